@@ -1,0 +1,50 @@
+version: "2"
+
+run:
+  tests: true
+
+linters:
+  default: standard
+  enable:
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errorlint
+    - gocritic
+    - misspell
+    - nilerr
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usestdlibvars
+    - wastedassign
+  settings:
+    depguard:
+      rules:
+        # The reducer must give the same State for the same inputs anywhere.
+        group-is-plain-data:
+          files: ["**/kafka/group/*.go", "!$test"]
+          list-mode: strict
+          allow: [$gostd]
+        views-only-draw:
+          files: ["**/views/**", "!$test"]
+          list-mode: strict
+          allow: [$gostd, partiscope/kafka/group, partiscope/views, github.com/charmbracelet/x/ansi]
+        kafka-knows-no-screen:
+          files: ["**/kafka/**", "!$test"]
+          deny:
+            - { pkg: partiscope/model, desc: imports run from model to kafka }
+            - { pkg: partiscope/views, desc: imports run from model to views }
+  exclusions:
+    presets: [std-error-handling]
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [partiscope]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

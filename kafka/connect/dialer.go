@@ -1,0 +1,68 @@
+package connect
+
+import (
+	"context"
+	"errors"
+	"net"
+)
+
+// ErrSevered is the result of dialing after Sever.
+var ErrSevered = errors.New("connections are severed")
+
+// Dialer opens connections that can all be cut at once. That is how a consumer
+// is killed without a goodbye, and how a client stuck on a hung broker is freed.
+type Dialer struct {
+	alive context.Context
+	sever context.CancelFunc
+}
+
+// NewDialer returns a dialer that is severed when ctx ends, or by Sever.
+func NewDialer(ctx context.Context) *Dialer {
+	alive, sever := context.WithCancel(ctx)
+	return &Dialer{alive: alive, sever: sever}
+}
+
+// Sever closes every connection and refuses new ones. No write that starts
+// after it returns reaches a broker.
+func (d *Dialer) Sever() { d.sever() }
+
+// Dial implements Sarama's dialer.
+func (d *Dialer) Dial(network, address string) (net.Conn, error) {
+	return d.DialContext(context.Background(), network, address)
+}
+
+// DialContext implements franz-go's dialer.
+func (d *Dialer) DialContext(ctx context.Context, network, address string) (net.Conn, error) {
+	if d.alive.Err() != nil {
+		return nil, ErrSevered
+	}
+	ctx, cancel := context.WithTimeout(ctx, Timeout)
+	defer cancel()
+	defer context.AfterFunc(d.alive, cancel)()
+	conn, err := new(net.Dialer).DialContext(ctx, network, address)
+	if err != nil {
+		return nil, err
+	}
+	forget := context.AfterFunc(d.alive, func() { _ = conn.Close() })
+	return &severable{Conn: conn, alive: d.alive, forget: forget}, nil
+}
+
+type severable struct {
+	net.Conn
+	alive  context.Context
+	forget func() bool
+}
+
+func (c *severable) Write(p []byte) (int, error) {
+	// The close that follows Sever runs on another goroutine, too late to
+	// keep a last commit from slipping out.
+	if c.alive.Err() != nil {
+		return 0, ErrSevered
+	}
+	return c.Conn.Write(p)
+}
+
+func (c *severable) Close() error {
+	c.forget()
+	return c.Conn.Close()
+}
