@@ -2,32 +2,108 @@ package connect
 
 import (
 	"context"
+	"errors"
 	"fmt"
-
-	"github.com/IBM/sarama"
+	"net"
+	"slices"
+	"sync"
+	"time"
 )
 
-// Check proves that the cluster can be reached, or says in one line why not.
+const (
+	// checkLimit bounds a whole Check, however many addresses are silent.
+	checkLimit = 9 * time.Second
+	// headStart is how long an address is tried alone before the next joins in.
+	headStart = 250 * time.Millisecond
+)
+
+// Check proves that the cluster can be used, or says in one line why not: a
+// bootstrap address must accept the login, and so must one of the addresses
+// that it advertises. It only reads, and returns ctx's error when ctx ends.
 func (s Settings) Check(ctx context.Context) error {
-	dialer := NewDialer(ctx)
-	defer dialer.Sever()
-	config := s.Sarama("partiscope", dialer)
-	var err error
-	for _, address := range s.Brokers {
-		broker := sarama.NewBroker(address)
-		if err = broker.Open(config); err == nil {
-			_, err = broker.ApiVersions(&sarama.ApiVersionsRequest{})
-			_ = broker.Close()
-		}
-		if err == nil {
-			return nil
-		}
-		err = s.Explain(address, err)
+	if len(s.Brokers) == 0 {
+		return errNoBroker
+	}
+	limited, cancel := context.WithTimeout(ctx, checkLimit)
+	defer cancel()
+	err := s.check(limited)
+	if err != nil && ctx.Err() != nil {
+		return ctx.Err()
 	}
 	return err
 }
 
-// Explain puts an error from talking to the broker at address in plain words.
-func (s Settings) Explain(address string, err error) error {
-	return fmt.Errorf("cannot reach the broker at %s: %w", address, err)
+func (s Settings) check(ctx context.Context) error {
+	bootstrap := s.probeAny(ctx, s.Brokers)
+	if bootstrap.err != nil {
+		err := s.Explain(bootstrap.address, bootstrap.err)
+		if len(s.Brokers) > 1 {
+			return &failure{message: fmt.Sprintf("%v (all %d bootstrap addresses failed)", err, len(s.Brokers)), cause: err}
+		}
+		return err
+	}
+	if slices.Contains(bootstrap.advertised, bootstrap.address) {
+		return nil
+	}
+	broker := s.probeAny(ctx, bootstrap.advertised)
+	if broker.err == nil {
+		return nil
+	}
+	p := s.diagnose(broker.err)
+	fix := "set advertised.listeners on the broker to an address that works from here"
+	if p.stage != stageDial {
+		fix = "check advertised.listeners on the broker, or " + p.fix
+	}
+	message := fmt.Sprintf("the broker at %s answers, but advertises %.300s, which fails: %s; %s", bootstrap.address, broker.address, p.cause, fix)
+	return &failure{message: oneLine(message), cause: broker.err}
+}
+
+type outcome struct {
+	address    string
+	advertised []string
+	err        error
+}
+
+// probeAny returns the first success, or else the failure that came furthest:
+// a wrong password at one address says more than a refusal at another.
+func (s Settings) probeAny(ctx context.Context, addresses []string) outcome {
+	var probes sync.WaitGroup
+	defer probes.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+
+	// Every address gets its turn within the first Timeout.
+	next := time.NewTicker(max(min(headStart, Timeout/time.Duration(len(addresses))), time.Millisecond))
+	defer next.Stop()
+	outcomes := make(chan outcome, len(addresses))
+	var furthest outcome
+	for started, finished := 0, 0; finished < len(addresses); {
+		if started < len(addresses) {
+			address := addresses[started]
+			started++
+			probes.Go(func() {
+				advertised, err := s.probe(ctx, address)
+				outcomes <- outcome{address, advertised, cutShort(ctx, err)}
+			})
+		}
+		select {
+		case <-next.C:
+		case o := <-outcomes:
+			if o.err == nil {
+				return o
+			}
+			if finished++; finished == 1 || s.diagnose(o.err).stage > s.diagnose(furthest.err).stage {
+				furthest = o
+			}
+		}
+	}
+	return furthest
+}
+
+// cutShort puts the reason that ctx ended in place of its effect on a socket.
+func cutShort(ctx context.Context, err error) error {
+	if ctx.Err() != nil && (errors.Is(err, net.ErrClosed) || errors.Is(err, ErrSevered) || errors.Is(err, context.Canceled)) {
+		return ctx.Err()
+	}
+	return err
 }

@@ -1,8 +1,11 @@
-// Package connect turns broker addresses into client settings, and connection
-// errors into plain words.
+// Package connect turns flags, variables and config files into client settings,
+// and connection errors into plain words.
 package connect
 
 import (
+	"cmp"
+	"context"
+	"net"
 	"time"
 
 	"github.com/IBM/sarama"
@@ -19,15 +22,22 @@ func init() {
 	metrics.UseNilMetrics = true
 }
 
-// Settings says how to reach a cluster.
+// Settings says how to reach a cluster. Printing it shows no secret.
 type Settings struct {
 	Brokers []string
+
+	clientID string
+	tls      *tlsSettings // nil for plaintext
+	login    *login       // nil without SASL
 }
 
 // Plain returns the settings for brokers that need neither TLS nor SASL.
 func Plain(brokers ...string) Settings {
 	return Settings{Brokers: brokers}
 }
+
+// ClientID returns the configured client.id, or the program's name.
+func (s Settings) ClientID() string { return cmp.Or(s.clientID, "partiscope") }
 
 // Sarama returns a configuration that connects through dialer, fails fast and
 // never creates a topic by asking about it.
@@ -36,21 +46,47 @@ func (s Settings) Sarama(clientID string, dialer *Dialer) *sarama.Config {
 	config.ClientID = clientID
 	config.Version = sarama.MaxVersion // negotiated down for each request
 	config.Net.Proxy.Enable = true
-	config.Net.Proxy.Dialer = dialer
+	config.Net.Proxy.Dialer = transport{dialer, s.tls}
 	config.Net.ReadTimeout = Timeout
 	config.Net.WriteTimeout = Timeout
 	config.Metadata.Full = false
 	config.Metadata.AllowAutoTopicCreation = false
 	config.Metadata.Retry.Backoff = 50 * time.Millisecond
+	if s.login != nil {
+		s.login.configure(config, dialer)
+	}
 	return config
 }
 
 // Franz returns the same settings as Sarama does, for a franz-go client.
 func (s Settings) Franz(clientID string, dialer *Dialer) []kgo.Opt {
-	return []kgo.Opt{
+	options := []kgo.Opt{
 		kgo.SeedBrokers(s.Brokers...),
 		kgo.ClientID(clientID),
-		kgo.Dialer(dialer.DialContext),
+		kgo.Dialer(transport{dialer, s.tls}.DialContext),
 		kgo.DisableClientMetrics(),
 	}
+	if s.login != nil {
+		options = append(options, kgo.SASL(s.login.franz(dialer)))
+	}
+	return options
+}
+
+// transport puts TLS on top of a Dialer. It stands in for each client's own
+// TLS, so that both verify alike and fail in the same words.
+type transport struct {
+	dialer *Dialer
+	tls    *tlsSettings
+}
+
+func (t transport) Dial(network, address string) (net.Conn, error) {
+	return t.DialContext(context.Background(), network, address)
+}
+
+func (t transport) DialContext(ctx context.Context, network, address string) (net.Conn, error) {
+	conn, err := t.dialer.DialContext(ctx, network, address)
+	if err != nil || t.tls == nil {
+		return conn, err
+	}
+	return t.tls.handshake(ctx, conn, address)
 }

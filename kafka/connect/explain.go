@@ -1,0 +1,206 @@
+package connect
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+	"unicode"
+
+	"github.com/IBM/sarama"
+	"github.com/twmb/franz-go/pkg/kerr"
+)
+
+// stage is how far a connection came before it failed.
+type stage int
+
+const (
+	stageDial     stage = iota
+	stageGreeting       // TLS and ApiVersions
+	stageLogin
+)
+
+// problem is a failure to connect, in words that follow a broker's address.
+type problem struct {
+	stage stage
+	cause string
+	fix   string
+	err   error
+}
+
+func (p *problem) Error() string {
+	if p.fix == "" {
+		return p.cause
+	}
+	return p.cause + "; " + p.fix
+}
+
+func (p *problem) Unwrap() error { return p.err }
+
+// failure is a finished message that is safe to print.
+type failure struct {
+	message string
+	cause   error
+}
+
+func (f *failure) Error() string { return f.message }
+func (f *failure) Unwrap() error { return f.cause }
+
+// oneLine makes text from a user, a broker or a certificate harmless to a terminal.
+func oneLine(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case unicode.IsSpace(r):
+			return ' '
+		case !unicode.IsPrint(r):
+			return '?'
+		}
+		return r
+	}, text)
+}
+
+// Explain puts an error from talking to the broker at address in plain words.
+// It does no I/O, and the result wraps err.
+func (s Settings) Explain(address string, err error) error {
+	if _, explained := errors.AsType[*failure](err); explained || err == nil {
+		return err
+	}
+	p := *s.diagnose(err)
+	if _, lookup := errors.AsType[*net.DNSError](err); lookup && !slices.Contains(s.Brokers, address) {
+		p.fix = "check its advertised.listeners"
+	}
+	verb := "reach"
+	if p.stage == stageLogin {
+		verb = "log in to"
+	}
+	return &failure{message: oneLine(fmt.Sprintf("cannot %s the broker at %s: %v", verb, address, &p)), cause: err}
+}
+
+// diagnose names the cause of an error from Sarama, franz-go or a probe.
+func (s Settings) diagnose(err error) *problem {
+	if p, ok := errors.AsType[*problem](err); ok {
+		return p
+	}
+	for _, find := range []func(error) *problem{s.loginProblem, certificateProblem, networkProblem, s.protocolProblem} {
+		if p := find(err); p != nil {
+			return p
+		}
+	}
+	return &problem{stage: stageGreeting, cause: fmt.Sprintf("%.200s", err)}
+}
+
+// loginProblem leaves out the broker's own words, which can repeat a credential.
+func (s Settings) loginProblem(err error) *problem {
+	switch {
+	case s.login == nil:
+		return nil
+	case errors.Is(err, sarama.ErrSASLAuthenticationFailed), errors.Is(err, kerr.SaslAuthenticationFailed):
+		return s.login.refused(err)
+	case errors.Is(err, sarama.ErrUnsupportedSASLMechanism), errors.Is(err, kerr.UnsupportedSaslMechanism):
+		return s.login.notEnabled(nil, err)
+	case errors.Is(err, sarama.ErrIllegalSASLState), errors.Is(err, kerr.IllegalSaslState):
+		return &problem{stage: stageLogin, cause: "this listener does not use SASL", fix: "leave out the login, or use the SASL port"}
+	}
+	return nil
+}
+
+func (l *login) refused(err error) *problem {
+	if l.mechanism == sarama.SASLTypeOAuth {
+		return &problem{stage: stageLogin, cause: "it rejected the OAuth token", fix: "check the scope, audience and extensions", err: err}
+	}
+	return &problem{stage: stageLogin, cause: "wrong user name or password", fix: fmt.Sprintf("check them, and that the user exists for %s", l.mechanism), err: err}
+}
+
+func (l *login) notEnabled(offered []string, err error) *problem {
+	fix := "choose another with --sasl-mechanism"
+	if len(offered) > 0 {
+		fix = fmt.Sprintf("it offers %.120s: choose with --sasl-mechanism", strings.Join(offered, ", "))
+	}
+	return &problem{stage: stageLogin, cause: fmt.Sprintf("the SASL mechanism %s is not enabled", l.mechanism), fix: fix, err: err}
+}
+
+func certificateProblem(err error) *problem {
+	p := &problem{stage: stageGreeting}
+	if unknown, ok := errors.AsType[x509.UnknownAuthorityError](err); ok {
+		p.cause, p.fix = "its certificate is from an unknown CA", "pass the CA with --ca or ssl.truststore.location"
+		if unknown.Cert != nil {
+			p.cause += fmt.Sprintf(" (%.60s)", unknown.Cert.Issuer)
+		}
+		return p
+	}
+	if mismatch, ok := errors.AsType[x509.HostnameError](err); ok {
+		names := slices.Clone(mismatch.Certificate.DNSNames)
+		for _, ip := range mismatch.Certificate.IPAddresses {
+			names = append(names, ip.String())
+		}
+		p.cause = fmt.Sprintf("wrong host name: its certificate is for [%.80s], not %s", strings.Join(names, " "), mismatch.Host)
+		p.fix = "use such a name, or set ssl.endpoint.identification.algorithm=none"
+		return p
+	}
+	invalid, ok := errors.AsType[x509.CertificateInvalidError](err)
+	switch {
+	case !ok:
+		return nil
+	case invalid.Reason != x509.Expired:
+		p.cause, p.fix = fmt.Sprintf("its certificate is not valid (%.120s)", invalid), "have it reissued"
+	case time.Now().Before(invalid.Cert.NotBefore):
+		p.cause, p.fix = "its certificate is not valid until "+invalid.Cert.NotBefore.Format(time.DateOnly), "check this machine's clock"
+	default:
+		p.cause, p.fix = "its certificate expired on "+invalid.Cert.NotAfter.Format(time.DateOnly), "have it renewed"
+	}
+	return p
+}
+
+func networkProblem(err error) *problem {
+	if lookup, ok := errors.AsType[*net.DNSError](err); ok {
+		if lookup.IsNotFound {
+			return &problem{cause: "no such host", fix: "check the spelling, and DNS or the VPN"}
+		}
+		return &problem{cause: "the host name could not be looked up", fix: "check DNS or the VPN"}
+	}
+	switch {
+	case errors.Is(err, syscall.ECONNREFUSED):
+		return &problem{cause: "connection refused", fix: "check that Kafka is running on that port"}
+	case errors.Is(err, syscall.EHOSTUNREACH), errors.Is(err, syscall.ENETUNREACH):
+		return &problem{cause: "no route to the host", fix: "check the network or the VPN"}
+	case isTimeout(err):
+		return &problem{cause: "timed out", fix: "check the address, the firewall and the VPN"}
+	}
+	return nil
+}
+
+func (s Settings) protocolProblem(err error) *problem {
+	if _, ok := errors.AsType[tls.RecordHeaderError](err); ok {
+		return &problem{stage: stageGreeting, cause: "it does not answer in TLS", fix: "check the port, or turn TLS off"}
+	}
+	if _, ok := errors.AsType[sarama.PacketDecodingError](err); ok {
+		p := &problem{stage: stageGreeting, cause: "its answer is not Kafka's", fix: "check the port"}
+		if s.tls == nil {
+			p.fix += ", or pass --tls"
+		}
+		return p
+	}
+	switch {
+	case isAlert(err):
+		return &problem{stage: stageGreeting, cause: fmt.Sprintf("the TLS handshake failed (%.80s)", err), fix: "the broker must offer TLS 1.2 or later"}
+	case isHangUp(err):
+		return &problem{stage: stageGreeting, cause: "it closed the connection", fix: "it may be restarting, or want other TLS or SASL settings"}
+	}
+	return nil
+}
+
+func isTimeout(err error) bool {
+	network, ok := errors.AsType[net.Error](err)
+	return ok && network.Timeout() || errors.Is(err, context.DeadlineExceeded)
+}
+
+func isHangUp(err error) bool {
+	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
+}

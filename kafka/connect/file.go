@@ -1,0 +1,150 @@
+package connect
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/magiconair/properties"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// maxFileSize bounds config files and stores. A bundle of every public CA is
+// about a quarter of it.
+const maxFileSize = 1 << 20
+
+// readFile also reads pipes, so that secrets need not touch the disk. Its
+// errors leave the path to the caller.
+func readFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, withoutPath(err)
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
+	if err != nil {
+		return nil, withoutPath(err)
+	}
+	if len(data) > maxFileSize {
+		return nil, errors.New("the file is larger than the limit of 1 MiB")
+	}
+	return data, nil
+}
+
+func withoutPath(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}
+
+// decodeText cannot fail: what is not text becomes U+FFFD.
+func decodeText(data []byte) string {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	return string(text)
+}
+
+type entry struct{ name, text string }
+
+// addFile takes the connection keys of a Java or kcat file.
+func (vs values) addFile(path string) error {
+	entries, err := readEntries(path)
+	if err != nil {
+		return fmt.Errorf("config file %s: %w", path, err)
+	}
+	for _, e := range entries {
+		name := strings.ToLower(e.name)
+		k, known := keys[name]
+		if !known {
+			continue
+		}
+		v := value{text: strings.TrimSpace(e.text), name: name + " in " + path, source: fromFile, dir: filepath.Dir(path)}
+		if strings.ContainsRune(v.text, utf8.RuneError) {
+			return fmt.Errorf("%s is not valid UTF-8: save the file as UTF-8", v.name)
+		}
+		vs.set(k, v)
+	}
+	return nil
+}
+
+// lineEnd takes trailing blanks with it: after a backslash they would silently
+// break a continuation, and Kafka trims values anyway.
+var lineEnd = regexp.MustCompile(`[\t\p{Zs}]*(\r\n|\r|\n)`)
+
+func readEntries(path string) ([]entry, error) {
+	data, err := readFile(path)
+	if err != nil {
+		return nil, err
+	}
+	text := decodeText(data)
+	if strings.ContainsRune(text, 0) || strings.HasPrefix(text, "-----BEGIN") {
+		return nil, errors.New("not a file of key=value lines; a certificate or a store goes after --ca or --cert")
+	}
+	lines := lineEnd.Split(text+"\n", -1)
+	for i, line := range lines {
+		lines[i] = strings.TrimSpace(line)
+	}
+	if dialectOf(path, lines) == librdkafka {
+		return parseKcat(lines)
+	}
+	return parseJava(lines)
+}
+
+// dialectOf decides whether a backslash is an escape, by the keys that only
+// one family knows and failing that by kcat's file extension.
+func dialectOf(path string, lines []string) dialect {
+	found := java
+	if strings.EqualFold(filepath.Ext(path), ".conf") {
+		found = librdkafka
+	}
+	for _, line := range lines {
+		end := strings.IndexAny(line, "=: \t")
+		switch keys[strings.ToLower(line[:max(end, 0)])].dialect {
+		case java:
+			return java
+		case librdkafka:
+			found = librdkafka
+		case both:
+		}
+	}
+	return found
+}
+
+func parseKcat(lines []string) ([]entry, error) {
+	var entries []entry
+	for i, line := range lines {
+		if line == "" || line[0] == '#' {
+			continue
+		}
+		name, text, found := strings.Cut(line, "=")
+		name = strings.TrimSpace(name)
+		if !found || strings.ContainsAny(name, ": \t") {
+			return nil, fmt.Errorf("line %d is not key=value", i+1)
+		}
+		entries = append(entries, entry{name, text})
+	}
+	return entries, nil
+}
+
+func parseJava(lines []string) ([]entry, error) {
+	loader := properties.Loader{Encoding: properties.UTF8, DisableExpansion: true}
+	parsed, err := loader.LoadBytes([]byte(strings.Join(lines, "\n")))
+	if err != nil {
+		// The library's message may quote the line, so keep only its number.
+		var line int
+		_, _ = fmt.Sscanf(err.Error(), "properties: Line %d", &line)
+		return nil, fmt.Errorf(`line %d is not key=value, or has a broken \u escape (a Java file needs \\ for a backslash)`, line)
+	}
+	var entries []entry
+	for _, name := range parsed.Keys() {
+		entries = append(entries, entry{name, parsed.GetString(name, "")})
+	}
+	return entries, nil
+}

@@ -1,0 +1,95 @@
+package connect
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// jaas is the one login module of a sasl.jaas.config.
+type jaas struct {
+	module  string
+	options map[string]string
+}
+
+// Kafka reads the value with java.io.StreamTokenizer: words, strings in either
+// quote, and comments in both of Java's styles.
+const (
+	jaasBlank  = `(?:\s|//[^\n]*|/\*.*?\*/)`
+	jaasWord   = `[\pL\pN_$.-]+`
+	jaasString = `"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`
+)
+
+var (
+	jaasToken  = regexp.MustCompile(`(?s)^(?:` + jaasBlank + `|(` + jaasWord + `|` + jaasString + `|[=;]))`)
+	jaasEscape = regexp.MustCompile(`(?s)\\(?:[0-3][0-7]{2}|[0-7]{1,2}|.)`)
+	jaasFlags  = []string{"required", "requisite", "sufficient", "optional"}
+)
+
+// maxJAASSize keeps the tokenizer quick on any input.
+const maxJAASSize = 64 << 10
+
+// parseJAAS never quotes its input in an error: after a stray quote, any part
+// of it may be a piece of the password.
+func parseJAAS(text string) (jaas, error) {
+	tokens, err := jaasTokens(text)
+	if err != nil {
+		return jaas{}, err
+	}
+	if len(tokens) < 2 || !isJAASWord(tokens[0]) || !slices.Contains(jaasFlags, strings.ToLower(tokens[1])) {
+		return jaas{}, errors.New(`it must start with a login module and "required"`)
+	}
+	parsed := jaas{module: tokens[0], options: map[string]string{}}
+	rest := tokens[2:]
+	for n := 1; len(rest) > 0 && rest[0] != ";"; n++ {
+		if len(rest) < 3 || !isJAASWord(rest[0]) || rest[1] != "=" || rest[2] == "=" || rest[2] == ";" {
+			return jaas{}, fmt.Errorf(`option %d is not name="value"`, n)
+		}
+		parsed.options[rest[0]] = jaasValue(rest[2])
+		rest = rest[3:]
+	}
+	if len(rest) > 1 {
+		return jaas{}, errors.New("it goes on after the semicolon, and a client takes one login module")
+	}
+	return parsed, nil
+}
+
+func jaasTokens(text string) ([]string, error) {
+	if len(text) > maxJAASSize {
+		return nil, errors.New("it is longer than the limit of 64 KiB")
+	}
+	var tokens []string
+	for text != "" {
+		match := jaasToken.FindStringSubmatch(text)
+		switch {
+		case match == nil && (text[0] == '"' || text[0] == '\''):
+			return nil, errors.New("a quote is not closed")
+		case match == nil:
+			return nil, errors.New(`it has a stray character: put each value in straight quotes, as in name="value"`)
+		case match[1] != "":
+			tokens = append(tokens, match[1])
+		}
+		text = text[len(match[0]):]
+	}
+	return tokens, nil
+}
+
+func isJAASWord(token string) bool { return !strings.ContainsAny(token[:1], `"'=;`) }
+
+func jaasValue(token string) string {
+	if isJAASWord(token) {
+		return token
+	}
+	return jaasEscape.ReplaceAllStringFunc(token[1:len(token)-1], func(escape string) string {
+		if code, err := strconv.ParseUint(escape[1:], 8, 8); err == nil {
+			return string(rune(code))
+		}
+		if i := strings.Index("abfnrtv", escape[1:]); i >= 0 {
+			return "\a\b\f\n\r\t\v"[i : i+1]
+		}
+		return escape[1:]
+	})
+}

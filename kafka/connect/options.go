@@ -1,0 +1,59 @@
+package connect
+
+import (
+	"slices"
+
+	"github.com/spf13/pflag"
+)
+
+// Options holds the connection flags of a command. The zero value is no flags.
+type Options struct {
+	brokers    []string
+	file       string
+	properties secretList
+	tls        bool
+	ca         string
+	cert       string
+	key        string
+	mechanism  string
+	username   string
+}
+
+// AddFlags registers the connection flags. None is for a password, which would
+// show in the process list.
+func (o *Options) AddFlags(flags *pflag.FlagSet) {
+	flags.StringArrayVarP(&o.brokers, "bootstrap-server", "b", nil, "brokers as `HOST[:PORT]`, comma-separated or repeated")
+	flags.StringVarP(&o.file, "command-config", "F", "", "Java client.properties or kcat `FILE`")
+	flags.VarP(&o.properties, "property", "X", "one `KEY=VALUE` of such a file; repeatable")
+	flags.BoolVar(&o.tls, "tls", false, "connect with TLS")
+	flags.StringVar(&o.ca, "ca", "", "CA certificates to trust: a PEM, JKS or PKCS12 `FILE`")
+	flags.StringVar(&o.cert, "cert", "", "client certificate: a PEM, JKS or PKCS12 `FILE`")
+	flags.StringVar(&o.key, "key", "", "PEM `FILE` with the key for --cert")
+	flags.StringVar(&o.mechanism, "sasl-mechanism", "", "`NAME`: "+supportedMechanisms)
+	flags.StringVar(&o.username, "username", "", "SASL user `NAME`; the password comes from $PARTISCOPE_PASSWORD")
+}
+
+// Given reports whether any connection flag was used. The environment does not
+// count: it must not send the playground's writes to a real cluster.
+func (o *Options) Given() bool {
+	return o.file != "" || len(o.properties) > 0 || len(o.brokers) > 0 ||
+		slices.ContainsFunc(o.shortcuts(), func(s shortcut) bool { return s.text != "" })
+}
+
+// secret is text that fmt cannot print, under any verb and however deep in a
+// struct it lies.
+type secret func() string
+
+func hide(text string) secret { return func() string { return text } }
+
+// secretList is a repeatable flag. Set accepts anything, because pflag quotes
+// the argument when it fails.
+type secretList []secret
+
+func (l *secretList) Set(text string) error {
+	*l = append(*l, hide(text))
+	return nil
+}
+
+func (*secretList) String() string { return "" }
+func (*secretList) Type() string   { return "stringArray" }

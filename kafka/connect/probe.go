@@ -1,0 +1,176 @@
+package connect
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net"
+	"strconv"
+	"strings"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+// secondLook bounds the extra connection that confirms a diagnosis.
+const secondLook = Timeout / 2
+
+// probe logs in at address, and returns the addresses that it advertises.
+func (s Settings) probe(ctx context.Context, address string) ([]string, error) {
+	dialer := NewDialer(ctx)
+	defer dialer.Sever()
+	w, err := s.open(ctx, dialer, address)
+	if err != nil {
+		return nil, s.greetingFailed(ctx, address, err)
+	}
+	defer w.Close()
+	versions, err := w.greet()
+	if err != nil {
+		return nil, s.greetingFailed(ctx, address, err)
+	}
+	if _, isBroker := versions[kmsg.FindCoordinator]; !isBroker {
+		return nil, &problem{stage: stageGreeting, cause: "this is a controller's port", fix: "use a broker listener"}
+	}
+	if s.login != nil {
+		if err := s.login.perform(ctx, dialer, w); err != nil {
+			return nil, err
+		}
+	}
+
+	// An empty list asks about no topics; nil would ask about all.
+	request := &kmsg.MetadataRequest{Topics: []kmsg.MetadataRequestTopic{}}
+	request.Version = min(versions[kmsg.Metadata], request.MaxVersion())
+	var metadata kmsg.MetadataResponse
+	if err := w.ask(request, &metadata); err != nil {
+		if s.login == nil && isHangUp(err) {
+			return nil, s.wantsLogin(ctx, address, err)
+		}
+		return nil, err
+	}
+	var advertised []string
+	for _, broker := range metadata.Brokers {
+		advertised = append(advertised, net.JoinHostPort(broker.Host, strconv.Itoa(int(broker.Port))))
+	}
+	if len(advertised) == 0 {
+		return nil, &problem{stage: stageGreeting, cause: "it knows of no live broker", fix: "wait for the cluster to start"}
+	}
+	return advertised, nil
+}
+
+func (l *login) perform(ctx context.Context, dialer *Dialer, w *wire) error {
+	answer, err := w.propose(string(l.mechanism))
+	if err == nil {
+		err = kerr.ErrorForCode(answer.ErrorCode)
+	}
+	if errors.Is(err, kerr.UnsupportedSaslMechanism) {
+		return l.notEnabled(answer.SupportedMechanisms, err)
+	}
+	if err != nil {
+		return err
+	}
+	session, message, err := l.franz(dialer).Authenticate(ctx, "")
+	if err != nil {
+		return err
+	}
+	for done := false; !done; {
+		var response kmsg.SASLAuthenticateResponse
+		err := w.ask(&kmsg.SASLAuthenticateRequest{SASLAuthBytes: message}, &response)
+		if err != nil && !isHangUp(err) {
+			return err
+		}
+		if err == nil {
+			err = kerr.ErrorForCode(response.ErrorCode)
+		}
+		if err == nil {
+			done, message, err = session.Challenge(response.SASLAuthBytes)
+		}
+		// Some brokers refuse by hanging up, not with an error code.
+		if err != nil {
+			return l.refused(err)
+		}
+	}
+	return nil
+}
+
+// greetingFailed tells a port that wants TLS, one that does not, and one that
+// is not Kafka apart. They can all hang up or say nothing, so it tries the
+// other way. No credential is sent, and the connection is never used.
+func (s Settings) greetingFailed(ctx context.Context, address string, err error) error {
+	_, named := errors.AsType[*problem](err)
+	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
+	op, _ := errors.AsType[*net.OpError](err)
+	garbled := notTLS || errors.Is(err, errNotKafka)
+	if named || (op != nil && op.Op == "dial") || (!garbled && !isHangUp(err) && !isTimeout(err)) {
+		return err
+	}
+
+	p := &problem{stage: stageGreeting, err: err}
+	switch {
+	case s.tls != nil && s.speaksPlaintext(ctx, address):
+		p.cause, p.fix = "this port is plaintext, not TLS", "turn TLS off, or use the TLS port"
+	case s.tls == nil && speaksTLS(ctx, address):
+		p.cause, p.fix = "this port expects TLS", "pass --tls, or set security.protocol to SSL or SASL_SSL"
+	case garbled:
+		p.cause, p.fix = "this is not a Kafka port", "check the port (Kafka's is usually "+defaultPort+")"
+	case isTimeout(err):
+		p.cause, p.fix = "timed out after it took the connection", "check that this is a Kafka port, and that the broker is not stuck"
+	default:
+		p.cause, p.fix = "it closed the connection without answering", "check that this is a Kafka port, and that the broker has started"
+	}
+	return p
+}
+
+func (s Settings) speaksPlaintext(ctx context.Context, address string) bool {
+	s.tls = nil
+	return s.lookAgain(ctx, address, func(*wire) {}) == nil
+}
+
+func speaksTLS(ctx context.Context, address string) bool {
+	ctx, cancel := context.WithTimeout(ctx, secondLook)
+	defer cancel()
+	// With no CA to trust, the handshake ends at the server's certificate.
+	dialer := tls.Dialer{Config: &tls.Config{RootCAs: x509.NewCertPool()}}
+	conn, err := dialer.DialContext(ctx, "tcp", address)
+	if err == nil {
+		_ = conn.Close()
+	}
+	_, sawCertificate := errors.AsType[*tls.CertificateVerificationError](err)
+	return sawCertificate || isAlert(err)
+}
+
+// wantsLogin asks which mechanisms are on offer. A SASL listener hangs up on
+// any other request that comes before the login.
+func (s Settings) wantsLogin(ctx context.Context, address string, hangUp error) error {
+	var offered []string
+	_ = s.lookAgain(ctx, address, func(w *wire) {
+		answer, _ := w.propose("")
+		offered = answer.SupportedMechanisms
+	})
+	if len(offered) == 0 {
+		return hangUp
+	}
+	return &problem{
+		stage: stageLogin,
+		cause: fmt.Sprintf("it requires SASL (%.120s)", strings.Join(offered, ", ")),
+		fix:   "pass --sasl-mechanism and --username, or -F with a config file",
+		err:   hangUp,
+	}
+}
+
+// lookAgain greets address on a new connection, and hands that to use.
+func (s Settings) lookAgain(ctx context.Context, address string, use func(*wire)) error {
+	ctx, cancel := context.WithTimeout(ctx, secondLook)
+	defer cancel()
+	w, err := s.open(ctx, NewDialer(ctx), address)
+	if err != nil {
+		return err
+	}
+	defer w.Close()
+	if _, err := w.greet(); err != nil {
+		return err
+	}
+	use(w)
+	return nil
+}

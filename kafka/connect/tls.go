@@ -1,0 +1,123 @@
+package connect
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"net"
+	"strings"
+	"sync/atomic"
+)
+
+// tlsSettings says whom to trust, and which certificate to show.
+type tlsSettings struct {
+	roots       *x509.CertPool // nil means the system's
+	checkChain  bool
+	checkHost   bool
+	certificate func() *tls.Certificate // a function, so that fmt cannot reach the key
+}
+
+func newTLS(vs values) (*tlsSettings, error) {
+	t := &tlsSettings{}
+	switch v := vs[fieldHostCheck]; {
+	case v.source == nowhere || strings.EqualFold(v.text, "https"):
+		t.checkHost = true
+	case v.isSet() && !strings.EqualFold(v.text, "none"):
+		return nil, v.invalid("https, none or an empty value")
+	}
+	var err error
+	if t.checkChain, err = vs[fieldVerify].bool(true); err != nil {
+		return nil, err
+	}
+	if t.roots, err = loadRoots(vs[fieldCA], vs[fieldCAPassword].text); err != nil {
+		return nil, err
+	}
+	certificate, err := loadIdentity(vs)
+	t.certificate = func() *tls.Certificate { return certificate }
+	return t, err
+}
+
+// verify replaces crypto/tls's check, which cannot skip the host name alone.
+func (t *tlsSettings) verify(host string, chain []*x509.Certificate) error {
+	if !t.checkChain {
+		return nil
+	}
+	options := x509.VerifyOptions{Roots: t.roots, Intermediates: x509.NewCertPool()}
+	for _, certificate := range chain[1:] {
+		options.Intermediates.AddCert(certificate)
+	}
+	leaf := *chain[0]
+	if _, err := leaf.Verify(options); err != nil || !t.checkHost {
+		return err
+	}
+	// Java and librdkafka match the common name when there is no DNS name, and
+	// certificates made with keytool often have none.
+	if len(leaf.DNSNames) == 0 && leaf.Subject.CommonName != "" && net.ParseIP(leaf.Subject.CommonName) == nil {
+		leaf.DNSNames = []string{leaf.Subject.CommonName}
+	}
+	return leaf.VerifyHostname(host)
+}
+
+// handshake starts TLS on raw, and closes raw if that fails.
+func (t *tlsSettings) handshake(ctx context.Context, raw net.Conn, address string) (net.Conn, error) {
+	host, _, _ := net.SplitHostPort(address)
+	conn := &secureConn{}
+	certificate := t.certificate()
+	conn.hasCertificate = certificate != nil
+	conn.Conn = tls.Client(raw, &tls.Config{
+		ServerName:         host,
+		InsecureSkipVerify: true, // VerifyConnection does it
+		VerifyConnection:   func(state tls.ConnectionState) error { return t.verify(host, state.PeerCertificates) },
+		GetClientCertificate: func(*tls.CertificateRequestInfo) (*tls.Certificate, error) {
+			conn.onTrial.Store(true)
+			return cmp.Or(certificate, &tls.Certificate{}), nil
+		},
+	})
+	ctx, cancel := context.WithTimeout(ctx, Timeout)
+	defer cancel()
+	if err := conn.HandshakeContext(ctx); err != nil {
+		_ = raw.Close()
+		return nil, conn.blame(err)
+	}
+	return conn, nil
+}
+
+// secureConn names a refused client certificate. Under TLS 1.3 the refusal
+// comes after the handshake, and often as a bare reset.
+type secureConn struct {
+	*tls.Conn
+	hasCertificate bool
+	onTrial        atomic.Bool // the broker asked for a certificate, and has said nothing since
+}
+
+func (c *secureConn) Read(p []byte) (int, error) {
+	n, err := c.Conn.Read(p)
+	if n > 0 {
+		c.onTrial.Store(false)
+	}
+	return n, c.blame(err)
+}
+
+func (c *secureConn) Write(p []byte) (int, error) {
+	n, err := c.Conn.Write(p)
+	return n, c.blame(err)
+}
+
+func (c *secureConn) blame(err error) error {
+	if err == nil || !c.onTrial.Load() || (!isHangUp(err) && !isAlert(err)) {
+		return err
+	}
+	if c.hasCertificate {
+		return &problem{stage: stageLogin, cause: "it rejected the client certificate", fix: "check its dates, and that the broker trusts its CA", err: err}
+	}
+	return &problem{stage: stageLogin, cause: "it requires a client certificate", fix: "pass --cert and --key, or set ssl.keystore.location", err: err}
+}
+
+// isAlert reports whether the peer sent a TLS alert, a type that crypto/tls
+// does not export.
+func isAlert(err error) bool {
+	op, ok := errors.AsType[*net.OpError](err)
+	return ok && op.Op == "remote error"
+}

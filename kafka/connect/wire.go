@@ -1,0 +1,93 @@
+package connect
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"io"
+	"net"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kbin"
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+// maxReply is far above the largest answer to a probe, and below what the
+// first four bytes of any text protocol or TLS record would read as.
+const maxReply = 4 << 20
+
+var errNotKafka = errors.New("the answer is not Kafka's")
+
+// wire is one connection that sends one request at a time. The client
+// libraries retry and hide which step failed, and the step is the diagnosis.
+type wire struct {
+	net.Conn
+	formatter *kmsg.RequestFormatter
+	sent      int32
+}
+
+// open connects to address, with TLS if the settings have it.
+func (s Settings) open(ctx context.Context, dialer *Dialer, address string) (*wire, error) {
+	conn, err := transport{dialer, s.tls}.DialContext(ctx, "tcp", address)
+	if err != nil {
+		return nil, err
+	}
+	return &wire{Conn: conn, formatter: kmsg.NewRequestFormatter(kmsg.FormatterClientID(s.ClientID()))}, nil
+}
+
+// ask sends request and fills response.
+func (w *wire) ask(request kmsg.Request, response kmsg.Response) error {
+	w.sent++
+	if err := w.SetDeadline(time.Now().Add(Timeout)); err != nil {
+		return err
+	}
+	if _, err := w.Write(w.formatter.AppendRequest(nil, request, w.sent)); err != nil {
+		return err
+	}
+	var size uint32
+	if err := binary.Read(w, binary.BigEndian, &size); err != nil {
+		return err
+	}
+	if size > maxReply {
+		return errNotKafka
+	}
+	reply := kbin.Reader{Src: make([]byte, size)}
+	if _, err := io.ReadFull(w, reply.Src); err != nil {
+		return err
+	}
+	if reply.Int32() != w.sent {
+		return errNotKafka
+	}
+	response.SetVersion(request.GetVersion())
+	if response.IsFlexible() {
+		kmsg.SkipTags(&reply)
+	}
+	if response.ReadFrom(reply.Src) != nil {
+		return errNotKafka
+	}
+	return nil
+}
+
+// greet returns the newest version of each request that the broker takes.
+// Every broker answers version 0, before any login.
+func (w *wire) greet() (map[kmsg.Key]int16, error) {
+	var response kmsg.ApiVersionsResponse
+	if err := w.ask(&kmsg.ApiVersionsRequest{}, &response); err != nil {
+		return nil, err
+	}
+	if len(response.ApiKeys) == 0 {
+		return nil, errNotKafka
+	}
+	versions := map[kmsg.Key]int16{}
+	for _, api := range response.ApiKeys {
+		versions[kmsg.Key(api.ApiKey)] = api.MaxVersion
+	}
+	return versions, nil
+}
+
+// propose names a SASL mechanism. A broker that lacks it lists its own.
+func (w *wire) propose(mechanism string) (kmsg.SASLHandshakeResponse, error) {
+	var response kmsg.SASLHandshakeResponse
+	err := w.ask(&kmsg.SASLHandshakeRequest{Version: 1, Mechanism: mechanism}, &response)
+	return response, err
+}
