@@ -106,7 +106,7 @@ func parseBrokers(v value) (brokers []string, listener string, err error) {
 		}
 		address, ok := withPort(address)
 		if !ok {
-			return nil, "", fmt.Errorf("%s has the address %s: use HOST or HOST:PORT, with a port from 1 to 65535", v.name, quote(item))
+			return nil, "", fmt.Errorf("%s has the address %s: use HOST or HOST:PORT, with a port from 1 to 65535%s", v.name, quote(item), v.hint())
 		}
 		if !slices.Contains(brokers, address) {
 			brokers = append(brokers, address)

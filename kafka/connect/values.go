@@ -36,7 +36,15 @@ func (v value) isSet() bool { return v.text != "" }
 
 // invalid says that v is none of the things it may be.
 func (v value) invalid(want string) error {
-	return fmt.Errorf("%s is %s: use %s", v.name, quote(v.text), want)
+	return fmt.Errorf("%s is %s: use %s%s", v.name, quote(v.text), want, v.hint())
+}
+
+// hint names two habits from other formats, which neither kind of file has.
+func (v value) hint() string {
+	if v.source == fromFile && strings.ContainsAny(v.text, `#"'`) {
+		return " (with no quotes, and no comment after it)"
+	}
+	return ""
 }
 
 func (v value) bool(unset bool) (bool, error) {

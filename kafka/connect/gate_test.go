@@ -1,0 +1,98 @@
+package connect
+
+import (
+	"bytes"
+	"encoding/binary"
+	"io"
+	"net"
+
+	"github.com/twmb/franz-go/pkg/kbin"
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+// gate stands before a kfake broker and does what Kafka does and kfake does
+// not: it takes OAUTHBEARER, refuses a login with an error code, and hangs up
+// on an oversized request. Nothing but ApiVersions passes before the login.
+type gate struct {
+	net.Listener
+	mechanism string
+	accepts   func(message string) bool
+}
+
+func behindGate(mechanism string, accepts func(message string) bool) kfake.Opt {
+	return kfake.ListenFn(func(network, address string) (net.Listener, error) {
+		listener, err := net.Listen(network, address)
+		return gate{listener, mechanism, accepts}, err
+	})
+}
+
+func (g gate) Accept() (net.Conn, error) {
+	conn, err := g.Listener.Accept()
+	return &gatedConn{Conn: conn, gate: g}, err
+}
+
+type gatedConn struct {
+	net.Conn
+	gate     gate
+	passed   bytes.Buffer
+	loggedIn bool
+}
+
+func (c *gatedConn) Read(p []byte) (int, error) {
+	for c.passed.Len() == 0 {
+		if c.loggedIn {
+			return c.Conn.Read(p)
+		}
+		if err := c.screen(); err != nil {
+			return 0, err
+		}
+	}
+	return c.passed.Read(p)
+}
+
+// screen passes, answers or refuses one request.
+func (c *gatedConn) screen() error {
+	var size uint32
+	if binary.Read(c.Conn, binary.BigEndian, &size) != nil || size > 1<<20 {
+		return io.EOF
+	}
+	frame := make([]byte, size)
+	if _, err := io.ReadFull(c.Conn, frame); err != nil {
+		return err
+	}
+	reader := kbin.Reader{Src: frame}
+	request := kmsg.RequestForKey(reader.Int16())
+	request.SetVersion(reader.Int16())
+	reply := kbin.AppendInt32(nil, reader.Int32())
+	reader.NullableString()
+	if request.IsFlexible() {
+		kmsg.SkipTags(&reader)
+		reply = append(reply, 0)
+	}
+	mustDo(request.ReadFrom(reader.Src))
+
+	switch request := request.(type) {
+	case *kmsg.ApiVersionsRequest:
+		c.passed.Write(kbin.AppendBytes(nil, frame))
+		return nil
+	case *kmsg.SASLHandshakeRequest:
+		response := kmsg.SASLHandshakeResponse{Version: request.Version, SupportedMechanisms: []string{c.gate.mechanism}}
+		if request.Mechanism != c.gate.mechanism {
+			response.ErrorCode = kerr.UnsupportedSaslMechanism.Code
+		}
+		reply = response.AppendTo(reply)
+	case *kmsg.SASLAuthenticateRequest:
+		response := kmsg.SASLAuthenticateResponse{Version: request.Version}
+		if c.loggedIn = c.gate.accepts(string(request.SASLAuthBytes)); !c.loggedIn {
+			// The worst that a broker can say: the credentials themselves.
+			response.ErrorCode, response.ErrorMessage = kerr.SaslAuthenticationFailed.Code, new(string(request.SASLAuthBytes))
+		}
+		reply = response.AppendTo(reply)
+	default:
+		return io.EOF
+	}
+	_, err := c.Write(kbin.AppendBytes(nil, reply))
+	return err
+}

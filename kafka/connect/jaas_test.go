@@ -1,0 +1,75 @@
+package connect
+
+import (
+	"maps"
+	"regexp"
+	"strings"
+	"testing"
+	"unicode/utf8"
+)
+
+var goodJAAS = map[string]texts{
+	`a.b.PlainLoginModule required username="u" password="p";`:     {"username": "u", "password": "p"},
+	"M   REQUIRED\n\tusername = 'u'  password='not;a=real$one' ; ": {"username": "u", "password": "not;a=real$one"},
+	`M required a="it's" b='say "hi"' c="";`:                       {"a": "it's", "b": `say "hi"`, "c": ""},
+	`M required a="\"\\\t\101\q" b="//x /* y */";`:                 {"a": "\"\\\tAq", "b": "//x /* y */"},
+	"M required /* a=1 */ useKeyTab=true // b=2\n id=a-1.b;":       {"useKeyTab": "true", "id": "a-1.b"},
+	`M required a="no semicolon"`:                                  {"a": "no semicolon"},
+	`M optional;`:                                                  {},
+}
+
+var badJAAS = map[string]string{
+	``:                                 "must start with a login module",
+	`M password="hush";`:               "must start with a login module",
+	`M required password="hush`:        "quote is not closed",
+	`M required password="hush\";`:     "quote is not closed",
+	`M required password=“hush”;`:      "straight quotes",
+	`M required password="a"hush"b";`:  "option 2 is not",
+	`M required password=;`:            "option 1 is not",
+	`M required a=b; hush required;`:   "one login module",
+	`KafkaClient { M required a=b; };`: "stray character",
+}
+
+func TestParseJAAS(t *testing.T) {
+	t.Parallel()
+	for text, want := range goodJAAS {
+		if got, err := parseJAAS(text); err != nil || !maps.Equal(got.options, want) {
+			t.Errorf("%s: got %q, %v", text, got.options, err)
+		}
+	}
+	for text, want := range badJAAS {
+		_, err := parseJAAS(text)
+		wantMessage(t, err, want)
+	}
+	_, err := parseJAAS(strings.Repeat("a", maxJAASSize+1))
+	wantMessage(t, err, "64 KiB")
+}
+
+// FuzzParseJAAS checks that an error never depends on the words of the input,
+// and that any password survives being quoted.
+func FuzzParseJAAS(f *testing.F) {
+	for text := range goodJAAS {
+		f.Add(text)
+	}
+	for text := range badJAAS {
+		f.Add(text)
+	}
+	fixedMessage := regexp.MustCompile(`^(option \d+ is not name="value"|a quote is not closed|it (must start|goes on|has a stray|is longer) [\w ,:="]+)$`)
+	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+	f.Fuzz(func(t *testing.T, text string) {
+		parsed, err := parseJAAS(text)
+		if err != nil && !fixedMessage.MatchString(err.Error()) {
+			t.Errorf("unexpected message %q", err)
+		}
+		if err == nil && parsed.module == "" {
+			t.Error("accepted with no module")
+		}
+		if !utf8.ValidString(text) || len(text) > maxJAASSize/4 {
+			return
+		}
+		parsed, err = parseJAAS(`M required password="` + escape.Replace(text) + `";`)
+		if err != nil || parsed.options["password"] != text {
+			t.Errorf("the password %q came back as %q, %v", text, parsed.options["password"], err)
+		}
+	})
+}
