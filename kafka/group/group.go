@@ -1,0 +1,164 @@
+package group
+
+import (
+	"slices"
+	"time"
+)
+
+// Group is what is known of one consumer group.
+type Group struct {
+	Name     string
+	Protocol Protocol
+	// ProtocolType is "consumer" for consumers, and names the application,
+	// such as "connect", for other users of groups.
+	ProtocolType string
+	Assignor     string
+	// State is the broker's word, and is empty until the first reply.
+	State      string
+	StateSince time.Duration
+	// Generation is the classic generation or the KIP-848 group epoch, and
+	// zero when unknown: a classic group tells only its members.
+	Generation int32
+
+	// Members are in order of arrival, and Rows in partition order.
+	Members []*Member
+	Rows    []*Row
+	Topics  []string
+	Lag     Total
+
+	// Rebalances are the most recent, oldest first. Only the last can be open.
+	Rebalances []*Rebalance
+	Marks      []Mark
+
+	Processed  int64
+	Duplicates int64
+
+	// PolledAt and OffsetsAt are the times of the last good replies.
+	PolledAt  time.Duration
+	OffsetsAt time.Duration
+
+	state          *State
+	rows           map[TP]*Row
+	sized          map[string]bool // topics whose partition count is known
+	arrivals       int
+	carried        map[string]int // arrivals of the members before a change of mode
+	lastPoll       *Poll
+	lastReportAt   time.Duration
+	lastFlash      time.Duration
+	lastSample     time.Duration
+	pending        []Cause
+	unpublished    *Rebalance
+	pollTrouble    string
+	offsetsTrouble string
+}
+
+// Mark is a moment worth a label on the timeline.
+type Mark struct {
+	At   time.Duration
+	Text string
+}
+
+func newGroup(s *State, name string) *Group {
+	return &Group{Name: name, state: s, rows: map[TP]*Row{}, sized: map[string]bool{}}
+}
+
+// Row returns the row of a partition, or nil.
+func (g *Group) Row(tp TP) *Row { return g.rows[tp] }
+
+// Member returns the newest member with that label, or nil. A label is shared
+// only by a killed in-process member and its restarted self.
+func (g *Group) Member(label string) *Member {
+	for _, m := range slices.Backward(g.Members) {
+		if m.Label == label {
+			return m
+		}
+	}
+	return nil
+}
+
+// Eager reports whether members are known to give up everything at every
+// rebalance. Nothing is assumed of an assignor that Kafka does not ship.
+func (g *Group) Eager() bool {
+	return g.Protocol == Classic && slices.Contains([]string{"range", "roundrobin", "sticky"}, g.Assignor)
+}
+
+// Trouble says why the picture may be out of date, or is empty.
+func (g *Group) Trouble() string {
+	if g.pollTrouble != "" {
+		return g.pollTrouble
+	}
+	return g.offsetsTrouble
+}
+
+// Headcount is how many members there are, and how many of those are idle.
+func (g *Group) Headcount() (members, idle int) {
+	for _, m := range g.Members {
+		if m.Phase != Gone && m.Phase != Evicted {
+			members++
+		}
+		if m.Idle() {
+			idle++
+		}
+	}
+	return members, idle
+}
+
+func (g *Group) now() time.Duration { return g.state.Now }
+
+// row returns the row of a partition, making it if it is new.
+func (g *Group) row(tp TP) *Row {
+	if row := g.rows[tp]; row != nil {
+		return row
+	}
+	row := &Row{TP: tp, Since: g.now(), stoppedAt: g.now()}
+	g.rows[tp] = row
+	at, _ := slices.BinarySearchFunc(g.Rows, tp, func(r *Row, tp TP) int { return r.Compare(tp) })
+	g.Rows = slices.Insert(g.Rows, at, row)
+	if at, found := slices.BinarySearch(g.Topics, tp.Topic); !found {
+		g.Topics = slices.Insert(g.Topics, at, tp.Topic)
+	}
+	if g.sized[tp.Topic] && len(g.Members) > 0 {
+		g.expect(Cause{Kind: CausePartitions, Name: tp.Topic})
+		if open := g.Open(); open != nil {
+			open.touch(row)
+		}
+	}
+	return row
+}
+
+func (g *Group) mark(text string) {
+	g.Marks = keepLast(append(g.Marks, Mark{g.now(), text}), keptMarks)
+}
+
+func (g *Group) applyTrouble(t *Trouble) {
+	if t.Offsets {
+		g.setTrouble(&g.offsetsTrouble, t.Text)
+	} else {
+		g.setTrouble(&g.pollTrouble, t.Text)
+	}
+}
+
+func (g *Group) setTrouble(slot *string, text string) {
+	before := g.Trouble()
+	*slot = text
+	switch after := g.Trouble(); {
+	case before == "" && after != "":
+		g.state.emit(Event{Type: EventTrouble, Group: g.Name, Text: after})
+	case before != "" && after == "":
+		g.state.emit(Event{Type: EventRecovered, Group: g.Name})
+	}
+}
+
+// rename carries the history over to a fresh group, which has no members yet.
+func (g *Group) rename(name string) {
+	g.carried = map[string]int{}
+	for _, m := range g.Members {
+		g.carried[m.Label] = m.Arrival
+		g.release(m, m.Rows())
+	}
+	for _, row := range g.Rows {
+		row.Target = nil
+	}
+	g.Name, g.State, g.Generation = name, "", 0
+	g.Members, g.lastPoll, g.pending = nil, nil, nil
+}

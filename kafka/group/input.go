@@ -1,0 +1,200 @@
+// Package group is a consumer group as plain data. Inputs say what members
+// reported and what the broker replied; State.Apply reduces them to a State and
+// to events. It has no clock and does no I/O, so the same inputs always give the
+// same result.
+package group
+
+import "time"
+
+// Sink takes inputs in the order they happened. Feed never blocks.
+type Sink interface {
+	// Now is the time since the run began, on the clock that stamps inputs.
+	Now() time.Duration
+	Feed(Input)
+}
+
+// Input is one thing that became known. Exactly one of its pointers is set.
+type Input struct {
+	At      time.Duration
+	Setup   *Setup
+	Report  *Report
+	Traffic *Traffic
+	Notice  *Notice
+	Poll    *Poll
+	Offsets *Offsets
+	Trouble *Trouble
+}
+
+// Setup describes the run. It is sent whole whenever a part of it changes.
+type Setup struct {
+	Broker   string
+	Embedded bool
+	Group    string
+	// Replaces names the group whose history Group carries on, after a change
+	// of mode.
+	Replaces string
+	Topic    string
+	Mode     Mode
+	// NextMode is set while the members are stopping for a change of mode.
+	NextMode   Mode
+	Assignor   string
+	Static     bool
+	Rate       int
+	RevokeTime time.Duration
+	WorkTime   time.Duration
+}
+
+// Mode is how the playground's members take part in rebalances.
+type Mode string
+
+// The modes, spelled as on the command line.
+const (
+	ModeEager       Mode = "eager"
+	ModeCooperative Mode = "cooperative"
+	ModeConsumer    Mode = "consumer"
+	ModeStatic      Mode = "static"
+)
+
+// Protocol is the group protocol that members in this mode speak.
+func (m Mode) Protocol() Protocol {
+	if m == ModeConsumer || m == ModeStatic {
+		return Consumer
+	}
+	return Classic
+}
+
+// Protocol is a group protocol, spelled as Kafka's group.protocol.
+type Protocol string
+
+// The group protocols. Consumer is KIP-848.
+const (
+	Classic  Protocol = "classic"
+	Consumer Protocol = "consumer"
+)
+
+// Report is what an in-process member says of itself.
+type Report struct {
+	Group      string
+	Member     string
+	Kind       ReportKind
+	Partitions Partitions
+	// MemberID and Generation come with ReportAssigned.
+	MemberID   string
+	Generation int32
+	// InstanceID and Session come with ReportStarted. Session is zero when
+	// the broker would not tell it.
+	InstanceID string
+	Session    time.Duration
+	// Error comes with ReportFailed.
+	Error string
+}
+
+// ReportKind names a callback or a step in a member's life.
+type ReportKind string
+
+// What a member can report. Revoking and Revoked are the start and the end of
+// its revoke callback; Assigned lists only partitions that are new to it.
+const (
+	ReportStarted    ReportKind = "started"
+	ReportAssigned   ReportKind = "assigned"
+	ReportRevoking   ReportKind = "revoking"
+	ReportRevoked    ReportKind = "revoked"
+	ReportLost       ReportKind = "lost"
+	ReportStopping   ReportKind = "stopping"
+	ReportRestarting ReportKind = "restarting"
+	ReportStopped    ReportKind = "stopped"
+	ReportKilled     ReportKind = "killed"
+	ReportFailed     ReportKind = "failed"
+	ReportFrozen     ReportKind = "frozen"
+	ReportThawed     ReportKind = "thawed"
+	ReportSlowed     ReportKind = "slowed"
+	ReportSpedUp     ReportKind = "sped_up"
+)
+
+// Traffic is a batch of what the producer and the members did with messages.
+type Traffic struct {
+	Produced  int
+	Sent      []Message // typed by the user, and acknowledged
+	Processed []Message
+}
+
+// Message is one record. Group and Member are set once it is processed.
+type Message struct {
+	TP
+	Offset int64
+	Key    string
+	Value  string
+	Typed  bool
+	Group  string
+	Member string
+}
+
+// Notice is a line for the user, such as why a key did nothing.
+type Notice struct {
+	Text string
+}
+
+// Poll is the broker's description of a group.
+type Poll struct {
+	Group string
+	// Asked is when the request left. The reply says nothing of what members
+	// reported after that.
+	Asked        time.Duration
+	State        string
+	Protocol     Protocol
+	ProtocolType string
+	Assignor     string
+	// Epoch and AssignmentEpoch exist under KIP-848 only.
+	Epoch           int32
+	AssignmentEpoch int32
+	Members         []PolledMember
+}
+
+// Group states that the reducer tells apart, spelled as the broker does.
+const (
+	StateStable    = "Stable"
+	StateEmpty     = "Empty"
+	StateDead      = "Dead"
+	StatePreparing = "PreparingRebalance"
+)
+
+// EpochAway is the epoch of a static KIP-848 member that left and may return.
+const EpochAway = -2
+
+// PolledMember is one member in a Poll.
+type PolledMember struct {
+	ID         string
+	ClientID   string
+	InstanceID string
+	Host       string
+	Topics     []string
+	Assigned   Partitions
+	// Target and Epoch exist under KIP-848 only.
+	Target Partitions
+	Epoch  int32
+}
+
+// Offsets lists every partition that concerns a group, with its offsets.
+type Offsets struct {
+	Group      string
+	Partitions []PartitionOffsets
+}
+
+// PartitionOffsets is where a group and the log stand on one partition.
+type PartitionOffsets struct {
+	TP
+	Committed Offset
+	Start     Offset
+	End       Offset
+	// Problem says why End is not known.
+	Problem string
+}
+
+// Trouble says that polling a group failed. The next good reply of the same
+// kind ends it.
+type Trouble struct {
+	Group string
+	Text  string
+	// Offsets is set when it was the offsets that could not be read.
+	Offsets bool
+}

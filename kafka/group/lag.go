@@ -1,0 +1,102 @@
+package group
+
+import (
+	"fmt"
+	"slices"
+	"time"
+)
+
+// Offset is an offset, or a count of offsets, that may be unknown.
+type Offset struct {
+	N     int64
+	Known bool
+}
+
+// Known returns an offset that is known.
+func Known(n int64) Offset { return Offset{N: n, Known: true} }
+
+// Lag is the end offset minus the committed offset, as Kafka's own tool prints
+// it. It is negative when the commit is ahead of the log.
+func (r *Row) Lag() Offset {
+	if !r.Committed.Known || !r.End.Known {
+		return Offset{}
+	}
+	return Known(r.End.N - r.Committed.N)
+}
+
+// Note says what is unusual about the row's offsets, or is empty.
+func (r *Row) Note() string {
+	switch {
+	case r.Problem != "":
+		return r.Problem
+	case r.Lag().N < 0:
+		return "commit is ahead of the log"
+	case r.Committed.Known && r.Start.Known && r.Committed.N < r.Start.N:
+		return fmt.Sprintf("%d already deleted", r.Start.N-r.Committed.N)
+	case r.Unsubscribed:
+		return "not subscribed"
+	}
+	return ""
+}
+
+// Total is a sum of the known, positive lags.
+type Total struct {
+	Sum int64
+	// Counted and Unknown are the numbers of partitions in and out of Sum.
+	Counted int
+	Unknown int
+}
+
+func (t *Total) add(lag Offset) {
+	if !lag.Known {
+		t.Unknown++
+		return
+	}
+	t.Counted++
+	t.Sum += max(0, lag.N)
+}
+
+func (g *Group) applyOffsets(o *Offsets) {
+	g.OffsetsAt = g.now()
+	g.setTrouble(&g.offsetsTrouble, "")
+	read := map[string]bool{}
+	for _, m := range g.Members {
+		for _, topic := range m.Topics {
+			read[topic] = read[topic] || m.Phase != Gone
+		}
+	}
+	newSample := g.now()/time.Second != g.lastSample/time.Second
+	g.lastSample = g.now()
+
+	g.Lag = Total{}
+	listed := make(map[*Row]bool, len(o.Partitions))
+	for _, p := range o.Partitions {
+		row := g.row(p.TP)
+		listed[row] = true
+		row.Committed, row.Start, row.End, row.Problem = p.Committed, p.Start, p.End, p.Problem
+		row.Unsubscribed = len(read) > 0 && !read[p.Topic] && row.Owner == nil && p.Topic != g.state.Setup.Topic
+		if newSample || len(row.LagHistory) == 0 {
+			row.LagHistory = keepLast(append(row.LagHistory, row.Lag()), keptLagSamples)
+		}
+		g.Lag.add(row.Lag())
+	}
+	g.dropRows(func(row *Row) bool { return !listed[row] && row.Owner == nil && row.Target == nil && g.Open() == nil })
+	for _, p := range o.Partitions {
+		g.sized[p.Topic] = true
+	}
+}
+
+// dropRows forgets partitions that no longer concern the group.
+func (g *Group) dropRows(drop func(*Row) bool) {
+	if !slices.ContainsFunc(g.Rows, drop) {
+		return
+	}
+	g.Rows, g.Topics = without(g.Rows, drop), nil
+	clear(g.rows)
+	clear(g.sized)
+	for _, row := range g.Rows {
+		g.rows[row.TP] = row
+		g.Topics = append(g.Topics, row.Topic)
+	}
+	g.Topics = slices.Clone(slices.Compact(g.Topics))
+}

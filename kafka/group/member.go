@@ -1,0 +1,193 @@
+package group
+
+import (
+	"maps"
+	"slices"
+	"time"
+)
+
+// Phase is where a member is in its life.
+type Phase int
+
+// The phases of a member.
+const (
+	Joining  Phase = iota // asked to join, no assignment yet
+	Active                // has its assignment, which may be empty
+	Revoking              // giving partitions up
+	Waiting               // gave up everything, and waits for a new assignment
+	Stopping              // on its way out
+	Away                  // static and stopped: its partitions are kept for it
+	Killed                // dead, but the broker does not know yet
+	Evicted               // alive, but the broker has removed it
+	Gone                  // out of the group
+)
+
+// linger is how long a member that is gone keeps its column, so that the eye
+// can follow its partitions to their new owners.
+const linger = 1500 * time.Millisecond
+
+// Member is one identity in a group.
+type Member struct {
+	// Label is short, printable, and stays the same for the member's life.
+	Label string
+	// Arrival numbers the members, and survives a restart.
+	Arrival int
+	// Local members run in this process and report their own callbacks.
+	Local bool
+
+	ID         string
+	ClientID   string
+	InstanceID string
+	Host       string
+	Topics     []string
+
+	Phase Phase
+	Since time.Duration
+	// Deadline is when the broker should give up on a Killed or Away member,
+	// and zero when that is not known.
+	Deadline time.Duration
+	// ReturnedAt is when a static member last came back, or zero.
+	ReturnedAt time.Duration
+	Frozen     bool
+	Slow       bool
+	Restarting bool
+
+	// Epoch is the KIP-848 member epoch. Behind means that the member has not
+	// yet acknowledged the group's newest assignment.
+	Epoch  int32
+	Behind bool
+
+	Processed  int64
+	Duplicates int64
+
+	rows       map[*Row]struct{}
+	session    time.Duration
+	announced  bool          // its arrival has been told, and its departure not
+	knownSince time.Duration // when the broker was first known to list it
+	listed     bool          // in the newest poll
+	reportedID time.Duration // when it last reported ID
+	newcomer   bool          // arrived in the rebalance that is still open
+	returning  bool          // static, and starting again
+	incoming   int           // partitions targeted at it that it lacks
+}
+
+// Owned counts the partitions that the member holds.
+func (m *Member) Owned() int { return len(m.rows) }
+
+// Rows lists the partitions that the member holds, in order.
+func (m *Member) Rows() []*Row {
+	return slices.SortedFunc(maps.Keys(m.rows), func(a, b *Row) int { return a.Compare(b.TP) })
+}
+
+// Partitions is Rows by topic.
+func (m *Member) Partitions() Partitions { return partitionsOf(m.Rows()) }
+
+// Lag adds up the lag of the partitions that the member holds.
+func (m *Member) Lag() Total {
+	var total Total
+	for row := range m.rows {
+		total.add(row.Lag())
+	}
+	return total
+}
+
+// Idle reports whether the member has been given nothing and expects nothing.
+// The newcomer between the two rounds of a cooperative rebalance is not idle.
+func (m *Member) Idle() bool {
+	return m.Phase == Active && len(m.rows) == 0 && !m.newcomer && m.incoming == 0
+}
+
+// Running reports whether the member's process is alive and means to stay so.
+func (m *Member) Running() bool {
+	return m.Restarting || !slices.Contains([]Phase{Stopping, Away, Killed, Gone}, m.Phase)
+}
+
+// Status is one word for what the member is doing.
+func (m *Member) Status() string {
+	switch {
+	case m.Phase == Killed:
+		return "killed"
+	case m.Phase == Evicted:
+		return "evicted"
+	case m.Phase == Away:
+		return "away"
+	case m.Restarting:
+		return "restarting"
+	case m.Phase == Gone:
+		return "gone"
+	case m.Phase == Stopping:
+		return "leaving"
+	case m.Frozen:
+		return "frozen"
+	case m.Phase == Revoking:
+		return "revoking"
+	case m.Phase == Joining, m.newcomer && len(m.rows) == 0:
+		return "joining"
+	case m.Idle():
+		return "idle"
+	case len(m.rows) == 0:
+		return "waiting"
+	case m.Slow:
+		return "slow"
+	}
+	return "consuming"
+}
+
+// Silent reports whether the broker lists a member that is not there.
+func (m *Member) Silent() bool { return m.Phase == Killed || m.Phase == Away }
+
+// SameAs reports whether two members are one consumer to the user.
+func (m *Member) SameAs(other *Member) bool {
+	return other != nil && m.Label == other.Label && (m == other || m.Local)
+}
+
+func (g *Group) setPhase(m *Member, phase Phase) {
+	if m.Phase != phase {
+		m.Phase, m.Since = phase, g.now()
+	}
+}
+
+func (g *Group) addMember(m *Member) *Member {
+	m.Since, m.rows = g.now(), map[*Row]struct{}{}
+	at := len(g.Members)
+	for at > 0 && g.Members[at-1].Arrival > m.Arrival {
+		at--
+	}
+	g.Members = slices.Insert(g.Members, at, m)
+	return m
+}
+
+func (g *Group) nextArrival() int {
+	g.arrivals++
+	return g.arrivals - 1
+}
+
+// announce tells of a member's arrival, once.
+func (g *Group) announce(m *Member, source Source) {
+	if m.announced {
+		return
+	}
+	m.announced, m.newcomer = true, true
+	g.begin(causeBy(CauseJoined, m))
+	g.emitFor(m, Event{Type: EventJoined, Source: source})
+}
+
+// depart tells of a member's departure, once.
+func (g *Group) depart(m *Member, why CauseKind, source Source) {
+	if m.announced {
+		g.begin(causeBy(why, m))
+		g.emitFor(m, Event{Type: EventLeft, Reason: string(why), Source: source})
+	}
+	m.announced, m.newcomer, m.returning, m.knownSince = false, false, false, 0
+}
+
+func (g *Group) dropLingering() {
+	g.Members = slices.DeleteFunc(g.Members, func(m *Member) bool {
+		return m.Phase == Gone && !m.Restarting && !m.listed && g.now()-m.Since > linger
+	})
+}
+
+func (g *Group) emitFor(m *Member, e Event) {
+	e.Group, e.Member, e.ClientID, e.InstanceID = g.Name, m.Label, m.ClientID, m.InstanceID
+	g.state.emit(e)
+}

@@ -1,0 +1,122 @@
+package group
+
+import "slices"
+
+// This file holds the moves that partitions make between members. Reports and
+// polls both go through them, and each skips what is already so: that is how a
+// change seen by both is told once.
+
+// assign gives rows to m.
+func (g *Group) assign(m *Member, rows []*Row, source Source) {
+	rows = without(rows, func(row *Row) bool { return row.Owner == m && row.Holding == Owned })
+	// A static member taking back what was kept for it is no rebalance.
+	if slices.ContainsFunc(rows, func(row *Row) bool { return row.Holding != Silent || !m.SameAs(row.Owner) }) {
+		g.begin()
+	}
+	g.takeFromOthers(m, rows)
+	open := g.Open()
+	for _, row := range rows {
+		if open != nil {
+			open.resume(row, g.now())
+		}
+		g.publishDuplicates(row)
+		row.assignedIn, row.position = open, 0
+		g.hold(row, m, Owned)
+	}
+	g.emitPartitions(EventAssigned, m, rows, source)
+}
+
+// takeFromOthers frees rows whose old owners have not been seen to let go.
+func (g *Group) takeFromOthers(m *Member, rows []*Row) {
+	var holders []*Member
+	held := map[*Member][]*Row{}
+	for _, row := range rows {
+		if old := row.Owner; old != nil && !m.SameAs(old) {
+			if held[old] == nil {
+				holders = append(holders, old)
+			}
+			held[old] = append(held[old], row)
+		}
+	}
+	for _, old := range holders {
+		switch {
+		case old.Local || old.Silent():
+			g.lose(old, held[old], Inferred)
+		case g.Eager():
+			g.revokeAtOnce(old, old.Rows())
+		default:
+			g.revokeAtOnce(old, held[old])
+		}
+	}
+}
+
+// revoke starts the giving up of those rows that m is consuming.
+func (g *Group) revoke(m *Member, rows []*Row, source Source) {
+	rows = without(rows, func(row *Row) bool { return row.Owner != m || row.Holding == Releasing })
+	open := g.Open()
+	for _, row := range rows {
+		if open != nil {
+			open.Revoked++
+			open.pause(row, g.now())
+		}
+		row.Previous = m
+		g.flash(row)
+		g.hold(row, m, Releasing)
+	}
+	g.emitPartitions(EventRevoked, m, rows, source)
+}
+
+// release ends the giving up.
+func (g *Group) release(m *Member, rows []*Row) {
+	for _, row := range rows {
+		if row.Owner == m {
+			g.hold(row, nil, Unowned)
+		}
+	}
+}
+
+// revokeAtOnce is for a revocation that polls show only once it is over.
+func (g *Group) revokeAtOnce(m *Member, rows []*Row) {
+	g.revoke(m, rows, Inferred)
+	g.release(m, rows)
+}
+
+// lose takes rows from m without its having given them up.
+func (g *Group) lose(m *Member, rows []*Row, source Source) {
+	lost := without(rows, func(row *Row) bool { return row.Owner != m || row.Holding == Releasing })
+	if len(lost) > 0 {
+		g.begin()
+	}
+	open := g.Open()
+	for _, row := range lost {
+		open.Lost++
+		open.pause(row, g.now())
+		row.Previous = m
+		g.flash(row)
+	}
+	g.release(m, rows)
+	g.emitPartitions(EventLost, m, lost, source)
+}
+
+// silence marks everything that m holds as waiting for it.
+func (g *Group) silence(m *Member) {
+	for row := range m.rows {
+		g.hold(row, m, Silent)
+	}
+}
+
+func (g *Group) rowsOf(partitions Partitions) []*Row {
+	sorted := partitions.Sorted()
+	rows := make([]*Row, len(sorted))
+	for i, tp := range sorted {
+		rows[i] = g.row(tp)
+	}
+	return rows
+}
+
+func (g *Group) emitPartitions(kind EventType, m *Member, rows []*Row, source Source) {
+	partitions := partitionsOf(rows)
+	for _, topic := range partitions.Topics() {
+		g.emitFor(m, Event{Type: kind, Topic: topic, Partitions: partitions[topic], Source: source, nameTopic: len(g.Topics) > 1})
+	}
+}

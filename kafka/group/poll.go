@@ -1,0 +1,207 @@
+package group
+
+import (
+	"slices"
+	"time"
+)
+
+// neverListed is how long to look for a member that was killed while joining
+// before concluding that its request never reached the broker.
+const neverListed = time.Second
+
+// sighting pairs a member with the broker's description of it.
+type sighting struct {
+	*Member
+	polled *PolledMember
+}
+
+func (g *Group) applyPoll(p *Poll) {
+	g.PolledAt = g.now()
+	g.setTrouble(&g.pollTrouble, "")
+	before := g.lastPoll
+	g.lastPoll = p
+	g.describe(p)
+
+	seen := g.match(p)
+	if before == nil && g.Open() == nil && !slices.ContainsFunc(g.Members, func(m *Member) bool { return m.Local }) {
+		g.adopt(p, seen)
+	}
+	if p.rebalancing(before) {
+		g.begin()
+	}
+	changed := g.noteArrivals(p, seen)
+	changed = g.noteDepartures(p) || changed
+	g.infer(p, seen, changed)
+	g.noteWaits()
+	g.settle(p, seen)
+	g.dropLingering()
+}
+
+// describe takes over what the reply says of the group as a whole.
+func (g *Group) describe(p *Poll) {
+	if len(p.Members) > 0 || g.Protocol == "" {
+		g.Protocol, g.ProtocolType = p.Protocol, p.ProtocolType
+	}
+	if p.Assignor != "" {
+		g.Assignor = p.Assignor // a rebalancing classic group names none
+	}
+	if p.Protocol == Consumer {
+		g.Generation = p.Epoch
+	}
+	if p.State != g.State {
+		first := g.State == ""
+		g.State, g.StateSince = p.State, g.now()
+		if !first || p.State != StateDead {
+			g.state.emit(Event{Type: EventState, Group: g.Name, State: p.State, Source: Inferred})
+		}
+	}
+}
+
+// rebalancing reports whether the reply itself shows a rebalance. Under KIP-848
+// the state does not: Kafka says Reconciling while a static member is away.
+func (p *Poll) rebalancing(before *Poll) bool {
+	if p.Protocol == Consumer {
+		return before != nil && before.Protocol == Consumer && p.Epoch > before.Epoch && len(p.Members) > 0
+	}
+	return !p.quiet()
+}
+
+// quiet reports whether a classic group is between rebalances. At other times
+// its assignments are blank or those of the last generation.
+func (p *Poll) quiet() bool {
+	return p.State == StateStable || p.State == StateEmpty || p.State == StateDead
+}
+
+// match finds the Member behind each member in the reply, making new ones for
+// strangers.
+func (g *Group) match(p *Poll) []sighting {
+	byID := make(map[string]*Member, len(g.Members))
+	for _, m := range g.Members {
+		m.listed = false
+		byID[m.ID] = m
+	}
+	seen := make([]sighting, len(p.Members))
+	for i := range p.Members {
+		seen[i] = sighting{byID[p.Members[i].ID], &p.Members[i]}
+		if m := seen[i].Member; m != nil {
+			m.listed = true
+		}
+	}
+	for i := range seen {
+		s := &seen[i]
+		if s.Member == nil {
+			s.Member = g.recognise(s.polled, p.Asked)
+			s.listed = true
+		}
+		s.Host, s.Epoch = s.polled.Host, s.polled.Epoch
+		s.Behind = p.Protocol == Consumer && s.Epoch >= 0 && s.Epoch < p.AssignmentEpoch
+	}
+	return seen
+}
+
+// recognise finds who is behind a member id that has not been seen before.
+func (g *Group) recognise(polled *PolledMember, asked time.Duration) *Member {
+	for _, m := range slices.Backward(g.Members) {
+		if m.listed || m.InstanceID != polled.InstanceID {
+			continue
+		}
+		// An in-process member learns its id only with its first assignment.
+		if m.Local && m.ClientID == polled.ClientID && (m.ID == "" || m.Running() || m.Phase == Stopping) {
+			if asked > m.reportedID {
+				m.ID = polled.ID
+			}
+			return m
+		}
+		if !m.Local && m.InstanceID != "" && m.Phase != Gone {
+			m.ID, m.ClientID, m.returning = polled.ID, polled.ClientID, true
+			return m
+		}
+	}
+	return g.addMember(&Member{
+		Label: g.newLabel(polled), Arrival: g.nextArrival(),
+		ID: polled.ID, ClientID: polled.ClientID, InstanceID: polled.InstanceID,
+	})
+}
+
+// adopt takes the first reply as the way things stand, not as news.
+func (g *Group) adopt(p *Poll, seen []sighting) {
+	for _, s := range seen {
+		s.announced, s.Phase = true, Waiting
+		if p.Protocol == Consumer || p.quiet() {
+			s.Phase = Active
+			for _, row := range g.rowsOf(s.polled.Assigned) {
+				g.hold(row, s.Member, Owned)
+				row.Adopted = true
+			}
+		}
+	}
+	if !g.converged(p, seen) {
+		g.begin()
+	}
+}
+
+// noteArrivals reports whether anyone is new or reads other topics than before.
+func (g *Group) noteArrivals(p *Poll, seen []sighting) (changed bool) {
+	for _, s := range seen {
+		if topics := s.polled.Topics; len(topics) > 0 {
+			if len(s.Topics) > 0 && !slices.Equal(topics, s.Topics) {
+				g.begin(causeBy(CauseSubscription, s.Member))
+				changed = true
+			}
+			s.Topics = topics
+		}
+		// A reply from before its last word can list a member that has left.
+		if s.Local && (s.Phase == Gone || (!s.announced && p.Asked <= s.Since)) {
+			continue
+		}
+		if s.knownSince == 0 {
+			s.knownSince = g.now()
+		}
+		if s.Local {
+			g.succeed(s.Member)
+		} else if s.returning {
+			g.returned(s.Member, Inferred)
+		}
+		if !s.announced {
+			g.announce(s.Member, Inferred)
+			changed = true
+		}
+	}
+	return changed
+}
+
+// noteDepartures reports whether anyone is no longer listed.
+func (g *Group) noteDepartures(p *Poll) (changed bool) {
+	for _, m := range g.Members {
+		if m.listed || m.Phase == Gone || m.Phase == Stopping {
+			continue
+		}
+		if m.knownSince == 0 || p.Asked < m.knownSince {
+			if m.Silent() && m.knownSince == 0 && p.Asked > m.Since+neverListed {
+				g.depart(m, CauseTimedOut, Inferred)
+				g.setPhase(m, Gone)
+			}
+			continue
+		}
+		changed = true
+		switch {
+		case m.Silent() || m.returning:
+			g.depart(m, CauseTimedOut, Inferred)
+			g.lose(m, m.Rows(), Inferred)
+			if m.Silent() {
+				g.setPhase(m, Gone)
+			}
+		case m.Local:
+			g.depart(m, CauseEvicted, Inferred)
+			g.lose(m, m.Rows(), Inferred)
+			if m.Phase != Joining || m.Frozen { // else it knows, and is on its way back
+				g.setPhase(m, Evicted)
+			}
+		default:
+			g.depart(m, CauseVanished, Inferred)
+			g.revokeAtOnce(m, m.Rows())
+			g.setPhase(m, Gone)
+		}
+	}
+	return changed
+}

@@ -1,0 +1,274 @@
+package group
+
+import (
+	"slices"
+	"time"
+)
+
+const (
+	keptCauses = 1000
+	keptMoves  = 100
+	// orphanPatience is how long a quiet group may leave a revoked partition
+	// without an owner before its rebalance is called over. Between the two
+	// rounds of a cooperative rebalance the group looks just like that.
+	orphanPatience = 30 * time.Second
+	// replayPatience is how long a rebalance's event waits for the count of
+	// its duplicates, which are processed only after it.
+	replayPatience = 5 * time.Second
+)
+
+// Rebalance is one episode, from the first sign of change until the group has
+// settled. Both rounds of a cooperative rebalance are one episode.
+type Rebalance struct {
+	Number int
+	Causes []Cause
+	Start  time.Duration
+	// End is the time of the last change so far.
+	End     time.Duration
+	Settled bool
+	// Estimated means that some of the times come from polls.
+	Estimated bool
+	Protocol  Protocol
+	Assignor  string
+	Eager     bool
+
+	// Revoked counts partitions given up, Lost those taken from a member that
+	// never let go, and Moved those that ended with another owner.
+	Revoked  int
+	Assigned int
+	Lost     int
+	Moved    int
+	Moves    []Move
+	// Duplicates counts messages processed again after it.
+	Duplicates int64
+	// WaitedFor is the member that held the others up longest, if any did.
+	WaitedFor string
+	Waited    time.Duration
+	// Blockers are the members holding the others up now.
+	Blockers []*Member
+
+	paused   time.Duration
+	stopped  map[*Row]time.Duration // since when each waits for an owner
+	owners   map[*Row]*Member       // who held each first
+	blocking map[*Member]time.Duration
+	touched  []*Row
+}
+
+// Move is one partition changing hands.
+type Move struct {
+	TP
+	From, To string
+}
+
+// Duration is how long the rebalance took, or has taken so far.
+func (r *Rebalance) Duration(now time.Duration) time.Duration {
+	if r.Settled {
+		return r.End - r.Start
+	}
+	return now - r.Start
+}
+
+// Paused adds up the time that partitions spent unread on account of the
+// rebalance, including the wait for a dead member's session to end.
+func (r *Rebalance) Paused(now time.Duration) time.Duration {
+	paused := r.paused
+	for _, since := range r.stopped {
+		paused += max(0, now-since)
+	}
+	return paused
+}
+
+// Open returns the rebalance under way, or nil.
+func (g *Group) Open() *Rebalance {
+	if last := g.Last(); last != nil && !last.Settled {
+		return last
+	}
+	return nil
+}
+
+// Last returns the newest rebalance, or nil.
+func (g *Group) Last() *Rebalance {
+	if len(g.Rebalances) == 0 {
+		return nil
+	}
+	return g.Rebalances[len(g.Rebalances)-1]
+}
+
+// begin notes a sign of rebalancing, opening an episode if none is open.
+func (g *Group) begin(causes ...Cause) {
+	open := g.Open()
+	if open == nil {
+		g.publishRebalance(true)
+		open = &Rebalance{
+			Number: 1, Start: g.now(),
+			stopped: map[*Row]time.Duration{}, owners: map[*Row]*Member{}, blocking: map[*Member]time.Duration{},
+		}
+		if last := g.Last(); last != nil {
+			open.Number = last.Number + 1
+		}
+		g.Rebalances = keepLast(append(g.Rebalances, open), keptRebalances)
+		causes = append(without(g.pending, func(c Cause) bool { return c.expired(g.now()) }), causes...)
+		g.pending = nil
+	}
+	open.End = g.now()
+	open.Protocol, open.Assignor, open.Eager = g.Protocol, g.Assignor, g.Eager()
+	for _, cause := range causes {
+		open.blame(cause)
+	}
+}
+
+func (r *Rebalance) touch(row *Row) {
+	if _, ok := r.owners[row]; !ok {
+		r.touched = append(r.touched, row)
+	}
+	if r.owners[row] == nil {
+		r.owners[row] = row.Owner
+	}
+}
+
+// pause starts the clock on a row, before the row itself is changed.
+func (r *Rebalance) pause(row *Row, now time.Duration) {
+	r.touch(row)
+	r.End = now
+	if _, ok := r.stopped[row]; ok {
+		return
+	}
+	switch {
+	case row.Holding == Silent:
+		r.stopped[row] = row.stoppedAt
+	case row.Owner.Frozen:
+		r.stopped[row] = max(row.stoppedAt, r.Start)
+	default:
+		r.stopped[row] = now
+	}
+}
+
+func (r *Rebalance) resume(row *Row, now time.Duration) {
+	r.Assigned++
+	r.touch(row)
+	if since, ok := r.stopped[row]; ok {
+		r.paused += now - since
+		delete(r.stopped, row)
+	}
+}
+
+// noteWaits keeps track of who holds the open rebalance up, and for how long.
+func (g *Group) noteWaits() {
+	open := g.Open()
+	if open == nil {
+		return
+	}
+	for _, m := range open.Blockers {
+		if waited := g.now() - open.blocking[m]; waited > open.Waited {
+			open.WaitedFor, open.Waited = m.Label, waited
+		}
+	}
+	blocking := map[*Member]time.Duration{}
+	open.Blockers = nil
+	for _, m := range g.Members {
+		if g.blocks(m) {
+			since, ok := open.blocking[m]
+			if !ok {
+				since = g.now()
+			}
+			blocking[m] = since
+			open.Blockers = append(open.Blockers, m)
+		}
+	}
+	open.blocking = blocking
+}
+
+// blocks reports whether the rebalance cannot end until m acts or is removed.
+func (g *Group) blocks(m *Member) bool {
+	switch {
+	case m.Phase == Revoking:
+		return true
+	case g.Protocol == Consumer:
+		return m.listed && m.Behind && (m.Frozen || m.Silent() || !m.Local)
+	}
+	// One that froze after asking to join again is not being waited for.
+	return m.listed && g.State == StatePreparing && (m.Silent() || m.Frozen && m.Phase == Active)
+}
+
+// converged reports whether the broker has nothing left to ask of any member.
+func (g *Group) converged(p *Poll, seen []sighting) bool {
+	if p.Protocol == Classic {
+		return p.quiet()
+	}
+	return len(seen) == 0 || p.Epoch == p.AssignmentEpoch && !slices.ContainsFunc(seen, func(s sighting) bool {
+		return s.Epoch != EpochAway && (s.Behind || !g.holdsExactly(s.Member, s.polled.Target))
+	})
+}
+
+// settle closes the open rebalance once the broker and the members agree that
+// it is over.
+func (g *Group) settle(p *Poll, seen []sighting) {
+	open := g.Open()
+	if open == nil || p.Asked < g.lastReportAt || g.state.Setup.NextMode != "" || !g.converged(p, seen) {
+		return
+	}
+	for _, m := range g.Members {
+		if m.Phase == Joining || m.Phase == Revoking || m.Phase == Waiting || m.Phase == Stopping {
+			return
+		}
+	}
+	for _, s := range seen {
+		if s.Phase == Active && !g.holdsExactly(s.Member, s.polled.Assigned) {
+			return
+		}
+	}
+	if g.now()-open.End < orphanPatience && g.awaitsSecondRound(open, seen) {
+		return
+	}
+	g.close(open)
+}
+
+func (g *Group) awaitsSecondRound(open *Rebalance, seen []sighting) bool {
+	read := map[string]bool{}
+	for _, s := range seen {
+		for _, topic := range s.Topics {
+			read[topic] = true
+		}
+	}
+	return slices.ContainsFunc(open.touched, func(row *Row) bool { return row.Owner == nil && read[row.Topic] })
+}
+
+func (g *Group) close(r *Rebalance) {
+	r.paused, r.Settled = r.Paused(r.End), true
+	r.Protocol, r.Assignor, r.Eager = g.Protocol, g.Assignor, g.Eager()
+	slices.SortFunc(r.touched, func(a, b *Row) int { return a.Compare(b.TP) })
+	for _, row := range r.touched {
+		if from, to := r.owners[row], row.Owner; from != nil && to != nil && !to.SameAs(from) {
+			r.Moved++
+			if len(r.Moves) < keptMoves {
+				r.Moves = append(r.Moves, Move{row.TP, from.Label, to.Label})
+			}
+		}
+	}
+	for _, m := range g.Members {
+		m.newcomer = false
+		r.Estimated = r.Estimated || !m.Local
+	}
+	r.stopped, r.owners, r.blocking, r.Blockers = nil, nil, nil, nil
+	g.unpublished = r
+}
+
+// publishRebalance emits the event of the last rebalance once its duplicates
+// are counted, or at once if now is set.
+func (g *Group) publishRebalance(now bool) {
+	r := g.unpublished
+	if r == nil || !now && g.now()-r.End < replayPatience && slices.ContainsFunc(r.touched, (*Row).awaitsReplay) {
+		return
+	}
+	g.unpublished, r.touched = nil, nil
+	members, idle := g.Headcount()
+	source := Reported
+	if r.Estimated {
+		source = Inferred
+	}
+	g.state.emit(Event{Type: EventRebalance, Group: g.Name, Source: source, Cost: &Cost{
+		Number: r.Number, Trigger: r.Trigger(), Duration: Seconds(r.End - r.Start),
+		Revoked: r.Revoked, Lost: r.Lost, Moved: r.Moved, Paused: Seconds(r.paused), Duplicates: r.Duplicates,
+		WaitedFor: r.WaitedFor, Waited: Seconds(r.Waited), Members: members, Idle: idle,
+	}})
+}

@@ -1,0 +1,240 @@
+package group
+
+import "slices"
+
+func (g *Group) applyReport(r *Report) {
+	g.lastReportAt = g.now()
+	if r.Kind == ReportStarted {
+		g.started(r)
+		return
+	}
+	m := g.Member(r.Member)
+	if m == nil {
+		return
+	}
+	rows := g.rowsOf(r.Partitions)
+	for _, row := range rows {
+		row.reportedAt = g.now()
+	}
+	switch r.Kind {
+	case ReportAssigned:
+		g.assigned(m, rows, r)
+	case ReportRevoking:
+		g.revoking(m, rows)
+	case ReportRevoked:
+		g.revoked(m, rows)
+	case ReportLost:
+		g.lose(m, rows, Reported)
+		if m.Phase != Stopping {
+			g.setPhase(m, Joining)
+		}
+	case ReportStopping, ReportRestarting:
+		g.stopping(m, r.Kind == ReportRestarting)
+	case ReportStopped:
+		g.stopped(m)
+	case ReportKilled:
+		g.killed(m)
+	case ReportFailed:
+		g.emitFor(m, Event{Type: EventFailed, Text: r.Error})
+		g.state.Notice, g.state.NoticeAt = m.Label+" failed: "+r.Error, g.now()
+		g.stopping(m, false)
+	case ReportFrozen, ReportThawed:
+		g.setFrozen(m, r.Kind == ReportFrozen)
+	case ReportSlowed:
+		m.Slow = true
+		g.emitFor(m, Event{Type: EventSlowed})
+	case ReportSpedUp:
+		m.Slow = false
+		g.emitFor(m, Event{Type: EventSpedUp})
+	}
+	g.noteWaits()
+}
+
+func (g *Group) started(r *Report) {
+	old := g.Member(r.Member)
+	if old != nil && old.Phase == Away {
+		old.Restarting, old.returning = false, true
+		g.setPhase(old, Joining)
+		return
+	}
+	m := &Member{
+		Label: r.Member, ClientID: r.Member, InstanceID: r.InstanceID, Local: true,
+		Arrival: g.arrivalOf(r.Member), session: r.Session,
+	}
+	if old != nil {
+		old.Restarting = false
+		if old.Phase == Gone && !old.listed {
+			g.Members = without(g.Members, func(other *Member) bool { return other == old })
+		}
+	}
+	g.addMember(m)
+}
+
+func (g *Group) assigned(m *Member, rows []*Row, r *Report) {
+	g.Generation = max(g.Generation, r.Generation)
+	if r.MemberID != m.ID {
+		for _, other := range g.Members {
+			if other.ID == r.MemberID {
+				other.ID = "" // a poll had guessed wrong between two lives of one name
+			}
+		}
+		m.ID = r.MemberID
+	}
+	m.reportedID = g.now()
+	if m.knownSince == 0 {
+		m.knownSince = g.now()
+	}
+	g.succeed(m)
+	if m.returning {
+		g.returned(m, Reported)
+	}
+	g.announce(m, Reported)
+	g.assign(m, rows, Reported)
+	// What was kept for it and not given back has gone to others.
+	g.lose(m, without(m.Rows(), func(row *Row) bool { return row.Holding != Silent }), Inferred)
+	if m.Phase != Stopping && !m.releasing() {
+		g.setPhase(m, Active)
+	}
+	if open := g.Open(); open != nil {
+		open.End = g.now()
+	}
+}
+
+// succeed lets a static member take the place of its killed self, which a
+// classic coordinator allows at once.
+func (g *Group) succeed(m *Member) {
+	if old := g.predecessor(m); old != nil {
+		for _, row := range old.Rows() {
+			g.hold(row, m, Silent)
+		}
+		m.announced, m.returning = old.announced, old.announced
+		g.Members = without(g.Members, func(other *Member) bool { return other == old })
+	}
+}
+
+// predecessor is the killed member that still holds m's instance id, or nil.
+func (g *Group) predecessor(m *Member) *Member {
+	if m.InstanceID == "" {
+		return nil
+	}
+	at := slices.IndexFunc(g.Members, func(old *Member) bool {
+		return old != m && old.Phase == Killed && old.InstanceID == m.InstanceID
+	})
+	if at < 0 {
+		return nil
+	}
+	return g.Members[at]
+}
+
+func (g *Group) returned(m *Member, source Source) {
+	m.returning, m.Deadline, m.ReturnedAt = false, 0, g.now()
+	g.expect(causeBy(CauseRestarted, m))
+	g.emitFor(m, Event{Type: EventReturned, Source: source})
+}
+
+func (g *Group) revoking(m *Member, rows []*Row) {
+	if m.Phase == Evicted {
+		return
+	}
+	if m.Phase != Stopping {
+		// The revocation shows that whoever was joining has reached the broker.
+		for _, other := range g.Members {
+			if other.Phase == Joining && g.predecessor(other) == nil {
+				g.announce(other, Reported)
+			}
+		}
+		g.begin()
+		g.setPhase(m, Revoking)
+	}
+	g.revoke(m, rows, Reported)
+}
+
+func (g *Group) revoked(m *Member, rows []*Row) {
+	if m.Phase == Stopping && m.InstanceID != "" {
+		g.silence(m)
+		return
+	}
+	g.release(m, rows)
+	if m.Phase == Revoking {
+		if g.Eager() {
+			g.setPhase(m, Waiting)
+		} else {
+			g.setPhase(m, Active)
+		}
+	}
+}
+
+func (g *Group) stopping(m *Member, restart bool) {
+	m.Restarting = restart
+	if m.Silent() || m.Phase == Gone {
+		return
+	}
+	g.setPhase(m, Stopping)
+	if m.announced && m.InstanceID == "" {
+		g.begin(causeBy(CauseLeft, m))
+	}
+}
+
+func (g *Group) stopped(m *Member) {
+	m.Frozen, m.Slow = false, false
+	if m.InstanceID != "" && m.announced {
+		g.goSilent(m, Away, Reported)
+		return
+	}
+	g.lose(m, m.Rows(), Inferred)
+	g.depart(m, CauseLeft, Reported)
+	g.setPhase(m, Gone)
+}
+
+func (g *Group) killed(m *Member) {
+	m.Frozen, m.Slow, m.Restarting = false, false, false
+	g.goSilent(m, Killed, Reported)
+}
+
+func (g *Group) goSilent(m *Member, phase Phase, source Source) {
+	g.setPhase(m, phase)
+	g.silence(m)
+	if m.session > 0 {
+		m.Deadline = g.now() + m.session
+	}
+	kind := EventKilled
+	if phase == Away {
+		kind = EventAway
+	}
+	g.emitFor(m, Event{Type: kind, Source: source})
+	g.mark(m.Label + " " + string(kind))
+}
+
+func (g *Group) setFrozen(m *Member, frozen bool) {
+	m.Frozen = frozen
+	for row := range m.rows {
+		g.trace(row)
+	}
+	kind := EventThawed
+	if frozen {
+		kind = EventFrozen
+	}
+	g.emitFor(m, Event{Type: kind})
+	g.mark(m.Label + " " + string(kind))
+}
+
+func (m *Member) releasing() bool {
+	for row := range m.rows {
+		if row.Holding == Releasing {
+			return true
+		}
+	}
+	return false
+}
+
+// arrivalOf keeps an in-process member's place and colour through restarts and
+// changes of mode.
+func (g *Group) arrivalOf(label string) int {
+	if old := g.Member(label); old != nil {
+		return old.Arrival
+	}
+	if arrival, ok := g.carried[label]; ok {
+		return arrival
+	}
+	return g.nextArrival()
+}

@@ -1,0 +1,135 @@
+package group
+
+import "time"
+
+// Holding is how a partition is held.
+type Holding int
+
+// The ways a partition can be held.
+const (
+	Unowned Holding = iota
+	Owned
+	Releasing // its owner is in the revoke callback
+	Silent    // its owner is killed or away, and the broker still waits for it
+)
+
+// Flash timing. A flash starts a moment after its revocation, so that members
+// that hear of one rebalance a heartbeat apart light up together, and starts are
+// spaced so that the screen never flashes more than twice a second.
+const (
+	FlashLength  = 800 * time.Millisecond
+	flashGather  = 150 * time.Millisecond
+	flashSpacing = 500 * time.Millisecond
+)
+
+// Row is one partition as one group sees it.
+type Row struct {
+	TP
+	Owner   *Member
+	Holding Holding
+	// Since is when Holding last changed.
+	Since time.Duration
+	// Adopted means that the partition was already held so at the first look.
+	Adopted bool
+	// Target is the member that KIP-848 is moving the partition to, or nil.
+	Target *Member
+	// Previous is the member that last gave the partition up or lost it.
+	Previous *Member
+	// FlashFrom and FlashUntil bound the highlight of the newest revocation.
+	FlashFrom  time.Duration
+	FlashUntil time.Duration
+	// Spans is the partition's recent past, oldest first.
+	Spans []Span
+
+	Committed Offset
+	Start     Offset
+	End       Offset
+	Problem   string
+	// Unsubscribed marks commits on a topic that no member reads.
+	Unsubscribed bool
+	// LagHistory has one sample a second, oldest first.
+	LagHistory []Offset
+
+	Duplicates int64
+
+	stoppedAt  time.Duration // when it last ceased to be consumed
+	reportedAt time.Duration // when a member last reported on it
+	processed  int64         // one past the highest offset processed
+	position   int64         // one past the offset that its owner last processed
+	replay     *replay
+	assignedIn *Rebalance
+}
+
+// Span is a stretch of a partition's past. It lasts until the next one.
+type Span struct {
+	From time.Duration
+	// Owner is nil while nobody holds the partition, or it is being given up.
+	Owner *Member
+	// Stalled means held, but by a member that is frozen, killed or away.
+	Stalled bool
+}
+
+// Consumed reports whether the partition was being read during the span.
+func (s Span) Consumed() bool { return s.Owner != nil && !s.Stalled }
+
+// Flashing reports whether the row is highlighted at that moment.
+func (r *Row) Flashing(now time.Duration) bool { return r.FlashFrom <= now && now < r.FlashUntil }
+
+// hold is the one place where a row's owner and holding change.
+func (g *Group) hold(row *Row, owner *Member, holding Holding) {
+	if row.Owner != owner {
+		if row.Owner != nil {
+			delete(row.Owner.rows, row)
+		}
+		if owner != nil {
+			owner.rows[row] = struct{}{}
+		}
+	}
+	if row.Target == owner {
+		row.Target = nil
+	}
+	row.Owner, row.Holding, row.Since, row.Adopted = owner, holding, g.now(), false
+	g.trace(row)
+}
+
+// trace extends the row's timeline if what it shows has changed.
+func (g *Group) trace(row *Row) {
+	span := Span{From: g.now()}
+	if row.Holding == Owned || row.Holding == Silent {
+		span.Owner, span.Stalled = row.Owner, row.Holding == Silent || row.Owner.Frozen
+	}
+	var last Span
+	if len(row.Spans) > 0 {
+		last = row.Spans[len(row.Spans)-1]
+	}
+	if last.Owner == span.Owner && last.Stalled == span.Stalled {
+		return
+	}
+	if last.Consumed() {
+		row.stoppedAt = g.now()
+	}
+	for len(row.Spans) > 1 && row.Spans[1].From < g.now()-KeptTimeline {
+		row.Spans = row.Spans[1:]
+	}
+	row.Spans = keepLast(append(row.Spans, span), keptSpans)
+}
+
+func (g *Group) flash(row *Row) {
+	now := g.now()
+	if g.lastFlash < now {
+		g.lastFlash = max(now+flashGather, g.lastFlash+flashSpacing)
+	}
+	// A row that is still lit stays lit, since going dark and back is a blink.
+	if row.FlashUntil <= now {
+		row.FlashFrom = g.lastFlash
+	}
+	row.FlashUntil = g.lastFlash + FlashLength
+}
+
+func partitionsOf(rows []*Row) Partitions {
+	partitions := Partitions{}
+	for _, row := range rows {
+		partitions.Add(row.TP)
+	}
+	return partitions
+}
