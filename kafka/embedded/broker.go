@@ -1,0 +1,130 @@
+// Package embedded runs a Kafka-protocol broker in this process. It is kfake,
+// with the places mended where kfake's coordinator and Kafka's differ.
+package embedded
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kgo"
+)
+
+// The KIP-848 timings, which the broker sets for all members. They match the
+// teaching settings in compose/.
+const (
+	sessionTimeout    = 6 * time.Second
+	heartbeatInterval = 100 * time.Millisecond
+)
+
+// Broker is a running broker.
+type Broker struct {
+	address string
+	cluster *kfake.Cluster
+	// client makes the requests with which the broker corrects itself.
+	client *kgo.Client
+	ctx    context.Context
+	stop   context.CancelFunc
+	chores sync.WaitGroup
+
+	mu             sync.Mutex
+	conns          map[*conn]struct{}
+	consumerGroups map[string]*consumerGroup
+}
+
+// ParseListen checks that address is HOST:PORT on loopback. The broker has no
+// authentication, so it must not be reachable from elsewhere.
+func ParseListen(address string) (netip.AddrPort, error) {
+	host, port, err := net.SplitHostPort(address)
+	if err != nil {
+		return netip.AddrPort{}, errors.New("want HOST:PORT, such as 127.0.0.1:9092")
+	}
+	if host == "" || host == "localhost" {
+		host = "127.0.0.1"
+	}
+	ip, err := netip.ParseAddr(host)
+	if err != nil || !ip.IsLoopback() {
+		return netip.AddrPort{}, errors.New("the embedded broker listens on loopback only, such as 127.0.0.1")
+	}
+	number, err := strconv.ParseUint(port, 10, 16)
+	if err != nil {
+		return netip.AddrPort{}, errors.New("the port must be a number from 0 to 65535")
+	}
+	return netip.AddrPortFrom(ip, uint16(number)), nil
+}
+
+// Start starts a broker on address, where port 0 picks a free one. Further
+// options are passed to kfake.
+func Start(address string, options ...kfake.Opt) (*Broker, error) {
+	at, err := ParseListen(address)
+	if err != nil {
+		return nil, err
+	}
+	socket, err := net.Listen("tcp", at.String())
+	if err != nil {
+		var op *net.OpError
+		if errors.As(err, &op) {
+			err = op.Err
+		}
+		return nil, fmt.Errorf("cannot listen on %s: %w", at, err)
+	}
+	b := &Broker{address: socket.Addr().String(), conns: map[*conn]struct{}{}, consumerGroups: map[string]*consumerGroup{}}
+	b.ctx, b.stop = context.WithCancel(context.Background())
+	b.client, err = kgo.NewClient(kgo.SeedBrokers(b.address), kgo.ClientID("embedded-broker"), kgo.DisableClientMetrics())
+	if err != nil {
+		return nil, errors.Join(err, socket.Close())
+	}
+	b.cluster, err = kfake.NewCluster(append([]kfake.Opt{
+		kfake.NumBrokers(1),
+		kfake.ClusterID("partiscope"),
+		kfake.ListenFn(func(string, string) (net.Listener, error) { return listener{socket, b}, nil }),
+		kfake.GroupMinSessionTimeout(time.Second),
+		kfake.GroupMaxSessionTimeout(30 * time.Minute),
+		kfake.BrokerConfigs(map[string]string{
+			"group.consumer.session.timeout.ms":    milliseconds(sessionTimeout),
+			"group.consumer.heartbeat.interval.ms": milliseconds(heartbeatInterval),
+		}),
+	}, options...)...)
+	if err != nil {
+		b.client.Close()
+		return nil, fmt.Errorf("cannot start the embedded broker: %w", err)
+	}
+	b.every(200*time.Millisecond, b.tendClassicGroups)
+	b.every(200*time.Millisecond, b.tendConsumerGroups)
+	b.every(time.Second, (&retention{broker: b}).enforce)
+	return b, nil
+}
+
+// Address is the HOST:PORT that clients connect to.
+func (b *Broker) Address() string { return b.address }
+
+// Close stops the broker and drops its connections and its data.
+func (b *Broker) Close() {
+	b.stop()
+	b.chores.Wait()
+	b.client.Close()
+	b.cluster.Close()
+}
+
+func (b *Broker) every(interval time.Duration, chore func()) {
+	b.chores.Go(func() {
+		ticker := time.NewTicker(interval)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-b.ctx.Done():
+				return
+			case <-ticker.C:
+				chore()
+			}
+		}
+	})
+}
+
+func milliseconds(d time.Duration) string { return strconv.FormatInt(d.Milliseconds(), 10) }

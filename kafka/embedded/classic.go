@@ -1,0 +1,76 @@
+package embedded
+
+import (
+	"slices"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+// tendClassicGroups mends two things in a rebalance that drags on. Kafka never
+// expires a member that is waiting in JoinGroup, and kfake does. Kafka counts
+// the rebalance timeout from the start, and kfake from the latest join.
+func (b *Broker) tendClassicGroups() {
+	for name, joins := range b.pendingJoins() {
+		var waited, timeout time.Duration
+		for _, j := range joins {
+			waited = max(waited, time.Since(j.since))
+			timeout = max(timeout, time.Duration(j.join.RebalanceTimeoutMillis)*time.Millisecond)
+		}
+		if waited < 500*time.Millisecond {
+			continue
+		}
+		info := b.cluster.GroupInfo(name)
+		if info == nil || info.State != "PreparingRebalance" {
+			continue
+		}
+		leave := kmsg.NewPtrLeaveGroupRequest()
+		leave.Group = name
+		for _, member := range info.Members {
+			at := slices.IndexFunc(joins, func(j *groupRequest) bool { return j.isFrom(member) })
+			switch {
+			case at < 0:
+				leave.Members = append(leave.Members, kmsg.LeaveGroupRequestMember{MemberID: member.MemberID})
+			case joins[at].join.MemberID != "": // a newcomer has no session yet
+				heartbeat := kmsg.NewPtrHeartbeatRequest()
+				heartbeat.Group, heartbeat.MemberID, heartbeat.Generation = name, member.MemberID, info.Epoch
+				_, _ = heartbeat.RequestWith(b.ctx, b.client) // the next round tries again
+			}
+		}
+		if timeout > 0 && waited > timeout && len(leave.Members) > 0 && !slices.ContainsFunc(joins, (*groupRequest).isAnswered) {
+			_, _ = leave.RequestWith(b.ctx, b.client)
+		}
+	}
+}
+
+func (b *Broker) pendingJoins() map[string][]*groupRequest {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	joins := map[string][]*groupRequest{}
+	for c := range b.conns {
+		if request := c.waiting.Load(); request != nil && request.join != nil {
+			joins[request.join.Group] = append(joins[request.join.Group], request)
+		}
+	}
+	return joins
+}
+
+func (r *groupRequest) isFrom(member kfake.GroupMember) bool {
+	switch {
+	case r.join.MemberID != "":
+		return r.join.MemberID == member.MemberID
+	case r.join.InstanceID != nil:
+		return *r.join.InstanceID == text(member.InstanceID)
+	}
+	return r.clientID == member.ClientID
+}
+
+func (r *groupRequest) isAnswered() bool {
+	select {
+	case <-r.answered:
+		return true
+	default:
+		return false
+	}
+}

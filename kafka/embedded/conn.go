@@ -1,0 +1,165 @@
+package embedded
+
+import (
+	"encoding/binary"
+	"errors"
+	"io"
+	"net"
+	"sync/atomic"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kbin"
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+const (
+	// largestRequest is well above Kafka's 1 MB limit on a batch. The first
+	// bytes of HTTP or TLS read as a far larger size.
+	largestRequest = 64 << 20
+	// longestWait bounds how long the connection of a dead client is kept.
+	longestWait = 10 * time.Minute
+)
+
+var errNotKafka = errors.New("not a Kafka request")
+
+type listener struct {
+	net.Listener
+	broker *Broker
+}
+
+func (l listener) Accept() (net.Conn, error) {
+	socket, err := l.Listener.Accept()
+	if err != nil {
+		return nil, err
+	}
+	c := &conn{Conn: socket, broker: l.broker}
+	l.broker.mu.Lock()
+	defer l.broker.mu.Unlock()
+	l.broker.conns[c] = struct{}{}
+	return c, nil
+}
+
+// conn stands between a client and kfake, and sees each request first.
+type conn struct {
+	net.Conn
+	broker *Broker
+	unread []byte
+	// waiting is the JoinGroup or SyncGroup that has no answer yet.
+	waiting atomic.Pointer[groupRequest]
+}
+
+// groupRequest is a request that the coordinator may sit on.
+type groupRequest struct {
+	correlation int32
+	clientID    string
+	join        *kmsg.JoinGroupRequest // nil for a SyncGroup
+	since       time.Time
+	answered    chan struct{}
+}
+
+func (c *conn) Read(p []byte) (int, error) {
+	if len(c.unread) == 0 {
+		frame, err := c.readFrame()
+		if err == nil {
+			frame, err = c.inspect(frame)
+		}
+		if err != nil {
+			c.outliveClient()
+			return 0, err
+		}
+		c.unread = frame
+	}
+	n := copy(p, c.unread)
+	c.unread = c.unread[n:]
+	return n, nil
+}
+
+// outliveClient keeps the connection up until its group request is answered.
+// kfake starts a member's session timer only on an answer that it could send,
+// so a newcomer killed while joining would otherwise stay for ever.
+func (c *conn) outliveClient() {
+	if request := c.waiting.Load(); request != nil {
+		select {
+		case <-request.answered:
+		case <-c.broker.ctx.Done():
+		case <-time.After(longestWait):
+		}
+	}
+}
+
+func (c *conn) readFrame() ([]byte, error) {
+	var prefix [4]byte
+	if _, err := io.ReadFull(c.Conn, prefix[:]); err != nil {
+		return nil, err
+	}
+	size := binary.BigEndian.Uint32(prefix[:])
+	if size > largestRequest {
+		return nil, errNotKafka
+	}
+	frame := make([]byte, 4+size)
+	copy(frame, prefix[:])
+	_, err := io.ReadFull(c.Conn, frame[4:])
+	return frame, err
+}
+
+// inspect notes the group requests, and returns the frame to pass on.
+func (c *conn) inspect(frame []byte) ([]byte, error) {
+	reader := kbin.Reader{Src: frame[4:]}
+	request := kmsg.RequestForKey(reader.Int16())
+	version, correlation, clientID := reader.Int16(), reader.Int32(), text(reader.NullableString())
+	if request == nil || !reader.Ok() {
+		return nil, errNotKafka // kfake would panic
+	}
+	request.SetVersion(version)
+	if request.IsFlexible() {
+		kmsg.SkipTags(&reader)
+	}
+	waiting := func(join *kmsg.JoinGroupRequest) {
+		c.waiting.Store(&groupRequest{correlation, clientID, join, time.Now(), make(chan struct{})})
+	}
+	switch request := request.(type) {
+	case *kmsg.SyncGroupRequest:
+		waiting(nil)
+	case *kmsg.JoinGroupRequest:
+		if err := request.ReadFrom(reader.Src); err != nil {
+			return nil, err
+		}
+		if c.broker.isConsumerGroup(request.Group) {
+			// kfake would let a classic member into a KIP-848 group, and both
+			// kinds would own everything. With no protocol type, it answers
+			// INCONSISTENT_GROUP_PROTOCOL.
+			request.ProtocolType = ""
+			return kmsg.NewRequestFormatter(kmsg.FormatterClientID(clientID)).AppendRequest(nil, request, correlation), nil
+		}
+		waiting(request)
+	case *kmsg.ConsumerGroupHeartbeatRequest:
+		if err := request.ReadFrom(reader.Src); err != nil {
+			return nil, err
+		}
+		c.broker.noteHeartbeat(request)
+	}
+	return frame, nil
+}
+
+// Write takes one whole response, which is how kfake writes them.
+func (c *conn) Write(response []byte) (int, error) {
+	request := c.waiting.Load()
+	if request != nil && request.correlation == int32(binary.BigEndian.Uint32(response[4:])) && c.waiting.CompareAndSwap(request, nil) {
+		close(request.answered)
+	}
+	return c.Conn.Write(response)
+}
+
+func (c *conn) Close() error {
+	c.broker.mu.Lock()
+	delete(c.broker.conns, c)
+	c.broker.mu.Unlock()
+	return c.Conn.Close()
+}
+
+func text(s *string) string {
+	if s == nil {
+		return ""
+	}
+	return *s
+}
