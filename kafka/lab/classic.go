@@ -1,0 +1,229 @@
+package lab
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/IBM/sarama"
+
+	"partiscope/kafka/group"
+)
+
+// classicRefusals are the answers to joining that trying again will not change.
+var classicRefusals = map[sarama.KError]string{
+	sarama.ErrInconsistentGroupProtocol: "the group's members use another protocol or assignor",
+	sarama.ErrInvalidSessionTimeout:     "the broker does not allow its session timeout",
+	sarama.ErrGroupAuthorizationFailed:  "not allowed to read as this group",
+	sarama.ErrTopicAuthorizationFailed:  "not allowed to read the topic",
+	sarama.ErrFencedInstancedId:         "another consumer took its instance id",
+	sarama.ErrGroupMaxSizeReached:       "the group is as large as the broker allows",
+}
+
+// classicMember is a Sarama consumer, eager or cooperative.
+type classicMember struct {
+	*process
+	// session is set between Setup and Cleanup.
+	session atomic.Pointer[sarama.ConsumerGroupSession]
+}
+
+func runClassic(p *process) error {
+	m := &classicMember{process: p}
+	client, err := sarama.NewClient(p.settings.Brokers, m.config())
+	if err != nil {
+		return fmt.Errorf("cannot make a client: %w", err)
+	}
+	split := &splitClient{Client: client}
+	defer split.Close()
+	consumer, err := sarama.NewConsumerGroupFromClient(p.group, split)
+	if err != nil {
+		return fmt.Errorf("cannot make a consumer: %w", err)
+	}
+	defer consumer.Close() // sends LeaveGroup, unless the member is static
+
+	ctx, cancel := context.WithCancel(p.alive)
+	defer cancel()
+	defer context.AfterFunc(p.stopping, func() {
+		// Interrupted in the middle of joining, a cooperative member would be
+		// left with an old generation and unable to commit. Commit waits the
+		// join out.
+		if session := m.session.Load(); session != nil && p.mode == group.ModeCooperative {
+			(*session).Commit()
+		}
+		cancel()
+	})()
+	for p.awaitThaw(); ctx.Err() == nil; p.awaitThaw() {
+		err := consumer.Consume(ctx, []string{p.topic}, m)
+		if code, ok := errors.AsType[sarama.KError](err); ok && classicRefusals[code] != "" {
+			return errors.New(classicRefusals[code])
+		}
+		if err != nil {
+			sleep(ctx, 2*retryBackoff)
+		}
+	}
+	return nil
+}
+
+func (m *classicMember) config() *sarama.Config {
+	config := m.settings.Sarama(m.name, m.dialer)
+	config.Net.ReadTimeout = 2 * m.timing.session // JoinGroup is answered only when everyone has joined
+	config.Metadata.RefreshFrequency = m.timing.refresh
+	consumer := &config.Consumer
+	consumer.Group.InstanceId = m.instanceID
+	consumer.Group.Session.Timeout = m.timing.session
+	consumer.Group.Heartbeat.Interval = m.timing.pace
+	consumer.Group.Rebalance.Timeout = m.timing.rebalance
+	consumer.Group.Rebalance.Retry.Backoff = retryBackoff
+	consumer.Group.Rebalance.GroupStrategies = []sarama.BalanceStrategy{m.strategy()}
+	consumer.Offsets.Initial = sarama.OffsetOldest
+	consumer.Offsets.AutoCommit.Interval = commitInterval
+	consumer.Retry.Backoff = retryBackoff
+	consumer.MaxWaitTime = m.timing.pace
+	// Sarama fetches for all of a broker's partitions together, and cannot close
+	// one while another is still handing over a backlog. This makes it set the
+	// slow partition aside at once.
+	consumer.MaxProcessingTime = 5 * time.Millisecond
+	consumer.Fetch.Default = 16 << 10
+	config.ChannelBufferSize = 64
+	return config
+}
+
+func (m *classicMember) strategy() sarama.BalanceStrategy {
+	switch m.assignor {
+	case "range":
+		return sarama.NewBalanceStrategyRange()
+	case "roundrobin":
+		return sarama.NewBalanceStrategyRoundRobin()
+	case "sticky":
+		return sarama.NewBalanceStrategySticky()
+	}
+	return cooperativeHooks{sarama.NewBalanceStrategyCooperativeSticky().(cooperativeStrategy), m}
+}
+
+// Setup runs at every eager assignment, and at the first cooperative one.
+func (m *classicMember) Setup(session sarama.ConsumerGroupSession) error {
+	m.session.Store(&session)
+	if m.stopping.Err() == nil {
+		m.assign(session.Claims(), session.MemberID(), session.GenerationID())
+	}
+	return nil
+}
+
+// Cleanup runs at every eager rebalance, and when any member stops or finds
+// itself out of the group. Sarama commits after it.
+func (m *classicMember) Cleanup(session sarama.ConsumerGroupSession) error {
+	m.session.Store(nil)
+	m.awaitThaw()
+	m.finishRevoke()
+	orderly := []error{sarama.ErrRebalanceInProgress, sarama.ErrSessionPartitionCountChanged, sarama.ErrSessionConsumeClaimExited}
+	cause := context.Cause(session.Context())
+	if m.stopping.Err() == nil && !slices.ContainsFunc(orderly, func(err error) bool { return errors.Is(cause, err) }) {
+		m.lose()
+		return nil
+	}
+	m.beginRevoke(everything)
+	m.finishRevoke()
+	return nil
+}
+
+// ConsumeClaim processes one partition. Returning before Sarama closes the
+// channel would end the whole session, so what comes after the lease is dropped.
+func (m *classicMember) ConsumeClaim(session sarama.ConsumerGroupSession, claim sarama.ConsumerGroupClaim) error {
+	tp := group.TP{Topic: claim.Topic(), Partition: claim.Partition()}
+	lease := m.lease(tp)
+	ctx, cancel := session.Context(), func() {}
+	if lease != nil {
+		ctx, cancel = context.WithCancel(lease)
+		defer context.AfterFunc(session.Context(), cancel)()
+	}
+	defer cancel()
+	for {
+		select {
+		case <-session.Context().Done():
+			return nil
+		case message, open := <-claim.Messages():
+			if !open {
+				m.spendRevokeTime()
+				return nil
+			}
+			if lease != nil {
+				typed := slices.ContainsFunc(message.Headers, func(h *sarama.RecordHeader) bool { return string(h.Key) == typedHeader })
+				m.work(ctx, group.Message{TP: tp, Offset: message.Offset, Key: shown(message.Key), Value: shown(message.Value), Typed: typed},
+					func() { session.MarkMessage(message, "") })
+			}
+		}
+	}
+}
+
+type cooperativeStrategy interface {
+	sarama.RebalanceProtocolBalanceStrategy
+	sarama.SubscriptionUserDataBalanceStrategy
+	sarama.OnAssignmentBalanceStrategy
+}
+
+// cooperativeHooks gives a cooperative member the callbacks that Sarama's
+// handler lacks, from the two points where Sarama calls the strategy.
+type cooperativeHooks struct {
+	cooperativeStrategy
+	member *classicMember
+}
+
+// OnAssignment runs before Sarama closes the claims that the member must give up.
+func (h cooperativeHooks) OnAssignment(assignment *sarama.ConsumerGroupMemberAssignment, generation int32) {
+	h.cooperativeStrategy.OnAssignment(assignment, generation)
+	if session := h.member.session.Load(); session != nil {
+		kept := among(assignment.Topics)
+		h.member.beginRevoke(func(tp group.TP) bool { return !kept(tp) })
+		h.member.assign(assignment.Topics, (*session).MemberID(), generation)
+	}
+}
+
+// SubscriptionUserData runs before each JoinGroup, when those claims are closed
+// and committed. Sarama would rejoin for a frozen member; Java's client, which
+// joins on the application's thread, would not.
+func (h cooperativeHooks) SubscriptionUserData(topics []string) ([]byte, error) {
+	h.member.finishRevoke()
+	h.member.awaitThaw()
+	return h.cooperativeStrategy.SubscriptionUserData(topics)
+}
+
+// splitClient gives the coordinator a connection of its own, as Java's client
+// does. A broker answers one connection in order, so on a shared one a waiting
+// JoinGroup would stop the fetches that a cooperative member is meant to keep up.
+type splitClient struct {
+	sarama.Client
+	mu          sync.Mutex
+	coordinator *sarama.Broker
+}
+
+func (c *splitClient) Coordinator(group string) (*sarama.Broker, error) {
+	shared, err := c.Client.Coordinator(group)
+	if err != nil {
+		return nil, err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.coordinator == nil || c.coordinator.Addr() != shared.Addr() {
+		c.closeCoordinator()
+		c.coordinator = sarama.NewBroker(shared.Addr())
+	}
+	_ = c.coordinator.Open(c.Config()) // fails only if it is open already
+	return c.coordinator, nil
+}
+
+func (c *splitClient) Close() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.closeCoordinator()
+	return c.Client.Close()
+}
+
+func (c *splitClient) closeCoordinator() {
+	if old := c.coordinator; old != nil {
+		go old.Close() // waits for requests in flight
+	}
+}

@@ -1,0 +1,113 @@
+package lab
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"partiscope/kafka/group"
+)
+
+// consumerRefusals are the answers to joining that trying again will not change.
+// UNRELEASED_INSTANCE_ID is not one: it lasts until a killed self's session ends.
+var consumerRefusals = map[*kerr.Error]string{
+	kerr.GroupIDNotFound:          "the group's members use another protocol",
+	kerr.UnsupportedAssignor:      "the broker does not have its assignor",
+	kerr.GroupAuthorizationFailed: "not allowed to read as this group",
+	kerr.TopicAuthorizationFailed: "not allowed to read the topic",
+	kerr.FencedInstanceID:         "another consumer took its instance id",
+	kerr.GroupMaxSizeReached:      "the group is as large as the broker allows",
+}
+
+// consumerMember is a KIP-848 consumer. It is franz-go, as Sarama has none.
+type consumerMember struct{ *process }
+
+func runConsumer(p *process) error {
+	m := consumerMember{p}
+	client, err := kgo.NewClient(m.options()...)
+	if err != nil {
+		return fmt.Errorf("cannot make a client: %w", err)
+	}
+	defer client.CloseAllowingRebalance() // revokes, then leaves
+	for p.stopping.Err() == nil {
+		fetches := client.PollRecords(p.stopping, 1)
+		records := fetches.Records()
+		var held *lease
+		if len(records) > 0 {
+			held = p.lease(group.TP{Topic: records[0].Topic, Partition: records[0].Partition})
+		}
+		client.AllowRebalance() // only now, so that the lease is the record's own
+		for _, failure := range fetches.Errors() {
+			if code, ok := errors.AsType[*kerr.Error](failure.Err); ok && consumerRefusals[code] != "" {
+				return errors.New(consumerRefusals[code])
+			}
+		}
+		if held != nil {
+			m.handle(held, client, records[0])
+		}
+	}
+	return nil
+}
+
+func (m consumerMember) options() []kgo.Opt {
+	balancer := kgo.StickyBalancer() // which stands for the broker's "uniform"
+	if m.assignor == "range" {
+		balancer = kgo.RangeBalancer()
+	}
+	options := append(m.settings.Franz(m.name, m.dialer),
+		kgo.WithContext(m.alive),
+		kgo.ConsumerGroup(m.group),
+		kgo.ConsumeTopics(m.topic),
+		kgo.ServerSideBalancer(),
+		kgo.Balancers(balancer),
+		kgo.RebalanceTimeout(m.timing.rebalance),
+		kgo.BlockRebalanceOnPoll(),
+		kgo.OnPartitionsAssigned(m.onAssigned),
+		kgo.OnPartitionsRevoked(m.onRevoked),
+		kgo.OnPartitionsLost(func(context.Context, *kgo.Client, map[string][]int32) { m.lose() }),
+		kgo.AutoCommitMarks(),
+		kgo.AutoCommitInterval(commitInterval),
+		kgo.FetchMaxWait(m.timing.pace),
+		// A fetch is handed over one partition after another, so a small one
+		// keeps a backlog on one partition from starving the rest.
+		kgo.FetchMaxPartitionBytes(512),
+		kgo.MetadataMinAge(retryBackoff),
+		kgo.RetryBackoffFn(func(int) time.Duration { return retryBackoff }),
+	)
+	if m.instanceID != "" {
+		options = append(options, kgo.InstanceID(m.instanceID))
+	}
+	return options
+}
+
+func (m consumerMember) handle(held *lease, client *kgo.Client, record *kgo.Record) {
+	ctx, cancel := context.WithCancel(held)
+	defer cancel()
+	defer context.AfterFunc(m.stopping, cancel)()
+	m.work(ctx, group.Message{
+		TP: group.TP{Topic: record.Topic, Partition: record.Partition}, Offset: record.Offset,
+		Key: shown(record.Key), Value: shown(record.Value),
+		Typed: slices.ContainsFunc(record.Headers, func(h kgo.RecordHeader) bool { return h.Key == typedHeader }),
+	}, func() { client.MarkCommitRecords(record) })
+}
+
+func (m consumerMember) onAssigned(_ context.Context, client *kgo.Client, added map[string][]int32) {
+	id, _ := client.GroupMetadata()
+	m.assign(added, id, 0)
+}
+
+func (m consumerMember) onRevoked(ctx context.Context, client *kgo.Client, revoked map[string][]int32) {
+	if group.Partitions(revoked).Len() == 0 {
+		return // franz-go calls at every change of assignment
+	}
+	m.awaitThaw()
+	m.beginRevoke(among(revoked))
+	// If this fails, the next owner repeats some messages, and that is shown.
+	_ = client.CommitMarkedOffsets(ctx)
+	m.finishRevoke()
+}

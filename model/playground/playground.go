@@ -1,0 +1,69 @@
+// Package playground joins a broker, a lab and an observer into one run.
+package playground
+
+import (
+	"context"
+	"time"
+
+	"partiscope/kafka/connect"
+	"partiscope/kafka/embedded"
+	"partiscope/kafka/group"
+	"partiscope/kafka/lab"
+	"partiscope/kafka/observe"
+)
+
+// The playground polls more often than a watcher should, since its broker is
+// there to be looked at.
+const (
+	groupInterval   = 50 * time.Millisecond
+	offsetsInterval = 250 * time.Millisecond
+)
+
+// Playground is a running lab, observed.
+type Playground struct {
+	*lab.Lab
+	broker *embedded.Broker
+}
+
+// Start runs config on its brokers or, if it names none, on an embedded broker
+// that listens on listen. Everything that happens is fed to sink.
+func Start(ctx context.Context, config lab.Config, listen string, sink group.Sink) (*Playground, error) {
+	p := &Playground{}
+	var err error
+	if config.Embedded = len(config.Settings.Brokers) == 0; config.Embedded {
+		if p.broker, err = embedded.Start(listen); err != nil {
+			return nil, err
+		}
+		config.Settings = connect.Plain(p.broker.Address())
+	} else if err := config.Settings.Check(ctx); err != nil {
+		return nil, err
+	}
+	var observer *observe.Observer
+	config.OnGroup = func(name string) {
+		if observer != nil {
+			observer.Stop()
+		}
+		if name != "" {
+			observer = observe.Start(config.Settings, observe.Config{
+				Group: name, Topics: []string{config.Topic}, Interval: groupInterval, OffsetsInterval: offsetsInterval,
+			}, sink)
+		}
+	}
+	if p.Lab, err = lab.Start(ctx, config, sink); err != nil {
+		p.closeBroker()
+		return nil, err
+	}
+	return p, nil
+}
+
+// Close ends the run. Its error says what was left behind on the broker.
+func (p *Playground) Close() error {
+	defer p.closeBroker()
+	return p.Lab.Close()
+}
+
+func (p *Playground) closeBroker() {
+	if p.broker != nil {
+		p.broker.Close()
+	}
+}
