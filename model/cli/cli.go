@@ -1,0 +1,99 @@
+// Package cli is the command line: flags, wiring, signals and exit codes.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"partiscope/kafka/group"
+)
+
+// Exit codes. A signal gives 128 plus its number.
+const (
+	exitFailure = 1
+	exitUsage   = 2
+)
+
+// exitCode is an error that has been told already, or needs no telling.
+type exitCode int
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
+
+func signalled(s syscall.Signal) exitCode { return exitCode(128 + int(s)) }
+
+// usageError is a mistake in how the command was typed.
+type usageError struct{ error }
+
+func usage(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+var endingSignals = []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP}
+
+// Main runs the command line and returns the exit code.
+func Main(args []string) int {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	defer cancel(nil)
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, endingSignals...)
+	// A closed pipe must end the run by way of an error, so that it tidies up.
+	signal.Ignore(syscall.SIGPIPE)
+	go func() { cancel(signalled((<-signals).(syscall.Signal))) }()
+
+	root := newRoot()
+	root.SetArgs(args)
+	err := root.ExecuteContext(ctx)
+	if _, told := errors.AsType[exitCode](err); ctx.Err() != nil && !told {
+		err = context.Cause(ctx) // whatever failed, the signal made it fail
+	}
+	if code, told := errors.AsType[exitCode](err); told {
+		return int(code)
+	}
+	if err == nil {
+		return 0
+	}
+	complain(err)
+	if _, wrong := errors.AsType[usageError](err); wrong {
+		return usageCode()
+	}
+	return exitFailure
+}
+
+func complain(err error) {
+	fmt.Fprintln(os.Stderr, "partiscope:", group.Printable(err.Error()))
+}
+
+func newRoot() *cobra.Command {
+	root := newPlay()
+	root.Use = "partiscope"
+	root.Short = "See who owns which partition of a Kafka consumer group, live"
+	root.Long = root.Short + ".\n\nWith no command it runs the playground, on a broker of its own. Press a to add\na consumer, and ? for the other keys."
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SuggestionsMinimumDistance = 2
+	root.Args = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return nil
+		}
+		if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+			return usage("unknown command %q: did you mean %s?", args[0], strings.Join(near, " or "))
+		}
+		return usage("unknown command %q: see partiscope --help", args[0])
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return usage("%w (see %s --help)", err, cmd.CommandPath())
+	})
+	root.AddCommand(newPlay())
+	return root
+}
+
+func noArgs(cmd *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		return usage("%s takes no arguments, but got %q", cmd.Name(), args[0])
+	}
+	return nil
+}

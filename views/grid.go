@@ -1,0 +1,215 @@
+package views
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"partiscope/kafka/group"
+)
+
+// gridFrameLines are the two lines of member names and statuses, and the totals.
+const gridFrameLines = 3
+
+// grid draws a row for each of rows partitions and a column for each member.
+func (s *screen) grid(a area, c columns, rows, rowHeight int) {
+	g := s.group
+	first := window(s.Row, rows, len(g.Rows))
+	s.gridHead(a, c)
+	for i, row := range g.Rows[first : first+rows] {
+		s.gridRow(a.rows(2+i*rowHeight, rowHeight), c, row, s.RowFocus && first+i == s.Row)
+	}
+	foot := a.rows(2+rows*rowHeight, 2)
+	s.gridFoot(foot, c)
+	if rows < len(g.Rows) {
+		shown := fmt.Sprintf("↑%s ↓%s more", number(first), number(len(g.Rows)-first-rows))
+		a.right(1, span{shown, s.Theme.text})
+	}
+	if len(c.folded) > 0 {
+		s.foldedMembers(foot.rows(1, 1), c.folded)
+	}
+}
+
+func (c *columns) member(a area, i int) area {
+	return a.sub(c.labelWidth+i*c.memberWidth, 0, c.memberWidth, a.h)
+}
+
+// figures draws the committed, end and lag columns of one line.
+func (c *columns) figures(a area, y int, committed, end, lag span) {
+	x := c.labelWidth + c.membersWidth
+	a.sub(x, 0, c.committed, a.h).right(y, committed)
+	a.sub(x+c.committed, 0, c.end, a.h).right(y, end)
+	a.sub(x+c.committed+c.end, 0, c.lag, a.h).right(y, lag)
+}
+
+func (s *screen) gridHead(a area, c columns) {
+	t := s.Theme
+	title := "topic"
+	if len(s.group.Topics) == 1 {
+		title = fit(c.labelWidth, s.group.Topics[0], "part.", "#")
+	}
+	a.put(0, 0, title, t.strong)
+	for i, m := range c.members {
+		column := c.member(a, i)
+		name := clipStart(m.Label, c.memberWidth-1)
+		if m == s.Member {
+			name = "[" + clipStart(m.Label, c.memberWidth-2) + "]"
+		}
+		// A name and its brackets have widths of the same parity, so selecting
+		// a member does not shift it.
+		column.centre(0, name, s.memberStyle(m).bolder())
+		status := s.status(m, c.memberWidth-1)
+		column.centre(1, status.text, status.style)
+	}
+	c.figures(a, 0, span{"committed", t.dim}, span{"end", t.dim}, span{"lag", t.dim})
+	if c.hiddenLeft > 0 {
+		a.put(0, 1, "◀"+number(c.hiddenLeft), t.text)
+	}
+	if c.hiddenRight > 0 {
+		a.put(c.labelWidth+c.membersWidth, 0, number(c.hiddenRight)+"▶", t.text)
+	}
+	if len(c.members) == 0 && len(c.folded) == 0 {
+		a.sub(c.labelWidth, 0, c.membersWidth, 1).centre(0, "no members", t.dim)
+	}
+}
+
+// shortStatuses are the statuses again, for narrower columns.
+var shortStatuses = map[string][]string{
+	"joining": {"join", "joi"}, "revoking": {"revoke", "rev"}, "waiting": {"wait", "wt"}, "leaving": {"leave", "bye"},
+	"restarting": {"restart", "down", "dn"}, "evicted": {"evict", "out"}, "frozen": {"froz", "frz"},
+	"idle": {"idl"}, "slow": {"slo"}, "gone": {"out"}, "killed": {"dead", "ded"}, "away": {"awy"},
+}
+
+// status says in at most w cells what a member is doing.
+func (s *screen) status(m *group.Member, w int) span {
+	word, t := m.Status(), s.Theme
+	choices := append([]string{word}, shortStatuses[word]...)
+	st := t.warn
+	switch {
+	case word == "consuming":
+		choices, st = []string{"owns " + number(m.Owned()), strconv.Itoa(m.Owned())}, t.dim
+	case m.Silent() && m.Deadline > s.Now:
+		left := m.Deadline - s.Now
+		tenths, whole := fmt.Sprintf("%.1fs", left.Seconds()), fmt.Sprintf("%ds", (left+time.Second-1)/time.Second)
+		brief := fit(4, choices...)
+		choices = []string{word + " " + ticking(left), brief + " " + tenths, brief + " " + whole, tenths, whole}
+	case word == "idle", word == "joining", word == "waiting":
+		st = t.text
+	case word == "gone":
+		st = t.dim
+	}
+	return span{fit(w, choices...), st}
+}
+
+func (s *screen) gridRow(a area, c columns, row *group.Row, selected bool) {
+	t, y := s.Theme, (a.h-1)/2
+	s.partitionLabel(a.sub(0, y, c.labelWidth, 1), row, selected)
+	for i, m := range c.members {
+		s.cell(c.member(a, i), row, m)
+	}
+	if row.Owner == nil {
+		s.noOwner(a.sub(c.labelWidth, y, c.membersWidth, 1), c, row)
+	}
+	lag := span{offset(row.Lag()), t.text}
+	if row.Note() != "" {
+		lag.style = t.warn
+	}
+	c.figures(a, y, span{offset(row.Committed), t.dim}, span{offset(row.End), t.dim}, lag)
+	s.sparkline(a.sub(a.w-c.spark+1, y, c.spark, 1), row)
+	if s.flashing(row) {
+		a.sub(0, 0, c.labelWidth+c.membersWidth, a.h).tint(t.flash)
+	}
+}
+
+func (s *screen) partitionLabel(a area, row *group.Row, selected bool) {
+	label := strconv.Itoa(int(row.Partition))
+	if len(s.group.Topics) > 1 {
+		label = clipStart(row.Topic, a.w-len(label)-2) + " " + label
+	} else {
+		a = a.sub(0, 0, max(4, len(strconv.Itoa(len(s.group.Rows)))+2), 1)
+	}
+	if selected {
+		a.right(0, span{"▶" + label, s.Theme.calm.bolder()})
+	} else {
+		a.right(0, span{label, s.Theme.text})
+	}
+}
+
+// noOwner says so in the longest stretch of the row that shows nothing else.
+func (s *screen) noOwner(a area, c columns, row *group.Row) {
+	var best area
+	start := 0
+	for i := 0; i <= len(c.members); i++ {
+		end := i * c.memberWidth
+		if i == len(c.members) {
+			end = a.w
+		} else if s.cellState(row, c.members[i]) == cellNone {
+			continue
+		}
+		if end-start > best.w {
+			best = a.sub(start, 0, end-start, 1)
+		}
+		start = end + c.memberWidth
+	}
+	age := ticking(s.Now - row.Since)
+	note := span{fit(best.w-1, "no owner "+age, "none "+age, "none"), s.Theme.warn}
+	if row.Unsubscribed {
+		note = span{fit(best.w-1, "not subscribed", "unread"), s.Theme.dim}
+	}
+	if note.text != "" {
+		best.fill(0, " ", style{})
+		best.spans(1, 0, note)
+	}
+}
+
+// sparkline draws recent lag. Small lags share one scale, so that the sawtooth
+// of healthy commits stays low.
+func (s *screen) sparkline(a area, row *group.Row) {
+	const leastScale = 40
+	bars := []string{"▁", "▂", "▃", "▄", "▅", "▆", "▇"}
+	samples := row.LagHistory[max(0, len(row.LagHistory)-a.w):]
+	scale := max(leastScale, int64(4*s.state.Setup.Rate/len(s.group.Rows)))
+	for _, sample := range samples {
+		scale = max(scale, sample.N)
+	}
+	for i, sample := range samples {
+		if sample.Known {
+			level := float64(max(sample.N, 0)) / float64(scale)
+			st := s.Theme.dim
+			if level > 0.5 {
+				st = s.Theme.warn
+			}
+			a.put(a.w-len(samples)+i, 0, bars[int(level*float64(len(bars)-1)+0.5)], st)
+		}
+	}
+}
+
+func (s *screen) gridFoot(a area, c columns) {
+	t := s.Theme
+	a.put(1, 0, "lag", t.dim)
+	for i, m := range c.members {
+		if m.Owned() > 0 {
+			c.member(a, i).centre(0, total(m.Lag(), c.memberWidth-1), s.memberStyle(m))
+		}
+	}
+	c.figures(a, 0, span{}, span{"total", t.dim}, span{total(s.group.Lag, c.lag-1), t.strong})
+}
+
+// foldedMembers accounts for the members that were given no column.
+func (s *screen) foldedMembers(a area, folded []*group.Member) {
+	counts := map[string]int{}
+	var statuses, names []string
+	for _, m := range folded {
+		if counts[m.Status()]++; counts[m.Status()] == 1 {
+			statuses = append(statuses, m.Status())
+		}
+		if len(names) < a.w/2 {
+			names = append(names, m.Label)
+		}
+	}
+	for i, status := range statuses {
+		statuses[i] = number(counts[status]) + " " + status
+	}
+	a.spans(1, 0, span{"also " + strings.Join(statuses, ", ") + ": ", s.Theme.text}, span{strings.Join(names, " "), s.Theme.dim})
+}

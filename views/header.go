@@ -1,0 +1,155 @@
+package views
+
+import (
+	"slices"
+	"strings"
+
+	"partiscope/kafka/group"
+)
+
+func (s *screen) header(a area) {
+	t := s.Theme
+	state := s.groupState()
+	a.right(0, state)
+	title := a.sub(0, 0, a.w-width(state.text)-2, 1)
+	x := title.spans(0, 0, span{clipStart(s.group.Name, max(16, title.w/2)), t.strong})
+	facts(title, x, 0, t.text, s.protocolName(), s.generation())
+
+	x = a.spans(0, 1, span{s.brokerName(), t.dim})
+	if setup := s.state.Setup; setup.Mode != "" {
+		revoke := "revoking takes " + seconds(setup.RevokeTime)
+		if setup.RevokeTime == 0 {
+			revoke = "revoking at true speed"
+		}
+		x = facts(a, x, 1, t.dim, number(setup.Rate)+" msg/s", revoke)
+		if traffic := s.traffic(); x+3+width(traffic) <= a.w {
+			a.right(1, span{traffic, t.dim})
+		}
+	}
+	s.tabs(a.rows(2, 1))
+}
+
+// facts adds those of the items that fit, each behind a dot.
+func facts(a area, x, y int, st style, items ...string) int {
+	for _, item := range items {
+		if item != "" && x+3+width(item) <= a.w {
+			x = a.put(x, y, " · "+item, st)
+		}
+	}
+	return x
+}
+
+func (s *screen) brokerName() string {
+	if s.state.Setup.Embedded {
+		return "embedded broker " + s.state.Setup.Broker
+	}
+	first, _, more := strings.Cut(s.state.Setup.Broker, ",")
+	if more {
+		first += ",…"
+	}
+	return "broker " + first
+}
+
+func (s *screen) protocolName() string {
+	g := s.group
+	name := protocolName(g.Protocol, g.Assignor, g.Eager())
+	if s.state.Setup.Static {
+		name = "static " + name
+	}
+	return name
+}
+
+func protocolName(protocol group.Protocol, assignor string, eager bool) string {
+	switch {
+	case protocol == group.Consumer && assignor != "":
+		return "KIP-848 (" + assignor + ")"
+	case protocol == group.Consumer:
+		return "KIP-848"
+	case eager:
+		return "eager (" + assignor + ")"
+	case assignor == "":
+		return string(protocol)
+	}
+	return assignor
+}
+
+func (s *screen) generation() string {
+	switch g := s.group; {
+	case g.Generation == 0:
+		return ""
+	case g.Protocol == group.Consumer:
+		return "epoch " + number(int(g.Generation))
+	default:
+		return "generation " + number(int(g.Generation))
+	}
+}
+
+// groupState is the broker's word for the group, or why there is none.
+func (s *screen) groupState() span {
+	g, t := s.group, s.Theme
+	open := g.Open()
+	switch {
+	case g.Trouble() != "" && g.PolledAt > 0:
+		return span{"○ stale for " + ticking(s.Now-min(g.PolledAt, g.OffsetsAt)), t.warn}
+	case g.State == "":
+		return span{"○ connecting", t.dim}
+	case open != nil && (g.State == group.StateStable || g.State == group.StateEmpty || g.State == group.StateDead):
+		// As between the two rounds of a cooperative rebalance.
+		return span{"◆ " + fit(s.Width/3, g.State+", rebalancing", "rebalancing") + " " + ticking(open.Duration(s.Now)), t.warn}
+	case open != nil:
+		return span{"◆ " + g.State + " " + ticking(open.Duration(s.Now)), t.warn}
+	case g.State == group.StateDead:
+		return span{"○ no such group yet", t.dim}
+	case g.State == group.StateStable:
+		return span{"● Stable", t.calm.bolder()}
+	}
+	return span{"○ " + g.State, t.dim}
+}
+
+func (s *screen) traffic() string {
+	text := number(s.state.Produced) + " sent · " + number(s.group.Processed) + " processed"
+	if s.group.Duplicates > 0 {
+		text += " · " + count(s.group.Duplicates, "duplicate")
+	}
+	return text
+}
+
+func (s *screen) tabs(a area) {
+	t := s.Theme
+	a.fill(0, "─", t.faint)
+	members, idle := s.group.Headcount()
+	headcount := " " + count(members, "member")
+	if idle > 0 {
+		headcount += ", " + number(idle) + " idle"
+	}
+	a.right(0, span{headcount, t.text})
+	names := a.sub(0, 0, a.w-width(headcount), 1)
+	all := width(strings.Join(TabNames, "  "))+2 <= names.w
+	x := 0
+	for tab, name := range TabNames {
+		switch {
+		case Tab(tab) == s.Tab:
+			x = names.put(x, 0, " "+name+" ", t.calm.bolder().reversed())
+		case all:
+			x = names.put(x, 0, " "+name+" ", t.dim)
+		}
+	}
+}
+
+// keyHints draws as many of the keys as fit, dropping the highest ranks first.
+func (s *screen) keyHints(a area) {
+	keys := slices.DeleteFunc(slices.Clone(s.Keys), func(k Key) bool { return k.Hint == "" })
+	needed := -2
+	for _, k := range keys {
+		needed += width(k.Name+k.Hint) + 3
+	}
+	for needed > a.w && len(keys) > 1 {
+		last := slices.Index(keys, slices.MaxFunc(keys, func(a, b Key) int { return a.Rank - b.Rank }))
+		needed -= width(keys[last].Name+keys[last].Hint) + 3
+		keys = slices.Delete(keys, last, last+1)
+	}
+	x := 0
+	for _, k := range keys {
+		x = a.spans(x, 0, span{k.Name, s.Theme.calm.bolder()}, span{" " + k.Hint, s.Theme.dim}) + 2
+	}
+}

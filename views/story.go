@@ -1,0 +1,256 @@
+package views
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"partiscope/kafka/group"
+)
+
+// How long the answer to a key stays on screen.
+const (
+	noticeFor = 5 * time.Second
+	typedFor  = 10 * time.Second
+)
+
+// story draws what is happening, what it cost, and an aside, under a rule.
+func (s *screen) story(a area) {
+	s.rule(a, "")
+	a = a.rows(1, a.h)
+	if s.Prompt != nil {
+		s.prompt(a)
+		return
+	}
+	headline, detail := s.narrate()
+	var lines []span
+	for _, line := range wrap(headline.text, a.w) {
+		lines = append(lines, span{line, headline.style})
+	}
+	for _, line := range wrap(detail, a.w) {
+		lines = append(lines, span{line, s.Theme.dim})
+	}
+	if aside, urgent := s.aside(); aside.text != "" && (urgent || len(lines) < a.h) {
+		asides := wrap(aside.text, a.w)
+		asides = asides[:min(len(asides), max(1, a.h-1))]
+		lines = lines[:min(len(lines), a.h-len(asides))]
+		for _, line := range asides {
+			lines = append(lines, span{line, aside.style})
+		}
+	}
+	for y, line := range lines {
+		a.spans(0, y, line)
+	}
+}
+
+// narrate returns one sentence on what is happening, and a line of detail.
+func (s *screen) narrate() (headline span, detail string) {
+	g, t := s.group, s.Theme
+	last := g.Last()
+	if open := g.Open(); open != nil {
+		return span{fmt.Sprintf("#%d %s. %s", open.Number, sentence(open.Trigger()), s.underWay(open)), t.strong}, s.cost(open)
+	}
+	if silent := s.pick((*group.Member).Silent); len(silent) > 0 {
+		return s.silence(silent)
+	}
+	returned := s.pick(func(m *group.Member) bool { return m.ReturnedAt > 0 && (last == nil || m.ReturnedAt > last.End) })
+	switch {
+	case len(returned) > 0:
+		m := slices.MaxFunc(returned, func(a, b *group.Member) int { return int(a.ReturnedAt - b.ReturnedAt) })
+		return span{m.Label + " is back under the same instance id, with the same partitions.", t.strong}, "There was no rebalance, and no other member noticed."
+	case last != nil:
+		return span{fmt.Sprintf("#%d %s. %s", last.Number, sentence(last.Trigger()), s.outcome(last)), t.strong}, s.cost(last)
+	case len(g.Members) == 0:
+		return span{"The group has no members.", t.strong}, ""
+	}
+	return span{"No rebalance so far.", t.strong}, ""
+}
+
+// sentence capitalises the triggers that begin with a word rather than a name.
+func sentence(trigger string) string {
+	if strings.HasPrefix(trigger, "mode changed") || strings.HasPrefix(trigger, "cause not") {
+		return strings.ToUpper(trigger[:1]) + trigger[1:]
+	}
+	return trigger
+}
+
+func (s *screen) pick(want func(*group.Member) bool) []*group.Member {
+	return slices.DeleteFunc(slices.Clone(s.group.Members), func(m *group.Member) bool { return !want(m) })
+}
+
+func names(members []*group.Member) string {
+	labels := make([]string, len(members))
+	for i, m := range members {
+		labels[i] = m.Label
+	}
+	return group.Names(labels, "members")
+}
+
+func verb(members []*group.Member, one, many string) string {
+	if len(members) == 1 {
+		return names(members) + " " + one
+	}
+	return names(members) + " " + many
+}
+
+func (s *screen) underWay(r *group.Rebalance) string {
+	stuck := slices.DeleteFunc(slices.Clone(r.Blockers), func(m *group.Member) bool { return !m.Frozen && !m.Silent() })
+	leaving := s.pick(func(m *group.Member) bool { return m.Phase == group.Stopping && m.Owned() > 0 })
+	switch {
+	case s.state.Setup.NextMode != "":
+		return "Everyone stops, then joins a fresh group."
+	case len(stuck) > 0 && stuck[0].Frozen:
+		return "The group waits for frozen " + names(stuck) + " until it is evicted."
+	case len(stuck) > 0:
+		return "The group waits for " + names(stuck) + "'s session to end" + s.countdown(stuck[0]) + "."
+	case len(r.Blockers) == 0 && len(leaving) > 0:
+		return verb(leaving, "gives up its", "give up their") + " partitions, then says goodbye."
+	case len(r.Blockers) == 0 && r.Eager && r.Revoked > 0:
+		return "Everyone has let go; the group is being assigned anew."
+	case len(r.Blockers) == 0:
+		return "The group is being assigned."
+	case r.Eager:
+		return "Everyone gives up everything; the group waits for " + names(r.Blockers) + "."
+	}
+	return verb(r.Blockers, "gives", "give") + " up only what must move; the rest keeps flowing."
+}
+
+func (s *screen) countdown(m *group.Member) string {
+	if m.Deadline <= s.Now {
+		return ""
+	}
+	return " in " + ticking(m.Deadline-s.Now)
+}
+
+func (s *screen) silence(silent []*group.Member) (headline span, detail string) {
+	m := silent[0]
+	text := verb(silent, "is dead", "are dead") + ", but the broker does not know."
+	detail = "Until then nobody reads its partitions, and their lag grows."
+	if m.Phase == group.Away {
+		text = verb(silent, "is away", "are away") + ". The broker keeps its place."
+		detail = "If it returns by then, it gets its partitions back with no rebalance."
+	}
+	if m.Owned() == 0 {
+		detail = "It holds no partitions, so nothing waits for it."
+	}
+	if in := s.countdown(m); in != "" {
+		text += " " + m.Label + "'s session ends" + in + "."
+	} else {
+		text += " " + m.Label + " has been silent for " + ticking(s.Now-m.Since) + "."
+		detail = strings.NewReplacer("Until then", "Until its session ends,", "by then", "in time").Replace(detail)
+	}
+	return span{text, s.Theme.warn}, detail
+}
+
+func (s *screen) outcome(r *group.Rebalance) string {
+	members, _ := s.group.Headcount()
+	moved := count(r.Moved, "partition")
+	switch {
+	case members == 0:
+		return "Nobody is left to consume."
+	case slices.ContainsFunc(r.Causes, func(c group.Cause) bool { return c.Kind == group.CauseMode }):
+		return "The fresh group carries on from the old one's commits."
+	case r.Revoked+r.Lost == 0 && r.Assigned > 0:
+		return "The group took on " + count(r.Assigned, "partition") + "."
+	case r.Revoked+r.Lost == 0:
+		return "Nothing had to move."
+	case r.Eager && r.Moved == 0:
+		return "Everyone stopped, and nothing changed hands."
+	case r.Eager:
+		return "Everyone stopped so that " + moved + " could move."
+	case r.Moved < len(s.group.Rows):
+		return moved + " moved; the rest never stopped."
+	}
+	return moved + " moved."
+}
+
+// cost sums a rebalance up, so far or in all.
+func (s *screen) cost(r *group.Rebalance) string {
+	parts := []string{"So far " + ticking(r.Duration(s.Now))}
+	if r.Settled {
+		parts[0] = "Took " + duration(r, s.Now)
+	}
+	if r.Revoked > 0 || r.Lost == 0 {
+		parts = append(parts, number(r.Revoked)+" revoked")
+	}
+	if r.Lost > 0 {
+		parts = append(parts, number(r.Lost)+" lost")
+	}
+	if r.Settled {
+		parts = append(parts, number(r.Moved)+" moved")
+	}
+	parts = append(parts, fmt.Sprintf("%.1f partition-s paused", r.Paused(s.Now).Seconds()))
+	if r.Duplicates > 0 {
+		parts = append(parts, number(r.Duplicates)+" processed twice")
+	}
+	// Somebody is always last, which is news only if it took unusually long.
+	if r.Settled && r.Waited > s.state.Setup.RevokeTime+time.Second/2 {
+		parts = append(parts, "waited "+seconds(r.Waited)+" for "+r.WaitedFor)
+	}
+	return strings.Join(parts, " · ")
+}
+
+func duration(r *group.Rebalance, now time.Duration) string {
+	if r.Estimated {
+		return "~" + seconds(r.Duration(now))
+	}
+	return seconds(r.Duration(now))
+}
+
+// aside is what else the user should know. An urgent one displaces detail.
+func (s *screen) aside() (aside span, urgent bool) {
+	g, t := s.group, s.Theme
+	var typed *group.Delivery
+	if n := len(s.state.Typed); n > 0 && s.Now-s.state.Typed[n-1].At < typedFor {
+		typed = &s.state.Typed[n-1]
+	}
+	switch {
+	case s.state.Notice != "" && s.Now-s.state.NoticeAt < noticeFor && (typed == nil || typed.At < s.state.NoticeAt):
+		return span{s.state.Notice, t.warn}, true
+	case g.Trouble() != "":
+		return span{g.Trouble(), t.warn}, true
+	case typed != nil:
+		return span{s.fate(typed), t.calm.bolder()}, true
+	case g.Open() != nil:
+		return span{}, false
+	}
+	return span{s.hint(), t.calm}, false
+}
+
+// fate says where a typed message went, and who got it.
+func (s *screen) fate(d *group.Delivery) string {
+	text := fmt.Sprintf("%s → partition %d, offset %s → ", group.Quote(clip(d.Value, 24), clip(d.Key, 12)), d.Partition, number(d.Offset))
+	row := s.group.Row(d.TP)
+	switch {
+	case d.Member != "" && d.Duplicate:
+		return text + d.Member + " got it again"
+	case d.Member != "":
+		return text + d.Member + " got it"
+	case row == nil || row.Owner == nil:
+		return text + "waiting for an owner"
+	case !row.Owner.Local:
+		return text + row.Owner.Label + " owns it, outside"
+	}
+	return text + "waiting for " + row.Owner.Label
+}
+
+// hint explains a lasting state, or suggests the next thing to try.
+func (s *screen) hint() string {
+	g := s.group
+	members, idle := g.Headcount()
+	if evicted := s.pick(func(m *group.Member) bool { return m.Phase == group.Evicted && m.Frozen }); len(evicted) > 0 {
+		return verb(evicted, "is", "are") + " still frozen, and out of the group. Press f to thaw and rejoin."
+	}
+	if frozen := s.pick(func(m *group.Member) bool { return m.Frozen }); len(frozen) > 0 {
+		return verb(frozen, "is frozen, yet heartbeats", "are frozen, yet heartbeat") + ". Add a member to see it hold the group up."
+	}
+	switch {
+	case idle > 0 && len(g.Rows) < members:
+		return fmt.Sprintf("%s, so %s idle: a partition has one owner.", count(len(g.Rows), "partition"),
+			verb(s.pick((*group.Member).Idle), "is", "are"))
+	case s.state.Setup.Mode != "" && members <= 1 && len(g.Rebalances) <= 1 || s.state.Setup.Mode != "" && members == 0:
+		return "Press a to add a consumer, and watch the partitions move."
+	}
+	return ""
+}

@@ -1,0 +1,146 @@
+package views
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"partiscope/kafka/group"
+)
+
+// width is how many cells text takes on the canvas.
+func width(text string) int {
+	cells := 0
+	for _, r := range group.Printable(text) {
+		cells += runeWidth(r)
+	}
+	return cells
+}
+
+func spansWidth(parts []span) int {
+	cells := 0
+	for _, part := range parts {
+		cells += width(part.text)
+	}
+	return cells
+}
+
+// clip shortens text to at most w cells, ending in …
+func clip(text string, w int) string {
+	if width(text) <= w {
+		return text
+	}
+	text, cells := group.Printable(text), 0
+	for i, r := range text {
+		if cells += runeWidth(r); cells >= w && w > 0 {
+			return text[:i] + "…"
+		}
+	}
+	return ""
+}
+
+// clipStart shortens text from the front, since ids tend to differ at the end.
+func clipStart(text string, w int) string {
+	if width(text) <= w {
+		return text
+	}
+	runes := []rune(text)
+	for len(runes) > 0 && width(string(runes)) >= w {
+		runes = runes[1:]
+	}
+	return "…" + string(runes)
+}
+
+// fit returns the first of the choices that is at most w cells, or nothing.
+func fit(w int, choices ...string) string {
+	for _, choice := range choices {
+		if width(choice) <= w {
+			return choice
+		}
+	}
+	return ""
+}
+
+// wrap breaks text into lines of at most w cells, between words.
+func wrap(text string, w int) []string {
+	var lines []string
+	for word := range strings.FieldsSeq(text) {
+		if last := len(lines) - 1; last >= 0 && width(lines[last])+1+width(word) <= w {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, word)
+		}
+	}
+	return lines
+}
+
+// number writes n with thousands separators.
+func number[N int | int64](n N) string {
+	digits := strconv.FormatInt(int64(n), 10)
+	for at := len(digits) - 3; at > 0 && digits[at-1] != '-'; at -= 3 {
+		digits = digits[:at] + "," + digits[at:]
+	}
+	return digits
+}
+
+// shortNumber writes n in at most w cells, as 12k or 3M if it must.
+func shortNumber(n int64, w int) string {
+	return fit(w, number(n), strconv.FormatInt(n, 10), fmt.Sprintf("%dk", n/1e3), fmt.Sprintf("%dM", n/1e6), fmt.Sprintf("%dG", n/1e9))
+}
+
+func count[N int | int64](n N, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return number(n) + " " + noun + "s"
+}
+
+// offset writes what is unknown as a dash.
+func offset(o group.Offset) string {
+	if !o.Known {
+		return "-"
+	}
+	return number(o.N)
+}
+
+// total writes a sum of lags, with a + if some partitions are left out of it.
+func total(t group.Total, w int) string {
+	switch {
+	case t.Counted == 0:
+		return "-"
+	case t.Unknown > 0:
+		return shortNumber(t.Sum, w-1) + "+"
+	}
+	return shortNumber(t.Sum, w)
+}
+
+func seconds(d time.Duration) string { return group.Seconds(d).String() }
+
+// ticking writes a duration that is counting on screen, so never in ms.
+func ticking(d time.Duration) string {
+	if d < time.Second {
+		return fmt.Sprintf("%.1f s", max(d, 0).Seconds())
+	}
+	return seconds(d)
+}
+
+func clock(at time.Duration) string { return fmt.Sprintf("%.1fs", at.Seconds()) }
+
+// partitionList writes partitions as [0, 1], naming topics if there are several.
+func partitionList(g *group.Group, partitions group.Partitions) string {
+	var parts []string
+	for _, topic := range partitions.Topics() {
+		list := group.FormatList(partitions[topic])
+		if len(g.Topics) > 1 {
+			list = topic + " " + list
+		}
+		parts = append(parts, list)
+	}
+	return strings.Join(parts, " ")
+}
+
+// window returns the first of the visible items that keeps the cursor in view.
+func window(cursor, visible, items int) int {
+	return max(0, min(cursor-visible/2, items-visible))
+}
