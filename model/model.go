@@ -95,6 +95,9 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 func (m *Model) View() tea.View {
 	view := tea.View{AltScreen: true}
 	frame := m.frame
+	if frame.Paint {
+		view.BackgroundColor = frame.Theme.Background() // for the margin around the cells
+	}
 	frame.Keys = m.keyHelp()
 	if m.prompt != nil {
 		frame.Prompt = m.prompt.view()

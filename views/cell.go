@@ -84,7 +84,9 @@ func (s *screen) cell(a area, row *group.Row, m *group.Member) {
 	case state == cellOwned && a.h > 1:
 		block.fill(middle, "█", st)
 	default:
-		block.fill(middle, cellGlyphs[state], st)
+		for y := range a.h {
+			block.fill(y, cellGlyphs[state], st)
+		}
 	}
 	if (state == cellOwned || state == cellAssigned) && !a.ascii {
 		block.fill(middle-1, "▄", s.memberStyle(m))

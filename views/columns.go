@@ -18,6 +18,8 @@ const (
 // columns is the horizontal plan of the grid.
 type columns struct {
 	labelWidth int
+	// owner names each row's owner, once members no longer all have a column.
+	owner int
 	// members are the visible ones, each memberWidth wide, within membersWidth.
 	members      []*group.Member
 	memberWidth  int
@@ -30,6 +32,9 @@ type columns struct {
 	committed, end, lag, spark int
 }
 
+// left is where the members' columns begin.
+func (c *columns) left() int { return c.labelWidth + c.owner }
+
 func (c *columns) figuresWidth() int { return c.committed + c.end + c.lag + c.spark }
 
 // planColumns fits the members in w cells. It narrows their columns, then folds
@@ -37,7 +42,7 @@ func (c *columns) figuresWidth() int { return c.committed + c.end + c.lag + c.sp
 func (s *screen) planColumns(w int) columns {
 	c := s.naturalColumns(w)
 	members := s.group.Members
-	room := func() int { return max(w-c.labelWidth-c.figuresWidth(), narrowestColumn) }
+	room := func() int { return max(w-c.left()-c.figuresWidth(), narrowestColumn) }
 	if w < 60 {
 		c.committed, c.end = 0, 0
 	}
@@ -47,7 +52,9 @@ func (s *screen) planColumns(w int) columns {
 	if len(members)*narrowestColumn > room() {
 		c.committed, c.end = 0, 0
 	}
-	if visible := room() / narrowestColumn; len(members) > visible {
+	if len(members)*narrowestColumn > room() {
+		c.owner = min(max(longestLabel(members), 3)+4, w/5)
+		visible := room() / narrowestColumn
 		first := window(slices.Index(members, s.Member), visible, len(members))
 		c.hiddenLeft, c.hiddenRight = first, len(members)-first-visible
 		members = members[first : first+visible]
@@ -105,4 +112,12 @@ func (s *screen) foldIdle(c *columns) []*group.Member {
 		}
 	}
 	return kept
+}
+
+func longestLabel(members []*group.Member) int {
+	longest := 0
+	for _, m := range members {
+		longest = max(longest, width(m.Label))
+	}
+	return longest
 }

@@ -63,8 +63,8 @@ func (s *screen) lowerTitle() string {
 func (s *screen) recent(a area) {
 	switch {
 	case a.h < 4:
-	case a.w >= 170:
-		left, right := a.sub(0, 0, 104, a.h), a.sub(107, 0, a.w, a.h)
+	case a.w >= 150:
+		left, right := a.sub(0, 0, a.w*3/5, a.h), a.sub(a.w*3/5+3, 0, a.w, a.h)
 		s.rule(left, "rebalances")
 		s.rebalances(left.rows(1, a.h), false)
 		s.rule(right, "events")

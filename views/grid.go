@@ -1,6 +1,7 @@
 package views
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -17,8 +18,12 @@ func (s *screen) grid(a area, c columns, rows, rowHeight int) {
 	g := s.group
 	first := window(s.Row, rows, len(g.Rows))
 	s.gridHead(a, c)
-	for i, row := range g.Rows[first : first+rows] {
-		s.gridRow(a.rows(2+i*rowHeight, rowHeight), c, row, s.RowFocus && first+i == s.Row)
+	visible := g.Rows[first : first+rows]
+	scale := s.lagScale(visible, c.spark)
+	for i, row := range visible {
+		line := a.rows(2+i*rowHeight, rowHeight)
+		s.gridRow(line, c, row, s.RowFocus && first+i == s.Row)
+		s.sparkline(line.sub(a.w-c.spark+1, (rowHeight-1)/2, c.spark, 1), row, scale)
 	}
 	foot := a.rows(2+rows*rowHeight, 2)
 	s.gridFoot(foot, c)
@@ -32,12 +37,12 @@ func (s *screen) grid(a area, c columns, rows, rowHeight int) {
 }
 
 func (c *columns) member(a area, i int) area {
-	return a.sub(c.labelWidth+i*c.memberWidth, 0, c.memberWidth, a.h)
+	return a.sub(c.left()+i*c.memberWidth, 0, c.memberWidth, a.h)
 }
 
 // figures draws the committed, end and lag columns of one line.
 func (c *columns) figures(a area, y int, committed, end, lag span) {
-	x := c.labelWidth + c.membersWidth
+	x := c.left() + c.membersWidth
 	a.sub(x, 0, c.committed, a.h).right(y, committed)
 	a.sub(x+c.committed, 0, c.end, a.h).right(y, end)
 	a.sub(x+c.committed+c.end, 0, c.lag, a.h).right(y, lag)
@@ -50,35 +55,34 @@ func (s *screen) gridHead(a area, c columns) {
 		title = fit(c.labelWidth, s.group.Topics[0], "part.", "#")
 	}
 	a.put(0, 0, title, t.strong)
+	a.sub(c.labelWidth+1, 0, c.owner-1, 1).put(0, 0, "owner", t.dim)
 	for i, m := range c.members {
 		column := c.member(a, i)
 		name := clipStart(m.Label, c.memberWidth-1)
 		if m == s.Member {
 			name = "[" + clipStart(m.Label, c.memberWidth-2) + "]"
 		}
-		// A name and its brackets have widths of the same parity, so selecting
-		// a member does not shift it.
 		column.centre(0, name, s.memberStyle(m).bolder())
 		status := s.status(m, c.memberWidth-1)
 		column.centre(1, status.text, status.style)
 	}
 	c.figures(a, 0, span{"committed", t.dim}, span{"end", t.dim}, span{"lag", t.dim})
 	if c.hiddenLeft > 0 {
-		a.put(0, 1, "◀"+number(c.hiddenLeft), t.text)
+		a.sub(0, 1, c.left()-1, 1).right(0, span{"◀" + number(c.hiddenLeft), t.text})
 	}
 	if c.hiddenRight > 0 {
-		a.put(c.labelWidth+c.membersWidth, 0, number(c.hiddenRight)+"▶", t.text)
+		a.put(c.left()+c.membersWidth, 0, number(c.hiddenRight)+"▶", t.text)
 	}
 	if len(c.members) == 0 && len(c.folded) == 0 {
-		a.sub(c.labelWidth, 0, c.membersWidth, 1).centre(0, "no members", t.dim)
+		a.sub(c.left(), 0, c.membersWidth, 1).centre(0, "no members", t.dim)
 	}
 }
 
 // shortStatuses are the statuses again, for narrower columns.
 var shortStatuses = map[string][]string{
-	"joining": {"join", "joi"}, "revoking": {"revoke", "rev"}, "waiting": {"wait", "wt"}, "leaving": {"leave", "bye"},
-	"restarting": {"restart", "down", "dn"}, "evicted": {"evict", "out"}, "frozen": {"froz", "frz"},
-	"idle": {"idl"}, "slow": {"slo"}, "gone": {"out"}, "killed": {"dead", "ded"}, "away": {"awy"},
+	"joining": {"join", "new"}, "revoking": {"revoke", "▒▒"}, "waiting": {"wait", "…"}, "leaving": {"leave", "bye"},
+	"restarting": {"restart", "down", "…"}, "evicted": {"evict", "out"}, "frozen": {"**"},
+	"idle": {"0"}, "slow": {"slo"}, "gone": {"out"}, "killed": {"dead", "░░"}, "away": {"░░"},
 }
 
 // status says in at most w cells what a member is doing.
@@ -88,7 +92,7 @@ func (s *screen) status(m *group.Member, w int) span {
 	st := t.warn
 	switch {
 	case word == "consuming":
-		choices, st = []string{"owns " + number(m.Owned()), strconv.Itoa(m.Owned())}, t.dim
+		return span{cmp.Or(fit(w-1, "owns "+number(m.Owned())), shortNumber(int64(m.Owned()), w)), t.dim}
 	case m.Silent() && m.Deadline > s.Now:
 		left := m.Deadline - s.Now
 		tenths, whole := fmt.Sprintf("%.1fs", left.Seconds()), fmt.Sprintf("%ds", (left+time.Second-1)/time.Second)
@@ -105,20 +109,24 @@ func (s *screen) status(m *group.Member, w int) span {
 func (s *screen) gridRow(a area, c columns, row *group.Row, selected bool) {
 	t, y := s.Theme, (a.h-1)/2
 	s.partitionLabel(a.sub(0, y, c.labelWidth, 1), row, selected)
+	if m := holder(row); c.owner > 0 && s.cellState(row, m) != cellNone {
+		owner := a.sub(c.labelWidth+1, y, c.owner-1, 1)
+		s.overviewCell(owner.sub(0, 0, 1, 1), []*group.Row{row})
+		owner.put(2, 0, clipStart(m.Label, owner.w-3), s.memberStyle(m))
+	}
 	for i, m := range c.members {
 		s.cell(c.member(a, i), row, m)
 	}
 	if row.Owner == nil {
-		s.noOwner(a.sub(c.labelWidth, y, c.membersWidth, 1), c, row)
+		s.noOwner(a.sub(c.left(), y, c.membersWidth, 1), c, row)
 	}
 	lag := span{offset(row.Lag()), t.text}
 	if row.Note() != "" {
 		lag.style = t.warn
 	}
 	c.figures(a, y, span{offset(row.Committed), t.dim}, span{offset(row.End), t.dim}, lag)
-	s.sparkline(a.sub(a.w-c.spark+1, y, c.spark, 1), row)
 	if s.flashing(row) {
-		a.sub(0, 0, c.labelWidth+c.membersWidth, a.h).tint(t.flash)
+		a.sub(0, 0, c.left()+c.membersWidth, a.h).tint(t.flash)
 	}
 }
 
@@ -163,16 +171,21 @@ func (s *screen) noOwner(a area, c columns, row *group.Row) {
 	}
 }
 
-// sparkline draws recent lag. Small lags share one scale, so that the sawtooth
-// of healthy commits stays low.
-func (s *screen) sparkline(a area, row *group.Row) {
-	const leastScale = 40
-	bars := []string{"▁", "▂", "▃", "▄", "▅", "▆", "▇"}
-	samples := row.LagHistory[max(0, len(row.LagHistory)-a.w):]
-	scale := max(leastScale, int64(4*s.state.Setup.Rate/len(s.group.Rows)))
-	for _, sample := range samples {
-		scale = max(scale, sample.N)
+// lagScale is the lag of a full bar. All rows share it, so that they can be
+// compared, and it has a floor, so that the sawtooth of healthy commits stays low.
+func (s *screen) lagScale(rows []*group.Row, samples int) int64 {
+	scale := max(40, int64(4*s.state.Setup.Rate/len(s.group.Rows)))
+	for _, row := range rows {
+		for _, sample := range tail(row.LagHistory, samples, 0) {
+			scale = max(scale, sample.N)
+		}
 	}
+	return scale
+}
+
+func (s *screen) sparkline(a area, row *group.Row, scale int64) {
+	bars := []string{"▁", "▂", "▃", "▄", "▅", "▆", "▇"}
+	samples := tail(row.LagHistory, a.w, 0)
 	for i, sample := range samples {
 		if sample.Known {
 			level := float64(max(sample.N, 0)) / float64(scale)

@@ -12,13 +12,9 @@ func (s *screen) members(a area) {
 		a.centre(a.h/2, "no members", t.dim)
 		return
 	}
-	labelWidth := len("member")
-	for _, m := range g.Members {
-		labelWidth = max(labelWidth, width(m.Label))
-	}
 	list, cursor := page(s, a, g.Members, slices.Index(g.Members, s.Member), 1)
 	s.table(a, []column{
-		{title: "member", width: labelWidth},
+		{title: "member", width: max(len("member"), longestLabel(g.Members))},
 		{title: "status", width: 12},
 		{title: "partitions", width: 12, grow: true},
 		{title: "lag", width: 8, right: true},
@@ -28,8 +24,12 @@ func (s *screen) members(a area) {
 		{title: "member id", width: 40, optional: 5},
 	}, len(list), cursor, func(i int) []span {
 		m := list[i]
+		status := s.status(m, 12)
+		if m.Status() == "consuming" {
+			status.text = m.Status()
+		}
 		return []span{
-			{m.Label, s.memberStyle(m).bolder()}, s.status(m, 12), {partitionList(g, m.Partitions()), t.text}, {total(m.Lag(), 8), t.text},
+			{m.Label, s.memberStyle(m).bolder()}, status, {partitionList(g, m.Partitions()), t.text}, {total(m.Lag(), 8), t.text},
 			{reported(m, m.Processed), t.text}, {reported(m, m.Duplicates), t.text}, {m.Host, t.dim}, {m.ID, t.dim},
 		}
 	})

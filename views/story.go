@@ -15,6 +15,8 @@ const (
 	typedFor  = 10 * time.Second
 )
 
+const costSeparator = " · "
+
 // story draws what is happening, what it cost, and an aside, under a rule.
 func (s *screen) story(a area) {
 	s.rule(a, "")
@@ -28,7 +30,11 @@ func (s *screen) story(a area) {
 	for _, line := range wrap(headline.text, a.w) {
 		lines = append(lines, span{line, headline.style})
 	}
-	for _, line := range wrap(detail, a.w) {
+	details := wrap(detail, a.w)
+	if strings.Contains(detail, costSeparator) {
+		details = pack(strings.Split(detail, costSeparator), costSeparator, a.w)
+	}
+	for _, line := range details {
 		lines = append(lines, span{line, s.Theme.dim})
 	}
 	if aside, urgent := s.aside(); aside.text != "" && (urgent || len(lines) < a.h) {
@@ -49,7 +55,7 @@ func (s *screen) narrate() (headline span, detail string) {
 	g, t := s.group, s.Theme
 	last := g.Last()
 	if open := g.Open(); open != nil {
-		return span{fmt.Sprintf("#%d %s. %s", open.Number, sentence(open.Trigger()), s.underWay(open)), t.strong}, s.cost(open)
+		return span{heading(open) + s.underWay(open), t.strong}, s.cost(open)
 	}
 	if silent := s.pick((*group.Member).Silent); len(silent) > 0 {
 		return s.silence(silent)
@@ -60,19 +66,20 @@ func (s *screen) narrate() (headline span, detail string) {
 		m := slices.MaxFunc(returned, func(a, b *group.Member) int { return int(a.ReturnedAt - b.ReturnedAt) })
 		return span{m.Label + " is back under the same instance id, with the same partitions.", t.strong}, "There was no rebalance, and no other member noticed."
 	case last != nil:
-		return span{fmt.Sprintf("#%d %s. %s", last.Number, sentence(last.Trigger()), s.outcome(last)), t.strong}, s.cost(last)
+		return span{heading(last) + s.outcome(last), t.strong}, s.cost(last)
 	case len(g.Members) == 0:
 		return span{"The group has no members.", t.strong}, ""
 	}
 	return span{"No rebalance so far.", t.strong}, ""
 }
 
-// sentence capitalises the triggers that begin with a word rather than a name.
-func sentence(trigger string) string {
-	if strings.HasPrefix(trigger, "mode changed") || strings.HasPrefix(trigger, "cause not") {
-		return strings.ToUpper(trigger[:1]) + trigger[1:]
+// heading is the first sentence about a rebalance, such as "#3 D joined. ".
+func heading(r *group.Rebalance) string {
+	trigger := r.Trigger()
+	if len(r.Causes) == 0 || !strings.HasPrefix(trigger, r.Causes[0].Name) {
+		return fmt.Sprintf("#%d: %s. ", r.Number, trigger) // not "#1 100 members joined"
 	}
-	return trigger
+	return fmt.Sprintf("#%d %s. ", r.Number, trigger)
 }
 
 func (s *screen) pick(want func(*group.Member) bool) []*group.Member {
@@ -188,7 +195,7 @@ func (s *screen) cost(r *group.Rebalance) string {
 	if r.Settled && r.Waited > s.state.Setup.RevokeTime+time.Second/2 {
 		parts = append(parts, "waited "+seconds(r.Waited)+" for "+r.WaitedFor)
 	}
-	return strings.Join(parts, " · ")
+	return strings.Join(parts, costSeparator)
 }
 
 func duration(r *group.Rebalance, now time.Duration) string {
@@ -220,7 +227,7 @@ func (s *screen) aside() (aside span, urgent bool) {
 
 // fate says where a typed message went, and who got it.
 func (s *screen) fate(d *group.Delivery) string {
-	text := fmt.Sprintf("%s → partition %d, offset %s → ", group.Quote(clip(d.Value, 24), clip(d.Key, 12)), d.Partition, number(d.Offset))
+	text := fmt.Sprintf("%s → partition %d, offset %s → ", group.Quote(clip(d.Key, 12), clip(d.Value, 24)), d.Partition, number(d.Offset))
 	row := s.group.Row(d.TP)
 	switch {
 	case d.Member != "" && d.Duplicate:

@@ -63,13 +63,16 @@ func fit(w int, choices ...string) string {
 }
 
 // wrap breaks text into lines of at most w cells, between words.
-func wrap(text string, w int) []string {
+func wrap(text string, w int) []string { return pack(strings.Fields(text), " ", w) }
+
+// pack joins items into lines of at most w cells, and splits none.
+func pack(items []string, separator string, w int) []string {
 	var lines []string
-	for word := range strings.FieldsSeq(text) {
-		if last := len(lines) - 1; last >= 0 && width(lines[last])+1+width(word) <= w {
-			lines[last] += " " + word
+	for _, item := range items {
+		if last := len(lines) - 1; last >= 0 && width(lines[last])+width(separator)+width(item) <= w {
+			lines[last] += separator + item
 		} else {
-			lines = append(lines, word)
+			lines = append(lines, item)
 		}
 	}
 	return lines

@@ -1,6 +1,7 @@
 package views
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -90,37 +91,51 @@ func (s *screen) strip(a area, sc scale, row *group.Row) {
 	}
 }
 
-// axis labels what happened when. Where labels collide, the newer wins.
-func (s *screen) axis(a area, sc scale) {
-	var marks []group.Mark
+// label is a moment on the axis, with wordings from the longest to the shortest.
+type label struct {
+	at    time.Duration
+	texts []string
+}
+
+// labels lists what happened since start, the newest first.
+func (s *screen) labels(start time.Duration) []label {
+	var labels []label
 	for _, mark := range s.group.Marks {
-		if mark.At >= sc.start {
-			marks = append(marks, mark)
+		if mark.At >= start {
+			labels = append(labels, label{mark.At, []string{mark.Member + " " + string(mark.What), mark.Member}})
 		}
+	}
+	signs := map[group.CauseKind]string{
+		group.CauseJoined: "+", group.CauseLeft: "-", group.CauseTimedOut: "-", group.CauseEvicted: "-", group.CauseVanished: "-",
 	}
 	for _, r := range s.group.Rebalances {
-		if r.Start >= sc.start {
-			marks = append(marks, group.Mark{At: r.Start, Text: r.Trigger()})
+		if r.Start < start {
+			continue
 		}
+		texts := []string{r.Trigger()}
+		if len(r.Causes) == 1 && signs[r.Causes[0].Kind] != "" {
+			texts = append(texts, signs[r.Causes[0].Kind]+r.Causes[0].Name)
+		}
+		labels = append(labels, label{r.Start, append(texts, "#"+number(r.Number))})
 	}
-	slices.SortStableFunc(marks, func(a, b group.Mark) int { return int(b.At - a.At) })
+	slices.SortStableFunc(labels, func(a, b label) int { return cmp.Compare(b.at, a.at) })
+	return labels
+}
+
+// axis says what happened when. Where labels collide, the newer wins.
+func (s *screen) axis(a area, sc scale) {
 	free := a.w + 1
-	for _, mark := range marks {
-		x := sc.cell(mark.At)
-		after := mark.Text
-		switch {
+	for _, l := range s.labels(sc.start) {
+		switch x, whole := sc.cell(l.at), l.texts[0]; {
 		case x >= free:
-		case x+2+width(after) < free:
-			a.spans(x, 0, span{"▲ " + after, s.Theme.dim})
+		case free > a.w && x+2+width(whole) > a.w && x > width(whole):
+			free = x - width(whole) - 1
+			a.put(free, 0, whole+" ▲", s.Theme.dim)
+		case x+2+width(whole) < free:
+			a.put(x, 0, "▲ "+whole, s.Theme.dim)
 			free = x
-		case free > a.w && x > width(after):
-			free = x - width(after) - 1
-			a.spans(free, 0, span{after + " ▲", s.Theme.dim})
 		default:
-			a.spans(x, 0, span{"▲", s.Theme.dim})
-			if free-x > 4 {
-				a.sub(x+2, 0, free-x-3, 1).spans(0, 0, span{after, s.Theme.dim})
-			}
+			a.put(x, 0, "▲"+fit(free-x-2, l.texts[1:]...), s.Theme.dim)
 			free = x
 		}
 	}

@@ -54,8 +54,9 @@ type Group struct {
 
 // Mark is a moment worth a label on the timeline.
 type Mark struct {
-	At   time.Duration
-	Text string
+	At     time.Duration
+	Member string
+	What   EventType
 }
 
 func newGroup(s *State, name string) *Group {
@@ -126,8 +127,8 @@ func (g *Group) row(tp TP) *Row {
 	return row
 }
 
-func (g *Group) mark(text string) {
-	g.Marks = keepLast(append(g.Marks, Mark{g.now(), text}), keptMarks)
+func (g *Group) mark(m *Member, what EventType) {
+	g.Marks = keepLast(append(g.Marks, Mark{g.now(), m.Label, what}), keptMarks)
 }
 
 func (g *Group) applyTrouble(t *Trouble) {

@@ -26,6 +26,10 @@ const (
 // can follow its partitions to their new owners.
 const linger = 1500 * time.Millisecond
 
+// promptJoin is how soon after starting a member must be seen in the group for
+// its start to count as the start of the rebalance.
+const promptJoin = 250 * time.Millisecond
+
 // Member is one identity in a group.
 type Member struct {
 	// Label is short, printable, and stays the same for the member's life.
@@ -168,7 +172,11 @@ func (g *Group) announce(m *Member, source Source) {
 		return
 	}
 	m.announced, m.newcomer = true, true
+	fresh := g.Open() == nil
 	g.begin(causeBy(CauseJoined, m))
+	if fresh && m.Local && g.now()-m.Since < promptJoin {
+		g.Open().Start = m.Since
+	}
 	g.emitFor(m, Event{Type: EventJoined, Source: source})
 }
 

@@ -202,7 +202,7 @@ func (g *Group) goSilent(m *Member, phase Phase, source Source) {
 		kind = EventAway
 	}
 	g.emitFor(m, Event{Type: kind, Source: source})
-	g.mark(m.Label + " " + string(kind))
+	g.mark(m, kind)
 }
 
 func (g *Group) setFrozen(m *Member, frozen bool) {
@@ -215,7 +215,7 @@ func (g *Group) setFrozen(m *Member, frozen bool) {
 		kind = EventFrozen
 	}
 	g.emitFor(m, Event{Type: kind})
-	g.mark(m.Label + " " + string(kind))
+	g.mark(m, kind)
 }
 
 func (m *Member) releasing() bool {

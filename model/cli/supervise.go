@@ -58,7 +58,7 @@ func supervise(ctx context.Context) error {
 	code := child.ProcessState.ExitCode()
 	crashed := code == exitPanic || code < 0
 	if crashed {
-		fmt.Print(ansi.ResetStyle, ansi.ResetModeBracketedPaste, ansi.ResetModifyOtherKeys, ansi.DisableKittyKeyboard,
+		fmt.Print(ansi.ResetStyle, ansi.ResetBackgroundColor, ansi.ResetModeBracketedPaste, ansi.ResetModifyOtherKeys, ansi.DisableKittyKeyboard,
 			ansi.ResetModeAltScreenSaveCursor, ansi.ShowCursor)
 		_ = term.Restore(os.Stdout.Fd(), before)
 	}
