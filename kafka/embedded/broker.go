@@ -35,7 +35,7 @@ type Broker struct {
 
 	mu             sync.Mutex
 	conns          map[*conn]struct{}
-	consumerGroups map[string]*consumerGroup
+	consumerGroups map[string]consumerGroup
 }
 
 // ParseListen checks that address is HOST:PORT on loopback. The broker has no
@@ -74,7 +74,7 @@ func Start(address string, options ...kfake.Opt) (*Broker, error) {
 		}
 		return nil, fmt.Errorf("cannot listen on %s: %w", at, err)
 	}
-	b := &Broker{address: socket.Addr().String(), conns: map[*conn]struct{}{}, consumerGroups: map[string]*consumerGroup{}}
+	b := &Broker{address: socket.Addr().String(), conns: map[*conn]struct{}{}, consumerGroups: map[string]consumerGroup{}}
 	b.ctx, b.stop = context.WithCancel(context.Background())
 	b.client, err = kgo.NewClient(kgo.SeedBrokers(b.address), kgo.ClientID("embedded-broker"), kgo.DisableClientMetrics())
 	if err != nil {

@@ -117,6 +117,9 @@ func (c *conn) inspect(frame []byte) ([]byte, error) {
 	waiting := func(join *kmsg.JoinGroupRequest) {
 		c.waiting.Store(&groupRequest{correlation, clientID, join, time.Now(), make(chan struct{})})
 	}
+	rewritten := func() []byte {
+		return kmsg.NewRequestFormatter(kmsg.FormatterClientID(clientID)).AppendRequest(nil, request, correlation)
+	}
 	switch request := request.(type) {
 	case *kmsg.SyncGroupRequest:
 		waiting(nil)
@@ -129,14 +132,16 @@ func (c *conn) inspect(frame []byte) ([]byte, error) {
 			// kinds would own everything. With no protocol type, it answers
 			// INCONSISTENT_GROUP_PROTOCOL.
 			request.ProtocolType = ""
-			return kmsg.NewRequestFormatter(kmsg.FormatterClientID(clientID)).AppendRequest(nil, request, correlation), nil
+			return rewritten(), nil
 		}
 		waiting(request)
 	case *kmsg.ConsumerGroupHeartbeatRequest:
 		if err := request.ReadFrom(reader.Src); err != nil {
 			return nil, err
 		}
-		c.broker.noteHeartbeat(request)
+		if c.broker.noteHeartbeat(request) {
+			return rewritten(), nil
+		}
 	}
 	return frame, nil
 }

@@ -67,6 +67,7 @@ func (g *Group) inferRevoked(s sighting, p *Poll) {
 func (g *Group) inferAssigned(s sighting, p *Poll) {
 	if s.Epoch == EpochAway {
 		if s.Phase != Away {
+			g.revoke(s.Member, s.Rows(), Inferred)
 			g.goSilent(s.Member, Away, Inferred)
 		}
 		return

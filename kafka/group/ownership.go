@@ -20,7 +20,7 @@ func (g *Group) assign(m *Member, rows []*Row, source Source) {
 			open.resume(row, g.now())
 		}
 		g.publishDuplicates(row)
-		row.assignedIn, row.position = open, 0
+		row.assignedIn, row.position, row.givenUp = open, 0, false
 		g.hold(row, m, Owned)
 	}
 	g.emitPartitions(EventAssigned, m, rows, source)
@@ -52,14 +52,14 @@ func (g *Group) takeFromOthers(m *Member, rows []*Row) {
 
 // revoke starts the giving up of those rows that m is consuming.
 func (g *Group) revoke(m *Member, rows []*Row, source Source) {
-	rows = without(rows, func(row *Row) bool { return row.Owner != m || row.Holding == Releasing })
+	rows = without(rows, func(row *Row) bool { return row.Owner != m || row.givenUp })
 	open := g.Open()
 	for _, row := range rows {
 		if open != nil {
 			open.Revoked++
 			open.pause(row, g.now())
 		}
-		row.Previous = m
+		row.Previous, row.givenUp = m, true
 		g.flash(row)
 		g.hold(row, m, Releasing)
 	}
@@ -81,18 +81,22 @@ func (g *Group) revokeAtOnce(m *Member, rows []*Row) {
 	g.release(m, rows)
 }
 
-// lose takes rows from m without its having given them up.
+// lose takes rows from m. They count as lost unless m had given them up, as a
+// static member does before it goes away.
 func (g *Group) lose(m *Member, rows []*Row, source Source) {
-	lost := without(rows, func(row *Row) bool { return row.Owner != m || row.Holding == Releasing })
-	if len(lost) > 0 {
+	var lost []*Row
+	for _, row := range rows {
+		if row.Owner != m {
+			continue
+		}
 		g.begin()
-	}
-	open := g.Open()
-	for _, row := range lost {
-		open.Lost++
-		open.pause(row, g.now())
-		row.Previous = m
-		g.flash(row)
+		g.Open().pause(row, g.now())
+		if !row.givenUp {
+			g.Open().Lost++
+			lost = append(lost, row)
+			row.Previous = m
+			g.flash(row)
+		}
 	}
 	g.release(m, rows)
 	g.emitPartitions(EventLost, m, lost, source)

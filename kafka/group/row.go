@@ -52,6 +52,7 @@ type Row struct {
 
 	Duplicates int64
 
+	givenUp    bool          // its owner has run the revoke callback for it
 	stoppedAt  time.Duration // when it last ceased to be consumed
 	reportedAt time.Duration // when a member last reported on it
 	processed  int64         // one past the highest offset processed

@@ -1,0 +1,322 @@
+package playground_test
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"partiscope/kafka/connect"
+	"partiscope/kafka/group"
+	"partiscope/kafka/lab"
+	"partiscope/kafka/observe"
+	"partiscope/model/playground"
+	"partiscope/model/session"
+)
+
+// These tests run on the embedded broker, or on the Kafka that this names.
+var realBroker = os.Getenv("PARTISCOPE_TEST_BROKER")
+
+// patience is far beyond what any condition needs; it only ends a failing test.
+const patience = 25 * time.Second
+
+// run is a playground under test.
+type run struct {
+	*playground.Playground
+	*session.Session
+	t      *testing.T
+	config lab.Config
+	close  func() error
+
+	mu     sync.Mutex
+	events []group.Event
+	// handled lists who processed each message, as the members told it and
+	// without the reducer's help.
+	handled map[position][]string
+}
+
+type position struct {
+	partition int32
+	offset    int64
+}
+
+func defaults(mode group.Mode) lab.Config {
+	name := "test-" + rand.Text()[:8]
+	config := lab.Config{
+		Topic: name, Group: name, Mode: mode, Partitions: 3, Consumers: 1, Rate: 50,
+		RevokeTime: 50 * time.Millisecond, WorkTime: time.Millisecond,
+		Confirm: func(question string) error { return fmt.Errorf("unexpected question: %s", question) },
+	}
+	if realBroker != "" {
+		config.Settings = connect.Plain(realBroker)
+	}
+	return config
+}
+
+func start(t *testing.T, config lab.Config) *run {
+	t.Helper()
+	r := &run{t: t, config: config, handled: map[position][]string{}}
+	r.Session = session.New(func(events []group.Event) {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.events = append(r.events, events...)
+	})
+	var err error
+	if r.Playground, err = playground.Start(t.Context(), config, "127.0.0.1:0", r); err != nil {
+		r.Session.Close()
+		t.Fatal(err)
+	}
+	r.close = sync.OnceValue(func() error {
+		defer r.Session.Close()
+		defer r.Wait()
+		return r.Playground.Close()
+	})
+	t.Cleanup(func() {
+		if t.Failed() {
+			var name string
+			r.look(func(g *group.Group) { name = g.Name })
+			client := observe.NewClient(context.Background(), r.settings())
+			poll, err := client.Describe(name)
+			client.Close()
+			t.Logf("the broker says %+v (%v)", poll, err)
+		}
+		_ = r.close() // tidying has tests of its own
+		if t.Failed() {
+			for _, e := range r.events {
+				t.Logf("%7.3f %s", e.At.Duration().Seconds(), e)
+			}
+		}
+	})
+	r.await("the first input", func(*group.Group) bool { return true })
+	return r
+}
+
+func (r *run) Feed(in group.Input) {
+	if in.Traffic != nil {
+		r.mu.Lock()
+		for _, m := range in.Traffic.Processed {
+			at := position{m.Partition, m.Offset}
+			r.handled[at] = append(r.handled[at], m.Member)
+		}
+		r.mu.Unlock()
+	}
+	r.Session.Feed(in)
+}
+
+func (r *run) do(kind lab.ActionKind, member string) {
+	r.Do(lab.Action{Kind: kind, Member: member})
+}
+
+func (r *run) settings() (settings connect.Settings) {
+	r.Read(func(s *group.State) { settings = connect.Plain(s.Setup.Broker) })
+	return settings
+}
+
+// client asks the broker without going through the playground.
+func (r *run) client() *observe.Client {
+	client := observe.NewClient(r.t.Context(), r.settings())
+	r.t.Cleanup(client.Close)
+	return client
+}
+
+func eventually(t *testing.T, what string, holds func() bool, seen func() string) {
+	t.Helper()
+	for deadline := time.Now().Add(patience); !holds(); time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting for %s; saw %s", what, seen())
+		}
+	}
+}
+
+func (r *run) look(at func(*group.Group)) {
+	r.Read(func(s *group.State) {
+		if g := s.Main(); g != nil {
+			at(g)
+		}
+	})
+}
+
+func (r *run) await(what string, holds func(*group.Group) bool) {
+	r.t.Helper()
+	eventually(r.t, what, func() (ok bool) {
+		r.look(func(g *group.Group) { ok = holds(g) })
+		return ok
+	}, r.summary)
+}
+
+func (r *run) summary() (text string) {
+	r.look(func(g *group.Group) {
+		text = fmt.Sprintf("%s %s, open: %t, lag %+v;", g.Name, g.State, g.Open() != nil, g.Lag)
+		for _, m := range g.Members {
+			text += fmt.Sprintf(" %s %s %v", m.Label, m.Status(), m.Partitions())
+		}
+	})
+	return text
+}
+
+// counts lists the partitions per member, largest first, once nothing is going on.
+func counts(g *group.Group) []int {
+	if g.Open() != nil {
+		return nil
+	}
+	owned := []int{}
+	for _, m := range g.Members {
+		if m.Phase != group.Gone && m.Phase != group.Evicted {
+			if m.Phase != group.Active {
+				return nil
+			}
+			owned = append(owned, m.Owned())
+		}
+	}
+	slices.Sort(owned)
+	slices.Reverse(owned)
+	return owned
+}
+
+// settle waits until the group is quiet with these partitions per member.
+func (r *run) settle(want ...int) {
+	r.t.Helper()
+	r.await(fmt.Sprint("counts ", want), func(g *group.Group) bool {
+		got := counts(g)
+		return got != nil && slices.Equal(got, want)
+	})
+}
+
+// pick returns the label of the first member that fits.
+func (r *run) pick(fits func(*group.Member) bool) (label string) {
+	r.t.Helper()
+	r.look(func(g *group.Group) {
+		if at := slices.IndexFunc(g.Members, fits); at >= 0 {
+			label = g.Members[at].Label
+		}
+	})
+	if label == "" {
+		r.t.Fatalf("no such member in %s", r.summary())
+	}
+	return label
+}
+
+func (r *run) owned(label string) (partitions []int32) {
+	r.look(func(g *group.Group) { partitions = g.Member(label).Partitions()[r.config.Topic] })
+	return partitions
+}
+
+// mark is a place in the stream of events, from which since and event read on.
+func (r *run) mark() (n int) {
+	r.Read(func(s *group.State) { n = s.EventCount })
+	return n
+}
+
+func (r *run) since(mark int, types ...group.EventType) []group.Event {
+	r.t.Helper()
+	upTo := r.mark()
+	var events []group.Event
+	eventually(r.t, "events to be handed on", func() bool {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		if len(r.events) >= upTo {
+			events = slices.Clone(r.events[mark:])
+		}
+		return len(r.events) >= upTo
+	}, r.summary)
+	return slices.DeleteFunc(events, func(e group.Event) bool { return !slices.Contains(types, e.Type) })
+}
+
+// event waits for the first event of a type whose words contain text.
+func (r *run) event(mark int, kind group.EventType, text string) (found group.Event) {
+	r.t.Helper()
+	eventually(r.t, fmt.Sprintf("a %s event with %q", kind, text), func() bool {
+		events := r.since(mark, kind)
+		at := slices.IndexFunc(events, func(e group.Event) bool { return strings.Contains(e.String(), text) })
+		if at >= 0 {
+			found = events[at]
+		}
+		return at >= 0
+	}, r.summary)
+	return found
+}
+
+// moves tells the changes of ownership since mark, as "A revoked [0]".
+func (r *run) moves(mark int) []string {
+	var moves []string
+	for _, e := range r.since(mark, group.EventAssigned, group.EventRevoked, group.EventLost) {
+		moves = append(moves, fmt.Sprint(e.Member, " ", e.Type, " ", e.Partitions))
+	}
+	return moves
+}
+
+// drain stops the producer, waits until the broker itself shows no lag, and
+// checks that every message in the log was processed. It returns how many times
+// a message was processed again.
+func (r *run) drain() (repeats int64) {
+	r.t.Helper()
+	r.Do(lab.Action{Kind: lab.SetRate, Rate: 0})
+	client := r.client()
+	var logged, reduced int64
+	var offsets *group.Offsets
+	eventually(r.t, "every message to be processed and committed", func() bool {
+		var name string
+		var produced int64
+		r.Read(func(s *group.State) { name, produced, reduced = s.Setup.Group, s.Produced, s.Main().Processed })
+		var err error
+		if offsets, err = client.Offsets(observe.OffsetsQuery{Group: name, Topics: []string{r.config.Topic}, Patience: patience}); err != nil {
+			return false
+		}
+		logged = 0
+		for _, p := range offsets.Partitions {
+			if logged += p.End.N; !p.End.Known || p.Committed.N != p.End.N {
+				return false
+			}
+		}
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		var told int64
+		for _, by := range r.handled {
+			told += int64(len(by))
+		}
+		return produced == logged && int64(len(r.handled)) >= logged && told == reduced
+	}, func() string { return fmt.Sprintf("%s; %d processed of %+v", r.summary(), reduced, offsets) })
+	if logged == 0 {
+		r.t.Fatal("nothing was produced")
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, p := range offsets.Partitions {
+		for offset := range p.End.N {
+			if len(r.handled[position{p.Partition, offset}]) == 0 {
+				r.t.Fatalf("partition %d, offset %d was lost", p.Partition, offset)
+			}
+		}
+	}
+	return reduced - logged
+}
+
+func (r *run) duplicatesShown() (n int64) {
+	r.look(func(g *group.Group) { n = g.Duplicates })
+	return n
+}
+
+func inModes(t *testing.T, modes []group.Mode, test func(*testing.T, lab.Config)) {
+	t.Parallel()
+	for _, mode := range modes {
+		t.Run(string(mode), func(t *testing.T) {
+			t.Parallel()
+			test(t, defaults(mode))
+		})
+	}
+}
+
+// dynamicModes are those in which stopping a member sets off a rebalance.
+var dynamicModes = []group.Mode{group.ModeEager, group.ModeCooperative, group.ModeConsumer}
+
+func equal[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if fmt.Sprint(got) != fmt.Sprint(want) {
+		t.Errorf("%s: got %v, want %v", what, got, want)
+	}
+}
