@@ -158,9 +158,9 @@ func (s *screen) outcome(r *group.Rebalance) string {
 		return "Nobody is left to consume."
 	case slices.ContainsFunc(r.Causes, func(c group.Cause) bool { return c.Kind == group.CauseMode }):
 		return "The fresh group carries on from the old one's commits."
-	case r.Revoked+r.Lost == 0 && r.Assigned > 0:
+	case r.Revoked+r.Lost+r.Moved == 0 && r.Assigned > 0:
 		return "The group took on " + count(r.Assigned, "partition") + "."
-	case r.Revoked+r.Lost == 0:
+	case r.Revoked+r.Lost+r.Moved == 0:
 		return "Nothing had to move."
 	case r.Eager && r.Moved == 0:
 		return "Everyone stopped, and nothing changed hands."

@@ -23,15 +23,17 @@ const (
 	heartbeatInterval = 100 * time.Millisecond
 )
 
+// ownClientID marks the requests with which the broker corrects itself.
+const ownClientID = "partiscope-embedded-broker"
+
 // Broker is a running broker.
 type Broker struct {
 	address string
 	cluster *kfake.Cluster
-	// client makes the requests with which the broker corrects itself.
-	client *kgo.Client
-	ctx    context.Context
-	stop   context.CancelFunc
-	chores sync.WaitGroup
+	client  *kgo.Client
+	ctx     context.Context
+	stop    context.CancelFunc
+	chores  sync.WaitGroup
 
 	mu             sync.Mutex
 	conns          map[*conn]struct{}
@@ -76,7 +78,7 @@ func Start(address string, options ...kfake.Opt) (*Broker, error) {
 	}
 	b := &Broker{address: socket.Addr().String(), conns: map[*conn]struct{}{}, consumerGroups: map[string]consumerGroup{}}
 	b.ctx, b.stop = context.WithCancel(context.Background())
-	b.client, err = kgo.NewClient(kgo.SeedBrokers(b.address), kgo.ClientID("embedded-broker"), kgo.DisableClientMetrics())
+	b.client, err = kgo.NewClient(kgo.SeedBrokers(b.address), kgo.ClientID(ownClientID), kgo.DisableClientMetrics())
 	if err != nil {
 		return nil, errors.Join(err, socket.Close())
 	}

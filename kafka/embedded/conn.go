@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"net"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -46,6 +47,9 @@ type conn struct {
 	unread []byte
 	// waiting is the JoinGroup or SyncGroup that has no answer yet.
 	waiting atomic.Pointer[groupRequest]
+	// describing has the version of each unanswered ConsumerGroupDescribe, by
+	// correlation id.
+	describing sync.Map
 }
 
 // groupRequest is a request that the coordinator may sit on.
@@ -110,6 +114,9 @@ func (c *conn) inspect(frame []byte) ([]byte, error) {
 	if request == nil || !reader.Ok() {
 		return nil, errNotKafka // kfake would panic
 	}
+	if clientID == ownClientID {
+		return frame, nil
+	}
 	request.SetVersion(version)
 	if request.IsFlexible() {
 		kmsg.SkipTags(&reader)
@@ -121,6 +128,8 @@ func (c *conn) inspect(frame []byte) ([]byte, error) {
 		return kmsg.NewRequestFormatter(kmsg.FormatterClientID(clientID)).AppendRequest(nil, request, correlation)
 	}
 	switch request := request.(type) {
+	case *kmsg.ConsumerGroupDescribeRequest:
+		c.describing.Store(correlation, version)
 	case *kmsg.SyncGroupRequest:
 		waiting(nil)
 	case *kmsg.JoinGroupRequest:
@@ -148,11 +157,18 @@ func (c *conn) inspect(frame []byte) ([]byte, error) {
 
 // Write takes one whole response, which is how kfake writes them.
 func (c *conn) Write(response []byte) (int, error) {
-	request := c.waiting.Load()
-	if request != nil && request.correlation == int32(binary.BigEndian.Uint32(response[4:])) && c.waiting.CompareAndSwap(request, nil) {
+	correlation := int32(binary.BigEndian.Uint32(response[4:]))
+	if request := c.waiting.Load(); request != nil && request.correlation == correlation && c.waiting.CompareAndSwap(request, nil) {
 		close(request.answered)
 	}
-	return c.Conn.Write(response)
+	frame := response
+	if version, ok := c.describing.LoadAndDelete(correlation); ok {
+		frame = c.broker.showAway(response, version.(int16))
+	}
+	if _, err := c.Conn.Write(frame); err != nil {
+		return 0, err
+	}
+	return len(response), nil
 }
 
 func (c *conn) Close() error {

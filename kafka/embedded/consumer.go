@@ -2,7 +2,6 @@ package embedded
 
 import (
 	"maps"
-	"slices"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -24,48 +23,29 @@ type consumerMember struct {
 	epoch            int32
 	// since is when the member was last seen to be in order, or to change epoch.
 	since time.Time
-	// leftAt is the group's epoch when a static member went away.
-	leftAt int32
+	// away marks a static member that has left, though kfake was not told.
+	away bool
 }
 
 // noteHeartbeat tracks members as they come and go, and reports whether it has
 // changed the request.
 func (b *Broker) noteHeartbeat(request *kmsg.ConsumerGroupHeartbeatRequest) (changed bool) {
-	leaving, joining := request.MemberEpoch == epochAway, request.MemberEpoch == epochJoin
-	if !leaving && !joining {
-		return false
-	}
-	var described kmsg.ConsumerGroupDescribeResponseGroup
-	if leaving || request.InstanceID != nil {
-		if groups := b.describeConsumerGroups([]string{request.Group}); len(groups) == 1 {
-			described = groups[0]
+	switch request.MemberEpoch {
+	case epochAway:
+		return b.keepPlace(request)
+	case epochJoin:
+		b.handOverPlace(request)
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		if b.consumerGroups[request.Group] == nil {
+			b.consumerGroups[request.Group] = consumerGroup{}
+		}
+		b.consumerGroups[request.Group][request.MemberID] = &consumerMember{
+			rebalanceTimeout: time.Duration(request.RebalanceTimeoutMillis) * time.Millisecond,
+			since:            time.Now(),
 		}
 	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.consumerGroups[request.Group] == nil {
-		b.consumerGroups[request.Group] = consumerGroup{}
-	}
-	tracked := b.consumerGroups[request.Group]
-	if leaving {
-		tracked[request.MemberID] = &consumerMember{epoch: epochAway, since: time.Now(), leftAt: described.Epoch}
-		return false
-	}
-	// kfake leaves an away member out when it assigns, yet gives it its old target
-	// back on its return, so two members can be left waiting on one partition.
-	// Naming a topic twice looks like a new subscription, which assigns anew.
-	changed = len(request.SubscribedTopicNames) > 0 && slices.ContainsFunc(described.Members, func(m kmsg.ConsumerGroupDescribeResponseGroupMember) bool {
-		old := tracked[m.MemberID]
-		return m.MemberEpoch == epochAway && text(m.InstanceID) == *request.InstanceID && old != nil && old.leftAt != described.Epoch
-	})
-	if changed {
-		request.SubscribedTopicNames = append(request.SubscribedTopicNames, request.SubscribedTopicNames[0])
-	}
-	tracked[request.MemberID] = &consumerMember{
-		rebalanceTimeout: time.Duration(request.RebalanceTimeoutMillis) * time.Millisecond,
-		since:            time.Now(),
-	}
-	return changed
+	return false
 }
 
 func (b *Broker) isConsumerGroup(name string) bool {
@@ -75,13 +55,12 @@ func (b *Broker) isConsumerGroup(name string) bool {
 	if !tried {
 		return false
 	}
-	groups := b.describeConsumerGroups([]string{name})
+	groups := b.describeConsumerGroups(name)
 	return len(groups) == 1 && groups[0].ErrorCode == 0
 }
 
-// tendConsumerGroups removes the two kinds of member that Kafka times out and
-// kfake never does: a static one that left, and one that heartbeats but does
-// not give up what it was asked for.
+// tendConsumerGroups removes members that heartbeat but do not give up what
+// they were asked for. kfake restarts their timer at each heartbeat.
 func (b *Broker) tendConsumerGroups() {
 	var active []string
 	b.mu.Lock()
@@ -94,13 +73,19 @@ func (b *Broker) tendConsumerGroups() {
 	if len(active) == 0 {
 		return
 	}
-	for _, described := range b.describeConsumerGroups(active) {
+	for _, described := range b.describeConsumerGroups(active...) {
 		for _, id := range b.overdue(described) {
-			leave := kmsg.NewPtrConsumerGroupHeartbeatRequest()
-			leave.Group, leave.MemberID, leave.MemberEpoch = described.Group, id, epochLeave
-			_, _ = leave.RequestWith(b.ctx, b.client) // the next round tries again
+			b.leave(described.Group, id, epochLeave)
 		}
 	}
+}
+
+// leave says goodbye on a member's behalf. It fails only if the member is gone
+// already or the broker is closing.
+func (b *Broker) leave(group, id string, epoch int32) {
+	request := kmsg.NewPtrConsumerGroupHeartbeatRequest()
+	request.Group, request.MemberID, request.MemberEpoch = group, id, epoch
+	_, _ = request.RequestWith(b.ctx, b.client)
 }
 
 func (b *Broker) overdue(described kmsg.ConsumerGroupDescribeResponseGroup) (ids []string) {
@@ -112,11 +97,10 @@ func (b *Broker) overdue(described kmsg.ConsumerGroupDescribeResponseGroup) (ids
 		listed[member.MemberID] = true
 		m := tracked[member.MemberID]
 		switch {
-		case m == nil, m.epoch == epochAway && member.MemberEpoch != epochAway: // its leave is in flight
+		case m == nil, m.away:
 		case m.epoch != member.MemberEpoch, member.MemberEpoch == described.AssignmentEpoch:
 			m.epoch, m.since = member.MemberEpoch, time.Now()
-		case m.epoch == epochAway && time.Since(m.since) > sessionTimeout,
-			m.epoch != epochAway && time.Since(m.since) > m.rebalanceTimeout:
+		case time.Since(m.since) > m.rebalanceTimeout:
 			ids = append(ids, member.MemberID)
 		}
 	}
@@ -126,9 +110,9 @@ func (b *Broker) overdue(described kmsg.ConsumerGroupDescribeResponseGroup) (ids
 	return ids
 }
 
-func (b *Broker) describeConsumerGroups(names []string) []kmsg.ConsumerGroupDescribeResponseGroup {
+func (b *Broker) describeConsumerGroups(names ...string) []kmsg.ConsumerGroupDescribeResponseGroup {
 	request := kmsg.NewPtrConsumerGroupDescribeRequest()
-	request.Groups = slices.Clone(names)
+	request.Groups = names
 	response, err := request.RequestWith(b.ctx, b.client)
 	if err != nil {
 		return nil

@@ -217,20 +217,28 @@ func (g *Group) settle(p *Poll, seen []sighting) {
 			return
 		}
 	}
-	if g.now()-open.End < orphanPatience && g.awaitsSecondRound(open, seen) {
+	if g.now()-open.End < orphanPatience && g.awaitsOwners(open, seen) {
 		return
 	}
 	g.close(open)
 }
 
-func (g *Group) awaitsSecondRound(open *Rebalance, seen []sighting) bool {
-	read := map[string]bool{}
+// awaitsOwners reports whether more assigning is to be expected: a partition that
+// the rebalance touched has no owner, or nobody has been given anything, as when
+// a coordinator has yet to learn of a new topic.
+func (g *Group) awaitsOwners(open *Rebalance, seen []sighting) bool {
+	read, owned := map[string]bool{}, 0
 	for _, s := range seen {
+		owned += s.Owned()
 		for _, topic := range s.Topics {
 			read[topic] = true
 		}
 	}
-	return slices.ContainsFunc(open.touched, func(row *Row) bool { return row.Owner == nil && read[row.Topic] })
+	orphan := func(row *Row) bool { return row.Owner == nil && read[row.Topic] }
+	if owned == 0 && len(read) > 0 {
+		return g.OffsetsAt == 0 || slices.ContainsFunc(g.Rows, orphan)
+	}
+	return slices.ContainsFunc(open.touched, orphan)
 }
 
 func (g *Group) close(r *Rebalance) {

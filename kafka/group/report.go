@@ -192,11 +192,17 @@ func (g *Group) killed(m *Member) {
 }
 
 func (g *Group) goSilent(m *Member, phase Phase, source Source) {
+	// The session runs from the last heartbeat. A KIP-848 member sends none once
+	// it starts to leave, and Kafka does not count its goodbye as one.
+	lastHeard := g.now()
+	if g.Protocol == Consumer && m.Phase == Stopping {
+		lastHeard = m.Since
+	}
+	if m.session > 0 {
+		m.Deadline = lastHeard + m.session
+	}
 	g.setPhase(m, phase)
 	g.silence(m)
-	if m.session > 0 {
-		m.Deadline = g.now() + m.session
-	}
 	kind := EventKilled
 	if phase == Away {
 		kind = EventAway

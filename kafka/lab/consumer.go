@@ -9,6 +9,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"partiscope/kafka/group"
 )
@@ -33,7 +34,7 @@ func runConsumer(p *process) error {
 	if err != nil {
 		return fmt.Errorf("cannot make a client: %w", err)
 	}
-	defer client.CloseAllowingRebalance() // revokes, then leaves
+	defer m.leave(client)
 	for p.stopping.Err() == nil {
 		fetches := client.PollRecords(p.stopping, 1)
 		records := fetches.Records()
@@ -52,6 +53,19 @@ func runConsumer(p *process) error {
 		}
 	}
 	return nil
+}
+
+// leave revokes, commits and says goodbye.
+func (m consumerMember) leave(client *kgo.Client) {
+	defer client.Close()
+	if err := client.LeaveGroupContext(m.alive); errors.Is(err, kerr.InvalidRequest) && m.instanceID != "" {
+		// franz-go leaves the instance id out of a static member's goodbye, and
+		// Kafka refuses it. The place would stay taken until the session ends.
+		goodbye := kmsg.NewPtrConsumerGroupHeartbeatRequest()
+		goodbye.Group, goodbye.InstanceID, goodbye.MemberEpoch = m.group, &m.instanceID, group.EpochAway
+		goodbye.MemberID, _ = client.GroupMetadata()
+		_, _ = goodbye.RequestWith(m.alive, client) // if it fails, the member is seen to time out
+	}
 }
 
 func (m consumerMember) options() []kgo.Opt {

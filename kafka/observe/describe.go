@@ -91,7 +91,7 @@ func (c *Client) describeConsumer(name string) (*group.Poll, error) {
 	for _, m := range described.Members {
 		poll.Members = append(poll.Members, group.PolledMember{
 			ID: m.MemberID, ClientID: m.ClientID, InstanceID: text(m.InstanceID), Host: m.ClientHost,
-			Topics:   slices.Compact(slices.Sorted(slices.Values(m.SubscribedTopicNames))),
+			Topics:   slices.Sorted(slices.Values(m.SubscribedTopicNames)),
 			Assigned: c.partitions(m.Assignment), Target: c.partitions(m.TargetAssignment), Epoch: m.MemberEpoch,
 		})
 	}

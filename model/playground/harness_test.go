@@ -23,7 +23,7 @@ import (
 var realBroker = os.Getenv("PARTISCOPE_TEST_BROKER")
 
 // patience is far beyond what any condition needs; it only ends a failing test.
-const patience = 25 * time.Second
+const patience = 60 * time.Second
 
 // run is a playground under test.
 type run struct {

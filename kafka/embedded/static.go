@@ -1,0 +1,95 @@
+package embedded
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+// When a static KIP-848 member leaves, Kafka keeps its place until its session
+// ends. kfake would keep it for ever, and would leave it out when assigning yet
+// give it its old target back, so that two members wait on one partition. So
+// kfake hears of the leave only when the successor arrives. Until then it treats
+// the member as any that has gone quiet, which is what Kafka does.
+
+// keepPlace turns a static member's leave into something that removes nobody.
+func (b *Broker) keepPlace(request *kmsg.ConsumerGroupHeartbeatRequest) (changed bool) {
+	member, behind, found := b.findMember(request.Group, func(m kmsg.ConsumerGroupDescribeResponseGroupMember) bool {
+		return m.MemberID == request.MemberID && m.InstanceID != nil
+	})
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	tracked := b.consumerGroups[request.Group][request.MemberID]
+	if !found || tracked == nil {
+		return false
+	}
+	tracked.away = true
+	if !behind {
+		// Clients take UNKNOWN_MEMBER_ID for a good answer to a goodbye, and the
+		// session goes on counting from the last heartbeat, as in Kafka.
+		request.MemberID = ""
+		return true
+	}
+	// A heartbeat that claims only its assignment lets go of whatever it was
+	// asked to revoke.
+	request.MemberEpoch, request.Topics = member.MemberEpoch, []kmsg.ConsumerGroupHeartbeatRequestTopic{}
+	for _, topic := range member.Assignment.TopicPartitions {
+		request.Topics = append(request.Topics, kmsg.ConsumerGroupHeartbeatRequestTopic{TopicID: topic.TopicID, Partitions: topic.Partitions})
+	}
+	return true
+}
+
+// handOverPlace tells kfake of the leave of the member that join succeeds.
+func (b *Broker) handOverPlace(join *kmsg.ConsumerGroupHeartbeatRequest) {
+	if join.InstanceID == nil {
+		return
+	}
+	old, _, found := b.findMember(join.Group, func(m kmsg.ConsumerGroupDescribeResponseGroupMember) bool {
+		return text(m.InstanceID) == *join.InstanceID
+	})
+	if found && b.isAway(join.Group, old.MemberID) {
+		b.leave(join.Group, old.MemberID, epochAway)
+	}
+}
+
+// showAway rewrites a ConsumerGroupDescribe response as Kafka would have sent it.
+func (b *Broker) showAway(frame []byte, version int16) []byte {
+	const header = 4 + 4 + 1 // size, correlation id, no tagged fields
+	response := kmsg.ConsumerGroupDescribeResponse{Version: version}
+	if err := response.ReadFrom(frame[header:]); err != nil {
+		return frame
+	}
+	changed := false
+	for g := range response.Groups {
+		described := &response.Groups[g]
+		for m := range described.Members {
+			if member := &described.Members[m]; member.InstanceID != nil && b.isAway(described.Group, member.MemberID) {
+				member.MemberEpoch, described.State, changed = epochAway, "Reconciling", true
+			}
+		}
+	}
+	if !changed {
+		return frame
+	}
+	frame = response.AppendTo(slices.Clone(frame[:header]))
+	binary.BigEndian.PutUint32(frame, uint32(len(frame)-4))
+	return frame
+}
+
+func (b *Broker) isAway(group, id string) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	tracked := b.consumerGroups[group][id]
+	return tracked != nil && tracked.away
+}
+
+func (b *Broker) findMember(group string, want func(kmsg.ConsumerGroupDescribeResponseGroupMember) bool) (member kmsg.ConsumerGroupDescribeResponseGroupMember, behind, found bool) {
+	for _, described := range b.describeConsumerGroups(group) {
+		if at := slices.IndexFunc(described.Members, want); at >= 0 {
+			member = described.Members[at]
+			return member, member.MemberEpoch < described.AssignmentEpoch, true
+		}
+	}
+	return member, false, false
+}
