@@ -6,178 +6,172 @@ package observe
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 
 	"github.com/IBM/sarama"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"partiscope/kafka/connect"
-	"partiscope/kafka/group"
 )
 
-// Client asks a cluster one thing at a time. It works with Sarama's brokers
-// directly, because Sarama's Client and ClusterAdmin hide long retry sleeps.
+// Client asks a cluster about groups, and is safe for concurrent use. It works
+// with Sarama's brokers directly, because Sarama's Client and ClusterAdmin hide
+// long retry sleeps.
 type Client struct {
+	ctx      context.Context
 	settings connect.Settings
 	dialer   *connect.Dialer
 	config   *sarama.Config
+	release  func() bool
 
+	brokers      table[line, *sarama.Broker]
+	franz        table[string, *kgo.Client]
+	versions     table[string, map[kmsg.Key]int16]
+	coordinators table[string, node]
+	memories     table[string, memory]
+	topicNames   table[sarama.Uuid, string]
+	leaders      table[line, leaderState]
+
+	mu sync.Mutex
 	// contacts are the addresses to ask for metadata, the last that worked first.
-	contacts     []string
-	coordinators map[string]string
-	protocols    map[string]group.Protocol
-	topicNames   map[sarama.Uuid]string
+	contacts []string
+}
 
-	mu      sync.Mutex
-	brokers map[string]*sarama.Broker
-	// unanswered marks leaders that still owe a reply to an earlier ListOffsets.
-	unanswered map[string]bool
+// line names a connection. A broker answers each one in order, so ListOffsets,
+// which can hang on a bad disk, has lines of its own.
+type line struct {
+	address string
+	// offsets is sarama.OffsetNewest or sarama.OffsetOldest on those lines.
+	offsets int64
+}
+
+// node is a broker as the cluster advertises it.
+type node struct {
+	id      int32
+	address string
 }
 
 // NewClient returns a client that connects when first used. When ctx ends, its
 // calls fail at once.
 func NewClient(ctx context.Context, settings connect.Settings) *Client {
 	dialer := connect.NewDialer(ctx)
-	return &Client{
-		settings: settings, dialer: dialer, config: settings.Sarama(settings.ClientID(), dialer),
-		contacts:     slices.Clone(settings.Brokers),
-		coordinators: map[string]string{}, protocols: map[string]group.Protocol{}, topicNames: map[sarama.Uuid]string{},
-		brokers: map[string]*sarama.Broker{}, unanswered: map[string]bool{},
+	c := &Client{
+		ctx: ctx, settings: settings, dialer: dialer, config: settings.Sarama(settings.ClientID(), dialer),
+		contacts: slices.Clone(settings.Brokers),
 	}
+	// Cutting the sockets does not wake a call that is sitting out a throttle.
+	c.release = context.AfterFunc(ctx, c.hangUp)
+	return c
 }
 
 // Close drops the client's connections.
 func (c *Client) Close() {
+	c.release()
+	c.hangUp()
+}
+
+func (c *Client) hangUp() {
 	c.dialer.Sever()
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, broker := range c.brokers {
+	for _, broker := range c.brokers.drain() {
 		_ = broker.Close()
+	}
+	for _, client := range c.franz.drain() {
+		client.Close()
 	}
 }
 
-// ask runs one request on the broker at address. A connection that the broker
-// closed while it lay idle is opened again without a word.
+// ask runs one request on the broker at address.
 func ask[R any](c *Client, address string, request func(*sarama.Broker) (R, error)) (R, error) {
-	c.mu.Lock()
-	broker := c.brokers[address]
-	if broker == nil {
-		broker = sarama.NewBroker(address)
-		c.brokers[address] = broker
-	}
-	c.mu.Unlock()
-	for {
+	return askOn(c, line{address: address}, request)
+}
+
+// askOn runs one request on a connection. One that the broker closed while it
+// lay idle is opened again without a word.
+func askOn[R any](c *Client, on line, request func(*sarama.Broker) (R, error)) (R, error) {
+	broker := c.brokers.update(on, func(b *sarama.Broker) *sarama.Broker {
+		if b == nil {
+			return sarama.NewBroker(on.address)
+		}
+		return b
+	})
+	for again := false; ; again = true {
 		wasOpen := errors.Is(broker.Open(c.config), sarama.ErrAlreadyConnected)
 		response, err := request(broker)
 		if err == nil || errors.Is(err, sarama.ErrUnsupportedVersion) {
 			return response, err
 		}
-		_ = broker.Close() // after a failure it works again only once reopened
+		_ = broker.Close()            // after a failure it works again only once reopened
+		c.versions.delete(on.address) // it may come back as another release
 		var timeout interface{ Timeout() bool }
-		if !wasOpen || errors.As(err, &timeout) && timeout.Timeout() {
-			return response, c.settings.Explain(address, err)
+		if again || !wasOpen || errors.As(err, &timeout) && timeout.Timeout() {
+			return response, c.settings.Explain(on.address, err)
 		}
 	}
 }
 
 // askAny runs one request on the first broker that answers.
 func askAny[R any](c *Client, request func(*sarama.Broker) (R, error)) (response R, err error) {
-	for range c.contacts {
-		if response, err = ask(c, c.contacts[0], request); err == nil {
-			break
+	c.mu.Lock()
+	contacts := slices.Clone(c.contacts)
+	c.mu.Unlock()
+	err = sarama.ErrOutOfBrokers
+	for i, address := range contacts {
+		reply, failure := ask(c, address, request)
+		if failure == nil || errors.Is(failure, sarama.ErrUnsupportedVersion) {
+			c.prefer(address)
+			return reply, failure
 		}
-		c.contacts = append(c.contacts[1:], c.contacts[0])
+		if i == 0 {
+			err = failure
+		}
 	}
 	return response, err
 }
 
-// askCoordinator runs one request on the group's coordinator. The request
-// returns the group's error code too, so that a move is noticed and followed.
-func askCoordinator[R any](c *Client, name string, request func(*sarama.Broker) (R, sarama.KError, error)) (R, error) {
-	var response R
-	for {
-		address, known := c.coordinators[name]
-		if !known {
-			found, err := askAny(c, func(b *sarama.Broker) (*sarama.FindCoordinatorResponse, error) {
-				return b.FindCoordinator(&sarama.FindCoordinatorRequest{Version: 2, CoordinatorKey: name, CoordinatorType: sarama.CoordinatorGroup})
-			})
-			if err == nil {
-				err = groupError(name, found.Err)
-			}
-			if err != nil {
-				return response, err
-			}
-			address = found.Coordinator.Addr()
-			c.coordinators[name] = address
+// prefer makes a broker that has just answered the first one to ask.
+func (c *Client) prefer(address string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.contacts = slices.Insert(slices.DeleteFunc(c.contacts, func(a string) bool { return a == address }), 0, address)
+}
+
+// meet makes the cluster's brokers the ones to fall back on, after the last
+// that answered and before the bootstrap addresses.
+func (c *Client) meet(nodes []node) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	contacts := c.contacts[:1]
+	add := func(address string) {
+		if !slices.Contains(contacts, address) {
+			contacts = append(contacts, address)
 		}
-		code, err := ask(c, address, func(b *sarama.Broker) (code sarama.KError, err error) {
-			response, code, err = request(b)
-			return code, err
-		})
-		moved := code == sarama.ErrNotCoordinatorForConsumer || code == sarama.ErrConsumerCoordinatorNotAvailable
-		if moved || err != nil && !errors.Is(err, sarama.ErrUnsupportedVersion) {
-			delete(c.coordinators, name)
-		}
+	}
+	for _, n := range nodes {
+		add(n.address)
+	}
+	for _, address := range c.settings.Brokers {
+		add(address)
+	}
+	c.contacts = contacts
+}
+
+// speaks reports whether the broker takes that version of a request. Sarama
+// lowers a version without saying so, which can change what a request means.
+func (c *Client) speaks(b *sarama.Broker, key kmsg.Key, version int16) (bool, error) {
+	versions, known := c.versions.get(b.Addr())
+	if !known {
+		response, err := b.ApiVersions(&sarama.ApiVersionsRequest{})
 		if err != nil {
-			return response, err
+			return false, err
 		}
-		if !moved || !known {
-			return response, groupError(name, code)
+		versions = map[kmsg.Key]int16{}
+		for _, api := range response.ApiKeys {
+			versions[kmsg.Key(api.ApiKey)] = api.MaxVersion
 		}
+		c.versions.set(b.Addr(), versions)
 	}
-}
-
-// GroupError is a broker's refusal to tell about a group.
-type GroupError struct {
-	Group string
-	Code  sarama.KError
-}
-
-func groupError(name string, code sarama.KError) error {
-	if code == sarama.ErrNoError {
-		return nil
-	}
-	return &GroupError{name, code}
-}
-
-// Passing reports whether asking again shortly should work.
-func (e *GroupError) Passing() bool {
-	return e.Code == sarama.ErrOffsetsLoadInProgress || e.Code == sarama.ErrConsumerCoordinatorNotAvailable || e.Code == sarama.ErrNotCoordinatorForConsumer
-}
-
-func (e *GroupError) Unwrap() error { return e.Code }
-
-func (e *GroupError) Error() string {
-	switch {
-	case e.Passing():
-		return fmt.Sprintf("the coordinator of group %s is loading or moving", e.Group)
-	case e.Code == sarama.ErrGroupAuthorizationFailed:
-		return fmt.Sprintf("not allowed to see group %s: grant Describe on the group", e.Group)
-	case e.Code == sarama.ErrTopicAuthorizationFailed:
-		return fmt.Sprintf("not allowed to see group %s: grant Describe on the topics it reads", e.Group)
-	}
-	return fmt.Sprintf("group %s: %v", e.Group, e.Code)
-}
-
-// Metadata describes the named topics, or every topic if names is empty. It
-// never creates one.
-func (c *Client) Metadata(names []string) (*sarama.MetadataResponse, error) {
-	response, err := askAny(c, func(b *sarama.Broker) (*sarama.MetadataResponse, error) {
-		request := sarama.NewMetadataRequest(c.config.Version, names)
-		request.AllowAutoTopicCreation = false
-		return b.GetMetadata(request)
-	})
-	if err != nil {
-		return nil, err
-	}
-	for _, broker := range response.Brokers {
-		if !slices.Contains(c.contacts, broker.Addr()) {
-			c.contacts = append(c.contacts, broker.Addr())
-		}
-	}
-	for _, topic := range response.Topics {
-		c.topicNames[topic.Uuid] = topic.Name
-	}
-	return response, nil
+	newest, has := versions[key]
+	return has && newest >= version, nil
 }

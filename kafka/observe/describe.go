@@ -1,148 +1,194 @@
 package observe
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/IBM/sarama"
 
 	"partiscope/kafka/group"
 )
 
-// Describe returns the broker's description of a group of either protocol. A
-// group that does not exist is Dead.
+// memory is what the last look at a group found.
+type memory struct {
+	// groupType is the type whose API answered.
+	groupType string
+	// missedAt is when the group was last sought among the other types, in vain.
+	missedAt time.Time
+}
+
+// Describe returns the broker's description of a group of any type. A group
+// that does not exist is Dead.
 func (c *Client) Describe(name string) (*group.Poll, error) {
-	// Each API is blind to the other protocol's members, and a group can change
-	// protocol. So start with the one that worked, and doubt an empty answer.
-	var classic *group.Poll
-	if c.protocols[name] == group.Classic {
-		var err error
+	described, err := c.describe(name)
+	if err != nil {
+		return nil, err
+	}
+	return &described.Poll, nil
+}
+
+func (c *Client) describe(name string) (*group.Description, error) {
+	last, _ := c.memories.get(name)
+	if isOtherType(last.groupType) {
+		if described, err := c.describeOther(name, last.groupType); !absent(err) {
+			return described, err
+		}
+	}
+	described, err := c.describeEither(name, last.groupType == string(group.Classic))
+	if err != nil {
+		return nil, err
+	}
+	if described.State == group.StateDead && time.Since(last.missedAt) > otherTypesInterval {
+		switch other, err := c.seekOther(name); {
+		case absent(err):
+			last.missedAt = time.Now()
+		case err != nil:
+			return nil, err
+		default:
+			described, last.missedAt = other, time.Time{}
+		}
+	}
+	c.memories.set(name, memory{described.Type(), last.missedAt})
+	return described, nil
+}
+
+// absent reports whether the API that was asked has no such group.
+func absent(err error) bool {
+	return errors.Is(err, sarama.ErrUnsupportedVersion) || errors.Is(err, sarama.ErrGroupIDNotFound)
+}
+
+// describeEither asks the classic and the KIP-848 API. Each is blind to the
+// other's members, and a group can change protocol. So it starts with the one
+// that worked, and doubts an empty answer.
+func (c *Client) describeEither(name string, wasClassic bool) (classic *group.Description, err error) {
+	if wasClassic {
 		if classic, err = c.describeClassic(name); err != nil || len(classic.Members) > 0 {
 			return classic, err
 		}
 	}
-	poll, err := c.describeConsumer(name)
-	if errors.Is(err, sarama.ErrUnsupportedVersion) || errors.Is(err, sarama.ErrGroupIDNotFound) {
-		if poll, err = classic, nil; poll == nil {
-			poll, err = c.describeClassic(name)
-		}
+	if described, err := c.describeConsumer(name); !absent(err) {
+		return described, err
 	}
+	if classic != nil {
+		return classic, nil
+	}
+	return c.describeClassic(name)
+}
+
+func askClassic(b *sarama.Broker, names []string) ([]*sarama.GroupDescription, error) {
+	response, err := b.DescribeGroups(&sarama.DescribeGroupsRequest{Version: 5, Groups: names})
 	if err != nil {
 		return nil, err
 	}
-	c.protocols[name] = poll.Protocol
-	return poll, nil
+	if len(response.Groups) != len(names) {
+		return nil, sarama.ErrIncompleteResponse
+	}
+	return response.Groups, nil
 }
 
-func (c *Client) describeClassic(name string) (*group.Poll, error) {
-	described, err := askCoordinator(c, name, func(b *sarama.Broker) (*sarama.GroupDescription, sarama.KError, error) {
-		response, err := b.DescribeGroups(&sarama.DescribeGroupsRequest{Version: 5, Groups: []string{name}})
+func (c *Client) describeClassic(name string) (*group.Description, error) {
+	reply, err := askCoordinator(c, name, func(b *sarama.Broker) (*sarama.GroupDescription, sarama.KError, error) {
+		replies, err := askClassic(b, []string{name})
 		if err != nil {
 			return nil, 0, err
 		}
-		if len(response.Groups) != 1 {
-			return nil, 0, sarama.ErrIncompleteResponse
-		}
-		return response.Groups[0], response.Groups[0].Err, nil
+		return replies[0], replies[0].Err, nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	poll := &group.Poll{
-		Group: name, State: described.State, Protocol: group.Classic,
-		ProtocolType: described.ProtocolType, Assignor: described.Protocol,
+	return fromClassic(name, reply), nil
+}
+
+func fromClassic(name string, reply *sarama.GroupDescription) *group.Description {
+	poll := group.Poll{
+		Group: name, State: reply.State, Protocol: group.Classic,
+		ProtocolType: reply.ProtocolType, Assignor: reply.Protocol,
 	}
-	for id, m := range described.Members {
+	for id, m := range reply.Members {
 		member := group.PolledMember{ID: id, ClientID: m.ClientId, InstanceID: text(m.GroupInstanceId), Host: m.ClientHost}
 		// Connect and Schema Registry put bytes of their own in these fields.
-		if described.ProtocolType == "consumer" {
+		if reply.ProtocolType == "consumer" {
 			member.Topics, member.Assigned = subscription(m.MemberMetadata), assignment(m.MemberAssignment)
 		}
 		poll.Members = append(poll.Members, member)
 	}
-	sortMembers(poll)
-	return poll, nil
+	sortMembers(poll.Members)
+	return &group.Description{Poll: poll}
 }
 
-func (c *Client) describeConsumer(name string) (*group.Poll, error) {
-	described, err := askCoordinator(c, name, func(b *sarama.Broker) (*sarama.ConsumerGroupDescription, sarama.KError, error) {
-		request := sarama.NewConsumerGroupDescribeRequest(c.config.Version)
-		request.GroupIDs = []string{name}
-		response, err := b.ConsumerGroupDescribe(request)
+func (c *Client) askConsumer(b *sarama.Broker, names []string) ([]sarama.ConsumerGroupDescription, error) {
+	request := sarama.NewConsumerGroupDescribeRequest(c.config.Version)
+	request.GroupIDs = names
+	response, err := b.ConsumerGroupDescribe(request)
+	if err != nil {
+		return nil, err
+	}
+	if len(response.Groups) != len(names) {
+		return nil, sarama.ErrIncompleteResponse
+	}
+	return response.Groups, nil
+}
+
+func (c *Client) describeConsumer(name string) (*group.Description, error) {
+	reply, err := askCoordinator(c, name, func(b *sarama.Broker) (*sarama.ConsumerGroupDescription, sarama.KError, error) {
+		replies, err := c.askConsumer(b, []string{name})
 		if err != nil {
 			return nil, 0, err
 		}
-		if len(response.Groups) != 1 {
-			return nil, 0, sarama.ErrIncompleteResponse
-		}
-		return &response.Groups[0], response.Groups[0].ErrorCode, nil
+		return &replies[0], replies[0].ErrorCode, nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	if err := c.learnTopicNames(described.Members); err != nil {
+	return c.fromConsumer(name, reply)
+}
+
+func (c *Client) fromConsumer(name string, reply *sarama.ConsumerGroupDescription) (*group.Description, error) {
+	if err := c.learnTopicNames(reply.Members); err != nil {
 		return nil, err
 	}
-	poll := &group.Poll{
-		Group: name, State: described.GroupState, Protocol: group.Consumer, ProtocolType: "consumer",
-		Assignor: described.AssignorName, Epoch: described.GroupEpoch, AssignmentEpoch: described.AssignmentEpoch,
-	}
-	for _, m := range described.Members {
-		poll.Members = append(poll.Members, group.PolledMember{
+	described := &group.Description{Poll: group.Poll{
+		Group: name, State: reply.GroupState, Protocol: group.Consumer, ProtocolType: "consumer",
+		Assignor: reply.AssignorName, Epoch: reply.GroupEpoch, AssignmentEpoch: reply.AssignmentEpoch,
+	}}
+	described.MemberProtocols = make(map[string]group.Protocol, len(reply.Members))
+	for _, m := range reply.Members {
+		described.Members = append(described.Members, group.PolledMember{
 			ID: m.MemberID, ClientID: m.ClientID, InstanceID: text(m.InstanceID), Host: m.ClientHost,
 			Topics:   slices.Sorted(slices.Values(m.SubscribedTopicNames)),
 			Assigned: c.partitions(m.Assignment), Target: c.partitions(m.TargetAssignment), Epoch: m.MemberEpoch,
 		})
+		described.MemberProtocols[m.MemberID] = memberProtocols[m.MemberType]
 	}
-	sortMembers(poll)
-	return poll, nil
+	sortMembers(described.Members)
+	return described, nil
 }
 
-// learnTopicNames looks up the topics that a broker gave by id alone.
-func (c *Client) learnTopicNames(members []sarama.ConsumerGroupMemberDescription) error {
-	var unnamed []sarama.Uuid
-	for _, m := range members {
-		for _, topic := range slices.Concat(m.Assignment.TopicPartitions, m.TargetAssignment.TopicPartitions) {
-			if _, asked := c.topicNames[topic.TopicID]; topic.TopicName == "" && !asked {
-				unnamed = append(unnamed, topic.TopicID)
-			}
-		}
-	}
-	if len(unnamed) == 0 {
-		return nil
-	}
-	if _, err := c.Metadata(nil); err != nil {
-		return err
-	}
-	for _, id := range unnamed {
-		if _, found := c.topicNames[id]; !found {
-			c.topicNames[id] = "" // deleted, so not worth asking for again
-		}
-	}
-	return nil
-}
+// memberProtocols maps Kafka's member types. Brokers before 4.0 give -1.
+var memberProtocols = map[int8]group.Protocol{0: group.Classic, 1: group.Consumer}
 
 func (c *Client) partitions(assignment sarama.ConsumerGroupAssignment) group.Partitions {
 	partitions := group.Partitions{}
 	for _, topic := range assignment.TopicPartitions {
 		name := topic.TopicName
 		if name == "" {
-			name = c.topicNames[topic.TopicID]
+			name, _ = c.topicNames.get(topic.TopicID)
 		}
 		if name != "" && len(topic.Partitions) > 0 {
-			partitions[name] = slices.Sorted(slices.Values(topic.Partitions))
+			slices.Sort(topic.Partitions)
+			partitions[name] = topic.Partitions
 		}
 	}
 	return partitions
 }
 
-func sortMembers(poll *group.Poll) {
-	slices.SortFunc(poll.Members, func(a, b group.PolledMember) int {
-		if order := strings.Compare(a.ClientID, b.ClientID); order != 0 {
-			return order
-		}
-		return strings.Compare(a.ID, b.ID)
+func sortMembers(members []group.PolledMember) {
+	slices.SortFunc(members, func(a, b group.PolledMember) int {
+		return cmp.Or(strings.Compare(a.ClientID, b.ClientID), strings.Compare(a.ID, b.ID))
 	})
 }
 

@@ -1,13 +1,13 @@
 package observe
 
 import (
-	"errors"
 	"maps"
 	"slices"
 	"time"
 
 	"github.com/IBM/sarama"
 
+	"partiscope/kafka/connect"
 	"partiscope/kafka/group"
 )
 
@@ -22,162 +22,115 @@ type OffsetsQuery struct {
 	Patience time.Duration
 }
 
-// Commits returns the group's committed offsets.
-func (c *Client) Commits(name string) (map[group.TP]int64, error) {
-	response, err := askCoordinator(c, name, func(b *sarama.Broker) (*sarama.OffsetFetchResponse, sarama.KError, error) {
+// commits are a group's committed offsets, by topic and partition.
+type commits map[string]map[int32]*sarama.OffsetFetchResponseBlock
+
+// commitsIn picks one group's commits out of a reply.
+func commitsIn(response *sarama.OffsetFetchResponse, name string) (commits, sarama.KError) {
+	found, code := response.Blocks, response.Err
+	if response.Version >= 8 {
+		g := response.GetGroup(name)
+		if g == nil {
+			return nil, sarama.ErrUnknown
+		}
+		found, code = g.Blocks, g.Err
+	}
+	if code == sarama.ErrGroupIDNotFound {
+		return nil, sarama.ErrNoError
+	}
+	for topic, blocks := range found {
+		maps.DeleteFunc(blocks, func(_ int32, b *sarama.OffsetFetchResponseBlock) bool {
+			return b.Err != sarama.ErrNoError || b.Offset < 0
+		})
+		if len(blocks) == 0 {
+			delete(found, topic)
+		}
+	}
+	return found, code
+}
+
+// withTopics lists, in order, the given topics and those that have commits.
+func (c commits) withTopics(topics []string) []string {
+	all := slices.AppendSeq(slices.Clone(topics), maps.Keys(c))
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+func (c *Client) commits(name string) (commits, error) {
+	return askCoordinator(c, name, func(b *sarama.Broker) (commits, sarama.KError, error) {
 		response, err := b.FetchOffset(sarama.NewOffsetFetchRequest(c.config.Version, name, nil))
 		if err != nil {
 			return nil, 0, err
 		}
-		return response, response.GroupError(), nil
+		found, code := commitsIn(response, name)
+		return found, code, nil
 	})
-	if errors.Is(err, sarama.ErrGroupIDNotFound) {
-		return nil, nil
-	}
+}
+
+// Commits returns the group's committed offsets.
+func (c *Client) Commits(name string) (map[group.TP]int64, error) {
+	found, err := c.commits(name)
 	if err != nil {
 		return nil, err
 	}
-	blocks := response.Blocks
-	if len(response.Groups) > 0 {
-		blocks = response.Groups[0].Blocks
-	}
-	commits := map[group.TP]int64{}
-	for topic, partitions := range blocks {
-		for partition, block := range partitions {
-			if block.Err == sarama.ErrNoError && block.Offset >= 0 {
-				commits[group.TP{Topic: topic, Partition: partition}] = block.Offset
-			}
+	offsets := map[group.TP]int64{}
+	for topic, blocks := range found {
+		for partition, block := range blocks {
+			offsets[group.TP{Topic: topic, Partition: partition}] = block.Offset
 		}
 	}
-	return commits, nil
+	return offsets, nil
 }
 
 // Offsets returns commits and log offsets. A failure that concerns some
 // partitions only is noted on those, and does not sink the rest.
 func (c *Client) Offsets(query OffsetsQuery) (*group.Offsets, error) {
+	rows, _, err := c.offsets(query)
+	if err != nil {
+		return nil, err
+	}
+	return &group.Offsets{Group: query.Group, Partitions: rows}, nil
+}
+
+func (c *Client) offsets(query OffsetsQuery) ([]group.PartitionOffsets, commits, error) {
 	// Commits first: an end read earlier could lie behind a newer commit.
-	commits, err := c.Commits(query.Group)
+	found, err := c.commits(query.Group)
+	if err != nil {
+		return nil, nil, err
+	}
+	topics := found.withTopics(query.Topics)
+	logs, err := c.readLogs(topics, query.Starts, query.Patience)
+	if err != nil {
+		return nil, nil, err
+	}
+	return logs.rows(topics, found), found, nil
+}
+
+// Inspect returns all that can be told of a group at one look. It reads the
+// partitions and their offsets only if asked to.
+func (c *Client) Inspect(name string, withOffsets bool) (*group.Description, error) {
+	described, err := c.describe(name)
 	if err != nil {
 		return nil, err
 	}
-	rows := map[group.TP]*group.PartitionOffsets{}
-	topics := map[string]bool{}
-	for _, topic := range query.Topics {
-		topics[topic] = true
-	}
-	for tp, offset := range commits {
-		topics[tp.Topic] = true
-		rows[tp] = &group.PartitionOffsets{TP: tp, Committed: group.Known(offset), Problem: "topic not found"}
-	}
-	offsets := &group.Offsets{Group: query.Group}
-	if len(topics) == 0 {
-		return offsets, nil
-	}
-	metadata, err := c.Metadata(slices.Sorted(maps.Keys(topics)))
+	coordinator, err := c.coordinator(name)
 	if err != nil {
 		return nil, err
 	}
-	c.listOffsets(byLeader(metadata, rows), rows, query)
-	offsets.Partitions = make([]group.PartitionOffsets, 0, len(rows))
-	for _, row := range rows {
-		offsets.Partitions = append(offsets.Partitions, *row)
+	described.Coordinator, described.CoordinatorID = coordinator.address, coordinator.id
+	if !withOffsets || described.State == group.StateDead || described.Type() == group.TypeShare {
+		return described, nil
 	}
-	slices.SortFunc(offsets.Partitions, func(a, b group.PartitionOffsets) int { return a.Compare(b.TP) })
-	return offsets, nil
-}
-
-// byLeader adds a row for every partition, and groups them by leader's address.
-func byLeader(metadata *sarama.MetadataResponse, rows map[group.TP]*group.PartitionOffsets) map[string][]group.TP {
-	addresses := map[int32]string{}
-	for _, broker := range metadata.Brokers {
-		addresses[broker.ID()] = broker.Addr()
-	}
-	led := map[string][]group.TP{}
-	for _, topic := range metadata.Topics {
-		for _, partition := range topic.Partitions {
-			tp := group.TP{Topic: topic.Name, Partition: partition.ID}
-			if rows[tp] == nil {
-				rows[tp] = &group.PartitionOffsets{TP: tp}
-			}
-			rows[tp].Problem = "no leader"
-			if address, ok := addresses[partition.Leader]; ok {
-				rows[tp].Problem = "leader not answering"
-				led[address] = append(led[address], tp)
-			}
-		}
-	}
-	return led
-}
-
-// leaderReply is one leader's answers. Either is nil if it was not had.
-type leaderReply struct {
-	partitions   []group.TP
-	ends, starts *sarama.OffsetResponse
-}
-
-// listOffsets asks all leaders at once, and fills in what comes back in time.
-func (c *Client) listOffsets(led map[string][]group.TP, rows map[group.TP]*group.PartitionOffsets, query OffsetsQuery) {
-	replies := make(chan leaderReply, len(led))
-	asked := 0
-	for address, partitions := range led {
-		if !c.markUnanswered(address, true) {
-			asked++
-			go func() {
-				reply := leaderReply{partitions: partitions, ends: c.list(address, partitions, sarama.OffsetNewest)}
-				if query.Starts && reply.ends != nil {
-					reply.starts = c.list(address, partitions, sarama.OffsetOldest)
-				}
-				c.markUnanswered(address, false)
-				replies <- reply
-			}()
-		}
-	}
-	deadline := time.After(query.Patience)
-	for range asked {
-		select {
-		case <-deadline:
-			return
-		case reply := <-replies:
-			for _, tp := range reply.partitions {
-				row := rows[tp]
-				row.End, row.Problem = offsetIn(reply.ends, tp)
-				row.Start, _ = offsetIn(reply.starts, tp)
-			}
-		}
-	}
-}
-
-func (c *Client) markUnanswered(address string, unanswered bool) (was bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	was, c.unanswered[address] = c.unanswered[address], unanswered
-	return was
-}
-
-func (c *Client) list(address string, partitions []group.TP, which int64) *sarama.OffsetResponse {
-	response, err := ask(c, address, func(b *sarama.Broker) (*sarama.OffsetResponse, error) {
-		request := sarama.NewOffsetRequest(c.config.Version)
-		for _, tp := range partitions {
-			request.AddBlock(tp.Topic, tp.Partition, which, 1)
-		}
-		return b.GetAvailableOffsets(request)
-	})
+	rows, found, err := c.offsets(OffsetsQuery{Group: name, Topics: TopicsOf(&described.Poll), Starts: true, Patience: connect.Timeout})
 	if err != nil {
-		return nil
+		return nil, err
 	}
-	return response
-}
-
-func offsetIn(response *sarama.OffsetResponse, tp group.TP) (offset group.Offset, problem string) {
-	if response == nil {
-		return offset, "leader not answering"
+	described.SetOffsets(rows)
+	for i := range described.Partitions {
+		p := &described.Partitions[i]
+		if block := found[p.Topic][p.Partition]; block != nil && block.LeaderEpoch >= 0 {
+			p.LeaderEpoch = group.Known(int64(block.LeaderEpoch))
+		}
 	}
-	switch block := response.GetBlock(tp.Topic, tp.Partition); {
-	case block != nil && block.Err == sarama.ErrTopicAuthorizationFailed:
-		return offset, "not allowed"
-	case block == nil || block.Err != sarama.ErrNoError || block.Offset < 0:
-		return offset, "end offset unavailable"
-	default:
-		return group.Known(block.Offset), ""
-	}
+	return described, nil
 }

@@ -1,0 +1,226 @@
+package observe
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/IBM/sarama"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"partiscope/kafka/connect"
+	"partiscope/kafka/group"
+)
+
+// batchSize is how many groups go in one request. It keeps each reply well
+// within the read timeout.
+const batchSize = 250
+
+// entry is a listing while it is being filled.
+type entry struct {
+	*group.Listing
+	described *group.Description
+	commits   commits
+	err       error
+}
+
+// Fill adds members, assignor and total lag to the listings, with a few requests
+// for each broker. A group that cannot be read gets a Problem.
+func (c *Client) Fill(listings []group.Listing) {
+	entries := make([]*entry, len(listings))
+	for i := range listings {
+		entries[i] = &entry{Listing: &listings[i]}
+	}
+	c.readGroups(entries)
+	// Once more for the groups whose coordinator has moved since they were listed.
+	c.readGroups(slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return !Passing(e.err) }))
+
+	topics := map[string]bool{}
+	for _, e := range entries {
+		if e.err == nil {
+			for _, topic := range e.topics() {
+				topics[topic] = true
+			}
+		}
+	}
+	logs, err := c.readLogs(slices.Collect(maps.Keys(topics)), false, connect.Timeout)
+	for _, e := range entries {
+		if e.err == nil {
+			e.err = err
+		}
+		e.finish(logs)
+	}
+}
+
+func (e *entry) topics() []string { return e.commits.withTopics(TopicsOf(&e.described.Poll)) }
+
+func (e *entry) finish(logs logs) {
+	e.Lag, e.Problem, e.MembersKnown = group.Total{}, "", e.described != nil
+	if d := e.described; d != nil {
+		e.State, e.Assignor, e.Members = d.State, d.Assignor, len(d.Members)
+	}
+	if e.err != nil {
+		e.Problem = problem(e.err)
+		return
+	}
+	e.described.SetOffsets(logs.rows(e.topics(), e.commits))
+	e.Lag = e.described.Lag
+	e.described.Partitions = nil // thousands of groups can share one large topic
+}
+
+// problem says in a few words, without the group's name, why it was not read.
+func problem(err error) string {
+	switch {
+	case Passing(err):
+		return group.ProblemLoading
+	case errors.Is(err, sarama.ErrGroupAuthorizationFailed):
+		return "not allowed: grant Describe on the group"
+	case errors.Is(err, sarama.ErrTopicAuthorizationFailed):
+		return "not allowed: grant Describe on its topics"
+	}
+	return err.Error()
+}
+
+// readGroups gets each entry its description and its commits, or an error.
+func (c *Client) readGroups(entries []*entry) {
+	var asking sync.WaitGroup
+	for address, entries := range c.byCoordinator(entries) {
+		asking.Go(func() {
+			var down error
+			for batch := range slices.Chunk(entries, batchSize) {
+				if down == nil { // or else each batch would wait out a timeout
+					_, down = ask(c, address, func(b *sarama.Broker) (struct{}, error) { return struct{}{}, c.readBatch(b, batch) })
+				}
+				for _, e := range batch {
+					if down != nil {
+						e.err = down
+					}
+					if refusal, refused := errors.AsType[*GroupError](e.err); down != nil || refused && moved(refusal.Code) {
+						c.coordinators.delete(e.Name)
+					}
+				}
+			}
+		})
+	}
+	asking.Wait()
+}
+
+func (c *Client) byCoordinator(entries []*entry) map[string][]*entry {
+	const findOneByOne = 5
+	unknown := 0
+	for _, e := range entries {
+		if _, known := c.coordinators.get(e.Name); !known {
+			unknown++
+		}
+	}
+	if unknown > findOneByOne {
+		_, _ = c.List() // it learns every coordinator at once; what it misses is found below
+	}
+	placed := map[string][]*entry{}
+	var down error
+	for _, e := range entries {
+		coordinator, known := c.coordinators.get(e.Name)
+		if e.err = nil; !known {
+			if e.err = down; down == nil {
+				coordinator, e.err = c.coordinator(e.Name)
+			}
+			if _, refused := errors.AsType[*GroupError](e.err); !refused {
+				down = e.err
+			}
+		}
+		if e.err == nil {
+			placed[coordinator.address] = append(placed[coordinator.address], e)
+		}
+	}
+	return placed
+}
+
+// readBatch reads groups that share a coordinator. It returns only an error that
+// concerns the broker.
+func (c *Client) readBatch(b *sarama.Broker, batch []*entry) error {
+	byName, byType := map[string]*entry{}, map[string][]string{}
+	for _, e := range batch {
+		e.described, e.err = nil, nil
+		byName[e.Name], byType[e.Type] = e, append(byType[e.Type], e.Name)
+	}
+	for groupType, names := range byType {
+		err := c.describeBatch(b, groupType, names, func(name string, described *group.Description, err error) {
+			if e := byName[name]; e != nil {
+				e.described, e.err = described, err
+			}
+		})
+		if err != nil && !errors.Is(err, sarama.ErrUnsupportedVersion) {
+			return err
+		}
+	}
+	var readable []*entry
+	for _, e := range batch {
+		// A group can have changed its type, or gone, since it was listed.
+		if e.described == nil && (e.err == nil || absent(e.err)) || e.described != nil && e.described.State == group.StateDead {
+			if e.described, e.err = c.describe(e.Name); e.err == nil {
+				e.Type, e.Protocol = e.described.Type(), e.described.Protocol
+			}
+		}
+		if e.err == nil && e.Type != group.TypeShare {
+			readable = append(readable, e)
+		}
+	}
+	return c.readCommits(b, readable)
+}
+
+func (c *Client) describeBatch(b *sarama.Broker, groupType string, names []string, each func(string, *group.Description, error)) error {
+	tell := func(described *group.Description, code sarama.KError) {
+		if code == sarama.ErrNoError {
+			each(described.Group, described, nil)
+		} else {
+			each(described.Group, nil, groupError(described.Group, code))
+		}
+	}
+	switch {
+	case isOtherType(groupType):
+		return c.askOther(b, groupType, names, tell)
+	case groupType == string(group.Consumer):
+		replies, err := c.askConsumer(b, names)
+		for _, reply := range replies {
+			if described, err := c.fromConsumer(reply.GroupID, &reply); err != nil {
+				each(reply.GroupID, nil, err)
+			} else {
+				tell(described, reply.ErrorCode)
+			}
+		}
+		return err
+	}
+	replies, err := askClassic(b, names)
+	for _, reply := range replies {
+		tell(fromClassic(reply.GroupId, reply), reply.Err)
+	}
+	return err
+}
+
+func (c *Client) readCommits(b *sarama.Broker, entries []*entry) error {
+	batched, err := c.speaks(b, kmsg.OffsetFetch, 8)
+	if err != nil {
+		return err
+	}
+	size := 1 // all that a broker before Kafka 3.0 takes
+	if batched {
+		size = batchSize
+	}
+	for batch := range slices.Chunk(entries, size) {
+		request := &sarama.OffsetFetchRequest{Version: 8}
+		for _, e := range batch {
+			request.Groups = append(request.Groups, sarama.OffsetFetchRequestGroup{GroupId: e.Name})
+		}
+		response, err := b.FetchOffset(request)
+		if err != nil {
+			return err
+		}
+		for _, e := range batch {
+			var code sarama.KError
+			e.commits, code = commitsIn(response, e.Name)
+			e.err = groupError(e.Name, code)
+		}
+	}
+	return nil
+}

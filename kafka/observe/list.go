@@ -1,0 +1,82 @@
+package observe
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/IBM/sarama"
+
+	"partiscope/kafka/group"
+)
+
+var errLoading = errors.New("its coordinator is loading")
+
+// List returns the cluster's groups by name, with what ListGroups tells of them.
+// When only some brokers answer, it returns their groups and an error.
+func (c *Client) List() ([]group.Listing, error) {
+	nodes, err := c.nodes()
+	if err != nil {
+		return nil, err
+	}
+	responses := make([]*sarama.ListGroupsResponse, len(nodes))
+	failures := make([]error, len(nodes))
+	var asking sync.WaitGroup
+	for i, n := range nodes {
+		asking.Go(func() { responses[i], failures[i] = c.listOn(n) })
+	}
+	asking.Wait()
+
+	listings := map[string]group.Listing{}
+	for i, response := range responses {
+		if response == nil {
+			continue
+		}
+		for name, protocolType := range response.Groups {
+			if _, twice := listings[name]; twice {
+				// It is moving, and only the cluster knows which way.
+				c.coordinators.delete(name)
+				continue
+			}
+			listings[name] = listingOf(name, protocolType, response.GroupsData[name])
+			c.coordinators.set(name, nodes[i])
+		}
+	}
+	sorted := slices.SortedFunc(maps.Values(listings), func(a, b group.Listing) int { return strings.Compare(a.Name, b.Name) })
+	failures = slices.DeleteFunc(failures, func(err error) bool { return err == nil })
+	if len(failures) > 0 {
+		return sorted, fmt.Errorf("%d of %s did not list groups: %w", len(failures), group.Count(len(nodes), "broker"), failures[0])
+	}
+	return sorted, nil
+}
+
+func (c *Client) listOn(n node) (*sarama.ListGroupsResponse, error) {
+	response, err := ask(c, n.address, func(b *sarama.Broker) (*sarama.ListGroupsResponse, error) {
+		return b.ListGroups(&sarama.ListGroupsRequest{Version: 5})
+	})
+	switch {
+	case err != nil:
+		return nil, err
+	case response.Err == sarama.ErrNoError:
+		return response, nil
+	case response.Err == sarama.ErrOffsetsLoadInProgress || moved(response.Err):
+		return response, fmt.Errorf("%s: %w", n.address, errLoading) // it lists what it has loaded
+	}
+	return nil, fmt.Errorf("%s: %w", n.address, response.Err)
+}
+
+func listingOf(name, protocolType string, data sarama.GroupData) group.Listing {
+	// Brokers from before group types have classic groups only.
+	listing := group.Listing{
+		Name: name, State: data.GroupState, ProtocolType: protocolType,
+		Type: cmp.Or(strings.ToLower(data.GroupType), string(group.Classic)),
+	}
+	if protocol := group.Protocol(listing.Type); protocol == group.Classic || protocol == group.Consumer {
+		listing.Protocol = protocol
+	}
+	return listing
+}

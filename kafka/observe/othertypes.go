@@ -1,0 +1,118 @@
+package observe
+
+import (
+	"context"
+	"time"
+
+	"github.com/IBM/sarama"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"partiscope/kafka/connect"
+	"partiscope/kafka/group"
+)
+
+// To the classic and the KIP-848 API, share and streams groups are Dead. Their
+// own requests go through franz-go, because Sarama has none. What they assign is
+// not ownership of partitions, and is left out.
+
+// otherTypesInterval is how often a missing group is sought among those types.
+const otherTypesInterval = 2 * time.Second
+
+func isOtherType(groupType string) bool {
+	return groupType == group.TypeShare || groupType == group.TypeStreams
+}
+
+// seekOther describes the group if its coordinator lists it as one of the other
+// types.
+func (c *Client) seekOther(name string) (*group.Description, error) {
+	listed, err := askCoordinator(c, name, func(b *sarama.Broker) (sarama.GroupData, sarama.KError, error) {
+		if typed, err := c.speaks(b, kmsg.ListGroups, 5); !typed {
+			return sarama.GroupData{}, sarama.ErrNoError, err
+		}
+		response, err := b.ListGroups(&sarama.ListGroupsRequest{Version: 5, TypesFilter: []string{group.TypeShare, group.TypeStreams}})
+		if err != nil {
+			return sarama.GroupData{}, 0, err
+		}
+		return response.GroupsData[name], response.Err, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	found := listingOf(name, "", listed)
+	if !isOtherType(found.Type) {
+		return nil, groupError(name, sarama.ErrGroupIDNotFound)
+	}
+	return c.describeOther(name, found.Type)
+}
+
+func (c *Client) describeOther(name, groupType string) (*group.Description, error) {
+	return askCoordinator(c, name, func(b *sarama.Broker) (*group.Description, sarama.KError, error) {
+		var described *group.Description
+		var code sarama.KError
+		err := c.askOther(b, groupType, []string{name}, func(d *group.Description, c sarama.KError) { described, code = d, c })
+		if err == nil && described == nil {
+			err = sarama.ErrIncompleteResponse
+		}
+		return described, code, err
+	})
+}
+
+// askOther describes groups of one of the other types, and calls each for each.
+func (c *Client) askOther(b *sarama.Broker, groupType string, names []string, each func(*group.Description, sarama.KError)) error {
+	var request kmsg.Request = &kmsg.ShareGroupDescribeRequest{GroupIDs: names}
+	if groupType == group.TypeStreams {
+		request = &kmsg.StreamsGroupDescribeRequest{Groups: names}
+	}
+	if spoken, err := c.speaks(b, kmsg.Key(request.Key()), 0); err != nil {
+		return err
+	} else if !spoken {
+		return sarama.ErrUnsupportedVersion
+	}
+	response, err := c.askFranz(b.Addr(), request)
+	if err != nil {
+		return err
+	}
+	tell := func(poll group.Poll, code int16) {
+		poll.ProtocolType = groupType
+		sortMembers(poll.Members)
+		each(&group.Description{Poll: poll}, sarama.KError(code))
+	}
+	switch response := response.(type) {
+	case *kmsg.ShareGroupDescribeResponse:
+		for _, g := range response.Groups {
+			poll := group.Poll{Group: g.GroupID, State: g.GroupState, Assignor: g.Assignor}
+			for _, m := range g.Members {
+				poll.Members = append(poll.Members, group.PolledMember{ID: m.MemberID, ClientID: m.ClientID, Host: m.ClientHost})
+			}
+			tell(poll, g.ErrorCode)
+		}
+	case *kmsg.StreamsGroupDescribeResponse:
+		for _, g := range response.Groups {
+			poll := group.Poll{Group: g.Group, State: g.State, Assignor: text(g.AssignorName)}
+			for _, m := range g.Members {
+				poll.Members = append(poll.Members, group.PolledMember{ID: m.MemberID, ClientID: m.ClientID, InstanceID: text(m.InstanceID), Host: m.ClientHost})
+			}
+			tell(poll, g.ErrorCode)
+		}
+	}
+	return nil
+}
+
+// askFranz sends one request to the broker at address, with no retries.
+func (c *Client) askFranz(address string, request kmsg.Request) (kmsg.Response, error) {
+	var err error
+	client := c.franz.update(address, func(client *kgo.Client) *kgo.Client {
+		if client == nil {
+			client, err = kgo.NewClient(append(c.settings.Franz(c.settings.ClientID(), c.dialer), kgo.SeedBrokers(address))...)
+		}
+		return client
+	})
+	if err != nil {
+		c.franz.delete(address)
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(c.ctx, connect.Timeout)
+	defer cancel()
+	return client.SeedBrokers()[0].Request(ctx, request)
+}
