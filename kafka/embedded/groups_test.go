@@ -1,0 +1,70 @@
+package embedded_test
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+)
+
+func TestClassicMemberIsRefusedFromAConsumerGroup(t *testing.T) {
+	t.Parallel()
+	client := connect(t, start(t))
+	must(t, heartbeat(t, client, "new", nil, 0))
+	if err := joinClassic(t, client, ""); !errors.Is(err, kerr.InconsistentGroupProtocol) {
+		t.Errorf("got %v, want INCONSISTENT_GROUP_PROTOCOL", err)
+	}
+}
+
+func TestConsumerMemberIsRefusedFromAClassicGroup(t *testing.T) {
+	t.Parallel()
+	client := connect(t, start(t))
+	must(t, joinClassic(t, client, ""))
+	if err := heartbeat(t, client, "new", nil, 0); !errors.Is(err, kerr.GroupIDNotFound) {
+		t.Errorf("got %v, want GROUP_ID_NOT_FOUND", err)
+	}
+	if got := members(t, client); len(got) > 0 {
+		t.Errorf("the group has KIP-848 members: %+v", got)
+	}
+}
+
+// leaveStatic has a static member take every partition and then leave cleanly.
+func leaveStatic(t *testing.T, address string, observer *kgo.Client) {
+	t.Helper()
+	member := connect(t, address, kgo.ConsumerGroup(groupName), kgo.ConsumeTopics(topic), kgo.ServerSideBalancer(), kgo.InstanceID("one"))
+	eventually(t, "the member to own everything", func() bool { return ownsAll(t, observer) })
+	member.Close()
+	if got := members(t, observer); len(got) != 1 || got[0].MemberEpoch != -2 || !ownsAll(t, observer) {
+		t.Fatalf("want one member at epoch -2 that keeps its partitions, got %+v", got)
+	}
+}
+
+// ownsAll reports whether the group is one member that has every partition.
+func ownsAll(t *testing.T, observer *kgo.Client) bool {
+	t.Helper()
+	got := members(t, observer)
+	return len(got) == 1 && len(got[0].Assignment.TopicPartitions) == 1 && len(got[0].Assignment.TopicPartitions[0].Partitions) == partitions
+}
+
+func TestStaticMemberIsAwayUntilItsSessionEnds(t *testing.T) {
+	t.Parallel()
+	address := start(t)
+	observer := connect(t, address)
+	leaveStatic(t, address, observer)
+	eventually(t, "its session to end", func() bool { return len(members(t, observer)) == 0 })
+}
+
+func TestSuccessorTakesAStaticMembersPlace(t *testing.T) {
+	t.Parallel()
+	address := start(t)
+	observer := connect(t, address)
+	leaveStatic(t, address, observer)
+	must(t, heartbeat(t, observer, "successor", new("one"), 0))
+	if got := members(t, observer); !ownsAll(t, observer) || got[0].MemberID != "successor" || got[0].MemberEpoch <= 0 {
+		t.Errorf("want the successor alone, with every partition, got %+v", got)
+	}
+	if err := heartbeat(t, observer, "rival", new("one"), 0); !errors.Is(err, kerr.UnreleasedInstanceID) {
+		t.Errorf("a second claim to the instance id: got %v, want UNRELEASED_INSTANCE_ID", err)
+	}
+}
