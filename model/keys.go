@@ -10,63 +10,106 @@ import (
 	"partiscope/views"
 )
 
-// binding is one row of the key table: what to press, what the user is told,
-// and what it does.
+// Place is a kind of screen, with keys of its own. Places combine as bits.
+type Place int
+
+// The places.
+const (
+	Playing Place = 1 << iota
+	Watching
+	Picking
+	live     = Playing | Watching
+	anywhere = live | Picking
+)
+
+// binding is one row of the key table: where it applies, what to press, what it
+// does, and what the user is told.
 type binding struct {
+	places Place
+	keys   []string
+	run    func(m *Model, key string) tea.Cmd
 	views.Key
-	keys []string
-	run  func(m *Model, key string) tea.Cmd
 }
 
 const (
-	sectionMembers = "Members"
-	sectionTraffic = "Group and traffic"
-	sectionLooking = "Looking"
+	members = "Members"
+	traffic = "Group and traffic"
+	lens    = "Narrowing down"
+	looking = "Looking"
+)
+
+var (
+	along  = []string{"up", "down", "k", "j", "pgup", "pgdown", "home", "end"}
+	digits = []string{"1", "2", "3", "4", "5", "6", "7"}
+	signs  = []string{"+", "=", "-", "_"}
 )
 
 var bindings = []binding{
-	{views.Key{Section: sectionMembers, Name: "a", Help: "add a consumer", Hint: "add", Rank: 1}, []string{"a"}, act(lab.Add)},
-	{views.Key{Section: sectionMembers, Name: "x", Help: "stop: commit, then leave", Hint: "stop", Rank: 2}, []string{"x"}, act(lab.Stop)},
-	{views.Key{Section: sectionMembers, Name: "X", Help: "kill: no commit, no goodbye", Hint: "kill", Rank: 3}, []string{"X"}, act(lab.Kill)},
-	{views.Key{Section: sectionMembers, Name: "f", Help: "freeze or thaw its processing", Hint: "freeze", Rank: 5}, []string{"f"}, act(lab.Freeze)},
-	{views.Key{Section: sectionMembers, Name: "s", Help: "make it slow, or fast again", Hint: "slow", Rank: 9}, []string{"s"}, act(lab.Slow)},
-	{views.Key{Section: sectionMembers, Name: "r", Help: "restart it", Hint: "restart", Rank: 6}, []string{"r"}, act(lab.Restart)},
+	{Playing, []string{"a"}, act(lab.Add), views.Key{Section: members, Name: "a", Help: "add a consumer", Hint: "add", Rank: 1}},
+	{Playing, []string{"x"}, act(lab.Stop), views.Key{Section: members, Name: "x", Help: "stop: commit, then leave", Hint: "stop", Rank: 2}},
+	{Playing, []string{"X"}, act(lab.Kill), views.Key{Section: members, Name: "X", Help: "kill: no commit, no goodbye", Hint: "kill", Rank: 3}},
+	{Playing, []string{"f"}, act(lab.Freeze), views.Key{Section: members, Name: "f", Help: "freeze or thaw its processing", Hint: "freeze", Rank: 5}},
+	{Playing, []string{"s"}, act(lab.Slow), views.Key{Section: members, Name: "s", Help: "make it slow, or fast again", Hint: "slow", Rank: 9}},
+	{Playing, []string{"r"}, act(lab.Restart), views.Key{Section: members, Name: "r", Help: "restart it", Hint: "restart", Rank: 6}},
 
-	{views.Key{Section: sectionTraffic, Name: "m", Help: "next mode, in a fresh group", Hint: "mode", Rank: 4}, []string{"m"}, act(lab.NextMode)},
-	{views.Key{Section: sectionTraffic, Name: "+ -", Help: "produce faster or slower", Hint: "rate", Rank: 7}, []string{"+", "=", "-", "_"}, changeRate},
-	{views.Key{Section: sectionTraffic, Name: "p", Help: "type a message and follow it", Hint: "produce", Rank: 8}, []string{"p"}, openPrompt},
-	{views.Key{Section: sectionTraffic, Name: "P", Help: "add a partition", Hint: "partition", Rank: 10}, []string{"P"}, act(lab.AddPartition)},
+	{Playing, []string{"m"}, act(lab.NextMode), views.Key{Section: traffic, Name: "m", Help: "next mode, in a fresh group", Hint: "mode", Rank: 4}},
+	{Playing, signs, changeRate, views.Key{Section: traffic, Name: "+ -", Help: "produce faster or slower", Hint: "rate", Rank: 7}},
+	{Playing, []string{"p"}, openMessage, views.Key{Section: traffic, Name: "p", Help: "type a message and follow it", Hint: "produce", Rank: 8}},
+	{Playing, []string{"P"}, act(lab.AddPartition), views.Key{Section: traffic, Name: "P", Help: "add a partition", Hint: "partition", Rank: 10}},
 
-	{views.Key{Section: sectionLooking, Name: "← → h l", Help: "select a member"}, []string{"left", "right", "h", "l"}, moveAcross},
-	{views.Key{Section: sectionLooking, Name: "↑ ↓ k j", Help: "select a partition, scroll"}, []string{"up", "down", "k", "j"}, moveAlong},
-	{views.Key{Section: sectionLooking, Name: "pgup pgdn", Help: "a page at a time"}, []string{"pgup", "pgdown"}, moveAlong},
-	{views.Key{Section: sectionLooking, Name: "home end", Help: "first, last"}, []string{"home", "end"}, moveAlong},
-	{views.Key{Section: sectionLooking, Name: "enter", Help: "details of the selection", Hint: "details", Rank: 11}, []string{"enter"}, toggleDetails},
-	{views.Key{Section: sectionLooking, Name: "tab", Help: "next view; shift+tab back", Hint: "views", Rank: 2}, []string{"tab", "shift+tab"}, changeTab},
-	{views.Key{Section: sectionLooking, Name: "1-6", Help: "go to a view"}, []string{"1", "2", "3", "4", "5", "6"}, changeTab},
-	{views.Key{Section: sectionLooking, Name: "esc", Help: "back"}, []string{"esc"}, goBack},
-	{views.Key{Section: sectionLooking, Name: "t", Help: "next theme"}, []string{"t"}, nextTheme},
-	{views.Key{Section: sectionLooking, Name: "?", Help: "this help", Hint: "help"}, []string{"?"}, toggleHelp},
-	{views.Key{Section: sectionLooking, Name: "q", Help: "quit", Hint: "quit"}, []string{"q"}, func(*Model, string) tea.Cmd { return tea.Quit }},
+	{Watching | Picking, []string{"/"}, openFilter, views.Key{Section: lens, Name: "/", Help: "filter by topic, member or host", Hint: "filter", Rank: 1}},
+	{Playing, []string{"/"}, openFilter, views.Key{Section: lens, Name: "/", Help: "filter by topic or member"}},
+	{Watching, []string{"o"}, nextOrder, views.Key{Section: lens, Name: "o", Help: "order by lag, time behind, trend", Hint: "order", Rank: 3}},
+	{Playing, []string{"o"}, nextOrder, views.Key{Section: lens, Name: "o", Help: "order by lag, time behind, trend"}},
+	{Watching, []string{"z", "Z"}, fold, views.Key{Section: lens, Name: "z Z", Help: "fold this topic, or all", Hint: "fold", Rank: 4}},
+	{Watching, signs, zoom, views.Key{Section: lens, Name: "+ -", Help: "zoom the timeline in or out", Hint: "zoom", Rank: 12}},
+	{Watching, []string{"g"}, openPicker, views.Key{Section: lens, Name: "g", Help: "choose another group", Hint: "groups", Rank: 5}},
+
+	{Picking, along, movePicker, views.Key{Name: "↑ ↓", Hint: "choose", Rank: 2}},
+	{Picking, []string{"enter"}, pickGroup, views.Key{Name: "enter", Hint: "watch"}},
+
+	{live, []string{"left", "right", "h", "l"}, moveAcross, views.Key{Section: looking, Name: "← → h l", Help: "select a member"}},
+	{live, along[:4], moveAlong, views.Key{Section: looking, Name: "↑ ↓ k j", Help: "select a partition, scroll"}},
+	{live, along[4:6], moveAlong, views.Key{Section: looking, Name: "pgup pgdn", Help: "a page at a time"}},
+	{live, along[6:], moveAlong, views.Key{Section: looking, Name: "home end", Help: "first, last"}},
+	{live, []string{"enter"}, toggleDetails, views.Key{Section: looking, Name: "enter", Help: "details of the selection", Hint: "details", Rank: 11}},
+	{live, []string{"tab", "shift+tab"}, changeTab, views.Key{Section: looking, Name: "tab", Help: "next view; shift+tab back", Hint: "views", Rank: 2}},
+	{live, digits, changeTab, views.Key{Section: looking, Name: "1-7", Help: "go to a view"}},
+	{anywhere, []string{"esc"}, goBack, views.Key{Section: looking, Name: "esc", Help: "back; clear the filter"}},
+	{anywhere, []string{"t"}, nextTheme, views.Key{Section: looking, Name: "t", Help: "next theme"}},
+	{live, []string{"?"}, toggleHelp, views.Key{Section: looking, Name: "?", Help: "this help", Hint: "help"}},
+	{anywhere, []string{"q"}, func(*Model, string) tea.Cmd { return tea.Quit }, views.Key{Section: looking, Name: "q", Help: "quit", Hint: "quit"}},
 }
 
-// Keys describes the key table.
-func Keys() []views.Key {
-	keys := make([]views.Key, len(bindings))
-	for i, b := range bindings {
-		keys[i] = b.Key
+// Keys describes the keys of a place.
+func Keys(place Place) []views.Key {
+	var keys []views.Key
+	for _, b := range bindings {
+		if b.places&place != 0 {
+			keys = append(keys, b.Key)
+		}
 	}
 	return keys
+}
+
+func (m *Model) place() Place {
+	switch {
+	case m.picker != nil:
+		return Picking
+	case m.controls.Watcher != nil:
+		return Watching
+	}
+	return Playing
 }
 
 func (m *Model) keyHelp() []views.Key {
 	switch {
 	case m.prompt != nil:
-		return promptKeys
+		return m.prompt.keys
 	case m.frame.Overlay != views.NoOverlay:
-		return append([]views.Key{{Name: "esc", Hint: "back"}}, Keys()...)
+		return append([]views.Key{{Name: "esc", Hint: "back"}}, Keys(m.place())...)
 	}
-	return Keys()
+	return Keys(m.place())
 }
 
 func (m *Model) press(msg tea.KeyPressMsg) tea.Cmd {
@@ -79,107 +122,14 @@ func (m *Model) press(msg tea.KeyPressMsg) tea.Cmd {
 		m.typeKey(msg)
 		return nil
 	}
-	for _, b := range bindings {
-		if slices.Contains(b.keys, key) {
-			return b.run(m, key)
-		}
+	bound := func(place Place) int {
+		return slices.IndexFunc(bindings, func(b binding) bool { return b.places&place != 0 && slices.Contains(b.keys, key) })
 	}
-	return nil
-}
-
-func act(kind lab.ActionKind) func(*Model, string) tea.Cmd {
-	return func(m *Model, _ string) tea.Cmd {
-		if m.frame.Overlay == views.Help {
-			m.frame.Overlay = views.NoOverlay // so that the effect is seen
-		}
-		var target string
-		m.session.Read(func(state *group.State) { target = m.selection.target(state, kind) })
-		m.do(lab.Action{Kind: kind, Member: target})
-		return nil
+	if at := bound(m.place()); at >= 0 {
+		return bindings[at].run(m, key)
 	}
-}
-
-func changeRate(m *Model, key string) tea.Cmd {
-	if key == "+" || key == "=" {
-		return act(lab.RateUp)(m, key)
-	}
-	return act(lab.RateDown)(m, key)
-}
-
-func moveAcross(m *Model, key string) tea.Cmd {
-	step := 1
-	if key == "left" || key == "h" {
-		step = -1
-	}
-	m.session.Read(func(state *group.State) { m.selection.moveMember(state, step) })
-	if m.frame.Overlay == views.PartitionDetails {
-		m.frame.Overlay = views.MemberDetails
-	}
-	return nil
-}
-
-func moveAlong(m *Model, key string) tea.Cmd {
-	const far = 1 << 30
-	page := max(1, m.frame.Height/3)
-	step := map[string]int{"up": -1, "k": -1, "down": 1, "j": 1, "pgup": -page, "pgdown": page, "home": -far, "end": far}[key]
-	m.session.Read(func(state *group.State) { m.selection.moveAlong(state, m.frame.Tab, step) })
-	if m.frame.Overlay == views.MemberDetails && m.selection.rowFocus {
-		m.frame.Overlay = views.PartitionDetails
-	}
-	return nil
-}
-
-func toggleDetails(m *Model, _ string) tea.Cmd {
-	switch {
-	case m.frame.Overlay != views.NoOverlay:
-		m.frame.Overlay = views.NoOverlay
-	case m.frame.Tab == views.Rebalances:
-		m.frame.Overlay = views.RebalanceDetails
-	case m.selection.rowFocus && m.frame.Tab != views.Members:
-		m.frame.Overlay = views.PartitionDetails
-	default:
-		m.frame.Overlay = views.MemberDetails
-	}
-	return nil
-}
-
-func changeTab(m *Model, key string) tea.Cmd {
-	tabs := views.Tab(len(views.TabNames))
-	switch key {
-	case "tab":
-		m.frame.Tab = (m.frame.Tab + 1) % tabs
-	case "shift+tab":
-		m.frame.Tab = (m.frame.Tab + tabs - 1) % tabs
-	default:
-		m.frame.Tab = views.Tab(key[0] - '1')
-	}
-	m.frame.Overlay, m.selection.anchor = views.NoOverlay, 0
-	return nil
-}
-
-func goBack(m *Model, _ string) tea.Cmd {
-	switch {
-	case m.frame.Overlay != views.NoOverlay:
-		m.frame.Overlay = views.NoOverlay
-	case m.frame.Tab != views.Grid:
-		m.frame.Tab, m.selection.anchor = views.Grid, 0
-	default:
-		m.selection = selection{}
-	}
-	return nil
-}
-
-func nextTheme(m *Model, _ string) tea.Cmd {
-	m.frame.Theme = views.Themes[(slices.Index(views.Themes, m.frame.Theme)+1)%len(views.Themes)]
-	m.frame.Paint = true
-	return nil
-}
-
-func toggleHelp(m *Model, _ string) tea.Cmd {
-	if m.frame.Overlay == views.Help {
-		m.frame.Overlay = views.NoOverlay
-	} else {
-		m.frame.Overlay = views.Help
+	if m.place() == Watching && bound(Playing) >= 0 {
+		m.session.Feed(group.Input{Notice: &group.Notice{Text: "Watching is read-only; " + key + " works in the playground."}})
 	}
 	return nil
 }

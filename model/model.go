@@ -10,6 +10,7 @@ import (
 	"partiscope/kafka/group"
 	"partiscope/kafka/lab"
 	"partiscope/model/session"
+	"partiscope/model/watch"
 	"partiscope/views"
 )
 
@@ -28,24 +29,36 @@ type Options struct {
 	NoFlash bool
 }
 
+// Controls are what the keys can act on: a playground or a watcher.
+type Controls struct {
+	// Do starts an action in the playground, and never blocks.
+	Do      func(lab.Action)
+	Watcher *watch.Watcher
+	// Browse opens the watcher's list of groups first.
+	Browse bool
+}
+
 // Model is the one tea.Model.
 type Model struct {
-	session *session.Session
-	// do starts an action in the playground, and never blocks.
-	do func(lab.Action)
+	session  *session.Session
+	controls Controls
 
 	frame     views.Frame
 	selection selection
 	prompt    *prompt
+	picker    *picker
 	// Interrupted is set if the user left with ctrl+c rather than q.
 	Interrupted bool
 }
 
 // New returns the screen for a session.
-func New(s *session.Session, do func(lab.Action), options Options) *Model {
-	m := &Model{session: s, do: do, frame: views.Frame{Theme: views.Dark, ASCII: options.ASCII, NoFlash: options.NoFlash}}
+func New(s *session.Session, controls Controls, options Options) *Model {
+	m := &Model{session: s, controls: controls, frame: views.Frame{Theme: views.Dark, ASCII: options.ASCII, NoFlash: options.NoFlash}}
 	if options.Theme != nil {
 		m.frame.Theme, m.frame.Paint = options.Theme, true
+	}
+	if controls.Browse {
+		openPicker(m, "")
 	}
 	return m
 }
@@ -83,7 +96,7 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		}
 	case tea.PasteMsg:
 		if m.prompt != nil {
-			m.prompt.edit(msg)
+			m.edit(msg)
 		}
 	case tea.KeyPressMsg:
 		return m, m.press(msg)
@@ -101,6 +114,10 @@ func (m *Model) View() tea.View {
 	frame.Keys = m.keyHelp()
 	if m.prompt != nil {
 		frame.Prompt = m.prompt.view()
+	}
+	if m.picker != nil {
+		frame.Picker = m.pickerView()
+		m.showListings(frame.Picker)
 	}
 	m.session.Read(func(state *group.State) {
 		frame.Now = m.session.Now()

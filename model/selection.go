@@ -2,6 +2,7 @@ package model
 
 import (
 	"slices"
+	"time"
 
 	"partiscope/kafka/group"
 	"partiscope/kafka/lab"
@@ -15,10 +16,73 @@ type selection struct {
 	member *group.Member
 	label  string
 
-	row      int
-	rowFocus bool
+	// partition is kept by name, so that it stays selected as rows are sorted.
+	partition group.TP
+	rowFocus  bool
 	// anchor numbers the history entry that the view is held at, from 1.
-	anchor int
+	anchor  int
+	finding int
+
+	lens views.Lens
+	// lines is the lens applied to the State as of linesOf. Sorting ten thousand
+	// rows is worth doing once a poll, not once a frame.
+	lines   []views.Line
+	linesOf version
+}
+
+// version changes whenever the lines could.
+type version struct {
+	group        *group.Group
+	offsetsAt    time.Duration
+	rows, events int
+}
+
+func (s *selection) changeLens(change func(*views.Lens)) {
+	change(&s.lens)
+	s.lines = nil
+}
+
+func (s *selection) currentLines(state *group.State) []views.Line {
+	g := state.Main()
+	if now := (version{g, g.OffsetsAt, len(g.Rows), state.EventCount}); s.lines == nil || now != s.linesOf {
+		s.lines, s.linesOf = s.lens.Lines(g), now
+	}
+	return s.lines
+}
+
+// row is the index of the line that has the selected partition.
+func (s *selection) row(lines []views.Line) int {
+	if !s.rowFocus {
+		return 0
+	}
+	return max(0, slices.IndexFunc(lines, func(line views.Line) bool {
+		return line.Rows[0].TP == s.partition || line.Folded && line.Rows[0].Topic == s.partition.Topic
+	}))
+}
+
+func (s *selection) fold(state *group.State, all bool) {
+	lines := s.currentLines(state)
+	s.changeLens(func(l *views.Lens) {
+		switch {
+		case all:
+			l.FoldAll, l.Toggled = !l.FoldAll, nil
+		case len(lines) > 0:
+			if l.Toggled == nil {
+				l.Toggled = map[string]bool{}
+			}
+			s.partition, s.rowFocus = lines[s.row(lines)].Rows[0].TP, true
+			l.Toggled[s.partition.Topic] = !l.Toggled[s.partition.Topic]
+		}
+	})
+}
+
+// members lists those on screen, in the order that a view shows them.
+func (s *selection) members(state *group.State, tab views.Tab) []*group.Member {
+	members := s.lens.Members(state.Main(), s.currentLines(state))
+	if tab == views.Members {
+		return s.lens.Sort(members)
+	}
+	return members
 }
 
 // picked is the member that the user chose, or nil if it is no more.
@@ -29,7 +93,10 @@ func (s *selection) picked(g *group.Group) *group.Member {
 	return g.Member(s.label)
 }
 
-func (s *selection) selected(g *group.Group) *group.Member {
+// selected is the pick, or else the newest running member. When watching,
+// nothing acts on it, so it is the first: the list then starts from its top.
+func (s *selection) selected(state *group.State, shown []*group.Member) *group.Member {
+	g := state.Main()
 	if m := s.picked(g); m != nil {
 		return m
 	}
@@ -38,10 +105,13 @@ func (s *selection) selected(g *group.Group) *group.Member {
 			return m
 		}
 	}
-	if len(g.Members) == 0 {
+	switch {
+	case len(shown) == 0:
 		return nil
+	case state.Setup.Watching():
+		return shown[0]
 	}
-	return g.Members[len(g.Members)-1]
+	return shown[len(shown)-1]
 }
 
 // target names the member that an action is for, and moves the selection on.
@@ -60,18 +130,15 @@ func (s *selection) target(state *group.State, kind lab.ActionKind) (label strin
 	return label
 }
 
-func (s *selection) moveMember(state *group.State, step int) {
-	if g := state.Main(); g != nil && len(g.Members) > 0 {
-		s.member = g.Members[clamp(slices.Index(g.Members, s.selected(g))+step, len(g.Members))]
+func (s *selection) moveMember(state *group.State, tab views.Tab, step int) {
+	if shown := s.members(state, tab); len(shown) > 0 {
+		s.member = shown[clamp(slices.Index(shown, s.selected(state, shown))+step, len(shown))]
 		s.label, s.rowFocus = s.member.Label, false
 	}
 }
 
 func (s *selection) moveAlong(state *group.State, tab views.Tab, step int) {
-	g := state.Main()
-	if g == nil {
-		return
-	}
+	lines := s.currentLines(state)
 	switch total, held := history(state, tab); {
 	case held > 0:
 		s.anchor = total - clamp(s.back(total, held)-step, held)
@@ -79,11 +146,14 @@ func (s *selection) moveAlong(state *group.State, tab views.Tab, step int) {
 			s.anchor = 0
 		}
 	case tab == views.Members:
-		s.moveMember(state, step)
-	case s.rowFocus || step > 1 || step < -1:
-		s.row, s.rowFocus = clamp(s.row+step, len(g.Rows)), true
-	default:
-		s.rowFocus = true
+		s.moveMember(state, tab, step)
+	case tab == views.Findings:
+		s.finding = clamp(s.finding+step, len(state.Main().Findings))
+	case len(lines) > 0:
+		if !s.rowFocus && (step == 1 || step == -1) {
+			step = 0 // the first press shows the cursor
+		}
+		s.partition, s.rowFocus = lines[clamp(s.row(lines)+step, len(lines))].Rows[0].TP, true
 	}
 }
 
@@ -108,9 +178,11 @@ func (s *selection) back(total, held int) int {
 }
 
 func (s *selection) apply(state *group.State, frame *views.Frame) {
-	if g := state.Main(); g != nil {
-		frame.Member, frame.Row, frame.RowFocus = s.selected(g), clamp(s.row, len(g.Rows)), s.rowFocus
-		frame.Back = s.back(history(state, frame.Tab))
+	frame.Lens = s.lens
+	if g := state.Main(); g != nil && frame.Picker == nil {
+		frame.Lines, frame.Members = s.currentLines(state), s.members(state, frame.Tab)
+		frame.Member, frame.Row, frame.RowFocus = s.selected(state, frame.Members), s.row(frame.Lines), s.rowFocus
+		frame.Back, frame.Finding = s.back(history(state, frame.Tab)), clamp(s.finding, len(g.Findings))
 	}
 }
 

@@ -21,13 +21,14 @@ const (
 	cellTarget
 	cellFrozen
 	cellSilent
+	cellUnknown
 	cellRevoked
 	cellRevoking
 )
 
 var cellGlyphs = [...]string{
 	cellNone: "·", cellOwned: "▇", cellAssigned: "+", cellTarget: "▷",
-	cellFrozen: "*", cellSilent: "░", cellRevoked: "╳", cellRevoking: "▒",
+	cellFrozen: "*", cellSilent: "░", cellUnknown: "?", cellRevoked: "╳", cellRevoking: "▒",
 }
 
 func (s *screen) cellState(row *group.Row, m *group.Member) cellState {
@@ -40,6 +41,8 @@ func (s *screen) cellState(row *group.Row, m *group.Member) cellState {
 		return cellTarget
 	case row.Owner != m:
 		return cellNone
+	case !s.group.OwnersKnown():
+		return cellUnknown
 	case row.Holding == group.Releasing:
 		return cellRevoking
 	case row.Holding == group.Silent:
@@ -103,6 +106,9 @@ func (s *screen) legend(a area) {
 		name  string
 	}
 	entries := []entry{{cellOwned, "owned"}, {cellRevoking, "revoking"}, {cellRevoked, "revoked"}, {cellSilent, "owner silent"}, {cellFrozen, "frozen"}}
+	if s.state.Setup.Watching() {
+		entries[len(entries)-1] = entry{cellUnknown, "not known"}
+	}
 	if s.group.Protocol == group.Consumer || s.Overlay == Help {
 		entries = append(entries, entry{cellTarget, "target"})
 	}

@@ -41,7 +41,7 @@ func (c *columns) figuresWidth() int { return c.committed + c.end + c.lag + c.sp
 // away members that hold nothing, then drops the offsets, and only then scrolls.
 func (s *screen) planColumns(w int) columns {
 	c := s.naturalColumns(w)
-	members := s.group.Members
+	members := s.Members
 	room := func() int { return max(w-c.left()-c.figuresWidth(), narrowestColumn) }
 	if w < 60 {
 		c.committed, c.end = 0, 0
@@ -79,12 +79,12 @@ func (s *screen) naturalColumns(w int) columns {
 	}
 	c := columns{spark: 6 + max(0, w-78)/6}
 	c.labelWidth = max(len(strconv.Itoa(int(last)))+3, min(width(g.Topics[0]), 7))
-	if len(g.Topics) > 1 {
+	if s.namesTopics() {
 		longest := 0
 		for _, topic := range g.Topics {
 			longest = max(longest, width(topic))
 		}
-		c.labelWidth = min(longest, w/5) + len(strconv.Itoa(int(last))) + 2
+		c.labelWidth = min(longest, w/5) + len(strconv.Itoa(int(last))) + 3
 	}
 	digits, pad := len(number(highest)), 1+min(2, max(0, w-78)/20)
 	c.committed, c.end = max(len("committed"), digits)+pad, max(5, digits)+pad
@@ -104,7 +104,7 @@ func (s *screen) foldIdle(c *columns) []*group.Member {
 		}
 	}
 	var kept []*group.Member
-	for _, m := range s.group.Members {
+	for _, m := range s.Members {
 		if m.Owned() > 0 || involved[m] || m.Frozen {
 			kept = append(kept, m)
 		} else {
@@ -121,3 +121,6 @@ func longestLabel(members []*group.Member) int {
 	}
 	return longest
 }
+
+// namesTopics reports whether a row's label needs its topic.
+func (s *screen) namesTopics() bool { return len(s.group.Topics) > 1 || s.Lines[0].Folded }

@@ -1,5 +1,7 @@
 package views
 
+import "slices"
+
 // timelineLimit is the most partitions for which a timeline of a few of them
 // says more than an overview of all.
 const timelineLimit = 64
@@ -7,11 +9,10 @@ const timelineLimit = 64
 // dashboard shares a out between the grid, the timeline and, given room, the
 // latest rebalances and events.
 func (s *screen) dashboard(a area) {
-	partitions := len(s.group.Rows)
-	if partitions == 0 {
-		a.centre(a.h/2, "no partitions yet", s.Theme.dim)
+	if s.noLines(a) {
 		return
 	}
+	partitions := len(s.Lines)
 	columns := s.planColumns(a.w)
 	frame := gridFrameLines
 	if len(columns.folded) > 0 {
@@ -43,7 +44,7 @@ func (s *screen) dashboard(a area) {
 		s.rule(a.rows(y, 1), s.lowerTitle())
 		y++
 	}
-	if partitions > timelineLimit {
+	if s.showsOverview() {
 		s.overview(a.rows(y, a.h))
 		return
 	}
@@ -52,8 +53,12 @@ func (s *screen) dashboard(a area) {
 	s.recent(a.rows(y+lines, a.h))
 }
 
+func (s *screen) showsOverview() bool {
+	return len(s.Lines) > timelineLimit || slices.ContainsFunc(s.Lines, func(line Line) bool { return line.Folded })
+}
+
 func (s *screen) lowerTitle() string {
-	if len(s.group.Rows) > timelineLimit {
+	if s.showsOverview() {
 		return "all " + count(len(s.group.Rows), "partition")
 	}
 	return "who consumed what, and when"

@@ -17,8 +17,12 @@ func (s *screen) details(a area) {
 	switch {
 	case s.Overlay == MemberDetails && s.Member != nil:
 		s.factSheet(a, span{"Member " + s.Member.Label, s.memberStyle(s.Member).bolder()}, s.memberFacts(s.Member))
-	case s.Overlay == PartitionDetails && s.Row < len(g.Rows):
-		row := g.Rows[s.Row]
+	case s.Overlay == PartitionDetails && s.Row < len(s.Lines) && s.Lines[s.Row].Folded:
+		rows := s.Lines[s.Row].Rows
+		s.factSheet(a, span{"Topic " + rows[0].Topic, s.Theme.strong},
+			[]fact{{"partitions", number(len(rows))}, {"lag", total(group.LagOf(rows), 20)}, s.outlookFact(rows)})
+	case s.Overlay == PartitionDetails && s.Row < len(s.Lines):
+		row := s.Lines[s.Row].Rows[0]
 		s.factSheet(a, span{fmt.Sprintf("Partition %d of %s", row.Partition, row.Topic), s.Theme.strong}, s.partitionFacts(row))
 	case s.Overlay == RebalanceDetails && len(g.Rebalances) > 0:
 		r := g.Rebalances[s.selectedRebalance()]
@@ -73,12 +77,12 @@ func (s *screen) memberFacts(m *group.Member) []fact {
 		{"status", status},
 		{"owns", cmp.Or(partitionList(s.group, m.Partitions()), "nothing")},
 		{"will get", partitionList(s.group, incoming)},
-		{"lag", total(m.Lag(), 20)},
+		{"lag", total(m.Lag(), 20)}, s.outlookFact(m.Rows()),
 		{"member id", cmp.Or(m.ID, "not known yet")}, {"client id", m.ClientID}, {"instance id", m.InstanceID},
 		{"host", m.Host}, {"epoch", epoch}, {"subscribes", strings.Join(m.Topics, ", ")}, {"known from", source},
 	}
 	if m.Local {
-		facts = slices.Insert(facts, 4, fact{"processed", count(m.Processed, "message") + ", " + count(m.Duplicates, "duplicate")})
+		facts = slices.Insert(facts, 5, fact{"processed", count(m.Processed, "message") + ", " + count(m.Duplicates, "duplicate")})
 	}
 	return facts
 }
@@ -90,6 +94,9 @@ func (s *screen) partitionFacts(row *group.Row) []fact {
 	}
 	if !row.Adopted {
 		owner += " for " + ticking(s.Now-row.Since)
+	}
+	if !s.group.OwnersKnown() {
+		owner = "not known during this rebalance"
 	}
 	if row.Target != nil {
 		target = row.Target.Label
@@ -107,8 +114,8 @@ func (s *screen) partitionFacts(row *group.Row) []fact {
 	}
 	return []fact{
 		{"owner", owner}, {"target", target}, {"log start", offset(row.Start)}, {"committed", offset(row.Committed)},
-		{"end", offset(row.End)}, {"lag", offset(row.Lag())}, {"note", row.Note()},
-		{"duplicates", number(row.Duplicates)}, {"before that", strings.Join(past, " ← ")},
+		{"end", offset(row.End)}, {"lag", offset(row.Lag())}, s.outlookFact([]*group.Row{row}), {"note", row.Note()},
+		s.duplicatesFact(row.Duplicates), {"before that", strings.Join(past, " ← ")},
 	}
 }
 
@@ -133,9 +140,17 @@ func (s *screen) rebalanceFacts(r *group.Rebalance) []fact {
 	}
 	return []fact{
 		{"trigger", r.Trigger()}, {"protocol", protocolName(r.Protocol, r.Assignor, r.Eager)},
-		{"began", "at " + clock(r.Start)}, {"took", took},
+		{"began", "at " + s.clock(r.Start)}, {"took", took},
 		{"revoked", count(r.Revoked, "partition")}, {"lost", lost}, {"moved", count(r.Moved, "partition")},
 		{"paused", fmt.Sprintf("%.1f partition-seconds", r.Paused(s.Now).Seconds())},
-		{"duplicates", number(r.Duplicates)}, {"waited for", waited}, {"moves", strings.Join(moves, " ")},
+		s.duplicatesFact(r.Duplicates), {"waited for", waited}, {"moves", strings.Join(moves, " ")},
 	}
+}
+
+// duplicatesFact is left out when watching, since polls cannot tell.
+func (s *screen) duplicatesFact(n int64) fact {
+	if s.state.Setup.Watching() {
+		return fact{}
+	}
+	return fact{"duplicates", number(n)}
 }

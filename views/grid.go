@@ -3,6 +3,7 @@ package views
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -15,21 +16,27 @@ const gridFrameLines = 3
 
 // grid draws a row for each of rows partitions and a column for each member.
 func (s *screen) grid(a area, c columns, rows, rowHeight int) {
-	g := s.group
-	first := window(s.Row, rows, len(g.Rows))
+	first := window(s.Row, rows, len(s.Lines))
 	s.gridHead(a, c)
-	visible := g.Rows[first : first+rows]
+	visible := s.Lines[first : first+rows]
 	scale := s.lagScale(visible, c.spark)
-	for i, row := range visible {
-		line := a.rows(2+i*rowHeight, rowHeight)
-		s.gridRow(line, c, row, s.RowFocus && first+i == s.Row)
-		s.sparkline(line.sub(a.w-c.spark+1, (rowHeight-1)/2, c.spark, 1), row, scale)
+	for i, line := range visible {
+		band, middle := a.rows(2+i*rowHeight, rowHeight), (rowHeight-1)/2
+		s.lineLabel(band.sub(0, middle, c.labelWidth, 1), line, s.RowFocus && first+i == s.Row)
+		if line.Folded {
+			s.foldedRow(band.rows(middle, 1), c, line.Rows)
+		} else {
+			s.gridRow(band, c, line.Rows[0])
+			s.sparkline(band.sub(a.w-c.spark+1, middle, c.spark, 1), line.Rows[0], scale)
+		}
+		if slices.ContainsFunc(line.Rows, s.flashing) {
+			band.sub(0, 0, c.left()+c.membersWidth, band.h).tint(s.Theme.flash)
+		}
 	}
 	foot := a.rows(2+rows*rowHeight, 2)
 	s.gridFoot(foot, c)
-	if rows < len(g.Rows) {
-		shown := fmt.Sprintf("↑%s ↓%s more", number(first), number(len(g.Rows)-first-rows))
-		a.right(1, span{shown, s.Theme.text})
+	if rows < len(s.Lines) {
+		s.more(a, 1, first, len(s.Lines)-first-rows)
 	}
 	if len(c.folded) > 0 {
 		s.foldedMembers(foot.rows(1, 1), c.folded)
@@ -51,7 +58,7 @@ func (c *columns) figures(a area, y int, committed, end, lag span) {
 func (s *screen) gridHead(a area, c columns) {
 	t := s.Theme
 	title := "topic"
-	if len(s.group.Topics) == 1 {
+	if !s.namesTopics() {
 		title = fit(c.labelWidth, s.group.Topics[0], "part.", "#")
 	}
 	a.put(0, 0, title, t.strong)
@@ -82,7 +89,7 @@ func (s *screen) gridHead(a area, c columns) {
 var shortStatuses = map[string][]string{
 	"joining": {"join", "new"}, "revoking": {"revoke", "▒▒"}, "waiting": {"wait", "…"}, "leaving": {"leave", "bye"},
 	"restarting": {"restart", "down", "…"}, "evicted": {"evict", "out"}, "frozen": {"**"},
-	"idle": {"0"}, "slow": {"slo"}, "gone": {"out"}, "killed": {"dead", "░░"}, "away": {"░░"},
+	"behind": {"late", "◀"}, "idle": {"0"}, "slow": {"slo"}, "gone": {"out"}, "killed": {"dead", "░░"}, "away": {"░░"},
 }
 
 // status says in at most w cells what a member is doing.
@@ -98,7 +105,7 @@ func (s *screen) status(m *group.Member, w int) span {
 		tenths, whole := fmt.Sprintf("%.1fs", left.Seconds()), fmt.Sprintf("%ds", (left+time.Second-1)/time.Second)
 		brief := fit(4, choices...)
 		choices = []string{word + " " + ticking(left), brief + " " + tenths, brief + " " + whole, tenths, whole}
-	case word == "idle", word == "joining", word == "waiting":
+	case word == "idle", word == "active", word == "joining", word == "waiting":
 		st = t.text
 	case word == "gone":
 		st = t.dim
@@ -106,9 +113,8 @@ func (s *screen) status(m *group.Member, w int) span {
 	return span{fit(w, choices...), st}
 }
 
-func (s *screen) gridRow(a area, c columns, row *group.Row, selected bool) {
+func (s *screen) gridRow(a area, c columns, row *group.Row) {
 	t, y := s.Theme, (a.h-1)/2
-	s.partitionLabel(a.sub(0, y, c.labelWidth, 1), row, selected)
 	if m := holder(row); c.owner > 0 && s.cellState(row, m) != cellNone {
 		owner := a.sub(c.labelWidth+1, y, c.owner-1, 1)
 		s.overviewCell(owner.sub(0, 0, 1, 1), []*group.Row{row})
@@ -125,15 +131,35 @@ func (s *screen) gridRow(a area, c columns, row *group.Row, selected bool) {
 		lag.style = t.warn
 	}
 	c.figures(a, y, span{offset(row.Committed), t.dim}, span{offset(row.End), t.dim}, lag)
-	if s.flashing(row) {
-		a.sub(0, 0, c.left()+c.membersWidth, a.h).tint(t.flash)
-	}
 }
 
-func (s *screen) partitionLabel(a area, row *group.Row, selected bool) {
+// foldedRow counts each member's partitions of one topic.
+func (s *screen) foldedRow(a area, c columns, rows []*group.Row) {
+	owned := map[*group.Member]int64{}
+	for _, row := range rows {
+		owned[row.Owner]++
+	}
+	for i, m := range c.members {
+		switch n := owned[m]; {
+		case n == 0:
+			c.member(a, i).centre(0, cellGlyphs[cellNone], s.Theme.faint)
+		case s.group.OwnersKnown():
+			c.member(a, i).centre(0, shortNumber(n, c.memberWidth-1), s.memberStyle(m).bolder())
+		default:
+			c.member(a, i).centre(0, cellGlyphs[cellUnknown], s.memberStyle(m))
+		}
+	}
+	c.figures(a, 0, span{}, span{}, span{total(group.LagOf(rows), c.lag-1), s.Theme.text})
+}
+
+func (s *screen) lineLabel(a area, line Line, selected bool) {
+	row := line.Rows[0]
 	label := strconv.Itoa(int(row.Partition))
-	if len(s.group.Topics) > 1 {
-		label = clipStart(row.Topic, a.w-len(label)-2) + " " + label
+	if line.Folded {
+		label = "×" + strconv.Itoa(len(line.Rows))
+	}
+	if s.namesTopics() {
+		label = clipStart(row.Topic, a.w-width(label)-2) + " " + label
 	} else {
 		a = a.sub(0, 0, max(4, len(strconv.Itoa(len(s.group.Rows)))+2), 1)
 	}
@@ -162,8 +188,15 @@ func (s *screen) noOwner(a area, c columns, row *group.Row) {
 	}
 	age := ticking(s.Now - row.Since)
 	note := span{fit(best.w-1, "no owner "+age, "none "+age, "none"), s.Theme.warn}
-	if row.Unsubscribed {
+	switch g := s.group; {
+	case !g.OwnersKnown():
+		note = span{fit(best.w-1, "owner not known", "?"), s.Theme.dim}
+	case row.Unsubscribed:
 		note = span{fit(best.w-1, "not subscribed", "unread"), s.Theme.dim}
+	case g.SelfAssigned():
+		note = span{fit(best.w-1, "self-assigned", "self"), s.Theme.dim}
+	case s.state.Setup.Watching() && len(g.Members) == 0 && row.Previous == nil:
+		note = span{fit(best.w-1, "no owner", "none"), s.Theme.dim} // since before the first look
 	}
 	if note.text != "" {
 		best.fill(0, " ", style{})
@@ -173,9 +206,11 @@ func (s *screen) noOwner(a area, c columns, row *group.Row) {
 
 // lagScale is the lag of a full bar. All rows share it, so that they can be
 // compared, and it has a floor, so that the sawtooth of healthy commits stays low.
-func (s *screen) lagScale(rows []*group.Row, samples int) int64 {
-	scale := max(40, int64(4*s.state.Setup.Rate/len(s.group.Rows)))
-	for _, row := range rows {
+func (s *screen) lagScale(lines []Line, samples int) int64 {
+	scale := int64(40)
+	for _, line := range lines {
+		row := line.Rows[0]
+		scale = max(scale, int64(10*row.Outlook().Inflow))
 		for _, sample := range tail(row.LagHistory, samples, 0) {
 			scale = max(scale, sample.N)
 		}

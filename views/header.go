@@ -3,6 +3,7 @@ package views
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"partiscope/kafka/group"
 )
@@ -15,8 +16,15 @@ func (s *screen) header(a area) {
 	x := title.spans(0, 0, span{clipStart(s.group.Name, max(16, title.w/2)), t.strong})
 	facts(title, x, 0, t.text, s.protocolName(), s.generation())
 
-	x = a.spans(0, 1, span{s.brokerName(), t.dim})
-	if setup := s.state.Setup; setup.Mode != "" {
+	setup := s.state.Setup
+	broker := brokerName(setup.Broker)
+	if setup.Embedded {
+		broker = "embedded " + broker
+	}
+	x = a.spans(0, 1, span{clip(broker, a.w-12), t.dim})
+	if setup.Watching() {
+		facts(a, x, 1, t.dim, "read-only", "inferred from polls every "+seconds(setup.Interval))
+	} else {
 		revoke := "revoking takes " + seconds(setup.RevokeTime)
 		if setup.RevokeTime == 0 {
 			revoke = "revoking at true speed"
@@ -39,11 +47,8 @@ func facts(a area, x, y int, st style, items ...string) int {
 	return x
 }
 
-func (s *screen) brokerName() string {
-	if s.state.Setup.Embedded {
-		return "embedded broker " + s.state.Setup.Broker
-	}
-	first, _, more := strings.Cut(s.state.Setup.Broker, ",")
+func brokerName(addresses string) string {
+	first, _, more := strings.Cut(addresses, ",")
 	if more {
 		first += ",…"
 	}
@@ -52,6 +57,12 @@ func (s *screen) brokerName() string {
 
 func (s *screen) protocolName() string {
 	g := s.group
+	if !g.Consumes() {
+		return g.ProtocolType
+	}
+	if g.State == group.StateDead && s.state.Setup.Watching() {
+		return ""
+	}
 	name := protocolName(g.Protocol, g.Assignor, g.Eager())
 	if s.state.Setup.Static {
 		name = "static " + name
@@ -89,8 +100,10 @@ func (s *screen) groupState() span {
 	g, t := s.group, s.Theme
 	open := g.Open()
 	switch {
-	case g.Trouble() != "" && g.PolledAt > 0:
-		return span{"○ stale for " + ticking(s.Now-min(g.PolledAt, g.OffsetsAt)), t.warn}
+	case s.age() > 0:
+		return span{"○ stale, " + ticking(s.age()) + " old", t.warn}
+	case g.State == "" && g.Trouble() != "":
+		return span{"○ no answer", t.warn}
 	case g.State == "":
 		return span{"○ connecting", t.dim}
 	case open != nil && (g.State == group.StateStable || g.State == group.StateEmpty || g.State == group.StateDead):
@@ -104,6 +117,21 @@ func (s *screen) groupState() span {
 		return span{"● Stable", t.calm.bolder()}
 	}
 	return span{"○ " + g.State, t.dim}
+}
+
+// age is how old the picture is if replies are overdue, and otherwise zero. A
+// broker that hangs gives no error for seconds.
+func (s *screen) age() time.Duration {
+	g, setup := s.group, s.state.Setup
+	const grace = 2 * time.Second
+	var age time.Duration
+	if late := s.Now - g.PolledAt; g.State != "" && late > 2*setup.Interval+grace {
+		age = late
+	}
+	if late := s.Now - g.OffsetsAt; g.OffsetsAt > 0 && late > 2*setup.OffsetsInterval+grace {
+		age = max(age, late)
+	}
+	return age
 }
 
 func (s *screen) traffic() string {
@@ -124,16 +152,28 @@ func (s *screen) tabs(a area) {
 	}
 	a.right(0, span{headcount, t.text})
 	names := a.sub(0, 0, a.w-width(headcount), 1)
-	all := width(strings.Join(TabNames, "  "))+2 <= names.w
-	x := 0
-	for tab, name := range TabNames {
-		switch {
-		case Tab(tab) == s.Tab:
-			x = names.put(x, 0, " "+name+" ", t.calm.bolder().reversed())
-		case all:
-			x = names.put(x, 0, " "+name+" ", t.dim)
+	var labels []span
+	current := 0
+	for i, tab := range Tabs(s.state.Setup.Watching()) {
+		label := span{" " + tab.String() + " ", t.dim}
+		if n := len(s.group.Findings); tab == Findings && n > 0 {
+			label = span{" " + count(n, "finding") + " ", t.warn}
+		}
+		if tab == s.Tab {
+			label.style, current = t.calm.bolder().reversed(), i
+		}
+		labels = append(labels, label)
+	}
+	// Those that do not fit go from the end, or from the start if the current one
+	// is last.
+	for spansWidth(labels) > names.w && len(labels) > 1 {
+		if current < len(labels)-1 {
+			labels = labels[:len(labels)-1]
+		} else {
+			labels, current = labels[1:], current-1
 		}
 	}
+	names.spans(0, 0, labels...)
 }
 
 // keyHints draws as many of the keys as fit, dropping the highest ranks first.

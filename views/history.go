@@ -22,16 +22,21 @@ func (s *screen) rebalances(a area, selectable bool) {
 	if selectable {
 		list, cursor = page(s, a, all, s.selectedRebalance(), 1)
 	}
+	// When it happened matters most to an operator, and least to a learner.
+	atOptional := 5
+	if s.state.Setup.Watching() {
+		atOptional = 0
+	}
 	s.table(a, []column{
 		{title: "#", width: len(strconv.Itoa(all[len(all)-1].Number)), right: true},
-		{title: "at", width: 7, right: true, optional: 5},
+		{title: "at", width: 8, right: true, optional: atOptional},
 		{title: "trigger", width: 16, grow: true},
 		{title: "protocol", width: 18, optional: 4},
 		{title: "took", width: 7, right: true},
 		{title: "revoked", width: 7, right: true},
 		{title: "moved", width: 5, right: true, optional: 1},
 		{title: "paused", width: 7, right: true, optional: 1},
-		{title: "dups", width: 4, right: true, optional: 2},
+		{title: "dups", width: s.ifPlaying(4), right: true, optional: 2},
 		{title: "waited for", width: 12, optional: 3},
 	}, len(list), cursor, func(i int) []span {
 		r := list[i]
@@ -46,7 +51,7 @@ func (s *screen) rebalances(a area, selectable bool) {
 			waited = clipStart(r.WaitedFor, 6) + " " + seconds(r.Waited)
 		}
 		return []span{
-			{strconv.Itoa(r.Number), t.dim}, {clock(r.Start), t.dim}, {r.Trigger(), t.text},
+			{strconv.Itoa(r.Number), t.dim}, {s.clock(r.Start), t.dim}, {r.Trigger(), t.text},
 			{protocolName(r.Protocol, r.Assignor, r.Eager), t.dim}, took, {revoked, t.text}, {moved, t.text},
 			{fmt.Sprintf("%.1f s", r.Paused(s.Now).Seconds()), t.text}, {number(r.Duplicates), t.text}, {waited, t.dim},
 		}
@@ -74,7 +79,7 @@ func (s *screen) events(a area, back int) {
 	const indent = 9
 	var lines [][2]span
 	for _, e := range tail(s.state.Events, a.h, back) {
-		at, st, text := span{clock(e.At.Duration()), s.Theme.dim}, s.eventStyle(e.Type), e.String()
+		at, st, text := span{s.clock(e.At.Duration()), s.Theme.dim}, s.eventStyle(e.Type), e.String()
 		parts := []string{text}
 		if width(text) > a.w-indent {
 			parts = wrap(text, a.w-indent)
@@ -135,6 +140,6 @@ func (s *screen) messages(a area) {
 		if d.Typed {
 			value.style = t.calm.bolder()
 		}
-		return []span{{clock(d.At), t.dim}, {strconv.Itoa(int(d.Partition)), t.text}, {number(d.Offset), t.text}, member, {cmp.Or(d.Key, "-"), t.dim}, value}
+		return []span{{s.clock(d.At), t.dim}, {strconv.Itoa(int(d.Partition)), t.text}, {number(d.Offset), t.text}, member, {cmp.Or(d.Key, "-"), t.dim}, value}
 	})
 }

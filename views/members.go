@@ -8,29 +8,37 @@ import (
 
 func (s *screen) members(a area) {
 	g, t := s.group, s.Theme
-	if len(g.Members) == 0 {
+	if len(s.Members) == 0 {
 		a.centre(a.h/2, "no members", t.dim)
 		return
 	}
-	list, cursor := page(s, a, g.Members, slices.Index(g.Members, s.Member), 1)
+	list, cursor := page(s, a, s.Members, slices.Index(s.Members, s.Member), 1)
 	s.table(a, []column{
 		{title: "member", width: max(len("member"), longestLabel(g.Members))},
-		{title: "status", width: 12},
-		{title: "partitions", width: 12, grow: true},
+		{title: "status", width: 10},
+		{title: "partitions", width: 10, grow: true},
 		{title: "lag", width: 8, right: true},
-		{title: "processed", width: 9, right: true, optional: 1},
-		{title: "dups", width: 4, right: true, optional: 2},
-		{title: "host", width: 16, optional: 4},
-		{title: "member id", width: 40, optional: 5},
+		{title: "processed", width: s.ifPlaying(9), right: true, optional: 1},
+		{title: "dups", width: s.ifPlaying(4), right: true, optional: 2},
+		{title: "trend", width: 8, right: true, optional: 3},
+		{title: "behind", width: 7, right: true, optional: 3},
+		{title: "catch up", width: 8, right: true, optional: 4},
+		{title: "host", width: 16, optional: 5},
+		{title: "member id", width: 40, optional: 6},
 	}, len(list), cursor, func(i int) []span {
 		m := list[i]
-		status := s.status(m, 12)
+		status := s.status(m, 10)
 		if m.Status() == "consuming" {
 			status.text = m.Status()
 		}
+		o, held := group.OutlookOf(m.Rows()), partitionList(g, m.Partitions())
+		if !g.OwnersKnown() {
+			held = "not known"
+		}
 		return []span{
-			{m.Label, s.memberStyle(m).bolder()}, status, {partitionList(g, m.Partitions()), t.text}, {total(m.Lag(), 8), t.text},
-			{reported(m, m.Processed), t.text}, {reported(m, m.Duplicates), t.text}, {m.Host, t.dim}, {m.ID, t.dim},
+			{m.Label, s.memberStyle(m).bolder()}, status, {held, t.text}, {total(m.Lag(), 8), t.text},
+			{reported(m, m.Processed), t.text}, {reported(m, m.Duplicates), t.text},
+			s.trend(o), {estimate(o.Behind), t.text}, s.catchUp(o), {m.Host, t.dim}, {m.ID, t.dim},
 		}
 	})
 }

@@ -1,6 +1,6 @@
 package views
 
-// prompt draws the fields of a message being typed. With one line to spare, it
+// prompt draws the fields being typed. With one line to spare, it
 // draws the one that has the focus.
 func (s *screen) prompt(a area) {
 	fields, focus := s.Prompt.Fields, s.Prompt.Focus
@@ -25,5 +25,5 @@ func (s *screen) prompt(a area) {
 			span{string(runes[field.Cursor]), s.Theme.text.reversed()},
 			span{string(runes[field.Cursor+1:]), s.Theme.text})
 	}
-	a.spans(0, len(fields), span{"The same key always goes to the same partition; with none, they take turns.", s.Theme.dim})
+	a.spans(0, len(fields), span{s.Prompt.Hint, s.Theme.dim})
 }

@@ -18,7 +18,7 @@ const (
 // Tab is one of the views.
 type Tab int
 
-// The views, in tab order.
+// The views.
 const (
 	Grid Tab = iota
 	Rebalances
@@ -26,10 +26,22 @@ const (
 	Messages
 	Members
 	Overview
+	Lag
+	Findings
 )
 
-// TabNames has the name of each Tab.
-var TabNames = []string{"grid", "rebalances", "events", "messages", "members", "overview"}
+func (t Tab) String() string {
+	return [...]string{"grid", "rebalances", "events", "messages", "members", "overview", "lag", "findings"}[t]
+}
+
+// Tabs lists the views in order. A watcher reads no messages, and a playground's
+// troubles are all the user's own doing.
+func Tabs(watching bool) []Tab {
+	if watching {
+		return []Tab{Grid, Findings, Rebalances, Lag, Members, Events, Overview}
+	}
+	return []Tab{Grid, Rebalances, Events, Messages, Members, Overview, Lag}
+}
 
 // Overlay is a page drawn in place of the view.
 type Overlay int
@@ -56,22 +68,34 @@ type Frame struct {
 
 	Tab     Tab
 	Overlay Overlay
+	// Lines and Members are what Lens leaves of the group. Render works them
+	// out if Lines is nil.
+	Lens    Lens
+	Lines   []Line
+	Members []*group.Member
 	// Member is the selected member, and Row the index of the selected
-	// partition, which is marked only if RowFocus is set.
+	// line, which is marked only if RowFocus is set.
 	Member   *group.Member
 	Row      int
 	RowFocus bool
 	// Back is how far a history view is scrolled from its newest entry.
 	Back int
+	// Finding is the first finding shown, and Zoom how far the timeline is
+	// zoomed out, below Zooms.
+	Finding int
+	Zoom    int
 
+	// Picker, if set, is drawn in place of the group.
+	Picker *Picker
 	Prompt *Prompt
 	Keys   []Key
 }
 
-// Prompt is a message being typed.
+// Prompt is something being typed.
 type Prompt struct {
 	Fields []Field
 	Focus  int
+	Hint   string
 }
 
 // Field is one line of typing. Cursor counts runes.
@@ -103,7 +127,13 @@ func Render(state *group.State, f Frame) string {
 	}
 	whole := newArea(f.Width, f.Height, f.ASCII)
 	s := &screen{f, state, state.Main()}
+	if s.group != nil && s.Lines == nil {
+		s.Lines = s.Lens.Lines(s.group)
+		s.Members = s.Lens.Members(s.group, s.Lines)
+	}
 	switch {
+	case s.Picker != nil:
+		s.picker(whole.sub(1, 0, f.Width-2, f.Height))
 	case s.group == nil:
 		whole.centre(f.Height/2, "starting…", f.Theme.dim)
 	case f.Width < minWidth || f.Height < minHeight:
@@ -143,6 +173,10 @@ func (s *screen) draw(a area) {
 		s.messages(body)
 	case s.Tab == Members:
 		s.members(body)
+	case s.Tab == Lag:
+		s.lag(body)
+	case s.Tab == Findings:
+		s.findings(body)
 	case s.Tab == Overview:
 		s.overview(body.rows(0, body.h-1))
 		s.legend(body.rows(body.h-1, 1))
@@ -170,3 +204,32 @@ func (s *screen) rule(a area, title string) {
 }
 
 func (s *screen) memberStyle(m *group.Member) style { return s.Theme.member(m.Arrival) }
+
+// more says how many entries of a list are out of view.
+func (s *screen) more(a area, y, above, below int) {
+	a.right(y, span{"↑" + number(above) + " ↓" + number(below) + " more", s.Theme.dim})
+}
+
+// noLines explains why there are no partitions to show, if there are none.
+func (s *screen) noLines(a area) bool {
+	text := "no partitions yet"
+	switch g := s.group; {
+	case len(s.Lines) > 0:
+		return false
+	case len(g.Rows) > 0:
+		text = "no partition matches the filter; esc clears it"
+	case !g.Consumes():
+		text = "a " + g.ProtocolType + " group has no partitions of its own to show; see members"
+	}
+	a.centre(a.h/2, text, s.Theme.dim)
+	return true
+}
+
+// clock writes a moment: the time of day when watching, since that is what other
+// logs have, and otherwise the seconds since the start.
+func (s *screen) clock(at time.Duration) string {
+	if began := s.state.Setup.Began; !began.IsZero() {
+		return began.Add(at).Format(time.TimeOnly)
+	}
+	return fmt.Sprintf("%.1fs", at.Seconds())
+}

@@ -20,6 +20,9 @@ const costSeparator = " · "
 // story draws what is happening, what it cost, and an aside, under a rule.
 func (s *screen) story(a area) {
 	s.rule(a, "")
+	if summary := s.lensSummary(); summary != "" {
+		a.right(0, span{" " + summary, s.Theme.calm})
+	}
 	a = a.rows(1, a.h)
 	if s.Prompt != nil {
 		s.prompt(a)
@@ -62,6 +65,12 @@ func (s *screen) narrate() (headline span, detail string) {
 	}
 	returned := s.pick(func(m *group.Member) bool { return m.ReturnedAt > 0 && (last == nil || m.ReturnedAt > last.End) })
 	switch {
+	case g.SelfAssigned():
+		return span{"The group has no members, yet its commits advance.", t.strong}, "Its consumers assign partitions themselves, as Flink and Spark do."
+	case g.State == "":
+		return span{"Asking the broker…", t.dim}, ""
+	case g.State == group.StateDead && s.state.Setup.Watching():
+		return span{"There is no group " + g.Name + ". Waiting for it to appear.", t.strong}, "Press g for the groups that there are."
 	case len(returned) > 0:
 		m := slices.MaxFunc(returned, func(a, b *group.Member) int { return int(a.ReturnedAt - b.ReturnedAt) })
 		return span{m.Label + " is back under the same instance id, with the same partitions.", t.strong}, "There was no rebalance, and no other member noticed."
@@ -70,7 +79,7 @@ func (s *screen) narrate() (headline span, detail string) {
 	case len(g.Members) == 0:
 		return span{"The group has no members.", t.strong}, ""
 	}
-	return span{"No rebalance so far.", t.strong}, ""
+	return span{"No rebalance in the " + roughly(s.Now-g.FirstSeen) + " watched so far.", t.strong}, ""
 }
 
 // heading is the first sentence about a rebalance, such as "#3 D joined. ".
@@ -107,12 +116,16 @@ func (s *screen) underWay(r *group.Rebalance) string {
 	switch {
 	case s.state.Setup.NextMode != "":
 		return "Everyone stops, then joins a fresh group."
+	case !s.group.OwnersKnown():
+		return "The broker does not say who holds what until it is over."
 	case len(stuck) > 0 && stuck[0].Frozen:
 		return "The group waits for frozen " + names(stuck) + " until it is evicted."
 	case len(stuck) > 0:
 		return "The group waits for " + names(stuck) + "'s session to end" + s.countdown(stuck[0]) + "."
 	case len(r.Blockers) == 0 && len(leaving) > 0:
 		return verb(leaving, "gives up its", "give up their") + " partitions, then says goodbye."
+	case len(r.Blockers) == 0 && r.Eager && r.Estimated:
+		return "Everyone gives up everything, then is assigned anew."
 	case len(r.Blockers) == 0 && r.Eager && r.Revoked > 0:
 		return "Everyone has let go; the group is being assigned anew."
 	case len(r.Blockers) == 0:
@@ -156,6 +169,10 @@ func (s *screen) outcome(r *group.Rebalance) string {
 	switch {
 	case members == 0:
 		return "Nobody is left to consume."
+	case r.Partial:
+		return "Polls saw only a part of it."
+	case !s.group.Consumes():
+		return ""
 	case slices.ContainsFunc(r.Causes, func(c group.Cause) bool { return c.Kind == group.CauseMode }):
 		return "The fresh group carries on from the old one's commits."
 	case r.Revoked+r.Lost+r.Moved == 0 && r.Assigned > 0:
@@ -178,6 +195,9 @@ func (s *screen) cost(r *group.Rebalance) string {
 	if r.Settled {
 		parts[0] = "Took " + duration(r, s.Now)
 	}
+	if r.Partial {
+		parts[0] = "Of what was seen"
+	}
 	if r.Revoked > 0 || r.Lost == 0 {
 		parts = append(parts, number(r.Revoked)+" revoked")
 	}
@@ -199,6 +219,9 @@ func (s *screen) cost(r *group.Rebalance) string {
 }
 
 func duration(r *group.Rebalance, now time.Duration) string {
+	if r.Partial {
+		return "?"
+	}
 	if r.Estimated {
 		return "~" + seconds(r.Duration(now))
 	}
@@ -219,7 +242,9 @@ func (s *screen) aside() (aside span, urgent bool) {
 		return span{g.Trouble(), t.warn}, true
 	case typed != nil:
 		return span{s.fate(typed), t.calm.bolder()}, true
-	case g.Open() != nil:
+	case len(g.Findings) > 0 && s.Tab != Findings:
+		return span{"◆ " + g.Findings[0].Title + ". Press 2 for findings.", t.warn}, false
+	case g.Open() != nil || s.state.Setup.Watching():
 		return span{}, false
 	}
 	return span{s.hint(), t.calm}, false
@@ -256,7 +281,7 @@ func (s *screen) hint() string {
 	case idle > 0 && len(g.Rows) < members:
 		return fmt.Sprintf("%s, so %s idle: a partition has one owner.", count(len(g.Rows), "partition"),
 			verb(s.pick((*group.Member).Idle), "is", "are"))
-	case s.state.Setup.Mode != "" && members <= 1 && len(g.Rebalances) <= 1 || s.state.Setup.Mode != "" && members == 0:
+	case members == 0 || members == 1 && len(g.Rebalances) <= 1:
 		return "Press a to add a consumer, and watch the partitions move."
 	}
 	return ""

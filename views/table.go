@@ -5,7 +5,8 @@ import "slices"
 // column describes one column of a table.
 type column struct {
 	title string
-	// width is the least it needs; a column that grows shares what is left.
+	// width is the least it needs, and zero leaves it out. A column that grows
+	// shares what is left.
 	width int
 	grow  bool
 	right bool
@@ -18,8 +19,12 @@ func (s *screen) table(a area, columns []column, n, cursor int, row func(i int) 
 	const gap = 2
 	columns = slices.Clone(columns)
 	spare, growing := a.w+gap, 0
-	for _, c := range columns {
-		spare -= c.width + gap
+	for i, c := range columns {
+		if c.width == 0 {
+			columns[i] = column{}
+		} else {
+			spare -= c.width + gap
+		}
 	}
 	for spare < 0 {
 		at := slices.Index(columns, slices.MaxFunc(columns, func(a, b column) int { return a.optional - b.optional }))
@@ -73,6 +78,14 @@ func page[T any](s *screen, a area, items []T, cursor, headLines int) (visible [
 	}
 	lines = max(lines-1, 0)
 	first := window(cursor, lines, len(items))
-	a.right(a.h-1, span{"↑" + number(first) + " ↓" + number(len(items)-first-lines) + " more", s.Theme.dim})
+	s.more(a, a.h-1, first, len(items)-first-lines)
 	return items[first : first+lines], cursor - first
+}
+
+// ifPlaying is the width of a column that only in-process members can fill.
+func (s *screen) ifPlaying(width int) int {
+	if s.state.Setup.Watching() {
+		return 0
+	}
+	return width
 }

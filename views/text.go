@@ -128,8 +128,6 @@ func ticking(d time.Duration) string {
 	return seconds(d)
 }
 
-func clock(at time.Duration) string { return fmt.Sprintf("%.1fs", at.Seconds()) }
-
 // partitionList writes partitions as [0, 1], naming topics if there are several.
 func partitionList(g *group.Group, partitions group.Partitions) string {
 	var parts []string

@@ -15,13 +15,18 @@ type scale struct {
 	cells       int
 }
 
-func newScale(now time.Duration, cells int) scale {
+// Zooms is how many scales the timeline has, each four times the one before.
+const Zooms = 4
+
+// newScale fits cells to the time from began to now.
+func newScale(began, now time.Duration, cells, zoom int) scale {
 	step := 400 * time.Millisecond
 	if cells >= 110 {
 		step = 250 * time.Millisecond
 	}
+	step <<= 2 * zoom
 	// Until the run is as long as the line, it grows from the left.
-	return scale{max(0, (now/step-time.Duration(cells-1))*step), step, cells}
+	return scale{max(began/step, now/step-time.Duration(cells-1)) * step, step, cells}
 }
 
 func (sc scale) cell(at time.Duration) int {
@@ -34,20 +39,20 @@ func (sc scale) cell(at time.Duration) int {
 // timeline draws ownership over time for the partitions around the selected
 // one, above an axis.
 func (s *screen) timeline(a area, labelWidth int) {
-	rows := s.group.Rows
+	rows := s.Lines
 	if a.h < 2 {
 		return
 	}
-	if len(s.group.Topics) == 1 {
+	if !s.namesTopics() {
 		labelWidth = 4
 	}
 	lines := a.sub(labelWidth+1, 0, a.w, a.h)
-	sc := newScale(s.Now, lines.w)
+	sc := newScale(s.group.FirstSeen, s.Now, lines.w, s.Zoom)
 	visible := min(a.h-1, len(rows))
 	first := window(s.Row, visible, len(rows))
-	for y, row := range rows[first : first+visible] {
-		s.partitionLabel(a.sub(0, y, labelWidth, 1), row, false)
-		s.strip(lines.rows(y, 1), sc, row)
+	for y, line := range rows[first : first+visible] {
+		s.lineLabel(a.sub(0, y, labelWidth, 1), line, false)
+		s.strip(lines.rows(y, 1), sc, line.Rows[0])
 	}
 	if hidden := len(rows) - visible; hidden > 0 {
 		a.sub(0, visible, labelWidth, 1).right(0, span{"+" + number(hidden), s.Theme.dim})
@@ -139,7 +144,7 @@ func (s *screen) axis(a area, sc scale) {
 			free = x
 		}
 	}
-	if ago := "-" + number(int((s.Now-sc.start+time.Second/2)/time.Second)) + " s"; sc.start > 0 && width(ago) < free {
+	if ago := "-" + roughly(sc.step*time.Duration(sc.cells)); sc.start > s.group.FirstSeen && width(ago) < free {
 		a.put(0, 0, ago, s.Theme.dim)
 	}
 }

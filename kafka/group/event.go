@@ -13,6 +13,7 @@ type EventType string
 // The event types. docs/output.md describes each, with its fields.
 const (
 	EventSetup      EventType = "setup"
+	EventPresent    EventType = "present"
 	EventAssigned   EventType = "assigned"
 	EventRevoked    EventType = "revoked"
 	EventLost       EventType = "lost"
@@ -32,6 +33,8 @@ const (
 	EventSent       EventType = "sent"
 	EventReceived   EventType = "received"
 	EventRate       EventType = "rate"
+	EventFinding    EventType = "finding"
+	EventCleared    EventType = "cleared"
 	EventNotice     EventType = "notice"
 	EventTrouble    EventType = "trouble"
 	EventRecovered  EventType = "recovered"
@@ -90,6 +93,8 @@ type Event struct {
 	Assignor   string    `json:"assignor,omitempty"`
 	Rate       *int      `json:"rate,omitempty"`
 	Text       string    `json:"text,omitempty"`
+	Began      time.Time `json:"began,omitzero"`
+	*Finding
 	*Cost
 	*Record
 	*Repeat
@@ -110,8 +115,10 @@ type Cost struct {
 	Duplicates int64   `json:"duplicates"`
 	WaitedFor  string  `json:"waited_for,omitempty"`
 	Waited     Seconds `json:"waited_s,omitempty"`
-	Members    int     `json:"members"`
-	Idle       int     `json:"idle"`
+	// Partial means that polls saw only a part of it.
+	Partial bool `json:"partial,omitempty"`
+	Members int  `json:"members"`
+	Idle    int  `json:"idle"`
 }
 
 // Record is the part of an Event that tells of a typed message.
@@ -132,7 +139,7 @@ type Repeat struct {
 // String tells the event to people, without its time, as printable text.
 func (e Event) String() string {
 	text := e.words()
-	if e.Source == Inferred && len(e.Partitions) > 0 {
+	if e.Source == Inferred && len(e.Partitions) > 0 && e.Type != EventPresent {
 		text += " (inferred)"
 	}
 	return Printable(strings.TrimPrefix(e.Member+" "+text, " "))
@@ -141,7 +148,19 @@ func (e Event) String() string {
 func (e Event) words() string {
 	switch e.Type {
 	case EventSetup:
+		if e.Mode == "" {
+			return fmt.Sprintf("watching group %s at %s from %s", e.Group, e.Broker, e.Began.Format(time.RFC3339))
+		}
 		return fmt.Sprintf("group %s reads %s at %s: %s (%s)", e.Group, e.Topic, e.Broker, e.Mode, e.Assignor)
+	case EventFinding:
+		return fmt.Sprintf("finding: %s. %s %s", e.Title, e.Evidence, e.Advice)
+	case EventCleared:
+		return "no longer so: " + e.Title
+	case EventPresent:
+		if len(e.Partitions) == 0 {
+			return "is a member"
+		}
+		return "owns " + e.Topic + " " + FormatList(e.Partitions)
 	case EventAssigned, EventRevoked, EventLost:
 		if e.nameTopic {
 			return fmt.Sprintf("%-8s %s %s", e.Type, e.Topic, FormatList(e.Partitions))
@@ -180,7 +199,11 @@ func (c *Cost) words(estimated bool) string {
 	if estimated {
 		about = "about "
 	}
-	text := fmt.Sprintf("rebalance #%d (%s) took %s%s: %d revoked", c.Number, c.Trigger, about, c.Duration, c.Revoked)
+	took := "took " + about + c.Duration.String()
+	if c.Partial {
+		took = "was seen only in part"
+	}
+	text := fmt.Sprintf("rebalance #%d (%s) %s: %d revoked", c.Number, c.Trigger, took, c.Revoked)
 	if c.Lost > 0 {
 		text += fmt.Sprintf(", %d lost", c.Lost)
 	}

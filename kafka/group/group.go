@@ -29,27 +29,34 @@ type Group struct {
 	// Rebalances are the most recent, oldest first. Only the last can be open.
 	Rebalances []*Rebalance
 	Marks      []Mark
+	// Findings are kept for watched groups only, most serious first.
+	Findings []Finding
 
 	Processed  int64
 	Duplicates int64
 
+	// FirstSeen is when the group began to be followed.
+	FirstSeen time.Duration
 	// PolledAt and OffsetsAt are the times of the last good replies.
 	PolledAt  time.Duration
 	OffsetsAt time.Duration
 
-	state          *State
-	rows           map[TP]*Row
-	sized          map[string]bool // topics whose partition count is known
-	arrivals       int
-	carried        map[string]int // arrivals of the members before a change of mode
-	lastPoll       *Poll
-	lastReportAt   time.Duration
-	lastFlash      time.Duration
-	lastSample     time.Duration
-	pending        []Cause
-	unpublished    *Rebalance
-	pollTrouble    string
-	offsetsTrouble string
+	state        *State
+	rows         map[TP]*Row
+	sized        map[string]bool // topics whose partition count is known
+	arrivals     int
+	carried      map[string]int // arrivals of the members before a change of mode
+	lastPoll     *Poll
+	lastReportAt time.Duration
+	lastFlash    time.Duration
+	// committedAt is when a commit was last seen to move, and occupiedAt when
+	// the group was last seen to have members.
+	committedAt, occupiedAt time.Duration
+	lastSample              time.Duration
+	pending                 []Cause
+	unpublished             *Rebalance
+	pollTrouble             string
+	offsetsTrouble          string
 }
 
 // Mark is a moment worth a label on the timeline.
@@ -60,7 +67,7 @@ type Mark struct {
 }
 
 func newGroup(s *State, name string) *Group {
-	return &Group{Name: name, state: s, rows: map[TP]*Row{}, sized: map[string]bool{}}
+	return &Group{Name: name, FirstSeen: s.Now, state: s, rows: map[TP]*Row{}, sized: map[string]bool{}}
 }
 
 // Row returns the row of a partition, or nil.
@@ -79,8 +86,31 @@ func (g *Group) Member(label string) *Member {
 
 // Eager reports whether members are known to give up everything at every
 // rebalance. Nothing is assumed of an assignor that Kafka does not ship.
-func (g *Group) Eager() bool {
-	return g.Protocol == Classic && slices.Contains([]string{"range", "roundrobin", "sticky"}, g.Assignor)
+func Eager(protocol Protocol, assignor string) bool {
+	return protocol == Classic && (assignor == "range" || assignor == "roundrobin" || assignor == "sticky")
+}
+
+// Eager reports whether the group's protocol and assignor are eager.
+func (g *Group) Eager() bool { return Eager(g.Protocol, g.Assignor) }
+
+// Consumes reports whether the group shares out partitions that can be seen, as
+// those of Connect or Schema Registry do not.
+func (g *Group) Consumes() bool { return g.ProtocolType == "" || g.ProtocolType == "consumer" }
+
+// OwnersKnown reports whether the rows' owners can be relied on. A rebalancing
+// classic group tells outsiders nothing current, so then it takes a known
+// assignor to say what the members are holding.
+func (g *Group) OwnersKnown() bool {
+	return !g.state.Setup.Watching() || g.lastPoll != nil &&
+		(g.Protocol == Consumer || g.lastPoll.quiet() || g.Eager() || g.Assignor == "cooperative-sticky")
+}
+
+// SelfAssigned reports whether commits advance although the group has no
+// members. Flink, Spark and users of assign() work that way.
+func (g *Group) SelfAssigned() bool {
+	// A member's last commit is seen up to one poll after it has left.
+	const lastCommit, forgetAfter = 2 * time.Second, 10 * time.Minute
+	return g.committedAt > g.occupiedAt+lastCommit+g.state.Setup.OffsetsInterval && g.OffsetsAt-g.committedAt < forgetAfter
 }
 
 // Trouble says why the picture may be out of date, or is empty.
@@ -129,6 +159,19 @@ func (g *Group) row(tp TP) *Row {
 
 func (g *Group) mark(m *Member, what EventType) {
 	g.Marks = keepLast(append(g.Marks, Mark{g.now(), m.Label, what}), keptMarks)
+}
+
+// introduce tells how things stood at the first look.
+func (g *Group) introduce() {
+	if g.State == StateDead {
+		g.state.emit(Event{Type: EventNotice, Group: g.Name, Text: "There is no group " + g.Name + " yet; waiting for it."})
+	}
+	for _, m := range g.Members {
+		if m.Owned() == 0 {
+			g.emitFor(m, Event{Type: EventPresent, Source: Inferred})
+		}
+		g.emitPartitions(EventPresent, m, m.Rows(), Inferred)
+	}
 }
 
 func (g *Group) applyTrouble(t *Trouble) {

@@ -42,7 +42,16 @@ type Setup struct {
 	Rate       int
 	RevokeTime time.Duration
 	WorkTime   time.Duration
+
+	// Began is the wall-clock time of the run's start, and the intervals are
+	// those of the polls. They are set when watching.
+	Began           time.Time
+	Interval        time.Duration
+	OffsetsInterval time.Duration
 }
+
+// Watching reports whether the group is run by others, and only observed.
+func (s Setup) Watching() bool { return s.Mode == "" }
 
 // Mode is how the playground's members take part in rebalances.
 type Mode string

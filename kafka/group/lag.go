@@ -79,10 +79,18 @@ func (g *Group) applyOffsets(o *Offsets) {
 			row.LagHistory = keepLast(append(row.LagHistory, row.Lag()), keptLagSamples)
 		}
 		g.Lag.add(row.Lag())
+		row.progress.record(g.now(), row)
+		g.committedAt = max(g.committedAt, row.progress.committedAt)
 	}
 	g.dropRows(func(row *Row) bool { return !listed[row] && row.Owner == nil && row.Target == nil && g.Open() == nil })
 	for _, p := range o.Partitions {
 		g.sized[p.Topic] = true
+	}
+	if g.lastPoll != nil && len(g.lastPoll.Members) > 0 {
+		g.occupiedAt = g.now()
+	}
+	if g.state.Setup.Watching() && g.pollTrouble == "" {
+		g.review()
 	}
 }
 

@@ -64,6 +64,7 @@ type Member struct {
 	Processed  int64
 	Duplicates int64
 
+	group      *Group
 	rows       map[*Row]struct{}
 	session    time.Duration
 	announced  bool          // its arrival has been told, and its departure not
@@ -88,17 +89,13 @@ func (m *Member) Partitions() Partitions { return partitionsOf(m.Rows()) }
 
 // Lag adds up the lag of the partitions that the member holds.
 func (m *Member) Lag() Total {
-	var total Total
-	for row := range m.rows {
-		total.add(row.Lag())
-	}
-	return total
+	return LagOf(slices.Collect(maps.Keys(m.rows)))
 }
 
 // Idle reports whether the member has been given nothing and expects nothing.
 // The newcomer between the two rounds of a cooperative rebalance is not idle.
 func (m *Member) Idle() bool {
-	return m.Phase == Active && len(m.rows) == 0 && !m.newcomer && m.incoming == 0
+	return m.Phase == Active && len(m.rows) == 0 && !m.newcomer && m.incoming == 0 && m.group.Consumes()
 }
 
 // Running reports whether the member's process is alive and means to stay so.
@@ -127,8 +124,12 @@ func (m *Member) Status() string {
 		return "revoking"
 	case m.Phase == Joining, m.newcomer && len(m.rows) == 0:
 		return "joining"
+	case m.Behind && !m.Local:
+		return "behind"
 	case m.Idle():
 		return "idle"
+	case !m.group.Consumes():
+		return "active"
 	case len(m.rows) == 0:
 		return "waiting"
 	case m.Slow:
@@ -152,7 +153,7 @@ func (g *Group) setPhase(m *Member, phase Phase) {
 }
 
 func (g *Group) addMember(m *Member) *Member {
-	m.Since, m.rows = g.now(), map[*Row]struct{}{}
+	m.group, m.Since, m.rows = g, g.now(), map[*Row]struct{}{}
 	at := len(g.Members)
 	for at > 0 && g.Members[at-1].Arrival > m.Arrival {
 		at--

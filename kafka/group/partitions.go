@@ -19,6 +19,9 @@ func (a TP) Compare(b TP) int {
 	return cmp.Or(strings.Compare(a.Topic, b.Topic), cmp.Compare(a.Partition, b.Partition))
 }
 
+// Name is the partition as Kafka's logs write it, such as orders-3.
+func (a TP) Name() string { return a.Topic + "-" + strconv.Itoa(int(a.Partition)) }
+
 // Partitions is a set of partitions by topic, as Kafka clients pass them.
 type Partitions map[string][]int32
 

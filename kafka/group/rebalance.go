@@ -28,9 +28,12 @@ type Rebalance struct {
 	Settled bool
 	// Estimated means that some of the times come from polls.
 	Estimated bool
-	Protocol  Protocol
-	Assignor  string
-	Eager     bool
+	// Partial means that it began before the first look, or met a gap in the
+	// polls. Its times may then be far off, and its counts too low.
+	Partial  bool
+	Protocol Protocol
+	Assignor string
+	Eager    bool
 
 	// Revoked counts partitions given up, Lost those taken from a member that
 	// never let go, and Moved those that ended with another owner.
@@ -41,7 +44,8 @@ type Rebalance struct {
 	Moves    []Move
 	// Duplicates counts messages processed again after it.
 	Duplicates int64
-	// WaitedFor is the member that held the others up longest, if any did.
+	// WaitedFor is the member that held the others up longest, if any did. It
+	// names several, as Names does, when polls cannot tell which was last.
 	WaitedFor string
 	Waited    time.Duration
 	// Blockers are the members holding the others up now.
@@ -52,6 +56,13 @@ type Rebalance struct {
 	owners   map[*Row]*Member       // who held each first
 	blocking map[*Member]time.Duration
 	touched  []*Row
+	// seenSince is when the last gap in the polls ended.
+	seenSince time.Duration
+	// ownersUnknown is set if the first look found a classic group rebalancing,
+	// and so never saw who held what before.
+	ownersUnknown bool
+	// unconverged is set while the newest reply shows the broker at work.
+	unconverged bool
 }
 
 // Move is one partition changing hands.
@@ -107,10 +118,11 @@ func (g *Group) begin(causes ...Cause) {
 			open.Number = last.Number + 1
 		}
 		g.Rebalances = keepLast(append(g.Rebalances, open), keptRebalances)
-		causes = append(without(g.pending, func(c Cause) bool { return c.expired(g.now()) }), causes...)
+		causes = append(without(g.pending, g.stale), causes...)
 		g.pending = nil
 	}
 	open.End = g.now()
+	open.Estimated = open.Estimated || slices.ContainsFunc(g.Members, func(m *Member) bool { return !m.Local })
 	open.Protocol, open.Assignor, open.Eager = g.Protocol, g.Assignor, g.Eager()
 	for _, cause := range causes {
 		open.blame(cause)
@@ -152,44 +164,6 @@ func (r *Rebalance) resume(row *Row, now time.Duration) {
 	}
 }
 
-// noteWaits keeps track of who holds the open rebalance up, and for how long.
-func (g *Group) noteWaits() {
-	open := g.Open()
-	if open == nil {
-		return
-	}
-	for _, m := range open.Blockers {
-		if waited := g.now() - open.blocking[m]; waited > open.Waited {
-			open.WaitedFor, open.Waited = m.Label, waited
-		}
-	}
-	blocking := map[*Member]time.Duration{}
-	open.Blockers = nil
-	for _, m := range g.Members {
-		if g.blocks(m) {
-			since, ok := open.blocking[m]
-			if !ok {
-				since = g.now()
-			}
-			blocking[m] = since
-			open.Blockers = append(open.Blockers, m)
-		}
-	}
-	open.blocking = blocking
-}
-
-// blocks reports whether the rebalance cannot end until m acts or is removed.
-func (g *Group) blocks(m *Member) bool {
-	switch {
-	case m.Phase == Revoking:
-		return true
-	case g.Protocol == Consumer:
-		return m.listed && m.Behind && (m.Frozen || m.Silent() || !m.Local)
-	}
-	// One that froze after asking to join again is not being waited for.
-	return m.listed && g.State == StatePreparing && (m.Silent() || m.Frozen && m.Phase == Active)
-}
-
 // converged reports whether the broker has nothing left to ask of any member.
 func (g *Group) converged(p *Poll, seen []sighting) bool {
 	if p.Protocol == Classic {
@@ -204,7 +178,15 @@ func (g *Group) converged(p *Poll, seen []sighting) bool {
 // it is over.
 func (g *Group) settle(p *Poll, seen []sighting) {
 	open := g.Open()
-	if open == nil || p.Asked < g.lastReportAt || g.state.Setup.NextMode != "" || !g.converged(p, seen) {
+	if open == nil {
+		return
+	}
+	// With no callback to go by, it lasts until a reply shows that it is over.
+	if open.unconverged && open.Estimated {
+		open.End = g.now()
+	}
+	open.unconverged = !g.converged(p, seen)
+	if open.unconverged || p.Asked < g.lastReportAt || g.state.Setup.NextMode != "" {
 		return
 	}
 	for _, m := range g.Members {
@@ -238,6 +220,9 @@ func (g *Group) awaitsOwners(open *Rebalance, seen []sighting) bool {
 	if owned == 0 && len(read) > 0 {
 		return g.OffsetsAt == 0 || slices.ContainsFunc(g.Rows, orphan)
 	}
+	if open.ownersUnknown {
+		return slices.ContainsFunc(g.Rows, orphan)
+	}
 	return slices.ContainsFunc(open.touched, orphan)
 }
 
@@ -255,7 +240,6 @@ func (g *Group) close(r *Rebalance) {
 	}
 	for _, m := range g.Members {
 		m.newcomer = false
-		r.Estimated = r.Estimated || !m.Local
 	}
 	r.stopped, r.owners, r.blocking, r.Blockers = nil, nil, nil, nil
 	g.unpublished = r
@@ -277,6 +261,6 @@ func (g *Group) publishRebalance(now bool) {
 	g.state.emit(Event{Type: EventRebalance, Group: g.Name, Source: source, Cost: &Cost{
 		Number: r.Number, Trigger: r.Trigger(), Duration: Seconds(r.End - r.Start),
 		Revoked: r.Revoked, Lost: r.Lost, Moved: r.Moved, Paused: Seconds(r.paused), Duplicates: r.Duplicates,
-		WaitedFor: r.WaitedFor, Waited: Seconds(r.Waited), Members: members, Idle: idle,
+		WaitedFor: r.WaitedFor, Waited: Seconds(r.Waited), Partial: r.Partial, Members: members, Idle: idle,
 	}})
 }

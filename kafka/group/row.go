@@ -57,6 +57,7 @@ type Row struct {
 	reportedAt time.Duration // when a member last reported on it
 	processed  int64         // one past the highest offset processed
 	position   int64         // one past the offset that its owner last processed
+	progress   progress
 	replay     *replay
 	assignedIn *Rebalance
 }

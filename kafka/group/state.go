@@ -15,7 +15,7 @@ const (
 	keptSpans      = 128
 	keptLagSamples = 48
 	// KeptTimeline is how far back ownership is remembered.
-	KeptTimeline = 3 * time.Minute
+	KeptTimeline = time.Hour
 )
 
 // State is everything known at one moment. Its zero value is ready to use.
@@ -56,7 +56,11 @@ func (s *State) Apply(in Input) []Event {
 		s.emit(Event{Type: EventNotice, Text: in.Notice.Text})
 	case in.Poll != nil:
 		if g := s.polled(in.Poll.Group); g != nil {
+			first := g.lastPoll == nil
 			g.applyPoll(in.Poll)
+			if first && s.Setup.Watching() {
+				g.introduce()
+			}
 		}
 	case in.Offsets != nil:
 		if g := s.polled(in.Offsets.Group); g != nil {
@@ -117,15 +121,18 @@ func (s *State) polled(name string) *Group {
 }
 
 func (s *State) applySetup(setup Setup) {
+	if setup.Watching() {
+		*s = State{Now: s.Now, Setup: setup} // nothing of another group carries over
+		s.group(setup.Group)
+		s.emit(Event{Type: EventSetup, Group: setup.Group, Broker: setup.Broker, Began: setup.Began})
+		return
+	}
 	before := s.Setup
 	s.Setup = setup
 	if old := s.Group(setup.Replaces); old != nil {
 		old.rename(setup.Group)
 	}
 	g := s.group(setup.Group)
-	if setup.Mode == "" {
-		return
-	}
 	if setup.Group != before.Group {
 		g.Protocol, g.Assignor = setup.Mode.Protocol(), setup.Assignor
 		s.emit(Event{Type: EventSetup, Group: setup.Group, Topic: setup.Topic, Broker: setup.Broker, Mode: setup.Mode, Assignor: setup.Assignor})

@@ -53,7 +53,7 @@ func (g *Group) newLabel(polled *PolledMember) string {
 		base = "…" + string(name[len(name)-longest+1:])
 	}
 	// Names made of capitals are the playground's own, used or not.
-	reserved := g.state.Setup.Mode != "" && !strings.ContainsFunc(base, func(r rune) bool { return r < 'A' || r > 'Z' })
+	reserved := !g.state.Setup.Watching() && !strings.ContainsFunc(base, func(r rune) bool { return r < 'A' || r > 'Z' })
 	if !reserved && g.Member(base) == nil {
 		return base
 	}

@@ -87,7 +87,7 @@ func newRoot() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return usage("%w (see %s --help)", err, cmd.CommandPath())
 	})
-	root.AddCommand(newPlay())
+	root.AddCommand(newPlay(), newWatch(), newDescribe(), newGroups())
 	return root
 }
 

@@ -15,7 +15,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"partiscope/kafka/group"
-	"partiscope/kafka/lab"
 	"partiscope/model"
 	"partiscope/model/session"
 	"partiscope/views"
@@ -25,9 +24,9 @@ import (
 const flushPatience = 200 * time.Millisecond
 
 // source feeds a session until it is closed.
-type source interface {
-	Do(lab.Action)
-	Close() error
+type source struct {
+	controls model.Controls
+	close    func() error
 }
 
 type startFunc func(context.Context, group.Sink) (source, error)
@@ -50,13 +49,17 @@ func (o *liveOptions) addFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.noFlash, "no-flash", false, "do not highlight revocations")
 }
 
+func (o *liveOptions) onScreen() bool {
+	return !o.plain && !o.json && term.IsTerminal(os.Stdout.Fd()) && os.Getenv("TERM") != "dumb"
+}
+
 // run starts a source and shows it, on the screen or as lines, until the user,
 // a signal or --for ends it.
 func (o *liveOptions) run(ctx context.Context, start startFunc) error {
 	if o.plain && o.json {
 		return usage("--plain and --json cannot go together")
 	}
-	screen := !o.plain && !o.json && term.IsTerminal(os.Stdout.Fd()) && os.Getenv("TERM") != "dumb"
+	screen := o.onScreen()
 	if screen && !supervised() {
 		return supervise(ctx)
 	}
@@ -82,10 +85,10 @@ func (o *liveOptions) run(ctx context.Context, start startFunc) error {
 		defer time.AfterFunc(o.length, func() { end(nil) }).Stop()
 	}
 	if screen {
-		end(o.showScreen(running, s, src))
+		end(o.showScreen(running, s, src.controls))
 	}
 	<-running.Done()
-	if err := src.Close(); err != nil {
+	if err := src.close(); err != nil {
 		complain(err)
 	}
 	// A reader that has had enough, such as head, is no failure.
@@ -112,7 +115,7 @@ func closeSession(ctx context.Context, s *session.Session) {
 	}
 }
 
-func (o *liveOptions) showScreen(ctx context.Context, s *session.Session, src source) error {
+func (o *liveOptions) showScreen(ctx context.Context, s *session.Session, controls model.Controls) error {
 	theme, environment := o.theme, os.Environ()
 	if theme == "auto" && os.Getenv("NO_COLOR") != "" {
 		theme = "mono"
@@ -123,7 +126,7 @@ func (o *liveOptions) showScreen(ctx context.Context, s *session.Session, src so
 	if at := slices.IndexFunc(views.Themes, func(t *views.Theme) bool { return t.Name == theme }); at >= 0 {
 		options.Theme = views.Themes[at]
 	}
-	m := model.New(s, src.Do, options)
+	m := model.New(s, controls, options)
 	// Signals are Main's business, and panics the supervisor's.
 	program := tea.NewProgram(m, tea.WithEnvironment(environment), tea.WithoutSignalHandler(), tea.WithoutCatchPanics())
 	defer context.AfterFunc(ctx, program.Quit)()

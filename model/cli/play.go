@@ -19,6 +19,7 @@ import (
 	"partiscope/kafka/embedded"
 	"partiscope/kafka/group"
 	"partiscope/kafka/lab"
+	"partiscope/model"
 	"partiscope/model/playground"
 )
 
@@ -77,7 +78,7 @@ func (o *playOptions) run(cmd *cobra.Command) error {
 		if o.connection.Given() {
 			var err error
 			if config.Settings, err = connect.Load(o.connection, os.Getenv); err != nil {
-				return nil, usageError{err}
+				return source{}, usageError{err}
 			}
 			// Usual names could belong to someone else on a shared broker.
 			own := "partiscope-" + strings.ToLower(rand.Text()[:6])
@@ -89,7 +90,11 @@ func (o *playOptions) run(cmd *cobra.Command) error {
 			}
 		}
 		config.Confirm = func(question string) error { return o.confirm(ctx, question) }
-		return playground.Start(ctx, config, o.listen, sink)
+		p, err := playground.Start(ctx, config, o.listen, sink)
+		if err != nil {
+			return source{}, err
+		}
+		return source{model.Controls{Do: p.Do}, p.Close}, nil
 	})
 }
 

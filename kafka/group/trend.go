@@ -1,0 +1,195 @@
+package group
+
+import "time"
+
+// Rates are taken over about a minute: a dozen readings, five seconds apart.
+const (
+	readingGap   = 5 * time.Second
+	keptReadings = 12
+	// shortestRate is the least time over which a rate is worth stating.
+	shortestRate = 3 * time.Second
+)
+
+// reading is a partition's offsets at one moment.
+type reading struct {
+	at             time.Duration
+	committed, end int64
+}
+
+func (r reading) lag() int64 { return r.end - r.committed }
+
+// progress is how a partition's offsets have moved.
+type progress struct {
+	latest reading
+	// ends are taken by the clock. troughs are taken just after commits, so they
+	// follow the floor of the sawtooth and not its teeth.
+	ends, troughs []reading
+	// waitingSince is when the commit last moved or had nothing to move past, and
+	// lastWait how long the commit before that took to come.
+	waitingSince, lastWait time.Duration
+	committedAt            time.Duration
+}
+
+// markerLag is the most lag that transaction markers and aborted records at the
+// tail are taken to explain. Many clients never commit past them.
+const markerLag = 3
+
+func (p *progress) record(now time.Duration, row *Row) {
+	if !row.End.Known {
+		return
+	}
+	next := reading{now, row.Committed.N, row.End.N}
+	if len(p.ends) == 0 || next.end < p.latest.end || next.committed < p.latest.committed {
+		// The first look, or offsets were reset: the past says nothing now.
+		*p = progress{latest: next, waitingSince: now}
+	}
+	if next.committed > p.latest.committed {
+		p.troughs = thinned(p.troughs, next)
+		p.lastWait, p.waitingSince, p.committedAt = now-p.waitingSince, now, now
+	} else if p.latest.lag() <= markerLag {
+		p.waitingSince = now
+	}
+	p.ends, p.latest = thinned(p.ends, next), next
+}
+
+// thinned adds a reading, replacing the last one unless that is far enough from
+// the one before it.
+func thinned(readings []reading, next reading) []reading {
+	if n := len(readings); n >= 2 && readings[n-1].at-readings[n-2].at < readingGap {
+		readings[n-1] = next
+		return readings
+	}
+	return keepLast(append(readings, next), keptReadings)
+}
+
+func perSecond(change int64, over time.Duration) float64 { return float64(change) / over.Seconds() }
+
+// inflow is the offsets added a second.
+func (p *progress) inflow() (rate float64, known bool) {
+	if len(p.ends) == 0 || p.latest.at-p.ends[0].at < shortestRate {
+		return 0, false
+	}
+	return perSecond(p.latest.end-p.ends[0].end, p.latest.at-p.ends[0].at), true
+}
+
+// overdue reports whether the next commit is well past its usual time.
+func (p *progress) overdue() bool {
+	return p.latest.at-p.waitingSince > max(2*p.lastWait, 2*readingGap)
+}
+
+// Estimate is a length of time that may be unknown, or endless.
+type Estimate struct {
+	Time    time.Duration
+	Known   bool
+	Endless bool
+}
+
+// longestEstimate keeps extrapolation from overflowing or looking exact.
+const longestEstimate = 1000 * time.Hour
+
+func estimate(seconds float64) Estimate {
+	return Estimate{Time: time.Duration(min(seconds, longestEstimate.Seconds()) * float64(time.Second)), Known: true}
+}
+
+// Exceeds orders estimates: unknown, then by time, then endless.
+func (e Estimate) Exceeds(other Estimate) bool {
+	if e.Endless != other.Endless {
+		return e.Endless
+	}
+	return e.Known && (!other.Known || e.Time > other.Time)
+}
+
+// Outlook is where lag is heading. All of it is estimated from offsets; no
+// message is read.
+type Outlook struct {
+	// Inflow is offsets added a second, and Trend the change of lag a second,
+	// which is zero when it is within what the timing of polls could explain.
+	Inflow, Trend           float64
+	InflowKnown, TrendKnown bool
+	// Behind is the age of the oldest uncommitted offset, and CatchUp the time
+	// until the lag is gone.
+	Behind, CatchUp Estimate
+}
+
+// Outlook estimates where the partition's lag is heading.
+func (r *Row) Outlook() Outlook {
+	var o Outlook
+	p, lag := &r.progress, r.Lag()
+	o.Inflow, o.InflowKnown = p.inflow()
+	if !lag.Known || len(p.ends) == 0 {
+		return o
+	}
+	o.Behind = p.behind(o.Inflow)
+	floor := lag.N
+	switch n := len(p.troughs); {
+	case p.overdue() || lag.N <= markerLag && n < 2:
+		o.Trend, o.TrendKnown = o.Inflow, o.InflowKnown
+		if lag.N <= markerLag {
+			o.Trend = 0
+		}
+	case n >= 2 && p.troughs[n-1].at-p.troughs[0].at >= shortestRate:
+		first, last := p.troughs[0], p.troughs[n-1]
+		floor, o.TrendKnown = min(floor, last.lag()), true
+		if change := last.lag() - first.lag(); max(change, -change) > noise(o.Inflow) {
+			o.Trend = perSecond(change, last.at-first.at)
+		}
+	}
+	switch {
+	case lag.N <= markerLag || o.TrendKnown && o.Trend <= 0 && floor <= noise(o.Inflow) && !p.overdue():
+		o.CatchUp = estimate(0)
+	case o.TrendKnown && o.Trend < 0:
+		o.CatchUp = estimate(float64(lag.N) / -o.Trend)
+	case o.TrendKnown:
+		o.CatchUp = Estimate{Known: true, Endless: true}
+	}
+	return o
+}
+
+// noise is how far a trough can be off because the poll came after the commit.
+func noise(inflow float64) int64 { return markerLag + int64(2*inflow) }
+
+// behind finds when the log's end passed the committed offset: between two
+// readings if that was lately, and otherwise at the present rate.
+func (p *progress) behind(inflow float64) Estimate {
+	committed := p.latest.committed
+	if p.latest.lag() <= 0 {
+		return estimate(0)
+	}
+	for i := len(p.ends) - 1; i > 0; i-- {
+		if before, after := p.ends[i-1], p.ends[i]; before.end <= committed {
+			share := float64(committed-before.end) / float64(after.end-before.end)
+			passed := before.at.Seconds() + share*(after.at-before.at).Seconds()
+			return estimate(p.latest.at.Seconds() - passed)
+		}
+	}
+	if inflow <= 0 {
+		return Estimate{}
+	}
+	return estimate(float64(p.latest.lag()) / inflow)
+}
+
+// OutlookOf sums the rates of rows, and takes the worst of their times.
+func OutlookOf(rows []*Row) Outlook {
+	var sum Outlook
+	for _, row := range rows {
+		o := row.Outlook()
+		sum.Inflow, sum.InflowKnown = sum.Inflow+o.Inflow, sum.InflowKnown || o.InflowKnown
+		sum.Trend, sum.TrendKnown = sum.Trend+o.Trend, sum.TrendKnown || o.TrendKnown
+		if o.Behind.Exceeds(sum.Behind) {
+			sum.Behind = o.Behind
+		}
+		if o.CatchUp.Exceeds(sum.CatchUp) {
+			sum.CatchUp = o.CatchUp
+		}
+	}
+	return sum
+}
+
+// LagOf adds up the lag of rows.
+func LagOf(rows []*Row) Total {
+	var total Total
+	for _, row := range rows {
+		total.add(row.Lag())
+	}
+	return total
+}

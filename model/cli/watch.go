@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"partiscope/kafka/connect"
+	"partiscope/kafka/group"
+	"partiscope/model"
+	"partiscope/model/watch"
+)
+
+type watchOptions struct {
+	connection connect.Options
+	live       liveOptions
+	group      string
+	interval   time.Duration
+}
+
+func newWatch() *cobra.Command {
+	o := &watchOptions{interval: 100 * time.Millisecond}
+	cmd := &cobra.Command{
+		Use:   "watch [GROUP]",
+		Short: "Follow a group that others run, read-only",
+		Long:  "Follow a group that others run: who owns what, each rebalance with its trigger\nand cost, lag, and findings. It only reads. With no name it lists the groups.",
+		Example: `  partiscope watch -b kafka:9092                 choose from a list
+  partiscope watch billing -F client.properties
+  partiscope watch billing -b kafka:9092 --json >> billing.jsonl`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 1 || len(args) == 1 && o.group != "" && o.group != args[0] {
+				return usage("%s follows one group at a time", cmd.Name())
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 1 {
+				o.group = args[0]
+			}
+			return o.run(cmd.Context())
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&o.group, "group", "", "the group, if it is not given as an argument")
+	flags.Var(duration{&o.interval, 10 * time.Millisecond, time.Minute}, "interval", "time between polls of the group; offsets are read a tenth as often")
+	o.live.addFlags(flags)
+	o.connection.AddFlags(flags)
+	return cmd
+}
+
+func (o *watchOptions) run(ctx context.Context) error {
+	if o.group == "" && !o.live.onScreen() {
+		return usage("name the group to watch; partiscope groups lists them")
+	}
+	return o.live.run(ctx, func(ctx context.Context, sink group.Sink) (source, error) {
+		settings, err := connect.Load(o.connection, os.Getenv)
+		if err != nil {
+			return source{}, usageError{err}
+		}
+		watcher, err := watch.Start(ctx, settings, o.interval, sink)
+		if err != nil {
+			return source{}, err
+		}
+		if o.group != "" {
+			watcher.Follow(o.group)
+		}
+		return source{model.Controls{Watcher: watcher, Browse: o.group == ""}, watcher.Close}, nil
+	})
+}

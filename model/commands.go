@@ -1,0 +1,155 @@
+package model
+
+import (
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"partiscope/kafka/group"
+	"partiscope/kafka/lab"
+	"partiscope/views"
+)
+
+// This file has what the keys in the key table do.
+
+func act(kind lab.ActionKind) func(*Model, string) tea.Cmd {
+	return func(m *Model, _ string) tea.Cmd {
+		m.closeHelp()
+		var target string
+		m.session.Read(func(state *group.State) { target = m.selection.target(state, kind) })
+		m.controls.Do(lab.Action{Kind: kind, Member: target})
+		return nil
+	}
+}
+
+// closeHelp lets the effect of a key be seen.
+func (m *Model) closeHelp() {
+	if m.frame.Overlay == views.Help {
+		m.frame.Overlay = views.NoOverlay
+	}
+}
+
+// withGroup calls use with the group on screen, if there is one yet.
+func (m *Model) withGroup(use func(*group.State, *group.Group)) {
+	m.session.Read(func(state *group.State) {
+		if g := state.Main(); g != nil {
+			use(state, g)
+		}
+	})
+}
+
+func isPlus(key string) bool { return key == "+" || key == "=" }
+
+func changeRate(m *Model, key string) tea.Cmd {
+	if isPlus(key) {
+		return act(lab.RateUp)(m, key)
+	}
+	return act(lab.RateDown)(m, key)
+}
+
+func zoom(m *Model, key string) tea.Cmd {
+	step := 1
+	if isPlus(key) {
+		step = -1
+	}
+	m.frame.Zoom = clamp(m.frame.Zoom+step, views.Zooms)
+	return nil
+}
+
+func nextOrder(m *Model, _ string) tea.Cmd {
+	m.closeHelp()
+	m.selection.changeLens(func(l *views.Lens) { l.Order = (l.Order + 1) % views.Orders })
+	m.selection.rowFocus = false // so that the worst is in view
+	return nil
+}
+
+func fold(m *Model, key string) tea.Cmd {
+	m.closeHelp()
+	m.withGroup(func(state *group.State, _ *group.Group) { m.selection.fold(state, key == "Z") })
+	return nil
+}
+
+func moveAcross(m *Model, key string) tea.Cmd {
+	step := 1
+	if key == "left" || key == "h" {
+		step = -1
+	}
+	m.withGroup(func(state *group.State, _ *group.Group) { m.selection.moveMember(state, m.frame.Tab, step) })
+	if m.frame.Overlay == views.PartitionDetails {
+		m.frame.Overlay = views.MemberDetails
+	}
+	return nil
+}
+
+// step is how far a key moves along a list.
+func (m *Model) step(key string) int {
+	const far = 1 << 30
+	page := max(2, m.frame.Height/3)
+	return map[string]int{"up": -1, "k": -1, "down": 1, "j": 1, "pgup": -page, "pgdown": page, "home": -far, "end": far}[key]
+}
+
+func moveAlong(m *Model, key string) tea.Cmd {
+	m.withGroup(func(state *group.State, _ *group.Group) { m.selection.moveAlong(state, m.frame.Tab, m.step(key)) })
+	if m.frame.Overlay == views.MemberDetails && m.selection.rowFocus {
+		m.frame.Overlay = views.PartitionDetails
+	}
+	return nil
+}
+
+func toggleDetails(m *Model, _ string) tea.Cmd {
+	switch tab := m.frame.Tab; {
+	case m.frame.Overlay != views.NoOverlay:
+		m.frame.Overlay = views.NoOverlay
+	case tab == views.Rebalances:
+		m.frame.Overlay = views.RebalanceDetails
+	case tab == views.Lag || m.selection.rowFocus && tab != views.Members:
+		m.frame.Overlay = views.PartitionDetails
+	default:
+		m.frame.Overlay = views.MemberDetails
+	}
+	return nil
+}
+
+func changeTab(m *Model, key string) tea.Cmd {
+	tabs := views.Tabs(m.place() == Watching)
+	at := slices.Index(tabs, m.frame.Tab)
+	switch key {
+	case "tab":
+		at = (at + 1) % len(tabs)
+	case "shift+tab":
+		at = (at + len(tabs) - 1) % len(tabs)
+	default:
+		at = clamp(int(key[0]-'1'), len(tabs))
+	}
+	m.frame.Tab, m.frame.Overlay, m.selection.anchor = tabs[at], views.NoOverlay, 0
+	return nil
+}
+
+func goBack(m *Model, _ string) tea.Cmd {
+	switch {
+	case m.frame.Overlay != views.NoOverlay:
+		m.frame.Overlay = views.NoOverlay
+	case m.selection.lens.Filter != "":
+		m.selection.changeLens(func(l *views.Lens) { l.Filter = "" })
+	case m.frame.Tab != views.Grid:
+		m.frame.Tab, m.selection.anchor = views.Grid, 0
+	default:
+		m.selection = selection{}
+	}
+	return nil
+}
+
+func nextTheme(m *Model, _ string) tea.Cmd {
+	m.frame.Theme = views.Themes[(slices.Index(views.Themes, m.frame.Theme)+1)%len(views.Themes)]
+	m.frame.Paint = true
+	return nil
+}
+
+func toggleHelp(m *Model, _ string) tea.Cmd {
+	if m.frame.Overlay == views.Help {
+		m.frame.Overlay = views.NoOverlay
+	} else {
+		m.frame.Overlay = views.Help
+	}
+	return nil
+}

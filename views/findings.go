@@ -1,0 +1,33 @@
+package views
+
+// findings explains each finding, starting from the selected one.
+func (s *screen) findings(a area) {
+	t, all := s.Theme, s.group.Findings
+	if len(all) == 0 {
+		a.centre(a.h/2-1, "Nothing looks wrong.", t.strong)
+		a.centre(a.h/2, "Watched for "+ticking(s.Now-s.group.FirstSeen)+". A stall or growing lag can take a minute to show.", t.dim)
+		return
+	}
+	y, shown := 0, 0
+	for _, f := range all[min(s.Finding, len(all)-1):] {
+		evidence, advice := wrap(f.Evidence, a.w-2), wrap("Try: "+f.Advice, a.w-2)
+		if shown > 0 && y+1+len(evidence)+len(advice) >= a.h {
+			break
+		}
+		since := span{" since " + s.clock(f.Since), t.dim}
+		a.sub(0, y, a.w-width(since.text), 1).spans(0, 0, span{"◆ " + f.Title, t.warn})
+		a.right(y, since)
+		for _, line := range evidence {
+			y++
+			a.spans(2, y, span{line, t.text})
+		}
+		for _, line := range advice {
+			y++
+			a.spans(2, y, span{line, t.calm})
+		}
+		y, shown = y+2, shown+1
+	}
+	if shown < len(all) {
+		s.more(a, a.h-1, s.Finding, len(all)-s.Finding-shown)
+	}
+}

@@ -1,0 +1,134 @@
+package views
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"partiscope/kafka/group"
+)
+
+// Order is a way to sort partitions and members.
+type Order int
+
+// The orders. All but the first put the worst at the top.
+const (
+	ByName Order = iota
+	ByLag
+	ByTimeBehind
+	ByTrend
+	Orders // how many there are
+)
+
+var orderNames = [...]string{ByLag: "lag", ByTimeBehind: "time behind", ByTrend: "trend"}
+
+// Lens is the user's filter, order and folds. Its zero value shows everything.
+type Lens struct {
+	// Filter keeps partitions whose name, or whose owner's names or host,
+	// contain it in any letter case.
+	Filter string
+	Order  Order
+	// FoldAll folds every topic, and Toggled makes exceptions either way.
+	FoldAll bool
+	Toggled map[string]bool
+}
+
+// Line is one partition, or a folded topic's partitions together.
+type Line struct {
+	Rows   []*group.Row
+	Folded bool
+}
+
+// Lines applies the lens to a group's partitions. The result is never nil.
+func (l Lens) Lines(g *group.Group) []Line {
+	rows := slices.Clone(g.Rows)
+	if filter := normalise(l.Filter); filter != "" {
+		matches := map[*group.Member]bool{}
+		for _, m := range g.Members {
+			matches[m] = memberMatches(m, filter)
+		}
+		rows = slices.DeleteFunc(rows, func(row *group.Row) bool { return !matches[holder(row)] && !contains(row.Name(), filter) })
+	}
+	lines := []Line{}
+	for len(rows) > 0 {
+		n, folded := 1, l.FoldAll != l.Toggled[rows[0].Topic]
+		for folded && n < len(rows) && rows[n].Topic == rows[0].Topic {
+			n++
+		}
+		lines, rows = append(lines, Line{rows[:n], folded}), rows[n:]
+	}
+	return sortWorstFirst(lines, l.Order, func(line Line) []*group.Row { return line.Rows })
+}
+
+// Members keeps those that match the filter or hold one of lines, in order of
+// arrival.
+func (l Lens) Members(g *group.Group, lines []Line) []*group.Member {
+	filter := normalise(l.Filter)
+	if filter == "" {
+		return g.Members
+	}
+	holds := map[*group.Member]bool{}
+	for _, line := range lines {
+		for _, row := range line.Rows {
+			holds[holder(row)], holds[row.Target] = true, true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(g.Members), func(m *group.Member) bool { return !holds[m] && !memberMatches(m, filter) })
+}
+
+// Sort puts members in the lens's order.
+func (l Lens) Sort(members []*group.Member) []*group.Member {
+	return sortWorstFirst(members, l.Order, (*group.Member).Rows)
+}
+
+func sortWorstFirst[T any](items []T, order Order, rowsOf func(T) []*group.Row) []T {
+	if order == ByName {
+		return items
+	}
+	type scored struct {
+		item  T
+		score float64
+	}
+	all := make([]scored, len(items))
+	for i, item := range items {
+		all[i].item = item
+		switch rows := rowsOf(item); order {
+		case ByLag:
+			all[i].score = float64(group.LagOf(rows).Sum)
+		case ByTimeBehind:
+			all[i].score = group.OutlookOf(rows).Behind.Time.Seconds()
+		default:
+			all[i].score = group.OutlookOf(rows).Trend
+		}
+	}
+	slices.SortStableFunc(all, func(a, b scored) int { return cmp.Compare(b.score, a.score) })
+	sorted := make([]T, len(all))
+	for i := range all {
+		sorted[i] = all[i].item
+	}
+	return sorted
+}
+
+func normalise(filter string) string { return strings.ToLower(strings.TrimSpace(filter)) }
+
+func contains(text, filter string) bool { return strings.Contains(strings.ToLower(text), filter) }
+
+func memberMatches(m *group.Member, filter string) bool {
+	return contains(m.Label, filter) || contains(m.ClientID, filter) || contains(m.InstanceID, filter) || contains(m.Host, filter)
+}
+
+// lensSummary says what the lens is doing, so that it is never forgotten.
+func (s *screen) lensSummary() string {
+	var parts []string
+	if normalise(s.Lens.Filter) != "" {
+		shown := 0
+		for _, line := range s.Lines {
+			shown += len(line.Rows)
+		}
+		parts = append(parts, "/"+clip(s.Lens.Filter, 20)+": "+number(shown)+" of "+count(len(s.group.Rows), "partition"))
+	}
+	if s.Lens.Order != ByName {
+		parts = append(parts, "by "+orderNames[s.Lens.Order])
+	}
+	return strings.Join(parts, " · ")
+}
