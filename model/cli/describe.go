@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"partiscope/kafka/connect"
+	"partiscope/kafka/group"
+	"partiscope/kafka/observe"
+	"partiscope/views/report"
+)
+
+type describeOptions struct {
+	connection                               connect.Options
+	names                                    []string
+	offsets, members, state, verbose, asJSON bool
+}
+
+func newDescribe() *cobra.Command {
+	o := &describeOptions{}
+	cmd := &cobra.Command{
+		Use:   "describe GROUP",
+		Short: "Print a group's partitions, owners and lag",
+		Long:  "Print a group's partitions, owners and lag, in the columns of\nkafka-consumer-groups.sh --describe. It only reads.",
+		Example: `  partiscope describe orders -b 127.0.0.1:9092
+  partiscope describe orders -F client.properties --members --verbose
+  partiscope describe orders -b 127.0.0.1:9092 --json`,
+		Args:              cobra.ArbitraryArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              o.run,
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringArrayVar(&o.names, "group", nil, "the `GROUP`, in place of the argument")
+	flags.BoolVar(&o.offsets, "offsets", false, "a row for each partition (the default)")
+	flags.BoolVar(&o.members, "members", false, "a row for each member")
+	flags.BoolVar(&o.state, "state", false, "one row: coordinator, assignor and state")
+	flags.BoolVarP(&o.verbose, "verbose", "v", false, "add epochs and, with --members, assignments")
+	flags.BoolVar(&o.asJSON, "json", false, "print everything as one JSON object")
+	flags.Bool("describe", false, "no effect; Kafka's own tool needs it")
+	o.connection.AddFlags(flags)
+	return cmd
+}
+
+func (o *describeOptions) run(cmd *cobra.Command, args []string) error {
+	names := slices.Concat(o.names, args)
+	switch {
+	case len(names) == 0 || names[0] == "":
+		return usage("describe needs the name of a group: partiscope groups lists them")
+	case len(names) > 1:
+		return usage("describe takes one group, but got %q and %q", names[0], names[1])
+	case o.offsets && o.members, o.offsets && o.state, o.members && o.state:
+		return usage("choose one of --offsets, --members and --state")
+	}
+	described, err := askOnce(cmd.Context(), o.connection, func(ctx context.Context, client *observe.Client) (*group.Description, error) {
+		return o.inspect(ctx, client, names[0])
+	})
+	if err != nil {
+		return err
+	}
+	if o.asJSON {
+		return unlessPipeClosed(printJSON(cmd.OutOrStdout(), descriptionToJSON(described)))
+	}
+	layOut := report.Offsets
+	if o.members {
+		layOut = report.Members
+	} else if o.state {
+		layOut = report.State
+	}
+	if _, err := io.WriteString(cmd.OutOrStdout(), layOut(described, o.verbose)); err != nil {
+		return unlessPipeClosed(err)
+	}
+	// Like Kafka's warnings it goes to stderr, so that stdout is the table alone.
+	fmt.Fprint(os.Stderr, report.Summary(described))
+	return nil
+}
+
+func (o *describeOptions) inspect(ctx context.Context, client *observe.Client, name string) (described *group.Description, err error) {
+	whileLoading(ctx, func() bool {
+		described, err = client.Inspect(name, o.asJSON || !o.members && !o.state)
+		return observe.Passing(err)
+	})
+	if err != nil || described.State != group.StateDead {
+		return described, err
+	}
+	listings, _ := client.List() // suggestions from a part of the list are still of use
+	return nil, noSuchGroup(name, listings)
+}

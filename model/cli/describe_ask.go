@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"syscall"
+	"time"
+
+	"partiscope/kafka/connect"
+	"partiscope/kafka/observe"
+)
+
+const (
+	// checkAfter is how long a one-shot command may go unanswered before the
+	// connection is looked into. A healthy cluster is spared that second login.
+	checkAfter = 500 * time.Millisecond
+	// loadingLimit is how long a loading or moving coordinator is waited for.
+	loadingLimit = 8 * time.Second
+)
+
+// askOnce connects and runs a one-shot command's question. When that fails or
+// drags on, it checks the connection, which tells better what is wrong.
+func askOnce[R any](ctx context.Context, options connect.Options, question func(context.Context, *observe.Client) (R, error)) (answer R, err error) {
+	settings, err := connect.Load(options, os.Getenv)
+	if err != nil {
+		return answer, usageError{err}
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	client := observe.NewClient(ctx, settings)
+	defer client.Close()
+
+	diagnosis := make(chan error, 1)
+	check := time.AfterFunc(checkAfter, func() {
+		err := settings.Check(ctx)
+		if err != nil {
+			cancel()
+		}
+		diagnosis <- err
+	})
+	answer, err = question(ctx, client)
+	_, refused := errors.AsType[*observe.GroupError](err)
+	_, missing := errors.AsType[missingGroup](err)
+	checking := !check.Stop()
+	if ctx.Err() == nil && (err == nil || refused || missing) {
+		return answer, err
+	}
+	if !checking {
+		check.Reset(0)
+	}
+	if cause := <-diagnosis; cause != nil {
+		var nothing R
+		return nothing, cause
+	}
+	return answer, err
+}
+
+// whileLoading repeats try for as long as it finds a coordinator loading or
+// moving, within loadingLimit.
+func whileLoading(ctx context.Context, try func() (loading bool)) {
+	ctx, cancel := context.WithTimeout(ctx, loadingLimit)
+	defer cancel()
+	for rest := 50 * time.Millisecond; try(); rest = min(2*rest, time.Second) {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(rest):
+		}
+	}
+}
+
+// unlessPipeClosed forgives a reader such as head that has seen enough.
+func unlessPipeClosed(err error) error {
+	if errors.Is(err, syscall.EPIPE) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,110 @@
+package cli
+
+import "partiscope/kafka/group"
+
+// In the JSON of the one-shot commands, a nil pointer is what is not known.
+
+type descriptionJSON struct {
+	groupJSON
+	Coordinator     coordinatorJSON `json:"coordinator"`
+	Epoch           *int32          `json:"epoch"`
+	AssignmentEpoch *int32          `json:"assignment_epoch"`
+	OwnersKnown     bool            `json:"owners_known"`
+	Members         []memberJSON    `json:"members"`
+	Partitions      []partitionJSON `json:"partitions"`
+}
+
+// groupJSON is what describe and groups both say of a group.
+type groupJSON struct {
+	Group           string  `json:"group"`
+	State           *string `json:"state"`
+	Protocol        *string `json:"protocol"`
+	Type            string  `json:"type"`
+	ProtocolType    *string `json:"protocol_type"`
+	Assignor        *string `json:"assignor"`
+	TotalLag        *int64  `json:"total_lag"`
+	TotalLagPartial bool    `json:"total_lag_partial"`
+}
+
+type coordinatorJSON struct {
+	ID      int32  `json:"id"`
+	Address string `json:"address"`
+}
+
+type memberJSON struct {
+	ID         string   `json:"id"`
+	ClientID   string   `json:"client_id"`
+	Host       string   `json:"host"`
+	InstanceID *string  `json:"instance_id"`
+	Epoch      *int32   `json:"epoch"`
+	Idle       *bool    `json:"idle"`
+	Topics     []string `json:"topics"`
+}
+
+type partitionJSON struct {
+	Topic     string  `json:"topic"`
+	Partition int32   `json:"partition"`
+	Owner     *string `json:"owner"`
+	Target    *string `json:"target"`
+	Committed *int64  `json:"committed"`
+	Start     *int64  `json:"start"`
+	End       *int64  `json:"end"`
+	Lag       *int64  `json:"lag"`
+	Note      *string `json:"note"`
+}
+
+func groupToJSON(l group.Listing) groupJSON {
+	return groupJSON{
+		Group: l.Name, State: textOrNull(l.State), Protocol: textOrNull(string(l.Protocol)), Type: l.Type,
+		ProtocolType: textOrNull(l.ProtocolType), Assignor: textOrNull(l.Assignor),
+		TotalLag: offsetOrNull(l.Lag.Value()), TotalLagPartial: l.Lag.Partial(),
+	}
+}
+
+func descriptionToJSON(d *group.Description) descriptionJSON {
+	hasEpochs := d.Protocol == group.Consumer
+	out := descriptionJSON{
+		groupJSON: groupToJSON(group.Listing{
+			Name: d.Group, State: d.State, Protocol: d.Protocol, Type: d.Type(),
+			ProtocolType: d.ProtocolType, Assignor: d.Assignor, Lag: d.Lag,
+		}),
+		Coordinator: coordinatorJSON{d.CoordinatorID, d.Coordinator},
+		Epoch:       orNull(hasEpochs, d.Epoch), AssignmentEpoch: orNull(hasEpochs, d.AssignmentEpoch),
+		OwnersKnown: d.OwnersKnown(),
+		Members:     make([]memberJSON, len(d.Members)), Partitions: make([]partitionJSON, len(d.Partitions)),
+	}
+	for i := range d.Members {
+		m := &d.Members[i]
+		out.Members[i] = memberJSON{
+			ID: m.ID, ClientID: m.ClientID, Host: m.Host, InstanceID: textOrNull(m.InstanceID),
+			Epoch: orNull(hasEpochs, m.Epoch), Idle: orNull(d.OwnersKnown(), d.Idle(m)), Topics: append([]string{}, m.Topics...),
+		}
+	}
+	for i := range d.Partitions {
+		p := &d.Partitions[i]
+		out.Partitions[i] = partitionJSON{
+			Topic: p.Topic, Partition: p.Partition, Owner: idOrNull(p.Owner), Target: idOrNull(p.Target),
+			Committed: offsetOrNull(p.Committed), Start: offsetOrNull(p.Start), End: offsetOrNull(p.End),
+			Lag: offsetOrNull(p.Lag()), Note: textOrNull(p.Note()),
+		}
+	}
+	return out
+}
+
+func orNull[T any](known bool, value T) *T {
+	if !known {
+		return nil
+	}
+	return new(value)
+}
+
+func textOrNull(text string) *string { return orNull(text != "", text) }
+
+func offsetOrNull(o group.Offset) *int64 { return orNull(o.Known, o.N) }
+
+func idOrNull(m *group.PolledMember) *string {
+	if m == nil {
+		return nil
+	}
+	return &m.ID
+}

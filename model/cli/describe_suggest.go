@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"partiscope/kafka/group"
+)
+
+// missingGroup is the error for a group that the cluster does not have.
+type missingGroup struct{ error }
+
+// noSuchGroup suggests the listed names that are nearest to name.
+func noSuchGroup(name string, listings []group.Listing) error {
+	const mostSuggestions = 3
+	type candidate struct {
+		name  string
+		edits int
+	}
+	var near []candidate
+	typed := strings.ToLower(name)
+	for _, l := range listings {
+		listed := strings.ToLower(l.Name)
+		edits := editDistance([]rune(typed), []rune(listed))
+		if l.Name != name && (edits <= min(3, (len(typed)+2)/3) || len(typed) > 2 && strings.Contains(listed, typed)) {
+			near = append(near, candidate{l.Name, edits})
+		}
+	}
+	if len(near) == 0 {
+		return missingGroup{fmt.Errorf("group %q does not exist: partiscope groups lists those that do", name)}
+	}
+	slices.SortStableFunc(near, func(a, b candidate) int { return cmp.Compare(a.edits, b.edits) })
+	var quoted []string
+	for _, c := range near[:min(len(near), mostSuggestions)] {
+		quoted = append(quoted, strconv.Quote(c.name))
+	}
+	return missingGroup{fmt.Errorf("group %q does not exist: did you mean %s?", name, strings.Join(quoted, " or "))}
+}
+
+// editDistance counts the insertions, deletions and replacements from a to b.
+func editDistance(a, b []rune) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range a {
+		diagonal := row[0]
+		row[0]++
+		for j := range b {
+			if a[i] != b[j] {
+				diagonal++
+			}
+			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(b)]
+}
