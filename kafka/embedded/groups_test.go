@@ -11,7 +11,7 @@ import (
 func TestClassicMemberIsRefusedFromAConsumerGroup(t *testing.T) {
 	t.Parallel()
 	client := connect(t, start(t))
-	must(t, heartbeat(t, client, "new", nil, 0))
+	must(t, joinConsumer(t, client, "new", nil))
 	if err := joinClassic(t, client, ""); !errors.Is(err, kerr.InconsistentGroupProtocol) {
 		t.Errorf("got %v, want INCONSISTENT_GROUP_PROTOCOL", err)
 	}
@@ -21,7 +21,7 @@ func TestConsumerMemberIsRefusedFromAClassicGroup(t *testing.T) {
 	t.Parallel()
 	client := connect(t, start(t))
 	must(t, joinClassic(t, client, ""))
-	if err := heartbeat(t, client, "new", nil, 0); !errors.Is(err, kerr.GroupIDNotFound) {
+	if err := joinConsumer(t, client, "new", nil); !errors.Is(err, kerr.GroupIDNotFound) {
 		t.Errorf("got %v, want GROUP_ID_NOT_FOUND", err)
 	}
 	if got := members(t, client); len(got) > 0 {
@@ -60,11 +60,11 @@ func TestSuccessorTakesAStaticMembersPlace(t *testing.T) {
 	address := start(t)
 	observer := connect(t, address)
 	leaveStatic(t, address, observer)
-	must(t, heartbeat(t, observer, "successor", new("one"), 0))
+	must(t, joinConsumer(t, observer, "successor", new("one")))
 	if got := members(t, observer); !ownsAll(t, observer) || got[0].MemberID != "successor" || got[0].MemberEpoch <= 0 {
 		t.Errorf("want the successor alone, with every partition, got %+v", got)
 	}
-	if err := heartbeat(t, observer, "rival", new("one"), 0); !errors.Is(err, kerr.UnreleasedInstanceID) {
+	if err := joinConsumer(t, observer, "rival", new("one")); !errors.Is(err, kerr.UnreleasedInstanceID) {
 		t.Errorf("a second claim to the instance id: got %v, want UNRELEASED_INSTANCE_ID", err)
 	}
 }

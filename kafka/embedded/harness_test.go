@@ -58,15 +58,13 @@ func joinClassic(t *testing.T, client *kgo.Client, memberID string) error {
 	return err
 }
 
-// heartbeat sends a KIP-848 heartbeat, where epoch 0 joins, and returns the broker's verdict.
-func heartbeat(t *testing.T, client *kgo.Client, memberID string, instanceID *string, epoch int32) error {
+// joinConsumer sends a KIP-848 member's first heartbeat, and returns the broker's verdict.
+func joinConsumer(t *testing.T, client *kgo.Client, memberID string, instanceID *string) error {
 	t.Helper()
 	request := kmsg.NewPtrConsumerGroupHeartbeatRequest()
-	request.Group, request.MemberID, request.InstanceID, request.MemberEpoch = groupName, memberID, instanceID, epoch
-	if epoch == 0 {
-		request.RebalanceTimeoutMillis = 120_000
-		request.SubscribedTopicNames, request.Topics = []string{topic}, []kmsg.ConsumerGroupHeartbeatRequestTopic{}
-	}
+	request.Group, request.MemberID, request.InstanceID = groupName, memberID, instanceID
+	request.RebalanceTimeoutMillis = 120_000
+	request.SubscribedTopicNames, request.Topics = []string{topic}, []kmsg.ConsumerGroupHeartbeatRequestTopic{}
 	response, err := request.RequestWith(t.Context(), client)
 	must(t, err)
 	return kerr.ErrorForCode(response.ErrorCode)
