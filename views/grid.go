@@ -63,11 +63,10 @@ func (s *screen) gridHead(a area, c columns) {
 	}
 	a.put(0, 0, title, t.strong)
 	a.sub(c.labelWidth+1, 0, c.owner-1, 1).put(0, 0, "owner", t.dim)
-	for i, m := range c.members {
-		column := c.member(a, i)
-		name := clipStart(m.Label, c.memberWidth-1)
+	for i, name := range distinctLabels(c.members, max(c.memberWidth-2, 3)) {
+		m, column := c.members[i], c.member(a, i)
 		if m == s.Member {
-			name = "[" + clipStart(m.Label, c.memberWidth-2) + "]"
+			name = fit(c.memberWidth, "["+name+"]", "▶"+name)
 		}
 		column.centre(0, name, s.memberStyle(m).bolder())
 		status := s.status(m, c.memberWidth-1)
@@ -118,7 +117,7 @@ func (s *screen) gridRow(a area, c columns, row *group.Row) {
 	if m := holder(row); c.owner > 0 && s.cellState(row, m) != cellNone {
 		owner := a.sub(c.labelWidth+1, y, c.owner-1, 1)
 		s.overviewCell(owner.sub(0, 0, 1, 1), []*group.Row{row})
-		owner.put(2, 0, clipStart(m.Label, owner.w-3), s.memberStyle(m))
+		owner.put(2, 0, shortLabel(m.Label, owner.w-3), s.memberStyle(m))
 	}
 	for i, m := range c.members {
 		s.cell(c.member(a, i), row, m)

@@ -27,17 +27,24 @@ func (s *screen) rebalances(a area, selectable bool) {
 	if s.state.Setup.Watching() {
 		atOptional = 0
 	}
+	triggerWidth, waitedWidth := 16, 0
+	for _, r := range list {
+		triggerWidth = max(triggerWidth, min(width(r.Trigger()), a.w*2/5))
+		if r.WaitedFor != "" {
+			waitedWidth = 12
+		}
+	}
 	s.table(a, []column{
 		{title: "#", width: len(strconv.Itoa(all[len(all)-1].Number)), right: true},
 		{title: "at", width: 8, right: true, optional: atOptional},
-		{title: "trigger", width: 16, grow: true},
+		{title: "trigger", width: triggerWidth, grow: true},
 		{title: "protocol", width: 18, optional: 4},
 		{title: "took", width: 7, right: true},
 		{title: "revoked", width: 7, right: true},
 		{title: "moved", width: 5, right: true, optional: 1},
 		{title: "paused", width: 7, right: true, optional: 1},
 		{title: "dups", width: s.ifPlaying(4), right: true, optional: 2},
-		{title: "waited for", width: 12, optional: 3},
+		{title: "waited for", width: waitedWidth, optional: 3},
 	}, len(list), cursor, func(i int) []span {
 		r := list[i]
 		took, moved, revoked, waited := span{duration(r, s.Now), t.text}, number(r.Moved), number(r.Revoked), ""
@@ -48,7 +55,7 @@ func (s *screen) rebalances(a area, selectable bool) {
 			revoked += "+" + number(r.Lost)
 		}
 		if r.WaitedFor != "" {
-			waited = clipStart(r.WaitedFor, 6) + " " + seconds(r.Waited)
+			waited = shortLabel(r.WaitedFor, 6) + " " + seconds(r.Waited)
 		}
 		return []span{
 			{strconv.Itoa(r.Number), t.dim}, {s.clock(r.Start), t.dim}, {r.Trigger(), t.text},

@@ -57,7 +57,7 @@ func (s *screen) lag(a area) {
 		o, owner := group.OutlookOf(line.Rows), span{"-", t.dim}
 		committed, end, lag := offset(row.Committed), offset(row.End), offset(row.Lag())
 		if row.Owner != nil && g.OwnersKnown() {
-			owner = span{clipStart(row.Owner.Label, ownerWidth), s.memberStyle(row.Owner)}
+			owner = span{shortLabel(row.Owner.Label, ownerWidth), s.memberStyle(row.Owner)}
 		}
 		if line.Folded {
 			owner.text, committed, end, lag = "", "", "", total(group.LagOf(line.Rows), 9)

@@ -32,6 +32,9 @@ func (s *screen) members(a area) {
 			status.text = m.Status()
 		}
 		o, held := group.OutlookOf(m.Rows()), partitionList(g, m.Partitions())
+		if len(g.Topics) > 1 && m.Owned() > 1 {
+			held = number(m.Owned()) + ": " + held
+		}
 		if !g.OwnersKnown() {
 			held = "not known"
 		}

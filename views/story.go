@@ -42,6 +42,9 @@ func (s *screen) story(a area) {
 	}
 	if aside, urgent := s.aside(); aside.text != "" && (urgent || len(lines) < a.h) {
 		asides := wrap(aside.text, a.w)
+		if !urgent {
+			asides = []string{aside.text}
+		}
 		asides = asides[:min(len(asides), max(1, a.h-1))]
 		lines = lines[:min(len(lines), a.h-len(asides))]
 		for _, line := range asides {
@@ -223,7 +226,7 @@ func duration(r *group.Rebalance, now time.Duration) string {
 		return "?"
 	}
 	if r.Estimated {
-		return "~" + seconds(r.Duration(now))
+		return "~" + ticking(max(r.Duration(now), 100*time.Millisecond)) // polls cannot tell less
 	}
 	return seconds(r.Duration(now))
 }
@@ -243,7 +246,7 @@ func (s *screen) aside() (aside span, urgent bool) {
 	case typed != nil:
 		return span{s.fate(typed), t.calm.bolder()}, true
 	case len(g.Findings) > 0 && s.Tab != Findings:
-		return span{"◆ " + g.Findings[0].Title + ". Press 2 for findings.", t.warn}, false
+		return span{"◆ " + g.Findings[0].Title + " (2 for more)", t.warn}, false
 	case g.Open() != nil || s.state.Setup.Watching():
 		return span{}, false
 	}

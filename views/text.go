@@ -52,6 +52,40 @@ func clipStart(text string, w int) string {
 	return "…" + string(runes)
 }
 
+// shortLabel shortens a member's label to its last whole parts, such as pod1 of
+// billing-7d9f-pod1, or else to its last characters.
+func shortLabel(label string, w int) string {
+	for rest := label; ; {
+		if width(rest) <= w && (rest == label || width(rest) > min(2, w/2)) {
+			return rest
+		}
+		at := strings.IndexAny(rest, "-_.:/")
+		if at < 0 {
+			return clipStart(label, w)
+		}
+		rest = rest[at+1:]
+	}
+}
+
+// distinctLabels shortens the members' labels, and numbers those that come out
+// the same by their order of arrival.
+func distinctLabels(members []*group.Member, w int) []string {
+	labels, firstWith, clash := make([]string, len(members)), map[string]string{}, map[string]bool{}
+	for i, m := range members {
+		labels[i] = shortLabel(m.Label, w)
+		if other, taken := firstWith[labels[i]]; taken && other != m.Label {
+			clash[labels[i]] = true
+		}
+		firstWith[labels[i]] = m.Label
+	}
+	for i, m := range members {
+		if n := strconv.Itoa(m.Arrival + 1); clash[labels[i]] {
+			labels[i] = fit(w, clip(m.Label, w-len(n))+n, n)
+		}
+	}
+	return labels
+}
+
 // fit returns the first of the choices that is at most w cells, or nothing.
 func fit(w int, choices ...string) string {
 	for _, choice := range choices {

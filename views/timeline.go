@@ -82,7 +82,7 @@ func (s *screen) strip(a area, sc scale, row *group.Row) {
 			line = line.sub(1, 0, line.w, 1) // that cell goes to the pause
 		}
 		line.fill(0, "━", s.memberStyle(span.Owner))
-		if label := span.Owner.Label; width(label) <= line.w {
+		if label := shortLabel(span.Owner.Label, min(max(line.w/2, 4), 10)); width(label) <= line.w {
 			line.put(0, 0, label, s.memberStyle(span.Owner).bolder())
 		}
 	}
@@ -107,7 +107,7 @@ func (s *screen) labels(start time.Duration) []label {
 	var labels []label
 	for _, mark := range s.group.Marks {
 		if mark.At >= start {
-			labels = append(labels, label{mark.At, []string{mark.Member + " " + string(mark.What), mark.Member}})
+			labels = append(labels, label{mark.At, []string{mark.Member + " " + string(mark.What), shortLabel(mark.Member, 6)}})
 		}
 	}
 	signs := map[group.CauseKind]string{
@@ -119,7 +119,7 @@ func (s *screen) labels(start time.Duration) []label {
 		}
 		texts := []string{r.Trigger()}
 		if len(r.Causes) == 1 && signs[r.Causes[0].Kind] != "" {
-			texts = append(texts, signs[r.Causes[0].Kind]+r.Causes[0].Name)
+			texts = append(texts, signs[r.Causes[0].Kind]+shortLabel(r.Causes[0].Name, 6))
 		}
 		labels = append(labels, label{r.Start, append(texts, "#"+number(r.Number))})
 	}

@@ -232,11 +232,15 @@ func (g *Group) skew() *Finding {
 	}
 	byOwned := func(a, b *Member) int { return a.Owned() - b.Owned() }
 	if most, least := slices.MaxFunc(members, byOwned), slices.MinFunc(members, byOwned); most.Owned() >= max(least.Owned()+2, 2*least.Owned()) {
-		return &Finding{
+		f := &Finding{
 			Kind: FindingSkew, Title: "Partitions are shared unevenly",
 			Evidence: fmt.Sprintf("%s has %s and %s has %d.", most.Label, Count(most.Owned(), "partition"), least.Label, least.Owned()),
-			Advice:   "The range assignor favours the first members on every topic. Try cooperative-sticky, or uniform under KIP-848.",
+			Advice:   "Check whether the assignor means to do that; cooperative-sticky and uniform share evenly.",
 		}
+		if g.Assignor == "range" {
+			f.Advice = "The range assignor favours the first members on every topic. Try cooperative-sticky, or uniform under KIP-848."
+		}
+		return f
 	}
 	inflows, sum := map[*Member]float64{}, 0.0
 	for _, row := range g.Rows {

@@ -50,7 +50,7 @@ func (g *Group) newLabel(polled *PolledMember) string {
 	name := []rune(Printable(cmp.Or(polled.InstanceID, polled.ClientID, polled.ID)))
 	base := string(name)
 	if len(name) > longest {
-		base = "…" + string(name[len(name)-longest+1:])
+		base = "…" + strings.TrimLeft(string(name[len(name)-longest+1:]), "-_.")
 	}
 	// Names made of capitals are the playground's own, used or not.
 	reserved := !g.state.Setup.Watching() && !strings.ContainsFunc(base, func(r rune) bool { return r < 'A' || r > 'Z' })

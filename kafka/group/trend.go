@@ -88,7 +88,7 @@ type Estimate struct {
 const longestEstimate = 1000 * time.Hour
 
 func estimate(seconds float64) Estimate {
-	return Estimate{Time: time.Duration(min(seconds, longestEstimate.Seconds()) * float64(time.Second)), Known: true}
+	return Estimate{Time: time.Duration(min(seconds, longestEstimate.Seconds()) * float64(time.Second)).Round(time.Millisecond), Known: true}
 }
 
 // Exceeds orders estimates: unknown, then by time, then endless.

@@ -121,9 +121,9 @@ func (a *admin) createTopic(admin sarama.ClusterAdmin, reader *observe.Client) e
 	return a.retry(func() (bool, error) {
 		size, led, err := topicSize(reader, c.Topic)
 		if err == nil && (size < c.Partitions || led < size) {
-			return true, fmt.Errorf("topic %s was created, but its partitions have no leaders", c.Topic)
+			err = fmt.Errorf("topic %s was created, but its partitions have no leaders", c.Topic)
 		}
-		return false, err
+		return err != nil, err // a broker busy making a large topic may not answer
 	})
 }
 

@@ -1,0 +1,176 @@
+package group_test
+
+import (
+	"encoding/json"
+	"slices"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"partiscope/kafka/group"
+)
+
+const ms = time.Millisecond
+
+func TestEagerRebalanceAsJSON(t *testing.T) {
+	s := alone(t, group.ModeEager, "range")
+	s.now = 6010 * ms
+	s.report("B", group.ReportStarted)
+	s.report("A", group.ReportRevoking, 0, 1, 2)
+	s.after(600*ms).report("A", group.ReportRevoked, 0, 1, 2)
+	s.after(30*ms).report("A", group.ReportAssigned, 0, 1)
+	s.report("B", group.ReportAssigned, 2)
+	s.describe(group.StateStable, listed("A", 0, 1), listed("B", 2))
+
+	var lines []string
+	for _, e := range s.events {
+		line, err := json.Marshal(e)
+		if err != nil {
+			t.Fatal(err)
+		}
+		lines = append(lines, "\n"+string(line))
+	}
+	s.want("lines", lines, []string{`
+{"t":6.01,"type":"joined","group":"g","member":"B","client_id":"B","source":"reported"}`, `
+{"t":6.01,"type":"revoked","group":"g","member":"A","client_id":"A","topic":"t","partitions":[0,1,2],"source":"reported"}`, `
+{"t":6.64,"type":"assigned","group":"g","member":"A","client_id":"A","topic":"t","partitions":[0,1],"source":"reported"}`, `
+{"t":6.64,"type":"assigned","group":"g","member":"B","client_id":"B","topic":"t","partitions":[2],"source":"reported"}`, `
+{"t":6.64,"type":"rebalance","group":"g","number":2,"trigger":"B joined","duration_s":0.63,"revoked":3,"lost":0,"moved":1,"paused_partition_s":1.89,"duplicates":0,"waited_for":"A","waited_s":0.6,"members":2,"idle":0,"source":"reported"}`,
+	})
+}
+
+func TestCooperativeRoundsAreOneEpisode(t *testing.T) {
+	s := alone(t, group.ModeCooperative, "cooperative-sticky")
+	s.report("B", group.ReportStarted)
+	s.report("B", group.ReportAssigned)
+	s.report("A", group.ReportRevoking, 2)
+	between := []group.PolledMember{listed("A", 0, 1), listed("B")}
+	s.after(300*ms).describe(group.StateStable, between...)
+	s.after(300*ms).report("A", group.ReportRevoked, 2)
+	s.after(50*ms).describe(group.StateStable, between...)
+	s.want("the newcomer between the rounds", s.Main().Member("B").Status(), "joining")
+	s.after(50*ms).report("B", group.ReportAssigned, 2)
+	s.describe(group.StateStable, listed("A", 0, 1), listed("B", 2))
+	s.want("events", s.told(ownership...), []string{
+		"A revoked  [2]", "B assigned [2]",
+		"rebalance #2 (B joined) took 0.7 s: 1 revoked, 1 moved, 0.7 partition-s paused, waited 0.6 s for A",
+	})
+}
+
+func TestSlowPollNeverUndoesACallback(t *testing.T) {
+	s := alone(t, group.ModeEager, "range")
+	asked := s.now
+	s.after(ms).report("B", group.ReportStarted)
+	s.report("A", group.ReportRevoking, 0, 1, 2)
+	s.report("A", group.ReportRevoked, 0, 1, 2)
+	s.report("A", group.ReportAssigned, 0, 1)
+	s.report("B", group.ReportAssigned, 2)
+	s.events = nil
+	s.after(time.Second).describeAsked(asked, group.StateStable, listed("A", 0, 1, 2))
+	s.want("events", s.told(append(ownership, group.EventLeft)...), []string{})
+	s.want("owner of 2", s.Main().Rows[2].Owner.Label, "B")
+}
+
+func TestKillCostsItsSessionAndItsUncommittedWork(t *testing.T) {
+	s := alone(t, group.ModeCooperative, "cooperative-sticky")
+	s.processed("A", 0, 0, 1, 2, 3, 4)
+	s.offsets(at{2, 5}, at{0, 0}, at{0, 0})
+	s.report("A", group.ReportKilled)
+	s.report("B", group.ReportStarted)
+	s.after(time.Second).describe(group.StatePreparing, listed("A"), listed("B"))
+	s.want("waiting for", s.Main().Open().Blockers[0].Label, "A")
+	for range 10 {
+		s.after(500*ms).describe(group.StatePreparing, listed("A"), listed("B"))
+	}
+	s.describe(group.StatePreparing, listed("B"))
+	s.report("B", group.ReportAssigned, 0, 1, 2)
+	s.describe(group.StateStable, listed("B", 0, 1, 2))
+	s.want("before the replay", s.told(ownership...), []string{"A lost     [0, 1, 2] (inferred)", "B assigned [0, 1, 2]"})
+	s.processed("B", 0, 2, 3, 4, 5)
+	s.want("after it", s.told(ownership...), []string{
+		"B processed 3 messages again: partition 0, offsets 2-4",
+		"rebalance #2 (B joined, A timed out) took 5.0 s: 0 revoked, 3 lost, 3 moved, 18.0 partition-s paused, 3 duplicates, waited 5.0 s for A",
+	})
+}
+
+func TestFinishTellsARebalanceThatWasHeldBack(t *testing.T) {
+	s := alone(t, group.ModeEager, "range")
+	s.processed("A", 0, 0, 1)
+	s.report("A", group.ReportKilled)
+	s.after(ms).describe(group.StateEmpty)
+	s.report("B", group.ReportStarted)
+	s.report("B", group.ReportAssigned, 0, 1, 2)
+	s.describe(group.StateStable, listed("B", 0, 1, 2))
+	s.processed("B", 0, 0)
+	s.events = s.Finish()
+	s.want("held back", len(s.told(group.EventDuplicated, group.EventRebalance)), 2)
+}
+
+func TestOutsiderWithAMembersNameIsKeptApart(t *testing.T) {
+	s := alone(t, group.ModeEager, "range")
+	twin := listed("A")
+	twin.ID = "someone-else"
+	s.after(ms).describe(group.StatePreparing, listed("A"), twin)
+	members := s.Main().Members
+	s.want("labels and locality", []any{members[0].Label, members[0].Local, members[1].Label, members[1].Local}, []any{"A", true, "A#2", false})
+}
+
+func TestTypedMessageIsToldOnceInEitherOrder(t *testing.T) {
+	message := group.Message{TP: group.TP{Topic: "t", Partition: 1}, Offset: 7, Value: "hi", Typed: true}
+	sent := group.Input{Traffic: &group.Traffic{Sent: []group.Message{message}}}
+	message.Group, message.Member = "g", "A"
+	processed := group.Input{Traffic: &group.Traffic{Processed: []group.Message{message}}}
+	for _, order := range [][]group.Input{{sent, processed}, {processed, sent}} {
+		s := alone(t, group.ModeEager, "range")
+		s.feed(order[0])
+		s.feed(order[1])
+		s.want("events", s.told(group.EventSent, group.EventReceived), []string{
+			`sent "hi": partition 1, offset 7`, `A received "hi": partition 1, offset 7`,
+		})
+		s.want("receiver", s.Typed[0].Member, "A")
+	}
+}
+
+// However revocations come, each is lit for a whole flash, a row never goes dark
+// in the middle of one, and flashes start at most twice a second.
+func TestFlashes(t *testing.T) {
+	rapid.Check(t, func(r *rapid.T) {
+		s := alone(t, group.ModeCooperative, "cooperative-sticky")
+		var onsets []time.Duration
+		for range rapid.IntRange(1, 30).Draw(r, "revocations") {
+			partition := rapid.Int32Range(0, 2).Draw(r, "partition")
+			row := s.after(time.Duration(rapid.IntRange(0, 900).Draw(r, "gap")) * ms).Main().Rows[partition]
+			wasLit := row.Flashing(s.now)
+			s.report("A", group.ReportRevoking, partition)
+			s.report("A", group.ReportRevoked, partition)
+			s.report("A", group.ReportAssigned, partition)
+			if row.FlashUntil-max(row.FlashFrom, s.now) < group.FlashLength || wasLit && !row.Flashing(s.now) {
+				r.Fatalf("at %v the flash is %v to %v", s.now, row.FlashFrom, row.FlashUntil)
+			}
+			onsets = append(onsets, row.FlashFrom)
+		}
+		slices.Sort(onsets)
+		onsets = slices.Compact(onsets)
+		for i := 1; i < len(onsets); i++ {
+			if onsets[i]-onsets[i-1] < 500*ms {
+				r.Fatalf("onsets %v", onsets)
+			}
+		}
+	})
+}
+
+func TestHistoryIsBounded(t *testing.T) {
+	s := alone(t, group.ModeEager, "range")
+	for i := range int64(3000) {
+		s.after(time.Second).report("A", group.ReportRevoking, 0, 1, 2)
+		s.report("A", group.ReportRevoked, 0, 1, 2)
+		s.report("A", group.ReportAssigned, 0, 1, 2)
+		s.processed("A", 0, i)
+		s.offsets(at{i + 1, i + 1}, at{0, 0}, at{0, 0})
+		s.describe(group.StateStable, listed("A", 0, 1, 2))
+	}
+	g := s.Main()
+	s.want("kept", []int{len(s.Events), len(s.Messages), len(g.Rebalances), len(g.Rows[0].Spans), len(g.Rows[0].LagHistory)}, []int{2000, 500, 200, 128, 48})
+	s.want("counted", []int{s.MessageCount, g.Last().Number}, []int{3000, 3001})
+}

@@ -1,0 +1,231 @@
+package views
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+	"unicode"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/charmbracelet/x/exp/golden"
+	"pgregory.net/rapid"
+
+	"partiscope/kafka/group"
+)
+
+func (s *scene) text(frame Frame) string {
+	lines := strings.Split(ansi.Strip(Render(&s.State, frame)), "\n")
+	for i := range lines {
+		lines[i] = strings.TrimRight(lines[i], " ")
+	}
+	return strings.Join(lines, "\n") + "\n"
+}
+
+func mustShow(t *testing.T, screen string, wanted ...string) {
+	t.Helper()
+	for _, text := range wanted {
+		if !strings.Contains(screen, text) {
+			t.Errorf("no %q on:\n%s", text, screen)
+		}
+	}
+}
+
+// Run with -update to redraw the files in testdata, and look at them.
+func TestScreens(t *testing.T) {
+	playing, watching, huge := heldUp(), watched(2, 3, 4, plainNames), watched(20, 500, 500, plainNames)
+	for name, c := range map[string]struct {
+		scene  *scene
+		adjust func(*Frame)
+	}{
+		"grid":        {playing, func(*Frame) {}},
+		"large":       {playing, func(f *Frame) { f.Width, f.Height = 160, 45 }},
+		"ascii":       {playing, func(f *Frame) { f.ASCII = true }},
+		"rebalances":  {playing, func(f *Frame) { f.Tab = Rebalances }},
+		"messages":    {playing, func(f *Frame) { f.Tab = Messages }},
+		"watch":       {watching, func(*Frame) {}},
+		"findings":    {watching, func(f *Frame) { f.Tab = Findings }},
+		"lag":         {watching, func(f *Frame) { f.Tab, f.Lens.Order = Lag, ByLag }},
+		"members":     {watching, func(f *Frame) { f.Tab = Members }},
+		"huge":        {huge, func(*Frame) {}},
+		"huge_folded": {huge, func(f *Frame) { f.Lens.FoldAll = true }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			frame := c.scene.frame(80, 24)
+			c.adjust(&frame)
+			golden.RequireEqual(t, c.scene.text(frame))
+		})
+	}
+}
+
+var colourCode = regexp.MustCompile("\x1b\\[[0-9;]*m")
+
+// Whatever the size, the view and the names, a frame fills its window exactly,
+// and holds no control character but its own colours.
+func TestEveryFrameFitsItsWindow(t *testing.T) {
+	empty := &scene{}
+	empty.feed(0, group.Input{Setup: &group.Setup{Group: "g"}})
+	scenes := []*scene{empty, heldUp(), watched(1, 3, 100, plainNames), watched(3, 40, 30, hostileNames), watched(1, 2, 2, hostileNames)}
+	check := func(t interface{ Fatalf(string, ...any) }, s *scene, frame Frame) {
+		drawn := colourCode.ReplaceAllString(Render(&s.State, frame), "")
+		lines := strings.Split(drawn, "\n")
+		for _, line := range lines {
+			unwanted := func(r rune) bool { return !unicode.IsGraphic(r) || frame.ASCII && r > unicode.MaxASCII }
+			if len(lines) != frame.Height || ansi.StringWidthWc(line) != frame.Width || strings.ContainsFunc(line, unwanted) {
+				t.Fatalf("%dx%d, tab %v: %d lines, one of them %q", frame.Width, frame.Height, frame.Tab, len(lines), line)
+			}
+		}
+	}
+	for width := 1; width <= 90; width++ {
+		for height := 1; height <= 26; height += 1 + width%2 {
+			check(t, scenes[1], scenes[1].frame(width, height))
+		}
+	}
+	rapid.Check(t, func(r *rapid.T) {
+		for _, s := range scenes {
+			frame := s.frame(rapid.IntRange(1, 220).Draw(r, "width")+rapid.SampledFrom([]int{0, 39}).Draw(r, "wider"), rapid.IntRange(1, 60).Draw(r, "height")+rapid.SampledFrom([]int{0, 11}).Draw(r, "taller"))
+			frame.Theme, frame.Paint, frame.ASCII = rapid.SampledFrom(Themes).Draw(r, "theme"), rapid.Bool().Draw(r, "paint"), rapid.Bool().Draw(r, "ascii")
+			frame.Lens = Lens{
+				Filter: rapid.SampledFrom([]string{"", "", "1", "nothing"}).Draw(r, "filter"),
+				Order:  Order(rapid.IntRange(0, int(Orders)-1).Draw(r, "order")), FoldAll: rapid.Bool().Draw(r, "fold"),
+			}
+			frame.Zoom, frame.RowFocus = rapid.IntRange(0, Zooms-1).Draw(r, "zoom"), rapid.Bool().Draw(r, "focus")
+			if rapid.Bool().Draw(r, "typing") {
+				frame.Prompt = &Prompt{Fields: []Field{{Label: "Value", Text: hostileNames("typed", 1), Cursor: rapid.IntRange(0, 20).Draw(r, "cursor")}}}
+			}
+			for tab := Grid; tab <= Findings; tab++ {
+				frame.Tab = tab
+				check(r, s, frame)
+			}
+			for frame.Overlay = Help; frame.Overlay <= RebalanceDetails; frame.Overlay++ {
+				check(r, s, frame)
+			}
+			frame.Picker = &Picker{Loaded: true, Total: 2, Listings: []group.Listing{{Name: hostileNames("group", 1)}}}
+			check(r, s, frame)
+		}
+	})
+}
+
+func TestHundredMembersOnThreePartitions(t *testing.T) {
+	s := watched(1, 3, 100, plainNames)
+	mustShow(t, s.text(s.frame(80, 24)), "100 members, 96 idle", "also 96 idle", "▒▒", "▷▷")
+}
+
+func TestFlashLightsOnlyRevokedRowsForItsLength(t *testing.T) {
+	s := watched(1, 5, 2, plainNames)
+	lit := func(frame Frame) (rows int) {
+		frame.Theme = Dark
+		for line := range strings.SplitSeq(Render(&s.State, frame), "\n") {
+			if strings.Contains(line, "48;2;95;44;0") {
+				rows++
+			}
+		}
+		return rows
+	}
+	frame := s.frame(80, 24)
+	calm, later := frame, frame
+	calm.NoFlash, later.Now = true, frame.Now+group.FlashLength
+	if got := []int{lit(frame), lit(calm), lit(later)}; fmt.Sprint(got) != "[1 0 0]" {
+		t.Errorf("lit rows now, with no flash, and later: %v", got)
+	}
+}
+
+func TestTheShortestPauseLeavesAGap(t *testing.T) {
+	s := heldUp()
+	s.report(0, "C", group.ReportRevoked, 4)
+	s.report(0, "A", group.ReportAssigned, 0, 1, 2, 3, 4)
+	s.report(4*time.Second, "A", group.ReportRevoking, 0)
+	s.report(ms, "A", group.ReportRevoked, 0)
+	s.report(ms, "A", group.ReportAssigned, 0)
+	s.now += 4 * time.Second
+	screen := s.text(s.frame(80, 24))
+	if !regexp.MustCompile(`(?m)^ +0 .*A━{8,10} A━{8,10}\n +1 .*A━{18,21}$`).MatchString(screen) {
+		t.Errorf("want one gap on partition 0 and none on 1:\n%s", screen)
+	}
+}
+
+func TestOverdueRepliesShowTheirAge(t *testing.T) {
+	s := watched(1, 3, 2, plainNames)
+	s.now += 30 * time.Second
+	mustShow(t, s.text(s.frame(80, 24)), "stale, 30.4 s old", "▇▇")
+}
+
+func TestUnknownOwnersAreNotDrawnAsCurrent(t *testing.T) {
+	s := &scene{}
+	s.feed(0, group.Input{Setup: &group.Setup{Group: "g", Interval: time.Minute, OffsetsInterval: time.Minute}})
+	poll := group.Poll{Group: "g", State: group.StateStable, Protocol: group.Classic, ProtocolType: "consumer", Assignor: "home-made",
+		Members: []group.PolledMember{{ID: "a", ClientID: "a", Assigned: group.Partitions{"t": {0, 1}}}}}
+	s.feed(0, group.Input{Poll: new(poll)})
+	poll.State, poll.Assignor = group.StatePreparing, ""
+	s.feed(100*ms, group.Input{Poll: &poll})
+	screen := s.text(s.frame(80, 24))
+	if !regexp.MustCompile(`(?m)^ +0 +\?{4,} `).MatchString(screen) {
+		t.Errorf("want partition 0 drawn as not known:\n%s", screen)
+	}
+}
+
+func TestLens(t *testing.T) {
+	g := watched(2, 3, 2, plainNames).Main()
+	for want, lens := range map[string]Lens{
+		"topic-1-0 topic-1-1 topic-1-2":            {Filter: " TOPIC-1 "},
+		"topic-0-1 topic-1-0 topic-1-2":            {Filter: "host-1"},
+		"topic-0-2 topic-0-1 topic-0-0":            {Filter: "topic-0", Order: ByLag},
+		"topic-0 ×3 topic-1 ×3":                    {FoldAll: true},
+		"topic-0-0 topic-0-1 topic-0-2 topic-1 ×3": {FoldAll: true, Toggled: map[string]bool{"topic-0": true}},
+	} {
+		var names []string
+		for _, line := range lens.Lines(g) {
+			names = append(names, lineName(line))
+		}
+		if got := strings.Join(names, " "); got != want {
+			t.Errorf("%+v: got %s, want %s", lens, got, want)
+		}
+	}
+}
+
+func TestShortLabelsDiffer(t *testing.T) {
+	members := []*group.Member{{Label: "orders-worker"}, {Label: "payments-worker", Arrival: 1}, {Label: "billing-7d9f-pod3", Arrival: 2}}
+	if got := strings.Join(distinctLabels(members, 7), " "); got != "order…1 payme…2 pod3" {
+		t.Errorf("got %s", got)
+	}
+}
+
+// The ratio is WCAG's, and 4.5 its least for text.
+func TestTextStandsOutFromItsBackground(t *testing.T) {
+	luminance := func(c colour) (sum float64) {
+		for i, weight := range []float64{0.0722, 0.7152, 0.2126} {
+			channel := float64(c>>(8*i)&0xFF) / 255
+			sum += weight * math.Pow((channel+0.055)/1.055, 2.4)
+		}
+		return sum + 0.05
+	}
+	for _, theme := range []*Theme{Dark, Light} {
+		pairs := [][2]colour{{theme.warn.fg, theme.flash.bg}, {theme.page.fg, theme.flash.bg}, {theme.dim.fg, theme.cursor.bg}}
+		for _, fg := range append([]colour{theme.page.fg, theme.dim.fg, theme.calm.fg, theme.warn.fg}, theme.members...) {
+			pairs = append(pairs, [2]colour{fg, theme.page.bg})
+		}
+		for _, pair := range pairs {
+			a, b := luminance(pair[0]), luminance(pair[1])
+			if ratio := max(a, b) / min(a, b); ratio < 4.5 {
+				t.Errorf("%s: %06X on %06X is %.1f:1", theme.Name, pair[0], pair[1], ratio)
+			}
+		}
+	}
+}
+
+func BenchmarkFrame(b *testing.B) {
+	for _, size := range [][3]int{{1, 100, 20}, {20, 500, 500}} {
+		s := watched(size[0], size[1], size[2], plainNames)
+		for _, tab := range []Tab{Grid, Lag} {
+			b.Run(fmt.Sprintf("%v/%d partitions, %d members", tab, size[0]*size[1], size[2]), func(b *testing.B) {
+				frame := s.frame(200, 60)
+				frame.Theme, frame.Tab, frame.Lines, frame.Members = Dark, tab, frame.Lens.Lines(s.Main()), s.Main().Members
+				for b.Loop() {
+					Render(&s.State, frame)
+				}
+			})
+		}
+	}
+}

@@ -1,0 +1,150 @@
+package views
+
+import (
+	"fmt"
+	"time"
+
+	"partiscope/kafka/group"
+)
+
+const ms = time.Millisecond
+
+// scene is a State built from inputs, with the time that it is drawn at.
+type scene struct {
+	group.State
+	now time.Duration
+}
+
+func (s *scene) feed(after time.Duration, in group.Input) {
+	s.now += after
+	in.At = s.now
+	s.Apply(in)
+}
+
+func (s *scene) report(after time.Duration, member string, kind group.ReportKind, partitions ...int32) {
+	s.feed(after, group.Input{Report: &group.Report{
+		Group: "nums", Member: member, Kind: kind, Partitions: group.Partitions{"numbers": partitions},
+		MemberID: member, Generation: int32(len(s.Main().Rebalances)), Session: 6 * time.Second,
+	}})
+}
+
+// poll has the broker list the members with what the State says that they own.
+func (s *scene) poll(state string) {
+	poll := &group.Poll{Group: "nums", Asked: s.now, State: state, Protocol: group.Classic, ProtocolType: "consumer", Assignor: "range"}
+	for _, m := range s.Main().Members {
+		poll.Members = append(poll.Members, group.PolledMember{ID: m.Label, ClientID: m.Label, Topics: []string{"numbers"}, Assigned: m.Partitions()})
+	}
+	s.feed(0, group.Input{Poll: poll})
+}
+
+// flow lets time pass, with the lag of every partition a function of it.
+func (s *scene) flow(seconds int, partitions []group.TP, lag func(i, second int64) int64) {
+	for second := range int64(seconds) {
+		offsets := &group.Offsets{Group: s.Setup.Group}
+		for i, tp := range partitions {
+			end := 1200 + int64(s.now/time.Second)*4
+			offsets.Partitions = append(offsets.Partitions, group.PartitionOffsets{TP: tp, End: group.Known(end), Committed: group.Known(end - lag(int64(i), second))})
+		}
+		s.feed(time.Second, group.Input{Offsets: offsets})
+	}
+}
+
+func partitionsOf(topic string, n int) (list []group.TP) {
+	for p := range int32(n) {
+		list = append(list, group.TP{Topic: topic, Partition: p})
+	}
+	return list
+}
+
+// heldUp is an eager group in which D has joined, A and B have let go, and slow C
+// has not.
+func heldUp() *scene {
+	s := &scene{}
+	s.feed(0, group.Input{Setup: &group.Setup{
+		Broker: "127.0.0.1:41877", Embedded: true, Group: "nums", Topic: "numbers", Mode: group.ModeEager, Assignor: "range", Rate: 20, RevokeTime: 600 * ms,
+	}})
+	numbers := partitionsOf("numbers", 5)
+	var owned [][]int32
+	for joined, next := range [][][]int32{{{0, 1, 2, 3, 4}}, {{0, 1, 2}, {3, 4}}, {{0, 1}, {2, 3}, {4}}, nil} {
+		s.report(ms, string(rune('A'+joined)), group.ReportStarted)
+		for i, partitions := range owned {
+			s.report(0, string(rune('A'+i)), group.ReportRevoking, partitions...)
+		}
+		s.now += 600 * ms
+		for i, partitions := range owned {
+			if next != nil || i < 2 {
+				s.report(0, string(rune('A'+i)), group.ReportRevoked, partitions...)
+			}
+		}
+		if next == nil {
+			break
+		}
+		for i, partitions := range next {
+			s.report(0, string(rune('A'+i)), group.ReportAssigned, partitions...)
+		}
+		s.poll(group.StateStable)
+		s.flow(9, numbers, func(i, second int64) int64 { return (i + second) % 4 })
+		owned = next
+	}
+	s.feed(0, group.Input{Traffic: &group.Traffic{Produced: 2, Processed: []group.Message{
+		{TP: numbers[4], Offset: 7, Value: "8", Group: "nums", Member: "C"}, {TP: numbers[4], Offset: 7, Value: "8", Group: "nums", Member: "C"},
+	}}})
+	s.flow(1, numbers, func(i, _ int64) int64 { return 27 - i })
+	s.poll(group.StatePreparing)
+	return s
+}
+
+// watched is a KIP-848 group that others run, with names made by name. Member 0
+// has been asked for a partition and has not let go.
+func watched(topics, partitions, members int, name func(kind string, n int) string) *scene {
+	s := &scene{}
+	s.feed(0, group.Input{Setup: &group.Setup{
+		Broker: name("broker", 0), Group: name("group", 0), Began: time.Date(2026, 3, 1, 2, 30, 0, 0, time.UTC), Interval: 100 * ms, OffsetsInterval: time.Second,
+	}})
+	var all []group.TP
+	var names []string
+	for t := range topics {
+		names = append(names, name("topic", t))
+		all = append(all, partitionsOf(names[t], partitions)...)
+	}
+	describe := func(epoch int32) group.Input {
+		poll := &group.Poll{Group: s.Setup.Group, Asked: s.now, State: group.StateStable, Protocol: group.Consumer, ProtocolType: "consumer", Assignor: "uniform", Epoch: epoch, AssignmentEpoch: epoch}
+		for m := range members {
+			poll.Members = append(poll.Members, group.PolledMember{
+				ID: fmt.Sprint(m), ClientID: name("client", m), Host: name("host", m), Topics: names, Epoch: epoch, Assigned: group.Partitions{}, Target: group.Partitions{},
+			})
+		}
+		for i, tp := range all {
+			if i == 0 && epoch > 1 {
+				poll.State, poll.Members[0].Epoch = "Reconciling", 1
+				poll.Members[members-1].Target.Add(tp)
+				continue
+			}
+			poll.Members[i%members].Assigned.Add(tp)
+			poll.Members[i%members].Target.Add(tp)
+		}
+		return group.Input{Poll: poll}
+	}
+	s.feed(0, describe(1))
+	s.flow(45, all, func(i, second int64) int64 { return i % 3 * second })
+	s.feed(0, describe(1))
+	s.feed(100*ms, describe(2))
+	s.now += 300 * ms
+	return s
+}
+
+func plainNames(kind string, n int) string { return fmt.Sprintf("%s-%d", kind, n) }
+
+func hostileNames(kind string, n int) string {
+	return fmt.Sprintf("%s\x1b[2J\x1b]0;x\a\n日本語🙂e\u0301\u202e\u009b%d", kind, n)
+}
+
+func (s *scene) frame(width, height int) Frame {
+	frame := Frame{Width: width, Height: height, Now: s.now, Theme: Mono, Keys: []Key{
+		{Section: "Members", Name: "a", Help: "add a consumer", Hint: "add", Rank: 1}, {Section: "Looking", Name: "q", Help: "quit", Hint: "quit"},
+	}}
+	if members := s.Main().Members; len(members) > 0 {
+		frame.Member = members[len(members)-1]
+	}
+	return frame
+}
