@@ -8,6 +8,9 @@ import (
 	"time"
 )
 
+// This file says who is to blame for a rebalance: what set it off, and who held
+// it up.
+
 // CauseKind is a reason for a rebalance, in the words shown to the user.
 type CauseKind string
 
@@ -45,22 +48,37 @@ func causeBy(kind CauseKind, m *Member) Cause {
 // expect notes something that may set a rebalance off, in case one follows.
 func (g *Group) expect(cause Cause) {
 	cause.at = g.now()
+	if g.stale(cause) {
+		return
+	}
 	if open := g.Open(); open != nil {
 		open.blame(cause)
 		return
 	}
-	g.pending = append(without(g.pending, func(c Cause) bool { return c.same(cause) || c.expired(g.now()) }), cause)
+	g.pending = append(without(g.pending, func(c Cause) bool { return c.same(cause) || g.stale(c) }), cause)
 }
 
 func (c Cause) same(other Cause) bool { return c.Kind == other.Kind && c.Name == other.Name }
 
-func (c Cause) expired(now time.Duration) bool {
-	return c.Kind == CauseRestarted && now-c.at > restartEcho
+// stale reports whether an expected cause can no longer set a rebalance off.
+func (g *Group) stale(c Cause) bool {
+	if c.Kind == CausePartitions {
+		// A member that names no topics may be reading this one by a pattern.
+		return !slices.ContainsFunc(g.Members, func(m *Member) bool {
+			return len(m.Topics) == 0 || slices.Contains(m.Topics, c.Name)
+		})
+	}
+	return c.Kind == CauseRestarted && g.now()-c.at > restartEcho
 }
 
 func (r *Rebalance) blame(cause Cause) {
 	if cause.Kind == CauseMode {
 		r.Causes = without(r.Causes, func(c Cause) bool { return c.Kind == CauseMode })
+	}
+	// A restart seldom sets a rebalance off, so an earlier one yields to any
+	// other explanation.
+	if cause.Kind != CauseRestarted {
+		r.Causes = slices.DeleteFunc(r.Causes, func(c Cause) bool { return c.Kind == CauseRestarted && c.at < r.Start })
 	}
 	if len(r.Causes) < keptCauses && !slices.ContainsFunc(r.Causes, cause.same) {
 		r.Causes = append(r.Causes, cause)
@@ -108,4 +126,113 @@ func Names(names []string, plural string) string {
 		return strings.Join(names[:n-1], ", ") + " and " + names[n-1]
 	}
 	return strings.Join(names, "")
+}
+
+// noteWaits keeps track of who holds the open rebalance up, and for how long.
+func (g *Group) noteWaits() {
+	open := g.Open()
+	if open == nil {
+		return
+	}
+	var longest time.Duration
+	var slowest []string
+	for _, m := range open.Blockers {
+		switch waited := g.now() - open.blocking[m]; {
+		case waited > longest:
+			longest, slowest = waited, []string{m.Label}
+		case waited == longest:
+			slowest = append(slowest, m.Label)
+		}
+	}
+	open.waitedFor(slowest, longest)
+
+	awaited := g.awaitedForRows(open)
+	blocking := map[*Member]time.Duration{}
+	open.Blockers = nil
+	for _, m := range g.Members {
+		if awaited[m] || g.blocks(m) {
+			since, ok := open.blocking[m]
+			if !ok {
+				since = g.now()
+			}
+			blocking[m] = since
+			open.Blockers = append(open.Blockers, m)
+		}
+	}
+	open.blocking = blocking
+}
+
+func (r *Rebalance) waitedFor(labels []string, waited time.Duration) {
+	if len(labels) > 0 && waited > r.Waited {
+		r.WaitedFor, r.Waited = Names(labels, "members"), waited
+	}
+}
+
+// blocks reports whether the rebalance cannot end until m acts or is removed.
+func (g *Group) blocks(m *Member) bool {
+	switch {
+	case m.Phase == Revoking:
+		return true
+	case g.Protocol == Consumer:
+		return m.listed && m.Behind && (m.Frozen || m.Silent() || !m.Local)
+	}
+	// One that froze after asking to join again is not being waited for.
+	return m.listed && g.State == StatePreparing && (m.Silent() || m.Frozen && m.Phase == Active)
+}
+
+// awaitedForRows finds the outside members that only a partition gives away as
+// holding the rebalance up.
+func (g *Group) awaitedForRows(open *Rebalance) map[*Member]bool {
+	awaited := map[*Member]bool{}
+	if g.Protocol == Consumer {
+		// One that is away has no epoch to be behind with.
+		for _, row := range g.Rows {
+			if row.Target != nil && row.Holding == Silent && !row.Owner.Local {
+				awaited[row.Owner] = true
+			}
+		}
+	} else if g.State == StateStable && !g.Eager() {
+		// The second cooperative round starts when one of those that had to give
+		// something up has done so.
+		for row := range open.stopped {
+			if m := row.Previous; row.Owner == nil && m != nil && m.listed && !m.Local && slices.Contains(m.Topics, row.Topic) {
+				awaited[m] = true
+			}
+		}
+	}
+	return awaited
+}
+
+// noteHoldouts must see a reply before it is applied. A classic coordinator does
+// not say who has yet to join again, but a round that ends just as a member is
+// dropped was waiting for that member.
+func (g *Group) noteHoldouts(p *Poll) {
+	open := g.Open()
+	if open == nil || g.State != StatePreparing || p.State == StatePreparing || len(p.Members) == 0 {
+		return
+	}
+	var dropped []string
+	for _, m := range g.Members {
+		stays := func(polled PolledMember) bool {
+			return polled.ID == m.ID || m.InstanceID != "" && polled.InstanceID == m.InstanceID
+		}
+		if m.listed && !m.Local && m.Phase != Joining && !slices.ContainsFunc(p.Members, stays) {
+			dropped = append(dropped, m.Label)
+		}
+	}
+	open.waitedFor(dropped, g.now()-max(g.StateSince, open.seenSince))
+}
+
+// forgetWaits keeps a gap in the polls from being blamed on an outside member.
+func (g *Group) forgetWaits() {
+	open := g.Open()
+	if open == nil {
+		return
+	}
+	open.seenSince = g.now()
+	for m := range open.blocking {
+		if !m.Local {
+			open.blocking[m] = g.now()
+		}
+	}
 }

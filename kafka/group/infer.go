@@ -3,42 +3,85 @@ package group
 import "slices"
 
 // infer works out from a reply what the members that report nothing have given
-// up and been given. In-process members speak for themselves.
-func (g *Group) infer(p *Poll, seen []sighting, membersChanged bool) {
-	if p.Protocol == Consumer {
-		g.aim(seen)
-	}
-	outsiders := without(seen, func(s sighting) bool { return s.Local })
+// up and been given. In-process members speak for themselves. Rebalanced means
+// that the reply differs from the last in a way that takes a rebalance.
+func (g *Group) infer(p *Poll, seen []sighting, rebalanced, eager bool) {
+	g.aim(seen)
 	if p.Protocol == Classic && !p.quiet() {
-		g.stopEagerWorld(outsiders)
+		if eager {
+			g.stopTheWorld(seen)
+		}
 		return
 	}
-	var moving []sighting
-	for _, s := range outsiders {
-		if !g.holdsExactly(s.Member, s.polled.Assigned) || s.Phase != Active || s.Epoch == EpochAway {
-			moving = append(moving, s)
-		}
+	moving := g.moving(seen)
+	if len(moving) > 0 && p.Protocol == Classic && g.dropShared(seen) {
+		moving = g.moving(seen)
 	}
 	// An eager group revokes everything even when no poll caught it doing so.
-	reassigned := p.Asked > g.lastReportAt && slices.ContainsFunc(moving, func(s sighting) bool { return s.Phase == Active })
-	if g.Eager() && (membersChanged || reassigned) {
-		g.stopEagerWorld(outsiders)
-		moving = outsiders
+	reassigned := p.Asked >= g.lastReportAt && slices.ContainsFunc(moving, func(s sighting) bool { return s.Phase == Active })
+	if eager && (rebalanced || reassigned) {
+		g.stopTheWorld(seen)
+		moving = g.moving(seen)
 	}
 	for _, s := range moving {
-		g.inferRevoked(s, p)
+		g.inferRevoked(s)
 	}
+	open := g.Open()
 	for _, s := range moving {
-		g.inferAssigned(s, p)
+		if open != nil && open.ownersUnknown && s.Phase == Waiting && !eager {
+			g.adoptRows(s) // it may have held these all along
+			g.emitPartitions(EventPresent, s.Member, s.Rows(), Inferred)
+		} else {
+			g.inferAssigned(s, p)
+		}
 	}
 }
 
-func (g *Group) stopEagerWorld(outsiders []sighting) {
-	if !g.Eager() {
-		return
+// moving lists the outside members that are not as the reply describes them.
+func (g *Group) moving(seen []sighting) (moving []sighting) {
+	for _, s := range seen {
+		if !s.Local && (s.Phase != s.restingPhase() || !g.holdsExactly(s.Member, s.polled.Assigned)) {
+			moving = append(moving, s)
+		}
 	}
-	for _, s := range outsiders {
-		if s.Phase == Active {
+	return moving
+}
+
+// restingPhase is the phase of an outside member that has its assignment.
+func (s sighting) restingPhase() Phase {
+	if s.Epoch == EpochAway {
+		return Away
+	}
+	return Active
+}
+
+// dropShared leaves one owner, the present one if it can, to each partition that
+// a custom assignor gave to several members. They would otherwise take it from
+// each other at every poll. It reports whether there was any such partition.
+func (g *Group) dropShared(seen []sighting) (shared bool) {
+	owners := map[*Row]*Member{}
+	for _, s := range seen {
+		for _, row := range g.rowsOf(s.polled.Assigned) {
+			shared = shared || owners[row] != nil
+			if owners[row] == nil || row.Owner == s.Member {
+				owners[row] = s.Member
+			}
+		}
+	}
+	if !shared {
+		return false
+	}
+	for i, s := range seen {
+		polled := *s.polled
+		polled.Assigned = partitionsOf(without(g.rowsOf(polled.Assigned), func(row *Row) bool { return owners[row] != s.Member }))
+		seen[i].polled = &polled
+	}
+	return true
+}
+
+func (g *Group) stopTheWorld(seen []sighting) {
+	for _, s := range seen {
+		if !s.Local && s.Phase == Active {
 			g.begin()
 			g.revokeAtOnce(s.Member, s.Rows())
 			g.setPhase(s.Member, Waiting)
@@ -46,7 +89,7 @@ func (g *Group) stopEagerWorld(outsiders []sighting) {
 	}
 }
 
-func (g *Group) inferRevoked(s sighting, p *Poll) {
+func (g *Group) inferRevoked(s sighting) {
 	kept := map[*Row]bool{}
 	for _, row := range g.rowsOf(s.polled.Assigned) {
 		kept[row] = true
@@ -56,24 +99,29 @@ func (g *Group) inferRevoked(s sighting, p *Poll) {
 		return
 	}
 	g.begin()
+	// What was kept for a static member was given up when it went away.
+	g.lose(s.Member, without(dropped, func(row *Row) bool { return row.Holding != Silent }), Inferred)
 	g.revoke(s.Member, dropped, Inferred)
 	// Under KIP-848 a partition leaves the assignment when the member is asked
 	// for it. Only the member's epoch catching up shows that it has let go.
-	if p.Protocol == Classic || !s.Behind {
+	if !s.Behind {
 		g.release(s.Member, dropped)
 	}
 }
 
 func (g *Group) inferAssigned(s sighting, p *Poll) {
+	// A slow reply never overrides a newer callback.
+	rows := without(g.rowsOf(s.polled.Assigned), func(row *Row) bool { return row.reportedAt > p.Asked })
 	if s.Epoch == EpochAway {
-		if s.Phase != Away {
-			g.revoke(s.Member, s.Rows(), Inferred)
+		g.assign(s.Member, without(rows, func(row *Row) bool { return row.Owner == s.Member }), Inferred)
+		g.revoke(s.Member, s.Rows(), Inferred)
+		if s.Phase == Away {
+			g.silence(s.Member)
+		} else {
 			g.goSilent(s.Member, Away, Inferred)
 		}
 		return
 	}
-	// A slow reply never overrides a newer callback.
-	rows := without(g.rowsOf(s.polled.Assigned), func(row *Row) bool { return row.reportedAt > p.Asked })
 	g.assign(s.Member, rows, Inferred)
 	if s.releasing() {
 		g.setPhase(s.Member, Revoking)

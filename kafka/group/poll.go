@@ -9,6 +9,10 @@ import (
 // before concluding that its request never reached the broker.
 const neverListed = time.Second
 
+// longestBlink is the longest wait between two replies that still lets a
+// rebalance be timed.
+const longestBlink = time.Second
+
 // sighting pairs a member with the broker's description of it.
 type sighting struct {
 	*Member
@@ -16,10 +20,16 @@ type sighting struct {
 }
 
 func (g *Group) applyPoll(p *Poll) {
-	g.PolledAt = g.now()
-	g.setTrouble(&g.pollTrouble, "")
 	before := g.lastPoll
-	g.lastPoll = p
+	gap := before != nil && g.now()-g.PolledAt > longestBlink
+	g.PolledAt, g.lastPoll = g.now(), p
+	g.setTrouble(&g.pollTrouble, "")
+	if gap {
+		g.forgetWaits()
+	} else {
+		g.noteHoldouts(p)
+	}
+	wasEager, assignor := g.Eager(), g.Assignor
 	g.describe(p)
 
 	seen := g.match(p)
@@ -31,7 +41,13 @@ func (g *Group) applyPoll(p *Poll) {
 	}
 	changed := g.noteArrivals(p, seen)
 	changed = g.noteDepartures(p) || changed
-	g.infer(p, seen, changed)
+	changed = changed || before != nil && g.Assignor != assignor
+	// A member that offers an eager assignor is eager whichever one is chosen, so
+	// the rebalance that changes the assignor is eager if either of the two is.
+	g.infer(p, seen, changed, p.Protocol == Classic && (wasEager || g.Eager()))
+	if open := g.Open(); open != nil && open.Estimated && gap {
+		open.Partial = true
+	}
 	g.noteWaits()
 	g.settle(p, seen)
 	g.dropLingering()
@@ -40,6 +56,10 @@ func (g *Group) applyPoll(p *Poll) {
 // describe takes over what the reply says of the group as a whole.
 func (g *Group) describe(p *Poll) {
 	if len(p.Members) > 0 || g.Protocol == "" {
+		if g.Protocol != p.Protocol {
+			// Both protocols have an assignor named range, and only one is eager.
+			g.Assignor, g.Generation = "", 0
+		}
 		g.Protocol, g.ProtocolType = p.Protocol, p.ProtocolType
 	}
 	if p.Assignor != "" {
@@ -128,15 +148,24 @@ func (g *Group) adopt(p *Poll, seen []sighting) {
 	for _, s := range seen {
 		s.announced, s.Phase = true, Waiting
 		if p.Protocol == Consumer || p.quiet() {
-			s.Phase = Active
-			for _, row := range g.rowsOf(s.polled.Assigned) {
-				g.hold(row, s.Member, Owned)
-				row.Adopted = true
-			}
+			g.adoptRows(s)
 		}
 	}
 	if !g.converged(p, seen) {
 		g.begin()
+		g.Open().Partial, g.Open().ownersUnknown = true, p.Protocol == Classic
+	}
+}
+
+func (g *Group) adoptRows(s sighting) {
+	g.setPhase(s.Member, s.restingPhase())
+	holding := Owned
+	if s.Phase == Away {
+		holding = Silent
+	}
+	for _, row := range g.rowsOf(s.polled.Assigned) {
+		g.hold(row, s.Member, holding)
+		row.Adopted, row.givenUp = true, s.Phase == Away
 	}
 }
 
@@ -144,7 +173,10 @@ func (g *Group) adopt(p *Poll, seen []sighting) {
 func (g *Group) noteArrivals(p *Poll, seen []sighting) (changed bool) {
 	for _, s := range seen {
 		if topics := s.polled.Topics; len(topics) > 0 {
-			if len(s.Topics) > 0 && !slices.Equal(topics, s.Topics) {
+			// A classic coordinator takes a static member back with no rebalance,
+			// even if it now asks for other topics.
+			ignored := s.returning && p.Protocol == Classic && g.Open() == nil
+			if len(s.Topics) > 0 && !slices.Equal(topics, s.Topics) && !ignored {
 				g.begin(causeBy(CauseSubscription, s.Member))
 				changed = true
 			}
@@ -159,8 +191,11 @@ func (g *Group) noteArrivals(p *Poll, seen []sighting) (changed bool) {
 		}
 		if s.Local {
 			g.succeed(s.Member)
-		} else if s.returning {
+		} else if s.returning || s.Phase == Away && s.Epoch != EpochAway {
 			g.returned(s.Member, Inferred)
+			if s.Phase == Away {
+				g.setPhase(s.Member, Joining)
+			}
 		}
 		if !s.announced {
 			g.announce(s.Member, Inferred)
@@ -176,7 +211,7 @@ func (g *Group) noteDepartures(p *Poll) (changed bool) {
 		if m.listed || m.Phase == Gone || m.Phase == Stopping {
 			continue
 		}
-		if m.knownSince == 0 || p.Asked < m.knownSince {
+		if m.Local && (m.knownSince == 0 || p.Asked < m.knownSince) {
 			if m.Silent() && m.knownSince == 0 && p.Asked > m.Since+neverListed {
 				g.depart(m, CauseTimedOut, Inferred)
 				g.setPhase(m, Gone)
