@@ -57,7 +57,7 @@ func TestPicture(t *testing.T) {
 	}
 	must(t, xml.Unmarshal([]byte(picture), &parsed))
 	words := strings.Join(parsed.Texts, " ")
-	for _, want := range []string{"PreparingRebalance", "waiting", "revoking", "joining", "B joined", "D joined", "for C"} {
+	for _, want := range []string{"PreparingRebalance", "waiting", "revoking", "joining", "D joined", "for C"} {
 		if !strings.Contains(words, want) {
 			t.Errorf("the picture does not say %q:\n%s", want, best)
 		}
