@@ -106,6 +106,7 @@ func askOn[R any](c *Client, on line, request func(*sarama.Broker) (R, error)) (
 		c.versions.delete(on.address) // it may come back as another release
 		var timeout interface{ Timeout() bool }
 		if again || !wasOpen || errors.As(err, &timeout) && timeout.Timeout() {
+			c.avoid(on.address)
 			return response, c.settings.Explain(on.address, err)
 		}
 	}
@@ -135,6 +136,15 @@ func (c *Client) prefer(address string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.contacts = slices.Insert(slices.DeleteFunc(c.contacts, func(a string) bool { return a == address }), 0, address)
+}
+
+// avoid makes a broker that has just failed the last one to ask.
+func (c *Client) avoid(address string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if i := slices.Index(c.contacts, address); i >= 0 {
+		c.contacts = append(slices.Delete(c.contacts, i, i+1), address)
+	}
 }
 
 // meet makes the cluster's brokers the ones to fall back on, after the last

@@ -99,8 +99,8 @@ var topicProblems = map[sarama.KError]string{
 
 // leaderState is how a leader has been answering on one line.
 type leaderState struct {
-	// busy means that it still owes a reply, so asking again would only queue.
-	busy bool
+	// askedAt is set while it owes a reply.
+	askedAt time.Time
 	// late means that its last reply did not come in time.
 	late bool
 }
@@ -123,9 +123,12 @@ func (c *Client) askLeaders(led map[string][]*group.PartitionOffsets, starts boo
 	for address, rows := range led {
 		for _, offsets := range which {
 			on, was := line{address, offsets}, leaderState{}
-			c.leaders.update(on, func(s leaderState) leaderState { was, s.busy = s, true; return s })
-			if was.busy {
-				continue
+			c.leaders.update(on, func(s leaderState) leaderState {
+				was = s
+				return leaderState{cmp.Or(s.askedAt, time.Now()), s.late}
+			})
+			if !was.askedAt.IsZero() && (was.late || time.Since(was.askedAt) >= patience/2) {
+				continue // to ask again would only queue behind the reply it owes
 			}
 			if owed++; !was.late {
 				owedByPrompt++

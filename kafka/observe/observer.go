@@ -2,7 +2,6 @@ package observe
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"sync"
@@ -17,6 +16,9 @@ const (
 	// startsInterval is how often log start offsets are read. They move only
 	// when retention runs.
 	startsInterval = 5 * time.Second
+	// brokersInterval is how often the other brokers' addresses are learned, for
+	// the day that the coordinator and the bootstrap broker are both gone.
+	brokersInterval = 5 * time.Minute
 	// leaderPatience keeps one hung leader from delaying every other row.
 	leaderPatience = 900 * time.Millisecond
 	longestBackoff = 2 * time.Second
@@ -67,12 +69,17 @@ func (o *Observer) pollGroup(ctx context.Context, client *Client) {
 	defer client.Close()
 	tried := sync.OnceFunc(func() { close(o.described) })
 	defer tried()
-	o.repeat(ctx, o.config.Interval, false, func() error {
+	interval := o.config.Interval
+	o.repeat(ctx, client, &interval, false, func() error {
 		defer tried()
 		asked := o.sink.Now()
 		poll, err := client.Describe(o.config.Group)
 		if err != nil {
 			return err
+		}
+		// To believe that a group has no members takes two requests, not one.
+		if interval = o.config.Interval; len(poll.Members) == 0 {
+			interval += interval / 2
 		}
 		poll.Asked = asked
 		// A rebalancing classic group shows no topics, but still reads them.
@@ -89,7 +96,7 @@ func (o *Observer) pollOffsets(ctx context.Context, client *Client) {
 	<-o.described
 	starts := map[group.TP]group.Offset{}
 	var startsAt time.Time
-	o.repeat(ctx, o.config.OffsetsInterval, true, func() error {
+	o.repeat(ctx, client, &o.config.OffsetsInterval, true, func() error {
 		query := OffsetsQuery{
 			Group: o.config.Group, Topics: slices.Concat(o.config.Topics, *o.topics.Load()),
 			Starts: time.Since(startsAt) > startsInterval, Patience: leaderPatience,
@@ -100,37 +107,50 @@ func (o *Observer) pollOffsets(ctx context.Context, client *Client) {
 		}
 		if query.Starts && len(offsets.Partitions) > 0 {
 			startsAt = time.Now()
-			clear(starts)
 		}
-		for i := range offsets.Partitions {
-			if p := &offsets.Partitions[i]; query.Starts {
-				starts[p.TP] = p.Start
-			} else {
-				p.Start = starts[p.TP]
-			}
+		if keepStarts(offsets.Partitions, starts); len(starts) > len(offsets.Partitions) {
+			clear(starts) // some are of partitions that no longer concern the group
+			keepStarts(offsets.Partitions, starts)
 		}
 		o.sink.Feed(group.Input{Offsets: offsets})
 		return nil
 	})
 }
 
-// repeat calls poll until ctx ends. A broker that is slow, or that throttles
-// (Sarama waits that out inside the call), gets at least as much rest as work.
-func (o *Observer) repeat(ctx context.Context, interval time.Duration, offsets bool, poll func() error) {
-	backoff, lastGood := interval, time.Now()
+// keepStarts notes the log starts that rows have, and gives the last known to the
+// rest. A start only grows, so an old one understates what was deleted.
+func keepStarts(rows []group.PartitionOffsets, starts map[group.TP]group.Offset) {
+	for i := range rows {
+		if row := &rows[i]; row.Start.Known {
+			starts[row.TP] = row.Start
+		} else if last := starts[row.TP]; !row.End.Known || last.N <= row.End.N { // or else the topic is a new one
+			row.Start = last
+		}
+	}
+}
+
+// repeat calls poll until ctx ends, at a pace that poll may change. A broker that
+// is slow, or that throttles (Sarama waits that out inside the call), gets at
+// least as much rest as work.
+func (o *Observer) repeat(ctx context.Context, client *Client, pace *time.Duration, offsets bool, poll func() error) {
+	backoff, lastGood := *pace, time.Now()
+	var metAt time.Time
 	for {
 		began := time.Now()
 		err := poll()
-		took := time.Since(began)
+		took, interval := time.Since(began), *pace
 		rest := max(interval-took, min(took, longestBackoff))
 		if ctx.Err() != nil {
 			return
 		}
-		var refusal *GroupError
 		switch {
 		case err == nil:
 			backoff, lastGood = interval, time.Now()
-		case errors.As(err, &refusal) && refusal.Passing() && time.Since(lastGood) < passingTrouble:
+			if time.Since(metAt) > brokersInterval {
+				metAt = time.Now()
+				_, _ = client.nodes() // if the broker is in trouble, the next poll tells
+			}
+		case Passing(err) && time.Since(lastGood) < passingTrouble:
 		default:
 			o.sink.Feed(group.Input{Trouble: &group.Trouble{Group: o.config.Group, Text: err.Error(), Offsets: offsets}})
 			backoff = max(interval, min(2*backoff, longestBackoff))

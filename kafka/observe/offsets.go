@@ -94,12 +94,14 @@ func (c *Client) Offsets(query OffsetsQuery) (*group.Offsets, error) {
 
 func (c *Client) offsets(query OffsetsQuery) ([]group.PartitionOffsets, commits, error) {
 	// Commits first: an end read earlier could lie behind a newer commit.
+	began := time.Now()
 	found, err := c.commits(query.Group)
 	if err != nil {
 		return nil, nil, err
 	}
 	topics := found.withTopics(query.Topics)
-	logs, err := c.readLogs(topics, query.Starts, query.Patience)
+	// Where every reply is slow, as over a long link, a slow leader is not hung.
+	logs, err := c.readLogs(topics, query.Starts, max(query.Patience, 2*time.Since(began)))
 	if err != nil {
 		return nil, nil, err
 	}

@@ -1,0 +1,196 @@
+package observe_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+	"github.com/twmb/franz-go/pkg/kversion"
+
+	"partiscope/kafka/group"
+	"partiscope/kafka/observe/observetest"
+)
+
+func TestFourMembersOnThreePartitions(t *testing.T) {
+	t.Parallel()
+	for protocol, options := range map[group.Protocol][]kgo.Opt{group.Classic: nil, group.Consumer: {kgo.ServerSideBalancer()}} {
+		t.Run(string(protocol), func(t *testing.T) {
+			t.Parallel()
+			c := observetest.Start(t)
+			c.Topic("t", 3, 0)
+			f := watch(t, c)
+			f.poll(group.StateDead, 0) // a group that is missing is waited for
+			for i := range 4 {
+				c.Consume("g", fmt.Sprint("c", i), []string{"t"}, options...)
+			}
+			poll := f.await("three owners and an idle member", func(i group.Input) bool {
+				if i.Poll == nil || i.Poll.State != group.StateStable {
+					return false
+				}
+				var shares []int
+				for _, m := range i.Poll.Members {
+					shares = append(shares, m.Assigned.Len())
+				}
+				slices.Sort(shares)
+				return slices.Equal(shares, []int{0, 1, 1, 1})
+			}).Poll
+			equal(t, "protocol", poll.Protocol, protocol)
+			equal(t, "has an epoch", poll.Epoch > 0, protocol == group.Consumer)
+			for i, m := range poll.Members {
+				equal(t, "client id", m.ClientID, fmt.Sprint("c", i))
+				equal(t, "topics", m.Topics, []string{"t"})
+				if protocol == group.Consumer {
+					equal(t, "target", m.Target, m.Assigned)
+					equal(t, "member epoch", m.Epoch, poll.AssignmentEpoch)
+				}
+			}
+			f.offsets("t/0 - 0..0", "t/1 - 0..0", "t/2 - 0..0")
+			f.never("trouble", isTrouble)
+		})
+	}
+}
+
+func TestOffsetsAreFedAsTheyAre(t *testing.T) {
+	t.Parallel()
+	c := observetest.Start(t)
+	c.Topic("t", 3, 10)
+	c.Topic("old", 1, 2)
+	c.Topic("txn", 1, 0)
+	c.Transact("txn")
+	observetest.Must(t, c.DeleteRecords("t", 2, 6))
+	c.Commit("g", "t", observetest.None, 25, 1)
+	c.Commit("g", "old", 1)
+	c.Commit("g", "txn", 1)
+	c.Own("g", "t", 0, 1, 2)
+	watch(t, c).offsets("old/0 1 0..2", "t/0 - 0..10", "t/1 25 0..10", "t/2 1 6..10", "txn/0 1 0..2")
+}
+
+func TestCommitsAdvanceWithoutMembers(t *testing.T) {
+	t.Parallel()
+	c := observetest.Start(t)
+	c.Topic("t", 1, 10)
+	c.Commit("g", "t", 2)
+	f := watch(t, c)
+	f.offsets("t/0 2 0..10")
+	c.Commit("g", "t", 5)
+	f.offsets("t/0 5 0..10")
+	f.poll(group.StateEmpty, 0)
+}
+
+func TestMemberBytes(t *testing.T) {
+	t.Parallel()
+	subscription, assignment := observetest.Subscription("t"), observetest.Assignment("t", 1, 0)
+	for name, test := range map[string]struct {
+		protocolType         string
+		metadata, assignment []byte
+		topics               []string
+		assigned             []group.TP
+	}{
+		"empty":     {"consumer", subscription, nil, []string{"t"}, []group.TP{}},
+		"cut short": {"consumer", subscription[:7], assignment[:14], nil, []group.TP{}},
+		"newer":     {"consumer", observetest.Newer(subscription), observetest.Newer(assignment), []string{"t"}, []group.TP{{Topic: "t"}, {Topic: "t", Partition: 1}}},
+		"connect":   {"connect", subscription, assignment, nil, []group.TP{}},
+		"sr":        {"sr", []byte(`{"host":"a"}`), []byte(`{"error":0}`), nil, []group.TP{}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := observetest.Start(t)
+			c.Join("g", test.protocolType, test.metadata, test.assignment)
+			poll := watch(t, c).poll(group.StateStable, 1)
+			equal(t, "protocol type", poll.ProtocolType, test.protocolType)
+			equal(t, "topics", poll.Members[0].Topics, test.topics)
+			equal(t, "assigned", poll.Members[0].Assigned.Sorted(), test.assigned)
+		})
+	}
+}
+
+func TestShareAndStreamsGroupsAreNotDead(t *testing.T) {
+	t.Parallel()
+	for groupType, start := range map[string]func(*observetest.Cluster){
+		group.TypeShare:   func(c *observetest.Cluster) { c.Share("g", "app", "t") },
+		group.TypeStreams: func(c *observetest.Cluster) { c.PretendStreams("g") },
+	} {
+		t.Run(groupType, func(t *testing.T) {
+			t.Parallel()
+			c := observetest.Start(t)
+			c.Topic("t", 1, 0)
+			start(c)
+			client := clientOf(t, c)
+			observetest.Eventually(t, "the member", func() bool {
+				listings := filled(t, client)
+				return len(listings) == 1 && listings[0].Members == 1 && listings[0].Type == groupType
+			})
+			f := watch(t, c)
+			for range 3 {
+				poll := f.poll(group.StateStable, 1)
+				equal(t, "protocol type", poll.ProtocolType, groupType)
+				equal(t, "client id", poll.Members[0].ClientID, "app")
+				equal(t, "partitions", poll.Members[0].Assigned.Len(), 0)
+			}
+			f.offsets()
+			f.never("Dead or trouble", func(i group.Input) bool { return isTrouble(i) || i.Poll != nil && i.Poll.State == group.StateDead })
+		})
+	}
+}
+
+func TestMissingGroupTurnsOutToBeAShareGroup(t *testing.T) {
+	t.Parallel()
+	c := observetest.Start(t)
+	c.Topic("t", 1, 0)
+	f := watch(t, c)
+	f.poll(group.StateDead, 0)
+	c.Share("g", "app", "t")
+	equal(t, "protocol type", f.poll(group.StateStable, 1).ProtocolType, group.TypeShare)
+}
+
+func TestForbiddenGroupIsTrouble(t *testing.T) {
+	t.Parallel()
+	c := quietCluster(t)
+	fault := c.Fault(kfake.Fault{Group: "g", Err: kerr.GroupAuthorizationFailed, Count: -1})
+	f := watch(t, c)
+	f.trouble(false, "grant Describe on the group")
+	fault.Remove()
+	f.poll(group.StateStable, 1)
+	f.neverEmpty()
+}
+
+func TestOldBrokers(t *testing.T) {
+	t.Parallel()
+	for name, versions := range map[string]*kversion.Versions{
+		"0.11": kversion.V0_11_0(), "1.1": kversion.V1_1_0(), "2.3": kversion.V2_3_0(), "2.8": kversion.V2_8_0(), "3.7": kversion.V3_7_0(),
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := observetest.Start(t, kfake.MaxVersions(versions))
+			settle(c)
+			c.Commit("h", "t", 1)
+			f := watch(t, c)
+			equal(t, "partitions", f.poll(group.StateStable, 1).Members[0].Assigned, group.Partitions{"t": {0, 1, 2}})
+			f.offsets(healthy...)
+			f.never("trouble", isTrouble)
+
+			listings := filled(t, clientOf(t, c))
+			equal(t, "groups", len(listings), 2)
+			equal(t, "g", listings[0], group.Listing{
+				Name: "g", State: "Stable", Protocol: group.Classic, ProtocolType: listings[0].ProtocolType, Type: "classic", Assignor: "range",
+				Members: 1, MembersKnown: true, Lag: group.Total{Sum: 6, Counted: 3},
+			})
+			equal(t, "lag of h", listings[1].Lag, group.Total{Sum: 9, Counted: 1, Unknown: 2})
+		})
+	}
+}
+
+// Kafka 3.9 lists the KIP-848 API, and refuses it.
+func TestRefusedConsumerAPIFallsBack(t *testing.T) {
+	t.Parallel()
+	c := quietCluster(t)
+	c.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.ConsumerGroupDescribe}, Err: kerr.UnsupportedVersion, Count: -1})
+	equal(t, "protocol", watch(t, c).poll(group.StateStable, 1).Protocol, group.Classic)
+	speaks, err := clientOf(t, c).SpeaksConsumerProtocol("g")
+	observetest.Must(t, err)
+	equal(t, "speaks KIP-848", speaks, false)
+}

@@ -1,0 +1,167 @@
+package observe_test
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"go.uber.org/goleak"
+
+	"partiscope/kafka/group"
+	"partiscope/kafka/observe"
+	"partiscope/kafka/observe/observetest"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+// feed is an Observer of the group g, and all that it has fed.
+type feed struct {
+	*observe.Observer
+	t     *testing.T
+	began time.Time
+	// next is the first input that await will look at.
+	next int
+
+	mu     sync.Mutex
+	inputs []group.Input
+}
+
+func watch(t *testing.T, c *observetest.Cluster, topics ...string) *feed {
+	return watchWith(t, c, observe.Config{Group: "g", Topics: topics, Interval: 20 * time.Millisecond, OffsetsInterval: 50 * time.Millisecond})
+}
+
+func watchWith(t *testing.T, c *observetest.Cluster, config observe.Config) *feed {
+	f := &feed{t: t, began: time.Now()}
+	f.Observer = observe.Start(c.Settings(), config, f)
+	t.Cleanup(f.Stop)
+	return f
+}
+
+func (f *feed) Now() time.Duration { return time.Since(f.began) }
+
+func (f *feed) Feed(input group.Input) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	input.At = f.Now()
+	f.inputs = append(f.inputs, input)
+}
+
+func (f *feed) all() []group.Input {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return slices.Clip(f.inputs)
+}
+
+// await returns the next input that is wanted.
+func (f *feed) await(what string, want func(group.Input) bool) (found group.Input) {
+	f.t.Helper()
+	var last string
+	defer func() {
+		if f.t.Failed() {
+			f.t.Log("last seen:", last)
+		}
+	}()
+	observetest.Eventually(f.t, what, func() bool {
+		for _, found = range f.all()[f.next:] {
+			if f.next++; want(found) {
+				return true
+			}
+			last = fmt.Sprintf("%+v %+v %+v", found.Poll, found.Offsets, found.Trouble)
+		}
+		return false
+	})
+	return found
+}
+
+// skip makes await look only at what comes from now on.
+func (f *feed) skip() { f.next = len(f.all()) }
+
+func (f *feed) poll(state string, members int) *group.Poll {
+	f.t.Helper()
+	return f.await(fmt.Sprint(state, " with ", members), func(i group.Input) bool {
+		return i.Poll != nil && i.Poll.State == state && len(i.Poll.Members) == members
+	}).Poll
+}
+
+// offsets waits for rows such as "t/0 7 0..10": committed, start and end.
+func (f *feed) offsets(rows ...string) {
+	f.t.Helper()
+	f.await(strings.Join(rows, ", "), func(i group.Input) bool { return i.Offsets != nil && slices.Equal(spell(i.Offsets), rows) })
+}
+
+func (f *feed) trouble(offsets bool, words string) {
+	f.t.Helper()
+	f.await("trouble with "+words, func(i group.Input) bool {
+		return i.Trouble != nil && i.Trouble.Offsets == offsets && strings.Contains(i.Trouble.Text, words)
+	})
+}
+
+func (f *feed) never(what string, bad func(group.Input) bool) {
+	f.t.Helper()
+	if i := slices.IndexFunc(f.all(), bad); i >= 0 {
+		f.t.Errorf("fed %s: %+v %+v %+v", what, f.all()[i].Poll, f.all()[i].Offsets, f.all()[i].Trouble)
+	}
+}
+
+func (f *feed) neverEmpty() {
+	f.t.Helper()
+	f.never("an empty group", func(i group.Input) bool {
+		return i.Poll != nil && len(i.Poll.Members) == 0 || i.Offsets != nil && len(i.Offsets.Partitions) == 0
+	})
+}
+
+func isTrouble(i group.Input) bool { return i.Trouble != nil }
+
+func spell(offsets *group.Offsets) (rows []string) {
+	show := func(o group.Offset) string {
+		if !o.Known {
+			return "-"
+		}
+		return fmt.Sprint(o.N)
+	}
+	for _, p := range offsets.Partitions {
+		rows = append(rows, strings.TrimSpace(fmt.Sprintf("%s/%d %s %s..%s %s", p.Topic, p.Partition, show(p.Committed), show(p.Start), show(p.End), p.Problem)))
+	}
+	return rows
+}
+
+// healthy is the rows of a quietCluster.
+var healthy = []string{"t/0 7 0..10", "t/1 8 0..10", "t/2 9 0..10"}
+
+// quietCluster has the group g, whose one member owns a partition on each broker.
+func quietCluster(t *testing.T) *observetest.Cluster {
+	c := observetest.Start(t)
+	settle(c)
+	return c
+}
+
+func settle(c *observetest.Cluster) {
+	c.Topic("t", 3, 10)
+	c.Commit("g", "t", 7, 8, 9)
+	c.Own("g", "t", 0, 1, 2)
+}
+
+func clientOf(t *testing.T, c *observetest.Cluster) *observe.Client {
+	client := observe.NewClient(t.Context(), c.Settings())
+	t.Cleanup(client.Close)
+	return client
+}
+
+func filled(t *testing.T, client *observe.Client) []group.Listing {
+	t.Helper()
+	listings, err := client.List()
+	observetest.Must(t, err)
+	client.Fill(listings)
+	return listings
+}
+
+func equal[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("%s:\n got %+v\nwant %+v", what, got, want)
+	}
+}

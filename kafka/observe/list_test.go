@@ -1,0 +1,131 @@
+package observe_test
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"partiscope/kafka/group"
+	"partiscope/kafka/observe/observetest"
+)
+
+func TestThousandsOfGroupsTakeFewRequests(t *testing.T) {
+	t.Parallel()
+	const groups = 2000
+	c := observetest.Start(t)
+	c.Topic("t", 3, 10)
+	for i := range groups {
+		c.Commit(fmt.Sprintf("g%04d", i), "t", int64(i%10), 10, 10)
+	}
+	client := clientOf(t, c)
+	listings, err := client.List()
+	observetest.Must(t, err)
+	equal(t, "groups", len(listings), groups)
+	for _, when := range []string{"as listed", "after their coordinators moved"} {
+		log := c.Record()
+		client.Fill(listings)
+		for i, l := range listings {
+			if want := (group.Total{Sum: int64(10 - i%10), Counted: 3}); l.Name != fmt.Sprintf("g%04d", i) || l.Lag != want || !l.MembersKnown {
+				t.Fatalf("%s: entry %d is %+v", when, i, l)
+			}
+		}
+		if n := len(log.Of()); n > 60 {
+			t.Errorf("%s: %d requests", when, n)
+		}
+		equal(t, "ListOffsets", len(log.Of(kmsg.ListOffsets)), 3)
+		c.RehashCoordinators()
+	}
+}
+
+func TestGroupListedTwiceIsOneEntry(t *testing.T) {
+	t.Parallel()
+	c := quietCluster(t)
+	c.PretendListed(kmsg.ListGroupsResponseGroup{Group: "g", ProtocolType: "consumer", GroupState: "Empty", GroupType: "Classic"})
+	equal(t, "listings", filled(t, clientOf(t, c)), []group.Listing{{
+		Name: "g", State: "Stable", Protocol: group.Classic, ProtocolType: "consumer", Type: "classic", Assignor: "range",
+		Members: 1, MembersKnown: true, Lag: group.Total{Sum: 6, Counted: 3},
+	}})
+}
+
+func TestGroupThatChangedSinceItWasListed(t *testing.T) {
+	t.Parallel()
+	listings := []group.Listing{{Name: "g", Type: "consumer"}, {Name: "gone", Type: "classic", State: "Empty"}}
+	clientOf(t, quietCluster(t)).Fill(listings)
+	equal(t, "g", fmt.Sprint(listings[0].Type, listings[0].Members, listings[0].Lag.Sum), "classic1 6")
+	equal(t, "state of the other", listings[1].State, group.StateDead)
+}
+
+func TestFailingGroupSparesTheOthers(t *testing.T) {
+	t.Parallel()
+	c := quietCluster(t)
+	for name, fault := range map[string]kfake.Fault{
+		"forbidden":  {Keys: []kmsg.Key{kmsg.DescribeGroups}, Err: kerr.GroupAuthorizationFailed},
+		"loading":    {Keys: []kmsg.Key{kmsg.DescribeGroups}, Err: kerr.CoordinatorLoadInProgress},
+		"no-commits": {Keys: []kmsg.Key{kmsg.OffsetFetch}, Err: kerr.GroupAuthorizationFailed},
+	} {
+		c.Commit(name, "t", 1)
+		fault.Group, fault.Count = name, -1
+		c.Fault(fault)
+	}
+	var got []string
+	for _, l := range filled(t, clientOf(t, c)) {
+		got = append(got, fmt.Sprintf("%s %t %d %s", l.Name, l.MembersKnown, l.Lag.Sum, l.Problem))
+	}
+	equal(t, "listings", got, []string{
+		"forbidden false 0 not allowed: grant Describe on the group",
+		"g true 6 ",
+		"loading false 0 " + group.ProblemLoading,
+		"no-commits true 0 not allowed: grant Describe on the group",
+	})
+}
+
+func TestListWithABrokerDown(t *testing.T) {
+	t.Parallel()
+	c := observetest.Start(t)
+	c.Topic("t", 1, 10)
+	var reachable []string
+	for i := 10; i < 30; i++ {
+		name := fmt.Sprint("g", i)
+		if c.Commit(name, "t", 1); c.CoordinatorFor(name) != 2 {
+			reachable = append(reachable, name)
+		}
+	}
+	client := clientOf(t, c)
+	all := filled(t, client)
+	c.Ports[2].Stop()
+
+	client.Fill(all)
+	for _, l := range all {
+		if down := c.CoordinatorFor(l.Name) == 2; down != strings.Contains(l.Problem, c.Ports[2].Addr().String()) || down == l.Lag.Value().Known {
+			t.Errorf("on the broker that is down: %t, but %+v", down, l)
+		}
+	}
+	listings, err := client.List()
+	if err == nil || !strings.Contains(err.Error(), "1 of 3 brokers") {
+		t.Errorf("error: %v", err)
+	}
+	var names []string
+	for _, l := range listings {
+		names = append(names, l.Name)
+	}
+	equal(t, "groups", names, reachable)
+}
+
+func TestClientCanBeShared(t *testing.T) {
+	t.Parallel()
+	client := clientOf(t, quietCluster(t))
+	var users sync.WaitGroup
+	for range 4 {
+		users.Go(func() {
+			listings := []group.Listing{{Name: "g"}}
+			client.Fill(listings)
+			equal(t, "lag", listings[0].Lag, group.Total{Sum: 6, Counted: 3})
+		})
+	}
+	users.Wait()
+}
