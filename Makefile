@@ -2,12 +2,16 @@ GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 COMPOSE := docker compose -f compose/compose.yaml
 # The tests spend their time waiting for brokers, so more run at once than there are cores.
 GO_TEST := go test -race -parallel 8 -timeout 20m
+# Holds librdkafka's Python client, which the tests of watch run as a member.
+VENV := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/partiscope/venv
+ON_KAFKA := PARTISCOPE_TEST_PYTHON="$(VENV)/bin/python" compose/kafka.sh with
+KAFKA_ONLY_TESTS := go test -race -timeout 20m -count=1 -p 1 -run ^TestKafka ./model/cli ./model/session
 
 .DEFAULT_GOAL := help
-.PHONY: help run build test test-kafka check lint bench picture up down kafka
+.PHONY: help run build test test-kafka test-kafka-3 check lint bench picture up down kafka
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-11s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  make %-13s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
 
 run: ## Run the playground
 	go run .
@@ -16,10 +20,18 @@ build: ## Build ./partiscope
 	go build -o partiscope .
 
 test: ## Run every test on the embedded broker (needs only Go)
-	$(GO_TEST) ./...
+	$(GO_TEST) -p 1 ./...
 
-test-kafka: ## Run the integration tests on Apache Kafka (needs Java 17 and Maven)
-	compose/kafka.sh with $(GO_TEST) -count=1 -p 1 ./model/playground
+test-kafka: $(VENV)/installed ## Run the integration tests on Apache Kafka (needs Java 17, Maven, Python and kcat)
+	$(ON_KAFKA) sh -c '$(GO_TEST) -count=1 ./model/playground && $(KAFKA_ONLY_TESTS)'
+
+test-kafka-3: $(VENV)/installed ## Check describe and watch against Kafka 3.9, whose coordinator differs
+	KAFKA_VERSION=3.9.1 $(ON_KAFKA) $(KAFKA_ONLY_TESTS)
+
+$(VENV)/installed: model/session/testdata/requirements.txt
+	python3 -m venv "$(VENV)"
+	"$(VENV)/bin/pip" install --quiet --requirement $<
+	touch "$@"
 
 check: ## Compile everything, tests too, and check go.mod
 	go build ./...

@@ -111,7 +111,7 @@ func toggleDetails(m *Model, _ string) tea.Cmd {
 }
 
 func changeTab(m *Model, key string) tea.Cmd {
-	tabs := views.Tabs(m.place() == Watching)
+	tabs := views.Tabs(m.place() == watching)
 	at := slices.Index(tabs, m.frame.Tab)
 	switch key {
 	case "tab":

@@ -10,22 +10,22 @@ import (
 	"partiscope/views"
 )
 
-// Place is a kind of screen, with keys of its own. Places combine as bits.
-type Place int
+// place is a kind of screen, with keys of its own. Places combine as bits.
+type place int
 
 // The places.
 const (
-	Playing Place = 1 << iota
-	Watching
-	Picking
-	live     = Playing | Watching
-	anywhere = live | Picking
+	playing place = 1 << iota
+	watching
+	picking
+	live     = playing | watching
+	anywhere = live | picking
 )
 
 // binding is one row of the key table: where it applies, what to press, what it
 // does, and what the user is told.
 type binding struct {
-	places Place
+	places place
 	keys   []string
 	run    func(m *Model, key string) tea.Cmd
 	views.Key
@@ -45,28 +45,28 @@ var (
 )
 
 var bindings = []binding{
-	{Playing, []string{"a"}, act(lab.Add), views.Key{Section: members, Name: "a", Help: "add a consumer", Hint: "add", Rank: 1}},
-	{Playing, []string{"x"}, act(lab.Stop), views.Key{Section: members, Name: "x", Help: "stop: commit, then leave", Hint: "stop", Rank: 2}},
-	{Playing, []string{"X"}, act(lab.Kill), views.Key{Section: members, Name: "X", Help: "kill: no commit, no goodbye", Hint: "kill", Rank: 3}},
-	{Playing, []string{"f"}, act(lab.Freeze), views.Key{Section: members, Name: "f", Help: "freeze or thaw its processing", Hint: "freeze", Rank: 5}},
-	{Playing, []string{"s"}, act(lab.Slow), views.Key{Section: members, Name: "s", Help: "make it slow, or fast again", Hint: "slow", Rank: 9}},
-	{Playing, []string{"r"}, act(lab.Restart), views.Key{Section: members, Name: "r", Help: "restart it", Hint: "restart", Rank: 6}},
+	{playing, []string{"a"}, act(lab.Add), views.Key{Section: members, Name: "a", Help: "add a consumer", Hint: "add", Rank: 1}},
+	{playing, []string{"x"}, act(lab.Stop), views.Key{Section: members, Name: "x", Help: "stop: commit, then leave", Hint: "stop", Rank: 2}},
+	{playing, []string{"X"}, act(lab.Kill), views.Key{Section: members, Name: "X", Help: "kill: no commit, no goodbye", Hint: "kill", Rank: 3}},
+	{playing, []string{"f"}, act(lab.Freeze), views.Key{Section: members, Name: "f", Help: "freeze or thaw its processing", Hint: "freeze", Rank: 5}},
+	{playing, []string{"s"}, act(lab.Slow), views.Key{Section: members, Name: "s", Help: "make it slow, or fast again", Hint: "slow", Rank: 9}},
+	{playing, []string{"r"}, act(lab.Restart), views.Key{Section: members, Name: "r", Help: "restart it", Hint: "restart", Rank: 6}},
 
-	{Playing, []string{"m"}, act(lab.NextMode), views.Key{Section: traffic, Name: "m", Help: "next mode, in a fresh group", Hint: "mode", Rank: 4}},
-	{Playing, signs, changeRate, views.Key{Section: traffic, Name: "+ -", Help: "produce faster or slower", Hint: "rate", Rank: 7}},
-	{Playing, []string{"p"}, openMessage, views.Key{Section: traffic, Name: "p", Help: "type a message and follow it", Hint: "produce", Rank: 8}},
-	{Playing, []string{"P"}, act(lab.AddPartition), views.Key{Section: traffic, Name: "P", Help: "add a partition", Hint: "partition", Rank: 10}},
+	{playing, []string{"m"}, act(lab.NextMode), views.Key{Section: traffic, Name: "m", Help: "next mode, in a fresh group", Hint: "mode", Rank: 4}},
+	{playing, signs, changeRate, views.Key{Section: traffic, Name: "+ -", Help: "produce faster or slower", Hint: "rate", Rank: 7}},
+	{playing, []string{"p"}, openMessage, views.Key{Section: traffic, Name: "p", Help: "type a message and follow it", Hint: "produce", Rank: 8}},
+	{playing, []string{"P"}, act(lab.AddPartition), views.Key{Section: traffic, Name: "P", Help: "add a partition", Hint: "partition", Rank: 10}},
 
-	{Watching | Picking, []string{"/"}, openFilter, views.Key{Section: lens, Name: "/", Help: "filter by topic, member or host", Hint: "filter", Rank: 1}},
-	{Playing, []string{"/"}, openFilter, views.Key{Section: lens, Name: "/", Help: "filter by topic or member"}},
-	{Watching, []string{"o"}, nextOrder, views.Key{Section: lens, Name: "o", Help: "order by lag, time behind, trend", Hint: "order", Rank: 3}},
-	{Playing, []string{"o"}, nextOrder, views.Key{Section: lens, Name: "o", Help: "order by lag, time behind, trend"}},
-	{Watching, []string{"z", "Z"}, fold, views.Key{Section: lens, Name: "z Z", Help: "fold this topic, or all", Hint: "fold", Rank: 4}},
-	{Watching, signs, zoom, views.Key{Section: lens, Name: "+ -", Help: "zoom the timeline in or out", Hint: "zoom", Rank: 12}},
-	{Watching, []string{"g"}, openPicker, views.Key{Section: lens, Name: "g", Help: "choose another group", Hint: "groups", Rank: 5}},
+	{watching | picking, []string{"/"}, openFilter, views.Key{Section: lens, Name: "/", Help: "filter by topic, member or host", Hint: "filter", Rank: 1}},
+	{playing, []string{"/"}, openFilter, views.Key{Section: lens, Name: "/", Help: "filter by topic or member"}},
+	{watching, []string{"o"}, nextOrder, views.Key{Section: lens, Name: "o", Help: "order by lag, time behind, trend", Hint: "order", Rank: 3}},
+	{playing, []string{"o"}, nextOrder, views.Key{Section: lens, Name: "o", Help: "order by lag, time behind, trend"}},
+	{watching, []string{"z", "Z"}, fold, views.Key{Section: lens, Name: "z Z", Help: "fold this topic, or all", Hint: "fold", Rank: 4}},
+	{watching, signs, zoom, views.Key{Section: lens, Name: "+ -", Help: "zoom the timeline in or out", Hint: "zoom", Rank: 12}},
+	{watching, []string{"g"}, openPicker, views.Key{Section: lens, Name: "g", Help: "choose another group", Hint: "groups", Rank: 5}},
 
-	{Picking, along, movePicker, views.Key{Name: "↑ ↓", Hint: "choose", Rank: 2}},
-	{Picking, []string{"enter"}, pickGroup, views.Key{Name: "enter", Hint: "watch"}},
+	{picking, along, movePicker, views.Key{Name: "↑ ↓", Hint: "choose", Rank: 2}},
+	{picking, []string{"enter"}, pickGroup, views.Key{Name: "enter", Hint: "watch"}},
 
 	{live, []string{"left", "right", "h", "l"}, moveAcross, views.Key{Section: looking, Name: "← → h l", Help: "select a member"}},
 	{live, along[:4], moveAlong, views.Key{Section: looking, Name: "↑ ↓ k j", Help: "select a partition, scroll"}},
@@ -81,25 +81,25 @@ var bindings = []binding{
 	{anywhere, []string{"q"}, func(*Model, string) tea.Cmd { return tea.Quit }, views.Key{Section: looking, Name: "q", Help: "quit", Hint: "quit"}},
 }
 
-// Keys describes the keys of a place.
-func Keys(place Place) []views.Key {
+// keysOf describes the keys of a place.
+func keysOf(where place) []views.Key {
 	var keys []views.Key
 	for _, b := range bindings {
-		if b.places&place != 0 {
+		if b.places&where != 0 {
 			keys = append(keys, b.Key)
 		}
 	}
 	return keys
 }
 
-func (m *Model) place() Place {
+func (m *Model) place() place {
 	switch {
 	case m.picker != nil:
-		return Picking
+		return picking
 	case m.controls.Watcher != nil:
-		return Watching
+		return watching
 	}
-	return Playing
+	return playing
 }
 
 func (m *Model) keyHelp() []views.Key {
@@ -107,9 +107,9 @@ func (m *Model) keyHelp() []views.Key {
 	case m.prompt != nil:
 		return m.prompt.keys
 	case m.frame.Overlay != views.NoOverlay:
-		return append([]views.Key{{Name: "esc", Hint: "back"}}, Keys(m.place())...)
+		return append([]views.Key{{Name: "esc", Hint: "back"}}, keysOf(m.place())...)
 	}
-	return Keys(m.place())
+	return keysOf(m.place())
 }
 
 func (m *Model) press(msg tea.KeyPressMsg) tea.Cmd {
@@ -122,13 +122,13 @@ func (m *Model) press(msg tea.KeyPressMsg) tea.Cmd {
 		m.typeKey(msg)
 		return nil
 	}
-	bound := func(place Place) int {
-		return slices.IndexFunc(bindings, func(b binding) bool { return b.places&place != 0 && slices.Contains(b.keys, key) })
+	bound := func(where place) int {
+		return slices.IndexFunc(bindings, func(b binding) bool { return b.places&where != 0 && slices.Contains(b.keys, key) })
 	}
 	if at := bound(m.place()); at >= 0 {
 		return bindings[at].run(m, key)
 	}
-	if m.place() == Watching && bound(Playing) >= 0 {
+	if m.place() == watching && bound(playing) >= 0 {
 		m.session.Feed(group.Input{Notice: &group.Notice{Text: "Watching is read-only; " + key + " works in the playground."}})
 	}
 	return nil

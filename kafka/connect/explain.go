@@ -180,7 +180,12 @@ func (s Settings) protocolProblem(err error) *problem {
 	if _, ok := errors.AsType[tls.RecordHeaderError](err); ok {
 		return &problem{stage: stageGreeting, cause: "it does not answer in TLS", fix: "check the port, or turn TLS off"}
 	}
-	if _, ok := errors.AsType[sarama.PacketDecodingError](err); ok {
+	if decoding, ok := errors.AsType[sarama.PacketDecodingError](err); ok {
+		// When its greeting times out Sarama greets again, and then reads the
+		// answer to the first.
+		if strings.HasPrefix(decoding.Info, "correlation ID") {
+			return &problem{cause: "it answered too late", fix: "check its load"}
+		}
 		p := &problem{stage: stageGreeting, cause: "its answer is not Kafka's", fix: "check the port"}
 		if s.tls == nil {
 			p.fix += ", or pass --tls"
