@@ -26,12 +26,9 @@ type column[R any] struct {
 	cell    func(R) string
 }
 
-// table aligns the rows under the headings. With no rows it is empty, and with no
-// notes it has no column for them.
+// table aligns the rows under the headings. With no notes it has no column for
+// them.
 func table[R any](rows []R, columns []column[R], note func(R) string) string {
-	if len(rows) == 0 {
-		return ""
-	}
 	cells, widths := make([]string, 0, (len(rows)+1)*len(columns)), make([]int, len(columns))
 	add := func(i int, text string) {
 		cells, widths[i] = append(cells, text), max(widths[i], width(text))
