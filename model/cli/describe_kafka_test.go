@@ -111,8 +111,8 @@ func kafkasTables(t *testing.T, address string, names, form []string) map[string
 }
 
 var (
-	// brokerID is the second half of the one cell, and heading, with a space in it.
-	brokerID = regexp.MustCompile(` +\((\d+|ID)\)`)
+	// coordinatorGap is the one space inside a cell or a heading.
+	coordinatorGap = regexp.MustCompile(`(COORDINATOR|:\d+) +\(`)
 	// numbersInCell are one topic's partitions in an assignment.
 	numbersInCell = regexp.MustCompile(`\d+(,\d+)+`)
 )
@@ -123,7 +123,7 @@ var (
 func comparableRows(tables string) map[string][]string {
 	rows := map[string][]string{}
 	var headings []string
-	for line := range strings.Lines(brokerID.ReplaceAllString(tables, "($1)")) {
+	for line := range strings.Lines(coordinatorGap.ReplaceAllString(tables, "${1}(")) {
 		cells := strings.Fields(strings.ReplaceAll(line, "), (", ");("))
 		if len(cells) == 0 {
 			continue

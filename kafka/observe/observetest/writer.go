@@ -45,7 +45,7 @@ func (w *Writer) Transact(topic string) {
 	Must(w.t, client.EndTransaction(w.t.Context(), kgo.TryCommit))
 }
 
-// None, given to Commit, leaves a partition without a commit.
+// None makes Commit leave a partition without a commit.
 const None = -1
 
 // Commit commits for partitions 0, 1 and so on, in a group with no members. The
