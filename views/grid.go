@@ -169,8 +169,10 @@ func (s *screen) lineLabel(a area, line Line, selected bool) {
 	}
 }
 
-// noOwner says so in the longest stretch of the row that shows nothing else.
+// noOwner says so in a stretch of the row that shows nothing else: the last that
+// is long enough, so that the notes of several rows line up, or else the longest.
 func (s *screen) noOwner(a area, c columns, row *group.Row) {
+	const enough = len(" no owner 10.0 s")
 	var best area
 	start := 0
 	for i := 0; i <= len(c.members); i++ {
@@ -180,7 +182,7 @@ func (s *screen) noOwner(a area, c columns, row *group.Row) {
 		} else if s.cellState(row, c.members[i]) == cellNone {
 			continue
 		}
-		if end-start > best.w {
+		if end-start > min(best.w, enough-1) {
 			best = a.sub(start, 0, end-start, 1)
 		}
 		start = end + c.memberWidth
@@ -198,8 +200,7 @@ func (s *screen) noOwner(a area, c columns, row *group.Row) {
 		note = span{fit(best.w-1, "no owner", "none"), s.Theme.dim} // since before the first look
 	}
 	if note.text != "" {
-		best.fill(0, " ", style{})
-		best.spans(1, 0, note)
+		best.right(0, span{" " + note.text, note.style})
 	}
 }
 

@@ -26,7 +26,7 @@ func newScale(began, now time.Duration, cells, zoom int) scale {
 	}
 	step <<= 2 * zoom
 	// Until the run is as long as the line, it grows from the left.
-	return scale{max(began/step, now/step-time.Duration(cells-1)) * step, step, cells}
+	return scale{max(began, now-time.Duration(cells-1)*step).Truncate(step), step, cells}
 }
 
 func (sc scale) cell(at time.Duration) int {

@@ -74,7 +74,7 @@ func TestSlowPollNeverUndoesACallback(t *testing.T) {
 
 func TestKillCostsItsSessionAndItsUncommittedWork(t *testing.T) {
 	s := alone(t, group.ModeCooperative, "cooperative-sticky")
-	s.processed("A", 0, 0, 1, 2, 3, 4)
+	s.processed("A", 0, 1, 2, 3, 4)
 	s.offsets(at{2, 5}, at{0, 0}, at{0, 0})
 	s.report("A", group.ReportKilled)
 	s.report("B", group.ReportStarted)
@@ -87,7 +87,7 @@ func TestKillCostsItsSessionAndItsUncommittedWork(t *testing.T) {
 	s.report("B", group.ReportAssigned, 0, 1, 2)
 	s.describe(group.StateStable, listed("B", 0, 1, 2))
 	s.want("before the replay", s.told(ownership...), []string{"A lost     [0, 1, 2] (inferred)", "B assigned [0, 1, 2]"})
-	s.processed("B", 0, 2, 3, 4, 5)
+	s.processed("B", 2, 3, 4, 5)
 	s.want("after it", s.told(ownership...), []string{
 		"B processed 3 messages again: partition 0, offsets 2-4",
 		"rebalance #2 (B joined, A timed out) took 5.0 s: 0 revoked, 3 lost, 3 moved, 18.0 partition-s paused, 3 duplicates, waited 5.0 s for A",
@@ -96,13 +96,13 @@ func TestKillCostsItsSessionAndItsUncommittedWork(t *testing.T) {
 
 func TestFinishTellsARebalanceThatWasHeldBack(t *testing.T) {
 	s := alone(t, group.ModeEager, "range")
-	s.processed("A", 0, 0, 1)
+	s.processed("A", 0, 1)
 	s.report("A", group.ReportKilled)
 	s.after(ms).describe(group.StateEmpty)
 	s.report("B", group.ReportStarted)
 	s.report("B", group.ReportAssigned, 0, 1, 2)
 	s.describe(group.StateStable, listed("B", 0, 1, 2))
-	s.processed("B", 0, 0)
+	s.processed("B", 0)
 	s.events = s.Finish()
 	s.want("held back", len(s.told(group.EventDuplicated, group.EventRebalance)), 2)
 }
@@ -166,7 +166,7 @@ func TestHistoryIsBounded(t *testing.T) {
 		s.after(time.Second).report("A", group.ReportRevoking, 0, 1, 2)
 		s.report("A", group.ReportRevoked, 0, 1, 2)
 		s.report("A", group.ReportAssigned, 0, 1, 2)
-		s.processed("A", 0, i)
+		s.processed("A", i)
 		s.offsets(at{i + 1, i + 1}, at{0, 0}, at{0, 0})
 		s.describe(group.StateStable, listed("A", 0, 1, 2))
 	}

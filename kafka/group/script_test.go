@@ -81,10 +81,11 @@ func (s *script) offsets(partitions ...at) {
 	s.feed(group.Input{Offsets: offsets})
 }
 
-func (s *script) processed(member string, partition int32, offsets ...int64) {
+// processed has a member process offsets of partition 0.
+func (s *script) processed(member string, offsets ...int64) {
 	traffic := &group.Traffic{}
 	for _, offset := range offsets {
-		traffic.Processed = append(traffic.Processed, group.Message{TP: group.TP{Topic: "t", Partition: partition}, Offset: offset, Group: "g", Member: member})
+		traffic.Processed = append(traffic.Processed, group.Message{TP: group.TP{Topic: "t"}, Offset: offset, Group: "g", Member: member})
 	}
 	s.feed(group.Input{Traffic: traffic})
 }
