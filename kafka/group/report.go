@@ -100,10 +100,18 @@ func (g *Group) assigned(m *Member, rows []*Row, r *Report) {
 	}
 }
 
-// succeed lets a static member take the place of its killed self, which a
-// classic coordinator allows at once.
+// succeed deals with the killed self of a static member that has got into the
+// group. A classic coordinator hands its place over at once. Under KIP-848 the
+// place was free only because its session ended, even if no poll has shown that.
 func (g *Group) succeed(m *Member) {
-	if old := g.predecessor(m); old != nil {
+	old := g.predecessor(m)
+	switch {
+	case old == nil:
+	case g.Protocol == Consumer:
+		g.depart(old, CauseTimedOut, Inferred)
+		g.lose(old, old.Rows(), Inferred)
+		g.setPhase(old, Gone)
+	default:
 		for _, row := range old.Rows() {
 			g.hold(row, m, Silent)
 		}

@@ -174,3 +174,21 @@ func TestHistoryIsBounded(t *testing.T) {
 	s.want("kept", []int{len(s.Events), len(s.Messages), len(g.Rebalances), len(g.Rows[0].Spans), len(g.Rows[0].LagHistory)}, []int{2000, 500, 200, 128, 48})
 	s.want("counted", []int{s.MessageCount, g.Last().Number}, []int{3000, 3001})
 }
+
+func TestKilledStaticMemberIsSucceeded(t *testing.T) {
+	for mode, want := range map[group.Mode][]string{
+		group.ModeEager:  {"A returned under the same instance id", "A assigned [0]"},
+		group.ModeStatic: {"A timed out", "A lost     [0] (inferred)", "A joined", "A assigned [0]"},
+	} {
+		s := playing(t, mode, "range")
+		live := func(id string) {
+			s.feed(group.Input{Report: &group.Report{Group: "g", Member: "A", Kind: group.ReportStarted, InstanceID: "a"}})
+			s.feed(group.Input{Report: &group.Report{Group: "g", Member: "A", Kind: group.ReportAssigned, Partitions: of(0), MemberID: id}})
+		}
+		live("first")
+		s.report("A", group.ReportKilled)
+		s.events = nil
+		live("second")
+		s.want(string(mode), s.told(append(ownership, group.EventReturned, group.EventJoined, group.EventLeft)...), want)
+	}
+}

@@ -76,7 +76,7 @@ func TestIncrementalJoinKeepsTheRestFlowing(t *testing.T) {
 	inModes(t, []group.Mode{group.ModeCooperative, group.ModeConsumer}, func(t *testing.T, config lab.Config) {
 		config.RevokeTime = 2 * time.Second
 		r := start(t, config)
-		r.settle(3)
+		r.await("A to be consuming everything", func(g *group.Group) bool { return g.Lag.Counted == 3 })
 		mark := r.mark()
 		r.do(lab.Add, "")
 		revoked := r.event(mark, group.EventRevoked, "A")
