@@ -77,33 +77,46 @@ func (d *Description) SetOffsets(rows []PartitionOffsets) {
 }
 
 func (d *Description) setOwners() {
-	// A member can hold partitions of a topic that is deleted, or forbidden to us.
-	listed, unlisted := len(d.Partitions), map[TP]int{}
+	// Partitions are numbered from 0, so nearly all are found by their topic's first.
+	listed, first, others := len(d.Partitions), map[string]int{}, map[TP]int{}
+	for i := range d.Partitions {
+		if tp := d.Partitions[i].TP; tp.Partition == 0 {
+			first[tp.Topic] = i
+		} else if i-first[tp.Topic] != int(tp.Partition) {
+			others[tp] = i
+		}
+	}
 	find := func(tp TP) *DescribedPartition {
-		i, found := slices.BinarySearchFunc(d.Partitions[:listed], tp, func(p DescribedPartition, tp TP) int { return p.Compare(tp) })
-		if !found {
-			if i, found = unlisted[tp]; !found {
-				i, unlisted[tp] = len(d.Partitions), len(d.Partitions)
-				d.Partitions = append(d.Partitions, DescribedPartition{PartitionOffsets: PartitionOffsets{TP: tp, Problem: "not found, or not allowed"}})
-			}
+		i := first[tp.Topic] + int(tp.Partition)
+		if i >= 0 && i < listed && d.Partitions[i].TP == tp {
+			return &d.Partitions[i]
+		}
+		i, found := others[tp]
+		if !found { // its topic is deleted, or forbidden to us
+			i, others[tp] = len(d.Partitions), len(d.Partitions)
+			d.Partitions = append(d.Partitions, DescribedPartition{PartitionOffsets: PartitionOffsets{TP: tp, Problem: "not found, or not allowed"}})
 		}
 		return &d.Partitions[i]
 	}
 	read := map[string]bool{}
+	// A subscription by pattern names no topics, so what is assigned counts too.
+	each := func(partitions Partitions, set func(*DescribedPartition)) {
+		for topic, numbers := range partitions {
+			read[topic] = true
+			for _, number := range numbers {
+				set(find(TP{topic, number}))
+			}
+		}
+	}
 	for i := range d.Members {
 		m := &d.Members[i]
 		for _, topic := range m.Topics {
 			read[topic] = true
 		}
-		// A subscription by pattern names no topics, so what is assigned counts too.
-		for _, tp := range m.Assigned.Sorted() {
-			find(tp).Owner, read[tp.Topic] = m, true
-		}
-		for _, tp := range m.Target.Sorted() {
-			find(tp).Target, read[tp.Topic] = m, true
-		}
+		each(m.Assigned, func(p *DescribedPartition) { p.Owner = m })
+		each(m.Target, func(p *DescribedPartition) { p.Target = m })
 	}
-	if len(unlisted) > 0 {
+	if len(d.Partitions) > listed {
 		slices.SortFunc(d.Partitions, func(a, b DescribedPartition) int { return a.Compare(b.TP) })
 	}
 	for i := range d.Partitions {

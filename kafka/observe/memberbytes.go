@@ -31,19 +31,20 @@ func subscription(data []byte) []string {
 func assignment(data []byte) group.Partitions {
 	reader := kbin.Reader{Src: data}
 	reader.Int16()
-	partitions := group.Partitions{}
-	for n := reader.ArrayLen(); n > 0 && reader.Ok(); n-- {
+	topics := reader.ArrayLen()
+	partitions := make(group.Partitions, max(0, min(topics, 1024)))
+	for ; topics > 0 && reader.Ok(); topics-- {
 		topic := reader.String()
+		numbers := partitions[topic]
 		for n := reader.ArrayLen(); n > 0 && reader.Ok(); n-- {
-			partitions.Add(group.TP{Topic: topic, Partition: reader.Int32()})
+			numbers = append(numbers, reader.Int32())
+		}
+		if slices.Sort(numbers); len(numbers) > 0 {
+			partitions[topic] = slices.Compact(numbers)
 		}
 	}
 	if !reader.Ok() {
 		return group.Partitions{}
-	}
-	for topic, numbers := range partitions {
-		slices.Sort(numbers)
-		partitions[topic] = slices.Compact(numbers)
 	}
 	return partitions
 }

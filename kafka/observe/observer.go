@@ -168,8 +168,13 @@ func (o *Observer) repeat(ctx context.Context, client *Client, pace *time.Durati
 func TopicsOf(poll *group.Poll) []string {
 	topics := map[string]bool{}
 	for _, m := range poll.Members {
-		for _, topic := range slices.Concat(m.Topics, m.Assigned.Topics(), m.Target.Topics()) {
+		for _, topic := range m.Topics {
 			topics[topic] = true
+		}
+		for _, partitions := range []group.Partitions{m.Assigned, m.Target} {
+			for topic := range partitions {
+				topics[topic] = true
+			}
 		}
 	}
 	return slices.Sorted(maps.Keys(topics))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -26,6 +27,7 @@ func askOnce[R any](ctx context.Context, options connect.Options, question func(
 	if err != nil {
 		return answer, usageError{err}
 	}
+	debug.SetGCPercent(200) // the process is about to end, and most of its heap is live
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	client := observe.NewClient(ctx, settings)

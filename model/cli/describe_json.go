@@ -77,7 +77,7 @@ func descriptionToJSON(d *group.Description) descriptionJSON {
 		m := &d.Members[i]
 		out.Members[i] = memberJSON{
 			ID: m.ID, ClientID: m.ClientID, Host: m.Host, InstanceID: textOrNull(m.InstanceID),
-			Epoch: orNull(hasEpochs, m.Epoch), Idle: orNull(d.OwnersKnown(), d.Idle(m)), Topics: append([]string{}, m.Topics...),
+			Epoch: orNull(hasEpochs, m.Epoch), Idle: orNull(d.OwnersKnown(), d.Idle(m)), Topics: orEmpty(m.Topics),
 		}
 	}
 	for i := range d.Partitions {
@@ -96,6 +96,13 @@ func orNull[T any](known bool, value T) *T {
 		return nil
 	}
 	return new(value)
+}
+
+func orEmpty(list []string) []string {
+	if list == nil {
+		return []string{}
+	}
+	return list
 }
 
 func textOrNull(text string) *string { return orNull(text != "", text) }
