@@ -14,6 +14,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
 // The KIP-848 timings, which the broker sets for all members. They match the
@@ -38,6 +39,8 @@ type Broker struct {
 	mu             sync.Mutex
 	conns          map[*conn]struct{}
 	consumerGroups map[string]consumerGroup
+	// offers has what each classic static member last joined with.
+	offers map[instance][]kmsg.JoinGroupRequestProtocol
 }
 
 // ParseListen checks that address is HOST:PORT on loopback. The broker has no
@@ -76,7 +79,10 @@ func Start(address string, options ...kfake.Opt) (*Broker, error) {
 		}
 		return nil, fmt.Errorf("cannot listen on %s: %w", at, err)
 	}
-	b := &Broker{address: socket.Addr().String(), conns: map[*conn]struct{}{}, consumerGroups: map[string]consumerGroup{}}
+	b := &Broker{
+		address: socket.Addr().String(), conns: map[*conn]struct{}{}, consumerGroups: map[string]consumerGroup{},
+		offers: map[instance][]kmsg.JoinGroupRequestProtocol{},
+	}
 	b.ctx, b.stop = context.WithCancel(context.Background())
 	b.client, err = kgo.NewClient(kgo.SeedBrokers(b.address), kgo.ClientID(ownClientID), kgo.DisableClientMetrics())
 	if err != nil {

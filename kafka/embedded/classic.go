@@ -74,3 +74,36 @@ func (r *groupRequest) isAnswered() bool {
 		return false
 	}
 }
+
+// instance names a static member.
+type instance struct{ group, id string }
+
+// resemblePredecessor lets a static member restart with no rebalance. Kafka asks
+// only that it offers the same assignors, and kfake that it offers the very same
+// bytes, which for a sticky assignor include what it used to own.
+func (b *Broker) resemblePredecessor(join *kmsg.JoinGroupRequest) (changed bool) {
+	if join.InstanceID == nil {
+		return false
+	}
+	who := instance{join.Group, *join.InstanceID}
+	b.mu.Lock()
+	before := b.offers[who]
+	b.mu.Unlock()
+	sameName := func(a, b kmsg.JoinGroupRequestProtocol) bool { return a.Name == b.Name }
+	changed = join.MemberID == "" && slices.EqualFunc(before, join.Protocols, sameName) && b.keepsPlaceFor(who)
+	if changed {
+		join.Protocols = before
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.offers[who] = join.Protocols
+	return changed
+}
+
+func (b *Broker) keepsPlaceFor(who instance) bool {
+	request := kmsg.NewPtrDescribeGroupsRequest()
+	request.Groups = []string{who.group}
+	response, err := request.RequestWith(b.ctx, b.client)
+	return err == nil && len(response.Groups) == 1 && response.Groups[0].State == "Stable" &&
+		slices.ContainsFunc(response.Groups[0].Members, func(m kmsg.DescribeGroupsResponseGroupMember) bool { return text(m.InstanceID) == who.id })
+}

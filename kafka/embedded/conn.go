@@ -144,6 +144,9 @@ func (c *conn) inspect(frame []byte) ([]byte, error) {
 			return rewritten(), nil
 		}
 		waiting(request)
+		if c.broker.resemblePredecessor(request) {
+			return rewritten(), nil
+		}
 	case *kmsg.ConsumerGroupHeartbeatRequest:
 		if err := request.ReadFrom(reader.Src); err != nil {
 			return nil, err

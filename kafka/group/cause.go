@@ -20,6 +20,7 @@ const (
 	CauseLeft     CauseKind = "left"
 	CauseTimedOut CauseKind = "timed out"
 	CauseEvicted  CauseKind = "was evicted"
+	CauseCutOff   CauseKind = "lost the broker"
 	// CauseVanished is all that can be known of a departure from outside.
 	CauseVanished     CauseKind = "left or timed out"
 	CauseRestarted    CauseKind = "restarted"
@@ -155,6 +156,11 @@ func (g *Group) noteWaits() {
 			if !ok {
 				since = g.now()
 			}
+			if m.Frozen || m.Silent() {
+				for row := range m.rows {
+					open.pause(row, g.now())
+				}
+			}
 			blocking[m] = since
 			open.Blockers = append(open.Blockers, m)
 		}
@@ -163,7 +169,8 @@ func (g *Group) noteWaits() {
 }
 
 func (r *Rebalance) waitedFor(labels []string, waited time.Duration) {
-	if len(labels) > 0 && waited > r.Waited {
+	const noticeable = 20 * time.Millisecond
+	if len(labels) > 0 && waited > max(r.Waited, noticeable) {
 		r.WaitedFor, r.Waited = Names(labels, "members"), waited
 	}
 }

@@ -207,7 +207,7 @@ func (c *Cost) words(estimated bool) string {
 	if c.Lost > 0 {
 		text += fmt.Sprintf(", %d lost", c.Lost)
 	}
-	text += fmt.Sprintf(", %d moved, %.1f partition-s paused", c.Moved, time.Duration(c.Paused).Seconds())
+	text += fmt.Sprintf(", %d moved, %s%.1f partition-s paused", c.Moved, about, time.Duration(c.Paused).Seconds())
 	if c.Duplicates > 0 {
 		text += ", " + Count(c.Duplicates, "duplicate")
 	}

@@ -129,9 +129,10 @@ func (g *Group) orphans() *Finding {
 	}
 	members, _ := g.Headcount()
 	rows := without(g.Rows, func(row *Row) bool {
-		// With nobody in the group, consumers may yet be assigning themselves, and
-		// partitions with nothing to read want no owner.
-		if members == 0 && (row.Lag().N <= markerLag || row.progress.latest.at-row.progress.waitingSince < unhurriedCommits) {
+		// With nobody in the group, a partition with nothing to read wants no owner,
+		// and if nobody was ever seen in it, consumers may be assigning themselves.
+		unproven := row.Previous == nil && row.progress.latest.at-row.progress.waitingSince < unhurriedCommits
+		if members == 0 && (row.Lag().N <= markerLag || unproven) {
 			return true
 		}
 		return row.Owner != nil || row.Unsubscribed || g.now()-row.Since < orphanAfter
@@ -157,7 +158,7 @@ func (g *Group) stalls() *Finding {
 	patience := g.commitPatience()
 	rows := without(g.Rows, func(row *Row) bool {
 		p := &row.progress
-		return row.Holding != Owned || row.Lag().N <= markerLag || p.latest.at-p.waitingSince < max(patience, min(3*p.lastWait, unhurriedCommits))
+		return row.Holding != Owned || row.newlyOwned() || row.Lag().N <= markerLag || p.latest.at-p.waitingSince < max(patience, min(3*p.lastWait, unhurriedCommits))
 	})
 	if len(rows) == 0 {
 		return nil

@@ -179,3 +179,26 @@ func TestThePlaygroundHasNoFindings(t *testing.T) {
 	s.live(100, []group.PolledMember{listed("A", 0, 1, 2)}, func(second int64) []at { return []at{{0, second * 100}, {}, {}} })
 	s.want("findings", s.findings(), []string{})
 }
+
+func TestAGroupWhoseLastMemberWentHasNoOwnerAtOnce(t *testing.T) {
+	s := newScript(t, group.Setup{})
+	s.live(5, pair[:1], func(second int64) []at { return []at{flowing(second, 10, 10, 1)} })
+	s.live(12, nil, func(second int64) []at { return []at{{50, 10 * second}} })
+	s.want("findings", s.findings(), []string{"t-0 has had no owner for 11 s. The group is Empty with 0 members, and 120 messages wait there."})
+}
+
+func TestANewOwnerIsNotBlamedForTheLastOnesStandstill(t *testing.T) {
+	s := newScript(t, group.Setup{})
+	stuck := func(second int64) []at { return []at{{min(second/5*50, 150), second * 10}} }
+	s.live(40, pair[:1], stuck)
+	s.live(3, []group.PolledMember{listed("heir", 0)}, stuck)
+	s.want("findings, and whether a trend is claimed", []any{s.findings(), s.Main().Rows[0].Outlook().TrendKnown}, []any{[]string{}, false})
+}
+
+func TestAStreamsGroupRebalancesOnceNotAtEveryPoll(t *testing.T) {
+	s := newScript(t, group.Setup{})
+	for _, state := range []string{"NotReady", "NotReady", "Assigning", "Reconciling", "Reconciling", "Stable", "Stable"} {
+		s.after(100 * ms).feed(group.Input{Poll: &group.Poll{Group: "g", Asked: s.now, State: state, ProtocolType: group.TypeStreams, Members: []group.PolledMember{{ID: "app"}}}})
+	}
+	s.want("rebalances", len(s.told(group.EventRebalance)), 1)
+}

@@ -29,6 +29,8 @@ type Group struct {
 	// Rebalances are the most recent, oldest first. Only the last can be open.
 	Rebalances []*Rebalance
 	Marks      []Mark
+	// Blind are the recent stretches in which polls failed, oldest first.
+	Blind []Stretch
 	// Findings are kept for watched groups only, most serious first.
 	Findings []Finding
 
@@ -41,14 +43,14 @@ type Group struct {
 	PolledAt  time.Duration
 	OffsetsAt time.Duration
 
-	state        *State
-	rows         map[TP]*Row
-	sized        map[string]bool // topics whose partition count is known
-	arrivals     int
-	carried      map[string]int // arrivals of the members before a change of mode
-	lastPoll     *Poll
-	lastReportAt time.Duration
-	lastFlash    time.Duration
+	state         *State
+	rows          map[TP]*Row
+	sized         map[string]bool // topics whose partition count is known
+	arrivals      int
+	localArrivals map[string]int
+	lastPoll      *Poll
+	lastReportAt  time.Duration
+	lastFlash     time.Duration
 	// committedAt is when a commit was last seen to move, and occupiedAt when
 	// the group was last seen to have members.
 	committedAt, occupiedAt time.Duration
@@ -66,8 +68,11 @@ type Mark struct {
 	What   EventType
 }
 
+// Stretch is a length of the run.
+type Stretch struct{ From, To time.Duration }
+
 func newGroup(s *State, name string) *Group {
-	return &Group{Name: name, FirstSeen: s.Now, state: s, rows: map[TP]*Row{}, sized: map[string]bool{}}
+	return &Group{Name: name, FirstSeen: s.Now, state: s, rows: map[TP]*Row{}, sized: map[string]bool{}, localArrivals: map[string]int{}}
 }
 
 // Row returns the row of a partition, or nil.
@@ -112,6 +117,10 @@ func (g *Group) SelfAssigned() bool {
 	const lastCommit, forgetAfter = 2 * time.Second, 10 * time.Minute
 	return g.committedAt > g.occupiedAt+lastCommit+g.state.Setup.OffsetsInterval && g.OffsetsAt-g.committedAt < forgetAfter
 }
+
+// Overdue reports whether a reply that came at last, and is asked for once an
+// interval, should have been followed by another by now.
+func Overdue(last, now, interval time.Duration) bool { return now-last > 2*interval+2*time.Second }
 
 // Trouble says why the picture may be out of date, or is empty.
 func (g *Group) Trouble() string {
@@ -195,9 +204,7 @@ func (g *Group) setTrouble(slot *string, text string) {
 
 // rename carries the history over to a fresh group, which has no members yet.
 func (g *Group) rename(name string) {
-	g.carried = map[string]int{}
 	for _, m := range g.Members {
-		g.carried[m.Label] = m.Arrival
 		g.release(m, m.Rows())
 	}
 	for _, row := range g.Rows {

@@ -7,6 +7,7 @@ import "slices"
 // that the reply differs from the last in a way that takes a rebalance.
 func (g *Group) infer(p *Poll, seen []sighting, rebalanced, eager bool) {
 	g.aim(seen)
+	g.assignToSilent(p, seen)
 	if p.Protocol == Classic && !p.quiet() {
 		if eager {
 			g.stopTheWorld(seen)
@@ -33,6 +34,25 @@ func (g *Group) infer(p *Poll, seen []sighting, rebalanced, eager bool) {
 			g.emitPartitions(EventPresent, s.Member, s.Rows(), Inferred)
 		} else {
 			g.inferAssigned(s, p)
+		}
+	}
+}
+
+// assignToSilent shows what the broker has given to in-process members that are
+// not there to report it.
+func (g *Group) assignToSilent(p *Poll, seen []sighting) {
+	if p.Protocol == Classic && !p.quiet() {
+		return
+	}
+	for _, s := range seen {
+		if !s.Local || !s.Silent() {
+			continue
+		}
+		for _, row := range g.rowsOf(s.polled.Assigned) {
+			if row.Owner == nil && row.reportedAt <= p.Asked {
+				g.hold(row, s.Member, Silent)
+				row.givenUp = true // it never had it, so it cannot lose it
+			}
 		}
 	}
 }

@@ -165,6 +165,8 @@ const (
 	StateEmpty     = "Empty"
 	StateDead      = "Dead"
 	StatePreparing = "PreparingRebalance"
+	// stateNotReady is a streams group that lacks a topic, for however long.
+	stateNotReady = "NotReady"
 )
 
 // EpochAway is the epoch of a static KIP-848 member that left and may return.

@@ -91,6 +91,7 @@ func (g *Group) lose(m *Member, rows []*Row, source Source) {
 		}
 		g.begin()
 		g.Open().pause(row, g.now())
+		row.lostIn = g.Open()
 		if !row.givenUp {
 			g.Open().Lost++
 			lost = append(lost, row)

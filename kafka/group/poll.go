@@ -89,7 +89,7 @@ func (p *Poll) rebalancing(before *Poll) bool {
 // quiet reports whether a classic group is between rebalances. At other times
 // its assignments are blank or those of the last generation.
 func (p *Poll) quiet() bool {
-	return p.State == StateStable || p.State == StateEmpty || p.State == StateDead
+	return p.State == StateStable || p.State == StateEmpty || p.State == StateDead || p.State == stateNotReady
 }
 
 // match finds the Member behind each member in the reply, making new ones for

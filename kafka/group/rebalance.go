@@ -141,10 +141,10 @@ func (r *Rebalance) touch(row *Row) {
 // pause starts the clock on a row, before the row itself is changed.
 func (r *Rebalance) pause(row *Row, now time.Duration) {
 	r.touch(row)
-	r.End = now
 	if _, ok := r.stopped[row]; ok {
 		return
 	}
+	r.End = now
 	switch {
 	case row.Holding == Silent:
 		r.stopped[row] = row.stoppedAt
@@ -155,9 +155,17 @@ func (r *Rebalance) pause(row *Row, now time.Duration) {
 	}
 }
 
+// resume stops the clock on a row that is being assigned.
 func (r *Rebalance) resume(row *Row, now time.Duration) {
 	r.Assigned++
+	if row.Holding == Silent {
+		r.pause(row, now) // its clock has been running unseen
+	}
 	r.touch(row)
+	r.unpause(row, now)
+}
+
+func (r *Rebalance) unpause(row *Row, now time.Duration) {
 	if since, ok := r.stopped[row]; ok {
 		r.paused += now - since
 		delete(r.stopped, row)
@@ -166,7 +174,7 @@ func (r *Rebalance) resume(row *Row, now time.Duration) {
 
 // converged reports whether the broker has nothing left to ask of any member.
 func (g *Group) converged(p *Poll, seen []sighting) bool {
-	if p.Protocol == Classic {
+	if p.Protocol != Consumer {
 		return p.quiet()
 	}
 	return len(seen) == 0 || p.Epoch == p.AssignmentEpoch && !slices.ContainsFunc(seen, func(s sighting) bool {
@@ -228,6 +236,9 @@ func (g *Group) awaitsOwners(open *Rebalance, seen []sighting) bool {
 
 func (g *Group) close(r *Rebalance) {
 	r.paused, r.Settled = r.Paused(r.End), true
+	for row := range r.stopped {
+		row.stoppedAt = r.End // the time before that is on this episode's bill
+	}
 	r.Protocol, r.Assignor, r.Eager = g.Protocol, g.Assignor, g.Eager()
 	slices.SortFunc(r.touched, func(a, b *Row) int { return a.Compare(b.TP) })
 	for _, row := range r.touched {

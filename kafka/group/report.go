@@ -24,6 +24,9 @@ func (g *Group) applyReport(r *Report) {
 	case ReportRevoked:
 		g.revoked(m, rows)
 	case ReportLost:
+		if g.pollTrouble != "" {
+			g.begin(causeBy(CauseCutOff, m))
+		}
 		g.lose(m, rows, Reported)
 		if m.Phase != Stopping {
 			g.setPhase(m, Joining)
@@ -223,13 +226,18 @@ func (g *Group) setFrozen(m *Member, frozen bool) {
 	m.Frozen = frozen
 	for row := range m.rows {
 		g.trace(row)
+		if open := g.Open(); open != nil && !frozen && row.Holding == Owned {
+			open.unpause(row, g.now())
+		}
 	}
 	kind := EventThawed
 	if frozen {
 		kind = EventFrozen
 	}
 	g.emitFor(m, Event{Type: kind})
-	g.mark(m, kind)
+	if m.Phase != Stopping { // else the thaw is only a part of stopping
+		g.mark(m, kind)
+	}
 }
 
 func (m *Member) releasing() bool {
@@ -244,11 +252,10 @@ func (m *Member) releasing() bool {
 // arrivalOf keeps an in-process member's place and colour through restarts and
 // changes of mode.
 func (g *Group) arrivalOf(label string) int {
-	if old := g.Member(label); old != nil {
-		return old.Arrival
+	arrival, known := g.localArrivals[label]
+	if !known {
+		arrival = g.nextArrival()
+		g.localArrivals[label] = arrival
 	}
-	if arrival, ok := g.carried[label]; ok {
-		return arrival
-	}
-	return g.nextArrival()
+	return arrival
 }

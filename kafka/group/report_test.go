@@ -192,3 +192,44 @@ func TestKilledStaticMemberIsSucceeded(t *testing.T) {
 		s.want(string(mode), s.told(append(ownership, group.EventReturned, group.EventJoined, group.EventLeft)...), want)
 	}
 }
+
+func TestWhatTheBrokerGivesADeadMemberIsShownAndBilledOnce(t *testing.T) {
+	s := alone(t, group.ModeEager, "range")
+	s.report("B", group.ReportStarted)
+	s.report("A", group.ReportRevoking, 0, 1, 2)
+	s.describe(group.StatePreparing, listed("A"), listed("B"))
+	s.report("B", group.ReportKilled)
+	s.after(time.Second).report("A", group.ReportRevoked, 0, 1, 2)
+	s.report("A", group.ReportAssigned, 0, 1)
+	s.describe(group.StateStable, listed("A", 0, 1), listed("B", 2))
+	g := s.Main()
+	s.want("partition 2, and whether a rebalance is open", []any{g.Rows[2].Owner.Label, g.Rows[2].Holding, g.Open() != nil}, []any{"B", group.Silent, false})
+
+	s.after(6*time.Second).describe(group.StatePreparing, listed("A"))
+	s.report("A", group.ReportRevoking, 0, 1)
+	s.report("A", group.ReportRevoked, 0, 1)
+	s.report("A", group.ReportAssigned, 0, 1, 2)
+	s.describe(group.StateStable, listed("A", 0, 1, 2))
+	s.want("paused", []time.Duration{g.Rebalances[1].Paused(s.now), g.Rebalances[2].Paused(s.now)}, []time.Duration{3 * time.Second, 6 * time.Second})
+}
+
+func TestAFrozenBlockersPartitionsCountAsPausedMeanwhile(t *testing.T) {
+	s := alone(t, group.ModeEager, "range")
+	s.report("A", group.ReportFrozen)
+	s.report("B", group.ReportStarted)
+	s.after(time.Second).describe(group.StatePreparing, listed("A"), listed("B"))
+	s.want("paused so far", s.Main().Open().Paused(s.now+2*time.Second), 6*time.Second)
+}
+
+func TestDuplicatesAreChargedToTheLossNotToLaterJoins(t *testing.T) {
+	s := alone(t, group.ModeEager, "range")
+	s.processed("A", 0, 1, 2)
+	s.report("A", group.ReportKilled)
+	s.after(ms).describe(group.StateEmpty)
+	s.report("B", group.ReportStarted)
+	s.report("B", group.ReportAssigned, 0, 1, 2)
+	s.describe(group.StateStable, listed("B", 0, 1, 2))
+	s.processed("B", 0, 1, 2, 3)
+	all := s.Main().Rebalances
+	s.want("duplicates", []any{all[1].Trigger(), all[1].Duplicates, all[2].Trigger(), all[2].Duplicates}, []any{"A timed out", 3, "B joined", 0})
+}

@@ -59,7 +59,9 @@ type Row struct {
 	position   int64         // one past the offset that its owner last processed
 	progress   progress
 	replay     *replay
-	assignedIn *Rebalance
+	// Duplicates are charged to the episode in which the partition was lost,
+	// until they are all past, and otherwise to the one that last assigned it.
+	lostIn, assignedIn *Rebalance
 }
 
 // Span is a stretch of a partition's past. It lasts until the next one.

@@ -57,6 +57,9 @@ func (s *State) Apply(in Input) []Event {
 	case in.Poll != nil:
 		if g := s.polled(in.Poll.Group); g != nil {
 			first := g.lastPoll == nil
+			if !first && Overdue(g.PolledAt, s.Now, s.Setup.Interval) {
+				g.Blind = keepLast(append(g.Blind, Stretch{g.PolledAt, s.Now}), keptMarks)
+			}
 			g.applyPoll(in.Poll)
 			if first && s.Setup.Watching() {
 				g.introduce()
@@ -138,6 +141,9 @@ func (s *State) applySetup(setup Setup) {
 		s.emit(Event{Type: EventSetup, Group: setup.Group, Topic: setup.Topic, Broker: setup.Broker, Mode: setup.Mode, Assignor: setup.Assignor})
 	} else if setup.Rate != before.Rate {
 		s.emit(Event{Type: EventRate, Topic: setup.Topic, Rate: &setup.Rate})
+	}
+	if open := g.Open(); open != nil && before.NextMode != "" && setup.NextMode == "" && setup.Group == before.Group {
+		open.Causes = without(open.Causes, func(c Cause) bool { return c.Kind == CauseMode }) // it was called off
 	}
 	if setup.NextMode != "" && setup.NextMode != before.NextMode && len(g.Members) > 0 {
 		g.begin(Cause{Kind: CauseMode, Name: string(setup.NextMode)})

@@ -1,6 +1,7 @@
 package group
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -70,6 +71,7 @@ func (g *Group) process(message Message) {
 		g.countDuplicate(m, row, message.Offset)
 	}
 	if row.position == row.processed {
+		row.lostIn = nil
 		g.publishDuplicates(row)
 	}
 	if message.Typed {
@@ -82,8 +84,8 @@ func (g *Group) countDuplicate(m *Member, row *Row, offset int64) {
 	g.Duplicates++
 	m.Duplicates++
 	row.Duplicates++
-	if row.assignedIn != nil {
-		row.assignedIn.Duplicates++
+	if r := cmp.Or(row.lostIn, row.assignedIn); r != nil {
+		r.Duplicates++
 	}
 	if row.replay != nil && row.replay.member != m {
 		g.publishDuplicates(row)

@@ -122,6 +122,8 @@ func (r *Row) Outlook() Outlook {
 	o.Behind = p.behind(o.Inflow)
 	floor := lag.N
 	switch n := len(p.troughs); {
+	case p.overdue() && r.newlyOwned():
+		return o // the standstill was the last owner's
 	case p.overdue() || lag.N <= markerLag && n < 2:
 		o.Trend, o.TrendKnown = o.Inflow, o.InflowKnown
 		if lag.N <= markerLag {
@@ -143,6 +145,11 @@ func (r *Row) Outlook() Outlook {
 		o.CatchUp = Estimate{Known: true, Endless: true}
 	}
 	return o
+}
+
+// newlyOwned reports whether the owner has yet to have a fair chance to commit.
+func (r *Row) newlyOwned() bool {
+	return r.Holding == Owned && !r.Adopted && r.progress.latest.at-r.Since < max(stalledAfter, 2*r.progress.lastWait)
 }
 
 // noise is how far a trough can be off because the poll came after the commit.

@@ -1,8 +1,10 @@
 package lab
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"partiscope/kafka/group"
 )
@@ -26,10 +28,14 @@ const (
 	Produce
 )
 
+// OnMember reports whether the action is done to a member.
+func (k ActionKind) OnMember() bool { return Stop <= k && k <= Restart }
+
 // Action is one request to the lab.
 type Action struct {
 	Kind ActionKind
-	// Member is whom it is done to; empty means the newest running member.
+	// Member is whom it is done to. Empty means the newest running member or,
+	// for Restart, one that was just stopped or killed.
 	Member string
 	// Rate is for SetRate, and Key and Value are for Produce.
 	Rate       int
@@ -89,6 +95,9 @@ func (r refusal) Error() string { return string(r) }
 func refuse(format string, args ...any) error { return refusal(fmt.Sprintf(format, args...)) }
 
 func (l *Lab) find(action Action) (*member, error) {
+	if m := l.downed; action.Kind == Restart && action.Member == "" && m != nil && !m.wanted && time.Now().Before(l.downedUntil) {
+		return m, nil
+	}
 	for _, m := range slices.Backward(l.members) {
 		if m.name == action.Member || action.Member == "" && m.wanted {
 			return m, nil
@@ -118,13 +127,17 @@ func (l *Lab) doTo(m *member, kind ActionKind) error {
 	switch {
 	case kind == Restart:
 		return l.restart(m)
+	case kind == Kill && l.setup.NextMode != "":
+		return refuse("The mode is changing. Try again in a moment")
 	case kind == Kill && p != nil:
 		p.kill()
+		l.noteDowned(m, true)
 		m.process, m.wanted, m.resting = nil, false, false
 	case !m.wanted:
 		return refuse("%s is not running. Press r to start it again", m.name)
 	case kind == Stop || kind == Kill:
 		m.wanted = false
+		l.noteDowned(m, l.setup.Static)
 		if p != nil {
 			p.stop(false)
 		} else { // between two lives: call the restart off
@@ -138,6 +151,16 @@ func (l *Lab) doTo(m *member, kind ActionKind) error {
 		p.toggleSlow()
 	}
 	return nil
+}
+
+// noteDowned makes m the one to restart for as long as it keeps its column, which
+// is its whole session if the broker goes on listing it.
+func (l *Lab) noteDowned(m *member, listed bool) {
+	stays := l.config.RevokeTime + 2*time.Second
+	if listed {
+		stays += cmp.Or(l.session(), stockConsumerSession)
+	}
+	l.downed, l.downedUntil = m, time.Now().Add(stays)
 }
 
 func (l *Lab) restart(m *member) error {

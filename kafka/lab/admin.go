@@ -47,12 +47,12 @@ func (a *admin) withAdmin(ctx context.Context, use func(sarama.ClusterAdmin, *ob
 	config.Admin.Retry.Backoff = retryBackoff
 	admin, err := sarama.NewClusterAdmin(a.config.Settings.Brokers, config)
 	if err != nil {
-		return err
+		return a.config.explain(err)
 	}
 	defer admin.Close()
 	reader := observe.NewClient(ctx, a.config.Settings)
 	defer reader.Close()
-	return use(admin, reader)
+	return a.config.explain(use(admin, reader))
 }
 
 // prepare makes sure that the topic exists, and returns its size. Nothing is

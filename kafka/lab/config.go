@@ -3,6 +3,8 @@
 package lab
 
 import (
+	"errors"
+	"net"
 	"slices"
 	"time"
 
@@ -28,7 +30,9 @@ const (
 	downtime = time.Second
 	// commitInterval is also about how much work a kill causes to be repeated.
 	commitInterval = time.Second
-	retryBackoff   = 100 * time.Millisecond
+	// stockConsumerSession is Kafka's default for KIP-848.
+	stockConsumerSession = 45 * time.Second
+	retryBackoff         = 100 * time.Millisecond
 )
 
 // Modes lists the modes in the order that the mode key goes through them.
@@ -76,6 +80,14 @@ func (c *Config) assignor(mode group.Mode) string {
 		return c.Assignor
 	}
 	return Assignors(mode)[0]
+}
+
+// explain puts a library's network error in plain words, and leaves others be.
+func (c *Config) explain(err error) error {
+	if failure, ok := errors.AsType[*net.OpError](err); ok && failure.Addr != nil {
+		return c.Settings.Explain(failure.Addr.String(), failure)
+	}
+	return err
 }
 
 // timing is the clock that a member lives by.

@@ -29,6 +29,9 @@ type Lab struct {
 	setup   group.Setup
 	members []*member // oldest first
 	named   int
+	// downed is the member last stopped or killed.
+	downed      *member
+	downedUntil time.Time
 	// partitions is the topic's size, and wanted what it is being grown to.
 	partitions, wanted int
 	closed             bool
@@ -152,12 +155,8 @@ func (l *Lab) start(m *member) {
 	if l.setup.Static {
 		p.instanceID = "instance-" + m.name
 	}
-	session := p.timing.session
-	if p.mode.Protocol() == group.Consumer {
-		session = l.admin.consumerSession
-	}
 	m.process = p
-	p.report(group.Report{Kind: group.ReportStarted, InstanceID: p.instanceID, Session: session})
+	p.report(group.Report{Kind: group.ReportStarted, InstanceID: p.instanceID, Session: l.session()})
 	l.tasks.Go(func() { l.exited(m, p, p.run()) })
 }
 
@@ -186,6 +185,14 @@ func (l *Lab) exited(m *member, p *process, failure error) {
 		})
 	}
 	l.startWanted()
+}
+
+// session is the session timeout of a member started now, or zero if unknown.
+func (l *Lab) session() time.Duration {
+	if l.setup.Mode.Protocol() == group.Consumer {
+		return l.admin.consumerSession
+	}
+	return l.config.timing(l.running(), l.partitions).session
 }
 
 func (l *Lab) running() int {

@@ -25,7 +25,7 @@ var rates = []int{0, 1, 2, 5, 10, 20, 40, 70, 100, 200, 500, 1000, 2000, 5000, M
 
 // producer sends the numbers 1, 2, 3… to each partition in turn.
 type producer struct {
-	topic    string
+	config   *Config
 	client   sarama.Client
 	sender   sarama.SyncProducer
 	reporter *reporter
@@ -48,7 +48,7 @@ func newProducer(ctx context.Context, c *Config, r *reporter) (*producer, error)
 		_ = client.Close()
 		return nil, fmt.Errorf("cannot make the producer: %w", err)
 	}
-	p := &producer{topic: c.Topic, client: client, sender: sender, reporter: r, typed: make(chan Action, 100)}
+	p := &producer{config: c, client: client, sender: sender, reporter: r, typed: make(chan Action, 100)}
 	p.rate.Store(int64(c.Rate))
 	return p, nil
 }
@@ -73,7 +73,7 @@ func (p *producer) run(ctx context.Context) {
 				due -= float64(count)
 				err := p.sendNumbers(count)
 				if err != nil && !failing {
-					p.reporter.notice("The producer cannot send: %v", err)
+					p.reporter.notice("The producer cannot send: %v", p.config.explain(err))
 				}
 				failing = err != nil
 			}
@@ -85,7 +85,7 @@ func (p *producer) sendNumbers(count int) error {
 	batch := make([]*sarama.ProducerMessage, count)
 	for i := range batch {
 		p.number++
-		batch[i] = &sarama.ProducerMessage{Topic: p.topic, Value: sarama.StringEncoder(strconv.FormatInt(p.number, 10))}
+		batch[i] = &sarama.ProducerMessage{Topic: p.config.Topic, Value: sarama.StringEncoder(strconv.FormatInt(p.number, 10))}
 	}
 	err := p.sender.SendMessages(batch)
 	if failures, ok := err.(sarama.ProducerErrors); ok { //nolint:errorlint // never wrapped
@@ -96,19 +96,19 @@ func (p *producer) sendNumbers(count int) error {
 }
 
 func (p *producer) sendTyped(key, value string) {
-	message := &sarama.ProducerMessage{Topic: p.topic, Value: sarama.StringEncoder(value), Headers: []sarama.RecordHeader{{Key: []byte(typedHeader)}}}
+	message := &sarama.ProducerMessage{Topic: p.config.Topic, Value: sarama.StringEncoder(value), Headers: []sarama.RecordHeader{{Key: []byte(typedHeader)}}}
 	if key != "" {
 		message.Key = sarama.StringEncoder(key)
 	}
 	partition, offset, err := p.sender.SendMessage(message)
 	if err != nil {
-		p.reporter.notice("Your message was not sent: %v", err)
+		p.reporter.notice("Your message was not sent: %v", p.config.explain(err))
 		return
 	}
 	p.reporter.addTraffic(func(t *group.Traffic) {
 		t.Produced++
 		t.Sent = append(t.Sent, group.Message{
-			TP: group.TP{Topic: p.topic, Partition: partition}, Offset: offset,
+			TP: group.TP{Topic: p.config.Topic, Partition: partition}, Offset: offset,
 			Key: shown([]byte(key)), Value: shown([]byte(value)), Typed: true,
 		})
 	})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -85,12 +86,15 @@ func leftBehind(left map[string]string) error {
 	if len(left) == 0 {
 		return nil
 	}
-	var parts []string
-	for what, why := range left {
-		parts = append(parts, what+" ("+why+")")
+	byReason := map[string][]string{}
+	for _, what := range slices.Sorted(maps.Keys(left)) {
+		byReason[left[what]] = append(byReason[left[what]], what)
 	}
-	slices.Sort(parts)
-	return fmt.Errorf("left on the broker: %s", strings.Join(parts, ", "))
+	var parts []string
+	for _, why := range slices.Sorted(maps.Keys(byReason)) {
+		parts = append(parts, strings.Join(byReason[why], ", ")+" ("+why+")")
+	}
+	return fmt.Errorf("left on the broker: %s", strings.Join(parts, "; "))
 }
 
 // removeGroup deletes a group. The broker allows that only once it is empty, and
