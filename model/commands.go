@@ -15,9 +15,13 @@ import (
 func act(kind lab.ActionKind) func(*Model, string) tea.Cmd {
 	return func(m *Model, _ string) tea.Cmd {
 		m.closeHelp()
-		var target string
-		m.session.Read(func(state *group.State) { target = m.selection.target(state, kind) })
-		m.controls.Do(lab.Action{Kind: kind, Member: target})
+		target, seen := "", true
+		m.withGroup(func(state *group.State, _ *group.Group) { target, seen = m.selection.target(state, kind) })
+		if seen {
+			m.controls.Do(lab.Action{Kind: kind, Member: target})
+		} else {
+			m.frame.Refusal = "The filter hides every member. Press esc to clear it."
+		}
 		return nil
 	}
 }
@@ -131,6 +135,8 @@ func goBack(m *Model, _ string) tea.Cmd {
 		m.frame.Overlay = views.NoOverlay
 	case m.selection.lens.Filter != "":
 		m.selection.changeLens(func(l *views.Lens) { l.Filter = "" })
+	case m.picker != nil && m.picker.following != "":
+		m.closePicker()
 	case m.frame.Tab != views.Grid:
 		m.frame.Tab, m.selection.anchor = views.Grid, 0
 	default:

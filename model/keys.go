@@ -2,10 +2,10 @@ package model
 
 import (
 	"slices"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
-	"partiscope/kafka/group"
 	"partiscope/kafka/lab"
 	"partiscope/views"
 )
@@ -118,6 +118,7 @@ func (m *Model) press(msg tea.KeyPressMsg) tea.Cmd {
 		m.Interrupted = true
 		return tea.Quit
 	}
+	m.frame.KeyAt, m.frame.Refusal = m.session.Now(), ""
 	if m.prompt != nil {
 		m.typeKey(msg)
 		return nil
@@ -128,8 +129,12 @@ func (m *Model) press(msg tea.KeyPressMsg) tea.Cmd {
 	if at := bound(m.place()); at >= 0 {
 		return bindings[at].run(m, key)
 	}
-	if m.place() == watching && bound(playing) >= 0 {
-		m.session.Feed(group.Input{Notice: &group.Notice{Text: "Watching is read-only; " + key + " works in the playground."}})
+	switch {
+	case m.place() == watching && bound(playing) >= 0:
+		m.frame.Refusal = "Watching is read-only: the key " + key + " is for the playground."
+	case m.place() == picking && strings.TrimSpace(msg.Text) != "":
+		openFilter(m, key) // typing a name is the natural way to look for it
+		m.edit(msg)
 	}
 	return nil
 }

@@ -13,11 +13,13 @@ import (
 type picker struct {
 	directory *watch.Directory
 	chosen    string
+	// following is the group that is still being watched behind the list.
+	following string
 }
 
 func openPicker(m *Model, _ string) tea.Cmd {
 	m.picker = &picker{directory: m.controls.Watcher.Browse()}
-	m.session.Read(func(state *group.State) { m.picker.chosen = state.Setup.Group })
+	m.session.Read(func(state *group.State) { m.picker.chosen, m.picker.following = state.Setup.Group, state.Setup.Group })
 	m.selection, m.frame.Overlay = selection{}, views.NoOverlay
 	return nil
 }
@@ -53,8 +55,16 @@ func movePicker(m *Model, key string) tea.Cmd {
 
 func pickGroup(m *Model, _ string) tea.Cmd {
 	if view := m.pickerView(); len(view.Listings) > 0 {
-		m.controls.Watcher.Follow(view.Listings[view.Cursor].Name)
-		m.picker, m.selection, m.frame.Tab = nil, selection{}, views.Grid
+		if name := view.Listings[view.Cursor].Name; name != m.picker.following {
+			m.controls.Watcher.Follow(name)
+			m.frame.Tab = views.Grid
+		}
+		m.closePicker()
 	}
 	return nil
+}
+
+func (m *Model) closePicker() {
+	m.picker.directory.Close()
+	m.picker, m.selection = nil, selection{}
 }

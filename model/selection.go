@@ -93,14 +93,13 @@ func (s *selection) picked(g *group.Group) *group.Member {
 	return g.Member(s.label)
 }
 
-// selected is the pick, or else the newest running member. When watching,
-// nothing acts on it, so it is the first: the list then starts from its top.
+// selected is the pick, or else the newest running member, of those shown. When
+// watching, nothing acts on it, so it is the first: lists then start at the top.
 func (s *selection) selected(state *group.State, shown []*group.Member) *group.Member {
-	g := state.Main()
-	if m := s.picked(g); m != nil {
+	if m := s.picked(state.Main()); m != nil && slices.Contains(shown, m) {
 		return m
 	}
-	for _, m := range slices.Backward(g.Members) {
+	for _, m := range slices.Backward(shown) {
 		if m.Local && m.Running() {
 			return m
 		}
@@ -114,12 +113,19 @@ func (s *selection) selected(state *group.State, shown []*group.Member) *group.M
 	return shown[len(shown)-1]
 }
 
-// target names the member that an action is for, and moves the selection on.
-// With no pick it leaves the choice of the newest to the lab, which already
-// knows of keys that the State has yet to show.
-func (s *selection) target(state *group.State, kind lab.ActionKind) (label string) {
-	if g := state.Main(); g != nil && s.picked(g) != nil {
-		label = s.label
+// target names the member that an action is for, and moves the selection on. With
+// no pick and no filter it leaves the choice of the newest to the lab, which
+// already knows of keys that the State has yet to show. An action on a member is
+// never for one that cannot be seen.
+func (s *selection) target(state *group.State, kind lab.ActionKind) (label string, seen bool) {
+	if kind.OnMember() && (s.picked(state.Main()) != nil || s.lens.Filter != "") {
+		m := s.selected(state, s.members(state, views.Grid))
+		if m == nil {
+			return "", false
+		}
+		if label = m.Label; !m.Local {
+			return label, true // the lab will refuse, and the selection should stay
+		}
 	}
 	switch kind {
 	case lab.Add, lab.Stop, lab.Kill:
@@ -127,7 +133,7 @@ func (s *selection) target(state *group.State, kind lab.ActionKind) (label strin
 	case lab.Restart:
 		s.member = nil
 	}
-	return label
+	return label, true
 }
 
 func (s *selection) moveMember(state *group.State, tab views.Tab, step int) {

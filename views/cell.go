@@ -87,8 +87,8 @@ func (s *screen) cell(a area, row *group.Row, m *group.Member) {
 	case state == cellOwned && a.h > 1:
 		block.fill(middle, "█", st)
 	default:
-		for y := range a.h {
-			block.fill(y, cellGlyphs[state], st)
+		for y := range min(a.h, 2) { // as tall as a solid block
+			block.fill(middle+y, cellGlyphs[state], st)
 		}
 	}
 	if (state == cellOwned || state == cellAssigned) && !a.ascii {

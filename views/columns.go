@@ -78,7 +78,7 @@ func (s *screen) naturalColumns(w int) columns {
 		highest, last = max(highest, row.End.N, row.Committed.N), max(last, row.Partition)
 	}
 	c := columns{spark: 6 + max(0, w-78)/6}
-	c.labelWidth = max(len(strconv.Itoa(int(last)))+3, min(width(g.Topics[0]), 7))
+	c.labelWidth = max(len(strconv.Itoa(int(last)))+3, min(width(g.Topics[0]), 7)+1)
 	if s.namesTopics() {
 		longest := 0
 		for _, topic := range g.Topics {

@@ -40,7 +40,7 @@ func (s *screen) dashboard(a area) {
 		s.legend(a.rows(y, 1))
 		y, spare = y+1, spare-1
 	}
-	if spare >= 1 || a.h-y > leastBelow {
+	if spare >= 1 || spare < 0 && a.h-y > leastBelow {
 		s.rule(a.rows(y, 1), s.lowerTitle())
 		y++
 	}
@@ -60,6 +60,9 @@ func (s *screen) showsOverview() bool {
 func (s *screen) lowerTitle() string {
 	if s.showsOverview() {
 		return "all " + count(len(s.group.Rows), "partition")
+	}
+	if s.Zoom > 0 {
+		return "who consumed what, and when; a cell is " + seconds(s.step())
 	}
 	return "who consumed what, and when"
 }

@@ -142,7 +142,7 @@ func (s *screen) rebalanceFacts(r *group.Rebalance) []fact {
 		{"trigger", r.Trigger()}, {"protocol", protocolName(r.Protocol, r.Assignor, r.Eager)},
 		{"began", "at " + s.clock(r.Start)}, {"took", took},
 		{"revoked", count(r.Revoked, "partition")}, {"lost", lost}, {"moved", count(r.Moved, "partition")},
-		{"paused", fmt.Sprintf("%.1f partition-seconds", r.Paused(s.Now).Seconds())},
+		{"paused", paused(r, s.Now) + " partition-seconds"},
 		s.duplicatesFact(r.Duplicates), {"waited for", waited}, {"moves", strings.Join(moves, " ")},
 	}
 }

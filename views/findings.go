@@ -1,10 +1,16 @@
 package views
 
+import (
+	"slices"
+
+	"partiscope/kafka/group"
+)
+
 // findings explains each finding, starting from the selected one.
 func (s *screen) findings(a area) {
 	t, all := s.Theme, s.group.Findings
 	if len(all) == 0 {
-		a.centre(a.h/2-1, "Nothing looks wrong.", t.strong)
+		a.centre(a.h/2-1, s.allClear(), t.strong)
 		a.centre(a.h/2, "Watched for "+ticking(s.Now-s.group.FirstSeen)+". A stall or growing lag can take a minute to show.", t.dim)
 		return
 	}
@@ -30,4 +36,16 @@ func (s *screen) findings(a area) {
 	if shown < len(all) {
 		s.more(a, a.h-1, s.Finding, len(all)-s.Finding-shown)
 	}
+}
+
+// allClear says that there are no findings, and no more than that.
+func (s *screen) allClear() string {
+	g := s.group
+	switch {
+	case g.Trouble() != "" || s.age() > 0 || g.State == "":
+		return "Nothing can be found while the broker does not answer."
+	case g.Consumes() && !g.SelfAssigned() && slices.ContainsFunc(g.Rows, func(row *group.Row) bool { return row.Owner == nil && !row.Unsubscribed }):
+		return "No finding yet, though some partitions have no owner."
+	}
+	return "Nothing looks wrong."
 }

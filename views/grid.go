@@ -59,7 +59,7 @@ func (s *screen) gridHead(a area, c columns) {
 	t := s.Theme
 	title := "topic"
 	if !s.namesTopics() {
-		title = fit(c.labelWidth, s.group.Topics[0], "part.", "#")
+		title = fit(c.labelWidth-1, s.group.Topics[0], "part.", "#")
 	}
 	a.put(0, 0, title, t.strong)
 	a.sub(c.labelWidth+1, 0, c.owner-1, 1).put(0, 0, "owner", t.dim)
@@ -103,7 +103,7 @@ func (s *screen) status(m *group.Member, w int) span {
 		left := m.Deadline - s.Now
 		tenths, whole := fmt.Sprintf("%.1fs", left.Seconds()), fmt.Sprintf("%ds", (left+time.Second-1)/time.Second)
 		brief := fit(4, choices...)
-		choices = []string{word + " " + ticking(left), brief + " " + tenths, brief + " " + whole, tenths, whole}
+		choices = []string{brief + ", " + ticking(left) + " left", brief + " " + tenths, brief + " " + whole, tenths, whole}
 	case word == "idle", word == "active", word == "joining", word == "waiting":
 		st = t.text
 	case word == "gone":

@@ -108,13 +108,16 @@ func (s *screen) groupState() span {
 		return span{"○ connecting", t.dim}
 	case open != nil && (g.State == group.StateStable || g.State == group.StateEmpty || g.State == group.StateDead):
 		// As between the two rounds of a cooperative rebalance.
-		return span{"◆ " + fit(s.Width/3, g.State+", rebalancing", "rebalancing") + " " + ticking(open.Duration(s.Now)), t.warn}
+		return span{"◆ rebalancing " + ticking(open.Duration(s.Now)) + fit(s.Width-60, " (broker: "+g.State+")"), t.warn}
 	case open != nil:
 		return span{"◆ " + g.State + " " + ticking(open.Duration(s.Now)), t.warn}
 	case g.State == group.StateDead:
 		return span{"○ no such group yet", t.dim}
 	case g.State == group.StateStable:
 		return span{"● Stable", t.calm.bolder()}
+	}
+	if away := s.pick(func(m *group.Member) bool { return m.Phase == group.Away }); len(away) > 0 {
+		return span{"● " + g.State + ", " + shortLabel(names(away), 10) + " away", t.text} // Kafka's word, though nothing moves
 	}
 	return span{"○ " + g.State, t.dim}
 }
@@ -123,13 +126,12 @@ func (s *screen) groupState() span {
 // broker that hangs gives no error for seconds.
 func (s *screen) age() time.Duration {
 	g, setup := s.group, s.state.Setup
-	const grace = 2 * time.Second
 	var age time.Duration
-	if late := s.Now - g.PolledAt; g.State != "" && late > 2*setup.Interval+grace {
-		age = late
+	if g.State != "" && group.Overdue(g.PolledAt, s.Now, setup.Interval) {
+		age = s.Now - g.PolledAt
 	}
-	if late := s.Now - g.OffsetsAt; g.OffsetsAt > 0 && late > 2*setup.OffsetsInterval+grace {
-		age = max(age, late)
+	if g.OffsetsAt > 0 && group.Overdue(g.OffsetsAt, s.Now, setup.OffsetsInterval) {
+		age = max(age, s.Now-g.OffsetsAt)
 	}
 	return age
 }
@@ -159,7 +161,7 @@ func (s *screen) tabs(a area) {
 		if n := len(s.group.Findings); tab == Findings && n > 0 {
 			label = span{" " + count(n, "finding") + " ", t.warn}
 		}
-		if tab == s.Tab {
+		if tab == s.Tab && s.Overlay != Help {
 			label.style, current = t.calm.bolder().reversed(), i
 		}
 		labels = append(labels, label)

@@ -38,5 +38,5 @@ func (s *screen) help(a area) {
 	s.rule(glyphs, "")
 	s.legend(glyphs.rows(1, 1))
 	glyphs.spans(0, 2, span{"new", t.dim.reversed()}, span{" just assigned  ", t.dim}, span{"back", t.dim.reversed()}, span{" revoked, then given to the same member again", t.dim})
-	glyphs.spans(0, 3, span{"Timeline: ━━ being consumed, a gap is a pause, ·· held but not being read.", t.dim})
+	glyphs.spans(0, 3, span{"Timeline: ━━ being consumed, a gap is a pause, ·· held, unread; ▲ a trigger.", t.dim})
 }

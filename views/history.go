@@ -2,7 +2,6 @@ package views
 
 import (
 	"cmp"
-	"fmt"
 	"strconv"
 
 	"partiscope/kafka/group"
@@ -31,8 +30,11 @@ func (s *screen) rebalances(a area, selectable bool) {
 	for _, r := range list {
 		triggerWidth = max(triggerWidth, min(width(r.Trigger()), a.w*2/5))
 		if r.WaitedFor != "" {
-			waitedWidth = 12
+			waitedWidth = 10
 		}
+	}
+	if waitedWidth > 0 {
+		triggerWidth = max(16, min(triggerWidth, a.w-60)) // who held it up matters more
 	}
 	s.table(a, []column{
 		{title: "#", width: len(strconv.Itoa(all[len(all)-1].Number)), right: true},
@@ -55,12 +57,12 @@ func (s *screen) rebalances(a area, selectable bool) {
 			revoked += "+" + number(r.Lost)
 		}
 		if r.WaitedFor != "" {
-			waited = shortLabel(r.WaitedFor, 6) + " " + seconds(r.Waited)
+			waited = shortLabel(r.WaitedFor, 4) + " " + seconds(r.Waited)
 		}
 		return []span{
 			{strconv.Itoa(r.Number), t.dim}, {s.clock(r.Start), t.dim}, {r.Trigger(), t.text},
 			{protocolName(r.Protocol, r.Assignor, r.Eager), t.dim}, took, {revoked, t.text}, {moved, t.text},
-			{fmt.Sprintf("%.1f s", r.Paused(s.Now).Seconds()), t.text}, {number(r.Duplicates), t.text}, {waited, t.dim},
+			{paused(r, s.Now) + " s", t.text}, {number(r.Duplicates), t.text}, {waited, t.dim},
 		}
 	})
 }

@@ -143,5 +143,11 @@ func (s *screen) outlookFact(rows []*group.Row) fact {
 	if !o.TrendKnown {
 		return fact{}
 	}
-	return fact{"trend", s.trend(o).text + " · " + estimate(o.Behind) + " behind · catch up: " + s.catchUp(o).text}
+	ending := ""
+	if o.CatchUp.Endless {
+		ending = " · not catching up"
+	} else if o.CatchUp.Time > 0 {
+		ending = " · catches up in " + estimate(o.CatchUp)
+	}
+	return fact{"trend", s.trend(o).text + " · " + estimate(o.Behind) + " behind" + ending}
 }

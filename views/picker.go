@@ -46,18 +46,20 @@ func (s *screen) picker(a area) {
 		a.right(2, span{" " + shown, t.text})
 	}
 	s.keyHints(a.rows(a.h-1, 1))
-	s.rule(a.rows(a.h-3, 1), "")
-	switch foot := a.rows(a.h-2, 1); {
+	s.rule(a.rows(a.h-4, 1), "")
+	switch foot := a.rows(a.h-3, 2); {
 	case s.Prompt != nil:
-		s.prompt(foot)
+		s.prompt(foot.rows(0, 1))
 	case p.Problem != "":
-		foot.spans(0, 0, span{p.Problem, t.warn})
+		for y, line := range wrap(p.Problem, foot.w) {
+			foot.spans(0, y, span{line, t.warn})
+		}
 	case len(p.Listings) > 0:
 		chosen := p.Listings[p.Cursor]
 		foot.spans(0, 0, span{cmp.Or(chosen.Problem, chosen.Name), t.dim})
 	}
 
-	body := a.rows(3, a.h-6)
+	body := a.rows(3, a.h-7)
 	switch {
 	case !p.Loaded:
 		body.centre(body.h/2, "asking the brokers…", t.dim)

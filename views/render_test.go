@@ -140,6 +140,7 @@ func TestTheShortestPauseLeavesAGap(t *testing.T) {
 	s.report(ms, "A", group.ReportRevoked, 0)
 	s.report(ms, "A", group.ReportAssigned, 0)
 	s.now += 4 * time.Second
+	s.Main().PolledAt = s.now
 	screen := s.text(s.frame(80, 24))
 	if !regexp.MustCompile(`(?m)^ +0 .*A━{8,10} A━{8,10}\n +1 .*A━{18,21}$`).MatchString(screen) {
 		t.Errorf("want one gap on partition 0 and none on 1:\n%s", screen)
@@ -227,5 +228,13 @@ func BenchmarkFrame(b *testing.B) {
 				}
 			})
 		}
+	}
+}
+
+func TestAnOutageIsNotDrawnAsConsumption(t *testing.T) {
+	s := watched(1, 3, 2, plainNames)
+	s.now += 10 * time.Second
+	if screen := s.text(s.frame(80, 24)); !regexp.MustCompile(`(?m)^ +1 \S*━+\?{20,}$`).MatchString(screen) {
+		t.Errorf("want the last ten seconds drawn as not known:\n%s", screen)
 	}
 }

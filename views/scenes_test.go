@@ -46,6 +46,7 @@ func (s *scene) flow(seconds int, partitions []group.TP, lag func(i, second int6
 			offsets.Partitions = append(offsets.Partitions, group.PartitionOffsets{TP: tp, End: group.Known(end), Committed: group.Known(end - lag(int64(i), second))})
 		}
 		s.feed(time.Second, group.Input{Offsets: offsets})
+		s.Main().PolledAt = s.now // as if polls had gone on, all alike
 	}
 }
 

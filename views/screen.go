@@ -87,8 +87,12 @@ type Frame struct {
 
 	// Picker, if set, is drawn in place of the group.
 	Picker *Picker
-	Prompt *Prompt
-	Keys   []Key
+	// KeyAt is when the last key was pressed: what was said before that is old
+	// news. Refusal says why that key did nothing, if the model knows.
+	KeyAt   time.Duration
+	Refusal string
+	Prompt  *Prompt
+	Keys    []Key
 }
 
 // Prompt is something being typed.

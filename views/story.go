@@ -1,10 +1,12 @@
 package views
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"partiscope/kafka/group"
 )
@@ -13,6 +15,7 @@ import (
 const (
 	noticeFor = 5 * time.Second
 	typedFor  = 10 * time.Second
+	returnFor = 30 * time.Second
 )
 
 const costSeparator = " · "
@@ -51,6 +54,9 @@ func (s *screen) story(a area) {
 			lines = append(lines, span{line, aside.style})
 		}
 	}
+	if len(lines) > a.h && a.h > 0 && len(wrap(headline.text, a.w)) > a.h {
+		lines[a.h-1].text += " …"
+	}
 	for y, line := range lines {
 		a.spans(0, y, line)
 	}
@@ -61,12 +67,14 @@ func (s *screen) narrate() (headline span, detail string) {
 	g, t := s.group, s.Theme
 	last := g.Last()
 	if open := g.Open(); open != nil {
-		return span{heading(open) + s.underWay(open), t.strong}, s.cost(open)
+		return span{s.heading(open) + s.underWay(open), t.strong}, s.cost(open)
 	}
 	if silent := s.pick((*group.Member).Silent); len(silent) > 0 {
 		return s.silence(silent)
 	}
-	returned := s.pick(func(m *group.Member) bool { return m.ReturnedAt > 0 && (last == nil || m.ReturnedAt > last.End) })
+	returned := s.pick(func(m *group.Member) bool {
+		return m.ReturnedAt > 0 && s.Now-m.ReturnedAt < returnFor && (last == nil || m.ReturnedAt > last.End)
+	})
 	switch {
 	case g.SelfAssigned():
 		return span{"The group has no members, yet its commits advance.", t.strong}, "Its consumers assign partitions themselves, as Flink and Spark do."
@@ -78,7 +86,7 @@ func (s *screen) narrate() (headline span, detail string) {
 		m := slices.MaxFunc(returned, func(a, b *group.Member) int { return int(a.ReturnedAt - b.ReturnedAt) })
 		return span{m.Label + " is back under the same instance id, with the same partitions.", t.strong}, "There was no rebalance, and no other member noticed."
 	case last != nil:
-		return span{heading(last) + s.outcome(last), t.strong}, s.cost(last)
+		return span{s.heading(last) + s.outcome(last), t.strong}, s.cost(last)
 	case len(g.Members) == 0:
 		return span{"The group has no members.", t.strong}, ""
 	}
@@ -86,10 +94,19 @@ func (s *screen) narrate() (headline span, detail string) {
 }
 
 // heading is the first sentence about a rebalance, such as "#3 D joined. ".
-func heading(r *group.Rebalance) string {
+func (s *screen) heading(r *group.Rebalance) string {
 	trigger := r.Trigger()
-	if len(r.Causes) == 0 || !strings.HasPrefix(trigger, r.Causes[0].Name) {
+	switch {
+	case unicode.IsDigit(rune(trigger[0])):
 		return fmt.Sprintf("#%d: %s. ", r.Number, trigger) // not "#1 100 members joined"
+	case len(r.Causes) == 0 || strings.HasPrefix(trigger, "mode changed"):
+		trigger = strings.ToUpper(trigger[:1]) + trigger[1:]
+	case len(r.Causes) == 1 && r.Causes[0].Kind == group.CauseLeft:
+		if m := s.group.Member(r.Causes[0].Name); m != nil && m.Restarting {
+			trigger = m.Label + " is restarting"
+		} else if m != nil && m.Phase == group.Stopping {
+			trigger = m.Label + " is leaving"
+		}
 	}
 	return fmt.Sprintf("#%d %s. ", r.Number, trigger)
 }
@@ -117,6 +134,8 @@ func (s *screen) underWay(r *group.Rebalance) string {
 	stuck := slices.DeleteFunc(slices.Clone(r.Blockers), func(m *group.Member) bool { return !m.Frozen && !m.Silent() })
 	leaving := s.pick(func(m *group.Member) bool { return m.Phase == group.Stopping && m.Owned() > 0 })
 	switch {
+	case s.age() > 0:
+		return "Nothing more is known until the broker answers."
 	case s.state.Setup.NextMode != "":
 		return "Everyone stops, then joins a fresh group."
 	case !s.group.OwnersKnown():
@@ -146,24 +165,25 @@ func (s *screen) countdown(m *group.Member) string {
 	return " in " + ticking(m.Deadline-s.Now)
 }
 
+// silence tells of the killed or away member whose session ends first.
 func (s *screen) silence(silent []*group.Member) (headline span, detail string) {
-	m := silent[0]
-	text := verb(silent, "is dead", "are dead") + ", but the broker does not know."
-	detail = "Until then nobody reads its partitions, and their lag grows."
+	m := slices.MinFunc(silent, func(a, b *group.Member) int { return cmp.Compare(a.Since, b.Since) })
+	text := m.Label + " is dead, but the broker does not know."
+	detail = "Until its session ends nobody reads its partitions, and their lag grows."
 	if m.Phase == group.Away {
-		text = verb(silent, "is away", "are away") + ". The broker keeps its place."
-		detail = "If it returns by then, it gets its partitions back with no rebalance."
+		text = m.Label + " is away. The broker keeps its place."
+		detail = "If it returns in time, it gets its partitions back with no rebalance."
 	}
 	if m.Owned() == 0 {
 		detail = "It holds no partitions, so nothing waits for it."
 	}
-	if in := s.countdown(m); in != "" {
-		text += " " + m.Label + "'s session ends" + in + "."
-	} else {
-		text += " " + m.Label + " has been silent for " + ticking(s.Now-m.Since) + "."
-		detail = strings.NewReplacer("Until then", "Until its session ends,", "by then", "in time").Replace(detail)
+	if len(silent) > 1 {
+		detail += " " + verb(slices.DeleteFunc(silent, func(other *group.Member) bool { return other == m }), "is", "are") + " silent too."
 	}
-	return span{text, s.Theme.warn}, detail
+	if in := s.countdown(m); in != "" {
+		return span{text + " Its session ends" + in + ".", s.Theme.warn}, detail
+	}
+	return span{text + " It has been silent for " + ticking(s.Now-m.Since) + ".", s.Theme.warn}, detail
 }
 
 func (s *screen) outcome(r *group.Rebalance) string {
@@ -186,8 +206,10 @@ func (s *screen) outcome(r *group.Rebalance) string {
 		return "Everyone stopped, and nothing changed hands."
 	case r.Eager:
 		return "Everyone stopped so that " + moved + " could move."
-	case r.Moved < len(s.group.Rows):
+	case r.Moved < len(s.group.Rows) && r.Assigned == r.Moved && !r.Estimated:
 		return moved + " moved; the rest never stopped."
+	case r.Moved < len(s.group.Rows) && r.Assigned == r.Moved:
+		return moved + " moved; the rest stayed put."
 	}
 	return moved + " moved."
 }
@@ -210,7 +232,10 @@ func (s *screen) cost(r *group.Rebalance) string {
 	if r.Settled {
 		parts = append(parts, number(r.Moved)+" moved")
 	}
-	parts = append(parts, fmt.Sprintf("%.1f partition-s paused", r.Paused(s.Now).Seconds()))
+	parts = append(parts, paused(r, s.Now)+" partition-s paused")
+	if slices.ContainsFunc(r.Causes, func(c group.Cause) bool { return c.Kind == group.CauseVanished }) {
+		parts[len(parts)-1] += ", more if it died"
+	}
 	if r.Duplicates > 0 {
 		parts = append(parts, number(r.Duplicates)+" processed twice")
 	}
@@ -228,7 +253,15 @@ func duration(r *group.Rebalance, now time.Duration) string {
 	if r.Estimated {
 		return "~" + ticking(max(r.Duration(now), 100*time.Millisecond)) // polls cannot tell less
 	}
-	return seconds(r.Duration(now))
+	return seconds(max(r.Duration(now), time.Millisecond))
+}
+
+func paused(r *group.Rebalance, now time.Duration) string {
+	text := fmt.Sprintf("%.1f", r.Paused(now).Seconds())
+	if r.Estimated {
+		return "~" + text
+	}
+	return text
 }
 
 // aside is what else the user should know. An urgent one displaces detail.
@@ -237,9 +270,14 @@ func (s *screen) aside() (aside span, urgent bool) {
 	var typed *group.Delivery
 	if n := len(s.state.Typed); n > 0 && s.Now-s.state.Typed[n-1].At < typedFor {
 		typed = &s.state.Typed[n-1]
+		if last := g.Last(); typed.Member != "" && last != nil && last.Start > typed.At {
+			typed = nil
+		}
 	}
 	switch {
-	case s.state.Notice != "" && s.Now-s.state.NoticeAt < noticeFor && (typed == nil || typed.At < s.state.NoticeAt):
+	case s.Refusal != "" && s.Now-s.KeyAt < noticeFor:
+		return span{s.Refusal, t.warn}, true
+	case s.state.Notice != "" && s.state.NoticeAt >= s.KeyAt && s.Now-s.state.NoticeAt < noticeFor && (typed == nil || typed.At < s.state.NoticeAt):
 		return span{s.state.Notice, t.warn}, true
 	case g.Trouble() != "":
 		return span{g.Trouble(), t.warn}, true
@@ -274,6 +312,12 @@ func (s *screen) fate(d *group.Delivery) string {
 func (s *screen) hint() string {
 	g := s.group
 	members, idle := g.Headcount()
+	if silent := s.pick((*group.Member).Silent); len(silent) > 0 {
+		if slices.ContainsFunc(silent, func(m *group.Member) bool { return m.Local && !s.group.Member(m.Label).Running() }) {
+			return "Press r to start it again."
+		}
+		return ""
+	}
 	if evicted := s.pick(func(m *group.Member) bool { return m.Phase == group.Evicted && m.Frozen }); len(evicted) > 0 {
 		return verb(evicted, "is", "are") + " still frozen, and out of the group. Press f to thaw and rejoin."
 	}

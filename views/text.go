@@ -60,6 +60,9 @@ func shortLabel(label string, w int) string {
 			return rest
 		}
 		at := strings.IndexAny(rest, "-_.:/")
+		if at < 0 && rest == label && !strings.ContainsAny(label, "…0123456789") {
+			return clip(label, w) // a plain word is known by its start
+		}
 		if at < 0 {
 			return clipStart(label, w)
 		}

@@ -18,13 +18,16 @@ type scale struct {
 // Zooms is how many scales the timeline has, each four times the one before.
 const Zooms = 4
 
-// newScale fits cells to the time from began to now.
-func newScale(began, now time.Duration, cells, zoom int) scale {
-	step := 400 * time.Millisecond
-	if cells >= 110 {
-		step = 250 * time.Millisecond
+// step is the time that one cell of the timeline stands for.
+func (s *screen) step() time.Duration {
+	if s.Width >= 120 {
+		return 250 * time.Millisecond << (2 * s.Zoom)
 	}
-	step <<= 2 * zoom
+	return 400 * time.Millisecond << (2 * s.Zoom)
+}
+
+// newScale fits cells to the time from began to now.
+func newScale(began, now, step time.Duration, cells int) scale {
 	// Until the run is as long as the line, it grows from the left.
 	return scale{max(began, now-time.Duration(cells-1)*step).Truncate(step), step, cells}
 }
@@ -47,17 +50,45 @@ func (s *screen) timeline(a area, labelWidth int) {
 		labelWidth = 4
 	}
 	lines := a.sub(labelWidth+1, 0, a.w, a.h)
-	sc := newScale(s.group.FirstSeen, s.Now, lines.w, s.Zoom)
+	sc := newScale(s.group.FirstSeen, s.Now, s.step(), lines.w)
 	visible := min(a.h-1, len(rows))
-	first := window(s.Row, visible, len(rows))
+	first := window(s.followed(), visible, len(rows))
 	for y, line := range rows[first : first+visible] {
 		s.lineLabel(a.sub(0, y, labelWidth, 1), line, false)
 		s.strip(lines.rows(y, 1), sc, line.Rows[0])
 	}
+	s.blindSpots(lines.rows(0, visible), sc)
 	if hidden := len(rows) - visible; hidden > 0 {
 		a.sub(0, visible, labelWidth, 1).right(0, span{"+" + number(hidden), s.Theme.dim})
 	}
 	s.axis(lines.rows(visible, 1), sc)
+}
+
+// followed is the line that the timeline keeps in view when not all fit: the
+// selected one, or else the one that changed last.
+func (s *screen) followed() int {
+	followed := s.Row
+	for i, line := range s.Lines {
+		if !s.RowFocus && line.Rows[0].Since > s.Lines[followed].Rows[0].Since {
+			followed = i
+		}
+	}
+	return followed
+}
+
+// blindSpots covers the times at which the broker did not answer.
+func (s *screen) blindSpots(a area, sc scale) {
+	blind := s.group.Blind
+	if g := s.group; g.State != "" && group.Overdue(g.PolledAt, s.Now, s.state.Setup.Interval) {
+		blind = append(slices.Clip(blind), group.Stretch{From: g.PolledAt, To: s.Now + sc.step})
+	}
+	for _, stretch := range blind {
+		from := sc.cell(stretch.From) + 1
+		spot := a.sub(from, 0, sc.cell(stretch.To)-from, a.h)
+		for y := range spot.h {
+			spot.fill(y, cellGlyphs[cellUnknown], s.Theme.faint)
+		}
+	}
 }
 
 // strip draws one partition's past. A pause, however short, takes a whole cell,

@@ -170,3 +170,13 @@ func TestRandomKeysLeaveTheScreenAnswering(t *testing.T) {
 	s.press("q")
 	s.endsWith(0)
 }
+
+func TestKeysNeverActOnAMemberThatTheFilterHides(t *testing.T) {
+	t.Parallel()
+	s := inTerminal(t, "--consumers=2", "--revoke-time=0")
+	s.settle(3, 2)
+	s.press("/", "z", "z", keyEnter, "X")
+	s.see("The filter hides every member")
+	s.press(keyEscape, "/", "A", keyEnter, "X")
+	s.see("A is dead")
+}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"unicode"
 	"unicode/utf16"
 
@@ -31,6 +32,10 @@ func printEvents(out io.Writer, events []group.Event, asJSON bool) error {
 func printJSON(out io.Writer, value any) error {
 	data, err := json.Marshal(value)
 	if err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(data, func(b byte) bool { return b > '~' }) {
+		_, err = out.Write(append(data, '\n'))
 		return err
 	}
 	var line bytes.Buffer

@@ -252,3 +252,16 @@ func (r *run) agreeWithBroker() {
 		return agreed
 	}, r.summary)
 }
+
+func TestRestartAfterAKillIsForTheKilledMember(t *testing.T) {
+	t.Parallel()
+	config := defaults(group.ModeEager)
+	config.Static, config.Consumers = true, 2
+	r := start(t, config)
+	r.settle(2, 1)
+	mark := r.mark()
+	r.do(lab.Kill, "")
+	r.do(lab.Restart, "")
+	r.event(mark, group.EventReturned, "")
+	equal(t, "events", fmt.Sprint(r.since(mark, group.EventKilled, group.EventAway, group.EventReturned)), "[B killed B returned under the same instance id]")
+}

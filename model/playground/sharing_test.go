@@ -123,7 +123,7 @@ func TestHandoverUnderBacklog(t *testing.T) {
 }
 
 func TestStaticRestartDisturbsNobody(t *testing.T) {
-	inModes(t, []group.Mode{group.ModeStatic, group.ModeEager}, func(t *testing.T, config lab.Config) {
+	inModes(t, []group.Mode{group.ModeStatic, group.ModeEager, group.ModeCooperative}, func(t *testing.T, config lab.Config) {
 		config.Static = true
 		r := start(t, config)
 		r.settle(3)

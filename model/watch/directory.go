@@ -15,7 +15,9 @@ const listEvery = 5 * time.Second
 // Directory is a cluster's list of groups, kept fresh. Members and lag cost
 // requests for each group, so they are read only for those on the screen.
 type Directory struct {
-	wake chan struct{}
+	// Close stops the listing.
+	Close func()
+	wake  chan struct{}
 
 	mu       sync.Mutex
 	listings []group.Listing

@@ -12,14 +12,14 @@ import (
 	"partiscope/kafka/observe"
 )
 
-// Watcher follows one group at a time, or lists them all. Its methods return at
+// Watcher follows one group at a time, and can list them all. Its methods return at
 // once, and must be called from one goroutine.
 type Watcher struct {
 	settings connect.Settings
 	interval time.Duration
 	sink     group.Sink
-	// stop ends the observer or the directory, whichever is running.
-	stop func()
+	// stopFollowing and stopBrowsing are never nil.
+	stopFollowing, stopBrowsing func()
 }
 
 // Start proves that the cluster can be reached, and returns an idle watcher that
@@ -28,36 +28,36 @@ func Start(ctx context.Context, settings connect.Settings, interval time.Duratio
 	if err := settings.Check(ctx); err != nil {
 		return nil, err
 	}
-	return &Watcher{settings: settings, interval: interval, sink: sink, stop: func() {}}, nil
+	return &Watcher{settings: settings, interval: interval, sink: sink, stopFollowing: func() {}, stopBrowsing: func() {}}, nil
 }
 
 // Broker is the bootstrap addresses.
 func (w *Watcher) Broker() string { return strings.Join(w.settings.Brokers, ",") }
 
-// Follow starts polling a group, in place of whatever was being polled.
+// Follow starts polling a group, in place of the last one.
 func (w *Watcher) Follow(name string) {
-	w.stop()
+	w.stopFollowing()
 	// Offsets cost more and change with every message, so they are read less often.
 	offsetsInterval := min(max(10*w.interval, 250*time.Millisecond), max(w.interval, 10*time.Second))
 	w.sink.Feed(group.Input{Setup: &group.Setup{
 		Broker: w.Broker(), Group: name, Began: time.Now().Add(-w.sink.Now()).Truncate(time.Millisecond),
 		Interval: w.interval, OffsetsInterval: offsetsInterval,
 	}})
-	w.stop = observe.Start(w.settings, observe.Config{Group: name, Interval: w.interval, OffsetsInterval: offsetsInterval}, w.sink).Stop
+	w.stopFollowing = observe.Start(w.settings, observe.Config{Group: name, Interval: w.interval, OffsetsInterval: offsetsInterval}, w.sink).Stop
 }
 
-// Browse starts listing the groups, in place of whatever was being polled.
+// Browse starts listing the groups, until the directory is closed.
 func (w *Watcher) Browse() *Directory {
-	w.stop()
 	ctx, cancel := context.WithCancel(context.Background())
-	d := &Directory{wake: make(chan struct{}, 1)}
+	d := &Directory{Close: cancel, wake: make(chan struct{}, 1)}
 	go d.run(ctx, observe.NewClient(ctx, w.settings))
-	w.stop = cancel
+	w.stopBrowsing = cancel
 	return d
 }
 
 // Close stops polling.
 func (w *Watcher) Close() error {
-	w.stop()
+	w.stopFollowing()
+	w.stopBrowsing()
 	return nil
 }
