@@ -35,7 +35,7 @@ func TestKillKeepsPartitionsUntilTheSessionEnds(t *testing.T) {
 
 		cost := r.event(mark, group.EventRebalance, "B timed out").Cost
 		r.settle(3)
-		equal(t, "B's only move", r.moves(mark)[0], fmt.Sprint("B lost ", held))
+		equal(t, "B's moves", r.movesOf("B", mark), []string{fmt.Sprint("B lost ", held)})
 		equal(t, "lost and moved", []int{cost.Lost, cost.Moved}, []int{len(held), len(held)})
 
 		repeats := r.drain()

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
@@ -43,7 +44,7 @@ func TestOutsideConsumerAppearsWithItsRealMoves(t *testing.T) {
 			group.ModeConsumer: kgo.ServerSideBalancer(),
 		}[config.Mode]
 		guest, err := kgo.NewClient(kgo.SeedBrokers(r.settings().Brokers...), kgo.ClientID("guest"), protocol,
-			kgo.ConsumerGroup(config.Group), kgo.ConsumeTopics(config.Topic), kgo.HeartbeatInterval(lab.MaxWorkTime/10),
+			kgo.ConsumerGroup(config.Group), kgo.ConsumeTopics(config.Topic), kgo.HeartbeatInterval(100*time.Millisecond),
 			kgo.OnPartitionsAssigned(note("assigned")), kgo.OnPartitionsRevoked(note("revoked")))
 		if err != nil {
 			t.Fatal(err)
@@ -61,8 +62,7 @@ func TestOutsideConsumerAppearsWithItsRealMoves(t *testing.T) {
 
 		mu.Lock()
 		defer mu.Unlock()
-		inferred := slices.DeleteFunc(r.moves(0), func(move string) bool { return !strings.HasPrefix(move, "guest") })
-		equal(t, "the guest's moves", inferred, callbacks)
+		equal(t, "the guest's moves", r.movesOf("guest", 0), callbacks)
 	})
 }
 

@@ -250,6 +250,10 @@ func (r *run) moves(mark int) []string {
 	return moves
 }
 
+func (r *run) movesOf(member string, mark int) []string {
+	return slices.DeleteFunc(r.moves(mark), func(move string) bool { return !strings.HasPrefix(move, member+" ") })
+}
+
 // drain stops the producer, waits until the broker itself shows no lag, and
 // checks that every message in the log was processed. It returns how many times
 // a message was processed again.
