@@ -11,14 +11,8 @@ import (
 	"partiscope/kafka/group"
 )
 
-// How long the answer to a key stays on screen.
-const (
-	noticeFor = 5 * time.Second
-	typedFor  = 10 * time.Second
-	returnFor = 30 * time.Second
-)
-
-const costSeparator = " · "
+// returnFor is how long a static member's return stays the story.
+const returnFor = 30 * time.Second
 
 // story draws what is happening, what it cost, and an aside, under a rule.
 func (s *screen) story(a area) {
@@ -135,7 +129,7 @@ func (s *screen) underWay(r *group.Rebalance) string {
 	leaving := s.pick(func(m *group.Member) bool { return m.Phase == group.Stopping && m.Owned() > 0 })
 	switch {
 	case s.age() > 0:
-		return "Nothing more is known until the broker answers."
+		return "The broker does not answer."
 	case s.state.Setup.NextMode != "":
 		return "Everyone stops, then joins a fresh group."
 	case !s.group.OwnersKnown():
@@ -150,6 +144,8 @@ func (s *screen) underWay(r *group.Rebalance) string {
 		return "Everyone gives up everything, then is assigned anew."
 	case len(r.Blockers) == 0 && r.Eager && r.Revoked > 0:
 		return "Everyone has let go; the group is being assigned anew."
+	case len(r.Blockers) == 0 && r.Protocol == group.Consumer:
+		return "Each member learns its part at its next heartbeat."
 	case len(r.Blockers) == 0:
 		return "The group is being assigned."
 	case r.Eager:
@@ -197,7 +193,7 @@ func (s *screen) outcome(r *group.Rebalance) string {
 	case !s.group.Consumes():
 		return ""
 	case slices.ContainsFunc(r.Causes, func(c group.Cause) bool { return c.Kind == group.CauseMode }):
-		return "The fresh group carries on from the old one's commits."
+		return "A fresh group took over the commits."
 	case r.Revoked+r.Lost+r.Moved == 0 && r.Assigned > 0:
 		return "The group took on " + count(r.Assigned, "partition") + "."
 	case r.Revoked+r.Lost+r.Moved == 0:
@@ -212,124 +208,4 @@ func (s *screen) outcome(r *group.Rebalance) string {
 		return moved + " moved; the rest stayed put."
 	}
 	return moved + " moved."
-}
-
-// cost sums a rebalance up, so far or in all.
-func (s *screen) cost(r *group.Rebalance) string {
-	parts := []string{"So far " + ticking(r.Duration(s.Now))}
-	if r.Settled {
-		parts[0] = "Took " + duration(r, s.Now)
-	}
-	if r.Partial {
-		parts[0] = "Of what was seen"
-	}
-	if r.Revoked > 0 || r.Lost == 0 {
-		parts = append(parts, number(r.Revoked)+" revoked")
-	}
-	if r.Lost > 0 {
-		parts = append(parts, number(r.Lost)+" lost")
-	}
-	if r.Settled {
-		parts = append(parts, number(r.Moved)+" moved")
-	}
-	parts = append(parts, paused(r, s.Now)+" partition-s paused")
-	if slices.ContainsFunc(r.Causes, func(c group.Cause) bool { return c.Kind == group.CauseVanished }) {
-		parts[len(parts)-1] += ", more if it died"
-	}
-	if r.Duplicates > 0 {
-		parts = append(parts, number(r.Duplicates)+" processed twice")
-	}
-	// Somebody is always last, which is news only if it took unusually long.
-	if r.Settled && r.Waited > s.state.Setup.RevokeTime+time.Second/2 {
-		parts = append(parts, "waited "+seconds(r.Waited)+" for "+r.WaitedFor)
-	}
-	return strings.Join(parts, costSeparator)
-}
-
-func duration(r *group.Rebalance, now time.Duration) string {
-	if r.Partial {
-		return "?"
-	}
-	if r.Estimated {
-		return "~" + ticking(max(r.Duration(now), 100*time.Millisecond)) // polls cannot tell less
-	}
-	return seconds(max(r.Duration(now), time.Millisecond))
-}
-
-func paused(r *group.Rebalance, now time.Duration) string {
-	text := fmt.Sprintf("%.1f", r.Paused(now).Seconds())
-	if r.Estimated {
-		return "~" + text
-	}
-	return text
-}
-
-// aside is what else the user should know. An urgent one displaces detail.
-func (s *screen) aside() (aside span, urgent bool) {
-	g, t := s.group, s.Theme
-	var typed *group.Delivery
-	if n := len(s.state.Typed); n > 0 && s.Now-s.state.Typed[n-1].At < typedFor {
-		typed = &s.state.Typed[n-1]
-		if last := g.Last(); typed.Member != "" && last != nil && last.Start > typed.At {
-			typed = nil
-		}
-	}
-	switch {
-	case s.Refusal != "" && s.Now-s.KeyAt < noticeFor:
-		return span{s.Refusal, t.warn}, true
-	case s.state.Notice != "" && s.state.NoticeAt >= s.KeyAt && s.Now-s.state.NoticeAt < noticeFor && (typed == nil || typed.At < s.state.NoticeAt):
-		return span{s.state.Notice, t.warn}, true
-	case g.Trouble() != "":
-		return span{g.Trouble(), t.warn}, true
-	case typed != nil:
-		return span{s.fate(typed), t.calm.bolder()}, true
-	case len(g.Findings) > 0 && s.Tab != Findings:
-		return span{"◆ " + g.Findings[0].Title + " (2 for more)", t.warn}, false
-	case g.Open() != nil || s.state.Setup.Watching():
-		return span{}, false
-	}
-	return span{s.hint(), t.calm}, false
-}
-
-// fate says where a typed message went, and who got it.
-func (s *screen) fate(d *group.Delivery) string {
-	text := fmt.Sprintf("%s → partition %d, offset %s → ", group.Quote(clip(d.Key, 12), clip(d.Value, 24)), d.Partition, number(d.Offset))
-	row := s.group.Row(d.TP)
-	switch {
-	case d.Member != "" && d.Duplicate:
-		return text + d.Member + " got it again"
-	case d.Member != "":
-		return text + d.Member + " got it"
-	case row == nil || row.Owner == nil:
-		return text + "waiting for an owner"
-	case !row.Owner.Local:
-		return text + row.Owner.Label + " owns it, outside"
-	}
-	return text + "waiting for " + row.Owner.Label
-}
-
-// hint explains a lasting state, or suggests the next thing to try.
-func (s *screen) hint() string {
-	g := s.group
-	members, idle := g.Headcount()
-	if silent := s.pick((*group.Member).Silent); len(silent) > 0 {
-		if slices.ContainsFunc(silent, func(m *group.Member) bool { return m.Local && !s.group.Member(m.Label).Running() }) {
-			return "Press r to start it again."
-		}
-		return ""
-	}
-	if evicted := s.pick(func(m *group.Member) bool { return m.Phase == group.Evicted && m.Frozen }); len(evicted) > 0 {
-		return verb(evicted, "is", "are") + " still frozen, and out of the group. Press f to thaw and rejoin."
-	}
-	if frozen := s.pick(func(m *group.Member) bool { return m.Frozen }); len(frozen) > 0 {
-		return verb(frozen, "is frozen, yet heartbeats", "are frozen, yet heartbeat") + ". Add a member to see it hold the group up."
-	}
-	switch {
-	case idle > 0 && len(g.Rows) < members:
-		return fmt.Sprintf("%s, so %s idle: a partition has one owner.", count(len(g.Rows), "partition"),
-			verb(s.pick((*group.Member).Idle), "is", "are"))
-	case members == 0 || members == 1 && len(g.Rebalances) <= 1:
-		return "Press a to add a consumer, and watch the partitions move."
-	}
-	return ""
 }

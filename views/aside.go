@@ -1,0 +1,85 @@
+package views
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"partiscope/kafka/group"
+)
+
+// How long the answer to a key stays on screen.
+const (
+	noticeFor = 5 * time.Second
+	typedFor  = 10 * time.Second
+)
+
+// aside is what else the user should know. An urgent one displaces detail.
+func (s *screen) aside() (aside span, urgent bool) {
+	g, t := s.group, s.Theme
+	var typed *group.Delivery
+	if n := len(s.state.Typed); n > 0 && s.Now-s.state.Typed[n-1].At < typedFor {
+		typed = &s.state.Typed[n-1]
+		if last := g.Last(); typed.Member != "" && last != nil && last.Start > typed.At {
+			typed = nil
+		}
+	}
+	switch {
+	case s.Refusal != "" && s.Now-s.KeyAt < noticeFor:
+		return span{s.Refusal, t.warn}, true
+	case s.state.Notice != "" && s.state.NoticeAt >= s.KeyAt && s.Now-s.state.NoticeAt < noticeFor && (typed == nil || typed.At < s.state.NoticeAt):
+		return span{s.state.Notice, t.warn}, true
+	case g.Trouble() != "":
+		return span{g.Trouble(), t.warn}, true
+	case typed != nil:
+		return span{s.fate(typed), t.calm.bolder()}, true
+	case len(g.Findings) > 0 && s.Tab != Findings:
+		return span{"◆ " + g.Findings[0].Title + " (2 for more)", t.warn}, false
+	case g.Open() != nil || s.state.Setup.Watching():
+		return span{}, false
+	}
+	return span{s.hint(), t.calm}, false
+}
+
+// fate says where a typed message went, and who got it.
+func (s *screen) fate(d *group.Delivery) string {
+	text := fmt.Sprintf("%s → partition %d, offset %s → ", group.Quote(clip(d.Key, 12), clip(d.Value, 24)), d.Partition, number(d.Offset))
+	row := s.group.Row(d.TP)
+	switch {
+	case d.Member != "" && d.Duplicate:
+		return text + d.Member + " got it again"
+	case d.Member != "":
+		return text + d.Member + " got it"
+	case row == nil || row.Owner == nil:
+		return text + "waiting for an owner"
+	case !row.Owner.Local:
+		return text + row.Owner.Label + " owns it, outside"
+	}
+	return text + "waiting for " + row.Owner.Label
+}
+
+// hint explains a lasting state, or suggests the next thing to try.
+func (s *screen) hint() string {
+	g := s.group
+	members, idle := g.Headcount()
+	if silent := s.pick((*group.Member).Silent); len(silent) > 0 {
+		if slices.ContainsFunc(silent, func(m *group.Member) bool { return m.Local && !s.group.Member(m.Label).Running() }) {
+			return "Press r to start it again."
+		}
+		return ""
+	}
+	if evicted := s.pick(func(m *group.Member) bool { return m.Phase == group.Evicted && m.Frozen }); len(evicted) > 0 {
+		return verb(evicted, "is", "are") + " still frozen, and out of the group. Press f to thaw and rejoin."
+	}
+	if frozen := s.pick(func(m *group.Member) bool { return m.Frozen }); len(frozen) > 0 {
+		return verb(frozen, "is frozen, yet heartbeats", "are frozen, yet heartbeat") + ". Add a member to see it hold the group up."
+	}
+	switch {
+	case idle > 0 && len(g.Rows) < members:
+		return fmt.Sprintf("%s, so %s idle: a partition has one owner.", count(len(g.Rows), "partition"),
+			verb(s.pick((*group.Member).Idle), "is", "are"))
+	case members == 0 || members == 1 && len(g.Rebalances) <= 1:
+		return "Press a to add a consumer, and watch the partitions move."
+	}
+	return ""
+}
