@@ -15,6 +15,10 @@ const (
 	narrowestColumn = 4
 )
 
+// roomForOffsets is the width from which the offsets stay, however many members
+// there are.
+const roomForOffsets = 130
+
 // columns is the horizontal plan of the grid.
 type columns struct {
 	labelWidth int
@@ -49,13 +53,17 @@ func (s *screen) planColumns(w int) columns {
 	if len(members)*narrowestColumn > room() {
 		members = s.foldIdle(&c)
 	}
-	if len(members)*narrowestColumn > room() {
+	if len(members)*narrowestColumn > room() && w < roomForOffsets {
 		c.committed, c.end = 0, 0
 	}
 	if len(members)*narrowestColumn > room() {
 		c.owner = min(max(longestLabel(members), 3)+4, w/5)
 		visible := room() / narrowestColumn
-		first := window(slices.Index(members, s.Member), visible, len(members))
+		inView := s.Member
+		if s.RowFocus {
+			inView = holder(s.Lines[s.Row].Rows[0])
+		}
+		first := window(slices.Index(members, inView), visible, len(members))
 		c.hiddenLeft, c.hiddenRight = first, len(members)-first-visible
 		members = members[first : first+visible]
 	}

@@ -116,7 +116,7 @@ func (s *screen) gridRow(a area, c columns, row *group.Row) {
 	t, y := s.Theme, (a.h-1)/2
 	if m := holder(row); c.owner > 0 && s.cellState(row, m) != cellNone {
 		owner := a.sub(c.labelWidth+1, y, c.owner-1, 1)
-		s.overviewCell(owner.sub(0, 0, 1, 1), []*group.Row{row})
+		s.overviewCell(owner.sub(0, 0, 1, 1), []*group.Row{row}, s.memberStyle(m))
 		owner.put(2, 0, shortLabel(m.Label, owner.w-3), s.memberStyle(m))
 	}
 	for i, m := range c.members {

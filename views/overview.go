@@ -42,7 +42,7 @@ func (s *screen) overviewByMember(a area) (fits bool) {
 		item := a.sub(i/a.h*itemWidth, i%a.h, itemWidth, 1)
 		item.sub(0, 0, labelWidth, 1).right(0, span{m.Label, s.memberStyle(m).bolder()})
 		for x := range held[m] {
-			s.overviewCell(item.sub(labelWidth+1+x, 0, 1, 1), held[m][x:x+1])
+			s.overviewCell(item.sub(labelWidth+1+x, 0, 1, 1), held[m][x:x+1], s.memberStyle(m))
 		}
 	}
 	return true
@@ -82,24 +82,23 @@ func (s *screen) overviewByTopic(a area) {
 		}
 		i := 0
 		for ; i*per < len(rows); i++ {
-			s.overviewCell(cells.sub(i%cells.w, y+i/cells.w, 1, 1), rows[i*per:min(len(rows), (i+1)*per)])
+			s.overviewCell(cells.sub(i%cells.w, y+i/cells.w, 1, 1), rows[i*per:min(len(rows), (i+1)*per)], s.Theme.calm)
 		}
 		y += (i + cells.w - 1) / cells.w
 	}
 }
 
-// overviewCell shows the most eventful of rows.
-func (s *screen) overviewCell(a area, rows []*group.Row) {
-	var shown *group.Member
+// overviewCell shows the most eventful of rows, in the given style unless that is
+// a revocation. Where no names are shown, members' colours would only hide it.
+func (s *screen) overviewCell(a area, rows []*group.Row, st style) {
 	state, flashing := cellNone, false
 	for _, row := range rows {
-		if candidate := s.cellState(row, holder(row)); candidate > state {
-			state, shown = candidate, holder(row)
-		}
+		state = max(state, s.cellState(row, holder(row)))
 		flashing = flashing || s.flashing(row)
 	}
-	st := s.cellStyle(state, shown)
-	st.reverse = false
+	if state == cellNone || state >= cellRevoked {
+		st = s.cellStyle(state, nil)
+	}
 	a.put(0, 0, cellGlyphs[state], st)
 	if flashing {
 		a.tint(s.Theme.flash)
