@@ -7,4 +7,8 @@ import (
 )
 
 // Every stop, kill and restart in these tests must end its goroutines.
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	// A send cut short trips the Sarama producer's breaker, whose timer cannot be
+	// stopped and ends by itself in ten seconds.
+	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/eapache/go-resiliency/breaker.(*Breaker).timer"))
+}
