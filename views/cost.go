@@ -2,7 +2,6 @@ package views
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -30,7 +29,7 @@ func (s *screen) cost(r *group.Rebalance) string {
 		parts = append(parts, number(r.Moved)+" moved")
 	}
 	parts = append(parts, paused(r, s.Now)+" partition-s paused")
-	if slices.ContainsFunc(r.Causes, func(c group.Cause) bool { return c.Kind == group.CauseVanished }) {
+	if r.CausedBy(group.CauseVanished) {
 		parts[len(parts)-1] += ", more if it died"
 	}
 	if r.Duplicates > 0 {

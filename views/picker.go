@@ -27,7 +27,7 @@ func FilterListings(listings []group.Listing, filter string) []group.Listing {
 }
 
 func listedProtocol(l group.Listing) string {
-	if l.ProtocolType != "" && l.ProtocolType != "consumer" {
+	if !group.Consumes(l.ProtocolType) {
 		return l.ProtocolType
 	}
 	return cmp.Or(protocolName(l.Protocol, l.Assignor, group.Eager(l.Protocol, l.Assignor)), l.Type)

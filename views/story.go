@@ -93,7 +93,7 @@ func (s *screen) heading(r *group.Rebalance) string {
 	switch {
 	case unicode.IsDigit(rune(trigger[0])):
 		return fmt.Sprintf("#%d: %s. ", r.Number, trigger) // not "#1 100 members joined"
-	case len(r.Causes) == 0 || strings.HasPrefix(trigger, "mode changed"):
+	case len(r.Causes) == 0 || r.CausedBy(group.CauseMode):
 		trigger = strings.ToUpper(trigger[:1]) + trigger[1:]
 	case len(r.Causes) == 1 && r.Causes[0].Kind == group.CauseLeft:
 		if m := s.group.Member(r.Causes[0].Name); m != nil && m.Restarting {
@@ -192,7 +192,7 @@ func (s *screen) outcome(r *group.Rebalance) string {
 		return "Polls saw only a part of it."
 	case !s.group.Consumes():
 		return ""
-	case slices.ContainsFunc(r.Causes, func(c group.Cause) bool { return c.Kind == group.CauseMode }):
+	case r.CausedBy(group.CauseMode):
 		return "A fresh group took over the commits."
 	case r.Revoked+r.Lost+r.Moved == 0 && r.Assigned > 0:
 		return "The group took on " + count(r.Assigned, "partition") + "."

@@ -86,6 +86,11 @@ func (r *Rebalance) blame(cause Cause) {
 	}
 }
 
+// CausedBy reports whether any of the rebalance's causes is of that kind.
+func (r *Rebalance) CausedBy(kind CauseKind) bool {
+	return slices.ContainsFunc(r.Causes, func(c Cause) bool { return c.Kind == kind })
+}
+
 // Trigger says what set the rebalance off, such as "B joined".
 func (r *Rebalance) Trigger() string {
 	var kinds []CauseKind

@@ -48,7 +48,7 @@ func (d *Description) Type() string {
 
 // Consumers reports whether the members are of a kind that owns partitions. A
 // group that only stores commits has no protocol type.
-func (d *Description) Consumers() bool { return d.ProtocolType == "consumer" || d.ProtocolType == "" }
+func (d *Description) Consumers() bool { return Consumes(d.ProtocolType) }
 
 // OwnersKnown reports whether the members' assignments are current ownership.
 func (d *Description) OwnersKnown() bool {

@@ -98,9 +98,12 @@ func Eager(protocol Protocol, assignor string) bool {
 // Eager reports whether the group's protocol and assignor are eager.
 func (g *Group) Eager() bool { return Eager(g.Protocol, g.Assignor) }
 
-// Consumes reports whether the group shares out partitions that can be seen, as
-// those of Connect or Schema Registry do not.
-func (g *Group) Consumes() bool { return g.ProtocolType == "" || g.ProtocolType == "consumer" }
+// Consumes reports whether groups of a protocol type share out partitions that
+// can be seen, as those of Connect or Schema Registry do not.
+func Consumes(protocolType string) bool { return protocolType == "" || protocolType == "consumer" }
+
+// Consumes reports whether the group's members are consumers.
+func (g *Group) Consumes() bool { return Consumes(g.ProtocolType) }
 
 // OwnersKnown reports whether the rows' owners can be relied on. A rebalancing
 // classic group tells outsiders nothing current, so then it takes a known

@@ -41,7 +41,6 @@ type Setup struct {
 	Static     bool
 	Rate       int
 	RevokeTime time.Duration
-	WorkTime   time.Duration
 
 	// Began is the wall-clock time of the run's start, and the intervals are
 	// those of the polls. They are set when watching.

@@ -94,6 +94,8 @@ func (r refusal) Error() string { return string(r) }
 
 func refuse(format string, args ...any) error { return refusal(fmt.Sprintf(format, args...)) }
 
+var errFull = refuse("The playground holds at most %d members", MaxMembers)
+
 func (l *Lab) find(action Action) (*member, error) {
 	if m := l.downed; action.Kind == Restart && action.Member == "" && m != nil && !m.wanted && time.Now().Before(l.downedUntil) {
 		return m, nil
@@ -114,7 +116,7 @@ func (l *Lab) find(action Action) (*member, error) {
 
 func (l *Lab) add() error {
 	if l.running() >= MaxMembers {
-		return refuse("The playground holds at most %d members", MaxMembers)
+		return errFull
 	}
 	l.forgetStopped()
 	l.members = append(l.members, l.newMember())
@@ -165,7 +167,7 @@ func (l *Lab) noteDowned(m *member, listed bool) {
 
 func (l *Lab) restart(m *member) error {
 	if !m.wanted && l.running() >= MaxMembers {
-		return refuse("The playground holds at most %d members", MaxMembers)
+		return errFull
 	}
 	m.wanted = true
 	if m.process != nil && l.setup.NextMode == "" {

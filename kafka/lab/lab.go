@@ -68,7 +68,7 @@ func Start(ctx context.Context, config Config, sink group.Sink) (*Lab, error) {
 	l.wanted = l.partitions
 	l.setup = group.Setup{
 		Broker: strings.Join(config.Settings.Brokers, ","), Embedded: config.Embedded, Topic: config.Topic,
-		Rate: config.Rate, RevokeTime: config.RevokeTime, WorkTime: config.WorkTime,
+		Rate: config.Rate, RevokeTime: config.RevokeTime,
 	}
 	for range config.Consumers {
 		l.members = append(l.members, l.newMember())

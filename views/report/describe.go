@@ -180,7 +180,7 @@ func caveat(d *group.Description) string {
 
 // kind is a group's type, and what it is used for if not for consuming.
 func kind(groupType, protocolType string) string {
-	if protocolType == "" || protocolType == "consumer" || protocolType == groupType {
+	if group.Consumes(protocolType) || protocolType == groupType {
 		return groupType
 	}
 	return groupType + "/" + protocolType
