@@ -124,9 +124,19 @@ func number[N int | int64](n N) string {
 	return digits
 }
 
-// shortNumber writes n in at most w cells, as 12k or 3M if it must.
+// shortNumber writes n in at most w cells, as 12k, .3M or 3M if it must. It never
+// rounds down to zero.
 func shortNumber(n int64, w int) string {
-	return fit(w, number(n), strconv.FormatInt(n, 10), fmt.Sprintf("%dk", n/1e3), fmt.Sprintf("%dM", n/1e6), fmt.Sprintf("%dG", n/1e9))
+	choices := []string{number(n), strconv.FormatInt(n, 10)}
+	unit := int64(1)
+	for _, suffix := range []string{"k", "M", "G"} {
+		if unit *= 1000; n >= unit {
+			choices = append(choices, fmt.Sprint(n/unit, suffix))
+		} else if n >= unit/10 {
+			choices = append(choices, fmt.Sprint(".", n/(unit/10), suffix))
+		}
+	}
+	return fit(w, choices...)
 }
 
 func count[N int | int64](n N, noun string) string {
