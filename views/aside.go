@@ -17,10 +17,10 @@ const (
 // aside is what else the user should know. An urgent one displaces detail.
 func (s *screen) aside() (aside span, urgent bool) {
 	g, t := s.group, s.Theme
-	var typed *group.Delivery
+	var typed *group.Typed
 	if n := len(s.state.Typed); n > 0 && s.Now-s.state.Typed[n-1].At < typedFor {
 		typed = &s.state.Typed[n-1]
-		if last := g.Last(); typed.Member != "" && last != nil && last.Start > typed.At {
+		if last := g.Last(); len(typed.By) > 0 && last != nil && last.Start > typed.At {
 			typed = nil
 		}
 	}
@@ -42,14 +42,21 @@ func (s *screen) aside() (aside span, urgent bool) {
 }
 
 // fate says where a typed message went, and who got it.
-func (s *screen) fate(d *group.Delivery) string {
+func (s *screen) fate(d *group.Typed) string {
 	text := fmt.Sprintf("%s → partition %d, offset %s → ", group.Quote(clip(d.Key, 12), clip(d.Value, 24)), d.Partition, number(d.Offset))
 	row := s.group.Row(d.TP)
+	var receivers []string
+	for _, by := range d.By {
+		if s.state.Setup.Compare {
+			by.Member += " in " + by.Group
+		}
+		receivers = append(receivers, by.Member)
+	}
 	switch {
-	case d.Member != "" && d.Duplicate:
-		return text + d.Member + " got it again"
-	case d.Member != "":
-		return text + d.Member + " got it"
+	case len(d.By) > 0 && d.By[len(d.By)-1].Duplicate:
+		return text + receivers[len(receivers)-1] + " got it again"
+	case len(d.By) > 0:
+		return text + group.Names(receivers, "consumers") + " got it"
 	case row == nil || row.Owner == nil:
 		return text + "waiting for an owner"
 	case !row.Owner.Local:

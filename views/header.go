@@ -64,7 +64,7 @@ func (s *screen) protocolName() string {
 		return ""
 	}
 	name := protocolName(g.Protocol, g.Assignor, g.Eager())
-	if s.state.Setup.Static {
+	if g.Setup.Static {
 		name = "static " + name
 	}
 	return name

@@ -62,7 +62,7 @@ func partitionsOf(topic string, n int) (list []group.TP) {
 func heldUp() *scene {
 	s := &scene{}
 	s.feed(0, group.Input{Setup: &group.Setup{
-		Broker: "127.0.0.1:41877", Embedded: true, Group: "nums", Topic: "numbers", Mode: group.ModeEager, Assignor: "range", Rate: 20, RevokeTime: 600 * ms,
+		Broker: "127.0.0.1:41877", Embedded: true, Group: "nums", Topics: []string{"numbers"}, Mode: group.ModeEager, Assignor: "range", Rate: 20, RevokeTime: 600 * ms,
 	}})
 	numbers := partitionsOf("numbers", 5)
 	var owned [][]int32

@@ -130,7 +130,7 @@ func (s *screen) underWay(r *group.Rebalance) string {
 	switch {
 	case s.age() > 0:
 		return "The broker does not answer."
-	case s.state.Setup.NextMode != "":
+	case s.group.Setup.NextMode != "":
 		return "Everyone stops, then joins a fresh group."
 	case !s.group.OwnersKnown():
 		return "The broker does not say who holds what until it is over."

@@ -38,6 +38,15 @@ const (
 	EventNotice     EventType = "notice"
 	EventTrouble    EventType = "trouble"
 	EventRecovered  EventType = "recovered"
+	EventReading    EventType = "reading"
+	EventClosed     EventType = "closed"
+	EventDeleted    EventType = "deleted"
+	EventSay        EventType = "say"
+	EventAsk        EventType = "ask"
+	EventAnswer     EventType = "answer"
+	EventExpect     EventType = "expect"
+	EventDone       EventType = "done"
+	EventScore      EventType = "score"
 )
 
 // Source says how a change became known.
@@ -82,10 +91,13 @@ type Event struct {
 	Type       EventType `json:"type"`
 	Group      string    `json:"group,omitempty"`
 	Member     string    `json:"member,omitempty"`
+	Reader     string    `json:"reader,omitempty"`
 	ClientID   string    `json:"client_id,omitempty"`
 	InstanceID string    `json:"instance_id,omitempty"`
 	Topic      string    `json:"topic,omitempty"`
 	Partitions []int32   `json:"partitions,omitempty"`
+	Offsets    []int64   `json:"offsets,omitempty"`
+	Topics     []string  `json:"topics,omitempty"`
 	State      string    `json:"state,omitempty"`
 	Reason     string    `json:"reason,omitempty"`
 	Broker     string    `json:"broker,omitempty"`
@@ -94,6 +106,9 @@ type Event struct {
 	Rate       *int      `json:"rate,omitempty"`
 	Text       string    `json:"text,omitempty"`
 	Began      time.Time `json:"began,omitzero"`
+	Choices    []string  `json:"choices,omitempty"`
+	Scores     []Score   `json:"scores,omitempty"`
+	*Check
 	*Finding
 	*Cost
 	*Record
@@ -101,6 +116,7 @@ type Event struct {
 	Source Source `json:"source,omitempty"`
 
 	nameTopic bool // the group reads several topics
+	nameGroup bool // the run has several groups
 }
 
 // Cost is the part of an Event that sums up a rebalance.
@@ -136,13 +152,24 @@ type Repeat struct {
 	Last  int64 `json:"last_offset"`
 }
 
+// Check is the part of an Event that tells how an expectation fared.
+type Check struct {
+	Met    bool   `json:"met"`
+	Wanted string `json:"wanted"`
+	Seen   string `json:"seen"`
+}
+
 // String tells the event to people, without its time, as printable text.
 func (e Event) String() string {
 	text := e.words()
 	if e.Source == Inferred && len(e.Partitions) > 0 && e.Type != EventPresent {
 		text += " (inferred)"
 	}
-	return Printable(strings.TrimPrefix(e.Member+" "+text, " "))
+	text = strings.TrimPrefix(e.Member+e.Reader+" "+text, " ")
+	if e.nameGroup && e.Group != "" && e.Type != EventSetup {
+		text = e.Group + ": " + text
+	}
+	return Printable(text)
 }
 
 func (e Event) words() string {
@@ -151,7 +178,7 @@ func (e Event) words() string {
 		if e.Mode == "" {
 			return fmt.Sprintf("watching group %s at %s from %s", e.Group, e.Broker, e.Began.Format(time.RFC3339))
 		}
-		return fmt.Sprintf("group %s reads %s at %s: %s (%s)", e.Group, e.Topic, e.Broker, e.Mode, e.Assignor)
+		return fmt.Sprintf("group %s reads %s at %s: %s (%s)", e.Group, strings.Join(e.Topics, ", "), e.Broker, e.Mode, e.Assignor)
 	case EventFinding:
 		return fmt.Sprintf("finding: %s. %s %s", e.Title, e.Evidence, e.Advice)
 	case EventCleared:
@@ -186,6 +213,25 @@ func (e Event) words() string {
 		return fmt.Sprintf("%s %s: partition %d, offset %d", e.Type, Quote(e.Key, e.Value), e.Partition, e.Offset)
 	case EventRate:
 		return fmt.Sprintf("producing %d msg/s", *e.Rate)
+	case EventReading:
+		return fmt.Sprintf("reads %s %s in no group, from %s", e.Topic, FormatList(e.Partitions), formatOffsets(e.Offsets))
+	case EventClosed:
+		return "stopped reading"
+	case EventDeleted:
+		return fmt.Sprintf("old records deleted: %s %s now from %s", e.Topic, FormatList(e.Partitions), formatOffsets(e.Offsets))
+	case EventSay:
+		return "» " + e.Text
+	case EventAsk:
+		return "? " + e.Text + " (" + strings.Join(e.Choices, " / ") + ")"
+	case EventAnswer:
+		return "answer: " + e.Text
+	case EventExpect:
+		if e.Met {
+			return "as expected: " + e.Wanted
+		}
+		return "expected " + e.Wanted + ", but saw " + e.Seen
+	case EventDone:
+		return "the end of " + e.Text
 	case EventNotice, EventTrouble:
 		return e.Text
 	case EventRecovered:

@@ -7,8 +7,11 @@ import (
 
 // Group is what is known of one consumer group.
 type Group struct {
-	Name     string
-	Protocol Protocol
+	Name string
+	// FirstName is the name that it had before any change of mode.
+	FirstName string
+	Setup     Setup
+	Protocol  Protocol
 	// ProtocolType is "consumer" for consumers, and names the application,
 	// such as "connect", for other users of groups.
 	ProtocolType string
@@ -57,6 +60,8 @@ type Group struct {
 	lastSample              time.Duration
 	pending                 []Cause
 	unpublished             *Rebalance
+	closed                  Score // of the rebalances that are over
+	peakLag                 int64
 	pollTrouble             string
 	offsetsTrouble          string
 }
@@ -71,8 +76,11 @@ type Mark struct {
 // Stretch is a length of the run.
 type Stretch struct{ From, To time.Duration }
 
-func newGroup(s *State, name string) *Group {
-	return &Group{Name: name, FirstSeen: s.Now, state: s, rows: map[TP]*Row{}, sized: map[string]bool{}, localArrivals: map[string]int{}}
+func newGroup(s *State, setup Setup) *Group {
+	return &Group{
+		Name: setup.Group, FirstName: setup.Group, Setup: setup, FirstSeen: s.Now,
+		state: s, rows: map[TP]*Row{}, sized: map[string]bool{}, localArrivals: map[string]int{},
+	}
 }
 
 // Row returns the row of a partition, or nil.

@@ -149,6 +149,7 @@ func watchSimulation(t *rapid.T, mode group.Mode) {
 		revoked: map[watchedHold]bool{}, assigned: map[watchedHold]bool{},
 	}
 	var state group.State
+	state.Apply(group.Input{Setup: &group.Setup{Group: "g"}})
 	poll := func() {
 		p := c.describe()
 		p.Asked = state.Now + 100*time.Millisecond
@@ -214,6 +215,7 @@ func BenchmarkUnchangedPoll(b *testing.B) {
 		}
 		b.Run(string(p.Protocol), func(b *testing.B) {
 			var state group.State
+			state.Apply(group.Input{Setup: &group.Setup{Group: "g"}})
 			state.Apply(group.Input{Poll: p})
 			for b.Loop() {
 				if events := state.Apply(group.Input{At: state.Now + 100*time.Millisecond, Poll: p}); len(events) > 0 {

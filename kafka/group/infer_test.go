@@ -24,6 +24,7 @@ type watchRun struct {
 func watchFrom(t *testing.T, first *group.Poll) *watchRun {
 	t.Helper()
 	w := &watchRun{t: t}
+	w.state.Apply(group.Input{Setup: &group.Setup{Group: "g"}})
 	for _, e := range w.state.Apply(group.Input{Poll: first}) {
 		if e.Member != "" && e.Type != group.EventPresent {
 			t.Fatalf("the first look is no news, but got %q", e)

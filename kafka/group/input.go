@@ -23,9 +23,13 @@ type Input struct {
 	Poll    *Poll
 	Offsets *Offsets
 	Trouble *Trouble
+	Reading *Reading
+	Deleted *Deleted
+	Cue     *Cue
 }
 
-// Setup describes the run. It is sent whole whenever a part of it changes.
+// Setup describes the run and one of its groups. It is sent whole whenever a part
+// of it changes, and before any other input about that group.
 type Setup struct {
 	Broker   string
 	Embedded bool
@@ -33,14 +37,17 @@ type Setup struct {
 	// Replaces names the group whose history Group carries on, after a change
 	// of mode.
 	Replaces string
-	Topic    string
-	Mode     Mode
+	// Topics are those that the group's members read unless told otherwise.
+	Topics []string
+	Mode   Mode
 	// NextMode is set while the members are stopping for a change of mode.
 	NextMode   Mode
 	Assignor   string
 	Static     bool
 	Rate       int
 	RevokeTime time.Duration
+	// Compare means that every action is done to all the groups alike.
+	Compare bool
 
 	// Began is the wall-clock time of the run's start, and the intervals are
 	// those of the polls. They are set when watching.
@@ -126,7 +133,8 @@ type Traffic struct {
 	Processed []Message
 }
 
-// Message is one record. Group and Member are set once it is processed.
+// Message is one record. Member is set once it is processed, and Group too
+// unless that was by a reader.
 type Message struct {
 	TP
 	Offset int64
@@ -184,7 +192,8 @@ type PolledMember struct {
 	Epoch  int32
 }
 
-// Offsets lists every partition that concerns a group, with its offsets.
+// Offsets lists every partition that concerns a group, with its offsets. With no
+// group it lists the logs of all the playground's topics.
 type Offsets struct {
 	Group      string
 	Partitions []PartitionOffsets
@@ -207,4 +216,22 @@ type Trouble struct {
 	Text  string
 	// Offsets is set when it was the offsets that could not be read.
 	Offsets bool
+}
+
+// Position is an offset on a partition.
+type Position struct {
+	TP
+	Offset int64
+}
+
+// Reading is what a reader, which belongs to no group, says of itself: that it
+// reads on from these positions or, with none, that it has stopped.
+type Reading struct {
+	Reader    string
+	Positions []Position
+}
+
+// Deleted is the broker's answer to deleting records: the new log starts.
+type Deleted struct {
+	Starts []Position
 }

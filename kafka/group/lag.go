@@ -74,7 +74,7 @@ func (g *Group) applyOffsets(o *Offsets) {
 		row := g.row(p.TP)
 		listed[row] = true
 		row.Committed, row.Start, row.End, row.Problem = p.Committed, p.Start, p.End, p.Problem
-		row.Unsubscribed = len(read) > 0 && !read[p.Topic] && row.Owner == nil && p.Topic != g.state.Setup.Topic
+		row.Unsubscribed = len(read) > 0 && !read[p.Topic] && row.Owner == nil && !slices.Equal(g.Setup.Topics, []string{p.Topic})
 		if newSample || len(row.LagHistory) == 0 {
 			row.LagHistory = keepLast(append(row.LagHistory, row.Lag()), keptLagSamples)
 		}
@@ -82,6 +82,7 @@ func (g *Group) applyOffsets(o *Offsets) {
 		row.progress.record(g.now(), row)
 		g.committedAt = max(g.committedAt, row.progress.committedAt)
 	}
+	g.peakLag = max(g.peakLag, g.Lag.Sum)
 	g.dropRows(func(row *Row) bool { return !listed[row] && row.Owner == nil && row.Target == nil && g.Open() == nil })
 	for _, p := range o.Partitions {
 		g.sized[p.Topic] = true

@@ -194,7 +194,7 @@ func (g *Group) settle(p *Poll, seen []sighting) {
 		open.End = g.now()
 	}
 	open.unconverged = !g.converged(p, seen)
-	if open.unconverged || p.Asked < g.lastReportAt || g.state.Setup.NextMode != "" {
+	if open.unconverged || p.Asked < g.lastReportAt || g.Setup.NextMode != "" {
 		return
 	}
 	for _, m := range g.Members {
@@ -254,6 +254,7 @@ func (g *Group) close(r *Rebalance) {
 	}
 	r.stopped, r.owners, r.blocking, r.Blockers = nil, nil, nil, nil
 	g.unpublished = r
+	g.closed.add(r, r.End)
 }
 
 // publishRebalance emits the event of the last rebalance once its duplicates

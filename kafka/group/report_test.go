@@ -128,7 +128,7 @@ func TestTypedMessageIsToldOnceInEitherOrder(t *testing.T) {
 		s.want("events", s.told(group.EventSent, group.EventReceived), []string{
 			`sent "hi": partition 1, offset 7`, `A received "hi": partition 1, offset 7`,
 		})
-		s.want("receiver", s.Typed[0].Member, "A")
+		s.want("receiver", s.Typed[0].By[0].Member, "A")
 	}
 }
 

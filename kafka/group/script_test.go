@@ -25,7 +25,7 @@ func newScript(t *testing.T, setup group.Setup) *script {
 }
 
 func playing(t *testing.T, mode group.Mode, assignor string) *script {
-	s := newScript(t, group.Setup{Topic: "t", Mode: mode, Assignor: assignor})
+	s := newScript(t, group.Setup{Topics: []string{"t"}, Mode: mode, Assignor: assignor})
 	s.offsets(at{0, 0}, at{0, 0}, at{0, 0})
 	return s
 }

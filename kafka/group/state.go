@@ -21,14 +21,21 @@ const (
 // State is everything known at one moment. Its zero value is ready to use.
 type State struct {
 	// Now is the time of the newest input.
-	Now    time.Duration
+	Now time.Duration
+	// Setup is that of the first group, and Groups are in order of arrival.
 	Setup  Setup
 	Groups []*Group
+	// Readers are those that run, oldest first, and Logs the playground's
+	// partitions in order.
+	Readers []*Reader
+	Logs    []PartitionOffsets
+	// Cue is where the scenario stands, or nil if there is none.
+	Cue *Cue
 
 	// Events, Messages and Typed hold the most recent, oldest first.
 	Events   []Event
 	Messages []Delivery
-	Typed    []Delivery
+	Typed    []Typed
 	// EventCount and MessageCount include what is no longer held.
 	EventCount   int
 	MessageCount int
@@ -38,6 +45,8 @@ type State struct {
 	NoticeAt time.Duration
 
 	fresh []Event
+	// typedUpTo is one past the newest typed message told of on each partition.
+	typedUpTo map[TP]int64
 }
 
 // Apply reduces one input and returns the events it gave rise to.
@@ -48,14 +57,16 @@ func (s *State) Apply(in Input) []Event {
 	case in.Setup != nil:
 		s.applySetup(*in.Setup)
 	case in.Report != nil:
-		s.group(in.Report.Group).applyReport(in.Report)
+		if g := s.Group(in.Report.Group); g != nil {
+			g.applyReport(in.Report)
+		}
 	case in.Traffic != nil:
 		s.applyTraffic(in.Traffic)
 	case in.Notice != nil:
 		s.Notice, s.NoticeAt = in.Notice.Text, s.Now
 		s.emit(Event{Type: EventNotice, Text: in.Notice.Text})
 	case in.Poll != nil:
-		if g := s.polled(in.Poll.Group); g != nil {
+		if g := s.Group(in.Poll.Group); g != nil {
 			first := g.lastPoll == nil
 			if !first && Overdue(g.PolledAt, s.Now, s.Setup.Interval) {
 				g.Blind = keepLast(append(g.Blind, Stretch{g.PolledAt, s.Now}), keptMarks)
@@ -65,12 +76,20 @@ func (s *State) Apply(in Input) []Event {
 				g.introduce()
 			}
 		}
+	case in.Reading != nil:
+		s.applyReading(in.Reading)
+	case in.Deleted != nil:
+		s.emitPositions(Event{Type: EventDeleted}, in.Deleted.Starts)
+	case in.Cue != nil:
+		s.applyCue(in.Cue)
+	case in.Offsets != nil && in.Offsets.Group == "":
+		s.Logs = in.Offsets.Partitions
 	case in.Offsets != nil:
-		if g := s.polled(in.Offsets.Group); g != nil {
+		if g := s.Group(in.Offsets.Group); g != nil {
 			g.applyOffsets(in.Offsets)
 		}
 	case in.Trouble != nil:
-		if g := s.polled(in.Trouble.Group); g != nil {
+		if g := s.Group(in.Trouble.Group); g != nil {
 			g.applyTrouble(in.Trouble)
 		}
 	}
@@ -90,10 +109,14 @@ func (s *State) Finish() []Event {
 		}
 		g.publishRebalance(true)
 	}
+	if s.Setup.Compare {
+		s.emit(Event{Type: EventScore, Scores: s.Scores(s.Now)})
+	}
 	return s.fresh
 }
 
-// Group returns the named group, or nil.
+// Group returns the named group, or nil. Inputs about an unknown group are
+// dropped: they are replies that came after it was replaced.
 func (s *State) Group(name string) *Group {
 	for _, g := range s.Groups {
 		if g.Name == name {
@@ -103,46 +126,43 @@ func (s *State) Group(name string) *Group {
 	return nil
 }
 
-// Main returns the group that the run is about, or nil before the first input.
+// Main returns the first group, or nil before the first input.
 func (s *State) Main() *Group { return s.Group(s.Setup.Group) }
 
-func (s *State) group(name string) *Group {
-	g := s.Group(name)
-	if g == nil {
-		g = newGroup(s, name)
-		s.Groups = append(s.Groups, g)
-	}
+func (s *State) addGroup(setup Setup) *Group {
+	g := newGroup(s, setup)
+	s.Groups = append(s.Groups, g)
 	return g
-}
-
-// polled is group for replies, which can arrive after their group was replaced.
-func (s *State) polled(name string) *Group {
-	if name == s.Setup.Replaces {
-		return nil
-	}
-	return s.group(name)
 }
 
 func (s *State) applySetup(setup Setup) {
 	if setup.Watching() {
 		*s = State{Now: s.Now, Setup: setup} // nothing of another group carries over
-		s.group(setup.Group)
+		s.addGroup(setup)
 		s.emit(Event{Type: EventSetup, Group: setup.Group, Broker: setup.Broker, Began: setup.Began})
 		return
 	}
-	before := s.Setup
-	s.Setup = setup
-	if old := s.Group(setup.Replaces); old != nil {
-		old.rename(setup.Group)
+	g := s.Group(setup.Group)
+	fresh := g == nil
+	if fresh {
+		if g = s.Group(setup.Replaces); g != nil {
+			g.rename(setup.Group)
+		} else {
+			g = s.addGroup(setup)
+		}
 	}
-	g := s.group(setup.Group)
-	if setup.Group != before.Group {
+	before := g.Setup
+	if g.Setup = setup; g == s.Groups[0] {
+		s.Setup = setup
+	}
+	switch {
+	case fresh:
 		g.Protocol, g.Assignor = setup.Mode.Protocol(), setup.Assignor
-		s.emit(Event{Type: EventSetup, Group: setup.Group, Topic: setup.Topic, Broker: setup.Broker, Mode: setup.Mode, Assignor: setup.Assignor})
-	} else if setup.Rate != before.Rate {
-		s.emit(Event{Type: EventRate, Topic: setup.Topic, Rate: &setup.Rate})
+		s.emit(setup.event())
+	case g == s.Groups[0] && setup.Rate != before.Rate:
+		s.emit(Event{Type: EventRate, Topic: setup.event().Topic, Rate: &setup.Rate})
 	}
-	if open := g.Open(); open != nil && before.NextMode != "" && setup.NextMode == "" && setup.Group == before.Group {
+	if open := g.Open(); open != nil && before.NextMode != "" && setup.NextMode == "" && !fresh {
 		open.Causes = without(open.Causes, func(c Cause) bool { return c.Kind == CauseMode }) // it was called off
 	}
 	if setup.NextMode != "" && setup.NextMode != before.NextMode && len(g.Members) > 0 {
@@ -150,8 +170,16 @@ func (s *State) applySetup(setup Setup) {
 	}
 }
 
+func (s Setup) event() Event {
+	e := Event{Type: EventSetup, Group: s.Group, Topics: s.Topics, Broker: s.Broker, Mode: s.Mode, Assignor: s.Assignor}
+	if len(s.Topics) > 0 {
+		e.Topic = s.Topics[0]
+	}
+	return e
+}
+
 func (s *State) emit(e Event) {
-	e.At = Seconds(s.Now)
+	e.At, e.nameGroup = Seconds(s.Now), len(s.Groups) > 1
 	s.fresh = append(s.fresh, e)
 	s.EventCount++
 	s.Events = keepLast(append(s.Events, e), keptEvents)

@@ -16,6 +16,15 @@ type Delivery struct {
 	Duplicate bool
 }
 
+// Typed is a message that the user typed, with who has processed it.
+type Typed struct {
+	Message
+	// At is when it was sent or last processed.
+	At time.Duration
+	// By has the latest delivery in each group and to each reader.
+	By []Delivery
+}
+
 // replay is a run of messages that a partition's new owner is processing again.
 type replay struct {
 	member      *Member
@@ -31,21 +40,43 @@ func (s *State) applyTraffic(t *Traffic) {
 	for _, message := range t.Processed {
 		if g := s.Group(message.Group); g != nil {
 			g.process(message)
+		} else if r := s.Reader(message.Member); r != nil && message.Group == "" {
+			s.read(r, message)
 		}
 	}
 }
 
-// typed returns the record of a typed message, telling of it the first time. A
-// member can have the message before the producer has its acknowledgement.
-func (s *State) typed(message Message) *Delivery {
-	at := slices.IndexFunc(s.Typed, func(d Delivery) bool { return d.TP == message.TP && d.Offset == message.Offset })
-	if at < 0 {
-		message.Group, message.Member = "", ""
-		s.Typed = keepLast(append(s.Typed, Delivery{Message: message, At: s.Now}), keptTyped)
-		s.emit(Event{Type: EventSent, Topic: message.Topic, Record: recordOf(message)})
-		at = len(s.Typed) - 1
+// typed returns the record of a typed message, telling of it the first time: a
+// member can have the message before the producer has its acknowledgement. It
+// returns nil for one that is no longer held.
+func (s *State) typed(message Message) *Typed {
+	if at := slices.IndexFunc(s.Typed, func(t Typed) bool { return t.TP == message.TP && t.Offset == message.Offset }); at >= 0 {
+		return &s.Typed[at]
 	}
-	return &s.Typed[at]
+	if message.Offset < s.typedUpTo[message.TP] {
+		return nil
+	}
+	if s.typedUpTo == nil {
+		s.typedUpTo = map[TP]int64{}
+	}
+	s.typedUpTo[message.TP] = message.Offset + 1
+	message.Group, message.Member = "", ""
+	s.Typed = keepLast(append(s.Typed, Typed{Message: message, At: s.Now}), keptTyped)
+	s.emit(Event{Type: EventSent, Topic: message.Topic, Record: recordOf(message)})
+	return &s.Typed[len(s.Typed)-1]
+}
+
+// deliver notes a processed message.
+func (s *State) deliver(d Delivery) {
+	s.Messages = keepLast(append(s.Messages, d), keptMessages)
+	s.MessageCount++
+	if !d.Typed {
+		return
+	}
+	if typed := s.typed(d.Message); typed != nil {
+		others := without(typed.By, func(old Delivery) bool { return old.Group == d.Group && (d.Group != "" || old.Member == d.Member) })
+		typed.At, typed.By = s.Now, keepLast(append(others, d), keptTyped)
+	}
 }
 
 func recordOf(message Message) *Record {
@@ -61,8 +92,6 @@ func (g *Group) process(message Message) {
 	// A group reads each partition in order, so whatever lies below the highest
 	// offset processed has been processed before.
 	delivery := Delivery{Message: message, At: s.Now, Arrival: m.Arrival, Duplicate: message.Offset < row.processed}
-	s.Messages = keepLast(append(s.Messages, delivery), keptMessages)
-	s.MessageCount++
 	g.Processed++
 	m.Processed++
 	row.position = message.Offset + 1
@@ -74,8 +103,7 @@ func (g *Group) process(message Message) {
 		row.lostIn = nil
 		g.publishDuplicates(row)
 	}
-	if message.Typed {
-		*s.typed(message) = delivery
+	if s.deliver(delivery); message.Typed {
 		g.emitFor(m, Event{Type: EventReceived, Topic: message.Topic, Record: recordOf(message)})
 	}
 }

@@ -67,7 +67,7 @@ func Start(ctx context.Context, config Config, sink group.Sink) (*Lab, error) {
 	defer l.mu.Unlock()
 	l.wanted = l.partitions
 	l.setup = group.Setup{
-		Broker: strings.Join(config.Settings.Brokers, ","), Embedded: config.Embedded, Topic: config.Topic,
+		Broker: strings.Join(config.Settings.Brokers, ","), Embedded: config.Embedded, Topics: []string{config.Topic},
 		Rate: config.Rate, RevokeTime: config.RevokeTime,
 	}
 	for range config.Consumers {
