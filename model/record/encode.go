@@ -1,0 +1,204 @@
+package record
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"partiscope/kafka/group"
+)
+
+// rememberedGroups bounds what an Encoder holds of groups that come and go.
+const rememberedGroups = 16
+
+// Encoder turns inputs into lines, leaving nothing out. A line may refer to
+// earlier ones, so one Decoder must read them all, in order. Its zero value is
+// ready to use.
+type Encoder struct {
+	polls   map[string]*group.Poll
+	offsets map[string]*group.Offsets
+}
+
+// Append appends an input's line to out, with its line feed.
+func (e *Encoder) Append(out []byte, in group.Input) ([]byte, error) {
+	if e.polls == nil || len(e.polls) > rememberedGroups || len(e.offsets) > rememberedGroups {
+		e.polls, e.offsets = map[string]*group.Poll{}, map[string]*group.Offsets{}
+	}
+	l := line{At: &in.At}
+	switch {
+	case in.Setup != nil:
+		l.Setup = encodeSetup(in.Setup)
+	case in.Report != nil:
+		l.Report = encodeReport(in.Report)
+	case in.Traffic != nil:
+		l.Traffic = &traffic{Produced: in.Traffic.Produced, Sent: encodeMessages(in.Traffic.Sent), Processed: encodeMessages(in.Traffic.Processed)}
+	case in.Notice != nil:
+		l.Notice = &notice{Text: textOf(in.Notice.Text)}
+	case in.Poll != nil:
+		l.Poll = encodePoll(in.Poll, e.polls[in.Poll.Group])
+		e.polls[in.Poll.Group] = in.Poll
+	case in.Offsets != nil:
+		l.Offsets = encodeOffsets(in.Offsets, e.offsets[in.Offsets.Group])
+		e.offsets[in.Offsets.Group] = in.Offsets
+	case in.Trouble != nil:
+		l.Trouble = &trouble{Group: textOf(in.Trouble.Group), Text: textOf(in.Trouble.Text), Offsets: in.Trouble.Offsets}
+	case in.Reading != nil:
+		l.Reading = &reading{Reader: textOf(in.Reading.Reader), Positions: each(in.Reading.Positions, encodePosition)}
+	case in.Deleted != nil:
+		l.Deleted = &deleted{Starts: each(in.Deleted.Starts, encodePosition)}
+	case in.Cue != nil:
+		l.Cue = encodeCue(in.Cue)
+	default:
+		return out, errNotOneInput
+	}
+	data, err := json.Marshal(&l)
+	if err != nil {
+		return out, err
+	}
+	return append(appendInert(out, data), '\n'), nil
+}
+
+// each converts items in order. No items give nil.
+func each[A, B any](items []A, convert func(A) B) []B {
+	out := slices.Grow([]B(nil), len(items))
+	for _, item := range items {
+		out = append(out, convert(item))
+	}
+	return out
+}
+
+// ifChanged returns s, or nil if it is the same as before.
+func ifChanged(s, before string) *text {
+	if s == before {
+		return nil
+	}
+	return new(textOf(s))
+}
+
+func encodeSetup(s *group.Setup) *setup {
+	return &setup{
+		Broker: textOf(s.Broker), Embedded: s.Embedded, Group: textOf(s.Group), Replaces: textOf(s.Replaces),
+		Topics: each(s.Topics, textOf), Mode: textOf(s.Mode), NextMode: textOf(s.NextMode), Assignor: textOf(s.Assignor),
+		Static: s.Static, Rate: s.Rate, RevokeTime: s.RevokeTime, Compare: s.Compare,
+		Began: s.Began, Interval: s.Interval, OffsetsInterval: s.OffsetsInterval,
+	}
+}
+
+func encodeReport(r *group.Report) *report {
+	return &report{
+		Group: textOf(r.Group), Member: textOf(r.Member), Kind: textOf(r.Kind), Partitions: encodePartitions(r.Partitions),
+		MemberID: textOf(r.MemberID), Generation: r.Generation, InstanceID: textOf(r.InstanceID), Session: r.Session, Error: textOf(r.Error),
+	}
+}
+
+func encodePartitions(p group.Partitions) partitions {
+	out := make(partitions, len(p))
+	for topic, numbers := range p {
+		out[textOf(topic)] = numbers
+	}
+	return out
+}
+
+func encodeMessages(messages []group.Message) []message {
+	var before group.Message
+	return each(messages, func(m group.Message) message {
+		out := message{
+			Topic: ifChanged(m.Topic, before.Topic), Group: ifChanged(m.Group, before.Group), Member: ifChanged(m.Member, before.Member),
+			Partition: m.Partition, Offset: m.Offset, Key: textOf(m.Key), Value: textOf(m.Value), Typed: m.Typed,
+		}
+		before = m
+		return out
+	})
+}
+
+func encodePoll(p, last *group.Poll) *poll {
+	if last != nil && samePoll(p, last) {
+		return &poll{Group: textOf(p.Group), Asked: p.Asked, Same: true}
+	}
+	out := &poll{
+		Group: textOf(p.Group), Asked: p.Asked, State: textOf(p.State), Protocol: textOf(p.Protocol), ProtocolType: textOf(p.ProtocolType),
+		Assignor: textOf(p.Assignor), Epoch: p.Epoch, AssignmentEpoch: p.AssignmentEpoch,
+	}
+	unused := map[string]int{}
+	if last != nil {
+		for i, m := range last.Members {
+			unused[m.ID] = i
+		}
+	}
+	var run *[2]int
+	for _, m := range p.Members {
+		at, known := unused[m.ID]
+		delete(unused, m.ID)
+		switch {
+		case !known || !sameMember(m, last.Members[at]):
+			run = nil
+			out.Members = append(out.Members, member{
+				ID: textOf(m.ID), ClientID: textOf(m.ClientID), InstanceID: textOf(m.InstanceID), Host: textOf(m.Host),
+				Topics: each(m.Topics, textOf), Assigned: encodePartitions(m.Assigned), Target: encodePartitions(m.Target), Epoch: m.Epoch,
+			})
+		case run != nil && run[1] == at:
+			run[1]++
+		default:
+			run = &[2]int{at, at + 1}
+			out.Members = append(out.Members, member{Same: run})
+		}
+	}
+	return out
+}
+
+func samePoll(a, b *group.Poll) bool {
+	return a.State == b.State && a.Protocol == b.Protocol && a.ProtocolType == b.ProtocolType && a.Assignor == b.Assignor &&
+		a.Epoch == b.Epoch && a.AssignmentEpoch == b.AssignmentEpoch && slices.EqualFunc(a.Members, b.Members, sameMember)
+}
+
+func sameMember(a, b group.PolledMember) bool {
+	return a.ID == b.ID && a.ClientID == b.ClientID && a.InstanceID == b.InstanceID && a.Host == b.Host && a.Epoch == b.Epoch &&
+		slices.Equal(a.Topics, b.Topics) && maps.EqualFunc(a.Assigned, b.Assigned, slices.Equal) && maps.EqualFunc(a.Target, b.Target, slices.Equal)
+}
+
+func encodeOffsets(o, last *group.Offsets) *offsets {
+	out := &offsets{Group: textOf(o.Group)}
+	if out.Same = last != nil && slices.EqualFunc(o.Partitions, last.Partitions, sameButForNumbers); out.Same {
+		for i, p := range o.Partitions {
+			was := last.Partitions[i]
+			if move := [4]int64{int64(i), p.Committed.N - was.Committed.N, p.Start.N - was.Start.N, p.End.N - was.End.N}; move != [4]int64{int64(i)} {
+				out.Moved = append(out.Moved, move)
+			}
+		}
+		return out
+	}
+	topic := ""
+	out.Partitions = each(o.Partitions, func(p group.PartitionOffsets) partitionOffsets {
+		row := partitionOffsets{
+			Topic: ifChanged(p.Topic, topic), Partition: p.Partition, Problem: textOf(p.Problem),
+			Committed: encodeOffset(p.Committed), Start: encodeOffset(p.Start), End: encodeOffset(p.End),
+		}
+		topic = p.Topic
+		return row
+	})
+	return out
+}
+
+func sameButForNumbers(a, b group.PartitionOffsets) bool {
+	return a.TP == b.TP && a.Problem == b.Problem &&
+		a.Committed.Known == b.Committed.Known && a.Start.Known == b.Start.Known && a.End.Known == b.End.Known
+}
+
+func encodeOffset(o group.Offset) *int64 {
+	if !o.Known {
+		return nil
+	}
+	return &o.N
+}
+
+func encodePosition(p group.Position) position {
+	return position{Topic: textOf(p.Topic), Partition: p.Partition, Offset: p.Offset}
+}
+
+func encodeCue(c *group.Cue) *cue {
+	return &cue{
+		Kind: textOf(c.Kind), Serial: c.Serial, Title: textOf(c.Title), Page: c.Page, Pages: c.Pages, Caption: textOf(c.Caption),
+		Choices: each(c.Choices, textOf), Chosen: c.Chosen, Answer: textOf(c.Answer), Guess: textOf(c.Guess),
+		Wanted: textOf(c.Wanted), Seen: textOf(c.Seen), Waits: c.Waits, View: textOf(c.View), Group: textOf(c.Group),
+	}
+}

@@ -1,0 +1,96 @@
+package record
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"partiscope/kafka/group"
+)
+
+// The limits of a recording. The Writer keeps to them too, so that whatever it
+// writes can be read. They may be raised, but never lowered.
+const (
+	maxLine       = 64 << 20
+	maxPartitions = 250_000
+	maxMembers    = 20_000
+	maxGroups     = 64
+	maxTopicName  = 1<<15 - 1 // the longest string in Kafka's protocol
+	maxYears      = 10
+)
+
+var errLongLine = fmt.Errorf("it is longer than the limit of %d MiB", maxLine>>20)
+
+// limits checks inputs, in order.
+type limits struct {
+	groups map[string]bool // those that the State has now
+}
+
+func (l *limits) check(in group.Input) error {
+	err := checkTime(in.At)
+	var named tally
+	switch {
+	case in.Setup != nil:
+		if l.groups == nil || in.Setup.Watching() {
+			l.groups = map[string]bool{}
+		}
+		if !l.groups[in.Setup.Group] {
+			delete(l.groups, in.Setup.Replaces)
+		}
+		l.groups[in.Setup.Group] = true
+		err = cmp.Or(err, atMost(len(l.groups), maxGroups, "groups at once"))
+	case in.Report != nil:
+		named.addAll(in.Report.Partitions)
+	case in.Traffic != nil:
+		for _, m := range in.Traffic.Processed {
+			named.add(m.Topic, 0)
+		}
+	case in.Poll != nil:
+		var targets tally
+		for _, m := range in.Poll.Members {
+			named.addAll(m.Assigned)
+			targets.addAll(m.Target)
+		}
+		err = cmp.Or(err, checkTime(in.Poll.Asked), atMost(len(in.Poll.Members), maxMembers, "members"), targets.check())
+	case in.Offsets != nil:
+		for _, p := range in.Offsets.Partitions {
+			named.add(p.Topic, 1)
+		}
+	case in.Reading != nil:
+		named.partitions = len(in.Reading.Positions)
+	case in.Deleted != nil:
+		named.partitions = len(in.Deleted.Starts)
+	}
+	return cmp.Or(err, named.check())
+}
+
+func checkTime(at time.Duration) error {
+	if at < 0 || at > maxYears*366*24*time.Hour {
+		return fmt.Errorf("its time is not within %d years after the start", maxYears)
+	}
+	return nil
+}
+
+func atMost(n, limit int, what string) error {
+	if n > limit {
+		return fmt.Errorf("it has %d %s, and the limit is %d", n, what, limit)
+	}
+	return nil
+}
+
+// tally measures the partitions that an input names.
+type tally struct{ partitions, longestTopic int }
+
+func (t *tally) add(topic string, partitions int) {
+	t.partitions, t.longestTopic = t.partitions+partitions, max(t.longestTopic, len(topic))
+}
+
+func (t *tally) addAll(p group.Partitions) {
+	for topic, numbers := range p {
+		t.add(topic, len(numbers))
+	}
+}
+
+func (t *tally) check() error {
+	return cmp.Or(atMost(t.partitions, maxPartitions, "partitions"), atMost(t.longestTopic, maxTopicName, "bytes in a topic's name"))
+}

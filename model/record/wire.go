@@ -1,0 +1,173 @@
+// Package record writes and reads recordings: the inputs of a run, as JSON Lines.
+// docs/recordings.md describes the format.
+package record
+
+import "time"
+
+// These types are the file format. Every later release must read what they
+// write, so a name or a meaning here never changes.
+
+const (
+	formatName = "partiscope-recording"
+	version    = 1
+)
+
+type header struct {
+	Format  string `json:"format"`
+	Version int    `json:"version"`
+	Began   string `json:"began"`
+}
+
+type line struct {
+	At      *time.Duration `json:"at_ns"`
+	Setup   *setup         `json:"setup,omitempty"`
+	Report  *report        `json:"report,omitempty"`
+	Traffic *traffic       `json:"traffic,omitempty"`
+	Notice  *notice        `json:"notice,omitempty"`
+	Poll    *poll          `json:"poll,omitempty"`
+	Offsets *offsets       `json:"offsets,omitempty"`
+	Trouble *trouble       `json:"trouble,omitempty"`
+	Reading *reading       `json:"reading,omitempty"`
+	Deleted *deleted       `json:"deleted,omitempty"`
+	Cue     *cue           `json:"cue,omitempty"`
+}
+
+type setup struct {
+	Broker          text          `json:"broker,omitempty"`
+	Embedded        bool          `json:"embedded,omitempty"`
+	Group           text          `json:"group,omitempty"`
+	Replaces        text          `json:"replaces,omitempty"`
+	Topics          []text        `json:"topics,omitempty"`
+	Mode            text          `json:"mode,omitempty"`
+	NextMode        text          `json:"next_mode,omitempty"`
+	Assignor        text          `json:"assignor,omitempty"`
+	Static          bool          `json:"static,omitempty"`
+	Rate            int           `json:"rate,omitempty"`
+	RevokeTime      time.Duration `json:"revoke_time_ns,omitempty"`
+	Compare         bool          `json:"compare,omitempty"`
+	Began           time.Time     `json:"began,omitzero"`
+	Interval        time.Duration `json:"interval_ns,omitempty"`
+	OffsetsInterval time.Duration `json:"offsets_interval_ns,omitempty"`
+}
+
+type partitions map[text][]int32
+
+type report struct {
+	Group      text          `json:"group,omitempty"`
+	Member     text          `json:"member,omitempty"`
+	Kind       text          `json:"kind,omitempty"`
+	Partitions partitions    `json:"partitions,omitempty"`
+	MemberID   text          `json:"member_id,omitempty"`
+	Generation int32         `json:"generation,omitempty"`
+	InstanceID text          `json:"instance_id,omitempty"`
+	Session    time.Duration `json:"session_ns,omitempty"`
+	Error      text          `json:"error,omitempty"`
+}
+
+type traffic struct {
+	Produced  int       `json:"produced,omitempty"`
+	Sent      []message `json:"sent,omitempty"`
+	Processed []message `json:"processed,omitempty"`
+}
+
+// message leaves out a topic, group or member that the one before it has too.
+type message struct {
+	Topic     *text `json:"topic,omitempty"`
+	Group     *text `json:"group,omitempty"`
+	Member    *text `json:"member,omitempty"`
+	Partition int32 `json:"partition"`
+	Offset    int64 `json:"offset"`
+	Key       text  `json:"key,omitempty"`
+	Value     text  `json:"value,omitempty"`
+	Typed     bool  `json:"typed,omitempty"`
+}
+
+type notice struct {
+	Text text `json:"text"`
+}
+
+// poll with Same set repeats the group's last poll, but for Asked.
+type poll struct {
+	Group           text          `json:"group,omitempty"`
+	Asked           time.Duration `json:"asked_ns"`
+	Same            bool          `json:"same,omitempty"`
+	State           text          `json:"state,omitempty"`
+	Protocol        text          `json:"protocol,omitempty"`
+	ProtocolType    text          `json:"protocol_type,omitempty"`
+	Assignor        text          `json:"assignor,omitempty"`
+	Epoch           int32         `json:"epoch,omitempty"`
+	AssignmentEpoch int32         `json:"assignment_epoch,omitempty"`
+	Members         []member      `json:"members,omitempty"`
+}
+
+// member with Same set stands for members of the group's last poll: from the
+// first index up to the second.
+type member struct {
+	Same       *[2]int    `json:"same,omitempty"`
+	ID         text       `json:"id,omitempty"`
+	ClientID   text       `json:"client_id,omitempty"`
+	InstanceID text       `json:"instance_id,omitempty"`
+	Host       text       `json:"host,omitempty"`
+	Topics     []text     `json:"topics,omitempty"`
+	Assigned   partitions `json:"assigned,omitempty"`
+	Target     partitions `json:"target,omitempty"`
+	Epoch      int32      `json:"epoch,omitempty"`
+}
+
+// offsets with Same set repeats the group's last offsets, but for Moved. Each of
+// those is an index, and what to add there to committed, start and end.
+type offsets struct {
+	Group      text               `json:"group,omitempty"`
+	Same       bool               `json:"same,omitempty"`
+	Moved      [][4]int64         `json:"moved,omitempty"`
+	Partitions []partitionOffsets `json:"partitions,omitempty"`
+}
+
+// partitionOffsets leaves out a topic that the one before it has too.
+type partitionOffsets struct {
+	Topic     *text  `json:"topic,omitempty"`
+	Partition int32  `json:"partition"`
+	Committed *int64 `json:"committed,omitempty"`
+	Start     *int64 `json:"start,omitempty"`
+	End       *int64 `json:"end,omitempty"`
+	Problem   text   `json:"problem,omitempty"`
+}
+
+type trouble struct {
+	Group   text `json:"group,omitempty"`
+	Text    text `json:"text"`
+	Offsets bool `json:"offsets,omitempty"`
+}
+
+type position struct {
+	Topic     text  `json:"topic"`
+	Partition int32 `json:"partition"`
+	Offset    int64 `json:"offset"`
+}
+
+type reading struct {
+	Reader    text       `json:"reader"`
+	Positions []position `json:"positions,omitempty"`
+}
+
+type deleted struct {
+	Starts []position `json:"starts,omitempty"`
+}
+
+type cue struct {
+	Kind    text   `json:"kind,omitempty"`
+	Serial  int    `json:"serial,omitempty"`
+	Title   text   `json:"title,omitempty"`
+	Page    int    `json:"page,omitempty"`
+	Pages   int    `json:"pages,omitempty"`
+	Caption text   `json:"caption,omitempty"`
+	Choices []text `json:"choices,omitempty"`
+	Chosen  int    `json:"chosen,omitempty"`
+	Answer  text   `json:"answer,omitempty"`
+	Guess   text   `json:"guess,omitempty"`
+	Wanted  text   `json:"wanted,omitempty"`
+	Seen    text   `json:"seen,omitempty"`
+	Waits   bool   `json:"waits,omitempty"`
+	View    text   `json:"view,omitempty"`
+	Group   text   `json:"group,omitempty"`
+}
