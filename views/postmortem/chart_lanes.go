@@ -1,0 +1,167 @@
+package postmortem
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"partiscope/kafka/group"
+)
+
+const (
+	// memberColours is how many the style has, as the screen's themes do.
+	memberColours = 8
+	// A lane with more spans than crowded merges those narrower than coarse.
+	crowded, coarse = 80, 12
+	lineHeight      = 14
+)
+
+// bar is a span, or several that are too short to be drawn apart.
+type bar struct {
+	span
+	to time.Duration
+	// mixed means that they had several owners.
+	mixed bool
+}
+
+// stack is where a member's bar is. Thin lanes carry a name only where enough of
+// them in a row have the same one.
+type stack struct {
+	owner  string
+	x1, x2 int
+}
+
+func (p *plot) lanes() {
+	lanes := p.timeline.sortedLanes()
+	pitch := min(18, max(7, 400/len(lanes)))
+	perLine := (lineHeight + pitch - 1) / pitch
+	height := float64(pitch)
+	if perLine == 1 {
+		height -= 2
+	}
+	owners := map[string]bool{}
+	var above map[stack]int
+	for i, k := range lanes {
+		if i%perLine == 0 {
+			p.label("end", left-8, p.y+height/2+4, clip(k.Name(), 15))
+		}
+		stacks := map[stack]int{}
+		for _, s := range p.lane(k, height) {
+			owners[s.owner], stacks[s] = true, above[s]+1
+			if (perLine == 1 || stacks[s] == perLine) && textWidth(s.owner)+8 <= float64(s.x2-s.x1) {
+				p.label("owner", float64(s.x1+5), p.y+height*(1-float64(perLine)/2)+3.5, name(s.owner))
+			}
+		}
+		above = stacks
+		p.y += float64(pitch)
+	}
+	p.explainOwners(slices.Sorted(maps.Keys(owners)))
+	if all := len(p.timeline.tracks); all > len(lanes) {
+		p.Note += fmt.Sprintf("The lanes are a sample: %d of %s partitions. Unread and lag count them all. ", len(lanes), number(all))
+	}
+	p.Note += "A short pause is drawn wider than it was, and may stand for several."
+}
+
+func (p *plot) colour(owner string) string {
+	return "m" + strconv.Itoa(p.roster.order[owner]%memberColours)
+}
+
+// explainOwners puts the members in the legend, if their colours tell them apart.
+func (p *plot) explainOwners(owners []string) {
+	var keys []label
+	for _, owner := range owners {
+		if slices.ContainsFunc(keys, func(key label) bool { return key.Class == p.colour(owner) }) {
+			p.Note = "Members share colours; point at a bar for its owner. "
+			return
+		}
+		keys = append(keys, label{Class: p.colour(owner), Text: name(owner)})
+	}
+	p.Legend = append(keys, p.Legend...)
+}
+
+// lane draws one partition, and returns where it was being read.
+func (p *plot) lane(k *track, height float64) (read []stack) {
+	bars, pauses := p.bars(k)
+	for _, b := range bars {
+		x1, x2 := p.x(b.From), p.x(b.to)
+		class, what := "gap", "no owner reading"
+		switch {
+		case b.retired:
+			continue
+		case b.mixed:
+			class, what = "mixed", "several owners"
+			p.explain(class, what)
+		case b.Owner == nil:
+			p.explain(class, what)
+		case b.Stalled:
+			class, what = p.colour(b.Owner.Label)+" stalled", "held by "+name(b.Owner.Label)+", which was not reading"
+			p.explain("incident stalled", "held, but not read")
+		default:
+			class, what = p.colour(b.Owner.Label), name(b.Owner.Label)
+			read = append(read, stack{b.Owner.Label, int(x1), int(x2)})
+		}
+		p.shape(class, box(x1, x2, p.y, height), fmt.Sprintf("%s: %s, %s to %s", clip(k.Name(), 40), what, p.at(b.From), p.at(b.to)))
+	}
+	// Pauses close together share a cut, so that the owners still show.
+	var cuts strings.Builder
+	spacing, free := 3*thinnest, 0.0
+	if len(pauses) > 2*crowded {
+		spacing = coarse
+	}
+	for _, at := range pauses {
+		if x := p.x(at); x >= free {
+			cuts.WriteString(box(x, x+thinnest, p.y, height))
+			free = x + spacing
+		}
+	}
+	if len(pauses) > 0 {
+		p.explain("gap", "no owner reading")
+	}
+	p.shape("gap", cuts.String(), "")
+	return read
+}
+
+// bars lists a partition's spans in view, and the pauses that no bar shows.
+func (p *plot) bars(k *track) (bars []bar, pauses []time.Duration) {
+	var all []bar
+	for i, s := range k.spans {
+		b := bar{span: s, to: p.end}
+		if i+1 < len(k.spans) {
+			b.to = k.spans[i+1].From
+		}
+		if b.to >= p.from && b.From <= p.to {
+			all = append(all, b)
+		}
+	}
+	grain := thinnest
+	if len(all) > crowded {
+		grain = coarse
+	}
+	narrow := func(b bar) bool { return p.x(b.to)-p.x(b.From) < grain }
+	for _, b := range all {
+		last := len(bars) - 1
+		brief := narrow(b) && !b.Consumed()
+		if brief && !b.retired {
+			pauses = append(pauses, b.From)
+		}
+		switch {
+		case brief && last < 0:
+		case brief:
+			bars[last].to = b.to
+		case last >= 0 && bars[last].Consumed() && b.Consumed() && narrow(b) && (narrow(bars[last]) || bars[last].mixed):
+			bars[last].to, bars[last].mixed = b.to, bars[last].mixed || !sameOwner(bars[last].Span, b.Span)
+		case last >= 0 && len(all) > crowded && !bars[last].mixed && sameOwner(bars[last].Span, b.Span):
+			bars[last].to = b.to
+		default:
+			bars = append(bars, b)
+		}
+	}
+	return bars, pauses
+}
+
+func sameOwner(a, b group.Span) bool {
+	return a.Consumed() && b.Consumed() && a.Owner.Label == b.Owner.Label
+}

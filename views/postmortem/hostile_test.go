@@ -1,0 +1,106 @@
+package postmortem_test
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"partiscope/kafka/group"
+)
+
+// Each has EVIL in the part that a renderer would act on.
+var hostileNames = []string{
+	"a|EVIL|b", `a\|EVIL`, "`EVIL", "``` EVIL`", "[EVIL](x)", "![EVIL](x)", "*EVIL*", "_EVIL_", "~EVIL~", "$EVIL$", ":EVIL:", "@EVIL", "#1EVIL", "&EVIL;",
+	"<EVIL>", "</title><EVIL>", `"><EVIL a='`, "https://EVIL.example", "www.EVIL.example", "a@EVIL.example", `EVIL\`,
+	"a\n\n#EVIL", "\x1b[31mEVIL\r", "\u202eEVIL", "\xffEVIL<", strings.Repeat("<EVIL>", 5000),
+}
+
+// named puts a name everywhere that a broker, a client or a lesson can.
+func named(name string) *script {
+	s := newScript()
+	s.topic, s.assignor = name, name
+	s.watch("other", 1, "a").run(time.Second)
+	s.feed(group.Input{Setup: &group.Setup{Broker: name, Group: name, Interval: s.interval, OffsetsInterval: time.Second}})
+	s.feed(group.Input{Cue: &group.Cue{Kind: group.CueSay, Title: name, Caption: name}})
+	s.create(name, 2)
+	s.admit("a")
+	s.members[0].InstanceID, s.members[0].Host, s.stuck = name, name, 0
+	s.assign()
+	for range 3 {
+		s.run(10*time.Second).join(name, time.Second).run(10*time.Second).drop(name, 2*time.Second)
+	}
+	s.fail(name, 5*time.Second).run(time.Second)
+	s.state = name
+	return s.run(time.Second)
+}
+
+func printable(t *testing.T, text string) {
+	t.Helper()
+	if !utf8.ValidString(text) || strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && !unicode.IsGraphic(r) }) {
+		t.Errorf("unprintable characters in %q", text)
+	}
+}
+
+// outsideCode drops a line's code spans, as CommonMark finds them.
+func outsideCode(line string) (text string) {
+	runs := regexp.MustCompile("`+").FindAllStringIndex(line, -1)
+	from := 0
+	for i, open := range runs {
+		closing := slices.IndexFunc(runs[i+1:], func(run []int) bool { return run[1]-run[0] == open[1]-open[0] })
+		if open[0] >= from && closing >= 0 {
+			text, from = text+line[from:open[0]], runs[i+1+closing][1]
+		}
+	}
+	return text + line[from:]
+}
+
+func TestNamesStayTextInMarkdown(t *testing.T) {
+	for _, name := range hostileNames {
+		markdown := named(name).markdown(t)
+		printable(t, markdown)
+		says(t, markdown, "EVIL", "keeps returning", "stalled")
+		cells := 0
+		for line := range strings.Lines(markdown) {
+			if text := outsideCode(line); strings.Contains(text, "EVIL") || strings.ContainsAny(text, "`<[\\") || len(line) > 5000 {
+				t.Errorf("%.40q is live in: %s", name, line)
+			}
+			n := strings.Count(strings.NewReplacer(`\\`, "", `\|`, "").Replace(line), "|")
+			if !strings.HasPrefix(line, "|") {
+				n = 0
+			} else if cells > 0 && n != cells {
+				t.Errorf("%.40q breaks a table: %s", name, line)
+			}
+			cells = n
+		}
+	}
+}
+
+func TestNamesStayTextInHTML(t *testing.T) {
+	tags := regexp.MustCompile(`<[^>]*>`)
+	for _, name := range hostileNames {
+		page := named(name).html(t)
+		printable(t, page)
+		says(t, page, "EVIL")
+		for _, tag := range tags.FindAllString(page, -1) {
+			if strings.Contains(tag, "EVIL") {
+				t.Errorf("%.40q is in a tag: %s", name, tag)
+			}
+		}
+	}
+}
+
+func TestPageStandsAlone(t *testing.T) {
+	page := incident().html(t)
+	if outside := regexp.MustCompile(`<script|<link|href=|src=|style=|@import|url\([^#]|https?:`).FindString(page); outside != "" {
+		t.Errorf("the page has %q", outside)
+	}
+	style := sha256.Sum256([]byte(regexp.MustCompile(`(?s)<style>(.*)</style>`).FindStringSubmatch(page)[1]))
+	hash := strings.ReplaceAll(base64.StdEncoding.EncodeToString(style[:]), "+", "&#43;")
+	says(t, page, "default-src 'none'; style-src 'sha256-"+hash+"'")
+}

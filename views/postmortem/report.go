@@ -1,0 +1,54 @@
+// Package postmortem writes a recording up, as Markdown or as one HTML page. It
+// gathers history as inputs arrive, words it as a document, and renders that.
+package postmortem
+
+import (
+	"time"
+
+	"partiscope/kafka/group"
+)
+
+// Report is the write-up of one recording.
+type Report struct {
+	// CutOff adds a note that the recording ends abruptly.
+	CutOff bool
+
+	began    time.Time
+	now      time.Duration
+	state    *group.State
+	chapters []*chapter
+	// live are the chapters of the State's groups, in the same order.
+	live []*chapter
+	// captions are what a lesson said, asked and checked.
+	captions []group.Event
+}
+
+// New starts a report on a recording whose time zero was at began. Times of day
+// are written in began's zone.
+func New(began time.Time) *Report {
+	return &Report{began: began, state: &group.State{}}
+}
+
+// Add takes the recording's next input.
+func (r *Report) Add(in group.Input) {
+	r.now = max(r.now, in.At)
+	in.At = r.now
+	if in.Setup != nil && in.Setup.Watching() {
+		// Earlier chapters still read their groups, so their State is left as it is.
+		r.state, r.live = &group.State{}, nil
+	}
+	events := r.state.Apply(in)
+	for _, g := range r.state.Groups[len(r.live):] {
+		c := newChapter(g)
+		r.live, r.chapters = append(r.live, c), append(r.chapters, c)
+	}
+	for _, c := range r.live {
+		c.follow(in, events)
+	}
+	for _, e := range events {
+		switch e.Type {
+		case group.EventSay, group.EventAsk, group.EventAnswer, group.EventExpect:
+			r.captions = append(r.captions, e)
+		}
+	}
+}

@@ -1,0 +1,121 @@
+package postmortem
+
+import (
+	"net/netip"
+	"strings"
+	"time"
+
+	"partiscope/kafka/group"
+)
+
+// roster is everyone who was ever in a group, and what they owned at the start.
+type roster struct {
+	// entries are in order of arrival.
+	entries    []*entry
+	byIdentity map[identity]*entry
+	byMember   map[*group.Member]*entry
+	// order numbers the labels, so that a member keeps its colour when it comes back.
+	order map[string]int
+	// least and most are the headcounts of the group when it was settled.
+	least, most int
+	// first is the ownership when the group first stood settled with members.
+	first *ownership
+}
+
+// identity is what stays the same when a consumer comes back with a new member id.
+type identity struct{ label, clientID, instanceID, host string }
+
+type entry struct {
+	identity
+	// latest is the newest member with this identity.
+	latest        *group.Member
+	from, to      time.Duration
+	joins, leaves int
+}
+
+// ownership is who held what at one moment.
+type ownership struct {
+	at      time.Duration
+	held    map[*entry]group.Partitions
+	unowned group.Partitions
+}
+
+func newRoster() roster {
+	return roster{byIdentity: map[identity]*entry{}, byMember: map[*group.Member]*entry{}, order: map[string]int{}}
+}
+
+func (r *roster) look(g *group.Group, now time.Duration) {
+	for _, m := range g.Members {
+		if m.Phase != group.Gone {
+			r.see(m, now)
+		}
+	}
+	members, _ := g.Headcount()
+	if g.Open() != nil || g.State != group.StateStable && r.first == nil {
+		return
+	}
+	if r.first == nil {
+		r.first, r.least = r.ownership(g, now), members
+	}
+	r.least, r.most = min(r.least, members), max(r.most, members)
+}
+
+// see notes that m, which may be nil, is there.
+func (r *roster) see(m *group.Member, now time.Duration) {
+	if m == nil {
+		return
+	}
+	e := r.byMember[m]
+	if e == nil {
+		id := identity{m.Label, m.ClientID, m.InstanceID, hostOf(m)}
+		if m.Local {
+			id = identity{label: m.Label, clientID: m.ClientID} // a change of mode may give it an instance id
+		}
+		if e = r.byIdentity[id]; e == nil {
+			e = &entry{identity: id, from: now}
+			r.byIdentity[id], r.entries = e, append(r.entries, e)
+		}
+		r.byMember[m], e.latest = e, m
+		if _, known := r.order[m.Label]; !known {
+			r.order[m.Label] = len(r.order)
+		}
+	}
+	e.to = now
+}
+
+func (r *roster) count(m *group.Member, event group.Event) {
+	switch e := r.byMember[m]; {
+	case e == nil:
+	case event.Type == group.EventJoined:
+		e.joins++
+	default:
+		e.leaves++
+	}
+}
+
+func (r *roster) ownership(g *group.Group, now time.Duration) *ownership {
+	o := &ownership{at: now, held: map[*entry]group.Partitions{}, unowned: group.Partitions{}}
+	for _, m := range g.Members {
+		if e := r.byMember[m]; e != nil && present(m) {
+			o.held[e] = group.Partitions{}
+		}
+	}
+	for _, row := range g.Rows {
+		if held := o.held[r.byMember[row.Owner]]; held != nil {
+			held.Add(row.TP)
+		} else if !row.Unsubscribed {
+			o.unowned.Add(row.TP)
+		}
+	}
+	return o
+}
+
+// hostOf drops Kafka's slash, and the port that some other brokers add.
+func hostOf(m *group.Member) string {
+	if address, err := netip.ParseAddrPort(m.Host); err == nil {
+		return address.Addr().String()
+	}
+	return strings.TrimPrefix(m.Host, "/")
+}
+
+func present(m *group.Member) bool { return m.Phase != group.Gone && m.Phase != group.Evicted }

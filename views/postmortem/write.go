@@ -1,0 +1,151 @@
+package postmortem
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"partiscope/kafka/group"
+)
+
+// How much of each kind a report lists. docs/report.md states these.
+const (
+	maxChapters   = 8
+	maxRebalances = 100
+	maxMembers    = 50
+	maxEvents     = 50
+	maxOutages    = 20
+	maxLagging    = 5
+	maxCaptions   = 200
+)
+
+// writer words one chapter.
+type writer struct {
+	*document
+	*chapter
+	clock
+	// lagScale is the least that the chart's lag axis reaches.
+	lagScale int64
+}
+
+func (r *Report) document() *document {
+	d := &document{Title: "Consumer group report", Subtitle: r.period()}
+	if r.CutOff {
+		d.add(block{Warning: "The recording was cut off. Whatever happened after its last complete entry is missing here."})
+	}
+	if len(r.chapters) == 0 {
+		d.text("The recording holds no consumer group, so there is nothing to report.")
+		return d
+	}
+	clock := newClock(r.began, r.now)
+	var writers []writer
+	var names []string
+	for _, c := range heaviest(r.chapters, maxChapters, func(c *chapter) time.Duration { return c.end - c.FirstSeen }) {
+		c.timeline.look(c.Group, c.end)
+		writers = append(writers, writer{d, c, clock, r.sharedLagScale()})
+		if !slices.Contains(names, c.FirstName) {
+			names = append(names, c.FirstName)
+		}
+	}
+	d.Title = "Consumer group" + when(len(names) > 1, "s") + " " + someOf(names)
+	if len(writers) == 1 {
+		writers[0].write()
+	} else {
+		d.section("Overview", func() { r.overview(d, writers) })
+		for _, w := range writers {
+			d.section("Group "+name(w.FirstName), w.write)
+		}
+	}
+	r.lesson(d, clock)
+	d.section("How to read this", func() { d.add(block{Items: caveats(writers)}) })
+	return d
+}
+
+func (r *Report) period() string {
+	const day = "Mon 2 Jan 2006, "
+	from, to := r.began.Format(day), r.began.Add(r.now).Format(day)
+	return fmt.Sprintf("%s%s to %s%s (%s)",
+		from, r.began.Format(time.TimeOnly), when(to != from, to), r.began.Add(r.now).Format("15:04:05 MST"), length(r.now))
+}
+
+// sharedLagScale lets the charts of compared groups be compared by eye.
+func (r *Report) sharedLagScale() (highest int64) {
+	for _, c := range r.live {
+		if c.Setup.Compare {
+			highest = max(highest, c.lags.highest.Sum)
+		}
+	}
+	return highest
+}
+
+func (r *Report) overview(d *document, writers []writer) {
+	watching := r.state.Setup.Watching()
+	switch groups := count(len(r.chapters), "group"); {
+	case r.state.Setup.Compare:
+		d.text("The same things were done to %s side by side.", groups)
+	case watching:
+		d.text("The recording follows one group at a time, and has %s.", count(len(r.chapters), "part"))
+	default:
+		d.text("The playground ran %s.", groups)
+	}
+	var rows [][]string
+	for _, w := range writers {
+		t := w.totals()
+		rows = append(rows, []string{
+			name(w.FirstName), when(watching, w.at(w.FirstSeen)), when(watching, w.at(w.end)), cmp.Or(someOf(w.protocols), unknown),
+			number(len(w.rebalances)), t.tookFigure(), number(t.revoked), ifAny(t.lost), number(t.moved),
+			t.pausedFigure(), when(!watching, number(w.Duplicates)), lagText(w.lags.highest.Total),
+		})
+	}
+	d.table([]column{
+		{"Group", prose}, {"From", instant}, {"To", instant}, {"Protocol", prose}, {"Rebalances", numeric}, {"Took", numeric},
+		{"Revoked", numeric}, {"Lost", numeric}, {"Moved", numeric}, {"Paused", numeric}, {"Duplicates", numeric}, {"Peak lag", numeric},
+	}, rows)
+	if len(writers) < len(r.chapters) {
+		d.note("Only the %d that were followed longest are written up.", len(writers))
+	}
+}
+
+func (w writer) write() {
+	w.section("Summary", w.summary)
+	if w.answered() || len(w.roster.entries) > 0 {
+		w.charts()
+		w.findingList()
+		w.rebalanceTable()
+		w.incidentTable()
+		w.lagTable()
+		w.memberTable()
+		w.ownershipTable()
+	}
+	w.outageTable()
+}
+
+func (r *Report) lesson(d *document, clock clock) {
+	if len(r.captions) == 0 {
+		return
+	}
+	var rows [][]string
+	for _, e := range r.captions[:min(len(r.captions), maxCaptions)] {
+		text := e.Text
+		switch {
+		case e.Type == group.EventAnswer:
+			text = "Answer: " + text
+		case e.Type == group.EventExpect && e.Met:
+			text = "As expected: " + e.Wanted
+		case e.Type == group.EventExpect:
+			text = "Expected " + e.Wanted + ", but saw " + e.Seen
+		}
+		rows = append(rows, []string{clock.at(e.At.Duration()), sentence(text)})
+	}
+	heading := "Lesson"
+	if cue := r.state.Cue; cue != nil && cue.Title != "" {
+		heading += ": " + name(cue.Title)
+	}
+	d.section(heading, func() {
+		d.table([]column{{"Time", instant}, {"Caption", prose}}, rows)
+		if len(rows) < len(r.captions) {
+			d.note("These are the first %d of %s captions.", len(rows), number(len(r.captions)))
+		}
+	})
+}
