@@ -43,6 +43,9 @@ func TestWhatIsSaid(t *testing.T) {
 			s.offsets[0].Committed.Known = false
 			return s.run(3 * time.Second)
 		}, []string{"peak of at least 6"}},
+		"everyone gone": {func() *script {
+			return pair().run(time.Second).drop("a", 0).drop("b", 0).run(time.Minute).join("a", time.Second).run(time.Second)
+		}, []string{"no members for about 60.0 s"}},
 		"offsets refused": {func() *script {
 			s := pair().run(2 * time.Second)
 			s.feed(group.Input{Trouble: &group.Trouble{Group: "g", Text: "not allowed", Offsets: true}})

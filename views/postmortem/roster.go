@@ -20,6 +20,9 @@ type roster struct {
 	least, most int
 	// first is the ownership when the group first stood settled with members.
 	first *ownership
+	// vacant adds up the time that the group stood empty after having had members,
+	// and emptyAt is the time of the last look if that found it so.
+	vacant, emptyAt time.Duration
 }
 
 // identity is what stays the same when a consumer comes back with a new member id.
@@ -51,6 +54,12 @@ func (r *roster) look(g *group.Group, now time.Duration) {
 		}
 	}
 	members, _ := g.Headcount()
+	if r.emptyAt > 0 && !group.Overdue(r.emptyAt, now, g.Setup.Interval) {
+		r.vacant += now - r.emptyAt
+	}
+	if r.emptyAt = 0; members == 0 && len(r.entries) > 0 && g.Open() == nil {
+		r.emptyAt = now
+	}
 	if g.Open() != nil || g.State != group.StateStable && r.first == nil {
 		return
 	}

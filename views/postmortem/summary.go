@@ -57,7 +57,7 @@ func (w writer) summary() {
 		{lagText(w.lags.highest.Total), "peak lag"},
 	}})
 	w.text("%s %s", w.setting(), w.makeUp())
-	items := []string{w.cost(t), w.worst(), w.triggers(), w.holdUps(), w.lagStory(), w.findingStory(), w.outageStory(), w.ending()}
+	items := []string{w.cost(t), w.vacancy(), w.worst(), w.triggers(), w.holdUps(), w.lagStory(), w.findingStory(), w.outageStory(), w.ending()}
 	w.add(block{Items: slices.DeleteFunc(items, func(item string) bool { return item == "" })})
 }
 
@@ -130,6 +130,10 @@ func (w writer) cost(t totals) string {
 			count(t.revoked, "partition revocation"), when(t.lost > 0, ", "+count(t.lost, "partition")+" lost"), count(t.moved, "move"))
 	}
 	return text + when(w.Duplicates > 0, " Members processed "+count(w.Duplicates, "message")+" again.")
+}
+
+func (w writer) vacancy() string {
+	return when(w.roster.vacant >= time.Second, "It was left with no members for about "+length(w.roster.vacant)+", which is not counted as paused.")
 }
 
 func (w writer) worst() string {
