@@ -29,8 +29,9 @@ var shapes = map[string]string{
 	"●": "m1 11a4 4 0 1 0 8 0a4 4 0 1 0-8 0",
 }
 
-// drawSVG draws a frame, whose page must be painted, in a window.
-func drawSVG(f frame, title string) string {
+// drawWindow puts content in a window of the size of a frame, whose page must be
+// painted.
+func drawWindow(f frame, title, content string) string {
 	var out strings.Builder
 	page := f.cells[0][0].bg
 	width, height := len(f.cells[0])*cellWidth+2*margin, len(f.cells)*cellHeight+2*margin+titleHeight
@@ -43,15 +44,24 @@ func drawSVG(f frame, title string) string {
 		fmt.Fprintf(&out, `<circle cx="%d" cy="%d" r="6" fill="%s"/>`+"\n", 28+20*i, titleHeight/2, colour)
 	}
 	fmt.Fprintf(&out, `<text x="%d" y="23" font-size="13" text-anchor="middle" fill="#a8a8a8">%s</text>`+"\n", width/2, html.EscapeString(title))
-	for y, row := range f.cells {
-		fmt.Fprintf(&out, `<g transform="translate(%d %d)">`, margin, titleHeight+margin+y*cellHeight)
-		drawRow(&out, row, page)
-		out.WriteString("</g>\n")
-	}
-	return out.String() + "</svg>\n"
+	fmt.Fprintf(&out, "<g transform=\"translate(%d %d)\">\n%s</g>\n</svg>\n", margin, titleHeight+margin, content)
+	return out.String()
 }
 
-func drawRow(out *strings.Builder, row []cell, page rgb) {
+// element is a word or a shape, in its place on the screen.
+type element struct {
+	svg        string
+	background bool
+}
+
+func drawFrame(f frame) (elements []element) {
+	for y, row := range f.cells {
+		elements = append(elements, drawRow(y*cellHeight, row, f.cells[0][0].bg)...)
+	}
+	return elements
+}
+
+func drawRow(top int, row []cell, page rgb) (elements []element) {
 	cells := make([]cell, len(row))
 	for x, c := range row {
 		if c.reverse {
@@ -61,13 +71,18 @@ func drawRow(out *strings.Builder, row []cell, page rgb) {
 	}
 	runs(cells, func(a, b cell) bool { return a.bg == b.bg }, func(x int, run []cell) {
 		if run[0].bg != page {
-			drawBar(out, x, len(run), bars["█"], run[0].bg)
+			elements = append(elements, element{drawBar(x*cellWidth, top, len(run), bars["█"], run[0].bg), true})
 		}
 	})
 	alike := func(a, b cell) bool {
 		return a.fg == b.fg && a.bold == b.bold && (a.text == b.text || isText(a) && isText(b))
 	}
-	runs(cells, alike, func(x int, run []cell) { drawRun(out, x, run) })
+	runs(cells, alike, func(x int, run []cell) {
+		if run[0].text != " " {
+			elements = append(elements, element{svg: drawRun(x*cellWidth, top, run)})
+		}
+	})
+	return elements
 }
 
 // runs calls draw with each stretch of cells that are alike.
@@ -87,51 +102,55 @@ func isText(c cell) bool {
 	return c.text != " " && (r < '─' || r > '▟') && shapes[c.text] == ""
 }
 
-func drawRun(out *strings.Builder, x int, run []cell) {
-	c := run[0]
-	switch {
-	case c.text == " ":
+func drawRun(left, top int, run []cell) string {
+	switch c := run[0]; {
 	case bars[c.text] != [2]int{}:
-		drawBar(out, x, len(run), bars[c.text], c.fg)
+		return drawBar(left, top, len(run), bars[c.text], c.fg)
 	case c.text == silent:
-		drawDots(out, x, len(run), c.fg, 2)
+		return drawDots(left, top, len(run), c.fg, 2)
 	case c.text == revoking:
-		drawDots(out, x, len(run), c.fg, 1)
+		return drawDots(left, top, len(run), c.fg, 1)
 	case c.text == revoked:
-		fmt.Fprintf(out, `<path d="M%d 3%s" fill="none" stroke="%s" stroke-width="1.3"/>`, x*cellWidth, strings.Repeat("l10 16m-10 0 10-16", len(run)), c.fg)
+		return fmt.Sprintf(`<path d="M%d %d%s" fill="none" stroke="%s" stroke-width="1.3"/>`, left, top+3, strings.Repeat("l10 16m-10 0 10-16", len(run)), c.fg)
 	case shapes[c.text] != "":
+		var path strings.Builder
 		for i := range run {
-			fmt.Fprintf(out, `<path d="M%d 0%s" fill="%s"/>`, (x+i)*cellWidth, shapes[c.text], c.fg)
+			fmt.Fprintf(&path, "M%d %d%s", left+i*cellWidth, top, shapes[c.text])
 		}
-	default:
-		drawWord(out, x, run)
+		return fmt.Sprintf(`<path d="%s" fill="%s"/>`, &path, c.fg)
 	}
+	return drawWord(left, top, run)
 }
 
-func drawBar(out *strings.Builder, x, cells int, bar [2]int, colour rgb) {
-	fmt.Fprintf(out, `<rect x="%d" y="%d" width="%d" height="%d" fill="%s" shape-rendering="crispEdges"/>`, x*cellWidth, bar[0], cells*cellWidth, bar[1], colour)
+func drawBar(left, top, cells int, bar [2]int, colour rgb) string {
+	// Tall bars must meet without a seam. Thin ones would vanish when scaled down.
+	edges := ""
+	if bar[1] > bars["━"][1] {
+		edges = ` shape-rendering="crispEdges"`
+	}
+	return fmt.Sprintf(`<rect x="%d" y="%d" width="%d" height="%d" fill="%s"%s/>`, left, top+bar[0], cells*cellWidth, bar[1], colour, edges)
 }
 
 // drawDots shades cells with a chequer of dashed lines, on every step-th line.
-func drawDots(out *strings.Builder, x, cells int, colour rgb, step int) {
-	out.WriteString(`<path d="`)
+func drawDots(left, top, cells int, colour rgb, step int) string {
+	var path strings.Builder
 	for line := 0; line < 9; line += step {
 		shift := line / step % 2 * 2
-		fmt.Fprintf(out, "M%d %dh%d", x*cellWidth+shift, 3+2*line, cells*cellWidth-shift)
+		fmt.Fprintf(&path, "M%d %dh%d", left+shift, top+3+2*line, cells*cellWidth-shift)
 	}
-	fmt.Fprintf(out, `" stroke="%s" stroke-width="2" stroke-dasharray="2"/>`, colour)
+	return fmt.Sprintf(`<path d="%s" stroke="%s" stroke-width="2" stroke-dasharray="2"/>`, &path, colour)
 }
 
 // drawWord pins each letter to its cell. A renderer that takes only the first
 // place still starts each word in the right one.
-func drawWord(out *strings.Builder, x int, run []cell) {
+func drawWord(left, top int, run []cell) string {
 	places := make([]string, len(run))
 	for i := range run {
-		places[i] = strconv.Itoa((x + i) * cellWidth)
+		places[i] = strconv.Itoa(left + i*cellWidth)
 	}
 	weight := ""
 	if run[0].bold {
 		weight = ` font-weight="700"`
 	}
-	fmt.Fprintf(out, `<text x="%s" y="%d" fill="%s"%s>%s</text>`, strings.Join(places, " "), baseline, run[0].fg, weight, html.EscapeString(textOf(run)))
+	return fmt.Sprintf(`<text x="%s" y="%d" fill="%s"%s>%s</text>`, strings.Join(places, " "), top+baseline, run[0].fg, weight, html.EscapeString(textOf(run)))
 }
