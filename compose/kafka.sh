@@ -5,15 +5,22 @@ set -euo pipefail
 
 usage() {
 	cat <<'END'
-usage: kafka.sh run              run a broker until Ctrl-C
-       kafka.sh with COMMAND...  run COMMAND beside a throw-away broker
+usage: kafka.sh run                 run a broker until Ctrl-C
+       kafka.sh with COMMAND...     run COMMAND beside a throw-away broker
+       kafka.sh cluster COMMAND...  the same with three, to kill and restart
 
-  KAFKA_PORT     the port for "run" (default 9092)
+  KAFKA_PORT     the port for "run" (default 9092); for the others, the first
+                 of two ports for each broker (default: free ones)
   KAFKA_VERSION  the release to fetch, 3.9 or later (default 4.4.0)
   KAFKA_STOCK=1  Kafka's defaults in place of the teaching settings
+  KAFKA_HEAP     each broker's heap (default 512m, or 256m in a cluster)
 
 COMMAND is given PARTISCOPE_TEST_BROKER, PARTISCOPE_TEST_KAFKA_CLASSPATH and
 PARTISCOPE_TEST_KAFKA_VERSION. Its exit status is this script's.
+
+"cluster" adds PARTISCOPE_TEST_CLUSTER, a directory with 1, 2 and 3 in it. While
+broker N runs, N/pid has its process id. Once it has ended, a line written to
+N/start runs it again.
 END
 }
 
@@ -21,13 +28,14 @@ here=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
 version=${KAFKA_VERSION:-4.4.0}
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/partiscope
 start_seconds=120
+nodes=1 heap=${KAFKA_HEAP:-512m}
 
 # These JVMs are small and short-lived: favour a quick start over peak speed.
 # Without perf data, a killed JVM leaves no file behind.
-java_flags=(-Xmx512m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData)
+java_flags=(-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData)
 
 # What clean_up has to undo.
-broker_pid='' child_pid='' data='' download=''
+keepers='' child_pid='' data='' download=''
 
 say() { echo "kafka.sh: $*" >&2; }
 
@@ -70,18 +78,17 @@ stop_child() {
 	wait "$child_pid" || true
 } 2>/dev/null
 
-# The data is about to be deleted, so a clean shutdown would only be slower.
-stop_broker() {
-	[ -n "$broker_pid" ] || return 0
-	if alive "$broker_pid"; then kill -KILL "$broker_pid" || true; fi
-	wait "$broker_pid" || true
-	broker_pid=''
+stop_brokers() {
+	local pid
+	for pid in $keepers; do kill "$pid" || true; done
+	for pid in $keepers; do wait "$pid" || true; done
+	keepers=''
 } 2>/dev/null
 
 clean_up() {
 	trap '' INT TERM HUP
 	stop_child
-	stop_broker
+	stop_brokers
 	[ -z "$data" ] || rm -rf "$data"
 	[ -z "$download" ] || rm -rf "$download"
 }
@@ -135,7 +142,6 @@ prepare() {
 	fetch_jars
 	local tmp=${TMPDIR:-/tmp}
 	data=$(mktemp -d "${tmp%/}/partiscope-kafka.XXXXXX")
-	log=$data/broker.log
 
 	# The logger reads this from the classpath, so tools need no flags to be quiet.
 	mkdir "$data/classes"
@@ -152,44 +158,92 @@ properties() {
 	}' "$1"
 }
 
+# Each node's ports are two above the last one's.
+address() { echo "127.0.0.1:$((port + 2 * ($1 - 1)))"; }
+controller_address() { echo "127.0.0.1:$((controller_port + 2 * ($1 - 1)))"; }
+voter() { echo "$1@$(controller_address "$1")"; }
+
+# for_nodes prints what a function says of each node, with commas between.
+for_nodes() {
+	local node
+	for node in $nodes; do "$1" "$node"; done | paste -s -d , -
+}
+
+# Of two lines with one key, Kafka takes the later.
 write_config() {
-	local controller=127.0.0.1:$1
 	properties "$here/single-node.env"
 	[ "${KAFKA_STOCK:-}" = 1 ] || properties "$here/teaching.env"
-	echo "listeners=PLAINTEXT://127.0.0.1:$port,CONTROLLER://$controller"
-	echo "advertised.listeners=PLAINTEXT://127.0.0.1:$port"
-	echo "controller.quorum.voters=1@$controller"
-	echo "log.dirs=$data/topics"
-} >"$data/server.properties"
+	[ "$nodes" = 1 ] || properties "$here/three-nodes.env"
+	echo "node.id=$1"
+	echo "listeners=PLAINTEXT://$(address "$1"),CONTROLLER://$(controller_address "$1")"
+	echo "advertised.listeners=PLAINTEXT://$(address "$1")"
+	echo "controller.quorum.voters=$(for_nodes voter)"
+	echo "log.dirs=$data/$1/topics"
+} >"$data/$1/server.properties"
 
 # Below the ranges that Linux and macOS use for outgoing connections.
 random_port() { echo $((20000 + RANDOM % 12000)); }
 
-tool() { interruptibly java "${java_flags[@]}" -cp "$classpath" "$@" </dev/null; }
+tool() { interruptibly java -Xmx256m "${java_flags[@]}" -cp "$classpath" "$@" </dev/null; }
 
-# launch starts the broker and returns 1 if it exits instead. It goes by the
-# log and not by the port, where some other broker might be the one to answer.
+# keep runs a node, and again whenever it has ended and is asked for. As its
+# parent it knows when the pid stops being the node's, so nothing else is killed.
+# The data is about to be deleted, so a clean shutdown would only be slower.
+keep() {
+	local home=$data/$1 logger=-Dorg.slf4j.simpleLogger pid=''
+	trap '[ -z "$pid" ] || { kill -KILL "$pid"; wait "$pid"; }; exit' TERM
+	trap '' HUP
+	while :; do
+		java "-Xmx$heap" "${java_flags[@]}" -cp "$classpath" \
+			"$logger.defaultLogLevel=warn" "$logger.log.kafka.server.KafkaRaftServer=info" \
+			"$logger.showDateTime=true" "$logger.dateTimeFormat=HH:mm:ss.SSS" \
+			kafka.Kafka "$home/server.properties" >>"$home/broker.log" 2>&1 &
+		pid=$!
+		echo "$pid" >"$home/pid"
+		wait "$pid" || true
+		pid=''
+		rm "$home/pid"
+		[ "$nodes" != 1 ] || return 0
+		read -r <"$home/start"
+	done
+} </dev/null >/dev/null 2>&1
+
+format() {
+	rm -rf "${data:?}/$1"
+	mkdir "$data/$1"
+	mkfifo "$data/$1/start"
+	: >"$data/$1/pid" # so that a missing one always means that the node has ended
+	write_config "$1"
+	tool kafka.tools.StorageTool format --config "$data/$1/server.properties" \
+		--cluster-id cGFydGlzY29wZS1rYWZrYQ >"$data/$1/broker.log" 2>&1 ||
+		fail_with_log "Kafka $version could not format its storage" "$data/$1/broker.log"
+}
+
+running() { [ -e "$data/$1/pid" ]; }
+
+# launch starts the brokers, or returns 1 with $log set to that of one that failed.
+# It goes by the logs and not by the ports, where some other broker might answer.
 launch() {
-	local logger=-Dorg.slf4j.simpleLogger deadline=$((SECONDS + start_seconds))
-	rm -rf "$data/topics"
-	tool kafka.tools.StorageTool format --config "$data/server.properties" \
-		--cluster-id cGFydGlzY29wZS1rYWZrYQ >"$log" 2>&1 ||
-		fail_with_log "Kafka $version could not format its storage" "$log"
-
-	java "${java_flags[@]}" -cp "$classpath" \
-		"$logger.defaultLogLevel=warn" "$logger.log.kafka.server.KafkaRaftServer=info" \
-		"$logger.showDateTime=true" "$logger.dateTimeFormat=HH:mm:ss.SSS" \
-		kafka.Kafka "$data/server.properties" </dev/null >>"$log" 2>&1 &
-	broker_pid=$!
-
-	until grep -q 'Kafka Server started' "$log"; do
-		# After a failed bind Kafka takes a while to exit; there is no need to wait.
-		if ! alive "$broker_pid" || grep -q 'failed to bind' "$log"; then
-			stop_broker
-			return 1
-		fi
-		[ "$SECONDS" -lt "$deadline" ] || fail_with_log "Kafka did not start in $start_seconds s" "$log"
+	local node waiting=1 deadline=$((SECONDS + start_seconds))
+	for node in $nodes; do format "$node"; done
+	for node in $nodes; do
+		keep "$node" &
+		keepers="$keepers $!"
+	done
+	while [ -n "$waiting" ]; do
 		sleep 0.2
+		waiting=''
+		for node in $nodes; do
+			log=$data/$node/broker.log
+			# After a failed bind Kafka takes a while to exit; there is no need to wait.
+			if ! running "$node" || grep -q 'failed to bind' "$log"; then
+				stop_brokers
+				return 1
+			fi
+			grep -q 'Kafka Server started' "$log" && continue
+			[ "$SECONDS" -lt "$deadline" ] || fail_with_log "Kafka did not start in $start_seconds s" "$log"
+			waiting=1
+		done
 	done
 }
 
@@ -207,59 +261,64 @@ await_coordinator() {
 	fi
 }
 
-# start_broker sets $port, to its argument or else to a free port. Only binding
-# proves a port free, so a random one that turns out taken means another try.
-start_broker() {
-	local wanted=${1:-} tries=5
+# start_brokers sets $port, to its first argument or else to a free port, and the
+# same for the controller's. Only binding proves a port free, so a random one
+# that turns out taken means another try.
+start_brokers() {
+	local tries=5
 	while ((tries-- > 0)); do
-		port=${wanted:-$(random_port)}
-		write_config "$(random_port)"
+		port=${1:-$(random_port)} controller_port=${2:-$(random_port)}
 		if launch; then
 			await_coordinator
 			return
 		fi
 		grep -q 'Address already in use' "$log" || break
-		if [ -n "$wanted" ] && grep -q "bind to 127.0.0.1:$wanted:" "$log"; then
-			fail "port $wanted is taken; free it, or set KAFKA_PORT to another"
+		if [ -n "$2" ] || { [ -n "$1" ] && grep -q "bind to 127.0.0.1:$1:" "$log"; }; then
+			fail "port $(sed -nE 's/.*bind to 127.0.0.1:([0-9]+):.*/\1/p' "$log" | head -n 1) is taken; free it, or set KAFKA_PORT to another"
 		fi
 	done
 	fail_with_log "Kafka $version did not start" "$log"
 }
 
 run() {
-	local wanted=${KAFKA_PORT:-9092}
 	[ $# -eq 0 ] || misuse '"run" takes no arguments; set KAFKA_PORT for another port'
-	if ! [[ $wanted =~ ^[1-9][0-9]{0,4}$ ]] || [ "$wanted" -gt 65535 ]; then
-		misuse "KAFKA_PORT must be from 1 to 65535, not \"$wanted\""
-	fi
 	prepare
-	say "starting Kafka $version; Ctrl-C stops it; its log is $log"
-	start_broker "$wanted"
+	say "starting Kafka $version; Ctrl-C stops it; its log is $data/1/broker.log"
+	start_brokers "${KAFKA_PORT:-9092}" ''
 	echo "Kafka $version ready on 127.0.0.1:$port"
-	wait "$broker_pid" 2>/dev/null || true
-	broker_pid=''
+	wait
+	keepers=''
 	fail_with_log "Kafka stopped" "$log"
 }
 
 with() {
-	local status=0
-	[ $# -gt 0 ] || misuse '"with" needs a command to run'
+	local node status=0
+	[ $# -gt 0 ] || misuse "\"$action\" needs a command to run"
 	prepare
-	start_broker
-	say "Kafka $version ready on 127.0.0.1:$port"
-	export PARTISCOPE_TEST_BROKER=127.0.0.1:$port
+	start_brokers "${KAFKA_PORT:-}" "${KAFKA_PORT:+$((KAFKA_PORT + 1))}"
+	PARTISCOPE_TEST_BROKER=$(for_nodes address)
+	say "Kafka $version ready on $PARTISCOPE_TEST_BROKER"
+	export PARTISCOPE_TEST_BROKER
 	export PARTISCOPE_TEST_KAFKA_CLASSPATH=$classpath
 	export PARTISCOPE_TEST_KAFKA_VERSION=$version
+	[ "$nodes" = 1 ] || export PARTISCOPE_TEST_CLUSTER=$data
 	interruptibly "$@" || status=$?
-	if ! alive "$broker_pid"; then
-		say "Kafka stopped while the command ran; the log ends:"
-		tail -n 40 "$log" >&2
-	fi
+	for node in $nodes; do
+		running "$node" && continue
+		say "broker $node stopped while the command ran; the log ends:"
+		tail -n 40 "$data/$node/broker.log" >&2
+	done
 	exit "$status"
 }
 
-case ${1:-} in
-run | with) ;;
+cluster() {
+	nodes='1 2 3' heap=${KAFKA_HEAP:-256m}
+	with "$@"
+}
+
+action=${1:-}
+case $action in
+run | with | cluster) ;;
 help | -h | --help)
 	usage
 	exit 0
@@ -272,6 +331,10 @@ esac
 [[ $version =~ ^(3\.9|[4-9]\.[0-9]+)\.[0-9]+$ ]] ||
 	misuse "KAFKA_VERSION must be a release from 3.9.0 on, such as 4.4.0, not \"$version\""
 [[ ${KAFKA_STOCK:-0} =~ ^[01]$ ]] || misuse "KAFKA_STOCK must be 0 or 1, not \"$KAFKA_STOCK\""
+if ! [[ ${KAFKA_PORT:-1} =~ ^[1-9][0-9]{0,4}$ ]] || [ "${KAFKA_PORT:-1}" -gt 65535 ]; then
+	misuse "KAFKA_PORT must be from 1 to 65535, not \"$KAFKA_PORT\""
+fi
+[[ $heap =~ ^[1-9][0-9]*[mg]$ ]] || misuse "KAFKA_HEAP must be a size such as 512m or 2g, not \"$heap\""
 
 trap clean_up EXIT
 trap 'exit 129' HUP
