@@ -1,12 +1,10 @@
 package cli_test
 
 import (
-	"context"
 	"crypto/rand"
 	"math"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -15,12 +13,11 @@ import (
 	"partiscope/kafka/observe/observetest"
 )
 
-// breakAndMend kills the coordinator, then another leader of the topic, then
-// every broker, and restarts them each time. Working waits for a screen to show
-// what has happened since it was called.
-func (c *kafkaCluster) breakAndMend(topic string, screens []*terminal, working func()) {
+// loseOneAtATime kills the coordinator and then another leader of the topic, and
+// restarts each. Working waits for the screens to show something new.
+func (c *kafkaCluster) loseOneAtATime(topic string, screens []*terminal, working func()) {
 	c.t.Helper()
-	loseOne := func(broker int32) {
+	lose := func(broker int32) {
 		c.t.Logf("killing broker %d; the coordinator is %d", broker, c.coordinator())
 		c.kill(broker)
 		for _, s := range screens {
@@ -29,9 +26,13 @@ func (c *kafkaCluster) breakAndMend(topic string, screens []*terminal, working f
 		working() // on the two that are left
 		c.restart()
 	}
-	loseOne(c.coordinator())
-	loseOne(c.otherLeader(topic))
+	lose(c.coordinator())
+	lose(c.otherLeader(topic))
+}
 
+// loseAll kills every broker, and restarts them once the screens have said so.
+func (c *kafkaCluster) loseAll(screens []*terminal) {
+	c.t.Helper()
 	c.t.Log("killing every broker")
 	c.kill(everyBroker...)
 	for _, s := range screens {
@@ -40,8 +41,6 @@ func (c *kafkaCluster) breakAndMend(topic string, screens []*terminal, working f
 		s.await("an older picture, and why", func(f frame) bool { return f.has("stale, ", "cannot reach") && !f.has(first) })
 	}
 	c.restart()
-	working()
-	c.t.Log("recovered")
 }
 
 // answersKeys opens the help and closes it.
@@ -58,17 +57,10 @@ func (f frame) current() bool {
 	return strings.HasSuffix(f.lines[0], "Stable") && !f.has("cannot reach")
 }
 
-// steadfast makes a consumer wait out any outage, so that it keeps its partitions.
-// It counts the callbacks that would show otherwise.
-func steadfast(gaveUp *atomic.Int32) []kgo.Opt {
-	count := func(_ context.Context, _ *kgo.Client, partitions map[string][]int32) {
-		gaveUp.Add(int32(len(partitions)))
-	}
-	return []kgo.Opt{
-		kgo.SessionTimeout(5 * patience), kgo.RequestRetries(math.MaxInt32), kgo.RetryTimeout(5 * patience),
-		kgo.RetryBackoffFn(func(int) time.Duration { return 250 * time.Millisecond }),
-		kgo.OnPartitionsRevoked(count), kgo.OnPartitionsLost(count),
-	}
+// steadfast makes a consumer wait out any outage, so that no partition moves.
+var steadfast = []kgo.Opt{
+	kgo.SessionTimeout(5 * patience), kgo.RequestRetries(math.MaxInt32), kgo.RetryTimeout(5 * patience),
+	kgo.RetryBackoffFn(func(int) time.Duration { return 250 * time.Millisecond }),
 }
 
 func TestClusterFaultsWhileWatching(t *testing.T) {
@@ -79,47 +71,62 @@ func TestClusterFaultsWhileWatching(t *testing.T) {
 	// The only bootstrap address is the first to go.
 	bootstrap := c.addresses[c.coordinator()-1]
 	w := observetest.NewWriter(t, bootstrap)
-	protocols := map[string][]kgo.Opt{topic + "-classic": nil, topic + "-consumer": {kgo.ServerSideBalancer()}}
-	var gaveUp atomic.Int32
+	groups := map[string][]kgo.Opt{topic + "-classic": steadfast, topic + "-consumer": append(steadfast, kgo.ServerSideBalancer())}
 	var screens []*terminal
-	marks := map[*terminal]int{}
-	for name, protocol := range protocols {
+	for name, options := range groups {
 		w.Commit(name, topic, 0, 0, 0)
-		w.Consume(name, "A", []string{topic}, append(steadfast(&gaveUp), protocol...)...)
+		w.Consume(name, "A", []string{topic}, options...)
 		awaitOwners(t, name, bootstrap)
-		s := inTerminal(t, "watch", name, "-b", bootstrap)
-		s.settle(3)
-		screens, marks[s] = append(screens, s), s.mark()
+		screens = append(screens, inTerminal(t, "watch", name, "-b", bootstrap))
 	}
-
 	sent := 0
-	c.breakAndMend(topic, screens, func() {
+	working := func() {
 		w.Produce(topic, 3, 1)
 		sent++
 		for _, s := range screens {
 			s.await("the new messages as lag", func(f frame) bool {
-				g := f.grid()
-				return f.current() && slices.Equal(g.shares(), []int{3}) && !slices.ContainsFunc(g.rows, func(r row) bool { return r.lag != sent })
+				rows := f.grid().rows
+				return f.current() && rows != nil && !slices.ContainsFunc(rows, func(r row) bool { return r.lag != sent })
 			})
 		}
-	})
+	}
+	// steady runs faults, and checks every frame that was drawn meanwhile.
+	steady := func(shares []int, rebalance string, faults func()) {
+		marks := map[*terminal]int{}
+		for _, s := range screens {
+			s.settle(shares...)
+			marks[s] = s.next
+		}
+		faults()
+		for s, mark := range marks {
+			s.never(mark, "an empty group, a rebalance, a lost owner or a lost commit", func(f frame) bool {
+				g := f.grid()
+				return f.find(`no members|no group|`+rebalance) != nil || g.rows != nil && !slices.Equal(g.shares(), shares) ||
+					slices.ContainsFunc(g.rows, func(r row) bool { return r.committed != 0 })
+			})
+		}
+	}
+	join := func(member, rebalance string) {
+		for name, options := range groups {
+			w.Consume(name, member, []string{topic}, options...)
+		}
+		for _, s := range screens {
+			s.see(rebalance+" "+member+" joined", "Took")
+		}
+	}
 
-	equal(t, "partitions that the members gave up", gaveUp.Load(), 0)
+	working()
+	steady([]int{3}, "#1", func() { c.loseOneAtATime(topic, screens, working) })
+	// Just before the end, so that the brokers have not yet saved how far their
+	// logs are replicated.
+	join("B", "#1")
+	steady([]int{2, 1}, "#2", func() {
+		c.loseAll(screens)
+		working()
+	})
+	join("C", "#2")
 	for _, s := range screens {
-		s.never(marks[s], "an empty group, a rebalance or a partition without its owner", func(f frame) bool {
-			g := f.grid()
-			return f.find(`no members|no group|#1`) != nil || g.rows != nil && len(g.showing("A", owned)) != 3
-		})
-		s.never(marks[s], "a commit that was forgotten", func(f frame) bool {
-			return slices.ContainsFunc(f.grid().rows, func(r row) bool { return r.committed != 0 })
-		})
-	}
-	for name, protocol := range protocols {
-		w.Consume(name, "B", []string{topic}, protocol...)
-	}
-	for _, s := range screens {
-		s.see("#1 B joined")
-		s.settle(2, 1)
+		s.settle(1, 1, 1)
 		s.press("q")
 		s.endsWith(0)
 	}
@@ -159,7 +166,9 @@ func TestClusterFaultsWhilePlaying(t *testing.T) {
 		}
 	}
 	working()
-	c.breakAndMend(topic+"-eager", screens, working)
+	c.loseOneAtATime(topic+"-eager", screens, working)
+	c.loseAll(screens)
+	working()
 
 	for _, s := range screens {
 		s.press("a")
