@@ -10,7 +10,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -143,13 +142,13 @@ func (c *kafkaCluster) createTopic(name string) {
 	}
 }
 
-// lengthenSessions lets a KIP-848 group's members outlast a change of coordinator.
+// lengthenSessions lets a KIP-848 group's members go without heartbeats.
 func (c *kafkaCluster) lengthenSessions(group string) {
 	c.t.Helper()
 	response, err := c.ask(1, &kmsg.IncrementalAlterConfigsRequest{Resources: []kmsg.IncrementalAlterConfigsRequestResource{{
 		ResourceType: kmsg.ConfigResourceTypeGroupConfig, ResourceName: group,
 		Configs: []kmsg.IncrementalAlterConfigsRequestResourceConfig{{
-			Name: "consumer.session.timeout.ms", Op: kmsg.IncrementalAlterConfigOpSet, Value: new(fmt.Sprint(time.Minute.Milliseconds())),
+			Name: "consumer.session.timeout.ms", Op: kmsg.IncrementalAlterConfigOpSet, Value: new("300000"),
 		}},
 	}}})
 	must(c.t, err)

@@ -2,11 +2,9 @@ package cli_test
 
 import (
 	"crypto/rand"
-	"math"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
@@ -57,91 +55,94 @@ func (f frame) current() bool {
 	return strings.HasSuffix(f.lines[0], "Stable") && !f.has("cannot reach")
 }
 
-// steadfast makes a consumer wait out any outage, so that no partition moves.
-var steadfast = []kgo.Opt{
-	kgo.SessionTimeout(5 * patience), kgo.RequestRetries(math.MaxInt32), kgo.RetryTimeout(5 * patience),
-	kgo.RetryBackoffFn(func(int) time.Duration { return 250 * time.Millisecond }),
+// watchedPair is a classic and a KIP-848 group on one topic, each on a screen.
+// Their members never send a heartbeat and so never notice a fault. Any change
+// that watch shows is therefore false.
+type watchedPair struct {
+	*kafkaCluster
+	w       *observetest.Writer
+	topic   string
+	groups  []string
+	screens []*terminal
+	sent    int
 }
 
-func TestClusterFaultsWhileWatching(t *testing.T) {
-	c := needCluster(t)
-	topic := "watched-" + strings.ToLower(rand.Text()[:6])
-	c.createTopic(topic)
-	c.lengthenSessions(topic + "-consumer")
+// watchPair starts the screens and then the members, which is rebalance #1.
+func watchPair(t *testing.T) *watchedPair {
+	c, topic := needCluster(t), "watched-"+strings.ToLower(rand.Text()[:6])
 	// The only bootstrap address is the first to go.
 	bootstrap := c.addresses[c.coordinator()-1]
-	w := observetest.NewWriter(t, bootstrap)
-	groups := map[string][]kgo.Opt{topic + "-classic": steadfast, topic + "-consumer": append(steadfast, kgo.ServerSideBalancer())}
-	var screens []*terminal
-	for name, options := range groups {
-		w.Commit(name, topic, 0, 0, 0)
-		w.Consume(name, "A", []string{topic}, options...)
-		awaitOwners(t, name, bootstrap)
-		screens = append(screens, inTerminal(t, "watch", name, "-b", bootstrap))
+	p := &watchedPair{
+		kafkaCluster: c, w: observetest.NewWriter(t, bootstrap, kgo.ClientID("A")),
+		topic: topic, groups: []string{topic + "-classic", topic + "-consumer"},
 	}
-	sent := 0
-	working := func() {
-		w.Produce(topic, 3, 1)
-		sent++
-		for _, s := range screens {
-			s.await("the new messages as lag", func(f frame) bool {
-				rows := f.grid().rows
-				return f.current() && rows != nil && !slices.ContainsFunc(rows, func(r row) bool { return r.lag != sent })
-			})
-		}
+	c.createTopic(topic)
+	c.lengthenSessions(p.groups[1])
+	for _, name := range p.groups {
+		// Often enough to meet what a new coordinator says in its first moments.
+		p.screens = append(p.screens, inTerminal(t, "watch", name, "-b", bootstrap, "--interval=25ms"))
 	}
-	// steady runs faults, and checks every frame that was drawn meanwhile.
-	steady := func(shares []int, rebalance string, faults func()) {
-		marks := map[*terminal]int{}
-		for _, s := range screens {
-			s.settle(shares...)
-			marks[s] = s.next
-		}
-		faults()
-		for s, mark := range marks {
-			s.never(mark, "an empty group, a rebalance, a lost owner or a lost commit", func(f frame) bool {
-				g := f.grid()
-				return f.find(`no members|no group|`+rebalance) != nil || g.rows != nil && !slices.Equal(g.shares(), shares) ||
-					slices.ContainsFunc(g.rows, func(r row) bool { return r.committed != 0 })
-			})
-		}
+	for i, name := range p.groups {
+		p.screens[i].see("There is no group")
+		p.w.Commit(name, topic, 0, 0, 0)
 	}
-	join := func(member, rebalance string) {
-		for name, options := range groups {
-			w.Consume(name, member, []string{topic}, options...)
-		}
-		for _, s := range screens {
-			s.see(rebalance+" "+member+" joined", "Took")
-		}
-	}
+	p.w.Own(p.groups[0], topic, 0, 1, 2)
+	p.w.OwnAll(p.groups[1], topic)
+	p.working()
+	return p
+}
 
-	working()
-	steady([]int{3}, "#1", func() { c.loseOneAtATime(topic, screens, working) })
-	// Just before the end, so that the brokers have not yet saved how far their
-	// logs are replicated.
-	join("B", "#1")
-	steady([]int{2, 1}, "#2", func() {
-		c.loseAll(screens)
-		working()
-	})
-	join("C", "#2")
-	for _, s := range screens {
-		s.settle(1, 1, 1)
+// working produces, and waits for the screens to show that.
+func (p *watchedPair) working() {
+	p.t.Helper()
+	p.w.Produce(p.topic, 3, 1)
+	p.sent++
+	for _, s := range p.screens {
+		s.await("the new messages as lag", func(f frame) bool {
+			g := f.grid()
+			return f.current() && slices.Equal(g.shares(), []int{3}) && !slices.ContainsFunc(g.rows, func(r row) bool { return r.lag != p.sent })
+		})
+	}
+}
+
+// staysHonest checks every frame that is drawn during the faults, and then that
+// a true rebalance is still seen.
+func (p *watchedPair) staysHonest(faults func()) {
+	p.t.Helper()
+	marks := []int{p.screens[0].next, p.screens[1].next}
+	faults()
+	for i, s := range p.screens {
+		s.never(marks[i], "an empty group, a rebalance, a lost owner or a lost commit", func(f frame) bool {
+			g := f.grid()
+			return f.find(`no members|no group|#2`) != nil || g.rows != nil && !slices.Equal(g.shares(), []int{3}) ||
+				slices.ContainsFunc(g.rows, func(r row) bool { return r.committed != 0 })
+		})
+	}
+	abandon := kgo.WithContext(p.t.Context()) // or closing would wait for silent A
+	p.w.Consume(p.groups[0], "B", []string{p.topic}, abandon)
+	p.w.Consume(p.groups[1], "B", []string{p.topic}, abandon, kgo.ServerSideBalancer())
+	for _, s := range p.screens {
+		s.see("#2 B joined")
 		s.press("q")
 		s.endsWith(0)
 	}
 }
 
-// awaitOwners waits until a group has settled, so that watch meets no rebalance.
-func awaitOwners(t *testing.T, name, address string) {
-	t.Helper()
-	observetest.Eventually(t, "owners", func() bool {
-		described := runPiped(t, "describe", name, "-b", address, "--json").stdout
-		return strings.Contains(described, `"state":"Stable"`) && !strings.Contains(described, `"owner":null`)
+func TestClusterLosesOneBrokerWhileWatching(t *testing.T) {
+	p := watchPair(t)
+	p.staysHonest(func() { p.loseOneAtATime(p.topic, p.screens, p.working) })
+}
+
+// The groups are so new that no broker has saved how far they were replicated.
+func TestClusterLosesEveryBrokerWhileWatching(t *testing.T) {
+	p := watchPair(t)
+	p.staysHonest(func() {
+		p.loseAll(p.screens)
+		p.working()
 	})
 }
 
-func TestClusterFaultsWhilePlaying(t *testing.T) {
+func TestClusterLosesBrokersWhilePlaying(t *testing.T) {
 	c := needCluster(t)
 	topic := "played-" + strings.ToLower(rand.Text()[:6])
 	var screens []*terminal

@@ -18,10 +18,11 @@ type Writer struct {
 }
 
 // NewWriter connects to the cluster at address until the test ends.
-func NewWriter(t testing.TB, address string) *Writer {
+func NewWriter(t testing.TB, address string, options ...kgo.Opt) *Writer {
 	t.Helper()
 	// Up to Kafka 3.9, a commit names its topic and needs no id for it.
-	return &Writer{newClient(t, address, kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.MaxVersions(kversion.V3_9_0())), t, address}
+	options = append(options, kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.MaxVersions(kversion.V3_9_0()))
+	return &Writer{newClient(t, address, options...), t, address}
 }
 
 // Produce adds that many messages to each of the topic's first partitions.
@@ -83,7 +84,7 @@ func (w *Writer) Share(group, clientID, topic string) {
 }
 
 // Join makes a Stable classic group of one member with exactly these bytes. Its
-// client id is kgo.
+// client id is the writer's, by default kgo.
 func (w *Writer) Join(group, protocolType string, metadata, assignment []byte) {
 	w.t.Helper()
 	join := kmsg.JoinGroupRequest{
@@ -111,6 +112,23 @@ func (w *Writer) Join(group, protocolType string, metadata, assignment []byte) {
 func (w *Writer) Own(group, topic string, partitions ...int32) {
 	w.t.Helper()
 	w.Join(group, "consumer", Subscription(topic), Assignment(topic, partitions...))
+}
+
+// OwnAll makes a KIP-848 group of one member, which takes the whole topic and
+// then falls silent.
+func (w *Writer) OwnAll(group, topic string) {
+	w.t.Helper()
+	beat := kmsg.ConsumerGroupHeartbeatRequest{
+		Group: group, MemberID: "silent", RebalanceTimeoutMillis: 300_000,
+		SubscribedTopicNames: []string{topic}, Topics: []kmsg.ConsumerGroupHeartbeatRequestTopic{},
+	}
+	Eventually(w.t, "an assignment", func() bool {
+		response, err := beat.RequestWith(w.t.Context(), w.Client)
+		Must(w.t, err)
+		Must(w.t, kerr.ErrorForCode(response.ErrorCode))
+		beat.MemberEpoch = response.MemberEpoch
+		return response.Assignment != nil && len(response.Assignment.Topics) > 0
+	})
 }
 
 // Subscription is a classic member's metadata.
