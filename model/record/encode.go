@@ -8,9 +8,6 @@ import (
 	"partiscope/kafka/group"
 )
 
-// rememberedGroups bounds what an Encoder holds of groups that come and go.
-const rememberedGroups = 16
-
 // Encoder turns inputs into lines, leaving nothing out. A line may refer to
 // earlier ones, so one Decoder must read them all, in order. Its zero value is
 // ready to use.
@@ -21,7 +18,7 @@ type Encoder struct {
 
 // Append appends an input's line to out, with its line feed.
 func (e *Encoder) Append(out []byte, in group.Input) ([]byte, error) {
-	if e.polls == nil || len(e.polls) > rememberedGroups || len(e.offsets) > rememberedGroups {
+	if e.polls == nil {
 		e.polls, e.offsets = map[string]*group.Poll{}, map[string]*group.Offsets{}
 	}
 	l := line{At: &in.At}

@@ -2,6 +2,7 @@ package record
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"time"
 
@@ -19,7 +20,10 @@ const (
 	maxYears      = 10
 )
 
-var errLongLine = fmt.Errorf("it is longer than the limit of %d MiB", maxLine>>20)
+var (
+	errLongLine = fmt.Errorf("it is longer than the limit of %d MiB", maxLine>>20)
+	errDate     = errors.New("its date is not in RFC 3339 form")
+)
 
 // limits checks inputs, in order.
 type limits struct {
@@ -38,6 +42,9 @@ func (l *limits) check(in group.Input) error {
 			delete(l.groups, in.Setup.Replaces)
 		}
 		l.groups[in.Setup.Group] = true
+		if _, unfit := in.Setup.Began.MarshalJSON(); unfit != nil {
+			return errDate
+		}
 		err = cmp.Or(err, atMost(len(l.groups), maxGroups, "groups at once"))
 	case in.Report != nil:
 		named.addAll(in.Report.Partitions)

@@ -87,7 +87,7 @@ func plainly(err error) error {
 		return fmt.Errorf("it has the wrong kind of value at byte %d", bad.Offset)
 	}
 	if _, ok := errors.AsType[*time.ParseError](err); ok {
-		return errors.New("its date is not in RFC 3339 form")
+		return errDate
 	}
 	return err
 }

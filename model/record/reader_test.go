@@ -49,6 +49,7 @@ func TestRefusalsSayWhy(t *testing.T) {
 		{head + head, "line 2: it does not hold one input"},
 		{head + `{"at_ns":1,"notice":{},"cue":{}}`, "one input"},
 		{head + `{"at_ns":1,"setup":{"began":"noon"}}`, "RFC 3339"},
+		{head + `{"at_ns":1,"setup":{"began":"2026-03-01T09:30:00+24:00"}}`, "RFC 3339"},
 		{head + `{"at_ns":-1,"notice":{}}`, "within 10 years"},
 		{head + `{"at_ns":1,"poll":{"same":true}}`, "no earlier line"},
 		{head + onePoll + `{"at_ns":1,"poll":{"members":[{"same":[0,2]}]}}`, "no earlier line"},

@@ -148,6 +148,9 @@ func (w *Writer) put(lines []byte) error {
 // encode returns the lines of the inputs, up to one that cannot be recorded.
 func (w *Writer) encode(inputs []group.Input) (lines []byte, err error) {
 	for _, in := range inputs {
+		if s := in.Setup; s != nil && (s.Watching() || s.Replaces != "") {
+			w.encoder = Encoder{} // or it would hold on to every group that there has been
+		}
 		whole := len(lines)
 		if err = w.limits.check(in); err == nil {
 			lines, err = w.encoder.Append(lines, w.redact(in))

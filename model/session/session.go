@@ -1,5 +1,6 @@
 // Package session puts inputs from every source in one order, reduces them, and
-// hands the State and the events to whoever shows them.
+// hands the State and the events to whoever shows them. It can also record the
+// inputs, and keep them as a history to move through.
 package session
 
 import (
@@ -7,6 +8,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/model/record"
 )
 
 // Session is one run. It is a group.Sink.
@@ -17,8 +19,16 @@ type Session struct {
 	changed chan struct{}
 	workers sync.WaitGroup
 
-	mu    sync.Mutex
-	state group.State
+	// stamping keeps the queue in the order of the stamps.
+	stamping sync.Mutex
+
+	recorder     *recorder
+	history      history
+	keepsHistory bool
+
+	mu      sync.Mutex
+	state   group.State
+	applied int
 }
 
 // New starts a session. If onEvents is not nil it gets every event, in order, on
@@ -36,11 +46,45 @@ func New(onEvents func([]group.Event)) *Session {
 	return s
 }
 
+// Began is when the session began.
+func (s *Session) Began() time.Time { return s.began }
+
+// Record has every input written to w, which Close closes. Call it before the
+// first Feed. A failure ends the recording with a notice, and the run goes on.
+func (s *Session) Record(w *record.Writer) {
+	s.recorder = startRecorder(w, func(err error) {
+		s.Feed(group.Input{Notice: &group.Notice{Text: "The recording has stopped: " + err.Error() + "."}})
+	})
+}
+
+// RecordError says why the recording stopped early, or is nil.
+func (s *Session) RecordError() error {
+	if s.recorder == nil {
+		return nil
+	}
+	return s.recorder.failure()
+}
+
+// KeepHistory keeps the recent inputs for Pause and Save. Call it before the
+// first Feed.
+func (s *Session) KeepHistory() { s.keepsHistory = true }
+
+// Pause returns a cursor at the picture as it is now. The session goes on, and
+// the cursor can follow it.
+func (s *Session) Pause() *Cursor {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	now := s.Now()
+	return &Cursor{history: &s.history, state: s.state.Clone(), position: s.applied, now: now, pausedAt: now}
+}
+
 // Now is the time since the session began.
 func (s *Session) Now() time.Duration { return time.Since(s.began) }
 
 // Feed stamps an input and queues it. It never waits.
 func (s *Session) Feed(in group.Input) {
+	s.stamping.Lock()
+	defer s.stamping.Unlock()
 	in.At = s.Now()
 	s.inputs.push(in)
 }
@@ -56,7 +100,8 @@ func (s *Session) Read(read func(*group.State)) {
 // traffic are not. Signals are merged, and are meant for one receiver.
 func (s *Session) Changed() <-chan struct{} { return s.changed }
 
-// Close reduces what was fed, and returns once every event has been handed on.
+// Close reduces what was fed, and returns once every event has been handed on and
+// the recording is closed.
 func (s *Session) Close() {
 	s.inputs.close()
 	s.workers.Wait()
@@ -65,11 +110,21 @@ func (s *Session) Close() {
 func (s *Session) reduce() {
 	defer s.events.close()
 	for inputs := range s.inputs.batches {
+		if s.recorder != nil {
+			s.recorder.add(inputs)
+		}
 		for _, in := range inputs {
 			// One input at a time, so that a frame never waits for a backlog.
 			var events []group.Event
-			s.Read(func(state *group.State) { events = state.Apply(in) })
+			s.Read(func(state *group.State) {
+				events = state.Apply(in)
+				s.applied++
+			})
 			s.events.push(events...)
+			if s.keepsHistory {
+				// Only this goroutine changes the State, so it can read with no lock.
+				s.history.add(in, len(events), &s.state)
+			}
 			if len(events) > 0 || in.Report != nil || in.Setup != nil {
 				select {
 				case s.changed <- struct{}{}:
@@ -79,4 +134,7 @@ func (s *Session) reduce() {
 		}
 	}
 	s.Read(func(state *group.State) { s.events.push(state.Finish()...) })
+	if s.recorder != nil {
+		s.recorder.close()
+	}
 }

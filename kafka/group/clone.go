@@ -1,0 +1,120 @@
+package group
+
+import (
+	"maps"
+	"slices"
+)
+
+// Clone returns a State that goes on independently of s. The two share only what
+// never changes: inputs, and the events told so far.
+func (s *State) Clone() *State {
+	out := *s
+	c := cloner{
+		state: &out, groups: map[*Group]*Group{}, members: map[*Member]*Member{},
+		rows: map[*Row]*Row{}, rebalances: map[*Rebalance]*Rebalance{},
+	}
+	out.Groups = cloneEach(s.Groups, c.group)
+	out.Readers = cloneEach(s.Readers, func(r *Reader) *Reader {
+		reader := *r
+		reader.Next = maps.Clone(r.Next)
+		return &reader
+	})
+	// With no room to spare, the clone's next event moves it to an array of its own.
+	out.Events, out.fresh = slices.Clip(s.Events), slices.Clip(s.fresh)
+	out.Messages = slices.Clone(s.Messages)
+	out.Typed = cloneEach(s.Typed, func(t Typed) Typed {
+		t.By = slices.Clone(t.By)
+		return t
+	})
+	out.typedUpTo = maps.Clone(s.typedUpTo)
+	return &out
+}
+
+// cloner maps each node of a State's graph to its copy.
+type cloner struct {
+	state      *State
+	groups     map[*Group]*Group
+	members    map[*Member]*Member
+	rows       map[*Row]*Row
+	rebalances map[*Rebalance]*Rebalance
+}
+
+func (c *cloner) group(old *Group) *Group {
+	return cloneOnce(c.groups, old, func(g *Group) {
+		g.state = c.state
+		g.Members, g.Rows = cloneEach(g.Members, c.member), cloneEach(g.Rows, c.row)
+		g.rows = cloneMap(g.rows, itself, c.row)
+		g.Rebalances, g.unpublished = cloneEach(g.Rebalances, c.rebalance), c.rebalance(g.unpublished)
+		g.Topics, g.Marks, g.Blind = slices.Clone(g.Topics), slices.Clone(g.Marks), slices.Clone(g.Blind)
+		g.Findings, g.pending = slices.Clone(g.Findings), slices.Clone(g.pending)
+		g.sized, g.localArrivals = maps.Clone(g.sized), maps.Clone(g.localArrivals)
+	})
+}
+
+func (c *cloner) member(old *Member) *Member {
+	return cloneOnce(c.members, old, func(m *Member) {
+		m.group, m.rows = c.group(m.group), cloneMap(m.rows, c.row, itself)
+	})
+}
+
+func (c *cloner) row(old *Row) *Row {
+	return cloneOnce(c.rows, old, func(r *Row) {
+		r.Owner, r.Target, r.Previous = c.member(r.Owner), c.member(r.Target), c.member(r.Previous)
+		r.Spans = cloneEach(r.Spans, func(s Span) Span {
+			s.Owner = c.member(s.Owner)
+			return s
+		})
+		r.LagHistory = slices.Clone(r.LagHistory)
+		r.progress.ends, r.progress.troughs = slices.Clone(r.progress.ends), slices.Clone(r.progress.troughs)
+		r.lostIn, r.assignedIn = c.rebalance(r.lostIn), c.rebalance(r.assignedIn)
+		if r.replay != nil {
+			r.replay = new(*r.replay)
+			r.replay.member = c.member(r.replay.member)
+		}
+	})
+}
+
+func (c *cloner) rebalance(old *Rebalance) *Rebalance {
+	return cloneOnce(c.rebalances, old, func(r *Rebalance) {
+		r.Causes, r.Moves = slices.Clone(r.Causes), slices.Clone(r.Moves)
+		r.Blockers, r.touched = cloneEach(r.Blockers, c.member), cloneEach(r.touched, c.row)
+		r.stopped, r.owners = cloneMap(r.stopped, c.row, itself), cloneMap(r.owners, c.row, c.member)
+		r.blocking = cloneMap(r.blocking, c.member, itself)
+	})
+}
+
+// cloneOnce returns the copy of a node. A new copy is noted before it is
+// deepened, since the graph has cycles.
+func cloneOnce[T any](copies map[*T]*T, old *T, deepen func(*T)) *T {
+	if old == nil {
+		return nil
+	}
+	out := copies[old]
+	if out == nil {
+		out = new(*old)
+		copies[old] = out
+		deepen(out)
+	}
+	return out
+}
+
+func cloneEach[T any](items []T, clone func(T) T) []T {
+	out := slices.Clone(items)
+	for i, item := range out {
+		out[i] = clone(item)
+	}
+	return out
+}
+
+func cloneMap[K comparable, V any](m map[K]V, key func(K) K, value func(V) V) map[K]V {
+	if m == nil {
+		return nil
+	}
+	out := make(map[K]V, len(m))
+	for k, v := range m {
+		out[key(k)] = value(v)
+	}
+	return out
+}
+
+func itself[T any](value T) T { return value }

@@ -1,0 +1,200 @@
+package group_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"testing"
+	"time"
+
+	"partiscope/kafka/group"
+)
+
+// anyInputs draws inputs of every kind with no regard for sense, which reaches
+// more of the reducer than a real run does.
+func anyInputs(seed uint64, n int) []group.Input {
+	r := rand.New(rand.NewPCG(seed, 0))
+	pick := func(from ...string) string { return from[r.IntN(len(from))] }
+	some := func() group.Partitions {
+		p := group.Partitions{}
+		for _, n := range r.Perm(4)[:r.IntN(3)] {
+			p.Add(group.TP{Topic: "t", Partition: int32(n)})
+		}
+		return p
+	}
+	watching := seed%3 == 0
+	setup := func(name string) *group.Setup {
+		if watching {
+			return &group.Setup{Group: "g"}
+		}
+		return &group.Setup{Group: name, Topics: []string{"t"}, Mode: group.Mode(pick("eager", "consumer")), Assignor: "range", Rate: r.IntN(2), Compare: true}
+	}
+	inputs := []group.Input{{Setup: setup("g")}, {Setup: setup("h")}}
+	for at := time.Duration(0); len(inputs) < n; {
+		at += time.Duration(r.IntN(3000)) * time.Millisecond
+		in, name, member := group.Input{At: at}, pick("g", "g", "g", "h"), pick("A", "B", "C")
+		position := group.Position{TP: group.TP{Topic: "t", Partition: r.Int32N(4)}, Offset: r.Int64N(9)}
+		switch kind := r.IntN(40); {
+		case kind < 12 && !watching:
+			in.Report = &group.Report{
+				Group: name, Member: member, MemberID: member, InstanceID: pick("", "", member), Partitions: some(), Session: time.Second,
+				Kind: group.ReportKind(pick("started", "assigned", "assigned", "assigned", "revoking", "revoked", "lost", "stopping", "restarting", "stopped", "killed", "frozen", "thawed")),
+			}
+		case kind < 24:
+			in.Poll = &group.Poll{Group: name, Asked: at, State: pick("Stable", "Stable", "PreparingRebalance"), Protocol: group.Protocol(pick("classic", "classic", "consumer")), Assignor: pick("range", "cooperative-sticky")}
+			for _, id := range []string{"A", "B", "x", "y"}[r.IntN(4):] {
+				in.Poll.Members = append(in.Poll.Members, group.PolledMember{ID: id, ClientID: id, Topics: []string{"t"}, Assigned: some(), Target: some()})
+			}
+		case kind < 29:
+			in.Offsets = &group.Offsets{Group: pick(name, name, "")}
+			for p := range 3 + r.Int32N(3) {
+				in.Offsets.Partitions = append(in.Offsets.Partitions, group.PartitionOffsets{TP: group.TP{Topic: "t", Partition: p}, Committed: group.Known(int64(at / time.Second)), End: group.Known(int64(at))})
+			}
+		case kind < 35:
+			in.Traffic = &group.Traffic{Processed: []group.Message{{TP: position.TP, Offset: position.Offset, Group: pick(name, name, ""), Member: member, Typed: r.IntN(3) == 0}}}
+		case kind == 35:
+			in.Reading = &group.Reading{Reader: member, Positions: []group.Position{position}[:r.IntN(2)]}
+		case kind == 36:
+			in.Cue = &group.Cue{Kind: group.CueAsk, Choices: []string{member}}
+		case kind == 37:
+			in.Trouble = &group.Trouble{Group: name, Text: member}
+		default:
+			in.Setup = setup(name)
+			if watching {
+				continue
+			}
+		}
+		inputs = append(inputs, in)
+	}
+	return inputs
+}
+
+// neverChanged are the fields that a clone may share.
+var neverChanged = []string{"Setup.Topics", "State.Logs", "State.Cue", "State.Events", "State.fresh", "Group.lastPoll", "Member.Topics"}
+
+// twins walks two States side by side. It notes where they differ or share memory.
+type twins struct {
+	partner  map[uintptr]reflect.Value
+	later    []func()
+	problems []string
+	// filled tells of each pointer, slice and map field whether it ever held anything.
+	filled map[string]bool
+}
+
+func (w *twins) compare(a, b *group.State) []string {
+	w.partner, w.later, w.problems = map[uintptr]reflect.Value{}, nil, nil
+	w.walk("State", reflect.ValueOf(a), reflect.ValueOf(b))
+	for i := 0; i < len(w.later); i++ {
+		w.later[i]()
+	}
+	return w.problems
+}
+
+func (w *twins) check(ok bool, field, problem string) bool {
+	if !ok {
+		w.problems = append(w.problems, field+" "+problem)
+	}
+	return ok
+}
+
+func (w *twins) walk(field string, a, b reflect.Value) {
+	if slices.Contains(neverChanged, field) {
+		return
+	}
+	switch kind := a.Kind(); {
+	case a.Type() == reflect.TypeFor[time.Time]():
+		w.check(a.Equal(b), field, "differs")
+	case kind == reflect.Struct:
+		for f, value := range a.Fields() {
+			w.walk(a.Type().Name()+"."+f.Name, value, b.FieldByIndex(f.Index))
+		}
+	case kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Map:
+		empty := func(v reflect.Value) bool { return v.IsNil() || kind != reflect.Pointer && v.Len() == 0 }
+		w.filled[field] = w.filled[field] || !empty(a)
+		if w.check(empty(a) == empty(b), field, "differs") && !empty(a) && w.check(a.Pointer() != b.Pointer(), field, "is shared") {
+			w.follow(field, a, b)
+		}
+	default:
+		w.check(kind != reflect.Interface && kind != reflect.Chan && a.Equal(b), field, "differs, or is of a kind that cannot be cloned")
+	}
+}
+
+func (w *twins) follow(field string, a, b reflect.Value) {
+	switch {
+	case a.Kind() == reflect.Pointer:
+		if partner, met := w.partner[a.Pointer()]; met {
+			w.check(partner.Pointer() == b.Pointer(), field, "points elsewhere")
+			return
+		}
+		w.partner[a.Pointer()] = b
+		w.walk(field, a.Elem(), b.Elem())
+	case !w.check(a.Len() == b.Len(), field, "differs in length"):
+	case a.Kind() == reflect.Slice:
+		for i := range a.Len() {
+			w.walk(field, a.Index(i), b.Index(i))
+		}
+	default:
+		// A key that is a pointer can be looked up only once its partner is known.
+		w.later = append(w.later, func() {
+			for key, value := range a.Seq2() {
+				if key.Kind() == reflect.Pointer {
+					key = w.partner[key.Pointer()]
+				}
+				if w.check(key.IsValid() && b.MapIndex(key).IsValid(), field, "has other keys") {
+					w.walk(field, value, b.MapIndex(key))
+				}
+			}
+		})
+	}
+}
+
+func TestACloneIsEqualAndSharesNothingThatChanges(t *testing.T) {
+	w := twins{filled: map[string]bool{}}
+	for seed := range uint64(30) {
+		var state group.State
+		for i, in := range anyInputs(seed, 100) {
+			state.Apply(in)
+			if problems := w.compare(&state, state.Clone()); len(problems) > 0 {
+				t.Fatalf("seed %d, input %d: %q", seed, i, problems)
+			}
+		}
+	}
+	// Chance seldom leaves a rebalance waiting for the count of its duplicates.
+	s := alone(t, group.ModeEager, "range")
+	s.processed("A", 0, 1)
+	s.report("A", group.ReportLost, 0, 1, 2)
+	s.report("A", group.ReportAssigned, 0, 1, 2)
+	s.describe(group.StateStable, listed("A", 0, 1, 2))
+	s.want("problems", w.compare(&s.State, s.Clone()), []string{})
+
+	for field, filled := range w.filled {
+		if !filled {
+			t.Errorf("%s is never filled here, so its cloning is untested", field)
+		}
+	}
+}
+
+func TestACloneGoesOnAsTheOriginalDid(t *testing.T) {
+	w := twins{filled: map[string]bool{}}
+	apply := func(state *group.State, inputs []group.Input) (events []group.Event) {
+		for _, in := range inputs {
+			events = append(events, state.Apply(in)...)
+		}
+		return append(events, state.Finish()...)
+	}
+	for seed := range uint64(200) {
+		inputs, cut := anyInputs(seed, 300), int(seed)
+		var state group.State
+		apply(&state, inputs[:cut])
+		clone, stray := state.Clone(), state.Clone()
+		want := apply(&state, inputs[cut:])
+		apply(stray, anyInputs(seed+1, 50))
+		if got := apply(clone, inputs[cut:]); !reflect.DeepEqual(got, want) || !reflect.DeepEqual(clone.Events, state.Events) {
+			t.Fatalf("seed %d: the events differ:\n%s\n%s", seed, fmt.Sprint(got), fmt.Sprint(want))
+		}
+		if problems := w.compare(&state, clone); len(problems) > 0 {
+			t.Fatalf("seed %d: %q", seed, problems)
+		}
+	}
+}

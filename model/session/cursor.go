@@ -1,0 +1,142 @@
+package session
+
+import (
+	"time"
+
+	"partiscope/kafka/group"
+	"partiscope/model/record"
+)
+
+// playOn is how far forward a seek plays on past a checkpoint rather than jump
+// to it, so that playback keeps one State.
+const playOn = 10 * time.Second
+
+// Cursor is a moment in a history, with the State as it was then. It is for one
+// goroutine.
+type Cursor struct {
+	history  *history
+	state    *group.State
+	position int
+	now      time.Duration
+	pausedAt time.Duration
+	events   []group.Event
+
+	tape *tape
+	// coming is the input after position, if it has been read off the tape.
+	coming *group.Input
+}
+
+// Load reads a whole recording, and returns a cursor at its first input.
+func Load(r *record.Reader) (*Cursor, error) {
+	h := &history{whole: true}
+	var state group.State
+	for in, err := range r.Inputs() {
+		if err != nil {
+			return nil, err
+		}
+		h.add(in, len(state.Apply(in)), &state)
+	}
+	h.encoder, h.stops.newest = record.Encoder{}, nil // they would keep the last State alive
+	c := &Cursor{history: h, state: &group.State{}}
+	c.Seek(0)
+	return c, nil
+}
+
+// Now is the cursor's moment. It lies before the Range if the history has since
+// dropped it.
+func (c *Cursor) Now() time.Duration { return c.now }
+
+// Range is the times that the cursor can move between. In a live session both
+// move on.
+func (c *Cursor) Range() (from, to time.Duration) {
+	from, to = c.history.span()
+	return from, max(to, c.pausedAt)
+}
+
+// Read calls read with the State, which it must neither change nor keep.
+func (c *Cursor) Read(read func(*group.State)) { read(c.state) }
+
+// Events are those of the input that a step stopped at, and none after a Seek.
+func (c *Cursor) Events() []group.Event { return c.events }
+
+// Seek moves to a time, or to the end of the Range that is nearest. A short move
+// forward is cheap, and keeps the pointers in the State.
+func (c *Cursor) Seek(at time.Duration) {
+	from, to := c.Range()
+	at = min(max(at, from), to)
+	start, passed := c.history.route(c.position, func(s segment) bool { return s.from > at })
+	if start.start == nil {
+		return
+	}
+	if at < c.state.Now || passed < 0 || passed > 1 || passed == 1 && at-c.now > playOn {
+		c.restore(start)
+	}
+	for c.peek() && c.coming.At <= at {
+		c.apply()
+	}
+	c.now, c.events = max(at, c.state.Now), nil
+}
+
+// StepEvent moves to just after the next input that gave events or, if dir is
+// negative, the previous one. It reports whether there was one.
+func (c *Cursor) StepEvent(dir int) bool { return c.step(&c.history.stops.events, dir) }
+
+// StepRebalance moves to the next or previous rebalance of any group: to just
+// after its first revocations or losses, or to its start if it has none. It
+// reports whether there was one.
+func (c *Cursor) StepRebalance(dir int) bool { return c.step(&c.history.stops.rebalances, dir) }
+
+func (c *Cursor) step(stops *[]int, dir int) bool {
+	from := c.position
+	if dir < 0 && c.now > c.state.Now {
+		from++ // the last input is in the past too
+	}
+	c.history.mu.Lock()
+	goal, found := nextStop(*stops, from, dir)
+	c.history.mu.Unlock()
+	if !found {
+		return false
+	}
+	// The goal's own input is always applied, for its events.
+	start, passed := c.history.route(c.position, func(s segment) bool { return s.first >= goal })
+	if goal <= c.position || passed != 0 {
+		c.restore(start)
+	}
+	for c.position < goal && c.peek() {
+		c.apply()
+	}
+	c.now = c.state.Now
+	return true
+}
+
+func (c *Cursor) restore(s segment) {
+	c.state, c.position, c.tape, c.coming, c.events = s.start.Clone(), s.first, newTape(s), nil, nil
+}
+
+func (c *Cursor) apply() {
+	c.events, c.coming = c.state.Apply(*c.coming), nil
+	c.position++
+}
+
+// peek sets coming, and reports whether the history has that input.
+func (c *Cursor) peek() bool {
+	if c.coming != nil {
+		return true
+	}
+	if c.tape == nil || c.tape.ended() {
+		s, held := c.history.holding(c.position)
+		switch {
+		case !held:
+			return false
+		case c.tape != nil && c.tape.first == s.first:
+			c.tape.lines = s.unpack() // it has grown
+		default:
+			c.tape = newTape(s)
+		}
+		for c.tape.position < c.position {
+			c.tape.next()
+		}
+	}
+	c.coming = new(c.tape.next())
+	return true
+}

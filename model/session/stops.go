@@ -1,0 +1,84 @@
+package session
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	"partiscope/kafka/group"
+)
+
+// together is how soon after a rebalance's first revocation others count as the
+// same moment. Members hear of it up to a heartbeat apart.
+const together = 150 * time.Millisecond
+
+// stops are the positions that a step can end at, in order.
+type stops struct {
+	events []int
+	// rebalances has a position twice if it shows two groups' rebalances.
+	rebalances []int
+	newest     map[*group.Group]newestRebalance
+}
+
+// newestRebalance is one whose stop may yet move on to a better moment.
+type newestRebalance struct {
+	*group.Rebalance
+	position int
+	// taken counts its revocations and losses, the first of which was at takenAt.
+	taken   int
+	takenAt time.Duration
+}
+
+// note looks at the State after the input that led to position.
+func (s *stops) note(position, events int, state *group.State) {
+	if events > 0 {
+		s.events = append(s.events, position)
+	}
+	if s.newest == nil {
+		s.newest = map[*group.Group]newestRebalance{}
+	}
+	maps.DeleteFunc(s.newest, func(g *group.Group, _ newestRebalance) bool { return !slices.Contains(state.Groups, g) })
+	for _, g := range state.Groups {
+		r, newest := g.Last(), s.newest[g]
+		if r == nil {
+			continue
+		}
+		taken := r.Revoked + r.Lost
+		switch {
+		case r != newest.Rebalance:
+			newest = newestRebalance{Rebalance: r}
+		case taken == newest.taken || newest.taken > 0 && state.Now-newest.takenAt > together:
+			continue
+		default:
+			if at, held := slices.BinarySearch(s.rebalances, newest.position); held {
+				s.rebalances = slices.Delete(s.rebalances, at, at+1)
+			}
+		}
+		if newest.taken == 0 {
+			newest.takenAt = state.Now
+		}
+		newest.position, newest.taken = position, taken
+		s.rebalances, s.newest[g] = append(s.rebalances, position), newest
+	}
+}
+
+func (s *stops) dropUpTo(position int) {
+	dropped := func(stop int) bool { return stop <= position }
+	s.events, s.rebalances = slices.DeleteFunc(s.events, dropped), slices.DeleteFunc(s.rebalances, dropped)
+}
+
+func (s *stops) size() int { return (cap(s.events) + cap(s.rebalances)) * strconv.IntSize / 8 }
+
+// nextStop returns the nearest stop after position or, if dir is negative, before it.
+func nextStop(stops []int, position, dir int) (stop int, found bool) {
+	at, _ := slices.BinarySearch(stops, position+1)
+	if dir < 0 {
+		at, _ = slices.BinarySearch(stops, position)
+		at--
+	}
+	if at < 0 || at == len(stops) {
+		return 0, false
+	}
+	return stops[at], true
+}

@@ -1,0 +1,56 @@
+package session
+
+import (
+	"time"
+
+	"partiscope/kafka/group"
+)
+
+// segmentWork is about the longest that a seek takes, as it replays one segment.
+const segmentWork = 30 * time.Millisecond
+
+// replayWork estimates how long a segment takes to decode and apply. It is not
+// timed, so that the same inputs always give the same history.
+type replayWork struct {
+	total, least time.Duration
+	// opening is the part spent on each group's first poll and offsets, which
+	// every segment must spell out again.
+	opening time.Duration
+	opened  map[repeating]bool
+}
+
+type repeating struct {
+	group   string
+	offsets bool
+}
+
+func (w *replayWork) full() bool { return w.total >= max(segmentWork, w.least, 4*w.opening) }
+
+func (w *replayWork) add(in group.Input, bytes, events int, state *group.State) {
+	// The figures are nanoseconds, from the benchmarks.
+	decoding, applying := time.Duration(1000+20*bytes), 1500*events
+	switch {
+	case in.Poll != nil:
+		w.open(repeating{group: in.Poll.Group}, decoding)
+		if g := state.Group(in.Poll.Group); g != nil {
+			applying += 80*len(g.Rows) + 500*len(g.Members)
+		}
+	case in.Offsets != nil:
+		w.open(repeating{group: in.Offsets.Group, offsets: true}, decoding)
+		applying += 20_000 + 600*len(in.Offsets.Partitions)
+	case in.Report != nil:
+		if g := state.Group(in.Report.Group); g != nil {
+			applying += 10*len(g.Rows) + 30*len(g.Members) + 500*in.Report.Partitions.Len()
+		}
+	}
+	w.total += decoding + time.Duration(applying)
+}
+
+func (w *replayWork) open(kind repeating, decoding time.Duration) {
+	if w.opened == nil {
+		w.opened = map[repeating]bool{}
+	}
+	if !w.opened[kind] {
+		w.opened[kind], w.opening = true, w.opening+decoding
+	}
+}
