@@ -8,6 +8,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/IBM/sarama"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -33,6 +34,7 @@ type Client struct {
 	memories     table[string, memory]
 	topicNames   table[sarama.Uuid, string]
 	leaders      table[line, leaderState]
+	lastClassic  atomic.Pointer[decoded]
 
 	mu sync.Mutex
 	// contacts are the addresses to ask for metadata, the last that worked first.

@@ -3,6 +3,7 @@ package observe_test
 import (
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -193,4 +194,39 @@ func TestRefusedConsumerAPIFallsBack(t *testing.T) {
 	speaks, err := clientOf(t, c).SpeaksConsumerProtocol("g")
 	observetest.Must(t, err)
 	equal(t, "speaks KIP-848", speaks, false)
+}
+
+func TestEachChangeInAClassicReplyIsSeen(t *testing.T) {
+	t.Parallel()
+	c := observetest.Start(t)
+	var reply atomic.Pointer[kmsg.DescribeGroupsResponseGroup]
+	observetest.Answer(c, func(*kmsg.DescribeGroupsRequest) kmsg.Response {
+		return &kmsg.DescribeGroupsResponse{Groups: []kmsg.DescribeGroupsResponseGroup{*reply.Load()}}
+	})
+	g := kmsg.DescribeGroupsResponseGroup{Group: "g", State: "Stable", ProtocolType: "consumer", Protocol: "range"}
+	m := kmsg.DescribeGroupsResponseGroupMember{MemberID: "m", ProtocolMetadata: observetest.Subscription("t")}
+	client := clientOf(t, c)
+	for _, change := range []func(){
+		func() {},
+		func() { m.MemberAssignment = observetest.Assignment("t", 1) },
+		func() { m.ProtocolMetadata = observetest.Subscription("t", "u") },
+		func() { m.MemberID = "n" },
+		func() { m.ClientID = "c" },
+		func() { m.ClientHost = "/10.0.0.1" },
+		func() { m.InstanceID = new("pod-0") },
+		func() { g.Protocol = "sticky" },
+		func() { g.State = "PreparingRebalance" },
+		func() { g.ProtocolType = "connect" },
+	} {
+		change()
+		g.Members = []kmsg.DescribeGroupsResponseGroupMember{m}
+		reply.Store(new(g))
+		want, err := clientOf(t, c).Describe("g") // which remembers no earlier reply
+		observetest.Must(t, err)
+		for range 2 {
+			got, err := client.Describe("g")
+			observetest.Must(t, err)
+			equal(t, "poll", got, want)
+		}
+	}
 }

@@ -70,11 +70,13 @@ func (o *Observer) pollGroup(ctx context.Context, client *Client) {
 	tried := sync.OnceFunc(func() { close(o.described) })
 	defer tried()
 	interval := o.config.Interval
+	last, doubt := group.Poll{}, doubt{group: o.config.Group}
 	o.repeat(ctx, client, &interval, false, func() error {
 		defer tried()
 		asked := o.sink.Now()
 		poll, err := client.Describe(o.config.Group)
-		if err != nil {
+		// Of a group with no members there is nothing to lose.
+		if err := doubt.check(err, func() bool { return len(last.Members) == 0 || samePoll(last, *poll) }); err != nil {
 			return err
 		}
 		// To believe that a group has no members takes two requests, not one.
@@ -82,10 +84,14 @@ func (o *Observer) pollGroup(ctx context.Context, client *Client) {
 			interval += interval / 2
 		}
 		poll.Asked = asked
-		// A rebalancing classic group shows no topics, but still reads them.
-		if topics := TopicsOf(poll); len(topics) > 0 || len(poll.Members) == 0 {
-			o.topics.Store(&topics)
+		// A reply like the last shares its members, and so has no new topics.
+		if len(last.Members) == 0 || len(poll.Members) == 0 || &last.Members[0] != &poll.Members[0] {
+			// A rebalancing classic group shows no topics, but still reads them.
+			if topics := TopicsOf(poll); len(topics) > 0 || len(poll.Members) == 0 {
+				o.topics.Store(&topics)
+			}
 		}
+		last = *poll
 		o.sink.Feed(group.Input{Poll: poll})
 		return nil
 	})
@@ -96,15 +102,18 @@ func (o *Observer) pollOffsets(ctx context.Context, client *Client) {
 	<-o.described
 	starts := map[group.TP]group.Offset{}
 	var startsAt time.Time
+	var last []group.PartitionOffsets
+	doubt := doubt{group: o.config.Group}
 	o.repeat(ctx, client, &o.config.OffsetsInterval, true, func() error {
 		query := OffsetsQuery{
 			Group: o.config.Group, Topics: slices.Concat(o.config.Topics, *o.topics.Load()),
 			Starts: time.Since(startsAt) > startsInterval, Patience: leaderPatience,
 		}
 		offsets, err := client.Offsets(query)
-		if err != nil || ctx.Err() != nil {
+		if err := doubt.check(err, func() bool { return keepsCommits(last, offsets.Partitions) }); err != nil || ctx.Err() != nil {
 			return err
 		}
+		last = offsets.Partitions
 		if query.Starts && len(offsets.Partitions) > 0 {
 			startsAt = time.Now()
 		}

@@ -133,7 +133,6 @@ func TestClusterLosesOneBrokerWhileWatching(t *testing.T) {
 	p.staysHonest(func() { p.loseOneAtATime(p.topic, p.screens, p.working) })
 }
 
-// The groups are so new that no broker has saved how far they were replicated.
 func TestClusterLosesEveryBrokerWhileWatching(t *testing.T) {
 	p := watchPair(t)
 	p.staysHonest(func() {
