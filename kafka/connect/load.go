@@ -118,7 +118,7 @@ func parseBrokers(v value) (brokers []string, listener string, err error) {
 	return brokers, listener, nil
 }
 
-var hostName = regexp.MustCompile(`^[\w.-]{1,253}$`)
+var hostName = regexp.MustCompile(`^[\w.-]+$`)
 
 func withPort(address string) (string, bool) {
 	host, port, err := net.SplitHostPort(address)
@@ -127,5 +127,5 @@ func withPort(address string) (string, bool) {
 	}
 	_, ipErr := netip.ParseAddr(host)
 	number, portErr := strconv.ParseUint(port, 10, 16)
-	return net.JoinHostPort(host, port), (ipErr == nil || hostName.MatchString(host)) && portErr == nil && number > 0
+	return net.JoinHostPort(host, port), (ipErr == nil || len(host) <= 253 && hostName.MatchString(host)) && portErr == nil && number > 0
 }

@@ -64,7 +64,7 @@ func (o *describeOptions) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if o.asJSON {
-		return unlessPipeClosed(printJSON(cmd.OutOrStdout(), descriptionToJSON(described)))
+		return unlessPipeClosed(printDescription(cmd.OutOrStdout(), described))
 	}
 	layOut := report.Offsets
 	if o.members {

@@ -4,6 +4,7 @@ import "partiscope/kafka/group"
 
 // In the JSON of the one-shot commands, a nil pointer is what is not known.
 
+// descriptionJSON is all but the partitions, which printDescription adds.
 type descriptionJSON struct {
 	groupJSON
 	Coordinator     coordinatorJSON `json:"coordinator"`
@@ -11,7 +12,6 @@ type descriptionJSON struct {
 	AssignmentEpoch *int32          `json:"assignment_epoch"`
 	OwnersKnown     bool            `json:"owners_known"`
 	Members         []memberJSON    `json:"members"`
-	Partitions      []partitionJSON `json:"partitions"`
 }
 
 // groupJSON is what describe and groups both say of a group.
@@ -41,18 +41,6 @@ type memberJSON struct {
 	Topics     []string `json:"topics"`
 }
 
-type partitionJSON struct {
-	Topic     string  `json:"topic"`
-	Partition int32   `json:"partition"`
-	Owner     *string `json:"owner"`
-	Target    *string `json:"target"`
-	Committed *int64  `json:"committed"`
-	Start     *int64  `json:"start"`
-	End       *int64  `json:"end"`
-	Lag       *int64  `json:"lag"`
-	Note      *string `json:"note"`
-}
-
 func groupToJSON(l group.Listing) groupJSON {
 	return groupJSON{
 		Group: l.Name, State: textOrNull(l.State), Protocol: textOrNull(string(l.Protocol)), Type: l.Type,
@@ -71,21 +59,13 @@ func descriptionToJSON(d *group.Description) descriptionJSON {
 		Coordinator: coordinatorJSON{d.CoordinatorID, d.Coordinator},
 		Epoch:       orNull(hasEpochs, d.Epoch), AssignmentEpoch: orNull(hasEpochs, d.AssignmentEpoch),
 		OwnersKnown: d.OwnersKnown(),
-		Members:     make([]memberJSON, len(d.Members)), Partitions: make([]partitionJSON, len(d.Partitions)),
+		Members:     make([]memberJSON, len(d.Members)),
 	}
 	for i := range d.Members {
 		m := &d.Members[i]
 		out.Members[i] = memberJSON{
 			ID: m.ID, ClientID: m.ClientID, Host: m.Host, InstanceID: textOrNull(m.InstanceID),
 			Epoch: orNull(hasEpochs, m.Epoch), Idle: orNull(d.OwnersKnown(), d.Idle(m)), Topics: orEmpty(m.Topics),
-		}
-	}
-	for i := range d.Partitions {
-		p := &d.Partitions[i]
-		out.Partitions[i] = partitionJSON{
-			Topic: p.Topic, Partition: p.Partition, Owner: idOrNull(p.Owner), Target: idOrNull(p.Target),
-			Committed: offsetOrNull(p.Committed), Start: offsetOrNull(p.Start), End: offsetOrNull(p.End),
-			Lag: offsetOrNull(p.Lag()), Note: textOrNull(p.Note()),
 		}
 	}
 	return out
@@ -108,10 +88,3 @@ func orEmpty(list []string) []string {
 func textOrNull(text string) *string { return orNull(text != "", text) }
 
 func offsetOrNull(o group.Offset) *int64 { return orNull(o.Known, o.N) }
-
-func idOrNull(m *group.PolledMember) *string {
-	if m == nil {
-		return nil
-	}
-	return &m.ID
-}
