@@ -8,7 +8,7 @@ ON_KAFKA := PARTISCOPE_TEST_PYTHON="$(VENV)/bin/python" compose/kafka.sh with
 KAFKA_ONLY_TESTS := go test -race -timeout 20m -count=1 -p 1 -run ^TestKafka ./model/cli ./model/session
 
 .DEFAULT_GOAL := help
-.PHONY: help run build test test-kafka test-kafka-3 check lint bench picture up down kafka
+.PHONY: help run build test test-kafka test-kafka-3 check lint bench dist keys picture up down kafka
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  make %-13s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -23,7 +23,7 @@ test: ## Run every test on the embedded broker (needs only Go)
 	$(GO_TEST) -p 1 ./...
 
 test-kafka: $(VENV)/installed ## Run the integration tests on Apache Kafka (needs Java 17, Maven, Python and kcat)
-	$(ON_KAFKA) sh -c '$(GO_TEST) -count=1 ./model/playground && $(KAFKA_ONLY_TESTS)'
+	$(ON_KAFKA) sh -c '$(GO_TEST) -count=1 -p 1 ./model/playground ./model/lesson && $(KAFKA_ONLY_TESTS)'
 
 test-kafka-3: $(VENV)/installed ## Check describe and watch against Kafka 3.9, whose coordinator differs
 	KAFKA_VERSION=3.9.1 $(ON_KAFKA) $(KAFKA_ONLY_TESTS)
@@ -43,6 +43,12 @@ lint: ## Run golangci-lint
 
 bench: ## Run the benchmarks
 	go test -run '^$$' -bench . -benchmem ./...
+
+dist: ## Build archives for Linux, macOS and Windows in dist/ (needs zip)
+	.ci/dist
+
+keys: ## Rewrite docs/keys.md from the key table
+	go test -count=1 -run TestKeyReference ./model -update
 
 picture: ## Redraw docs/playground.svg from the running program
 	go test -count=1 -run TestPicture ./model/cli -picture "$(CURDIR)/docs/playground.svg"

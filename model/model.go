@@ -9,6 +9,7 @@ import (
 
 	"partiscope/kafka/group"
 	"partiscope/kafka/lab"
+	"partiscope/model/lesson"
 	"partiscope/model/session"
 	"partiscope/model/watch"
 	"partiscope/views"
@@ -19,6 +20,7 @@ const (
 	// shortestFrame.
 	tick          = 100 * time.Millisecond
 	shortestFrame = 10 * time.Millisecond
+	replayTick    = 40 * time.Millisecond
 )
 
 // Options are the user's choices of look.
@@ -27,12 +29,21 @@ type Options struct {
 	Theme   *views.Theme
 	ASCII   bool
 	NoFlash bool
+	// Recording means that the session is being written to a file.
+	Recording bool
 }
 
 // Controls are what the keys can act on: a playground or a watcher.
 type Controls struct {
-	// Do starts an action in the playground, and never blocks.
-	Do      func(lab.Action)
+	// Do starts an action in the playground, and never blocks. Prefix is the
+	// playground's.
+	Do     func(lab.Action)
+	Prefix string
+	// Runner takes the playground through a scenario. Course alone shows the list
+	// of lessons, and with a Runner is what to go back to.
+	Runner *lesson.Runner
+	Course *Course
+
 	Watcher *watch.Watcher
 	// Browse opens the watcher's list of groups first.
 	Browse bool
@@ -40,23 +51,45 @@ type Controls struct {
 
 // Model is the one tea.Model.
 type Model struct {
+	// session is nil in a replay, and travel is nil while the picture is live.
 	session  *session.Session
+	travel   *travel
+	began    time.Time
 	controls Controls
 
 	frame     views.Frame
 	selection selection
 	prompt    *prompt
 	picker    *picker
+	reply     reply
+	shown     shown
 	// Interrupted is set if the user left with ctrl+c rather than q.
 	Interrupted bool
+	// Saved lists the files that the user had the history written to.
+	Saved []string
+}
+
+func newModel(began time.Time, options Options) *Model {
+	m := &Model{began: began, frame: views.Frame{Theme: views.Dark, ASCII: options.ASCII, NoFlash: options.NoFlash, Recording: options.Recording}}
+	if options.Theme != nil {
+		m.frame.Theme, m.frame.Paint = options.Theme, true
+	}
+	return m
+}
+
+// NewReplay returns the screen for a recording, which starts to play. A notice,
+// if there is one, is shown first.
+func NewReplay(cursor *session.Cursor, began time.Time, speed float64, notice string, options Options) *Model {
+	m := newModel(began, options)
+	m.travel = &travel{Cursor: cursor, speed: speed, playing: true, movedAt: time.Now()}
+	m.refuse(notice)
+	return m
 }
 
 // New returns the screen for a session.
 func New(s *session.Session, controls Controls, options Options) *Model {
-	m := &Model{session: s, controls: controls, frame: views.Frame{Theme: views.Dark, ASCII: options.ASCII, NoFlash: options.NoFlash}}
-	if options.Theme != nil {
-		m.frame.Theme, m.frame.Paint = options.Theme, true
-	}
+	m := newModel(s.Began(), options)
+	m.session, m.controls = s, controls
 	if controls.Browse {
 		openPicker(m, "")
 	}
@@ -66,6 +99,10 @@ func New(s *session.Session, controls Controls, options Options) *Model {
 type redraw struct{}
 
 func (m *Model) awaitChange() tea.Msg {
+	if m.session == nil {
+		time.Sleep(replayTick)
+		return redraw{}
+	}
 	time.Sleep(shortestFrame)
 	select {
 	case <-m.session.Changed():
@@ -87,7 +124,12 @@ func (m *Model) Init() tea.Cmd {
 func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case redraw:
+		m.travel.advance()
+		m.read(m.followCue)
+		m.frame.Recording = m.frame.Recording && m.session.RecordError() == nil
 		return m, m.awaitChange
+	case saved:
+		m.tellSaved(msg)
 	case tea.WindowSizeMsg:
 		m.frame.Width, m.frame.Height = msg.Width, msg.Height
 	case tea.BackgroundColorMsg:
@@ -111,7 +153,13 @@ func (m *Model) View() tea.View {
 	if frame.Paint {
 		view.BackgroundColor = frame.Theme.Background() // for the margin around the cells
 	}
-	frame.Keys = m.keyHelp()
+	frame.Keys, frame.Travel = m.keyHelp(), m.travel.view()
+	if m.reply.until.IsZero() || time.Now().Before(m.reply.until) {
+		frame.Reply = m.reply.Reply
+	}
+	if m.place() == choosing {
+		frame.Course = m.controls.Course.view()
+	}
 	if m.prompt != nil {
 		frame.Prompt = m.prompt.view()
 	}
@@ -119,8 +167,8 @@ func (m *Model) View() tea.View {
 		frame.Picker = m.pickerView()
 		m.showListings(frame.Picker)
 	}
-	m.session.Read(func(state *group.State) {
-		frame.Now = m.session.Now()
+	m.read(func(state *group.State) {
+		frame.Now = m.now()
 		m.selection.apply(state, &frame)
 		view.Content = views.Render(state, frame)
 	})

@@ -18,6 +18,7 @@ type picker struct {
 }
 
 func openPicker(m *Model, _ string) tea.Cmd {
+	m.goLive()
 	m.picker = &picker{directory: m.controls.Watcher.Browse()}
 	m.session.Read(func(state *group.State) { m.picker.chosen, m.picker.following = state.Setup.Group, state.Setup.Group })
 	m.selection, m.frame.Overlay = selection{}, views.NoOverlay

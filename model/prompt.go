@@ -1,46 +1,56 @@
 package model
 
 import (
+	"strings"
+
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
-	"partiscope/kafka/lab"
 	"partiscope/views"
 )
 
-// longestTyped is the most characters in a typed key, value or filter.
+// longestTyped is the most characters in a field.
 const longestTyped = 1000
 
-// prompt is something being typed: a message or a filter.
+// prompt is something being typed, in one field or several.
 type prompt struct {
 	labels []string
-	fields []textinput.Model
-	focus  int
+	// blanks say what each field means if it is left empty.
+	blanks []string
 	hint   string
-	keys   []views.Key
+	// accept is the word for enter. If submit fails the prompt stays open, with
+	// the problem in place of its hint.
+	accept  string
+	submit  func(values []string) error
+	problem string
 	// filter is set when the text is applied as it is typed.
 	filter bool
+
+	fields []textinput.Model
+	focus  int
 }
 
-func (m *Model) open(p *prompt, values ...string) {
-	for _, value := range values {
+func (m *Model) open(p *prompt, first string) {
+	for range p.labels {
 		field := textinput.New()
 		field.CharLimit = longestTyped
-		field.SetValue(value)
 		field.Focus() // only the one that has the focus is sent keys
 		p.fields = append(p.fields, field)
 	}
+	p.fields[0].SetValue(first)
 	m.prompt = p
 	m.closeHelp()
 }
 
-func openMessage(m *Model, _ string) tea.Cmd {
-	m.open(&prompt{
-		labels: []string{"Value", "Key (optional)"},
-		hint:   "The same key always goes to the same partition; with none, they take turns.",
-		keys:   []views.Key{{Name: "enter", Hint: "send"}, {Name: "tab", Hint: "value or key", Rank: 1}, {Name: "esc", Hint: "cancel"}},
-	}, "", "")
-	return nil
+func (p *prompt) keys() []views.Key {
+	keys := []views.Key{{Name: "enter", Hint: p.accept}}
+	if len(p.fields) > 1 {
+		keys = append(keys, views.Key{Name: "tab", Hint: "next field", Rank: 1})
+	}
+	if p.filter {
+		return append(keys, views.Key{Name: "esc", Hint: "clear"})
+	}
+	return append(keys, views.Key{Name: "esc", Hint: "cancel"})
 }
 
 func openFilter(m *Model, _ string) tea.Cmd {
@@ -49,9 +59,14 @@ func openFilter(m *Model, _ string) tea.Cmd {
 		accept = "watch"
 	}
 	m.open(&prompt{
-		labels: []string{"Filter"}, filter: true,
+		labels: []string{"Filter"}, filter: true, accept: accept,
 		hint: "Part of a topic, of a partition such as orders-3, or of a member's id or host.",
-		keys: []views.Key{{Name: "enter", Hint: accept}, {Name: "esc", Hint: "clear"}},
+		submit: func([]string) error {
+			if m.picker != nil {
+				pickGroup(m, "")
+			}
+			return nil
+		},
 	}, m.selection.lens.Filter)
 	return nil
 }
@@ -59,11 +74,14 @@ func openFilter(m *Model, _ string) tea.Cmd {
 func (m *Model) typeKey(msg tea.KeyPressMsg) {
 	switch p, key := m.prompt, msg.String(); {
 	case key == "enter":
-		m.prompt = nil
-		if !p.filter {
-			m.controls.Do(lab.Action{Kind: lab.Produce, Value: p.fields[0].Value(), Key: p.fields[1].Value()})
-		} else if m.picker != nil {
-			pickGroup(m, key)
+		values := make([]string, len(p.fields))
+		for i, field := range p.fields {
+			values[i] = field.Value()
+		}
+		if err := p.submit(values); err != nil {
+			p.problem = strings.ToUpper(err.Error()[:1]) + err.Error()[1:] + "."
+		} else {
+			m.prompt = nil
 		}
 	case key == "esc":
 		if m.prompt = nil; p.filter {
@@ -71,8 +89,10 @@ func (m *Model) typeKey(msg tea.KeyPressMsg) {
 		}
 	case m.picker != nil && (key == "up" || key == "down"):
 		movePicker(m, key)
-	case key == "tab" || key == "shift+tab" || key == "up" || key == "down":
+	case key == "tab" || key == "down":
 		p.focus = (p.focus + 1) % len(p.fields)
+	case key == "shift+tab" || key == "up":
+		p.focus = (p.focus + len(p.fields) - 1) % len(p.fields)
 	default:
 		m.edit(msg)
 	}
@@ -83,15 +103,19 @@ func (m *Model) typeKey(msg tea.KeyPressMsg) {
 func (m *Model) edit(msg tea.Msg) {
 	p := m.prompt
 	p.fields[p.focus], _ = p.fields[p.focus].Update(msg)
-	if p.filter {
+	if p.problem = ""; p.filter {
 		m.selection.changeLens(func(l *views.Lens) { l.Filter = p.fields[0].Value() })
 	}
 }
 
 func (p *prompt) view() *views.Prompt {
-	view := &views.Prompt{Focus: p.focus, Hint: p.hint}
+	view := &views.Prompt{Focus: p.focus, Hint: p.hint, Problem: p.problem}
 	for i, label := range p.labels {
-		view.Fields = append(view.Fields, views.Field{Label: label, Text: p.fields[i].Value(), Cursor: p.fields[i].Position()})
+		field := views.Field{Label: label, Text: p.fields[i].Value(), Cursor: p.fields[i].Position()}
+		if i < len(p.blanks) {
+			field.Blank = p.blanks[i]
+		}
+		view.Fields = append(view.Fields, field)
 	}
 	return view
 }

@@ -12,6 +12,8 @@ import (
 // selection is what the user has picked. Its zero value follows the newest
 // running member, and the newest entry of a history.
 type selection struct {
+	// group is an index, which outlives a change of the group's name.
+	group int
 	// label outlives member, which a restart or a change of mode replaces.
 	member *group.Member
 	label  string
@@ -20,8 +22,9 @@ type selection struct {
 	partition group.TP
 	rowFocus  bool
 	// anchor numbers the history entry that the view is held at, from 1.
-	anchor  int
-	finding int
+	anchor int
+	// scroll is the first entry shown of the findings or the logs.
+	scroll int
 
 	lens views.Lens
 	// lines is the lens applied to the State as of linesOf. Sorting ten thousand
@@ -37,13 +40,22 @@ type version struct {
 	rows, events int
 }
 
+// in returns the selected group, or nil if there is none yet. One that is still
+// being added is stood in for by the newest.
+func (s *selection) in(state *group.State) *group.Group {
+	if len(state.Groups) == 0 {
+		return nil
+	}
+	return state.Groups[clamp(s.group, len(state.Groups))]
+}
+
 func (s *selection) changeLens(change func(*views.Lens)) {
 	change(&s.lens)
 	s.lines = nil
 }
 
 func (s *selection) currentLines(state *group.State) []views.Line {
-	g := state.Main()
+	g := s.in(state)
 	if now := (version{g, g.OffsetsAt, len(g.Rows), state.EventCount}); s.lines == nil || now != s.linesOf {
 		s.lines, s.linesOf = s.lens.Lines(g), now
 	}
@@ -78,7 +90,7 @@ func (s *selection) fold(state *group.State, all bool) {
 
 // members lists those on screen, in the order that a view shows them.
 func (s *selection) members(state *group.State, tab views.Tab) []*group.Member {
-	members := s.lens.Members(state.Main(), s.currentLines(state))
+	members := s.lens.Members(s.in(state), s.currentLines(state))
 	if tab == views.Members {
 		return s.lens.Sort(members)
 	}
@@ -96,7 +108,7 @@ func (s *selection) picked(g *group.Group) *group.Member {
 // selected is the pick, or else the newest running member, of those shown. When
 // watching, nothing acts on it, so it is the first: lists then start at the top.
 func (s *selection) selected(state *group.State, shown []*group.Member) *group.Member {
-	if m := s.picked(state.Main()); m != nil && slices.Contains(shown, m) {
+	if m := s.picked(s.in(state)); m != nil && slices.Contains(shown, m) {
 		return m
 	}
 	for _, m := range slices.Backward(shown) {
@@ -118,7 +130,7 @@ func (s *selection) selected(state *group.State, shown []*group.Member) *group.M
 // already knows of keys that the State has yet to show. An action on a member is
 // never for one that cannot be seen.
 func (s *selection) target(state *group.State, kind lab.ActionKind) (label string, seen bool) {
-	if kind.OnMember() && (s.picked(state.Main()) != nil || s.lens.Filter != "") {
+	if kind.OnMember() && (s.picked(s.in(state)) != nil || s.lens.Filter != "") {
 		m := s.selected(state, s.members(state, views.Grid))
 		if m == nil {
 			return "", false
@@ -145,7 +157,7 @@ func (s *selection) moveMember(state *group.State, tab views.Tab, step int) {
 
 func (s *selection) moveAlong(state *group.State, tab views.Tab, step int) {
 	lines := s.currentLines(state)
-	switch total, held := history(state, tab); {
+	switch total, held := s.history(state, tab); {
 	case held > 0:
 		s.anchor = total - clamp(s.back(total, held)-step, held)
 		if s.anchor == total {
@@ -154,7 +166,9 @@ func (s *selection) moveAlong(state *group.State, tab views.Tab, step int) {
 	case tab == views.Members:
 		s.moveMember(state, tab, step)
 	case tab == views.Findings:
-		s.finding = clamp(s.finding+step, len(state.Main().Findings))
+		s.scroll = clamp(s.scroll+step, len(s.in(state).Findings))
+	case tab == views.Log:
+		s.scroll = clamp(s.scroll+step, len(s.lens.Logs(state)))
 	case len(lines) > 0:
 		if !s.rowFocus && (step == 1 || step == -1) {
 			step = 0 // the first press shows the cursor
@@ -164,8 +178,8 @@ func (s *selection) moveAlong(state *group.State, tab views.Tab, step int) {
 }
 
 // history counts the entries that a view has ever had, and those still held.
-func history(state *group.State, tab views.Tab) (total, held int) {
-	switch g := state.Main(); {
+func (s *selection) history(state *group.State, tab views.Tab) (total, held int) {
+	switch g := s.in(state); {
 	case tab == views.Events:
 		return state.EventCount, len(state.Events)
 	case tab == views.Messages:
@@ -185,10 +199,10 @@ func (s *selection) back(total, held int) int {
 
 func (s *selection) apply(state *group.State, frame *views.Frame) {
 	frame.Lens = s.lens
-	if g := state.Main(); g != nil && frame.Picker == nil {
+	if g := s.in(state); g != nil && frame.Picker == nil {
 		frame.Lines, frame.Members = s.currentLines(state), s.members(state, frame.Tab)
 		frame.Member, frame.Row, frame.RowFocus = s.selected(state, frame.Members), s.row(frame.Lines), s.rowFocus
-		frame.Back, frame.Finding = s.back(history(state, frame.Tab)), clamp(s.finding, len(g.Findings))
+		frame.Group, frame.Back, frame.Scroll = g, s.back(s.history(state, frame.Tab)), s.scroll
 	}
 }
 

@@ -25,8 +25,10 @@ func (s *screen) aside() (aside span, urgent bool) {
 		}
 	}
 	switch {
-	case s.Refusal != "" && s.Now-s.KeyAt < noticeFor:
-		return span{s.Refusal, t.warn}, true
+	case s.Reply.Text != "" && s.Reply.Refusal:
+		return span{s.Reply.Text, t.warn}, true
+	case s.Reply.Text != "":
+		return span{s.Reply.Text, t.calm.bolder()}, true
 	case s.state.Notice != "" && s.state.NoticeAt >= s.KeyAt && s.Now-s.state.NoticeAt < noticeFor && (typed == nil || typed.At < s.state.NoticeAt):
 		return span{s.state.Notice, t.warn}, true
 	case g.Trouble() != "":
@@ -35,7 +37,7 @@ func (s *screen) aside() (aside span, urgent bool) {
 		return span{s.fate(typed), t.calm.bolder()}, true
 	case len(g.Findings) > 0 && s.Tab != Findings:
 		return span{"◆ " + g.Findings[0].Title + " (2 for more)", t.warn}, false
-	case g.Open() != nil || s.state.Setup.Watching():
+	case g.Open() != nil || s.state.Setup.Watching() || s.Travel != nil || s.state.Cue != nil && s.state.Cue.Kind != group.CueDone:
 		return span{}, false
 	}
 	return span{s.hint(), t.calm}, false
@@ -85,6 +87,8 @@ func (s *screen) hint() string {
 	case idle > 0 && len(g.Rows) < members:
 		return fmt.Sprintf("%s, so %s idle: a partition has one owner.", count(len(g.Rows), "partition"),
 			verb(s.pick((*group.Member).Idle), "is", "are"))
+	case len(s.state.Groups) > 1 && !s.state.Setup.Compare && len(g.Rebalances) <= 1:
+		return "Each group gets every message. Press g for the next group, 8 for the log."
 	case members == 0 || members == 1 && len(g.Rebalances) <= 1:
 		return "Press a to add a consumer, and watch the partitions move."
 	}

@@ -15,7 +15,8 @@ func (s *screen) findings(a area) {
 		return
 	}
 	y, shown := 0, 0
-	for _, f := range all[min(s.Finding, len(all)-1):] {
+	first := min(s.Scroll, len(all)-1)
+	for _, f := range all[first:] {
 		evidence, advice := wrap(f.Evidence, a.w-2), wrap("Try: "+f.Advice, a.w-2)
 		if shown > 0 && y+1+len(evidence)+len(advice) >= a.h {
 			break
@@ -34,7 +35,7 @@ func (s *screen) findings(a area) {
 		y, shown = y+2, shown+1
 	}
 	if shown < len(all) {
-		s.more(a, a.h-1, s.Finding, len(all)-s.Finding-shown)
+		s.more(a, a.h-1, first, len(all)-first-shown)
 	}
 }
 

@@ -1,6 +1,7 @@
 package views
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -9,32 +10,53 @@ import (
 )
 
 func (s *screen) header(a area) {
-	t := s.Theme
-	state := s.groupState()
-	a.right(0, state)
-	title := a.sub(0, 0, a.w-width(state.text)-2, 1)
-	x := title.spans(0, 0, span{clipStart(s.group.Name, max(16, title.w/2)), t.strong})
-	facts(title, x, 0, t.text, s.protocolName(), s.generation())
+	if s.Tab == Compare {
+		s.compareTitle(a.rows(0, 1))
+	} else {
+		s.title(a.rows(0, 1))
+	}
+	if s.Travel != nil {
+		s.travelBar(a.rows(1, 1))
+	} else {
+		s.source(a.rows(1, 1))
+	}
+	s.tabs(a.rows(2, 1))
+}
 
-	setup := s.state.Setup
-	broker := brokerName(setup.Broker)
+func (s *screen) title(a area) {
+	t, state := s.Theme, s.groupState()
+	a.right(0, state)
+	a = a.sub(0, 0, a.w-width(state.text)-2, 1)
+	x := a.spans(0, 0, span{clipStart(s.group.Name, max(16, a.w/2)), t.strong})
+	if groups := s.state.Groups; len(groups) > 1 {
+		x = a.spans(x, 0, span{fmt.Sprintf(" %d/%d", slices.Index(groups, s.group)+1, len(groups)), t.calm.bolder()})
+	}
+	facts(a, x, 0, t.text, s.protocolName(), s.generation())
+}
+
+// source says where the picture comes from.
+func (s *screen) source(a area) {
+	t, setup := s.Theme, s.state.Setup
+	broker, x := brokerName(setup.Broker), 0
 	if setup.Embedded {
 		broker = "embedded " + broker
 	}
-	x = a.spans(0, 1, span{clip(broker, a.w-12), t.dim})
-	if setup.Watching() {
-		facts(a, x, 1, t.dim, "read-only", "inferred from polls every "+seconds(setup.Interval))
-	} else {
-		revoke := "revoking takes " + seconds(setup.RevokeTime)
-		if setup.RevokeTime == 0 {
-			revoke = "revoking at true speed"
-		}
-		x = facts(a, x, 1, t.dim, number(setup.Rate)+" msg/s", revoke)
-		if traffic := s.traffic(); x+3+width(traffic) <= a.w {
-			a.right(1, span{traffic, t.dim})
-		}
+	if s.Recording {
+		x = a.spans(0, 0, span{"● rec ", t.warn})
 	}
-	s.tabs(a.rows(2, 1))
+	x = a.spans(x, 0, span{clip(broker, a.w-x-12), t.dim})
+	if setup.Watching() {
+		facts(a, x, 0, t.dim, "read-only", "inferred from polls every "+seconds(setup.Interval))
+		return
+	}
+	revoke := "revoking takes " + seconds(setup.RevokeTime)
+	if setup.RevokeTime == 0 {
+		revoke = "revoking at true speed"
+	}
+	x = facts(a, x, 0, t.dim, number(setup.Rate)+" msg/s", revoke)
+	if traffic := s.traffic(); x+3+width(traffic) <= a.w {
+		a.right(0, span{traffic, t.dim})
+	}
 }
 
 // facts adds those of the items that fit, each behind a dot.
@@ -156,7 +178,7 @@ func (s *screen) tabs(a area) {
 	names := a.sub(0, 0, a.w-width(headcount), 1)
 	var labels []span
 	current := 0
-	for i, tab := range Tabs(s.state.Setup.Watching()) {
+	for i, tab := range Tabs(s.state.Setup) {
 		label := span{" " + tab.String() + " ", t.dim}
 		if n := len(s.group.Findings); tab == Findings && n > 0 {
 			label = span{" " + count(n, "finding") + " ", t.warn}

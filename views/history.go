@@ -132,10 +132,18 @@ func (s *screen) messages(a area) {
 	a.spans(0, 0, span{s.traffic(), t.text})
 	a = s.scrolled(a.rows(1, a.h), s.Back)
 	list := tail(s.state.Messages, a.h-1, s.Back)
+	partition, partitionWidth, groupWidth := func(tp group.TP) string { return strconv.Itoa(int(tp.Partition)) }, 9, 0
+	if logs := s.state.Logs; len(logs) > 0 && logs[0].Topic != logs[len(logs)-1].Topic {
+		partition, partitionWidth = group.TP.Name, 12
+	}
+	if len(s.state.Groups) > 1 || len(s.state.Readers) > 0 {
+		groupWidth = 11
+	}
 	s.table(a, []column{
 		{title: "at", width: 8, right: true, optional: 2},
-		{title: "partition", width: 9, right: true},
+		{title: "partition", width: partitionWidth, right: true},
 		{title: "offset", width: 9, right: true},
+		{title: "group", width: groupWidth},
 		{title: "member", width: 9},
 		{title: "key", width: 12, optional: 1},
 		{title: "value", width: 12, grow: true},
@@ -149,6 +157,9 @@ func (s *screen) messages(a area) {
 		if d.Typed {
 			value.style = t.calm.bolder()
 		}
-		return []span{{s.clock(d.At), t.dim}, {strconv.Itoa(int(d.Partition)), t.text}, {number(d.Offset), t.text}, member, {cmp.Or(d.Key, "-"), t.dim}, value}
+		return []span{
+			{s.clock(d.At), t.dim}, {clipStart(partition(d.TP), partitionWidth), t.text}, {number(d.Offset), t.text},
+			{shortLabel(cmp.Or(d.Group, "-"), groupWidth), t.dim}, member, {cmp.Or(d.Key, "-"), t.dim}, value,
+		}
 	})
 }

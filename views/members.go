@@ -13,10 +13,14 @@ func (s *screen) members(a area) {
 		return
 	}
 	list, cursor := page(s, a, s.Members, slices.Index(s.Members, s.Member), 1)
+	heldWidth := 10
+	if len(g.Topics) > 1 && !s.state.Setup.Watching() {
+		heldWidth = a.w / 3 // who reads which topic is what a learner has come to see
+	}
 	s.table(a, []column{
 		{title: "member", width: max(len("member"), longestLabel(g.Members))},
 		{title: "status", width: 10},
-		{title: "partitions", width: 10, grow: true},
+		{title: "partitions", width: heldWidth, grow: true},
 		{title: "lag", width: 8, right: true},
 		{title: "processed", width: s.ifPlaying(9), right: true, optional: 1},
 		{title: "dups", width: s.ifPlaying(4), right: true, optional: 2},

@@ -15,7 +15,7 @@ func (s *screen) prompt(a area) {
 		line := a.sub(labelWidth, y, a.w, 1)
 		if y != focus {
 			a.put(0, y, field.Label, s.Theme.dim)
-			line.spans(0, 0, span{field.Text, s.Theme.text})
+			line.spans(0, 0, span{field.Text, s.Theme.text}, s.blank(field))
 			continue
 		}
 		a.put(0, y, field.Label, s.Theme.calm.bolder())
@@ -23,7 +23,18 @@ func (s *screen) prompt(a area) {
 		line.spans(0, 0,
 			span{clipStart(string(runes[:field.Cursor]), line.w-3), s.Theme.text},
 			span{string(runes[field.Cursor]), s.Theme.text.reversed()},
-			span{string(runes[field.Cursor+1:]), s.Theme.text})
+			span{string(runes[field.Cursor+1:]), s.Theme.text}, s.blank(field))
 	}
-	a.spans(0, len(fields), span{s.Prompt.Hint, s.Theme.dim})
+	if s.Prompt.Problem != "" {
+		a.spans(0, min(len(fields), a.h-1), span{s.Prompt.Problem, s.Theme.warn})
+	} else {
+		a.spans(0, len(fields), span{s.Prompt.Hint, s.Theme.dim})
+	}
+}
+
+func (s *screen) blank(field Field) span {
+	if field.Text != "" || field.Blank == "" {
+		return span{}
+	}
+	return span{"(" + field.Blank + ")", s.Theme.dim}
 }

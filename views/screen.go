@@ -3,6 +3,7 @@
 package views
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -28,19 +29,24 @@ const (
 	Overview
 	Lag
 	Findings
+	Log
+	Compare
 )
 
 func (t Tab) String() string {
-	return [...]string{"grid", "rebalances", "events", "messages", "members", "overview", "lag", "findings"}[t]
+	return [...]string{"grid", "rebalances", "events", "messages", "members", "overview", "lag", "findings", "log", "compare"}[t]
 }
 
 // Tabs lists the views in order. A watcher reads no messages, and a playground's
 // troubles are all the user's own doing.
-func Tabs(watching bool) []Tab {
-	if watching {
-		return []Tab{Grid, Findings, Rebalances, Lag, Members, Events, Overview}
+func Tabs(setup group.Setup) []Tab {
+	switch {
+	case setup.Compare:
+		return []Tab{Compare, Grid, Rebalances, Events, Messages, Members, Overview, Lag, Log}
+	case setup.Watching():
+		return []Tab{Grid, Findings, Rebalances, Lag, Members, Events, Overview, Log}
 	}
-	return []Tab{Grid, Rebalances, Events, Messages, Members, Overview, Lag}
+	return []Tab{Grid, Rebalances, Events, Messages, Members, Overview, Lag, Log}
 }
 
 // Overlay is a page drawn in place of the view.
@@ -68,6 +74,10 @@ type Frame struct {
 
 	Tab     Tab
 	Overlay Overlay
+	// HelpPage counts round and round.
+	HelpPage int
+	// Group is the one to draw, or nil for the first.
+	Group *group.Group
 	// Lines and Members are what Lens leaves of the group. Render works them
 	// out if Lines is nil.
 	Lens    Lens
@@ -80,32 +90,44 @@ type Frame struct {
 	RowFocus bool
 	// Back is how far a history view is scrolled from its newest entry.
 	Back int
-	// Finding is the first finding shown, and Zoom how far the timeline is
-	// zoomed out, below Zooms.
-	Finding int
-	Zoom    int
+	// Scroll is the first finding or log shown, and Zoom how far the timeline
+	// is zoomed out, below Zooms.
+	Scroll int
+	Zoom   int
 
-	// Picker, if set, is drawn in place of the group.
+	// Picker or Course, if set, is drawn in place of the group.
 	Picker *Picker
+	Course *Course
+	// Travel is set when the picture is not live, and Recording while a file is
+	// being written.
+	Travel    *Travel
+	Recording bool
 	// KeyAt is when the last key was pressed: what was said before that is old
-	// news. Refusal says why that key did nothing, if the model knows.
-	KeyAt   time.Duration
-	Refusal string
-	Prompt  *Prompt
-	Keys    []Key
+	// news.
+	KeyAt  time.Duration
+	Reply  Reply
+	Prompt *Prompt
+	Keys   []Key
 }
 
-// Prompt is something being typed.
+// Reply answers a key. A Refusal says why the key did nothing.
+type Reply struct {
+	Text    string
+	Refusal bool
+}
+
+// Prompt is something being typed. A Problem takes the place of the Hint.
 type Prompt struct {
-	Fields []Field
-	Focus  int
-	Hint   string
+	Fields        []Field
+	Focus         int
+	Hint, Problem string
 }
 
-// Field is one line of typing. Cursor counts runes.
+// Field is one line of typing. Cursor counts runes, and Blank is what the field
+// means while it is empty.
 type Field struct {
-	Label, Text string
-	Cursor      int
+	Label, Text, Blank string
+	Cursor             int
 }
 
 // Key describes a key to the user.
@@ -130,7 +152,7 @@ func Render(state *group.State, f Frame) string {
 		return ""
 	}
 	whole := newArea(f.Width, f.Height, f.ASCII)
-	s := &screen{f, state, state.Main()}
+	s := &screen{f, state, cmp.Or(f.Group, state.Main())}
 	if s.group != nil && s.Lines == nil {
 		s.Lines = s.Lens.Lines(s.group)
 		s.Members = s.Lens.Members(s.group, s.Lines)
@@ -138,6 +160,8 @@ func Render(state *group.State, f Frame) string {
 	switch {
 	case s.Picker != nil:
 		s.picker(whole.sub(1, 0, f.Width-2, f.Height))
+	case s.Course != nil:
+		s.course(whole.sub(1, 0, f.Width-2, f.Height))
 	case s.group == nil:
 		whole.centre(f.Height/2, "starting…", f.Theme.dim)
 	case f.Width < minWidth || f.Height < minHeight:
@@ -160,12 +184,7 @@ func (s *screen) draw(a area) {
 		s.help(a.rows(headerLines, a.h-headerLines-1))
 		return
 	}
-	storyLines := 4
-	if a.h < 20 {
-		storyLines = 2
-	}
-	s.story(a.rows(a.h-1-storyLines, storyLines))
-	body := a.rows(headerLines, a.h-headerLines-storyLines-1)
+	body := s.footer(a.rows(headerLines, a.h-headerLines-1), a)
 	switch {
 	case s.Overlay != NoOverlay:
 		s.details(body)
@@ -179,6 +198,10 @@ func (s *screen) draw(a area) {
 		s.members(body)
 	case s.Tab == Lag:
 		s.lag(body)
+	case s.Tab == Log:
+		s.log(body)
+	case s.Tab == Compare:
+		s.compare(body)
 	case s.Tab == Findings:
 		s.findings(body)
 	case s.Tab == Overview:
@@ -187,6 +210,34 @@ func (s *screen) draw(a area) {
 	default:
 		s.dashboard(body)
 	}
+}
+
+// footer draws the prompt, the story and a scenario's caption at the bottom of a,
+// as the window has room for them, and returns the rest.
+func (s *screen) footer(a, window area) area {
+	take := func(lines int) (taken area) {
+		taken, a = a.rows(a.h-lines, lines), a.rows(0, a.h-lines)
+		return taken
+	}
+	storyLines := 4
+	if window.h < 20 {
+		storyLines = 2
+	} else if s.Tab == Compare && window.h < 30 {
+		storyLines = 3
+	}
+	const roomForBoth = 34
+	switch cue := s.state.Cue; {
+	case s.Prompt != nil && window.h >= 20:
+		s.story(take(max(storyLines, len(s.Prompt.Fields)+2)))
+	case s.Prompt != nil || cue == nil || cue.Pages == 0:
+		s.story(take(storyLines))
+	case window.h < roomForBoth:
+		s.caption(take(s.captionHeight(window)), true)
+	default:
+		s.caption(take(s.captionHeight(window)), false)
+		s.story(take(storyLines))
+	}
+	return a
 }
 
 func (s *screen) tooSmall(a area) {

@@ -25,7 +25,7 @@ func (s *screen) story(a area) {
 		s.prompt(a)
 		return
 	}
-	headline, detail := s.narrate()
+	headline, detail := s.tell()
 	var lines []span
 	for _, line := range wrap(headline.text, a.w) {
 		lines = append(lines, span{line, headline.style})
@@ -54,6 +54,13 @@ func (s *screen) story(a area) {
 	for y, line := range lines {
 		a.spans(0, y, line)
 	}
+}
+
+func (s *screen) tell() (headline span, detail string) {
+	if s.Tab == Compare {
+		return s.compareStory()
+	}
+	return s.narrate()
 }
 
 // narrate returns one sentence on what is happening, and a line of detail.

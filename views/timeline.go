@@ -42,26 +42,32 @@ func (sc scale) cell(at time.Duration) int {
 // timeline draws ownership over time for the partitions around the selected
 // one, above an axis.
 func (s *screen) timeline(a area, labelWidth int) {
-	rows := s.Lines
 	if a.h < 2 {
 		return
 	}
+	visible := min(a.h-1, len(s.Lines))
+	axis, sc := s.strips(a, labelWidth, visible)
+	if hidden := len(s.Lines) - visible; hidden > 0 {
+		a.sub(0, visible, axis.x-a.x-1, 1).right(0, span{"+" + number(hidden), s.Theme.dim})
+	}
+	s.axis(axis, sc)
+}
+
+// strips draws that many lines of the timeline, and returns the place for an axis.
+func (s *screen) strips(a area, labelWidth, visible int) (area, scale) {
 	if !s.namesTopics() {
 		labelWidth = 4
 	}
 	lines := a.sub(labelWidth+1, 0, a.w, a.h)
 	sc := newScale(s.group.FirstSeen, s.Now, s.step(), lines.w)
-	visible := min(a.h-1, len(rows))
-	first := window(s.followed(), visible, len(rows))
-	for y, line := range rows[first : first+visible] {
+	visible = min(visible, len(s.Lines))
+	first := window(s.followed(), visible, len(s.Lines))
+	for y, line := range s.Lines[first : first+visible] {
 		s.lineLabel(a.sub(0, y, labelWidth, 1), line, false)
 		s.strip(lines.rows(y, 1), sc, line.Rows[0])
 	}
 	s.blindSpots(lines.rows(0, visible), sc)
-	if hidden := len(rows) - visible; hidden > 0 {
-		a.sub(0, visible, labelWidth, 1).right(0, span{"+" + number(hidden), s.Theme.dim})
-	}
-	s.axis(lines.rows(visible, 1), sc)
+	return lines.rows(visible, 1), sc
 }
 
 // followed is the line that the timeline keeps in view when not all fit: the

@@ -154,6 +154,25 @@ func (g *Group) Headcount() (members, idle int) {
 	return members, idle
 }
 
+// Counts lists the partitions per member, largest first. It is nil unless the
+// group has settled: no rebalance, and nobody on the way in or out, or silent.
+func (g *Group) Counts() []int {
+	if g.Open() != nil || g.Setup.NextMode != "" {
+		return nil
+	}
+	counts := []int{}
+	for _, m := range g.Members {
+		switch {
+		case m.Restarting || !slices.Contains([]Phase{Active, Gone, Evicted}, m.Phase):
+			return nil
+		case m.Phase == Active:
+			counts = append(counts, m.Owned())
+		}
+	}
+	slices.SortFunc(counts, func(a, b int) int { return b - a })
+	return counts
+}
+
 func (g *Group) now() time.Duration { return g.state.Now }
 
 // row returns the row of a partition, making it if it is new.

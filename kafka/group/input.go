@@ -109,9 +109,11 @@ type ReportKind string
 
 // What a member can report. Revoking and Revoked are the start and the end of
 // its revoke callback; Assigned lists only partitions that are new to it.
+// Present is Assigned in a Prologue, where it is no news and no rebalance.
 const (
 	ReportStarted    ReportKind = "started"
 	ReportAssigned   ReportKind = "assigned"
+	ReportPresent    ReportKind = "present"
 	ReportRevoking   ReportKind = "revoking"
 	ReportRevoked    ReportKind = "revoked"
 	ReportLost       ReportKind = "lost"

@@ -107,7 +107,7 @@ func (g *Group) reportsOf(m *Member) (inputs []Input) {
 	}
 	report(ReportStarted, Report{InstanceID: m.InstanceID, Session: session})
 	if m.announced && (m.Phase != Joining || m.Owned() > 0) {
-		report(ReportAssigned, Report{Partitions: m.Partitions(), MemberID: m.ID, Generation: g.Generation})
+		report(ReportPresent, Report{Partitions: m.Partitions(), MemberID: m.ID, Generation: g.Generation})
 	}
 	switch {
 	case m.Restarting && m.Phase != Killed:

@@ -19,6 +19,8 @@ func (g *Group) applyReport(r *Report) {
 	switch r.Kind {
 	case ReportAssigned:
 		g.assigned(m, rows, r)
+	case ReportPresent:
+		g.present(m, rows, r)
 	case ReportRevoking:
 		g.revoking(m, rows)
 	case ReportRevoked:
@@ -101,6 +103,21 @@ func (g *Group) assigned(m *Member, rows []*Row, r *Report) {
 	if open := g.Open(); open != nil {
 		open.End = g.now()
 	}
+}
+
+// present takes a member as having been in the group all along.
+func (g *Group) present(m *Member, rows []*Row, r *Report) {
+	g.Generation = max(g.Generation, r.Generation)
+	m.ID, m.reportedID, m.knownSince, m.announced = r.MemberID, g.now(), g.now(), true
+	g.setPhase(m, Active)
+	for _, row := range rows {
+		g.hold(row, m, Owned)
+		row.Adopted = true
+	}
+	if len(rows) == 0 {
+		g.emitFor(m, Event{Type: EventPresent, Source: Reported})
+	}
+	g.emitPartitions(EventPresent, m, rows, Reported)
 }
 
 // succeed deals with the killed self of a static member that has got into the

@@ -57,8 +57,12 @@ func (g *Group) newLabel(polled *PolledMember) string {
 	if !reserved && g.Member(base) == nil {
 		return base
 	}
+	taken := make(map[string]bool, len(g.Members))
+	for _, m := range g.Members {
+		taken[m.Label] = true
+	}
 	for n := 2; ; n++ {
-		if label := base + "#" + strconv.Itoa(n); g.Member(label) == nil {
+		if label := base + "#" + strconv.Itoa(n); !taken[label] {
 			return label
 		}
 	}

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -18,24 +20,19 @@ import (
 // startPatience is how long a new topic or a first coordinator may take.
 const startPatience = 20 * time.Second
 
-// admin makes the playground's topic and groups, and remembers which it made.
+// admin makes the playground's topics and groups, and remembers which it made.
 type admin struct {
 	ctx    context.Context
 	config *Config
 
 	// These are fixed by prepare.
-	madeTopic           bool
 	hasConsumerProtocol bool
 	// consumerSession is the broker's KIP-848 session timeout, or zero.
 	consumerSession time.Duration
 
 	mu         sync.Mutex
+	madeTopics []string
 	madeGroups []string
-	groups     int // how many group names have been tried
-}
-
-func newAdmin(ctx context.Context, config *Config) *admin {
-	return &admin{ctx: ctx, config: config, groups: 1}
 }
 
 // withAdmin runs use on connections that last for the call, or until ctx ends.
@@ -55,73 +52,106 @@ func (a *admin) withAdmin(ctx context.Context, use func(sarama.ClusterAdmin, *ob
 	return a.config.explain(use(admin, reader))
 }
 
-// prepare makes sure that the topic exists, and returns its size. Nothing is
-// written until everything has been checked and confirmed.
-func (a *admin) prepare() (partitions int, err error) {
+// prepare makes sure that the topics exist. Nothing is written until everything
+// has been checked and confirmed.
+func (a *admin) prepare() (topics []*topic, err error) {
 	c := a.config
 	err = a.withAdmin(a.ctx, func(admin sarama.ClusterAdmin, reader *observe.Client) error {
-		groupExists, err := a.groupExists(reader, c.Group)
+		fresh, joining, err := a.surveyGroups(reader)
 		if err != nil {
 			return err
 		}
-		if a.hasConsumerProtocol, err = reader.SpeaksConsumerProtocol(c.Group); err != nil {
+		var writing []string
+		if topics, writing, err = a.surveyTopics(reader); err != nil {
 			return err
 		}
-		if c.Mode.Protocol() == group.Consumer && !a.hasConsumerProtocol {
-			return fmt.Errorf("mode %s needs KIP-848, which this broker lacks: use Kafka 4.0 or later, or --mode eager or cooperative", c.Mode)
+		if borrowing := slices.Concat(writing, joining); len(borrowing) > 0 {
+			if err := c.Confirm(strings.Join(borrowing, " and ")); err != nil {
+				return err
+			}
 		}
-		if partitions, _, err = topicSize(reader, c.Topic); err != nil {
-			return err
-		}
-		if err := a.confirm(partitions, groupExists); err != nil {
-			return err
-		}
-		if !groupExists {
-			a.madeGroups = []string{c.Group}
-		}
+		a.madeGroups = fresh
 		if a.hasConsumerProtocol {
-			a.consumerSession = consumerSession(admin, c.Group)
+			a.consumerSession = consumerSession(admin, c.Groups[0].Name)
 		}
-		if partitions > 0 {
-			return nil
+		for _, t := range topics {
+			if t.own {
+				if err := a.createTopic(admin, reader, t.Topic); err != nil {
+					return err
+				}
+			}
 		}
-		partitions = c.Partitions
-		return a.createTopic(admin, reader)
+		return nil
 	})
-	return partitions, err
+	return topics, err
 }
 
-func (a *admin) confirm(partitions int, groupExists bool) error {
-	c := a.config
-	topic := fmt.Sprintf("write to the existing topic %s (%s)", c.Topic, group.Count(partitions, "partition"))
-	joining := fmt.Sprintf("join the existing group %s, take partitions from its members and commit offsets", c.Group)
-	switch {
-	case partitions > MaxPartitions:
-		return fmt.Errorf("topic %s has %d partitions, and the playground holds at most %d", c.Topic, partitions, MaxPartitions)
-	case partitions > 0 && groupExists:
-		return c.Confirm(topic + " and " + joining)
-	case partitions > 0:
-		return c.Confirm(topic)
-	case groupExists:
-		return c.Confirm(joining)
+// surveyGroups lists the groups that are new, and what using the others means.
+func (a *admin) surveyGroups(reader *observe.Client) (fresh, joining []string, err error) {
+	for _, g := range a.config.Groups {
+		exists, err := a.groupExists(reader, g.Name)
+		if err != nil {
+			return nil, nil, err
+		}
+		if a.hasConsumerProtocol, err = reader.SpeaksConsumerProtocol(g.Name); err != nil {
+			return nil, nil, err
+		}
+		switch lacking := g.Mode.Protocol() == group.Consumer && !a.hasConsumerProtocol; {
+		case lacking && a.config.Compare:
+			return nil, nil, errors.New("a comparison needs KIP-848, which this broker lacks: use Kafka 4.0 or later")
+		case lacking:
+			return nil, nil, fmt.Errorf("mode %s needs KIP-848, which this broker lacks: use Kafka 4.0 or later, or --mode eager or cooperative", g.Mode)
+		case exists:
+			joining = append(joining, fmt.Sprintf("join the existing group %s, take partitions from its members and commit offsets", g.Name))
+		default:
+			fresh = append(fresh, g.Name)
+		}
 	}
-	return nil
+	return fresh, joining, nil
 }
 
-func (a *admin) createTopic(admin sarama.ClusterAdmin, reader *observe.Client) error {
-	c := a.config
+// surveyTopics sizes the topics, and says what using those that exist means.
+func (a *admin) surveyTopics(reader *observe.Client) (topics []*topic, writing []string, err error) {
+	total := 0
+	for _, plan := range a.config.Topics {
+		size, _, err := topicSize(reader, plan.Name)
+		if err != nil {
+			return nil, nil, err
+		}
+		if size > 0 {
+			plan.Partitions = size
+			writing = append(writing, fmt.Sprintf("write to the existing topic %s (%s)", plan.Name, group.Count(size, "partition")))
+		}
+		if total += plan.Partitions; total > MaxPartitions {
+			return nil, nil, fmt.Errorf("topic %s has %d partitions, and the playground holds at most %d in all", plan.Name, plan.Partitions, MaxPartitions)
+		}
+		topics = append(topics, &topic{plan, size == 0, plan.Partitions})
+	}
+	return topics, writing, nil
+}
+
+func (a *admin) addTopic(plan Topic) error {
+	return a.withAdmin(a.ctx, func(admin sarama.ClusterAdmin, reader *observe.Client) error {
+		return a.createTopic(admin, reader, plan)
+	})
+}
+
+func (a *admin) createTopic(admin sarama.ClusterAdmin, reader *observe.Client, plan Topic) error {
 	// A replication factor of -1 is the broker's default.
-	err := admin.CreateTopic(c.Topic, &sarama.TopicDetail{NumPartitions: int32(c.Partitions), ReplicationFactor: -1}, false)
+	err := admin.CreateTopic(plan.Name, &sarama.TopicDetail{NumPartitions: int32(plan.Partitions), ReplicationFactor: -1}, false)
 	// With no answer, the topic may have been made all the same.
-	_, refused := errors.AsType[*sarama.TopicError](err)
-	a.madeTopic = !refused
+	if _, refused := errors.AsType[*sarama.TopicError](err); !refused {
+		a.mu.Lock()
+		a.madeTopics = append(a.madeTopics, plan.Name)
+		a.mu.Unlock()
+	}
 	if err != nil {
-		return fmt.Errorf("cannot create topic %s: %w", c.Topic, err)
+		return fmt.Errorf("cannot create topic %s: %w", plan.Name, err)
 	}
 	return a.retry(func() (bool, error) {
-		size, led, err := topicSize(reader, c.Topic)
-		if err == nil && (size < c.Partitions || led < size) {
-			err = fmt.Errorf("topic %s was created, but its partitions have no leaders", c.Topic)
+		size, led, err := topicSize(reader, plan.Name)
+		if err == nil && (size < plan.Partitions || led < size) {
+			err = fmt.Errorf("topic %s was created, but its partitions have no leaders", plan.Name)
 		}
 		return err != nil, err // a broker busy making a large topic may not answer
 	})
@@ -190,49 +220,47 @@ func consumerSession(admin sarama.ClusterAdmin, name string) time.Duration {
 	return 0
 }
 
-func (a *admin) growTopic(size int) error {
+func (a *admin) growTopic(topic string, size int) error {
 	return a.withAdmin(a.ctx, func(admin sarama.ClusterAdmin, _ *observe.Client) error {
-		return admin.CreatePartitions(a.config.Topic, int32(size), nil, false)
+		return admin.CreatePartitions(topic, int32(size), nil, false)
 	})
 }
 
-// succeedGroup makes a group under an unused name that starts where old ended,
-// so that no message is processed twice on account of the move.
-func (a *admin) succeedGroup(old string) (fresh string, err error) {
-	err = a.withAdmin(a.ctx, func(admin sarama.ClusterAdmin, reader *observe.Client) error {
-		for taken := true; taken; {
-			a.groups++
-			fresh = a.config.Group + "-" + strconv.Itoa(a.groups)
-			if taken, err = a.groupExists(reader, fresh); err != nil {
-				return err
+// claimGroup makes a group the run's own, if nobody has one of that name.
+func (a *admin) claimGroup(name string) (free bool, err error) {
+	reader := observe.NewClient(a.ctx, a.config.Settings)
+	defer reader.Close()
+	exists, err := a.groupExists(reader, name)
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if free = err == nil && !exists && !slices.Contains(a.madeGroups, name); free {
+		a.madeGroups = append(a.madeGroups, name)
+	}
+	return free, a.config.explain(err)
+}
+
+// made reports whether a group is the run's own.
+func (a *admin) made(name string) bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return slices.Contains(a.madeGroups, name)
+}
+
+// succeedGroup makes a group named after first that starts where old ended, so
+// that no message is processed twice on account of the move.
+func (a *admin) succeedGroup(first, old string) (fresh string, err error) {
+	for n, free := 2, false; !free; n++ {
+		if fresh = first + "-" + strconv.Itoa(n); !a.made(fresh) {
+			if free, err = a.claimGroup(fresh); err != nil {
+				return "", err
 			}
 		}
-		a.mu.Lock()
-		a.madeGroups = append(a.madeGroups, fresh)
-		a.mu.Unlock()
+	}
+	return fresh, a.withAdmin(a.ctx, func(admin sarama.ClusterAdmin, reader *observe.Client) error {
 		commits, err := reader.Commits(old)
 		if err != nil {
 			return err
 		}
-		offsets := map[int32]sarama.OffsetAndMetadata{}
-		for tp, offset := range commits {
-			if tp.Topic == a.config.Topic {
-				offsets[tp.Partition] = sarama.OffsetAndMetadata{Offset: offset, LeaderEpoch: -1}
-			}
-		}
-		if len(offsets) == 0 {
-			return nil
-		}
-		response, err := admin.AlterConsumerGroupOffsets(fresh, map[string]map[int32]sarama.OffsetAndMetadata{a.config.Topic: offsets}, nil)
-		if err != nil {
-			return err
-		}
-		for _, code := range response.Errors[a.config.Topic] {
-			if code != sarama.ErrNoError {
-				return code
-			}
-		}
-		return nil
+		return commit(admin, fresh, commits)
 	})
-	return fresh, err
 }

@@ -27,6 +27,7 @@ var classicRefusals = map[sarama.KError]string{
 // classicMember is a Sarama consumer, eager or cooperative.
 type classicMember struct {
 	*process
+	client sarama.Client
 	// session is set between Setup and Cleanup.
 	session atomic.Pointer[sarama.ConsumerGroupSession]
 }
@@ -37,6 +38,7 @@ func runClassic(p *process) error {
 	if err != nil {
 		return fmt.Errorf("cannot make a client: %w", err)
 	}
+	m.client = client
 	split := &splitClient{Client: client}
 	defer split.Close()
 	consumer, err := sarama.NewConsumerGroupFromClient(p.group, split)
@@ -57,7 +59,7 @@ func runClassic(p *process) error {
 		cancel()
 	})()
 	for p.awaitThaw(); ctx.Err() == nil; p.awaitThaw() {
-		err := consumer.Consume(ctx, []string{p.topic}, m)
+		err := consumer.Consume(ctx, p.topics, m)
 		if code, ok := errors.AsType[sarama.KError](err); ok && classicRefusals[code] != "" {
 			return errors.New(classicRefusals[code])
 		}
@@ -79,17 +81,25 @@ func (m *classicMember) config() *sarama.Config {
 	consumer.Group.Rebalance.Timeout = m.timing.rebalance
 	consumer.Group.Rebalance.Retry.Backoff = retryBackoff
 	consumer.Group.Rebalance.GroupStrategies = []sarama.BalanceStrategy{m.strategy()}
-	consumer.Offsets.Initial = sarama.OffsetOldest
 	consumer.Offsets.AutoCommit.Interval = commitInterval
+	if fetchGently(config, m.timing.pace); m.fromEnd {
+		consumer.Offsets.Initial = sarama.OffsetNewest
+	}
+	return config
+}
+
+// fetchGently sets a consumer to read from the beginning, a little at a time.
+func fetchGently(config *sarama.Config, wait time.Duration) {
+	consumer := &config.Consumer
+	consumer.Offsets.Initial = sarama.OffsetOldest
 	consumer.Retry.Backoff = retryBackoff
-	consumer.MaxWaitTime = m.timing.pace
+	consumer.MaxWaitTime = wait
 	// Sarama fetches for all of a broker's partitions together, and cannot close
 	// one while another is still handing over a backlog. This makes it set the
 	// slow partition aside at once.
 	consumer.MaxProcessingTime = 5 * time.Millisecond
 	consumer.Fetch.Default = 16 << 10
 	config.ChannelBufferSize = 64
-	return config
 }
 
 func (m *classicMember) strategy() sarama.BalanceStrategy {
@@ -141,20 +151,27 @@ func (m *classicMember) ConsumeClaim(session sarama.ConsumerGroupSession, claim 
 		defer context.AfterFunc(session.Context(), cancel)()
 	}
 	defer cancel()
+	at := group.Position{TP: tp, Offset: claim.InitialOffset()}
+	handle := func(record *sarama.ConsumerMessage) {
+		if at.Offset = record.Offset + 1; lease != nil {
+			m.work(ctx, messageOf(record), func() { session.MarkMessage(record, "") })
+		}
+	}
 	for {
 		select {
 		case <-session.Context().Done():
 			return nil
-		case message, open := <-claim.Messages():
-			if !open {
-				m.spendRevokeTime()
-				return nil
+		case record, open := <-claim.Messages():
+			if open {
+				handle(record)
+				continue
 			}
-			if lease != nil {
-				typed := slices.ContainsFunc(message.Headers, func(h *sarama.RecordHeader) bool { return string(h.Key) == typedHeader })
-				m.work(ctx, group.Message{TP: tp, Offset: message.Offset, Key: shown(message.Key), Value: shown(message.Value), Typed: typed},
-					func() { session.MarkMessage(message, "") })
+			// Closed under a lease that lasts, the log start has overtaken it.
+			if consumer, err := sarama.NewConsumerFromClient(m.client); err == nil && lease != nil {
+				follower{m.client, consumer, func(group.Position) {}, handle}.follow(ctx, at)
 			}
+			m.spendRevokeTime()
+			return nil
 		}
 	}
 }

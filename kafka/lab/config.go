@@ -16,9 +16,21 @@ import (
 const (
 	MaxMembers    = 500
 	MaxPartitions = 10_000
+	MaxTopics     = 20
+	MaxGroups     = 8
+	MaxReaders    = 8
+	// MaxBatch is the most messages sent by one action.
+	MaxBatch      = 100_000
 	MaxRate       = 10_000
 	MaxRevokeTime = 10 * time.Second
 	MaxWorkTime   = time.Second
+)
+
+// The usual times of a member's work. On loopback a rebalance would otherwise be
+// over too soon to see.
+const (
+	UsualRevokeTime = 600 * time.Millisecond
+	UsualWorkTime   = 20 * time.Millisecond
 )
 
 const (
@@ -28,11 +40,14 @@ const (
 	slowRevoke = 2 * time.Second
 	// downtime is how long a restarting member stays down.
 	downtime = time.Second
+	// crashPatience is how long a crash waits for a message to happen on.
+	crashPatience = 5 * time.Second
 	// commitInterval is also about how much work a kill causes to be repeated.
 	commitInterval = time.Second
 	// stockConsumerSession is Kafka's default for KIP-848.
 	stockConsumerSession = 45 * time.Second
 	retryBackoff         = 100 * time.Millisecond
+	livelyPace           = 100 * time.Millisecond
 )
 
 // Modes lists the modes in the order that the mode key goes through them.
@@ -54,32 +69,62 @@ type Config struct {
 	Settings connect.Settings
 	// Embedded means that the broker ends with the run, so nothing on it needs
 	// protecting or tidying.
-	Embedded   bool
-	Topic      string
-	Group      string
-	Partitions int
-	Consumers  int
-	Mode       group.Mode
-	// Assignor applies to Mode; empty means its default.
-	Assignor string
-	// Static gives members instance ids in every mode.
-	Static     bool
+	Embedded bool
+	// Prefix goes before the name of a topic or a group that an action adds,
+	// which keeps it apart from others' on a shared broker.
+	Prefix string
+	// Topics and Groups each have at least one.
+	Topics []Topic
+	Groups []Group
+	// Compare has every action done to all the groups alike.
+	Compare bool
+	// Opening is done in order before the producer starts.
+	Opening    []Action
 	Rate       int
 	RevokeTime time.Duration
 	WorkTime   time.Duration
 	// Confirm is asked before an existing topic or group is used. Its error
 	// ends the start.
 	Confirm func(question string) error
-	// OnGroup is told the group's name at the start and whenever it changes,
-	// and an empty name when the lab closes. Calls never overlap.
-	OnGroup func(name string)
+	// Observe starts polling a group or, given no name, the topics' logs.
+	// Calls to it and to what it returns never overlap.
+	Observe func(name string, topics []string) (stop func())
 }
 
-func (c *Config) assignor(mode group.Mode) string {
-	if mode == c.Mode && slices.Contains(Assignors(mode), c.Assignor) {
-		return c.Assignor
+// Topic is a topic to make. One that exists keeps its own size.
+type Topic struct {
+	Name       string
+	Partitions int
+}
+
+// Group says how a group's members are set up.
+type Group struct {
+	Name string
+	Mode group.Mode
+	// Assignor applies if Mode has it; otherwise Mode's default does.
+	Assignor string
+	// Static gives members instance ids in every mode.
+	Static bool
+	// Topics is the members' subscription, or nil for every topic.
+	Topics []string
+	From   Origin
+}
+
+func (g Group) assignor() string {
+	if slices.Contains(Assignors(g.Mode), g.Assignor) {
+		return g.Assignor
 	}
-	return Assignors(mode)[0]
+	return Assignors(g.Mode)[0]
+}
+
+// Compared returns the three groups of a comparison, each set up like g. An
+// assignor is not carried over, as each protocol has its own.
+func Compared(g Group, prefix string) []Group {
+	groups := make([]Group, 3)
+	for i, mode := range Modes[:len(groups)] {
+		groups[i] = Group{Name: prefix + string(mode), Mode: mode, Static: g.Static || g.Mode == group.ModeStatic, Topics: g.Topics, From: g.From}
+	}
+	return groups
 }
 
 // explain puts a library's network error in plain words, and leaves others be.
@@ -107,20 +152,11 @@ type timing struct {
 
 func (c *Config) timing(members, partitions int) timing {
 	t := timing{work: c.WorkTime, revoke: c.RevokeTime}
-	t.pace = max(100*time.Millisecond, time.Duration(members)*3*time.Millisecond)
+	t.pace = max(livelyPace, time.Duration(members)*3*time.Millisecond)
 	t.refresh = max(2*t.pace, time.Duration(members*partitions)*20*time.Microsecond)
 	// Even a slow member must let go in time. The 6 s session that results by
 	// default is the shortest that a stock broker accepts.
 	t.rebalance = max(5*time.Second, c.RevokeTime+slowRevoke+t.pace+time.Second)
 	t.session = t.rebalance + time.Second
 	return t
-}
-
-// memberName counts A to Z, then AA, AB and so on.
-func memberName(n int) string {
-	name := string(rune('A' + n%26))
-	if n >= 26 {
-		return memberName(n/26-1) + name
-	}
-	return name
 }

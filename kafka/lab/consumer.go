@@ -73,10 +73,15 @@ func (m consumerMember) options() []kgo.Opt {
 	if m.assignor == "range" {
 		balancer = kgo.RangeBalancer()
 	}
+	reset := kgo.NewOffset().AtStart()
+	if m.fromEnd {
+		reset = reset.AtEnd()
+	}
 	options := append(m.settings.Franz(m.name, m.dialer),
 		kgo.WithContext(m.alive),
 		kgo.ConsumerGroup(m.group),
-		kgo.ConsumeTopics(m.topic),
+		kgo.ConsumeTopics(m.topics...),
+		kgo.ConsumeResetOffset(reset),
 		kgo.ServerSideBalancer(),
 		kgo.Balancers(balancer),
 		kgo.RebalanceTimeout(m.timing.rebalance),

@@ -15,7 +15,8 @@ import (
 type process struct {
 	*worker
 	settings   connect.Settings
-	topic      string
+	topics     []string
+	fromEnd    bool // where the group has no commit
 	mode       group.Mode
 	assignor   string
 	instanceID string

@@ -3,6 +3,7 @@ package lab
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"sync/atomic"
 	"time"
@@ -23,15 +24,18 @@ const (
 // default, so on five partitions 70 needs two members, 100 three and 200 five.
 var rates = []int{0, 1, 2, 5, 10, 20, 40, 70, 100, 200, 500, 1000, 2000, 5000, MaxRate}
 
-// producer sends the numbers 1, 2, 3… to each partition in turn.
+// producer sends the numbers 1, 2, 3… to each topic in turn, and there to each
+// partition in turn.
 type producer struct {
 	config   *Config
 	client   sarama.Client
 	sender   sarama.SyncProducer
 	reporter *reporter
 	rate     atomic.Int64
-	typed    chan Action
-	number   int64
+	topics   atomic.Pointer[[]string]
+	// jobs are what actions have asked to be sent, in order.
+	jobs   chan func()
+	number int64
 }
 
 func newProducer(ctx context.Context, c *Config, r *reporter) (*producer, error) {
@@ -48,9 +52,49 @@ func newProducer(ctx context.Context, c *Config, r *reporter) (*producer, error)
 		_ = client.Close()
 		return nil, fmt.Errorf("cannot make the producer: %w", err)
 	}
-	p := &producer{config: c, client: client, sender: sender, reporter: r, typed: make(chan Action, 100)}
-	p.rate.Store(int64(c.Rate))
-	return p, nil
+	return &producer{config: c, client: client, sender: sender, reporter: r, jobs: make(chan func(), 100)}, nil
+}
+
+func (l *Lab) setRate(action Action) {
+	switch action.Kind {
+	case RateUp:
+		at, _ := slices.BinarySearch(rates, l.rate+1)
+		l.rate = rates[min(at, len(rates)-1)]
+	case RateDown:
+		at, _ := slices.BinarySearch(rates, l.rate)
+		l.rate = rates[max(at-1, 0)]
+	default:
+		l.rate = min(max(action.Rate, 0), MaxRate)
+	}
+	l.producer.rate.Store(int64(l.rate))
+	l.publishSetup(l.teams[0])
+}
+
+func (l *Lab) produce(action Action) (errand, error) {
+	t, err := l.topic(action.Topic)
+	if err != nil {
+		return nil, err
+	}
+	sent := make(chan error, 1)
+	job := func() { sent <- l.producer.sendTyped(t.Name, action.Key, action.Value) }
+	if action.Kind == SendNumbers {
+		job = func() { sent <- l.producer.sendNumbers([]string{t.Name}, min(action.Count, MaxBatch)) }
+	}
+	select {
+	case l.producer.jobs <- job:
+	default:
+		return nil, refuse("Your message was not sent: the producer is stuck")
+	}
+	return func() error {
+		select {
+		case err := <-sent:
+			if err != nil {
+				return refuse("Your message was not sent: %v", l.config.explain(err))
+			}
+		case <-l.ctx.Done():
+		}
+		return nil
+	}, nil
 }
 
 func (p *producer) run(ctx context.Context) {
@@ -63,15 +107,15 @@ func (p *producer) run(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 			return
-		case action := <-p.typed:
-			p.sendTyped(action.Key, action.Value)
+		case job := <-p.jobs:
+			job()
 		case now := <-ticker.C:
 			// After a stall it carries on at its rate, and does not catch up.
 			due += float64(p.rate.Load()) * min(now.Sub(last), 250*time.Millisecond).Seconds()
 			last = now
 			if count := int(due); count > 0 {
 				due -= float64(count)
-				err := p.sendNumbers(count)
+				err := p.sendNumbers(*p.topics.Load(), count)
 				if err != nil && !failing {
 					p.reporter.notice("The producer cannot send: %v", p.config.explain(err))
 				}
@@ -81,11 +125,22 @@ func (p *producer) run(ctx context.Context) {
 	}
 }
 
-func (p *producer) sendNumbers(count int) error {
+// sendNumbers sends in small batches. A fetch brings at least a whole batch, and
+// a large one would keep a member on one partition.
+func (p *producer) sendNumbers(topics []string, count int) (err error) {
+	const largest = 500
+	for ; count > 0 && err == nil; count -= largest {
+		err = p.sendBatch(topics, min(count, largest))
+	}
+	return err
+}
+
+func (p *producer) sendBatch(topics []string, count int) error {
 	batch := make([]*sarama.ProducerMessage, count)
 	for i := range batch {
+		topic := topics[p.number%int64(len(topics))]
 		p.number++
-		batch[i] = &sarama.ProducerMessage{Topic: p.config.Topic, Value: sarama.StringEncoder(strconv.FormatInt(p.number, 10))}
+		batch[i] = &sarama.ProducerMessage{Topic: topic, Value: sarama.StringEncoder(strconv.FormatInt(p.number, 10))}
 	}
 	err := p.sender.SendMessages(batch)
 	if failures, ok := err.(sarama.ProducerErrors); ok { //nolint:errorlint // never wrapped
@@ -95,23 +150,23 @@ func (p *producer) sendNumbers(count int) error {
 	return err
 }
 
-func (p *producer) sendTyped(key, value string) {
-	message := &sarama.ProducerMessage{Topic: p.config.Topic, Value: sarama.StringEncoder(value), Headers: []sarama.RecordHeader{{Key: []byte(typedHeader)}}}
+func (p *producer) sendTyped(topic, key, value string) error {
+	message := &sarama.ProducerMessage{Topic: topic, Value: sarama.StringEncoder(value), Headers: []sarama.RecordHeader{{Key: []byte(typedHeader)}}}
 	if key != "" {
 		message.Key = sarama.StringEncoder(key)
 	}
 	partition, offset, err := p.sender.SendMessage(message)
 	if err != nil {
-		p.reporter.notice("Your message was not sent: %v", p.config.explain(err))
-		return
+		return err
 	}
 	p.reporter.addTraffic(func(t *group.Traffic) {
 		t.Produced++
 		t.Sent = append(t.Sent, group.Message{
-			TP: group.TP{Topic: p.config.Topic, Partition: partition}, Offset: offset,
+			TP: group.TP{Topic: topic, Partition: partition}, Offset: offset,
 			Key: shown([]byte(key)), Value: shown([]byte(value)), Typed: true,
 		})
 	})
+	return nil
 }
 
 // partitioner puts a key where Java's producer would, and takes turns without.

@@ -22,20 +22,13 @@ import (
 // tidyPatience keeps quitting under two seconds when the broker hangs.
 const tidyPatience = 1200 * time.Millisecond
 
-// borrowsGroup reports whether the first group was there before the run.
-func (a *admin) borrowsGroup() bool {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return !slices.Contains(a.madeGroups, a.config.Group)
-}
-
-// tidy removes the topic and the groups that the run made, and nothing else.
+// tidy removes the topics and the groups that the run made, and nothing else.
 // ours holds the client ids of the run's members.
 func (a *admin) tidy(ours map[string]bool) error {
 	a.mu.Lock()
-	groups := slices.Clone(a.madeGroups)
+	topics, groups := slices.Clone(a.madeTopics), slices.Clone(a.madeGroups)
 	a.mu.Unlock()
-	if a.config.Embedded || !a.madeTopic && len(groups) == 0 {
+	if a.config.Embedded || len(topics)+len(groups) == 0 {
 		return nil
 	}
 	removals := map[string]func(context.Context, sarama.ClusterAdmin, *observe.Client) error{}
@@ -44,9 +37,9 @@ func (a *admin) tidy(ours map[string]bool) error {
 			return a.removeGroup(ctx, admin, reader, name, ours)
 		}
 	}
-	if a.madeTopic {
-		removals["topic "+a.config.Topic] = func(_ context.Context, admin sarama.ClusterAdmin, _ *observe.Client) error {
-			return ignore(admin.DeleteTopic(a.config.Topic), sarama.ErrUnknownTopicOrPartition)
+	for _, name := range topics {
+		removals["topic "+name] = func(_ context.Context, admin sarama.ClusterAdmin, _ *observe.Client) error {
+			return ignore(admin.DeleteTopic(name), sarama.ErrUnknownTopicOrPartition)
 		}
 	}
 

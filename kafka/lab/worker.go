@@ -28,6 +28,8 @@ type worker struct {
 	memberID string
 	slow     bool
 	halted   bool
+	// lastMessage, if set, is closed when one more message has been processed.
+	lastMessage chan struct{}
 	// thawed is open while the member is frozen, and nil otherwise.
 	thawed chan struct{}
 	// revoking is what the revoke callback under way is giving up.
@@ -156,9 +158,13 @@ func (w *worker) work(ctx context.Context, message group.Message, mark func()) {
 		w.mu.Lock()
 		thawed, halted := w.thawed, w.halted
 		if thawed == nil && !halted && ctx.Err() == nil {
-			mark()
 			message.Group, message.Member = w.group, w.name
 			w.reporter.addTraffic(func(t *group.Traffic) { t.Processed = append(t.Processed, message) })
+			if w.halted = w.lastMessage != nil; w.halted {
+				close(w.lastMessage)
+			} else {
+				mark()
+			}
 			w.mu.Unlock()
 			return
 		}
@@ -186,11 +192,23 @@ func (w *worker) halt() {
 	w.halted = true
 }
 
-func (w *worker) toggleSlow() {
+// haltAfterNext ends processing after one more message, which is not marked.
+func (w *worker) haltAfterNext() <-chan struct{} {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.slow = !w.slow
-	if w.slow {
+	if w.lastMessage == nil {
+		w.lastMessage = make(chan struct{})
+	}
+	return w.lastMessage
+}
+
+func (w *worker) turnSlow(turn Turn) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if turn.apply(w.slow) == w.slow {
+		return
+	}
+	if w.slow = !w.slow; w.slow {
 		w.report(group.Report{Kind: group.ReportSlowed})
 	} else {
 		w.report(group.Report{Kind: group.ReportSpedUp})

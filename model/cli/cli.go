@@ -13,12 +13,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"partiscope/kafka/group"
+	"partiscope/model/lesson"
 )
 
 // Exit codes. A signal gives 128 plus its number.
 const (
 	exitFailure = 1
 	exitUsage   = 2
+	exitUnmet   = 3
 )
 
 // exitCode is an error that has been told already, or needs no telling.
@@ -61,6 +63,9 @@ func Main(args []string) int {
 	if _, wrong := errors.AsType[usageError](err); wrong {
 		return usageCode()
 	}
+	if _, unmet := errors.AsType[*lesson.Unmet](err); unmet {
+		return exitUnmet
+	}
 	return exitFailure
 }
 
@@ -69,10 +74,13 @@ func complain(err error) {
 }
 
 func newRoot() *cobra.Command {
+	cobra.EnableCommandSorting = false
 	root := newPlay()
 	root.Use = "partiscope"
 	root.Short = "See who owns which partition of a Kafka consumer group, live"
 	root.Long = root.Short + ".\n\nWith no command it runs the playground, on a broker of its own. Press a to add\na consumer, and ? for the other keys."
+	root.Version = buildVersion()
+	root.SetVersionTemplate("partiscope {{.Version}}\n")
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SuggestionsMinimumDistance = 2
 	root.Args = func(cmd *cobra.Command, args []string) error {
@@ -87,7 +95,7 @@ func newRoot() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return usage("%w (see %s --help)", err, cmd.CommandPath())
 	})
-	root.AddCommand(newPlay(), newWatch(), newDescribe(), newGroups())
+	root.AddCommand(newPlay(), newLesson(), newCompare(), newWatch(), newDescribe(), newGroups(), newReplay(), newReport())
 	return root
 }
 

@@ -101,7 +101,9 @@ func TestViewsDetailsAndHelp(t *testing.T) {
 	s.press(keyEscape, keyDown, keyDown, keyDown, keyUp, keyEnter)
 	s.see("Partition 1")
 	s.press(keyEscape, "?")
-	s.see("add a consumer", "add a partition", "quit")
+	s.see("add a consumer", "add a partition", "page 1 of 2")
+	s.press(keyRight)
+	s.see("next theme", "page 2 of 2")
 	s.press("?")
 	s.settle(2, 1)
 }

@@ -4,20 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
-	"slices"
-	"strings"
+	"sync"
 	"syscall"
 	"time"
 
-	tea "charm.land/bubbletea/v2"
-	"github.com/charmbracelet/x/term"
 	"github.com/spf13/pflag"
 
 	"partiscope/kafka/group"
 	"partiscope/model"
+	"partiscope/model/record"
 	"partiscope/model/session"
-	"partiscope/views"
 )
 
 // flushPatience is how long a signal waits for a pipe that is not being read.
@@ -26,38 +24,34 @@ const flushPatience = 200 * time.Millisecond
 // source feeds a session until it is closed.
 type source struct {
 	controls model.Controls
-	close    func() error
+	// script, if there is one, ends a run that has no screen when it returns,
+	// and any run when it fails.
+	script func(context.Context) error
+	close  func() error
 }
 
-type startFunc func(context.Context, group.Sink) (source, error)
+type startFunc func(context.Context, *session.Session) (source, error)
 
 // liveOptions are the flags of every command that follows a group as it goes.
 type liveOptions struct {
-	plain, json    bool
-	length         time.Duration
-	theme          string
-	ascii, noFlash bool
+	lookOptions
+	length    time.Duration
+	record    string
+	overwrite bool
 }
 
 func (o *liveOptions) addFlags(flags *pflag.FlagSet) {
-	o.theme = "auto"
-	flags.BoolVar(&o.plain, "plain", false, "print events as lines of text; the default when output is piped")
-	flags.BoolVar(&o.json, "json", false, "print events as lines of JSON")
+	o.lookOptions.addFlags(flags)
 	flags.Var(duration{&o.length, time.Millisecond, 0}, "for", "quit after this long")
-	flags.Var(choice[string]{&o.theme, []string{"auto", "dark", "light", "mono"}}, "theme", "auto, dark, light or mono")
-	flags.BoolVar(&o.ascii, "ascii", false, "draw with ASCII characters only")
-	flags.BoolVar(&o.noFlash, "no-flash", false, "do not highlight revocations")
-}
-
-func (o *liveOptions) onScreen() bool {
-	return !o.plain && !o.json && term.IsTerminal(os.Stdout.Fd()) && os.Getenv("TERM") != "dumb"
+	flags.StringVar(&o.record, "record", "", "write a recording to `FILE`, for replay and report")
+	flags.BoolVar(&o.overwrite, "overwrite", false, "let --record replace a file")
 }
 
 // run starts a source and shows it, on the screen or as lines, until the user,
-// a signal or --for ends it.
+// a signal, its script or --for ends it.
 func (o *liveOptions) run(ctx context.Context, start startFunc) error {
-	if o.plain && o.json {
-		return usage("--plain and --json cannot go together")
+	if err := o.check(); err != nil {
+		return err
 	}
 	screen := o.onScreen()
 	if screen && !supervised() {
@@ -65,40 +59,84 @@ func (o *liveOptions) run(ctx context.Context, start startFunc) error {
 	}
 	running, end := context.WithCancelCause(ctx)
 	defer end(nil)
-	var onEvents func([]group.Event)
-	if screen {
-		go endWithSupervisor(running, end)
-	} else {
-		onEvents = func(events []group.Event) {
-			if err := printEvents(os.Stdout, events, o.json); err != nil {
-				end(fmt.Errorf("cannot write the output: %w", err))
-			}
-		}
-	}
-	s := session.New(onEvents)
+	s := o.newSession(running, end)
 	defer closeSession(ctx, s)
+	discard, err := o.startRecording(s)
+	if err != nil {
+		return err
+	}
 	src, err := start(running, s)
 	if err != nil {
+		discard()
 		return err
 	}
 	if o.length > 0 {
 		defer time.AfterFunc(o.length, func() { end(nil) }).Stop()
 	}
+	var script sync.WaitGroup
+	if src.script != nil {
+		script.Go(func() {
+			if err := src.script(running); err != nil || !screen {
+				end(err)
+			}
+		})
+	}
 	if screen {
-		end(o.showScreen(running, s, src.controls))
+		look := o.look()
+		look.Recording = o.record != ""
+		end(show(running, model.New(s, src.controls, look)))
 	}
 	<-running.Done()
+	script.Wait()
 	if err := src.close(); err != nil {
 		complain(err)
 	}
-	// A reader that has had enough, such as head, is no failure.
-	if cause := context.Cause(running); !errors.Is(cause, context.Canceled) && !errors.Is(cause, syscall.EPIPE) {
-		return cause
-	}
-	return nil
+	return failure(context.Cause(running))
 }
 
-// closeSession waits for the last events to be printed, unless a signal came.
+// failure is nil for an end that was asked for. A reader that has had enough,
+// such as head, is no failure either.
+func failure(cause error) error {
+	if errors.Is(cause, context.Canceled) || errors.Is(cause, syscall.EPIPE) {
+		return nil
+	}
+	return cause
+}
+
+// newSession keeps a history for the screen, or else prints the events.
+func (o *liveOptions) newSession(running context.Context, end context.CancelCauseFunc) *session.Session {
+	if o.onScreen() {
+		go endWithSupervisor(running, end)
+		s := session.New(nil)
+		s.KeepHistory()
+		return s
+	}
+	return session.New(func(events []group.Event) {
+		if err := printEvents(os.Stdout, events, o.json); err != nil {
+			end(fmt.Errorf("cannot write the output: %w", err))
+		}
+	})
+}
+
+// startRecording returns what undoes it, for a run that fails to start.
+func (o *liveOptions) startRecording(s *session.Session) (discard func(), err error) {
+	if o.record == "" {
+		return func() {}, nil
+	}
+	// With no screen there is no keyboard: what is typed is a scenario's own text,
+	// which the run prints, and so must its replay.
+	w, err := record.Create(o.record, record.Options{Overwrite: o.overwrite, KeepTyped: !o.onScreen(), Began: s.Began()})
+	if errors.Is(err, fs.ErrExist) {
+		return nil, usage("%s exists: choose another name, or pass --overwrite", o.record)
+	} else if err != nil {
+		return nil, usageError{err}
+	}
+	s.Record(w)
+	return w.Discard, nil
+}
+
+// closeSession waits for the last events to be printed and recorded, unless a
+// signal came.
 func closeSession(ctx context.Context, s *session.Session) {
 	closed := make(chan struct{})
 	go func() {
@@ -113,28 +151,7 @@ func closeSession(ctx context.Context, s *session.Session) {
 		case <-time.After(flushPatience):
 		}
 	}
-}
-
-func (o *liveOptions) showScreen(ctx context.Context, s *session.Session, controls model.Controls) error {
-	theme, environment := o.theme, os.Environ()
-	if theme == "auto" && os.Getenv("NO_COLOR") != "" {
-		theme = "mono"
+	if err := s.RecordError(); err != nil {
+		complain(fmt.Errorf("the recording is incomplete: %w", err))
 	}
-	// A theme asked for by name overrides NO_COLOR, and mono needs no help.
-	environment = slices.DeleteFunc(environment, func(v string) bool { return strings.HasPrefix(v, "NO_COLOR=") })
-	options := model.Options{ASCII: o.ascii, NoFlash: o.noFlash}
-	if at := slices.IndexFunc(views.Themes, func(t *views.Theme) bool { return t.Name == theme }); at >= 0 {
-		options.Theme = views.Themes[at]
-	}
-	m := model.New(s, controls, options)
-	// Signals are Main's business, and panics the supervisor's.
-	program := tea.NewProgram(m, tea.WithEnvironment(environment), tea.WithoutSignalHandler(), tea.WithoutCatchPanics())
-	defer context.AfterFunc(ctx, program.Quit)()
-	if _, err := program.Run(); err != nil {
-		return fmt.Errorf("cannot use the terminal: %w", err)
-	}
-	if m.Interrupted {
-		return signalled(syscall.SIGINT)
-	}
-	return nil
 }

@@ -10,13 +10,16 @@ import (
 	"unicode/utf16"
 
 	"partiscope/kafka/group"
+	"partiscope/views/report"
 )
 
 // printEvents writes one line an event, for people or as JSON.
 func printEvents(out io.Writer, events []group.Event, asJSON bool) error {
 	var lines bytes.Buffer
 	for _, e := range events {
-		if !asJSON {
+		if e.Type == group.EventScore && !asJSON {
+			lines.WriteString("\n" + report.Scores(e.Scores))
+		} else if !asJSON {
 			fmt.Fprintf(&lines, "%5.1fs %s\n", e.At.Duration().Seconds(), e)
 		} else if err := printJSON(&lines, e); err != nil {
 			return err

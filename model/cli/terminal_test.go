@@ -56,6 +56,7 @@ type terminal struct {
 // terminalOptions describe the terminal that the program finds itself in.
 type terminalOptions struct {
 	env        []string
+	dir        string
 	background color.Color // black if nil
 }
 
@@ -89,7 +90,7 @@ func (o terminalOptions) start(t *testing.T, args ...string) *terminal {
 	s.pty = master
 	must(t, pty.Setsize(master, &pty.Winsize{Cols: 80, Rows: 24}))
 	s.before = s.settings()
-	s.cmd.Env = append(s.cmd.Env, o.env...)
+	s.cmd.Env, s.cmd.Dir = append(s.cmd.Env, o.env...), o.dir
 	s.cmd.Stdin, s.cmd.Stdout, s.cmd.Stderr = tty, tty, tty
 	s.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
 	must(t, s.cmd.Start())

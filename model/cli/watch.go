@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"partiscope/kafka/connect"
-	"partiscope/kafka/group"
 	"partiscope/model"
+	"partiscope/model/session"
 	"partiscope/model/watch"
 )
 
@@ -28,7 +28,8 @@ func newWatch() *cobra.Command {
 		Long:  "Follow a group that others run: who owns what, each rebalance with its trigger\nand cost, lag, and findings. It only reads. With no name it lists the groups.",
 		Example: `  partiscope watch -b kafka:9092                 choose from a list
   partiscope watch billing -F client.properties
-  partiscope watch billing -b kafka:9092 --json >> billing.jsonl`,
+  partiscope watch billing -b kafka:9092 --json >> billing.jsonl
+  partiscope watch billing -b kafka:9092 --record night.jsonl`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 1 || len(args) == 1 && o.group != "" && o.group != args[0] {
 				return usage("%s follows one group at a time", cmd.Name())
@@ -55,18 +56,18 @@ func (o *watchOptions) run(ctx context.Context) error {
 	if o.group == "" && !o.live.onScreen() {
 		return usage("name the group to watch; partiscope groups lists them")
 	}
-	return o.live.run(ctx, func(ctx context.Context, sink group.Sink) (source, error) {
+	return o.live.run(ctx, func(ctx context.Context, s *session.Session) (source, error) {
 		settings, err := connect.Load(o.connection, os.Getenv)
 		if err != nil {
 			return source{}, usageError{err}
 		}
-		watcher, err := watch.Start(ctx, settings, o.interval, sink)
+		watcher, err := watch.Start(ctx, settings, o.interval, s)
 		if err != nil {
 			return source{}, err
 		}
 		if o.group != "" {
 			watcher.Follow(o.group)
 		}
-		return source{model.Controls{Watcher: watcher, Browse: o.group == ""}, watcher.Close}, nil
+		return source{controls: model.Controls{Watcher: watcher, Browse: o.group == ""}, close: watcher.Close}, nil
 	})
 }

@@ -12,7 +12,7 @@ import (
 )
 
 func TestKillKeepsPartitionsUntilTheSessionEnds(t *testing.T) {
-	inModes(t, lab.Modes, func(t *testing.T, config lab.Config) {
+	inModes(t, lab.Modes, func(t *testing.T, config options) {
 		config.Consumers, config.Rate = 2, 300
 		r := start(t, config)
 		r.settle(2, 1)
@@ -80,7 +80,7 @@ func TestNewcomerKilledWhileJoiningIsRemoved(t *testing.T) {
 }
 
 func TestFrozenMemberHoldsTheGroupUpUntilEvicted(t *testing.T) {
-	inModes(t, lab.Modes, func(t *testing.T, config lab.Config) {
+	inModes(t, lab.Modes, func(t *testing.T, config options) {
 		r := start(t, config)
 		r.settle(3)
 		r.await("work", func(g *group.Group) bool { return g.Processed > 0 })
@@ -104,7 +104,7 @@ func TestFrozenMemberHoldsTheGroupUpUntilEvicted(t *testing.T) {
 }
 
 func TestThawInTimeLosesNothing(t *testing.T) {
-	inModes(t, dynamicModes, func(t *testing.T, config lab.Config) {
+	inModes(t, dynamicModes, func(t *testing.T, config options) {
 		r := start(t, config)
 		r.settle(3)
 		r.do(lab.Freeze, "A")
@@ -151,7 +151,7 @@ func TestSlowMemberIsWaitedFor(t *testing.T) {
 }
 
 func TestKilledStaticMemberCanStartAgain(t *testing.T) {
-	inModes(t, []group.Mode{group.ModeStatic, group.ModeEager}, func(t *testing.T, config lab.Config) {
+	inModes(t, []group.Mode{group.ModeStatic, group.ModeEager}, func(t *testing.T, config options) {
 		config.Static, config.Consumers = true, 2
 		r := start(t, config)
 		r.settle(2, 1)
@@ -216,7 +216,7 @@ func TestRandomActions(t *testing.T) {
 				r.do(lab.Restart, label)
 			}
 			r.await("a quiet group", func(g *group.Group) bool {
-				return counts(g) != nil && !slices.ContainsFunc(g.Members, func(m *group.Member) bool { return m.Restarting || m.Frozen })
+				return g.Counts() != nil && !slices.ContainsFunc(g.Members, func(m *group.Member) bool { return m.Restarting || m.Frozen })
 			})
 			repeats := r.drain()
 			equal(t, "duplicates shown", r.duplicatesShown(), repeats)

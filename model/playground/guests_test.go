@@ -24,7 +24,7 @@ import (
 // The playground as a host to other clients, and as a guest on others' brokers.
 
 func TestOutsideConsumerAppearsWithItsRealMoves(t *testing.T) {
-	inModes(t, dynamicModes, func(t *testing.T, config lab.Config) {
+	inModes(t, dynamicModes, func(t *testing.T, config options) {
 		config.Partitions = 4
 		r := start(t, config)
 		r.settle(4)
@@ -84,7 +84,7 @@ func TestOutsideProducerIsConsumed(t *testing.T) {
 }
 
 // visiting points config at a broker that outlives the playground.
-func visiting(t *testing.T, config lab.Config) (lab.Config, *observe.Client) {
+func visiting(t *testing.T, config options) (options, *observe.Client) {
 	if realBroker == "" {
 		broker, err := embedded.Start("127.0.0.1:0")
 		if err != nil {
@@ -157,7 +157,7 @@ func TestExistingTopicAndGroupNeedConsentAndAreKept(t *testing.T) {
 	}
 	idle := session.New(nil)
 	defer idle.Close()
-	if _, err := playground.Start(t.Context(), config, "", idle); !errors.Is(err, refusal) {
+	if _, err := playground.Start(t.Context(), config.lab(), "", idle); !errors.Is(err, refusal) {
 		t.Fatalf("got %v, want the refusal", err)
 	}
 	if !strings.Contains(asked, "existing topic "+config.Topic) || !strings.Contains(asked, "existing group "+config.Group) {

@@ -30,7 +30,7 @@ type run struct {
 	*playground.Playground
 	*session.Session
 	t      *testing.T
-	config lab.Config
+	config options
 	close  func() error
 
 	mu     sync.Mutex
@@ -45,20 +45,39 @@ type position struct {
 	offset    int64
 }
 
-func defaults(mode group.Mode) lab.Config {
-	name := "test-" + rand.Text()[:8]
-	config := lab.Config{
-		Topic: name, Group: name, Mode: mode, Partitions: 3, Consumers: 1, Rate: 50,
-		RevokeTime: 50 * time.Millisecond, WorkTime: time.Millisecond,
-		Confirm: func(question string) error { return fmt.Errorf("unexpected question: %s", question) },
+// options describe a playground with one topic and one group.
+type options struct {
+	lab.Config
+	Topic, Group, Assignor string
+	Mode                   group.Mode
+	Static                 bool
+	Partitions, Consumers  int
+}
+
+func (o options) lab() lab.Config {
+	config := o.Config
+	config.Prefix = o.Topic + "-"
+	config.Topics = []lab.Topic{{Name: o.Topic, Partitions: o.Partitions}}
+	config.Groups = []lab.Group{{Name: o.Group, Mode: o.Mode, Assignor: o.Assignor, Static: o.Static}}
+	if o.Consumers > 0 {
+		config.Opening = append(config.Opening, lab.Action{Kind: lab.Add, Count: o.Consumers})
 	}
+	return config
+}
+
+func defaults(mode group.Mode) options {
+	name := "test-" + rand.Text()[:8]
+	config := options{Topic: name, Group: name, Mode: mode, Partitions: 3, Consumers: 1, Config: lab.Config{
+		Rate: 50, RevokeTime: 50 * time.Millisecond, WorkTime: time.Millisecond,
+		Confirm: func(question string) error { return fmt.Errorf("unexpected question: %s", question) },
+	}}
 	if realBroker != "" {
 		config.Settings = connect.Plain(realBroker)
 	}
 	return config
 }
 
-func start(t *testing.T, config lab.Config) *run {
+func start(t *testing.T, config options) *run {
 	t.Helper()
 	r := &run{t: t, config: config, handled: map[position][]string{}}
 	r.Session = session.New(func(events []group.Event) {
@@ -67,7 +86,7 @@ func start(t *testing.T, config lab.Config) *run {
 		r.events = append(r.events, events...)
 	})
 	var err error
-	if r.Playground, err = playground.Start(t.Context(), config, "127.0.0.1:0", r); err != nil {
+	if r.Playground, err = playground.Start(t.Context(), config.lab(), "127.0.0.1:0", r); err != nil {
 		r.Session.Close()
 		t.Fatal(err)
 	}
@@ -159,30 +178,11 @@ func (r *run) summary() (text string) {
 	return text
 }
 
-// counts lists the partitions per member, largest first, once nothing is going on.
-func counts(g *group.Group) []int {
-	if g.Open() != nil {
-		return nil
-	}
-	owned := []int{}
-	for _, m := range g.Members {
-		if m.Phase != group.Gone && m.Phase != group.Evicted {
-			if m.Phase != group.Active {
-				return nil
-			}
-			owned = append(owned, m.Owned())
-		}
-	}
-	slices.Sort(owned)
-	slices.Reverse(owned)
-	return owned
-}
-
 // settle waits until the group is quiet with these partitions per member.
 func (r *run) settle(want ...int) {
 	r.t.Helper()
 	r.await(fmt.Sprint("counts ", want), func(g *group.Group) bool {
-		got := counts(g)
+		got := g.Counts()
 		return got != nil && slices.Equal(got, want)
 	})
 }
@@ -305,7 +305,7 @@ func (r *run) duplicatesShown() (n int64) {
 	return n
 }
 
-func inModes(t *testing.T, modes []group.Mode, test func(*testing.T, lab.Config)) {
+func inModes(t *testing.T, modes []group.Mode, test func(*testing.T, options)) {
 	t.Parallel()
 	for _, mode := range modes {
 		t.Run(string(mode), func(t *testing.T) {

@@ -38,16 +38,12 @@ func Start(ctx context.Context, config lab.Config, listen string, sink group.Sin
 	} else if err := config.Settings.Check(ctx); err != nil {
 		return nil, err
 	}
-	var observer *observe.Observer
-	config.OnGroup = func(name string) {
-		if observer != nil {
-			observer.Stop()
+	config.Observe = func(name string, topics []string) func() {
+		start := observe.Start
+		if name == "" {
+			start = observe.StartLogs
 		}
-		if name != "" {
-			observer = observe.Start(config.Settings, observe.Config{
-				Group: name, Topics: []string{config.Topic}, Interval: groupInterval, OffsetsInterval: offsetsInterval,
-			}, sink)
-		}
+		return start(config.Settings, observe.Config{Group: name, Topics: topics, Interval: groupInterval, OffsetsInterval: offsetsInterval}, sink).Stop
 	}
 	if p.Lab, err = lab.Start(ctx, config, sink); err != nil {
 		p.closeBroker()

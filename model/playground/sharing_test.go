@@ -11,7 +11,7 @@ import (
 )
 
 func TestMembersShareFivePartitions(t *testing.T) {
-	inModes(t, lab.Modes, func(t *testing.T, config lab.Config) {
+	inModes(t, lab.Modes, func(t *testing.T, config options) {
 		config.Partitions = 5
 		r := start(t, config)
 		r.settle(5)
@@ -73,7 +73,7 @@ func TestOtherEagerAssignors(t *testing.T) {
 }
 
 func TestIncrementalJoinKeepsTheRestFlowing(t *testing.T) {
-	inModes(t, []group.Mode{group.ModeCooperative, group.ModeConsumer}, func(t *testing.T, config lab.Config) {
+	inModes(t, []group.Mode{group.ModeCooperative, group.ModeConsumer}, func(t *testing.T, config options) {
 		config.RevokeTime = 2 * time.Second
 		r := start(t, config)
 		r.await("A to be consuming everything", func(g *group.Group) bool { return g.Lag.Counted == 3 })
@@ -110,7 +110,7 @@ func TestIncrementalJoinKeepsTheRestFlowing(t *testing.T) {
 // A backlog can stall Sarama's cooperative revoke until the member
 // is evicted, which would show here as lost partitions.
 func TestHandoverUnderBacklog(t *testing.T) {
-	inModes(t, dynamicModes, func(t *testing.T, config lab.Config) {
+	inModes(t, dynamicModes, func(t *testing.T, config options) {
 		config.Rate, config.WorkTime = 2000, 20*time.Millisecond
 		r := start(t, config)
 		r.await("a backlog", func(g *group.Group) bool { return g.Lag.Sum > 3000 })
@@ -123,7 +123,7 @@ func TestHandoverUnderBacklog(t *testing.T) {
 }
 
 func TestStaticRestartDisturbsNobody(t *testing.T) {
-	inModes(t, []group.Mode{group.ModeStatic, group.ModeEager, group.ModeCooperative}, func(t *testing.T, config lab.Config) {
+	inModes(t, []group.Mode{group.ModeStatic, group.ModeEager, group.ModeCooperative}, func(t *testing.T, config options) {
 		config.Static = true
 		r := start(t, config)
 		r.settle(3)
@@ -142,7 +142,7 @@ func TestStaticRestartDisturbsNobody(t *testing.T) {
 }
 
 func TestDynamicRestartRebalances(t *testing.T) {
-	inModes(t, dynamicModes, func(t *testing.T, config lab.Config) {
+	inModes(t, dynamicModes, func(t *testing.T, config options) {
 		config.Consumers = 2
 		r := start(t, config)
 		r.settle(2, 1)
@@ -171,7 +171,7 @@ func TestHundredMembersOnThreePartitions(t *testing.T) {
 }
 
 func TestAddedPartitionGetsAnOwnerAndMessages(t *testing.T) {
-	inModes(t, lab.Modes, func(t *testing.T, config lab.Config) {
+	inModes(t, lab.Modes, func(t *testing.T, config options) {
 		config.Consumers = 2
 		r := start(t, config)
 		r.settle(2, 1)
@@ -208,7 +208,7 @@ func TestModeChangeRepeatsAndLosesNothing(t *testing.T) {
 }
 
 func TestTypedMessageReachesItsPartitionsOwner(t *testing.T) {
-	inModes(t, []group.Mode{group.ModeEager, group.ModeConsumer}, func(t *testing.T, config lab.Config) {
+	inModes(t, []group.Mode{group.ModeEager, group.ModeConsumer}, func(t *testing.T, config options) {
 		config.Rate, config.Consumers = 0, 3
 		r := start(t, config)
 		r.settle(1, 1, 1)

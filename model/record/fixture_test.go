@@ -101,7 +101,7 @@ func FuzzReplay(f *testing.F) {
 				t.Errorf("%v has %d lines", frame.Tab, got)
 			}
 		}
-		for _, frame.Tab = range views.Tabs(state.Setup.Watching()) {
+		for _, frame.Tab = range views.Tabs(state.Setup) {
 			draw()
 		}
 		for _, frame.Overlay = range []views.Overlay{views.MemberDetails, views.PartitionDetails, views.RebalanceDetails} {

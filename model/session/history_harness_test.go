@@ -157,7 +157,7 @@ func eventsOf(inputs []group.Input) (events []group.Event) {
 // picture draws every view of a State.
 func picture(state *group.State) string {
 	var screens strings.Builder
-	for _, tab := range views.Tabs(state.Setup.Watching()) {
+	for _, tab := range views.Tabs(state.Setup) {
 		screens.WriteString(ansi.Strip(views.Render(state, views.Frame{Width: 100, Height: 24, Now: state.Now, Theme: views.Themes[0], Tab: tab})))
 	}
 	return fmt.Sprintln(screens.String(), state.Now, state.EventCount, state.MessageCount)

@@ -120,6 +120,9 @@ func TestRealRunsGoOnFromAPrologueAtAnyRest(t *testing.T) {
 			for _, in := range state.Prologue() {
 				saved.Apply(in)
 			}
+			if r := saved.Main().Last(); r != nil {
+				t.Fatalf("%s: the prologue after input %d invents a rebalance: %s", path, i, r.Trigger())
+			}
 			for j, in := range inputs[i+1:] {
 				if got, want := owners(saved), owners(live); got != want {
 					t.Fatalf("%s, %d inputs after %d: got\n%s\nwant\n%s", path, j, i, got, want)

@@ -6,25 +6,10 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"partiscope/kafka/group"
-	"partiscope/kafka/lab"
 	"partiscope/views"
 )
 
-// This file has what the keys in the key table do.
-
-func act(kind lab.ActionKind) func(*Model, string) tea.Cmd {
-	return func(m *Model, _ string) tea.Cmd {
-		m.closeHelp()
-		target, seen := "", true
-		m.withGroup(func(state *group.State, _ *group.Group) { target, seen = m.selection.target(state, kind) })
-		if seen {
-			m.controls.Do(lab.Action{Kind: kind, Member: target})
-		} else {
-			m.frame.Refusal = "The filter hides every member. Press esc to clear it."
-		}
-		return nil
-	}
-}
+// This file has the keys that only change what is on the screen.
 
 // closeHelp lets the effect of a key be seen.
 func (m *Model) closeHelp() {
@@ -35,8 +20,8 @@ func (m *Model) closeHelp() {
 
 // withGroup calls use with the group on screen, if there is one yet.
 func (m *Model) withGroup(use func(*group.State, *group.Group)) {
-	m.session.Read(func(state *group.State) {
-		if g := state.Main(); g != nil {
+	m.read(func(state *group.State) {
+		if g := m.selection.in(state); g != nil {
 			use(state, g)
 		}
 	})
@@ -44,19 +29,18 @@ func (m *Model) withGroup(use func(*group.State, *group.Group)) {
 
 func isPlus(key string) bool { return key == "+" || key == "=" }
 
-func changeRate(m *Model, key string) tea.Cmd {
-	if isPlus(key) {
-		return act(lab.RateUp)(m, key)
-	}
-	return act(lab.RateDown)(m, key)
-}
-
 func zoom(m *Model, key string) tea.Cmd {
 	step := 1
 	if isPlus(key) {
 		step = -1
 	}
 	m.frame.Zoom = clamp(m.frame.Zoom+step, views.Zooms)
+	return nil
+}
+
+func cycleZoom(m *Model, _ string) tea.Cmd {
+	m.closeHelp()
+	m.frame.Zoom = (m.frame.Zoom + 1) % views.Zooms
 	return nil
 }
 
@@ -115,7 +99,8 @@ func toggleDetails(m *Model, _ string) tea.Cmd {
 }
 
 func changeTab(m *Model, key string) tea.Cmd {
-	tabs := views.Tabs(m.place() == watching)
+	var tabs []views.Tab
+	m.read(func(state *group.State) { tabs = views.Tabs(state.Setup) })
 	at := slices.Index(tabs, m.frame.Tab)
 	switch key {
 	case "tab":
@@ -125,11 +110,13 @@ func changeTab(m *Model, key string) tea.Cmd {
 	default:
 		at = clamp(int(key[0]-'1'), len(tabs))
 	}
-	m.frame.Tab, m.frame.Overlay, m.selection.anchor = tabs[at], views.NoOverlay, 0
+	m.frame.Tab, m.frame.Overlay, m.selection.anchor, m.selection.scroll = tabs[at], views.NoOverlay, 0, 0
 	return nil
 }
 
 func goBack(m *Model, _ string) tea.Cmd {
+	var home views.Tab
+	m.read(func(state *group.State) { home = views.Tabs(state.Setup)[0] })
 	switch {
 	case m.frame.Overlay != views.NoOverlay:
 		m.frame.Overlay = views.NoOverlay
@@ -137,10 +124,11 @@ func goBack(m *Model, _ string) tea.Cmd {
 		m.selection.changeLens(func(l *views.Lens) { l.Filter = "" })
 	case m.picker != nil && m.picker.following != "":
 		m.closePicker()
-	case m.frame.Tab != views.Grid:
-		m.frame.Tab, m.selection.anchor = views.Grid, 0
+	case m.frame.Tab != home:
+		m.frame.Tab, m.selection.anchor = home, 0
 	default:
-		m.selection = selection{}
+		m.selection = selection{group: m.selection.group}
+		m.goLive()
 	}
 	return nil
 }
@@ -155,7 +143,16 @@ func toggleHelp(m *Model, _ string) tea.Cmd {
 	if m.frame.Overlay == views.Help {
 		m.frame.Overlay = views.NoOverlay
 	} else {
-		m.frame.Overlay = views.Help
+		m.frame.Overlay, m.frame.HelpPage = views.Help, 0
+	}
+	return nil
+}
+
+func turnHelp(m *Model, key string) tea.Cmd {
+	if m.step(key) < 0 || key == "left" || key == "h" || key == "shift+tab" {
+		m.frame.HelpPage--
+	} else {
+		m.frame.HelpPage++
 	}
 	return nil
 }

@@ -1,0 +1,113 @@
+package lab
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/IBM/sarama"
+
+	"partiscope/kafka/group"
+	"partiscope/kafka/observe"
+)
+
+// This file has what the admin does to offsets: a group's commits, and the start
+// of a log.
+
+// logs returns the logs of some partitions of a topic, or of all.
+func (a *admin) logs(topic string, partitions []int32) (logs []group.PartitionOffsets, err error) {
+	reader := observe.NewClient(a.ctx, a.config.Settings)
+	defer reader.Close()
+	err = a.retry(func() (bool, error) { // a new partition's leader may not know of it yet
+		if logs, err = reader.Logs([]string{topic}, startPatience); err != nil {
+			return false, a.config.explain(err)
+		}
+		logs = slices.DeleteFunc(logs, func(log group.PartitionOffsets) bool {
+			return len(partitions) > 0 && !slices.Contains(partitions, log.Partition)
+		})
+		for _, log := range logs {
+			if !log.Start.Known || !log.End.Known {
+				return true, fmt.Errorf("%s: %s", log.Name(), cmp.Or(log.Problem, "its start is not known"))
+			}
+		}
+		if len(logs) < max(len(partitions), 1) {
+			return true, fmt.Errorf("the broker does not list the partitions of %s", topic)
+		}
+		return false, nil
+	})
+	return logs, err
+}
+
+// deleteRecords moves the start of some logs up to before, and returns where the
+// broker then says that they start.
+func (a *admin) deleteRecords(topic string, partitions []int32, before Origin) ([]group.Position, error) {
+	logs, err := a.logs(topic, partitions)
+	if err != nil {
+		return nil, err
+	}
+	offsets := map[int32]int64{}
+	for _, log := range logs {
+		offsets[log.Partition] = before.within(log)
+	}
+	err = a.withAdmin(a.ctx, func(admin sarama.ClusterAdmin, _ *observe.Client) error { return admin.DeleteRecords(topic, offsets) })
+	if err != nil {
+		return nil, err
+	}
+	logs, err = a.logs(topic, partitions)
+	starts := make([]group.Position, len(logs))
+	for i, log := range logs {
+		starts[i] = group.Position{TP: log.TP, Offset: log.Start.N}
+	}
+	return starts, err
+}
+
+// startAt commits an offset for a group wherever it has no commit. Like Kafka's
+// own tool, it takes the nearest offset that a log has.
+func (a *admin) startAt(name string, topics []string, from Origin) error {
+	return a.withAdmin(a.ctx, func(admin sarama.ClusterAdmin, reader *observe.Client) error {
+		commits, err := reader.Commits(name)
+		if err != nil {
+			return err
+		}
+		offsets := map[group.TP]int64{}
+		for _, topic := range topics {
+			logs, err := a.logs(topic, nil)
+			if err != nil {
+				return err
+			}
+			for _, log := range logs {
+				if _, committed := commits[log.TP]; !committed {
+					offsets[log.TP] = from.within(log)
+				}
+			}
+		}
+		return commit(admin, name, offsets)
+	})
+}
+
+// commit sets the offsets of a group that has no members.
+func commit(admin sarama.ClusterAdmin, name string, offsets map[group.TP]int64) error {
+	if len(offsets) == 0 {
+		return nil
+	}
+	request := map[string]map[int32]sarama.OffsetAndMetadata{}
+	for tp, offset := range offsets {
+		if request[tp.Topic] == nil {
+			request[tp.Topic] = map[int32]sarama.OffsetAndMetadata{}
+		}
+		request[tp.Topic][tp.Partition] = sarama.OffsetAndMetadata{Offset: offset, LeaderEpoch: -1}
+	}
+	response, err := admin.AlterConsumerGroupOffsets(name, request, nil)
+	if err != nil {
+		return err
+	}
+	for _, codes := range response.Errors {
+		for _, code := range codes {
+			// A borrowed group can have commits on a topic that is gone.
+			if code != sarama.ErrNoError && code != sarama.ErrUnknownTopicOrPartition {
+				return code
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,191 @@
+package lab
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/IBM/sarama"
+
+	"partiscope/kafka/connect"
+	"partiscope/kafka/group"
+)
+
+// reader is a consumer that assigns itself partitions, and joins no group.
+type reader struct {
+	name string
+	stop context.CancelFunc
+	// done is closed once it has said that it stopped.
+	done chan struct{}
+}
+
+// ReaderName is the name of the nth reader: R1, R2 and so on.
+func ReaderName(n int) string { return "R" + strconv.Itoa(n+1) }
+
+func (l *Lab) reader(name string) *reader {
+	for _, r := range slices.Backward(l.readers) {
+		if name == "" || r.name == name {
+			return r
+		}
+	}
+	return nil
+}
+
+func (l *Lab) read(action Action) (errand, error) {
+	t, err := l.topic(action.Topic)
+	if err == nil {
+		err = t.has(action.Partitions)
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case len(l.readers) >= MaxReaders:
+		return nil, refuse("The playground holds at most %d readers", MaxReaders)
+	case action.Member != "" && l.reader(action.Member) != nil:
+		return nil, refuse("%s is reading already", action.Member)
+	}
+	name := action.Member
+	for ; name == "" || l.reader(name) != nil; l.readersNamed++ {
+		name = ReaderName(l.readersNamed)
+	}
+	ctx, stop := context.WithCancel(l.ctx)
+	r := &reader{name, stop, make(chan struct{})}
+	l.readers = append(l.readers, r)
+	return func() error {
+		logs, err := l.admin.logs(t.Name, action.Partitions)
+		if err != nil {
+			l.mu.Lock()
+			defer l.mu.Unlock()
+			l.dropReader(r)
+			close(r.done)
+			return refuse("%s cannot start: %v", name, err)
+		}
+		positions := l.startingPositions(name, logs, action.From)
+		l.reporter.feed(group.Input{Reading: &group.Reading{Reader: name, Positions: positions}})
+		l.tasks.Go(func() {
+			defer close(r.done)
+			if err := l.runReader(ctx, name, positions, action.From); err != nil {
+				l.reporter.notice("%s cannot read: %v.", name, err)
+			}
+			l.reporter.feed(group.Input{Reading: &group.Reading{Reader: name}})
+			l.mu.Lock()
+			defer l.mu.Unlock()
+			l.dropReader(r)
+		})
+		return nil
+	}, nil
+}
+
+// startingPositions does what a consumer with Kafka's default auto.offset.reset
+// does: asked for an offset that the log does not have, it goes to the end.
+func (l *Lab) startingPositions(name string, logs []group.PartitionOffsets, from Origin) []group.Position {
+	positions, told := make([]group.Position, len(logs)), false
+	for i, log := range logs {
+		positions[i] = group.Position{TP: log.TP, Offset: from.within(log)}
+		if from.Place == AtOffset && positions[i].Offset != from.Offset {
+			if positions[i].Offset = log.End.N; !told {
+				told = true
+				l.reporter.notice("%s asked for offset %d, but %s runs from %d to %d. It goes to the end, as auto.offset.reset=latest says.",
+					name, from.Offset, log.Name(), log.Start.N, log.End.N)
+			}
+		}
+	}
+	return positions
+}
+
+func (l *Lab) dropReader(r *reader) {
+	r.stop()
+	l.readers = slices.DeleteFunc(l.readers, func(other *reader) bool { return other == r })
+}
+
+func (l *Lab) stopReading(name string) (errand, error) {
+	r := l.reader(name)
+	if r == nil {
+		return nil, refuse("No such reader is running. Press R to start one")
+	}
+	l.dropReader(r)
+	return func() error {
+		<-r.done
+		return nil
+	}, nil
+}
+
+// runReader processes one message at a time until ctx ends.
+func (l *Lab) runReader(ctx context.Context, name string, positions []group.Position, from Origin) error {
+	config := l.config.Settings.Sarama(name, connect.NewDialer(ctx))
+	fetchGently(config, livelyPace)
+	config.Metadata.Retry.Max = 0 // follow tries again, and a stop need not wait
+	if from.Place == End || from.Place == AtOffset {
+		config.Consumer.Offsets.Initial = sarama.OffsetNewest
+	}
+	client, err := sarama.NewClient(l.config.Settings.Brokers, config)
+	if err != nil {
+		return fmt.Errorf("cannot make a client: %w", err)
+	}
+	defer client.Close()
+	consumer, err := sarama.NewConsumerFromClient(client)
+	if err != nil {
+		return fmt.Errorf("cannot make a consumer: %w", err)
+	}
+	var turn sync.Mutex
+	var partitions sync.WaitGroup
+	for _, position := range positions {
+		partitions.Go(func() {
+			follower{client, consumer, func(to group.Position) {
+				l.reporter.feed(group.Input{Reading: &group.Reading{Reader: name, Positions: []group.Position{to}}})
+			}, func(record *sarama.ConsumerMessage) {
+				turn.Lock()
+				defer turn.Unlock()
+				if sleep(ctx, l.config.WorkTime); ctx.Err() == nil {
+					message := messageOf(record)
+					message.Member = name
+					l.reporter.addTraffic(func(t *group.Traffic) { t.Processed = append(t.Processed, message) })
+				}
+			}}.follow(ctx, position)
+		})
+	}
+	partitions.Wait()
+	return nil
+}
+
+// follower reads partitions as Java's client does. Sarama gives a partition up
+// when the log start overtakes it; Java's applies auto.offset.reset and reads on.
+type follower struct {
+	client   sarama.Client
+	consumer sarama.Consumer
+	jumped   func(to group.Position)
+	handle   func(*sarama.ConsumerMessage)
+}
+
+func (f follower) follow(ctx context.Context, at group.Position) {
+	for ctx.Err() == nil {
+		partition, err := f.consumer.ConsumePartition(at.Topic, at.Partition, at.Offset)
+		if errors.Is(err, sarama.ErrOffsetOutOfRange) {
+			if offset, err := f.client.GetOffset(at.Topic, at.Partition, f.client.Config().Consumer.Offsets.Initial); err == nil {
+				at.Offset = offset
+				f.jumped(at)
+				continue
+			}
+		}
+		if err != nil {
+			sleep(ctx, retryBackoff)
+			continue
+		}
+		forget := context.AfterFunc(ctx, partition.AsyncClose)
+		for record := range partition.Messages() {
+			f.handle(record)
+			at.Offset = record.Offset + 1
+		}
+		forget()
+	}
+}
+
+func messageOf(record *sarama.ConsumerMessage) group.Message {
+	return group.Message{
+		TP: group.TP{Topic: record.Topic, Partition: record.Partition}, Offset: record.Offset, Key: shown(record.Key), Value: shown(record.Value),
+		Typed: slices.ContainsFunc(record.Headers, func(h *sarama.RecordHeader) bool { return string(h.Key) == typedHeader }),
+	}
+}

@@ -1,0 +1,169 @@
+package lab
+
+import (
+	"cmp"
+	"slices"
+
+	"partiscope/kafka/group"
+)
+
+// topic is one of the playground's topics.
+type topic struct {
+	Topic
+	// own means that this run made it, and so may change it.
+	own bool
+	// wanted is the size that it is being grown to.
+	wanted int
+}
+
+var errTooManyPartitions = refuse("The playground holds at most 10,000 partitions")
+
+// topic finds a topic by name, with or without the prefix. No name is the first.
+func (l *Lab) topic(name string) (*topic, error) {
+	for _, t := range l.topics {
+		if name == "" || t.Name == name || t.Name == l.config.Prefix+name {
+			return t, nil
+		}
+	}
+	return nil, refuse("There is no topic %s, only %s", name, group.Names(l.allTopics(), "others"))
+}
+
+func (l *Lab) ownTopic(name, why string) (*topic, error) {
+	t, err := l.topic(name)
+	if err == nil && !t.own {
+		err = refuse("Topic %s is not the playground's own, and %s", t.Name, why)
+	}
+	return t, err
+}
+
+// topicNames returns the full names of topics, each once, or nil for none.
+func (l *Lab) topicNames(names []string) (full []string, err error) {
+	for _, name := range names {
+		t, err := l.topic(name)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(full, t.Name) {
+			full = append(full, t.Name)
+		}
+	}
+	return full, nil
+}
+
+func (l *Lab) allTopics() []string {
+	names := make([]string, len(l.topics))
+	for i, t := range l.topics {
+		names[i] = t.Name
+	}
+	return names
+}
+
+func (l *Lab) partitions() int {
+	n := 0
+	for _, t := range l.topics {
+		n += t.wanted
+	}
+	return n
+}
+
+func (l *Lab) addTopic(action Action) (errand, error) {
+	plan := Topic{l.config.Prefix + action.Topic, max(action.Count, 1)}
+	check := func() error {
+		switch _, missing := l.topic(action.Topic); {
+		case CheckName(action.Topic) != nil || CheckName(plan.Name) != nil:
+			return refuse("%q will not do for a topic: %v", action.Topic, CheckName(""))
+		case missing == nil:
+			return refuse("There is a topic %s already", action.Topic)
+		case len(l.topics) >= MaxTopics:
+			return refuse("The playground holds at most %d topics", MaxTopics)
+		case l.partitions()+plan.Partitions > MaxPartitions:
+			return errTooManyPartitions
+		}
+		return nil
+	}
+	if err := check(); err != nil {
+		return nil, err
+	}
+	return func() error {
+		if err := l.admin.addTopic(plan); err != nil {
+			return refuse("No topic was added: %v", err)
+		}
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		if err := check(); err != nil || l.closed { // others may have been added meanwhile
+			return err
+		}
+		l.topics = append(l.topics, &topic{plan, true, plan.Partitions})
+		l.followTopics()
+		for _, t := range l.teams {
+			l.publishSetup(t)
+		}
+		return nil
+	}, nil
+}
+
+// followTopics has the producer write to all the topics, and their logs polled.
+func (l *Lab) followTopics() {
+	l.producer.topics.Store(new(l.allTopics()))
+	l.stopObserving()
+	l.stopObserving = l.config.Observe("", l.allTopics())
+}
+
+func (l *Lab) addPartitions(action Action) (errand, error) {
+	t, err := l.ownTopic(action.Topic, "a partition can never be removed")
+	if err != nil {
+		return nil, err
+	}
+	count := max(action.Count, 1)
+	if l.partitions()+count > MaxPartitions {
+		return nil, errTooManyPartitions
+	}
+	growing := t.wanted > t.Partitions
+	if t.wanted += count; growing {
+		return nil, nil // the errand under way will see it
+	}
+	return func() error {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		for t.Partitions < t.wanted {
+			size := t.wanted
+			l.mu.Unlock()
+			err := l.admin.growTopic(t.Name, size)
+			l.mu.Lock()
+			if err != nil {
+				t.wanted = t.Partitions
+				return refuse("No partition was added: %v", err)
+			}
+			t.Partitions = size
+		}
+		return nil
+	}, nil
+}
+
+// has checks that the topic has all of these partitions.
+func (t *topic) has(partitions []int32) error {
+	for _, p := range partitions {
+		if p < 0 || int(p) >= t.Partitions {
+			return refuse("Topic %s has no partition %d: its last is %d", t.Name, p, t.Partitions-1)
+		}
+	}
+	return nil
+}
+
+func (l *Lab) deleteRecords(action Action) (errand, error) {
+	t, err := l.ownTopic(action.Topic, "deleted records never come back")
+	if err == nil {
+		err = t.has(action.Partitions)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return func() error {
+		starts, err := l.admin.deleteRecords(t.Name, action.Partitions, cmp.Or(action.From, Origin{Place: End}))
+		if err != nil {
+			return refuse("No record was deleted: %v", err)
+		}
+		l.reporter.feed(group.Input{Deleted: &group.Deleted{Starts: starts}})
+		return nil
+	}, nil
+}

@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/charmbracelet/x/term"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"partiscope/kafka/connect"
+	"partiscope/kafka/embedded"
+	"partiscope/kafka/group"
+	"partiscope/kafka/lab"
+	"partiscope/model/playground"
+)
+
+// hostOptions say where a playground runs, for every command that has one.
+type hostOptions struct {
+	connection connect.Options
+	live       liveOptions
+	listen     string
+	yes        bool
+}
+
+func (o *hostOptions) addFlags(flags *pflag.FlagSet) {
+	flags.StringVar(&o.listen, "listen", "127.0.0.1:0", "loopback `HOST:PORT` of the embedded broker; port 0 is any free one")
+	o.live.addFlags(flags)
+	o.connection.AddFlags(flags)
+}
+
+func addModeFlags(flags *pflag.FlagSet, mode *group.Mode, assignor *string) {
+	flags.Var(choice[group.Mode]{mode, lab.Modes}, "mode", "eager, cooperative, consumer (KIP-848) or static (KIP-848 with instance ids)")
+	flags.StringVar(assignor, "assignor", "", "range, roundrobin or sticky when eager; uniform or range under KIP-848")
+}
+
+func (o *hostOptions) check(cmd *cobra.Command) error {
+	if _, err := embedded.ParseListen(o.listen); err != nil {
+		return usage("--listen %q: %w", o.listen, err)
+	}
+	if o.connection.Given() && cmd.Flags().Changed("listen") {
+		return usage("--listen is for the embedded broker, and cannot go with another broker's settings")
+	}
+	return nil
+}
+
+// prefix returns a new start for the names of topics and groups. Usual names
+// could belong to someone else on a shared broker.
+func (o *hostOptions) prefix() string {
+	if !o.connection.Given() {
+		return ""
+	}
+	return "partiscope-" + strings.ToLower(rand.Text()[:6]) + "-"
+}
+
+func (o *hostOptions) start(ctx context.Context, config lab.Config, sink group.Sink) (*playground.Playground, error) {
+	if o.connection.Given() {
+		var err error
+		if config.Settings, err = connect.Load(o.connection, os.Getenv); err != nil {
+			return nil, usageError{err}
+		}
+	}
+	config.Confirm = func(question string) error { return o.confirm(ctx, question) }
+	p, err := playground.Start(ctx, config, o.listen, sink)
+	if _, refused := errors.AsType[lab.Refusal](err); refused {
+		err = usageError{err} // an opening action, which a flag asked for
+	}
+	return p, err
+}
+
+// confirm asks before the playground touches something that it did not make.
+func (o *hostOptions) confirm(ctx context.Context, question string) error {
+	if o.yes {
+		return nil
+	}
+	if !term.IsTerminal(os.Stdin.Fd()) || !term.IsTerminal(os.Stdout.Fd()) {
+		return usage("this would %s: pass --yes to allow it", question)
+	}
+	fmt.Printf("This will %s.\nGo on? [y/N] ", question)
+	answers := make(chan string, 1)
+	go func() {
+		answer, _ := bufio.NewReader(os.Stdin).ReadString('\n') // no answer is a no
+		answers <- strings.ToLower(strings.TrimSpace(answer))
+	}()
+	select {
+	case answer := <-answers:
+		if answer == "y" || answer == "yes" {
+			return nil
+		}
+	case <-ctx.Done():
+	}
+	return errors.New("not confirmed, so nothing was changed")
+}

@@ -1,0 +1,146 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"partiscope/kafka/group"
+	"partiscope/model"
+	"partiscope/model/lesson"
+	"partiscope/model/session"
+)
+
+type lessonOptions struct {
+	*hostOptions
+	choice lesson.Choice
+}
+
+func newLesson() *cobra.Command {
+	o := &lessonOptions{hostOptions: &hostOptions{}}
+	cmd := &cobra.Command{
+		Use:   "lesson [NAME or FILE]",
+		Short: "Take a guided lesson, or run a scenario of your own",
+		Long:  "Take a guided lesson, or run a scenario of your own. On the screen you step\nthrough it with a key; without one it runs by itself. With no name it lists the\nlessons.",
+		Example: `  partiscope lesson                         choose from the list
+  partiscope lesson sharing --theme light   on a projector
+  partiscope lesson dying --mode consumer
+  partiscope lesson mine.yaml --plain       exits with 3 if an expect fails`,
+		Args:              oneName,
+		ValidArgsFunction: completeLesson,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := o.check(cmd); err != nil {
+				return err
+			}
+			if len(args) == 0 {
+				return o.choose(cmd.Context())
+			}
+			return o.runNamed(cmd.Context(), args[0])
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	addModeFlags(flags, &o.choice.Mode, &o.choice.Assignor)
+	flags.BoolVar(&o.choice.Static, "static", false, "give members instance ids in any mode")
+	o.addFlags(flags)
+	return cmd
+}
+
+func oneName(cmd *cobra.Command, args []string) error {
+	if len(args) > 1 {
+		return usage("%s takes one name or file, but got %d", cmd.Name(), len(args))
+	}
+	return nil
+}
+
+func completeLesson(_ *cobra.Command, args []string, typed string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
+	lessons, _ := lesson.Builtin()
+	for _, l := range lessons {
+		if len(args) == 0 && strings.HasPrefix(l.Name, typed) {
+			names = append(names, cobra.CompletionWithDesc(l.Name, l.Title))
+		}
+	}
+	return names, cobra.ShellCompDirectiveDefault
+}
+
+// choose lists the lessons. On the screen it runs the chosen one, and comes back
+// to the list at its end.
+func (o *lessonOptions) choose(ctx context.Context) error {
+	lessons, err := lesson.Builtin()
+	if err != nil {
+		return err
+	}
+	if !o.live.onScreen() {
+		return o.list(lessons)
+	}
+	if !supervised() {
+		return supervise(ctx)
+	}
+	for course := (&model.Course{Lessons: lessons}); ; course.Cursor = min(course.Cursor+1, len(lessons)-1) {
+		idle := func(context.Context, *session.Session) (source, error) {
+			return source{controls: model.Controls{Course: course}, close: func() error { return nil }}, nil
+		}
+		list := liveOptions{lookOptions: o.live.lookOptions, length: o.live.length}
+		if course.Continues = false; ctx.Err() == nil {
+			err = list.run(ctx, idle)
+		}
+		if err != nil || !course.Continues {
+			return err
+		}
+		course.Continues = false
+		back := course
+		if o.live.record != "" {
+			back = nil // a recording holds one run
+		}
+		if err := o.run(ctx, lessons[course.Cursor], back); err != nil || !course.Continues {
+			return err
+		}
+	}
+}
+
+func (o *lessonOptions) list(lessons []*lesson.Scenario) error {
+	for _, l := range lessons {
+		if !o.live.json {
+			fmt.Printf("%-13s %s\n", l.Name, l.Title)
+			continue
+		}
+		err := printJSON(os.Stdout, struct {
+			Name  string       `json:"name"`
+			Title string       `json:"title"`
+			About string       `json:"about"`
+			Modes []group.Mode `json:"modes"`
+		}{l.Name, l.Title, l.About, l.Modes})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (o *lessonOptions) runNamed(ctx context.Context, name string) error {
+	scenario, err := lesson.Find(name)
+	if err != nil {
+		return usageError{err}
+	}
+	return o.run(ctx, scenario, nil)
+}
+
+func (o *lessonOptions) run(ctx context.Context, scenario *lesson.Scenario, course *model.Course) error {
+	choice := o.choice
+	choice.Prefix, choice.Assignor = o.prefix(), strings.ToLower(strings.TrimSpace(choice.Assignor))
+	config, err := scenario.Config(choice)
+	if err != nil {
+		return usageError{err}
+	}
+	return o.live.run(ctx, func(ctx context.Context, s *session.Session) (source, error) {
+		p, err := o.start(ctx, config, s)
+		if err != nil {
+			return source{}, err
+		}
+		runner := lesson.NewRunner(scenario, p.Lab, s, choice.Prefix, o.live.onScreen())
+		return source{model.Controls{Do: p.Do, Prefix: config.Prefix, Runner: runner, Course: course}, runner.Run, p.Close}, nil
+	})
+}

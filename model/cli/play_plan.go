@@ -1,0 +1,171 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"partiscope/kafka/lab"
+	"partiscope/model/lesson"
+	"partiscope/model/words"
+)
+
+// plan turns the flags into a playground.
+func (o *playOptions) plan(cmd *cobra.Command) (config lab.Config, err error) {
+	config = o.config
+	config.Prefix = o.prefix()
+	own := strings.TrimSuffix(config.Prefix, "-")
+	if own != "" && !cmd.Flags().Changed("topic") {
+		o.topics = own
+	}
+	if own != "" && !cmd.Flags().Changed("group") {
+		o.groups = own
+	}
+	o.first.Assignor = strings.ToLower(strings.TrimSpace(o.first.Assignor))
+	if err := lesson.CheckAssignor(o.first.Mode, o.first.Assignor); err != nil {
+		return config, fmt.Errorf("--%w", err)
+	}
+	if config.Topics, err = o.planTopics(); err != nil {
+		return config, err
+	}
+	if config.Compare {
+		config.Groups = lab.Compared(o.first, config.Prefix)
+	} else if config.Groups, err = o.planGroups(); err != nil {
+		return config, err
+	}
+	if o.consumers*len(config.Groups) > lab.MaxMembers {
+		return config, fmt.Errorf("--consumers %d in each of %d groups is more than the %d members that a playground holds", o.consumers, len(config.Groups), lab.MaxMembers)
+	}
+	config.Opening, err = o.opening(config)
+	return config, err
+}
+
+// names splits a flag's list, and checks that it has each name once.
+func names(flag, list string, most int) ([]string, error) {
+	items, seen := strings.Split(list, ","), map[string]bool{}
+	if len(items) > most {
+		return nil, fmt.Errorf("--%s: a playground holds at most %d", flag, most)
+	}
+	for i, item := range items {
+		items[i] = strings.TrimSpace(item)
+		name := items[i]
+		if flag == "topic" {
+			name, _, _ = strings.Cut(name, ":")
+		}
+		if err := lab.CheckName(name); err != nil {
+			return nil, fmt.Errorf("--%s %q: %w", flag, name, err)
+		} else if seen[name] {
+			return nil, fmt.Errorf("--%s names %s twice", flag, name)
+		}
+		seen[name] = true
+	}
+	return items, nil
+}
+
+func (o *playOptions) planTopics() (topics []lab.Topic, err error) {
+	items, err := names("topic", o.topics, lab.MaxTopics)
+	total := 0
+	for _, item := range items {
+		name, size, sized := strings.Cut(item, ":")
+		topic := lab.Topic{Name: name, Partitions: o.partitions}
+		if sized {
+			if topic.Partitions, err = words.Number(size, 1, lab.MaxPartitions); err != nil {
+				return nil, fmt.Errorf("--topic %q: %w after the colon", item, err)
+			}
+		}
+		if total += topic.Partitions; total > lab.MaxPartitions {
+			return nil, fmt.Errorf("--topic: a playground holds at most %d partitions in all", lab.MaxPartitions)
+		}
+		topics = append(topics, topic)
+	}
+	return topics, err
+}
+
+func (o *playOptions) planGroups() (groups []lab.Group, err error) {
+	items, err := names("group", o.groups, lab.MaxGroups)
+	for _, name := range items {
+		g := o.first
+		g.Name = name
+		groups = append(groups, g)
+	}
+	return groups, err
+}
+
+// opening lists what the flags ask to be done before the producer starts.
+func (o *playOptions) opening(config lab.Config) (actions []lab.Action, err error) {
+	var topics []string
+	for _, topic := range config.Topics {
+		if topics = append(topics, topic.Name); o.backlog > 0 {
+			actions = append(actions, lab.Action{Kind: lab.SendNumbers, Topic: topic.Name, Count: o.backlog})
+		}
+		if o.deleteBefore != (lab.Origin{}) {
+			actions = append(actions, lab.Action{Kind: lab.Delete, Topic: topic.Name, From: o.deleteBefore})
+		}
+	}
+	members, err := o.planMembers(config, topics)
+	if err != nil {
+		return nil, err
+	}
+	readers, err := o.planReaders(topics)
+	return slices.Concat(actions, members, readers), err
+}
+
+func (o *playOptions) planMembers(config lab.Config, topics []string) (actions []lab.Action, err error) {
+	groups := config.Groups
+	if config.Compare {
+		groups = groups[:1] // an action is for all three
+	}
+	var members []string
+	for i := range len(groups) * o.consumers {
+		members = append(members, lab.MemberName(i))
+		actions = append(actions, lab.Action{Kind: lab.Add, Group: groups[i/o.consumers].Name, Member: members[i]})
+	}
+	for _, text := range o.subscriptions {
+		name, list, _ := strings.Cut(text, "=")
+		at := slices.Index(members, strings.ToUpper(strings.TrimSpace(name)))
+		switch wanted := lab.SplitList(list); {
+		case len(wanted) == 0:
+			return nil, fmt.Errorf("--subscribe %q: want MEMBER=TOPICS, such as B=%s", text, topics[0])
+		case at < 0:
+			return nil, fmt.Errorf("--subscribe %q: there is no such member among the %d that --consumers starts, named A, B and so on", text, len(members))
+		default:
+			actions[at].Topics = wanted
+		}
+		if err := checkTopics("--subscribe", actions[at].Topics, topics); err != nil {
+			return nil, err
+		}
+	}
+	return actions, nil
+}
+
+func (o *playOptions) planReaders(topics []string) (actions []lab.Action, err error) {
+	if len(o.readers) > lab.MaxReaders {
+		return nil, fmt.Errorf("--reader: a playground holds at most %d", lab.MaxReaders)
+	}
+	for _, text := range o.readers {
+		action := lab.Action{Kind: lab.Read}
+		where, from, hasFrom := strings.Cut(text, "@")
+		if action.Topic, action.Partitions, err = lab.ParsePartitions(where); err == nil && hasFrom {
+			action.From, err = lab.ParseOrigin(from)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("--reader %q: %w", text, err)
+		}
+		if err := checkTopics("--reader", lab.SplitList(action.Topic), topics); err != nil {
+			return nil, err
+		}
+		actions = append(actions, action)
+	}
+	return actions, nil
+}
+
+func checkTopics(flag string, wanted, topics []string) error {
+	for _, topic := range wanted {
+		if !slices.Contains(topics, topic) {
+			return fmt.Errorf("%s: unknown topic %q: %s", flag, topic, words.Suggest(topic, topics))
+		}
+	}
+	return nil
+}

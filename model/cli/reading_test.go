@@ -1,0 +1,71 @@
+package cli_test
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestKeysForMoreWaysToRead(t *testing.T) {
+	t.Parallel()
+	s := inTerminal(t, "--partitions=2", "--rate=0", "--backlog=8")
+	s.settle(2)
+
+	s.press("D", "2", keyEnter)
+	s.match(`numbers-0 +2 ░+ ░+ +2 +3 +4\n +nums +─+▲ at 4`)
+	s.press("R", "soon", keyEnter)
+	s.see("From: want beginning, end or an offset")
+	s.press(keyEscape, "R", "3", keyTab, "1", keyEnter)
+	s.match(`numbers-1 .*\n +nums .*\n +R1 +─+▲ at 4`)
+	s.press("E")
+	s.await("R1 to go", func(f frame) bool { return f.has("numbers-1") && !f.has("R1") })
+
+	s.press("G")
+	s.match(`(?s)nums-b 2/2.*numbers-0 .*\n +nums .*\n +nums-b +─+▲ at 4`)
+	s.open("members")
+	s.match(`B +consuming +\[0, 1\] +0 +4 `) // all that is left of the log
+
+	s.press("g", "T", "letters", keyTab, "1", keyEnter)
+	s.see("nums 1/2", "Topic letters was added")
+	s.press("A", "letters", keyEnter)
+	s.match(`A +consuming +2: numbers \[0.*\n C +consuming +letters \[0\]`)
+	s.press("A", "leters", keyEnter)
+	s.see("There is no topic leters")
+	s.press("A", keyTab, "end", keyTab, "late", keyEnter)
+	s.match(`(?s)late 3/3.*D +consuming`)
+}
+
+func TestFlagsForMoreWaysToRead(t *testing.T) {
+	t.Parallel()
+	p := inPipe(t, "--topic=orders:2, refunds:1", "--group=billing,audit", "--consumers=2", "--subscribe=a=refunds", "--subscribe=B=orders",
+		"--backlog=10", "--delete-before=2", "--from=4", "--reader=orders:1@end", "--reader=refunds")
+	p.match(`old records deleted: orders \[0, 1\] now from offset 2$`)
+	p.match(`R1 reads orders \[1\] in no group, from offset 5$`)
+	p.match(`R2 reads refunds \[0\] in no group, from offset 2$`)
+	for _, want := range []string{`billing: A assigned (refunds )?\[0\]`, `billing: B assigned (orders )?\[0, 1\]`, `audit: C assigned`, `audit: D assigned`} {
+		if (frame{lines: p.lines}).find(want) == nil {
+			p.match(want)
+		}
+	}
+	allPlain(t, p.terminate())
+}
+
+func TestBadFlagsForReadingAreRefused(t *testing.T) {
+	t.Parallel()
+	for args, want := range map[string]string{
+		"--topic=a,a":                              "twice",
+		"--topic=a:0":                              "from 1 to 10000",
+		"--topic=a:6000,b:6000":                    "at most 10000 partitions",
+		"--group=a,b --consumers=300":              "500 members",
+		"--subscribe=B=numbers":                    "no such member",
+		"--subscribe=A=number":                     "did you mean numbers?",
+		"--from=soon":                              "beginning, end or an offset",
+		"--reader=0@-1":                            "beginning, end or an offset",
+		"--reader=0-99999999999":                   "want all, or partitions",
+		"--group=" + strings.Repeat("g,", 9) + "h": "at most 8",
+	} {
+		runPiped(t, strings.Fields(args)...).refused(t, 2, want)
+	}
+	if r := runPiped(t, "--reader=7"); r.code != 2 || !strings.Contains(r.stderr, "no partition 7") {
+		t.Errorf("got %+v", r)
+	}
+}

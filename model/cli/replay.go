@@ -1,0 +1,102 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"partiscope/kafka/group"
+	"partiscope/model"
+	"partiscope/model/record"
+	"partiscope/model/session"
+)
+
+var errCutOff = errors.New("the recording was cut off, and is read up to its last whole line")
+
+type replayOptions struct {
+	lookOptions
+	speed float64
+}
+
+func newReplay() *cobra.Command {
+	o := &replayOptions{}
+	cmd := &cobra.Command{
+		Use:   "replay FILE",
+		Short: "Play a recording, with no broker",
+		Long:  "Play a recording, with no broker: pause it, step through it, and change its\nspeed. Without a screen it prints at once what the live run printed.",
+		Example: `  partiscope replay night.jsonl             press ] for the next rebalance
+  partiscope replay night.jsonl --speed 16
+  partiscope replay night.jsonl --json | grep rebalance`,
+		Args: oneRecording,
+		RunE: func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args[0]) },
+	}
+	cmd.Flags().SortFlags = false
+	cmd.Flags().Float64Var(&o.speed, "speed", 1, "how many times as fast as life, from 0.1 to 256")
+	o.addFlags(cmd.Flags())
+	return cmd
+}
+
+func oneRecording(cmd *cobra.Command, args []string) error {
+	if len(args) != 1 {
+		return usage("%s takes one recording, as made with --record or the key w", cmd.Name())
+	}
+	return nil
+}
+
+func (o *replayOptions) run(ctx context.Context, path string) error {
+	if err := o.check(); err != nil {
+		return err
+	}
+	if inRange := 0.1 <= o.speed && o.speed <= 256; !inRange {
+		return usage("--speed %g: want a number from 0.1 to 256", o.speed)
+	}
+	if o.onScreen() && !supervised() {
+		return supervise(ctx)
+	}
+	r, err := record.Open(path)
+	if err != nil {
+		return usageError{err}
+	}
+	defer r.Close()
+	defer context.AfterFunc(ctx, func() { _ = r.Close() })() // a signal ends a long read
+	if !o.onScreen() {
+		return failure(o.print(r))
+	}
+	cursor, err := session.Load(r)
+	if err != nil {
+		return err
+	}
+	notice := ""
+	if r.CutOff {
+		notice = "The recording was cut off, and is read up to its last whole line."
+	}
+	running, end := context.WithCancelCause(ctx)
+	defer end(nil)
+	go endWithSupervisor(running, end)
+	end(show(running, model.NewReplay(cursor, r.Began, o.speed, notice, o.look())))
+	return failure(context.Cause(running))
+}
+
+func (o *replayOptions) print(r *record.Reader) (err error) {
+	out := bufio.NewWriter(os.Stdout)
+	defer func() { err = cmp.Or(err, out.Flush()) }()
+	var state group.State
+	for in, err := range r.Inputs() {
+		if err != nil {
+			return err
+		}
+		if err := printEvents(out, state.Apply(in), o.json); err != nil {
+			return fmt.Errorf("cannot write the output: %w", err)
+		}
+	}
+	if r.CutOff {
+		complain(errCutOff)
+		return nil // the run never came to its end, nor printed what it held back
+	}
+	return printEvents(out, state.Finish(), o.json)
+}

@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"partiscope/model/record"
+	"partiscope/views/postmortem"
+)
+
+type reportOptions struct {
+	format, output  string
+	html, overwrite bool
+}
+
+func newReport() *cobra.Command {
+	o := &reportOptions{}
+	cmd := &cobra.Command{
+		Use:   "report FILE",
+		Short: "Write a recording up, as Markdown or as one HTML page",
+		Example: `  partiscope report night.jsonl                 Markdown, for a post-mortem
+  partiscope report night.jsonl -o night.html   with the timeline and lag drawn`,
+		Args: oneRecording,
+		RunE: func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args[0]) },
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.Var(choice[string]{&o.format, []string{"markdown", "md", "html"}}, "format", "markdown or html; by default, html if the output's name ends in .html")
+	flags.BoolVar(&o.html, "html", false, "the same as --format html")
+	flags.StringVarP(&o.output, "output", "o", "", "write to `FILE`, not to standard output")
+	flags.BoolVar(&o.overwrite, "overwrite", false, "let --output replace a file")
+	return cmd
+}
+
+func (o *reportOptions) run(ctx context.Context, path string) error {
+	if o.html && o.format != "" && o.format != "html" {
+		return usage("--html and --format %s cannot go together", o.format)
+	}
+	if sameFile(path, o.output) {
+		return usage("%s is the recording itself: choose another name for the report", o.output)
+	}
+	r, err := record.Open(path)
+	if err != nil {
+		return usageError{err}
+	}
+	defer r.Close()
+	defer context.AfterFunc(ctx, func() { _ = r.Close() })() // a signal ends a long read
+	report := postmortem.New(r.Began)
+	for in, err := range r.Inputs() {
+		if err != nil {
+			return err
+		}
+		report.Add(in)
+	}
+	report.CutOff = r.CutOff
+	render := report.Markdown
+	if o.html || o.format == "html" || o.format == "" && strings.HasPrefix(strings.ToLower(filepath.Ext(o.output)), ".htm") {
+		render = report.HTML
+	}
+	var text bytes.Buffer
+	if err := render(&text); err != nil {
+		return err
+	}
+	return o.write(text.Bytes())
+}
+
+func sameFile(a, b string) bool {
+	first, err1 := os.Stat(a)
+	second, err2 := os.Stat(b)
+	return err1 == nil && err2 == nil && os.SameFile(first, second)
+}
+
+func (o *reportOptions) write(text []byte) error {
+	if o.output == "" {
+		_, err := os.Stdout.Write(text)
+		return failure(err)
+	}
+	mode := os.O_WRONLY | os.O_CREATE | os.O_EXCL
+	if o.overwrite {
+		mode = os.O_WRONLY | os.O_CREATE | os.O_TRUNC
+	}
+	file, err := os.OpenFile(o.output, mode, 0o644)
+	if errors.Is(err, fs.ErrExist) {
+		return usage("%s exists: choose another name, or pass --overwrite", o.output)
+	} else if err != nil {
+		return err
+	}
+	_, err = file.Write(text)
+	return cmp.Or(err, file.Close())
+}

@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/term"
+	"github.com/spf13/pflag"
+
+	"partiscope/model"
+	"partiscope/views"
+)
+
+// lookOptions choose between the screen and lines, and how the screen looks.
+type lookOptions struct {
+	plain, json    bool
+	theme          string
+	ascii, noFlash bool
+}
+
+func (o *lookOptions) addFlags(flags *pflag.FlagSet) {
+	o.theme = "auto"
+	flags.BoolVar(&o.plain, "plain", false, "print events as lines of text; the default when output is piped")
+	flags.BoolVar(&o.json, "json", false, "print events as lines of JSON")
+	flags.Var(choice[string]{&o.theme, []string{"auto", "dark", "light", "mono"}}, "theme", "auto, dark, light or mono")
+	flags.BoolVar(&o.ascii, "ascii", false, "draw with ASCII characters only")
+	flags.BoolVar(&o.noFlash, "no-flash", false, "do not highlight revocations")
+}
+
+func (o *lookOptions) check() error {
+	if o.plain && o.json {
+		return usage("--plain and --json cannot go together")
+	}
+	return nil
+}
+
+func (o *lookOptions) onScreen() bool {
+	return !o.plain && !o.json && term.IsTerminal(os.Stdout.Fd()) && os.Getenv("TERM") != "dumb"
+}
+
+func (o *lookOptions) look() model.Options {
+	theme, options := o.theme, model.Options{ASCII: o.ascii, NoFlash: o.noFlash}
+	if theme == "auto" && os.Getenv("NO_COLOR") != "" {
+		theme = "mono"
+	}
+	if at := slices.IndexFunc(views.Themes, func(t *views.Theme) bool { return t.Name == theme }); at >= 0 {
+		options.Theme = views.Themes[at]
+	}
+	return options
+}
+
+// show runs the screen until the user or ctx ends it.
+func show(ctx context.Context, m *model.Model) error {
+	// A theme asked for by name overrides NO_COLOR, and mono needs no help.
+	environment := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "NO_COLOR=") })
+	// Signals are Main's business, and panics the supervisor's.
+	program := tea.NewProgram(m, tea.WithEnvironment(environment), tea.WithoutSignalHandler(), tea.WithoutCatchPanics())
+	defer context.AfterFunc(ctx, program.Quit)()
+	_, err := program.Run()
+	for _, path := range m.Saved {
+		fmt.Fprintln(os.Stderr, "Saved", path+"; partiscope replay or report opens it.")
+	}
+	switch {
+	case err != nil:
+		return fmt.Errorf("cannot use the terminal: %w", err)
+	case m.Interrupted:
+		return signalled(syscall.SIGINT)
+	}
+	return nil
+}

@@ -1,0 +1,116 @@
+package lesson
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"partiscope/kafka/group"
+)
+
+const (
+	// An expectation's default time. On a stock Kafka, a KIP-848 member's session
+	// alone lasts 45 s.
+	embeddedTimeout = 20 * time.Second
+	brokerTimeout   = 90 * time.Second
+	lookInterval    = 10 * time.Millisecond
+)
+
+// Unmet is the error of an expectation that did not come to hold.
+type Unmet struct {
+	Wanted, Seen string
+	After        time.Duration
+}
+
+func (u *Unmet) Error() string {
+	return fmt.Sprintf("expected %s within %s, but saw %s", u.Wanted, u.After, u.Seen)
+}
+
+func (r *Runner) expect(ctx context.Context, e *Expectation) error {
+	r.cue.Wanted, r.cue.Seen = e.Wanted(), ""
+	r.tell(ctx, group.CueAct)
+	timeout, since := brokerTimeout, r.session.Now()
+	r.session.Read(func(s *group.State) {
+		if s.Setup.Embedded {
+			timeout = embeddedTimeout
+		}
+	})
+	timeout = cmp.Or(e.Timeout, r.scenario.Timeout, timeout)
+	holds := r.await(ctx, e, since, timeout)
+	unmet := &Unmet{r.cue.Wanted, r.cue.Seen, timeout}
+	if r.cue.Waits = false; holds {
+		r.tell(ctx, group.CueMet)
+	} else if ctx.Err() == nil {
+		r.tell(ctx, group.CueUnmet)
+	}
+	if r.cue.Wanted, r.cue.Seen = "", ""; holds || r.takenOver.Load() {
+		return nil
+	}
+	return unmet
+}
+
+// await reports whether the expectation came to hold. Once the user has taken
+// over it has no time limit, and their key ends it.
+func (r *Runner) await(ctx context.Context, e *Expectation, since, timeout time.Duration) (holds bool) {
+	for {
+		told := r.cue.Seen
+		r.session.Read(func(s *group.State) { r.cue.Seen, holds = r.check(s, e, since) })
+		switch takenOver := r.takenOver.Load(); {
+		case holds || !takenOver && r.session.Now()-since > timeout:
+			return holds
+		case takenOver && (!r.cue.Waits || told != r.cue.Seen):
+			r.cue.Waits, r.cue.Kind = true, group.CueAct
+			r.cue.Serial++
+			r.session.Feed(group.Input{Cue: new(r.cue)})
+		}
+		select {
+		case <-time.After(lookInterval):
+		case <-r.keys:
+			if r.cue.Waits {
+				return false
+			}
+		case <-ctx.Done():
+			return false
+		}
+	}
+}
+
+// check tests the expectation on its group. In a comparison it must hold in each
+// mode that the scenario is meant for, and the others must have settled as far.
+func (r *Runner) check(s *group.State, e *Expectation, since time.Duration) (seen string, holds bool) {
+	groups := r.groups(s, e.Group)
+	meant := func(g *group.Group) bool {
+		return len(groups) == 1 || slices.ContainsFunc(r.scenario.Modes, func(m group.Mode) bool {
+			return m == g.Setup.Mode || m == group.ModeStatic && g.Setup.Mode == group.ModeConsumer
+		})
+	}
+	quiet := !slices.ContainsFunc(groups, func(g *group.Group) bool { return meant(g) && g.Counts() == nil })
+	for _, g := range groups {
+		l := &look{state: s, group: g, member: e.Member, reader: e.Reader, cost: r.costSoFar(s, g), since: since}
+		if e.Topic != "" {
+			l.topic = r.prefix + e.Topic
+		}
+		if meant(g) {
+			seen, holds = e.check(l)
+		} else if holds = !quiet || g.Counts() != nil; !holds {
+			seen = l.unknown()
+		}
+		if !holds && len(groups) > 1 {
+			seen += " in group " + g.Name
+		}
+		if !holds {
+			break
+		}
+	}
+	return seen, holds
+}
+
+func (r *Runner) costSoFar(s *group.State, g *group.Group) group.Score {
+	now, before := g.Score(s.Now), r.scores[g.FirstName]
+	return group.Score{
+		Rebalances: now.Rebalances - before.Rebalances, Revoked: now.Revoked - before.Revoked, Lost: now.Lost - before.Lost,
+		Moved: now.Moved - before.Moved, Paused: now.Paused - before.Paused, Settling: now.Settling - before.Settling,
+	}
+}

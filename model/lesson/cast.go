@@ -1,0 +1,188 @@
+package lesson
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"partiscope/kafka/lab"
+	"partiscope/model/words"
+)
+
+// cast follows what the steps so far have brought in, so that a step about
+// something that will not be there is refused before anything starts.
+type cast struct {
+	topics []lab.Topic
+	groups []string
+	// members are in order of arrival, and byName has them in lower case.
+	members []*role
+	byName  map[string]*role
+	named   int
+	// vague is set once a step has stopped a member that only the run can name.
+	vague bool
+
+	readers      []string
+	readersNamed int
+}
+
+type role struct {
+	name, group string
+	running     bool
+}
+
+func newCast() *cast { return &cast{byName: map[string]*role{}} }
+
+// The words that pick a member while the scenario runs.
+const (
+	pickNewest  = "newest"
+	pickIdle    = "idle"
+	pickBusiest = "busiest"
+)
+
+var (
+	picks      = []string{pickNewest, pickIdle, pickBusiest}
+	memberName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]{0,15}$`)
+)
+
+func (c *cast) addTopics(v value) (added []lab.Topic) {
+	if !v.isMap() || len(v.entries()) == 0 {
+		v.check(errors.New("want names with partition counts, such as orders: 3"))
+		return nil
+	}
+	for _, e := range v.entries() {
+		topic := lab.Topic{Name: e.key.name()}
+		if slices.Contains(c.topicNames(), topic.Name) {
+			e.key.fail("there is a topic %s already", topic.Name)
+		}
+		if len(c.topics) == lab.MaxTopics {
+			e.key.fail("a playground holds at most %d topics", lab.MaxTopics)
+			break
+		}
+		c.topics = append(c.topics, topic)
+		topic.Partitions = e.value.number(1, lab.MaxPartitions)
+		c.grow(e.value, topic.Name, topic.Partitions)
+		added = append(added, topic)
+	}
+	return added
+}
+
+func (c *cast) grow(v value, name string, by int) {
+	c.topics[c.topicIndex(name)].Partitions += by
+	total := 0
+	for _, topic := range c.topics {
+		total += topic.Partitions
+	}
+	if total > lab.MaxPartitions {
+		v.fail("a playground holds at most %d partitions", lab.MaxPartitions)
+	}
+}
+
+// topicIndex finds a topic. No name is the first.
+func (c *cast) topicIndex(name string) int { return max(0, slices.Index(c.topicNames(), name)) }
+
+func (c *cast) topicNames() (names []string) {
+	for _, topic := range c.topics {
+		names = append(names, topic.Name)
+	}
+	return names
+}
+
+func (c *cast) topic(v value) string { return choose(v, "topic", c.topicNames()) }
+func (c *cast) group(v value) string { return choose(v, "group", c.groups) }
+
+func (c *cast) subscription(v value) (topics []string) {
+	for _, item := range v.list() {
+		topics = append(topics, c.topic(item))
+	}
+	return topics
+}
+
+// partitions reads all, a number, a list or a range, of a topic that is known.
+func (c *cast) partitions(v value, topic string) (partitions []int32) {
+	of := c.topics[c.topicIndex(topic)]
+	for _, item := range v.list() {
+		named, numbers, err := lab.ParsePartitions(item.word())
+		if err != nil || named != "" {
+			item.check(errors.New("want all, or partitions such as [0, 2] or 1-3"))
+		} else if len(numbers) > 0 && int(slices.Max(numbers)) >= of.Partitions {
+			item.fail("topic %s has no partition %d: its last is %d", of.Name, slices.Max(numbers), of.Partitions-1)
+		}
+		if partitions = append(partitions, numbers...); len(partitions) > lab.MaxPartitions {
+			item.fail("partitions are listed more than once")
+			break
+		}
+	}
+	slices.Sort(partitions)
+	return slices.Compact(partitions)
+}
+
+// newName checks the name of a member or a reader. Short ones go in capitals,
+// like those that the playground gives.
+func newName(v value) string {
+	name := v.word()
+	if !memberName.MatchString(name) || slices.Contains(picks, strings.ToLower(name)) {
+		v.check(errors.New("want a name such as A, of up to 16 letters, digits, dashes and underscores"))
+	}
+	if len(name) <= 2 {
+		return strings.ToUpper(name)
+	}
+	return name
+}
+
+// enter notes a member that starts. With no name it gets the next letter.
+func (c *cast) enter(v value, name, group string) *role {
+	for name == "" {
+		if c.named++; c.byName[strings.ToLower(lab.MemberName(c.named-1))] == nil {
+			name = lab.MemberName(c.named - 1)
+		}
+	}
+	r := c.byName[strings.ToLower(name)]
+	switch {
+	case r == nil:
+		r = &role{name: name, group: group}
+		c.members, c.byName[strings.ToLower(name)] = append(c.members, r), r
+	case group != "" && group != r.group:
+		v.fail("%s is in group %s: give this member another name", r.name, r.group)
+	case r.running && !c.vague:
+		v.fail("%s is running already: stop it first, or use restart", r.name)
+	}
+	if r.running = true; r.group == "" {
+		r.group = c.groups[0]
+	}
+	return r
+}
+
+func (c *cast) running(group string) (roles []*role) {
+	for _, r := range c.members {
+		if r.running && (group == "" || r.group == group) {
+			roles = append(roles, r)
+		}
+	}
+	return roles
+}
+
+// member returns the role that v names, or nil after noting the mistake.
+func (c *cast) member(v value) *role {
+	name := v.word()
+	if r := c.byName[strings.ToLower(name)]; r != nil {
+		return r
+	}
+	var names []string
+	for _, r := range c.members[:min(len(c.members), 12)] {
+		names = append(names, r.name)
+	}
+	if len(names) == 0 {
+		v.fail("unknown member %s: none has been added yet", v.describe())
+	} else {
+		v.fail("unknown member %s: %s", v.describe(), words.Suggest(name, names))
+	}
+	return nil
+}
+
+func (c *cast) reader(v value) string {
+	if len(c.readers) == 0 {
+		v.fail("unknown reader %s: none is reading here", v.describe())
+	}
+	return choose(v, "reader", c.readers)
+}

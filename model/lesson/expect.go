@@ -1,0 +1,149 @@
+package lesson
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"partiscope/kafka/group"
+	"partiscope/kafka/lab"
+)
+
+// Expectation is what must come to hold, all at once, before a scenario goes on.
+type Expectation struct {
+	// Group, Member, Reader and Topic say what it is about.
+	Group, Member, Reader, Topic string
+	// Timeout is zero for the scenario's.
+	Timeout time.Duration
+	claims  []claim
+}
+
+// claim is one part of an expectation.
+type claim struct {
+	name, wanted string
+	check        func(*look) (seen string, holds bool)
+}
+
+// Wanted tells the expectation in words.
+func (e *Expectation) Wanted() string {
+	parts := make([]string, len(e.claims))
+	for i, c := range e.claims {
+		parts[i] = c.name + " " + c.wanted
+	}
+	return e.subject() + strings.Join(parts, ", ")
+}
+
+func (e *Expectation) subject() string {
+	if name := e.Member + e.Reader; name != "" {
+		return name + " with "
+	}
+	return ""
+}
+
+// check says what there is in place of each claim, and whether they all hold.
+func (e *Expectation) check(l *look) (seen string, holds bool) {
+	parts := make([]string, len(e.claims))
+	holds = true
+	for i, c := range e.claims {
+		found, ok := c.check(l)
+		parts[i], holds = c.name+" "+found, holds && ok
+	}
+	return e.subject() + strings.Join(parts, ", "), holds
+}
+
+var (
+	statuses = []string{"consuming", "idle", "joining", "revoking", "waiting", "slow", "frozen", "leaving", "restarting", "away", "killed", "evicted", "gone"}
+	states   = []string{group.StateStable, group.StateEmpty, group.StatePreparing, "CompletingRebalance", "Assigning", "Reconciling"}
+)
+
+func (c *cast) expectation(v value) *Expectation {
+	e := &Expectation{}
+	about := aGroup
+	is := func(name, wanted string, get func(*look) string) {
+		e.claims = append(e.claims, claim{name, wanted, func(l *look) (string, bool) { return get(l), get(l) == wanted }})
+	}
+	// only refuses a claim that is not about the right kind of thing.
+	only := func(name string, subjects subject, read func(value)) field {
+		return field{name, func(v value) {
+			if about&subjects == 0 {
+				v.fail("%s is for %s, and this expectation is about %s", name, subjects, about)
+			}
+			read(v)
+		}}
+	}
+	fields := []field{
+		{"group", func(v value) { e.Group = c.group(v) }},
+		{"member", func(v value) {
+			if r := c.member(v); r != nil {
+				e.Member, e.Group, about = r.name, r.group, aMember
+			}
+		}},
+		only("reader", aGroup, func(v value) { e.Reader, about = c.reader(v), aReader }),
+		{"topic", func(v value) { e.Topic = c.topic(v) }},
+		{"timeout", func(v value) { e.Timeout = v.duration(time.Millisecond, longestWait) }},
+		only("counts", aGroup, func(v value) { is("counts", formatCounts(readCounts(v)), (*look).counts) }),
+		only("state", aGroup, func(v value) { is("state", choose(v, "state", states), (*look).brokerState) }),
+		only("waited_for", aGroup, func(v value) {
+			if r := c.member(v); r != nil {
+				is("waited_for", r.name, (*look).waitedFor)
+			}
+		}),
+		only("status", aMember, func(v value) { is("status", choose(v, "status", statuses), (*look).status) }),
+		only("partitions", aMember, func(v value) { is("partitions", group.FormatList(c.partitions(v, e.Topic)), (*look).partitions) }),
+	}
+	for _, f := range figures {
+		fields = append(fields, only(f.name, f.subjects, func(v value) { e.claims = append(e.claims, f.within(readBounds(v))) }))
+	}
+	v.fields("", fields...)
+	if len(e.claims) == 0 {
+		v.fail("expect needs something to hold, such as {counts: [2, 1]}")
+	}
+	return e
+}
+
+func readCounts(v value) []int {
+	if !v.isList() {
+		v.check(errors.New("want a list of partitions per member, such as [2, 1]"))
+		return nil
+	}
+	var counts []int
+	for _, item := range v.list() {
+		counts = append(counts, item.number(0, lab.MaxPartitions))
+	}
+	slices.SortFunc(counts, func(a, b int) int { return b - a })
+	return counts
+}
+
+func formatCounts(counts []int) string { return strings.ReplaceAll(fmt.Sprint(counts), " ", ", ") }
+
+// bounds are the least and the most that a figure may be.
+type bounds struct{ least, most int }
+
+func readBounds(v value) bounds {
+	const most = math.MaxInt32
+	if !v.isMap() {
+		if text, _ := v.scalar(); strings.ContainsAny(text, "<>") {
+			v.check(errors.New("want a number, {min: N} or {max: N}"))
+		}
+		n := v.number(0, most)
+		return bounds{n, n}
+	}
+	b := bounds{0, math.MaxInt}
+	v.fields("", field{"min", func(v value) { b.least = v.number(0, most) }}, field{"max", func(v value) { b.most = v.number(b.least, most) }})
+	return b
+}
+
+func (b bounds) String() string {
+	switch {
+	case b.least == b.most:
+		return fmt.Sprint(b.least)
+	case b.most == math.MaxInt:
+		return fmt.Sprint("at least ", b.least)
+	case b.least == 0:
+		return fmt.Sprint("at most ", b.most)
+	}
+	return fmt.Sprint(b.least, " to ", b.most)
+}

@@ -1,0 +1,38 @@
+title: More consumers than partitions
+about: A sixth consumer on five partitions has nothing to do, until another one stops.
+topics: {numbers: 5}
+steps:
+  - note: Five consumers join, on five partitions.
+  - add: 5
+  - expect: {counts: [1, 1, 1, 1, 1]}
+  - ask:
+      question: Five members own one partition each. What happens when F joins as the sixth?
+      choices: [Two members share a partition, One member gets nothing, F is turned away]
+      answer: One member gets nothing
+  - add: F
+  - expect: {counts: [1, 1, 1, 1, 1, 0]}
+  - say: >
+      {idle} is idle, for a partition is never shared within a group. The assignor
+      decides who goes without, and that need not be the newest member.
+  - ask:
+      question: A member that owns a partition now stops. Who takes it over?
+      choices: [Nobody, One member ends up with two, The idle member is put to work]
+      answer: The idle member is put to work
+  - stop: busiest
+  - expect: {counts: [1, 1, 1, 1, 1]}
+  - say: Five on five again, so an idle member is a spare. Next, another one stops.
+  - stop: busiest
+  - expect: {counts: [2, 1, 1, 1]}
+  - say: With four members left, one of them has to read two partitions.
+  - add_topic: {three: 3}
+  - add_group: {name: crowd, topics: [three]}
+  - view: {group: crowd}
+  - ask:
+      question: Here is another group, on a topic of three partitions. Of 100 members, how many will work?
+      choices: [3, 33, 100]
+      answer: 3
+  - add: {count: 100, group: crowd}
+  - expect: {group: crowd, members: 100, idle: 97, timeout: 2m}
+  - say: >
+      Three work and 97 wait. The number of partitions is the most that a group can
+      do at once. Press P to add a partition, and one more gets work.

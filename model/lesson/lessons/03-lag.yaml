@@ -1,0 +1,52 @@
+title: Lag
+about: Lag grows in a flood, and more consumers drain it, until the partitions run out.
+topics: {numbers: 4}
+rate: 0
+work_time: 50ms
+timeout: 2m
+steps:
+  - note: A starts to read, and messages trickle in.
+  - add: A
+  - expect: {counts: [4]}
+  - produce: 1
+  - wait: 700ms
+  - produce: 1
+  - wait: 700ms
+  - produce: 1
+  - wait: 700ms
+  - produce: 1
+  - expect: {processed: 4, lag: 0}
+  - say: >
+      Lag is the end of the log minus the group's commit: what is still to do.
+      At a trickle, the next commit brings it back to zero.
+  - ask:
+      question: A handles 20 messages a second. What does the lag do when 50 a second arrive?
+      choices: [It stays near zero, It settles at 30, It grows without end]
+      answer: It grows without end
+  - rate: 50
+  - expect: {lag: {min: 200}}
+  - rate: 20
+  - say: >
+      The lag is {lag}, and grew by about 30 a second. Kafka does not slow the
+      producer down. We have eased it to A's pace, so that you can look.
+  - ask:
+      question: The flood of 50 a second returns, and three more members join. Now what?
+      choices: [The lag goes on growing, The lag stays as it is, The lag drains]
+      answer: The lag drains
+  - rate: 50
+  - add: [B, C, D]
+  - expect: {counts: [1, 1, 1, 1], lag: {max: 60}, timeout: 10m}
+  - say: >
+      Four members handle 80 a second, so they have caught up. What is left is the
+      sawtooth between one commit and the next.
+  - ask:
+      question: Now 110 a second arrive, and we add two more members. Will six keep up?
+      choices: ["Yes: six handle 120", "No: only four can work"]
+      answer: "No: only four can work"
+  - add: [E, F]
+  - expect: {counts: [1, 1, 1, 1, 0, 0]}
+  - rate: 110
+  - expect: {lag: {min: 280}, idle: 2}
+  - say: >
+      The partitions have run out. {idle} are idle while the lag grows. Only more
+      partitions or faster work can help: press P twice to try.

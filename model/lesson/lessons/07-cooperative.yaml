@@ -1,0 +1,33 @@
+title: Cooperative rebalancing and KIP-848
+about: Two newer protocols stop only the partitions that have to move.
+topics: {numbers: 5}
+modes: [cooperative]
+steps:
+  - note: A and B share five partitions, with the cooperative-sticky assignor.
+  - add: [A, B]
+  - expect: {counts: [3, 2]}
+  - wait: 2s
+  - ask:
+      question: C joins. Which partitions stop being read?
+      choices: [All five, Only what moves to C, None]
+      answer: Only what moves to C
+  - add: C
+  - expect: {counts: [2, 2, 1], revoked: {min: 1, max: 2}, moved: {min: 1, max: 2}}
+  - say: >
+      Only {revoked} of 5 stopped. It takes two rounds: the first takes away what must
+      move, and the second hands it out. Every member has to attend both.
+  - say: >
+      KIP-848, new in Kafka 4.0, has no rounds. The broker works out the assignment,
+      and tells each member in its heartbeat. Our members will now move to it.
+  - mode: consumer
+  - expect: {counts: [2, 2, 1]}
+  - wait: 2s
+  - ask:
+      question: D joins under KIP-848. Which members have to do anything?
+      choices: [All of them, Only D and whoever gives it a partition]
+      answer: Only D and whoever gives it a partition
+  - add: D
+  - expect: {counts: [2, 1, 1, 1], revoked: {min: 1, max: 2}}
+  - say: >
+      The arrows marked the target. The broker gave D its partition once the old owner
+      had let go, and the rest read on. For all three at once, run partiscope compare.

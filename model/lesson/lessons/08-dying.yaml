@@ -1,0 +1,33 @@
+title: Leaving against dying
+about: A clean stop hands over at once. A crash costs a session timeout, and duplicates.
+topics: {numbers: 5}
+modes: [eager, cooperative, consumer]
+static: false
+rate: 30
+steps:
+  - note: Three members share five partitions, and each commits once a second.
+  - add: [A, B, C]
+  - expect: {counts: [2, 2, 1], processed: {min: 30}}
+  - ask:
+      question: C stops cleanly. How many of its messages will be processed a second time?
+      choices: [None, Those since its last commit, All of them]
+      answer: None
+  - stop: C
+  - expect: {counts: [3, 2], lost: 0, lag: {max: 60}, duplicates: 0}
+  - say: >
+      C committed, then said goodbye, so the broker knew at once. The handover took
+      {took}, and nothing was processed twice.
+  - ask:
+      question: Now B crashes in the middle of its work. When does A take over?
+      choices: [At once, When B's session times out, Never]
+      answer: When B's session times out
+  - kill: {member: B, working: true}
+  - expect: {member: B, status: killed}
+  - note: >
+      B is dead, but a broken connection tells the broker nothing. It waits for
+      heartbeats until the session ends. Nobody reads B's partitions: watch their lag.
+  - expect: {counts: [5], lost: {min: 2}, duplicates: {min: 1}}
+  - wait: 2s
+  - say: >
+      That cost {paused} partition-seconds. A went on from B's last commit, so
+      {duplicates} of the messages came again. Consumers must be able to bear that.

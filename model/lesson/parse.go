@@ -1,0 +1,178 @@
+package lesson
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
+	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"partiscope/kafka/group"
+	"partiscope/kafka/lab"
+)
+
+// Version is the newest version of the format.
+const Version = 1
+
+// Limits on a scenario.
+const (
+	maxBytes       = 64 << 10
+	maxDepth       = 20
+	longestCaption = 400
+	longestChoice  = 70
+	mostChoices    = 4
+	longestTitle   = 100
+	longestName    = 200 // with a prefix it must fit Kafka's 249
+	longestWait    = time.Hour
+)
+
+// Read reads a scenario from a file.
+func Read(path string) (*Scenario, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, data)
+}
+
+// Parse reads a scenario, and checks all that can be checked before it runs.
+func Parse(name string, data []byte) (*Scenario, error) {
+	if len(data) > maxBytes {
+		return nil, fmt.Errorf("%s is larger than %d KiB, the limit for a scenario", name, maxBytes>>10)
+	}
+	data, _, _ = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data) // what is not text becomes U+FFFD
+	root := value{key: "a scenario", line: 1, mistake: &Mistake{File: name}}
+	root = root.child(root.document(strings.ReplaceAll(string(data), "\r\n", "\n")), root.key)
+	s := &Scenario{Name: name, Rate: 20, RevokeTime: lab.UsualRevokeTime, WorkTime: lab.UsualWorkTime}
+	s.read(root)
+	if root.mistake.Err != nil {
+		return nil, root.mistake
+	}
+	return s, nil
+}
+
+// document parses the YAML, which must be one document of plain values.
+func (v value) document(text string) ast.Node {
+	tokens, depth := lexer.Tokenize(text), 0
+	for i, t := range tokens {
+		v.line = t.Position.Line
+		switch t.Type {
+		case token.SequenceStartType, token.MappingStartType:
+			depth++
+		case token.SequenceEndType, token.MappingEndType:
+			depth = max(depth-1, 0)
+		case token.AnchorType, token.AliasType, token.TagType, token.MappingKeyType:
+			v.fail("%.1s has a meaning in YAML that scenarios do not use: put the text in quotes", t.Value)
+		}
+		nested := i >= maxDepth && !slices.ContainsFunc(tokens[i-maxDepth:i], func(t *token.Token) bool { return t.Type != token.SequenceEntryType })
+		if depth > maxDepth || nested {
+			v.fail("nested more than %d deep", maxDepth)
+		}
+		if v.mistake.Err != nil {
+			return nil
+		}
+	}
+	file, err := parser.Parse(tokens, 0)
+	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
+		v.line = syntax.GetToken().Position.Line
+		v.fail("%s: %s", syntax.GetMessage(), syntaxHint(text, v.line))
+		return nil
+	} else if err != nil {
+		v.fail("%w", err)
+		return nil
+	}
+	documents := slices.DeleteFunc(file.Docs, func(d *ast.DocumentNode) bool { return d.Body == nil || d.Body.Type() == ast.DirectiveType })
+	if len(documents) == 0 {
+		return nil
+	}
+	if len(documents) > 1 {
+		v.child(documents[1].Body, "").fail("a second document begins here, and a file holds one scenario")
+	}
+	return documents[0].Body
+}
+
+// syntaxHint names the likeliest cause of a line that is not YAML.
+func syntaxHint(text string, number int) string {
+	lines := strings.Split(text, "\n")
+	switch line := lines[min(max(number, 1), len(lines))-1]; {
+	case strings.Contains(line, "\t"):
+		return "indent with spaces, not tabs"
+	case strings.Count(line, ": ") > 1 && !strings.Contains(line, "{"):
+		return "put text that has a colon in quotes"
+	}
+	return "check the indentation, brackets and quotes"
+}
+
+func (s *Scenario) read(root value) {
+	for _, e := range root.entries() {
+		if key, _ := e.key.scalar(); plain(key) == "version" && e.value.number(1, math.MaxInt) > Version {
+			e.value.fail("this scenario is for a newer partiscope: this one reads version %d", Version)
+		}
+	}
+	s.Group.Name = "nums"
+	cast := newCast()
+	root.fields("",
+		field{"version", func(value) {}}, // read above, ahead of any key that it might explain
+		field{"title", func(v value) { s.Title = v.text(longestTitle) }},
+		field{"about", func(v value) { s.About = v.text(longestCaption) }},
+		field{"topics", func(v value) { s.Topics = cast.addTopics(v) }},
+		field{"group", func(v value) { s.Group.Name = v.name() }},
+		field{"modes", func(v value) {
+			for _, item := range v.list() {
+				s.Modes = append(s.Modes, choose(item, "mode", lab.Modes))
+			}
+		}},
+		field{"mode", func(v value) {
+			if s.Group.Mode = choose(v, "mode", lab.Modes); s.Modes != nil && !slices.Contains(s.Modes, s.Group.Mode) {
+				v.fail("mode %s is not among the modes", s.Group.Mode)
+			}
+		}},
+		field{"assignor", func(v value) { s.Group.Assignor = choose(v, "assignor", lab.Assignors(s.firstMode())) }},
+		field{"static", func(v value) { s.Group.Static, s.Dynamic = v.turn() == lab.On, v.turn() == lab.Off }},
+		field{"compare", func(v value) { s.Compare = v.turn() == lab.On }},
+		field{"from", func(v value) { s.Group.From = v.origin() }},
+		field{"rate", func(v value) { s.Rate = v.number(0, lab.MaxRate) }},
+		field{"revoke_time", func(v value) { s.RevokeTime = v.duration(0, lab.MaxRevokeTime) }},
+		field{"work_time", func(v value) { s.WorkTime = v.duration(0, lab.MaxWorkTime) }},
+		field{"timeout", func(v value) { s.Timeout = v.duration(time.Millisecond, longestWait) }},
+		field{"steps", func(v value) {
+			if s.Topics == nil {
+				s.Topics = []lab.Topic{{Name: "numbers", Partitions: 5}}
+				cast.topics = slices.Clone(s.Topics)
+			}
+			cast.groups = []string{s.Group.Name}
+			s.Steps = cast.steps(v)
+		}},
+	)
+	if s.Steps == nil {
+		root.fail("there are no steps: add a list under steps, such as - add: A")
+	}
+	s.Title, s.Group.Mode = cmp.Or(s.Title, s.Name), s.firstMode()
+	if s.Modes == nil {
+		s.Modes = lab.Modes
+	}
+}
+
+func (s *Scenario) firstMode() group.Mode {
+	if s.Group.Mode == "" && len(s.Modes) > 0 {
+		return s.Modes[0]
+	}
+	return cmp.Or(s.Group.Mode, group.ModeEager)
+}

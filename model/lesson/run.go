@@ -1,0 +1,221 @@
+package lesson
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"partiscope/kafka/group"
+	"partiscope/kafka/lab"
+	"partiscope/model/session"
+)
+
+// Runner takes a playground through a scenario.
+type Runner struct {
+	scenario *Scenario
+	lab      *lab.Lab
+	session  *session.Session
+	prefix   string
+	// guided means that a user steps through it. keys has their answers: a
+	// choice, or zero to go on.
+	guided    bool
+	keys      chan int
+	takenOver atomic.Bool
+
+	cue group.Cue
+	// asked is the question that the next say settles.
+	asked *Question
+	// scores are each group's when the scenario last went on from a say or an ask.
+	scores map[string]group.Score
+}
+
+// NewRunner prepares a run in a lab that was started from the scenario's Config
+// and feeds s. A guided one waits for the user at captions and questions.
+func NewRunner(scenario *Scenario, l *lab.Lab, s *session.Session, prefix string, guided bool) *Runner {
+	r := &Runner{
+		scenario: scenario, lab: l, session: s, prefix: prefix, guided: guided, keys: make(chan int, 1),
+		cue: group.Cue{Title: scenario.Title}, scores: map[string]group.Score{},
+	}
+	for _, step := range scenario.Steps {
+		if step.Say != nil || step.Ask != nil {
+			r.cue.Pages++
+		}
+	}
+	return r
+}
+
+// Answer gives the user's choice, from 1, or zero to go on without one.
+func (r *Runner) Answer(choice int) {
+	select {
+	case r.keys <- choice:
+	default:
+	}
+}
+
+// TakeOver notes that the user has changed the playground. From then on a step
+// that cannot be done, or an expectation that does not hold, is no failure.
+func (r *Runner) TakeOver() { r.takenOver.Store(true) }
+
+// Run does the steps. Its error is the context's, or a Mistake.
+func (r *Runner) Run(ctx context.Context) error {
+	for _, step := range r.scenario.Steps {
+		err := r.do(ctx, step)
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		if err != nil {
+			return &Mistake{r.scenario.Name, step.Line, err}
+		}
+	}
+	r.tell(ctx, group.CueDone)
+	return nil
+}
+
+func (r *Runner) do(ctx context.Context, step Step) error {
+	switch {
+	case step.Say != nil:
+		r.say(ctx, step.Say)
+	case step.Ask != nil:
+		r.ask(ctx, step.Ask)
+	case step.Expect != nil:
+		return r.expect(ctx, step.Expect)
+	case step.View != nil:
+		if r.cue.View = cmp.Or(step.View.Tab, r.cue.View); step.View.Group != "" {
+			r.cue.Group = r.prefix + step.View.Group
+		}
+		r.tell(ctx, group.CueAct)
+	case step.Wait > 0:
+		select {
+		case <-time.After(step.Wait):
+		case <-ctx.Done():
+		}
+	}
+	for _, action := range step.Actions {
+		if err := r.act(ctx, action); err != nil && !r.takenOver.Load() {
+			return err
+		} else if err != nil {
+			r.session.Feed(group.Input{Notice: &group.Notice{Text: err.Error() + "."}})
+		}
+	}
+	return nil
+}
+
+// tell feeds the cue, and returns once the State has it, and so all before it.
+func (r *Runner) tell(ctx context.Context, kind group.CueKind) {
+	select {
+	case <-r.keys: // pressed when nothing was asked
+	default:
+	}
+	r.cue.Kind = kind
+	r.cue.Serial++
+	r.session.Feed(group.Input{Cue: new(r.cue)})
+	for told := false; !told && ctx.Err() == nil; time.Sleep(time.Millisecond) {
+		r.session.Read(func(s *group.State) { told = s.Cue != nil && s.Cue.Serial == r.cue.Serial })
+	}
+}
+
+// turnPage puts up a new text, which may settle the last question.
+func (r *Runner) turnPage(ctx context.Context, text string, settles bool) {
+	r.tell(ctx, group.CueAct)
+	r.cue.Page++
+	r.cue.Caption, r.cue.Answer, r.cue.Guess = r.fill(text), "", ""
+	if r.cue.Choices = nil; r.asked != nil && settles {
+		if r.cue.Answer = r.asked.Choices[r.asked.Answer-1]; r.cue.Chosen > 0 {
+			r.cue.Guess = r.asked.Choices[r.cue.Chosen-1]
+		}
+		r.asked, r.cue.Chosen = nil, 0
+	}
+}
+
+func (r *Runner) say(ctx context.Context, caption *Caption) {
+	r.turnPage(ctx, caption.Text, caption.Waits)
+	// The end needs no key: the last caption stays.
+	last := r.scenario.Steps[len(r.scenario.Steps)-1].Say
+	r.show(ctx, group.CueSay, caption.Waits && caption != last)
+	if caption.Waits {
+		r.startCounting()
+	}
+}
+
+func (r *Runner) ask(ctx context.Context, q *Question) {
+	r.turnPage(ctx, q.Text, false)
+	r.asked, r.cue.Choices, r.cue.Chosen = q, q.Choices, 0
+	r.show(ctx, group.CueAsk, true)
+	r.startCounting()
+}
+
+// startCounting makes the costs that are expected and told count from now.
+func (r *Runner) startCounting() {
+	r.session.Read(func(s *group.State) {
+		for _, g := range s.Groups {
+			r.scores[g.FirstName] = g.Score(s.Now)
+		}
+	})
+}
+
+// show tells a caption or a question, and may wait for the user's key.
+func (r *Runner) show(ctx context.Context, kind group.CueKind, waits bool) {
+	r.cue.Waits = waits && r.guided
+	if r.tell(ctx, kind); !r.cue.Waits {
+		return
+	}
+	select {
+	case choice := <-r.keys:
+		if kind == group.CueAsk && choice <= len(r.cue.Choices) {
+			r.cue.Chosen = choice
+		}
+	case <-ctx.Done():
+	}
+	r.cue.Waits = false
+	r.tell(ctx, group.CueAct)
+}
+
+func (r *Runner) act(ctx context.Context, action lab.Action) error {
+	if pick := action.Member; action.Kind.OnMember() && slices.Contains(picks, pick) {
+		r.tell(ctx, group.CueAct)
+		r.session.Read(func(s *group.State) { action.Member = pickMember(r.groups(s, action.Group)[0], pick) })
+		if action.Member == "" {
+			return fmt.Errorf("there is no %s member", pick)
+		}
+	}
+	return r.lab.Run(ctx, action)
+}
+
+func pickMember(g *group.Group, pick string) (label string) {
+	most := -1
+	for _, m := range g.Members {
+		fits := pick == pickNewest || pick == pickIdle && m.Idle() || pick == pickBusiest && m.Owned() > most
+		if fits && m.Local && m.Running() {
+			label, most = m.Label, m.Owned()
+		}
+	}
+	return label
+}
+
+// groups returns the group of that name in the scenario or else the first; in a
+// comparison, all of them.
+func (r *Runner) groups(s *group.State, name string) []*group.Group {
+	if s.Setup.Compare {
+		return s.Groups
+	}
+	at := max(0, slices.IndexFunc(s.Groups, func(g *group.Group) bool { return g.FirstName == r.prefix+name }))
+	return s.Groups[at : at+1]
+}
+
+// fill writes figures into a caption's blanks.
+func (r *Runner) fill(text string) string {
+	r.session.Read(func(s *group.State) {
+		for name, get := range blanks {
+			var values []string
+			for _, g := range r.groups(s, strings.TrimPrefix(r.cue.Group, r.prefix)) {
+				values = append(values, get(&look{state: s, group: g, cost: r.costSoFar(s, g)}))
+			}
+			text = strings.ReplaceAll(text, "{"+name+"}", strings.Join(values, " / "))
+		}
+	})
+	return text
+}

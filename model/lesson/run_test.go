@@ -1,0 +1,255 @@
+package lesson_test
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"partiscope/kafka/connect"
+	"partiscope/kafka/group"
+	"partiscope/model/lesson"
+	"partiscope/model/playground"
+	"partiscope/model/session"
+)
+
+// These tests run on the embedded broker, or on the Kafka that this names.
+var realBroker = os.Getenv("PARTISCOPE_TEST_BROKER")
+
+// outcome is what a scenario left behind.
+type outcome struct {
+	err    error
+	events []group.Event
+	scores []group.Score
+}
+
+func (o outcome) told(kind group.EventType) (lines []string) {
+	for _, e := range o.events {
+		if e.Type == kind {
+			lines = append(lines, e.String())
+		}
+	}
+	return lines
+}
+
+func run(t *testing.T, scenario *lesson.Scenario, choice lesson.Choice) (o outcome) {
+	t.Helper()
+	if realBroker != "" {
+		choice.Prefix = "test-" + rand.Text()[:8] + "-"
+	}
+	config, err := scenario.Config(choice)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if realBroker != "" {
+		config.Settings = connect.Plain(realBroker)
+	}
+	s := session.New(func(events []group.Event) { o.events = append(o.events, events...) })
+	closeSession := sync.OnceFunc(s.Close)
+	defer closeSession()
+	p, err := playground.Start(t.Context(), config, "127.0.0.1:0", s)
+	if err != nil {
+		t.Fatal(err)
+	}
+	err = lesson.NewRunner(scenario, p.Lab, s, choice.Prefix, false).Run(t.Context())
+	_ = p.Close() // tidying has tests of its own
+	closeSession()
+	o.err = err
+	s.Read(func(state *group.State) { o.scores = state.Scores(state.Now) })
+	t.Cleanup(func() {
+		for _, e := range o.events {
+			if t.Failed() {
+				t.Logf("%7.3f %s", e.At.Duration().Seconds(), e)
+			}
+		}
+	})
+	return o
+}
+
+func passes(t *testing.T, scenario *lesson.Scenario, choice lesson.Choice) outcome {
+	t.Helper()
+	if scenario.Timeout == 0 {
+		scenario.Timeout = 90 * time.Second // which only ends a failing test
+	}
+	o := run(t, scenario, choice)
+	if o.err != nil {
+		t.Fatal(o.err)
+	}
+	return o
+}
+
+func parse(t *testing.T, text string) *lesson.Scenario {
+	t.Helper()
+	scenario, err := lesson.Parse("test.yaml", []byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return scenario
+}
+
+func find(t *testing.T, name string) *lesson.Scenario {
+	t.Helper()
+	scenario, err := lesson.Find(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return scenario
+}
+
+// A lesson's expectations are what its captions claim. With -v this logs each
+// one's score, for comparing the two brokers.
+func TestEveryLessonInEveryModeThatApplies(t *testing.T) {
+	t.Parallel()
+	lessons, err := lesson.Builtin()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, l := range lessons {
+		modes := l.Modes
+		if l.Compare {
+			modes = []group.Mode{""}
+		}
+		for _, mode := range modes {
+			t.Run(l.Name+"/"+string(mode), func(t *testing.T) {
+				t.Parallel()
+				o := passes(t, find(t, l.Name), lesson.Choice{Mode: mode})
+				if asked, answered := o.told(group.EventAsk), o.told(group.EventAnswer); len(asked) == 0 || len(asked) != len(answered) {
+					t.Errorf("asked %q, and answered %q", asked, answered)
+				}
+				if said := strings.Join(o.told(group.EventSay), " "); strings.ContainsAny(said, "{}") || strings.Contains(said, "nobody is") {
+					t.Errorf("a blank was not filled in: %s", said)
+				}
+				for _, s := range o.scores {
+					t.Logf("score: %s %d rebalances, %d revoked, %d lost, %d moved, %s paused, %d duplicates", s.Mode, s.Rebalances, s.Revoked, s.Lost, s.Moved, s.Paused, s.Duplicates)
+				}
+			})
+		}
+	}
+}
+
+func TestVersionOneStillRuns(t *testing.T) {
+	t.Parallel()
+	o := passes(t, find(t, "testdata/v1.yaml"), lesson.Choice{})
+	var setups []string
+	for _, e := range o.events {
+		if e.Type == group.EventSetup {
+			setups = append(setups, fmt.Sprint(e.Mode, "/", e.Assignor))
+		}
+	}
+	equal(t, "setups", setups, []string{"eager/roundrobin", "cooperative/cooperative-sticky", "eager/sticky", "eager/sticky", "cooperative/cooperative-sticky"})
+	equal(t, "readers stopped", o.told(group.EventClosed), []string{"scan stopped reading", "R1 stopped reading"})
+	equal(t, "typed messages", len(o.told(group.EventReceived)), 2)
+	equal(t, "freezes", len(o.told(group.EventFrozen)), 1)
+}
+
+func TestUnmetExpectationSaysWhatWasSeen(t *testing.T) {
+	t.Parallel()
+	o := run(t, parse(t, "steps:\n- add: A\n- expect: {counts: [5], timeout: 90s}\n- expect: {counts: [3, 2], idle: {min: 1}, timeout: 1ms}\n- add: B\n"), lesson.Choice{})
+	if _, unmet := errors.AsType[*lesson.Unmet](o.err); !unmet {
+		t.Fatalf("got %v", o.err)
+	}
+	equal(t, "error", o.err.Error(), "test.yaml, line 4: expected counts [3, 2], idle at least 1 within 1ms, but saw counts [5], idle 0")
+	equal(t, "joined", o.told(group.EventJoined), []string{"A joined"})
+}
+
+func TestStepThatCannotBeDoneEndsTheRun(t *testing.T) {
+	t.Parallel()
+	o := run(t, parse(t, "steps:\n- add: A\n- expect: {counts: [5], timeout: 90s}\n- stop: idle\n"), lesson.Choice{})
+	equal(t, "error", fmt.Sprint(o.err), "test.yaml, line 4: there is no idle member")
+}
+
+func TestComparisonDoesEachStepToAllThree(t *testing.T) {
+	t.Parallel()
+	o := passes(t, parse(t, `
+topics: {t: 4}
+revoke_time: 50ms
+steps:
+- add: A
+- expect: {counts: [4]}
+- say: Costs count from here.
+- add: B
+- expect: {counts: [2, 2]}
+- say: "{revoked} and {moved}"
+`), lesson.Choice{Compare: true})
+	equal(t, "caption", o.told(group.EventSay)[1], "» 4 / 2 / 2 and 2 / 2 / 2")
+	last := o.events[len(o.events)-1]
+	var scores []string
+	for _, s := range last.Scores {
+		scores = append(scores, fmt.Sprint(s.Mode, " ", s.Revoked, " ", s.Moved, " ", s.Duplicates))
+	}
+	equal(t, "the last event", scores, []string{"eager 4 2 0", "cooperative 2 2 0", "consumer 2 2 0"})
+}
+
+// Java's consumer resets its position and reads on. Sarama alone would leave the
+// group and join again.
+func TestDeletingAheadOfAMemberIsNoRebalance(t *testing.T) {
+	t.Parallel()
+	for _, mode := range []group.Mode{group.ModeEager, group.ModeCooperative, group.ModeConsumer} {
+		t.Run(string(mode), func(t *testing.T) {
+			t.Parallel()
+			passes(t, parse(t, `
+topics: {t: 1}
+rate: 0
+work_time: 0
+steps:
+- add: A
+- expect: {counts: [1]}
+- say: Costs count from here.
+- freeze: A
+- produce: 20000
+- delete: 19990
+- thaw: A
+- expect: {lag: 0, committed: 20000, processed: {min: 10, max: 10000}}
+- expect: {rebalances: 0}
+`), lesson.Choice{Mode: mode})
+		})
+	}
+}
+
+func TestReaderOutsideTheLogGoesToTheEnd(t *testing.T) {
+	t.Parallel()
+	o := passes(t, parse(t, `
+topics: {t: 1}
+rate: 0
+steps:
+- produce: 5
+- delete: 2
+- read: {from: 1}
+- produce: 1
+- expect: {reader: R1, first: 5, processed: 1}
+`), lesson.Choice{})
+	if notices := o.told(group.EventNotice); len(notices) != 1 || !strings.Contains(notices[0], "t-0 runs from 2 to 5") {
+		t.Errorf("notices: %q", notices)
+	}
+}
+
+func TestGroupFromTheEndSkipsTheBacklog(t *testing.T) {
+	t.Parallel()
+	for _, mode := range []group.Mode{group.ModeEager, group.ModeConsumer} {
+		t.Run(string(mode), func(t *testing.T) {
+			t.Parallel()
+			passes(t, parse(t, `
+topics: {t: 1}
+rate: 0
+work_time: 0
+steps:
+- produce: 5000
+- add: {from: end}
+- expect: {counts: [1]}
+- rate: 20
+- expect: {committed: {min: 5001}, processed: {min: 1, max: 4000}}
+`), lesson.Choice{Mode: mode})
+		})
+	}
+}
+
+func equal[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if fmt.Sprintf("%+v", got) != fmt.Sprintf("%+v", want) {
+		t.Errorf("%s:\n got %+v\nwant %+v", what, got, want)
+	}
+}

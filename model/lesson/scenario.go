@@ -1,0 +1,133 @@
+// Package lesson reads scenarios, has the built-in lessons, and runs both in a
+// playground.
+package lesson
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"partiscope/kafka/group"
+	"partiscope/kafka/lab"
+	"partiscope/model/words"
+)
+
+// Scenario is a script for a playground.
+type Scenario struct {
+	// Name is a built-in lesson's, or else the file's.
+	Name, Title, About string
+	Topics             []lab.Topic
+	Group              lab.Group
+	// Modes are those in which it makes sense, and Dynamic means that it makes
+	// none with instance ids from the start.
+	Modes   []group.Mode
+	Dynamic bool
+	// Compare makes it a comparison, whichever command runs it.
+	Compare              bool
+	Rate                 int
+	RevokeTime, WorkTime time.Duration
+	// Timeout is how long an expectation may take, or zero for the default.
+	Timeout time.Duration
+	Steps   []Step
+}
+
+// Step is one line of the script. Besides Line, just one of its parts is set.
+type Step struct {
+	Line    int
+	Actions []lab.Action
+	Say     *Caption
+	Ask     *Question
+	View    *View
+	Expect  *Expectation
+	Wait    time.Duration
+}
+
+// Caption is something to tell. On screen, one that Waits needs a key to go on.
+type Caption struct {
+	Text  string
+	Waits bool
+}
+
+// Question asks for a prediction, which the next say settles.
+type Question struct {
+	Text    string
+	Choices []string
+	// Answer is the right choice, from 1.
+	Answer int
+}
+
+// View is what to bring onto the screen. Either part may be empty.
+type View struct{ Tab, Group string }
+
+// Choice is how the command line changes a scenario.
+type Choice struct {
+	Mode     group.Mode
+	Assignor string
+	Static   bool
+	Compare  bool
+	// Prefix keeps its topics and groups apart from others' on a shared broker.
+	Prefix string
+}
+
+// Config returns the playground that the scenario starts in, or says why it
+// cannot be run that way.
+func (s *Scenario) Config(c Choice) (lab.Config, error) {
+	config := lab.Config{Prefix: c.Prefix, Compare: c.Compare || s.Compare, Rate: s.Rate, RevokeTime: s.RevokeTime, WorkTime: s.WorkTime}
+	for _, topic := range s.Topics {
+		config.Topics = append(config.Topics, lab.Topic{Name: c.Prefix + topic.Name, Partitions: topic.Partitions})
+	}
+	first := s.Group
+	first.Name, first.Static = c.Prefix+first.Name, first.Static || c.Static
+	if c.Mode != "" && c.Mode != first.Mode {
+		first.Mode, first.Assignor = c.Mode, ""
+	}
+	if c.Assignor != "" {
+		first.Assignor = c.Assignor
+	}
+	config.Groups = []lab.Group{first}
+	switch {
+	case s.Dynamic && (first.Static || first.Mode == group.ModeStatic):
+		return config, fmt.Errorf("%s starts without instance ids, so it cannot be run as static", s.Name)
+	case config.Compare && (c.Mode != "" || c.Assignor != ""):
+		return config, fmt.Errorf("%s runs three modes at once, so it takes no mode or assignor", s.Name)
+	case config.Compare:
+		config.Groups = lab.Compared(first, c.Prefix)
+		return config, s.checkComparable()
+	case !slices.Contains(s.Modes, first.Mode):
+		return config, fmt.Errorf("%s does not apply in mode %s: want %s", s.Name, first.Mode, words.Alternatives(s.Modes))
+	}
+	return config, CheckAssignor(first.Mode, first.Assignor)
+}
+
+// CheckAssignor checks that a mode has an assignor, if one is named.
+func CheckAssignor(mode group.Mode, assignor string) error {
+	if assignors := lab.Assignors(mode); assignor != "" && !slices.Contains(assignors, assignor) {
+		return fmt.Errorf("mode %s has no assignor %q: want %s", mode, assignor, words.Alternatives(assignors))
+	}
+	return nil
+}
+
+func (s *Scenario) checkComparable() error {
+	for _, step := range s.Steps {
+		for _, action := range step.Actions {
+			switch {
+			case action.Kind == lab.AddGroup:
+				return &Mistake{s.Name, step.Line, errors.New("a comparison has its three groups and no more: run this with partiscope lesson")}
+			case action.Kind == lab.NextMode || action.Mode != "":
+				return &Mistake{s.Name, step.Line, errors.New("a comparison runs its three modes at once, and cannot change mode: run this with partiscope lesson")}
+			}
+		}
+	}
+	return nil
+}
+
+// Mistake is something wrong at a line of a scenario.
+type Mistake struct {
+	File string
+	Line int
+	Err  error
+}
+
+func (m *Mistake) Error() string { return fmt.Sprintf("%s, line %d: %v", m.File, m.Line, m.Err) }
+func (m *Mistake) Unwrap() error { return m.Err }

@@ -1,0 +1,112 @@
+package lesson
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"partiscope/kafka/group"
+	"partiscope/views"
+)
+
+// steps reads the list of steps.
+func (c *cast) steps(list value) (steps []Step) {
+	if !list.isList() {
+		list.check(errors.New("want a list of steps, each starting with a dash"))
+		return nil
+	}
+	var step Step
+	var unanswered *value
+	kinds := c.kinds(&step)
+	names := fieldNames(kinds)
+	for _, item := range list.list() {
+		step = Step{Line: item.line}
+		key, argument := item, item.child(nil, "")
+		switch text, _ := item.scalar(); {
+		case item.isMap() && len(item.entries()) == 1:
+			key, argument = item.entries()[0].key, item.entries()[0].value
+		case item.isMap() && len(item.entries()) > 1:
+			second := item.entries()[1].key
+			second.fail("a step does one thing: start %s with a dash of its own, or indent it further if it belongs to the line above", second.describe())
+		case strings.Contains(text, ":"):
+			item.fail("unknown step %s: put a space after the colon", item.describe())
+		case text == "":
+			item.check(errors.New("want a step such as add: A"))
+		}
+		argument.key = choose(key, "step", names)
+		if list.mistake.Err != nil {
+			return nil
+		}
+		kinds[slices.Index(names, argument.key)].read(argument)
+		steps = append(steps, step)
+		switch {
+		case step.Ask != nil && unanswered != nil:
+			item.fail("the question before this one needs a say after it, which gives its answer")
+		case step.Ask != nil:
+			unanswered = &item
+		case step.Say != nil && step.Say.Waits:
+			unanswered = nil
+		}
+	}
+	if unanswered != nil {
+		unanswered.fail("this question needs a say after it, which gives its answer")
+	}
+	return steps
+}
+
+// kinds lists the kinds of step, each of which reads its argument into step.
+func (c *cast) kinds(step *Step) []field {
+	kinds := []field{
+		{"say", func(v value) { step.Say = &Caption{v.text(longestCaption), true} }},
+		{"note", func(v value) { step.Say = &Caption{v.text(longestCaption), false} }},
+		{"ask", func(v value) { step.Ask = readQuestion(v) }},
+		{"wait", func(v value) { step.Wait = v.duration(0, longestWait) }},
+		{"expect", func(v value) { step.Expect = c.expectation(v) }},
+		{"view", func(v value) { step.View = c.view(v) }},
+	}
+	for _, kind := range c.actionKinds() {
+		kinds = append(kinds, field{kind.name, func(v value) { step.Actions = kind.read(v) }})
+	}
+	return kinds
+}
+
+func readQuestion(v value) *Question {
+	q := &Question{}
+	v.fields("question",
+		field{"question", func(v value) { q.Text = v.text(longestCaption) }},
+		field{"choices", func(v value) {
+			for _, item := range v.list() {
+				q.Choices = append(q.Choices, item.text(longestChoice))
+			}
+			if len(q.Choices) < 2 || len(q.Choices) > mostChoices {
+				v.fail("choices: want 2 to %d, not %d", mostChoices, len(q.Choices))
+			}
+		}},
+		// The answer is spelled out, since a number could be a choice or its place.
+		field{"answer", func(v value) {
+			if q.Choices != nil {
+				q.Answer = 1 + slices.Index(q.Choices, choose(v, "choice", q.Choices))
+			}
+		}},
+	)
+	if q.Text == "" || q.Answer == 0 {
+		v.fail("ask needs a question, choices, and an answer that is one of them")
+	}
+	return q
+}
+
+func (c *cast) view(v value) *View {
+	var tabs []string
+	for _, tab := range views.Tabs(group.Setup{Mode: group.ModeEager}) {
+		tabs = append(tabs, tab.String())
+	}
+	view := &View{}
+	v.fields("tab",
+		field{"tab", func(v value) { view.Tab = choose(v, "view", tabs) }},
+		field{"group", func(v value) { view.Group = c.group(v) }},
+	)
+	if *view == (View{}) {
+		v.check(errors.New("want a view such as log"))
+	}
+	return view
+}

@@ -1,0 +1,251 @@
+package model
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"partiscope/kafka/group"
+	"partiscope/model/record"
+	"partiscope/model/session"
+	"partiscope/model/words"
+	"partiscope/views"
+)
+
+// This file moves the picture through time: a paused live run, or a replay.
+
+var speeds = []float64{0.1, 0.25, 0.5, 1, 2, 4, 8, 16, 64, 256}
+
+// travel is a place in a history.
+type travel struct {
+	*session.Cursor
+	// speed is zero in a live run, whose history stands still.
+	speed   float64
+	playing bool
+	movedAt time.Time
+}
+
+// read calls use with the State that is on the screen.
+func (m *Model) read(use func(*group.State)) {
+	if m.travel != nil {
+		m.travel.Read(use)
+	} else {
+		m.session.Read(use)
+	}
+}
+
+func (m *Model) now() time.Duration {
+	if m.travel != nil {
+		return m.travel.Now()
+	}
+	return m.session.Now()
+}
+
+// advance moves a replay on by the time since it last moved.
+func (t *travel) advance() {
+	if t == nil || !t.playing {
+		return
+	}
+	now := time.Now()
+	_, end := t.Range()
+	t.Seek(t.Now() + time.Duration(float64(now.Sub(t.movedAt))*t.speed))
+	t.movedAt, t.playing = now, t.Now() < end
+}
+
+func (t *travel) view() *views.Travel {
+	if t == nil {
+		return nil
+	}
+	from, to := t.Range()
+	return &views.Travel{From: from, To: to, Speed: t.speed, Playing: t.playing}
+}
+
+// halt stops the picture, if it is moving.
+func (m *Model) halt() *travel {
+	m.closeHelp()
+	if m.travel == nil {
+		m.travel = &travel{Cursor: m.session.Pause()}
+	}
+	m.travel.playing = false
+	return m.travel
+}
+
+// goLive ends a pause of a live run.
+func (m *Model) goLive() {
+	if m.session != nil {
+		m.travel = nil
+	}
+}
+
+func togglePause(m *Model, _ string) tea.Cmd {
+	switch t := m.travel; {
+	case t == nil || t.playing:
+		m.halt()
+	case m.session != nil:
+		m.goLive()
+	default:
+		if from, to := t.Range(); t.Now() >= to {
+			t.Seek(from)
+		}
+		t.playing, t.movedAt = true, time.Now()
+	}
+	return nil
+}
+
+func direction(key string) (step int, word string) {
+	if key == "," || key == "[" || key == "<" {
+		return -1, "earlier"
+	}
+	return 1, "later"
+}
+
+func stepEvent(m *Model, key string) tea.Cmd {
+	step, word := direction(key)
+	m.tellStep(m.halt().StepEvent(step), "There is no "+word+" event.")
+	return nil
+}
+
+func stepRebalance(m *Model, key string) tea.Cmd {
+	step, word := direction(key)
+	t, compared := m.halt(), false
+	t.Read(func(state *group.State) { compared = state.Setup.Compare })
+	stepper := t.StepRebalance
+	if compared {
+		stepper = t.stepChange
+	}
+	m.tellStep(stepper(step), "There is no "+word+" rebalance.")
+	return nil
+}
+
+// stepChange takes the rebalances that one change sets off in a comparison's
+// groups as one, and stops at the last of them.
+func (t *travel) stepChange(step int) bool {
+	const together = 400 * time.Millisecond
+	from, onOne := t.Now(), len(t.Events()) > 0
+	moved := t.StepRebalance(step)
+	for step < 0 && onOne && moved && from-t.Now() < together {
+		moved = t.StepRebalance(step)
+	}
+	for first := t.Now(); step > 0 && moved && t.StepRebalance(1); {
+		if t.Now()-first >= together {
+			return t.StepRebalance(-1)
+		}
+	}
+	return moved
+}
+
+// tellStep names the events that a step stopped at.
+func (m *Model) tellStep(moved bool, otherwise string) {
+	if !moved {
+		m.refuse(otherwise)
+		return
+	}
+	const most = 4
+	var told []string
+	events := m.travel.Events()
+	for _, e := range events[:min(len(events), most)] {
+		told = append(told, e.String())
+	}
+	if len(events) > most {
+		told = append(told, fmt.Sprintf("%d more", len(events)-most))
+	}
+	if len(told) > 0 {
+		m.reply = reply{Reply: views.Reply{Text: "▶ " + strings.Join(told, "; ")}} // until the next key
+	}
+}
+
+// skip moves by a twentieth of the history, and at least by five seconds.
+func skip(m *Model, key string) tea.Cmd {
+	step, _ := direction(key)
+	if m.travel == nil {
+		m.halt()
+	}
+	from, to := m.travel.Range()
+	m.travel.Seek(m.travel.Now() + time.Duration(step)*max((to-from)/20, 5*time.Second))
+	return nil
+}
+
+func changeSpeed(m *Model, key string) tea.Cmd {
+	at, listed := slices.BinarySearch(speeds, m.travel.speed)
+	if !isPlus(key) {
+		at--
+	} else if listed {
+		at++
+	}
+	m.travel.speed = speeds[clamp(at, len(speeds))]
+	return nil
+}
+
+func openGoTo(m *Model, _ string) tea.Cmd {
+	m.open(&prompt{
+		labels: []string{"Go to"}, hint: "A time since the start, such as 90 or 1m30s, or a time of day, such as 02:31:05.",
+		accept: "go", submit: func(values []string) error {
+			at, err := moment(values[0], m.began)
+			if err == nil {
+				m.halt().Seek(at)
+			}
+			return err
+		},
+	}, "")
+	return nil
+}
+
+// moment reads a time since began, or the first time of day after it that fits.
+func moment(text string, began time.Time) (time.Duration, error) {
+	if !strings.Contains(text, ":") {
+		return words.Duration(text, 0, 0)
+	}
+	if text = strings.TrimSpace(text); strings.Count(text, ":") == 1 {
+		text += ":00"
+	}
+	clock, err := time.Parse(time.TimeOnly, text)
+	if err != nil {
+		return 0, errors.New("want a time of day such as 02:31 or 02:31:05")
+	}
+	year, month, day := began.Date()
+	at := time.Date(year, month, day, clock.Hour(), clock.Minute(), clock.Second(), 0, began.Location())
+	if at.Before(began.Truncate(time.Minute)) {
+		at = at.AddDate(0, 0, 1)
+	}
+	return at.Sub(began), nil
+}
+
+// saved is how saving the history went.
+type saved struct {
+	path string
+	span time.Duration
+	err  error
+}
+
+// saveHistory writes the history to a new file in the working folder.
+func saveHistory(m *Model, _ string) tea.Cmd {
+	m.closeHelp()
+	s := m.session
+	return func() tea.Msg {
+		stem := "partiscope-" + time.Now().Format("20060102-150405")
+		for n, path := 2, stem+".jsonl"; ; n, path = n+1, fmt.Sprintf("%s-%d.jsonl", stem, n) {
+			w, err := record.Create(path, record.Options{Began: s.Began()})
+			if errors.Is(err, fs.ErrExist) {
+				continue
+			} else if err != nil {
+				return saved{err: err}
+			}
+			span, err := s.Save(w)
+			return saved{path, span, err}
+		}
+	}
+}
+
+func (m *Model) tellSaved(result saved) {
+	if result.err != nil {
+		m.refuse("The history was not saved: " + result.err.Error())
+		return
+	}
+	m.Saved = append(m.Saved, result.path)
+	m.reply = reply{views.Reply{Text: fmt.Sprintf("Saved the last %s as %s", group.Seconds(result.span), result.path)}, time.Now().Add(2 * replyFor)}
+}
