@@ -21,6 +21,10 @@ const (
 	tick          = 100 * time.Millisecond
 	shortestFrame = 10 * time.Millisecond
 	replayTick    = 40 * time.Millisecond
+	// restingTick takes over once a watched group has had no news for restAfter,
+	// by when every highlight is over.
+	restingTick = 500 * time.Millisecond
+	restAfter   = 2 * time.Second
 )
 
 // Options are the user's choices of look.
@@ -106,9 +110,25 @@ func (m *Model) awaitChange() tea.Msg {
 	time.Sleep(shortestFrame)
 	select {
 	case <-m.session.Changed():
-	case <-time.After(tick - shortestFrame):
+	case <-time.After(m.pace() - shortestFrame):
 	}
 	return redraw{}
+}
+
+// pace is the time between frames. Watch is left running for days, and most of
+// its cost would be to draw the same picture.
+func (m *Model) pace() time.Duration {
+	pace := tick
+	m.session.Read(func(s *group.State) {
+		g, now := s.Main(), m.session.Now()
+		if g == nil || !s.Setup.Watching() || g.Open() != nil || g.Trouble() != "" || group.Overdue(g.PolledAt, now, s.Setup.Interval) {
+			return
+		}
+		if n := len(s.Events); n == 0 || now-s.Events[n-1].At.Duration() > restAfter {
+			pace = restingTick
+		}
+	})
+	return pace
 }
 
 // Init implements tea.Model.

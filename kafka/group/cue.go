@@ -2,10 +2,8 @@ package group
 
 // Cue is where a scenario stands. It is sent whole whenever a part of it changes.
 type Cue struct {
-	Kind CueKind
-	// Serial counts the cues, from 1.
-	Serial int
-	Title  string
+	Kind  CueKind
+	Title string
 	// Page numbers the captions and questions, from 1 to Pages.
 	Page, Pages int
 	// Caption is the last thing said or asked.

@@ -30,7 +30,7 @@ func (u *Unmet) Error() string {
 
 func (r *Runner) expect(ctx context.Context, e *Expectation) error {
 	r.cue.Wanted, r.cue.Seen = e.Wanted(), ""
-	r.tell(ctx, group.CueAct)
+	r.tell(group.CueAct)
 	timeout, since := brokerTimeout, r.session.Now()
 	r.session.Read(func(s *group.State) {
 		if s.Setup.Embedded {
@@ -41,9 +41,9 @@ func (r *Runner) expect(ctx context.Context, e *Expectation) error {
 	holds := r.await(ctx, e, since, timeout)
 	unmet := &Unmet{r.cue.Wanted, r.cue.Seen, timeout}
 	if r.cue.Waits = false; holds {
-		r.tell(ctx, group.CueMet)
+		r.tell(group.CueMet)
 	} else if ctx.Err() == nil {
-		r.tell(ctx, group.CueUnmet)
+		r.tell(group.CueUnmet)
 	}
 	if r.cue.Wanted, r.cue.Seen = "", ""; holds || r.takenOver.Load() {
 		return nil
@@ -61,9 +61,10 @@ func (r *Runner) await(ctx context.Context, e *Expectation, since, timeout time.
 		case holds || !takenOver && r.session.Now()-since > timeout:
 			return holds
 		case takenOver && (!r.cue.Waits || told != r.cue.Seen):
-			r.cue.Waits, r.cue.Kind = true, group.CueAct
-			r.cue.Serial++
-			r.session.Feed(group.Input{Cue: new(r.cue)})
+			if !r.cue.Waits {
+				r.listen()
+			}
+			r.tell(group.CueAct)
 		}
 		select {
 		case <-time.After(lookInterval):

@@ -71,7 +71,7 @@ func (r *Runner) Run(ctx context.Context) error {
 			return &Mistake{r.scenario.Name, step.Line, err}
 		}
 	}
-	r.tell(ctx, group.CueDone)
+	r.tell(group.CueDone)
 	return nil
 }
 
@@ -87,7 +87,7 @@ func (r *Runner) do(ctx context.Context, step Step) error {
 		if r.cue.View = cmp.Or(step.View.Tab, r.cue.View); step.View.Group != "" {
 			r.cue.Group = r.prefix + step.View.Group
 		}
-		r.tell(ctx, group.CueAct)
+		r.tell(group.CueAct)
 	case step.Wait > 0:
 		select {
 		case <-time.After(step.Wait):
@@ -105,22 +105,24 @@ func (r *Runner) do(ctx context.Context, step Step) error {
 }
 
 // tell feeds the cue, and returns once the State has it, and so all before it.
-func (r *Runner) tell(ctx context.Context, kind group.CueKind) {
+func (r *Runner) tell(kind group.CueKind) {
+	r.cue.Kind = kind
+	r.session.Feed(group.Input{Cue: new(r.cue)})
+	r.session.Sync()
+}
+
+// listen starts to wait for the user, forgetting a key pressed before that.
+func (r *Runner) listen() {
 	select {
-	case <-r.keys: // pressed when nothing was asked
+	case <-r.keys:
 	default:
 	}
-	r.cue.Kind = kind
-	r.cue.Serial++
-	r.session.Feed(group.Input{Cue: new(r.cue)})
-	for told := false; !told && ctx.Err() == nil; time.Sleep(time.Millisecond) {
-		r.session.Read(func(s *group.State) { told = s.Cue != nil && s.Cue.Serial == r.cue.Serial })
-	}
+	r.cue.Waits = true
 }
 
 // turnPage puts up a new text, which may settle the last question.
-func (r *Runner) turnPage(ctx context.Context, text string, settles bool) {
-	r.tell(ctx, group.CueAct)
+func (r *Runner) turnPage(text string, settles bool) {
+	r.session.Sync()
 	r.cue.Page++
 	r.cue.Caption, r.cue.Answer, r.cue.Guess = r.fill(text), "", ""
 	if r.cue.Choices = nil; r.asked != nil && settles {
@@ -132,7 +134,7 @@ func (r *Runner) turnPage(ctx context.Context, text string, settles bool) {
 }
 
 func (r *Runner) say(ctx context.Context, caption *Caption) {
-	r.turnPage(ctx, caption.Text, caption.Waits)
+	r.turnPage(caption.Text, caption.Waits)
 	// The end needs no key: the last caption stays.
 	last := r.scenario.Steps[len(r.scenario.Steps)-1].Say
 	r.show(ctx, group.CueSay, caption.Waits && caption != last)
@@ -142,7 +144,7 @@ func (r *Runner) say(ctx context.Context, caption *Caption) {
 }
 
 func (r *Runner) ask(ctx context.Context, q *Question) {
-	r.turnPage(ctx, q.Text, false)
+	r.turnPage(q.Text, false)
 	r.asked, r.cue.Choices, r.cue.Chosen = q, q.Choices, 0
 	r.show(ctx, group.CueAsk, true)
 	r.startCounting()
@@ -159,8 +161,10 @@ func (r *Runner) startCounting() {
 
 // show tells a caption or a question, and may wait for the user's key.
 func (r *Runner) show(ctx context.Context, kind group.CueKind, waits bool) {
-	r.cue.Waits = waits && r.guided
-	if r.tell(ctx, kind); !r.cue.Waits {
+	if waits && r.guided {
+		r.listen()
+	}
+	if r.tell(kind); !r.cue.Waits {
 		return
 	}
 	select {
@@ -171,12 +175,12 @@ func (r *Runner) show(ctx context.Context, kind group.CueKind, waits bool) {
 	case <-ctx.Done():
 	}
 	r.cue.Waits = false
-	r.tell(ctx, group.CueAct)
+	r.tell(group.CueAct)
 }
 
 func (r *Runner) act(ctx context.Context, action lab.Action) error {
 	if pick := action.Member; action.Kind.OnMember() && slices.Contains(picks, pick) {
-		r.tell(ctx, group.CueAct)
+		r.session.Sync()
 		r.session.Read(func(s *group.State) { action.Member = pickMember(r.groups(s, action.Group)[0], pick) })
 		if action.Member == "" {
 			return fmt.Errorf("there is no %s member", pick)

@@ -2,8 +2,6 @@ package playground_test
 
 import (
 	"fmt"
-	"math/rand/v2"
-	"slices"
 	"testing"
 	"time"
 
@@ -182,75 +180,6 @@ func TestStaticMemberReturnsToAGroupThatMovedOn(t *testing.T) {
 	r.settle(2, 2, 2)
 	r.agreeWithBroker()
 	equal(t, "messages processed again", r.drain(), 0)
-}
-
-// Any keys at any speed leave a group that settles, agrees with the broker, and
-// has lost nothing.
-func TestRandomActions(t *testing.T) {
-	t.Parallel()
-	kinds := []lab.ActionKind{lab.Add, lab.Add, lab.Add, lab.Stop, lab.Kill, lab.Freeze, lab.Slow, lab.Restart, lab.AddPartition}
-	for seed := range uint64(8) {
-		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			t.Parallel()
-			random := rand.New(rand.NewPCG(seed, 0))
-			config := defaults(lab.Modes[seed%4])
-			config.Static = seed == 4 || seed == 5
-			r := start(t, config)
-			for step := range 40 {
-				kind := kinds[random.IntN(len(kinds))]
-				if step == 20 && seed > 5 {
-					kind = lab.NextMode
-				}
-				r.do(kind, []string{"", "", "A", "B", "C"}[random.IntN(5)])
-				time.Sleep(time.Duration(random.IntN(4)) * 60 * time.Millisecond) // the typist's pace, not a wait
-			}
-			// A restart clears freezes and slowness.
-			var running []string
-			r.do(lab.Add, "")
-			r.look(func(g *group.Group) {
-				for _, m := range g.Members {
-					running = append(running, m.Label)
-				}
-			})
-			for _, label := range running {
-				r.do(lab.Restart, label)
-			}
-			r.await("a quiet group", func(g *group.Group) bool {
-				return g.Counts() != nil && !slices.ContainsFunc(g.Members, func(m *group.Member) bool { return m.Restarting || m.Frozen })
-			})
-			repeats := r.drain()
-			equal(t, "duplicates shown", r.duplicatesShown(), repeats)
-			r.agreeWithBroker()
-		})
-	}
-}
-
-// agreeWithBroker waits until a describe of its own shows every partition with
-// the one owner that the State has.
-func (r *run) agreeWithBroker() {
-	r.t.Helper()
-	client := r.client()
-	var name string
-	r.look(func(g *group.Group) { name = g.Name })
-	eventually(r.t, "the broker to agree", func() (agreed bool) {
-		poll, err := client.Describe(name)
-		if err != nil {
-			return false
-		}
-		owners := map[group.TP][]string{}
-		for _, m := range poll.Members {
-			for _, tp := range m.Assigned.Sorted() {
-				owners[tp] = append(owners[tp], m.ID)
-			}
-		}
-		r.look(func(g *group.Group) {
-			members, _ := g.Headcount()
-			agreed = g.Open() == nil && members == len(poll.Members) && !slices.ContainsFunc(g.Rows, func(row *group.Row) bool {
-				return row.Holding != group.Owned || !slices.Equal(owners[row.TP], []string{row.Owner.ID})
-			})
-		})
-		return agreed
-	}, r.summary)
 }
 
 func TestRestartAfterAKillIsForTheKilledMember(t *testing.T) {

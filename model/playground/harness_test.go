@@ -1,6 +1,7 @@
 package playground_test
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"partiscope/kafka/lab"
 	"partiscope/kafka/observe"
 	"partiscope/model/playground"
+	"partiscope/model/record"
 	"partiscope/model/session"
 )
 
@@ -35,14 +37,16 @@ type run struct {
 
 	mu     sync.Mutex
 	events []group.Event
-	// handled lists who processed each message, as the members told it and
-	// without the reducer's help.
-	handled map[position][]string
+	// handled counts how often each message was processed, as the members told it
+	// and without the reducer's help. firstNames leads back through changes of mode.
+	handled    map[delivery]int
+	firstNames map[string]string
 }
 
-type position struct {
-	partition int32
-	offset    int64
+// delivery is a message in a group, which goes by its first name.
+type delivery struct {
+	group string
+	group.Position
 }
 
 // options describe a playground with one topic and one group.
@@ -52,6 +56,8 @@ type options struct {
 	Mode                   group.Mode
 	Static                 bool
 	Partitions, Consumers  int
+	// Recording is a file to record to, if any.
+	Recording string
 }
 
 func (o options) lab() lab.Config {
@@ -79,12 +85,19 @@ func defaults(mode group.Mode) options {
 
 func start(t *testing.T, config options) *run {
 	t.Helper()
-	r := &run{t: t, config: config, handled: map[position][]string{}}
+	r := &run{t: t, config: config, handled: map[delivery]int{}, firstNames: map[string]string{}}
 	r.Session = session.New(func(events []group.Event) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		r.events = append(r.events, events...)
 	})
+	if config.Recording != "" {
+		w, err := record.Create(config.Recording, record.Options{KeepTyped: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		r.Record(w)
+	}
 	var err error
 	if r.Playground, err = playground.Start(t.Context(), config.lab(), "127.0.0.1:0", r); err != nil {
 		r.Session.Close()
@@ -116,14 +129,16 @@ func start(t *testing.T, config options) *run {
 }
 
 func (r *run) Feed(in group.Input) {
-	if in.Traffic != nil {
-		r.mu.Lock()
-		for _, m := range in.Traffic.Processed {
-			at := position{m.Partition, m.Offset}
-			r.handled[at] = append(r.handled[at], m.Member)
-		}
-		r.mu.Unlock()
+	r.mu.Lock()
+	if s := in.Setup; s != nil && r.firstNames[s.Group] == "" {
+		r.firstNames[s.Group] = cmp.Or(r.firstNames[s.Replaces], s.Group)
 	}
+	if in.Traffic != nil {
+		for _, m := range in.Traffic.Processed {
+			r.handled[delivery{r.firstNames[m.Group], group.Position{TP: m.TP, Offset: m.Offset}}]++
+		}
+	}
+	r.mu.Unlock()
 	r.Session.Feed(in)
 }
 
@@ -169,10 +184,12 @@ func (r *run) await(what string, holds func(*group.Group) bool) {
 }
 
 func (r *run) summary() (text string) {
-	r.look(func(g *group.Group) {
-		text = fmt.Sprintf("%s %s, open: %t, lag %+v;", g.Name, g.State, g.Open() != nil, g.Lag)
-		for _, m := range g.Members {
-			text += fmt.Sprintf(" %s %s %v", m.Label, m.Status(), m.Partitions())
+	r.Read(func(s *group.State) {
+		for _, g := range s.Groups {
+			text += fmt.Sprintf("\n%s %s %s, open: %t, lag %+v;", g.Name, g.Setup.Mode, g.State, g.Open() != nil, g.Lag)
+			for _, m := range g.Members {
+				text += fmt.Sprintf(" %s %s %v", m.Label, m.Status(), m.Partitions())
+			}
 		}
 	})
 	return text
@@ -252,52 +269,6 @@ func (r *run) moves(mark int) []string {
 
 func (r *run) movesOf(member string, mark int) []string {
 	return slices.DeleteFunc(r.moves(mark), func(move string) bool { return !strings.HasPrefix(move, member+" ") })
-}
-
-// drain stops the producer, waits until the broker itself shows no lag, and
-// checks that every message in the log was processed. It returns how many times
-// a message was processed again.
-func (r *run) drain() (repeats int64) {
-	r.t.Helper()
-	r.Do(lab.Action{Kind: lab.SetRate, Rate: 0})
-	client := r.client()
-	var logged, reduced int64
-	var offsets *group.Offsets
-	eventually(r.t, "every message to be processed and committed", func() bool {
-		var name string
-		var produced int64
-		r.Read(func(s *group.State) { name, produced, reduced = s.Setup.Group, s.Produced, s.Main().Processed })
-		var err error
-		if offsets, err = client.Offsets(observe.OffsetsQuery{Group: name, Topics: []string{r.config.Topic}, Patience: patience}); err != nil {
-			return false
-		}
-		logged = 0
-		for _, p := range offsets.Partitions {
-			if logged += p.End.N; !p.End.Known || p.Committed.N != p.End.N {
-				return false
-			}
-		}
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		var told int64
-		for _, by := range r.handled {
-			told += int64(len(by))
-		}
-		return produced == logged && int64(len(r.handled)) >= logged && told == reduced
-	}, func() string { return fmt.Sprintf("%s; %d processed of %+v", r.summary(), reduced, offsets) })
-	if logged == 0 {
-		r.t.Fatal("nothing was produced")
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for _, p := range offsets.Partitions {
-		for offset := range p.End.N {
-			if len(r.handled[position{p.Partition, offset}]) == 0 {
-				r.t.Fatalf("partition %d, offset %d was lost", p.Partition, offset)
-			}
-		}
-	}
-	return reduced - logged
 }
 
 func (r *run) duplicatesShown() (n int64) {

@@ -194,7 +194,7 @@ func encodePosition(p group.Position) position {
 
 func encodeCue(c *group.Cue) *cue {
 	return &cue{
-		Kind: textOf(c.Kind), Serial: c.Serial, Title: textOf(c.Title), Page: c.Page, Pages: c.Pages, Caption: textOf(c.Caption),
+		Kind: textOf(c.Kind), Title: textOf(c.Title), Page: c.Page, Pages: c.Pages, Caption: textOf(c.Caption),
 		Choices: each(c.Choices, textOf), Chosen: c.Chosen, Answer: textOf(c.Answer), Guess: textOf(c.Guess),
 		Wanted: textOf(c.Wanted), Seen: textOf(c.Seen), Waits: c.Waits, View: textOf(c.View), Group: textOf(c.Group),
 	}

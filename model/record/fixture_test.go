@@ -16,9 +16,9 @@ import (
 	"partiscope/views"
 )
 
-// These files must never be edited. Play and watch are recordings of real runs,
+// These files must never be edited. The first three are recordings of real runs,
 // and lesson is written to hold the inputs and fields that those lack.
-var version1 = []string{"play", "watch", "lesson"}
+var version1 = []string{"play", "watch", "scenario", "lesson"}
 
 func fixture(name string) string { return filepath.Join("testdata", "v1", name+".jsonl") }
 

@@ -156,7 +156,6 @@ type deleted struct {
 
 type cue struct {
 	Kind    text   `json:"kind,omitempty"`
-	Serial  int    `json:"serial,omitempty"`
 	Title   text   `json:"title,omitempty"`
 	Page    int    `json:"page,omitempty"`
 	Pages   int    `json:"pages,omitempty"`

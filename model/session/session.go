@@ -21,6 +21,7 @@ type Session struct {
 
 	// stamping keeps the queue in the order of the stamps.
 	stamping sync.Mutex
+	fed      int
 
 	recorder     *recorder
 	history      history
@@ -29,12 +30,15 @@ type Session struct {
 	mu      sync.Mutex
 	state   group.State
 	applied int
+	// caughtUp is signalled as inputs are applied.
+	caughtUp sync.Cond
 }
 
 // New starts a session. If onEvents is not nil it gets every event, in order, on
 // a goroutine of its own: a slow terminal or pipe holds nothing else up.
 func New(onEvents func([]group.Event)) *Session {
 	s := &Session{began: time.Now(), inputs: newQueue[group.Input](), events: newQueue[group.Event](), changed: make(chan struct{}, 1)}
+	s.caughtUp.L = &s.mu
 	s.workers.Go(s.reduce)
 	s.workers.Go(func() {
 		for events := range s.events.batches {
@@ -86,7 +90,21 @@ func (s *Session) Feed(in group.Input) {
 	s.stamping.Lock()
 	defer s.stamping.Unlock()
 	in.At = s.Now()
+	s.fed++
 	s.inputs.push(in)
+}
+
+// Sync returns once the State has all that was fed before. The session must not
+// be closed.
+func (s *Session) Sync() {
+	s.stamping.Lock()
+	fed := s.fed
+	s.stamping.Unlock()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for s.applied < fed {
+		s.caughtUp.Wait()
+	}
 }
 
 // Read calls read with the State, which it must neither change nor keep.
@@ -119,13 +137,14 @@ func (s *Session) reduce() {
 			s.Read(func(state *group.State) {
 				events = state.Apply(in)
 				s.applied++
+				s.caughtUp.Broadcast()
 			})
 			s.events.push(events...)
 			if s.keepsHistory {
 				// Only this goroutine changes the State, so it can read with no lock.
 				s.history.add(in, len(events), &s.state)
 			}
-			if len(events) > 0 || in.Report != nil || in.Setup != nil {
+			if len(events) > 0 || in.Report != nil || in.Setup != nil || in.Cue != nil {
 				select {
 				case s.changed <- struct{}{}:
 				default:
