@@ -84,6 +84,8 @@ func (s *screen) hint() string {
 		return verb(frozen, "is frozen, yet heartbeats", "are frozen, yet heartbeat") + ". Add a member to see it hold the group up."
 	}
 	switch {
+	case s.stranded():
+		return "What it gave up has no owner until the next rebalance. Press a to cause one."
 	case idle > 0 && len(g.Rows) < members:
 		return fmt.Sprintf("%s, so %s idle: a partition has one owner.", count(len(g.Rows), "partition"),
 			verb(s.pick((*group.Member).Idle), "is", "are"))

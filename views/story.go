@@ -145,6 +145,8 @@ func (s *screen) underWay(r *group.Rebalance) string {
 		return "The group waits for frozen " + names(stuck) + " until it is evicted."
 	case len(stuck) > 0:
 		return "The group waits for " + names(stuck) + "'s session to end" + s.countdown(stuck[0]) + "."
+	case len(r.Blockers) == 0 && s.stranded():
+		return "A static member restarted between its rounds, so the second never began."
 	case len(r.Blockers) == 0 && len(leaving) > 0:
 		return verb(leaving, "gives up its", "give up their") + " partitions, then says goodbye."
 	case len(r.Blockers) == 0 && r.Eager && r.Estimated:
@@ -159,6 +161,21 @@ func (s *screen) underWay(r *group.Rebalance) string {
 		return "Everyone gives up everything; the group waits for " + names(r.Blockers) + "."
 	}
 	return verb(r.Blockers, "gives", "give") + " up only what must move; the rest keeps flowing."
+}
+
+// stranded reports whether a partition was left without an owner by a static
+// cooperative member, which gave it up and restarted before asking for the second
+// round. Kafka takes such a member back with no rebalance.
+func (s *screen) stranded() bool {
+	const usualWait = time.Second
+	g := s.group
+	return g.Protocol == group.Classic && g.State == group.StateStable && slices.ContainsFunc(g.Rows, func(row *group.Row) bool {
+		if row.Owner != nil || row.Previous == nil || row.Unsubscribed {
+			return false
+		}
+		m := g.Member(row.Previous.Label)
+		return m != nil && m.ReturnedAt >= row.Since-usualWait && m.ReturnedAt > 0 && s.Now-m.ReturnedAt > usualWait
+	})
 }
 
 func (s *screen) countdown(m *group.Member) string {

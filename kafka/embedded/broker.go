@@ -35,6 +35,8 @@ type Broker struct {
 	ctx     context.Context
 	stop    context.CancelFunc
 	chores  sync.WaitGroup
+	// turn is held while a KIP-848 member joins or leaves.
+	turn sync.Mutex
 
 	mu             sync.Mutex
 	conns          map[*conn]struct{}

@@ -50,6 +50,8 @@ type conn struct {
 	// describing has the version of each unanswered ConsumerGroupDescribe, by
 	// correlation id.
 	describing sync.Map
+	// turns has what ends the turn of each unanswered join or leave, likewise.
+	turns sync.Map
 }
 
 // groupRequest is a request that the coordinator may sit on.
@@ -151,6 +153,9 @@ func (c *conn) inspect(frame []byte) ([]byte, error) {
 		if err := request.ReadFrom(reader.Src); err != nil {
 			return nil, err
 		}
+		if request.MemberEpoch == epochJoin || request.MemberEpoch == epochLeave {
+			c.turns.Store(correlation, c.broker.takeTurn())
+		}
 		if c.broker.noteHeartbeat(request) {
 			return rewritten(), nil
 		}
@@ -163,6 +168,9 @@ func (c *conn) Write(response []byte) (int, error) {
 	correlation := int32(binary.BigEndian.Uint32(response[4:]))
 	if request := c.waiting.Load(); request != nil && request.correlation == correlation && c.waiting.CompareAndSwap(request, nil) {
 		close(request.answered)
+	}
+	if end, ok := c.turns.LoadAndDelete(correlation); ok {
+		end.(func())()
 	}
 	frame := response
 	if version, ok := c.describing.LoadAndDelete(correlation); ok {

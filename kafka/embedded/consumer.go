@@ -74,8 +74,14 @@ func (b *Broker) tendConsumerGroups() {
 		return
 	}
 	for _, described := range b.describeConsumerGroups(active...) {
-		for _, id := range b.overdue(described) {
+		ids := b.overdue(described)
+		if id := doubleBooked(described); id != "" {
+			ids = append(ids, id)
+		}
+		for _, id := range ids {
+			end := b.takeTurn()
 			b.leave(described.Group, id, epochLeave)
+			end()
 		}
 	}
 }

@@ -8,7 +8,7 @@ import (
 
 // LogBudget is how many bytes of messages the broker keeps, shared equally by
 // all partitions. Older messages are deleted, as retention would.
-const LogBudget = 16 << 20
+const LogBudget = 4 << 20
 
 // retention bounds the log, which kfake would otherwise keep whole in memory.
 type retention struct {

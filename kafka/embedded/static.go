@@ -3,6 +3,8 @@ package embedded
 import (
 	"encoding/binary"
 	"slices"
+	"sync"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
@@ -51,6 +53,58 @@ func (b *Broker) handOverPlace(join *kmsg.ConsumerGroupHeartbeatRequest) {
 	if found && b.isAway(join.Group, old.MemberID) {
 		b.leave(join.Group, old.MemberID, epochAway)
 	}
+}
+
+// takeTurn keeps other joins and leaves back until end is called, or for a moment.
+// One that came between a handover's leave and its join would have kfake assign
+// without that member.
+func (b *Broker) takeTurn() (end func()) {
+	b.turn.Lock()
+	unlock := sync.OnceFunc(b.turn.Unlock)
+	timer := time.AfterFunc(longestTurn, unlock)
+	return func() {
+		timer.Stop()
+		unlock()
+	}
+}
+
+// longestTurn is for a client that is gone before its answer.
+const longestTurn = 250 * time.Millisecond
+
+// doubleBooked finds a member whose target has a partition that another holds and
+// is to keep. A session that ends in the instant of a handover can still cause
+// that, and the member would wait for ever unless it joined afresh.
+func doubleBooked(described kmsg.ConsumerGroupDescribeResponseGroup) (id string) {
+	type partition struct {
+		topic  [16]byte
+		number int32
+	}
+	partitions := func(a kmsg.Assignment) (all []partition) {
+		for _, topic := range a.TopicPartitions {
+			for _, number := range topic.Partitions {
+				all = append(all, partition{topic.TopicID, number})
+			}
+		}
+		return all
+	}
+	if described.State == "Stable" {
+		return ""
+	}
+	bookedFor := map[partition]string{}
+	for _, m := range described.Members {
+		for _, p := range partitions(m.TargetAssignment) {
+			other, twice := bookedFor[p]
+			switch {
+			case !twice:
+				bookedFor[p] = m.MemberID
+			case slices.Contains(partitions(m.Assignment), p):
+				return other
+			default:
+				return m.MemberID
+			}
+		}
+	}
+	return ""
 }
 
 // showAway rewrites a ConsumerGroupDescribe response as Kafka would have sent it.

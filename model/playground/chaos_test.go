@@ -102,28 +102,37 @@ func (c *chaos) next() lab.Action {
 
 // calm leaves each group with healthy members, one of which reads every topic.
 func (c *chaos) calm() {
-	c.act(lab.Action{Kind: lab.SetRate, Rate: 20})
-	c.act(lab.Action{Kind: lab.SendNumbers, Count: 10})
-	var actions []lab.Action
-	c.Sync()
+	c.act(lab.Action{Kind: lab.SetRate, Rate: 20}, lab.Action{Kind: lab.SendNumbers, Count: 10})
+	var restarts, adds []lab.Action
 	c.Read(func(s *group.State) {
 		for _, g := range s.Groups {
 			for _, m := range g.Members { // a restart clears a freeze, and slowness
-				actions = append(actions, lab.Action{Kind: lab.Restart, Group: g.FirstName, Member: m.Label})
+				restarts = append(restarts, lab.Action{Kind: lab.Restart, Group: g.FirstName, Member: m.Label})
 			}
-			actions = append(actions, lab.Action{Kind: lab.Add, Group: g.FirstName})
+			adds = append(adds, lab.Action{Kind: lab.Add, Group: g.FirstName})
 		}
 	})
-	for _, action := range actions {
-		c.act(action)
-	}
-	c.Sync()
+	c.act(restarts...)
+	// The newcomers come last. Kafka leaves partitions without an owner, until the
+	// next rebalance, if a static member restarts between cooperative rounds.
+	eventually(c.t, "the restarts to end", func() (ended bool) {
+		c.Read(func(s *group.State) {
+			ended = !slices.ContainsFunc(s.Groups, func(g *group.Group) bool {
+				return slices.ContainsFunc(g.Members, func(m *group.Member) bool { return m.Restarting || m.Phase == group.Joining })
+			})
+		})
+		return ended
+	}, c.summary)
+	c.act(adds...)
 }
 
-func (c *chaos) act(action lab.Action) {
-	if err := c.Run(c.t.Context(), action); err != nil {
-		c.t.Fatalf("%+v: %v", action, err)
+func (c *chaos) act(actions ...lab.Action) {
+	for _, action := range actions {
+		if err := c.Run(c.t.Context(), action); err != nil {
+			c.t.Fatalf("%+v: %v", action, err)
+		}
 	}
+	c.Sync()
 }
 
 func (c *chaos) loseNothing() {

@@ -194,3 +194,21 @@ func TestRestartAfterAKillIsForTheKilledMember(t *testing.T) {
 	r.event(mark, group.EventReturned, "")
 	equal(t, "events", fmt.Sprint(r.since(mark, group.EventKilled, group.EventAway, group.EventReturned)), "[B killed B returned under the same instance id]")
 }
+
+// Each of them has the broker assign anew just as the others take their places back.
+func TestStaticMembersReturnTogetherWithAnotherTopic(t *testing.T) {
+	t.Parallel()
+	config := defaults(group.ModeStatic)
+	config.Consumers, config.Partitions = 8, 8
+	r := start(t, config)
+	r.settle(1, 1, 1, 1, 1, 1, 1, 1)
+	if err := r.Run(t.Context(), lab.Action{Kind: lab.AddTopic, Topic: "more", Count: 8}); err != nil {
+		t.Fatal(err)
+	}
+	for n := range config.Consumers {
+		r.do(lab.Restart, lab.MemberName(n))
+	}
+	r.settle(2, 2, 2, 2, 2, 2, 2, 2)
+	r.agreeWithBroker()
+	equal(t, "departures", r.since(0, group.EventLeft), nil)
+}
