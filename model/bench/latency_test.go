@@ -50,7 +50,7 @@ func BenchmarkKey(b *testing.B) {
 	var delays []float64
 	for b.Loop() {
 		for range 250 {
-			for _, shows := range []string{`select a member`, ownedRow} {
+			for _, shows := range []string{`add a consumer`, ownedRow} {
 				pause()
 				pressed := s.press("?")
 				delays = append(delays, milliseconds(s.await(shows).Sub(pressed)))
