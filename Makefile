@@ -6,9 +6,12 @@ GO_TEST := go test -race -parallel 8 -timeout 20m
 VENV := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/partiscope/venv
 ON_KAFKA := PARTISCOPE_TEST_PYTHON="$(VENV)/bin/python" compose/kafka.sh with
 KAFKA_ONLY_TESTS := go test -race -timeout 20m -count=1 -p 1 -run ^TestKafka ./model/cli ./model/session
+SEED ?= 100
+CHAOS := go test -parallel 8 -timeout 1h -count=1 -run Chaos ./model/playground -actions 10000 -seed $(SEED)
+FUZZTIME ?= 1m
 
 .DEFAULT_GOAL := help
-.PHONY: help run build test test-kafka test-kafka-3 check lint bench dist keys picture up down kafka
+.PHONY: help run build test test-kafka test-kafka-3 test-cluster chaos fuzz soak check lint bench dist keys picture up down kafka
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  make %-13s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -28,6 +31,20 @@ test-kafka: $(VENV)/installed ## Run the integration tests on Apache Kafka (need
 test-kafka-3: $(VENV)/installed ## Check describe and watch against Kafka 3.9, whose coordinator differs
 	KAFKA_VERSION=3.9.1 $(ON_KAFKA) $(KAFKA_ONLY_TESTS)
 
+test-cluster: ## Kill and restart three Kafka brokers under watch and play (needs Java 17 and Maven)
+	compose/kafka.sh cluster go test -race -timeout 20m -count=1 -run ^TestCluster ./model/cli
+
+chaos: ## Do 10,000 random actions on each broker; SEED picks the first seed
+	$(CHAOS)
+	compose/kafka.sh with $(CHAOS)
+
+fuzz: ## Fuzz each parser for FUZZTIME, and draw every view at every small size
+	go test -run '^$$' -fuzz MemberBytes -fuzztime $(FUZZTIME) ./kafka/observe
+	go test -run '^$$' -fuzz JAAS -fuzztime $(FUZZTIME) ./kafka/connect
+	go test -run '^$$' -fuzz Replay -fuzztime $(FUZZTIME) -fuzzminimizetime 10x ./model/record
+	go test -run '^$$' -fuzz Parse -fuzztime $(FUZZTIME) -fuzzminimizetime 10x ./model/lesson
+	go test -count=1 -run EveryFrame ./views -sweep
+
 $(VENV)/installed: model/session/testdata/requirements.txt
 	python3 -m venv "$(VENV)"
 	"$(VENV)/bin/pip" install --quiet --requirement $<
@@ -42,7 +59,10 @@ lint: ## Run golangci-lint
 	go run $(GOLANGCI_LINT) run ./...
 
 bench: ## Run the benchmarks
-	go test -run '^$$' -bench . -benchmem ./...
+	go test -run '^$$' -bench . -benchmem -p 1 -timeout 1h ./...
+
+soak: ## Play for 30 minutes under churn, and measure memory and leaks (Linux)
+	go test -run '^$$' -bench Soak -timeout 1h ./model/bench -soak 30m
 
 dist: ## Build archives for Linux, macOS and Windows in dist/ (needs zip)
 	.ci/dist

@@ -150,13 +150,15 @@ func openTopic(m *Model, _ string) tea.Cmd {
 		labels: []string{"Topic", "Partitions"}, blanks: []string{name, "3"}, accept: "add",
 		hint: "The producer writes to every topic in turn.",
 	}, func(a *lab.Action, values []string) (err error) {
-		a.Topic = cmp.Or(strings.TrimSpace(values[0]), name)
+		typed, size, _ := strings.Cut(strings.TrimSpace(values[0]), ":") // as in --topic
+		a.Topic = cmp.Or(typed, name)
 		if err := lab.CheckName(a.Topic); err != nil {
 			return fmt.Errorf("topic: %w", err)
 		}
-		if a.Count, err = words.Number(cmp.Or(strings.TrimSpace(values[1]), "3"), 1, lab.MaxPartitions); err != nil {
+		if a.Count, err = words.Number(cmp.Or(strings.TrimSpace(values[1]), size, "3"), 1, lab.MaxPartitions); err != nil {
 			return fmt.Errorf("partitions: %w", err)
 		}
+		m.frame.Tab, m.frame.Overlay = views.Log, views.NoOverlay // the grid has only what is read
 		return nil
 	})
 	return nil

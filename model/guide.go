@@ -54,7 +54,7 @@ func (m *Model) lessonPlace() (where place) {
 	}
 	m.session.Read(func(state *group.State) {
 		switch c := state.Cue; {
-		case c == nil || m.travel != nil || m.frame.Overlay == views.Help:
+		case c == nil || m.travel != nil:
 		case c.Kind == group.CueAsk && c.Waits:
 			where = asked
 		case c.Waits:
@@ -73,6 +73,7 @@ func goOn(m *Model, _ string) tea.Cmd {
 }
 
 func predict(m *Model, key string) tea.Cmd {
+	m.closeHelp()
 	choice := int(key[0] - '0')
 	m.session.Read(func(state *group.State) {
 		if choice <= len(state.Cue.Choices) {
@@ -84,8 +85,7 @@ func predict(m *Model, key string) tea.Cmd {
 
 // notYet answers the key that goes on, when the lesson is not waiting for it.
 func notYet(m *Model, _ string) tea.Cmd {
-	if m.travel != nil || m.frame.Overlay == views.Help {
-		m.closeHelp()
+	if m.closeHelp(); m.travel != nil {
 		m.goLive()
 		return nil
 	}
@@ -97,31 +97,34 @@ func notYet(m *Model, _ string) tea.Cmd {
 	return nil
 }
 
-// followCue brings up what a scenario asks to be shown, once for each change, so
-// that the user can look elsewhere in between.
+// followCue brings up what a scenario asks to be shown. The user can look
+// elsewhere until its next view or page, which is about that picture.
 func (m *Model) followCue(state *group.State) {
 	var now shown
 	if c := state.Cue; c != nil {
-		now = shown{c.View, c.Group}
+		now = shown{tab: c.View, group: c.Group, page: c.Page}
 	}
-	if state.Setup.Compare { // which stays on the view that has all three groups
-		now = shown{tab: views.Compare.String()}
-	}
-	if now == m.shown {
+	if now.compared = state.Setup.Compare; now == m.shown {
 		return
 	}
 	tabs := views.Tabs(state.Setup)
-	if at := slices.IndexFunc(tabs, func(tab views.Tab) bool { return tab.String() == now.tab }); at >= 0 {
-		m.frame.Tab, m.frame.Overlay = tabs[at], views.NoOverlay
+	at := slices.IndexFunc(tabs, func(tab views.Tab) bool { return tab.String() == now.tab && !now.compared })
+	if m.frame.Tab = tabs[max(at, 0)]; m.frame.Overlay != views.Help {
+		m.frame.Overlay = views.NoOverlay
 	}
-	if at := slices.IndexFunc(state.Groups, func(g *group.Group) bool { return g.FirstName == now.group }); at >= 0 {
+	if at := max(0, slices.IndexFunc(state.Groups, func(g *group.Group) bool { return g.FirstName == now.group })); at != m.selection.group {
 		m.selection = selection{group: at}
 	}
 	m.shown = now
 }
 
-// shown is what a scenario asked for at its last view step.
-type shown struct{ tab, group string }
+// shown is where a scenario stood when the screen last followed it. A comparison
+// keeps to the view that has all three groups.
+type shown struct {
+	tab, group string
+	page       int
+	compared   bool
+}
 
 // choiceKeys names the keys of the open question's choices.
 func (m *Model) choiceKeys() (name string) {

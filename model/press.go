@@ -95,7 +95,7 @@ func (m *Model) press(msg tea.KeyPressMsg) tea.Cmd {
 	case where&replaying != 0 && forPlayground:
 		m.refuse("This is a recording: the key " + key + " is for a live run.")
 	case where&comparing != 0 && forPlayground:
-		m.refuse("A comparison keeps its three groups and modes: the key " + key + " is for the playground.")
+		m.refuse("A comparison keeps its three groups and their modes.")
 	}
 	return nil
 }

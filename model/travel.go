@@ -186,10 +186,14 @@ func openGoTo(m *Model, _ string) tea.Cmd {
 		labels: []string{"Go to"}, hint: "A time since the start, such as 90 or 1m30s, or a time of day, such as 02:31:05.",
 		accept: "go", submit: func(values []string) error {
 			at, err := moment(values[0], m.began)
-			if err == nil {
-				m.halt().Seek(at)
+			if err != nil {
+				return err
 			}
-			return err
+			m.halt().Seek(at)
+			if from, to := m.travel.Range(); at < from-time.Second || at > to {
+				m.refuse("That is outside the history, so this is the nearest moment.")
+			}
+			return nil
 		},
 	}, "")
 	return nil
@@ -197,15 +201,15 @@ func openGoTo(m *Model, _ string) tea.Cmd {
 
 // moment reads a time since began, or the first time of day after it that fits.
 func moment(text string, began time.Time) (time.Duration, error) {
-	if !strings.Contains(text, ":") {
-		return words.Duration(text, 0, 0)
+	if at, err := words.Duration(text, 0, 0); err == nil {
+		return at, nil
 	}
 	if text = strings.TrimSpace(text); strings.Count(text, ":") == 1 {
 		text += ":00"
 	}
 	clock, err := time.Parse(time.TimeOnly, text)
 	if err != nil {
-		return 0, errors.New("want a time of day such as 02:31 or 02:31:05")
+		return 0, errors.New("want a duration such as 1m30s, or a time of day such as 02:31:05")
 	}
 	year, month, day := began.Date()
 	at := time.Date(year, month, day, clock.Hour(), clock.Minute(), clock.Second(), 0, began.Location())

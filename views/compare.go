@@ -3,11 +3,13 @@ package views
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"partiscope/kafka/group"
 )
 
-// scoreColumn is one figure of the score. For each, less is better.
+// scoreColumn is one figure of the score. Its value is for telling the worse
+// from the better, in units that are more than noise.
 type scoreColumn struct {
 	title string
 	value func(group.Score) float64
@@ -22,10 +24,11 @@ var scoreColumns = []scoreColumn{
 		return number(s.Revoked)
 	}},
 	{"moved", func(s group.Score) float64 { return float64(s.Moved) }, func(s group.Score) string { return number(s.Moved) }},
-	{" paused", func(s group.Score) float64 { return s.Paused.Duration().Seconds() }, func(s group.Score) string { return tenths(s.Paused) }},
+	{" paused", func(s group.Score) float64 { return s.Paused.Duration().Seconds() }, func(s group.Score) string { return strings.TrimSuffix(tenths(s.Paused), " s") }},
 	{"to settle", func(s group.Score) float64 { return s.Settling.Duration().Seconds() }, func(s group.Score) string { return tenths(s.Settling) }},
-	{"peak lag", func(s group.Score) float64 { return float64(s.PeakLag) }, func(s group.Score) string { return shortNumber(s.PeakLag, 8) }},
-	{"dups", func(s group.Score) float64 { return float64(s.Duplicates) }, func(s group.Score) string { return shortNumber(s.Duplicates, 4) }},
+	{"peak lag", func(s group.Score) float64 { return float64(s.PeakLag) / 10 }, func(s group.Score) string { return shortNumber(s.PeakLag, 8) }},
+	// Duplicates depend on when the last commit fell, and not on the protocol.
+	{"dups", func(group.Score) float64 { return 0 }, func(s group.Score) string { return shortNumber(s.Duplicates, 4) }},
 }
 
 func tenths(d group.Seconds) string {
@@ -44,13 +47,11 @@ func (s *screen) compare(a area) {
 	// Spare lines go to one axis, and then to an axis and a gap for each.
 	ownAxes := each >= rows+2
 	block := min(each, rows+3)
-	s.scoreLine(a.rows(0, 1), func(c scoreColumn) span { return span{c.title, s.Theme.dim} })
+	corner := s.scoreLine(a.rows(0, 1), func(c scoreColumn) span { return span{c.title, s.Theme.dim} })
 	for i, g := range groups {
 		one := *s
 		one.group, one.Lines = g, s.Lens.Lines(g)
-		if one.Row >= len(one.Lines) {
-			one.Row, one.RowFocus = 0, false
-		}
+		one.Row, one.RowFocus = max(0, min(s.Row, len(one.Lines)-1)), true // the same partitions in each
 		band := a.rows(1+i*block, a.h)
 		one.scoreRow(band.rows(0, 1), scores[i], scores)
 		if len(one.Lines) == 0 {
@@ -63,7 +64,8 @@ func (s *screen) compare(a area) {
 		}
 	}
 	if hidden := len(s.Lines) - rows; hidden > 0 {
-		a.spans(0, 0, span{number(rows) + " of " + count(len(s.Lines), "partition"), s.Theme.dim})
+		shown := number(rows) + " of " + number(len(s.Lines))
+		corner.put(0, 0, fit(corner.w, shown+" partitions ↑↓", shown), s.Theme.dim)
 	}
 }
 
@@ -155,5 +157,5 @@ func (s *screen) compareStory() (headline span, detail string) {
 			revoked = append(revoked, number(r.Revoked))
 		}
 	}
-	return span{s.heading(last) + "They revoked " + group.Names(revoked, "") + ".", s.Theme.strong}, "Paused counts partition-seconds unread; +2 is two lost without a revocation."
+	return span{s.heading(last) + "They revoked " + group.Names(revoked, "") + ".", s.Theme.strong}, "Paused is in partition-seconds. A + in revoked adds partitions that were lost."
 }

@@ -21,7 +21,7 @@ func (s *screen) dashboard(a area) {
 
 	// The grid comes first; the timeline, with its axis, gets what is left.
 	const leastBelow = 4
-	rows := min(partitions, a.h-frame)
+	rows := min(partitions, max(a.h-frame, 0))
 	if a.h-frame >= 2*leastBelow {
 		rows = min(partitions, max(a.h-frame-leastBelow, 1))
 		if rows < partitions {

@@ -188,7 +188,15 @@ func (s *screen) tabs(a area) {
 		}
 		labels = append(labels, label)
 	}
-	// Those that do not fit go from the end, or from the start if the current one
+	if spansWidth(labels) > names.w {
+		for i := range labels {
+			if i != current {
+				labels[i].text = strings.TrimSuffix(labels[i].text, " ")
+			}
+		}
+		labels[len(labels)-1].text = strings.TrimSuffix(labels[len(labels)-1].text, " ") + " "
+	}
+	// Those that still do not fit go from the end, or from the start if the current one
 	// is last.
 	for spansWidth(labels) > names.w && len(labels) > 1 {
 		if current < len(labels)-1 {

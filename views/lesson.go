@@ -61,7 +61,7 @@ func (s *screen) captionLines(w int) (lines [][]span) {
 		add("Your prediction: "+c.Choices[c.Chosen-1], t.calm)
 	}
 	if c.Waits && c.Wanted != "" {
-		add("Waiting for "+c.Wanted+"; now "+c.Seen+".", t.warn)
+		add("Waiting for "+c.Wanted+". Press n to go on without.", t.warn)
 	}
 	return lines
 }
@@ -106,7 +106,8 @@ func (s *screen) caption(a area, withStory bool) {
 	a.right(0, corner...)
 	a = a.rows(1, a.h)
 	lines := s.captionLines(a.w)
-	if aside, urgent := s.aside(); withStory && urgent {
+	if aside, urgent := s.aside(); withStory && urgent && (s.Tab != Messages || aside.style == t.warn || s.Reply.Text != "") { // that view has the typed messages
+
 		asides := wrap(aside.text, a.w)
 		lines = lines[:max(0, min(len(lines), a.h-min(len(asides), 2)))]
 		for _, line := range asides {

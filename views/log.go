@@ -12,23 +12,24 @@ import (
 type track struct {
 	name  string
 	style style
-	// at is its place on a partition, if it reads that one.
-	at func(group.TP) (place group.Offset, reads bool)
+	// at is its way along a partition, if it reads that one. Either end may be
+	// unknown.
+	at func(group.TP) (from, place group.Offset, reads bool)
 }
 
 func (s *screen) tracks() (tracks []track) {
 	for i, g := range s.state.Groups {
-		tracks = append(tracks, track{shortLabel(g.Name, 14), s.Theme.member(i).bolder(), func(tp group.TP) (group.Offset, bool) {
+		tracks = append(tracks, track{shortLabel(g.Name, 14), s.Theme.member(i).bolder(), func(tp group.TP) (from, place group.Offset, reads bool) {
 			if row := g.Row(tp); row != nil {
-				return row.Committed, row.Committed.Known || row.Owner != nil
+				return row.FirstRead, row.Committed, row.Committed.Known || row.Owner != nil
 			}
-			return group.Offset{}, false
+			return from, place, false
 		}})
 	}
 	for _, r := range s.state.Readers {
-		tracks = append(tracks, track{r.Name, s.Theme.member(len(tracks)), func(tp group.TP) (group.Offset, bool) {
+		tracks = append(tracks, track{r.Name, s.Theme.member(len(tracks)), func(tp group.TP) (from, place group.Offset, reads bool) {
 			next, reads := r.Next[tp]
-			return group.Known(next), reads
+			return group.Known(r.From[tp]), group.Known(next), reads
 		}})
 	}
 	return tracks
@@ -131,7 +132,7 @@ func (s *screen) log(a area) {
 		s.more(legend, 0, first, len(logs)-first-len(shown))
 		legend = legend.sub(0, 0, legend.w-16, 1)
 	}
-	legend.spans(1, 0, span{fit(legend.w-1, "▲ a group's commit or a reader's next offset  ░ deleted", "▲ commit or next offset  ░ deleted", "▲ position"), t.dim})
+	legend.centre(0, fit(legend.w-6, "━ read  ▲ a group's commit, a reader's next offset  ░ deleted", "━ read  ▲ commit or next offset  ░ deleted", "▲ position"), t.dim)
 	for i, log := range shown {
 		band := a.rows(1+i*height, height)
 		s.logStrip(line(band.rows(0, 1), span{log.Name(), t.strong}, span{offset(log.Start), t.text}, span{offset(log.End), t.text}), sc, log)
@@ -148,7 +149,7 @@ func (s *screen) log(a area) {
 
 func readersOf(tracks []track, tp group.TP) []track {
 	return slices.DeleteFunc(slices.Clone(tracks), func(t track) bool {
-		_, reads := t.at(tp)
+		_, _, reads := t.at(tp)
 		return !reads
 	})
 }
@@ -181,19 +182,23 @@ func (sc logScale) mark(place int64) int { return sc.cell(place) + max(sc.slot-2
 
 // lane draws one track's way along a partition.
 func (s *screen) lane(a area, sc logScale, log group.PartitionOffsets, track track) {
-	place, _ := track.at(log.TP)
+	from, place, _ := track.at(log.TP)
 	if !place.Known {
 		a.spans(0, 0, span{"no commit yet", s.Theme.dim})
 		return
 	}
 	x, text := min(sc.mark(place.N), a.w-1), span{"at " + number(place.N), s.Theme.text}
+	a.sub(0, 0, x, 1).fill(0, "·", s.Theme.faint)
+	if from.Known && from.N < place.N {
+		text.text = "from " + number(from.N) + ", " + text.text
+		a.sub(sc.cell(from.N), 0, x-sc.cell(from.N), 1).fill(0, "━", track.style)
+	}
 	if behind := log.End.N - place.N; log.End.Known && behind > 0 {
 		text.text += ", " + number(behind) + " behind"
 	}
 	if log.Start.Known && place.N < log.Start.N {
 		text = span{text.text + ", " + number(log.Start.N-place.N) + " deleted unread", s.Theme.warn}
 	}
-	a.sub(0, 0, x, 1).fill(0, "─", s.Theme.faint)
 	a.put(x, 0, "▲", track.style)
 	if after := a.w - x - 2; width(text.text) <= after || after > x {
 		a.spans(x+2, 0, text)
@@ -211,28 +216,21 @@ func (s *screen) sharedLane(a area, sc logScale, log group.PartitionOffsets, tra
 	}
 	var marks []mark
 	for _, track := range tracks {
-		if place, _ := track.at(log.TP); place.Known {
+		if _, place, _ := track.at(log.TP); place.Known {
 			marks = append(marks, mark{min(sc.mark(place.N), a.w-1), track})
 		}
 	}
 	slices.SortStableFunc(marks, func(a, b mark) int { return a.x - b.x })
 	for free := 0; len(marks) > 0; {
-		n := 1
-		for n < len(marks) && marks[n].x-marks[n-1].x <= width(marks[n].name)+2 {
-			n++
-		}
+		// Names follow their marks, so a mark that they would run into joins them.
 		var names []span
-		for _, m := range marks[:n] {
-			a.put(m.x, 0, "▲", m.style)
-			names = append(names, span{m.name + " ", m.style})
+		n := 0
+		for ; n < len(marks) && (n == 0 || marks[n].x <= marks[n-1].x+2+spansWidth(names)); n++ {
+			a.put(marks[n].x, 0, "▲", marks[n].style)
+			names = append(names, span{marks[n].name + " ", marks[n].style})
 		}
-		// Names follow their marks if there is room before the next.
-		after, limit := marks[n-1].x+2, a.w
-		if n < len(marks) {
-			limit = marks[n].x
-		}
-		before := a.sub(free, 0, marks[0].x-free, 1)
-		if free = after; after+spansWidth(names) > limit && spansWidth(names) <= before.w {
+		before, after := a.sub(free, 0, marks[0].x-free, 1), marks[n-1].x+2
+		if free = after; after+spansWidth(names) > a.w && before.w > a.w-after {
 			before.right(0, names...)
 		} else {
 			free = a.spans(after, 0, names...)

@@ -14,8 +14,10 @@ func (s *screen) members(a area) {
 	}
 	list, cursor := page(s, a, s.Members, slices.Index(s.Members, s.Member), 1)
 	heldWidth := 10
-	if len(g.Topics) > 1 && !s.state.Setup.Watching() {
-		heldWidth = a.w / 3 // who reads which topic is what a learner has come to see
+	if !s.state.Setup.Watching() { // who reads what is what a learner has come to see
+		for _, m := range list {
+			heldWidth = max(heldWidth, min(width(partitionList(g, m.Partitions()))+3, a.w/3))
+		}
 	}
 	s.table(a, []column{
 		{title: "member", width: max(len("member"), longestLabel(g.Members))},

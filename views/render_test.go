@@ -1,6 +1,7 @@
 package views
 
 import (
+	"flag"
 	"fmt"
 	"math"
 	"regexp"
@@ -49,6 +50,10 @@ func TestScreens(t *testing.T) {
 		"findings":    {watching, func(f *Frame) { f.Tab = Findings }},
 		"lag":         {watching, func(f *Frame) { f.Tab, f.Lens.Order = Lag, ByLag }},
 		"members":     {watching, func(f *Frame) { f.Tab = Members }},
+		"log":         {classroom(8), func(f *Frame) { f.Tab = Log }},
+		"log_long":    {classroom(5000), func(f *Frame) { f.Tab, f.Height = Log, 18 }},
+		"compare":     {compared(), func(f *Frame) { f.Tab = Compare }},
+		"paused":      {playing, func(f *Frame) { f.Travel = &Travel{To: time.Minute} }},
 		"huge":        {huge, func(*Frame) {}},
 		"huge_folded": {huge, func(f *Frame) { f.Lens.FoldAll = true }},
 	} {
@@ -62,12 +67,32 @@ func TestScreens(t *testing.T) {
 
 var colourCode = regexp.MustCompile("\x1b\\[[0-9;]*m")
 
+var sweep = flag.Bool("sweep", false, "draw every view at every size up to 100x36")
+
+// everyView lists a way to bring up each thing that can be on a scene's screen.
+func everyView(s *scene) (views []func(*Frame)) {
+	for _, tab := range Tabs(s.Setup) {
+		views = append(views, func(f *Frame) { f.Tab = tab })
+	}
+	for overlay := Help; overlay <= RebalanceDetails; overlay++ {
+		views = append(views, func(f *Frame) { f.Overlay = overlay })
+	}
+	name := hostileNames("name", 1)
+	return append(views,
+		func(f *Frame) { f.Picker = &Picker{Loaded: true, Total: 2, Listings: []group.Listing{{Name: name}}} },
+		func(f *Frame) { f.Course = &Course{Lessons: []Lesson{{name, name, name}, {}}} },
+		func(f *Frame) { f.Prompt = &Prompt{Fields: make([]Field, 3), Focus: 2, Problem: name} },
+		func(f *Frame) { f.Travel, f.Reply = &Travel{To: time.Hour, Speed: 1}, Reply{Text: name} },
+	)
+}
+
 // Whatever the size, the view and the names, a frame fills its window exactly,
 // and holds no control character but its own colours.
 func TestEveryFrameFitsItsWindow(t *testing.T) {
 	empty := &scene{}
 	empty.feed(0, group.Input{Setup: &group.Setup{Group: "g"}})
-	scenes := []*scene{empty, heldUp(), watched(1, 3, 100, plainNames), watched(3, 40, 30, hostileNames), watched(1, 2, 2, hostileNames)}
+	scenes := []*scene{empty, heldUp(), watched(1, 3, 100, plainNames), watched(3, 40, 30, hostileNames), watched(1, 2, 2, hostileNames), classroom(8), classroom(1 << 40), compared()}
+	scenes[6].Cue.Caption, scenes[6].Cue.Answer = strings.Repeat(hostileNames("caption ", 1), 12), hostileNames("answer", 1)
 	check := func(t interface{ Fatalf(string, ...any) }, s *scene, frame Frame) {
 		drawn := colourCode.ReplaceAllString(Render(&s.State, frame), "")
 		lines := strings.Split(drawn, "\n")
@@ -78,9 +103,19 @@ func TestEveryFrameFitsItsWindow(t *testing.T) {
 			}
 		}
 	}
-	for width := 1; width <= 90; width++ {
-		for height := 1; height <= 26; height += 1 + width%2 {
-			check(t, scenes[1], scenes[1].frame(width, height))
+	// Every view at every small size would take minutes under the race detector, so
+	// each has every width and every height, and -sweep has all their pairs.
+	for _, s := range []*scene{scenes[1], scenes[4], scenes[5], scenes[7]} {
+		for i, adjust := range everyView(s) {
+			for width := 1; width <= 100; width++ {
+				for height := 1; height <= 36; height++ {
+					if *sweep || height == 1+(width*7+i)%36 {
+						frame := s.frame(width, height)
+						adjust(&frame)
+						check(t, s, frame)
+					}
+				}
+			}
 		}
 	}
 	rapid.Check(t, func(r *rapid.T) {
@@ -95,15 +130,15 @@ func TestEveryFrameFitsItsWindow(t *testing.T) {
 			if rapid.Bool().Draw(r, "typing") {
 				frame.Prompt = &Prompt{Fields: []Field{{Label: "Value", Text: hostileNames("typed", 1), Cursor: rapid.IntRange(0, 20).Draw(r, "cursor")}}}
 			}
-			for tab := Grid; tab <= Findings; tab++ {
-				frame.Tab = tab
-				check(r, s, frame)
+			if rapid.Bool().Draw(r, "paused") {
+				frame.Travel = &Travel{To: time.Duration(rapid.Int64Min(0).Draw(r, "end")), Speed: float64(rapid.IntRange(0, 2).Draw(r, "speed"))}
 			}
-			for frame.Overlay = Help; frame.Overlay <= RebalanceDetails; frame.Overlay++ {
-				check(r, s, frame)
+			frame.Group, frame.Scroll = s.Groups[rapid.IntRange(0, len(s.Groups)-1).Draw(r, "group")], rapid.IntRange(0, 5).Draw(r, "scroll")
+			for range 3 {
+				adjusted, views := frame, everyView(s)
+				views[rapid.IntRange(0, len(views)-1).Draw(r, "view")](&adjusted)
+				check(r, s, adjusted)
 			}
-			frame.Picker = &Picker{Loaded: true, Total: 2, Listings: []group.Listing{{Name: hostileNames("group", 1)}}}
-			check(r, s, frame)
 		}
 	})
 }

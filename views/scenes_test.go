@@ -2,6 +2,7 @@ package views
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"partiscope/kafka/group"
@@ -148,4 +149,77 @@ func (s *scene) frame(width, height int) Frame {
 		frame.Member = members[len(members)-1]
 	}
 	return frame
+}
+
+// classroom is a playground in a lesson, with two groups, two readers, and a log
+// of that length whose first two offsets are deleted.
+func classroom(end int64) *scene {
+	s := heldUp()
+	s.feed(0, group.Input{Setup: &group.Setup{Group: "audit", Topics: []string{"numbers"}, Mode: group.ModeConsumer, Assignor: "uniform"}})
+	logs, audit := &group.Offsets{}, &group.Offsets{Group: "audit"}
+	for _, tp := range partitionsOf("numbers", 3) {
+		log := group.PartitionOffsets{TP: tp, Start: group.Known(2), End: group.Known(end)}
+		logs.Partitions = append(logs.Partitions, log)
+		log.Committed = group.Known(int64(tp.Partition) * end / 3)
+		audit.Partitions = append(audit.Partitions, log)
+	}
+	nums := &group.Offsets{Group: "nums", Partitions: slices.Clone(logs.Partitions)}
+	nums.Partitions[0].Committed, nums.Partitions[1].Committed = group.Known(end), group.Known(end-1)
+	for _, offsets := range []*group.Offsets{logs, audit, nums} {
+		s.feed(0, group.Input{Offsets: offsets})
+	}
+	s.feed(0, group.Input{Reading: &group.Reading{Reader: "R1", Positions: []group.Position{{TP: logs.Partitions[0].TP, Offset: end / 2}}}})
+	s.feed(0, group.Input{Cue: &group.Cue{
+		Kind: group.CueAsk, Title: "Where reading starts", Page: 2, Pages: 7, Waits: true,
+		Caption: "Who has the most left to read?", Choices: []string{"nums", "audit", "R1"},
+	}})
+	return s
+}
+
+// compared is a comparison in which B has joined A, and each group has settled.
+func compared() *scene {
+	s := &scene{}
+	modes := map[string]string{"eager": "range", "cooperative": "cooperative-sticky", "consumer": "uniform"}
+	names := []string{"eager", "cooperative", "consumer"}
+	each := func(after time.Duration, input func(name string) group.Input) {
+		s.now += after
+		for _, name := range names {
+			s.feed(0, input(name))
+		}
+	}
+	report := func(after time.Duration, member string, kind group.ReportKind, eager, others []int32) {
+		each(after, func(name string) group.Input {
+			partitions := others
+			if name == "eager" {
+				partitions = eager
+			}
+			return group.Input{Report: &group.Report{Group: name, Member: member, MemberID: member, Kind: kind, Partitions: group.Partitions{"numbers": partitions}}}
+		})
+	}
+	poll := func(after time.Duration) {
+		each(after, func(name string) group.Input {
+			poll := &group.Poll{Group: name, Asked: s.now, State: group.StateStable, Protocol: group.Mode(name).Protocol(), Assignor: modes[name]}
+			for _, m := range s.Group(name).Members {
+				poll.Members = append(poll.Members, group.PolledMember{ID: m.Label, ClientID: m.Label, Assigned: m.Partitions(), Target: m.Partitions()})
+			}
+			return group.Input{Poll: poll}
+		})
+	}
+	each(ms, func(name string) group.Input {
+		return group.Input{Setup: &group.Setup{
+			Broker: "127.0.0.1:41877", Embedded: true, Compare: true, Group: name, Topics: []string{"numbers"}, Mode: group.Mode(name), Assignor: modes[name], Interval: time.Minute,
+		}}
+	})
+	all, kept, moved := []int32{0, 1, 2, 3}, []int32{0, 1}, []int32{2, 3}
+	report(ms, "A", group.ReportStarted, nil, nil)
+	report(ms, "A", group.ReportAssigned, all, all)
+	poll(ms)
+	report(8*time.Second, "B", group.ReportStarted, nil, nil)
+	report(ms, "A", group.ReportRevoking, all, moved)
+	report(time.Second, "A", group.ReportRevoked, all, moved)
+	report(ms, "A", group.ReportAssigned, kept, nil)
+	report(ms, "B", group.ReportAssigned, moved, moved)
+	poll(ms)
+	s.now += 6 * time.Second
+	return s
 }

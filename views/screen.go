@@ -229,7 +229,7 @@ func (s *screen) footer(a, window area) area {
 	switch cue := s.state.Cue; {
 	case s.Prompt != nil && window.h >= 20:
 		s.story(take(max(storyLines, len(s.Prompt.Fields)+2)))
-	case s.Prompt != nil || cue == nil || cue.Pages == 0:
+	case s.Prompt != nil || cue == nil || cue.Pages == 0 && cue.Caption == "":
 		s.story(take(storyLines))
 	case window.h < roomForBoth:
 		s.caption(take(s.captionHeight(window)), true)

@@ -16,7 +16,7 @@ func (s *State) Clone() *State {
 	out.Groups = cloneEach(s.Groups, c.group)
 	out.Readers = cloneEach(s.Readers, func(r *Reader) *Reader {
 		reader := *r
-		reader.Next = maps.Clone(r.Next)
+		reader.Next, reader.From = maps.Clone(r.Next), maps.Clone(r.From)
 		return &reader
 	})
 	// With no room to spare, the clone's next event moves it to an array of its own.

@@ -8,7 +8,7 @@ func (s *State) CloneSize() int {
 	const besideRow, besideMember = 100, 300
 	size := sizeOf(s.Messages) + sizeOf(s.Typed) + sizeOf(s.Logs)
 	for _, r := range s.Readers {
-		size += len(r.Next) * besideRow
+		size += 2 * len(r.Next) * besideRow
 	}
 	for _, g := range s.Groups {
 		members := map[*Member]bool{}

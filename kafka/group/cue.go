@@ -4,7 +4,7 @@ package group
 type Cue struct {
 	Kind  CueKind
 	Title string
-	// Page numbers the captions and questions, from 1 to Pages.
+	// Page numbers the questions and the captions that wait, from 1 to Pages.
 	Page, Pages int
 	// Caption is the last thing said or asked.
 	Caption string

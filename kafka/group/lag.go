@@ -24,6 +24,15 @@ func (r *Row) Lag() Offset {
 	return Known(r.End.N - r.Committed.N)
 }
 
+// waiting is the lag less what has been processed and not yet committed. Unlike
+// the lag, it does not depend on when commits happen to fall.
+func (r *Row) waiting() int64 {
+	if !r.Committed.Known && r.processed == 0 {
+		return 0
+	}
+	return max(0, r.End.N-max(r.Committed.N, r.processed))
+}
+
 // Note says what is unusual about the row's offsets, or is empty.
 func (r *Row) Note() string {
 	switch {
@@ -69,6 +78,7 @@ func (g *Group) applyOffsets(o *Offsets) {
 	g.lastSample = g.now()
 
 	g.Lag = Total{}
+	var waiting int64
 	listed := make(map[*Row]bool, len(o.Partitions))
 	for _, p := range o.Partitions {
 		row := g.row(p.TP)
@@ -79,10 +89,11 @@ func (g *Group) applyOffsets(o *Offsets) {
 			row.LagHistory = keepLast(append(row.LagHistory, row.Lag()), keptLagSamples)
 		}
 		g.Lag.add(row.Lag())
+		waiting += row.waiting()
 		row.progress.record(g.now(), row)
 		g.committedAt = max(g.committedAt, row.progress.committedAt)
 	}
-	g.peakLag = max(g.peakLag, g.Lag.Sum)
+	g.peakLag = max(g.peakLag, waiting)
 	g.dropRows(func(row *Row) bool { return !listed[row] && row.Owner == nil && row.Target == nil && g.Open() == nil })
 	for _, p := range o.Partitions {
 		g.sized[p.Topic] = true

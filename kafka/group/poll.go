@@ -44,7 +44,9 @@ func (g *Group) applyPoll(p *Poll) {
 	changed = changed || before != nil && g.Assignor != assignor
 	// A member that offers an eager assignor is eager whichever one is chosen, so
 	// the rebalance that changes the assignor is eager if either of the two is.
-	g.infer(p, seen, changed, p.Protocol == Classic && (wasEager || g.Eager()))
+	if !g.state.Setup.Watching() || g.Open() != nil || !p.repeats(before) {
+		g.infer(p, seen, changed, p.Protocol == Classic && (wasEager || g.Eager()))
+	}
 	if open := g.Open(); open != nil && open.Estimated && gap {
 		open.Partial = true
 	}
@@ -86,6 +88,13 @@ func (p *Poll) rebalancing(before *Poll) bool {
 	return !p.quiet()
 }
 
+// repeats reports whether the observer found the reply to be the same as the one
+// before, which it shows by sharing the members. Nothing new can be inferred then.
+func (p *Poll) repeats(before *Poll) bool {
+	return before != nil && len(p.Members) > 0 && len(p.Members) == len(before.Members) &&
+		&p.Members[0] == &before.Members[0] && p.State == before.State && p.Assignor == before.Assignor && p.Epoch == before.Epoch
+}
+
 // quiet reports whether a classic group is between rebalances. At other times
 // its assignments are blank or those of the last generation.
 func (p *Poll) quiet() bool {
@@ -125,8 +134,9 @@ func (g *Group) recognise(polled *PolledMember, asked time.Duration) *Member {
 		if m.listed || m.InstanceID != polled.InstanceID {
 			continue
 		}
-		// An in-process member learns its id only with its first assignment.
-		if m.Local && m.ClientID == polled.ClientID && (m.ID == "" || m.Running() || m.Phase == Stopping) {
+		// An in-process member learns its id only with an assignment, and may be
+		// stopped or killed before that.
+		if m.Local && m.ClientID == polled.ClientID && (m.ID == "" || m.Phase != Gone || m.Restarting) {
 			if asked > m.reportedID {
 				m.ID = polled.ID
 			}
@@ -145,6 +155,17 @@ func (g *Group) recognise(polled *PolledMember, asked time.Duration) *Member {
 
 // adopt takes the first reply as the way things stand, not as news.
 func (g *Group) adopt(p *Poll, seen []sighting) {
+	if p.Protocol == Consumer || p.quiet() {
+		// Made in order, each row goes at the end. Member by member, each would
+		// shift all those after it.
+		all := Partitions{}
+		for _, s := range seen {
+			for topic, numbers := range s.polled.Assigned {
+				all[topic] = append(all[topic], numbers...)
+			}
+		}
+		g.rowsOf(all)
+	}
 	for _, s := range seen {
 		s.announced, s.Phase = true, Waiting
 		if p.Protocol == Consumer || p.quiet() {

@@ -10,9 +10,10 @@ import (
 // commits nothing, so only it knows where it is.
 type Reader struct {
 	Name string
-	// Next is the offset that it will read next on each of its partitions.
-	Next      map[TP]int64
-	Processed int64
+	// Next is the offset that it will read next on each of its partitions, and
+	// From where it started or last had to jump to.
+	Next, From map[TP]int64
+	Processed  int64
 	// First is the lowest offset that it has processed.
 	First Offset
 }
@@ -37,11 +38,11 @@ func (s *State) applyReading(reading *Reading) {
 		return
 	}
 	if r == nil {
-		r = &Reader{Name: reading.Reader, Next: map[TP]int64{}}
+		r = &Reader{Name: reading.Reader, Next: map[TP]int64{}, From: map[TP]int64{}}
 		s.Readers = append(s.Readers, r)
 	}
 	for _, p := range reading.Positions {
-		r.Next[p.TP] = p.Offset
+		r.Next[p.TP], r.From[p.TP] = p.Offset, p.Offset
 	}
 	s.emitPositions(Event{Type: EventReading, Reader: r.Name}, reading.Positions)
 }

@@ -233,3 +233,14 @@ func TestDuplicatesAreChargedToTheLossNotToLaterJoins(t *testing.T) {
 	all := s.Main().Rebalances
 	s.want("duplicates", []any{all[1].Trigger(), all[1].Duplicates, all[2].Trigger(), all[2].Duplicates}, []any{"A timed out", 3, "B joined", 0})
 }
+
+func TestMemberKilledUnderAnIDThatItNeverLearnedIsNoStranger(t *testing.T) {
+	s := alone(t, group.ModeEager, "range")
+	s.report("A", group.ReportLost, 0, 1, 2)
+	s.after(time.Second).report("A", group.ReportKilled)
+	rejoined := listed("A")
+	rejoined.ID = "A-second-id"
+	s.after(time.Second).describe(group.StatePreparing, rejoined)
+	s.want("members", len(s.Main().Members), 1)
+	s.want("its status", s.Main().Member("A").Status(), "killed")
+}

@@ -50,6 +50,8 @@ type Row struct {
 	// LagHistory has one sample a second, oldest first.
 	LagHistory []Offset
 
+	// FirstRead is the first offset that an in-process member processed.
+	FirstRead  Offset
 	Duplicates int64
 
 	givenUp    bool          // its owner has run the revoke callback for it

@@ -16,9 +16,9 @@ import (
 
 var soakLength = flag.Duration("soak", 0, "how long BenchmarkSoak plays; without it that is skipped")
 
-// churn is pressed a key a second, over and over. It leaves as many members as it
-// found, and every mode has its turn.
-var churn = strings.Repeat(strings.Repeat("aaXfsfxarx", 3)+"m", 4)
+// churn is pressed a key a second, over and over. A space is a pause. It leaves as
+// many members as it found, and every mode has its turn.
+var churn = strings.Repeat(strings.Repeat("aaXfsfxrx", 3)+"  m   ", 4)
 
 // soaked is what the playground's process held.
 type soaked struct {

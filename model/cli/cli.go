@@ -96,6 +96,7 @@ func newRoot() *cobra.Command {
 		return usage("%w (see %s --help)", err, cmd.CommandPath())
 	})
 	root.AddCommand(newPlay(), newLesson(), newCompare(), newWatch(), newDescribe(), newGroups(), newReplay(), newReport())
+	completeFlags(root)
 	return root
 }
 

@@ -7,6 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
 	"partiscope/kafka/lab"
 	"partiscope/model/words"
 )
@@ -22,6 +25,13 @@ type choice[T ~string] struct {
 
 func (c choice[T]) String() string { return string(*c.value) }
 func (choice[T]) Type() string     { return "name" }
+
+func (c choice[T]) completions() (words []string) {
+	for _, option := range c.options {
+		words = append(words, string(option))
+	}
+	return words
+}
 
 func (c choice[T]) Set(text string) error {
 	word := T(strings.ToLower(strings.TrimSpace(text)))
@@ -52,6 +62,8 @@ type origin struct{ value *lab.Origin }
 func (o origin) String() string { return o.value.String() }
 func (origin) Type() string     { return "offset" }
 
+func (origin) completions() []string { return []string{"beginning", "end"} }
+
 func (o origin) Set(text string) (err error) {
 	*o.value, err = lab.ParseOrigin(text)
 	return err
@@ -76,4 +88,25 @@ func (d duration) String() string {
 func (d duration) Set(text string) (err error) {
 	*d.value, err = words.Duration(text, d.least, d.most)
 	return err
+}
+
+// completeFlags lets a shell offer the values of each flag that has only a few.
+func completeFlags(cmd *cobra.Command) {
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+		var words []string
+		if value, ok := flag.Value.(interface{ completions() []string }); ok {
+			words = value.completions()
+		} else if flag.Name == "assignor" {
+			for _, mode := range lab.Modes {
+				words = append(words, lab.Assignors(mode)...)
+			}
+			words = slices.Compact(slices.Sorted(slices.Values(words)))
+		}
+		if words != nil {
+			_ = cmd.RegisterFlagCompletionFunc(flag.Name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)) // fails only if done twice
+		}
+	})
+	for _, sub := range cmd.Commands() {
+		completeFlags(sub)
+	}
 }

@@ -68,7 +68,7 @@ func (o *hostOptions) start(ctx context.Context, config lab.Config, sink group.S
 	config.Confirm = func(question string) error { return o.confirm(ctx, question) }
 	p, err := playground.Start(ctx, config, o.listen, sink)
 	if _, refused := errors.AsType[lab.Refusal](err); refused {
-		err = usageError{err} // an opening action, which a flag asked for
+		err = usage("%s", strings.ToLower(err.Error()[:1])+err.Error()[1:]) // an opening action, which a flag asked for
 	}
 	return p, err
 }

@@ -56,10 +56,10 @@ func oneName(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-func completeLesson(_ *cobra.Command, args []string, typed string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
+func completeLesson(cmd *cobra.Command, args []string, typed string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
 	lessons, _ := lesson.Builtin()
 	for _, l := range lessons {
-		if len(args) == 0 && strings.HasPrefix(l.Name, typed) {
+		if _, unfit := l.Config(lesson.Choice{Compare: cmd.Name() == "compare"}); unfit == nil && len(args) == 0 && strings.HasPrefix(l.Name, typed) {
 			names = append(names, cobra.CompletionWithDesc(l.Name, l.Title))
 		}
 	}

@@ -141,9 +141,9 @@ func TestTakingOverTurnsAFailureIntoAWait(t *testing.T) {
 	s.press("a", "a")
 	s.see("2 members")
 	s.press("n")
-	s.see("Waiting for counts [5]; now counts [3, 2]")
+	s.see("Waiting for counts [5]")
 	s.press("n")
-	s.see("Second.", "the end")
+	s.see("may not hold.) Second.", "the end")
 }
 
 func TestLessonFromTheListAndBack(t *testing.T) {

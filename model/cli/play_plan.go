@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -95,6 +96,9 @@ func (o *playOptions) planGroups() (groups []lab.Group, err error) {
 
 // opening lists what the flags ask to be done before the producer starts.
 func (o *playOptions) opening(config lab.Config) (actions []lab.Action, err error) {
+	if o.deleteBefore != (lab.Origin{}) && o.backlog == 0 {
+		return nil, errors.New("--delete-before has nothing to delete without --backlog")
+	}
 	var topics []string
 	for _, topic := range config.Topics {
 		if topics = append(topics, topic.Name); o.backlog > 0 {

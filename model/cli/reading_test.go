@@ -11,21 +11,22 @@ func TestKeysForMoreWaysToRead(t *testing.T) {
 	s.settle(2)
 
 	s.press("D", "2", keyEnter)
-	s.match(`numbers-0 +2 ░+ ░+ +2 +3 +4\n +nums +─+▲ at 4`)
+	s.match(`numbers-0 +2 ░+ ░+ +2 +3 +4\n +nums +·*━+▲ from 0, at 4`)
 	s.press("R", "soon", keyEnter)
 	s.see("From: want beginning, end or an offset")
 	s.press(keyEscape, "R", "3", keyTab, "1", keyEnter)
-	s.match(`numbers-1 .*\n +nums .*\n +R1 +─+▲ at 4`)
+	s.match(`numbers-1 .*\n +nums .*\n +R1 +·*━+▲ from 3, at 4`)
 	s.press("E")
 	s.await("R1 to go", func(f frame) bool { return f.has("numbers-1") && !f.has("R1") })
 
 	s.press("G")
-	s.match(`(?s)nums-b 2/2.*numbers-0 .*\n +nums .*\n +nums-b +─+▲ at 4`)
+	s.match(`(?s)nums-b 2/2.*numbers-0 .*\n +nums .*\n +nums-b +·*━+▲ from 2, at 4`)
 	s.open("members")
 	s.match(`B +consuming +\[0, 1\] +0 +4 `) // all that is left of the log
 
 	s.press("g", "T", "letters", keyTab, "1", keyEnter)
-	s.see("nums 1/2", "Topic letters was added")
+	s.see("nums 1/2", "Topic letters was added", "letters-0")
+	s.open("members")
 	s.press("A", "letters", keyEnter)
 	s.match(`A +consuming +2: numbers \[0.*\n C +consuming +letters \[0\]`)
 	s.press("A", "leters", keyEnter)

@@ -3,6 +3,7 @@ package lesson
 import (
 	"cmp"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +13,8 @@ import (
 
 // longestMessage is the most characters in a key or a value.
 const longestMessage = 1000
+
+var thousands = regexp.MustCompile(`^[0-9]{1,3}([,. ][0-9]{3})+$`)
 
 // actionKind is a kind of step that does something in the playground.
 type actionKind struct {
@@ -182,6 +185,9 @@ func (c *cast) mode(v value) []lab.Action {
 
 func (c *cast) produce(v value) []lab.Action {
 	a := lab.Action{Kind: lab.Produce}
+	if text, _ := v.scalar(); thousands.MatchString(text) {
+		v.fail("produce: write a count without separators, or a message as {value: %q}", text)
+	}
 	v.fields(shortKey(v, "count", "value"), c.topicField(&a), countField(&a, lab.MaxBatch),
 		field{"value", func(v value) { a.Value = v.text(longestMessage) }},
 		field{"key", func(v value) { a.Key = v.text(longestMessage) }},

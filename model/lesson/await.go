@@ -40,7 +40,7 @@ func (r *Runner) expect(ctx context.Context, e *Expectation) error {
 	timeout = cmp.Or(e.Timeout, r.scenario.Timeout, timeout)
 	holds := r.await(ctx, e, since, timeout)
 	unmet := &Unmet{r.cue.Wanted, r.cue.Seen, timeout}
-	if r.cue.Waits = false; holds {
+	if r.cue.Waits, r.strayed = false, !holds; holds {
 		r.tell(group.CueMet)
 	} else if ctx.Err() == nil {
 		r.tell(group.CueUnmet)
@@ -55,15 +55,12 @@ func (r *Runner) expect(ctx context.Context, e *Expectation) error {
 // over it has no time limit, and their key ends it.
 func (r *Runner) await(ctx context.Context, e *Expectation, since, timeout time.Duration) (holds bool) {
 	for {
-		told := r.cue.Seen
 		r.session.Read(func(s *group.State) { r.cue.Seen, holds = r.check(s, e, since) })
 		switch takenOver := r.takenOver.Load(); {
 		case holds || !takenOver && r.session.Now()-since > timeout:
 			return holds
-		case takenOver && (!r.cue.Waits || told != r.cue.Seen):
-			if !r.cue.Waits {
-				r.listen()
-			}
+		case takenOver && !r.cue.Waits:
+			r.listen()
 			r.tell(group.CueAct)
 		}
 		select {

@@ -121,6 +121,9 @@ func (c *cast) partitions(v value, topic string) (partitions []int32) {
 // like those that the playground gives.
 func newName(v value) string {
 	name := v.word()
+	if strings.Contains(name, ",") {
+		v.fail("%s: put a list in brackets, as in [A, B]", v.key)
+	}
 	if !memberName.MatchString(name) || slices.Contains(picks, strings.ToLower(name)) {
 		v.check(errors.New("want a name such as A, of up to 16 letters, digits, dashes and underscores"))
 	}

@@ -45,11 +45,17 @@ func (e *Expectation) subject() string {
 
 // check says what there is in place of each claim, and whether they all hold.
 func (e *Expectation) check(l *look) (seen string, holds bool) {
-	parts := make([]string, len(e.claims))
-	holds = true
-	for i, c := range e.claims {
+	var parts []string
+	holds, unsettled := true, l.unknown()
+	for _, c := range e.claims {
 		found, ok := c.check(l)
-		parts[i], holds = c.name+" "+found, holds && ok
+		holds = holds && ok
+		if found != unsettled || found == "unknown" {
+			found = c.name + " " + found
+		}
+		if !slices.Contains(parts, found) {
+			parts = append(parts, found)
+		}
 	}
 	return e.subject() + strings.Join(parts, ", "), holds
 }

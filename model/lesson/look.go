@@ -99,7 +99,7 @@ func (f figure) within(b bounds) claim {
 // unknown stands for a value that there is none of, with the reason.
 func (l *look) unknown() string {
 	if trouble := l.group.Trouble(); trouble != "" {
-		return "unknown (" + trouble + ")"
+		return "no answer from the broker (" + trouble + ")"
 	}
 	if l.group.Counts() != nil {
 		return "unknown"
@@ -110,7 +110,7 @@ func (l *look) unknown() string {
 			members = append(members, m.Label+" "+m.Status())
 		}
 	}
-	return "unsettled (" + cmp.Or(strings.Join(members, ", "), "rebalancing") + ")"
+	return "an unsettled group (" + cmp.Or(strings.Join(members, ", "), "rebalancing") + ")"
 }
 
 func (l *look) counts() string {

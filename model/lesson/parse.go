@@ -7,6 +7,8 @@ import (
 	"io"
 	"math"
 	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -68,6 +70,9 @@ func Parse(name string, data []byte) (*Scenario, error) {
 	return s, nil
 }
 
+// numbered is a comment that was more likely meant as text, as in rebalance #2.
+var numbered = regexp.MustCompile(`^[0-9]`)
+
 // document parses the YAML, which must be one document of plain values.
 func (v value) document(text string) ast.Node {
 	tokens, depth := lexer.Tokenize(text), 0
@@ -78,6 +83,10 @@ func (v value) document(text string) ast.Node {
 			depth++
 		case token.SequenceEndType, token.MappingEndType:
 			depth = max(depth-1, 0)
+		case token.CommentType:
+			if i > 0 && tokens[i-1].Type == token.StringType && tokens[i-1].Position.Line == v.line && numbered.MatchString(t.Value) {
+				v.fail("YAML takes all from #%.1s on for a comment: put the text in quotes", t.Value)
+			}
 		case token.AnchorType, token.AliasType, token.TagType, token.MappingKeyType:
 			v.fail("%.1s has a meaning in YAML that scenarios do not use: put the text in quotes", t.Value)
 		}
@@ -114,6 +123,12 @@ func syntaxHint(text string, number int) string {
 	switch line := lines[min(max(number, 1), len(lines))-1]; {
 	case strings.Contains(line, "\t"):
 		return "indent with spaces, not tabs"
+	case strings.Contains(line, "\u00a0"):
+		return "this line has a no-break space, where YAML needs a plain one"
+	case strings.HasPrefix(text, `{"format":`):
+		return "this looks like a recording, which partiscope replay opens"
+	case strings.Contains(line, "say: {") || strings.Contains(line, "note: {"):
+		return "put text that starts with a bracket in quotes"
 	case strings.Count(line, ": ") > 1 && !strings.Contains(line, "{"):
 		return "put text that has a colon in quotes"
 	}
@@ -164,7 +179,7 @@ func (s *Scenario) read(root value) {
 	if s.Steps == nil {
 		root.fail("there are no steps: add a list under steps, such as - add: A")
 	}
-	s.Title, s.Group.Mode = cmp.Or(s.Title, s.Name), s.firstMode()
+	s.Title, s.Group.Mode = cmp.Or(s.Title, filepath.Base(s.Name)), s.firstMode()
 	if s.Modes == nil {
 		s.Modes = lab.Modes
 	}

@@ -29,6 +29,8 @@ type Runner struct {
 	cue group.Cue
 	// asked is the question that the next say settles.
 	asked *Question
+	// strayed is set from an expectation that the user skipped until one is met.
+	strayed bool
 	// scores are each group's when the scenario last went on from a say or an ask.
 	scores map[string]group.Score
 }
@@ -41,7 +43,7 @@ func NewRunner(scenario *Scenario, l *lab.Lab, s *session.Session, prefix string
 		cue: group.Cue{Title: scenario.Title}, scores: map[string]group.Score{},
 	}
 	for _, step := range scenario.Steps {
-		if step.Say != nil || step.Ask != nil {
+		if step.Say != nil && step.Say.Waits || step.Ask != nil {
 			r.cue.Pages++
 		}
 	}
@@ -123,8 +125,10 @@ func (r *Runner) listen() {
 // turnPage puts up a new text, which may settle the last question.
 func (r *Runner) turnPage(text string, settles bool) {
 	r.session.Sync()
-	r.cue.Page++
 	r.cue.Caption, r.cue.Answer, r.cue.Guess = r.fill(text), "", ""
+	if r.strayed {
+		r.cue.Caption = "(Your keys changed the run, so this may not hold.) " + r.cue.Caption
+	}
 	if r.cue.Choices = nil; r.asked != nil && settles {
 		if r.cue.Answer = r.asked.Choices[r.asked.Answer-1]; r.cue.Chosen > 0 {
 			r.cue.Guess = r.asked.Choices[r.cue.Chosen-1]
@@ -134,6 +138,9 @@ func (r *Runner) turnPage(text string, settles bool) {
 }
 
 func (r *Runner) say(ctx context.Context, caption *Caption) {
+	if caption.Waits {
+		r.cue.Page++
+	}
 	r.turnPage(caption.Text, caption.Waits)
 	// The end needs no key: the last caption stays.
 	last := r.scenario.Steps[len(r.scenario.Steps)-1].Say
@@ -144,6 +151,7 @@ func (r *Runner) say(ctx context.Context, caption *Caption) {
 }
 
 func (r *Runner) ask(ctx context.Context, q *Question) {
+	r.cue.Page++
 	r.turnPage(q.Text, false)
 	r.asked, r.cue.Choices, r.cue.Chosen = q, q.Choices, 0
 	r.show(ctx, group.CueAsk, true)

@@ -2,10 +2,13 @@ package lesson
 
 import (
 	"errors"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
 	"partiscope/kafka/group"
+	"partiscope/model/words"
 	"partiscope/views"
 )
 
@@ -30,6 +33,8 @@ func (c *cast) steps(list value) (steps []Step) {
 			second.fail("a step does one thing: start %s with a dash of its own, or indent it further if it belongs to the line above", second.describe())
 		case strings.Contains(text, ":"):
 			item.fail("unknown step %s: put a space after the colon", item.describe())
+		case strings.Contains(text, " ") && slices.Contains(names, plain(strings.Fields(text + " .")[0])):
+			item.fail("unknown step %s: put a colon after %s", item.describe(), strings.Fields(text)[0])
 		case text == "":
 			item.check(errors.New("want a step such as add: A"))
 		}
@@ -57,8 +62,8 @@ func (c *cast) steps(list value) (steps []Step) {
 // kinds lists the kinds of step, each of which reads its argument into step.
 func (c *cast) kinds(step *Step) []field {
 	kinds := []field{
-		{"say", func(v value) { step.Say = &Caption{v.text(longestCaption), true} }},
-		{"note", func(v value) { step.Say = &Caption{v.text(longestCaption), false} }},
+		{"say", func(v value) { step.Say = &Caption{caption(v), true} }},
+		{"note", func(v value) { step.Say = &Caption{caption(v), false} }},
 		{"ask", func(v value) { step.Ask = readQuestion(v) }},
 		{"wait", func(v value) { step.Wait = v.duration(0, longestWait) }},
 		{"expect", func(v value) { step.Expect = c.expectation(v) }},
@@ -70,10 +75,23 @@ func (c *cast) kinds(step *Step) []field {
 	return kinds
 }
 
+var blank = regexp.MustCompile(`\{(\pL+)\}`)
+
+// caption reads a text whose blanks, if it has any, must be known.
+func caption(v value) string {
+	text := v.text(longestCaption)
+	for _, match := range blank.FindAllStringSubmatch(text, -1) {
+		if blanks[match[1]] == nil {
+			v.fail("unknown figure %s: %s", match[0], words.Suggest(match[1], slices.Sorted(maps.Keys(blanks))))
+		}
+	}
+	return text
+}
+
 func readQuestion(v value) *Question {
 	q := &Question{}
 	v.fields("question",
-		field{"question", func(v value) { q.Text = v.text(longestCaption) }},
+		field{"question", func(v value) { q.Text = caption(v) }},
 		field{"choices", func(v value) {
 			for _, item := range v.list() {
 				q.Choices = append(q.Choices, item.text(longestChoice))

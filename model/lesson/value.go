@@ -160,6 +160,14 @@ func plain(word string) string {
 	return strings.Join(strings.Fields(strings.NewReplacer("-", " ", "_", " ").Replace(strings.ToLower(word))), "_")
 }
 
+// mixUps are mistakes of meaning, which no likeness of spelling would mend.
+var mixUps = map[string]string{
+	"mode kip_848":                "KIP-848 is the mode consumer",
+	"assignor cooperative_sticky": "that one needs mode: cooperative",
+	"key partitions":              "a topic's size goes under topics, as in topics: {orders: 3}",
+	"key consumers":               "start members with a step, as in - add: 3",
+}
+
 // choose returns the option that v names. What names the kind, as in "unknown mode".
 func choose[T ~string](v value, what string, options []T) T {
 	word := v.word()
@@ -168,6 +176,9 @@ func choose[T ~string](v value, what string, options []T) T {
 	}
 	if at := slices.IndexFunc(options, func(option T) bool { return plain(string(option)) == plain(word) }); at >= 0 {
 		return options[at]
+	}
+	if hint := mixUps[what+" "+plain(word)]; hint != "" {
+		v.fail("unknown %s %s: %s", what, v.describe(), hint)
 	}
 	v.fail("unknown %s %s: %s", what, v.describe(), words.Suggest(word, options))
 	return ""

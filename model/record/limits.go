@@ -18,6 +18,10 @@ const (
 	maxGroups     = 64
 	maxTopicName  = 1<<15 - 1 // the longest string in Kafka's protocol
 	maxYears      = 10
+	// A line's values take far more memory decoded than written, so they are
+	// counted first. These leave room for the most partitions and members.
+	maxObjects = 400_000
+	maxValues  = 4_000_000
 )
 
 var (
@@ -69,6 +73,27 @@ func (l *limits) check(in group.Input) error {
 		named.partitions = len(in.Deleted.Starts)
 	}
 	return cmp.Or(err, named.check())
+}
+
+// checkLine counts the objects and values in a line of JSON.
+func checkLine(line []byte) error {
+	if len(line) <= maxObjects {
+		return nil
+	}
+	objects, values, quoted := 0, 0, false
+	for i := 0; i < len(line); i++ {
+		switch c := line[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case c == '{' && !quoted:
+			objects++
+		case c == ',' && !quoted:
+			values++
+		}
+	}
+	return cmp.Or(atMost(objects, maxObjects, "objects"), atMost(values, maxValues, "values"))
 }
 
 func checkTime(at time.Duration) error {

@@ -60,6 +60,9 @@ func (r *Reader) Inputs() iter.Seq2[group.Input, error] {
 			}
 			var in group.Input
 			if err == nil {
+				err = checkLine(data)
+			}
+			if err == nil {
 				if in, err = decoder.Decode(data); err == nil {
 					err = limits.check(in)
 				} else if !ended && !json.Valid(data) {

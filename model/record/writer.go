@@ -158,6 +158,7 @@ func (w *Writer) encode(inputs []group.Input) (lines []byte, err error) {
 		if len(lines)-whole > maxLine {
 			err = errLongLine
 		}
+		err = cmp.Or(err, checkLine(lines[whole:]))
 		if err != nil {
 			return lines[:whole], fmt.Errorf("an input cannot be recorded: %w", err)
 		}

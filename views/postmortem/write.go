@@ -49,6 +49,9 @@ func (r *Report) document() *document {
 		}
 	}
 	d.Title = "Consumer group" + when(len(names) > 1, "s") + " " + someOf(names)
+	if r.chapters[0].Setup.Compare {
+		d.Title = "Three protocols compared"
+	}
 	if len(writers) == 1 {
 		writers[0].write()
 	} else {

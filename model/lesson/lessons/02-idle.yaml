@@ -3,17 +3,17 @@ about: A sixth consumer on five partitions has nothing to do, until another one 
 topics: {numbers: 5}
 steps:
   - note: Five consumers join, on five partitions.
-  - add: 5
+  - add: [B, C, D, E, F]
   - expect: {counts: [1, 1, 1, 1, 1]}
   - ask:
-      question: Five members own one partition each. What happens when F joins as the sixth?
-      choices: [Two members share a partition, One member gets nothing, F is turned away]
+      question: Five members own one partition each. What happens when A joins as the sixth?
+      choices: [Two members share a partition, One member gets nothing, A is turned away]
       answer: One member gets nothing
-  - add: F
+  - add: A
   - expect: {counts: [1, 1, 1, 1, 1, 0]}
   - say: >
-      {idle} is idle, for a partition is never shared within a group. The assignor
-      decides who goes without, and that need not be the newest member.
+      {idle} is idle, for a partition is never shared within a group. It need not be the
+      newest: the range assignor goes by name, while sticky ones keep the old owners.
   - ask:
       question: A member that owns a partition now stops. Who takes it over?
       choices: [Nobody, One member ends up with two, The idle member is put to work]
@@ -29,8 +29,8 @@ steps:
   - view: {group: crowd}
   - ask:
       question: Here is another group, on a topic of three partitions. Of 100 members, how many will work?
-      choices: [3, 33, 100]
-      answer: 3
+      choices: [Three, Thirty-three, All hundred]
+      answer: Three
   - add: {count: 100, group: crowd}
   - expect: {group: crowd, members: 100, idle: 97, timeout: 2m}
   - say: >

@@ -41,12 +41,12 @@ steps:
       sawtooth between one commit and the next.
   - ask:
       question: Now 110 a second arrive, and we add two more members. Will six keep up?
-      choices: ["Yes: six handle 120", "No: only four can work"]
-      answer: "No: only four can work"
+      choices: [Six can handle 120, Only four can work]
+      answer: Only four can work
   - add: [E, F]
   - expect: {counts: [1, 1, 1, 1, 0, 0]}
   - rate: 110
   - expect: {lag: {min: 280}, idle: 2}
   - say: >
-      The partitions have run out. {idle} are idle while the lag grows. Only more
+      The partitions have run out. {idle} got none, and the lag grew. Only more
       partitions or faster work can help: press P twice to try.

@@ -16,8 +16,8 @@ steps:
   - stop_reading: R1
   - ask:
       question: R2 starts from the end, and then three new messages arrive. How many does it read?
-      choices: [0, 3, 21]
-      answer: 3
+      choices: [None, The three new ones, All 21]
+      answer: The three new ones
   - read: {reader: R2, from: end}
   - wait: 1s
   - produce: 3
@@ -36,8 +36,8 @@ steps:
   - expect: {start: 2, end: 7}
   - ask:
       question: R4 now asks for the beginning. What is the first offset that it reads?
-      choices: [0, 2, 7]
-      answer: 2
+      choices: [Offset zero, Offset two, Offset seven]
+      answer: Offset two
   - read: {reader: R4, from: beginning}
   - expect: {reader: R4, first: 2, processed: 15}
   - say: >

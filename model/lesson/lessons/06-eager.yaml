@@ -20,7 +20,7 @@ steps:
   - add_partition: 19
   - add: 8
   - expect: {counts: [2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2]}
-  - view: overview
+  - view: members
   - slow: C
   - ask:
       question: C has turned slow, and needs 2 s longer to let go. When M joins, who has to wait for C?
@@ -31,5 +31,5 @@ steps:
   - speed_up: C
   - view: rebalances
   - say: >
-      Nothing is assigned until the last member has let go. One slow member cost
-      {paused} partition-seconds. The larger a group, the likelier it has one.
+      Nothing is assigned until the last member has let go. So C kept all 24
+      partitions still for {took}. The larger a group, the likelier it has a slow one.

@@ -19,15 +19,16 @@ steps:
   - say: >
       KIP-848, new in Kafka 4.0, has no rounds. The broker works out the assignment,
       and tells each member in its heartbeat. Our members will now move to it.
+  - note: We stop every member, and start them again in a fresh KIP-848 group.
   - mode: consumer
   - expect: {counts: [2, 2, 1]}
   - wait: 2s
   - ask:
-      question: D joins under KIP-848. Which members have to do anything?
+      question: That gap was our restart. Now D joins under KIP-848; watch for arrows. Which members have to do anything?
       choices: [All of them, Only D and whoever gives it a partition]
       answer: Only D and whoever gives it a partition
   - add: D
   - expect: {counts: [2, 1, 1, 1], revoked: {min: 1, max: 2}}
   - say: >
-      The arrows marked the target. The broker gave D its partition once the old owner
+      The arrows were D's target. The broker gave D that partition once its old owner
       had let go, and the rest read on. For all three at once, run partiscope compare.

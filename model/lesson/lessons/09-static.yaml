@@ -9,8 +9,8 @@ steps:
   - expect: {counts: [2, 2, 1]}
   - ask:
       question: A deployment restarts the members one by one. How many rebalances does each restart cause?
-      choices: [None, "Two: one to leave and one to join"]
-      answer: "Two: one to leave and one to join"
+      choices: [None, One as it leaves and one as it joins]
+      answer: One as it leaves and one as it joins
   - restart: A
   - expect: {counts: [2, 2, 1]}
   - restart: B
@@ -18,8 +18,8 @@ steps:
   - restart: C
   - expect: {counts: [2, 2, 1], rebalances: {min: 3}}
   - say: >
-      To the broker, a restarted member is a stranger. In all, {revoked} partitions were
-      revoked. Next each member gets a group.instance.id, a name that outlives it.
+      To the broker a restarted member is a stranger: {rebalances} rebalances, {revoked} revocations.
+      Next each member gets a group.instance.id, a name that outlives a restart.
   - note: The members move to a fresh group, now with instance ids.
   - static: true
   - expect: {counts: [2, 2, 1]}
