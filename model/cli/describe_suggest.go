@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"partiscope/kafka/group"
+	"partiscope/model/words"
 )
 
 // missingGroup is the error for a group that the cluster does not have.
@@ -24,7 +25,7 @@ func noSuchGroup(name string, listings []group.Listing) error {
 	typed := strings.ToLower(name)
 	for _, l := range listings {
 		listed := strings.ToLower(l.Name)
-		edits := editDistance([]rune(typed), []rune(listed))
+		edits := words.Distance([]rune(typed), []rune(listed))
 		if l.Name != name && (edits <= min(3, (len(typed)+2)/3) || len(typed) > 2 && strings.Contains(listed, typed)) {
 			near = append(near, candidate{l.Name, edits})
 		}
@@ -38,23 +39,4 @@ func noSuchGroup(name string, listings []group.Listing) error {
 		quoted = append(quoted, strconv.Quote(c.name))
 	}
 	return missingGroup{fmt.Errorf("group %q does not exist: did you mean %s?", name, strings.Join(quoted, " or "))}
-}
-
-// editDistance counts the insertions, deletions and replacements from a to b.
-func editDistance(a, b []rune) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range a {
-		diagonal := row[0]
-		row[0]++
-		for j := range b {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }
