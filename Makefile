@@ -43,6 +43,7 @@ fuzz: ## Fuzz each parser for FUZZTIME, and draw every view at every small size
 	go test -run '^$$' -fuzz JAAS -fuzztime $(FUZZTIME) ./kafka/connect
 	go test -run '^$$' -fuzz Replay -fuzztime $(FUZZTIME) -fuzzminimizetime 10x ./model/record
 	go test -run '^$$' -fuzz Parse -fuzztime $(FUZZTIME) -fuzzminimizetime 10x ./model/lesson
+	go test -count=1 -run Jumbled ./model/record -jumbles 10000
 	go test -count=1 -run EveryFrame ./views -sweep
 
 $(VENV)/installed: model/session/testdata/requirements.txt

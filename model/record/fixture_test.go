@@ -3,17 +3,24 @@ package record_test
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
+	"flag"
 	"fmt"
+	"io"
+	"math/rand/v2"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/charmbracelet/x/exp/golden"
 
 	"partiscope/kafka/group"
 	"partiscope/model/record"
 	"partiscope/views"
+	"partiscope/views/postmortem"
 )
 
 // These files must never be edited. The first three are recordings of real runs,
@@ -80,32 +87,66 @@ func FuzzReplay(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, lines string) {
 		inputs, _, _ := read(fileWith(t, head+lines))
-		var state group.State
-		var encoder record.Encoder
-		var events []group.Event
-		for _, in := range inputs {
-			must(encoder.Append(nil, in))
-			events = append(events, state.Apply(in)...)
-		}
-		for _, e := range append(events, state.Finish()...) {
-			if line := must(json.Marshal(e)); strings.Contains(e.String(), "\x1b") {
-				t.Errorf("%s can steer a terminal", line)
-			}
-		}
-		frame := views.Frame{Width: 100, Height: 30, Now: state.Now, Theme: views.Themes[0]}
-		if g := state.Main(); g != nil && len(g.Members) > 0 {
-			frame.Member = g.Members[0]
-		}
-		draw := func() {
-			if got := strings.Count(views.Render(&state, frame), "\n") + 1; got != frame.Height {
-				t.Errorf("%v has %d lines", frame.Tab, got)
-			}
-		}
-		for _, frame.Tab = range views.Tabs(state.Setup) {
-			draw()
-		}
-		for _, frame.Overlay = range []views.Overlay{views.MemberDetails, views.PartitionDetails, views.RebalanceDetails} {
-			draw()
-		}
+		survives(t, inputs)
 	})
+}
+
+// Bytes changed at random seldom make sense. Whole inputs that are lost, repeated
+// or out of order do, and reach further into the reducer.
+func TestJumbledRunsDoNoHarm(t *testing.T) {
+	var pool [][]group.Input
+	for _, name := range version1 {
+		pool = append(pool, readWhole(t, fixture(name)))
+	}
+	for seed := range uint64(*jumbles) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		from := pool[random.IntN(len(pool))]
+		inputs := slices.Clone(from[:1])
+		for len(inputs) < 150 {
+			at := random.IntN(len(from))
+			inputs = append(inputs, from[at:min(len(from), at+1+random.IntN(12))]...)
+		}
+		for i := range inputs {
+			inputs[i].At = time.Duration(i) * time.Duration(seed%5) * 100 * time.Millisecond
+		}
+		survives(t, inputs)
+	}
+}
+
+var jumbles = flag.Int("jumbles", 60, "how many jumbled runs to try")
+
+// survives records, reduces, draws and writes up some inputs.
+func survives(t *testing.T, inputs []group.Input) {
+	var state group.State
+	var encoder record.Encoder
+	report := postmortem.New(time.Time{})
+	var events []group.Event
+	for _, in := range inputs {
+		must(encoder.Append(nil, in))
+		report.Add(in)
+		events = append(events, state.Apply(in)...)
+	}
+	for _, e := range append(events, state.Finish()...) {
+		if line := must(json.Marshal(e)); strings.Contains(e.String(), "\x1b") {
+			t.Errorf("%s can steer a terminal", line)
+		}
+	}
+	frame := views.Frame{Width: 100, Height: 30, Now: state.Now, Theme: views.Themes[0]}
+	if g := state.Main(); g != nil && len(g.Members) > 0 {
+		frame.Member = g.Members[0]
+	}
+	draw := func() {
+		if got := strings.Count(views.Render(&state, frame), "\n") + 1; got != frame.Height {
+			t.Errorf("%v has %d lines", frame.Tab, got)
+		}
+	}
+	for _, frame.Tab = range views.Tabs(state.Setup) {
+		draw()
+	}
+	for _, frame.Overlay = range []views.Overlay{views.MemberDetails, views.PartitionDetails, views.RebalanceDetails} {
+		draw()
+	}
+	if err := errors.Join(report.Markdown(io.Discard), report.HTML(io.Discard)); err != nil {
+		t.Error(err)
+	}
 }
