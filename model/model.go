@@ -22,8 +22,9 @@ const (
 	shortestFrame = 10 * time.Millisecond
 	replayTick    = 40 * time.Millisecond
 	// restingTick takes over once a watched group has had no news for restAfter,
-	// by when every highlight is over.
-	restingTick = 500 * time.Millisecond
+	// by when every highlight is over. Its offsets, which come about as often, are
+	// still drawn at once.
+	restingTick = 1200 * time.Millisecond
 	restAfter   = 2 * time.Second
 )
 

@@ -30,6 +30,16 @@ func (s *State) Clone() *State {
 	return &out
 }
 
+// Checkpoint is a Clone that keeps only the last few screens of events and
+// messages, which would otherwise be most of its size.
+func (s *State) Checkpoint() *State {
+	c := s.Clone()
+	c.Events, c.Messages = slices.Clone(keepLast(c.Events, checkpointed)), slices.Clone(keepLast(c.Messages, checkpointed))
+	return c
+}
+
+const checkpointed = 150
+
 // cloner maps each node of a State's graph to its copy.
 type cloner struct {
 	state      *State

@@ -2,11 +2,11 @@ package group
 
 import "reflect"
 
-// CloneSize estimates the bytes that a Clone keeps alive, apart from its events.
-func (s *State) CloneSize() int {
+// CheckpointSize estimates the bytes that a Checkpoint keeps alive.
+func (s *State) CheckpointSize() int {
 	// These allow for map entries, and for what is shared with the last poll.
 	const besideRow, besideMember = 100, 300
-	size := sizeOf(s.Messages) + sizeOf(s.Typed) + sizeOf(s.Logs)
+	size := sizeOf(keepLast(s.Events, checkpointed)) + sizeOf(keepLast(s.Messages, checkpointed)) + sizeOf(s.Typed) + sizeOf(s.Logs)
 	for _, r := range s.Readers {
 		size += 2 * len(r.Next) * besideRow
 	}
@@ -27,19 +27,6 @@ func (s *State) CloneSize() int {
 		size += sizeOfOne[Group]() + sizeOf(g.Marks) + sizeOf(g.Blind) + len(members)*(sizeOfOne[Member]()+besideMember)
 	}
 	return size
-}
-
-// CloneEventsSize estimates the bytes of events that a Clone keeps alive, beyond
-// those of a Clone made when EventCount was earlier.
-func (s *State) CloneEventsSize(earlier int) int {
-	// Clones share an array until it is full, and append makes each new one about
-	// a quarter larger than what it holds.
-	const besideEvent, copies = 50, 5
-	fresh := s.EventCount - earlier
-	if fresh < 0 { // the State was reset
-		fresh = s.EventCount
-	}
-	return min(copies*fresh, len(s.Events)*copies/(copies-1)) * (sizeOfOne[Event]() + besideEvent)
 }
 
 func sizeOfOne[T any]() int { return int(reflect.TypeFor[T]().Size()) }

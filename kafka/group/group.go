@@ -205,6 +205,7 @@ func (g *Group) introduce() {
 	if g.State == StateDead {
 		g.state.emit(Event{Type: EventNotice, Group: g.Name, Text: "There is no group " + g.Name + " yet; waiting for it."})
 	}
+	g.state.fresh = slices.Grow(g.state.fresh, min(len(g.Rows), len(g.Members)*len(g.Topics)))
 	for _, m := range g.Members {
 		if m.Owned() == 0 {
 			g.emitFor(m, Event{Type: EventPresent, Source: Inferred})

@@ -182,6 +182,9 @@ func (s *State) emit(e Event) {
 	e.At, e.nameGroup = Seconds(s.Now), len(s.Groups) > 1
 	s.fresh = append(s.fresh, e)
 	s.EventCount++
+	if n := len(s.Events); n == cap(s.Events) {
+		s.Events = slices.Grow(s.Events, n) // append would add a quarter, and copy four times as often
+	}
 	s.Events = keepLast(append(s.Events, e), keptEvents)
 }
 

@@ -76,7 +76,7 @@ func supervise(ctx context.Context) error {
 
 // endWithSupervisor ends the child's run if its supervisor is killed outright.
 func endWithSupervisor(ctx context.Context, end context.CancelCauseFunc) {
-	ticker := time.NewTicker(200 * time.Millisecond)
+	ticker := time.NewTicker(500 * time.Millisecond)
 	defer ticker.Stop()
 	for supervisor := os.Getppid(); os.Getppid() == supervisor; {
 		select {

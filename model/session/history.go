@@ -13,6 +13,7 @@ import (
 // The segments of a large group are longer, or their checkpoints would take all
 // the memory: they take at least so long to replay for each byte of one.
 const (
+	liveWork         = 2 * segmentWork // fewer checkpoints leave room for a longer history
 	liveWorkPerByte  = 40 * time.Nanosecond
 	wholeWorkPerByte = 8 * time.Nanosecond
 )
@@ -40,10 +41,9 @@ type history struct {
 	stops    stops
 
 	// These belong to the goroutine that adds.
-	encoder    record.Encoder
-	work       replayWork
-	events     int
-	eventCount int // the State's, at the last checkpoint
+	encoder record.Encoder
+	work    replayWork
+	events  int
 	// thinned is how often half of the checkpoints have been dropped.
 	thinned int
 }
@@ -73,11 +73,10 @@ func (h *history) add(in group.Input, events int, state *group.State) {
 // checkpoint ends the open segment, and starts the next at state.
 func (h *history) checkpoint(state *group.State) {
 	last := len(h.segments) - 1
-	lines, size := h.segments[last].lines, state.CloneSize()
+	lines, size := h.segments[last].lines, state.CheckpointSize()
 	packed, next := pack(lines), segment{first: h.end, from: state.Now}
 	if h.keepsStart(last + 1) {
-		next.start, next.startSize = state.Clone(), size+state.CloneEventsSize(h.eventCount)
-		h.eventCount = state.EventCount
+		next.start, next.startSize = state.Checkpoint(), size
 	}
 
 	h.mu.Lock()
@@ -85,14 +84,14 @@ func (h *history) checkpoint(state *group.State) {
 	full := &h.segments[last]
 	full.lines, full.packed, full.length = nil, packed, len(lines)
 	h.segments = append(h.segments, next)
-	perByte := liveWorkPerByte
+	least := max(liveWork, time.Duration(size)*liveWorkPerByte)
 	if h.whole {
-		perByte = wholeWorkPerByte
+		least = time.Duration(size) * wholeWorkPerByte
 		h.thin()
 	} else {
 		h.trim(state)
 	}
-	h.encoder, h.work = record.Encoder{}, replayWork{least: time.Duration(size) * perByte}
+	h.encoder, h.work = record.Encoder{}, replayWork{least: least}
 }
 
 func (h *history) keepsStart(segment int) bool { return segment%(1<<h.thinned) == 0 }

@@ -114,8 +114,8 @@ func (s *Session) Read(read func(*group.State)) {
 	read(&s.state)
 }
 
-// Changed signals a change that should be shown at once, which new offsets and
-// traffic are not. Signals are merged, and are meant for one receiver.
+// Changed signals a change that should be shown at once, which a playground's
+// offsets and traffic are not. Signals are merged, and are meant for one receiver.
 func (s *Session) Changed() <-chan struct{} { return s.changed }
 
 // Close reduces what was fed, and returns once every event has been handed on and
@@ -144,7 +144,7 @@ func (s *Session) reduce() {
 				// Only this goroutine changes the State, so it can read with no lock.
 				s.history.add(in, len(events), &s.state)
 			}
-			if len(events) > 0 || in.Report != nil || in.Setup != nil || in.Cue != nil {
+			if len(events) > 0 || in.Report != nil || in.Setup != nil || in.Cue != nil || in.Offsets != nil && s.state.Setup.Watching() {
 				select {
 				case s.changed <- struct{}{}:
 				default:

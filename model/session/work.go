@@ -7,7 +7,7 @@ import (
 )
 
 // segmentWork is about the longest that a seek takes, as it replays one segment.
-const segmentWork = 30 * time.Millisecond
+const segmentWork = 15 * time.Millisecond
 
 // replayWork estimates how long a segment takes to decode and apply. It is not
 // timed, so that the same inputs always give the same history.
