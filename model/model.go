@@ -68,10 +68,9 @@ type Model struct {
 	picker    *picker
 	reply     reply
 	shown     shown
+	saves     []func() saved
 	// Interrupted is set if the user left with ctrl+c rather than q.
 	Interrupted bool
-	// Saved lists the files that the user had the history written to.
-	Saved []string
 }
 
 func newModel(began time.Time, options Options) *Model {

@@ -99,7 +99,8 @@ func (s *selection) members(state *group.State, tab views.Tab) []*group.Member {
 
 // picked is the member that the user chose, or nil if it is no more.
 func (s *selection) picked(g *group.Group) *group.Member {
-	if s.member != nil && s.member.Phase != group.Gone && slices.Contains(g.Members, s.member) {
+	// It may be from another State, and then must not be read.
+	if slices.Contains(g.Members, s.member) && s.member.Phase != group.Gone {
 		return s.member
 	}
 	return g.Member(s.label)

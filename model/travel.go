@@ -3,7 +3,6 @@ package model
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
 	"time"
@@ -11,7 +10,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"partiscope/kafka/group"
-	"partiscope/model/record"
 	"partiscope/model/session"
 	"partiscope/model/words"
 	"partiscope/views"
@@ -217,39 +215,4 @@ func moment(text string, began time.Time) (time.Duration, error) {
 		at = at.AddDate(0, 0, 1)
 	}
 	return at.Sub(began), nil
-}
-
-// saved is how saving the history went.
-type saved struct {
-	path string
-	span time.Duration
-	err  error
-}
-
-// saveHistory writes the history to a new file in the working folder.
-func saveHistory(m *Model, _ string) tea.Cmd {
-	m.closeHelp()
-	s := m.session
-	return func() tea.Msg {
-		stem := "partiscope-" + time.Now().Format("20060102-150405")
-		for n, path := 2, stem+".jsonl"; ; n, path = n+1, fmt.Sprintf("%s-%d.jsonl", stem, n) {
-			w, err := record.Create(path, record.Options{Began: s.Began()})
-			if errors.Is(err, fs.ErrExist) {
-				continue
-			} else if err != nil {
-				return saved{err: err}
-			}
-			span, err := s.Save(w)
-			return saved{path, span, err}
-		}
-	}
-}
-
-func (m *Model) tellSaved(result saved) {
-	if result.err != nil {
-		m.refuse("The history was not saved: " + result.err.Error())
-		return
-	}
-	m.Saved = append(m.Saved, result.path)
-	m.reply = reply{views.Reply{Text: fmt.Sprintf("Saved the last %s as %s", group.Seconds(result.span), result.path)}, time.Now().Add(2 * replyFor)}
 }

@@ -78,12 +78,17 @@ func (s *screen) hint() string {
 		return ""
 	}
 	if evicted := s.pick(func(m *group.Member) bool { return m.Phase == group.Evicted && m.Frozen }); len(evicted) > 0 {
+		if g.Setup.Embedded && g.Setup.Static && g.Protocol == group.Classic {
+			return "This broker evicted " + names(evicted) + "; Kafka would keep a static member for its session."
+		}
 		return verb(evicted, "is", "are") + " still frozen, and out of the group. Press f to thaw and rejoin."
 	}
 	if frozen := s.pick(func(m *group.Member) bool { return m.Frozen }); len(frozen) > 0 {
 		return verb(frozen, "is frozen, yet heartbeats", "are frozen, yet heartbeat") + ". Add a member to see it hold the group up."
 	}
-	switch {
+	switch last := g.Last(); {
+	case last != nil && last.CausedBy(group.CauseMode):
+		return "The fresh group is the playground's way: Kafka can convert a running one."
 	case s.stranded():
 		return "What it gave up has no owner until the next rebalance. Press a to cause one."
 	case idle > 0 && len(g.Rows) < members:

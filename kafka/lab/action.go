@@ -153,3 +153,6 @@ type Refusal string
 func (r Refusal) Error() string { return string(r) }
 
 func refuse(format string, args ...any) error { return Refusal(fmt.Sprintf(format, args...)) }
+
+// failed is a sentence about an action that the broker did not carry out.
+func failed(format string, args ...any) error { return fmt.Errorf(format, args...) }

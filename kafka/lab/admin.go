@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -54,7 +55,7 @@ func (a *admin) withAdmin(ctx context.Context, use func(sarama.ClusterAdmin, *ob
 
 // prepare makes sure that the topics exist. Nothing is written until everything
 // has been checked and confirmed.
-func (a *admin) prepare() (topics []*topic, err error) {
+func (a *admin) prepare(check func([]*topic) error) (topics []*topic, err error) {
 	c := a.config
 	err = a.withAdmin(a.ctx, func(admin sarama.ClusterAdmin, reader *observe.Client) error {
 		fresh, joining, err := a.surveyGroups(reader)
@@ -63,6 +64,9 @@ func (a *admin) prepare() (topics []*topic, err error) {
 		}
 		var writing []string
 		if topics, writing, err = a.surveyTopics(reader); err != nil {
+			return err
+		}
+		if err := check(topics); err != nil {
 			return err
 		}
 		if borrowing := slices.Concat(writing, joining); len(borrowing) > 0 {
@@ -132,17 +136,26 @@ func (a *admin) surveyTopics(reader *observe.Client) (topics []*topic, writing [
 
 func (a *admin) addTopic(plan Topic) error {
 	return a.withAdmin(a.ctx, func(admin sarama.ClusterAdmin, reader *observe.Client) error {
+		// Only a name that is free may be noted as the run's own, and later removed.
+		if size, _, err := topicSize(reader, plan.Name); err != nil || size > 0 {
+			return cmp.Or(err, fmt.Errorf("topic %s exists already", plan.Name))
+		}
 		return a.createTopic(admin, reader, plan)
 	})
 }
 
 func (a *admin) createTopic(admin sarama.ClusterAdmin, reader *observe.Client, plan Topic) error {
+	// It is noted first: the run may end before the answer comes, or none may, and
+	// the topic be made all the same.
+	a.mu.Lock()
+	a.madeTopics = append(a.madeTopics, plan.Name)
+	a.mu.Unlock()
 	// A replication factor of -1 is the broker's default.
 	err := admin.CreateTopic(plan.Name, &sarama.TopicDetail{NumPartitions: int32(plan.Partitions), ReplicationFactor: -1}, false)
-	// With no answer, the topic may have been made all the same.
-	if _, refused := errors.AsType[*sarama.TopicError](err); !refused {
+	if _, refused := errors.AsType[*sarama.TopicError](err); refused {
 		a.mu.Lock()
-		a.madeTopics = append(a.madeTopics, plan.Name)
+		at := slices.Index(a.madeTopics, plan.Name)
+		a.madeTopics = slices.Delete(a.madeTopics, at, at+1)
 		a.mu.Unlock()
 	}
 	if err != nil {

@@ -55,7 +55,7 @@ func Start(ctx context.Context, config Config, sink group.Sink) (*Lab, error) {
 }
 
 func (l *Lab) open() (err error) {
-	if l.topics, err = l.admin.prepare(); err != nil {
+	if l.topics, err = l.admin.prepare(l.checkOpening); err != nil {
 		return err
 	}
 	if l.producer, err = newProducer(l.ctx, &l.config, l.reporter); err != nil {
@@ -77,6 +77,19 @@ func (l *Lab) open() (err error) {
 		l.observe(t)
 	}
 	l.producer.rate.Store(int64(l.rate))
+	return nil
+}
+
+// checkOpening refuses an opening action on a log before any other has been done.
+func (l *Lab) checkOpening(topics []*topic) error {
+	l.topics = topics
+	for _, action := range l.config.Opening {
+		if action.Kind == Read || action.Kind == Delete {
+			if _, err := l.logFor(action); err != nil {
+				return err
+			}
+		}
+	}
 	return nil
 }
 

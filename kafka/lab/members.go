@@ -63,6 +63,9 @@ func (l *Lab) add(action Action) (errand, error) {
 	if !seeds {
 		return nil, nil
 	}
+	if action.From.Place != AtOffset { // it is the group's, and so for all its topics
+		topics = slices.Concat(topics, first.setup.Topics)
+	}
 	return l.seed(teams, topics, from), nil
 }
 
@@ -92,7 +95,7 @@ func (l *Lab) seed(teams []*team, topics []string, from Origin) errand {
 	return func() (failure error) {
 		for i, t := range teams {
 			if err := l.admin.startAt(setups[i].Group, setups[i].Topics, from); err != nil {
-				failure = refuse("Group %s starts from the beginning, as its offsets could not be set: %v", setups[i].Group, err)
+				failure = failed("The offsets of group %s were not set: %v", setups[i].Group, err)
 			}
 			l.mu.Lock()
 			t.seeding--

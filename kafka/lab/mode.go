@@ -91,7 +91,7 @@ func (l *Lab) move(t *team) errand {
 			t.setup.NextMode = ""
 			l.publishSetup(t)
 			l.startWanted(t)
-			return refuse("The mode was not changed: %v", err)
+			return failed("The mode was not changed: %v", err)
 		}
 		l.enter(t, fresh, t.next)
 		l.observe(t)

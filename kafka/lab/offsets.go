@@ -2,6 +2,7 @@ package lab
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -103,6 +104,9 @@ func commit(admin sarama.ClusterAdmin, name string, offsets map[group.TP]int64) 
 	}
 	for _, codes := range response.Errors {
 		for _, code := range codes {
+			if code == sarama.ErrUnknownMemberId {
+				return errors.New("it has members, and Kafka sets offsets only for a group that has none")
+			}
 			// A borrowed group can have commits on a topic that is gone.
 			if code != sarama.ErrNoError && code != sarama.ErrUnknownTopicOrPartition {
 				return code

@@ -89,7 +89,7 @@ func (l *Lab) produce(action Action) (errand, error) {
 		select {
 		case err := <-sent:
 			if err != nil {
-				return refuse("Your message was not sent: %v", l.config.explain(err))
+				return failed("Your message was not sent: %v", l.config.explain(err))
 			}
 		case <-l.ctx.Done():
 		}

@@ -2,7 +2,6 @@ package lab
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -35,10 +34,7 @@ func (l *Lab) reader(name string) *reader {
 }
 
 func (l *Lab) read(action Action) (errand, error) {
-	t, err := l.topic(action.Topic)
-	if err == nil {
-		err = t.has(action.Partitions)
-	}
+	t, err := l.logFor(action)
 	switch {
 	case err != nil:
 		return nil, err
@@ -61,7 +57,7 @@ func (l *Lab) read(action Action) (errand, error) {
 			defer l.mu.Unlock()
 			l.dropReader(r)
 			close(r.done)
-			return refuse("%s cannot start: %v", name, err)
+			return failed("%s cannot start: %v", name, err)
 		}
 		positions := l.startingPositions(name, logs, action.From)
 		l.reporter.feed(group.Input{Reading: &group.Reading{Reader: name, Positions: positions}})
@@ -149,43 +145,4 @@ func (l *Lab) runReader(ctx context.Context, name string, positions []group.Posi
 	}
 	partitions.Wait()
 	return nil
-}
-
-// follower reads partitions as Java's client does. Sarama gives a partition up
-// when the log start overtakes it; Java's applies auto.offset.reset and reads on.
-type follower struct {
-	client   sarama.Client
-	consumer sarama.Consumer
-	jumped   func(to group.Position)
-	handle   func(*sarama.ConsumerMessage)
-}
-
-func (f follower) follow(ctx context.Context, at group.Position) {
-	for ctx.Err() == nil {
-		partition, err := f.consumer.ConsumePartition(at.Topic, at.Partition, at.Offset)
-		if errors.Is(err, sarama.ErrOffsetOutOfRange) {
-			if offset, err := f.client.GetOffset(at.Topic, at.Partition, f.client.Config().Consumer.Offsets.Initial); err == nil {
-				at.Offset = offset
-				f.jumped(at)
-				continue
-			}
-		}
-		if err != nil {
-			sleep(ctx, retryBackoff)
-			continue
-		}
-		forget := context.AfterFunc(ctx, partition.AsyncClose)
-		for record := range partition.Messages() {
-			f.handle(record)
-			at.Offset = record.Offset + 1
-		}
-		forget()
-	}
-}
-
-func messageOf(record *sarama.ConsumerMessage) group.Message {
-	return group.Message{
-		TP: group.TP{Topic: record.Topic, Partition: record.Partition}, Offset: record.Offset, Key: shown(record.Key), Value: shown(record.Value),
-		Typed: slices.ContainsFunc(record.Headers, func(h *sarama.RecordHeader) bool { return string(h.Key) == typedHeader }),
-	}
 }

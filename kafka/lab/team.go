@@ -115,7 +115,7 @@ func (l *Lab) addGroup(action Action) (errand, error) {
 		Static: action.Static == On || action.Static == Toggle && first.Static, From: action.From,
 	}
 	for letter := 1; action.Group == "" && (letter == 1 || l.groupNames[plan.Name]); letter++ {
-		plan.Name = first.Name + "-" + strings.ToLower(MemberName(letter))
+		plan.Name = l.config.Prefix + strings.TrimPrefix(first.Name+"-", l.config.Prefix) + strings.ToLower(MemberName(letter))
 	}
 	var err error
 	switch plan.Topics, err = l.topicNames(action.Topics); {
@@ -148,7 +148,7 @@ func (l *Lab) admit(plan Group) error {
 	defer l.mu.Unlock()
 	switch {
 	case err != nil:
-		err = refuse("No group was added: %v", err)
+		err = failed("No group was added: %v", err)
 	case !free:
 		err = refuse("Group %s is not the playground's own. Choose another name", plan.Name)
 	case !l.closed:

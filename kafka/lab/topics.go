@@ -86,7 +86,7 @@ func (l *Lab) addTopic(action Action) (errand, error) {
 	}
 	return func() error {
 		if err := l.admin.addTopic(plan); err != nil {
-			return refuse("No topic was added: %v", err)
+			return failed("No topic was added: %v", err)
 		}
 		l.mu.Lock()
 		defer l.mu.Unlock()
@@ -132,7 +132,7 @@ func (l *Lab) addPartitions(action Action) (errand, error) {
 			l.mu.Lock()
 			if err != nil {
 				t.wanted = t.Partitions
-				return refuse("No partition was added: %v", err)
+				return failed("No partition was added: %v", err)
 			}
 			t.Partitions = size
 		}
@@ -140,28 +140,31 @@ func (l *Lab) addPartitions(action Action) (errand, error) {
 	}, nil
 }
 
-// has checks that the topic has all of these partitions.
-func (t *topic) has(partitions []int32) error {
-	for _, p := range partitions {
-		if p < 0 || int(p) >= t.Partitions {
-			return refuse("Topic %s has no partition %d: its last is %d", t.Name, p, t.Partitions-1)
+// logFor returns the topic that an action reads or deletes from, if it has the
+// action's partitions.
+func (l *Lab) logFor(action Action) (t *topic, err error) {
+	if action.Kind == Delete {
+		t, err = l.ownTopic(action.Topic, "deleted records never come back")
+	} else {
+		t, err = l.topic(action.Topic)
+	}
+	for _, p := range action.Partitions {
+		if err == nil && (p < 0 || int(p) >= t.Partitions) {
+			err = refuse("Topic %s has no partition %d: its last is %d", t.Name, p, t.Partitions-1)
 		}
 	}
-	return nil
+	return t, err
 }
 
 func (l *Lab) deleteRecords(action Action) (errand, error) {
-	t, err := l.ownTopic(action.Topic, "deleted records never come back")
-	if err == nil {
-		err = t.has(action.Partitions)
-	}
+	t, err := l.logFor(action)
 	if err != nil {
 		return nil, err
 	}
 	return func() error {
 		starts, err := l.admin.deleteRecords(t.Name, action.Partitions, cmp.Or(action.From, Origin{Place: End}))
 		if err != nil {
-			return refuse("No record was deleted: %v", err)
+			return failed("No record was deleted: %v", err)
 		}
 		l.reporter.feed(group.Input{Deleted: &group.Deleted{Starts: starts}})
 		return nil

@@ -135,6 +135,7 @@ func (o *lessonOptions) run(ctx context.Context, scenario *lesson.Scenario, cour
 	if err != nil {
 		return usageError{err}
 	}
+	o.live.scripted = true
 	return o.live.run(ctx, func(ctx context.Context, s *session.Session) (source, error) {
 		p, err := o.start(ctx, config, s)
 		if err != nil {

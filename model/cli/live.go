@@ -38,6 +38,8 @@ type liveOptions struct {
 	length    time.Duration
 	record    string
 	overwrite bool
+	// scripted is set for a scenario, whose topics are always its own.
+	scripted bool
 }
 
 func (o *liveOptions) addFlags(flags *pflag.FlagSet) {
@@ -60,16 +62,18 @@ func (o *liveOptions) run(ctx context.Context, start startFunc) error {
 	running, end := context.WithCancelCause(ctx)
 	defer end(nil)
 	s := o.newSession(running, end)
-	defer closeSession(ctx, s)
 	discard, err := o.startRecording(s)
 	if err != nil {
+		s.Close()
 		return err
 	}
 	src, err := start(running, s)
 	if err != nil {
+		closeSession(ctx, s)
 		discard()
 		return err
 	}
+	defer closeSession(ctx, s)
 	if o.length > 0 {
 		defer time.AfterFunc(o.length, func() { end(nil) }).Stop()
 	}
@@ -123,9 +127,9 @@ func (o *liveOptions) startRecording(s *session.Session) (discard func(), err er
 	if o.record == "" {
 		return func() {}, nil
 	}
-	// With no screen there is no keyboard: what is typed is a scenario's own text,
-	// which the run prints, and so must its replay.
-	w, err := record.Create(o.record, record.Options{Overwrite: o.overwrite, KeepTyped: !o.onScreen(), Began: s.Began()})
+	// With no screen there is no keyboard: what is typed into a scenario's topics is
+	// its own text, which the run prints, and so must its replay.
+	w, err := record.Create(o.record, record.Options{Overwrite: o.overwrite, KeepTyped: o.scripted && !o.onScreen(), Began: s.Began()})
 	if errors.Is(err, fs.ErrExist) {
 		return nil, usage("%s exists: choose another name, or pass --overwrite", o.record)
 	} else if err != nil {

@@ -5,11 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"slices"
-	"unicode"
-	"unicode/utf16"
 
 	"partiscope/kafka/group"
+	"partiscope/model/record"
 	"partiscope/views/report"
 )
 
@@ -29,29 +27,11 @@ func printEvents(out io.Writer, events []group.Event, asJSON bool) error {
 	return err
 }
 
-// printJSON writes value on one line. JSON allows raw DEL, C1 controls and
-// direction overrides in strings, but a terminal acts on them, so they are
-// escaped too.
+// printJSON writes value on one line, which is safe to show in a terminal.
 func printJSON(out io.Writer, value any) error {
 	data, err := json.Marshal(value)
-	if err != nil {
-		return err
+	if err == nil {
+		_, err = out.Write(append(record.AppendInert(nil, data), '\n'))
 	}
-	if !slices.ContainsFunc(data, func(b byte) bool { return b > '~' }) {
-		_, err = out.Write(append(data, '\n'))
-		return err
-	}
-	var line bytes.Buffer
-	for _, r := range string(data) {
-		if unicode.IsGraphic(r) {
-			line.WriteRune(r)
-			continue
-		}
-		for _, unit := range utf16.AppendRune(nil, r) {
-			fmt.Fprintf(&line, `\u%04x`, unit)
-		}
-	}
-	line.WriteByte('\n')
-	_, err = line.WriteTo(out)
 	return err
 }

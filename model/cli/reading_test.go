@@ -1,14 +1,24 @@
 package cli_test
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/twmb/franz-go/pkg/kfake"
+
+	"partiscope/kafka/connect"
+	"partiscope/kafka/group"
+	"partiscope/kafka/observe"
 )
 
 func TestKeysForMoreWaysToRead(t *testing.T) {
 	t.Parallel()
 	s := inTerminal(t, "--partitions=2", "--rate=0", "--backlog=8")
 	s.settle(2)
+	s.open("log")
+	s.match(`(?s)from 0, at 4.*from 0, at 4`)
 
 	s.press("D", "2", keyEnter)
 	s.match(`numbers-0 +2 ░+ ░+ +2 +3 +4\n +nums +·*━+▲ from 0, at 4`)
@@ -66,7 +76,19 @@ func TestBadFlagsForReadingAreRefused(t *testing.T) {
 	} {
 		runPiped(t, strings.Fields(args)...).refused(t, 2, want)
 	}
-	if r := runPiped(t, "--reader=7"); r.code != 2 || !strings.Contains(r.stderr, "no partition 7") {
-		t.Errorf("got %+v", r)
-	}
+	runPiped(t, "--backlog=5", "--reader=7").refused(t, 2, "no partition 7")
+}
+
+func TestARefusedStartWritesNothing(t *testing.T) {
+	t.Parallel()
+	broker := startBroker(t, kfake.SeedTopics(1, "orders"))
+	path := filepath.Join(t.TempDir(), "r.jsonl")
+	runPiped(t, "-b", broker, "--topic=orders", "--yes", "--backlog=5", "--delete-before=2", "--record", path).refused(t, 2, "not the playground's own")
+	client := observe.NewClient(t.Context(), connect.Plain(broker))
+	defer client.Close()
+	logs, err := client.Logs([]string{"orders"}, patience)
+	must(t, err)
+	equal(t, "the topic's end", logs[0].End, group.Known(0))
+	_, err = os.Stat(path)
+	equal(t, "no recording", os.IsNotExist(err), true)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/sasl/plain"
 )
 
 func contents(t *testing.T, path string) string {
@@ -86,13 +87,13 @@ func TestOtherFilesAreRefused(t *testing.T) {
 func TestRecordingHasNoSecretAndNoMessageOfARealCluster(t *testing.T) {
 	t.Parallel()
 	const password, message = "hunter2hunter2", "card number 4111"
-	broker := startBroker(t, kfake.SeedTopics(1, "orders"))
-	producer, err := kgo.NewClient(kgo.SeedBrokers(broker), kgo.DefaultProduceTopic("orders"))
+	broker := startBroker(t, kfake.SeedTopics(1, "orders"), kfake.EnableSASL(), kfake.Superuser("PLAIN", "admin", password))
+	producer, err := kgo.NewClient(kgo.SeedBrokers(broker), kgo.DefaultProduceTopic("orders"), kgo.SASL(plain.Auth{User: "admin", Pass: password}.AsMechanism()))
 	must(t, err)
 	defer producer.Close()
 	must(t, producer.ProduceSync(t.Context(), kgo.KeyStringRecord(message, message)).FirstErr())
 	dir := t.TempDir()
-	must(t, os.WriteFile(filepath.Join(dir, "c.properties"), []byte("ssl.key.password="+password+"\n"), 0o600))
+	must(t, os.WriteFile(filepath.Join(dir, "c.properties"), []byte("security.protocol=SASL_PLAINTEXT\nsasl.mechanisms=PLAIN\nsasl.username=admin\nsasl.password="+password+"\n"), 0o600))
 
 	s := terminalOptions{dir: dir}.start(t, "-b", broker, "-F", "c.properties", "--topic=orders", "--yes", "--rate=0", "--record=r.jsonl")
 	s.see("● rec", "owns 1")
@@ -104,7 +105,12 @@ func TestRecordingHasNoSecretAndNoMessageOfARealCluster(t *testing.T) {
 	saved := s.match(`as (partiscope-\S+)`)[1]
 	s.press("q")
 	s.endsWith(0)
-	for _, name := range []string{"r.jsonl", saved} {
+	// A later run reads what was typed, and that is a real cluster's message too.
+	later := inPipe(t, "-b", broker, "-F", filepath.Join(dir, "c.properties"), "--topic=orders", "--yes", "--rate=0", "--record", filepath.Join(dir, "later.jsonl"))
+	later.match("A received")
+	must(t, later.cmd.Process.Signal(syscall.SIGTERM))
+	_ = later.cmd.Wait()
+	for _, name := range []string{"r.jsonl", saved, "later.jsonl"} {
 		text := contents(t, filepath.Join(dir, name))
 		for _, secret := range []string{password, "card", "typed secret"} {
 			equal(t, name+" has "+secret, strings.Contains(text, secret), false)

@@ -87,7 +87,7 @@ func (o *reportOptions) write(text []byte) error {
 	if o.overwrite {
 		mode = os.O_WRONLY | os.O_CREATE | os.O_TRUNC
 	}
-	file, err := os.OpenFile(o.output, mode, 0o644)
+	file, err := os.OpenFile(o.output, mode, 0o600) // it has the recording's hosts and names
 	if errors.Is(err, fs.ErrExist) {
 		return usage("%s exists: choose another name, or pass --overwrite", o.output)
 	} else if err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/pflag"
 
+	"partiscope/kafka/group"
 	"partiscope/model"
 	"partiscope/views"
 )
@@ -62,8 +63,8 @@ func show(ctx context.Context, m *model.Model) error {
 	program := tea.NewProgram(m, tea.WithEnvironment(environment), tea.WithoutSignalHandler(), tea.WithoutCatchPanics())
 	defer context.AfterFunc(ctx, program.Quit)()
 	_, err := program.Run()
-	for _, path := range m.Saved {
-		fmt.Fprintln(os.Stderr, "Saved", path+"; partiscope replay or report opens it.")
+	for _, line := range m.FinishSaving() {
+		fmt.Fprintln(os.Stderr, group.Printable(line))
 	}
 	switch {
 	case err != nil:

@@ -27,10 +27,9 @@ func TestPauseFreezesThePictureAndStepsThroughIt(t *testing.T) {
 	s.press(" ")
 	s.see("read-only", "owns 2", "owns 1")
 
-	s.press("w")
-	name := s.match(`Saved the last .* as (partiscope-\S+\.jsonl)`)[1]
-	s.press("q")
+	s.press("w", "q") // which waits for the file
 	s.endsWith(0)
+	name := s.screen().find(`Saved the last .* as (partiscope-\S+\.jsonl)`)[1]
 	if r := runPiped(t, "replay", filepath.Join(dir, name)); !(frame{lines: []string{r.stdout}}).has("watching group nums", "B joined", "A revoked") {
 		t.Errorf("the saved history replays as %+v", r)
 	}
@@ -40,7 +39,7 @@ func TestActingWhilePausedReturnsToThePresent(t *testing.T) {
 	t.Parallel()
 	s := inTerminal(t, "--partitions=3")
 	s.settle(3)
-	s.press("[")
+	s.press(keyLeft, "[")
 	s.see("PAUSED")
 	s.press("a")
 	s.settle(2, 1)
@@ -69,7 +68,9 @@ func TestReplayOnTheScreen(t *testing.T) {
 	s.press(keyEscape, ":", "0", keyEnter)
 	s.see("PAUSED", "0 members")
 	s.press(">")
-	s.see("THE END")
+	s.await("a later moment", func(f frame) bool { return !f.has(" 0.0s ") })
+	s.press(":", "1h", keyEnter)
+	s.see("THE END", "outside the history")
 	s.press("-", "-", "-", "-", " ")
 	s.see("REPLAY")
 	s.press("q")

@@ -98,7 +98,15 @@ func (c *cast) expectation(v value) *Expectation {
 			}
 		}),
 		only("status", aMember, func(v value) { is("status", choose(v, "status", statuses), (*look).status) }),
-		only("partitions", aMember, func(v value) { is("partitions", group.FormatList(c.partitions(v, e.Topic)), (*look).partitions) }),
+		only("partitions", aMember, func(v value) {
+			partitions := c.partitions(v, e.Topic)
+			if len(partitions) == 0 && len(v.list()) > 0 { // all
+				for p := range c.topics[c.topicIndex(e.Topic)].Partitions {
+					partitions = append(partitions, int32(p))
+				}
+			}
+			is("partitions", group.FormatList(partitions), (*look).partitions)
+		}),
 	}
 	for _, f := range figures {
 		fields = append(fields, only(f.name, f.subjects, func(v value) { e.claims = append(e.claims, f.within(readBounds(v))) }))

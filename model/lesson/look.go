@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/model/playground"
 	"partiscope/model/words"
 )
 
@@ -193,8 +194,7 @@ func (l *look) first() []int64 {
 // offsetsFresh reports whether the offsets were asked for after the step before.
 // The first reply since then may have been on its way already.
 func (l *look) offsetsFresh() bool {
-	const pollInterval = 250 * time.Millisecond
-	return l.group.OffsetsAt > l.since+pollInterval
+	return l.group.OffsetsAt > l.since+playground.OffsetsInterval
 }
 
 // lag is not known while a partition has messages and no commit.

@@ -253,3 +253,19 @@ func equal[T any](t *testing.T, what string, got, want T) {
 		t.Errorf("%s:\n got %+v\nwant %+v", what, got, want)
 	}
 }
+
+func TestAGroupsOffsetIsForAllItsTopics(t *testing.T) {
+	t.Parallel()
+	passes(t, parse(t, `
+topics: {a: 1, b: 1}
+from: 4
+rate: 0
+steps:
+- produce: 10
+- produce: {topic: b, count: 10}
+- add: {member: A, topics: a}
+- add: {member: B, topics: b}
+- expect: {member: B, topic: b, partitions: all}
+- expect: {committed: 10, processed: 12}
+`), lesson.Choice{})
+}

@@ -15,8 +15,8 @@ import (
 // The playground polls more often than a watcher should, since its broker is
 // there to be looked at.
 const (
-	groupInterval   = 50 * time.Millisecond
-	offsetsInterval = 250 * time.Millisecond
+	GroupInterval   = 50 * time.Millisecond
+	OffsetsInterval = 250 * time.Millisecond
 )
 
 // Playground is a running lab, observed.
@@ -43,7 +43,7 @@ func Start(ctx context.Context, config lab.Config, listen string, sink group.Sin
 		if name == "" {
 			start = observe.StartLogs
 		}
-		return start(config.Settings, observe.Config{Group: name, Topics: topics, Interval: groupInterval, OffsetsInterval: offsetsInterval}, sink).Stop
+		return start(config.Settings, observe.Config{Group: name, Topics: topics, Interval: GroupInterval, OffsetsInterval: OffsetsInterval}, sink).Stop
 	}
 	if p.Lab, err = lab.Start(ctx, config, sink); err != nil {
 		p.closeBroker()

@@ -52,7 +52,7 @@ func (e *Encoder) Append(out []byte, in group.Input) ([]byte, error) {
 	if err != nil {
 		return out, err
 	}
-	return append(appendInert(out, data), '\n'), nil
+	return append(AppendInert(out, data), '\n'), nil
 }
 
 // each converts items in order. No items give nil.

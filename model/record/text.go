@@ -51,9 +51,9 @@ func (t text) raw() string {
 	return string(out)
 }
 
-// appendInert appends JSON with the characters escaped that JSON allows raw but
+// AppendInert appends JSON with the characters escaped that JSON allows raw but
 // a terminal acts on: DEL, C1 controls and direction overrides.
-func appendInert(out, data []byte) []byte {
+func AppendInert(out, data []byte) []byte {
 	if !slices.ContainsFunc(data, func(b byte) bool { return b > '~' }) {
 		return append(out, data...)
 	}

@@ -25,7 +25,7 @@ steps:
   - expect: {member: B, status: killed}
   - note: >
       B is dead, but a broken connection tells the broker nothing. It waits for
-      heartbeats until the session ends. Nobody reads B's partitions: watch their lag.
+      heartbeats until the session ends, after 45 s by default. Watch B's lag grow.
   - expect: {counts: [5], lost: {min: 2}, duplicates: {min: 1}}
   - wait: 2s
   - say: >

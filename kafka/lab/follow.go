@@ -1,0 +1,50 @@
+package lab
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/IBM/sarama"
+
+	"partiscope/kafka/group"
+)
+
+// follower reads partitions as Java's client does. Sarama gives a partition up
+// when the log start overtakes it; Java's applies auto.offset.reset and reads on.
+type follower struct {
+	client   sarama.Client
+	consumer sarama.Consumer
+	jumped   func(to group.Position)
+	handle   func(*sarama.ConsumerMessage)
+}
+
+func (f follower) follow(ctx context.Context, at group.Position) {
+	for ctx.Err() == nil {
+		partition, err := f.consumer.ConsumePartition(at.Topic, at.Partition, at.Offset)
+		if errors.Is(err, sarama.ErrOffsetOutOfRange) {
+			if offset, err := f.client.GetOffset(at.Topic, at.Partition, f.client.Config().Consumer.Offsets.Initial); err == nil {
+				at.Offset = offset
+				f.jumped(at)
+				continue
+			}
+		}
+		if err != nil {
+			sleep(ctx, retryBackoff)
+			continue
+		}
+		forget := context.AfterFunc(ctx, partition.AsyncClose)
+		for record := range partition.Messages() {
+			f.handle(record)
+			at.Offset = record.Offset + 1
+		}
+		forget()
+	}
+}
+
+func messageOf(record *sarama.ConsumerMessage) group.Message {
+	return group.Message{
+		TP: group.TP{Topic: record.Topic, Partition: record.Partition}, Offset: record.Offset, Key: shown(record.Key), Value: shown(record.Value),
+		Typed: slices.ContainsFunc(record.Headers, func(h *sarama.RecordHeader) bool { return string(h.Key) == typedHeader }),
+	}
+}
