@@ -70,7 +70,9 @@ func (o *liveOptions) run(ctx context.Context, start startFunc) error {
 	src, err := start(running, s)
 	if err != nil {
 		closeSession(ctx, s)
-		discard()
+		if discard(); running.Err() != nil {
+			return failure(context.Cause(running)) // which is what made the start fail
+		}
 		return err
 	}
 	defer closeSession(ctx, s)
