@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -26,33 +27,52 @@ var consumerRefusals = map[*kerr.Error]string{
 }
 
 // consumerMember is a KIP-848 consumer. It is franz-go, as Sarama has none.
-type consumerMember struct{ *process }
+type consumerMember struct {
+	*process
+	// endPoll cuts the latest poll short, and waits until its record has a lease
+	// or has none.
+	endPoll *atomic.Pointer[func()]
+}
 
 func runConsumer(p *process) error {
-	m := consumerMember{p}
+	m := consumerMember{p, new(atomic.Pointer[func()])}
+	m.endPoll.Store(new(func() {}))
 	client, err := kgo.NewClient(m.options()...)
 	if err != nil {
 		return fmt.Errorf("cannot make a client: %w", err)
 	}
 	defer m.leave(client)
 	for p.stopping.Err() == nil {
-		fetches := client.PollRecords(p.stopping, 1)
-		records := fetches.Records()
-		var held *lease
-		if len(records) > 0 {
-			held = p.lease(group.TP{Topic: records[0].Topic, Partition: records[0].Partition})
-		}
-		client.AllowRebalance() // only now, so that the lease is the record's own
+		fetches, held := m.poll(client)
 		for _, failure := range fetches.Errors() {
 			if code, ok := errors.AsType[*kerr.Error](failure.Err); ok && consumerRefusals[code] != "" {
 				return errors.New(consumerRefusals[code])
 			}
 		}
 		if held != nil {
-			m.handle(held, client, records[0])
+			m.handle(held, client, fetches.Records()[0])
 		}
 	}
 	return nil
+}
+
+// poll fetches one record, and the lease that it came under if that still lasts.
+// franz-go's BlockRebalanceOnPoll would pair the two as well, but would stop the
+// partitions that the member keeps for as long as it is revoking others.
+func (m consumerMember) poll(client *kgo.Client) (fetches kgo.Fetches, held *lease) {
+	ctx, cancel := context.WithCancel(m.stopping)
+	defer cancel()
+	paired := make(chan struct{})
+	defer close(paired)
+	m.endPoll.Store(new(func() {
+		cancel()
+		<-paired
+	}))
+	fetches = client.PollRecords(ctx, 1)
+	if records := fetches.Records(); len(records) > 0 {
+		held = m.lease(group.TP{Topic: records[0].Topic, Partition: records[0].Partition})
+	}
+	return fetches, held
 }
 
 // leave revokes, commits and says goodbye.
@@ -85,7 +105,6 @@ func (m consumerMember) options() []kgo.Opt {
 		kgo.ServerSideBalancer(),
 		kgo.Balancers(balancer),
 		kgo.RebalanceTimeout(m.timing.rebalance),
-		kgo.BlockRebalanceOnPoll(),
 		kgo.OnPartitionsAssigned(m.onAssigned),
 		kgo.OnPartitionsRevoked(m.onRevoked),
 		kgo.OnPartitionsLost(func(context.Context, *kgo.Client, map[string][]int32) { m.lose() }),
@@ -116,6 +135,7 @@ func (m consumerMember) handle(held *lease, client *kgo.Client, record *kgo.Reco
 }
 
 func (m consumerMember) onAssigned(_ context.Context, client *kgo.Client, added map[string][]int32) {
+	(*m.endPoll.Load())() // so that no record of an old lease is taken for one of the new
 	id, _ := client.GroupMetadata()
 	m.assign(added, id, 0)
 }

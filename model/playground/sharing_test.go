@@ -81,7 +81,6 @@ func TestIncrementalJoinKeepsTheRestFlowing(t *testing.T) {
 		r.do(lab.Add, "")
 		revoked := r.event(mark, group.EventRevoked, "A")
 		cost := r.event(mark, group.EventRebalance, "").Cost
-		assigned := r.event(mark, group.EventAssigned, "B")
 
 		moved := revoked.Partitions
 		equal(t, "partitions given up", len(moved), 1)
@@ -91,7 +90,8 @@ func TestIncrementalJoinKeepsTheRestFlowing(t *testing.T) {
 		during := map[int32]int{}
 		r.Read(func(s *group.State) {
 			for _, d := range s.Messages {
-				if revoked.At.Duration() < d.At && d.At < assigned.At.Duration() {
+				// Within the callback, and not in the moment between it and the assignment.
+				if at := d.At - revoked.At.Duration(); 0 < at && at < config.RevokeTime {
 					during[d.Partition]++
 				}
 			}
