@@ -97,6 +97,7 @@ func watchGroup(t *testing.T, c client, mode group.Mode) *watchedGroup {
 		defer w.mu.Unlock()
 		w.events = append(w.events, events...)
 	})
+	w.session.Feed(group.Input{Setup: &group.Setup{Group: w.config.group}})
 	observer := observe.Start(connect.Plain(kafkaBroker),
 		observe.Config{Group: name, Interval: 100 * time.Millisecond, OffsetsInterval: time.Second}, w.session)
 	t.Cleanup(func() {
