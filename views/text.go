@@ -115,14 +115,7 @@ func pack(items []string, separator string, w int) []string {
 	return lines
 }
 
-// number writes n with thousands separators.
-func number[N int | int64](n N) string {
-	digits := strconv.FormatInt(int64(n), 10)
-	for at := len(digits) - 3; at > 0 && digits[at-1] != '-'; at -= 3 {
-		digits = digits[:at] + "," + digits[at:]
-	}
-	return digits
-}
+func number[N int | int64](n N) string { return group.Number(n) }
 
 // shortNumber writes n in at most w cells, as 12k, .3M or 3M if it must. It never
 // rounds down to zero.

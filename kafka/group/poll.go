@@ -88,11 +88,15 @@ func (p *Poll) rebalancing(before *Poll) bool {
 	return !p.quiet()
 }
 
-// repeats reports whether the observer found the reply to be the same as the one
-// before, which it shows by sharing the members. Nothing new can be inferred then.
+// SharesMembers reports whether two replies have the very same list of members,
+// which is how the observer and a recording pass on one that has not changed.
+func (p *Poll) SharesMembers(other *Poll) bool {
+	return len(p.Members) > 0 && len(p.Members) == len(other.Members) && &p.Members[0] == &other.Members[0]
+}
+
+// repeats reports whether nothing new can be inferred from the reply.
 func (p *Poll) repeats(before *Poll) bool {
-	return before != nil && len(p.Members) > 0 && len(p.Members) == len(before.Members) &&
-		&p.Members[0] == &before.Members[0] && p.State == before.State && p.Assignor == before.Assignor && p.Epoch == before.Epoch
+	return before != nil && p.SharesMembers(before) && p.State == before.State && p.Assignor == before.Assignor && p.Epoch == before.Epoch
 }
 
 // quiet reports whether a classic group is between rebalances. At other times

@@ -27,6 +27,15 @@ func Printable(text string) string {
 
 func unprintable(r rune) bool { return !unicode.IsGraphic(r) || r == unicode.ReplacementChar }
 
+// Number writes n with thousands separators.
+func Number[N int | int64](n N) string {
+	digits := strconv.FormatInt(int64(n), 10)
+	for at := len(digits) - 3; at > 0 && digits[at-1] != '-'; at -= 3 {
+		digits = digits[:at] + "," + digits[at:]
+	}
+	return digits
+}
+
 // Count writes "1 message" or "2 messages".
 func Count[N int | int64](n N, noun string) string {
 	if n == 1 {

@@ -68,10 +68,11 @@ func (l *Lab) partitions() int {
 
 func (l *Lab) addTopic(action Action) (errand, error) {
 	plan := Topic{l.config.Prefix + action.Topic, max(action.Count, 1)}
+	if err := cmp.Or(CheckName(action.Topic), CheckName(plan.Name)); err != nil {
+		return nil, refuse("%q will not do for a topic: %v", action.Topic, err)
+	}
 	check := func() error {
 		switch _, missing := l.topic(action.Topic); {
-		case CheckName(action.Topic) != nil || CheckName(plan.Name) != nil:
-			return refuse("%q will not do for a topic: %v", action.Topic, CheckName(""))
 		case missing == nil:
 			return refuse("There is a topic %s already", action.Topic)
 		case len(l.topics) >= MaxTopics:

@@ -85,7 +85,7 @@ func (o *Observer) pollGroup(ctx context.Context, client *Client) {
 		}
 		poll.Asked = asked
 		// A reply like the last shares its members, and so has no new topics.
-		if len(last.Members) == 0 || len(poll.Members) == 0 || &last.Members[0] != &poll.Members[0] {
+		if !poll.SharesMembers(&last) {
 			// A rebalancing classic group shows no topics, but still reads them.
 			if topics := TopicsOf(poll); len(topics) > 0 || len(poll.Members) == 0 {
 				o.topics.Store(&topics)

@@ -79,26 +79,26 @@ func (o *lessonOptions) choose(ctx context.Context) error {
 	if !supervised() {
 		return supervise(ctx)
 	}
-	for course := (&model.Course{Lessons: lessons}); ; course.Cursor = min(course.Cursor+1, len(lessons)-1) {
-		idle := func(context.Context, *session.Session) (source, error) {
-			return source{controls: model.Controls{Course: course}, close: func() error { return nil }}, nil
-		}
-		list := liveOptions{lookOptions: o.live.lookOptions, length: o.live.length}
-		if course.Continues = false; ctx.Err() == nil {
-			err = list.run(ctx, idle)
-		}
-		if err != nil || !course.Continues {
+	course := &model.Course{Lessons: lessons}
+	list := liveOptions{lookOptions: o.live.lookOptions, length: o.live.length}
+	idle := func(context.Context, *session.Session) (source, error) {
+		return source{controls: model.Controls{Course: course}, close: func() error { return nil }}, nil
+	}
+	back := course
+	if o.live.record != "" {
+		back = nil // a recording holds one run
+	}
+	for ; ctx.Err() == nil; course.Cursor = min(course.Cursor+1, len(lessons)-1) {
+		course.Continues = false
+		if err := list.run(ctx, idle); err != nil || !course.Continues {
 			return err
 		}
 		course.Continues = false
-		back := course
-		if o.live.record != "" {
-			back = nil // a recording holds one run
-		}
 		if err := o.run(ctx, lessons[course.Cursor], back); err != nil || !course.Continues {
 			return err
 		}
 	}
+	return nil
 }
 
 func (o *lessonOptions) list(lessons []*lesson.Scenario) error {

@@ -15,7 +15,7 @@ import (
 // The playground polls more often than a watcher should, since its broker is
 // there to be looked at.
 const (
-	GroupInterval   = 50 * time.Millisecond
+	groupInterval   = 50 * time.Millisecond
 	OffsetsInterval = 250 * time.Millisecond
 )
 
@@ -43,7 +43,7 @@ func Start(ctx context.Context, config lab.Config, listen string, sink group.Sin
 		if name == "" {
 			start = observe.StartLogs
 		}
-		return start(config.Settings, observe.Config{Group: name, Topics: topics, Interval: GroupInterval, OffsetsInterval: OffsetsInterval}, sink).Stop
+		return start(config.Settings, observe.Config{Group: name, Topics: topics, Interval: groupInterval, OffsetsInterval: OffsetsInterval}, sink).Stop
 	}
 	if p.Lab, err = lab.Start(ctx, config, sink); err != nil {
 		p.closeBroker()

@@ -144,9 +144,8 @@ func encodePoll(p, last *group.Poll) *poll {
 }
 
 func samePoll(a, b *group.Poll) bool {
-	shared := len(a.Members) > 0 && len(a.Members) == len(b.Members) && &a.Members[0] == &b.Members[0] // as the observer's repeats are
 	return a.State == b.State && a.Protocol == b.Protocol && a.ProtocolType == b.ProtocolType && a.Assignor == b.Assignor &&
-		a.Epoch == b.Epoch && a.AssignmentEpoch == b.AssignmentEpoch && (shared || slices.EqualFunc(a.Members, b.Members, sameMember))
+		a.Epoch == b.Epoch && a.AssignmentEpoch == b.AssignmentEpoch && (a.SharesMembers(b) || slices.EqualFunc(a.Members, b.Members, sameMember))
 }
 
 func sameMember(a, b group.PolledMember) bool {

@@ -2,7 +2,6 @@ package postmortem
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 
@@ -28,13 +27,7 @@ func clip(text string, longest int) string {
 }
 
 // number writes n with thousands separators.
-func number[N int | int64](n N) string {
-	digits := strconv.FormatInt(int64(n), 10)
-	for at := len(digits) - 3; at > 0 && digits[at-1] != '-'; at -= 3 {
-		digits = digits[:at] + "," + digits[at:]
-	}
-	return digits
-}
+func number[N int | int64](n N) string { return group.Number(n) }
 
 // ifAny is blank for zero, so that a column of zeros is left out.
 func ifAny[N int | int64](n N) string { return when(n != 0, number(n)) }
