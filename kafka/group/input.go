@@ -192,6 +192,12 @@ type PolledMember struct {
 	// Target and Epoch exist under KIP-848 only.
 	Target Partitions
 	Epoch  int32
+	// Protocol is what a member of a KIP-848 group speaks, if the broker says.
+	// It is Classic for those that are not upgraded yet.
+	Protocol Protocol
+	// Pattern is the regex that the member subscribes to under KIP-848. A classic
+	// member resolves its own, and lists the matches in Topics.
+	Pattern string
 }
 
 // Offsets lists every partition that concerns a group, with its offsets. With no
@@ -199,6 +205,13 @@ type PolledMember struct {
 type Offsets struct {
 	Group      string
 	Partitions []PartitionOffsets
+	// Asked is when the reading began: commits and ends were read between it and
+	// the input's At. It is zero in older recordings.
+	Asked time.Duration
+	// Stable lists, in order, the partitions on which an open transaction holds
+	// read_committed consumers back, each with its last stable offset. It is
+	// filled only when watching, and can be about 5 s old.
+	Stable []Position
 }
 
 // PartitionOffsets is where a group and the log stand on one partition.

@@ -183,6 +183,7 @@ func (c *Client) fromConsumer(name string, reply *sarama.ConsumerGroupDescriptio
 			ID: m.MemberID, ClientID: m.ClientID, InstanceID: text(m.InstanceID), Host: m.ClientHost,
 			Topics:   slices.Sorted(slices.Values(m.SubscribedTopicNames)),
 			Assigned: c.partitions(m.Assignment), Target: c.partitions(m.TargetAssignment), Epoch: m.MemberEpoch,
+			Protocol: memberProtocols[m.MemberType], Pattern: text(m.SubscribedTopicRegex),
 		})
 		described.MemberProtocols[m.MemberID] = memberProtocols[m.MemberType]
 	}

@@ -27,9 +27,10 @@ func StartLogs(settings connect.Settings, config Config, sink group.Sink) *Obser
 		client := NewClient(ctx, settings)
 		defer client.Close()
 		o.repeat(ctx, client, &o.config.OffsetsInterval, true, func() error {
+			asked := sink.Now()
 			logs, err := client.Logs(config.Topics, leaderPatience)
 			if err == nil && ctx.Err() == nil {
-				sink.Feed(group.Input{Offsets: &group.Offsets{Partitions: logs}})
+				sink.Feed(group.Input{Offsets: &group.Offsets{Partitions: logs, Asked: asked}})
 			}
 			return err
 		})

@@ -109,11 +109,12 @@ func (o *Observer) pollOffsets(ctx context.Context, client *Client) {
 			Group: o.config.Group, Topics: slices.Concat(o.config.Topics, *o.topics.Load()),
 			Starts: time.Since(startsAt) > startsInterval, Patience: leaderPatience,
 		}
+		asked := o.sink.Now()
 		offsets, err := client.Offsets(query)
 		if err := doubt.check(err, func() bool { return keepsCommits(last, offsets.Partitions) }); err != nil || ctx.Err() != nil {
 			return err
 		}
-		last = offsets.Partitions
+		last, offsets.Asked = offsets.Partitions, asked
 		if query.Starts && len(offsets.Partitions) > 0 {
 			startsAt = time.Now()
 		}

@@ -138,6 +138,7 @@ func (p *poll) decode(last *group.Poll) (*group.Poll, error) {
 			out.Members = append(out.Members, group.PolledMember{
 				ID: m.ID.raw(), ClientID: m.ClientID.raw(), InstanceID: m.InstanceID.raw(), Host: m.Host.raw(),
 				Topics: each(m.Topics, text.raw), Assigned: m.Assigned.decode(), Target: m.Target.decode(), Epoch: m.Epoch,
+				Protocol: group.Protocol(m.Protocol.raw()), Pattern: m.Pattern.raw(),
 			})
 			continue
 		}
@@ -151,24 +152,34 @@ func (p *poll) decode(last *group.Poll) (*group.Poll, error) {
 	return out, nil
 }
 
-func (o *offsets) decode(last *group.Offsets) (*group.Offsets, error) {
-	switch {
-	case !o.Same:
-		topic := ""
-		return &group.Offsets{Group: o.Group.raw(), Partitions: each(o.Partitions, func(p partitionOffsets) group.PartitionOffsets {
-			topic = p.Topic.orElse(topic)
-			return group.PartitionOffsets{
-				TP: group.TP{Topic: topic, Partition: p.Partition}, Problem: p.Problem.raw(),
-				Committed: decodeOffset(p.Committed), Start: decodeOffset(p.Start), End: decodeOffset(p.End),
-			}
-		})}, nil
-	case last == nil:
+func (o *offsets) decode(last *group.Offsets) (out *group.Offsets, err error) {
+	if last == nil && (o.Same || o.SameStable) {
 		return nil, errNoEarlier
-	case len(o.Moved) == 0:
-		return last, nil
 	}
-	rows := slices.Clone(last.Partitions)
-	for _, move := range o.Moved {
+	out = &group.Offsets{Group: o.Group.raw(), Asked: o.Asked, Stable: each(o.Stable, position.decode)}
+	if o.SameStable {
+		out.Stable = last.Stable
+	}
+	if o.Same {
+		out.Partitions, err = applyMoves(last.Partitions, o.Moved)
+		return out, err
+	}
+	topic := ""
+	out.Partitions = each(o.Partitions, func(p partitionOffsets) group.PartitionOffsets {
+		topic = p.Topic.orElse(topic)
+		return group.PartitionOffsets{
+			TP: group.TP{Topic: topic, Partition: p.Partition}, Problem: p.Problem.raw(),
+			Committed: decodeOffset(p.Committed), Start: decodeOffset(p.Start), End: decodeOffset(p.End),
+		}
+	})
+	return out, nil
+}
+
+func applyMoves(rows []group.PartitionOffsets, moves [][4]int64) ([]group.PartitionOffsets, error) {
+	if len(moves) > 0 {
+		rows = slices.Clone(rows)
+	}
+	for _, move := range moves {
 		if move[0] < 0 || move[0] >= int64(len(rows)) {
 			return nil, errNoEarlier
 		}
@@ -179,7 +190,7 @@ func (o *offsets) decode(last *group.Offsets) (*group.Offsets, error) {
 			}
 		}
 	}
-	return &group.Offsets{Group: last.Group, Partitions: rows}, nil
+	return rows, nil
 }
 
 func decodeOffset(n *int64) group.Offset {

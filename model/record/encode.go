@@ -132,6 +132,7 @@ func encodePoll(p, last *group.Poll) *poll {
 			out.Members = append(out.Members, member{
 				ID: textOf(m.ID), ClientID: textOf(m.ClientID), InstanceID: textOf(m.InstanceID), Host: textOf(m.Host),
 				Topics: each(m.Topics, textOf), Assigned: encodePartitions(m.Assigned), Target: encodePartitions(m.Target), Epoch: m.Epoch,
+				Protocol: textOf(m.Protocol), Pattern: textOf(m.Pattern),
 			})
 		case run != nil && run[1] == at:
 			run[1]++
@@ -150,11 +151,16 @@ func samePoll(a, b *group.Poll) bool {
 
 func sameMember(a, b group.PolledMember) bool {
 	return a.ID == b.ID && a.ClientID == b.ClientID && a.InstanceID == b.InstanceID && a.Host == b.Host && a.Epoch == b.Epoch &&
+		a.Protocol == b.Protocol && a.Pattern == b.Pattern &&
 		slices.Equal(a.Topics, b.Topics) && maps.EqualFunc(a.Assigned, b.Assigned, slices.Equal) && maps.EqualFunc(a.Target, b.Target, slices.Equal)
 }
 
 func encodeOffsets(o, last *group.Offsets) *offsets {
-	out := &offsets{Group: textOf(o.Group)}
+	out := &offsets{Group: textOf(o.Group), Asked: o.Asked}
+	out.SameStable = last != nil && len(o.Stable) > 0 && slices.Equal(o.Stable, last.Stable)
+	if !out.SameStable {
+		out.Stable = each(o.Stable, encodePosition)
+	}
 	if out.Same = last != nil && slices.EqualFunc(o.Partitions, last.Partitions, sameButForNumbers); out.Same {
 		for i, p := range o.Partitions {
 			was := last.Partitions[i]

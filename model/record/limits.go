@@ -67,6 +67,11 @@ func (l *limits) check(in group.Input) error {
 		for _, p := range in.Offsets.Partitions {
 			named.add(p.Topic, 1)
 		}
+		var stable tally
+		for _, p := range in.Offsets.Stable {
+			stable.add(p.Topic, 1)
+		}
+		err = cmp.Or(err, checkTime(in.Offsets.Asked), stable.check())
 	case in.Reading != nil:
 		named.partitions = len(in.Reading.Positions)
 	case in.Deleted != nil:

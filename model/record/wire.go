@@ -112,15 +112,21 @@ type member struct {
 	Assigned   partitions `json:"assigned,omitempty"`
 	Target     partitions `json:"target,omitempty"`
 	Epoch      int32      `json:"epoch,omitempty"`
+	Protocol   text       `json:"protocol,omitempty"`
+	Pattern    text       `json:"pattern,omitempty"`
 }
 
 // offsets with Same set repeats the group's last offsets, but for Moved. Each of
-// those is an index, and what to add there to committed, start and end.
+// those is an index, and what to add there to committed, start and end. Same
+// says nothing of Asked or Stable; SameStable repeats the last Stable.
 type offsets struct {
 	Group      text               `json:"group,omitempty"`
+	Asked      time.Duration      `json:"asked_ns,omitempty"`
 	Same       bool               `json:"same,omitempty"`
 	Moved      [][4]int64         `json:"moved,omitempty"`
 	Partitions []partitionOffsets `json:"partitions,omitempty"`
+	Stable     []position         `json:"stable,omitempty"`
+	SameStable bool               `json:"same_stable,omitempty"`
 }
 
 // partitionOffsets leaves out a topic that the one before it has too.

@@ -110,6 +110,9 @@ func TestRepeatsOfALargeGroupAreShortAndShareMemory(t *testing.T) {
 		offsets.Partitions = append(offsets.Partitions, group.PartitionOffsets{TP: group.TP{Topic: "t", Partition: i}, End: group.Known(5)})
 		poll.Members = append(poll.Members, group.PolledMember{ID: fmt.Sprint("m", i), Assigned: group.Partitions{"t": {i}}})
 	}
+	for _, p := range offsets.Partitions[:100] {
+		offsets.Stable = append(offsets.Stable, group.Position{TP: p.TP, Offset: 3})
+	}
 	again, left, moved := poll, poll, offsets
 	again.Asked, left.Members = 7, slices.Delete(slices.Clone(poll.Members), 40, 41)
 	moved.Partitions = slices.Clone(offsets.Partitions)
