@@ -5,9 +5,9 @@ GO_TEST := go test -race -parallel 8 -timeout 20m
 # Holds librdkafka's Python client, which the tests of watch run as a member.
 VENV := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/partiscope/venv
 ON_KAFKA := PARTISCOPE_TEST_PYTHON="$(VENV)/bin/python" compose/kafka.sh with
-KAFKA_ONLY_TESTS := go test -race -timeout 20m -count=1 -p 1 -run ^TestKafka ./model/cli ./model/session
+KAFKA_ONLY_TESTS := go test -race -timeout 20m -count=1 -p 1 -run ^TestKafka ./model/e2e ./model/session
 SEED ?= 100
-CHAOS := go test -parallel 8 -timeout 1h -count=1 -run Chaos ./model/playground -actions 10000 -seed $(SEED)
+CHAOS := go test -parallel 8 -timeout 1h -count=1 -run Chaos ./kafka/lab -actions 10000 -seed $(SEED)
 FUZZTIME ?= 1m
 
 .DEFAULT_GOAL := help
@@ -26,13 +26,13 @@ test: ## Run every test on the embedded broker (needs only Go)
 	$(GO_TEST) -p 1 ./...
 
 test-kafka: $(VENV)/installed ## Run the integration tests on Apache Kafka (needs Java 17, Maven, Python and kcat)
-	$(ON_KAFKA) sh -c '$(GO_TEST) -count=1 -p 1 ./model/playground ./model/lesson && $(KAFKA_ONLY_TESTS)'
+	$(ON_KAFKA) sh -c '$(GO_TEST) -count=1 -p 1 ./kafka/lab ./model/lesson && $(KAFKA_ONLY_TESTS)'
 
 test-kafka-3: $(VENV)/installed ## Check describe and watch against Kafka 3.9, whose coordinator differs
 	KAFKA_VERSION=3.9.1 $(ON_KAFKA) $(KAFKA_ONLY_TESTS)
 
 test-cluster: ## Kill and restart three Kafka brokers under watch and play (needs Java 17 and Maven)
-	compose/kafka.sh cluster go test -race -timeout 20m -count=1 -run ^TestCluster ./model/cli
+	compose/kafka.sh cluster go test -race -timeout 20m -count=1 -run ^TestCluster ./model/e2e
 
 chaos: ## Do 10,000 random actions on each broker; SEED picks the first seed
 	$(CHAOS)
@@ -63,7 +63,7 @@ bench: ## Run the benchmarks
 	go test -run '^$$' -bench . -benchmem -p 1 -timeout 1h ./...
 
 soak: ## Play for 30 minutes under churn, and measure memory and leaks (Linux)
-	go test -run '^$$' -bench Soak -timeout 1h ./model/bench -soak 30m
+	go test -run '^$$' -bench Soak -timeout 1h ./model/e2e -soak 30m
 
 dist: ## Build archives for Linux, macOS and Windows in dist/ (needs zip)
 	.ci/dist
@@ -72,7 +72,7 @@ keys: ## Rewrite docs/keys.md from the key table
 	go test -count=1 -run TestKeyReference ./model -update
 
 picture: ## Redraw docs/playground.svg from the running program
-	go test -count=1 -run TestPicture ./model/cli -picture "$(CURDIR)/docs/playground.svg"
+	go test -count=1 -run TestPicture ./model/e2e -picture "$(CURDIR)/docs/playground.svg"
 
 up: ## Start Apache Kafka in Docker, on 127.0.0.1:9092
 	$(COMPOSE) up -d --wait

@@ -1,3 +1,3 @@
-// Package bench holds the benchmarks of the whole program. They build it, run it
-// as a user would, and measure it from outside.
+// Package bench is empty, and is kept because its import path was released. The
+// benchmarks of the whole program are in [partiscope/model/e2e].
 package bench

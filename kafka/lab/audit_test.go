@@ -1,0 +1,152 @@
+package lab_test
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"partiscope/kafka/group"
+	"partiscope/kafka/lab"
+	"partiscope/kafka/observe"
+)
+
+// This file checks a run against the broker itself.
+
+// drain is drainGroup for the first group.
+func (r *run) drain() (repeats int64) {
+	r.t.Helper()
+	return r.drainGroup(0)
+}
+
+// drainGroup stops the producer, waits until the broker shows no lag in the nth
+// group, and checks that it processed every message that is in the log. It returns
+// how many times a message was processed again.
+func (r *run) drainGroup(n int) (repeats int64) {
+	r.t.Helper()
+	r.Do(lab.Action{Kind: lab.SetRate, Rate: 0})
+	client := r.client()
+	var logged, reduced int64
+	var offsets *group.Offsets
+	var first string
+	eventually(r.t, "every message to be processed and committed", func() bool {
+		query := observe.OffsetsQuery{Starts: true, Patience: patience}
+		var produced int64
+		r.Read(func(s *group.State) {
+			g := s.Groups[n]
+			first, query.Group, query.Topics, produced, reduced = g.FirstName, g.Name, s.Setup.Topics, s.Produced, g.Processed
+		})
+		var err error
+		if offsets, err = client.Offsets(query); err != nil {
+			return false
+		}
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		logged, repeats = 0, 0
+		for _, p := range offsets.Partitions {
+			last := delivery{first, group.Position{TP: p.TP, Offset: p.End.N - 1}}
+			if logged += p.End.N; !p.End.Known || !p.Start.Known || p.Start.N < p.End.N && (p.Committed.N != p.End.N || r.handled[last] == 0) {
+				return false
+			}
+		}
+		var told int64
+		for d, times := range r.handled {
+			if d.group == first {
+				told, repeats = told+int64(times), repeats+int64(times-1)
+			}
+		}
+		return produced == logged && told == reduced
+	}, func() string { return fmt.Sprintf("%s\n%d processed of %+v", r.summary(), reduced, offsets) })
+	if logged == 0 {
+		r.t.Fatal("nothing was produced")
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, p := range offsets.Partitions {
+		for offset := p.Start.N; offset < p.End.N; offset++ {
+			if r.handled[delivery{first, group.Position{TP: p.TP, Offset: offset}}] == 0 {
+				r.t.Fatalf("%s lost offset %d of %s", first, offset, p.Name())
+			}
+		}
+	}
+	return repeats
+}
+
+// agreeWithBroker waits until the broker shows every partition in every group
+// with one owner, the one that the State has. It asks through franz-go, and so
+// shares no code with the observer.
+func (r *run) agreeWithBroker() {
+	r.t.Helper()
+	client, err := kgo.NewClient(kgo.SeedBrokers(r.settings().Brokers...), kgo.DisableClientMetrics())
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	defer client.Close()
+	var setups []group.Setup
+	r.Read(func(s *group.State) {
+		for _, g := range s.Groups {
+			setups = append(setups, g.Setup)
+		}
+	})
+	for _, setup := range setups {
+		var owners map[group.TP][]string
+		var members int
+		eventually(r.t, "the broker to agree on "+setup.Group, func() (agreed bool) {
+			if owners, members, err = r.describe(client, setup); err != nil {
+				return false
+			}
+			r.Read(func(s *group.State) {
+				g := s.Group(setup.Group)
+				counts := g.Counts()
+				agreed = counts != nil && len(counts) == members && len(owners) == len(s.Logs) && len(g.Rows) == len(s.Logs) &&
+					!slices.ContainsFunc(g.Rows, func(row *group.Row) bool {
+						return row.Holding != group.Owned || !slices.Equal(owners[row.TP], []string{row.Owner.ID})
+					})
+			})
+			return agreed
+		}, func() string {
+			return fmt.Sprintf("%s\nthe broker has %d members and %v (%v)", r.summary(), members, owners, err)
+		})
+	}
+}
+
+func (r *run) describe(client *kgo.Client, setup group.Setup) (owners map[group.TP][]string, members int, err error) {
+	owners = map[group.TP][]string{}
+	own := func(id, topic string, partitions []int32) {
+		for _, p := range partitions {
+			owners[group.TP{Topic: topic, Partition: p}] = append(owners[group.TP{Topic: topic, Partition: p}], id)
+		}
+	}
+	if setup.Mode.Protocol() == group.Classic {
+		reply, err := (&kmsg.DescribeGroupsRequest{Groups: []string{setup.Group}}).RequestWith(r.t.Context(), client)
+		if err != nil {
+			return nil, 0, err
+		}
+		for _, m := range reply.Groups[0].Members {
+			var assignment kmsg.ConsumerMemberAssignment
+			_ = assignment.ReadFrom(m.MemberAssignment) // no bytes are no partitions
+			for _, topic := range assignment.Topics {
+				own(m.MemberID, topic.Topic, topic.Partitions)
+			}
+		}
+		return owners, len(reply.Groups[0].Members), kerr.ErrorForCode(reply.Groups[0].ErrorCode)
+	}
+	metadata, err1 := kmsg.NewPtrMetadataRequest().RequestWith(r.t.Context(), client)
+	reply, err2 := (&kmsg.ConsumerGroupDescribeRequest{Groups: []string{setup.Group}}).RequestWith(r.t.Context(), client)
+	if err := errors.Join(err1, err2); err != nil {
+		return nil, 0, err
+	}
+	names := map[[16]byte]string{}
+	for _, topic := range metadata.Topics {
+		names[topic.TopicID] = *topic.Topic
+	}
+	for _, m := range reply.Groups[0].Members {
+		for _, topic := range m.Assignment.TopicPartitions {
+			own(m.MemberID, names[topic.TopicID], topic.Partitions)
+		}
+	}
+	return owners, len(reply.Groups[0].Members), kerr.ErrorForCode(reply.Groups[0].ErrorCode)
+}

@@ -1,0 +1,185 @@
+package lab_test
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"path/filepath"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"partiscope/kafka/group"
+	"partiscope/kafka/lab"
+	"partiscope/model/record"
+)
+
+var (
+	chaosActions = flag.Int("actions", 8*actionsPerSeed, "how many actions TestChaos does in all")
+	chaosSeed    = flag.Uint64("seed", 0, "the first seed of TestChaos")
+)
+
+const actionsPerSeed = 50
+
+// Any keys at any speed leave groups that settle, agree with the broker and have
+// lost nothing, and a recording that replays to the same events. A seed fixes the
+// actions and their pace, but not the broker's timing.
+func TestChaos(t *testing.T) {
+	t.Parallel()
+	for i := range uint64(max(*chaosActions/actionsPerSeed, 1)) {
+		seed := *chaosSeed + i
+		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
+			t.Parallel()
+			t.Cleanup(func() {
+				if t.Failed() {
+					t.Logf("to run it again: go test ./kafka/lab -run Chaos -seed %d -actions %d", seed, actionsPerSeed)
+				}
+			})
+			config := defaults(lab.Modes[seed%4])
+			config.Static, config.Recording = seed%8 == 4 || seed%8 == 5, filepath.Join(t.TempDir(), "chaos.jsonl")
+			c := &chaos{run: start(t, config), random: rand.New(rand.NewPCG(seed, 0)), topics: []string{config.Topic}, groups: []string{config.Group}}
+			var underWay sync.WaitGroup
+			for range actionsPerSeed {
+				action := c.next()
+				t.Logf("%7.3f doing %+v", c.Now().Seconds(), action)
+				underWay.Go(func() { _ = c.Run(t.Context(), action) })              // many are refused, as keys can be
+				time.Sleep(time.Duration(c.random.IntN(4)) * 60 * time.Millisecond) // the typist's pace, not a wait
+			}
+			underWay.Wait()
+			c.calm()
+			c.agreeWithBroker()
+			c.loseNothing()
+			_ = c.close() // tidying has tests of its own
+			c.replayTheSame()
+		})
+	}
+}
+
+type chaos struct {
+	*run
+	random         *rand.Rand
+	topics, groups []string
+}
+
+func pick[T any](c *chaos, options ...T) T { return options[c.random.IntN(len(options))] }
+
+// next makes up an action. Half are those of members, which is where the races are.
+func (c *chaos) next() lab.Action {
+	a := lab.Action{Kind: pick(c, lab.Add, lab.Add, lab.Add, lab.Stop, lab.Kill, lab.Crash, lab.Freeze, lab.Slow, lab.Restart), Group: pick(c, c.groups...)}
+	if c.random.IntN(2) == 0 {
+		a.Kind = lab.ActionKind(c.random.IntN(int(lab.SendNumbers) + 1))
+	}
+	a.Topic, a.Count = pick(c, c.topics...), 1+c.random.IntN(2)
+	anywhere := pick(c, lab.Origin{Place: lab.Beginning}, lab.Origin{Place: lab.End}, lab.Origin{Place: lab.AtOffset, Offset: c.random.Int64N(40)})
+	switch a.Kind {
+	case lab.Add:
+		a.Topics = pick(c, nil, nil, []string{a.Topic})
+	case lab.SetMode:
+		a.Mode, a.Static = pick(c, lab.Modes...), pick(c, lab.On, lab.Off)
+		a.Assignor = pick(c, lab.Assignors(a.Mode)...)
+	case lab.AddGroup:
+		a.Group, a.Mode = fmt.Sprint("g", len(c.groups)), pick(c, lab.Modes...)
+		c.groups = append(c.groups, a.Group)
+	case lab.AddTopic:
+		a.Topic = fmt.Sprint("t", len(c.topics))
+		c.topics = append(c.topics, a.Topic)
+	case lab.Delete, lab.Read:
+		a.From, a.Partitions = anywhere, pick(c, nil, []int32{0})
+	case lab.SetRate:
+		a.Rate = pick(c, 0, 20, 200)
+	case lab.Produce:
+		a.Key, a.Value = pick(c, "", "key"), "typed \x1b\xff"
+	case lab.SendNumbers:
+		a.Count = 100
+	}
+	if a.Kind.OnMember() {
+		a.Member = pick(c, "", "", "A", "B", "C")
+	}
+	return a
+}
+
+// calm leaves each group with healthy members, one of which reads every topic.
+func (c *chaos) calm() {
+	c.act(lab.Action{Kind: lab.SetRate, Rate: 20}, lab.Action{Kind: lab.SendNumbers, Count: 10})
+	var restarts, adds []lab.Action
+	c.Read(func(s *group.State) {
+		for _, g := range s.Groups {
+			for _, m := range g.Members { // a restart clears a freeze, and slowness
+				restarts = append(restarts, lab.Action{Kind: lab.Restart, Group: g.FirstName, Member: m.Label})
+			}
+			adds = append(adds, lab.Action{Kind: lab.Add, Group: g.FirstName})
+		}
+	})
+	c.act(restarts...)
+	// The newcomers come last. Kafka leaves partitions without an owner, until the
+	// next rebalance, if a static member restarts between cooperative rounds.
+	eventually(c.t, "the restarts to end", func() (ended bool) {
+		c.Read(func(s *group.State) {
+			ended = !slices.ContainsFunc(s.Groups, func(g *group.Group) bool {
+				return slices.ContainsFunc(g.Members, func(m *group.Member) bool { return m.Restarting || m.Phase == group.Joining })
+			})
+		})
+		return ended
+	}, c.summary)
+	c.act(adds...)
+}
+
+func (c *chaos) act(actions ...lab.Action) {
+	for _, action := range actions {
+		if err := c.Run(c.t.Context(), action); err != nil {
+			c.t.Fatalf("%+v: %v", action, err)
+		}
+	}
+	c.Sync()
+}
+
+func (c *chaos) loseNothing() {
+	var groups int
+	c.Read(func(s *group.State) { groups = len(s.Groups) })
+	for n := range groups {
+		repeats := c.drainGroup(n)
+		c.Read(func(s *group.State) {
+			equal(c.t, "duplicates shown in "+s.Groups[n].Name, s.Groups[n].Duplicates, repeats)
+		})
+	}
+	eventually(c.t, "every reader to reach the end", func() (done bool) {
+		c.Read(func(s *group.State) {
+			done = !slices.ContainsFunc(s.Logs, func(log group.PartitionOffsets) bool {
+				return slices.ContainsFunc(s.Readers, func(r *group.Reader) bool {
+					next, reads := r.Next[log.TP]
+					return reads && next != log.End.N
+				})
+			})
+		})
+		return done
+	}, c.summary)
+}
+
+func (c *chaos) replayTheSame() {
+	reader, err := record.Open(c.config.Recording)
+	if err != nil {
+		c.t.Fatal(err)
+	}
+	defer reader.Close()
+	var state group.State
+	var replayed []group.Event
+	for in, err := range reader.Inputs() {
+		if err != nil {
+			c.t.Fatal(err)
+		}
+		replayed = append(replayed, state.Apply(in)...)
+	}
+	replayed = append(replayed, state.Finish()...)
+	equal(c.t, "events replayed", len(replayed), len(c.events))
+	printed := func(e group.Event) string {
+		line, err := json.Marshal(e)
+		return fmt.Sprint(string(line), err, e)
+	}
+	for i := range min(len(replayed), len(c.events)) {
+		if got, want := printed(replayed[i]), printed(c.events[i]); got != want {
+			c.t.Fatalf("event %d replays as\n%s\nbut was\n%s", i, got, want)
+		}
+	}
+}

@@ -1,0 +1,297 @@
+package lab_test
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"partiscope/kafka/connect"
+	"partiscope/kafka/group"
+	"partiscope/kafka/lab"
+	"partiscope/kafka/observe"
+	"partiscope/model/playground"
+	"partiscope/model/record"
+	"partiscope/model/session"
+)
+
+// These tests run on the embedded broker, or on the Kafka that this names.
+var realBroker = os.Getenv("PARTISCOPE_TEST_BROKER")
+
+// patience is far beyond what any condition needs; it only ends a failing test.
+const patience = 60 * time.Second
+
+// run is a playground under test.
+type run struct {
+	*playground.Playground
+	*session.Session
+	t      *testing.T
+	config options
+	close  func() error
+
+	mu     sync.Mutex
+	events []group.Event
+	// handled counts how often each message was processed, as the members told it
+	// and without the reducer's help. firstNames leads back through changes of mode.
+	handled    map[delivery]int
+	firstNames map[string]string
+}
+
+// delivery is a message in a group, which goes by its first name.
+type delivery struct {
+	group string
+	group.Position
+}
+
+// options describe a playground with one topic and one group.
+type options struct {
+	lab.Config
+	Topic, Group, Assignor string
+	Mode                   group.Mode
+	Static                 bool
+	Partitions, Consumers  int
+	// Recording is a file to record to, if any.
+	Recording string
+}
+
+func (o options) lab() lab.Config {
+	config := o.Config
+	config.Prefix = o.Topic + "-"
+	config.Topics = []lab.Topic{{Name: o.Topic, Partitions: o.Partitions}}
+	config.Groups = []lab.Group{{Name: o.Group, Mode: o.Mode, Assignor: o.Assignor, Static: o.Static}}
+	if o.Consumers > 0 {
+		config.Opening = append(config.Opening, lab.Action{Kind: lab.Add, Count: o.Consumers})
+	}
+	return config
+}
+
+func defaults(mode group.Mode) options {
+	name := "test-" + rand.Text()[:8]
+	config := options{Topic: name, Group: name, Mode: mode, Partitions: 3, Consumers: 1, Config: lab.Config{
+		Rate: 50, RevokeTime: 50 * time.Millisecond, WorkTime: time.Millisecond,
+		Confirm: func(question string) error { return fmt.Errorf("unexpected question: %s", question) },
+	}}
+	if realBroker != "" {
+		config.Settings = connect.Plain(realBroker)
+	}
+	return config
+}
+
+func start(t *testing.T, config options) *run {
+	t.Helper()
+	r := &run{t: t, config: config, handled: map[delivery]int{}, firstNames: map[string]string{}}
+	r.Session = session.New(func(events []group.Event) {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.events = append(r.events, events...)
+	})
+	if config.Recording != "" {
+		w, err := record.Create(config.Recording, record.Options{KeepTyped: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		r.Record(w)
+	}
+	var err error
+	if r.Playground, err = playground.Start(t.Context(), config.lab(), "127.0.0.1:0", r); err != nil {
+		r.Session.Close()
+		t.Fatal(err)
+	}
+	r.close = sync.OnceValue(func() error {
+		defer r.Session.Close()
+		defer r.Wait()
+		return r.Playground.Close()
+	})
+	t.Cleanup(func() {
+		if t.Failed() {
+			var name string
+			r.look(func(g *group.Group) { name = g.Name })
+			client := observe.NewClient(context.Background(), r.settings())
+			poll, err := client.Describe(name)
+			client.Close()
+			t.Logf("the broker says %+v (%v)", poll, err)
+		}
+		_ = r.close() // tidying has tests of its own
+		if t.Failed() {
+			for _, e := range r.events {
+				t.Logf("%7.3f %s", e.At.Duration().Seconds(), e)
+			}
+		}
+	})
+	r.await("the first input", func(*group.Group) bool { return true })
+	return r
+}
+
+func (r *run) Feed(in group.Input) {
+	r.mu.Lock()
+	if s := in.Setup; s != nil && r.firstNames[s.Group] == "" {
+		r.firstNames[s.Group] = cmp.Or(r.firstNames[s.Replaces], s.Group)
+	}
+	if in.Traffic != nil {
+		for _, m := range in.Traffic.Processed {
+			r.handled[delivery{r.firstNames[m.Group], group.Position{TP: m.TP, Offset: m.Offset}}]++
+		}
+	}
+	r.mu.Unlock()
+	r.Session.Feed(in)
+}
+
+func (r *run) do(kind lab.ActionKind, member string) {
+	r.Do(lab.Action{Kind: kind, Member: member})
+}
+
+func (r *run) settings() (settings connect.Settings) {
+	r.Read(func(s *group.State) { settings = connect.Plain(s.Setup.Broker) })
+	return settings
+}
+
+// client asks the broker without going through the playground.
+func (r *run) client() *observe.Client {
+	client := observe.NewClient(r.t.Context(), r.settings())
+	r.t.Cleanup(client.Close)
+	return client
+}
+
+func eventually(t *testing.T, what string, holds func() bool, seen func() string) {
+	t.Helper()
+	for deadline := time.Now().Add(patience); !holds(); time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting for %s; saw %s", what, seen())
+		}
+	}
+}
+
+func (r *run) look(at func(*group.Group)) {
+	r.Read(func(s *group.State) {
+		if g := s.Main(); g != nil {
+			at(g)
+		}
+	})
+}
+
+func (r *run) await(what string, holds func(*group.Group) bool) {
+	r.t.Helper()
+	eventually(r.t, what, func() (ok bool) {
+		r.look(func(g *group.Group) { ok = holds(g) })
+		return ok
+	}, r.summary)
+}
+
+func (r *run) summary() (text string) {
+	r.Read(func(s *group.State) {
+		for _, g := range s.Groups {
+			text += fmt.Sprintf("\n%s %s %s, open: %t, lag %+v;", g.Name, g.Setup.Mode, g.State, g.Open() != nil, g.Lag)
+			for _, m := range g.Members {
+				text += fmt.Sprintf(" %s %s %v", m.Label, m.Status(), m.Partitions())
+			}
+		}
+	})
+	return text
+}
+
+// settle waits until the group is quiet with these partitions per member.
+func (r *run) settle(want ...int) {
+	r.t.Helper()
+	r.await(fmt.Sprint("counts ", want), func(g *group.Group) bool {
+		got := g.Counts()
+		return got != nil && slices.Equal(got, want)
+	})
+}
+
+// pick returns the label of the first member that fits.
+func (r *run) pick(fits func(*group.Member) bool) (label string) {
+	r.t.Helper()
+	r.look(func(g *group.Group) {
+		if at := slices.IndexFunc(g.Members, fits); at >= 0 {
+			label = g.Members[at].Label
+		}
+	})
+	if label == "" {
+		r.t.Fatalf("no such member in %s", r.summary())
+	}
+	return label
+}
+
+func (r *run) owned(label string) (partitions []int32) {
+	r.look(func(g *group.Group) { partitions = g.Member(label).Partitions()[r.config.Topic] })
+	return partitions
+}
+
+// mark is a place in the stream of events, from which since and event read on.
+func (r *run) mark() (n int) {
+	r.Read(func(s *group.State) { n = s.EventCount })
+	return n
+}
+
+func (r *run) since(mark int, types ...group.EventType) []group.Event {
+	r.t.Helper()
+	upTo := r.mark()
+	var events []group.Event
+	eventually(r.t, "events to be handed on", func() bool {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		if len(r.events) >= upTo {
+			events = slices.Clone(r.events[mark:])
+		}
+		return len(r.events) >= upTo
+	}, r.summary)
+	return slices.DeleteFunc(events, func(e group.Event) bool { return !slices.Contains(types, e.Type) })
+}
+
+// event waits for the first event of a type whose words contain text.
+func (r *run) event(mark int, kind group.EventType, text string) (found group.Event) {
+	r.t.Helper()
+	eventually(r.t, fmt.Sprintf("a %s event with %q", kind, text), func() bool {
+		events := r.since(mark, kind)
+		at := slices.IndexFunc(events, func(e group.Event) bool { return strings.Contains(e.String(), text) })
+		if at >= 0 {
+			found = events[at]
+		}
+		return at >= 0
+	}, r.summary)
+	return found
+}
+
+// moves tells the changes of ownership since mark, as "A revoked [0]".
+func (r *run) moves(mark int) []string {
+	var moves []string
+	for _, e := range r.since(mark, group.EventAssigned, group.EventRevoked, group.EventLost) {
+		moves = append(moves, fmt.Sprint(e.Member, " ", e.Type, " ", e.Partitions))
+	}
+	return moves
+}
+
+func (r *run) movesOf(member string, mark int) []string {
+	return slices.DeleteFunc(r.moves(mark), func(move string) bool { return !strings.HasPrefix(move, member+" ") })
+}
+
+func (r *run) duplicatesShown() (n int64) {
+	r.look(func(g *group.Group) { n = g.Duplicates })
+	return n
+}
+
+func inModes(t *testing.T, modes []group.Mode, test func(*testing.T, options)) {
+	t.Parallel()
+	for _, mode := range modes {
+		t.Run(string(mode), func(t *testing.T) {
+			t.Parallel()
+			test(t, defaults(mode))
+		})
+	}
+}
+
+// dynamicModes are those in which stopping a member sets off a rebalance.
+var dynamicModes = []group.Mode{group.ModeEager, group.ModeCooperative, group.ModeConsumer}
+
+func equal[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if fmt.Sprint(got) != fmt.Sprint(want) {
+		t.Errorf("%s: got %v, want %v", what, got, want)
+	}
+}

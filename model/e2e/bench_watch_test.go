@@ -1,0 +1,60 @@
+package e2e
+
+import (
+	"testing"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+// watched is what it took to watch a quiet group, from exec to exit.
+type watched struct {
+	cost
+	// firstPicture is the time to a screen with every partition's lag.
+	firstPicture    time.Duration
+	requests, polls int
+}
+
+func watchQuietGroup(b *testing.B, partitions int, length time.Duration) watched {
+	c := startFake(b)
+	defer c.Close()
+	name := quietGroup(b, c.Address(), partitions)
+	cmd, spent := metered(b, built(b, "watch", name, "-b", c.Address(), "--for", length.String()))
+	log := c.Record()
+	s := benchTerminal.run(b, cmd)
+	shown := s.awaitPattern(`(?s)● Stable.* 100 members.*\n +lag( +0)+\s`).at
+	s.endsWith(0)
+	return watched{spent(), shown.Sub(s.began), len(log.Of()), len(log.Of(kmsg.DescribeGroups))}
+}
+
+// BenchmarkWatchQuiet watches 1,000 partitions and 100 members on a screen for
+// 30 s. The figures include starting, and both of the program's processes.
+func BenchmarkWatchQuiet(b *testing.B) {
+	var w watched
+	for b.Loop() {
+		w = watchQuietGroup(b, 1000, 30*time.Second)
+	}
+	report(b, map[string]float64{
+		"%core": 100 * w.CPU.Seconds() / w.Wall.Seconds(), "requests/s": float64(w.requests) / w.Wall.Seconds(),
+		"first-picture-ms": milliseconds(w.firstPicture), "MiB": w.MiB,
+	})
+}
+
+// BenchmarkWatchScale watches 10,000 partitions and then 100,000, for 15 s each.
+// Linear is a ratio of 10. CPU time is for each poll, because slow polls are
+// spaced out, which would flatter a total.
+func BenchmarkWatchScale(b *testing.B) {
+	var small, large watched
+	for b.Loop() {
+		small, large = watchQuietGroup(b, 10_000, 15*time.Second), watchQuietGroup(b, 100_000, 15*time.Second)
+	}
+	figures := map[string]float64{}
+	for unit, of := range map[string]func(watched) float64{
+		"first-picture-ms": func(w watched) float64 { return milliseconds(w.firstPicture) },
+		"cpu-ms/poll":      func(w watched) float64 { return milliseconds(w.CPU) / float64(w.polls) },
+		"MiB":              func(w watched) float64 { return w.MiB },
+	} {
+		figures["10k-"+unit], figures["100k-"+unit], figures["ratio-"+unit] = of(small), of(large), of(large)/of(small)
+	}
+	report(b, figures)
+}

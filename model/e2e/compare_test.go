@@ -1,0 +1,37 @@
+package e2e
+
+import (
+	"fmt"
+	"regexp"
+	"testing"
+)
+
+func TestOneKeyActsOnAllThreeProtocols(t *testing.T) {
+	t.Parallel()
+	s := inTerminal(t, "compare")
+	s.match(`eager ● Stable.*\n(.*A━.*\n){4} cooperative ● Stable.*\n(.*A━.*\n){4} KIP-848 ● Stable.*\n(.*A━.*\n){4}`)
+	s.press("a")
+	s.match(`(?s)revoked +moved +paused +to settle +peak lag +dups.*eager ● Stable +4 +2 .*cooperative ● Stable +2 +2 .*KIP-848 ● Stable +2 +2 .*They revoked 4, 2 and 2`)
+	s.press("m")
+	s.see("keeps its three groups")
+	s.press("X")
+	s.match(`(?s)eager ░ B.*cooperative ░ B.*KIP-848 ░ B`)
+	s.press("q")
+	s.endsWith(0)
+}
+
+func TestComparisonEndsWithItsScore(t *testing.T) {
+	t.Parallel()
+	path := scenarioFile(t, secondMember)
+	table := regexp.MustCompile(`\nMODE +REBALANCES +REVOKED +LOST +MOVED .*DUPLICATES\neager +2 +4 +0 +2 .*\ncooperative +2 +2 +0 +2 .*\nconsumer +2 +2 +0 +2 .*\n$`)
+	if r := runPiped(t, "compare", path); r.code != 0 || !table.MatchString(r.stdout) {
+		t.Errorf("got %+v", r)
+	}
+	events := jsonLines(t, runPiped(t, "compare", path, "--json").stdout)
+	var scores []string
+	for _, score := range events[len(events)-1]["scores"].([]any) {
+		s := score.(map[string]any)
+		scores = append(scores, fmt.Sprint(s["mode"], " ", s["revoked"], " ", s["moved"], " ", s["duplicates"], " ", s["paused_partition_s"].(float64) > 0))
+	}
+	equal(t, "scores", scores, []string{"eager 4 2 0 true", "cooperative 2 2 0 true", "consumer 2 2 0 true"})
+}

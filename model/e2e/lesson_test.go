@@ -1,0 +1,167 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"partiscope/kafka/connect"
+	"partiscope/kafka/observe"
+)
+
+func scenarioFile(t *testing.T, text string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "mine.yaml")
+	must(t, os.WriteFile(path, []byte(text), 0o600))
+	return path
+}
+
+const secondMember = `title: One more
+topics: {orders: 4}
+revoke_time: 50ms
+timeout: 60s
+steps:
+  - say: A is first.
+  - add: A
+  - expect: {counts: [4]}
+  - ask: {question: How many will B get?, choices: [None, Two], answer: Two}
+  - add: B
+  - expect: {counts: [2, 2]}
+  - produce: {value: hello}
+  - say: B got {moved}.
+`
+
+// jsonLines parses the output of --json.
+func jsonLines(t *testing.T, output string) (events []map[string]any) {
+	t.Helper()
+	for line := range strings.Lines(output) {
+		var e map[string]any
+		must(t, json.Unmarshal([]byte(line), &e))
+		events = append(events, e)
+	}
+	return events
+}
+
+func TestLessonsAreListedNameFirst(t *testing.T) {
+	t.Parallel()
+	var names []string
+	for line := range strings.Lines(runPiped(t, "lesson").stdout) {
+		names = append(names, strings.Fields(line)[0])
+	}
+	equal(t, "names", strings.Join(names, " "), "sharing idle lag offsets groups eager cooperative dying static side-by-side")
+	equal(t, "as JSON", jsonLines(t, runPiped(t, "lesson", "--json").stdout)[5]["modes"], any([]any{"eager"}))
+}
+
+func TestScenarioRunsByItselfWithoutAScreen(t *testing.T) {
+	t.Parallel()
+	r := runPiped(t, "lesson", scenarioFile(t, secondMember), "--mode=cooperative", "--json")
+	equal(t, "exit code and stderr", []any{r.code, r.stderr}, []any{0, ""})
+	var told []string
+	for _, e := range jsonLines(t, r.stdout) {
+		switch e["type"] {
+		case "setup":
+			told = append(told, fmt.Sprint(e["mode"], " ", e["topic"]))
+		case "say", "ask", "answer", "done":
+			told = append(told, fmt.Sprint(e["type"], " ", e["text"]))
+		case "expect":
+			told = append(told, fmt.Sprint(e["met"], " ", e["wanted"]))
+		}
+	}
+	equal(t, "events", told, []string{
+		"cooperative orders", "say A is first.", "true counts [4]", "ask How many will B get?", "true counts [2, 2]", "answer Two", "say B got 2.", "done One more",
+	})
+}
+
+const neverHolds = "steps:\n- add: A\n- expect: {counts: [5], timeout: 60s}\n- expect: {counts: [4, 1], timeout: 50ms}\n"
+
+func TestUnmetExpectationExitsWithThree(t *testing.T) {
+	t.Parallel()
+	const message = "line 4: expected counts [4, 1] within 50ms, but saw counts [5]"
+	path := scenarioFile(t, neverHolds)
+	if r := runPiped(t, "lesson", path); r.code != 3 || !strings.Contains(r.stderr, message) {
+		t.Errorf("got %+v", r)
+	}
+	s := inTerminal(t, "lesson", path)
+	s.endsWith(3)
+	equal(t, "the terminal is told", strings.Contains(s.output(), message), true)
+}
+
+func TestScenarioMistakesStartNothing(t *testing.T) {
+	t.Parallel()
+	recording := filepath.Join(t.TempDir(), "r.jsonl")
+	runPiped(t, "lesson", scenarioFile(t, "steps:\n- add: A\n- kil: A\n"), "--record", recording).refused(t, 2, "mine.yaml, line 3", "did you mean kill?")
+	_, err := os.Stat(recording)
+	equal(t, "no recording", os.IsNotExist(err), true)
+	runPiped(t, "lesson", "shareing").refused(t, 2, "did you mean sharing?")
+	runPiped(t, "lesson", "/dev/zero").refused(t, 2, "larger than 64 KiB")
+	runPiped(t, "lesson", "eager", "--mode=consumer").refused(t, 2, "want eager")
+	runPiped(t, "compare", "sharing", "--rate=5").refused(t, 2, "--rate")
+}
+
+func TestScenarioOnABrokerKeepsToItsOwnNames(t *testing.T) {
+	t.Parallel()
+	broker := startBroker(t)
+	r := runPiped(t, "lesson", scenarioFile(t, secondMember), "-b", broker, "--json")
+	equal(t, "exit code", r.code, 0)
+	topic := jsonLines(t, r.stdout)[0]["topic"].(string)
+	if !strings.HasPrefix(topic, "partiscope-") || !strings.HasSuffix(topic, "-orders") {
+		t.Errorf("the topic is %s", topic)
+	}
+	client := observe.NewClient(t.Context(), connect.Plain(broker))
+	defer client.Close()
+	metadata, err := client.Metadata(nil)
+	must(t, err)
+	// Tidying has a deadline, and says so if it misses that.
+	equal(t, "the topic is gone, or said to be left", len(metadata.Topics) == 0 || strings.Contains(r.stderr, topic), true)
+}
+
+func TestSteppingThroughAScenario(t *testing.T) {
+	t.Parallel()
+	s := inTerminal(t, "lesson", scenarioFile(t, secondMember))
+	s.see("One more", "A is first.", "1 of 3", "n next", "0 members")
+	s.press(keyEnter)
+	s.see("How many will B get?", "1  None", "2  Two", "1-2 predict")
+	s.press(keyEnter)
+	s.see("Press the number of your prediction")
+	s.press("1")
+	s.see("Not so. The answer: Two", "B got 2.", "the end")
+	s.press("a")
+	s.see("3 members")
+	s.press("q")
+	s.endsWith(0)
+}
+
+func TestTakingOverTurnsAFailureIntoAWait(t *testing.T) {
+	t.Parallel()
+	s := inTerminal(t, "lesson", scenarioFile(t, "steps:\n- say: First.\n- add: A\n- expect: {counts: [5], timeout: 1ms}\n- say: Second.\n"))
+	s.see("First.")
+	s.press("a", "a")
+	s.see("2 members")
+	s.press("n")
+	s.see("Waiting for counts [5]")
+	s.press("n")
+	s.see("may not hold.) Second.", "the end")
+}
+
+func TestLessonFromTheListAndBack(t *testing.T) {
+	t.Parallel()
+	s := inTerminal(t, "lesson")
+	s.see("Choose a lesson", "Sharing a topic", "Static membership")
+	s.press(keyEnter)
+	for _, page := range []struct{ shows, key string }{
+		{"Nobody has read them", "n"}, {"A owns all five", "n"}, {"What becomes of the five", "2"}, {"Right: They are split 3 and 2", "n"},
+		{"How many of the ten", "n"}, {"The answer: None", "n"}, {"Who gets each one?", "2"},
+	} {
+		s.see(page.shows)
+		s.press(page.key)
+	}
+	f := s.see("the end", "n lessons")
+	equal(t, "the view that the lesson asked for", f.tab(), "messages")
+	s.press("n")
+	s.see("Choose a lesson", "A sixth consumer")
+	s.press("q")
+	s.endsWith(0)
+}

@@ -1,0 +1,110 @@
+package e2e
+
+import (
+	"encoding/xml"
+	"flag"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+var picturePath = flag.String("picture", "", "write the README's picture to this `path`")
+
+// camera keeps the frames that come while it waits, with their times.
+type camera struct {
+	*terminal
+	began time.Time
+	shots []shot
+}
+
+func (c *camera) until(what string, want func(frame) bool) {
+	c.t.Helper()
+	c.await(what, func(f frame) bool {
+		if c.shots == nil {
+			c.began, c.shots = time.Now(), []shot{{frame: f}}
+		} else {
+			c.shots = append(c.shots, shot{f, time.Since(c.began)})
+		}
+		return want(f)
+	})
+}
+
+// TestPicture films the README's picture: B and C join an eager group, and then D
+// does, while slow C holds everyone up.
+func TestPicture(t *testing.T) {
+	t.Parallel()
+	const rate, partitions = 40, 5
+	// The log is the scene's clock, which spaces the joins along the timeline.
+	reaches := func(second float64) func(frame) bool {
+		return func(f frame) bool {
+			rows := f.grid().rows
+			return rows != nil && float64(rows[0].end) >= second*rate/partitions
+		}
+	}
+	c := &camera{terminal: inTerminal(t, "--theme=dark", "--rate=40")}
+	settled := func(second float64, shares ...int) {
+		t.Helper()
+		c.until("the group to settle", func(f frame) bool {
+			return reaches(second)(f) && slices.Equal(f.grid().shares(), shares) && strings.HasSuffix(f.lines[0], "Stable")
+		})
+	}
+	waiting := func(f frame) bool {
+		g := f.grid()
+		return g.showing("A", revoked) != nil && g.showing("B", revoked) != nil && g.showing("C", revoking) != nil
+	}
+	c.await("the timeline to grow", reaches(9))
+	settled(10, 5)
+	c.press("a")
+	settled(14.6, 3, 2)
+	c.press("a")
+	settled(18.2, 2, 2, 1)
+	c.press("s")
+	settled(19.2, 2, 2, 1)
+	c.press("a")
+	c.until("everyone waiting for C", waiting)
+	settled(24, 2, 1, 1, 1)
+
+	// The last such frame has the most lag to show.
+	var still int
+	for i, s := range c.shots {
+		if waiting(s.frame) {
+			still = i
+		}
+	}
+	picture := animate(c.shots, still, time.Since(c.began))
+
+	all, unmoving := wordsOf(t, picture)
+	for _, want := range []string{"PreparingRebalance", "waiting", "revoking", "joining", "joined"} {
+		if !slices.Contains(unmoving, want) {
+			t.Errorf("the still does not say %q:\n%s", want, c.shots[still])
+		}
+	}
+	equal(t, "Stable in the still", slices.Contains(unmoving, "Stable"), false)
+	equal(t, "Stable in the animation", slices.Contains(all, "Stable"), true)
+	if words := strings.Join(all, " "); strings.ContainsAny(words, owned+revoking+revoked+"━─") {
+		t.Errorf("blocks and lines are left to the font: %s", words)
+	}
+	if *picturePath != "" && !t.Failed() {
+		must(t, os.WriteFile(*picturePath, []byte(picture), 0o644))
+	}
+}
+
+// wordsOf lists all of a picture's words, and those that show without animation.
+func wordsOf(t *testing.T, picture string) (all, unmoving []string) {
+	t.Helper()
+	var parsed struct {
+		Layers []struct {
+			Visibility string   `xml:"visibility,attr"`
+			Words      []string `xml:"text"`
+		} `xml:"g>g"`
+	}
+	must(t, xml.Unmarshal([]byte(picture), &parsed))
+	for _, l := range parsed.Layers {
+		if all = append(all, l.Words...); l.Visibility != "hidden" {
+			unmoving = append(unmoving, l.Words...)
+		}
+	}
+	return all, unmoving
+}

@@ -1,0 +1,78 @@
+package e2e
+
+import (
+	"path/filepath"
+	"testing"
+)
+
+func TestPauseFreezesThePictureAndStepsThroughIt(t *testing.T) {
+	t.Parallel()
+	others, broker := othersGroup(t)
+	dir := t.TempDir()
+	s := terminalOptions{dir: dir}.start(t, "watch", "nums", "-b", broker)
+	s.see("owns 3")
+	s.press(" ")
+	s.see("PAUSED", "1 member")
+	mark := s.mark()
+	others.press("a")
+	others.settle(2, 1)
+	// Collection has gone on behind the picture.
+	for s.press("]"); s.await("the step", func(f frame) bool { return f.has("▶ ") || f.has("no later") }).has("no later"); {
+		s.press("]")
+	}
+	s.see("PAUSED", "A revoked [0, 1, 2]")
+	s.press(",")
+	s.await("the time before", func(f frame) bool { return f.has("PAUSED", "1 member", "owns 3") })
+	s.never(mark, "a live picture", func(f frame) bool { return !f.has("PAUSED") })
+	s.press(" ")
+	s.see("read-only", "owns 2", "owns 1")
+
+	s.press("w", "q") // which waits for the file
+	s.endsWith(0)
+	name := s.screen().find(`Saved the last .* as (partiscope-\S+\.jsonl)`)[1]
+	if r := runPiped(t, "replay", filepath.Join(dir, name)); !(frame{lines: []string{r.stdout}}).has("watching group nums", "B joined", "A revoked") {
+		t.Errorf("the saved history replays as %+v", r)
+	}
+}
+
+func TestActingWhilePausedReturnsToThePresent(t *testing.T) {
+	t.Parallel()
+	s := inTerminal(t, "--partitions=3")
+	s.settle(3)
+	s.press(keyLeft, "[")
+	s.see("PAUSED")
+	s.press("a")
+	s.settle(2, 1)
+	s.press("[")
+	s.see("PAUSED", "revoking", "▶ ")
+	s.press("[", "[")
+	s.see("There is no earlier rebalance")
+	s.press(keyEscape)
+	s.settle(2, 1)
+}
+
+func TestReplayOnTheScreen(t *testing.T) {
+	t.Parallel()
+	path := filepath.Join(t.TempDir(), "r.jsonl")
+	equal(t, "exit code", runPiped(t, "lesson", scenarioFile(t, secondMember+"  - wait: 1s\n  - note: Over.\n"), "--record", path).code, 0)
+	s := inTerminal(t, "replay", path, "--speed=0.1")
+	s.see("REPLAY", "0.1×")
+	s.press("+", "+", "+", "+")
+	s.see("THE END", "2×", "Over.", "2 members")
+	s.press("[")
+	s.see("PAUSED", "A revoked [0, 1, 2, 3]", "How many will B get?")
+	s.press("a")
+	s.see("This is a recording")
+	s.press(":", "later", keyEnter)
+	s.see("Want a duration")
+	s.press(keyEscape, ":", "0", keyEnter)
+	s.see("PAUSED", "0 members")
+	s.press(">")
+	s.await("a later moment", func(f frame) bool { return !f.has(" 0.0s ") })
+	s.press(":", "1h", keyEnter)
+	s.see("THE END", "outside the history")
+	s.press("-", "-", "-", "-", " ")
+	s.see("REPLAY")
+	s.press("q")
+	s.endsWith(0)
+}

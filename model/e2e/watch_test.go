@@ -1,0 +1,190 @@
+package e2e
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"partiscope/kafka/observe/observetest"
+)
+
+// othersGroup has a playground on screen stand in for a group that others run,
+// and returns it with its broker's address.
+func othersGroup(t *testing.T, args ...string) (*terminal, string) {
+	t.Helper()
+	others := inTerminal(t, append([]string{"--partitions=3"}, args...)...)
+	others.settle(3)
+	return others, others.match(`127\.0\.0\.1:\d+`)[0]
+}
+
+func TestWatchFollowsEachProtocolWithNoFlag(t *testing.T) {
+	t.Parallel()
+	for mode, c := range map[string]struct {
+		protocol string
+		revoked  int
+	}{"eager": {"eager (range)", 3}, "cooperative": {"cooperative-sticky", 1}, "consumer": {"KIP-848 (uniform)", 1}} {
+		t.Run(mode, func(t *testing.T) {
+			t.Parallel()
+			others, broker := othersGroup(t, "--mode", mode)
+			s := inTerminal(t, "watch", "nums", "-b", broker)
+			s.see(c.protocol, "read-only", "owns 3")
+			others.press("a")
+			took := s.match(`(Took ~[\d.]+ s|Of what was seen) · (\d+) revoked · 1 moved`)
+			equal(t, "revoked", figure(took[2]), c.revoked)
+			s.see("B joined", "owns 2", "owns 1")
+
+			s.press("X")
+			s.see("Watching is read-only")
+			s.tour()
+			s.press("q")
+			s.endsWith(0)
+			others.settle(2, 1)
+		})
+	}
+}
+
+func TestWatchAsJSON(t *testing.T) {
+	t.Parallel()
+	others, broker := othersGroup(t, "--mode=cooperative")
+	p := inPipe(t, "watch", "--group", "nums", "-b", broker, "--json")
+	p.match(`"type":"present"`)
+	others.press("a")
+	p.match(`"type":"rebalance"`)
+	var told []string
+	for _, line := range p.terminate() {
+		var e struct {
+			Type, Member, Source, Trigger string
+			Partitions                    []int
+		}
+		must(t, json.Unmarshal([]byte(line), &e))
+		if e.Type != "state" && e.Type != "setup" {
+			told = append(told, strings.Join([]string{e.Type, e.Member + e.Trigger, strings.Repeat("#", len(e.Partitions)), e.Source}, " "))
+		}
+	}
+	equal(t, "events", strings.Join(told, "; "),
+		"present A ### inferred; joined B  inferred; revoked A # inferred; assigned B # inferred; rebalance B joined  inferred")
+}
+
+func TestWatchPickerAndOnlyReads(t *testing.T) {
+	t.Parallel()
+	c := clusterWithGroups(t, "billing", "orders", "shipping")
+	log := c.Record()
+	s := inTerminal(t, "watch", "-b", c.Address())
+	s.match(`orders +Empty +classic +0 +6`)
+	s.press("/", "S", "H", "I")
+	s.await("one match", func(f frame) bool { return f.has("1 of 3 groups") && !f.has("billing") })
+	s.press(keyEnter)
+	s.see("shipping ·", "The group has no members", "no owner")
+	s.press("g")
+	s.see("3 groups")
+	s.press(keyEscape)
+	s.see("shipping ·")
+	s.press("g")
+	s.see("3 groups")
+	s.press("o", "r", keyEnter)
+	s.see("orders ·", "The group has no members")
+	s.press("a", "P", "p", "q")
+	s.endsWith(0)
+	log.OnlyReads(t)
+}
+
+func TestWatchWaitsForItsGroup(t *testing.T) {
+	t.Parallel()
+	c := observetest.Start(t)
+	c.Topic("t", 3, 1)
+	s := inTerminal(t, "watch", "late", "-b", c.Address())
+	s.see("There is no group late")
+	for _, client := range []string{"w", "x", "y", "z"} {
+		c.Consume("late", client, []string{"t"}, kgo.ServerSideBalancer())
+	}
+	s.see("4 members, 1 idle", "1 finding")
+	s.press("2")
+	s.see("1 member idle", "4 members for 3 partitions", "Try:")
+}
+
+func TestWatchKeepsThePictureThroughAnOutage(t *testing.T) {
+	t.Parallel()
+	for name, fault := range map[string]func(*observetest.Port, bool){
+		"hang": func(p *observetest.Port, on bool) { p.Mute.Store(on) },
+		"restart": func(p *observetest.Port, on bool) {
+			p.Down.Store(on)
+			p.Drop()
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := observetest.Start(t)
+			c.Topic("t", 2, 10)
+			c.Own("g", "t", 0, 1)
+			s := inTerminal(t, "watch", "g", "-b", c.Address())
+			s.see("Stable", "owns 2")
+			mark := s.mark()
+			for _, port := range c.Ports {
+				fault(port, true)
+			}
+			s.see("stale", " old", "cannot reach", "owns 2")
+			s.press("?")
+			s.see("choose another group")
+			s.press("?")
+			for _, port := range c.Ports {
+				fault(port, false)
+			}
+			s.await("recovery", func(f frame) bool { return f.has("Stable", "owns 2") && !f.has("cannot reach") })
+			s.never(mark, "an empty group or a rebalance", func(f frame) bool { return f.has("no members") || f.has("#1") })
+		})
+	}
+}
+
+func TestWatchSortsFiltersAndFolds(t *testing.T) {
+	t.Parallel()
+	c := observetest.Start(t)
+	c.Topic("orders", 3, 50)
+	c.Topic("payments", 2, 50)
+	c.Commit("g", "orders", 49, 10, 40)
+	c.Commit("g", "payments", 30, observetest.None)
+	s := inTerminal(t, "watch", "g", "-b", c.Address())
+	s.press("4")
+	s.see("total lag 71+", "1 unknown")
+	s.press("o")
+	s.match(`(?s)orders-1 .*payments-0 .*orders-2 .*orders-0 `)
+	s.press("Z")
+	s.match(`(?s)orders ×3 +51 .*payments ×2 +20\+ `)
+	s.press("z")
+	s.match(`(?s)orders-1 .*payments ×2 `)
+	s.press("Z", "/", "p", "a", "y", keyEnter)
+	s.await("only payments", func(f frame) bool { return f.has("2 of 5 partitions", "payments-0") && !f.has("orders") })
+	s.press(keyEscape)
+	s.see("orders-1")
+}
+
+func TestWatchShowsOtherKindsOfGroupWithoutPartitions(t *testing.T) {
+	t.Parallel()
+	c := observetest.Start(t)
+	c.Join("workers", "connect", observetest.Subscription("t"), observetest.Assignment("t", 0))
+	s := inTerminal(t, "watch", "workers", "-b", c.Address())
+	shown := s.see("workers · connect", "Stable", "1 member", "no partitions of its own")
+	equal(t, "called idle", shown.has("idle"), false)
+}
+
+func TestWatchSaysWhenItIsForbidden(t *testing.T) {
+	t.Parallel()
+	c := observetest.Start(t, kfake.EnableACLs(), kfake.EnableSASL(), kfake.User("PLAIN", "reader", "secret"))
+	p := inPipe(t, "watch", "g", "-b", c.Address(), "--sasl-mechanism=PLAIN", "--username=reader", "-X", "sasl.password=secret")
+	p.match(`not allowed to see group g`)
+	equal(t, "the password was printed", strings.Contains(strings.Join(p.terminate(), "\n"), "secret"), false)
+}
+
+func TestWatchUsage(t *testing.T) {
+	t.Parallel()
+	for words, args := range map[string][]string{
+		"name the group": {"watch"},
+		"one group":      {"watch", "a", "b"},
+		"-b":             {"watch", "a"},
+		"at least 10ms":  {"watch", "a", "--interval=1ms"},
+	} {
+		runPiped(t, args...).refused(t, 2, words)
+	}
+}
