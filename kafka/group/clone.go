@@ -51,7 +51,7 @@ type cloner struct {
 
 func (c *cloner) group(old *Group) *Group {
 	return cloneOnce(c.groups, old, func(g *Group) {
-		g.state = c.state
+		g.state, g.LagHistory = c.state, slices.Clone(g.LagHistory)
 		g.Members, g.Rows = cloneEach(g.Members, c.member), cloneEach(g.Rows, c.row)
 		g.rows = cloneMap(g.rows, itself, c.row)
 		g.Rebalances, g.unpublished = cloneEach(g.Rebalances, c.rebalance), c.rebalance(g.unpublished)

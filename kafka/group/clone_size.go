@@ -11,6 +11,7 @@ func (s *State) CheckpointSize() int {
 		size += 2 * len(r.Next) * besideRow
 	}
 	for _, g := range s.Groups {
+		size += sizeOf(g.LagHistory)
 		members := map[*Member]bool{}
 		for _, m := range g.Members {
 			members[m] = true

@@ -28,6 +28,8 @@ type Group struct {
 	Rows    []*Row
 	Topics  []string
 	Lag     Total
+	// LagHistory covers up to KeptTimeline, oldest first.
+	LagHistory []LagSample
 
 	// Rebalances are the most recent, oldest first. Only the last can be open.
 	Rebalances []*Rebalance

@@ -89,10 +89,12 @@ func (g *Group) applyOffsets(o *Offsets) {
 			row.LagHistory = keepLast(append(row.LagHistory, row.Lag()), keptLagSamples)
 		}
 		g.Lag.add(row.Lag())
+		row.work.noteCommit(g.now(), row.Committed)
 		waiting += row.waiting()
 		row.progress.record(g.now(), row)
 		g.committedAt = max(g.committedAt, row.progress.committedAt)
 	}
+	g.sampleLag()
 	g.peakLag = max(g.peakLag, waiting)
 	g.dropRows(func(row *Row) bool { return !listed[row] && row.Owner == nil && row.Target == nil && g.Open() == nil })
 	for _, p := range o.Partitions {

@@ -61,6 +61,7 @@ type Row struct {
 	position   int64         // one past the offset that its owner last processed
 	progress   progress
 	replay     *replay
+	work       workMeter
 	// Duplicates are charged to the episode in which the partition was lost,
 	// until they are all past, and otherwise to the one that last assigned it.
 	lostIn, assignedIn *Rebalance

@@ -94,6 +94,7 @@ func (g *Group) process(message Message) {
 	delivery := Delivery{Message: message, At: s.Now, Arrival: m.Arrival, Duplicate: message.Offset < row.processed}
 	g.Processed++
 	m.Processed++
+	row.work.countMessage(s.Now)
 	row.FirstRead = cmp.Or(row.FirstRead, Known(message.Offset))
 	row.position = message.Offset + 1
 	row.processed = max(row.processed, row.position)

@@ -1,0 +1,138 @@
+package group
+
+import (
+	"math"
+	"time"
+)
+
+// This file keeps a group's recent activity: its total lag over time, and how
+// fast each partition is being processed.
+
+const (
+	lagSampleGap   = 200 * time.Millisecond
+	keptLagHistory = 768
+	// lagDetail is how many samples cover the time since any moment, at least.
+	lagDetail = 80
+
+	workBucket  = 250 * time.Millisecond
+	workBuckets = 8
+	// idleAfter is the least time without a commit that counts as no work.
+	idleAfter = 10 * time.Second
+)
+
+// LagSample is a group's total lag from one moment until the next sample.
+type LagSample struct {
+	At  time.Duration
+	Lag Offset
+}
+
+// sampleLag adds the present total to the history.
+func (g *Group) sampleLag() {
+	if n := len(g.LagHistory); n > 0 && g.now()-g.LagHistory[n-1].At < lagSampleGap {
+		return
+	}
+	if len(g.LagHistory) >= keptLagHistory {
+		g.LagHistory = thinLagHistory(g.LagHistory, g.now())
+	}
+	g.LagHistory = append(g.LagHistory, LagSample{g.now(), Offset{N: g.Lag.Sum, Known: g.Lag.Counted > 0}})
+}
+
+// thinLagHistory merges samples, the older the more, and keeps their peaks.
+func thinLagHistory(samples []LagSample, now time.Duration) []LagSample {
+	var kept []LagSample
+	for _, sample := range samples {
+		last := len(kept) - 1
+		switch age := now - sample.At; {
+		case age > KeptTimeline:
+		case last < 0 || sample.At-kept[last].At >= age/lagDetail:
+			kept = append(kept, sample)
+		case sample.Lag.Known && sample.Lag.N >= kept[last].Lag.N:
+			kept[last].Lag = sample.Lag
+		}
+	}
+	return kept
+}
+
+// Work is how a partition is being processed.
+type Work struct {
+	// Count goes up by one for each message.
+	Count     int64
+	PerSecond float64
+	Known     bool
+	// FromCommits means that the owner runs elsewhere, so that the figures are
+	// inferred from the committed offset.
+	FromCommits bool
+}
+
+// workMeter counts what in-process members process, and follows the commits.
+type workMeter struct {
+	processed int64
+	// buckets is a ring of counts, of which newest is the latest ever filled.
+	buckets [workBuckets]uint16
+	newest  int64
+	// commits are the first look and then the latest moves, the newest first.
+	commits [3]commitMove
+	moves   int8
+}
+
+type commitMove struct {
+	at     time.Duration
+	offset int64
+}
+
+func (w *workMeter) countMessage(now time.Duration) {
+	bucket := int64(now / workBucket)
+	for stale := max(w.newest+1, bucket-workBuckets+1); stale <= bucket; stale++ {
+		w.buckets[stale%workBuckets] = 0
+	}
+	w.processed, w.newest = w.processed+1, bucket
+	if count := &w.buckets[bucket%workBuckets]; *count < math.MaxUint16 {
+		*count++
+	}
+}
+
+func (w *workMeter) noteCommit(now time.Duration, committed Offset) {
+	switch {
+	case !committed.Known:
+	case w.moves == 0 || committed.N < w.commits[0].offset: // the first look, or a reset
+		w.commits[0], w.moves = commitMove{now, committed.N}, 1
+	case committed.N > w.commits[0].offset:
+		copy(w.commits[1:], w.commits[:])
+		w.commits[0], w.moves = commitMove{now, committed.N}, min(w.moves+1, int8(len(w.commits))+1)
+	}
+}
+
+// Work tells how the partition has been processed just before now.
+func (r *Row) Work(now time.Duration) Work {
+	if r.Owner != nil && r.Owner.Local {
+		return r.work.counted(now)
+	}
+	return r.work.inferred(now, r.Lag())
+}
+
+func (w *workMeter) counted(now time.Duration) Work {
+	oldest, sum := max(int64(now/workBucket)-workBuckets+1, 0), 0
+	for bucket := max(oldest, w.newest-workBuckets+1); bucket <= w.newest; bucket++ {
+		sum += int(w.buckets[bucket%workBuckets])
+	}
+	window := max(now-time.Duration(oldest)*workBucket, workBucket)
+	return Work{Count: w.processed, PerSecond: float64(sum) / window.Seconds(), Known: true}
+}
+
+func (w *workMeter) inferred(now time.Duration, lag Offset) Work {
+	newest := w.commits[0]
+	work := Work{Count: newest.offset, FromCommits: true}
+	// The first look fell somewhere between two commits, so it times nothing.
+	timed := min(int(w.moves)-1, len(w.commits))
+	if timed < 2 {
+		work.Known = w.moves > 0 && lag == Known(0) && now-newest.at > idleAfter
+		return work
+	}
+	oldest := w.commits[timed-1]
+	span := max(newest.at-oldest.at, time.Millisecond)
+	work.Known = true
+	if now-newest.at <= max(idleAfter, 2*span/time.Duration(timed-1)) {
+		work.PerSecond = float64(newest.offset-oldest.offset) / span.Seconds()
+	}
+	return work
+}

@@ -1,0 +1,77 @@
+package group_test
+
+import (
+	"math"
+	"slices"
+	"testing"
+	"time"
+
+	"partiscope/kafka/group"
+)
+
+var activeTP = group.TP{Topic: "t"}
+
+func feedCommit(s *group.State, at time.Duration, committed, end int64) {
+	s.Apply(group.Input{At: at, Offsets: &group.Offsets{Group: "g", Partitions: []group.PartitionOffsets{
+		{TP: activeTP, Committed: group.Known(committed), End: group.Known(end)},
+	}}})
+}
+
+func TestLagHistoryIsBoundedAndKeepsPeaks(t *testing.T) {
+	var s group.State
+	s.Apply(group.Input{Setup: &group.Setup{Group: "g", Mode: group.ModeEager}})
+	const end, spike = 2 * time.Hour, 80 * time.Minute
+	for at := time.Duration(0); at <= end; at += 100 * time.Millisecond {
+		lag := int64(1)
+		if at == spike {
+			lag = 999
+		}
+		feedCommit(&s, at, 0, lag)
+		if n := len(s.Main().LagHistory); n > 768 {
+			t.Fatalf("%d samples at %v", n, at)
+		}
+	}
+	history := s.Main().LagHistory
+	peak := slices.IndexFunc(history, func(sample group.LagSample) bool { return sample.Lag.N == 999 })
+	if peak < 0 || spike-history[peak].At > time.Minute {
+		t.Errorf("the spike is lost or misplaced: sample %d", peak)
+	}
+	if age := end - history[0].At; age < 55*time.Minute || age > 65*time.Minute {
+		t.Errorf("the history covers %v", age)
+	}
+}
+
+func TestWorkOfAnInProcessMemberIsCounted(t *testing.T) {
+	var s group.State
+	s.Apply(group.Input{Setup: &group.Setup{Group: "g", Mode: group.ModeEager}})
+	for _, kind := range []group.ReportKind{group.ReportStarted, group.ReportAssigned} {
+		s.Apply(group.Input{Report: &group.Report{Group: "g", Member: "A", Kind: kind, Partitions: group.Partitions{"t": {0}}}})
+	}
+	for n := range int64(500) {
+		message := group.Message{TP: activeTP, Offset: n, Group: "g", Member: "A"}
+		s.Apply(group.Input{At: time.Duration(n) * 10 * time.Millisecond, Traffic: &group.Traffic{Processed: []group.Message{message}}})
+	}
+	row := s.Main().Row(activeTP)
+	if work := row.Work(s.Now); math.Abs(work.PerSecond-100) > 2 || work.Count != 500 || !work.Known || work.FromCommits {
+		t.Errorf("while busy: %+v", work)
+	}
+	if work := row.Work(s.Now + 3*time.Second); work.PerSecond != 0 || !work.Known {
+		t.Errorf("after it stopped: %+v", work)
+	}
+}
+
+func TestWorkOfAWatchedGroupComesFromCommits(t *testing.T) {
+	var s group.State
+	s.Apply(group.Input{Setup: &group.Setup{Group: "g"}})
+	want := map[int64]group.Work{
+		3:  {Count: 150, FromCommits: true},
+		18: {Count: 600, PerSecond: 30, Known: true, FromCommits: true},
+		40: {Count: 600, Known: true, FromCommits: true},
+	}
+	for second := range int64(41) {
+		feedCommit(&s, time.Duration(second)*time.Second, min((second+3)/5, 4)*150, 1000)
+		if work, checked := want[second]; checked && s.Main().Row(activeTP).Work(s.Now) != work {
+			t.Errorf("at %d s: got %+v, want %+v", second, s.Main().Row(activeTP).Work(s.Now), work)
+		}
+	}
+}
