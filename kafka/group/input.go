@@ -4,7 +4,11 @@
 // same result.
 package group
 
-import "time"
+import (
+	"maps"
+	"slices"
+	"time"
+)
 
 // Sink takes inputs in the order they happened. Feed never blocks.
 type Sink interface {
@@ -168,6 +172,13 @@ type Poll struct {
 	Members         []PolledMember
 }
 
+// Same reports whether two replies say the same, whenever they were asked.
+func (p *Poll) Same(other *Poll) bool {
+	return p.Group == other.Group && p.State == other.State && p.Protocol == other.Protocol && p.ProtocolType == other.ProtocolType &&
+		p.Assignor == other.Assignor && p.Epoch == other.Epoch && p.AssignmentEpoch == other.AssignmentEpoch &&
+		(p.SharesMembers(other) || slices.EqualFunc(p.Members, other.Members, PolledMember.Same))
+}
+
 // Group states that the reducer tells apart, spelled as the broker does.
 const (
 	StateStable    = "Stable"
@@ -198,6 +209,13 @@ type PolledMember struct {
 	// Pattern is the regex that the member subscribes to under KIP-848. A classic
 	// member resolves its own, and lists the matches in Topics.
 	Pattern string
+}
+
+// Same reports whether every field is the same.
+func (m PolledMember) Same(other PolledMember) bool {
+	return m.ID == other.ID && m.ClientID == other.ClientID && m.InstanceID == other.InstanceID && m.Host == other.Host &&
+		m.Epoch == other.Epoch && m.Protocol == other.Protocol && m.Pattern == other.Pattern && slices.Equal(m.Topics, other.Topics) &&
+		maps.EqualFunc(m.Assigned, other.Assigned, slices.Equal) && maps.EqualFunc(m.Target, other.Target, slices.Equal)
 }
 
 // Offsets lists every partition that concerns a group, with its offsets. With no

@@ -35,6 +35,7 @@ type Client struct {
 	topicNames   table[sarama.Uuid, string]
 	leaders      table[line, leaderState]
 	lastClassic  atomic.Pointer[decoded]
+	lastLayout   atomic.Pointer[layout]
 
 	mu sync.Mutex
 	// contacts are the addresses to ask for metadata, the last that worked first.
@@ -72,6 +73,16 @@ func NewClient(ctx context.Context, settings connect.Settings) *Client {
 func (c *Client) Close() {
 	c.release()
 	c.hangUp()
+}
+
+// reconnected closes the client, and returns a new one that knows its brokers.
+func (c *Client) reconnected() *Client {
+	c.Close()
+	next := NewClient(c.ctx, c.settings)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	next.contacts = slices.Clone(c.contacts)
+	return next
 }
 
 func (c *Client) hangUp() {

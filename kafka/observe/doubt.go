@@ -2,7 +2,6 @@ package observe
 
 import (
 	"errors"
-	"reflect"
 	"time"
 
 	"github.com/IBM/sarama"
@@ -39,12 +38,6 @@ func (d *doubt) check(err error, caughtUp func() bool) error {
 		return groupError(d.group, sarama.ErrOffsetsLoadInProgress)
 	}
 	return nil
-}
-
-// samePoll reports whether two replies say the same, whenever they were asked.
-func samePoll(a, b group.Poll) bool {
-	a.Asked = b.Asked
-	return reflect.DeepEqual(a, b)
 }
 
 // keepsCommits reports whether no commit has gone back, or gone.

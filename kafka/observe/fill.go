@@ -44,7 +44,7 @@ func (c *Client) Fill(listings []group.Listing) {
 			}
 		}
 	}
-	logs, err := c.readLogs(slices.Collect(maps.Keys(topics)), false, connect.Timeout)
+	logs, err := c.readLogs(slices.Collect(maps.Keys(topics)), logQuery{patience: connect.Timeout, retries: oneShotRetries})
 	for _, e := range entries {
 		if e.err == nil {
 			e.err = err

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -23,6 +24,8 @@ type feed struct {
 	*observe.Observer
 	t     *testing.T
 	began time.Time
+	// slept moves the clock forward, as a machine's sleep does.
+	slept atomic.Int64
 	// next is the first input that await will look at.
 	next int
 
@@ -41,7 +44,7 @@ func watchWith(t *testing.T, c *observetest.Cluster, config observe.Config) *fee
 	return f
 }
 
-func (f *feed) Now() time.Duration { return time.Since(f.began) }
+func (f *feed) Now() time.Duration { return time.Since(f.began) + time.Duration(f.slept.Load()) }
 
 func (f *feed) Feed(input group.Input) {
 	f.mu.Lock()
@@ -113,6 +116,8 @@ func (f *feed) neverEmpty() {
 		return i.Poll != nil && len(i.Poll.Members) == 0 || i.Offsets != nil && len(i.Offsets.Partitions) == 0
 	})
 }
+
+func isOffsets(i group.Input) bool { return i.Offsets != nil }
 
 func isTrouble(i group.Input) bool { return i.Trouble != nil }
 

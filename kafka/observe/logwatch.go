@@ -1,7 +1,6 @@
 package observe
 
 import (
-	"context"
 	"slices"
 	"time"
 
@@ -12,7 +11,7 @@ import (
 // Logs returns where each partition of the topics starts and ends, in order.
 func (c *Client) Logs(topics []string, patience time.Duration) ([]group.PartitionOffsets, error) {
 	topics = slices.Sorted(slices.Values(topics))
-	found, err := c.readLogs(topics, true, patience)
+	found, err := c.readLogs(topics, logQuery{starts: true, patience: patience, retries: pollRetries})
 	if err != nil {
 		return nil, err
 	}
@@ -21,19 +20,18 @@ func (c *Client) Logs(topics []string, patience time.Duration) ([]group.Partitio
 
 // StartLogs begins polling the logs of config's topics, for no group.
 func StartLogs(settings connect.Settings, config Config, sink group.Sink) *Observer {
-	ctx, stop := context.WithCancel(context.Background())
-	o := &Observer{config: config, sink: sink, stop: stop}
+	ctx, o := newObserver(settings, config, sink)
 	o.loops.Go(func() {
-		client := NewClient(ctx, settings)
-		defer client.Close()
-		o.repeat(ctx, client, &o.config.OffsetsInterval, true, func() error {
-			asked := sink.Now()
-			logs, err := client.Logs(config.Topics, leaderPatience)
+		o.repeat(ctx, loop{interval: &config.OffsetsInterval, offsets: true, poll: func(t turn) error {
+			logs, err := t.client.Logs(config.Topics, leaderPatience)
+			if o.suspensions.since(t.asked) {
+				return errSuspended
+			}
 			if err == nil && ctx.Err() == nil {
-				sink.Feed(group.Input{Offsets: &group.Offsets{Partitions: logs, Asked: asked}})
+				sink.Feed(group.Input{Offsets: &group.Offsets{Partitions: logs, Asked: t.asked}})
 			}
 			return err
-		})
+		}})
 	})
 	return o
 }

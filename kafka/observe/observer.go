@@ -16,15 +16,8 @@ const (
 	// startsInterval is how often log start offsets are read. They move only
 	// when retention runs.
 	startsInterval = 5 * time.Second
-	// brokersInterval is how often the other brokers' addresses are learned, for
-	// the day that the coordinator and the bootstrap broker are both gone.
-	brokersInterval = 5 * time.Minute
 	// leaderPatience keeps one hung leader from delaying every other row.
 	leaderPatience = 900 * time.Millisecond
-	longestBackoff = 2 * time.Second
-	// passingTrouble is how long a coordinator may be loading or moving before
-	// that is worth telling.
-	passingTrouble = 2 * time.Second
 )
 
 // Config says what to observe and how often.
@@ -34,29 +27,48 @@ type Config struct {
 	Topics          []string
 	Interval        time.Duration
 	OffsetsInterval time.Duration
+	// Watching is for a group whose members report nothing. Offsets are then read
+	// more often during a rebalance, and open transactions are looked for.
+	Watching bool
 }
 
 // Observer polls one group and feeds the replies to a sink.
 type Observer struct {
-	config Config
-	sink   group.Sink
-	stop   context.CancelFunc
-	loops  sync.WaitGroup
+	settings connect.Settings
+	config   Config
+	sink     group.Sink
+	stop     context.CancelFunc
+	loops    sync.WaitGroup
 	// topics are those that members were last seen to read.
 	topics atomic.Pointer[[]string]
 	// described is closed after the first attempt to describe the group.
 	described chan struct{}
+	// hurry is nil unless watching.
+	hurry       *hurry
+	suspensions suspensions
 }
 
 // Start begins polling. The group and its offsets have a client each, so that
 // neither waits for the other.
 func Start(settings connect.Settings, config Config, sink group.Sink) *Observer {
-	ctx, stop := context.WithCancel(context.Background())
-	o := &Observer{config: config, sink: sink, stop: stop, described: make(chan struct{})}
+	ctx, o := newObserver(settings, config, sink)
 	o.topics.Store(new([]string))
-	o.loops.Go(func() { o.pollGroup(ctx, NewClient(ctx, settings)) })
-	o.loops.Go(func() { o.pollOffsets(ctx, NewClient(ctx, settings)) })
+	if config.Watching {
+		o.hurry = newHurry(config.Interval)
+	}
+	o.loops.Go(func() { o.pollGroup(ctx) })
+	o.loops.Go(func() { o.pollOffsets(ctx) })
 	return o
+}
+
+func newObserver(settings connect.Settings, config Config, sink group.Sink) (context.Context, *Observer) {
+	ctx, stop := context.WithCancel(context.Background())
+	o := &Observer{
+		settings: settings, config: config, sink: sink, stop: stop, described: make(chan struct{}),
+		suspensions: suspensions{now: sink.Now, lookedAt: sink.Now()},
+	}
+	o.loops.Go(func() { o.suspensions.run(ctx) })
+	return ctx, o
 }
 
 // Stop ends the polling at once, even if the broker hangs.
@@ -65,56 +77,65 @@ func (o *Observer) Stop() {
 	o.loops.Wait()
 }
 
-func (o *Observer) pollGroup(ctx context.Context, client *Client) {
-	defer client.Close()
+func (o *Observer) pollGroup(ctx context.Context) {
 	tried := sync.OnceFunc(func() { close(o.described) })
 	defer tried()
-	interval := o.config.Interval
-	last, doubt := group.Poll{}, doubt{group: o.config.Group}
-	o.repeat(ctx, client, &interval, false, func() error {
+	interval, doubt := o.config.Interval, doubt{group: o.config.Group}
+	var last *group.Poll
+	o.repeat(ctx, loop{interval: &interval, poll: func(t turn) error {
 		defer tried()
-		asked := o.sink.Now()
-		poll, err := client.Describe(o.config.Group)
+		poll, err := t.client.Describe(o.config.Group)
+		if o.suspensions.since(t.asked) {
+			return errSuspended
+		}
 		// Of a group with no members there is nothing to lose.
-		if err := doubt.check(err, func() bool { return len(last.Members) == 0 || samePoll(last, *poll) }); err != nil {
+		if err := doubt.check(err, func() bool { return last == nil || len(last.Members) == 0 || poll.Same(last) }); err != nil {
 			return err
 		}
 		// To believe that a group has no members takes two requests, not one.
 		if interval = o.config.Interval; len(poll.Members) == 0 {
 			interval += interval / 2
 		}
-		poll.Asked = asked
-		// A reply like the last shares its members, and so has no new topics.
-		if !poll.SharesMembers(&last) {
+		poll.Asked = t.asked
+		if last == nil || !poll.Same(last) {
 			// A rebalancing classic group shows no topics, but still reads them.
 			if topics := TopicsOf(poll); len(topics) > 0 || len(poll.Members) == 0 {
 				o.topics.Store(&topics)
 			}
 		}
-		last = *poll
 		o.sink.Feed(group.Input{Poll: poll})
+		if o.hurry != nil {
+			o.hurry.sawPoll(time.Now(), poll, last)
+		}
+		last = poll
 		return nil
-	})
+	}})
 }
 
-func (o *Observer) pollOffsets(ctx context.Context, client *Client) {
-	defer client.Close()
+func (o *Observer) pollOffsets(ctx context.Context) {
 	<-o.described
-	starts := map[group.TP]group.Offset{}
-	var startsAt time.Time
+	starts, doubt := map[group.TP]group.Offset{}, doubt{group: o.config.Group}
+	var startsAt, metadataAt time.Time
 	var last []group.PartitionOffsets
-	doubt := doubt{group: o.config.Group}
-	o.repeat(ctx, client, &o.config.OffsetsInterval, true, func() error {
+	var transactions transactionTracker
+	o.repeat(ctx, loop{interval: &o.config.OffsetsInterval, offsets: true, hurry: o.hurry, poll: func(t turn) error {
 		query := OffsetsQuery{
 			Group: o.config.Group, Topics: slices.Concat(o.config.Topics, *o.topics.Load()),
-			Starts: time.Since(startsAt) > startsInterval, Patience: leaderPatience,
+			Starts: time.Since(startsAt) > startsInterval, Patience: leaderPatience, polling: true,
+			// However long the hurry lasts, metadata is read at the usual pace.
+			hurried: t.hurried && time.Since(metadataAt) < o.config.OffsetsInterval,
 		}
-		asked := o.sink.Now()
-		offsets, err := client.Offsets(query)
+		if !query.hurried {
+			metadataAt = time.Now()
+		}
+		offsets, err := t.client.Offsets(query)
+		if o.suspensions.since(t.asked) {
+			return errSuspended
+		}
 		if err := doubt.check(err, func() bool { return keepsCommits(last, offsets.Partitions) }); err != nil || ctx.Err() != nil {
 			return err
 		}
-		last, offsets.Asked = offsets.Partitions, asked
+		last, offsets.Asked = offsets.Partitions, t.asked
 		if query.Starts && len(offsets.Partitions) > 0 {
 			startsAt = time.Now()
 		}
@@ -122,9 +143,12 @@ func (o *Observer) pollOffsets(ctx context.Context, client *Client) {
 			clear(starts) // some are of partitions that no longer concern the group
 			keepStarts(offsets.Partitions, starts)
 		}
+		if o.config.Watching {
+			offsets.Stable = transactions.positions(t.client, offsets.Partitions)
+		}
 		o.sink.Feed(group.Input{Offsets: offsets})
 		return nil
-	})
+	}})
 }
 
 // keepStarts notes the log starts that rows have, and gives the last known to the
@@ -135,41 +159,6 @@ func keepStarts(rows []group.PartitionOffsets, starts map[group.TP]group.Offset)
 			starts[row.TP] = row.Start
 		} else if last := starts[row.TP]; !row.End.Known || last.N <= row.End.N { // or else the topic is a new one
 			row.Start = last
-		}
-	}
-}
-
-// repeat calls poll until ctx ends, at a pace that poll may change. A broker that
-// is slow, or that throttles (Sarama waits that out inside the call), gets at
-// least as much rest as work.
-func (o *Observer) repeat(ctx context.Context, client *Client, pace *time.Duration, offsets bool, poll func() error) {
-	backoff, lastGood := *pace, time.Now()
-	var metAt time.Time
-	for {
-		began := time.Now()
-		err := poll()
-		took, interval := time.Since(began), *pace
-		rest := max(interval-took, min(took, longestBackoff))
-		if ctx.Err() != nil {
-			return
-		}
-		switch {
-		case err == nil:
-			backoff, lastGood = interval, time.Now()
-			if time.Since(metAt) > brokersInterval {
-				metAt = time.Now()
-				_, _ = client.nodes() // if the broker is in trouble, the next poll tells
-			}
-		case Passing(err) && time.Since(lastGood) < passingTrouble:
-		default:
-			o.sink.Feed(group.Input{Trouble: &group.Trouble{Group: o.config.Group, Text: err.Error(), Offsets: offsets}})
-			backoff = max(interval, min(2*backoff, longestBackoff))
-			rest = backoff
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(rest):
 		}
 	}
 }

@@ -20,6 +20,10 @@ type OffsetsQuery struct {
 	Starts bool
 	// Patience is how long a slow leader may hold up the other partitions.
 	Patience time.Duration
+
+	// polling means that another reading will follow, and hurried that this one
+	// makes do with the last metadata.
+	polling, hurried bool
 }
 
 // commits are a group's committed offsets, by topic and partition.
@@ -101,11 +105,20 @@ func (c *Client) offsets(query OffsetsQuery) ([]group.PartitionOffsets, commits,
 	}
 	topics := found.withTopics(query.Topics)
 	// Where every reply is slow, as over a long link, a slow leader is not hung.
-	logs, err := c.readLogs(topics, query.Starts, max(query.Patience, 2*time.Since(began)))
+	ask := logQuery{starts: query.Starts, patience: max(query.Patience, 2*time.Since(began)), retries: oneShotRetries}
+	if query.polling {
+		ask.retries = pollRetries
+	}
+	var leaders layout
+	if query.hurried {
+		leaders, err = c.recentLayout(topics, found)
+	} else {
+		leaders, err = c.readLayout(topics)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
-	return logs.rows(topics, found), found, nil
+	return c.readLogsAt(leaders, topics, ask).rows(topics, found), found, nil
 }
 
 // Inspect returns all that can be told of a group at one look. It reads the

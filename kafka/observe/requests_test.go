@@ -77,8 +77,7 @@ func TestQuietGroupCostsAboutTwentyRequestsASecond(t *testing.T) {
 			c := observetest.Start(t)
 			start(c)
 			c.Client.Close()
-			f := watchWith(t, c, observe.Config{Group: "g", Interval: 100 * time.Millisecond, OffsetsInterval: time.Second})
-			isOffsets := func(i group.Input) bool { return i.Offsets != nil }
+			f := watchWith(t, c, observe.Config{Group: "g", Interval: 100 * time.Millisecond, OffsetsInterval: time.Second, Watching: true})
 			f.await("offsets", isOffsets)
 			began, log := time.Now(), c.Record()
 			f.skip()

@@ -2,7 +2,6 @@ package record
 
 import (
 	"encoding/json"
-	"maps"
 	"slices"
 
 	"partiscope/kafka/group"
@@ -109,7 +108,7 @@ func encodeMessages(messages []group.Message) []message {
 }
 
 func encodePoll(p, last *group.Poll) *poll {
-	if last != nil && samePoll(p, last) {
+	if last != nil && p.Same(last) {
 		return &poll{Group: textOf(p.Group), Asked: p.Asked, Same: true}
 	}
 	out := &poll{
@@ -127,7 +126,7 @@ func encodePoll(p, last *group.Poll) *poll {
 		at, known := unused[m.ID]
 		delete(unused, m.ID)
 		switch {
-		case !known || !sameMember(m, last.Members[at]):
+		case !known || !m.Same(last.Members[at]):
 			run = nil
 			out.Members = append(out.Members, member{
 				ID: textOf(m.ID), ClientID: textOf(m.ClientID), InstanceID: textOf(m.InstanceID), Host: textOf(m.Host),
@@ -142,17 +141,6 @@ func encodePoll(p, last *group.Poll) *poll {
 		}
 	}
 	return out
-}
-
-func samePoll(a, b *group.Poll) bool {
-	return a.State == b.State && a.Protocol == b.Protocol && a.ProtocolType == b.ProtocolType && a.Assignor == b.Assignor &&
-		a.Epoch == b.Epoch && a.AssignmentEpoch == b.AssignmentEpoch && (a.SharesMembers(b) || slices.EqualFunc(a.Members, b.Members, sameMember))
-}
-
-func sameMember(a, b group.PolledMember) bool {
-	return a.ID == b.ID && a.ClientID == b.ClientID && a.InstanceID == b.InstanceID && a.Host == b.Host && a.Epoch == b.Epoch &&
-		a.Protocol == b.Protocol && a.Pattern == b.Pattern &&
-		slices.Equal(a.Topics, b.Topics) && maps.EqualFunc(a.Assigned, b.Assigned, slices.Equal) && maps.EqualFunc(a.Target, b.Target, slices.Equal)
 }
 
 func encodeOffsets(o, last *group.Offsets) *offsets {

@@ -43,7 +43,8 @@ func (w *Watcher) Follow(name string) {
 		Broker: w.Broker(), Group: name, Began: time.Now().Add(-w.sink.Now()).Truncate(time.Millisecond),
 		Interval: w.interval, OffsetsInterval: offsetsInterval,
 	}})
-	w.stopFollowing = observe.Start(w.settings, observe.Config{Group: name, Interval: w.interval, OffsetsInterval: offsetsInterval}, w.sink).Stop
+	config := observe.Config{Group: name, Interval: w.interval, OffsetsInterval: offsetsInterval, Watching: true}
+	w.stopFollowing = observe.Start(w.settings, config, w.sink).Stop
 }
 
 // Browse starts listing the groups, until the directory is closed.

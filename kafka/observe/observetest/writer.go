@@ -40,10 +40,18 @@ func (w *Writer) Produce(topic string, partitions int32, messages int) {
 // Transact adds one message to partition 0, and so a marker after it.
 func (w *Writer) Transact(topic string) {
 	w.t.Helper()
-	client := newClient(w.t, w.address, kgo.TransactionalID(topic), kgo.RecordPartitioner(kgo.ManualPartitioner()))
+	w.OpenTransaction(topic)()
+}
+
+// OpenTransaction adds one message to partition 0, in a transaction that stays
+// open until commit is called.
+func (w *Writer) OpenTransaction(topic string) (commit func()) {
+	w.t.Helper()
+	client := newClient(w.t, w.address, kgo.TransactionalID(topic), kgo.TransactionTimeout(5*time.Minute),
+		kgo.RecordPartitioner(kgo.ManualPartitioner()))
 	Must(w.t, client.BeginTransaction())
 	Must(w.t, client.ProduceSync(w.t.Context(), &kgo.Record{Topic: topic}).FirstErr())
-	Must(w.t, client.EndTransaction(w.t.Context(), kgo.TryCommit))
+	return func() { Must(w.t, client.EndTransaction(w.t.Context(), kgo.TryCommit)) }
 }
 
 // None makes Commit leave a partition without a commit.
