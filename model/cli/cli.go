@@ -46,6 +46,9 @@ func Main(args []string) int {
 	// A closed pipe must end the run by way of an error, so that it tidies up.
 	signal.Ignore(syscall.SIGPIPE)
 	go func() { cancel(signalled((<-signals).(syscall.Signal))) }()
+	if supervised() {
+		go endWithSupervisor(ctx, cancel)
+	}
 
 	root := newRoot()
 	root.SetArgs(args)

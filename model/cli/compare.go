@@ -20,7 +20,7 @@ func newCompare() *cobra.Command {
   partiscope compare mine.yaml --json | tail -1`,
 		Args:              oneName,
 		ValidArgsFunction: completeLesson,
-		RunE: func(cmd *cobra.Command, args []string) error {
+		RunE: superviseScreen(&o.live.lookOptions, func(cmd *cobra.Command, args []string) error {
 			sized := slices.IndexFunc(sizeFlags, cmd.Flags().Changed)
 			// With no keys to press and no end set, there would be nothing to score.
 			if len(args) == 0 && !o.live.onScreen() && o.live.length == 0 && sized < 0 {
@@ -36,7 +36,7 @@ func newCompare() *cobra.Command {
 			}
 			scripted := lessonOptions{&o.hostOptions, lesson.Choice{Compare: true, Static: o.first.Static}}
 			return scripted.runNamed(cmd.Context(), args[0])
-		},
+		}),
 	}
 	cmd.Flags().SortFlags = false
 	o.addSizeFlags(cmd)

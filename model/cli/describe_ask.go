@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"os"
 	"runtime/debug"
 	"syscall"
 	"time"
@@ -23,9 +22,9 @@ const (
 // askOnce connects and runs a one-shot command's question. When that fails or
 // drags on, it checks the connection, which tells better what is wrong.
 func askOnce[R any](ctx context.Context, options connect.Options, question func(context.Context, *observe.Client) (R, error)) (answer R, err error) {
-	settings, err := connect.Load(options, os.Getenv)
+	settings, err := loadSettings(ctx, options)
 	if err != nil {
-		return answer, usageError{err}
+		return answer, err
 	}
 	debug.SetGCPercent(200) // the process is about to end, and most of its heap is live
 	ctx, cancel := context.WithCancel(ctx)

@@ -26,6 +26,8 @@ type hostOptions struct {
 	live       liveOptions
 	listen     string
 	yes        bool
+	// settings are loaded once for all the lessons of a course, as their file may be a pipe.
+	settings *connect.Settings
 }
 
 func (o *hostOptions) addFlags(flags *pflag.FlagSet) {
@@ -60,10 +62,14 @@ func (o *hostOptions) prefix() string {
 
 func (o *hostOptions) start(ctx context.Context, config lab.Config, sink group.Sink) (*playground.Playground, error) {
 	if o.connection.Given() {
-		var err error
-		if config.Settings, err = connect.Load(o.connection, os.Getenv); err != nil {
-			return nil, usageError{err}
+		if o.settings == nil {
+			settings, err := loadSettings(ctx, o.connection)
+			if err != nil {
+				return nil, err
+			}
+			o.settings = &settings
 		}
+		config.Settings = *o.settings
 	}
 	config.Confirm = func(question string) error { return o.confirm(ctx, question) }
 	p, err := playground.Start(ctx, config, o.listen, sink)

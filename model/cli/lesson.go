@@ -31,7 +31,7 @@ func newLesson() *cobra.Command {
   partiscope lesson mine.yaml --plain       exits with 3 if an expect fails`,
 		Args:              oneName,
 		ValidArgsFunction: completeLesson,
-		RunE: func(cmd *cobra.Command, args []string) error {
+		RunE: superviseScreen(&o.live.lookOptions, func(cmd *cobra.Command, args []string) error {
 			if err := o.check(cmd); err != nil {
 				return err
 			}
@@ -39,7 +39,7 @@ func newLesson() *cobra.Command {
 				return o.choose(cmd.Context())
 			}
 			return o.runNamed(cmd.Context(), args[0])
-		},
+		}),
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
@@ -75,9 +75,6 @@ func (o *lessonOptions) choose(ctx context.Context) error {
 	}
 	if !o.live.onScreen() {
 		return o.list(lessons)
-	}
-	if !supervised() {
-		return supervise(ctx)
 	}
 	course := &model.Course{Lessons: lessons}
 	list := liveOptions{lookOptions: o.live.lookOptions, length: o.live.length}
@@ -121,7 +118,7 @@ func (o *lessonOptions) list(lessons []*lesson.Scenario) error {
 }
 
 func (o *lessonOptions) runNamed(ctx context.Context, name string) error {
-	scenario, err := lesson.Find(name)
+	scenario, err := interruptible(ctx, func() (*lesson.Scenario, error) { return lesson.Find(name) })
 	if err != nil {
 		return usageError{err}
 	}

@@ -56,13 +56,10 @@ func (o *liveOptions) run(ctx context.Context, start startFunc) error {
 		return err
 	}
 	screen := o.onScreen()
-	if screen && !supervised() {
-		return supervise(ctx)
-	}
 	running, end := context.WithCancelCause(ctx)
 	defer end(nil)
-	s := o.newSession(running, end)
-	discard, err := o.startRecording(s)
+	s := o.newSession(end)
+	discard, err := o.startRecording(ctx, s)
 	if err != nil {
 		s.Close()
 		return err
@@ -110,9 +107,8 @@ func failure(cause error) error {
 }
 
 // newSession keeps a history for the screen, or else prints the events.
-func (o *liveOptions) newSession(running context.Context, end context.CancelCauseFunc) *session.Session {
+func (o *liveOptions) newSession(end context.CancelCauseFunc) *session.Session {
 	if o.onScreen() {
-		go endWithSupervisor(running, end)
 		s := session.New(nil)
 		s.KeepHistory()
 		return s
@@ -125,13 +121,14 @@ func (o *liveOptions) newSession(running context.Context, end context.CancelCaus
 }
 
 // startRecording returns what undoes it, for a run that fails to start.
-func (o *liveOptions) startRecording(s *session.Session) (discard func(), err error) {
+func (o *liveOptions) startRecording(ctx context.Context, s *session.Session) (discard func(), err error) {
 	if o.record == "" {
 		return func() {}, nil
 	}
 	// With no screen there is no keyboard: what is typed into a scenario's topics is
 	// its own text, which the run prints, and so must its replay.
-	w, err := record.Create(o.record, record.Options{Overwrite: o.overwrite, KeepTyped: o.scripted && !o.onScreen(), Began: s.Began()})
+	options := record.Options{Overwrite: o.overwrite, KeepTyped: o.scripted && !o.onScreen(), Began: s.Began()}
+	w, err := interruptible(ctx, func() (*record.Writer, error) { return record.Create(o.record, options) })
 	if errors.Is(err, fs.ErrExist) {
 		return nil, usage("%s exists: choose another name, or pass --overwrite", o.record)
 	} else if err != nil {

@@ -42,7 +42,7 @@ func newPlay() *cobra.Command {
   partiscope play -b 127.0.0.1:9092           on a real broker
   partiscope --consumers 3 --json --for 5s    without a screen`,
 		Args: noArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
+		RunE: superviseScreen(&o.live.lookOptions, func(cmd *cobra.Command, _ []string) error { return o.run(cmd) }),
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false

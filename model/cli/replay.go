@@ -33,7 +33,7 @@ func newReplay() *cobra.Command {
   partiscope replay night.jsonl --speed 16
   partiscope replay night.jsonl --json | grep rebalance`,
 		Args: oneRecording,
-		RunE: func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args[0]) },
+		RunE: superviseScreen(&o.lookOptions, func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args[0]) }),
 	}
 	cmd.Flags().SortFlags = false
 	cmd.Flags().Float64Var(&o.speed, "speed", 1, "how many times as fast as life, from 0.1 to 256")
@@ -55,12 +55,9 @@ func (o *replayOptions) run(ctx context.Context, path string) error {
 	if inRange := 0.1 <= o.speed && o.speed <= 256; !inRange {
 		return usage("--speed %g: want a number from 0.1 to 256", o.speed)
 	}
-	if o.onScreen() && !supervised() {
-		return supervise(ctx)
-	}
-	r, err := record.Open(path)
+	r, err := openRecording(ctx, path)
 	if err != nil {
-		return usageError{err}
+		return err
 	}
 	defer r.Close()
 	defer context.AfterFunc(ctx, func() { _ = r.Close() })() // a signal ends a long read
@@ -75,11 +72,7 @@ func (o *replayOptions) run(ctx context.Context, path string) error {
 	if r.CutOff {
 		notice = "The recording was cut off, and is read up to its last whole line."
 	}
-	running, end := context.WithCancelCause(ctx)
-	defer end(nil)
-	go endWithSupervisor(running, end)
-	end(show(running, model.NewReplay(cursor, r.Began, o.speed, notice, o.look())))
-	return failure(context.Cause(running))
+	return show(ctx, model.NewReplay(cursor, r.Began, o.speed, notice, o.look()))
 }
 
 func (o *replayOptions) print(r *record.Reader) (err error) {

@@ -12,7 +12,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"partiscope/model/record"
 	"partiscope/views/postmortem"
 )
 
@@ -47,9 +46,9 @@ func (o *reportOptions) run(ctx context.Context, path string) error {
 	if sameFile(path, o.output) {
 		return usage("%s is the recording itself: choose another name for the report", o.output)
 	}
-	r, err := record.Open(path)
+	r, err := openRecording(ctx, path)
 	if err != nil {
-		return usageError{err}
+		return err
 	}
 	defer r.Close()
 	defer context.AfterFunc(ctx, func() { _ = r.Close() })() // a signal ends a long read

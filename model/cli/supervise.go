@@ -12,6 +12,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/term"
+	"github.com/spf13/cobra"
 )
 
 // A screen runs in a child process, watched by the one that the user started.
@@ -32,6 +33,20 @@ func usageCode() int {
 		return exitChildUsage
 	}
 	return exitUsage
+}
+
+// runFunc is the body of a command.
+type runFunc = func(cmd *cobra.Command, args []string) error
+
+// superviseScreen wraps the body of a command that may show a screen. The parent
+// never enters the body, so a pipe that it names is read once, by the child.
+func superviseScreen(look *lookOptions, run runFunc) runFunc {
+	return func(cmd *cobra.Command, args []string) error {
+		if look.onScreen() && !supervised() {
+			return supervise(cmd.Context())
+		}
+		return run(cmd, args)
+	}
 }
 
 // supervise runs this same command line as a child, and ends as it does.

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -36,12 +35,12 @@ func newWatch() *cobra.Command {
 			}
 			return nil
 		},
-		RunE: func(cmd *cobra.Command, args []string) error {
+		RunE: superviseScreen(&o.live.lookOptions, func(cmd *cobra.Command, args []string) error {
 			if len(args) == 1 {
 				o.group = args[0]
 			}
 			return o.run(cmd.Context())
-		},
+		}),
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
@@ -57,9 +56,9 @@ func (o *watchOptions) run(ctx context.Context) error {
 		return usage("name the group to watch; partiscope groups lists them")
 	}
 	return o.live.run(ctx, func(ctx context.Context, s *session.Session) (source, error) {
-		settings, err := connect.Load(o.connection, os.Getenv)
+		settings, err := loadSettings(ctx, o.connection)
 		if err != nil {
-			return source{}, usageError{err}
+			return source{}, err
 		}
 		watcher, err := watch.Start(ctx, settings, o.interval, s)
 		if err != nil {

@@ -1,0 +1,49 @@
+package cli
+
+import (
+	"context"
+	"os"
+
+	"partiscope/kafka/connect"
+	"partiscope/model/record"
+)
+
+// Any file that the user names may be a pipe. It can be read only once, and
+// opening or reading it blocks for as long as the other end likes.
+
+// interruptible gives up on open when ctx ends. The program is then about to
+// exit, so the blocked goroutine is left behind.
+func interruptible[T any](ctx context.Context, open func() (T, error)) (T, error) {
+	type result struct {
+		value T
+		err   error
+	}
+	done := make(chan result, 1)
+	go func() {
+		value, err := open()
+		done <- result{value, err}
+	}()
+	select {
+	case r := <-done:
+		return r.value, r.err
+	case <-ctx.Done():
+		var nothing T
+		return nothing, context.Cause(ctx)
+	}
+}
+
+func loadSettings(ctx context.Context, options connect.Options) (connect.Settings, error) {
+	settings, err := interruptible(ctx, func() (connect.Settings, error) { return connect.Load(options, os.Getenv) })
+	if err != nil {
+		return settings, usageError{err}
+	}
+	return settings, nil
+}
+
+func openRecording(ctx context.Context, path string) (*record.Reader, error) {
+	r, err := interruptible(ctx, func() (*record.Reader, error) { return record.Open(path) })
+	if err != nil {
+		return nil, usageError{err}
+	}
+	return r, nil
+}

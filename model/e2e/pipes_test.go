@@ -1,0 +1,97 @@
+package e2e
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"testing"
+
+	"partiscope/kafka/observe/observetest"
+)
+
+// inShell runs a line of bash on a terminal. In it, partiscope is the program,
+// $1 is the path, and fifo is a named pipe.
+func inShell(t *testing.T, line, path string) *terminal {
+	t.Helper()
+	bash, err := exec.LookPath("bash")
+	must(t, err)
+	dir := t.TempDir()
+	must(t, syscall.Mkfifo(filepath.Join(dir, "fifo"), 0o600))
+	cmd := program(t)
+	cmd.Args = []string{"bash", "-c", `partiscope() { "$0" "$@"; }; ` + line, cmd.Path, path}
+	cmd.Path = bash
+	return terminalOptions{dir: dir}.run(t, cmd)
+}
+
+func configFile(t *testing.T, broker string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "client.properties")
+	must(t, os.WriteFile(path, []byte("bootstrap.servers="+broker+"\n"), 0o600))
+	return path
+}
+
+func TestScreensReadTheirFilesFromPipes(t *testing.T) {
+	t.Parallel()
+	scenario := scenarioFile(t, "title: Piped\nsteps:\n- say: It came through.\n")
+	recording := filepath.Join(t.TempDir(), "r.jsonl")
+	equal(t, "exit code", runPiped(t, "lesson", scenario, "--record", recording).code, 0)
+	config := configFile(t, startBroker(t))
+	for command, test := range map[string]struct{ path, shows string }{
+		"lesson":          {scenario, "It came through."},
+		"compare":         {scenario, "It came through."},
+		"replay":          {recording, "It came through."},
+		"watch absent -F": {config, "read-only"},
+		"play -F":         {config, "partiscope-"},
+	} {
+		for kind, line := range map[string]string{
+			"substitution": `partiscope ` + command + ` <(cat "$1")`,
+			"stdin":        `cat "$1" | partiscope ` + command + ` /dev/stdin`,
+			"named pipe":   `cat "$1" >fifo & partiscope ` + command + ` fifo`,
+		} {
+			t.Run(command+"/"+kind, func(t *testing.T) {
+				t.Parallel()
+				s := inShell(t, line, test.path)
+				s.see(test.shows)
+				s.press("q")
+				s.endsWith(0)
+			})
+		}
+	}
+}
+
+func TestEveryLessonOfACourseHasThePipedSettings(t *testing.T) {
+	t.Parallel()
+	s := inShell(t, `partiscope lesson -F <(cat "$1")`, configFile(t, startBroker(t)))
+	s.see("Choose a lesson")
+	s.press(keyEnter)
+	for _, page := range []string{"Nobody has read them", "A owns all five", "What becomes of the five", "The answer: They are split",
+		"How many of the ten", "The answer: None", "Who gets each one?", "n lessons"} {
+		s.see(page)
+		s.press("n")
+	}
+	s.see("Choose a lesson")
+	s.press(keyEnter)
+	s.see("partiscope-", "n next")
+}
+
+func TestCtrlCEndsTheWaitForASilentPipe(t *testing.T) {
+	t.Parallel()
+	for _, args := range [][]string{{"lesson"}, {"replay"}, {"report"}, {"watch", "g", "-F"}, {"groups", "-F"}} {
+		t.Run(args[0], func(t *testing.T) {
+			t.Parallel()
+			fifo := filepath.Join(t.TempDir(), "fifo")
+			must(t, syscall.Mkfifo(fifo, 0o600))
+			s := inTerminal(t, append(args, fifo)...)
+			var writer *os.File
+			observetest.Eventually(t, "the program to open the pipe", func() bool {
+				writer, _ = os.OpenFile(fifo, os.O_WRONLY|syscall.O_NONBLOCK, 0) // fails until then
+				return writer != nil
+			})
+			defer writer.Close()
+			s.press(keyCtrlC)
+			s.endsWith(130)
+			equal(t, "the screen", s.screen().lines[0], "^C")
+		})
+	}
+}
