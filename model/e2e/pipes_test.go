@@ -72,7 +72,7 @@ func TestEveryLessonOfACourseHasThePipedSettings(t *testing.T) {
 	}
 	s.see("Choose a lesson")
 	s.press(keyEnter)
-	s.see("partiscope-", "n next")
+	s.see("partiscope-", "Five members own one partition each")
 }
 
 func TestCtrlCEndsTheWaitForASilentPipe(t *testing.T) {
