@@ -190,6 +190,7 @@ func (m *Model) View() tea.View {
 	m.read(func(state *group.State) {
 		frame.Now = m.now()
 		m.selection.apply(state, &frame)
+		m.addRemedy(state, &frame)
 		view.Content = views.Render(state, frame)
 	})
 	return view

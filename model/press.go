@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/lab"
 	"partiscope/views"
 )
 
@@ -108,6 +109,18 @@ const replyFor = 5 * time.Second
 type reply struct {
 	views.Reply
 	until time.Time
+}
+
+// remedyKeys are the keys of the actions that the lab may name as a remedy.
+var remedyKeys = map[lab.ActionKind]string{lab.Add: "a", lab.Restart: "r", lab.Read: "R"}
+
+// addRemedy follows a refusal by the lab with the key that gets past it.
+func (m *Model) addRemedy(state *group.State, frame *views.Frame) {
+	remedy, found := lab.RemedyFor(state.Notice)
+	fresh := state.NoticeAt >= frame.KeyAt && frame.Now-state.NoticeAt < replyFor
+	if found && fresh && m.controls.Do != nil && frame.Reply.Text == "" {
+		frame.Reply = views.Reply{Text: state.Notice + " Press " + remedyKeys[remedy.Kind] + " to " + remedy.Effect + ".", Refusal: true}
+	}
 }
 
 func (m *Model) refuse(why string) {

@@ -33,6 +33,8 @@ const (
 	SetRate     // Rate
 	Produce     // Topic, Key, Value
 	SendNumbers // Topic, Count
+
+	actionKindCount // new kinds go above, where the chaos test finds them
 )
 
 // OnMember reports whether the action is done to a member.
@@ -75,9 +77,9 @@ type Action struct {
 	Key, Value string
 }
 
-// errand is the part of an action that waits for the broker, or nil. It runs
+// brokerCall is the part of an action that waits for the broker, or nil. It runs
 // without the lab's lock.
-type errand func() error
+type brokerCall func() error
 
 // Do starts an action and returns at once. One that cannot be done becomes a
 // notice that says why.
@@ -111,17 +113,20 @@ func (l *Lab) begin(action Action, done func(error)) {
 		done(errors.New("the playground is closed"))
 		return
 	}
-	if rest, err := l.do(action); rest == nil {
+	call, err := l.do(action)
+	if call == nil {
 		done(err)
-	} else {
-		l.tasks.Go(func() { done(rest()) })
+		return
 	}
+	l.tasks.Go(func() { done(call()) })
 }
 
-func (l *Lab) do(action Action) (errand, error) {
+func (l *Lab) do(action Action) (brokerCall, error) {
 	switch action.Kind {
 	case Add:
 		return l.add(action)
+	case Stop, Kill, Freeze, Slow, Restart:
+		return nil, l.doToMember(action)
 	case NextMode, SetMode:
 		return l.changeMode(action)
 	case Crash:
@@ -144,15 +149,9 @@ func (l *Lab) do(action Action) (errand, error) {
 	case Produce, SendNumbers:
 		return l.produce(action)
 	}
-	return nil, l.doToMember(action)
+	return nil, unhandled(action.Kind)
 }
 
-// Refusal is a sentence that tells the user why an action was not done.
-type Refusal string
+var errUnhandled = errors.New("nothing handles actions of kind")
 
-func (r Refusal) Error() string { return string(r) }
-
-func refuse(format string, args ...any) error { return Refusal(fmt.Sprintf(format, args...)) }
-
-// failed is a sentence about an action that the broker did not carry out.
-func failed(format string, args ...any) error { return fmt.Errorf(format, args...) }
+func unhandled(kind ActionKind) error { return fmt.Errorf("%w %d", errUnhandled, kind) }

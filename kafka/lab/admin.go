@@ -18,8 +18,8 @@ import (
 	"partiscope/kafka/observe"
 )
 
-// startPatience is how long a new topic or a first coordinator may take.
-const startPatience = 20 * time.Second
+// startTimeout is how long a new topic or a first coordinator may take.
+const startTimeout = 20 * time.Second
 
 // admin makes the playground's topics and groups, and remembers which it made.
 type admin struct {
@@ -41,7 +41,7 @@ func (a *admin) withAdmin(ctx context.Context, use func(sarama.ClusterAdmin, *ob
 	dialer := connect.NewDialer(ctx)
 	defer dialer.Sever()
 	config := a.config.Settings.Sarama("partiscope-admin", dialer)
-	config.Admin.Timeout, config.Net.ReadTimeout = startPatience, startPatience
+	config.Admin.Timeout, config.Net.ReadTimeout = startTimeout, startTimeout
 	config.Admin.Retry.Backoff = retryBackoff
 	admin, err := sarama.NewClusterAdmin(a.config.Settings.Brokers, config)
 	if err != nil {
@@ -58,12 +58,12 @@ func (a *admin) withAdmin(ctx context.Context, use func(sarama.ClusterAdmin, *ob
 func (a *admin) prepare(check func([]*topic) error) (topics []*topic, err error) {
 	c := a.config
 	err = a.withAdmin(a.ctx, func(admin sarama.ClusterAdmin, reader *observe.Client) error {
-		fresh, joining, err := a.surveyGroups(reader)
+		fresh, joining, err := a.checkGroups(reader)
 		if err != nil {
 			return err
 		}
 		var writing []string
-		if topics, writing, err = a.surveyTopics(reader); err != nil {
+		if topics, writing, err = a.checkTopics(reader); err != nil {
 			return err
 		}
 		if err := check(topics); err != nil {
@@ -90,8 +90,8 @@ func (a *admin) prepare(check func([]*topic) error) (topics []*topic, err error)
 	return topics, err
 }
 
-// surveyGroups lists the groups that are new, and what using the others means.
-func (a *admin) surveyGroups(reader *observe.Client) (fresh, joining []string, err error) {
+// checkGroups lists the groups that are new, and what using the others means.
+func (a *admin) checkGroups(reader *observe.Client) (fresh, joining []string, err error) {
 	for _, g := range a.config.Groups {
 		exists, err := a.groupExists(reader, g.Name)
 		if err != nil {
@@ -104,9 +104,10 @@ func (a *admin) surveyGroups(reader *observe.Client) (fresh, joining []string, e
 		case lacking && a.config.Compare:
 			return nil, nil, errors.New("a comparison needs KIP-848, which this broker lacks: use Kafka 4.0 or later")
 		case lacking:
-			return nil, nil, fmt.Errorf("mode %s needs KIP-848, which this broker lacks: use Kafka 4.0 or later, or --mode eager or cooperative", g.Mode)
+			return nil, nil, fmt.Errorf("mode %s needs KIP-848, which this broker lacks: "+
+				"use Kafka 4.0 or later, or --mode eager or cooperative", g.Mode)
 		case exists:
-			joining = append(joining, fmt.Sprintf("join the existing group %s, take partitions from its members and commit offsets", g.Name))
+			joining = append(joining, "join the existing group "+g.Name+", take partitions from its members and commit offsets")
 		default:
 			fresh = append(fresh, g.Name)
 		}
@@ -114,8 +115,8 @@ func (a *admin) surveyGroups(reader *observe.Client) (fresh, joining []string, e
 	return fresh, joining, nil
 }
 
-// surveyTopics sizes the topics, and says what using those that exist means.
-func (a *admin) surveyTopics(reader *observe.Client) (topics []*topic, writing []string, err error) {
+// checkTopics sizes the topics, and says what using those that exist means.
+func (a *admin) checkTopics(reader *observe.Client) (topics []*topic, writing []string, err error) {
 	total := 0
 	for _, plan := range a.config.Topics {
 		size, _, err := topicSize(reader, plan.Name)
@@ -126,8 +127,10 @@ func (a *admin) surveyTopics(reader *observe.Client) (topics []*topic, writing [
 			plan.Partitions = size
 			writing = append(writing, fmt.Sprintf("write to the existing topic %s (%s)", plan.Name, group.Count(size, "partition")))
 		}
-		if total += plan.Partitions; total > MaxPartitions {
-			return nil, nil, fmt.Errorf("topic %s has %d partitions, and the playground holds at most %d in all", plan.Name, plan.Partitions, MaxPartitions)
+		total += plan.Partitions
+		if total > MaxPartitions {
+			return nil, nil, fmt.Errorf("topic %s has %d partitions, and the playground holds at most %d in all",
+				plan.Name, plan.Partitions, MaxPartitions)
 		}
 		topics = append(topics, &topic{plan, size == 0, plan.Partitions})
 	}
@@ -145,8 +148,7 @@ func (a *admin) addTopic(plan Topic) error {
 }
 
 func (a *admin) createTopic(admin sarama.ClusterAdmin, reader *observe.Client, plan Topic) error {
-	// It is noted first: the run may end before the answer comes, or none may, and
-	// the topic be made all the same.
+	// It is noted first, since the broker may create it even if no answer arrives.
 	a.mu.Lock()
 	a.madeTopics = append(a.madeTopics, plan.Name)
 	a.mu.Unlock()
@@ -204,7 +206,7 @@ func (a *admin) groupExists(reader *observe.Client, name string) (exists bool, e
 
 // retry repeats try while it asks for that, and returns its last error.
 func (a *admin) retry(try func() (again bool, err error)) error {
-	ctx, cancel := context.WithTimeout(a.ctx, startPatience)
+	ctx, cancel := context.WithTimeout(a.ctx, startTimeout)
 	defer cancel()
 	for {
 		if again, err := try(); !again || ctx.Err() != nil {
@@ -221,7 +223,8 @@ func consumerSession(admin sarama.ClusterAdmin, name string) time.Duration {
 	if err != nil {
 		return 0
 	}
-	resource := &sarama.ConfigResource{Type: sarama.BrokerResource, Name: strconv.Itoa(int(coordinator.ID())), ConfigNames: []string{key}}
+	broker := strconv.Itoa(int(coordinator.ID()))
+	resource := &sarama.ConfigResource{Type: sarama.BrokerResource, Name: broker, ConfigNames: []string{key}}
 	results, _ := admin.DescribeConfigs([]*sarama.ConfigResource{resource}, sarama.DescribeConfigsOptions{})
 	for _, result := range results {
 		for _, entry := range result.Configs {
@@ -246,7 +249,8 @@ func (a *admin) claimGroup(name string) (free bool, err error) {
 	exists, err := a.groupExists(reader, name)
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if free = err == nil && !exists && !slices.Contains(a.madeGroups, name); free {
+	free = err == nil && !exists && !slices.Contains(a.madeGroups, name)
+	if free {
 		a.madeGroups = append(a.madeGroups, name)
 	}
 	return free, a.config.explain(err)
@@ -259,11 +263,12 @@ func (a *admin) made(name string) bool {
 	return slices.Contains(a.madeGroups, name)
 }
 
-// succeedGroup makes a group named after first that starts where old ended, so
+// createSuccessor makes a group named after first that starts where old ended, so
 // that no message is processed twice on account of the move.
-func (a *admin) succeedGroup(first, old string) (fresh string, err error) {
+func (a *admin) createSuccessor(first, old string) (fresh string, err error) {
 	for n, free := 2, false; !free; n++ {
-		if fresh = first + "-" + strconv.Itoa(n); !a.made(fresh) {
+		fresh = first + "-" + strconv.Itoa(n)
+		if !a.made(fresh) {
 			if free, err = a.claimGroup(fresh); err != nil {
 				return "", err
 			}

@@ -2,6 +2,7 @@ package lab_test
 
 import (
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -44,7 +45,12 @@ func TestChaos(t *testing.T) {
 			for range actionsPerSeed {
 				action := c.next()
 				t.Logf("%7.3f doing %+v", c.Now().Seconds(), action)
-				underWay.Go(func() { _ = c.Run(t.Context(), action) })              // many are refused, as keys can be
+				underWay.Go(func() {
+					// Any other error is a refusal, which many random actions earn.
+					if err := c.Run(t.Context(), action); errors.Is(err, lab.ErrUnhandled) {
+						t.Error(err)
+					}
+				})
 				time.Sleep(time.Duration(c.random.IntN(4)) * 60 * time.Millisecond) // the typist's pace, not a wait
 			}
 			underWay.Wait()
@@ -69,7 +75,7 @@ func pick[T any](c *chaos, options ...T) T { return options[c.random.IntN(len(op
 func (c *chaos) next() lab.Action {
 	a := lab.Action{Kind: pick(c, lab.Add, lab.Add, lab.Add, lab.Stop, lab.Kill, lab.Crash, lab.Freeze, lab.Slow, lab.Restart), Group: pick(c, c.groups...)}
 	if c.random.IntN(2) == 0 {
-		a.Kind = lab.ActionKind(c.random.IntN(int(lab.SendNumbers) + 1))
+		a.Kind = lab.ActionKind(c.random.IntN(int(lab.ActionKindCount)))
 	}
 	a.Topic, a.Count = pick(c, c.topics...), 1+c.random.IntN(2)
 	anywhere := pick(c, lab.Origin{Place: lab.Beginning}, lab.Origin{Place: lab.End}, lab.Origin{Place: lab.AtOffset, Offset: c.random.Int64N(40)})

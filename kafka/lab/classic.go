@@ -77,19 +77,20 @@ func (m *classicMember) config() *sarama.Config {
 	consumer := &config.Consumer
 	consumer.Group.InstanceId = m.instanceID
 	consumer.Group.Session.Timeout = m.timing.session
-	consumer.Group.Heartbeat.Interval = m.timing.pace
+	consumer.Group.Heartbeat.Interval = m.timing.interval
 	consumer.Group.Rebalance.Timeout = m.timing.rebalance
 	consumer.Group.Rebalance.Retry.Backoff = retryBackoff
 	consumer.Group.Rebalance.GroupStrategies = []sarama.BalanceStrategy{m.strategy()}
 	consumer.Offsets.AutoCommit.Interval = commitInterval
-	if fetchGently(config, m.timing.pace); m.fromEnd {
+	useSmallFetches(config, m.timing.interval)
+	if m.fromEnd {
 		consumer.Offsets.Initial = sarama.OffsetNewest
 	}
 	return config
 }
 
-// fetchGently sets a consumer to read from the beginning, a little at a time.
-func fetchGently(config *sarama.Config, wait time.Duration) {
+// useSmallFetches sets a consumer to read from the beginning, a little at a time.
+func useSmallFetches(config *sarama.Config, wait time.Duration) {
 	consumer := &config.Consumer
 	consumer.Offsets.Initial = sarama.OffsetOldest
 	consumer.Retry.Backoff = retryBackoff
@@ -153,7 +154,8 @@ func (m *classicMember) ConsumeClaim(session sarama.ConsumerGroupSession, claim 
 	defer cancel()
 	at := group.Position{TP: tp, Offset: claim.InitialOffset()}
 	handle := func(record *sarama.ConsumerMessage) {
-		if at.Offset = record.Offset + 1; lease != nil {
+		at.Offset = record.Offset + 1
+		if lease != nil {
 			m.work(ctx, messageOf(record), func() { session.MarkMessage(record, "") })
 		}
 	}
@@ -166,7 +168,7 @@ func (m *classicMember) ConsumeClaim(session sarama.ConsumerGroupSession, claim 
 				handle(record)
 				continue
 			}
-			// Closed under a lease that lasts, the log start has overtaken it.
+			// Sarama closed it while the lease lasts, so the log start has overtaken it.
 			if consumer, err := sarama.NewConsumerFromClient(m.client); err == nil && lease != nil {
 				follower{m.client, consumer, func(group.Position) {}, handle}.follow(ctx, at)
 			}

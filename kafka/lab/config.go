@@ -40,17 +40,17 @@ const (
 	slowRevoke = 2 * time.Second
 	// downtime is how long a restarting member stays down.
 	downtime = time.Second
-	// crashPatience is how long a crash waits for a message to happen on.
-	crashPatience = 5 * time.Second
+	// crashTimeout is how long a crash waits for a message to happen on.
+	crashTimeout = 5 * time.Second
 	// commitInterval is also about how much work a kill causes to be repeated.
 	commitInterval = time.Second
 	// stockConsumerSession is Kafka's default for KIP-848.
 	stockConsumerSession = 45 * time.Second
 	retryBackoff         = 100 * time.Millisecond
-	livelyPace           = 100 * time.Millisecond
+	minInterval          = 100 * time.Millisecond
 )
 
-// Modes lists the modes in the order that the mode key goes through them.
+// Modes lists the modes in the order that NextMode goes through them.
 var Modes = []group.Mode{group.ModeEager, group.ModeCooperative, group.ModeConsumer, group.ModeStatic}
 
 // Assignors lists the assignors of a mode, its default first.
@@ -86,7 +86,7 @@ type Config struct {
 	// Confirm is asked before an existing topic or group is used. Its error
 	// ends the start.
 	Confirm func(question string) error
-	// Observe starts polling a group or, given no name, the topics' logs.
+	// Observe starts polling a group or, given group.NoGroup, the topics' logs.
 	// Calls to it and to what it returns never overlap.
 	Observe func(name string, topics []string) (stop func())
 }
@@ -121,13 +121,14 @@ func (g Group) assignor() string {
 // assignor is not carried over, as each protocol has its own.
 func Compared(g Group, prefix string) []Group {
 	groups := make([]Group, 3)
+	static := g.Static || g.Mode == group.ModeStatic
 	for i, mode := range Modes[:len(groups)] {
-		groups[i] = Group{Name: prefix + string(mode), Mode: mode, Static: g.Static || g.Mode == group.ModeStatic, Topics: g.Topics, From: g.From}
+		groups[i] = Group{Name: prefix + string(mode), Mode: mode, Static: static, Topics: g.Topics, From: g.From}
 	}
 	return groups
 }
 
-// explain puts a library's network error in plain words, and leaves others be.
+// explain puts a library's network error in plain words, and returns any other as it is.
 func (c *Config) explain(err error) error {
 	if failure, ok := errors.AsType[*net.OpError](err); ok && failure.Addr != nil {
 		return c.Settings.Explain(failure.Addr.String(), failure)
@@ -135,13 +136,13 @@ func (c *Config) explain(err error) error {
 	return err
 }
 
-// timing is the clock that a member lives by.
+// timing holds a member's intervals and timeouts.
 type timing struct {
 	work   time.Duration
 	revoke time.Duration
-	// pace is the interval of classic heartbeats and the longest wait of a
-	// fetch. It slows as the group grows, to keep the load flat.
-	pace time.Duration
+	// interval is the time between classic heartbeats and the longest wait of
+	// a fetch. It rises as the group grows, to keep the load flat.
+	interval time.Duration
 	// refresh is how often a classic member looks for new partitions.
 	refresh time.Duration
 	// rebalance is how long the broker waits for a member to let go, and
@@ -152,11 +153,11 @@ type timing struct {
 
 func (c *Config) timing(members, partitions int) timing {
 	t := timing{work: c.WorkTime, revoke: c.RevokeTime}
-	t.pace = max(livelyPace, time.Duration(members)*3*time.Millisecond)
-	t.refresh = max(2*t.pace, time.Duration(members*partitions)*20*time.Microsecond)
+	t.interval = max(minInterval, time.Duration(members)*3*time.Millisecond)
+	t.refresh = max(2*t.interval, time.Duration(members*partitions)*20*time.Microsecond)
 	// Even a slow member must let go in time. The 6 s session that results by
 	// default is the shortest that a stock broker accepts.
-	t.rebalance = max(5*time.Second, c.RevokeTime+slowRevoke+t.pace+time.Second)
+	t.rebalance = max(5*time.Second, c.RevokeTime+slowRevoke+t.interval+time.Second)
 	t.session = t.rebalance + time.Second
 	return t
 }

@@ -110,7 +110,7 @@ func (m consumerMember) options() []kgo.Opt {
 		kgo.OnPartitionsLost(func(context.Context, *kgo.Client, map[string][]int32) { m.lose() }),
 		kgo.AutoCommitMarks(),
 		kgo.AutoCommitInterval(commitInterval),
-		kgo.FetchMaxWait(m.timing.pace),
+		kgo.FetchMaxWait(m.timing.interval),
 		// A fetch is handed over one partition after another, so a small one
 		// keeps a backlog on one partition from starving the rest.
 		kgo.FetchMaxPartitionBytes(512),
@@ -129,7 +129,7 @@ func (m consumerMember) handle(held *lease, client *kgo.Client, record *kgo.Reco
 	defer context.AfterFunc(m.stopping, cancel)()
 	m.work(ctx, group.Message{
 		TP: group.TP{Topic: record.Topic, Partition: record.Partition}, Offset: record.Offset,
-		Key: shown(record.Key), Value: shown(record.Value),
+		Key: truncate(record.Key), Value: truncate(record.Value),
 		Typed: slices.ContainsFunc(record.Headers, func(h kgo.RecordHeader) bool { return h.Key == typedHeader }),
 	}, func() { client.MarkCommitRecords(record) })
 }

@@ -44,7 +44,8 @@ func (f follower) follow(ctx context.Context, at group.Position) {
 
 func messageOf(record *sarama.ConsumerMessage) group.Message {
 	return group.Message{
-		TP: group.TP{Topic: record.Topic, Partition: record.Partition}, Offset: record.Offset, Key: shown(record.Key), Value: shown(record.Value),
+		TP: group.TP{Topic: record.Topic, Partition: record.Partition}, Offset: record.Offset,
+		Key: truncate(record.Key), Value: truncate(record.Value),
 		Typed: slices.ContainsFunc(record.Headers, func(h *sarama.RecordHeader) bool { return string(h.Key) == typedHeader }),
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"partiscope/kafka/group"
 )
 
-// leavePatience is how long members get to leave cleanly when the run ends.
-const leavePatience = 500 * time.Millisecond
+// leaveTimeout is how long members get to leave cleanly when the run ends.
+const leaveTimeout = 500 * time.Millisecond
 
 // Lab is a running playground.
 type Lab struct {
@@ -18,20 +18,20 @@ type Lab struct {
 	admin    *admin
 	reporter *reporter
 	producer *producer
-	// ctx ends everything: it is the parent of every member's life.
+	// ctx ends everything: it is the parent of every member's context.
 	ctx    context.Context
 	cancel context.CancelFunc
 	tasks  sync.WaitGroup
 
 	mu      sync.Mutex
 	topics  []*topic
-	teams   []*team
+	groups  []*labGroup
 	readers []*reader
 	rate    int
 	// names has every member's name so far, and groupNames the first names of
 	// the groups, with those still being added.
-	names, groupNames   map[string]bool
-	named, readersNamed int
+	names, groupNames          map[string]bool
+	membersNamed, readersNamed int
 	// stopObserving ends the polling of the logs.
 	stopObserving func()
 	closed        bool
@@ -63,7 +63,7 @@ func (l *Lab) open() (err error) {
 	}
 	l.tasks.Go(func() { l.producer.run(l.ctx) })
 	for _, plan := range l.config.Groups {
-		l.newTeam(plan)
+		l.newGroup(plan)
 	}
 	l.followTopics()
 	for _, action := range l.config.Opening {
@@ -73,8 +73,8 @@ func (l *Lab) open() (err error) {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for _, t := range l.teams {
-		l.observe(t)
+	for _, g := range l.groups {
+		l.observe(g)
 	}
 	l.producer.rate.Store(int64(l.rate))
 	return nil
@@ -101,19 +101,21 @@ func (l *Lab) Close() error {
 	l.closed = true
 	l.stopObserving()
 	var leaving []*process
-	for _, t := range l.teams {
-		if t.stopObserving(); !l.admin.made(t.setup.Group) {
-			leaving = append(leaving, t.stopAll()...) // its commits outlive the run, so they are worth a moment
+	for _, g := range l.groups {
+		g.stopObserving()
+		if !l.admin.made(g.setup.Group) {
+			// Its commits outlive the run, so its members get to stop cleanly.
+			leaving = append(leaving, g.stopAll()...)
 		}
 	}
 	for _, p := range leaving {
-		p.hurry()
+		p.skipRevokeTime()
 	}
 	ours := maps.Clone(l.names)
 	l.mu.Unlock()
-	awaitExit(leaving, leavePatience)
+	awaitExit(leaving, leaveTimeout)
 	l.cancel()
-	return l.admin.tidy(ours)
+	return l.admin.cleanUp(ours)
 }
 
 // Wait returns once the goroutines of a closed lab have ended, which a client
@@ -122,16 +124,16 @@ func (l *Lab) Wait() { l.tasks.Wait() }
 
 func (l *Lab) running() int {
 	n := 0
-	for _, t := range l.teams {
-		n += t.running()
+	for _, g := range l.groups {
+		n += g.running()
 	}
 	return n
 }
 
 func (l *Lab) timing() timing { return l.config.timing(l.running(), l.partitions()) }
 
-func awaitExit(processes []*process, patience time.Duration) {
-	deadline := time.After(patience)
+func awaitExit(processes []*process, timeout time.Duration) {
+	deadline := time.After(timeout)
 	for _, p := range processes {
 		select {
 		case <-p.done:

@@ -12,22 +12,23 @@ import (
 
 // member is a name in a group, and what the user wants of it.
 type member struct {
-	name string
-	team *team
+	name  string
+	group *labGroup
 	// topics is its own subscription, or nil for the group's.
 	topics []string
 	from   Origin
-	// process is its current life, or nil.
+	// process is its running client, or nil.
 	process *process
-	wanted  bool
-	// resting is set between the two halves of a restart.
-	resting bool
+	// wanted means that it should be running.
+	wanted bool
+	// restarting is set between the two halves of a restart.
+	restarting bool
 }
 
 var errFull = refuse("The playground holds at most %d members", MaxMembers)
 
-func (l *Lab) add(action Action) (errand, error) {
-	teams, err := l.teamsFor(action)
+func (l *Lab) add(action Action) (brokerCall, error) {
+	groups, err := l.groupsFor(action)
 	if err != nil {
 		return nil, err
 	}
@@ -35,11 +36,11 @@ func (l *Lab) add(action Action) (errand, error) {
 	if err != nil {
 		return nil, err
 	}
-	count, first := max(action.Count, 1), teams[0]
+	count, first := max(action.Count, 1), groups[0]
 	switch m := first.member(action.Member); {
 	case m != nil && m.wanted:
 		return nil, refuse("%s is running already", m.name)
-	case l.running()+count*len(teams) > MaxMembers:
+	case l.running()+count*len(groups) > MaxMembers:
 		return nil, errFull
 	case action.From.Place == AtOffset && first.running() > 0:
 		return nil, refuse("Kafka lets a group's offsets be set only while it has no members")
@@ -49,33 +50,33 @@ func (l *Lab) add(action Action) (errand, error) {
 		names = l.freshNames(count)
 	}
 	from := cmp.Or(action.From, first.plan.From)
-	seeds := from.Place == AtOffset && first.running() == 0
-	for _, t := range teams {
-		if seeds {
-			t.seeding++
+	setsOffsets := from.Place == AtOffset && first.running() == 0
+	for _, g := range groups {
+		if setsOffsets {
+			g.settingOffsets++
 		}
-		t.forgetStopped()
+		g.forgetStopped()
 		for _, name := range names {
-			l.enlist(t, name, topics, action.From)
+			l.wantMember(g, name, topics, action.From)
 		}
-		l.startWanted(t)
+		l.startWanted(g)
 	}
-	if !seeds {
+	if !setsOffsets {
 		return nil, nil
 	}
 	if action.From.Place != AtOffset { // it is the group's, and so for all its topics
 		topics = slices.Concat(topics, first.setup.Topics)
 	}
-	return l.seed(teams, topics, from), nil
+	return l.setOffsets(groups, topics, from), nil
 }
 
-// enlist wants a member: a new one, or one that was stopped, as it was before
-// unless the action says otherwise.
-func (l *Lab) enlist(t *team, name string, topics []string, from Origin) {
-	m := t.member(name)
+// wantMember marks a member to be started. One that was stopped keeps its topics
+// and its origin, unless new ones are given.
+func (l *Lab) wantMember(g *labGroup, name string, topics []string, from Origin) {
+	m := g.member(name)
 	if m == nil {
-		m = &member{name: name, team: t}
-		t.members, l.names[name] = append(t.members, m), true
+		m = &member{name: name, group: g}
+		g.members, l.names[name] = append(g.members, m), true
 	}
 	if topics != nil {
 		m.topics = topics
@@ -83,23 +84,24 @@ func (l *Lab) enlist(t *team, name string, topics []string, from Origin) {
 	m.wanted, m.from = true, cmp.Or(from, m.from)
 }
 
-// seed commits an offset for the groups to start from, as Kafka's own tool would,
+// setOffsets commits an offset for the groups to start from, as Kafka's own tool would,
 // and holds their members back until that is done.
-func (l *Lab) seed(teams []*team, topics []string, from Origin) errand {
-	setups := make([]group.Setup, len(teams))
-	for i, t := range teams {
-		if setups[i] = t.setup; topics != nil {
+func (l *Lab) setOffsets(groups []*labGroup, topics []string, from Origin) brokerCall {
+	setups := make([]group.Setup, len(groups))
+	for i, g := range groups {
+		setups[i] = g.setup
+		if topics != nil {
 			setups[i].Topics = topics
 		}
 	}
 	return func() (failure error) {
-		for i, t := range teams {
+		for i, g := range groups {
 			if err := l.admin.startAt(setups[i].Group, setups[i].Topics, from); err != nil {
 				failure = failed("The offsets of group %s were not set: %v", setups[i].Group, err)
 			}
 			l.mu.Lock()
-			t.seeding--
-			l.startWanted(t)
+			g.settingOffsets--
+			l.startWanted(g)
 			l.mu.Unlock()
 		}
 		return failure
@@ -108,8 +110,8 @@ func (l *Lab) seed(teams []*team, topics []string, from Origin) errand {
 
 func (l *Lab) freshNames(count int) []string {
 	var names []string
-	for ; len(names) < count; l.named++ {
-		if name := MemberName(l.named); !l.names[name] {
+	for ; len(names) < count; l.membersNamed++ {
+		if name := MemberName(l.membersNamed); !l.names[name] {
 			names = append(names, name)
 		}
 	}
@@ -119,19 +121,19 @@ func (l *Lab) freshNames(count int) []string {
 // crash kills a member between processing a message and noting that for its next
 // commit, so that the message is sure to come again. One that is given no message
 // is killed all the same.
-func (l *Lab) crash(action Action) (errand, error) {
-	teams, err := l.teamsFor(action)
+func (l *Lab) crash(action Action) (brokerCall, error) {
+	groups, err := l.groupsFor(action)
 	if err != nil {
 		return nil, err
 	}
 	var caught []<-chan struct{}
-	for _, t := range teams {
-		if m, _ := t.find(action); m != nil && m.process != nil {
+	for _, g := range groups {
+		if m, _ := g.find(action); m != nil && m.process != nil {
 			caught = append(caught, m.process.haltAfterNext())
 		}
 	}
 	return func() error {
-		ctx, cancel := context.WithTimeout(l.ctx, crashPatience)
+		ctx, cancel := context.WithTimeout(l.ctx, crashTimeout)
 		defer cancel()
 		for _, done := range caught {
 			select {
@@ -145,9 +147,9 @@ func (l *Lab) crash(action Action) (errand, error) {
 }
 
 func (l *Lab) doToMember(action Action) error {
-	teams, err := l.teamsFor(action)
-	for _, t := range teams {
-		m, refused := t.find(action)
+	groups, err := l.groupsFor(action)
+	for _, g := range groups {
+		m, refused := g.find(action)
 		if refused == nil {
 			refused = l.doTo(m, action)
 		}
@@ -157,25 +159,25 @@ func (l *Lab) doToMember(action Action) error {
 }
 
 func (l *Lab) doTo(m *member, action Action) error {
-	p, t, kind := m.process, m.team, action.Kind
+	p, g, kind := m.process, m.group, action.Kind
 	switch {
 	case kind == Restart:
 		return l.restart(m)
-	case kind == Kill && t.setup.NextMode != "":
+	case kind == Kill && g.setup.ChangingMode():
 		return refuse("The mode is changing. Try again in a moment")
 	case kind == Kill && p != nil:
 		p.kill()
-		l.noteDowned(m, true)
-		m.process, m.wanted, m.resting = nil, false, false
+		l.noteStopped(m, true)
+		m.process, m.wanted, m.restarting = nil, false, false
 	case !m.wanted:
-		return refuse("%s is not running. Press r to start it again", m.name)
+		return Refusal(m.name) + errNotRunning
 	case kind == Stop || kind == Kill:
 		m.wanted = false
-		l.noteDowned(m, t.setup.Static)
+		l.noteStopped(m, g.setup.Static)
 		if p != nil {
 			p.stop(false)
-		} else { // between two lives: call the restart off
-			l.reporter.feed(group.Input{Report: &group.Report{Group: t.setup.Group, Member: m.name, Kind: group.ReportStopping}})
+		} else { // in the middle of a restart: cancel it
+			l.reporter.feed(group.Input{Report: &group.Report{Group: g.setup.Group, Member: m.name, Kind: group.ReportStopping}})
 		}
 	case p == nil || p.stopping.Err() != nil:
 		return refuse("%s is restarting. Try again in a moment", m.name)
@@ -183,18 +185,20 @@ func (l *Lab) doTo(m *member, action Action) error {
 		p.freeze(action.Turn.apply(p.wantFrozen.Load()))
 	case kind == Slow:
 		p.turnSlow(action.Turn)
+	default:
+		return unhandled(kind)
 	}
 	return nil
 }
 
-// noteDowned makes m the one to restart for as long as it keeps its column, which
+// noteStopped makes m the one to restart for as long as it keeps its column, which
 // is its whole session if the broker goes on listing it.
-func (l *Lab) noteDowned(m *member, listed bool) {
+func (l *Lab) noteStopped(m *member, listed bool) {
 	stays := l.config.RevokeTime + 2*time.Second
 	if listed {
-		stays += cmp.Or(l.session(m.team), stockConsumerSession)
+		stays += cmp.Or(l.session(m.group), stockConsumerSession)
 	}
-	m.team.downed, m.team.downedUntil = m, time.Now().Add(stays)
+	m.group.lastStopped, m.group.lastStoppedUntil = m, time.Now().Add(stays)
 }
 
 func (l *Lab) restart(m *member) error {
@@ -202,49 +206,49 @@ func (l *Lab) restart(m *member) error {
 		return errFull
 	}
 	m.wanted = true
-	if m.process != nil && m.team.setup.NextMode == "" {
-		m.resting = true
+	if m.process != nil && !m.group.setup.ChangingMode() {
+		m.restarting = true
 		m.process.stop(true)
 	}
-	l.startWanted(m.team)
+	l.startWanted(m.group)
 	return nil
 }
 
 // startWanted starts every member that should be running and is not.
-func (l *Lab) startWanted(t *team) {
-	if l.closed || t.setup.NextMode != "" || t.seeding > 0 {
+func (l *Lab) startWanted(g *labGroup) {
+	if l.closed || g.setup.ChangingMode() || g.settingOffsets > 0 {
 		return
 	}
-	for _, m := range t.members {
-		if m.wanted && m.process == nil && !m.resting {
+	for _, m := range g.members {
+		if m.wanted && m.process == nil && !m.restarting {
 			l.start(m)
 		}
 	}
 }
 
 func (l *Lab) start(m *member) {
-	t := m.team
+	g := m.group
 	alive, die := context.WithCancel(l.ctx)
 	p := &process{
 		worker: &worker{
-			name: m.name, group: t.setup.Group, timing: l.timing(),
-			reporter: l.reporter, alive: alive, turn: make(chan struct{}, 1), leases: map[group.TP]*lease{},
+			name: m.name, group: g.setup.Group, timing: l.timing(),
+			reporter: l.reporter, alive: alive, busy: make(chan struct{}, 1), leases: map[group.TP]*lease{},
 		},
-		settings: l.config.Settings, topics: m.topics, mode: t.setup.Mode, assignor: t.setup.Assignor,
-		fromEnd: cmp.Or(m.from, t.plan.From).Place == End,
+		settings: l.config.Settings, topics: m.topics, mode: g.setup.Mode, assignor: g.setup.Assignor,
+		fromEnd: cmp.Or(m.from, g.plan.From).Place == End,
 		dialer:  connect.NewDialer(alive), die: die, done: make(chan struct{}),
 	}
 	if p.topics == nil {
-		p.topics = t.setup.Topics
+		p.topics = g.setup.Topics
 	}
 	p.topics = slices.Clone(p.topics) // a client library may sort it
 	p.stopping, p.requestStop = context.WithCancel(alive)
-	p.unhurried, p.hurry = context.WithCancel(alive)
-	if t.setup.Static {
+	p.revokeWait, p.skipRevokeTime = context.WithCancel(alive)
+	if g.setup.Static {
 		p.instanceID = "instance-" + m.name
 	}
 	m.process = p
-	p.report(group.Report{Kind: group.ReportStarted, InstanceID: p.instanceID, Session: l.session(t)})
+	p.report(group.Report{Kind: group.ReportStarted, InstanceID: p.instanceID, Session: l.session(g)})
 	l.tasks.Go(func() { l.exited(m, p, p.run()) })
 }
 
@@ -259,25 +263,25 @@ func (l *Lab) exited(m *member, p *process, failure error) {
 	}
 	if failure != nil {
 		p.report(group.Report{Kind: group.ReportFailed, Error: failure.Error()})
-		m.wanted, m.resting = false, false
+		m.wanted, m.restarting = false, false
 	}
 	p.report(group.Report{Kind: group.ReportStopped})
 	m.process = nil
-	if m.resting {
+	if m.restarting {
 		l.tasks.Go(func() {
 			sleep(l.ctx, downtime)
 			l.mu.Lock()
 			defer l.mu.Unlock()
-			m.resting = false
-			l.startWanted(m.team)
+			m.restarting = false
+			l.startWanted(m.group)
 		})
 	}
-	l.startWanted(m.team)
+	l.startWanted(m.group)
 }
 
 // session is the session timeout of a member started now, or zero if unknown.
-func (l *Lab) session(t *team) time.Duration {
-	if t.setup.Mode.Protocol() == group.Consumer {
+func (l *Lab) session(g *labGroup) time.Duration {
+	if g.setup.Mode.Protocol() == group.Consumer {
 		return l.admin.consumerSession
 	}
 	return l.timing().session

@@ -13,25 +13,25 @@ var errNoConsumerProtocol = refuse("This broker lacks KIP-848, which came with K
 // changeMode moves everyone to a fresh group. The old group would not do: it may
 // still hold killed or static members of the old kind, and the embedded broker
 // cannot change a group's protocol.
-func (l *Lab) changeMode(action Action) (errand, error) {
-	teams, err := l.teamsFor(action)
+func (l *Lab) changeMode(action Action) (brokerCall, error) {
+	groups, err := l.groupsFor(action)
 	if err != nil {
 		return nil, err
 	}
 	if l.config.Compare && (action.Kind == NextMode || action.Mode != "") {
 		return nil, refuse("A comparison runs its three modes at once")
 	}
-	var moves []errand
-	for _, t := range teams {
-		next, err := l.nextPlan(t, action)
+	var moves []brokerCall
+	for _, g := range groups {
+		next, err := l.nextPlan(g, action)
 		if err != nil {
 			return nil, err
 		}
-		switching := t.setup.NextMode != ""
-		t.next, t.setup.NextMode = next, next.Mode
-		l.publishSetup(t)
+		switching := g.setup.ChangingMode()
+		g.next, g.setup.NextMode = next, next.Mode
+		l.publishSetup(g)
 		if !switching { // else the move under way will go to the new plan
-			moves = append(moves, l.move(t))
+			moves = append(moves, l.move(g))
 		}
 	}
 	return func() (err error) {
@@ -42,10 +42,10 @@ func (l *Lab) changeMode(action Action) (errand, error) {
 	}, nil
 }
 
-func (l *Lab) nextPlan(t *team, action Action) (Group, error) {
-	plan := t.plan
-	if t.setup.NextMode != "" {
-		plan = t.next
+func (l *Lab) nextPlan(g *labGroup, action Action) (Group, error) {
+	plan := g.plan
+	if g.setup.ChangingMode() {
+		plan = g.next
 	}
 	if action.Kind == NextMode {
 		action.Mode = Modes[(slices.Index(Modes, plan.Mode)+1)%len(Modes)]
@@ -59,7 +59,8 @@ func (l *Lab) nextPlan(t *team, action Action) (Group, error) {
 	}
 	// An assignor that was asked for belongs to the mode that it was asked with.
 	if first := l.config.Groups[0]; action.Mode != "" && action.Mode != plan.Mode {
-		if plan.Mode, plan.Assignor = action.Mode, ""; plan.Mode == first.Mode {
+		plan.Mode, plan.Assignor = action.Mode, ""
+		if plan.Mode == first.Mode {
 			plan.Assignor = first.Assignor
 		}
 	}
@@ -70,31 +71,31 @@ func (l *Lab) nextPlan(t *team, action Action) (Group, error) {
 	return plan, nil
 }
 
-func (l *Lab) move(t *team) errand {
-	leaving, first, old := t.stopAll(), t.plan.Name, t.setup.Group
-	patience := l.timing().session + l.config.RevokeTime + slowRevoke + time.Second
+func (l *Lab) move(g *labGroup) brokerCall {
+	leaving, first, old := g.stopAll(), g.plan.Name, g.setup.Group
+	timeout := l.timing().session + l.config.RevokeTime + slowRevoke + time.Second
 	return func() error {
-		awaitExit(leaving, patience)
-		fresh, err := l.admin.succeedGroup(first, old)
+		awaitExit(leaving, timeout)
+		fresh, err := l.admin.createSuccessor(first, old)
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		if l.closed {
 			return nil
 		}
-		for _, m := range t.members {
-			if m.process != nil { // it outstayed its time to leave
+		for _, m := range g.members {
+			if m.process != nil { // it did not stop in time
 				m.process.kill()
-				m.process, m.resting = nil, false
+				m.process, m.restarting = nil, false
 			}
 		}
 		if err != nil {
-			t.setup.NextMode = ""
-			l.publishSetup(t)
-			l.startWanted(t)
+			g.setup.NextMode = ""
+			l.publishSetup(g)
+			l.startWanted(g)
 			return failed("The mode was not changed: %v", err)
 		}
-		l.enter(t, fresh, t.next)
-		l.observe(t)
+		l.useGroup(g, fresh, g.next)
+		l.observe(g)
 		return nil
 	}
 }

@@ -20,7 +20,7 @@ func (a *admin) logs(topic string, partitions []int32) (logs []group.PartitionOf
 	reader := observe.NewClient(a.ctx, a.config.Settings)
 	defer reader.Close()
 	err = a.retry(func() (bool, error) { // a new partition's leader may not know of it yet
-		if logs, err = reader.Logs([]string{topic}, startPatience); err != nil {
+		if logs, err = reader.Logs([]string{topic}, startTimeout); err != nil {
 			return false, a.config.explain(err)
 		}
 		logs = slices.DeleteFunc(logs, func(log group.PartitionOffsets) bool {
@@ -50,7 +50,9 @@ func (a *admin) deleteRecords(topic string, partitions []int32, before Origin) (
 	for _, log := range logs {
 		offsets[log.Partition] = before.within(log)
 	}
-	err = a.withAdmin(a.ctx, func(admin sarama.ClusterAdmin, _ *observe.Client) error { return admin.DeleteRecords(topic, offsets) })
+	err = a.withAdmin(a.ctx, func(admin sarama.ClusterAdmin, _ *observe.Client) error {
+		return admin.DeleteRecords(topic, offsets)
+	})
 	if err != nil {
 		return nil, err
 	}

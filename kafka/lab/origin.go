@@ -32,7 +32,8 @@ const (
 // ParseOrigin reads "beginning", "end" or an offset. Kafka's own words, earliest
 // and latest, do too.
 func ParseOrigin(text string) (Origin, error) {
-	switch text = strings.ToLower(strings.TrimSpace(text)); text {
+	text = strings.ToLower(strings.TrimSpace(text))
+	switch text {
 	case "beginning", "earliest", "start":
 		return Origin{Place: Beginning}, nil
 	case "end", "latest":

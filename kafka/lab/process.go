@@ -11,7 +11,7 @@ import (
 	"partiscope/kafka/observe"
 )
 
-// process is one life of a member, from its start to its stop or death.
+// process is one run of a member's client, from its start to its stop or kill.
 type process struct {
 	*worker
 	settings   connect.Settings
@@ -21,7 +21,7 @@ type process struct {
 	assignor   string
 	instanceID string
 
-	// dialer is severed when the worker's life ends.
+	// dialer is severed when the worker's alive context ends.
 	dialer *connect.Dialer
 	die    context.CancelFunc
 	// stopping ends when a clean stop is asked for, or on death.
@@ -30,7 +30,7 @@ type process struct {
 	// done is closed once its client is.
 	done chan struct{}
 
-	// wantFrozen is the last wish; reaching it can take a round trip.
+	// wantFrozen is what was last asked for. A thaw takes a round trip.
 	wantFrozen atomic.Bool
 	thawing    sync.Mutex
 }

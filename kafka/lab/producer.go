@@ -20,7 +20,7 @@ const (
 	produceEvery = 20 * time.Millisecond
 )
 
-// rates are the steps of the rate keys. A member handles 50 messages a second by
+// rates are the steps of RateUp and RateDown. A member handles 50 messages a second by
 // default, so on five partitions 70 needs two members, 100 three and 200 five.
 var rates = []int{0, 1, 2, 5, 10, 20, 40, 70, 100, 200, 500, 1000, 2000, 5000, MaxRate}
 
@@ -67,10 +67,10 @@ func (l *Lab) setRate(action Action) {
 		l.rate = min(max(action.Rate, 0), MaxRate)
 	}
 	l.producer.rate.Store(int64(l.rate))
-	l.publishSetup(l.teams[0])
+	l.publishSetup(l.groups[0])
 }
 
-func (l *Lab) produce(action Action) (errand, error) {
+func (l *Lab) produce(action Action) (brokerCall, error) {
 	t, err := l.topic(action.Topic)
 	if err != nil {
 		return nil, err
@@ -151,7 +151,8 @@ func (p *producer) sendBatch(topics []string, count int) error {
 }
 
 func (p *producer) sendTyped(topic, key, value string) error {
-	message := &sarama.ProducerMessage{Topic: topic, Value: sarama.StringEncoder(value), Headers: []sarama.RecordHeader{{Key: []byte(typedHeader)}}}
+	message := &sarama.ProducerMessage{Topic: topic, Value: sarama.StringEncoder(value)}
+	message.Headers = []sarama.RecordHeader{{Key: []byte(typedHeader)}}
 	if key != "" {
 		message.Key = sarama.StringEncoder(key)
 	}
@@ -163,13 +164,13 @@ func (p *producer) sendTyped(topic, key, value string) error {
 		t.Produced++
 		t.Sent = append(t.Sent, group.Message{
 			TP: group.TP{Topic: topic, Partition: partition}, Offset: offset,
-			Key: shown([]byte(key)), Value: shown([]byte(value)), Typed: true,
+			Key: truncate([]byte(key)), Value: truncate([]byte(value)), Typed: true,
 		})
 	})
 	return nil
 }
 
-// partitioner puts a key where Java's producer would, and takes turns without.
+// partitioner puts a key where Java's producer would, and goes round robin without one.
 type partitioner struct{ keyed, unkeyed sarama.Partitioner }
 
 func newPartitioner(topic string) sarama.Partitioner {

@@ -33,7 +33,7 @@ func (l *Lab) reader(name string) *reader {
 	return nil
 }
 
-func (l *Lab) read(action Action) (errand, error) {
+func (l *Lab) read(action Action) (brokerCall, error) {
 	t, err := l.logFor(action)
 	switch {
 	case err != nil:
@@ -82,10 +82,11 @@ func (l *Lab) startingPositions(name string, logs []group.PartitionOffsets, from
 	for i, log := range logs {
 		positions[i] = group.Position{TP: log.TP, Offset: from.within(log)}
 		if from.Place == AtOffset && positions[i].Offset != from.Offset {
-			if positions[i].Offset = log.End.N; !told {
+			positions[i].Offset = log.End.N
+			if !told {
 				told = true
-				l.reporter.notice("%s asked for offset %d, but %s runs from %d to %d. It goes to the end, as auto.offset.reset=latest says.",
-					name, from.Offset, log.Name(), log.Start.N, log.End.N)
+				l.reporter.notice("%s asked for offset %d, but %s runs from %d to %d. "+
+					"It goes to the end, as auto.offset.reset=latest says.", name, from.Offset, log.Name(), log.Start.N, log.End.N)
 			}
 		}
 	}
@@ -97,10 +98,10 @@ func (l *Lab) dropReader(r *reader) {
 	l.readers = slices.DeleteFunc(l.readers, func(other *reader) bool { return other == r })
 }
 
-func (l *Lab) stopReading(name string) (errand, error) {
+func (l *Lab) stopReading(name string) (brokerCall, error) {
 	r := l.reader(name)
 	if r == nil {
-		return nil, refuse("No such reader is running. Press R to start one")
+		return nil, errNoReader
 	}
 	l.dropReader(r)
 	return func() error {
@@ -112,7 +113,7 @@ func (l *Lab) stopReading(name string) (errand, error) {
 // runReader processes one message at a time until ctx ends.
 func (l *Lab) runReader(ctx context.Context, name string, positions []group.Position, from Origin) error {
 	config := l.config.Settings.Sarama(name, connect.NewDialer(ctx))
-	fetchGently(config, livelyPace)
+	useSmallFetches(config, minInterval)
 	config.Metadata.Retry.Max = 0 // follow tries again, and a stop need not wait
 	if from.Place == End || from.Place == AtOffset {
 		config.Consumer.Offsets.Initial = sarama.OffsetNewest
@@ -126,22 +127,24 @@ func (l *Lab) runReader(ctx context.Context, name string, positions []group.Posi
 	if err != nil {
 		return fmt.Errorf("cannot make a consumer: %w", err)
 	}
-	var turn sync.Mutex
+	var oneAtATime sync.Mutex
+	f := follower{client: client, consumer: consumer}
+	f.jumped = func(to group.Position) {
+		l.reporter.feed(group.Input{Reading: &group.Reading{Reader: name, Positions: []group.Position{to}}})
+	}
+	f.handle = func(record *sarama.ConsumerMessage) {
+		oneAtATime.Lock()
+		defer oneAtATime.Unlock()
+		sleep(ctx, l.config.WorkTime)
+		if ctx.Err() == nil {
+			message := messageOf(record)
+			message.Group, message.Member = group.NoGroup, name
+			l.reporter.addTraffic(func(t *group.Traffic) { t.Processed = append(t.Processed, message) })
+		}
+	}
 	var partitions sync.WaitGroup
 	for _, position := range positions {
-		partitions.Go(func() {
-			follower{client, consumer, func(to group.Position) {
-				l.reporter.feed(group.Input{Reading: &group.Reading{Reader: name, Positions: []group.Position{to}}})
-			}, func(record *sarama.ConsumerMessage) {
-				turn.Lock()
-				defer turn.Unlock()
-				if sleep(ctx, l.config.WorkTime); ctx.Err() == nil {
-					message := messageOf(record)
-					message.Member = name
-					l.reporter.addTraffic(func(t *group.Traffic) { t.Processed = append(t.Processed, message) })
-				}
-			}}.follow(ctx, position)
-		})
+		partitions.Go(func() { f.follow(ctx, position) })
 	}
 	partitions.Wait()
 	return nil

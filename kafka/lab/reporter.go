@@ -11,8 +11,8 @@ import (
 const (
 	// trafficInterval is how long messages are gathered into one input.
 	trafficInterval = 40 * time.Millisecond
-	// shownBytes is how much of a key or a value is kept for display.
-	shownBytes = 200
+	// keptBytes is how much of a key or a value is kept for display.
+	keptBytes = 200
 )
 
 // reporter feeds the sink. It batches traffic, and sends what it has batched
@@ -69,4 +69,4 @@ func (r *reporter) mute() {
 	r.muted = true
 }
 
-func shown(data []byte) string { return string(data[:min(len(data), shownBytes)]) }
+func truncate(data []byte) string { return string(data[:min(len(data), keptBytes)]) }

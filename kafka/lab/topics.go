@@ -66,7 +66,7 @@ func (l *Lab) partitions() int {
 	return n
 }
 
-func (l *Lab) addTopic(action Action) (errand, error) {
+func (l *Lab) addTopic(action Action) (brokerCall, error) {
 	plan := Topic{l.config.Prefix + action.Topic, max(action.Count, 1)}
 	if err := cmp.Or(CheckName(action.Topic), CheckName(plan.Name)); err != nil {
 		return nil, refuse("%q will not do for a topic: %v", action.Topic, err)
@@ -96,8 +96,8 @@ func (l *Lab) addTopic(action Action) (errand, error) {
 		}
 		l.topics = append(l.topics, &topic{plan, true, plan.Partitions})
 		l.followTopics()
-		for _, t := range l.teams {
-			l.publishSetup(t)
+		for _, g := range l.groups {
+			l.publishSetup(g)
 		}
 		return nil
 	}, nil
@@ -107,10 +107,10 @@ func (l *Lab) addTopic(action Action) (errand, error) {
 func (l *Lab) followTopics() {
 	l.producer.topics.Store(new(l.allTopics()))
 	l.stopObserving()
-	l.stopObserving = l.config.Observe("", l.allTopics())
+	l.stopObserving = l.config.Observe(group.NoGroup, l.allTopics())
 }
 
-func (l *Lab) addPartitions(action Action) (errand, error) {
+func (l *Lab) addPartitions(action Action) (brokerCall, error) {
 	t, err := l.ownTopic(action.Topic, "a partition can never be removed")
 	if err != nil {
 		return nil, err
@@ -120,8 +120,9 @@ func (l *Lab) addPartitions(action Action) (errand, error) {
 		return nil, errTooManyPartitions
 	}
 	growing := t.wanted > t.Partitions
-	if t.wanted += count; growing {
-		return nil, nil // the errand under way will see it
+	t.wanted += count
+	if growing {
+		return nil, nil // the call under way will see it
 	}
 	return func() error {
 		l.mu.Lock()
@@ -157,7 +158,7 @@ func (l *Lab) logFor(action Action) (t *topic, err error) {
 	return t, err
 }
 
-func (l *Lab) deleteRecords(action Action) (errand, error) {
+func (l *Lab) deleteRecords(action Action) (brokerCall, error) {
 	t, err := l.logFor(action)
 	if err != nil {
 		return nil, err

@@ -17,11 +17,11 @@ type worker struct {
 	reporter *reporter
 	// alive ends when the member is killed.
 	alive context.Context
-	// unhurried ends when the run does, and cuts the revoke time short.
-	unhurried context.Context
-	hurry     context.CancelFunc
-	// turn is held while a message is processed.
-	turn chan struct{}
+	// revokeWait ends when the run does, and cuts the revoke time short.
+	revokeWait     context.Context
+	skipRevokeTime context.CancelFunc
+	// busy is held while a message is processed.
+	busy chan struct{}
 
 	mu       sync.Mutex
 	leases   map[group.TP]*lease
@@ -118,7 +118,7 @@ func (w *worker) spendRevokeTime() {
 	w.mu.Lock()
 	left := time.Until(w.revokeEnds)
 	w.mu.Unlock()
-	sleep(w.unhurried, left)
+	sleep(w.revokeWait, left)
 }
 
 // finishRevoke leaves the revoke callback, if one is under way.
@@ -146,8 +146,8 @@ func (w *worker) lose() {
 // context must end with the partition's lease.
 func (w *worker) work(ctx context.Context, message group.Message, mark func()) {
 	select {
-	case w.turn <- struct{}{}:
-		defer func() { <-w.turn }()
+	case w.busy <- struct{}{}:
+		defer func() { <-w.busy }()
 	case <-ctx.Done():
 		return
 	}
@@ -160,7 +160,8 @@ func (w *worker) work(ctx context.Context, message group.Message, mark func()) {
 		if thawed == nil && !halted && ctx.Err() == nil {
 			message.Group, message.Member = w.group, w.name
 			w.reporter.addTraffic(func(t *group.Traffic) { t.Processed = append(t.Processed, message) })
-			if w.halted = w.lastMessage != nil; w.halted {
+			w.halted = w.lastMessage != nil
+			if w.halted {
 				close(w.lastMessage)
 			} else {
 				mark()
@@ -208,7 +209,8 @@ func (w *worker) turnSlow(turn Turn) {
 	if turn.apply(w.slow) == w.slow {
 		return
 	}
-	if w.slow = !w.slow; w.slow {
+	w.slow = !w.slow
+	if w.slow {
 		w.report(group.Report{Kind: group.ReportSlowed})
 	} else {
 		w.report(group.Report{Kind: group.ReportSpedUp})

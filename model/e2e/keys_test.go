@@ -182,3 +182,13 @@ func TestKeysNeverActOnAMemberThatTheFilterHides(t *testing.T) {
 	s.press(keyEscape, "/", "A", keyEnter, "X")
 	s.see("A is dead")
 }
+
+func TestTheScreenAddsTheKeyToARefusal(t *testing.T) {
+	t.Parallel()
+	s := inTerminal(t, "--consumers=0")
+	s.see("0 members")
+	s.press("x")
+	s.see("No member is running. Press a to add one.")
+	s.press("E")
+	s.see("No such reader is running. Press R to start one.")
+}

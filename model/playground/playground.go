@@ -30,7 +30,8 @@ type Playground struct {
 func Start(ctx context.Context, config lab.Config, listen string, sink group.Sink) (*Playground, error) {
 	p := &Playground{}
 	var err error
-	if config.Embedded = len(config.Settings.Brokers) == 0; config.Embedded {
+	config.Embedded = len(config.Settings.Brokers) == 0
+	if config.Embedded {
 		if p.broker, err = embedded.Start(listen); err != nil {
 			return nil, err
 		}
@@ -40,10 +41,11 @@ func Start(ctx context.Context, config lab.Config, listen string, sink group.Sin
 	}
 	config.Observe = func(name string, topics []string) func() {
 		start := observe.Start
-		if name == "" {
+		if name == group.NoGroup {
 			start = observe.StartLogs
 		}
-		return start(config.Settings, observe.Config{Group: name, Topics: topics, Interval: groupInterval, OffsetsInterval: OffsetsInterval}, sink).Stop
+		polls := observe.Config{Group: name, Topics: topics, Interval: groupInterval, OffsetsInterval: OffsetsInterval}
+		return start(config.Settings, polls, sink).Stop
 	}
 	if p.Lab, err = lab.Start(ctx, config, sink); err != nil {
 		p.closeBroker()

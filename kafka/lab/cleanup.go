@@ -19,12 +19,12 @@ import (
 	"partiscope/kafka/observe"
 )
 
-// tidyPatience keeps quitting under two seconds when the broker hangs.
-const tidyPatience = 1200 * time.Millisecond
+// cleanupTimeout keeps quitting under two seconds when the broker hangs.
+const cleanupTimeout = 1200 * time.Millisecond
 
-// tidy removes the topics and the groups that the run made, and nothing else.
+// cleanUp removes the topics and the groups that the run made, and nothing else.
 // ours holds the client ids of the run's members.
-func (a *admin) tidy(ours map[string]bool) error {
+func (a *admin) cleanUp(ours map[string]bool) error {
 	a.mu.Lock()
 	topics, groups := slices.Clone(a.madeTopics), slices.Clone(a.madeGroups)
 	a.mu.Unlock()
@@ -43,7 +43,7 @@ func (a *admin) tidy(ours map[string]bool) error {
 		}
 	}
 
-	ctx, cancel := context.WithTimeout(context.Background(), tidyPatience)
+	ctx, cancel := context.WithTimeout(context.Background(), cleanupTimeout)
 	defer cancel()
 	var mu sync.Mutex
 	left := map[string]string{}
@@ -53,7 +53,9 @@ func (a *admin) tidy(ours map[string]bool) error {
 	}
 	for what, remove := range removals {
 		go func() {
-			err := a.withAdmin(ctx, func(admin sarama.ClusterAdmin, reader *observe.Client) error { return remove(ctx, admin, reader) })
+			err := a.withAdmin(ctx, func(admin sarama.ClusterAdmin, reader *observe.Client) error {
+				return remove(ctx, admin, reader)
+			})
 			mu.Lock()
 			defer mu.Unlock()
 			if err == nil {
@@ -92,7 +94,9 @@ func leftBehind(left map[string]string) error {
 
 // removeGroup deletes a group. The broker allows that only once it is empty, and
 // would wait a whole session for members that were cut off, so they are removed.
-func (a *admin) removeGroup(ctx context.Context, admin sarama.ClusterAdmin, reader *observe.Client, name string, ours map[string]bool) error {
+func (a *admin) removeGroup(
+	ctx context.Context, admin sarama.ClusterAdmin, reader *observe.Client, name string, ours map[string]bool,
+) error {
 	for {
 		poll, err := reader.Describe(name)
 		if err != nil {
@@ -112,7 +116,7 @@ func (a *admin) removeGroup(ctx context.Context, admin sarama.ClusterAdmin, read
 	}
 }
 
-// evict says goodbye on behalf of every member. It uses franz-go because Sarama
+// evict makes every member leave the group. It uses franz-go because Sarama
 // has no KIP-848 heartbeat.
 func (a *admin) evict(ctx context.Context, poll *group.Poll) error {
 	if len(poll.Members) == 0 {

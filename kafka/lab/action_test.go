@@ -1,0 +1,47 @@
+package lab_test
+
+import (
+	"errors"
+	"testing"
+
+	"partiscope/kafka/group"
+	"partiscope/kafka/lab"
+)
+
+func TestEveryKindOfActionIsHandledAndNoOther(t *testing.T) {
+	t.Parallel()
+	r := start(t, defaults(group.ModeEager))
+	for kind := lab.ActionKind(-1); kind <= lab.ActionKindCount; kind++ {
+		_ = r.Run(t.Context(), lab.Action{Kind: lab.Add}) // so that there is a member to do it to
+		err := r.Run(t.Context(), lab.Action{Kind: kind})
+		if known := 0 <= kind && kind < lab.ActionKindCount; errors.Is(err, lab.ErrUnhandled) == known {
+			t.Errorf("kind %d of %d gave %v", kind, lab.ActionKindCount, err)
+		}
+	}
+}
+
+func TestRefusalsNameARemedyAndNoKey(t *testing.T) {
+	t.Parallel()
+	r := start(t, defaults(group.ModeEager))
+	r.settle(3)
+	r.do(lab.Stop, "A")
+	for _, test := range []struct {
+		action lab.Action
+		notice string
+		remedy string
+		kind   lab.ActionKind
+	}{
+		{lab.Action{Kind: lab.Freeze, Member: "A"}, "A is not running.", "start it again", lab.Restart},
+		{lab.Action{Kind: lab.Stop}, "No member is running.", "add one", lab.Add},
+		{lab.Action{Kind: lab.StopReading}, "No such reader is running.", "start one", lab.Read},
+		{action: lab.Action{Kind: lab.Stop, Group: "other"}, notice: "There is no group other."},
+	} {
+		mark := r.mark()
+		r.Do(test.action)
+		notice := r.event(mark, group.EventNotice, "").Text
+		equal(t, "notice", notice, test.notice)
+		remedy, found := lab.RemedyFor(notice)
+		equal(t, "remedy for "+notice, remedy, lab.Remedy{Kind: test.kind, Effect: test.remedy})
+		equal(t, "has a remedy", found, test.remedy != "")
+	}
+}

@@ -1,0 +1,5 @@
+package lab
+
+const ActionKindCount = actionKindCount
+
+var ErrUnhandled = errUnhandled
