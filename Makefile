@@ -9,9 +9,10 @@ KAFKA_ONLY_TESTS := go test -race -timeout 20m -count=1 -p 1 -run ^TestKafka ./m
 SEED ?= 100
 CHAOS := go test -parallel 8 -timeout 1h -count=1 -run Chaos ./kafka/lab -actions 10000 -seed $(SEED)
 FUZZTIME ?= 1m
+INCIDENTS ?= $(dir $(VENV))incidents/$(SEED)
 
 .DEFAULT_GOAL := help
-.PHONY: help run build test test-kafka test-kafka-3 test-cluster chaos fuzz soak check lint bench dist keys picture up down kafka
+.PHONY: help run build test test-kafka test-kafka-3 test-cluster chaos incidents fuzz soak check lint bench dist keys picture up down kafka
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  make %-13s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -37,6 +38,12 @@ test-cluster: ## Kill and restart three Kafka brokers under watch and play (need
 chaos: ## Do 10,000 random actions on each broker; SEED picks the first seed
 	$(CHAOS)
 	compose/kafka.sh with $(CHAOS)
+
+incidents: $(VENV)/installed ## Stage incidents on a stock Kafka and score watch on them; SEED picks them (needs a JDK)
+	@echo "The recordings and logs go to $(INCIDENTS)"
+	KAFKA_STOCK=1 KAFKA_HEAP=2g $(ON_KAFKA) \
+		go test -v -count=1 -timeout 1h ./model/incidents -run '^TestStage$$' -seed $(SEED) -dir "$(INCIDENTS)"
+	go test -v -count=1 ./model/incidents -run '^TestScore$$' -dir "$(INCIDENTS)"
 
 fuzz: ## Fuzz each parser for FUZZTIME, and draw every view at every small size
 	go test -run '^$$' -fuzz MemberBytes -fuzztime $(FUZZTIME) ./kafka/observe

@@ -26,6 +26,18 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- "make incidents" runs a Streams app, whose store is in memory. -->
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-streams</artifactId>
+      <version>${kafka.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>org.rocksdb</groupId>
+          <artifactId>rocksdbjni</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <!-- Kafka 3 and 4 ship different loggers. This one serves both. -->
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -1,0 +1,8 @@
+// Package incidents scores watch against the truth. TestStage stages faults and healthy
+// groups on a stock Apache Kafka, with Java and librdkafka consumers, and records each
+// with the built program. TestScore replays the recordings, and compares what is said
+// with the members' own callbacks. "make incidents" does both.
+//
+// An incident is three files: NAME.jsonl is the recording, NAME.log has the callbacks
+// and what was done to the members, and NAME.json has the parameters and the right verdict.
+package incidents

@@ -1,0 +1,140 @@
+package incidents
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"partiscope/kafka/group"
+	"partiscope/model/record"
+)
+
+// event is what the scorer reads of a line of "watch --json". It knows the public JSON and no Go names.
+type event struct {
+	T        float64 `json:"t"`
+	Type     string  `json:"type"`
+	Member   string  `json:"member"`
+	ClientID string  `json:"client_id"`
+
+	ID       int        `json:"id"`
+	Finding  string     `json:"finding"`
+	Severity string     `json:"severity"`
+	Cause    string     `json:"cause"`
+	Suspects []suspect  `json:"suspects"`
+	Affected []affected `json:"affected"`
+	Title    string     `json:"title"`
+	Evidence string     `json:"evidence"`
+	Advice   string     `json:"advice"`
+
+	Number    int      `json:"number"`
+	Trigger   string   `json:"trigger"`
+	StartT    *float64 `json:"start_t"`
+	Duration  float64  `json:"duration_s"`
+	Paused    float64  `json:"paused_partition_s"`
+	PausedMin float64  `json:"paused_min_partition_s"`
+	PausedMax float64  `json:"paused_max_partition_s"`
+	WaitedFor string   `json:"waited_for"`
+	Partial   bool     `json:"partial"`
+
+	Replaced int `json:"replaced"`
+	Classic  int `json:"classic"`
+}
+
+type suspect struct {
+	Member   string `json:"member"`
+	MemberID string `json:"member_id"`
+}
+
+type affected struct {
+	Topic     string `json:"topic"`
+	Partition int    `json:"partition"`
+}
+
+func (a affected) String() string { return fmt.Sprint(a.Topic, ":", a.Partition) }
+
+// span is when a rebalance began and ended.
+func (e event) span() (start, end float64) {
+	if e.StartT == nil {
+		return e.T - e.Duration, e.T
+	}
+	return *e.StartT, *e.StartT + e.Duration
+}
+
+type events []event
+
+func (all events) ofType(name string) events {
+	return slices.DeleteFunc(slices.Clone(all), func(e event) bool { return e.Type != name })
+}
+
+// replay returns what watch says of a recording.
+func replay(path string) (said events, err error) {
+	recording, err := record.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer recording.Close()
+	var state group.State
+	var told []json.RawMessage
+	tell := func(batch []group.Event) {
+		for _, e := range batch {
+			line, failure := json.Marshal(e)
+			told, err = append(told, line), errors.Join(err, failure)
+		}
+	}
+	for in, err := range recording.Inputs() {
+		if err != nil {
+			return nil, err
+		}
+		tell(state.Apply(in))
+	}
+	tell(state.Finish())
+	said = make(events, len(told))
+	for i, line := range told {
+		err = errors.Join(err, json.Unmarshal(line, &said[i]))
+	}
+	return said, err
+}
+
+// finding is all that was said under one id.
+type finding struct {
+	versions events
+	// alarm is 2 if any version was critical, 1 for a warning, and 0 for info.
+	alarm   int
+	cleared bool
+}
+
+func (f *finding) last() event { return f.versions[len(f.versions)-1] }
+
+func (f *finding) String() string {
+	last := f.last()
+	text := fmt.Sprintf("#%d at %.0f s: %s %s, cause %q, %q",
+		last.ID, f.versions[0].T, last.Severity, last.Finding, last.Cause, last.Title)
+	if f.cleared {
+		text += ", cleared"
+	}
+	return text
+}
+
+func (all events) findings() (list []*finding) {
+	byID := map[int]*finding{}
+	for _, e := range all {
+		f := byID[e.ID]
+		switch {
+		case e.Type == "cleared" && f != nil:
+			f.cleared = true
+		case e.Type == "finding":
+			if f == nil {
+				f = &finding{}
+				byID[e.ID], list = f, append(list, f)
+			}
+			f.versions = append(f.versions, e)
+			if e.Severity == "critical" {
+				f.alarm = 2
+			} else if e.Severity != "info" { // a missing severity must not pass for a calm one
+				f.alarm = max(f.alarm, 1)
+			}
+		}
+	}
+	return list
+}

@@ -1,0 +1,222 @@
+package incidents
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// The goals.
+const (
+	leastIncidents = 60
+	leastShare     = 0.95
+)
+
+// score is one incident's marks.
+type score struct {
+	*verdict
+	innocents []string
+	// costs leaves out the partial rebalances.
+	costs   []cost
+	partial int
+	stray   float64
+}
+
+func newScore(in incident, log journal, said events) score {
+	s := score{verdict: judge(in, log, said), innocents: innocents(in, log, said)}
+	var all []cost
+	all, s.stray = costs(log, said)
+	for _, c := range all {
+		if c.Partial {
+			s.partial++
+		} else {
+			s.costs = append(s.costs, c)
+		}
+	}
+	return s
+}
+
+func (s score) paused() (estimate, truth float64) {
+	for _, c := range s.costs {
+		estimate, truth = estimate+c.Paused, truth+c.truth
+	}
+	return estimate, truth
+}
+
+func (s score) print(w io.Writer) {
+	mark, delay, paused := "right", "", ""
+	if len(s.misses) > 0 {
+		mark = "WRONG"
+	}
+	if !math.IsNaN(s.delay) {
+		delay = fmt.Sprintf("%.0f s", s.delay)
+	}
+	if estimate, truth := s.paused(); len(s.costs) > 0 {
+		paused = fmt.Sprintf("%.0f/%.0f partition-s", estimate, truth)
+	}
+	if s.Params.LateWatch {
+		paused += " (late watch)"
+	}
+	fmt.Fprintf(w, "%-40s %s  %-36s %6s  %s\n", s.Name, mark, s.said, delay, strings.TrimSpace(paused))
+	for _, miss := range s.misses {
+		fmt.Fprintln(w, "    miss:", miss)
+	}
+	if len(s.misses) > 0 || len(s.alarms) > 1 && s.Kind != "static" {
+		for _, f := range s.findings {
+			fmt.Fprintln(w, "    said:", f)
+		}
+	}
+	for _, wronged := range s.innocents {
+		fmt.Fprintln(w, "    innocent:", wronged)
+	}
+	for _, c := range s.costs {
+		if !c.inBounds() {
+			fmt.Fprintln(w, "    outside:", c)
+		}
+	}
+}
+
+// totals adds up scores.
+type totals struct {
+	incidents, right, healthy, alarmed, innocents int
+	// several counts incidents with more than one alarm, and unexplained those right in spite of an alarm with no cause.
+	several, unexplained        int
+	rebalances, inside, partial int
+	stray                       float64
+	delays, ratios              map[string][]float64
+}
+
+func (t *totals) add(s score) {
+	count := func(n *int, holds bool) {
+		if holds {
+			*n++
+		}
+	}
+	right := len(s.misses) == 0
+	count(&t.healthy, s.Healthy)
+	count(&t.alarmed, s.Healthy && !right)
+	count(&t.incidents, !s.Healthy)
+	count(&t.right, !s.Healthy && right)
+	count(&t.several, !s.Healthy && s.Kind != "static" && len(s.alarms) > 1)
+	noCause := func(f *finding) bool { return f.last().Cause == "" }
+	count(&t.unexplained, right && s.Cause != "" && slices.ContainsFunc(s.alarms, noCause))
+	for _, c := range s.costs {
+		t.rebalances++
+		count(&t.inside, c.inBounds())
+	}
+	t.innocents += len(s.innocents)
+	t.partial += s.partial
+	if s.Kind != "static" && s.Kind != "fenced" { // there a member returns with no rebalance
+		t.stray += s.stray
+	}
+	if t.delays == nil {
+		t.delays, t.ratios = map[string][]float64{}, map[string][]float64{}
+	}
+	if right && !math.IsNaN(s.delay) {
+		t.delays[s.Kind] = append(t.delays[s.Kind], s.delay)
+	}
+	if estimate, truth := s.paused(); truth >= 1 {
+		class := s.Protocol
+		if strings.HasPrefix(s.Kind, "crash") {
+			class = "crashes"
+		} else if s.Kind == "migration" {
+			class = "migrations"
+		}
+		t.ratios[class] = append(t.ratios[class], estimate/truth)
+	}
+}
+
+func median(values []float64) float64 {
+	sorted := slices.Sorted(slices.Values(values))
+	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
+}
+
+func (t *totals) print(w io.Writer) {
+	fmt.Fprintf(w, "\nRight causes: %d of %d incidents\n", t.right, t.incidents)
+	fmt.Fprintf(w, "Innocent suspects: %d\n", t.innocents)
+	fmt.Fprintf(w, "Healthy groups with a warning: %d of %d\n", t.alarmed, t.healthy)
+	fmt.Fprintf(w, "Truth inside the bounds: %d of %d rebalances; %d more were partial\n", t.inside, t.rebalances, t.partial)
+	fmt.Fprintf(w, "Pauses that ended near no rebalance, static members aside: %.0f partition-s\n", t.stray)
+	fmt.Fprintf(w, "Incidents with more than one warning or critical id, static deploys aside: %d\n", t.several)
+	fmt.Fprintf(w, "Right, but beside a warning with no cause: %d\n", t.unexplained)
+	fmt.Fprintln(w, "\nTime to the verdict (for deploys and migrations, from the last start or stop)")
+	for _, kind := range slices.Sorted(maps.Keys(t.delays)) {
+		d := t.delays[kind]
+		fmt.Fprintf(w, "  %-18s median %3.0f s, worst %3.0f s, of %d\n", kind, median(d), slices.Max(d), len(d))
+	}
+	fmt.Fprintln(w, "\nEstimate over truth, for each group")
+	for _, class := range slices.Sorted(maps.Keys(t.ratios)) {
+		r := t.ratios[class]
+		fmt.Fprintf(w, "  %-18s median %.2f, from %.2f to %.2f, of %d\n", class, median(r), slices.Min(r), slices.Max(r), len(r))
+	}
+}
+
+// shortfalls lists the goals that are not met.
+func (t *totals) shortfalls(leastIncidents int) (list []string) {
+	for goal, met := range map[string]bool{
+		fmt.Sprintf("at least %d incidents", leastIncidents): t.incidents >= leastIncidents,
+		"95% right causes":                  float64(t.right) >= leastShare*float64(t.incidents),
+		"no innocent suspect":               t.innocents == 0,
+		"no warning on a healthy group":     t.alarmed == 0,
+		"95% of rebalances in their bounds": float64(t.inside) >= leastShare*float64(t.rebalances),
+	} {
+		if !met {
+			list = append(list, goal)
+		}
+	}
+	return slices.Sorted(slices.Values(list))
+}
+
+func TestScore(t *testing.T) {
+	if *dir == "" {
+		t.Skip("needs -dir, as TestStage has filled it; see make incidents")
+	}
+	files, err := os.ReadDir(*dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	wanted := regexp.MustCompile(*only)
+	var sum totals
+	var refused []string
+	for _, file := range files {
+		name := strings.TrimSuffix(file.Name(), ".json")
+		if filepath.Ext(file.Name()) != ".json" || !wanted.MatchString(name) {
+			continue
+		}
+		in, log, err := load(name)
+		if err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		if err := happened(in, log); err != nil {
+			fmt.Printf("%-40s refused: %v\n", name, err)
+			refused = append(refused, name)
+			continue
+		}
+		said, err := replay(pathOf(name, ".jsonl"))
+		if err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		s := newScore(in, log, said)
+		s.print(os.Stdout)
+		sum.add(s)
+	}
+	sum.print(os.Stdout)
+	fmt.Printf("\nRefused, as not staged as meant: %d %s\n", len(refused), strings.Join(refused, " "))
+	least := leastIncidents
+	if *only != "" { // a chosen few are held to the other goals
+		least = 0
+	}
+	if sum.incidents+sum.healthy == 0 {
+		t.Error("nothing was scored")
+	}
+	for _, goal := range sum.shortfalls(least) {
+		t.Error("not met:", goal)
+	}
+}
