@@ -11,10 +11,10 @@ import (
 )
 
 const (
-	// checkLimit bounds a whole Check, however many addresses are silent.
-	checkLimit = 9 * time.Second
-	// headStart is how long an address is tried alone before the next joins in.
-	headStart = 250 * time.Millisecond
+	// checkTimeout bounds a whole Check, however many addresses are silent.
+	checkTimeout = 9 * time.Second
+	// probeStagger is how long an address is tried alone before the next joins in.
+	probeStagger = 250 * time.Millisecond
 )
 
 // Check proves that the cluster can be used, or says in one line why not: a
@@ -24,7 +24,7 @@ func (s Settings) Check(ctx context.Context) error {
 	if len(s.Brokers) == 0 {
 		return errNoBroker
 	}
-	limited, cancel := context.WithTimeout(ctx, checkLimit)
+	limited, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
 	err := s.check(limited)
 	if err != nil && ctx.Err() != nil {
@@ -54,7 +54,8 @@ func (s Settings) check(ctx context.Context) error {
 	if p.stage != stageDial {
 		fix = "check advertised.listeners on the broker, or " + p.fix
 	}
-	message := fmt.Sprintf("the broker at %s answers, but advertises %.300s, which fails: %s; %s", bootstrap.address, broker.address, p.cause, fix)
+	message := fmt.Sprintf("the broker at %s answers, but advertises %.300s, which fails: %s; %s",
+		bootstrap.address, broker.address, p.cause, fix)
 	return &failure{message: oneLine(message), cause: broker.err}
 }
 
@@ -73,7 +74,7 @@ func (s Settings) probeAny(ctx context.Context, addresses []string) outcome {
 	defer cancel()
 
 	// Every address gets its turn within the first Timeout.
-	next := time.NewTicker(max(min(headStart, Timeout/time.Duration(len(addresses))), time.Millisecond))
+	next := time.NewTicker(max(min(probeStagger, Timeout/time.Duration(len(addresses))), time.Millisecond))
 	defer next.Stop()
 	outcomes := make(chan outcome, len(addresses))
 	var furthest outcome
@@ -83,7 +84,7 @@ func (s Settings) probeAny(ctx context.Context, addresses []string) outcome {
 			started++
 			probes.Go(func() {
 				advertised, err := s.probe(ctx, address)
-				outcomes <- outcome{address, advertised, cutShort(ctx, err)}
+				outcomes <- outcome{address, advertised, contextErrorOr(ctx, err)}
 			})
 		}
 		select {
@@ -92,7 +93,8 @@ func (s Settings) probeAny(ctx context.Context, addresses []string) outcome {
 			if o.err == nil {
 				return o
 			}
-			if finished++; finished == 1 || s.diagnose(o.err).stage > s.diagnose(furthest.err).stage {
+			finished++
+			if finished == 1 || s.diagnose(o.err).stage > s.diagnose(furthest.err).stage {
 				furthest = o
 			}
 		}
@@ -100,8 +102,8 @@ func (s Settings) probeAny(ctx context.Context, addresses []string) outcome {
 	return furthest
 }
 
-// cutShort puts the reason that ctx ended in place of its effect on a socket.
-func cutShort(ctx context.Context, err error) error {
+// contextErrorOr puts the reason that ctx ended in place of its effect on a socket.
+func contextErrorOr(ctx context.Context, err error) error {
 	if ctx.Err() != nil && (errors.Is(err, net.ErrClosed) || errors.Is(err, ErrSevered) || errors.Is(err, context.Canceled)) {
 		return ctx.Err()
 	}

@@ -106,16 +106,30 @@ func (s Settings) loginProblem(err error) *problem {
 	case errors.Is(err, sarama.ErrUnsupportedSASLMechanism), errors.Is(err, kerr.UnsupportedSaslMechanism):
 		return s.login.notEnabled(nil, err)
 	case errors.Is(err, sarama.ErrIllegalSASLState), errors.Is(err, kerr.IllegalSaslState):
-		return &problem{stage: stageLogin, cause: "this listener does not use SASL", fix: "leave out the login, or use the SASL port"}
+		return &problem{
+			stage: stageLogin,
+			cause: "this listener does not use SASL",
+			fix:   "leave out the login, or use the SASL port",
+		}
 	}
 	return nil
 }
 
 func (l *login) refused(err error) *problem {
 	if l.mechanism == sarama.SASLTypeOAuth {
-		return &problem{stage: stageLogin, cause: "it rejected the OAuth token", fix: "check the scope, audience and extensions", err: err}
+		return &problem{
+			stage: stageLogin,
+			cause: "it rejected the OAuth token",
+			fix:   "check the scope, audience and extensions",
+			err:   err,
+		}
 	}
-	return &problem{stage: stageLogin, cause: "wrong user name or password", fix: fmt.Sprintf("check them, and that the user exists for %s", l.mechanism), err: err}
+	return &problem{
+		stage: stageLogin,
+		cause: "wrong user name or password",
+		fix:   fmt.Sprintf("check them, and that the user exists for %s", l.mechanism),
+		err:   err,
+	}
 }
 
 func (l *login) notEnabled(offered []string, err error) *problem {
@@ -151,7 +165,8 @@ func certificateProblem(err error) *problem {
 	case invalid.Reason != x509.Expired:
 		p.cause, p.fix = fmt.Sprintf("its certificate is not valid (%.120s)", invalid), "have it reissued"
 	case time.Now().Before(invalid.Cert.NotBefore):
-		p.cause, p.fix = "its certificate is not valid until "+invalid.Cert.NotBefore.Format(time.DateOnly), "check this machine's clock"
+		p.cause = "its certificate is not valid until " + invalid.Cert.NotBefore.Format(time.DateOnly)
+		p.fix = "check this machine's clock"
 	default:
 		p.cause, p.fix = "its certificate expired on "+invalid.Cert.NotAfter.Format(time.DateOnly), "have it renewed"
 	}
@@ -194,9 +209,17 @@ func (s Settings) protocolProblem(err error) *problem {
 	}
 	switch {
 	case isAlert(err):
-		return &problem{stage: stageGreeting, cause: fmt.Sprintf("the TLS handshake failed (%.80s)", err), fix: "the broker must offer TLS 1.2 or later"}
+		return &problem{
+			stage: stageGreeting,
+			cause: fmt.Sprintf("the TLS handshake failed (%.80s)", err),
+			fix:   "the broker must offer TLS 1.2 or later",
+		}
 	case isHangUp(err):
-		return &problem{stage: stageGreeting, cause: "it closed the connection", fix: "it may be restarting, or want other TLS or SASL settings"}
+		return &problem{
+			stage: stageGreeting,
+			cause: "it closed the connection",
+			fix:   "it may be restarting, or want other TLS or SASL settings",
+		}
 	}
 	return nil
 }
@@ -207,5 +230,6 @@ func isTimeout(err error) bool {
 }
 
 func isHangUp(err error) bool {
-	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
+	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) ||
+		errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
 }

@@ -39,7 +39,7 @@ func loadRoots(v value, password string) (*x509.CertPool, error) {
 		certificates = s.certificates
 	}
 	if len(certificates) == 0 {
-		return nil, v.blame(errors.New("it holds no certificate"))
+		return nil, v.wrapError(errors.New("it holds no certificate"))
 	}
 	roots := x509.NewCertPool()
 	for _, certificate := range certificates {
@@ -64,23 +64,24 @@ func loadIdentity(vs values) (*tls.Certificate, error) {
 		return nil, err
 	}
 	if len(s.certificates) == 0 {
-		return nil, cert.blame(errors.New("it holds no certificate"))
+		return nil, cert.wrapError(errors.New("it holds no certificate"))
 	}
 	if key.isSet() && (s.key == nil || key.source >= cert.source) {
 		separate, err := key.open(p)
 		if err != nil {
 			return nil, err
 		}
-		if s.key = separate.key; s.key == nil {
-			return nil, key.blame(errors.New("it holds no private key"))
+		s.key = separate.key
+		if s.key == nil {
+			return nil, key.wrapError(errors.New("it holds no private key"))
 		}
 	}
 	if s.key == nil {
-		return nil, cert.blame(errors.New("it holds no private key: pass --key, or set ssl.key.location"))
+		return nil, cert.wrapError(errors.New("it holds no private key: pass --key, or set ssl.key.location"))
 	}
 	chain := s.chain()
 	if chain == nil {
-		return nil, cert.blame(errors.New("the private key does not belong to the certificate"))
+		return nil, cert.wrapError(errors.New("the private key does not belong to the certificate"))
 	}
 	return &tls.Certificate{Certificate: chain, PrivateKey: s.key}, nil
 }
@@ -131,18 +132,18 @@ func (v value) open(p passwords) (store, error) {
 			if errors.Is(err, fs.ErrNotExist) && v.dir != "" && !filepath.IsAbs(v.text) {
 				err = errors.New("no such file beside the config file or in the working directory")
 			}
-			return store{}, v.blame(err)
+			return store{}, v.wrapError(err)
 		}
 	}
 	s, err := parseStore(data, p)
 	if err != nil {
-		return store{}, v.blame(err)
+		return store{}, v.wrapError(err)
 	}
 	return s, nil
 }
 
-// blame says which store err is about.
-func (v value) blame(err error) error {
+// wrapError says which store err is about.
+func (v value) wrapError(err error) error {
 	// Past this length it is more likely an encoded store than its path.
 	if v.inline || len(v.text) > 255 {
 		return fmt.Errorf("%s: %w", v.name, err)

@@ -76,7 +76,8 @@ func chooseProtocol(vs values, listener string) (protocol, error) {
 	stated := nowhere
 	if v := vs[fieldProtocol]; v.isSet() {
 		var known bool
-		if p, known = protocols[strings.ToUpper(v.text)]; !known {
+		p, known = protocols[strings.ToUpper(v.text)]
+		if !known {
 			return p, v.invalid("PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL")
 		}
 		stated = v.source
@@ -106,7 +107,8 @@ func parseBrokers(v value) (brokers []string, listener string, err error) {
 		}
 		address, ok := withPort(address)
 		if !ok {
-			return nil, "", fmt.Errorf("%s has the address %s: use HOST or HOST:PORT, with a port from 1 to 65535%s", v.name, quote(item), v.hint())
+			return nil, "", fmt.Errorf("%s has the address %s: use HOST or HOST:PORT, with a port from 1 to 65535%s",
+				v.name, quote(item), v.hint())
 		}
 		if !slices.Contains(brokers, address) {
 			brokers = append(brokers, address)
@@ -127,5 +129,6 @@ func withPort(address string) (string, bool) {
 	}
 	_, ipErr := netip.ParseAddr(host)
 	number, portErr := strconv.ParseUint(port, 10, 16)
-	return net.JoinHostPort(host, port), (ipErr == nil || len(host) <= 253 && hostName.MatchString(host)) && portErr == nil && number > 0
+	validHost := ipErr == nil || len(host) <= 253 && hostName.MatchString(host)
+	return net.JoinHostPort(host, port), validHost && portErr == nil && number > 0
 }

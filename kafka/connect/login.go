@@ -44,7 +44,8 @@ func newLogin(vs values) (*login, error) {
 		return nil, fmt.Errorf("SASL %s needs a user name: pass --username, or set it in sasl.jaas.config or sasl.username", mechanism)
 	}
 	if !vs[fieldPassword].isSet() {
-		return nil, fmt.Errorf("SASL %s needs a password: set %s, or set it in sasl.jaas.config or sasl.password", mechanism, envName("password"))
+		return nil, fmt.Errorf("SASL %s needs a password: set %s, or set it in sasl.jaas.config or sasl.password",
+			mechanism, envName("password"))
 	}
 	l.username, l.password = vs[fieldUsername].text, hide(vs[fieldPassword].text)
 	l.delegation = strings.EqualFold(module.options["tokenauth"], "true")
@@ -84,7 +85,8 @@ func chooseMechanism(vs values, module string) (sarama.SASLMechanism, error) {
 		return "", errors.New("logging in with Kerberos (GSSAPI)" + instead)
 	case name == "AWS_MSK_IAM" || strings.HasSuffix(module, "IAMLoginModule") || iamHandler:
 		return "", errors.New("logging in with AWS IAM (AWS_MSK_IAM)" + instead)
-	case name == sarama.SASLTypePlaintext, name == sarama.SASLTypeSCRAMSHA256, name == sarama.SASLTypeSCRAMSHA512, name == sarama.SASLTypeOAuth:
+	case name == sarama.SASLTypePlaintext, name == sarama.SASLTypeSCRAMSHA256,
+		name == sarama.SASLTypeSCRAMSHA512, name == sarama.SASLTypeOAuth:
 		return sarama.SASLMechanism(name), nil
 	case name != "":
 		return "", v.invalid(supportedMechanisms)

@@ -19,7 +19,8 @@ func parsePEM(text string, p passwords) (store, error) {
 	var s store
 	for {
 		var block *pem.Block
-		if block, rest = pem.Decode(rest); block == nil {
+		block, rest = pem.Decode(rest)
+		if block == nil {
 			return s, nil
 		}
 		if block.Type == "CERTIFICATE" {

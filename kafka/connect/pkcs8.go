@@ -46,7 +46,8 @@ var pbes2Ciphers = map[string]struct {
 	"2.16.840.1.101.3.4.1.42": {32, aes.NewCipher},
 }
 
-var errKeyScheme = errors.New("the private key is damaged or its encryption is not supported: convert it with openssl pkcs8 -topk8 -v2 aes256")
+var errKeyScheme = errors.New("the private key is damaged or its encryption is not supported: " +
+	"convert it with openssl pkcs8 -topk8 -v2 aes256")
 
 type encryptedKey struct {
 	Scheme pkix.AlgorithmIdentifier

@@ -14,8 +14,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-// secondLook bounds the extra connection that confirms a diagnosis.
-const secondLook = Timeout / 2
+// reprobeTimeout bounds the extra connection that confirms a diagnosis.
+const reprobeTimeout = Timeout / 2
 
 // probe logs in at address, and returns the addresses that it advertises.
 func (s Settings) probe(ctx context.Context, address string) ([]string, error) {
@@ -26,7 +26,7 @@ func (s Settings) probe(ctx context.Context, address string) ([]string, error) {
 		return nil, s.greetingFailed(ctx, address, err)
 	}
 	defer w.Close()
-	versions, err := w.greet()
+	versions, err := w.apiVersions()
 	if err != nil {
 		return nil, s.greetingFailed(ctx, address, err)
 	}
@@ -43,7 +43,7 @@ func (s Settings) probe(ctx context.Context, address string) ([]string, error) {
 	request := &kmsg.MetadataRequest{Topics: []kmsg.MetadataRequestTopic{}}
 	request.Version = min(versions[kmsg.Metadata], request.MaxVersion())
 	var metadata kmsg.MetadataResponse
-	if err := w.ask(request, &metadata); err != nil {
+	if err := w.request(request, &metadata); err != nil {
 		if s.login == nil && isHangUp(err) {
 			return nil, s.wantsLogin(ctx, address, err)
 		}
@@ -60,7 +60,7 @@ func (s Settings) probe(ctx context.Context, address string) ([]string, error) {
 }
 
 func (l *login) perform(ctx context.Context, dialer *Dialer, w *wire) error {
-	answer, err := w.propose(string(l.mechanism))
+	answer, err := w.saslHandshake(string(l.mechanism))
 	if err == nil {
 		err = kerr.ErrorForCode(answer.ErrorCode)
 	}
@@ -76,7 +76,7 @@ func (l *login) perform(ctx context.Context, dialer *Dialer, w *wire) error {
 	}
 	for done := false; !done; {
 		var response kmsg.SASLAuthenticateResponse
-		err := w.ask(&kmsg.SASLAuthenticateRequest{SASLAuthBytes: message}, &response)
+		err := w.request(&kmsg.SASLAuthenticateRequest{SASLAuthBytes: message}, &response)
 		if err != nil && !isHangUp(err) {
 			return err
 		}
@@ -117,18 +117,19 @@ func (s Settings) greetingFailed(ctx context.Context, address string, err error)
 	case isTimeout(err):
 		p.cause, p.fix = "timed out after it took the connection", "check that this is a Kafka port, and that the broker is not stuck"
 	default:
-		p.cause, p.fix = "it closed the connection without answering", "check that this is a Kafka port, and that the broker has started"
+		p.cause = "it closed the connection without answering"
+		p.fix = "check that this is a Kafka port, and that the broker has started"
 	}
 	return p
 }
 
 func (s Settings) speaksPlaintext(ctx context.Context, address string) bool {
 	s.tls = nil
-	return s.lookAgain(ctx, address, func(*wire) {}) == nil
+	return s.reprobe(ctx, address, func(*wire) {}) == nil
 }
 
 func speaksTLS(ctx context.Context, address string) bool {
-	ctx, cancel := context.WithTimeout(ctx, secondLook)
+	ctx, cancel := context.WithTimeout(ctx, reprobeTimeout)
 	defer cancel()
 	// With no CA to trust, the handshake ends at the server's certificate.
 	dialer := tls.Dialer{Config: &tls.Config{RootCAs: x509.NewCertPool()}}
@@ -144,8 +145,8 @@ func speaksTLS(ctx context.Context, address string) bool {
 // any other request that comes before the login.
 func (s Settings) wantsLogin(ctx context.Context, address string, hangUp error) error {
 	var offered []string
-	_ = s.lookAgain(ctx, address, func(w *wire) {
-		answer, _ := w.propose("")
+	_ = s.reprobe(ctx, address, func(w *wire) {
+		answer, _ := w.saslHandshake("")
 		offered = answer.SupportedMechanisms
 	})
 	if len(offered) == 0 {
@@ -159,16 +160,16 @@ func (s Settings) wantsLogin(ctx context.Context, address string, hangUp error) 
 	}
 }
 
-// lookAgain greets address on a new connection, and hands that to use.
-func (s Settings) lookAgain(ctx context.Context, address string, use func(*wire)) error {
-	ctx, cancel := context.WithTimeout(ctx, secondLook)
+// reprobe greets address on a new connection, and hands that to use.
+func (s Settings) reprobe(ctx context.Context, address string, use func(*wire)) error {
+	ctx, cancel := context.WithTimeout(ctx, reprobeTimeout)
 	defer cancel()
 	w, err := s.open(ctx, NewDialer(ctx), address)
 	if err != nil {
 		return err
 	}
 	defer w.Close()
-	if _, err := w.greet(); err != nil {
+	if _, err := w.apiVersions(); err != nil {
 		return err
 	}
 	use(w)

@@ -72,7 +72,8 @@ func parsePKCS12(data []byte, p passwords) (store, error) {
 	case strings.Contains(err.Error(), "error reading P12 data"):
 		return store{}, errors.New("not a PEM, JKS or PKCS12 store")
 	case strings.Contains(err.Error(), "private key missing"):
-		return store{}, errors.New("it holds no key, and no certificate marked as trusted: use the PEM file, or import it with keytool -importcert")
+		return store{}, errors.New("it holds no key, and no certificate marked as trusted: " +
+			"use the PEM file, or import it with keytool -importcert")
 	}
 	return store{}, fmt.Errorf("%w: convert the store to PEM", err)
 }

@@ -79,7 +79,7 @@ func (t *tlsSettings) handshake(ctx context.Context, raw net.Conn, address strin
 	defer cancel()
 	if err := conn.HandshakeContext(ctx); err != nil {
 		_ = raw.Close()
-		return nil, conn.blame(err)
+		return nil, conn.explain(err)
 	}
 	return conn, nil
 }
@@ -97,22 +97,32 @@ func (c *secureConn) Read(p []byte) (int, error) {
 	if n > 0 {
 		c.onTrial.Store(false)
 	}
-	return n, c.blame(err)
+	return n, c.explain(err)
 }
 
 func (c *secureConn) Write(p []byte) (int, error) {
 	n, err := c.Conn.Write(p)
-	return n, c.blame(err)
+	return n, c.explain(err)
 }
 
-func (c *secureConn) blame(err error) error {
+func (c *secureConn) explain(err error) error {
 	if err == nil || !c.onTrial.Load() || (!isHangUp(err) && !isAlert(err)) {
 		return err
 	}
 	if c.hasCertificate {
-		return &problem{stage: stageLogin, cause: "it rejected the client certificate", fix: "check its dates, and that the broker trusts its CA", err: err}
+		return &problem{
+			stage: stageLogin,
+			cause: "it rejected the client certificate",
+			fix:   "check its dates, and that the broker trusts its CA",
+			err:   err,
+		}
 	}
-	return &problem{stage: stageLogin, cause: "it requires a client certificate", fix: "pass --cert and --key, or set ssl.keystore.location", err: err}
+	return &problem{
+		stage: stageLogin,
+		cause: "it requires a client certificate",
+		fix:   "pass --cert and --key, or set ssl.keystore.location",
+		err:   err,
+	}
 }
 
 // isAlert reports whether the peer sent a TLS alert, a type that crypto/tls

@@ -40,9 +40,12 @@ func newTokenSource(vs values, module jaas) (*tokenSource, error) {
 	if err != nil || endpoint.Host == "" || (endpoint.Scheme != "https" && endpoint.Scheme != "http") {
 		return nil, fmt.Errorf("%s must be an https:// or http:// URL", address.name)
 	}
-	id, clientSecret := cmp.Or(vs[fieldOAuthID].text, vs[fieldUsername].text), cmp.Or(vs[fieldOAuthSecret].text, vs[fieldPassword].text)
+	id := cmp.Or(vs[fieldOAuthID].text, vs[fieldUsername].text)
+	clientSecret := cmp.Or(vs[fieldOAuthSecret].text, vs[fieldPassword].text)
 	if id == "" || clientSecret == "" {
-		return nil, errors.New("OAUTHBEARER needs a client id and secret: set sasl.oauthbearer.client.id and sasl.oauthbearer.client.secret, or clientId and clientSecret in sasl.jaas.config")
+		return nil, errors.New("OAUTHBEARER needs a client id and secret: " +
+			"set sasl.oauthbearer.client.id and sasl.oauthbearer.client.secret, " +
+			"or clientId and clientSecret in sasl.jaas.config")
 	}
 	extensions, err := oauthExtensions(vs[fieldOAuthExtensions], module)
 	if err != nil {
@@ -54,11 +57,15 @@ func newTokenSource(vs values, module jaas) (*tokenSource, error) {
 	}
 
 	client := &http.Client{
-		Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: &tls.Config{RootCAs: roots}, DisableKeepAlives: true},
+		Transport: &http.Transport{
+			Proxy: http.ProxyFromEnvironment, TLSClientConfig: &tls.Config{RootCAs: roots}, DisableKeepAlives: true,
+		},
 		// A redirect would hand the secret to a host that nobody configured.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
-	config := &clientcredentials.Config{ClientID: id, ClientSecret: clientSecret, TokenURL: address.text, Scopes: strings.Fields(vs[fieldOAuthScope].text)}
+	config := &clientcredentials.Config{
+		ClientID: id, ClientSecret: clientSecret, TokenURL: address.text, Scopes: strings.Fields(vs[fieldOAuthScope].text),
+	}
 	source := &tokenSource{
 		endpoint:   endpoint.Scheme + "://" + endpoint.Host,
 		extensions: extensions,

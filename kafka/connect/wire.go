@@ -35,8 +35,8 @@ func (s Settings) open(ctx context.Context, dialer *Dialer, address string) (*wi
 	return &wire{Conn: conn, formatter: kmsg.NewRequestFormatter(kmsg.FormatterClientID(s.ClientID()))}, nil
 }
 
-// ask sends request and fills response.
-func (w *wire) ask(request kmsg.Request, response kmsg.Response) error {
+// request sends one request and fills response.
+func (w *wire) request(request kmsg.Request, response kmsg.Response) error {
 	w.sent++
 	if err := w.SetDeadline(time.Now().Add(Timeout)); err != nil {
 		return err
@@ -68,11 +68,11 @@ func (w *wire) ask(request kmsg.Request, response kmsg.Response) error {
 	return nil
 }
 
-// greet returns the newest version of each request that the broker takes.
+// apiVersions returns the newest version of each request that the broker takes.
 // Every broker answers version 0, before any login.
-func (w *wire) greet() (map[kmsg.Key]int16, error) {
+func (w *wire) apiVersions() (map[kmsg.Key]int16, error) {
 	var response kmsg.ApiVersionsResponse
-	if err := w.ask(&kmsg.ApiVersionsRequest{}, &response); err != nil {
+	if err := w.request(&kmsg.ApiVersionsRequest{}, &response); err != nil {
 		return nil, err
 	}
 	if len(response.ApiKeys) == 0 {
@@ -85,9 +85,9 @@ func (w *wire) greet() (map[kmsg.Key]int16, error) {
 	return versions, nil
 }
 
-// propose names a SASL mechanism. A broker that lacks it lists its own.
-func (w *wire) propose(mechanism string) (kmsg.SASLHandshakeResponse, error) {
+// saslHandshake names a SASL mechanism. A broker that lacks it lists its own.
+func (w *wire) saslHandshake(mechanism string) (kmsg.SASLHandshakeResponse, error) {
 	var response kmsg.SASLHandshakeResponse
-	err := w.ask(&kmsg.SASLHandshakeRequest{Version: 1, Mechanism: mechanism}, &response)
+	err := w.request(&kmsg.SASLHandshakeRequest{Version: 1, Mechanism: mechanism}, &response)
 	return response, err
 }

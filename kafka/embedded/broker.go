@@ -1,5 +1,5 @@
 // Package embedded runs a Kafka-protocol broker in this process. It is kfake,
-// with the places mended where kfake's coordinator and Kafka's differ.
+// corrected where its coordinator differs from Kafka's.
 package embedded
 
 import (
@@ -29,20 +29,20 @@ const ownClientID = "partiscope-embedded-broker"
 
 // Broker is a running broker.
 type Broker struct {
-	address string
-	cluster *kfake.Cluster
-	client  *kgo.Client
-	ctx     context.Context
-	stop    context.CancelFunc
-	chores  sync.WaitGroup
-	// turn is held while a KIP-848 member joins or leaves.
-	turn sync.Mutex
+	address    string
+	cluster    *kfake.Cluster
+	client     *kgo.Client
+	ctx        context.Context
+	stop       context.CancelFunc
+	background sync.WaitGroup
+	// membership is held while a KIP-848 member joins or leaves.
+	membership sync.Mutex
 
 	mu             sync.Mutex
 	conns          map[*conn]struct{}
 	consumerGroups map[string]consumerGroup
-	// offers has what each classic static member last joined with.
-	offers map[instance][]kmsg.JoinGroupRequestProtocol
+	// lastProtocols has what each classic static member last joined with.
+	lastProtocols map[instance][]kmsg.JoinGroupRequestProtocol
 }
 
 // ParseListen checks that address is HOST:PORT on loopback. The broker has no
@@ -83,7 +83,7 @@ func Start(address string, options ...kfake.Opt) (*Broker, error) {
 	}
 	b := &Broker{
 		address: socket.Addr().String(), conns: map[*conn]struct{}{}, consumerGroups: map[string]consumerGroup{},
-		offers: map[instance][]kmsg.JoinGroupRequestProtocol{},
+		lastProtocols: map[instance][]kmsg.JoinGroupRequestProtocol{},
 	}
 	b.ctx, b.stop = context.WithCancel(context.Background())
 	b.client, err = kgo.NewClient(kgo.SeedBrokers(b.address), kgo.ClientID(ownClientID), kgo.DisableClientMetrics())
@@ -105,8 +105,8 @@ func Start(address string, options ...kfake.Opt) (*Broker, error) {
 		b.client.Close()
 		return nil, fmt.Errorf("cannot start the embedded broker: %w", err)
 	}
-	b.every(200*time.Millisecond, b.tendClassicGroups)
-	b.every(200*time.Millisecond, b.tendConsumerGroups)
+	b.every(200*time.Millisecond, b.enforceClassicTimeouts)
+	b.every(200*time.Millisecond, b.removeStuckConsumers)
 	b.every(time.Second, (&retention{broker: b}).enforce)
 	return b, nil
 }
@@ -117,13 +117,13 @@ func (b *Broker) Address() string { return b.address }
 // Close stops the broker and drops its connections and its data.
 func (b *Broker) Close() {
 	b.stop()
-	b.chores.Wait()
+	b.background.Wait()
 	b.client.Close()
 	b.cluster.Close()
 }
 
-func (b *Broker) every(interval time.Duration, chore func()) {
-	b.chores.Go(func() {
+func (b *Broker) every(interval time.Duration, task func()) {
+	b.background.Go(func() {
 		ticker := time.NewTicker(interval)
 		defer ticker.Stop()
 		for {
@@ -131,7 +131,7 @@ func (b *Broker) every(interval time.Duration, chore func()) {
 			case <-b.ctx.Done():
 				return
 			case <-ticker.C:
-				chore()
+				task()
 			}
 		}
 	})

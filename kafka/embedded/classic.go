@@ -8,10 +8,10 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-// tendClassicGroups mends two things in a rebalance that drags on. Kafka never
+// enforceClassicTimeouts corrects two things in a long rebalance. Kafka never
 // expires a member that is waiting in JoinGroup, and kfake does. Kafka counts
 // the rebalance timeout from the start, and kfake from the latest join.
-func (b *Broker) tendClassicGroups() {
+func (b *Broker) enforceClassicTimeouts() {
 	for name, joins := range b.pendingJoins() {
 		var waited, timeout time.Duration
 		for _, j := range joins {
@@ -61,7 +61,7 @@ func (r *groupRequest) isFrom(member kfake.GroupMember) bool {
 	case r.join.MemberID != "":
 		return r.join.MemberID == member.MemberID
 	case r.join.InstanceID != nil:
-		return *r.join.InstanceID == text(member.InstanceID)
+		return *r.join.InstanceID == stringOrEmpty(member.InstanceID)
 	}
 	return r.clientID == member.ClientID
 }
@@ -78,32 +78,36 @@ func (r *groupRequest) isAnswered() bool {
 // instance names a static member.
 type instance struct{ group, id string }
 
-// resemblePredecessor lets a static member restart with no rebalance. Kafka asks
+// reuseStaticMetadata lets a static member restart with no rebalance. Kafka asks
 // only that it offers the same assignors, and kfake that it offers the very same
 // bytes, which for a sticky assignor include what it used to own.
-func (b *Broker) resemblePredecessor(join *kmsg.JoinGroupRequest) (changed bool) {
+func (b *Broker) reuseStaticMetadata(join *kmsg.JoinGroupRequest) (changed bool) {
 	if join.InstanceID == nil {
 		return false
 	}
 	who := instance{join.Group, *join.InstanceID}
 	b.mu.Lock()
-	before := b.offers[who]
+	before := b.lastProtocols[who]
 	b.mu.Unlock()
 	sameName := func(a, b kmsg.JoinGroupRequestProtocol) bool { return a.Name == b.Name }
-	changed = join.MemberID == "" && slices.EqualFunc(before, join.Protocols, sameName) && b.keepsPlaceFor(who)
+	changed = join.MemberID == "" && slices.EqualFunc(before, join.Protocols, sameName) && b.hasStaticMember(who)
 	if changed {
 		join.Protocols = before
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.offers[who] = join.Protocols
+	b.lastProtocols[who] = join.Protocols
 	return changed
 }
 
-func (b *Broker) keepsPlaceFor(who instance) bool {
+func (b *Broker) hasStaticMember(who instance) bool {
 	request := kmsg.NewPtrDescribeGroupsRequest()
 	request.Groups = []string{who.group}
 	response, err := request.RequestWith(b.ctx, b.client)
-	return err == nil && len(response.Groups) == 1 && response.Groups[0].State == "Stable" &&
-		slices.ContainsFunc(response.Groups[0].Members, func(m kmsg.DescribeGroupsResponseGroupMember) bool { return text(m.InstanceID) == who.id })
+	if err != nil || len(response.Groups) != 1 || response.Groups[0].State != "Stable" {
+		return false
+	}
+	return slices.ContainsFunc(response.Groups[0].Members, func(m kmsg.DescribeGroupsResponseGroupMember) bool {
+		return stringOrEmpty(m.InstanceID) == who.id
+	})
 }

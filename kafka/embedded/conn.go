@@ -14,11 +14,11 @@ import (
 )
 
 const (
-	// largestRequest is well above Kafka's 1 MB limit on a batch. The first
+	// maxRequestSize is well above Kafka's 1 MB limit on a batch. The first
 	// bytes of HTTP or TLS read as a far larger size.
-	largestRequest = 64 << 20
-	// longestWait bounds how long the connection of a dead client is kept.
-	longestWait = 10 * time.Minute
+	maxRequestSize = 64 << 20
+	// maxResponseWait bounds how long the connection of a dead client is kept.
+	maxResponseWait = 10 * time.Minute
 )
 
 var errNotKafka = errors.New("not a Kafka request")
@@ -50,11 +50,12 @@ type conn struct {
 	// describing has the version of each unanswered ConsumerGroupDescribe, by
 	// correlation id.
 	describing sync.Map
-	// turns has what ends the turn of each unanswered join or leave, likewise.
-	turns sync.Map
+	// unlocks releases the membership lock of each unanswered join or leave, by
+	// correlation id.
+	unlocks sync.Map
 }
 
-// groupRequest is a request that the coordinator may sit on.
+// groupRequest is a request that the coordinator may answer late.
 type groupRequest struct {
 	correlation int32
 	clientID    string
@@ -70,7 +71,7 @@ func (c *conn) Read(p []byte) (int, error) {
 			frame, err = c.inspect(frame)
 		}
 		if err != nil {
-			c.outliveClient()
+			c.awaitGroupResponse()
 			return 0, err
 		}
 		c.unread = frame
@@ -80,15 +81,15 @@ func (c *conn) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-// outliveClient keeps the connection up until its group request is answered.
+// awaitGroupResponse keeps the connection up until its group request is answered.
 // kfake starts a member's session timer only on an answer that it could send,
 // so a newcomer killed while joining would otherwise stay for ever.
-func (c *conn) outliveClient() {
+func (c *conn) awaitGroupResponse() {
 	if request := c.waiting.Load(); request != nil {
 		select {
 		case <-request.answered:
 		case <-c.broker.ctx.Done():
-		case <-time.After(longestWait):
+		case <-time.After(maxResponseWait):
 		}
 	}
 }
@@ -99,7 +100,7 @@ func (c *conn) readFrame() ([]byte, error) {
 		return nil, err
 	}
 	size := binary.BigEndian.Uint32(prefix[:])
-	if size > largestRequest {
+	if size > maxRequestSize {
 		return nil, errNotKafka
 	}
 	frame := make([]byte, 4+size)
@@ -112,7 +113,7 @@ func (c *conn) readFrame() ([]byte, error) {
 func (c *conn) inspect(frame []byte) ([]byte, error) {
 	reader := kbin.Reader{Src: frame[4:]}
 	request := kmsg.RequestForKey(reader.Int16())
-	version, correlation, clientID := reader.Int16(), reader.Int32(), text(reader.NullableString())
+	version, correlation, clientID := reader.Int16(), reader.Int32(), stringOrEmpty(reader.NullableString())
 	if request == nil || !reader.Ok() {
 		return nil, errNotKafka // kfake would panic
 	}
@@ -146,7 +147,7 @@ func (c *conn) inspect(frame []byte) ([]byte, error) {
 			return rewritten(), nil
 		}
 		waiting(request)
-		if c.broker.resemblePredecessor(request) {
+		if c.broker.reuseStaticMetadata(request) {
 			return rewritten(), nil
 		}
 	case *kmsg.ConsumerGroupHeartbeatRequest:
@@ -154,7 +155,7 @@ func (c *conn) inspect(frame []byte) ([]byte, error) {
 			return nil, err
 		}
 		if request.MemberEpoch == epochJoin || request.MemberEpoch == epochLeave {
-			c.turns.Store(correlation, c.broker.takeTurn())
+			c.unlocks.Store(correlation, c.broker.lockMembership())
 		}
 		if c.broker.noteHeartbeat(request) {
 			return rewritten(), nil
@@ -166,15 +167,16 @@ func (c *conn) inspect(frame []byte) ([]byte, error) {
 // Write takes one whole response, which is how kfake writes them.
 func (c *conn) Write(response []byte) (int, error) {
 	correlation := int32(binary.BigEndian.Uint32(response[4:]))
-	if request := c.waiting.Load(); request != nil && request.correlation == correlation && c.waiting.CompareAndSwap(request, nil) {
+	request := c.waiting.Load()
+	if request != nil && request.correlation == correlation && c.waiting.CompareAndSwap(request, nil) {
 		close(request.answered)
 	}
-	if end, ok := c.turns.LoadAndDelete(correlation); ok {
-		end.(func())()
+	if unlock, ok := c.unlocks.LoadAndDelete(correlation); ok {
+		unlock.(func())()
 	}
 	frame := response
 	if version, ok := c.describing.LoadAndDelete(correlation); ok {
-		frame = c.broker.showAway(response, version.(int16))
+		frame = c.broker.markAwayMembers(response, version.(int16))
 	}
 	if _, err := c.Conn.Write(frame); err != nil {
 		return 0, err
@@ -189,7 +191,7 @@ func (c *conn) Close() error {
 	return c.Conn.Close()
 }
 
-func text(s *string) string {
+func stringOrEmpty(s *string) string {
 	if s == nil {
 		return ""
 	}

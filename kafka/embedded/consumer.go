@@ -32,9 +32,9 @@ type consumerMember struct {
 func (b *Broker) noteHeartbeat(request *kmsg.ConsumerGroupHeartbeatRequest) (changed bool) {
 	switch request.MemberEpoch {
 	case epochAway:
-		return b.keepPlace(request)
+		return b.deferStaticLeave(request)
 	case epochJoin:
-		b.handOverPlace(request)
+		b.finishStaticLeave(request)
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		if b.consumerGroups[request.Group] == nil {
@@ -59,9 +59,9 @@ func (b *Broker) isConsumerGroup(name string) bool {
 	return len(groups) == 1 && groups[0].ErrorCode == 0
 }
 
-// tendConsumerGroups removes members that heartbeat but do not give up what
+// removeStuckConsumers removes members that heartbeat but do not give up what
 // they were asked for. kfake restarts their timer at each heartbeat.
-func (b *Broker) tendConsumerGroups() {
+func (b *Broker) removeStuckConsumers() {
 	var active []string
 	b.mu.Lock()
 	for name, g := range b.consumerGroups {
@@ -75,18 +75,18 @@ func (b *Broker) tendConsumerGroups() {
 	}
 	for _, described := range b.describeConsumerGroups(active...) {
 		ids := b.overdue(described)
-		if id := doubleBooked(described); id != "" {
+		if id := conflictingTarget(described); id != "" {
 			ids = append(ids, id)
 		}
 		for _, id := range ids {
-			end := b.takeTurn()
+			unlock := b.lockMembership()
 			b.leave(described.Group, id, epochLeave)
-			end()
+			unlock()
 		}
 	}
 }
 
-// leave says goodbye on a member's behalf. It fails only if the member is gone
+// leave sends a leave on a member's behalf. It fails only if the member is gone
 // already or the broker is closing.
 func (b *Broker) leave(group, id string, epoch int32) {
 	request := kmsg.NewPtrConsumerGroupHeartbeatRequest()

@@ -15,9 +15,9 @@ import (
 // kfake hears of the leave only when the successor arrives. Until then it treats
 // the member as any that has gone quiet, which is what Kafka does.
 
-// keepPlace turns a static member's leave into something that removes nobody.
-func (b *Broker) keepPlace(request *kmsg.ConsumerGroupHeartbeatRequest) (changed bool) {
-	member, behind, found := b.findMember(request.Group, func(m kmsg.ConsumerGroupDescribeResponseGroupMember) bool {
+// deferStaticLeave turns a static member's leave into something that removes nobody.
+func (b *Broker) deferStaticLeave(request *kmsg.ConsumerGroupHeartbeatRequest) (changed bool) {
+	member, behind, found := b.findMember(request.Group, func(m describedMember) bool {
 		return m.MemberID == request.MemberID && m.InstanceID != nil
 	})
 	b.mu.Lock()
@@ -28,7 +28,7 @@ func (b *Broker) keepPlace(request *kmsg.ConsumerGroupHeartbeatRequest) (changed
 	}
 	tracked.away = true
 	if !behind {
-		// Clients take UNKNOWN_MEMBER_ID for a good answer to a goodbye, and the
+		// Clients take UNKNOWN_MEMBER_ID for a good answer to a leave, and the
 		// session goes on counting from the last heartbeat, as in Kafka.
 		request.MemberID = ""
 		return true
@@ -37,44 +37,45 @@ func (b *Broker) keepPlace(request *kmsg.ConsumerGroupHeartbeatRequest) (changed
 	// asked to revoke.
 	request.MemberEpoch, request.Topics = member.MemberEpoch, []kmsg.ConsumerGroupHeartbeatRequestTopic{}
 	for _, topic := range member.Assignment.TopicPartitions {
-		request.Topics = append(request.Topics, kmsg.ConsumerGroupHeartbeatRequestTopic{TopicID: topic.TopicID, Partitions: topic.Partitions})
+		claimed := kmsg.ConsumerGroupHeartbeatRequestTopic{TopicID: topic.TopicID, Partitions: topic.Partitions}
+		request.Topics = append(request.Topics, claimed)
 	}
 	return true
 }
 
-// handOverPlace tells kfake of the leave of the member that join succeeds.
-func (b *Broker) handOverPlace(join *kmsg.ConsumerGroupHeartbeatRequest) {
+// finishStaticLeave tells kfake of the leave of the member that join succeeds.
+func (b *Broker) finishStaticLeave(join *kmsg.ConsumerGroupHeartbeatRequest) {
 	if join.InstanceID == nil {
 		return
 	}
-	old, _, found := b.findMember(join.Group, func(m kmsg.ConsumerGroupDescribeResponseGroupMember) bool {
-		return text(m.InstanceID) == *join.InstanceID
+	old, _, found := b.findMember(join.Group, func(m describedMember) bool {
+		return stringOrEmpty(m.InstanceID) == *join.InstanceID
 	})
 	if found && b.isAway(join.Group, old.MemberID) {
 		b.leave(join.Group, old.MemberID, epochAway)
 	}
 }
 
-// takeTurn keeps other joins and leaves back until end is called, or for a moment.
+// lockMembership keeps other joins and leaves back until unlock is called.
 // One that came between a handover's leave and its join would have kfake assign
 // without that member.
-func (b *Broker) takeTurn() (end func()) {
-	b.turn.Lock()
-	unlock := sync.OnceFunc(b.turn.Unlock)
-	timer := time.AfterFunc(longestTurn, unlock)
+func (b *Broker) lockMembership() (unlock func()) {
+	b.membership.Lock()
+	release := sync.OnceFunc(b.membership.Unlock)
+	timer := time.AfterFunc(maxMembershipLock, release)
 	return func() {
 		timer.Stop()
-		unlock()
+		release()
 	}
 }
 
-// longestTurn is for a client that is gone before its answer.
-const longestTurn = 250 * time.Millisecond
+// maxMembershipLock frees the lock of a client that is gone before its answer.
+const maxMembershipLock = 250 * time.Millisecond
 
-// doubleBooked finds a member whose target has a partition that another holds and
+// conflictingTarget finds a member whose target has a partition that another holds and
 // is to keep. A session that ends in the instant of a handover can still cause
 // that, and the member would wait for ever unless it joined afresh.
-func doubleBooked(described kmsg.ConsumerGroupDescribeResponseGroup) (id string) {
+func conflictingTarget(described kmsg.ConsumerGroupDescribeResponseGroup) (id string) {
 	type partition struct {
 		topic  [16]byte
 		number int32
@@ -90,13 +91,13 @@ func doubleBooked(described kmsg.ConsumerGroupDescribeResponseGroup) (id string)
 	if described.State == "Stable" {
 		return ""
 	}
-	bookedFor := map[partition]string{}
+	targetOf := map[partition]string{}
 	for _, m := range described.Members {
 		for _, p := range partitions(m.TargetAssignment) {
-			other, twice := bookedFor[p]
+			other, twice := targetOf[p]
 			switch {
 			case !twice:
-				bookedFor[p] = m.MemberID
+				targetOf[p] = m.MemberID
 			case slices.Contains(partitions(m.Assignment), p):
 				return other
 			default:
@@ -107,8 +108,8 @@ func doubleBooked(described kmsg.ConsumerGroupDescribeResponseGroup) (id string)
 	return ""
 }
 
-// showAway rewrites a ConsumerGroupDescribe response as Kafka would have sent it.
-func (b *Broker) showAway(frame []byte, version int16) []byte {
+// markAwayMembers rewrites a ConsumerGroupDescribe response as Kafka would have sent it.
+func (b *Broker) markAwayMembers(frame []byte, version int16) []byte {
 	const header = 4 + 4 + 1 // size, correlation id, no tagged fields
 	response := kmsg.ConsumerGroupDescribeResponse{Version: version}
 	if err := response.ReadFrom(frame[header:]); err != nil {
@@ -138,7 +139,10 @@ func (b *Broker) isAway(group, id string) bool {
 	return tracked != nil && tracked.away
 }
 
-func (b *Broker) findMember(group string, want func(kmsg.ConsumerGroupDescribeResponseGroupMember) bool) (member kmsg.ConsumerGroupDescribeResponseGroupMember, behind, found bool) {
+type describedMember = kmsg.ConsumerGroupDescribeResponseGroupMember
+
+// findMember also reports whether the member is behind the assignment epoch.
+func (b *Broker) findMember(group string, want func(describedMember) bool) (member describedMember, behind, found bool) {
 	for _, described := range b.describeConsumerGroups(group) {
 		if at := slices.IndexFunc(described.Members, want); at >= 0 {
 			member = described.Members[at]

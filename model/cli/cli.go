@@ -23,7 +23,7 @@ const (
 	exitUnmet   = 3
 )
 
-// exitCode is an error that has been told already, or needs no telling.
+// exitCode is an error that has been printed already, or needs no message.
 type exitCode int
 
 func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
@@ -53,17 +53,17 @@ func Main(args []string) int {
 	root := newRoot()
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)
-	if _, told := errors.AsType[exitCode](err); ctx.Err() != nil && !told {
+	if _, isCode := errors.AsType[exitCode](err); ctx.Err() != nil && !isCode {
 		err = context.Cause(ctx) // whatever failed, the signal made it fail
 	}
-	if code, told := errors.AsType[exitCode](err); told {
+	if code, isCode := errors.AsType[exitCode](err); isCode {
 		return int(code)
 	}
 	if err == nil {
 		return 0
 	}
-	complain(err)
-	if _, wrong := errors.AsType[usageError](err); wrong {
+	printError(err)
+	if _, isUsage := errors.AsType[usageError](err); isUsage {
 		return usageCode()
 	}
 	if _, unmet := errors.AsType[*lesson.Unmet](err); unmet {
@@ -72,7 +72,7 @@ func Main(args []string) int {
 	return exitFailure
 }
 
-func complain(err error) {
+func printError(err error) {
 	fmt.Fprintln(os.Stderr, "partiscope:", group.Printable(err.Error()))
 }
 
@@ -81,7 +81,10 @@ func newRoot() *cobra.Command {
 	root := newPlay()
 	root.Use = "partiscope"
 	root.Short = "See who owns which partition of a Kafka consumer group, live"
-	root.Long = root.Short + ".\n\nWith no command it runs the playground, on a broker of its own. Press a to add\na consumer, and ? for the other keys."
+	root.Long = root.Short + `.
+
+With no command it runs the playground, on a broker of its own. Press a to add
+a consumer, and ? for the other keys.`
 	root.Version = buildVersion()
 	root.SetVersionTemplate("partiscope {{.Version}}\n")
 	root.SilenceErrors, root.SilenceUsage = true, true

@@ -14,7 +14,9 @@ func newCompare() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "compare [NAME or FILE]",
 		Short: "Run eager, cooperative and KIP-848 groups side by side",
-		Long:  "Run eager, cooperative and KIP-848 groups on the same traffic, and keep their\nscore. Each key, or each step of a scenario, acts on all three. Without a screen\nit prints the score at the end.",
+		Long: `Run eager, cooperative and KIP-848 groups on the same traffic, and keep their
+score. Each key, or each step of a scenario, acts on all three. Without a screen
+it prints the score at the end.`,
 		Example: `  partiscope compare                  press a, x and X
   partiscope compare side-by-side     a guided tour
   partiscope compare mine.yaml --json | tail -1`,

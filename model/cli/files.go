@@ -47,3 +47,7 @@ func openRecording(ctx context.Context, path string) (*record.Reader, error) {
 	}
 	return r, nil
 }
+
+func fileExists(path string) error {
+	return usage("%s exists: choose another name, or pass --overwrite", path)
+}

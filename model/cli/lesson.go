@@ -24,7 +24,9 @@ func newLesson() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "lesson [NAME or FILE]",
 		Short: "Take a guided lesson, or run a scenario of your own",
-		Long:  "Take a guided lesson, or run a scenario of your own. On the screen you step\nthrough it with a key; without one it runs by itself. With no name it lists the\nlessons.",
+		Long: `Take a guided lesson, or run a scenario of your own. On the screen you step
+through it with a key; without one it runs by itself. With no name it lists the
+lessons.`,
 		Example: `  partiscope lesson                         choose from the list
   partiscope lesson sharing --theme light   on a projector
   partiscope lesson dying --mode consumer
@@ -59,7 +61,8 @@ func oneName(cmd *cobra.Command, args []string) error {
 func completeLesson(cmd *cobra.Command, args []string, typed string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
 	lessons, _ := lesson.Builtin()
 	for _, l := range lessons {
-		if _, unfit := l.Config(lesson.Choice{Compare: cmd.Name() == "compare"}); unfit == nil && len(args) == 0 && strings.HasPrefix(l.Name, typed) {
+		_, unfit := l.Config(lesson.Choice{Compare: cmd.Name() == "compare"})
+		if unfit == nil && len(args) == 0 && strings.HasPrefix(l.Name, typed) {
 			names = append(names, cobra.CompletionWithDesc(l.Name, l.Title))
 		}
 	}
@@ -139,6 +142,7 @@ func (o *lessonOptions) run(ctx context.Context, scenario *lesson.Scenario, cour
 			return source{}, err
 		}
 		runner := lesson.NewRunner(scenario, p.Lab, s, choice.Prefix, o.live.onScreen())
-		return source{model.Controls{Do: p.Do, Prefix: config.Prefix, Runner: runner, Course: course}, runner.Run, p.Close}, nil
+		controls := model.Controls{Do: p.Do, Prefix: config.Prefix, Runner: runner, Course: course}
+		return source{controls: controls, script: runner.Run, close: p.Close}, nil
 	})
 }

@@ -18,8 +18,8 @@ import (
 	"partiscope/model/session"
 )
 
-// flushPatience is how long a signal waits for a pipe that is not being read.
-const flushPatience = 200 * time.Millisecond
+// flushTimeout is how long a signal waits for a pipe that is not being read.
+const flushTimeout = 200 * time.Millisecond
 
 // source feeds a session until it is closed.
 type source struct {
@@ -67,8 +67,9 @@ func (o *liveOptions) run(ctx context.Context, start startFunc) error {
 	src, err := start(running, s)
 	if err != nil {
 		closeSession(ctx, s)
-		if discard(); running.Err() != nil {
-			return failure(context.Cause(running)) // which is what made the start fail
+		discard()
+		if running.Err() != nil {
+			return ignoreNormalEnd(context.Cause(running)) // which is what made the start fail
 		}
 		return err
 	}
@@ -92,14 +93,14 @@ func (o *liveOptions) run(ctx context.Context, start startFunc) error {
 	<-running.Done()
 	script.Wait()
 	if err := src.close(); err != nil {
-		complain(err)
+		printError(err)
 	}
-	return failure(context.Cause(running))
+	return ignoreNormalEnd(context.Cause(running))
 }
 
-// failure is nil for an end that was asked for. A reader that has had enough,
-// such as head, is no failure either.
-func failure(cause error) error {
+// ignoreNormalEnd is nil for an end that was asked for, and for a pipe that its
+// reader closed, as head does.
+func ignoreNormalEnd(cause error) error {
 	if errors.Is(cause, context.Canceled) || errors.Is(cause, syscall.EPIPE) {
 		return nil
 	}
@@ -130,7 +131,7 @@ func (o *liveOptions) startRecording(ctx context.Context, s *session.Session) (d
 	options := record.Options{Overwrite: o.overwrite, KeepTyped: o.scripted && !o.onScreen(), Began: s.Began()}
 	w, err := interruptible(ctx, func() (*record.Writer, error) { return record.Create(o.record, options) })
 	if errors.Is(err, fs.ErrExist) {
-		return nil, usage("%s exists: choose another name, or pass --overwrite", o.record)
+		return nil, fileExists(o.record)
 	} else if err != nil {
 		return nil, usageError{err}
 	}
@@ -151,10 +152,10 @@ func closeSession(ctx context.Context, s *session.Session) {
 	case <-ctx.Done():
 		select {
 		case <-closed:
-		case <-time.After(flushPatience):
+		case <-time.After(flushTimeout):
 		}
 	}
 	if err := s.RecordError(); err != nil {
-		complain(fmt.Errorf("the recording is incomplete: %w", err))
+		printError(fmt.Errorf("the recording is incomplete: %w", err))
 	}
 }

@@ -48,11 +48,14 @@ func newPlay() *cobra.Command {
 	flags.SortFlags = false
 	addModeFlags(flags, &o.first.Mode, &o.first.Assignor)
 	o.addSizeFlags(cmd)
-	flags.StringVar(&o.topics, "topic", o.topics, "`topics`, as NAME or NAME:PARTITIONS with commas between; with -b the default is a new one")
+	flags.StringVar(&o.topics, "topic", o.topics,
+		"`topics`, as NAME or NAME:PARTITIONS with commas between; with -b the default is a new one")
 	flags.StringVar(&o.groups, "group", o.groups, "`groups`, with commas between; with -b the default is a new one")
-	flags.StringArrayVar(&o.subscriptions, "subscribe", nil, "`MEMBER=TOPICS` gives a member a subscription of its own; may be repeated")
+	flags.StringArrayVar(&o.subscriptions, "subscribe", nil,
+		"`MEMBER=TOPICS` gives a member a subscription of its own; may be repeated")
 	flags.Var(origin{&o.first.From}, "from", "where a group starts if it has no commit: beginning (the default), end or an offset")
-	flags.StringArrayVar(&o.readers, "reader", nil, "start a reader in no group on `PARTITIONS[@FROM]`, such as all, 0,2@end or orders:1@3; may be repeated")
+	flags.StringArrayVar(&o.readers, "reader", nil,
+		"start a reader in no group on `PARTITIONS[@FROM]`, such as all, 0,2@end or orders:1@3; may be repeated")
 	flags.Var(bounded{&o.backlog, 0, lab.MaxBatch}, "backlog", "messages written to each topic before anyone reads")
 	flags.Var(origin{&o.deleteBefore}, "delete-before", "delete the backlog's records before this offset, as retention would")
 	flags.BoolVar(&o.yes, "yes", false, "use an existing topic or group without asking")

@@ -37,14 +37,15 @@ func (o *playOptions) plan(cmd *cobra.Command) (config lab.Config, err error) {
 		return config, err
 	}
 	if o.consumers*len(config.Groups) > lab.MaxMembers {
-		return config, fmt.Errorf("--consumers %d in each of %d groups is more than the %d members that a playground holds", o.consumers, len(config.Groups), lab.MaxMembers)
+		return config, fmt.Errorf("--consumers %d in each of %d groups is more than the %d members that a playground holds",
+			o.consumers, len(config.Groups), lab.MaxMembers)
 	}
 	config.Opening, err = o.opening(config)
 	return config, err
 }
 
-// names splits a flag's list, and checks that it has each name once.
-func names(flag, list string, most int) ([]string, error) {
+// splitNames splits a flag's list, and checks that it has each name once.
+func splitNames(flag, list string, most int) ([]string, error) {
 	items, seen := strings.Split(list, ","), map[string]bool{}
 	if len(items) > most {
 		return nil, fmt.Errorf("--%s: a playground holds at most %d", flag, most)
@@ -66,7 +67,7 @@ func names(flag, list string, most int) ([]string, error) {
 }
 
 func (o *playOptions) planTopics() (topics []lab.Topic, err error) {
-	items, err := names("topic", o.topics, lab.MaxTopics)
+	items, err := splitNames("topic", o.topics, lab.MaxTopics)
 	total := 0
 	for _, item := range items {
 		name, size, sized := strings.Cut(item, ":")
@@ -76,7 +77,8 @@ func (o *playOptions) planTopics() (topics []lab.Topic, err error) {
 				return nil, fmt.Errorf("--topic %q: %w after the colon", item, err)
 			}
 		}
-		if total += topic.Partitions; total > lab.MaxPartitions {
+		total += topic.Partitions
+		if total > lab.MaxPartitions {
 			return nil, fmt.Errorf("--topic: a playground holds at most %d partitions in all", lab.MaxPartitions)
 		}
 		topics = append(topics, topic)
@@ -85,7 +87,7 @@ func (o *playOptions) planTopics() (topics []lab.Topic, err error) {
 }
 
 func (o *playOptions) planGroups() (groups []lab.Group, err error) {
-	items, err := names("group", o.groups, lab.MaxGroups)
+	items, err := splitNames("group", o.groups, lab.MaxGroups)
 	for _, name := range items {
 		g := o.first
 		g.Name = name
@@ -101,7 +103,8 @@ func (o *playOptions) opening(config lab.Config) (actions []lab.Action, err erro
 	}
 	var topics []string
 	for _, topic := range config.Topics {
-		if topics = append(topics, topic.Name); o.backlog > 0 {
+		topics = append(topics, topic.Name)
+		if o.backlog > 0 {
 			actions = append(actions, lab.Action{Kind: lab.SendNumbers, Topic: topic.Name, Count: o.backlog})
 		}
 		if o.deleteBefore != (lab.Origin{}) {
@@ -133,7 +136,8 @@ func (o *playOptions) planMembers(config lab.Config, topics []string) (actions [
 		case len(wanted) == 0:
 			return nil, fmt.Errorf("--subscribe %q: want MEMBER=TOPICS, such as B=%s", text, topics[0])
 		case at < 0:
-			return nil, fmt.Errorf("--subscribe %q: there is no such member among the %d that --consumers starts, named A, B and so on", text, len(members))
+			return nil, fmt.Errorf("--subscribe %q: there is no such member among the %d that --consumers starts, "+
+				"named A, B and so on", text, len(members))
 		default:
 			actions[at].Topics = wanted
 		}

@@ -28,7 +28,8 @@ func newReplay() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "replay FILE",
 		Short: "Play a recording, with no broker",
-		Long:  "Play a recording, with no broker: pause it, step through it, and change its\nspeed. Without a screen it prints at once what the live run printed.",
+		Long: `Play a recording, with no broker: pause it, step through it, and change its
+speed. Without a screen it prints at once what the live run printed.`,
 		Example: `  partiscope replay night.jsonl             press ] for the next rebalance
   partiscope replay night.jsonl --speed 16
   partiscope replay night.jsonl --json | grep rebalance`,
@@ -62,7 +63,7 @@ func (o *replayOptions) run(ctx context.Context, path string) error {
 	defer r.Close()
 	defer context.AfterFunc(ctx, func() { _ = r.Close() })() // a signal ends a long read
 	if !o.onScreen() {
-		return failure(o.print(r))
+		return ignoreNormalEnd(o.print(r))
 	}
 	cursor, err := session.Load(r)
 	if err != nil {
@@ -88,7 +89,7 @@ func (o *replayOptions) print(r *record.Reader) (err error) {
 		}
 	}
 	if r.CutOff {
-		complain(errCutOff)
+		printError(errCutOff)
 		return nil // the run never came to its end, nor printed what it held back
 	}
 	return printEvents(out, state.Finish(), o.json)

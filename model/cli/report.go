@@ -32,7 +32,8 @@ func newReport() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.Var(choice[string]{&o.format, []string{"markdown", "md", "html"}}, "format", "markdown or html; by default, html if the output's name ends in .html")
+	flags.Var(choice[string]{&o.format, []string{"markdown", "md", "html"}}, "format",
+		"markdown or html; by default, html if the output's name ends in .html")
 	flags.BoolVar(&o.html, "html", false, "the same as --format html")
 	flags.StringVarP(&o.output, "output", "o", "", "write to `FILE`, not to standard output")
 	flags.BoolVar(&o.overwrite, "overwrite", false, "let --output replace a file")
@@ -80,7 +81,7 @@ func sameFile(a, b string) bool {
 func (o *reportOptions) write(text []byte) error {
 	if o.output == "" {
 		_, err := os.Stdout.Write(text)
-		return failure(err)
+		return ignoreNormalEnd(err)
 	}
 	mode := os.O_WRONLY | os.O_CREATE | os.O_EXCL
 	if o.overwrite {
@@ -88,7 +89,7 @@ func (o *reportOptions) write(text []byte) error {
 	}
 	file, err := os.OpenFile(o.output, mode, 0o600) // it has the recording's hosts and names
 	if errors.Is(err, fs.ErrExist) {
-		return usage("%s exists: choose another name, or pass --overwrite", o.output)
+		return fileExists(o.output)
 	} else if err != nil {
 		return err
 	}

@@ -60,10 +60,10 @@ func supervise(ctx context.Context) error {
 		return fmt.Errorf("cannot use the terminal: %w", err)
 	}
 	// Held back, since what is written to the alternate screen vanishes with it.
-	var complaints bytes.Buffer
+	var stderr bytes.Buffer
 	child := exec.CommandContext(ctx, self, os.Args[1:]...)
 	child.Env = append(os.Environ(), supervisedVariable+"=1")
-	child.Stdin, child.Stdout, child.Stderr = os.Stdin, os.Stdout, &complaints
+	child.Stdin, child.Stdout, child.Stderr = os.Stdin, os.Stdout, &stderr
 	child.Cancel = func() error { return child.Process.Signal(syscall.SIGTERM) }
 	child.WaitDelay = 5 * time.Second
 	if err := child.Run(); child.ProcessState == nil {
@@ -73,11 +73,11 @@ func supervise(ctx context.Context) error {
 	code := child.ProcessState.ExitCode()
 	crashed := code == exitPanic || code < 0
 	if crashed {
-		fmt.Print(ansi.ResetStyle, ansi.ResetBackgroundColor, ansi.ResetModeBracketedPaste, ansi.ResetModifyOtherKeys, ansi.DisableKittyKeyboard,
-			ansi.ResetModeAltScreenSaveCursor, ansi.ShowCursor)
+		fmt.Print(ansi.ResetStyle, ansi.ResetBackgroundColor, ansi.ResetModeBracketedPaste, ansi.ResetModifyOtherKeys,
+			ansi.DisableKittyKeyboard, ansi.ResetModeAltScreenSaveCursor, ansi.ShowCursor)
 		_ = term.Restore(os.Stdout.Fd(), before)
 	}
-	_, _ = complaints.WriteTo(os.Stderr)
+	_, _ = stderr.WriteTo(os.Stderr)
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)

@@ -24,7 +24,8 @@ func newWatch() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "watch [GROUP]",
 		Short: "Follow a group that others run, read-only",
-		Long:  "Follow a group that others run: who owns what, each rebalance with its trigger\nand cost, lag, and findings. It only reads. With no name it lists the groups.",
+		Long: `Follow a group that others run: who owns what, each rebalance with its trigger
+and cost, lag, and findings. It only reads. With no name it lists the groups.`,
 		Example: `  partiscope watch -b kafka:9092                 choose from a list
   partiscope watch billing -F client.properties
   partiscope watch billing -b kafka:9092 --json >> billing.jsonl
@@ -45,7 +46,8 @@ func newWatch() *cobra.Command {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&o.group, "group", "", "the group, if it is not given as an argument")
-	flags.Var(duration{&o.interval, 10 * time.Millisecond, time.Minute}, "interval", "time between polls of the group; offsets are read a tenth as often")
+	flags.Var(duration{&o.interval, 10 * time.Millisecond, time.Minute}, "interval",
+		"time between polls of the group; offsets are read a tenth as often")
 	o.live.addFlags(flags)
 	o.connection.AddFlags(flags)
 	return cmd

@@ -11,8 +11,8 @@ import (
 	"partiscope/kafka/lab"
 )
 
-// longestMessage is the most characters in a key or a value.
-const longestMessage = 1000
+// maxMessage is the most characters in a key or a value.
+const maxMessage = 1000
 
 var thousands = regexp.MustCompile(`^[0-9]{1,3}([,. ][0-9]{3})+$`)
 
@@ -22,7 +22,7 @@ type actionKind struct {
 	read func(value) []lab.Action
 }
 
-func (c *cast) actionKinds() []actionKind {
+func (c *validator) actionKinds() []actionKind {
 	return []actionKind{
 		{"add", c.add},
 		{"stop", c.onMembers(lab.Stop, lab.Toggle)},
@@ -45,19 +45,19 @@ func (c *cast) actionKinds() []actionKind {
 	}
 }
 
-func (c *cast) groupField(a *lab.Action) field {
+func (c *validator) groupField(a *lab.Action) field {
 	return field{"group", func(v value) { a.Group = c.group(v) }}
 }
 
-func (c *cast) topicField(a *lab.Action) field {
+func (c *validator) topicField(a *lab.Action) field {
 	return field{"topic", func(v value) { a.Topic = c.topic(v) }}
 }
 
-func (c *cast) topicsField(a *lab.Action) field {
+func (c *validator) topicsField(a *lab.Action) field {
 	return field{"topics", func(v value) { a.Topics = c.subscription(v) }}
 }
 
-func (c *cast) partitionsField(a *lab.Action) field {
+func (c *validator) partitionsField(a *lab.Action) field {
 	return field{"partitions", func(v value) { a.Partitions = c.partitions(v, a.Topic) }}
 }
 
@@ -87,7 +87,7 @@ func shortKey(v value, ifNumber, otherwise string) string {
 	return otherwise
 }
 
-func (c *cast) add(v value) (actions []lab.Action) {
+func (c *validator) add(v value) (actions []lab.Action) {
 	a := lab.Action{Kind: lab.Add}
 	var names []string
 	v.fields(shortKey(v, "count", "member"), c.groupField(&a), c.topicsField(&a), fromField(&a), countField(&a, lab.MaxMembers),
@@ -102,27 +102,27 @@ func (c *cast) add(v value) (actions []lab.Action) {
 	} else if names == nil {
 		names = make([]string, max(a.Count, 1))
 	}
-	if a.From.Place == lab.AtOffset && len(c.running(cmp.Or(a.Group, c.groups[0]))) > 0 && !c.vague {
+	if a.From.Place == lab.AtOffset && len(c.running(cmp.Or(a.Group, c.groups[0]))) > 0 && !c.runningUnknown {
 		v.fail("Kafka lets a group's offsets be set only while it has no members: use add_group, or read")
 	}
 	// Each gets its name here, so that members added by key cannot shift them.
 	for _, name := range names {
-		r := c.enter(v, name, a.Group)
+		r := c.startMember(v, name, a.Group)
 		actions = append(actions, lab.Action{Kind: lab.Add, Group: r.group, Member: r.name, Topics: a.Topics, From: a.From})
 		if a.From.Place == lab.AtOffset {
 			a.From = lab.Origin{} // the first has set the group's offsets
 		}
 	}
-	if len(c.running("")) > lab.MaxMembers && !c.vague || len(c.members) > mostRoles {
-		v.fail("a playground holds at most %d members at once, and a scenario names at most %d", lab.MaxMembers, mostRoles)
+	if len(c.running(anyGroup)) > lab.MaxMembers && !c.runningUnknown || len(c.members) > maxKnownMembers {
+		v.fail("a playground holds at most %d members at once, and a scenario names at most %d", lab.MaxMembers, maxKnownMembers)
 	}
 	return actions
 }
 
-// mostRoles is how many stopped and running members a playground remembers.
-const mostRoles = 2 * lab.MaxMembers
+// maxKnownMembers is how many stopped and running members a playground remembers.
+const maxKnownMembers = 2 * lab.MaxMembers
 
-func (c *cast) onMembers(kind lab.ActionKind, turn lab.Turn) func(value) []lab.Action {
+func (c *validator) onMembers(kind lab.ActionKind, turn lab.Turn) func(value) []lab.Action {
 	return func(v value) (actions []lab.Action) {
 		a := lab.Action{Kind: kind, Turn: turn, Member: pickNewest}
 		v.fields("member", c.groupField(&a), field{"working", func(v value) {
@@ -143,19 +143,20 @@ func (c *cast) onMembers(kind lab.ActionKind, turn lab.Turn) func(value) []lab.A
 	}
 }
 
-func (c *cast) onMember(v value, a lab.Action, name string) lab.Action {
-	downs := a.Kind == lab.Stop || a.Kind == lab.Kill || a.Kind == lab.Crash
+func (c *validator) onMember(v value, a lab.Action, name string) lab.Action {
+	stops := a.Kind == lab.Stop || a.Kind == lab.Kill || a.Kind == lab.Crash
 	running := c.running(cmp.Or(a.Group, c.groups[0]))
-	var r *role
-	switch a.Member = strings.ToLower(name); {
+	var r *plannedMember
+	a.Member = strings.ToLower(name)
+	switch {
 	case !slices.Contains(picks, a.Member):
 		r = c.member(v)
 	case len(running) == 0:
 		v.fail("%s: no member is running here", v.key)
-	case a.Member == pickNewest && !c.vague:
+	case a.Member == pickNewest && !c.runningUnknown:
 		r = running[len(running)-1]
 	default:
-		c.vague = c.vague || downs
+		c.runningUnknown = c.runningUnknown || stops
 	}
 	switch {
 	case r == nil:
@@ -165,15 +166,16 @@ func (c *cast) onMember(v value, a lab.Action, name string) lab.Action {
 	case !r.running && a.Kind != lab.Restart:
 		v.fail("%s is not running here: an earlier step stopped it", r.name)
 	}
-	a.Member, a.Group, r.running = r.name, r.group, !downs
+	a.Member, a.Group, r.running = r.name, r.group, !stops
 	return a
 }
 
-func (c *cast) mode(v value) []lab.Action {
+func (c *validator) mode(v value) []lab.Action {
 	a := lab.Action{Kind: lab.SetMode}
 	const next = "next"
 	v.fields("mode", c.groupField(&a), field{"mode", func(v value) {
-		if a.Mode = choose(v, "mode", slices.Concat(lab.Modes, []group.Mode{next})); a.Mode == next {
+		a.Mode = choose(v, "mode", slices.Concat(lab.Modes, []group.Mode{next}))
+		if a.Mode == next {
 			a.Kind, a.Mode = lab.NextMode, ""
 		}
 	}}, assignorField(&a), staticField(&a))
@@ -183,14 +185,14 @@ func (c *cast) mode(v value) []lab.Action {
 	return []lab.Action{a}
 }
 
-func (c *cast) produce(v value) []lab.Action {
+func (c *validator) produce(v value) []lab.Action {
 	a := lab.Action{Kind: lab.Produce}
 	if text, _ := v.scalar(); thousands.MatchString(text) {
 		v.fail("produce: write a count without separators, or a message as {value: %q}", text)
 	}
 	v.fields(shortKey(v, "count", "value"), c.topicField(&a), countField(&a, lab.MaxBatch),
-		field{"value", func(v value) { a.Value = v.text(longestMessage) }},
-		field{"key", func(v value) { a.Key = v.text(longestMessage) }},
+		field{"value", func(v value) { a.Value = v.text(maxMessage) }},
+		field{"key", func(v value) { a.Key = v.text(maxMessage) }},
 	)
 	switch typed := a.Value != "" || a.Key != ""; {
 	case typed == (a.Count > 0):
@@ -201,21 +203,21 @@ func (c *cast) produce(v value) []lab.Action {
 	return []lab.Action{a}
 }
 
-func (c *cast) addPartition(v value) []lab.Action {
+func (c *validator) addPartition(v value) []lab.Action {
 	a := lab.Action{Kind: lab.AddPartition, Count: 1}
 	v.fields(shortKey(v, "count", "topic"), c.topicField(&a), countField(&a, lab.MaxPartitions))
 	c.grow(v, a.Topic, a.Count)
 	return []lab.Action{a}
 }
 
-func (c *cast) addTopic(v value) (actions []lab.Action) {
+func (c *validator) addTopic(v value) (actions []lab.Action) {
 	for _, topic := range c.addTopics(v) {
 		actions = append(actions, lab.Action{Kind: lab.AddTopic, Topic: topic.Name, Count: topic.Partitions})
 	}
 	return actions
 }
 
-func (c *cast) addGroup(v value) []lab.Action {
+func (c *validator) addGroup(v value) []lab.Action {
 	a := lab.Action{Kind: lab.AddGroup}
 	v.fields("name",
 		field{"name", func(v value) { a.Group = v.name() }},
@@ -234,9 +236,10 @@ func (c *cast) addGroup(v value) []lab.Action {
 	return []lab.Action{a}
 }
 
-func (c *cast) read(v value) []lab.Action {
+func (c *validator) read(v value) []lab.Action {
 	a := lab.Action{Kind: lab.Read}
-	v.fields("partitions", field{"reader", func(v value) { a.Member = newName(v) }}, c.topicField(&a), c.partitionsField(&a), fromField(&a))
+	readerField := field{"reader", func(v value) { a.Member = newName(v) }}
+	v.fields("partitions", readerField, c.topicField(&a), c.partitionsField(&a), fromField(&a))
 	if slices.ContainsFunc(c.readers, func(name string) bool { return strings.EqualFold(name, a.Member) }) {
 		v.fail("%s is reading already", a.Member)
 	}
@@ -245,13 +248,14 @@ func (c *cast) read(v value) []lab.Action {
 			a.Member = name
 		}
 	}
-	if c.readers = append(c.readers, a.Member); len(c.readers) > lab.MaxReaders {
+	c.readers = append(c.readers, a.Member)
+	if len(c.readers) > lab.MaxReaders {
 		v.fail("a playground holds at most %d readers", lab.MaxReaders)
 	}
 	return []lab.Action{a}
 }
 
-func (c *cast) stopReading(v value) (actions []lab.Action) {
+func (c *validator) stopReading(v value) (actions []lab.Action) {
 	for _, item := range v.list() {
 		var name string
 		if n := len(c.readers); item.empty() && n > 0 {
@@ -265,7 +269,7 @@ func (c *cast) stopReading(v value) (actions []lab.Action) {
 	return actions
 }
 
-func (c *cast) delete(v value) []lab.Action {
+func (c *validator) delete(v value) []lab.Action {
 	a := lab.Action{Kind: lab.Delete}
 	v.fields("before", c.topicField(&a), c.partitionsField(&a), field{"before", func(v value) { a.From = v.origin() }})
 	if a.From == (lab.Origin{}) {

@@ -15,7 +15,7 @@ const (
 	// alone lasts 45 s.
 	embeddedTimeout = 20 * time.Second
 	brokerTimeout   = 90 * time.Second
-	lookInterval    = 10 * time.Millisecond
+	checkInterval   = 10 * time.Millisecond
 )
 
 // Unmet is the error of an expectation that did not come to hold.
@@ -30,7 +30,7 @@ func (u *Unmet) Error() string {
 
 func (r *Runner) expect(ctx context.Context, e *Expectation) error {
 	r.cue.Wanted, r.cue.Seen = e.Wanted(), ""
-	r.tell(group.CueAct)
+	r.publishCue(group.CueAct)
 	timeout, since := brokerTimeout, r.session.Now()
 	r.session.Read(func(s *group.State) {
 		if s.Setup.Embedded {
@@ -40,12 +40,14 @@ func (r *Runner) expect(ctx context.Context, e *Expectation) error {
 	timeout = cmp.Or(e.Timeout, r.scenario.Timeout, timeout)
 	holds := r.await(ctx, e, since, timeout)
 	unmet := &Unmet{r.cue.Wanted, r.cue.Seen, timeout}
-	if r.cue.Waits, r.strayed = false, !holds; holds {
-		r.tell(group.CueMet)
+	r.cue.Waits, r.skippedExpect = false, !holds
+	if holds {
+		r.publishCue(group.CueMet)
 	} else if ctx.Err() == nil {
-		r.tell(group.CueUnmet)
+		r.publishCue(group.CueUnmet)
 	}
-	if r.cue.Wanted, r.cue.Seen = "", ""; holds || r.takenOver.Load() {
+	r.cue.Wanted, r.cue.Seen = "", ""
+	if holds || r.takenOver.Load() {
 		return nil
 	}
 	return unmet
@@ -60,11 +62,11 @@ func (r *Runner) await(ctx context.Context, e *Expectation, since, timeout time.
 		case holds || !takenOver && r.session.Now()-since > timeout:
 			return holds
 		case takenOver && !r.cue.Waits:
-			r.listen()
-			r.tell(group.CueAct)
+			r.startWaiting()
+			r.publishCue(group.CueAct)
 		}
 		select {
-		case <-time.After(lookInterval):
+		case <-time.After(checkInterval):
 		case <-r.keys:
 			if r.cue.Waits {
 				return false
@@ -79,21 +81,24 @@ func (r *Runner) await(ctx context.Context, e *Expectation, since, timeout time.
 // mode that the scenario is meant for, and the others must have settled as far.
 func (r *Runner) check(s *group.State, e *Expectation, since time.Duration) (seen string, holds bool) {
 	groups := r.groups(s, e.Group)
-	meant := func(g *group.Group) bool {
+	applies := func(g *group.Group) bool {
 		return len(groups) == 1 || slices.ContainsFunc(r.scenario.Modes, func(m group.Mode) bool {
 			return m == g.Setup.Mode || m == group.ModeStatic && g.Setup.Mode == group.ModeConsumer
 		})
 	}
-	quiet := !slices.ContainsFunc(groups, func(g *group.Group) bool { return meant(g) && g.Counts() == nil })
+	quiet := !slices.ContainsFunc(groups, func(g *group.Group) bool { return applies(g) && g.Counts() == nil })
 	for _, g := range groups {
-		l := &look{state: s, group: g, member: e.Member, reader: e.Reader, cost: r.costSoFar(s, g), since: since}
+		snap := &snapshot{state: s, group: g, member: e.Member, reader: e.Reader, cost: r.costSoFar(s, g), since: since}
 		if e.Topic != "" {
-			l.topic = r.prefix + e.Topic
+			snap.topic = r.prefix + e.Topic
 		}
-		if meant(g) {
-			seen, holds = e.check(l)
-		} else if holds = !quiet || g.Counts() != nil; !holds {
-			seen = l.unknown()
+		switch {
+		case applies(g):
+			seen, holds = e.check(snap)
+		case quiet && g.Counts() == nil:
+			seen, holds = snap.unknown(), false
+		default:
+			holds = true
 		}
 		if !holds && len(groups) > 1 {
 			seen += " in group " + g.Name

@@ -49,7 +49,7 @@ func Find(name string) (*Scenario, error) {
 	}
 	var names []string
 	for i, l := range lessons {
-		if plain(name) == plain(l.Name) || name == strconv.Itoa(i+1) {
+		if normalize(name) == normalize(l.Name) || name == strconv.Itoa(i+1) {
 			return l, nil
 		}
 		names = append(names, l.Name)

@@ -17,20 +17,20 @@ type Expectation struct {
 	// Group, Member, Reader and Topic say what it is about.
 	Group, Member, Reader, Topic string
 	// Timeout is zero for the scenario's.
-	Timeout time.Duration
-	claims  []claim
+	Timeout    time.Duration
+	conditions []condition
 }
 
-// claim is one part of an expectation.
-type claim struct {
+// condition is one part of an expectation.
+type condition struct {
 	name, wanted string
-	check        func(*look) (seen string, holds bool)
+	check        func(*snapshot) (seen string, holds bool)
 }
 
 // Wanted tells the expectation in words.
 func (e *Expectation) Wanted() string {
-	parts := make([]string, len(e.claims))
-	for i, c := range e.claims {
+	parts := make([]string, len(e.conditions))
+	for i, c := range e.conditions {
 		parts[i] = c.name + " " + c.wanted
 	}
 	return e.subject() + strings.Join(parts, ", ")
@@ -43,12 +43,12 @@ func (e *Expectation) subject() string {
 	return ""
 }
 
-// check says what there is in place of each claim, and whether they all hold.
-func (e *Expectation) check(l *look) (seen string, holds bool) {
+// check says what there is in place of each condition, and whether they all hold.
+func (e *Expectation) check(s *snapshot) (seen string, holds bool) {
 	var parts []string
-	holds, unsettled := true, l.unknown()
-	for _, c := range e.claims {
-		found, ok := c.check(l)
+	holds, unsettled := true, s.unknown()
+	for _, c := range e.conditions {
+		found, ok := c.check(s)
 		holds = holds && ok
 		if found != unsettled || found == "unknown" {
 			found = c.name + " " + found
@@ -61,17 +61,21 @@ func (e *Expectation) check(l *look) (seen string, holds bool) {
 }
 
 var (
-	statuses = []string{"consuming", "idle", "joining", "revoking", "waiting", "slow", "frozen", "leaving", "restarting", "away", "killed", "evicted", "gone"}
-	states   = []string{group.StateStable, group.StateEmpty, group.StatePreparing, "CompletingRebalance", "Assigning", "Reconciling"}
+	statuses = []string{
+		"consuming", "idle", "joining", "revoking", "waiting", "slow", "frozen",
+		"leaving", "restarting", "away", "killed", "evicted", "gone",
+	}
+	states = []string{group.StateStable, group.StateEmpty, group.StatePreparing, "CompletingRebalance", "Assigning", "Reconciling"}
 )
 
-func (c *cast) expectation(v value) *Expectation {
+func (c *validator) expectation(v value) *Expectation {
 	e := &Expectation{}
 	about := aGroup
-	is := func(name, wanted string, get func(*look) string) {
-		e.claims = append(e.claims, claim{name, wanted, func(l *look) (string, bool) { return get(l), get(l) == wanted }})
+	is := func(name, wanted string, get func(*snapshot) string) {
+		check := func(s *snapshot) (string, bool) { return get(s), get(s) == wanted }
+		e.conditions = append(e.conditions, condition{name, wanted, check})
 	}
-	// only refuses a claim that is not about the right kind of thing.
+	// only refuses a condition that is not about the right kind of thing.
 	only := func(name string, subjects subject, read func(value)) field {
 		return field{name, func(v value) {
 			if about&subjects == 0 {
@@ -89,15 +93,15 @@ func (c *cast) expectation(v value) *Expectation {
 		}},
 		only("reader", aGroup, func(v value) { e.Reader, about = c.reader(v), aReader }),
 		{"topic", func(v value) { e.Topic = c.topic(v) }},
-		{"timeout", func(v value) { e.Timeout = v.duration(time.Millisecond, longestWait) }},
-		only("counts", aGroup, func(v value) { is("counts", formatCounts(readCounts(v)), (*look).counts) }),
-		only("state", aGroup, func(v value) { is("state", choose(v, "state", states), (*look).brokerState) }),
+		{"timeout", func(v value) { e.Timeout = v.duration(time.Millisecond, maxWait) }},
+		only("counts", aGroup, func(v value) { is("counts", formatCounts(readCounts(v)), (*snapshot).counts) }),
+		only("state", aGroup, func(v value) { is("state", choose(v, "state", states), (*snapshot).brokerState) }),
 		only("waited_for", aGroup, func(v value) {
 			if r := c.member(v); r != nil {
-				is("waited_for", r.name, (*look).waitedFor)
+				is("waited_for", r.name, (*snapshot).waitedFor)
 			}
 		}),
-		only("status", aMember, func(v value) { is("status", choose(v, "status", statuses), (*look).status) }),
+		only("status", aMember, func(v value) { is("status", choose(v, "status", statuses), (*snapshot).status) }),
 		only("partitions", aMember, func(v value) {
 			partitions := c.partitions(v, e.Topic)
 			if len(partitions) == 0 && len(v.list()) > 0 { // all
@@ -105,14 +109,15 @@ func (c *cast) expectation(v value) *Expectation {
 					partitions = append(partitions, int32(p))
 				}
 			}
-			is("partitions", group.FormatList(partitions), (*look).partitions)
+			is("partitions", group.FormatList(partitions), (*snapshot).partitions)
 		}),
 	}
-	for _, f := range figures {
-		fields = append(fields, only(f.name, f.subjects, func(v value) { e.claims = append(e.claims, f.within(readBounds(v))) }))
+	for _, f := range metrics {
+		read := func(v value) { e.conditions = append(e.conditions, f.within(readBounds(v))) }
+		fields = append(fields, only(f.name, f.subjects, read))
 	}
 	v.fields("", fields...)
-	if len(e.claims) == 0 {
+	if len(e.conditions) == 0 {
 		v.fail("expect needs something to hold, such as {counts: [2, 1]}")
 	}
 	return e
@@ -133,7 +138,7 @@ func readCounts(v value) []int {
 
 func formatCounts(counts []int) string { return strings.ReplaceAll(fmt.Sprint(counts), " ", ", ") }
 
-// bounds are the least and the most that a figure may be.
+// bounds are the least and the most that a metric may be.
 type bounds struct{ least, most int }
 
 func readBounds(v value) bounds {
@@ -146,7 +151,10 @@ func readBounds(v value) bounds {
 		return bounds{n, n}
 	}
 	b := bounds{0, math.MaxInt}
-	v.fields("", field{"min", func(v value) { b.least = v.number(0, most) }}, field{"max", func(v value) { b.most = v.number(b.least, most) }})
+	v.fields("",
+		field{"min", func(v value) { b.least = v.number(0, most) }},
+		field{"max", func(v value) { b.most = v.number(b.least, most) }},
+	)
 	return b
 }
 

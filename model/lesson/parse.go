@@ -30,14 +30,14 @@ const Version = 1
 
 // Limits on a scenario.
 const (
-	maxBytes       = 64 << 10
-	maxDepth       = 20
-	longestCaption = 400
-	longestChoice  = 70
-	mostChoices    = 4
-	longestTitle   = 100
-	longestName    = 200 // with a prefix it must fit Kafka's 249
-	longestWait    = time.Hour
+	maxBytes   = 64 << 10
+	maxDepth   = 20
+	maxCaption = 400
+	maxChoice  = 70
+	maxChoices = 4
+	maxTitle   = 100
+	maxName    = 200 // with a prefix it must fit Kafka's 249
+	maxWait    = time.Hour
 )
 
 // Read reads a scenario from a file.
@@ -90,7 +90,9 @@ func (v value) document(text string) ast.Node {
 		case token.AnchorType, token.AliasType, token.TagType, token.MappingKeyType:
 			v.fail("%.1s has a meaning in YAML that scenarios do not use: put the text in quotes", t.Value)
 		}
-		nested := i >= maxDepth && !slices.ContainsFunc(tokens[i-maxDepth:i], func(t *token.Token) bool { return t.Type != token.SequenceEntryType })
+		nested := i >= maxDepth && !slices.ContainsFunc(tokens[i-maxDepth:i], func(t *token.Token) bool {
+			return t.Type != token.SequenceEntryType
+		})
 		if depth > maxDepth || nested {
 			v.fail("nested more than %d deep", maxDepth)
 		}
@@ -107,7 +109,9 @@ func (v value) document(text string) ast.Node {
 		v.fail("%w", err)
 		return nil
 	}
-	documents := slices.DeleteFunc(file.Docs, func(d *ast.DocumentNode) bool { return d.Body == nil || d.Body.Type() == ast.DirectiveType })
+	documents := slices.DeleteFunc(file.Docs, func(d *ast.DocumentNode) bool {
+		return d.Body == nil || d.Body.Type() == ast.DirectiveType
+	})
 	if len(documents) == 0 {
 		return nil
 	}
@@ -137,17 +141,17 @@ func syntaxHint(text string, number int) string {
 
 func (s *Scenario) read(root value) {
 	for _, e := range root.entries() {
-		if key, _ := e.key.scalar(); plain(key) == "version" && e.value.number(1, math.MaxInt) > Version {
+		if key, _ := e.key.scalar(); normalize(key) == "version" && e.value.number(1, math.MaxInt) > Version {
 			e.value.fail("this scenario is for a newer partiscope: this one reads version %d", Version)
 		}
 	}
 	s.Group.Name = "nums"
-	cast := newCast()
+	check := newValidator()
 	root.fields("",
 		field{"version", func(value) {}}, // read above, ahead of any key that it might explain
-		field{"title", func(v value) { s.Title = v.text(longestTitle) }},
-		field{"about", func(v value) { s.About = v.text(longestCaption) }},
-		field{"topics", func(v value) { s.Topics = cast.addTopics(v) }},
+		field{"title", func(v value) { s.Title = v.text(maxTitle) }},
+		field{"about", func(v value) { s.About = v.text(maxCaption) }},
+		field{"topics", func(v value) { s.Topics = check.addTopics(v) }},
 		field{"group", func(v value) { s.Group.Name = v.name() }},
 		field{"modes", func(v value) {
 			for _, item := range v.list() {
@@ -155,7 +159,8 @@ func (s *Scenario) read(root value) {
 			}
 		}},
 		field{"mode", func(v value) {
-			if s.Group.Mode = choose(v, "mode", lab.Modes); s.Modes != nil && !slices.Contains(s.Modes, s.Group.Mode) {
+			s.Group.Mode = choose(v, "mode", lab.Modes)
+			if s.Modes != nil && !slices.Contains(s.Modes, s.Group.Mode) {
 				v.fail("mode %s is not among the modes", s.Group.Mode)
 			}
 		}},
@@ -166,14 +171,14 @@ func (s *Scenario) read(root value) {
 		field{"rate", func(v value) { s.Rate = v.number(0, lab.MaxRate) }},
 		field{"revoke_time", func(v value) { s.RevokeTime = v.duration(0, lab.MaxRevokeTime) }},
 		field{"work_time", func(v value) { s.WorkTime = v.duration(0, lab.MaxWorkTime) }},
-		field{"timeout", func(v value) { s.Timeout = v.duration(time.Millisecond, longestWait) }},
+		field{"timeout", func(v value) { s.Timeout = v.duration(time.Millisecond, maxWait) }},
 		field{"steps", func(v value) {
 			if s.Topics == nil {
 				s.Topics = []lab.Topic{{Name: "numbers", Partitions: 5}}
-				cast.topics = slices.Clone(s.Topics)
+				check.topics = slices.Clone(s.Topics)
 			}
-			cast.groups = []string{s.Group.Name}
-			s.Steps = cast.steps(v)
+			check.groups = []string{s.Group.Name}
+			s.Steps = check.steps(v)
 		}},
 	)
 	if s.Steps == nil {

@@ -29,8 +29,8 @@ type Runner struct {
 	cue group.Cue
 	// asked is the question that the next say settles.
 	asked *Question
-	// strayed is set from an expectation that the user skipped until one is met.
-	strayed bool
+	// skippedExpect is set from an expectation that the user skipped until one is met.
+	skippedExpect bool
 	// scores are each group's when the scenario last went on from a say or an ask.
 	scores map[string]group.Score
 }
@@ -73,7 +73,7 @@ func (r *Runner) Run(ctx context.Context) error {
 			return &Mistake{r.scenario.Name, step.Line, err}
 		}
 	}
-	r.tell(group.CueDone)
+	r.publishCue(group.CueDone)
 	return nil
 }
 
@@ -86,10 +86,11 @@ func (r *Runner) do(ctx context.Context, step Step) error {
 	case step.Expect != nil:
 		return r.expect(ctx, step.Expect)
 	case step.View != nil:
-		if r.cue.View = cmp.Or(step.View.Tab, r.cue.View); step.View.Group != "" {
+		r.cue.View = cmp.Or(step.View.Tab, r.cue.View)
+		if step.View.Group != "" {
 			r.cue.Group = r.prefix + step.View.Group
 		}
-		r.tell(group.CueAct)
+		r.publishCue(group.CueAct)
 	case step.Wait > 0:
 		select {
 		case <-time.After(step.Wait):
@@ -106,15 +107,16 @@ func (r *Runner) do(ctx context.Context, step Step) error {
 	return nil
 }
 
-// tell feeds the cue, and returns once the State has it, and so all before it.
-func (r *Runner) tell(kind group.CueKind) {
+// publishCue feeds the cue, and returns once the State has it and every
+// earlier input.
+func (r *Runner) publishCue(kind group.CueKind) {
 	r.cue.Kind = kind
 	r.session.Feed(group.Input{Cue: new(r.cue)})
 	r.session.Sync()
 }
 
-// listen starts to wait for the user, forgetting a key pressed before that.
-func (r *Runner) listen() {
+// startWaiting starts to wait for the user, forgetting a key pressed before that.
+func (r *Runner) startWaiting() {
 	select {
 	case <-r.keys:
 	default:
@@ -122,15 +124,17 @@ func (r *Runner) listen() {
 	r.cue.Waits = true
 }
 
-// turnPage puts up a new text, which may settle the last question.
-func (r *Runner) turnPage(text string, settles bool) {
+// setCaption puts up a new text, which may settle the last question.
+func (r *Runner) setCaption(text string, settles bool) {
 	r.session.Sync()
 	r.cue.Caption, r.cue.Answer, r.cue.Guess = r.fill(text), "", ""
-	if r.strayed {
+	if r.skippedExpect {
 		r.cue.Caption = "(Your keys changed the run, so this may not hold.) " + r.cue.Caption
 	}
-	if r.cue.Choices = nil; r.asked != nil && settles {
-		if r.cue.Answer = r.asked.Choices[r.asked.Answer-1]; r.cue.Chosen > 0 {
+	r.cue.Choices = nil
+	if r.asked != nil && settles {
+		r.cue.Answer = r.asked.Choices[r.asked.Answer-1]
+		if r.cue.Chosen > 0 {
 			r.cue.Guess = r.asked.Choices[r.cue.Chosen-1]
 		}
 		r.asked, r.cue.Chosen = nil, 0
@@ -141,7 +145,7 @@ func (r *Runner) say(ctx context.Context, caption *Caption) {
 	if caption.Waits {
 		r.cue.Page++
 	}
-	r.turnPage(caption.Text, caption.Waits)
+	r.setCaption(caption.Text, caption.Waits)
 	// The end needs no key: the last caption stays.
 	last := r.scenario.Steps[len(r.scenario.Steps)-1].Say
 	r.show(ctx, group.CueSay, caption.Waits && caption != last)
@@ -152,7 +156,7 @@ func (r *Runner) say(ctx context.Context, caption *Caption) {
 
 func (r *Runner) ask(ctx context.Context, q *Question) {
 	r.cue.Page++
-	r.turnPage(q.Text, false)
+	r.setCaption(q.Text, false)
 	r.asked, r.cue.Choices, r.cue.Chosen = q, q.Choices, 0
 	r.show(ctx, group.CueAsk, true)
 	r.startCounting()
@@ -170,9 +174,10 @@ func (r *Runner) startCounting() {
 // show tells a caption or a question, and may wait for the user's key.
 func (r *Runner) show(ctx context.Context, kind group.CueKind, waits bool) {
 	if waits && r.guided {
-		r.listen()
+		r.startWaiting()
 	}
-	if r.tell(kind); !r.cue.Waits {
+	r.publishCue(kind)
+	if !r.cue.Waits {
 		return
 	}
 	select {
@@ -183,7 +188,7 @@ func (r *Runner) show(ctx context.Context, kind group.CueKind, waits bool) {
 	case <-ctx.Done():
 	}
 	r.cue.Waits = false
-	r.tell(group.CueAct)
+	r.publishCue(group.CueAct)
 }
 
 func (r *Runner) act(ctx context.Context, action lab.Action) error {
@@ -211,20 +216,20 @@ func pickMember(g *group.Group, pick string) (label string) {
 // groups returns the group of that name in the scenario or else the first; in a
 // comparison, all of them.
 func (r *Runner) groups(s *group.State, name string) []*group.Group {
-	if s.Setup.Compare {
+	if s.Setup.Kind() == group.RunCompare {
 		return s.Groups
 	}
 	at := max(0, slices.IndexFunc(s.Groups, func(g *group.Group) bool { return g.FirstName == r.prefix+name }))
 	return s.Groups[at : at+1]
 }
 
-// fill writes figures into a caption's blanks.
+// fill writes figures into a caption's placeholders.
 func (r *Runner) fill(text string) string {
 	r.session.Read(func(s *group.State) {
-		for name, get := range blanks {
+		for name, get := range placeholders {
 			var values []string
 			for _, g := range r.groups(s, strings.TrimPrefix(r.cue.Group, r.prefix)) {
-				values = append(values, get(&look{state: s, group: g, cost: r.costSoFar(s, g)}))
+				values = append(values, get(&snapshot{state: s, group: g, cost: r.costSoFar(s, g)}))
 			}
 			text = strings.ReplaceAll(text, "{"+name+"}", strings.Join(values, " / "))
 		}

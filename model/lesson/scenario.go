@@ -3,7 +3,6 @@
 package lesson
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -73,7 +72,9 @@ type Choice struct {
 // Config returns the playground that the scenario starts in, or says why it
 // cannot be run that way.
 func (s *Scenario) Config(c Choice) (lab.Config, error) {
-	config := lab.Config{Prefix: c.Prefix, Compare: c.Compare || s.Compare, Rate: s.Rate, RevokeTime: s.RevokeTime, WorkTime: s.WorkTime}
+	config := lab.Config{
+		Prefix: c.Prefix, Compare: c.Compare || s.Compare, Rate: s.Rate, RevokeTime: s.RevokeTime, WorkTime: s.WorkTime,
+	}
 	for _, topic := range s.Topics {
 		config.Topics = append(config.Topics, lab.Topic{Name: c.Prefix + topic.Name, Partitions: topic.Partitions})
 	}
@@ -111,12 +112,16 @@ func CheckAssignor(mode group.Mode, assignor string) error {
 func (s *Scenario) checkComparable() error {
 	for _, step := range s.Steps {
 		for _, action := range step.Actions {
+			var why string
 			switch {
 			case action.Kind == lab.AddGroup:
-				return &Mistake{s.Name, step.Line, errors.New("a comparison has its three groups and no more: run this with partiscope lesson")}
+				why = "has its three groups and no more"
 			case action.Kind == lab.NextMode || action.Mode != "":
-				return &Mistake{s.Name, step.Line, errors.New("a comparison runs its three modes at once, and cannot change mode: run this with partiscope lesson")}
+				why = "runs its three modes at once, and cannot change mode"
+			default:
+				continue
 			}
+			return &Mistake{s.Name, step.Line, fmt.Errorf("a comparison %s: run this with partiscope lesson", why)}
 		}
 	}
 	return nil

@@ -13,7 +13,7 @@ import (
 )
 
 // steps reads the list of steps.
-func (c *cast) steps(list value) (steps []Step) {
+func (c *validator) steps(list value) (steps []Step) {
 	if !list.isList() {
 		list.check(errors.New("want a list of steps, each starting with a dash"))
 		return nil
@@ -30,10 +30,11 @@ func (c *cast) steps(list value) (steps []Step) {
 			key, argument = item.entries()[0].key, item.entries()[0].value
 		case item.isMap() && len(item.entries()) > 1:
 			second := item.entries()[1].key
-			second.fail("a step does one thing: start %s with a dash of its own, or indent it further if it belongs to the line above", second.describe())
+			second.fail("a step does one thing: start %s with a dash of its own, "+
+				"or indent it further if it belongs to the line above", second.describe())
 		case strings.Contains(text, ":"):
 			item.fail("unknown step %s: put a space after the colon", item.describe())
-		case strings.Contains(text, " ") && slices.Contains(names, plain(strings.Fields(text + " .")[0])):
+		case strings.Contains(text, " ") && slices.Contains(names, normalize(strings.Fields(text + " .")[0])):
 			item.fail("unknown step %s: put a colon after %s", item.describe(), strings.Fields(text)[0])
 		case text == "":
 			item.check(errors.New("want a step such as add: A"))
@@ -60,12 +61,12 @@ func (c *cast) steps(list value) (steps []Step) {
 }
 
 // kinds lists the kinds of step, each of which reads its argument into step.
-func (c *cast) kinds(step *Step) []field {
+func (c *validator) kinds(step *Step) []field {
 	kinds := []field{
 		{"say", func(v value) { step.Say = &Caption{caption(v), true} }},
 		{"note", func(v value) { step.Say = &Caption{caption(v), false} }},
 		{"ask", func(v value) { step.Ask = readQuestion(v) }},
-		{"wait", func(v value) { step.Wait = v.duration(0, longestWait) }},
+		{"wait", func(v value) { step.Wait = v.duration(0, maxWait) }},
 		{"expect", func(v value) { step.Expect = c.expectation(v) }},
 		{"view", func(v value) { step.View = c.view(v) }},
 	}
@@ -75,14 +76,14 @@ func (c *cast) kinds(step *Step) []field {
 	return kinds
 }
 
-var blank = regexp.MustCompile(`\{(\pL+)\}`)
+var placeholder = regexp.MustCompile(`\{(\pL+)\}`)
 
-// caption reads a text whose blanks, if it has any, must be known.
+// caption reads a text whose placeholders, if it has any, must be known.
 func caption(v value) string {
-	text := v.text(longestCaption)
-	for _, match := range blank.FindAllStringSubmatch(text, -1) {
-		if blanks[match[1]] == nil {
-			v.fail("unknown figure %s: %s", match[0], words.Suggest(match[1], slices.Sorted(maps.Keys(blanks))))
+	text := v.text(maxCaption)
+	for _, match := range placeholder.FindAllStringSubmatch(text, -1) {
+		if placeholders[match[1]] == nil {
+			v.fail("unknown figure %s: %s", match[0], words.Suggest(match[1], slices.Sorted(maps.Keys(placeholders))))
 		}
 	}
 	return text
@@ -94,10 +95,10 @@ func readQuestion(v value) *Question {
 		field{"question", func(v value) { q.Text = caption(v) }},
 		field{"choices", func(v value) {
 			for _, item := range v.list() {
-				q.Choices = append(q.Choices, item.text(longestChoice))
+				q.Choices = append(q.Choices, item.text(maxChoice))
 			}
-			if len(q.Choices) < 2 || len(q.Choices) > mostChoices {
-				v.fail("choices: want 2 to %d, not %d", mostChoices, len(q.Choices))
+			if len(q.Choices) < 2 || len(q.Choices) > maxChoices {
+				v.fail("choices: want 2 to %d, not %d", maxChoices, len(q.Choices))
 			}
 		}},
 		// The answer is spelled out, since a number could be a choice or its place.
@@ -113,7 +114,7 @@ func readQuestion(v value) *Question {
 	return q
 }
 
-func (c *cast) view(v value) *View {
+func (c *validator) view(v value) *View {
 	var tabs []string
 	for _, tab := range views.Tabs(group.Setup{Mode: group.ModeEager}) {
 		tabs = append(tabs, tab.String())

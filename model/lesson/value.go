@@ -91,7 +91,8 @@ func (v value) scalar() (text string, ok bool) {
 
 func (v value) word() string {
 	text, ok := v.scalar()
-	if text = strings.TrimSpace(text); !ok || text == "" {
+	text = strings.TrimSpace(text)
+	if !ok || text == "" {
 		v.check(errors.New("want a word"))
 	}
 	return text
@@ -100,7 +101,8 @@ func (v value) word() string {
 // text is one paragraph of at most that many characters.
 func (v value) text(longest int) string {
 	text, ok := v.scalar()
-	switch text = strings.Join(strings.Fields(text), " "); {
+	text = strings.Join(strings.Fields(text), " ")
+	switch {
 	case v.isMap() || v.isList():
 		v.check(errors.New("want text (in quotes, if it has a colon or starts with a bracket)"))
 	case !ok || text == "":
@@ -135,7 +137,7 @@ func (v value) origin() lab.Origin {
 }
 
 func (v value) turn() lab.Turn {
-	switch text, _ := v.scalar(); plain(text) {
+	switch text, _ := v.scalar(); normalize(text) {
 	case "true", "yes", "on":
 		return lab.On
 	case "false", "no", "off":
@@ -148,20 +150,20 @@ func (v value) turn() lab.Turn {
 // name is a topic's or a group's.
 func (v value) name() string {
 	name := v.word()
-	if len(name) > longestName {
-		v.check(fmt.Errorf("want at most %d characters", longestName))
+	if len(name) > maxName {
+		v.check(fmt.Errorf("want at most %d characters", maxName))
 	}
 	v.check(lab.CheckName(name))
 	return name
 }
 
-// plain evens out letter case, and the ways of joining two words.
-func plain(word string) string {
+// normalize evens out letter case, and the ways of joining two words.
+func normalize(word string) string {
 	return strings.Join(strings.Fields(strings.NewReplacer("-", " ", "_", " ").Replace(strings.ToLower(word))), "_")
 }
 
-// mixUps are mistakes of meaning, which no likeness of spelling would mend.
-var mixUps = map[string]string{
+// commonMistakes has hints for wrong words that are not misspellings.
+var commonMistakes = map[string]string{
 	"mode kip_848":                "KIP-848 is the mode consumer",
 	"assignor cooperative_sticky": "that one needs mode: cooperative",
 	"key partitions":              "a topic's size goes under topics, as in topics: {orders: 3}",
@@ -174,10 +176,10 @@ func choose[T ~string](v value, what string, options []T) T {
 	if at := slices.Index(options, T(word)); at >= 0 {
 		return options[at]
 	}
-	if at := slices.IndexFunc(options, func(option T) bool { return plain(string(option)) == plain(word) }); at >= 0 {
+	if at := slices.IndexFunc(options, func(option T) bool { return normalize(string(option)) == normalize(word) }); at >= 0 {
 		return options[at]
 	}
-	if hint := mixUps[what+" "+plain(word)]; hint != "" {
+	if hint := commonMistakes[what+" "+normalize(word)]; hint != "" {
 		v.fail("unknown %s %s: %s", what, v.describe(), hint)
 	}
 	v.fail("unknown %s %s: %s", what, v.describe(), words.Suggest(word, options))

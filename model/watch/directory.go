@@ -73,7 +73,8 @@ func (d *Directory) merge(listed []group.Listing, err error) {
 	defer d.mu.Unlock()
 	d.loaded, d.problem = true, ""
 	if err != nil {
-		if d.problem = err.Error(); len(listed) == 0 {
+		d.problem = err.Error()
+		if len(listed) == 0 {
 			return
 		}
 	}
@@ -90,7 +91,9 @@ func (d *Directory) fill(client *observe.Client, listed []group.Listing, filled 
 	d.mu.Lock()
 	showing := d.showing
 	d.mu.Unlock()
-	wanted := slices.DeleteFunc(slices.Clone(listed), func(l group.Listing) bool { return filled[l.Name] || !slices.Contains(showing, l.Name) })
+	wanted := slices.DeleteFunc(slices.Clone(listed), func(l group.Listing) bool {
+		return filled[l.Name] || !slices.Contains(showing, l.Name)
+	})
 	if len(wanted) == 0 {
 		return
 	}

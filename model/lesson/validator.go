@@ -10,28 +10,29 @@ import (
 	"partiscope/model/words"
 )
 
-// cast follows what the steps so far have brought in, so that a step about
+// validator tracks what the steps so far have added, so that a step about
 // something that will not be there is refused before anything starts.
-type cast struct {
+type validator struct {
 	topics []lab.Topic
 	groups []string
 	// members are in order of arrival, and byName has them in lower case.
-	members []*role
-	byName  map[string]*role
+	members []*plannedMember
+	byName  map[string]*plannedMember
 	named   int
-	// vague is set once a step has stopped a member that only the run can name.
-	vague bool
+	// runningUnknown is set once a step has stopped a member by a pick such as
+	// busiest, since only the run can tell which that is.
+	runningUnknown bool
 
 	readers      []string
 	readersNamed int
 }
 
-type role struct {
+type plannedMember struct {
 	name, group string
 	running     bool
 }
 
-func newCast() *cast { return &cast{byName: map[string]*role{}} }
+func newValidator() *validator { return &validator{byName: map[string]*plannedMember{}} }
 
 // The words that pick a member while the scenario runs.
 const (
@@ -45,7 +46,7 @@ var (
 	memberName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]{0,15}$`)
 )
 
-func (c *cast) addTopics(v value) (added []lab.Topic) {
+func (c *validator) addTopics(v value) (added []lab.Topic) {
 	if !v.isMap() || len(v.entries()) == 0 {
 		v.check(errors.New("want names with partition counts, such as orders: 3"))
 		return nil
@@ -67,7 +68,7 @@ func (c *cast) addTopics(v value) (added []lab.Topic) {
 	return added
 }
 
-func (c *cast) grow(v value, name string, by int) {
+func (c *validator) grow(v value, name string, by int) {
 	c.topics[c.topicIndex(name)].Partitions += by
 	total := 0
 	for _, topic := range c.topics {
@@ -79,19 +80,19 @@ func (c *cast) grow(v value, name string, by int) {
 }
 
 // topicIndex finds a topic. No name is the first.
-func (c *cast) topicIndex(name string) int { return max(0, slices.Index(c.topicNames(), name)) }
+func (c *validator) topicIndex(name string) int { return max(0, slices.Index(c.topicNames(), name)) }
 
-func (c *cast) topicNames() (names []string) {
+func (c *validator) topicNames() (names []string) {
 	for _, topic := range c.topics {
 		names = append(names, topic.Name)
 	}
 	return names
 }
 
-func (c *cast) topic(v value) string { return choose(v, "topic", c.topicNames()) }
-func (c *cast) group(v value) string { return choose(v, "group", c.groups) }
+func (c *validator) topic(v value) string { return choose(v, "topic", c.topicNames()) }
+func (c *validator) group(v value) string { return choose(v, "group", c.groups) }
 
-func (c *cast) subscription(v value) (topics []string) {
+func (c *validator) subscription(v value) (topics []string) {
 	for _, item := range v.list() {
 		topics = append(topics, c.topic(item))
 	}
@@ -99,7 +100,7 @@ func (c *cast) subscription(v value) (topics []string) {
 }
 
 // partitions reads all, a number, a list or a range, of a topic that is known.
-func (c *cast) partitions(v value, topic string) (partitions []int32) {
+func (c *validator) partitions(v value, topic string) (partitions []int32) {
 	of := c.topics[c.topicIndex(topic)]
 	for _, item := range v.list() {
 		named, numbers, err := lab.ParsePartitions(item.word())
@@ -108,7 +109,8 @@ func (c *cast) partitions(v value, topic string) (partitions []int32) {
 		} else if len(numbers) > 0 && int(slices.Max(numbers)) >= of.Partitions {
 			item.fail("topic %s has no partition %d: its last is %d", of.Name, slices.Max(numbers), of.Partitions-1)
 		}
-		if partitions = append(partitions, numbers...); len(partitions) > lab.MaxPartitions {
+		partitions = append(partitions, numbers...)
+		if len(partitions) > lab.MaxPartitions {
 			item.fail("partitions are listed more than once")
 			break
 		}
@@ -133,40 +135,43 @@ func newName(v value) string {
 	return name
 }
 
-// enter notes a member that starts. With no name it gets the next letter.
-func (c *cast) enter(v value, name, group string) *role {
-	for name == "" {
-		if c.named++; c.byName[strings.ToLower(lab.MemberName(c.named-1))] == nil {
-			name = lab.MemberName(c.named - 1)
+// startMember notes a member that starts. With no name it gets the next letter.
+func (c *validator) startMember(v value, name, group string) *plannedMember {
+	for ; name == ""; c.named++ {
+		if next := lab.MemberName(c.named); c.byName[strings.ToLower(next)] == nil {
+			name = next
 		}
 	}
 	r := c.byName[strings.ToLower(name)]
 	switch {
 	case r == nil:
-		r = &role{name: name, group: group}
+		r = &plannedMember{name: name, group: group}
 		c.members, c.byName[strings.ToLower(name)] = append(c.members, r), r
 	case group != "" && group != r.group:
 		v.fail("%s is in group %s: give this member another name", r.name, r.group)
-	case r.running && !c.vague:
+	case r.running && !c.runningUnknown:
 		v.fail("%s is running already: stop it first, or use restart", r.name)
 	}
-	if r.running = true; r.group == "" {
+	r.running = true
+	if r.group == "" {
 		r.group = c.groups[0]
 	}
 	return r
 }
 
-func (c *cast) running(group string) (roles []*role) {
+const anyGroup = ""
+
+func (c *validator) running(group string) (members []*plannedMember) {
 	for _, r := range c.members {
-		if r.running && (group == "" || r.group == group) {
-			roles = append(roles, r)
+		if r.running && (group == anyGroup || r.group == group) {
+			members = append(members, r)
 		}
 	}
-	return roles
+	return members
 }
 
-// member returns the role that v names, or nil after noting the mistake.
-func (c *cast) member(v value) *role {
+// member returns the member that v names, or nil after noting the mistake.
+func (c *validator) member(v value) *plannedMember {
 	name := v.word()
 	if r := c.byName[strings.ToLower(name)]; r != nil {
 		return r
@@ -183,7 +188,7 @@ func (c *cast) member(v value) *role {
 	return nil
 }
 
-func (c *cast) reader(v value) string {
+func (c *validator) reader(v value) string {
 	if len(c.readers) == 0 {
 		v.fail("unknown reader %s: none is reading here", v.describe())
 	}

@@ -1,0 +1,246 @@
+package lesson
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"partiscope/kafka/group"
+	"partiscope/model/playground"
+	"partiscope/model/words"
+)
+
+// snapshot is the State as an expectation sees it: one group, and maybe one member,
+// reader or topic. It lasts only as long as the State is being read.
+type snapshot struct {
+	state *group.State
+	group *group.Group
+	// member, reader and topic are full names, or empty.
+	member, reader, topic string
+	// cost is what the group's rebalances have cost since the last say or ask.
+	cost group.Score
+	// since is when this expectation began.
+	since time.Duration
+}
+
+// subject is a set of the things that an expectation can be about.
+type subject int
+
+const (
+	aGroup subject = 1 << iota
+	aMember
+	aReader
+)
+
+func (s subject) String() string {
+	var names []string
+	for i, name := range []string{"a group", "a member", "a reader"} {
+		if s&(1<<i) != 0 {
+			names = append(names, name)
+		}
+	}
+	return words.Alternatives(names)
+}
+
+// metric is a number that can be expected. It has several values if it is one of
+// each partition, and none while it is not known.
+type metric struct {
+	name     string
+	subjects subject
+	values   func(*snapshot) []int64
+}
+
+var metrics = []metric{
+	settled("members", func(s *snapshot) int { return len(s.group.Counts()) }),
+	settled("idle", func(s *snapshot) int { return len(s.idle()) }),
+	settled("rebalances", func(s *snapshot) int { return s.cost.Rebalances }),
+	settled("revoked", func(s *snapshot) int { return s.cost.Revoked }),
+	settled("lost", func(s *snapshot) int { return s.cost.Lost }),
+	settled("moved", func(s *snapshot) int { return s.cost.Moved }),
+	{"owns", aMember, func(s *snapshot) []int64 { return when(s.group.Counts() != nil, int64(len(s.rows()))) }},
+	{"processed", aGroup | aMember | aReader, (*snapshot).processed},
+	{"duplicates", aGroup | aMember, (*snapshot).duplicates},
+	{"first", aReader, (*snapshot).first},
+	{"lag", aGroup | aMember, (*snapshot).lag},
+	{"committed", aGroup, (*snapshot).committed},
+	{"start", aGroup, func(s *snapshot) []int64 {
+		return s.logs(func(p group.PartitionOffsets) group.Offset { return p.Start })
+	}},
+	{"end", aGroup, func(s *snapshot) []int64 {
+		return s.logs(func(p group.PartitionOffsets) group.Offset { return p.End })
+	}},
+}
+
+// settled is a metric of a group that has no value while the group is changing.
+func settled(name string, get func(*snapshot) int) metric {
+	return metric{name, aGroup, func(s *snapshot) []int64 { return when(s.group.Counts() != nil, int64(get(s))) }}
+}
+
+func when(known bool, n int64) []int64 {
+	if !known {
+		return nil
+	}
+	return []int64{n}
+}
+
+func (f metric) within(b bounds) condition {
+	return condition{f.name, b.String(), func(s *snapshot) (string, bool) {
+		values := f.values(s)
+		if len(values) == 0 {
+			return s.unknown(), false
+		}
+		least, most := slices.Min(values), slices.Max(values)
+		seen := fmt.Sprint(least)
+		if most > least {
+			seen = fmt.Sprint(least, " to ", most)
+		}
+		return seen, int64(b.least) <= least && most <= int64(b.most)
+	}}
+}
+
+// unknown stands for a value that there is none of, with the reason.
+func (s *snapshot) unknown() string {
+	if trouble := s.group.Trouble(); trouble != "" {
+		return "no answer from the broker (" + trouble + ")"
+	}
+	if s.group.Counts() != nil {
+		return "unknown"
+	}
+	var members []string
+	for _, m := range s.group.Members {
+		if m.Phase != group.Active && len(members) < 6 {
+			members = append(members, m.Label+" "+m.Status())
+		}
+	}
+	return "an unsettled group (" + cmp.Or(strings.Join(members, ", "), "rebalancing") + ")"
+}
+
+func (s *snapshot) counts() string {
+	if counts := s.group.Counts(); counts != nil {
+		return formatCounts(counts)
+	}
+	return s.unknown()
+}
+
+func (s *snapshot) brokerState() string { return cmp.Or(s.group.State, "unknown") }
+
+func (s *snapshot) waitedFor() string {
+	if last := s.group.Last(); last != nil && s.group.Counts() != nil {
+		return cmp.Or(last.WaitedFor, "nobody")
+	}
+	return s.unknown()
+}
+
+func (s *snapshot) status() string {
+	if m := s.group.Member(s.member); m != nil {
+		return m.Status()
+	}
+	return "gone"
+}
+
+func (s *snapshot) idle() (labels []string) {
+	for _, m := range s.group.Members {
+		if m.Idle() {
+			labels = append(labels, m.Label)
+		}
+	}
+	return labels
+}
+
+// rows are the partitions of the topic, if there is one, that the member holds,
+// if there is one.
+func (s *snapshot) rows() []*group.Row {
+	return slices.DeleteFunc(slices.Clone(s.group.Rows), func(row *group.Row) bool {
+		return s.topic != "" && row.Topic != s.topic || s.member != "" && (row.Owner == nil || row.Owner.Label != s.member)
+	})
+}
+
+func (s *snapshot) partitions() string {
+	if s.group.Counts() == nil {
+		return s.unknown()
+	}
+	var numbers []int32
+	for _, row := range s.rows() {
+		if row.Topic == cmp.Or(s.topic, s.state.Setup.Topics[0]) {
+			numbers = append(numbers, row.Partition)
+		}
+	}
+	return group.FormatList(numbers)
+}
+
+func (s *snapshot) processed() []int64 {
+	if r := s.state.Reader(s.reader); r != nil {
+		return []int64{r.Processed}
+	}
+	if m := s.group.Member(s.member); m != nil {
+		return []int64{m.Processed}
+	}
+	return when(s.member+s.reader == "", s.group.Processed)
+}
+
+func (s *snapshot) duplicates() []int64 {
+	if m := s.group.Member(s.member); m != nil {
+		return []int64{m.Duplicates}
+	}
+	return when(s.member == "", s.group.Duplicates)
+}
+
+func (s *snapshot) first() []int64 {
+	if r := s.state.Reader(s.reader); r != nil {
+		return when(r.First.Known, r.First.N)
+	}
+	return nil
+}
+
+// offsetsFresh reports whether the offsets were asked for after the step before.
+// The first reply since then may have been on its way already.
+func (s *snapshot) offsetsFresh() bool {
+	return s.group.OffsetsAt > s.since+playground.OffsetsInterval
+}
+
+// lag is not known while a partition has messages and no commit.
+func (s *snapshot) lag() []int64 {
+	rows := s.rows()
+	unknown := slices.ContainsFunc(rows, func(row *group.Row) bool {
+		return !row.Lag().Known && !row.Unsubscribed && (!row.End.Known || row.End.N > row.Start.N)
+	})
+	return when(!unknown && s.offsetsFresh(), group.LagOf(rows).Sum)
+}
+
+func (s *snapshot) committed() (offsets []int64) {
+	for _, row := range s.rows() {
+		if !row.Committed.Known || !s.offsetsFresh() {
+			return nil
+		}
+		offsets = append(offsets, row.Committed.N)
+	}
+	return offsets
+}
+
+func (s *snapshot) logs(pick func(group.PartitionOffsets) group.Offset) (offsets []int64) {
+	for _, p := range s.state.Logs {
+		if s.topic == "" || p.Topic == s.topic {
+			if !pick(p).Known {
+				return nil
+			}
+			offsets = append(offsets, pick(p).N)
+		}
+	}
+	return offsets
+}
+
+// placeholders are what a caption can have filled in, as {name}.
+var placeholders = map[string]func(*snapshot) string{
+	"idle":       func(s *snapshot) string { return cmp.Or(group.Names(s.idle(), "members"), "nobody") },
+	"lag":        func(s *snapshot) string { return strconv.FormatInt(s.group.Lag.Sum, 10) },
+	"processed":  func(s *snapshot) string { return strconv.FormatInt(s.group.Processed, 10) },
+	"duplicates": func(s *snapshot) string { return strconv.FormatInt(s.group.Duplicates, 10) },
+	"rebalances": func(s *snapshot) string { return strconv.Itoa(s.cost.Rebalances) },
+	"revoked":    func(s *snapshot) string { return strconv.Itoa(s.cost.Revoked) },
+	"moved":      func(s *snapshot) string { return strconv.Itoa(s.cost.Moved) },
+	"took":       func(s *snapshot) string { return s.cost.Settling.String() },
+	"paused":     func(s *snapshot) string { return fmt.Sprintf("%.1f", s.cost.Paused.Duration().Seconds()) },
+}
