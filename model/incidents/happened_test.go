@@ -15,7 +15,9 @@ func happened(in incident, log journal) error {
 		return fmt.Errorf("%s failed: %s", failed[0].Process, failed[0].Text)
 	}
 	for _, e := range log.all("lost") {
-		if len(e.Partitions) > 0 && !log.faulty(e.Process, e.T, e.T) {
+		// Java calls it a loss when it is closed in the middle of a rebalance.
+		closing := log.of(e.Process).until(e.T).all("start", "stop").last().What == "stop"
+		if len(e.Partitions) > 0 && !closing && !log.faulty(e.Process, e.T, e.T) {
 			return fmt.Errorf("healthy %s lost its partitions at %.1f s", e.Process, e.T)
 		}
 	}

@@ -63,8 +63,8 @@ func TestVerdictsAreJudged(t *testing.T) {
 		"a deploy with a warning":     {deploy, []string{two, silent, cleared}, false},
 		"a migration":                 {migrate, []string{one, none, two}, true},
 		"a migration unfinished":      {migrate, []string{one, two}, false},
-		"a shared instance id":        {fenced, []string{`{"type":"finding","evidence":"two use node-1"}`}, true},
-		"an instance id not named":    {fenced, []string{silent}, false},
+		"a shared instance id":        {fenced, []string{`{"type":"finding","evidence":"two use instance id node-1"}`}, true},
+		"an instance id as a label":   {fenced, []string{`{"type":"finding","evidence":"node-1 has stalled"}`}, false},
 		"a note on a healthy group":   {healthy, []string{told(5, 1, "info", "")}, true},
 		"a warning taken back":        {healthy, []string{silent, told(30, 1, "info", ""), cleared}, false},
 	} {

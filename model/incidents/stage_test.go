@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -21,7 +22,7 @@ type kind struct {
 	script  func(*run)
 	cause   string
 	healthy int // how many such groups, if nothing is wrong with them
-	// classic leaves out KIP-848, and late lets some watches start in the middle of the fault.
+	// classic leaves out KIP-848, and late lets at least one watch start in the middle of the fault.
 	classic, late bool
 }
 
@@ -73,6 +74,7 @@ func plan() (runs []*run) {
 		if k.healthy > 0 {
 			count, first = k.healthy, random(k.name).IntN(6)
 		}
+		var ofKind []*run
 		for i := range count {
 			in := incident{Kind: k.name, Healthy: k.healthy > 0, Cause: k.cause, Seed: *seed}
 			in.Client, in.Protocol = clients[(first+i)%2], protocols[(first+i)%3]
@@ -83,9 +85,13 @@ func plan() (runs []*run) {
 			// Kafka refuses to convert a group whose assignments carry user data, as these do.
 			unconvertible := k.name == "migration" && in.Client == librdkafka && in.Protocol == cooperative
 			if !unconvertible && (!k.classic || in.Protocol != kip848) {
-				runs = append(runs, newRun(in, k, i))
+				ofKind = append(ofKind, newRun(in, k, i))
 			}
 		}
+		if k.late && !slices.ContainsFunc(ofKind, func(r *run) bool { return r.Params.LateWatch }) {
+			ofKind[random(k.name).IntN(len(ofKind))].Params.LateWatch = true
+		}
+		runs = append(runs, ofKind...)
 	}
 	return runs
 }

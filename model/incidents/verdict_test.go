@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -90,14 +91,18 @@ func (v *verdict) wantDeploy() {
 	}
 }
 
+// aboutInstanceID tells a finding on the id from one that only has it as a member's label.
+var aboutInstanceID = regexp.MustCompile(`(?i)instance.id|fenc`)
+
 func (v *verdict) wantInstanceID() {
 	for _, e := range v.events.ofType("finding") {
-		if strings.Contains(e.Title+e.Evidence+e.Advice, v.InstanceID) {
+		text := e.Title + e.Evidence + e.Advice
+		if strings.Contains(text, v.InstanceID) && aboutInstanceID.MatchString(text) {
 			v.toldAt(e.T)
 			return
 		}
 	}
-	v.miss("no finding names %s", v.InstanceID)
+	v.miss("no finding names %s as an instance id", v.InstanceID)
 }
 
 func (v *verdict) wantCause() {
