@@ -31,7 +31,7 @@ func TestVerdictsAreJudged(t *testing.T) {
 		hot     = incident{Kind: "hot", Cause: "hot_partition", Partitions: []string{"t:1"}}
 		deploy  = incident{Kind: "deploy-stop", Params: params{Members: 2}}
 		migrate = incident{Kind: "migration", Params: params{Members: 2}}
-		fenced  = incident{Kind: "fenced", InstanceID: "node-1"}
+		fenced  = incident{Name: "fenced-1", Kind: "fenced", InstanceID: "node-1"}
 		healthy = incident{Healthy: true}
 		silent  = told(20, 1, "warning", "member_silent", "a")
 		stuck   = told(40, 1, "critical", "stuck_message")
@@ -64,7 +64,7 @@ func TestVerdictsAreJudged(t *testing.T) {
 		"a migration":                 {migrate, []string{one, none, two}, true},
 		"a migration unfinished":      {migrate, []string{one, two}, false},
 		"a shared instance id":        {fenced, []string{`{"type":"finding","evidence":"two use instance id node-1"}`}, true},
-		"an instance id as a label":   {fenced, []string{`{"type":"finding","evidence":"node-1 has stalled"}`}, false},
+		"an instance id as a label":   {fenced, []string{`{"type":"finding","evidence":"node-1 stalls fenced-1"}`}, false},
 		"a note on a healthy group":   {healthy, []string{told(5, 1, "info", "")}, true},
 		"a warning taken back":        {healthy, []string{silent, told(30, 1, "info", ""), cleared}, false},
 	} {

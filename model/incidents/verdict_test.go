@@ -96,7 +96,7 @@ var aboutInstanceID = regexp.MustCompile(`(?i)instance.id|fenc`)
 
 func (v *verdict) wantInstanceID() {
 	for _, e := range v.events.ofType("finding") {
-		text := e.Title + e.Evidence + e.Advice
+		text := strings.ReplaceAll(e.Title+e.Evidence+e.Advice, v.Name, "") // the topics are called "fenced" too
 		if strings.Contains(text, v.InstanceID) && aboutInstanceID.MatchString(text) {
 			v.toldAt(e.T)
 			return
