@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net"
+	"time"
 )
 
 // ErrSevered is the result of dialing after Sever.
@@ -25,6 +26,17 @@ func NewDialer(ctx context.Context) *Dialer {
 // Sever closes every connection and refuses new ones. No write that starts
 // after it returns reaches a broker.
 func (d *Dialer) Sever() { d.sever() }
+
+// backoff is the pause between Sarama's retries. A severed client has nothing to
+// wait for, and its producer would pause once for each message that it fails.
+func (d *Dialer) backoff(pause time.Duration) func(retries, maxRetries int) time.Duration {
+	return func(int, int) time.Duration {
+		if d.alive.Err() != nil {
+			return 0
+		}
+		return pause
+	}
+}
 
 // Dial implements Sarama's dialer.
 func (d *Dialer) Dial(network, address string) (net.Conn, error) {

@@ -52,6 +52,8 @@ func (s Settings) Sarama(clientID string, dialer *Dialer) *sarama.Config {
 	config.Metadata.Full = false
 	config.Metadata.AllowAutoTopicCreation = false
 	config.Metadata.Retry.Backoff = 50 * time.Millisecond
+	config.Metadata.Retry.BackoffFunc = dialer.backoff(config.Metadata.Retry.Backoff)
+	config.Producer.Retry.BackoffFunc = dialer.backoff(config.Producer.Retry.Backoff)
 	if s.login != nil {
 		s.login.configure(config, dialer)
 	}
