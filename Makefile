@@ -1,7 +1,8 @@
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 COMPOSE := docker compose -f compose/compose.yaml
-# The tests spend their time waiting for brokers, so more run at once than there are cores.
-GO_TEST := go test -race -parallel 8 -timeout 20m
+GO_TEST := go test -race -timeout 20m
+# These start no goroutine, so the race detector would only make them ten times as slow.
+PURE = $(shell go list ./kafka/group/... ./views/...)
 # Holds librdkafka's Python client, which the tests of watch run as a member.
 VENV := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/partiscope/venv
 ON_KAFKA := PARTISCOPE_TEST_PYTHON="$(VENV)/bin/python" compose/kafka.sh with
@@ -24,10 +25,11 @@ build: ## Build ./partiscope
 	go build -o partiscope .
 
 test: ## Run every test on the embedded broker (needs only Go)
-	$(GO_TEST) -p 1 ./...
+	go test $(PURE)
+	$(GO_TEST) -parallel 16 $(filter-out $(PURE),$(shell go list ./...))
 
 test-kafka: $(VENV)/installed ## Run the integration tests on Apache Kafka (needs Java 17, Maven, Python and kcat)
-	$(ON_KAFKA) sh -c '$(GO_TEST) -count=1 -p 1 ./kafka/lab ./model/lesson && $(KAFKA_ONLY_TESTS)'
+	$(ON_KAFKA) sh -c '$(GO_TEST) -parallel 8 -count=1 -p 1 ./kafka/lab ./model/lesson && $(KAFKA_ONLY_TESTS)'
 
 test-kafka-3: $(VENV)/installed ## Check describe and watch against Kafka 3.9, whose coordinator differs
 	KAFKA_VERSION=3.9.1 $(ON_KAFKA) $(KAFKA_ONLY_TESTS)

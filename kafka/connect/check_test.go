@@ -15,6 +15,8 @@ import (
 	"github.com/IBM/sarama"
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"partiscope/kafka/testwait"
 )
 
 // serveSilence takes connections, tells of each, and never answers.
@@ -115,6 +117,9 @@ func TestCheckNamesTheCause(t *testing.T) {
 		"furthest failure wins": {Plain(dead, secure, deadAddress(t)), []string{secure, "expects TLS", "all 3 bootstrap addresses"}},
 	} {
 		t.Run(name, func(t *testing.T) {
+			if name == "silent" {
+				testwait.SkipIfShort(t)
+			}
 			t.Parallel()
 			wantMessage(t, c.settings.Check(t.Context()), c.want...)
 		})

@@ -6,6 +6,8 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
+
+	"partiscope/kafka/testwait"
 )
 
 func TestClassicMemberIsRefusedFromAConsumerGroup(t *testing.T) {
@@ -48,6 +50,7 @@ func ownsAll(t *testing.T, observer *kgo.Client) bool {
 }
 
 func TestStaticMemberIsAwayUntilItsSessionEnds(t *testing.T) {
+	testwait.SkipIfShort(t)
 	t.Parallel()
 	address := start(t)
 	observer := connect(t, address)

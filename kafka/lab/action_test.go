@@ -10,7 +10,9 @@ import (
 
 func TestEveryKindOfActionIsHandledAndNoOther(t *testing.T) {
 	t.Parallel()
-	r := start(t, defaults(group.ModeEager))
+	config := defaults(group.ModeEager)
+	config.Partitions = 10 // Crash waits for a message, so no member may be idle
+	r := start(t, config)
 	for kind := lab.ActionKind(-1); kind <= lab.ActionKindCount; kind++ {
 		_ = r.Run(t.Context(), lab.Action{Kind: lab.Add}) // so that there is a member to do it to
 		err := r.Run(t.Context(), lab.Action{Kind: kind})

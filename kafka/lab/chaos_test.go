@@ -14,6 +14,7 @@ import (
 
 	"partiscope/kafka/group"
 	"partiscope/kafka/lab"
+	"partiscope/kafka/testwait"
 	"partiscope/model/record"
 )
 
@@ -28,6 +29,7 @@ const actionsPerSeed = 50
 // lost nothing, and a recording that replays to the same events. A seed fixes the
 // actions and their pace, but not the broker's timing.
 func TestChaos(t *testing.T) {
+	testwait.SkipIfShort(t)
 	t.Parallel()
 	for i := range uint64(max(*chaosActions/actionsPerSeed, 1)) {
 		seed := *chaosSeed + i

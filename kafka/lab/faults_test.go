@@ -7,9 +7,11 @@ import (
 
 	"partiscope/kafka/group"
 	"partiscope/kafka/lab"
+	"partiscope/kafka/testwait"
 )
 
 func TestKillKeepsPartitionsUntilTheSessionEnds(t *testing.T) {
+	testwait.SkipIfShort(t)
 	inModes(t, lab.Modes, func(t *testing.T, config options) {
 		config.Consumers, config.Rate = 2, 300
 		r := start(t, config)
@@ -46,6 +48,7 @@ func TestKillKeepsPartitionsUntilTheSessionEnds(t *testing.T) {
 }
 
 func TestKillRepeatsUncommittedWork(t *testing.T) {
+	testwait.SkipIfShort(t)
 	t.Parallel()
 	config := defaults(group.ModeEager)
 	config.Rate = 500
@@ -65,6 +68,7 @@ func TestKillRepeatsUncommittedWork(t *testing.T) {
 }
 
 func TestNewcomerKilledWhileJoiningIsRemoved(t *testing.T) {
+	testwait.SkipIfShort(t)
 	t.Parallel()
 	r := start(t, defaults(group.ModeEager))
 	r.settle(3)
@@ -78,6 +82,7 @@ func TestNewcomerKilledWhileJoiningIsRemoved(t *testing.T) {
 }
 
 func TestFrozenMemberHoldsTheGroupUpUntilEvicted(t *testing.T) {
+	testwait.SkipIfShort(t)
 	inModes(t, lab.Modes, func(t *testing.T, config options) {
 		r := start(t, config)
 		r.settle(3)
@@ -118,6 +123,7 @@ func TestThawInTimeLosesNothing(t *testing.T) {
 // Joins that keep coming must neither extend a frozen member's time nor run out
 // the sessions of the members that are waiting for it.
 func TestWaitingMembersOutlastALongRebalance(t *testing.T) {
+	testwait.SkipIfShort(t)
 	t.Parallel()
 	config := defaults(group.ModeEager)
 	config.Consumers = 2
@@ -150,6 +156,9 @@ func TestSlowMemberIsWaitedFor(t *testing.T) {
 
 func TestKilledStaticMemberCanStartAgain(t *testing.T) {
 	inModes(t, []group.Mode{group.ModeStatic, group.ModeEager}, func(t *testing.T, config options) {
+		if config.Mode == group.ModeStatic {
+			testwait.SkipIfShort(t)
+		}
 		config.Static, config.Consumers = true, 2
 		r := start(t, config)
 		r.settle(2, 1)

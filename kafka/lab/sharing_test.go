@@ -8,10 +8,14 @@ import (
 
 	"partiscope/kafka/group"
 	"partiscope/kafka/lab"
+	"partiscope/kafka/testwait"
 )
 
 func TestMembersShareFivePartitions(t *testing.T) {
 	inModes(t, lab.Modes, func(t *testing.T, config options) {
+		if config.Mode == group.ModeStatic {
+			testwait.SkipIfShort(t)
+		}
 		config.Partitions = 5
 		r := start(t, config)
 		r.settle(5)
@@ -227,6 +231,7 @@ func TestTypedMessageReachesItsPartitionsOwner(t *testing.T) {
 }
 
 func TestLagGrowsInAFloodAndMoreMembersDrainIt(t *testing.T) {
+	testwait.SkipIfShort(t)
 	t.Parallel()
 	config := defaults(group.ModeCooperative)
 	config.Rate, config.WorkTime = 100, 20*time.Millisecond // one member manages 50 a second

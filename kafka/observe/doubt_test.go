@@ -7,6 +7,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"partiscope/kafka/observe/observetest"
+	"partiscope/kafka/testwait"
 )
 
 // restartForgetful restarts the brokers, which then know nothing of the group g
@@ -57,6 +58,7 @@ func TestRestartedCoordinatorIsGivenTimeToCatchUp(t *testing.T) {
 }
 
 func TestGroupLostInAnOutageIsBelievedInTheEnd(t *testing.T) {
+	testwait.SkipIfShort(t)
 	t.Parallel()
 	c := quietCluster(t)
 	f := watch(t, c, "t")

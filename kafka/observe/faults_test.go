@@ -13,6 +13,7 @@ import (
 	"partiscope/kafka/group"
 	"partiscope/kafka/observe"
 	"partiscope/kafka/observe/observetest"
+	"partiscope/kafka/testwait"
 )
 
 func TestLeaderlessPartition(t *testing.T) {
@@ -25,6 +26,7 @@ func TestLeaderlessPartition(t *testing.T) {
 }
 
 func TestListOffsetsFailsForOnePartition(t *testing.T) {
+	testwait.SkipIfShort(t)
 	t.Parallel()
 	c := quietCluster(t)
 	fault := c.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.ListOffsets}, Topic: "t", Partitions: []int32{2}, Err: kerr.KafkaStorageError, Count: -1})
@@ -35,6 +37,7 @@ func TestListOffsetsFailsForOnePartition(t *testing.T) {
 }
 
 func TestHungLeaderHoldsUpNoOtherRow(t *testing.T) {
+	testwait.SkipIfShort(t)
 	t.Parallel()
 	c := quietCluster(t)
 	// The worst one to hang is the coordinator, which is asked everything else.
@@ -100,6 +103,9 @@ func TestOutageIsTroubleAndPasses(t *testing.T) {
 		"hang":    func(p *observetest.Port) { p.Mute.Store(true) },
 	} {
 		t.Run(name, func(t *testing.T) {
+			if name == "hang" {
+				testwait.SkipIfShort(t)
+			}
 			t.Parallel()
 			c := quietCluster(t)
 			f := watch(t, c)

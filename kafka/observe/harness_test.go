@@ -15,9 +15,13 @@ import (
 	"partiscope/kafka/group"
 	"partiscope/kafka/observe"
 	"partiscope/kafka/observe/observetest"
+	"partiscope/kafka/testwait"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	testwait.Overlap()
+	goleak.VerifyTestMain(m)
+}
 
 // feed is an Observer of the group g, and all that it has fed.
 type feed struct {

@@ -11,6 +11,7 @@ import (
 	"partiscope/kafka/group"
 	"partiscope/kafka/observe"
 	"partiscope/kafka/observe/observetest"
+	"partiscope/kafka/testwait"
 )
 
 // hourly reads offsets once, and after that only in a hurry.
@@ -40,6 +41,7 @@ func (f *feed) readingsAfter(since, until time.Duration) []group.Input {
 }
 
 func TestRebalanceIsReadInAHurryUntilItIsStuck(t *testing.T) {
+	testwait.SkipIfShort(t)
 	t.Parallel()
 	c := quietCluster(t)
 	set, f := steered(c), watchWith(t, c, hourly)

@@ -11,6 +11,7 @@ import (
 	"partiscope/kafka/group"
 	"partiscope/kafka/observe"
 	"partiscope/kafka/observe/observetest"
+	"partiscope/kafka/testwait"
 )
 
 func TestOnlyReadsAndCreatesNoTopic(t *testing.T) {
@@ -66,6 +67,7 @@ func TestOneListOffsetsPerLeader(t *testing.T) {
 
 // A busy machine only lowers the rate.
 func TestQuietGroupCostsAboutTwentyRequestsASecond(t *testing.T) {
+	testwait.SkipIfShort(t)
 	t.Parallel()
 	for name, start := range map[string]func(*observetest.Cluster){
 		"stable":  settle,

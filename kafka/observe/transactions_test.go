@@ -11,6 +11,7 @@ import (
 	"partiscope/kafka/group"
 	"partiscope/kafka/observe"
 	"partiscope/kafka/observe/observetest"
+	"partiscope/kafka/testwait"
 )
 
 var watching = observe.Config{Group: "g", Interval: 20 * time.Millisecond, OffsetsInterval: 50 * time.Millisecond, Watching: true}
@@ -27,6 +28,7 @@ func stableRequests(log *observetest.Log) []observetest.Request {
 }
 
 func TestOpenTransactionIsListedUntilItEndsOrIsPassed(t *testing.T) {
+	testwait.SkipIfShort(t)
 	t.Parallel()
 	for _, ending := range []string{"committed", "passed"} {
 		t.Run(ending, func(t *testing.T) {
@@ -68,6 +70,7 @@ func TestOpenTransactionIsFoundWithNoCommitAndOnlyWhenWatching(t *testing.T) {
 }
 
 func TestBusyGroupIsNeitherAskedAboutNorListed(t *testing.T) {
+	testwait.SkipIfShort(t)
 	t.Parallel()
 	c := observetest.Start(t)
 	c.Topic("t", 2, 10)

@@ -69,6 +69,7 @@ func TestDescribeAndGroupsWaitForTheCoordinator(t *testing.T) {
 }
 
 func TestDescribeGivesUpOnACoordinatorThatKeepsLoading(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	c := clusterWithGroups(t, "g")
 	c.Fault(kfake.Fault{Group: "g", Err: kerr.CoordinatorLoadInProgress, Count: -1})
@@ -76,6 +77,7 @@ func TestDescribeGivesUpOnACoordinatorThatKeepsLoading(t *testing.T) {
 }
 
 func TestDescribeAndGroupsNameWhyTheyCannotConnect(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	for _, args := range [][]string{{"describe", "g"}, {"groups"}} {
 		t.Run(args[0], func(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 )
 
 func TestKillShowsCountdownLagTakeoverAndDuplicates(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	s := inTerminal(t, "--partitions=3", "--consumers=2", "--rate=100", "--work-time=0")
 	// A commit can land just before the kill and leave nothing to repeat.
@@ -79,6 +80,7 @@ func (s *terminal) drain() (sent, processed, duplicates int) {
 }
 
 func TestFrozenMemberIsEvictedAndThaws(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	s := inTerminal(t, "--partitions=3")
 	s.settle(3)
@@ -93,6 +95,7 @@ func TestFrozenMemberIsEvictedAndThaws(t *testing.T) {
 }
 
 func TestSlowMemberHoldsUpARebalance(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	s := inTerminal(t, "--partitions=3", "--consumers=2")
 	s.settle(2, 1)
@@ -107,6 +110,7 @@ func TestSlowMemberHoldsUpARebalance(t *testing.T) {
 }
 
 func TestRestartRebalancesTwice(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	s := inTerminal(t, "--partitions=3", "--consumers=2")
 	s.settle(2, 1)

@@ -7,6 +7,7 @@ import (
 )
 
 func TestModeKeyGoesThroughEveryMode(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	s := inTerminal(t, "--partitions=3", "--consumers=2", "--revoke-time=0")
 	s.settle(2, 1)

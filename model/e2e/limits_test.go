@@ -13,6 +13,7 @@ import (
 // The race detector's own memory would not fit under a cap, so this builds the
 // program as users get it. Endless input proves that it stops reading.
 func TestInputPastALimitIsRefusedUnderAMemoryCap(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	dir := t.TempDir()
 	must(t, os.Symlink(built(t)[0], filepath.Join(dir, "partiscope")))

@@ -34,6 +34,7 @@ func (c *camera) until(what string, want func(frame) bool) {
 // TestPicture films the README's picture: B and C join an eager group, and then D
 // does, while slow C holds everyone up.
 func TestPicture(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	const rate, partitions = 40, 5
 	// The log is the scene's clock, which spaces the joins along the timeline.

@@ -61,6 +61,7 @@ func TestScreensReadTheirFilesFromPipes(t *testing.T) {
 }
 
 func TestEveryLessonOfACourseHasThePipedSettings(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	s := inShell(t, `partiscope lesson -F <(cat "$1")`, configFile(t, startBroker(t)))
 	s.see("Choose a lesson")

@@ -15,6 +15,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 
 	"partiscope/kafka/embedded"
+	"partiscope/kafka/testwait"
 	"partiscope/model/cli"
 )
 
@@ -22,6 +23,8 @@ import (
 const patience = 60 * time.Second
 
 const asProgram = "PARTISCOPE_TEST_AS_PROGRAM"
+
+var skipIfShort = testwait.SkipIfShort
 
 // scratch is a folder that lasts as long as the tests.
 var scratch string
@@ -36,6 +39,7 @@ func TestMain(m *testing.M) {
 	if path := os.Getenv(meterVariable); path != "" {
 		err = meter(path, os.Args[1:])
 	} else if scratch, err = os.MkdirTemp("", "partiscope-e2e"); err == nil {
+		testwait.Overlap()
 		m.Run()
 		err = os.RemoveAll(scratch)
 	}

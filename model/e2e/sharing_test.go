@@ -10,6 +10,7 @@ import (
 const longRevoke = "--revoke-time=2s"
 
 func TestMembersShareFivePartitions(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	s := inTerminal(t)
 	g := s.settle(5)
@@ -65,6 +66,7 @@ func TestIncrementalJoinRevokesOnlyWhatMoves(t *testing.T) {
 }
 
 func TestStaticRestartDisturbsNobody(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	s := inTerminal(t, "--partitions=3", "--mode=static")
 	s.settle(3)
@@ -90,6 +92,7 @@ func (s *terminal) neverLetGo(mark int, member string, partitions []int) {
 
 // Not parallel: a hundred clients under the race detector would starve the rest.
 func TestHundredMembersOnThreePartitions(t *testing.T) {
+	skipIfShort(t)
 	s := inTerminal(t, "--partitions=3", "--consumers=100")
 	f := s.await("three owners and 97 idle members", func(f frame) bool {
 		shares := f.grid().shares()

@@ -92,6 +92,7 @@ func TestWatchPickerAndOnlyReads(t *testing.T) {
 }
 
 func TestWatchWaitsForItsGroup(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	c := observetest.Start(t)
 	c.Topic("t", 3, 1)

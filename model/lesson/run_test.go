@@ -12,6 +12,7 @@ import (
 
 	"partiscope/kafka/connect"
 	"partiscope/kafka/group"
+	"partiscope/kafka/testwait"
 	"partiscope/model/lesson"
 	"partiscope/model/playground"
 	"partiscope/model/session"
@@ -115,6 +116,9 @@ func TestEveryLessonInEveryModeThatApplies(t *testing.T) {
 		}
 		for _, mode := range modes {
 			t.Run(l.Name+"/"+string(mode), func(t *testing.T) {
+				if quick := l.Name == "sharing" || l.Name == "idle" && mode != group.ModeStatic; !quick {
+					testwait.SkipIfShort(t)
+				}
 				t.Parallel()
 				o := passes(t, find(t, l.Name), lesson.Choice{Mode: mode})
 				if asked, answered := o.told(group.EventAsk), o.told(group.EventAnswer); len(asked) == 0 || len(asked) != len(answered) {
@@ -132,6 +136,7 @@ func TestEveryLessonInEveryModeThatApplies(t *testing.T) {
 }
 
 func TestVersionOneStillRuns(t *testing.T) {
+	testwait.SkipIfShort(t)
 	t.Parallel()
 	o := passes(t, find(t, "testdata/v1.yaml"), lesson.Choice{})
 	var setups []string

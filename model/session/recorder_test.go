@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/testwait"
 	"partiscope/model/record"
 	"partiscope/model/session"
 )
@@ -65,6 +66,7 @@ func TestAFullDiskIsToldOnceAndTheRunGoesOn(t *testing.T) {
 }
 
 func TestAStalledFileIsGivenUp(t *testing.T) {
+	testwait.SkipIfShort(t)
 	path := filepath.Join(t.TempDir(), "pipe")
 	if err := syscall.Mkfifo(path, 0o600); err != nil {
 		t.Fatal(err)

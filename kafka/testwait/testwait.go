@@ -1,0 +1,27 @@
+// Package testwait is for tests that spend their time waiting for a broker.
+package testwait
+
+import (
+	"flag"
+	"testing"
+)
+
+// parallel keeps two cores busy, at about 4% of a core for each playground.
+const parallel = "48"
+
+// Overlap lets far more tests run at once than there are cores, unless -parallel
+// is given. Call it from TestMain, before the flags are parsed.
+func Overlap() {
+	if err := flag.Set("test.parallel", parallel); err != nil {
+		panic(err)
+	}
+}
+
+// SkipIfShort skips a test under -short. It is for one that must wait out a timeout, or
+// that takes more than about four seconds for another reason.
+func SkipIfShort(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("too long for -short")
+	}
+}

@@ -1,0 +1,12 @@
+package lesson_test
+
+import (
+	"testing"
+
+	"partiscope/kafka/testwait"
+)
+
+func TestMain(m *testing.M) {
+	testwait.Overlap()
+	m.Run()
+}
