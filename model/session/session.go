@@ -14,6 +14,7 @@ import (
 // Session is one run. It is a group.Sink.
 type Session struct {
 	began   time.Time
+	clock   *clock
 	inputs  *queue[group.Input]
 	events  *queue[group.Event]
 	changed chan struct{}
@@ -37,7 +38,11 @@ type Session struct {
 // New starts a session. If onEvents is not nil it gets every event, in order, on
 // a goroutine of its own: a slow terminal or pipe holds nothing else up.
 func New(onEvents func([]group.Event)) *Session {
-	s := &Session{began: time.Now(), inputs: newQueue[group.Input](), events: newQueue[group.Event](), changed: make(chan struct{}, 1)}
+	began := time.Now()
+	s := &Session{
+		began: began, clock: systemClock(began),
+		inputs: newQueue[group.Input](), events: newQueue[group.Event](), changed: make(chan struct{}, 1),
+	}
 	s.caughtUp.L = &s.mu
 	s.workers.Go(s.reduce)
 	s.workers.Go(func() {
@@ -82,8 +87,8 @@ func (s *Session) Pause() *Cursor {
 	return &Cursor{history: &s.history, state: s.state.Clone(), position: s.applied, now: now, pausedAt: now}
 }
 
-// Now is the time since the session began.
-func (s *Session) Now() time.Duration { return time.Since(s.began) }
+// Now is the time since the session began, a sleep of the machine included.
+func (s *Session) Now() time.Duration { return s.clock.now() }
 
 // Feed stamps an input and queues it. It never waits.
 func (s *Session) Feed(in group.Input) {
