@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"partiscope/kafka/observe/observetest"
 )
 
 // watched is what it took to watch a quiet group, from exec to exit.
@@ -16,6 +18,11 @@ type watched struct {
 }
 
 func watchQuietGroup(b *testing.B, partitions int, length time.Duration) watched {
+	return watchGroup(b, partitions, length, func(*observetest.Cluster, string) {})
+}
+
+// watchGroup calls disturb once the quiet group is on the screen.
+func watchGroup(b *testing.B, partitions int, length time.Duration, disturb func(c *observetest.Cluster, name string)) watched {
 	c := startFake(b)
 	defer c.Close()
 	name := quietGroup(b, c.Address(), partitions)
@@ -23,6 +30,7 @@ func watchQuietGroup(b *testing.B, partitions int, length time.Duration) watched
 	log := c.Record()
 	s := benchTerminal.run(b, cmd)
 	shown := s.awaitPattern(`(?s)● Stable.* 100 members.*\n +lag( +0)+\s`).at
+	disturb(c, name)
 	s.endsWith(0)
 	return watched{spent(), shown.Sub(s.began), len(log.Of()), len(log.Of(kmsg.DescribeGroups))}
 }
@@ -34,10 +42,34 @@ func BenchmarkWatchQuiet(b *testing.B) {
 	for b.Loop() {
 		w = watchQuietGroup(b, 1000, 30*time.Second)
 	}
+	w.report(b)
+}
+
+func (w watched) report(b *testing.B) {
 	report(b, map[string]float64{
 		"%core": 100 * w.CPU.Seconds() / w.Wall.Seconds(), "requests/s": float64(w.requests) / w.Wall.Seconds(),
 		"first-picture-ms": milliseconds(w.firstPicture), "MiB": w.MiB,
 	})
+}
+
+// BenchmarkWatchRebalancing is the same, but a member comes every 2 s to a rebalance
+// that the others never rejoin. So offsets are read in a hurry throughout.
+func BenchmarkWatchRebalancing(b *testing.B) {
+	var w watched
+	for b.Loop() {
+		w = watchGroup(b, 1000, 30*time.Second, func(c *observetest.Cluster, name string) {
+			for range 14 {
+				client := observetest.NewWriter(b, c.Address()).Client
+				join := kmsg.JoinGroupRequest{
+					Group: name, InstanceID: new(newName()), ProtocolType: "consumer", Protocols: []kmsg.JoinGroupRequestProtocol{{Name: "range"}},
+					SessionTimeoutMillis: int32(longSession.Milliseconds()), RebalanceTimeoutMillis: int32(longSession.Milliseconds()),
+				}
+				go func() { _, _ = join.RequestWith(b.Context(), client) }() // it is never answered
+				time.Sleep(2 * time.Second)
+			}
+		})
+	}
+	w.report(b)
 }
 
 // BenchmarkWatchScale watches 10,000 partitions and then 100,000, for 15 s each.

@@ -1,0 +1,51 @@
+package observe_test
+
+import (
+	"slices"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"partiscope/kafka/group"
+	"partiscope/kafka/observe/observetest"
+)
+
+func TestReplyLostInASleepIsNobodysFault(t *testing.T) {
+	t.Parallel()
+	for _, key := range []kmsg.Key{kmsg.DescribeGroups, kmsg.OffsetFetch, kmsg.ListOffsets} {
+		t.Run(key.Name(), func(t *testing.T) {
+			t.Parallel()
+			c := quietCluster(t)
+			f := watchWith(t, c, watching)
+			f.offsets(healthy...)
+			var lost atomic.Bool
+			c.ControlKey(key.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) {
+				f.slept.Add(int64(time.Hour))
+				lost.Store(true)
+				return nil, nil, true
+			})
+			observetest.Eventually(t, "the sleep", lost.Load)
+			f.await("a poll", func(i group.Input) bool { return i.Poll != nil && i.Poll.Asked > time.Hour })
+			after := f.await("a reading", func(i group.Input) bool { return i.Offsets != nil && i.Offsets.Asked > time.Hour })
+			equal(t, "the reading", spell(after.Offsets), healthy)
+			f.never("trouble", isTrouble)
+			f.never("a silent leader", func(i group.Input) bool {
+				return i.Offsets != nil && i.Offsets.Asked < time.Hour && i.At > time.Hour && !slices.Equal(spell(i.Offsets), healthy)
+			})
+		})
+	}
+}
+
+func TestOutageAfterASleepIsStillTold(t *testing.T) {
+	t.Parallel()
+	c := quietCluster(t)
+	f := watchWith(t, c, watching)
+	f.offsets(healthy...)
+	f.slept.Add(int64(time.Hour))
+	for _, port := range c.Ports {
+		port.Stop()
+	}
+	f.trouble(false, "127.0.0.1")
+}
