@@ -31,7 +31,7 @@ func (m *Model) pickerView() *views.Picker {
 	all, view.Loaded, view.Problem = m.picker.directory.Listings()
 	view.Listings, view.Total = views.FilterListings(all, m.selection.lens.Filter), len(all)
 	for i, l := range view.Listings {
-		if l.Name == m.picker.chosen {
+		if watch.FollowedName(l.Name) == m.picker.chosen {
 			view.Cursor = i
 		}
 	}
@@ -49,14 +49,14 @@ func (m *Model) showListings(view *views.Picker) {
 
 func movePicker(m *Model, key string) tea.Cmd {
 	if view := m.pickerView(); len(view.Listings) > 0 {
-		m.picker.chosen = view.Listings[clamp(view.Cursor+m.step(key), len(view.Listings))].Name
+		m.picker.chosen = watch.FollowedName(view.Listings[clamp(view.Cursor+m.step(key), len(view.Listings))].Name)
 	}
 	return nil
 }
 
 func pickGroup(m *Model, _ string) tea.Cmd {
 	if view := m.pickerView(); len(view.Listings) > 0 {
-		if name := view.Listings[view.Cursor].Name; name != m.picker.following {
+		if name := watch.FollowedName(view.Listings[view.Cursor].Name); name != m.picker.following {
 			m.controls.Watcher.Follow(name)
 			m.frame.Tab = views.Grid
 		}

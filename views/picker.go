@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"partiscope/kafka/group"
+	"partiscope/views/report"
 )
 
 // Picker is the list of a cluster's groups, to choose one from.
@@ -56,7 +57,7 @@ func (s *screen) picker(a area) {
 		}
 	case len(p.Listings) > 0:
 		chosen := p.Listings[p.Cursor]
-		foot.spans(0, 0, span{cmp.Or(chosen.Problem, chosen.Name), t.dim})
+		foot.spans(0, 0, span{cmp.Or(chosen.Problem, report.GroupName(chosen.Name)), t.dim})
 	}
 
 	body := a.rows(3, a.h-7)
@@ -93,6 +94,6 @@ func (s *screen) listings(a area) {
 			state.style = t.dim
 		}
 		members := offset(group.Offset{N: int64(l.Members), Known: l.MembersKnown})
-		return []span{{l.Name, t.text}, state, {listedProtocol(l), t.dim}, {members, t.text}, {total(l.Lag, 10), t.text}}
+		return []span{{report.GroupName(l.Name), t.text}, state, {listedProtocol(l), t.dim}, {members, t.text}, {total(l.Lag, 10), t.text}}
 	})
 }

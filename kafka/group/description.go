@@ -1,6 +1,9 @@
 package group
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Description is one look at a group: the broker's reply joined to the offsets.
 type Description struct {
@@ -12,8 +15,61 @@ type Description struct {
 	// speak, which differs while the group is being upgraded.
 	MemberProtocols map[string]Protocol
 	// Partitions are the assigned, committed and subscribed ones, in order.
-	Partitions []DescribedPartition
-	Lag        Total
+	Partitions  []DescribedPartition
+	Lag         Total
+	Uncommitted Uncommitted
+
+	// shared has the holders of each partition that has several.
+	shared map[TP][]*PolledMember
+}
+
+// Uncommitted is about the partitions with no commit. They have no lag, which is
+// not to say that nothing waits there.
+type Uncommitted struct {
+	// Records are on Partitions of them. Empty ones have none, and how many the
+	// Unknown ones have could not be read.
+	Records                    int64
+	Partitions, Empty, Unknown int
+}
+
+// Value is the number of records, which is never a guess of zero.
+func (u Uncommitted) Value() Offset {
+	return Offset{N: u.Records, Known: u.Records > 0 || u.Unknown == 0}
+}
+
+func (u *Uncommitted) add(records Offset) {
+	switch {
+	case !records.Known:
+		u.Unknown++
+	case records.N == 0:
+		u.Empty++
+	default:
+		u.Records += records.N
+		u.Partitions++
+	}
+}
+
+// ListingDetail is a Listing, and what takes the log starts to know.
+type ListingDetail struct {
+	Listing
+	Uncommitted Uncommitted
+}
+
+// TotalLag is the sum of the known lags. A sum of zero is unknown, unless the
+// partitions that it leaves out are empty.
+func (l ListingDetail) TotalLag() Offset {
+	if l.Lag.Sum == 0 && l.Lag.Unknown > l.Uncommitted.Empty {
+		return Offset{}
+	}
+	return l.Lag.Value()
+}
+
+// Listing is the group as a list would show it.
+func (d *Description) Listing() ListingDetail {
+	return ListingDetail{Listing{
+		Name: d.Group, State: d.State, Protocol: d.Protocol, ProtocolType: d.ProtocolType, Type: d.Type(),
+		Assignor: d.Assignor, Members: len(d.Members), MembersKnown: true, Lag: d.Lag,
+	}, d.Uncommitted}
 }
 
 // DescribedPartition is one partition of a Description.
@@ -21,21 +77,89 @@ type DescribedPartition struct {
 	PartitionOffsets
 	// LeaderEpoch is the one that was committed with the offset.
 	LeaderEpoch Offset
-	// Owner and Target are nil when there is none, or it is not known.
+	// Owner and Target are nil when there is none, or it is not known. Of several
+	// holders Owner is the last, and Description.Holders has them all.
 	Owner  *PolledMember
 	Target *PolledMember
 	// Unsubscribed marks a topic that no member reads.
 	Unsubscribed bool
+	HolderCount  int
+	// Misassigned means that a holder did not subscribe to the topic.
+	Misassigned bool
 }
 
 // Lag is as for a Row.
 func (p *DescribedPartition) Lag() Offset { return p.row().Lag() }
 
-// Note is as for a Row.
-func (p *DescribedPartition) Note() string { return p.row().Note() }
+// records is how many offsets the log spans.
+func (p *DescribedPartition) records() Offset {
+	return Offset{N: max(0, p.End.N-p.Start.N), Known: p.End.Known && (p.Start.Known || p.End.N == 0)}
+}
+
+// Note says what is unusual about the partition's offsets and holders, or is empty.
+func (p *DescribedPartition) Note() string {
+	var notes []string
+	if note := p.row().Note(); note != "" {
+		notes = append(notes, note)
+	}
+	if records := p.records(); !p.Committed.Known && records.Known && records.N > 0 {
+		notes = append(notes, Count(records.N, "record")+", none committed")
+	}
+	if p.HolderCount > 1 {
+		notes = append(notes, "held by "+Count(p.HolderCount, "member"))
+	}
+	if p.Misassigned {
+		notes = append(notes, "held by a member that did not subscribe to it")
+	}
+	return strings.Join(notes, "; ")
+}
 
 func (p *DescribedPartition) row() *Row {
 	return &Row{Committed: p.Committed, Start: p.Start, End: p.End, Problem: p.Problem, Unsubscribed: p.Unsubscribed}
+}
+
+// Holders are the members that hold the partition. A classic group's assignor
+// runs in a client, and nothing stops it from giving one partition to several.
+func (d *Description) Holders(p *DescribedPartition) []*PolledMember {
+	if p.HolderCount > 1 || p.Owner == nil {
+		return d.shared[p.TP]
+	}
+	return []*PolledMember{p.Owner}
+}
+
+// SharedCount is how many partitions have several holders. It needs no offsets.
+func (d *Description) SharedCount() int {
+	if d.Partitions == nil {
+		bare := Description{Poll: d.Poll}
+		bare.SetOffsets(nil)
+		return len(bare.shared)
+	}
+	return len(d.shared)
+}
+
+// Misassigned is what the member holds without subscribing to it. Under KIP-848
+// the broker assigns, and such a partition is only on its way out.
+func (d *Description) Misassigned(m *PolledMember) (held Partitions) {
+	if d.Protocol != Classic || !d.OwnersKnown() || len(m.Topics) == 0 || m.Pattern != "" {
+		return nil
+	}
+	for topic, numbers := range m.Assigned {
+		if _, subscribed := slices.BinarySearch(m.Topics, topic); !subscribed {
+			if held == nil {
+				held = Partitions{}
+			}
+			held[topic] = numbers
+		}
+	}
+	return held
+}
+
+// Lacks reports whether the offsets were read, and the topic has no partitions.
+func (d *Description) Lacks(topic string) bool {
+	_, found := slices.BinarySearchFunc(d.Partitions, topic, func(p DescribedPartition, topic string) int {
+		return strings.Compare(p.Topic, topic)
+	})
+	return d.Partitions != nil && !found
 }
 
 // Type is the broker's group type: classic, consumer, share or streams.
@@ -63,16 +187,20 @@ func (d *Description) Idle(m *PolledMember) bool {
 
 // SetOffsets makes the partitions and the total from rows, which are in order.
 func (d *Description) SetOffsets(rows []PartitionOffsets) {
-	d.Partitions = make([]DescribedPartition, len(rows))
+	d.Partitions, d.shared = make([]DescribedPartition, len(rows)), map[TP][]*PolledMember{}
 	for i, row := range rows {
 		d.Partitions[i].PartitionOffsets = row
 	}
 	if d.OwnersKnown() {
 		d.setOwners()
 	}
-	d.Lag = Total{}
+	d.Lag, d.Uncommitted = Total{}, Uncommitted{}
 	for i := range d.Partitions {
-		d.Lag.add(d.Partitions[i].Lag())
+		p := &d.Partitions[i]
+		d.Lag.add(p.Lag())
+		if !p.Committed.Known {
+			d.Uncommitted.add(p.records())
+		}
 	}
 }
 
@@ -113,7 +241,14 @@ func (d *Description) setOwners() {
 		for _, topic := range m.Topics {
 			read[topic] = true
 		}
-		each(m.Assigned, func(p *DescribedPartition) { p.Owner = m })
+		each(m.Assigned, func(p *DescribedPartition) {
+			if p.Owner != nil {
+				d.shared[p.TP] = append(d.Holders(p), m)
+			}
+			p.Owner = m
+			p.HolderCount++
+		})
+		each(d.Misassigned(m), func(p *DescribedPartition) { p.Misassigned = true })
 		each(m.Target, func(p *DescribedPartition) { p.Target = m })
 	}
 	if len(d.Partitions) > listed {

@@ -44,7 +44,7 @@ func (c *Client) describe(name string) (*group.Description, error) {
 		return nil, err
 	}
 	if described.State == group.StateDead && time.Since(last.missedAt) > otherTypesInterval {
-		switch other, err := c.seekOther(name); {
+		switch other, err := c.seekOther(name, last.missedAt.IsZero()); {
 		case absent(err):
 			last.missedAt = time.Now()
 		case err != nil:
@@ -66,6 +66,9 @@ func absent(err error) bool {
 // other's members, and a group can change protocol. So it starts with the one
 // that worked, and doubts an empty answer.
 func (c *Client) describeEither(name string, wasClassic bool) (classic *group.Description, err error) {
+	if name == "" { // only a classic group can have it, and the KIP-848 API refuses it
+		return c.describeClassic(name)
+	}
 	if wasClassic {
 		if classic, err = c.describeClassic(name); err != nil || len(classic.Members) > 0 {
 			return classic, err

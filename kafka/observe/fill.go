@@ -27,7 +27,22 @@ type entry struct {
 
 // Fill adds members, assignor and total lag to the listings, with a few requests
 // for each broker. A group that cannot be read gets a Problem.
-func (c *Client) Fill(listings []group.Listing) {
+func (c *Client) Fill(listings []group.Listing) { c.fill(listings, false) }
+
+// Details is Fill with a second request to each leader, to count the records on
+// partitions that have no commit.
+func (c *Client) Details(listings []group.Listing) []group.ListingDetail {
+	details := make([]group.ListingDetail, len(listings))
+	for i, e := range c.fill(listings, true) {
+		details[i].Listing = *e.Listing
+		if e.err == nil {
+			details[i].Uncommitted = e.described.Uncommitted
+		}
+	}
+	return details
+}
+
+func (c *Client) fill(listings []group.Listing, starts bool) []*entry {
 	entries := make([]*entry, len(listings))
 	for i := range listings {
 		entries[i] = &entry{Listing: &listings[i]}
@@ -44,13 +59,15 @@ func (c *Client) Fill(listings []group.Listing) {
 			}
 		}
 	}
-	logs, err := c.readLogs(slices.Collect(maps.Keys(topics)), logQuery{patience: connect.Timeout, retries: oneShotRetries})
+	query := logQuery{starts: starts, patience: connect.Timeout, retries: oneShotRetries}
+	logs, err := c.readLogs(slices.Collect(maps.Keys(topics)), query)
 	for _, e := range entries {
 		if e.err == nil {
 			e.err = err
 		}
 		e.finish(logs)
 	}
+	return entries
 }
 
 func (e *entry) topics() []string { return e.commits.withTopics(TopicsOf(&e.described.Poll)) }
@@ -72,6 +89,8 @@ func (e *entry) finish(logs logs) {
 // problem says in a few words, without the group's name, why it was not read.
 func problem(err error) string {
 	switch {
+	case errors.Is(err, errUnknownType):
+		return errUnknownType.Error()
 	case Passing(err):
 		return group.ProblemLoading
 	case errors.Is(err, sarama.ErrGroupAuthorizationFailed):

@@ -45,6 +45,7 @@ func TestFourMembersOnThreePartitions(t *testing.T) {
 				equal(t, "client id", m.ClientID, fmt.Sprint("c", i))
 				equal(t, "topics", m.Topics, []string{"t"})
 				if protocol == group.Consumer {
+					equal(t, "member's protocol", m.Protocol, group.Consumer)
 					equal(t, "target", m.Target, m.Assigned)
 					equal(t, "member epoch", m.Epoch, poll.AssignmentEpoch)
 				}

@@ -16,12 +16,15 @@ const (
 	// startsInterval is how often log start offsets are read. They move only
 	// when retention runs.
 	startsInterval = 5 * time.Second
+	// resolveInterval is how often a missing group is sought under its unescaped name.
+	resolveInterval = 5 * time.Second
 	// leaderPatience keeps one hung leader from delaying every other row.
 	leaderPatience = 900 * time.Millisecond
 )
 
 // Config says what to observe and how often.
 type Config struct {
+	// Group is, when watching, a name as Client.Resolve takes it.
 	Group string
 	// Topics are shown even while no member subscribes to them.
 	Topics          []string
@@ -43,6 +46,8 @@ type Observer struct {
 	topics atomic.Pointer[[]string]
 	// described is closed after the first attempt to describe the group.
 	described chan struct{}
+	// name is the group that config.Group was found to mean. Inputs keep the latter.
+	name atomic.Pointer[string]
 	// hurry is nil unless watching.
 	hurry       *hurry
 	suspensions suspensions
@@ -53,6 +58,7 @@ type Observer struct {
 func Start(settings connect.Settings, config Config, sink group.Sink) *Observer {
 	ctx, o := newObserver(settings, config, sink)
 	o.topics.Store(new([]string))
+	o.name.Store(&config.Group)
 	if config.Watching {
 		o.hurry = newHurry(config.Interval)
 	}
@@ -82,9 +88,10 @@ func (o *Observer) pollGroup(ctx context.Context) {
 	defer tried()
 	interval, doubt := o.config.Interval, doubt{group: o.config.Group}
 	var last *group.Poll
+	describe := o.describer()
 	o.repeat(ctx, loop{interval: &interval, poll: func(t turn) error {
 		defer tried()
-		poll, err := t.client.Describe(o.config.Group)
+		poll, err := describe(t.client)
 		if o.suspensions.since(t.asked) {
 			return errSuspended
 		}
@@ -112,6 +119,29 @@ func (o *Observer) pollGroup(ctx context.Context) {
 	}})
 }
 
+// describer returns what describes the group. Until that is found, it resolves
+// the name now and then.
+func (o *Observer) describer() func(*Client) (*group.Poll, error) {
+	var resolvedAt time.Time
+	found := !o.config.Watching
+	return func(client *Client) (*group.Poll, error) {
+		if !found && time.Since(resolvedAt) > resolveInterval {
+			name, err := client.Resolve(o.config.Group)
+			if err != nil {
+				return nil, err
+			}
+			o.name.Store(&name)
+			resolvedAt = time.Now()
+		}
+		poll, err := client.Describe(*o.name.Load())
+		if err != nil {
+			return nil, err
+		}
+		poll.Group, found = o.config.Group, found || poll.State != group.StateDead
+		return poll, nil
+	}
+}
+
 func (o *Observer) pollOffsets(ctx context.Context) {
 	<-o.described
 	starts, doubt := map[group.TP]group.Offset{}, doubt{group: o.config.Group}
@@ -120,7 +150,7 @@ func (o *Observer) pollOffsets(ctx context.Context) {
 	var transactions transactionTracker
 	o.repeat(ctx, loop{interval: &o.config.OffsetsInterval, offsets: true, hurry: o.hurry, poll: func(t turn) error {
 		query := OffsetsQuery{
-			Group: o.config.Group, Topics: slices.Concat(o.config.Topics, *o.topics.Load()),
+			Group: *o.name.Load(), Topics: slices.Concat(o.config.Topics, *o.topics.Load()),
 			Starts: time.Since(startsAt) > startsInterval, Patience: leaderPatience, polling: true,
 			// However long the hurry lasts, metadata is read at the usual pace.
 			hurried: t.hurried && time.Since(metadataAt) < o.config.OffsetsInterval,
@@ -135,7 +165,7 @@ func (o *Observer) pollOffsets(ctx context.Context) {
 		if err := doubt.check(err, func() bool { return keepsCommits(last, offsets.Partitions) }); err != nil || ctx.Err() != nil {
 			return err
 		}
-		last, offsets.Asked = offsets.Partitions, t.asked
+		last, offsets.Group, offsets.Asked = offsets.Partitions, o.config.Group, t.asked
 		if query.Starts && len(offsets.Partitions) > 0 {
 			startsAt = time.Now()
 		}

@@ -34,6 +34,9 @@ func commitsIn(response *sarama.OffsetFetchResponse, name string) (commits, sara
 	found, code := response.Blocks, response.Err
 	if response.Version >= 8 {
 		g := response.GetGroup(name)
+		if g == nil && len(response.Groups) == 1 {
+			g = &response.Groups[0] // Kafka has replaced the name's bytes that are not UTF-8
+		}
 		if g == nil {
 			return nil, sarama.ErrUnknown
 		}

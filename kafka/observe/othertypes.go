@@ -2,6 +2,8 @@ package observe
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"time"
 
 	"github.com/IBM/sarama"
@@ -19,18 +21,24 @@ import (
 // otherTypesInterval is how often a missing group is sought among those types.
 const otherTypesInterval = 2 * time.Second
 
+var errUnknownType = errors.New("this release of partiscope cannot read that type")
+
 func isOtherType(groupType string) bool {
 	return groupType == group.TypeShare || groupType == group.TypeStreams
 }
 
 // seekOther describes the group if its coordinator lists it as one of the other
-// types.
-func (c *Client) seekOther(name string) (*group.Description, error) {
+// types. Only the first search lists every group, to find one of an unknown type.
+func (c *Client) seekOther(name string, first bool) (*group.Description, error) {
+	request := &sarama.ListGroupsRequest{Version: 5}
+	if !first {
+		request.TypesFilter = []string{group.TypeShare, group.TypeStreams}
+	}
 	listed, err := askCoordinator(c, name, func(b *sarama.Broker) (sarama.GroupData, sarama.KError, error) {
 		if typed, err := c.speaks(b, kmsg.ListGroups, 5); !typed {
 			return sarama.GroupData{}, sarama.ErrNoError, err
 		}
-		response, err := b.ListGroups(&sarama.ListGroupsRequest{Version: 5, TypesFilter: []string{group.TypeShare, group.TypeStreams}})
+		response, err := b.ListGroups(request)
 		if err != nil {
 			return sarama.GroupData{}, 0, err
 		}
@@ -40,8 +48,11 @@ func (c *Client) seekOther(name string) (*group.Description, error) {
 		return nil, err
 	}
 	found := listingOf(name, "", listed)
-	if !isOtherType(found.Type) {
+	if found.Protocol != "" {
 		return nil, groupError(name, sarama.ErrGroupIDNotFound)
+	}
+	if !isOtherType(found.Type) {
+		return nil, fmt.Errorf("group %s is of type %s: %w", name, found.Type, errUnknownType)
 	}
 	return c.describeOther(name, found.Type)
 }

@@ -2,12 +2,14 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"partiscope/kafka/connect"
 	"partiscope/kafka/group"
@@ -20,6 +22,8 @@ type describeOptions struct {
 	names                                    []string
 	offsets, members, state, verbose, asJSON bool
 }
+
+var errNoName = usage("describe needs the name of a group: partiscope groups lists them")
 
 func newDescribe() *cobra.Command {
 	o := &describeOptions{}
@@ -44,14 +48,20 @@ func newDescribe() *cobra.Command {
 	flags.BoolVar(&o.asJSON, "json", false, "print everything as one JSON object")
 	flags.Bool("describe", false, "no effect; Kafka's own tool needs it")
 	o.connection.AddFlags(flags)
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		if _, unknown := errors.AsType[*pflag.NotExistError](err); unknown {
+			return usage("%w (see %s --help; give a name that starts with a dash as --group=NAME)", err, cmd.CommandPath())
+		}
+		return cmd.Root().FlagErrorFunc()(cmd, err)
+	})
 	return cmd
 }
 
 func (o *describeOptions) run(cmd *cobra.Command, args []string) error {
 	names := slices.Concat(o.names, args)
 	switch {
-	case len(names) == 0 || names[0] == "":
-		return usage("describe needs the name of a group: partiscope groups lists them")
+	case len(names) == 0:
+		return errNoName
 	case len(names) > 1:
 		return usage("describe takes one group, but got %q and %q", names[0], names[1])
 	case o.offsets && o.members, o.offsets && o.state, o.members && o.state:
@@ -60,6 +70,12 @@ func (o *describeOptions) run(cmd *cobra.Command, args []string) error {
 	described, err := askOnce(cmd.Context(), o.connection, func(ctx context.Context, client *observe.Client) (*group.Description, error) {
 		return o.inspect(ctx, client, names[0])
 	})
+	if err != nil && names[0] == "" {
+		// A group can have the empty name, but an unset shell variable is likelier.
+		if _, refused := errors.AsType[*observe.GroupError](err); !refused {
+			return errNoName
+		}
+	}
 	if err != nil {
 		return err
 	}
@@ -80,9 +96,12 @@ func (o *describeOptions) run(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-func (o *describeOptions) inspect(ctx context.Context, client *observe.Client, name string) (described *group.Description, err error) {
+func (o *describeOptions) inspect(ctx context.Context, client *observe.Client, typed string) (described *group.Description, err error) {
+	var name string
 	whileLoading(ctx, func() bool {
-		described, err = client.Inspect(name, o.asJSON || !o.members && !o.state)
+		if name, err = client.Resolve(typed); err == nil {
+			described, err = client.Inspect(name, o.asJSON || !o.members && !o.state)
+		}
 		return observe.Passing(err)
 	})
 	if err != nil || described.State != group.StateDead {

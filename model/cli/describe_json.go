@@ -1,6 +1,9 @@
 package cli
 
-import "partiscope/kafka/group"
+import (
+	"partiscope/kafka/group"
+	"partiscope/views/report"
+)
 
 // In the JSON of the one-shot commands, a nil pointer is what is not known.
 
@@ -24,6 +27,7 @@ type groupJSON struct {
 	Assignor        *string `json:"assignor"`
 	TotalLag        *int64  `json:"total_lag"`
 	TotalLagPartial bool    `json:"total_lag_partial"`
+	Uncommitted     *int64  `json:"uncommitted_records"`
 }
 
 type coordinatorJSON struct {
@@ -39,23 +43,24 @@ type memberJSON struct {
 	Epoch      *int32   `json:"epoch"`
 	Idle       *bool    `json:"idle"`
 	Topics     []string `json:"topics"`
+	Pattern    *string  `json:"pattern"`
+	Protocol   *string  `json:"protocol"`
+	Note       *string  `json:"note"`
 }
 
-func groupToJSON(l group.Listing) groupJSON {
+func groupToJSON(l group.ListingDetail) groupJSON {
 	return groupJSON{
 		Group: l.Name, State: textOrNull(l.State), Protocol: textOrNull(string(l.Protocol)), Type: l.Type,
 		ProtocolType: textOrNull(l.ProtocolType), Assignor: textOrNull(l.Assignor),
-		TotalLag: offsetOrNull(l.Lag.Value()), TotalLagPartial: l.Lag.Partial(),
+		TotalLag: offsetOrNull(l.TotalLag()), TotalLagPartial: l.Lag.Partial(),
+		Uncommitted: orNull(l.Lag.Counted+l.Lag.Unknown > 0 && l.Uncommitted.Value().Known, l.Uncommitted.Records),
 	}
 }
 
 func descriptionToJSON(d *group.Description) descriptionJSON {
 	hasEpochs := d.Protocol == group.Consumer
 	out := descriptionJSON{
-		groupJSON: groupToJSON(group.Listing{
-			Name: d.Group, State: d.State, Protocol: d.Protocol, Type: d.Type(),
-			ProtocolType: d.ProtocolType, Assignor: d.Assignor, Lag: d.Lag,
-		}),
+		groupJSON:   groupToJSON(d.Listing()),
 		Coordinator: coordinatorJSON{d.CoordinatorID, d.Coordinator},
 		Epoch:       orNull(hasEpochs, d.Epoch), AssignmentEpoch: orNull(hasEpochs, d.AssignmentEpoch),
 		OwnersKnown: d.OwnersKnown(),
@@ -66,6 +71,7 @@ func descriptionToJSON(d *group.Description) descriptionJSON {
 		out.Members[i] = memberJSON{
 			ID: m.ID, ClientID: m.ClientID, Host: m.Host, InstanceID: textOrNull(m.InstanceID),
 			Epoch: orNull(hasEpochs, m.Epoch), Idle: orNull(d.OwnersKnown(), d.Idle(m)), Topics: orEmpty(m.Topics),
+			Pattern: textOrNull(m.Pattern), Protocol: textOrNull(string(m.Protocol)), Note: textOrNull(report.MemberNote(d, m)),
 		}
 	}
 	return out

@@ -28,7 +28,13 @@ func printDescription(out io.Writer, d *group.Description) error {
 		w.text(`{"topic":`, p.Topic)
 		w.number(`,"partition":`, group.Known(int64(p.Partition)))
 		w.member(`,"owner":`, p.Owner)
-		w.member(`,"target":`, p.Target)
+		w.literal(`,"holders":[`)
+		comma := ""
+		for _, m := range d.Holders(p) {
+			w.text(comma, m.ID)
+			comma = ","
+		}
+		w.member(`],"target":`, p.Target)
 		w.number(`,"committed":`, p.Committed)
 		w.number(`,"start":`, p.Start)
 		w.number(`,"end":`, p.End)

@@ -24,9 +24,12 @@ func noSuchGroup(name string, listings []group.Listing) error {
 	var near []candidate
 	typed := strings.ToLower(name)
 	for _, l := range listings {
+		if l.Name == name {
+			return missingGroup{fmt.Errorf("group %q is listed, but its coordinator does not have it: it may have just been deleted", name)}
+		}
 		listed := strings.ToLower(l.Name)
 		edits := words.Distance([]rune(typed), []rune(listed))
-		if l.Name != name && (edits <= min(3, (len(typed)+2)/3) || len(typed) > 2 && strings.Contains(listed, typed)) {
+		if edits <= min(3, (len(typed)+2)/3) || len(typed) > 2 && strings.Contains(listed, typed) {
 			near = append(near, candidate{l.Name, edits})
 		}
 	}

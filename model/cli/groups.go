@@ -59,16 +59,18 @@ func (o *groupsOptions) run(cmd *cobra.Command) error {
 	return nil
 }
 
-func readListings(ctx context.Context, client *observe.Client) (listings []group.Listing, err error) {
+func readListings(ctx context.Context, client *observe.Client) (details []group.ListingDetail, err error) {
 	whileLoading(ctx, func() bool {
+		var listings []group.Listing
 		listings, err = client.List()
-		client.Fill(listings)
-		return observe.Passing(err) || slices.ContainsFunc(listings, func(l group.Listing) bool { return l.Problem == group.ProblemLoading })
+		details = client.Details(listings)
+		return observe.Passing(err) ||
+			slices.ContainsFunc(details, func(l group.ListingDetail) bool { return l.Problem == group.ProblemLoading })
 	})
-	return listings, err
+	return details, err
 }
 
-func (o *groupsOptions) print(out io.Writer, listings []group.Listing) error {
+func (o *groupsOptions) print(out io.Writer, listings []group.ListingDetail) error {
 	if o.asJSON {
 		all := make([]listingJSON, len(listings))
 		for i, l := range listings {
@@ -79,6 +81,6 @@ func (o *groupsOptions) print(out io.Writer, listings []group.Listing) error {
 	if len(listings) == 0 {
 		fmt.Fprintln(os.Stderr, "The cluster has no groups, or none that you may see.")
 	}
-	_, err := io.WriteString(out, report.Groups(listings))
+	_, err := io.WriteString(out, report.GroupDetails(listings))
 	return err
 }

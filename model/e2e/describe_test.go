@@ -102,13 +102,13 @@ func TestDescribeOddOffsets(t *testing.T) {
 	equal(t, "table", r.tableLines(), []string{
 		offsetsHeadings + " NOTE",
 		"g old 0 0 2 2 - - - not subscribed",
-		"g t 0 - 10 - ID 127.0.0.1 kgo",
+		"g t 0 - 10 - ID 127.0.0.1 kgo 10 records, none committed",
 		"g t 1 25 10 -15 ID 127.0.0.1 kgo commit is ahead of the log",
 		"g t 2 1 10 9 ID 127.0.0.1 kgo 5 already deleted",
-		"g t 3 - 10 - - - -",
+		"g t 3 - 10 - - - - 10 records, none committed",
 		"g txn 0 1 2 1 - - -",
 	})
-	equal(t, "summary", r.stderr, "g: Stable, classic, 1 member, total lag 12 (partial: 2 of 6 partitions unknown)\n")
+	equal(t, "summary", r.stderr, "g: Stable, classic, 1 member, total lag 12 (partial: 2 of 6 partitions unknown), 20 records on 2 partitions with no commit\n")
 	equal(t, "in Kafka's words", askCluster(t, c.Address(), "describe", "--describe", "--offsets", "--group", "g"), r)
 
 	described := describeJSON(t, c.Address(), "g")
@@ -116,13 +116,15 @@ func TestDescribeOddOffsets(t *testing.T) {
 	equal(t, "members", jsonFields(t, described["members"], "id", "client_id", "host", "instance_id", "topics"), []string{`ID kgo 127.0.0.1 null ["t","txn"]`})
 	equal(t, "partitions", jsonFields(t, described["partitions"], "topic", "partition", "owner", "committed", "start", "end", "lag", "note"), []string{
 		"old 0 null 0 0 2 2 not subscribed",
-		"t 0 ID null 0 10 null null",
+		"t 0 ID null 0 10 null 10 records, none committed",
 		"t 1 ID 25 0 10 -15 commit is ahead of the log",
 		"t 2 ID 1 6 10 9 5 already deleted",
-		"t 3 null null 0 10 null null",
+		"t 3 null null 0 10 null 10 records, none committed",
 		"txn 0 null 1 0 2 1 null",
 	})
-	equal(t, "groups", askCluster(t, c.Address(), "groups").tableLines()[1:], []string{"g Stable classic range 1 12 lag of 2 of 6 partitions unknown"})
+	equal(t, "groups", askCluster(t, c.Address(), "groups").tableLines()[1:], []string{
+		"g Stable classic range 1 12 lag of 2 of 6 partitions unknown; 20 records on 2 partitions with no commit",
+	})
 }
 
 func TestDescribeNamesTheIdleMember(t *testing.T) {
@@ -142,7 +144,7 @@ func TestDescribeNamesTheIdleMember(t *testing.T) {
 				r := askCluster(t, c.Address(), "describe", "g", form)
 				lines := r.tableLines()
 				equal(t, "lines", len(lines), 5)
-				lines = slices.DeleteFunc(lines, func(line string) bool { return !strings.HasSuffix(line, " idle") })
+				lines = slices.DeleteFunc(lines, func(line string) bool { return !strings.HasSuffix(line, " subscribes to t; idle") })
 				if len(lines) != 1 || !strings.Contains(lines[0], fmt.Sprintf(" c%d ", idle)) {
 					t.Errorf("c%d alone is idle, but:\n%s", idle, r.stdout)
 				}

@@ -3,6 +3,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -34,8 +35,13 @@ func Start(ctx context.Context, settings connect.Settings, interval time.Duratio
 // Broker is the bootstrap addresses.
 func (w *Watcher) Broker() string { return strings.Join(w.settings.Brokers, ",") }
 
+// FollowedName is what inputs call a listed group. Kafka allows the empty name,
+// but to the reducer that means no group, so it goes by its quoted form.
+func FollowedName(name string) string { return cmp.Or(name, `""`) }
+
 // Follow starts polling a group, in place of the last one.
 func (w *Watcher) Follow(name string) {
+	name = FollowedName(name)
 	w.stopFollowing()
 	// Offsets cost more and change with every message, so they are read less often.
 	offsetsInterval := min(max(10*w.interval, 250*time.Millisecond), max(w.interval, 10*time.Second))

@@ -9,7 +9,7 @@ import (
 	"partiscope/kafka/group"
 )
 
-// offsetsRow is a partition, or else a member that has none to be listed with.
+// offsetsRow is a partition and one holder, or else a member that has none to be listed with.
 type offsetsRow struct {
 	partition *group.DescribedPartition
 	member    *group.PolledMember
@@ -18,11 +18,16 @@ type offsetsRow struct {
 // Offsets is the table of kafka-consumer-groups.sh --describe, and after it a
 // row for each member that it would leave out.
 func Offsets(d *group.Description, verbose bool) string {
-	rows := make([]offsetsRow, 0, len(d.Partitions))
+	name, rows := GroupName(d.Group), make([]offsetsRow, 0, len(d.Partitions))
 	owners := map[*group.PolledMember]bool{}
 	for i := range d.Partitions {
 		p := &d.Partitions[i]
-		rows, owners[p.Owner] = append(rows, offsetsRow{p, p.Owner}), true
+		if p.Owner == nil {
+			rows = append(rows, offsetsRow{partition: p})
+		}
+		for _, m := range d.Holders(p) {
+			rows, owners[m] = append(rows, offsetsRow{p, m}), true
+		}
 	}
 	for i := range d.Members {
 		if m := &d.Members[i]; !owners[m] {
@@ -36,7 +41,7 @@ func Offsets(d *group.Description, verbose bool) string {
 		return column[offsetsRow]{heading, func(r offsetsRow) string { return of(r.member, cell) }}
 	}
 	columns := []column[offsetsRow]{
-		{"GROUP", func(offsetsRow) string { return d.Group }},
+		{"GROUP", func(offsetsRow) string { return name }},
 		ofPartition("TOPIC", func(p *group.DescribedPartition) string { return p.Topic }),
 		ofPartition("PARTITION", func(p *group.DescribedPartition) string { return number(p.Partition) }),
 	}
@@ -53,7 +58,7 @@ func Offsets(d *group.Description, verbose bool) string {
 	)
 	return table(rows, columns, func(r offsetsRow) string {
 		if r.partition == nil {
-			return memberNote(d, r.member)
+			return MemberNote(d, r.member)
 		}
 		return r.partition.Note()
 	})
@@ -67,23 +72,11 @@ func of[T any](thing *T, cell func(*T) string) string {
 	return cell(thing)
 }
 
-func memberNote(d *group.Description, m *group.PolledMember) string {
-	switch {
-	case m.Epoch == group.EpochAway:
-		return "away"
-	case d.Idle(m):
-		return "idle"
-	case d.OwnersKnown() && m.Assigned.Len() == 0:
-		return "waiting for " + group.Count(m.Target.Len(), "partition")
-	}
-	return ""
-}
-
 // Members is the table of kafka-consumer-groups.sh --describe --members.
 func Members(d *group.Description, verbose bool) string {
 	type member = group.PolledMember
 	columns := []column[member]{
-		{"GROUP", func(member) string { return d.Group }},
+		{"GROUP", func(member) string { return GroupName(d.Group) }},
 		{"CONSUMER-ID", func(m member) string { return m.ID }},
 	}
 	add := func(heading string, cell func(member) string) {
@@ -107,7 +100,7 @@ func Members(d *group.Description, verbose bool) string {
 			add("UPGRADED", func(m member) string { return fmt.Sprint(d.MemberProtocols[m.ID] == group.Consumer) })
 		}
 	}
-	return table(d.Members, columns, func(m member) string { return memberNote(d, &m) })
+	return table(d.Members, columns, func(m member) string { return MemberNote(d, &m) })
 }
 
 func epoch(d *group.Description, n int32) string {
@@ -133,7 +126,7 @@ func State(d *group.Description, verbose bool) string {
 	add := func(heading, text string) {
 		columns = append(columns, column[struct{}]{heading, func(struct{}) string { return text }})
 	}
-	add("GROUP", d.Group)
+	add("GROUP", GroupName(d.Group))
 	add("COORDINATOR (ID)", fmt.Sprintf("%s (%d)", d.Coordinator, d.CoordinatorID))
 	add("ASSIGNMENT-STRATEGY", d.Assignor)
 	add("STATE", d.State)
@@ -157,9 +150,17 @@ func Summary(d *group.Description) string {
 	facts[2] += when(idle > 0, fmt.Sprintf(" (%d idle)", idle))
 	if len(d.Partitions) > 0 {
 		partial := fmt.Sprintf(" (partial: %d of %s unknown)", d.Lag.Unknown, group.Count(len(d.Partitions), "partition"))
-		facts = append(facts, "total lag "+cmp.Or(offset(d.Lag.Value()), "unknown")+when(d.Lag.Value().Known && d.Lag.Partial(), partial))
+		lag := d.Listing().TotalLag()
+		facts = append(facts, "total lag "+cmp.Or(offset(lag), "unknown")+when(lag.Known && d.Lag.Partial(), partial))
 	}
-	return group.Printable(d.Group+": "+strings.Join(facts, ", ")) + "\n" + caveat(d)
+	if note := uncommitted(d.Uncommitted); note != "" {
+		facts = append(facts, note)
+	}
+	summary := group.Printable(GroupName(d.Group)+": "+strings.Join(facts, ", ")) + "\n" + caveat(d)
+	for _, line := range remarks(d) {
+		summary += group.Printable(line) + "\n"
+	}
+	return summary
 }
 
 func caveat(d *group.Description) string {

@@ -20,6 +20,10 @@ const missing = "-"
 // noteColumn comes last, because it alone can be blank or have several words.
 const noteColumn = "NOTE"
 
+// widestColumn is a little over the longest topic name. A group's name can be
+// 32,767 bytes, and one such must not pad every other row.
+const widestColumn = 256
+
 // column is a heading, and how to get the cell under it from a row.
 type column[R any] struct {
 	heading string
@@ -31,7 +35,10 @@ type column[R any] struct {
 func table[R any](rows []R, columns []column[R], note func(R) string) string {
 	cells, widths := make([]string, 0, (len(rows)+1)*len(columns)), make([]int, len(columns))
 	add := func(i int, text string) {
-		cells, widths[i] = append(cells, text), max(widths[i], width(text))
+		cells = append(cells, text)
+		if w := width(text); w <= widestColumn {
+			widths[i] = max(widths[i], w)
+		}
 	}
 	for i, c := range columns {
 		add(i, c.heading)
@@ -54,7 +61,7 @@ func table[R any](rows []R, columns []column[R], note func(R) string) string {
 		for i, text := range cells[r*len(columns):][:len(columns)] {
 			out.WriteString(spaces[:pad])
 			out.WriteString(text)
-			pad = widths[i] - width(text) + gap
+			pad = max(0, widths[i]-width(text)) + gap
 		}
 		if note != "" {
 			out.WriteString(spaces[:pad])

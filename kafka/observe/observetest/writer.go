@@ -3,6 +3,7 @@ package observetest
 import (
 	"testing"
 	"time"
+	"unicode/utf8"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -68,11 +69,22 @@ func (w *Writer) Commit(group, topic string, offsets ...int64) {
 		}
 	}
 	request := kmsg.OffsetCommitRequest{Group: group, Generation: -1, RetentionTimeMillis: -1, Topics: []kmsg.OffsetCommitRequestTopic{committed}}
-	response, err := request.RequestWith(w.t.Context(), w.Client)
+	response, err := request.RequestWith(w.t.Context(), w.coordinator(group))
 	Must(w.t, err)
 	for _, p := range response.Topics[0].Partitions {
 		Must(w.t, kerr.ErrorForCode(p.ErrorCode))
 	}
+}
+
+// coordinator is where to send a request about a group. The client finds that by
+// itself, unless Kafka's answer has the name with its bad bytes replaced.
+func (w *Writer) coordinator(group string) kmsg.Requestor {
+	if utf8.ValidString(group) {
+		return w.Client
+	}
+	found, err := (&kmsg.FindCoordinatorRequest{CoordinatorKeys: []string{group}}).RequestWith(w.t.Context(), w.Client.SeedBrokers()[0])
+	Must(w.t, err)
+	return w.Client.Broker(int(found.Coordinators[0].NodeID))
 }
 
 // Consume adds a member that commits nothing, classic unless the options say
@@ -137,6 +149,22 @@ func (w *Writer) OwnAll(group, topic string) {
 		beat.MemberEpoch = response.MemberEpoch
 		return response.Assignment != nil && len(response.Assignment.Topics) > 0
 	})
+}
+
+// SubscribeMatching adds a KIP-848 member that subscribes to a regex, and returns
+// what sends its next heartbeat.
+func (w *Writer) SubscribeMatching(group, memberID, pattern string) (heartbeat func()) {
+	client := newClient(w.t, w.address) // the writer's own is too old for patterns
+	beat := kmsg.ConsumerGroupHeartbeatRequest{
+		Group: group, MemberID: memberID, RebalanceTimeoutMillis: 300_000,
+		SubscribedTopicRegex: &pattern, Topics: []kmsg.ConsumerGroupHeartbeatRequestTopic{},
+	}
+	return func() {
+		response, err := beat.RequestWith(w.t.Context(), client)
+		Must(w.t, err)
+		Must(w.t, kerr.ErrorForCode(response.ErrorCode))
+		beat.MemberEpoch, beat.Topics = response.MemberEpoch, nil
+	}
 }
 
 // Subscription is a classic member's metadata.

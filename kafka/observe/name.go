@@ -1,0 +1,38 @@
+package observe
+
+import (
+	"strconv"
+	"strings"
+
+	"partiscope/kafka/group"
+)
+
+// Resolve finds the group that a typed name means. Lists print an awkward name
+// in quotes and with escapes, and some names cannot be typed any other way. So
+// if no group has the name as it stands, those are undone.
+func (c *Client) Resolve(typed string) (name string, err error) {
+	name, escaped := unescape(typed)
+	if !escaped {
+		return typed, nil
+	}
+	for _, candidate := range []string{typed, name} {
+		var poll *group.Poll
+		if poll, err = c.Describe(candidate); err == nil && poll.State != group.StateDead {
+			return candidate, nil
+		}
+		if Passing(err) {
+			break
+		}
+	}
+	return typed, err
+}
+
+// unescape undoes Go's quoting, whether or not a shell has taken the quotes off.
+func unescape(typed string) (name string, escaped bool) {
+	quoted := typed
+	if !strings.HasPrefix(typed, `"`) {
+		quoted = `"` + typed + `"`
+	}
+	name, err := strconv.Unquote(quoted)
+	return name, err == nil && name != typed
+}

@@ -1,0 +1,144 @@
+package e2e
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"partiscope/kafka/observe/observetest"
+)
+
+// oddNames are group ids that Kafka takes. Each gets a lag of its own to be known by.
+var oddNames = []string{
+	"", " lead", "trail ", " ", "in side", "-dash", "-", "tab\there\x1b[5m", "nul\x00", "bytes\xff\xfe",
+	`"quoted"`, `back\x41`, "backA", strings.Repeat("long", 2000),
+}
+
+const firstOddLag = 7001
+
+func commitOddNames(w *observetest.Writer, topic string, end int64) {
+	for i, name := range oddNames {
+		w.Commit(name, topic, end-firstOddLag-int64(i))
+	}
+}
+
+func TestEveryListedNameOpens(t *testing.T) {
+	t.Parallel()
+	c := observetest.Start(t)
+	c.Topic("t", 1, 8000)
+	commitOddNames(c.Writer, "t", 8000)
+	opensEveryOddName(t, c.Address())
+}
+
+func TestKafkaEveryListedNameOpens(t *testing.T) {
+	w, address, _ := kafkaWriter(t)
+	topic := kafkaTopic(t, w, 1)
+	w.Produce(topic, 1, 7990)
+	commitOddNames(w, topic, 8000)
+	t.Cleanup(func() {
+		// The names are fixed, so the commits must go, and they go with their topic.
+		request := kmsg.DeleteTopicsRequest{TimeoutMillis: 30_000, Topics: []kmsg.DeleteTopicsRequestTopic{{Topic: &topic}}}
+		_, err := request.RequestWith(context.Background(), w.Client)
+		must(t, err)
+	})
+	opensEveryOddName(t, address)
+}
+
+// opensEveryOddName gives describe and watch each name as groups prints it, and
+// chooses each in the picker.
+func opensEveryOddName(t *testing.T, address string) {
+	table := askCluster(t, address, "groups").stdout
+	for i, name := range oddNames {
+		lag := strconv.Itoa(firstOddLag + i)
+		t.Run(fmt.Sprintf("%.12q", name), func(t *testing.T) {
+			row := regexp.MustCompile(`(?m)^(.*?) +Empty +classic +- +0 +` + lag + `\b`).FindStringSubmatch(table)
+			if row == nil {
+				t.Fatalf("no row with a lag of %s", lag)
+			}
+			spellings := []string{row[1]}
+			if bare := strings.Trim(row[1], `"`); bare != row[1] && name != `"quoted"` {
+				spellings = append(spellings, bare) // what a shell leaves of it
+			}
+			if !strings.Contains(name, "\x00") {
+				spellings = append(spellings, name)
+			}
+			t.Run("describe", func(t *testing.T) {
+				for _, typed := range spellings {
+					var described map[string]any
+					must(t, json.Unmarshal([]byte(askCluster(t, address, "describe", "--group="+typed, "--json").stdout), &described))
+					equal(t, "total lag", topFields(t, described, "total_lag"), lag)
+				}
+			})
+			shown := `total lag 7,?` + lag[1:]
+			t.Run("watch", func(t *testing.T) {
+				s := inTerminal(t, "watch", "--group="+row[1], "-b", address)
+				s.see("The group has no members")
+				s.press("4")
+				s.match(shown)
+			})
+			t.Run("picker", func(t *testing.T) {
+				s := inTerminal(t, "watch", "-b", address)
+				s.see(" groups")
+				for range rowOf(table, row[0]) {
+					s.press("\x1b[B")
+				}
+				s.press(keyEnter)
+				s.see("The group has no members")
+				s.press("4")
+				s.match(shown)
+			})
+		})
+	}
+}
+
+func rowOf(table, row string) int {
+	above, _, _ := strings.Cut(table, "\n"+row)
+	return strings.Count(above, "\n")
+}
+
+func TestNameWithALeadingDashSaysHowToGiveIt(t *testing.T) {
+	t.Parallel()
+	c := clusterWithGroups(t, "-x")
+	equal(t, "table", askCluster(t, c.Address(), "groups").tableLines()[1:], []string{"-x Empty classic - 0 6 name it with --group=NAME"})
+	runPiped(t, "describe", "-x", "-b", c.Address()).refused(t, 2, "--group=NAME")
+	runPiped(t, "describe", "", "-b", c.Address()).refused(t, 2, "name of a group")
+}
+
+func TestListedGroupThatCannotBeOpenedSaysWhy(t *testing.T) {
+	t.Parallel()
+	for name, test := range map[string]struct {
+		start             func(*observetest.Cluster)
+		described, picked string
+	}{
+		"a type from the future": {func(c *observetest.Cluster) {
+			c.PretendListed(kmsg.ListGroupsResponseGroup{Group: "g", GroupState: "Stable", GroupType: "relay"})
+		}, "of type relay", "of type relay"},
+		"vanished": {func(c *observetest.Cluster) {
+			c.PretendListed(kmsg.ListGroupsResponseGroup{Group: "g", GroupState: "Empty", GroupType: "classic"})
+		}, "just been deleted", "There is no group g"},
+		"forbidden": {func(c *observetest.Cluster) {
+			c.Commit("g", "t", 4)
+			keys := []kmsg.Key{kmsg.DescribeGroups, kmsg.ConsumerGroupDescribe, kmsg.OffsetFetch}
+			c.Fault(kfake.Fault{Keys: keys, Group: "g", Err: kerr.GroupAuthorizationFailed, Count: -1})
+		}, "grant Describe", "grant Describe"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := clusterWithGroups(t)
+			test.start(c)
+			runPiped(t, "describe", "g", "-b", c.Address()).refused(t, 1, test.described)
+			s := inTerminal(t, "watch", "-b", c.Address())
+			s.see("1 group")
+			s.press(keyEnter)
+			s.await("the reason", func(f frame) bool { return f.has(test.picked) && !f.has("Choose a group") })
+		})
+	}
+}
