@@ -24,9 +24,9 @@ linters:
       rules:
         # The reducer must give the same State for the same inputs anywhere.
         group-is-plain-data:
-          files: ["**/kafka/group/*.go", "!$test"]
+          files: ["**/kafka/group/*.go", "**/kafka/internal/**", "!$test"]
           list-mode: strict
-          allow: [$gostd]
+          allow: [$gostd, partiscope/kafka/internal]
         views-only-draw:
           files: ["**/views/**", "!$test"]
           list-mode: strict

@@ -2,7 +2,6 @@ package group
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -21,8 +20,11 @@ const (
 	CauseTimedOut CauseKind = "timed out"
 	CauseEvicted  CauseKind = "was evicted"
 	CauseCutOff   CauseKind = "lost the broker"
-	// CauseVanished is all that can be known of a departure from outside.
+	// CauseVanished is all that polls alone show of a departure. Commits can make
+	// it CauseCrashed, after a silence as long as a session, or else CauseHung.
 	CauseVanished     CauseKind = "left or timed out"
+	CauseCrashed      CauseKind = "probably crashed"
+	CauseHung         CauseKind = "probably crashed or hung"
 	CauseRestarted    CauseKind = "restarted"
 	CauseSubscription CauseKind = "changed subscription"
 	CausePartitions   CauseKind = "gained partitions"
@@ -123,17 +125,6 @@ func (r *Rebalance) Trigger() string {
 	return strings.Join(parts, ", ")
 }
 
-// Names joins a few names as "A, B and C", and counts more as "12 members".
-func Names(names []string, plural string) string {
-	switch n := len(names); {
-	case n > 3:
-		return fmt.Sprintf("%d %s", n, plural)
-	case n > 1:
-		return strings.Join(names[:n-1], ", ") + " and " + names[n-1]
-	}
-	return strings.Join(names, "")
-}
-
 // noteWaits keeps track of who holds the open rebalance up, and for how long.
 func (g *Group) noteWaits() {
 	open := g.Open()
@@ -163,7 +154,7 @@ func (g *Group) noteWaits() {
 			}
 			if m.Frozen || m.Silent() {
 				for row := range m.rows {
-					open.pause(row, g.now())
+					g.pause(open, row, measured)
 				}
 			}
 			blocking[m] = since
@@ -186,10 +177,10 @@ func (g *Group) blocks(m *Member) bool {
 	case m.Phase == Revoking:
 		return true
 	case g.Protocol == Consumer:
-		return m.listed && m.Behind && (m.Frozen || m.Silent() || !m.Local)
+		return m.listed && m.Behind && (m.Frozen || m.Silent())
 	}
 	// One that froze after asking to join again is not being waited for.
-	return m.listed && g.State == StatePreparing && (m.Silent() || m.Frozen && m.Phase == Active)
+	return m.listed && g.State == StatePreparing && (m.Silent() || m.Stalled || m.Frozen && m.Phase == Active)
 }
 
 // awaitedForRows finds the outside members that only a partition gives away as
@@ -197,10 +188,11 @@ func (g *Group) blocks(m *Member) bool {
 func (g *Group) awaitedForRows(open *Rebalance) map[*Member]bool {
 	awaited := map[*Member]bool{}
 	if g.Protocol == Consumer {
-		// One that is away has no epoch to be behind with.
+		// A partition on the move waits for its owner to release it, and then for its
+		// target to take it. An old epoch alone holds nobody up.
 		for _, row := range g.Rows {
-			if row.Target != nil && row.Holding == Silent && !row.Owner.Local {
-				awaited[row.Owner] = true
+			if m := cmp.Or(row.Owner, row.Target); row.Target != nil && !m.Local {
+				awaited[m] = true
 			}
 		}
 	} else if g.State == StateStable && !g.Eager() {

@@ -57,19 +57,21 @@ func (c *cloner) group(old *Group) *Group {
 		g.Rebalances, g.unpublished = cloneEach(g.Rebalances, c.rebalance), c.rebalance(g.unpublished)
 		g.Topics, g.Marks, g.Blind = slices.Clone(g.Topics), slices.Clone(g.Marks), slices.Clone(g.Blind)
 		g.Findings, g.pending = slices.Clone(g.Findings), slices.Clone(g.pending)
+		g.Deploys, g.judge, g.labeler = slices.Clone(g.Deploys), g.judge.Clone(), g.labeler.clone()
 		g.sized, g.localArrivals = maps.Clone(g.sized), maps.Clone(g.localArrivals)
 	})
 }
 
 func (c *cloner) member(old *Member) *Member {
 	return cloneOnce(c.members, old, func(m *Member) {
-		m.group, m.rows = c.group(m.group), cloneMap(m.rows, c.row, itself)
+		m.group, m.rows, m.shared = c.group(m.group), cloneMap(m.rows, c.row, itself), cloneEach(m.shared, c.row)
 	})
 }
 
 func (c *cloner) row(old *Row) *Row {
 	return cloneOnce(c.rows, old, func(r *Row) {
 		r.Owner, r.Target, r.Previous = c.member(r.Owner), c.member(r.Target), c.member(r.Previous)
+		r.Sharers = cloneEach(r.Sharers, c.member)
 		r.Spans = cloneEach(r.Spans, func(s Span) Span {
 			s.Owner = c.member(s.Owner)
 			return s
@@ -88,9 +90,14 @@ func (c *cloner) rebalance(old *Rebalance) *Rebalance {
 	return cloneOnce(c.rebalances, old, func(r *Rebalance) {
 		r.Causes, r.Moves = slices.Clone(r.Causes), slices.Clone(r.Moves)
 		r.Blockers, r.touched = cloneEach(r.Blockers, c.member), cloneEach(r.touched, c.row)
-		r.stopped, r.owners = cloneMap(r.stopped, c.row, itself), cloneMap(r.owners, c.row, c.member)
-		r.blocking = cloneMap(r.blocking, c.member, itself)
+		r.stopped, r.owners = cloneMap(r.stopped, c.row, c.pause), cloneMap(r.owners, c.row, c.member)
+		r.blocking, r.ended = cloneMap(r.blocking, c.member, itself), cloneEach(r.ended, c.pause)
 	})
+}
+
+func (c *cloner) pause(p pause) pause {
+	p.row, p.member = c.row(p.row), c.member(p.member)
+	return p
 }
 
 // cloneOnce returns the copy of a node. A new copy is noted before it is

@@ -11,7 +11,7 @@ func (s *State) CheckpointSize() int {
 		size += 2 * len(r.Next) * besideRow
 	}
 	for _, g := range s.Groups {
-		size += sizeOf(g.LagHistory)
+		size += sizeOf(g.LagHistory) + g.judge.Size() + len(g.labeler.known)*besideRow
 		members := map[*Member]bool{}
 		for _, m := range g.Members {
 			members[m] = true
@@ -23,7 +23,7 @@ func (s *State) CheckpointSize() int {
 			}
 		}
 		for _, r := range g.Rebalances {
-			size += sizeOfOne[Rebalance]() + sizeOf(r.Causes) + sizeOf(r.Moves) + len(r.owners)*besideRow
+			size += sizeOfOne[Rebalance]() + sizeOf(r.Causes) + sizeOf(r.Moves) + sizeOf(r.ended) + len(r.owners)*(besideRow+sizeOfOne[pause]())
 		}
 		size += sizeOfOne[Group]() + sizeOf(g.Marks) + sizeOf(g.Blind) + len(members)*(sizeOfOne[Member]()+besideMember)
 	}

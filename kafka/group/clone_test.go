@@ -71,7 +71,10 @@ func anyInputs(seed uint64, n int) []group.Input {
 }
 
 // neverChanged are the fields that a clone may share.
-var neverChanged = []string{"Setup.Topics", "State.Logs", "State.Cue", "State.Events", "State.fresh", "Group.lastPoll", "Member.Topics"}
+var neverChanged = []string{
+	"Setup.Topics", "State.Logs", "State.Cue", "State.Events", "State.fresh", "Group.lastPoll", "Group.lastAssignment", "Member.Topics",
+	"Finding.Subjects", "Finding.Suspects", "Finding.Affected", "Finding.seats", "exit.held", "exit.waiting",
+}
 
 // twins walks two States side by side. It notes where they differ or share memory.
 type twins struct {
@@ -167,6 +170,17 @@ func TestACloneIsEqualAndSharesNothingThatChanges(t *testing.T) {
 	s.report("A", group.ReportAssigned, 0, 1, 2)
 	s.describe(group.StateStable, listed("A", 0, 1, 2))
 	s.want("problems", w.compare(&s.State, s.Clone()), []string{})
+
+	// Nor does it make a story that a judge can follow.
+	pods := newStock(t, 2, 4)
+	pods.watch = func() { pods.want("problems", w.compare(&pods.State, pods.Clone()), []string{}) }
+	pods.run(12)
+	for _, name := range []string{"a", "b"} {
+		pods.start(name + "2")
+		pods.run(1)
+		pods.crash(name)
+	}
+	pods.run(15)
 
 	for field, filled := range w.filled {
 		if !filled {

@@ -1,10 +1,13 @@
 package group
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"strconv"
-	"strings"
 	"time"
+
+	"partiscope/kafka/internal/prose"
 )
 
 // EventType is the "type" of a line of JSON output.
@@ -47,6 +50,12 @@ const (
 	EventExpect     EventType = "expect"
 	EventDone       EventType = "done"
 	EventScore      EventType = "score"
+	EventDeploy     EventType = "deploy"
+	EventMigration  EventType = "migration"
+	EventSilence    EventType = "silence"
+	EventRewound    EventType = "rewound"
+	EventLeapt      EventType = "leapt"
+	EventBlind      EventType = "blind"
 )
 
 // Source says how a change became known.
@@ -78,10 +87,8 @@ func (s Seconds) String() string {
 		return fmt.Sprintf("%d ms", max(1, d.Milliseconds()))
 	case d < 100*time.Second:
 		return fmt.Sprintf("%.1f s", d.Seconds())
-	case d < time.Hour:
-		return fmt.Sprintf("%d min %d s", d/time.Minute, d%time.Minute/time.Second)
 	default:
-		return fmt.Sprintf("%d h %d min", d/time.Hour, d%time.Hour/time.Minute)
+		return prose.Length(d)
 	}
 }
 
@@ -89,11 +96,13 @@ func (s Seconds) String() string {
 type Event struct {
 	At         Seconds   `json:"t"`
 	Type       EventType `json:"type"`
+	Time       time.Time `json:"time,omitzero"`
 	Group      string    `json:"group,omitempty"`
 	Member     string    `json:"member,omitempty"`
 	Reader     string    `json:"reader,omitempty"`
 	ClientID   string    `json:"client_id,omitempty"`
 	InstanceID string    `json:"instance_id,omitempty"`
+	Host       string    `json:"host,omitempty"`
 	Topic      string    `json:"topic,omitempty"`
 	Partitions []int32   `json:"partitions,omitempty"`
 	Offsets    []int64   `json:"offsets,omitempty"`
@@ -108,6 +117,12 @@ type Event struct {
 	Began      time.Time `json:"began,omitzero"`
 	Choices    []string  `json:"choices,omitempty"`
 	Scores     []Score   `json:"scores,omitempty"`
+	Messages   int64     `json:"messages,omitempty"`
+	Silent     Seconds   `json:"silent_s,omitempty"`
+	Blind      Seconds   `json:"blind_s,omitempty"`
+	// Deploy and Migration are written by MarshalJSON.
+	Deploy    *Deploy    `json:"-"`
+	Migration *Migration `json:"-"`
 	*Check
 	*Finding
 	*Cost
@@ -119,15 +134,43 @@ type Event struct {
 	nameGroup bool // the run has several groups
 }
 
+// MarshalJSON implements json.Marshaler. A Deploy and a Migration have fields with
+// the names of a Cost's, so they cannot be embedded beside it.
+func (e Event) MarshalJSON() ([]byte, error) {
+	type fields Event
+	var value any = fields(e)
+	switch {
+	case e.Deploy != nil:
+		value = struct {
+			fields
+			*Deploy
+		}{fields(e), e.Deploy}
+	case e.Migration != nil:
+		value = struct {
+			fields
+			*Migration
+		}{fields(e), e.Migration}
+	}
+	// Whether to escape for HTML is left to the caller's encoder.
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return out.Bytes(), err
+}
+
 // Cost is the part of an Event that sums up a rebalance.
 type Cost struct {
 	Number     int     `json:"number"`
 	Trigger    string  `json:"trigger"`
+	Start      Seconds `json:"start_t"`
 	Duration   Seconds `json:"duration_s"`
 	Revoked    int     `json:"revoked"`
 	Lost       int     `json:"lost"`
 	Moved      int     `json:"moved"`
 	Paused     Seconds `json:"paused_partition_s"`
+	PausedMin  Seconds `json:"paused_min_partition_s"`
+	PausedMax  Seconds `json:"paused_max_partition_s"`
 	Duplicates int64   `json:"duplicates"`
 	WaitedFor  string  `json:"waited_for,omitempty"`
 	Waited     Seconds `json:"waited_s,omitempty"`
@@ -157,111 +200,4 @@ type Check struct {
 	Met    bool   `json:"met"`
 	Wanted string `json:"wanted"`
 	Seen   string `json:"seen"`
-}
-
-// String tells the event to people, without its time, as printable text.
-func (e Event) String() string {
-	text := e.words()
-	if e.Source == Inferred && len(e.Partitions) > 0 && e.Type != EventPresent {
-		text += " (inferred)"
-	}
-	text = strings.TrimPrefix(e.Member+e.Reader+" "+text, " ")
-	if e.nameGroup && e.Group != "" && e.Type != EventSetup {
-		text = e.Group + ": " + text
-	}
-	return Printable(text)
-}
-
-func (e Event) words() string {
-	switch e.Type {
-	case EventSetup:
-		if e.Mode == "" {
-			return fmt.Sprintf("watching group %s at %s from %s", e.Group, e.Broker, e.Began.Format(time.RFC3339))
-		}
-		return fmt.Sprintf("group %s reads %s at %s: %s (%s)", e.Group, strings.Join(e.Topics, ", "), e.Broker, e.Mode, e.Assignor)
-	case EventFinding:
-		return fmt.Sprintf("finding: %s. %s %s", e.Title, e.Evidence, e.Advice)
-	case EventCleared:
-		return "no longer so: " + e.Title
-	case EventPresent:
-		if len(e.Partitions) == 0 {
-			return "is a member"
-		}
-		return "owns " + e.Topic + " " + FormatList(e.Partitions)
-	case EventAssigned, EventRevoked, EventLost:
-		if e.nameTopic {
-			return fmt.Sprintf("%-8s %s %s", e.Type, e.Topic, FormatList(e.Partitions))
-		}
-		return fmt.Sprintf("%-8s %s", e.Type, FormatList(e.Partitions))
-	case EventLeft:
-		return e.Reason
-	case EventAway:
-		return "is away; its partitions are kept for it"
-	case EventReturned:
-		return "returned under the same instance id"
-	case EventFailed:
-		return "failed: " + e.Text
-	case EventSpedUp:
-		return "sped up"
-	case EventState:
-		return "group is " + e.State
-	case EventRebalance:
-		return e.Cost.words(e.Source == Inferred)
-	case EventDuplicated:
-		return fmt.Sprintf("processed %s again: partition %d, offsets %d-%d", Count(e.Count, "message"), e.Partitions[0], e.First, e.Last)
-	case EventSent, EventReceived:
-		return fmt.Sprintf("%s %s: partition %d, offset %d", e.Type, Quote(e.Key, e.Value), e.Partition, e.Offset)
-	case EventRate:
-		return fmt.Sprintf("producing %d msg/s", *e.Rate)
-	case EventReading:
-		return fmt.Sprintf("reads %s %s in no group, from %s", e.Topic, FormatList(e.Partitions), formatOffsets(e.Offsets))
-	case EventClosed:
-		return "stopped reading"
-	case EventDeleted:
-		return fmt.Sprintf("old records deleted: %s %s now from %s", e.Topic, FormatList(e.Partitions), formatOffsets(e.Offsets))
-	case EventSay:
-		return "» " + e.Text
-	case EventAsk:
-		return "? " + e.Text + " (" + strings.Join(e.Choices, " / ") + ")"
-	case EventAnswer:
-		return "answer: " + e.Text
-	case EventExpect:
-		if e.Met {
-			return "as expected: " + e.Wanted
-		}
-		return "expected " + e.Wanted + ", but saw " + e.Seen
-	case EventDone:
-		return "the end of " + e.Text
-	case EventNotice, EventTrouble:
-		return e.Text
-	case EventRecovered:
-		return "the broker answers again"
-	}
-	return string(e.Type)
-}
-
-func (c *Cost) words(estimated bool) string {
-	about := ""
-	if estimated {
-		about = "about "
-	}
-	took := "took " + about + c.Duration.String()
-	if c.Partial {
-		took = "was seen only in part"
-	}
-	text := fmt.Sprintf("rebalance #%d (%s) %s: %d revoked", c.Number, c.Trigger, took, c.Revoked)
-	if c.Lost > 0 {
-		text += fmt.Sprintf(", %d lost", c.Lost)
-	}
-	text += fmt.Sprintf(", %d moved, %s%.1f partition-s paused", c.Moved, about, time.Duration(c.Paused).Seconds())
-	if c.Duplicates > 0 {
-		text += ", " + Count(c.Duplicates, "duplicate")
-	}
-	if c.WaitedFor != "" {
-		text += fmt.Sprintf(", waited %s for %s", c.Waited, c.WaitedFor)
-	}
-	if c.Idle > 0 {
-		text += fmt.Sprintf("; %d of %d idle", c.Idle, c.Members)
-	}
-	return text
 }

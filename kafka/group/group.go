@@ -3,6 +3,8 @@ package group
 import (
 	"slices"
 	"time"
+
+	"partiscope/kafka/internal/verdict"
 )
 
 // Group is what is known of one consumer group.
@@ -34,10 +36,12 @@ type Group struct {
 	// Rebalances are the most recent, oldest first. Only the last can be open.
 	Rebalances []*Rebalance
 	Marks      []Mark
-	// Blind are the recent stretches in which polls failed, oldest first.
+	// Blind are the recent stretches in which no poll was answered, oldest first.
 	Blind []Stretch
 	// Findings are kept for watched groups only, most serious first.
 	Findings []Finding
+	// Deploys are the recent ones that are over, oldest first.
+	Deploys []Deploy
 
 	Processed  int64
 	Duplicates int64
@@ -56,16 +60,25 @@ type Group struct {
 	lastPoll      *Poll
 	lastReportAt  time.Duration
 	lastFlash     time.Duration
-	// committedAt is when a commit was last seen to move, and occupiedAt when
-	// the group was last seen to have members.
-	committedAt, occupiedAt time.Duration
-	lastSample              time.Duration
-	pending                 []Cause
-	unpublished             *Rebalance
-	closed                  Score // of the rebalances that are over
-	peakLag                 int64
-	pollTrouble             string
-	offsetsTrouble          string
+	labeler       labeler
+	// lastAssignment is the last reply whose classic assignments were taken over, and
+	// askedBefore is when the reply before the newest was asked for.
+	lastAssignment *Poll
+	askedBefore    time.Duration
+	readings       readingTimes
+	// judge follows a watched group. It was last told of a rebalance under way if
+	// describedBusy is set.
+	judge          verdict.Judge
+	describedBusy  bool
+	spent          verdict.Cost
+	stillClassic   int
+	lastSample     time.Duration
+	pending        []Cause
+	unpublished    *Rebalance
+	closed         Score // of the rebalances that have been told
+	peakLag        int64
+	pollTrouble    string
+	offsetsTrouble string
 }
 
 // Mark is a moment worth a label on the timeline.
@@ -99,11 +112,27 @@ func (g *Group) Member(label string) *Member {
 	return nil
 }
 
-// Eager reports whether members are known to give up everything at every
-// rebalance. Nothing is assumed of an assignor that Kafka does not ship.
-func Eager(protocol Protocol, assignor string) bool {
-	return protocol == Classic && (assignor == "range" || assignor == "roundrobin" || assignor == "sticky")
+// eagerAssignors tells of each known classic assignor whether it is eager.
+// RoundRobinAssigner is KafkaJS's, rack-affinity kafka-go's, and stream that of Streams.
+var eagerAssignors = map[string]bool{
+	"range": true, "roundrobin": true, "sticky": true, "RoundRobinAssigner": true, "rack-affinity": true,
+	"cooperative-sticky": false, "stream": false,
 }
+
+// Eager reports whether members are known to give up everything at every
+// rebalance. Nothing is assumed of a custom assignor.
+func Eager(protocol Protocol, assignor string) bool {
+	return protocol == Classic && eagerAssignors[assignor]
+}
+
+// KnownAssignor reports whether it is known what members give up in a rebalance.
+func KnownAssignor(protocol Protocol, assignor string) bool {
+	_, known := eagerAssignors[assignor]
+	return known || protocol != Classic
+}
+
+// KnownAssignor reports that of the group's protocol and assignor.
+func (g *Group) KnownAssignor() bool { return KnownAssignor(g.Protocol, g.Assignor) }
 
 // Eager reports whether the group's protocol and assignor are eager.
 func (g *Group) Eager() bool { return Eager(g.Protocol, g.Assignor) }
@@ -120,15 +149,7 @@ func (g *Group) Consumes() bool { return Consumes(g.ProtocolType) }
 // assignor to say what the members are holding.
 func (g *Group) OwnersKnown() bool {
 	return !g.state.Setup.Watching() || g.lastPoll != nil &&
-		(g.Protocol == Consumer || g.lastPoll.quiet() || g.Eager() || g.Assignor == "cooperative-sticky")
-}
-
-// SelfAssigned reports whether commits advance although the group has no
-// members. Flink, Spark and users of assign() work that way.
-func (g *Group) SelfAssigned() bool {
-	// A member's last commit is seen up to one poll after it has left.
-	const lastCommit, forgetAfter = 2 * time.Second, 10 * time.Minute
-	return g.committedAt > g.occupiedAt+lastCommit+g.state.Setup.OffsetsInterval && g.OffsetsAt-g.committedAt < forgetAfter
+		(g.Protocol == Consumer || g.lastPoll.quiet() || g.Protocol == Classic && g.KnownAssignor())
 }
 
 // Overdue reports whether a reply that came at last, and is asked for once an
@@ -209,10 +230,11 @@ func (g *Group) introduce() {
 	}
 	g.state.fresh = slices.Grow(g.state.fresh, min(len(g.Rows), len(g.Members)*len(g.Topics)))
 	for _, m := range g.Members {
-		if m.Owned() == 0 {
+		held := m.Held()
+		if len(held) == 0 {
 			g.emitFor(m, Event{Type: EventPresent, Source: Inferred})
 		}
-		g.emitPartitions(EventPresent, m, m.Rows(), Inferred)
+		g.emitPartitions(EventPresent, m, held, Inferred)
 	}
 }
 
@@ -244,5 +266,5 @@ func (g *Group) rename(name string) {
 		row.Target = nil
 	}
 	g.Name, g.State, g.Generation = name, "", 0
-	g.Members, g.lastPoll, g.pending = nil, nil, nil
+	g.Members, g.lastPoll, g.lastAssignment, g.pending = nil, nil, nil, nil
 }

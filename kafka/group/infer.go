@@ -1,6 +1,9 @@
 package group
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // infer works out from a reply what the members that report nothing have given
 // up and been given. In-process members speak for themselves. Rebalanced means
@@ -8,15 +11,46 @@ import "slices"
 func (g *Group) infer(p *Poll, seen []sighting, rebalanced, eager bool) {
 	g.aim(seen)
 	g.assignToSilent(p, seen)
-	if p.Protocol == Classic && !p.quiet() {
-		if eager {
-			g.stopTheWorld(seen)
-		}
+	if p.Protocol != Classic || p.quiet() {
+		g.inferMoves(p, seen, rebalanced, eager)
 		return
 	}
+	if g.missedRound(p) {
+		g.inferMoves(p, without(seen, func(s sighting) bool { return s.Phase == Joining && s.polled.Assigned.Len() == 0 }), true, eager)
+	}
+	if eager {
+		g.stopTheWorld(seen)
+	}
+}
+
+// missedRound reports whether a classic round ended, and the next began, between two
+// polls. Kafka 4 shows that: it lists the last round's assignments until the next ends.
+func (g *Group) missedRound(p *Poll) bool {
+	if p.State != StatePreparing || g.lastAssignment == nil || !g.state.Setup.Watching() || g.askedBefore < g.Open().Start {
+		return false
+	}
+	before := map[string]Partitions{}
+	for _, m := range g.lastAssignment.Members {
+		before[cmp.Or(m.InstanceID, m.ID)] = m.Assigned
+	}
+	shown, differs := false, false
+	for _, m := range p.Members {
+		shown = shown || m.Assigned.Len() > 0
+		differs = differs || !slices.Equal(m.Assigned.Sorted(), before[cmp.Or(m.InstanceID, m.ID)].Sorted())
+	}
+	return shown && differs
+}
+
+// inferMoves takes over the assignments in a reply.
+func (g *Group) inferMoves(p *Poll, seen []sighting, rebalanced, eager bool) {
+	first := g.lastAssignment == nil
+	g.lastAssignment = p
 	moving := g.moving(seen)
-	if len(moving) > 0 && p.Protocol == Classic && g.dropShared(seen) {
-		moving = g.moving(seen)
+	var shared map[*Member][]*Row
+	if len(moving) > 0 && p.Protocol == Classic {
+		if shared = g.splitShared(seen); shared != nil {
+			moving = g.moving(seen)
+		}
 	}
 	// An eager group revokes everything even when no poll caught it doing so.
 	reassigned := p.Asked >= g.lastReportAt && slices.ContainsFunc(moving, func(s sighting) bool { return s.Phase == Active })
@@ -35,6 +69,9 @@ func (g *Group) infer(p *Poll, seen []sighting, rebalanced, eager bool) {
 		} else {
 			g.inferAssigned(s, p)
 		}
+	}
+	for _, s := range seen {
+		g.share(s.Member, shared[s.Member], first)
 	}
 }
 
@@ -75,35 +112,16 @@ func (s sighting) restingPhase() Phase {
 	return Active
 }
 
-// dropShared leaves one owner, the present one if it can, to each partition that
-// a custom assignor gave to several members. They would otherwise take it from
-// each other at every poll. It reports whether there was any such partition.
-func (g *Group) dropShared(seen []sighting) (shared bool) {
-	owners := map[*Row]*Member{}
-	for _, s := range seen {
-		for _, row := range g.rowsOf(s.polled.Assigned) {
-			shared = shared || owners[row] != nil
-			if owners[row] == nil || row.Owner == s.Member {
-				owners[row] = s.Member
-			}
-		}
-	}
-	if !shared {
-		return false
-	}
-	for i, s := range seen {
-		polled := *s.polled
-		polled.Assigned = partitionsOf(without(g.rowsOf(polled.Assigned), func(row *Row) bool { return owners[row] != s.Member }))
-		seen[i].polled = &polled
-	}
-	return true
-}
-
 func (g *Group) stopTheWorld(seen []sighting) {
 	for _, s := range seen {
 		if !s.Local && s.Phase == Active {
 			g.begin()
-			g.revokeAtOnce(s.Member, s.Rows())
+			rows := s.Rows()
+			for _, row := range rows {
+				g.pause(g.Open(), row, atBarrier)
+			}
+			g.revokeAtOnce(s.Member, rows)
+			g.share(s.Member, nil, false)
 			g.setPhase(s.Member, Waiting)
 		}
 	}

@@ -129,14 +129,18 @@ func (c *watchedCoordinator) describe() *group.Poll {
 	return p
 }
 
-// Every run draws the same groups, unless -rapid.seed asks for others.
-func TestInferenceSurvivesDroppedPolls(t *testing.T) {
+// seeded makes every run draw the same cases, unless -rapid.seed asks for others.
+func seeded(t *testing.T) {
 	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
 		if err := seed.Set("848"); err != nil {
 			t.Fatal(err)
 		}
 		t.Cleanup(func() { _ = seed.Set("0") })
 	}
+}
+
+func TestInferenceSurvivesDroppedPolls(t *testing.T) {
+	seeded(t)
 	for _, mode := range []group.Mode{group.ModeEager, group.ModeCooperative, group.ModeConsumer} {
 		t.Run(string(mode), rapid.MakeCheck(func(t *rapid.T) { watchSimulation(t, mode) }))
 	}

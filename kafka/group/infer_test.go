@@ -181,13 +181,15 @@ func TestCustomAssignorRevokesOnlyWhatMoved(t *testing.T) {
 		"a revoked [1]", "b assigned [1]", "b joined: 1 revoked, 1 moved")
 }
 
-func TestSharedPartitionKeepsOneOwner(t *testing.T) {
+func TestSharedPartitionHasEachHolder(t *testing.T) {
 	w := watchFrom(t, pollStable("broadcast", pollMember("b", 0)))
 	shared := pollStable("broadcast", pollMember("a", 0), pollMember("b", 0))
-	w.poll(shared, "a joined", "a joined: 0 revoked, 0 moved")
+	w.poll(shared, "a joined", "a assigned [0]", "a joined: 0 revoked, 0 moved")
 	w.poll(shared)
+	w.is("holders", len(w.row(0).Holders()), 2)
 	w.poll(pollStable("broadcast", pollMember("a", 0)),
-		"b left", "b revoked [0]", "a assigned [0]", "b left or timed out: 1 revoked, 1 moved")
+		"b left", "b revoked [0]", "b left or timed out: 1 revoked, 1 moved")
+	w.is("holders", len(w.row(0).Holders()), 1)
 }
 
 func TestChangeOfAssignorIsEagerIfEitherIs(t *testing.T) {
@@ -233,14 +235,14 @@ func TestPartitionAskedForAndThenKept(t *testing.T) {
 		"a assigned [2]", "b joined, b left or timed out: 1 revoked, 0 moved")
 }
 
-func TestMembersThatCatchUpTogetherShareTheBlame(t *testing.T) {
+func TestAnOldEpochAloneIsNoBlame(t *testing.T) {
 	group848 := func(epoch, members int32) *group.Poll {
 		return pollConsumer(epoch, pollAt(pollMember("a", 0), members, 0), pollAt(pollMember("b", 1), members, 1))
 	}
 	w := watchFrom(t, group848(1, 1))
 	w.poll(group848(2, 1))
 	w.poll(group848(2, 2), "cause not visible: 0 revoked, 0 moved")
-	w.waited("100ms for a and b")
+	w.waited("0s for ")
 	w.is("duration", w.group().Last().Duration(0), 100*time.Millisecond)
 }
 

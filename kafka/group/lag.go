@@ -1,6 +1,7 @@
 package group
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -67,6 +68,10 @@ func (t *Total) add(lag Offset) {
 
 func (g *Group) applyOffsets(o *Offsets) {
 	g.OffsetsAt = g.now()
+	// Older recordings do not say when they asked, and a reading is seldom slower.
+	const usualReading = 50 * time.Millisecond
+	asked := cmp.Or(o.Asked, g.now()-usualReading)
+	g.readings.add(asked, g.now())
 	g.setTrouble(&g.offsetsTrouble, "")
 	read := map[string]bool{}
 	for _, m := range g.Members {
@@ -83,6 +88,7 @@ func (g *Group) applyOffsets(o *Offsets) {
 	for _, p := range o.Partitions {
 		row := g.row(p.TP)
 		listed[row] = true
+		row.traceCommit(&p, &g.readings)
 		row.Committed, row.Start, row.End, row.Problem = p.Committed, p.Start, p.End, p.Problem
 		row.Unsubscribed = len(read) > 0 && !read[p.Topic] && row.Owner == nil && !slices.Equal(g.Setup.Topics, []string{p.Topic})
 		if newSample || len(row.LagHistory) == 0 {
@@ -92,7 +98,6 @@ func (g *Group) applyOffsets(o *Offsets) {
 		row.work.noteCommit(g.now(), row.Committed)
 		waiting += row.waiting()
 		row.progress.record(g.now(), row)
-		g.committedAt = max(g.committedAt, row.progress.committedAt)
 	}
 	g.sampleLag()
 	g.peakLag = max(g.peakLag, waiting)
@@ -100,11 +105,12 @@ func (g *Group) applyOffsets(o *Offsets) {
 	for _, p := range o.Partitions {
 		g.sized[p.Topic] = true
 	}
-	if g.lastPoll != nil && len(g.lastPoll.Members) > 0 {
-		g.occupiedAt = g.now()
+	// Without a fresh description, the commits could be put down to the wrong members.
+	if g.state.Setup.Watching() && g.lastPoll != nil && g.pollTrouble == "" && !Overdue(g.PolledAt, g.now(), g.state.Setup.Interval) {
+		g.review(o, asked)
 	}
-	if g.state.Setup.Watching() && g.pollTrouble == "" {
-		g.review()
+	if last := g.Last(); last != nil {
+		last.noteCommits(asked, g.now())
 	}
 }
 

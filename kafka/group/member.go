@@ -44,6 +44,11 @@ type Member struct {
 	InstanceID string
 	Host       string
 	Topics     []string
+	// Pattern is the regex that it subscribes to under KIP-848.
+	Pattern string
+	// Protocol is what it speaks, or empty if that is not known. It differs from
+	// the group's during a migration.
+	Protocol Protocol
 
 	Phase Phase
 	Since time.Duration
@@ -56,6 +61,11 @@ type Member struct {
 	Slow       bool
 	Restarting bool
 
+	// Stalled means that a finding names it as silent, since StalledSince. That is
+	// inferred from its commits.
+	Stalled      bool
+	StalledSince time.Duration
+
 	// Epoch is the KIP-848 member epoch. Behind means that the member has not
 	// yet acknowledged the group's newest assignment.
 	Epoch  int32
@@ -66,6 +76,7 @@ type Member struct {
 
 	group      *Group
 	rows       map[*Row]struct{}
+	shared     []*Row
 	session    time.Duration
 	announced  bool          // its arrival has been told, and its departure not
 	knownSince time.Duration // when the broker was first known to list it
@@ -84,18 +95,18 @@ func (m *Member) Rows() []*Row {
 	return slices.SortedFunc(maps.Keys(m.rows), func(a, b *Row) int { return a.Compare(b.TP) })
 }
 
-// Partitions is Rows by topic.
-func (m *Member) Partitions() Partitions { return partitionsOf(m.Rows()) }
+// Partitions is Held by topic.
+func (m *Member) Partitions() Partitions { return partitionsOf(m.Held()) }
 
 // Lag adds up the lag of the partitions that the member holds.
 func (m *Member) Lag() Total {
-	return LagOf(slices.Collect(maps.Keys(m.rows)))
+	return LagOf(slices.AppendSeq(slices.Clone(m.shared), maps.Keys(m.rows)))
 }
 
 // Idle reports whether the member has been given nothing and expects nothing.
 // The newcomer between the two rounds of a cooperative rebalance is not idle.
 func (m *Member) Idle() bool {
-	return m.Phase == Active && len(m.rows) == 0 && !m.newcomer && m.incoming == 0 && m.group.Consumes()
+	return m.Phase == Active && len(m.rows)+len(m.shared) == 0 && !m.newcomer && m.incoming == 0 && m.group.Consumes()
 }
 
 // Running reports whether the member's process is alive and means to stay so.
@@ -120,22 +131,30 @@ func (m *Member) Status() string {
 		return "leaving"
 	case m.Frozen:
 		return "frozen"
+	case m.Stalled:
+		return "silent"
 	case m.Phase == Revoking:
 		return "revoking"
 	case m.Phase == Joining, m.newcomer && len(m.rows) == 0:
 		return "joining"
-	case m.Behind && !m.Local:
+	case m.Behind && !m.Local && m.awaited():
 		return "behind"
 	case m.Idle():
 		return "idle"
 	case !m.group.Consumes():
 		return "active"
-	case len(m.rows) == 0:
+	case len(m.rows)+len(m.shared) == 0:
 		return "waiting"
 	case m.Slow:
 		return "slow"
 	}
 	return "consuming"
+}
+
+// awaited reports whether the open rebalance waits for the member.
+func (m *Member) awaited() bool {
+	open := m.group.Open()
+	return open != nil && slices.Contains(open.Blockers, m)
 }
 
 // Silent reports whether the broker lists a member that is not there.
@@ -197,6 +216,6 @@ func (g *Group) dropLingering() {
 }
 
 func (g *Group) emitFor(m *Member, e Event) {
-	e.Group, e.Member, e.ClientID, e.InstanceID = g.Name, m.Label, m.ClientID, m.InstanceID
+	e.Group, e.Member, e.ClientID, e.InstanceID, e.Host = g.Name, m.Label, m.ClientID, m.InstanceID, m.Host
 	g.state.emit(e)
 }

@@ -17,13 +17,13 @@ func (g *Group) assign(m *Member, rows []*Row, source Source) {
 	open := g.Open()
 	for _, row := range rows {
 		if open != nil {
-			open.resume(row, g.now())
+			g.resume(open, row, m)
 		}
 		g.publishDuplicates(row)
 		row.assignedIn, row.position, row.givenUp = open, 0, false
 		g.hold(row, m, Owned)
 	}
-	g.emitPartitions(EventAssigned, m, rows, source)
+	g.emitPartitions(EventAssigned, m, without(rows, func(row *Row) bool { return slices.Contains(row.Sharers, m) }), source)
 }
 
 // takeFromOthers frees rows whose old owners have not been seen to let go.
@@ -57,7 +57,7 @@ func (g *Group) revoke(m *Member, rows []*Row, source Source) {
 	for _, row := range rows {
 		if open != nil {
 			open.Revoked++
-			open.pause(row, g.now())
+			g.pause(open, row, handedOver)
 		}
 		row.Previous, row.givenUp = m, true
 		g.flash(row)
@@ -68,9 +68,14 @@ func (g *Group) revoke(m *Member, rows []*Row, source Source) {
 
 // release ends the giving up.
 func (g *Group) release(m *Member, rows []*Row) {
+	open := g.Open()
 	for _, row := range rows {
-		if row.Owner == m {
-			g.hold(row, nil, Unowned)
+		if row.Owner != m {
+			continue
+		}
+		g.hold(row, nil, Unowned)
+		if open != nil {
+			open.released(row, g.now())
 		}
 	}
 }
@@ -90,7 +95,7 @@ func (g *Group) lose(m *Member, rows []*Row, source Source) {
 			continue
 		}
 		g.begin()
-		g.Open().pause(row, g.now())
+		g.pause(g.Open(), row, handedOver)
 		row.lostIn = g.Open()
 		if !row.givenUp {
 			g.Open().Lost++

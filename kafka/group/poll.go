@@ -1,6 +1,7 @@
 package group
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -22,7 +23,11 @@ type sighting struct {
 func (g *Group) applyPoll(p *Poll) {
 	before := g.lastPoll
 	gap := before != nil && g.now()-g.PolledAt > longestBlink
-	g.PolledAt, g.lastPoll = g.now(), p
+	blind := before != nil && Overdue(g.PolledAt, g.now(), g.state.Setup.Interval)
+	if blind {
+		g.noteBlindness()
+	}
+	g.PolledAt, g.lastPoll, g.askedBefore = g.now(), p, cmp.Or(before, p).Asked
 	g.setTrouble(&g.pollTrouble, "")
 	if gap {
 		g.forgetWaits()
@@ -44,15 +49,33 @@ func (g *Group) applyPoll(p *Poll) {
 	changed = changed || before != nil && g.Assignor != assignor
 	// A member that offers an eager assignor is eager whichever one is chosen, so
 	// the rebalance that changes the assignor is eager if either of the two is.
-	if !g.state.Setup.Watching() || g.Open() != nil || !p.repeats(before) {
+	g.followRounds(p)
+	repeats := g.state.Setup.Watching() && g.Open() == nil && p.repeats(before)
+	if !repeats {
 		g.infer(p, seen, changed, p.Protocol == Classic && (wasEager || g.Eager()))
 	}
 	if open := g.Open(); open != nil && open.Estimated && gap {
 		open.Partial = true
+		if blind {
+			g.allowFor(open, len(g.Rows), g.askedBefore)
+		}
 	}
 	g.noteWaits()
 	g.settle(p, seen)
+	if g.state.Setup.Watching() && (!repeats || g.describedBusy) {
+		g.describeToJudge(p)
+		g.noteMigration()
+	}
 	g.dropLingering()
+}
+
+// noteBlindness tells of the gap that a reply has just ended.
+func (g *Group) noteBlindness() {
+	g.Blind = keepLast(append(g.Blind, Stretch{g.PolledAt, g.now()}), keptMarks)
+	if g.state.Setup.Watching() {
+		g.judge.Resume(g.now())
+		g.emitNow(Event{Type: EventBlind, Blind: Seconds(g.now() - g.PolledAt)})
+	}
 }
 
 // describe takes over what the reply says of the group as a whole.
@@ -95,9 +118,7 @@ func (p *Poll) SharesMembers(other *Poll) bool {
 }
 
 // repeats reports whether nothing new can be inferred from the reply.
-func (p *Poll) repeats(before *Poll) bool {
-	return before != nil && p.SharesMembers(before) && p.State == before.State && p.Assignor == before.Assignor && p.Epoch == before.Epoch
-}
+func (p *Poll) repeats(before *Poll) bool { return before != nil && p.Same(before) }
 
 // quiet reports whether a classic group is between rebalances. At other times
 // its assignments are blank or those of the last generation.
@@ -113,11 +134,14 @@ func (g *Group) match(p *Poll) []sighting {
 		m.listed = false
 		byID[m.ID] = m
 	}
+	g.labeler.forgetIfFull()
 	seen := make([]sighting, len(p.Members))
 	for i := range p.Members {
 		seen[i] = sighting{byID[p.Members[i].ID], &p.Members[i]}
 		if m := seen[i].Member; m != nil {
 			m.listed = true
+		} else {
+			g.labeler.meet(&p.Members[i])
 		}
 	}
 	for i := range seen {
@@ -126,7 +150,14 @@ func (g *Group) match(p *Poll) []sighting {
 			s.Member = g.recognise(s.polled, p.Asked)
 			s.listed = true
 		}
-		s.Host, s.Epoch = s.polled.Host, s.polled.Epoch
+		if open := g.Open(); open != nil && !s.Local && s.Protocol == Classic && p.Protocol == Consumer && s.Epoch != s.polled.Epoch {
+			g.allowFor(open, s.Owned(), open.earliest) // it has joined again, and may be eager
+		}
+		s.Host, s.Epoch, s.Pattern = s.polled.Host, s.polled.Epoch, s.polled.Pattern
+		// A member id that was classic stays so, even if the broker does not say.
+		if s.Protocol = cmp.Or(s.polled.Protocol, s.Protocol); p.Protocol == Classic {
+			s.Protocol = Classic
+		}
 		s.Behind = p.Protocol == Consumer && s.Epoch >= 0 && s.Epoch < p.AssignmentEpoch
 	}
 	return seen
@@ -147,12 +178,13 @@ func (g *Group) recognise(polled *PolledMember, asked time.Duration) *Member {
 			return m
 		}
 		if !m.Local && m.InstanceID != "" && m.Phase != Gone {
-			m.ID, m.ClientID, m.returning = polled.ID, polled.ClientID, true
+			m.ID, m.ClientID, m.Protocol, m.returning = polled.ID, polled.ClientID, "", true
 			return m
 		}
 	}
+	arrival := g.nextArrival()
 	return g.addMember(&Member{
-		Label: g.newLabel(polled), Arrival: g.nextArrival(),
+		Label: g.newLabel(polled, arrival), Arrival: arrival,
 		ID: polled.ID, ClientID: polled.ClientID, InstanceID: polled.InstanceID,
 	})
 }
@@ -260,6 +292,7 @@ func (g *Group) noteDepartures(p *Poll) (changed bool) {
 		default:
 			g.depart(m, CauseVanished, Inferred)
 			g.revokeAtOnce(m, m.Rows())
+			g.share(m, nil, false)
 			g.setPhase(m, Gone)
 		}
 	}

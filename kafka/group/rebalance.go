@@ -3,6 +3,8 @@ package group
 import (
 	"slices"
 	"time"
+
+	"partiscope/kafka/internal/verdict"
 )
 
 const (
@@ -51,11 +53,17 @@ type Rebalance struct {
 	// Blockers are the members holding the others up now.
 	Blockers []*Member
 
-	paused   time.Duration
-	stopped  map[*Row]time.Duration // since when each waits for an owner
-	owners   map[*Row]*Member       // who held each first
+	// paused adds up the pauses that are final. Those that have ended wait for the
+	// next commits, and hidden is that of members whose assignor is not known.
+	paused   Pause
+	ended    []pause
+	hidden   pause
+	stopped  map[*Row]pause   // of the rows that wait for an owner
+	owners   map[*Row]*Member // who held each first
 	blocking map[*Member]time.Duration
 	touched  []*Row
+	// earliest is when it may have begun, before any reply showed it.
+	earliest time.Duration
 	// seenSince is when the last gap in the polls ended.
 	seenSince time.Duration
 	// ownersUnknown is set if the first look found a classic group rebalancing,
@@ -77,16 +85,6 @@ func (r *Rebalance) Duration(now time.Duration) time.Duration {
 		return r.End - r.Start
 	}
 	return now - r.Start
-}
-
-// Paused adds up the time that partitions spent unread on account of the
-// rebalance, including the wait for a dead member's session to end.
-func (r *Rebalance) Paused(now time.Duration) time.Duration {
-	paused := r.paused
-	for _, since := range r.stopped {
-		paused += max(0, now-since)
-	}
-	return paused
 }
 
 // Open returns the rebalance under way, or nil.
@@ -111,8 +109,8 @@ func (g *Group) begin(causes ...Cause) {
 	if open == nil {
 		g.publishRebalance(true)
 		open = &Rebalance{
-			Number: 1, Start: g.now(),
-			stopped: map[*Row]time.Duration{}, owners: map[*Row]*Member{}, blocking: map[*Member]time.Duration{},
+			Number: 1, Start: g.now(), earliest: g.askedBefore,
+			stopped: map[*Row]pause{}, owners: map[*Row]*Member{}, blocking: map[*Member]time.Duration{},
 		}
 		if last := g.Last(); last != nil {
 			open.Number = last.Number + 1
@@ -135,40 +133,6 @@ func (r *Rebalance) touch(row *Row) {
 	}
 	if r.owners[row] == nil {
 		r.owners[row] = row.Owner
-	}
-}
-
-// pause starts the clock on a row, before the row itself is changed.
-func (r *Rebalance) pause(row *Row, now time.Duration) {
-	r.touch(row)
-	if _, ok := r.stopped[row]; ok {
-		return
-	}
-	r.End = now
-	switch {
-	case row.Holding == Silent:
-		r.stopped[row] = row.stoppedAt
-	case row.Owner.Frozen:
-		r.stopped[row] = max(row.stoppedAt, r.Start)
-	default:
-		r.stopped[row] = now
-	}
-}
-
-// resume stops the clock on a row that is being assigned.
-func (r *Rebalance) resume(row *Row, now time.Duration) {
-	r.Assigned++
-	if row.Holding == Silent {
-		r.pause(row, now) // its clock has been running unseen
-	}
-	r.touch(row)
-	r.unpause(row, now)
-}
-
-func (r *Rebalance) unpause(row *Row, now time.Duration) {
-	if since, ok := r.stopped[row]; ok {
-		r.paused += now - since
-		delete(r.stopped, row)
 	}
 }
 
@@ -235,11 +199,20 @@ func (g *Group) awaitsOwners(open *Rebalance, seen []sighting) bool {
 }
 
 func (g *Group) close(r *Rebalance) {
-	r.paused, r.Settled = r.Paused(r.End), true
-	for row := range r.stopped {
+	r.Settled = true
+	for row, p := range r.stopped {
 		row.stoppedAt = r.End // the time before that is on this episode's bill
+		resume := exactly(r.End)
+		if p.kind != measured {
+			resume.early = p.seenAt // nobody wants it, so it may count for nothing
+		}
+		r.end(p, resume, g.now())
 	}
 	r.Protocol, r.Assignor, r.Eager = g.Protocol, g.Assignor, g.Eager()
+	if r.ownersUnknown && (r.Eager || !g.KnownAssignor()) {
+		// Only the part after the first look is counted.
+		r.end(pause{partitions: g.ownedByOutsiders(), stop: exactly(r.Start)}, exactly(r.End), g.now())
+	}
 	slices.SortFunc(r.touched, func(a, b *Row) int { return a.Compare(b.TP) })
 	for _, row := range r.touched {
 		if from, to := r.owners[row], row.Owner; from != nil && to != nil && !to.SameAs(from) {
@@ -254,25 +227,43 @@ func (g *Group) close(r *Rebalance) {
 	}
 	r.stopped, r.owners, r.blocking, r.Blockers = nil, nil, nil, nil
 	g.unpublished = r
-	g.closed.add(r, r.End)
 }
 
-// publishRebalance emits the event of the last rebalance once its duplicates
-// are counted, or at once if now is set.
+// awaitsDetail reports whether more may yet be learned of a rebalance that is over:
+// the commits that date its pauses, or the duplicates that follow it.
+func (g *Group) awaitsDetail(r *Rebalance) bool {
+	if len(r.ended) > 0 && g.now()-r.End < 2*g.state.Setup.OffsetsInterval+time.Second {
+		return true
+	}
+	return g.now()-r.End < replayPatience && slices.ContainsFunc(r.touched, (*Row).awaitsReplay)
+}
+
+// publishRebalance emits the event of the last rebalance once all is known of it,
+// or at once if now is set.
 func (g *Group) publishRebalance(now bool) {
 	r := g.unpublished
-	if r == nil || !now && g.now()-r.End < replayPatience && slices.ContainsFunc(r.touched, (*Row).awaitsReplay) {
+	if r == nil || !now && g.awaitsDetail(r) {
 		return
 	}
+	r.foldPauses(func(*pause) bool { return true })
 	g.unpublished, r.touched = nil, nil
+	g.closed.add(r, r.End)
+	g.spent = verdict.Cost{
+		Rebalances: g.spent.Rebalances + 1, Paused: g.spent.Paused + r.paused.Likely,
+		PausedMin: g.spent.PausedMin + r.paused.Min, PausedMax: g.spent.PausedMax + r.paused.Max,
+	}
+	if g.state.Setup.Watching() && !r.Partial && !slices.ContainsFunc(r.Causes, func(c Cause) bool { return c.Kind != CauseSubscription }) {
+		g.judge.Unexplained(g.now())
+	}
 	members, idle := g.Headcount()
 	source := Reported
 	if r.Estimated {
 		source = Inferred
 	}
 	g.state.emit(Event{Type: EventRebalance, Group: g.Name, Source: source, Cost: &Cost{
-		Number: r.Number, Trigger: r.Trigger(), Duration: Seconds(r.End - r.Start),
-		Revoked: r.Revoked, Lost: r.Lost, Moved: r.Moved, Paused: Seconds(r.paused), Duplicates: r.Duplicates,
+		Number: r.Number, Trigger: r.Trigger(), Start: Seconds(r.Start), Duration: Seconds(r.End - r.Start),
+		Revoked: r.Revoked, Lost: r.Lost, Moved: r.Moved, Duplicates: r.Duplicates,
+		Paused: Seconds(r.paused.Likely), PausedMin: Seconds(r.paused.Min), PausedMax: Seconds(r.paused.Max),
 		WaitedFor: r.WaitedFor, Waited: Seconds(r.Waited), Partial: r.Partial, Members: members, Idle: idle,
 	}})
 }

@@ -244,7 +244,7 @@ func (g *Group) setFrozen(m *Member, frozen bool) {
 	for row := range m.rows {
 		g.trace(row)
 		if open := g.Open(); open != nil && !frozen && row.Holding == Owned {
-			open.unpause(row, g.now())
+			open.unpause(row, exactly(g.now()), g.now())
 		}
 	}
 	kind := EventThawed

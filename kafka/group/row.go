@@ -1,6 +1,10 @@
 package group
 
-import "time"
+import (
+	"time"
+
+	"partiscope/kafka/internal/verdict"
+)
 
 // Holding is how a partition is held.
 type Holding int
@@ -27,6 +31,8 @@ type Row struct {
 	TP
 	Owner   *Member
 	Holding Holding
+	// Sharers hold the partition too, which only a faulty or custom assignor does.
+	Sharers []*Member
 	// Since is when Holding last changed.
 	Since time.Duration
 	// Adopted means that the partition was already held so at the first look.
@@ -35,6 +41,8 @@ type Row struct {
 	Target *Member
 	// Previous is the member that last gave the partition up or lost it.
 	Previous *Member
+	// RevokedAt is when it was last given up or lost, or zero.
+	RevokedAt time.Duration
 	// FlashFrom and FlashUntil bound the highlight of the newest revocation.
 	FlashFrom  time.Duration
 	FlashUntil time.Duration
@@ -60,6 +68,8 @@ type Row struct {
 	processed  int64         // one past the highest offset processed
 	position   int64         // one past the offset that its owner last processed
 	progress   progress
+	ends       [keptEnds]Offset // in the slots of the group's readings
+	commit     commitTrace
 	replay     *replay
 	work       workMeter
 	// Duplicates are charged to the episode in which the partition was lost,
@@ -72,7 +82,7 @@ type Span struct {
 	From time.Duration
 	// Owner is nil while nobody holds the partition, or it is being given up.
 	Owner *Member
-	// Stalled means held, but by a member that is frozen, killed or away.
+	// Stalled means held, but by a member that is frozen, killed, away or silent.
 	Stalled bool
 }
 
@@ -90,6 +100,9 @@ func (g *Group) hold(row *Row, owner *Member, holding Holding) {
 		}
 		if owner != nil {
 			owner.rows[row] = struct{}{}
+		}
+		if owner != nil && g.state.Setup.Watching() {
+			g.judge.Assign(g.now(), verdict.TP(row.TP), owner.key())
 		}
 	}
 	if row.Target == owner {
@@ -123,6 +136,7 @@ func (g *Group) trace(row *Row) {
 
 func (g *Group) flash(row *Row) {
 	now := g.now()
+	row.RevokedAt = now
 	if g.lastFlash < now {
 		g.lastFlash = max(now+flashGather, g.lastFlash+flashSpacing)
 	}

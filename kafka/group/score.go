@@ -1,6 +1,9 @@
 package group
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // Score adds up what all of a group's rebalances have cost. Its JSON form is a
 // public interface.
@@ -31,8 +34,8 @@ func (s *Score) add(r *Rebalance, now time.Duration) {
 // Score is the group's score so far, with the rebalance under way.
 func (g *Group) Score(now time.Duration) Score {
 	score := g.closed
-	if open := g.Open(); open != nil {
-		score.add(open, now)
+	if untold := cmp.Or(g.Open(), g.unpublished); untold != nil {
+		score.add(untold, now)
 	}
 	score.Group, score.Mode, score.Assignor = g.Name, g.Setup.Mode, g.Assignor
 	score.PeakLag, score.Duplicates = g.peakLag, g.Duplicates

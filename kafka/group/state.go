@@ -68,9 +68,6 @@ func (s *State) Apply(in Input) []Event {
 	case in.Poll != nil:
 		if g := s.Group(in.Poll.Group); g != nil {
 			first := g.lastPoll == nil
-			if !first && Overdue(g.PolledAt, s.Now, s.Setup.Interval) {
-				g.Blind = keepLast(append(g.Blind, Stretch{g.PolledAt, s.Now}), keptMarks)
-			}
 			g.applyPoll(in.Poll)
 			if first && s.Setup.Watching() {
 				g.introduce()
@@ -108,6 +105,9 @@ func (s *State) Finish() []Event {
 			g.publishDuplicates(row)
 		}
 		g.publishRebalance(true)
+		if d, over := g.judge.Finish(); over {
+			g.emitDeploy(d)
+		}
 	}
 	if s.Setup.Compare {
 		s.emit(Event{Type: EventScore, Scores: s.Scores(s.Now)})

@@ -1,6 +1,10 @@
 package group
 
-import "time"
+import (
+	"time"
+
+	"partiscope/kafka/internal/verdict"
+)
 
 // Rates are taken over about a minute: a dozen readings, five seconds apart.
 const (
@@ -27,12 +31,9 @@ type progress struct {
 	// waitingSince is when the commit last moved or had nothing to move past, and
 	// lastWait how long the commit before that took to come.
 	waitingSince, lastWait time.Duration
-	committedAt            time.Duration
 }
 
-// markerLag is the most lag that transaction markers and aborted records at the
-// tail are taken to explain. Many clients never commit past them.
-const markerLag = 3
+const markerLag = verdict.MarkerLag
 
 func (p *progress) record(now time.Duration, row *Row) {
 	if !row.End.Known {
@@ -45,7 +46,7 @@ func (p *progress) record(now time.Duration, row *Row) {
 	}
 	if next.committed > p.latest.committed {
 		p.troughs = thinned(p.troughs, next)
-		p.lastWait, p.waitingSince, p.committedAt = now-p.waitingSince, now, now
+		p.lastWait, p.waitingSince = now-p.waitingSince, now
 	} else if p.latest.lag() <= markerLag {
 		p.waitingSince = now
 	}
@@ -149,7 +150,8 @@ func (r *Row) Outlook() Outlook {
 
 // newlyOwned reports whether the owner has yet to have a fair chance to commit.
 func (r *Row) newlyOwned() bool {
-	return r.Holding == Owned && !r.Adopted && r.progress.latest.at-r.Since < max(stalledAfter, 2*r.progress.lastWait)
+	const fairChance = 15 * time.Second
+	return r.Holding == Owned && !r.Adopted && r.progress.latest.at-r.Since < max(fairChance, 2*r.progress.lastWait)
 }
 
 // noise is how far a trough can be off because the poll came after the commit.

@@ -23,14 +23,6 @@ func (s *script) live(seconds int, members []group.PolledMember, offsets func(se
 	}
 }
 
-func (s *script) findings() []string {
-	var found []string
-	for _, f := range s.Main().Findings {
-		found = append(found, f.Title+". "+f.Evidence)
-	}
-	return found
-}
-
 // flowing is a partition with messages arriving and being committed in steps.
 func flowing(second, arriving, consumed, commitEvery int64) at {
 	return at{second / commitEvery * commitEvery * consumed, second * arriving}
@@ -85,24 +77,11 @@ func TestATransactionMarkerIsNotAStall(t *testing.T) {
 	s.want("lag", s.Main().Rows[0].Lag().N, 1)
 }
 
-func TestStalledPartition(t *testing.T) {
+func TestOutlookOfAStalledPartition(t *testing.T) {
 	s := newScript(t, group.Setup{})
 	s.live(40, pair, func(second int64) []at { return []at{flowing(second, 10, 10, 5), {min(second/5*50, 200), second * 10}} })
-	s.want("findings", s.findings(), []string{"t-1 has stalled. b owns t-1, whose commit has stood at 200 for 19 s with 200 messages waiting."})
 	o := s.Main().Rows[1].Outlook()
 	s.want("trend, behind, never catches up", []any{o.Trend, o.Behind.Time, o.CatchUp.Endless}, []any{10, 20 * time.Second, true})
-
-	s.events = nil
-	s.live(1, pair, func(int64) []at { return []at{{400, 410}, {410, 410}} })
-	s.want("afterwards", s.told(group.EventFinding, group.EventCleared), []string{"no longer so: t-1 has stalled"})
-}
-
-func TestGrowingLag(t *testing.T) {
-	s := newScript(t, group.Setup{})
-	s.live(60, pair, func(second int64) []at { return []at{flowing(second, 100, 100, 5), flowing(second, 100, 60, 5)} })
-	s.want("findings", s.findings(), []string{
-		"Lag keeps growing, by 40 a second. t-1 has fallen further behind from commit to commit, to 2400. About 100 messages a second arrive there and 60 are committed.",
-	})
 }
 
 func TestOneStepUpIsNotGrowth(t *testing.T) {
@@ -128,71 +107,12 @@ func TestCatchingUp(t *testing.T) {
 	s.want("trend, behind, catch up", []any{math.Round(o.Trend), o.Behind.Time, o.CatchUp.Time}, []any{-50, 85 * time.Second, 170 * time.Second})
 }
 
-func TestPartitionWithNoOwner(t *testing.T) {
-	s := newScript(t, group.Setup{})
-	s.live(13, pair, func(int64) []at { return []at{{0, 0}, {0, 0}, {5, 12}} })
-	s.want("findings", s.findings(), []string{"t-2 has had no owner for at least 12 s. The group is Stable with 2 members, and 7 messages wait there."})
-}
-
-func TestNoMembers(t *testing.T) {
-	s := newScript(t, group.Setup{})
-	s.live(200, nil, func(second int64) []at { return []at{flowing(second, 10, 10, 60)} })
-	s.want("with commits advancing", []any{s.Main().SelfAssigned(), s.told(group.EventFinding)}, []any{true, []string{}})
-
-	s = newScript(t, group.Setup{})
-	s.live(80, nil, func(second int64) []at { return []at{{0, 100 + second}} })
-	s.want("with none", []any{s.Main().SelfAssigned(), s.Main().Findings[0].Kind}, []any{false, group.FindingNoOwner})
-}
-
-func TestIdleMember(t *testing.T) {
-	s := newScript(t, group.Setup{})
-	s.live(2, []group.PolledMember{listed("a", 0), listed("b", 1), listed("c", 2), listed("d")}, func(int64) []at { return make([]at, 3) })
-	s.want("findings", s.findings(), []string{"1 member idle. d got nothing: the group has 4 members for 3 partitions."})
-}
-
-func TestSkew(t *testing.T) {
-	s := newScript(t, group.Setup{})
-	s.live(2, []group.PolledMember{listed("a", 0, 1, 2, 3), listed("b", 4)}, func(int64) []at { return make([]at, 5) })
-	s.want("of partitions", s.findings(), []string{"Partitions are shared unevenly. a has 4 partitions and b has 1."})
-
-	s = newScript(t, group.Setup{})
-	s.live(40, pair, func(second int64) []at { return []at{flowing(second, 10, 10, 1), flowing(second, 200, 200, 1)} })
-	s.want("of traffic", s.findings(), []string{"b gets far more than its share of messages. Its partitions receive about 200 a second, and the other members' 10 each."})
-}
-
-func TestStormNamesTheClientThatKeepsReturning(t *testing.T) {
-	s := newScript(t, group.Setup{})
-	quiet := func(int64) []at { return make([]at, 2) }
-	for life := range 4 {
-		flaky := listed("flaky", 1)
-		flaky.ID = fmt.Sprint("flaky-", life)
-		s.live(10, []group.PolledMember{listed("a", 0, 1)}, quiet)
-		s.live(10, []group.PolledMember{listed("a", 0), flaky}, quiet)
-	}
-	f := s.Main().Findings[0]
-	s.want("finding", f.Title+". "+f.Evidence, "The group keeps rebalancing: flaky keeps returning. "+
-		"7 rebalances in the last 5 minutes paused it for about 0 partition-seconds. Client id flaky left and came back 3 times, now at /10.0.0.1.")
-}
-
-func TestThePlaygroundHasNoFindings(t *testing.T) {
-	s := alone(t, group.ModeEager, "range")
-	s.live(100, []group.PolledMember{listed("A", 0, 1, 2)}, func(second int64) []at { return []at{{0, second * 100}, {}, {}} })
-	s.want("findings", s.findings(), []string{})
-}
-
-func TestAGroupWhoseLastMemberWentHasNoOwnerAtOnce(t *testing.T) {
-	s := newScript(t, group.Setup{})
-	s.live(5, pair[:1], func(second int64) []at { return []at{flowing(second, 10, 10, 1)} })
-	s.live(12, nil, func(second int64) []at { return []at{{50, 10 * second}} })
-	s.want("findings", s.findings(), []string{"t-0 has had no owner for 11 s. The group is Empty with 0 members, and 120 messages wait there."})
-}
-
 func TestANewOwnerIsNotBlamedForTheLastOnesStandstill(t *testing.T) {
 	s := newScript(t, group.Setup{})
 	stuck := func(second int64) []at { return []at{{min(second/5*50, 150), second * 10}} }
 	s.live(40, pair[:1], stuck)
 	s.live(3, []group.PolledMember{listed("heir", 0)}, stuck)
-	s.want("findings, and whether a trend is claimed", []any{s.findings(), s.Main().Rows[0].Outlook().TrendKnown}, []any{[]string{}, false})
+	s.want("suspect, and whether a trend is claimed", []any{s.Main().Findings[0].Suspects[0].Member, s.Main().Rows[0].Outlook().TrendKnown}, []any{"a", false})
 }
 
 func TestAStreamsGroupRebalancesOnceNotAtEveryPoll(t *testing.T) {

@@ -1,0 +1,140 @@
+package group
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// String tells the event to people, without its time, as printable text.
+func (e Event) String() string {
+	text := e.words()
+	if e.Source == Inferred && len(e.Partitions) > 0 && e.Type != EventPresent && e.Messages == 0 {
+		text += " (inferred)"
+	}
+	text = strings.TrimPrefix(e.Member+e.Reader+" "+text, " ")
+	if e.nameGroup && e.Group != "" && e.Type != EventSetup {
+		text = e.Group + ": " + text
+	}
+	return Printable(text)
+}
+
+func (e Event) words() string {
+	switch e.Type {
+	case EventSetup:
+		if e.Mode == "" {
+			return fmt.Sprintf("watching group %s at %s from %s", e.Group, e.Broker, e.Began.Format(time.RFC3339))
+		}
+		return fmt.Sprintf("group %s reads %s at %s: %s (%s)", e.Group, strings.Join(e.Topics, ", "), e.Broker, e.Mode, e.Assignor)
+	case EventFinding:
+		return fmt.Sprintf("finding %d, %s: %s. %s %s", e.ID, e.Severity, e.Title, e.Evidence, e.Advice)
+	case EventCleared:
+		return fmt.Sprintf("finding %d is over: %s", e.ID, e.Title)
+	case EventDeploy:
+		return fmt.Sprintf("deploy: %s in %s, with %s and %s", e.Deploy.Progress(), e.Deploy.Duration,
+			Count(e.Deploy.Rebalances, "rebalance"), e.Deploy.Pause().words(true))
+	case EventMigration:
+		return "migration to KIP-848: " + e.Migration.Progress()
+	case EventSilence:
+		return fmt.Sprintf("%s: no commit on %s %s for about %s", e.Reason, e.Topic, FormatList(e.Partitions), e.Silent)
+	case EventRewound:
+		return fmt.Sprintf("commit went back: %s %s now at %s, so %s will be read again",
+			e.Topic, FormatList(e.Partitions), formatOffsets(e.Offsets), Count(e.Messages, "message"))
+	case EventLeapt:
+		return fmt.Sprintf("commit leapt ahead: %s %s now at %s, probably skipping %s",
+			e.Topic, FormatList(e.Partitions), formatOffsets(e.Offsets), Count(e.Messages, "message"))
+	case EventBlind:
+		return fmt.Sprintf("blind for %s: what the group did and undid meanwhile is not known", e.Blind)
+	case EventPresent:
+		if len(e.Partitions) == 0 {
+			return "is a member"
+		}
+		return "owns " + e.Topic + " " + FormatList(e.Partitions)
+	case EventAssigned, EventRevoked, EventLost:
+		if e.nameTopic {
+			return fmt.Sprintf("%-8s %s %s", e.Type, e.Topic, FormatList(e.Partitions))
+		}
+		return fmt.Sprintf("%-8s %s", e.Type, FormatList(e.Partitions))
+	case EventLeft:
+		return e.Reason
+	case EventAway:
+		return "is away; its partitions are kept for it"
+	case EventReturned:
+		return "returned under the same instance id"
+	case EventFailed:
+		return "failed: " + e.Text
+	case EventSpedUp:
+		return "sped up"
+	case EventState:
+		return "group is " + e.State
+	case EventRebalance:
+		return e.Cost.words(e.Source == Inferred)
+	case EventDuplicated:
+		return fmt.Sprintf("processed %s again: partition %d, offsets %d-%d", Count(e.Count, "message"), e.Partitions[0], e.First, e.Last)
+	case EventSent, EventReceived:
+		return fmt.Sprintf("%s %s: partition %d, offset %d", e.Type, Quote(e.Key, e.Value), e.Partition, e.Offset)
+	case EventRate:
+		return fmt.Sprintf("producing %d msg/s", *e.Rate)
+	case EventReading:
+		return fmt.Sprintf("reads %s %s in no group, from %s", e.Topic, FormatList(e.Partitions), formatOffsets(e.Offsets))
+	case EventClosed:
+		return "stopped reading"
+	case EventDeleted:
+		return fmt.Sprintf("old records deleted: %s %s now from %s", e.Topic, FormatList(e.Partitions), formatOffsets(e.Offsets))
+	case EventSay:
+		return "» " + e.Text
+	case EventAsk:
+		return "? " + e.Text + " (" + strings.Join(e.Choices, " / ") + ")"
+	case EventAnswer:
+		return "answer: " + e.Text
+	case EventExpect:
+		if e.Met {
+			return "as expected: " + e.Wanted
+		}
+		return "expected " + e.Wanted + ", but saw " + e.Seen
+	case EventDone:
+		return "the end of " + e.Text
+	case EventNotice, EventTrouble:
+		return e.Text
+	case EventRecovered:
+		return "the broker answers again"
+	}
+	return string(e.Type)
+}
+
+func (c *Cost) words(estimated bool) string {
+	about := ""
+	if estimated {
+		about = "about "
+	}
+	took := "took " + about + c.Duration.String()
+	if c.Partial {
+		took = "was seen only in part"
+	}
+	text := fmt.Sprintf("rebalance #%d (%s) %s: %d revoked", c.Number, c.Trigger, took, c.Revoked)
+	if c.Lost > 0 {
+		text += fmt.Sprintf(", %d lost", c.Lost)
+	}
+	text += fmt.Sprintf(", %d moved, %s", c.Moved, Pause{c.Paused.Duration(), c.PausedMin.Duration(), c.PausedMax.Duration()}.words(estimated))
+	if c.Duplicates > 0 {
+		text += ", " + Count(c.Duplicates, "duplicate")
+	}
+	if c.WaitedFor != "" {
+		text += fmt.Sprintf(", waited %s for %s", c.Waited, c.WaitedFor)
+	}
+	if c.Idle > 0 {
+		text += fmt.Sprintf("; %d of %d idle", c.Idle, c.Members)
+	}
+	return text
+}
+
+func (p Pause) words(estimated bool) string {
+	text := fmt.Sprintf("%.1f partition-s paused", p.Likely.Seconds())
+	if estimated {
+		text = "about " + text
+	}
+	if p.Wide() {
+		text += " (" + p.Range() + ")"
+	}
+	return text
+}

@@ -1,0 +1,134 @@
+package group
+
+import (
+	"fmt"
+	"time"
+
+	"partiscope/kafka/internal/verdict"
+)
+
+// FindingKind names a symptom of a watched group.
+type FindingKind string
+
+// The kinds of finding. docs/verdicts.md says when each is raised.
+const (
+	FindingStorm          FindingKind = "storm"
+	FindingNoOwner        FindingKind = "no_owner"
+	FindingStalled        FindingKind = "stalled"
+	FindingGrowing        FindingKind = "lag_growing"
+	FindingSkew           FindingKind = "skew"
+	FindingIdle           FindingKind = "idle"
+	FindingStuckRebalance FindingKind = "stuck_rebalance"
+	FindingRetention      FindingKind = "retention"
+	FindingFenced         FindingKind = "fenced"
+	FindingShared         FindingKind = "shared"
+	FindingMisassigned    FindingKind = "misassigned"
+)
+
+// Severity says how much a finding matters.
+type Severity string
+
+// The severities. SeverityInfo is for what a healthy group may also do.
+const (
+	SeverityInfo     Severity = "info"
+	SeverityWarning  Severity = "warning"
+	SeverityCritical Severity = "critical"
+)
+
+var severities = map[verdict.Severity]Severity{verdict.Info: SeverityInfo, verdict.Warning: SeverityWarning, verdict.Critical: SeverityCritical}
+
+// Finding is one fault in plain words, with what shows it and what to try.
+type Finding struct {
+	// ID stays the same while the finding sharpens, though even its Kind may change.
+	ID       int         `json:"id"`
+	Kind     FindingKind `json:"finding"`
+	Severity Severity    `json:"severity,omitempty"`
+	// Cause is one of those in docs/verdicts.md, or empty if none is singled out.
+	Cause string `json:"cause,omitempty"`
+	*Subjects
+	Title    string `json:"title"`
+	Evidence string `json:"evidence,omitempty"`
+	Advice   string `json:"advice,omitempty"`
+	// Onset is when its symptom was first seen, and Since when it was raised.
+	Onset Seconds       `json:"onset_t"`
+	Since time.Duration `json:"-"`
+}
+
+// Subjects are who and what a finding is about. They are never changed.
+type Subjects struct {
+	Suspects []Suspect  `json:"suspects"`
+	Affected []Affected `json:"affected"`
+}
+
+// Suspect is a member that the evidence points to.
+type Suspect struct {
+	Member     string `json:"member"`
+	ClientID   string `json:"client_id"`
+	Host       string `json:"host"`
+	InstanceID string `json:"instance_id,omitempty"`
+	MemberID   string `json:"member_id"`
+}
+
+// Affected is a partition that a finding is about.
+type Affected struct {
+	Topic     string `json:"topic"`
+	Partition int32  `json:"partition"`
+}
+
+func findingOf(f verdict.Finding) Finding {
+	subjects := &Subjects{Suspects: make([]Suspect, len(f.Suspects)), Affected: make([]Affected, len(f.Affected))}
+	for i, m := range f.Suspects {
+		subjects.Suspects[i] = Suspect{Member: m.Label, ClientID: m.ClientID, Host: m.Host, InstanceID: m.InstanceID, MemberID: m.ID}
+	}
+	for i, tp := range f.Affected {
+		subjects.Affected[i] = Affected(tp)
+	}
+	return Finding{
+		ID: f.ID, Kind: FindingKind(f.Kind), Severity: severities[f.Severity], Cause: string(f.Cause), Subjects: subjects,
+		Title: f.Title, Evidence: f.Evidence, Advice: f.Advice, Onset: Seconds(f.Onset), Since: f.Raised,
+	}
+}
+
+// Deploy is members being replaced one after another. Its JSON form is a public
+// interface.
+type Deploy struct {
+	// Replaced counts those that have a successor, of Members in all.
+	Replaced   int     `json:"replaced"`
+	Members    int     `json:"members"`
+	Rebalances int     `json:"rebalances"`
+	Start      Seconds `json:"start_t"`
+	Duration   Seconds `json:"duration_s"`
+	// Paused includes the time for which static members were down.
+	Paused    Seconds `json:"paused_partition_s"`
+	PausedMin Seconds `json:"paused_min_partition_s"`
+	PausedMax Seconds `json:"paused_max_partition_s"`
+}
+
+func deployOf(d verdict.Deploy) Deploy {
+	return Deploy{
+		Replaced: d.Replaced, Members: d.Members, Rebalances: d.Rebalances, Start: Seconds(d.Start), Duration: Seconds(d.End - d.Start),
+		Paused: Seconds(d.Paused), PausedMin: Seconds(d.PausedMin), PausedMax: Seconds(d.PausedMax),
+	}
+}
+
+// Progress says how far it has come, such as "4 of 6 replaced".
+func (d Deploy) Progress() string { return fmt.Sprintf("%d of %d replaced", d.Replaced, d.Members) }
+
+// Pause is what its rebalances paused, and the time that static members were down.
+func (d Deploy) Pause() Pause {
+	return Pause{Likely: d.Paused.Duration(), Min: d.PausedMin.Duration(), Max: d.PausedMax.Duration()}
+}
+
+// Migration is a group on its way to KIP-848. Its JSON form is a public interface.
+type Migration struct {
+	Classic int `json:"classic"`
+	Members int `json:"members"`
+}
+
+// Progress says how far it has come, such as "2 of 4 still classic".
+func (m Migration) Progress() string {
+	if m.Classic == 0 {
+		return fmt.Sprintf("none of %d still classic", m.Members)
+	}
+	return fmt.Sprintf("%d of %d still classic", m.Classic, m.Members)
+}

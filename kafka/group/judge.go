@@ -1,0 +1,225 @@
+package group
+
+import (
+	"slices"
+	"time"
+
+	"partiscope/kafka/internal/verdict"
+)
+
+// This file gives the facts of a watched group to its verdict.Judge, and takes the
+// verdicts back into the State.
+
+// Deploying returns the deploy under way, if there is one.
+func (g *Group) Deploying() (Deploy, bool) {
+	d, underWay := g.judge.Deploying()
+	return deployOf(d), underWay
+}
+
+// Migrating tells how many members of a KIP-848 group are still classic, if any is.
+func (g *Group) Migrating() (Migration, bool) {
+	m := Migration{Members: g.judge.Headcount()}
+	for _, member := range g.Members {
+		if member.listed && member.Protocol == Classic {
+			m.Classic++
+		}
+	}
+	return m, g.Protocol == Consumer && m.Classic > 0
+}
+
+// SelfAssigned reports whether commits advance although the group has no
+// members. Flink, Spark and users of assign() work that way.
+func (g *Group) SelfAssigned() bool { return g.judge.SelfAssigned() }
+
+// key is how the judge knows a member, and zero for none.
+func (m *Member) key() int {
+	if m == nil {
+		return 0
+	}
+	return m.Arrival + 1
+}
+
+func (g *Group) describeToJudge(p *Poll) {
+	described := verdict.Group{
+		State: g.State, StateSince: g.StateSince, KIP848: g.Protocol == Consumer, Assignor: g.Assignor, Eager: g.Eager(),
+		Consumes: g.Consumes(), Rebalancing: g.Open() != nil || g.unpublished != nil, Spent: g.spent,
+	}
+	switch {
+	case p.Protocol != Classic || p.quiet():
+	case p.State == StatePreparing:
+		described.Stage = verdict.Joining
+	default:
+		described.Stage = verdict.Syncing
+	}
+	described.Members = make([]verdict.Member, 0, len(p.Members))
+	for _, m := range g.Members {
+		if !m.listed {
+			continue
+		}
+		member := verdict.Member{
+			Key: m.key(), Label: m.Label, ID: m.ID, ClientID: m.ClientID, InstanceID: m.InstanceID, Host: m.Host,
+			Topics: m.Topics, Pattern: m.Pattern, Away: m.Phase == Away, Idle: m.Idle(),
+		}
+		if open := g.Open(); open != nil && described.KIP848 {
+			if since, awaited := open.blocking[m]; awaited {
+				member.Awaited = g.now() - since
+			}
+		}
+		described.Members = append(described.Members, member)
+	}
+	g.judge.Describe(g.now(), described)
+	g.describedBusy = described.Rebalancing
+}
+
+func known(o Offset) int64 {
+	if !o.Known {
+		return verdict.Unknown
+	}
+	return o.N
+}
+
+// review has the judge look at a reading, and tells what came of it.
+func (g *Group) review(o *Offsets, asked time.Duration) {
+	stable := make(map[TP]int64, len(o.Stable))
+	for _, p := range o.Stable {
+		stable[p.TP] = p.Offset
+	}
+	outcome := g.judge.Read(asked, g.now(), func(yield func(verdict.Reading) bool) {
+		for _, row := range g.Rows {
+			reading := verdict.Reading{
+				TP: verdict.TP(row.TP), Committed: known(row.Committed), Start: known(row.Start), End: known(row.End), Stable: verdict.Unknown,
+				Owner: row.Owner.key(), Sharers: len(row.Sharers), Unsubscribed: row.Unsubscribed,
+			}
+			reading.Inflow, _ = row.progress.inflow()
+			if offset, open := stable[row.TP]; open {
+				reading.Stable = offset
+			}
+			if !yield(reading) {
+				return
+			}
+		}
+	})
+	for _, m := range g.Members {
+		m.StalledSince, m.Stalled = g.judge.Silent(m.key())
+	}
+	for _, silence := range outcome.Silences {
+		g.noteSilence(silence)
+	}
+	g.emitJumps(outcome.Jumps)
+	for _, f := range outcome.Cleared {
+		g.emitNow(Event{Type: EventCleared, Finding: &Finding{
+			ID: f.ID, Kind: FindingKind(f.Kind), Cause: string(f.Cause), Title: f.Title, Onset: Seconds(f.Onset),
+		}})
+	}
+	for _, f := range outcome.Raised {
+		g.emitNow(Event{Type: EventFinding, Finding: new(findingOf(f))})
+	}
+	g.Findings = nil
+	for _, f := range g.judge.Findings() {
+		g.Findings = append(g.Findings, findingOf(f))
+	}
+	for _, d := range outcome.Deployed {
+		g.emitDeploy(d)
+	}
+}
+
+// emitNow tells an event about the whole group, with the time of day.
+func (g *Group) emitNow(e Event) {
+	if e.Group = g.Name; !g.Setup.Began.IsZero() {
+		e.Time = g.Setup.Began.Add(g.now()).Truncate(time.Millisecond)
+	}
+	g.state.emit(e)
+}
+
+func (g *Group) emitDeploy(d verdict.Deploy) {
+	deploy := deployOf(d)
+	g.Deploys = keepLast(append(g.Deploys, deploy), keptMarks)
+	g.emitNow(Event{Type: EventDeploy, Deploy: &deploy, Source: Inferred})
+}
+
+// noteMigration tells each time that the number of classic members has changed.
+func (g *Group) noteMigration() {
+	now, underWay := g.Migrating()
+	members, _ := g.Headcount()
+	if now.Classic != g.stillClassic && (underWay || g.Protocol == Consumer && members > 0) {
+		g.emitNow(Event{Type: EventMigration, Migration: &now})
+	}
+	if g.stillClassic = 0; underWay {
+		g.stillClassic = now.Classic
+	}
+}
+
+// emitJumps tells of the commits that were moved, by topic and direction.
+func (g *Group) emitJumps(jumps []verdict.Jump) {
+	var events []Event
+	for _, jump := range jumps {
+		kind := EventLeapt
+		if jump.To < jump.From {
+			kind = EventRewound
+		}
+		at := slices.IndexFunc(events, func(e Event) bool { return e.Type == kind && e.Topic == jump.Topic })
+		if at < 0 {
+			at, events = len(events), append(events, Event{Type: kind, Topic: jump.Topic, Source: Inferred})
+		}
+		e := &events[at]
+		e.Partitions, e.Offsets = append(e.Partitions, jump.Partition), append(e.Offsets, jump.To)
+		e.Messages += max(jump.To-jump.From, jump.From-jump.To)
+	}
+	for _, e := range events {
+		g.emitNow(e)
+	}
+}
+
+// noteSilence puts right what was taken for granted while a silent member was
+// still listed: the timeline, and the rebalance that its leaving set off.
+func (g *Group) noteSilence(silence verdict.Silence) {
+	var m *Member
+	var rows []*Row
+	for _, tp := range silence.Partitions {
+		if row := g.rows[TP(tp)]; row != nil {
+			if owner := row.redrawAsSilent(silence.Member, silence.Likely, silence.Until); owner != nil {
+				m, rows = owner, append(rows, row)
+			}
+		}
+	}
+	if m == nil {
+		return
+	}
+	why := CauseHung
+	if silence.Crashed {
+		why = CauseCrashed
+	} else if silence.Restarted {
+		why = CauseRestarted
+	}
+	if last := g.Last(); last != nil && !silence.Restarted {
+		last.noteSilence(m, why, silence)
+	}
+	partitions := partitionsOf(rows)
+	for _, topic := range partitions.Topics() {
+		g.emitFor(m, Event{
+			Type: EventSilence, Reason: string(why), Silent: Seconds(silence.Until - silence.Likely),
+			Topic: topic, Partitions: partitions[topic], Source: Inferred,
+		})
+	}
+}
+
+// redrawAsSilent marks a member's last time as the owner as silent from one moment
+// until another, and returns that member if it was the owner.
+func (r *Row) redrawAsSilent(key int, from, until time.Duration) *Member {
+	for i, span := range slices.Backward(r.Spans) {
+		if span.Owner.key() != key || span.From >= until {
+			continue
+		}
+		last := i == len(r.Spans)-1
+		if span.Stalled || !last && r.Spans[i+1].From <= from {
+			return span.Owner // it is drawn as unread already
+		}
+		redrawn := []Span{{From: max(from, span.From), Owner: span.Owner, Stalled: true}}
+		if last || r.Spans[i+1].From > until {
+			redrawn = append(redrawn, Span{From: until, Owner: span.Owner})
+		}
+		r.Spans = keepLast(slices.Insert(r.Spans, i+1, redrawn...), keptSpans)
+		return span.Owner
+	}
+	return nil
+}

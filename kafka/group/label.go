@@ -1,0 +1,149 @@
+package group
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+const (
+	longestName  = 16
+	longestLabel = 24
+	// keptLabels bounds the memory of a watch that runs for months.
+	keptLabels = 5000
+)
+
+// labeler gives each process that runs elsewhere a short name, which is never used
+// for another and keeps the part that tells it from the rest.
+type labeler struct {
+	// known has each process's label, and each member id's. The label is empty for
+	// an identity that two members have had at once.
+	known map[identity]string
+	used  map[string]bool
+	// hosts has up to two hosts of each name, and names two names of each short name.
+	hosts, names map[string][2]string
+	// forgot is set once old labels are no longer remembered.
+	forgot bool
+}
+
+// identity is what the broker tells of a process, or else just a member id.
+type identity struct{ instanceID, host, clientID, memberID string }
+
+func processOf(instanceID, host, clientID string) identity {
+	return identity{instanceID: instanceID, host: host, clientID: clientID}
+}
+
+func (l labeler) clone() labeler {
+	l.known, l.used, l.hosts, l.names = maps.Clone(l.known), maps.Clone(l.used), maps.Clone(l.hosts), maps.Clone(l.names)
+	return l
+}
+
+// meet notes a member's name and host. All the strangers in a reply are met before
+// any is labelled, so that the first of them shows what differs too.
+func (l *labeler) meet(polled *PolledMember) {
+	if l.known == nil {
+		l.known, l.used, l.hosts, l.names = map[identity]string{}, map[string]bool{}, map[string][2]string{}, map[string][2]string{}
+	}
+	name := nameOf(polled)
+	l.hosts[name], l.names[tail(name)] = withUpToTwo(l.hosts[name], polled.Host), withUpToTwo(l.names[tail(name)], name)
+}
+
+func withUpToTwo(pair [2]string, value string) [2]string {
+	if pair[0] == "" {
+		pair[0] = value
+	} else if pair[1] == "" && pair[0] != value {
+		pair[1] = value
+	}
+	return pair
+}
+
+// forgetIfFull starts afresh. Later labels are kept apart by their arrival numbers.
+func (l *labeler) forgetIfFull() {
+	if len(l.known) > 2*keptLabels {
+		*l = labeler{forgot: true}
+	}
+}
+
+// streamsThread is the client id of a Streams consumer: the application, the id of
+// its process unless it has a client.id, and the thread.
+var streamsThread = regexp.MustCompile(`^(?:.*-([0-9a-f]{8})-[0-9a-f-]{27}|(.*))-StreamThread-(\d+)-consumer$`)
+
+func nameOf(polled *PolledMember) string {
+	name := cmp.Or(polled.InstanceID, polled.ClientID, polled.ID)
+	if parts := streamsThread.FindStringSubmatch(name); parts != nil {
+		name = parts[1] + parts[2] + "/" + parts[3]
+	}
+	return Printable(name)
+}
+
+// tail shortens a name. Long ids in one group tend to differ at the end.
+func tail(name string) string {
+	if runes := []rune(name); len(runes) > longestName {
+		return "…" + strings.TrimLeft(string(runes[len(runes)-longestName+1:]), "-_.")
+	}
+	return name
+}
+
+// shorten is tail, unless another name ends alike. Then it drops the words that the
+// two end with.
+func (l *labeler) shorten(name string) string {
+	pair := l.names[tail(name)]
+	if pair[1] == "" {
+		return tail(name)
+	}
+	own, other := []rune(name), []rune(pair[0])
+	if pair[0] == name {
+		other = []rune(pair[1])
+	}
+	end := len(own)
+	for end > 0 && len(own)-end < len(other) && own[end-1] == other[len(other)-1-len(own)+end] {
+		end--
+	}
+	for limit := min(len(own), end+longestName/2); end < limit && !strings.ContainsRune("-_.", own[end]); {
+		end++
+	}
+	return tail(string(own[:end]) + "…")
+}
+
+// newLabel labels a member that is new to the group.
+func (g *Group) newLabel(polled *PolledMember, arrival int) string {
+	l := &g.labeler
+	process, byID := processOf(polled.InstanceID, polled.Host, polled.ClientID), identity{memberID: polled.ID}
+	label, met := l.known[process]
+	if twin := g.Member(label); label != "" && twin != nil && twin.listed {
+		l.known[process], label = "", ""
+	}
+	// A KIP-848 client keeps its member id when it joins again.
+	if label = cmp.Or(label, l.known[byID]); label == "" {
+		label = g.unusedLabel(polled, arrival)
+	}
+	if l.known[byID], l.used[label] = label, true; !met {
+		l.known[process] = label
+	}
+	return label
+}
+
+func (g *Group) unusedLabel(polled *PolledMember, arrival int) string {
+	l, name := &g.labeler, nameOf(polled)
+	base := l.shorten(name)
+	if host := Printable(strings.TrimPrefix(polled.Host, "/")); l.hosts[name][1] != "" && host != "" {
+		if base += "@" + host; len([]rune(base)) > longestLabel {
+			base = tail(host)
+		}
+	}
+	// Names made of capitals are the playground's own, used or not.
+	reserved := !g.state.Setup.Watching() && !strings.ContainsFunc(base, func(r rune) bool { return r < 'A' || r > 'Z' })
+	first := 2
+	if l.forgot {
+		first = arrival + 2
+	} else if !reserved && !l.used[base] {
+		return base
+	}
+	for n := first; ; n++ {
+		if label := base + "#" + strconv.Itoa(n); !l.used[label] {
+			return label
+		}
+	}
+}

@@ -1,0 +1,131 @@
+package verdict
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"partiscope/kafka/internal/prose"
+)
+
+// stuckAfter is three of the slowest stock heartbeats. A healthy rebalance needs one
+// for each step.
+const stuckAfter = 15 * time.Second
+
+// stuckRebalance tells of a rebalance that waits too long, and reports whether the
+// finding covers the members that are silent.
+func (r *review) stuckRebalance() bool {
+	since, holdouts := r.awaited()
+	if r.now-since < stuckAfter {
+		return false
+	}
+	if r.holds(Stalled, stuckMessage) && (len(holdouts) == 0 || r.excused[holdouts[0].seat]) {
+		return true // it waits for a victim
+	}
+	if len(holdouts) > 0 && !slices.ContainsFunc(holdouts, func(m *member) bool { return !r.excused[m.seat] }) {
+		return true
+	}
+	length := prose.Length(r.now - since)
+	if since <= r.firstLook {
+		length = "at least " + length
+	}
+	f := Finding{Kind: StuckRebalance, Severity: Warning, Onset: since, Title: "The rebalance is stuck"}
+	if r.group.Eager || r.now-since >= gravelySilent {
+		f.Severity = Critical
+	}
+	ends := "It ends when " + r.sessionSetting() + " runs out if the member is dead, and otherwise at the rebalance timeout, " +
+		"which is max.poll.interval.ms (5 min by default)."
+	affected := r.partitions
+	switch {
+	case r.group.Stage == Syncing:
+		f.Cause = leaderNotSyncing
+		f.Evidence = "Everyone has joined, but the leader has sent no assignment for " + length + ". " + ends
+		f.Advice = "The broker's log names the leader. Look at it for a slow assignor, a metadata request that hangs, or a crash."
+	case len(holdouts) == 0:
+		f.Cause = memberNotRejoining
+		f.Evidence = "A member has not joined again for " + length + ", and the coordinator does not say which. " + ends
+		f.Advice = "Look for a member that is dead, or busy in processing or in its revoke callback. Restarting the others will not help."
+	default:
+		f.Cause, f.Title = memberSilent, "The rebalance waits for silent "+memberNames(holdouts)
+		f.Evidence = fmt.Sprintf("%s has not answered it for %s. It is dead, restarting or hung: polls cannot tell which. %s",
+			placed(&holdouts[0].Member), length, ends)
+		f.Advice = "See whether that process is running, and take a thread dump if it is. Restarting the others will not help."
+		affected = nil
+		for _, m := range holdouts {
+			if !m.silent {
+				m.silentSince = max(m.committedAt, min(since, earliestWait(r.held[m.Key])))
+			}
+			m.named = true
+			f.accuse(m, m.silentSince)
+			affected = append(affected, r.held[m.Key]...)
+		}
+	}
+	r.raise(f, inOrder(affected))
+	if r.group.Stage != Running {
+		for _, p := range r.partitions {
+			r.explained[p] = true
+		}
+	}
+	return true
+}
+
+// awaited says since when the rebalance has been waiting, and for whom if that shows.
+func (r *review) awaited() (since time.Duration, holdouts []*member) {
+	switch r.group.Stage {
+	case Syncing:
+		return r.group.StateSince, nil
+	case Joining:
+		since = r.group.StateSince
+		// A new group waits for as long as members keep arriving.
+		if len(r.held) == 0 && !slices.ContainsFunc(r.members, func(m *member) bool { return m.adopted }) {
+			since = max(since, r.arrivedAt)
+		}
+		return since, r.holdouts(since)
+	}
+	since = r.now
+	if !r.group.KIP848 {
+		return since, nil // any of those that had to revoke may be the slow one
+	}
+	for _, m := range r.members {
+		// One with a long batch in hand answers when it next polls.
+		if m.Awaited >= max(stuckAfter, r.batchTime(m)) || m.Awaited >= stuckAfter && m.silent {
+			since, holdouts = min(since, r.now-m.Awaited), append(holdouts, m)
+		}
+	}
+	for _, m := range r.silentMembers() {
+		if len(holdouts) > 0 && !slices.Contains(holdouts, m) {
+			holdouts = append(holdouts, m)
+		}
+	}
+	return since, holdouts
+}
+
+// holdouts finds who has not joined a classic round that began at since. A member
+// commits before it joins again, so it is one that was silent already, or the only
+// one with work to commit that has not done so.
+func (r *review) holdouts(since time.Duration) []*member {
+	if silent := r.silentMembers(); len(silent) > 0 {
+		return silent
+	}
+	var overdue, lacking []*member
+	joined := 0
+	for _, m := range r.members {
+		work := where(r.held[m.Key], (*partition).pressing)
+		switch usual := m.pace.usual(); {
+		case m.committedAt > since:
+			joined++
+		case len(work) == 0 || earliestWait(work) > since+classicHeartbeat:
+		case usual > 0 && r.quietFor(m) > max(usual*3/2, 8*time.Second):
+			overdue = append(overdue, m)
+		default:
+			lacking = append(lacking, m)
+		}
+	}
+	if len(overdue) > 0 && len(overdue) < len(r.held) {
+		return overdue
+	}
+	if len(lacking) == 1 && joined > 0 && joined == len(r.held)-1 {
+		return lacking
+	}
+	return nil
+}

@@ -1,0 +1,246 @@
+package verdict
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+const (
+	// The stock session.timeout.ms, and the stock heartbeat of each protocol.
+	stockSession     = 45 * time.Second
+	classicHeartbeat = 3 * time.Second
+	kip848Heartbeat  = 5 * time.Second
+
+	keptExits = 2000
+)
+
+// exit is a member leaving the group, or a static one coming back as a new process.
+type exit struct {
+	member
+	at        time.Duration
+	restarted bool
+	// spent is what the group had spent before it.
+	spent Cost
+
+	// held were its partitions, and waiting those that it had work on. Neither list
+	// is changed once made.
+	held, waiting []TP
+	// quiet is how long it had had work and committed nothing, and quietAt since when.
+	quiet, quietAt time.Duration
+	// headStart estimates how long that had gone on before the first look.
+	headStart time.Duration
+	// heldUp is how long a rebalance had waited for it.
+	heldUp time.Duration
+
+	// judged is set by the first reading that would show a last commit.
+	judged bool
+	// dropped means that it had stopped working well before, at about stoppedAt.
+	dropped, crashed bool
+	stoppedAt        time.Duration
+	// resolvedAt is when all that it left waiting had moved on, or zero.
+	resolvedAt time.Duration
+	// victim means that a stuck message brought it down, and deployed that it was
+	// replaced with all the others.
+	victim, deployed bool
+
+	// succeeded means that another member has its seat. It returned if that is
+	// known to be the same process, and is a lookalike if it may be.
+	succeeded, returned, lookalike bool
+	succeededAt                    time.Duration
+	// successor is who took the instance id over in a restart.
+	successor [3]string
+}
+
+// noteExits finds the members that g lacks, or that it has under a new id.
+func (j *Judge) noteExits(g, before Group) {
+	listed := make(map[int]*Member, len(g.Members))
+	for i := range g.Members {
+		listed[g.Members[i].Key] = &g.Members[i]
+	}
+	leaving := where(j.members, func(m *member) bool {
+		next := listed[m.Key]
+		return next == nil || next.ID != m.ID || m.Away && !next.Away
+	})
+	if len(leaving) == 0 {
+		return
+	}
+	held := j.lastHeld()
+	for _, m := range leaving {
+		e := j.newExit(m, held[m.Key])
+		// A round that ends just as a member is dropped was waiting for that member.
+		if before.Stage == Joining && g.Stage != Joining && len(g.Members) > 0 {
+			e.heldUp = j.now - max(before.StateSince, m.arrivedAt)
+		}
+		if next := listed[m.Key]; next != nil {
+			e.restarted, e.succeeded, e.returned, e.succeededAt, e.successor = true, true, true, j.now, next.identity()
+			j.rejuvenate(m, held[m.Key])
+		} else {
+			delete(j.byKey, m.Key)
+		}
+		j.exits = append(j.exits, e)
+	}
+	j.members = where(j.members, func(m *member) bool { return listed[m.Key] != nil })
+	j.exits = j.exits[max(0, len(j.exits)-keptExits):]
+}
+
+// holding is a partition with the tenure of one of its owners.
+type holding struct {
+	*partition
+	tenure
+}
+
+// lastHeld lists what each member held before the description that is being taken.
+func (j *Judge) lastHeld() map[int][]holding {
+	held := map[int][]holding{}
+	for _, p := range j.partitions {
+		t := p.tenure
+		if t.at == j.now {
+			t = p.lastTenure
+		}
+		held[t.member] = append(held[t.member], holding{p, t})
+	}
+	return held
+}
+
+func (j *Judge) newExit(m *member, held []holding) exit {
+	e := exit{member: *m, at: j.now, spent: j.group.Spent, heldUp: m.Awaited, quietAt: j.now}
+	e.troughs = nil
+	from := j.clock
+	for _, h := range held {
+		e.held = append(e.held, h.TP)
+		if !h.pressing() {
+			continue
+		}
+		e.waiting = append(e.waiting, h.TP)
+		from, e.quietAt = min(from, max(h.wait.clock, h.clock)), min(e.quietAt, max(h.wait.at, h.at))
+		if m.adopted && !m.committed {
+			e.headStart = max(e.headStart, h.headStart())
+		}
+	}
+	e.quiet, e.quietAt = j.clock-max(from, m.committedClock), max(e.quietAt, m.committedAt)
+	return e
+}
+
+// rejuvenate makes a static member that has restarted a newcomer in its old seat.
+func (j *Judge) rejuvenate(m *member, held []holding) {
+	m.arrivedAt, m.cohort, m.adopted, m.founder, m.spentBefore = j.now, j.now, false, false, j.group.Spent
+	m.silent, m.committed, m.committedClock = false, false, j.clock
+	m.pace.interrupt()
+	for _, h := range held {
+		if h.partition.tenure.member == m.Key {
+			h.partition.tenure = tenure{m.Key, j.now, j.clock}
+		}
+	}
+}
+
+// undecided reports whether an exit waits for the reading that will tell how it went.
+func (j *Judge) undecided() bool {
+	n := len(j.exits)
+	return n > 0 && !j.exits[n-1].judged
+}
+
+// judgeExits tells a member that left with a last commit from one that had long
+// been silent, and follows what became of the partitions that it left waiting.
+func (j *Judge) judgeExits(asked time.Duration, out *Outcome) {
+	j.exits = slices.DeleteFunc(j.exits, func(e exit) bool { return j.now-e.at > memory && e.resolvedAt != 0 })
+	for i := range j.exits {
+		e := &j.exits[i]
+		if !e.judged && asked >= e.at {
+			j.judgeExit(e, out)
+		}
+		if e.judged && e.resolvedAt == 0 && len(j.leftWaiting(e)) == 0 {
+			e.resolvedAt = j.now
+		}
+	}
+}
+
+// leftWaiting lists the partitions that have not moved since an exit.
+func (j *Judge) leftWaiting(e *exit) (standing []*partition) {
+	for _, tp := range e.waiting {
+		if p := j.byTP[tp]; p != nil && p.wait.at <= e.at && p.waiting() && !p.Unsubscribed {
+			standing = append(standing, p)
+		}
+	}
+	return standing
+}
+
+func (j *Judge) judgeExit(e *exit, out *Outcome) {
+	e.judged = true
+	groupUsual, _, _ := j.groupPace()
+	usual := cmp.Or(e.pace.usual(), groupUsual)
+	e.dropped = !j.saidGoodbye(e) && e.wasSilent(usual)
+	for _, p := range j.leftWaiting(e) {
+		// An owner that dies on a message at once never gets to be silent.
+		if e.dropped || e.at-p.wait.at >= max(leastPatience, 2*usual) {
+			p.fail(&e.member, !e.dropped, e.committedAt <= max(p.wait.at, p.lastTenure.at))
+		}
+	}
+	if !e.dropped {
+		e.stoppedAt = e.quietAt
+		return
+	}
+	// It stopped after its last commit, and before the next one fell due.
+	earliest := max(e.committedAt, e.arrivedAt) - cmp.Or(usual, kip848Heartbeat)
+	latest := min(e.quietAt+cmp.Or(usual, stockSession), e.at)
+	if e.adopted && !e.committed {
+		earliest -= e.headStart * 3 / 2
+	}
+	heartbeat := classicHeartbeat
+	if j.group.KIP848 {
+		heartbeat = kip848Heartbeat
+	}
+	if e.heldUp > 0 {
+		latest = min(latest, e.at-e.heldUp+heartbeat)
+	}
+	// A session runs from the last heartbeat.
+	lastHeard := e.at - stockSession
+	e.crashed = !e.restarted && !e.Away && earliest <= lastHeard+heartbeat && lastHeard-time.Second <= latest
+	e.stoppedAt = min(e.quietAt, latest)
+	if e.crashed {
+		e.stoppedAt = min(max(lastHeard+heartbeat/2, e.committedAt-time.Second), latest)
+		if !e.committed {
+			e.stoppedAt = min(lastHeard+heartbeat/2, latest)
+		}
+	}
+	j.findHeir(e)
+	out.Silences = append(out.Silences, Silence{
+		Member: e.Key, Crashed: e.crashed, Restarted: e.restarted, Likely: e.stoppedAt, Latest: latest, Until: e.at, Partitions: e.held,
+	})
+}
+
+// findHeir gives a dead member's seat to a lookalike that joined while the broker
+// was still waiting for it.
+func (j *Judge) findHeir(e *exit) {
+	for _, m := range j.members {
+		if !e.succeeded && m.identity() == e.identity() && m.arrivedAt > e.stoppedAt && m.arrivedAt > e.arrivedAt {
+			m.seat, e.succeeded, e.lookalike, e.succeededAt = e.seat, true, true, e.at
+		}
+	}
+}
+
+// saidGoodbye reports whether a member committed on its way out.
+func (j *Judge) saidGoodbye(e *exit) bool {
+	return slices.ContainsFunc(e.held, func(tp TP) bool {
+		p := j.byTP[tp]
+		if p == nil || p.movedAt < e.at {
+			return false
+		}
+		// After a long silence, a commit under the next owner is that owner's.
+		handedOn := p.tenure.at >= e.at && p.tenure.at < p.movedAt
+		return !handedOn || !e.silent && e.heldUp < stuckAfter
+	})
+}
+
+// wasSilent reports whether it had missed a commit or ignored a rebalance.
+func (e *exit) wasSilent(usual time.Duration) bool {
+	const missed, ignored = 8 * time.Second, 5 * time.Second
+	limit := max(missed, usual*3/2)
+	if usual == 0 || limit > stockSession {
+		limit = stockSession - kip848Heartbeat // those that commit rarely still do so on closing
+	}
+	if e.heldUp >= ignored && e.at-e.quietAt >= missed || e.heldUp >= stuckAfter {
+		return true
+	}
+	return e.quiet >= limit || e.quiet >= missed && e.quiet+e.headStart >= max(limit, stockSession-kip848Heartbeat)
+}

@@ -1,0 +1,125 @@
+// Package verdict works out what is wrong with a group that is seen from outside.
+//
+// It keeps two layers apart. Symptoms are facts with a start and an end, kept for
+// each partition and each member, and they outlive rebalances. A cause explains a
+// set of symptoms, and is named only when the evidence singles it out.
+//
+// It has no clock: every call says what time it is.
+package verdict
+
+import (
+	"strconv"
+	"time"
+)
+
+// TP names one partition of one topic.
+type TP struct {
+	Topic     string
+	Partition int32
+}
+
+func (tp TP) name() string { return tp.Topic + "-" + strconv.Itoa(int(tp.Partition)) }
+
+// Group is the broker's newest description of the group.
+type Group struct {
+	State      string
+	StateSince time.Duration
+	Stage      Stage
+	KIP848     bool
+	Assignor   string
+	Eager      bool
+	// Consumes is false for groups, such as Connect's, whose work cannot be seen.
+	Consumes bool
+	// Rebalancing is set from the first sign of a change until the group has settled.
+	Rebalancing bool
+	// Spent adds up the rebalances that are over.
+	Spent   Cost
+	Members []Member
+}
+
+// Stage is how far a classic rebalance has come.
+type Stage int
+
+// The stages. A KIP-848 group is always Running, since it has no barrier.
+const (
+	Running Stage = iota
+	Joining       // it waits for every member's JoinGroup
+	Syncing       // it waits for the leader's SyncGroup
+)
+
+// Cost is what some rebalances came to, with bounds on the partition time paused.
+type Cost struct {
+	Rebalances                   int
+	Paused, PausedMin, PausedMax time.Duration
+}
+
+func (c Cost) less(earlier Cost) Cost {
+	return Cost{c.Rebalances - earlier.Rebalances, c.Paused - earlier.Paused, c.PausedMin - earlier.PausedMin, c.PausedMax - earlier.PausedMax}
+}
+
+// Member is one member of a Group.
+type Member struct {
+	// Key is above zero, and is never used again. A static member keeps its key
+	// through a restart, in which only its ID changes.
+	Key int
+	// Label is shared only by members that are known to be one process.
+	Label                          string
+	ID, ClientID, InstanceID, Host string
+	Topics                         []string
+	Pattern                        string
+	// Away is a static KIP-848 member that has said that it will be back.
+	Away bool
+	Idle bool
+	// Awaited is how long the rebalance has provably been waiting for it.
+	Awaited time.Duration
+}
+
+// identity is all that the broker tells of which process a member is.
+func (m *Member) identity() [3]string { return [3]string{m.InstanceID, m.Host, m.ClientID} }
+
+// Unknown stands for an offset that is not known.
+const Unknown = -1
+
+// Reading is one partition's offsets, and who holds it now.
+type Reading struct {
+	TP
+	Committed, Start, End int64
+	// Stable is the last stable offset, known only while a transaction is open.
+	Stable int64
+	// Inflow is the offsets added a second over the last minute.
+	Inflow float64
+	// Owner is a member's key, or zero. Sharers counts its other holders.
+	Owner, Sharers int
+	// Unsubscribed means that the group has members, and none reads the topic.
+	Unsubscribed bool
+}
+
+// Outcome is what a reading of offsets has settled.
+type Outcome struct {
+	Silences []Silence
+	Jumps    []Jump
+	// Raised has the findings that are new or have sharpened.
+	Raised, Cleared []Finding
+	// Deployed has the deploys that are over.
+	Deployed []Deploy
+}
+
+// Silence tells of a member that had stopped working before it left the group, or
+// before it came back under its instance id.
+type Silence struct {
+	Member int
+	// Crashed means that the silence was as long as a stock session.
+	Crashed bool
+	// Restarted means that it came back, and so caused no rebalance.
+	Restarted bool
+	// It stopped at about Likely, and was out or back at Until. If it crashed, it
+	// stopped no later than Latest.
+	Likely, Latest, Until time.Duration
+	Partitions            []TP
+}
+
+// Jump is a commit that went back, or leapt over messages.
+type Jump struct {
+	TP
+	From, To int64
+}

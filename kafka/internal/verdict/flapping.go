@@ -1,0 +1,211 @@
+package verdict
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"partiscope/kafka/internal/prose"
+)
+
+// This file tells of groups that keep rebalancing. A deploy or an autoscaler
+// changes each seat once or twice, and so is no storm.
+
+const (
+	stormWindow     = 5 * time.Minute
+	stormRebalances = 5
+	// A seat flaps when its member has dropped out in silence twice, or has left
+	// three times and been replaced within quickReturn.
+	silentDropouts = 2
+	cleanDropouts  = 3
+	quickReturn    = 2 * time.Minute
+	cleanWindow    = 10 * time.Minute
+
+	fencingWindow = 2 * time.Minute
+	fencings      = 3
+)
+
+// exitsBySeat groups the exits that want picks.
+func (j *Judge) exitsBySeat(want func(*exit) bool) [][]*exit {
+	seats := map[int][]*exit{}
+	for i := range j.exits {
+		if e := &j.exits[i]; want(e) {
+			seats[e.seat] = append(seats[e.seat], e)
+		}
+	}
+	var grouped [][]*exit
+	for _, seat := range slices.Sorted(maps.Keys(seats)) {
+		grouped = append(grouped, seats[seat])
+	}
+	return grouped
+}
+
+// ongoing reports whether the next of a series of exits is still to be expected.
+func (j *Judge) ongoing(exits []*exit) bool {
+	first, last := exits[0], exits[len(exits)-1]
+	period := (last.at - first.at) / time.Duration(len(exits)-1)
+	return j.now-last.at < min(max(3*period, 2*time.Minute), 15*time.Minute)
+}
+
+// flappingSeats returns the exits of each seat that keeps being vacated.
+func (r *review) flappingSeats() [][]*exit {
+	counts := func(e *exit) bool { return e.judged && !e.victim && !e.deployed && !r.excused[e.seat] }
+	return where(r.exitsBySeat(counts), func(exits []*exit) bool {
+		last := exits[len(exits)-1]
+		silent := where(exits, func(e *exit) bool { return e.dropped && e.resolvedAt != 0 })
+		quick := where(exits, func(e *exit) bool {
+			return e.succeeded && e.succeededAt-e.at < quickReturn && last.at-e.at < cleanWindow
+		})
+		return (len(silent) >= silentDropouts || len(quick) >= cleanDropouts) && r.ongoing(exits)
+	})
+}
+
+func (r *review) flapping() {
+	seats := r.flappingSeats()
+	if len(seats) == 0 {
+		return
+	}
+	f := Finding{Kind: Storm, Severity: Warning, Onset: r.now}
+	// A seat's own fault shows when what it left waiting flows on without it.
+	guilty := where(seats, func(exits []*exit) bool {
+		own := where(exits, func(e *exit) bool { return e.resolvedAt != 0 && (e.dropped || e.returned) })
+		return len(own) >= silentDropouts
+	})
+	steady := where(r.members, func(m *member) bool {
+		return !slices.ContainsFunc(seats, func(exits []*exit) bool { return exits[0].seat == m.seat })
+	})
+	if len(guilty) == 0 || len(seats) > 1 && len(steady) == 0 {
+		r.churn(f, seats)
+		return
+	}
+	for _, exits := range guilty {
+		last := exits[len(exits)-1]
+		f.accuse(&last.member, cmp.Or(exits[0].stoppedAt, exits[0].at))
+		r.excuse(exits)
+	}
+	exits := guilty[0]
+	last := exits[len(exits)-1]
+	f.Cause, f.Onset = slowMember, max(f.Onset, r.firstLook)
+	f.Title = suspectNames(f.Suspects) + prose.Agree(len(f.Suspects), " keeps", " keep") + " dropping out and returning"
+	f.Evidence = fmt.Sprintf("%s has dropped out %d times in %s", placed(&last.Member), len(exits), prose.Length(r.now-exits[0].at))
+	if !exits[0].returned {
+		f.Evidence += ", counting the members that it took the place of"
+	}
+	f.Advice = "Read its log for crashes and restarts."
+	if at := slices.IndexFunc(exits, func(e *exit) bool { return e.dropped }); at >= 0 {
+		f.Evidence += fmt.Sprintf(", after about %s without a commit", prose.Length(exits[at].at-exits[at].stoppedAt))
+		if !exits[at].crashed {
+			f.Advice = "Its processing probably outlasts max.poll.interval.ms. Find what slows this process, or " + r.smallerBatches() + "."
+		}
+	}
+	f.Evidence += ". " + r.spentSince(exits[0].spent)
+	r.raise(f, nil)
+}
+
+// excuse keeps a flapping seat's present silence, and its partitions, from being
+// told a second time.
+func (r *review) excuse(exits []*exit) {
+	seat := exits[0].seat
+	r.excused[seat] = true
+	for _, p := range r.partitions {
+		if len(p.failures) > 0 && p.failures[0].seat == seat {
+			r.explained[p] = true
+		}
+	}
+}
+
+// churn tells of seats that keep changing hands, when no process stands out.
+func (r *review) churn(f Finding, seats [][]*exit) {
+	n, troubled, first := 0, false, seats[0][0]
+	var standing []*partition
+	for _, exits := range seats {
+		n += len(exits)
+		f.seats = append(f.seats, exits[0].seat)
+		if exits[0].at < first.at {
+			first = exits[0]
+		}
+		for _, e := range exits {
+			troubled = troubled || e.dropped || e.returned || len(e.held) > 0 && !e.committed && e.resolvedAt > e.at+rateWindow
+			standing = append(standing, where(r.leftWaiting(e), func(p *partition) bool { return len(p.failures) > 1 })...)
+		}
+		r.excuse(exits)
+	}
+	if !troubled {
+		f.Severity = Info // new members that work and leave in good order may be an autoscaler's
+	}
+	f.Onset, f.Title = first.at, "Members keep leaving and joining"
+	f.Evidence = fmt.Sprintf("%s have left in %s. %s", prose.Count(n, "member"), prose.Length(r.now-first.at), r.spentSince(first.spent))
+	f.Advice = "Look for a crash loop, a failing liveness probe, an autoscaler with no cool-down, or processing that outlasts max.poll.interval.ms."
+	if standing = inOrder(standing); len(standing) > 0 {
+		f.Evidence += " " + r.standing(standing[0]) + "."
+		f.Advice += " A message there may also be bringing them down."
+	}
+	r.raise(f, standing)
+}
+
+// spentSince says what the rebalances since then have cost.
+func (r *review) spentSince(before Cost) string {
+	spent := r.group.Spent.less(before)
+	if !r.group.Consumes {
+		return "That made " + prose.Count(spent.Rebalances, "rebalance") + "."
+	}
+	return fmt.Sprintf("That made %s, and paused about %.0f partition-seconds.", prose.Count(spent.Rebalances, "rebalance"), spent.Paused.Seconds())
+}
+
+// storm tells of rebalances in which nobody comes or goes.
+func (r *review) storm() {
+	recent := where(r.restless, func(at time.Duration) bool { return r.now-at <= stormWindow })
+	if len(recent) < stormRebalances || slices.ContainsFunc(r.found, func(f Finding) bool { return f.Kind == Storm || f.Kind == Fenced }) {
+		return
+	}
+	const noSeat = -1 // so that one such finding continues the last
+	f := Finding{
+		Kind: Storm, Severity: Warning, Onset: recent[0], seats: []int{noSeat},
+		Title:    "The group keeps rebalancing",
+		Evidence: fmt.Sprintf("It has rebalanced %d times in %s, with nobody joining or leaving.", len(recent), prose.Length(r.now-recent[0])),
+		Advice:   "Look for a member that keeps subscribing anew, or a pattern whose topics keep changing. The broker's log gives each rebalance's reason.",
+	}
+	if r.streams() {
+		f.Advice = "Streams rebalances to probe warm-up tasks: see probing.rebalance.interval.ms and acceptable.recovery.lag."
+	}
+	r.raise(f, nil)
+}
+
+// fencing tells of an instance id that keeps being taken over.
+func (r *review) fencing() {
+	seats := where(r.exitsBySeat(func(e *exit) bool { return e.restarted && r.now-e.at < fencingWindow }), func(exits []*exit) bool {
+		return len(exits) >= fencings
+	})
+	if len(seats) == 0 {
+		return
+	}
+	exits := slices.MaxFunc(seats, func(a, b []*exit) int { return len(a) - len(b) })
+	last := exits[len(exits)-1]
+	f := Finding{
+		Kind: Fenced, Severity: Warning, Onset: exits[0].at,
+		Title:    "Instance id " + last.InstanceID + " keeps being taken over",
+		Evidence: fmt.Sprintf("It has passed to a new member %d times in %s, each of which fences the one before.", len(exits), prose.Length(r.now-exits[0].at)),
+		Advice:   "Two processes may share this group.instance.id, or one may be in a crash loop. Look for FencedInstanceIdException in the logs.",
+	}
+	// One process that restarts does not go back and forth between two addresses.
+	if at := slices.IndexFunc(exits, func(e *exit) bool { return e.identity() == last.successor }); at >= 0 && last.identity() != last.successor {
+		rivals := []Member{last.Member, exits[at].Member}
+		slices.SortFunc(rivals, func(a, b Member) int { return cmp.Or(cmp.Compare(a.Host, b.Host), cmp.Compare(a.ClientID, b.ClientID)) })
+		f.Cause, f.Severity, f.Suspects = duplicateInstanceID, Critical, rivals
+		f.Title = "Two processes share instance id " + last.InstanceID
+		f.Evidence += fmt.Sprintf(" It goes back and forth between %s at %s and %s at %s.",
+			rivals[0].ClientID, address(rivals[0].Host), rivals[1].ClientID, address(rivals[1].Host))
+		f.Advice = "Give each process a group.instance.id of its own, such as its StatefulSet pod's name."
+	}
+	var held []*partition
+	for _, exits := range seats {
+		r.excused[exits[0].seat] = true
+		held = append(held, r.held[exits[0].Key]...)
+		for _, e := range exits {
+			e.victim = true
+		}
+	}
+	r.raise(f, inOrder(held))
+}

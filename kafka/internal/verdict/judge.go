@@ -1,0 +1,169 @@
+package verdict
+
+import (
+	"iter"
+	"slices"
+	"time"
+)
+
+// Judge follows one group. Its zero value is ready to use.
+type Judge struct {
+	now time.Duration
+	// clock runs only while members can commit and are being watched: it stops for
+	// a classic rebalance's barrier, and for a gap in the replies.
+	clock time.Duration
+	group Group
+	// looked is set by the first description, at firstLook.
+	looked    bool
+	firstLook time.Duration
+
+	members    []*member
+	byKey      map[int]*member
+	partitions []*partition
+	byTP       map[TP]*partition
+
+	readAt time.Duration
+	// changedAt is when the group was last seen rebalancing, and arrivedAt when a
+	// member last joined.
+	changedAt, arrivedAt time.Duration
+	// committedAt and committedClock are when any commit last moved.
+	committedAt, committedClock time.Duration
+
+	vacancy  vacancy
+	exits    []exit
+	seats    int
+	restless []time.Duration // when the recent rebalances with no visible cause ended
+	wave     wave
+
+	findings []Finding
+	lastID   int
+}
+
+// advance moves time on to now.
+func (j *Judge) advance(now time.Duration) {
+	if j.group.Stage == Running {
+		j.clock += now - j.now
+	}
+	j.now = now
+}
+
+// Resume says that nothing was seen until now, so that the gap is held against
+// nobody.
+func (j *Judge) Resume(now time.Duration) {
+	j.now, j.changedAt = now, now
+	for _, m := range j.members {
+		m.pace.interrupt()
+	}
+	j.group.StateSince = now
+}
+
+// Describe takes a description of the group, after any Assign that it led to.
+func (j *Judge) Describe(now time.Duration, g Group) {
+	j.advance(now)
+	before := j.group
+	if j.group = g; g.State == before.State {
+		j.group.StateSince = max(g.StateSince, before.StateSince)
+	}
+	j.group.Members = nil
+	if g.Rebalancing || before.Rebalancing {
+		j.changedAt = now
+	}
+	first := !j.looked
+	if first {
+		j.looked, j.firstLook, j.byKey = true, now, map[int]*member{}
+	}
+	j.noteExits(g, before)
+	for _, described := range g.Members {
+		if m := j.byKey[described.Key]; m != nil {
+			m.Member = described
+		} else {
+			j.admit(described, first)
+		}
+	}
+	j.vacancy.note(now, len(j.members) > 0)
+}
+
+// Assign says that a partition was given to a member.
+func (j *Judge) Assign(now time.Duration, tp TP, key int) {
+	j.advance(now)
+	if p := j.partition(tp); p.tenure.member != key {
+		p.lastTenure, p.tenure = p.tenure, tenure{member: key, at: now, clock: j.clock}
+	}
+}
+
+// Unexplained says that a rebalance has ended in which nobody came or went.
+func (j *Judge) Unexplained(now time.Duration) {
+	j.restless = append(slices.DeleteFunc(j.restless, func(at time.Duration) bool { return now-at > stormWindow }), now)
+}
+
+// Read takes the offsets of all the group's partitions, in order, as they were
+// read between asked and now.
+func (j *Judge) Read(asked, now time.Duration, readings iter.Seq[Reading]) Outcome {
+	j.advance(now)
+	var out Outcome
+	j.record(readings, &out)
+	r := j.newReview()
+	r.creditCommits()
+	j.judgeExits(asked, &out)
+	j.readAt = now
+
+	// A finding about a member that has just gone waits to learn how it went.
+	if !slices.ContainsFunc(j.exits, func(e exit) bool { return !e.judged && e.silent }) {
+		j.renew(r.diagnose(), &out)
+	}
+	j.reviewWave(&out)
+	return out
+}
+
+func (j *Judge) partition(tp TP) *partition {
+	p := j.byTP[tp]
+	if p == nil {
+		if j.byTP == nil {
+			j.byTP = map[TP]*partition{}
+		}
+		p = &partition{Reading: Reading{TP: tp, Committed: Unknown, Start: Unknown, End: Unknown, Stable: Unknown}, ownedAt: j.now}
+		j.byTP[tp] = p
+	}
+	return p
+}
+
+// record brings each partition up to date, and forgets those that are not listed.
+func (j *Judge) record(readings iter.Seq[Reading], out *Outcome) {
+	n, reordered := 0, false
+	for reading := range readings {
+		// The list is nearly always the last one again.
+		if n == len(j.partitions) || j.partitions[n].TP != reading.TP {
+			j.partitions, reordered = append(j.partitions[:n], j.partition(reading.TP)), true
+		}
+		p := j.partitions[n]
+		if j.jumped(p, reading) {
+			out.Jumps = append(out.Jumps, Jump{reading.TP, p.Committed, reading.Committed})
+			p.restart()
+		}
+		p.record(reading, j.now, j.clock)
+		n++
+	}
+	if j.partitions = j.partitions[:n]; reordered || len(j.byTP) > n {
+		clear(j.byTP)
+		for _, p := range j.partitions {
+			j.byTP[p.TP] = p
+		}
+	}
+}
+
+// Silent reports whether a member is found to have stopped, and since when.
+func (j *Judge) Silent(key int) (since time.Duration, silent bool) {
+	if m := j.byKey[key]; m != nil && m.named {
+		return m.silentSince, true
+	}
+	return 0, false
+}
+
+// Pace is how often a member usually commits, or zero if that is not known, and
+// whether it has a backlog to work off.
+func (j *Judge) Pace(key int) (usual time.Duration, busy bool) {
+	if m := j.byKey[key]; m != nil {
+		return m.pace.usual(), m.busy
+	}
+	return 0, false
+}

@@ -1,0 +1,184 @@
+package verdict
+
+import (
+	"slices"
+	"time"
+)
+
+// review is one look at all the symptoms.
+type review struct {
+	*Judge
+	// held lists each member's partitions, by its key.
+	held map[int][]*partition
+	// usual and speed are those of the group's median member, and zero if unknown.
+	usual time.Duration
+	speed float64
+	// longest is the longest wait that ended well for any member.
+	longest time.Duration
+
+	// explained has the partitions that a finding accounts for, and excused the
+	// seats. Each rule leaves alone what an earlier one has taken.
+	explained map[*partition]bool
+	excused   map[int]bool
+	found     []Finding
+}
+
+func (j *Judge) newReview() *review {
+	r := &review{Judge: j, held: make(map[int][]*partition, len(j.members)), explained: map[*partition]bool{}, excused: map[int]bool{}}
+	for _, p := range j.partitions {
+		if j.byKey[p.tenure.member] != nil && (p.Owner != 0 || j.group.Stage != Running) {
+			r.held[p.tenure.member] = append(r.held[p.tenure.member], p)
+		}
+	}
+	r.usual, r.speed, r.longest = j.groupPace()
+	return r
+}
+
+func (j *Judge) groupPace() (usual time.Duration, speed float64, longest time.Duration) {
+	var usuals []time.Duration
+	var speeds []float64
+	add := func(p *pace) {
+		if p.n > 0 {
+			usuals, speeds = append(usuals, p.usual()), append(speeds, p.speed())
+		}
+		longest = max(longest, p.longest)
+	}
+	for _, m := range j.members {
+		add(&m.pace)
+	}
+	// After a deploy or a storm, only those that left may have shown the pace.
+	for i := len(j.exits) - 1; i >= 0 && len(usuals) == 0; i-- {
+		add(&j.exits[i].pace)
+	}
+	return median(usuals), median(speeds), longest
+}
+
+// diagnose runs the rules, those that explain the most first.
+func (r *review) diagnose() []Finding {
+	r.fencing()
+	if r.group.Consumes {
+		r.misassignment()
+		r.sharing()
+		r.noteStandstills()
+		r.stuckMessages()
+	}
+	r.flapping()
+	if !r.stuckRebalance() && r.group.Consumes {
+		r.silence()
+	}
+	r.storm()
+	if r.group.Consumes {
+		r.transactions()
+		r.standstills()
+		r.orphans()
+		r.abandonment()
+		r.growth()
+		r.overtaking()
+		r.skew()
+		r.idlers()
+	}
+	return r.found
+}
+
+// raise adds a finding that accounts for some partitions.
+func (r *review) raise(f Finding, partitions []*partition) {
+	for _, p := range partitions {
+		f.Affected, r.explained[p] = append(f.Affected, p.TP), true
+	}
+	r.found = append(r.found, f)
+}
+
+// keep lets a finding stand through a time in which it cannot be checked.
+func (r *review) keep(kind Kind) {
+	for _, f := range r.findings {
+		if f.Kind != kind {
+			continue
+		}
+		r.found = append(r.found, f)
+		for _, tp := range f.Affected {
+			if p := r.byTP[tp]; p != nil && kind == Misassigned {
+				r.explained[p] = true
+			}
+		}
+	}
+}
+
+// holds reports whether the last review had such a finding.
+func (j *Judge) holds(kind Kind, cause Cause) bool {
+	return slices.ContainsFunc(j.findings, func(f Finding) bool { return f.Kind == kind && f.Cause == cause })
+}
+
+// unexplained lists the partitions that want picks and no finding has taken.
+func (r *review) unexplained(want func(*partition) bool) []*partition {
+	return where(r.partitions, func(p *partition) bool { return want(p) && !r.explained[p] })
+}
+
+func where[T any](items []T, want func(T) bool) (picked []T) {
+	for _, item := range items {
+		if want(item) {
+			picked = append(picked, item)
+		}
+	}
+	return picked
+}
+
+// creditCommits gives each commit in the newest reading to the member that made it.
+func (r *review) creditCommits() {
+	type tally struct {
+		size, left, slack int64
+		waited            time.Duration
+	}
+	tallies := map[int]*tally{}
+	// Java commits what the poll before returned, and the reading comes later still.
+	delay := 2*time.Second + min(r.now-r.readAt, 10*time.Second)
+	for _, p := range r.partitions {
+		key := p.tenure.member
+		if m := r.byKey[key]; m != nil {
+			m.inflow, m.outflow = m.inflow+p.arrived, m.outflow+p.advanced
+		}
+		if !p.moved {
+			continue
+		}
+		r.committedAt, r.committedClock = r.now, r.clock
+		if p.tenure.at > r.readAt && p.lastTenure.member != 0 {
+			key = p.lastTenure.member // it commits as it lets go
+		}
+		if tallies[key] == nil {
+			tallies[key] = &tally{}
+		}
+		t := tallies[key]
+		t.size, t.left, t.waited = t.size+p.advanced, t.left+p.backlog(), max(t.waited, p.waited)
+		t.slack += MarkerLag + int64(p.rate(r.now)*delay.Seconds())
+		p.longestWait = max(p.longestWait, p.waited)
+	}
+	r.vacancy.noteCommits(r.Judge)
+	for _, m := range r.members {
+		t := tallies[m.Key]
+		if t == nil {
+			continue
+		}
+		if r.changedAt >= r.readAt {
+			m.pace.interrupt()
+		} else {
+			m.pace.note(r.now, t.size)
+		}
+		m.pace.endured(r.now, min(t.waited, r.clock-m.committedClock))
+		m.committed, m.committedAt, m.committedClock, m.silent = true, r.now, r.clock, false
+		if m.busy = t.left > t.slack; m.busy {
+			m.busyClock = r.clock
+		}
+		r.noteTrough(m)
+	}
+}
+
+// patience is how long a member's next commit may take to come.
+func (r *review) patience(m *member) time.Duration {
+	const slack = 8 * time.Second
+	if usual := m.pace.usual(); usual > 0 {
+		return max(leastPatience, 2*usual+slack, m.pace.longest*3/2)
+	}
+	if r.usual > 0 {
+		return max(strangerPatience, 2*r.usual+slack, r.longest*3/2)
+	}
+	return max(unknownPatience, r.longest*3/2)
+}

@@ -1,0 +1,158 @@
+package verdict
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"partiscope/kafka/internal/prose"
+)
+
+// This file tells of members that have stopped working, whether the broker still
+// lists them or has dropped them.
+
+const (
+	// lingerFor is how long a member that hung stays under watch after its
+	// partitions have moved on, in case it comes back to do the same.
+	lingerFor = time.Minute
+	// gravelySilent is longer than a stock session, so that no crash explains it.
+	gravelySilent = time.Minute
+)
+
+// silentMembers lists those that evidence allows to be named as silent.
+func (r *review) silentMembers() []*member {
+	allQuiet := r.allQuiet()
+	return where(r.members, func(m *member) bool {
+		if !m.silent || r.excused[m.seat] {
+			return false
+		}
+		held := r.held[m.Key]
+		// What stood under an earlier owner may be what has stopped this one.
+		if slices.ContainsFunc(held, func(p *partition) bool { return len(p.failures) > 0 && p.failures[0].seat != m.seat }) {
+			return false
+		}
+		proven := m.Away || m.pace.usual() > 0 || r.usual > 0 && slices.ContainsFunc(held, func(p *partition) bool {
+			return p.pressing() && (p.commits >= 2 || r.stoodFor(p) >= provenAfter)
+		})
+		// If the others went on without it for a while, it was the first.
+		return proven && (!allQuiet || r.committedAt > m.silentSince+r.patience(m)/2)
+	})
+}
+
+// recentDropouts lists the silent exits whose story is not over.
+func (r *review) recentDropouts() (dropouts []*exit) {
+	for i := range r.exits {
+		e := &r.exits[i]
+		if !e.dropped || e.victim || r.excused[e.seat] {
+			continue
+		}
+		// One that was never named is not accused until its partitions flow under
+		// another owner, unless the length of its silence marks a crash.
+		told := e.named || e.crashed || e.heldUp >= stuckAfter
+		switch {
+		case e.resolvedAt == 0 && told, told && r.now == e.resolvedAt && len(e.waiting) == 0:
+		case e.resolvedAt != 0 && !e.crashed && !e.restarted && r.now-e.resolvedAt < lingerFor && !r.recovered(e):
+		default:
+			continue
+		}
+		dropouts = append(dropouts, e)
+	}
+	return dropouts
+}
+
+// recovered reports whether the member in an exit's seat has been seen to work.
+func (r *review) recovered(e *exit) bool {
+	return slices.ContainsFunc(r.members, func(m *member) bool { return m.seat == e.seat && m.pace.n > 0 })
+}
+
+func (r *review) silence() {
+	silent, dropouts := r.silentMembers(), r.recentDropouts()
+	if len(silent)+len(dropouts) == 0 {
+		return
+	}
+	f := Finding{Kind: Stalled, Cause: memberSilent, Severity: Warning, Onset: r.now}
+	var affected []*partition
+	for _, m := range silent {
+		m.named = true
+		f.accuse(m, m.silentSince)
+		affected = append(affected, r.held[m.Key]...)
+	}
+	for _, e := range dropouts {
+		f.accuse(&e.member, e.stoppedAt)
+		for _, tp := range e.held {
+			if p := r.byTP[tp]; p != nil {
+				affected = append(affected, p)
+			}
+		}
+	}
+	f.Onset = max(f.Onset, r.firstLook)
+	if len(silent) > 0 {
+		r.wordSilence(&f, silent)
+	} else {
+		r.wordDropouts(&f, dropouts)
+	}
+	if len(r.members) == 0 {
+		f.Severity, f.Evidence = Critical, f.Evidence+" Nobody is left in the group."
+		for _, p := range r.partitions {
+			r.explained[p] = true
+		}
+	}
+	r.raise(f, inOrder(affected))
+}
+
+func (f *Finding) accuse(m *member, since time.Duration) {
+	if f.Onset = min(f.Onset, since); !slices.Contains(f.seats, m.seat) {
+		f.Suspects, f.seats = append(f.Suspects, m.Member), append(f.seats, m.seat)
+	}
+}
+
+func (r *review) wordSilence(f *Finding, silent []*member) {
+	m := silent[0]
+	held := r.held[m.Key]
+	f.Title = memberNames(silent) + prose.Agree(len(silent), " is", " are") + " silent"
+	f.Evidence = fmt.Sprintf("%s has committed nothing for %s, though %s wait on %s.",
+		placed(&m.Member), prose.Length(r.now-m.silentSince), prose.Count(totalLag(held), "message"), partitionNames(held))
+	if m.Away {
+		f.Evidence += " It has told the broker that it is restarting."
+	} else {
+		f.Evidence += " It is dead, restarting or hung: polls cannot tell which."
+	}
+	f.Advice = "See whether the process is running. If it is dead its partitions move when " + r.sessionSetting() + " ends. " +
+		"If it is alive, take a thread dump before restarting it: a message may be hanging it."
+	switch {
+	case r.now-m.silentSince >= gravelySilent:
+		f.Severity = Critical
+	case m.InstanceID != "" && r.wave.replacing(r.Judge):
+		f.Severity = Info // static members are down in turn, as a deploy means them to be
+	}
+	if m.InstanceID != "" {
+		f.Advice = "If it is restarting, this is the price of static membership, and ends when it is back. Otherwise see whether it is running: " +
+			"its partitions move only when " + r.sessionSetting() + " ends."
+	}
+}
+
+func (r *review) wordDropouts(f *Finding, dropouts []*exit) {
+	e := dropouts[0]
+	who := suspectNames(f.Suspects)
+	silence := prose.Length(e.at - e.stoppedAt)
+	f.step = 1
+	switch {
+	case e.restarted:
+		f.Title = who + prose.Agree(len(f.Suspects), " is", " are") + " back after a silence"
+		f.Evidence = fmt.Sprintf("%s committed nothing for %s, and returned under the same instance id.", placed(&e.Member), silence)
+		f.Advice = "Nothing needs doing if the restart was meant. This clears with its next commit."
+		if r.wave.replacing(r.Judge) {
+			f.Severity = Info
+		}
+	case e.crashed:
+		f.Title = who + " probably crashed"
+		f.Evidence = fmt.Sprintf("%s fell silent about %s before the broker dropped it, which is how a session ends. It left %s unread for that long.",
+			placed(&e.Member), silence, prose.Count(len(e.held), "partition"))
+		f.Advice = "Find out why the process ended: look for an OOM kill or a lost node. " +
+			"A consumer that is closed on SIGTERM leaves at once, and a shorter " + r.sessionSetting() + " shortens the wait."
+	default:
+		f.Title = who + " dropped out after a silence"
+		f.Evidence = fmt.Sprintf("%s committed nothing for %s, and then was out of the group. It probably crashed or hung.", placed(&e.Member), silence)
+		f.Advice = "Read its log. If processing outlasted max.poll.interval.ms, " + r.smallerBatches() + "."
+	}
+}

@@ -1,0 +1,185 @@
+package verdict
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"partiscope/kafka/internal/prose"
+)
+
+// This file finds commits that stand, and tells of those that no cause explains.
+
+const (
+	// provenAfter is when a standstill stops being put down to a slow commit
+	// interval that has yet to be seen. With no commit at all in the group, it is
+	// provenAloneAfter.
+	provenAfter      = 150 * time.Second
+	provenAloneAfter = 6 * time.Minute
+	// starvedAfter is how long a busy owner may leave one partition waiting.
+	starvedAfter = 10 * time.Minute
+	// transactionAfter is above the stock transaction.timeout.ms.
+	transactionAfter = 75 * time.Second
+)
+
+// quietFor is how long a member has had work and committed nothing, on the clock.
+func (r *review) quietFor(m *member) time.Duration {
+	from := r.clock
+	for _, p := range r.held[m.Key] {
+		if p.pressing() && !r.explained[p] {
+			from = min(from, p.heldWaiting())
+		}
+	}
+	return r.clock - max(from, m.committedClock)
+}
+
+// batchTime is how long the member may need for the batch that it has in hand.
+// After a burst, one poll can take far longer than any before it.
+func (r *review) batchTime(m *member) time.Duration {
+	return min(pollInterval, secondsOf(min(m.batch, pollRecords), cmp.Or(m.pace.speed(), r.speed))*3/2)
+}
+
+// noteStandstills marks the members that are silent, and the owners under which
+// each partition has stood.
+func (r *review) noteStandstills() {
+	for _, m := range r.members {
+		held, quiet := r.held[m.Key], r.quietFor(m)
+		m.named = false
+		if quiet <= cmp.Or(m.pace.usual(), r.usual, unknownPatience)+time.Second {
+			m.batch = totalLag(held)
+		}
+		wasSilent := m.silent
+		m.silent = quiet > 0 && (wasSilent || quiet >= r.patience(m) && (m.Away || quiet >= r.batchTime(m)))
+		if m.silent && !wasSilent {
+			m.silentSince = max(m.committedAt, m.arrivedAt, earliestWait(where(held, (*partition).pressing)))
+		}
+		for _, p := range held {
+			if !p.pressing() || r.explained[p] {
+				continue
+			}
+			// Streams commits nothing while it restores a task's state.
+			if m.silent && !(r.streams() && len(p.failures) > 0) {
+				p.fail(m, false, true)
+			} else if !m.silent && r.passedOver(p, m) {
+				p.fail(m, false, false)
+			}
+		}
+	}
+}
+
+// passedOver reports whether an owner goes on committing, but not this partition.
+// One with a backlog elsewhere does that for long: Java drains a fetch at a time.
+func (r *review) passedOver(p *partition, m *member) bool {
+	patience := max(r.patience(m), p.longestWait*3/2)
+	if p.commits < 2 && len(p.failures) == 0 {
+		patience = max(patience, unknownPatience)
+	}
+	from := p.heldWaiting()
+	if p.growth.since != 0 || r.clock-from < starvedAfter {
+		from = max(from, m.busyClock)
+	}
+	return r.clock-from >= patience && m.committedClock-from >= patience/2
+}
+
+// stoodFor is how long the commit has stood, with an estimate of the time before
+// the first look.
+func (r *review) stoodFor(p *partition) time.Duration { return r.now - p.wait.at + p.headStart() }
+
+func (r *review) transactions() {
+	blocked := r.unexplained(func(p *partition) bool { return !p.Unsubscribed && r.now-p.blockedAt >= transactionAfter })
+	if len(blocked) == 0 {
+		return
+	}
+	p := slices.MinFunc(blocked, func(a, b *partition) int { return cmp.Compare(a.blockedAt, b.blockedAt) })
+	r.raise(Finding{
+		Kind: Stalled, Cause: openTransaction, Severity: Warning, Onset: p.blockedAt,
+		Title: "An open transaction holds up " + partitionNames(blocked),
+		Evidence: fmt.Sprintf("The commit of %s has stood for %s at the last stable offset, %d, with %s beyond it. "+
+			"A read_committed consumer can go no further.", p.name(), prose.Length(r.now-p.blockedAt), p.Stable, prose.Count(p.lag(), "record")),
+		Advice: "Find the producer with kafka-transactions.sh describe-producers or find-hanging. " +
+			"The consumers are not at fault, and go on when it commits, aborts or reaches its transaction.timeout.ms.",
+	}, blocked)
+}
+
+// standstills tells of the commits that stand for no reason that can be singled out.
+func (r *review) standstills() {
+	standing := r.unexplained(func(p *partition) bool {
+		m := r.byKey[p.tenure.member]
+		switch {
+		case !p.waiting() || p.Unsubscribed || p.orphaned || len(r.members) == 0:
+			return false
+		case len(p.failures) > 0:
+			return r.now-p.wait.at >= leastPatience
+		}
+		return p.doubtful() && m != nil && r.clock-p.heldWaiting() >= max(unknownPatience, r.patience(m))
+	})
+	if len(standing) == 0 {
+		return
+	}
+	worst := slices.MaxFunc(standing, func(a, b *partition) int {
+		return cmp.Or(cmp.Compare(len(a.failures), len(b.failures)), cmp.Compare(b.wait.at, a.wait.at), cmp.Compare(a.lag(), b.lag()))
+	})
+	f := Finding{
+		Kind: Stalled, Severity: r.standstillSeverity(worst), Onset: worst.wait.at,
+		Title:    partitionsHave(standing) + " stalled",
+		Evidence: r.standing(worst) + ".",
+	}
+	switch m := r.byKey[worst.tenure.member]; {
+	case worst.doubtful():
+		f.Evidence += " Nothing new has arrived there."
+		f.Advice = "It may be harmless: the records may be aborted, or the consumer may have begun at the end. " +
+			"Otherwise look for a message that cannot be processed."
+	case r.allQuiet():
+		f.Title = "The whole group has stopped committing"
+		f.Advice = "Look for something that the members share, such as a database that is down, or commits that fail."
+		if f.Severity == Info {
+			f.Title = "No commit has been seen yet"
+			f.Advice = "The group may commit rarely, or keep its offsets elsewhere. If not, look for something that all members wait for."
+		}
+	case m != nil && !m.silent && m.committedAt > worst.wait.at && !worst.failures[len(worst.failures)-1].hung:
+		f.Evidence += " Its owner, " + m.Label + ", commits its other partitions."
+		f.Advice = "The message there may be failing and retried, or the application may have paused the partition, or commit it rarely. " +
+			"If it stands under another owner too, it is the message."
+	default:
+		f.Evidence += " It has stood under " + failedLabels(worst) + "."
+		f.Advice = "Its owner may be dead or hung, be stuck on a message, or commit rarely. If it stands under another owner too, it is the message."
+	}
+	r.raise(f, standing)
+}
+
+func (r *review) standstillSeverity(p *partition) Severity {
+	m := r.byKey[p.tenure.member]
+	paceKnown := p.commits >= 2 && r.usual > 0 || m != nil && m.silent && m.pace.usual() > 0
+	proven := provenAfter
+	if r.usual == 0 {
+		proven = provenAloneAfter
+	}
+	if p.doubtful() || !paceKnown && len(p.failures) < 2 && r.stoodFor(p) < proven {
+		return Info
+	}
+	return Warning
+}
+
+// allQuiet reports whether several members have work, and none commits.
+func (r *review) allQuiet() bool {
+	quiet := 0
+	for _, m := range r.members {
+		if half := r.patience(m) / 2; r.quietFor(m) >= half && r.clock-r.committedClock >= half {
+			quiet++
+		}
+	}
+	return quiet > 1
+}
+
+// standing says where a commit stands, and for how long it has.
+func (r *review) standing(p *partition) string {
+	length := prose.Length(r.now - p.wait.at)
+	if p.commits == 0 {
+		length = "at least " + length
+	}
+	if p.Committed == Unknown {
+		return fmt.Sprintf("%s has %s, and has had no commit for %s", p.name(), prose.Count(p.lag(), "record"), length)
+	}
+	return fmt.Sprintf("The commit of %s has stood at %d for %s, with %s waiting", p.name(), p.Committed, length, prose.Count(p.lag(), "message"))
+}

@@ -1,0 +1,133 @@
+package verdict
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"partiscope/kafka/internal/prose"
+)
+
+// role is the part that a partition plays in a stuck message's damage.
+type role int
+
+const (
+	unconcerned role = iota
+	culprit
+	// bystander stands only because it went to the same owners as a culprit.
+	bystander
+)
+
+// stuckMessages names the partitions that stop whoever gets them.
+func (r *review) stuckMessages() {
+	r.forgiveBystanders()
+	stuck := r.unexplained(func(p *partition) bool { return p.stuck() && r.now-p.wait.at >= leastPatience })
+	if len(stuck) == 0 {
+		return
+	}
+	culprits := r.culprits(stuck)
+	first := slices.MaxFunc(culprits, func(a, b *partition) int { return len(a.failures) - len(b.failures) })
+	// When something that they all need is down, every partition stands under any owner.
+	if len(culprits) > 1 && r.committedAt < first.wait.at+leastPatience/2 {
+		return
+	}
+	r.excuseVictims(culprits)
+	f := Finding{
+		Kind: Stalled, Cause: stuckMessage, Severity: Critical, Onset: first.wait.at,
+		Title:    fmt.Sprintf("%s is stuck from offset %d on, under each owner", first.name(), first.position()),
+		Evidence: fmt.Sprintf("%s, under %s in turn. They are its victims.", r.standing(first), failedLabels(first)),
+		Advice: fmt.Sprintf("Read %s from offset %d: the bad message is there or soon after, as the commit trails the work. "+
+			"Fix its handler, or send it to a dead-letter topic. Restarts and more members will not help.", first.name(), first.position()),
+	}
+	if len(culprits) > 1 {
+		f.Title = "A message is stuck in " + partitionNames(culprits)
+		f.Evidence += " These partitions stopped together, so it may be in just one of them."
+	}
+	if first.failures[0].hung {
+		f.Advice += " If no message is at fault, one batch outlasts max.poll.interval.ms: " + r.smallerBatches() + "."
+	}
+	f.seats = []int{first.failures[0].seat}
+	r.raise(f, culprits)
+}
+
+// culprits picks, of the stuck partitions that hung the same owners, those that
+// stood first.
+func (r *review) culprits(stuck []*partition) []*partition {
+	eldest := map[int]*partition{}
+	for _, p := range stuck {
+		for _, f := range p.failures {
+			if e := eldest[f.key]; f.hung && (e == nil || r.stoodFor(p) > r.stoodFor(e)) {
+				eldest[f.key] = p
+			}
+		}
+	}
+	return where(stuck, func(p *partition) bool {
+		return !slices.ContainsFunc(p.failures, func(f failure) bool { return f.hung && r.stoodFirst(eldest[f.key], p) })
+	})
+}
+
+// stoodFirst reports whether a surely stopped before b.
+func (r *review) stoodFirst(a, b *partition) bool {
+	// What is estimated from a backlog can be off by a good part of itself.
+	margin := max(r.usual, 5*time.Second) + 2*time.Second + a.headStart()/8
+	return r.stoodFor(a)-r.stoodFor(b) > margin
+}
+
+// excuseVictims keeps the owners that a culprit brought down, and their other
+// partitions, out of every other finding.
+func (r *review) excuseVictims(culprits []*partition) {
+	victims := map[int]bool{}
+	for _, p := range culprits {
+		p.role = culprit
+		for _, f := range p.failures {
+			victims[f.key] = victims[f.key] || f.hung
+		}
+		if m := r.byKey[p.tenure.member]; m != nil && (m.silent || victims[p.failures[0].key]) {
+			victims[m.Key], r.excused[m.seat] = true, true
+		}
+	}
+	for _, p := range r.partitions {
+		hit := victims[p.tenure.member] || slices.ContainsFunc(p.failures, func(f failure) bool { return victims[f.key] })
+		if hit && !slices.Contains(culprits, p) {
+			p.role, r.explained[p] = bystander, true
+		}
+		// A group whose members have all hung is empty for the same reason.
+		r.explained[p] = r.explained[p] || len(r.members) == 0
+	}
+	for i := range r.exits {
+		e := &r.exits[i]
+		e.victim = e.victim || victims[e.Key] || slices.ContainsFunc(e.waiting, func(tp TP) bool {
+			p := r.byTP[tp]
+			return p != nil && p.role == culprit && p.wait.at <= e.at
+		})
+	}
+}
+
+// forgiveBystanders gives them a fresh start once no culprit is left, or else the
+// next of them would be accused.
+func (r *review) forgiveBystanders() {
+	culprits := 0
+	for _, p := range r.partitions {
+		if len(p.failures) == 0 {
+			p.role = unconcerned
+		} else if p.role == culprit {
+			culprits++
+		}
+	}
+	for _, p := range r.partitions {
+		if culprits == 0 && p.role == bystander {
+			p.role, p.failures, p.wait = unconcerned, nil, wait{at: r.now, clock: r.clock}
+		}
+	}
+}
+
+// failedLabels names the owners under which a commit has stood.
+func failedLabels(p *partition) string {
+	var labels []string
+	for _, f := range p.failures {
+		if !slices.Contains(labels, f.label) {
+			labels = append(labels, f.label)
+		}
+	}
+	return prose.Names(labels, "owners")
+}
