@@ -181,6 +181,10 @@ func TestACloneIsEqualAndSharesNothingThatChanges(t *testing.T) {
 		pods.crash(name)
 	}
 	pods.run(15)
+	pods.state = group.StatePreparing
+	pods.run(1)
+	pods.state = ""
+	pods.run(5)
 
 	for field, filled := range w.filled {
 		if !filled {

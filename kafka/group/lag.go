@@ -76,7 +76,9 @@ func (g *Group) applyOffsets(o *Offsets) {
 	read := map[string]bool{}
 	for _, m := range g.Members {
 		for _, topic := range m.Topics {
-			read[topic] = read[topic] || m.Phase != Gone
+			if m.Phase != Gone {
+				read[topic] = true
+			}
 		}
 	}
 	newSample := g.now()/time.Second != g.lastSample/time.Second

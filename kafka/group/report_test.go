@@ -33,10 +33,11 @@ func TestEagerRebalanceAsJSON(t *testing.T) {
 	}
 	s.want("lines", lines, []string{`
 {"t":6.01,"type":"joined","group":"g","member":"B","client_id":"B","source":"reported"}`, `
-{"t":6.01,"type":"revoked","group":"g","member":"A","client_id":"A","topic":"t","partitions":[0,1,2],"source":"reported"}`, `
-{"t":6.64,"type":"assigned","group":"g","member":"A","client_id":"A","topic":"t","partitions":[0,1],"source":"reported"}`, `
+{"t":6.01,"type":"revoked","group":"g","member":"A","client_id":"A","host":"/10.0.0.1","topic":"t","partitions":[0,1,2],"source":"reported"}`, `
+{"t":6.64,"type":"assigned","group":"g","member":"A","client_id":"A","host":"/10.0.0.1","topic":"t","partitions":[0,1],"source":"reported"}`, `
 {"t":6.64,"type":"assigned","group":"g","member":"B","client_id":"B","topic":"t","partitions":[2],"source":"reported"}`, `
-{"t":6.64,"type":"rebalance","group":"g","number":2,"trigger":"B joined","duration_s":0.63,"revoked":3,"lost":0,"moved":1,"paused_partition_s":1.89,"duplicates":0,"waited_for":"A","waited_s":0.6,"members":2,"idle":0,"source":"reported"}`,
+{"t":6.64,"type":"rebalance","group":"g","number":2,"trigger":"B joined","start_t":6.01,"duration_s":0.63,"revoked":3,"lost":0,"moved":1,` +
+		`"paused_partition_s":1.89,"paused_min_partition_s":1.89,"paused_max_partition_s":1.89,"duplicates":0,"waited_for":"A","waited_s":0.6,"members":2,"idle":0,"source":"reported"}`,
 	})
 }
 

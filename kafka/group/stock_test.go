@@ -19,6 +19,8 @@ type stock struct {
 	started  int
 	// state overrides the group's state while it is not empty.
 	state string
+	// commitsEach makes a pod commit each partition as it is read, and take them in turns.
+	commitsEach bool
 	// watch is called after each input.
 	watch func()
 }
@@ -82,7 +84,7 @@ func (s *stock) rebalance() {
 		p.Assigned, p.age = of(), 0
 	}
 	for i, log := range s.logs {
-		if log.read = log.committed; len(s.pods) > 0 {
+		if log.read = max(log.committed, 0); len(s.pods) > 0 {
 			p := s.pods[i*len(s.pods)/len(s.logs)]
 			p.Assigned["t"] = append(p.Assigned["t"], int32(i))
 		}
@@ -99,8 +101,11 @@ func (s *stock) commit(p *pod) {
 
 // work is one second of a pod, which drains one partition before the next.
 func (s *stock) work(p *pod) {
-	budget := p.speed
-	for _, n := range p.Assigned["t"] {
+	budget, held := p.speed, slices.Clone(p.Assigned["t"])
+	if s.commitsEach && s.started%2 == 0 {
+		slices.Reverse(held)
+	}
+	for _, n := range held {
 		log := s.logs[n]
 		if p.hung || log.skipped {
 			continue
@@ -111,6 +116,9 @@ func (s *stock) work(p *pod) {
 		}
 		p.hung = log.poison > 0 && upTo > log.poison
 		budget, log.read = budget-(upTo-log.read), upTo
+		if s.commitsEach && !p.hung {
+			log.committed = log.read
+		}
 	}
 	if p.age++; p.age%p.commitEvery == 0 && s.state == "" {
 		s.commit(p)
@@ -147,7 +155,7 @@ func (s *stock) run(seconds int) {
 		for i, log := range s.logs {
 			tp := group.TP{Topic: "t", Partition: int32(i)}
 			offsets.Partitions = append(offsets.Partitions, group.PartitionOffsets{
-				TP: tp, Committed: group.Offset{N: log.committed, Known: log.committed > 0}, Start: group.Known(log.start), End: group.Known(log.end),
+				TP: tp, Committed: group.Offset{N: log.committed, Known: log.committed >= 0}, Start: group.Known(log.start), End: group.Known(log.end),
 			})
 			if log.stable > 0 {
 				offsets.Stable = append(offsets.Stable, group.Position{TP: tp, Offset: log.stable})

@@ -1,7 +1,6 @@
 package group_test
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -45,23 +44,3 @@ func TestFormats(t *testing.T) {
 	}
 }
 
-func TestLabelsAreShortDifferAndStayPut(t *testing.T) {
-	s := newScript(t, group.Setup{})
-	prefix := strings.Repeat("billing-service-", 8)
-	var members []group.PolledMember
-	for i, client := range []string{prefix + "pod1", prefix + "pod2", "rdkafka", "rdkafka", "x" + prefix, "y" + prefix} {
-		members = append(members, group.PolledMember{ID: fmt.Sprint(client, i), ClientID: client})
-	}
-	labels := func() (all []string) {
-		for _, m := range s.Main().Members {
-			if m.Phase != group.Gone {
-				all = append(all, m.Label)
-			}
-		}
-		return all
-	}
-	s.describe(group.StateStable, members...)
-	s.want("labels", labels(), []string{"…ng-service-pod1", "…ng-service-pod2", "rdkafka", "rdkafka#2", "…illing-service-", "…illing-service-#2"})
-	s.after(time.Second).describe(group.StateStable, members[1], members[3], members[5])
-	s.want("after their twins left", labels(), []string{"…ng-service-pod2", "rdkafka#2", "…illing-service-#2"})
-}

@@ -40,7 +40,7 @@ func TestAGroupWhoseLastMemberWentHasNoOwnerAtOnce(t *testing.T) {
 	s.run(5)
 	s.remove("a")
 	s.run(12)
-	s.want("findings", s.findings(), []string{"t-0 has had no owner for 12 s. The group is Empty with 0 members, and 120 messages wait there."})
+	s.want("findings", s.findings(), []string{"t-0 has had no owner for 10 s. The group is Empty with 0 members, and 120 messages wait there."})
 }
 
 func TestATopicThatLosesItsLastSubscriber(t *testing.T) {
@@ -50,9 +50,9 @@ func TestATopicThatLosesItsLastSubscriber(t *testing.T) {
 	s.run(10)
 	s.pod("a").PolledMember = other
 	s.run(25)
-	s.verdicts()
+	s.wantVerdicts("while it may be restarting")
 	s.run(10)
-	s.wantVerdicts("findings", "2 warning no_owner/abandoned_topic 0 1")
+	s.wantVerdicts("findings", "1 warning no_owner/abandoned_topic 0 1")
 }
 
 func TestIdleMember(t *testing.T) {

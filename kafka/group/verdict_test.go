@@ -81,13 +81,7 @@ func TestAPoisonMessageIsBlamedAndNotItsVictims(t *testing.T) {
 			s.pass(45)
 		}
 		s.evictHung(300, 15)
-		told := s.verdicts()
-		for _, line := range told {
-			if strings.Contains(line, "cleared") || line[0] != '1' || strings.ContainsAny(strings.SplitN(line+" ", " ", 4)[3], "abc") {
-				t.Errorf("midway %v: %q, of %q", midway, line, told)
-			}
-		}
-		s.want("verdict", told[len(told)-1], "1 critical stalled/stuck_message 3")
+		s.want("verdict", s.wantOneFindingAndNoSuspect(), "1 critical stalled/stuck_message 3")
 
 		s.logs[3].poison = 0
 		s.evictHung(200, 15)
@@ -95,12 +89,29 @@ func TestAPoisonMessageIsBlamedAndNotItsVictims(t *testing.T) {
 	}
 }
 
+// wantOneFindingAndNoSuspect returns the last telling.
+func (s *script) wantOneFindingAndNoSuspect() string {
+	s.t.Helper()
+	for _, e := range s.events {
+		if e.Type == group.EventCleared || e.Type == group.EventFinding && (e.ID != 1 || len(e.Suspects) > 0) {
+			s.t.Error(e.At, e)
+		}
+	}
+	told := s.verdicts()
+	return told[len(told)-1]
+}
+
 func TestAMessageThatKillsItsOwnersAtOnce(t *testing.T) {
 	s := newStock(t, 3, 3)
+	s.logs[1].poison, s.commitsEach = 400, true
+	s.evictHung(200, 1)
+	s.want("while other partitions get on", s.wantOneFindingAndNoSuspect(), "1 critical stalled/stuck_message 1")
+
+	// That is also how a database's outage looks.
+	s = newStock(t, 3, 3)
 	s.logs[1].poison = 400
 	s.evictHung(200, 1)
-	s.want("verdict", s.Main().Findings[0].Cause, "stuck_message")
-	s.want("findings", len(s.Main().Findings), 1)
+	s.want("when nothing does", s.wantOneFindingAndNoSuspect(), "1 warning storm/ 0 1 2")
 }
 
 func TestAPartitionThatItsOwnerPassesOver(t *testing.T) {
@@ -117,11 +128,11 @@ func TestAPartitionThatItsOwnerPassesOver(t *testing.T) {
 
 func TestAnOwnerThatNeverCommitsItsFirstMessage(t *testing.T) {
 	s := newStock(t, 2, 2)
-	*s.logs[1] = stockLog{end: 10, rate: 1, poison: 1}
+	*s.logs[1] = stockLog{end: 10, committed: -1, rate: 10, poison: 1}
 	s.run(60)
-	s.wantFinding("t-1 has stalled. t-1 has 70 records, and has had no commit for at least")
+	s.wantFinding("t-1 has stalled. t-1 has 610 records, and has had no commit for at least")
 	s.run(100)
-	s.wantVerdicts("findings", "1 info stalled/ 1", "1 warning stalled/member_silent b 1")
+	s.wantVerdicts("findings", "1 info stalled/ 1", "1 critical stalled/member_silent b 1")
 }
 
 func TestWhenNobodyCommitsNobodyIsAccused(t *testing.T) {
@@ -154,7 +165,7 @@ func TestASlowMemberIsOneFinding(t *testing.T) {
 	told := s.verdicts()
 	for _, line := range told[:len(told)-1] {
 		s.wantText(line, "1 warning")
-		s.wantText(line, " slow")
+		s.want("bystanders in "+line, strings.Contains(line, " a ") || strings.Contains(line, " b "), false)
 	}
 	s.want("once it stays away", told[len(told)-1], "1 cleared")
 }
@@ -244,7 +255,7 @@ func TestGrowingLagGetsItsCause(t *testing.T) {
 
 func TestOneLaggingMemberIsNotToldToGetCompany(t *testing.T) {
 	s := newStock(t, 2, 4)
-	s.pod("b").speed = 10
+	s.pod("b").speed = 5
 	s.run(90)
 	s.wantVerdicts("findings", "1 info lag_growing/ 2 3", "1 warning lag_growing/ 2 3")
 }

@@ -11,6 +11,8 @@ const (
 	stockSession     = 45 * time.Second
 	classicHeartbeat = 3 * time.Second
 	kip848Heartbeat  = 5 * time.Second
+	// readingDelay is how much later than it was made a commit may be seen.
+	readingDelay = 2 * time.Second
 
 	keptExits = 2000
 )
@@ -136,23 +138,36 @@ func (j *Judge) rejuvenate(m *member, held []holding) {
 
 // undecided reports whether an exit waits for the reading that will tell how it went.
 func (j *Judge) undecided() bool {
-	n := len(j.exits)
-	return n > 0 && !j.exits[n-1].judged
+	return slices.ContainsFunc(j.exits, func(e exit) bool { return !e.judged })
 }
 
 // judgeExits tells a member that left with a last commit from one that had long
 // been silent, and follows what became of the partitions that it left waiting.
-func (j *Judge) judgeExits(asked time.Duration, out *Outcome) {
+func (r *review) judgeExits(asked time.Duration, out *Outcome) {
+	j := r.Judge
 	j.exits = slices.DeleteFunc(j.exits, func(e exit) bool { return j.now-e.at > memory && e.resolvedAt != 0 })
 	for i := range j.exits {
 		e := &j.exits[i]
-		if !e.judged && asked >= e.at {
-			j.judgeExit(e, out)
+		// Members that died together are dropped within a heartbeat of each other.
+		inOutage := !e.judged && r.inOutage(e)
+		if !e.judged && asked >= e.at && (!inOutage || !j.group.Rebalancing || j.now-e.at > kip848Heartbeat+time.Second) {
+			j.judgeExit(e, inOutage, out)
 		}
 		if e.judged && e.resolvedAt == 0 && len(j.leftWaiting(e)) == 0 {
 			e.resolvedAt = j.now
 		}
 	}
+}
+
+// inOutage reports whether the others stopped committing when a member did, and
+// are still there. Its silence then says nothing of how it left.
+func (r *review) inOutage(e *exit) bool {
+	if e.heldUp >= stuckAfter || r.committedAt >= e.quietAt+leastPatience/2 {
+		return false
+	}
+	return slices.ContainsFunc(r.members, func(m *member) bool {
+		return m.Key != e.Key && r.clock-m.committedClock >= r.patience(m)/2 && slices.ContainsFunc(r.held[m.Key], (*partition).pressing)
+	})
 }
 
 // leftWaiting lists the partitions that have not moved since an exit.
@@ -165,11 +180,11 @@ func (j *Judge) leftWaiting(e *exit) (standing []*partition) {
 	return standing
 }
 
-func (j *Judge) judgeExit(e *exit, out *Outcome) {
+func (j *Judge) judgeExit(e *exit, inOutage bool, out *Outcome) {
 	e.judged = true
 	groupUsual, _, _ := j.groupPace()
 	usual := cmp.Or(e.pace.usual(), groupUsual)
-	e.dropped = !j.saidGoodbye(e) && e.wasSilent(usual)
+	e.dropped = !inOutage && !j.saidGoodbye(e, usual) && e.wasSilent(usual)
 	for _, p := range j.leftWaiting(e) {
 		// An owner that dies on a message at once never gets to be silent.
 		if e.dropped || e.at-p.wait.at >= max(leastPatience, 2*usual) {
@@ -181,10 +196,10 @@ func (j *Judge) judgeExit(e *exit, out *Outcome) {
 		return
 	}
 	// It stopped after its last commit, and before the next one fell due.
-	earliest := max(e.committedAt, e.arrivedAt) - cmp.Or(usual, kip848Heartbeat)
+	earliest := max(e.committedAt, e.arrivedAt) - readingDelay
 	latest := min(e.quietAt+cmp.Or(usual, stockSession), e.at)
 	if e.adopted && !e.committed {
-		earliest -= e.headStart * 3 / 2
+		earliest -= e.headStart * 5 / 4
 	}
 	heartbeat := classicHeartbeat
 	if j.group.KIP848 {
@@ -220,15 +235,16 @@ func (j *Judge) findHeir(e *exit) {
 }
 
 // saidGoodbye reports whether a member committed on its way out.
-func (j *Judge) saidGoodbye(e *exit) bool {
+func (j *Judge) saidGoodbye(e *exit, usual time.Duration) bool {
+	// After a long silence, a commit under the next owner is that owner's.
+	overdue := e.silent && usual > 0 || e.heldUp >= stuckAfter
 	return slices.ContainsFunc(e.held, func(tp TP) bool {
 		p := j.byTP[tp]
 		if p == nil || p.movedAt < e.at {
 			return false
 		}
-		// After a long silence, a commit under the next owner is that owner's.
 		handedOn := p.tenure.at >= e.at && p.tenure.at < p.movedAt
-		return !handedOn || !e.silent && e.heldUp < stuckAfter
+		return !handedOn || !overdue
 	})
 }
 

@@ -104,7 +104,7 @@ func (j *Judge) Read(asked, now time.Duration, readings iter.Seq[Reading]) Outco
 	j.record(readings, &out)
 	r := j.newReview()
 	r.creditCommits()
-	j.judgeExits(asked, &out)
+	r.judgeExits(asked, &out)
 	j.readAt = now
 
 	// A finding about a member that has just gone waits to learn how it went.

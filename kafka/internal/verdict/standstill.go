@@ -107,7 +107,7 @@ func (r *review) standstills() {
 	standing := r.unexplained(func(p *partition) bool {
 		m := r.byKey[p.tenure.member]
 		switch {
-		case !p.waiting() || p.Unsubscribed || p.orphaned || len(r.members) == 0:
+		case !p.waiting() || p.Unsubscribed || p.orphaned:
 			return false
 		case len(p.failures) > 0:
 			return r.now-p.wait.at >= leastPatience

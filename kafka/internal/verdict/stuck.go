@@ -28,7 +28,8 @@ func (r *review) stuckMessages() {
 	culprits := r.culprits(stuck)
 	first := slices.MaxFunc(culprits, func(a, b *partition) int { return len(a.failures) - len(b.failures) })
 	// When something that they all need is down, every partition stands under any owner.
-	if len(culprits) > 1 && r.committedAt < first.wait.at+leastPatience/2 {
+	rival := func(p *partition) bool { return p != first && p.pressing() && !r.stoodFirst(first, p) }
+	if r.committedAt < first.wait.at+leastPatience/2 && slices.ContainsFunc(r.partitions, rival) {
 		return
 	}
 	r.excuseVictims(culprits)

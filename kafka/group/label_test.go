@@ -1,0 +1,56 @@
+package group_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"partiscope/kafka/group"
+)
+
+// labelsOf shows the group with these members, and returns their labels.
+func (s *script) labelsOf(members ...group.PolledMember) (labels []string) {
+	s.after(time.Second).describe(group.StateStable, members...)
+	for _, m := range s.Main().Members {
+		if m.Phase != group.Gone {
+			labels = append(labels, m.Label)
+		}
+	}
+	return labels
+}
+
+func TestLabelsAreShortDifferAndStayPut(t *testing.T) {
+	s := newScript(t, group.Setup{})
+	prefix := strings.Repeat("billing-service-", 8)
+	var members []group.PolledMember
+	for i, client := range []string{prefix + "pod1", prefix + "pod2", "rdkafka", "rdkafka", "x" + prefix, "y" + prefix} {
+		members = append(members, group.PolledMember{ID: fmt.Sprint(client, i), ClientID: client})
+	}
+	s.want("labels", s.labelsOf(members...),
+		[]string{"…ng-service-pod1", "…ng-service-pod2", "rdkafka", "rdkafka#2", "xbilling…", "ybilling…"})
+	s.want("after their twins left", s.labelsOf(members[1], members[3], members[5]), []string{"…ng-service-pod2", "rdkafka#2", "ybilling…"})
+}
+
+func TestALabelKeepsTheHostAndIsNeverGivenToAnother(t *testing.T) {
+	s := newScript(t, group.Setup{})
+	pod := func(id string, host int) group.PolledMember {
+		return group.PolledMember{ID: id, ClientID: "rdkafka", Host: fmt.Sprint("/10.0.0.", host)}
+	}
+	s.want("two hosts", s.labelsOf(pod("a", 1), pod("b", 2)), []string{"rdkafka@10.0.0.1", "rdkafka@10.0.0.2"})
+	s.want("one replaced", s.labelsOf(pod("b", 2), pod("c", 3)), []string{"rdkafka@10.0.0.2", "rdkafka@10.0.0.3"})
+	s.want("the first is back", s.labelsOf(pod("d", 1)), []string{"rdkafka@10.0.0.1"})
+	s.want("with a twin", s.labelsOf(pod("d", 1), pod("e", 1)), []string{"rdkafka@10.0.0.1", "rdkafka@10.0.0.1#2"})
+	s.labelsOf()
+	s.want("either of those, or neither", s.labelsOf(pod("f", 1)), []string{"rdkafka@10.0.0.1#3"})
+}
+
+func TestAStreamsLabelShowsTheProcessAndTheThread(t *testing.T) {
+	thread := func(process string, n int) group.PolledMember {
+		id := fmt.Sprintf("wordcount-%s-StreamThread-%d-consumer", process, n)
+		return group.PolledMember{ID: id + "-x", ClientID: id}
+	}
+	const first, second = "1a2b3c4d-0000-4000-8000-000000000000", "9f8e7d6c-0000-4000-8000-000000000000"
+	s := newScript(t, group.Setup{})
+	s.want("labels", s.labelsOf(thread(first, 1), thread(first, 2), thread(second, 1)), []string{"1a2b3c4d/1", "1a2b3c4d/2", "9f8e7d6c/1"})
+}
