@@ -8,37 +8,43 @@ import (
 
 // caveats say what the figures mean, and which are reported and which estimated.
 func caveats(writers []writer) []string {
-	someRebalance := func(is func(writer, *group.Rebalance) bool) bool {
-		return slices.ContainsFunc(writers, func(w writer) bool {
-			return slices.ContainsFunc(w.rebalances, func(r *group.Rebalance) bool { return is(w, r) })
-		})
-	}
-	var items []string
-	add := func(applies bool, text string) {
-		if applies {
-			items = append(items, text)
-		}
+	some := func(is func(writer) bool) bool { return slices.ContainsFunc(writers, is) }
+	someRebalance := func(is func(*group.Rebalance) bool) bool {
+		return some(func(w writer) bool { return slices.ContainsFunc(w.rebalances, is) })
 	}
 	setup := writers[0].Setup
-	add(setup.Watching(), "The broker was asked about the group every "+length(setup.Interval)+" and for offsets every "+length(setup.OffsetsInterval)+
-		". Members, assignments and offsets are its answers. Revocations, durations and pauses are estimated from them, and marked ≈. "+
-		"Whatever was done and undone between two polls is missed, and so are messages processed twice.")
-	add(!setup.Watching(), "The playground's members reported their own callbacks, so their times are measured. The group's state and its offsets come from polling the broker.")
-	add(!setup.Watching() && someRebalance(func(_ writer, r *group.Rebalance) bool { return r.Estimated }),
-		"Members from outside the playground were seen only through polls. Figures that involve them are estimates, marked ≈.")
-	add(setup.Embedded, "The broker was the embedded one, not Apache Kafka.")
-	add(someRebalance(func(_ writer, r *group.Rebalance) bool { return r.CausedBy(group.CauseVanished) }),
-		"Polls cannot tell a clean leave from a crash or an eviction. A dead member looks like an owner until its session ends, so after a crash the real pause was longer than shown.")
-	add(someRebalance(func(w writer, r *group.Rebalance) bool { return !w.timed(r) }),
-		"A rebalance that was seen only in part began before the first poll, or met a gap of over a second between polls. Its times are unknown, and its counts may be too low.")
-	add(someRebalance(func(w writer, r *group.Rebalance) bool { return opaque(r) && w.Consumes() }),
-		"Whether members give up everything under this assignor is not known, so only the partitions that moved count as revoked, and the pause may have been far longer than shown.")
-	add(someRebalance(func(_ writer, r *group.Rebalance) bool {
-		return r.Estimated && !r.Eager && !opaque(r) && r.Moved > 0
-	}), "An incremental handover that fell between two polls counts as no pause.")
-	add(someRebalance(func(writer, *group.Rebalance) bool { return true }),
-		"A rebalance runs from the first sign of change until the group has settled, so changes that overlap count as one. "+
-			"Revoked partitions were given up, lost ones were taken from a member that never let go, and moved ones ended with another owner. "+
-			"Paused is in partition-seconds: 3 partitions unread for 2 s make 6.")
-	return append(items, "Lag is the end offset minus the committed offset, so it includes what was processed but not yet committed.")
+	watching, rebalanced := setup.Watching(), some(func(w writer) bool { return len(w.rebalances) > 0 })
+	return nonEmpty([]string{
+		when(watching, "The broker was asked about the group every "+length(setup.Interval)+" and for offsets every "+
+			length(setup.OffsetsInterval)+". Members, assignments and offsets are its answers. The verdict is inferred from them, "+
+			"and figures marked ≈ or “about” are estimates. Whatever was done and undone between two polls is missed."),
+		when(!watching, "The playground's members reported their own callbacks, so their times are measured. "+
+			"The group's state and its offsets come from polling the broker."),
+		when(!watching && someRebalance(func(r *group.Rebalance) bool { return r.Estimated }),
+			"Members from outside the playground were seen only through polls. Figures that involve them are estimates, marked ≈."),
+		when(setup.Embedded, "The broker was the embedded one, not Apache Kafka."),
+		when(some(func(w writer) bool { return len(w.faults.all) > 0 }),
+			"A fault is dated from its first symptom, and clears when the evidence shows that it is over, which can be later than its end."),
+		when(some(func(w writer) bool { return len(w.silences.over)+len(w.silences.open) > 0 }),
+			"A member is silent while messages wait for it and it commits nothing. If it is then dropped after as long as a default session, "+
+				"it probably crashed. One that hangs or is only slow may have been working meanwhile."),
+		when(someRebalance(func(r *group.Rebalance) bool { return r.CausedBy(group.CauseVanished) }),
+			"“Left or timed out” means that a member went with no silence seen before. The broker does not say why a member goes, "+
+				"and the crash of one with nothing to commit looks like a clean leave."),
+		when(some(func(w writer) bool { return w.costOf(w.rebalances).untimed > 0 }),
+			"A rebalance that was seen only in part began before the first poll, or met a gap of over a second between polls. "+
+				"Its length is unknown, its pause is a rough estimate, and its counts may be too low."),
+		when(some(func(w writer) bool { return w.Consumes() && slices.ContainsFunc(w.rebalances, opaque) }),
+			"Whether members give up everything under this assignor is not known. The estimate of the pause takes it that they do, "+
+				"and the low end of its range that they do not. Only the partitions that moved count as revoked."),
+		when(watching && someRebalance(func(r *group.Rebalance) bool { return r.Protocol == group.Classic }),
+			"A classic coordinator does not say whom a rebalance waits for, so a member is named only when other evidence shows it."),
+		when(rebalanced, "A rebalance runs from the first sign of change until the group has settled, so changes that overlap count as one. "+
+			"Revoked partitions were given up, lost ones were taken from a member that never let go, and moved ones ended with another owner."),
+		when(rebalanced || some(func(w writer) bool { return len(w.rollouts)+len(w.silences.over) > 0 }),
+			"A pause is in partition-seconds: 3 partitions unread for 2 s make 6."+
+				when(watching || someRebalance(func(r *group.Rebalance) bool { return r.Estimated }),
+					" A range is the least and the most that polls and commits allow, and is given where those are far apart.")),
+		"Lag is the end offset minus the committed offset, so it includes what was processed but not yet committed.",
+	})
 }

@@ -19,18 +19,24 @@ type chapter struct {
 	// incidents are the events that are no part of a rebalance.
 	incidents []group.Event
 
+	// jumps are the rewound and leapt events.
+	jumps      []group.Event
+	deploys    []group.Deploy
+	migrations migrations
+
 	roster   roster
 	timeline timeline
 	lags     lags
-	findings findings
+	faults   faults
+	silences silences
 	outages  outages
 }
 
 func newChapter(g *group.Group) *chapter {
 	return &chapter{
-		Group: g, roster: newRoster(), timeline: newTimeline(),
-		lags: lags{peaks: map[group.TP]peak{}}, findings: findings{},
-		outages: outages{polls: silence{since: g.FirstSeen}, offsets: silence{since: g.FirstSeen}},
+		Group: g, roster: newRoster(), timeline: newTimeline(), silences: newSilences(),
+		lags: lags{peaks: map[group.TP]peak{}}, faults: faults{open: map[int]*fault{}},
+		outages: outages{polls: replies{since: g.FirstSeen}, offsets: replies{since: g.FirstSeen}},
 	}
 }
 
@@ -51,7 +57,6 @@ func (c *chapter) follow(in group.Input, events []group.Event) {
 		c.outages.gotOffsets(in.At)
 		c.timeline.retire(c.Group, in.At)
 		c.lags.look(c.Group, in.At)
-		c.findings.look(c.Group, in.At)
 	case in.Report != nil && in.Report.Group == c.Name:
 		c.roster.see(c.Member(in.Report.Member), in.At)
 		c.timeline.reported(c.Group, in.At)
@@ -63,10 +68,35 @@ func (c *chapter) follow(in group.Input, events []group.Event) {
 			c.keep(e)
 		}
 	}
+	// These go on from what the events have told.
+	if in.Poll != nil && in.Poll.Group == c.Name {
+		c.migrations.look(c.Group, in.At)
+	}
+	if in.Offsets != nil && in.Offsets.Group == c.Name {
+		c.faults.look(c.Group, in.At)
+		for _, s := range c.silences.look(c.Group, in.At) {
+			c.timeline.redraw(s)
+		}
+	}
 }
 
 func (c *chapter) keep(e group.Event) {
+	if e.Type == group.EventLeft || e.Type == group.EventReturned {
+		c.silences.exits[e.Member] = e.At.Duration()
+	}
 	switch e.Type {
+	case group.EventFinding:
+		c.faults.told(e)
+	case group.EventCleared:
+		c.faults.ended(e)
+	case group.EventDeploy:
+		c.deploys = append(c.deploys, *e.Deploy)
+	case group.EventMigration:
+		c.migrations.step(e)
+	case group.EventSilence:
+		c.timeline.redraw(c.silences.settle(e))
+	case group.EventRewound, group.EventLeapt:
+		c.jumps = append(c.jumps, e)
 	case group.EventJoined, group.EventLeft:
 		c.roster.count(c.Member(e.Member), e)
 	case group.EventAway, group.EventReturned, group.EventKilled, group.EventFailed, group.EventFrozen, group.EventThawed,
@@ -88,37 +118,5 @@ func (c *chapter) noteProtocol() {
 // answered reports whether the broker ever described the group.
 func (c *chapter) answered() bool { return c.outages.answered }
 
-// timed reports whether the rebalance's duration and pause can be relied on.
-func (c *chapter) timed(r *group.Rebalance) bool {
-	return !r.Partial && (r.Settled || !r.Estimated || !c.outages.polls.broken(c.end, c.Setup.Interval))
-}
-
-// took is at least what polls can tell apart, if it comes from them.
-func (c *chapter) took(r *group.Rebalance) time.Duration {
-	if r.Estimated {
-		return max(r.Duration(c.end), 100*time.Millisecond)
-	}
-	return r.Duration(c.end)
-}
-
-// opaque reports whether polls cannot tell if the members gave up everything.
-func opaque(r *group.Rebalance) bool {
-	return r.Estimated && r.Protocol == group.Classic && !r.Eager && r.Assignor != "cooperative-sticky"
-}
-
-// heldUp reports whether the wait for a member is news: somebody is always last.
-func (c *chapter) heldUp(r *group.Rebalance) bool {
-	return r.Waited > c.Setup.RevokeTime+time.Second/2
-}
-
-// costliest is the timed rebalance that paused the most, or nil.
-func (c *chapter) costliest() *group.Rebalance {
-	var worst *group.Rebalance
-	var most time.Duration
-	for _, r := range c.rebalances {
-		if paused := r.Paused(c.end); c.timed(r) && paused > most {
-			worst, most = r, paused
-		}
-	}
-	return worst
-}
+// unanswered reports whether the recording ends with the broker not answering.
+func (c *chapter) unanswered() bool { return c.outages.polls.broken(c.end, c.Setup.Interval) }

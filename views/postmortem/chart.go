@@ -47,6 +47,7 @@ type label struct {
 type plot struct {
 	writer
 	*chart
+	drawing  drawing
 	from, to time.Duration
 	// y is where the next panel starts.
 	y float64
@@ -58,22 +59,30 @@ func (w writer) charts() {
 	if w.end == w.FirstSeen || len(w.timeline.lanes) == 0 && w.lags.highest.Counted == 0 {
 		return
 	}
-	w.add(block{Chart: w.draw("Timeline", w.FirstSeen, w.end)})
+	drawing := w.timeline.drawing(w.silences.unsettled(w.end))
+	w.add(block{Chart: w.draw("Timeline", drawing, w.FirstSeen, w.end)})
 	if r := w.costliest(); r != nil {
 		margin := max(2*w.took(r), 10*time.Second)
-		from, to := max(w.FirstSeen, r.Start-margin), min(w.end, r.Start+w.took(r)+margin)
+		start := r.Start
+		for _, s := range w.silences.over {
+			if overlap(s.Stretch, w.stretchOf(r)) {
+				start = min(start, s.From) // most of its cost is there
+			}
+		}
+		from, to := max(w.FirstSeen, start-margin), min(w.end, r.Start+w.took(r)+margin)
 		if 5*(to-from) < w.end-w.FirstSeen {
 			w.lagScale = 0
-			w.add(block{Chart: w.draw(fmt.Sprintf("Around rebalance %d, the costliest", r.Number), from, to)})
+			w.add(block{Chart: w.draw(fmt.Sprintf("Around rebalance %d, the costliest", r.Number), drawing, from, to)})
 		}
 	}
 }
 
-func (w writer) draw(title string, from, to time.Duration) *chart {
-	p := &plot{writer: w, from: from, to: to, chart: &chart{
+func (w writer) draw(title string, drawing drawing, from, to time.Duration) *chart {
+	p := &plot{writer: w, drawing: drawing, from: from, to: to, chart: &chart{
 		Width: chartWidth, Heading: title, Level: w.depth + 2,
 		Description: fmt.Sprintf("Ownership and lag from %s to %s", w.at(from), w.at(to)),
 	}}
+	p.stories()
 	p.marks()
 	top := p.y
 	if len(w.timeline.lanes) > 0 {
@@ -84,16 +93,9 @@ func (w writer) draw(title string, from, to time.Duration) *chart {
 	}
 	lagTop := p.y
 	p.lagPanel()
-	var blind, noOffsets []group.Stretch
-	for _, o := range w.outages.list(w.end, w.Setup.Interval) {
-		if o.offsetsOnly {
-			noOffsets = append(noOffsets, o.Stretch)
-		} else {
-			blind = append(blind, o.Stretch)
-		}
-	}
-	p.cover(blind, top, p.y, "no answer from the broker")
-	p.cover(noOffsets, lagTop+panelGap, p.y, "offsets could not be read")
+	blind, noOffsets := w.outageKinds()
+	p.cover(stretchesOf(blind), top, p.y, "blind")
+	p.cover(stretchesOf(noOffsets), lagTop+panelGap, p.y, "offsets not read")
 	p.axis()
 	p.Height = int(p.y)
 	return p.chart
@@ -103,6 +105,8 @@ func (w writer) draw(title string, from, to time.Duration) *chart {
 func (p *plot) x(at time.Duration) float64 {
 	return left + (right-left)*float64(min(max(at, p.from), p.to)-p.from)/float64(p.to-p.from)
 }
+
+func (p *plot) shows(s group.Stretch) bool { return overlap(s, group.Stretch{From: p.from, To: p.to}) }
 
 func (p *plot) shape(class, path, tip string) {
 	if path != "" {
@@ -129,6 +133,16 @@ func box(x1, x2, y, height float64) string {
 
 func textWidth(text string) float64 { return letterWidth * float64(utf8.RuneCountInString(text)) }
 
+// fitting picks the first of some wordings that fits in the room, or none.
+func fitting(room float64, texts ...string) string {
+	for _, text := range texts {
+		if textWidth(text) <= room {
+			return text
+		}
+	}
+	return ""
+}
+
 // extent is where on the plot some stretches are.
 type extent struct {
 	group.Stretch
@@ -139,7 +153,7 @@ type extent struct {
 // would touch. That bounds their number.
 func (p *plot) extents(stretches []group.Stretch) (placed []extent) {
 	for _, s := range stretches {
-		if s.To < p.from || s.From > p.to {
+		if !p.shows(s) {
 			continue
 		}
 		e := extent{s, p.x(s.From), max(p.x(s.To), p.x(s.From)+thinnest)}
@@ -152,10 +166,20 @@ func (p *plot) extents(stretches []group.Stretch) (placed []extent) {
 	return placed
 }
 
+func stretchesOf(outages []outage) (stretches []group.Stretch) {
+	for _, o := range outages {
+		stretches = append(stretches, o.Stretch)
+	}
+	return stretches
+}
+
 // cover hatches over what is not known.
 func (p *plot) cover(stretches []group.Stretch, top, bottom float64, why string) {
 	for _, e := range p.extents(stretches) {
 		p.shape("blind", box(e.x1, e.x2, top, bottom-top), fmt.Sprintf("%s to %s: %s", p.at(e.From), p.at(e.To), why))
+		if textWidth(why)+8 <= e.x2-e.x1 {
+			p.label("middle over", (e.x1+e.x2)/2, bottom-12, why)
+		}
 		p.explain("blind", "not known")
 	}
 }

@@ -32,10 +32,19 @@ type bar struct {
 type stack struct {
 	owner  string
 	x1, x2 int
+	silent bool
+}
+
+// caption is the fullest that fits in the bar, and empty if none does.
+func (s stack) caption() string {
+	if s.silent {
+		return fitting(float64(s.x2-s.x1-8), name(s.owner)+" silent", "silent")
+	}
+	return fitting(float64(s.x2-s.x1-8), name(s.owner))
 }
 
 func (p *plot) lanes() {
-	lanes := p.timeline.sortedLanes()
+	lanes := p.drawing.lanes
 	pitch := min(18, max(7, 400/len(lanes)))
 	perLine := (lineHeight + pitch - 1) / pitch
 	height := float64(pitch)
@@ -51,8 +60,8 @@ func (p *plot) lanes() {
 		stacks := map[stack]int{}
 		for _, s := range p.lane(k, height) {
 			owners[s.owner], stacks[s] = true, above[s]+1
-			if (perLine == 1 || stacks[s] == perLine) && textWidth(s.owner)+8 <= float64(s.x2-s.x1) {
-				p.label("owner", float64(s.x1+5), p.y+height*(1-float64(perLine)/2)+3.5, name(s.owner))
+			if text := s.caption(); (perLine == 1 || stacks[s] == perLine) && text != "" {
+				p.label("owner"+when(s.silent, " over"), float64(s.x1+5), p.y+height*(1-float64(perLine)/2)+3.5, text)
 			}
 		}
 		above = stacks
@@ -60,7 +69,10 @@ func (p *plot) lanes() {
 	}
 	p.explainOwners(slices.Sorted(maps.Keys(owners)))
 	if all := len(p.timeline.tracks); all > len(lanes) {
-		p.Note += fmt.Sprintf("The lanes are a sample: %d of %s partitions. Unread and lag count them all. ", len(lanes), number(all))
+		p.Note += fmt.Sprintf("The lanes are a sample: %d of %s partitions. Unread and lag count them all. ", len(lanes), group.Number(all))
+	}
+	if p.timeline.shared {
+		p.Note += "A partition with several holders is drawn under one of them. "
 	}
 	p.Note += "A short pause is drawn wider than it was, and may stand for several."
 }
@@ -82,8 +94,8 @@ func (p *plot) explainOwners(owners []string) {
 	p.Legend = append(keys, p.Legend...)
 }
 
-// lane draws one partition, and returns where it was being read.
-func (p *plot) lane(k *track, height float64) (read []stack) {
+// lane draws one partition, and returns where it was held.
+func (p *plot) lane(k *track, height float64) (held []stack) {
 	bars, pauses := p.bars(k)
 	for _, b := range bars {
 		x1, x2 := p.x(b.From), p.x(b.to)
@@ -97,11 +109,12 @@ func (p *plot) lane(k *track, height float64) (read []stack) {
 		case b.Owner == nil:
 			p.explain(class, what)
 		case b.Stalled:
-			class, what = p.colour(b.Owner.Label)+" stalled", "held by "+name(b.Owner.Label)+", which was not reading"
-			p.explain("incident stalled", "held, but not read")
+			class, what = "silent", "held by "+name(b.Owner.Label)+", which was silent"
+			p.explain(class, "held by a silent member")
+			held = append(held, stack{b.Owner.Label, int(x1), int(x2), true})
 		default:
 			class, what = p.colour(b.Owner.Label), name(b.Owner.Label)
-			read = append(read, stack{b.Owner.Label, int(x1), int(x2)})
+			held = append(held, stack{b.Owner.Label, int(x1), int(x2), false})
 		}
 		p.shape(class, box(x1, x2, p.y, height), fmt.Sprintf("%s: %s, %s to %s", clip(k.Name(), 40), what, p.at(b.From), p.at(b.to)))
 	}
@@ -121,7 +134,7 @@ func (p *plot) lane(k *track, height float64) (read []stack) {
 		p.explain("gap", "no owner reading")
 	}
 	p.shape("gap", cuts.String(), "")
-	return read
+	return held
 }
 
 // bars lists a partition's spans in view, and the pauses that no bar shows.

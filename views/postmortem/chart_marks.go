@@ -2,10 +2,11 @@ package postmortem
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"partiscope/kafka/group"
 )
 
 // markWidth is the room that a mark takes. Marks closer than that share one.
@@ -21,9 +22,9 @@ type mark struct {
 	lastAt time.Duration
 }
 
-// marks draws a line of rebalances, and one of what happened to members.
+// marks draws a line each of moved commits, of what happened to members, and of rebalances.
 func (p *plot) marks() {
-	var rebalances, incidents []mark
+	var rebalances, incidents, jumps []mark
 	for _, r := range p.rebalances {
 		if r.Start < p.from || r.Start > p.to {
 			continue
@@ -44,6 +45,15 @@ func (p *plot) marks() {
 			})
 		}
 	}
+	for _, e := range p.jumps {
+		if at := e.At.Duration(); at >= p.from && at <= p.to {
+			jumps = p.place(jumps, at, func() (string, []string) {
+				brief := name(e.Topic) + " " + string(e.Type)
+				return p.at(at) + ": " + brief + " by " + group.Count(e.Messages, "message"), []string{brief, string(e.Type)}
+			})
+		}
+	}
+	p.markLine("Commits", "incident", jumps)
 	p.markLine("Events", "incident", incidents)
 	p.markLine("Rebalances", "mark", rebalances)
 }
@@ -66,9 +76,9 @@ func (p *plot) markLine(title, class string, marks []mark) {
 	p.label("panel", 0, p.y+12, title)
 	for i, m := range marks {
 		if m.more > 0 {
-			m.tip += fmt.Sprintf(", and %s more until %s", number(m.more), p.at(m.lastAt))
+			m.tip += fmt.Sprintf(", and %s more until %s", group.Number(m.more), p.at(m.lastAt))
 			for j := range m.texts {
-				m.texts[j] += " +" + number(m.more)
+				m.texts[j] += " +" + group.Number(m.more)
 			}
 		}
 		p.shape(class, "M"+px(m.x)+" "+px(p.y+13)+"l-4-8h8z", m.tip)
@@ -76,8 +86,8 @@ func (p *plot) markLine(title, class string, marks []mark) {
 		if i+1 < len(marks) {
 			room = marks[i+1].x - m.x - 1.5*markWidth
 		}
-		if at := slices.IndexFunc(m.texts, func(text string) bool { return textWidth(text) <= room }); at >= 0 {
-			p.label("", m.x+7, p.y+12, m.texts[at])
+		if text := fitting(room, m.texts...); text != "" {
+			p.label("", m.x+7, p.y+12, text)
 		}
 	}
 	p.y += 18

@@ -23,7 +23,7 @@ func (p *plot) panel(title string, height float64, top int64) (y func(int64) flo
 	p.y += panelGap + height
 	floor := p.y
 	p.label("panel", 0, floor-height/2+4, title)
-	p.label("end", left-8, floor-height+4, number(top))
+	p.label("end", left-8, floor-height+4, group.Number(top))
 	p.label("end", left-8, floor+2, "0")
 	p.shape("grid", fmt.Sprintf("M%d %sH%d", left, px(floor-height), right), "")
 	p.shape("axis", fmt.Sprintf("M%d %sH%d", left, px(floor), right), "")
@@ -43,9 +43,9 @@ func (p *plot) unreadPanel() {
 		}
 		since = until
 	}
-	for _, at := range slices.Sorted(maps.Keys(p.timeline.changes)) {
+	for _, at := range slices.Sorted(maps.Keys(p.drawing.unread)) {
 		hold(at)
-		paused += p.timeline.changes[at]
+		paused += p.drawing.unread[at]
 	}
 	hold(p.end)
 
@@ -151,8 +151,8 @@ func (p *plot) lagLines() (lines [][]sample) {
 func (p *plot) bands(top float64) {
 	var stretches []group.Stretch
 	for _, r := range p.rebalances {
-		if end := r.Start + r.Duration(p.end); end >= p.from && r.Start <= p.to {
-			stretches = append(stretches, group.Stretch{From: r.Start, To: end})
+		if s := p.stretchOf(r); p.shows(s) {
+			stretches = append(stretches, s)
 		}
 	}
 	if len(stretches) > crowded {

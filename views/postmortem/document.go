@@ -18,15 +18,34 @@ type document struct {
 type block struct {
 	Heading string
 	Level   int
+	// Lead is the sentence that matters most.
+	Lead    string
 	Text    string
 	Note    string
 	Warning string
 	Items   []string
 	Table   *table
+	Entry   *entryBlock
 	// Figures and Chart are for HTML only, and add to what the text says.
 	Figures []figure
 	Chart   *chart
 }
+
+// entryBlock is one fault or rollout: a heading, and facts under it.
+type entryBlock struct {
+	Level int
+	Tone  tone
+	// Badge is the report's own word for what it is.
+	Badge, Title string
+	Facts        []fact
+}
+
+// tone is the class of an entry in HTML: a severity, or calm.
+type tone string
+
+const calm tone = "calm"
+
+type fact struct{ Label, Text string }
 
 // figure is a headline number.
 type figure struct{ Value, Label string }
@@ -48,6 +67,7 @@ const (
 	prose   columnKind = "prose"
 	numeric columnKind = "numeric"
 	instant columnKind = "instant"
+	bounds  columnKind = "bounds"
 )
 
 func (d *document) add(b block) { d.Blocks = append(d.Blocks, b) }
@@ -62,6 +82,12 @@ func (d *document) section(heading string, write func()) {
 	d.add(block{Heading: heading, Level: d.depth + 1})
 	write()
 	d.depth--
+}
+
+// entry leaves out the facts that are empty.
+func (d *document) entry(t tone, badge, title string, facts []fact) {
+	facts = slices.DeleteFunc(facts, func(f fact) bool { return f.Text == "" })
+	d.add(block{Entry: &entryBlock{d.depth + 2, t, badge, title, facts}})
 }
 
 // table leaves out the columns that are empty in every row. In the others, an

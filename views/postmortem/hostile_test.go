@@ -64,7 +64,7 @@ func TestNamesStayTextInMarkdown(t *testing.T) {
 	for _, name := range hostileNames {
 		markdown := named(name).markdown(t)
 		printable(t, markdown)
-		says(t, markdown, "EVIL", "keeps returning", "stalled")
+		says(t, markdown, "EVIL", "Verdict")
 		cells := 0
 		for line := range strings.Lines(markdown) {
 			if text := outsideCode(line); strings.Contains(text, "EVIL") || strings.ContainsAny(text, "`<[\\") || len(line) > 5000 {

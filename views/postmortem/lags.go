@@ -1,6 +1,7 @@
 package postmortem
 
 import (
+	"cmp"
 	"time"
 
 	"partiscope/kafka/group"
@@ -33,17 +34,39 @@ func (l *lags) look(g *group.Group, now time.Duration) {
 	}
 	for _, row := range g.Rows {
 		if lag := row.Lag().N; lag > 0 && lag > l.peaks[row.TP].lag {
-			l.peaks[row.TP] = peak{row.TP, now, lag, ownerOf(g, row)}
+			l.peaks[row.TP] = peak{row.TP, now, lag, holdersOf(g, row)}
 		}
 	}
 }
 
-func ownerOf(g *group.Group, row *group.Row) string {
-	switch {
-	case !g.OwnersKnown() || !g.Consumes():
-		return unknown
-	case row.Owner == nil:
-		return "no owner"
+// firstAt is the time of the first reading, or zero.
+func (l *lags) firstAt() time.Duration {
+	if len(l.samples) == 0 {
+		return 0
 	}
-	return row.Owner.Label
+	return l.samples[0].at
+}
+
+func (l *lags) highestIn(s group.Stretch) (highest sample) {
+	for _, sample := range l.samples {
+		if sample.at >= s.From && sample.at <= s.To && sample.Sum > highest.Sum {
+			highest = sample
+		}
+	}
+	return highest
+}
+
+// holdersOf names the last owner of a partition that a rebalance has left with none.
+func holdersOf(g *group.Group, row *group.Row) string {
+	if !g.OwnersKnown() || !g.Consumes() {
+		return unknown
+	}
+	var labels []string
+	for _, m := range row.Holders() {
+		labels = append(labels, m.Label)
+	}
+	if len(labels) == 0 && g.Open() != nil && row.Previous != nil {
+		return "none, after " + row.Previous.Label
+	}
+	return cmp.Or(group.Names(labels, "members"), "no owner")
 }

@@ -29,6 +29,10 @@ func (b block) markdown() string {
 		return strings.Repeat("#", b.Level) + " " + inert(b.Heading)
 	case b.Warning != "":
 		return "> " + inert(b.Warning)
+	case b.Lead != "":
+		return "**" + inert(b.Lead) + "**"
+	case b.Entry != nil:
+		return b.Entry.markdown()
 	case b.Table != nil:
 		return b.Table.markdown()
 	case b.Items != nil:
@@ -39,6 +43,14 @@ func (b block) markdown() string {
 		return strings.Join(lines, "\n")
 	}
 	return inert(b.Text + b.Note)
+}
+
+func (e *entryBlock) markdown() string {
+	lines := []string{strings.Repeat("#", e.Level) + " " + inert(e.Badge+": "+e.Title), ""}
+	for _, f := range e.Facts {
+		lines = append(lines, "- **"+inert(f.Label)+":** "+inert(f.Text))
+	}
+	return strings.Join(lines, "\n")
 }
 
 // A pipe ends a cell even inside a code span. Renderers disagree on whether one

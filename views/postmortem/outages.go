@@ -8,15 +8,17 @@ import (
 	"partiscope/kafka/group"
 )
 
-// outages are the stretches in which the broker did not answer.
+// outages are the stretches in which no answer came from the broker. They are those
+// of the blind events, and also the brief failures and those at either end.
 type outages struct {
-	polls, offsets silence
+	polls, offsets replies
 	answered       bool
+	firstAnswer    time.Duration
 	over           []outage
 }
 
-// silence is the time since the last good reply of one kind.
-type silence struct {
+// replies follows the broker's replies of one kind. The last good one came at since.
+type replies struct {
 	since time.Duration
 	// failure is the first error since then.
 	failure string
@@ -25,6 +27,7 @@ type silence struct {
 // outage runs from the last good reply to the next.
 type outage struct {
 	group.Stretch
+	// failure is empty if the watcher was suspended, or the answer only slow.
 	failure string
 	// offsetsOnly means that the group itself could still be described.
 	offsetsOnly bool
@@ -32,11 +35,11 @@ type outage struct {
 	open bool
 }
 
-func (s silence) broken(now, interval time.Duration) bool {
+func (s replies) broken(now, interval time.Duration) bool {
 	return s.failure != "" || group.Overdue(s.since, now, interval)
 }
 
-func (s silence) until(now time.Duration) outage {
+func (s replies) until(now time.Duration) outage {
 	return outage{Stretch: group.Stretch{From: s.since, To: now}, failure: s.failure}
 }
 
@@ -51,9 +54,12 @@ func (o *outages) failed(t *group.Trouble) {
 func (o *outages) polled(now, interval time.Duration) {
 	if o.polls.broken(now, interval) {
 		o.over = append(o.over, o.polls.until(now))
-		o.offsets = silence{since: now} // their failure so far is the same outage
+		o.offsets = replies{since: now} // their failure so far is the same outage
 	}
-	o.polls, o.answered = silence{since: now}, true
+	if !o.answered {
+		o.firstAnswer = now
+	}
+	o.polls, o.answered = replies{since: now}, true
 }
 
 func (o *outages) gotOffsets(now time.Duration) {
@@ -62,7 +68,7 @@ func (o *outages) gotOffsets(now time.Duration) {
 		ended.offsetsOnly = true
 		o.over = append(o.over, ended)
 	}
-	o.offsets = silence{since: now}
+	o.offsets = replies{since: now}
 }
 
 // list includes the outage that the recording ends in.
@@ -77,4 +83,16 @@ func (o *outages) list(end, interval time.Duration) []outage {
 	}
 	last.open = true
 	return append(slices.Clip(o.over), last)
+}
+
+// outageKinds parts the outages in which nothing was seen from those of offsets alone.
+func (c *chapter) outageKinds() (blind, noOffsets []outage) {
+	for _, o := range c.outages.list(c.end, c.Setup.Interval) {
+		if o.offsetsOnly {
+			noOffsets = append(noOffsets, o)
+		} else {
+			blind = append(blind, o)
+		}
+	}
+	return blind, noOffsets
 }

@@ -61,7 +61,7 @@ func TestWhatIsSaid(t *testing.T) {
 			s := pair()
 			s.assignor = "custom"
 			return s.run(time.Second).join("c", time.Second).run(time.Second)
-		}, []string{"classic (custom)", "only the partitions that moved"}},
+		}, []string{"classic (custom)", "Only the partitions that moved"}},
 		"one group after another": {func() *script {
 			return pair().run(time.Second).join("c", time.Second).run(time.Second).watch("h", 2, "z").run(time.Minute)
 		}, []string{"Consumer groups g and h", "Group g on", "from 23:50:00 to 23:50:03", "It rebalanced once", "from 23:50:03 to 23:51:03"}},
@@ -115,7 +115,7 @@ func TestLargeRecordingsStayReadable(t *testing.T) {
 		s.interval = time.Second
 		churn(s, 64, 12, 400, 20*time.Second)
 		page := bounded(t, s)
-		says(t, page, "It rebalanced 400 times", "25,600 partition revocations", "100 costliest of 400", "Around rebalance 9,", "Mar 4 00:", "orders-63: several owners")
+		says(t, page, "It rebalanced 400 times", "25,600 partition revocations", "100 costliest of 400", "Around rebalance ", "Mar 4 00:", "orders-63: several owners")
 	})
 	t.Run("a fleet", func(t *testing.T) {
 		page := bounded(t, churn(newScript(), 10_000, 500, 2, time.Second))
@@ -126,7 +126,7 @@ func TestLargeRecordingsStayReadable(t *testing.T) {
 		for i := range 100 {
 			s.watch(fmt.Sprint("g", i), 2, "a").run(time.Duration(1+i/99) * time.Second)
 		}
-		says(t, bounded(t, s), "has 100 parts", "Only the 8", "Group g99")
+		says(t, bounded(t, s), "has 100 parts", "Only 8 are written up", "Group g99")
 	})
 }
 

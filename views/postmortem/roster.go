@@ -38,9 +38,10 @@ type entry struct {
 
 // ownership is who held what at one moment.
 type ownership struct {
-	at      time.Duration
-	held    map[*entry]group.Partitions
-	unowned group.Partitions
+	at   time.Duration
+	held map[*entry]group.Partitions
+	// shared are the partitions that several members held.
+	unowned, shared group.Partitions
 }
 
 func newRoster() roster {
@@ -76,7 +77,7 @@ func (r *roster) see(m *group.Member, now time.Duration) {
 	}
 	e := r.byMember[m]
 	if e == nil {
-		id := identity{m.Label, m.ClientID, m.InstanceID, hostOf(m)}
+		id := identity{m.Label, m.ClientID, m.InstanceID, address(m.Host)}
 		if m.Local {
 			id = identity{label: m.Label, clientID: m.ClientID} // a change of mode may give it an instance id
 		}
@@ -103,28 +104,35 @@ func (r *roster) count(m *group.Member, event group.Event) {
 }
 
 func (r *roster) ownership(g *group.Group, now time.Duration) *ownership {
-	o := &ownership{at: now, held: map[*entry]group.Partitions{}, unowned: group.Partitions{}}
+	o := &ownership{at: now, held: map[*entry]group.Partitions{}, unowned: group.Partitions{}, shared: group.Partitions{}}
 	for _, m := range g.Members {
 		if e := r.byMember[m]; e != nil && present(m) {
 			o.held[e] = group.Partitions{}
 		}
 	}
 	for _, row := range g.Rows {
-		if held := o.held[r.byMember[row.Owner]]; held != nil {
-			held.Add(row.TP)
-		} else if !row.Unsubscribed {
+		holders := 0
+		for _, m := range row.Holders() {
+			if held := o.held[r.byMember[m]]; held != nil {
+				held.Add(row.TP)
+				holders++
+			}
+		}
+		if holders > 1 {
+			o.shared.Add(row.TP)
+		} else if holders == 0 && !row.Unsubscribed {
 			o.unowned.Add(row.TP)
 		}
 	}
 	return o
 }
 
-// hostOf drops Kafka's slash, and the port that some other brokers add.
-func hostOf(m *group.Member) string {
-	if address, err := netip.ParseAddrPort(m.Host); err == nil {
-		return address.Addr().String()
+// address drops Kafka's slash from a host, and the port that some other brokers add.
+func address(host string) string {
+	if withPort, err := netip.ParseAddrPort(host); err == nil {
+		return withPort.Addr().String()
 	}
-	return strings.TrimPrefix(m.Host, "/")
+	return strings.TrimPrefix(host, "/")
 }
 
 func present(m *group.Member) bool { return m.Phase != group.Gone && m.Phase != group.Evicted }

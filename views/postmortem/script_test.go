@@ -25,9 +25,12 @@ type script struct {
 	state                 string
 	members               []group.PolledMember
 	// offsets gain 10 messages a second, which are committed while the group is
-	// stable, except on the partition that is stuck.
+	// stable, except on the partition that is stuck and those of the silent client.
 	offsets []group.PartitionOffsets
 	stuck   int
+	silent  string
+	// resumeAt is when members first commit after a rebalance.
+	resumeAt time.Duration
 }
 
 func newScript() *script {
@@ -103,11 +106,16 @@ func (s *script) readOffsets() {
 	s.offsets = append([]group.PartitionOffsets(nil), s.offsets...)
 	for i := range s.offsets {
 		p := &s.offsets[i]
-		if p.End.N = int64(10 * s.now / time.Second); s.state == group.StateStable && i != s.stuck {
-			p.Committed.N = min(p.End.N-2, p.Committed.N+30*int64(max(1, s.interval/time.Second)))
+		if p.End.N = int64(10 * s.now / time.Second); s.state == group.StateStable && s.now >= s.resumeAt && i != s.stuck && s.owner(i) != s.silent {
+			p.Committed.N = min(p.End.N-2, p.Committed.N+100*int64(max(1, s.interval/time.Second)))
 		}
 	}
 	s.feed(group.Input{Offsets: &group.Offsets{Group: s.name, Partitions: s.offsets}})
+}
+
+// owner is the client that assign gave a partition to.
+func (s *script) owner(partition int) string {
+	return s.members[partition*len(s.members)/len(s.offsets)].ClientID
 }
 
 // join and drop each take a rebalance that lasts d. A member is dropped as it ends.
@@ -115,6 +123,7 @@ func (s *script) join(client string, d time.Duration) *script {
 	s.admit(client)
 	s.state = group.StatePreparing
 	s.run(d).assign()
+	s.resumeAt = s.now + 3*time.Second
 	return s
 }
 
@@ -127,7 +136,7 @@ func (s *script) drop(client string, d time.Duration) *script {
 			staying = append(staying, m)
 		}
 	}
-	s.members = staying
+	s.members, s.resumeAt = staying, s.now+3*time.Second
 	s.assign()
 	return s
 }
@@ -239,7 +248,7 @@ func churn(s *script, partitions, members, rebalances int, calm time.Duration) *
 	s.watch("fleet", partitions, clients...).run(calm)
 	for i := range rebalances / 2 {
 		client := clients[i*7%members]
-		s.drop(client, time.Duration(1+i%5)*time.Second).run(calm).join(client, time.Second).run(calm)
+		s.drop(client, time.Duration(1+i%8)*time.Second).run(calm).join(client, time.Second).run(calm)
 	}
 	return s
 }

@@ -2,7 +2,6 @@ package postmortem
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -11,60 +10,56 @@ import (
 	"partiscope/kafka/group"
 )
 
-func (w writer) findingList() {
-	if len(w.findings) == 0 {
-		return
-	}
-	w.section("Findings", func() {
-		for _, s := range w.findings.inOrder() {
-			w.section(sentence(s.longest.last.Title), func() { w.finding(s) })
-		}
-	})
-}
-
-func (w writer) finding(s *spells) {
-	l := s.longest
-	stood := fmt.Sprintf("at %s and last held at %s", w.at(l.raised.Since), w.at(l.lastAt))
-	if s.count > 1 {
-		stood = fmt.Sprintf("%s from %s on, and held for %s in all. The longest spell began %s", times(s.count), w.at(s.firstAt), length(s.earlier+s.latest.length()), stood)
-	}
-	standing := slices.ContainsFunc(w.Findings, func(f group.Finding) bool { return f.Kind == l.raised.Kind })
-	w.note("This was raised %s.%s", stood, when(standing, " It had not cleared by the end."))
-	var items []string
-	// Over a short spell, the evidence at its start says nothing more.
-	if l.last.Evidence != l.raised.Evidence && l.length() >= 30*time.Second {
-		items = append(items, "Evidence at "+w.at(l.raised.Since)+": "+sentence(l.raised.Evidence))
-	}
-	w.add(block{Items: append(items, "Evidence at "+w.at(l.lastAt)+": "+sentence(l.last.Evidence), "Advice: "+l.last.Advice)})
-}
-
 func (w writer) rebalanceTable() {
 	if len(w.rebalances) == 0 {
 		return
 	}
 	var rows [][]string
-	for _, r := range heaviest(w.rebalances, maxRebalances, func(r *group.Rebalance) time.Duration { return r.Paused(w.end) + w.took(r) }) {
-		about := when(r.Estimated, "≈")
-		took, paused, moved := about+length(w.took(r)), about+partitionSeconds(r.Paused(w.end)), number(r.Moved)
+	weight := func(r *group.Rebalance) time.Duration { return w.pauseOf(r).Likely + w.took(r) }
+	for _, r := range heaviest(w.rebalances, maxRebalances, weight) {
+		cost := w.costOf([]*group.Rebalance{r})
+		took, paused, moved := cost.tookFigure(), cost.pausedFigure(), group.Number(r.Moved)
 		if !r.Settled {
 			took, paused, moved = took+" so far", paused+" so far", unknown
 		}
 		if !w.timed(r) {
-			took, paused = "seen in part", unknown
+			took = "seen in part"
 		}
 		rows = append(rows, []string{
-			strconv.Itoa(r.Number), w.at(r.Start), sentence(r.Trigger()), when(len(w.protocols) > 1, protocolName(r.Protocol, r.Assignor)), took,
-			when(w.Consumes(), number(r.Revoked)), ifAny(r.Lost), when(w.Consumes(), moved), when(w.Consumes(), paused), ifAny(r.Duplicates),
-			when(w.heldUp(r), name(r.WaitedFor)+" ("+about+length(r.Waited)+")"),
+			strconv.Itoa(r.Number), w.at(r.Start), w.rolloutAt(w.stretchOf(r)), sentence(r.Trigger()),
+			when(len(w.protocols) > 1, protocolName(r.Protocol, r.Assignor)), took,
+			when(w.Consumes(), group.Number(r.Revoked)), ifAny(r.Lost), when(w.Consumes(), moved),
+			when(w.Consumes(), paused), when(w.Consumes(), cost.pausedRange()), ifAny(r.Duplicates),
+			when(w.heldUp(r), name(r.WaitedFor)+bracketed(when(r.Estimated, "≈")+length(r.Waited))),
 		})
 	}
 	w.section("Rebalances", func() {
 		w.table([]column{
-			{"No.", numeric}, {"Began", instant}, {"Trigger", prose}, {"Protocol", prose}, {"Took", numeric}, {"Revoked", numeric},
-			{"Lost", numeric}, {"Moved", numeric}, {"Paused", numeric}, {"Duplicates", numeric}, {"Waited for", prose},
+			{"No.", numeric}, {"Began", instant}, {"Part of", instant}, {"Trigger", prose}, {"Protocol", prose}, {"Took", numeric},
+			{"Revoked", numeric}, {"Lost", numeric}, {"Moved", numeric}, {"Paused", numeric}, {"Range", bounds},
+			{"Duplicates", numeric}, {"Waited for", prose},
 		}, rows)
 		if len(rows) < len(w.rebalances) {
-			w.note("These are the %d costliest of %s rebalances. The summary counts them all.", len(rows), number(len(w.rebalances)))
+			w.note("These are the %d costliest of %s rebalances. The summary counts them all.", len(rows), group.Number(len(w.rebalances)))
+		}
+	})
+}
+
+func (w writer) silenceTable() {
+	all := w.silences.list(w.end)
+	if len(all) == 0 {
+		return
+	}
+	var rows [][]string
+	for _, s := range heaviest(all, maxSilences, (*silence).unread) {
+		rows = append(rows, []string{
+			name(s.member), w.at(s.From), w.at(s.To), "≈" + roughly(s.To-s.From), partitionList(s.partitions), name(string(s.end)),
+		})
+	}
+	w.section("Silences", func() {
+		w.table([]column{{"Member", prose}, {"From", instant}, {"To", instant}, {"For", numeric}, {"Held", prose}, {"Outcome", prose}}, rows)
+		if len(rows) < len(all) {
+			w.note("These are the %d costliest of %s.", len(rows), group.Number(len(all)))
 		}
 	})
 }
@@ -81,7 +76,7 @@ func (w writer) incidentTable() {
 	w.section("Other events", func() {
 		w.table([]column{{"Time", instant}, {"Event", prose}}, rows)
 		if len(rows) < len(w.incidents) {
-			w.note("These are the first %d of %s.", len(rows), number(len(w.incidents)))
+			w.note("These are the first %d of %s.", len(rows), group.Number(len(w.incidents)))
 		}
 	})
 }
@@ -95,9 +90,9 @@ func (w writer) lagTable() {
 	for _, p := range peaks[:min(len(peaks), maxLagging)] {
 		last := unknown
 		if row := w.Row(p.TP); row != nil && row.Lag().Known {
-			last = number(row.Lag().N)
+			last = group.Number(row.Lag().N)
 		}
-		rows = append(rows, []string{name(p.Name()), number(p.lag), w.at(p.at), name(p.owner), last})
+		rows = append(rows, []string{name(p.Name()), group.Number(p.lag), w.at(p.at), name(p.owner), last})
 	}
 	w.section("Partitions with the most lag", func() {
 		w.table([]column{{"Partition", prose}, {"Peak lag", numeric}, {"At", instant}, {"Owner then", prose}, {"Last reading", numeric}}, rows)
@@ -109,6 +104,12 @@ func (w writer) memberTable() {
 	if len(all) == 0 {
 		return
 	}
+	// What all members have in common is in the summary.
+	differ := func(trait func(*group.Member) string) func(*group.Member) string {
+		differs := slices.ContainsFunc(all, func(e *entry) bool { return trait(e.latest) != "" && trait(e.latest) != trait(all[0].latest) })
+		return func(m *group.Member) string { return when(differs, trait(m)) }
+	}
+	subscription, protocol := differ(subscriptionOf), differ(protocolOf)
 	var rows [][]string
 	for _, e := range heaviest(all, maxMembers, func(e *entry) int { return e.joins + e.leaves }) {
 		m := e.latest
@@ -117,20 +118,26 @@ func (w writer) memberTable() {
 			lastSeen = "to the end"
 		}
 		rows = append(rows, []string{
-			name(e.label), when(!m.Local, name(m.ClientID)), name(m.InstanceID), name(e.host),
-			w.at(e.from), lastSeen, number(e.joins), number(e.leaves),
+			name(e.label), when(!m.Local, name(m.ClientID)), name(m.InstanceID), name(e.host), protocol(m), subscription(m),
+			w.at(e.from), lastSeen, group.Number(e.joins), group.Number(e.leaves),
 		})
 	}
 	w.section("Members", func() {
 		w.table([]column{
-			{"Member", prose}, {"Client id", prose}, {"Instance id", prose}, {"Host", prose},
+			{"Member", prose}, {"Client id", prose}, {"Instance id", prose}, {"Host", prose}, {"Protocol", prose}, {"Subscribes to", prose},
 			{"First seen", instant}, {"Last seen", instant}, {"Joins", numeric}, {"Departures", numeric},
 		}, rows)
 		if len(rows) < len(all) {
-			w.note("These are the %d of %s members that came and went the most.", len(rows), number(len(all)))
+			w.note("These are the %d of %s members that came and went the most.", len(rows), group.Number(len(all)))
 		}
 	})
 }
+
+func subscriptionOf(m *group.Member) string {
+	return joinCommas([]string{someNames(m.Topics), when(m.Pattern != "", "pattern "+name(m.Pattern))})
+}
+
+func protocolOf(m *group.Member) string { return protocolName(m.Protocol, "") }
 
 func (w writer) ownershipTable() {
 	if len(w.timeline.tracks) == 0 {
@@ -149,6 +156,9 @@ func (w writer) ownershipTable() {
 	if first.unowned.Len()+last.unowned.Len() > 0 {
 		rows = append(rows, []string{"No owner", partitionList(first.unowned), partitionList(last.unowned)})
 	}
+	if first.shared.Len()+last.shared.Len() > 0 {
+		rows = append(rows, []string{"Several holders", partitionList(first.shared), partitionList(last.shared)})
+	}
 	w.section("Ownership", func() {
 		w.table([]column{{"Member", prose}, {"When first settled, " + w.at(first.at), prose}, {"When last seen, " + w.at(w.PolledAt), prose}}, rows)
 		if !w.OwnersKnown() {
@@ -157,7 +167,7 @@ func (w writer) ownershipTable() {
 			w.note("The group was rebalancing when last seen.")
 		}
 		if len(holders) > maxMembers {
-			w.note("These are the %d of %s members whose share changed the most.", maxMembers, number(len(holders)))
+			w.note("These are the %d of %s members whose share changed the most.", maxMembers, group.Number(len(holders)))
 		}
 	})
 }
@@ -183,12 +193,13 @@ func (w writer) outageTable() {
 		if o.offsetsOnly {
 			missing = "offsets"
 		}
-		rows = append(rows, []string{w.at(o.From), to, length(o.To - o.From), missing, cmp.Or(sentence(o.failure), "none recorded")})
+		why := cmp.Or(sentence(o.failure), "no error: partiscope was suspended, or the broker was slow")
+		rows = append(rows, []string{w.at(o.From), to, length(o.To - o.From), missing, why})
 	}
-	w.section("When the broker did not answer", func() {
-		w.table([]column{{"From", instant}, {"To", instant}, {"For", numeric}, {"Asked about", prose}, {"Error", prose}}, rows)
+	w.section("Blind spots", func() {
+		w.table([]column{{"From", instant}, {"To", instant}, {"For", numeric}, {"Not seen", prose}, {"Why", prose}}, rows)
 		if len(rows) < len(all) {
-			w.note("These are the %d longest of %s.", len(rows), number(len(all)))
+			w.note("These are the %d longest of %s.", len(rows), group.Number(len(all)))
 		}
 	})
 }

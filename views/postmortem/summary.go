@@ -10,55 +10,31 @@ import (
 	"partiscope/kafka/group"
 )
 
-// totals adds up a group's rebalances. The times leave out the untimed ones.
-type totals struct {
-	took, paused         time.Duration
-	revoked, lost, moved int
-	timed, untimed       int
-	estimated, opaque    bool
-}
-
-func (c *chapter) totals() (t totals) {
-	for _, r := range c.rebalances {
-		t.revoked, t.lost, t.moved = t.revoked+r.Revoked, t.lost+r.Lost, t.moved+r.Moved
-		if !c.timed(r) {
-			t.untimed++
-			continue
-		}
-		t.timed++
-		t.took, t.paused = t.took+c.took(r), t.paused+r.Paused(c.end)
-		t.estimated, t.opaque = t.estimated || r.Estimated, t.opaque || opaque(r)
-	}
-	return t
-}
-
-func (t totals) tookFigure() string { return t.figure(length(t.took), false) }
-
-func (t totals) pausedFigure() string { return t.figure(partitionSeconds(t.paused), t.opaque) }
-
-// figure marks one of the total times as estimated, incomplete or unknown.
-func (t totals) figure(text string, atLeast bool) string {
-	if atLeast = atLeast || t.untimed > 0; atLeast && t.timed == 0 {
-		return unknown
-	}
-	return when(t.estimated, "≈") + text + when(atLeast, " or more")
-}
-
 func (w writer) summary() {
 	if !w.answered() && len(w.roster.entries) == 0 {
 		w.text("%s The broker never described it, so nothing is known of it.", w.setting())
 		return
 	}
-	t := w.totals()
-	w.add(block{Figures: []figure{
-		{number(len(w.rebalances)), "rebalance" + when(len(w.rebalances) != 1, "s")},
-		{t.tookFigure(), "spent rebalancing"},
-		{cmp.Or(when(w.Consumes(), t.pausedFigure()), unknown), "partition-seconds paused"},
-		{lagText(w.lags.highest.Total), "peak lag"},
-	}})
+	total := w.costOf(w.rebalances)
+	w.add(block{Figures: w.figures(total)})
 	w.text("%s %s", w.setting(), w.makeUp())
-	items := []string{w.cost(t), w.vacancy(), w.worst(), w.triggers(), w.holdUps(), w.lagStory(), w.findingStory(), w.outageStory(), w.ending()}
-	w.add(block{Items: slices.DeleteFunc(items, func(item string) bool { return item == "" })})
+	w.add(block{Items: nonEmpty([]string{
+		w.costStory(total), w.restarts(), w.vacancy(), w.worst(), w.triggers(), w.holdUps(), w.lagStory(), w.outageStory(), w.ending(),
+	})})
+}
+
+func (w writer) figures(total cost) []figure {
+	figures := []figure{{group.Number(len(w.rebalances)), "rebalance" + when(len(w.rebalances) != 1, "s")}}
+	if len(w.rebalances) > 0 {
+		figures = append(figures, figure{total.tookFigure(), "spent rebalancing"})
+	}
+	if len(w.rebalances) > 0 && w.Consumes() {
+		figures = append(figures, figure{total.pausedFigure(), "partition-seconds paused" + bracketed(total.pausedRange())})
+	}
+	if n, down := w.downtime(); n > 0 {
+		figures = append(figures, figure{down.pausedFigure(), "partition-seconds unread in restarts"})
+	}
+	return append(figures, figure{lagText(w.lags.highest.Total), "peak lag"})
 }
 
 func (w writer) setting() string {
@@ -80,12 +56,12 @@ func (w writer) makeUp() string {
 		}
 		return "It had no members."
 	}
-	members := count(w.roster.most, "member")
+	members := group.Count(w.roster.most, "member")
 	if w.roster.first == nil {
 		now, _ := w.Headcount()
-		members = count(now, "member") + " at the end"
+		members = group.Count(now, "member") + " at the end"
 	} else if w.roster.least < w.roster.most {
-		members = "between " + number(w.roster.least) + " and " + members
+		members = "between " + group.Number(w.roster.least) + " and " + members
 	}
 	if !w.Consumes() {
 		return fmt.Sprintf("It is a %s group with %s, whose assignments cannot be read.", name(w.ProtocolType), members)
@@ -96,7 +72,7 @@ func (w writer) makeUp() string {
 		for _, row := range read {
 			topics = append(topics, row.Topic)
 		}
-		text += " for " + count(len(read), "partition") + " of " + someOf(slices.Compact(topics))
+		text += " for " + group.Count(len(read), "partition") + " of " + someNames(slices.Compact(topics))
 	}
 	switch len(w.protocols) {
 	case 0:
@@ -104,32 +80,47 @@ func (w writer) makeUp() string {
 	case 1:
 		return text + ", and its protocol was " + w.protocols[0] + "."
 	}
-	return text + ", and its protocols were " + someOf(w.protocols) + "."
+	return text + ", and its protocols were " + someNames(w.protocols) + "."
 }
 
-func (w writer) cost(t totals) string {
+func (w writer) costStory(total cost) string {
 	if len(w.rebalances) == 0 {
 		return "No rebalance was seen."
 	}
 	text := "It rebalanced " + times(len(w.rebalances))
-	about := when(t.estimated, "about ")
-	spent := "took " + about + length(t.took) + when(t.timed > 1, " in all")
-	if w.Consumes() {
-		spent += " and paused consumption for " + cmp.Or(when(t.opaque, "at least "), about) + partitionSeconds(t.paused) + " partition-seconds"
-	}
+	took := "took " + when(total.estimated, "about ") + length(total.took) + when(total.timed > 1, " in all")
 	switch {
-	case t.timed == 0:
+	case total.timed == 0:
 		text += ". Polls saw too little to say how long that took."
-	case t.untimed > 0:
-		text += fmt.Sprintf(". The %s that polls saw in full %s.", number(t.timed), spent)
+	case total.untimed > 0:
+		text += fmt.Sprintf(". The %s that polls saw in full %s.", group.Number(total.timed), took)
 	default:
-		text += ", which " + spent + "."
+		text += ", which " + took + "."
 	}
-	if w.Consumes() {
-		text += fmt.Sprintf(" That came to %s%s%s and %s to another owner.", when(t.untimed > 0 || t.opaque, "at least "),
-			count(t.revoked, "partition revocation"), when(t.lost > 0, ", "+count(t.lost, "partition")+" lost"), count(t.moved, "move"))
+	if score := w.Score(w.end); w.Consumes() {
+		text += " Consumption was paused for " + total.pausedWords() +
+			when(slices.ContainsFunc(w.rebalances, endsSilence), ", counting the time unread before a silent member was dropped") + "."
+		text += fmt.Sprintf(" That came to %s%s%s and %s to another owner.",
+			when(total.untimed > 0 || slices.ContainsFunc(w.rebalances, opaque), "at least "), group.Count(score.Revoked, "partition revocation"),
+			when(score.Lost > 0, ", "+group.Count(score.Lost, "partition")+" lost"), group.Count(score.Moved, "move"))
 	}
-	return text + when(w.Duplicates > 0, " Members processed "+count(w.Duplicates, "message")+" again.")
+	return text + when(w.Duplicates > 0, " Members processed "+group.Count(w.Duplicates, "message")+" again.")
+}
+
+// downtime adds up the silences of static members that came back, which need no rebalance.
+func (c *chapter) downtime() (restarts int, down cost) {
+	down.estimated = true
+	for _, s := range c.silences.over {
+		if s.end == silentRestart {
+			restarts, down.paused.Likely = restarts+1, down.paused.Likely+s.unread()
+		}
+	}
+	return restarts, down
+}
+
+func (w writer) restarts() string {
+	n, down := w.downtime()
+	return when(n > 0, "A static member was down for a restart "+times(n)+", which left "+down.pausedWords()+" unread.")
 }
 
 func (w writer) vacancy() string {
@@ -141,9 +132,9 @@ func (w writer) worst() string {
 	if r == nil || len(w.rebalances) < 2 {
 		return ""
 	}
-	about := when(r.Estimated, "about ")
-	return fmt.Sprintf("The costliest was rebalance %d at %s (%s): %s%s%s, with %s%s partition-seconds paused.", r.Number, w.at(r.Start),
-		sentence(r.Trigger()), about, length(w.took(r)), when(!r.Settled, " until the recording ends"), about, partitionSeconds(r.Paused(w.end)))
+	return fmt.Sprintf("The costliest was rebalance %d at %s (%s): it took %s%s%s, and paused %s.",
+		r.Number, w.at(r.Start), sentence(r.Trigger()), when(r.Estimated, "about "), length(w.took(r)),
+		when(!r.Settled, " until the recording ended"), w.costOf([]*group.Rebalance{r}).pausedWords())
 }
 
 // tally counts how often each key came up.
@@ -159,50 +150,56 @@ func (t tally[K]) ranked() []K {
 	return keys
 }
 
+// triggers leaves out the rebalances that a rollout explains.
 func (w writer) triggers() string {
-	switch len(w.rebalances) {
-	case 0:
+	others := slices.DeleteFunc(slices.Clone(w.rebalances), func(r *group.Rebalance) bool { return w.rolloutAt(w.stretchOf(r)) != "" })
+	apart := len(others) < len(w.rebalances)
+	switch {
+	case len(others) == 0:
 		return ""
-	case 1:
-		return "Its trigger, at " + w.at(w.rebalances[0].Start) + ": " + sentence(w.rebalances[0].Trigger()) + "."
+	case len(others) == 1:
+		opening := when(apart, "One rebalance was no part of a deploy or migration. ") + "Its trigger, at "
+		return opening + w.at(others[0].Start) + ": " + sentence(others[0].Trigger()) + "."
 	}
-	kinds, clients := tally[group.CauseKind]{}, map[group.CauseKind]tally[string]{}
-	for _, r := range w.rebalances {
+	kinds, names := tallyCauses(others)
+	var parts []string
+	for _, kind := range kinds.ranked()[:min(len(kinds), 3)] {
+		part := triggerName(kind) + " in " + group.Count(kinds[kind], "rebalance")
+		// A name is worth giving if it is the only one, or stands out.
+		if who := names[kind].ranked(); len(who) == 1 {
+			part += bracketed(name(who[0]))
+		} else if n := names[kind][who[0]]; n >= 2*names[kind][who[1]] {
+			part += bracketed(name(who[0]) + " in " + group.Number(n))
+		}
+		parts = append(parts, part)
+	}
+	return "The most frequent trigger" + when(len(parts) > 1, "s") + when(apart, " outside deploys and migrations") + ": " +
+		strings.Join(parts, "; ") + "."
+}
+
+// tallyCauses counts each kind of cause, and each name within it, once a rebalance.
+func tallyCauses(rebalances []*group.Rebalance) (kinds tally[group.CauseKind], names map[group.CauseKind]tally[string]) {
+	kinds, names = tally[group.CauseKind]{}, map[group.CauseKind]tally[string]{}
+	for _, r := range rebalances {
 		causes := r.Causes
 		if r.CausedBy(group.CauseMode) {
 			causes = []group.Cause{{Kind: group.CauseMode}} // the leaves and joins are a part of that
 		} else if len(causes) == 0 {
 			causes = []group.Cause{{}}
 		}
-		// Each kind, and each client id within it, counts once a rebalance.
-		seen := map[group.Cause]bool{}
+		seen := map[group.CauseKind]bool{}
 		for _, c := range causes {
-			if kind := (group.Cause{Kind: c.Kind}); !seen[kind] {
-				seen[kind] = true
+			if names[c.Kind] == nil {
+				names[c.Kind] = tally[string]{}
+			}
+			names[c.Kind][c.Name]++
+			if !seen[c.Kind] {
+				seen[c.Kind] = true
 				kinds[c.Kind]++
 			}
-			if client := (group.Cause{Kind: c.Kind, ClientID: c.ClientID}); !seen[client] {
-				if seen[client] = true; clients[c.Kind] == nil {
-					clients[c.Kind] = tally[string]{}
-				}
-				clients[c.Kind][c.ClientID]++
-			}
 		}
 	}
-	var parts []string
-	for _, kind := range kinds.ranked()[:min(len(kinds), 3)] {
-		part := triggerName(kind) + " in " + count(kinds[kind], "rebalance")
-		if ids := clients[kind].ranked(); len(ids) > 0 {
-			// A client id is worth naming if it is the only one, or stands out.
-			if n := clients[kind][ids[0]]; len(ids) == 1 {
-				part += " (client id " + name(ids[0]) + ")"
-			} else if n >= 2*clients[kind][ids[1]] {
-				part += " (client id " + name(ids[0]) + " in " + number(n) + ")"
-			}
-		}
-		parts = append(parts, part)
-	}
-	return "The most frequent trigger" + when(len(parts) > 1, "s") + ": " + strings.Join(parts, "; ") + "."
+	return kinds, names
 }
 
 func triggerName(kind group.CauseKind) string {
@@ -226,16 +223,15 @@ func (w writer) holdUps() string {
 			estimated = estimated || r.Estimated
 		}
 	}
-	secretive := w.Setup.Watching() && w.Protocol == group.Classic && len(w.rebalances) > 0
 	if len(waits) == 0 {
-		return when(secretive, "No member could be named as holding the group up: a classic coordinator does not say whom it is waiting for.")
+		return ""
 	}
 	var parts []string
 	for _, who := range waits.ranked()[:min(len(waits), 3)] {
 		waited := length(time.Duration(waits[who]) * time.Millisecond)
-		parts = append(parts, fmt.Sprintf("%s (%s%s in %s)", name(who), when(estimated, "about "), waited, count(counts[who], "rebalance")))
+		parts = append(parts, fmt.Sprintf("%s (%s%s in %s)", name(who), when(estimated, "about "), waited, group.Count(counts[who], "rebalance")))
 	}
-	return "The group waited longest for " + series(parts) + "." + when(secretive, " Others may have held it up too: a classic coordinator does not say whom it is waiting for.")
+	return "The group waited longest for " + someOf(parts, len(parts)) + "."
 }
 
 func (w writer) lagStory() string {
@@ -266,23 +262,13 @@ func (w writer) lagStory() string {
 	return text + ", and was " + lagText(w.Lag) + " at the last reading."
 }
 
-func (w writer) findingStory() string {
-	var titles []string
-	for _, s := range w.findings.inOrder() {
-		titles = append(titles, "“"+sentence(s.longest.last.Title)+"”")
-	}
-	return when(len(titles) > 0, count(len(titles), "finding")+" came up: "+series(titles)+".")
-}
-
+// outageStory is for a playground. The verdict on a watched group has told of these.
 func (w writer) outageStory() string {
-	var n int
-	var total time.Duration
-	for _, o := range w.outages.list(w.end, w.Setup.Interval) {
-		if !o.offsetsOnly {
-			n, total = n+1, total+o.To-o.From
-		}
+	blind, _ := w.outageKinds()
+	if w.Setup.Watching() || len(blind) == 0 {
+		return ""
 	}
-	return when(n > 0, fmt.Sprintf("Answers from the broker stopped %s, for %s%s. What the group did meanwhile is not known.", times(n), length(total), when(n > 1, " in all")))
+	return "No answer came from the broker " + w.outageTimes(blind) + "."
 }
 
 func (w writer) ending() string {
@@ -293,5 +279,5 @@ func (w writer) ending() string {
 	case w.State == "" || len(w.roster.entries) == 0:
 		return ""
 	}
-	return fmt.Sprintf("When last seen, the group was %s with %s.", name(w.State), count(members, "member"))
+	return fmt.Sprintf("When last seen, the group was %s with %s.", name(w.State), group.Count(members, "member"))
 }

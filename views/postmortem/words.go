@@ -2,6 +2,7 @@ package postmortem
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,21 +27,14 @@ func clip(text string, longest int) string {
 	return string(runes[:head]) + "…" + string(runes[len(runes)-(longest-1-head):])
 }
 
-// number writes n with thousands separators.
-func number[N int | int64](n N) string { return group.Number(n) }
-
 // ifAny is blank for zero, so that a column of zeros is left out.
-func ifAny[N int | int64](n N) string { return when(n != 0, number(n)) }
+func ifAny[N int | int64](n N) string { return when(n != 0, group.Number(n)) }
 
 func when(condition bool, text string) string {
 	if condition {
 		return text
 	}
 	return ""
-}
-
-func count[N int | int64](n N, noun string) string {
-	return number(n) + " " + noun + when(n != 1, "s")
 }
 
 func times(n int) string {
@@ -50,50 +44,58 @@ func times(n int) string {
 	case 2:
 		return "twice"
 	}
-	return number(n) + " times"
+	return group.Number(n) + " times"
 }
 
 func length(d time.Duration) string { return group.Seconds(d).String() }
 
-// partitionSeconds drops the tenths once they no longer matter.
-func partitionSeconds(d time.Duration) string {
-	if d >= 100*time.Second {
-		return number(int64(d.Round(time.Second) / time.Second))
-	}
-	return fmt.Sprintf("%.1f", d.Seconds())
+// roughly is for a length whose ends are known only to a second or so.
+func roughly(d time.Duration) string {
+	return strings.Replace(length(d.Round(time.Second)), ".0 s", " s", 1)
 }
 
-// series joins items as "a, b and c".
-func series(items []string) string {
+// capital is for the report's own words, never for a name.
+func capital(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
+
+func bracketed(text string) string { return when(text != "", " ("+text+")") }
+
+func joinCommas(parts []string) string { return strings.Join(nonEmpty(parts), ", ") }
+
+func nonEmpty(texts []string) []string {
+	return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
+}
+
+// someOf joins the first few items as "a, b and c", and counts the rest.
+func someOf(items []string, few int) string {
+	if len(items) > few {
+		items = append(items[:few:few], group.Number(len(items)-few)+" more")
+	}
 	if n := len(items); n > 1 {
 		return strings.Join(items[:n-1], ", ") + " and " + items[n-1]
 	}
 	return strings.Join(items, "")
 }
 
-// someOf is a series of a few names, and a count of the rest.
-func someOf(names []string) string {
+// someNames is someOf for names from the broker.
+func someNames(names []string) string {
 	const few = 4
-	var shown []string
-	for _, text := range names[:min(len(names), few)] {
-		shown = append(shown, name(text))
+	safe := make([]string, len(names))
+	for i, text := range names[:min(len(names), few)] {
+		safe[i] = name(text)
 	}
-	if len(names) > few {
-		shown = append(shown, number(len(names)-few)+" more")
-	}
-	return series(shown)
+	return someOf(safe, few)
 }
 
 func protocolName(protocol group.Protocol, assignor string) string {
 	switch {
 	case protocol == group.Consumer:
-		return "KIP-848" + when(assignor != "", " ("+name(assignor)+")")
+		return "KIP-848" + bracketed(name(assignor))
 	case group.Eager(protocol, assignor):
 		return "eager (" + assignor + ")"
 	case assignor == "cooperative-sticky":
 		return assignor
 	}
-	return name(string(protocol)) + when(assignor != "", " ("+name(assignor)+")")
+	return name(string(protocol)) + bracketed(name(assignor))
 }
 
 // lagText says so if some partitions are left out of the sum.
@@ -101,7 +103,7 @@ func lagText(t group.Total) string {
 	if t.Counted == 0 {
 		return unknown
 	}
-	return when(t.Partial(), "at least ") + number(t.Sum)
+	return when(t.Partial(), "at least ") + group.Number(t.Sum)
 }
 
 // partitionList writes "orders 0–2, 5", or a count if that would be long.
@@ -110,7 +112,7 @@ func partitionList(partitions group.Partitions) string {
 	var topics []string
 	for _, topic := range partitions.Topics() {
 		var runs []string
-		for numbers := partitions[topic]; len(numbers) > 0; {
+		for numbers := slices.Sorted(slices.Values(partitions[topic])); len(numbers) > 0; {
 			n := 1
 			for n < len(numbers) && numbers[n] == numbers[n-1]+1 {
 				n++
@@ -124,9 +126,9 @@ func partitionList(partitions group.Partitions) string {
 	case len(list) <= longest:
 		return list
 	case len(topics) == 1:
-		return count(partitions.Len(), "partition") + " of " + name(partitions.Topics()[0])
+		return group.Count(partitions.Len(), "partition") + " of " + name(partitions.Topics()[0])
 	}
-	return count(partitions.Len(), "partition") + " of " + count(len(topics), "topic")
+	return group.Count(partitions.Len(), "partition") + " of " + group.Count(len(topics), "topic")
 }
 
 // clock writes times of day, with the date if the recording has more than one.

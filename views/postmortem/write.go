@@ -12,6 +12,11 @@ import (
 // How much of each kind a report lists. docs/report.md states these.
 const (
 	maxChapters   = 8
+	maxFaults     = 10
+	maxNotes      = 10
+	maxRollouts   = 10
+	maxNamed      = 8
+	maxSilences   = 20
 	maxRebalances = 100
 	maxMembers    = 50
 	maxEvents     = 50
@@ -25,6 +30,7 @@ type writer struct {
 	*document
 	*chapter
 	clock
+	rollouts []*rollout
 	// lagScale is the least that the chart's lag axis reaches.
 	lagScale int64
 }
@@ -41,14 +47,14 @@ func (r *Report) document() *document {
 	clock := newClock(r.began, r.now)
 	var writers []writer
 	var names []string
-	for _, c := range heaviest(r.chapters, maxChapters, func(c *chapter) time.Duration { return c.end - c.FirstSeen }) {
+	for _, c := range heaviest(r.chapters, maxChapters, r.interest) {
 		c.timeline.look(c.Group, c.end)
-		writers = append(writers, writer{d, c, clock, r.sharedLagScale()})
+		writers = append(writers, writer{d, c, clock, c.listRollouts(), r.sharedLagScale()})
 		if !slices.Contains(names, c.FirstName) {
 			names = append(names, c.FirstName)
 		}
 	}
-	d.Title = "Consumer group" + when(len(names) > 1, "s") + " " + someOf(names)
+	d.Title = "Consumer group" + when(len(names) > 1, "s") + " " + someNames(names)
 	if r.chapters[0].Setup.Compare {
 		d.Title = "Three protocols compared"
 	}
@@ -63,6 +69,14 @@ func (r *Report) document() *document {
 	r.lesson(d, clock)
 	d.section("How to read this", func() { d.add(block{Items: caveats(writers)}) })
 	return d
+}
+
+// interest puts any group with a fault before those without, and then the longest followed.
+func (r *Report) interest(c *chapter) time.Duration {
+	if slices.ContainsFunc(c.faults.all, (*fault).serious) {
+		return r.now + c.end - c.FirstSeen
+	}
+	return c.end - c.FirstSeen
 }
 
 func (r *Report) period() string {
@@ -84,38 +98,43 @@ func (r *Report) sharedLagScale() (highest int64) {
 
 func (r *Report) overview(d *document, writers []writer) {
 	watching := r.state.Setup.Watching()
-	switch groups := count(len(r.chapters), "group"); {
+	switch groups := group.Count(len(r.chapters), "group"); {
 	case r.state.Setup.Compare:
 		d.text("The same things were done to %s side by side.", groups)
 	case watching:
-		d.text("The recording follows one group at a time, and has %s.", count(len(r.chapters), "part"))
+		d.text("The recording follows one group at a time, and has %s.", group.Count(len(r.chapters), "part"))
 	default:
 		d.text("The playground ran %s.", groups)
 	}
 	var rows [][]string
 	for _, w := range writers {
-		t := w.totals()
+		cost, score := w.costOf(w.rebalances), w.Score(w.end)
 		rows = append(rows, []string{
-			name(w.FirstName), when(watching, w.at(w.FirstSeen)), when(watching, w.at(w.end)), cmp.Or(someOf(w.protocols), unknown),
-			number(len(w.rebalances)), t.tookFigure(), number(t.revoked), ifAny(t.lost), number(t.moved),
-			t.pausedFigure(), when(!watching, number(w.Duplicates)), lagText(w.lags.highest.Total),
+			name(w.FirstName), when(watching, w.at(w.FirstSeen)), when(watching, w.at(w.end)), when(watching, w.headline()),
+			cmp.Or(someNames(w.protocols), unknown), group.Number(score.Rebalances), cost.tookFigure(),
+			group.Number(score.Revoked), ifAny(score.Lost), group.Number(score.Moved), cost.pausedFigure(), cost.pausedRange(),
+			when(!watching, group.Number(score.Duplicates)), lagText(w.lags.highest.Total),
 		})
 	}
 	d.table([]column{
-		{"Group", prose}, {"From", instant}, {"To", instant}, {"Protocol", prose}, {"Rebalances", numeric}, {"Took", numeric},
-		{"Revoked", numeric}, {"Lost", numeric}, {"Moved", numeric}, {"Paused", numeric}, {"Duplicates", numeric}, {"Peak lag", numeric},
+		{"Group", prose}, {"From", instant}, {"To", instant}, {"Verdict", prose}, {"Protocol", prose}, {"Rebalances", numeric},
+		{"Took", numeric}, {"Revoked", numeric}, {"Lost", numeric}, {"Moved", numeric}, {"Paused", numeric}, {"Range", bounds},
+		{"Duplicates", numeric}, {"Peak lag", numeric},
 	}, rows)
 	if len(writers) < len(r.chapters) {
-		d.note("Only the %d that were followed longest are written up.", len(writers))
+		d.note("Only %d are written up: those with faults, and then those that were followed longest.", len(writers))
 	}
 }
 
 func (w writer) write() {
+	if w.Setup.Watching() {
+		w.section("Verdict", w.verdict)
+	}
 	w.section("Summary", w.summary)
 	if w.answered() || len(w.roster.entries) > 0 {
 		w.charts()
-		w.findingList()
 		w.rebalanceTable()
+		w.silenceTable()
 		w.incidentTable()
 		w.lagTable()
 		w.memberTable()
@@ -148,7 +167,7 @@ func (r *Report) lesson(d *document, clock clock) {
 	d.section(heading, func() {
 		d.table([]column{{"Time", instant}, {"Caption", prose}}, rows)
 		if len(rows) < len(r.captions) {
-			d.note("These are the first %d of %s captions.", len(rows), number(len(r.captions)))
+			d.note("These are the first %d of %s captions.", len(rows), group.Number(len(r.captions)))
 		}
 	})
 }

@@ -1,0 +1,119 @@
+package postmortem
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"partiscope/kafka/group"
+)
+
+const (
+	// keptTurns bounds the history of a finding that changes all night.
+	keptTurns = 4
+	// offsetsShown is how many partitions are named with their commits.
+	offsetsShown = 3
+)
+
+// faults has every finding that was ever raised, one for each id.
+type faults struct {
+	all  []*fault
+	open map[int]*fault
+}
+
+// fault is one finding over its whole life.
+type fault struct {
+	// Finding is its sharpest telling, as it last stood at toldAt.
+	group.Finding
+	toldAt time.Duration
+	// commits are those of the first few Affected at that time.
+	commits []group.Offset
+	// peak is the highest severity that it ever had.
+	peak group.Severity
+	// Stretch runs from its onset until it cleared, or was last seen to stand.
+	group.Stretch
+	cleared bool
+	// turns are its first title and the latest ones, without skippedTurns between.
+	turns        []turn
+	skippedTurns int
+}
+
+// turn is a finding taking a new title.
+type turn struct {
+	at    time.Duration
+	title string
+}
+
+var severityRank = map[group.Severity]int{group.SeverityWarning: 1, group.SeverityCritical: 2}
+
+// told takes a finding event.
+func (fs *faults) told(e group.Event) {
+	f := fs.open[e.ID]
+	if f == nil {
+		f = &fault{Finding: *e.Finding, peak: e.Severity, Stretch: group.Stretch{From: e.Onset.Duration()}}
+		fs.open[e.ID], fs.all = f, append(fs.all, f)
+	}
+	if n := len(f.turns); n > 0 && f.turns[n-1].title == e.Title {
+		return
+	}
+	if f.turns = append(f.turns, turn{e.At.Duration(), e.Title}); len(f.turns) > keptTurns {
+		f.turns = slices.Delete(f.turns, 1, 2)
+		f.skippedTurns++
+	}
+}
+
+// ended takes a cleared event.
+func (fs *faults) ended(e group.Event) {
+	if f := fs.open[e.ID]; f != nil {
+		f.To, f.cleared = e.At.Duration(), true
+		delete(fs.open, e.ID)
+	}
+}
+
+// look refreshes the standing findings, whose evidence grows without an event.
+func (fs *faults) look(g *group.Group, now time.Duration) {
+	for _, finding := range g.Findings {
+		f := fs.open[finding.ID]
+		if f == nil {
+			continue
+		}
+		f.From, f.To = min(f.From, finding.Onset.Duration()), now
+		if severityRank[finding.Severity] > severityRank[f.peak] {
+			f.peak = finding.Severity
+		}
+		// As a fault dies down, only a symptom may be left of it. That is no sharper.
+		if finding.Cause == "" && f.Cause != "" {
+			continue
+		}
+		f.Finding, f.toldAt, f.commits = finding, now, f.commits[:0]
+		for _, p := range finding.Affected[:min(len(finding.Affected), offsetsShown)] {
+			var commit group.Offset
+			if row := g.Row(group.TP(p)); row != nil {
+				commit = row.Committed
+			}
+			f.commits = append(f.commits, commit)
+		}
+	}
+}
+
+// ranked parts the faults from the info findings. Each list has the most serious
+// first, then what never cleared, and then the earliest.
+func (fs *faults) ranked() (serious, info []*fault) {
+	all := slices.SortedStableFunc(slices.Values(fs.all), func(a, b *fault) int {
+		return cmp.Or(b.weight()-a.weight(), cmp.Compare(a.From, b.From))
+	})
+	at := slices.IndexFunc(all, func(f *fault) bool { return !f.serious() })
+	if at < 0 {
+		return all, nil
+	}
+	return all[:at], all[at:]
+}
+
+func (f *fault) serious() bool { return severityRank[f.peak] > 0 }
+
+func (f *fault) weight() int {
+	if f.cleared {
+		return 2 * severityRank[f.peak]
+	}
+	return 2*severityRank[f.peak] + 1
+}
