@@ -23,7 +23,7 @@ func caveats(writers []writer) []string {
 		when(!watching && someRebalance(func(r *group.Rebalance) bool { return r.Estimated }),
 			"Members from outside the playground were seen only through polls. Figures that involve them are estimates, marked ≈."),
 		when(setup.Embedded, "The broker was the embedded one, not Apache Kafka."),
-		when(some(func(w writer) bool { return len(w.faults.all) > 0 }),
+		when(some(func(w writer) bool { return len(w.serious) > 0 }),
 			"A fault is dated from its first symptom, and clears when the evidence shows that it is over, which can be later than its end."),
 		when(some(func(w writer) bool { return len(w.silences.over)+len(w.silences.open) > 0 }),
 			"A member is silent while messages wait for it and it commits nothing. If it is then dropped after as long as a default session, "+
@@ -45,6 +45,10 @@ func caveats(writers []writer) []string {
 			"A pause is in partition-seconds: 3 partitions unread for 2 s make 6."+
 				when(watching || someRebalance(func(r *group.Rebalance) bool { return r.Estimated }),
 					" A range is the least and the most that polls and commits allow, and is given where those are far apart.")),
+		when(some(func(w writer) bool { return len(w.rollouts) > 0 }),
+			"A deploy is inferred from members being replaced one after another. The broker does not know of deploys."),
+		when(some(func(w writer) bool { return len(w.jumps) > 0 }),
+			"A commit has leapt if it moved further than its owner can have processed. A smaller skip looks like work done."),
 		"Lag is the end offset minus the committed offset, so it includes what was processed but not yet committed.",
 	})
 }

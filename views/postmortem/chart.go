@@ -53,27 +53,30 @@ type plot struct {
 	y float64
 }
 
-// charts adds the whole recording and, if its costliest rebalance is too narrow
-// to be read there, a close-up of that.
-func (w writer) charts() {
-	if w.end == w.FirstSeen || len(w.timeline.lanes) == 0 && w.lags.highest.Counted == 0 {
+func (w writer) drawable() bool {
+	return w.end > w.FirstSeen && (len(w.timeline.lanes) > 0 || w.lags.highest.Counted > 0)
+}
+
+func (w writer) wholeChart(drawing drawing) {
+	if w.drawable() {
+		w.add(block{Chart: w.draw("Timeline", drawing, w.FirstSeen, w.end)})
+	}
+}
+
+// closeUp draws the costliest rebalance, if it is too narrow to be read in the whole.
+func (w writer) closeUp(drawing drawing) {
+	r := w.costliest()
+	if r == nil || !w.drawable() {
 		return
 	}
-	drawing := w.timeline.drawing(w.silences.unsettled(w.end))
-	w.add(block{Chart: w.draw("Timeline", drawing, w.FirstSeen, w.end)})
-	if r := w.costliest(); r != nil {
-		margin := max(2*w.took(r), 10*time.Second)
-		start := r.Start
-		for _, s := range w.silences.over {
-			if overlap(s.Stretch, w.stretchOf(r)) {
-				start = min(start, s.From) // most of its cost is there
-			}
-		}
-		from, to := max(w.FirstSeen, start-margin), min(w.end, r.Start+w.took(r)+margin)
-		if 5*(to-from) < w.end-w.FirstSeen {
-			w.lagScale = 0
-			w.add(block{Chart: w.draw(fmt.Sprintf("Around rebalance %d, the costliest", r.Number), drawing, from, to)})
-		}
+	start, margin := r.Start, max(2*w.took(r), 10*time.Second)
+	for _, s := range w.silencesEndedBy(r) {
+		start = min(start, s.From) // most of its cost is there
+	}
+	from, to := max(w.FirstSeen, start-margin), min(w.end, r.Start+w.took(r)+margin)
+	if 5*(to-from) < w.end-w.FirstSeen {
+		w.lagScale = 0
+		w.add(block{Chart: w.draw(fmt.Sprintf("Around rebalance %d, the costliest", r.Number), drawing, from, to)})
 	}
 }
 

@@ -14,10 +14,13 @@ import (
 const (
 	// memberColours is how many the style has, as the screen's themes do.
 	memberColours = 8
-	// A lane with more spans than crowded merges those narrower than coarse.
+	// When all lanes are drawn, one with more spans than crowded merges those
+	// narrower than coarse. Fewer lanes may each have more.
 	crowded, coarse = 80, 12
 	lineHeight      = 14
 )
+
+var gapKey = label{Class: "gap", Text: "no owner reading"}
 
 // bar is a span, or several that are too short to be drawn apart.
 type bar struct {
@@ -51,11 +54,13 @@ func (p *plot) lanes() {
 	if perLine == 1 {
 		height -= 2
 	}
-	owners := map[string]bool{}
+	owners, someAffected := map[string]bool{}, false
 	var above map[stack]int
 	for i, k := range lanes {
 		if i%perLine == 0 {
-			p.label("end", left-8, p.y+height/2+4, clip(k.Name(), 15))
+			affected := p.affected(k.TP)
+			someAffected = someAffected || affected
+			p.label("end"+when(affected, " affected"), left-8, p.y+height/2+4, clip(k.Name(), 15))
 		}
 		stacks := map[stack]int{}
 		for _, s := range p.lane(k, height) {
@@ -74,7 +79,11 @@ func (p *plot) lanes() {
 	if p.timeline.shared {
 		p.Note += "A partition with several holders is drawn under one of them. "
 	}
-	p.Note += "A short pause is drawn wider than it was, and may stand for several."
+	if slices.ContainsFunc(p.rebalances, func(r *group.Rebalance) bool { return r.Estimated && r.Eager && p.shows(p.stretchOf(r)) }) {
+		p.Note += "An eager rebalance is drawn as unread from its start, though members read on until their next heartbeat. "
+	}
+	p.Note += when(someAffected, "A partition in bold is named in a fault. ") +
+		when(slices.Contains(p.Legend, gapKey), "A short pause is drawn wider than it was, and may stand for several. ")
 }
 
 func (p *plot) colour(owner string) string {
@@ -99,7 +108,7 @@ func (p *plot) lane(k *track, height float64) (held []stack) {
 	bars, pauses := p.bars(k)
 	for _, b := range bars {
 		x1, x2 := p.x(b.From), p.x(b.to)
-		class, what := "gap", "no owner reading"
+		class, what := gapKey.Class, gapKey.Text
 		switch {
 		case b.retired:
 			continue
@@ -131,7 +140,7 @@ func (p *plot) lane(k *track, height float64) (held []stack) {
 		}
 	}
 	if len(pauses) > 0 {
-		p.explain("gap", "no owner reading")
+		p.explain(gapKey.Class, gapKey.Text)
 	}
 	p.shape("gap", cuts.String(), "")
 	return held
@@ -149,8 +158,8 @@ func (p *plot) bars(k *track) (bars []bar, pauses []time.Duration) {
 			all = append(all, b)
 		}
 	}
-	grain := thinnest
-	if len(all) > crowded {
+	grain, merging := thinnest, len(all) > crowded*min(3, maxLanes/len(p.drawing.lanes))
+	if merging {
 		grain = coarse
 	}
 	narrow := func(b bar) bool { return p.x(b.to)-p.x(b.From) < grain }
@@ -166,7 +175,7 @@ func (p *plot) bars(k *track) (bars []bar, pauses []time.Duration) {
 			bars[last].to = b.to
 		case last >= 0 && bars[last].Consumed() && b.Consumed() && narrow(b) && (narrow(bars[last]) || bars[last].mixed):
 			bars[last].to, bars[last].mixed = b.to, bars[last].mixed || !sameOwner(bars[last].Span, b.Span)
-		case last >= 0 && len(all) > crowded && !bars[last].mixed && sameOwner(bars[last].Span, b.Span):
+		case last >= 0 && merging && !bars[last].mixed && sameOwner(bars[last].Span, b.Span):
 			bars[last].to = b.to
 		default:
 			bars = append(bars, b)

@@ -56,7 +56,7 @@ func (p *plot) unreadPanel() {
 	p.panel("Unread", unreadHeight, int64(top))
 	p.shape("gap", p.columns(most[:], top), "Partitions unread, at most")
 	p.shape("unread", p.columns(mean[:], top), "Partitions unread, on average")
-	p.Note += " Unread counts partitions: the most at once in the fainter shade, and the average in the stronger."
+	p.Note += "Unread counts partitions: the most at once in the fainter shade, and the average in the stronger."
 }
 
 // columns stands a bar on the panel's floor for each value above zero.

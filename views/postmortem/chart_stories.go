@@ -23,8 +23,7 @@ type story struct {
 // stories draws the verdict above the rest, to show what each part of it spans.
 func (p *plot) stories() {
 	var faults, rollouts []story
-	serious, _ := p.faults.ranked()
-	for _, f := range serious {
+	for _, f := range p.serious {
 		s := story{f.Stretch, tone(f.peak), string(f.peak), sentence(f.Title)}
 		if !f.cleared {
 			s.To = p.end
@@ -32,7 +31,7 @@ func (p *plot) stories() {
 		faults = append(faults, s)
 	}
 	for _, r := range p.rollouts {
-		s := story{r.Stretch, calm, r.name, p.progress(r)}
+		s := story{r.Stretch, calm, r.badge(), p.progress(r)}
 		if r.underWay {
 			s.To = p.end
 		}
@@ -40,6 +39,13 @@ func (p *plot) stories() {
 	}
 	p.storyLines("Faults", faults)
 	p.storyLines("Rollouts", rollouts)
+}
+
+// affected reports whether a fault in view is about the partition.
+func (p *plot) affected(tp group.TP) bool {
+	return slices.ContainsFunc(p.serious, func(f *fault) bool {
+		return p.shows(f.Stretch) && slices.Contains(f.Affected, group.Affected(tp))
+	})
 }
 
 // storyLines gives each story the first line that has room. Those that come last

@@ -86,6 +86,23 @@ func (c *chapter) rebalancesIn(s group.Stretch) []*group.Rebalance {
 	return slices.DeleteFunc(slices.Clone(c.rebalances), func(r *group.Rebalance) bool { return !overlap(c.stretchOf(r), s) })
 }
 
+// silencesEndedBy lists the silences of the members whose dropping was part of a rebalance.
+func (c *chapter) silencesEndedBy(r *group.Rebalance) (ended []*silence) {
+	stretch := c.stretchOf(r)
+	for _, s := range c.silences.over {
+		if s.dropped && s.To >= stretch.From && s.To <= stretch.To {
+			ended = append(ended, s)
+		}
+	}
+	return ended
+}
+
+// pauseSentence ends a sentence with what some rebalances paused.
+func (c *chapter) pauseSentence(rebalances []*group.Rebalance) string {
+	silent := slices.ContainsFunc(rebalances, func(r *group.Rebalance) bool { return len(c.silencesEndedBy(r)) > 0 })
+	return c.costOf(rebalances).pausedWords() + when(silent, ", counting the time unread before a silent member was dropped") + "."
+}
+
 // rebalanceRange counts consecutive rebalances, and gives their numbers in the table.
 func rebalanceRange(rebalances []*group.Rebalance) string {
 	switch n := len(rebalances); n {

@@ -48,7 +48,7 @@ const calm tone = "calm"
 type fact struct{ Label, Text string }
 
 // figure is a headline number.
-type figure struct{ Value, Label string }
+type figure struct{ Value, Label, Range string }
 
 type table struct {
 	Columns []column

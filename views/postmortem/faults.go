@@ -15,6 +15,12 @@ const (
 	offsetsShown = 3
 )
 
+// The causes that the report acts on, spelled as in JSON.
+const (
+	causeMemberSilent = "member_silent"
+	causeStuckMessage = "stuck_message"
+)
+
 // faults has every finding that was ever raised, one for each id.
 type faults struct {
 	all  []*fault
@@ -96,20 +102,32 @@ func (fs *faults) look(g *group.Group, now time.Duration) {
 	}
 }
 
-// ranked parts the faults from the info findings. Each list has the most serious
-// first, then what never cleared, and then the earliest.
-func (fs *faults) ranked() (serious, info []*fault) {
-	all := slices.SortedStableFunc(slices.Values(fs.all), func(a, b *fault) int {
-		return cmp.Or(b.weight()-a.weight(), cmp.Compare(a.From, b.From))
-	})
-	at := slices.IndexFunc(all, func(f *fault) bool { return !f.serious() })
+// ranked parts the faults from the info findings, without those that are told elsewhere.
+// Each list has the most serious first, then what never cleared, and then the earliest.
+func (fs *faults) ranked(toldElsewhere func(*fault) bool) (serious, info []*fault) {
+	all := slices.DeleteFunc(slices.Clone(fs.all), toldElsewhere)
+	slices.SortStableFunc(all, func(a, b *fault) int { return cmp.Or(b.weight()-a.weight(), cmp.Compare(a.From, b.From)) })
+	at := slices.IndexFunc(all, func(f *fault) bool { return severityRank[f.peak] == 0 })
 	if at < 0 {
 		return all, nil
 	}
 	return all[:at], all[at:]
 }
 
-func (f *fault) serious() bool { return severityRank[f.peak] > 0 }
+// stuckUnder names a partition with a stuck message that a silent member held, or is empty.
+func (fs *faults) stuckUnder(s *silence) string {
+	for _, f := range fs.all {
+		if f.Cause != causeStuckMessage || !overlap(f.Stretch, s.Stretch) {
+			continue
+		}
+		for _, p := range f.Affected {
+			if slices.Contains(s.partitions[p.Topic], p.Partition) {
+				return group.TP(p).Name()
+			}
+		}
+	}
+	return ""
+}
 
 func (f *fault) weight() int {
 	if f.cleared {

@@ -21,23 +21,58 @@ var hostileNames = []string{
 	"a\n\n#EVIL", "\x1b[31mEVIL\r", "\u202eEVIL", "\xffEVIL<", strings.Repeat("<EVIL>", 5000),
 }
 
-// named puts a name everywhere that a broker, a client or a lesson can.
-func named(name string) *script {
-	s := newScript()
-	s.topic, s.assignor = name, name
-	s.watch("other", 1, "a").run(time.Second)
-	s.feed(group.Input{Setup: &group.Setup{Broker: name, Group: name, Interval: s.interval, OffsetsInterval: time.Second}})
-	s.feed(group.Input{Cue: &group.Cue{Kind: group.CueSay, Title: name, Caption: name}})
-	s.create(name, 2)
-	s.admit("a")
-	s.members[0].InstanceID, s.members[0].Host, s.stuck = name, name, 0
-	s.assign()
-	for range 3 {
-		s.run(10*time.Second).join(name, time.Second).run(10*time.Second).drop(name, 2*time.Second)
+// A stage puts a name everywhere that a broker, a client or a lesson can, and has
+// the parts of a report that show it.
+type stage struct {
+	act   func(s *script, name string)
+	parts []string
+}
+
+var stages = map[string]stage{
+	"churn": {func(s *script, name string) {
+		s.feed(group.Input{Cue: &group.Cue{Kind: group.CueSay, Title: name, Caption: name}})
+		s.join("d"+name, time.Second).run(time.Second).drop("d"+name, 2*time.Second).fail(name, 5*time.Second).run(time.Second)
+		s.state = name
+		s.run(time.Second)
+	}, []string{"Overview", "Lesson", "Rebalances", "Blind spots", "subscribed differently", "Subscribes to"}},
+	"crash": {func(s *script, name string) {
+		s.crash("c" + name).run(10 * time.Second)
+	}, []string{"Who", "Where", "Evidence", "What to do", "As it unfolded", "Silences"}},
+	"poison": {func(s *script, _ string) { poison(s) }, []string{"at offset", "holding the stuck", "its victim"}},
+	"restarts": {func(s *script, name string) {
+		s.restart("a" + name).restart("b" + name).restart("c" + name)
+	}, []string{"Down", "Other events"}},
+	"migration": {func(s *script, name string) { s.migrate("a" + name) }, []string{"Still classic"}},
+	"commits":   {func(s *script, _ string) { share(s.reset(0, 0)) }, []string{"went back", "Several holders"}},
+}
+
+// eachHostile checks the report of every stage with every name.
+func eachHostile(t *testing.T, write func(*script, testing.TB) string, check func(t *testing.T, name, report string)) {
+	for title, stage := range stages {
+		t.Run(title, func(t *testing.T) {
+			t.Parallel()
+			for _, name := range hostileNames {
+				s := newScript()
+				s.topic, s.assignor, s.interval = name, name, time.Second
+				s.watch("other", 1, "a").run(time.Second)
+				s.feed(group.Input{Setup: &group.Setup{Broker: name, Group: name, Interval: s.interval, OffsetsInterval: time.Second}})
+				s.create(name, 6)
+				for _, client := range []string{"a" + name, "b" + name, "c" + name} {
+					s.admit(client)
+					m := s.member(client)
+					m.InstanceID, m.Host = client, name
+				}
+				s.members[0].Pattern = name
+				s.assign()
+				stage.act(s.run(30*time.Second), name)
+
+				report := write(s, t)
+				printable(t, report)
+				says(t, report, append([]string{"EVIL"}, stage.parts...)...)
+				check(t, name, report)
+			}
+		})
 	}
-	s.fail(name, 5*time.Second).run(time.Second)
-	s.state = name
-	return s.run(time.Second)
 }
 
 func printable(t *testing.T, text string) {
@@ -61,10 +96,7 @@ func outsideCode(line string) (text string) {
 }
 
 func TestNamesStayTextInMarkdown(t *testing.T) {
-	for _, name := range hostileNames {
-		markdown := named(name).markdown(t)
-		printable(t, markdown)
-		says(t, markdown, "EVIL", "Verdict")
+	eachHostile(t, (*script).markdown, func(t *testing.T, name, markdown string) {
 		cells := 0
 		for line := range strings.Lines(markdown) {
 			if text := outsideCode(line); strings.Contains(text, "EVIL") || strings.ContainsAny(text, "`<[\\") || len(line) > 5000 {
@@ -78,21 +110,18 @@ func TestNamesStayTextInMarkdown(t *testing.T) {
 			}
 			cells = n
 		}
-	}
+	})
 }
 
 func TestNamesStayTextInHTML(t *testing.T) {
 	tags := regexp.MustCompile(`<[^>]*>`)
-	for _, name := range hostileNames {
-		page := named(name).html(t)
-		printable(t, page)
-		says(t, page, "EVIL")
+	eachHostile(t, (*script).html, func(t *testing.T, name, page string) {
 		for _, tag := range tags.FindAllString(page, -1) {
 			if strings.Contains(tag, "EVIL") {
 				t.Errorf("%.40q is in a tag: %s", name, tag)
 			}
 		}
-	}
+	})
 }
 
 func TestPageStandsAlone(t *testing.T) {

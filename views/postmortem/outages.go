@@ -85,6 +85,13 @@ func (o *outages) list(end, interval time.Duration) []outage {
 	return append(slices.Clip(o.over), last)
 }
 
+func totalLength(outages []outage) (total time.Duration) {
+	for _, o := range outages {
+		total += o.To - o.From
+	}
+	return total
+}
+
 // outageKinds parts the outages in which nothing was seen from those of offsets alone.
 func (c *chapter) outageKinds() (blind, noOffsets []outage) {
 	for _, o := range c.outages.list(c.end, c.Setup.Interval) {

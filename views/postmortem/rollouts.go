@@ -101,6 +101,8 @@ func (r *rollout) kind() string {
 	return "deploy"
 }
 
+func (r *rollout) badge() string { return r.name + when(r.migration != nil, " to KIP-848") }
+
 // rolloutAt names the rollout that a stretch falls in, or is empty.
 func (w writer) rolloutAt(s group.Stretch) string {
 	for _, r := range w.rollouts {
@@ -109,6 +111,24 @@ func (w writer) rolloutAt(s group.Stretch) string {
 		}
 	}
 	return ""
+}
+
+// deployStep reports whether a finding was only a static member being down for its
+// turn in a deploy. The first one is a warning, since the deploy is not yet known.
+func (w writer) deployStep(f *fault) bool {
+	if f.Cause != causeMemberSilent || f.peak == group.SeverityCritical {
+		return false
+	}
+	for _, suspect := range f.Suspects {
+		restarted := slices.ContainsFunc(w.silences.restartsIn(f.Stretch), func(s *silence) bool {
+			return s.member == suspect.Member &&
+				slices.ContainsFunc(w.rollouts, func(r *rollout) bool { return r.deploy != nil && overlap(r.Stretch, s.Stretch) })
+		})
+		if !restarted {
+			return false
+		}
+	}
+	return len(f.Suspects) > 0
 }
 
 func (w writer) rolloutEntries() {
@@ -120,7 +140,8 @@ func (w writer) rolloutEntries() {
 			}
 			facts = append(facts, fact{"Still classic", w.stillClassic(m)}, fact{"Steps", w.migrationSteps(m)})
 		}
-		w.entry(calm, capital(r.name), w.progress(r)+when(r.underWay, ", under way"), append(facts, fact{"Cost", w.rolloutCost(r)}))
+		facts = append(facts, fact{"Down", w.downInTurn(r)}, fact{"Cost", w.rolloutCost(r)})
+		w.entry(calm, capital(r.badge()), w.progress(r)+when(r.underWay, ", under way"), facts)
 	}
 	if len(w.rollouts) > maxRollouts {
 		w.note("These are the last %d of %s deploys and migrations.", maxRollouts, group.Number(len(w.rollouts)))
@@ -133,9 +154,9 @@ func (w writer) rolloutTimes(r *rollout) string {
 	case r.underWay:
 		return from + ", and not over when the recording ended at " + w.at(w.end) + ". Its last step was at " + w.at(r.To) + "."
 	case r.migration == nil && r.deploy.Replaced < r.deploy.Members:
-		return from + " to " + w.at(r.To) + " (" + length(r.To-r.From) + "), when it stopped short of the rest."
+		return from + " to " + w.at(r.To) + " (" + roughly(r.To-r.From) + "), when it stopped short of the rest."
 	}
-	return from + " to " + w.at(r.To) + " (" + length(r.To-r.From) + ")."
+	return from + " to " + w.at(r.To) + " (" + roughly(r.To-r.From) + ")."
 }
 
 // progress says how far a rollout came.
@@ -145,9 +166,17 @@ func (w writer) progress(r *rollout) string {
 		return r.deploy.Progress()
 	}
 	if now, underWay := w.Migrating(); underWay && !m.over {
-		return "to KIP-848, with " + now.Progress()
+		return now.Progress()
 	}
-	return "to KIP-848, " + when(m.latest().Classic > 0, "broken off ") + "with " + m.latest().Progress()
+	return when(m.latest().Classic > 0, "broken off with ") + m.latest().Progress()
+}
+
+func (w writer) downInTurn(r *rollout) string {
+	var down []string
+	for _, s := range w.silences.restartsIn(r.Stretch) {
+		down = append(down, name(s.member)+" for about "+roughly(s.To-s.From))
+	}
+	return when(len(down) > 0, someOf(down, maxNamed)+". A static member's partitions wait for it.")
 }
 
 func (w writer) stillClassic(m *migration) string {
@@ -182,7 +211,10 @@ func (w writer) rolloutCost(r *rollout) string {
 			cost.paused = cost.paused.Add(w.pauseOf(open))
 		}
 	}
-	restarts := slices.ContainsFunc(w.silences.over, func(s *silence) bool { return s.end == silentRestart && overlap(s.Stretch, r.Stretch) })
-	return capital(rebalanceRange(within)) + when(w.Consumes(), ", and "+cost.pausedWords()+" paused") +
-		when(w.Consumes() && restarts && r.deploy != nil, ", with the time that static members were down") + "."
+	if !w.Consumes() {
+		return capital(rebalanceRange(within)) + "."
+	}
+	down := r.deploy != nil && len(w.silences.restartsIn(r.Stretch)) > 0
+	return capital(rebalanceRange(within)) + ". Consumption was paused for " + cost.pausedWords() +
+		when(down, ", counting the time that members were down") + ". " + w.lagIn(r.Stretch)
 }

@@ -127,6 +127,23 @@ func (r *roster) ownership(g *group.Group, now time.Duration) *ownership {
 	return o
 }
 
+// alike groups the members by a trait, in order of arrival. It leaves out those
+// whose trait is empty.
+func (r *roster) alike(trait func(*group.Member) string) (kinds [][]*group.Member) {
+	places := map[string]int{}
+	for _, e := range r.entries {
+		key := trait(e.latest)
+		if key == "" {
+			continue
+		}
+		if _, known := places[key]; !known {
+			places[key], kinds = len(kinds), append(kinds, nil)
+		}
+		kinds[places[key]] = append(kinds[places[key]], e.latest)
+	}
+	return kinds
+}
+
 // address drops Kafka's slash from a host, and the port that some other brokers add.
 func address(host string) string {
 	if withPort, err := netip.ParseAddrPort(host); err == nil {

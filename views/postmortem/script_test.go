@@ -1,11 +1,7 @@
 package postmortem_test
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
-	"strings"
-	"testing"
 	"time"
 
 	"partiscope/kafka/group"
@@ -22,20 +18,27 @@ type script struct {
 
 	name, topic, assignor string
 	interval              time.Duration
+	protocol              group.Protocol
 	state                 string
+	epoch                 int32
 	members               []group.PolledMember
 	// offsets gain 10 messages a second, which are committed while the group is
 	// stable, except on the partition that is stuck and those of the silent client.
 	offsets []group.PartitionOffsets
 	stuck   int
 	silent  string
+	// backlog is what each log held at the start.
+	backlog int64
 	// resumeAt is when members first commit after a rebalance.
 	resumeAt time.Duration
 }
 
 func newScript() *script {
 	report := postmortem.New(began)
-	return &script{Report: report, sink: report.Add, topic: "orders", assignor: "range", interval: 500 * time.Millisecond, stuck: -1}
+	return &script{
+		Report: report, sink: report.Add, topic: "orders", assignor: "range", protocol: group.Classic,
+		interval: 500 * time.Millisecond, stuck: -1,
+	}
 }
 
 func (s *script) feed(in group.Input) {
@@ -65,6 +68,15 @@ func (s *script) create(name string, partitions int) {
 
 func (s *script) admit(client string) {
 	s.members = append(s.members, group.PolledMember{ID: client + "-id", ClientID: client, Host: "/10.0.0.7", Topics: []string{s.topic}})
+	if s.protocol == group.Consumer {
+		s.member(client).Protocol = group.Consumer
+	}
+}
+
+// member is a client's entry in the polls to come. Earlier polls keep theirs.
+func (s *script) member(client string) *group.PolledMember {
+	s.members = slices.Clone(s.members)
+	return &s.members[slices.IndexFunc(s.members, func(m group.PolledMember) bool { return m.ClientID == client })]
 }
 
 // assign shares the partitions out in ranges.
@@ -79,6 +91,12 @@ func (s *script) assign() {
 	}
 	for i, p := range s.offsets {
 		s.members[i*len(s.members)/len(s.offsets)].Assigned.Add(p.TP)
+	}
+	s.epoch++
+	for i := range s.members {
+		if m := &s.members[i]; s.protocol == group.Consumer {
+			m.Epoch, m.Target = s.epoch, m.Assigned
+		}
 	}
 }
 
@@ -95,7 +113,10 @@ func (s *script) run(d time.Duration) *script {
 }
 
 func (s *script) poll() {
-	poll := &group.Poll{Group: s.name, Asked: s.now, State: s.state, Protocol: group.Classic, ProtocolType: "consumer", Members: s.members}
+	poll := &group.Poll{Group: s.name, Asked: s.now, State: s.state, Protocol: s.protocol, ProtocolType: "consumer", Members: s.members}
+	if s.protocol == group.Consumer {
+		poll.Epoch, poll.AssignmentEpoch = s.epoch, s.epoch
+	}
 	if s.state == group.StateStable {
 		poll.Assignor = s.assignor
 	}
@@ -106,7 +127,7 @@ func (s *script) readOffsets() {
 	s.offsets = append([]group.PartitionOffsets(nil), s.offsets...)
 	for i := range s.offsets {
 		p := &s.offsets[i]
-		if p.End.N = int64(10 * s.now / time.Second); s.state == group.StateStable && s.now >= s.resumeAt && i != s.stuck && s.owner(i) != s.silent {
+		if p.End.N = s.backlog + int64(10*s.now/time.Second); s.state == group.StateStable && s.now >= s.resumeAt && i != s.stuck && s.owner(i) != s.silent {
 			p.Committed.N = min(p.End.N-2, p.Committed.N+100*int64(max(1, s.interval/time.Second)))
 		}
 	}
@@ -139,6 +160,69 @@ func (s *script) drop(client string, d time.Duration) *script {
 	s.members, s.resumeAt = staying, s.now+3*time.Second
 	s.assign()
 	return s
+}
+
+// crash kills a client, which the broker drops when its session ends.
+func (s *script) crash(client string) *script {
+	s.silent = client
+	s.run(43*time.Second).drop(client, 0)
+	s.silent = ""
+	return s
+}
+
+// replace starts a new client, and then stops an old one.
+func (s *script) replace(old, fresh string) *script {
+	return s.join(fresh, time.Second).run(8*time.Second).drop(old, time.Second).run(8 * time.Second)
+}
+
+// restart has a static member be down for 25 s, and return under a new member id.
+func (s *script) restart(client string) *script {
+	s.silent = client
+	s.run(25 * time.Second)
+	s.member(client).ID += "+"
+	s.silent = ""
+	return s.run(10 * time.Second)
+}
+
+// migrate restarts a client into KIP-848, which takes the group there too.
+func (s *script) migrate(client string) *script {
+	s.drop(client, 0).run(5 * time.Second)
+	if s.protocol == group.Classic {
+		s.protocol, s.assignor = group.Consumer, "uniform"
+		for _, m := range s.members {
+			s.member(m.ClientID).Protocol = group.Classic
+		}
+	}
+	return s.join(client, 0).run(30 * time.Second)
+}
+
+// reset moves a partition's commit, as kafka-consumer-groups would.
+func (s *script) reset(partition int, offset int64) *script {
+	s.offsets = slices.Clone(s.offsets)
+	s.offsets[partition].Committed.N, s.resumeAt = offset, s.now+2*time.Second
+	return s.run(3 * time.Second)
+}
+
+// suspend lets time pass with no input, as when a laptop sleeps.
+func (s *script) suspend(d time.Duration) *script {
+	s.now += d
+	return s
+}
+
+// findings lists each telling of a finding from now on, so that a test need not
+// spell out the words of a verdict.
+func (s *script) findings() *[]group.Finding {
+	var state group.State
+	var told []group.Finding
+	s.sink = func(in group.Input) {
+		s.Add(in)
+		for _, e := range state.Apply(in) {
+			if e.Type == group.EventFinding {
+				told = append(told, *e.Finding)
+			}
+		}
+	}
+	return &told
 }
 
 func (s *script) fail(text string, d time.Duration) *script {
@@ -178,77 +262,4 @@ func (s *script) addB(n int, d time.Duration) *script {
 	s.report("B", group.ReportAssigned, 2, 3)
 	s.report("A", group.ReportAssigned, given[:n-2]...)
 	return s.run(time.Second)
-}
-
-func (s *script) markdown(t testing.TB) string {
-	t.Helper()
-	var out strings.Builder
-	if err := s.Markdown(&out); err != nil {
-		t.Fatal(err)
-	}
-	return out.String()
-}
-
-func (s *script) html(t testing.TB) string {
-	t.Helper()
-	var out strings.Builder
-	if err := s.HTML(&out); err != nil {
-		t.Fatal(err)
-	}
-	return out.String()
-}
-
-func says(t *testing.T, text string, wants ...string) {
-	t.Helper()
-	for _, want := range wants {
-		if !strings.Contains(text, want) {
-			t.Errorf("no %q in:\n%.6000s", want, text)
-		}
-	}
-}
-
-// incident is a member that keeps dropping out, a stuck partition and an outage.
-func incident() *script {
-	s := newScript().watch("billing", 6, "billing-0", "billing-1", "billing-2").run(40 * time.Second)
-	for i := range 3 {
-		s.drop("billing-2", time.Duration(4+4*i)*time.Second).run(15*time.Second).join("billing-2", 2*time.Second).run(25 * time.Second)
-	}
-	s.stuck = 1
-	return s.run(40*time.Second).fail("kafka:9092 refused the connection", 12*time.Second).run(20 * time.Second)
-}
-
-// comparison is two groups that are given the same newcomer during a lesson.
-func comparison() *script {
-	var inputs []group.Input
-	play := func(mode group.Mode, assignor string, revoked int) {
-		s := newScript()
-		s.sink = func(in group.Input) { inputs = append(inputs, in) }
-		s.play(group.Setup{Group: "nums-" + string(mode), Mode: mode, Assignor: assignor, Compare: true}).addB(revoked, time.Second)
-	}
-	play(group.ModeEager, "range", 4)
-	play(group.ModeCooperative, "cooperative-sticky", 2)
-	slices.SortStableFunc(inputs, func(a, b group.Input) int { return cmp.Compare(a.At, b.At) })
-
-	s := newScript()
-	s.feed(group.Input{Cue: &group.Cue{Kind: group.CueSay, Title: "Eager or not", Caption: "B joins both groups."}})
-	for _, in := range inputs {
-		s.now = in.At
-		s.feed(in)
-	}
-	s.feed(group.Input{Cue: &group.Cue{Kind: group.CueMet, Title: "Eager or not", Wanted: "2 members"}})
-	return s
-}
-
-// churn is a group in which a member comes or goes after each calm.
-func churn(s *script, partitions, members, rebalances int, calm time.Duration) *script {
-	clients := make([]string, members)
-	for i := range clients {
-		clients[i] = fmt.Sprint("worker-", i)
-	}
-	s.watch("fleet", partitions, clients...).run(calm)
-	for i := range rebalances / 2 {
-		client := clients[i*7%members]
-		s.drop(client, time.Duration(1+i%8)*time.Second).run(calm).join(client, time.Second).run(calm)
-	}
-	return s
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"partiscope/kafka/group"
@@ -52,8 +53,10 @@ func (w writer) silenceTable() {
 	}
 	var rows [][]string
 	for _, s := range heaviest(all, maxSilences, (*silence).unread) {
+		stuck := w.faults.stuckUnder(s)
 		rows = append(rows, []string{
-			name(s.member), w.at(s.From), w.at(s.To), "≈" + roughly(s.To-s.From), partitionList(s.partitions), name(string(s.end)),
+			name(s.member), w.at(s.From), w.at(s.To), "≈" + roughly(s.To-s.From), partitionList(s.partitions),
+			name(string(s.end)) + when(stuck != "", ", holding the stuck "+name(stuck)),
 		})
 	}
 	w.section("Silences", func() {
@@ -105,11 +108,8 @@ func (w writer) memberTable() {
 		return
 	}
 	// What all members have in common is in the summary.
-	differ := func(trait func(*group.Member) string) func(*group.Member) string {
-		differs := slices.ContainsFunc(all, func(e *entry) bool { return trait(e.latest) != "" && trait(e.latest) != trait(all[0].latest) })
-		return func(m *group.Member) string { return when(differs, trait(m)) }
-	}
-	subscription, protocol := differ(subscriptionOf), differ(protocolOf)
+	subscriptions, protocols := len(w.roster.alike(subscriptionKey)), len(w.roster.alike(protocolOf))
+	showClientIDs := slices.ContainsFunc(all, func(e *entry) bool { return !e.latest.Local && e.clientID != e.label })
 	var rows [][]string
 	for _, e := range heaviest(all, maxMembers, func(e *entry) int { return e.joins + e.leaves }) {
 		m := e.latest
@@ -118,7 +118,8 @@ func (w writer) memberTable() {
 			lastSeen = "to the end"
 		}
 		rows = append(rows, []string{
-			name(e.label), when(!m.Local, name(m.ClientID)), name(m.InstanceID), name(e.host), protocol(m), subscription(m),
+			name(e.label), when(showClientIDs, name(m.ClientID)), name(m.InstanceID), name(e.host),
+			when(protocols > 1, protocolOf(m)), when(subscriptions > 1, subscriptionOf(m)),
 			w.at(e.from), lastSeen, group.Number(e.joins), group.Number(e.leaves),
 		})
 	}
@@ -131,6 +132,11 @@ func (w writer) memberTable() {
 			w.note("These are the %d of %s members that came and went the most.", len(rows), group.Number(len(all)))
 		}
 	})
+}
+
+// subscriptionKey tells apart the subscriptions that subscriptionOf cuts to the same words.
+func subscriptionKey(m *group.Member) string {
+	return strings.Join(m.Topics, "\x00") + when(m.Pattern != "", "\x01"+m.Pattern)
 }
 
 func subscriptionOf(m *group.Member) string {

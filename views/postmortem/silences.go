@@ -25,6 +25,8 @@ type silence struct {
 	member     string
 	partitions group.Partitions
 	end        silenceEnd
+	// dropped means that it ended in a rebalance, whose pause includes it.
+	dropped bool
 	// commits is the sum of the partitions' commits while it is open.
 	commits int64
 }
@@ -54,7 +56,7 @@ func (ss *silences) settle(e group.Event) *silence {
 	if n := len(ss.over); n == 0 || ss.over[n-1].member != e.Member || ss.over[n-1].To != until {
 		ss.over = append(ss.over, &silence{
 			Stretch: group.Stretch{From: until - e.Silent.Duration(), To: until},
-			member:  e.Member, partitions: group.Partitions{}, end: silenceEnd(e.Reason),
+			member:  e.Member, partitions: group.Partitions{}, end: silenceEnd(e.Reason), dropped: silenceEnd(e.Reason) != silentRestart,
 		})
 	}
 	s := ss.over[len(ss.over)-1]
@@ -87,7 +89,10 @@ func (ss *silences) look(g *group.Group, now time.Duration) (ended []*silence) {
 		again := slices.ContainsFunc(ended, func(s *silence) bool { return s.member == m.Label })
 		if m.Stalled && !again && ss.open[m.Label] == nil && ss.exits[m.Label] <= m.StalledSince {
 			held := lastHeld(g, m)
-			ss.open[m.Label] = &silence{group.Stretch{From: m.StalledSince, To: now}, m.Label, held, stillSilent, commitSum(g, held)}
+			ss.open[m.Label] = &silence{
+				Stretch: group.Stretch{From: m.StalledSince, To: now},
+				member:  m.Label, partitions: held, end: stillSilent, commits: commitSum(g, held),
+			}
 		}
 	}
 	return ended
@@ -130,6 +135,11 @@ func (ss *silences) unsettled(end time.Duration) (list []*silence) {
 		list = append(list, &s)
 	}
 	return list
+}
+
+// restartsIn lists the silences in a stretch from which a static member came back.
+func (ss *silences) restartsIn(stretch group.Stretch) []*silence {
+	return slices.DeleteFunc(slices.Clone(ss.over), func(s *silence) bool { return s.end != silentRestart || !overlap(s.Stretch, stretch) })
 }
 
 // list has them all, in the order that they began.

@@ -19,22 +19,23 @@ func (w writer) summary() {
 	w.add(block{Figures: w.figures(total)})
 	w.text("%s %s", w.setting(), w.makeUp())
 	w.add(block{Items: nonEmpty([]string{
-		w.costStory(total), w.restarts(), w.vacancy(), w.worst(), w.triggers(), w.holdUps(), w.lagStory(), w.outageStory(), w.ending(),
+		w.costStory(total), w.restarts(), w.vacancy(), w.worst(), w.triggers(), w.holdUps(), w.victims(),
+		w.subscriptions(), w.lagStory(), w.outageStory(), w.ending(),
 	})})
 }
 
 func (w writer) figures(total cost) []figure {
-	figures := []figure{{group.Number(len(w.rebalances)), "rebalance" + when(len(w.rebalances) != 1, "s")}}
+	figures := []figure{{Value: group.Number(len(w.rebalances)), Label: "rebalance" + when(len(w.rebalances) != 1, "s")}}
 	if len(w.rebalances) > 0 {
-		figures = append(figures, figure{total.tookFigure(), "spent rebalancing"})
+		figures = append(figures, figure{Value: total.tookFigure(), Label: "spent rebalancing"})
 	}
 	if len(w.rebalances) > 0 && w.Consumes() {
-		figures = append(figures, figure{total.pausedFigure(), "partition-seconds paused" + bracketed(total.pausedRange())})
+		figures = append(figures, figure{Value: total.pausedFigure(), Label: "partition-seconds paused", Range: total.pausedRange()})
 	}
 	if n, down := w.downtime(); n > 0 {
-		figures = append(figures, figure{down.pausedFigure(), "partition-seconds unread in restarts"})
+		figures = append(figures, figure{Value: down.pausedFigure(), Label: "partition-seconds unread in restarts"})
 	}
-	return append(figures, figure{lagText(w.lags.highest.Total), "peak lag"})
+	return append(figures, figure{Value: lagText(w.lags.highest.Total), Label: "peak lag"})
 }
 
 func (w writer) setting() string {
@@ -85,7 +86,8 @@ func (w writer) makeUp() string {
 
 func (w writer) costStory(total cost) string {
 	if len(w.rebalances) == 0 {
-		return "No rebalance was seen."
+		blind, _ := w.outageKinds()
+		return "No rebalance was seen" + when(len(blind) > 0, ", though there may have been some while the watch was blind") + "."
 	}
 	text := "It rebalanced " + times(len(w.rebalances))
 	took := "took " + when(total.estimated, "about ") + length(total.took) + when(total.timed > 1, " in all")
@@ -98,8 +100,7 @@ func (w writer) costStory(total cost) string {
 		text += ", which " + took + "."
 	}
 	if score := w.Score(w.end); w.Consumes() {
-		text += " Consumption was paused for " + total.pausedWords() +
-			when(slices.ContainsFunc(w.rebalances, endsSilence), ", counting the time unread before a silent member was dropped") + "."
+		text += " Consumption was paused for " + w.pauseSentence(w.rebalances)
 		text += fmt.Sprintf(" That came to %s%s%s and %s to another owner.",
 			when(total.untimed > 0 || slices.ContainsFunc(w.rebalances, opaque), "at least "), group.Count(score.Revoked, "partition revocation"),
 			when(score.Lost > 0, ", "+group.Count(score.Lost, "partition")+" lost"), group.Count(score.Moved, "move"))
@@ -110,10 +111,8 @@ func (w writer) costStory(total cost) string {
 // downtime adds up the silences of static members that came back, which need no rebalance.
 func (c *chapter) downtime() (restarts int, down cost) {
 	down.estimated = true
-	for _, s := range c.silences.over {
-		if s.end == silentRestart {
-			restarts, down.paused.Likely = restarts+1, down.paused.Likely+s.unread()
-		}
+	for _, s := range c.silences.restartsIn(group.Stretch{To: c.end}) {
+		restarts, down.paused.Likely = restarts+1, down.paused.Likely+s.unread()
 	}
 	return restarts, down
 }
@@ -164,6 +163,9 @@ func (w writer) triggers() string {
 	kinds, names := tallyCauses(others)
 	var parts []string
 	for _, kind := range kinds.ranked()[:min(len(kinds), 3)] {
+		if kinds[kind] < 2 {
+			break // the table says as much
+		}
 		part := triggerName(kind) + " in " + group.Count(kinds[kind], "rebalance")
 		// A name is worth giving if it is the only one, or stands out.
 		if who := names[kind].ranked(); len(who) == 1 {
@@ -173,8 +175,8 @@ func (w writer) triggers() string {
 		}
 		parts = append(parts, part)
 	}
-	return "The most frequent trigger" + when(len(parts) > 1, "s") + when(apart, " outside deploys and migrations") + ": " +
-		strings.Join(parts, "; ") + "."
+	opening := "The most frequent trigger" + when(len(parts) > 1, "s") + when(apart, " outside deploys and migrations")
+	return when(len(parts) > 0, opening+": "+strings.Join(parts, "; ")+".")
 }
 
 // tallyCauses counts each kind of cause, and each name within it, once a rebalance.
@@ -232,6 +234,40 @@ func (w writer) holdUps() string {
 		parts = append(parts, fmt.Sprintf("%s (%s%s in %s)", name(who), when(estimated, "about "), waited, group.Count(counts[who], "rebalance")))
 	}
 	return "The group waited longest for " + someOf(parts, len(parts)) + "."
+}
+
+// victims keeps the triggers and waits from reading as blame on those that a message hung.
+func (w writer) victims() string {
+	all, stuck, n := w.silences.list(w.end), tally[string]{}, 0
+	for _, s := range all {
+		if partition := w.faults.stuckUnder(s); partition != "" {
+			stuck[partition]++
+			n++
+		}
+	}
+	if n == 0 {
+		return ""
+	}
+	return fmt.Sprintf("In %s of %s the member held the stuck %s, and was probably its victim.",
+		group.Number(n), group.Count(len(all), "silence"), someNames(stuck.ranked()))
+}
+
+// subscriptions tells who read what, unless all read the same.
+func (w writer) subscriptions() string {
+	const few = 4
+	kinds := w.roster.alike(subscriptionKey)
+	var parts []string
+	for _, members := range kinds {
+		labels := make([]string, len(members))
+		for i, m := range members {
+			labels[i] = m.Label
+		}
+		parts = append(parts, someNames(labels)+" to "+subscriptionOf(members[0]))
+	}
+	if len(parts) > few {
+		parts = append(parts[:few], "and "+group.Count(len(parts)-few, "more subscription"))
+	}
+	return when(len(kinds) > 1, "Its members subscribed differently: "+strings.Join(parts, "; ")+".")
 }
 
 func (w writer) lagStory() string {

@@ -16,67 +16,86 @@ const briefWatch = 90 * time.Second
 
 // verdict says what went wrong in a watched group, and what else was done to it.
 func (w writer) verdict() {
-	serious, info := w.faults.ranked()
-	w.add(block{Lead: w.lead(serious)})
-	if doubts := w.doubts(len(serious) == 0); doubts != "" {
+	w.add(block{Lead: w.lead()})
+	if doubts := w.doubts(); doubts != "" {
 		w.text("%s", doubts)
 	}
-	for _, f := range serious[:min(len(serious), maxFaults)] {
+	for _, f := range w.serious[:min(len(w.serious), maxFaults)] {
 		w.faultEntry(f)
 	}
-	if len(serious) > maxFaults {
-		w.section("More faults", func() { w.faultTable(serious[maxFaults:]) })
+	if len(w.serious) > maxFaults {
+		w.section("More faults", func() { w.faultTable(w.serious[maxFaults:]) })
 	}
 	w.rolloutEntries()
-	if notes := slices.Concat(w.jumpNotes(), w.infoNotes(info)); len(notes) > 0 {
+	if notes := slices.Concat(w.jumpNotes(), w.infoNotes()); len(notes) > 0 {
 		w.section("Also noted", func() { w.add(block{Items: notes}) })
 	}
 }
 
-// missing reports whether the broker never knew the group.
-func (c *chapter) missing() bool { return c.State == group.StateDead && len(c.roster.entries) == 0 }
+// unjudged says why there can be no verdict, and is empty if there is one.
+func (w writer) unjudged() string {
+	switch {
+	case len(w.serious) > 0:
+		return ""
+	case !w.answered():
+		return "the broker never described the group"
+	case w.State == group.StateDead && len(w.roster.entries) == 0:
+		return "the broker knew no such group"
+	case w.OffsetsAt == 0:
+		return "the group's offsets were never read"
+	}
+	return ""
+}
 
-func (w writer) lead(serious []*fault) string {
-	watched := "in " + length(w.end-w.FirstSeen) + " of watching"
-	standing := 0
-	for _, f := range serious {
-		if !f.cleared {
+// watched leaves out the time for which the watch was blind.
+func (c *chapter) watched() time.Duration {
+	blind, _ := c.outageKinds()
+	return c.end - c.FirstSeen - totalLength(blind)
+}
+
+func (w writer) lead() string {
+	if why := w.unjudged(); why != "" {
+		return "There is no verdict: " + why + "."
+	}
+	watched := " in " + length(w.watched()) + " of watching"
+	n, standing, overBy := len(w.serious), 0, time.Duration(0)
+	for _, f := range w.serious {
+		if overBy = max(overBy, f.To); !f.cleared {
 			standing++
 		}
 	}
-	switch n := len(serious); {
-	case !w.answered():
-		return "There is no verdict: the broker never described the group."
-	case n == 0 && w.missing():
-		return "There is no verdict: the broker knew no such group."
+	found := group.Count(n, "fault") + " were found" + watched + ". "
+	switch {
 	case n == 0:
-		return "Nothing was found wrong " + watched + when(len(w.jumps) > 0, ", but commits were moved") + "."
+		return "Nothing was found wrong" + watched + when(len(w.jumps) > 0, ", but commits were moved") + "."
 	case n == 1 && standing == 0:
-		return "One fault was found " + watched + ". It was over by " + w.at(serious[0].To) + "."
+		return "One fault was found" + watched + ". It was over by " + w.at(overBy) + "."
 	case n == 1:
-		return "One fault was found " + watched + ". It was not over when the recording ended."
+		return "One fault was found" + watched + ". It was not over at the end."
 	case standing == 0:
-		last := slices.MaxFunc(serious, func(a, b *fault) int { return cmp.Compare(a.To, b.To) })
-		return fmt.Sprintf("%s were found %s. They were over by %s.", group.Count(n, "fault"), watched, w.at(last.To))
-	default:
-		return fmt.Sprintf("%s were found %s, with %s not over when the recording ended.", group.Count(n, "fault"), watched, group.Number(standing))
+		return found + "They were over by " + w.at(overBy) + "."
+	case standing == n:
+		return found + "None was over at the end."
+	case standing == 1:
+		return found + "One was not over at the end."
 	}
+	return found + group.Number(standing) + " were not over at the end."
 }
 
 // headline is the verdict in one cell of a table.
 func (w writer) headline() string {
-	switch serious, _ := w.faults.ranked(); {
-	case len(serious) > 0:
-		return sentence(serious[0].Title) + when(len(serious) > 1, ", and "+group.Number(len(serious)-1)+" more")
-	case !w.answered() || w.missing():
-		return "none"
+	switch n := len(w.serious); {
+	case n > 0:
+		return sentence(w.serious[0].Title) + when(n > 1, ", and "+group.Number(n-1)+" more")
+	case w.unjudged() != "":
+		return "no verdict"
 	}
 	return "nothing found wrong"
 }
 
 // doubts says what the verdict could not take in.
-func (w writer) doubts(healthy bool) string {
-	if !w.answered() || w.missing() {
+func (w writer) doubts() string {
+	if w.unjudged() != "" {
 		return ""
 	}
 	blind, noOffsets := w.outageKinds()
@@ -87,22 +106,17 @@ func (w writer) doubts(healthy bool) string {
 	switch {
 	case !w.Consumes():
 		doubts = append(doubts, "Its members are not consumers, so only its membership and rebalances were judged.")
-	case w.OffsetsAt == 0:
-		doubts = append(doubts, "Its offsets were never read, and no fault can be found without them.")
 	case len(noOffsets) > 0:
 		doubts = append(doubts, "Offsets could not be read "+w.outageTimes(noOffsets)+", and nothing was judged meanwhile.")
 	}
-	if healthy && w.end-w.FirstSeen < briefWatch {
+	if len(w.serious) == 0 && w.Consumes() && w.watched() < briefWatch {
 		doubts = append(doubts, "A stall or growing lag can take longer than this recording to show.")
 	}
 	return strings.Join(doubts, " ")
 }
 
 func (w writer) outageTimes(outages []outage) string {
-	var total time.Duration
-	for _, o := range outages {
-		total += o.To - o.From
-	}
+	total := totalLength(outages)
 	if len(outages) == 1 {
 		return fmt.Sprintf("for %s, from %s to %s", length(total), w.at(outages[0].From), w.at(outages[0].To))
 	}
@@ -148,7 +162,7 @@ func suspects(f *fault) string {
 // whereabouts names a member with all that helps to find its process.
 func whereabouts(label, clientID, instanceID, host string) string {
 	return name(label) + bracketed(joinCommas([]string{
-		when(clientID != "", "client id "+name(clientID)),
+		when(clientID != "" && clientID != label, "client id "+name(clientID)),
 		when(instanceID != "", "instance id "+name(instanceID)),
 		when(host != "", "host "+name(address(host))),
 	}))
@@ -175,20 +189,18 @@ func affected(f *fault) string {
 func (w writer) meanwhile(f *fault) string {
 	var parts []string
 	if within := w.rebalancesIn(f.Stretch); len(within) > 0 {
-		parts = append(parts, rebalanceRange(within)+when(w.Consumes(), " paused "+w.costOf(within).pausedWords())+
-			when(w.Consumes() && slices.ContainsFunc(within, endsSilence), ", counting the time unread before a silent member was dropped")+".")
+		parts = append(parts, rebalanceRange(within)+cmp.Or(when(w.Consumes(), " paused "+w.pauseSentence(within)), "."))
 	}
-	if peak := w.lags.highestIn(f.Stretch); peak.Sum > 0 {
-		parts = append(parts, "Total lag reached "+lagText(peak.Total)+".")
-	}
+	parts = append(parts, w.lagIn(f.Stretch))
 	if rollout := w.rolloutAt(f.Stretch); rollout != "" {
 		parts = append(parts, "It overlapped "+when(!strings.Contains(rollout, " "), "the ")+rollout+".")
 	}
-	return strings.Join(parts, " ")
+	return strings.Join(nonEmpty(parts), " ")
 }
 
-func endsSilence(r *group.Rebalance) bool {
-	return r.CausedBy(group.CauseCrashed) || r.CausedBy(group.CauseHung)
+func (w writer) lagIn(s group.Stretch) string {
+	peak := w.lags.highestIn(s)
+	return when(peak.Sum > 0, "Total lag reached "+lagText(peak.Total)+".")
 }
 
 // course tells how a finding sharpened, if it did.
@@ -215,8 +227,8 @@ func (w writer) faultTable(faults []*fault) {
 }
 
 // infoNotes tell of what a healthy group may also do.
-func (w writer) infoNotes(info []*fault) (notes []string) {
-	for _, f := range info[:min(len(info), maxNotes)] {
+func (w writer) infoNotes() (notes []string) {
+	for _, f := range w.info[:min(len(w.info), maxNotes)] {
 		period := "Since " + w.since(f.From)
 		if f.cleared {
 			period = "From " + w.since(f.From) + " to " + w.at(f.To)
@@ -224,8 +236,8 @@ func (w writer) infoNotes(info []*fault) (notes []string) {
 		// Advice on what is harmless and over would only be noise.
 		notes = append(notes, period+": "+sentence(f.Title)+". "+sentence(f.Evidence)+when(!f.cleared, " "+sentence(f.Advice)))
 	}
-	if len(info) > maxNotes {
-		notes = append(notes, "And "+group.Number(len(info)-maxNotes)+" more of the kind that a healthy group may also have.")
+	if len(w.info) > maxNotes {
+		notes = append(notes, "And "+group.Number(len(w.info)-maxNotes)+" more of the kind that a healthy group may also have.")
 	}
 	return notes
 }

@@ -31,6 +31,8 @@ type writer struct {
 	*chapter
 	clock
 	rollouts []*rollout
+	// serious are its faults, and info the findings that a healthy group may also have.
+	serious, info []*fault
 	// lagScale is the least that the chart's lag axis reaches.
 	lagScale int64
 }
@@ -46,12 +48,17 @@ func (r *Report) document() *document {
 	}
 	clock := newClock(r.began, r.now)
 	var writers []writer
+	for _, c := range r.chapters {
+		w := writer{document: d, chapter: c, clock: clock, rollouts: c.listRollouts(), lagScale: r.sharedLagScale()}
+		w.serious, w.info = c.faults.ranked(w.deployStep)
+		writers = append(writers, w)
+	}
+	writers = heaviest(writers, maxChapters, r.interest)
 	var names []string
-	for _, c := range heaviest(r.chapters, maxChapters, r.interest) {
-		c.timeline.look(c.Group, c.end)
-		writers = append(writers, writer{d, c, clock, c.listRollouts(), r.sharedLagScale()})
-		if !slices.Contains(names, c.FirstName) {
-			names = append(names, c.FirstName)
+	for _, w := range writers {
+		w.timeline.look(w.Group, w.end)
+		if !slices.Contains(names, w.FirstName) {
+			names = append(names, w.FirstName)
 		}
 	}
 	d.Title = "Consumer group" + when(len(names) > 1, "s") + " " + someNames(names)
@@ -72,18 +79,21 @@ func (r *Report) document() *document {
 }
 
 // interest puts any group with a fault before those without, and then the longest followed.
-func (r *Report) interest(c *chapter) time.Duration {
-	if slices.ContainsFunc(c.faults.all, (*fault).serious) {
-		return r.now + c.end - c.FirstSeen
+func (r *Report) interest(w writer) time.Duration {
+	if len(w.serious) > 0 {
+		return r.now + w.end - w.FirstSeen
 	}
-	return c.end - c.FirstSeen
+	return w.end - w.FirstSeen
 }
 
 func (r *Report) period() string {
 	const day = "Mon 2 Jan 2006, "
-	from, to := r.began.Format(day), r.began.Add(r.now).Format(day)
-	return fmt.Sprintf("%s%s to %s%s (%s)",
-		from, r.began.Format(time.TimeOnly), when(to != from, to), r.began.Add(r.now).Format("15:04:05 MST"), length(r.now))
+	from, to := r.began, r.began.Add(r.now)
+	if len(r.chapters) > 0 {
+		from = from.Add(r.chapters[0].FirstSeen)
+	}
+	endDay := when(to.Format(day) != from.Format(day), to.Format(day))
+	return fmt.Sprintf("%s to %s%s (%s)", from.Format(day+time.TimeOnly), endDay, to.Format("15:04:05 MST"), length(to.Sub(from)))
 }
 
 // sharedLagScale lets the charts of compared groups be compared by eye.
@@ -130,9 +140,11 @@ func (w writer) write() {
 	if w.Setup.Watching() {
 		w.section("Verdict", w.verdict)
 	}
+	drawing := w.timeline.drawing(w.silences.unsettled(w.end))
+	w.wholeChart(drawing)
 	w.section("Summary", w.summary)
 	if w.answered() || len(w.roster.entries) > 0 {
-		w.charts()
+		w.closeUp(drawing)
 		w.rebalanceTable()
 		w.silenceTable()
 		w.incidentTable()
