@@ -22,9 +22,11 @@ const (
 	CauseCutOff   CauseKind = "lost the broker"
 	// CauseVanished is all that polls alone show of a departure. Commits can make
 	// it CauseCrashed, after a silence as long as a session, or else CauseHung.
+	// Streams does not leave when it closes, so for it a crash is CauseClosed.
 	CauseVanished     CauseKind = "left or timed out"
 	CauseCrashed      CauseKind = "probably crashed"
 	CauseHung         CauseKind = "probably crashed or hung"
+	CauseClosed       CauseKind = "closed or crashed"
 	CauseRestarted    CauseKind = "restarted"
 	CauseSubscription CauseKind = "changed subscription"
 	CausePartitions   CauseKind = "gained partitions"

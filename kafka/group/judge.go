@@ -42,7 +42,7 @@ func (m *Member) key() int {
 func (g *Group) describeToJudge(p *Poll) {
 	described := verdict.Group{
 		State: g.State, StateSince: g.StateSince, KIP848: g.Protocol == Consumer, Assignor: g.Assignor, Eager: g.Eager(),
-		Consumes: g.Consumes(), Rebalancing: g.Open() != nil || g.unpublished != nil, Spent: g.spent,
+		Consumes: g.Consumes(), Rebalancing: g.Open() != nil || g.unpublished != nil, Unchanged: g.askedBefore, Spent: g.spent,
 	}
 	switch {
 	case p.Protocol != Classic || p.quiet():
@@ -58,7 +58,7 @@ func (g *Group) describeToJudge(p *Poll) {
 		}
 		member := verdict.Member{
 			Key: m.key(), Label: m.Label, ID: m.ID, ClientID: m.ClientID, InstanceID: m.InstanceID, Host: m.Host,
-			Topics: m.Topics, Pattern: m.Pattern, Away: m.Phase == Away, Idle: m.Idle(),
+			Topics: m.Topics, Pattern: m.Pattern, Epoch: m.Epoch, Away: m.Phase == Away, Idle: m.Idle(),
 		}
 		if open := g.Open(); open != nil && described.KIP848 {
 			if since, awaited := open.blocking[m]; awaited {
@@ -186,9 +186,12 @@ func (g *Group) noteSilence(silence verdict.Silence) {
 		return
 	}
 	why := CauseHung
-	if silence.Crashed {
+	switch {
+	case silence.Closed:
+		why = CauseClosed
+	case silence.Crashed:
 		why = CauseCrashed
-	} else if silence.Restarted {
+	case silence.Restarted:
 		why = CauseRestarted
 	}
 	if last := g.Last(); last != nil && !silence.Restarted {

@@ -2,6 +2,7 @@ package group
 
 import (
 	"fmt"
+	"math"
 	"time"
 
 	"partiscope/kafka/internal/verdict"
@@ -69,6 +70,8 @@ type pause struct {
 	pending bool
 	// seenAt is when the stop was noted, and endedAt the resumption.
 	seenAt, endedAt time.Duration
+	// heldFrom is the earliest that the owner can have been given the partition.
+	heldFrom time.Duration
 	// commit is the owner's last.
 	commit commitTrace
 }
@@ -140,7 +143,10 @@ func (g *Group) pause(r *Rebalance, row *Row, kind pauseKind) {
 		return
 	}
 	m, now := row.Owner, g.now()
-	p := pause{row: row, member: m, stop: exactly(now), seenAt: now}
+	p := pause{row: row, member: m, stop: exactly(now), seenAt: now, heldFrom: row.Since - kip848Delay}
+	if row.Adopted {
+		p.heldFrom = math.MinInt64
+	}
 	switch {
 	case row.Holding == Silent:
 		if p.stop = exactly(row.stoppedAt); !m.Local {
@@ -151,7 +157,7 @@ func (g *Group) pause(r *Rebalance, row *Row, kind pauseKind) {
 	case m.Local:
 	case !m.listed:
 		p.kind, p.commit = leftBehind, row.commit
-		p.stop = moment{g.lastSeenAlive(row), now - usualCallback, now}
+		p.stop = moment{max(g.askedBefore-stockSession, p.heldFrom), now - usualCallback, now}
 	case kind == atBarrier:
 		p.kind, p.stop.early, p.pending = atBarrier, g.askedBefore, g.State == StatePreparing
 	case g.Protocol == Consumer:
@@ -163,14 +169,6 @@ func (g *Group) pause(r *Rebalance, row *Row, kind pauseKind) {
 		p.stop = g.sinceLastPoll(m)
 	}
 	r.End, r.stopped[row] = now, p
-}
-
-// lastSeenAlive bounds the stop of an owner that has left, commits aside.
-func (g *Group) lastSeenAlive(row *Row) time.Duration {
-	if row.Adopted {
-		return g.askedBefore - stockSession
-	}
-	return max(g.askedBefore-stockSession, row.Since-kip848Delay)
 }
 
 // sinceLastPoll is when a member acts on what the broker told it between two polls.
@@ -294,6 +292,7 @@ func (r *Rebalance) noteSilence(m *Member, why CauseKind, silence verdict.Silenc
 		if p.commit.by > 0 && p.commit.by <= silence.Latest {
 			early = min(p.commit.activeAfter, silence.Likely-time.Second)
 		}
+		early = min(max(early, p.heldFrom), silence.Likely)
 		// Only a crash shows that it read nothing: a slow member works as it hangs.
 		p.kind, p.pending, p.stop = silenced, false, moment{early, silence.Likely, silence.Until}
 		if silence.Crashed {

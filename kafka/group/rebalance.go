@@ -205,6 +205,9 @@ func (g *Group) close(r *Rebalance) {
 		resume := exactly(r.End)
 		if p.kind != measured {
 			resume.early = p.seenAt // nobody wants it, so it may count for nothing
+			if !slices.ContainsFunc(g.Members, func(m *Member) bool { return m.listed && slices.Contains(m.Topics, row.Topic) }) {
+				resume.likely = p.seenAt
+			}
 		}
 		r.end(p, resume, g.now())
 	}

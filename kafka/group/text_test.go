@@ -43,4 +43,3 @@ func TestFormats(t *testing.T) {
 		}
 	}
 }
-

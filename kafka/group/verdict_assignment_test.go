@@ -39,8 +39,8 @@ func TestAGroupWhoseLastMemberWentHasNoOwnerAtOnce(t *testing.T) {
 	s := newStock(t, 1, 1)
 	s.run(5)
 	s.remove("a")
-	s.run(12)
-	s.want("findings", s.findings(), []string{"t-0 has had no owner for 10 s. The group is Empty with 0 members, and 120 messages wait there."})
+	s.run(10)
+	s.want("findings", s.findings(), []string{"t-0 has had no owner for 10 s. The group is Empty with 0 members, and 100 messages wait there."})
 }
 
 func TestATopicThatLosesItsLastSubscriber(t *testing.T) {

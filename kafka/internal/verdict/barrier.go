@@ -19,6 +19,7 @@ func (r *review) stuckRebalance() bool {
 	if r.now-since < stuckAfter {
 		return false
 	}
+	holdouts = where(holdouts, func(m *member) bool { return r.excused[m.seat] || !r.inherited(m) })
 	if r.holds(Stalled, stuckMessage) && (len(holdouts) == 0 || r.excused[holdouts[0].seat]) {
 		return true // it waits for a victim
 	}
@@ -67,6 +68,20 @@ func (r *review) stuckRebalance() bool {
 		}
 	}
 	return true
+}
+
+// noteHoldouts counts it as a failure of an owner's that it holds a rebalance up.
+// It cannot be seen to miss commits then, as nobody can make any.
+func (r *review) noteHoldouts() {
+	since, holdouts := r.awaited()
+	if r.now-since < stuckAfter {
+		return
+	}
+	for _, m := range holdouts {
+		for _, p := range where(r.held[m.Key], (*partition).pressing) {
+			p.fail(m, false, true)
+		}
+	}
 }
 
 // awaited says since when the rebalance has been waiting, and for whom if that shows.

@@ -187,8 +187,8 @@ func (j *Judge) judgeExit(e *exit, inOutage bool, out *Outcome) {
 	e.dropped = !inOutage && !j.saidGoodbye(e, usual) && e.wasSilent(usual)
 	for _, p := range j.leftWaiting(e) {
 		// An owner that dies on a message at once never gets to be silent.
-		if e.dropped || e.at-p.wait.at >= max(leastPatience, 2*usual) {
-			p.fail(&e.member, !e.dropped, e.committedAt <= max(p.wait.at, p.lastTenure.at))
+		if e.dropped || e.at-p.wait.at+p.headStart() >= max(leastPatience, 2*usual) {
+			p.fail(&e.member, !e.dropped, e.dropped || e.committedAt <= max(p.wait.at, p.lastTenure.at))
 		}
 	}
 	if !e.dropped {
@@ -210,7 +210,7 @@ func (j *Judge) judgeExit(e *exit, inOutage bool, out *Outcome) {
 	}
 	// A session runs from the last heartbeat.
 	lastHeard := e.at - stockSession
-	e.crashed = !e.restarted && !e.Away && earliest <= lastHeard+heartbeat && lastHeard-time.Second <= latest
+	e.crashed = !e.restarted && !e.Away && e.heardAt <= lastHeard+time.Second && earliest <= lastHeard+heartbeat && lastHeard-time.Second <= latest
 	e.stoppedAt = min(e.quietAt, latest)
 	if e.crashed {
 		e.stoppedAt = min(max(lastHeard+heartbeat/2, e.committedAt-time.Second), latest)
@@ -220,7 +220,8 @@ func (j *Judge) judgeExit(e *exit, inOutage bool, out *Outcome) {
 	}
 	j.findHeir(e)
 	out.Silences = append(out.Silences, Silence{
-		Member: e.Key, Crashed: e.crashed, Restarted: e.restarted, Likely: e.stoppedAt, Latest: latest, Until: e.at, Partitions: e.held,
+		Member: e.Key, Crashed: e.crashed, Closed: e.crashed && j.streams(), Restarted: e.restarted,
+		Likely: e.stoppedAt, Latest: latest, Until: e.at, Partitions: e.held,
 	})
 }
 
@@ -251,12 +252,13 @@ func (j *Judge) saidGoodbye(e *exit, usual time.Duration) bool {
 // wasSilent reports whether it had missed a commit or ignored a rebalance.
 func (e *exit) wasSilent(usual time.Duration) bool {
 	const missed, ignored = 8 * time.Second, 5 * time.Second
+	const session = stockSession - kip848Heartbeat
 	limit := max(missed, usual*3/2)
-	if usual == 0 || limit > stockSession {
-		limit = stockSession - kip848Heartbeat // those that commit rarely still do so on closing
+	if usual == 0 || limit > session {
+		limit = session // those that commit rarely still do so on closing
 	}
 	if e.heldUp >= ignored && e.at-e.quietAt >= missed || e.heldUp >= stuckAfter {
 		return true
 	}
-	return e.quiet >= limit || e.quiet >= missed && e.quiet+e.headStart >= max(limit, stockSession-kip848Heartbeat)
+	return e.quiet >= limit || e.quiet >= missed && e.quiet+e.headStart >= session
 }

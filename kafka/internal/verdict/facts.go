@@ -32,6 +32,8 @@ type Group struct {
 	Consumes bool
 	// Rebalancing is set from the first sign of a change until the group has settled.
 	Rebalancing bool
+	// Unchanged is the last time at which the description before this one surely held.
+	Unchanged time.Duration
 	// Spent adds up the rebalances that are over.
 	Spent   Cost
 	Members []Member
@@ -67,6 +69,7 @@ type Member struct {
 	ID, ClientID, InstanceID, Host string
 	Topics                         []string
 	Pattern                        string
+	Epoch                          int32
 	// Away is a static KIP-848 member that has said that it will be back.
 	Away bool
 	Idle bool
@@ -110,6 +113,8 @@ type Silence struct {
 	Member int
 	// Crashed means that the silence was as long as a stock session.
 	Crashed bool
+	// Closed means that a clean stop of this client leaves the same silence.
+	Closed bool
 	// Restarted means that it came back, and so caused no rebalance.
 	Restarted bool
 	// It stopped at about Likely, and was out or back at Until. If it crashed, it

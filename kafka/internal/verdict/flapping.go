@@ -128,7 +128,11 @@ func (r *review) churn(f Finding, seats [][]*exit) {
 		}
 		for _, e := range exits {
 			troubled = troubled || e.dropped || e.returned || len(e.held) > 0 && !e.committed && e.resolvedAt > e.at+rateWindow
-			standing = append(standing, where(r.leftWaiting(e), func(p *partition) bool { return len(p.failures) > 1 })...)
+			for _, p := range r.leftWaiting(e) {
+				if r.explained[p] = true; len(p.failures) > 1 {
+					standing = append(standing, p)
+				}
+			}
 		}
 		r.excuse(exits)
 	}

@@ -75,6 +75,9 @@ func (j *Judge) Describe(now time.Duration, g Group) {
 	j.noteExits(g, before)
 	for _, described := range g.Members {
 		if m := j.byKey[described.Key]; m != nil {
+			if before.Stage == Joining && g.Stage != Joining || described.Epoch != m.Epoch || described.ID != m.ID {
+				m.heardAt = g.Unchanged
+			}
 			m.Member = described
 		} else {
 			j.admit(described, first)

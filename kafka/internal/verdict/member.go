@@ -28,6 +28,8 @@ type member struct {
 	// the same process.
 	seat      int
 	arrivedAt time.Duration
+	// heardAt is a time after which the broker surely started its session anew.
+	heardAt time.Duration
 	// adopted means that it was there at the first look.
 	adopted bool
 	// cohort is when the run of arrivals that it was a part of began, and founder
@@ -110,6 +112,9 @@ func (j *Judge) admit(described Member, adopted bool) {
 	m := &member{
 		Member: described, arrivedAt: j.now, adopted: adopted, spentBefore: j.group.Spent,
 		cohort: j.now, founder: adopted || len(j.members) == 0, committedClock: j.clock,
+	}
+	if m.heardAt = j.group.Unchanged; adopted {
+		m.heardAt = j.now - pollInterval
 	}
 	if n := len(j.members); n > 0 && j.now-j.members[n-1].arrivedAt <= cohortGap {
 		last := j.members[n-1]

@@ -24,6 +24,8 @@ type partition struct {
 	arrived, advanced int64
 	moved             bool
 	waited            time.Duration
+	// released is how many more records became readable.
+	released int64
 
 	// tenure outlasts the moment of an eager rebalance in which nobody holds it.
 	tenure, lastTenure tenure
@@ -87,13 +89,15 @@ func (r *Reading) position() int64 {
 // lag counts the records beyond the commit, or all of them if there is none.
 func (r *Reading) lag() int64 { return max(0, r.End-r.position()) }
 
-// backlog is the lag less what an open transaction keeps from its consumers.
-func (r *Reading) backlog() int64 {
+// readable is the end, short of what an open transaction keeps from its consumers.
+func (r *Reading) readable() int64 {
 	if r.Stable >= r.position() {
-		return r.Stable - r.position()
+		return r.Stable
 	}
-	return r.lag()
+	return r.End
 }
+
+func (r *Reading) backlog() int64 { return max(0, r.readable()-r.position()) }
 
 func (r *Reading) waiting() bool { return r.backlog() > MarkerLag }
 
@@ -115,7 +119,7 @@ func (p *partition) restart() {
 
 func (p *partition) record(next Reading, now, clock time.Duration) {
 	last := p.Reading
-	p.arrived, p.advanced, p.moved = 0, 0, false
+	p.arrived, p.released, p.advanced, p.moved = 0, 0, 0, false
 	if next.Owner != 0 || next.Unsubscribed {
 		p.ownedAt, p.orphaned = now, false
 	}
@@ -138,6 +142,7 @@ func (p *partition) record(next Reading, now, clock time.Duration) {
 		last = next
 	}
 	p.arrived, p.moved = next.End-last.End, next.Committed > last.Committed
+	p.released = max(0, next.readable()-last.readable())
 	if p.moved && last.Committed != Unknown {
 		p.advanced = next.Committed - last.Committed
 	}
@@ -217,7 +222,7 @@ const keptFailures = 8
 func (p *partition) fail(m *member, brief, hung bool) {
 	f := failure{m.Key, m.seat, m.ID, m.Label, m.identity(), brief, hung}
 	if at := slices.IndexFunc(p.failures, func(old failure) bool { return old.key == f.key && old.id == f.id }); at >= 0 {
-		p.failures[at].brief = p.failures[at].brief && brief
+		p.failures[at].brief, p.failures[at].hung = p.failures[at].brief && brief, p.failures[at].hung || hung
 		return
 	}
 	if len(p.failures) == keptFailures {

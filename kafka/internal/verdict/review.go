@@ -60,6 +60,7 @@ func (r *review) diagnose() []Finding {
 		r.misassignment()
 		r.sharing()
 		r.noteStandstills()
+		r.noteHoldouts()
 		r.stuckMessages()
 	}
 	r.flapping()
@@ -134,7 +135,7 @@ func (r *review) creditCommits() {
 	for _, p := range r.partitions {
 		key := p.tenure.member
 		if m := r.byKey[key]; m != nil {
-			m.inflow, m.outflow = m.inflow+p.arrived, m.outflow+p.advanced
+			m.inflow, m.outflow = m.inflow+p.released, m.outflow+p.advanced
 		}
 		if !p.moved {
 			continue

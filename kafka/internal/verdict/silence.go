@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -23,15 +24,10 @@ const (
 func (r *review) silentMembers() []*member {
 	allQuiet := r.allQuiet()
 	return where(r.members, func(m *member) bool {
-		if !m.silent || r.excused[m.seat] {
+		if !m.silent || r.excused[m.seat] || r.inherited(m) {
 			return false
 		}
-		held := r.held[m.Key]
-		// What stood under an earlier owner may be what has stopped this one.
-		if slices.ContainsFunc(held, func(p *partition) bool { return len(p.failures) > 0 && p.failures[0].seat != m.seat }) {
-			return false
-		}
-		proven := m.Away || m.pace.usual() > 0 || r.usual > 0 && slices.ContainsFunc(held, func(p *partition) bool {
+		proven := m.Away || m.pace.usual() > 0 || r.usual > 0 && slices.ContainsFunc(r.held[m.Key], func(p *partition) bool {
 			return p.pressing() && (p.commits >= 2 || r.stoodFor(p) >= provenAfter)
 		})
 		// If the others went on without it for a while, it was the first.
@@ -39,19 +35,33 @@ func (r *review) silentMembers() []*member {
 	})
 }
 
+// inherited reports whether a member holds a partition that stood before it did.
+// What is in that partition may be what has stopped it.
+func (r *review) inherited(m *member) bool {
+	work := where(r.held[m.Key], (*partition).pressing)
+	if len(work) == 0 {
+		return false
+	}
+	last := slices.MinFunc(work, func(a, b *partition) int { return cmp.Compare(r.stoodFor(a), r.stoodFor(b)) })
+	return slices.ContainsFunc(work, func(p *partition) bool {
+		return len(p.failures) > 0 && p.failures[0].seat != m.seat || p.commits == 0 && p.headStart() > 0 && r.stoodFirst(p, last)
+	})
+}
+
 // recentDropouts lists the silent exits whose story is not over.
 func (r *review) recentDropouts() (dropouts []*exit) {
 	for i := range r.exits {
 		e := &r.exits[i]
-		if !e.dropped || e.victim || r.excused[e.seat] {
+		failedAgain := func(p *partition) bool { return len(p.failures) > 1 && p.failures[len(p.failures)-1].key != e.Key }
+		if !e.dropped || e.victim || r.excused[e.seat] || !e.crashed && slices.ContainsFunc(r.leftWaiting(e), failedAgain) {
 			continue
 		}
 		// One that was never named is not accused until its partitions flow under
 		// another owner, unless the length of its silence marks a crash.
-		told := e.named || e.crashed || e.heldUp >= stuckAfter
+		told := e.named || e.crashed && !r.streams() || e.heldUp >= stuckAfter
 		switch {
 		case e.resolvedAt == 0 && told, told && r.now == e.resolvedAt && len(e.waiting) == 0:
-		case e.resolvedAt != 0 && !e.crashed && !e.restarted && r.now-e.resolvedAt < lingerFor && !r.recovered(e):
+		case e.resolvedAt != 0 && !e.crashed && !e.restarted && r.lingers(e):
 		default:
 			continue
 		}
@@ -60,9 +70,13 @@ func (r *review) recentDropouts() (dropouts []*exit) {
 	return dropouts
 }
 
-// recovered reports whether the member in an exit's seat has been seen to work.
-func (r *review) recovered(e *exit) bool {
-	return slices.ContainsFunc(r.members, func(m *member) bool { return m.seat == e.seat && m.pace.n > 0 })
+// lingers reports whether a member that hung may yet do it again. One that is back
+// stays under watch, and one whose seat another process fills well does not.
+func (r *review) lingers(e *exit) bool {
+	if e.returned || e.lookalike {
+		return r.now-max(e.resolvedAt, e.succeededAt) < lingerFor
+	}
+	return r.now-e.resolvedAt < lingerFor && !slices.ContainsFunc(r.members, func(m *member) bool { return m.seat == e.seat && m.pace.n > 0 })
 }
 
 func (r *review) silence() {
@@ -122,6 +136,8 @@ func (r *review) wordSilence(f *Finding, silent []*member) {
 	switch {
 	case r.now-m.silentSince >= gravelySilent:
 		f.Severity = Critical
+	case r.streams():
+		f.Severity = Info // it stays in the group for a session after a clean stop
 	case m.InstanceID != "" && r.wave.replacing(r.Judge):
 		f.Severity = Info // static members are down in turn, as a deploy means them to be
 	}
@@ -135,7 +151,10 @@ func (r *review) wordDropouts(f *Finding, dropouts []*exit) {
 	e := dropouts[0]
 	who := suspectNames(f.Suspects)
 	silence := prose.Length(e.at - e.stoppedAt)
-	f.step = 1
+	// Until its partitions flow again, a hang is as likely a message's doing as its own.
+	if e.crashed || e.restarted || e.resolvedAt != 0 {
+		f.step = 1
+	}
 	switch {
 	case e.restarted:
 		f.Title = who + prose.Agree(len(f.Suspects), " is", " are") + " back after a silence"
@@ -144,6 +163,11 @@ func (r *review) wordDropouts(f *Finding, dropouts []*exit) {
 		if r.wave.replacing(r.Judge) {
 			f.Severity = Info
 		}
+	case e.crashed && r.streams():
+		f.Severity, f.Title = Info, who+" closed without leaving, or crashed"
+		f.Evidence = fmt.Sprintf("%s fell silent about %s before the broker dropped it. Streams does not leave the group when it closes, "+
+			"so a clean stop looks the same as a crash.", placed(&e.Member), silence)
+		f.Advice = "If it was not meant to stop, read its log. To hand its tasks over at once, close it with the CloseOptions that leave the group."
 	case e.crashed:
 		f.Title = who + " probably crashed"
 		f.Evidence = fmt.Sprintf("%s fell silent about %s before the broker dropped it, which is how a session ends. It left %s unread for that long.",

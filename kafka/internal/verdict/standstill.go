@@ -110,7 +110,7 @@ func (r *review) standstills() {
 		case !p.waiting() || p.Unsubscribed || p.orphaned:
 			return false
 		case len(p.failures) > 0:
-			return r.now-p.wait.at >= leastPatience
+			return r.now-p.wait.at >= leastPatience && !r.awaitsNextOwner(p)
 		}
 		return p.doubtful() && m != nil && r.clock-p.heldWaiting() >= max(unknownPatience, r.patience(m))
 	})
@@ -146,6 +146,13 @@ func (r *review) standstills() {
 		f.Advice = "Its owner may be dead or hung, be stuck on a message, or commit rarely. If it stands under another owner too, it is the message."
 	}
 	r.raise(f, standing)
+}
+
+// awaitsNextOwner reports whether a partition that stood under one owner, and has
+// not been told of, is with another that has not had its time yet.
+func (r *review) awaitsNextOwner(p *partition) bool {
+	told := slices.ContainsFunc(r.findings, func(f Finding) bool { return f.Kind.aboutFlow() && slices.Contains(f.Affected, p.TP) })
+	return len(p.failures) == 1 && p.Owner != 0 && p.Owner != p.failures[0].key && !told
 }
 
 func (r *review) standstillSeverity(p *partition) Severity {
