@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"partiscope/kafka/group"
 	"partiscope/model/record"
@@ -67,8 +68,8 @@ func (all events) ofType(name string) events {
 	return slices.DeleteFunc(slices.Clone(all), func(e event) bool { return e.Type != name })
 }
 
-// replay returns what watch says of a recording.
-func replay(path string) (said events, err error) {
+// replay returns what watch says of a recording, had it begun at from.
+func replay(path string, from time.Duration) (said events, err error) {
 	recording, err := record.Open(path)
 	if err != nil {
 		return nil, err
@@ -86,7 +87,9 @@ func replay(path string) (said events, err error) {
 		if err != nil {
 			return nil, err
 		}
-		tell(state.Apply(in))
+		if in.At >= from || in.Setup != nil {
+			tell(state.Apply(in))
+		}
 	}
 	tell(state.Finish())
 	said = make(events, len(told))

@@ -199,7 +199,7 @@ func TestScore(t *testing.T) {
 			refused = append(refused, name)
 			continue
 		}
-		said, err := replay(pathOf(name, ".jsonl"))
+		said, err := replay(pathOf(name, ".jsonl"), 0)
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}

@@ -102,6 +102,16 @@ func (j *Judge) extendWave(e *exit, out *Outcome) {
 	}
 }
 
+// downtime is what a static member's restart cost, which no rebalance shows.
+func (e *exit) downtime() Cost {
+	held, last := time.Duration(len(e.held)), max(e.committedAt, e.arrivedAt, e.at-stockSession)
+	likely := e.stoppedAt
+	if likely-last <= max(e.pace.usual(), stockCommit) {
+		likely = last // it committed as it closed
+	}
+	return Cost{Paused: held * (e.at - likely), PausedMax: held * (e.at - last + readingDelay)}
+}
+
 // step is one member coming or going.
 type step struct {
 	at     time.Duration
@@ -112,13 +122,13 @@ type step struct {
 func (j *Judge) measureWave() {
 	w := &j.wave
 	var steps []step
-	var downtime time.Duration
+	var downtime Cost
 	gone, fresh, old := 0, 0, 0
 	for i := range j.exits {
 		if e := &j.exits[i]; e.at >= w.firstExit && e.arrivedAt < w.firstExit && e.replacement() {
 			gone, steps = gone+1, append(steps, step{e.at, true, e.spent})
 			if e.restarted {
-				downtime += (e.at - e.stoppedAt) * time.Duration(len(e.held))
+				downtime = downtime.plus(e.downtime())
 				steps[len(steps)-1].at = min(e.stoppedAt, e.at-1)
 			}
 		}
@@ -142,8 +152,7 @@ func (j *Judge) measureWave() {
 	if j.group.Rebalancing || j.changedAt < end+stuckAfter {
 		end = max(end, j.changedAt)
 	}
-	w.state = Deploy{Replaced: min(gone, fresh), Members: gone + old, Start: first.at, End: end, Cost: j.group.Spent.less(first.spent)}
-	w.state.Paused, w.state.PausedMax = w.state.Paused+downtime, w.state.PausedMax+downtime
+	w.state = Deploy{Replaced: min(gone, fresh), Members: gone + old, Start: first.at, End: end, Cost: j.group.Spent.less(first.spent).plus(downtime)}
 	// Scaling out and in turns once or twice, and leaves some of the old in place.
 	const alternating = 4
 	storming := j.holds(Stalled, stuckMessage) || slices.ContainsFunc(j.findings, func(f Finding) bool { return f.Kind == Storm && f.Cause == "" })

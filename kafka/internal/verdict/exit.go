@@ -11,6 +11,8 @@ const (
 	stockSession     = 45 * time.Second
 	classicHeartbeat = 3 * time.Second
 	kip848Heartbeat  = 5 * time.Second
+	// stockCommit is the stock auto.commit.interval.ms.
+	stockCommit = 5 * time.Second
 	// readingDelay is how much later than it was made a commit may be seen.
 	readingDelay = 2 * time.Second
 
@@ -30,8 +32,10 @@ type exit struct {
 	held, waiting []TP
 	// quiet is how long it had had work and committed nothing, and quietAt since when.
 	quiet, quietAt time.Duration
-	// headStart estimates how long that had gone on before the first look.
+	// headStart estimates how long that had gone on before the first look. Its
+	// partitions had not stopped together if it is staggered.
 	headStart time.Duration
+	staggered bool
 	// heldUp is how long a rebalance had waited for it.
 	heldUp time.Duration
 
@@ -109,6 +113,7 @@ func (j *Judge) newExit(m *member, held []holding) exit {
 	e := exit{member: *m, at: j.now, spent: j.group.Spent, heldUp: m.Awaited, quietAt: j.now}
 	e.troughs = nil
 	from := j.clock
+	var headStarts []time.Duration
 	for _, h := range held {
 		e.held = append(e.held, h.TP)
 		if !h.pressing() {
@@ -117,8 +122,13 @@ func (j *Judge) newExit(m *member, held []holding) exit {
 		e.waiting = append(e.waiting, h.TP)
 		from, e.quietAt = min(from, max(h.wait.clock, h.clock)), min(e.quietAt, max(h.wait.at, h.at))
 		if m.adopted && !m.committed {
-			e.headStart = max(e.headStart, h.headStart())
+			headStarts = append(headStarts, h.headStart())
 		}
+	}
+	if len(headStarts) > 0 {
+		e.headStart = median(headStarts)
+		longest := slices.Max(headStarts)
+		e.staggered = longest-slices.Min(headStarts) > standingMargin(0, longest)
 	}
 	e.quiet, e.quietAt = j.clock-max(from, m.committedClock), max(e.quietAt, m.committedAt)
 	return e
@@ -199,7 +209,7 @@ func (j *Judge) judgeExit(e *exit, inOutage bool, out *Outcome) {
 	earliest := max(e.committedAt, e.arrivedAt) - readingDelay
 	latest := min(e.quietAt+cmp.Or(usual, stockSession), e.at)
 	if e.adopted && !e.committed {
-		earliest -= e.headStart * 5 / 4
+		earliest, latest = earliest-e.headStart*5/4, min(latest, e.quietAt-e.headStart*3/4+cmp.Or(usual, stockCommit))
 	}
 	heartbeat := classicHeartbeat
 	if j.group.KIP848 {
@@ -210,7 +220,8 @@ func (j *Judge) judgeExit(e *exit, inOutage bool, out *Outcome) {
 	}
 	// A session runs from the last heartbeat.
 	lastHeard := e.at - stockSession
-	e.crashed = !e.restarted && !e.Away && e.heardAt <= lastHeard+time.Second && earliest <= lastHeard+heartbeat && lastHeard-time.Second <= latest
+	fitsSession := e.heardAt <= lastHeard+time.Second && earliest <= lastHeard+heartbeat && lastHeard-time.Second <= latest
+	e.crashed = fitsSession && !e.restarted && !e.Away && !e.staggered
 	e.stoppedAt = min(e.quietAt, latest)
 	if e.crashed {
 		e.stoppedAt = min(max(lastHeard+heartbeat/2, e.committedAt-time.Second), latest)

@@ -55,6 +55,10 @@ type Cost struct {
 	Paused, PausedMin, PausedMax time.Duration
 }
 
+func (c Cost) plus(more Cost) Cost {
+	return Cost{c.Rebalances + more.Rebalances, c.Paused + more.Paused, c.PausedMin + more.PausedMin, c.PausedMax + more.PausedMax}
+}
+
 func (c Cost) less(earlier Cost) Cost {
 	return Cost{c.Rebalances - earlier.Rebalances, c.Paused - earlier.Paused, c.PausedMin - earlier.PausedMin, c.PausedMax - earlier.PausedMax}
 }

@@ -88,7 +88,7 @@ func (f *Finding) continues(old *Finding) bool {
 	if !f.Kind.aboutFlow() || !old.Kind.aboutFlow() {
 		return f.Kind == old.Kind
 	}
-	if f.Kind == old.Kind && f.Cause == old.Cause && f.Cause != "" {
+	if f.Kind == old.Kind && f.Cause == old.Cause && f.Cause != "" || old.Cause == memberNotRejoining && f.Cause == memberSilent {
 		return true
 	}
 	if slices.ContainsFunc(f.seats, func(seat int) bool { return slices.Contains(old.seats, seat) }) {

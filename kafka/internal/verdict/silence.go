@@ -134,6 +134,8 @@ func (r *review) wordSilence(f *Finding, silent []*member) {
 	f.Advice = "See whether the process is running. If it is dead its partitions move when " + r.sessionSetting() + " ends. " +
 		"If it is alive, take a thread dump before restarting it: a message may be hanging it."
 	switch {
+	case r.mayBeRestoring(m):
+		f.Severity, f.Advice = Info, "It is new to a task, and is probably restoring its state. Its log tells how far that has come."
 	case r.now-m.silentSince >= gravelySilent:
 		f.Severity = Critical
 	case r.streams():
@@ -141,7 +143,7 @@ func (r *review) wordSilence(f *Finding, silent []*member) {
 	case m.InstanceID != "" && r.wave.replacing(r.Judge):
 		f.Severity = Info // static members are down in turn, as a deploy means them to be
 	}
-	if m.InstanceID != "" {
+	if m.InstanceID != "" && !r.mayBeRestoring(m) {
 		f.Advice = "If it is restarting, this is the price of static membership, and ends when it is back. Otherwise see whether it is running: " +
 			"its partitions move only when " + r.sessionSetting() + " ends."
 	}

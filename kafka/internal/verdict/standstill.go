@@ -58,8 +58,7 @@ func (r *review) noteStandstills() {
 			if !p.pressing() || r.explained[p] {
 				continue
 			}
-			// Streams commits nothing while it restores a task's state.
-			if m.silent && !(r.streams() && len(p.failures) > 0) {
+			if m.silent && !(len(p.failures) > 0 && r.mayBeRestoring(m)) {
 				p.fail(m, false, true)
 			} else if !m.silent && r.passedOver(p, m) {
 				p.fail(m, false, false)
@@ -149,10 +148,19 @@ func (r *review) standstills() {
 }
 
 // awaitsNextOwner reports whether a partition that stood under one owner, and has
-// not been told of, is with another that has not had its time yet.
+// not been told of, is passing to another that has not had its time yet.
 func (r *review) awaitsNextOwner(p *partition) bool {
 	told := slices.ContainsFunc(r.findings, func(f Finding) bool { return f.Kind.aboutFlow() && slices.Contains(f.Affected, p.TP) })
-	return len(p.failures) == 1 && p.Owner != 0 && p.Owner != p.failures[0].key && !told
+	m := r.byKey[p.tenure.member]
+	return len(p.failures) == 1 && !told && (m == nil || m.Key != p.failures[0].key && !m.silent)
+}
+
+// mayBeRestoring reports whether a member is a Streams thread that has not committed
+// since it was given a task. It does not until it has restored that task's state.
+func (r *review) mayBeRestoring(m *member) bool {
+	return r.streams() && m != nil && slices.ContainsFunc(r.held[m.Key], func(p *partition) bool {
+		return p.tenure.at > max(p.movedAt, r.firstLook) && r.now-p.tenure.at < memory
+	})
 }
 
 func (r *review) standstillSeverity(p *partition) Severity {
@@ -162,7 +170,7 @@ func (r *review) standstillSeverity(p *partition) Severity {
 	if r.usual == 0 {
 		proven = provenAloneAfter
 	}
-	if p.doubtful() || !paceKnown && len(p.failures) < 2 && r.stoodFor(p) < proven {
+	if p.doubtful() || r.mayBeRestoring(m) || !paceKnown && len(p.failures) < 2 && r.stoodFor(p) < proven {
 		return Info
 	}
 	return Warning

@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -26,7 +27,9 @@ func (r *review) stuckMessages() {
 		return
 	}
 	culprits := r.culprits(stuck)
-	first := slices.MaxFunc(culprits, func(a, b *partition) int { return len(a.failures) - len(b.failures) })
+	first := slices.MaxFunc(culprits, func(a, b *partition) int {
+		return cmp.Or(len(a.failures)-len(b.failures), cmp.Compare(r.stoodFor(a), r.stoodFor(b)))
+	})
 	// When something that they all need is down, every partition stands under any owner.
 	rival := func(p *partition) bool { return p != first && p.pressing() && !r.stoodFirst(first, p) }
 	if r.committedAt < first.wait.at+leastPatience/2 && slices.ContainsFunc(r.partitions, rival) {
@@ -42,7 +45,7 @@ func (r *review) stuckMessages() {
 	}
 	if len(culprits) > 1 {
 		f.Title = "A message is stuck in " + partitionNames(culprits)
-		f.Evidence += " These partitions stopped together, so it may be in just one of them."
+		f.Evidence += " These partitions stopped at about the same time, so it may be in just one of them."
 	}
 	if first.failures[0].hung {
 		f.Advice += " If no message is at fault, one batch outlasts max.poll.interval.ms: " + r.smallerBatches() + "."
@@ -69,9 +72,13 @@ func (r *review) culprits(stuck []*partition) []*partition {
 
 // stoodFirst reports whether a surely stopped before b.
 func (r *review) stoodFirst(a, b *partition) bool {
-	// What is estimated from a backlog can be off by a good part of itself.
-	margin := max(r.usual, 5*time.Second) + 2*time.Second + a.headStart()/8
-	return r.stoodFor(a)-r.stoodFor(b) > margin
+	return r.stoodFor(a)-r.stoodFor(b) > standingMargin(r.usual, a.headStart())
+}
+
+// standingMargin is how far apart two partitions that stopped together can seem to
+// have stopped. What is estimated from a backlog can be off by a good part of itself.
+func standingMargin(usual, headStart time.Duration) time.Duration {
+	return max(usual, stockCommit) + readingDelay + headStart/8
 }
 
 // excuseVictims keeps the owners that a culprit brought down, and their other
