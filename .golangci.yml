@@ -30,7 +30,13 @@ linters:
         views-only-draw:
           files: ["**/views/**", "!$test"]
           list-mode: strict
-          allow: [$gostd, partiscope/kafka/group, partiscope/views, github.com/charmbracelet/x/ansi]
+          allow:
+            - $gostd
+            - partiscope/kafka/group
+            - partiscope/views
+            - charm.land/lipgloss/v2
+            - charm.land/bubbles/v2/viewport
+            - github.com/charmbracelet/x/ansi
         kafka-knows-no-screen:
           files: ["**/kafka/**", "!$test"]
           deny:
