@@ -28,6 +28,8 @@ func caveats(writers []writer) []string {
 		when(some(func(w writer) bool { return len(w.silences.over)+len(w.silences.open) > 0 }),
 			"A member is silent while messages wait for it and it commits nothing. If it is then dropped after as long as a default session, "+
 				"it probably crashed. One that hangs or is only slow may have been working meanwhile."),
+		when(someRebalance(func(r *group.Rebalance) bool { return r.CausedBy(group.CauseClosed) }),
+			"Kafka Streams closes without leaving the group, so from outside a clean stop looks like a crash."),
 		when(someRebalance(func(r *group.Rebalance) bool { return r.CausedBy(group.CauseVanished) }),
 			"“Left or timed out” means that a member went with no silence seen before. The broker does not say why a member goes, "+
 				"and the crash of one with nothing to commit looks like a clean leave."),

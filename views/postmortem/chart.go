@@ -16,7 +16,7 @@ import (
 const (
 	chartWidth = 960
 	// The plot lies between left and right, and the names of its rows before it.
-	left, right = 104, chartWidth - 8
+	left, right = 132, chartWidth - 8
 	// letterWidth is a generous guess, as the reader's font is not known.
 	letterWidth = 6.4
 	// thinnest keeps what was brief in sight.

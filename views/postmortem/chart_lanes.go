@@ -60,7 +60,7 @@ func (p *plot) lanes() {
 		if i%perLine == 0 {
 			affected := p.affected(k.TP)
 			someAffected = someAffected || affected
-			p.label("end"+when(affected, " affected"), left-8, p.y+height/2+4, clip(k.Name(), 15))
+			p.label("end"+when(affected, " affected"), left-8, p.y+height/2+4, clip(k.Name(), 17))
 		}
 		stacks := map[stack]int{}
 		for _, s := range p.lane(k, height) {
@@ -170,6 +170,8 @@ func (p *plot) bars(k *track) (bars []bar, pauses []time.Duration) {
 			pauses = append(pauses, b.From)
 		}
 		switch {
+		case last >= 0 && b.Stalled && bars[last].Stalled && b.Owner == bars[last].Owner:
+			bars[last].to = b.to // one silence, across the start of a rebalance
 		case brief && last < 0:
 		case brief:
 			bars[last].to = b.to

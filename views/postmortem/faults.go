@@ -21,7 +21,7 @@ const (
 	causeStuckMessage = "stuck_message"
 )
 
-// faults has every finding that was ever raised, one for each id.
+// faults has every finding that was ever raised, one for each id unless a later one resumed it.
 type faults struct {
 	all  []*fault
 	open map[int]*fault
@@ -52,6 +52,13 @@ type turn struct {
 
 var severityRank = map[group.Severity]int{group.SeverityWarning: 1, group.SeverityCritical: 2}
 
+func graver(a, b group.Severity) group.Severity {
+	if severityRank[b] > severityRank[a] {
+		return b
+	}
+	return a
+}
+
 // told takes a finding event.
 func (fs *faults) told(e group.Event) {
 	f := fs.open[e.ID]
@@ -59,13 +66,32 @@ func (fs *faults) told(e group.Event) {
 		f = &fault{Finding: *e.Finding, peak: e.Severity, Stretch: group.Stretch{From: e.Onset.Duration()}}
 		fs.open[e.ID], fs.all = f, append(fs.all, f)
 	}
-	if n := len(f.turns); n > 0 && f.turns[n-1].title == e.Title {
-		return
+	f.turns = append(f.turns, turn{e.At.Duration(), e.Title})
+	for i, earlier := range slices.Backward(fs.all) {
+		if earlier.resumedBy(e.Finding) {
+			f.From, f.peak = min(f.From, earlier.From), graver(f.peak, earlier.peak)
+			f.turns, f.skippedTurns = slices.Concat(earlier.turns, f.turns), f.skippedTurns+earlier.skippedTurns
+			fs.all = slices.Delete(fs.all, i, i+1)
+			break
+		}
 	}
-	if f.turns = append(f.turns, turn{e.At.Duration(), e.Title}); len(f.turns) > keptTurns {
-		f.turns = slices.Delete(f.turns, 1, 2)
-		f.skippedTurns++
+	f.turns = slices.CompactFunc(f.turns, func(a, b turn) bool { return a.title == b.title })
+	if extra := len(f.turns) - keptTurns; extra > 0 {
+		f.turns, f.skippedTurns = slices.Delete(f.turns, 1, 1+extra), f.skippedTurns+extra
 	}
+}
+
+// resumedBy reports whether a new finding shows that this fault cleared too soon: it is
+// dated back into this one, and has the same suspects or, with none, soon has the same cause.
+func (f *fault) resumedBy(next *group.Finding) bool {
+	if !f.cleared || f.To > next.Since || f.To <= next.Onset.Duration() || next.Cause == "" || next.Severity == group.SeverityInfo {
+		return false
+	}
+	if len(f.Suspects)+len(next.Suspects) == 0 {
+		again := func(p group.Affected) bool { return slices.Contains(next.Affected, p) }
+		return f.Cause == next.Cause && next.Since-f.To < time.Minute && slices.ContainsFunc(f.Affected, again)
+	}
+	return slices.EqualFunc(f.Suspects, next.Suspects, func(a, b group.Suspect) bool { return a.Member == b.Member })
 }
 
 // ended takes a cleared event.
@@ -83,10 +109,7 @@ func (fs *faults) look(g *group.Group, now time.Duration) {
 		if f == nil {
 			continue
 		}
-		f.From, f.To = min(f.From, finding.Onset.Duration()), now
-		if severityRank[finding.Severity] > severityRank[f.peak] {
-			f.peak = finding.Severity
-		}
+		f.From, f.To, f.peak = min(f.From, finding.Onset.Duration()), now, graver(f.peak, finding.Severity)
 		// As a fault dies down, only a symptom may be left of it. That is no sharper.
 		if finding.Cause == "" && f.Cause != "" {
 			continue
@@ -121,7 +144,7 @@ func (fs *faults) stuckUnder(s *silence) string {
 			continue
 		}
 		for _, p := range f.Affected {
-			if slices.Contains(s.partitions[p.Topic], p.Partition) {
+			if s.held(p) {
 				return group.TP(p).Name()
 			}
 		}

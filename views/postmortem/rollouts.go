@@ -116,19 +116,21 @@ func (w writer) rolloutAt(s group.Stretch) string {
 // deployStep reports whether a finding was only a static member being down for its
 // turn in a deploy. The first one is a warning, since the deploy is not yet known.
 func (w writer) deployStep(f *fault) bool {
-	if f.Cause != causeMemberSilent || f.peak == group.SeverityCritical {
+	// A stall ends with the next commit, which in Streams is 30 s away.
+	const slack = 35 * time.Second
+	if f.Kind != group.FindingStalled || f.Cause != "" && f.Cause != causeMemberSilent || f.peak == group.SeverityCritical {
 		return false
 	}
-	for _, suspect := range f.Suspects {
-		restarted := slices.ContainsFunc(w.silences.restartsIn(f.Stretch), func(s *silence) bool {
-			return s.member == suspect.Member &&
-				slices.ContainsFunc(w.rollouts, func(r *rollout) bool { return r.deploy != nil && overlap(r.Stretch, s.Stretch) })
-		})
-		if !restarted {
-			return false
-		}
+	down := slices.DeleteFunc(w.silences.restartsIn(f.Stretch), func(s *silence) bool {
+		return !slices.ContainsFunc(w.rollouts, func(r *rollout) bool { return r.deploy != nil && overlap(r.Stretch, s.Stretch) })
+	})
+	if len(down) == 0 || f.From < down[0].From-slack || f.To > down[len(down)-1].To+slack {
+		return false
 	}
-	return len(f.Suspects) > 0
+	unexplained := func(p group.Affected) bool {
+		return !slices.ContainsFunc(down, func(s *silence) bool { return s.held(p) })
+	}
+	return !slices.ContainsFunc(f.Affected, unexplained)
 }
 
 func (w writer) rolloutEntries() {

@@ -1,6 +1,7 @@
 package postmortem_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -46,9 +47,17 @@ func TestStaticRestartsArePartOfTheirDeploy(t *testing.T) {
 	says(t, verdict, "Nothing was found wrong", "### Deploy: 3 of 3 replaced", "**Down:** a for about 2", "No rebalance.")
 	omits(t, verdict, "Warning", "Also noted")
 	// Each of three members left two partitions unread for 25 s.
-	if paused := pausedIn(t, verdict); paused < 135 || paused > 160 {
+	paused := pausedIn(t, verdict)
+	if paused < 135 || paused > 160 {
 		t.Errorf("%v partition-seconds, want about 150", paused)
 	}
+	says(t, s.section(t, "Summary"), fmt.Sprintf("3 times, which left about %v partition-seconds unread", paused))
+}
+
+func TestAStallThatOutlastsARestartIsStillAFault(t *testing.T) {
+	s := staticTrio(newScript())
+	s.stuck = 0
+	says(t, s.restart("a").restart("b").restart("c").run(time.Minute).section(t, "Verdict"), "One fault was found", "not over at the end")
 }
 
 func TestACrashInADeployIsStillAFault(t *testing.T) {

@@ -45,6 +45,10 @@ func newSilences() silences {
 	return silences{open: map[string]*silence{}, exits: map[string]time.Duration{}}
 }
 
+func (s *silence) held(p group.Affected) bool {
+	return slices.Contains(s.partitions[p.Topic], p.Partition)
+}
+
 // unread is the partition time that the silence covers.
 func (s *silence) unread() time.Duration { return (s.To - s.From) * time.Duration(s.partitions.Len()) }
 

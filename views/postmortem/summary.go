@@ -109,12 +109,21 @@ func (w writer) costStory(total cost) string {
 }
 
 // downtime adds up the silences of static members that came back, which need no rebalance.
-func (c *chapter) downtime() (restarts int, down cost) {
+// Within a deploy it takes the deploy's own estimate, so that the two agree.
+func (w writer) downtime() (restarts int, down cost) {
 	down.estimated = true
-	for _, s := range c.silences.restartsIn(group.Stretch{To: c.end}) {
-		restarts, down.paused.Likely = restarts+1, down.paused.Likely+s.unread()
+	all := w.silences.restartsIn(group.Stretch{To: w.end})
+	apart := slices.Clone(all)
+	for _, r := range w.rollouts {
+		within := func(s *silence) bool { return overlap(s.Stretch, r.Stretch) }
+		if r.deploy != nil && r.deploy.Rebalances == 0 && slices.ContainsFunc(apart, within) {
+			apart, down.paused.Likely = slices.DeleteFunc(apart, within), down.paused.Likely+r.deploy.Pause().Likely
+		}
 	}
-	return restarts, down
+	for _, s := range apart {
+		down.paused.Likely += s.unread()
+	}
+	return len(all), down
 }
 
 func (w writer) restarts() string {

@@ -150,14 +150,18 @@ func silenced(spans []span, s *silence) []span {
 		if !last && spans[i+1].From <= s.From {
 			break
 		}
-		if !old.Consumed() || old.Owner.Label != s.member || old.From >= s.To {
+		owner := old.Owner
+		if owner == nil && !old.retired && i > 0 {
+			owner = spans[i-1].Owner // a silent member does not let go when an eager rebalance begins
+		}
+		if owner == nil || owner.Label != s.member || old.Stalled || old.From >= s.To {
 			continue
 		}
 		var parts []span
 		if old.From < s.From {
 			parts = append(parts, old)
 		}
-		parts = append(parts, span{Span: group.Span{From: max(old.From, s.From), Owner: old.Owner, Stalled: true}})
+		parts = append(parts, span{Span: group.Span{From: max(old.From, s.From), Owner: owner, Stalled: true}})
 		if last && s.end != stillSilent || !last && spans[i+1].From > s.To {
 			parts = append(parts, span{Span: group.Span{From: s.To, Owner: old.Owner}})
 		}

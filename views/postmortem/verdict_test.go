@@ -62,6 +62,27 @@ func TestAFaultIsOneEntryInItsLastForm(t *testing.T) {
 		"**Who:** c (host 10.0.0.7)", "**Where:** orders 4–5", "**What to do:** "+last.Advice, "“"+first.Title+"”")
 }
 
+func TestAFaultThatClearedTooSoonIsStillOneEntry(t *testing.T) {
+	s := newScript()
+	told := s.findings()
+	trio(s)
+	for range 3 {
+		s.crash("c").run(12*time.Second).join("c", time.Second).run(3 * time.Second)
+	}
+	first, last := (*told)[0], (*told)[len(*told)-1]
+	if first.ID == last.ID {
+		t.Fatalf("the first finding never cleared: %+v", *told)
+	}
+	says(t, plain(s.section(t, "Verdict")), "One fault was found", ": "+last.Title+"\n", "Since 23:50:4", "“"+first.Title+"”")
+}
+
+func TestAnInfoFindingIsNoFault(t *testing.T) {
+	s := newScript()
+	told := s.findings()
+	verdict := plain(s.watch("g", 1, "a", "spare").run(2*time.Minute).section(t, "Verdict"))
+	says(t, verdict, "Nothing was found wrong", "### Also noted\n\n- Since 23:50:00 or earlier: "+(*told)[0].Title)
+}
+
 func TestTwoFaultsOfOneKindAreTwoEntries(t *testing.T) {
 	s := trio(newScript()).crash("c").run(3 * time.Minute).crash("b").run(time.Minute)
 	says(t, s.section(t, "Verdict"), "2 faults were found", "They were over by", "c probably crashed", "b probably crashed")
@@ -112,7 +133,7 @@ func TestACrashCountsItsSilence(t *testing.T) {
 	says(t, s.section(t, "Silences"), "| c | 23:50:4", "| 23:51:23 |", "| orders 4–5 | probably crashed |")
 	page := s.html(t)
 	says(t, page, "orders-4: held by c, which was silent, 23:50:4", "orders-5: held by c, which was silent", "orders-4: c, 23:50:00 to 23:50:4",
-		`affected" x="96"`, "Around rebalance 1")
+		`class="end affected"`, "Around rebalance 1")
 	omits(t, page, "orders-0: held by")
 }
 
@@ -124,6 +145,14 @@ func pausedIn(t *testing.T, text string) (paused float64) {
 		t.Fatalf("no pause in:\n%s", text)
 	}
 	return paused
+}
+
+func TestASilenceLastsThroughTheRebalanceThatWaitsForIt(t *testing.T) {
+	s := trio(newScript())
+	s.silent = "c"
+	s.run(25 * time.Second).admit("d")
+	page := s.drop("c", 18*time.Second).run(time.Minute).html(t)
+	says(t, page, "orders-4: held by c, which was silent, 23:50:40 to 23:51:23", "orders-0: no owner reading, 23:51:05 to 23:51:23")
 }
 
 func TestASilenceWithNoExit(t *testing.T) {
