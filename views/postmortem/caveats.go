@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"partiscope/kafka/group"
+	"partiscope/views/internal/format"
 )
 
 // caveats say what the figures mean, and which are reported and which estimated.
@@ -15,8 +16,8 @@ func caveats(writers []writer) []string {
 	setup := writers[0].Setup
 	watching, rebalanced := setup.Watching(), some(func(w writer) bool { return len(w.rebalances) > 0 })
 	return nonEmpty([]string{
-		when(watching, "The broker was asked about the group every "+length(setup.Interval)+" and for offsets every "+
-			length(setup.OffsetsInterval)+". Members, assignments and offsets are its answers. The verdict is inferred from them, "+
+		when(watching, "The broker was asked about the group every "+format.Duration(setup.Interval)+" and for offsets every "+
+			format.Duration(setup.OffsetsInterval)+". Members, assignments and offsets are its answers. The verdict is inferred from them, "+
 			"and figures marked ≈ or “about” are estimates. Whatever was done and undone between two polls is missed."),
 		when(!watching, "The playground's members reported their own callbacks, so their times are measured. "+
 			"The group's state and its offsets come from polling the broker."),

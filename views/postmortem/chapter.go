@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/views/internal/format"
 )
 
 // chapter is the whole history of one group, of which a State keeps only the
@@ -110,8 +111,8 @@ func (c *chapter) noteProtocol() {
 	if len(c.Members) == 0 || c.Assignor == "" {
 		return
 	}
-	if name := protocolName(c.Protocol, c.Assignor); !slices.Contains(c.protocols, name) {
-		c.protocols = append(c.protocols, name)
+	if protocol := name(format.Protocol(c.Protocol, c.Assignor)); !slices.Contains(c.protocols, protocol) {
+		c.protocols = append(c.protocols, protocol)
 	}
 }
 

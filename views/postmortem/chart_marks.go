@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/views/internal/format"
 )
 
 // markWidth is the room that a mark takes. Marks closer than that share one.
@@ -32,7 +33,7 @@ func (p *plot) marks() {
 		rebalances = p.place(rebalances, r.Start, func() (string, []string) {
 			n, trigger, took := strconv.Itoa(r.Number), sentence(r.Trigger()), "seen in part"
 			if p.timed(r) {
-				took = when(r.Estimated, "about ") + length(p.took(r)) + when(!r.Settled, " so far")
+				took = when(r.Estimated, "about ") + format.Duration(p.took(r)) + when(!r.Settled, " so far")
 			}
 			return fmt.Sprintf("Rebalance %s at %s: %s (%s)", n, p.at(r.Start), trigger, took), []string{n + " · " + trigger, n}
 		})

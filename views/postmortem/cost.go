@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/views/internal/format"
 )
 
 // cost is what some rebalances took and paused. Unlike a group.Score it has bounds,
@@ -35,7 +36,7 @@ func (c cost) tookFigure() string {
 	if c.untimed > 0 && c.timed == 0 {
 		return unknown
 	}
-	return when(c.estimated, "≈") + length(c.took) + when(c.untimed > 0, " or more")
+	return when(c.estimated, "≈") + format.Duration(c.took) + when(c.untimed > 0, " or more")
 }
 
 // pausedNumber drops the tenths once they say more than is known, or no longer matter.

@@ -61,7 +61,7 @@ func TestWhatIsSaid(t *testing.T) {
 			s := pair()
 			s.assignor = "custom"
 			return s.run(time.Second).join("c", time.Second).run(time.Second)
-		}, []string{"classic (custom)", "Only the partitions that moved"}},
+		}, []string{"its protocol was custom", "Only the partitions that moved"}},
 		"one group after another": {func() *script {
 			return pair().run(time.Second).join("c", time.Second).run(time.Second).watch("h", 2, "z").run(time.Minute)
 		}, []string{"Consumer groups g and h", "Group g on", "from 23:50:00 to 23:50:03", "It rebalanced once", "from 23:50:03 to 23:51:03"}},

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/views/internal/format"
 )
 
 // rollout is a deploy, a migration to KIP-848, or a deploy that was the migration.
@@ -156,9 +157,9 @@ func (w writer) rolloutTimes(r *rollout) string {
 	case r.underWay:
 		return from + ", and not over when the recording ended at " + w.at(w.end) + ". Its last step was at " + w.at(r.To) + "."
 	case r.migration == nil && r.deploy.Replaced < r.deploy.Members:
-		return from + " to " + w.at(r.To) + " (" + roughly(r.To-r.From) + "), when it stopped short of the rest."
+		return from + " to " + w.at(r.To) + " (" + format.Roughly(r.To-r.From) + "), when it stopped short of the rest."
 	}
-	return from + " to " + w.at(r.To) + " (" + roughly(r.To-r.From) + ")."
+	return from + " to " + w.at(r.To) + " (" + format.Roughly(r.To-r.From) + ")."
 }
 
 // progress says how far a rollout came.
@@ -176,7 +177,7 @@ func (w writer) progress(r *rollout) string {
 func (w writer) downInTurn(r *rollout) string {
 	var down []string
 	for _, s := range w.silences.restartsIn(r.Stretch) {
-		down = append(down, name(s.member)+" for about "+roughly(s.To-s.From))
+		down = append(down, name(s.member)+" for about "+format.Roughly(s.To-s.From))
 	}
 	return when(len(down) > 0, someOf(down, maxNamed)+". A static member's partitions wait for it.")
 }

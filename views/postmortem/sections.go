@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/views/internal/format"
 )
 
 func (w writer) rebalanceTable() {
@@ -28,10 +29,10 @@ func (w writer) rebalanceTable() {
 		}
 		rows = append(rows, []string{
 			strconv.Itoa(r.Number), w.at(r.Start), w.rolloutAt(w.stretchOf(r)), sentence(r.Trigger()),
-			when(len(w.protocols) > 1, protocolName(r.Protocol, r.Assignor)), took,
+			when(len(w.protocols) > 1, name(format.Protocol(r.Protocol, r.Assignor))), took,
 			when(w.Consumes(), group.Number(r.Revoked)), ifAny(r.Lost), when(w.Consumes(), moved),
 			when(w.Consumes(), paused), when(w.Consumes(), cost.pausedRange()), ifAny(r.Duplicates),
-			when(w.heldUp(r), name(r.WaitedFor)+bracketed(when(r.Estimated, "≈")+length(r.Waited))),
+			when(w.heldUp(r), name(r.WaitedFor)+bracketed(when(r.Estimated, "≈")+format.Duration(r.Waited))),
 		})
 	}
 	w.section("Rebalances", func() {
@@ -55,7 +56,7 @@ func (w writer) silenceTable() {
 	for _, s := range heaviest(all, maxSilences, (*silence).unread) {
 		stuck := w.faults.stuckUnder(s)
 		rows = append(rows, []string{
-			name(s.member), w.at(s.From), w.at(s.To), "≈" + roughly(s.To-s.From), partitionList(s.partitions),
+			name(s.member), w.at(s.From), w.at(s.To), "≈" + format.Roughly(s.To-s.From), partitionList(s.partitions),
 			name(string(s.end)) + when(stuck != "", ", holding the stuck "+name(stuck)),
 		})
 	}
@@ -143,7 +144,7 @@ func subscriptionOf(m *group.Member) string {
 	return joinCommas([]string{someNames(m.Topics), when(m.Pattern != "", "pattern "+name(m.Pattern))})
 }
 
-func protocolOf(m *group.Member) string { return protocolName(m.Protocol, "") }
+func protocolOf(m *group.Member) string { return name(format.Protocol(m.Protocol, "")) }
 
 func (w writer) ownershipTable() {
 	if len(w.timeline.tracks) == 0 {
@@ -200,7 +201,7 @@ func (w writer) outageTable() {
 			missing = "offsets"
 		}
 		why := cmp.Or(sentence(o.failure), "no error: partiscope was suspended, or the broker was slow")
-		rows = append(rows, []string{w.at(o.From), to, length(o.To - o.From), missing, why})
+		rows = append(rows, []string{w.at(o.From), to, format.Duration(o.To - o.From), missing, why})
 	}
 	w.section("Blind spots", func() {
 		w.table([]column{{"From", instant}, {"To", instant}, {"For", numeric}, {"Not seen", prose}, {"Why", prose}}, rows)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/views/internal/format"
 )
 
 func (w writer) summary() {
@@ -39,7 +40,7 @@ func (w writer) figures(total cost) []figure {
 }
 
 func (w writer) setting() string {
-	period := fmt.Sprintf("for %s, from %s to %s", length(w.end-w.FirstSeen), w.at(w.FirstSeen), w.at(w.end))
+	period := fmt.Sprintf("for %s, from %s to %s", format.Duration(w.end-w.FirstSeen), w.at(w.FirstSeen), w.at(w.end))
 	if w.Setup.Watching() {
 		return fmt.Sprintf("Group %s on %s was watched %s.", name(w.Name), name(w.Setup.Broker), period)
 	}
@@ -90,7 +91,7 @@ func (w writer) costStory(total cost) string {
 		return "No rebalance was seen" + when(len(blind) > 0, ", though there may have been some while the watch was blind") + "."
 	}
 	text := "It rebalanced " + times(len(w.rebalances))
-	took := "took " + when(total.estimated, "about ") + length(total.took) + when(total.timed > 1, " in all")
+	took := "took " + when(total.estimated, "about ") + format.Duration(total.took) + when(total.timed > 1, " in all")
 	switch {
 	case total.timed == 0:
 		text += ". Polls saw too little to say how long that took."
@@ -132,7 +133,7 @@ func (w writer) restarts() string {
 }
 
 func (w writer) vacancy() string {
-	return when(w.roster.vacant >= time.Second, "It was left with no members for about "+length(w.roster.vacant)+", which is not counted as paused.")
+	return when(w.roster.vacant >= time.Second, "It was left with no members for about "+format.Duration(w.roster.vacant)+", which is not counted as paused.")
 }
 
 func (w writer) worst() string {
@@ -141,7 +142,7 @@ func (w writer) worst() string {
 		return ""
 	}
 	return fmt.Sprintf("The costliest was rebalance %d at %s (%s): it took %s%s%s, and paused %s.",
-		r.Number, w.at(r.Start), sentence(r.Trigger()), when(r.Estimated, "about "), length(w.took(r)),
+		r.Number, w.at(r.Start), sentence(r.Trigger()), when(r.Estimated, "about "), format.Duration(w.took(r)),
 		when(!r.Settled, " until the recording ended"), w.costOf([]*group.Rebalance{r}).pausedWords())
 }
 
@@ -239,7 +240,7 @@ func (w writer) holdUps() string {
 	}
 	var parts []string
 	for _, who := range waits.ranked()[:min(len(waits), 3)] {
-		waited := length(time.Duration(waits[who]) * time.Millisecond)
+		waited := format.Duration(time.Duration(waits[who]) * time.Millisecond)
 		parts = append(parts, fmt.Sprintf("%s (%s%s in %s)", name(who), when(estimated, "about "), waited, group.Count(counts[who], "rebalance")))
 	}
 	return "The group waited longest for " + someOf(parts, len(parts)) + "."

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/views/internal/format"
 )
 
 // briefWatch is too short to clear a group: one that commits once a minute is healthy,
@@ -57,7 +58,7 @@ func (w writer) lead() string {
 	if why := w.unjudged(); why != "" {
 		return "There is no verdict: " + why + "."
 	}
-	watched := " in " + length(w.watched()) + " of watching"
+	watched := " in " + format.Duration(w.watched()) + " of watching"
 	n, standing, overBy := len(w.serious), 0, time.Duration(0)
 	for _, f := range w.serious {
 		if overBy = max(overBy, f.To); !f.cleared {
@@ -118,9 +119,9 @@ func (w writer) doubts() string {
 func (w writer) outageTimes(outages []outage) string {
 	total := totalLength(outages)
 	if len(outages) == 1 {
-		return fmt.Sprintf("for %s, from %s to %s", length(total), w.at(outages[0].From), w.at(outages[0].To))
+		return fmt.Sprintf("for %s, from %s to %s", format.Duration(total), w.at(outages[0].From), w.at(outages[0].To))
 	}
-	return times(len(outages)) + ", for " + length(total) + " in all"
+	return times(len(outages)) + ", for " + format.Duration(total) + " in all"
 }
 
 func (w writer) faultEntry(f *fault) {
@@ -146,9 +147,9 @@ func (w writer) since(at time.Duration) string {
 
 func (w writer) faultTimes(f *fault) string {
 	if f.cleared {
-		return fmt.Sprintf("from %s until it cleared at %s (%s)", w.since(f.From), w.at(f.To), roughly(f.To-f.From))
+		return fmt.Sprintf("from %s until it cleared at %s (%s)", w.since(f.From), w.at(f.To), format.Roughly(f.To-f.From))
 	}
-	return fmt.Sprintf("since %s, and not over when last seen at %s (%s)", w.since(f.From), w.at(f.To), roughly(f.To-f.From))
+	return fmt.Sprintf("since %s, and not over when last seen at %s (%s)", w.since(f.From), w.at(f.To), format.Roughly(f.To-f.From))
 }
 
 func suspects(f *fault) string {

@@ -47,13 +47,6 @@ func times(n int) string {
 	return group.Number(n) + " times"
 }
 
-func length(d time.Duration) string { return group.Seconds(d).String() }
-
-// roughly is for a length whose ends are known only to a second or so.
-func roughly(d time.Duration) string {
-	return strings.Replace(length(d.Round(time.Second)), ".0 s", " s", 1)
-}
-
 // capital is for the report's own words, never for a name.
 func capital(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
 
@@ -84,18 +77,6 @@ func someNames(names []string) string {
 		safe[i] = name(text)
 	}
 	return someOf(safe, few)
-}
-
-func protocolName(protocol group.Protocol, assignor string) string {
-	switch {
-	case protocol == group.Consumer:
-		return "KIP-848" + bracketed(name(assignor))
-	case group.Eager(protocol, assignor):
-		return "eager (" + assignor + ")"
-	case assignor == "cooperative-sticky":
-		return assignor
-	}
-	return name(string(protocol)) + bracketed(name(assignor))
 }
 
 // lagText says so if some partitions are left out of the sum.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/views/internal/format"
 )
 
 // How much of each kind a report lists. docs/report.md states these.
@@ -93,7 +94,7 @@ func (r *Report) period() string {
 		from = from.Add(r.chapters[0].FirstSeen)
 	}
 	endDay := when(to.Format(day) != from.Format(day), to.Format(day))
-	return fmt.Sprintf("%s to %s%s (%s)", from.Format(day+time.TimeOnly), endDay, to.Format("15:04:05 MST"), length(to.Sub(from)))
+	return fmt.Sprintf("%s to %s%s (%s)", from.Format(day+time.TimeOnly), endDay, to.Format("15:04:05 MST"), format.Duration(to.Sub(from)))
 }
 
 // sharedLagScale lets the charts of compared groups be compared by eye.
