@@ -41,6 +41,37 @@ func (g *Group) missedRound(p *Poll) bool {
 	return shown && differs
 }
 
+// unseenDeparture returns the reply that a poll would have got between a KIP-848
+// member's leaving and its return, if p shows that both have happened. librdkafka does
+// that within a moment, under the same id, when it has outlasted its poll interval.
+func (g *Group) unseenDeparture(p *Poll) *Poll {
+	before := g.lastPoll
+	if before == nil || before.Protocol != Consumer || p.Protocol != Consumer || p.Epoch != before.Epoch+2 {
+		return nil
+	}
+	ids := map[string]bool{}
+	for _, m := range p.Members {
+		ids[m.ID] = m.Epoch == p.Epoch
+	}
+	var returned []string
+	for _, m := range g.Members {
+		renewed, stays := ids[m.ID]
+		if m.listed != stays {
+			return nil // those that came or went account for the epochs
+		}
+		if renewed && g.judge.Overdue(m.key()) {
+			returned = append(returned, m.ID)
+		}
+	}
+	if len(returned) != 1 || len(p.Members) != len(before.Members) {
+		return nil
+	}
+	between := *before
+	between.Asked, between.Epoch = p.Asked, before.Epoch+1
+	between.Members = without(before.Members, func(m PolledMember) bool { return m.ID == returned[0] })
+	return &between
+}
+
 // inferMoves takes over the assignments in a reply.
 func (g *Group) inferMoves(p *Poll, seen []sighting, rebalanced, eager bool) {
 	first := g.lastAssignment == nil

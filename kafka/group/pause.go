@@ -96,7 +96,7 @@ func (p *pause) stopped(now time.Duration) moment {
 	if final && p.kind == atBarrier {
 		stop.late = min(stop.late, max(c.by, stop.early+stockHeartbeat)+usualCommit)
 	}
-	if c.activeAfter < stop.late {
+	if c.by != 0 && c.activeAfter < stop.late {
 		stop.early = max(stop.early, c.activeAfter)
 	}
 	if final {

@@ -21,6 +21,9 @@ type sighting struct {
 }
 
 func (g *Group) applyPoll(p *Poll) {
+	if between := g.unseenDeparture(p); between != nil {
+		g.applyPoll(between)
+	}
 	before := g.lastPoll
 	gap := before != nil && g.now()-g.PolledAt > longestBlink
 	blind := before != nil && Overdue(g.PolledAt, g.now(), g.state.Setup.Interval)

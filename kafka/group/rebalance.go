@@ -206,7 +206,7 @@ func (g *Group) close(r *Rebalance) {
 		if p.kind != measured {
 			resume.early = p.seenAt // nobody wants it, so it may count for nothing
 			if !slices.ContainsFunc(g.Members, func(m *Member) bool { return m.listed && slices.Contains(m.Topics, row.Topic) }) {
-				resume.likely = p.seenAt
+				resume.early, resume.likely = p.stop.early, p.stop.early
 			}
 		}
 		r.end(p, resume, g.now())

@@ -54,6 +54,8 @@ type exit struct {
 	// known to be the same process, and is a lookalike if it may be.
 	succeeded, returned, lookalike bool
 	succeededAt                    time.Duration
+	// survived means that it came back under its member id, which ends with a process.
+	survived bool
 	// successor is who took the instance id over in a restart.
 	successor [3]string
 }
@@ -206,10 +208,9 @@ func (j *Judge) judgeExit(e *exit, inOutage bool, out *Outcome) {
 		return
 	}
 	// It stopped after its last commit, and before the next one fell due.
-	earliest := max(e.committedAt, e.arrivedAt) - readingDelay
-	latest := min(e.quietAt+cmp.Or(usual, stockSession), e.at)
+	earliest, latest := e.aliveAt, min(e.quietAt+cmp.Or(usual, stockSession), e.at)
 	if e.adopted && !e.committed {
-		earliest, latest = earliest-e.headStart*5/4, min(latest, e.quietAt-e.headStart*3/4+cmp.Or(usual, stockCommit))
+		earliest, latest = e.arrivedAt-readingDelay-e.headStart*5/4, min(latest, e.quietAt-e.headStart*3/4+cmp.Or(usual, stockCommit))
 	}
 	heartbeat := classicHeartbeat
 	if j.group.KIP848 {
@@ -221,7 +222,7 @@ func (j *Judge) judgeExit(e *exit, inOutage bool, out *Outcome) {
 	// A session runs from the last heartbeat.
 	lastHeard := e.at - stockSession
 	fitsSession := e.heardAt <= lastHeard+time.Second && earliest <= lastHeard+heartbeat && lastHeard-time.Second <= latest
-	e.crashed = fitsSession && !e.restarted && !e.Away && !e.staggered
+	e.crashed = fitsSession && !e.survived && !e.restarted && !e.Away && !e.staggered
 	e.stoppedAt = min(e.quietAt, latest)
 	if e.crashed {
 		e.stoppedAt = min(max(lastHeard+heartbeat/2, e.committedAt-time.Second), latest)

@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"time"
@@ -22,7 +23,8 @@ type Judge struct {
 	partitions []*partition
 	byTP       map[TP]*partition
 
-	readAt time.Duration
+	// The last reading was asked for at askedAt, and answered at readAt.
+	askedAt, readAt time.Duration
 	// changedAt is when the group was last seen rebalancing, and arrivedAt when a
 	// member last joined.
 	changedAt, arrivedAt time.Duration
@@ -108,7 +110,7 @@ func (j *Judge) Read(asked, now time.Duration, readings iter.Seq[Reading]) Outco
 	r := j.newReview()
 	r.creditCommits()
 	r.judgeExits(asked, &out)
-	j.readAt = now
+	j.askedAt, j.readAt = asked, now
 
 	// A finding about a member that has just gone waits to learn how it went.
 	if !slices.ContainsFunc(j.exits, func(e exit) bool { return !e.judged && e.silent }) {
@@ -160,6 +162,17 @@ func (j *Judge) Silent(key int) (since time.Duration, silent bool) {
 		return m.silentSince, true
 	}
 	return 0, false
+}
+
+// Overdue reports whether a member has had work, and no commit, for longer than is usual.
+func (j *Judge) Overdue(key int) bool {
+	m := j.byKey[key]
+	if m == nil {
+		return false
+	}
+	groupUsual, _, _ := j.groupPace()
+	e := j.newExit(m, j.lastHeld()[key])
+	return e.wasSilent(cmp.Or(m.pace.usual(), groupUsual))
 }
 
 // Pace is how often a member usually commits, or zero if that is not known, and

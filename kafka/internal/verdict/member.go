@@ -42,6 +42,8 @@ type member struct {
 	pace                        pace
 	committed                   bool
 	committedAt, committedClock time.Duration
+	// aliveAt is a time after which it made its last commit.
+	aliveAt time.Duration
 	// busy means that its last commit left a backlog, as did one at busyClock.
 	busy      bool
 	busyClock time.Duration
@@ -116,6 +118,7 @@ func (j *Judge) admit(described Member, adopted bool) {
 	if m.heardAt = j.group.Unchanged; adopted {
 		m.heardAt = j.now - pollInterval
 	}
+	m.aliveAt = m.heardAt
 	if n := len(j.members); n > 0 && j.now-j.members[n-1].arrivedAt <= cohortGap {
 		last := j.members[n-1]
 		if !last.adopted {
@@ -125,6 +128,8 @@ func (j *Judge) admit(described Member, adopted bool) {
 	if before := j.predecessor(m); before != nil {
 		m.seat, before.succeededAt, before.succeeded = before.seat, j.now, true
 		before.returned = before.Label == m.Label || before.ID == m.ID
+		before.survived = before.ID == m.ID
+		before.crashed = before.crashed && !before.survived
 		before.lookalike = before.identity() == m.identity()
 	} else {
 		j.seats++

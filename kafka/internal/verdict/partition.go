@@ -24,8 +24,8 @@ type partition struct {
 	arrived, advanced int64
 	moved             bool
 	waited            time.Duration
-	// released is how many more records became readable.
-	released int64
+	// released is how many more records became readable, which they are up to releasedTo.
+	released, releasedTo int64
 
 	// tenure outlasts the moment of an eager rebalance in which nobody holds it.
 	tenure, lastTenure tenure
@@ -36,6 +36,8 @@ type partition struct {
 	wait    wait
 	movedAt time.Duration
 	commits int
+	// midway means that its last commit stopped well short of the end.
+	midway bool
 	// longestWait is the longest that it has stood, and then moved under the same owner.
 	longestWait time.Duration
 	// reachesEnd means that its consumers have been seen to commit past everything.
@@ -135,14 +137,15 @@ func (p *partition) record(next Reading, now, clock time.Duration) {
 	}
 	if !p.read {
 		p.read, p.grewAt, p.blockedAt, p.marks = true, now, now, [2]mark{{now, next.End}, {now, next.End}}
-		p.wait = wait{at: now, clock: clock}
+		p.wait, p.releasedTo = wait{at: now, clock: clock}, next.readable()
 		if last.End == Unknown && next.Committed != Unknown {
 			p.wait.earlier = next.backlog()
 		}
 		last = next
 	}
 	p.arrived, p.moved = next.End-last.End, next.Committed > last.Committed
-	p.released = max(0, next.readable()-last.readable())
+	p.released = max(0, next.readable()-p.releasedTo)
+	p.releasedTo += p.released
 	if p.moved && last.Committed != Unknown {
 		p.advanced = next.Committed - last.Committed
 	}

@@ -149,7 +149,8 @@ func (r *review) creditCommits() {
 		}
 		t := tallies[key]
 		t.size, t.left, t.waited = t.size+p.advanced, t.left+p.backlog(), max(t.waited, p.waited)
-		t.slack += MarkerLag + int64(p.rate(r.now)*delay.Seconds())
+		slack := MarkerLag + int64(p.rate(r.now)*delay.Seconds())
+		t.slack, p.midway = t.slack+slack, p.backlog() > 3*slack
 		p.longestWait = max(p.longestWait, p.waited)
 	}
 	r.vacancy.noteCommits(r.Judge)
@@ -165,6 +166,9 @@ func (r *review) creditCommits() {
 		}
 		m.pace.endured(r.now, min(t.waited, r.clock-m.committedClock))
 		m.committed, m.committedAt, m.committedClock, m.silent = true, r.now, r.clock, false
+		if m.aliveAt = r.askedAt; !r.group.KIP848 {
+			m.heardAt = max(m.heardAt, r.askedAt) // a classic coordinator takes a commit for a heartbeat
+		}
 		if m.busy = t.left > t.slack; m.busy {
 			m.busyClock = r.clock
 		}

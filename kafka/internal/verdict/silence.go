@@ -52,13 +52,15 @@ func (r *review) inherited(m *member) bool {
 func (r *review) recentDropouts() (dropouts []*exit) {
 	for i := range r.exits {
 		e := &r.exits[i]
-		failedAgain := func(p *partition) bool { return len(p.failures) > 1 && p.failures[len(p.failures)-1].key != e.Key }
-		if !e.dropped || e.victim || r.excused[e.seat] || !e.crashed && slices.ContainsFunc(r.leftWaiting(e), failedAgain) {
+		failedElsewhere := func(p *partition) bool {
+			return slices.ContainsFunc(p.failures, func(f failure) bool { return f.seat != e.seat })
+		}
+		if !e.dropped || e.victim || r.excused[e.seat] || !e.crashed && slices.ContainsFunc(r.leftWaiting(e), failedElsewhere) {
 			continue
 		}
 		// One that was never named is not accused until its partitions flow under
 		// another owner, unless the length of its silence marks a crash.
-		told := e.named || e.crashed && !r.streams() || e.heldUp >= stuckAfter
+		told := e.named || e.restarted || e.crashed && !r.streams() || e.heldUp >= stuckAfter
 		switch {
 		case e.resolvedAt == 0 && told, told && r.now == e.resolvedAt && len(e.waiting) == 0:
 		case e.resolvedAt != 0 && !e.crashed && !e.restarted && r.lingers(e):
@@ -161,10 +163,7 @@ func (r *review) wordDropouts(f *Finding, dropouts []*exit) {
 	case e.restarted:
 		f.Title = who + prose.Agree(len(f.Suspects), " is", " are") + " back after a silence"
 		f.Evidence = fmt.Sprintf("%s committed nothing for %s, and returned under the same instance id.", placed(&e.Member), silence)
-		f.Advice = "Nothing needs doing if the restart was meant. This clears with its next commit."
-		if r.wave.replacing(r.Judge) {
-			f.Severity = Info
-		}
+		f.Severity, f.Advice = Info, "Nothing needs doing if the restart was meant. This clears with its next commit."
 	case e.crashed && r.streams():
 		f.Severity, f.Title = Info, who+" closed without leaving, or crashed"
 		f.Evidence = fmt.Sprintf("%s fell silent about %s before the broker dropped it. Streams does not leave the group when it closes, "+
@@ -178,7 +177,12 @@ func (r *review) wordDropouts(f *Finding, dropouts []*exit) {
 			"A consumer that is closed on SIGTERM leaves at once, and a shorter " + r.sessionSetting() + " shortens the wait."
 	default:
 		f.Title = who + " dropped out after a silence"
-		f.Evidence = fmt.Sprintf("%s committed nothing for %s, and then was out of the group. It probably crashed or hung.", placed(&e.Member), silence)
+		f.Evidence = fmt.Sprintf("%s committed nothing for %s, and then was out of the group.", placed(&e.Member), silence)
+		if e.survived {
+			f.step, f.Evidence = 2*f.step, f.Evidence+" It has come back under the same member id, so it had hung."
+		} else {
+			f.Evidence += " It probably crashed or hung."
+		}
 		f.Advice = "Read its log. If processing outlasted max.poll.interval.ms, " + r.smallerBatches() + "."
 	}
 }

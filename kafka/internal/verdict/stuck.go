@@ -36,16 +36,27 @@ func (r *review) stuckMessages() {
 		return
 	}
 	r.excuseVictims(culprits)
+	// One that has moved a little, and stopped again, may only have come nearer to the message.
+	culprits = inOrder(append(culprits, where(r.partitions, func(p *partition) bool { return p.role == culprit && p.midway })...))
+	likeliest := first
+	if midway := where(culprits, func(p *partition) bool { return p.midway }); len(midway) == 1 {
+		likeliest = midway[0]
+	}
 	f := Finding{
 		Kind: Stalled, Cause: stuckMessage, Severity: Critical, Onset: first.wait.at,
 		Title:    fmt.Sprintf("%s is stuck from offset %d on, under each owner", first.name(), first.position()),
 		Evidence: fmt.Sprintf("%s, under %s in turn. They are its victims.", r.standing(first), failedLabels(first)),
 		Advice: fmt.Sprintf("Read %s from offset %d: the bad message is there or soon after, as the commit trails the work. "+
-			"Fix its handler, or send it to a dead-letter topic. Restarts and more members will not help.", first.name(), first.position()),
+			"Fix its handler, or send it to a dead-letter topic. Restarts and more members will not help.", likeliest.name(), likeliest.position()),
 	}
 	if len(culprits) > 1 {
-		f.Title = "A message is stuck in " + partitionNames(culprits)
-		f.Evidence += " These partitions stopped at about the same time, so it may be in just one of them."
+		f.Title = "A message is stuck in one or more of " + partitionNames(culprits)
+		f.Evidence += " These partitions went to the same owners, so one message may hold them all up."
+		f.Advice = "Read each of them from its commit: the bad message is there or soon after, as the commit trails the work. " +
+			"Fix its handler, or send it to a dead-letter topic. Restarts will not help, but more members would tell the partitions apart."
+		if likeliest.midway {
+			f.Advice = fmt.Sprintf("Begin with %s at offset %d, where an owner stopped midway. %s", likeliest.name(), likeliest.position(), f.Advice)
+		}
 	}
 	if first.failures[0].hung {
 		f.Advice += " If no message is at fault, one batch outlasts max.poll.interval.ms: " + r.smallerBatches() + "."
@@ -55,7 +66,8 @@ func (r *review) stuckMessages() {
 }
 
 // culprits picks, of the stuck partitions that hung the same owners, those that
-// stood first.
+// stood first. It also picks any in which an owner got part of the way: if that one
+// is read first, the others never are.
 func (r *review) culprits(stuck []*partition) []*partition {
 	eldest := map[int]*partition{}
 	for _, p := range stuck {
@@ -66,7 +78,7 @@ func (r *review) culprits(stuck []*partition) []*partition {
 		}
 	}
 	return where(stuck, func(p *partition) bool {
-		return !slices.ContainsFunc(p.failures, func(f failure) bool { return f.hung && r.stoodFirst(eldest[f.key], p) })
+		return p.midway || !slices.ContainsFunc(p.failures, func(f failure) bool { return f.hung && r.stoodFirst(eldest[f.key], p) })
 	})
 }
 
@@ -97,7 +109,9 @@ func (r *review) excuseVictims(culprits []*partition) {
 	for _, p := range r.partitions {
 		hit := victims[p.tenure.member] || slices.ContainsFunc(p.failures, func(f failure) bool { return victims[f.key] })
 		if hit && !slices.Contains(culprits, p) {
-			p.role, r.explained[p] = bystander, true
+			if r.explained[p] = true; p.role != culprit || !p.midway {
+				p.role = bystander
+			}
 		}
 		// A group whose members have all hung is empty for the same reason.
 		r.explained[p] = r.explained[p] || len(r.members) == 0
@@ -116,15 +130,19 @@ func (r *review) excuseVictims(culprits []*partition) {
 func (r *review) forgiveBystanders() {
 	culprits := 0
 	for _, p := range r.partitions {
-		if len(p.failures) == 0 {
-			p.role = unconcerned
-		} else if p.role == culprit {
+		switch {
+		case p.role == culprit && len(p.failures) > 0:
 			culprits++
+		case len(p.failures) == 0 && (p.role != culprit || !p.midway):
+			p.role = unconcerned
 		}
 	}
 	for _, p := range r.partitions {
 		if culprits == 0 && p.role == bystander {
-			p.role, p.failures, p.wait = unconcerned, nil, wait{at: r.now, clock: r.clock}
+			p.failures, p.wait = nil, wait{at: r.now, clock: r.clock}
+		}
+		if culprits == 0 {
+			p.role = unconcerned
 		}
 	}
 }
