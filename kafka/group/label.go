@@ -104,7 +104,12 @@ func (l *labeler) shorten(name string) string {
 	for limit := min(len(own), end+longestName/2); end < limit && !strings.ContainsRune("-_.", own[end]); {
 		end++
 	}
-	return tail(string(own[:end]) + "…")
+	short := tail(string(own[:end]) + "…")
+	// A part of a word says little, if a whole one follows it.
+	if at := strings.IndexAny(short, "-_."); strings.HasPrefix(short, "…") && at > 0 && len(short)-at > longestName/2 {
+		short = "…" + short[at+1:]
+	}
+	return short
 }
 
 // newLabel labels a member that is new to the group.

@@ -167,15 +167,16 @@ func save(in incident, log journal) error {
 		os.WriteFile(pathOf(in.Name, ".json"), append(data, '\n'), 0o644))
 }
 
-func load(name string) (in incident, log journal, err error) {
-	data, err := os.ReadFile(pathOf(name, ".json"))
+// load takes the path of an incident's files, without an extension.
+func load(base string) (in incident, log journal, err error) {
+	data, err := os.ReadFile(base + ".json")
 	if err != nil {
 		return in, nil, err
 	}
 	if err := json.Unmarshal(data, &in); err != nil {
 		return in, nil, err
 	}
-	if data, err = os.ReadFile(pathOf(name, ".log")); err != nil {
+	if data, err = os.ReadFile(base + ".log"); err != nil {
 		return in, nil, err
 	}
 	for line := range bytes.Lines(data) {

@@ -17,8 +17,8 @@ import (
 
 const recordedDir = "testdata/recorded"
 
-// unpack returns the path of a stored recording, uncompressed.
-func unpack(t *testing.T, name string) string {
+// unpack uncompresses a stored file into a folder, and returns its path there.
+func unpack(t *testing.T, stored, folder string) string {
 	t.Helper()
 	check := func(err error) {
 		t.Helper()
@@ -26,22 +26,26 @@ func unpack(t *testing.T, name string) string {
 			t.Fatal(err)
 		}
 	}
-	packed, err := os.Open(filepath.Join(recordedDir, name+".jsonl.gz"))
+	packed, err := os.Open(stored + ".gz")
 	check(err)
 	defer packed.Close()
 	reader, err := gzip.NewReader(packed)
 	check(err)
 	data, err := io.ReadAll(reader)
 	check(err)
-	path := filepath.Join(t.TempDir(), name+".jsonl")
+	path := filepath.Join(folder, filepath.Base(stored))
 	check(os.WriteFile(path, data, 0o600))
 	return path
+}
+
+func recordingOf(t *testing.T, name string) string {
+	return unpack(t, filepath.Join(recordedDir, name+".jsonl"), t.TempDir())
 }
 
 // recorded is what a watch that began at from says of a stored incident.
 func recorded(t *testing.T, name string, from time.Duration) events {
 	t.Helper()
-	said, err := replay(unpack(t, name), from)
+	said, err := replay(recordingOf(t, name), from)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -54,7 +58,7 @@ var loggedPartition = regexp.MustCompile(`\w+-\d+`)
 // "17:03:43.784 ship-1 assigned [payments-3, payments-4]".
 func callbacks(t *testing.T, name string) (log journal) {
 	t.Helper()
-	recording, err := record.Open(unpack(t, name))
+	recording, err := record.Open(recordingOf(t, name))
 	if err != nil {
 		t.Fatal(err)
 	}

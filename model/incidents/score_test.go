@@ -1,6 +1,7 @@
 package incidents
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -190,7 +191,7 @@ func TestScore(t *testing.T) {
 		if filepath.Ext(file.Name()) != ".json" || !wanted.MatchString(name) {
 			continue
 		}
-		in, log, err := load(name)
+		in, log, err := load(pathOf(name, ""))
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
@@ -218,5 +219,34 @@ func TestScore(t *testing.T) {
 	}
 	for _, goal := range sum.shortfalls(least) {
 		t.Error("not met:", goal)
+	}
+}
+
+// testdata/staged has files of TestStage's, compressed: those in which a fault is
+// easiest to take for another.
+func TestStoredIncidentsScoreFullMarks(t *testing.T) {
+	stored, _ := filepath.Glob("testdata/staged/*.json.gz")
+	if len(stored) == 0 {
+		t.Fatal("there are none")
+	}
+	for _, path := range stored {
+		base := strings.TrimSuffix(path, ".json.gz")
+		t.Run(filepath.Base(base), func(t *testing.T) {
+			t.Parallel()
+			folder := t.TempDir()
+			unpack(t, base+".json", folder)
+			unpack(t, base+".log", folder)
+			in, log, err := load(filepath.Join(folder, filepath.Base(base)))
+			said, failure := replay(unpack(t, base+".jsonl", folder), 0)
+			if err := errors.Join(err, failure); err != nil {
+				t.Fatal(err)
+			}
+			var sum totals
+			s := newScore(in, log, said)
+			if sum.add(s); len(sum.shortfalls(0)) > 0 || sum.several > 0 {
+				s.print(t.Output())
+				t.Fail()
+			}
+		})
 	}
 }

@@ -77,7 +77,7 @@ func (r *review) sharing() {
 		return
 	}
 	r.raise(Finding{
-		Kind: Shared, Cause: doubleAssignment, Severity: Warning, Onset: max(r.changedAt, r.firstLook),
+		Kind: Shared, Cause: doubleAssignment, Severity: Warning, Onset: r.now,
 		Title: partitionsHave(shared) + " more than one owner",
 		Evidence: fmt.Sprintf("The %s assignor gave %s to %d members. Each processes its messages, and overwrites the others' commits.",
 			r.group.Assignor, shared[0].name(), shared[0].Sharers+1),

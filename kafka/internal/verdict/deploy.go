@@ -104,12 +104,8 @@ func (j *Judge) extendWave(e *exit, out *Outcome) {
 
 // downtime is what a static member's restart cost, which no rebalance shows.
 func (e *exit) downtime() Cost {
-	held, last := time.Duration(len(e.held)), max(e.committedAt, e.arrivedAt, e.at-stockSession)
-	likely := e.stoppedAt
-	if likely-last <= max(e.pace.usual(), stockCommit) {
-		likely = last // it committed as it closed
-	}
-	return Cost{Paused: held * (e.at - likely), PausedMax: held * (e.at - last + readingDelay)}
+	held, earliest := time.Duration(len(e.held)), min(e.stoppedAt, max(e.aliveAt, e.at-stockSession))-readingDelay
+	return Cost{Paused: held * (e.at - e.stoppedAt), PausedMin: held * (e.at - e.stoppedBy), PausedMax: held * (e.at - earliest)}
 }
 
 // step is one member coming or going.

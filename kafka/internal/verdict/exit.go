@@ -41,9 +41,10 @@ type exit struct {
 
 	// judged is set by the first reading that would show a last commit.
 	judged bool
-	// dropped means that it had stopped working well before, at about stoppedAt.
-	dropped, crashed bool
-	stoppedAt        time.Duration
+	// dropped means that it had stopped working well before: at about stoppedAt, and
+	// no later than stoppedBy.
+	dropped, crashed     bool
+	stoppedAt, stoppedBy time.Duration
 	// resolvedAt is when all that it left waiting had moved on, or zero.
 	resolvedAt time.Duration
 	// victim means that a stuck message brought it down, and deployed that it was
@@ -203,8 +204,10 @@ func (j *Judge) judgeExit(e *exit, inOutage bool, out *Outcome) {
 			p.fail(&e.member, !e.dropped, e.dropped || e.committedAt <= max(p.wait.at, p.lastTenure.at))
 		}
 	}
+	if e.stoppedAt, e.stoppedBy = e.quietAt, e.at; e.restarted && e.quietAt-e.committedAt <= max(usual, stockCommit) {
+		e.stoppedAt = max(e.committedAt, e.arrivedAt) // it committed as it closed
+	}
 	if !e.dropped {
-		e.stoppedAt = e.quietAt
 		return
 	}
 	// It stopped after its last commit, and before the next one fell due.
@@ -223,7 +226,7 @@ func (j *Judge) judgeExit(e *exit, inOutage bool, out *Outcome) {
 	lastHeard := e.at - stockSession
 	fitsSession := e.heardAt <= lastHeard+time.Second && earliest <= lastHeard+heartbeat && lastHeard-time.Second <= latest
 	e.crashed = fitsSession && !e.survived && !e.restarted && !e.Away && !e.staggered
-	e.stoppedAt = min(e.quietAt, latest)
+	e.stoppedAt, e.stoppedBy = min(e.stoppedAt, latest), latest
 	if e.crashed {
 		e.stoppedAt = min(max(lastHeard+heartbeat/2, e.committedAt-time.Second), latest)
 		if !e.committed {

@@ -146,6 +146,15 @@ func (r *review) churn(f Finding, seats [][]*exit) {
 		f.Evidence += " " + r.standing(standing[0]) + "."
 		f.Advice += " A message there may also be bringing them down."
 	}
+	// While it always gets the same partitions back, neither it nor they can be cleared.
+	if exits := seats[0]; len(seats) == 1 && first.returned && len(r.leftWaiting(first)) > 0 {
+		standing = r.leftWaiting(first)
+		f.Title = first.Label + " keeps dropping out, and coming back to the same partitions"
+		f.Evidence = fmt.Sprintf("It has dropped out %d times in %s. %s. %s",
+			len(exits), prose.Length(r.now-first.at), r.standing(standing[0]), r.spentSince(first.spent))
+		f.Advice = "Either this process is sick, or a message in " + partitionNames(standing) + " stops it. " +
+			"Keep it out for a minute: if another member stops too, it is the message."
+	}
 	r.raise(f, standing)
 }
 
@@ -155,7 +164,8 @@ func (r *review) spentSince(before Cost) string {
 	if !r.group.Consumes {
 		return "That made " + prose.Count(spent.Rebalances, "rebalance") + "."
 	}
-	return fmt.Sprintf("That made %s, and paused about %.0f partition-seconds.", prose.Count(spent.Rebalances, "rebalance"), spent.Paused.Seconds())
+	return fmt.Sprintf("That made %s, and paused about %s.",
+		prose.Count(spent.Rebalances, "rebalance"), prose.Count(int64(spent.Paused.Round(time.Second)/time.Second), "partition-second"))
 }
 
 // storm tells of rebalances in which nobody comes or goes.

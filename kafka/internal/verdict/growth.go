@@ -54,7 +54,8 @@ func (r *review) noteTrough(m *member) {
 	m.troughs = append(m.troughs[max(0, len(m.troughs)-keptTroughs+1):], next)
 
 	held := r.held[m.Key]
-	if from, rising := m.rising(noise(held, r.now)); rising && m.busy {
+	stalled := slices.ContainsFunc(held, func(p *partition) bool { return len(p.failures) > 0 })
+	if from, rising := m.rising(noise(held, r.now)); rising && m.busy && !stalled {
 		r.noteGrowth(m, from)
 		return
 	}
@@ -165,7 +166,7 @@ func (r *review) growth() {
 	switch f.Cause {
 	case hotPartition:
 		hot := where(behind, func(p *partition) bool { return p.growth.hot })
-		f.Title = partitionNames(hot) + prose.Agree(len(hot), " gets", " get") + " more than one member can process"
+		f.Title = partitionNames(hot) + prose.Agree(len(hot), " is hot: it gets", " are hot: each gets") + " more than a member can process"
 		f.Evidence = fmt.Sprintf("About %.0f messages a second arrive on %s, and its owner processes %.0f. Its lag has grown to %s.",
 			p.rate(r.now), p.name(), g.capacity, prose.Number(p.lag()))
 		if starved := behind[len(hot):]; len(starved) > 0 {

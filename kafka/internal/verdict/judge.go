@@ -91,7 +91,9 @@ func (j *Judge) Describe(now time.Duration, g Group) {
 // Assign says that a partition was given to a member.
 func (j *Judge) Assign(now time.Duration, tp TP, key int) {
 	j.advance(now)
-	if p := j.partition(tp); p.tenure.member != key {
+	p, m := j.partition(tp), j.byKey[key]
+	// A KIP-848 member that drops out comes back under the same key.
+	if returned := p.tenure.at < now && (m == nil || m.arrivedAt > p.tenure.at); returned || p.tenure.member != key {
 		p.lastTenure, p.tenure = p.tenure, tenure{member: key, at: now, clock: j.clock}
 	}
 }

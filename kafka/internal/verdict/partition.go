@@ -49,8 +49,10 @@ type partition struct {
 	failures []failure
 	role     role
 
-	// blockedAt is since when an open transaction has held it back.
+	// blockedAt is since when an open transaction has held it back, and unblocked
+	// means that a long one has just ended.
 	blockedAt time.Duration
+	unblocked bool
 	growth    growth
 	retention retention
 	// subscribed is set once a member was seen to read its topic, and deserted is
@@ -121,7 +123,7 @@ func (p *partition) restart() {
 
 func (p *partition) record(next Reading, now, clock time.Duration) {
 	last := p.Reading
-	p.arrived, p.released, p.advanced, p.moved = 0, 0, 0, false
+	p.arrived, p.released, p.advanced, p.moved, p.unblocked = 0, 0, 0, false, false
 	if next.Owner != 0 || next.Unsubscribed {
 		p.ownedAt, p.orphaned = now, false
 	}
@@ -146,6 +148,7 @@ func (p *partition) record(next Reading, now, clock time.Duration) {
 	p.arrived, p.moved = next.End-last.End, next.Committed > last.Committed
 	p.released = max(0, next.readable()-p.releasedTo)
 	p.releasedTo += p.released
+	p.unblocked = p.released > 0 && now-p.blockedAt >= leastPatience
 	if p.moved && last.Committed != Unknown {
 		p.advanced = next.Committed - last.Committed
 	}

@@ -136,6 +136,9 @@ func (r *review) creditCommits() {
 		key := p.tenure.member
 		if m := r.byKey[key]; m != nil {
 			m.inflow, m.outflow = m.inflow+p.released, m.outflow+p.advanced
+			if p.unblocked {
+				m.troughs = nil // what was held back comes as a burst
+			}
 		}
 		if !p.moved {
 			continue

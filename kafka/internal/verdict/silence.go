@@ -62,6 +62,8 @@ func (r *review) recentDropouts() (dropouts []*exit) {
 		// another owner, unless the length of its silence marks a crash.
 		told := e.named || e.restarted || e.crashed && !r.streams() || e.heldUp >= stuckAfter
 		switch {
+		case e.restarted && r.now-e.at > r.patience(&e.member):
+			continue // the restart no longer explains what stands
 		case e.resolvedAt == 0 && told, told && r.now == e.resolvedAt && len(e.waiting) == 0:
 		case e.resolvedAt != 0 && !e.crashed && !e.restarted && r.lingers(e):
 		default:
@@ -94,6 +96,7 @@ func (r *review) silence() {
 		affected = append(affected, r.held[m.Key]...)
 	}
 	for _, e := range dropouts {
+		e.named = true
 		f.accuse(&e.member, e.stoppedAt)
 		for _, tp := range e.held {
 			if p := r.byTP[tp]; p != nil {
@@ -174,7 +177,7 @@ func (r *review) wordDropouts(f *Finding, dropouts []*exit) {
 		f.Evidence = fmt.Sprintf("%s fell silent about %s before the broker dropped it, which is how a session ends. It left %s unread for that long.",
 			placed(&e.Member), silence, prose.Count(len(e.held), "partition"))
 		f.Advice = "Find out why the process ended: look for an OOM kill or a lost node. " +
-			"A consumer that is closed on SIGTERM leaves at once, and a shorter " + r.sessionSetting() + " shortens the wait."
+			"A consumer that is closed on SIGTERM leaves at once. For one that dies, the wait is " + r.sessionSetting() + "."
 	default:
 		f.Title = who + " dropped out after a silence"
 		f.Evidence = fmt.Sprintf("%s committed nothing for %s, and then was out of the group.", placed(&e.Member), silence)
@@ -184,5 +187,8 @@ func (r *review) wordDropouts(f *Finding, dropouts []*exit) {
 			f.Evidence += " It probably crashed or hung."
 		}
 		f.Advice = "Read its log. If processing outlasted max.poll.interval.ms, " + r.smallerBatches() + "."
+	}
+	if e.heldUp >= stuckAfter {
+		f.Evidence += " A rebalance waited " + prose.Length(e.heldUp) + " for it."
 	}
 }
