@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	tea "charm.land/bubbletea/v2"
-
 	"partiscope/kafka/group"
 	"partiscope/kafka/lab"
 	"partiscope/model/words"
@@ -18,7 +16,6 @@ import (
 
 // do starts an action, and brings the picture back to the present to show it.
 func (m *Model) do(action lab.Action) {
-	m.closeHelp()
 	m.goLive()
 	if m.controls.Runner != nil {
 		m.controls.Runner.TakeOver()
@@ -26,20 +23,17 @@ func (m *Model) do(action lab.Action) {
 	m.controls.Do(action)
 }
 
-func act(kind lab.ActionKind) func(*Model, string) tea.Cmd {
-	return func(m *Model, _ string) tea.Cmd {
-		m.goLive()
-		action, seen := lab.Action{Kind: kind}, true
-		m.withGroup(func(state *group.State, g *group.Group) {
-			action.Group, action.Topic = g.FirstName, m.topic(state)
-			action.Member, seen = m.selection.target(state, kind)
-		})
-		if seen {
-			m.do(action)
-		} else {
-			m.refuse("The filter hides every member. Press esc to clear it.")
-		}
-		return nil
+func (m *Model) act(kind lab.ActionKind) {
+	m.goLive()
+	action, seen := lab.Action{Kind: kind}, true
+	m.withGroup(func(state *group.State, g *group.Group) {
+		action.Group, action.Topic = g.FirstName, m.topic(state)
+		action.Member, seen = m.selection.target(state, kind)
+	})
+	if seen {
+		m.do(action)
+	} else {
+		m.refuse("The filter hides every member. Press esc to clear it.")
 	}
 }
 
@@ -51,29 +45,32 @@ func (m *Model) topic(state *group.State) string {
 	return m.selection.in(state).Setup.Topics[0]
 }
 
-func changeRate(m *Model, key string) tea.Cmd {
+func (m *Model) changeRate(key string) {
 	if isPlus(key) {
-		return act(lab.RateUp)(m, key)
+		m.act(lab.RateUp)
+	} else {
+		m.act(lab.RateDown)
 	}
-	return act(lab.RateDown)(m, key)
 }
 
-func addGroup(m *Model, _ string) tea.Cmd {
+func (m *Model) addGroup() {
 	m.do(lab.Action{Kind: lab.AddGroup, Count: 1})
 	m.withGroup(func(state *group.State, _ *group.Group) { m.selection = selection{group: len(state.Groups)} })
-	return nil
 }
 
-func nextGroup(m *Model, _ string) tea.Cmd {
-	m.closeHelp()
+func (m *Model) nextGroup() {
 	m.withGroup(func(state *group.State, g *group.Group) {
-		if len(state.Groups) == 1 {
+		switch {
+		case len(state.Groups) == 1:
 			m.refuse("There is only one group.")
-		} else if m.selection = (selection{group: (slices.Index(state.Groups, g) + 1) % len(state.Groups)}); m.frame.Tab == views.Compare {
-			m.frame.Tab, m.selection.group = views.Grid, 0
+		case m.tab == views.Compare:
+			m.selection = selection{}
+			m.turnTo(views.Grid)
+		default:
+			m.selection = selection{group: (slices.Index(state.Groups, g) + 1) % len(state.Groups)}
+			m.page = newPage(m.tab)
 		}
 	})
-	return nil
 }
 
 // ask opens a prompt whose values fill in an action for the group on the screen.
@@ -93,7 +90,7 @@ func (m *Model) ask(kind lab.ActionKind, p *prompt, fill func(a *lab.Action, val
 	})
 }
 
-func openMessage(m *Model, _ string) tea.Cmd {
+func (m *Model) openMessage() {
 	m.ask(lab.Produce, &prompt{
 		labels: []string{"Value", "Key (optional)"}, accept: "send",
 		hint: "The same key always goes to the same partition; with none, they take turns.",
@@ -101,10 +98,9 @@ func openMessage(m *Model, _ string) tea.Cmd {
 		a.Value, a.Key = values[0], values[1]
 		return nil
 	})
-	return nil
 }
 
-func openMember(m *Model, _ string) tea.Cmd {
+func (m *Model) openMember() {
 	m.ask(lab.Add, &prompt{
 		labels: []string{"Topics", "From", "Group"}, blanks: []string{"the group's", "as the group", "this one"}, accept: "add",
 		hint: "From is beginning, end or an offset, and counts only where there is no commit.",
@@ -119,7 +115,6 @@ func openMember(m *Model, _ string) tea.Cmd {
 		}
 		return nil
 	})
-	return nil
 }
 
 // chooseGroup points an action that adds a member, and the screen, at a group. One
@@ -140,7 +135,7 @@ func (m *Model) chooseGroup(a *lab.Action, name string) error {
 	return nil
 }
 
-func openTopic(m *Model, _ string) tea.Cmd {
+func (m *Model) openTopic() {
 	var name string
 	m.withGroup(func(state *group.State, _ *group.Group) {
 		topics := slices.CompactFunc(slices.Clone(state.Logs), func(a, b group.PartitionOffsets) bool { return a.Topic == b.Topic })
@@ -158,26 +153,23 @@ func openTopic(m *Model, _ string) tea.Cmd {
 		if a.Count, err = words.Number(cmp.Or(strings.TrimSpace(values[1]), size, "3"), 1, lab.MaxPartitions); err != nil {
 			return fmt.Errorf("partitions: %w", err)
 		}
-		m.frame.Tab, m.frame.Overlay = views.Log, views.NoOverlay // the grid has only what is read
+		m.turnTo(views.Log) // the grid has only what is read
 		return nil
 	})
-	return nil
 }
 
-func openReader(m *Model, _ string) tea.Cmd {
+func (m *Model) openReader() {
 	m.ask(lab.Read, &prompt{
 		labels: []string{"From", "Partitions"}, blanks: []string{"beginning", "all"}, accept: "read",
 		hint: "From beginning, end or an offset. Partitions such as 0,2 or TOPIC or TOPIC:1.",
 	}, func(a *lab.Action, values []string) error { return m.fillLog(a, "from", values) })
-	return nil
 }
 
-func openDelete(m *Model, _ string) tea.Cmd {
+func (m *Model) openDelete() {
 	m.ask(lab.Delete, &prompt{
 		labels: []string{"Delete before", "Partitions"}, blanks: []string{"the end", "all"}, accept: "delete",
 		hint: "The offset becomes the log start. Partitions such as 0,2 or TOPIC or TOPIC:1.",
 	}, func(a *lab.Action, values []string) error { return m.fillLog(a, "before", values) })
-	return nil
 }
 
 // fillLog reads a place and some partitions, and turns to the view that has both.
@@ -190,7 +182,7 @@ func (m *Model) fillLog(a *lab.Action, label string, values []string) (err error
 		return fmt.Errorf("partitions: %w", err)
 	}
 	a.Topic, a.Partitions = cmp.Or(topic, a.Topic), partitions
-	m.frame.Tab, m.frame.Overlay = views.Log, views.NoOverlay
+	m.turnTo(views.Log)
 	return nil
 }
 

@@ -22,24 +22,34 @@ type Course struct {
 	Continues bool
 }
 
-func (c *Course) view() *views.Course {
-	view := &views.Course{Cursor: c.Cursor}
+// courseList is the overlay that a lesson is chosen from.
+type courseList struct{ *Course }
+
+var courseKeys = []binding{
+	{Binding: bind(along...), name: "↑ ↓", hint: "choose", rank: 2, run: withKey(func(m *Model, key string) {
+		m.controls.Course.moveTo(m.controls.Course.Cursor + m.step(key))
+	})},
+	{Binding: bind(digits...), run: withKey(func(m *Model, key string) {
+		m.controls.Course.moveTo((int(key[0]-'0') + 9) % 10) // 0 is the tenth
+	})},
+	{Binding: bind("enter", "n"), name: "enter", hint: "start", run: continueCourse},
+}
+
+func (c *Course) moveTo(lesson int) { c.Cursor = clamp(lesson, len(c.Lessons)) }
+
+func (courseList) keys() ([]binding, reach) { return courseKeys, coversPage }
+
+func (c courseList) show(_ *Model, frame *views.Frame) {
+	frame.Course = &views.Course{Cursor: c.Cursor}
 	for _, l := range c.Lessons {
-		view.Lessons = append(view.Lessons, views.Lesson{Name: l.Name, Title: l.Title, About: l.About})
+		frame.Course.Lessons = append(frame.Course.Lessons, views.Lesson{Name: l.Name, Title: l.Title, About: l.About})
 	}
-	return view
 }
 
-func moveInCourse(m *Model, key string) tea.Cmd {
-	course := m.controls.Course
-	course.Cursor = clamp(course.Cursor+m.step(key), len(course.Lessons))
-	return nil
-}
-
-func pickLesson(m *Model, key string) tea.Cmd {
-	course := m.controls.Course
-	course.Cursor = clamp((int(key[0]-'0')+9)%10, len(course.Lessons)) // 0 is the tenth
-	return nil
+func (c courseList) choose(_ *Model, index int) (already bool) {
+	already = c.Cursor == index
+	c.moveTo(index)
+	return already
 }
 
 func continueCourse(m *Model, _ string) tea.Cmd {
@@ -47,54 +57,55 @@ func continueCourse(m *Model, _ string) tea.Cmd {
 	return tea.Quit
 }
 
-// lessonPlace is where the lesson on the screen stands, as far as keys go.
-func (m *Model) lessonPlace() (where place) {
+var lessonKeys = []binding{
+	{Binding: bind("n"), section: inLesson, name: "n", help: "go on; so does enter", run: plain((*Model).notYet)},
+	{section: inLesson, name: "1-4", help: "predict, when asked"},
+}
+
+// cueKeys are the keys of a lesson as it stands, which come before the page's.
+func (m *Model) cueKeys() (keys []binding) {
 	if m.controls.Runner == nil {
-		return 0
+		return nil
 	}
+	goOn := plain(func(m *Model) {
+		m.overlays = nil
+		m.controls.Runner.Answer(0)
+	})
 	m.session.Read(func(state *group.State) {
 		switch c := state.Cue; {
 		case c == nil || m.travel != nil:
 		case c.Kind == group.CueAsk && c.Waits:
-			where = asked
+			choices := len(c.Choices)
+			keys = []binding{
+				{Binding: bind(digits[:4]...), name: "1-" + strconv.Itoa(choices), hint: "predict", run: withKey(func(m *Model, key string) {
+					if choice := int(key[0] - '0'); choice <= choices {
+						m.controls.Runner.Answer(choice)
+					}
+				})},
+				{Binding: bind("n"), name: "n", hint: "skip", run: goOn},
+				// A run of enter keys must not skip a question unread.
+				{Binding: bind("enter"), run: plain(func(m *Model) { m.refuse("Press the number of your prediction, or n to skip it.") })},
+			}
 		case c.Waits:
-			where = awaited
+			keys = []binding{{Binding: bind("n", "enter"), name: "n", hint: "next", run: goOn}}
 		case c.Kind == group.CueDone && m.controls.Course != nil:
-			where = finished
+			keys = []binding{{Binding: bind("n", "enter"), name: "n", hint: "lessons", run: continueCourse}}
 		}
 	})
-	return where | guided
-}
-
-func goOn(m *Model, _ string) tea.Cmd {
-	m.frame.Overlay = views.NoOverlay
-	m.controls.Runner.Answer(0)
-	return nil
-}
-
-func predict(m *Model, key string) tea.Cmd {
-	m.closeHelp()
-	choice := int(key[0] - '0')
-	m.session.Read(func(state *group.State) {
-		if choice <= len(state.Cue.Choices) {
-			m.controls.Runner.Answer(choice)
-		}
-	})
-	return nil
+	return append(keys, lessonKeys...)
 }
 
 // notYet answers the key that goes on, when the lesson is not waiting for it.
-func notYet(m *Model, _ string) tea.Cmd {
-	if m.closeHelp(); m.travel != nil {
+func (m *Model) notYet() {
+	if m.travel != nil {
 		m.goLive()
-		return nil
+		return
 	}
 	m.session.Read(func(state *group.State) {
 		if state.Cue != nil && state.Cue.Kind == group.CueDone {
 			m.refuse("That was the end. Play on with the keys, or press q to quit.")
 		}
 	})
-	return nil
 }
 
 // followCue brings up what a scenario asks to be shown. The user can look
@@ -109,9 +120,7 @@ func (m *Model) followCue(state *group.State) {
 	}
 	tabs := views.Tabs(state.Setup)
 	at := slices.IndexFunc(tabs, func(tab views.Tab) bool { return tab.String() == now.tab && !now.compared })
-	if m.frame.Tab = tabs[max(at, 0)]; m.frame.Overlay != views.Help {
-		m.frame.Overlay = views.NoOverlay
-	}
+	m.turnTo(tabs[max(at, 0)])
 	if at := max(0, slices.IndexFunc(state.Groups, func(g *group.Group) bool { return g.FirstName == now.group })); at != m.selection.group {
 		m.selection = selection{group: at}
 	}
@@ -124,16 +133,4 @@ type shown struct {
 	tab, group string
 	page       int
 	compared   bool
-}
-
-// choiceKeys names the keys of the open question's choices.
-func (m *Model) choiceKeys() (name string) {
-	m.session.Read(func(state *group.State) { name = "1-" + strconv.Itoa(len(state.Cue.Choices)) })
-	return name
-}
-
-// askAgain keeps a run of enter keys from skipping a question unread.
-func askAgain(m *Model, _ string) tea.Cmd {
-	m.refuse("Press the number of your prediction, or n to skip it.")
-	return nil
 }

@@ -3,46 +3,9 @@ package model
 import (
 	tea "charm.land/bubbletea/v2"
 
+	"partiscope/kafka/group"
 	"partiscope/kafka/lab"
-	"partiscope/views"
 )
-
-// place is a set of circumstances, each with keys of its own.
-type place int
-
-// A screen is of one kind, and may be in some states as well.
-const (
-	playing place = 1 << iota
-	comparing
-	watching
-	replaying
-	picking  // a group
-	choosing // a lesson
-
-	flowing // a live picture, not paused
-	paused  // a live picture, paused
-	guided  // in a lesson, which may be in one of the next three states
-	asked
-	awaited
-	finished
-	helping
-
-	hosting  = playing | comparing
-	live     = hosting | watching
-	looking  = live | replaying
-	anywhere = looking | picking | choosing
-)
-
-// binding is one row of the key table: where it applies, what to press, what it
-// does, and what the user is told. The first that fits a key is the one to run.
-type binding struct {
-	places place
-	keys   []string
-	run    func(m *Model, key string) tea.Cmd
-	views.Key
-	// hinted narrows the places in which the bottom line has it.
-	hinted place
-}
 
 // The sections of the help.
 const (
@@ -60,74 +23,166 @@ var (
 	across = []string{"left", "right", "h", "l"}
 	digits = []string{"1", "2", "3", "4", "5", "6", "7", "8", "9", "0"}
 	signs  = []string{"+", "=", "-", "_"}
-	next   = []string{"n", "enter"}
 )
 
-func keys(names ...string) []string { return names }
+func isPlus(key string) bool { return key == "+" || key == "=" }
 
-var bindings = []binding{
-	{helping, append(keys("tab", "shift+tab"), append(across, along[:6]...)...), turnHelp, views.Key{}, 0},
+// These say why a key is disabled.
 
-	{asked, digits[:4], predict, views.Key{Name: "1-4", Hint: "predict"}, 0},
-	{asked, keys("n"), goOn, views.Key{Name: "n", Hint: "skip"}, 0},
-	{asked, keys("enter"), askAgain, views.Key{}, 0},
-	{awaited, next, goOn, views.Key{Name: "n", Hint: "next"}, 0},
-	{finished, next, continueCourse, views.Key{Name: "n", Hint: "lessons"}, 0},
-	{guided, keys("n"), notYet, views.Key{Section: inLesson, Name: "n", Help: "go on; so does enter"}, 0},
-	{guided, nil, nil, views.Key{Section: inLesson, Name: "1-4", Help: "predict, when asked"}, 0},
+func unlessLive(now situation) string {
+	if now.replay {
+		return "This is a recording: that key is for a live run."
+	}
+	return ""
+}
 
-	{hosting, keys("a"), act(lab.Add), views.Key{Section: members, Name: "a", Help: "add a consumer", Hint: "add", Rank: 1}, flowing},
-	{hosting, keys("x"), act(lab.Stop), views.Key{Section: members, Name: "x", Help: "stop: commit, then leave", Hint: "stop", Rank: 2}, flowing},
-	{hosting, keys("X"), act(lab.Kill), views.Key{Section: members, Name: "X", Help: "kill: no commit, no goodbye", Hint: "kill", Rank: 3}, flowing},
-	{hosting, keys("f"), act(lab.Freeze), views.Key{Section: members, Name: "f", Help: "freeze or thaw its processing", Hint: "freeze", Rank: 5}, flowing},
-	{hosting, keys("s"), act(lab.Slow), views.Key{Section: members, Name: "s", Help: "make it slow, or fast again", Hint: "slow", Rank: 10}, flowing},
-	{hosting, keys("r"), act(lab.Restart), views.Key{Section: members, Name: "r", Help: "restart it", Hint: "restart", Rank: 6}, flowing},
+func unlessHosting(now situation) string {
+	if !now.replay && now.run == group.RunWatch {
+		return "Watching is read-only: that key is for the playground."
+	}
+	return unlessLive(now)
+}
 
-	{playing, keys("m"), act(lab.NextMode), views.Key{Section: traffic, Name: "m", Help: "next mode, in a fresh group", Hint: "mode", Rank: 4}, flowing},
-	{hosting, signs, changeRate, views.Key{Section: traffic, Name: "+ -", Help: "produce faster or slower", Hint: "rate", Rank: 8}, flowing},
-	{hosting, keys("p"), openMessage, views.Key{Section: traffic, Name: "p", Help: "type a message and follow it", Hint: "produce", Rank: 9}, flowing},
-	{hosting, keys("P"), act(lab.AddPartition), views.Key{Section: traffic, Name: "P", Help: "add a partition", Hint: "partition", Rank: 11}, flowing},
+func unlessPlaying(now situation) string {
+	if !now.replay && now.run == group.RunCompare {
+		return "A comparison keeps its three groups and their modes."
+	}
+	return unlessHosting(now)
+}
 
-	{playing, keys("G"), addGroup, views.Key{Section: reading, Name: "G", Help: "add a group, with one member"}, 0},
-	{hosting | replaying, keys("g"), nextGroup, views.Key{Section: reading, Name: "g", Help: "look at the next group"}, 0},
-	{hosting, keys("T"), openTopic, views.Key{Section: reading, Name: "T", Help: "add a topic"}, 0},
-	{hosting, keys("A"), openMember, views.Key{Section: reading, Name: "A", Help: "add a consumer, with options"}, 0},
-	{hosting, keys("R"), openReader, views.Key{Section: reading, Name: "R", Help: "start a reader, in no group"}, 0},
-	{hosting, keys("E"), act(lab.StopReading), views.Key{Section: reading, Name: "E", Help: "end the newest reader"}, 0},
-	{hosting, keys("D"), openDelete, views.Key{Section: reading, Name: "D", Help: "delete old records"}, 0},
+func unlessWatching(now situation) string { return only(watching(now), "That key is for watch.") }
 
-	{flowing, keys("space"), togglePause, views.Key{Section: inTime, Name: "space", Help: "pause the picture, or go on", Hint: "pause", Rank: 7}, 0},
-	{paused, keys("space"), togglePause, views.Key{Section: inTime, Name: "space", Help: "pause the picture, or go on", Hint: "live"}, 0},
-	{replaying, keys("space"), togglePause, views.Key{Section: inTime, Name: "space", Help: "pause the picture, or go on", Hint: "play/pause"}, 0},
-	{looking, keys(",", "."), stepEvent, views.Key{Section: inTime, Name: ", .", Help: "previous or next event", Hint: "event", Rank: 1}, paused | replaying},
-	{looking, keys("[", "]"), stepRebalance, views.Key{Section: inTime, Name: "[ ]", Help: "previous or next rebalance", Hint: "rebalance", Rank: 1}, paused | replaying},
-	{looking, keys("<", ">"), skip, views.Key{Section: inTime, Name: "< >", Help: "skip back or ahead", Hint: "skip", Rank: 2}, paused | replaying},
-	{looking, keys(":"), openGoTo, views.Key{Section: inTime, Name: ":", Help: "go to a time", Hint: "go to", Rank: 6}, paused | replaying},
-	{replaying, signs, changeSpeed, views.Key{Section: inTime, Name: "+ -", Help: "play faster or slower", Hint: "speed", Rank: 1}, 0},
-	{live, keys("w"), saveHistory, views.Key{Section: inTime, Name: "w", Help: "write the history to a file", Hint: "save", Rank: 2}, paused},
+func unlessReplaying(now situation) string { return only(now.replay, "That key is for a replay.") }
 
-	{looking | picking, keys("/"), openFilter, views.Key{Section: lens, Name: "/", Help: "filter by topic, member or host", Hint: "filter", Rank: 1}, watching | picking},
-	{looking, keys("o"), nextOrder, views.Key{Section: lens, Name: "o", Help: "order by lag, time behind, trend", Hint: "order", Rank: 3}, watching},
-	{looking, keys("z", "Z"), fold, views.Key{Section: lens, Name: "z Z", Help: "fold this topic, or all", Hint: "fold", Rank: 4}, watching},
-	{looking, keys("i"), cycleZoom, views.Key{Section: lens, Name: "i", Help: "next scale of the timeline"}, 0},
-	{watching, signs, zoom, views.Key{Section: lens, Name: "+ -", Help: "zoom the timeline in or out", Hint: "zoom", Rank: 13}, 0},
-	{watching, keys("g"), openPicker, views.Key{Section: lens, Name: "g", Help: "choose another group", Hint: "groups", Rank: 5}, 0},
+func ifWatching(now situation) string { return only(!watching(now), "Watch follows one group.") }
 
-	{picking, along, movePicker, views.Key{Name: "↑ ↓", Hint: "choose", Rank: 2}, 0},
-	{picking, keys("enter"), pickGroup, views.Key{Name: "enter", Hint: "watch"}, 0},
-	{choosing, along, moveInCourse, views.Key{Name: "↑ ↓", Hint: "choose", Rank: 2}, 0},
-	{choosing, digits, pickLesson, views.Key{}, 0},
-	{choosing, next, continueCourse, views.Key{Name: "enter", Hint: "start"}, 0},
+func unlessSuspendable(now situation) string {
+	if unlessHosting(now) == "" {
+		return "Suspending would stop the playground's consumers too. Space pauses the picture."
+	}
+	return only(hasJobControl(), "There is no shell to return to.")
+}
 
-	{looking, across, moveAcross, views.Key{Section: around, Name: "← → h l", Help: "select a member"}, 0},
-	{looking, along[:4], moveAlong, views.Key{Section: around, Name: "↑ ↓ k j", Help: "select a partition, scroll"}, 0},
-	{looking, along[4:6], moveAlong, views.Key{Section: around, Name: "pgup pgdn", Help: "a page at a time"}, 0},
-	{looking, along[6:], moveAlong, views.Key{Section: around, Name: "home end", Help: "first, last"}, 0},
-	{looking, keys("enter"), toggleDetails, views.Key{Section: around, Name: "enter", Help: "details of the selection", Hint: "details", Rank: 12}, 0},
-	{looking, keys("tab", "shift+tab"), changeTab, views.Key{Section: around, Name: "tab", Help: "next view; shift+tab back", Hint: "views", Rank: 2}, 0},
-	{looking, digits[:9], changeTab, views.Key{Section: around, Name: "1-9", Help: "go to a view"}, 0},
-	{anywhere, keys("esc"), goBack, views.Key{Section: around, Name: "esc", Help: "back; clear the filter"}, 0},
-	{anywhere, keys("t"), nextTheme, views.Key{Section: around, Name: "t", Help: "next theme"}, 0},
-	{looking, keys("?"), toggleHelp, views.Key{Section: around, Name: "?", Help: "this help", Hint: "help"}, 0},
-	{anywhere, keys("q"), func(*Model, string) tea.Cmd { return tea.Quit }, views.Key{Section: around, Name: "q", Help: "quit", Hint: "quit"}, 0},
+func only(works bool, otherwise string) string {
+	if works {
+		return ""
+	}
+	return otherwise
+}
+
+// These say when a key is in the bottom line.
+
+func flowing(now situation) bool    { return !travelling(now) }
+func travelling(now situation) bool { return now.paused || now.replay }
+func paused(now situation) bool     { return now.paused }
+func replaying(now situation) bool  { return now.replay }
+func watching(now situation) bool   { return now.run == group.RunWatch && !now.replay }
+
+// labKey is a key that does one thing to the playground.
+func labKey(section, name string, kind lab.ActionKind, help, hint string, rank int) binding {
+	return binding{
+		Binding: bind(name), run: plain(func(m *Model) { m.act(kind) }),
+		section: section, name: name, help: help, hint: hint, rank: rank, disabled: unlessHosting, hinted: flowing,
+	}
+}
+
+// runKeys act on the run, or move through it.
+var runKeys = []binding{
+	labKey(members, "a", lab.Add, "add a consumer", "add", 1),
+	labKey(members, "x", lab.Stop, "stop: commit, then leave", "stop", 2),
+	labKey(members, "X", lab.Kill, "kill: no commit, no goodbye", "kill", 3),
+	labKey(members, "f", lab.Freeze, "freeze or thaw its processing", "freeze", 5),
+	labKey(members, "s", lab.Slow, "make it slow, or fast again", "slow", 10),
+	labKey(members, "r", lab.Restart, "restart it", "restart", 6),
+
+	{
+		Binding: bind("m"), run: plain(func(m *Model) { m.act(lab.NextMode) }), disabled: unlessPlaying,
+		section: traffic, name: "m", help: "next mode, in a fresh group", hint: "mode", rank: 4, hinted: flowing,
+	}, {
+		Binding: bind(signs...), run: withKey((*Model).changeRate), disabled: unlessHosting,
+		section: traffic, name: "+ -", help: "produce faster or slower", hint: "rate", rank: 8, hinted: flowing,
+	}, {
+		Binding: bind("p"), run: plain((*Model).openMessage), disabled: unlessHosting,
+		section: traffic, name: "p", help: "type a message and follow it", hint: "produce", rank: 9, hinted: flowing,
+	},
+	labKey(traffic, "P", lab.AddPartition, "add a partition", "partition", 11),
+
+	{Binding: bind("G"), run: plain((*Model).addGroup), disabled: unlessPlaying, section: reading, name: "G", help: "add a group, with one member"},
+	{Binding: bind("g"), run: plain((*Model).nextGroup), disabled: ifWatching, section: reading, name: "g", help: "look at the next group"},
+	{Binding: bind("T"), run: plain((*Model).openTopic), disabled: unlessHosting, section: reading, name: "T", help: "add a topic"},
+	{Binding: bind("A"), run: plain((*Model).openMember), disabled: unlessHosting, section: reading, name: "A", help: "add a consumer, with options"},
+	{Binding: bind("R"), run: plain((*Model).openReader), disabled: unlessHosting, section: reading, name: "R", help: "start a reader, in no group"},
+	labKey(reading, "E", lab.StopReading, "end the newest reader", "", 0),
+	{Binding: bind("D"), run: plain((*Model).openDelete), disabled: unlessHosting, section: reading, name: "D", help: "delete old records"},
+
+	{
+		Binding: bind("space"), run: plain((*Model).togglePause),
+		section: inTime, name: "space", help: "pause the picture, or go on", hint: "pause", rank: 7, hinted: flowing,
+	},
+	{Binding: bind("space"), run: plain((*Model).togglePause), name: "space", hint: "live", hinted: paused},
+	{Binding: bind("space"), run: plain((*Model).togglePause), name: "space", hint: "play/pause", hinted: replaying},
+	{
+		Binding: bind(",", "."), run: withKey((*Model).stepEvent),
+		section: inTime, name: ", .", help: "previous or next event", hint: "event", rank: 1, hinted: travelling,
+	}, {
+		Binding: bind("[", "]"), run: withKey((*Model).stepRebalance),
+		section: inTime, name: "[ ]", help: "previous or next rebalance", hint: "rebalance", rank: 1, hinted: travelling,
+	}, {
+		Binding: bind("<", ">"), run: withKey((*Model).skip),
+		section: inTime, name: "< >", help: "skip back or ahead", hint: "skip", rank: 2, hinted: travelling,
+	}, {
+		Binding: bind(":"), run: plain((*Model).openGoTo),
+		section: inTime, name: ":", help: "go to a time", hint: "go to", rank: 6, hinted: travelling,
+	}, {
+		Binding: bind(signs...), run: withKey((*Model).changeSpeed), disabled: unlessReplaying,
+		section: inTime, name: "+ -", help: "play faster or slower", hint: "speed", rank: 1,
+	}, {
+		Binding: bind("w"), run: saveHistory, disabled: unlessLive,
+		section: inTime, name: "w", help: "write the history to a file", hint: "save", rank: 2, hinted: paused,
+	},
+
+	{
+		Binding: bind("/"), run: plain((*Model).openFilter),
+		section: lens, name: "/", help: "filter by topic, member or host", hint: "filter", rank: 1, hinted: watching,
+	}, {
+		Binding: bind("o"), run: plain((*Model).nextOrder),
+		section: lens, name: "o", help: "order by lag, time behind, trend", hint: "order", rank: 3, hinted: watching,
+	}, {
+		Binding: bind("z", "Z"), run: withKey((*Model).fold),
+		section: lens, name: "z Z", help: "fold this topic, or all", hint: "fold", rank: 4, hinted: watching,
+	},
+	{Binding: bind("i"), run: plain((*Model).nextZoom), section: lens, name: "i", help: "next time scale, or fit again"},
+	{
+		Binding: bind(signs...), run: withKey((*Model).zoomBy), disabled: unlessWatching,
+		section: lens, name: "+ -", help: "zoom the charts in or out", hint: "zoom", rank: 13,
+	}, {
+		Binding: bind("g"), run: plain((*Model).openPicker), disabled: unlessWatching,
+		section: lens, name: "g", help: "choose another group", hint: "groups", rank: 5,
+	},
+}
+
+// lookingKeys go from page to page.
+var lookingKeys = []binding{
+	{Binding: bind("tab", "shift+tab"), run: withKey((*Model).changeTab), section: around, name: "tab", help: "next view; shift+tab back", hint: "views", rank: 2},
+	{Binding: bind(digits[:9]...), run: withKey((*Model).changeTab), section: around, name: "1-9", help: "go to a view"},
+	{Binding: bind("esc"), run: plain((*Model).goBack), section: around, name: "esc", help: "back; clear filter and zoom"},
+	{Binding: bind("?"), run: plain(func(m *Model) { m.push(&help{}) }), section: around, name: "?", help: "this help", hint: "help"},
+}
+
+// programKeys work in the lists of groups and lessons too.
+var programKeys = []binding{
+	{Binding: bind("t"), run: plain((*Model).nextTheme), keepsHelp: true, section: around, name: "t", help: "next theme"},
+	{
+		Binding: bind("ctrl+z"), run: suspend, disabled: unlessSuspendable,
+		section: around, name: "ctrl+z", help: "suspend; fg returns",
+	},
+	{Binding: bind("q"), run: func(*Model, string) tea.Cmd { return tea.Quit }, section: around, name: "q", help: "quit", hint: "quit"},
+}
+
+// suspend pauses a replay, which would otherwise leap over the time away.
+func suspend(m *Model, _ string) tea.Cmd {
+	if m.travel != nil {
+		m.travel.playing = false
+	}
+	return tea.Suspend
 }

@@ -7,53 +7,69 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"partiscope/kafka/group"
+	"partiscope/views"
 )
 
 var update = flag.Bool("update", false, "rewrite docs/keys.md from the key table")
 
 const referenceHead = `# Keys
 
-` + "`?`" + ` shows the keys that work on the present screen. [The playground](playground.md#keys) says what each action really does. ` + "`make keys`" + ` writes this page from the program's key table.
+` + "`?`" + ` shows the keys that work on the present screen, and a key that does not work there says why. [The playground](playground.md#keys) says what each action really does, and [The screen](screen.md#the-mouse) what the mouse does. ` + "`make keys`" + ` writes this page from the program's key tables.
 `
 
+var commands = []struct {
+	name string
+	situation
+}{
+	{"play", situation{run: group.RunPlay}}, {"lesson", situation{run: group.RunPlay}}, {"compare", situation{run: group.RunCompare}},
+	{"watch", situation{run: group.RunWatch}}, {"replay", situation{run: group.RunWatch, replay: true}},
+}
+
 // commandsOf names the commands in which a key works.
-func commandsOf(where place) string {
-	if where&(flowing|paused) != 0 {
-		where |= live
+func commandsOf(b binding) string {
+	if b.section == inLesson {
+		return "lesson, compare"
 	}
-	var commands []string
-	for _, c := range []struct {
-		place place
-		name  string
-	}{{playing, "play"}, {playing | guided, "lesson"}, {comparing, "compare"}, {watching, "watch"}, {replaying, "replay"}} {
-		if where&c.place != 0 {
-			commands = append(commands, c.name)
+	var names []string
+	for _, c := range commands {
+		if b.whyNot(c.situation) == "" {
+			names = append(names, c.name)
 		}
 	}
-	if len(commands) == 5 {
+	if len(names) == len(commands) {
 		return "all"
 	}
-	return strings.Join(commands, ", ")
+	return strings.Join(names, ", ")
 }
 
 func reference() string {
-	var rows []binding
-	for _, b := range bindings {
-		if last := len(rows) - 1; last >= 0 && rows[last].Help == b.Help {
-			rows[last].places |= b.places
-		} else if b.Help != "" {
-			rows = append(rows, b)
-		}
-	}
 	var page strings.Builder
 	page.WriteString(referenceHead)
-	for i, b := range rows {
-		if i == 0 || b.Section != rows[i-1].Section {
-			fmt.Fprintf(&page, "\n## %s\n\n| Key | What it does | Commands |\n|---|---|---|\n", b.Section)
+	section := ""
+	for _, b := range slices.Concat(lessonKeys, runKeys, newPage(views.Grid).keys(), lookingKeys, programKeys) {
+		if b.help == "" {
+			continue
 		}
-		fmt.Fprintf(&page, "| `%s` | %s | %s |\n", strings.ReplaceAll(b.Name, " ", "` `"), b.Help, commandsOf(b.places))
+		if b.section != section {
+			section = b.section
+			fmt.Fprintf(&page, "\n## %s\n\n| Key | What it does | Commands |\n|---|---|---|\n", section)
+		}
+		fmt.Fprintf(&page, "| `%s` | %s | %s |\n", strings.ReplaceAll(b.name, " ", "` `"), b.help, commandsOf(b))
+	}
+	page.WriteString("\n## Up and down in each view\n\n| View | What `↑` and `↓` do |\n|---|---|\n")
+	for _, tab := range allTabs() {
+		keys := newPage(tab).keys()
+		at := slices.IndexFunc(keys, func(b binding) bool { return slices.Contains(b.Keys(), "up") })
+		fmt.Fprintf(&page, "| %s | %s |\n", tab, keys[at].help)
 	}
 	return page.String()
+}
+
+func allTabs() []views.Tab {
+	tabs := slices.Concat(views.Tabs(group.Setup{}), views.Tabs(group.Setup{Mode: group.ModeEager, Compare: true}))
+	return slices.Compact(slices.Sorted(slices.Values(tabs)))
 }
 
 func TestKeyReferenceIsUpToDate(t *testing.T) {
@@ -68,19 +84,21 @@ func TestKeyReferenceIsUpToDate(t *testing.T) {
 	}
 }
 
-// Only a lesson or the help may take a key over from the screen behind it.
+// Only a lesson or an overlay may take a key over from the screen behind it.
 func TestNoKeyHasTwoMeanings(t *testing.T) {
-	for _, where := range []place{playing | flowing, playing | paused, comparing | flowing, watching | flowing, watching | paused, replaying, picking, choosing} {
-		var taken []string
-		for _, b := range bindings {
-			for _, key := range b.keys {
-				if b.places&where == 0 {
-					continue
+	for _, c := range commands {
+		for _, tab := range allTabs() {
+			meanings := map[string]string{}
+			for _, b := range slices.Concat(runKeys, newPage(tab).keys(), lookingKeys, programKeys) {
+				for _, key := range b.Keys() {
+					if b.whyNot(c.situation) != "" || b.help == "" {
+						continue
+					}
+					if other, taken := meanings[key]; taken {
+						t.Errorf("in %s, on %s, %s is both %q and %q", c.name, tab, key, other, b.help)
+					}
+					meanings[key] = b.help
 				}
-				if slices.Contains(taken, key) {
-					t.Errorf("%s is bound twice in %s", key, commandsOf(where))
-				}
-				taken = append(taken, key)
 			}
 		}
 	}

@@ -3,6 +3,7 @@
 package model
 
 import (
+	"cmp"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -36,6 +37,8 @@ type Options struct {
 	NoFlash bool
 	// Recording means that the session is being written to a file.
 	Recording bool
+	// NoMouse leaves the mouse to the terminal, which can then select text.
+	NoMouse bool
 }
 
 // Controls are what the keys can act on: a playground or a watcher.
@@ -61,23 +64,33 @@ type Model struct {
 	travel   *travel
 	began    time.Time
 	controls Controls
+	options  Options
 
-	frame     views.Frame
+	width, height int
+	// theme covers the terminal's background if it was chosen, and not guessed.
+	theme       *views.Theme
+	themeChosen bool
+	// tab is the page in view, which has the overlays on it, the topmost last.
+	tab       views.Tab
+	page      page
+	overlays  []overlay
 	selection selection
-	prompt    *prompt
-	picker    *picker
-	reply     reply
-	shown     shown
-	saves     []func() saved
+	zoom      zoom
+	// picture is the last one drawn, which is what a click is on.
+	picture views.Picture
+
+	// keyAt is when the last key was pressed, and reply the answer to it.
+	keyAt time.Duration
+	reply reply
+	shown shown
+	saves []func() saved
 	// Interrupted is set if the user left with ctrl+c rather than q.
 	Interrupted bool
 }
 
 func newModel(began time.Time, options Options) *Model {
-	m := &Model{began: began, frame: views.Frame{Theme: views.Dark, ASCII: options.ASCII, NoFlash: options.NoFlash, Recording: options.Recording}}
-	if options.Theme != nil {
-		m.frame.Theme, m.frame.Paint = options.Theme, true
-	}
+	m := &Model{began: began, options: options, theme: cmp.Or(options.Theme, views.Dark), themeChosen: options.Theme != nil}
+	m.turnTo(views.Grid)
 	return m
 }
 
@@ -95,7 +108,9 @@ func New(s *session.Session, controls Controls, options Options) *Model {
 	m := newModel(s.Began(), options)
 	m.session, m.controls = s, controls
 	if controls.Browse {
-		openPicker(m, "")
+		m.openPicker()
+	} else if controls.Course != nil && controls.Runner == nil {
+		m.push(courseList{controls.Course})
 	}
 	return m
 }
@@ -133,7 +148,7 @@ func (m *Model) pace() time.Duration {
 
 // Init implements tea.Model.
 func (m *Model) Init() tea.Cmd {
-	if m.frame.Paint {
+	if m.themeChosen {
 		return m.awaitChange
 	}
 	// The answer may never come, so drawing does not wait for it.
@@ -146,52 +161,66 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case redraw:
 		m.travel.advance()
 		m.read(m.followCue)
-		m.frame.Recording = m.frame.Recording && m.session.RecordError() == nil
 		return m, m.awaitChange
 	case saved:
 		m.tellSaved(msg)
 	case tea.WindowSizeMsg:
-		m.frame.Width, m.frame.Height = msg.Width, msg.Height
+		m.width, m.height = msg.Width, msg.Height
 	case tea.BackgroundColorMsg:
-		if !m.frame.Paint && !msg.IsDark() {
-			m.frame.Theme = views.Light
+		if !m.themeChosen && !msg.IsDark() {
+			m.theme = views.Light
 		}
 	case tea.PasteMsg:
-		if m.prompt != nil {
-			m.edit(msg)
+		if p, typing := m.top().(*prompt); typing {
+			p.edit(msg)
 		}
 	case tea.KeyPressMsg:
 		return m, m.press(msg)
+	case tea.MouseClickMsg:
+		return m, m.click(msg)
+	case tea.MouseWheelMsg:
+		return m, m.wheel(msg)
 	}
 	return m, nil
 }
 
 // View implements tea.Model.
 func (m *Model) View() tea.View {
-	view := tea.View{AltScreen: true}
-	frame := m.frame
-	if frame.Paint {
-		view.BackgroundColor = frame.Theme.Background() // for the margin around the cells
+	frame := views.Frame{
+		Width: m.width, Height: m.height, Theme: m.theme, Paint: m.themeChosen, ASCII: m.options.ASCII, NoFlash: m.options.NoFlash,
+		Tab: m.tab, Lens: m.selection.lens, Zoom: m.zoom.level, Zoomed: m.zoom.set, Travel: m.travel.view(),
+		Recording: m.options.Recording && m.session.RecordError() == nil, KeyAt: m.keyAt, Keys: m.describeKeys(),
 	}
-	frame.Keys, frame.Travel = m.keyHelp(), m.travel.view()
 	if m.reply.until.IsZero() || time.Now().Before(m.reply.until) {
 		frame.Reply = m.reply.Reply
 	}
-	if m.place() == choosing {
-		frame.Course = m.controls.Course.view()
-	}
-	if m.prompt != nil {
-		frame.Prompt = m.prompt.view()
-	}
-	if m.picker != nil {
-		frame.Picker = m.pickerView()
-		m.showListings(frame.Picker)
+	for _, o := range m.overlays {
+		o.show(m, &frame)
 	}
 	m.read(func(state *group.State) {
 		frame.Now = m.now()
-		m.selection.apply(state, &frame)
+		if m.selection.in(state) != nil && frame.Picker == nil {
+			m.selection.show(state, &frame)
+			m.page.show(m, state, &frame)
+		}
 		m.addRemedy(state, &frame)
-		view.Content = views.Render(state, frame)
+		m.picture = views.Draw(state, frame)
 	})
+	view := tea.View{AltScreen: true, Content: m.picture.Text}
+	if m.themeChosen {
+		view.BackgroundColor = m.theme.Background() // for the margin around the cells
+	}
+	if !m.options.NoMouse {
+		view.MouseMode = tea.MouseModeCellMotion
+	}
 	return view
+}
+
+// withGroup calls use with the group on screen, if there is one yet.
+func (m *Model) withGroup(use func(*group.State, *group.Group)) {
+	m.read(func(state *group.State) {
+		if g := m.selection.in(state); g != nil {
+			use(state, g)
+		}
+	})
 }

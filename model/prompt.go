@@ -23,8 +23,8 @@ type prompt struct {
 	accept  string
 	submit  func(values []string) error
 	problem string
-	// filter is set when the text is applied as it is typed.
-	filter bool
+	// changed, if set, gets the text as it is typed, and nothing once it is cancelled.
+	changed func(text string)
 
 	fields []textinput.Model
 	focus  int
@@ -34,81 +34,85 @@ func (m *Model) open(p *prompt, first string) {
 	for range p.labels {
 		field := textinput.New()
 		field.CharLimit = longestTyped
+		field.SetVirtualCursor(false)
 		field.Focus() // only the one that has the focus is sent keys
 		p.fields = append(p.fields, field)
 	}
 	p.fields[0].SetValue(first)
-	m.prompt = p
-	m.closeHelp()
+	m.push(p)
 }
 
-func (p *prompt) keys() []views.Key {
-	keys := []views.Key{{Name: "enter", Hint: p.accept}}
-	if len(p.fields) > 1 {
-		keys = append(keys, views.Key{Name: "tab", Hint: "next field", Rank: 1})
-	}
-	if p.filter {
-		return append(keys, views.Key{Name: "esc", Hint: "clear"})
-	}
-	return append(keys, views.Key{Name: "esc", Hint: "cancel"})
-}
-
-func openFilter(m *Model, _ string) tea.Cmd {
-	accept := "keep"
-	if m.picker != nil {
-		accept = "watch"
-	}
-	m.open(&prompt{
-		labels: []string{"Filter"}, filter: true, accept: accept,
+func (m *Model) openFilter() {
+	p := &prompt{
+		labels: []string{"Filter"}, accept: "keep", changed: m.setFilter, submit: func([]string) error { return nil },
 		hint: "Part of a topic, of a partition such as orders-3, or of a member's id or host.",
-		submit: func([]string) error {
-			if m.picker != nil {
-				pickGroup(m, "")
-			}
+	}
+	if list := m.picker(); list != nil {
+		p.accept, p.hint = "watch", "Part of a group's name, state or protocol."
+		p.submit = func([]string) error {
+			list.follow(m)
 			return nil
-		},
-	}, m.selection.lens.Filter)
-	return nil
+		}
+	}
+	m.open(p, m.selection.lens.Filter)
 }
 
-func (m *Model) typeKey(msg tea.KeyPressMsg) {
-	switch p, key := m.prompt, msg.String(); {
-	case key == "enter":
-		values := make([]string, len(p.fields))
-		for i, field := range p.fields {
-			values[i] = field.Value()
-		}
-		if err := p.submit(values); err != nil {
-			p.problem = strings.ToUpper(err.Error()[:1]) + err.Error()[1:] + "."
-		} else {
-			m.prompt = nil
-		}
-	case key == "esc":
-		if m.prompt = nil; p.filter {
-			m.selection.changeLens(func(l *views.Lens) { l.Filter = "" })
-		}
-	case m.picker != nil && (key == "up" || key == "down"):
-		movePicker(m, key)
+func (m *Model) setFilter(text string) {
+	m.selection.changeLens(func(l *views.Lens) { l.Filter = text })
+}
+
+func (p *prompt) keys() ([]binding, reach) {
+	field := binding{Binding: bind("tab", "shift+tab", "down", "up"), name: "tab", rank: 1, run: withKey(p.moveFocus)}
+	cancel := binding{Binding: bind("esc"), name: "esc", hint: "cancel", run: plain(p.cancel)}
+	if len(p.fields) > 1 {
+		field.hint = "next field"
+	}
+	if p.changed != nil {
+		cancel.hint = "clear"
+	}
+	return []binding{{Binding: bind("enter"), name: "enter", hint: p.accept, run: plain(p.enter)}, field, cancel}, takesAllKeys
+}
+
+func (p *prompt) enter(m *Model) {
+	values := make([]string, len(p.fields))
+	for i, field := range p.fields {
+		values[i] = field.Value()
+	}
+	if err := p.submit(values); err != nil {
+		p.problem = strings.ToUpper(err.Error()[:1]) + err.Error()[1:] + "."
+	} else {
+		closeAll[*prompt](m)
+	}
+}
+
+func (p *prompt) cancel(m *Model) {
+	closeAll[*prompt](m)
+	if p.changed != nil {
+		p.changed("")
+	}
+}
+
+func (p *prompt) moveFocus(m *Model, key string) {
+	switch list := m.picker(); {
+	case list != nil:
+		list.move(m, key)
 	case key == "tab" || key == "down":
 		p.focus = (p.focus + 1) % len(p.fields)
-	case key == "shift+tab" || key == "up":
-		p.focus = (p.focus + len(p.fields) - 1) % len(p.fields)
 	default:
-		m.edit(msg)
+		p.focus = (p.focus + len(p.fields) - 1) % len(p.fields)
 	}
 }
 
-// edit drops the field's commands, which only blink its own cursor or read the
-// clipboard.
-func (m *Model) edit(msg tea.Msg) {
-	p := m.prompt
+// edit drops the field's commands, which only read the clipboard.
+func (p *prompt) edit(msg tea.Msg) {
 	p.fields[p.focus], _ = p.fields[p.focus].Update(msg)
-	if p.problem = ""; p.filter {
-		m.selection.changeLens(func(l *views.Lens) { l.Filter = p.fields[0].Value() })
+	p.problem = ""
+	if p.changed != nil {
+		p.changed(p.fields[0].Value())
 	}
 }
 
-func (p *prompt) view() *views.Prompt {
+func (p *prompt) show(_ *Model, frame *views.Frame) {
 	view := &views.Prompt{Focus: p.focus, Hint: p.hint, Problem: p.problem}
 	for i, label := range p.labels {
 		field := views.Field{Label: label, Text: p.fields[i].Value(), Cursor: p.fields[i].Position()}
@@ -117,5 +121,5 @@ func (p *prompt) view() *views.Prompt {
 		}
 		view.Fields = append(view.Fields, field)
 	}
-	return view
+	frame.Prompt = view
 }

@@ -30,7 +30,6 @@ func (s saved) String() string {
 }
 
 func saveHistory(m *Model, _ string) tea.Cmd {
-	m.closeHelp()
 	s := m.session
 	result := sync.OnceValue(func() saved { return save(s) })
 	m.saves = append(m.saves, result)

@@ -9,8 +9,8 @@ import (
 	"partiscope/views"
 )
 
-// selection is what the user has picked. Its zero value follows the newest
-// running member, and the newest entry of a history.
+// selection is what the user has picked, on any page. Its zero value follows the
+// newest running member.
 type selection struct {
 	// group is an index, which outlives a change of the group's name.
 	group int
@@ -21,10 +21,6 @@ type selection struct {
 	// partition is kept by name, so that it stays selected as rows are sorted.
 	partition group.TP
 	rowFocus  bool
-	// anchor numbers the history entry that the view is held at, from 1.
-	anchor int
-	// scroll is the first entry shown of the findings or the logs.
-	scroll int
 
 	lens views.Lens
 	// lines is the lens applied to the State as of linesOf. Sorting ten thousand
@@ -82,19 +78,15 @@ func (s *selection) fold(state *group.State, all bool) {
 			if l.Toggled == nil {
 				l.Toggled = map[string]bool{}
 			}
-			s.partition, s.rowFocus = lines[s.row(lines)].Rows[0].TP, true
+			s.pickPartition(lines[s.row(lines)].Rows[0].TP)
 			l.Toggled[s.partition.Topic] = !l.Toggled[s.partition.Topic]
 		}
 	})
 }
 
-// members lists those on screen, in the order that a view shows them.
-func (s *selection) members(state *group.State, tab views.Tab) []*group.Member {
-	members := s.lens.Members(s.in(state), s.currentLines(state))
-	if tab == views.Members {
-		return s.lens.Sort(members)
-	}
-	return members
+// members lists those that the lens leaves, in order of arrival.
+func (s *selection) members(state *group.State) []*group.Member {
+	return s.lens.Members(s.in(state), s.currentLines(state))
 }
 
 // picked is the member that the user chose, or nil if it is no more.
@@ -106,11 +98,15 @@ func (s *selection) picked(g *group.Group) *group.Member {
 	return g.Member(s.label)
 }
 
-// selected is the pick, or else the newest running member, of those shown. When
-// watching, nothing acts on it, so it is the first: lists then start at the top.
+// selected is the pick, or else one that awaits a thaw, or else the newest running
+// member, of those shown. When watching, nothing acts on it, so it is the first: lists
+// then start at the top.
 func (s *selection) selected(state *group.State, shown []*group.Member) *group.Member {
 	if m := s.picked(s.in(state)); m != nil && slices.Contains(shown, m) {
 		return m
+	}
+	if at := slices.IndexFunc(shown, awaitsThaw); at >= 0 {
+		return shown[at]
 	}
 	for _, m := range slices.Backward(shown) {
 		if m.Local && m.Running() {
@@ -126,13 +122,16 @@ func (s *selection) selected(state *group.State, shown []*group.Member) *group.M
 	return shown[len(shown)-1]
 }
 
+// awaitsThaw is true of the member that the screen's hint is about.
+func awaitsThaw(m *group.Member) bool { return m.Frozen && m.Phase == group.Evicted }
+
 // target names the member that an action is for, and moves the selection on. With
 // no pick and no filter it leaves the choice of the newest to the lab, which
 // already knows of keys that the State has yet to show. An action on a member is
 // never for one that cannot be seen.
 func (s *selection) target(state *group.State, kind lab.ActionKind) (label string, seen bool) {
-	if kind.OnMember() && (s.picked(s.in(state)) != nil || s.lens.Filter != "") {
-		m := s.selected(state, s.members(state, views.Grid))
+	if g := s.in(state); kind.OnMember() && (s.picked(g) != nil || s.lens.Filter != "" || slices.ContainsFunc(g.Members, awaitsThaw)) {
+		m := s.selected(state, s.members(state))
 		if m == nil {
 			return "", false
 		}
@@ -149,62 +148,36 @@ func (s *selection) target(state *group.State, kind lab.ActionKind) (label strin
 	return label, true
 }
 
-func (s *selection) moveMember(state *group.State, tab views.Tab, step int) {
-	if shown := s.members(state, tab); len(shown) > 0 {
-		s.member = shown[clamp(slices.Index(shown, s.selected(state, shown))+step, len(shown))]
-		s.label, s.rowFocus = s.member.Label, false
+func (s *selection) pickMember(m *group.Member) { s.member, s.label, s.rowFocus = m, m.Label, false }
+
+func (s *selection) pickPartition(tp group.TP) { s.partition, s.rowFocus = tp, true }
+
+func (s *selection) moveMember(state *group.State, shown []*group.Member, step int) {
+	if len(shown) > 0 {
+		s.pickMember(shown[clamp(slices.Index(shown, s.selected(state, shown))+step, len(shown))])
 	}
 }
 
-func (s *selection) moveAlong(state *group.State, tab views.Tab, step int) {
-	lines := s.currentLines(state)
-	switch total, held := s.history(state, tab); {
-	case held > 0:
-		s.anchor = total - clamp(s.back(total, held)-step, held)
-		if s.anchor == total {
-			s.anchor = 0
-		}
-	case tab == views.Members:
-		s.moveMember(state, tab, step)
-	case tab == views.Findings:
-		s.scroll = clamp(s.scroll+step, len(s.in(state).Findings))
-	case tab == views.Log:
-		s.scroll = clamp(s.scroll+step, len(s.lens.Logs(state)))
-	case len(lines) > 0:
-		if !s.rowFocus && (step == 1 || step == -1) {
-			step = 0 // the first press shows the cursor
-		}
-		s.partition, s.rowFocus = lines[clamp(s.row(lines)+step, len(lines))].Rows[0].TP, true
+func (s *selection) movePartition(state *group.State, step int) {
+	if !s.rowFocus && (step == 1 || step == -1) {
+		step = 0 // the first press shows the cursor
+	}
+	if lines := s.currentLines(state); len(lines) > 0 {
+		s.pickPartition(lines[clamp(s.row(lines)+step, len(lines))].Rows[0].TP)
 	}
 }
 
-// history counts the entries that a view has ever had, and those still held.
-func (s *selection) history(state *group.State, tab views.Tab) (total, held int) {
-	switch g := s.in(state); {
-	case tab == views.Events:
-		return state.EventCount, len(state.Events)
-	case tab == views.Messages:
-		return state.MessageCount, len(state.Messages)
-	case tab == views.Rebalances && g.Last() != nil:
-		return g.Last().Number, len(g.Rebalances)
+// details are those of the partition or the member, whichever was picked last.
+func (s *selection) details() views.Overlay {
+	if s.rowFocus {
+		return views.PartitionDetails
 	}
-	return 0, 0
+	return views.MemberDetails
 }
 
-func (s *selection) back(total, held int) int {
-	if s.anchor == 0 {
-		return 0
-	}
-	return clamp(total-s.anchor, held)
-}
-
-func (s *selection) apply(state *group.State, frame *views.Frame) {
-	frame.Lens = s.lens
-	if g := s.in(state); g != nil && frame.Picker == nil {
-		frame.Lines, frame.Members = s.currentLines(state), s.members(state, frame.Tab)
-		frame.Member, frame.Row, frame.RowFocus = s.selected(state, frame.Members), s.row(frame.Lines), s.rowFocus
-		frame.Group, frame.Back, frame.Scroll = g, s.back(s.history(state, frame.Tab)), s.scroll
-	}
+func (s *selection) show(state *group.State, frame *views.Frame) {
+	frame.Group, frame.Lines, frame.Members = s.in(state), s.currentLines(state), s.members(state)
+	frame.Member, frame.Row, frame.RowFocus = s.selected(state, frame.Members), s.row(frame.Lines), s.rowFocus
 }
 
 // clamp brings an index into a list of n.

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	tea "charm.land/bubbletea/v2"
-
 	"partiscope/kafka/group"
 	"partiscope/model/session"
 	"partiscope/model/words"
@@ -65,7 +63,6 @@ func (t *travel) view() *views.Travel {
 
 // halt stops the picture, if it is moving.
 func (m *Model) halt() *travel {
-	m.closeHelp()
 	if m.travel == nil {
 		m.travel = &travel{Cursor: m.session.Pause()}
 	}
@@ -80,7 +77,7 @@ func (m *Model) goLive() {
 	}
 }
 
-func togglePause(m *Model, _ string) tea.Cmd {
+func (m *Model) togglePause() {
 	switch t := m.travel; {
 	case t == nil || t.playing:
 		m.halt()
@@ -92,7 +89,6 @@ func togglePause(m *Model, _ string) tea.Cmd {
 		}
 		t.playing, t.movedAt = true, time.Now()
 	}
-	return nil
 }
 
 func direction(key string) (step int, word string) {
@@ -102,13 +98,12 @@ func direction(key string) (step int, word string) {
 	return 1, "later"
 }
 
-func stepEvent(m *Model, key string) tea.Cmd {
+func (m *Model) stepEvent(key string) {
 	step, word := direction(key)
 	m.tellStep(m.halt().StepEvent(step), "There is no "+word+" event.")
-	return nil
 }
 
-func stepRebalance(m *Model, key string) tea.Cmd {
+func (m *Model) stepRebalance(key string) {
 	step, word := direction(key)
 	t, compared := m.halt(), false
 	t.Read(func(state *group.State) { compared = state.Setup.Compare })
@@ -117,7 +112,6 @@ func stepRebalance(m *Model, key string) tea.Cmd {
 		stepper = t.stepChange
 	}
 	m.tellStep(stepper(step), "There is no "+word+" rebalance.")
-	return nil
 }
 
 // stepChange takes the rebalances that one change sets off in a comparison's
@@ -158,17 +152,16 @@ func (m *Model) tellStep(moved bool, otherwise string) {
 }
 
 // skip moves by a twentieth of the history, and at least by five seconds.
-func skip(m *Model, key string) tea.Cmd {
+func (m *Model) skip(key string) {
 	step, _ := direction(key)
 	if m.travel == nil {
 		m.halt()
 	}
 	from, to := m.travel.Range()
 	m.travel.Seek(m.travel.Now() + time.Duration(step)*max((to-from)/20, 5*time.Second))
-	return nil
 }
 
-func changeSpeed(m *Model, key string) tea.Cmd {
+func (m *Model) changeSpeed(key string) {
 	at, listed := slices.BinarySearch(speeds, m.travel.speed)
 	if !isPlus(key) {
 		at--
@@ -176,12 +169,11 @@ func changeSpeed(m *Model, key string) tea.Cmd {
 		at++
 	}
 	m.travel.speed = speeds[clamp(at, len(speeds))]
-	return nil
 }
 
-func openGoTo(m *Model, _ string) tea.Cmd {
+func (m *Model) openGoTo() {
 	m.open(&prompt{
-		labels: []string{"Go to"}, hint: "A time since the start, such as 90 or 1m30s, or a time of day, such as 02:31:05.",
+		labels: []string{"Go to"}, hint: "A time since the start, such as 90 or 1m30s, or of day, such as 02:31:05.",
 		accept: "go", submit: func(values []string) error {
 			at, err := moment(values[0], m.began)
 			if err != nil {
@@ -194,7 +186,6 @@ func openGoTo(m *Model, _ string) tea.Cmd {
 			return nil
 		},
 	}, "")
-	return nil
 }
 
 // moment reads a time since began, or the first time of day after it that fits.

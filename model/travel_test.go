@@ -1,8 +1,17 @@
 package model
 
 import (
+	"compress/gzip"
+	"io"
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"partiscope/model/record"
+	"partiscope/model/session"
 )
 
 func TestMomentIsSinceTheStartOrTheNextTimeOfDay(t *testing.T) {
@@ -17,4 +26,98 @@ func TestMomentIsSinceTheStartOrTheNextTimeOfDay(t *testing.T) {
 	if _, err := moment("25:00", began); err == nil {
 		t.Error("25:00 was accepted")
 	}
+}
+
+func TestActingWhilePausedReturnsToThePresent(t *testing.T) {
+	t.Parallel()
+	s := play(t, setup(3, 1))
+	s.settle(3)
+	s.keys("left", "[")
+	s.see("PAUSED")
+	s.keys("a")
+	s.settle(2, 1)
+	s.keys("[")
+	s.see("PAUSED", "revoking", "▶ ")
+	s.keys("[[")
+	s.see("There is no earlier rebalance")
+	s.keys("esc")
+	s.settle(2, 1)
+	s.keys("ctrl+z")
+	s.see("Suspending would stop")
+	equal(t, "suspended", s.cmd != nil, false)
+}
+
+// replayIncident opens one of the recordings of a stock Kafka, paused at a time.
+func replayIncident(t *testing.T, name, at string) *screen {
+	t.Helper()
+	packed, err := os.Open("incidents/testdata/recorded/" + name + ".jsonl.gz")
+	must(t, err)
+	defer packed.Close()
+	unpacked, err := gzip.NewReader(packed)
+	must(t, err)
+	data, err := io.ReadAll(unpacked)
+	must(t, err)
+	path := filepath.Join(t.TempDir(), name)
+	must(t, os.WriteFile(path, data, 0o600))
+	r, err := record.Open(path)
+	must(t, err)
+	defer r.Close()
+	cursor, err := session.Load(r)
+	must(t, err)
+	s := onScreen(t, NewReplay(cursor, r.Began, 1, "", Options{}))
+	s.keys(":"+at, "enter")
+	return s
+}
+
+func TestMovingThroughAReplay(t *testing.T) {
+	t.Parallel()
+	s := replayIncident(t, "crash", "0")
+	s.keys("]")
+	s.see("PAUSED", "1×", "revoked")
+	s.keys("a")
+	s.see("This is a recording")
+	s.keys(":later", "enter")
+	s.see("Want a duration")
+	s.keys("esc", ":1h", "enter")
+	s.see("THE END", "outside the history")
+	s.keys("<")
+	s.see("PAUSED")
+	before := s.now()
+	s.clickOn(`\d (━)`)
+	equal(t, "went back with a click", s.now() < before/2, true)
+	s.keys("+ ")
+	s.see("REPLAY", "2×")
+	s.keys("ctrl+z")
+	equal(t, "the command", s.cmd(), tea.Suspend())
+	s.see("PAUSED")
+}
+
+func TestACrashIsSilenceAndThenAStory(t *testing.T) {
+	t.Parallel()
+	s := replayIncident(t, "crash", "75")
+	s.match(`(?s)warning .*ship-victim.* since \d\d:.*silent.*◆4 .*░.*\n +4 .*━+░+.*has committed nothing`)
+	s.keys("5")
+	s.match(`ship-victim +silent for \d+ s`)
+	s.keys("2")
+	s.match(`(?s)Who: +ship-victim \(host 127.0.0.1\).*Where: +payments \[4, 5\].*Seen: .*Try: `)
+	s.keys("1", ":2m", "enter")
+	s.resize(120, 35)
+	s.match(`(?s)━+░+ +\S*━.*victim probably crashed.*#2 ship-victim probably crashed`)
+	s.keys("2")
+	s.match(`(?s)Nothing looks wrong now.* over .*ship-victim`)
+}
+
+func TestADeployShowsItsProgressAndThenItsStory(t *testing.T) {
+	t.Parallel()
+	s := replayIncident(t, "deploy-eager", "103")
+	s.match(`deploy .*━─.* 4 of 6 replaced`)
+	s.keys(":1h", "enter", "3")
+	s.match(`(?s)deploy +6 of 6 replaced.*~\d+ s \(\d+ to \d+\).*A deploy is over.*12 rebalances`)
+}
+
+func TestAMigrationShowsWhoIsStillClassic(t *testing.T) {
+	t.Parallel()
+	s := replayIncident(t, "migration", "79")
+	s.keys("5")
+	s.match(`(?s)2 of 4 still classic.*inv-2 +consuming +classic.*inv-0 +consuming +KIP-848`)
 }

@@ -1,10 +1,12 @@
 package views
 
 import (
+	"slices"
 	"strings"
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/views/internal/ui"
 )
 
 // freshFor is how long a partition counts as just assigned.
@@ -31,22 +33,23 @@ var cellGlyphs = [...]string{
 	cellFrozen: "*", cellSilent: "░", cellUnknown: "?", cellRevoked: "╳", cellRevoking: "▒",
 }
 
-func (s *screen) cellState(row *group.Row, m *group.Member) cellState {
+func stateOf(s *screen, row *group.Row, m *group.Member) cellState {
+	holds := row.Owner == m || slices.Contains(row.Sharers, m)
 	switch {
 	case m == nil:
 		return cellNone
-	case row.Owner != m && row.Previous == m && (row.Owner == nil && s.group.Open() != nil || s.Now < row.FlashUntil):
+	case !holds && row.Previous == m && (row.Owner == nil && s.group.Open() != nil || justRevoked(s, row)):
 		return cellRevoked
-	case row.Owner != m && row.Target == m:
+	case !holds && row.Target == m:
 		return cellTarget
-	case row.Owner != m:
+	case !holds:
 		return cellNone
 	case !s.group.OwnersKnown():
 		return cellUnknown
+	case row.Holding == group.Silent || m.Stalled:
+		return cellSilent
 	case row.Holding == group.Releasing:
 		return cellRevoking
-	case row.Holding == group.Silent:
-		return cellSilent
 	case m.Frozen:
 		return cellFrozen
 	case s.Now-row.Since < freshFor && !row.Adopted:
@@ -55,71 +58,86 @@ func (s *screen) cellState(row *group.Row, m *group.Member) cellState {
 	return cellOwned
 }
 
-func (s *screen) cellStyle(state cellState, m *group.Member) style {
-	switch state {
-	case cellNone:
-		return s.Theme.faint
-	case cellRevoked, cellRevoking:
-		return s.Theme.warn
-	case cellAssigned:
-		return s.memberStyle(m).bolder().reversed()
-	}
-	return s.memberStyle(m)
-}
-
-// cell draws one cell of the grid, as tall as a.
-func (s *screen) cell(a area, row *group.Row, m *group.Member) {
-	state := s.cellState(row, m)
-	st, middle := s.cellStyle(state, m), (a.h-1)/2
-	w := max(2, min(a.w-3, a.w*2/3))
-	block := a.sub((a.w-w)/2, 0, w, a.h)
-	switch {
-	case state == cellNone:
-		block.centre(middle, cellGlyphs[state], st)
+// drawCell fills a with how m stands to a partition, in m's colour.
+func drawCell(s *screen, a ui.Area, row *group.Row, m *group.Member) {
+	state, y := stateOf(s, row, m), middle(a)
+	if state == cellNone {
+		a.Centre(y, s.Theme.faint.Of(cellGlyphs[cellNone]))
 		return
-	case state == cellAssigned:
+	}
+	style := s.memberStyle(m)
+	switch state {
+	case cellOwned:
+		drawBar(s, a, style)
+		if row.Owner == m && s.age() == 0 {
+			drawWork(a, row.Work(s.Now), style)
+		}
+	case cellAssigned:
 		word := "new"
 		if m.SameAs(row.Previous) {
 			word = "back"
 		}
-		block.fill(middle, " ", st)
-		block.centre(middle, fit(w, word, strings.Repeat(cellGlyphs[state], w)), st)
-	case state == cellOwned && a.h > 1:
-		block.fill(middle, "█", st)
+		drawBar(s, a, style)
+		a.Rows(y, 1).Fill(style.Reversed().Of(" "))
+		a.Centre(y, style.Bold().Reversed().Of(ui.FirstFit(a.W, word, strings.Repeat(cellGlyphs[state], a.W))))
 	default:
-		for y := range min(a.h, 2) { // as tall as a solid block
-			block.fill(middle+y, cellGlyphs[state], st)
-		}
-	}
-	if (state == cellOwned || state == cellAssigned) && !a.ascii {
-		block.fill(middle-1, "▄", s.memberStyle(m))
-		block.fill(middle+1, "▀", s.memberStyle(m))
+		barLines(a).Fill(style.Of(cellGlyphs[state]))
 	}
 }
 
-func (s *screen) flashing(row *group.Row) bool { return !s.NoFlash && row.Flashing(s.Now) }
+// middle is the line of a tall row that has its words.
+func middle(a ui.Area) int { return (a.H - 1) / 2 }
 
-// legend names the glyphs, leaving out what does not fit.
-func (s *screen) legend(a area) {
-	type entry struct {
-		state cellState
-		name  string
+// barLines is all but one line of a tall row, which keeps it apart from the next.
+func barLines(a ui.Area) ui.Area { return a.Rows(min(middle(a), 1), max(a.H-1, 1)) }
+
+// drawBar fills a with a solid bar that does not touch the one in the next row.
+func drawBar(s *screen, a ui.Area, style *ui.Style) {
+	if a.H == 1 || s.ASCII {
+		barLines(a).Fill(style.Of("▇"))
+		return
 	}
-	entries := []entry{{cellOwned, "owned"}, {cellRevoking, "revoking"}, {cellRevoked, "revoked"}, {cellSilent, "owner silent"}, {cellFrozen, "frozen"}}
-	if s.state.Setup.Watching() {
-		entries[len(entries)-1] = entry{cellUnknown, "not known"}
+	a.Fill(style.Of("█"))
+	a.Rows(a.H-1, 1).Fill(style.Of("▀"))
+	if a.H > 2 {
+		a.Rows(0, 1).Fill(style.Of("▄"))
 	}
-	if s.group.Protocol == group.Consumer || s.Overlay == Help {
-		entries = append(entries, entry{cellTarget, "target"})
+}
+
+// drawWork puts arrows on a bar. They move a cell for each message processed, and
+// stand closer the more there are in a second.
+func drawWork(a ui.Area, work group.Work, style *ui.Style) {
+	if work.PerSecond == 0 || a.W < 4 {
+		return
 	}
-	x := 0
-	for _, e := range entries {
-		st := s.Theme.dim
-		if e.state == cellRevoking || e.state == cellRevoked {
-			st = s.Theme.warn
+	spacing := 2
+	for _, rate := range []float64{100, 30, 10, 3} {
+		if work.PerSecond < rate {
+			spacing = spacing * 3 / 2
 		}
-		if x+3+width(e.name) <= a.w {
-			x = a.spans(x, 0, span{strings.Repeat(cellGlyphs[e.state], 2), st}, span{" " + e.name, s.Theme.dim}) + 2
+	}
+	inside := a.Sub(1, middle(a), a.W-2, 1)
+	spacing = min(spacing, inside.W)
+	for x := int(work.Count % int64(spacing)); x < inside.W; x += spacing {
+		inside.Put(x, 0, style.Bold().Reversed().Of("›"))
+	}
+}
+
+// legend names the glyphs, leaving out what does not fit in w cells.
+func legend(s *screen, w int, states ...cellState) string {
+	names := map[cellState]string{
+		cellOwned: "owned  › messages", cellRevoking: "revoking", cellRevoked: "revoked", cellSilent: "silent",
+		cellFrozen: "frozen", cellUnknown: "not known", cellTarget: "target",
+	}
+	if states == nil {
+		states = []cellState{cellOwned, cellRevoking, cellRevoked, cellSilent}
+		if s.group.Protocol == group.Consumer {
+			states = append(states, cellTarget)
 		}
 	}
+	var entries []string
+	for _, state := range states {
+		entries = append(entries, cellGlyphs[state]+" "+names[state])
+	}
+	return ui.FirstFit(w, ui.Pack(entries, "  ", w)[0])
 }

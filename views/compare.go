@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"partiscope/kafka/group"
+	"partiscope/views/internal/format"
+	"partiscope/views/internal/ui"
 )
 
 // scoreColumn is one figure of the score. Its value is for telling the worse
@@ -19,143 +21,166 @@ type scoreColumn struct {
 var scoreColumns = []scoreColumn{
 	{"revoked", func(s group.Score) float64 { return float64(s.Revoked) }, func(s group.Score) string {
 		if s.Lost > 0 {
-			return number(s.Revoked) + "+" + number(s.Lost)
+			return format.Number(s.Revoked) + "+" + format.Number(s.Lost)
 		}
-		return number(s.Revoked)
+		return format.Number(s.Revoked)
 	}},
-	{"moved", func(s group.Score) float64 { return float64(s.Moved) }, func(s group.Score) string { return number(s.Moved) }},
+	{"moved", func(s group.Score) float64 { return float64(s.Moved) }, func(s group.Score) string { return format.Number(s.Moved) }},
 	{" paused", func(s group.Score) float64 { return s.Paused.Duration().Seconds() }, func(s group.Score) string { return strings.TrimSuffix(tenths(s.Paused), " s") }},
 	{"to settle", func(s group.Score) float64 { return s.Settling.Duration().Seconds() }, func(s group.Score) string { return tenths(s.Settling) }},
-	{"peak lag", func(s group.Score) float64 { return float64(s.PeakLag) / 10 }, func(s group.Score) string { return shortNumber(s.PeakLag, 8) }},
+	{"peak lag", func(s group.Score) float64 { return float64(s.PeakLag) / 10 }, func(s group.Score) string { return format.Short(s.PeakLag, 8) }},
 	// Duplicates depend on when the last commit fell, and not on the protocol.
-	{"dups", func(group.Score) float64 { return 0 }, func(s group.Score) string { return shortNumber(s.Duplicates, 4) }},
+	{"dups", func(group.Score) float64 { return 0 }, func(s group.Score) string { return format.Short(s.Duplicates, 4) }},
 }
 
 func tenths(d group.Seconds) string {
 	if s := d.Duration().Seconds(); s < 1000 {
 		return fmt.Sprintf("%.1f s", s)
 	}
-	return shortNumber(int64(d.Duration().Seconds()), 5) + " s"
+	return format.Short(int64(d.Duration().Seconds()), 5) + " s"
 }
 
-// compare draws the groups' timelines one above the other, each under its score.
-func (s *screen) compare(a area) {
+// comparePage draws the groups' timelines one above the other, each under its score.
+func comparePage(s *screen, w, h int) ui.Block {
 	groups, scores := s.state.Groups, s.state.Scores(s.Now)
-	partitions := max(len(s.group.Rows), 1)
-	each := max((a.h-1)/len(groups), 1)
-	rows := min(each-1, partitions)
-	// Spare lines go to one axis, and then to an axis and a gap for each.
-	ownAxes := each >= rows+2
-	block := min(each, rows+3)
-	corner := s.scoreLine(a.rows(0, 1), func(c scoreColumn) span { return span{c.title, s.Theme.dim} })
+	// Boxes need a line for each partition; without them the groups share titles and axis.
+	boxes := s.boxed() && h/len(groups) >= ui.BoxHeight+2+min(len(s.Lines), 4)
+	each := max((h-widthIf(!boxes, 2))/len(groups), 1)
+	page := ui.Text(w)
+	if !boxes {
+		shown := format.If(each-1 < len(s.Lines), format.Number(each-1)+" of "+format.Count(len(s.Lines), "partition"))
+		page = ui.Text(w, scoreLine(w, ui.Line{s.Theme.dim.Of(shown)}, func(c scoreColumn) ui.Span { return s.Theme.dim.Of(c.title) }))
+	}
 	for i, g := range groups {
-		one := *s
+		one := new(*s)
 		one.group, one.Lines = g, s.Lens.Lines(g)
 		one.Row, one.RowFocus = max(0, min(s.Row, len(one.Lines)-1)), true // the same partitions in each
-		band := a.rows(1+i*block, a.h)
-		one.scoreRow(band.rows(0, 1), scores[i], scores)
-		if len(one.Lines) == 0 {
+		if boxes {
+			page = ui.Stack(page, compareBox(one, w, (h-page.Height())/(len(groups)-i), scores[i], scores))
 			continue
 		}
-		labelWidth := one.naturalColumns(a.w).labelWidth
-		axis, sc := one.strips(band.rows(1, rows+1), labelWidth, rows)
-		if ownAxes || i == len(groups)-1 {
-			one.axis(axis, sc)
+		score := ui.Text(w, scoreLine(w, compareState(one), func(c scoreColumn) ui.Span { return c.figure(s.Theme, scores[i], scores) }))
+		if slices.ContainsFunc(g.Rows, func(row *group.Row) bool { return flashing(one, row) }) {
+			score = score.Tint(s.Theme.flash)
+		} else if s.Theme != Mono { // whose only tint is the flash
+			score = score.Tint(s.Theme.cursor)
 		}
+		lanes, axis := each-1, 0
+		if i == len(groups)-1 {
+			lanes, axis = h-page.Height()-1, min(max(h-page.Height()-each, 0), axisLines)
+		}
+		page = ui.Stack(page, score, compareLanes(one, w, lanes, axis))
 	}
-	if hidden := len(s.Lines) - rows; hidden > 0 {
-		shown := number(rows) + " of " + number(len(s.Lines))
-		corner.put(0, 0, fit(corner.w, shown+" partitions ↑↓", shown), s.Theme.dim)
-	}
+	return page.Fit(h)
 }
 
-// scoreLine draws a cell for each figure at the right of a, and returns what is
-// left of it.
-func (s *screen) scoreLine(a area, cell func(scoreColumn) span) area {
-	const leastName = 12
-	gap, shown := 2+min(max(a.w-78, 0)/12, 6), 0
-	right := a.w
-	for _, c := range scoreColumns {
-		if right-len(c.title)-gap >= leastName {
-			right, shown = right-len(c.title)-gap, shown+1
+func compareLanes(s *screen, w, h, axis int) ui.Block {
+	return ui.Draw(w, h, func(a ui.Area) {
+		if len(s.Lines) > 0 {
+			drawTimeline(s, a, axis)
 		}
-	}
-	x := right
-	for _, c := range scoreColumns[:shown] {
-		a.sub(x, 0, len(c.title)+gap, 1).right(0, cell(c))
-		x += len(c.title) + gap
-	}
-	return a.sub(0, 0, right, 1)
-}
-
-func (s *screen) scoreRow(a area, score group.Score, all []group.Score) {
-	g, t := s.group, s.Theme
-	left := s.scoreLine(a, func(c scoreColumn) span {
-		// A figure stands out only if it is well above the best.
-		const wellAbove = 1.5
-		if slices.ContainsFunc(all, func(other group.Score) bool { return c.value(score) > wellAbove*c.value(other)+1 }) {
-			return span{c.text(score), t.warn}
-		}
-		return span{c.text(score), t.text}
 	})
+}
+
+// compareBox is one group's score and timeline and, in a wide window, its lag.
+func compareBox(s *screen, w, h int, score group.Score, all []group.Score) ui.Block {
+	chartWidth := widthIf(w >= wide, w/4)
+	box, inner, body := s.box(panel{}), w-chartWidth-ui.BoxWidth, h-ui.BoxHeight
+	box.Title = compareState(s)
+	if slices.ContainsFunc(s.group.Rows, func(row *group.Row) bool { return flashing(s, row) }) {
+		box.Style = s.Theme.warn
+	}
+	var figures ui.Line
+	for _, c := range scoreColumns {
+		figure := c.figure(s.Theme, score, all)
+		figure.Style = figure.Style.Bold()
+		figures = append(figures, ui.Spread(inner/len(scoreColumns), ui.Line{s.Theme.dim.Of(strings.TrimSpace(c.title) + " "), figure}, ui.Space, nil)...)
+	}
+	axis := min(max(body-1-len(s.Lines), 1), axisLines)
+	lanes := box.Around(ui.Stack(ui.Text(inner, figures), compareLanes(s, inner, body-1, axis)))
+	chart := lagChart(s)
+	chart.draw = func(w, h int) ui.Block {
+		return ui.Draw(w, h, func(a ui.Area) { drawLagChart(s, a, s.state.Groups...) })
+	}
+	if chartWidth == 0 {
+		return lanes
+	}
+	return ui.Beside(lanes, s.framed(chart, chartWidth, h, false))
+}
+
+// figure stands out only if it is well above the best.
+func (c scoreColumn) figure(t *Theme, score group.Score, all []group.Score) ui.Span {
+	const wellAbove = 1.5
+	if slices.ContainsFunc(all, func(other group.Score) bool { return c.value(score) > wellAbove*c.value(other)+1 }) {
+		return t.warn.Of(c.text(score))
+	}
+	return ui.Plain.Of(c.text(score))
+}
+
+// scoreLine puts a cell for each figure that fits at the right of a name.
+func scoreLine(w int, name ui.Line, cell func(scoreColumn) ui.Span) ui.Line {
+	const leastName = 12
+	var figures ui.Line
+	for _, c := range scoreColumns {
+		if cells := len(c.title) + 2 + min(max(w-78, 0)/12, 6); figures.Width()+cells <= w-leastName {
+			figures = append(figures, ui.Spread(cells, nil, ui.Space, ui.Line{cell(c)}.Clip(cells))...)
+		}
+	}
+	return ui.Spread(w, name, ui.Space, figures)
+}
+
+// compareState names a group by its protocol, and says how it is.
+func compareState(s *screen) ui.Line {
+	g, state := s.group, groupState(s)
 	name := string(g.Setup.Mode)
 	if g.Setup.Mode.Protocol() == group.Consumer {
 		name = "KIP-848"
 	}
-	state := s.groupState()
-	switch silent := s.pick((*group.Member).Silent); {
+	switch silent := s.membersThat((*group.Member).Silent); {
 	case s.age() > 0:
-		state.text = "○ stale"
+		state.Text = "○ stale"
 	case g.Open() != nil:
-		state.text = "◆ " + ticking(g.Open().Duration(s.Now))
+		state.Text = "◆ " + format.Ticking(g.Open().Duration(s.Now))
 	case len(silent) > 0:
-		state = span{"░ " + shortLabel(silent[0].Label, 4) + " " + s.status(silent[0], 7).text, t.warn}
+		state = s.Theme.warn.Of("░ " + s.shortLabel(silent[0].Label, 4) + " " + status(s, silent[0], 7).Text)
 	}
-	left.spans(left.spans(0, 0, span{name, t.strong})+1, 0, state)
-	if slices.ContainsFunc(g.Rows, s.flashing) {
-		a.tint(t.flash)
-	} else if t != Mono { // whose only tint is the flash
-		a.tint(t.cursor)
-	}
+	return ui.Line{ui.Bold.Of(name + " "), state}
 }
 
 // compareTitle names the members, since a comparison has no grid to show which
 // one is selected.
-func (s *screen) compareTitle(a area) {
-	t := s.Theme
-	x := a.spans(0, 0, span{"Three protocols, same traffic, same keys", t.strong})
-	if s.group.Setup.Static {
-		x = facts(a, x, 0, t.text, "static")
-	}
-	var labels []span
+func compareTitle(s *screen, w int) ui.Line {
+	title := withFacts(ui.Line{ui.Bold.Of("Three protocols, same traffic, same keys")}, w, ui.Plain, format.If(s.group.Setup.Static, "static"))
+	var labels, selected ui.Line
 	for _, m := range s.Members {
-		switch {
-		case m == s.Member:
-			labels = append(labels, span{" [" + m.Label + "]", s.memberStyle(m).bolder()})
-		case m.Running():
-			labels = append(labels, span{" " + m.Label, s.memberStyle(m)})
+		if m == s.Member {
+			selected = ui.Line{s.memberStyle(m).Bold().Of(" [" + m.Label + "]").For(m)}
+			labels = append(labels, selected...)
+		} else if m.Running() {
+			labels = append(labels, s.memberStyle(m).Of(" "+m.Label).For(m))
 		}
 	}
-	if s.Member != nil && spansWidth(labels) > a.w-x-1 {
-		labels = []span{{"[" + s.Member.Label + "]", s.memberStyle(s.Member).bolder()}}
+	if labels.Width() > w-title.Width() {
+		labels = selected
 	}
-	a.sub(x+1, 0, a.w, 1).right(0, labels...)
+	return ui.Spread(w, title, ui.Space, labels)
 }
 
-// compareStory tells what the last change cost each group.
-func (s *screen) compareStory() (headline span, detail string) {
+// compared tells what the last change cost each group.
+func (s narrator) compared() (headline ui.Span, detail string) {
 	last := s.group.Last()
-	if last == nil || len(s.pick((*group.Member).Silent)) > 0 && s.group.Open() == nil {
-		return s.narrate()
+	if last == nil || len(s.membersThat((*group.Member).Silent)) > 0 && s.group.Open() == nil {
+		return s.tell()
 	}
 	var revoked []string
 	for _, g := range s.state.Groups {
 		if g.Open() != nil {
-			return span{s.heading(g.Open()) + "Each gap is a partition that nobody reads.", s.Theme.strong}, ""
+			return ui.Bold.Of(s.heading(g.Open()) + "Each gap is a partition that nobody reads."), ""
 		}
 		if r := g.Last(); r != nil {
-			revoked = append(revoked, number(r.Revoked))
+			revoked = append(revoked, format.Number(r.Revoked))
 		}
 	}
-	return span{s.heading(last) + "They revoked " + group.Names(revoked, "") + ".", s.Theme.strong}, "Paused is in partition-seconds. A + in revoked adds partitions that were lost."
+	return ui.Bold.Of(s.heading(last) + "They revoked " + group.Names(revoked, "") + "."),
+		"Paused is in partition-seconds. A + in revoked adds partitions that were lost."
 }

@@ -1,84 +1,74 @@
 package views
 
-import "slices"
+import (
+	"slices"
 
-// timelineLimit is the most partitions for which a timeline of a few of them
-// says more than an overview of all.
+	"partiscope/views/internal/ui"
+)
+
+// gridPage shares the window out between the grid, the timeline and, given room, the
+// lag chart and the latest history.
+func gridPage(s *screen, w, h int) ui.Block {
+	n := len(s.Lines)
+	if n == 0 {
+		return s.arrange(w, h, layout{main: gridPanel(s), below: eventsPanel(s, 0)})
+	}
+	// The chart gives way to members that need the width.
+	natural := naturalColumns(s, 0)
+	spare := w - ui.BoxWidth - natural.label - natural.figuresWidth() - len(s.Members)*wordyColumn
+	chartWidth := min(w/3, spare)
+	if spare+natural.rate+len(s.Members) >= leastSide {
+		chartWidth = max(chartWidth, leastSide)
+	}
+	gridWidth := w
+	if s.boxed() {
+		gridWidth -= ui.BoxWidth + widthIf(chartWidth >= leastSide, chartWidth)
+	}
+	gridFrame := s.edges(true) + gridFrameLines + min(len(planColumns(s, gridWidth).folded), 1)
+	timelineFrame := s.edges(false) + axisLines
+
+	// Rows and lanes grow by turns. In a tall window, history keeps a share.
+	history := 0
+	if spare := h - gridFrame - timelineFrame - 2*n; h >= 40 && spare >= leastBelow && !s.captioned() {
+		history = min(spare, h/5)
+	}
+	room := h - history - gridFrame - timelineFrame
+	heights := min(room/n, 8)
+	rows, lanes := n*((heights+1)/2), n*(heights/2)
+	switch spare := room - rows - lanes; {
+	case heights < 2:
+		// The grid comes first, and the timeline gets what is left.
+		if rows = min(n, h-gridFrame); room >= leastBelow && n > room-2 {
+			rows = room * 2 / 3
+		}
+	case history > 0 || spare >= leastBelow && !s.captioned():
+		history += spare
+	default:
+		rows += spare / 2
+	}
+	upper := gridFrame + rows
+	if h-upper < s.edges(false)+2 {
+		upper = h
+	}
+	historyBeside := rebalancesPanel(s, false)
+	if len(s.group.Findings) > 0 {
+		historyBeside = findingsPanel(s, false)
+	}
+	return ui.Stack(
+		s.pair(gridPanel(s), lagChart(s), w, chartWidth, upper, true),
+		s.framed(pastPanel(s), w, h-upper-history, false),
+		s.pair(historyBeside, eventsPanel(s, 0), w, widthIf(w >= wide, w*2/5), history, false),
+	)
+}
+
+// timelineLimit is the most partitions for which a timeline of a few of them says more
+// than an overview of all.
 const timelineLimit = 64
 
-// dashboard shares a out between the grid, the timeline and, given room, the
-// latest rebalances and events.
-func (s *screen) dashboard(a area) {
-	if s.noLines(a) {
-		return
+// pastPanel is the timeline, or else the overview.
+func pastPanel(s *screen) panel {
+	if len(s.Lines) > timelineLimit || slices.ContainsFunc(s.Lines, func(line Line) bool { return line.Folded }) {
+		return overviewPanel(s)
 	}
-	partitions := len(s.Lines)
-	columns := s.planColumns(a.w)
-	frame := gridFrameLines
-	if len(columns.folded) > 0 {
-		frame++
-	}
-
-	// The grid comes first; the timeline, with its axis, gets what is left.
-	const leastBelow = 4
-	rows := min(partitions, max(a.h-frame, 0))
-	if a.h-frame >= 2*leastBelow {
-		rows = min(partitions, max(a.h-frame-leastBelow, 1))
-		if rows < partitions {
-			rows = min(rows, (a.h-frame)*2/3)
-		}
-	}
-	spare := a.h - frame - rows - (partitions + 1)
-	rowHeight := 1
-	for rowHeight < 3 && spare >= partitions+8 {
-		rowHeight, spare = rowHeight+1, spare-partitions
-	}
-	y := frame + rows*rowHeight
-	s.grid(a.rows(0, y), columns, rows, rowHeight)
-
-	if spare >= 2 {
-		s.legend(a.rows(y, 1))
-		y, spare = y+1, spare-1
-	}
-	if spare >= 1 || spare < 0 && a.h-y > leastBelow {
-		s.rule(a.rows(y, 1), s.lowerTitle())
-		y++
-	}
-	if s.showsOverview() {
-		s.overview(a.rows(y, a.h))
-		return
-	}
-	lines := min(partitions+1, a.h-y)
-	s.timeline(a.rows(y, lines), columns.labelWidth)
-	s.recent(a.rows(y+lines, a.h))
-}
-
-func (s *screen) showsOverview() bool {
-	return len(s.Lines) > timelineLimit || slices.ContainsFunc(s.Lines, func(line Line) bool { return line.Folded })
-}
-
-func (s *screen) lowerTitle() string {
-	if s.showsOverview() {
-		return "all " + count(len(s.group.Rows), "partition")
-	}
-	if s.Zoom > 0 {
-		return "who consumed what, and when; a cell is " + seconds(s.step())
-	}
-	return "who consumed what, and when"
-}
-
-// recent fills spare lines with history.
-func (s *screen) recent(a area) {
-	switch {
-	case a.h < 4:
-	case a.w >= 150:
-		left, right := a.sub(0, 0, a.w*3/5, a.h), a.sub(a.w*3/5+3, 0, a.w, a.h)
-		s.rule(left, "rebalances")
-		s.rebalances(left.rows(1, a.h), false)
-		s.rule(right, "events")
-		s.events(right.rows(1, a.h), 0)
-	default:
-		s.rule(a, "rebalances")
-		s.rebalances(a.rows(1, a.h), false)
-	}
+	return timelinePanel(s)
 }

@@ -7,150 +7,125 @@ import (
 	"strings"
 
 	"partiscope/kafka/group"
+	"partiscope/views/internal/format"
+	"partiscope/views/internal/ui"
 )
 
-// fact is one line of a details page. One with no value is left out.
+// fact is one line of details. One with no value is left out.
 type fact struct{ name, value string }
 
-func (s *screen) details(a area) {
-	g := s.group
-	switch {
-	case s.Overlay == MemberDetails && s.Member != nil:
-		s.factSheet(a, span{"Member " + s.Member.Label, s.memberStyle(s.Member).bolder()}, s.memberFacts(s.Member))
-	case s.Overlay == PartitionDetails && s.Row < len(s.Lines) && s.Lines[s.Row].Folded:
+func detailsBox(s *screen, w, h int) ui.Block {
+	const readable = 96
+	p, inner := detailsPanel(s, s.Overlay), min(w, readable)-ui.BoxWidth
+	body := p.draw(inner, h-ui.BoxHeight)
+	return s.dialog(ui.Line{ui.Bold.Of(p.title)}, ui.Line{s.Theme.dim.Of("esc").For(KeyPress("esc"))}, body.Fit(min(body.Height(), h-ui.BoxHeight)))
+}
+
+// detailsPanel tells all about what is selected.
+func detailsPanel(s *screen, of Overlay) panel {
+	title, facts := "Details", []fact{{"", "nothing is selected"}}
+	switch g := s.group; {
+	case of == MemberDetails && s.Member != nil:
+		title, facts = "Member "+s.Member.Label, memberFacts(s, s.Member)
+	case of == PartitionDetails && s.Row < len(s.Lines) && s.Lines[s.Row].Folded:
 		rows := s.Lines[s.Row].Rows
-		s.factSheet(a, span{"Topic " + rows[0].Topic, s.Theme.strong},
-			[]fact{{"partitions", number(len(rows))}, {"lag", total(group.LagOf(rows), 20)}, s.outlookFact(rows)})
-	case s.Overlay == PartitionDetails && s.Row < len(s.Lines):
+		title = "Topic " + rows[0].Topic
+		facts = []fact{{"partitions", format.Number(len(rows))}, {"lag", format.Total(group.LagOf(rows), 20)}, outlookFact(s, rows)}
+	case of == PartitionDetails && s.Row < len(s.Lines):
 		row := s.Lines[s.Row].Rows[0]
-		s.factSheet(a, span{fmt.Sprintf("Partition %d of %s", row.Partition, row.Topic), s.Theme.strong}, s.partitionFacts(row))
-	case s.Overlay == RebalanceDetails && len(g.Rebalances) > 0:
-		r := g.Rebalances[s.selectedRebalance()]
-		s.factSheet(a, span{fmt.Sprintf("Rebalance #%d", r.Number), s.Theme.strong}, s.rebalanceFacts(r))
-	default:
-		a.centre(a.h/2, "nothing is selected", s.Theme.dim)
+		title, facts = fmt.Sprintf("Partition %d of %s", row.Partition, row.Topic), partitionFacts(s, row)
+	case of == RebalanceDetails && len(g.Rebalances) > 0:
+		r := g.Rebalances[selectedRebalance(s)]
+		title, facts = fmt.Sprintf("Rebalance #%d", r.Number), rebalanceFacts(s, r)
 	}
+	return panel{title: title, draw: func(w, h int) ui.Block {
+		const nameWidth = 14
+		entries := make([]ui.Entry, len(facts))
+		for i, f := range facts {
+			entries[i] = ui.Entry{Name: s.Theme.dim.Of(f.name), Value: ui.Plain.Of(ui.Clip(f.value, max(h/6, 2)*(w-nameWidth)))}
+		}
+		return ui.Sheet(w, entries)
+	}}
 }
 
-func (s *screen) factSheet(a area, title span, facts []fact) {
-	const nameWidth = 13
-	a.spans(0, 0, title)
-	y := 2
-	for _, f := range facts {
-		lines := wrap(f.value, a.w-nameWidth)
-		if len(lines) > 0 {
-			a.put(0, y, f.name, s.Theme.dim)
-		}
-		if len(lines) > 3 {
-			lines = append(lines[:2], lines[2]+" …")
-		}
-		for _, line := range lines {
-			a.spans(nameWidth, y, span{line, s.Theme.text})
-			y++
-		}
-	}
-}
-
-func (s *screen) memberFacts(m *group.Member) []fact {
-	status, source, epoch := m.Status(), "polls of the broker", ""
+func memberFacts(s *screen, m *group.Member) []fact {
+	g, status, source := s.group, m.Status(), "polls of the broker"
 	if m.Silent() && m.Deadline > s.Now {
-		status += "; its session ends" + s.countdown(m)
-	}
-	if m.Slow && status != "slow" {
-		status += ", slow"
+		status += "; its session ends" + narrator{s}.countdown(m)
+	} else if m.Stalled {
+		status += "; no commit since " + s.clock(m.StalledSince)
 	}
 	if m.Local {
 		source = "its own callbacks"
 	}
-	if s.group.Protocol == group.Consumer {
-		if epoch = number(int(m.Epoch)); m.Behind {
-			epoch += ", behind the group's"
-		}
-	}
 	incoming := group.Partitions{}
-	for _, row := range s.group.Rows {
+	for _, row := range g.Rows {
 		if row.Target == m {
 			incoming.Add(row.TP)
 		}
 	}
-	facts := []fact{
-		{"status", status},
-		{"owns", cmp.Or(partitionList(s.group, m.Partitions()), "nothing")},
-		{"will get", partitionList(s.group, incoming)},
-		{"lag", total(m.Lag(), 20)}, s.outlookFact(m.Rows()),
-		{"member id", cmp.Or(m.ID, "not known yet")}, {"client id", m.ClientID}, {"instance id", m.InstanceID},
-		{"host", m.Host}, {"epoch", epoch}, {"subscribes", strings.Join(m.Topics, ", ")}, {"known from", source},
+	return []fact{
+		{"status", status + format.If(m.Slow && status != "slow", ", slow")},
+		{"owns", cmp.Or(format.Partitions(g, m.Partitions()), "nothing")},
+		{"will get", format.Partitions(g, incoming)},
+		{"lag", format.Total(m.Lag(), 20)}, outlookFact(s, m.Held()),
+		{"processed", format.If(m.Local, format.Count(m.Processed, "message")+", "+format.Count(m.Duplicates, "duplicate"))},
+		{"member id", cmp.Or(m.ID, "not known yet")}, {"client id", m.ClientID}, {"instance id", m.InstanceID}, {"host", m.Host},
+		{"protocol", format.If(m.Protocol != g.Protocol, format.Protocol(m.Protocol, ""))},
+		{"epoch", format.If(g.Protocol == group.Consumer, format.Number(int(m.Epoch))+format.If(m.Behind, ", behind the group's"))},
+		{"subscribes", subscription(m)}, {"known from", source},
 	}
-	if m.Local {
-		facts = slices.Insert(facts, 5, fact{"processed", count(m.Processed, "message") + ", " + count(m.Duplicates, "duplicate")})
-	}
-	return facts
 }
 
-func (s *screen) partitionFacts(row *group.Row) []fact {
+func partitionFacts(s *screen, row *group.Row) []fact {
 	owner, target := "nobody", ""
-	if row.Owner != nil {
-		owner = row.Owner.Label + map[group.Holding]string{group.Releasing: ", revoking", group.Silent: ", silent"}[row.Holding]
-	}
-	if !row.Adopted {
-		owner += " for " + ticking(s.Now-row.Since)
+	if m := row.Owner; m != nil {
+		owner = m.Label + map[cellState]string{cellRevoking: ", revoking", cellSilent: ", silent"}[stateOf(s, row, m)]
 	}
 	if !s.group.OwnersKnown() {
 		owner = "not known during this rebalance"
+	} else if !row.Adopted && (row.Owner == nil || !row.Owner.Stalled) {
+		owner += " for " + format.Ticking(s.Now-row.Since)
 	}
 	if row.Target != nil {
 		target = row.Target.Label
 	}
 	var past []string
-	for i, span := range slices.Backward(row.Spans) {
-		if i == len(row.Spans)-1 || len(past) == 8 {
-			continue
-		}
+	spans := tail(row.Spans, 9)
+	for i, span := range slices.Backward(spans[:max(len(spans)-1, 0)]) {
 		who := "paused"
-		if span.Consumed() {
-			who = span.Owner.Label
+		if span.Owner != nil {
+			who = span.Owner.Label + format.If(span.Stalled, " silent")
 		}
-		past = append(past, who+" "+seconds(row.Spans[i+1].From-span.From))
+		past = append(past, who+" "+format.Duration(spans[i+1].From-span.From))
 	}
 	return []fact{
-		{"owner", owner}, {"target", target}, {"log start", offset(row.Start)}, {"committed", offset(row.Committed)},
-		{"end", offset(row.End)}, {"lag", offset(row.Lag())}, s.outlookFact([]*group.Row{row}), {"note", row.Note()},
-		s.duplicatesFact(row.Duplicates), {"before that", strings.Join(past, " ← ")},
+		{"owner", owner}, {"also held by", labelsOf(row.Sharers)}, {"target", target},
+		{"log start", format.Offset(row.Start)}, {"committed", format.Offset(row.Committed)}, {"end", format.Offset(row.End)},
+		{"lag", format.Offset(row.Lag())}, outlookFact(s, []*group.Row{row}), {"work", workRate(s, row).Text}, {"note", row.Note()},
+		{"duplicates", format.If(!s.watching(), format.Number(row.Duplicates))}, {"before that", strings.Join(past, " ← ")},
 	}
 }
 
-func (s *screen) rebalanceFacts(r *group.Rebalance) []fact {
+func rebalanceFacts(s *screen, r *group.Rebalance) []fact {
 	var moves []string
 	for _, move := range r.Moves {
-		name := fmt.Sprint(move.Partition)
-		if len(s.group.Topics) > 1 {
-			name = move.Topic + "/" + name
-		}
-		moves = append(moves, name+":"+move.From+"→"+move.To)
-	}
-	took, waited, lost := duration(r, s.Now), "", ""
-	if !r.Settled {
-		took += " so far"
-	}
-	if r.WaitedFor != "" {
-		waited = r.WaitedFor + ", " + seconds(r.Waited)
-	}
-	if r.Lost > 0 {
-		lost = count(r.Lost, "partition") + ", taken from a member that never let go"
+		topic := format.If(len(s.group.Topics) > 1, move.Topic+"/")
+		moves = append(moves, fmt.Sprintf("%s%d:%s→%s", topic, move.Partition, s.shortLabel(move.From, 10), s.shortLabel(move.To, 10)))
 	}
 	return []fact{
-		{"trigger", r.Trigger()}, {"protocol", protocolName(r.Protocol, r.Assignor, r.Eager)},
-		{"began", "at " + s.clock(r.Start)}, {"took", took},
-		{"revoked", count(r.Revoked, "partition")}, {"lost", lost}, {"moved", count(r.Moved, "partition")},
-		{"paused", paused(r, s.Now) + " partition-seconds"},
-		s.duplicatesFact(r.Duplicates), {"waited for", waited}, {"moves", strings.Join(moves, " ")},
+		{"trigger", r.Trigger()}, {"protocol", format.Protocol(r.Protocol, r.Assignor)},
+		{"began", "at " + s.clock(r.Start)}, {"took", format.Took(r, s.Now) + format.If(!r.Settled, " so far")},
+		{"revoked", format.Count(r.Revoked, "partition")},
+		{"lost", format.If(r.Lost > 0, format.Count(r.Lost, "partition")+", taken from a member that never let go")},
+		{"moved", format.Count(r.Moved, "partition")}, {"paused", format.Pause(r.Pause(s.Now), r.Estimated, "partition-seconds")},
+		{"duplicates", format.If(!s.watching(), format.Number(r.Duplicates))},
+		{"waited for", format.If(r.WaitedFor != "", r.WaitedFor+", "+format.Duration(r.Waited))}, {"moves", strings.Join(moves, "  ")},
 	}
 }
 
-// duplicatesFact is left out when watching, since polls cannot tell.
-func (s *screen) duplicatesFact(n int64) fact {
-	if s.state.Setup.Watching() {
-		return fact{}
-	}
-	return fact{"duplicates", number(n)}
+func outlookFact(s *screen, rows []*group.Row) fact {
+	o := group.OutlookOf(rows)
+	return fact{"trend", format.If(o.TrendKnown, format.Join(" · ", trend(s.Theme, o).Text, format.Estimate(o.Behind)+" behind",
+		format.If(o.CatchUp.Endless, "not catching up"), format.If(o.CatchUp.Time > 0, "catches up in "+format.Estimate(o.CatchUp))))}
 }

@@ -1,52 +1,134 @@
 package views
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"partiscope/kafka/group"
+	"partiscope/views/internal/format"
+	"partiscope/views/internal/ui"
 )
 
-// findings explains each finding, starting from the selected one.
-func (s *screen) findings(a area) {
-	t, all := s.Theme, s.group.Findings
-	if len(all) == 0 {
-		a.centre(a.h/2-1, s.allClear(), t.strong)
-		a.centre(a.h/2, "Watched for "+ticking(s.Now-s.group.FirstSeen)+". A stall or growing lag can take a minute to show.", t.dim)
-		return
-	}
-	y, shown := 0, 0
-	first := min(s.Scroll, len(all)-1)
-	for _, f := range all[first:] {
-		evidence, advice := wrap(f.Evidence, a.w-2), wrap("Try: "+f.Advice, a.w-2)
-		if shown > 0 && y+1+len(evidence)+len(advice) >= a.h {
-			break
+func findingsPage(s *screen, w, h int) ui.Block {
+	main := findingsPanel(s, true)
+	cards, _ := findingCards(s, w-widthIf(s.boxed(), ui.BoxWidth), 0)
+	main.lines = max(cards.Height(), 3)
+	return s.arrange(w, h, layout{main: main, middle: gridPanel(s), detail: lagChart(s), below: pastPanel(s)})
+}
+
+// findingsPanel explains each finding, and then those that are over.
+func findingsPanel(s *screen, scrolls bool) panel {
+	return panel{title: "findings", draw: func(w, h int) ui.Block {
+		cards, first := findingCards(s, w, widthIf(scrolls, s.Scroll))
+		switch {
+		case cards.Height() == 0:
+			watched := "Watched for " + format.Ticking(s.Now-s.group.FirstSeen) + ". A stall or growing lag can take a minute to show."
+			return ui.Centred(w, h, ui.Bold.Of(allClear(s)), s.Theme.dim.Of(watched))
+		case cards.Height() <= h || !scrolls:
+			return cards
 		}
-		since := span{" since " + s.clock(f.Since), t.dim}
-		a.sub(0, y, a.w-width(since.text), 1).spans(0, 0, span{"◆ " + f.Title, t.warn})
-		a.right(y, since)
-		for _, line := range evidence {
-			y++
-			a.spans(2, y, span{line, t.text})
+		first = min(first, cards.Height()-h+1)
+		more := ui.More(first, cards.Height()-first-h+1) + " lines"
+		return ui.Stack(cards.Scroll(first, h-1), ui.Text(w, ui.Spread(w, nil, ui.Space, ui.Line{s.Theme.dim.Of(more)})))
+	}}
+}
+
+// Reviewed lists a group's findings, and then the latest of those that are over.
+func Reviewed(state *group.State, g *group.Group) []group.Finding {
+	const mostPast = 5
+	all := slices.Clone(g.Findings)
+	for _, e := range slices.Backward(state.Events) {
+		if e.Type == group.EventFinding && len(all) < len(g.Findings)+mostPast &&
+			!slices.ContainsFunc(all, func(f group.Finding) bool { return f.ID == e.ID }) {
+			all = append(all, *e.Finding)
 		}
-		for _, line := range advice {
-			y++
-			a.spans(2, y, span{line, t.calm})
+	}
+	return all
+}
+
+// findingCards draws them all, and returns the line on which one of them begins.
+func findingCards(s *screen, w, wanted int) (cards ui.Block, line int) {
+	t, all := s.Theme, Reviewed(s.state, s.group)
+	cards = ui.Text(w)
+	if len(all) > 0 && len(s.group.Findings) == 0 {
+		cards = ui.Text(w, ui.Line{ui.Bold.Of(allClear(s))})
+	}
+	for i, f := range all {
+		if cards.Height() > 0 {
+			cards = ui.Stack(cards, ui.Blank(w, 1))
 		}
-		y, shown = y+2, shown+1
+		if i > 0 && i <= wanted {
+			line = cards.Height()
+		}
+		title, advice := findingLine(s, f, w, ""), t.calm
+		if i >= len(s.group.Findings) {
+			advice = t.dim
+			title = ui.Spread(w, ui.Line{badge(t.dim, "over"), ui.Bold.Of(" " + f.Title)}, ui.Space, ui.Line{t.dim.Of(" began " + s.clock(f.Onset.Duration()))})
+		}
+		who, what := subjects(f)
+		cut := !slices.ContainsFunc(title, func(span ui.Span) bool { return span.Text == " "+f.Title })
+		cards = ui.Stack(cards, ui.Text(w, title), ui.Sheet(w, []ui.Entry{
+			{Name: t.dim.Of("In full"), Value: ui.Bold.Of(format.If(cut, f.Title))},
+			{Name: t.dim.Of("Who:"), Value: ui.Plain.Of(who)}, {Name: t.dim.Of("Where:"), Value: ui.Plain.Of(what)},
+			{Name: t.dim.Of("Seen:"), Value: ui.Plain.Of(f.Evidence)}, {Name: t.dim.Of("Try:"), Value: advice.Of(f.Advice)},
+		}))
 	}
-	if shown < len(all) {
-		s.more(a, a.h-1, first, len(all)-first-shown)
+	return cards, line
+}
+
+// findingLine is a finding's severity, title and age.
+func findingLine(s *screen, f group.Finding, w int, suffix string) ui.Line {
+	style := severityStyle(s.Theme, f.Severity)
+	word := string(cmp.Or(f.Severity, group.SeverityWarning))
+	if f.Severity == group.SeverityCritical {
+		word = strings.ToUpper(word)
 	}
+	left, onset := ui.Line{badge(style, word), style.Bold().Of(" " + f.Title)}, f.Onset.Duration()
+	since, age := "  since "+s.clock(onset), format.Roughly(s.Now-onset)
+	when := ui.FirstFit(w-left.Width(), since+", for "+age+suffix, since+suffix, since)
+	return ui.Spread(w, left, ui.Space, ui.Line{s.Theme.dim.Of(cmp.Or(when, " for "+age))})
+}
+
+// subjects names a finding's suspects and its partitions.
+func subjects(f group.Finding) (who, what string) {
+	if f.Subjects == nil {
+		return "", ""
+	}
+	const most = 4
+	var suspects, topics []string
+	for _, m := range f.Suspects[:min(len(f.Suspects), most)] {
+		ids := format.Join(", ", format.If(m.ClientID != m.Member, "client id "+m.ClientID),
+			format.If(m.InstanceID != "", "instance id "+m.InstanceID), format.If(m.Host != "", "host "+strings.TrimPrefix(m.Host, "/")))
+		suspects = append(suspects, m.Member+format.If(ids != "", " ("+ids+")"))
+	}
+	partitions := group.Partitions{}
+	for _, partition := range f.Affected {
+		partitions.Add(group.TP(partition))
+	}
+	for _, topic := range partitions.Topics() {
+		topics = append(topics, topic+" "+group.FormatList(partitions[topic]))
+	}
+	more := format.If(len(f.Suspects) > most, "; "+format.Number(len(f.Suspects)-most)+" more")
+	return strings.Join(suspects, "; ") + more, ui.Clip(strings.Join(topics, ", "), 200)
+}
+
+func severityStyle(t *Theme, severity group.Severity) *ui.Style {
+	if severity == group.SeverityInfo {
+		return t.calm
+	}
+	return t.warn
 }
 
 // allClear says that there are no findings, and no more than that.
-func (s *screen) allClear() string {
+func allClear(s *screen) string {
 	g := s.group
+	unowned := func(row *group.Row) bool { return row.Owner == nil && !row.Unsubscribed }
 	switch {
 	case g.Trouble() != "" || s.age() > 0 || g.State == "":
 		return "Nothing can be found while the broker does not answer."
-	case g.Consumes() && !g.SelfAssigned() && slices.ContainsFunc(g.Rows, func(row *group.Row) bool { return row.Owner == nil && !row.Unsubscribed }):
+	case g.Consumes() && !g.SelfAssigned() && slices.ContainsFunc(g.Rows, unowned):
 		return "No finding yet, though some partitions have no owner."
 	}
-	return "Nothing looks wrong."
+	return "Nothing looks wrong now."
 }

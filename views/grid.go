@@ -9,255 +9,323 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/views/internal/format"
+	"partiscope/views/internal/ui"
 )
 
 // gridFrameLines are the two lines of member names and statuses, and the totals.
 const gridFrameLines = 3
 
-// grid draws a row for each of rows partitions and a column for each member.
-func (s *screen) grid(a area, c columns, rows, rowHeight int) {
-	first := window(s.Row, rows, len(s.Lines))
-	s.gridHead(a, c)
-	visible := s.Lines[first : first+rows]
-	scale := s.lagScale(visible, c.spark)
+// grid has a row for each partition and a column for each member.
+type grid struct {
+	*screen
+	columns
+}
+
+func gridPanel(s *screen) panel {
+	const title = "who owns what"
+	if len(s.Lines) == 0 {
+		return s.noLines(title)
+	}
+	return panel{title: title, note: legend(s, s.Width*2/5-len(title)), draw: func(w, h int) ui.Block {
+		return ui.Draw(w, h, grid{s, planColumns(s, w)}.draw)
+	}}
+}
+
+func (g grid) draw(a ui.Area) {
+	const tallestRow = 5
+	room := max(a.H-gridFrameLines-min(len(g.folded), 1), 0)
+	rows := min(len(g.Lines), room)
+	height := min(room/max(rows, 1), tallestRow)
+	inView, _ := lineInView(g.screen)
+	first := ui.FirstVisible(inView, rows, len(g.Lines))
+	visible := g.Lines[first : first+rows]
+	a = a.Rows((room-rows*height)/2, a.H)
+	g.head(a.Rows(0, 2))
+	scale, troubled := lagScale(visible, g.spark), affected(g.group, visible)
 	for i, line := range visible {
-		band, middle := a.rows(2+i*rowHeight, rowHeight), (rowHeight-1)/2
-		s.lineLabel(band.sub(0, middle, c.labelWidth, 1), line, s.RowFocus && first+i == s.Row)
+		band := a.Rows(2+i*height, height)
+		band.For(line.Rows[0].TP)
+		words := band.Rows(middle(band), 1)
+		drawLabel(g.screen, words.Columns(0, g.label), line, g.RowFocus && first+i == g.Row, troubled[line.Rows[0].TP])
 		if line.Folded {
-			s.foldedRow(band.rows(middle, 1), c, line.Rows)
+			g.foldedRow(words, line.Rows)
 		} else {
-			s.gridRow(band, c, line.Rows[0])
-			s.sparkline(band.sub(a.w-c.spark+1, middle, c.spark, 1), line.Rows[0], scale)
+			g.row(band, line.Rows[0], troubled[line.Rows[0].TP])
+			g.sparkline(words.Columns(a.W-g.spark+1, g.spark), line.Rows[0], scale)
 		}
-		if slices.ContainsFunc(line.Rows, s.flashing) {
-			band.sub(0, 0, c.left()+c.membersWidth, band.h).tint(s.Theme.flash)
+		if slices.ContainsFunc(line.Rows, func(row *group.Row) bool { return flashing(g.screen, row) }) {
+			band.Columns(0, g.left()+g.membersWidth).Tint(g.Theme.flash)
 		}
 	}
-	foot := a.rows(2+rows*rowHeight, 2)
-	s.gridFoot(foot, c)
-	if rows < len(s.Lines) {
-		s.more(a, 1, first, len(s.Lines)-first-rows)
-	}
-	if len(c.folded) > 0 {
-		s.foldedMembers(foot.rows(1, 1), c.folded)
+	g.foot(a.Rows(2+rows*height, 2))
+	if rows < len(g.Lines) {
+		a.Right(1, g.Theme.dim.Of(ui.More(first, len(g.Lines)-first-rows)))
 	}
 }
 
-func (c *columns) member(a area, i int) area {
-	return a.sub(c.left()+i*c.memberWidth, 0, c.memberWidth, a.h)
-}
-
-// figures draws the committed, end and lag columns of one line.
-func (c *columns) figures(a area, y int, committed, end, lag span) {
-	x := c.left() + c.membersWidth
-	a.sub(x, 0, c.committed, a.h).right(y, committed)
-	a.sub(x+c.committed, 0, c.end, a.h).right(y, end)
-	a.sub(x+c.committed+c.end, 0, c.lag, a.h).right(y, lag)
-}
-
-func (s *screen) gridHead(a area, c columns) {
-	t := s.Theme
-	title := "topic"
-	if !s.namesTopics() {
-		title = fit(c.labelWidth-1, s.group.Topics[0], "part.", "#")
+// lineInView is the selected line or, unless the worst are at the top anyway, the
+// first that the gravest finding is about.
+func lineInView(s *screen) (at int, chosen bool) {
+	findings := s.group.Findings
+	if s.RowFocus || s.Lens.Order != ByName || len(findings) == 0 || findings[0].Subjects == nil || len(findings[0].Affected) == 0 {
+		return s.Row, s.RowFocus
 	}
-	a.put(0, 0, title, t.strong)
-	a.sub(c.labelWidth+1, 0, c.owner-1, 1).put(0, 0, "owner", t.dim)
-	for i, name := range distinctLabels(c.members, max(c.memberWidth-2, 3)) {
-		m, column := c.members[i], c.member(a, i)
-		if m == s.Member {
-			name = fit(c.memberWidth, "["+name+"]", "▶"+name)
+	row := s.group.Row(group.TP(findings[0].Affected[0]))
+	at = slices.IndexFunc(s.Lines, func(line Line) bool { return line.Rows[0] == row })
+	return max(at, 0), at >= 0
+}
+
+// affected picks those of the lines that a warning or worse is about.
+func affected(g *group.Group, lines []Line) map[group.TP]bool {
+	named := map[group.TP]bool{}
+	for _, line := range lines {
+		named[line.Rows[0].TP] = false
+	}
+	for _, f := range g.Findings {
+		if f.Subjects == nil || f.Severity == group.SeverityInfo {
+			continue
 		}
-		column.centre(0, name, s.memberStyle(m).bolder())
-		status := s.status(m, c.memberWidth-1)
-		column.centre(1, status.text, status.style)
+		for _, partition := range f.Affected {
+			if _, shown := named[group.TP(partition)]; shown {
+				named[group.TP(partition)] = true
+			}
+		}
 	}
-	c.figures(a, 0, span{"committed", t.dim}, span{"end", t.dim}, span{"lag", t.dim})
-	if c.hiddenLeft > 0 {
-		a.sub(0, 1, c.left()-1, 1).right(0, span{"◀" + number(c.hiddenLeft), t.text})
+	return named
+}
+
+func (g grid) column(a ui.Area, i int) ui.Area {
+	return a.Columns(g.left()+i*g.memberWidth, g.memberWidth)
+}
+
+// figures draws one line of the columns at the right.
+func (g grid) figures(a ui.Area, rate, committed, end, lag ui.Span) {
+	x := g.left() + g.membersWidth
+	for i, w := range []int{g.rate, g.committed, g.end, g.lag} {
+		a.Columns(x, w).Right(0, []ui.Span{rate, committed, end, lag}[i])
+		x += w
 	}
-	if c.hiddenRight > 0 {
-		a.put(c.left()+c.membersWidth, 0, number(c.hiddenRight)+"▶", t.text)
+}
+
+func (g grid) head(a ui.Area) {
+	t, title := g.Theme, "topic"
+	if !namesTopics(g.screen) {
+		title = ui.FirstFit(g.label, g.group.Topics[0], "part.")
 	}
-	if len(c.members) == 0 && len(c.folded) == 0 {
-		a.sub(c.left(), 0, c.membersWidth, 1).centre(0, "no members", t.dim)
+	a.Put(0, 0, t.dim.Of(title))
+	a.Columns(g.label+1, g.owner-1).Put(0, 0, t.dim.Of("owner"))
+	for i, m := range g.members {
+		name, column := g.shortLabel(m.Label, max(g.memberWidth-1, 3)), g.column(a, i)
+		if m == g.Member {
+			name = ui.FirstFit(g.memberWidth, "["+name+"]", "▶"+name)
+		}
+		column.For(m)
+		column.Centre(0, g.memberStyle(m).Bold().Of(name))
+		column.Centre(1, status(g.screen, m, g.memberWidth-1))
+	}
+	g.figures(a, t.dim.Of("work"), t.dim.Of("committed"), t.dim.Of("end"), t.dim.Of("lag"))
+	if g.hiddenLeft > 0 {
+		a.Columns(0, g.left()-1).Right(1, ui.Plain.Of("◀"+format.Number(g.hiddenLeft)))
+	}
+	if g.hiddenRight > 0 {
+		a.Put(g.left()+g.membersWidth, 0, ui.Plain.Of(format.Number(g.hiddenRight)+"▶"))
+	}
+	if len(g.members)+len(g.folded) == 0 {
+		a.Columns(g.left(), g.membersWidth).Centre(0, t.dim.Of("no members"))
 	}
 }
 
 // shortStatuses are the statuses again, for narrower columns.
 var shortStatuses = map[string][]string{
 	"joining": {"join", "new"}, "revoking": {"revoke", "▒▒"}, "waiting": {"wait", "…"}, "leaving": {"leave", "bye"},
-	"restarting": {"restart", "down", "…"}, "evicted": {"evict", "out"}, "frozen": {"**"},
+	"restarting": {"restart", "down", "…"}, "evicted": {"evict", "out"}, "frozen": {"**"}, "silent": {"░░"},
 	"behind": {"late", "◀"}, "idle": {"0"}, "slow": {"slo"}, "gone": {"out"}, "killed": {"dead", "░░"}, "away": {"░░"},
 }
 
 // status says in at most w cells what a member is doing.
-func (s *screen) status(m *group.Member, w int) span {
-	word, t := m.Status(), s.Theme
+func status(s *screen, m *group.Member, w int) ui.Span {
+	word, style := m.Status(), s.Theme.warn
 	choices := append([]string{word}, shortStatuses[word]...)
-	st := t.warn
 	switch {
 	case word == "consuming":
-		return span{cmp.Or(fit(w-1, "owns "+number(m.Owned())), shortNumber(int64(m.Owned()), w)), t.dim}
+		return s.Theme.dim.Of(cmp.Or(ui.FirstFit(w-1, "owns "+format.Number(m.Owned())), format.Short(int64(m.Owned()), w)))
 	case m.Silent() && m.Deadline > s.Now:
-		left := m.Deadline - s.Now
-		tenths, whole := fmt.Sprintf("%.1fs", left.Seconds()), fmt.Sprintf("%ds", (left+time.Second-1)/time.Second)
-		brief := fit(4, choices...)
-		choices = []string{brief + ", " + ticking(left) + " left", brief + " " + tenths, brief + " " + whole, tenths, whole}
+		left, brief := m.Deadline-s.Now, ui.FirstFit(4, choices...)
+		whole := fmt.Sprintf("%ds left", (left+time.Second-1)/time.Second)
+		choices = slices.Insert(choices, 0, brief+", "+format.Ticking(left)+" left", brief+", "+whole, whole)
+	case word == "silent":
+		choices = slices.Insert(choices, 0, "silent for "+format.Roughly(s.Now-m.StalledSince))
 	case word == "idle", word == "active", word == "joining", word == "waiting":
-		st = t.text
+		style = ui.Plain
 	case word == "gone":
-		st = t.dim
+		style = s.Theme.dim
 	}
-	return span{fit(w, choices...), st}
+	return style.Of(ui.FirstFit(w, choices...))
 }
 
-func (s *screen) gridRow(a area, c columns, row *group.Row) {
-	t, y := s.Theme, (a.h-1)/2
-	if m := holder(row); c.owner > 0 && s.cellState(row, m) != cellNone {
-		owner := a.sub(c.labelWidth+1, y, c.owner-1, 1)
-		s.overviewCell(owner.sub(0, 0, 1, 1), []*group.Row{row}, s.memberStyle(m))
-		owner.put(2, 0, shortLabel(m.Label, owner.w-3), s.memberStyle(m))
+func (g grid) row(a ui.Area, row *group.Row, troubled bool) {
+	t, words := g.Theme, a.Rows(middle(a), 1)
+	if m := holder(row); g.owner > 0 && stateOf(g.screen, row, m) != cellNone {
+		owner := words.Columns(g.label+1, g.owner-1)
+		drawDot(g.screen, owner.Columns(0, 1), []*group.Row{row}, g.memberStyle(m))
+		owner.Put(2, 0, g.memberStyle(m).Of(g.shortLabel(m.Label, owner.W-3)))
 	}
-	for i, m := range c.members {
-		s.cell(c.member(a, i), row, m)
+	margin := min(1+g.memberWidth/12, (g.memberWidth-2)/2)
+	for i, m := range g.members {
+		drawCell(g.screen, g.column(a, i).Columns(margin, g.memberWidth-2*margin), row, m)
 	}
+	rate, lag := workRate(g.screen, row), ui.Plain.Of(format.Offset(row.Lag()))
 	if row.Owner == nil {
-		s.noOwner(a.sub(c.left(), y, c.membersWidth, 1), c, row)
+		g.noOwner(words.Columns(g.left(), g.membersWidth), row)
 	}
-	lag := span{offset(row.Lag()), t.text}
-	if row.Note() != "" {
-		lag.style = t.warn
+	if row.Note() != "" || troubled {
+		lag.Style = t.warn
 	}
-	c.figures(a, y, span{offset(row.Committed), t.dim}, span{offset(row.End), t.dim}, lag)
+	g.figures(words, rate, t.dim.Of(format.Offset(row.Committed)), t.dim.Of(format.Offset(row.End)), lag)
+}
+
+// workRate is how many messages a second are processed, in the owner's colour.
+func workRate(s *screen, row *group.Row) ui.Span {
+	work := row.Work(s.Now)
+	if !work.Known || row.Owner == nil || s.age() > 0 {
+		return s.Theme.dim.Of(format.Unknown)
+	}
+	text := format.Short(int64(work.PerSecond+0.5), 3)
+	if 0 < work.PerSecond && work.PerSecond < 1 {
+		text = "<1"
+	} else if work.FromCommits && work.PerSecond > 0 {
+		text = "~" + text
+	}
+	return s.memberStyle(row.Owner).Of(text + "/s")
 }
 
 // foldedRow counts each member's partitions of one topic.
-func (s *screen) foldedRow(a area, c columns, rows []*group.Row) {
+func (g grid) foldedRow(a ui.Area, rows []*group.Row) {
 	owned := map[*group.Member]int64{}
 	for _, row := range rows {
 		owned[row.Owner]++
 	}
-	for i, m := range c.members {
-		switch n := owned[m]; {
-		case n == 0:
-			c.member(a, i).centre(0, cellGlyphs[cellNone], s.Theme.faint)
-		case s.group.OwnersKnown():
-			c.member(a, i).centre(0, shortNumber(n, c.memberWidth-1), s.memberStyle(m).bolder())
-		default:
-			c.member(a, i).centre(0, cellGlyphs[cellUnknown], s.memberStyle(m))
+	for i, m := range g.members {
+		count := g.memberStyle(m).Bold().Of(format.Short(owned[m], g.memberWidth-1))
+		if owned[m] == 0 {
+			count = g.Theme.faint.Of(cellGlyphs[cellNone])
+		} else if !g.group.OwnersKnown() {
+			count.Text = cellGlyphs[cellUnknown]
 		}
+		g.column(a, i).Centre(0, count)
 	}
-	c.figures(a, 0, span{}, span{}, span{total(group.LagOf(rows), c.lag-1), s.Theme.text})
+	g.figures(a, ui.Span{}, ui.Span{}, ui.Span{}, ui.Plain.Of(format.Total(group.LagOf(rows), g.lag-1)))
 }
 
-func (s *screen) lineLabel(a area, line Line, selected bool) {
+// drawLabel names a line, and marks it if it is selected or a finding is about it.
+func drawLabel(s *screen, a ui.Area, line Line, selected, troubled bool) {
 	row := line.Rows[0]
 	label := strconv.Itoa(int(row.Partition))
 	if line.Folded {
 		label = "×" + strconv.Itoa(len(line.Rows))
 	}
-	if s.namesTopics() {
-		label = clipStart(row.Topic, a.w-width(label)-2) + " " + label
+	if namesTopics(s) {
+		label = ui.ClipStart(row.Topic, a.W-ui.Width(label)-3) + " " + label
 	} else {
-		a = a.sub(0, 0, max(4, len(strconv.Itoa(len(s.group.Rows)))+2), 1)
+		a = a.Columns(0, labelWidth(s, a.W))
 	}
-	if selected {
-		a.right(0, span{"▶" + label, s.Theme.calm.bolder()})
-	} else {
-		a.right(0, span{label, s.Theme.text})
+	switch a = a.Columns(0, a.W-1); {
+	case selected:
+		a.Right(0, s.Theme.key().Of("▶"+label))
+	case troubled:
+		a.Right(0, s.Theme.warn.Of("◆"+label))
+	default:
+		a.Right(0, ui.Plain.Of(label))
 	}
 }
 
 // noOwner says so in a stretch of the row that shows nothing else: the last that
 // is long enough, so that the notes of several rows line up, or else the longest.
-func (s *screen) noOwner(a area, c columns, row *group.Row) {
-	const enough = len(" no owner 10.0 s")
-	var best area
+func (g grid) noOwner(a ui.Area, row *group.Row) {
+	const enough = len(" no owner for 10.0 s")
+	var best ui.Area
 	start := 0
-	for i := 0; i <= len(c.members); i++ {
-		end := i * c.memberWidth
-		if i == len(c.members) {
-			end = a.w
-		} else if s.cellState(row, c.members[i]) == cellNone {
+	for i := 0; i <= len(g.members); i++ {
+		end := i * g.memberWidth
+		if i == len(g.members) {
+			end = a.W
+		} else if stateOf(g.screen, row, g.members[i]) == cellNone {
 			continue
 		}
-		if end-start > min(best.w, enough-1) {
-			best = a.sub(start, 0, end-start, 1)
+		if end-start > min(best.W, enough-1) {
+			best = a.Columns(start, end-start)
 		}
-		start = end + c.memberWidth
+		start = end + g.memberWidth
 	}
-	age := ticking(s.Now - row.Since)
-	note := span{fit(best.w-1, "no owner "+age, "none "+age, "none"), s.Theme.warn}
-	switch g := s.group; {
-	case !g.OwnersKnown():
-		note = span{fit(best.w-1, "owner not known", "?"), s.Theme.dim}
+	age := format.Ticking(g.Now - row.Since)
+	style, choices := g.Theme.dim, []string{"no owner", "none"}
+	switch {
+	case !g.group.OwnersKnown():
+		choices = []string{"owner not known", "?"}
 	case row.Unsubscribed:
-		note = span{fit(best.w-1, "not subscribed", "unread"), s.Theme.dim}
-	case g.SelfAssigned():
-		note = span{fit(best.w-1, "self-assigned", "self"), s.Theme.dim}
-	case s.state.Setup.Watching() && len(g.Members) == 0 && row.Previous == nil:
-		note = span{fit(best.w-1, "no owner", "none"), s.Theme.dim} // since before the first look
+		choices = []string{"not subscribed", "unread"}
+	case g.group.SelfAssigned():
+		choices = []string{"self-assigned", "self"}
+	case !g.watching() || len(g.group.Members) > 0 || row.Previous != nil: // and not since before the first look
+		style, choices = g.Theme.warn, []string{"no owner for " + age, "no owner", "none"}
 	}
-	if note.text != "" {
-		best.right(0, span{" " + note.text, note.style})
+	if note := ui.FirstFit(best.W-1, choices...); note != "" {
+		best.Right(0, style.Of(" "+note))
 	}
 }
 
 // lagScale is the lag of a full bar. All rows share it, so that they can be
 // compared, and it has a floor, so that the sawtooth of healthy commits stays low.
-func (s *screen) lagScale(lines []Line, samples int) int64 {
-	scale := int64(40)
+func lagScale(lines []Line, samples int) int64 {
+	scale := int64(leastLagScale)
 	for _, line := range lines {
 		row := line.Rows[0]
 		scale = max(scale, int64(10*row.Outlook().Inflow))
-		for _, sample := range tail(row.LagHistory, samples, 0) {
+		for _, sample := range tail(row.LagHistory, samples) {
 			scale = max(scale, sample.N)
 		}
 	}
 	return scale
 }
 
-func (s *screen) sparkline(a area, row *group.Row, scale int64) {
-	bars := []string{"▁", "▂", "▃", "▄", "▅", "▆", "▇"}
-	samples := tail(row.LagHistory, a.w, 0)
+func (g grid) sparkline(a ui.Area, row *group.Row, scale int64) {
+	samples := tail(row.LagHistory, a.W)
 	for i, sample := range samples {
 		if sample.Known {
-			level := float64(max(sample.N, 0)) / float64(scale)
-			st := s.Theme.dim
+			level, style := float64(max(sample.N, 0))/float64(scale), g.Theme.dim
 			if level > 0.5 {
-				st = s.Theme.warn
+				style = g.Theme.busy
 			}
-			a.put(a.w-len(samples)+i, 0, bars[int(level*float64(len(bars)-1)+0.5)], st)
+			a.Put(a.W-len(samples)+i, 0, style.Of(eighths[1+int(level*6+0.5)]))
 		}
 	}
 }
 
-func (s *screen) gridFoot(a area, c columns) {
-	t := s.Theme
-	a.put(1, 0, "lag", t.dim)
-	for i, m := range c.members {
+// foot has each member's lag, and accounts for the members that were given no column.
+func (g grid) foot(a ui.Area) {
+	t := g.Theme
+	a.Put(0, 0, t.dim.Of("lag"))
+	for i, m := range g.members {
 		if m.Owned() > 0 {
-			c.member(a, i).centre(0, total(m.Lag(), c.memberWidth-1), s.memberStyle(m))
+			g.column(a, i).Centre(0, g.memberStyle(m).Of(format.Total(m.Lag(), g.memberWidth-1)))
 		}
 	}
-	c.figures(a, 0, span{}, span{"total", t.dim}, span{total(s.group.Lag, c.lag-1), t.strong})
-}
-
-// foldedMembers accounts for the members that were given no column.
-func (s *screen) foldedMembers(a area, folded []*group.Member) {
+	g.figures(a, ui.Span{}, ui.Span{}, t.dim.Of("total"), ui.Bold.Of(format.Total(g.group.Lag, g.lag-1)))
 	counts := map[string]int{}
 	var statuses, names []string
-	for _, m := range folded {
+	for _, m := range g.folded {
 		if counts[m.Status()]++; counts[m.Status()] == 1 {
 			statuses = append(statuses, m.Status())
 		}
-		if len(names) < a.w/2 {
+		if len(names) < a.W/2 {
 			names = append(names, m.Label)
 		}
 	}
 	for i, status := range statuses {
-		statuses[i] = number(counts[status]) + " " + status
+		statuses[i] = format.Number(counts[status]) + " " + status
 	}
-	a.spans(1, 0, span{"also " + strings.Join(statuses, ", ") + ": ", s.Theme.text}, span{strings.Join(names, " "), s.Theme.dim})
+	if len(statuses) > 0 {
+		a.Put(0, 1, ui.Plain.Of("also "+strings.Join(statuses, ", ")+": "), t.dim.Of(strings.Join(names, " ")))
+	}
 }

@@ -3,225 +3,162 @@ package views
 import (
 	"fmt"
 	"slices"
-	"strings"
-	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/views/internal/format"
+	"partiscope/views/internal/ui"
 )
 
-func (s *screen) header(a area) {
+func header(s *screen, w int) ui.Block {
+	title, source := titleLine, sourceLine
 	if s.Tab == Compare {
-		s.compareTitle(a.rows(0, 1))
-	} else {
-		s.title(a.rows(0, 1))
+		title = compareTitle
 	}
 	if s.Travel != nil {
-		s.travelBar(a.rows(1, 1))
-	} else {
-		s.source(a.rows(1, 1))
+		source = travelBar
 	}
-	s.tabs(a.rows(2, 1))
+	return ui.Text(w, title(s, w), source(s, w), tabsLine(s, w))
 }
 
-func (s *screen) title(a area) {
-	t, state := s.Theme, s.groupState()
-	a.right(0, state)
-	a = a.sub(0, 0, a.w-width(state.text)-2, 1)
-	x := a.spans(0, 0, span{clipStart(s.group.Name, max(16, a.w/2)), t.strong})
+func titleLine(s *screen, w int) ui.Line {
+	g, state := s.group, groupState(s)
+	room := w - ui.Width(state.Text) - 2
+	line := ui.Line{ui.Bold.Of(ui.ClipStart(g.Name, min(max(16, room/2), room)))}
 	if groups := s.state.Groups; len(groups) > 1 {
-		x = a.spans(x, 0, span{fmt.Sprintf(" %d/%d", slices.Index(groups, s.group)+1, len(groups)), t.calm.bolder()})
+		line = append(line, s.Theme.key().Of(fmt.Sprintf(" %d/%d", slices.Index(groups, g)+1, len(groups))))
 	}
-	facts(a, x, 0, t.text, s.protocolName(), s.generation())
+	protocol, generation := format.If(g.Setup.Static, "static ")+format.Protocol(g.Protocol, g.Assignor), "generation "
+	if !g.Consumes() {
+		protocol = g.ProtocolType
+	} else if g.State == group.StateDead && s.watching() {
+		protocol = ""
+	}
+	if g.Protocol == group.Consumer {
+		generation = "epoch "
+	}
+	line = withFacts(line, room, ui.Plain, protocol, format.If(g.Generation > 0, generation+format.Number(int(g.Generation))))
+	return ui.Spread(w, line, ui.Space, ui.Line{state})
 }
 
-// source says where the picture comes from.
-func (s *screen) source(a area) {
+// sourceLine says where the picture comes from.
+func sourceLine(s *screen, w int) ui.Line {
 	t, setup := s.Theme, s.state.Setup
-	broker, x := brokerName(setup.Broker), 0
-	if setup.Embedded {
-		broker = "embedded " + broker
+	line := ui.Line{t.warn.Of(format.If(s.Recording, "● rec "))}
+	line = append(line, t.dim.Of(ui.Clip(format.If(setup.Embedded, "embedded ")+format.Broker(setup.Broker), w-line.Width()-12)))
+	if s.watching() {
+		return withFacts(line, w, t.dim, "read-only", "inferred from polls every "+format.Duration(setup.Interval))
 	}
-	if s.Recording {
-		x = a.spans(0, 0, span{"● rec ", t.warn})
+	line = withFacts(line, w, t.dim, format.Number(setup.Rate)+" msg/s")
+	counts := ui.Line{t.dim.Of(traffic(s))}
+	if s.group.Duplicates > 0 {
+		counts = withFacts(counts, w, t.warn, format.Count(s.group.Duplicates, "duplicate"))
 	}
-	x = a.spans(x, 0, span{clip(broker, a.w-x-12), t.dim})
-	if setup.Watching() {
-		facts(a, x, 0, t.dim, "read-only", "inferred from polls every "+seconds(setup.Interval))
-		return
+	if line.Width()+2+counts.Width() > w { // duplicates are the last to go
+		counts = ui.Line{t.warn.Of(format.If(s.group.Duplicates > 0, format.Count(s.group.Duplicates, "duplicate")))}
 	}
-	revoke := "revoking takes " + seconds(setup.RevokeTime)
+	revoke := "revoking takes " + format.Duration(setup.RevokeTime)
 	if setup.RevokeTime == 0 {
 		revoke = "revoking at true speed"
 	}
-	x = facts(a, x, 0, t.dim, number(setup.Rate)+" msg/s", revoke)
-	if traffic := s.traffic(); x+3+width(traffic) <= a.w {
-		a.right(0, span{traffic, t.dim})
-	}
+	return ui.Spread(w, withFacts(line, w-max(counts.Width()+2, 34), t.dim, revoke), ui.Space, counts)
 }
 
-// facts adds those of the items that fit, each behind a dot.
-func facts(a area, x, y int, st style, items ...string) int {
-	for _, item := range items {
-		if item != "" && x+3+width(item) <= a.w {
-			x = a.put(x, y, " · "+item, st)
+func traffic(s *screen) string {
+	return format.Number(s.state.Produced) + " sent · " + format.Number(s.group.Processed) + " processed"
+}
+
+// withFacts adds those of the facts that fit in w cells, each behind a dot.
+func withFacts(line ui.Line, w int, style *ui.Style, facts ...string) ui.Line {
+	for _, fact := range facts {
+		if fact != "" && line.Width()+3+ui.Width(fact) <= w {
+			line = append(line, style.Of(" · "+fact))
 		}
 	}
-	return x
-}
-
-func brokerName(addresses string) string {
-	first, _, more := strings.Cut(addresses, ",")
-	if more {
-		first += ",…"
-	}
-	return "broker " + first
-}
-
-func (s *screen) protocolName() string {
-	g := s.group
-	if !g.Consumes() {
-		return g.ProtocolType
-	}
-	if g.State == group.StateDead && s.state.Setup.Watching() {
-		return ""
-	}
-	name := protocolName(g.Protocol, g.Assignor, g.Eager())
-	if g.Setup.Static {
-		name = "static " + name
-	}
-	return name
-}
-
-func protocolName(protocol group.Protocol, assignor string, eager bool) string {
-	switch {
-	case protocol == group.Consumer && assignor != "":
-		return "KIP-848 (" + assignor + ")"
-	case protocol == group.Consumer:
-		return "KIP-848"
-	case eager:
-		return "eager (" + assignor + ")"
-	case assignor == "":
-		return string(protocol)
-	}
-	return assignor
-}
-
-func (s *screen) generation() string {
-	switch g := s.group; {
-	case g.Generation == 0:
-		return ""
-	case g.Protocol == group.Consumer:
-		return "epoch " + number(int(g.Generation))
-	default:
-		return "generation " + number(int(g.Generation))
-	}
+	return line
 }
 
 // groupState is the broker's word for the group, or why there is none.
-func (s *screen) groupState() span {
+func groupState(s *screen) ui.Span {
 	g, t := s.group, s.Theme
-	open := g.Open()
-	switch {
+	switch open := g.Open(); {
 	case s.age() > 0:
-		return span{"○ stale, " + ticking(s.age()) + " old", t.warn}
+		return t.warn.Of("○ stale, " + format.Ticking(s.age()) + " old")
 	case g.State == "" && g.Trouble() != "":
-		return span{"○ no answer", t.warn}
+		return t.warn.Of("○ no answer")
 	case g.State == "":
-		return span{"○ connecting", t.dim}
+		return t.dim.Of("○ connecting")
 	case open != nil && (g.State == group.StateStable || g.State == group.StateEmpty || g.State == group.StateDead):
 		// As between the two rounds of a cooperative rebalance.
-		return span{"◆ rebalancing " + ticking(open.Duration(s.Now)) + fit(s.Width-60, " (broker: "+g.State+")"), t.warn}
+		return t.warn.Of("◆ rebalancing " + format.Ticking(open.Duration(s.Now)) + ui.FirstFit(s.Width-60, " (broker: "+g.State+")"))
 	case open != nil:
-		return span{"◆ " + g.State + " " + ticking(open.Duration(s.Now)), t.warn}
+		return t.warn.Of("◆ " + g.State + " " + format.Ticking(open.Duration(s.Now)))
 	case g.State == group.StateDead:
-		return span{"○ no such group yet", t.dim}
+		return t.dim.Of("○ no such group yet")
 	case g.State == group.StateStable:
-		return span{"● Stable", t.calm.bolder()}
+		return t.key().Of("● Stable")
 	}
-	if away := s.pick(func(m *group.Member) bool { return m.Phase == group.Away }); len(away) > 0 {
-		return span{"● " + g.State + ", " + shortLabel(names(away), 10) + " away", t.text} // Kafka's word, though nothing moves
+	if away := s.membersThat(func(m *group.Member) bool { return m.Phase == group.Away }); len(away) > 0 {
+		return ui.Plain.Of("● " + g.State + ", " + ui.Abbreviate(format.Members(away), 10) + " away") // Kafka's word, though nothing moves
 	}
-	return span{"○ " + g.State, t.dim}
+	return t.dim.Of("○ " + g.State)
 }
 
-// age is how old the picture is if replies are overdue, and otherwise zero. A
-// broker that hangs gives no error for seconds.
-func (s *screen) age() time.Duration {
-	g, setup := s.group, s.state.Setup
-	var age time.Duration
-	if g.State != "" && group.Overdue(g.PolledAt, s.Now, setup.Interval) {
-		age = s.Now - g.PolledAt
-	}
-	if g.OffsetsAt > 0 && group.Overdue(g.OffsetsAt, s.Now, setup.OffsetsInterval) {
-		age = max(age, s.Now-g.OffsetsAt)
-	}
-	return age
-}
-
-func (s *screen) traffic() string {
-	text := number(s.state.Produced) + " sent · " + number(s.group.Processed) + " processed"
-	if s.group.Duplicates > 0 {
-		text += " · " + count(s.group.Duplicates, "duplicate")
-	}
-	return text
-}
-
-func (s *screen) tabs(a area) {
-	t := s.Theme
-	a.fill(0, "─", t.faint)
+func tabsLine(s *screen, w int) ui.Line {
+	t, tabs := s.Theme, Tabs(s.state.Setup)
 	members, idle := s.group.Headcount()
-	headcount := " " + count(members, "member")
-	if idle > 0 {
-		headcount += ", " + number(idle) + " idle"
+	headcount := ui.Line{ui.Plain.Of(" " + format.Count(members, "member") + format.If(idle > 0, ", "+format.Number(idle)+" idle"))}
+	room, fill := w-headcount.Width(), t.faint.Of("─")
+	if s.boxed() {
+		fill = ui.Space
 	}
-	a.right(0, span{headcount, t.text})
-	names := a.sub(0, 0, a.w-width(headcount), 1)
-	var labels []span
-	current := 0
-	for i, tab := range Tabs(s.state.Setup) {
-		label := span{" " + tab.String() + " ", t.dim}
-		if n := len(s.group.Findings); tab == Findings && n > 0 {
-			label = span{" " + count(n, "finding") + " ", t.warn}
-		}
-		if tab == s.Tab && s.Overlay != Help {
-			label.style, current = t.calm.bolder().reversed(), i
-		}
-		labels = append(labels, label)
-	}
-	if spansWidth(labels) > names.w {
-		for i := range labels {
-			if i != current {
-				labels[i].text = strings.TrimSuffix(labels[i].text, " ")
+	draw := func(shown []Tab, gap string) (line ui.Line) {
+		for i, tab := range shown {
+			label := t.dim.Of(" " + tab.String())
+			if n := len(s.group.Findings); tab == Findings && n > 0 {
+				label = severityStyle(t, s.group.Findings[0].Severity).Of(" " + format.Count(n, "finding"))
 			}
+			if tab == s.Tab {
+				label.Style = t.key().Reversed()
+			}
+			if last := i+1 == len(shown); last || tab == s.Tab || shown[i+1] == s.Tab {
+				label.Text += " "
+			} else {
+				label.Text += gap
+			}
+			line = append(line, label.For(tab))
 		}
-		labels[len(labels)-1].text = strings.TrimSuffix(labels[len(labels)-1].text, " ") + " "
+		return line
 	}
-	// Those that still do not fit go from the end, or from the start if the current one
-	// is last.
-	for spansWidth(labels) > names.w && len(labels) > 1 {
-		if current < len(labels)-1 {
-			labels = labels[:len(labels)-1]
+	line := draw(tabs, " ")
+	// Tabs go from the end, or from the start if the current one is last.
+	for line.Width() > room && len(tabs) > 0 {
+		line = draw(tabs, "")
+		if tabs[len(tabs)-1] == s.Tab {
+			tabs = tabs[1:]
 		} else {
-			labels, current = labels[1:], current-1
+			tabs = tabs[:len(tabs)-1]
 		}
 	}
-	names.spans(0, 0, labels...)
+	return ui.Spread(w, line, fill, headcount)
 }
 
-// keyHints draws as many of the keys as fit, dropping the highest ranks first.
-func (s *screen) keyHints(a area) {
+// keyHints draws as many of the keys as fit, dropping the highest ranks first, and
+// says what the lens is doing, so that it is never forgotten.
+func keyHints(s *screen, w int) ui.Block {
+	lens := ui.Line{s.Theme.calm.Of(ui.Clip(lensSummary(s), w/2))}
 	keys := slices.DeleteFunc(slices.Clone(s.Keys), func(k Key) bool { return k.Hint == "" })
 	needed := -2
 	for _, k := range keys {
-		needed += width(k.Name+k.Hint) + 3
+		needed += ui.Width(k.Name+k.Hint) + 3
 	}
-	for needed > a.w && len(keys) > 1 {
+	for needed > w-lens.Width() && len(keys) > 1 {
 		last := slices.Index(keys, slices.MaxFunc(keys, func(a, b Key) int { return a.Rank - b.Rank }))
-		needed -= width(keys[last].Name+keys[last].Hint) + 3
+		needed -= ui.Width(keys[last].Name+keys[last].Hint) + 3
 		keys = slices.Delete(keys, last, last+1)
 	}
-	x := 0
-	for _, k := range keys {
-		x = a.spans(x, 0, span{k.Name, s.Theme.calm.bolder()}, span{" " + k.Hint, s.Theme.dim}) + 2
+	var line ui.Line
+	for i, k := range keys {
+		line = append(line, ui.Plain.Of(format.If(i > 0, "  ")), s.Theme.key().Of(k.Name).For(k.Click), s.Theme.dim.Of(" "+k.Hint).For(k.Click))
 	}
+	return ui.Text(w, ui.Spread(w, line, ui.Space, lens))
 }

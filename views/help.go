@@ -1,76 +1,73 @@
 package views
 
-const (
-	helpColumnWidth = 39
-	helpColumnLines = 16
-	glyphLines      = 4
+import (
+	"slices"
+
+	"partiscope/views/internal/format"
+	"partiscope/views/internal/ui"
 )
 
-// helpPages sets the keys out by section, in as many columns and pages as it takes.
-func helpPages(keys []Key, w, h int) (pages [][][][]Key) {
-	var sections [][]Key
-	for _, k := range keys {
-		switch last := len(sections) - 1; {
-		case k.Help == "":
-		case last < 0 || sections[last][0].Section != k.Section:
-			sections = append(sections, []Key{k})
-		default:
-			sections[last] = append(sections[last], k)
+const helpColumnWidth = 38
+
+// helpBox lists the keys, a page at a time, and explains the glyphs.
+func helpBox(s *screen, w, h int) ui.Block {
+	const mostColumns = 3
+	t := s.Theme
+	across := min(max((w-ui.BoxWidth)/helpColumnWidth, 1), mostColumns)
+	inner := min(w-ui.BoxWidth, across*(helpColumnWidth+2))
+	glyphs := ui.Text(inner,
+		ui.Line{t.dim.Of(legend(s, inner, cellOwned, cellRevoking, cellRevoked, cellSilent, cellFrozen, cellTarget, cellUnknown))},
+		ui.Line{t.dim.Of("In the timeline a gap is a pause, ░ is held but unread, and ▲ is a trigger.")})
+	if h < 18 {
+		glyphs = ui.Text(inner)
+	}
+	// The columns are no longer than it takes to have them all on one page.
+	room := h - ui.BoxHeight - glyphs.Height()
+	lines := min(room, 16)
+	for lines < room && len(helpColumns(s, 0, lines)) > across {
+		lines += min(3, room-lines)
+	}
+	pages := slices.Collect(slices.Chunk(helpColumns(s, inner/across, lines), across))
+	var note ui.Line
+	var page []ui.Block
+	if len(pages) > 0 {
+		at := (s.HelpPage%len(pages) + len(pages)) % len(pages)
+		page = pages[at]
+		if len(pages) > 1 {
+			note = ui.Line{ui.Plain.Of("page " + format.Number(at+1) + " of " + format.Number(len(pages)) + ", "), t.key().Of("→ for more keys").For(KeyPress("right"))}
 		}
 	}
-	var columns [][][]Key
-	y := 0
+	keys := ui.Beside(append(page, ui.Blank(inner-len(page)*(inner/across), min(lines+1, room)))...)
+	return s.dialog(ui.Line{ui.Bold.Of("Keys")}, note, ui.Stack(keys, glyphs))
+}
+
+// helpColumns sets the keys out by section, in as many columns as it takes.
+func helpColumns(s *screen, w, h int) (columns []ui.Block) {
+	var sections [][]Key
+	for _, k := range s.Keys {
+		if at := slices.IndexFunc(sections, func(keys []Key) bool { return keys[0].Section == k.Section }); k.Help != "" && at < 0 {
+			sections = append(sections, []Key{k})
+		} else if k.Help != "" {
+			sections[at] = append(sections[at], k)
+		}
+	}
 	for _, section := range sections {
 		// A section too long for any column goes on in the next.
-		for len(section) > 0 {
-			part := section[:min(len(section), max(h-1, 1))]
-			if y == 0 || y+1+len(part) > h {
-				columns, y = append(columns, nil), 0
+		for keys := range slices.Chunk(section, max(h-1, 1)) {
+			nameWidth := 0
+			for _, k := range keys {
+				nameWidth = max(nameWidth, ui.Width(k.Name)+1)
 			}
-			columns[len(columns)-1] = append(columns[len(columns)-1], part)
-			y, section = y+len(part)+2, section[len(part):]
+			lines := []ui.Line{{ui.Bold.Of(keys[0].Section)}}
+			for _, k := range keys {
+				lines = append(lines, append(ui.Spread(nameWidth, ui.Line{s.Theme.key().Of(k.Name)}, ui.Space, nil), ui.Plain.Of(k.Help)))
+			}
+			if last := len(columns) - 1; last >= 0 && columns[last].Height()+1+len(lines) <= h {
+				columns[last] = ui.Stack(columns[last], ui.Blank(w, 1), ui.Text(w, lines...))
+			} else {
+				columns = append(columns, ui.Text(w, lines...))
+			}
 		}
 	}
-	for across := max(1, w/helpColumnWidth); len(columns) > 0; columns = columns[min(across, len(columns)):] {
-		pages = append(pages, columns[:min(across, len(columns))])
-	}
-	return pages
-}
-
-// help lists the keys, a page at a time, and explains the grid's glyphs.
-func (s *screen) help(a area) {
-	t := s.Theme
-	keys := a.rows(0, min(a.h-1, helpColumnLines))
-	pages := helpPages(s.Keys, keys.w, keys.h)
-	if len(pages) == 0 {
-		return
-	}
-	at := (s.HelpPage%len(pages) + len(pages)) % len(pages)
-	columnWidth := min(48, (keys.w+2)/max(1, keys.w/helpColumnWidth))
-	for x, sections := range pages[at] {
-		column := keys.sub(x*columnWidth, 0, columnWidth-1, keys.h)
-		for _, section := range sections {
-			s.helpSection(column, section)
-			column = column.rows(len(section)+2, column.h)
-		}
-	}
-	glyphs := a.rows(keys.h, glyphLines)
-	if s.rule(glyphs, ""); len(pages) > 1 {
-		glyphs.right(0, span{" page " + number(at+1) + " of " + number(len(pages)) + ", ", t.text}, span{"→", t.calm.bolder()}, span{" for more keys", t.text})
-	}
-	s.legend(glyphs.rows(1, 1))
-	glyphs.spans(0, 2, span{"new", t.dim.reversed()}, span{" just assigned  ", t.dim}, span{"back", t.dim.reversed()}, span{" revoked, then given to the same member again", t.dim})
-	glyphs.spans(0, 3, span{"Timeline: ━━ being consumed, a gap is a pause, ·· held, unread; ▲ a trigger.", t.dim})
-}
-
-func (s *screen) helpSection(a area, keys []Key) {
-	nameWidth := 0
-	for _, k := range keys {
-		nameWidth = max(nameWidth, width(k.Name)+2)
-	}
-	a.put(0, 0, keys[0].Section, s.Theme.strong)
-	for i, k := range keys {
-		a.put(0, 1+i, k.Name, s.Theme.calm.bolder())
-		a.spans(nameWidth, 1+i, span{k.Help, s.Theme.text})
-	}
+	return columns
 }

@@ -1,153 +1,121 @@
 package views
 
 import (
-	"fmt"
-	"math"
-	"time"
+	"strings"
 
 	"partiscope/kafka/group"
+	"partiscope/views/internal/format"
+	"partiscope/views/internal/ui"
 )
 
-// lag lists partitions with where their lag is heading.
-func (s *screen) lag(a area) {
-	g, t := s.group, s.Theme
-	if s.noLines(a) {
-		return
+// lagPage has the chart above the partitions, with where their lag is heading.
+func lagPage(s *screen, w, h int) ui.Block {
+	if len(s.Lines) == 0 {
+		return s.framed(s.noLines("lag"), w, h, true)
 	}
-	o := group.OutlookOf(g.Rows)
-	x := a.spans(0, 0, span{"total lag " + total(g.Lag, 20), t.strong})
-	var items []string
-	if g.Lag.Unknown > 0 {
-		items = append(items, number(g.Lag.Unknown)+" unknown")
+	chart := max(h-len(s.Lines)-1-s.edges(false), h*2/5)
+	if chart < 5 {
+		return s.framed(lagTable(s), w, h, true)
 	}
-	if o.TrendKnown {
-		items = append(items, s.trend(o).text)
-	}
-	if o.Behind.Known {
-		items = append(items, "up to "+estimate(o.Behind)+" behind")
-	}
-	if o.InflowKnown {
-		items = append(items, rate(o.Inflow)+" arriving")
-	}
-	facts(a, x, 0, t.text, items...)
+	return ui.Stack(s.framed(lagChart(s), w, chart, true), s.framed(lagTable(s), w, h-chart, false))
+}
 
-	a = a.rows(1, a.h)
-	lines, cursor := page(s, a, s.Lines, s.Row, 1)
-	nameWidth, noteWidth := len("partition"), 0
-	for _, line := range lines {
-		nameWidth, noteWidth = max(nameWidth, width(lineName(line))), max(noteWidth, width(lineNote(line)))
+func lagTable(s *screen) panel {
+	g, t := s.group, s.Theme
+	o := group.OutlookOf(g.Rows)
+	summary := format.Join(" · ", "total lag "+format.Total(g.Lag, 20),
+		format.If(g.Lag.Unknown > 0, format.Number(g.Lag.Unknown)+" unknown"), format.If(o.TrendKnown, trend(t, o).Text),
+		format.If(o.Behind.Known, "up to "+format.Estimate(o.Behind)+" behind"), format.If(o.InflowKnown, format.Rate(o.Inflow)+" arriving"))
+	return panel{title: summary, draw: func(w, h int) ui.Block {
+		inView, _ := lineInView(s)
+		first := ui.FirstVisible(inView, h, len(s.Lines))
+		nearby := s.Lines[max(first-2, 0):min(first+h+2, len(s.Lines))]
+		troubled, noted, highest := affected(g, nearby), false, int64(leastLagScale)
+		for _, line := range nearby {
+			noted, highest = noted || lineNote(line) != "", max(highest, group.LagOf(line.Rows).Sum)
+		}
+		table := ui.Table{Count: len(s.Lines), InView: inView, Heading: t.dim, Columns: []ui.Column{
+			{Title: "partition", Width: 9, Most: w / 4, Cut: ui.ClipStart},
+			{Title: "owner", Width: 5, Most: w / 6, Grow: true, Optional: 1, Cut: s.shortLabel},
+			{Title: "committed", Width: 9, Most: 20, Right: true, Optional: 4},
+			{Title: "end", Width: 7, Most: 20, Right: true, Optional: 5},
+			{Title: "trend", Width: 8, Right: true},
+			{Title: "behind", Width: 7, Right: true},
+			{Title: "catch up", Width: 8, Right: true, Optional: 1},
+			{Title: "note", Width: widthIf(noted, 8), Grow: true, Optional: 2},
+			{Title: "lag", Width: 7, Most: 16, Right: true},
+		}}
+		if s.RowFocus {
+			table.Cursor = t.cursor
+		}
+		table.Row = func(i int) (ui.Line, any) {
+			return lagRow(s, s.Lines[i], troubled[s.Lines[i].Rows[0].TP]), s.Lines[i].Rows[0].TP
+		}
+		table.Bar = func(i, w int) ui.Span {
+			return t.chart.Of(bar(float64(group.LagOf(s.Lines[i].Rows).Sum), float64(highest), w))
+		}
+		return table.Render(w, h)
+	}}
+}
+
+func lagRow(s *screen, line Line, troubled bool) ui.Line {
+	t, row := s.Theme, line.Rows[0]
+	o, owner, style := group.OutlookOf(line.Rows), t.dim.Of(format.Unknown), ui.Plain
+	committed, end, lag := format.Offset(row.Committed), format.Offset(row.End), format.Offset(row.Lag())
+	if row.Owner != nil && s.group.OwnersKnown() {
+		owner = s.memberStyle(row.Owner).Of(row.Owner.Label)
 	}
-	nameWidth = min(nameWidth, a.w/4)
-	ownerWidth := min(max(len("owner"), longestLabel(g.Members)), a.w/7)
-	if !s.RowFocus {
-		cursor = -1
+	if line.Folded {
+		owner.Text, committed, end, lag = "", "", "", format.Total(group.LagOf(line.Rows), 9)
+	} else if troubled {
+		style = t.warn
 	}
-	s.table(a, []column{
-		{title: "partition", width: nameWidth},
-		{title: "owner", width: ownerWidth, optional: 1},
-		{title: "committed", width: 13, right: true, optional: 4},
-		{title: "end", width: 13, right: true, optional: 5},
-		{title: "lag", width: 9, right: true},
-		{title: "trend", width: 8, right: true},
-		{title: "behind", width: 8, right: true},
-		{title: "catch up", width: 8, right: true, optional: 1},
-		{title: "note", width: min(noteWidth, 8), grow: noteWidth > 0, optional: 2},
-	}, len(lines), cursor, func(i int) []span {
-		line, row := lines[i], lines[i].Rows[0]
-		o, owner := group.OutlookOf(line.Rows), span{"-", t.dim}
-		committed, end, lag := offset(row.Committed), offset(row.End), offset(row.Lag())
-		if row.Owner != nil && g.OwnersKnown() {
-			owner = span{shortLabel(row.Owner.Label, ownerWidth), s.memberStyle(row.Owner)}
-		}
-		if line.Folded {
-			owner.text, committed, end, lag = "", "", "", total(group.LagOf(line.Rows), 9)
-		}
-		return []span{
-			{clipStart(lineName(line), nameWidth), t.text}, owner, {committed, t.dim}, {end, t.dim}, {lag, t.text},
-			s.trend(o), {estimate(o.Behind), t.text}, s.catchUp(o), {lineNote(line), t.warn},
-		}
-	})
+	return ui.Line{
+		style.Of(lineName(line)), owner, t.dim.Of(committed), t.dim.Of(end),
+		trend(t, o), ui.Plain.Of(format.Estimate(o.Behind)), catchUp(t, o), t.warn.Of(lineNote(line)), style.Bold().Of(lag),
+	}
 }
 
 func lineName(line Line) string {
 	if line.Folded {
-		return line.Rows[0].Topic + " ×" + number(len(line.Rows))
+		return line.Rows[0].Topic + " ×" + format.Number(len(line.Rows))
 	}
 	return line.Rows[0].Name()
 }
 
 func lineNote(line Line) string {
-	if line.Folded {
-		return ""
+	if row := line.Rows[0]; !line.Folded {
+		return format.Join("; ", format.If(len(row.Sharers) > 0, "also "+labelsOf(row.Sharers)), row.Note())
 	}
-	return line.Rows[0].Note()
+	return ""
 }
 
-func (s *screen) trend(o group.Outlook) span {
+func labelsOf(members []*group.Member) string {
+	labels := make([]string, len(members))
+	for i, m := range members {
+		labels[i] = m.Label
+	}
+	return strings.Join(labels, ", ")
+}
+
+func trend(t *Theme, o group.Outlook) ui.Span {
 	switch {
 	case !o.TrendKnown:
-		return span{"-", s.Theme.dim}
+		return t.dim.Of(format.Unknown)
 	case o.Trend > 0:
-		return span{"↑" + rate(o.Trend), s.Theme.warn}
+		return t.warn.Of("↑" + format.Rate(o.Trend))
 	case o.Trend < 0:
-		return span{"↓" + rate(-o.Trend), s.Theme.calm}
+		return t.calm.Of("↓" + format.Rate(-o.Trend))
 	}
-	return span{"steady", s.Theme.dim}
+	return t.dim.Of("steady")
 }
 
-func (s *screen) catchUp(o group.Outlook) span {
+func catchUp(t *Theme, o group.Outlook) ui.Span {
 	switch {
 	case o.CatchUp.Endless:
-		return span{"never", s.Theme.warn}
+		return t.warn.Of("never")
 	case o.CatchUp.Known && o.CatchUp.Time == 0:
-		return span{"keeps up", s.Theme.dim}
+		return t.dim.Of("keeps up")
 	}
-	return span{estimate(o.CatchUp), s.Theme.text}
-}
-
-func rate(perSecond float64) string {
-	if perSecond < 10 {
-		return fmt.Sprintf("%.1f/s", perSecond)
-	}
-	return shortNumber(int64(math.Round(perSecond)), 5) + "/s"
-}
-
-// estimate writes a time no more exactly than it is known.
-func estimate(e group.Estimate) string {
-	switch d := e.Time; {
-	case !e.Known:
-		return "-"
-	case d == 0:
-		return "0 s"
-	case d < time.Second:
-		return "<1 s"
-	case d < 1000*time.Hour:
-		return "~" + roughly(d)
-	}
-	return ">1000 h"
-}
-
-func roughly(d time.Duration) string {
-	switch {
-	case d < 100*time.Second:
-		return fmt.Sprintf("%.0f s", d.Seconds())
-	case d < 100*time.Minute:
-		return fmt.Sprintf("%.0f min", d.Minutes())
-	}
-	return fmt.Sprintf("%.0f h", d.Hours())
-}
-
-// outlookFact is the line that an outlook adds to a details page.
-func (s *screen) outlookFact(rows []*group.Row) fact {
-	o := group.OutlookOf(rows)
-	if !o.TrendKnown {
-		return fact{}
-	}
-	ending := ""
-	if o.CatchUp.Endless {
-		ending = " · not catching up"
-	} else if o.CatchUp.Time > 0 {
-		ending = " · catches up in " + estimate(o.CatchUp)
-	}
-	return fact{"trend", s.trend(o).text + " · " + estimate(o.Behind) + " behind" + ending}
+	return ui.Plain.Of(format.Estimate(o.CatchUp))
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"partiscope/kafka/group"
+	"partiscope/views/internal/format"
+	"partiscope/views/internal/ui"
 )
 
 // Order is a way to sort partitions and members.
@@ -47,7 +49,10 @@ func (l Lens) Lines(g *group.Group) []Line {
 		for _, m := range g.Members {
 			matches[m] = memberMatches(m, filter)
 		}
-		rows = slices.DeleteFunc(rows, func(row *group.Row) bool { return !matches[holder(row)] && !contains(row.Name(), filter) })
+		rows = slices.DeleteFunc(rows, func(row *group.Row) bool {
+			return !matches[holder(row)] && !contains(row.Name(), filter) &&
+				!slices.ContainsFunc(row.Sharers, func(m *group.Member) bool { return matches[m] })
+		})
 	}
 	lines := []Line{}
 	for len(rows) > 0 {
@@ -71,6 +76,9 @@ func (l Lens) Members(g *group.Group, lines []Line) []*group.Member {
 	for _, line := range lines {
 		for _, row := range line.Rows {
 			holds[holder(row)], holds[row.Target] = true, true
+			for _, m := range row.Sharers {
+				holds[m] = true
+			}
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(g.Members), func(m *group.Member) bool { return !holds[m] && !memberMatches(m, filter) })
@@ -117,18 +125,21 @@ func memberMatches(m *group.Member, filter string) bool {
 	return contains(m.Label, filter) || contains(m.ClientID, filter) || contains(m.InstanceID, filter) || contains(m.Host, filter)
 }
 
-// lensSummary says what the lens is doing, so that it is never forgotten.
-func (s *screen) lensSummary() string {
-	var parts []string
+// lensSummary says what the lens is doing.
+func lensSummary(s *screen) string {
+	if s.Picker != nil || s.group == nil {
+		return ""
+	}
+	filter := ""
 	if normalise(s.Lens.Filter) != "" {
 		shown := 0
 		for _, line := range s.Lines {
 			shown += len(line.Rows)
 		}
-		parts = append(parts, "/"+clip(s.Lens.Filter, 20)+": "+number(shown)+" of "+count(len(s.group.Rows), "partition"))
+		filter = "  /" + ui.Clip(s.Lens.Filter, 10) + ": " + format.Number(shown) + " of " + format.Count(len(s.group.Rows), "partition")
 	}
-	if s.Lens.Order != ByName {
-		parts = append(parts, "by "+orderNames[s.Lens.Order])
-	}
-	return strings.Join(parts, " · ")
+	return filter + format.If(s.Lens.Order != ByName, "  by "+orderNames[s.Lens.Order])
 }
+
+// holder is the member whose cell a partition is drawn as.
+func holder(row *group.Row) *group.Member { return cmp.Or(row.Owner, row.Previous) }

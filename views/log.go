@@ -6,20 +6,22 @@ import (
 	"strconv"
 
 	"partiscope/kafka/group"
+	"partiscope/views/internal/format"
+	"partiscope/views/internal/ui"
 )
 
 // track is a group or a reader, as something that has a place on partitions.
 type track struct {
 	name  string
-	style style
+	style *ui.Style
 	// at is its way along a partition, if it reads that one. Either end may be
 	// unknown.
 	at func(group.TP) (from, place group.Offset, reads bool)
 }
 
-func (s *screen) tracks() (tracks []track) {
+func tracksOf(s *screen) (tracks []track) {
 	for i, g := range s.state.Groups {
-		tracks = append(tracks, track{shortLabel(g.Name, 14), s.Theme.member(i).bolder(), func(tp group.TP) (from, place group.Offset, reads bool) {
+		tracks = append(tracks, track{ui.Abbreviate(g.Name, 14), s.Theme.member(i).Bold(), func(tp group.TP) (from, place group.Offset, reads bool) {
 			if row := g.Row(tp); row != nil {
 				return row.FirstRead, row.Committed, row.Committed.Known || row.Owner != nil
 			}
@@ -78,71 +80,81 @@ func newLogScale(logs []group.PartitionOffsets, cells int) logScale {
 	// Room to grow keeps the picture still while a few more arrive.
 	const roomy = 12
 	if slots := max(sc.to-sc.from+1, roomy); slots <= int64(cells/(len(strconv.FormatInt(sc.to, 10))+1)) {
-		sc.slot = min(cells/int(slots), 8)
+		sc.slot = min(cells/int(slots), 12)
 	}
 	return sc
 }
 
-// log draws each partition as a strip of offsets, and under it where each group
-// and reader stands.
-func (s *screen) log(a area) {
-	t, logs, tracks := s.Theme, s.Lens.Logs(s.state), s.tracks()
-	if len(logs) == 0 {
-		a.centre(a.h/2, "no partitions to show", t.dim)
-		return
+func logPage(s *screen, w, h int) ui.Block {
+	logs, tracks := s.Lens.Logs(s.state), tracksOf(s)
+	l := layout{main: s.notice("log", "no partitions to show"), below: messagesPanel(s, 0), detail: lagChart(s)}
+	if s.watching() {
+		l.below, l.detail = lagChart(s), panel{}
 	}
-	// Each track has a line of its own if all fit, and otherwise they share one.
-	lanes := 0
-	for _, log := range logs[:min(len(logs), a.h)] {
+	lanes := 1
+	for _, log := range logs[:min(len(logs), h)] {
 		lanes = max(lanes, len(readersOf(tracks, log.TP)))
 	}
-	height := 1 + max(lanes, 1)
-	shared := len(logs)*height > a.h-1 && lanes > 1
-	switch {
-	case shared:
-		height = 2
-	case len(logs)*(height+1) <= a.h:
-		height++
+	if len(logs) > 0 {
+		l.main = panel{title: "log", lines: 1 + len(logs)*(tallestStrip+lanes+1), draw: func(w, h int) ui.Block {
+			return ui.Draw(w, h, func(a ui.Area) { drawLogs(s, a, logs, tracks, lanes) })
+		}}
 	}
-	visible := min(len(logs), a.h/height)
-	if visible*height > a.h-1 && height <= 1+lanes {
-		visible--
+	return s.arrange(w, h, l)
+}
+
+const tallestStrip = 3
+
+// drawLogs draws each partition as a strip of offsets, and under it where each group
+// and reader stands. Each of those has a lane if all fit, and otherwise they share one.
+func drawLogs(s *screen, a ui.Area, logs []group.PartitionOffsets, tracks []track, lanes int) {
+	t, each := s.Theme, (a.H-1)/len(logs)
+	shared := each < 1+lanes && lanes > 1
+	if shared {
+		lanes = 1
 	}
+	strip := 1
+	if each >= tallestStrip+lanes {
+		strip = tallestStrip
+	}
+	height := min(max(each, strip+lanes), strip+lanes+1)
+	visible := min(len(logs), (a.H-1)/height)
 	first := max(0, min(s.Scroll, len(logs)-visible))
-	shown := logs[first : first+max(visible, 0)]
+	shown := logs[first : first+visible]
 
 	nameWidth, figureWidth := len("partition"), len("start")
 	for _, log := range shown {
-		nameWidth, figureWidth = max(nameWidth, width(log.Name())), max(figureWidth, len(offset(log.End)))
+		nameWidth, figureWidth = max(nameWidth, ui.Width(log.Name())), max(figureWidth, len(format.Offset(log.End)))
 	}
 	for _, track := range tracks {
-		nameWidth = max(nameWidth, width(track.name)+2)
+		nameWidth = max(nameWidth, ui.Width(track.name)+2)
 	}
-	nameWidth = min(nameWidth, a.w/5)
+	nameWidth = min(nameWidth, a.W/5)
 	left := nameWidth + figureWidth + 2
-	sc := newLogScale(shown, max(a.w-left-figureWidth-1, 2))
-	line := func(a area, name, start, end span) area {
-		a.spans(0, 0, span{clipStart(name.text, nameWidth), name.style})
-		a.sub(0, 0, left-1, 1).right(0, start)
-		a.right(0, end)
-		return a.sub(left, 0, sc.cells, 1)
+	sc := newLogScale(shown, max(a.W-left-figureWidth-1, 2))
+	label := func(a ui.Area, name, start, end ui.Span) ui.Area {
+		a.Put(0, middle(a), name.Style.Of(ui.ClipStart(name.Text, nameWidth)))
+		a.Columns(0, left-1).Right(middle(a), start)
+		a.Right(middle(a), end)
+		return a.Columns(left, sc.cells)
 	}
-	legend := line(a.rows(0, 1), span{"partition", t.dim}, span{"start", t.dim}, span{"end", t.dim})
+	key := label(a.Rows(0, 1), t.dim.Of("partition"), t.dim.Of("start"), t.dim.Of("end"))
 	if len(shown) < len(logs) {
-		s.more(legend, 0, first, len(logs)-first-len(shown))
-		legend = legend.sub(0, 0, legend.w-16, 1)
+		key.Right(0, t.dim.Of(ui.More(first, len(logs)-first-len(shown))))
+		key = key.Columns(0, key.W-16)
 	}
-	legend.centre(0, fit(legend.w-6, "━ read  ▲ a group's commit, a reader's next offset  ░ deleted", "━ read  ▲ commit or next offset  ░ deleted", "▲ position"), t.dim)
+	key.Centre(0, t.dim.Of(ui.FirstFit(key.W-6,
+		"━ read  ▲ a group's commit, a reader's next offset  ░ deleted", "━ read  ▲ commit or next offset  ░ deleted", "▲ position")))
 	for i, log := range shown {
-		band := a.rows(1+i*height, height)
-		s.logStrip(line(band.rows(0, 1), span{log.Name(), t.strong}, span{offset(log.Start), t.text}, span{offset(log.End), t.text}), sc, log)
+		band := a.Rows(1+i*height, height)
+		drawLog(s, label(band.Rows(0, strip), ui.Bold.Of(log.Name()), ui.Plain.Of(format.Offset(log.Start)), ui.Plain.Of(format.Offset(log.End))), sc, log)
 		if shared {
-			s.sharedLane(band.sub(left, 1, sc.cells+figureWidth, 1), sc, log, readersOf(tracks, log.TP))
+			drawSharedLane(band.Sub(left, strip, sc.cells+figureWidth, 1), sc, log, readersOf(tracks, log.TP))
 			continue
 		}
 		for y, track := range readersOf(tracks, log.TP) {
-			band.spans(2, 1+y, span{clipStart(track.name, left-3), track.style})
-			s.lane(band.sub(left, 1+y, a.w, 1), sc, log, track)
+			band.Put(2, strip+y, track.style.Of(ui.ClipStart(track.name, left-3)))
+			drawLane(t, band.Sub(left, strip+y, a.W, 1), sc, log, track)
 		}
 	}
 }
@@ -154,25 +166,26 @@ func readersOf(tracks []track, tp group.TP) []track {
 	})
 }
 
-func (s *screen) logStrip(a area, sc logScale, log group.PartitionOffsets) {
+func drawLog(s *screen, a ui.Area, sc logScale, log group.PartitionOffsets) {
 	t := s.Theme
 	switch start, end := sc.cell(log.Start.N), sc.cell(log.End.N); {
 	case !log.End.Known:
-		a.spans(0, 0, span{cmp.Or(log.Problem, "not known"), t.warn})
+		a.Put(0, middle(a), t.warn.Of(cmp.Or(log.Problem, "not known")))
 	case sc.slot > 0:
 		for n := sc.from; n < log.End.N; n++ {
-			slot := a.sub(sc.cell(n), 0, sc.slot-1, 1)
+			slot := a.Columns(sc.cell(n), sc.slot-1)
 			if n < log.Start.N {
-				slot.fill(0, "░", t.dim)
+				barLines(slot).Fill(t.dim.Of("░"))
 				continue
 			}
-			slot.fill(0, " ", t.dim.reversed())
-			slot.centre(0, strconv.FormatInt(n, 10), t.dim.reversed())
+			drawBar(s, slot, t.dim)
+			slot.Rows(middle(a), 1).Fill(t.dim.Reversed().Of(" "))
+			slot.Centre(middle(a), t.dim.Reversed().Of(strconv.FormatInt(n, 10)))
 		}
 	default:
-		a.sub(0, 0, start, 1).fill(0, "░", t.dim)
+		barLines(a.Columns(0, start)).Fill(t.dim.Of("░"))
 		if log.End.N > log.Start.N {
-			a.sub(start, 0, max(end-start, 1), 1).fill(0, "▇", t.dim)
+			drawBar(s, a.Columns(start, max(end-start, 1)), t.faint)
 		}
 	}
 }
@@ -180,60 +193,60 @@ func (s *screen) logStrip(a area, sc logScale, log group.PartitionOffsets) {
 // mark is the cell of a place: the middle of its slot.
 func (sc logScale) mark(place int64) int { return sc.cell(place) + max(sc.slot-2, 0)/2 }
 
-// lane draws one track's way along a partition.
-func (s *screen) lane(a area, sc logScale, log group.PartitionOffsets, track track) {
+// drawLane draws one track's way along a partition.
+func drawLane(t *Theme, a ui.Area, sc logScale, log group.PartitionOffsets, track track) {
 	from, place, _ := track.at(log.TP)
 	if !place.Known {
-		a.spans(0, 0, span{"no commit yet", s.Theme.dim})
+		a.Put(0, 0, t.dim.Of("no commit yet"))
 		return
 	}
-	x, text := min(sc.mark(place.N), a.w-1), span{"at " + number(place.N), s.Theme.text}
-	a.sub(0, 0, x, 1).fill(0, "·", s.Theme.faint)
+	x, text := min(sc.mark(place.N), a.W-1), ui.Plain.Of("at "+format.Number(place.N))
+	a.Columns(0, x).Fill(t.faint.Of("·"))
 	if from.Known && from.N < place.N {
-		text.text = "from " + number(from.N) + ", " + text.text
-		a.sub(sc.cell(from.N), 0, x-sc.cell(from.N), 1).fill(0, "━", track.style)
+		text.Text = "from " + format.Number(from.N) + ", " + text.Text
+		a.Columns(sc.cell(from.N), x-sc.cell(from.N)).Fill(track.style.Of("━"))
 	}
 	if behind := log.End.N - place.N; log.End.Known && behind > 0 {
-		text.text += ", " + number(behind) + " behind"
+		text.Text += ", " + format.Number(behind) + " behind"
 	}
 	if log.Start.Known && place.N < log.Start.N {
-		text = span{text.text + ", " + number(log.Start.N-place.N) + " deleted unread", s.Theme.warn}
+		text = t.warn.Of(text.Text + ", " + format.Number(log.Start.N-place.N) + " deleted unread")
 	}
-	a.put(x, 0, "▲", track.style)
-	if after := a.w - x - 2; width(text.text) <= after || after > x {
-		a.spans(x+2, 0, text)
+	a.Put(x, 0, track.style.Of("▲"))
+	if after := a.W - x - 2; ui.Width(text.Text) <= after || after > x {
+		a.Put(x+2, 0, text)
 	} else {
-		a.sub(0, 0, x, 1).right(0, span{" " + text.text + " ", text.style})
+		a.Columns(0, x).Right(0, text.Style.Of(" "+text.Text+" "))
 	}
 }
 
-// sharedLane marks all the tracks on one line. Those too close for a name each
+// drawSharedLane marks all the tracks on one line. Those too close for a name each
 // are named together.
-func (s *screen) sharedLane(a area, sc logScale, log group.PartitionOffsets, tracks []track) {
-	type mark struct {
+func drawSharedLane(a ui.Area, sc logScale, log group.PartitionOffsets, tracks []track) {
+	type position struct {
 		x int
 		track
 	}
-	var marks []mark
+	var marks []position
 	for _, track := range tracks {
 		if _, place, _ := track.at(log.TP); place.Known {
-			marks = append(marks, mark{min(sc.mark(place.N), a.w-1), track})
+			marks = append(marks, position{min(sc.mark(place.N), a.W-1), track})
 		}
 	}
-	slices.SortStableFunc(marks, func(a, b mark) int { return a.x - b.x })
+	slices.SortStableFunc(marks, func(a, b position) int { return a.x - b.x })
 	for free := 0; len(marks) > 0; {
 		// Names follow their marks, so a mark that they would run into joins them.
-		var names []span
+		var names ui.Line
 		n := 0
-		for ; n < len(marks) && (n == 0 || marks[n].x <= marks[n-1].x+2+spansWidth(names)); n++ {
-			a.put(marks[n].x, 0, "▲", marks[n].style)
-			names = append(names, span{marks[n].name + " ", marks[n].style})
+		for ; n < len(marks) && (n == 0 || marks[n].x <= marks[n-1].x+2+names.Width()); n++ {
+			a.Put(marks[n].x, 0, marks[n].style.Of("▲"))
+			names = append(names, marks[n].style.Of(marks[n].name+" "))
 		}
-		before, after := a.sub(free, 0, marks[0].x-free, 1), marks[n-1].x+2
-		if free = after; after+spansWidth(names) > a.w && before.w > a.w-after {
-			before.right(0, names...)
+		before, after := a.Columns(free, marks[0].x-free), marks[n-1].x+2
+		if free = after; after+names.Width() > a.W && before.W > a.W-after {
+			before.Right(0, names...)
 		} else {
-			free = a.spans(after, 0, names...)
+			free = a.Put(after, 0, names...)
 		}
 		marks = marks[n:]
 	}

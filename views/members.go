@@ -1,58 +1,96 @@
 package views
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"partiscope/kafka/group"
+	"partiscope/views/internal/format"
+	"partiscope/views/internal/ui"
 )
 
-func (s *screen) members(a area) {
-	g, t := s.group, s.Theme
+func membersPage(s *screen, w, h int) ui.Block {
 	if len(s.Members) == 0 {
-		a.centre(a.h/2, "no members", t.dim)
-		return
+		return s.arrange(w, h, layout{main: s.notice("members", "no members"), below: pastPanel(s)})
 	}
-	list, cursor := page(s, a, s.Members, slices.Index(s.Members, s.Member), 1)
-	heldWidth := 10
-	if !s.state.Setup.Watching() { // who reads what is what a learner has come to see
-		for _, m := range list {
-			heldWidth = max(heldWidth, min(width(partitionList(g, m.Partitions()))+3, a.w/3))
-		}
+	l := layout{main: membersPanel(s), middle: gridPanel(s), below: pastPanel(s)}
+	if s.Member != nil {
+		l.detail = detailsPanel(s, MemberDetails)
 	}
-	s.table(a, []column{
-		{title: "member", width: max(len("member"), longestLabel(g.Members))},
-		{title: "status", width: 10},
-		{title: "partitions", width: heldWidth, grow: true},
-		{title: "lag", width: 8, right: true},
-		{title: "processed", width: s.ifPlaying(9), right: true, optional: 1},
-		{title: "dups", width: s.ifPlaying(4), right: true, optional: 2},
-		{title: "trend", width: 8, right: true, optional: 3},
-		{title: "behind", width: 7, right: true, optional: 3},
-		{title: "catch up", width: 8, right: true, optional: 4},
-		{title: "host", width: 16, optional: 5},
-		{title: "member id", width: 40, optional: 6},
-	}, len(list), cursor, func(i int) []span {
-		m := list[i]
-		status := s.status(m, 10)
+	return s.arrange(w, h, l)
+}
+
+func membersPanel(s *screen) panel {
+	g, t := s.group, s.Theme
+	usual, differ := usualSubscription(g.Members)
+	_, migrating := g.Migrating()
+	table := ui.Table{Count: len(s.Members), InView: slices.Index(s.Members, s.Member), Heading: t.dim, Cursor: t.cursor}
+	table.Row = func(i int) (ui.Line, any) {
+		m := s.Members[i]
+		doing, held := status(s, m, 16), format.Partitions(g, m.Partitions())
 		if m.Status() == "consuming" {
-			status.text = m.Status()
-		}
-		o, held := group.OutlookOf(m.Rows()), partitionList(g, m.Partitions())
-		if len(g.Topics) > 1 && m.Owned() > 1 {
-			held = number(m.Owned()) + ": " + held
+			doing.Text = m.Status()
 		}
 		if !g.OwnersKnown() {
 			held = "not known"
+		} else if len(g.Topics) > 1 && m.Owned() > 1 {
+			held = format.Number(m.Owned()) + ": " + held
 		}
-		return []span{
-			{m.Label, s.memberStyle(m).bolder()}, status, {held, t.text}, {total(m.Lag(), 8), t.text},
-			{reported(m, m.Processed), t.text}, {reported(m, m.Duplicates), t.text},
-			s.trend(o), {estimate(o.Behind), t.text}, s.catchUp(o), {m.Host, t.dim}, {m.ID, t.dim},
+		subscribes, protocol := t.dim.Of(subscription(m)), t.dim.Of(format.Protocol(cmp.Or(m.Protocol, g.Protocol), ""))
+		if differ && subscribes.Text != usual {
+			subscribes.Style = t.warn
 		}
-	})
+		if m.Protocol == group.Classic {
+			protocol.Style = t.warn
+		}
+		// Only an in-process member can tell these.
+		reported := func(n int64) ui.Span { return ui.Plain.Of(format.Offset(group.Offset{N: n, Known: m.Local})) }
+		o := group.OutlookOf(m.Held())
+		return ui.Line{
+			s.memberStyle(m).Bold().Of(m.Label), doing, protocol, subscribes, ui.Plain.Of(held), ui.Plain.Of(format.Total(m.Lag(), 8)),
+			reported(m.Processed), reported(m.Duplicates), trend(t, o), ui.Plain.Of(format.Estimate(o.Behind)), catchUp(t, o), t.dim.Of(m.Host), t.dim.Of(m.ID),
+		}, m
+	}
+	return panel{title: "members", note: format.If(differ, "their subscriptions differ"), lines: 1 + len(s.Members), draw: func(w, h int) ui.Block {
+		table.Columns = []ui.Column{
+			{Title: "member", Width: 6, Most: w / 4, Grow: true, Cut: s.shortLabel},
+			{Title: "status", Width: 9, Most: 16},
+			{Title: "protocol", Width: widthIf(migrating, 8)},
+			{Title: "subscribes", Width: widthIf(differ, 10), Most: w / 4, Grow: true},
+			{Title: "partitions", Width: 10, Most: w / 3, Grow: true},
+			{Title: "lag", Width: 6, Most: 8, Right: true},
+			{Title: "processed", Width: widthIf(!s.watching(), 9), Right: true, Optional: 1},
+			{Title: "dups", Width: widthIf(!s.watching(), 4), Right: true, Optional: 2},
+			{Title: "trend", Width: 8, Right: true, Optional: 3},
+			{Title: "behind", Width: 7, Right: true, Optional: 3},
+			{Title: "catch up", Width: 8, Right: true, Optional: 4},
+			{Title: "host", Width: 10, Most: 24, Optional: 5},
+			{Title: "member id", Width: 40, Grow: true, Optional: 6, Cut: ui.ClipStart},
+		}
+		return table.Render(w, h)
+	}}
 }
 
-// reported writes a figure that only an in-process member can tell.
-func reported(m *group.Member, n int64) string {
-	return offset(group.Offset{N: n, Known: m.Local})
+// subscription is what a member asks for, or nothing if that is not known.
+func subscription(m *group.Member) string {
+	topics := m.Topics
+	if !slices.IsSorted(topics) {
+		topics = slices.Sorted(slices.Values(topics))
+	}
+	return format.Join(", ", strings.Join(topics, ", "), format.If(m.Pattern != "", "/"+m.Pattern+"/"))
+}
+
+// usualSubscription is what most members ask for, and whether any asks for another.
+func usualSubscription(members []*group.Member) (usual string, differ bool) {
+	counts := map[string]int{}
+	for _, m := range members {
+		if text := subscription(m); text != "" && m.Phase != group.Gone {
+			counts[text]++
+			if counts[text] > counts[usual] {
+				usual = text
+			}
+		}
+	}
+	return usual, len(counts) > 1
 }

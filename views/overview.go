@@ -1,106 +1,170 @@
 package views
 
 import (
-	"cmp"
+	"strconv"
 
 	"partiscope/kafka/group"
+	"partiscope/views/internal/format"
+	"partiscope/views/internal/ui"
 )
 
-// overview draws every partition in one cell, so that a group of any size is
-// seen whole. It groups them by member if that fits, and otherwise by topic.
-func (s *screen) overview(a area) {
-	if a.h > 0 && len(s.group.Rows) > 0 && !s.overviewByMember(a) {
-		s.overviewByTopic(a)
+func overviewPage(s *screen, w, h int) ui.Block {
+	l := layout{main: overviewPanel(s)}
+	if len(s.group.Rows) <= timelineLimit {
+		l.main.lines, l.below = 7*max(len(s.group.Members), 2), timelinePanel(s)
 	}
+	return s.arrange(w, h, l)
 }
 
-// holder is the member whose cell a partition is drawn as.
-func holder(row *group.Row) *group.Member { return cmp.Or(row.Owner, row.Previous) }
-
-func (s *screen) overviewByMember(a area) (fits bool) {
-	if len(s.group.Rows) > a.w*a.h {
-		return false
+// overviewPanel draws every partition, so that a group of any size is seen whole. It
+// groups them by member if that fits, and otherwise by topic.
+func overviewPanel(s *screen) panel {
+	title := "all " + format.Count(len(s.group.Rows), "partition")
+	if len(s.group.Rows) == 0 {
+		return s.noLines("overview")
 	}
-	held := map[*group.Member][]*group.Row{}
-	for _, row := range s.group.Rows {
-		held[holder(row)] = append(held[holder(row)], row)
-	}
-	var members []*group.Member
-	labelWidth, most, placed := 0, 0, 0
-	for _, m := range s.group.Members {
-		if rows := held[m]; len(rows) > 0 {
-			members = append(members, m)
-			labelWidth, most, placed = max(labelWidth, width(m.Label)), max(most, len(rows)), placed+len(rows)
-		}
-	}
-	itemWidth := labelWidth + 1 + most + 2
-	across := (a.w + 2) / itemWidth
-	if placed < len(s.group.Rows) || across*a.h < len(members) {
-		return false
-	}
-	for i, m := range members {
-		item := a.sub(i/a.h*itemWidth, i%a.h, itemWidth, 1)
-		item.sub(0, 0, labelWidth, 1).right(0, span{m.Label, s.memberStyle(m).bolder()})
-		for x := range held[m] {
-			s.overviewCell(item.sub(labelWidth+1+x, 0, 1, 1), held[m][x:x+1], s.memberStyle(m))
-		}
-	}
-	return true
-}
-
-func (s *screen) overviewByTopic(a area) {
-	blocks, labelWidth := [][]*group.Row{s.group.Rows}, 0
-	if topics := s.group.Topics; len(topics) > 1 && len(topics) < a.h {
-		blocks = nil
-		for rows := s.group.Rows; len(rows) > 0; {
-			n := 1
-			for n < len(rows) && rows[n].Topic == rows[0].Topic {
-				n++
+	return panel{title: title, note: legend(s, s.Width-len(title)-12), draw: func(w, h int) ui.Block {
+		return ui.Draw(w, h, func(a ui.Area) {
+			if !drawByMember(s, a) {
+				drawByTopic(s, a)
 			}
-			labelWidth = max(labelWidth, min(width(rows[0].Topic), a.w/4)+1)
-			blocks, rows = append(blocks, rows[:n]), rows[n:]
+		})
+	}}
+}
+
+// drawByMember gives each member a row of tiles, as large as they can all be.
+func drawByMember(s *screen, a ui.Area) (fits bool) {
+	if len(s.group.Rows) > a.W*a.H/2 {
+		return false
+	}
+	held, most := map[*group.Member][]*group.Row{}, 0
+	for _, row := range s.group.Rows {
+		for _, m := range append([]*group.Member{holder(row)}, row.Sharers...) {
+			held[m] = append(held[m], row)
+			most = max(most, len(held[m]))
 		}
 	}
-	cells := a.sub(labelWidth, 0, a.w, a.h)
+	const fewMembers = 12
+	members := s.membersThat(func(m *group.Member) bool { return held[m] != nil || len(s.group.Members) <= fewMembers })
+	nameWidth := min(max(longestLabel(members), 1), a.W/5)
+	var unheld []*group.Row
+	for _, row := range s.group.Rows {
+		if m := holder(row); m == nil || s.group.Member(m.Label) == nil {
+			unheld = append(unheld, row)
+		}
+	}
+	if unheld != nil {
+		members, held[nil], most, nameWidth = append(members, nil), unheld, max(most, len(unheld)), max(nameWidth, len("nobody"))
+	}
+	const tallest, worded = 11, 7
+	for height := min(tallest, a.H); height > 0; height-- {
+		down := min(a.H/height, len(members))
+		across := (len(members) + down - 1) / down
+		itemWidth := (a.W + 2) / across
+		tileWidth := (itemWidth - nameWidth - 2) / most
+		offCentre, needlessColumns := height > 2 && height%2 == 0, across > 1 && len(members) <= a.H/3
+		if tileWidth < 1 || height > 1 && tileWidth < max(worded, 3*height) || offCentre || needlessColumns {
+			continue
+		}
+		down = (len(members) + across - 1) / across
+		a = a.Rows((a.H-down*height)/2, a.H)
+		for i, m := range members {
+			item, name := a.Sub(i/down*itemWidth, i%down*height, itemWidth, height), s.Theme.warn.Of("nobody")
+			if m != nil {
+				name = s.memberStyle(m).Bold().Of(s.shortLabel(m.Label, nameWidth))
+				item.For(m)
+			}
+			item.Columns(0, nameWidth).Right(middle(item), name)
+			if held[m] == nil {
+				item.Put(nameWidth+1, middle(item), status(s, m, itemWidth-nameWidth-2))
+			}
+			for x, row := range held[m] {
+				drawTile(s, item.Columns(nameWidth+1+x*tileWidth, max(tileWidth-1, 1)), row, m)
+			}
+		}
+		return true
+	}
+	return false
+}
+
+// drawTile draws one partition, with as much about it as fits.
+func drawTile(s *screen, a ui.Area, row *group.Row, m *group.Member) {
+	a.For(row.TP)
+	style, state := s.Theme.warn, stateOf(s, row, m)
+	if m != nil {
+		style = s.memberStyle(m)
+	}
+	if a.W < 4 {
+		drawDot(s, a, []*group.Row{row}, style)
+		return
+	}
+	drawCell(s, a, row, m)
+	if state == cellOwned || state == cellAssigned {
+		style = style.Reversed()
+	}
+	name, lag := row.Name(), "lag "+format.Offset(row.Lag())
+	number := format.If(len(s.group.Topics) == 1, " "+strconv.Itoa(int(row.Partition))+" ")
+	if y := middle(a); a.H >= 5 {
+		a.Centre(y-1, style.Bold().Of(ui.FirstFit(a.W, " "+name+" ", number)))
+		a.Centre(y+1, style.Of(ui.FirstFit(a.W, " "+lag+" · "+workRate(s, row).Text+" ", " "+lag+" ")))
+	} else {
+		a.Put(0, y, style.Bold().Of(ui.FirstFit(a.W-2, " "+name+" · "+lag+" ", " "+name+" ", number)))
+	}
+	if flashing(s, row) {
+		a.Tint(s.Theme.flash)
+	}
+}
+
+func drawByTopic(s *screen, a ui.Area) {
+	blocks, labelWidth := [][]*group.Row{s.group.Rows}, 0
+	if topics := s.group.Topics; len(topics) > 1 && len(topics) < a.H {
+		blocks = nil
+		for _, line := range (Lens{FoldAll: true}).Lines(s.group) {
+			blocks, labelWidth = append(blocks, line.Rows), max(labelWidth, min(ui.Width(line.Rows[0].Topic), a.W/4)+1)
+		}
+	}
+	cells := a.Columns(labelWidth, a.W)
 	lines := func(per int) (n int) {
 		for _, rows := range blocks {
-			n += (len(rows) + per*cells.w - 1) / (per * cells.w)
+			n += (len(rows) + per*cells.W - 1) / (per * cells.W)
 		}
 		return n
 	}
 	per := 1
-	if lines(1) > a.h {
-		for lines(per) > max(a.h-1, len(blocks)) {
+	if lines(1) > a.H {
+		for lines(per) > max(a.H-1, len(blocks)) {
 			per++
 		}
-		a.right(a.h-1, span{"each cell is " + count(per, "partition"), s.Theme.dim})
+		a.Right(a.H-1, s.Theme.dim.Of("each cell is "+format.Count(per, "partition")))
 	}
 	y := 0
 	for _, rows := range blocks {
-		if labelWidth > 0 {
-			a.put(0, y, clipStart(rows[0].Topic, labelWidth-1), s.Theme.dim)
-		}
+		a.Put(0, y, s.Theme.dim.Of(ui.ClipStart(rows[0].Topic, labelWidth-1)))
 		i := 0
 		for ; i*per < len(rows); i++ {
-			s.overviewCell(cells.sub(i%cells.w, y+i/cells.w, 1, 1), rows[i*per:min(len(rows), (i+1)*per)], s.Theme.calm)
+			// Where no names are shown, members' colours would only hide a revocation.
+			drawDot(s, cells.Sub(i%cells.W, y+i/cells.W, 1, 1), rows[i*per:min(len(rows), (i+1)*per)], nil)
 		}
-		y += (i + cells.w - 1) / cells.w
+		y += (i + cells.W - 1) / cells.W
 	}
 }
 
-// overviewCell shows the most eventful of rows, in the given style unless that is
-// a revocation. Where no names are shown, members' colours would only hide it.
-func (s *screen) overviewCell(a area, rows []*group.Row, st style) {
-	state, flashing := cellNone, false
+// drawDot shows the most eventful of rows. With no style, it is calm or a warning.
+func drawDot(s *screen, a ui.Area, rows []*group.Row, style *ui.Style) {
+	state, lit := cellNone, false
 	for _, row := range rows {
-		state = max(state, s.cellState(row, holder(row)))
-		flashing = flashing || s.flashing(row)
+		state, lit = max(state, stateOf(s, row, holder(row))), lit || flashing(s, row)
 	}
-	if state == cellNone || state >= cellRevoked {
-		st = s.cellStyle(state, nil)
+	switch {
+	case state == cellNone:
+		style = s.Theme.faint
+	case style == nil && state >= cellFrozen:
+		style = s.Theme.warn
+	case style == nil:
+		style = s.Theme.chart
 	}
-	a.put(0, 0, cellGlyphs[state], st)
-	if flashing {
-		a.tint(s.Theme.flash)
+	a.Fill(style.Of(cellGlyphs[state]))
+	if lit {
+		a.Tint(s.Theme.flash)
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"partiscope/kafka/group"
+	"partiscope/views/internal/format"
+	"partiscope/views/internal/ui"
 	"partiscope/views/report"
 )
 
@@ -31,69 +33,60 @@ func listedProtocol(l group.Listing) string {
 	if !group.Consumes(l.ProtocolType) {
 		return l.ProtocolType
 	}
-	return cmp.Or(protocolName(l.Protocol, l.Assignor, group.Eager(l.Protocol, l.Assignor)), l.Type)
+	return cmp.Or(format.Protocol(l.Protocol, l.Assignor), l.Type)
 }
 
-func (s *screen) picker(a area) {
+func pickerScreen(s *screen, w, h int) ui.Block {
 	p, t := s.Picker, s.Theme
-	a.spans(0, 0, span{"Choose a group to watch", t.strong})
-	facts(a, a.spans(0, 1, span{brokerName(p.Broker), t.dim}), 1, t.dim, "read-only")
-	s.rule(a.rows(2, 1), "")
-	shown := count(p.Total, "group")
+	shown := format.Count(p.Total, "group")
 	if len(p.Listings) < p.Total {
-		shown = "/" + clip(s.Lens.Filter, 20) + ": " + number(len(p.Listings)) + " of " + shown
+		shown = "/" + ui.Clip(s.Lens.Filter, 20) + ": " + format.Number(len(p.Listings)) + " of " + shown
 	}
-	if p.Loaded {
-		a.right(2, span{" " + shown, t.text})
-	}
-	s.keyHints(a.rows(a.h-1, 1))
-	s.rule(a.rows(a.h-4, 1), "")
-	switch foot := a.rows(a.h-3, 2); {
-	case s.Prompt != nil:
-		s.prompt(foot.rows(0, 1))
-	case p.Problem != "":
-		for y, line := range wrap(p.Problem, foot.w) {
-			foot.spans(0, y, span{line, t.warn})
-		}
-	case len(p.Listings) > 0:
-		chosen := p.Listings[p.Cursor]
-		foot.spans(0, 0, span{cmp.Or(chosen.Problem, report.GroupName(chosen.Name)), t.dim})
-	}
-
-	body := a.rows(3, a.h-7)
+	list, foot := listingsPanel(s), t.warn.Of(p.Problem)
 	switch {
 	case !p.Loaded:
-		body.centre(body.h/2, "asking the brokers…", t.dim)
+		list, shown = s.notice("groups", "asking the brokers…"), ""
 	case p.Total == 0 && p.Problem == "":
-		body.centre(body.h/2, "no groups, or none that you may see", t.dim)
+		list = s.notice("groups", "no groups, or none that you may see")
 	case len(p.Listings) == 0 && p.Total > 0:
-		body.centre(body.h/2, "no group matches", t.dim)
-	default:
-		s.listings(body)
+		list = s.notice("groups", "no group matches")
+	case p.Problem == "":
+		foot = t.dim.Of(cmp.Or(p.Listings[p.Cursor].Problem, report.GroupName(p.Listings[p.Cursor].Name)))
 	}
+	list.note = shown
+	return ui.Stack(
+		ui.Text(w, ui.Line{ui.Bold.Of("Choose a group to watch")}, withFacts(ui.Line{t.dim.Of(format.Broker(p.Broker))}, w, t.dim, "read-only")),
+		s.framed(list, w, h-7, false), ui.Blank(w, 1), ui.Text(w, ui.Paragraph(foot, w)...).Fit(3), keyHints(s, w))
 }
 
-func (s *screen) listings(a area) {
-	t := s.Theme
-	list, cursor := page(s, a, s.Picker.Listings, s.Picker.Cursor, 1)
-	s.table(a, []column{
-		{title: "group", width: 18, grow: true},
-		{title: "state", width: 12, optional: 1},
-		{title: "protocol", width: 18, optional: 2},
-		{title: "members", width: 7, right: true},
-		{title: "lag", width: 10, right: true},
-	}, len(list), cursor, func(i int) []span {
-		l := list[i]
-		state := span{l.State, t.warn}
+func listingsPanel(s *screen) panel {
+	t, all, highest := s.Theme, s.Picker.Listings, int64(leastLagScale)
+	for _, l := range all {
+		highest = max(highest, l.Lag.Sum)
+	}
+	table := ui.Table{Count: len(all), InView: s.Picker.Cursor, Heading: t.dim, Cursor: t.cursor, Columns: []ui.Column{
+		{Title: "group", Width: 18, Grow: true},
+		{Title: "state", Width: 12, Grow: true, Optional: 1},
+		{Title: "protocol", Width: 18, Optional: 2},
+		{Title: "members", Width: 7, Right: true},
+		{Title: "lag", Width: 10, Right: true},
+	}}
+	table.Bar = func(i, w int) ui.Span { return t.chart.Of(bar(float64(all[i].Lag.Sum), float64(highest), w)) }
+	table.Row = func(i int) (ui.Line, any) {
+		l := all[i]
+		state := t.warn.Of(l.State)
 		switch {
 		case l.Problem != "" && !l.MembersKnown:
-			state.text = "unreadable"
+			state.Text = "unreadable"
 		case l.State == group.StateStable:
-			state.style = t.calm
+			state.Style = t.calm
 		case l.State == group.StateEmpty || l.State == group.StateDead:
-			state.style = t.dim
+			state.Style = t.dim
 		}
-		members := offset(group.Offset{N: int64(l.Members), Known: l.MembersKnown})
-		return []span{{report.GroupName(l.Name), t.text}, state, {listedProtocol(l), t.dim}, {members, t.text}, {total(l.Lag, 10), t.text}}
-	})
+		members := format.Offset(group.Offset{N: int64(l.Members), Known: l.MembersKnown})
+		return ui.Line{
+			ui.Plain.Of(report.GroupName(l.Name)), state, t.dim.Of(listedProtocol(l)), ui.Plain.Of(members), ui.Plain.Of(format.Total(l.Lag, 10)),
+		}, ListIndex(i)
+	}
+	return panel{title: "groups", draw: table.Render}
 }

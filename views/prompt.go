@@ -1,40 +1,57 @@
 package views
 
-// prompt draws the fields being typed. With one line to spare, it
-// draws the one that has the focus.
-func (s *screen) prompt(a area) {
-	fields, focus := s.Prompt.Fields, s.Prompt.Focus
-	if a.h < len(fields) {
-		fields, focus = fields[focus:focus+1], 0
-	}
-	labelWidth := 0
-	for _, field := range fields {
-		labelWidth = max(labelWidth, width(field.Label)+2)
-	}
-	for y, field := range fields {
-		line := a.sub(labelWidth, y, a.w, 1)
-		if y != focus {
-			a.put(0, y, field.Label, s.Theme.dim)
-			line.spans(0, 0, span{field.Text, s.Theme.text}, s.blank(field))
-			continue
-		}
-		a.put(0, y, field.Label, s.Theme.calm.bolder())
-		runes := []rune(field.Text + " ")
-		line.spans(0, 0,
-			span{clipStart(string(runes[:field.Cursor]), line.w-3), s.Theme.text},
-			span{string(runes[field.Cursor]), s.Theme.text.reversed()},
-			span{string(runes[field.Cursor+1:]), s.Theme.text}, s.blank(field))
-	}
-	if s.Prompt.Problem != "" {
-		a.spans(0, min(len(fields), a.h-1), span{s.Prompt.Problem, s.Theme.warn})
-	} else {
-		a.spans(0, len(fields), span{s.Prompt.Hint, s.Theme.dim})
-	}
+import (
+	"partiscope/views/internal/format"
+	"partiscope/views/internal/ui"
+)
+
+// Prompt is something being typed. A Problem takes the place of the Hint.
+type Prompt struct {
+	Fields        []Field
+	Focus         int
+	Hint, Problem string
 }
 
-func (s *screen) blank(field Field) span {
-	if field.Text != "" || field.Blank == "" {
-		return span{}
+// Field is one line of typing. Cursor counts runes, and Blank is what the field
+// means while it is empty.
+type Field struct {
+	Label, Text, Blank string
+	Cursor             int
+}
+
+// withPrompt lays the prompt, if there is one, over the lines above the key hints.
+func withPrompt(s *screen, whole ui.Block) ui.Block {
+	p, t, w := s.Prompt, s.Theme, whole.Width()-ui.BoxWidth
+	if p == nil {
+		return whole
 	}
-	return span{"(" + field.Blank + ")", s.Theme.dim}
+	labelWidth := 0
+	for _, field := range p.Fields {
+		labelWidth = max(labelWidth, ui.Width(field.Label)+2)
+	}
+	var lines []ui.Line
+	for i, field := range p.Fields {
+		label, typed := t.dim.Of(field.Label), ui.Line{ui.Plain.Of(field.Text)}
+		if i == p.Focus {
+			label.Style, typed = t.key(), aroundCursor(field, w-labelWidth)
+		}
+		line := append(ui.Spread(labelWidth, ui.Line{label}, ui.Space, nil), typed...)
+		lines = append(lines, append(line, t.dim.Of(format.If(field.Text == "" && field.Blank != "", "("+field.Blank+")"))))
+	}
+	advice := t.dim.Of(p.Hint)
+	if p.Problem != "" {
+		advice = t.warn.Of(p.Problem)
+	}
+	lines = append(lines, ui.Paragraph(advice, w)...)
+	box := s.dialog(nil, nil, ui.Text(w, lines...).Fit(min(len(lines), whole.Height()-ui.BoxHeight-1)))
+	return ui.Overlay(whole.Guard(0, whole.Height()-1, nil), s.paint(box), 0, whole.Height()-1-box.Height())
+}
+
+// aroundCursor looks only at what can be seen, so that a long text costs no more than
+// a short one.
+func aroundCursor(field Field, w int) ui.Line {
+	runes := []rune(field.Text + " ")
+	w = max(w, 0)
+	before, after := runes[max(field.Cursor-w, 0):field.Cursor], runes[field.Cursor+1:min(field.Cursor+1+w, len(runes))]
+	return ui.Line{ui.Plain.Of(ui.ClipStart(string(before), w-3)), ui.Reverse.Of(string(runes[field.Cursor])), ui.Plain.Of(string(after))}
 }

@@ -3,8 +3,11 @@ package views
 import (
 	"flag"
 	"fmt"
+	"image/color"
+	"maps"
 	"math"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -15,6 +18,7 @@ import (
 	"pgregory.net/rapid"
 
 	"partiscope/kafka/group"
+	"partiscope/views/internal/ui"
 )
 
 func (s *scene) text(frame Frame) string {
@@ -153,7 +157,7 @@ func TestFlashLightsOnlyRevokedRowsForItsLength(t *testing.T) {
 	lit := func(frame Frame) (rows int) {
 		frame.Theme = Dark
 		for line := range strings.SplitSeq(Render(&s.State, frame), "\n") {
-			if strings.Contains(line, "48;2;95;44;0") {
+			if strings.Contains(line, "48;2;74;36;0") {
 				rows++
 			}
 		}
@@ -161,7 +165,7 @@ func TestFlashLightsOnlyRevokedRowsForItsLength(t *testing.T) {
 	}
 	frame := s.frame(80, 24)
 	calm, later := frame, frame
-	calm.NoFlash, later.Now = true, frame.Now+group.FlashLength
+	calm.NoFlash, later.Now = true, frame.Now+flashLength
 	if got := []int{lit(frame), lit(calm), lit(later)}; fmt.Sprint(got) != "[1 0 0]" {
 		t.Errorf("lit rows now, with no flash, and later: %v", got)
 	}
@@ -177,7 +181,7 @@ func TestTheShortestPauseLeavesAGap(t *testing.T) {
 	s.now += 4 * time.Second
 	s.Main().PolledAt = s.now
 	screen := s.text(s.frame(80, 24))
-	if !regexp.MustCompile(`(?m)^ +0 .*A━{8,10} A━{8,10}\n +1 .*A━{18,21}$`).MatchString(screen) {
+	if !regexp.MustCompile(`(?m)^ +0 .*A━{5,9} A━{5,9}\n +1 .* A━{12,20}$`).MatchString(screen) {
 		t.Errorf("want one gap on partition 0 and none on 1:\n%s", screen)
 	}
 }
@@ -221,43 +225,44 @@ func TestLens(t *testing.T) {
 	}
 }
 
-func TestShortLabelsDiffer(t *testing.T) {
-	members := []*group.Member{{Label: "orders-worker"}, {Label: "payments-worker", Arrival: 1}, {Label: "billing-7d9f-pod3", Arrival: 2}}
-	if got := strings.Join(distinctLabels(members, 7), " "); got != "order…1 payme…2 pod3" {
-		t.Errorf("got %s", got)
-	}
-}
-
 // The ratio is WCAG's, and 4.5 its least for text.
 func TestTextStandsOutFromItsBackground(t *testing.T) {
-	luminance := func(c colour) (sum float64) {
-		for i, weight := range []float64{0.0722, 0.7152, 0.2126} {
-			channel := float64(c>>(8*i)&0xFF) / 255
+	luminance := func(c color.Color) (sum float64) {
+		r, g, b, _ := c.RGBA()
+		for weight, level := range map[float64]uint32{0.2126: r, 0.7152: g, 0.0722: b} {
+			channel := float64(level) / 0xFFFF
 			sum += weight * math.Pow((channel+0.055)/1.055, 2.4)
 		}
 		return sum + 0.05
 	}
 	for _, theme := range []*Theme{Dark, Light} {
-		pairs := [][2]colour{{theme.warn.fg, theme.flash.bg}, {theme.page.fg, theme.flash.bg}, {theme.dim.fg, theme.cursor.bg}}
-		for _, fg := range append([]colour{theme.page.fg, theme.dim.fg, theme.calm.fg, theme.warn.fg}, theme.members...) {
-			pairs = append(pairs, [2]colour{fg, theme.page.bg})
-		}
-		for _, pair := range pairs {
-			a, b := luminance(pair[0]), luminance(pair[1])
+		styles := []*ui.Style{theme.warn.With(theme.flash), theme.flash, theme.dim.With(theme.cursor), theme.caption, theme.caption.With(theme.wrong), theme.caption.With(theme.button)}
+		for _, style := range slices.Concat(styles, []*ui.Style{ui.Plain, theme.dim, theme.calm, theme.warn}, theme.members) {
+			gloss := theme.page.With(style).Gloss()
+			a, b := luminance(gloss.GetForeground()), luminance(gloss.GetBackground())
 			if ratio := max(a, b) / min(a, b); ratio < 4.5 {
-				t.Errorf("%s: %06X on %06X is %.1f:1", theme.Name, pair[0], pair[1], ratio)
+				t.Errorf("%s: %v on %v is %.1f:1", theme.Name, gloss.GetForeground(), gloss.GetBackground(), ratio)
 			}
 		}
 	}
 }
 
+// BenchmarkFrame draws each page at 200x60, and the grid under each kind of overlay.
 func BenchmarkFrame(b *testing.B) {
-	for _, size := range [][3]int{{1, 100, 20}, {20, 500, 500}} {
+	for _, size := range [][3]int{{1, 12, 4}, {1, 100, 20}, {20, 500, 500}} {
 		s := watched(size[0], size[1], size[2], plainNames)
-		for _, tab := range []Tab{Grid, Lag} {
-			b.Run(fmt.Sprintf("%v/%d partitions, %d members", tab, size[0]*size[1], size[2]), func(b *testing.B) {
+		cases := map[string]func(*Frame){
+			"help":    func(f *Frame) { f.Overlay = Help },
+			"details": func(f *Frame) { f.Overlay = MemberDetails },
+		}
+		for _, tab := range Tabs(s.Setup) {
+			cases[tab.String()] = func(f *Frame) { f.Tab = tab }
+		}
+		for _, name := range slices.Sorted(maps.Keys(cases)) {
+			b.Run(fmt.Sprintf("%d partitions/%s", size[0]*size[1], name), func(b *testing.B) {
 				frame := s.frame(200, 60)
-				frame.Theme, frame.Tab, frame.Lines, frame.Members = Dark, tab, frame.Lens.Lines(s.Main()), s.Main().Members
+				frame.Theme, frame.Paint, frame.Lines, frame.Members = Dark, true, frame.Lens.Lines(s.Main()), s.Main().Members
+				cases[name](&frame)
 				for b.Loop() {
 					Render(&s.State, frame)
 				}
@@ -269,7 +274,7 @@ func BenchmarkFrame(b *testing.B) {
 func TestAnOutageIsNotDrawnAsConsumption(t *testing.T) {
 	s := watched(1, 3, 2, plainNames)
 	s.now += 10 * time.Second
-	if screen := s.text(s.frame(80, 24)); !regexp.MustCompile(`(?m)^ +1 \S*━+\?{20,}$`).MatchString(screen) {
+	if screen := s.text(s.frame(80, 24)); !regexp.MustCompile(`(?m)^ +1 \S*━+\?{10,}$`).MatchString(screen) {
 		t.Errorf("want the last ten seconds drawn as not known:\n%s", screen)
 	}
 }

@@ -1,235 +1,164 @@
 package views
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"partiscope/kafka/group"
+	"partiscope/views/internal/format"
+	"partiscope/views/internal/ui"
 )
 
-// returnFor is how long a static member's return stays the story.
-const returnFor = 30 * time.Second
+// How long the answer to a key stays on screen.
+const (
+	noticeFor = 5 * time.Second
+	typedFor  = 10 * time.Second
+)
 
-// story draws what is happening, what it cost, and an aside, under a rule.
-func (s *screen) story(a area) {
-	s.rule(a, "")
-	if summary := s.lensSummary(); summary != "" {
-		a.right(0, span{" " + summary, s.Theme.calm})
+// storyPanel says what is happening, what it cost, and an aside. Beside a lesson's
+// caption it is quieter, and in a small window shorter.
+func storyPanel(s *screen, w int) ui.Block {
+	t, h, ruled := s.Theme, 3, !s.boxed()
+	switch {
+	case s.captioned() && s.Height < 34 || s.Height < 20:
+		h, ruled = 1, false
+	case s.captioned() || s.Tab == Compare && s.Height < 30:
+		h, ruled = 2, false
 	}
-	a = a.rows(1, a.h)
-	if s.Prompt != nil {
-		s.prompt(a)
-		return
+	tell := narrator{s}.tell
+	if s.Tab == Compare {
+		tell = narrator{s}.compared
 	}
-	headline, detail := s.tell()
-	var lines []span
-	for _, line := range wrap(headline.text, a.w) {
-		lines = append(lines, span{line, headline.style})
+	headline, detail := tell()
+	if s.captioned() {
+		headline.Style = ui.Plain
 	}
-	details := wrap(detail, a.w)
+	lines := ui.Paragraph(headline, w-2)
+	if len(lines) > h {
+		lines[h-1] = append(lines[h-1], ui.Plain.Of(" …"))
+	}
+	details := ui.Wrap(detail, w-2)
 	if strings.Contains(detail, costSeparator) {
-		details = pack(strings.Split(detail, costSeparator), costSeparator, a.w)
+		details = ui.Pack(strings.Split(detail, costSeparator), costSeparator, w-2)
 	}
 	for _, line := range details {
-		lines = append(lines, span{line, s.Theme.dim})
+		lines = append(lines, ui.Line{t.dim.Of(line)})
 	}
-	if aside, urgent := s.aside(); aside.text != "" && (urgent || len(lines) < a.h) {
-		asides := wrap(aside.text, a.w)
-		if !urgent {
-			asides = []string{aside.text}
-		}
-		asides = asides[:min(len(asides), max(1, a.h-1))]
-		lines = lines[:min(len(lines), a.h-len(asides))]
-		for _, line := range asides {
-			lines = append(lines, span{line, aside.style})
-		}
+	aside, urgent := narrator{s}.aside()
+	if asides := ui.Paragraph(aside, w-2); urgent {
+		asides = asides[:min(len(asides), max(h-1, 2))]
+		h = max(h, len(asides))
+		lines = append(lines[:min(len(lines), h-len(asides))], asides...)
+	} else if aside.Text != "" {
+		lines = append(lines[:min(len(lines), max(h-1, 2))], ui.Line{aside})
 	}
-	if len(lines) > a.h && a.h > 0 && len(wrap(headline.text, a.w)) > a.h {
-		lines[a.h-1].text += " …"
+	bar := t.calm.Of("┃ ")
+	if s.group.Open() != nil || headline.Style == t.warn {
+		bar.Style = t.warn
 	}
 	for y, line := range lines {
-		a.spans(0, y, line)
+		lines[y] = append(ui.Line{bar}, line...)
 	}
+	story := ui.Text(w, lines...).Fit(h)
+	if ruled {
+		return ui.Stack(ui.Text(w, s.box(panel{}).Rule(w)), story)
+	}
+	return story
 }
 
-func (s *screen) tell() (headline span, detail string) {
-	if s.Tab == Compare {
-		return s.compareStory()
-	}
-	return s.narrate()
-}
-
-// narrate returns one sentence on what is happening, and a line of detail.
-func (s *screen) narrate() (headline span, detail string) {
-	g, t := s.group, s.Theme
-	last := g.Last()
-	if open := g.Open(); open != nil {
-		return span{s.heading(open) + s.underWay(open), t.strong}, s.cost(open)
-	}
-	if silent := s.pick((*group.Member).Silent); len(silent) > 0 {
-		return s.silence(silent)
-	}
-	returned := s.pick(func(m *group.Member) bool {
-		return m.ReturnedAt > 0 && s.Now-m.ReturnedAt < returnFor && (last == nil || m.ReturnedAt > last.End)
-	})
-	switch {
-	case g.SelfAssigned():
-		return span{"The group has no members, yet its commits advance.", t.strong}, "Its consumers assign partitions themselves, as Flink and Spark do."
-	case g.State == "":
-		return span{"Asking the broker…", t.dim}, ""
-	case g.State == group.StateDead && s.state.Setup.Watching():
-		return span{"There is no group " + g.Name + ". Waiting for it to appear.", t.strong}, "Press g for the groups that there are."
-	case len(returned) > 0:
-		m := slices.MaxFunc(returned, func(a, b *group.Member) int { return int(a.ReturnedAt - b.ReturnedAt) })
-		return span{m.Label + " is back under the same instance id, with the same partitions.", t.strong}, "There was no rebalance, and no other member noticed."
-	case last != nil:
-		return span{s.heading(last) + s.outcome(last), t.strong}, s.cost(last)
-	case len(g.Members) == 0:
-		return span{"The group has no members.", t.strong}, ""
-	}
-	return span{"No rebalance in the " + roughly(s.Now-g.FirstSeen) + " watched so far.", t.strong}, ""
-}
-
-// heading is the first sentence about a rebalance, such as "#3 D joined. ".
-func (s *screen) heading(r *group.Rebalance) string {
-	trigger := r.Trigger()
-	switch {
-	case unicode.IsDigit(rune(trigger[0])):
-		return fmt.Sprintf("#%d: %s. ", r.Number, trigger) // not "#1 100 members joined"
-	case len(r.Causes) == 0 || r.CausedBy(group.CauseMode):
-		trigger = strings.ToUpper(trigger[:1]) + trigger[1:]
-	case len(r.Causes) == 1 && r.Causes[0].Kind == group.CauseLeft:
-		if m := s.group.Member(r.Causes[0].Name); m != nil && m.Restarting {
-			trigger = m.Label + " is restarting"
-		} else if m != nil && m.Phase == group.Stopping {
-			trigger = m.Label + " is leaving"
+// aside is what else the user should know. An urgent one is shown whole, whatever
+// that displaces.
+func (s narrator) aside() (aside ui.Span, urgent bool) {
+	g, t, state := s.group, s.Theme, s.state
+	var typed *group.Typed
+	if n := len(state.Typed); n > 0 && s.Now-state.Typed[n-1].At < typedFor {
+		typed = &state.Typed[n-1]
+		if last := g.Last(); len(typed.By) > 0 && last != nil && last.Start > typed.At {
+			typed = nil
 		}
 	}
-	return fmt.Sprintf("#%d %s. ", r.Number, trigger)
-}
-
-func (s *screen) pick(want func(*group.Member) bool) []*group.Member {
-	return slices.DeleteFunc(slices.Clone(s.group.Members), func(m *group.Member) bool { return !want(m) })
-}
-
-func names(members []*group.Member) string {
-	labels := make([]string, len(members))
-	for i, m := range members {
-		labels[i] = m.Label
-	}
-	return group.Names(labels, "members")
-}
-
-func verb(members []*group.Member, one, many string) string {
-	if len(members) == 1 {
-		return names(members) + " " + one
-	}
-	return names(members) + " " + many
-}
-
-func (s *screen) underWay(r *group.Rebalance) string {
-	stuck := slices.DeleteFunc(slices.Clone(r.Blockers), func(m *group.Member) bool { return !m.Frozen && !m.Silent() })
-	leaving := s.pick(func(m *group.Member) bool { return m.Phase == group.Stopping && m.Owned() > 0 })
+	noticed := state.Notice != "" && state.NoticeAt >= s.KeyAt && s.Now-state.NoticeAt < noticeFor
 	switch {
-	case s.age() > 0:
-		return "The broker does not answer."
-	case s.group.Setup.NextMode != "":
-		return "Everyone stops, then joins a fresh group."
-	case !s.group.OwnersKnown():
-		return "The broker does not say who holds what until it is over."
-	case len(stuck) > 0 && stuck[0].Frozen:
-		return "The group waits for frozen " + names(stuck) + " until it is evicted."
-	case len(stuck) > 0:
-		return "The group waits for " + names(stuck) + "'s session to end" + s.countdown(stuck[0]) + "."
-	case len(r.Blockers) == 0 && s.stranded():
-		return "A static member restarted between its rounds, so the second never began."
-	case len(r.Blockers) == 0 && len(leaving) > 0:
-		return verb(leaving, "gives up its", "give up their") + " partitions, then says goodbye."
-	case len(r.Blockers) == 0 && r.Eager && r.Estimated:
-		return "Everyone gives up everything, then is assigned anew."
-	case len(r.Blockers) == 0 && r.Eager && r.Revoked > 0:
-		return "Everyone has let go; the group is being assigned anew."
-	case len(r.Blockers) == 0 && r.Protocol == group.Consumer:
-		return "Each member learns its part at its next heartbeat."
-	case len(r.Blockers) == 0:
-		return "The group is being assigned."
-	case r.Eager:
-		return "Everyone gives up everything; the group waits for " + names(r.Blockers) + "."
+	case s.Reply.Text != "" && s.Reply.Refusal:
+		return t.warn.Of(s.Reply.Text), true
+	case s.Reply.Text != "":
+		return t.key().Of(s.Reply.Text), true
+	case noticed && (typed == nil || typed.At < state.NoticeAt):
+		return t.warn.Of(state.Notice), true
+	case g.Trouble() != "":
+		return t.warn.Of(g.Trouble()), true
+	case typed != nil && s.Tab != Messages: // which lists them itself
+		return t.key().Of(s.fate(typed)), true
+	case len(g.Blind) > 0 && s.watching() && s.Now-g.Blind[len(g.Blind)-1].To < newsFor:
+		gap := g.Blind[len(g.Blind)-1]
+		return t.warn.Of("Blind for " + format.Duration(gap.To-gap.From) + " until " + s.clock(gap.To) + ": what happened meanwhile is not known."), true
+	case g.Open() != nil || s.watching() || s.Travel != nil || state.Cue != nil && state.Cue.Kind != group.CueDone:
+		return ui.Span{}, false
 	}
-	return verb(r.Blockers, "gives", "give") + " up only what must move; the rest keeps flowing."
+	return t.calm.Of(s.hint()), false
 }
 
-// stranded reports whether a partition was left without an owner by a static
-// cooperative member, which gave it up and restarted before asking for the second
-// round. Kafka takes such a member back with no rebalance.
-func (s *screen) stranded() bool {
-	const usualWait = time.Second
+// fate says where a typed message went, and who got it.
+func (s narrator) fate(d *group.Typed) string {
+	text := fmt.Sprintf("%s → partition %d, offset %s → ", group.Quote(ui.Clip(d.Key, 12), ui.Clip(d.Value, 24)), d.Partition, format.Number(d.Offset))
+	row := s.group.Row(d.TP)
+	var receivers []string
+	for _, by := range d.By {
+		if s.state.Setup.Compare {
+			by.Member += " in " + by.Group
+		}
+		receivers = append(receivers, by.Member)
+	}
+	switch {
+	case len(d.By) > 0 && d.By[len(d.By)-1].Duplicate:
+		return text + receivers[len(receivers)-1] + " got it again"
+	case len(d.By) > 0:
+		return text + group.Names(receivers, "consumers") + " got it"
+	case row == nil || row.Owner == nil:
+		return text + "waiting for an owner"
+	case !row.Owner.Local:
+		return text + row.Owner.Label + " owns it, outside"
+	}
+	return text + "waiting for " + row.Owner.Label
+}
+
+// hint explains a lasting state, or suggests the next thing to try.
+func (s narrator) hint() string {
 	g := s.group
-	return g.Protocol == group.Classic && g.State == group.StateStable && slices.ContainsFunc(g.Rows, func(row *group.Row) bool {
-		if row.Owner != nil || row.Previous == nil || row.Unsubscribed {
-			return false
+	members, idle := g.Headcount()
+	if silent := s.membersThat((*group.Member).Silent); len(silent) > 0 {
+		if slices.ContainsFunc(silent, func(m *group.Member) bool { return m.Local && !s.group.Member(m.Label).Running() }) {
+			return "Press r to start it again."
 		}
-		m := g.Member(row.Previous.Label)
-		return m != nil && m.ReturnedAt >= row.Since-usualWait && m.ReturnedAt > 0 && s.Now-m.ReturnedAt > usualWait
-	})
-}
-
-func (s *screen) countdown(m *group.Member) string {
-	if m.Deadline <= s.Now {
 		return ""
 	}
-	return " in " + ticking(m.Deadline-s.Now)
-}
-
-// silence tells of the killed or away member whose session ends first.
-func (s *screen) silence(silent []*group.Member) (headline span, detail string) {
-	m := slices.MinFunc(silent, func(a, b *group.Member) int { return cmp.Compare(a.Since, b.Since) })
-	text := m.Label + " is dead, but the broker does not know."
-	detail = "Until its session ends nobody reads its partitions, and their lag grows."
-	if m.Phase == group.Away {
-		text = m.Label + " is away. The broker keeps its place."
-		detail = "If it returns in time, it gets its partitions back with no rebalance."
+	if evicted := s.membersThat(func(m *group.Member) bool { return m.Phase == group.Evicted && m.Frozen }); len(evicted) > 0 {
+		if g.Setup.Embedded && g.Setup.Static && g.Protocol == group.Classic {
+			return "This broker evicted " + format.Members(evicted) + "; Kafka would keep a static member for its session."
+		}
+		press := "Select it and press f to thaw."
+		if slices.Contains(evicted, s.Member) {
+			press = "Press f to thaw and rejoin."
+		}
+		return format.Subject(evicted, "is", "are") + " still frozen, and out of the group. " + press
 	}
-	if m.Owned() == 0 {
-		detail = "It holds no partitions, so nothing waits for it."
+	if frozen := s.membersThat(func(m *group.Member) bool { return m.Frozen }); len(frozen) > 0 {
+		return format.Subject(frozen, "is frozen, yet heartbeats", "are frozen, yet heartbeat") + ". Add a member to see it hold the group up."
 	}
-	if len(silent) > 1 {
-		detail += " " + verb(slices.DeleteFunc(silent, func(other *group.Member) bool { return other == m }), "is", "are") + " silent too."
+	switch last := g.Last(); {
+	case last != nil && last.CausedBy(group.CauseMode):
+		return "The fresh group is the playground's way: Kafka can convert a running one."
+	case s.stranded():
+		return "What it gave up has no owner until the next rebalance. Press a to cause one."
+	case idle > 0 && len(g.Rows) < members:
+		return fmt.Sprintf("%s, so %s idle: a partition has one owner.", format.Count(len(g.Rows), "partition"),
+			format.Subject(s.membersThat((*group.Member).Idle), "is", "are"))
+	case len(s.state.Groups) > 1 && !s.state.Setup.Compare && len(g.Rebalances) <= 1:
+		return "Each group gets every message. Press g for the next group, 8 for the log."
+	case members == 0 || members == 1 && len(g.Rebalances) <= 1:
+		return "Press a to add a consumer, and watch the partitions move."
 	}
-	if in := s.countdown(m); in != "" {
-		return span{text + " Its session ends" + in + ".", s.Theme.warn}, detail
-	}
-	return span{text + " It has been silent for " + ticking(s.Now-m.Since) + ".", s.Theme.warn}, detail
-}
-
-func (s *screen) outcome(r *group.Rebalance) string {
-	members, _ := s.group.Headcount()
-	moved := count(r.Moved, "partition")
-	switch {
-	case members == 0:
-		return "Nobody is left to consume."
-	case r.Partial:
-		return "Polls saw only a part of it."
-	case !s.group.Consumes():
-		return ""
-	case r.CausedBy(group.CauseMode):
-		return "A fresh group took over the commits."
-	case r.Revoked+r.Lost+r.Moved == 0 && r.Assigned > 0:
-		return "The group took on " + count(r.Assigned, "partition") + "."
-	case r.Revoked+r.Lost+r.Moved == 0:
-		return "Nothing had to move."
-	case r.Eager && r.Moved == 0:
-		return "Everyone stopped, and nothing changed hands."
-	case r.Eager:
-		return "Everyone stopped so that " + moved + " could move."
-	case r.Moved < len(s.group.Rows) && r.Assigned == r.Moved && !r.Estimated:
-		return moved + " moved; the rest never stopped."
-	case r.Moved < len(s.group.Rows) && r.Assigned == r.Moved:
-		return moved + " moved; the rest stayed put."
-	}
-	return moved + " moved."
+	return ""
 }

@@ -1,46 +1,12 @@
 package views
 
 import (
-	"cmp"
 	"image/color"
 
-	"github.com/charmbracelet/x/ansi"
+	"charm.land/lipgloss/v2"
+
+	"partiscope/views/internal/ui"
 )
-
-// colour is 0xRRGGBB; zero is the terminal's own.
-type colour uint32
-
-type style struct {
-	fg, bg        colour
-	bold, reverse bool
-}
-
-func (s style) bolder() style   { s.bold = true; return s }
-func (s style) reversed() style { s.reverse = true; return s }
-
-// on fills in the colours that s leaves open.
-func (s style) on(page style) style {
-	s.fg, s.bg = cmp.Or(s.fg, page.fg), cmp.Or(s.bg, page.bg)
-	return s
-}
-
-func (s style) code() string {
-	code := ansi.NewStyle().Reset().Reverse(s.reverse)
-	if s.bold {
-		code = code.Bold()
-	}
-	if s.fg != 0 {
-		code = code.ForegroundColor(s.fg.rgb())
-	}
-	if s.bg != 0 {
-		code = code.BackgroundColor(s.bg.rgb())
-	}
-	return code.String()
-}
-
-func (c colour) rgb() ansi.RGBColor {
-	return ansi.RGBColor{R: uint8(c >> 16), G: uint8(c >> 8), B: uint8(c)}
-}
 
 // Theme is a set of styles, named by meaning. Orange is kept for revocation and
 // trouble, so no member has it. Text has a contrast of at least 4.5:1, and the
@@ -48,52 +14,73 @@ func (c colour) rgb() ansi.RGBColor {
 type Theme struct {
 	Name string
 
-	page   style // painted only when the theme was asked for by name
-	text   style
-	strong style
-	dim    style
-	faint  style // lines and dots, never words
-	calm   style
-	warn   style
-	flash  style
-	cursor style
-
-	members []colour
+	page       *ui.Style // painted only when the theme was asked for by name
+	dim        *ui.Style
+	faint      *ui.Style // lines and dots, never words
+	calm, warn *ui.Style
+	// chart fills bars, and busy those of a time of rebalancing.
+	chart, busy *ui.Style
+	// flash and cursor go under a row, and caption under a lesson's words.
+	flash, cursor, caption *ui.Style
+	// button and wrong go on the caption.
+	button, wrong *ui.Style
+	members       []*ui.Style
 }
 
 // The themes.
 var (
 	Dark = &Theme{
-		Name: "dark", page: style{fg: 0xE4E4E4, bg: 0x121212},
-		strong: style{bold: true}, dim: style{fg: 0xA8A8A8}, faint: style{fg: 0x585858},
-		calm: style{fg: 0x56B4E9}, warn: style{fg: 0xFFB224, bold: true},
-		flash: style{bg: 0x5F2C00}, cursor: style{bg: 0x303030},
-		members: []colour{0x56B4E9, 0x4CD9A0, 0xC792EA, 0xFF8FB3, 0xC3DB62, 0x6FE0E6, 0x97A3FF, 0xD8C3A5},
+		Name: "dark", page: ink("#E4E4E4").With(paper("#121212")),
+		dim: ink("#A8A8A8"), faint: ink("#585858"), calm: ink("#56B4E9"), warn: ink("#FFB224").Bold(),
+		chart: ink("#3B7FAB"), busy: ink("#E69F00"),
+		flash: paper("#4A2400"), cursor: paper("#303030"), caption: ink("#FFFFFF").With(paper("#005F87")),
+		button: ink("#AFD7FF"), wrong: ink("#FFD787").Bold(),
+		members: inks("#56B4E9", "#4CD9A0", "#C792EA", "#FF8FB3", "#C3DB62", "#6FE0E6", "#97A3FF", "#D8C3A5"),
 	}
 	Light = &Theme{
-		Name: "light", page: style{fg: 0x1C1C1C, bg: 0xFFFFFF},
-		strong: style{bold: true}, dim: style{fg: 0x585858}, faint: style{fg: 0xB2B2B2},
-		calm: style{fg: 0x0069A6}, warn: style{fg: 0x8F4A00, bold: true},
-		flash: style{bg: 0xFFD787}, cursor: style{bg: 0xEEEEEE},
-		members: []colour{0x0069A6, 0x007350, 0x7B3FB0, 0xB22A63, 0x566B00, 0x006C78, 0x4050C8, 0x6B5B45},
+		Name: "light", page: ink("#1C1C1C").With(paper("#FFFFFF")),
+		dim: ink("#585858"), faint: ink("#B2B2B2"), calm: ink("#0069A6"), warn: ink("#8F4A00").Bold(),
+		chart: ink("#6FAFD7"), busy: ink("#E69F00"),
+		flash: paper("#FFE3AF"), cursor: paper("#EEEEEE"), caption: ink("#FFFFFF").With(paper("#00386B")),
+		button: ink("#AFD7FF"), wrong: ink("#FFD787").Bold(),
+		members: inks("#0069A6", "#007350", "#7B3FB0", "#B22A63", "#566B00", "#006C78", "#4050C8", "#6B5B45"),
 	}
 	Mono = &Theme{
-		Name: "mono", strong: style{bold: true}, warn: style{bold: true},
-		flash: style{reverse: true}, cursor: style{reverse: true}, members: []colour{0},
+		Name: "mono", page: ui.Plain, dim: ui.Plain, faint: ui.Plain, calm: ui.Plain, warn: ui.Bold, chart: ui.Plain, busy: ui.Plain,
+		flash: ui.Reverse, cursor: ui.Reverse, caption: ui.Reverse, button: ui.Plain, wrong: ui.Bold, members: []*ui.Style{ui.Plain},
 	}
 	// Themes lists the themes in the order that the theme key goes through them.
 	Themes = []*Theme{Dark, Light, Mono}
 )
 
+func ink(hex string) *ui.Style {
+	return ui.NewStyle(lipgloss.NewStyle().Foreground(lipgloss.Color(hex)))
+}
+
+func paper(hex string) *ui.Style {
+	return ui.NewStyle(lipgloss.NewStyle().Background(lipgloss.Color(hex)))
+}
+
+func inks(colours ...string) (styles []*ui.Style) {
+	for _, hex := range colours {
+		styles = append(styles, ink(hex))
+	}
+	return styles
+}
+
 // Background is the colour that the theme paints the page, or nil.
 func (t *Theme) Background() color.Color {
-	if t.page.bg == 0 {
+	if t.page == ui.Plain {
 		return nil
 	}
-	return t.page.bg.rgb()
+	return t.page.Gloss().GetBackground()
 }
 
 // member is the style of the nth member to arrive.
-func (t *Theme) member(arrival int) style {
-	return style{fg: t.members[arrival%len(t.members)]}
-}
+func (t *Theme) member(arrival int) *ui.Style { return t.members[arrival%len(t.members)] }
+
+// key is the style of a key's name, and of what is selected.
+func (t *Theme) key() *ui.Style { return t.calm.Bold() }
+
+// badge is a word in reverse video.
+func badge(style *ui.Style, word string) ui.Span { return style.Bold().Reversed().Of(" " + word + " ") }

@@ -1,81 +1,64 @@
 package views
 
 import (
-	"cmp"
 	"slices"
-	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/views/internal/format"
+	"partiscope/views/internal/ui"
 )
 
-// scale maps time to the cells of the timeline. Cells begin at multiples of
-// step, so that the picture slides without shimmering.
-type scale struct {
-	start, step time.Duration
-	cells       int
+// timeline draws who consumed each partition over time.
+type timeline struct {
+	*screen
+	scale
 }
 
-// Zooms is how many scales the timeline has, each four times the one before.
-const Zooms = 4
-
-// step is the time that one cell of the timeline stands for.
-func (s *screen) step() time.Duration {
-	if s.Width >= 120 {
-		return 250 * time.Millisecond << (2 * s.Zoom)
+func timelinePanel(s *screen) panel {
+	const title = "who consumed what, and when"
+	if len(s.Lines) == 0 {
+		return s.noLines(title)
 	}
-	return 400 * time.Millisecond << (2 * s.Zoom)
+	return panel{title: title, note: spanNote(s), draw: func(w, h int) ui.Block {
+		axis := axisLines
+		if h-axisLines < min(len(s.Lines), 6) {
+			axis = 1
+		}
+		return ui.Draw(w, h, func(a ui.Area) { drawTimeline(s, a, axis) })
+	}}
 }
 
-// newScale fits cells to the time from began to now.
-func newScale(began, now, step time.Duration, cells int) scale {
-	// Until the run is as long as the line, it grows from the left.
-	return scale{max(began, now-time.Duration(cells-1)*step).Truncate(step), step, cells}
+// drawTimeline draws the lanes around the selected one, above that many lines of axis.
+func drawTimeline(s *screen, a ui.Area, axis int) {
+	const tallestLane = 4
+	left, room := labelWidth(s, a.W), max(a.H-axis, 0)
+	visible := min(room, len(s.Lines))
+	height := min(room/max(visible, 1), tallestLane)
+	a = a.Rows((room-visible*height+1)/2, a.H)
+	t, first := timeline{s, newScale(s, a.W-left)}, ui.FirstVisible(followed(s), visible, len(s.Lines))
+	for i, line := range s.Lines[first : first+visible] {
+		band := a.Rows(i*height, height)
+		band.For(line.Rows[0].TP)
+		drawLabel(s, band.Sub(0, middle(band), left, 1), line, false, false)
+		t.lane(band.Columns(left, a.W), line.Rows[0])
+	}
+	t.blindSpots(a.Sub(left, 0, a.W, visible*height))
+	if a = a.Rows(visible*height, axis); a.H > 0 {
+		drawAxis(s, a.Columns(left, a.W), t.scale)
+		hidden := len(s.Lines) - visible
+		a.Columns(0, left-1).Right(0, s.Theme.dim.Of(format.If(hidden > 0, "+"+format.Number(hidden))))
+	}
 }
 
-func (sc scale) cell(at time.Duration) int {
-	if at < sc.start {
-		return -1
+// followed is the line that the timeline keeps in view when not all fit: the one that
+// the grid does for a reason, or else the one that changed last.
+func followed(s *screen) int {
+	if at, chosen := lineInView(s); chosen {
+		return at
 	}
-	return int((at - sc.start) / sc.step)
-}
-
-// timeline draws ownership over time for the partitions around the selected
-// one, above an axis.
-func (s *screen) timeline(a area, labelWidth int) {
-	if a.h < 2 {
-		return
-	}
-	visible := min(a.h-1, len(s.Lines))
-	axis, sc := s.strips(a, labelWidth, visible)
-	if hidden := len(s.Lines) - visible; hidden > 0 {
-		a.sub(0, visible, axis.x-a.x-1, 1).right(0, span{"+" + number(hidden), s.Theme.dim})
-	}
-	s.axis(axis, sc)
-}
-
-// strips draws that many lines of the timeline, and returns the place for an axis.
-func (s *screen) strips(a area, labelWidth, visible int) (area, scale) {
-	if !s.namesTopics() {
-		labelWidth = 4
-	}
-	lines := a.sub(labelWidth+1, 0, a.w, a.h)
-	sc := newScale(s.group.FirstSeen, s.Now, s.step(), lines.w)
-	visible = min(visible, len(s.Lines))
-	first := window(s.followed(), visible, len(s.Lines))
-	for y, line := range s.Lines[first : first+visible] {
-		s.lineLabel(a.sub(0, y, labelWidth, 1), line, false)
-		s.strip(lines.rows(y, 1), sc, line.Rows[0])
-	}
-	s.blindSpots(lines.rows(0, visible), sc)
-	return lines.rows(visible, 1), sc
-}
-
-// followed is the line that the timeline keeps in view when not all fit: the
-// selected one, or else the one that changed last.
-func (s *screen) followed() int {
-	followed := s.Row
+	followed := 0
 	for i, line := range s.Lines {
-		if !s.RowFocus && line.Rows[0].Since > s.Lines[followed].Rows[0].Since {
+		if line.Rows[0].Since > s.Lines[followed].Rows[0].Since {
 			followed = i
 		}
 	}
@@ -83,105 +66,73 @@ func (s *screen) followed() int {
 }
 
 // blindSpots covers the times at which the broker did not answer.
-func (s *screen) blindSpots(a area, sc scale) {
-	blind := s.group.Blind
-	if g := s.group; g.State != "" && group.Overdue(g.PolledAt, s.Now, s.state.Setup.Interval) {
-		blind = append(slices.Clip(blind), group.Stretch{From: g.PolledAt, To: s.Now + sc.step})
+func (t timeline) blindSpots(a ui.Area) {
+	blind := t.group.Blind
+	if t.blind() {
+		blind = append(slices.Clip(blind), group.Stretch{From: t.group.PolledAt, To: t.Now + t.step})
 	}
 	for _, stretch := range blind {
-		from := sc.cell(stretch.From) + 1
-		spot := a.sub(from, 0, sc.cell(stretch.To)-from, a.h)
-		for y := range spot.h {
-			spot.fill(y, cellGlyphs[cellUnknown], s.Theme.faint)
-		}
+		from := t.cell(stretch.From) + 1
+		a.Columns(from, t.cell(stretch.To)-from).Fill(t.Theme.faint.Of(cellGlyphs[cellUnknown]))
 	}
 }
 
-// strip draws one partition's past. A pause, however short, takes a whole cell,
-// so pauses are drawn last.
-func (s *screen) strip(a area, sc scale, row *group.Row) {
-	extent := func(i int) area {
-		from, to := max(0, sc.cell(row.Spans[i].From)), sc.cell(s.Now)+1
-		if i+1 < len(row.Spans) {
-			next := sc.cell(row.Spans[i+1].From)
-			if to = max(next, from+1); next < 0 {
-				to = 0
-			}
-		}
-		return a.sub(from, 0, to-from, 1)
+// spansOf is a partition's past, with the silence that its owner is in now.
+func spansOf(row *group.Row) []group.Span {
+	if n := len(row.Spans); n > 0 && row.Spans[n-1].Consumed() && row.Spans[n-1].Owner.Stalled {
+		last := row.Spans[n-1]
+		return append(slices.Clip(row.Spans), group.Span{From: max(last.From, last.Owner.StalledSince), Owner: last.Owner, Stalled: true})
 	}
-	for i, span := range row.Spans {
-		if !span.Consumed() {
+	return row.Spans
+}
+
+// lane draws one partition's past. A pause, however short, takes a whole cell.
+func (t timeline) lane(a ui.Area, row *group.Row) {
+	spans, free := spansOf(row), 0
+	for i, span := range spans {
+		end := t.Now + t.step
+		if i+1 < len(spans) {
+			end = spans[i+1].From
+		}
+		if end < t.start {
 			continue
 		}
-		line := extent(i)
-		if i > 0 && !row.Spans[i-1].Consumed() && sc.cell(row.Spans[i-1].From) == line.x-a.x {
-			line = line.sub(1, 0, line.w, 1) // that cell goes to the pause
+		from, to := max(t.cell(span.From), free), t.cell(end)
+		if !span.Consumed() {
+			from = max(t.cell(span.From), 0)
+			to = max(to, from+1)
 		}
-		line.fill(0, "━", s.memberStyle(span.Owner))
-		if label := shortLabel(span.Owner.Label, min(max(line.w/2, 4), 10)); width(label) <= line.w {
-			line.put(0, 0, label, s.memberStyle(span.Owner).bolder())
-		}
-	}
-	for i, span := range row.Spans {
+		part := a.Columns(from, to-from)
 		switch {
 		case span.Owner == nil:
-			extent(i).fill(0, " ", style{})
+			part.Fill(ui.Space)
 		case span.Stalled:
-			extent(i).fill(0, "·", s.Theme.dim)
-		}
-	}
-}
-
-// label is a moment on the axis, with wordings from the longest to the shortest.
-type label struct {
-	at    time.Duration
-	texts []string
-}
-
-// labels lists what happened since start, the newest first.
-func (s *screen) labels(start time.Duration) []label {
-	var labels []label
-	for _, mark := range s.group.Marks {
-		if mark.At >= start {
-			labels = append(labels, label{mark.At, []string{mark.Member + " " + string(mark.What), shortLabel(mark.Member, 6)}})
-		}
-	}
-	signs := map[group.CauseKind]string{
-		group.CauseJoined: "+", group.CauseLeft: "-", group.CauseTimedOut: "-", group.CauseEvicted: "-", group.CauseVanished: "-",
-	}
-	for _, r := range s.group.Rebalances {
-		if r.Start < start {
-			continue
-		}
-		texts := []string{r.Trigger()}
-		if len(r.Causes) == 1 && signs[r.Causes[0].Kind] != "" {
-			texts = append(texts, signs[r.Causes[0].Kind]+shortLabel(r.Causes[0].Name, 6))
-		}
-		labels = append(labels, label{r.Start, append(texts, "#"+number(r.Number))})
-	}
-	slices.SortStableFunc(labels, func(a, b label) int { return cmp.Compare(b.at, a.at) })
-	return labels
-}
-
-// axis says what happened when. Where labels collide, the newer wins.
-func (s *screen) axis(a area, sc scale) {
-	free := a.w + 1
-	for _, l := range s.labels(sc.start) {
-		switch x, whole := sc.cell(l.at), l.texts[0]; {
-		case x >= free:
-		case free > a.w && x+2+width(whole) > a.w && x > width(whole):
-			free = x - width(whole) - 1
-			a.put(free, 0, whole+" ▲", s.Theme.dim)
-		case x+2+width(whole) < free:
-			a.put(x, 0, "▲ "+whole, s.Theme.dim)
-			free = x
+			barLines(part).Fill(t.memberStyle(span.Owner).Of(cellGlyphs[cellSilent]))
+			if i == 0 || spans[i-1].Owner != span.Owner || free-t.cell(spans[i-1].From) < 2 {
+				part.Put(0, middle(part), t.label(span.Owner, part.W/2))
+			}
 		default:
-			a.put(x, 0, "▲"+fit(free-x-2, l.texts[1:]...), s.Theme.dim)
-			free = x
+			t.stretch(part, span.Owner)
 		}
+		free = max(free, to)
 	}
-	if ago := "-" + roughly(sc.step*time.Duration(sc.cells)); sc.start > s.group.FirstSeen && width(ago) < free {
-		a.put(0, 0, ago, s.Theme.dim)
+}
+
+// stretch draws a time for which one member consumed.
+func (t timeline) stretch(a ui.Area, m *group.Member) {
+	if a.H == 1 {
+		// A label that took most of a thin line would hide where that ends.
+		a.Fill(t.memberStyle(m).Of("━"))
+		a.Put(0, 0, t.label(m, (a.W+1)/2))
+		return
 	}
+	drawBar(t.screen, a, t.memberStyle(m))
+	label := t.label(m, max(a.W-2, 1))
+	a.Put(min(a.W-ui.Width(label.Text), 2)/2, middle(a), label.Style.Reversed().Of(label.Text))
+}
+
+// label names a member in at most w cells, if that can be done well.
+func (t timeline) label(m *group.Member, w int) ui.Span {
+	const brief = 6
+	return t.memberStyle(m).Bold().Of(ui.FirstFit(w, ui.FirstFit(w/2, m.Label), t.shortLabel(m.Label, brief)))
 }

@@ -3,6 +3,8 @@ package views
 import (
 	"fmt"
 	"time"
+
+	"partiscope/views/internal/ui"
 )
 
 // Travel says where in a history the picture is, when it is not live.
@@ -15,34 +17,35 @@ type Travel struct {
 }
 
 // travelBar shows that the picture is not live, and where it lies in the history.
-func (s *screen) travelBar(a area) {
+func travelBar(s *screen, w int) ui.Line {
 	t, travel := s.Theme, s.Travel
-	badge, end := span{" PAUSED ", t.warn.reversed()}, "live "+s.clock(travel.To)
+	line, end := ui.Line{badge(t.warn, "PAUSED")}, "live "+s.clock(travel.To)
 	if travel.Speed > 0 {
 		end = s.clock(travel.To)
-		switch {
-		case travel.Playing:
-			badge = span{" REPLAY ", t.calm.bolder().reversed()}
-		case s.Now >= travel.To:
-			badge = span{" THE END ", t.calm.bolder().reversed()}
+		if travel.Playing {
+			line[0] = badge(t.calm, "REPLAY")
+		} else if s.Now >= travel.To {
+			line[0] = badge(t.calm, "THE END")
 		}
+		line = append(line, ui.Plain.Of(fmt.Sprintf(" %g×", travel.Speed)))
 	}
-	x := a.spans(0, 0, badge)
-	if travel.Speed > 0 {
-		x = a.spans(x, 0, span{fmt.Sprintf(" %g×", travel.Speed), t.text})
+	line = append(line, ui.Bold.Of(fmt.Sprintf(" %*s ", len(s.clock(travel.To)), s.clock(s.Now))))
+	last := w - line.Width() - len(end) - 2
+	if last < 3 {
+		return line
 	}
-	now := s.clock(s.Now)
-	x = a.spans(x+1+max(0, len(s.clock(travel.To))-len(now)), 0, span{now, t.strong})
-	bar := a.sub(x+1, 0, a.w-x-width(end)-2, 1)
-	if bar.w < 4 {
-		return
+	length, here := float64(travel.To-travel.From), last
+	if length > 0 {
+		here = int(min(max(float64(s.Now-travel.From)/length, 0), 1) * float64(last))
 	}
-	a.right(0, span{end, t.dim})
-	at := bar.w - 1
-	if travel.To > travel.From {
-		at = int(min(max(float64(s.Now-travel.From)/float64(travel.To-travel.From), 0), 1) * float64(at))
+	for x := range last + 1 {
+		cell := t.faint.Of("─")
+		if x < here {
+			cell = t.calm.Of("━")
+		} else if x == here {
+			cell = t.key().Of("●")
+		}
+		line = append(line, cell.For(Moment(float64(travel.From)+length*float64(x)/float64(last))))
 	}
-	bar.fill(0, "─", t.faint)
-	bar.sub(0, 0, at, 1).fill(0, "━", t.calm)
-	bar.put(at, 0, "●", t.calm.bolder())
+	return append(line, t.dim.Of(" "+end))
 }

@@ -19,9 +19,9 @@ import (
 
 // lookOptions choose between the screen and lines, and how the screen looks.
 type lookOptions struct {
-	plain, json    bool
-	theme          string
-	ascii, noFlash bool
+	plain, json             bool
+	theme                   string
+	ascii, noFlash, noMouse bool
 }
 
 func (o *lookOptions) addFlags(flags *pflag.FlagSet) {
@@ -31,6 +31,7 @@ func (o *lookOptions) addFlags(flags *pflag.FlagSet) {
 	flags.Var(choice[string]{&o.theme, []string{"auto", "dark", "light", "mono"}}, "theme", "auto, dark, light or mono")
 	flags.BoolVar(&o.ascii, "ascii", false, "draw with ASCII characters only")
 	flags.BoolVar(&o.noFlash, "no-flash", false, "do not highlight revocations")
+	flags.BoolVar(&o.noMouse, "no-mouse", false, "leave the mouse to the terminal, for selecting text")
 }
 
 func (o *lookOptions) check() error {
@@ -45,7 +46,7 @@ func (o *lookOptions) onScreen() bool {
 }
 
 func (o *lookOptions) look() model.Options {
-	theme, options := o.theme, model.Options{ASCII: o.ascii, NoFlash: o.noFlash}
+	theme, options := o.theme, model.Options{ASCII: o.ascii, NoFlash: o.noFlash, NoMouse: o.noMouse}
 	if theme == "auto" && os.Getenv("NO_COLOR") != "" {
 		theme = "mono"
 	}

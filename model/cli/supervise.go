@@ -74,6 +74,7 @@ func supervise(ctx context.Context) error {
 	crashed := code == exitPanic || code < 0
 	if crashed {
 		fmt.Print(ansi.ResetStyle, ansi.ResetBackgroundColor, ansi.ResetModeBracketedPaste, ansi.ResetModifyOtherKeys,
+			ansi.ResetModeMouseButtonEvent, ansi.ResetModeMouseExtSgr,
 			ansi.DisableKittyKeyboard, ansi.ResetModeAltScreenSaveCursor, ansi.ShowCursor)
 		_ = term.Restore(os.Stdout.Fd(), before)
 	}

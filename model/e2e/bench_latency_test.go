@@ -14,8 +14,8 @@ import (
 
 // Patterns for a row of the grid. The legend has the same glyphs, but no number.
 const (
-	ownedRow    = `(?m)^ +▶?\d+ .*([▇█]{2}|new)`
-	revokingRow = `(?m)^ +▶?\d+ .*▒▒`
+	ownedRow    = `(?m)^[ │]+▶?\d+ {3,}[· ]*([▇█]{2}|new)`
+	revokingRow = `(?m)^[ │]+▶?\d+ .*▒▒`
 )
 
 // reportDelays gives the median, the 99th percentile and the worst.

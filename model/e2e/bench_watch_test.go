@@ -29,7 +29,7 @@ func watchGroup(b *testing.B, partitions int, length time.Duration, disturb func
 	cmd, spent := metered(b, built(b, "watch", name, "-b", c.Address(), "--for", length.String()))
 	log := c.Record()
 	s := benchTerminal.run(b, cmd)
-	shown := s.awaitPattern(`(?s)● Stable.* 100 members.*\n +lag( +0)+\s`).at
+	shown := s.awaitPattern(`(?s)● Stable.* 100 members.*\n[ │]+lag( +0)+\s`).at
 	disturb(c, name)
 	s.endsWith(0)
 	return watched{spent(), shown.Sub(s.began), len(log.Of()), len(log.Of(kmsg.DescribeGroups))}

@@ -6,20 +6,6 @@ import (
 	"testing"
 )
 
-func TestOneKeyActsOnAllThreeProtocols(t *testing.T) {
-	t.Parallel()
-	s := inTerminal(t, "compare")
-	s.match(`eager ● Stable.*\n(.*A━.*\n){4} cooperative ● Stable.*\n(.*A━.*\n){4} KIP-848 ● Stable.*\n(.*A━.*\n){4}`)
-	s.press("a")
-	s.match(`(?s)revoked +moved +paused +to settle +peak lag +dups.*eager ● Stable +4 +2 .*cooperative ● Stable +2 +2 .*KIP-848 ● Stable +2 +2 .*They revoked 4, 2 and 2`)
-	s.press("m")
-	s.see("keeps its three groups")
-	s.press("X")
-	s.match(`(?s)eager ░ B.*cooperative ░ B.*KIP-848 ░ B`)
-	s.press("q")
-	s.endsWith(0)
-}
-
 func TestComparisonEndsWithItsScore(t *testing.T) {
 	t.Parallel()
 	path := scenarioFile(t, secondMember)

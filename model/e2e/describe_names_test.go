@@ -86,7 +86,7 @@ func opensEveryOddName(t *testing.T, address string) {
 			})
 			t.Run("picker", func(t *testing.T) {
 				s := inTerminal(t, "watch", "-b", address)
-				s.see(" groups")
+				s.match(`\d+ groups`)
 				for range rowOf(table, row[0]) {
 					s.press("\x1b[B")
 				}

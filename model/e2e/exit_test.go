@@ -66,6 +66,7 @@ func TestCrashRestoresTheTerminalAndPrintsTheTrace(t *testing.T) {
 	s.endsWith(1)
 	s.see("crashed")
 	equal(t, "background", rgbOf(s.emulator.BackgroundColor()), 0)
+	equal(t, "the mouse was given back", strings.Contains(s.output(), ansi.ResetModeMouseButtonEvent), true)
 	_, after, _ := strings.Cut(s.output(), ansi.ResetModeAltScreenSaveCursor)
 	if !strings.Contains(after, "SIGABRT") || !strings.Contains(after, "goroutine 1 ") {
 		t.Errorf("no trace after leaving the alternate screen: %.200q", after)

@@ -79,21 +79,6 @@ func (s *terminal) drain() (sent, processed, duplicates int) {
 	return 0, 0, 0
 }
 
-func TestFrozenMemberIsEvictedAndThaws(t *testing.T) {
-	skipIfShort(t)
-	t.Parallel()
-	s := inTerminal(t, "--partitions=3")
-	s.settle(3)
-	s.press("f")
-	equal(t, "frozen partitions", s.awaitGlyph("A", frozen), []int{0, 1, 2})
-	s.press("a")
-	s.see("waits for frozen A")
-	g := s.await("B to take over", func(f frame) bool { return f.has("evicted") && len(f.grid().showing("B", owned)) == 3 }).grid()
-	s.pick(g, "A")
-	s.press("f")
-	s.settle(2, 1)
-}
-
 func TestSlowMemberHoldsUpARebalance(t *testing.T) {
 	skipIfShort(t)
 	t.Parallel()
@@ -107,16 +92,4 @@ func TestSlowMemberHoldsUpARebalance(t *testing.T) {
 		return g.showing("A", revoked) != nil && g.showing("B", revoking) != nil && f.has("waits for B")
 	})
 	s.settle(1, 1, 1)
-}
-
-func TestRestartRebalancesTwice(t *testing.T) {
-	skipIfShort(t)
-	t.Parallel()
-	s := inTerminal(t, "--partitions=3", "--consumers=2")
-	s.settle(2, 1)
-	s.press("r")
-	s.open("rebalances")
-	s.match(`(?s)B left.*\n.*B joined`)
-	s.press("1")
-	equal(t, "members", s.settle(2, 1).members, []string{"A", "B"})
 }

@@ -13,7 +13,6 @@ const (
 	revoking = "▒"
 	revoked  = "╳"
 	silent   = "░"
-	frozen   = "*"
 )
 
 var (
@@ -21,6 +20,8 @@ var (
 	gridRow    = regexp.MustCompile(`^ +▶?\d+ `)
 	gridFoot   = regexp.MustCompile(`^ +lag |──`)
 	memberName = regexp.MustCompile(`\b[A-Z]{1,2}\b`)
+	// solid makes one glyph of all that an owned cell is drawn with.
+	solid = strings.NewReplacer("█", owned, "›", owned)
 	// rowFigures are committed, end and lag, before the sparkline.
 	rowFigures = regexp.MustCompile(`([\d,]+|-) +([\d,]+|-) +([\d,]+|-)[ ▁-▇]*$`)
 )
@@ -55,7 +56,7 @@ func (f frame) grid() (g grid) {
 		}
 		r := row{map[string]string{}, -1, -1, -1, f.cells[y][2].bg}
 		for name, x := range columns {
-			r.glyphs[name] = strings.Replace(f.cells[y][x].text, "█", owned, 1)
+			r.glyphs[name] = solid.Replace(f.cells[y][x].text)
 		}
 		if figures := rowFigures.FindStringSubmatch(f.lines[y]); figures != nil {
 			r.committed, r.end, r.lag = figure(figures[1]), figure(figures[2]), figure(figures[3])

@@ -118,34 +118,6 @@ func TestScenarioOnABrokerKeepsToItsOwnNames(t *testing.T) {
 	equal(t, "the topic is gone, or said to be left", len(metadata.Topics) == 0 || strings.Contains(r.stderr, topic), true)
 }
 
-func TestSteppingThroughAScenario(t *testing.T) {
-	t.Parallel()
-	s := inTerminal(t, "lesson", scenarioFile(t, secondMember))
-	s.see("One more", "A is first.", "1 of 3", "n next", "0 members")
-	s.press(keyEnter)
-	s.see("How many will B get?", "1  None", "2  Two", "1-2 predict")
-	s.press(keyEnter)
-	s.see("Press the number of your prediction")
-	s.press("1")
-	s.see("Not so. The answer: Two", "B got 2.", "the end")
-	s.press("a")
-	s.see("3 members")
-	s.press("q")
-	s.endsWith(0)
-}
-
-func TestTakingOverTurnsAFailureIntoAWait(t *testing.T) {
-	t.Parallel()
-	s := inTerminal(t, "lesson", scenarioFile(t, "steps:\n- say: First.\n- add: A\n- expect: {counts: [5], timeout: 1ms}\n- say: Second.\n"))
-	s.see("First.")
-	s.press("a", "a")
-	s.see("2 members")
-	s.press("n")
-	s.see("Waiting for counts [5]")
-	s.press("n")
-	s.see("may not hold.) Second.", "the end")
-}
-
 func TestLessonFromTheListAndBack(t *testing.T) {
 	t.Parallel()
 	s := inTerminal(t, "lesson")

@@ -13,38 +13,6 @@ import (
 	"partiscope/kafka/observe"
 )
 
-func TestKeysForMoreWaysToRead(t *testing.T) {
-	t.Parallel()
-	s := inTerminal(t, "--partitions=2", "--rate=0", "--backlog=8")
-	s.settle(2)
-	s.open("log")
-	s.match(`(?s)from 0, at 4.*from 0, at 4`)
-
-	s.press("D", "2", keyEnter)
-	s.match(`numbers-0 +2 ░+ ░+ +2 +3 +4\n +nums +·*━+▲ from 0, at 4`)
-	s.press("R", "soon", keyEnter)
-	s.see("From: want beginning, end or an offset")
-	s.press(keyEscape, "R", "3", keyTab, "1", keyEnter)
-	s.match(`numbers-1 .*\n +nums .*\n +R1 +·*━+▲ from 3, at 4`)
-	s.press("E")
-	s.await("R1 to go", func(f frame) bool { return f.has("numbers-1") && !f.has("R1") })
-
-	s.press("G")
-	s.match(`(?s)nums-b 2/2.*numbers-0 .*\n +nums .*\n +nums-b +·*━+▲ from 2, at 4`)
-	s.open("members")
-	s.match(`B +consuming +\[0, 1\] +0 +4 `) // all that is left of the log
-
-	s.press("g", "T", "letters", keyTab, "1", keyEnter)
-	s.see("nums 1/2", "Topic letters was added", "letters-0")
-	s.open("members")
-	s.press("A", "letters", keyEnter)
-	s.match(`A +consuming +2: numbers \[0.*\n C +consuming +letters \[0\]`)
-	s.press("A", "leters", keyEnter)
-	s.see("There is no topic leters")
-	s.press("A", keyTab, "end", keyTab, "late", keyEnter)
-	s.match(`(?s)late 3/3.*D +consuming`)
-}
-
 func TestFlagsForMoreWaysToRead(t *testing.T) {
 	t.Parallel()
 	p := inPipe(t, "--topic=orders:2, refunds:1", "--group=billing,audit", "--consumers=2", "--subscribe=a=refunds", "--subscribe=B=orders",

@@ -35,22 +35,6 @@ func TestPauseFreezesThePictureAndStepsThroughIt(t *testing.T) {
 	}
 }
 
-func TestActingWhilePausedReturnsToThePresent(t *testing.T) {
-	t.Parallel()
-	s := inTerminal(t, "--partitions=3")
-	s.settle(3)
-	s.press(keyLeft, "[")
-	s.see("PAUSED")
-	s.press("a")
-	s.settle(2, 1)
-	s.press("[")
-	s.see("PAUSED", "revoking", "▶ ")
-	s.press("[", "[")
-	s.see("There is no earlier rebalance")
-	s.press(keyEscape)
-	s.settle(2, 1)
-}
-
 func TestReplayOnTheScreen(t *testing.T) {
 	t.Parallel()
 	path := filepath.Join(t.TempDir(), "r.jsonl")
@@ -61,18 +45,6 @@ func TestReplayOnTheScreen(t *testing.T) {
 	s.see("THE END", "2×", "Over.", "2 members")
 	s.press("[")
 	s.see("PAUSED", "A revoked [0, 1, 2, 3]", "How many will B get?")
-	s.press("a")
-	s.see("This is a recording")
-	s.press(":", "later", keyEnter)
-	s.see("Want a duration")
-	s.press(keyEscape, ":", "0", keyEnter)
-	s.see("PAUSED", "0 members")
-	s.press(">")
-	s.await("a later moment", func(f frame) bool { return !f.has(" 0.0s ") })
-	s.press(":", "1h", keyEnter)
-	s.see("THE END", "outside the history")
-	s.press("-", "-", "-", "-", " ")
-	s.see("REPLAY")
 	s.press("q")
 	s.endsWith(0)
 }

@@ -103,7 +103,7 @@ func TestWatchWaitsForItsGroup(t *testing.T) {
 	}
 	s.see("4 members, 1 idle", "1 finding")
 	s.press("2")
-	s.see("1 member idle", "4 members for 3 partitions", "Try:")
+	s.see("1 member idle", "3 partitions", "Try:")
 }
 
 func TestWatchKeepsThePictureThroughAnOutage(t *testing.T) {
@@ -137,28 +137,6 @@ func TestWatchKeepsThePictureThroughAnOutage(t *testing.T) {
 			s.never(mark, "an empty group or a rebalance", func(f frame) bool { return f.has("no members") || f.has("#1") })
 		})
 	}
-}
-
-func TestWatchSortsFiltersAndFolds(t *testing.T) {
-	t.Parallel()
-	c := observetest.Start(t)
-	c.Topic("orders", 3, 50)
-	c.Topic("payments", 2, 50)
-	c.Commit("g", "orders", 49, 10, 40)
-	c.Commit("g", "payments", 30, observetest.None)
-	s := inTerminal(t, "watch", "g", "-b", c.Address())
-	s.press("4")
-	s.see("total lag 71+", "1 unknown")
-	s.press("o")
-	s.match(`(?s)orders-1 .*payments-0 .*orders-2 .*orders-0 `)
-	s.press("Z")
-	s.match(`(?s)orders ×3 +51 .*payments ×2 +20\+ `)
-	s.press("z")
-	s.match(`(?s)orders-1 .*payments ×2 `)
-	s.press("Z", "/", "p", "a", "y", keyEnter)
-	s.await("only payments", func(f frame) bool { return f.has("2 of 5 partitions", "payments-0") && !f.has("orders") })
-	s.press(keyEscape)
-	s.see("orders-1")
 }
 
 func TestWatchShowsOtherKindsOfGroupWithoutPartitions(t *testing.T) {

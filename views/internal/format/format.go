@@ -165,7 +165,7 @@ func Took(r *group.Rebalance, now time.Duration) string {
 // and with their bounds if those are far apart.
 func Pause(p group.Pause, estimated bool, unit string) string {
 	text := fmt.Sprintf("%.1f", p.Likely.Seconds())
-	if p.Likely >= 100*time.Second || p.Wide() && p.Likely >= time.Second {
+	if p.Likely >= 100*time.Second || estimated && p.Likely >= 10*time.Second || p.Wide() && p.Likely >= time.Second {
 		text = Number(int64(p.Likely.Round(time.Second) / time.Second))
 	}
 	if estimated {

@@ -82,6 +82,12 @@ func (b Block) For(value any) Block {
 	return b
 }
 
+// Guard lays one target over some lines of the block, and so over theirs.
+func (b Block) Guard(y, h int, value any) Block {
+	b.targets = append(slices.Clip(b.targets), Target{image.Rect(0, y, b.width, y+h), value})
+	return b
+}
+
 // adopt takes over the targets of a part that lies at (x, y).
 func (b *Block) adopt(part Block, x, y int) {
 	bounds := image.Rect(0, 0, part.width, len(part.lines))
@@ -99,6 +105,12 @@ func (b Block) Fit(h int) Block {
 
 // Inset adds blank columns to both sides.
 func (b Block) Inset(cells int) Block { return b.between(spaces(cells), spaces(cells), cells, cells) }
+
+// Band tints the block, between two edges that keep it whole in terminals that drop a
+// line's trailing blanks. It is four cells wider.
+func (b Block) Band(tint, edges *Style) Block {
+	return b.between(Text(2, Line{edges.Of("▌")}).String(), Text(2, Line{Space, edges.Of("▐")}).String(), 2, 2).Tint(tint)
+}
 
 func (b Block) between(left, right string, leftWidth, rightWidth int) Block {
 	out := Block{width: leftWidth + b.width + rightWidth, lines: make([]string, len(b.lines))}

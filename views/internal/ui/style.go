@@ -24,6 +24,7 @@ var (
 	Plain   = NewStyle(lipgloss.NewStyle())
 	Bold    = NewStyle(lipgloss.NewStyle().Bold(true))
 	Reverse = NewStyle(lipgloss.NewStyle().Reverse(true))
+	Regular = NewStyle(lipgloss.NewStyle().Bold(false))
 )
 
 // NewStyle takes the colours and attributes of a Lip Gloss style.

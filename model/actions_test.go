@@ -1,0 +1,165 @@
+package model
+
+import (
+	"strconv"
+	"testing"
+
+	"partiscope/kafka/lab"
+	"partiscope/kafka/testwait"
+)
+
+func TestModeKeyGoesThroughEveryMode(t *testing.T) {
+	testwait.SkipIfShort(t)
+	t.Parallel()
+	s := play(t, setup(3, 2))
+	s.settle(2, 1)
+	for _, protocol := range []string{"· cooperative", "· KIP-848", "· static", "· eager"} {
+		s.keys("m")
+		s.see(protocol)
+		s.settle(2, 1)
+	}
+}
+
+func TestAddedPartitionGetsAnOwner(t *testing.T) {
+	t.Parallel()
+	s := play(t, setup(3, 2))
+	s.settle(2, 1)
+	s.keys("P")
+	s.settle(2, 2)
+	s.see("What is new went to B")
+}
+
+func TestRateKeysChangeTheWorkThatIsShown(t *testing.T) {
+	t.Parallel()
+	s := play(t, setup(1, 1))
+	s.match(`(?s) 0 msg/s.*█ +0/s`)
+	s.lacks("›")
+	s.keys("+")
+	low := s.match(` ([1-9]\d*) msg/s`)[0]
+	s.keys("+++")
+	s.match(`(?s) \d\d+ msg/s.*›.* [1-9]\d*/s`)
+	s.keys("---")
+	s.see(low)
+	s.keys("-")
+	s.match(`(?s) 0 msg/s.*█ +0/s`)
+}
+
+func TestTypedMessageReachesItsPartitionsOwner(t *testing.T) {
+	t.Parallel()
+	s := play(t, setup(3, 3))
+	s.settle(1, 1, 1)
+	s.keys("5")
+	send := func(value, key string) (partition int, offset string) {
+		t.Helper()
+		s.keys("p", value, "tab", key, "enter")
+		fate := s.match(value + `.*partition (\d), offset (\d+)\W+([A-Z]) got it`)
+		s.match(fate[3] + ` +consuming +\[` + fate[1] + `\]`)
+		partition, _ = strconv.Atoi(fate[1])
+		return partition, fate[2]
+	}
+	// The values are made of letters that are keys outside the prompt.
+	for want, value := range []string{"aqua", "Xmas"} {
+		partition, offset := send(value, "foobar")
+		equal(t, "the key's partition", partition, 0)
+		equal(t, "offset", offset, strconv.Itoa(want))
+	}
+	first, _ := send("quay", "")
+	second, _ := send("max", "")
+	equal(t, "with no key, the next partition", second, (first+1)%3)
+
+	s.keys("p", "never mind")
+	s.see("never mind")
+	s.keys("esc", "4")
+	s.see("4 sent", "4 processed", "3 members")
+}
+
+func TestKeysNeverActOnAMemberThatTheFilterHides(t *testing.T) {
+	t.Parallel()
+	s := play(t, setup(5, 2))
+	s.settle(3, 2)
+	s.keys("/zz", "enter", "X")
+	s.see("The filter hides every member")
+	s.keys("esc", "/A", "enter", "X")
+	s.see("A is dead")
+}
+
+func TestTheScreenAddsTheKeyToARefusal(t *testing.T) {
+	t.Parallel()
+	s := play(t, setup(5, 0))
+	s.keys("x")
+	s.see("No member is running. Press a to add one.")
+	s.keys("E")
+	s.see("No such reader is running. Press R to start one.")
+}
+
+func TestTheHintsKeyThawsTheMemberThatItNames(t *testing.T) {
+	testwait.SkipIfShort(t)
+	t.Parallel()
+	s := play(t, setup(3, 1))
+	s.settle(3)
+	s.keys("f")
+	s.match(`(?s)(\*{4}.*){3}`)
+	s.keys("a")
+	s.see("waits for frozen A")
+	s.see("A is still frozen", "Press f to thaw", "[A]")
+	s.keys("f")
+	s.settle(2, 1)
+}
+
+func TestRestartRebalancesTwice(t *testing.T) {
+	t.Parallel()
+	s := play(t, setup(3, 2))
+	s.settle(2, 1)
+	s.keys("r", "2")
+	s.match(`B left.*\n.*B joined`)
+	s.settle(2, 1)
+}
+
+func TestKeysForMoreWaysToRead(t *testing.T) {
+	t.Parallel()
+	config := setup(2, 0)
+	config.Opening = []lab.Action{{Kind: lab.SendNumbers, Count: 8}, {Kind: lab.Add}}
+	s := play(t, config)
+	s.settle(2)
+	s.keys("8")
+	s.match(`(?s)from 0, at 4.*from 0, at 4`)
+
+	s.keys("D2", "enter")
+	s.match(`(?s)numbers-0 +2 ░+ ░+ +2 +3 +4 .*nums +·*━+▲ from 0, at 4`)
+	s.keys("Rsoon", "enter")
+	s.see("From: want beginning, end or an offset")
+	s.keys("esc", "R3", "tab", "1", "enter")
+	s.match(`(?s)numbers-1 .*nums .*R1 +·*━+▲ from 3, at 4`)
+	s.keys("E")
+	s.match(`(?s)numbers-1 .*nums [^\n]*\n[^R]*$`)
+
+	s.keys("G")
+	s.match(`(?s)nums-b 2/2.*numbers-0 .*nums-b +·*━+▲ from 2, at 4`)
+	s.keys("5")
+	s.match(`B +consuming +\[0, 1\] +0 +4 `) // all that is left of the log
+
+	s.keys("gTletters", "tab", "1", "enter")
+	s.see("nums 1/2", "Topic letters was added", "letters-0")
+	s.keys("5", "Aletters", "enter")
+	s.match(`subscribes.*\n A +consuming +numbers +2: numbers \[0.*\n C +consuming +letters +letters \[0\]`)
+	s.keys("Aleters", "enter")
+	s.see("There is no topic leters")
+	s.keys("A", "tab", "e", "nd", "tab", "late", "enter")
+	s.match(`(?s)late 3/3.*D +consuming`)
+}
+
+func TestOneKeyActsOnAllThreeProtocols(t *testing.T) {
+	t.Parallel()
+	config := setup(4, 1)
+	config.Groups, config.Compare = lab.Compared(config.Groups[0], ""), true
+	s := play(t, config)
+	s.match(`eager ● Stable.*\n(.*A━.*\n){4} cooperative ● Stable.*\n(.*A━.*\n){4} KIP-848 ● Stable.*\n(.*A━.*\n){4}`)
+	s.keys("a")
+	s.match(`(?s)revoked +moved +paused +to settle +peak lag +dups.*eager ● Stable +4 +2 .*cooperative ● Stable +2 +2 .*KIP-848 ● Stable +2 +2 .*They revoked 4, 2 and 2`)
+	s.keys("m")
+	s.see("keeps its three groups")
+	s.keys("X")
+	s.match(`(?s)eager ░ B.*cooperative ░ B.*KIP-848 ░ B`)
+	s.keys("g")
+	s.see("1/3", "committed")
+}

@@ -1,0 +1,98 @@
+package e2e
+
+import (
+	"fmt"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+// tab is the name that is marked in the row of views.
+func (f frame) tab() string {
+	var name strings.Builder
+	for _, c := range f.cells[2] {
+		if c.reverse {
+			name.WriteString(c.text)
+		}
+	}
+	return strings.TrimSpace(name.String())
+}
+
+// nextView presses tab, and returns the first frame of the view that follows.
+func (s *terminal) nextView(from string) frame {
+	s.t.Helper()
+	s.press(keyTab)
+	return s.await("the view after "+from, func(f frame) bool { return f.tab() != from })
+}
+
+// open goes to a view by its name.
+func (s *terminal) open(name string) frame {
+	s.t.Helper()
+	f := s.screen()
+	for presses := 0; f.tab() != name; presses++ {
+		if presses == 20 {
+			s.t.Fatalf("no view is called %s:\n%s", name, f)
+		}
+		f = s.nextView(f.tab())
+	}
+	return f
+}
+
+// tour goes from the grid through every view and back, and returns their names.
+func (s *terminal) tour() []string {
+	s.t.Helper()
+	names := []string{"grid"}
+	for {
+		name := s.nextView(names[len(names)-1]).tab()
+		if name == "grid" {
+			return names
+		}
+		names = append(names, name)
+	}
+}
+
+// click is what a terminal sends for a click on a cell.
+func click(x, y int) string { return fmt.Sprintf("\x1b[<0;%d;%dM\x1b[<0;%[1]d;%[2]dm", x+1, y+1) }
+
+func TestMouseIsTakenAndGivenBack(t *testing.T) {
+	t.Parallel()
+	s := inTerminal(t)
+	s.press(click(strings.Index(s.see("Stable").lines[2], "events"), 2))
+	s.await("the events", func(f frame) bool { return f.tab() == "events" })
+	s.press("q")
+	s.endsWith(0)
+	taken, freed := strings.LastIndex(s.output(), ansi.SetModeMouseButtonEvent), strings.LastIndex(s.output(), ansi.ResetModeMouseButtonEvent)
+	equal(t, "taken and then given back", 0 <= taken && taken < freed, true)
+
+	s = inTerminal(t, "--no-mouse")
+	s.see("Stable")
+	equal(t, "taken with --no-mouse", strings.Contains(s.output(), ansi.SetModeMouseButtonEvent), false)
+}
+
+func TestCtrlZSuspendsAWatch(t *testing.T) {
+	t.Parallel()
+	const ctrlZ = "\x1a"
+	bash, err := exec.LookPath("bash")
+	if err != nil {
+		t.Skip("this needs bash")
+	}
+	broker := clusterWithGroups(t, "g").Address()
+	cmd := program(t)
+	cmd.Path, cmd.Args = bash, []string{"bash", "-c", `set -m; "$0" watch g -b "$1"; echo in the shell; read -r; fg`, cmd.Path, broker}
+	s := terminalOptions{}.run(t, cmd)
+	s.see("no members")
+	s.press(ctrlZ)
+	equal(t, "on the alternate screen", s.see("in the shell").alternate, false)
+	equal(t, "termios", s.settings(), s.before)
+	s.press(keyEnter)
+	s.see("no members")
+	s.press("q")
+	s.endsWith(0)
+
+	s = inTerminal(t, "watch", "g", "-b", broker)
+	s.see("no members")
+	s.press(ctrlZ)
+	s.see("There is no shell to return to")
+}

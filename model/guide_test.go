@@ -1,0 +1,71 @@
+package model
+
+import (
+	"testing"
+
+	"partiscope/model/lesson"
+)
+
+const secondMember = `title: One more
+topics: {orders: 4}
+revoke_time: 50ms
+timeout: 60s
+steps:
+  - say: A is first.
+  - add: A
+  - expect: {counts: [4]}
+  - ask: {question: How many will B get?, choices: [None, Two], answer: Two}
+  - add: B
+  - expect: {counts: [2, 2]}
+  - view: members
+  - say: B got {moved}.
+`
+
+func TestSteppingThroughAScenario(t *testing.T) {
+	t.Parallel()
+	s := teach(t, secondMember)
+	s.see("One more", "A is first.", "1 of 3", "n next", "0 members")
+	s.keys("enter")
+	s.see("How many will B get?", "1  None", "2  Two", "1-2 predict")
+	s.keys("enter")
+	s.see("Press the number of your prediction")
+	s.keys("1")
+	s.see("Not so. The answer: Two", "B got 2.", "the end", "consuming")
+	s.keys("a")
+	s.see("3 members")
+}
+
+func TestAnsweringWithTheMouse(t *testing.T) {
+	t.Parallel()
+	s := teach(t, secondMember)
+	s.resize(120, 35)
+	s.clickOn(`n next`)
+	s.clickOn(`Two`)
+	s.see("Right: Two")
+}
+
+func TestTakingOverTurnsAFailureIntoAWait(t *testing.T) {
+	t.Parallel()
+	s := teach(t, "steps:\n- say: First.\n- add: A\n- expect: {counts: [5], timeout: 1ms}\n- say: Second.\n")
+	s.see("First.")
+	s.keys("aa")
+	s.see("2 members")
+	s.keys("n")
+	s.see("Waiting for counts [5]")
+	s.keys("n")
+	s.see("may not hold.) Second.", "the end")
+}
+
+func TestChoosingALesson(t *testing.T) {
+	t.Parallel()
+	lessons, err := lesson.Builtin()
+	must(t, err)
+	course := &Course{Lessons: lessons}
+	s := onScreen(t, New(newSession(t), Controls{Course: course}, Options{}))
+	s.keys("0", "up")
+	s.see(lessons[8].About)
+	s.clickOn(lessons[2].Title)
+	equal(t, "started by one click", course.Continues, false)
+	s.clickOn(lessons[2].Title)
+	equal(t, "started by the second", course.Continues && course.Cursor == 2, true)
+}

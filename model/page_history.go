@@ -1,0 +1,74 @@
+package model
+
+import (
+	"partiscope/kafka/group"
+	"partiscope/views"
+)
+
+func init() {
+	pageMakers[views.Events] = func() page {
+		return &historyPage{help: "scroll the events", size: func(state *group.State, _ *group.Group) (int, int) {
+			return state.EventCount, len(state.Events)
+		}}
+	}
+	pageMakers[views.Messages] = func() page {
+		return &historyPage{help: "scroll the messages", size: func(state *group.State, _ *group.Group) (int, int) {
+			return state.MessageCount, len(state.Messages)
+		}}
+	}
+	pageMakers[views.Rebalances] = func() page {
+		return &rebalancesPage{historyPage{help: "select a rebalance", size: func(_ *group.State, g *group.Group) (int, int) {
+			if g.Last() == nil {
+				return 0, 0
+			}
+			return g.Last().Number, len(g.Rebalances)
+		}}}
+	}
+}
+
+// historyPage is a list that grows at its end, and follows that until it is scrolled.
+type historyPage struct {
+	partitionsPage
+	help string
+	// size counts the entries that there have ever been, and those still held.
+	size func(*group.State, *group.Group) (total, held int)
+	// anchor numbers the entry that the list is held at, from 1.
+	anchor int
+}
+
+func (p *historyPage) keys() []binding { return movingKeys(p.help, p.move, moveMember) }
+
+func (p *historyPage) move(m *Model, state *group.State, step int) {
+	total, held := p.size(state, m.selection.in(state))
+	p.anchor = total - clamp(p.back(total, held)-step, held)
+	if p.anchor == total {
+		p.anchor = 0
+	}
+}
+
+// back is how many entries are newer than the anchor.
+func (p *historyPage) back(total, held int) int {
+	if p.anchor == 0 {
+		return 0
+	}
+	return clamp(total-p.anchor, held)
+}
+
+func (p *historyPage) show(_ *Model, state *group.State, frame *views.Frame) {
+	frame.Back = p.back(p.size(state, frame.Group))
+}
+
+type rebalancesPage struct{ historyPage }
+
+func (*rebalancesPage) details(*Model) views.Overlay { return views.RebalanceDetails }
+
+func (p *rebalancesPage) click(m *Model, state *group.State, target any) (already bool) {
+	number, is := target.(views.RebalanceNumber)
+	if !is {
+		return false
+	}
+	total, held := p.size(state, m.selection.in(state))
+	step := int(number) - (total - p.back(total, held))
+	p.move(m, state, step)
+	return step == 0
+}

@@ -1,0 +1,243 @@
+package model
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"partiscope/kafka/observe/observetest"
+	"partiscope/model/watch"
+	"partiscope/views"
+)
+
+// busy is a settled playground in which B has joined A, and messages flow.
+func busy(t testing.TB) *screen {
+	config := setup(3, 1)
+	config.Rate = 50
+	s := play(t, config)
+	s.settle(3)
+	s.keys("a")
+	s.settle(2, 1)
+	return s
+}
+
+func TestTabGoesThroughThePages(t *testing.T) {
+	t.Parallel()
+	s := busy(t)
+	for _, shows := range []string{
+		`trigger.*\n.*A joined.*\n.*B joined`, `B assigned +\[2\]`, `partition +offset.*\n.*\d+ +\d+ +[AB] `, `B +consuming`,
+		`(?s)numbers-0.*\n A .*█.*numbers-2`, `(?s)┤.*▲.*total lag`, `numbers-2 +0 `, `committed`,
+	} {
+		s.keys("tab")
+		s.match(shows)
+	}
+	s.keys("shift+tab")
+	equal(t, "the page before the first", s.tab, views.Log)
+	s.keys("3")
+	equal(t, "the third page", s.tab, views.Events)
+	s.keys("esc")
+	equal(t, "home", s.tab, views.Grid)
+}
+
+func TestDetailsFollowTheSelection(t *testing.T) {
+	t.Parallel()
+	s := busy(t)
+	s.keys("enter")
+	s.see("Member B", "member id")
+	s.keys("left")
+	s.see("Member A")
+	s.keys("down", "down", "down", "up")
+	s.see("Partition 1")
+	s.keys("2")
+	s.lacks("Partition 1")
+	s.keys("enter", "up")
+	s.see("Rebalance #1", "trigger")
+}
+
+func TestOverlaysCloseFromTheTop(t *testing.T) {
+	t.Parallel()
+	s := busy(t)
+	s.keys("enter", "?")
+	s.see("add a consumer", "page 1 of 2")
+	s.keys("right", "t")
+	s.see("next theme", "page 2 of 2")
+	s.keys("esc")
+	s.see("Member B")
+	s.keys("/")
+	s.see("Member B", "Filter")
+	s.keys("esc", "esc")
+	equal(t, "overlays left", len(s.overlays), 0)
+	s.keys("?", "a")
+	equal(t, "overlays after a key that acts", len(s.overlays), 0)
+}
+
+func TestAHistoryStaysWhereItIsScrolled(t *testing.T) {
+	t.Parallel()
+	s := busy(t)
+	s.keys("4")
+	s.match(`\d\d+ processed`)
+	s.keys("up")
+	s.match(`↓\d\d newer`)
+	s.keys("end")
+	s.lacks("newer")
+}
+
+func TestZoomLastsUntilItIsUndone(t *testing.T) {
+	t.Parallel()
+	s := busy(t)
+	for _, span := range []string{"30 s", "2 min", "8 min", "32 min"} {
+		s.keys("i")
+		s.see("zoomed to " + span)
+	}
+	s.keys("i")
+	s.lacks("zoomed")
+	s.keys("i", "esc")
+	s.lacks("zoomed")
+}
+
+func TestMouseSelectsAndOpens(t *testing.T) {
+	t.Parallel()
+	for _, size := range [][2]int{{80, 24}, {200, 55}} {
+		s := busy(t)
+		s.resize(size[0], size[1])
+		s.clickOn(`numbers +(A)`)
+		s.see("[A]")
+		s.clickOn(`\[A\]`)
+		s.see("Member A")
+		s.clickOn(`member id`)
+		s.see("Member A")
+		s.clickOn(`┃ #2`) // outside it
+		s.lacks("Member A")
+		s.clickOn(`(?m)^[ │]+(2) `)
+		s.see("▶2")
+		s.Update(tea.MouseWheelMsg{Button: tea.MouseWheelUp})
+		s.see("▶1")
+		s.clickOn(`events`)
+		equal(t, "page", s.tab, views.Events)
+		s.clickOn(`rebalances`)
+		s.clickOn(`A joined`)
+		s.clickOn(`A joined`)
+		s.see("┏ Rebalance #1")
+		s.clickOn(`a (add)`)
+		s.settle(1, 1, 1)
+	}
+}
+
+func TestNoMouseLeavesItToTheTerminal(t *testing.T) {
+	t.Parallel()
+	for noMouse, want := range map[bool]tea.MouseMode{false: tea.MouseModeCellMotion, true: tea.MouseModeNone} {
+		equal(t, "mouse mode", New(newSession(t), Controls{}, Options{NoMouse: noMouse}).View().MouseMode, want)
+	}
+}
+
+func TestRandomKeysAndClicksKeepTheFrameWhole(t *testing.T) {
+	t.Parallel()
+	config := setup(5, 1)
+	config.RevokeTime, config.Rate = 100*time.Millisecond, 20
+	s := play(t, config)
+	keys := append(strings.Split("aaxXfsrmP+--phjkl12345678t? /,.[]izoé世", ""),
+		"enter", "esc", "esc", "tab", "shift+tab", "up", "down", "left", "right", "pgup", "pgdown", "home", "end", "backspace")
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 500 {
+		switch random.IntN(10) {
+		case 0:
+			s.resize(30+random.IntN(100), 10+random.IntN(30))
+		case 1, 2:
+			s.Update(tea.MouseClickMsg{Button: tea.MouseLeft, X: random.IntN(s.width), Y: random.IntN(s.height)})
+		default:
+			s.keys(keys[random.IntN(len(keys))])
+		}
+		lines := strings.Split(s.text(), "\n")
+		if len(lines) != s.height || ansi.StringWidth(lines[len(lines)/2]) != s.width {
+			t.Fatalf("at %dx%d:\n%s", s.width, s.height, s.text())
+		}
+	}
+}
+
+func watchGroup(t *testing.T, c *observetest.Cluster, name string) *screen {
+	t.Helper()
+	s := newSession(t)
+	watcher, err := watch.Start(t.Context(), c.Settings(), 100*time.Millisecond, s)
+	must(t, err)
+	t.Cleanup(func() { must(t, watcher.Close()) })
+	if name != "" {
+		watcher.Follow(name)
+	}
+	s.Sync()
+	return onScreen(t, New(s, Controls{Watcher: watcher, Browse: name == ""}, Options{}))
+}
+
+func TestWatchSortsFiltersAndFolds(t *testing.T) {
+	t.Parallel()
+	c := observetest.Start(t)
+	c.Topic("orders", 3, 50)
+	c.Topic("payments", 2, 50)
+	c.Commit("g", "orders", 49, 10, 40)
+	c.Commit("g", "payments", 30, observetest.None)
+	s := watchGroup(t, c, "g")
+	s.keys("4")
+	s.see("total lag 71+", "1 unknown")
+	s.keys("o")
+	s.match(`(?s)orders-1 .*payments-0 .*orders-2 .*orders-0 `)
+	s.keys("Z")
+	s.match(`orders ×3 .* 51 .*\n.*payments ×2 .* 20\+ `)
+	s.keys("z")
+	s.match(`(?s)orders-1 .*payments ×2 `)
+	s.keys("Z/pay", "enter")
+	s.see("2 of 5 partitions", "payments-0")
+	s.lacks("orders")
+	s.keys("esc")
+	s.see("orders-1")
+
+	s.keys("1", "-")
+	s.see("zoomed to 30 s")
+	s.keys("--+")
+	s.see("zoomed to 2 min")
+	s.keys("X")
+	s.see("Watching is read-only")
+}
+
+func TestAGroupIsPickedByTypingOrClicking(t *testing.T) {
+	t.Parallel()
+	c := observetest.Start(t)
+	c.Topic("t", 1, 5)
+	for _, name := range []string{"billing", "orders", "shipping"} {
+		c.Commit(name, "t", 1)
+	}
+	s := watchGroup(t, c, "")
+	s.see("3 groups")
+	s.keys("SHI")
+	s.see("1 of 3 groups")
+	s.keys("enter")
+	s.see("shipping ·", "The group has no members")
+	s.keys("g")
+	s.see("3 groups")
+	s.keys("esc")
+	s.see("shipping ·")
+	s.keys("g")
+	s.clickOn(`orders`)
+	s.clickOn(`orders`)
+	s.see("orders ·")
+}
+
+// BenchmarkTyping times a key and its frame at 200x60, in a prompt that holds that much.
+func BenchmarkTyping(b *testing.B) {
+	for _, length := range []int{10, longestTyped - 1} {
+		b.Run(fmt.Sprint(length, " characters"), func(b *testing.B) {
+			s := busy(b)
+			s.resize(200, 60)
+			s.keys(" /")
+			s.top().(*prompt).changed = nil // a filter that hides everything would make frames cheap
+			s.Update(tea.PasteMsg{Content: strings.Repeat("x", length)})
+			for i := 0; b.Loop(); i++ {
+				s.keys([]string{"y", "backspace"}[i%2])
+				s.View()
+			}
+		})
+	}
+}

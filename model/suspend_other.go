@@ -1,0 +1,5 @@
+//go:build !unix
+
+package model
+
+var hasJobControl = func() bool { return false }

@@ -1,0 +1,141 @@
+package views
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"partiscope/kafka/group"
+	"partiscope/views/internal/format"
+	"partiscope/views/internal/ui"
+)
+
+// banner is what matters most, between the tabs and the page, in at most h lines: a
+// lesson's words, or what is going on in a watched group.
+func banner(s *screen, w, h int) ui.Block {
+	if s.captioned() {
+		return caption(s, w, h)
+	}
+	g, t := s.group, s.Theme
+	var lines []ui.Line
+	if s.blind() && s.watching() {
+		lines = append(lines, ui.Line{badge(t.warn, "blind"), t.warn.Of(" No answer since " + s.clock(g.PolledAt) + ". What the group does now is not known.")})
+	}
+	if len(g.Findings) > 0 && s.Tab != Findings {
+		more := "press 2"
+		if len(g.Findings) > 1 {
+			more += " for all " + format.Number(len(g.Findings))
+		}
+		line := findingLine(s, g.Findings[0], w, format.If(s.boxed() || len(g.Findings) > 1, " · "+more))
+		for i := range line {
+			line[i].Target = Findings
+		}
+		lines = append(lines, line)
+	}
+	// A migration is a deploy too.
+	if m, underWay := g.Migrating(); underWay {
+		lines = append(lines, progressLine(t, "migration to KIP-848", m.Members-m.Classic, m.Members, m.Progress()))
+	} else if d, underWay := g.Deploying(); underWay {
+		lines = append(lines, withDeployFacts(s, progressLine(t, "deploy", d.Replaced, d.Members, d.Progress()), w, d))
+	}
+	return ui.Text(w, lines[:min(len(lines), max(h, 0))]...)
+}
+
+func withDeployFacts(s *screen, line ui.Line, w int, d group.Deploy) ui.Line {
+	return withFacts(line, w, s.Theme.dim,
+		format.Count(d.Rebalances, "rebalance"), format.Pause(d.Pause(), true, "partition-s paused"), "began "+s.clock(d.Start.Duration()))
+}
+
+func progressLine(t *Theme, what string, done, all int, words string) ui.Line {
+	const cells = 12
+	filled := min(max(cells*done/max(all, 1), 0), cells)
+	return ui.Line{
+		badge(t.calm, what), ui.Space, t.calm.Of(strings.Repeat("━", filled)), t.faint.Of(strings.Repeat("─", cells-filled)), ui.Bold.Of(" " + words),
+	}
+}
+
+// captioned reports whether a scenario has something to say.
+func (s *screen) captioned() bool {
+	cue := s.state.Cue
+	return cue != nil && (cue.Pages > 0 || cue.Caption != "")
+}
+
+// caption draws the scenario's band. Its height is the same for all but long
+// captions, so that the picture under it keeps still.
+func caption(s *screen, w, h int) ui.Block {
+	const readable = 110
+	c, inner, least, padded := s.state.Cue, w-4, 3, s.Height >= 45
+	switch {
+	case padded:
+		least = 6
+	case s.Height >= 34:
+		least = 4
+	case s.Tab == Compare || s.Height < 20:
+		least = 2
+	}
+	lines := captionLines(s, min(inner, readable), padded)
+	height := min(max(least, len(lines)), h-1)
+	if len(lines) > height {
+		lines = lines[:max(height, 1)]
+		lines[len(lines)-1] = append(lines[len(lines)-1], ui.Plain.Of(" …"))
+	}
+	corner := ui.Line{ui.Plain.Of(format.If(c.Page > 0, " "+format.Number(c.Page)+" of "+format.Number(c.Pages)))}
+	if c.Kind == group.CueDone {
+		corner[0].Text = " the end"
+	}
+	if c.Waits && c.Kind != group.CueAsk && s.Travel == nil {
+		corner = append(corner, ui.Space, badge(s.Theme.button, "n next").For(KeyPress("n")))
+	}
+	body := ui.Text(inner, lines...).Fit(height)
+	if s.boxed() {
+		body = ui.CentredLines(inner, height, lines)
+	}
+	return ui.Stack(ui.Text(inner, ui.Spread(inner, ui.Line{ui.Plain.Of(c.Title)}, ui.Space, corner)), body).Band(s.Theme.caption, s.Theme.button)
+}
+
+func captionLines(s *screen, w int, padded bool) (lines []ui.Line) {
+	c := s.state.Cue
+	add := func(more []ui.Line) {
+		if padded && len(lines) > 0 {
+			lines = append(lines, nil)
+		}
+		lines = append(lines, more...)
+	}
+	say := func(style *ui.Style, text string) { add(ui.Paragraph(style.Of(text), w)) }
+	switch {
+	case c.Answer == "":
+	case c.Guess == c.Answer:
+		say(ui.Bold, "✓ Right: "+c.Answer)
+	case c.Guess == "":
+		say(ui.Bold, "The answer: "+c.Answer)
+	default:
+		say(s.Theme.wrong, "× Not so. The answer: "+c.Answer)
+	}
+	say(ui.Bold, c.Caption)
+	if c.Kind == group.CueAsk {
+		add(choiceLines(s, c.Choices, w))
+	} else if 0 < c.Chosen && c.Chosen <= len(c.Choices) {
+		say(ui.Plain, "Your prediction: "+c.Choices[c.Chosen-1])
+	}
+	if c.Waits && c.Wanted != "" {
+		say(s.Theme.wrong, "Waiting for "+c.Wanted+". Press n to go on without.")
+	}
+	return lines
+}
+
+// choiceLines puts the choices side by side if they fit, or else one on a line.
+func choiceLines(s *screen, choices []string, w int) (lines []ui.Line) {
+	widest := 0
+	for i, choice := range choices {
+		key := strconv.Itoa(i + 1)
+		lines = append(lines, ui.Line{badge(s.Theme.button, key).For(KeyPress(key)), ui.Bold.Of(" " + choice).For(KeyPress(key)), ui.Plain.Of("  ")})
+		widest = max(widest, lines[i].Width())
+	}
+	if joined := slices.Concat(lines...); len(joined) > 0 && joined.Width()-2 <= w {
+		return []ui.Line{joined[:len(joined)-1]}
+	}
+	for i, line := range lines {
+		lines[i] = ui.Spread(min(widest-2, w), line[:2], ui.Space, nil)
+	}
+	return lines
+}

@@ -1,0 +1,57 @@
+package views
+
+import (
+	"slices"
+	"time"
+
+	"partiscope/kafka/group"
+)
+
+// A flash starts a moment after its revocation, so that members that hear of one
+// rebalance a heartbeat apart light up together. Flashes start only on a beat, so
+// that the screen never flashes more than twice a second.
+const (
+	flashLength = 800 * time.Millisecond
+	flashGather = 150 * time.Millisecond
+	flashBeat   = 500 * time.Millisecond
+)
+
+// flashStart is the first beat after a revocation. The beat is counted from the first
+// of the rebalances that follow closely on each other.
+func flashStart(g *group.Group, revoked time.Duration) time.Duration {
+	first := revoked
+	for i, r := range slices.Backward(g.Rebalances) {
+		if r.Start > revoked {
+			continue
+		}
+		if first = r.Start; i == 0 || r.Start-g.Rebalances[i-1].End > 2*flashBeat {
+			break
+		}
+	}
+	first += flashGather
+	return first + (max(revoked-first, 0) + flashBeat - 1).Truncate(flashBeat)
+}
+
+// justRevoked reports whether the flash of a row's last revocation has yet to end.
+func justRevoked(s *screen, row *group.Row) bool {
+	recent := row.RevokedAt > 0 && s.Now-row.RevokedAt < flashBeat+flashLength
+	return recent && s.Now < flashStart(s.group, row.RevokedAt)+flashLength
+}
+
+func flashing(s *screen, row *group.Row) bool {
+	if s.NoFlash || !justRevoked(s, row) {
+		return false
+	}
+	// A row that is still lit from an earlier pause stays lit, since going dark and back
+	// is a blink.
+	start := flashStart(s.group, row.RevokedAt)
+	for _, span := range slices.Backward(row.Spans) {
+		if s.Now >= start || span.From < row.RevokedAt-flashBeat-flashLength {
+			break
+		}
+		if earlier := flashStart(s.group, span.From); span.Owner == nil && earlier+flashLength > row.RevokedAt {
+			start = min(start, earlier)
+		}
+	}
+	return s.Now >= start
+}

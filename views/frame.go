@@ -1,0 +1,122 @@
+// Package views draws a State. Its functions are pure: the same State and Frame
+// give the same text.
+package views
+
+import (
+	"image"
+	"slices"
+	"time"
+
+	"partiscope/kafka/group"
+	"partiscope/views/internal/ui"
+)
+
+// Frame is everything besides the State that decides what is drawn.
+type Frame struct {
+	Width, Height int
+	Now           time.Duration
+
+	Theme *Theme
+	// Paint covers the terminal's background with the theme's.
+	Paint   bool
+	ASCII   bool
+	NoFlash bool
+
+	Tab     Tab
+	Overlay Overlay
+	// HelpPage wraps past the last page.
+	HelpPage int
+	// Group is the one to draw, or nil for the first.
+	Group *group.Group
+	// Lines and Members are what Lens leaves of the group. Draw works them
+	// out if Lines is nil.
+	Lens    Lens
+	Lines   []Line
+	Members []*group.Member
+	// Member is the selected member, and Row the index of the selected
+	// line, which is marked only if RowFocus is set.
+	Member   *group.Member
+	Row      int
+	RowFocus bool
+	// Back is how far a history is scrolled from its newest entry, and Scroll is
+	// the first finding or log shown.
+	Back, Scroll int
+	// Zoom, below Zooms, picks the ZoomSpan that charts show. While it is zero and
+	// Zoomed is not set, they fit what has happened.
+	Zoom   int
+	Zoomed bool
+
+	// Picker or Course, if set, is drawn in place of the group.
+	Picker *Picker
+	Course *Course
+	// Travel is set when the picture is not live, and Recording while a file is
+	// being written.
+	Travel    *Travel
+	Recording bool
+	// KeyAt is when the last key was pressed: what was said before that is old
+	// news.
+	KeyAt  time.Duration
+	Reply  Reply
+	Prompt *Prompt
+	Keys   []Key
+}
+
+// Overlay is a box that is drawn over the page.
+type Overlay int
+
+// The overlays.
+const (
+	NoOverlay Overlay = iota
+	Help
+	MemberDetails
+	PartitionDetails
+	RebalanceDetails
+)
+
+// Reply answers a key. A Refusal says why the key did nothing.
+type Reply struct {
+	Text    string
+	Refusal bool
+}
+
+// Key describes a key to the user.
+type Key struct {
+	Name, Help, Section string
+	// Hint is its word in the bottom line, where a lower Rank stays longer as
+	// the window narrows. A key with no Hint is in the help only.
+	Hint string
+	Rank int
+	// Click is the key that a click on the hint stands for, if any.
+	Click KeyPress
+}
+
+// Picture is a drawn frame.
+type Picture struct {
+	// Text has exactly the frame's Height lines of Width cells.
+	Text string
+	// Span is the length of time that its charts show.
+	Span    time.Duration
+	targets []ui.Target
+}
+
+// A click can be on one of these, or on a Tab, a *group.Member or a group.TP.
+type (
+	// KeyPress stands for the key of that name.
+	KeyPress string
+	// RebalanceNumber is that of a group.Rebalance.
+	RebalanceNumber int
+	// ListIndex is a place in the Picker or the Course.
+	ListIndex int
+	// Moment is a time in the history.
+	Moment time.Duration
+)
+
+// At returns what a click on a cell means, or nil.
+func (p Picture) At(x, y int) any {
+	for _, target := range slices.Backward(p.targets) {
+		if image.Pt(x, y).In(target.Bounds) {
+			return target.Value
+		}
+	}
+	return nil
+}

@@ -1,0 +1,58 @@
+package views
+
+import (
+	"cmp"
+	"strconv"
+
+	"partiscope/kafka/group"
+	"partiscope/views/internal/format"
+	"partiscope/views/internal/ui"
+)
+
+func messagesPage(s *screen, w, h int) ui.Block {
+	return s.arrange(w, h, layout{main: messagesPanel(s, s.Back), side: gridPanel(s), narrow: true, below: pastPanel(s)})
+}
+
+// messagesPanel lists what the members have processed, under what the user typed.
+func messagesPanel(s *screen, back int) panel {
+	t, all := s.Theme, s.state.Messages
+	partition := func(tp group.TP) string { return strconv.Itoa(int(tp.Partition)) }
+	if logs := s.state.Logs; len(logs) > 0 && logs[0].Topic != logs[len(logs)-1].Topic {
+		partition = group.TP.Name
+	}
+	table := ui.Table{Heading: t.dim, Quiet: true, Columns: []ui.Column{
+		{Title: "at", Width: 8, Right: true, Optional: 2},
+		{Title: "partition", Width: 9, Most: 16, Right: true, Cut: ui.ClipStart},
+		{Title: "offset", Width: 6, Most: 20, Right: true},
+		{Title: "group", Width: widthIf(len(s.state.Groups) > 1 || len(s.state.Readers) > 0, 11), Cut: ui.Abbreviate},
+		{Title: "member", Width: 9},
+		{Title: "key", Width: 3, Most: 16, Optional: 1},
+		{Title: "value", Width: 8, Most: 24, Grow: true},
+	}}
+	table.Row = func(i int) (ui.Line, any) {
+		d := all[i]
+		member, value := t.member(d.Arrival).Bold().Of(d.Member), ui.Plain.Of(d.Value)
+		if d.Duplicate {
+			member = t.warn.Of(d.Member + " again")
+		}
+		if d.Typed {
+			value.Style = t.key()
+		}
+		return ui.Line{
+			t.dim.Of(s.clock(d.At)), ui.Plain.Of(partition(d.TP)), ui.Plain.Of(format.Number(d.Offset)),
+			t.dim.Of(cmp.Or(d.Group, "-")), member, t.dim.Of(cmp.Or(d.Key, "-")), value,
+		}, nil
+	}
+	return panel{title: "messages", lines: 2 + len(s.state.Typed) + len(all), draw: func(w, h int) ui.Block {
+		var lines []ui.Line
+		for _, typed := range tail(s.state.Typed, max(h/4, 1)) {
+			lines = append(lines, ui.Line{t.calm.Of(narrator{s}.fate(&typed))})
+		}
+		duplicates := format.If(s.group.Duplicates > 0, format.Count(s.group.Duplicates, "duplicate"))
+		top, newer := ui.Text(w, append(lines, withFacts(ui.Line{ui.Plain.Of(traffic(s))}, w, t.warn, duplicates))...), newerLine(s, w, back)
+		h -= top.Height() + newer.Height()
+		table.Count = max(len(all)-back, min(h-1, len(all)))
+		table.InView = table.Count
+		return ui.Stack(top, table.Render(w, h), newer)
+	}}
+}

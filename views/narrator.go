@@ -1,0 +1,227 @@
+package views
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"partiscope/kafka/group"
+	"partiscope/views/internal/format"
+	"partiscope/views/internal/ui"
+)
+
+// narrator puts what is happening to a group into words.
+type narrator struct{ *screen }
+
+// newsFor is how long a static member's return, or a gap in the polls, is told of.
+const newsFor = 30 * time.Second
+
+// tell returns one sentence on what is happening, and a line of detail.
+func (s narrator) tell() (headline ui.Span, detail string) {
+	g, last := s.group, s.group.Last()
+	if open := g.Open(); open != nil {
+		return ui.Bold.Of(s.heading(open) + s.underWay(open)), s.cost(open)
+	}
+	if silent := s.membersThat((*group.Member).Silent); len(silent) > 0 {
+		return s.silence(silent)
+	}
+	stalled := s.membersThat(func(m *group.Member) bool { return m.Stalled && m.Phase != group.Gone })
+	returned := s.membersThat(func(m *group.Member) bool {
+		return m.ReturnedAt > 0 && s.Now-m.ReturnedAt < newsFor && (last == nil || m.ReturnedAt > last.End)
+	})
+	deploy, deployed := s.lastDeploy()
+	switch {
+	case len(stalled) > 0:
+		text := format.Subject(stalled, "has", "have") + " committed nothing for " + format.Roughly(s.Now-stalled[0].StalledSince) + ", while messages wait."
+		return s.Theme.warn.Of(text), "Dead, restarting or hung: polls cannot tell which."
+	case g.SelfAssigned():
+		return ui.Bold.Of("The group has no members, yet its commits advance."), "Its consumers assign partitions themselves, as Flink and Spark do."
+	case g.State == "":
+		return s.Theme.dim.Of("Asking the broker…"), ""
+	case g.State == group.StateDead && s.watching():
+		return ui.Bold.Of("There is no group " + g.Name + ". Waiting for it to appear."), format.If(s.Travel == nil, "Press g for the groups that there are.")
+	case deployed:
+		return ui.Bold.Of("A deploy is over: " + deploy.Progress() + " in " + deploy.Duration.String() + "."), deployCost(deploy)
+	case len(returned) > 0:
+		m := slices.MaxFunc(returned, func(a, b *group.Member) int { return cmp.Compare(a.ReturnedAt, b.ReturnedAt) })
+		return ui.Bold.Of(m.Label + " is back under the same instance id, with the same partitions."), "There was no rebalance."
+	case last != nil:
+		return ui.Bold.Of(s.heading(last) + s.outcome(last)), s.cost(last)
+	case len(g.Members) == 0:
+		return ui.Bold.Of("The group has no members."), ""
+	case len(g.Blind) > 0 || s.blind():
+		return ui.Bold.Of("No rebalance was seen, but the polls have gaps."), "Whatever the group did and undid in a gap is not known."
+	}
+	return ui.Bold.Of("No rebalance in the " + format.Roughly(s.Now-g.FirstSeen) + " watched so far."), ""
+}
+
+// lastDeploy returns the newest deploy, if nothing has happened since.
+func (s narrator) lastDeploy() (d group.Deploy, latest bool) {
+	g := s.group
+	if _, underWay := g.Deploying(); underWay || len(g.Deploys) == 0 {
+		return d, false
+	}
+	d = g.Deploys[len(g.Deploys)-1]
+	return d, g.Last() == nil || g.Last().Start <= (d.Start+d.Duration).Duration()
+}
+
+func deployCost(d group.Deploy) string {
+	return format.Count(d.Rebalances, "rebalance") + costSeparator + format.Pause(d.Pause(), true, "partition-s paused")
+}
+
+const costSeparator = " · "
+
+// cost sums a rebalance up, so far or in all.
+func (s narrator) cost(r *group.Rebalance) string {
+	took := "So far " + format.Ticking(r.Duration(s.Now))
+	if r.Partial {
+		took = "Of what was seen"
+	} else if r.Settled {
+		took = "Took " + format.Took(r, s.Now)
+	}
+	// Somebody is always last, which is news only if it took unusually long.
+	heldUp := r.Settled && r.Waited > s.state.Setup.RevokeTime+time.Second/2
+	return format.Join(costSeparator, took,
+		format.If(r.Revoked > 0 || r.Lost == 0, format.Number(r.Revoked)+" revoked"),
+		format.If(r.Lost > 0, format.Number(r.Lost)+" lost"),
+		format.If(r.Settled, format.Number(r.Moved)+" moved"),
+		format.Pause(r.Pause(s.Now), r.Estimated, "partition-s paused"),
+		format.If(r.Duplicates > 0, format.Number(r.Duplicates)+" processed twice"),
+		format.If(heldUp, "waited "+format.Duration(r.Waited)+" for "+r.WaitedFor))
+}
+
+// heading is the first sentence about a rebalance, such as "#3 D joined. ".
+func (s narrator) heading(r *group.Rebalance) string {
+	trigger := r.Trigger()
+	switch {
+	case unicode.IsDigit(rune(trigger[0])):
+		return fmt.Sprintf("#%d: %s. ", r.Number, trigger) // not "#1 100 members joined"
+	case len(r.Causes) == 0 || r.CausedBy(group.CauseMode):
+		trigger = strings.ToUpper(trigger[:1]) + trigger[1:]
+	case len(r.Causes) == 1 && r.Causes[0].Kind == group.CauseLeft:
+		if m := s.group.Member(r.Causes[0].Name); m != nil && m.Restarting {
+			trigger = m.Label + " is restarting"
+		} else if m != nil && m.Phase == group.Stopping {
+			trigger = m.Label + " is leaving"
+		}
+	}
+	return fmt.Sprintf("#%d %s. ", r.Number, trigger)
+}
+
+func (s narrator) underWay(r *group.Rebalance) string {
+	stuck := slices.DeleteFunc(slices.Clone(r.Blockers), func(m *group.Member) bool { return !m.Frozen && !m.Silent() })
+	stalled := slices.DeleteFunc(slices.Clone(r.Blockers), func(m *group.Member) bool { return !m.Stalled })
+	leaving := s.membersThat(func(m *group.Member) bool { return m.Phase == group.Stopping && m.Owned() > 0 })
+	switch {
+	case s.age() > 0:
+		return "The broker does not answer."
+	case s.group.Setup.ChangingMode():
+		return "Everyone stops, then joins a fresh group."
+	case !s.group.OwnersKnown():
+		return "The broker does not say who holds what until it is over."
+	case len(stuck) > 0 && stuck[0].Frozen:
+		return "The group waits for frozen " + format.Members(stuck) + " until it is evicted."
+	case len(stuck) > 0:
+		return "The group waits for " + format.Members(stuck) + "'s session to end" + s.countdown(stuck[0]) + "."
+	case len(stalled) > 0:
+		return "The group is probably waiting for silent " + format.Members(stalled) + "."
+	case len(r.Blockers) == 0 && s.stranded():
+		return "A static member restarted between its rounds, so the second never began."
+	case len(r.Blockers) == 0 && len(leaving) > 0:
+		return format.Subject(leaving, "gives up its", "give up their") + " partitions, then says goodbye."
+	case len(r.Blockers) == 0 && r.Eager && r.Estimated:
+		return "Everyone gives up everything, then is assigned anew."
+	case len(r.Blockers) == 0 && r.Eager && r.Revoked > 0:
+		return "Everyone has let go; the group is being assigned anew."
+	case len(r.Blockers) == 0 && r.Protocol == group.Consumer:
+		return "Each member learns its part at its next heartbeat."
+	case len(r.Blockers) == 0:
+		return "The group is being assigned."
+	case r.Protocol == group.Consumer && r.Estimated:
+		return "Only what must move is paused; it waits for " + format.Members(r.Blockers) + "."
+	case r.Eager:
+		return "Everyone gives up everything; the group waits for " + format.Members(r.Blockers) + "."
+	}
+	return format.Subject(r.Blockers, "gives", "give") + " up only what must move; the rest keeps flowing."
+}
+
+// stranded reports whether a partition was left without an owner by a static
+// cooperative member, which gave it up and restarted before asking for the second
+// round. Kafka takes such a member back with no rebalance.
+func (s narrator) stranded() bool {
+	const usualWait = time.Second
+	g := s.group
+	return g.Protocol == group.Classic && g.State == group.StateStable && slices.ContainsFunc(g.Rows, func(row *group.Row) bool {
+		if row.Owner != nil || row.Previous == nil || row.Unsubscribed {
+			return false
+		}
+		m := g.Member(row.Previous.Label)
+		return m != nil && m.ReturnedAt >= row.Since-usualWait && m.ReturnedAt > 0 && s.Now-m.ReturnedAt > usualWait
+	})
+}
+
+func (s narrator) countdown(m *group.Member) string {
+	if m.Deadline <= s.Now {
+		return ""
+	}
+	return " in " + format.Ticking(m.Deadline-s.Now)
+}
+
+// silence tells of the killed or away member whose session ends first.
+func (s narrator) silence(silent []*group.Member) (headline ui.Span, detail string) {
+	m := slices.MinFunc(silent, func(a, b *group.Member) int { return cmp.Compare(a.Since, b.Since) })
+	text := m.Label + " is dead, but the broker does not know."
+	detail = "Until its session ends nobody reads its partitions, and their lag grows."
+	if m.Phase == group.Away {
+		text = m.Label + " is away. The broker keeps its place."
+		detail = "If it returns in time, it gets its partitions back with no rebalance."
+	}
+	if m.Owned() == 0 {
+		detail = "It holds no partitions, so nothing waits for it."
+	}
+	if len(silent) > 1 {
+		detail += " " + format.Subject(slices.DeleteFunc(silent, func(other *group.Member) bool { return other == m }), "is", "are") + " silent too."
+	}
+	if in := s.countdown(m); in != "" {
+		return s.Theme.warn.Of(text + " Its session ends" + in + "."), detail
+	}
+	return s.Theme.warn.Of(text + " It has been silent for " + format.Ticking(s.Now-m.Since) + "."), detail
+}
+
+func (s narrator) outcome(r *group.Rebalance) string {
+	members, _ := s.group.Headcount()
+	moved := format.Count(r.Moved, "partition")
+	var takers []*group.Member
+	if r.CausedBy(group.CausePartitions) {
+		isNew := func(row *group.Row) bool { return len(row.Spans) > 0 && row.Spans[0].From >= r.Start }
+		takers = s.membersThat(func(m *group.Member) bool { return slices.ContainsFunc(m.Rows(), isNew) })
+	}
+	switch {
+	case members == 0:
+		return "Nobody is left to consume."
+	case r.Partial:
+		return "Polls saw only a part of it."
+	case !s.group.Consumes():
+		return ""
+	case r.CausedBy(group.CauseMode):
+		return "A fresh group took over the commits."
+	case len(takers) > 0:
+		return "What is new went to " + format.Members(takers) + format.If(r.Moved > 0, ", and "+moved+" moved") + "."
+	case r.Revoked+r.Lost+r.Moved == 0 && r.Assigned > 0:
+		return "The group took on " + format.Count(r.Assigned, "partition") + "."
+	case r.Revoked+r.Lost+r.Moved == 0:
+		return "Nothing had to move."
+	case r.Eager && r.Moved == 0:
+		return "Everyone stopped, and nothing changed hands."
+	case r.Eager:
+		return "Everyone stopped so that " + moved + " could move."
+	case r.Moved < len(s.group.Rows) && r.Assigned == r.Moved && !r.Estimated:
+		return moved + " moved; the rest never stopped."
+	case r.Moved < len(s.group.Rows) && r.Assigned == r.Moved:
+		return moved + " moved; the rest stayed put."
+	}
+	return moved + " moved."
+}

@@ -1,0 +1,127 @@
+package views
+
+import (
+	"charm.land/lipgloss/v2"
+
+	"partiscope/views/internal/ui"
+)
+
+// panel is a titled part of a page.
+type panel struct {
+	title, note string
+	// lines is how many it can use, or zero for all that it gets.
+	lines int
+	draw  func(w, h int) ui.Block
+}
+
+const (
+	// A panel beside another needs leastSide columns, and one under another leastBelow lines.
+	leastSide  = 34
+	leastBelow = 7
+	// wide is the width from which two lists go side by side.
+	wide = 150
+)
+
+// boxed reports whether there is room for borders. Otherwise thin rules serve.
+func (s *screen) boxed() bool { return s.Width >= 100 && s.Height >= 30 }
+
+// edges are the lines that a panel takes besides its body.
+func (s *screen) edges(first bool) int {
+	switch {
+	case s.boxed():
+		return ui.BoxHeight
+	case first:
+		return 0 // the tabs are its rule
+	}
+	return 1
+}
+
+func (s *screen) box(p panel) ui.Box {
+	return ui.Box{Border: lipgloss.RoundedBorder(), Style: s.Theme.faint, Title: ui.Line{ui.Bold.Of(p.title)}, Note: ui.Line{s.Theme.dim.Of(p.note)}}
+}
+
+// framed draws a panel in w by h cells.
+func (s *screen) framed(p panel, w, h int, first bool) ui.Block {
+	body := h - s.edges(first)
+	switch {
+	case body <= 0:
+		return ui.Blank(w, h)
+	case s.boxed():
+		return s.box(p).Around(p.draw(w-ui.BoxWidth, body).Fit(body))
+	case first:
+		return p.draw(w, h).Fit(h)
+	}
+	return ui.Stack(ui.Text(w, s.box(p).Rule(w)), p.draw(w, body).Fit(body))
+}
+
+// pair draws a panel, with another at its right if that can have sideWidth columns.
+func (s *screen) pair(main, side panel, w, sideWidth, h int, first bool) ui.Block {
+	if side.draw == nil || sideWidth < leastSide || !s.boxed() {
+		return s.framed(main, w, h, first)
+	}
+	return ui.Beside(s.framed(main, w-sideWidth, h, first), s.framed(side, sideWidth, h, first))
+}
+
+// layout is a page's own panel, and those that fill the room that it leaves.
+type layout struct {
+	// side is beside main in a wide window or, if main is narrow, in a smaller one too.
+	main, side panel
+	narrow     bool
+	// below is there if main is short or the window tall. In a wide window it has detail
+	// beside it, unless there is room for a row of middle and detail.
+	below, middle, detail panel
+}
+
+func (s *screen) arrange(w, h int, l layout) ui.Block {
+	const tall, middleLines, leastMain = 40, 14, 4
+	detailWidth := widthIf(w >= wide, w*2/5)
+	sideWidth := max(detailWidth, widthIf(l.narrow && w >= 115, w/2))
+	below := 0
+	if l.main.lines > 0 {
+		below = h - max(l.main.lines, leastMain) - s.edges(true)
+	}
+	if sideWidth > 0 && l.side.draw != nil {
+		below = min(below, h*2/5)
+	}
+	if h >= tall {
+		below = max(below, h*3/10)
+	}
+	if below < leastBelow || l.below.draw == nil {
+		below = 0
+	}
+	top := s.pair(l.main, l.side, w, sideWidth, h-below, true)
+	if below >= 2*middleLines && l.middle.draw != nil {
+		middle := max(middleLines, below*9/20)
+		return ui.Stack(top, s.pair(l.middle, l.detail, w, detailWidth, middle, false), s.framed(l.below, w, below-middle, false))
+	}
+	return ui.Stack(top, s.pair(l.below, l.detail, w, detailWidth, below, false))
+}
+
+// notice is a panel that has only something to say.
+func (s *screen) notice(title, text string) panel {
+	return panel{title: title, lines: 3, draw: func(w, h int) ui.Block { return ui.Centred(w, h, s.Theme.dim.Of(text)) }}
+}
+
+// noLines explains why there are no partitions to show.
+func (s *screen) noLines(title string) panel {
+	switch g := s.group; {
+	case len(g.Rows) > 0:
+		return s.notice(title, "no partition matches the filter; esc clears it")
+	case !g.Consumes():
+		return s.notice(title, "a "+g.ProtocolType+" group has no partitions of its own to show; see members")
+	}
+	return s.notice(title, "no partitions yet")
+}
+
+// dialog draws a box for an overlay. Clicks on it go nowhere.
+func (s *screen) dialog(title, note ui.Line, body ui.Block) ui.Block {
+	return ui.Box{Border: lipgloss.ThickBorder(), Style: s.Theme.calm, Title: title, Note: note}.Around(body).For(struct{}{})
+}
+
+// widthIf is the width of a table's column that is not always there.
+func widthIf(there bool, width int) int {
+	if there {
+		return width
+	}
+	return 0
+}

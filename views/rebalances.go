@@ -1,0 +1,102 @@
+package views
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"partiscope/kafka/group"
+	"partiscope/views/internal/format"
+	"partiscope/views/internal/ui"
+)
+
+func rebalancesPage(s *screen, w, h int) ui.Block {
+	l := layout{main: rebalancesPanel(s, true), middle: lagChart(s), below: pastPanel(s)}
+	if len(s.group.Rebalances) > 0 {
+		l.detail = detailsPanel(s, RebalanceDetails)
+	}
+	return s.arrange(w, h, l)
+}
+
+// selectedRebalance is the index of the rebalance that Back points at.
+func selectedRebalance(s *screen) int { return max(0, len(s.group.Rebalances)-1-s.Back) }
+
+// rebalancesPanel lists the episodes with what each cost, the newest last.
+func rebalancesPanel(s *screen, selectable bool) panel {
+	t, all := s.Theme, s.group.Rebalances
+	if len(all) == 0 {
+		return s.notice("rebalances", "no rebalance was seen")
+	}
+	deploys := tail(s.group.Deploys, widthIf(selectable, 2))
+	var costliest time.Duration
+	waited := false
+	for _, r := range all {
+		costliest, waited = max(costliest, r.Paused(s.Now)), waited || r.WaitedFor != ""
+	}
+	table := ui.Table{Count: len(all), InView: len(all) - 1, Heading: t.dim, Quiet: !selectable}
+	if selectable {
+		table.InView, table.Cursor = selectedRebalance(s), t.cursor
+	}
+	table.Row = func(i int) (ui.Line, any) {
+		r := all[i]
+		took, moved, holdout := ui.Plain.Of(format.Took(r, s.Now)), format.Number(r.Moved), ""
+		if !r.Settled {
+			took, moved = t.warn.Of(format.Ticking(r.Duration(s.Now))), "…"
+		}
+		if m := r.WaitedFor; strings.Contains(m, " ") { // several, by name or number
+			holdout = m + " " + format.Duration(r.Waited)
+		} else if m != "" {
+			holdout = s.shortLabel(m, 11) + " " + format.Duration(r.Waited)
+		}
+		return ui.Line{
+			t.dim.Of(strconv.Itoa(r.Number)), t.dim.Of(s.clock(r.Start)), ui.Plain.Of(trigger(s, r, max(s.Width/12, 6))), t.dim.Of(format.Protocol(r.Protocol, r.Assignor)), took,
+			ui.Plain.Of(format.Number(r.Revoked) + format.If(r.Lost > 0, "+"+format.Number(r.Lost))), ui.Plain.Of(moved), ui.Plain.Of(format.Number(r.Duplicates)),
+			t.dim.Of(holdout), ui.Plain.Of(format.Pause(r.Pause(s.Now), r.Estimated, "s")),
+		}, RebalanceNumber(r.Number)
+	}
+	table.Bar = func(i, w int) ui.Span { return t.chart.Of(bar(float64(all[i].Paused(s.Now)), float64(costliest), w)) }
+	return panel{title: "rebalances", note: "paused is in partition-seconds", lines: len(deploys) + 1 + len(all), draw: func(w, h int) ui.Block {
+		table.Columns = []ui.Column{
+			{Title: "#", Width: len(strconv.Itoa(all[len(all)-1].Number)), Right: true},
+			// When it happened matters most to an operator, and least to a learner.
+			{Title: "at", Width: 8, Right: true, Optional: widthIf(!s.watching(), 5)},
+			{Title: "trigger", Width: 12, Most: w * 2 / 5, Grow: true},
+			{Title: "protocol", Width: 8, Most: 18, Optional: 6},
+			{Title: "took", Width: 7, Right: true},
+			{Title: "revoked", Width: 7, Right: true, Optional: 1},
+			{Title: "moved", Width: 5, Right: true, Optional: 2},
+			{Title: "dups", Width: widthIf(!s.watching(), 4), Right: true, Optional: 3},
+			{Title: "waited for", Width: widthIf(waited, 10), Most: 18, Grow: true, Optional: 4},
+			{Title: "paused", Width: 7, Most: 24, Right: true},
+		}
+		var lines []ui.Line
+		for _, d := range deploys {
+			lines = append(lines, withDeployFacts(s, ui.Line{badge(t.calm, "deploy"), ui.Bold.Of(" " + d.Progress())}, w, d))
+		}
+		return ui.Stack(ui.Text(w, lines...), table.Render(w, h-len(deploys)))
+	}}
+}
+
+// trigger is what set a rebalance off, with members' labels cut to w cells.
+func trigger(s *screen, r *group.Rebalance, w int) string {
+	const fewCauses = 6
+	if len(r.Causes) > fewCauses {
+		return r.Trigger() // which counts them
+	}
+	brief := group.Rebalance{Causes: slices.Clone(r.Causes)}
+	for i, cause := range brief.Causes {
+		if cause.Kind != group.CauseMode && cause.Kind != group.CausePartitions {
+			brief.Causes[i].Name = s.shortLabel(cause.Name, w)
+		}
+	}
+	return brief.Trigger()
+}
+
+// bar draws a value's share of w cells.
+func bar(value, full float64, w int) string {
+	if value <= 0 {
+		return ""
+	}
+	return strings.Repeat("▇", max(int(value/full*float64(w)), 1))
+}
