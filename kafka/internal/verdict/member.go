@@ -129,8 +129,9 @@ func (j *Judge) admit(described Member, adopted bool) {
 		m.seat, before.succeededAt, before.succeeded = before.seat, j.now, true
 		before.returned = before.Label == m.Label || before.ID == m.ID
 		before.survived = before.ID == m.ID
-		before.crashed = before.crashed && !before.survived
 		before.lookalike = before.identity() == m.identity()
+		// To be back just after being dropped is more like the end of a hang.
+		before.crashed = before.crashed && !before.survived && (!before.lookalike || before.resolvedAt != 0)
 	} else {
 		j.seats++
 		m.seat = j.seats
