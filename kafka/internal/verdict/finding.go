@@ -75,6 +75,8 @@ type Finding struct {
 	seats []int
 	// step counts the turns in its story that change neither cause nor subjects.
 	step int
+	// pending means that the turn is not to be told yet.
+	pending bool
 }
 
 // aboutFlow reports whether the kind is one of the faces of work having stopped.
@@ -125,6 +127,9 @@ func (j *Judge) renew(found []Finding, out *Outcome) {
 		f.ID, f.Raised, f.Onset = old.ID, old.Raised, min(f.Onset, old.Onset)
 		if f.Cause == old.Cause {
 			f.Severity = max(f.Severity, old.Severity) // a threshold must not make it flicker
+		}
+		if f.pending {
+			f.step = old.step
 		}
 		if f.sharpens(&old) {
 			out.Raised = append(out.Raised, *f)

@@ -158,10 +158,7 @@ func (r *review) wordDropouts(f *Finding, dropouts []*exit) {
 	e := dropouts[0]
 	who := suspectNames(f.Suspects)
 	silence := prose.Length(e.at - e.stoppedAt)
-	// Until its partitions flow again, a hang is as likely a message's doing as its own.
-	if e.crashed || e.restarted || e.resolvedAt != 0 {
-		f.step = 1
-	}
+	f.step = 1
 	switch {
 	case e.restarted:
 		f.Title = who + prose.Agree(len(f.Suspects), " is", " are") + " back after a silence"
@@ -181,8 +178,10 @@ func (r *review) wordDropouts(f *Finding, dropouts []*exit) {
 	default:
 		f.Title = who + " dropped out after a silence"
 		f.Evidence = fmt.Sprintf("%s committed nothing for %s, and then was out of the group.", placed(&e.Member), silence)
+		// Until its partitions flow again, a hang is as likely a message's doing as its own.
+		f.step, f.pending = 2, e.resolvedAt == 0
 		if e.survived {
-			f.step, f.Evidence = 2*f.step, f.Evidence+" It has come back under the same member id, so it had hung."
+			f.Evidence += " It has come back under the same member id, so it had hung."
 		} else {
 			f.Evidence += " It probably crashed or hung."
 		}
