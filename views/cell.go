@@ -70,7 +70,7 @@ func drawCell(s *screen, a ui.Area, row *group.Row, m *group.Member) {
 	case cellOwned:
 		drawBar(s, a, style)
 		if row.Owner == m && s.age() == 0 {
-			drawWork(a, row.Work(s.Now), style)
+			drawWork(s, a, row.Work(s.Now), style)
 		}
 	case cellAssigned:
 		word := "new"
@@ -106,7 +106,7 @@ func drawBar(s *screen, a ui.Area, style *ui.Style) {
 
 // drawWork puts arrows on a bar. They move a cell for each message processed, and
 // stand closer the more there are in a second.
-func drawWork(a ui.Area, work group.Work, style *ui.Style) {
+func drawWork(s *screen, a ui.Area, work group.Work, style *ui.Style) {
 	if work.PerSecond == 0 || a.W < 4 {
 		return
 	}
@@ -118,8 +118,11 @@ func drawWork(a ui.Area, work group.Work, style *ui.Style) {
 	}
 	inside := a.Sub(1, middle(a), a.W-2, 1)
 	spacing = min(spacing, inside.W)
+	if !s.ASCII { // whose bars are not solid
+		style = style.Reversed()
+	}
 	for x := int(work.Count % int64(spacing)); x < inside.W; x += spacing {
-		inside.Put(x, 0, style.Bold().Reversed().Of("›"))
+		inside.Put(x, 0, style.Bold().Of("›"))
 	}
 }
 

@@ -14,7 +14,7 @@ func gridPage(s *screen, w, h int) ui.Block {
 		return s.arrange(w, h, layout{main: gridPanel(s), below: eventsPanel(s, 0)})
 	}
 	// The chart gives way to members that need the width.
-	natural := naturalColumns(s, 0)
+	natural := naturalColumns(s, w*2/3)
 	spare := w - ui.BoxWidth - natural.label - natural.figuresWidth() - len(s.Members)*wordyColumn
 	chartWidth := min(w/3, spare)
 	if spare+natural.rate+len(s.Members) >= leastSide {
@@ -50,15 +50,15 @@ func gridPage(s *screen, w, h int) ui.Block {
 	if h-upper < s.edges(false)+2 {
 		upper = h
 	}
-	historyBeside := rebalancesPanel(s, false)
-	if len(s.group.Findings) > 0 {
-		historyBeside = findingsPanel(s, false)
+	page := ui.Stack(s.pair(gridPanel(s), lagChart(s), w, chartWidth, upper, true), s.framed(pastPanel(s), w, h-upper-history, false))
+	if history == 0 {
+		return page
 	}
-	return ui.Stack(
-		s.pair(gridPanel(s), lagChart(s), w, chartWidth, upper, true),
-		s.framed(pastPanel(s), w, h-upper-history, false),
-		s.pair(historyBeside, eventsPanel(s, 0), w, widthIf(w >= wide, w*2/5), history, false),
-	)
+	latest, eventsWidth := rebalancesPanel(s, false), widthIf(w >= wide && s.boxed(), w*2/5)
+	if len(s.group.Findings) > 0 {
+		latest = findingsPanel(s, w-eventsWidth, false)
+	}
+	return ui.Stack(page, s.pair(latest, eventsPanel(s, 0), w, eventsWidth, history, false))
 }
 
 // timelineLimit is the most partitions for which a timeline of a few of them says more

@@ -11,16 +11,13 @@ import (
 )
 
 func findingsPage(s *screen, w, h int) ui.Block {
-	main := findingsPanel(s, true)
-	cards, _ := findingCards(s, w-widthIf(s.boxed(), ui.BoxWidth), 0)
-	main.lines = max(cards.Height(), 3)
-	return s.arrange(w, h, layout{main: main, middle: gridPanel(s), detail: lagChart(s), below: pastPanel(s)})
+	return s.arrange(w, h, layout{main: findingsPanel(s, w, true), middle: gridPanel(s), detail: lagChart(s), below: pastPanel(s)})
 }
 
-// findingsPanel explains each finding, and then those that are over.
-func findingsPanel(s *screen, scrolls bool) panel {
-	return panel{title: "findings", draw: func(w, h int) ui.Block {
-		cards, first := findingCards(s, w, widthIf(scrolls, s.Scroll))
+// findingsPanel explains each finding, and then those that are over, in a panel of that width.
+func findingsPanel(s *screen, width int, scrolls bool) panel {
+	cards, first := findingCards(s, width-widthIf(s.boxed(), ui.BoxWidth), s.Scroll)
+	return panel{title: "findings", lines: max(cards.Height(), 3), draw: func(w, h int) ui.Block {
 		switch {
 		case cards.Height() == 0:
 			watched := "Watched for " + format.Ticking(s.Now-s.group.FirstSeen) + ". A stall or growing lag can take a minute to show."

@@ -49,7 +49,7 @@ func flashing(s *screen, row *group.Row) bool {
 		if s.Now >= start || span.From < row.RevokedAt-flashBeat-flashLength {
 			break
 		}
-		if earlier := flashStart(s.group, span.From); span.Owner == nil && earlier+flashLength > row.RevokedAt {
+		if earlier := flashStart(s.group, span.From); span.Owner == nil && earlier+flashLength >= row.RevokedAt {
 			start = min(start, earlier)
 		}
 	}

@@ -95,8 +95,11 @@ func affected(g *group.Group, lines []Line) map[group.TP]bool {
 	return named
 }
 
+// columnStart shares out the cells that an even division leaves over.
+func (g grid) columnStart(i int) int { return i * g.membersWidth / max(len(g.members), 1) }
+
 func (g grid) column(a ui.Area, i int) ui.Area {
-	return a.Columns(g.left()+i*g.memberWidth, g.memberWidth)
+	return a.Columns(g.left()+g.columnStart(i), g.memberWidth)
 }
 
 // figures draws one line of the columns at the right.
@@ -118,7 +121,7 @@ func (g grid) head(a ui.Area) {
 	for i, m := range g.members {
 		name, column := g.shortLabel(m.Label, max(g.memberWidth-1, 3)), g.column(a, i)
 		if m == g.Member {
-			name = ui.FirstFit(g.memberWidth, "["+name+"]", "▶"+name)
+			name = cmp.Or(ui.FirstFit(max(g.memberWidth-1, narrowestColumn), "["+name+"]"), "▶"+g.shortLabel(m.Label, max(g.memberWidth-2, 3)))
 		}
 		column.For(m)
 		column.Centre(0, g.memberStyle(m).Bold().Of(name))
@@ -191,6 +194,9 @@ func workRate(s *screen, row *group.Row) ui.Span {
 	if !work.Known || row.Owner == nil || s.age() > 0 {
 		return s.Theme.dim.Of(format.Unknown)
 	}
+	if row.Holding != group.Owned || row.Owner.Frozen {
+		work.PerSecond = 0 // whatever it was a moment ago
+	}
 	text := format.Short(int64(work.PerSecond+0.5), 3)
 	if 0 < work.PerSecond && work.PerSecond < 1 {
 		text = "<1"
@@ -247,7 +253,7 @@ func (g grid) noOwner(a ui.Area, row *group.Row) {
 	var best ui.Area
 	start := 0
 	for i := 0; i <= len(g.members); i++ {
-		end := i * g.memberWidth
+		end := g.columnStart(i)
 		if i == len(g.members) {
 			end = a.W
 		} else if stateOf(g.screen, row, g.members[i]) == cellNone {

@@ -83,9 +83,13 @@ func subscription(m *group.Member) string {
 
 // usualSubscription is what most members ask for, and whether any asks for another.
 func usualSubscription(members []*group.Member) (usual string, differ bool) {
-	counts := map[string]int{}
-	for _, m := range members {
-		if text := subscription(m); text != "" && m.Phase != group.Gone {
+	counts, text := map[string]int{}, ""
+	for i, m := range members {
+		// Hundreds of members mostly ask for the same many topics.
+		if i == 0 || m.Pattern != members[i-1].Pattern || !slices.Equal(m.Topics, members[i-1].Topics) {
+			text = subscription(m)
+		}
+		if text != "" && m.Phase != group.Gone {
 			counts[text]++
 			if counts[text] > counts[usual] {
 				usual = text

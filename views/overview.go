@@ -37,9 +37,16 @@ func drawByMember(s *screen, a ui.Area) (fits bool) {
 	if len(s.group.Rows) > a.W*a.H/2 {
 		return false
 	}
-	held, most := map[*group.Member][]*group.Row{}, 0
+	// What no present member holds goes under nil.
+	held, present, most := map[*group.Member][]*group.Row{}, map[*group.Member]bool{}, 0
+	for _, m := range s.group.Members {
+		present[m] = true
+	}
 	for _, row := range s.group.Rows {
 		for _, m := range append([]*group.Member{holder(row)}, row.Sharers...) {
+			if !present[m] {
+				m = nil
+			}
 			held[m] = append(held[m], row)
 			most = max(most, len(held[m]))
 		}
@@ -47,14 +54,8 @@ func drawByMember(s *screen, a ui.Area) (fits bool) {
 	const fewMembers = 12
 	members := s.membersThat(func(m *group.Member) bool { return held[m] != nil || len(s.group.Members) <= fewMembers })
 	nameWidth := min(max(longestLabel(members), 1), a.W/5)
-	var unheld []*group.Row
-	for _, row := range s.group.Rows {
-		if m := holder(row); m == nil || s.group.Member(m.Label) == nil {
-			unheld = append(unheld, row)
-		}
-	}
-	if unheld != nil {
-		members, held[nil], most, nameWidth = append(members, nil), unheld, max(most, len(unheld)), max(nameWidth, len("nobody"))
+	if held[nil] != nil {
+		members, nameWidth = append(members, nil), max(nameWidth, len("nobody"))
 	}
 	const tallest, worded = 11, 7
 	for height := min(tallest, a.H); height > 0; height-- {
@@ -62,7 +63,7 @@ func drawByMember(s *screen, a ui.Area) (fits bool) {
 		across := (len(members) + down - 1) / down
 		itemWidth := (a.W + 2) / across
 		tileWidth := (itemWidth - nameWidth - 2) / most
-		offCentre, needlessColumns := height > 2 && height%2 == 0, across > 1 && len(members) <= a.H/3
+		offCentre, needlessColumns := height > 6 && height%2 == 0, across > 1 && len(members) <= a.H/3
 		if tileWidth < 1 || height > 1 && tileWidth < max(worded, 3*height) || offCentre || needlessColumns {
 			continue
 		}
@@ -94,7 +95,12 @@ func drawTile(s *screen, a ui.Area, row *group.Row, m *group.Member) {
 	if m != nil {
 		style = s.memberStyle(m)
 	}
-	if a.W < 4 {
+	if a.H == 1 { // words would stick out of a low bar, so they stand before it
+		digits := len(strconv.Itoa(len(s.group.Rows)))
+		if len(s.group.Topics) == 1 && a.W > 2*digits {
+			a.Columns(0, digits).Right(0, s.Theme.dim.Of(strconv.Itoa(int(row.Partition))))
+			a = a.Columns(digits+1, a.W)
+		}
 		drawDot(s, a, []*group.Row{row}, style)
 		return
 	}
@@ -106,7 +112,7 @@ func drawTile(s *screen, a ui.Area, row *group.Row, m *group.Member) {
 	number := format.If(len(s.group.Topics) == 1, " "+strconv.Itoa(int(row.Partition))+" ")
 	if y := middle(a); a.H >= 5 {
 		a.Centre(y-1, style.Bold().Of(ui.FirstFit(a.W, " "+name+" ", number)))
-		a.Centre(y+1, style.Of(ui.FirstFit(a.W, " "+lag+" · "+workRate(s, row).Text+" ", " "+lag+" ")))
+		a.Centre(y+1, style.Of(ui.FirstFit(a.W, " "+lag+format.If(state == cellOwned, " · "+workRate(s, row).Text)+" ", " "+lag+" ")))
 	} else {
 		a.Put(0, y, style.Bold().Of(ui.FirstFit(a.W-2, " "+name+" · "+lag+" ", " "+name+" ", number)))
 	}

@@ -4,7 +4,6 @@ import (
 	"flag"
 	"fmt"
 	"image/color"
-	"maps"
 	"math"
 	"regexp"
 	"slices"
@@ -45,21 +44,26 @@ func TestScreens(t *testing.T) {
 		scene  *scene
 		adjust func(*Frame)
 	}{
-		"grid":        {playing, func(*Frame) {}},
-		"large":       {playing, func(f *Frame) { f.Width, f.Height = 160, 45 }},
-		"ascii":       {playing, func(f *Frame) { f.ASCII = true }},
-		"rebalances":  {playing, func(f *Frame) { f.Tab = Rebalances }},
-		"messages":    {playing, func(f *Frame) { f.Tab = Messages }},
-		"watch":       {watching, func(*Frame) {}},
-		"findings":    {watching, func(f *Frame) { f.Tab = Findings }},
-		"lag":         {watching, func(f *Frame) { f.Tab, f.Lens.Order = Lag, ByLag }},
-		"members":     {watching, func(f *Frame) { f.Tab = Members }},
-		"log":         {classroom(8), func(f *Frame) { f.Tab = Log }},
-		"log_long":    {classroom(5000), func(f *Frame) { f.Tab, f.Height = Log, 18 }},
-		"compare":     {compared(), func(f *Frame) { f.Tab = Compare }},
-		"paused":      {playing, func(f *Frame) { f.Travel = &Travel{To: time.Minute} }},
-		"huge":        {huge, func(*Frame) {}},
-		"huge_folded": {huge, func(f *Frame) { f.Lens.FoldAll = true }},
+		"grid":          {playing, func(*Frame) {}},
+		"large":         {playing, func(f *Frame) { f.Width, f.Height = 160, 45 }},
+		"ascii":         {playing, func(f *Frame) { f.ASCII = true }},
+		"rebalances":    {playing, func(f *Frame) { f.Tab = Rebalances }},
+		"messages":      {playing, func(f *Frame) { f.Tab = Messages }},
+		"watch":         {watching, func(*Frame) {}},
+		"findings":      {watching, func(f *Frame) { f.Tab = Findings }},
+		"lag":           {watching, func(f *Frame) { f.Tab, f.Lens.Order = Lag, ByLag }},
+		"members":       {watching, func(f *Frame) { f.Tab = Members }},
+		"log":           {classroom(8), func(f *Frame) { f.Tab = Log }},
+		"log_long":      {classroom(5000), func(f *Frame) { f.Tab, f.Height = Log, 18 }},
+		"compare":       {compared(), func(f *Frame) { f.Tab = Compare }},
+		"paused":        {playing, func(f *Frame) { f.Travel = &Travel{To: time.Minute} }},
+		"lag_chart":     {playing, func(f *Frame) { f.Tab = Lag }},
+		"overview":      {playing, func(f *Frame) { f.Tab = Overview }},
+		"details":       {playing, func(f *Frame) { f.Overlay = RebalanceDetails }},
+		"question":      {classroom(8), func(f *Frame) { f.Width, f.Height = 120, 35 }},
+		"compare_large": {compared(), func(f *Frame) { f.Tab, f.Width, f.Height = Compare, 160, 45 }},
+		"huge":          {huge, func(*Frame) {}},
+		"huge_folded":   {huge, func(f *Frame) { f.Lens.FoldAll = true }},
 	} {
 		t.Run(name, func(t *testing.T) {
 			frame := c.scene.frame(80, 24)
@@ -95,14 +99,14 @@ func everyView(s *scene) (views []func(*Frame)) {
 func TestEveryFrameFitsItsWindow(t *testing.T) {
 	empty := &scene{}
 	empty.feed(0, group.Input{Setup: &group.Setup{Group: "g"}})
-	scenes := []*scene{empty, heldUp(), watched(1, 3, 100, plainNames), watched(3, 40, 30, hostileNames), watched(1, 2, 2, hostileNames), classroom(8), classroom(1 << 40), compared()}
+	scenes := []*scene{empty, heldUp(), watched(1, 3, 100, plainNames), watched(3, 40, 30, hostileNames), watched(1, 2, 2, hostileNames), classroom(8), classroom(1 << 40), compared(), stormy(12, 3)}
 	scenes[6].Cue.Caption, scenes[6].Cue.Answer = strings.Repeat(hostileNames("caption ", 1), 12), hostileNames("answer", 1)
 	check := func(t interface{ Fatalf(string, ...any) }, s *scene, frame Frame) {
 		drawn := colourCode.ReplaceAllString(Render(&s.State, frame), "")
 		lines := strings.Split(drawn, "\n")
 		for _, line := range lines {
 			unwanted := func(r rune) bool { return !unicode.IsGraphic(r) || frame.ASCII && r > unicode.MaxASCII }
-			if len(lines) != frame.Height || ansi.StringWidthWc(line) != frame.Width || strings.ContainsFunc(line, unwanted) {
+			if len(lines) != frame.Height || ansi.StringWidthWc(line) != frame.Width || ansi.StringWidth(line) != frame.Width || strings.ContainsFunc(line, unwanted) {
 				t.Fatalf("%dx%d, tab %v: %d lines, one of them %q", frame.Width, frame.Height, frame.Tab, len(lines), line)
 			}
 		}
@@ -243,30 +247,6 @@ func TestTextStandsOutFromItsBackground(t *testing.T) {
 			if ratio := max(a, b) / min(a, b); ratio < 4.5 {
 				t.Errorf("%s: %v on %v is %.1f:1", theme.Name, gloss.GetForeground(), gloss.GetBackground(), ratio)
 			}
-		}
-	}
-}
-
-// BenchmarkFrame draws each page at 200x60, and the grid under each kind of overlay.
-func BenchmarkFrame(b *testing.B) {
-	for _, size := range [][3]int{{1, 12, 4}, {1, 100, 20}, {20, 500, 500}} {
-		s := watched(size[0], size[1], size[2], plainNames)
-		cases := map[string]func(*Frame){
-			"help":    func(f *Frame) { f.Overlay = Help },
-			"details": func(f *Frame) { f.Overlay = MemberDetails },
-		}
-		for _, tab := range Tabs(s.Setup) {
-			cases[tab.String()] = func(f *Frame) { f.Tab = tab }
-		}
-		for _, name := range slices.Sorted(maps.Keys(cases)) {
-			b.Run(fmt.Sprintf("%d partitions/%s", size[0]*size[1], name), func(b *testing.B) {
-				frame := s.frame(200, 60)
-				frame.Theme, frame.Paint, frame.Lines, frame.Members = Dark, true, frame.Lens.Lines(s.Main()), s.Main().Members
-				cases[name](&frame)
-				for b.Loop() {
-					Render(&s.State, frame)
-				}
-			})
 		}
 	}
 }

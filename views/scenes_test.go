@@ -223,3 +223,42 @@ func compared() *scene {
 	s.now += 6 * time.Second
 	return s
 }
+
+// classic is an eager group that others run, with a member for each assignment.
+func classic(assignments ...group.Partitions) *scene {
+	s := &scene{}
+	s.feed(0, group.Input{Setup: &group.Setup{
+		Broker: "kafka:9092", Group: "g", Began: time.Date(2026, 3, 1, 2, 30, 0, 0, time.UTC), Interval: time.Hour, OffsetsInterval: time.Hour,
+	}})
+	s.describe(0, group.StateStable, assignments...)
+	return s
+}
+
+func (s *scene) describe(after time.Duration, state string, assignments ...group.Partitions) {
+	poll := &group.Poll{Group: "g", Asked: s.now + after, State: state, Protocol: group.Classic, ProtocolType: "consumer", Assignor: "range"}
+	for i, assigned := range assignments {
+		id := plainNames("pod", i)
+		poll.Members = append(poll.Members, group.PolledMember{ID: id, ClientID: id, Topics: assigned.Topics(), Assigned: assigned})
+	}
+	s.feed(after, group.Input{Poll: poll})
+}
+
+// stormy is such a group in the middle of the last of many rebalances.
+func stormy(partitions, members int) *scene {
+	assignments := make([]group.Partitions, members)
+	for i, tp := range partitionsOf("orders", partitions) {
+		if i < members {
+			assignments[i] = group.Partitions{}
+		}
+		assignments[i%members].Add(tp)
+	}
+	s := classic(assignments...)
+	for range 30 {
+		s.flow(1, partitionsOf("orders", partitions), func(i, _ int64) int64 { return i % 50 })
+		s.describe(time.Second, group.StatePreparing, assignments...)
+		s.describe(time.Second, group.StateStable, assignments...)
+	}
+	s.describe(3*time.Second, group.StatePreparing, assignments...)
+	s.now += 400 * ms
+	return s
+}

@@ -1,6 +1,7 @@
 package views
 
 import (
+	"cmp"
 	"slices"
 
 	"partiscope/kafka/group"
@@ -134,5 +135,5 @@ func (t timeline) stretch(a ui.Area, m *group.Member) {
 // label names a member in at most w cells, if that can be done well.
 func (t timeline) label(m *group.Member, w int) ui.Span {
 	const brief = 6
-	return t.memberStyle(m).Bold().Of(ui.FirstFit(w, ui.FirstFit(w/2, m.Label), t.shortLabel(m.Label, brief)))
+	return t.memberStyle(m).Bold().Of(cmp.Or(ui.FirstFit(w/2, m.Label), ui.FirstFit(w, t.shortLabel(m.Label, brief))))
 }

@@ -23,6 +23,7 @@ steps:
       question: A handles 20 messages a second. What does the lag do when 50 a second arrive?
       choices: [It stays near zero, It settles at 30, It grows without end]
       answer: It grows without end
+  - view: lag
   - rate: 50
   - expect: {lag: {min: 200}}
   - rate: 20
@@ -43,6 +44,7 @@ steps:
       question: Now 110 a second arrive, and we add two more members. Will six keep up?
       choices: [Six can handle 120, Only four can work]
       answer: Only four can work
+  - view: grid
   - add: [E, F]
   - expect: {counts: [1, 1, 1, 1, 0, 0]}
   - rate: 110

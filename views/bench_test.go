@@ -1,0 +1,39 @@
+package views
+
+import (
+	"maps"
+	"slices"
+	"testing"
+)
+
+// BenchmarkFrame draws each page at 200x60, and the grid under each kind of overlay.
+func BenchmarkFrame(b *testing.B) {
+	scenes := map[string]func() *scene{
+		"play":         heldUp,
+		"100":          func() *scene { return watched(1, 100, 20, plainNames) },
+		"10000":        func() *scene { return watched(20, 500, 500, plainNames) },
+		"stormy 60":    func() *scene { return stormy(60, 12) },
+		"stormy 10000": func() *scene { return stormy(10_000, 500) },
+	}
+	for _, kind := range slices.Sorted(maps.Keys(scenes)) {
+		s := scenes[kind]()
+		cases := map[string]func(*Frame){
+			"help":    func(f *Frame) { f.Overlay = Help },
+			"details": func(f *Frame) { f.Overlay = MemberDetails },
+		}
+		for _, tab := range Tabs(s.Setup) {
+			cases[tab.String()] = func(f *Frame) { f.Tab = tab }
+		}
+		for _, name := range slices.Sorted(maps.Keys(cases)) {
+			b.Run(kind+"/"+name, func(b *testing.B) {
+				frame := s.frame(200, 60)
+				frame.Theme, frame.Paint, frame.Lines, frame.Members = Dark, true, frame.Lens.Lines(s.Main()), s.Main().Members
+				frame.Keys = slices.Repeat(frame.Keys, 20)
+				cases[name](&frame)
+				for b.Loop() {
+					Render(&s.State, frame)
+				}
+			})
+		}
+	}
+}
