@@ -117,6 +117,9 @@ func (t timeline) lane(a ui.Area, row *group.Row) {
 		}
 		free = max(free, to)
 	}
+	if n := len(spans); n > 0 && spans[n-1].Owner == nil { // an open gap would look like time to come
+		a.Columns(t.cell(t.Now), 1).Fill(t.Theme.warn.Of("┊"))
+	}
 }
 
 // stretch draws a time for which one member consumed.

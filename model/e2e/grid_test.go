@@ -41,6 +41,12 @@ type row struct {
 }
 
 func (f frame) grid() (g grid) {
+	f.lines = slices.Clone(f.lines)
+	for y, line := range f.lines {
+		if panels := strings.Split(line, "│"); len(panels) > 2 { // the grid is the first
+			f.lines[y] = strings.TrimRight(panels[0]+" "+panels[1], " ")
+		}
+	}
 	head := slices.IndexFunc(f.lines, gridHead.MatchString)
 	if head < 0 {
 		return g

@@ -12,6 +12,9 @@ import (
 
 var picturePath = flag.String("picture", "", "write the README's picture to this `path`")
 
+// shotGap keeps the picture small.
+const shotGap = 190 * time.Millisecond
+
 // camera keeps the frames that come while it waits, with their times.
 type camera struct {
 	*terminal
@@ -24,7 +27,7 @@ func (c *camera) until(what string, want func(frame) bool) {
 	c.await(what, func(f frame) bool {
 		if c.shots == nil {
 			c.began, c.shots = time.Now(), []shot{{frame: f}}
-		} else {
+		} else if time.Since(c.began)-c.shots[len(c.shots)-1].at >= shotGap || want(f) {
 			c.shots = append(c.shots, shot{f, time.Since(c.began)})
 		}
 		return want(f)
@@ -44,7 +47,7 @@ func TestPicture(t *testing.T) {
 			return rows != nil && float64(rows[0].end) >= second*rate/partitions
 		}
 	}
-	c := &camera{terminal: inTerminal(t, "--theme=dark", "--rate=40")}
+	c := &camera{terminal: terminalOptions{width: 122, height: 36}.start(t, "--theme=dark", "--rate=40")}
 	settled := func(second float64, shares ...int) {
 		t.Helper()
 		c.until("the group to settle", func(f frame) bool {
@@ -55,17 +58,17 @@ func TestPicture(t *testing.T) {
 		g := f.grid()
 		return g.showing("A", revoked) != nil && g.showing("B", revoked) != nil && g.showing("C", revoking) != nil
 	}
-	c.await("the timeline to grow", reaches(9))
-	settled(10, 5)
+	c.await("the timeline to grow", reaches(3))
+	settled(4, 5)
 	c.press("a")
-	settled(14.6, 3, 2)
+	settled(7.6, 3, 2)
 	c.press("a")
-	settled(18.2, 2, 2, 1)
+	settled(10.6, 2, 2, 1)
 	c.press("s")
-	settled(19.2, 2, 2, 1)
+	settled(11.2, 2, 2, 1)
 	c.press("a")
 	c.until("everyone waiting for C", waiting)
-	settled(24, 2, 1, 1, 1)
+	settled(16, 2, 1, 1, 1)
 
 	// The last such frame has the most lag to show.
 	var still int

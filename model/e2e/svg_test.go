@@ -20,13 +20,16 @@ const (
 // Drawn as shapes, they join up whatever font the reader has.
 var bars = map[string][2]int{
 	"─": {11, 1}, "━": {9, 4}, "█": {0, 22}, "▀": {0, 11},
-	"▁": {18, 2}, "▂": {15, 5}, "▃": {12, 8}, "▄": {10, 10}, "▅": {7, 13}, "▆": {4, 16}, "▇": {2, 18},
+	"▁": {19, 3}, "▂": {16, 6}, "▃": {14, 8}, "▄": {11, 11}, "▅": {8, 14}, "▆": {5, 17}, "▇": {3, 19},
 }
 
 // shapes are the other glyphs that fonts disagree on, as paths from the cell's corner.
 var shapes = map[string]string{
 	"▲": "m5 6 4.5 9h-9z", "▶": "m1 6 9 5-9 5z", "◀": "m9 6v10l-9-5z", "◆": "m5 5.5 5 5-5 5-5-5z",
-	"●": "m1 11a4 4 0 1 0 8 0a4 4 0 1 0-8 0",
+	"●": "m1 11a4 4 0 1 0 8 0a4 4 0 1 0-8 0", "│": "m4.5 0h1v22h-1z", "┃": "m3 0h4v22h-4z", "┊": "m4.5 2h1v4h-1zm0 11h1v4h-1z",
+	"┤": "m4.5 0h1v22h-1v-10h-4.5v-1h4.5z", "┴": "m0 11h4.5v-6h1v6h4.5v1h-10z", "└": "m4.5 0h1v11h4.5v1h-5.5z",
+	"╭": "m4.5 22v-6q0-5 5.5-5v1q-4.5 0-4.5 4v6z", "╮": "m5.5 22v-6q0-5-5.5-5v1q4.5 0 4.5 4v6z",
+	"╰": "m4.5 0v7q0 5 5.5 5v-1q-4.5 0-4.5-4v-7z", "╯": "m5.5 0v7q0 5-5.5 5v-1q4.5 0 4.5-4v-7z",
 }
 
 // drawWindow puts content in a window of the size of a frame, whose page must be
