@@ -112,14 +112,14 @@ func (p *pause) stopped(now time.Duration) moment {
 
 // length is the pause until resume.
 func (p *pause) length(resume moment) Pause {
-	stop, n := p.stopped(resume.likely), time.Duration(p.partitions)
+	stop := p.stopped(resume.likely)
 	if p.kind == atBarrier && !p.pending && stop.likely >= resume.likely {
 		stop.likely = resume.likely - usualCallback // both fell between the same two polls
 	}
 	length := Pause{Likely: max(0, resume.likely-stop.likely), Min: max(0, resume.early-stop.late), Max: max(0, resume.late-stop.early)}
 	length.Likely = min(length.Likely, length.Max)
 	if p.row == nil {
-		return Pause{Likely: n * length.Likely, Max: n * length.Max}
+		return Pause{Likely: time.Duration(p.partitions) * length.Likely, Max: time.Duration(p.partitions) * length.Max}
 	}
 	return length
 }

@@ -104,8 +104,9 @@ func (j *Judge) extendWave(e *exit, out *Outcome) {
 
 // downtime is what a static member's restart cost, which no rebalance shows.
 func (e *exit) downtime() Cost {
-	held, earliest := time.Duration(len(e.held)), min(e.stoppedAt, max(e.aliveAt, e.at-stockSession))-readingDelay
-	return Cost{Paused: held * (e.at - e.stoppedAt), PausedMin: held * (e.at - e.stoppedBy), PausedMax: held * (e.at - earliest)}
+	since := func(stop time.Duration) time.Duration { return time.Duration(len(e.held)) * (e.at - stop) }
+	earliest := min(e.stoppedAt, max(e.aliveAt, e.at-stockSession)) - readingDelay
+	return Cost{Paused: since(e.stoppedAt), PausedMin: since(e.stoppedBy), PausedMax: since(earliest)}
 }
 
 // step is one member coming or going.

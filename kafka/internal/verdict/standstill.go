@@ -58,7 +58,7 @@ func (r *review) noteStandstills() {
 			if !p.pressing() || r.explained[p] {
 				continue
 			}
-			if m.silent && !(len(p.failures) > 0 && r.mayBeRestoring(m)) {
+			if m.silent && (len(p.failures) == 0 || !r.mayBeRestoring(m)) {
 				p.fail(m, false, true)
 			} else if !m.silent && r.passedOver(p, m) {
 				p.fail(m, false, false)
