@@ -15,6 +15,7 @@ var ErrSevered = errors.New("connections are severed")
 type Dialer struct {
 	alive context.Context
 	sever context.CancelFunc
+	tap   func(net.Conn) net.Conn
 }
 
 // NewDialer returns a dialer that is severed when ctx ends, or by Sever.
@@ -22,6 +23,10 @@ func NewDialer(ctx context.Context) *Dialer {
 	alive, sever := context.WithCancel(ctx)
 	return &Dialer{alive: alive, sever: sever}
 }
+
+// Tap has wrap stand between a client and each of its connections to a broker,
+// above TLS. Requests for a token do not pass through it. Call it before dialing.
+func (d *Dialer) Tap(wrap func(net.Conn) net.Conn) { d.tap = wrap }
 
 // Sever closes every connection and refuses new ones. No write that starts
 // after it returns reaches a broker.

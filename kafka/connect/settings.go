@@ -87,8 +87,11 @@ func (t transport) Dial(network, address string) (net.Conn, error) {
 
 func (t transport) DialContext(ctx context.Context, network, address string) (net.Conn, error) {
 	conn, err := t.dialer.DialContext(ctx, network, address)
-	if err != nil || t.tls == nil {
-		return conn, err
+	if err == nil && t.tls != nil {
+		conn, err = t.tls.handshake(ctx, conn, address)
 	}
-	return t.tls.handshake(ctx, conn, address)
+	if err == nil && t.dialer.tap != nil {
+		conn = t.dialer.tap(conn)
+	}
+	return conn, err
 }

@@ -3,6 +3,7 @@
 package lab
 
 import (
+	"context"
 	"errors"
 	"net"
 	"slices"
@@ -89,6 +90,8 @@ type Config struct {
 	// Observe starts polling a group or, given group.NoGroup, the topics' logs.
 	// Calls to it and to what it returns never overlap.
 	Observe func(name string, topics []string) (stop func())
+	// Tap, if set, returns what wraps the connections of one run of a member.
+	Tap func(alive context.Context, group, member string) func(net.Conn) net.Conn
 }
 
 // Topic is a topic to make. One that exists keeps its own size.

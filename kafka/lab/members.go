@@ -238,6 +238,9 @@ func (l *Lab) start(m *member) {
 		fromEnd: cmp.Or(m.from, g.plan.From).Place == End,
 		dialer:  connect.NewDialer(alive), die: die, done: make(chan struct{}),
 	}
+	if l.config.Tap != nil {
+		p.dialer.Tap(l.config.Tap(alive, p.group, p.name))
+	}
 	if p.topics == nil {
 		p.topics = g.setup.Topics
 	}
