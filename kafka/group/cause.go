@@ -39,7 +39,9 @@ type Cause struct {
 	// Name is a member's label, a topic or a mode.
 	Name     string
 	ClientID string
-	at       time.Duration
+	// Reason is an outside member's own, if the wire showed one (KIP-800).
+	Reason string
+	at     time.Duration
 }
 
 // restartEcho is how soon a rebalance must follow a static member's return to
@@ -121,8 +123,8 @@ func (r *Rebalance) Trigger() string {
 		if kind == CausePartitions {
 			noun = "topics"
 		}
-		slices.SortFunc(names[kind], func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) })
-		parts[i] = Names(names[kind], noun) + " " + verb
+		slices.SortFunc(names[kind], compareLabels)
+		parts[i] = Names(names[kind], noun) + " " + verb + r.sharedReason(kind)
 	}
 	return strings.Join(parts, ", ")
 }

@@ -59,6 +59,7 @@ func (c *cloner) group(old *Group) *Group {
 		g.Findings, g.pending = slices.Clone(g.Findings), slices.Clone(g.pending)
 		g.Deploys, g.judge, g.labeler = slices.Clone(g.Deploys), g.judge.Clone(), g.labeler.clone()
 		g.sized, g.localArrivals = maps.Clone(g.sized), maps.Clone(g.localArrivals)
+		g.wire = c.wire(g.wire)
 	})
 }
 

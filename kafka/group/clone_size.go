@@ -11,7 +11,7 @@ func (s *State) CheckpointSize() int {
 		size += 2 * len(r.Next) * besideRow
 	}
 	for _, g := range s.Groups {
-		size += sizeOf(g.LagHistory) + g.judge.Size() + len(g.labeler.known)*besideRow
+		size += sizeOf(g.LagHistory) + g.judge.Size() + g.wire.size() + len(g.labeler.known)*besideRow
 		members := map[*Member]bool{}
 		for _, m := range g.Members {
 			members[m] = true

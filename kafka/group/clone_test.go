@@ -35,7 +35,9 @@ func anyInputs(seed uint64, n int) []group.Input {
 		at += time.Duration(r.IntN(3000)) * time.Millisecond
 		in, name, member := group.Input{At: at}, pick("g", "g", "g", "h"), pick("A", "B", "C")
 		position := group.Position{TP: group.TP{Topic: "t", Partition: r.Int32N(4)}, Offset: r.Int64N(9)}
-		switch kind := r.IntN(40); {
+		switch kind := r.IntN(48); {
+		case kind >= 40 && !watching:
+			in.Wire, in.Beats = anyWire(r, name, some())
 		case kind < 12 && !watching:
 			in.Report = &group.Report{
 				Group: name, Member: member, MemberID: member, InstanceID: pick("", "", member), Partitions: some(), Session: time.Second,
@@ -74,6 +76,7 @@ func anyInputs(seed uint64, n int) []group.Input {
 var neverChanged = []string{
 	"Setup.Topics", "State.Logs", "State.Cue", "State.Events", "State.fresh", "Group.lastPoll", "Group.lastAssignment", "Member.Topics",
 	"Finding.Subjects", "Finding.Suspects", "Finding.Affected", "Finding.seats", "exit.held", "exit.waiting",
+	"Exchange.entries", "Exchange.names", "peer.owned", "peer.assigned",
 }
 
 // twins walks two States side by side. It notes where they differ or share memory.

@@ -120,9 +120,10 @@ type Event struct {
 	Messages   int64     `json:"messages,omitempty"`
 	Silent     Seconds   `json:"silent_s,omitempty"`
 	Blind      Seconds   `json:"blind_s,omitempty"`
-	// Deploy and Migration are written by MarshalJSON.
+	// Deploy, Migration and Wire are written by MarshalJSON.
 	Deploy    *Deploy    `json:"-"`
 	Migration *Migration `json:"-"`
+	Wire      *WireLine  `json:"-"`
 	*Check
 	*Finding
 	*Cost
@@ -150,6 +151,11 @@ func (e Event) MarshalJSON() ([]byte, error) {
 			fields
 			*Migration
 		}{fields(e), e.Migration}
+	case e.Wire != nil:
+		value = struct {
+			fields
+			*WireLine
+		}{fields(e), e.Wire}
 	}
 	// Whether to escape for HTML is left to the caller's encoder.
 	var out bytes.Buffer

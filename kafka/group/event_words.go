@@ -96,6 +96,8 @@ func (e Event) words() string {
 		return "the end of " + e.Text
 	case EventNotice, EventTrouble:
 		return e.Text
+	case EventWire:
+		return e.wireWords()
 	case EventRecovered:
 		return "the broker answers again"
 	}

@@ -79,6 +79,7 @@ type Group struct {
 	peakLag        int64
 	pollTrouble    string
 	offsetsTrouble string
+	wire           wireState
 }
 
 // Mark is a moment worth a label on the timeline.

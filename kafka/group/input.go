@@ -30,6 +30,8 @@ type Input struct {
 	Reading *Reading
 	Deleted *Deleted
 	Cue     *Cue
+	Wire    *Wire
+	Beats   *Beats
 }
 
 // Setup describes the run and one of its groups. It is sent whole whenever a part

@@ -203,7 +203,10 @@ func (g *Group) announce(m *Member, source Source) {
 // depart tells of a member's departure, once.
 func (g *Group) depart(m *Member, why CauseKind, source Source) {
 	if m.announced {
-		g.begin(causeBy(why, m))
+		cause := causeBy(why, m)
+		cause.Reason = g.reasonOf(m, why)
+		g.begin(cause)
+		g.listRemoval(m, why)
 		g.emitFor(m, Event{Type: EventLeft, Reason: string(why), Source: source})
 	}
 	m.announced, m.newcomer, m.returning, m.knownSince = false, false, false, 0

@@ -293,7 +293,7 @@ func (g *Group) noteDepartures(p *Poll) (changed bool) {
 				g.setPhase(m, Evicted)
 			}
 		default:
-			g.depart(m, CauseVanished, Inferred)
+			g.depart(m, g.exitOf(m), Inferred)
 			g.revokeAtOnce(m, m.Rows())
 			g.share(m, nil, false)
 			g.setPhase(m, Gone)

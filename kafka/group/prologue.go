@@ -62,6 +62,7 @@ func (g *Group) prologue() (inputs []Input) {
 	if g.lastPoll != nil {
 		inputs = append(inputs, Input{Poll: g.pollOf(present)})
 	}
+	inputs = append(inputs, g.wirePrologue()...)
 	if g.OffsetsAt > 0 {
 		offsets := &Offsets{Group: g.Name}
 		for _, row := range g.Rows {

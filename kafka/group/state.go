@@ -44,6 +44,9 @@ type State struct {
 	Notice   string
 	NoticeAt time.Duration
 
+	// TellsWire has Apply return an EventWire for each Wire as well.
+	TellsWire bool
+
 	fresh []Event
 	// typedUpTo is one past the newest typed message told of on each partition.
 	typedUpTo map[TP]int64
@@ -59,6 +62,7 @@ func (s *State) Apply(in Input) []Event {
 	case in.Report != nil:
 		if g := s.Group(in.Report.Group); g != nil {
 			g.applyReport(in.Report)
+			g.listReport(in.Report)
 		}
 	case in.Traffic != nil:
 		s.applyTraffic(in.Traffic)
@@ -69,6 +73,7 @@ func (s *State) Apply(in Input) []Event {
 		if g := s.Group(in.Poll.Group); g != nil {
 			first := g.lastPoll == nil
 			g.applyPoll(in.Poll)
+			g.followPoll()
 			if first && s.Setup.Watching() {
 				g.introduce()
 			}
@@ -89,8 +94,17 @@ func (s *State) Apply(in Input) []Event {
 		if g := s.Group(in.Trouble.Group); g != nil {
 			g.applyTrouble(in.Trouble)
 		}
+	case in.Wire != nil:
+		if g := s.Group(in.Wire.Group); g != nil {
+			g.applyWire(in.Wire)
+		}
+	case in.Beats != nil:
+		if g := s.Group(in.Beats.Group); g != nil {
+			g.applyBeats(in.Beats)
+		}
 	}
 	for _, g := range s.Groups {
+		g.followRebalance()
 		g.publishRebalance(false)
 	}
 	return s.fresh
@@ -137,7 +151,7 @@ func (s *State) addGroup(setup Setup) *Group {
 
 func (s *State) applySetup(setup Setup) {
 	if setup.Watching() {
-		*s = State{Now: s.Now, Setup: setup} // nothing of another group carries over
+		*s = State{Now: s.Now, Setup: setup, TellsWire: s.TellsWire} // nothing of another group carries over
 		s.addGroup(setup)
 		s.emit(Event{Type: EventSetup, Group: setup.Group, Broker: setup.Broker, Began: setup.Began})
 		return

@@ -30,6 +30,7 @@ func (d *Decoder) Decode(data []byte) (in group.Input, err error) {
 	for _, set := range []bool{
 		l.Setup != nil, l.Report != nil, l.Traffic != nil, l.Notice != nil, l.Poll != nil,
 		l.Offsets != nil, l.Trouble != nil, l.Reading != nil, l.Deleted != nil, l.Cue != nil,
+		l.Wire != nil, l.Beats != nil,
 	} {
 		if set {
 			kinds++
@@ -65,6 +66,10 @@ func (d *Decoder) Decode(data []byte) (in group.Input, err error) {
 		in.Deleted = &group.Deleted{Starts: each(l.Deleted.Starts, position.decode)}
 	case l.Cue != nil:
 		in.Cue = l.Cue.decode()
+	case l.Wire != nil:
+		in.Wire = l.Wire.decode()
+	case l.Beats != nil:
+		in.Beats = l.Beats.decode()
 	}
 	return in, err
 }

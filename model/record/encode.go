@@ -44,6 +44,10 @@ func (e *Encoder) Append(out []byte, in group.Input) ([]byte, error) {
 		l.Deleted = &deleted{Starts: each(in.Deleted.Starts, encodePosition)}
 	case in.Cue != nil:
 		l.Cue = encodeCue(in.Cue)
+	case in.Wire != nil:
+		l.Wire = encodeWire(in.Wire)
+	case in.Beats != nil:
+		l.Beats = encodeBeats(in.Beats)
 	default:
 		return out, errNotOneInput
 	}

@@ -76,6 +76,15 @@ func (l *limits) check(in group.Input) error {
 		named.partitions = len(in.Reading.Positions)
 	case in.Deleted != nil:
 		named.partitions = len(in.Deleted.Starts)
+	case in.Wire != nil:
+		named.addAll(in.Wire.Partitions)
+		named.partitions += len(in.Wire.Offsets)
+		for _, m := range in.Wire.Members {
+			named.addAll(m.Assigned)
+		}
+		err = cmp.Or(err, atMost(len(in.Wire.Members), maxMembers, "members"))
+	case in.Beats != nil:
+		err = cmp.Or(err, atMost(len(in.Beats.Clients), maxMembers, "members"))
 	}
 	return cmp.Or(err, named.check())
 }

@@ -2,15 +2,29 @@
 // docs/recordings.md describes the format.
 package record
 
-import "time"
+import (
+	"time"
+
+	"partiscope/kafka/group"
+)
 
 // These types are the file format. Every later release must read what they
 // write, so a name or a meaning here never changes.
 
 const (
 	formatName = "partiscope-recording"
-	version    = 1
+	// version is the newest that can be read.
+	version = 2
 )
+
+// versionOf is the oldest version that has the input. A file says no more than it
+// needs to, so that older releases open it if they can.
+func versionOf(in group.Input) int {
+	if in.Wire != nil || in.Beats != nil {
+		return 2
+	}
+	return 1
+}
 
 type header struct {
 	Format  string `json:"format"`
@@ -30,6 +44,8 @@ type line struct {
 	Reading *reading       `json:"reading,omitempty"`
 	Deleted *deleted       `json:"deleted,omitempty"`
 	Cue     *cue           `json:"cue,omitempty"`
+	Wire    *wireMessage   `json:"wire,omitempty"`
+	Beats   *beats         `json:"beats,omitempty"`
 }
 
 type setup struct {

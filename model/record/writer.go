@@ -41,6 +41,7 @@ type Writer struct {
 	embedded bool
 	started  bool
 	closed   bool
+	version  int // in the header
 	size     int64
 	err      error
 }
@@ -79,9 +80,12 @@ func (w *Writer) Write(inputs []group.Input) error {
 		return w.err
 	}
 	if !w.started {
-		if w.err = w.start(); w.err != nil {
+		if w.err = w.start(inputs[0]); w.err != nil {
 			return w.err
 		}
+	}
+	if w.err = w.raiseVersion(inputs); w.err != nil {
+		return w.err
 	}
 	lines, err := w.encode(inputs)
 	w.err = cmp.Or(w.put(lines), err)
@@ -115,7 +119,11 @@ func (w *Writer) Discard() {
 	}
 }
 
-func (w *Writer) start() error {
+func (w *Writer) start(first group.Input) error {
+	// A stream's header cannot be raised later, and any playground will need that.
+	if !w.regular && first.Setup != nil && !first.Setup.Watching() {
+		w.version = version
+	}
 	if w.regular && !w.created {
 		if err := w.file.Truncate(0); err != nil {
 			return err
@@ -127,8 +135,30 @@ func (w *Writer) start() error {
 	return err
 }
 
+// raiseVersion rewrites the header, whose length stays the same, ahead of the first
+// input that its version lacks.
+func (w *Writer) raiseVersion(inputs []group.Input) error {
+	before := w.version
+	for _, in := range inputs {
+		w.version = max(w.version, versionOf(in))
+	}
+	if w.version == before || !w.regular {
+		return nil
+	}
+	data, err := w.header()
+	if err == nil {
+		_, err = w.file.WriteAt(data, 0)
+	}
+	return err
+}
+
+func (w *Writer) header() ([]byte, error) {
+	return json.Marshal(header{Format: formatName, Version: w.version, Began: w.options.Began.Format(time.RFC3339Nano)})
+}
+
 func (w *Writer) putHeader() error {
-	data, err := json.Marshal(header{Format: formatName, Version: version, Began: w.options.Began.Format(time.RFC3339Nano)})
+	w.version = max(w.version, 1)
+	data, err := w.header()
 	if err != nil {
 		return err
 	}

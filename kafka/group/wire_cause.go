@@ -1,0 +1,94 @@
+package group
+
+import (
+	"slices"
+	"time"
+)
+
+// This file gives the causes that polls cannot see, for outside clients whose
+// messages are tapped. In-process members report their own.
+
+// CauseAsked is a member that joined again though nothing had told it to.
+const CauseAsked CauseKind = "asked for a rebalance"
+
+// exitOf says why an outside member is no longer listed.
+func (g *Group) exitOf(m *Member) CauseKind {
+	switch p := g.wire.byMember[m]; {
+	case p == nil:
+		return CauseVanished
+	case p.left:
+		return CauseLeft
+	case g.missedRebalance(p):
+		return CauseEvicted
+	case g.missedSession(p):
+		return CauseTimedOut
+	}
+	return CauseVanished
+}
+
+// nearly allows for the broker's timer having started before the tap saw the answer.
+func nearly(timeout time.Duration) time.Duration { return timeout - timeout/10 }
+
+// missedSession reports whether the client has been silent for its session. Under
+// KIP-848 that is not on the wire, but is always several heartbeats long.
+func (g *Group) missedSession(p *peer) bool {
+	silence := g.now() - p.heardAt
+	if p.SessionTimeout > 0 {
+		return silence >= nearly(p.SessionTimeout)
+	}
+	return silence >= max(3*time.Second, 3*p.HeartbeatInterval)
+}
+
+// missedRebalance reports whether the coordinator has waited for the client for its
+// whole rebalance timeout, while its session lasted.
+func (g *Group) missedRebalance(p *peer) bool {
+	since := p.toldAt
+	if w := &g.wire; p.protocol == Classic {
+		// The wait begins with the round, and so no later than the first JoinGroup in it.
+		for _, other := range w.peers {
+			inRound := other.Awaits == JoinGroup || other.generation == w.generation && p.generation < w.generation
+			if other != p && inRound && (since == 0 || other.AwaitsSince < since) {
+				since = other.AwaitsSince
+			}
+		}
+	}
+	return since > 0 && p.Awaits == "" && p.RebalanceTimeout > 0 && g.now()-since >= nearly(p.RebalanceTimeout) && !g.missedSession(p)
+}
+
+// reasonOf is what an outside member said as it left (KIP-800).
+func (g *Group) reasonOf(m *Member, kind CauseKind) string {
+	if p := g.wire.byMember[m]; p != nil && !p.local && p.left && kind == CauseLeft {
+		return Printable(p.reason)
+	}
+	return ""
+}
+
+// blameOpener blames a rebalance on the outside member whose JoinGroup opened it.
+func (g *Group) blameOpener(r *Rebalance, x *Exchange) {
+	at := slices.IndexFunc(x.entries, func(e entry) bool {
+		return e.msg == nil || e.msg.API != OffsetCommit && e.msg.API != FindCoordinator
+	})
+	if at < 0 || x.entries[at].role != roleJoinUnasked {
+		return
+	}
+	if p := g.wire.byClient[x.entries[at].client]; p != nil && !p.local && p.member != nil {
+		cause := causeBy(CauseAsked, p.member)
+		cause.Reason = Printable(x.entries[at].msg.Reason)
+		r.blame(cause)
+	}
+}
+
+// sharedReason is the reason that every cause of a kind gives, as a Trigger ends with it.
+func (r *Rebalance) sharedReason(kind CauseKind) string {
+	reason := ""
+	for _, c := range r.Causes {
+		if c.Kind != kind {
+			continue
+		}
+		if c.Reason == "" || reason != "" && c.Reason != reason {
+			return ""
+		}
+		reason = c.Reason
+	}
+	return `: "` + reason + `"`
+}

@@ -1,0 +1,294 @@
+package group
+
+import (
+	"cmp"
+	"time"
+)
+
+// role is what a message or a callback does in the protocol. It picks the step's
+// sentence, and only entries of one role fold together.
+type role uint8
+
+const (
+	roleNone role = iota // it is printed, but is no step
+	roleFind
+	roleFound
+	roleHeartbeat
+	roleCommit
+	roleRefused
+	roleLeave
+	roleLeft
+
+	roleJoin
+	roleJoinWithID
+	roleJoinAgain
+	roleJoinAfterRevoking
+	roleJoinUnasked
+	roleJoined
+	roleLeads
+	roleReadmitted
+	roleAssigns
+	roleSyncPlan
+	roleSync
+	roleSynced
+	roleSyncedLess
+
+	roleEnter
+	roleSubscribe
+	roleReleased
+	roleTook
+	roleAway
+	roleKept
+	roleGiven
+	roleAskedBack
+	roleNewEpoch
+	roleAdmittedEmpty
+
+	roleRevokesAll
+	roleRevokesSome
+	roleRevokesToStop
+	roleRevoked
+	roleStarts
+	roleLost
+	roleStopping
+	roleStopsStatic
+	roleKilled
+	roleFrozen
+	roleThawed
+	roleTimedOut
+	roleNeverReturned
+	roleEvicted
+	roleRemoved
+)
+
+// The errors that a step has more to say about.
+const (
+	errRebalancing = "REBALANCE_IN_PROGRESS"
+	errNeedsID     = "MEMBER_ID_REQUIRED"
+)
+
+func (g *Group) noteRequest(p *peer, e *entry) {
+	msg := e.msg
+	p.SessionTimeout, p.RebalanceTimeout = cmp.Or(msg.SessionTimeout, p.SessionTimeout), cmp.Or(msg.RebalanceTimeout, p.RebalanceTimeout)
+	switch msg.API {
+	case FindCoordinator:
+		e.role = roleFind
+	case Heartbeat:
+		e.role, p.protocol = roleHeartbeat, Classic
+	case OffsetCommit:
+		e.role = roleCommit
+	case LeaveGroup:
+		e.role, p.left, p.reason, p.Awaits = roleLeave, true, msg.Reason, ""
+	case JoinGroup:
+		e.role = p.joinRole(msg)
+		p.protocol, p.owned, p.left, p.toldAt = Classic, msg.Partitions, false, 0
+		p.Awaits, p.AwaitsSince = JoinGroup, e.at
+	case SyncGroup:
+		if e.role = roleSync; len(msg.Members) > 0 {
+			e.role, e.assignor = roleSyncPlan, g.wire.assignor
+		}
+		p.Awaits, p.AwaitsSince = SyncGroup, e.at
+	case ConsumerGroupHeartbeat:
+		p.protocol = Consumer
+		p.noteConsumerRequest(e)
+	}
+}
+
+func (p *peer) joinRole(msg *Wire) role {
+	switch {
+	case msg.MemberID == "":
+		p.generation, p.assigned = 0, nil
+		return roleJoin
+	case p.generation == 0 && p.asked == roleJoin:
+		return roleJoinWithID
+	case p.toldAt == 0 && p.generation > 0 && p.Awaits == "":
+		return roleJoinUnasked
+	case p.toldAt != 0 && p.toldBySync:
+		return roleJoinAfterRevoking
+	}
+	return roleJoinAgain
+}
+
+func (p *peer) noteConsumerRequest(e *entry) {
+	msg := e.msg
+	switch {
+	case msg.Generation == EpochJoin:
+		e.role, p.generation, p.owned, p.assigned, p.left, p.toldAt = roleEnter, 0, msg.Partitions, nil, false, 0
+		return
+	case msg.Generation == EpochLeave:
+		e.role, p.left = roleLeave, true
+		return
+	case msg.Generation == EpochAway:
+		e.role = roleAway
+		return
+	}
+	e.role = roleHeartbeat
+	if len(msg.Topics) > 0 {
+		e.role = roleSubscribe
+	}
+	if !msg.HasPartitions {
+		return
+	}
+	if released := p.owned.Without(msg.Partitions); released != nil {
+		e.role, e.change = roleReleased, released
+	} else if taken := msg.Partitions.Without(p.owned); taken != nil {
+		e.role, e.change = roleTook, taken
+	}
+	if p.owned = msg.Partitions; p.owned.Without(p.assigned) == nil {
+		p.toldAt = 0
+	}
+}
+
+func (g *Group) noteResponse(p *peer, e *entry) {
+	msg := e.msg
+	if msg.API == p.Awaits {
+		p.Awaits = ""
+	}
+	switch {
+	case msg.Error != "":
+		e.role = roleRefused
+		if msg.API != FindCoordinator && msg.Error != errNeedsID && p.toldAt == 0 {
+			p.toldAt, p.toldBySync = e.at, false
+		}
+	case msg.API == FindCoordinator:
+		e.role = roleFound
+	case p.asked == roleLeave && msg.API != Heartbeat && msg.API != OffsetCommit:
+		e.role = roleLeft
+	case msg.API == JoinGroup:
+		g.noteGeneration(p, e)
+	case msg.API == SyncGroup:
+		e.role, p.assigned = roleSynced, msg.Partitions
+		// An eager member may name what it owned, but has given it all up.
+		if e.change = p.owned.Without(p.assigned); e.change != nil && !Eager(Classic, g.wire.assignor) {
+			e.role, p.toldAt, p.toldBySync = roleSyncedLess, e.at, true
+		} else {
+			e.change = nil
+		}
+	case msg.API == ConsumerGroupHeartbeat:
+		p.noteConsumerResponse(e)
+	}
+}
+
+func (g *Group) noteGeneration(p *peer, e *entry) {
+	w, msg := &g.wire, e.msg
+	if msg.Generation != w.generation || w.group != g.Name {
+		w.group, w.generation, w.generationAt = g.Name, msg.Generation, e.at
+	}
+	if w.leader = msg.Leader; len(msg.Assignors) > 0 {
+		w.assignor = msg.Assignors[0]
+	}
+	switch p.generation = msg.Generation; {
+	case p.AwaitsSince > w.generationAt:
+		e.role = roleReadmitted // the generation is older than its request
+	case msg.Leader == p.id:
+		e.role = roleLeads
+	default:
+		e.role = roleJoined
+	}
+}
+
+func (p *peer) noteConsumerResponse(e *entry) {
+	msg, before := e.msg, p.generation
+	p.HeartbeatInterval = cmp.Or(msg.HeartbeatInterval, p.HeartbeatInterval)
+	if p.asked == roleAway {
+		e.role = roleKept
+		return
+	}
+	p.generation = msg.Generation
+	if msg.HasPartitions {
+		back, given := p.assigned.Without(msg.Partitions), msg.Partitions.Without(p.assigned)
+		if p.assigned = msg.Partitions; back != nil {
+			e.role, e.change, p.toldAt = roleAskedBack, back, cmp.Or(p.toldAt, e.at)
+		} else if given != nil {
+			e.role, e.change = roleGiven, given
+		}
+	}
+	switch {
+	case e.role != roleNone:
+	case p.asked == roleEnter:
+		e.role = roleAdmittedEmpty
+	case msg.Generation != before:
+		e.role = roleNewEpoch
+	}
+}
+
+// listReport puts a tapped member's callback among its messages.
+func (g *Group) listReport(r *Report) {
+	if len(g.wire.peers) == 0 {
+		return
+	}
+	m := g.Member(r.Member)
+	p := g.wire.byMember[m]
+	if p == nil {
+		return
+	}
+	e := entry{at: g.now(), change: r.Partitions}
+	switch r.Kind {
+	case ReportRevoking:
+		if e.role = roleRevokesSome; m.Phase == Stopping {
+			e.role = roleRevokesToStop
+		} else if p.protocol == Classic && Eager(Classic, g.wire.assignor) {
+			e.role = roleRevokesAll
+		}
+	case ReportRevoked:
+		e.role = roleRevoked
+	case ReportAssigned:
+		if r.Partitions.Len() > 0 {
+			e.role = roleStarts
+		}
+	case ReportLost:
+		e.role = roleLost
+	case ReportStopping, ReportRestarting:
+		if m.Phase == Stopping {
+			e.role = roleStopping
+		}
+	case ReportStopped:
+		if p.Awaits = ""; m.Phase == Away && p.protocol == Classic && !p.left {
+			e.role = roleStopsStatic
+		}
+	case ReportKilled:
+		e.role, p.Awaits = roleKilled, ""
+	case ReportFrozen:
+		e.role = roleFrozen
+	case ReportThawed:
+		if m.Phase != Stopping {
+			e.role = roleThawed
+		}
+	}
+	if e.role != roleNone {
+		g.list(p, e)
+	}
+}
+
+// listRemoval tells of a member that the coordinator dropped. No message says so,
+// and a poll shows it only afterwards, so it is dated by the timeout that ran out.
+func (g *Group) listRemoval(m *Member, why CauseKind) {
+	w := &g.wire
+	p := w.byMember[m]
+	if p == nil || why == CauseLeft || p.left {
+		return
+	}
+	e, due := entry{at: g.now(), role: roleRemoved}, time.Duration(0)
+	switch session := cmp.Or(p.SessionTimeout, m.session); {
+	case g.missedRebalance(p):
+		e.role, e.timeout = roleEvicted, p.RebalanceTimeout
+		if p.protocol == Consumer {
+			due = p.toldAt + p.RebalanceTimeout
+		}
+	case why == CauseTimedOut:
+		if e.role, e.timeout = roleTimedOut, session; m.Phase == Away {
+			e.role = roleNeverReturned
+		}
+		if session > 0 {
+			due = max(p.LastHeartbeat, p.AwaitsSince) + session
+		}
+	}
+	if due > 0 {
+		e.at = min(e.at, due)
+	}
+	if p.protocol == Classic && p.generation < w.generation && w.generationAt > p.AwaitsSince {
+		e.at = min(e.at, w.generationAt-1) // the round could not end before
+	}
+	p.Awaits = ""
+	g.list(p, e)
+}
