@@ -219,14 +219,22 @@ func (g *Group) noteHoldouts(p *Poll) {
 	if open == nil || g.State != StatePreparing || p.State == StatePreparing || len(p.Members) == 0 {
 		return
 	}
-	var dropped []string
+	var keys []int
+	labels := map[int]string{}
 	for _, m := range g.Members {
 		stays := func(polled PolledMember) bool {
 			return polled.ID == m.ID || m.InstanceID != "" && polled.InstanceID == m.InstanceID
 		}
 		if m.listed && !m.Local && m.Phase != Joining && !slices.ContainsFunc(p.Members, stays) {
-			dropped = append(dropped, m.Label)
+			keys, labels[m.key()] = append(keys, m.key()), m.Label
 		}
+	}
+	var dropped []string
+	for _, key := range g.judge.Holdouts(keys, g.StateSince) {
+		dropped = append(dropped, labels[key])
+	}
+	if len(dropped) > 0 && g.now()-g.StateSince > 2*stockHeartbeat {
+		open.droppedAt = g.now()
 	}
 	open.waitedFor(dropped, g.now()-max(g.StateSince, open.seenSince))
 }

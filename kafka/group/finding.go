@@ -98,7 +98,7 @@ type Deploy struct {
 	Rebalances int     `json:"rebalances"`
 	Start      Seconds `json:"start_t"`
 	Duration   Seconds `json:"duration_s"`
-	// Paused includes the time for which static members were down.
+	// Paused includes the time for which static members were down, or the group was empty.
 	Paused    Seconds `json:"paused_partition_s"`
 	PausedMin Seconds `json:"paused_min_partition_s"`
 	PausedMax Seconds `json:"paused_max_partition_s"`

@@ -41,8 +41,8 @@ func (m *Member) key() int {
 
 func (g *Group) describeToJudge(p *Poll) {
 	described := verdict.Group{
-		State: g.State, StateSince: g.StateSince, KIP848: g.Protocol == Consumer, Assignor: g.Assignor, Eager: g.Eager(),
-		Consumes: g.Consumes(), Rebalancing: g.Open() != nil || g.unpublished != nil, Unchanged: g.askedBefore, Spent: g.spent,
+		State: g.State, StateSince: g.StateSince, KIP848: g.Protocol == Consumer, Epoch: p.Epoch, Assignor: g.Assignor,
+		Eager: g.Eager(), Consumes: g.Consumes(), Rebalancing: g.Open() != nil || g.unpublished != nil, Unchanged: g.askedBefore, Spent: g.spent,
 	}
 	switch {
 	case p.Protocol != Classic || p.quiet():

@@ -68,6 +68,8 @@ type pause struct {
 	stop, resume moment
 	// pending is set until a reply shows that the owner has let go.
 	pending bool
+	// unwanted means that nobody was left to read it.
+	unwanted bool
 	// seenAt is when the stop was noted, and endedAt the resumption.
 	seenAt, endedAt time.Duration
 	// heldFrom is the earliest that the owner can have been given the partition.
@@ -117,7 +119,9 @@ func (p *pause) length(resume moment) Pause {
 		stop.likely = resume.likely - usualCallback // both fell between the same two polls
 	}
 	length := Pause{Likely: max(0, resume.likely-stop.likely), Min: max(0, resume.early-stop.late), Max: max(0, resume.late-stop.early)}
-	length.Likely = min(length.Likely, length.Max)
+	if length.Likely = min(length.Likely, length.Max); p.unwanted && p.kind != silenced {
+		length.Likely, length.Min = 0, 0
+	}
 	if p.row == nil {
 		return Pause{Likely: time.Duration(p.partitions) * length.Likely, Max: time.Duration(p.partitions) * length.Max}
 	}
@@ -321,7 +325,9 @@ func (r *Rebalance) noteCommits(asked, now time.Duration) {
 	// A member that stops altogether stops on all its partitions at once.
 	latest := map[*Member]commitTrace{}
 	r.eachPause(func(p *pause) {
-		if p.kind != measured && p.row.commit.by == now {
+		// The others had long been waiting then, so a commit now is one after resuming.
+		resumed := p.kind == atBarrier && p.commit.by != 0 && p.seenAt < r.droppedAt
+		if p.kind != measured && p.row.commit.by == now && !resumed {
 			p.commit = p.row.commit
 		}
 		if p.kind == atBarrier || p.kind == leftBehind {

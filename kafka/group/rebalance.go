@@ -64,6 +64,8 @@ type Rebalance struct {
 	touched  []*Row
 	// earliest is when it may have begun, before any reply showed it.
 	earliest time.Duration
+	// droppedAt is when a long classic round ended with a member's being dropped.
+	droppedAt time.Duration
 	// seenSince is when the last gap in the polls ended.
 	seenSince time.Duration
 	// ownersUnknown is set if the first look found a classic group rebalancing,
@@ -200,13 +202,19 @@ func (g *Group) awaitsOwners(open *Rebalance, seen []sighting) bool {
 
 func (g *Group) close(r *Rebalance) {
 	r.Settled = true
+	wanted := map[string]bool{}
+	for _, m := range g.Members {
+		for _, topic := range m.Topics {
+			wanted[topic] = wanted[topic] || m.listed
+		}
+	}
 	for row, p := range r.stopped {
 		row.stoppedAt = r.End // the time before that is on this episode's bill
 		resume := exactly(r.End)
 		if p.kind != measured {
 			resume.early = p.seenAt // nobody wants it, so it may count for nothing
-			if !slices.ContainsFunc(g.Members, func(m *Member) bool { return m.listed && slices.Contains(m.Topics, row.Topic) }) {
-				resume.early, resume.likely = p.stop.early, p.stop.early
+			if p.unwanted = !wanted[row.Topic]; p.unwanted {
+				resume.likely = p.seenAt
 			}
 		}
 		r.end(p, resume, g.now())
@@ -215,6 +223,8 @@ func (g *Group) close(r *Rebalance) {
 	if r.ownersUnknown && (r.Eager || !g.KnownAssignor()) {
 		// Only the part after the first look is counted.
 		r.end(pause{partitions: g.ownedByOutsiders(), stop: exactly(r.Start)}, exactly(r.End), g.now())
+	} else if r.ownersUnknown {
+		g.allowFor(r, len(g.Rows), r.Start)
 	}
 	slices.SortFunc(r.touched, func(a, b *Row) int { return a.Compare(b.TP) })
 	for _, row := range r.touched {

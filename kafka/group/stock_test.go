@@ -21,6 +21,8 @@ type stock struct {
 	state string
 	// commitsEach makes a pod commit each partition as it is read, and take them in turns.
 	commitsEach bool
+	// inTurns makes a pod begin each second with another partition.
+	inTurns bool
 	// watch is called after each input.
 	watch func()
 }
@@ -104,6 +106,10 @@ func (s *stock) work(p *pod) {
 	budget, held := p.speed, slices.Clone(p.Assigned["t"])
 	if s.commitsEach && s.started%2 == 0 {
 		slices.Reverse(held)
+	}
+	if s.inTurns && len(held) > 0 {
+		first := int(p.age) * 7 % len(held)
+		held = append(held[first:], held[:first]...)
 	}
 	for _, n := range held {
 		log := s.logs[n]

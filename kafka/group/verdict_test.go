@@ -148,7 +148,12 @@ func TestWhenNobodyCommitsNobodyIsAccused(t *testing.T) {
 		s.start(name + "2")
 		s.run(40)
 	}
-	s.wantVerdicts("findings", "1 warning stalled/ 0 1 2")
+	for _, log := range s.logs {
+		log.skipped = false
+		s.run(4)
+	}
+	s.run(5)
+	s.wantVerdicts("findings", "1 warning stalled/ 0 1 2", "1 critical stalled/ 0 1 2", "1 cleared")
 }
 
 func TestASlowMemberIsOneFinding(t *testing.T) {
@@ -218,46 +223,6 @@ func TestAStuckRebalanceNamesTheMemberThatWasSilent(t *testing.T) {
 	s.run(20)
 	s.wantVerdicts("findings", "1 critical stuck_rebalance/member_silent b 1")
 	s.want("blockers", len(s.Main().Open().Blockers), 1)
-}
-
-func overloaded(t *testing.T, pods int, rates ...int64) *stock {
-	s := newStock(t, pods, len(rates))
-	for i, rate := range rates {
-		s.logs[i].rate = rate
-	}
-	for _, p := range s.pods {
-		p.speed = 80
-	}
-	s.run(90)
-	return s
-}
-
-func TestGrowingLagGetsItsCause(t *testing.T) {
-	s := overloaded(t, 3, 2, 2, 120, 2, 2, 2)
-	s.wantVerdicts("hot", "1 info lag_growing/hot_partition 2 3", "1 warning lag_growing/hot_partition 2 3")
-	s.wantText(s.Main().Findings[0].Advice, "More members cannot help")
-	for _, name := range []string{"d", "e", "f"} {
-		s.start(name)
-	}
-	s.run(90)
-	s.wantVerdicts("with more members", "1 warning lag_growing/hot_partition 2")
-	s.logs[2].rate = 2
-	s.run(60)
-	s.wantVerdicts("once it cools", "1 cleared")
-
-	s = overloaded(t, 2, 50, 50, 50, 50, 50, 50)
-	s.want("even", s.Main().Findings[0].Cause, "too_few_members")
-	s.wantText(s.Main().Findings[0].Advice, "at least 4")
-
-	s = overloaded(t, 2, 100, 100)
-	s.want("a member each", s.Main().Findings[0].Cause, "too_few_partitions")
-}
-
-func TestOneLaggingMemberIsNotToldToGetCompany(t *testing.T) {
-	s := newStock(t, 2, 4)
-	s.pod("b").speed = 5
-	s.run(90)
-	s.wantVerdicts("findings", "1 info lag_growing/ 2 3", "1 warning lag_growing/ 2 3")
 }
 
 func TestAnOpenTransactionIsNoFaultOfTheConsumer(t *testing.T) {

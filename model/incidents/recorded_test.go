@@ -84,8 +84,8 @@ func callbacks(t *testing.T, name string) (log journal) {
 }
 
 // outcomes gives each finding as it was last told, with everyone that it ever named.
-func (all events) outcomes() (told []string) {
-	for _, f := range all.findings() {
+func (said events) outcomes() (told []string) {
+	for _, f := range said.findings() {
 		var named []string
 		for _, version := range f.versions {
 			for _, s := range version.Suspects {
@@ -101,8 +101,8 @@ func (all events) outcomes() (told []string) {
 	return told
 }
 
-func (all events) replaced() (counts []int) {
-	for _, e := range all.ofType("deploy") {
+func (said events) replaced() (counts []int) {
+	for _, e := range said.ofType("deploy") {
 		counts = append(counts, e.Replaced)
 	}
 	return counts
@@ -115,6 +115,11 @@ const (
 	crashedPod    = "warning member_silent [ship-victim] [payments:4 payments:5] cleared"
 )
 
+// all lists the six partitions of a topic.
+func all(topic string) string {
+	return fmt.Sprintf("[%[1]s:0 %[1]s:1 %[1]s:2 %[1]s:3 %[1]s:4 %[1]s:5]", topic)
+}
+
 func TestRecordedIncidentsGetTheirVerdicts(t *testing.T) {
 	for name, want := range map[string]struct {
 		findings []string
@@ -125,7 +130,7 @@ func TestRecordedIncidentsGetTheirVerdicts(t *testing.T) {
 		"deploy-kip848": {deploys: []int{6}},
 		"migration":     {deploys: []int{4}},
 		"deploy-one-client-id": {deploys: []int{3}, findings: []string{
-			"warning no_members [] [payments:0 payments:1 payments:2 payments:3 payments:4 payments:5]",
+			"warning no_members [] " + all("payments"),
 		}},
 		"deploy-static": {deploys: []int{3}, findings: []string{
 			"warning member_silent [ledger-2] [orders:8 orders:9 orders:10 orders:11] cleared",
@@ -141,6 +146,21 @@ func TestRecordedIncidentsGetTheirVerdicts(t *testing.T) {
 		"hot-partition":   {findings: []string{hotClicks}},
 		"abandoned-topic": {findings: []string{"warning abandoned_topic [] [audit:0 audit:1]"}},
 		"streams-classic": {trigger: "82891dfb/1 and 82891dfb/2 closed or crashed"},
+
+		"outage":                  {findings: []string{"critical  [] " + all("dbst") + " cleared"}},
+		"outage-drops-all":        {findings: []string{"critical  [] " + all("db-poll70") + " cleared"}},
+		"slowdown":                {findings: []string{"warning too_few_members [] " + all("dbslow") + " cleared"}},
+		"deploy-recreate":         {deploys: []int{3}, findings: []string{"info no_members [] " + all("recreate") + " cleared"}},
+		"poison-throws":           {findings: []string{"critical stuck_message [] [throw-coop:3]"}},
+		"poison-throws-kip848":    {findings: []string{"critical stuck_message [] [throw-848:3]"}},
+		"poison-throws-in-only":   {findings: []string{"critical stuck_message [] [throw-one:3] cleared"}},
+		"poison-kills":            {findings: []string{"warning  [pod-b pod-b#2] [die-eager:2 die-eager:3] cleared"}},
+		"crash-twice-and-replace": {findings: []string{"warning slow_member [pod-b] []"}},
+		"crash-of-only": {trigger: "pod-a probably crashed", findings: []string{
+			"critical member_silent [pod-a] " + all("onekill") + " cleared",
+		}},
+		"crash-in-deploy":             {deploys: []int{4}, findings: []string{"critical member_silent [old-1] [killdeploy2:2 killdeploy2:3] cleared"}},
+		"crash-in-cooperative-deploy": {deploys: []int{4}, findings: []string{"warning member_silent [rdkafka#3] [killdeploy:2 killdeploy:6] cleared"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -150,6 +170,9 @@ func TestRecordedIncidentsGetTheirVerdicts(t *testing.T) {
 			}
 			if got := said.replaced(); !slices.Equal(got, want.deploys) {
 				t.Errorf("deploys replaced %v, want %v", got, want.deploys)
+			}
+			if jumps := append(said.ofType("leapt"), said.ofType("rewound")...); len(jumps) > 0 {
+				t.Errorf("nobody moved a commit, but at %.1f s one %s", jumps[0].T, jumps[0].Type)
 			}
 			if want.trigger != "" && !slices.ContainsFunc(said, func(e event) bool { return e.Trigger == want.trigger }) {
 				t.Errorf("no rebalance was put down to %q", want.trigger)
@@ -234,6 +257,17 @@ func TestAStaticDeployCostsItsDowntime(t *testing.T) {
 	deploy := recorded(t, "deploy-static", 0).ofType("deploy")[0]
 	if deploy.Paused < 0.75*truth || deploy.Paused > 1.25*truth || deploy.PausedMin > truth || deploy.PausedMax < truth {
 		t.Errorf("paused %.0f (%.0f to %.0f), and the callbacks say %.0f", deploy.Paused, deploy.PausedMin, deploy.PausedMax, truth)
+	}
+}
+
+func TestTimeWithNoMemberAtWorkIsACost(t *testing.T) {
+	for name, c := range map[string]struct {
+		event string
+		truth float64
+	}{"crash-of-only": {"rebalance", 258}, "deploy-recreate": {"deploy", 207}} {
+		if e := recorded(t, name, 0).ofType(c.event)[0]; e.Paused < 0.9*c.truth || e.Paused > 1.1*c.truth {
+			t.Errorf("%s: paused %.0f partition-s, and its members' callbacks said %.0f", name, e.Paused, c.truth)
+		}
 	}
 }
 

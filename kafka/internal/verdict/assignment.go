@@ -131,7 +131,11 @@ func (r *review) trafficSkew(members []*member) {
 	others /= float64(len(members) - 1)
 	// If it cannot cope, that is the finding.
 	overloaded := busiest.busy || slices.ContainsFunc(r.held[busiest.Key], func(p *partition) bool { return r.explained[p] })
-	if inflow(busiest) < max(skewLeastRate, skewFactor*others) || overloaded {
+	least := max(skewLeastRate, skewFactor*others)
+	if r.holds(Skew, "") {
+		least *= 0.75 // so that it does not flicker
+	}
+	if inflow(busiest) < least || overloaded {
 		return
 	}
 	r.raise(Finding{

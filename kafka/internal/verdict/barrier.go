@@ -20,7 +20,7 @@ func (r *review) stuckRebalance() bool {
 		return false
 	}
 	holdouts = where(holdouts, func(m *member) bool { return r.excused[m.seat] || !r.inherited(m) })
-	if r.holds(Stalled, stuckMessage) && (len(holdouts) == 0 || r.excused[holdouts[0].seat]) {
+	if r.churning && len(holdouts) == 0 || r.holds(Stalled, stuckMessage) && (len(holdouts) == 0 || r.excused[holdouts[0].seat]) {
 		return true // it waits for a victim
 	}
 	if len(holdouts) > 0 && !slices.ContainsFunc(holdouts, func(m *member) bool { return !r.excused[m.seat] }) {
@@ -113,6 +113,23 @@ func (r *review) awaited() (since time.Duration, holdouts []*member) {
 		}
 	}
 	return since, holdouts
+}
+
+// Holdouts picks, of the members that went as a classic round ended, those that it
+// waited for. One that closes while it waits cannot leave before that end either,
+// but it had committed on its way into the round, or at least on time until then.
+func (j *Judge) Holdouts(keys []int, began time.Duration) []int {
+	absent := where(keys, func(key int) bool { return j.byKey[key] == nil || j.byKey[key].committedAt <= began })
+	overdue := where(absent, func(key int) bool {
+		m := j.byKey[key]
+		return m != nil && m.pace.usual() > 0 && m.committedAt+m.pace.usual() < began
+	})
+	for _, picked := range [][]int{overdue, absent} {
+		if len(picked) > 0 {
+			return picked
+		}
+	}
+	return keys
 }
 
 // holdouts finds who has not joined a classic round that began at since. A member

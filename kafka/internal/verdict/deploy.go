@@ -85,6 +85,9 @@ func (j *Judge) reviewWave(out *Outcome) {
 func (j *Judge) extendWave(e *exit, out *Outcome) {
 	w := &j.wave
 	newcomer := e.arrivedAt >= w.firstExit
+	if w.complete && newcomer && e.fleeting() {
+		w.recognised = false // they were restarted after failing, and are failing again
+	}
 	// A newcomer that leaves in the middle of a deploy is a mishap within it.
 	if w.running && (w.complete || newcomer && !w.recognised) {
 		j.endWave(out)

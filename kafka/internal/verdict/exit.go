@@ -16,6 +16,8 @@ const (
 	// readingDelay is how much later than it was made a commit may be seen.
 	readingDelay = 2 * time.Second
 
+	fleetingLife = 20 * time.Second
+
 	keptExits = 2000
 )
 
@@ -30,6 +32,8 @@ type exit struct {
 	// held were its partitions, and waiting those that it had work on. Neither list
 	// is changed once made.
 	held, waiting []TP
+	// unseen means that it was never seen to hold any, and waiting is a guess.
+	unseen bool
 	// quiet is how long it had had work and committed nothing, and quietAt since when.
 	quiet, quietAt time.Duration
 	// headStart estimates how long that had gone on before the first look. Its
@@ -61,6 +65,9 @@ type exit struct {
 	successor [3]string
 }
 
+// fleeting reports whether it left too soon after joining for that to have been meant.
+func (e *exit) fleeting() bool { return !e.adopted && e.at-e.arrivedAt < fleetingLife }
+
 // noteExits finds the members that g lacks, or that it has under a new id.
 func (j *Judge) noteExits(g, before Group) {
 	listed := make(map[int]*Member, len(g.Members))
@@ -74,11 +81,15 @@ func (j *Judge) noteExits(g, before Group) {
 	if len(leaving) == 0 {
 		return
 	}
-	held := j.lastHeld()
+	var keys []int
+	for _, m := range leaving {
+		keys = append(keys, m.Key)
+	}
+	held, holdouts := j.lastHeld(), j.Holdouts(keys, before.StateSince)
 	for _, m := range leaving {
 		e := j.newExit(m, held[m.Key])
 		// A round that ends just as a member is dropped was waiting for that member.
-		if before.Stage == Joining && g.Stage != Joining && len(g.Members) > 0 {
+		if before.Stage == Joining && g.Stage != Joining && len(g.Members) > 0 && slices.Contains(holdouts, m.Key) {
 			e.heldUp = j.now - max(before.StateSince, m.arrivedAt)
 		}
 		if next := listed[m.Key]; next != nil {
@@ -124,7 +135,7 @@ func (j *Judge) newExit(m *member, held []holding) exit {
 		}
 		e.waiting = append(e.waiting, h.TP)
 		from, e.quietAt = min(from, max(h.wait.clock, h.clock)), min(e.quietAt, max(h.wait.at, h.at))
-		if m.adopted && !m.committed {
+		if m.adopted && !m.committed && h.at <= j.firstLook {
 			headStarts = append(headStarts, h.headStart())
 		}
 	}
@@ -132,6 +143,14 @@ func (j *Judge) newExit(m *member, held []holding) exit {
 		e.headStart = median(headStarts)
 		longest := slices.Max(headStarts)
 		e.staggered = longest-slices.Min(headStarts) > standingMargin(0, longest)
+	}
+	// Polls can miss a short time as an owner. It may have had whatever nobody else has.
+	if e.unseen = len(held) == 0 && (m.adopted || e.fleeting()) && !m.Idle; e.unseen {
+		for _, p := range j.partitions {
+			if p.pressing() && !p.Unsubscribed && (j.byKey[p.tenure.member] == nil || p.tenure.at == j.now) {
+				e.waiting = append(e.waiting, p.TP)
+			}
+		}
 	}
 	e.quiet, e.quietAt = j.clock-max(from, m.committedClock), max(e.quietAt, m.committedAt)
 	return e
@@ -197,11 +216,15 @@ func (j *Judge) judgeExit(e *exit, inOutage bool, out *Outcome) {
 	e.judged = true
 	groupUsual, _, _ := j.groupPace()
 	usual := cmp.Or(e.pace.usual(), groupUsual)
-	e.dropped = !inOutage && !j.saidGoodbye(e, usual) && e.wasSilent(usual)
+	goodbye := j.saidGoodbye(e, usual)
+	e.dropped = !inOutage && !goodbye && e.wasSilent(usual)
 	for _, p := range j.leftWaiting(e) {
 		// An owner that dies on a message at once never gets to be silent.
-		if e.dropped || e.at-p.wait.at+p.headStart() >= max(leastPatience, 2*usual) {
-			p.fail(&e.member, !e.dropped, e.dropped || e.committedAt <= max(p.wait.at, p.lastTenure.at))
+		switch stood := e.at-p.wait.at+p.headStart() >= max(leastPatience, 2*usual); {
+		case e.unseen && stood && !e.adopted && len(j.members) == 0:
+			p.fail(&e.member, true, j.committedAt < e.arrivedAt)
+		case !e.unseen && (stood || e.dropped):
+			p.fail(&e.member, !e.dropped, e.dropped || !goodbye && e.committedAt <= max(p.wait.at, p.lastTenure.at))
 		}
 	}
 	if e.stoppedAt, e.stoppedBy = e.quietAt, e.at; e.restarted && e.quietAt-e.committedAt <= max(usual, stockCommit) {
@@ -213,7 +236,10 @@ func (j *Judge) judgeExit(e *exit, inOutage bool, out *Outcome) {
 	// It stopped after its last commit, and before the next one fell due.
 	earliest, latest := e.aliveAt, min(e.quietAt+cmp.Or(usual, stockSession), e.at)
 	if e.adopted && !e.committed {
-		earliest, latest = e.arrivedAt-readingDelay-e.headStart*5/4, min(latest, e.quietAt-e.headStart*3/4+cmp.Or(usual, stockCommit))
+		earliest = e.arrivedAt - readingDelay - e.headStart*5/4
+	}
+	if e.headStart > 0 {
+		latest = min(latest, e.quietAt-e.headStart*3/4+cmp.Or(usual, stockCommit))
 	}
 	heartbeat := classicHeartbeat
 	if j.group.KIP848 {

@@ -26,6 +26,7 @@ type Group struct {
 	StateSince time.Duration
 	Stage      Stage
 	KIP848     bool
+	Epoch      int32
 	Assignor   string
 	Eager      bool
 	// Consumes is false for groups, such as Connect's, whose work cannot be seen.

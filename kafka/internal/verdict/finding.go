@@ -93,6 +93,9 @@ func (f *Finding) continues(old *Finding) bool {
 	if f.Kind == old.Kind && f.Cause == old.Cause && f.Cause != "" || old.Cause == memberNotRejoining && f.Cause == memberSilent {
 		return true
 	}
+	if f.Kind == Storm && old.Kind == NoOwner && old.Cause != abandonedTopic || f.Cause == stuckMessage && slices.Contains(old.seats, anySeat) {
+		return true
+	}
 	if slices.ContainsFunc(f.seats, func(seat int) bool { return slices.Contains(old.seats, seat) }) {
 		return true
 	}

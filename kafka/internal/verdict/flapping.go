@@ -23,6 +23,9 @@ const (
 	quickReturn    = 2 * time.Minute
 	cleanWindow    = 10 * time.Minute
 
+	// anySeat makes a storm with no cause continue the last such finding.
+	anySeat = -1
+
 	fencingWindow = 2 * time.Minute
 	fencings      = 3
 )
@@ -52,14 +55,38 @@ func (j *Judge) ongoing(exits []*exit) bool {
 // flappingSeats returns the exits of each seat that keeps being vacated.
 func (r *review) flappingSeats() [][]*exit {
 	counts := func(e *exit) bool { return e.judged && !e.victim && !e.deployed && !r.excused[e.seat] }
-	return where(r.exitsBySeat(counts), func(exits []*exit) bool {
+	seats, fleeting := r.exitsBySeat(counts), 0
+	justFled := func(e *exit) bool { return e.fleeting() && !e.restarted && r.now-e.at < quickReturn }
+	for _, exits := range seats {
+		fleeting += len(where(exits, justFled))
+	}
+	return where(seats, func(exits []*exit) bool {
 		last := exits[len(exits)-1]
-		silent := where(exits, func(e *exit) bool { return e.dropped && e.resolvedAt != 0 })
+		silent := where(exits, func(e *exit) bool { return e.dropped })
 		quick := where(exits, func(e *exit) bool {
 			return e.succeeded && e.succeededAt-e.at < quickReturn && last.at-e.at < cleanWindow
 		})
-		return (len(silent) >= silentDropouts || len(quick) >= cleanDropouts) && r.ongoing(exits)
+		// After the last of its dropouts, it is worth waiting to see whether its work flows on.
+		again := len(silent) >= silentDropouts && (silent[0].resolvedAt == 0 || silent[1].resolvedAt != 0)
+		return (again || len(quick) >= cleanDropouts) && r.ongoing(exits) || fleeting >= cleanDropouts && slices.ContainsFunc(exits, justFled)
 	})
+}
+
+// ownFaults picks the exits of one process after each of which its work flowed on.
+// Those that were all resolved at once tell only that something else was mended.
+func ownFaults(exits []*exit) []*exit {
+	own := where(exits, func(e *exit) bool { return e.resolvedAt != 0 && (e.dropped || e.returned) })
+	if len(own) == 0 {
+		return nil
+	}
+	last := own[len(own)-1]
+	own = where(own, func(e *exit) bool {
+		return e.identity() == last.identity() || e.Host == last.Host && e.dropped && last.dropped
+	})
+	if own[0].resolvedAt > last.at {
+		return nil
+	}
+	return own
 }
 
 func (r *review) flapping() {
@@ -68,14 +95,26 @@ func (r *review) flapping() {
 		return
 	}
 	f := Finding{Kind: Storm, Severity: Warning, Onset: r.now}
-	// A seat's own fault shows when what it left waiting flows on without it.
-	guilty := where(seats, func(exits []*exit) bool {
-		own := where(exits, func(e *exit) bool { return e.resolvedAt != 0 && (e.dropped || e.returned) })
-		return len(own) >= silentDropouts
-	})
+	var guilty [][]*exit
+	for _, exits := range seats {
+		// While a commit stands through it all, a message may be bringing them down.
+		stands := func(p *partition) bool {
+			return p.pressing() && !p.Unsubscribed && p.movedAt <= exits[0].at && p.commits > 0
+		}
+		if own := ownFaults(exits); len(own) >= silentDropouts && (own[0].dropped || !slices.ContainsFunc(r.partitions, stands)) {
+			guilty = append(guilty, own)
+		}
+	}
 	steady := where(r.members, func(m *member) bool {
 		return !slices.ContainsFunc(seats, func(exits []*exit) bool { return exits[0].seat == m.seat })
 	})
+	// When what stood through a seat's dropouts moves at last, the fault is over.
+	if first, last := seats[0][0], seats[0][len(seats[0])-1]; len(seats) == 1 && len(guilty) == 0 && first.dropped && first.resolvedAt > last.at {
+		if r.excuse(seats[0]); r.now-first.resolvedAt < lingerFor {
+			r.keep(Storm)
+		}
+		return
+	}
 	if len(guilty) == 0 || len(seats) > 1 && len(steady) == 0 {
 		r.churn(f, seats)
 		return
@@ -96,11 +135,10 @@ func (r *review) flapping() {
 	f.Advice = "Read its log for crashes and restarts."
 	if at := slices.IndexFunc(exits, func(e *exit) bool { return e.dropped }); at >= 0 {
 		f.Evidence += fmt.Sprintf(", after about %s without a commit", prose.Length(exits[at].at-exits[at].stoppedAt))
-		if !exits[at].crashed {
-			f.Advice = "Its processing probably outlasts max.poll.interval.ms. Find what slows this process, or " + r.smallerBatches() + "."
-		}
+		f.Advice = r.dropoutAdvice(exits[at])
 	}
 	f.Evidence += ". " + r.spentSince(exits[0].spent)
+	r.churning = r.churning || len(steady) == 0
 	r.raise(f, nil)
 }
 
@@ -127,7 +165,7 @@ func (r *review) churn(f Finding, seats [][]*exit) {
 			first = exits[0]
 		}
 		for _, e := range exits {
-			troubled = troubled || e.dropped || e.returned || len(e.held) > 0 && !e.committed && e.resolvedAt > e.at+rateWindow
+			troubled = troubled || e.dropped || e.returned || e.fleeting() && e.resolvedAt == 0 || len(e.held) > 0 && !e.committed && e.resolvedAt > e.at+rateWindow
 			for _, p := range r.leftWaiting(e) {
 				if r.explained[p] = true; len(p.failures) > 1 {
 					standing = append(standing, p)
@@ -136,9 +174,10 @@ func (r *review) churn(f Finding, seats [][]*exit) {
 		}
 		r.excuse(exits)
 	}
-	if !troubled {
+	if r.churning = troubled; !troubled {
 		f.Severity = Info // new members that work and leave in good order may be an autoscaler's
 	}
+	f.seats = append(f.seats, anySeat)
 	f.Onset, f.Title = first.at, "Members keep leaving and joining"
 	f.Evidence = fmt.Sprintf("%s have left in %s. %s", prose.Count(n, "member"), prose.Length(r.now-first.at), r.spentSince(first.spent))
 	f.Advice = "Look for a crash loop, a failing liveness probe, an autoscaler with no cool-down, or processing that outlasts max.poll.interval.ms."
@@ -147,7 +186,7 @@ func (r *review) churn(f Finding, seats [][]*exit) {
 		f.Advice += " A message there may also be bringing them down."
 	}
 	// While it always gets the same partitions back, neither it nor they can be cleared.
-	if exits := seats[0]; len(seats) == 1 && first.returned && len(r.leftWaiting(first)) > 0 {
+	if exits := seats[0]; len(seats) == 1 && (first.returned || first.lookalike) && len(r.leftWaiting(first)) > 0 {
 		standing = r.leftWaiting(first)
 		f.Title = first.Label + " keeps dropping out, and coming back to the same partitions"
 		f.Evidence = fmt.Sprintf("It has dropped out %d times in %s. %s. %s",
@@ -174,9 +213,8 @@ func (r *review) storm() {
 	if len(recent) < stormRebalances || slices.ContainsFunc(r.found, func(f Finding) bool { return f.Kind == Storm || f.Kind == Fenced }) {
 		return
 	}
-	const noSeat = -1 // so that one such finding continues the last
 	f := Finding{
-		Kind: Storm, Severity: Warning, Onset: recent[0], seats: []int{noSeat},
+		Kind: Storm, Severity: Warning, Onset: recent[0], seats: []int{anySeat},
 		Title:    "The group keeps rebalancing",
 		Evidence: fmt.Sprintf("It has rebalanced %d times in %s, with nobody joining or leaving.", len(recent), prose.Length(r.now-recent[0])),
 		Advice:   "Look for a member that keeps subscribing anew, or a pattern whose topics keep changing. The broker's log gives each rebalance's reason.",

@@ -26,6 +26,8 @@ const (
 type trough struct {
 	at              time.Duration
 	inflow, outflow int64
+	// coped is its inflow a second then, if it was keeping up.
+	coped float64
 }
 
 func (t trough) lag() int64 { return t.inflow - t.outflow }
@@ -37,6 +39,8 @@ type growth struct {
 	severity Severity
 	cause    Cause
 	hot      bool
+	// slowed means that its owner had kept up with as much.
+	slowed bool
 	// inflow is what its owner got a second, and capacity what it processed.
 	inflow, capacity float64
 }
@@ -47,13 +51,15 @@ func noise(held []*partition, now time.Duration) int64 {
 }
 
 func (r *review) noteTrough(m *member) {
-	next := trough{r.now, m.inflow, m.outflow}
+	held, next := r.held[m.Key], trough{at: r.now, inflow: m.inflow, outflow: m.outflow}
+	if !m.busy {
+		next.coped = totalRate(held, r.now)
+	}
 	if n := len(m.troughs); n >= 2 && m.troughs[n-1].at-m.troughs[n-2].at < troughGap {
 		m.troughs = m.troughs[:n-1]
 	}
 	m.troughs = append(m.troughs[max(0, len(m.troughs)-keptTroughs+1):], next)
 
-	held := r.held[m.Key]
 	stalled := slices.ContainsFunc(held, func(p *partition) bool { return len(p.failures) > 0 })
 	if from, rising := m.rising(noise(held, r.now)); rising && m.busy && !stalled {
 		r.noteGrowth(m, from)
@@ -100,11 +106,14 @@ func (r *review) noteGrowth(m *member, from trough) {
 	if g.inflow <= g.capacity {
 		return // the burst is over
 	}
+	if before := m.troughBefore(from.at - rateWindow); before.at <= from.at-rateWindow {
+		g.slowed = before.coped >= max(0.85*g.inflow, 1.2*g.capacity)
+	}
 	if r.now-from.at >= overloadAfter {
 		g.severity = Warning
 	}
 	hot := where(held, func(p *partition) bool { return p.rate(r.now) > 0.8*g.capacity && r.standsOut(p) })
-	fed := where(held, func(p *partition) bool { return p.rate(r.now) > g.inflow/20 })
+	fed := where(held, func(p *partition) bool { return p.rate(r.now) > g.inflow/float64(4*len(held)) })
 	switch {
 	case len(hot) > 0:
 		g.cause = hotPartition
@@ -119,20 +128,24 @@ func (r *review) noteGrowth(m *member, from trough) {
 		p.growth = g
 		p.growth.hot, p.growth.severity = slices.Contains(hot, p), max(g.severity, was.severity)
 		if was.since != 0 {
-			p.growth.since = was.since
+			p.growth.since, p.growth.slowed = was.since, was.slowed
 		}
 	}
 }
 
 // standsOut reports whether a partition gets far more than most in its topic.
 func (r *review) standsOut(p *partition) bool {
-	var others []float64
-	for _, other := range r.partitions {
-		if other != p && other.Topic == p.Topic {
-			others = append(others, other.rate(r.now))
+	if r.rates == nil {
+		r.rates = map[string][]float64{}
+		for _, p := range r.partitions {
+			r.rates[p.Topic] = append(r.rates[p.Topic], p.rate(r.now))
+		}
+		for _, rates := range r.rates {
+			slices.Sort(rates)
 		}
 	}
-	return p.rate(r.now) > 2.5*median(others)
+	rates := r.rates[p.Topic]
+	return len(rates) == 1 || p.rate(r.now) > 2.5*rates[(len(rates)-1)/2]
 }
 
 // outdone reports whether another member keeps up with as much, so that neither the
@@ -181,6 +194,11 @@ func (r *review) growth() {
 	default:
 		f.Evidence += " Another member keeps up with as much."
 		f.Advice = "Either that member is slower than the rest, or these partitions' messages take longer. See whether the lag follows them when they move."
+	}
+	if g.slowed && f.Cause != "" {
+		f.Title = "Lag keeps growing: processing has become slower"
+		f.Evidence += " It kept up with as much before."
+		f.Advice = "First find what has slowed it, such as a database, which more members would only load further. Failing that: " + f.Advice
 	}
 	r.raise(f, behind)
 }

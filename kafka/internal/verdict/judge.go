@@ -28,10 +28,18 @@ type Judge struct {
 	// changedAt is when the group was last seen rebalancing, and arrivedAt when a
 	// member last joined.
 	changedAt, arrivedAt time.Duration
+	// visitedAt is when a KIP-848 member may last have come and gone between two polls.
+	visitedAt time.Duration
 	// committedAt and committedClock are when any commit last moved.
 	committedAt, committedClock time.Duration
 
+	// deserted is set from when the last member goes until anything is assigned. No
+	// rebalance is charged with that time, which unread adds up.
+	deserted bool
+	unread   time.Duration
+
 	vacancy  vacancy
+	outage   outage
 	exits    []exit
 	seats    int
 	restless []time.Duration // when the recent rebalances with no visible cause ended
@@ -45,6 +53,9 @@ type Judge struct {
 func (j *Judge) advance(now time.Duration) {
 	if j.group.Stage == Running {
 		j.clock += now - j.now
+	}
+	if j.deserted {
+		j.unread += time.Duration(len(j.partitions)) * (now - j.now)
 	}
 	j.now = now
 }
@@ -66,7 +77,8 @@ func (j *Judge) Describe(now time.Duration, g Group) {
 	if j.group = g; g.State == before.State {
 		j.group.StateSince = max(g.StateSince, before.StateSince)
 	}
-	j.group.Members = nil
+	j.group.Members, j.group.Spent = nil, g.Spent.plus(Cost{Paused: j.unread, PausedMin: j.unread, PausedMax: j.unread})
+	j.deserted = j.deserted || len(j.members) > 0 && len(g.Members) == 0
 	if g.Rebalancing || before.Rebalancing {
 		j.changedAt = now
 	}
@@ -85,12 +97,15 @@ func (j *Judge) Describe(now time.Duration, g Group) {
 			j.admit(described, first)
 		}
 	}
-	j.vacancy.note(now, len(j.members) > 0)
+	if j.vacancy.note(now, len(j.members) > 0); !first && g.Epoch > before.Epoch+1 {
+		j.visitedAt = now
+	}
 }
 
 // Assign says that a partition was given to a member.
 func (j *Judge) Assign(now time.Duration, tp TP, key int) {
 	j.advance(now)
+	j.deserted = false
 	p, m := j.partition(tp), j.byKey[key]
 	// A KIP-848 member that drops out comes back under the same key.
 	if returned := p.tenure.at < now && (m == nil || m.arrivedAt > p.tenure.at); returned || p.tenure.member != key {

@@ -93,6 +93,13 @@ func (p *pace) usual() time.Duration {
 	return median(gaps[:min(p.n, len(gaps))])
 }
 
+// irregular reports whether commits follow the work, a few jobs at a time, and no timer.
+func (p *pace) irregular() bool {
+	const few = 5
+	n := min(p.n, len(p.gaps))
+	return n > 2 && (slices.Max(p.sizes[:n]) <= few || slices.Max(p.gaps[:n]) > 3*slices.Min(p.gaps[:n]))
+}
+
 // speed is the most messages a second that it has lately shown it can process.
 func (p *pace) speed() (speed float64) {
 	for i := range min(p.n, len(p.gaps)) {
@@ -131,7 +138,7 @@ func (j *Judge) admit(described Member, adopted bool) {
 		before.survived = before.ID == m.ID
 		before.lookalike = before.identity() == m.identity()
 		// To be back just after being dropped is more like the end of a hang.
-		before.crashed = before.crashed && !before.survived && (!before.lookalike || before.resolvedAt != 0)
+		before.crashed = before.crashed && (!before.lookalike || before.resolvedAt != 0)
 	} else {
 		j.seats++
 		m.seat = j.seats

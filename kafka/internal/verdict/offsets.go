@@ -28,7 +28,7 @@ func (j *Judge) jumped(p *partition, next Reading) bool {
 	if j.vacancy.settled(j.readAt) {
 		// Consumers that assign themselves commit what arrived since they last did.
 		stopped := j.vacancy.wasOccupied || p.orphaned || float64(step) > p.Inflow*provenAfter.Seconds()+abortedLag
-		return stopped && !j.SelfAssigned()
+		return stopped && !j.SelfAssigned() && (j.visitedAt == 0 || j.now-j.visitedAt > time.Minute)
 	}
 	// An owner that had long had this backlog, and was not getting through it.
 	const leastLeap, speedUp = 1000, 50

@@ -42,8 +42,10 @@ type partition struct {
 	longestWait time.Duration
 	// reachesEnd means that its consumers have been seen to commit past everything.
 	reachesEnd bool
-	grewAt     time.Duration
-	marks      [2]mark
+	// behindAt is when its commit last moved, or was at the end.
+	behindAt time.Duration
+	grewAt   time.Duration
+	marks    [2]mark
 
 	// failures are the owners under which the present commit has stood.
 	failures []failure
@@ -156,6 +158,9 @@ func (p *partition) record(next Reading, now, clock time.Duration) {
 	p.retention.record(&last, &next, now)
 
 	p.reachesEnd = p.reachesEnd || next.End > 0 && next.Committed == next.End
+	if p.moved || last.lag() == 0 {
+		p.behindAt = now
+	}
 	if p.moved || !next.blocked() {
 		p.blockedAt = now
 	}
@@ -237,6 +242,9 @@ func (p *partition) fail(m *member, brief, hung bool) {
 	p.failures = append(p.failures, f)
 }
 
+// total reports whether the owner's other partitions stopped too.
+func (f failure) total() bool { return f.hung || f.brief }
+
 // independent reports whether two failures cannot both be put down to one process
 // that is sick.
 func (f failure) independent(other failure) bool {
@@ -250,7 +258,7 @@ func (p *partition) stuck() bool {
 		if halves++; !f.brief {
 			halves++
 		}
-		second = second || f.independent(p.failures[0])
+		second = second || slices.ContainsFunc(p.failures, f.independent)
 	}
 	return second && halves >= 4
 }

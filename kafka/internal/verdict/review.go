@@ -20,7 +20,12 @@ type review struct {
 	// seats. Each rule leaves alone what an earlier one has taken.
 	explained map[*partition]bool
 	excused   map[int]bool
-	found     []Finding
+	// churning means that a finding accounts for members that keep coming and going,
+	// and so for the partitions that wait for an owner meanwhile.
+	churning bool
+	found    []Finding
+	// rates has the inflows of each topic's partitions in order, once they are needed.
+	rates map[string][]float64
 }
 
 func (j *Judge) newReview() *review {
@@ -59,6 +64,23 @@ func (r *review) diagnose() []Finding {
 	if r.group.Consumes {
 		r.misassignment()
 		r.sharing()
+	}
+	if !r.followOutage() {
+		r.diagnoseFlow()
+	}
+	if r.group.Consumes {
+		r.abandonment()
+		r.growth()
+		r.overtaking()
+		r.skew()
+		r.idlers()
+	}
+	return r.found
+}
+
+// diagnoseFlow runs the rules on work that has stopped.
+func (r *review) diagnoseFlow() {
+	if r.group.Consumes {
 		r.noteStandstills()
 		r.noteHoldouts()
 		r.stuckMessages()
@@ -72,13 +94,7 @@ func (r *review) diagnose() []Finding {
 		r.transactions()
 		r.standstills()
 		r.orphans()
-		r.abandonment()
-		r.growth()
-		r.overtaking()
-		r.skew()
-		r.idlers()
 	}
-	return r.found
 }
 
 // raise adds a finding that accounts for some partitions.

@@ -55,7 +55,9 @@ func (r *review) recentDropouts() (dropouts []*exit) {
 		failedElsewhere := func(p *partition) bool {
 			return slices.ContainsFunc(p.failures, func(f failure) bool { return f.seat != e.seat })
 		}
-		if !e.dropped || e.victim || r.excused[e.seat] || !e.crashed && slices.ContainsFunc(r.leftWaiting(e), failedElsewhere) {
+		// One whose finding has cleared, or turned to something else, is not brought up again.
+		over := e.named && !slices.ContainsFunc(r.findings, func(f Finding) bool { return slices.Contains(f.seats, e.seat) })
+		if !e.dropped || e.victim || over || r.excused[e.seat] || !e.crashed && slices.ContainsFunc(r.leftWaiting(e), failedElsewhere) {
 			continue
 		}
 		// One that was never named is not accused until its partitions flow under
@@ -80,7 +82,7 @@ func (r *review) lingers(e *exit) bool {
 	if e.returned || e.lookalike {
 		return r.now-max(e.resolvedAt, e.succeededAt) < lingerFor
 	}
-	return r.now-e.resolvedAt < lingerFor && !slices.ContainsFunc(r.members, func(m *member) bool { return m.seat == e.seat && m.pace.n > 0 })
+	return r.now-e.resolvedAt < lingerFor/2 && !slices.ContainsFunc(r.members, func(m *member) bool { return m.seat == e.seat && m.pace.n > 0 })
 }
 
 func (r *review) silence() {
@@ -143,6 +145,8 @@ func (r *review) wordSilence(f *Finding, silent []*member) {
 		f.Severity, f.Advice = Info, "It is new to a task, and is probably restoring its state. Its log tells how far that has come."
 	case r.now-m.silentSince >= gravelySilent:
 		f.Severity = Critical
+	case m.pace.irregular() && !m.Away:
+		f.Severity = Info // it commits when its work is done, and some work takes long
 	case r.streams():
 		f.Severity = Info // it stays in the group for a session after a clean stop
 	case m.InstanceID != "" && r.wave.replacing(r.Judge):
@@ -158,18 +162,19 @@ func (r *review) wordDropouts(f *Finding, dropouts []*exit) {
 	e := dropouts[0]
 	who := suspectNames(f.Suspects)
 	silence := prose.Length(e.at - e.stoppedAt)
+	crashed := !slices.ContainsFunc(dropouts, func(e *exit) bool { return !e.crashed })
 	f.step = 1
 	switch {
 	case e.restarted:
 		f.Title = who + prose.Agree(len(f.Suspects), " is", " are") + " back after a silence"
 		f.Evidence = fmt.Sprintf("%s committed nothing for %s, and returned under the same instance id.", placed(&e.Member), silence)
 		f.Severity, f.Advice = Info, "Nothing needs doing if the restart was meant. This clears with its next commit."
-	case e.crashed && r.streams():
+	case crashed && r.streams():
 		f.Severity, f.Title = Info, who+" closed without leaving, or crashed"
 		f.Evidence = fmt.Sprintf("%s fell silent about %s before the broker dropped it. Streams does not leave the group when it closes, "+
 			"so a clean stop looks the same as a crash.", placed(&e.Member), silence)
 		f.Advice = "If it was not meant to stop, read its log. To hand its tasks over at once, close it with the CloseOptions that leave the group."
-	case e.crashed:
+	case crashed:
 		f.Title = who + " probably crashed"
 		f.Evidence = fmt.Sprintf("%s fell silent about %s before the broker dropped it, which is how a session ends. It left %s unread for that long.",
 			placed(&e.Member), silence, prose.Count(len(e.held), "partition"))
@@ -185,7 +190,7 @@ func (r *review) wordDropouts(f *Finding, dropouts []*exit) {
 		} else {
 			f.Evidence += " It probably crashed or hung."
 		}
-		f.Advice = "Read its log. If processing outlasted max.poll.interval.ms, " + r.smallerBatches() + "."
+		f.Advice = r.dropoutAdvice(e)
 	}
 	if e.heldUp >= stuckAfter {
 		f.Evidence += " A rebalance waited " + prose.Length(e.heldUp) + " for it."

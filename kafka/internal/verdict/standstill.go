@@ -106,7 +106,9 @@ func (r *review) standstills() {
 	standing := r.unexplained(func(p *partition) bool {
 		m := r.byKey[p.tenure.member]
 		switch {
-		case !p.waiting() || p.Unsubscribed || p.orphaned:
+		case !p.waiting() || p.Unsubscribed || p.orphaned || r.churning:
+			return false
+		case len(p.failures) == 1 && p.failures[0].brief:
 			return false
 		case len(p.failures) > 0:
 			return r.now-p.wait.at >= leastPatience && !r.awaitsNextOwner(p)
@@ -136,6 +138,7 @@ func (r *review) standstills() {
 			f.Title = "No commit has been seen yet"
 			f.Advice = "The group may commit rarely, or keep its offsets elsewhere. If not, look for something that all members wait for."
 		}
+		r.noteOutage(&f, standing)
 	case m != nil && !m.silent && m.committedAt > worst.wait.at && !worst.failures[len(worst.failures)-1].hung:
 		f.Evidence += " Its owner, " + m.Label + ", commits its other partitions."
 		f.Advice = "The message there may be failing and retried, or the application may have paused the partition, or commit it rarely. " +
@@ -174,17 +177,6 @@ func (r *review) standstillSeverity(p *partition) Severity {
 		return Info
 	}
 	return Warning
-}
-
-// allQuiet reports whether several members have work, and none commits.
-func (r *review) allQuiet() bool {
-	quiet := 0
-	for _, m := range r.members {
-		if half := r.patience(m) / 2; r.quietFor(m) >= half && r.clock-r.committedClock >= half {
-			quiet++
-		}
-	}
-	return quiet > 1
 }
 
 // standing says where a commit stands, and for how long it has.

@@ -45,7 +45,7 @@ func (r *review) stuckMessages() {
 	f := Finding{
 		Kind: Stalled, Cause: stuckMessage, Severity: Critical, Onset: first.wait.at,
 		Title:    fmt.Sprintf("%s is stuck from offset %d on, under each owner", first.name(), first.position()),
-		Evidence: fmt.Sprintf("%s, under %s in turn. They are its victims.", r.standing(first), failedLabels(first)),
+		Evidence: fmt.Sprintf("%s, under %s in turn. They are its victims.", r.standing(first), failedOwners(first)),
 		Advice: fmt.Sprintf("Read %s from offset %d: the bad message is there or soon after, as the commit trails the work. "+
 			"Fix its handler, or send it to a dead-letter topic. Restarts and more members will not help.", likeliest.name(), likeliest.position()),
 	}
@@ -65,20 +65,20 @@ func (r *review) stuckMessages() {
 	r.raise(f, culprits)
 }
 
-// culprits picks, of the stuck partitions that hung the same owners, those that
+// culprits picks, of the stuck partitions that brought down the same owners, those that
 // stood first. It also picks any in which an owner got part of the way: if that one
 // is read first, the others never are.
 func (r *review) culprits(stuck []*partition) []*partition {
 	eldest := map[int]*partition{}
 	for _, p := range stuck {
 		for _, f := range p.failures {
-			if e := eldest[f.key]; f.hung && (e == nil || r.stoodFor(p) > r.stoodFor(e)) {
+			if e := eldest[f.key]; f.total() && (e == nil || r.stoodFor(p) > r.stoodFor(e)) {
 				eldest[f.key] = p
 			}
 		}
 	}
 	return where(stuck, func(p *partition) bool {
-		return p.midway || !slices.ContainsFunc(p.failures, func(f failure) bool { return f.hung && r.stoodFirst(eldest[f.key], p) })
+		return p.midway || !slices.ContainsFunc(p.failures, func(f failure) bool { return f.total() && r.stoodFirst(eldest[f.key], p) })
 	})
 }
 
@@ -100,7 +100,7 @@ func (r *review) excuseVictims(culprits []*partition) {
 	for _, p := range culprits {
 		p.role = culprit
 		for _, f := range p.failures {
-			victims[f.key] = victims[f.key] || f.hung
+			victims[f.key] = victims[f.key] || f.total()
 		}
 		if m := r.byKey[p.tenure.member]; m != nil && (m.silent || victims[p.failures[0].key]) {
 			victims[m.Key], r.excused[m.seat] = true, true
@@ -118,10 +118,10 @@ func (r *review) excuseVictims(culprits []*partition) {
 	}
 	for i := range r.exits {
 		e := &r.exits[i]
-		e.victim = e.victim || victims[e.Key] || slices.ContainsFunc(e.waiting, func(tp TP) bool {
-			p := r.byTP[tp]
-			return p != nil && p.role == culprit && p.wait.at <= e.at
+		e.victim = e.victim || victims[e.Key] || slices.ContainsFunc(culprits, func(p *partition) bool {
+			return p.movedAt <= e.at && (e.fleeting() || slices.Contains(e.held, p.TP) || slices.Contains(e.waiting, p.TP))
 		})
+		r.churning = r.churning || e.victim && e.fleeting() && r.now-e.at < quickReturn
 	}
 }
 
@@ -145,6 +145,14 @@ func (r *review) forgiveBystanders() {
 			p.role = unconcerned
 		}
 	}
+}
+
+// failedOwners is failedLabels for several owners, which may be lives of one process.
+func failedOwners(p *partition) string {
+	if !slices.ContainsFunc(p.failures, func(f failure) bool { return f.label != p.failures[0].label }) {
+		return fmt.Sprintf("%d runs of %s", len(p.failures), p.failures[0].label)
+	}
+	return failedLabels(p)
 }
 
 // failedLabels names the owners under which a commit has stood.

@@ -59,10 +59,15 @@ func (j *Judge) SelfAssigned() bool {
 }
 
 func (r *review) orphans() {
-	if r.SelfAssigned() {
+	if r.SelfAssigned() || r.churning {
 		return
 	}
 	v := &r.vacancy
+	// The first members are kept waiting for a few seconds, in case more come.
+	if v.occupied && r.group.Rebalancing && r.now-v.since < stuckAfter && r.holds(NoOwner, noMembers) {
+		r.found = append(r.found, where(r.findings, func(f Finding) bool { return f.Cause == noMembers })...)
+		return
+	}
 	for _, p := range r.partitions {
 		switch {
 		case p.Owner != 0 || p.Unsubscribed:
@@ -81,6 +86,9 @@ func (r *review) orphans() {
 	if len(orphans) == 0 {
 		return
 	}
+	if !v.occupied {
+		orphans = r.unexplained(func(p *partition) bool { return p.orphaned || p.lag() > 0 })
+	}
 	first := slices.MinFunc(orphans, func(a, b *partition) int { return cmp.Compare(a.ownedAt, b.ownedAt) })
 	length := prose.Length(r.now - first.ownedAt)
 	if first.tenure.member == 0 {
@@ -95,7 +103,10 @@ func (r *review) orphans() {
 	switch {
 	case !v.occupied:
 		f.Cause, f.Advice = noMembers, "Start the consumers, or delete the group if it is no longer wanted."
-	case r.group.Rebalancing && first.tenure.member != 0:
+		if v.wasOccupied && r.now-v.since < gravelySilent {
+			f.Severity, f.Advice = Info, "If they are being replaced all at once, this ends when the new ones join. Otherwise start them."
+		}
+	case r.group.Rebalancing && first.tenure.member != 0 && r.now-v.since >= stuckAfter:
 		f.Advice = "A rebalance is waiting for a member. Look for one that is stuck in processing or in its revoke callback."
 	case r.group.KIP848:
 		f.Advice = "The broker assigns under KIP-848, so check the subscriptions, and that the members may describe the topic."

@@ -90,6 +90,15 @@ func (j *Judge) sessionSetting() string {
 	return "session.timeout.ms (45 s by default)"
 }
 
+// dropoutAdvice is for a member that was silent, but not for a stock session.
+func (j *Judge) dropoutAdvice(e *exit) string {
+	if e.survived {
+		return "Its processing probably outlasts max.poll.interval.ms. Find what slows it. If nothing can be done about that, " + j.smallerBatches() + "."
+	}
+	return "Read its log. If it ends abruptly, the process died and its session ran out: look for an OOM kill. " +
+		"If it says that processing outlasted max.poll.interval.ms, find what slows it, or else " + j.smallerBatches() + "."
+}
+
 // smallerBatches is the remedy for a poll that takes too long. librdkafka hands
 // out messages as they are asked for, and has no max.poll.records.
 func (j *Judge) smallerBatches() string {
