@@ -110,7 +110,10 @@ var runKeys = []binding{
 	{Binding: bind("G"), run: plain((*Model).addGroup), disabled: unlessPlaying, section: reading, name: "G", help: "add a group, with one member"},
 	{Binding: bind("g"), run: plain((*Model).nextGroup), disabled: ifWatching, section: reading, name: "g", help: "look at the next group"},
 	{Binding: bind("T"), run: plain((*Model).openTopic), disabled: unlessHosting, section: reading, name: "T", help: "add a topic"},
-	{Binding: bind("A"), run: plain((*Model).openMember), disabled: unlessHosting, section: reading, name: "A", help: "add a consumer, with options"},
+	{
+		Binding: bind("A"), run: plain((*Model).openMember), disabled: unlessHosting,
+		section: reading, name: "A", help: "add a consumer, with options",
+	},
 	{Binding: bind("R"), run: plain((*Model).openReader), disabled: unlessHosting, section: reading, name: "R", help: "start a reader, in no group"},
 	labKey(reading, "E", lab.StopReading, "end the newest reader", "", 0),
 	{Binding: bind("D"), run: plain((*Model).openDelete), disabled: unlessHosting, section: reading, name: "D", help: "delete old records"},
@@ -163,7 +166,10 @@ var runKeys = []binding{
 
 // lookingKeys go from page to page.
 var lookingKeys = []binding{
-	{Binding: bind("tab", "shift+tab"), run: withKey((*Model).changeTab), section: around, name: "tab", help: "next view; shift+tab back", hint: "views", rank: 2},
+	{
+		Binding: bind("tab", "shift+tab"), run: withKey((*Model).changeTab),
+		section: around, name: "tab", help: "next view; shift+tab back", hint: "views", rank: 2,
+	},
 	{Binding: bind(digits[:9]...), run: withKey((*Model).changeTab), section: around, name: "1-9", help: "go to a view"},
 	{Binding: bind("esc"), run: plain((*Model).goBack), section: around, name: "esc", help: "back; clear filter and zoom"},
 	{Binding: bind("?"), run: plain(func(m *Model) { m.push(&help{}) }), section: around, name: "?", help: "this help", hint: "help"},

@@ -23,9 +23,8 @@ const (
 	shortestFrame = 10 * time.Millisecond
 	replayTick    = 40 * time.Millisecond
 	// restingTick takes over once a watched group has had no news for restAfter,
-	// by when every highlight is over. Its offsets, which come about as often, are
-	// still drawn at once.
-	restingTick = 1200 * time.Millisecond
+	// by when every highlight is over. Its offsets then wait for the tick.
+	restingTick = 2 * time.Second
 	restAfter   = 2 * time.Second
 )
 
@@ -123,11 +122,17 @@ func (m *Model) awaitChange() tea.Msg {
 		return redraw{}
 	}
 	time.Sleep(shortestFrame)
-	select {
-	case <-m.session.Changed():
-	case <-time.After(m.pace() - shortestFrame):
+	due := time.After(m.pace() - shortestFrame)
+	for {
+		select {
+		case <-m.session.Changed():
+			if m.pace() != restingTick {
+				return redraw{}
+			}
+		case <-due:
+			return redraw{}
+		}
 	}
-	return redraw{}
 }
 
 // pace is the time between frames. Watch is left running for days, and most of
@@ -137,6 +142,9 @@ func (m *Model) pace() time.Duration {
 	m.session.Read(func(s *group.State) {
 		g, now := s.Main(), m.session.Now()
 		if g == nil || !s.Setup.Watching() || g.Open() != nil || g.Trouble() != "" || group.Overdue(g.PolledAt, now, s.Setup.Interval) {
+			return
+		}
+		if g.OffsetsAt-g.FirstSeen < restAfter { // the first figures are news too
 			return
 		}
 		if n := len(s.Events); n == 0 || now-s.Events[n-1].At.Duration() > restAfter {

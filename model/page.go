@@ -73,7 +73,10 @@ func movingKeys(help string, moveAlong, moveAcross mover) []binding {
 		{Binding: bind(along[:4]...), run: run(moveAlong), section: around, name: "↑ ↓ k j", help: help},
 		{Binding: bind(along[4:6]...), run: run(moveAlong), section: around, name: "pgup pgdn", help: "many at a time"},
 		{Binding: bind(along[6:]...), run: run(moveAlong), section: around, name: "home end", help: "first, last"},
-		{Binding: bind("enter"), run: plain((*Model).toggleDetails), section: around, name: "enter", help: "details of the selection", hint: "details", rank: 12},
+		{
+			Binding: bind("enter"), run: plain((*Model).toggleDetails),
+			section: around, name: "enter", help: "details of the selection", hint: "details", rank: 12,
+		},
 	}
 }
 

@@ -8,14 +8,8 @@ import (
 func init() {
 	pageMakers[views.Members] = func() page { return membersPage{} }
 	pageMakers[views.Lag] = func() page { return lagPage{} }
-	pageMakers[views.Findings] = func() page {
-		return &scrollingPage{help: "scroll the findings", count: func(m *Model, state *group.State) int {
-			return len(views.Reviewed(state, m.selection.in(state)))
-		}}
-	}
-	pageMakers[views.Log] = func() page {
-		return &scrollingPage{help: "scroll the partitions", count: func(m *Model, state *group.State) int { return len(m.selection.lens.Logs(state)) }}
-	}
+	pageMakers[views.Findings] = func() page { return &scrollingPage{help: "scroll the findings"} }
+	pageMakers[views.Log] = func() page { return &scrollingPage{help: "scroll the partitions"} }
 }
 
 // membersPage lists the members in the lens's order.
@@ -44,12 +38,12 @@ func (lagPage) details(*Model) views.Overlay { return views.PartitionDetails }
 type scrollingPage struct {
 	partitionsPage
 	help  string
-	count func(*Model, *group.State) int
 	first int
 }
 
 func (p *scrollingPage) keys() []binding {
-	return movingKeys(p.help, func(m *Model, state *group.State, step int) { p.first = clamp(p.first+step, p.count(m, state)) }, moveMember)
+	scroll := func(m *Model, _ *group.State, step int) { p.first = clamp(p.first+step, m.picture.MostScroll+1) }
+	return movingKeys(p.help, scroll, moveMember)
 }
 
 func (p *scrollingPage) show(_ *Model, _ *group.State, frame *views.Frame) { frame.Scroll = p.first }

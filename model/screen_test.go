@@ -77,8 +77,11 @@ func teach(t *testing.T, text string) *screen {
 	config, err := scenario.Config(lesson.Choice{})
 	must(t, err)
 	s, p := startPlayground(t, config)
-	runner, ended := lesson.NewRunner(scenario, p.Lab, s, "", true), make(chan error, 1)
-	go func() { ended <- runner.Run(t.Context()) }()
+	runner, ended := lesson.NewRunner(scenario, p.Lab, s, "", true), make(chan struct{})
+	go func() {
+		defer close(ended)
+		_ = runner.Run(t.Context()) // the screen shows how it goes
+	}()
 	t.Cleanup(func() { <-ended })
 	return onScreen(t, New(s, Controls{Do: p.Do, Runner: runner}, Options{}))
 }
@@ -125,9 +128,9 @@ func (s *screen) await(what string, want func(text string) bool) string {
 }
 
 // see awaits a frame that has all the texts.
-func (s *screen) see(texts ...string) string {
+func (s *screen) see(texts ...string) {
 	s.t.Helper()
-	return s.await(strings.Join(texts, " and "), func(frame string) bool {
+	s.await(strings.Join(texts, " and "), func(frame string) bool {
 		return !slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(frame, text) })
 	})
 }

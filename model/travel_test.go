@@ -121,3 +121,15 @@ func TestAMigrationShowsWhoIsStillClassic(t *testing.T) {
 	s.keys("5")
 	s.match(`(?s)2 of 4 still classic.*inv-2 +consuming +classic.*inv-0 +consuming +KIP-848`)
 }
+
+func TestALongFindingScrollsToItsEnd(t *testing.T) {
+	t.Parallel()
+	s := replayIncident(t, "poison", "110")
+	s.resize(50, 14)
+	s.keys("2")
+	s.match(`(?s)CRITICAL.*↑0 ↓\d+ more lines`)
+	s.keys("end")
+	s.match(`↑\d+ ↓0 more lines`)
+	s.keys("up")
+	s.see("↓1 more lines")
+}

@@ -19,7 +19,8 @@ func banner(s *screen, w, h int) ui.Block {
 	g, t := s.group, s.Theme
 	var lines []ui.Line
 	if s.blind() && s.watching() {
-		lines = append(lines, ui.Line{badge(t.warn, "blind"), t.warn.Of(" No answer since " + s.clock(g.PolledAt) + ". What the group does now is not known.")})
+		text := " No answer since " + s.clock(g.PolledAt) + ". What the group does now is not known."
+		lines = append(lines, ui.Line{badge(t.warn, "blind"), t.warn.Of(text)})
 	}
 	if len(g.Findings) > 0 && s.Tab != Findings {
 		more := "press 2"
@@ -50,7 +51,8 @@ func progressLine(t *Theme, what string, done, all int, words string) ui.Line {
 	const cells = 12
 	filled := min(max(cells*done/max(all, 1), 0), cells)
 	return ui.Line{
-		badge(t.calm, what), ui.Space, t.calm.Of(strings.Repeat("━", filled)), t.faint.Of(strings.Repeat("─", cells-filled)), ui.Bold.Of(" " + words),
+		badge(t.calm, what), ui.Space,
+		t.calm.Of(strings.Repeat("━", filled)), t.faint.Of(strings.Repeat("─", cells-filled)), ui.Bold.Of(" " + words),
 	}
 }
 

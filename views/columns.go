@@ -76,7 +76,7 @@ func naturalColumns(s *screen, w int) columns {
 	digits, pad := len(format.Number(highest)), 1+min(1, max(0, w-78)/20)
 	return columns{
 		label: max(labelWidth(s, w), min(ui.Width(s.group.Topics[0]), 7)+1), spark: 5 + max(0, w-78)/10,
-		rate:      5 + pad + widthIf(s.watching(), 1),
+		rate:      5 + pad + onlyIf(s.watching(), 1),
 		committed: max(len("committed"), digits) + pad, end: max(5, digits) + pad, lag: max(5, len(format.Total(s.group.Lag, 11))) + pad,
 	}
 }

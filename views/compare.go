@@ -26,7 +26,9 @@ var scoreColumns = []scoreColumn{
 		return format.Number(s.Revoked)
 	}},
 	{"moved", func(s group.Score) float64 { return float64(s.Moved) }, func(s group.Score) string { return format.Number(s.Moved) }},
-	{" paused", func(s group.Score) float64 { return s.Paused.Duration().Seconds() }, func(s group.Score) string { return strings.TrimSuffix(tenths(s.Paused), " s") }},
+	{" paused", func(s group.Score) float64 { return s.Paused.Duration().Seconds() }, func(s group.Score) string {
+		return strings.TrimSuffix(tenths(s.Paused), " s")
+	}},
 	{"to settle", func(s group.Score) float64 { return s.Settling.Duration().Seconds() }, func(s group.Score) string { return tenths(s.Settling) }},
 	{"peak lag", func(s group.Score) float64 { return float64(s.PeakLag) / 10 }, func(s group.Score) string { return format.Short(s.PeakLag, 8) }},
 	// Duplicates depend on when the last commit fell, and not on the protocol.
@@ -45,7 +47,7 @@ func comparePage(s *screen, w, h int) ui.Block {
 	groups, scores := s.state.Groups, s.state.Scores(s.Now)
 	// Boxes need a line for each partition; without them the groups share titles and axis.
 	boxes := s.boxed() && h/len(groups) >= ui.BoxHeight+2+min(len(s.Lines), 4)
-	each := max((h-widthIf(!boxes, 2))/len(groups), 1)
+	each := max((h-onlyIf(!boxes, 2))/len(groups), 1)
 	page := ui.Text(w)
 	if !boxes {
 		shown := format.If(each-1 < len(s.Lines), format.Number(each-1)+" of "+format.Count(len(s.Lines), "partition"))
@@ -84,7 +86,7 @@ func compareLanes(s *screen, w, h, axis int) ui.Block {
 
 // compareBox is one group's score and timeline and, in a wide window, its lag.
 func compareBox(s *screen, w, h int, score group.Score, all []group.Score) ui.Block {
-	chartWidth := widthIf(w >= wide, w/4)
+	chartWidth := onlyIf(w >= wide, w/4)
 	box, inner, body := s.box(panel{}), w-chartWidth-ui.BoxWidth, h-ui.BoxHeight
 	box.Title = compareState(s)
 	if slices.ContainsFunc(s.group.Rows, func(row *group.Row) bool { return flashing(s, row) }) {
@@ -94,7 +96,7 @@ func compareBox(s *screen, w, h int, score group.Score, all []group.Score) ui.Bl
 	for _, c := range scoreColumns {
 		figure := c.figure(s.Theme, score, all)
 		figure.Style = figure.Style.Bold()
-		figures = append(figures, ui.Spread(inner/len(scoreColumns), ui.Line{s.Theme.dim.Of(strings.TrimSpace(c.title) + " "), figure}, ui.Space, nil)...)
+		figures = append(figures, ui.Left(inner/len(scoreColumns), s.Theme.dim.Of(strings.TrimSpace(c.title)+" "), figure)...)
 	}
 	axis := min(max(body-1-len(s.Lines), 1), axisLines)
 	lanes := box.Around(ui.Stack(ui.Text(inner, figures), compareLanes(s, inner, body-1, axis)))
@@ -123,7 +125,7 @@ func scoreLine(w int, name ui.Line, cell func(scoreColumn) ui.Span) ui.Line {
 	var figures ui.Line
 	for _, c := range scoreColumns {
 		if cells := len(c.title) + 2 + min(max(w-78, 0)/12, 6); figures.Width()+cells <= w-leastName {
-			figures = append(figures, ui.Spread(cells, nil, ui.Space, ui.Line{cell(c)}.Clip(cells))...)
+			figures = append(figures, ui.Right(cells, cell(c))...)
 		}
 	}
 	return ui.Spread(w, name, ui.Space, figures)

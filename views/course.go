@@ -29,11 +29,12 @@ func courseScreen(s *screen, w, h int) ui.Block {
 	}
 	visible := min((room-about.Height())/height, len(c.Lessons))
 	first := ui.FirstVisible(c.Cursor, visible, len(c.Lessons))
-	list := ui.Text(inner, ui.Line{ui.Bold.Of("Choose a lesson")}, ui.Line{t.dim.Of("Each runs real consumers, and asks you to predict what they will do.")}, nil)
+	list := ui.Text(inner, ui.Line{ui.Bold.Of("Choose a lesson")},
+		ui.Line{t.dim.Of("Each runs real consumers, and asks you to predict what they will do.")}, nil)
 	for i := first; i < first+visible; i++ {
 		l := c.Lessons[i]
-		lines := []ui.Line{ui.Spread(inner-4, ui.Line{ui.Plain.Of(fmt.Sprintf("%2d  ", i+1)), ui.Bold.Of(l.Title)}, ui.Space, ui.Line{ui.Plain.Of(l.Name)})}
-		lines = append(lines, ui.Line{t.dim.Of("    " + l.About)})[:min(height, 2)]
+		title := ui.Line{ui.Plain.Of(fmt.Sprintf("%2d  ", i+1)), ui.Bold.Of(l.Title)}
+		lines := []ui.Line{ui.Spread(inner-4, title, ui.Space, ui.Line{ui.Plain.Of(l.Name)}), {t.dim.Of("    " + l.About)}}[:min(height, 2)]
 		if i == c.Cursor && height > 1 {
 			lines[1][0].Style = ui.Plain
 		}

@@ -22,7 +22,7 @@ func gridPage(s *screen, w, h int) ui.Block {
 	}
 	gridWidth := w
 	if s.boxed() {
-		gridWidth -= ui.BoxWidth + widthIf(chartWidth >= leastSide, chartWidth)
+		gridWidth -= ui.BoxWidth + onlyIf(chartWidth >= leastSide, chartWidth)
 	}
 	gridFrame := s.edges(true) + gridFrameLines + min(len(planColumns(s, gridWidth).folded), 1)
 	timelineFrame := s.edges(false) + axisLines
@@ -54,7 +54,7 @@ func gridPage(s *screen, w, h int) ui.Block {
 	if history == 0 {
 		return page
 	}
-	latest, eventsWidth := rebalancesPanel(s, false), widthIf(w >= wide && s.boxed(), w*2/5)
+	latest, eventsWidth := rebalancesPanel(s, false), onlyIf(w >= wide && s.boxed(), w*2/5)
 	if len(s.group.Findings) > 0 {
 		latest = findingsPanel(s, w-eventsWidth, false)
 	}

@@ -16,7 +16,7 @@ func findingsPage(s *screen, w, h int) ui.Block {
 
 // findingsPanel explains each finding, and then those that are over, in a panel of that width.
 func findingsPanel(s *screen, width int, scrolls bool) panel {
-	cards, first := findingCards(s, width-widthIf(s.boxed(), ui.BoxWidth), s.Scroll)
+	cards := findingCards(s, width-onlyIf(s.boxed(), ui.BoxWidth))
 	return panel{title: "findings", lines: max(cards.Height(), 3), draw: func(w, h int) ui.Block {
 		switch {
 		case cards.Height() == 0:
@@ -25,14 +25,15 @@ func findingsPanel(s *screen, width int, scrolls bool) panel {
 		case cards.Height() <= h || !scrolls:
 			return cards
 		}
-		first = min(first, cards.Height()-h+1)
-		more := ui.More(first, cards.Height()-first-h+1) + " lines"
-		return ui.Stack(cards.Scroll(first, h-1), ui.Text(w, ui.Spread(w, nil, ui.Space, ui.Line{s.Theme.dim.Of(more)})))
+		s.mostScroll = cards.Height() - h + 1
+		first := min(s.Scroll, s.mostScroll)
+		more := ui.More(first, s.mostScroll-first) + " lines"
+		return ui.Stack(cards.Scroll(first, h-1), ui.Text(w, ui.Right(w, s.Theme.dim.Of(more))))
 	}}
 }
 
-// Reviewed lists a group's findings, and then the latest of those that are over.
-func Reviewed(state *group.State, g *group.Group) []group.Finding {
+// withPastFindings lists a group's findings, and then the latest of those that are over.
+func withPastFindings(state *group.State, g *group.Group) []group.Finding {
 	const mostPast = 5
 	all := slices.Clone(g.Findings)
 	for _, e := range slices.Backward(state.Events) {
@@ -44,10 +45,9 @@ func Reviewed(state *group.State, g *group.Group) []group.Finding {
 	return all
 }
 
-// findingCards draws them all, and returns the line on which one of them begins.
-func findingCards(s *screen, w, wanted int) (cards ui.Block, line int) {
-	t, all := s.Theme, Reviewed(s.state, s.group)
-	cards = ui.Text(w)
+func findingCards(s *screen, w int) ui.Block {
+	t, all := s.Theme, withPastFindings(s.state, s.group)
+	cards := ui.Text(w)
 	if len(all) > 0 && len(s.group.Findings) == 0 {
 		cards = ui.Text(w, ui.Line{ui.Bold.Of(allClear(s))})
 	}
@@ -55,23 +55,21 @@ func findingCards(s *screen, w, wanted int) (cards ui.Block, line int) {
 		if cards.Height() > 0 {
 			cards = ui.Stack(cards, ui.Blank(w, 1))
 		}
-		if i > 0 && i <= wanted {
-			line = cards.Height()
-		}
 		title, advice := findingLine(s, f, w, ""), t.calm
 		if i >= len(s.group.Findings) {
 			advice = t.dim
-			title = ui.Spread(w, ui.Line{badge(t.dim, "over"), ui.Bold.Of(" " + f.Title)}, ui.Space, ui.Line{t.dim.Of(" began " + s.clock(f.Onset.Duration()))})
+			title = ui.Spread(w, ui.Line{badge(t.dim, "over"), ui.Bold.Of(" " + f.Title)},
+				ui.Space, ui.Line{t.dim.Of(" began " + s.clock(f.Onset.Duration()))})
 		}
 		who, what := subjects(f)
 		cut := !slices.ContainsFunc(title, func(span ui.Span) bool { return span.Text == " "+f.Title })
 		cards = ui.Stack(cards, ui.Text(w, title), ui.Sheet(w, []ui.Entry{
-			{Name: t.dim.Of("In full"), Value: ui.Bold.Of(format.If(cut, f.Title))},
+			{Name: t.dim.Of("What:"), Value: ui.Bold.Of(format.If(cut, f.Title))},
 			{Name: t.dim.Of("Who:"), Value: ui.Plain.Of(who)}, {Name: t.dim.Of("Where:"), Value: ui.Plain.Of(what)},
 			{Name: t.dim.Of("Seen:"), Value: ui.Plain.Of(f.Evidence)}, {Name: t.dim.Of("Try:"), Value: advice.Of(f.Advice)},
 		}))
 	}
-	return cards, line
+	return cards
 }
 
 // findingLine is a finding's severity, title and age.

@@ -39,7 +39,7 @@ type Frame struct {
 	Row      int
 	RowFocus bool
 	// Back is how far a history is scrolled from its newest entry, and Scroll is
-	// the first finding or log shown.
+	// the first log, or line of the findings, shown.
 	Back, Scroll int
 	// Zoom, below Zooms, picks the ZoomSpan that charts show. While it is zero and
 	// Zoomed is not set, they fit what has happened.
@@ -95,8 +95,10 @@ type Picture struct {
 	// Text has exactly the frame's Height lines of Width cells.
 	Text string
 	// Span is the length of time that its charts show.
-	Span    time.Duration
-	targets []ui.Target
+	Span time.Duration
+	// MostScroll is the highest Scroll that would show anything new.
+	MostScroll int
+	targets    []ui.Target
 }
 
 // A click can be on one of these, or on a Tab, a *group.Member or a group.TP.

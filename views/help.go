@@ -1,9 +1,9 @@
 package views
 
 import (
+	"fmt"
 	"slices"
 
-	"partiscope/views/internal/format"
 	"partiscope/views/internal/ui"
 )
 
@@ -34,7 +34,7 @@ func helpBox(s *screen, w, h int) ui.Block {
 		at := (s.HelpPage%len(pages) + len(pages)) % len(pages)
 		page = pages[at]
 		if len(pages) > 1 {
-			note = ui.Line{ui.Plain.Of("page " + format.Number(at+1) + " of " + format.Number(len(pages)) + ", "), t.key().Of("→ for more keys").For(KeyPress("right"))}
+			note = ui.Line{ui.Plain.Of(fmt.Sprintf("page %d of %d, ", at+1, len(pages))), t.key().Of("→ for more keys").For(KeyPress("right"))}
 		}
 	}
 	keys := ui.Beside(append(page, ui.Blank(inner-len(page)*(inner/across), min(lines+1, room)))...)
@@ -60,7 +60,7 @@ func helpColumns(s *screen, w, h int) (columns []ui.Block) {
 			}
 			lines := []ui.Line{{ui.Bold.Of(keys[0].Section)}}
 			for _, k := range keys {
-				lines = append(lines, append(ui.Spread(nameWidth, ui.Line{s.Theme.key().Of(k.Name)}, ui.Space, nil), ui.Plain.Of(k.Help)))
+				lines = append(lines, append(ui.Left(nameWidth, s.Theme.key().Of(k.Name)), ui.Plain.Of(k.Help)))
 			}
 			if last := len(columns) - 1; last >= 0 && columns[last].Height()+1+len(lines) <= h {
 				columns[last] = ui.Stack(columns[last], ui.Blank(w, 1), ui.Text(w, lines...))

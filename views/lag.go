@@ -42,7 +42,7 @@ func lagTable(s *screen) panel {
 			{Title: "trend", Width: 8, Right: true},
 			{Title: "behind", Width: 7, Right: true},
 			{Title: "catch up", Width: 8, Right: true, Optional: 1},
-			{Title: "note", Width: widthIf(noted, 8), Grow: true, Optional: 2},
+			{Title: "note", Width: onlyIf(noted, 8), Grow: true, Optional: 2},
 			{Title: "lag", Width: 7, Most: 16, Right: true},
 		}}
 		if s.RowFocus {

@@ -119,7 +119,8 @@ func drawLogs(s *screen, a ui.Area, logs []group.PartitionOffsets, tracks []trac
 	}
 	height := min(max(each, strip+lanes), strip+lanes+1)
 	visible := min(len(logs), (a.H-1)/height)
-	first := max(0, min(s.Scroll, len(logs)-visible))
+	s.mostScroll = len(logs) - visible
+	first := min(s.Scroll, s.mostScroll)
 	shown := logs[first : first+visible]
 
 	nameWidth, figureWidth := len("partition"), len("start")
@@ -147,7 +148,8 @@ func drawLogs(s *screen, a ui.Area, logs []group.PartitionOffsets, tracks []trac
 		"━ read  ▲ a group's commit, a reader's next offset  ░ deleted", "━ read  ▲ commit or next offset  ░ deleted", "▲ position")))
 	for i, log := range shown {
 		band := a.Rows(1+i*height, height)
-		drawLog(s, label(band.Rows(0, strip), ui.Bold.Of(log.Name()), ui.Plain.Of(format.Offset(log.Start)), ui.Plain.Of(format.Offset(log.End))), sc, log)
+		start, end := ui.Plain.Of(format.Offset(log.Start)), ui.Plain.Of(format.Offset(log.End))
+		drawLog(s, label(band.Rows(0, strip), ui.Bold.Of(log.Name()), start, end), sc, log)
 		if shared {
 			drawSharedLane(band.Sub(left, strip, sc.cells+figureWidth, 1), sc, log, readersOf(tracks, log.TP))
 			continue

@@ -49,19 +49,20 @@ func membersPanel(s *screen) panel {
 		o := group.OutlookOf(m.Held())
 		return ui.Line{
 			s.memberStyle(m).Bold().Of(m.Label), doing, protocol, subscribes, ui.Plain.Of(held), ui.Plain.Of(format.Total(m.Lag(), 8)),
-			reported(m.Processed), reported(m.Duplicates), trend(t, o), ui.Plain.Of(format.Estimate(o.Behind)), catchUp(t, o), t.dim.Of(m.Host), t.dim.Of(m.ID),
+			reported(m.Processed), reported(m.Duplicates), trend(t, o), ui.Plain.Of(format.Estimate(o.Behind)), catchUp(t, o),
+			t.dim.Of(m.Host), t.dim.Of(m.ID),
 		}, m
 	}
 	return panel{title: "members", note: format.If(differ, "their subscriptions differ"), lines: 1 + len(s.Members), draw: func(w, h int) ui.Block {
 		table.Columns = []ui.Column{
 			{Title: "member", Width: 6, Most: w / 4, Grow: true, Cut: s.shortLabel},
 			{Title: "status", Width: 9, Most: 16},
-			{Title: "protocol", Width: widthIf(migrating, 8)},
-			{Title: "subscribes", Width: widthIf(differ, 10), Most: w / 4, Grow: true},
+			{Title: "protocol", Width: onlyIf(migrating, 8)},
+			{Title: "subscribes", Width: onlyIf(differ, 10), Most: w / 4, Grow: true},
 			{Title: "partitions", Width: 10, Most: w / 3, Grow: true},
 			{Title: "lag", Width: 6, Most: 8, Right: true},
-			{Title: "processed", Width: widthIf(!s.watching(), 9), Right: true, Optional: 1},
-			{Title: "dups", Width: widthIf(!s.watching(), 4), Right: true, Optional: 2},
+			{Title: "processed", Width: onlyIf(!s.watching(), 9), Right: true, Optional: 1},
+			{Title: "dups", Width: onlyIf(!s.watching(), 4), Right: true, Optional: 2},
 			{Title: "trend", Width: 8, Right: true, Optional: 3},
 			{Title: "behind", Width: 7, Right: true, Optional: 3},
 			{Title: "catch up", Width: 8, Right: true, Optional: 4},

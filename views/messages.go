@@ -24,7 +24,7 @@ func messagesPanel(s *screen, back int) panel {
 		{Title: "at", Width: 8, Right: true, Optional: 2},
 		{Title: "partition", Width: 9, Most: 16, Right: true, Cut: ui.ClipStart},
 		{Title: "offset", Width: 6, Most: 20, Right: true},
-		{Title: "group", Width: widthIf(len(s.state.Groups) > 1 || len(s.state.Readers) > 0, 11), Cut: ui.Abbreviate},
+		{Title: "group", Width: onlyIf(len(s.state.Groups) > 1 || len(s.state.Readers) > 0, 11), Cut: ui.Abbreviate},
 		{Title: "member", Width: 9},
 		{Title: "key", Width: 3, Most: 16, Optional: 1},
 		{Title: "value", Width: 8, Most: 24, Grow: true},

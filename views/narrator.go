@@ -35,14 +35,16 @@ func (s narrator) tell() (headline ui.Span, detail string) {
 	deploy, deployed := s.lastDeploy()
 	switch {
 	case len(stalled) > 0:
-		text := format.Subject(stalled, "has", "have") + " committed nothing for " + format.Roughly(s.Now-stalled[0].StalledSince) + ", while messages wait."
+		latest := slices.MaxFunc(stalled, func(a, b *group.Member) int { return cmp.Compare(a.StalledSince, b.StalledSince) })
+		text := format.Subject(stalled, "has", "have") + " committed nothing for " + format.Roughly(s.Now-latest.StalledSince) + "."
 		return s.Theme.warn.Of(text), "Dead, restarting or hung: polls cannot tell which."
 	case g.SelfAssigned():
 		return ui.Bold.Of("The group has no members, yet its commits advance."), "Its consumers assign partitions themselves, as Flink and Spark do."
 	case g.State == "":
 		return s.Theme.dim.Of("Asking the broker…"), ""
 	case g.State == group.StateDead && s.watching():
-		return ui.Bold.Of("There is no group " + g.Name + ". Waiting for it to appear."), format.If(s.Travel == nil, "Press g for the groups that there are.")
+		return ui.Bold.Of("There is no group " + g.Name + ". Waiting for it to appear."),
+			format.If(s.Travel == nil, "Press g for the groups that there are.")
 	case deployed:
 		return ui.Bold.Of("A deploy is over: " + deploy.Progress() + " in " + deploy.Duration.String() + "."), deployCost(deploy)
 	case len(returned) > 0:
@@ -141,7 +143,7 @@ func (s narrator) underWay(r *group.Rebalance) string {
 	case len(r.Blockers) == 0:
 		return "The group is being assigned."
 	case r.Protocol == group.Consumer && r.Estimated:
-		return "Only what must move is paused; it waits for " + format.Members(r.Blockers) + "."
+		return "Only what moves is paused; the group waits for " + format.Members(r.Blockers) + "."
 	case r.Eager:
 		return "Everyone gives up everything; the group waits for " + format.Members(r.Blockers) + "."
 	}

@@ -74,8 +74,8 @@ type layout struct {
 
 func (s *screen) arrange(w, h int, l layout) ui.Block {
 	const tall, middleLines, leastMain = 40, 14, 4
-	detailWidth := widthIf(w >= wide, w*2/5)
-	sideWidth := max(detailWidth, widthIf(l.narrow && w >= 115, w/2))
+	detailWidth := onlyIf(w >= wide, w*2/5)
+	sideWidth := max(detailWidth, onlyIf(l.narrow && w >= 115, w/2))
 	below := 0
 	if l.main.lines > 0 {
 		below = h - max(l.main.lines, leastMain) - s.edges(true)
@@ -118,10 +118,10 @@ func (s *screen) dialog(title, note ui.Line, body ui.Block) ui.Block {
 	return ui.Box{Border: lipgloss.ThickBorder(), Style: s.Theme.calm, Title: title, Note: note}.Around(body).For(struct{}{})
 }
 
-// widthIf is the width of a table's column that is not always there.
-func widthIf(there bool, width int) int {
-	if there {
-		return width
+// onlyIf is n if the condition holds, and otherwise zero.
+func onlyIf(condition bool, n int) int {
+	if condition {
+		return n
 	}
 	return 0
 }

@@ -35,7 +35,7 @@ func withPrompt(s *screen, whole ui.Block) ui.Block {
 		if i == p.Focus {
 			label.Style, typed = t.key(), aroundCursor(field, w-labelWidth)
 		}
-		line := append(ui.Spread(labelWidth, ui.Line{label}, ui.Space, nil), typed...)
+		line := append(ui.Left(labelWidth, label), typed...)
 		lines = append(lines, append(line, t.dim.Of(format.If(field.Text == "" && field.Blank != "", "("+field.Blank+")"))))
 	}
 	advice := t.dim.Of(p.Hint)

@@ -28,7 +28,7 @@ func rebalancesPanel(s *screen, selectable bool) panel {
 	if len(all) == 0 {
 		return s.notice("rebalances", "no rebalance was seen")
 	}
-	deploys := tail(s.group.Deploys, widthIf(selectable, 2))
+	deploys := tail(s.group.Deploys, onlyIf(selectable, 2))
 	var costliest time.Duration
 	waited := false
 	for _, r := range all {
@@ -50,8 +50,10 @@ func rebalancesPanel(s *screen, selectable bool) panel {
 			holdout = s.shortLabel(m, 11) + " " + format.Duration(r.Waited)
 		}
 		return ui.Line{
-			t.dim.Of(strconv.Itoa(r.Number)), t.dim.Of(s.clock(r.Start)), ui.Plain.Of(trigger(s, r, max(s.Width/12, 6))), t.dim.Of(format.Protocol(r.Protocol, r.Assignor)), took,
-			ui.Plain.Of(format.Number(r.Revoked) + format.If(r.Lost > 0, "+"+format.Number(r.Lost))), ui.Plain.Of(moved), ui.Plain.Of(format.Number(r.Duplicates)),
+			t.dim.Of(strconv.Itoa(r.Number)), t.dim.Of(s.clock(r.Start)), ui.Plain.Of(trigger(s, r, max(s.Width/12, 6))),
+			t.dim.Of(format.Protocol(r.Protocol, r.Assignor)), took,
+			ui.Plain.Of(format.Number(r.Revoked) + format.If(r.Lost > 0, "+"+format.Number(r.Lost))),
+			ui.Plain.Of(moved), ui.Plain.Of(format.Number(r.Duplicates)),
 			t.dim.Of(holdout), ui.Plain.Of(format.Pause(r.Pause(s.Now), r.Estimated, "s")),
 		}, RebalanceNumber(r.Number)
 	}
@@ -60,14 +62,14 @@ func rebalancesPanel(s *screen, selectable bool) panel {
 		table.Columns = []ui.Column{
 			{Title: "#", Width: len(strconv.Itoa(all[len(all)-1].Number)), Right: true},
 			// When it happened matters most to an operator, and least to a learner.
-			{Title: "at", Width: 8, Right: true, Optional: widthIf(!s.watching(), 5)},
+			{Title: "at", Width: 8, Right: true, Optional: onlyIf(!s.watching(), 5)},
 			{Title: "trigger", Width: 12, Most: w * 2 / 5, Grow: true},
 			{Title: "protocol", Width: 8, Most: 18, Optional: 6},
 			{Title: "took", Width: 7, Right: true},
 			{Title: "revoked", Width: 7, Right: true, Optional: 1},
 			{Title: "moved", Width: 5, Right: true, Optional: 2},
-			{Title: "dups", Width: widthIf(!s.watching(), 4), Right: true, Optional: 3},
-			{Title: "waited for", Width: widthIf(waited, 10), Most: 18, Grow: true, Optional: 4},
+			{Title: "dups", Width: onlyIf(!s.watching(), 4), Right: true, Optional: 3},
+			{Title: "waited for", Width: onlyIf(waited, 10), Most: 18, Grow: true, Optional: 4},
 			{Title: "paused", Width: 7, Most: 24, Right: true},
 		}
 		var lines []ui.Line

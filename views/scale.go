@@ -116,9 +116,9 @@ func drawAxis(s *screen, a ui.Area, sc scale) {
 		labelWidth = 14
 	}
 	every := time.Hour
-	for _, seconds := range []time.Duration{1800, 900, 600, 300, 120, 60, 30, 15, 10, 5, 2, 1} {
-		if seconds*time.Second >= sc.step*time.Duration(labelWidth) {
-			every = seconds * time.Second
+	for _, seconds := range []int{1800, 900, 600, 300, 120, 60, 30, 15, 10, 5, 2, 1} {
+		if tick := time.Duration(seconds) * time.Second; tick >= sc.step*time.Duration(labelWidth) {
+			every = tick
 		}
 	}
 	for at := began.Add(sc.start + every - 1).Truncate(every).Sub(began); ; at += every {
@@ -145,7 +145,7 @@ type mark struct {
 // of its rebalance.
 var causeSigns = map[group.CauseKind]string{
 	group.CauseJoined: "+", group.CauseLeft: "-", group.CauseTimedOut: "-", group.CauseEvicted: "-", group.CauseVanished: "-",
-	group.CauseCutOff: "-", group.CauseCrashed: "×", group.CauseHung: "×",
+	group.CauseCutOff: "-", group.CauseClosed: "-", group.CauseCrashed: "×", group.CauseHung: "×",
 }
 
 // marksSince lists what happened, the newest first.
@@ -161,7 +161,7 @@ func marksSince(s *screen, start time.Duration) (marks []mark) {
 			continue
 		}
 		var signs []string
-		for _, cause := range r.Causes[:widthIf(len(r.Causes) <= 2, len(r.Causes))] {
+		for _, cause := range r.Causes[:onlyIf(len(r.Causes) <= 2, len(r.Causes))] {
 			signs = append(signs, format.If(causeSigns[cause.Kind] != "", causeSigns[cause.Kind]+s.shortLabel(cause.Name, nameWidth)))
 		}
 		texts := []string{trigger(s, r, 2*nameWidth), " " + trigger(s, r, nameWidth)}

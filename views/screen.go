@@ -24,6 +24,8 @@ type screen struct {
 	group *group.Group
 	// span is the length of time that the charts show.
 	span time.Duration
+	// mostScroll is set by a page that scrolls.
+	mostScroll int
 	// shortLabels has the members' labels at each width that was asked for.
 	shortLabels map[int]map[string]string
 }
@@ -50,7 +52,7 @@ func Draw(state *group.State, f Frame) Picture {
 	default:
 		whole = withPrompt(s, groupScreen(s, w, h))
 	}
-	picture := Picture{Text: whole.String(), Span: s.span, targets: whole.Targets()}
+	picture := Picture{Text: whole.String(), Span: s.span, MostScroll: s.mostScroll, targets: whole.Targets()}
 	if f.ASCII {
 		picture.Text = ui.ToASCII(picture.Text)
 	}

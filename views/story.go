@@ -102,7 +102,8 @@ func (s narrator) aside() (aside ui.Span, urgent bool) {
 
 // fate says where a typed message went, and who got it.
 func (s narrator) fate(d *group.Typed) string {
-	text := fmt.Sprintf("%s → partition %d, offset %s → ", group.Quote(ui.Clip(d.Key, 12), ui.Clip(d.Value, 24)), d.Partition, format.Number(d.Offset))
+	text := fmt.Sprintf("%s → partition %d, offset %s → ",
+		group.Quote(ui.Clip(d.Key, 12), ui.Clip(d.Value, 24)), d.Partition, format.Number(d.Offset))
 	row := s.group.Row(d.TP)
 	var receivers []string
 	for _, by := range d.By {

@@ -56,12 +56,15 @@ func (o *lookOptions) look() model.Options {
 	return options
 }
 
+// framesPerSecond is the most that Bubble Tea allows. A change waits for its next tick.
+const framesPerSecond = 120
+
 // show runs the screen until the user or ctx ends it.
 func show(ctx context.Context, m *model.Model) error {
 	// A theme asked for by name overrides NO_COLOR, and mono needs no help.
 	environment := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "NO_COLOR=") })
 	// Signals are Main's business, and panics the supervisor's.
-	program := tea.NewProgram(m, tea.WithEnvironment(environment), tea.WithoutSignalHandler(), tea.WithoutCatchPanics())
+	program := tea.NewProgram(m, tea.WithEnvironment(environment), tea.WithoutSignalHandler(), tea.WithoutCatchPanics(), tea.WithFPS(framesPerSecond))
 	defer context.AfterFunc(ctx, program.Quit)()
 	_, err := program.Run()
 	for _, line := range m.FinishSaving() {

@@ -14,7 +14,7 @@ import (
 
 // Patterns for a row of the grid. The legend has the same glyphs, but no number.
 const (
-	ownedRow    = `(?m)^[ │]+▶?\d+ {3,}[· ]*([▇█]{2}|new)`
+	ownedRow    = `(?m)^[ │]+▶?\d+ {3,}[· ]*([▇█][▇█›]|new)`
 	revokingRow = `(?m)^[ │]+▶?\d+ .*▒▒`
 )
 
@@ -42,18 +42,19 @@ func BenchmarkStart(b *testing.B) {
 	report(b, map[string]float64{"p50-ms": percentile(delays, 50), "max-ms": percentile(delays, 100)})
 }
 
-// BenchmarkKey times 500 keys, from the write to the bytes that show another
-// view, while three members consume.
+// BenchmarkKey times 500 keys, from the write to the bytes that open or close
+// the help, while three members consume.
 func BenchmarkKey(b *testing.B) {
 	s := benchTerminal.run(b, command(b, built(b, "--consumers=3")...))
 	s.awaitPattern(ownedRow)
 	var delays []float64
 	for b.Loop() {
 		for range 250 {
-			for _, shows := range []string{`add a consumer`, ownedRow} {
+			for _, open := range []bool{true, false} {
 				pause()
 				pressed := s.press("?")
-				delays = append(delays, milliseconds(s.awaitPattern(shows).at.Sub(pressed)))
+				shown := s.await("the help to come or go", func(f frame) bool { return f.has("stop: commit") == open })
+				delays = append(delays, milliseconds(shown.at.Sub(pressed)))
 			}
 		}
 	}

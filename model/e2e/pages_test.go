@@ -40,16 +40,11 @@ func (s *terminal) open(name string) frame {
 	return f
 }
 
-// tour goes from the grid through every view and back, and returns their names.
-func (s *terminal) tour() []string {
+// tour goes from the grid through every view and back.
+func (s *terminal) tour() {
 	s.t.Helper()
-	names := []string{"grid"}
-	for {
-		name := s.nextView(names[len(names)-1]).tab()
-		if name == "grid" {
-			return names
-		}
-		names = append(names, name)
+	for name := s.nextView("grid").tab(); name != "grid"; {
+		name = s.nextView(name).tab()
 	}
 }
 

@@ -87,7 +87,7 @@ func (t Table) Render(w, h int) Block {
 		out.lines[y] = t.Cursor.under(out.lines[y])
 	}
 	if counted {
-		return Stack(out, Text(w, Spread(w, nil, Space, Line{t.Heading.Of(More(first, t.Count-first-visible))})))
+		return Stack(out, Text(w, Right(w, t.Heading.Of(More(first, t.Count-first-visible)))))
 	}
 	return out.Fit(h)
 }

@@ -157,6 +157,12 @@ func Spread(w int, left Line, fill Span, right Line) Line {
 	return append(append(line, fill), right...)
 }
 
+// Left puts spans at the start of w cells.
+func Left(w int, spans ...Span) Line { return Spread(w, spans, Space, nil) }
+
+// Right puts spans at the end of w cells.
+func Right(w int, spans ...Span) Line { return Spread(w, nil, Space, Line(spans).Clip(w)) }
+
 // Space is the fill that shows nothing.
 var Space = Plain.Of(" ")
 
