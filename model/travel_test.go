@@ -133,3 +133,8 @@ func TestALongFindingScrollsToItsEnd(t *testing.T) {
 	s.keys("up")
 	s.see("↓1 more lines")
 }
+
+func TestAnAbandonedTopicIsNotToldAsAMove(t *testing.T) {
+	t.Parallel()
+	replayIncident(t, "abandoned-topic", "2m30s").match(`(?s)◆audit 0 .*not subscribed.*Nobody took over \d+ partitions`)
+}

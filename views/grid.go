@@ -119,12 +119,14 @@ func (g grid) head(a ui.Area) {
 	a.Put(0, 0, t.dim.Of(title))
 	a.Columns(g.label+1, g.owner-1).Put(0, 0, t.dim.Of("owner"))
 	for i, m := range g.members {
-		name, column := g.shortLabel(m.Label, max(g.memberWidth-1, 3)), g.column(a, i)
-		if m == g.Member {
-			name = cmp.Or(ui.FirstFit(max(g.memberWidth-1, narrowestColumn), "["+name+"]"), "▶"+g.shortLabel(m.Label, max(g.memberWidth-2, 3)))
+		name, column := g.memberStyle(m).Bold().Of(g.shortLabel(m.Label, max(g.memberWidth-1, 3))), g.column(a, i)
+		if m == g.Member && ui.Width(name.Text)+2 <= max(g.memberWidth-1, narrowestColumn) {
+			name.Text = "[" + name.Text + "]"
+		} else if m == g.Member {
+			name.Style = name.Style.Reversed()
 		}
 		column.For(m)
-		column.Centre(0, g.memberStyle(m).Bold().Of(name))
+		column.Centre(0, name)
 		column.Centre(1, status(g.screen, m, g.memberWidth-1))
 	}
 	g.figures(a, t.dim.Of("work"), t.dim.Of("committed"), t.dim.Of("end"), t.dim.Of("lag"))

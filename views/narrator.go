@@ -47,6 +47,8 @@ func (s narrator) tell() (headline ui.Span, detail string) {
 			format.If(s.Travel == nil, "Press g for the groups that there are.")
 	case deployed:
 		return ui.Bold.Of("A deploy is over: " + deploy.Progress() + " in " + deploy.Duration.String() + "."), deployCost(deploy)
+	case len(returned) > 0 && slices.ContainsFunc(g.Findings, func(f group.Finding) bool { return f.Kind == group.FindingFenced }):
+		return s.Theme.warn.Of(format.Subject(returned, "has", "have") + " been replaced again."), "Taking over an instance id sets off no rebalance."
 	case len(returned) > 0:
 		m := slices.MaxFunc(returned, func(a, b *group.Member) int { return cmp.Compare(a.ReturnedAt, b.ReturnedAt) })
 		return ui.Bold.Of(m.Label + " is back under the same instance id, with the same partitions."), "There was no rebalance."
@@ -196,6 +198,10 @@ func (s narrator) silence(silent []*group.Member) (headline ui.Span, detail stri
 func (s narrator) outcome(r *group.Rebalance) string {
 	members, _ := s.group.Headcount()
 	moved := format.Count(r.Moved, "partition")
+	orphans := 0
+	for _, row := range s.group.Rows {
+		orphans += onlyIf(row.Owner == nil && row.RevokedAt >= r.Start && row.RevokedAt > 0, 1)
+	}
 	var takers []*group.Member
 	if r.CausedBy(group.CausePartitions) {
 		isNew := func(row *group.Row) bool { return len(row.Spans) > 0 && row.Spans[0].From >= r.Start }
@@ -210,6 +216,8 @@ func (s narrator) outcome(r *group.Rebalance) string {
 		return ""
 	case r.CausedBy(group.CauseMode):
 		return "A fresh group took over the commits."
+	case orphans > 0:
+		return "Nobody took over " + format.Count(orphans, "partition") + "."
 	case len(takers) > 0:
 		return "What is new went to " + format.Members(takers) + format.If(r.Moved > 0, ", and "+moved+" moved") + "."
 	case r.Revoked+r.Lost+r.Moved == 0 && r.Assigned > 0:

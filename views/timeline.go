@@ -78,11 +78,17 @@ func (t timeline) blindSpots(a ui.Area) {
 	}
 }
 
-// spansOf is a partition's past, with the silence that its owner is in now.
+// spansOf is a partition's past, with the silence that its last owner is in now.
 func spansOf(row *group.Row) []group.Span {
-	if n := len(row.Spans); n > 0 && row.Spans[n-1].Consumed() && row.Spans[n-1].Owner.Stalled {
-		last := row.Spans[n-1]
-		return append(slices.Clip(row.Spans), group.Span{From: max(last.From, last.Owner.StalledSince), Owner: last.Owner, Stalled: true})
+	for i, span := range slices.Backward(row.Spans) {
+		if span.Owner == nil {
+			continue
+		}
+		from := max(span.From, span.Owner.StalledSince)
+		if span.Stalled || !span.Owner.Stalled || i+1 < len(row.Spans) && from >= row.Spans[i+1].From {
+			break
+		}
+		return slices.Insert(slices.Clone(row.Spans), i+1, group.Span{From: from, Owner: span.Owner, Stalled: true})
 	}
 	return row.Spans
 }
@@ -109,7 +115,7 @@ func (t timeline) lane(a ui.Area, row *group.Row) {
 			part.Fill(ui.Space)
 		case span.Stalled:
 			barLines(part).Fill(t.memberStyle(span.Owner).Of(cellGlyphs[cellSilent]))
-			if i == 0 || spans[i-1].Owner != span.Owner || free-t.cell(spans[i-1].From) < 2 {
+			if i == 0 || spans[i-1].Owner == nil || spans[i-1].From == span.From && i > 1 && spans[i-2].Owner == nil { // silent from the start
 				part.Put(0, middle(part), t.label(span.Owner, part.W/2))
 			}
 		default:
