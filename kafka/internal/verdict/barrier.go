@@ -31,8 +31,11 @@ func (r *review) stuckRebalance() bool {
 		length = "at least " + length
 	}
 	f := Finding{Kind: StuckRebalance, Severity: Warning, Onset: since, Title: "The rebalance is stuck"}
-	if r.group.Eager || r.now-since >= gravelySilent {
+	switch {
+	case r.group.Eager || r.now-since >= gravelySilent:
 		f.Severity = Critical
+	case r.streams() && r.group.Stage == Joining:
+		f.Severity = Info // one that has closed cleanly is waited for until its session ends
 	}
 	ends := "It ends when " + r.sessionSetting() + " runs out if the member is dead, and otherwise at the rebalance timeout, " +
 		"which is max.poll.interval.ms (5 min by default)."

@@ -55,6 +55,10 @@ func (r *review) noteTrough(m *member) {
 	if !m.busy {
 		next.coped = totalRate(held, r.now)
 	}
+	// What piles up while an eager group stands still is the rebalance's doing.
+	if n := len(m.troughs); n > 0 && r.group.Eager && r.changedAt >= m.troughs[n-1].at {
+		m.troughs = nil
+	}
 	if n := len(m.troughs); n >= 2 && m.troughs[n-1].at-m.troughs[n-2].at < troughGap {
 		m.troughs = m.troughs[:n-1]
 	}

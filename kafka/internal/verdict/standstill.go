@@ -106,7 +106,7 @@ func (r *review) standstills() {
 	standing := r.unexplained(func(p *partition) bool {
 		m := r.byKey[p.tenure.member]
 		switch {
-		case !p.waiting() || p.Unsubscribed || p.orphaned || r.churning:
+		case !p.waiting() || p.Unsubscribed || r.churning || p.orphaned && (len(r.members) == 0 || len(p.failures) == 0):
 			return false
 		case len(p.failures) == 1 && p.failures[0].brief:
 			return false
@@ -153,7 +153,7 @@ func (r *review) standstills() {
 // awaitsNextOwner reports whether a partition that stood under one owner, and has
 // not been told of, is passing to another that has not had its time yet.
 func (r *review) awaitsNextOwner(p *partition) bool {
-	told := slices.ContainsFunc(r.findings, func(f Finding) bool { return f.Kind.aboutFlow() && slices.Contains(f.Affected, p.TP) })
+	told := slices.ContainsFunc(r.findings, func(f Finding) bool { return f.Kind == Stalled && slices.Contains(f.Affected, p.TP) })
 	m := r.byKey[p.tenure.member]
 	return len(p.failures) == 1 && !told && (m == nil || m.Key != p.failures[0].key && !m.silent)
 }
