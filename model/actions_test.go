@@ -106,12 +106,12 @@ func TestTheHintsKeyThawsTheMemberThatItNames(t *testing.T) {
 	s.settle(2, 1)
 }
 
-func TestRestartRebalancesTwice(t *testing.T) {
+func TestRestartIsALeaveAndAJoin(t *testing.T) {
 	t.Parallel()
 	s := play(t, setup(3, 2))
 	s.settle(2, 1)
 	s.keys("r", "2")
-	s.match(`B left.*\n.*B joined`)
+	s.match(`(?s)B left.*B joined.*who consumed`) // on a busy machine, in one episode
 	s.settle(2, 1)
 }
 
