@@ -15,6 +15,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"partiscope/kafka/tap"
 )
 
 // The KIP-848 timings, which the broker sets for all members. They match the
@@ -69,6 +71,12 @@ func ParseListen(address string) (netip.AddrPort, error) {
 // Start starts a broker on address, where port 0 picks a free one. Further
 // options are passed to kfake.
 func Start(address string, options ...kfake.Opt) (*Broker, error) {
+	return StartTapped(address, nil, options...)
+}
+
+// StartTapped is Start with a tap on every connection, which sees what the client
+// sent and what it gets, and none of the corrections in between.
+func StartTapped(address string, wire *tap.Tap, options ...kfake.Opt) (*Broker, error) {
 	at, err := ParseListen(address)
 	if err != nil {
 		return nil, err
@@ -93,7 +101,7 @@ func Start(address string, options ...kfake.Opt) (*Broker, error) {
 	b.cluster, err = kfake.NewCluster(append([]kfake.Opt{
 		kfake.NumBrokers(1),
 		kfake.ClusterID("partiscope"),
-		kfake.ListenFn(func(string, string) (net.Listener, error) { return listener{socket, b}, nil }),
+		kfake.ListenFn(func(string, string) (net.Listener, error) { return listener{socket, b, wire}, nil }),
 		kfake.GroupMinSessionTimeout(time.Second),
 		kfake.GroupMaxSessionTimeout(30 * time.Minute),
 		kfake.BrokerConfigs(map[string]string{

@@ -11,6 +11,8 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kbin"
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"partiscope/kafka/tap"
 )
 
 const (
@@ -26,12 +28,16 @@ var errNotKafka = errors.New("not a Kafka request")
 type listener struct {
 	net.Listener
 	broker *Broker
+	tap    *tap.Tap // or nil
 }
 
 func (l listener) Accept() (net.Conn, error) {
 	socket, err := l.Listener.Accept()
 	if err != nil {
 		return nil, err
+	}
+	if l.tap != nil {
+		socket = l.tap.Accepted(socket, ownClientID)
 	}
 	c := &conn{Conn: socket, broker: l.broker}
 	l.broker.mu.Lock()
@@ -53,6 +59,9 @@ type conn struct {
 	// unlocks releases the membership lock of each unanswered join or leave, by
 	// correlation id.
 	unlocks sync.Map
+	// farewells has Kafka's answer to each unanswered leave of a static member that
+	// kfake was not told of, by correlation id.
+	farewells sync.Map
 }
 
 // groupRequest is a request that the coordinator may answer late.
@@ -157,7 +166,9 @@ func (c *conn) inspect(frame []byte) ([]byte, error) {
 		if request.MemberEpoch == epochJoin || request.MemberEpoch == epochLeave {
 			c.unlocks.Store(correlation, c.broker.lockMembership())
 		}
+		id := request.MemberID
 		if c.broker.noteHeartbeat(request) {
+			c.farewells.Store(correlation, &kmsg.ConsumerGroupHeartbeatResponse{Version: version, MemberID: &id, MemberEpoch: epochAway})
 			return rewritten(), nil
 		}
 	}
@@ -177,6 +188,9 @@ func (c *conn) Write(response []byte) (int, error) {
 	frame := response
 	if version, ok := c.describing.LoadAndDelete(correlation); ok {
 		frame = c.broker.markAwayMembers(response, version.(int16))
+	}
+	if farewell, ok := c.farewells.LoadAndDelete(correlation); ok {
+		frame = withBody(response, farewell.(kmsg.Response))
 	}
 	if _, err := c.Conn.Write(frame); err != nil {
 		return 0, err

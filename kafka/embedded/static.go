@@ -28,8 +28,8 @@ func (b *Broker) deferStaticLeave(request *kmsg.ConsumerGroupHeartbeatRequest) (
 	}
 	tracked.away = true
 	if !behind {
-		// Clients take UNKNOWN_MEMBER_ID for a good answer to a leave, and the
-		// session goes on counting from the last heartbeat, as in Kafka.
+		// kfake refuses this, so the session goes on counting from the last
+		// heartbeat, as in Kafka.
 		request.MemberID = ""
 		return true
 	}
@@ -110,9 +110,8 @@ func conflictingTarget(described kmsg.ConsumerGroupDescribeResponseGroup) (id st
 
 // markAwayMembers rewrites a ConsumerGroupDescribe response as Kafka would have sent it.
 func (b *Broker) markAwayMembers(frame []byte, version int16) []byte {
-	const header = 4 + 4 + 1 // size, correlation id, no tagged fields
 	response := kmsg.ConsumerGroupDescribeResponse{Version: version}
-	if err := response.ReadFrom(frame[header:]); err != nil {
+	if err := response.ReadFrom(frame[flexibleHeader:]); err != nil {
 		return frame
 	}
 	changed := false
@@ -127,7 +126,15 @@ func (b *Broker) markAwayMembers(frame []byte, version int16) []byte {
 	if !changed {
 		return frame
 	}
-	frame = response.AppendTo(slices.Clone(frame[:header]))
+	return withBody(frame, &response)
+}
+
+// flexibleHeader is a response's size, its correlation id, and no tagged fields.
+const flexibleHeader = 4 + 4 + 1
+
+// withBody returns a frame with the same header and another response.
+func withBody(frame []byte, response kmsg.Response) []byte {
+	frame = response.AppendTo(slices.Clone(frame[:flexibleHeader]))
 	binary.BigEndian.PutUint32(frame, uint32(len(frame)-4))
 	return frame
 }

@@ -47,7 +47,7 @@ type peer struct {
 
 	generation      int32
 	owned, assigned Partitions
-	// asked is the role of its last request.
+	// asked is the role of its last request that bears on its membership.
 	asked role
 	// heardAt is the time of its last message, and toldAt when it was asked for
 	// something that it has yet to do: to join again, or to give partitions up.
@@ -69,7 +69,9 @@ func (g *Group) applyWire(msg *Wire) {
 	e := entry{at: at, msg: msg}
 	if msg.Direction == Request {
 		g.noteRequest(p, &e)
-		p.asked = e.role
+		if msg.API != OffsetCommit && msg.API != Heartbeat && msg.API != FindCoordinator {
+			p.asked = e.role
+		}
 	} else {
 		g.noteResponse(p, &e)
 	}

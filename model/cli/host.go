@@ -33,6 +33,7 @@ type hostOptions struct {
 func (o *hostOptions) addFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.listen, "listen", "127.0.0.1:0", "loopback `HOST:PORT` of the embedded broker; port 0 is any free one")
 	o.live.addFlags(flags)
+	o.live.addWireFlag(flags)
 	o.connection.AddFlags(flags)
 }
 

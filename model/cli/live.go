@@ -114,11 +114,15 @@ func (o *liveOptions) newSession(end context.CancelCauseFunc) *session.Session {
 		s.KeepHistory()
 		return s
 	}
-	return session.New(func(events []group.Event) {
+	s := session.New(func(events []group.Event) {
 		if err := printEvents(os.Stdout, events, o.json); err != nil {
 			end(fmt.Errorf("cannot write the output: %w", err))
 		}
 	})
+	if o.wire {
+		s.TellWire()
+	}
+	return s
 }
 
 // startRecording returns what undoes it, for a run that fails to start.

@@ -39,6 +39,7 @@ speed. Without a screen it prints at once what the live run printed.`,
 	cmd.Flags().SortFlags = false
 	cmd.Flags().Float64Var(&o.speed, "speed", 1, "how many times as fast as life, from 0.1 to 256")
 	o.addFlags(cmd.Flags())
+	o.addWireFlag(cmd.Flags())
 	return cmd
 }
 
@@ -79,7 +80,7 @@ func (o *replayOptions) run(ctx context.Context, path string) error {
 func (o *replayOptions) print(r *record.Reader) (err error) {
 	out := bufio.NewWriter(os.Stdout)
 	defer func() { err = cmp.Or(err, out.Flush()) }()
-	var state group.State
+	state := group.State{TellsWire: o.wire}
 	for in, err := range r.Inputs() {
 		if err != nil {
 			return err

@@ -19,7 +19,7 @@ import (
 
 // lookOptions choose between the screen and lines, and how the screen looks.
 type lookOptions struct {
-	plain, json             bool
+	plain, json, wire       bool
 	theme                   string
 	ascii, noFlash, noMouse bool
 }
@@ -34,7 +34,15 @@ func (o *lookOptions) addFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.noMouse, "no-mouse", false, "leave the mouse to the terminal, for selecting text")
 }
 
+// addWireFlag is for the commands that can see members' connections, as watch cannot.
+func (o *lookOptions) addWireFlag(flags *pflag.FlagSet) {
+	flags.BoolVar(&o.wire, "wire", false, "also print the group protocol's requests and responses, with --plain or --json")
+}
+
 func (o *lookOptions) check() error {
+	if o.wire && o.onScreen() {
+		return usage("--wire adds lines to --plain or --json; pass one of those too")
+	}
 	if o.plain && o.json {
 		return usage("--plain and --json cannot go together")
 	}

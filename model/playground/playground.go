@@ -10,6 +10,7 @@ import (
 	"partiscope/kafka/group"
 	"partiscope/kafka/lab"
 	"partiscope/kafka/observe"
+	"partiscope/kafka/tap"
 )
 
 // The playground polls more often than a watcher should, since its broker is
@@ -23,31 +24,38 @@ const (
 type Playground struct {
 	*lab.Lab
 	broker *embedded.Broker
+	tap    *tap.Tap
 }
 
 // Start runs config on its brokers or, if it names none, on an embedded broker
 // that listens on listen. Everything that happens is fed to sink.
 func Start(ctx context.Context, config lab.Config, listen string, sink group.Sink) (*Playground, error) {
-	p := &Playground{}
+	p := &Playground{tap: tap.New(sink)}
 	var err error
 	config.Embedded = len(config.Settings.Brokers) == 0
 	if config.Embedded {
-		if p.broker, err = embedded.Start(listen); err != nil {
+		if p.broker, err = embedded.StartTapped(listen, p.tap); err != nil {
 			return nil, err
 		}
 		config.Settings = connect.Plain(p.broker.Address())
 	} else if err := config.Settings.Check(ctx); err != nil {
 		return nil, err
 	}
+	config.Tap = p.tap.Member
 	config.Observe = func(name string, topics []string) func() {
 		start := observe.Start
 		if name == group.NoGroup {
 			start = observe.StartLogs
 		}
 		polls := observe.Config{Group: name, Topics: topics, Interval: groupInterval, OffsetsInterval: OffsetsInterval}
-		return start(config.Settings, polls, sink).Stop
+		observer, unfollow := start(config.Settings, polls, sink), p.tap.Follow(name)
+		return func() {
+			unfollow()
+			observer.Stop()
+		}
 	}
 	if p.Lab, err = lab.Start(ctx, config, sink); err != nil {
+		p.tap.Close()
 		p.closeBroker()
 		return nil, err
 	}
@@ -56,6 +64,7 @@ func Start(ctx context.Context, config lab.Config, listen string, sink group.Sin
 
 // Close ends the run. Its error says what was left behind on the broker.
 func (p *Playground) Close() error {
+	p.tap.Close()
 	defer p.closeBroker()
 	return p.Lab.Close()
 }

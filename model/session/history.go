@@ -44,6 +44,8 @@ type history struct {
 	encoder record.Encoder
 	work    replayWork
 	events  int
+	// wire is the size of the open segment's messages, which checkpoints keep alive.
+	wire int
 	// thinned is how often half of the checkpoints have been dropped.
 	thinned int
 }
@@ -65,6 +67,9 @@ func (h *history) add(in group.Input, events int, state *group.State) {
 	h.mu.Unlock()
 
 	h.events += events
+	if in.Wire != nil {
+		h.wire += inputSize(in)
+	}
 	if h.work.add(in, len(open.lines)-before, events, state); h.work.full() {
 		h.checkpoint(state)
 	}
@@ -76,8 +81,9 @@ func (h *history) checkpoint(state *group.State) {
 	lines, size := h.segments[last].lines, state.CheckpointSize()
 	packed, next := pack(lines), segment{first: h.end, from: state.Now}
 	if h.keepsStart(last + 1) {
-		next.start, next.startSize = state.Checkpoint(), size
+		next.start, next.startSize = state.Checkpoint(), size+h.wire
 	}
+	h.wire = 0
 
 	h.mu.Lock()
 	defer h.mu.Unlock()

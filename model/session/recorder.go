@@ -104,6 +104,8 @@ func inputSize(in group.Input) int {
 		size += message * (len(in.Traffic.Sent) + len(in.Traffic.Processed))
 	case in.Offsets != nil:
 		size += offsets * len(in.Offsets.Partitions)
+	case in.Wire != nil:
+		size += message*(1+len(in.Wire.Members)) + offsets*len(in.Wire.Offsets) + partition*in.Wire.Partitions.Len()
 	case in.Poll != nil:
 		for _, m := range in.Poll.Members {
 			size += member + partition*(m.Assigned.Len()+m.Target.Len())

@@ -78,6 +78,10 @@ func (s *Session) RecordError() error {
 // first Feed.
 func (s *Session) KeepHistory() { s.keepsHistory = true }
 
+// TellWire adds each request and response to the events that are handed on. Call it
+// before the first Feed.
+func (s *Session) TellWire() { s.Read(func(state *group.State) { state.TellsWire = true }) }
+
 // Pause returns a cursor at the picture as it is now. The session goes on, and
 // the cursor can follow it.
 func (s *Session) Pause() *Cursor {
@@ -120,7 +124,7 @@ func (s *Session) Read(read func(*group.State)) {
 }
 
 // Changed signals a change that should be shown at once, which a playground's
-// offsets and traffic are not. Signals are merged, and are meant for one receiver.
+// offsets, traffic and heartbeats are not. Signals are merged, and are meant for one receiver.
 func (s *Session) Changed() <-chan struct{} { return s.changed }
 
 // Close reduces what was fed, and returns once every event has been handed on and
@@ -149,7 +153,7 @@ func (s *Session) reduce() {
 				// Only this goroutine changes the State, so it can read with no lock.
 				s.history.add(in, len(events), &s.state)
 			}
-			if len(events) > 0 || in.Report != nil || in.Setup != nil || in.Cue != nil || in.Offsets != nil && s.state.Setup.Watching() {
+			if len(events) > 0 || in.Report != nil || in.Setup != nil || in.Cue != nil || in.Wire != nil || in.Offsets != nil && s.state.Setup.Watching() {
 				select {
 				case s.changed <- struct{}{}:
 				default:

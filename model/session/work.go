@@ -38,6 +38,10 @@ func (w *replayWork) add(in group.Input, bytes, events int, state *group.State) 
 	case in.Offsets != nil:
 		w.open(repeating{group: in.Offsets.Group, offsets: true}, decoding)
 		applying += 20_000 + 600*len(in.Offsets.Partitions)
+	case in.Wire != nil:
+		if g := state.Group(in.Wire.Group); g != nil {
+			applying += 10 * len(g.Members)
+		}
 	case in.Report != nil:
 		if g := state.Group(in.Report.Group); g != nil {
 			applying += 10*len(g.Rows) + 30*len(g.Members) + 500*in.Report.Partitions.Len()

@@ -1,0 +1,83 @@
+package tap
+
+import (
+	"maps"
+	"time"
+
+	"partiscope/kafka/group"
+)
+
+const (
+	// keptOutsiders is how many member ids are remembered before the silent ones go.
+	keptOutsiders = 2048
+	keptFinds     = 256
+	// findLead is how long before joining a client may have looked for its coordinator.
+	findLead = 5 * time.Second
+)
+
+// outsiders are the clients of the embedded broker that run elsewhere. The tap's
+// lock guards them.
+type outsiders struct {
+	followed map[string]bool
+	// byID lets a client be known again on a new connection.
+	byID map[inGroup]*client
+	// finds has the last FindCoordinator of each client id. Any tool may send one, and
+	// on a connection of its own, so it is told only if that client id goes on to join.
+	finds map[inGroup]*call
+}
+
+type inGroup struct{ group, id string }
+
+func newOutsiders() outsiders {
+	return outsiders{followed: map[string]bool{}, byID: map[inGroup]*client{}, finds: map[inGroup]*call{}}
+}
+
+// outsider finds the client that sent a request. It is nil for a tool that sets a
+// group's offsets or removes its members.
+func (s *stream) outsider(request *group.Wire) *client {
+	t := s.tap
+	joins := request.API == group.JoinGroup || request.API == group.ConsumerGroupHeartbeat && request.Generation == group.EpochJoin
+	c := t.outside.byID[inGroup{request.Group, request.MemberID}]
+	if last := s.joining; joins && request.MemberID == "" && last != nil && last.group == request.Group && last.memberID == "" {
+		c = last // it was refused, and tries again
+	}
+	switch {
+	case c != nil && c.clientID != request.ClientID:
+		return nil
+	case c != nil:
+		return c
+	case !joins && (request.MemberID == "" || request.API == group.LeaveGroup):
+		return nil
+	}
+	c = t.newClient(request.Group)
+	c.clientID, c.memberID, c.instanceID, c.heardAt = request.ClientID, request.MemberID, request.InstanceID, t.sink.Now()
+	t.outside.remember(c)
+	if joins {
+		s.joining = c
+		sender := inGroup{request.Group, request.ClientID}
+		if find := t.outside.finds[sender]; find != nil && c.heardAt-find.answered < findLead {
+			c.tellCall(find)
+		}
+		delete(t.outside.finds, sender)
+	}
+	return c
+}
+
+func (o *outsiders) holdFind(c *call) {
+	if len(o.finds) >= keptFinds {
+		clear(o.finds)
+	}
+	o.finds[inGroup{c.request.Group, c.request.ClientID}] = c
+}
+
+func (o *outsiders) remember(c *client) {
+	key := inGroup{c.group, c.memberID}
+	if c.memberID == "" || o.byID[key] == c {
+		return
+	}
+	// Each pass is less patient, and the last drops them all.
+	for silence := time.Minute; len(o.byID) >= keptOutsiders; silence = silence/2 - time.Second {
+		maps.DeleteFunc(o.byID, func(_ inGroup, old *client) bool { return silence < 0 || c.heardAt-old.heardAt > silence })
+	}
+	o.byID[key] = c
+}
