@@ -29,7 +29,7 @@ test: ## Run every test on the embedded broker (needs only Go)
 	$(GO_TEST) -parallel 16 $(filter-out $(PURE),$(shell go list ./...))
 
 test-kafka: $(VENV)/installed ## Run the integration tests on Apache Kafka (needs Java 17, Maven, Python and kcat)
-	$(ON_KAFKA) sh -c '$(GO_TEST) -parallel 8 -count=1 -p 1 ./kafka/lab ./model/lesson && $(KAFKA_ONLY_TESTS)'
+	$(ON_KAFKA) sh -c '$(GO_TEST) -parallel 8 -count=1 -p 1 ./kafka/lab ./kafka/tap ./model/lesson && $(KAFKA_ONLY_TESTS)'
 
 test-kafka-3: $(VENV)/installed ## Check describe and watch against Kafka 3.9, whose coordinator differs
 	KAFKA_VERSION=3.9.1 $(ON_KAFKA) $(KAFKA_ONLY_TESTS)
@@ -49,6 +49,7 @@ incidents: $(VENV)/installed ## Stage incidents on a stock Kafka and score watch
 
 fuzz: ## Fuzz each parser for FUZZTIME, and draw every view at every small size
 	go test -run '^$$' -fuzz MemberBytes -fuzztime $(FUZZTIME) ./kafka/observe
+	go test -run '^$$' -fuzz Stream -fuzztime $(FUZZTIME) -fuzzminimizetime 10x ./kafka/tap
 	go test -run '^$$' -fuzz JAAS -fuzztime $(FUZZTIME) ./kafka/connect
 	go test -run '^$$' -fuzz Replay -fuzztime $(FUZZTIME) -fuzzminimizetime 10x ./model/record
 	go test -run '^$$' -fuzz Parse -fuzztime $(FUZZTIME) -fuzzminimizetime 10x ./model/lesson

@@ -147,7 +147,9 @@ func (g *Group) noteResponse(p *peer, e *entry) {
 	switch {
 	case msg.Error != "":
 		e.role = roleRefused
-		if msg.API != FindCoordinator && msg.Error != errNeedsID && p.toldAt == 0 {
+		told := msg.API == Heartbeat || msg.API == SyncGroup || msg.Error == errRebalancing || msg.Error == "ILLEGAL_GENERATION" ||
+			msg.API == JoinGroup && msg.Error != errNeedsID
+		if told && p.toldAt == 0 {
 			p.toldAt, p.toldBySync = e.at, false
 		}
 	case msg.API == FindCoordinator:

@@ -115,7 +115,7 @@ type folder struct {
 	revoking map[int][2]int
 }
 
-// Steps works out the diagram. That takes about a microsecond for each message, so
+// Steps works out the diagram. That takes milliseconds for a large group, so
 // keep the result for as long as the Revision stays the same.
 func (x *Exchange) Steps() []Step {
 	f := folder{
@@ -125,16 +125,8 @@ func (x *Exchange) Steps() []Step {
 	for _, n := range x.names {
 		f.byClient[n.client], f.byID[n.id] = n.label, n.label
 	}
-	entries := slices.Clone(x.entries)
-	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(a.at, b.at) })
-	joinedAt, topics := map[int]time.Duration{}, map[string]bool{}
-	for _, e := range entries {
-		switch e.role {
-		case roleLeads:
-			joinedAt[e.client] = e.at
-		case roleSyncPlan: // no message says when the assignor ran, but it was before this
-			f.add(entry{at: cmp.Or(joinedAt[e.client], e.at), client: e.client, role: roleAssigns, assignor: e.assignor})
-		}
+	topics := map[string]bool{}
+	for _, e := range inOrder(x.entries) {
 		f.add(e)
 		e.noteTopics(topics)
 	}
@@ -143,6 +135,39 @@ func (x *Exchange) Steps() []Step {
 		f.steps[i].describe(len(topics) > 1)
 	}
 	return f.steps
+}
+
+// inOrder sorts entries by time. The coordinator answers a round's JoinGroups all at
+// once, so they stay together however late a member reads its own, with the leader's
+// first. The run of its assignor, which no message dates, comes right after them.
+func inOrder(entries []entry) []entry {
+	type round struct {
+		generation int32
+		leader     string
+	}
+	out, answeredAt, ledAt := make([]entry, 0, len(entries)), map[round]time.Duration{}, map[int]time.Duration{}
+	for _, e := range entries {
+		switch e.role {
+		case roleJoined, roleLeads:
+			r := round{e.msg.Generation, e.msg.Leader}
+			answeredAt[r] = cmp.Or(answeredAt[r], e.at)
+			if e.at = answeredAt[r]; e.role == roleLeads {
+				ledAt[e.client] = e.at
+			}
+		case roleSyncPlan:
+			out = append(out, entry{at: cmp.Or(ledAt[e.client], e.at-1), client: e.client, role: roleAssigns, assignor: e.assignor})
+			delete(ledAt, e.client)
+		}
+		out = append(out, e)
+	}
+	rank := func(e entry) int { return slices.Index([]role{roleLeads, roleJoined, roleAssigns}, e.role) }
+	slices.SortStableFunc(out, func(a, b entry) int {
+		if a.at != b.at {
+			return cmp.Compare(a.at, b.at)
+		}
+		return cmp.Compare(rank(a), rank(b))
+	})
+	return out
 }
 
 func (e entry) noteTopics(topics map[string]bool) {

@@ -16,7 +16,7 @@ import (
 var sentences = map[role]string{
 	roleFind:      "{who} {asks|ask} a broker which broker is the group's coordinator.",
 	roleFound:     "The coordinator is the broker at {coordinator}, and all the group's requests go there.",
-	roleHeartbeat: "{who} {sends a heartbeat|send heartbeats} as usual, since the coordinator can only answer, and never call.",
+	roleHeartbeat: "{who} {sends its usual heartbeat|send their usual heartbeats}: the coordinator cannot call a member, only answer it.",
 	roleCommit:    "{who} {commits its|commit their} offsets, so that whoever reads next carries on from there.",
 	roleLeave:     "{who} {says that it is|say that they are} leaving, so the coordinator need not wait for a timeout.",
 	roleLeft:      "{who} {is|are} out of the group.",
@@ -32,10 +32,10 @@ var sentences = map[role]string{
 	roleAssigns:           "{who} runs the {assignor} assignor: in this protocol the leader shares the partitions out, not the broker.",
 	roleSyncPlan:          "{who} sends the coordinator every member's assignment.",
 	roleSync:              "{who} {asks for its assignment|ask for their assignments}, which the coordinator gets from the leader.",
-	roleSynced:            "The coordinator passes {who} {its|their} part of the leader's assignment.",
+	roleSynced:            "The coordinator passes {who} {its part|their parts} of the leader's assignment.",
 	roleSyncedLess:        "{who} {finds|find} {change} missing from {its assignment|their assignments}, and so must give {them} up.",
 
-	roleEnter:         "{who} {joins with a heartbeat|join with heartbeats} of epoch 0, and no other member has to stop for that.",
+	roleEnter:         "{who} {joins with a heartbeat|join with heartbeats} of epoch 0, and no other member has to join again.",
 	roleSubscribe:     "{who} {tells|tell} the coordinator of a new subscription.",
 	roleReleased:      "{who} {reports that it has|report that they have} let go of {change}, and only now can the coordinator hand {them} on.",
 	roleTook:          "{who} {confirms that it owns|confirm that they own} {change}.",
@@ -44,7 +44,7 @@ var sentences = map[role]string{
 	roleGiven:         "The coordinator gives {who} {change}, which no other member holds now.",
 	roleAskedBack:     "The coordinator leaves {change} out of its answer to {who}, which asks for {them} back.",
 	roleNewEpoch:      "{who} {has|have} nothing left to give up, and {moves|move} on to epoch {generation}.",
-	roleAdmittedEmpty: "{who} {is a member|are members} at epoch {generation}, but no partition is free for {it|them} now.",
+	roleAdmittedEmpty: "{who} {is a member|are members} at epoch {generation}, with no partition for now.",
 
 	roleRevokesAll:    "{who} {gives|give} up everything, as an eager member must before it joins again.",
 	roleRevokesSome:   "{who} {gives|give} up only {change}, and {keeps|keep} any others.",

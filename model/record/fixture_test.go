@@ -85,6 +85,7 @@ func FuzzReplay(f *testing.F) {
 		}
 		f.Add(strings.Join(news[:min(len(news), 25)], ""))
 	}
+	f.Add(strings.Join(strings.SplitAfter(contentOf(version2), "\n")[1:40], ""))
 	f.Fuzz(func(t *testing.T, lines string) {
 		inputs, _, _ := read(fileWith(t, head+lines))
 		survives(t, inputs)
@@ -94,7 +95,7 @@ func FuzzReplay(f *testing.F) {
 // Bytes changed at random seldom make sense. Whole inputs that are lost, repeated
 // or out of order do, and reach further into the reducer.
 func TestJumbledRunsDoNoHarm(t *testing.T) {
-	var pool [][]group.Input
+	pool := [][]group.Input{readWhole(t, version2)}
 	for _, name := range version1 {
 		pool = append(pool, readWhole(t, fixture(name)))
 	}

@@ -1,0 +1,102 @@
+package group_test
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"partiscope/kafka/group"
+)
+
+func TestEveryStepHasWordsAndItsPlaceInTime(t *testing.T) {
+	kinds := map[group.StepKind]bool{}
+	for seed := range uint64(100) {
+		var state group.State
+		for _, in := range anyInputs(seed, 300) {
+			state.Apply(in)
+		}
+		for _, x := range state.Main().Exchanges() {
+			var before time.Duration = -1
+			for _, step := range x.Steps() {
+				words := step.Text + step.Sentence
+				if step.Sentence == "" || strings.ContainsAny(words, "{|}\x1b") || step.At < before || len(step.Parts) == 0 {
+					t.Fatalf("seed %d: %+v", seed, step)
+				}
+				before, kinds[step.Kind] = step.At, true
+			}
+		}
+	}
+	if len(kinds) != 11 {
+		t.Errorf("only these kinds were seen: %v", kinds)
+	}
+}
+
+func TestAskingForTheWireChangesNoOtherEvent(t *testing.T) {
+	told := 0
+	for seed := range uint64(30) {
+		plain, wired := group.State{}, group.State{TellsWire: true}
+		for _, in := range anyInputs(seed, 200) {
+			want, all := plain.Apply(in), wired.Apply(in)
+			got := slices.DeleteFunc(slices.Clone(all), func(e group.Event) bool { return e.Type == group.EventWire })
+			if told += len(all) - len(got); len(got)+len(want) > 0 && !reflect.DeepEqual(got, want) || wired.EventCount != plain.EventCount {
+				t.Fatalf("seed %d: got %v, want %v", seed, got, want)
+			}
+			if _, err := json.Marshal(all); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	if told == 0 {
+		t.Error("no wire event was told")
+	}
+}
+
+// rounds feeds the messages of eager rounds, a minute apart, to members that are all new each time.
+func rounds(state *group.State, count, members int) {
+	state.Apply(group.Input{Setup: &group.Setup{Group: "g", Mode: group.ModeEager, Assignor: "range"}})
+	for round := range count {
+		at, poll := time.Duration(round+1)*time.Minute, &group.Poll{Group: "g", State: group.StateStable, Protocol: group.Classic}
+		id := func(i int) string { return fmt.Sprint("m", round, "-", i) }
+		for _, msg := range []group.Wire{
+			{API: group.JoinGroup, Direction: group.Request}, {API: group.JoinGroup, Direction: group.Response, Generation: int32(round + 1), Leader: id(0)},
+			{API: group.SyncGroup, Direction: group.Request}, {API: group.SyncGroup, Direction: group.Response, HasPartitions: true},
+		} {
+			for i := range members {
+				at += time.Microsecond
+				msg.Group, msg.Client, msg.ClientID, msg.MemberID = "g", 1+round*members+i, id(i), id(i)
+				state.Apply(group.Input{At: at, Wire: new(msg)})
+			}
+		}
+		for i := range members {
+			poll.Members = append(poll.Members, group.PolledMember{ID: id(i), ClientID: id(i)})
+		}
+		for _, poll.Asked = range []time.Duration{at, at + 5*time.Second} {
+			state.Apply(group.Input{At: poll.Asked, Poll: new(*poll)})
+		}
+	}
+}
+
+func TestTheWireOfALargeGroupFoldsAndStaysBounded(t *testing.T) {
+	var short, long group.State
+	rounds(&short, 5, 500)
+	rounds(&long, 20, 500)
+	exchanges := long.Main().Exchanges()
+	if got, want := len(exchanges), len(short.Main().Exchanges()); got != want {
+		t.Errorf("%d exchanges are kept after 20 rounds, and %d after 5", got, want)
+	}
+	var got []string
+	for _, step := range exchanges[len(exchanges)-1].Steps() {
+		got = append(got, fmt.Sprint(len(step.Parts), " ", cmp.Or(string(step.API), step.Text), " ", len(step.Waiting)))
+	}
+	if want := []string{"500 JoinGroup 500", "500 removed 500", "1 JoinGroup 499", "499 JoinGroup 0", "500 SyncGroup 500", "500 SyncGroup 0"}; !slices.Equal(got, want) {
+		t.Errorf("members, request and those waiting: got %q, want %q", got, want)
+	}
+	if m := long.Main().Members[0]; !m.Wire().Tapped || !m.Wire().Leader {
+		t.Errorf("the newest leader has %+v", m.Wire())
+	}
+}

@@ -1,0 +1,198 @@
+package tap_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"partiscope/kafka/group"
+	"partiscope/kafka/lab"
+	"partiscope/kafka/testwait"
+)
+
+// joinedByB has A alone with three partitions, and then adds B.
+func joinedByB(t *testing.T, config lab.Config) *run {
+	t.Helper()
+	r := start(t, config)
+	r.settle(3)
+	r.await("some work", func(g *group.Group) bool { return g.Processed > 0 })
+	r.do(lab.Add, "")
+	r.settle(2, 1)
+	return r
+}
+
+func TestEagerHasABarrier(t *testing.T) {
+	t.Parallel()
+	r := joinedByB(t, configFor(group.ModeEager, 1))
+	r.shows("B request FindCoordinator", "B request JoinGroup", "B response MEMBER_ID_REQUIRED", "B request JoinGroup",
+		"B response generation 2", "B request SyncGroup", "B response 2", "B assigned 2")
+	x, steps := r.shows("A request Heartbeat", "A response REBALANCE_IN_PROGRESS", "A revokes 0, 1, 2", "A request JoinGroup",
+		"A response generation 2, you lead A, B", "A assigns runs range", "A request SyncGroup A: 0, 1  B: 2", "A response 0, 1", "A assigned 0, 1")
+	equal(t, "rebalance", x.Rebalance, 2)
+	revokes := stepWith(t, steps, "revokes")
+	equal(t, "waiting while A revokes", revokes.Waiting, []string{"B"})
+	equal(t, "the callback's length shows", revokes.Until-revokes.At >= 40*time.Millisecond, true)
+	equal(t, "waiting at the end", len(steps[len(steps)-1].Waiting), 0)
+	a, b := r.wireOf("A"), r.wireOf("B")
+	equal(t, "leaders", []bool{a.Leader, b.Leader}, []bool{true, false})
+	equal(t, "timeouts", []time.Duration{b.SessionTimeout, b.RebalanceTimeout}, []time.Duration{6 * time.Second, 5 * time.Second})
+
+	r.do(lab.Stop, "A")
+	r.settle(3)
+	r.shows("A stops stopping", "A revokes 0, 1", "A request LeaveGroup", "B response REBALANCE_IN_PROGRESS", "B response generation 3, you lead B")
+	equal(t, "B leads", r.wireOf("B").Leader, true)
+}
+
+func TestCooperativeHasTwoRounds(t *testing.T) {
+	t.Parallel()
+	r := joinedByB(t, configFor(group.ModeCooperative, 1))
+	r.shows("B response generation 2", "B response nothing", "B request JoinGroup", "B response generation 3", `B response \d`, `B assigned \d`)
+	_, steps := r.shows("A response REBALANCE_IN_PROGRESS", "A request JoinGroup", "A assigns runs cooperative-sticky",
+		`A request SyncGroup A: \d, \d  B: nothing`, `A response \d, \d`, `A revokes \d`, "A request JoinGroup", `A request SyncGroup A: \d, \d  B: \d`)
+	var owned []int
+	for _, step := range steps {
+		for _, part := range step.Parts {
+			if part.Member == "A" && step.API == group.JoinGroup && step.Kind == group.StepRequest {
+				owned = append(owned, part.Partitions.Len())
+			}
+		}
+	}
+	equal(t, "what A owns as it joins", owned, []int{3, 2})
+}
+
+func TestKIP848HandsOverByHeartbeats(t *testing.T) {
+	t.Parallel()
+	r := joinedByB(t, configFor(group.ModeConsumer, 1))
+	_, steps := r.shows("B request heartbeat: epoch 0", `A response epoch \d: \d, \d`, `A revokes \d`, `A request heartbeat: owns \d, \d`,
+		`B response epoch \d: \d`, `B assigned \d`)
+	for _, step := range steps {
+		if step.API == group.JoinGroup || len(step.Waiting) > 0 {
+			t.Errorf("%q has no place under KIP-848", step.Sentence)
+		}
+		for _, part := range step.Parts {
+			if len(part.Partitions) > 0 && part.Partitions[r.name] == nil {
+				t.Errorf("%v does not name the topic", part.Partitions)
+			}
+		}
+	}
+	a := r.wireOf("A")
+	equal(t, "A leads", a.Leader, false)
+	equal(t, "the broker's interval", a.HeartbeatInterval, 100*time.Millisecond)
+
+	r.do(lab.Stop, "B")
+	r.settle(3)
+	r.shows("B request heartbeat: epoch -1", `A response epoch \d: 0, 1, 2`)
+}
+
+func TestAStaticRestartIsShownWithNoRebalance(t *testing.T) {
+	t.Parallel()
+	for mode, want := range map[group.Mode][]string{
+		group.ModeEager:  {"B stops stopped", "B request JoinGroup", "B response generation 2", "B request SyncGroup", `B assigned .*`},
+		group.ModeStatic: {"B request heartbeat: epoch -2", "B response OK", "B request heartbeat: epoch 0", `B assigned \d`},
+	} {
+		t.Run(string(mode), func(t *testing.T) {
+			t.Parallel()
+			config := configFor(mode, 1)
+			config.Groups[0].Static = true
+			r := joinedByB(t, config)
+			r.do(lab.Restart, "B")
+			x, steps := r.shows(want...)
+			equal(t, "rebalance", x.Rebalance, 0)
+			if mode == group.ModeEager {
+				equal(t, "sentence", stepWith(t, steps, "generation").Sentence, "B is let straight back into generation 2, with no new round.")
+			}
+		})
+	}
+}
+
+func TestAKilledMembersHeartbeatsStop(t *testing.T) {
+	testwait.SkipIfShort(t)
+	t.Parallel()
+	for _, mode := range []group.Mode{group.ModeEager, group.ModeConsumer} {
+		t.Run(string(mode), func(t *testing.T) {
+			t.Parallel()
+			r := joinedByB(t, configFor(mode, 1))
+			r.await("heartbeats", func(g *group.Group) bool { return g.Member("B").Wire().Heartbeats > 3 })
+			r.do(lab.Kill, "B")
+			killed := r.Now()
+			r.await("A's heartbeats to go on", func(g *group.Group) bool { return g.Member("A").Wire().LastHeartbeat > killed+time.Second })
+			if b := r.wireOf("B"); b.LastHeartbeat > killed+50*time.Millisecond || b.CountedAt < killed+time.Second {
+				t.Errorf("killed at %v, B has %+v", killed, b)
+			}
+			r.settle(3)
+			x, steps := r.shows("B killed killed", "B removed timed out", "A assigned .*")
+			equal(t, "rebalance", x.Rebalance, 3)
+			equal(t, "sentence", stepWith(t, steps, "timed out").Sentence, "The coordinator removes B, having had no heartbeat for the session timeout of 6.0 s.")
+		})
+	}
+}
+
+func TestAFrozenMemberIsEvictedBeforeTheRoundEnds(t *testing.T) {
+	testwait.SkipIfShort(t)
+	t.Parallel()
+	r := joinedByB(t, configFor(group.ModeEager, 1))
+	r.do(lab.Freeze, "B")
+	r.do(lab.Add, "")
+	r.shows("B frozen frozen", "B response REBALANCE_IN_PROGRESS", "B removed evicted", "A response generation 3, you lead A, C")
+}
+
+func TestManyMembersFoldAndTheirHeartbeatsAreOnlyCounted(t *testing.T) {
+	t.Parallel()
+	const members = 12
+	config := configFor(group.ModeEager, members)
+	config.Topics[0].Partitions = members + 1
+	r := start(t, config)
+	r.settle(append([]int{2}, slices.Repeat([]int{1}, members-1)...)...)
+	r.do(lab.Add, "")
+	r.settle(slices.Repeat([]int{1}, members+1)...)
+	_, steps := r.shows("M assigned .*")
+	if len(steps) > len(lines(steps))/2 {
+		t.Errorf("%d messages and callbacks take %d steps", len(lines(steps)), len(steps))
+	}
+	quietFrom := r.Now()
+	before := r.wireOf("M").Heartbeats
+	r.await("more heartbeats", func(g *group.Group) bool { return g.Member("M").Wire().Heartbeats > before+10 })
+	sums := 0
+	for _, in := range r.inputs() {
+		if in.Wire != nil && in.At > quietFrom && in.Wire.API != group.FindCoordinator {
+			t.Errorf("a quiet group lists %+v", in.Wire)
+		}
+		if in.Beats != nil {
+			sums++
+		}
+	}
+	if most := int(r.Now() / (200 * time.Millisecond)); sums > most {
+		t.Errorf("%d sums of heartbeats, want at most %d", sums, most)
+	}
+}
+
+func TestReplayAndSeekingCarryTheWire(t *testing.T) {
+	t.Parallel()
+	r := joinedByB(t, configFor(group.ModeCooperative, 1))
+	r.await("a heartbeat", func(g *group.Group) bool { return g.Member("B").Wire().Heartbeats > 0 })
+	picture := func(g *group.Group) string { return fmt.Sprintf("%s%+v", diagrams(g), g.Member("B").Wire()) }
+	cursor := r.Pause()
+	var paused, sought, live string
+	var at time.Duration
+	cursor.Read(func(s *group.State) { paused, at = picture(s.Main()), s.Now })
+	r.do(lab.Stop, "A")
+	r.settle(3)
+	cursor.Seek(0)
+	cursor.Seek(at)
+	cursor.Read(func(s *group.State) { sought = picture(s.Main()) })
+	equal(t, "after seeking back", sought, paused)
+
+	inputs := r.inputs()
+	r.look(func(g *group.Group) { live = picture(g) })
+	equal(t, "replayed", picture(reduce(inputs)), live)
+
+	// A history that has lost its start opens with a prologue, which has no steps.
+	var prologue []group.Input
+	r.Read(func(s *group.State) { prologue = s.Prologue() })
+	opened := reduce(prologue)
+	got, want := opened.Member("B").Wire(), r.wireOf("B")
+	got.CountedAt, got.AwaitsSince = want.CountedAt, want.AwaitsSince
+	equal(t, "after a prologue", got, want)
+	equal(t, "its exchanges", len(opened.Exchanges()), 0)
+}

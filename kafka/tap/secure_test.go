@@ -1,0 +1,71 @@
+package tap_test
+
+import (
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/base64"
+	"encoding/pem"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/spf13/pflag"
+	"github.com/twmb/franz-go/pkg/kfake"
+
+	"partiscope/kafka/connect"
+	"partiscope/kafka/group"
+)
+
+const user, password = "the-user-s-name", "the-secret-password"
+
+// secureBroker starts a broker that wants TLS and a login, and returns the settings for it.
+func secureBroker(t *testing.T, mechanism string) connect.Settings {
+	key := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
+	template := &x509.Certificate{
+		NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, IsCA: true, BasicConstraintsValid: true,
+	}
+	cert := must(x509.CreateCertificate(rand.Reader, template, template, key.Public(), key))
+	ca := filepath.Join(t.TempDir(), "ca.pem")
+	must(0, os.WriteFile(ca, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: cert}), 0o600))
+	cluster := must(kfake.NewCluster(
+		kfake.NumBrokers(1), kfake.EnableSASL(), kfake.Superuser(mechanism, user, password),
+		kfake.TLS(&tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{cert}, PrivateKey: key}}}),
+		kfake.BrokerConfigs(map[string]string{"group.consumer.heartbeat.interval.ms": "100"}),
+	))
+	t.Cleanup(cluster.Close)
+
+	var options connect.Options
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	options.AddFlags(flags)
+	must(0, flags.Parse([]string{"-b", cluster.ListenAddrs()[0], "--ca", ca, "--sasl-mechanism", mechanism, "--username", user}))
+	return must(connect.Load(options, func(name string) string { return map[string]string{"PARTISCOPE_PASSWORD": password}[name] }))
+}
+
+func TestTheTapIsAboveTLSAndKeepsNoCredential(t *testing.T) {
+	t.Parallel()
+	for _, mechanism := range []string{"PLAIN", "SCRAM-SHA-256"} {
+		for mode, want := range map[group.Mode]string{group.ModeEager: "B request SyncGroup", group.ModeConsumer: `B request heartbeat: owns \d`} {
+			t.Run(mechanism+"/"+string(mode), func(t *testing.T) {
+				t.Parallel()
+				config := configFor(mode, 1)
+				config.Settings = secureBroker(t, mechanism)
+				r := joinedByB(t, config)
+				r.shows("B request FindCoordinator", want)
+				r.stop()
+				// A recording has every field of every input.
+				recording := string(must(os.ReadFile(r.recording)))
+				for _, secret := range []string{user, password, base64.RawStdEncoding.EncodeToString([]byte(password)), mechanism} {
+					if strings.Contains(recording, secret) {
+						t.Errorf("the recording has %q", secret)
+					}
+				}
+			})
+		}
+	}
+}

@@ -1,0 +1,44 @@
+package e2e
+
+import (
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+func TestWireAddsLinesAndChangesNoOther(t *testing.T) {
+	t.Parallel()
+	scenario := scenarioFile(t, secondMember)
+	for _, c := range []struct{ command, format, wireLine, want string }{
+		{"lesson", "--json", `.*"type":"wire".*`, `"member":"A","client_id":"A","api":"Heartbeat","direction":"response","error":"REBALANCE_IN_PROGRESS"}`},
+		{"compare", "--plain", `.* (->|<-) .*`, "consumer: B -> ConsumerGroupHeartbeat: epoch 0"},
+	} {
+		path := filepath.Join(t.TempDir(), "r.jsonl")
+		live := runPiped(t, c.command, scenario, c.format, "--wire", "--record", path)
+		equal(t, "exit code", live.code, 0)
+		equal(t, "it has "+c.want, strings.Contains(live.stdout, c.want), true)
+		equal(t, "version 2", strings.Contains(contents(t, path), `"version":2,`), true)
+		equal(t, "replayed", runPiped(t, "replay", path, c.format, "--wire"), result{live.stdout, "", 0})
+		others := regexp.MustCompile(c.wireLine+"\n").ReplaceAllString(live.stdout, "")
+		equal(t, "replayed without --wire", runPiped(t, "replay", path, c.format), result{others, "", 0})
+	}
+}
+
+func TestWatchHasNoWireAndStaysVersion1(t *testing.T) {
+	t.Parallel()
+	path, broker := filepath.Join(t.TempDir(), "r.jsonl"), startBroker(t)
+	runPiped(t, "watch", "g", "-b", broker, "--wire").refused(t, 2, "--wire")
+	equal(t, "exit code", runPiped(t, "watch", "g", "-b", broker, "--for=200ms", "--record", path).code, 0)
+	equal(t, "version 1", strings.Contains(contents(t, path), `"version":1,`), true)
+}
+
+func TestHostileClientIDOnTheWire(t *testing.T) {
+	t.Parallel()
+	p := inPipe(t, "--plain", "--wire")
+	joinFromOutside(t, p.match(`127\.0\.0\.1:\d+`)[0], hostileID)
+	p.match(`世界end <- SyncGroup`)
+	lines := p.terminate()
+	harmless(t, strings.Join(lines, "\n"))
+	allPlain(t, lines)
+}
