@@ -36,7 +36,7 @@ func (g *Group) missedSession(p *peer) bool {
 	if p.SessionTimeout > 0 {
 		return silence >= nearly(p.SessionTimeout)
 	}
-	return silence >= max(3*time.Second, 3*p.HeartbeatInterval)
+	return p.protocol == Consumer && silence >= max(3*time.Second, 3*p.HeartbeatInterval)
 }
 
 // missedRebalance reports whether the coordinator has waited for the client for its
