@@ -156,7 +156,7 @@ func (g *Group) noteWaits() {
 			if !ok {
 				since = g.now()
 			}
-			if m.Frozen || m.Silent() {
+			if m.Hung() || m.Expired || m.Silent() {
 				for row := range m.rows {
 					g.pause(open, row, measured)
 				}
@@ -181,10 +181,10 @@ func (g *Group) blocks(m *Member) bool {
 	case m.Phase == Revoking:
 		return true
 	case g.Protocol == Consumer:
-		return m.listed && m.Behind && (m.Frozen || m.Silent())
+		return m.listed && m.Behind && (m.Hung() || m.Silent())
 	}
 	// One that froze after asking to join again is not being waited for.
-	return m.listed && g.State == StatePreparing && (m.Silent() || m.Stalled || m.Frozen && m.Phase == Active)
+	return m.listed && g.State == StatePreparing && (m.Silent() || m.Stalled || m.Hung() && m.Phase == Active)
 }
 
 // awaitedForRows finds the outside members that only a partition gives away as

@@ -58,6 +58,7 @@ func (c *cloner) group(old *Group) *Group {
 		g.Topics, g.Marks, g.Blind = slices.Clone(g.Topics), slices.Clone(g.Marks), slices.Clone(g.Blind)
 		g.Findings, g.pending = slices.Clone(g.Findings), slices.Clone(g.pending)
 		g.Deploys, g.judge, g.labeler = slices.Clone(g.Deploys), g.judge.Clone(), g.labeler.clone()
+		g.order.keys, g.order.ahead = maps.Clone(g.order.keys), slices.Clone(g.order.ahead)
 		g.sized, g.localArrivals = maps.Clone(g.sized), maps.Clone(g.localArrivals)
 		g.wire = c.wire(g.wire)
 	})
@@ -77,7 +78,8 @@ func (c *cloner) row(old *Row) *Row {
 			s.Owner = c.member(s.Owner)
 			return s
 		})
-		r.LagHistory = slices.Clone(r.LagHistory)
+		r.LagHistory, r.done, r.Poison = slices.Clone(r.LagHistory), slices.Clone(r.done), slices.Clone(r.Poison)
+		r.Repeated, r.Skipped, r.Early = slices.Clone(r.Repeated), slices.Clone(r.Skipped), slices.Clone(r.Early)
 		r.progress.ends, r.progress.troughs = slices.Clone(r.progress.ends), slices.Clone(r.progress.troughs)
 		r.lostIn, r.assignedIn = c.rebalance(r.lostIn), c.rebalance(r.assignedIn)
 		if r.replay != nil {

@@ -12,12 +12,14 @@ func (s *State) CheckpointSize() int {
 	}
 	for _, g := range s.Groups {
 		size += sizeOf(g.LagHistory) + g.judge.Size() + g.wire.size() + len(g.labeler.known)*besideRow
+		size += sizeOf(g.order.ahead) + len(g.order.keys)*besideRow
 		members := map[*Member]bool{}
 		for _, m := range g.Members {
 			members[m] = true
 		}
 		for _, row := range g.Rows {
 			size += sizeOfOne[Row]() + besideRow + sizeOf(row.Spans) + sizeOf(row.LagHistory) + sizeOf(row.progress.ends) + sizeOf(row.progress.troughs)
+			size += sizeOf(row.done) + sizeOf(row.Repeated) + sizeOf(row.Skipped) + sizeOf(row.Early) + sizeOf(row.Poison)
 			for _, span := range row.Spans {
 				members[span.Owner] = true
 			}

@@ -43,6 +43,10 @@ func anyInputs(seed uint64, n int) []group.Input {
 				Group: name, Member: member, MemberID: member, InstanceID: pick("", "", member), Partitions: some(), Session: time.Second,
 				Kind: group.ReportKind(pick("started", "assigned", "assigned", "assigned", "revoking", "revoked", "lost", "stopping", "restarting", "stopped", "killed", "frozen", "thawed")),
 			}
+			if r.IntN(4) == 0 {
+				in.Report.Kind = group.ReportKind(pick("stuck", "overrunning", "released", "expired", "rejoining", "skipped", "dropped", "skipped_poison"))
+				in.Report.Offset = position.Offset
+			}
 		case kind < 24:
 			in.Poll = &group.Poll{Group: name, Asked: at, State: pick("Stable", "Stable", "PreparingRebalance"), Protocol: group.Protocol(pick("classic", "classic", "consumer")), Assignor: pick("range", "cooperative-sticky")}
 			for _, id := range []string{"A", "B", "x", "y"}[r.IntN(4):] {
@@ -55,10 +59,16 @@ func anyInputs(seed uint64, n int) []group.Input {
 			}
 		case kind < 35:
 			in.Traffic = &group.Traffic{Processed: []group.Message{{TP: position.TP, Offset: position.Offset, Group: pick(name, name, ""), Member: member, Typed: r.IntN(3) == 0}}}
+			in.Traffic.Processed[0].Sequence = r.Int64N(9)
+			if !watching && r.IntN(9) == 0 {
+				in.Traffic.Sent = []group.Message{{TP: position.TP, Offset: position.Offset, Poison: true}}
+			}
 		case kind == 35:
 			in.Reading = &group.Reading{Reader: member, Positions: []group.Position{position}[:r.IntN(2)]}
 		case kind == 36:
 			in.Cue = &group.Cue{Kind: group.CueAsk, Choices: []string{member}}
+		case kind == 38 && r.IntN(2) == 0:
+			in.Reset = &group.Reset{Group: name, Moves: []group.OffsetMove{{TP: position.TP, From: r.Int64N(9), To: position.Offset}}}
 		case kind == 37:
 			in.Trouble = &group.Trouble{Group: name, Text: member}
 		default:
@@ -172,6 +182,7 @@ func TestACloneIsEqualAndSharesNothingThatChanges(t *testing.T) {
 	s.report("A", group.ReportLost, 0, 1, 2)
 	s.report("A", group.ReportAssigned, 0, 1, 2)
 	s.describe(group.StateStable, listed("A", 0, 1, 2))
+	s.processed("A", 0)
 	s.want("problems", w.compare(&s.State, s.Clone()), []string{})
 
 	// Nor does it make a story that a judge can follow.

@@ -58,6 +58,20 @@ const (
 	EventBlind      EventType = "blind"
 )
 
+// The event types of the playground's faults and remedies.
+const (
+	EventPoisoned       EventType = "poisoned"
+	EventStuck          EventType = "stuck"
+	EventUnstuck        EventType = "unstuck"
+	EventExpired        EventType = "expired"
+	EventCommitRefused  EventType = "commit_refused"
+	EventCommitAccepted EventType = "commit_accepted"
+	EventSkipped        EventType = "skipped"
+	EventOutOfOrder     EventType = "out_of_order"
+	EventReset          EventType = "reset"
+	EventRoll           EventType = "roll"
+)
+
 // Source says how a change became known.
 type Source string
 
@@ -194,7 +208,7 @@ type Record struct {
 	Value     string `json:"value"`
 }
 
-// Repeat is the part of an Event that tells of messages processed again.
+// Repeat is the part of an Event that tells of messages processed again, or skipped.
 type Repeat struct {
 	Count int64 `json:"count"`
 	First int64 `json:"first_offset"`

@@ -101,6 +101,38 @@ func (e Event) words() string {
 	case EventRecovered:
 		return "the broker answers again"
 	}
+	return e.faultWords()
+}
+
+func (e Event) faultWords() string {
+	where := func() string {
+		return fmt.Sprintf("%s %s at %s", e.Topic, FormatList(e.Partitions), formatOffsets(e.Offsets))
+	}
+	switch e.Type {
+	case EventPoisoned:
+		return "sent a poison message: " + where()
+	case EventStuck:
+		return "hangs on a poison message: " + where()
+	case EventUnstuck:
+		return "gave up on the poison message"
+	case EventExpired:
+		if e.InstanceID != "" {
+			return fmt.Sprintf("has not polled for %s, so it stops heartbeating; its partitions are kept until its session ends", e.Silent)
+		}
+		return fmt.Sprintf("has not polled for %s, so it leaves the group", e.Silent)
+	case EventCommitRefused:
+		return "had its late commit refused: " + e.Reason
+	case EventCommitAccepted:
+		return "had its late commit accepted, as a KIP-848 group with no members takes anyone's"
+	case EventSkipped:
+		return fmt.Sprintf("skipped %s (%s): partition %d, offsets %d-%d", Count(e.Count, "message"), e.Reason, e.Partitions[0], e.First, e.Last)
+	case EventOutOfOrder:
+		return Count(e.Messages, "message") + " processed before an earlier one of the same key"
+	case EventReset:
+		return fmt.Sprintf("offsets reset: %s %s now at %s", e.Topic, FormatList(e.Partitions), formatOffsets(e.Offsets))
+	case EventRoll:
+		return strings.TrimSuffix(fmt.Sprintf("rolling restart %s: %s (%s), %s", e.State, e.Mode, e.Assignor, e.Text), ", ")
+	}
 	return string(e.Type)
 }
 

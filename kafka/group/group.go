@@ -45,6 +45,10 @@ type Group struct {
 
 	Processed  int64
 	Duplicates int64
+	// Skipped counts the messages that it committed past and has not processed, and
+	// OutOfOrder those that it processed before an earlier one of their key.
+	Skipped    int64
+	OutOfOrder int64
 
 	// FirstSeen is when the group began to be followed.
 	FirstSeen time.Duration
@@ -61,6 +65,7 @@ type Group struct {
 	lastReportAt  time.Duration
 	lastFlash     time.Duration
 	labeler       labeler
+	order         keyOrder
 	// lastAssignment is the last reply whose classic assignments were taken over, and
 	// askedBefore is when the reply before the newest was asked for.
 	lastAssignment *Poll

@@ -32,6 +32,7 @@ type Input struct {
 	Cue     *Cue
 	Wire    *Wire
 	Beats   *Beats
+	Reset   *Reset
 }
 
 // Setup describes the run and one of its groups. It is sent whole whenever a part
@@ -54,6 +55,14 @@ type Setup struct {
 	RevokeTime time.Duration
 	// Compare means that every action is done to all the groups alike.
 	Compare bool
+	// CommitFirst means that members commit each message before they process it.
+	CommitFirst bool
+	// Keys is how many keys the producer uses, and HotPercent the first one's share
+	// of the messages, or zero if they are all alike.
+	Keys, HotPercent int
+	// Roll is the rolling restart under way. Mode and Assignor are then those that
+	// members come back with in this bounce.
+	Roll Roll
 
 	// Began is the wall-clock time of the run's start, and the intervals are
 	// those of the polls. They are set when watching.
@@ -106,7 +115,14 @@ type Report struct {
 	// the broker would not tell it.
 	InstanceID string
 	Session    time.Duration
-	// Error comes with ReportFailed.
+	// Mode and the rest of its Timing come with ReportStarted too.
+	Mode           Mode
+	PollInterval   time.Duration
+	Heartbeat      time.Duration
+	CommitInterval time.Duration
+	// Offset is that of the message, on the one partition listed, that a report is about.
+	Offset int64
+	// Error comes with ReportFailed and ReportCommitRefused.
 	Error string
 }
 
@@ -134,6 +150,20 @@ const (
 	ReportSpedUp     ReportKind = "sped_up"
 )
 
+// What a member can report of polling and committing.
+const (
+	ReportStuck          ReportKind = "stuck"       // on a poison message
+	ReportOverrunning    ReportKind = "overrunning" // on a message that takes longer than the poll interval
+	ReportReleased       ReportKind = "released"    // from either
+	ReportExpired        ReportKind = "expired"     // its poll interval has passed
+	ReportCommitRefused  ReportKind = "commit_refused"
+	ReportCommitAccepted ReportKind = "commit_accepted"
+	ReportRejoining      ReportKind = "rejoining" // it polls again, after that late commit
+	ReportSkipped        ReportKind = "skipped"   // it committed a message, and will never process it
+	ReportDropped        ReportKind = "dropped"   // the same, but the commit was not answered
+	ReportSkippedPoison  ReportKind = "skipped_poison"
+)
+
 // Traffic is a batch of what the producer and the members did with messages.
 type Traffic struct {
 	Produced  int
@@ -151,6 +181,12 @@ type Message struct {
 	Typed  bool
 	Group  string
 	Member string
+	// Poison hangs the member that gets it.
+	Poison bool
+	// KeyNumber stands for its topic and key, which recordings leave out, and Sequence
+	// is its place among that key's messages, from 1. Both are zero if unknown.
+	KeyNumber int32
+	Sequence  int64
 }
 
 // Notice is a line for the user, such as why a key did nothing.

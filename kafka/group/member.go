@@ -52,14 +52,27 @@ type Member struct {
 
 	Phase Phase
 	Since time.Duration
-	// Deadline is when the broker should give up on a Killed or Away member,
-	// and zero when that is not known.
+	// Deadline is when the broker should give up on a member that is Killed, Away,
+	// or static and Expired, and zero when that is not known.
 	Deadline time.Duration
 	// ReturnedAt is when a static member last came back, or zero.
 	ReturnedAt time.Duration
 	Frozen     bool
 	Slow       bool
 	Restarting bool
+
+	// Mode and Timing are what an in-process member was started with.
+	Mode   Mode
+	Timing Timing
+	// Stuck means hung on the poison message at StuckOn, and Overrunning busy with a
+	// message that takes longer than its poll interval.
+	Stuck       bool
+	StuckOn     Position
+	Overrunning bool
+	// PollDeadline is when a Hung member will leave by itself, or zero. From then until
+	// it polls again it is Expired, and sends no heartbeats.
+	PollDeadline time.Duration
+	Expired      bool
 
 	// Stalled means that a finding names it as silent, since StalledSince. That is
 	// inferred from its commits.
@@ -77,7 +90,6 @@ type Member struct {
 	group      *Group
 	rows       map[*Row]struct{}
 	shared     []*Row
-	session    time.Duration
 	announced  bool          // its arrival has been told, and its departure not
 	knownSince time.Duration // when the broker was first known to list it
 	listed     bool          // in the newest poll
@@ -119,6 +131,8 @@ func (m *Member) Status() string {
 	switch {
 	case m.Phase == Killed:
 		return "killed"
+	case m.Expired && m.Running() && !m.Restarting:
+		return "expired"
 	case m.Phase == Evicted:
 		return "evicted"
 	case m.Phase == Away:
@@ -131,6 +145,8 @@ func (m *Member) Status() string {
 		return "leaving"
 	case m.Frozen:
 		return "frozen"
+	case m.Stuck:
+		return "stuck"
 	case m.Stalled:
 		return "silent"
 	case m.Phase == Revoking:
@@ -203,11 +219,15 @@ func (g *Group) announce(m *Member, source Source) {
 // depart tells of a member's departure, once.
 func (g *Group) depart(m *Member, why CauseKind, source Source) {
 	if m.announced {
+		why = m.departure(why)
 		cause := causeBy(why, m)
 		cause.Reason = g.reasonOf(m, why)
 		g.begin(cause)
 		g.listRemoval(m, why)
 		g.emitFor(m, Event{Type: EventLeft, Reason: string(why), Source: source})
+	}
+	if m.Expired && !m.Silent() {
+		m.Deadline = 0
 	}
 	m.announced, m.newcomer, m.returning, m.knownSince = false, false, false, 0
 }

@@ -289,7 +289,7 @@ func (g *Group) noteDepartures(p *Poll) (changed bool) {
 		case m.Local:
 			g.depart(m, CauseEvicted, Inferred)
 			g.lose(m, m.Rows(), Inferred)
-			if m.Phase != Joining || m.Frozen { // else it knows, and is on its way back
+			if m.Phase != Joining || m.Hung() { // else it knows, and is on its way back
 				g.setPhase(m, Evicted)
 			}
 		default:

@@ -9,7 +9,8 @@ import (
 // exact only then.
 func (s *State) AtRest() bool {
 	moving := func(m *Member) bool {
-		return m.Phase != Active && !m.Silent() && (m.Phase != Gone || m.listed)
+		counting := m.PollDeadline > 0 || m.Expired && m.Phase == Active
+		return counting || m.Phase != Active && !m.Silent() && (m.Phase != Gone || m.listed)
 	}
 	return !slices.ContainsFunc(s.Groups, func(g *Group) bool {
 		return g.Open() != nil || g.lastPoll != nil && g.lastPoll.Asked < g.lastReportAt || slices.ContainsFunc(g.Members, moving)
@@ -102,11 +103,14 @@ func (g *Group) reportsOf(m *Member) (inputs []Input) {
 		r.Group, r.Member, r.Kind = g.Name, m.Label, kind
 		inputs = append(inputs, Input{Report: &r})
 	}
-	session := m.session
+	session := m.Timing.Session
 	if m.Phase == Killed && m.Deadline > 0 {
 		session = m.Deadline - g.now()
 	}
-	report(ReportStarted, Report{InstanceID: m.InstanceID, Session: session})
+	report(ReportStarted, Report{
+		InstanceID: m.InstanceID, Mode: m.Mode,
+		Session: session, PollInterval: m.Timing.PollInterval, Heartbeat: m.Timing.Heartbeat, CommitInterval: m.Timing.CommitInterval,
+	})
 	if m.announced && (m.Phase != Joining || m.Owned() > 0) {
 		report(ReportPresent, Report{Partitions: m.Partitions(), MemberID: m.ID, Generation: g.Generation})
 	}
@@ -124,6 +128,15 @@ func (g *Group) reportsOf(m *Member) (inputs []Input) {
 	}
 	if m.Frozen {
 		report(ReportFrozen, Report{})
+	}
+	if m.Stuck {
+		report(ReportStuck, Report{Partitions: Partitions{m.StuckOn.Topic: {m.StuckOn.Partition}}, Offset: m.StuckOn.Offset})
+	}
+	if m.Overrunning {
+		report(ReportOverrunning, Report{})
+	}
+	if m.Expired {
+		report(ReportExpired, Report{})
 	}
 	switch m.Phase {
 	case Away:

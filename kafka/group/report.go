@@ -45,6 +45,22 @@ func (g *Group) applyReport(r *Report) {
 		g.stopping(m, false)
 	case ReportFrozen, ReportThawed:
 		g.setFrozen(m, r.Kind == ReportFrozen)
+	case ReportStuck:
+		g.stuck(m, rows, r.Offset)
+	case ReportOverrunning:
+		g.setHung(m, &m.Overrunning, true)
+	case ReportReleased:
+		g.released(m)
+	case ReportExpired:
+		g.expired(m)
+	case ReportCommitRefused:
+		g.emitFor(m, Event{Type: EventCommitRefused, Reason: r.Error, Source: Reported})
+	case ReportCommitAccepted:
+		g.emitFor(m, Event{Type: EventCommitAccepted, Source: Reported})
+	case ReportRejoining:
+		g.rejoining(m)
+	case ReportSkipped, ReportDropped, ReportSkippedPoison:
+		g.dropped(m, rows, r)
 	case ReportSlowed:
 		m.Slow = true
 		g.emitFor(m, Event{Type: EventSlowed})
@@ -57,14 +73,15 @@ func (g *Group) applyReport(r *Report) {
 
 func (g *Group) started(r *Report) {
 	old := g.Member(r.Member)
-	if old != nil && old.Phase == Away {
-		old.Restarting, old.returning = false, true
+	timing := Timing{PollInterval: r.PollInterval, Session: r.Session, Heartbeat: r.Heartbeat, CommitInterval: r.CommitInterval}
+	if old != nil && old.Phase == Away && old.InstanceID == r.InstanceID {
+		old.Restarting, old.returning, old.Expired, old.Mode, old.Timing = false, true, false, r.Mode, timing
 		g.setPhase(old, Joining)
 		return
 	}
 	m := &Member{
 		Label: r.Member, ClientID: r.Member, InstanceID: r.InstanceID, Local: true,
-		Arrival: g.arrivalOf(r.Member), session: r.Session,
+		Arrival: g.arrivalOf(r.Member), Mode: r.Mode, Timing: timing,
 	}
 	if old != nil {
 		old.Restarting = false
@@ -184,7 +201,8 @@ func (g *Group) revoked(m *Member, rows []*Row) {
 	}
 	g.release(m, rows)
 	if m.Phase == Revoking {
-		if g.Eager() {
+		// In a rolling restart a member can be eager under a cooperative assignor.
+		if g.Eager() || m.Mode == ModeEager {
 			g.setPhase(m, Waiting)
 		} else {
 			g.setPhase(m, Active)
@@ -198,13 +216,13 @@ func (g *Group) stopping(m *Member, restart bool) {
 		return
 	}
 	g.setPhase(m, Stopping)
-	if m.announced && m.InstanceID == "" {
+	if m.announced && m.InstanceID == "" && !m.Expired {
 		g.begin(causeBy(CauseLeft, m))
 	}
 }
 
 func (g *Group) stopped(m *Member) {
-	m.Frozen, m.Slow = false, false
+	m.clearFaults()
 	if m.InstanceID != "" && m.announced {
 		g.goSilent(m, Away, Reported)
 		return
@@ -215,7 +233,8 @@ func (g *Group) stopped(m *Member) {
 }
 
 func (g *Group) killed(m *Member) {
-	m.Frozen, m.Slow, m.Restarting = false, false, false
+	m.clearFaults()
+	m.Restarting = false
 	g.goSilent(m, Killed, Reported)
 }
 
@@ -226,8 +245,8 @@ func (g *Group) goSilent(m *Member, phase Phase, source Source) {
 	if g.Protocol == Consumer && m.Phase == Stopping {
 		lastHeard = m.Since
 	}
-	if m.session > 0 {
-		m.Deadline = lastHeard + m.session
+	if m.Timing.Session > 0 && !m.Expired {
+		m.Deadline = lastHeard + m.Timing.Session
 	}
 	g.setPhase(m, phase)
 	g.silence(m)
@@ -240,13 +259,7 @@ func (g *Group) goSilent(m *Member, phase Phase, source Source) {
 }
 
 func (g *Group) setFrozen(m *Member, frozen bool) {
-	m.Frozen = frozen
-	for row := range m.rows {
-		g.trace(row)
-		if open := g.Open(); open != nil && !frozen && row.Holding == Owned {
-			open.unpause(row, exactly(g.now()), g.now())
-		}
-	}
+	g.setHung(m, &m.Frozen, frozen)
 	kind := EventThawed
 	if frozen {
 		kind = EventFrozen

@@ -61,12 +61,18 @@ type Row struct {
 	// FirstRead is the first offset that an in-process member processed.
 	FirstRead  Offset
 	Duplicates int64
+	// These mark recent offsets: those processed more than once, those committed past
+	// and not processed, those processed before an earlier one of their key, and
+	// those of poison messages.
+	Repeated, Skipped, Early, Poison Runs
 
 	givenUp    bool          // its owner has run the revoke callback for it
 	stoppedAt  time.Duration // when it last ceased to be consumed
 	reportedAt time.Duration // when a member last reported on it
 	processed  int64         // one past the highest offset processed
 	position   int64         // one past the offset that its owner last processed
+	done       Runs          // the offsets processed, with the oldest gaps closed
+	doubt      Offset        // dropped by a member whose commit of it was not answered
 	progress   progress
 	ends       [keptEnds]Offset // in the slots of the group's readings
 	commit     commitTrace
@@ -82,7 +88,7 @@ type Span struct {
 	From time.Duration
 	// Owner is nil while nobody holds the partition, or it is being given up.
 	Owner *Member
-	// Stalled means held, but by a member that is frozen, killed, away or silent.
+	// Stalled means held, but by a member that is hung, killed, away or silent.
 	Stalled bool
 }
 
@@ -116,7 +122,7 @@ func (g *Group) hold(row *Row, owner *Member, holding Holding) {
 func (g *Group) trace(row *Row) {
 	span := Span{From: g.now()}
 	if row.Holding == Owned || row.Holding == Silent {
-		span.Owner, span.Stalled = row.Owner, row.Holding == Silent || row.Owner.Frozen
+		span.Owner, span.Stalled = row.Owner, row.Holding == Silent || row.Owner.Hung()
 	}
 	var last Span
 	if len(row.Spans) > 0 {

@@ -20,6 +20,8 @@ type Score struct {
 	Settling   Seconds `json:"settle_s"`
 	PeakLag    int64   `json:"peak_lag"`
 	Duplicates int64   `json:"duplicates"`
+	Skipped    int64   `json:"skipped,omitempty"`
+	OutOfOrder int64   `json:"out_of_order,omitempty"`
 }
 
 func (s *Score) add(r *Rebalance, now time.Duration) {
@@ -39,6 +41,7 @@ func (g *Group) Score(now time.Duration) Score {
 	}
 	score.Group, score.Mode, score.Assignor = g.Name, g.Setup.Mode, g.Assignor
 	score.PeakLag, score.Duplicates = g.peakLag, g.Duplicates
+	score.Skipped, score.OutOfOrder = g.Skipped, g.OutOfOrder
 	return score
 }
 

@@ -82,6 +82,10 @@ func (s *State) Apply(in Input) []Event {
 		s.applyReading(in.Reading)
 	case in.Deleted != nil:
 		s.emitPositions(Event{Type: EventDeleted}, in.Deleted.Starts)
+	case in.Reset != nil:
+		if g := s.Group(in.Reset.Group); g != nil {
+			g.applyReset(in.Reset)
+		}
 	case in.Cue != nil:
 		s.applyCue(in.Cue)
 	case in.Offsets != nil && in.Offsets.Group == "":
@@ -89,6 +93,7 @@ func (s *State) Apply(in Input) []Event {
 	case in.Offsets != nil:
 		if g := s.Group(in.Offsets.Group); g != nil {
 			g.applyOffsets(in.Offsets)
+			g.settleDoubts()
 		}
 	case in.Trouble != nil:
 		if g := s.Group(in.Trouble.Group); g != nil {
@@ -106,6 +111,7 @@ func (s *State) Apply(in Input) []Event {
 	for _, g := range s.Groups {
 		g.followRebalance()
 		g.publishRebalance(false)
+		g.publishDisorder(false)
 	}
 	return s.fresh
 }
@@ -119,6 +125,7 @@ func (s *State) Finish() []Event {
 			g.publishDuplicates(row)
 		}
 		g.publishRebalance(true)
+		g.publishDisorder(true)
 		if d, over := g.judge.Finish(); over {
 			g.emitDeploy(d)
 		}
@@ -176,6 +183,7 @@ func (s *State) applySetup(setup Setup) {
 	case g == s.Groups[0] && setup.Rate != before.Rate:
 		s.emit(Event{Type: EventRate, Topic: setup.event().Topic, Rate: &setup.Rate})
 	}
+	g.noteRoll(before.Roll)
 	if open := g.Open(); open != nil && before.NextMode != "" && setup.NextMode == "" && !fresh {
 		open.Causes = without(open.Causes, func(c Cause) bool { return c.Kind == CauseMode }) // it was called off
 	}

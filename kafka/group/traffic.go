@@ -35,7 +35,11 @@ type replay struct {
 func (s *State) applyTraffic(t *Traffic) {
 	s.Produced += int64(t.Produced)
 	for _, message := range t.Sent {
-		s.typed(message)
+		if message.Poison {
+			s.poisoned(message)
+		} else {
+			s.typed(message)
+		}
 	}
 	for _, message := range t.Processed {
 		if g := s.Group(message.Group); g != nil {
@@ -44,6 +48,16 @@ func (s *State) applyTraffic(t *Traffic) {
 			s.read(r, message)
 		}
 	}
+}
+
+func (s *State) poisoned(message Message) {
+	for _, g := range s.Groups {
+		if row := g.Row(message.TP); row != nil || slices.Contains(g.Setup.Topics, message.Topic) {
+			row = g.row(message.TP)
+			row.Poison = row.Poison.marked(Run{message.Offset, message.Offset})
+		}
+	}
+	s.emit(Event{Type: EventPoisoned, Topic: message.Topic, Partitions: []int32{message.Partition}, Offsets: []int64{message.Offset}})
 }
 
 // typed returns the record of a typed message, telling of it the first time: a
@@ -89,20 +103,26 @@ func (g *Group) process(message Message) {
 		return
 	}
 	s, row := g.state, g.row(message.TP)
-	// A group reads each partition in order, so whatever lies below the highest
-	// offset processed has been processed before.
-	delivery := Delivery{Message: message, At: s.Now, Arrival: m.Arrival, Duplicate: message.Offset < row.processed}
+	delivery := Delivery{Message: message, At: s.Now, Arrival: m.Arrival, Duplicate: g.noteDone(row, message.Offset)}
 	g.Processed++
 	m.Processed++
 	row.work.countMessage(s.Now)
 	row.FirstRead = cmp.Or(row.FirstRead, Known(message.Offset))
-	row.position = message.Offset + 1
-	row.processed = max(row.processed, row.position)
+	// An expired member finishes its message while the next owner is reading on.
+	if !m.Expired {
+		row.position = message.Offset + 1
+	}
+	row.processed = max(row.processed, message.Offset+1)
 	if delivery.Duplicate {
 		g.countDuplicate(m, row, message.Offset)
+	} else {
+		g.publishDuplicates(row)
+		g.noteOrder(message)
 	}
 	if row.position == row.processed {
 		row.lostIn = nil
+	}
+	if row.position == row.processed || m.Expired {
 		g.publishDuplicates(row)
 	}
 	if s.deliver(delivery); message.Typed {

@@ -271,7 +271,7 @@ func (g *Group) listRemoval(m *Member, why CauseKind) {
 		return
 	}
 	e, due := entry{at: g.now(), role: roleRemoved}, time.Duration(0)
-	switch session := cmp.Or(p.SessionTimeout, m.session); {
+	switch session := cmp.Or(p.SessionTimeout, m.Timing.Session); {
 	case g.missedRebalance(p):
 		e.role, e.timeout = roleEvicted, p.RebalanceTimeout
 		if p.protocol == Consumer {

@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,6 +34,10 @@ const (
 	SetRate     // Rate
 	Produce     // Topic, Key, Value
 	SendNumbers // Topic, Count
+	Poison      // Topic, Partitions (by default 0)
+	Cure        // Group: a Roll to a build that skips the poison messages sent so far
+	Roll        // Group, Mode, Assignor; or Turn Off, to stop it where it is
+	Reset       // Group, Topic (by default all), Partitions, and From or Shift
 
 	actionKindCount // new kinds go above, where the chaos test finds them
 )
@@ -68,6 +73,8 @@ type Action struct {
 	Topic      string
 	Partitions []int32
 	From       Origin
+	// Shift moves each commit by that many messages.
+	Shift int64
 
 	Mode     group.Mode
 	Assignor string
@@ -80,6 +87,16 @@ type Action struct {
 // brokerCall is the part of an action that waits for the broker, or nil. It runs
 // without the lab's lock.
 type brokerCall func() error
+
+// inTurn makes one call of several, which returns the first error.
+func inTurn(calls []brokerCall) brokerCall {
+	return func() (err error) {
+		for _, call := range calls {
+			err = cmp.Or(err, call())
+		}
+		return err
+	}
+}
 
 // Do starts an action and returns at once. One that cannot be done becomes a
 // notice that says why.
@@ -94,7 +111,7 @@ func (l *Lab) Do(action Action) {
 }
 
 // Run does an action, and returns once the broker has done its part. It does not
-// wait for the rebalance that may follow.
+// wait for the rebalance that may follow, but does for the end of a rolling restart.
 func (l *Lab) Run(ctx context.Context, action Action) error {
 	done := make(chan error, 1)
 	l.begin(action, func(err error) { done <- err })
@@ -146,8 +163,12 @@ func (l *Lab) do(action Action) (brokerCall, error) {
 	case RateUp, RateDown, SetRate:
 		l.setRate(action)
 		return nil, nil
-	case Produce, SendNumbers:
+	case Produce, SendNumbers, Poison:
 		return l.produce(action)
+	case Roll, Cure:
+		return l.roll(action)
+	case Reset:
+		return l.reset(action)
 	}
 	return nil, unhandled(action.Kind)
 }

@@ -15,7 +15,11 @@ func TestEveryKindOfActionIsHandledAndNoOther(t *testing.T) {
 	r := start(t, config)
 	for kind := lab.ActionKind(-1); kind <= lab.ActionKindCount; kind++ {
 		_ = r.Run(t.Context(), lab.Action{Kind: lab.Add}) // so that there is a member to do it to
-		err := r.Run(t.Context(), lab.Action{Kind: kind})
+		action := lab.Action{Kind: kind}
+		if kind == lab.Roll || kind == lab.Cure {
+			action.Turn = lab.Off // a whole one takes a second for each member
+		}
+		err := r.Run(t.Context(), action)
 		if known := 0 <= kind && kind < lab.ActionKindCount; errors.Is(err, lab.ErrUnhandled) == known {
 			t.Errorf("kind %d of %d gave %v", kind, lab.ActionKindCount, err)
 		}

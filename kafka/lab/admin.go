@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,8 +29,7 @@ type admin struct {
 
 	// These are fixed by prepare.
 	hasConsumerProtocol bool
-	// consumerSession is the broker's KIP-848 session timeout, or zero.
-	consumerSession time.Duration
+	timing              brokerTiming
 
 	mu         sync.Mutex
 	madeTopics []string
@@ -69,15 +69,19 @@ func (a *admin) prepare(check func([]*topic) error) (topics []*topic, err error)
 		if err := check(topics); err != nil {
 			return err
 		}
+		a.timing = readTiming(admin, c.Groups[0].Name)
+		// The embedded broker allows every session that can be asked for, but tells Kafka's default bounds.
+		if !c.Embedded && slices.ContainsFunc(c.Groups, func(g Group) bool { return g.Mode.Protocol() == group.Classic }) {
+			if err := a.timing.allows(c.Consumers.SessionTimeout); err != nil {
+				return err
+			}
+		}
 		if borrowing := slices.Concat(writing, joining); len(borrowing) > 0 {
 			if err := c.Confirm(strings.Join(borrowing, " and ")); err != nil {
 				return err
 			}
 		}
 		a.madeGroups = fresh
-		if a.hasConsumerProtocol {
-			a.consumerSession = consumerSession(admin, c.Groups[0].Name)
-		}
 		for _, t := range topics {
 			if t.own {
 				if err := a.createTopic(admin, reader, t.Topic); err != nil {
@@ -216,24 +220,27 @@ func (a *admin) retry(try func() (again bool, err error)) error {
 	}
 }
 
-// consumerSession reads the KIP-848 session timeout, or zero if it may not.
-func consumerSession(admin sarama.ClusterAdmin, name string) time.Duration {
-	const key = "group.consumer.session.timeout.ms"
+// readTiming reads the settings of a group's coordinator, as far as it may.
+func readTiming(admin sarama.ClusterAdmin, name string) (t brokerTiming) {
+	settings := map[string]*time.Duration{
+		"group.consumer.session.timeout.ms": &t.session, "group.consumer.heartbeat.interval.ms": &t.heartbeat,
+		"group.min.session.timeout.ms": &t.minSession, "group.max.session.timeout.ms": &t.maxSession,
+	}
 	coordinator, err := admin.Coordinator(name)
 	if err != nil {
-		return 0
+		return t
 	}
 	broker := strconv.Itoa(int(coordinator.ID()))
-	resource := &sarama.ConfigResource{Type: sarama.BrokerResource, Name: broker, ConfigNames: []string{key}}
+	resource := &sarama.ConfigResource{Type: sarama.BrokerResource, Name: broker, ConfigNames: slices.Sorted(maps.Keys(settings))}
 	results, _ := admin.DescribeConfigs([]*sarama.ConfigResource{resource}, sarama.DescribeConfigsOptions{})
 	for _, result := range results {
 		for _, entry := range result.Configs {
-			if ms, err := strconv.Atoi(entry.Value); entry.Name == key && err == nil {
-				return time.Duration(ms) * time.Millisecond
+			if ms, err := strconv.Atoi(entry.Value); settings[entry.Name] != nil && err == nil {
+				*settings[entry.Name] = time.Duration(ms) * time.Millisecond
 			}
 		}
 	}
-	return 0
+	return t
 }
 
 func (a *admin) growTopic(topic string, size int) error {

@@ -23,8 +23,8 @@ func (r *run) drain() (repeats int64) {
 }
 
 // drainGroup stops the producer, waits until the broker shows no lag in the nth
-// group, and checks that it processed every message that is in the log. It returns
-// how many times a message was processed again.
+// group, and checks that it processed every message that is in the log, but for just
+// those that it shows as skipped. It returns how many times a message was processed again.
 func (r *run) drainGroup(n int) (repeats int64) {
 	r.t.Helper()
 	r.Do(lab.Action{Kind: lab.SetRate, Rate: 0})
@@ -32,12 +32,16 @@ func (r *run) drainGroup(n int) (repeats int64) {
 	var logged, reduced int64
 	var offsets *group.Offsets
 	var first string
+	skipped := map[group.TP]group.Runs{}
 	eventually(r.t, "every message to be processed and committed", func() bool {
 		query := observe.OffsetsQuery{Starts: true, Patience: patience}
 		var produced int64
 		r.Read(func(s *group.State) {
 			g := s.Groups[n]
 			first, query.Group, query.Topics, produced, reduced = g.FirstName, g.Name, s.Setup.Topics, s.Produced, g.Processed
+			for _, row := range g.Rows {
+				skipped[row.TP] = slices.Clone(row.Skipped)
+			}
 		})
 		var err error
 		if offsets, err = client.Offsets(query); err != nil {
@@ -48,7 +52,7 @@ func (r *run) drainGroup(n int) (repeats int64) {
 		logged, repeats = 0, 0
 		for _, p := range offsets.Partitions {
 			last := delivery{first, group.Position{TP: p.TP, Offset: p.End.N - 1}}
-			if logged += p.End.N; !p.End.Known || !p.Start.Known || p.Start.N < p.End.N && (p.Committed.N != p.End.N || r.handled[last] == 0) {
+			if logged += p.End.N; !p.End.Known || !p.Start.Known || p.Start.N < p.End.N && (p.Committed.N != p.End.N || r.handled[last] == 0 && !skipped[p.TP].Has(last.Offset)) {
 				return false
 			}
 		}
@@ -67,8 +71,8 @@ func (r *run) drainGroup(n int) (repeats int64) {
 	defer r.mu.Unlock()
 	for _, p := range offsets.Partitions {
 		for offset := p.Start.N; offset < p.End.N; offset++ {
-			if r.handled[delivery{first, group.Position{TP: p.TP, Offset: offset}}] == 0 {
-				r.t.Fatalf("%s lost offset %d of %s", first, offset, p.Name())
+			if times := r.handled[delivery{first, group.Position{TP: p.TP, Offset: offset}}]; times == 0 != skipped[p.TP].Has(offset) {
+				r.t.Fatalf("%s processed offset %d of %s %d times, and shows %v as skipped", first, offset, p.Name(), times, skipped[p.TP])
 			}
 		}
 	}

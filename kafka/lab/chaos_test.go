@@ -42,12 +42,22 @@ func TestChaos(t *testing.T) {
 			})
 			config := defaults(lab.Modes[seed%4])
 			config.Static, config.Recording = seed%8 == 4 || seed%8 == 5, filepath.Join(t.TempDir(), "chaos.jsonl")
-			c := &chaos{run: start(t, config), random: rand.New(rand.NewPCG(seed, 0)), topics: []string{config.Topic}, groups: []string{config.Group}}
-			var underWay sync.WaitGroup
+			c := &chaos{random: rand.New(rand.NewPCG(seed, 0)), topics: []string{config.Topic}, groups: []string{config.Group}}
+			config.Config.Consumers, config.Keys = c.consumers(), pick(c, lab.Keys{}, lab.Keys{Count: 20}, lab.Keys{Count: 5, Hot: 0.8})
+			t.Logf("with %+v and %+v", config.Config.Consumers, config.Keys)
+			c.run = start(t, config)
+			var underWay, rolls sync.WaitGroup
 			for range actionsPerSeed {
 				action := c.next()
 				t.Logf("%7.3f doing %+v", c.Now().Seconds(), action)
-				underWay.Go(func() {
+				waited := &underWay
+				if action.Kind == lab.Roll || action.Kind == lab.Cure {
+					waited = &rolls
+				}
+				waited.Go(func() {
+					if action.Kind == lab.Reset && action.Count == 1 {
+						c.stopEveryone(action.Group)
+					}
 					// Any other error is a refusal, which many random actions earn.
 					if err := c.Run(t.Context(), action); errors.Is(err, lab.ErrUnhandled) {
 						t.Error(err)
@@ -56,6 +66,7 @@ func TestChaos(t *testing.T) {
 				time.Sleep(time.Duration(c.random.IntN(4)) * 60 * time.Millisecond) // the typist's pace, not a wait
 			}
 			underWay.Wait()
+			c.stopRolls(&rolls)
 			c.calm()
 			c.agreeWithBroker()
 			c.loseNothing()
@@ -72,6 +83,43 @@ type chaos struct {
 }
 
 func pick[T any](c *chaos, options ...T) T { return options[c.random.IntN(len(options))] }
+
+func (c *chaos) consumers() lab.Consumers {
+	settings := lab.Consumers{
+		MaxPollInterval: pick(c, 0, 2*time.Second, 3*time.Second), Commit: pick(c, lab.CommitAfter, lab.CommitAfter, lab.CommitBefore),
+		SessionTimeout: pick(c, 0, 5*time.Second), HeartbeatInterval: pick(c, 0, 250*time.Millisecond),
+	}
+	if settings.Commit == lab.CommitAfter {
+		settings.CommitInterval = pick(c, 0, 200*time.Millisecond)
+	}
+	return settings
+}
+
+// stopEveryone gives a reset its chance.
+func (c *chaos) stopEveryone(name string) {
+	for c.Run(c.t.Context(), lab.Action{Kind: lab.Stop, Group: name}) == nil {
+		continue
+	}
+}
+
+// stopRolls leaves the groups as far as their rolling restarts have got.
+func (c *chaos) stopRolls(rolls *sync.WaitGroup) {
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		rolls.Wait()
+	}()
+	for {
+		for _, name := range c.groups {
+			_ = c.Run(c.t.Context(), lab.Action{Kind: lab.Roll, Group: name, Turn: lab.Off}) // refused if there is none
+		}
+		select {
+		case <-ended:
+			return
+		case <-time.After(50 * time.Millisecond):
+		}
+	}
+}
 
 // next makes up an action. Half are those of members, which is where the races are.
 func (c *chaos) next() lab.Action {
@@ -95,6 +143,12 @@ func (c *chaos) next() lab.Action {
 		c.topics = append(c.topics, a.Topic)
 	case lab.Delete, lab.Read:
 		a.From, a.Partitions = anywhere, pick(c, nil, []int32{0})
+	case lab.Roll:
+		if a.Mode = pick(c, slices.Concat(lab.Modes, []group.Mode{""})...); a.Mode != "" {
+			a.Assignor = pick(c, lab.Assignors(a.Mode)...)
+		}
+	case lab.Reset:
+		a.From, a.Shift = anywhere, pick[int64](c, 0, 0, 1, -5)
 	case lab.SetRate:
 		a.Rate = pick(c, 0, 20, 200)
 	case lab.Produce:
@@ -111,7 +165,17 @@ func (c *chaos) next() lab.Action {
 // calm leaves each group with healthy members, one of which reads every topic.
 func (c *chaos) calm() {
 	c.act(lab.Action{Kind: lab.SetRate, Rate: 20}, lab.Action{Kind: lab.SendNumbers, Count: 10})
+	// A cure that is stopped at once still leaves its fix for those that start later.
+	var cures sync.WaitGroup
+	for _, name := range c.groups {
+		cures.Go(func() {
+			_ = c.Run(c.t.Context(), lab.Action{Kind: lab.Add, Group: name}) // both are refused in a group that was not added
+			_ = c.Run(c.t.Context(), lab.Action{Kind: lab.Cure, Group: name})
+		})
+	}
+	c.stopRolls(&cures)
 	var restarts, adds []lab.Action
+	c.Sync()
 	c.Read(func(s *group.State) {
 		for _, g := range s.Groups {
 			for _, m := range g.Members { // a restart clears a freeze, and slowness

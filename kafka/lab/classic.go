@@ -27,7 +27,7 @@ var classicRefusals = map[sarama.KError]string{
 // classicMember is a Sarama consumer, eager or cooperative.
 type classicMember struct {
 	*process
-	client sarama.Client
+	client *splitClient
 	// session is set between Setup and Cleanup.
 	session atomic.Pointer[sarama.ConsumerGroupSession]
 }
@@ -36,12 +36,11 @@ func runClassic(p *process) error {
 	m := &classicMember{process: p}
 	client, err := sarama.NewClient(p.settings.Brokers, m.config())
 	if err != nil {
-		return fmt.Errorf("cannot make a client: %w", err)
+		return errNoClient(err)
 	}
-	m.client = client
-	split := &splitClient{Client: client}
-	defer split.Close()
-	consumer, err := sarama.NewConsumerGroupFromClient(p.group, split)
+	m.client = &splitClient{Client: client}
+	defer m.client.Close()
+	consumer, err := sarama.NewConsumerGroupFromClient(p.group, m.client)
 	if err != nil {
 		return fmt.Errorf("cannot make a consumer: %w", err)
 	}
@@ -58,8 +57,8 @@ func runClassic(p *process) error {
 		}
 		cancel()
 	})()
-	for p.awaitThaw(); ctx.Err() == nil; p.awaitThaw() {
-		err := consumer.Consume(ctx, p.topics, m)
+	for p.awaitPolling(); ctx.Err() == nil; p.awaitPolling() {
+		err := consumer.Consume(ctx, slices.Clone(p.topics), m) // Sarama may sort them
 		if code, ok := errors.AsType[sarama.KError](err); ok && classicRefusals[code] != "" {
 			return errors.New(classicRefusals[code])
 		}
@@ -72,16 +71,16 @@ func runClassic(p *process) error {
 
 func (m *classicMember) config() *sarama.Config {
 	config := m.settings.Sarama(m.name, m.dialer)
-	config.Net.ReadTimeout = 2 * m.timing.session // JoinGroup is answered only when everyone has joined
+	config.Net.ReadTimeout = 2 * max(m.timing.session, m.timing.rebalance) // JoinGroup is answered only when everyone has joined
 	config.Metadata.RefreshFrequency = m.timing.refresh
 	consumer := &config.Consumer
 	consumer.Group.InstanceId = m.instanceID
 	consumer.Group.Session.Timeout = m.timing.session
-	consumer.Group.Heartbeat.Interval = m.timing.interval
+	consumer.Group.Heartbeat.Interval = m.timing.heartbeat
 	consumer.Group.Rebalance.Timeout = m.timing.rebalance
 	consumer.Group.Rebalance.Retry.Backoff = retryBackoff
-	consumer.Group.Rebalance.GroupStrategies = []sarama.BalanceStrategy{m.strategy()}
-	consumer.Offsets.AutoCommit.Interval = commitInterval
+	consumer.Group.Rebalance.GroupStrategies = m.strategies()
+	consumer.Offsets.AutoCommit.Interval = m.timing.commit
 	useSmallFetches(config, m.timing.interval)
 	if m.fromEnd {
 		consumer.Offsets.Initial = sarama.OffsetNewest
@@ -103,16 +102,69 @@ func useSmallFetches(config *sarama.Config, wait time.Duration) {
 	config.ChannelBufferSize = 64
 }
 
-func (m *classicMember) strategy() sarama.BalanceStrategy {
-	switch m.assignor {
-	case "range":
+func (m *classicMember) strategies() (offered []sarama.BalanceStrategy) {
+	for _, name := range m.assignors {
+		offered = append(offered, m.strategy(name))
+	}
+	return offered
+}
+
+func (m *classicMember) strategy(assignor string) sarama.BalanceStrategy {
+	switch {
+	case assignor == "range":
 		return sarama.NewBalanceStrategyRange()
-	case "roundrobin":
+	case assignor == "roundrobin":
 		return sarama.NewBalanceStrategyRoundRobin()
-	case "sticky":
+	case assignor == "sticky":
 		return sarama.NewBalanceStrategySticky()
+	case m.mode == group.ModeEager: // it offers an eager assignor too
+		return sarama.NewBalanceStrategyCooperativeSticky()
 	}
 	return cooperativeHooks{sarama.NewBalanceStrategyCooperativeSticky().(cooperativeStrategy), m}
+}
+
+// commit commits one message, and returns the broker's answer.
+func (m *classicMember) commit(session sarama.ConsumerGroupSession, record *sarama.ConsumerMessage) error {
+	coordinator, err := m.client.Coordinator(m.group)
+	if err != nil {
+		return err
+	}
+	request := sarama.NewOffsetCommitRequest(m.client.Config(), m.group)
+	request.ConsumerID, request.ConsumerGroupGeneration, request.GroupInstanceId = session.MemberID(), session.GenerationID(), m.instance()
+	request.AddBlockWithLeaderEpoch(record.Topic, record.Partition, record.Offset+1, -1, 0, "")
+	response, err := coordinator.CommitOffset(request)
+	if err != nil {
+		return err
+	}
+	return ignore(response.Errors[record.Topic][record.Partition], sarama.ErrNoError)
+}
+
+// heartbeatWhileHung stands in for Sarama, which holds its heartbeats back from the
+// moment that a cooperative member is about to join again.
+func (m *classicMember) heartbeatWhileHung() {
+	for resumed := m.polling(); ; {
+		select {
+		case <-resumed:
+			return
+		case <-m.alive.Done():
+			return
+		case <-time.After(m.timing.heartbeat):
+		}
+		coordinator, err := m.client.Coordinator(m.group)
+		if session := m.session.Load(); session != nil && err == nil {
+			// Sarama learns what the broker has to say when it joins.
+			_, _ = coordinator.Heartbeat(&sarama.HeartbeatRequest{
+				Version: 4, GroupId: m.group, GroupInstanceId: m.instance(), MemberId: (*session).MemberID(), GenerationId: (*session).GenerationID(),
+			})
+		}
+	}
+}
+
+func (m *classicMember) instance() *string {
+	if m.instanceID == "" {
+		return nil
+	}
+	return &m.instanceID
 }
 
 // Setup runs at every eager assignment, and at the first cooperative one.
@@ -128,7 +180,7 @@ func (m *classicMember) Setup(session sarama.ConsumerGroupSession) error {
 // itself out of the group. Sarama commits after it.
 func (m *classicMember) Cleanup(session sarama.ConsumerGroupSession) error {
 	m.session.Store(nil)
-	m.awaitThaw()
+	m.awaitPolling()
 	m.finishRevoke()
 	orderly := []error{sarama.ErrRebalanceInProgress, sarama.ErrSessionPartitionCountChanged, sarama.ErrSessionConsumeClaimExited}
 	cause := context.Cause(session.Context())
@@ -156,7 +208,9 @@ func (m *classicMember) ConsumeClaim(session sarama.ConsumerGroupSession, claim 
 	handle := func(record *sarama.ConsumerMessage) {
 		at.Offset = record.Offset + 1
 		if lease != nil {
-			m.work(ctx, messageOf(record), func() { session.MarkMessage(record, "") })
+			d := deliveryOf(record)
+			d.mark, d.commit = func() { session.MarkMessage(record, "") }, func() error { return m.commit(session, record) }
+			m.work(ctx, d)
 		}
 	}
 	for {
@@ -206,7 +260,10 @@ func (h cooperativeHooks) OnAssignment(assignment *sarama.ConsumerGroupMemberAss
 // joins on the application's thread, would not.
 func (h cooperativeHooks) SubscriptionUserData(topics []string) ([]byte, error) {
 	h.member.finishRevoke()
-	h.member.awaitThaw()
+	if t := h.member.timing; t.session <= t.rebalance { // else the rebalance timeout comes first
+		h.member.heartbeatWhileHung()
+	}
+	h.member.awaitPolling()
 	return h.cooperativeStrategy.SubscriptionUserData(topics)
 }
 

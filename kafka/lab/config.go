@@ -3,6 +3,7 @@
 package lab
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net"
@@ -84,6 +85,8 @@ type Config struct {
 	Rate       int
 	RevokeTime time.Duration
 	WorkTime   time.Duration
+	Consumers  Consumers
+	Keys       Keys
 	// Confirm is asked before an existing topic or group is used. Its error
 	// ends the start.
 	Confirm func(question string) error
@@ -92,6 +95,11 @@ type Config struct {
 	Observe func(name string, topics []string) (stop func())
 	// Tap, if set, returns what wraps the connections of one run of a member.
 	Tap func(alive context.Context, group, member string) func(net.Conn) net.Conn
+}
+
+// Check says which of the settings cannot go together.
+func (c *Config) Check() error {
+	return cmp.Or(c.Consumers.Check(c.RevokeTime, c.WorkTime), c.Keys.Check())
 }
 
 // Topic is a topic to make. One that exists keeps its own size.
@@ -120,6 +128,10 @@ func (g Group) assignor() string {
 	return Assignors(g.Mode)[0]
 }
 
+func (g Group) build(cured int) build {
+	return build{mode: g.Mode, assignors: []string{g.assignor()}, static: g.Static || g.Mode == group.ModeStatic, cured: cured}
+}
+
 // Compared returns the three groups of a comparison, each set up like g. An
 // assignor is not carried over, as each protocol has its own.
 func Compared(g Group, prefix string) []Group {
@@ -143,9 +155,13 @@ func (c *Config) explain(err error) error {
 type timing struct {
 	work   time.Duration
 	revoke time.Duration
-	// interval is the time between classic heartbeats and the longest wait of
-	// a fetch. It rises as the group grows, to keep the load flat.
-	interval time.Duration
+	// interval is the longest wait of a fetch, and by default the time between classic
+	// heartbeats. It rises as the group grows, to keep the load flat.
+	interval  time.Duration
+	heartbeat time.Duration
+	commit    time.Duration
+	// poll is max.poll.interval.ms, or zero for no limit.
+	poll time.Duration
 	// refresh is how often a classic member looks for new partitions.
 	refresh time.Duration
 	// rebalance is how long the broker waits for a member to let go, and
@@ -155,12 +171,15 @@ type timing struct {
 }
 
 func (c *Config) timing(members, partitions int) timing {
-	t := timing{work: c.WorkTime, revoke: c.RevokeTime}
+	given := c.Consumers
+	t := timing{work: c.WorkTime, revoke: c.RevokeTime, poll: given.MaxPollInterval, commit: cmp.Or(given.CommitInterval, commitInterval)}
 	t.interval = max(minInterval, time.Duration(members)*3*time.Millisecond)
 	t.refresh = max(2*t.interval, time.Duration(members*partitions)*20*time.Microsecond)
+	t.heartbeat = cmp.Or(given.HeartbeatInterval, min(t.interval, cmp.Or(given.SessionTimeout, MaxInterval)/3))
 	// Even a slow member must let go in time. The 6 s session that results by
 	// default is the shortest that a stock broker accepts.
-	t.rebalance = max(5*time.Second, c.RevokeTime+slowRevoke+t.interval+time.Second)
-	t.session = t.rebalance + time.Second
+	t.rebalance = max(5*time.Second, c.RevokeTime+slowRevoke+t.heartbeat+time.Second)
+	t.session = cmp.Or(given.SessionTimeout, t.rebalance+time.Second)
+	t.rebalance = cmp.Or(t.poll, t.rebalance) // one setting is both, as in Java
 	return t
 }

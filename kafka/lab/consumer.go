@@ -3,7 +3,6 @@ package lab
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -39,7 +38,7 @@ func runConsumer(p *process) error {
 	m.endPoll.Store(new(func() {}))
 	client, err := kgo.NewClient(m.options()...)
 	if err != nil {
-		return fmt.Errorf("cannot make a client: %w", err)
+		return errNoClient(err)
 	}
 	defer m.leave(client)
 	for p.stopping.Err() == nil {
@@ -90,7 +89,7 @@ func (m consumerMember) leave(client *kgo.Client) {
 
 func (m consumerMember) options() []kgo.Opt {
 	balancer := kgo.StickyBalancer() // which stands for the broker's "uniform"
-	if m.assignor == "range" {
+	if m.assignors[0] == "range" {
 		balancer = kgo.RangeBalancer()
 	}
 	reset := kgo.NewOffset().AtStart()
@@ -100,7 +99,7 @@ func (m consumerMember) options() []kgo.Opt {
 	options := append(m.settings.Franz(m.name, m.dialer),
 		kgo.WithContext(m.alive),
 		kgo.ConsumerGroup(m.group),
-		kgo.ConsumeTopics(m.topics...),
+		kgo.ConsumeTopics(slices.Clone(m.topics)...),
 		kgo.ConsumeResetOffset(reset),
 		kgo.ServerSideBalancer(),
 		kgo.Balancers(balancer),
@@ -108,8 +107,6 @@ func (m consumerMember) options() []kgo.Opt {
 		kgo.OnPartitionsAssigned(m.onAssigned),
 		kgo.OnPartitionsRevoked(m.onRevoked),
 		kgo.OnPartitionsLost(func(context.Context, *kgo.Client, map[string][]int32) { m.lose() }),
-		kgo.AutoCommitMarks(),
-		kgo.AutoCommitInterval(commitInterval),
 		kgo.FetchMaxWait(m.timing.interval),
 		// A fetch is handed over one partition after another, so a small one
 		// keeps a backlog on one partition from starving the rest.
@@ -117,6 +114,11 @@ func (m consumerMember) options() []kgo.Opt {
 		kgo.MetadataMinAge(retryBackoff),
 		kgo.RetryBackoffFn(func(int) time.Duration { return retryBackoff }),
 	)
+	if m.commitFirst {
+		options = append(options, kgo.DisableAutoCommit())
+	} else {
+		options = append(options, kgo.AutoCommitMarks(), kgo.AutoCommitInterval(m.timing.commit))
+	}
 	if m.instanceID != "" {
 		options = append(options, kgo.InstanceID(m.instanceID))
 	}
@@ -127,11 +129,12 @@ func (m consumerMember) handle(held *lease, client *kgo.Client, record *kgo.Reco
 	ctx, cancel := context.WithCancel(held)
 	defer cancel()
 	defer context.AfterFunc(m.stopping, cancel)()
-	m.work(ctx, group.Message{
-		TP: group.TP{Topic: record.Topic, Partition: record.Partition}, Offset: record.Offset,
-		Key: truncate(record.Key), Value: truncate(record.Value),
-		Typed: slices.ContainsFunc(record.Headers, func(h kgo.RecordHeader) bool { return h.Key == typedHeader }),
-	}, func() { client.MarkCommitRecords(record) })
+	d := newDelivery(group.TP{Topic: record.Topic, Partition: record.Partition}, record.Offset, record.Key, record.Value)
+	for _, h := range record.Headers {
+		d.readHeader(h.Key, h.Value)
+	}
+	d.mark, d.commit = func() { client.MarkCommitRecords(record) }, func() error { return client.CommitRecords(m.alive, record) }
+	m.work(ctx, d)
 }
 
 func (m consumerMember) onAssigned(_ context.Context, client *kgo.Client, added map[string][]int32) {
@@ -144,7 +147,7 @@ func (m consumerMember) onRevoked(ctx context.Context, client *kgo.Client, revok
 	if group.Partitions(revoked).Len() == 0 {
 		return // franz-go calls at every change of assignment
 	}
-	m.awaitThaw()
+	m.awaitPolling()
 	m.beginRevoke(among(revoked))
 	// If this fails, the next owner repeats some messages, and that is shown.
 	_ = client.CommitMarkedOffsets(ctx)

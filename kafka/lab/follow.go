@@ -3,7 +3,6 @@ package lab
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/IBM/sarama"
 
@@ -42,10 +41,10 @@ func (f follower) follow(ctx context.Context, at group.Position) {
 	}
 }
 
-func messageOf(record *sarama.ConsumerMessage) group.Message {
-	return group.Message{
-		TP: group.TP{Topic: record.Topic, Partition: record.Partition}, Offset: record.Offset,
-		Key: truncate(record.Key), Value: truncate(record.Value),
-		Typed: slices.ContainsFunc(record.Headers, func(h *sarama.RecordHeader) bool { return string(h.Key) == typedHeader }),
+func deliveryOf(record *sarama.ConsumerMessage) delivery {
+	d := newDelivery(group.TP{Topic: record.Topic, Partition: record.Partition}, record.Offset, record.Key, record.Value)
+	for _, h := range record.Headers {
+		d.readHeader(string(h.Key), h.Value)
 	}
+	return d
 }

@@ -2,6 +2,8 @@ package lab
 
 import (
 	"cmp"
+	"context"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -11,8 +13,10 @@ import (
 
 // labGroup is the lab's members in one group, whose name changes with its mode.
 type labGroup struct {
-	plan    Group
-	setup   group.Setup
+	plan  Group
+	setup group.Setup
+	// build is what members start with from now on.
+	build   build
 	members []*member // oldest first
 	// lastStopped was stopped or killed last. Until lastStoppedUntil it is the
 	// one that Restart picks.
@@ -21,7 +25,9 @@ type labGroup struct {
 	// settingOffsets counts the calls under way that members must wait for.
 	settingOffsets int
 	// next is the plan that a change of mode is heading for.
-	next          Group
+	next Group
+	// stopRoll is set during a rolling restart.
+	stopRoll      context.CancelFunc
 	stopObserving func()
 }
 
@@ -59,6 +65,15 @@ func (g *labGroup) running() int {
 		}
 	}
 	return n
+}
+
+func (g *labGroup) wantedNames() (names []string) {
+	for _, m := range g.members {
+		if m.wanted {
+			names = append(names, m.name)
+		}
+	}
+	return names
 }
 
 // stopAll asks every process to stop, and leaves what is wanted as it is.
@@ -176,7 +191,8 @@ func (l *Lab) admit(plan Group) error {
 func (l *Lab) newGroup(plan Group) *labGroup {
 	g := &labGroup{stopObserving: func() {}, setup: group.Setup{
 		Broker: strings.Join(l.config.Settings.Brokers, ","), Embedded: l.config.Embedded,
-		Compare: l.config.Compare, RevokeTime: l.config.RevokeTime,
+		Compare: l.config.Compare, RevokeTime: l.config.RevokeTime, CommitFirst: l.config.Consumers.Commit == CommitBefore,
+		Keys: l.config.Keys.Count, HotPercent: int(math.Round(100 * l.config.Keys.Hot)),
 	}}
 	l.groups, l.groupNames[plan.Name] = append(l.groups, g), true
 	l.useGroup(g, plan.Name, plan)
@@ -185,12 +201,20 @@ func (l *Lab) newGroup(plan Group) *labGroup {
 
 // useGroup moves g to the Kafka group of that name, and starts its members there.
 func (l *Lab) useGroup(g *labGroup, name string, plan Group) {
-	g.plan = plan
-	g.setup.Replaces, g.setup.Group = g.setup.Group, name
-	g.setup.Mode, g.setup.NextMode, g.setup.Assignor = plan.Mode, "", plan.assignor()
-	g.setup.Static = plan.Static || plan.Mode == group.ModeStatic
-	l.publishSetup(g)
+	g.setup.Replaces, g.setup.Group, g.setup.NextMode = g.setup.Group, name, ""
+	l.deploy(g, plan, plan.build(g.build.cured))
 	l.startWanted(g)
+}
+
+// deploy has g's members start with a build from now on.
+func (l *Lab) deploy(g *labGroup, plan Group, b build) {
+	before := g.build.mode.Protocol()
+	g.plan, g.build = plan, b
+	g.setup.Mode, g.setup.Assignor, g.setup.Static = b.mode, b.assignors[0], b.static
+	l.publishSetup(g)
+	if b.mode.Protocol() != before {
+		l.noteBrokersTiming(b.mode)
+	}
 }
 
 func (l *Lab) publishSetup(g *labGroup) {

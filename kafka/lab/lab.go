@@ -28,6 +28,8 @@ type Lab struct {
 	groups  []*labGroup
 	readers []*reader
 	rate    int
+	// poisons counts the poison messages asked for.
+	poisons int
 	// names has every member's name so far, and groupNames the first names of
 	// the groups, with those still being added.
 	names, groupNames          map[string]bool
@@ -55,6 +57,9 @@ func Start(ctx context.Context, config Config, sink group.Sink) (*Lab, error) {
 }
 
 func (l *Lab) open() (err error) {
+	if err := l.config.Check(); err != nil {
+		return err
+	}
 	if l.topics, err = l.admin.prepare(l.checkOpening); err != nil {
 		return err
 	}
@@ -84,7 +89,7 @@ func (l *Lab) open() (err error) {
 func (l *Lab) checkOpening(topics []*topic) error {
 	l.topics = topics
 	for _, action := range l.config.Opening {
-		if action.Kind == Read || action.Kind == Delete {
+		if action.Kind == Read || action.Kind == Delete || action.Kind == Poison {
 			if _, err := l.logFor(action); err != nil {
 				return err
 			}
@@ -131,6 +136,11 @@ func (l *Lab) running() int {
 }
 
 func (l *Lab) timing() timing { return l.config.timing(l.running(), l.partitions()) }
+
+// stopTimeout is how long a member may take to stop cleanly.
+func (l *Lab) stopTimeout() time.Duration {
+	return l.timing().session + l.config.RevokeTime + slowRevoke + time.Second
+}
 
 func awaitExit(processes []*process, timeout time.Duration) {
 	deadline := time.After(timeout)

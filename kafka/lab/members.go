@@ -23,6 +23,8 @@ type member struct {
 	wanted bool
 	// restarting is set between the two halves of a restart.
 	restarting bool
+	// failure is why the broker would not have its last process.
+	failure error
 }
 
 var errFull = refuse("The playground holds at most %d members", MaxMembers)
@@ -119,7 +121,8 @@ func (l *Lab) freshNames(count int) []string {
 }
 
 // crash kills a member between processing a message and noting that for its next
-// commit, so that the message is sure to come again. One that is given no message
+// commit, so that the message is sure to come again. If it commits first, the kill
+// comes between the commit and the work, and the message is sure to be lost. One that is given no message
 // is killed all the same.
 func (l *Lab) crash(action Action) (brokerCall, error) {
 	groups, err := l.groupsFor(action)
@@ -164,7 +167,7 @@ func (l *Lab) doTo(m *member, action Action) error {
 	case kind == Restart:
 		return l.restart(m)
 	case kind == Kill && g.setup.ChangingMode():
-		return refuse("The mode is changing. Try again in a moment")
+		return errChangingMode
 	case kind == Kill && p != nil:
 		p.kill()
 		l.noteStopped(m, true)
@@ -227,32 +230,53 @@ func (l *Lab) startWanted(g *labGroup) {
 }
 
 func (l *Lab) start(m *member) {
+	topics := m.topics
+	if topics == nil {
+		topics = m.group.setup.Topics
+	}
+	p := l.newProcess(m, m.group.build, topics, l.timing())
+	started := group.Report{
+		Kind: group.ReportStarted, InstanceID: p.instanceID, Mode: p.mode,
+		Session: l.session(m.group), Heartbeat: p.timing.heartbeat, PollInterval: p.timing.poll, CommitInterval: p.timing.commit,
+	}
+	if p.mode.Protocol() == group.Consumer {
+		started.Heartbeat = l.admin.timing.heartbeat
+	}
+	if p.commitFirst {
+		started.CommitInterval = 0
+	}
+	p.report(started)
+	l.launch(m, p)
+}
+
+func (l *Lab) newProcess(m *member, b build, topics []string, t timing) *process {
 	g := m.group
 	alive, die := context.WithCancel(l.ctx)
 	p := &process{
 		worker: &worker{
-			name: m.name, group: g.setup.Group, timing: l.timing(),
-			reporter: l.reporter, alive: alive, busy: make(chan struct{}, 1), leases: map[group.TP]*lease{},
+			name: m.name, group: g.setup.Group, timing: t, build: b, commitFirst: g.setup.CommitFirst,
+			reporter: l.reporter, alive: alive, busy: make(chan struct{}, 1), hung: make(chan struct{}, 1), leases: map[group.TP]*lease{},
 		},
-		settings: l.config.Settings, topics: m.topics, mode: g.setup.Mode, assignor: g.setup.Assignor,
-		fromEnd: cmp.Or(m.from, g.plan.From).Place == End,
-		dialer:  connect.NewDialer(alive), die: die, done: make(chan struct{}),
+		settings: l.config.Settings, topics: topics, fromEnd: cmp.Or(m.from, g.plan.From).Place == End,
+		dialer: connect.NewDialer(alive), die: die, done: make(chan struct{}),
 	}
 	if l.config.Tap != nil {
 		p.dialer.Tap(l.config.Tap(alive, p.group, p.name))
 	}
-	if p.topics == nil {
-		p.topics = g.setup.Topics
-	}
-	p.topics = slices.Clone(p.topics) // a client library may sort it
 	p.stopping, p.requestStop = context.WithCancel(alive)
 	p.revokeWait, p.skipRevokeTime = context.WithCancel(alive)
-	if g.setup.Static {
+	if b.static {
 		p.instanceID = "instance-" + m.name
 	}
-	m.process = p
-	p.report(group.Report{Kind: group.ReportStarted, InstanceID: p.instanceID, Session: l.session(g)})
+	return p
+}
+
+func (l *Lab) launch(m *member, p *process) {
+	m.process, m.failure = p, nil
 	l.tasks.Go(func() { l.exited(m, p, p.run()) })
+	if p.timing.poll > 0 {
+		l.tasks.Go(func() { l.watchPolls(m, p) })
+	}
 }
 
 // exited runs when a process has closed its client.
@@ -262,11 +286,14 @@ func (l *Lab) exited(m *member, p *process, failure error) {
 	defer close(p.done)
 	defer p.die()
 	if m.process != p {
-		return // it was killed
+		return // it was killed, or its poll interval passed
 	}
+	p.mu.Lock()
+	p.dropInHand()
+	p.mu.Unlock()
 	if failure != nil {
 		p.report(group.Report{Kind: group.ReportFailed, Error: failure.Error()})
-		m.wanted, m.restarting = false, false
+		m.wanted, m.restarting, m.failure = false, false, failure
 	}
 	p.report(group.Report{Kind: group.ReportStopped})
 	m.process = nil
@@ -285,7 +312,7 @@ func (l *Lab) exited(m *member, p *process, failure error) {
 // session is the session timeout of a member started now, or zero if unknown.
 func (l *Lab) session(g *labGroup) time.Duration {
 	if g.setup.Mode.Protocol() == group.Consumer {
-		return l.admin.consumerSession
+		return l.admin.timing.session
 	}
 	return l.timing().session
 }

@@ -3,12 +3,14 @@ package lab
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"partiscope/kafka/group"
 )
 
-var errNoConsumerProtocol = refuse("This broker lacks KIP-848, which came with Kafka 4.0")
+var (
+	errNoConsumerProtocol = refuse("This broker lacks KIP-848, which came with Kafka 4.0")
+	errComparing          = refuse("A comparison runs its three modes at once")
+)
 
 // changeMode moves everyone to a fresh group. The old group would not do: it may
 // still hold killed or static members of the old kind, and the embedded broker
@@ -19,7 +21,10 @@ func (l *Lab) changeMode(action Action) (brokerCall, error) {
 		return nil, err
 	}
 	if l.config.Compare && (action.Kind == NextMode || action.Mode != "") {
-		return nil, refuse("A comparison runs its three modes at once")
+		return nil, errComparing
+	}
+	if slices.ContainsFunc(groups, func(g *labGroup) bool { return g.stopRoll != nil }) {
+		return nil, errRolling
 	}
 	var moves []brokerCall
 	for _, g := range groups {
@@ -34,12 +39,7 @@ func (l *Lab) changeMode(action Action) (brokerCall, error) {
 			moves = append(moves, l.move(g))
 		}
 	}
-	return func() (err error) {
-		for _, move := range moves {
-			err = cmp.Or(err, move())
-		}
-		return err
-	}, nil
+	return inTurn(moves), nil
 }
 
 func (l *Lab) nextPlan(g *labGroup, action Action) (Group, error) {
@@ -73,7 +73,7 @@ func (l *Lab) nextPlan(g *labGroup, action Action) (Group, error) {
 
 func (l *Lab) move(g *labGroup) brokerCall {
 	leaving, first, old := g.stopAll(), g.plan.Name, g.setup.Group
-	timeout := l.timing().session + l.config.RevokeTime + slowRevoke + time.Second
+	timeout := l.stopTimeout()
 	return func() error {
 		awaitExit(leaving, timeout)
 		fresh, err := l.admin.createSuccessor(first, old)

@@ -2,6 +2,7 @@ package lab
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -17,9 +18,9 @@ type process struct {
 	settings   connect.Settings
 	topics     []string
 	fromEnd    bool // where the group has no commit
-	mode       group.Mode
-	assignor   string
 	instanceID string
+	// lapse is set if it carries on a member whose poll interval has passed.
+	lapse *lapse
 
 	// dialer is severed when the worker's alive context ends.
 	dialer *connect.Dialer
@@ -38,11 +39,18 @@ type process struct {
 // run consumes until the member is stopped or killed. An error means that the
 // broker will not have it.
 func (p *process) run() error {
+	if p.lapse != nil {
+		if err := p.resume(); err != nil || p.stopping.Err() != nil {
+			return err
+		}
+	}
 	if p.mode.Protocol() == group.Consumer {
 		return runConsumer(p)
 	}
 	return runClassic(p)
 }
+
+func errNoClient(err error) error { return fmt.Errorf("cannot make a client: %w", err) }
 
 // stop leaves the group cleanly: revoke, commit, say goodbye.
 func (p *process) stop(restart bool) {
@@ -54,6 +62,16 @@ func (p *process) stop(restart bool) {
 	p.report(group.Report{Kind: kind})
 	p.freeze(false)
 	p.requestStop()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.hangs&onMessage != 0 {
+		go func() {
+			if p.evicted() {
+				p.lose()
+			}
+			p.release()
+		}()
+	}
 }
 
 // kill cuts the member off: no commit and no LeaveGroup reach the broker, and
@@ -62,40 +80,52 @@ func (p *process) kill() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.report(group.Report{Kind: group.ReportKilled})
+	p.dropInHand()
 	p.die()
 }
 
-func (p *process) freeze(frozen bool) {
-	if p.wantFrozen.Swap(frozen) == frozen {
+func (p *process) freeze(on bool) {
+	if p.wantFrozen.Swap(on) == on {
 		return
 	}
-	if frozen {
+	if on {
 		p.setFrozen(true)
 		return
 	}
 	go p.thaw()
 }
 
-// thaw first asks the broker whether the member was evicted meanwhile. Neither
-// library can say so while one of its callbacks is blocked, and the member must
-// not go on with, or claim to revoke, partitions that others now own.
 func (p *process) thaw() {
 	p.thawing.Lock()
 	defer p.thawing.Unlock()
-	p.mu.Lock()
-	id := p.memberID
-	p.mu.Unlock()
-	client := observe.NewClient(p.alive, p.settings)
-	defer client.Close()
-	poll, err := client.Describe(p.group)
+	evicted := p.evicted()
 	if p.wantFrozen.Load() {
 		return
 	}
-	if err == nil && !slices.ContainsFunc(poll.Members, func(m group.PolledMember) bool { return m.ID == id }) {
+	p.mu.Lock()
+	resumes := p.hangs == frozen
+	p.mu.Unlock()
+	if evicted && resumes {
 		p.lose()
 	}
 	p.setFrozen(false)
 	if p.wantFrozen.Load() { // frozen again since the check above
 		p.setFrozen(true)
 	}
+}
+
+// evicted asks the broker whether it has dropped a member that is hung. Neither
+// library can say so while one of its callbacks is blocked, and the member must
+// not go on with, or claim to revoke, partitions that others now own.
+func (p *process) evicted() bool {
+	p.mu.Lock()
+	id := p.memberID
+	p.mu.Unlock()
+	if id == "" {
+		return false
+	}
+	client := observe.NewClient(p.alive, p.settings)
+	defer client.Close()
+	poll, err := client.Describe(p.group)
+	return err == nil && !slices.ContainsFunc(poll.Members, func(m group.PolledMember) bool { return m.ID == id })
 }

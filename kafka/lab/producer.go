@@ -15,9 +15,9 @@ import (
 )
 
 const (
-	// typedHeader marks a message that the user typed.
-	typedHeader  = "partiscope-typed"
 	produceEvery = 20 * time.Millisecond
+	// growthPatience is how long a message waits for partitions that are being added.
+	growthPatience = 5 * time.Second
 )
 
 // rates are the steps of RateUp and RateDown. A member handles 50 messages a second by
@@ -25,7 +25,7 @@ const (
 var rates = []int{0, 1, 2, 5, 10, 20, 40, 70, 100, 200, 500, 1000, 2000, 5000, MaxRate}
 
 // producer sends the numbers 1, 2, 3… to each topic in turn, and there to each
-// partition in turn.
+// partition in turn or by their keys.
 type producer struct {
 	config   *Config
 	client   sarama.Client
@@ -36,6 +36,7 @@ type producer struct {
 	// jobs are what actions have asked to be sent, in order.
 	jobs   chan func()
 	number int64
+	keys   *keyer
 }
 
 func newProducer(ctx context.Context, c *Config, r *reporter) (*producer, error) {
@@ -52,7 +53,7 @@ func newProducer(ctx context.Context, c *Config, r *reporter) (*producer, error)
 		_ = client.Close()
 		return nil, fmt.Errorf("cannot make the producer: %w", err)
 	}
-	return &producer{config: c, client: client, sender: sender, reporter: r, jobs: make(chan func(), 100)}, nil
+	return &producer{config: c, client: client, sender: sender, reporter: r, jobs: make(chan func(), 100), keys: newKeyer(c.Keys)}, nil
 }
 
 func (l *Lab) setRate(action Action) {
@@ -71,14 +72,26 @@ func (l *Lab) setRate(action Action) {
 }
 
 func (l *Lab) produce(action Action) (brokerCall, error) {
-	t, err := l.topic(action.Topic)
+	t, err := l.logFor(action)
 	if err != nil {
 		return nil, err
 	}
-	sent := make(chan error, 1)
-	job := func() { sent <- l.producer.sendTyped(t.Name, action.Key, action.Value) }
-	if action.Kind == SendNumbers {
-		job = func() { sent <- l.producer.sendNumbers([]string{t.Name}, min(action.Count, MaxBatch)) }
+	send := func() error { return l.producer.sendTyped(t.Name, action.Key, action.Value) }
+	switch action.Kind {
+	case SendNumbers:
+		send = func() error { return l.producer.sendNumbers([]string{t.Name}, min(action.Count, MaxBatch)) }
+	case Poison:
+		if len(action.Partitions) == 0 {
+			action.Partitions = []int32{0}
+		}
+		l.poisons++
+		number := l.poisons
+		send = func() error { return l.producer.sendPoison(t.Name, action.Partitions, number) }
+	}
+	sent, size := make(chan error, 1), t.wanted
+	job := func() {
+		l.producer.awaitSize(l.ctx, t.Name, size)
+		sent <- send()
 	}
 	select {
 	case l.producer.jobs <- job:
@@ -141,6 +154,7 @@ func (p *producer) sendBatch(topics []string, count int) error {
 		topic := topics[p.number%int64(len(topics))]
 		p.number++
 		batch[i] = &sarama.ProducerMessage{Topic: topic, Value: sarama.StringEncoder(strconv.FormatInt(p.number, 10))}
+		p.keys.give(batch[i], p.keys.next())
 	}
 	err := p.sender.SendMessages(batch)
 	if failures, ok := err.(sarama.ProducerErrors); ok { //nolint:errorlint // never wrapped
@@ -153,9 +167,7 @@ func (p *producer) sendBatch(topics []string, count int) error {
 func (p *producer) sendTyped(topic, key, value string) error {
 	message := &sarama.ProducerMessage{Topic: topic, Value: sarama.StringEncoder(value)}
 	message.Headers = []sarama.RecordHeader{{Key: []byte(typedHeader)}}
-	if key != "" {
-		message.Key = sarama.StringEncoder(key)
-	}
+	p.keys.give(message, key)
 	partition, offset, err := p.sender.SendMessage(message)
 	if err != nil {
 		return err
@@ -170,6 +182,43 @@ func (p *producer) sendTyped(topic, key, value string) error {
 	return nil
 }
 
+// sendPoison sends a poison message to each of the partitions.
+func (p *producer) sendPoison(topic string, partitions []int32, number int) error {
+	for _, partition := range partitions {
+		_, offset, err := p.sender.SendMessage(&sarama.ProducerMessage{
+			Topic: topic, Value: sarama.StringEncoder("poison"), Metadata: chosenPartition(partition),
+			Headers: []sarama.RecordHeader{{Key: []byte(poisonHeader), Value: stamped(number)}},
+		})
+		if err != nil {
+			return err
+		}
+		p.reporter.addTraffic(func(t *group.Traffic) {
+			t.Produced++
+			t.Sent = append(t.Sent, group.Message{TP: group.TP{Topic: topic, Partition: partition}, Offset: offset, Poison: true})
+		})
+	}
+	return nil
+}
+
+// awaitSize returns once the producer knows of that many partitions, and so hashes
+// keys over them all.
+func (p *producer) awaitSize(ctx context.Context, topic string, size int) {
+	ctx, cancel := context.WithTimeout(ctx, growthPatience)
+	defer cancel()
+	for try := 0; ctx.Err() == nil; try++ {
+		if known, _ := p.client.Partitions(topic); len(known) >= size {
+			return
+		}
+		if try > 0 {
+			sleep(ctx, retryBackoff/2)
+		}
+		_ = p.client.RefreshMetadata(topic) // a send tells of a broker that does not answer
+	}
+}
+
+// chosenPartition, as a message's Metadata, overrides the partitioner.
+type chosenPartition int32
+
 // partitioner puts a key where Java's producer would, and goes round robin without one.
 type partitioner struct{ keyed, unkeyed sarama.Partitioner }
 
@@ -178,6 +227,9 @@ func newPartitioner(topic string) sarama.Partitioner {
 }
 
 func (p partitioner) Partition(message *sarama.ProducerMessage, count int32) (int32, error) {
+	if chosen, ok := message.Metadata.(chosenPartition); ok {
+		return int32(chosen), nil
+	}
 	if message.Key != nil {
 		return p.keyed.Partition(message, count)
 	}

@@ -120,7 +120,7 @@ func (l *Lab) runReader(ctx context.Context, name string, positions []group.Posi
 	}
 	client, err := sarama.NewClient(l.config.Settings.Brokers, config)
 	if err != nil {
-		return fmt.Errorf("cannot make a client: %w", err)
+		return errNoClient(err)
 	}
 	defer client.Close()
 	consumer, err := sarama.NewConsumerFromClient(client)
@@ -137,7 +137,7 @@ func (l *Lab) runReader(ctx context.Context, name string, positions []group.Posi
 		defer oneAtATime.Unlock()
 		sleep(ctx, l.config.WorkTime)
 		if ctx.Err() == nil {
-			message := messageOf(record)
+			message := deliveryOf(record).Message
 			message.Group, message.Member = group.NoGroup, name
 			l.reporter.addTraffic(func(t *group.Traffic) { t.Processed = append(t.Processed, message) })
 		}

@@ -131,6 +131,9 @@ func (l *Lab) addPartitions(action Action) (brokerCall, error) {
 			size := t.wanted
 			l.mu.Unlock()
 			err := l.admin.growTopic(t.Name, size)
+			if err == nil {
+				l.producer.awaitSize(l.ctx, t.Name, size)
+			}
 			l.mu.Lock()
 			if err != nil {
 				t.wanted = t.Partitions
@@ -142,7 +145,7 @@ func (l *Lab) addPartitions(action Action) (brokerCall, error) {
 	}, nil
 }
 
-// logFor returns the topic that an action reads or deletes from, if it has the
+// logFor returns the topic that an action is for, if it has the
 // action's partitions.
 func (l *Lab) logFor(action Action) (t *topic, err error) {
 	if action.Kind == Delete {

@@ -3,6 +3,7 @@ package lab
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"partiscope/kafka/group"
@@ -11,10 +12,12 @@ import (
 // worker is the application inside a consumer, whichever client library runs
 // it: it holds partitions, processes one message at a time, and reports both.
 type worker struct {
-	name     string
-	group    string
-	timing   timing
-	reporter *reporter
+	name   string
+	group  string
+	timing timing
+	build
+	commitFirst bool
+	reporter    *reporter
 	// alive ends when the member is killed.
 	alive context.Context
 	// revokeWait ends when the run does, and cuts the revoke time short.
@@ -22,19 +25,31 @@ type worker struct {
 	skipRevokeTime context.CancelFunc
 	// busy is held while a message is processed.
 	busy chan struct{}
+	// hung is sent to when the member stops polling.
+	hung chan struct{}
+	// joined is set by its first assignment.
+	joined atomic.Bool
 
-	mu       sync.Mutex
-	leases   map[group.TP]*lease
-	memberID string
-	slow     bool
-	halted   bool
+	mu         sync.Mutex
+	leases     map[group.TP]*lease
+	memberID   string
+	generation int32
+	inHand     *task
+	slow       bool
+	halted     bool
 	// lastMessage, if set, is closed when one more message has been processed.
 	lastMessage chan struct{}
-	// thawed is open while the member is frozen, and nil otherwise.
-	thawed chan struct{}
+	// resumed is open while there are hangs, and nil otherwise.
+	hangs   hang
+	resumed chan struct{}
+	// hungSince is when it last stopped polling, and hangEnds when it will be done
+	// with the message that it hangs on.
+	hungSince, hangEnds time.Time
 	// revoking is what the revoke callback under way is giving up.
 	revoking   group.Partitions
 	revokeEnds time.Time
+	// revoked means that its last assignment took partitions from it.
+	revoked bool
 }
 
 // lease is the right to process a partition, for one assignment of it. A record
@@ -42,6 +57,8 @@ type worker struct {
 type lease struct {
 	context.Context
 	end context.CancelFunc
+	// next is one past the last offset marked under it, or zero.
+	next int64
 }
 
 func (w *worker) report(r group.Report) {
@@ -59,11 +76,12 @@ func (w *worker) assign(partitions group.Partitions, memberID string, generation
 	for _, tp := range partitions.Sorted() {
 		if w.leases[tp] == nil {
 			ctx, end := context.WithCancel(w.alive)
-			w.leases[tp] = &lease{ctx, end}
+			w.leases[tp] = &lease{Context: ctx, end: end}
 			added.Add(tp)
 		}
 	}
-	w.memberID = memberID
+	w.memberID, w.generation, w.revoked = memberID, generation, w.revoking != nil
+	w.joined.Store(true)
 	w.report(group.Report{Kind: group.ReportAssigned, Partitions: added, MemberID: memberID, Generation: generation})
 }
 
@@ -76,6 +94,9 @@ func (w *worker) lease(tp group.TP) *lease {
 // endLeases stops the processing of the partitions that pick chooses.
 func (w *worker) endLeases(pick func(group.TP) bool) group.Partitions {
 	ended := group.Partitions{}
+	if t := w.inHand; t != nil && !t.sent && pick(t.TP) {
+		w.inHand = nil // it is left for the next owner
+	}
 	for tp, l := range w.leases {
 		if pick(tp) {
 			l.end()
@@ -123,6 +144,7 @@ func (w *worker) spendRevokeTime() {
 
 // finishRevoke leaves the revoke callback, if one is under way.
 func (w *worker) finishRevoke() {
+	w.awaitCommitted()
 	w.spendRevokeTime()
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -130,6 +152,14 @@ func (w *worker) finishRevoke() {
 		w.report(group.Report{Kind: group.ReportRevoked, Partitions: w.revoking})
 		w.revoking = nil
 	}
+}
+
+// betweenRounds reports whether a cooperative member has given partitions up, and has
+// yet to finish the round that hands them on.
+func (w *worker) betweenRounds() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.mode == group.ModeCooperative && w.revoked && w.hangs == 0
 }
 
 // lose drops everything at once, on learning that the group has moved on.
@@ -140,50 +170,6 @@ func (w *worker) lose() {
 		w.memberID = ""
 		w.report(group.Report{Kind: group.ReportLost, Partitions: w.endLeases(everything)})
 	}
-}
-
-// work processes one message and calls mark, or gives up when ctx ends. The
-// context must end with the partition's lease.
-func (w *worker) work(ctx context.Context, message group.Message, mark func()) {
-	select {
-	case w.busy <- struct{}{}:
-		defer func() { <-w.busy }()
-	case <-ctx.Done():
-		return
-	}
-	sleep(ctx, w.workTime())
-	// The check and the mark share the lock with revoking, so a message is
-	// either processed and committed by this owner, or left for the next.
-	for ctx.Err() == nil {
-		w.mu.Lock()
-		thawed, halted := w.thawed, w.halted
-		if thawed == nil && !halted && ctx.Err() == nil {
-			message.Group, message.Member = w.group, w.name
-			w.reporter.addTraffic(func(t *group.Traffic) { t.Processed = append(t.Processed, message) })
-			w.halted = w.lastMessage != nil
-			if w.halted {
-				close(w.lastMessage)
-			} else {
-				mark()
-			}
-			w.mu.Unlock()
-			return
-		}
-		w.mu.Unlock()
-		select {
-		case <-thawed:
-		case <-ctx.Done():
-		}
-	}
-}
-
-func (w *worker) workTime() time.Duration {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.slow {
-		return slowFactor * max(w.timing.work, 10*time.Millisecond)
-	}
-	return w.timing.work
 }
 
 // halt ends processing for good, ahead of a clean stop.
@@ -217,33 +203,43 @@ func (w *worker) turnSlow(turn Turn) {
 	}
 }
 
-func (w *worker) setFrozen(frozen bool) {
+func (w *worker) setFrozen(on bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	switch {
-	case frozen && w.thawed == nil:
-		w.thawed = make(chan struct{})
+	switch was := w.hangs&frozen != 0; {
+	case on && !was:
 		w.report(group.Report{Kind: group.ReportFrozen})
-	case !frozen && w.thawed != nil:
-		close(w.thawed)
-		w.thawed = nil
+		w.setHangs(w.hangs | frozen)
+	case was && !on:
 		w.report(group.Report{Kind: group.ReportThawed})
+		w.setHangs(w.hangs &^ frozen)
 	}
 }
 
-// awaitThaw blocks while the member is frozen. The client library's heartbeats
+// awaitPolling blocks while the member is hung. The client library's heartbeats
 // go on meanwhile, as they do when a real application hangs.
-func (w *worker) awaitThaw() {
-	w.mu.Lock()
-	thawed := w.thawed
-	w.mu.Unlock()
-	if thawed != nil {
-		select {
-		case <-thawed:
-		case <-w.alive.Done():
-		}
+func (w *worker) awaitPolling() {
+	select {
+	case <-w.polling():
+	case <-w.alive.Done():
 	}
 }
+
+// polling returns a channel that is closed once the member is not hung.
+func (w *worker) polling() <-chan struct{} {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.resumed == nil {
+		return alreadyClosed
+	}
+	return w.resumed
+}
+
+var alreadyClosed = func() chan struct{} {
+	c := make(chan struct{})
+	close(c)
+	return c
+}()
 
 func sleep(ctx context.Context, d time.Duration) {
 	if d > 0 {

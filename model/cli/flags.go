@@ -90,6 +90,17 @@ func (d duration) Set(text string) (err error) {
 	return err
 }
 
+// share is a part of a whole, such as 0.9 or 90%.
+type share struct{ value *float64 }
+
+func (s share) String() string { return strconv.FormatFloat(*s.value, 'g', -1, 64) }
+func (share) Type() string     { return "share" }
+
+func (s share) Set(text string) (err error) {
+	*s.value, err = lab.ParseShare(text)
+	return err
+}
+
 // completeFlags lets a shell offer the values of each flag that has only a few.
 func completeFlags(cmd *cobra.Command) {
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {

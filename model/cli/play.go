@@ -16,16 +16,16 @@ type playOptions struct {
 	hostOptions
 	config lab.Config
 	// first is how every group is set up.
-	first                          lab.Group
-	topics, groups                 string
-	partitions, consumers, backlog int
-	deleteBefore                   lab.Origin
-	subscriptions, readers         []string
+	first                           lab.Group
+	topics, groups                  string
+	partitions, consumers, backlog  int
+	deleteBefore                    lab.Origin
+	subscriptions, readers, poisons []string
 }
 
 func newPlayOptions() *playOptions {
 	return &playOptions{
-		config: lab.Config{Rate: 20, RevokeTime: lab.UsualRevokeTime, WorkTime: lab.UsualWorkTime},
+		config: lab.Config{Rate: 20, RevokeTime: lab.UsualRevokeTime, WorkTime: lab.UsualWorkTime, Consumers: lab.Consumers{Commit: lab.CommitAfter}},
 		first:  lab.Group{Mode: group.ModeEager}, topics: "numbers", groups: "nums", partitions: 5, consumers: 1,
 	}
 }
@@ -58,6 +58,8 @@ func newPlay() *cobra.Command {
 		"start a reader in no group on `PARTITIONS[@FROM]`, such as all, 0,2@end or orders:1@3; may be repeated")
 	flags.Var(bounded{&o.backlog, 0, lab.MaxBatch}, "backlog", "messages written to each topic before anyone reads")
 	flags.Var(origin{&o.deleteBefore}, "delete-before", "delete the backlog's records before this offset, as retention would")
+	flags.StringArrayVar(&o.poisons, "poison", nil,
+		"after the backlog, send a message that hangs whoever gets it to `PARTITIONS`, such as 2 or orders:0,1; may be repeated")
 	flags.BoolVar(&o.yes, "yes", false, "use an existing topic or group without asking")
 	o.addFlags(flags)
 	return cmd
@@ -72,6 +74,17 @@ func (o *playOptions) addSizeFlags(cmd *cobra.Command) {
 	flags.Var(bounded{&c.Rate, 0, lab.MaxRate}, "rate", "messages produced a second")
 	flags.Var(duration{&c.RevokeTime, 0, lab.MaxRevokeTime}, "revoke-time", "time spent in each revoke callback; 0 for true speed")
 	flags.Var(duration{&c.WorkTime, 0, lab.MaxWorkTime}, "work-time", "time spent on each message")
+	flags.Var(duration{&c.Consumers.MaxPollInterval, lab.MinPollInterval, lab.MaxInterval}, "max-poll-interval",
+		"how long a member may hang before it leaves by itself; no limit by default")
+	flags.Var(duration{&c.Consumers.SessionTimeout, lab.MinSession, lab.MaxInterval}, "session-timeout",
+		"how long the broker waits for a classic member's heartbeat; 6s by default")
+	flags.Var(duration{&c.Consumers.HeartbeatInterval, lab.MinHeartbeat, lab.MaxInterval}, "heartbeat-interval",
+		"time between a classic member's heartbeats; 100ms by default")
+	flags.Var(duration{&c.Consumers.CommitInterval, lab.MinCommitInterval, lab.MaxInterval}, "commit-interval",
+		"time between a member's commits; 1s by default")
+	flags.Var(choice[lab.Commit]{&c.Consumers.Commit, lab.Commits}, "commit", "after the work (at least once) or before it (at most once)")
+	flags.Var(bounded{&c.Keys.Count, 0, lab.MaxKeys}, "keys", "give the messages this many keys")
+	flags.Var(share{&c.Keys.Hot}, "hot-key", "one key's share of the messages, such as 0.9; needs --keys")
 }
 
 func (o *playOptions) run(cmd *cobra.Command) error {

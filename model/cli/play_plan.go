@@ -16,6 +16,12 @@ import (
 // plan turns the flags into a playground.
 func (o *playOptions) plan(cmd *cobra.Command) (config lab.Config, err error) {
 	config = o.config
+	if config.Keys.Hot > 0 && config.Keys.Count == 0 {
+		return config, errors.New("--hot-key needs --keys, as in --keys 20 --hot-key 0.9")
+	}
+	if err := config.Check(); err != nil {
+		return config, err
+	}
 	config.Prefix = o.prefix()
 	own := strings.TrimSuffix(config.Prefix, "-")
 	if own != "" && !cmd.Flags().Changed("topic") {
@@ -111,6 +117,13 @@ func (o *playOptions) opening(config lab.Config) (actions []lab.Action, err erro
 			actions = append(actions, lab.Action{Kind: lab.Delete, Topic: topic.Name, From: o.deleteBefore})
 		}
 	}
+	for _, text := range o.poisons {
+		poison, err := planPoison(text, topics)
+		if err != nil {
+			return nil, err
+		}
+		actions = append(actions, poison)
+	}
 	members, err := o.planMembers(config, topics)
 	if err != nil {
 		return nil, err
@@ -167,6 +180,14 @@ func (o *playOptions) planReaders(topics []string) (actions []lab.Action, err er
 		actions = append(actions, action)
 	}
 	return actions, nil
+}
+
+func planPoison(text string, topics []string) (lab.Action, error) {
+	topic, partitions, err := lab.ParsePartitions(text)
+	if err != nil || len(partitions) == 0 {
+		return lab.Action{}, fmt.Errorf("--poison %q: want partitions such as 2 or 0,1, or TOPIC:2", text)
+	}
+	return lab.Action{Kind: lab.Poison, Topic: topic, Partitions: partitions}, checkTopics("--poison", lab.SplitList(topic), topics)
 }
 
 func checkTopics(flag string, wanted, topics []string) error {

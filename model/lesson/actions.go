@@ -42,6 +42,10 @@ func (c *validator) actionKinds() []actionKind {
 		{"read", c.read},
 		{"stop_reading", c.stopReading},
 		{"delete", c.delete},
+		{"poison", c.poison},
+		{"cure", c.cure},
+		{"roll", c.roll},
+		{"reset", c.reset},
 	}
 }
 

@@ -62,7 +62,7 @@ func (e *Expectation) check(s *snapshot) (seen string, holds bool) {
 
 var (
 	statuses = []string{
-		"consuming", "idle", "joining", "revoking", "waiting", "slow", "frozen",
+		"consuming", "idle", "joining", "revoking", "waiting", "slow", "frozen", "stuck", "expired",
 		"leaving", "restarting", "away", "killed", "evicted", "gone",
 	}
 	states = []string{group.StateStable, group.StateEmpty, group.StatePreparing, "CompletingRebalance", "Assigning", "Reconciling"}

@@ -63,6 +63,8 @@ var metrics = []metric{
 	{"owns", aMember, func(s *snapshot) []int64 { return when(s.group.Counts() != nil, int64(len(s.rows()))) }},
 	{"processed", aGroup | aMember | aReader, (*snapshot).processed},
 	{"duplicates", aGroup | aMember, (*snapshot).duplicates},
+	{"skipped", aGroup, func(s *snapshot) []int64 { return []int64{s.group.Skipped} }},
+	{"out_of_order", aGroup, func(s *snapshot) []int64 { return []int64{s.group.OutOfOrder} }},
 	{"first", aReader, (*snapshot).first},
 	{"lag", aGroup | aMember, (*snapshot).lag},
 	{"committed", aGroup, (*snapshot).committed},
@@ -234,13 +236,15 @@ func (s *snapshot) logs(pick func(group.PartitionOffsets) group.Offset) (offsets
 
 // placeholders are what a caption can have filled in, as {name}.
 var placeholders = map[string]func(*snapshot) string{
-	"idle":       func(s *snapshot) string { return cmp.Or(group.Names(s.idle(), "members"), "nobody") },
-	"lag":        func(s *snapshot) string { return strconv.FormatInt(s.group.Lag.Sum, 10) },
-	"processed":  func(s *snapshot) string { return strconv.FormatInt(s.group.Processed, 10) },
-	"duplicates": func(s *snapshot) string { return strconv.FormatInt(s.group.Duplicates, 10) },
-	"rebalances": func(s *snapshot) string { return strconv.Itoa(s.cost.Rebalances) },
-	"revoked":    func(s *snapshot) string { return strconv.Itoa(s.cost.Revoked) },
-	"moved":      func(s *snapshot) string { return strconv.Itoa(s.cost.Moved) },
-	"took":       func(s *snapshot) string { return s.cost.Settling.String() },
-	"paused":     func(s *snapshot) string { return fmt.Sprintf("%.1f", s.cost.Paused.Duration().Seconds()) },
+	"idle":         func(s *snapshot) string { return cmp.Or(group.Names(s.idle(), "members"), "nobody") },
+	"lag":          func(s *snapshot) string { return strconv.FormatInt(s.group.Lag.Sum, 10) },
+	"processed":    func(s *snapshot) string { return strconv.FormatInt(s.group.Processed, 10) },
+	"duplicates":   func(s *snapshot) string { return strconv.FormatInt(s.group.Duplicates, 10) },
+	"skipped":      func(s *snapshot) string { return strconv.FormatInt(s.group.Skipped, 10) },
+	"out_of_order": func(s *snapshot) string { return strconv.FormatInt(s.group.OutOfOrder, 10) },
+	"rebalances":   func(s *snapshot) string { return strconv.Itoa(s.cost.Rebalances) },
+	"revoked":      func(s *snapshot) string { return strconv.Itoa(s.cost.Revoked) },
+	"moved":        func(s *snapshot) string { return strconv.Itoa(s.cost.Moved) },
+	"took":         func(s *snapshot) string { return s.cost.Settling.String() },
+	"paused":       func(s *snapshot) string { return fmt.Sprintf("%.1f", s.cost.Paused.Duration().Seconds()) },
 }

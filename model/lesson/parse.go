@@ -171,6 +171,12 @@ func (s *Scenario) read(root value) {
 		field{"rate", func(v value) { s.Rate = v.number(0, lab.MaxRate) }},
 		field{"revoke_time", func(v value) { s.RevokeTime = v.duration(0, lab.MaxRevokeTime) }},
 		field{"work_time", func(v value) { s.WorkTime = v.duration(0, lab.MaxWorkTime) }},
+		field{"commit", func(v value) { s.Consumers.Commit = choose(v, "commit", lab.Commits) }},
+		s.interval("commit_interval", &s.Consumers.CommitInterval, lab.MinCommitInterval),
+		s.interval("session_timeout", &s.Consumers.SessionTimeout, lab.MinSession),
+		s.interval("heartbeat_interval", &s.Consumers.HeartbeatInterval, lab.MinHeartbeat),
+		s.interval("max_poll_interval", &s.Consumers.MaxPollInterval, lab.MinPollInterval),
+		field{"keys", func(v value) { s.Keys = readKeys(v) }},
 		field{"timeout", func(v value) { s.Timeout = v.duration(time.Millisecond, maxWait) }},
 		field{"steps", func(v value) {
 			if s.Topics == nil {
@@ -188,6 +194,34 @@ func (s *Scenario) read(root value) {
 	if s.Modes == nil {
 		s.Modes = lab.Modes
 	}
+}
+
+// interval reads a setting of the members, and checks it against those read before.
+func (s *Scenario) interval(name string, setting *time.Duration, least time.Duration) field {
+	return field{name, func(v value) {
+		*setting = v.duration(least, lab.MaxInterval)
+		if err := s.Consumers.Check(s.RevokeTime, s.WorkTime); err != nil {
+			v.fail("%w", err)
+		}
+	}}
+}
+
+func readKeys(v value) (keys lab.Keys) {
+	v.fields("count",
+		field{"count", func(v value) { keys.Count = v.number(0, lab.MaxKeys) }},
+		field{"hot", func(v value) {
+			text, _ := v.scalar()
+			share, err := lab.ParseShare(text)
+			v.check(err)
+			keys.Hot = share
+		}},
+	)
+	if v.empty() {
+		v.check(errors.New("want a number of keys, or {count: 20, hot: 0.9}"))
+	} else if err := keys.Check(); err != nil {
+		v.fail("keys: %w", err)
+	}
+	return keys
 }
 
 func (s *Scenario) firstMode() group.Mode {

@@ -26,6 +26,8 @@ type Scenario struct {
 	Compare              bool
 	Rate                 int
 	RevokeTime, WorkTime time.Duration
+	Consumers            lab.Consumers
+	Keys                 lab.Keys
 	// Timeout is how long an expectation may take, or zero for the default.
 	Timeout time.Duration
 	Steps   []Step
@@ -74,6 +76,7 @@ type Choice struct {
 func (s *Scenario) Config(c Choice) (lab.Config, error) {
 	config := lab.Config{
 		Prefix: c.Prefix, Compare: c.Compare || s.Compare, Rate: s.Rate, RevokeTime: s.RevokeTime, WorkTime: s.WorkTime,
+		Consumers: s.Consumers, Keys: s.Keys,
 	}
 	for _, topic := range s.Topics {
 		config.Topics = append(config.Topics, lab.Topic{Name: c.Prefix + topic.Name, Partitions: topic.Partitions})

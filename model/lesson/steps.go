@@ -76,7 +76,7 @@ func (c *validator) kinds(step *Step) []field {
 	return kinds
 }
 
-var placeholder = regexp.MustCompile(`\{(\pL+)\}`)
+var placeholder = regexp.MustCompile(`\{(\pL+|out_of_order)\}`)
 
 // caption reads a text whose placeholders, if it has any, must be known.
 func caption(v value) string {

@@ -23,6 +23,8 @@ type validator struct {
 	// busiest, since only the run can tell which that is.
 	runningUnknown bool
 
+	poisoned bool
+
 	readers      []string
 	readersNamed int
 }

@@ -167,6 +167,12 @@ var commonMistakes = map[string]string{
 	"mode kip_848":                "KIP-848 is the mode consumer",
 	"assignor cooperative_sticky": "that one needs mode: cooperative",
 	"key partitions":              "a topic's size goes under topics, as in topics: {orders: 3}",
+	"key hot_key":                 "that goes under keys, as in keys: {count: 20, hot: 0.9}",
+	"key max.poll.interval.ms":    "write it with a unit, as in max_poll_interval: 3s",
+	"key session.timeout.ms":      "write it with a unit, as in session_timeout: 6s",
+	"key heartbeat.interval.ms":   "write it with a unit, as in heartbeat_interval: 500ms",
+	"key auto.commit.interval.ms": "write it with a unit, as in commit_interval: 5s",
+	"step rolling_restart":        "that step is roll",
 	"key consumers":               "start members with a step, as in - add: 3",
 }
 

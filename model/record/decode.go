@@ -30,7 +30,7 @@ func (d *Decoder) Decode(data []byte) (in group.Input, err error) {
 	for _, set := range []bool{
 		l.Setup != nil, l.Report != nil, l.Traffic != nil, l.Notice != nil, l.Poll != nil,
 		l.Offsets != nil, l.Trouble != nil, l.Reading != nil, l.Deleted != nil, l.Cue != nil,
-		l.Wire != nil, l.Beats != nil,
+		l.Wire != nil, l.Beats != nil, l.Reset != nil,
 	} {
 		if set {
 			kinds++
@@ -64,6 +64,8 @@ func (d *Decoder) Decode(data []byte) (in group.Input, err error) {
 		in.Reading = &group.Reading{Reader: l.Reading.Reader.raw(), Positions: each(l.Reading.Positions, position.decode)}
 	case l.Deleted != nil:
 		in.Deleted = &group.Deleted{Starts: each(l.Deleted.Starts, position.decode)}
+	case l.Reset != nil:
+		in.Reset = &group.Reset{Group: l.Reset.Group.raw(), Moves: each(l.Reset.Moves, offsetMove.decode)}
 	case l.Cue != nil:
 		in.Cue = l.Cue.decode()
 	case l.Wire != nil:
@@ -88,6 +90,11 @@ func (s *setup) decode() *group.Setup {
 		Topics: each(s.Topics, text.raw), Mode: group.Mode(s.Mode.raw()), NextMode: group.Mode(s.NextMode.raw()), Assignor: s.Assignor.raw(),
 		Static: s.Static, Rate: s.Rate, RevokeTime: s.RevokeTime, Compare: s.Compare,
 		Began: s.Began, Interval: s.Interval, OffsetsInterval: s.OffsetsInterval,
+		CommitFirst: s.CommitFirst, Keys: s.Keys, HotPercent: s.HotPercent,
+		Roll: group.Roll{
+			Mode: group.Mode(s.Roll.Mode.raw()), Assignor: s.Roll.Assignor.raw(),
+			Bounce: s.Roll.Bounce, Bounces: s.Roll.Bounces, Done: s.Roll.Done, Members: s.Roll.Members,
+		},
 	}
 }
 
@@ -95,6 +102,7 @@ func (r *report) decode() *group.Report {
 	return &group.Report{
 		Group: r.Group.raw(), Member: r.Member.raw(), Kind: group.ReportKind(r.Kind.raw()), Partitions: r.Partitions.decode(),
 		MemberID: r.MemberID.raw(), Generation: r.Generation, InstanceID: r.InstanceID.raw(), Session: r.Session, Error: r.Error.raw(),
+		Mode: group.Mode(r.Mode.raw()), PollInterval: r.PollInterval, Heartbeat: r.Heartbeat, CommitInterval: r.CommitInterval, Offset: r.Offset,
 	}
 }
 
@@ -115,6 +123,7 @@ func decodeMessages(messages []message) []group.Message {
 		last = group.Message{
 			TP: group.TP{Topic: m.Topic.orElse(last.Topic), Partition: m.Partition}, Offset: m.Offset,
 			Key: m.Key.raw(), Value: m.Value.raw(), Typed: m.Typed, Group: m.Group.orElse(last.Group), Member: m.Member.orElse(last.Member),
+			Poison: m.Poison, KeyNumber: m.KeyNumber, Sequence: m.Sequence,
 		}
 		return last
 	})
@@ -207,6 +216,10 @@ func decodeOffset(n *int64) group.Offset {
 
 func (p position) decode() group.Position {
 	return group.Position{TP: group.TP{Topic: p.Topic.raw(), Partition: p.Partition}, Offset: p.Offset}
+}
+
+func (m offsetMove) decode() group.OffsetMove {
+	return group.OffsetMove{TP: group.TP{Topic: m.Topic.raw(), Partition: m.Partition}, From: m.From, To: m.To}
 }
 
 func (c *cue) decode() *group.Cue {

@@ -42,6 +42,8 @@ func (e *Encoder) Append(out []byte, in group.Input) ([]byte, error) {
 		l.Reading = &reading{Reader: textOf(in.Reading.Reader), Positions: each(in.Reading.Positions, encodePosition)}
 	case in.Deleted != nil:
 		l.Deleted = &deleted{Starts: each(in.Deleted.Starts, encodePosition)}
+	case in.Reset != nil:
+		l.Reset = &reset{Group: textOf(in.Reset.Group), Moves: each(in.Reset.Moves, encodeMove)}
 	case in.Cue != nil:
 		l.Cue = encodeCue(in.Cue)
 	case in.Wire != nil:
@@ -81,6 +83,8 @@ func encodeSetup(s *group.Setup) *setup {
 		Topics: each(s.Topics, textOf), Mode: textOf(s.Mode), NextMode: textOf(s.NextMode), Assignor: textOf(s.Assignor),
 		Static: s.Static, Rate: s.Rate, RevokeTime: s.RevokeTime, Compare: s.Compare,
 		Began: s.Began, Interval: s.Interval, OffsetsInterval: s.OffsetsInterval,
+		CommitFirst: s.CommitFirst, Keys: s.Keys, HotPercent: s.HotPercent,
+		Roll: roll{textOf(s.Roll.Mode), textOf(s.Roll.Assignor), s.Roll.Bounce, s.Roll.Bounces, s.Roll.Done, s.Roll.Members},
 	}
 }
 
@@ -88,6 +92,7 @@ func encodeReport(r *group.Report) *report {
 	return &report{
 		Group: textOf(r.Group), Member: textOf(r.Member), Kind: textOf(r.Kind), Partitions: encodePartitions(r.Partitions),
 		MemberID: textOf(r.MemberID), Generation: r.Generation, InstanceID: textOf(r.InstanceID), Session: r.Session, Error: textOf(r.Error),
+		Mode: textOf(r.Mode), PollInterval: r.PollInterval, Heartbeat: r.Heartbeat, CommitInterval: r.CommitInterval, Offset: r.Offset,
 	}
 }
 
@@ -105,6 +110,7 @@ func encodeMessages(messages []group.Message) []message {
 		out := message{
 			Topic: ifChanged(m.Topic, before.Topic), Group: ifChanged(m.Group, before.Group), Member: ifChanged(m.Member, before.Member),
 			Partition: m.Partition, Offset: m.Offset, Key: textOf(m.Key), Value: textOf(m.Value), Typed: m.Typed,
+			Poison: m.Poison, KeyNumber: m.KeyNumber, Sequence: m.Sequence,
 		}
 		before = m
 		return out
@@ -188,6 +194,10 @@ func encodeOffset(o group.Offset) *int64 {
 
 func encodePosition(p group.Position) position {
 	return position{Topic: textOf(p.Topic), Partition: p.Partition, Offset: p.Offset}
+}
+
+func encodeMove(m group.OffsetMove) offsetMove {
+	return offsetMove{Topic: textOf(m.Topic), Partition: m.Partition, From: m.From, To: m.To}
 }
 
 func encodeCue(c *group.Cue) *cue {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"partiscope/kafka/group"
@@ -53,7 +54,7 @@ func (l *limits) check(in group.Input) error {
 	case in.Report != nil:
 		named.addAll(in.Report.Partitions)
 	case in.Traffic != nil:
-		for _, m := range in.Traffic.Processed {
+		for _, m := range slices.Concat(in.Traffic.Sent, in.Traffic.Processed) {
 			named.add(m.Topic, 0)
 		}
 	case in.Poll != nil:
@@ -76,6 +77,10 @@ func (l *limits) check(in group.Input) error {
 		named.partitions = len(in.Reading.Positions)
 	case in.Deleted != nil:
 		named.partitions = len(in.Deleted.Starts)
+	case in.Reset != nil:
+		for _, move := range in.Reset.Moves {
+			named.add(move.Topic, 1)
+		}
 	case in.Wire != nil:
 		named.addAll(in.Wire.Partitions)
 		named.partitions += len(in.Wire.Offsets)

@@ -3,6 +3,7 @@
 package record
 
 import (
+	"slices"
 	"time"
 
 	"partiscope/kafka/group"
@@ -20,7 +21,12 @@ const (
 // versionOf is the oldest version that has the input. A file says no more than it
 // needs to, so that older releases open it if they can.
 func versionOf(in group.Input) int {
-	if in.Wire != nil || in.Beats != nil {
+	numbered := func(m group.Message) bool { return m.Poison || m.Sequence != 0 }
+	switch {
+	case in.Wire != nil, in.Beats != nil, in.Reset != nil,
+		in.Setup != nil && (in.Setup.CommitFirst || in.Setup.Keys != 0 || in.Setup.Rolling()),
+		in.Report != nil && (in.Report.PollInterval != 0 || in.Report.Kind == group.ReportStuck),
+		in.Traffic != nil && (slices.ContainsFunc(in.Traffic.Sent, numbered) || slices.ContainsFunc(in.Traffic.Processed, numbered)):
 		return 2
 	}
 	return 1
@@ -46,6 +52,7 @@ type line struct {
 	Cue     *cue           `json:"cue,omitempty"`
 	Wire    *wireMessage   `json:"wire,omitempty"`
 	Beats   *beats         `json:"beats,omitempty"`
+	Reset   *reset         `json:"reset,omitempty"`
 }
 
 type setup struct {
@@ -64,20 +71,38 @@ type setup struct {
 	Began           time.Time     `json:"began,omitzero"`
 	Interval        time.Duration `json:"interval_ns,omitempty"`
 	OffsetsInterval time.Duration `json:"offsets_interval_ns,omitempty"`
+	CommitFirst     bool          `json:"commit_first,omitempty"`
+	Keys            int           `json:"keys,omitempty"`
+	HotPercent      int           `json:"hot_percent,omitempty"`
+	Roll            roll          `json:"roll,omitzero"`
+}
+
+type roll struct {
+	Mode     text `json:"mode,omitempty"`
+	Assignor text `json:"assignor,omitempty"`
+	Bounce   int  `json:"bounce,omitempty"`
+	Bounces  int  `json:"bounces,omitempty"`
+	Done     int  `json:"done,omitempty"`
+	Members  int  `json:"members,omitempty"`
 }
 
 type partitions map[text][]int32
 
 type report struct {
-	Group      text          `json:"group,omitempty"`
-	Member     text          `json:"member,omitempty"`
-	Kind       text          `json:"kind,omitempty"`
-	Partitions partitions    `json:"partitions,omitempty"`
-	MemberID   text          `json:"member_id,omitempty"`
-	Generation int32         `json:"generation,omitempty"`
-	InstanceID text          `json:"instance_id,omitempty"`
-	Session    time.Duration `json:"session_ns,omitempty"`
-	Error      text          `json:"error,omitempty"`
+	Group          text          `json:"group,omitempty"`
+	Member         text          `json:"member,omitempty"`
+	Kind           text          `json:"kind,omitempty"`
+	Partitions     partitions    `json:"partitions,omitempty"`
+	MemberID       text          `json:"member_id,omitempty"`
+	Generation     int32         `json:"generation,omitempty"`
+	InstanceID     text          `json:"instance_id,omitempty"`
+	Session        time.Duration `json:"session_ns,omitempty"`
+	Mode           text          `json:"mode,omitempty"`
+	PollInterval   time.Duration `json:"poll_interval_ns,omitempty"`
+	Heartbeat      time.Duration `json:"heartbeat_ns,omitempty"`
+	CommitInterval time.Duration `json:"commit_interval_ns,omitempty"`
+	Offset         int64         `json:"offset,omitempty"`
+	Error          text          `json:"error,omitempty"`
 }
 
 type traffic struct {
@@ -96,6 +121,9 @@ type message struct {
 	Key       text  `json:"key,omitempty"`
 	Value     text  `json:"value,omitempty"`
 	Typed     bool  `json:"typed,omitempty"`
+	Poison    bool  `json:"poison,omitempty"`
+	KeyNumber int32 `json:"key_number,omitempty"`
+	Sequence  int64 `json:"sequence,omitempty"`
 }
 
 type notice struct {
@@ -174,6 +202,18 @@ type reading struct {
 
 type deleted struct {
 	Starts []position `json:"starts,omitempty"`
+}
+
+type reset struct {
+	Group text         `json:"group,omitempty"`
+	Moves []offsetMove `json:"moves,omitempty"`
+}
+
+type offsetMove struct {
+	Topic     text  `json:"topic"`
+	Partition int32 `json:"partition"`
+	From      int64 `json:"from"`
+	To        int64 `json:"to"`
 }
 
 type cue struct {

@@ -1,0 +1,121 @@
+package group
+
+import "slices"
+
+// This file counts the messages that a group has committed past without processing
+// them. A gap in the offsets alone proves nothing: another client may have read it,
+// or it may hold no messages. So each skip rests on a report or a reply.
+
+// The reasons for a skip, as an event gives them.
+const (
+	SkipCommitted = "committed before the work"
+	SkipPoison    = "poison"
+	SkipReset     = "offsets reset"
+)
+
+// Reset is the broker's consent to new offsets for a group that has no members.
+type Reset struct {
+	Group string
+	Moves []OffsetMove
+}
+
+// OffsetMove is one partition's part of a Reset. With no commit, From is where the
+// group would have started.
+type OffsetMove struct {
+	TP
+	From, To int64
+}
+
+func (g *Group) applyReset(r *Reset) {
+	positions := make([]Position, len(r.Moves))
+	for i, move := range r.Moves {
+		positions[i] = Position{move.TP, move.To}
+	}
+	g.state.emitPositions(Event{Type: EventReset, Group: g.Name}, positions)
+	for _, move := range r.Moves {
+		row := g.row(move.TP)
+		g.settleDoubt(row, move.From)
+		g.publishDuplicates(row)
+		row.position, row.lostIn = 0, nil
+		if 0 <= move.From && move.From < move.To {
+			g.skip(nil, row, Run{move.From, move.To - 1}, SkipReset)
+		}
+	}
+}
+
+// skip counts those of a run's messages that were neither processed nor skipped
+// before. It takes a nil member for a skip that is nobody's doing.
+func (g *Group) skip(m *Member, row *Row, run Run, reason string) {
+	for _, unread := range row.done.lacks(run) {
+		for _, fresh := range row.Skipped.lacks(unread) {
+			row.Skipped = row.Skipped.marked(fresh)
+			g.Skipped += fresh.Len()
+			e := Event{
+				Type: EventSkipped, Group: g.Name, Topic: row.Topic, Partitions: []int32{row.Partition},
+				Reason: reason, Repeat: &Repeat{Count: fresh.Len(), First: fresh.First, Last: fresh.Last},
+			}
+			if m == nil {
+				g.state.emit(e)
+			} else {
+				g.emitFor(m, e)
+			}
+		}
+	}
+}
+
+// dropped takes a member's word that it will never process a message.
+func (g *Group) dropped(m *Member, rows []*Row, r *Report) {
+	for _, row := range rows {
+		g.settleDoubt(row, r.Offset)
+		switch r.Kind {
+		case ReportSkipped:
+			g.skip(m, row, Run{r.Offset, r.Offset}, SkipCommitted)
+		case ReportSkippedPoison:
+			g.skip(m, row, Run{r.Offset, r.Offset}, SkipPoison)
+		default:
+			row.doubt = Known(r.Offset)
+		}
+	}
+}
+
+// settleDoubt decides on a message whose commit was never answered, now that the
+// group is known to read on from next.
+func (g *Group) settleDoubt(row *Row, next int64) {
+	doubt := row.doubt
+	row.doubt = Offset{}
+	if doubt.Known && next > doubt.N {
+		g.skip(nil, row, Run{doubt.N, doubt.N}, SkipCommitted)
+	}
+}
+
+// settleDoubts looks for such commits among those that the broker has just listed.
+// While nobody reads a partition, its commit can be no one else's.
+func (g *Group) settleDoubts() {
+	for _, row := range g.Rows {
+		if row.doubt.Known && row.Holding != Owned && row.Committed.N > row.doubt.N {
+			g.settleDoubt(row, row.Committed.N)
+		}
+	}
+}
+
+// noteDone marks an offset as processed, and reports whether it was so already.
+func (g *Group) noteDone(row *Row, offset int64) (again bool) {
+	g.settleDoubt(row, offset)
+	if row.done.Has(offset) {
+		row.Repeated = row.Repeated.marked(Run{offset, offset})
+		return true
+	}
+	run := Run{offset, offset}
+	if row.done == nil && row.Adopted { // what came before was processed before the first look
+		run.First = min(0, offset)
+	}
+	if row.done = row.done.with(run); len(row.done) > keptRuns {
+		row.done[1].First = row.done[0].First
+		row.done = slices.Delete(row.done, 0, 1)
+	}
+	if row.Skipped.Has(offset) { // the offsets were set back
+		row.Skipped = row.Skipped.unmarked(offset)
+		g.Skipped--
+	}
+	return false
+}

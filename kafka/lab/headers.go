@@ -1,0 +1,46 @@
+package lab
+
+import (
+	"crypto/rand"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"partiscope/kafka/group"
+)
+
+// The headers that the producer gives its messages.
+const (
+	// typedHeader marks a message that the user typed.
+	typedHeader = "partiscope-typed"
+	// orderHeader has a key's number, and the message's place among that key's.
+	orderHeader = "partiscope-order"
+	// poisonHeader has the number of a poison message.
+	poisonHeader = "partiscope-poison"
+)
+
+// runStamp starts the last two, since a borrowed topic can hold an earlier run's numbers.
+var runStamp = rand.Text()[:4] + " "
+
+func stamped(numbers ...any) []byte { return fmt.Appendln([]byte(runStamp), numbers...) }
+
+func newDelivery(tp group.TP, offset int64, key, value []byte) delivery {
+	return delivery{Message: group.Message{TP: tp, Offset: offset, Key: truncate(key), Value: truncate(value)}}
+}
+
+// readHeader takes in what one of the message's headers says.
+func (d *delivery) readHeader(key string, value []byte) {
+	text, ours := strings.CutPrefix(strings.TrimSpace(string(value)), runStamp)
+	switch {
+	case key == typedHeader:
+		d.Typed = true
+	case key == poisonHeader && ours:
+		d.poison, _ = strconv.Atoi(text)
+		d.Poison = true
+	case key == orderHeader && ours:
+		number, sequence, _ := strings.Cut(text, " ")
+		n, _ := strconv.ParseInt(number, 10, 32)
+		d.KeyNumber = int32(n)
+		d.Sequence, _ = strconv.ParseInt(sequence, 10, 64)
+	}
+}

@@ -1,0 +1,62 @@
+package lab
+
+import (
+	"math/rand/v2"
+	"strconv"
+
+	"github.com/IBM/sarama"
+)
+
+// maxNumberedKeys leaves room for typed keys beside the producer's own. The order of
+// any further key is not followed.
+const maxNumberedKeys = (MaxTopics + 1) * MaxKeys
+
+// keyer chooses the keys of the producer's numbers, and numbers each key's messages.
+type keyer struct {
+	Keys
+	// random has a fixed seed, so that a scenario sends the same keys each time.
+	random *rand.Rand
+	sent   map[topicKey]*keyCount
+}
+
+type topicKey struct{ topic, key string }
+
+type keyCount struct {
+	number   int
+	messages int64
+}
+
+func newKeyer(keys Keys) *keyer {
+	return &keyer{Keys: keys, random: rand.New(rand.NewPCG(1, 1)), sent: map[topicKey]*keyCount{}}
+}
+
+// next returns a key from k1 on, of which k1 is the hot one, or no key.
+func (k *keyer) next() string {
+	switch {
+	case k.Count == 0:
+		return ""
+	case k.Hot == 0:
+		return "k" + strconv.Itoa(1+k.random.IntN(k.Count))
+	case k.random.Float64() < k.Hot:
+		return "k1"
+	}
+	return "k" + strconv.Itoa(2+k.random.IntN(k.Count-1))
+}
+
+// give gives a message a key, if there is one, with its place in that key's order.
+func (k *keyer) give(message *sarama.ProducerMessage, key string) {
+	if key == "" {
+		return
+	}
+	message.Key = sarama.StringEncoder(key)
+	count := k.sent[topicKey{message.Topic, key}]
+	if count == nil {
+		if len(k.sent) == maxNumberedKeys {
+			return
+		}
+		count = &keyCount{number: len(k.sent) + 1}
+		k.sent[topicKey{message.Topic, key}] = count
+	}
+	count.messages++
+	message.Headers = append(message.Headers, sarama.RecordHeader{Key: []byte(orderHeader), Value: stamped(count.number, count.messages)})
+}

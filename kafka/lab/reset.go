@@ -1,0 +1,148 @@
+package lab
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/IBM/sarama"
+
+	"partiscope/kafka/group"
+	"partiscope/kafka/observe"
+)
+
+// ParseReset reads where a Reset goes: an Origin, or a shift such as +1 or -10.
+func ParseReset(text string) (to Origin, shift int64, err error) {
+	text = strings.TrimSpace(text)
+	if strings.HasPrefix(text, "+") || strings.HasPrefix(text, "-") {
+		shift, err = strconv.ParseInt(text, 10, 32)
+	} else {
+		to, err = ParseOrigin(text)
+	}
+	if err != nil || to == (Origin{}) && shift == 0 {
+		return Origin{}, 0, errors.New("want earliest, latest, an offset such as 3, or a shift such as +1 or -10")
+	}
+	return to, shift, nil
+}
+
+func errHasMembers(name string, members []string) error {
+	return refuse("Kafka lets a group's offsets be set only while it has no members, and %s has %s", name, group.Names(members, "members"))
+}
+
+// reset does what kafka-consumer-groups.sh --reset-offsets does.
+func (l *Lab) reset(action Action) (brokerCall, error) {
+	groups, err := l.groupsFor(action)
+	if err != nil {
+		return nil, err
+	}
+	var topics []string
+	if action.Topic != "" || len(action.Partitions) > 0 {
+		t, err := l.logFor(action)
+		if err != nil {
+			return nil, err
+		}
+		topics = []string{t.Name}
+	}
+	for _, g := range groups {
+		if err := l.checkReset(g); err != nil {
+			return nil, err
+		}
+	}
+	var calls []brokerCall
+	for _, g := range groups {
+		calls = append(calls, l.resetGroup(g, topics, action))
+	}
+	return inTurn(calls), nil
+}
+
+func (l *Lab) checkReset(g *labGroup) error {
+	switch {
+	case !l.admin.made(g.setup.Group):
+		return refuse("Group %s is not the playground's own, so its offsets are left alone", g.setup.Group)
+	case g.setup.ChangingMode():
+		return errChangingMode
+	case g.running() > 0:
+		return errHasMembers(g.setup.Group, g.wantedNames())
+	}
+	return nil
+}
+
+// resetGroup holds new members back, and lets those that are stopping leave first.
+func (l *Lab) resetGroup(g *labGroup, topics []string, action Action) brokerCall {
+	var leaving []*process
+	for _, m := range g.members {
+		if m.process != nil {
+			leaving = append(leaving, m.process)
+		}
+	}
+	if topics == nil {
+		topics = g.setup.Topics
+	}
+	name, unread, timeout := g.setup.Group, g.plan.From, l.stopTimeout()
+	g.settingOffsets++
+	return func() error {
+		awaitExit(leaving, timeout)
+		moves, err := l.admin.reset(name, topics, unread, action)
+		if err == nil {
+			l.reporter.feed(group.Input{Reset: &group.Reset{Group: name, Moves: moves}})
+		} else if _, refused := errors.AsType[Refusal](err); !refused {
+			err = failed("The offsets of group %s were not reset: %v", name, err)
+		}
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		g.settingOffsets--
+		l.startWanted(g)
+		return err
+	}
+}
+
+// reset moves a group's commits, each to the nearest offset that its log has. Unread
+// is where the group starts on a partition that it has no commit for.
+func (a *admin) reset(name string, topics []string, unread Origin, action Action) (moves []group.OffsetMove, err error) {
+	err = a.withAdmin(a.ctx, func(admin sarama.ClusterAdmin, reader *observe.Client) error {
+		if err := checkEmpty(reader, name); err != nil {
+			return err
+		}
+		commits, err := reader.Commits(name)
+		if err != nil {
+			return err
+		}
+		offsets := map[group.TP]int64{}
+		for _, topic := range slices.Sorted(slices.Values(topics)) {
+			logs, err := a.logs(topic, action.Partitions)
+			if err != nil {
+				return err
+			}
+			for _, log := range logs {
+				from, committed := commits[log.TP]
+				if !committed {
+					from = unread.within(log)
+				}
+				to := action.From
+				if action.Shift != 0 {
+					to = Origin{AtOffset, from + action.Shift}
+				}
+				offsets[log.TP] = to.within(log)
+				moves = append(moves, group.OffsetMove{TP: log.TP, From: max(from, log.Start.N), To: offsets[log.TP]})
+			}
+		}
+		return commit(admin, name, offsets)
+	})
+	return moves, err
+}
+
+// checkEmpty asks the broker, which also lists members that are killed, away or not ours.
+func checkEmpty(reader *observe.Client, name string) error {
+	poll, err := reader.Describe(name)
+	if err != nil || len(poll.Members) == 0 {
+		return err
+	}
+	var members []string
+	for _, m := range poll.Members {
+		members = append(members, cmp.Or(m.ClientID, m.ID))
+	}
+	slices.Sort(members)
+	return refuse("%v. One that is killed or static stays until its session ends", errHasMembers(name, members))
+}
