@@ -111,14 +111,14 @@ func (p *peer) joinRole(msg *Wire) role {
 
 func (p *peer) noteConsumerRequest(e *entry) {
 	msg := e.msg
-	switch {
-	case msg.Generation == EpochJoin:
+	switch msg.Generation {
+	case EpochJoin:
 		e.role, p.generation, p.owned, p.assigned, p.left, p.toldAt = roleEnter, 0, msg.Partitions, nil, false, 0
 		return
-	case msg.Generation == EpochLeave:
+	case EpochLeave:
 		e.role, p.left = roleLeave, true
 		return
-	case msg.Generation == EpochAway:
+	case EpochAway:
 		e.role = roleAway
 		return
 	}

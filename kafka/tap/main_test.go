@@ -10,5 +10,6 @@ import (
 
 func TestMain(m *testing.M) {
 	testwait.Overlap()
-	goleak.VerifyTestMain(m)
+	// The timer of the Sarama producer's breaker cannot be stopped, and ends by itself.
+	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/eapache/go-resiliency/breaker.(*Breaker).timer"))
 }

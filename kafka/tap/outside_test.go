@@ -157,8 +157,7 @@ func TestKcatIsShown(t *testing.T) {
 	r, address := onEmbedded(t, group.ModeEager)
 	kcat := exec.CommandContext(t.Context(), "kcat", "-F", "/dev/null", "-b", address, "-X", "heartbeat.interval.ms=100", "-q", "-G", r.name, r.name)
 	must(0, kcat.Start())
-	defer kcat.Wait()
-	defer kcat.Process.Kill()
+	t.Cleanup(func() { _ = kcat.Wait() }) // the end of the test's context kills it
 	r.settle(2, 1)
 	r.shows("rdkafka request JoinGroup", "rdkafka response generation 2", "rdkafka request SyncGroup", "rdkafka response 2")
 	must(0, kcat.Process.Signal(syscall.SIGINT))
