@@ -184,5 +184,5 @@ func (s narrator) compared() (headline ui.Span, detail string) {
 		}
 	}
 	return ui.Bold.Of(s.heading(last) + "They revoked " + group.Names(revoked, "") + "."),
-		"Paused is in partition-seconds. A + in revoked adds partitions that were lost."
+		"Paused is in partition-seconds. A + in revoked adds those that were lost."
 }
