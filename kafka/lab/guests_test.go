@@ -169,6 +169,7 @@ func TestExistingTopicAndGroupNeedConsentAndAreKept(t *testing.T) {
 	guest.settle(2, 1)
 	guest.do(lab.AddPartition, "")
 	guest.event(0, group.EventNotice, "not the playground's own")
+	guest.refuses(lab.Action{Kind: lab.Reset}, "its offsets are left alone")
 	if err := guest.close(); err != nil {
 		t.Fatal(err)
 	}
