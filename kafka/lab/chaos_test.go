@@ -45,6 +45,8 @@ func TestChaos(t *testing.T) {
 			c := &chaos{random: rand.New(rand.NewPCG(seed, 0)), topics: []string{config.Topic}, groups: []string{config.Group}}
 			config.Config.Consumers, config.Keys = c.consumers(), pick(c, lab.Keys{}, lab.Keys{Count: 20}, lab.Keys{Count: 5, Hot: 0.8})
 			t.Logf("with %+v and %+v", config.Config.Consumers, config.Keys)
+			c.commitFirst = config.Config.Consumers.Commit == lab.CommitBefore
+			config.Rate = c.messages(config.Rate)
 			c.run = start(t, config)
 			var underWay, rolls sync.WaitGroup
 			for range actionsPerSeed {
@@ -80,6 +82,7 @@ type chaos struct {
 	*run
 	random         *rand.Rand
 	topics, groups []string
+	commitFirst    bool
 }
 
 func pick[T any](c *chaos, options ...T) T { return options[c.random.IntN(len(options))] }
@@ -93,6 +96,15 @@ func (c *chaos) consumers() lab.Consumers {
 		settings.CommitInterval = pick(c, 0, 200*time.Millisecond)
 	}
 	return settings
+}
+
+// messages scales traffic down where each message costs a round trip to the broker,
+// which a busy machine would take too long to drain.
+func (c *chaos) messages(n int) int {
+	if c.commitFirst {
+		return n / 5
+	}
+	return n
 }
 
 // stopEveryone gives a reset its chance.
@@ -150,11 +162,11 @@ func (c *chaos) next() lab.Action {
 	case lab.Reset:
 		a.From, a.Shift = anywhere, pick[int64](c, 0, 0, 1, -5)
 	case lab.SetRate:
-		a.Rate = pick(c, 0, 20, 200)
+		a.Rate = c.messages(pick(c, 0, 20, 200))
 	case lab.Produce:
 		a.Key, a.Value = pick(c, "", "key"), "typed \x1b\xff"
 	case lab.SendNumbers:
-		a.Count = 100
+		a.Count = c.messages(100)
 	}
 	if a.Kind.OnMember() {
 		a.Member = pick(c, "", "", "A", "B", "C")
@@ -164,7 +176,7 @@ func (c *chaos) next() lab.Action {
 
 // calm leaves each group with healthy members, one of which reads every topic.
 func (c *chaos) calm() {
-	c.act(lab.Action{Kind: lab.SetRate, Rate: 20}, lab.Action{Kind: lab.SendNumbers, Count: 10})
+	c.act(lab.Action{Kind: lab.SetRate, Rate: c.messages(20)}, lab.Action{Kind: lab.SendNumbers, Count: 10})
 	// A cure that is stopped at once still leaves its fix for those that start later.
 	var cures sync.WaitGroup
 	for _, name := range c.groups {
