@@ -216,7 +216,7 @@ func (g *Group) awaitedForRows(open *Rebalance) map[*Member]bool {
 // dropped was waiting for that member.
 func (g *Group) noteHoldouts(p *Poll) {
 	open := g.Open()
-	if open == nil || g.State != StatePreparing || p.State == StatePreparing || len(p.Members) == 0 {
+	if open == nil || g.State != StatePreparing || len(p.Members) == 0 {
 		return
 	}
 	var keys []int
@@ -230,13 +230,15 @@ func (g *Group) noteHoldouts(p *Poll) {
 		}
 	}
 	var dropped []string
-	for _, key := range g.judge.Holdouts(keys, g.StateSince) {
+	for _, key := range g.judge.Holdouts(g.now(), keys, g.StateSince) {
 		dropped = append(dropped, labels[key])
 	}
 	if len(dropped) > 0 && g.now()-g.StateSince > 2*stockHeartbeat {
 		open.droppedAt = g.now()
 	}
-	open.waitedFor(dropped, g.now()-max(g.StateSince, open.seenSince))
+	if p.State != StatePreparing {
+		open.waitedFor(dropped, g.now()-max(g.StateSince, open.seenSince))
+	}
 }
 
 // forgetWaits keeps a gap in the polls from being blamed on an outside member.

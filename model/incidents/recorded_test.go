@@ -156,6 +156,16 @@ func TestRecordedIncidentsGetTheirVerdicts(t *testing.T) {
 		"poison-throws-in-only":   {findings: []string{"critical stuck_message [] [throw-one:3] cleared"}},
 		"poison-kills":            {findings: []string{"warning  [pod-b pod-b#2] [die-eager:2 die-eager:3] cleared"}},
 		"crash-twice-and-replace": {findings: []string{"warning slow_member [pod-b] []"}},
+		"outage-twice":            {findings: slices.Repeat([]string{"critical  [] " + all("again") + " cleared"}, 2)},
+		"outage-with-restarts":    {findings: []string{"warning  [] []"}},
+		"start-on-backlog":        {findings: []string{"info member_not_rejoining [] " + all("backlog-848") + " cleared"}},
+		"outage-and-join": {findings: []string{
+			"critical  [] " + strings.Replace(all("dbscale-coop"), "]", " dbscale-coop:6 dbscale-coop:7]", 1) + " cleared",
+		}},
+		"crash-and-stop": {findings: []string{"warning member_silent [app-7f9c-aaaa] [kd2-coop:0 kd2-coop:4] cleared"}},
+		"crash-in-big-deploy": {deploys: []int{12}, findings: []string{
+			"warning member_silent [app-7f9c-cccc] [kd12-coop:22 kd12-coop:23] cleared",
+		}},
 		"crash-of-only": {trigger: "pod-a probably crashed", findings: []string{
 			"critical member_silent [pod-a] " + all("onekill") + " cleared",
 		}},

@@ -110,8 +110,9 @@ func (fs *faults) look(g *group.Group, now time.Duration) {
 			continue
 		}
 		f.From, f.To, f.peak = min(f.From, finding.Onset.Duration()), now, graver(f.peak, finding.Severity)
-		// As a fault dies down, only a symptom may be left of it. That is no sharper.
-		if finding.Cause == "" && f.Cause != "" {
+		// As a fault dies down, only a symptom may be left of it. That is no sharper. But a
+		// storm in which partitions stand takes back the blame that its first member got.
+		if finding.Cause == "" && f.Cause != "" && (finding.Kind != group.FindingStorm || len(finding.Affected) == 0) {
 			continue
 		}
 		f.Finding, f.toldAt, f.commits = finding, now, f.commits[:0]

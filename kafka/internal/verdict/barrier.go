@@ -19,11 +19,20 @@ func (r *review) stuckRebalance() bool {
 	if r.now-since < stuckAfter {
 		return false
 	}
+	if r.group.Stage == Joining && r.stoppedBefore(since) && r.beginOutage(r.committedAt) {
+		return r.followOutage()
+	}
 	holdouts = where(holdouts, func(m *member) bool { return r.excused[m.seat] || !r.inherited(m) })
 	if r.churning && len(holdouts) == 0 || r.holds(Stalled, stuckMessage) && (len(holdouts) == 0 || r.excused[holdouts[0].seat]) {
 		return true // it waits for a victim
 	}
 	if len(holdouts) > 0 && !slices.ContainsFunc(holdouts, func(m *member) bool { return !r.excused[m.seat] }) {
+		return true
+	}
+	// The one that it waited for has just answered or gone, and the round is about to end.
+	ending := r.now-r.committedAt < stockCommit || len(r.exits) > 0 && r.now-r.exits[len(r.exits)-1].at < stockCommit
+	if len(holdouts) == 0 && ending && r.holds(StuckRebalance, memberSilent) && r.group.Stage != Running {
+		r.keep(StuckRebalance)
 		return true
 	}
 	length := prose.Length(r.now - since)
@@ -32,8 +41,10 @@ func (r *review) stuckRebalance() bool {
 	}
 	f := Finding{Kind: StuckRebalance, Severity: Warning, Onset: since, Title: "The rebalance is stuck"}
 	switch {
-	case r.group.Eager || r.now-since >= gravelySilent:
+	case r.group.Eager || r.now-since >= gravelySilent && (!r.group.KIP848 || len(holdouts) > 0 || r.now-since >= unknownPatience):
 		f.Severity = Critical
+	case r.group.KIP848 && len(holdouts) == 0:
+		f.Severity, f.Title = Info, "The rebalance is slow" // a member may only be working through a long batch
 	case r.streams() && r.group.Stage == Joining:
 		f.Severity = Info // one that has closed cleanly is waited for until its session ends
 	}
@@ -106,9 +117,15 @@ func (r *review) awaited() (since time.Duration, holdouts []*member) {
 	}
 	for _, m := range r.members {
 		// One with a long batch in hand answers when it next polls.
-		if m.Awaited >= max(stuckAfter, r.batchTime(m)) || m.Awaited >= stuckAfter && m.silent {
-			since, holdouts = min(since, r.now-m.Awaited), append(holdouts, m)
+		if waited := min(m.Awaited, r.now-m.committedAt); waited >= max(stuckAfter, r.batchTime(m)) || waited >= stuckAfter && m.silent {
+			holdouts = append(holdouts, m)
 		}
+		if slices.Contains(holdouts, m) || r.speed == 0 {
+			since = min(since, r.now-m.Awaited)
+		}
+	}
+	if len(holdouts) > 0 && r.committedAt < since && r.working() > 1 {
+		return since, nil // the others have shown no more life than they
 	}
 	for _, m := range r.silentMembers() {
 		if len(holdouts) > 0 && !slices.Contains(holdouts, m) {
@@ -118,21 +135,43 @@ func (r *review) awaited() (since time.Duration, holdouts []*member) {
 	return since, holdouts
 }
 
+// working counts the members that have something to commit.
+func (r *review) working() int {
+	return len(where(r.members, func(m *member) bool { return slices.ContainsFunc(r.held[m.Key], (*partition).pressing) }))
+}
+
 // Holdouts picks, of the members that went as a classic round ended, those that it
-// waited for. One that closes while it waits cannot leave before that end either,
-// but it had committed on its way into the round, or at least on time until then.
-func (j *Judge) Holdouts(keys []int, began time.Duration) []int {
-	absent := where(keys, func(key int) bool { return j.byKey[key] == nil || j.byKey[key].committedAt <= began })
-	overdue := where(absent, func(key int) bool {
-		m := j.byKey[key]
-		return m != nil && m.pace.usual() > 0 && m.committedAt+m.pace.usual() < began
-	})
-	for _, picked := range [][]int{overdue, absent} {
-		if len(picked) > 0 {
+// waited for. One that closes while it waits cannot leave before that end either, so
+// of several, only those are picked whose commits set them apart.
+func (j *Judge) Holdouts(now time.Duration, keys []int, began time.Duration) []int {
+	members := func(want func(*member) bool) []int {
+		return where(keys, func(key int) bool { return j.byKey[key] != nil && want(j.byKey[key]) })
+	}
+	if silent := members(func(m *member) bool { return m.named || m.missedCommit(began) }); len(silent) > 0 {
+		return silent
+	}
+	for _, picked := range [][]int{
+		keys,
+		members(func(m *member) bool { return m.committedAt <= began }),
+		members(func(m *member) bool { return m.heardAt <= now-stockSession+time.Second }),
+	} {
+		if len(picked) == 1 {
 			return picked
 		}
 	}
-	return keys
+	return nil
+}
+
+// missedCommit reports whether a commit of the member's had fallen due by then.
+func (m *member) missedCommit(at time.Duration) bool {
+	return m.pace.usual() > 0 && m.committedAt+m.pace.usual()+time.Second/2 < at
+}
+
+// stoppedBefore reports whether several members had work, and every one had missed a
+// commit, when a round began.
+func (r *review) stoppedBefore(began time.Duration) bool {
+	working := where(r.members, func(m *member) bool { return m.committed && slices.ContainsFunc(r.held[m.Key], (*partition).pressing) })
+	return len(working) > 1 && !slices.ContainsFunc(working, func(m *member) bool { return !m.missedCommit(began) }) && r.committedAt < began
 }
 
 // holdouts finds who has not joined a classic round that began at since. A member
@@ -156,10 +195,12 @@ func (r *review) holdouts(since time.Duration) []*member {
 			lacking = append(lacking, m)
 		}
 	}
-	if len(overdue) > 0 && len(overdue) < len(r.held) {
+	// When all stop at once, some still get one more commit in than others.
+	wentOn := func(m *member) bool { return joined > 0 || r.committedAt-m.committedAt > m.pace.usual()*3/2 }
+	if overdue = where(overdue, wentOn); len(overdue) > 0 && len(overdue) < len(r.held) {
 		return overdue
 	}
-	if len(lacking) == 1 && joined > 0 && joined == len(r.held)-1 {
+	if len(lacking) == 1 && joined > 0 && joined == len(r.held)-1 && r.now-r.committedAt >= stockCommit {
 		return lacking
 	}
 	return nil

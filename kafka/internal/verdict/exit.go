@@ -40,8 +40,9 @@ type exit struct {
 	// partitions had not stopped together if it is staggered.
 	headStart time.Duration
 	staggered bool
-	// heldUp is how long a rebalance had waited for it.
-	heldUp time.Duration
+	// heldUp is how long a rebalance had waited for it, and round how long a classic
+	// round had lasted that may have.
+	heldUp, round time.Duration
 
 	// judged is set by the first reading that would show a last commit.
 	judged bool
@@ -85,12 +86,11 @@ func (j *Judge) noteExits(g, before Group) {
 	for _, m := range leaving {
 		keys = append(keys, m.Key)
 	}
-	held, holdouts := j.lastHeld(), j.Holdouts(keys, before.StateSince)
+	held, holdouts := j.lastHeld(), j.Holdouts(j.now, keys, before.StateSince)
 	for _, m := range leaving {
 		e := j.newExit(m, held[m.Key])
-		// A round that ends just as a member is dropped was waiting for that member.
-		if before.Stage == Joining && g.Stage != Joining && len(g.Members) > 0 && slices.Contains(holdouts, m.Key) {
-			e.heldUp = j.now - max(before.StateSince, m.arrivedAt)
+		if before.Stage == Joining && len(g.Members) > 0 && slices.Contains(holdouts, m.Key) {
+			e.round = j.now - max(before.StateSince, m.arrivedAt)
 		}
 		if next := listed[m.Key]; next != nil {
 			e.restarted, e.succeeded, e.returned, e.succeededAt, e.successor = true, true, true, j.now, next.identity()
@@ -180,6 +180,15 @@ func (r *review) judgeExits(asked time.Duration, out *Outcome) {
 	j.exits = slices.DeleteFunc(j.exits, func(e exit) bool { return j.now-e.at > memory && e.resolvedAt != 0 })
 	for i := range j.exits {
 		e := &j.exits[i]
+		// A round that ends just as a member is dropped was waiting for that member. A
+		// poll can fall between the two.
+		if sameRound := j.group.Stage == Joining && j.group.StateSince < e.at; !e.judged && e.round > 0 {
+			if !sameRound || e.named {
+				e.heldUp = e.round
+			} else if j.now-e.at < time.Second {
+				continue
+			}
+		}
 		// Members that died together are dropped within a heartbeat of each other.
 		inOutage := !e.judged && r.inOutage(e)
 		if !e.judged && asked >= e.at && (!inOutage || !j.group.Rebalancing || j.now-e.at > kip848Heartbeat+time.Second) {
@@ -251,7 +260,7 @@ func (j *Judge) judgeExit(e *exit, inOutage bool, out *Outcome) {
 	// A session runs from the last heartbeat.
 	lastHeard := e.at - stockSession
 	fitsSession := e.heardAt <= lastHeard+time.Second && earliest <= lastHeard+heartbeat && lastHeard-time.Second <= latest
-	e.crashed = fitsSession && !e.survived && !e.restarted && !e.Away && !e.staggered
+	e.crashed = fitsSession && j.outage.since == 0 && !e.survived && !e.restarted && !e.Away && !e.staggered
 	e.stoppedAt, e.stoppedBy = min(e.stoppedAt, latest), latest
 	if e.crashed {
 		e.stoppedAt = min(max(lastHeard+heartbeat/2, e.committedAt-time.Second), latest)

@@ -67,7 +67,8 @@ func (r *review) flappingSeats() [][]*exit {
 			return e.succeeded && e.succeededAt-e.at < quickReturn && last.at-e.at < cleanWindow
 		})
 		// After the last of its dropouts, it is worth waiting to see whether its work flows on.
-		again := len(silent) >= silentDropouts && (silent[0].resolvedAt == 0 || silent[1].resolvedAt != 0)
+		told := slices.ContainsFunc(r.findings, func(f Finding) bool { return f.Kind == Storm && slices.Contains(f.seats, last.seat) })
+		again := len(silent) >= silentDropouts && (told || silent[0].resolvedAt == 0 || silent[1].resolvedAt != 0)
 		return (again || len(quick) >= cleanDropouts) && r.ongoing(exits) || fleeting >= cleanDropouts && slices.ContainsFunc(exits, justFled)
 	})
 }
@@ -156,7 +157,7 @@ func (r *review) excuse(exits []*exit) {
 
 // churn tells of seats that keep changing hands, when no process stands out.
 func (r *review) churn(f Finding, seats [][]*exit) {
-	n, troubled, first := 0, false, seats[0][0]
+	n, troubles, first := 0, 0, seats[0][0]
 	var standing []*partition
 	for _, exits := range seats {
 		n += len(exits)
@@ -165,7 +166,7 @@ func (r *review) churn(f Finding, seats [][]*exit) {
 			first = exits[0]
 		}
 		for _, e := range exits {
-			troubled = troubled || e.dropped || e.returned || e.fleeting() && e.resolvedAt == 0 || len(e.held) > 0 && !e.committed && e.resolvedAt > e.at+rateWindow
+			troubles += rank(e.dropped || e.returned || e.fleeting() && e.resolvedAt == 0 || len(e.held) > 0 && !e.committed && e.resolvedAt > e.at+rateWindow)
 			for _, p := range r.leftWaiting(e) {
 				if r.explained[p] = true; len(p.failures) > 1 {
 					standing = append(standing, p)
@@ -174,7 +175,7 @@ func (r *review) churn(f Finding, seats [][]*exit) {
 		}
 		r.excuse(exits)
 	}
-	if r.churning = troubled; !troubled {
+	if r.churning = r.churning || troubles > 1; troubles <= 1 {
 		f.Severity = Info // new members that work and leave in good order may be an autoscaler's
 	}
 	f.seats = append(f.seats, anySeat)
@@ -186,7 +187,8 @@ func (r *review) churn(f Finding, seats [][]*exit) {
 		f.Advice += " A message there may also be bringing them down."
 	}
 	// While it always gets the same partitions back, neither it nor they can be cleared.
-	if exits := seats[0]; len(seats) == 1 && (first.returned || first.lookalike) && len(r.leftWaiting(first)) > 0 {
+	same := first.returned || first.lookalike && len(where(seats[0], func(e *exit) bool { return e.dropped })) > 1
+	if exits := seats[0]; len(seats) == 1 && same && len(r.leftWaiting(first)) > 0 {
 		standing = r.leftWaiting(first)
 		f.Title = first.Label + " keeps dropping out, and coming back to the same partitions"
 		f.Evidence = fmt.Sprintf("It has dropped out %d times in %s. %s. %s",

@@ -33,6 +33,9 @@ type Judge struct {
 	// committedAt and committedClock are when any commit last moved.
 	committedAt, committedClock time.Duration
 
+	// lull is the last long time in which none did.
+	lull struct{ from, until time.Duration }
+
 	// deserted is set from when the last member goes until anything is assigned. No
 	// rebalance is charged with that time, which unread adds up.
 	deserted bool
@@ -130,7 +133,7 @@ func (j *Judge) Read(asked, now time.Duration, readings iter.Seq[Reading]) Outco
 	j.askedAt, j.readAt = asked, now
 
 	// A finding about a member that has just gone waits to learn how it went.
-	if !slices.ContainsFunc(j.exits, func(e exit) bool { return !e.judged && e.silent }) {
+	if !slices.ContainsFunc(j.exits, func(e exit) bool { return !e.judged && (e.silent || e.named || e.round >= stuckAfter) }) {
 		j.renew(r.diagnose(), &out)
 	}
 	j.reviewWave(&out)

@@ -11,6 +11,11 @@ import (
 // This file tells of a whole group that stops at once. Whatever its members then
 // do, such as miss commits, hold up a rebalance or drop out, says nothing of them.
 
+const (
+	outageTitle  = "The whole group has stopped committing"
+	outageAdvice = "Look for something that the members share, such as a database that is down, or commits that fail."
+)
+
 type outage struct {
 	// since is when it began, or zero. told is how it was last told.
 	since time.Duration
@@ -40,16 +45,15 @@ func (r *review) allQuiet() bool {
 	return sure > 0 && quiet > 1
 }
 
-// noteOutage takes a standstill of the whole group for an outage, unless some
+// beginOutage takes a standstill of the whole group for an outage, unless some
 // partition had stopped well before the rest.
-func (r *review) noteOutage(f *Finding, standing []*partition) {
+func (r *review) beginOutage(since time.Duration) bool {
 	earlier := func(p *partition) bool { return len(p.failures) > 0 && p.wait.at < r.committedAt-leastPatience/2 }
-	if f.Severity > Info && !slices.ContainsFunc(r.partitions, earlier) {
-		r.outage = outage{since: max(f.Onset, 1), told: *f}
-		for _, p := range standing {
-			r.outage.told.Affected = append(r.outage.told.Affected, p.TP)
-		}
+	if slices.ContainsFunc(r.partitions, earlier) {
+		return false
 	}
+	r.outage = outage{since: max(since, 1), told: Finding{Kind: Stalled, Severity: Warning, Onset: since, Title: outageTitle, Advice: outageAdvice}}
+	return true
 }
 
 // followOutage reports whether an outage accounts for all that stands.
@@ -71,7 +75,7 @@ func (r *review) followOutage() bool {
 	if !o.easing {
 		r.wordOutage(standing)
 	}
-	r.found = append(r.found, o.told)
+	r.found, r.churning = append(r.found, o.told), true
 	for _, p := range r.partitions {
 		r.explained[p] = true
 	}
@@ -91,9 +95,12 @@ func (r *review) wordOutage(standing []*partition) {
 	for _, p := range standing {
 		f.Affected = append(f.Affected, p.TP)
 	}
-	f.Evidence = fmt.Sprintf("Nothing has been committed for %s, and %s.", prose.Length(r.now-r.committedAt), waitingThere(standing))
+	f.Evidence = fmt.Sprintf("Its commits have stood for %s, and %s.", prose.Length(r.now-r.outage.since), waitingThere(standing))
 	if r.now-r.outage.since >= gravelySilent {
 		f.Severity = Critical
+	}
+	if r.group.Stage == Joining {
+		f.Evidence += " A rebalance waits for its members too."
 	}
 	if dropped > 0 {
 		f.step, f.Evidence = 1, f.Evidence+" The broker has since dropped "+prose.Count(dropped, "silent member")+"."

@@ -159,6 +159,9 @@ func (r *review) creditCommits() {
 		if !p.moved {
 			continue
 		}
+		if from := max(r.committedAt, r.firstLook); r.now-from >= leastPatience {
+			r.lull.from, r.lull.until = from, r.now
+		}
 		r.committedAt, r.committedClock = r.now, r.clock
 		if p.tenure.at > r.readAt && p.lastTenure.member != 0 {
 			key = p.lastTenure.member // it commits as it lets go
@@ -170,7 +173,9 @@ func (r *review) creditCommits() {
 		t.size, t.left, t.waited = t.size+p.advanced, t.left+p.backlog(), max(t.waited, p.waited)
 		slack := MarkerLag + int64(p.rate(r.now)*delay.Seconds())
 		t.slack, p.midway = t.slack+slack, p.backlog() > 3*slack
-		p.longestWait = max(p.longestWait, p.waited)
+		if !r.wasFault(r.byKey[key]) {
+			p.longestWait = max(p.longestWait, p.waited)
+		}
 	}
 	r.vacancy.noteCommits(r.Judge)
 	for _, m := range r.members {
@@ -178,12 +183,15 @@ func (r *review) creditCommits() {
 		if t == nil {
 			continue
 		}
-		if r.changedAt >= r.readAt {
+		fault := r.wasFault(m)
+		if r.changedAt >= r.readAt || fault {
 			m.pace.interrupt()
 		} else {
 			m.pace.note(r.now, t.size)
 		}
-		m.pace.endured(r.now, min(t.waited, r.clock-m.committedClock))
+		if !fault {
+			m.pace.endured(r.now, min(t.waited, r.clock-m.committedClock))
+		}
 		m.committed, m.committedAt, m.committedClock, m.silent = true, r.now, r.clock, false
 		if m.aliveAt = r.askedAt; !r.group.KIP848 {
 			m.heardAt = max(m.heardAt, r.askedAt) // a classic coordinator takes a commit for a heartbeat
@@ -193,6 +201,12 @@ func (r *review) creditCommits() {
 		}
 		r.noteTrough(m)
 	}
+}
+
+// wasFault reports whether the wait that a member has just ended was no part of its
+// pace. To grow used to such a wait would hide the next.
+func (r *review) wasFault(m *member) bool {
+	return m != nil && m.pace.n > 2 && (r.outage.since != 0 || m.silent && !m.pace.irregular())
 }
 
 // patience is how long a member's next commit may take to come.

@@ -147,6 +147,8 @@ func (r *review) wordSilence(f *Finding, silent []*member) {
 		f.Severity = Critical
 	case m.pace.irregular() && !m.Away:
 		f.Severity = Info // it commits when its work is done, and some work takes long
+	case len(r.members) > 1 && r.committedAt <= m.silentSince+time.Second:
+		f.Severity = Info // the others have had nothing to commit, and may have stopped too
 	case r.streams():
 		f.Severity = Info // it stays in the group for a session after a clean stop
 	case m.InstanceID != "" && r.wave.replacing(r.Judge):

@@ -37,7 +37,11 @@ func (r *review) quietFor(m *member) time.Duration {
 // batchTime is how long the member may need for the batch that it has in hand.
 // After a burst, one poll can take far longer than any before it.
 func (r *review) batchTime(m *member) time.Duration {
-	return min(pollInterval, secondsOf(min(m.batch, pollRecords), cmp.Or(m.pace.speed(), r.speed))*3/2)
+	speed := cmp.Or(m.pace.speed(), r.speed)
+	if speed == 0 && m.batch >= pollRecords/2 {
+		return unknownPatience
+	}
+	return min(pollInterval, secondsOf(min(m.batch, pollRecords), speed)*3/2)
 }
 
 // noteStandstills marks the members that are silent, and the owners under which
@@ -132,13 +136,13 @@ func (r *review) standstills() {
 		f.Advice = "It may be harmless: the records may be aborted, or the consumer may have begun at the end. " +
 			"Otherwise look for a message that cannot be processed."
 	case r.allQuiet():
-		f.Title = "The whole group has stopped committing"
-		f.Advice = "Look for something that the members share, such as a database that is down, or commits that fail."
-		if f.Severity == Info {
+		if f.Severity > Info && r.beginOutage(f.Onset) && r.followOutage() {
+			return
+		}
+		if f.Title, f.Advice = outageTitle, outageAdvice; f.Severity == Info {
 			f.Title = "No commit has been seen yet"
 			f.Advice = "The group may commit rarely, or keep its offsets elsewhere. If not, look for something that all members wait for."
 		}
-		r.noteOutage(&f, standing)
 	case m != nil && !m.silent && m.committedAt > worst.wait.at && !worst.failures[len(worst.failures)-1].hung:
 		f.Evidence += " Its owner, " + m.Label + ", commits its other partitions."
 		f.Advice = "The message there may be failing and retried, or the application may have paused the partition, or commit it rarely. " +

@@ -32,7 +32,9 @@ func (r *review) stuckMessages() {
 	})
 	// When something that they all need is down, every partition stands under any owner.
 	rival := func(p *partition) bool { return p != first && p.pressing() && !r.stoodFirst(first, p) }
-	if r.committedAt < first.wait.at+leastPatience/2 && slices.ContainsFunc(r.partitions, rival) {
+	alone := r.committedAt < first.wait.at+leastPatience/2 && slices.ContainsFunc(r.partitions, rival)
+	justResumed := r.lull.from < first.wait.at+leastPatience/2 && r.now-r.lull.until < leastPatience && first.wait.at < r.lull.until
+	if (alone || justResumed) && !r.holds(Stalled, stuckMessage) {
 		return
 	}
 	r.excuseVictims(culprits)
@@ -139,7 +141,7 @@ func (r *review) forgiveBystanders() {
 	}
 	for _, p := range r.partitions {
 		if culprits == 0 && p.role == bystander {
-			p.failures, p.wait = nil, wait{at: r.now, clock: r.clock}
+			p.failures, p.wait.clock = nil, r.clock
 		}
 		if culprits == 0 {
 			p.role = unconcerned
