@@ -122,7 +122,8 @@ func (g *Group) continues(x *Exchange, e entry) bool {
 func (g *Group) underWay(x *Exchange) bool {
 	return g.now()-x.End < lull || slices.ContainsFunc(g.wire.peers, func(p *peer) bool {
 		m := p.member
-		return p.castIn == g.wire.started && (p.Awaits != "" || m != nil && g.wire.byMember[m] == p && (m.Silent() || m.Frozen || m.Phase == Stopping))
+		changing := m != nil && g.wire.byMember[m] == p && (m.Silent() || m.Frozen || m.Restarting || m.Phase == Stopping || m.Phase == Joining)
+		return p.castIn == g.wire.started && (p.Awaits != "" || changing)
 	})
 }
 

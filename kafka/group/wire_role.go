@@ -81,7 +81,7 @@ func (g *Group) noteRequest(p *peer, e *entry) {
 		e.role, p.left, p.reason, p.Awaits = roleLeave, true, msg.Reason, ""
 	case JoinGroup:
 		e.role = p.joinRole(msg)
-		p.protocol, p.owned, p.left, p.toldAt = Classic, msg.Partitions, false, 0
+		p.protocol, p.owned, p.toldAt = Classic, msg.Partitions, 0
 		p.Awaits, p.AwaitsSince = JoinGroup, e.at
 	case SyncGroup:
 		if e.role = roleSync; len(msg.Members) > 0 {
@@ -167,6 +167,9 @@ func (g *Group) noteResponse(p *peer, e *entry) {
 			e.change = nil
 		}
 	case msg.API == ConsumerGroupHeartbeat:
+		if w := &g.wire; msg.Generation > w.epoch || w.group != g.Name {
+			w.group, w.generation, w.epoch, w.epochAt = g.Name, 0, msg.Generation, p.heardAt
+		}
 		p.noteConsumerResponse(e)
 	}
 }
@@ -179,7 +182,7 @@ func (g *Group) noteGeneration(p *peer, e *entry) {
 	if w.leader = msg.Leader; len(msg.Assignors) > 0 {
 		w.assignor = msg.Assignors[0]
 	}
-	switch p.generation = msg.Generation; {
+	switch p.generation, p.left = msg.Generation, false; {
 	case p.AwaitsSince > w.generationAt:
 		e.role = roleReadmitted // the generation is older than its request
 	case msg.Leader == p.id:
@@ -290,6 +293,9 @@ func (g *Group) listRemoval(m *Member, why CauseKind) {
 	}
 	if p.protocol == Classic && p.generation < w.generation && w.generationAt > p.AwaitsSince {
 		e.at = min(e.at, w.generationAt-1) // the round could not end before
+	}
+	if p.protocol == Consumer && p.generation < w.epoch && g.now()-w.epochAt < lull && w.epochAt > max(p.toldAt, p.LastHeartbeat) {
+		e.at = min(e.at, w.epochAt-1) // its removal is what raised the epoch
 	}
 	p.Awaits = ""
 	g.list(p, e)

@@ -26,6 +26,9 @@ type wireState struct {
 	leader       string
 	assignor     string
 	countedAt    time.Duration
+	// epochAt is when the heartbeat was sent that first brought the newest KIP-848 epoch.
+	epoch   int32
+	epochAt time.Duration
 
 	exchanges []Exchange
 	// started counts the exchanges, and followed is the newest rebalance's number.

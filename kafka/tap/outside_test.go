@@ -34,7 +34,7 @@ func (r *run) join(address string, mode group.Mode, clientID string, more ...kgo
 	ctx, cancel := context.WithCancel(context.Background())
 	dialer := connect.NewDialer(ctx)
 	options := append(connect.Plain(address).Franz(clientID, dialer), kgo.WithContext(ctx), kgo.ConsumerGroup(r.name), kgo.ConsumeTopics(r.name),
-		kgo.Balancers(kgo.RangeBalancer()), kgo.SessionTimeout(3*time.Second), kgo.HeartbeatInterval(100*time.Millisecond))
+		kgo.Balancers(kgo.RangeBalancer()), kgo.SessionTimeout(6*time.Second), kgo.HeartbeatInterval(100*time.Millisecond))
 	if mode == group.ModeConsumer {
 		options = append(options, kgo.ServerSideBalancer(), kgo.Balancers(kgo.StickyBalancer()))
 	}
@@ -59,7 +59,7 @@ func TestAnOutsideClientIsShownOnceWithItsReasons(t *testing.T) {
 	r.shows("app request FindCoordinator", "app request JoinGroup", "app response MEMBER_ID_REQUIRED",
 		"A response generation 2, you lead A, app", "A request SyncGroup A: 0, 1  app: 2", "app response 2")
 	r.await("its heartbeats", func(g *group.Group) bool { return g.Member("app").Wire().Heartbeats > 2 })
-	equal(t, "its session timeout", r.wireOf("app").SessionTimeout, 3*time.Second)
+	equal(t, "its session timeout", r.wireOf("app").SessionTimeout, 6*time.Second)
 
 	leave := kmsg.NewPtrLeaveGroupRequest()
 	id, _ := client.GroupMetadata()
