@@ -271,6 +271,7 @@ func (g *Group) rename(name string) {
 	for _, row := range g.Rows {
 		row.Target = nil
 	}
-	g.Name, g.State, g.Generation = name, "", 0
+	g.tellFindings(verdict.Outcome{Cleared: g.judge.Findings()}, nil)
+	g.Name, g.State, g.Generation, g.judge = name, "", 0, g.judge.Afresh()
 	g.Members, g.lastPoll, g.lastAssignment, g.pending = nil, nil, nil, nil
 }

@@ -7,13 +7,17 @@ import (
 	"partiscope/kafka/internal/verdict"
 )
 
-// This file gives the facts of a watched group to its verdict.Judge, and takes the
+// This file gives the facts of a group to its verdict.Judge, and takes the
 // verdicts back into the State.
 
-// Deploying returns the deploy under way, if there is one.
+// judged reports whether the group gets findings. In a playground they are what watch
+// would say from the same polls, but a comparison has no room for them.
+func (g *Group) judged() bool { return !g.state.Setup.Compare }
+
+// Deploying returns the deploy under way in a watched group, if there is one.
 func (g *Group) Deploying() (Deploy, bool) {
 	d, underWay := g.judge.Deploying()
-	return deployOf(d), underWay
+	return deployOf(d), underWay && g.state.Setup.Watching()
 }
 
 // Migrating tells how many members of a KIP-848 group are still classic, if any is.
@@ -99,6 +103,10 @@ func (g *Group) review(o *Offsets, asked time.Duration) {
 			}
 		}
 	})
+	if !g.state.Setup.Watching() {
+		g.tellFindings(outcome, g.judge.Findings()) // the members report the rest themselves
+		return
+	}
 	for _, m := range g.Members {
 		m.StalledSince, m.Stalled = g.judge.Silent(m.key())
 	}
@@ -106,20 +114,39 @@ func (g *Group) review(o *Offsets, asked time.Duration) {
 		g.noteSilence(silence)
 	}
 	g.emitJumps(outcome.Jumps)
-	for _, f := range outcome.Cleared {
-		g.emitNow(Event{Type: EventCleared, Finding: &Finding{
-			ID: f.ID, Kind: FindingKind(f.Kind), Cause: string(f.Cause), Title: f.Title, Onset: Seconds(f.Onset),
-		}})
-	}
-	for _, f := range outcome.Raised {
-		g.emitNow(Event{Type: EventFinding, Finding: new(findingOf(f))})
-	}
-	g.Findings = nil
-	for _, f := range g.judge.Findings() {
-		g.Findings = append(g.Findings, findingOf(f))
-	}
+	g.tellFindings(outcome, g.judge.Findings())
 	for _, d := range outcome.Deployed {
 		g.emitDeploy(d)
+	}
+}
+
+// tellFindings emits what has changed, and keeps the findings that stand.
+func (g *Group) tellFindings(outcome verdict.Outcome, standing []verdict.Finding) {
+	before := g.Findings
+	wasTold := func(f verdict.Finding) bool {
+		return slices.ContainsFunc(before, func(old Finding) bool { return old.ID == f.ID })
+	}
+	// In a playground, members that come and go or stand idle are the user's own doing.
+	worthTelling := func(f verdict.Finding) bool {
+		return g.state.Setup.Watching() || wasTold(f) || f.Cause != "" && f.Kind != verdict.NoOwner
+	}
+	for _, f := range outcome.Cleared {
+		if wasTold(f) {
+			g.emitNow(Event{Type: EventCleared, Finding: &Finding{
+				ID: f.ID, Kind: FindingKind(f.Kind), Cause: string(f.Cause), Title: f.Title, Onset: Seconds(f.Onset),
+			}})
+		}
+	}
+	for _, f := range outcome.Raised {
+		if worthTelling(f) {
+			g.emitNow(Event{Type: EventFinding, Finding: new(findingOf(f))})
+		}
+	}
+	g.Findings = nil
+	for _, f := range standing {
+		if worthTelling(f) {
+			g.Findings = append(g.Findings, findingOf(f))
+		}
 	}
 }
 

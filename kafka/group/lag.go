@@ -108,7 +108,7 @@ func (g *Group) applyOffsets(o *Offsets) {
 		g.sized[p.Topic] = true
 	}
 	// Without a fresh description, the commits could be put down to the wrong members.
-	if g.state.Setup.Watching() && g.lastPoll != nil && g.pollTrouble == "" && !Overdue(g.PolledAt, g.now(), g.state.Setup.Interval) {
+	if g.judged() && g.lastPoll != nil && g.pollTrouble == "" && !Overdue(g.PolledAt, g.now(), g.state.Setup.Interval) {
 		g.review(o, asked)
 	}
 	if last := g.Last(); last != nil {

@@ -160,7 +160,7 @@ func (g *Group) pause(r *Rebalance, row *Row, kind pauseKind) {
 		if p.stop = exactly(row.stoppedAt); !m.Local {
 			p.stop.early -= kip848Delay
 		}
-	case m.Frozen:
+	case m.Hung():
 		p.stop = exactly(max(row.stoppedAt, r.Start))
 	case m.Local:
 	case !m.listed:

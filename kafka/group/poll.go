@@ -65,8 +65,10 @@ func (g *Group) applyPoll(p *Poll) {
 	}
 	g.noteWaits()
 	g.settle(p, seen)
-	if g.state.Setup.Watching() && (!repeats || g.describedBusy) {
+	if g.judged() && (!p.repeats(before) || g.Open() != nil || g.describedBusy) {
 		g.describeToJudge(p)
+	}
+	if g.state.Setup.Watching() && !repeats {
 		g.noteMigration()
 	}
 	g.dropLingering()
@@ -75,8 +77,8 @@ func (g *Group) applyPoll(p *Poll) {
 // noteBlindness tells of the gap that a reply has just ended.
 func (g *Group) noteBlindness() {
 	g.Blind = keepLast(append(g.Blind, Stretch{g.PolledAt, g.now()}), keptMarks)
+	g.judge.Resume(g.now())
 	if g.state.Setup.Watching() {
-		g.judge.Resume(g.now())
 		g.emitNow(Event{Type: EventBlind, Blind: Seconds(g.now() - g.PolledAt)})
 	}
 }

@@ -107,7 +107,7 @@ func (g *Group) hold(row *Row, owner *Member, holding Holding) {
 		if owner != nil {
 			owner.rows[row] = struct{}{}
 		}
-		if owner != nil && g.state.Setup.Watching() {
+		if owner != nil && g.judged() {
 			g.judge.Assign(g.now(), verdict.TP(row.TP), owner.key())
 		}
 	}

@@ -350,8 +350,14 @@ func TestAGapIsToldAndHeldAgainstNobody(t *testing.T) {
 	s.want("told", s.told(group.EventBlind, group.EventFinding), []string{"blind for 31.0 s: what the group did and undid meanwhile is not known"})
 }
 
-func TestThePlaygroundHasNoFindings(t *testing.T) {
+func TestThePlaygroundTellsCausesButNotTheUsersOwnDoing(t *testing.T) {
 	s := alone(t, group.ModeEager, "range")
-	s.live(100, []group.PolledMember{listed("A", 0, 1, 2)}, func(second int64) []at { return []at{{0, second * 100}, {}, {}} })
-	s.want("findings", s.findings(), []string{})
+	members := []group.PolledMember{listed("A", 0, 1, 2), listed("B")}
+	s.report("B", group.ReportStarted)
+	s.report("B", group.ReportAssigned)
+	s.live(60, members, func(second int64) []at { return []at{{min(second, 30) * 100, second * 100}, {}, {}} })
+	s.wantVerdicts("with B idle and A hung", "3 info stalled/member_silent A 0 1 2")
+
+	s.feed(group.Input{Setup: &group.Setup{Group: "g-2", Replaces: "g", Topics: []string{"t"}, Mode: group.ModeConsumer}})
+	s.wantVerdicts("after a change of mode", "3 cleared")
 }

@@ -52,6 +52,9 @@ type Judge struct {
 	lastID   int
 }
 
+// Afresh returns a Judge for another group, whose findings' ids follow those of j.
+func (j *Judge) Afresh() Judge { return Judge{now: j.now, lastID: j.lastID} }
+
 // advance moves time on to now.
 func (j *Judge) advance(now time.Duration) {
 	if j.group.Stage == Running {
