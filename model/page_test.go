@@ -31,13 +31,13 @@ func TestTabGoesThroughThePages(t *testing.T) {
 	s := busy(t)
 	for _, shows := range []string{
 		`trigger.*\n.*A joined.*\n.*B joined`, `B assigned +\[2\]`, `partition +offset.*\n.*\d+ +\d+ +[AB] `, `B +consuming`,
-		`(?s)numbers-0.*\n A .*█.*numbers-2`, `(?s)┤.*▲.*total lag`, `numbers-2 +0 `, `committed`,
+		`(?s)numbers-0.*\n A .*█.*numbers-2`, `(?s)┤.*▲.*total lag`, `numbers-2 +0 `, `coordinator`, `committed`,
 	} {
 		s.keys("tab")
 		s.match(shows)
 	}
 	s.keys("shift+tab")
-	equal(t, "the page before the first", s.tab, views.Log)
+	equal(t, "the page before the first", s.tab, views.Wire)
 	s.keys("3")
 	equal(t, "the third page", s.tab, views.Events)
 	s.keys("esc")

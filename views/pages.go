@@ -22,6 +22,7 @@ const (
 	Findings
 	Log
 	Compare
+	Wire
 )
 
 type page struct {
@@ -44,6 +45,7 @@ var pages = []page{
 	Findings:   {name: "findings", draw: findingsPage, watch: 2},
 	Log:        {name: "log", draw: logPage, play: 8, watch: 8},
 	Compare:    {name: "compare", draw: comparePage},
+	Wire:       {name: "wire", draw: wirePage, play: 9},
 }
 
 func (t Tab) String() string { return pages[t].name }
