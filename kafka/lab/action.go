@@ -23,7 +23,7 @@ const (
 	Restart                        // Group, Member
 	NextMode                       // Group
 	SetMode                        // Group, Mode, Assignor, Static
-	AddGroup                       // Group, Mode, Assignor, Static, Topics, From, and Count members
+	AddGroup                       // Group, Mode, Assignor, Static, Topics, From, Commit, and Count members
 	AddTopic                       // Topic, and Count partitions
 	AddPartition                   // Topic, Count
 	Delete                         // Topic, Partitions, and From as the new log start
@@ -36,7 +36,7 @@ const (
 	SendNumbers // Topic, Count
 	Poison      // Topic, Partitions (by default 0)
 	Cure        // Group: a Roll to a build that skips the poison messages sent so far
-	Roll        // Group, Mode, Assignor; or Turn Off, to stop it where it is
+	Roll        // Group, Mode, Assignor, and Member for a canary; or Turn Off, to stop it where it is
 	Reset       // Group, Topic (by default all), Partitions, and From or Shift
 
 	actionKindCount // new kinds go above, where the chaos test finds them
@@ -79,6 +79,7 @@ type Action struct {
 	Mode     group.Mode
 	Assignor string
 	Static   Turn // Toggle leaves it as it is
+	Commit   Commit
 
 	Rate       int
 	Key, Value string

@@ -156,6 +156,7 @@ func (c *chaos) next() lab.Action {
 	case lab.Delete, lab.Read:
 		a.From, a.Partitions = anywhere, pick(c, nil, []int32{0})
 	case lab.Roll:
+		a.Member = pick(c, "", "", "", "A")
 		if a.Mode = pick(c, slices.Concat(lab.Modes, []group.Mode{""})...); a.Mode != "" {
 			a.Assignor = pick(c, lab.Assignors(a.Mode)...)
 		}

@@ -119,6 +119,8 @@ type Group struct {
 	// Topics is the members' subscription, or nil for every topic.
 	Topics []string
 	From   Origin
+	// Commit, if set, takes the place of that in Consumers.
+	Commit Commit
 }
 
 func (g Group) assignor() string {

@@ -128,7 +128,7 @@ func (l *Lab) groupsFor(action Action) ([]*labGroup, error) {
 func (l *Lab) addGroup(action Action) (brokerCall, error) {
 	first := l.groups[0].plan
 	plan := Group{
-		Name: l.config.Prefix + action.Group, From: action.From,
+		Name: l.config.Prefix + action.Group, From: action.From, Commit: action.Commit,
 		Mode: cmp.Or(action.Mode, first.Mode), Assignor: cmp.Or(action.Assignor, first.Assignor),
 		Static: action.Static == On || action.Static == Toggle && first.Static,
 	}
@@ -191,7 +191,7 @@ func (l *Lab) admit(plan Group) error {
 func (l *Lab) newGroup(plan Group) *labGroup {
 	g := &labGroup{stopObserving: func() {}, setup: group.Setup{
 		Broker: strings.Join(l.config.Settings.Brokers, ","), Embedded: l.config.Embedded,
-		Compare: l.config.Compare, RevokeTime: l.config.RevokeTime, CommitFirst: l.config.Consumers.Commit == CommitBefore,
+		Compare: l.config.Compare, RevokeTime: l.config.RevokeTime, CommitFirst: cmp.Or(plan.Commit, l.config.Consumers.Commit) == CommitBefore,
 		Keys: l.config.Keys.Count, HotPercent: int(math.Round(100 * l.config.Keys.Hot)),
 	}}
 	l.groups, l.groupNames[plan.Name] = append(l.groups, g), true

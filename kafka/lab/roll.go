@@ -72,6 +72,7 @@ func (l *Lab) roll(action Action) (brokerCall, error) {
 			g.build.cured = l.poisons
 		}
 		rollers[i] = l.newRoller(g, plans[i])
+		rollers[i].canary = action.Member
 	}
 	return func() error {
 		failures := make([]error, len(rollers))
@@ -110,6 +111,10 @@ func (l *Lab) rollPlan(g *labGroup, action Action) (Group, error) {
 		return plan, err
 	case action.Assignor != "" && !slices.Contains(Assignors(plan.Mode), action.Assignor):
 		return plan, refuse("Mode %s has no assignor %s", plan.Mode, action.Assignor)
+	case action.Member != "" && from == to:
+		return plan, refuse("Only a change of protocol can be rolled out to one member")
+	case action.Member != "" && !slices.Contains(g.wantedNames(), action.Member):
+		return plan, refuse("%s is not running", action.Member)
 	case from != to && l.config.Embedded:
 		return plan, refuse("The embedded broker cannot migrate a live group between classic and KIP-848. Apache Kafka can: use -b")
 	case from == group.Classic && to != from && slices.Contains(g.build.assignors, "sticky"):
@@ -124,6 +129,9 @@ type roller struct {
 	g       *labGroup
 	plan    Group
 	bounces []build
+	// canary, if set, is the only member that is restarted. The others get the new
+	// build when they next start.
+	canary string
 	// wanted ends when the roll is stopped.
 	wanted context.Context
 	// patience is how long one member may take to be back in a settled group.
@@ -162,6 +170,9 @@ func (r *roller) bounce(i int) error {
 	plan.Mode = r.bounces[i].mode
 	r.deploy(g, plan, r.bounces[i])
 	names := g.wantedNames()
+	if r.canary != "" {
+		names = []string{r.canary}
+	}
 	g.setup.Roll = group.Roll{Mode: r.plan.Mode, Assignor: r.plan.assignor(), Bounce: i + 1, Bounces: len(r.bounces), Members: len(names)}
 	r.publishSetup(g)
 	r.mu.Unlock()

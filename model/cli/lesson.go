@@ -131,6 +131,7 @@ func (o *lessonOptions) runNamed(ctx context.Context, name string) error {
 func (o *lessonOptions) run(ctx context.Context, scenario *lesson.Scenario, course *model.Course) error {
 	choice := o.choice
 	choice.Prefix, choice.Assignor = o.prefix(), strings.ToLower(strings.TrimSpace(choice.Assignor))
+	choice.Embedded = !o.connection.Given()
 	config, err := scenario.Config(choice)
 	if err != nil {
 		return usageError{err}

@@ -227,6 +227,7 @@ func (c *validator) addGroup(v value) []lab.Action {
 		field{"name", func(v value) { a.Group = v.name() }},
 		field{"mode", func(v value) { a.Mode = choose(v, "mode", lab.Modes) }},
 		assignorField(&a), staticField(&a), c.topicsField(&a), fromField(&a),
+		field{"commit", func(v value) { a.Commit = choose(v, "commit", lab.Commits) }},
 	)
 	switch {
 	case a.Group == "":

@@ -89,6 +89,7 @@ func (r *Runner) check(s *group.State, e *Expectation, since time.Duration) (see
 	quiet := !slices.ContainsFunc(groups, func(g *group.Group) bool { return applies(g) && g.Counts() == nil })
 	for _, g := range groups {
 		snap := &snapshot{state: s, group: g, member: e.Member, reader: e.Reader, cost: r.costSoFar(s, g), since: since}
+		snap.countedFrom = r.countedFrom
 		if e.Topic != "" {
 			snap.topic = r.prefix + e.Topic
 		}

@@ -17,7 +17,9 @@ type Expectation struct {
 	// Group, Member, Reader and Topic say what it is about.
 	Group, Member, Reader, Topic string
 	// Timeout is zero for the scenario's.
-	Timeout    time.Duration
+	Timeout time.Duration
+	// partitions narrow it to some of the topic's, and are nil for all.
+	partitions []int32
 	conditions []condition
 }
 
@@ -40,6 +42,9 @@ func (e *Expectation) subject() string {
 	if name := e.Member + e.Reader; name != "" {
 		return name + " with "
 	}
+	if e.partitions != nil {
+		return "partitions " + group.FormatList(e.partitions) + " with "
+	}
 	return ""
 }
 
@@ -47,6 +52,7 @@ func (e *Expectation) subject() string {
 func (e *Expectation) check(s *snapshot) (seen string, holds bool) {
 	var parts []string
 	holds, unsettled := true, s.unknown()
+	s.on = e.partitions
 	for _, c := range e.conditions {
 		found, ok := c.check(s)
 		holds = holds && ok
@@ -93,6 +99,7 @@ func (c *validator) expectation(v value) *Expectation {
 		}},
 		only("reader", aGroup, func(v value) { e.Reader, about = c.reader(v), aReader }),
 		{"topic", func(v value) { e.Topic = c.topic(v) }},
+		{"on", func(v value) { e.partitions = c.partitions(v, e.Topic) }},
 		{"timeout", func(v value) { e.Timeout = v.duration(time.Millisecond, maxWait) }},
 		only("counts", aGroup, func(v value) { is("counts", formatCounts(readCounts(v)), (*snapshot).counts) }),
 		only("state", aGroup, func(v value) { is("state", choose(v, "state", states), (*snapshot).brokerState) }),
@@ -115,6 +122,9 @@ func (c *validator) expectation(v value) *Expectation {
 	for _, f := range metrics {
 		read := func(v value) { e.conditions = append(e.conditions, f.within(readBounds(v))) }
 		fields = append(fields, only(f.name, f.subjects, read))
+	}
+	for _, key := range c.protocolKeys() {
+		fields = append(fields, only(key.name, key.subjects, func(v value) { e.conditions = append(e.conditions, key.read(v)...) }))
 	}
 	v.fields("", fields...)
 	if len(e.conditions) == 0 {

@@ -20,6 +20,10 @@ type snapshot struct {
 	group *group.Group
 	// member, reader and topic are full names, or empty.
 	member, reader, topic string
+	// on lists the partitions of the topic that it is about, or is nil for all.
+	on []int32
+	// countedFrom is when the scenario last went on from a say or an ask.
+	countedFrom time.Duration
 	// cost is what the group's rebalances have cost since the last say or ask.
 	cost group.Score
 	// since is when this expectation began.
@@ -60,6 +64,10 @@ var metrics = []metric{
 	settled("revoked", func(s *snapshot) int { return s.cost.Revoked }),
 	settled("lost", func(s *snapshot) int { return s.cost.Lost }),
 	settled("moved", func(s *snapshot) int { return s.cost.Moved }),
+	settled("rounds", (*snapshot).rounds),
+	{"joins", aGroup | aMember, (*snapshot).joins},
+	{"hangs", aGroup | aMember, (*snapshot).hangs},
+	{"heartbeats", aMember, (*snapshot).heartbeats},
 	{"owns", aMember, func(s *snapshot) []int64 { return when(s.group.Counts() != nil, int64(len(s.rows()))) }},
 	{"processed", aGroup | aMember | aReader, (*snapshot).processed},
 	{"duplicates", aGroup | aMember, (*snapshot).duplicates},
@@ -152,11 +160,18 @@ func (s *snapshot) idle() (labels []string) {
 	return labels
 }
 
-// rows are the partitions of the topic, if there is one, that the member holds,
-// if there is one.
+// covers reports whether a partition is among those that the expectation names.
+func (s *snapshot) covers(tp group.TP) bool {
+	if s.on == nil {
+		return s.topic == "" || tp.Topic == s.topic
+	}
+	return tp.Topic == cmp.Or(s.topic, s.state.Setup.Topics[0]) && slices.Contains(s.on, tp.Partition)
+}
+
+// rows are the partitions that it covers and that the member holds, if there is one.
 func (s *snapshot) rows() []*group.Row {
 	return slices.DeleteFunc(slices.Clone(s.group.Rows), func(row *group.Row) bool {
-		return s.topic != "" && row.Topic != s.topic || s.member != "" && (row.Owner == nil || row.Owner.Label != s.member)
+		return !s.covers(row.TP) || s.member != "" && (row.Owner == nil || row.Owner.Label != s.member)
 	})
 }
 
@@ -224,7 +239,7 @@ func (s *snapshot) committed() (offsets []int64) {
 
 func (s *snapshot) logs(pick func(group.PartitionOffsets) group.Offset) (offsets []int64) {
 	for _, p := range s.state.Logs {
-		if s.topic == "" || p.Topic == s.topic {
+		if s.covers(p.TP) {
 			if !pick(p).Known {
 				return nil
 			}
@@ -237,6 +252,8 @@ func (s *snapshot) logs(pick func(group.PartitionOffsets) group.Offset) (offsets
 // placeholders are what a caption can have filled in, as {name}.
 var placeholders = map[string]func(*snapshot) string{
 	"idle":         func(s *snapshot) string { return cmp.Or(group.Names(s.idle(), "members"), "nobody") },
+	"leader":       func(s *snapshot) string { return cmp.Or(group.Names(s.leaders(), "members"), "nobody") },
+	"generation":   func(s *snapshot) string { return strconv.Itoa(int(s.group.Generation)) },
 	"lag":          func(s *snapshot) string { return strconv.FormatInt(s.group.Lag.Sum, 10) },
 	"processed":    func(s *snapshot) string { return strconv.FormatInt(s.group.Processed, 10) },
 	"duplicates":   func(s *snapshot) string { return strconv.FormatInt(s.group.Duplicates, 10) },

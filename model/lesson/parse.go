@@ -165,6 +165,11 @@ func (s *Scenario) read(root value) {
 			}
 		}},
 		field{"assignor", func(v value) { s.Group.Assignor = choose(v, "assignor", lab.Assignors(s.firstMode())) }},
+		field{"assignors", func(v value) {
+			for _, item := range v.list() {
+				s.Assignors = append(s.Assignors, choose(item, "assignor", allAssignors()))
+			}
+		}},
 		field{"static", func(v value) { s.Group.Static, s.Dynamic = v.turn() == lab.On, v.turn() == lab.Off }},
 		field{"compare", func(v value) { s.Compare = v.turn() == lab.On }},
 		field{"from", func(v value) { s.Group.From = v.origin() }},

@@ -33,6 +33,8 @@ type Runner struct {
 	skippedExpect bool
 	// scores are each group's when the scenario last went on from a say or an ask.
 	scores map[string]group.Score
+	// countedFrom is when that was.
+	countedFrom time.Duration
 }
 
 // NewRunner prepares a run in a lab that was started from the scenario's Config
@@ -164,6 +166,7 @@ func (r *Runner) ask(ctx context.Context, q *Question) {
 
 // startCounting makes the costs that are expected and told count from now.
 func (r *Runner) startCounting() {
+	r.countedFrom = r.session.Now()
 	r.session.Read(func(s *group.State) {
 		for _, g := range s.Groups {
 			r.scores[g.FirstName] = g.Score(s.Now)

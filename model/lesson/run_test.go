@@ -119,6 +119,9 @@ func TestEveryLessonInEveryModeThatApplies(t *testing.T) {
 				if quick := l.Name == "sharing" || l.Name == "idle" && mode != group.ModeStatic; !quick {
 					testwait.SkipIfShort(t)
 				}
+				if l.NeedsKafka() && realBroker == "" {
+					t.Skip("the embedded broker cannot migrate a live group")
+				}
 				t.Parallel()
 				o := passes(t, find(t, l.Name), lesson.Choice{Mode: mode})
 				if asked, answered := o.told(group.EventAsk), o.told(group.EventAnswer); len(asked) == 0 || len(asked) != len(answered) {

@@ -3,6 +3,7 @@
 package lesson
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -22,6 +23,8 @@ type Scenario struct {
 	// none with instance ids from the start.
 	Modes   []group.Mode
 	Dynamic bool
+	// Assignors are those with which it may start, or nil for all.
+	Assignors []string
 	// Compare makes it a comparison, whichever command runs it.
 	Compare              bool
 	Rate                 int
@@ -69,6 +72,8 @@ type Choice struct {
 	Compare  bool
 	// Prefix keeps its topics and groups apart from others' on a shared broker.
 	Prefix string
+	// Embedded means that it is to run on the embedded broker.
+	Embedded bool
 }
 
 // Config returns the playground that the scenario starts in, or says why it
@@ -100,8 +105,34 @@ func (s *Scenario) Config(c Choice) (lab.Config, error) {
 		return config, s.checkComparable()
 	case !slices.Contains(s.Modes, first.Mode):
 		return config, fmt.Errorf("%s does not apply in mode %s: want %s", s.Name, first.Mode, words.Alternatives(s.Modes))
+	case s.Assignors != nil && c.Assignor != "" && !slices.Contains(s.Assignors, c.Assignor):
+		return config, fmt.Errorf("%s does not apply with assignor %s: want %s", s.Name, c.Assignor, words.Alternatives(s.Assignors))
+	case c.Embedded && s.migrates(first):
+		return config, fmt.Errorf("%s needs Apache Kafka (use -b): the embedded broker cannot migrate a live group to or from KIP-848", s.Name)
 	}
 	return config, CheckAssignor(first.Mode, first.Assignor)
+}
+
+// NeedsKafka reports whether the embedded broker cannot run it as it stands.
+func (s *Scenario) NeedsKafka() bool { return s.migrates(s.Group) }
+
+// migrates reports whether a step rolls a group from one protocol to the other.
+func (s *Scenario) migrates(first lab.Group) bool {
+	modes := map[string]group.Mode{s.Group.Name: first.Mode}
+	for _, step := range s.Steps {
+		for _, a := range step.Actions {
+			name := cmp.Or(a.Group, s.Group.Name)
+			switch mode := modes[name]; {
+			case a.Kind == lab.Roll && a.Mode != "" && a.Mode.Protocol() != mode.Protocol():
+				return true
+			case a.Kind == lab.NextMode:
+				modes[name] = lab.Modes[(slices.Index(lab.Modes, mode)+1)%len(lab.Modes)]
+			default:
+				modes[name] = cmp.Or(a.Mode, mode, modes[s.Group.Name])
+			}
+		}
+	}
+	return false
 }
 
 // CheckAssignor checks that a mode has an assignor, if one is named.
