@@ -12,6 +12,7 @@ const (
 	inLesson = "Lesson"
 	members  = "Members"
 	traffic  = "Group and traffic"
+	trouble  = "Trouble and repair"
 	reading  = "More ways to read"
 	lens     = "Narrowing down"
 	inTime   = "Time"
@@ -106,6 +107,12 @@ var runKeys = []binding{
 		section: traffic, name: "p", help: "type a message and follow it", hint: "produce", rank: 9, hinted: flowing,
 	},
 	labKey(traffic, "P", lab.AddPartition, "add a partition", "partition", 11),
+	{Binding: bind("K"), run: plain((*Model).openKeys), disabled: unlessHosting, section: traffic, name: "K", help: "give messages keys, or a hot one"},
+
+	{Binding: bind("!"), run: plain((*Model).poison), disabled: unlessHosting, section: trouble, name: "!", help: "send a poison message"},
+	labKey(trouble, "C", lab.Cure, "cure: roll out a fix for it", "", 0),
+	{Binding: bind("U"), run: plain((*Model).openRoll), disabled: unlessHosting, section: trouble, name: "U", help: "rolling restart, or stop one"},
+	{Binding: bind("O"), run: plain((*Model).openReset), disabled: unlessHosting, section: trouble, name: "O", help: "reset a stopped group's offsets"},
 
 	{Binding: bind("G"), run: plain((*Model).addGroup), disabled: unlessPlaying, section: reading, name: "G", help: "add a group, with one member"},
 	{Binding: bind("g"), run: plain((*Model).nextGroup), disabled: ifWatching, section: reading, name: "g", help: "look at the next group"},
@@ -170,7 +177,7 @@ var lookingKeys = []binding{
 		Binding: bind("tab", "shift+tab"), run: withKey((*Model).changeTab),
 		section: around, name: "tab", help: "next view; shift+tab back", hint: "views", rank: 2,
 	},
-	{Binding: bind(digits[:9]...), run: withKey((*Model).changeTab), section: around, name: "1-9", help: "go to a view"},
+	{Binding: bind(digits...), run: withKey((*Model).changeTab), section: around, name: "1-9 0", help: "go to a view"},
 	{Binding: bind("esc"), run: plain((*Model).goBack), section: around, name: "esc", help: "back; clear filter and zoom"},
 	{Binding: bind("?"), run: plain(func(m *Model) { m.push(&help{}) }), section: around, name: "?", help: "this help", hint: "help"},
 }

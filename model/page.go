@@ -44,7 +44,7 @@ func (m *Model) changeTab(key string) {
 	case "shift+tab":
 		at = (at + len(tabs) - 1) % len(tabs)
 	default:
-		at = clamp(int(key[0]-'1'), len(tabs))
+		at = clamp(slices.Index(digits, key), len(tabs))
 	}
 	m.turnTo(tabs[at])
 }

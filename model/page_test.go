@@ -31,15 +31,17 @@ func TestTabGoesThroughThePages(t *testing.T) {
 	s := busy(t)
 	for _, shows := range []string{
 		`trigger.*\n.*A joined.*\n.*B joined`, `B assigned +\[2\]`, `partition +offset.*\n.*\d+ +\d+ +[AB] `, `B +consuming`,
-		`(?s)numbers-0.*\n A .*█.*numbers-2`, `(?s)┤.*▲.*total lag`, `numbers-2 +0 `, `coordinator`, `committed`,
+		`(?s)numbers-0.*\n A .*█.*numbers-2`, `(?s)┤.*▲.*total lag`, `numbers-2 +0 `, `coordinator`, `would find nothing`, `committed`,
 	} {
 		s.keys("tab")
 		s.match(shows)
 	}
 	s.keys("shift+tab")
-	equal(t, "the page before the first", s.tab, views.Wire)
+	equal(t, "the page before the first", s.tab, views.Findings)
 	s.keys("3")
 	equal(t, "the third page", s.tab, views.Events)
+	s.keys("0")
+	equal(t, "the tenth", s.tab, views.Findings)
 	s.keys("esc")
 	equal(t, "home", s.tab, views.Grid)
 }

@@ -123,7 +123,7 @@ func (s *selection) selected(state *group.State, shown []*group.Member) *group.M
 }
 
 // awaitsThaw is true of the member that the screen's hint is about.
-func awaitsThaw(m *group.Member) bool { return m.Frozen && m.Phase == group.Evicted }
+func awaitsThaw(m *group.Member) bool { return m.Frozen && (m.Phase == group.Evicted || m.Expired) }
 
 // target names the member that an action is for, and moves the selection on. With
 // no pick and no filter it leaves the choice of the newest to the lab, which

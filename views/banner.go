@@ -23,7 +23,7 @@ func banner(s *screen, w, h int) ui.Block {
 		lines = append(lines, ui.Line{badge(t.warn, "blind"), t.warn.Of(text)})
 	}
 	if len(g.Findings) > 0 && s.Tab != Findings {
-		more := "press 2"
+		more := "press " + strconv.Itoa((slices.Index(Tabs(s.state.Setup), Findings)+1)%10)
 		if len(g.Findings) > 1 {
 			more += " for all " + format.Number(len(g.Findings))
 		}

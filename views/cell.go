@@ -50,7 +50,7 @@ func stateOf(s *screen, row *group.Row, m *group.Member) cellState {
 		return cellSilent
 	case row.Holding == group.Releasing:
 		return cellRevoking
-	case m.Frozen:
+	case m.Hung():
 		return cellFrozen
 	case s.Now-row.Since < freshFor && !row.Adopted:
 		return cellAssigned
@@ -130,7 +130,7 @@ func drawWork(s *screen, a ui.Area, work group.Work, style *ui.Style) {
 func legend(s *screen, w int, states ...cellState) string {
 	names := map[cellState]string{
 		cellOwned: "owned  › messages", cellRevoking: "revoking", cellRevoked: "revoked", cellSilent: "silent",
-		cellFrozen: "frozen", cellUnknown: "not known", cellTarget: "target",
+		cellFrozen: "hung", cellUnknown: "not known", cellTarget: "target",
 	}
 	if states == nil {
 		states = []cellState{cellOwned, cellRevoking, cellRevoked, cellSilent}

@@ -108,7 +108,7 @@ func foldIdle(s *screen) (kept, folded []*group.Member) {
 		}
 	}
 	for _, m := range s.Members {
-		if m.Owned() > 0 || involved[m] || m.Frozen {
+		if m.Owned() > 0 || involved[m] || m.Hung() {
 			kept = append(kept, m)
 		} else {
 			folded = append(folded, m)

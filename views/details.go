@@ -50,11 +50,18 @@ func detailsPanel(s *screen, of Overlay) panel {
 
 func memberFacts(s *screen, m *group.Member) []fact {
 	g, status, source := s.group, m.Status(), "polls of the broker"
-	if m.Silent() && m.Deadline > s.Now {
-		status += "; its session ends" + narrator{s}.countdown(m)
-	} else if m.Stalled {
+	if m.Stuck && !m.Expired {
+		status = hangWords(m)
+	}
+	switch in := (narrator{s}).countdown(m); {
+	case in != "" && m.PollDeadline > 0:
+		status += "; its poll interval ends" + in
+	case in != "":
+		status += "; its session ends" + in
+	case m.Stalled:
 		status += "; no commit since " + s.clock(m.StalledSince)
 	}
+	wire := m.Wire()
 	if m.Local {
 		source = "its own callbacks"
 	}
@@ -65,11 +72,13 @@ func memberFacts(s *screen, m *group.Member) []fact {
 		}
 	}
 	return []fact{
-		{"status", status + format.If(m.Slow && status != "slow", ", slow")},
+		{"status", status + format.If(m.Slow && m.Status() != "slow", ", slow") + format.If(wire.Leader, "; the leader")},
 		{"owns", cmp.Or(format.Partitions(g, m.Partitions()), "nothing")},
 		{"will get", format.Partitions(g, incoming)},
 		{"lag", format.Total(m.Lag(), 20)}, outlookFact(s, m.Held()),
 		{"processed", format.If(m.Local, format.Count(m.Processed, "message")+", "+format.Count(m.Duplicates, "duplicate"))},
+		{"settings", format.Join(" · ", timings(s, m)...)},
+		{"heartbeats", format.If(wire.Heartbeats > 0, format.Number(wire.Heartbeats)+", the last "+format.Ticking(s.Now-wire.LastHeartbeat)+" ago")},
 		{"member id", cmp.Or(m.ID, "not known yet")}, {"client id", m.ClientID}, {"instance id", m.InstanceID}, {"host", m.Host},
 		{"protocol", format.If(m.Protocol != g.Protocol, format.Protocol(m.Protocol, ""))},
 		{"epoch", format.If(g.Protocol == group.Consumer, format.Number(int(m.Epoch))+format.If(m.Behind, ", behind the group's"))},

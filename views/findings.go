@@ -37,7 +37,7 @@ func withPastFindings(state *group.State, g *group.Group) []group.Finding {
 	const mostPast = 5
 	all := slices.Clone(g.Findings)
 	for _, e := range slices.Backward(state.Events) {
-		if e.Type == group.EventFinding && len(all) < len(g.Findings)+mostPast &&
+		if e.Type == group.EventFinding && e.Group == g.Name && len(all) < len(g.Findings)+mostPast &&
 			!slices.ContainsFunc(all, func(f group.Finding) bool { return f.ID == e.ID }) {
 			all = append(all, *e.Finding)
 		}
@@ -122,6 +122,8 @@ func allClear(s *screen) string {
 	switch {
 	case g.Trouble() != "" || s.age() > 0 || g.State == "":
 		return "Nothing can be found while the broker does not answer."
+	case !s.watching():
+		return "Watch would find nothing yet from the broker's answers alone."
 	case g.Consumes() && !g.SelfAssigned() && slices.ContainsFunc(g.Rows, unowned):
 		return "No finding yet, though some partitions have no owner."
 	}

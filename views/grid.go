@@ -127,6 +127,8 @@ func (g grid) head(a ui.Area) {
 		}
 		column.For(m)
 		column.Centre(0, name)
+		after := (column.W + ui.Width(name.Text)) / 2
+		column.Put(after, 0, signs(g.screen, m, column.W-after)...)
 		column.Centre(1, status(g.screen, m, g.memberWidth-1))
 	}
 	g.figures(a, t.dim.Of("work"), t.dim.Of("committed"), t.dim.Of("end"), t.dim.Of("lag"))
@@ -144,7 +146,8 @@ func (g grid) head(a ui.Area) {
 // shortStatuses are the statuses again, for narrower columns.
 var shortStatuses = map[string][]string{
 	"joining": {"join", "new"}, "revoking": {"revoke", "▒▒"}, "waiting": {"wait", "…"}, "leaving": {"leave", "bye"},
-	"restarting": {"restart", "down", "…"}, "evicted": {"evict", "out"}, "frozen": {"**"}, "silent": {"░░"},
+	"restarting": {"restart", "down", "…"}, "evicted": {"evict", "out"}, "frozen": {"**"}, "stuck": {"**"}, "expired": {"out"},
+	"silent": {"░░"},
 	"behind": {"late", "◀"}, "idle": {"0"}, "slow": {"slo"}, "gone": {"out"}, "killed": {"dead", "░░"}, "away": {"░░"},
 }
 
@@ -153,10 +156,13 @@ func status(s *screen, m *group.Member, w int) ui.Span {
 	word, style := m.Status(), s.Theme.warn
 	choices := append([]string{word}, shortStatuses[word]...)
 	switch {
-	case word == "consuming":
+	case word == "consuming" && !m.Hung():
 		return s.Theme.dim.Of(cmp.Or(ui.FirstFit(w-1, "owns "+format.Number(m.Owned())), format.Short(int64(m.Owned()), w)))
-	case m.Silent() && m.Deadline > s.Now:
-		left, brief := m.Deadline-s.Now, ui.FirstFit(4, choices...)
+	case deadline(m) > s.Now:
+		left, brief := deadline(m)-s.Now, word
+		if m.Silent() {
+			brief = ui.FirstFit(4, choices...)
+		}
 		whole := fmt.Sprintf("%ds left", (left+time.Second-1)/time.Second)
 		choices = slices.Insert(choices, 0, brief+", "+format.Ticking(left)+" left", brief+", "+whole, whole)
 	case word == "silent":
@@ -196,7 +202,7 @@ func workRate(s *screen, row *group.Row) ui.Span {
 	if !work.Known || row.Owner == nil || s.age() > 0 {
 		return s.Theme.dim.Of(format.Unknown)
 	}
-	if row.Holding != group.Owned || row.Owner.Frozen {
+	if row.Holding != group.Owned || row.Owner.Hung() {
 		work.PerSecond = 0 // whatever it was a moment ago
 	}
 	text := format.Short(int64(work.PerSecond+0.5), 3)

@@ -3,6 +3,7 @@ package views
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"partiscope/kafka/group"
 	"partiscope/views/internal/format"
@@ -37,30 +38,48 @@ func titleLine(s *screen, w int) ui.Line {
 		generation = "epoch "
 	}
 	line = withFacts(line, room, ui.Plain, protocol, format.If(g.Generation > 0, generation+format.Number(int(g.Generation))))
+	if members, _ := g.Headcount(); !tabsFit(s, w) {
+		line = withFacts(line, room, ui.Plain, ui.FirstFit(room-line.Width()-3, headcount(g), format.Count(members, "member")))
+	}
 	return ui.Spread(w, line, ui.Space, ui.Line{state})
 }
 
 // sourceLine says where the picture comes from.
 func sourceLine(s *screen, w int) ui.Line {
 	t, setup := s.Theme, s.state.Setup
-	line := ui.Line{t.warn.Of(format.If(s.Recording, "● rec "))}
-	line = append(line, t.dim.Of(ui.Clip(format.If(setup.Embedded, "embedded ")+format.Broker(setup.Broker), w-line.Width()-12)))
+	rec := t.warn.Of(format.If(s.Recording, "● rec "))
+	broker := t.dim.Of(ui.Clip(format.If(setup.Embedded, "embedded ")+format.Broker(setup.Broker), w-ui.Width(rec.Text)-12))
 	if s.watching() {
-		return withFacts(line, w, t.dim, "read-only", "inferred from polls every "+format.Duration(setup.Interval))
+		return withFacts(ui.Line{rec, broker}, w, t.dim, "read-only", "inferred from polls every "+format.Duration(setup.Interval))
 	}
-	line = withFacts(line, w, t.dim, format.Number(setup.Rate)+" msg/s")
-	counts := ui.Line{t.dim.Of(traffic(s))}
-	if s.group.Duplicates > 0 {
-		counts = withFacts(counts, w, t.warn, format.Count(s.group.Duplicates, "duplicate"))
+	// The counts have room to grow, so that what is beside them does not come and go.
+	const roomForCounts = 34
+	facts := append([]string{format.Number(setup.Rate) + " msg/s"}, chosenSettings(s)...)
+	switch {
+	case s.group.Setup.Rolling():
+		broker = t.calm.Of("rolling: " + rollProgress(s.group.Setup.Roll))
+	case len(facts) > 1 && ui.Width(rec.Text+broker.Text+strings.Join(facts, " · "))+3 > w-roomForCounts:
+		broker.Text = "embedded"
+		if !setup.Embedded {
+			broker.Text = "Kafka"
+		}
 	}
-	if line.Width()+2+counts.Width() > w { // duplicates are the last to go
-		counts = ui.Line{t.warn.Of(format.If(s.group.Duplicates > 0, format.Count(s.group.Duplicates, "duplicate")))}
+	counts := ui.Line{t.warn.Of(mishaps(s.group))} // the last to go
+	line := withFacts(ui.Line{rec, broker}, w-counts.Width()-2, t.dim, facts...)
+	if all := withFacts(ui.Line{t.dim.Of(traffic(s))}, w, t.warn, mishaps(s.group)); line.Width()+2+all.Width() <= w {
+		counts = all
 	}
 	revoke := "revoking takes " + format.Duration(setup.RevokeTime)
 	if setup.RevokeTime == 0 {
 		revoke = "revoking at true speed"
 	}
-	return ui.Spread(w, withFacts(line, w-max(counts.Width()+2, 34), t.dim, revoke), ui.Space, counts)
+	return ui.Spread(w, withFacts(line, w-max(counts.Width()+2, roomForCounts), t.dim, revoke), ui.Space, counts)
+}
+
+// mishaps counts the messages that were not processed once and in order.
+func mishaps(g *group.Group) string {
+	return format.Join(" · ", format.If(g.Duplicates > 0, format.Count(g.Duplicates, "duplicate")),
+		format.If(g.Skipped > 0, format.Number(g.Skipped)+" skipped"), format.If(g.OutOfOrder > 0, format.Number(g.OutOfOrder)+" out of order"))
 }
 
 func traffic(s *screen) string {
@@ -103,11 +122,25 @@ func groupState(s *screen) ui.Span {
 	return t.dim.Of("○ " + g.State)
 }
 
+func headcount(g *group.Group) string {
+	members, idle := g.Headcount()
+	return format.Count(members, "member") + format.If(idle > 0, ", "+format.Number(idle)+" idle")
+}
+
+// tabsFit reports whether the tabs leave room for the headcount, whichever is the current one.
+func tabsFit(s *screen, w int) bool {
+	const aroundCurrent, findingsCount = 3, 2
+	needed := aroundCurrent + findingsCount + len(headcount(s.group))
+	for _, tab := range Tabs(s.state.Setup) {
+		needed += len(tab.String()) + 1
+	}
+	return needed <= w
+}
+
 func tabsLine(s *screen, w int) ui.Line {
 	t, tabs := s.Theme, Tabs(s.state.Setup)
-	members, idle := s.group.Headcount()
-	headcount := ui.Line{ui.Plain.Of(" " + format.Count(members, "member") + format.If(idle > 0, ", "+format.Number(idle)+" idle"))}
-	room, fill := w-headcount.Width(), t.faint.Of("─")
+	count := ui.Line{ui.Plain.Of(format.If(tabsFit(s, w), " "+headcount(s.group)))}
+	room, fill := w-count.Width(), t.faint.Of("─")
 	if s.boxed() {
 		fill = ui.Space
 	}
@@ -139,7 +172,7 @@ func tabsLine(s *screen, w int) ui.Line {
 			tabs = tabs[:len(tabs)-1]
 		}
 	}
-	return ui.Spread(w, line, fill, headcount)
+	return ui.Spread(w, line, fill, count)
 }
 
 // keyHints draws as many of the keys as fit, dropping the highest ranks first, and

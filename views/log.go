@@ -144,8 +144,12 @@ func drawLogs(s *screen, a ui.Area, logs []group.PartitionOffsets, tracks []trac
 		key.Right(0, t.dim.Of(ui.More(first, len(logs)-first-len(shown))))
 		key = key.Columns(0, key.W-16)
 	}
-	key.Centre(0, t.dim.Of(ui.FirstFit(key.W-6,
-		"━ read  ▲ a group's commit, a reader's next offset  ░ deleted", "━ read  ▲ commit or next offset  ░ deleted", "▲ position")))
+	letters := offsetLegend(s, shown)
+	legends := []string{"━ read  ▲ a group's commit, a reader's next offset  ░ deleted", "━ read  ▲ commit or next offset  ░ deleted", "▲ position", ""}
+	for i, legend := range legends {
+		legends[i] = format.Join("  ", legend, letters)
+	}
+	key.Centre(0, t.dim.Of(ui.FirstFit(key.W-6, legends...)))
 	for i, log := range shown {
 		band := a.Rows(1+i*height, height)
 		start, end := ui.Plain.Of(format.Offset(log.Start)), ui.Plain.Of(format.Offset(log.End))
@@ -180,15 +184,20 @@ func drawLog(s *screen, a ui.Area, sc logScale, log group.PartitionOffsets) {
 				barLines(slot).Fill(t.dim.Of("░"))
 				continue
 			}
-			drawBar(s, slot, t.dim)
-			slot.Rows(middle(a), 1).Fill(t.dim.Reversed().Of(" "))
-			slot.Centre(middle(a), t.dim.Reversed().Of(strconv.FormatInt(n, 10)))
+			style, text := t.dim, strconv.FormatInt(n, 10)
+			if letter := markOf(s.group.Row(log.TP), n); letter != "" {
+				style, text = t.warn, ui.FirstFit(slot.W, text+" "+letter, letter)
+			}
+			drawBar(s, slot, style)
+			slot.Rows(middle(a), 1).Fill(style.Reversed().Of(" "))
+			slot.Centre(middle(a), style.Reversed().Of(text))
 		}
 	default:
 		barLines(a.Columns(0, start)).Fill(t.dim.Of("░"))
 		if log.End.N > log.Start.N {
 			drawBar(s, a.Columns(start, max(end-start, 1)), t.faint)
 		}
+		drawOffsetMarks(s, a, sc, log)
 	}
 }
 

@@ -25,11 +25,15 @@ func membersPanel(s *screen) panel {
 	g, t := s.group, s.Theme
 	usual, differ := usualSubscription(g.Members)
 	_, migrating := g.Migrating()
+	settings := ""
+	if m := anyLocal(g); m != nil {
+		settings = format.Join(" · ", timings(s, m)...)
+	}
 	table := ui.Table{Count: len(s.Members), InView: slices.Index(s.Members, s.Member), Heading: t.dim, Cursor: t.cursor}
 	table.Row = func(i int) (ui.Line, any) {
 		m := s.Members[i]
-		doing, held := status(s, m, 16), format.Partitions(g, m.Partitions())
-		if m.Status() == "consuming" {
+		doing, held := status(s, m, 18), format.Partitions(g, m.Partitions())
+		if m.Status() == "consuming" && !m.Hung() {
 			doing.Text = m.Status()
 		}
 		if !g.OwnersKnown() {
@@ -44,6 +48,9 @@ func membersPanel(s *screen) panel {
 		if m.Protocol == group.Classic {
 			protocol.Style = t.warn
 		}
+		if g.Setup.Rolling() && m.Mode != "" && !migrating {
+			protocol = t.dim.Of(string(m.Mode))
+		}
 		// Only an in-process member can tell these.
 		reported := func(n int64) ui.Span { return ui.Plain.Of(format.Offset(group.Offset{N: n, Known: m.Local})) }
 		o := group.OutlookOf(m.Held())
@@ -53,11 +60,11 @@ func membersPanel(s *screen) panel {
 			t.dim.Of(m.Host), t.dim.Of(m.ID),
 		}, m
 	}
-	return panel{title: "members", note: format.If(differ, "their subscriptions differ"), lines: 1 + len(s.Members), draw: func(w, h int) ui.Block {
+	return panel{title: "members", note: format.If(differ, "their subscriptions differ"), lines: 1 + len(s.Members) + onlyIf(settings != "", 1), draw: func(w, h int) ui.Block {
 		table.Columns = []ui.Column{
 			{Title: "member", Width: 6, Most: w / 4, Grow: true, Cut: s.shortLabel},
-			{Title: "status", Width: 9, Most: 16},
-			{Title: "protocol", Width: onlyIf(migrating, 8)},
+			{Title: "status", Width: 9, Most: 18},
+			{Title: "protocol", Width: onlyIf(migrating || g.Setup.Rolling(), 8), Most: 11},
 			{Title: "subscribes", Width: onlyIf(differ, 10), Most: w / 4, Grow: true},
 			{Title: "partitions", Width: 10, Most: w / 3, Grow: true},
 			{Title: "lag", Width: 6, Most: 8, Right: true},
@@ -69,7 +76,10 @@ func membersPanel(s *screen) panel {
 			{Title: "host", Width: 10, Most: 24, Optional: 5},
 			{Title: "member id", Width: 40, Grow: true, Optional: 6, Cut: ui.ClipStart},
 		}
-		return table.Render(w, h)
+		if settings == "" || h < 3 {
+			return table.Render(w, h)
+		}
+		return ui.Stack(table.Render(w, h-1), ui.Text(w, ui.Line{t.dim.Of(settings)}))
 	}}
 }
 

@@ -34,6 +34,8 @@ func messagesPanel(s *screen, back int) panel {
 		member, value := t.member(d.Arrival).Bold().Of(d.Member), ui.Plain.Of(d.Value)
 		if d.Duplicate {
 			member = t.warn.Of(d.Member + " again")
+		} else if g := s.state.Group(d.Group); g != nil && g.Row(d.TP) != nil && g.Row(d.TP).Early.Has(d.Offset) {
+			member = t.warn.Of(d.Member + " early")
 		}
 		if d.Typed {
 			value.Style = t.key()
@@ -48,8 +50,7 @@ func messagesPanel(s *screen, back int) panel {
 		for _, typed := range tail(s.state.Typed, max(h/4, 1)) {
 			lines = append(lines, ui.Line{t.calm.Of(narrator{s}.fate(&typed))})
 		}
-		duplicates := format.If(s.group.Duplicates > 0, format.Count(s.group.Duplicates, "duplicate"))
-		top, newer := ui.Text(w, append(lines, withFacts(ui.Line{ui.Plain.Of(traffic(s))}, w, t.warn, duplicates))...), newerLine(s, w, back)
+		top, newer := ui.Text(w, append(lines, withFacts(ui.Line{ui.Plain.Of(traffic(s))}, w, t.warn, mishaps(s.group)))...), newerLine(s, w, back)
 		h -= top.Height() + newer.Height()
 		table.Count = max(len(all)-back, min(h-1, len(all)))
 		table.InView = table.Count

@@ -28,6 +28,9 @@ func (s narrator) tell() (headline ui.Span, detail string) {
 	if silent := s.membersThat((*group.Member).Silent); len(silent) > 0 {
 		return s.silence(silent)
 	}
+	if hung := s.membersThat(hanging); len(hung) > 0 {
+		return s.hang(hung)
+	}
 	stalled := s.membersThat(func(m *group.Member) bool { return m.Stalled && m.Phase != group.Gone })
 	returned := s.membersThat(func(m *group.Member) bool {
 		return m.ReturnedAt > 0 && s.Now-m.ReturnedAt < newsFor && (last == nil || m.ReturnedAt > last.End)
@@ -116,7 +119,7 @@ func (s narrator) heading(r *group.Rebalance) string {
 }
 
 func (s narrator) underWay(r *group.Rebalance) string {
-	stuck := slices.DeleteFunc(slices.Clone(r.Blockers), func(m *group.Member) bool { return !m.Frozen && !m.Silent() })
+	stuck := slices.DeleteFunc(slices.Clone(r.Blockers), func(m *group.Member) bool { return !m.Hung() && !m.Silent() })
 	stalled := slices.DeleteFunc(slices.Clone(r.Blockers), func(m *group.Member) bool { return !m.Stalled })
 	leaving := s.membersThat(func(m *group.Member) bool { return m.Phase == group.Stopping && m.Owned() > 0 })
 	switch {
@@ -126,8 +129,12 @@ func (s narrator) underWay(r *group.Rebalance) string {
 		return "Everyone stops, then joins a fresh group."
 	case !s.group.OwnersKnown():
 		return "The broker does not say who holds what until it is over."
-	case len(stuck) > 0 && stuck[0].Frozen:
-		return "The group waits for frozen " + format.Members(stuck) + " until it is evicted."
+	case len(stuck) > 0 && stuck[0].Hung() && !stuck[0].Expired:
+		until := " until it is evicted."
+		if stuck[0].PollDeadline > 0 {
+			until = ", which gives up" + s.countdown(stuck[0]) + "."
+		}
+		return "The group waits for " + stuck[0].Status() + " " + format.Members(stuck) + until
 	case len(stuck) > 0:
 		return "The group waits for " + format.Members(stuck) + "'s session to end" + s.countdown(stuck[0]) + "."
 	case len(stalled) > 0:
@@ -168,10 +175,10 @@ func (s narrator) stranded() bool {
 }
 
 func (s narrator) countdown(m *group.Member) string {
-	if m.Deadline <= s.Now {
+	if deadline(m) <= s.Now {
 		return ""
 	}
-	return " in " + format.Ticking(m.Deadline-s.Now)
+	return " in " + format.Ticking(deadline(m)-s.Now)
 }
 
 // silence tells of the killed or away member whose session ends first.

@@ -29,7 +29,7 @@ type page struct {
 	name string
 	draw func(s *screen, w, h int) ui.Block
 	// play and watch are its place among the tabs of such a run, or zero. A watcher
-	// reads no messages, and a playground's troubles are all the user's own doing.
+	// reads no messages, and sees no member's connection.
 	play, watch int
 }
 
@@ -42,7 +42,7 @@ var pages = []page{
 	Members:    {name: "members", draw: membersPage, play: 5, watch: 5},
 	Overview:   {name: "overview", draw: overviewPage, play: 6, watch: 7},
 	Lag:        {name: "lag", draw: lagPage, play: 7, watch: 4},
-	Findings:   {name: "findings", draw: findingsPage, watch: 2},
+	Findings:   {name: "findings", draw: findingsPage, play: 10, watch: 2},
 	Log:        {name: "log", draw: logPage, play: 8, watch: 8},
 	Compare:    {name: "compare", draw: comparePage},
 	Wire:       {name: "wire", draw: wirePage, play: 9},
@@ -59,7 +59,7 @@ func Tabs(setup group.Setup) (tabs []Tab) {
 		place = func(tab Tab) int { return pages[tab].watch }
 	}
 	for tab := range Tab(len(pages)) {
-		if place(tab) > 0 {
+		if place(tab) > 0 && (tab != Findings || !setup.Compare) { // a comparison is not judged
 			tabs = append(tabs, tab)
 		}
 	}

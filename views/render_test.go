@@ -153,7 +153,7 @@ func TestEveryFrameFitsItsWindow(t *testing.T) {
 
 func TestHundredMembersOnThreePartitions(t *testing.T) {
 	s := watched(1, 3, 100, plainNames)
-	mustShow(t, s.text(s.frame(80, 24)), "100 members, 96 idle", "also 96 idle", "▒▒", "▷▷")
+	mustShow(t, s.text(s.frame(80, 24)), "100 members", "also 96 idle", "▒▒", "▷▷")
 }
 
 func TestFlashLightsOnlyRevokedRowsForItsLength(t *testing.T) {

@@ -145,7 +145,7 @@ type mark struct {
 // of its rebalance.
 var causeSigns = map[group.CauseKind]string{
 	group.CauseJoined: "+", group.CauseLeft: "-", group.CauseTimedOut: "-", group.CauseEvicted: "-", group.CauseVanished: "-",
-	group.CauseCutOff: "-", group.CauseClosed: "-", group.CauseCrashed: "×", group.CauseHung: "×",
+	group.CauseCutOff: "-", group.CauseClosed: "-", group.CauseExpired: "-", group.CauseCrashed: "×", group.CauseHung: "×",
 }
 
 // marksSince lists what happened, the newest first.

@@ -135,18 +135,8 @@ func (s narrator) hint() string {
 		}
 		return ""
 	}
-	if evicted := s.membersThat(func(m *group.Member) bool { return m.Phase == group.Evicted && m.Frozen }); len(evicted) > 0 {
-		if g.Setup.Embedded && g.Setup.Static && g.Protocol == group.Classic {
-			return "This broker evicted " + format.Members(evicted) + "; Kafka would keep a static member for its session."
-		}
-		press := "Select it and press f to thaw."
-		if slices.Contains(evicted, s.Member) {
-			press = "Press f to thaw and rejoin."
-		}
-		return format.Subject(evicted, "is", "are") + " still frozen, and out of the group. " + press
-	}
-	if frozen := s.membersThat(func(m *group.Member) bool { return m.Frozen }); len(frozen) > 0 {
-		return format.Subject(frozen, "is frozen, yet heartbeats", "are frozen, yet heartbeat") + ". Add a member to see it hold the group up."
+	if hint := s.hangHint(); hint != "" {
+		return hint
 	}
 	switch last := g.Last(); {
 	case last != nil && last.CausedBy(group.CauseMode):

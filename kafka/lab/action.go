@@ -38,6 +38,7 @@ const (
 	Cure        // Group: a Roll to a build that skips the poison messages sent so far
 	Roll        // Group, Mode, Assignor, and Member for a canary; or Turn Off, to stop it where it is
 	Reset       // Group, Topic (by default all), Partitions, and From or Shift
+	SetKeys     // Keys
 
 	actionKindCount // new kinds go above, where the chaos test finds them
 )
@@ -82,6 +83,7 @@ type Action struct {
 	Commit   Commit
 
 	Rate       int
+	Keys       Keys
 	Key, Value string
 }
 
@@ -168,6 +170,8 @@ func (l *Lab) do(action Action) (brokerCall, error) {
 		return l.produce(action)
 	case Roll, Cure:
 		return l.roll(action)
+	case SetKeys:
+		return nil, l.setKeys(action.Keys)
 	case Reset:
 		return l.reset(action)
 	}

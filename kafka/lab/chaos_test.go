@@ -162,6 +162,8 @@ func (c *chaos) next() lab.Action {
 		}
 	case lab.Reset:
 		a.From, a.Shift = anywhere, pick[int64](c, 0, 0, 1, -5)
+	case lab.SetKeys:
+		a.Keys = pick(c, lab.Keys{}, lab.Keys{Count: 7}, lab.Keys{Count: 20, Hot: 0.9})
 	case lab.SetRate:
 		a.Rate = c.messages(pick(c, 0, 20, 200))
 	case lab.Produce:

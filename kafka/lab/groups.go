@@ -192,7 +192,6 @@ func (l *Lab) newGroup(plan Group) *labGroup {
 	g := &labGroup{stopObserving: func() {}, setup: group.Setup{
 		Broker: strings.Join(l.config.Settings.Brokers, ","), Embedded: l.config.Embedded,
 		Compare: l.config.Compare, RevokeTime: l.config.RevokeTime, CommitFirst: cmp.Or(plan.Commit, l.config.Consumers.Commit) == CommitBefore,
-		Keys: l.config.Keys.Count, HotPercent: int(math.Round(100 * l.config.Keys.Hot)),
 	}}
 	l.groups, l.groupNames[plan.Name] = append(l.groups, g), true
 	l.useGroup(g, plan.Name, plan)
@@ -219,6 +218,7 @@ func (l *Lab) deploy(g *labGroup, plan Group, b build) {
 
 func (l *Lab) publishSetup(g *labGroup) {
 	g.setup.Rate, g.setup.Topics = l.rate, g.plan.Topics
+	g.setup.Keys, g.setup.HotPercent = l.keys.Count, int(math.Round(100*l.keys.Hot))
 	if g.plan.Topics == nil {
 		g.setup.Topics = l.allTopics()
 	}

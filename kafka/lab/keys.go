@@ -3,6 +3,7 @@ package lab
 import (
 	"math/rand/v2"
 	"strconv"
+	"sync/atomic"
 
 	"github.com/IBM/sarama"
 )
@@ -13,7 +14,7 @@ const maxNumberedKeys = (MaxTopics + 1) * MaxKeys
 
 // keyer chooses the keys of the producer's numbers, and numbers each key's messages.
 type keyer struct {
-	Keys
+	keys atomic.Pointer[Keys]
 	// random has a fixed seed, so that a scenario sends the same keys each time.
 	random *rand.Rand
 	sent   map[topicKey]*keyCount
@@ -27,20 +28,33 @@ type keyCount struct {
 }
 
 func newKeyer(keys Keys) *keyer {
-	return &keyer{Keys: keys, random: rand.New(rand.NewPCG(1, 1)), sent: map[topicKey]*keyCount{}}
+	k := &keyer{random: rand.New(rand.NewPCG(1, 1)), sent: map[topicKey]*keyCount{}}
+	k.keys.Store(&keys)
+	return k
+}
+
+func (l *Lab) setKeys(keys Keys) error {
+	if err := keys.Check(); err != nil {
+		return refuse("The keys stay as they are: %v", err)
+	}
+	l.keys = keys
+	l.producer.keys.keys.Store(&keys)
+	l.publishSetup(l.groups[0])
+	return nil
 }
 
 // next returns a key from k1 on, of which k1 is the hot one, or no key.
 func (k *keyer) next() string {
+	keys := k.keys.Load()
 	switch {
-	case k.Count == 0:
+	case keys.Count <= 0:
 		return ""
-	case k.Hot == 0:
-		return "k" + strconv.Itoa(1+k.random.IntN(k.Count))
-	case k.random.Float64() < k.Hot:
+	case keys.Hot == 0:
+		return "k" + strconv.Itoa(1+k.random.IntN(keys.Count))
+	case k.random.Float64() < keys.Hot:
 		return "k1"
 	}
-	return "k" + strconv.Itoa(2+k.random.IntN(k.Count-1))
+	return "k" + strconv.Itoa(2+k.random.IntN(keys.Count-1))
 }
 
 // give gives a message a key, if there is one, with its place in that key's order.

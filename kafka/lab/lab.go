@@ -28,6 +28,7 @@ type Lab struct {
 	groups  []*labGroup
 	readers []*reader
 	rate    int
+	keys    Keys
 	// poisons counts the poison messages asked for.
 	poisons int
 	// names has every member's name so far, and groupNames the first names of
@@ -43,7 +44,7 @@ type Lab struct {
 // the producer. The context bounds the start only.
 func Start(ctx context.Context, config Config, sink group.Sink) (*Lab, error) {
 	l := &Lab{
-		config: config, reporter: &reporter{sink: sink}, rate: config.Rate,
+		config: config, reporter: &reporter{sink: sink}, rate: config.Rate, keys: config.Keys,
 		names: map[string]bool{}, groupNames: map[string]bool{}, stopObserving: func() {},
 	}
 	l.ctx, l.cancel = context.WithCancel(context.Background())

@@ -35,6 +35,7 @@ func (c *validator) actionKinds() []actionKind {
 		{"mode", c.mode},
 		{"static", func(v value) []lab.Action { return []lab.Action{{Kind: lab.SetMode, Static: v.turn()}} }},
 		{"rate", func(v value) []lab.Action { return []lab.Action{{Kind: lab.SetRate, Rate: v.number(0, lab.MaxRate)}} }},
+		{"keys", func(v value) []lab.Action { return []lab.Action{{Kind: lab.SetKeys, Keys: readKeys(v)}} }},
 		{"produce", c.produce},
 		{"add_partition", c.addPartition},
 		{"add_topic", c.addTopic},

@@ -1,0 +1,95 @@
+package model
+
+import (
+	"testing"
+	"time"
+
+	"partiscope/kafka/lab"
+	"partiscope/kafka/testwait"
+)
+
+func TestPoisonHangsTheSelectedPartitionsOwnerUntilItIsCured(t *testing.T) {
+	t.Parallel()
+	s := play(t, setup(2, 2))
+	s.settle(1, 1)
+	s.keys("C")
+	s.see("There is no poison message to cure")
+	s.keys("down", "down", "!")
+	s.see("is stuck on offset 0 of numbers-1", "C to roll out a fix")
+	s.keys("C")
+	s.see("1 skipped")
+	s.keys("8")
+	s.match(`numbers-1 +0 +0 S `)
+}
+
+func TestAFrozenMemberCountsDownLeavesAndIsRefusedItsCommit(t *testing.T) {
+	testwait.SkipIfShort(t)
+	t.Parallel()
+	config := setup(2, 2)
+	config.Rate, config.Consumers.MaxPollInterval = 20, 4*time.Second
+	s := play(t, config)
+	s.settle(1, 1)
+	s.see("poll interval 4")
+	s.match(`(?s)(›.*){2}`)
+	s.keys("f")
+	s.match(`(?s)frozen, \ds left.*B is frozen, yet heartbeats. It leaves by itself in \d`)
+	s.see("B stopped polling", "Press f to thaw", "[B]")
+	s.keys("f")
+	s.settle(1, 1)
+	s.keys("3")
+	s.see("refused")
+}
+
+func TestRollChangesTheAssignorInTheSameGroup(t *testing.T) {
+	testwait.SkipIfShort(t)
+	t.Parallel()
+	s := play(t, setup(2, 2))
+	s.settle(1, 1)
+	s.keys("Ucoperative", "enter")
+	s.see("Mode: did you mean cooperative?")
+	s.keys("esc", "U", "tab", "uniform", "enter")
+	s.see("Assignor: want range, roundrobin or sticky")
+	s.keys("esc", "U Cooperative ", "enter")
+	s.see("bounce 1 of 2")
+	s.see("bounce 2 of 2")
+	s.see("nums · cooperative")
+}
+
+func TestTheRollsKeyStopsIt(t *testing.T) {
+	t.Parallel()
+	s := play(t, setup(3, 3))
+	s.settle(1, 1, 1)
+	s.keys("U", "enter")
+	s.see("restarted 0 of 3")
+	s.keys("U3")
+	s.match(`rolling restart.*stopped`)
+}
+
+func TestResetNeedsAStoppedGroupAndMarksWhatIsReadAgain(t *testing.T) {
+	t.Parallel()
+	config := setup(1, 0)
+	config.Opening = []lab.Action{{Kind: lab.SendNumbers, Count: 3}, {Kind: lab.Add}}
+	s := play(t, config)
+	s.see("3 processed")
+	s.keys("Osoon", "enter")
+	s.see("Reset to: want earliest")
+	s.keys("esc", "O", "enter")
+	s.see("only while it has no members")
+	s.keys("x")
+	s.see("0 members")
+	s.keys("O-2", "enter")
+	s.see("at 1, 2 behind")
+	s.keys("a")
+	s.match(`(?s)2 duplicates.*numbers-0 +0 +0 +1 D +2 D `)
+}
+
+func TestKeysKeyMakesAHotKey(t *testing.T) {
+	t.Parallel()
+	config := setup(3, 1)
+	config.Rate = 20
+	s := play(t, config)
+	s.keys("K1", "tab", "90%", "enter")
+	s.see("A hot key needs at least 2 keys")
+	s.keys("esc", "K", "tab", "100%", "enter", "4")
+	s.match(`(?s)20 keys, 100% k1.*( k1 .*){5}`)
+}

@@ -1,0 +1,84 @@
+package views
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"partiscope/kafka/group"
+	"partiscope/views/internal/format"
+	"partiscope/views/internal/ui"
+)
+
+// This file has the words for an in-process member that has stopped polling.
+
+// hanging reports whether a member does not poll, and yet is in the group. One that is
+// only frozen, with no limit on that, is left to the hint.
+func hanging(m *group.Member) bool {
+	in := m.Running() && m.Phase != group.Evicted && (!m.Expired || m.Deadline > 0)
+	return in && (m.Stuck || m.PollDeadline > 0 || m.Expired)
+}
+
+// hang tells of the hanging member whose time is up first.
+func (s narrator) hang(members []*group.Member) (headline ui.Span, detail string) {
+	m := slices.MinFunc(members, func(a, b *group.Member) int { return cmp.Compare(deadline(a), deadline(b)) })
+	text := m.Label + " is " + hangWords(m) + ", yet heartbeats."
+	detail = "With no max.poll.interval.ms it holds its partitions, unread, for as long as it hangs."
+	switch {
+	case m.Expired:
+		text = m.Label + " has stopped heartbeating. Its session ends" + s.countdown(m) + "."
+		detail = "A static member that outlasts max.poll.interval.ms does not leave: its place is kept."
+	case m.PollDeadline > 0:
+		text += " It leaves by itself" + s.countdown(m) + "."
+		if m.InstanceID != "" {
+			text = m.Label + " is " + hangWords(m) + ". Its heartbeats stop" + s.countdown(m) + "."
+		}
+		detail = "max.poll.interval.ms is " + format.Duration(m.Timing.PollInterval) + ". Until then nobody reads its partitions."
+	}
+	return s.Theme.warn.Of(text), detail
+}
+
+// hangWords says why a member does not poll.
+func hangWords(m *group.Member) string {
+	switch {
+	case m.Stuck:
+		return fmt.Sprintf("stuck on offset %s of %s", format.Number(m.StuckOn.Offset), m.StuckOn.Name())
+	case m.Frozen:
+		return "frozen"
+	}
+	return "busy with one message"
+}
+
+// deadline is when a member's poll interval or session ends, or zero.
+func deadline(m *group.Member) (at time.Duration) {
+	switch {
+	case m.Silent() || m.Expired:
+		return m.Deadline
+	case m.Running():
+		return m.PollDeadline
+	}
+	return 0
+}
+
+// hangHint suggests what to do about a member that does not poll.
+func (s narrator) hangHint() string {
+	g := s.group
+	if out := s.membersThat(func(m *group.Member) bool { return m.Frozen && (m.Phase == group.Evicted || m.Expired) }); len(out) > 0 {
+		if g.Setup.Embedded && g.Setup.Static && g.Protocol == group.Classic && !out[0].Expired {
+			return "This broker evicted " + format.Members(out) + "; Kafka would keep a static member for its session."
+		}
+		press := "Select it and press f to thaw."
+		if slices.Contains(out, s.Member) {
+			press = "Press f to thaw and rejoin."
+		}
+		return format.Subject(out, "is", "are") + " still frozen" + format.If(out[0].Owned() == 0, ", and out of the group") + ". " + press
+	}
+	if slices.ContainsFunc(g.Members, func(m *group.Member) bool { return m.Stuck }) {
+		return "Press C to roll out a fix, or stop every member and press O to skip it."
+	}
+	if frozen := s.membersThat(func(m *group.Member) bool { return m.Frozen && m.PollDeadline == 0 }); len(frozen) > 0 {
+		return format.Subject(frozen, "is frozen, yet heartbeats", "are frozen, yet heartbeat") + ". Add a member to see it hold the group up."
+	}
+	return ""
+}

@@ -1,0 +1,60 @@
+package views
+
+import (
+	"slices"
+	"strings"
+
+	"partiscope/kafka/group"
+	"partiscope/views/internal/ui"
+)
+
+// offsetMark is a letter for offsets that the group on the screen did not just process once.
+type offsetMark struct {
+	letter, name string
+	runs         func(*group.Row) group.Runs
+}
+
+// offsetMarks are in the order of drawing, so the later wins a cell.
+var offsetMarks = []offsetMark{
+	{"O", "out of order", func(row *group.Row) group.Runs { return row.Early }},
+	{"D", "duplicate", func(row *group.Row) group.Runs { return row.Repeated }},
+	{"P", "poison", func(row *group.Row) group.Runs { return row.Poison }},
+	{"S", "skipped", func(row *group.Row) group.Runs { return row.Skipped }},
+}
+
+// markOf returns the letter of an offset, if it has one.
+func markOf(row *group.Row, offset int64) string {
+	for _, mark := range slices.Backward(offsetMarks) {
+		if row != nil && mark.runs(row).Has(offset) {
+			return mark.letter
+		}
+	}
+	return ""
+}
+
+// drawOffsetMarks letters a strip on which a cell stands for many offsets. Each run takes at least one.
+func drawOffsetMarks(s *screen, a ui.Area, sc logScale, log group.PartitionOffsets) {
+	row := s.group.Row(log.TP)
+	for _, mark := range offsetMarks[:onlyIf(row != nil, len(offsetMarks))] {
+		for _, run := range mark.runs(row) {
+			if run.Last >= max(sc.from, log.Start.N) {
+				x := sc.cell(max(run.First, log.Start.N))
+				a.Sub(x, middle(a), max(sc.cell(run.Last+1)-x, 1), 1).Fill(s.Theme.warn.Reversed().Of(mark.letter))
+			}
+		}
+	}
+}
+
+// offsetLegend explains the letters that the logs have.
+func offsetLegend(s *screen, logs []group.PartitionOffsets) string {
+	var entries []string
+	for _, mark := range offsetMarks {
+		if slices.ContainsFunc(logs, func(log group.PartitionOffsets) bool {
+			row := s.group.Row(log.TP)
+			return row != nil && len(mark.runs(row)) > 0
+		}) {
+			entries = append(entries, mark.letter+" "+mark.name)
+		}
+	}
+	return strings.Join(entries, "  ")
+}
