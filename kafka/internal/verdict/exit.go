@@ -40,6 +40,8 @@ type exit struct {
 	// partitions had not stopped together if it is staggered.
 	headStart time.Duration
 	staggered bool
+	// inherited means that one of them had stood since well before it was given it, or last committed.
+	inherited bool
 	// heldUp is how long a rebalance had waited for it, and round how long a classic
 	// round had lasted that may have.
 	heldUp, round time.Duration
@@ -134,6 +136,7 @@ func (j *Judge) newExit(m *member, held []holding) exit {
 			continue
 		}
 		e.waiting = append(e.waiting, h.TP)
+		e.inherited = e.inherited || max(h.at, m.committedAt) > j.firstLook && max(h.at, m.committedAt)-h.wait.at+h.headStart() >= leastPatience
 		from, e.quietAt = min(from, max(h.wait.clock, h.clock)), min(e.quietAt, max(h.wait.at, h.at))
 		if m.adopted && !m.committed && h.at <= j.firstLook {
 			headStarts = append(headStarts, h.headStart())
@@ -193,6 +196,8 @@ func (r *review) judgeExits(asked time.Duration, out *Outcome) {
 		inOutage := !e.judged && r.inOutage(e)
 		if !e.judged && asked >= e.at && (!inOutage || !j.group.Rebalancing || j.now-e.at > kip848Heartbeat+time.Second) {
 			j.judgeExit(e, inOutage, out)
+		} else if e.judged && e.adopted && !e.committed && j.now-j.firstLook < 2*rateWindow {
+			j.noteEarlyFailures(e)
 		}
 		if e.judged && e.resolvedAt == 0 && len(j.leftWaiting(e)) == 0 {
 			e.resolvedAt = j.now
@@ -219,6 +224,16 @@ func (j *Judge) leftWaiting(e *exit) (standing []*partition) {
 		}
 	}
 	return standing
+}
+
+// noteEarlyFailures counts a member that left just after the first look among the owners
+// under which a commit stood. How long that was is known only once the inflow is.
+func (j *Judge) noteEarlyFailures(e *exit) {
+	for _, tp := range e.held {
+		if p := j.byTP[tp]; p != nil && len(p.failures) == 0 && p.pressing() && p.headStart() > 0 && e.at-p.wait.at+p.headStart() >= leastPatience {
+			p.fail(&e.member, true, true)
+		}
+	}
 }
 
 func (j *Judge) judgeExit(e *exit, inOutage bool, out *Outcome) {

@@ -46,6 +46,7 @@ type partition struct {
 	behindAt time.Duration
 	grewAt   time.Duration
 	marks    [2]mark
+	arrivals arrivals
 
 	// failures are the owners under which the present commit has stood.
 	failures []failure
@@ -168,6 +169,7 @@ func (p *partition) record(next Reading, now, clock time.Duration) {
 		p.subscribed, p.deserted = p.subscribed || next.Owner != 0, mark{now, next.End}
 	}
 	if now-p.marks[1].at >= rateWindow {
+		p.arrivals.add(perSecond(next.End-p.marks[1].end, now-p.marks[1].at) * rateWindow.Seconds())
 		p.marks = [2]mark{p.marks[1], {now, next.End}}
 	}
 }

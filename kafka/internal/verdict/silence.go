@@ -61,8 +61,9 @@ func (r *review) recentDropouts() (dropouts []*exit) {
 			continue
 		}
 		// One that was never named is not accused until its partitions flow under
-		// another owner, unless the length of its silence marks a crash.
-		told := e.named || e.restarted || e.crashed && !r.streams() || e.heldUp >= stuckAfter
+		// another owner, unless the length of its silence marks a crash, or it held a
+		// rebalance up with nothing in its hands that had stopped first.
+		told := e.named || e.restarted || e.crashed && !r.streams() || e.heldUp >= stuckAfter && !e.staggered && !e.inherited
 		switch {
 		case e.restarted && r.now-e.at > r.patience(&e.member):
 			continue // the restart no longer explains what stands

@@ -71,7 +71,7 @@ func (r *review) stuckMessages() {
 // stood first. It also picks any in which an owner got part of the way: if that one
 // is read first, the others never are.
 func (r *review) culprits(stuck []*partition) []*partition {
-	eldest := map[int]*partition{}
+	eldest, scatter := map[int]*partition{}, r.scatter()
 	for _, p := range stuck {
 		for _, f := range p.failures {
 			if e := eldest[f.key]; f.total() && (e == nil || r.stoodFor(p) > r.stoodFor(e)) {
@@ -80,7 +80,8 @@ func (r *review) culprits(stuck []*partition) []*partition {
 		}
 	}
 	return where(stuck, func(p *partition) bool {
-		return p.midway || !slices.ContainsFunc(p.failures, func(f failure) bool { return f.total() && r.stoodFirst(eldest[f.key], p) })
+		later := func(f failure) bool { return f.total() && r.stoodFirst(eldest[f.key], p) && !r.mayBeChance(eldest[f.key], p, scatter) }
+		return p.midway || !slices.ContainsFunc(p.failures, later)
 	})
 }
 
