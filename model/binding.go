@@ -47,10 +47,13 @@ type situation struct {
 	run group.RunKind
 	// replay is set for a recording of such a run, and paused while a live one stands still.
 	replay, paused bool
+	// again is set while a lesson shows something again.
+	again bool
 }
 
 func (m *Model) situation() situation {
 	now := situation{run: group.RunWatch, replay: m.session == nil, paused: m.session != nil && m.travel != nil}
+	now.again = m.travel.showsAgain()
 	if m.controls.Watcher == nil {
 		m.read(func(state *group.State) { now.run = state.Setup.Kind() })
 	}

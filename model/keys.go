@@ -75,8 +75,8 @@ func only(works bool, otherwise string) string {
 
 func flowing(now situation) bool    { return !travelling(now) }
 func travelling(now situation) bool { return now.paused || now.replay }
-func paused(now situation) bool     { return now.paused }
-func replaying(now situation) bool  { return now.replay }
+func paused(now situation) bool     { return now.paused && !now.again }
+func replaying(now situation) bool  { return now.replay || now.again }
 func watching(now situation) bool   { return now.run == group.RunWatch && !now.replay }
 
 // labKey is a key that does one thing to the playground.

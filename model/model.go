@@ -82,7 +82,9 @@ type Model struct {
 	keyAt time.Duration
 	reply reply
 	shown shown
-	saves []func() saved
+	// pagesHeld counts the lesson's pages that the screen has stopped at.
+	pagesHeld int
+	saves     []func() saved
 	// Interrupted is set if the user left with ctrl+c rather than q.
 	Interrupted bool
 }
@@ -168,6 +170,7 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case redraw:
 		m.travel.advance()
+		m.followPages()
 		m.read(m.followCue)
 		return m, m.awaitChange
 	case saved:
@@ -202,6 +205,7 @@ func (m *Model) View() tea.View {
 	if m.reply.until.IsZero() || time.Now().Before(m.reply.until) {
 		frame.Reply = m.reply.Reply
 	}
+	m.showHold(&frame)
 	for _, o := range m.overlays {
 		o.show(m, &frame)
 	}

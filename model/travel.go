@@ -20,10 +20,12 @@ var speeds = []float64{0.1, 0.25, 0.5, 1, 2, 4, 8, 16, 64, 256}
 // travel is a place in a history.
 type travel struct {
 	*session.Cursor
-	// speed is zero in a live run, whose history stands still.
+	// speed is zero in a live run, unless a lesson shows something again.
 	speed   float64
 	playing bool
 	movedAt time.Time
+	// hold is set if a lesson's page brought the picture here.
+	hold *hold
 }
 
 // read calls use with the State that is on the screen.
@@ -53,6 +55,8 @@ func (t *travel) advance() {
 	t.movedAt, t.playing = now, t.Now() < end
 }
 
+func (t *travel) showsAgain() bool { return t != nil && t.hold != nil && t.hold.again != nil }
+
 func (t *travel) view() *views.Travel {
 	if t == nil {
 		return nil
@@ -81,7 +85,7 @@ func (m *Model) togglePause() {
 	switch t := m.travel; {
 	case t == nil || t.playing:
 		m.halt()
-	case m.session != nil:
+	case m.session != nil && !t.showsAgain():
 		m.goLive()
 	default:
 		if from, to := t.Range(); t.Now() >= to {

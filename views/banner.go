@@ -1,6 +1,7 @@
 package views
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -58,15 +59,17 @@ func progressLine(t *Theme, what string, done, all int, words string) ui.Line {
 
 // captioned reports whether a scenario has something to say.
 func (s *screen) captioned() bool {
-	cue := s.state.Cue
+	cue := s.cue()
 	return cue != nil && (cue.Pages > 0 || cue.Caption != "")
 }
+
+func (s *screen) cue() *group.Cue { return cmp.Or(s.Cue, s.state.Cue) }
 
 // caption draws the scenario's band. Its height is the same for all but long
 // captions, so that the picture under it keeps still.
 func caption(s *screen, w, h int) ui.Block {
 	const readable = 110
-	c, inner, least, padded := s.state.Cue, w-4, 3, s.Height >= 45
+	c, inner, least, padded := s.cue(), w-4, 3, s.Height >= 45
 	switch {
 	case padded:
 		least = 6
@@ -85,8 +88,14 @@ func caption(s *screen, w, h int) ui.Block {
 	if c.Kind == group.CueDone {
 		corner[0].Text = " the end"
 	}
-	if c.Waits && c.Kind != group.CueAsk && s.Travel == nil {
+	switch {
+	case s.Hold == HoldEarlier:
+		corner = append(corner, ui.Space, badge(s.Theme.button, "n forward").For(KeyPress("n")))
+	case c.Waits && c.Kind != group.CueAsk && s.Travel == nil:
 		corner = append(corner, ui.Space, badge(s.Theme.button, "n next").For(KeyPress("n")))
+	}
+	if note := holdNote(s, inner-ui.Width(c.Title)-corner.Width()-4); note != "" {
+		corner = append(ui.Line{s.Theme.button.Of(note + " ·")}, corner...)
 	}
 	body := ui.Text(inner, lines...).Fit(height)
 	if s.boxed() {
@@ -95,8 +104,19 @@ func caption(s *screen, w, h int) ui.Block {
 	return ui.Stack(ui.Text(inner, ui.Spread(inner, ui.Line{ui.Plain.Of(c.Title)}, ui.Space, corner)), body).Band(s.Theme.caption, s.Theme.button)
 }
 
+// holdNote says, in at most w cells, why the picture stands still.
+func holdNote(s *screen, w int) string {
+	switch s.Hold {
+	case HoldLatest:
+		return ui.FirstFit(max(w, 4), "picture held; the consumers run on", "held; consumers run on", "picture held", "held")
+	case HoldEarlier:
+		return ui.FirstFit(max(w, 7), "an earlier picture", "earlier")
+	}
+	return ""
+}
+
 func captionLines(s *screen, w int, padded bool) (lines []ui.Line) {
-	c := s.state.Cue
+	c := s.cue()
 	add := func(more []ui.Line) {
 		if padded && len(lines) > 0 {
 			lines = append(lines, nil)
@@ -116,7 +136,8 @@ func captionLines(s *screen, w int, padded bool) (lines []ui.Line) {
 	say(ui.Bold, c.Caption)
 	if c.Kind == group.CueAsk {
 		add(choiceLines(s, c.Choices, w))
-	} else if 0 < c.Chosen && c.Chosen <= len(c.Choices) {
+	}
+	if (c.Kind != group.CueAsk || s.Hold == HoldEarlier) && 0 < c.Chosen && c.Chosen <= len(c.Choices) {
 		say(ui.Plain, "Your prediction: "+c.Choices[c.Chosen-1])
 	}
 	if c.Waits && c.Wanted != "" {

@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 	"sort"
-	"time"
 
 	"partiscope/kafka/group"
 	"partiscope/views/internal/format"
@@ -77,12 +76,12 @@ func lagColumns(s *screen, g *group.Group, sc scale, cells int) []group.Offset {
 	columns, samples := make([]group.Offset, max(min(sc.cell(s.Now)+1, cells), 0)), g.LagHistory
 	next := sort.Search(len(samples), func(i int) bool { return samples[i].At >= sc.start })
 	for x := range columns {
-		from := sc.start + time.Duration(x)*sc.step
+		from, to := sc.time(x), sc.time(x+1)
 		blind := slices.ContainsFunc(g.Blind, func(gap group.Stretch) bool { return gap.From < from && from < gap.To })
 		if next > 0 && !blind && !group.Overdue(g.OffsetsAt, from, s.state.Setup.OffsetsInterval) {
 			columns[x] = samples[next-1].Lag
 		}
-		for first := next; next < len(samples) && samples[next].At < from+sc.step; next++ {
+		for first := next; next < len(samples) && samples[next].At < to; next++ {
 			if next == first || samples[next].Lag.N > columns[x].N {
 				columns[x] = samples[next].Lag
 			}

@@ -53,6 +53,10 @@ type Frame struct {
 	// being written.
 	Travel    *Travel
 	Recording bool
+	// Cue, if set, is the page of a lesson that the picture is held for. It stands in for
+	// the State's.
+	Cue  *group.Cue
+	Hold Hold
 	// KeyAt is when the last key was pressed: what was said before that is old
 	// news.
 	KeyAt  time.Duration

@@ -39,15 +39,15 @@ func chartSpan(s *screen) time.Duration {
 // eventfulSpan reaches back over what has happened, but not over a long quiet before it.
 func eventfulSpan(s *screen) time.Duration {
 	g := s.group
-	ages := []time.Duration{s.Now - g.FirstSeen}
+	ages := []time.Duration{s.drawnAge(g.FirstSeen)}
 	for _, r := range g.Rebalances {
-		ages = append(ages, s.Now-r.Start)
+		ages = append(ages, s.drawnAge(r.Start))
 	}
 	for _, mark := range g.Marks {
-		ages = append(ages, s.Now-mark.At)
+		ages = append(ages, s.drawnAge(mark.At))
 	}
 	for _, f := range g.Findings {
-		ages = append(ages, s.Now-f.Onset.Duration())
+		ages = append(ages, s.drawnAge(f.Onset.Duration()))
 	}
 	slices.Sort(ages)
 	// A watched crash shows only in the minute before its rebalance.
@@ -58,7 +58,7 @@ func eventfulSpan(s *screen) time.Duration {
 	span := ages[0]
 	for _, age := range ages[1:] {
 		if age > max(3*span, least) {
-			return min(max(span+span/4, least), s.Now-g.FirstSeen)
+			return min(max(span+span/4, least), s.drawnAge(g.FirstSeen))
 		}
 		span = age
 	}
@@ -71,8 +71,8 @@ func readableSpan(s *screen) time.Duration {
 	const latest, cellsApart, closest = 8, 4, 500 * time.Millisecond
 	limit, recent := group.KeptTimeline, tail(s.group.Rebalances, latest)
 	for i := 1; i < len(recent); i++ {
-		apart := max(recent[i].Start-recent[i-1].Start, closest)
-		if span := apart * time.Duration(s.Width-10) / cellsApart; s.Now-recent[i-1].Start < span {
+		apart := max(s.drawnAge(recent[i-1].Start)-s.drawnAge(recent[i].Start), closest)
+		if span := apart * time.Duration(s.Width-10) / cellsApart; s.drawnAge(recent[i-1].Start) < span {
 			limit = min(limit, span)
 		}
 	}
@@ -81,18 +81,26 @@ func readableSpan(s *screen) time.Duration {
 
 // scale maps time to cells. Cells begin at multiples of step, so that the picture
 // slides without shimmering.
-type scale struct{ start, step time.Duration }
+type scale struct {
+	start, step time.Duration
+	cuts        cuts
+}
 
 func newScale(s *screen, cells int) scale {
-	step := s.span / time.Duration(max(cells-2, 1))
-	return scale{max(s.group.FirstSeen, s.Now-s.span).Truncate(step), step}
+	step, talks := s.span/time.Duration(max(cells-2, 1)), cuts(s.state.Talks)
+	return scale{talks.actual(max(talks.drawn(s.group.FirstSeen), talks.drawn(s.Now)-s.span).Truncate(step)), step, talks}
 }
 
 func (sc scale) cell(at time.Duration) int {
 	if at < sc.start {
 		return -1
 	}
-	return int((at - sc.start) / sc.step)
+	return int((sc.cuts.drawn(at) - sc.cuts.drawn(sc.start)) / sc.step)
+}
+
+// time is when a cell begins.
+func (sc scale) time(cell int) time.Duration {
+	return sc.cuts.actual(sc.cuts.drawn(sc.start) + time.Duration(cell)*sc.step)
 }
 
 // spanNote says how much time a chart shows.
@@ -100,7 +108,10 @@ func spanNote(s *screen) string {
 	if s.zoomed() {
 		return "zoomed to " + format.Roughly(s.span)
 	}
-	return format.If(s.Now-s.group.FirstSeen > s.span, "the last "+format.Roughly(s.span))
+	if talks := s.state.Talks; len(talks) > 0 && s.drawnAge(talks[len(talks)-1].To) < s.span {
+		return "talk is cut out at " + cutSign
+	}
+	return format.If(s.drawnAge(s.group.FirstSeen) > s.span, "the last "+format.Roughly(s.span))
 }
 
 // axisLines are the times, and what happened at them.
@@ -121,6 +132,22 @@ func drawAxis(s *screen, a ui.Area, sc scale) {
 			every = tick
 		}
 	}
+	if a.H > 1 {
+		clear(taken)
+	}
+	put := func(x int, spans ...ui.Span) {
+		if end := min(x+ui.Line(spans).Width(), a.W); !slices.Contains(taken[max(x-1, 0):min(end+1, a.W)], true) {
+			a.Put(x, 0, spans...)
+			for ; x < end; x++ {
+				taken[x] = true
+			}
+		}
+	}
+	for _, c := range sc.cuts {
+		if x := sc.cell(c.From) - len(cutSign); x >= 0 && x < a.W {
+			put(x, s.Theme.dim.Of(cutSign))
+		}
+	}
 	for at := began.Add(sc.start + every - 1).Truncate(every).Sub(began); ; at += every {
 		x, text := sc.cell(at), fmt.Sprintf("%.0fs", at.Seconds())
 		if !began.IsZero() {
@@ -129,8 +156,10 @@ func drawAxis(s *screen, a ui.Area, sc scale) {
 		if x+len(text) >= a.W {
 			return
 		}
-		if a.H > 1 || !slices.Contains(taken[max(x-1, 0):min(x+len(text)+2, a.W)], true) {
-			a.Put(x, 0, s.Theme.faint.Of("┴"), s.Theme.dim.Of(text))
+		if cut := slices.IndexFunc(sc.cuts, func(c group.Stretch) bool { return c.From < at && at < c.To }); cut >= 0 {
+			at += (sc.cuts[cut].To - at).Truncate(every)
+		} else {
+			put(x, s.Theme.faint.Of("┴"), s.Theme.dim.Of(text))
 		}
 	}
 }

@@ -94,7 +94,7 @@ func (s narrator) aside() (aside ui.Span, urgent bool) {
 	case len(g.Blind) > 0 && s.watching() && s.Now-g.Blind[len(g.Blind)-1].To < newsFor:
 		gap := g.Blind[len(g.Blind)-1]
 		return t.warn.Of("Blind for " + format.Duration(gap.To-gap.From) + " until " + s.clock(gap.To) + ": what happened meanwhile is not known."), true
-	case g.Open() != nil || s.watching() || s.Travel != nil || state.Cue != nil && state.Cue.Kind != group.CueDone:
+	case g.Open() != nil || s.watching() || s.Travel != nil || s.Cue != nil || state.Cue != nil && state.Cue.Kind != group.CueDone:
 		return ui.Span{}, false
 	}
 	return t.calm.Of(s.hint()), false

@@ -16,15 +16,30 @@ type Travel struct {
 	Playing bool
 }
 
+// Hold is how the picture belongs to a lesson's caption.
+type Hold int
+
+// The holds.
+const (
+	NoHold      Hold = iota
+	HoldLatest       // it is the one that the newest caption describes
+	HoldEarlier      // or that an earlier one did
+	HoldStepped      // the user has stepped away from it
+	HoldAgain        // what led to it is being shown again
+)
+
 // travelBar shows that the picture is not live, and where it lies in the history.
 func travelBar(s *screen, w int) ui.Line {
 	t, travel := s.Theme, s.Travel
 	line, end := ui.Line{badge(t.warn, "PAUSED")}, "live "+s.clock(travel.To)
 	if travel.Speed > 0 {
 		end = s.clock(travel.To)
-		if travel.Playing {
+		switch {
+		case travel.Playing && s.Hold == HoldAgain:
+			line[0] = badge(t.calm, "AGAIN")
+		case travel.Playing:
 			line[0] = badge(t.calm, "REPLAY")
-		} else if s.Now >= travel.To {
+		case s.Now >= travel.To:
 			line[0] = badge(t.calm, "THE END")
 		}
 		line = append(line, ui.Plain.Of(fmt.Sprintf(" %g×", travel.Speed)))

@@ -84,7 +84,7 @@ func anyInputs(seed uint64, n int) []group.Input {
 
 // neverChanged are the fields that a clone may share.
 var neverChanged = []string{
-	"Setup.Topics", "State.Logs", "State.Cue", "State.Events", "State.fresh", "Group.lastPoll", "Group.lastAssignment", "Member.Topics",
+	"Setup.Topics", "State.Logs", "State.Cue", "State.Talks", "State.Events", "State.fresh", "Group.lastPoll", "Group.lastAssignment", "Member.Topics",
 	"Finding.Subjects", "Finding.Suspects", "Finding.Affected", "Finding.seats", "exit.held", "exit.waiting",
 	"Exchange.entries", "Exchange.names", "peer.owned", "peer.assigned",
 }

@@ -1,5 +1,10 @@
 package group
 
+import (
+	"slices"
+	"time"
+)
+
 // Cue is where a scenario stands. It is sent whole whenever a part of it changes.
 type Cue struct {
 	Kind  CueKind
@@ -36,6 +41,7 @@ const (
 )
 
 func (s *State) applyCue(c *Cue) {
+	s.noteTalk(c)
 	s.Cue = c
 	switch c.Kind {
 	case CueSay:
@@ -49,5 +55,29 @@ func (s *State) applyCue(c *Cue) {
 		s.emit(Event{Type: EventExpect, Check: &Check{Met: c.Kind == CueMet, Wanted: c.Wanted, Seen: c.Seen}})
 	case CueDone:
 		s.emit(Event{Type: EventDone, Text: c.Title})
+	}
+}
+
+// noteTalk looks back on a wait that the next cue ends, for its quiet last part.
+func (s *State) noteTalk(next *Cue) {
+	const margin, shortest, kept = 500 * time.Millisecond, 2 * time.Second, 100
+	waited := s.Cue != nil && s.Cue.Waits
+	if !waited {
+		s.waitingSince = s.Now
+	}
+	if !waited || next.Waits {
+		return
+	}
+	quiet := s.waitingSince
+	for _, g := range s.Groups {
+		if last := g.Last(); last != nil {
+			quiet = max(quiet, last.Start+last.Duration(s.Now))
+		}
+		if n := len(g.Marks); n > 0 {
+			quiet = max(quiet, g.Marks[n-1].At)
+		}
+	}
+	if talk := (Stretch{quiet + margin, s.Now - margin}); talk.To-talk.From >= shortest {
+		s.Talks = keepLast(append(slices.Clip(s.Talks), talk), kept) // clones share the old array
 	}
 }

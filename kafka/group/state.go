@@ -31,6 +31,8 @@ type State struct {
 	Logs    []PartitionOffsets
 	// Cue is where the scenario stands, or nil if there is none.
 	Cue *Cue
+	// Talks are the recent stretches in which a caption waited and nothing happened.
+	Talks []Stretch
 
 	// Events, Messages and Typed hold the most recent, oldest first.
 	Events   []Event
@@ -48,6 +50,8 @@ type State struct {
 	TellsWire bool
 
 	fresh []Event
+	// waitingSince is when the scenario last began to wait for the user.
+	waitingSince time.Duration
 	// typedUpTo is one past the newest typed message told of on each partition.
 	typedUpTo map[TP]int64
 }

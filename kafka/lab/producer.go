@@ -32,6 +32,7 @@ type producer struct {
 	sender   sarama.SyncProducer
 	reporter *reporter
 	rate     atomic.Int64
+	resting  atomic.Bool
 	topics   atomic.Pointer[[]string]
 	// jobs are what actions have asked to be sent, in order.
 	jobs   chan func()
@@ -70,6 +71,9 @@ func (l *Lab) setRate(action Action) {
 	l.producer.rate.Store(int64(l.rate))
 	l.publishSetup(l.groups[0])
 }
+
+// RestProducer stops or resumes the steady flow of numbers, and keeps its rate.
+func (l *Lab) RestProducer(rest bool) { l.producer.resting.Store(rest) }
 
 func (l *Lab) produce(action Action) (brokerCall, error) {
 	t, err := l.logFor(action)
@@ -124,7 +128,9 @@ func (p *producer) run(ctx context.Context) {
 			job()
 		case now := <-ticker.C:
 			// After a stall it carries on at its rate, and does not catch up.
-			due += float64(p.rate.Load()) * min(now.Sub(last), 250*time.Millisecond).Seconds()
+			if !p.resting.Load() {
+				due += float64(p.rate.Load()) * min(now.Sub(last), 250*time.Millisecond).Seconds()
+			}
 			last = now
 			if count := int(due); count > 0 {
 				due -= float64(count)

@@ -25,13 +25,25 @@ type Runner struct {
 	guided    bool
 	keys      chan int
 	takenOver atomic.Bool
+	// touched is set if the user has acted since the last page, and held while the
+	// screen's picture stands still.
+	touched, held atomic.Bool
+
+	book book
+	// picture is the last page's, until a step makes it out of date.
+	picture *session.Cursor
+	// lastStep is the last that acted, waited or expected. The latest run of actions
+	// began at actedAt, and acted is set if that was after the last page.
+	lastStep Step
+	actedAt  time.Duration
+	acted    bool
 
 	cue group.Cue
 	// asked is the question that the next say settles.
 	asked *Question
 	// skippedExpect is set from an expectation that the user skipped until one is met.
 	skippedExpect bool
-	// scores are each group's when the scenario last went on from a say or an ask.
+	// scores are each group's at the last say or ask.
 	scores map[string]group.Score
 	// countedFrom is when that was.
 	countedFrom time.Duration
@@ -62,9 +74,13 @@ func (r *Runner) Answer(choice int) {
 
 // TakeOver notes that the user has changed the playground. From then on a step
 // that cannot be done, or an expectation that does not hold, is no failure.
-func (r *Runner) TakeOver() { r.takenOver.Store(true) }
+func (r *Runner) TakeOver() {
+	r.takenOver.Store(true)
+	r.touched.Store(true)
+}
 
-// Run does the steps. Its error is the context's, or a Mistake.
+// Run does the steps. Its error is the context's, or a Mistake. A guided run that ends
+// on a caption returns only when the context ends.
 func (r *Runner) Run(ctx context.Context) error {
 	for _, step := range r.scenario.Steps {
 		err := r.do(ctx, step)
@@ -75,11 +91,24 @@ func (r *Runner) Run(ctx context.Context) error {
 			return &Mistake{r.scenario.Name, step.Line, err}
 		}
 	}
-	r.publishCue(group.CueDone)
+	r.finish()
+	if _, open := r.Pages(); open {
+		r.awaitKey(ctx) // no key comes, but the last caption is talked about too
+	}
 	return nil
 }
 
+// finish tells of the end. A last caption keeps its picture.
+func (r *Runner) finish() {
+	if last := r.scenario.lastCaption(); last == nil || !last.Waits {
+		r.book.close()
+	}
+	r.book.amend(func(c *group.Cue) { c.Kind = group.CueDone })
+	r.publishCue(group.CueDone)
+}
+
 func (r *Runner) do(ctx context.Context, step Step) error {
+	r.noteStep(step)
 	switch {
 	case step.Say != nil:
 		r.say(ctx, step.Say)
@@ -144,34 +173,30 @@ func (r *Runner) setCaption(text string, settles bool) {
 }
 
 func (r *Runner) say(ctx context.Context, caption *Caption) {
-	if caption.Waits {
-		r.cue.Page++
+	if !caption.Waits {
+		r.setCaption(caption.Text, false)
+		r.publishCue(group.CueSay)
+		return
 	}
-	r.setCaption(caption.Text, caption.Waits)
+	r.turnPage(ctx)
+	r.setCaption(caption.Text, true)
 	// The end needs no key: the last caption stays.
-	last := r.scenario.Steps[len(r.scenario.Steps)-1].Say
-	r.show(ctx, group.CueSay, caption.Waits && caption != last)
-	if caption.Waits {
-		r.startCounting()
-	}
+	r.show(ctx, group.CueSay, caption != r.scenario.lastCaption())
 }
 
 func (r *Runner) ask(ctx context.Context, q *Question) {
-	r.cue.Page++
+	r.turnPage(ctx)
 	r.setCaption(q.Text, false)
 	r.asked, r.cue.Choices, r.cue.Chosen = q, q.Choices, 0
 	r.show(ctx, group.CueAsk, true)
-	r.startCounting()
 }
 
-// startCounting makes the costs that are expected and told count from now.
-func (r *Runner) startCounting() {
-	r.countedFrom = r.session.Now()
-	r.session.Read(func(s *group.State) {
-		for _, g := range s.Groups {
-			r.scores[g.FirstName] = g.Score(s.Now)
-		}
-	})
+// startCounting makes the costs that are expected and told count from that State.
+func (r *Runner) startCounting(s *group.State) {
+	r.countedFrom = s.Now
+	for _, g := range s.Groups {
+		r.scores[g.FirstName] = g.Score(s.Now)
+	}
 }
 
 // show tells a caption or a question, and may wait for the user's key.
@@ -179,19 +204,25 @@ func (r *Runner) show(ctx context.Context, kind group.CueKind, waits bool) {
 	if waits && r.guided {
 		r.startWaiting()
 	}
+	r.cue.Kind = kind
+	if r.guided {
+		r.book.add(Page{Cue: new(r.cue), Since: r.actedAt, picture: r.picture})
+	}
 	r.publishCue(kind)
+	// What the steps so far bring about during the talk counts, as it would with no talk.
+	r.readPage(r.startCounting)
 	if !r.cue.Waits {
 		return
 	}
-	select {
-	case choice := <-r.keys:
-		if kind == group.CueAsk && choice <= len(r.cue.Choices) {
-			r.cue.Chosen = choice
-		}
-	case <-ctx.Done():
+	if choice := r.awaitKey(ctx); kind == group.CueAsk && choice <= len(r.cue.Choices) {
+		r.cue.Chosen = choice
+		r.book.amend(func(c *group.Cue) { c.Chosen = choice })
 	}
 	r.cue.Waits = false
 	r.publishCue(group.CueAct)
+	if r.touched.Load() { // what the user did meanwhile does not
+		r.session.Read(r.startCounting)
+	}
 }
 
 func (r *Runner) act(ctx context.Context, action lab.Action) error {
@@ -228,7 +259,7 @@ func (r *Runner) groups(s *group.State, name string) []*group.Group {
 
 // fill writes figures into a caption's placeholders.
 func (r *Runner) fill(text string) string {
-	r.session.Read(func(s *group.State) {
+	r.readPage(func(s *group.State) {
 		for name, get := range placeholders {
 			var values []string
 			for _, g := range r.groups(s, strings.TrimPrefix(r.cue.Group, r.prefix)) {

@@ -36,6 +36,9 @@ type Scenario struct {
 	Steps   []Step
 }
 
+// lastCaption is the caption that the scenario ends with, or nil.
+func (s *Scenario) lastCaption() *Caption { return s.Steps[len(s.Steps)-1].Say }
+
 // Step is one line of the script. Besides Line, just one of its parts is set.
 type Step struct {
 	Line    int

@@ -42,6 +42,11 @@ func Load(r *record.Reader) (*Cursor, error) {
 	return c, nil
 }
 
+// Clone returns a cursor at the same moment, which moves on its own.
+func (c *Cursor) Clone() *Cursor {
+	return &Cursor{history: c.history, state: c.state.Clone(), position: c.position, now: c.now, pausedAt: c.pausedAt}
+}
+
 // Now is the cursor's moment. It lies before the Range if the history has since
 // dropped it.
 func (c *Cursor) Now() time.Duration { return c.now }
