@@ -30,7 +30,10 @@ func TestSteppingThroughAScenario(t *testing.T) {
 	s.keys("enter")
 	s.see("Press the number of your prediction")
 	s.keys("1")
-	s.see("Not so. The answer: Two", "B got 2.", "the end", "consuming")
+	s.see("Not so. The answer: Two", "B got 2.", "the end", "score: 0 of 1 right", "consuming")
+	s.keys(" 3")
+	s.see("answer: Two (the prediction was: None)")
+	s.lacks("as expected")
 	s.keys("a")
 	s.see("3 members")
 }
@@ -41,7 +44,7 @@ func TestAnsweringWithTheMouse(t *testing.T) {
 	s.resize(120, 35)
 	s.clickOn(`n next`)
 	s.clickOn(`Two`)
-	s.see("Right: Two")
+	s.see("Right: Two", "score: 1 of 1 right")
 }
 
 func TestTakingOverTurnsAFailureIntoAWait(t *testing.T) {

@@ -2,6 +2,7 @@ package views
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -87,6 +88,10 @@ func caption(s *screen, w, h int) ui.Block {
 	corner := ui.Line{ui.Plain.Of(format.If(c.Page > 0, " "+format.Number(c.Page)+" of "+format.Number(c.Pages)))}
 	if c.Kind == group.CueDone {
 		corner[0].Text = " the end"
+		if tally := c.Tally; tally.Answered > 0 {
+			score := ui.FirstFit(inner/2, "score: "+tally.String(), fmt.Sprintf("score: %d of %d", tally.Right, tally.Questions))
+			corner = append(corner, ui.Space, badge(ui.Bold, cmp.Or(score, fmt.Sprintf("%d/%d", tally.Right, tally.Questions))))
+		}
 	}
 	switch {
 	case s.Hold == HoldEarlier:

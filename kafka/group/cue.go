@@ -1,6 +1,7 @@
 package group
 
 import (
+	"fmt"
 	"slices"
 	"time"
 )
@@ -25,6 +26,40 @@ type Cue struct {
 	Waits bool
 	// View and Group are what the scenario last asked to have on the screen.
 	View, Group string
+	// Tally counts the predictions that have been settled.
+	Tally Tally
+}
+
+// Tally is a learner's score in a lesson. Its JSON form is a public interface.
+type Tally struct {
+	// Questions counts all of the lesson's, whether or not they have been asked yet.
+	Questions int `json:"questions"`
+	Answered  int `json:"answered"`
+	Right     int `json:"right"`
+}
+
+// Settle counts a prediction, if one was made.
+func (t *Tally) Settle(guess, answer string) {
+	if guess != "" {
+		t.Answered++
+	}
+	if guess == answer {
+		t.Right++
+	}
+}
+
+func (t Tally) String() string {
+	text := fmt.Sprintf("%d of %d right", t.Right, t.Questions)
+	if t.Answered < t.Questions {
+		text += fmt.Sprintf(", %d not answered", t.Questions-t.Answered)
+	}
+	return text
+}
+
+// Prediction is the part of an Event that tells what a learner had answered.
+type Prediction struct {
+	Guess   string `json:"guess"`
+	Correct bool   `json:"correct"`
 }
 
 // CueKind says what a cue is about.
@@ -46,15 +81,25 @@ func (s *State) applyCue(c *Cue) {
 	switch c.Kind {
 	case CueSay:
 		if c.Answer != "" {
-			s.emit(Event{Type: EventAnswer, Text: c.Answer})
+			e := Event{Type: EventAnswer, Text: c.Answer}
+			if c.Guess != "" {
+				e.Prediction = &Prediction{c.Guess, c.Guess == c.Answer}
+			}
+			s.emit(e)
 		}
 		s.emit(Event{Type: EventSay, Text: c.Caption})
 	case CueAsk:
 		s.emit(Event{Type: EventAsk, Text: c.Caption, Choices: c.Choices})
 	case CueMet, CueUnmet:
-		s.emit(Event{Type: EventExpect, Check: &Check{Met: c.Kind == CueMet, Wanted: c.Wanted, Seen: c.Seen}})
+		// It is for the scenario's author, so it is printed but not kept for the screen.
+		check := &Check{Met: c.Kind == CueMet, Wanted: c.Wanted, Seen: c.Seen}
+		s.fresh = append(s.fresh, Event{At: Seconds(s.Now), Type: EventExpect, Check: check})
 	case CueDone:
-		s.emit(Event{Type: EventDone, Text: c.Title})
+		e := Event{Type: EventDone, Text: c.Title}
+		if c.Tally.Answered > 0 {
+			e.Tally = &c.Tally
+		}
+		s.emit(e)
 	}
 }
 

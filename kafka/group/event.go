@@ -139,6 +139,8 @@ type Event struct {
 	Migration *Migration `json:"-"`
 	Wire      *WireLine  `json:"-"`
 	*Check
+	*Prediction
+	*Tally
 	*Finding
 	*Cost
 	*Record

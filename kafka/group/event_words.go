@@ -86,13 +86,22 @@ func (e Event) words() string {
 	case EventAsk:
 		return "? " + e.Text + " (" + strings.Join(e.Choices, " / ") + ")"
 	case EventAnswer:
-		return "answer: " + e.Text
+		switch {
+		case e.Prediction == nil:
+			return "answer: " + e.Text
+		case e.Correct:
+			return "answer: " + e.Text + " (as predicted)"
+		}
+		return "answer: " + e.Text + " (the prediction was: " + e.Guess + ")"
 	case EventExpect:
 		if e.Met {
 			return "as expected: " + e.Wanted
 		}
 		return "expected " + e.Wanted + ", but saw " + e.Seen
 	case EventDone:
+		if e.Tally != nil {
+			return "the end of " + e.Text + ": " + e.Tally.String()
+		}
 		return "the end of " + e.Text
 	case EventNotice, EventTrouble:
 		return e.Text

@@ -137,3 +137,30 @@ func TestLessonFromTheListAndBack(t *testing.T) {
 	s.press("q")
 	s.endsWith(0)
 }
+
+func TestAnswersReachTheRecordingAndItsReport(t *testing.T) {
+	t.Parallel()
+	recording := filepath.Join(t.TempDir(), "homework.jsonl")
+	s := inTerminal(t, "lesson", scenarioFile(t, secondMember), "--record", recording)
+	s.see("A is first.")
+	s.press("n")
+	s.see("How many will B get?")
+	s.press("1")
+	s.see("the end", "score: 0 of 1 right")
+	s.press("q")
+	s.endsWith(0)
+
+	var told []string
+	for _, e := range jsonLines(t, runPiped(t, "replay", recording, "--json").stdout) {
+		if e["type"] == "answer" || e["type"] == "done" {
+			delete(e, "t")
+			told = append(told, fmt.Sprint(e))
+		}
+	}
+	equal(t, "events", told, []string{
+		"map[correct:false guess:None text:Two type:answer]", "map[answered:1 questions:1 right:0 text:One more type:done]",
+	})
+	if report := runPiped(t, "report", recording).stdout; !strings.Contains(report, "| How many will B get? | None | Two | wrong |") {
+		t.Errorf("the report lacks the answer:\n%s", report)
+	}
+}

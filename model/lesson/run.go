@@ -60,6 +60,9 @@ func NewRunner(scenario *Scenario, l *lab.Lab, s *session.Session, prefix string
 		if step.Say != nil && step.Say.Waits || step.Ask != nil {
 			r.cue.Pages++
 		}
+		if step.Ask != nil {
+			r.cue.Tally.Questions++
+		}
 	}
 	return r
 }
@@ -168,6 +171,7 @@ func (r *Runner) setCaption(text string, settles bool) {
 		if r.cue.Chosen > 0 {
 			r.cue.Guess = r.asked.Choices[r.cue.Chosen-1]
 		}
+		r.cue.Tally.Settle(r.cue.Guess, r.cue.Answer)
 		r.asked, r.cue.Chosen = nil, 0
 	}
 }

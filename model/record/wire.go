@@ -24,6 +24,7 @@ func versionOf(in group.Input) int {
 	numbered := func(m group.Message) bool { return m.Poison || m.Sequence != 0 }
 	switch {
 	case in.Wire != nil, in.Beats != nil, in.Reset != nil,
+		in.Cue != nil && in.Cue.Tally != group.Tally{},
 		in.Setup != nil && (in.Setup.CommitFirst || in.Setup.Keys != 0 || in.Setup.Rolling()),
 		in.Report != nil && (in.Report.PollInterval != 0 || in.Report.Kind == group.ReportStuck),
 		in.Traffic != nil && (slices.ContainsFunc(in.Traffic.Sent, numbered) || slices.ContainsFunc(in.Traffic.Processed, numbered)):
@@ -231,4 +232,11 @@ type cue struct {
 	Waits   bool   `json:"waits,omitempty"`
 	View    text   `json:"view,omitempty"`
 	Group   text   `json:"group,omitempty"`
+	Tally   score  `json:"tally,omitzero"`
+}
+
+type score struct {
+	Questions int `json:"questions,omitempty"`
+	Answered  int `json:"answered,omitempty"`
+	Right     int `json:"right,omitempty"`
 }

@@ -30,11 +30,12 @@ type stage struct {
 
 var stages = map[string]stage{
 	"churn": {func(s *script, name string) {
-		s.feed(group.Input{Cue: &group.Cue{Kind: group.CueSay, Title: name, Caption: name}})
+		s.feed(group.Input{Cue: &group.Cue{Kind: group.CueAsk, Title: name, Caption: name}})
+		s.feed(group.Input{Cue: &group.Cue{Kind: group.CueSay, Title: name, Caption: name, Answer: name, Guess: name}})
 		s.join("d"+name, time.Second).run(time.Second).drop("d"+name, 2*time.Second).fail(name, 5*time.Second).run(time.Second)
 		s.state = name
 		s.run(time.Second)
-	}, []string{"Overview", "Lesson", "Rebalances", "Blind spots", "subscribed differently", "Subscribes to"}},
+	}, []string{"Overview", "Answers", "Lesson", "Rebalances", "Blind spots", "subscribed differently", "Subscribes to"}},
 	"crash": {func(s *script, name string) {
 		s.crash("c" + name).run(10 * time.Second)
 	}, []string{"Who", "Where", "Evidence", "What to do", "As it unfolded", "Silences"}},

@@ -77,17 +77,19 @@ func (t *table) markdown() string {
 }
 
 var (
+	// wordOrList finds words, and takes a list of numbers such as [2, 1] for one.
+	wordOrList = regexp.MustCompile(`\(?\[\d+(?:, \d+)+\]\S*|\S+`)
 	// word splits the punctuation of a sentence from what it surrounds.
-	word = regexp.MustCompile(`^([(“]*)(.*?)([)”.,;:?]*)$`)
+	word = regexp.MustCompile(`^([(“"]*)(.*?)([)”".,;:?!]*)$`)
 	// harmless is a word, a figure, a time of day or an address in digits.
-	harmless  = regexp.MustCompile(`^(?:[\pL\pN…≈]*(?:[-–_/'][\pL\pN]+)*[…']?|≈?\d+(?:[.,]\d+)*(?::\d+)?|\d\d:\d\d:\d\d)$`)
+	harmless  = regexp.MustCompile(`^(?:[\pL\pN…≈]*(?:[-–_/'’][\pL\pN]+)*[…'’]?|[/×—]|≈?\d+(?:[.,]\d+)*(?::\d+|%)?|\d\d:\d\d:\d\d)$`)
 	backticks = regexp.MustCompile("`+")
 )
 
 // inert puts each word that a renderer might act on in a code span. Backslashes
 // would not do: addresses, @mentions and #numbers are linked in spite of them.
 func inert(text string) string {
-	words := strings.Fields(group.Printable(text))
+	words := wordOrList.FindAllString(strings.Join(strings.Fields(group.Printable(text)), " "), -1)
 	for i, w := range words {
 		if parts := word.FindStringSubmatch(w); !harmless.MatchString(parts[2]) {
 			words[i] = parts[1] + code(parts[2]) + parts[3]

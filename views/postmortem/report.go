@@ -18,9 +18,8 @@ type Report struct {
 	state    *group.State
 	chapters []*chapter
 	// live are the chapters of the State's groups, in the same order.
-	live []*chapter
-	// captions are what a lesson said, asked and checked.
-	captions []group.Event
+	live   []*chapter
+	lesson lesson
 }
 
 // New starts a report on a recording whose time zero was at began. Times of day
@@ -45,10 +44,5 @@ func (r *Report) Add(in group.Input) {
 	for _, c := range r.live {
 		c.follow(in, events)
 	}
-	for _, e := range events {
-		switch e.Type {
-		case group.EventSay, group.EventAsk, group.EventAnswer, group.EventExpect:
-			r.captions = append(r.captions, e)
-		}
-	}
+	r.lesson.follow(in, events)
 }

@@ -24,6 +24,7 @@ const (
 	maxOutages    = 20
 	maxLagging    = 5
 	maxCaptions   = 200
+	maxAnswers    = 100
 )
 
 // writer words one chapter.
@@ -66,6 +67,7 @@ func (r *Report) document() *document {
 	if r.chapters[0].Setup.Compare {
 		d.Title = "Three protocols compared"
 	}
+	r.lesson.writeWork(d)
 	if len(writers) == 1 {
 		writers[0].write()
 	} else {
@@ -74,7 +76,7 @@ func (r *Report) document() *document {
 			d.section("Group "+name(w.FirstName), w.write)
 		}
 	}
-	r.lesson(d, clock)
+	r.lesson.writeCaptions(d, clock)
 	d.section("How to read this", func() { d.add(block{Items: caveats(writers)}) })
 	return d
 }
@@ -154,33 +156,4 @@ func (w writer) write() {
 		w.ownershipTable()
 	}
 	w.outageTable()
-}
-
-func (r *Report) lesson(d *document, clock clock) {
-	if len(r.captions) == 0 {
-		return
-	}
-	var rows [][]string
-	for _, e := range r.captions[:min(len(r.captions), maxCaptions)] {
-		text := e.Text
-		switch {
-		case e.Type == group.EventAnswer:
-			text = "Answer: " + text
-		case e.Type == group.EventExpect && e.Met:
-			text = "As expected: " + e.Wanted
-		case e.Type == group.EventExpect:
-			text = "Expected " + e.Wanted + ", but saw " + e.Seen
-		}
-		rows = append(rows, []string{clock.at(e.At.Duration()), sentence(text)})
-	}
-	heading := "Lesson"
-	if cue := r.state.Cue; cue != nil && cue.Title != "" {
-		heading += ": " + name(cue.Title)
-	}
-	d.section(heading, func() {
-		d.table([]column{{"Time", instant}, {"Caption", prose}}, rows)
-		if len(rows) < len(r.captions) {
-			d.note("These are the first %d of %s captions.", len(rows), group.Number(len(r.captions)))
-		}
-	})
 }
