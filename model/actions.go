@@ -20,7 +20,11 @@ func (m *Model) do(action lab.Action) {
 	if m.controls.Runner != nil {
 		m.controls.Runner.TakeOver()
 	}
-	m.controls.Do(action)
+	if !m.challenged() {
+		m.controls.Do(action)
+	} else if why := m.controls.Runner.Play(action); why != "" {
+		m.refuse(why)
+	}
 }
 
 func (m *Model) act(kind lab.ActionKind) {

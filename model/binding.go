@@ -83,7 +83,7 @@ func (m *Model) bindings() (all []binding) {
 			return append(all, programKeys...)
 		}
 	}
-	return slices.Concat(all, m.cueKeys(), runKeys, m.page.keys(), lookingKeys, programKeys)
+	return slices.Concat(all, m.cueKeys(), m.attemptKeys(), m.withinRules(), m.page.keys(), lookingKeys, programKeys)
 }
 
 // keyName is a key as bindings spell it.

@@ -17,6 +17,8 @@ import (
 type Course struct {
 	Lessons []*lesson.Scenario
 	Cursor  int
+	// Results has the latest score or rating of each that was finished, by name.
+	Results map[string]string
 	// Continues is set if the screen ended in order to go on: from the list to
 	// the lesson at the cursor, or from a lesson back to the list.
 	Continues bool
@@ -131,8 +133,12 @@ func (m *Model) notYet() {
 		return
 	}
 	m.session.Read(func(state *group.State) {
-		if state.Cue != nil && state.Cue.Kind == group.CueDone {
+		switch c := state.Cue; {
+		case c == nil:
+		case c.Kind == group.CueDone:
 			m.refuse("That was the end. Play on with the keys, or press q to quit.")
+		case c.Attempt != nil && !c.Attempt.Over():
+			m.refuse("The challenge goes on until it is won or lost.")
 		}
 	})
 }

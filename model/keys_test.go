@@ -16,7 +16,7 @@ var update = flag.Bool("update", false, "rewrite docs/keys.md from the key table
 
 const referenceHead = `# Keys
 
-` + "`?`" + ` shows the keys that work on the present screen, and a key that does not work there says why. [The playground](playground.md#keys) says what each action really does, and [The screen](screen.md#the-mouse) what the mouse does. ` + "`make keys`" + ` writes this page from the program's key tables.
+` + "`?`" + ` shows the keys that work on the present screen, and a key that does not work there says why. [The playground](playground.md#keys) says what each action really does, and [The screen](screen.md#the-mouse) what the mouse does. A [challenge](challenges.md) has the keys of a lesson, less the moves that it forbids. ` + "`make keys`" + ` writes this page from the program's key tables.
 `
 
 var commands = []struct {
@@ -31,6 +31,9 @@ var commands = []struct {
 func commandsOf(b binding) string {
 	if b.section == inLesson {
 		return "lesson, compare"
+	}
+	if b.section == inChallenge {
+		return "challenge"
 	}
 	var names []string
 	for _, c := range commands {
@@ -48,7 +51,7 @@ func reference() string {
 	var page strings.Builder
 	page.WriteString(referenceHead)
 	section := ""
-	for _, b := range slices.Concat(lessonKeys, runKeys, newPage(views.Grid).keys(), lookingKeys, programKeys) {
+	for _, b := range slices.Concat(lessonKeys, challengeKeys, runKeys, newPage(views.Grid).keys(), lookingKeys, programKeys) {
 		if b.help == "" {
 			continue
 		}

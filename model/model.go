@@ -50,6 +50,8 @@ type Controls struct {
 	// of lessons, and with a Runner is what to go back to.
 	Runner *lesson.Runner
 	Course *Course
+	// Retry, if set, has a challenge run again once the screen has ended.
+	Retry func()
 
 	Watcher *watch.Watcher
 	// Browse opens the watcher's list of groups first.

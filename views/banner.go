@@ -61,7 +61,7 @@ func progressLine(t *Theme, what string, done, all int, words string) ui.Line {
 // captioned reports whether a scenario has something to say.
 func (s *screen) captioned() bool {
 	cue := s.cue()
-	return cue != nil && (cue.Pages > 0 || cue.Caption != "")
+	return cue != nil && (cue.Pages > 0 || cue.Caption != "" || cue.Attempt != nil)
 }
 
 func (s *screen) cue() *group.Cue { return cmp.Or(s.Cue, s.state.Cue) }
@@ -93,6 +93,12 @@ func caption(s *screen, w, h int) ui.Block {
 			corner = append(corner, ui.Space, badge(ui.Bold, cmp.Or(score, fmt.Sprintf("%d/%d", tally.Right, tally.Questions))))
 		}
 	}
+	if a := c.Attempt; a != nil {
+		if !a.Over() {
+			corner = nil
+		}
+		corner = append(corner, attemptBadge(s, a)...)
+	}
 	switch {
 	case s.Hold == HoldEarlier:
 		corner = append(corner, ui.Space, badge(s.Theme.button, "n forward").For(KeyPress("n")))
@@ -123,12 +129,17 @@ func holdNote(s *screen, w int) string {
 func captionLines(s *screen, w int, padded bool) (lines []ui.Line) {
 	c := s.cue()
 	add := func(more []ui.Line) {
-		if padded && len(lines) > 0 {
+		if padded && len(lines) > 0 && len(more) > 0 {
 			lines = append(lines, nil)
 		}
 		lines = append(lines, more...)
 	}
 	say := func(style *ui.Style, text string) { add(ui.Paragraph(style.Of(text), w)) }
+	if c.Attempt != nil {
+		for _, part := range attemptLines(s, c.Attempt, w) {
+			add(part)
+		}
+	}
 	switch {
 	case c.Answer == "":
 	case c.Guess == c.Answer:

@@ -59,7 +59,7 @@ func eventStyle(t *Theme, e group.Event) *ui.Style {
 		return t.warn.With(ui.Regular)
 	case group.EventAssigned:
 		return t.calm
-	case group.EventRebalance, group.EventDeploy, group.EventMigration:
+	case group.EventRebalance, group.EventDeploy, group.EventMigration, group.EventMove, group.EventOutcome:
 		return ui.Bold
 	case group.EventState, group.EventSetup:
 		return t.dim

@@ -28,6 +28,8 @@ type Cue struct {
 	View, Group string
 	// Tally counts the predictions that have been settled.
 	Tally Tally
+	// Attempt is set from the start of a challenge to the scenario's end.
+	Attempt *Attempt
 }
 
 // Tally is a learner's score in a lesson. Its JSON form is a public interface.
@@ -73,11 +75,19 @@ const (
 	CueMet   CueKind = "met"
 	CueUnmet CueKind = "unmet"
 	CueDone  CueKind = "done"
+
+	CueChallenge CueKind = "challenge"
+	CueMove      CueKind = "move"
+	CueHint      CueKind = "hint"
+	CueOutcome   CueKind = "outcome"
 )
 
 func (s *State) applyCue(c *Cue) {
 	s.noteTalk(c)
 	s.Cue = c
+	if c.Attempt != nil {
+		s.applyAttempt(c.Kind, c.Attempt)
+	}
 	switch c.Kind {
 	case CueSay:
 		if c.Answer != "" {

@@ -72,6 +72,14 @@ const (
 	EventRoll           EventType = "roll"
 )
 
+// The event types of a challenge.
+const (
+	EventChallenge EventType = "challenge"
+	EventMove      EventType = "move"
+	EventHint      EventType = "hint"
+	EventOutcome   EventType = "outcome"
+)
+
 // Source says how a change became known.
 type Source string
 
@@ -141,6 +149,7 @@ type Event struct {
 	*Check
 	*Prediction
 	*Tally
+	*Outcome
 	*Finding
 	*Cost
 	*Record

@@ -103,7 +103,9 @@ func (e Event) words() string {
 			return "the end of " + e.Text + ": " + e.Tally.String()
 		}
 		return "the end of " + e.Text
-	case EventNotice, EventTrouble:
+	case EventChallenge, EventMove, EventHint:
+		return string(e.Type) + ": " + e.Text
+	case EventNotice, EventTrouble, EventOutcome:
 		return e.Text
 	case EventWire:
 		return e.wireWords()

@@ -61,9 +61,10 @@ type Member struct {
 	Slow       bool
 	Restarting bool
 
-	// Mode and Timing are what an in-process member was started with.
-	Mode   Mode
-	Timing Timing
+	// Mode and Timing are what an in-process member was started with, at StartedAt.
+	Mode      Mode
+	Timing    Timing
+	StartedAt time.Duration
 	// Stuck means hung on the poison message at StuckOn, and Overrunning busy with a
 	// message that takes longer than its poll interval.
 	Stuck       bool

@@ -76,12 +76,13 @@ func (g *Group) started(r *Report) {
 	timing := Timing{PollInterval: r.PollInterval, Session: r.Session, Heartbeat: r.Heartbeat, CommitInterval: r.CommitInterval}
 	if old != nil && old.Phase == Away && old.InstanceID == r.InstanceID {
 		old.Restarting, old.returning, old.Expired, old.Mode, old.Timing = false, true, false, r.Mode, timing
+		old.StartedAt = g.now()
 		g.setPhase(old, Joining)
 		return
 	}
 	m := &Member{
 		Label: r.Member, ClientID: r.Member, InstanceID: r.InstanceID, Local: true,
-		Arrival: g.arrivalOf(r.Member), Mode: r.Mode, Timing: timing,
+		Arrival: g.arrivalOf(r.Member), Mode: r.Mode, Timing: timing, StartedAt: g.now(),
 	}
 	if old != nil {
 		old.Restarting = false

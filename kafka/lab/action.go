@@ -103,8 +103,11 @@ func inTurn(calls []brokerCall) brokerCall {
 
 // Do starts an action and returns at once. One that cannot be done becomes a
 // notice that says why.
-func (l *Lab) Do(action Action) {
-	l.begin(action, func(err error) {
+func (l *Lab) Do(action Action) { l.Try(action) }
+
+// Try is Do, and reports whether the action was begun. The broker may yet refuse it.
+func (l *Lab) Try(action Action) (begun bool) {
+	return l.begin(action, func(err error) {
 		if err != nil {
 			l.reporter.notice("%v.", err)
 		} else if action.Kind == AddTopic {
@@ -126,19 +129,20 @@ func (l *Lab) Run(ctx context.Context, action Action) error {
 	}
 }
 
-func (l *Lab) begin(action Action, done func(error)) {
+func (l *Lab) begin(action Action, done func(error)) (begun bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.closed {
 		done(errors.New("the playground is closed"))
-		return
+		return false
 	}
 	call, err := l.do(action)
 	if call == nil {
 		done(err)
-		return
+		return err == nil
 	}
 	l.tasks.Go(func() { done(call()) })
+	return true
 }
 
 func (l *Lab) do(action Action) (brokerCall, error) {

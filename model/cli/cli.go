@@ -66,7 +66,8 @@ func Main(args []string) int {
 	if _, isUsage := errors.AsType[usageError](err); isUsage {
 		return usageCode()
 	}
-	if _, unmet := errors.AsType[*lesson.Unmet](err); unmet {
+	_, unsolved := errors.AsType[lesson.Unsolved](err)
+	if _, unmet := errors.AsType[*lesson.Unmet](err); unmet || unsolved {
 		return exitUnmet
 	}
 	return exitFailure
@@ -101,7 +102,7 @@ a consumer, and ? for the other keys.`
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return usage("%w (see %s --help)", err, cmd.CommandPath())
 	})
-	root.AddCommand(newPlay(), newLesson(), newCompare(), newWatch(), newDescribe(), newGroups(), newReplay(), newReport())
+	root.AddCommand(newPlay(), newLesson(), newChallenge(), newCompare(), newWatch(), newDescribe(), newGroups(), newReplay(), newReport())
 	completeFlags(root)
 	return root
 }

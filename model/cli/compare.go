@@ -36,7 +36,7 @@ it prints the score at the end.`,
 			case sized >= 0:
 				return usage("--%s cannot go with a scenario, which sets up its own playground", sizeFlags[sized])
 			}
-			scripted := lessonOptions{&o.hostOptions, lesson.Choice{Compare: true, Static: o.first.Static}}
+			scripted := lessonOptions{hostOptions: &o.hostOptions, choice: lesson.Choice{Compare: true, Static: o.first.Static}}
 			return scripted.runNamed(cmd.Context(), args[0])
 		}),
 	}

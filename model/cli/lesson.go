@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,6 +18,8 @@ import (
 type lessonOptions struct {
 	*hostOptions
 	choice lesson.Choice
+	// challenges is set for the command of that name, and solution by its flag.
+	challenges, solution bool
 }
 
 func newLesson() *cobra.Command {
@@ -33,15 +36,7 @@ lessons.`,
   partiscope lesson mine.yaml --plain       exits with 3 if an expect fails`,
 		Args:              oneName,
 		ValidArgsFunction: completeLesson,
-		RunE: superviseScreen(&o.live.lookOptions, func(cmd *cobra.Command, args []string) error {
-			if err := o.check(cmd); err != nil {
-				return err
-			}
-			if len(args) == 0 {
-				return o.choose(cmd.Context())
-			}
-			return o.runNamed(cmd.Context(), args[0])
-		}),
+		RunE:              superviseScreen(&o.live.lookOptions, o.command),
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
@@ -49,6 +44,16 @@ lessons.`,
 	flags.BoolVar(&o.choice.Static, "static", false, "give members instance ids in any mode")
 	o.addFlags(flags)
 	return cmd
+}
+
+func (o *lessonOptions) command(cmd *cobra.Command, args []string) error {
+	if err := o.check(cmd); err != nil {
+		return err
+	}
+	if len(args) == 0 {
+		return o.choose(cmd.Context())
+	}
+	return o.runNamed(cmd.Context(), args[0])
 }
 
 func oneName(cmd *cobra.Command, args []string) error {
@@ -76,10 +81,19 @@ func (o *lessonOptions) choose(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	challenges, err := lesson.Challenges()
+	if err != nil {
+		return err
+	}
+	if o.challenges {
+		lessons = challenges
+	} else if o.live.onScreen() {
+		lessons = slices.Concat(lessons, challenges)
+	}
 	if !o.live.onScreen() {
 		return o.list(lessons)
 	}
-	course := &model.Course{Lessons: lessons}
+	course := &model.Course{Lessons: lessons, Results: map[string]string{}}
 	list := liveOptions{lookOptions: o.live.lookOptions, length: o.live.length}
 	idle := func(context.Context, *session.Session) (source, error) {
 		return source{controls: model.Controls{Course: course}, close: func() error { return nil }}, nil
@@ -121,14 +135,35 @@ func (o *lessonOptions) list(lessons []*lesson.Scenario) error {
 }
 
 func (o *lessonOptions) runNamed(ctx context.Context, name string) error {
-	scenario, err := interruptible(ctx, func() (*lesson.Scenario, error) { return lesson.Find(name) })
+	find := lesson.Find
+	if o.challenges {
+		find = lesson.FindChallenge
+	}
+	scenario, err := interruptible(ctx, func() (*lesson.Scenario, error) { return find(name) })
 	if err != nil {
 		return usageError{err}
 	}
 	return o.run(ctx, scenario, nil)
 }
 
-func (o *lessonOptions) run(ctx context.Context, scenario *lesson.Scenario, course *model.Course) error {
+// run runs a scenario, and again for as long as the user retries its challenge.
+func (o *lessonOptions) run(ctx context.Context, scenario *lesson.Scenario, course *model.Course) (err error) {
+	for again := true; again && err == nil && ctx.Err() == nil; {
+		again = false
+		controls := model.Controls{Course: course}
+		if o.live.record == "" {
+			controls.Retry = func() { again = true }
+		}
+		err = o.runOnce(ctx, scenario, &controls)
+		if r := controls.Runner; course != nil && r != nil && r.Result() != "" {
+			course.Results[scenario.Name] = r.Result()
+		}
+	}
+	return err
+}
+
+// runOnce fills the playground and the runner into controls.
+func (o *lessonOptions) runOnce(ctx context.Context, scenario *lesson.Scenario, controls *model.Controls) error {
 	choice := o.choice
 	choice.Prefix, choice.Assignor = o.prefix(), strings.ToLower(strings.TrimSpace(choice.Assignor))
 	choice.Embedded = !o.connection.Given()
@@ -143,7 +178,10 @@ func (o *lessonOptions) run(ctx context.Context, scenario *lesson.Scenario, cour
 			return source{}, err
 		}
 		runner := lesson.NewRunner(scenario, p.Lab, s, choice.Prefix, o.live.onScreen())
-		controls := model.Controls{Do: p.Do, Prefix: config.Prefix, Runner: runner, Course: course}
-		return source{controls: controls, script: runner.Run, close: p.Close}, nil
+		if o.solution {
+			runner.ShowSolution()
+		}
+		controls.Do, controls.Prefix, controls.Runner = p.Do, config.Prefix, runner
+		return source{controls: *controls, script: runner.Run, close: p.Close}, nil
 	})
 }

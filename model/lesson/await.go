@@ -31,13 +31,7 @@ func (u *Unmet) Error() string {
 func (r *Runner) expect(ctx context.Context, e *Expectation) error {
 	r.cue.Wanted, r.cue.Seen = e.Wanted(), ""
 	r.publishCue(group.CueAct)
-	timeout, since := brokerTimeout, r.session.Now()
-	r.session.Read(func(s *group.State) {
-		if s.Setup.Embedded {
-			timeout = embeddedTimeout
-		}
-	})
-	timeout = cmp.Or(e.Timeout, r.scenario.Timeout, timeout)
+	timeout, since := r.timeoutOf(e), r.session.Now()
 	holds := r.await(ctx, e, since, timeout)
 	unmet := &Unmet{r.cue.Wanted, r.cue.Seen, timeout}
 	r.cue.Waits, r.skippedExpect = false, !holds
@@ -51,6 +45,16 @@ func (r *Runner) expect(ctx context.Context, e *Expectation) error {
 		return nil
 	}
 	return unmet
+}
+
+func (r *Runner) timeoutOf(e *Expectation) time.Duration {
+	timeout := brokerTimeout
+	r.session.Read(func(s *group.State) {
+		if s.Setup.Embedded {
+			timeout = embeddedTimeout
+		}
+	})
+	return cmp.Or(e.Timeout, r.scenario.Timeout, timeout)
 }
 
 // await reports whether the expectation came to hold. Once the user has taken
@@ -88,11 +92,7 @@ func (r *Runner) check(s *group.State, e *Expectation, since time.Duration) (see
 	}
 	quiet := !slices.ContainsFunc(groups, func(g *group.Group) bool { return applies(g) && g.Counts() == nil })
 	for _, g := range groups {
-		snap := &snapshot{state: s, group: g, member: e.Member, reader: e.Reader, cost: r.costSoFar(s, g), since: since}
-		snap.countedFrom = r.countedFrom
-		if e.Topic != "" {
-			snap.topic = r.prefix + e.Topic
-		}
+		snap := r.snapshot(s, g, e, since)
 		switch {
 		case applies(g):
 			seen, holds = e.check(snap)
@@ -109,6 +109,15 @@ func (r *Runner) check(s *group.State, e *Expectation, since time.Duration) (see
 		}
 	}
 	return seen, holds
+}
+
+func (r *Runner) snapshot(s *group.State, g *group.Group, e *Expectation, since time.Duration) *snapshot {
+	snap := &snapshot{state: s, group: g, member: e.Member, reader: e.Reader, cost: r.costSoFar(s, g), since: since}
+	snap.countedFrom = r.countedFrom
+	if e.Topic != "" {
+		snap.topic = r.prefix + e.Topic
+	}
+	return snap
 }
 
 func (r *Runner) costSoFar(s *group.State, g *group.Group) group.Score {

@@ -1,11 +1,13 @@
 package lesson
 
 import (
+	"cmp"
 	"embed"
 	"fmt"
 	"io/fs"
 	"os"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,15 +16,20 @@ import (
 
 // The files are named NUMBER-NAME.yaml.
 //
-//go:embed lessons/*.yaml
+//go:embed lessons/*.yaml challenges/*.yaml
 var files embed.FS
 
 // Tour is the lesson that a comparison runs when it has no keys and no scenario.
 const Tour = "side-by-side"
 
 // Builtin lists the built-in lessons, in the order in which to take them.
-func Builtin() ([]*Scenario, error) {
-	paths, err := fs.Glob(files, "lessons/*.yaml")
+func Builtin() ([]*Scenario, error) { return readFolder("lessons") }
+
+// Challenges lists the built-in challenges, the easiest first.
+func Challenges() ([]*Scenario, error) { return readFolder("challenges") }
+
+func readFolder(folder string) ([]*Scenario, error) {
+	paths, err := fs.Glob(files, folder+"/*.yaml")
 	if err != nil {
 		return nil, err
 	}
@@ -40,23 +47,57 @@ func Builtin() ([]*Scenario, error) {
 	return lessons, nil
 }
 
-// Find returns the built-in lesson with that name or number, or else the scenario
-// in that file.
+// Find returns the built-in lesson with that name or number, the challenge with that
+// name or a number such as c1, or else the scenario in that file.
 func Find(name string) (*Scenario, error) {
 	lessons, err := Builtin()
 	if err != nil {
 		return nil, err
 	}
-	var names []string
-	for i, l := range lessons {
-		if normalize(name) == normalize(l.Name) || name == strconv.Itoa(i+1) {
-			return l, nil
-		}
-		names = append(names, l.Name)
+	challenges, err := Challenges()
+	if err != nil {
+		return nil, err
 	}
-	s, err := Read(name)
-	if os.IsNotExist(err) && !strings.ContainsAny(name, `./\`) {
-		return nil, fmt.Errorf("there is no lesson or file %q: %s", name, words.Suggest(name, names))
+	if s := cmp.Or(named(lessons, name, ""), named(challenges, name, "c")); s != nil {
+		return s, nil
+	}
+	return readOrSuggest(name, "lesson", slices.Concat(lessons, challenges))
+}
+
+// FindChallenge is Find for a scenario that must have a challenge. A bare number is a
+// challenge's.
+func FindChallenge(name string) (*Scenario, error) {
+	challenges, err := Challenges()
+	if err != nil {
+		return nil, err
+	}
+	if s := cmp.Or(named(challenges, name, ""), named(challenges, name, "c")); s != nil {
+		return s, nil
+	}
+	s, err := readOrSuggest(name, "challenge", challenges)
+	if err == nil && s.Challenge() == nil {
+		return nil, fmt.Errorf("%s has no challenge step: run it with partiscope lesson", name)
 	}
 	return s, err
+}
+
+func named(scenarios []*Scenario, name, numberPrefix string) *Scenario {
+	for i, s := range scenarios {
+		if normalize(name) == normalize(s.Name) || normalize(name) == numberPrefix+strconv.Itoa(i+1) {
+			return s
+		}
+	}
+	return nil
+}
+
+func readOrSuggest(name, kind string, builtin []*Scenario) (*Scenario, error) {
+	s, err := Read(name)
+	if !os.IsNotExist(err) || strings.ContainsAny(name, `./\`) {
+		return s, err
+	}
+	var names []string
+	for _, s := range builtin {
+		names = append(names, s.Name)
+	}
+	return nil, fmt.Errorf("there is no %s or file %q: %s", kind, name, words.Suggest(name, names))
 }

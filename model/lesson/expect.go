@@ -66,6 +66,19 @@ func (e *Expectation) check(s *snapshot) (seen string, holds bool) {
 	return e.subject() + strings.Join(parts, ", "), holds
 }
 
+// targets tells how each condition stands, to a learner who is working towards it.
+func (e *Expectation) targets(s *snapshot) (targets []group.Target) {
+	s.on = e.partitions
+	for _, c := range e.conditions {
+		target := group.Target{Wanted: e.subject() + strings.ReplaceAll(c.name, "_", " ") + " " + c.wanted}
+		if target.Seen, target.Met = c.check(s); target.Met || target.Seen == s.unknown() {
+			target.Seen = ""
+		}
+		targets = append(targets, target)
+	}
+	return targets
+}
+
 var (
 	statuses = []string{
 		"consuming", "idle", "joining", "revoking", "waiting", "slow", "frozen", "stuck", "expired",

@@ -65,6 +65,8 @@ var metrics = []metric{
 	settled("lost", func(s *snapshot) int { return s.cost.Lost }),
 	settled("moved", func(s *snapshot) int { return s.cost.Moved }),
 	settled("rounds", (*snapshot).rounds),
+	{"old_members", aGroup, (*snapshot).oldMembers},
+	{"keys", aGroup, func(s *snapshot) []int64 { return []int64{int64(s.state.Setup.Keys)} }},
 	{"joins", aGroup | aMember, (*snapshot).joins},
 	{"hangs", aGroup | aMember, (*snapshot).hangs},
 	{"heartbeats", aMember, (*snapshot).heartbeats},
@@ -158,6 +160,17 @@ func (s *snapshot) idle() (labels []string) {
 		}
 	}
 	return labels
+}
+
+// oldMembers counts those that have run since before the last say or ask.
+func (s *snapshot) oldMembers() []int64 {
+	var n int64
+	for _, m := range s.group.Members {
+		if m.Phase != group.Gone && m.StartedAt <= s.countedFrom {
+			n++
+		}
+	}
+	return []int64{n}
 }
 
 // covers reports whether a partition is among those that the expectation names.

@@ -79,7 +79,7 @@ func (r *Runner) noteStep(step Step) {
 		return
 	}
 	r.book.close()
-	if step.Actions != nil && !r.acted {
+	if step.Actions != nil && !r.acted || step.Challenge != nil {
 		r.actedAt, r.acted = r.session.Now(), true
 	}
 	r.picture, r.lastStep = nil, step

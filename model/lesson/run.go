@@ -3,6 +3,7 @@ package lesson
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -29,6 +30,10 @@ type Runner struct {
 	// screen's picture stands still.
 	touched, held atomic.Bool
 
+	// solves means that a challenge's solution makes the moves.
+	solves bool
+	table  table
+
 	book book
 	// picture is the last page's, until a step makes it out of date.
 	picture *session.Cursor
@@ -53,7 +58,7 @@ type Runner struct {
 // and feeds s. A guided one waits for the user at captions and questions.
 func NewRunner(scenario *Scenario, l *lab.Lab, s *session.Session, prefix string, guided bool) *Runner {
 	r := &Runner{
-		scenario: scenario, lab: l, session: s, prefix: prefix, guided: guided, keys: make(chan int, 1),
+		scenario: scenario, lab: l, session: s, prefix: prefix, guided: guided, solves: !guided, keys: make(chan int, 1),
 		cue: group.Cue{Title: scenario.Title}, scores: map[string]group.Score{},
 	}
 	for _, step := range scenario.Steps {
@@ -90,7 +95,13 @@ func (r *Runner) Run(ctx context.Context) error {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		if err != nil {
+		if errors.Is(err, errLost) {
+			r.publishCue(group.CueDone)
+			return nil
+		}
+		if _, hasLine := errors.AsType[*Mistake](err); hasLine {
+			return err
+		} else if err != nil {
 			return &Mistake{r.scenario.Name, step.Line, err}
 		}
 	}
@@ -119,6 +130,8 @@ func (r *Runner) do(ctx context.Context, step Step) error {
 		r.ask(ctx, step.Ask)
 	case step.Expect != nil:
 		return r.expect(ctx, step.Expect)
+	case step.Challenge != nil:
+		return r.challenge(ctx, step.Challenge)
 	case step.View != nil:
 		r.cue.View = cmp.Or(step.View.Tab, r.cue.View)
 		if step.View.Group != "" {
@@ -126,10 +139,7 @@ func (r *Runner) do(ctx context.Context, step Step) error {
 		}
 		r.publishCue(group.CueAct)
 	case step.Wait > 0:
-		select {
-		case <-time.After(step.Wait):
-		case <-ctx.Done():
-		}
+		sleep(ctx, step.Wait)
 	}
 	for _, action := range step.Actions {
 		if err := r.act(ctx, action); err != nil && !r.takenOver.Load() {

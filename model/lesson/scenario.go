@@ -4,6 +4,7 @@ package lesson
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -48,6 +49,8 @@ type Step struct {
 	View    *View
 	Expect  *Expectation
 	Wait    time.Duration
+	// Challenge hands the keys to the learner.
+	Challenge *Challenge
 }
 
 // Caption is something to tell. On screen, one that Waits needs a key to go on.
@@ -121,8 +124,11 @@ func (s *Scenario) NeedsKafka() bool { return s.migrates(s.Group) }
 
 // migrates reports whether a step rolls a group from one protocol to the other.
 func (s *Scenario) migrates(first lab.Group) bool {
-	modes := map[string]group.Mode{s.Group.Name: first.Mode}
-	for _, step := range s.Steps {
+	modes, steps := map[string]group.Mode{s.Group.Name: first.Mode}, s.Steps
+	if c := s.Challenge(); c != nil { // no action comes after it
+		steps = slices.Concat(steps, c.Solution)
+	}
+	for _, step := range steps {
 		for _, a := range step.Actions {
 			name := cmp.Or(a.Group, s.Group.Name)
 			switch mode := modes[name]; {
@@ -148,6 +154,9 @@ func CheckAssignor(mode group.Mode, assignor string) error {
 
 func (s *Scenario) checkComparable() error {
 	for _, step := range s.Steps {
+		if step.Challenge != nil {
+			return &Mistake{s.Name, step.Line, errors.New("a comparison cannot have a challenge: run this with partiscope challenge")}
+		}
 		for _, action := range step.Actions {
 			var why string
 			switch {

@@ -20,6 +20,7 @@ func (c *validator) steps(list value) (steps []Step) {
 	}
 	var step Step
 	var unanswered *value
+	var challenged bool
 	kinds := c.kinds(&step)
 	names := fieldNames(kinds)
 	for _, item := range list.list() {
@@ -46,6 +47,10 @@ func (c *validator) steps(list value) (steps []Step) {
 		kinds[slices.Index(names, argument.key)].read(argument)
 		steps = append(steps, step)
 		switch {
+		case step.Challenge != nil:
+			challenged = true
+		case challenged && (step.Actions != nil || step.Expect != nil):
+			item.fail("the learner may leave the group in any state, so only say, note, ask, view and wait can follow a challenge")
 		case step.Ask != nil && unanswered != nil:
 			item.fail("the question before this one needs a say after it, which gives its answer")
 		case step.Ask != nil:
@@ -69,6 +74,7 @@ func (c *validator) kinds(step *Step) []field {
 		{"wait", func(v value) { step.Wait = v.duration(0, maxWait) }},
 		{"expect", func(v value) { step.Expect = c.expectation(v) }},
 		{"view", func(v value) { step.View = c.view(v) }},
+		{"challenge", func(v value) { step.Challenge = c.challenge(v) }},
 	}
 	for _, kind := range c.actionKinds() {
 		kinds = append(kinds, field{kind.name, func(v value) { step.Actions = kind.read(v) }})

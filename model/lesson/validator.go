@@ -23,7 +23,7 @@ type validator struct {
 	// busiest, since only the run can tell which that is.
 	runningUnknown bool
 
-	poisoned bool
+	poisoned, challenged bool
 
 	readers      []string
 	readersNamed int

@@ -227,6 +227,6 @@ func (c *cue) decode() *group.Cue {
 		Kind: group.CueKind(c.Kind.raw()), Title: c.Title.raw(), Page: c.Page, Pages: c.Pages, Caption: c.Caption.raw(),
 		Choices: each(c.Choices, text.raw), Chosen: c.Chosen, Answer: c.Answer.raw(), Guess: c.Guess.raw(),
 		Wanted: c.Wanted.raw(), Seen: c.Seen.raw(), Waits: c.Waits, View: c.View.raw(), Group: c.Group.raw(),
-		Tally: group.Tally(c.Tally),
+		Tally: group.Tally(c.Tally), Attempt: c.Attempt.decode(),
 	}
 }

@@ -24,7 +24,7 @@ func versionOf(in group.Input) int {
 	numbered := func(m group.Message) bool { return m.Poison || m.Sequence != 0 }
 	switch {
 	case in.Wire != nil, in.Beats != nil, in.Reset != nil,
-		in.Cue != nil && in.Cue.Tally != group.Tally{},
+		in.Cue != nil && (in.Cue.Tally != group.Tally{} || in.Cue.Attempt != nil),
 		in.Setup != nil && (in.Setup.CommitFirst || in.Setup.Keys != 0 || in.Setup.Rolling()),
 		in.Report != nil && (in.Report.PollInterval != 0 || in.Report.Kind == group.ReportStuck),
 		in.Traffic != nil && (slices.ContainsFunc(in.Traffic.Sent, numbered) || slices.ContainsFunc(in.Traffic.Processed, numbered)):
@@ -218,21 +218,22 @@ type offsetMove struct {
 }
 
 type cue struct {
-	Kind    text   `json:"kind,omitempty"`
-	Title   text   `json:"title,omitempty"`
-	Page    int    `json:"page,omitempty"`
-	Pages   int    `json:"pages,omitempty"`
-	Caption text   `json:"caption,omitempty"`
-	Choices []text `json:"choices,omitempty"`
-	Chosen  int    `json:"chosen,omitempty"`
-	Answer  text   `json:"answer,omitempty"`
-	Guess   text   `json:"guess,omitempty"`
-	Wanted  text   `json:"wanted,omitempty"`
-	Seen    text   `json:"seen,omitempty"`
-	Waits   bool   `json:"waits,omitempty"`
-	View    text   `json:"view,omitempty"`
-	Group   text   `json:"group,omitempty"`
-	Tally   score  `json:"tally,omitzero"`
+	Kind    text     `json:"kind,omitempty"`
+	Title   text     `json:"title,omitempty"`
+	Page    int      `json:"page,omitempty"`
+	Pages   int      `json:"pages,omitempty"`
+	Caption text     `json:"caption,omitempty"`
+	Choices []text   `json:"choices,omitempty"`
+	Chosen  int      `json:"chosen,omitempty"`
+	Answer  text     `json:"answer,omitempty"`
+	Guess   text     `json:"guess,omitempty"`
+	Wanted  text     `json:"wanted,omitempty"`
+	Seen    text     `json:"seen,omitempty"`
+	Waits   bool     `json:"waits,omitempty"`
+	View    text     `json:"view,omitempty"`
+	Group   text     `json:"group,omitempty"`
+	Tally   score    `json:"tally,omitzero"`
+	Attempt *attempt `json:"attempt,omitempty"`
 }
 
 type score struct {

@@ -40,6 +40,8 @@ func (f *filler) fill(v reflect.Value) {
 		v.SetString(fmt.Sprint("\xff\ufffd41\x1b\u009b\u202e\x7f\n日", f.next()))
 	case v.Kind() == reflect.Bool:
 		v.SetBool(f.next() < 1000)
+	case v.CanFloat():
+		v.SetFloat(float64(f.next()) / 10)
 	case v.CanInt():
 		v.SetInt(int64(f.next()))
 	case v.Kind() == reflect.Pointer:

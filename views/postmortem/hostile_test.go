@@ -32,10 +32,12 @@ var stages = map[string]stage{
 	"churn": {func(s *script, name string) {
 		s.feed(group.Input{Cue: &group.Cue{Kind: group.CueAsk, Title: name, Caption: name}})
 		s.feed(group.Input{Cue: &group.Cue{Kind: group.CueSay, Title: name, Caption: name, Answer: name, Guess: name}})
+		attempt := &group.Attempt{Goal: name, Moves: []string{name}, Figures: []group.Figure{{Name: name, Par: new(1.0)}}, Won: true}
+		s.feed(group.Input{Cue: &group.Cue{Kind: group.CueMove, Title: name, Attempt: attempt}})
 		s.join("d"+name, time.Second).run(time.Second).drop("d"+name, 2*time.Second).fail(name, 5*time.Second).run(time.Second)
 		s.state = name
 		s.run(time.Second)
-	}, []string{"Overview", "Answers", "Lesson", "Rebalances", "Blind spots", "subscribed differently", "Subscribes to"}},
+	}, []string{"Overview", "Answers", "Challenge", "Lesson", "Rebalances", "Blind spots", "subscribed differently", "Subscribes to"}},
 	"crash": {func(s *script, name string) {
 		s.crash("c" + name).run(10 * time.Second)
 	}, []string{"Who", "Where", "Evidence", "What to do", "As it unfolded", "Silences"}},

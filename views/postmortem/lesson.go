@@ -14,6 +14,8 @@ type lesson struct {
 	// captions are what it said and asked, and the answers that it gave.
 	captions  []group.Event
 	questions []question
+	// moves are those of a challenge, and the hints taken between them.
+	moves []group.Event
 	// strayed is the first expectation that was not met.
 	strayed *group.Event
 }
@@ -37,6 +39,8 @@ func (l *lesson) follow(in group.Input, events []group.Event) {
 			if q := l.unsettled(); q != nil {
 				q.guess, q.answer = in.Cue.Guess, e.Text
 			}
+		case group.EventMove, group.EventHint:
+			l.moves = append(l.moves, e)
 		case group.EventExpect:
 			if !e.Met && l.strayed == nil {
 				l.strayed = &e
@@ -74,8 +78,14 @@ func (l *lesson) heading(what string) string {
 }
 
 // writeWork opens the report with what a teacher would mark.
-func (l *lesson) writeWork(d *document) {
-	if l.last != nil && l.tally().Answered > 0 {
+func (l *lesson) writeWork(d *document, clock clock) {
+	if l.last == nil {
+		return
+	}
+	if a := l.last.Attempt; a != nil {
+		d.section(l.heading("Challenge"), func() { l.writeAttempt(d, clock, a) })
+	}
+	if l.tally().Answered > 0 {
 		d.section(l.heading("Answers"), func() { l.writeAnswers(d) })
 	}
 }

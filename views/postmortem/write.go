@@ -24,6 +24,7 @@ const (
 	maxOutages    = 20
 	maxLagging    = 5
 	maxCaptions   = 200
+	maxMoves      = 100
 	maxAnswers    = 100
 )
 
@@ -67,7 +68,7 @@ func (r *Report) document() *document {
 	if r.chapters[0].Setup.Compare {
 		d.Title = "Three protocols compared"
 	}
-	r.lesson.writeWork(d)
+	r.lesson.writeWork(d, clock)
 	if len(writers) == 1 {
 		writers[0].write()
 	} else {

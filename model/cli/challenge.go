@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"partiscope/model/lesson"
+)
+
+func newChallenge() *cobra.Command {
+	o := &lessonOptions{hostOptions: &hostOptions{}, challenges: true}
+	cmd := &cobra.Command{
+		Use:   "challenge [NAME or FILE]",
+		Short: "Mend a broken group with the playground's keys, against a par",
+		Long: `Mend a broken group with the playground's keys, against a par. Without a screen
+the challenge's own solution plays, and must win. With no name it lists the
+challenges.`,
+		Example: `  partiscope challenge                      choose from the list
+  partiscope challenge stuck --record stuck.jsonl
+  partiscope challenge stuck --solution     watch it being solved
+  partiscope challenge mine.yaml --plain    exits with 3 if the solution fails`,
+		Args:              oneName,
+		ValidArgsFunction: completeChallenge,
+		RunE:              superviseScreen(&o.live.lookOptions, o.command),
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.BoolVar(&o.solution, "solution", false, "let the challenge's own solution make the moves")
+	addModeFlags(flags, &o.choice.Mode, &o.choice.Assignor)
+	o.addFlags(flags)
+	return cmd
+}
+
+func completeChallenge(_ *cobra.Command, args []string, typed string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
+	challenges, _ := lesson.Challenges()
+	for _, c := range challenges {
+		if len(args) == 0 && strings.HasPrefix(c.Name, typed) {
+			names = append(names, cobra.CompletionWithDesc(c.Name, c.Title))
+		}
+	}
+	return names, cobra.ShellCompDirectiveDefault
+}
