@@ -4,60 +4,11 @@ import (
 	"slices"
 	"strconv"
 
-	tea "charm.land/bubbletea/v2"
-
 	"partiscope/kafka/group"
-	"partiscope/model/lesson"
 	"partiscope/views"
 )
 
-// This file has the screen's part in lessons: the list, and stepping through one.
-
-// Course is the list of lessons, and the user's place in it.
-type Course struct {
-	Lessons []*lesson.Scenario
-	Cursor  int
-	// Results has the latest score or rating of each that was finished, by name.
-	Results map[string]string
-	// Continues is set if the screen ended in order to go on: from the list to
-	// the lesson at the cursor, or from a lesson back to the list.
-	Continues bool
-}
-
-// courseList is the overlay that a lesson is chosen from.
-type courseList struct{ *Course }
-
-var courseKeys = []binding{
-	{Binding: bind(along...), name: "↑ ↓", hint: "choose", rank: 2, run: withKey(func(m *Model, key string) {
-		m.controls.Course.moveTo(m.controls.Course.Cursor + m.step(key))
-	})},
-	{Binding: bind(digits...), run: withKey(func(m *Model, key string) {
-		m.controls.Course.moveTo((int(key[0]-'0') + 9) % 10) // 0 is the tenth
-	})},
-	{Binding: bind("enter", "n"), name: "enter", hint: "start", run: continueCourse},
-}
-
-func (c *Course) moveTo(lesson int) { c.Cursor = clamp(lesson, len(c.Lessons)) }
-
-func (courseList) keys() ([]binding, reach) { return courseKeys, coversPage }
-
-func (c courseList) show(_ *Model, frame *views.Frame) {
-	frame.Course = &views.Course{Cursor: c.Cursor}
-	for _, l := range c.Lessons {
-		frame.Course.Lessons = append(frame.Course.Lessons, views.Lesson{Name: l.Name, Title: l.Title, About: l.About})
-	}
-}
-
-func (c courseList) choose(_ *Model, index int) (already bool) {
-	already = c.Cursor == index
-	c.moveTo(index)
-	return already
-}
-
-func continueCourse(m *Model, _ string) tea.Cmd {
-	m.controls.Course.Continues = true
-	return tea.Quit
-}
+// This file has the screen's part in stepping through a lesson.
 
 var lessonKeys = []binding{
 	{Binding: bind("n"), section: inLesson, name: "n", help: "go on; so does enter", run: plain((*Model).notYet)},

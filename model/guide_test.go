@@ -1,10 +1,6 @@
 package model
 
-import (
-	"testing"
-
-	"partiscope/model/lesson"
-)
+import "testing"
 
 const secondMember = `title: One more
 topics: {orders: 4}
@@ -57,18 +53,4 @@ func TestTakingOverTurnsAFailureIntoAWait(t *testing.T) {
 	s.see("Waiting for counts [5]")
 	s.keys("n")
 	s.see("may not hold.) Second.", "the end")
-}
-
-func TestChoosingALesson(t *testing.T) {
-	t.Parallel()
-	lessons, err := lesson.Builtin()
-	must(t, err)
-	course := &Course{Lessons: lessons}
-	s := onScreen(t, New(newSession(t), Controls{Course: course}, Options{}))
-	s.keys("0", "up")
-	s.see(lessons[8].About)
-	s.clickOn(lessons[2].Title)
-	equal(t, "started by one click", course.Continues, false)
-	s.clickOn(lessons[2].Title)
-	equal(t, "started by the second", course.Continues && course.Cursor == 2, true)
 }

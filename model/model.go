@@ -113,7 +113,7 @@ func New(s *session.Session, controls Controls, options Options) *Model {
 	if controls.Browse {
 		m.openPicker()
 	} else if controls.Course != nil && controls.Runner == nil {
-		m.push(courseList{controls.Course})
+		m.push(&courseList{Course: controls.Course})
 	}
 	return m
 }

@@ -88,7 +88,9 @@ func everyView(s *scene) (views []func(*Frame)) {
 	name := hostileNames("name", 1)
 	return append(views,
 		func(f *Frame) { f.Picker = &Picker{Loaded: true, Total: 2, Listings: []group.Listing{{Name: name}}} },
-		func(f *Frame) { f.Course = &Course{Lessons: []Lesson{{name, name, name}, {}}} },
+		func(f *Frame) {
+			f.Course = &Course{Lessons: []Lesson{{name, name, name, false, name}, {}, {Name: name, Challenge: true}}}
+		},
 		func(f *Frame) { f.Prompt = &Prompt{Fields: make([]Field, 3), Focus: 2, Problem: name} },
 		func(f *Frame) { f.Travel, f.Reply = &Travel{To: time.Hour, Speed: 1}, Reply{Text: name} },
 	)

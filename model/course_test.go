@@ -1,0 +1,53 @@
+package model
+
+import (
+	"slices"
+	"testing"
+
+	"partiscope/model/lesson"
+)
+
+func wholeCourse(t *testing.T) (*screen, *Course) {
+	t.Helper()
+	lessons, err := lesson.Builtin()
+	must(t, err)
+	challenges, err := lesson.Challenges()
+	must(t, err)
+	course := &Course{Lessons: slices.Concat(lessons, challenges)}
+	return onScreen(t, New(newSession(t), Controls{Course: course}, Options{})), course
+}
+
+func TestChoosingALesson(t *testing.T) {
+	t.Parallel()
+	s, course := wholeCourse(t)
+	s.keys("0", "up")
+	s.see(course.Lessons[8].About, "partiscope lesson static")
+	s.clickOn(`3 +(Lag)`)
+	equal(t, "started by one click", course.Continues, false)
+	s.clickOn(`3 +(Lag)`)
+	equal(t, "started by the second", course.Continues && course.Cursor == 2, true)
+}
+
+func TestTheWholeCourseIsInViewAt80By24(t *testing.T) {
+	t.Parallel()
+	s, course := wholeCourse(t)
+	for _, l := range course.Lessons {
+		s.see(l.Title)
+	}
+	course.Results = map[string]string{"lag": "2/3", "stuck": "at par"}
+	s.match(`(?s)Lag +2/3.*The stuck partition +at par`)
+	s.resize(40, 12)
+	s.keys("end")
+	s.see("A release with", "↓0 more")
+}
+
+func TestChoosingByNumber(t *testing.T) {
+	t.Parallel()
+	s, course := wholeCourse(t)
+	challenges := course.Lessons[course.firstChallenge():]
+	course.Lessons = slices.Concat(slices.Repeat(course.Lessons[:1], 20), challenges)
+	for keys, want := range map[string]int{"7": 7, "12": 12, "20": 20, "0": 10, "25": 5, "123": 3, "c": 21, "c4": 24, "c47": 7, "3l": 13, "13h": 3, "3h": 3, "c1l": 24} {
+		s.keys("home", keys)
+		equal(t, "the entry after "+keys, course.Cursor+1, want)
+	}
+}
