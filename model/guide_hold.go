@@ -72,7 +72,9 @@ func (m *Model) onLatest() bool {
 
 // goOn answers the lesson. The picture stays until that has something else to show.
 func (m *Model) goOn(choice int) {
-	m.overlays = nil
+	// A page can be drawn live, and answered, a frame before it would be held.
+	pages, _ := m.controls.Runner.Pages()
+	m.overlays, m.pagesHeld = nil, len(pages)
 	if h := m.holding(); h != nil {
 		h.answered, h.again, m.travel.playing = true, nil, false
 	}

@@ -165,3 +165,14 @@ func TestTheLastCaptionHoldsTheProducerToo(t *testing.T) {
 	s.keys(" ")
 	s.awaitLive("the flood to go on", func(state *group.State) bool { return state.Produced > before+450 })
 }
+
+func TestAPageThatIsAnsweredBeforeItIsHeldIsNotHeld(t *testing.T) {
+	t.Parallel()
+	s := teach(t, twoJoins)
+	for waits := false; !waits; s.awaitChange() { // with no redraw, which would hold it
+		s.session.Read(func(state *group.State) { waits = state.Cue != nil && state.Cue.Waits })
+	}
+	s.keys("n")
+	s.see("How many will B get?", "1-2 predict")
+	s.lacks("earlier")
+}
