@@ -108,7 +108,11 @@ func TestShowingItAgainReturnsToTheCaption(t *testing.T) {
 	s.see("AGAIN", "5×", "B has come.")
 	s.see("picture held")
 	equal(t, "the screen afterwards", s.text(), held)
-	s.keys("[")
+	for range 3 {
+		s.keys(",")
+		s.lacks("as expected")
+	}
+	s.keys("b[")
 	s.see("PAUSED", "B has come.", "revoking")
 	s.keys("n")
 	s.see("That is all.")

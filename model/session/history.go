@@ -63,7 +63,11 @@ func (h *history) add(in group.Input, events int, state *group.State) {
 	before := len(open.lines)
 	open.lines = must(h.encoder.Append(open.lines, in))
 	h.end, h.to = h.end+1, state.Now
-	h.stops.note(h.end, events, state)
+	worthAStop := events
+	if c := in.Cue; c != nil && (c.Kind == group.CueMet || c.Kind == group.CueUnmet) {
+		worthAStop-- // an expectation is for the scenario's author
+	}
+	h.stops.note(h.end, worthAStop, state)
 	h.mu.Unlock()
 
 	h.events += events
