@@ -17,10 +17,10 @@ steps:
   - expect: {trigger: stopped polling}
   - challenge:
       goal: >
-        This group keeps rebalancing, though nothing has crashed. Get it calm
-        again, with four members.
-      until: {members: 4, lag: {max: 10}}
-      hold: 4s
+        This group keeps rebalancing, though nothing has crashed. Get all four
+        pods to stay in it for 5 s.
+      until: {members: 4}
+      hold: 5s
       par: {moves: 1}
       allow: [add, stop, kill, restart, add_partition]
       hints:

@@ -12,11 +12,11 @@ steps:
   - add: [A, B]
   - expect: {counts: [1, 1]}
   - produce: 30
-  - rate: 22
+  - rate: 21
   - expect: {lag: {min: 22}}
   - challenge:
       goal: >
-        Each pod can handle 10 messages a second, and 22 arrive. Catch up, and
+        Each pod can handle 10 messages a second, and 21 arrive. Catch up, and
         skip nothing.
       until: {lag: {max: 15}}
       par: {moves: 2}

@@ -13,11 +13,11 @@ steps:
   - add: [A, B, C, D]
   - expect: {counts: [1, 1, 1, 1]}
   - produce: 30
-  - rate: 15
+  - rate: 14
   - expect: {lag: {min: 20}}
   - challenge:
       goal: >
-        Four pods can handle 40 a second, and only 15 arrive, yet the lag grows.
+        Four pods can handle 40 a second, and only 14 arrive, yet the lag grows.
         Catch up, and keep the order. You own the producer too.
       until: {lag: {max: 12}, keys: {min: 1}}
       par: {moves: 1}
