@@ -31,14 +31,14 @@ type courseList struct {
 
 func (c *courseList) keys() ([]binding, reach) {
 	move := func(to func(m *Model, key string) int) action {
-		return withKey(func(m *Model, key string) { c.choose(m, to(m, key)) })
+		return withKey(func(m *Model, key string) { c.moveTo(to(m, key)) })
 	}
 	return []binding{
 		{Binding: bind(along...), name: "↑ ↓", hint: "choose", rank: 2, run: move(func(m *Model, key string) int { return c.Cursor + m.step(key) })},
 		{Binding: bind(across...), run: move(func(m *Model, key string) int { return c.beside(m.step(key)) })},
 		{Binding: bind(digits...), name: "1-9", hint: "by number", rank: 3, run: withKey(c.typeDigit)},
-		{Binding: bind("c"), run: plain(func(m *Model) {
-			c.choose(m, c.firstChallenge())
+		{Binding: bind("c"), run: plain(func(*Model) {
+			c.moveTo(c.firstChallenge())
 			c.afterC = true
 		})},
 		{Binding: bind("enter", "n"), name: "enter", hint: "start", run: continueCourse},
@@ -65,15 +65,15 @@ func (c *Course) beside(step int) int {
 	return c.Cursor
 }
 
-func (c *courseList) typeDigit(m *Model, key string) {
+func (c *courseList) typeDigit(_ *Model, key string) {
 	digit, lessons := int(key[0]-'0'), c.firstChallenge()
 	switch both := 10*c.typed + digit; {
 	case c.afterC || lessons == 0:
-		c.choose(m, lessons+max(digit, 1)-1)
+		c.moveTo(lessons + max(digit, 1) - 1)
 	case c.typed > 0 && both <= lessons:
-		c.choose(m, both-1)
+		c.moveTo(both - 1)
 	default:
-		c.choose(m, (digit+9)%10) // 0 is the tenth
+		c.moveTo((digit + 9) % 10) // 0 is the tenth
 		c.typed = digit
 	}
 }
@@ -88,8 +88,12 @@ func (c *courseList) show(_ *Model, frame *views.Frame) {
 
 func (c *courseList) choose(_ *Model, index int) (already bool) {
 	already = c.Cursor == index
-	c.Cursor, c.typed, c.afterC = clamp(index, len(c.Lessons)), 0, false
+	c.moveTo(index)
 	return already
+}
+
+func (c *courseList) moveTo(index int) {
+	c.Cursor, c.typed, c.afterC = clamp(index, len(c.Lessons)), 0, false
 }
 
 func continueCourse(m *Model, _ string) tea.Cmd {
