@@ -91,6 +91,18 @@ func everyView(s *scene) (views []func(*Frame)) {
 		func(f *Frame) {
 			f.Course = &Course{Lessons: []Lesson{{name, name, name, false, name}, {}, {Name: name, Challenge: true}}}
 		},
+		func(f *Frame) {
+			f.Course = &Course{Lessons: slices.Repeat([]Lesson{{Title: name, Result: "2/3"}}, 25), Cursor: 17}
+		},
+		func(f *Frame) {
+			f.Cue = &group.Cue{Title: name, Attempt: &group.Attempt{
+				Goal: name, Targets: []group.Target{{Wanted: name, Seen: name}, {Met: true}}, Figures: []group.Figure{{Name: name, Par: new(1.5)}},
+				Hint: name, Hints: 1, Moves: []string{name}, Solution: true,
+			}}
+		},
+		func(f *Frame) {
+			f.Cue = &group.Cue{Kind: group.CueDone, Tally: group.Tally{Questions: 3, Answered: 2}, Attempt: &group.Attempt{Won: true}}
+		},
 		func(f *Frame) { f.Prompt = &Prompt{Fields: make([]Field, 3), Focus: 2, Problem: name} },
 		func(f *Frame) { f.Travel, f.Reply = &Travel{To: time.Hour, Speed: 1}, Reply{Text: name} },
 	)

@@ -152,6 +152,7 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Add(all)
 	f.Add([]byte(clean))
+	f.Add([]byte(challenge("until: {members: 2}, par: 1, limit: {paused: 2.5}, allow: [add], hints: [Add.], solution: [add]")))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		s, err := lesson.Parse("f.yaml", data)
 		if err != nil {
