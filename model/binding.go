@@ -83,7 +83,16 @@ func (m *Model) bindings() (all []binding) {
 			return append(all, programKeys...)
 		}
 	}
-	return slices.Concat(all, m.cueKeys(), m.attemptKeys(), m.withinRules(), m.page.keys(), lookingKeys, programKeys)
+	return slices.Concat(all, m.cueKeys(), m.attemptKeys(), screenKeys(m.withinRules(), m.page))
+}
+
+// screenKeys are the keys of the run and of a page. One that the page names too, it does in its own way.
+func screenKeys(run []binding, p page) []binding {
+	own := p.keys()
+	others := slices.DeleteFunc(slices.Clone(run), func(b binding) bool {
+		return slices.ContainsFunc(own, func(o binding) bool { return o.name == b.name })
+	})
+	return slices.Concat(others, own, lookingKeys, programKeys)
 }
 
 // keyName is a key as bindings spell it.

@@ -61,6 +61,7 @@ func reference() string {
 		}
 		fmt.Fprintf(&page, "| `%s` | %s | %s |\n", strings.ReplaceAll(b.name, " ", "` `"), b.help, commandsOf(b))
 	}
+	page.WriteString("\nIn the wire view, `,` `.` `[` and `]` go through [the diagrams](wire.md#the-page) instead.\n")
 	page.WriteString("\n## Up and down in each view\n\n| View | What `↑` and `↓` do |\n|---|---|\n")
 	for _, tab := range allTabs() {
 		keys := newPage(tab).keys()
@@ -92,7 +93,7 @@ func TestNoKeyHasTwoMeanings(t *testing.T) {
 	for _, c := range commands {
 		for _, tab := range allTabs() {
 			meanings := map[string]string{}
-			for _, b := range slices.Concat(runKeys, newPage(tab).keys(), lookingKeys, programKeys) {
+			for _, b := range screenKeys(runKeys, newPage(tab)) {
 				for _, key := range b.Keys() {
 					if b.whyNot(c.situation) != "" || b.help == "" {
 						continue

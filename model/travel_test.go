@@ -59,6 +59,11 @@ func replayIncident(t *testing.T, name, at string) *screen {
 	must(t, err)
 	path := filepath.Join(t.TempDir(), name)
 	must(t, os.WriteFile(path, data, 0o600))
+	return replayFile(t, path, at)
+}
+
+func replayFile(t *testing.T, path, at string) *screen {
+	t.Helper()
 	r, err := record.Open(path)
 	must(t, err)
 	defer r.Close()

@@ -12,6 +12,7 @@ func BenchmarkFrame(b *testing.B) {
 		"play":         heldUp,
 		"100":          func() *scene { return watched(1, 100, 20, plainNames) },
 		"10000":        func() *scene { return watched(20, 500, 500, plainNames) },
+		"tapped 500":   func() *scene { return tapped(500, plainNames) },
 		"stormy 60":    func() *scene { return stormy(60, 12) },
 		"stormy 10000": func() *scene { return stormy(10_000, 500) },
 	}
@@ -30,6 +31,9 @@ func BenchmarkFrame(b *testing.B) {
 				frame.Theme, frame.Paint, frame.Lines, frame.Members = Dark, true, frame.Lens.Lines(s.Main()), s.Main().Members
 				frame.Keys = slices.Repeat(frame.Keys, 20)
 				cases[name](&frame)
+				if all := s.Main().Exchanges(); len(all) > 0 { // as the model keeps it
+					frame.Sequence = &Sequence{Exchange: &all[len(all)-1], Diagram: all[len(all)-1].Diagram()}
+				}
 				for b.Loop() {
 					Render(&s.State, frame)
 				}

@@ -41,6 +41,8 @@ type Frame struct {
 	// Back is how far a history is scrolled from its newest entry, and Scroll is
 	// the first log, or line of the findings, shown.
 	Back, Scroll int
+	// Sequence is what the wire page draws, or nil for the newest exchange.
+	Sequence *Sequence
 	// Zoom, below Zooms, picks the ZoomSpan that charts show. While it is zero and
 	// Zoomed is not set, they fit what has happened.
 	Zoom   int

@@ -171,6 +171,11 @@ func TestNoPageIsMostlyBlank(t *testing.T) {
 				frame := s.frame(size[0], size[1])
 				frame.Tab = tab
 				screen := s.text(frame)
+				if tab == Wire { // which has something to draw only if members are tapped
+					wired := tapped(3, letters)
+					frame.Now = wired.now
+					screen = wired.text(frame)
+				}
 				if blank := len(regexp.MustCompile(`(?m)^[ │]*$`).FindAllString(screen, -1)); blank > size[1]/2 {
 					t.Errorf("%d blank lines:\n%s", blank, screen)
 				}

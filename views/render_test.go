@@ -62,6 +62,8 @@ func TestScreens(t *testing.T) {
 		"details":       {playing, func(f *Frame) { f.Overlay = RebalanceDetails }},
 		"question":      {classroom(8), func(f *Frame) { f.Width, f.Height = 120, 35 }},
 		"compare_large": {compared(), func(f *Frame) { f.Tab, f.Width, f.Height = Compare, 160, 45 }},
+		"wire":          {tapped(3, letters), func(f *Frame) { f.Tab = Wire }},
+		"wire_large":    {tapped(12, plainNames), func(f *Frame) { f.Tab, f.Width, f.Height = Wire, 160, 45 }},
 		"huge":          {huge, func(*Frame) {}},
 		"huge_folded":   {huge, func(f *Frame) { f.Lens.FoldAll = true }},
 	} {
@@ -113,7 +115,7 @@ func everyView(s *scene) (views []func(*Frame)) {
 func TestEveryFrameFitsItsWindow(t *testing.T) {
 	empty := &scene{}
 	empty.feed(0, group.Input{Setup: &group.Setup{Group: "g"}})
-	scenes := []*scene{empty, heldUp(), watched(1, 3, 100, plainNames), watched(3, 40, 30, hostileNames), watched(1, 2, 2, hostileNames), classroom(8), classroom(1 << 40), compared(), stormy(12, 3)}
+	scenes := []*scene{empty, heldUp(), watched(1, 3, 100, plainNames), watched(3, 40, 30, hostileNames), watched(1, 2, 2, hostileNames), classroom(8), classroom(1 << 40), compared(), stormy(12, 3), tapped(9, hostileNames), tapped(3, letters)}
 	scenes[6].Cue.Caption, scenes[6].Cue.Answer = strings.Repeat(hostileNames("caption ", 1), 12), hostileNames("answer", 1)
 	check := func(t interface{ Fatalf(string, ...any) }, s *scene, frame Frame) {
 		drawn := colourCode.ReplaceAllString(Render(&s.State, frame), "")
@@ -127,7 +129,7 @@ func TestEveryFrameFitsItsWindow(t *testing.T) {
 	}
 	// Every view at every small size would take minutes under the race detector, so
 	// each has every width and every height, and -sweep has all their pairs.
-	for _, s := range []*scene{scenes[1], scenes[4], scenes[5], scenes[7]} {
+	for _, s := range []*scene{scenes[1], scenes[4], scenes[5], scenes[7], scenes[9]} {
 		for i, adjust := range everyView(s) {
 			for width := 1; width <= 100; width++ {
 				for height := 1; height <= 36; height++ {

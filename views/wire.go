@@ -1,19 +1,149 @@
 package views
 
-import "partiscope/views/internal/ui"
+import (
+	"cmp"
+	"fmt"
+	"slices"
 
-// wirePage lists the steps of the newest exchange.
+	"partiscope/kafka/group"
+	"partiscope/views/internal/format"
+	"partiscope/views/internal/ui"
+)
+
+// Sequence is the exchange that the wire page draws.
+type Sequence struct {
+	Exchange *group.Exchange
+	Diagram  *group.Diagram
+	// Step is the selected one, counted from 1, or zero for the whole.
+	Step StepNumber
+}
+
+// StepNumber is a place in a Sequence, and a target of the mouse.
+type StepNumber int
+
 func wirePage(s *screen, w, h int) ui.Block {
-	exchanges := s.group.Exchanges()
-	if len(exchanges) == 0 {
-		return s.framed(s.notice("wire", "no message has been seen"), w, h, true)
+	seq := s.Sequence
+	if exchanges := s.group.Exchanges(); seq == nil && len(exchanges) > 0 {
+		newest := &exchanges[len(exchanges)-1]
+		seq = &Sequence{Exchange: newest, Diagram: newest.Diagram()}
 	}
-	steps := exchanges[len(exchanges)-1].Steps()
-	return s.framed(panel{title: "wire", draw: func(w, h int) ui.Block {
-		var lines []ui.Line
-		for _, step := range tail(steps, h) {
-			lines = append(lines, ui.Line{s.Theme.dim.Of(s.clock(step.At) + " "), ui.Plain.Of(step.Sentence)})
+	l := layout{below: pastPanel(s)}
+	if seq == nil || len(seq.Diagram.Steps) == 0 {
+		l.main = s.notice("wire", "no request of the group protocol has been seen")
+		return s.arrange(w, h, l)
+	}
+	l.main = panel{title: "wire", note: lifelineKey, draw: func(w, h int) ui.Block { return sequenceDiagram(s, seq, w, h) }}
+	return s.arrange(w, h, l)
+}
+
+// sequenceDiagram has a title, the lanes' names, a row for each step, and a sentence. A
+// wide window has every step's sentence beside it.
+func sequenceDiagram(s *screen, seq *Sequence, w, h int) ui.Block {
+	steps := seq.Diagram.Steps
+	if quiet, goesOn := s.group.QuietSoFar(seq.Exchange, seq.Diagram, s.Now); goesOn {
+		steps = append(slices.Clip(steps), quiet)
+	}
+	sentence := ui.Text(w, stepSentence(s, seq, steps, w)...).Fit(onlyIf(h >= 8, 2))
+	aside := onlyIf(w >= wide, w*9/20)
+	lanes := layLanes(s, seq.Diagram, w-aside)
+	rows := h - 2 - sentence.Height()
+	shown := stepsInView(steps, int(seq.Step)-1, rows)
+	return ui.Stack(ui.Text(w, sequenceTitle(s, seq, len(shown), w)), ui.Draw(w, 1+rows, func(a ui.Area) {
+		body := a.Rows(1, rows)
+		pitch := min(max(body.H/max(len(shown), 1), 1), 2)
+		y, stamp := 0, ""
+		for i := range steps {
+			step := &steps[i]
+			if lanes.follow(step); len(shown) == 0 || i != shown[0] {
+				continue
+			}
+			row := body.Rows(y, pitch)
+			lanes.drawLifelines(row)
+			if now := offset(step.At - steps[0].At); now != stamp {
+				row.Columns(0, gutter-1).Right(0, s.Theme.dim.Of(now))
+				stamp = now
+			}
+			lanes.drawStep(row.Rows(0, 1), step, i > 0 && steps[i-1].EndsRound())
+			if i < len(seq.Diagram.Steps) {
+				row.For(StepNumber(i + 1))
+			}
+			putWrapped(row.Columns(w-aside, aside), s.Theme.dim.Of(step.Sentence))
+			if StepNumber(i+1) == seq.Step {
+				row.Put(0, 0, s.Theme.key().Of("▶"))
+				row.Rows(0, 1).Tint(s.Theme.cursor)
+			}
+			y, shown = y+pitch, shown[1:]
 		}
-		return ui.Text(w, lines...)
-	}}, w, h, true)
+		lanes.drawLifelines(body.Rows(y, body.H))
+		lanes.drawNames(a.Rows(0, 1))
+	}), sentence)
+}
+
+// putWrapped fills an area with a paragraph, and clips its last line.
+func putWrapped(a ui.Area, span ui.Span) {
+	lines := ui.Wrap(span.Text, a.W)
+	for y := range min(len(lines), a.H) {
+		if y == a.H-1 {
+			lines[y] = format.Join(" ", lines[y:]...)
+		}
+		a.Put(0, y, span.Style.Of(lines[y]))
+	}
+}
+
+// stepsInView picks at most room steps. With none selected it leaves out those that matter
+// least, and then the oldest. Otherwise it has all that are around the selected one.
+func stepsInView(steps []group.Step, selected, room int) []int {
+	shown := make([]int, len(steps))
+	for i := range shown {
+		shown[i] = i
+	}
+	if selected >= 0 {
+		first := max(0, min(selected-room*2/3, len(shown)-room))
+		return shown[first:min(first+max(room, 0), len(shown))]
+	}
+	for weight := group.Preliminary; weight < group.Essential && len(shown) > room; weight++ {
+		shown = slices.DeleteFunc(shown, func(i int) bool { return steps[i].Weight() == weight })
+	}
+	return tail(shown, room)
+}
+
+func sequenceTitle(s *screen, seq *Sequence, shown, w int) ui.Line {
+	t, x := s.Theme, seq.Exchange
+	title, protocol, count := "No rebalance", "", "generation"
+	if s.group.Growing(x) {
+		title = "No rebalance yet"
+	}
+	if x.Rebalance > 0 {
+		title = fmt.Sprint("#", x.Rebalance)
+	}
+	if at := slices.IndexFunc(s.group.Rebalances, func(r *group.Rebalance) bool { return r.Number == x.Rebalance }); at >= 0 {
+		r := s.group.Rebalances[at]
+		title, protocol = title+" "+trigger(s, r, 16), format.Protocol(r.Protocol, r.Assignor)
+		if r.Protocol == group.Consumer {
+			count = "epoch"
+		}
+	}
+	first, last := seq.Diagram.Generations()
+	count = format.If(last > 0, count+" "+format.If(first < last, fmt.Sprint(first, " → "))+fmt.Sprint(last))
+	place := ui.Line{t.dim.Of(" at " + s.clock(x.Start))}
+	if seq.Step > 0 {
+		place = ui.Line{t.key().Of(fmt.Sprintf(" step %d of %d", seq.Step, len(seq.Diagram.Steps)))}
+	} else if shown < len(seq.Diagram.Steps) {
+		place = ui.Line{t.dim.Of(fmt.Sprintf(" %d of %d steps", shown, len(seq.Diagram.Steps)))}
+	}
+	line := withFacts(ui.Line{ui.Bold.Of(title)}, w-place.Width(), t.warn,
+		format.If(x.Untapped > 0, format.Count(x.Untapped, "outside member")+" not seen"),
+		format.If(x.Omitted > 0, "the last "+format.Count(x.Omitted, "message")+" not kept"))
+	return ui.Spread(w, withFacts(line, w-place.Width(), ui.Plain, protocol, count), ui.Space, place)
+}
+
+// stepSentence tells of the selected step, or of the newest while they come, or of the whole.
+func stepSentence(s *screen, seq *Sequence, steps []group.Step, w int) []ui.Line {
+	told := s.Theme.calm.Of(steps[len(steps)-1].Sentence)
+	if seq.Step > 0 {
+		told = s.Theme.key().Of(steps[min(int(seq.Step), len(steps))-1].Sentence)
+	} else if !s.group.Growing(seq.Exchange) {
+		told.Text = cmp.Or(seq.Diagram.Gist(), told.Text)
+	}
+	return ui.Paragraph(told, w)
 }

@@ -66,7 +66,7 @@ func (g *Group) reasonOf(m *Member, kind CauseKind) string {
 // blameOpener blames a rebalance on the outside member whose JoinGroup opened it.
 func (g *Group) blameOpener(r *Rebalance, x *Exchange) {
 	at := slices.IndexFunc(x.entries, func(e entry) bool {
-		return e.msg == nil || e.msg.API != OffsetCommit && e.msg.API != FindCoordinator
+		return e.msg == nil && e.role != roleQuiet || e.msg != nil && e.msg.API != OffsetCommit && e.msg.API != FindCoordinator
 	})
 	if at < 0 || x.entries[at].role != roleJoinUnasked {
 		return

@@ -15,8 +15,10 @@ const (
 	roleFound
 	roleHeartbeat
 	roleCommit
+	roleLateCommit
 	roleRefused
 	roleLeave
+	roleLeaveExpired
 	roleLeft
 
 	roleJoin
@@ -24,6 +26,7 @@ const (
 	roleJoinAgain
 	roleJoinAfterRevoking
 	roleJoinUnasked
+	roleJoinStale
 	roleJoined
 	roleLeads
 	roleReadmitted
@@ -38,6 +41,7 @@ const (
 	roleReleased
 	roleTook
 	roleAway
+	roleAwayExpired
 	roleKept
 	roleGiven
 	roleAskedBack
@@ -54,11 +58,16 @@ const (
 	roleStopsStatic
 	roleKilled
 	roleFrozen
+	roleStuck
+	roleOverruns
+	roleExpired
 	roleThawed
+	roleLastHeard
 	roleTimedOut
 	roleNeverReturned
 	roleEvicted
 	roleRemoved
+	roleQuiet
 )
 
 // The errors that a step has more to say about.
@@ -92,13 +101,24 @@ func (g *Group) noteRequest(p *peer, e *entry) {
 		p.protocol = Consumer
 		p.noteConsumerRequest(e)
 	}
+	if msg.API != OffsetCommit && msg.API != Heartbeat && msg.API != FindCoordinator {
+		p.asked = e.role
+	}
+	if m := p.member; m != nil && m.Expired {
+		e.role = cmp.Or(onceExpired[e.role], e.role)
+	}
 }
+
+// onceExpired has what a request is when its member has outlasted its poll interval.
+var onceExpired = map[role]role{roleLeave: roleLeaveExpired, roleAway: roleAwayExpired, roleCommit: roleLateCommit}
 
 func (p *peer) joinRole(msg *Wire) role {
 	switch {
 	case msg.MemberID == "":
-		p.generation, p.assigned = 0, nil
+		p.generation, p.assigned, p.removed = 0, nil, false
 		return roleJoin
+	case p.removed:
+		return roleJoinStale
 	case p.generation == 0 && p.asked == roleJoin:
 		return roleJoinWithID
 	case p.toldAt == 0 && p.generation > 0 && p.Awaits == "":
@@ -232,7 +252,8 @@ func (g *Group) listReport(r *Report) {
 	case ReportRevoking:
 		if e.role = roleRevokesSome; m.Phase == Stopping {
 			e.role = roleRevokesToStop
-		} else if p.protocol == Classic && Eager(Classic, g.wire.assignor) {
+		} else if p.protocol == Classic && (m.Mode == ModeEager || Eager(Classic, g.wire.assignor)) {
+			// In a rolling restart a member can be eager under a cooperative assignor.
 			e.role = roleRevokesAll
 		}
 	case ReportRevoked:
@@ -255,8 +276,14 @@ func (g *Group) listReport(r *Report) {
 		e.role, p.Awaits = roleKilled, ""
 	case ReportFrozen:
 		e.role = roleFrozen
-	case ReportThawed:
-		if m.Phase != Stopping {
+	case ReportStuck:
+		e.role = roleStuck
+	case ReportOverrunning:
+		e.role = roleOverruns
+	case ReportExpired:
+		e.role, e.timeout, p.Awaits = roleExpired, m.Timing.PollInterval, ""
+	case ReportThawed, ReportReleased:
+		if m.Phase != Stopping && m.Phase != Killed && !m.Hung() {
 			e.role = roleThawed
 		}
 	}
@@ -270,7 +297,7 @@ func (g *Group) listReport(r *Report) {
 func (g *Group) listRemoval(m *Member, why CauseKind) {
 	w := &g.wire
 	p := w.byMember[m]
-	if p == nil || why == CauseLeft || p.left {
+	if p == nil || why == CauseLeft || why == CauseExpired || p.left {
 		return
 	}
 	e, due := entry{at: g.now(), role: roleRemoved}, time.Duration(0)
@@ -284,8 +311,12 @@ func (g *Group) listRemoval(m *Member, why CauseKind) {
 		if e.role, e.timeout = roleTimedOut, session; m.Phase == Away {
 			e.role = roleNeverReturned
 		}
-		if session > 0 {
-			due = max(p.LastHeartbeat, p.AwaitsSince) + session
+		heard := max(p.LastHeartbeat, p.AwaitsSince)
+		if session > 0 && heard > 0 {
+			due = heard + session
+		}
+		if !p.local && p.LastHeartbeat > 0 {
+			g.list(p, entry{at: p.LastHeartbeat, role: roleLastHeard})
 		}
 	}
 	if due > 0 {
@@ -297,6 +328,6 @@ func (g *Group) listRemoval(m *Member, why CauseKind) {
 	if p.protocol == Consumer && p.generation < w.epoch && g.now()-w.epochAt < lull && w.epochAt > max(p.toldAt, p.LastHeartbeat) {
 		e.at = min(e.at, w.epochAt-1) // its removal is what raised the epoch
 	}
-	p.Awaits = ""
+	p.Awaits, p.removed = "", true
 	g.list(p, e)
 }

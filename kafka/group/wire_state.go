@@ -34,6 +34,8 @@ type wireState struct {
 	// started counts the exchanges, and followed is the newest rebalance's number.
 	started  int
 	followed int
+	// quietSince is the time of the newest step. Heartbeats are counted from then.
+	quietSince time.Duration
 }
 
 // peer is a tapped client.
@@ -59,8 +61,14 @@ type peer struct {
 	// left is set by its goodbye, with any reason that it gave.
 	left   bool
 	reason string
-	// castIn is the last exchange in which its name was noted.
-	castIn int
+	// removed is set from the coordinator's dropping it until it joins afresh.
+	removed bool
+	// castIn is the last exchange in which its name was noted, and spokeIn the last
+	// in which it did something.
+	castIn, spokeIn int
+	// quietBeats counts its heartbeats since quietSince.
+	quietBeats int64
+	quietSince time.Duration
 }
 
 func (g *Group) applyWire(msg *Wire) {
@@ -72,9 +80,6 @@ func (g *Group) applyWire(msg *Wire) {
 	e := entry{at: at, msg: msg}
 	if msg.Direction == Request {
 		g.noteRequest(p, &e)
-		if msg.API != OffsetCommit && msg.API != Heartbeat && msg.API != FindCoordinator {
-			p.asked = e.role
-		}
 	} else {
 		g.noteResponse(p, &e)
 	}
@@ -104,6 +109,9 @@ func (g *Group) peerOf(msg *Wire) *peer {
 		p = &peer{client: msg.Client, local: msg.Member != ""}
 		w.peers, w.byClient[msg.Client] = append(w.peers, p), p
 		if m := g.Member(msg.Member); p.local && m != nil {
+			if before := w.byMember[m]; before != nil { // its session goes on
+				p.LastHeartbeat = before.LastHeartbeat
+			}
 			w.pair(p, m)
 		}
 	}
@@ -177,6 +185,7 @@ func (g *Group) applyBeats(b *Beats) {
 		if beat.Heartbeats > 0 {
 			p.LastHeartbeat = max(0, g.now()-max(0, beat.Age))
 			p.heardAt = max(p.heardAt, p.LastHeartbeat)
+			g.wire.countQuiet(p, beat.Heartbeats)
 		}
 	}
 }

@@ -28,6 +28,12 @@ const (
 	StepKilled   StepKind = "killed"
 	StepFrozen   StepKind = "frozen"
 	StepThawed   StepKind = "thawed"
+	// StepExpired is a member's outlasting its poll interval, and StepLastHeard the
+	// last heartbeat of an outside client that went on to time out.
+	StepExpired   StepKind = "expired"
+	StepLastHeard StepKind = "last heard"
+	// StepQuiet is a stretch with nothing but heartbeats. Its Parts are their senders.
+	StepQuiet StepKind = "quiet"
 	// StepRemoved is the coordinator dropping a member. It is inferred from a poll.
 	StepRemoved StepKind = "removed"
 )
@@ -43,8 +49,9 @@ type Step struct {
 	// Text is a few words for the arrow or the lifeline, such as "JoinGroup",
 	// "generation 2" or "revokes 0, 1", and Sentence says what it means.
 	Text, Sentence string
-	// Waiting are the members whose JoinGroup or SyncGroup has no answer after it.
-	Waiting []string
+	// Waiting are the members whose JoinGroup or SyncGroup has no answer after it, and
+	// Silent those that send no heartbeat in a StepQuiet though the group counts on them.
+	Waiting, Silent []string
 
 	// These are as in Wire, for messages.
 	API        API
@@ -57,39 +64,67 @@ type Step struct {
 	// partitions, in its SyncGroup request.
 	Shares []Share
 
-	first entry
+	first      entry
+	nameTopics bool
+	// getsID marks a JoinGroup that is answered with a member id, and afterLeader the
+	// step after the leader's answer.
+	getsID, afterLeader bool
 }
+
+// EndsRound reports whether the step is the answer that all JoinGroups waited for.
+func (s *Step) EndsRound() bool { return s.first.role == roleLeads || s.first.role == roleJoined }
+
+// Weight says how much the step matters, for a diagram that must leave some out.
+func (s *Step) Weight() Weight {
+	switch role := s.first.role; {
+	case role == roleFind || role == roleFound || s.Error == errNeedsID || s.getsID:
+		return Preliminary
+	case role == roleCommit || role == roleLeft || role == roleKept:
+		return Routine
+	case role == roleAssigns || role == roleTook || role == roleNewEpoch:
+		return Implied
+	case role == roleHeartbeat || role == roleSync || role == roleStarts:
+		return Minor
+	case role == roleSyncPlan || role == roleJoined && s.afterLeader:
+		return Supporting
+	}
+	return Essential
+}
+
+// Weight ranks steps, the lightest first.
+type Weight int
+
+// The weights.
+const (
+	Preliminary Weight = iota // finding the coordinator, and getting a member id
+	Routine                   // commits, and answers that only say OK
+	Implied                   // by the steps around it
+	Minor                     // requests that say nothing of their own
+	Supporting                // the rest of a round's end
+	Essential
+)
 
 // Part is one member's part in a Step.
 type Part struct {
 	Member string
 	// Until is after At only for a revoke callback that has returned.
 	At, Until time.Duration
-	// Text is the Step's, as it would be for this member alone.
-	Text string
 	// Partitions are what it owns, is assigned, revokes or commits. Change is the
 	// part of an assignment that it gains or must give up, or that it confirms.
 	Partitions, Change Partitions
 	Reason             string
+	// Beats is about how many heartbeats it sent in a StepQuiet, or zero if not counted.
+	Beats int64
+	// Life is how the step leaves it.
+	Life Life
+
+	client int
 }
 
 // Share is what the leader gives one member.
 type Share struct {
 	Member     string
 	Partitions Partitions
-}
-
-// Participants lists the members that take part, in the order of their first steps.
-func Participants(steps []Step) (labels []string) {
-	seen := map[string]bool{}
-	for _, step := range steps {
-		for _, part := range step.Parts {
-			if !seen[part.Member] {
-				labels, seen[part.Member] = append(labels, part.Member), true
-			}
-		}
-	}
-	return labels
 }
 
 // likeness is what entries have in common if they fold into one step.
@@ -113,11 +148,14 @@ type folder struct {
 	generation int32
 	// revoking has the step and the part of each client's open revoke callback.
 	revoking map[int][2]int
+	// lastAt is the time of the last part, and beating those that have sent heartbeats since.
+	lastAt  time.Duration
+	beating []Part
 }
 
-// Steps works out the diagram. That takes milliseconds for a large group, so
-// keep the result for as long as the Revision stays the same.
-func (x *Exchange) Steps() []Step {
+// Diagram works out the steps. That takes milliseconds for a large group, so keep
+// the result for as long as the Revision stays the same.
+func (x *Exchange) Diagram() *Diagram {
 	f := folder{
 		byClient: map[int]string{}, byID: map[string]string{},
 		newest: map[likeness]int{}, reached: map[string]int{}, revoking: map[int][2]int{},
@@ -126,15 +164,43 @@ func (x *Exchange) Steps() []Step {
 		f.byClient[n.client], f.byID[n.id] = n.label, n.label
 	}
 	topics := map[string]bool{}
-	for _, e := range inOrder(x.entries) {
+	for _, e := range withoutUsualCommits(inOrder(x.entries)) {
 		f.add(e)
 		e.noteTopics(topics)
 	}
 	f.noteWaiting()
-	for i := range f.steps {
-		f.steps[i].describe(len(topics) > 1)
+	d := &Diagram{Steps: f.steps}
+	d.follow(x.names, f.byClient)
+	for i := range d.Steps {
+		d.Steps[i].nameTopics = len(topics) > 1
+		d.Steps[i].describe()
+		if i > 0 {
+			before := &d.Steps[i-1]
+			before.getsID, d.Steps[i].afterLeader = before.first.role == roleJoin && d.Steps[i].Error == errNeedsID, before.first.role == roleLeads
+		}
 	}
-	return f.steps
+	return d
+}
+
+// withoutUsualCommits drops the commits that only happened to come near a rebalance.
+// One stays if it is refused, or is the last before its member lets go or joins.
+func withoutUsualCommits(entries []entry) []entry {
+	next, spoke := map[int]entry{}, map[int]bool{}
+	follows := make([]entry, len(entries))
+	for i, e := range slices.Backward(entries) {
+		if e.role != roleQuiet && e.role != roleRevoked {
+			follows[i], next[e.client] = next[e.client], e
+		}
+	}
+	kept := entries[:0]
+	for i, e := range entries {
+		after := follows[i]
+		usual := after.role == roleCommit || after.role == roleHeartbeat || after.role == roleNone && !spoke[e.client]
+		if e.role != roleCommit || !usual {
+			kept, spoke[e.client] = append(kept, e), e.role == roleRevokesAll || e.role == roleRevokesSome || e.role == roleRevokesToStop
+		}
+	}
+	return kept
 }
 
 // inOrder sorts entries by time. The coordinator answers a round's JoinGroups all at
@@ -193,7 +259,12 @@ func (f *folder) add(e entry) {
 		}
 		return
 	}
-	part, like := Part{Member: f.byClient[e.client], At: e.at, Until: e.at, Partitions: e.change}, likeness{role: e.role}
+	part, like := Part{Member: f.byClient[e.client], At: e.at, Until: e.at, Partitions: e.change, Beats: e.beats, client: e.client}, likeness{role: e.role}
+	if e.role == roleQuiet {
+		f.beating = append(f.beating, part)
+		return
+	}
+	f.noteQuiet(e.at)
 	if msg := e.msg; msg != nil {
 		part.Partitions, part.Change, part.Reason = msg.Partitions, e.change, Printable(msg.Reason)
 		like = likeness{e.role, msg.API, msg.Error, msg.Generation}
@@ -225,7 +296,8 @@ func (f *folder) add(e entry) {
 var kinds = map[role]StepKind{
 	roleAssigns: StepAssigns, roleRevokesAll: StepRevokes, roleRevokesSome: StepRevokes, roleRevokesToStop: StepRevokes,
 	roleStarts: StepAssigned, roleLost: StepLost, roleStopping: StepStops, roleStopsStatic: StepStops,
-	roleKilled: StepKilled, roleFrozen: StepFrozen, roleThawed: StepThawed,
+	roleKilled: StepKilled, roleFrozen: StepFrozen, roleStuck: StepFrozen, roleOverruns: StepFrozen, roleThawed: StepThawed,
+	roleExpired: StepExpired, roleLastHeard: StepLastHeard,
 	roleTimedOut: StepRemoved, roleNeverReturned: StepRemoved, roleEvicted: StepRemoved, roleRemoved: StepRemoved,
 }
 
@@ -268,7 +340,7 @@ func (f *folder) noteWaiting() {
 			case step.Kind == StepRequest && (step.API == JoinGroup || step.API == SyncGroup):
 				waiting[part.Member] = step.API
 			case step.Kind == StepResponse && step.API == waiting[part.Member],
-				step.Kind == StepKilled, step.Kind == StepRemoved, step.API == LeaveGroup:
+				step.Kind == StepKilled, step.Kind == StepExpired, step.Kind == StepRemoved, step.API == LeaveGroup:
 				delete(waiting, part.Member)
 			}
 		}

@@ -22,16 +22,16 @@ func TestEveryStepHasWordsAndItsPlaceInTime(t *testing.T) {
 		}
 		for _, x := range state.Main().Exchanges() {
 			var before time.Duration = -1
-			for _, step := range x.Steps() {
+			for _, step := range x.Diagram().Steps {
 				words := step.Text + step.Sentence
-				if step.Sentence == "" || strings.ContainsAny(words, "{|}\x1b") || step.At < before || len(step.Parts) == 0 {
+				if step.Sentence == "" || strings.ContainsAny(words, "{|}\x1b") || step.At < before || len(step.Parts) == 0 && step.Kind != group.StepQuiet {
 					t.Fatalf("seed %d: %+v", seed, step)
 				}
 				before, kinds[step.Kind] = step.At, true
 			}
 		}
 	}
-	if len(kinds) != 11 {
+	if len(kinds) != 14 {
 		t.Errorf("only these kinds were seen: %v", kinds)
 	}
 }
@@ -90,7 +90,7 @@ func TestTheWireOfALargeGroupFoldsAndStaysBounded(t *testing.T) {
 		t.Errorf("%d exchanges are kept after 20 rounds, and %d after 5", got, want)
 	}
 	var got []string
-	for _, step := range exchanges[len(exchanges)-1].Steps() {
+	for _, step := range exchanges[len(exchanges)-1].Diagram().Steps {
 		got = append(got, fmt.Sprint(len(step.Parts), " ", cmp.Or(string(step.API), step.Text), " ", len(step.Waiting)))
 	}
 	if want := []string{"500 JoinGroup 500", "500 removed 500", "1 JoinGroup 499", "499 JoinGroup 0", "500 SyncGroup 500", "500 SyncGroup 0"}; !slices.Equal(got, want) {

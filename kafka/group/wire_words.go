@@ -2,7 +2,6 @@ package group
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -14,20 +13,24 @@ import (
 // A sentence has {who} for its members, {one|many} for words that agree with them,
 // and the other names in braces that describe fills in.
 var sentences = map[role]string{
-	roleFind:      "{who} {asks|ask} a broker which broker is the group's coordinator.",
-	roleFound:     "The coordinator is the broker at {coordinator}, and all the group's requests go there.",
-	roleHeartbeat: "{who} {sends its usual heartbeat|send their usual heartbeats}: the coordinator cannot call a member, only answer it.",
-	roleCommit:    "{who} {commits its|commit their} offsets, so that whoever reads next carries on from there.",
-	roleLeave:     "{who} {says that it is|say that they are} leaving, so the coordinator need not wait for a timeout.",
-	roleLeft:      "{who} {is|are} out of the group.",
+	roleFind:         "{who} {asks|ask} any broker which one is the group's coordinator.",
+	roleFound:        "The coordinator is the broker at {coordinator}, and all the group's requests go there.",
+	roleHeartbeat:    "{who} {sends its usual heartbeat|send their usual heartbeats}: the coordinator cannot call a member, only answer it.",
+	roleCommit:       "{who} {commits its|commit their} offsets, so that whoever reads next carries on from there.",
+	roleLeave:        "{who} {says that it is|say that they are} leaving, so the coordinator need not wait for a timeout.",
+	roleLateCommit:   "{who} {tries|try} to commit the work that {it has|they have} done at last.",
+	roleLeaveExpired: "{who} {says|say} goodbye from the background, while the application is still busy.",
+	roleAwayExpired:  "{who} {leaves|leave} with epoch -2 from the background, while the application is still busy.",
+	roleLeft:         "{who} {is|are} out of the group.",
 
 	roleJoin:              "{who} {asks|ask} to join the group.",
 	roleJoinWithID:        "{who} {joins with its|join with their} new member {id|ids}, and {waits|wait} until every member has joined.",
 	roleJoinAgain:         "{who} {joins|join} again, and nobody is answered until every member has, or has run out of time.",
 	roleJoinAfterRevoking: "{who} {joins|join} again, now that {it has|they have} let go, for a second round that hands those partitions on.",
 	roleJoinUnasked:       "{who} {joins|join} again of {its|their} own accord, as a client does when its topics or their partitions change.",
+	roleJoinStale:         "{who} {tries|try} to join again, with {a member id|member ids} that the coordinator has dropped.",
 	roleJoined:            "{who} {learns|learn} that generation {generation} has begun, with {leader} as its leader.",
-	roleLeads:             "{who} leads generation {generation}, and so it alone is sent the members and their subscriptions.",
+	roleLeads:             "The wait is over. {who} leads generation {generation}, so it alone is sent the members and their subscriptions.",
 	roleReadmitted:        "{who} {is|are} let straight back into generation {generation}, with no new round.",
 	roleAssigns:           "{who} runs the {assignor} assignor: in this protocol the leader shares the partitions out, not the broker.",
 	roleSyncPlan:          "{who} sends the coordinator every member's assignment.",
@@ -42,7 +45,7 @@ var sentences = map[role]string{
 	roleAway:          "{who} {leaves|leave} with epoch -2, which says that a static member means to come back.",
 	roleKept:          "The coordinator keeps the partitions of {who} until {it returns or its session ends|they return or their sessions end}.",
 	roleGiven:         "The coordinator gives {who} {change}, which no other member holds now.",
-	roleAskedBack:     "The coordinator leaves {change} out of its answer to {who}, which asks for {them} back.",
+	roleAskedBack:     "The coordinator asks {who} to give up {change}, by leaving {them} out of its answer.",
 	roleNewEpoch:      "{who} {has|have} nothing left to give up, and {moves|move} on to epoch {generation}.",
 	roleAdmittedEmpty: "{who} {is a member|are members} at epoch {generation}, with no partition for now.",
 
@@ -55,6 +58,10 @@ var sentences = map[role]string{
 	roleStopsStatic:   "{who} {stops|stop} with no LeaveGroup, so that a static member's place is kept until its session ends.",
 	roleKilled:        "{who} {is|are} killed: the heartbeats stop, and no message tells the coordinator.",
 	roleFrozen:        "{who} {stops|stop} processing, which heartbeats do not show, as they are sent in the background.",
+	roleStuck:         "{who} {hangs|hang} on a message of {change}, while heartbeats go on in the background.",
+	roleOverruns:      "{who} {starts|start} on a message that takes very long, while heartbeats go on in the background.",
+	roleExpired:       "{who} {has|have} not polled for the whole max.poll.interval.ms{timeout}, so the client ends its heartbeats.",
+	roleLastHeard:     "{who} {sends|send} what will turn out to be {its last heartbeat|their last heartbeats}.",
 	roleThawed:        "{who} {goes|go} on processing.",
 	roleTimedOut:      "The coordinator removes {who}, having had no heartbeat for the session timeout{timeout}.",
 	roleNeverReturned: "The coordinator removes {who}, which did not come back within the session timeout{timeout}.",
@@ -88,24 +95,29 @@ var (
 	agreement = regexp.MustCompile(`\{([^{}|]*)\|([^{}|]*)\}`)
 	// lifeTexts has the Text of each step that names no partitions and is no message.
 	lifeTexts = map[role]string{
-		roleStopping: "stopping", roleStopsStatic: "stopped", roleKilled: "killed", roleFrozen: "frozen", roleThawed: "thawed",
+		roleStopping: "stopping", roleStopsStatic: "stopped", roleKilled: "killed", roleFrozen: "frozen", roleThawed: "goes on",
+		roleStuck: "stuck", roleOverruns: "busy", roleExpired: "poll interval over", roleLastHeard: "last heartbeat",
 		roleTimedOut: "timed out", roleNeverReturned: "timed out", roleEvicted: "evicted", roleRemoved: "removed",
 	}
 )
 
 // describe fills in the step's words.
-func (s *Step) describe(nameTopics bool) {
+func (s *Step) describe() {
+	if s.Kind == StepQuiet {
+		s.describeQuiet()
+		return
+	}
 	labels, all, change := make([]string, len(s.Parts)), Partitions{}, Partitions{}
 	for i := range s.Parts {
 		part := &s.Parts[i]
-		labels[i], part.Text = part.Member, s.text(part.Partitions, nameTopics)
+		labels[i] = part.Member
 		all.addAll(part.Partitions)
 		change.addAll(part.Change)
 	}
 	if s.first.msg == nil {
 		change = all
 	}
-	s.Text = s.text(all, nameTopics)
+	s.Text = s.text(all)
 	slices.SortFunc(labels, compareLabels)
 
 	template := sentences[s.first.role]
@@ -120,95 +132,17 @@ func (s *Step) describe(nameTopics bool) {
 		timeout = " of " + Seconds(s.first.timeout).String()
 	}
 	s.Sentence = strings.NewReplacer(
-		"{who}", Names(labels, "members"), "{change}", namePartitions(change, nameTopics), "{them}", prose.Agree(change.Len(), "it", "them"),
+		"{who}", Names(labels, "members"), "{change}", namePartitions(change, s.nameTopics), "{them}", prose.Agree(change.Len(), "it", "them"),
 		"{generation}", strconv.Itoa(int(s.Generation)), "{leader}", s.Leader, "{assignor}", cmp.Or(s.Assignor, "chosen"),
 		"{coordinator}", coordinator, "{timeout}", timeout, "{error}", s.Error,
 	).Replace(agreement.ReplaceAllString(template, prose.Agree(len(labels), "$1", "$2")))
+	if reason := sharedReason(s.Parts); reason != "" {
+		s.Sentence += ` The reason given: "` + reason + `"`
+	}
 }
 
 func (p Partitions) addAll(other Partitions) {
 	for topic, numbers := range other {
 		p[topic] = append(p[topic], numbers...)
 	}
-}
-
-// text is the few words on an arrow or beside a lifeline.
-func (s *Step) text(partitions Partitions, nameTopics bool) string {
-	list := func() string { return briefly(partitions, nameTopics) }
-	switch role := s.first.role; role {
-	case roleRefused:
-		return s.Error
-	case roleFound:
-		return Printable(s.first.msg.Coordinator)
-	case roleJoined, roleReadmitted:
-		return fmt.Sprintf("generation %d", s.Generation)
-	case roleLeads:
-		return fmt.Sprintf("generation %d, you lead %s", s.Generation, s.listShares(", ", func(share Share) string { return share.Member }))
-	case roleAssigns:
-		return "runs " + cmp.Or(s.Assignor, "the assignor")
-	case roleSyncPlan:
-		return "SyncGroup " + s.listShares("  ", func(share Share) string { return share.Member + ": " + briefly(share.Partitions, nameTopics) })
-	case roleSynced, roleSyncedLess:
-		return list()
-	case roleGiven, roleAskedBack, roleAdmittedEmpty:
-		return fmt.Sprintf("epoch %d: %s", s.Generation, list())
-	case roleNewEpoch:
-		return fmt.Sprintf("epoch %d", s.Generation)
-	case roleReleased, roleTook:
-		return "heartbeat: owns " + list()
-	case roleLeft, roleKept:
-		return "OK"
-	case roleRevokesAll, roleRevokesSome, roleRevokesToStop, roleStarts, roleLost:
-		return string(s.Kind) + " " + list()
-	}
-	switch {
-	case s.first.msg == nil:
-		return lifeTexts[s.first.role]
-	case s.API != ConsumerGroupHeartbeat:
-		return string(s.API)
-	case s.Generation > 0:
-		return "heartbeat" // the request's whole name would not fit between two lifelines
-	}
-	return fmt.Sprintf("heartbeat: epoch %d", s.Generation)
-}
-
-// longestBrief is how many partitions or members a few words can name.
-const longestBrief = 6
-
-func (s *Step) listShares(separator string, word func(Share) string) string {
-	if len(s.Shares) > longestBrief/2 {
-		return Count(len(s.Shares), "member")
-	}
-	words := make([]string, len(s.Shares))
-	for i, share := range s.Shares {
-		words[i] = word(share)
-	}
-	return strings.Join(words, separator)
-}
-
-// briefly writes "0, 1", "orders-0, refunds-1", "12 partitions" or "nothing".
-func briefly(p Partitions, nameTopics bool) string {
-	switch n := p.Len(); {
-	case n == 0:
-		return "nothing"
-	case n > longestBrief || nameTopics && n > longestBrief/2:
-		return Count(n, "partition")
-	}
-	var words []string
-	for _, tp := range p.Sorted() {
-		if nameTopics {
-			words = append(words, Printable(tp.Name()))
-		} else {
-			words = append(words, strconv.Itoa(int(tp.Partition)))
-		}
-	}
-	return strings.Join(words, ", ")
-}
-
-// namePartitions is briefly for a sentence: "partition 2", "partitions 0, 1".
-func namePartitions(p Partitions, nameTopics bool) string {
-	if n := p.Len(); n > 0 && n <= longestBrief && !nameTopics {
-		return prose.Agree(n, "partition ", "partitions ") + briefly(p, false)
-	}
-	return briefly(p, nameTopics)
 }

@@ -257,7 +257,7 @@ func FuzzStream(f *testing.F) {
 			}
 		}
 		for _, x := range state.Main().Exchanges() {
-			for _, step := range x.Steps() {
+			for _, step := range x.Diagram().Steps {
 				if words := step.Text + step.Sentence; words != group.Printable(words) {
 					t.Errorf("%q is not printable", words)
 				}

@@ -121,7 +121,7 @@ func (r *run) wireOf(label string) (wire group.MemberWire) {
 func lines(steps []group.Step) (lines []string) {
 	for _, step := range steps {
 		for _, part := range step.Parts {
-			lines = append(lines, fmt.Sprint(part.Member, " ", step.Kind, " ", strings.TrimPrefix(part.Text, string(step.Kind)+" ")))
+			lines = append(lines, fmt.Sprint(part.Member, " ", step.Kind, " ", strings.TrimPrefix(step.TextOf(part), string(step.Kind)+" ")))
 		}
 	}
 	return lines
@@ -136,7 +136,7 @@ func (r *run) shows(patterns ...string) (x group.Exchange, steps []group.Step) {
 			return false
 		}
 		x = all[len(all)-1]
-		steps = x.Steps()
+		steps = x.Diagram().Steps
 		left := patterns
 		for _, line := range lines(steps) {
 			if len(left) > 0 && regexp.MustCompile("^(?:"+left[0]+")$").MatchString(line) {
@@ -152,7 +152,7 @@ func diagrams(g *group.Group) string {
 	var out strings.Builder
 	for _, x := range g.Exchanges() {
 		fmt.Fprintf(&out, "#%d\n", x.Rebalance)
-		for _, step := range x.Steps() {
+		for _, step := range x.Diagram().Steps {
 			fmt.Fprintf(&out, "%5d ms %-8s %-32s %s %v\n", (step.At - x.Start).Milliseconds(), step.Kind, step.Text, step.Sentence, step.Waiting)
 		}
 	}

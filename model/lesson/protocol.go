@@ -115,7 +115,7 @@ func (s *snapshot) steps() (steps []group.Step) {
 		if x.End < s.countedFrom {
 			continue
 		}
-		for _, step := range x.Steps() {
+		for _, step := range x.Diagram().Steps {
 			if slices.ContainsFunc(step.Parts, func(p group.Part) bool { return p.At >= s.countedFrom && s.concerns(p.Member) }) {
 				steps = append(steps, step)
 			}

@@ -182,7 +182,8 @@ func (r *review) wordDropouts(f *Finding, dropouts []*exit) {
 		f.Evidence = fmt.Sprintf("%s fell silent about %s before the broker dropped it, which is how a session ends. It left %s unread for that long.",
 			placed(&e.Member), silence, prose.Count(len(e.held), "partition"))
 		f.Advice = "Find out why the process ended: look for an OOM kill or a lost node. " +
-			"A consumer that is closed on SIGTERM leaves at once. For one that dies, the wait is " + r.sessionSetting() + "."
+			"A consumer that is closed on SIGTERM leaves at once. For one that dies, the wait is " + r.sessionSetting() + ". " +
+			"If it is still running, it hung for a max.poll.interval.ms of about that length."
 	default:
 		f.Title = who + " dropped out after a silence"
 		f.Evidence = fmt.Sprintf("%s committed nothing for %s, and then was out of the group.", placed(&e.Member), silence)

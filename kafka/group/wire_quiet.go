@@ -1,0 +1,156 @@
+package group
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"partiscope/kafka/internal/prose"
+)
+
+// This file has the stretches in which nothing but heartbeats passes.
+
+// quietGap is how long such a stretch must be to be a step.
+const quietGap = time.Second
+
+// countQuiet takes a sum of heartbeats. One that ends before the last step, as a
+// killed member's does, is no part of the stretch after it.
+func (w *wireState) countQuiet(p *peer, heartbeats int64) {
+	if p.LastHeartbeat <= w.quietSince {
+		return
+	}
+	if p.quietSince != w.quietSince {
+		p.quietSince, p.quietBeats = w.quietSince, 0
+	}
+	p.quietBeats += heartbeats
+}
+
+// beatsSince lists the clients that have sent heartbeats since a moment.
+func (g *Group) beatsSince(since time.Duration) (beating []entry) {
+	w := &g.wire
+	for _, m := range g.Members {
+		if p := w.byMember[m]; p != nil && p.LastHeartbeat > since && p.castIn == w.started {
+			e := entry{at: since + 1, client: p.client, role: roleQuiet}
+			if p.quietSince == since {
+				e.beats = p.quietBeats
+			}
+			beating = append(beating, e)
+		}
+	}
+	return beating
+}
+
+// endQuiet notes the heartbeats of the stretch that an entry ends.
+func (g *Group) endQuiet(x *Exchange, p *peer, e entry) {
+	w := &g.wire
+	switch {
+	case e.role == roleRevoked: // it is no step
+		return
+	case e.role == roleLastHeard: // the stretch after it is known only now that it is over
+		x.entries = append(x.entries, g.beatsSince(p.LastHeartbeat)...)
+		w.quietSince = g.now()
+	case e.at-w.quietSince >= quietGap:
+		x.entries = append(x.entries, g.beatsSince(w.quietSince)...)
+	}
+	w.quietSince = max(w.quietSince, e.at)
+}
+
+// noteQuiet makes a step of the time before a part, if that was long.
+func (f *folder) noteQuiet(at time.Duration) {
+	if len(f.steps) > 0 && at-f.lastAt >= quietGap {
+		f.steps = append(f.steps, Step{At: f.lastAt, Until: at, Kind: StepQuiet, Parts: sumBeats(f.beating), first: entry{role: roleQuiet}})
+	}
+	f.lastAt, f.beating = at, nil
+}
+
+func sumBeats(parts []Part) (sums []Part) {
+	places := map[string]int{}
+	for _, part := range parts {
+		if at, seen := places[part.Member]; seen {
+			sums[at].Beats += part.Beats
+		} else {
+			places[part.Member], sums = len(sums), append(sums, part)
+		}
+	}
+	return sums
+}
+
+// QuietSoFar is the stretch since the last step of an exchange that is Growing, if that
+// has been long enough to show.
+func (g *Group) QuietSoFar(x *Exchange, d *Diagram, now time.Duration) (Step, bool) {
+	w := &g.wire
+	if !g.Growing(x) || len(d.Steps) == 0 || now-w.quietSince < quietGap/2 {
+		return Step{}, false
+	}
+	step := Step{At: w.quietSince, Until: now, Kind: StepQuiet, Waiting: d.Steps[len(d.Steps)-1].Waiting, first: entry{role: roleQuiet}}
+	for _, e := range g.beatsSince(w.quietSince) {
+		label := w.byClient[e.client].label()
+		step.Parts = append(step.Parts, Part{Member: label, Beats: e.beats, Life: d.lives[label]})
+	}
+	d.noteSilent(&step)
+	step.describeQuiet()
+	step.Sentence += g.nextDeadline(now)
+	return step, true
+}
+
+// nextDeadline tells of the timeout that will end a quiet stretch, if one is known.
+func (g *Group) nextDeadline(now time.Duration) (words string) {
+	var soonest time.Duration
+	for _, m := range g.Members {
+		deadline, what := m.Deadline, "session"
+		if m.PollDeadline > 0 {
+			deadline, what = m.PollDeadline, "poll interval"
+		}
+		if deadline > now && (soonest == 0 || deadline < soonest) {
+			soonest, words = deadline, " The "+what+" of "+m.Label+" ends in "+tenths(deadline-now)+"."
+		}
+	}
+	return words
+}
+
+func tenths(d time.Duration) string {
+	if d < time.Second {
+		return "0." + Number(int64(d/(time.Second/10))) + " s"
+	}
+	return Seconds(d).String()
+}
+
+// noteSilent names those that are known to send nothing. The lack of a count would not
+// do, as heartbeats may be further apart than the stretch is long.
+func (d *Diagram) noteSilent(step *Step) {
+	for _, actor := range d.Actors {
+		if life := d.lives[actor.Member]; life.Mute && !life.Out {
+			step.Silent = append(step.Silent, actor.Member)
+		}
+	}
+	step.Parts = slices.DeleteFunc(step.Parts, func(part Part) bool { return d.lives[part.Member].Mute || d.lives[part.Member].Out })
+}
+
+func (s *Step) describeQuiet() {
+	beating := make([]string, len(s.Parts))
+	for i, part := range s.Parts {
+		beating[i] = part.Member
+	}
+	slices.SortFunc(beating, compareLabels)
+	var clauses []string
+	add := func(labels []string, one, many string) {
+		if len(labels) > 0 {
+			clauses = append(clauses, Names(labels, "members")+" "+prose.Agree(len(labels), one, many))
+		}
+	}
+	add(s.Silent, "sends no heartbeat", "send no heartbeats")
+	add(s.Waiting, "waits for an answer", "wait for an answer")
+	add(beating, "sends heartbeats as usual", "send heartbeats as usual")
+	switch len(clauses) {
+	case 0:
+		clauses = []string{"nothing changes"}
+	case 1:
+	default:
+		clauses[1] = "while " + clauses[1]
+		if len(clauses) > 2 {
+			clauses[2] = "and " + clauses[2]
+		}
+	}
+	s.Text = tenths(s.Until - s.At)
+	s.Sentence = "For " + s.Text + " " + strings.Join(clauses, ", ") + "."
+}

@@ -1,0 +1,135 @@
+package model
+
+import (
+	"slices"
+
+	"partiscope/kafka/group"
+	"partiscope/views"
+)
+
+func init() { pageMakers[views.Wire] = func() page { return &wirePage{} } }
+
+// wirePage follows the newest exchange until one of its steps, or an older one, is selected.
+type wirePage struct {
+	partitionsPage
+	// exchange is the selected one's number in that group, or zero.
+	group    string
+	exchange int
+	step     views.StepNumber
+
+	// diagram is kept for as long as it is of the same revision of the same exchange.
+	diagram *group.Diagram
+	drawn   wireRevision
+}
+
+type wireRevision struct {
+	group              string
+	exchange, revision int
+}
+
+func (p *wirePage) keys() []binding {
+	return append([]binding{
+		{Binding: bind(",", "."), run: withKey(p.stepKey), section: inTime, name: ", .", help: "previous or next step", hint: "step", rank: 1},
+		{Binding: bind("[", "]"), run: withKey(p.exchangeKey), section: inTime, name: "[ ]", help: "previous or next rebalance", hint: "rebalance", rank: 6},
+	}, movingKeys("select a step", p.moveWithin, moveMember)...)
+}
+
+// sequence is what the page shows, or nil. at is its place among the group's exchanges.
+func (p *wirePage) sequence(g *group.Group) (seq *views.Sequence, at int) {
+	all := g.Exchanges()
+	if at = slices.IndexFunc(all, func(x group.Exchange) bool { return x.Number == p.exchange }); at < 0 || p.group != g.Name {
+		p.group, p.exchange, p.step, at = g.Name, 0, 0, len(all)-1
+	}
+	if at < 0 {
+		return nil, at
+	}
+	x := &all[at]
+	if now := (wireRevision{g.Name, x.Number, x.Revision()}); now != p.drawn {
+		p.diagram, p.drawn = x.Diagram(), now
+	}
+	p.step = min(p.step, views.StepNumber(len(p.diagram.Steps)))
+	return &views.Sequence{Exchange: x, Diagram: p.diagram, Step: p.step}, at
+}
+
+func (p *wirePage) show(_ *Model, _ *group.State, frame *views.Frame) {
+	frame.Sequence, _ = p.sequence(frame.Group)
+}
+
+// moveWithin selects a step of the same exchange. From none, it starts at either end.
+func (p *wirePage) moveWithin(m *Model, state *group.State, by int) {
+	seq, _ := p.sequence(m.selection.in(state))
+	if seq == nil {
+		return
+	}
+	from, steps := int(p.step)-1, len(seq.Diagram.Steps)
+	if p.step == 0 && by < 0 {
+		from = steps
+	}
+	p.exchange, p.step = seq.Exchange.Number, views.StepNumber(clamp(from+by, steps)+1)
+}
+
+// turn goes to the exchange before or after, and reports whether there is one.
+func (p *wirePage) turn(g *group.Group, by int) bool {
+	_, at := p.sequence(g)
+	all := g.Exchanges()
+	if at += by; at < 0 || at >= len(all) {
+		return false
+	}
+	if p.exchange, p.step = all[at].Number, 0; at == len(all)-1 {
+		p.exchange = 0
+	}
+	return true
+}
+
+// tryStep selects the step before or after, in this exchange or the next.
+func (p *wirePage) tryStep(m *Model, by int) (moved bool) {
+	m.withGroup(func(state *group.State, g *group.Group) {
+		seq, _ := p.sequence(g)
+		atEnd := seq == nil || by < 0 && p.step == 1 || by > 0 && int(p.step) == len(seq.Diagram.Steps)
+		if moved = !atEnd || p.turn(g, by); moved {
+			p.moveWithin(m, state, by)
+		}
+	})
+	return moved
+}
+
+func (p *wirePage) stepKey(m *Model, key string) {
+	by, word := direction(key)
+	if m.session == nil {
+		m.halt()
+	}
+	// In a recording, the next step may not have happened yet.
+	for !p.tryStep(m, by) {
+		if by < 0 || m.session != nil || !m.travel.StepEvent(by) {
+			if by > 0 {
+				p.exchange, p.step = 0, 0
+			}
+			m.refuse("There is no " + word + " step.")
+			return
+		}
+	}
+}
+
+func (p *wirePage) exchangeKey(m *Model, key string) {
+	by, word := direction(key)
+	turned := false
+	m.withGroup(func(_ *group.State, g *group.Group) { turned = p.turn(g, by) })
+	switch {
+	case turned:
+	case by > 0 && m.session == nil:
+		p.exchange, p.step = 0, 0
+		m.stepRebalance(key)
+	case by > 0 && p.exchange != 0:
+		p.exchange, p.step = 0, 0
+	default:
+		m.refuse("There is no " + word + " rebalance.")
+	}
+}
+
+func (p *wirePage) click(m *Model, state *group.State, target any) (already bool) {
+	if step, is := target.(views.StepNumber); is {
+		p.moveWithin(m, state, int(step-p.step))
+		return false
+	}
+	return p.partitionsPage.click(m, state, target)
+}

@@ -1,0 +1,85 @@
+package model
+
+import (
+	"strings"
+	"testing"
+
+	"partiscope/kafka/group"
+)
+
+// joinOnTheWire has B join A, and returns the settled page, with room for every step.
+func joinOnTheWire(t *testing.T, mode group.Mode) *screen {
+	config := setup(2, 1)
+	config.Groups[0].Mode = mode
+	s := play(t, config)
+	s.resize(120, 70)
+	s.settle(2)
+	s.keys("9", "a")
+	s.settle(1, 1)
+	s.see("#2 B joined", "assigned ")
+	return s
+}
+
+func TestEachProtocolHasItsOwnShapeOnTheWire(t *testing.T) {
+	t.Parallel()
+	for mode, want := range map[group.Mode]struct {
+		rounds int
+		shown  []string
+	}{
+		group.ModeEager:       {1, []string{"REBALANCE_IN_PROGRESS", "revokes 0, 1", "An eager member gives up everything"}},
+		group.ModeCooperative: {2, []string{"assignment: nothing", "┇", "Members keep the rest"}},
+		group.ModeConsumer:    {0, []string{"heartbeat: epoch 0", ": keep ", "There is no round"}},
+	} {
+		t.Run(string(mode), func(t *testing.T) {
+			t.Parallel()
+			s := joinOnTheWire(t, mode)
+			s.see(want.shown...)
+			equal(t, "rounds in\n"+s.text(), strings.Count(s.text(), "you lead"), want.rounds)
+		})
+	}
+}
+
+func TestKeysAndClicksStepThroughTheWire(t *testing.T) {
+	t.Parallel()
+	s := joinOnTheWire(t, group.ModeEager)
+	s.keys(".")
+	s.see("step 1 of", "B asks any broker which one is the group's coordinator.")
+	s.lacks("PAUSED")
+	s.keys(",")
+	s.see("#1 A joined", "A starts to read partitions 0, 1.")
+	s.keys("[")
+	s.see("There is no earlier rebalance.")
+	s.keys("]")
+	s.clickOn("REBALANCE_IN_PROGRESS")
+	s.see("A hears of the rebalance only in the answer to its next heartbeat.")
+
+	// What is being read stays while the group goes on.
+	s.keys("a")
+	s.settle(1, 1, 0)
+	s.see("#2 B joined", "A hears of the rebalance")
+	s.keys("]")
+	s.see("#3 C joined ·")
+}
+
+func TestAKilledMembersHeartbeatsStopOnTheWire(t *testing.T) {
+	t.Parallel()
+	s := joinOnTheWire(t, group.ModeConsumer)
+	s.keys("X")
+	s.see("killed ╳", "B: no heartbeat for", "heartbeats in")
+}
+
+func TestAReplayPlaysOnToTheNextStep(t *testing.T) {
+	t.Parallel()
+	s := replayFile(t, "record/testdata/v2/wire.jsonl", "0")
+	s.clickOn("wire")
+	s.see("no request of the group protocol")
+	s.keys(".")
+	s.see("step 1 of", "FindCoordinator")
+	for steps := 0; !strings.Contains(s.text(), "There is no later step."); steps++ {
+		if s.keys("."); steps > 500 {
+			t.Fatalf("the steps have no end:\n%s", s.text())
+		}
+	}
+	s.keys("[")
+	s.match(`#\d `)
+}

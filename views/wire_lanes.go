@@ -1,0 +1,213 @@
+package views
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"partiscope/kafka/group"
+	"partiscope/views/internal/format"
+	"partiscope/views/internal/ui"
+)
+
+// This file places the lifelines of a sequence diagram, on both sides of the coordinator's.
+
+const (
+	// gutter is for the time, and leastGap is room for REBALANCE_IN_PROGRESS on an arrow.
+	gutter   = 8
+	leastGap = 26
+
+	lifelineKey = "┃ reads  ┇ reads and waits  ┊ waits  ▒ lets go  ░ hangs  · silent"
+)
+
+// lifeState is what a lifeline shows. Members that share one show the last that any is in.
+type lifeState int
+
+const (
+	out lifeState = iota
+	mute
+	idle
+	waiting
+	readingAndWaiting
+	reading
+	hung
+	revoking
+	states
+)
+
+var stateGlyphs = [states]string{" ", "·", "│", "┊", "┇", "┃", "░", "▒"}
+
+func lifeStateOf(life group.Life) lifeState {
+	switch {
+	case life.Out:
+		return out
+	case life.Mute:
+		return mute
+	case life.Revoking:
+		return revoking
+	case life.Hung:
+		return hung
+	case life.Holds > 0 && life.Waits:
+		return readingAndWaiting
+	case life.Holds > 0:
+		return reading
+	case life.Waits:
+		return waiting
+	}
+	return idle
+}
+
+// lane is the lifeline of one member, or of several that are folded into it.
+type lane struct {
+	actors []*actor
+	name   string
+	style  *ui.Style
+	x      int
+	// in counts its members by state.
+	in [states]int
+}
+
+type actor struct {
+	group.Actor
+	lane *lane
+	// story tells apart those that take part in different steps.
+	story uint64
+}
+
+// lanes is a diagram's lifelines, as they are at one step.
+type lanes struct {
+	*screen
+	all      []*lane
+	byMember map[string]*actor
+	// The coordinator is at centre, and pitch cells are between two members.
+	centre, pitch, width int
+}
+
+func layLanes(s *screen, d *group.Diagram, w int) *lanes {
+	l := &lanes{screen: s, byMember: make(map[string]*actor, len(d.Actors)), width: w, centre: gutter + (w-gutter)/2}
+	actors := make([]*actor, len(d.Actors))
+	for i, a := range d.Actors {
+		actors[i] = &actor{Actor: a}
+		l.byMember[a.Member] = actors[i]
+	}
+	for i := range d.Steps {
+		for j := range onlyIf(d.Steps[i].Weight() >= group.Minor && d.Steps[i].Kind != group.StepQuiet, len(d.Steps[i].Parts)) {
+			if a := l.byMember[d.Steps[i].Parts[j].Member]; a != nil {
+				a.story = a.story*1_000_003 + uint64(i+1)
+			}
+		}
+	}
+	const mostLanes, longestName, shortestName = 8, 18, 4
+	half := (w - gutter) / 2
+	for n := min(len(actors), mostLanes); n > 0; n-- {
+		l.all = fold(actors, n)
+		perSide, roomy := (len(l.all)+1)/2, min(max(half/4, 6), longestName)
+		for _, listWidth := range []int{roomy, shortestName} {
+			l.pitch = 0
+			for _, lane := range l.all {
+				lane.name = l.nameOf(lane, roomy, listWidth)
+				l.pitch = max(l.pitch, ui.Width(lane.name)+2)
+			}
+			if perSide == 1 || perSide*l.pitch-l.pitch/2+leastGap <= half {
+				l.place(perSide, half)
+				return l
+			}
+		}
+	}
+	return l
+}
+
+// fold makes at most n lanes. If there are too many members, those that do the same share
+// one, and if that is not enough, so do the largest of those groups.
+func fold(actors []*actor, n int) (folded []*lane) {
+	byStory := map[uint64]*lane{}
+	for _, a := range actors {
+		if byStory[a.story] == nil || len(actors) <= n {
+			byStory[a.story] = &lane{}
+			folded = append(folded, byStory[a.story])
+		}
+		byStory[a.story].actors = append(byStory[a.story].actors, a)
+	}
+	if len(folded) <= n {
+		return folded
+	}
+	bySize := slices.Clone(folded)
+	slices.SortStableFunc(bySize, func(a, b *lane) int { return cmp.Compare(len(a.actors), len(b.actors)) })
+	rest := bySize[n-1]
+	for _, lane := range bySize[n:] {
+		rest.actors, lane.actors = append(rest.actors, lane.actors...), nil
+	}
+	slices.SortStableFunc(rest.actors, func(a, b *actor) int { return cmp.Compare(a.Arrival, b.Arrival) })
+	return slices.DeleteFunc(folded, func(l *lane) bool { return l.actors == nil })
+}
+
+// nameOf is a member's label, or else a list or a count of those that share the lane.
+func (l *lanes) nameOf(lane *lane, labelWidth, listWidth int) string {
+	if len(lane.actors) == 1 {
+		return l.shortLabel(lane.actors[0].Member, labelWidth)
+	}
+	var labels []string
+	for _, a := range lane.actors[:min(len(lane.actors), listWidth)] {
+		labels = append(labels, a.Member)
+	}
+	count := format.Number(len(lane.actors))
+	return cmp.Or(ui.FirstFit(listWidth, strings.Join(labels, ","), count+" others"), "×"+count)
+}
+
+// place puts the first perSide lanes to the left, and spreads them as far as is good to read.
+func (l *lanes) place(perSide, half int) {
+	const widestGap, widestPitch = 44, 12
+	l.pitch = max(l.pitch, min(widestPitch, (half-leastGap-8)/perSide))
+	gap := min(widestGap, half-(perSide*l.pitch-l.pitch/2))
+	for i, lane := range l.all {
+		if lane.x = l.centre + gap + (i-perSide)*l.pitch; i < perSide {
+			lane.x = l.centre - gap - (perSide-1-i)*l.pitch
+		}
+		lane.style = ui.Plain
+		for _, a := range lane.actors {
+			a.lane = lane
+			lane.in[lifeStateOf(a.Life)]++
+		}
+		if first := lane.actors[0]; len(lane.actors) == 1 && first.Arrival >= 0 {
+			lane.style = l.Theme.member(first.Arrival)
+		}
+	}
+}
+
+// follow moves the lifelines on to just after a step.
+func (l *lanes) follow(step *group.Step) {
+	for i := range step.Parts {
+		if a := l.byMember[step.Parts[i].Member]; a != nil {
+			a.lane.in[lifeStateOf(a.Life)]--
+			a.Life = step.Parts[i].Life
+			a.lane.in[lifeStateOf(a.Life)]++
+		}
+	}
+}
+
+func (l *lanes) lifeline(lane *lane) ui.Span {
+	now := states - 1
+	for now > out && lane.in[now] == 0 {
+		now--
+	}
+	if now == hung || now == mute {
+		return l.Theme.warn.Of(stateGlyphs[now])
+	}
+	return lane.style.Of(stateGlyphs[now])
+}
+
+func (l *lanes) drawLifelines(a ui.Area) {
+	a.Columns(l.centre, 1).Fill(l.Theme.dim.Of("│"))
+	for _, lane := range l.all {
+		a.Columns(lane.x, 1).Fill(l.lifeline(lane))
+	}
+}
+
+func (l *lanes) drawNames(a ui.Area) {
+	const coordinator = "coordinator"
+	a.Put(l.centre-len(coordinator)/2, 0, ui.Bold.Of(coordinator))
+	for _, lane := range l.all {
+		leads := slices.ContainsFunc(lane.actors, func(a *actor) bool { return a.Life.Leads })
+		a.Put(lane.x-ui.Width(lane.name)/2, 0, lane.style.Bold().Of(lane.name), lane.style.Of(format.If(leads, "★")))
+	}
+}

@@ -1,0 +1,176 @@
+package views
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"partiscope/kafka/group"
+	"partiscope/views/internal/format"
+	"partiscope/views/internal/ui"
+)
+
+// This file draws one step of a sequence diagram across its lifelines.
+
+// side is a step's share on one side of the coordinator.
+type side struct {
+	// way is -1 for the left, and 1 for the right.
+	way    int
+	parts  []group.Part
+	taking []*lane
+	// gap is the room between the coordinator and the nearest lane.
+	gap ui.Area
+	// alone means that the side has one member.
+	alone bool
+}
+
+func (l *lanes) sideOf(row ui.Area, step *group.Step, way int) side {
+	s, nearest, members := side{way: way}, l.width, 0
+	for _, lane := range l.all {
+		if away := (lane.x - l.centre) * way; away > 0 {
+			nearest, members = min(nearest, away), members+len(lane.actors)
+		}
+	}
+	s.gap, s.alone = row.Columns(min(l.centre, l.centre+way*nearest)+2, nearest-3), members == 1
+	for _, part := range step.Parts {
+		if a := l.byMember[part.Member]; a != nil && (a.lane.x-l.centre)*way > 0 {
+			if s.parts = append(s.parts, part); !slices.Contains(s.taking, a.lane) {
+				s.taking = append(s.taking, a.lane)
+			}
+		}
+	}
+	return s
+}
+
+// drawStep draws a step on a row that has its lifelines. The answers that end a round lie
+// on a double line, of which the first runs right across.
+func (l *lanes) drawStep(row ui.Area, step *group.Step, afterRound bool) {
+	if step.EndsRound() && !afterRound {
+		row.Columns(gutter, l.width-gutter-1).Fill(l.Theme.faint.Of("═"))
+		l.drawLifelines(row)
+	}
+	for _, way := range []int{-1, 1} {
+		switch s := l.sideOf(row, step, way); {
+		case step.Kind == group.StepQuiet:
+			l.drawQuiet(row, step, s)
+		case len(s.parts) == 0:
+		case step.Kind == group.StepRequest || step.Kind == group.StepResponse:
+			l.drawArrow(row, step, s)
+		default:
+			l.drawTurn(row, step, s)
+		}
+	}
+}
+
+func (l *lanes) styleOf(step *group.Step, s side) *ui.Style {
+	switch {
+	case step.Weight() <= group.Routine:
+		return l.Theme.dim
+	case step.Error != "":
+		return l.Theme.warn
+	case len(s.taking) == 1:
+		return s.taking[0].style
+	}
+	return ui.Plain
+}
+
+// drawArrow joins the coordinator to each member that takes part, behind the others.
+func (l *lanes) drawArrow(row ui.Area, step *group.Step, s side) {
+	style, shaft, reach := l.styleOf(step, s), "─", 0
+	if step.EndsRound() {
+		shaft = "═"
+	}
+	for _, lane := range s.taking {
+		reach = max(reach, (lane.x-l.centre)*s.way)
+	}
+	row.Columns(min(l.centre, l.centre+s.way*reach), reach).Fill(style.Of(shaft))
+	l.drawLifelines(row)
+	head := map[int]string{-1: "◀", 1: "▶"}
+	if step.Kind == group.StepRequest {
+		row.Put(l.centre+s.way, 0, style.Of(head[-s.way]))
+	}
+	for _, lane := range s.taking {
+		if step.Kind == group.StepRequest {
+			row.Put(lane.x-s.way, 0, lane.style.Of("●"))
+		} else {
+			row.Put(lane.x-s.way, 0, style.Of(head[s.way]))
+		}
+	}
+	wordings := step.Wordings(s.parts)
+	text := cmp.Or(ui.FirstFit(s.gap.W-2, wordings...), ui.Clip(wordings[len(wordings)-1], s.gap.W-2))
+	s.gap.Centre(0, style.Of(" "+text+" "))
+}
+
+// turnGlyphs mark what happens to a member with no message.
+var turnGlyphs = map[group.StepKind]string{
+	group.StepAssigns: "★", group.StepRevokes: "▒", group.StepAssigned: "▇", group.StepLost: "╳", group.StepStops: "○",
+	group.StepKilled: "╳", group.StepFrozen: "░", group.StepThawed: "▇", group.StepExpired: "╳", group.StepLastHeard: "♥", group.StepRemoved: "╳",
+}
+
+func (l *lanes) drawTurn(row ui.Area, step *group.Step, s side) {
+	style, glyph := l.styleOf(step, s), turnGlyphs[step.Kind]
+	grave := glyph == "╳" || step.Kind == group.StepFrozen
+	if grave {
+		style = l.Theme.warn
+	}
+	wordings := step.Wordings(s.parts)
+	if !s.alone && len(s.parts) == 1 {
+		for _, wording := range slices.Backward(wordings) {
+			wordings = slices.Insert(slices.Clip(wordings), 0, s.parts[0].Member+" "+wording)
+		}
+	}
+	l.putBeside(s, style.Of(cmp.Or(ui.FirstFit(s.gap.W, wordings...), wordings[len(wordings)-1])))
+	for _, lane := range s.taking {
+		if !grave {
+			style = lane.style
+		}
+		row.Put(lane.x, 0, style.Of(glyph))
+	}
+}
+
+// drawQuiet has a heart beside each member that sends heartbeats, and names those that do not.
+func (l *lanes) drawQuiet(row ui.Area, step *group.Step, s side) {
+	var beats int64
+	for _, part := range s.parts {
+		beats += part.Beats
+	}
+	for _, lane := range s.taking {
+		row.Put(lane.x+s.way, 0, lane.style.Of("♥"))
+	}
+	silent := slices.DeleteFunc(slices.Clone(step.Silent), func(member string) bool {
+		a := l.byMember[member]
+		return a == nil || (a.lane.x-l.centre)*s.way < 0
+	})
+	switch {
+	case len(silent) > 0:
+		who := group.Names(silent, "members")
+		l.putBeside(s, l.Theme.warn.Of(cmp.Or(ui.FirstFit(s.gap.W, who+": no heartbeat for "+step.Text, who+" silent for "+step.Text), "silent")))
+	case beats > 0:
+		l.putBeside(s, l.Theme.dim.Of(cmp.Or(ui.FirstFit(s.gap.W, format.Count(beats, "heartbeat")+" in "+step.Text), step.Text)))
+	case len(s.parts) > 0 || s.way < 0:
+		l.putBeside(s, l.Theme.dim.Of(step.Text+cmp.Or(format.If(len(step.Waiting) > 0, " of waiting"), " of quiet")))
+	}
+}
+
+// putBeside writes in a side's gap, next to its lanes.
+func (l *lanes) putBeside(s side, span ui.Span) {
+	if s.way < 0 {
+		s.gap.Put(0, 0, span)
+	} else {
+		s.gap.Right(0, span)
+	}
+}
+
+// offset writes the time since an exchange began.
+func offset(d time.Duration) string {
+	switch {
+	case d < time.Second:
+		return fmt.Sprintf("%d ms", d.Milliseconds())
+	case d < 10*time.Second:
+		return fmt.Sprintf("%.2f s", d.Seconds())
+	case d < 100*time.Second:
+		return fmt.Sprintf("%.1f s", d.Seconds())
+	}
+	return fmt.Sprintf("%.0f s", d.Seconds())
+}
