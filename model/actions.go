@@ -57,6 +57,12 @@ func (m *Model) changeRate(key string) {
 	}
 }
 
+// zeroScore changes nothing that a lesson expects, and so does not take over.
+func (m *Model) zeroScore() {
+	m.goLive()
+	m.controls.Do(lab.Action{Kind: lab.ZeroScore})
+}
+
 func (m *Model) addGroup() {
 	m.do(lab.Action{Kind: lab.AddGroup, Count: 1})
 	m.withGroup(func(state *group.State, _ *group.Group) { m.selection = selection{group: len(state.Groups)} })

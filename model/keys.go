@@ -1,6 +1,8 @@
 package model
 
 import (
+	"cmp"
+
 	tea "charm.land/bubbletea/v2"
 
 	"partiscope/kafka/group"
@@ -49,6 +51,10 @@ func unlessPlaying(now situation) string {
 		return "A comparison keeps its three groups and their modes."
 	}
 	return unlessHosting(now)
+}
+
+func unlessComparing(now situation) string {
+	return cmp.Or(unlessLive(now), only(now.run == group.RunCompare, "That key is for compare."))
 }
 
 func unlessWatching(now situation) string { return only(watching(now), "That key is for watch.") }
@@ -108,6 +114,10 @@ var runKeys = []binding{
 	},
 	labKey(traffic, "P", lab.AddPartition, "add a partition", "partition", 11),
 	{Binding: bind("K"), run: plain((*Model).openKeys), disabled: unlessHosting, section: traffic, name: "K", help: "give messages keys, or a hot one"},
+	{
+		Binding: bind("c"), run: plain((*Model).zeroScore), disabled: unlessComparing,
+		section: traffic, name: "c", help: "clear the score", hint: "clear", rank: 4, hinted: flowing,
+	},
 
 	{Binding: bind("!"), run: plain((*Model).poison), disabled: unlessHosting, section: trouble, name: "!", help: "send a poison message"},
 	labKey(trouble, "C", lab.Cure, "cure: roll out a fix for it", "", 0),

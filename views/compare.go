@@ -1,6 +1,7 @@
 package views
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -51,6 +52,7 @@ func comparePage(s *screen, w, h int) ui.Block {
 	page := ui.Text(w)
 	if !boxes {
 		shown := format.If(each-1 < len(s.Lines), format.Number(each-1)+" of "+format.Count(len(s.Lines), "partition"))
+		shown = cmp.Or(shown, format.If(s.state.Setup.Zeroed > 0, "since the last zero"))
 		page = ui.Text(w, scoreLine(w, ui.Line{s.Theme.dim.Of(shown)}, func(c scoreColumn) ui.Span { return s.Theme.dim.Of(c.title) }))
 	}
 	for i, g := range groups {
@@ -153,6 +155,9 @@ func compareState(s *screen) ui.Line {
 // one is selected.
 func compareTitle(s *screen, w int) ui.Line {
 	title := withFacts(ui.Line{ui.Bold.Of("Three protocols, same traffic, same keys")}, w, ui.Plain, format.If(s.group.Setup.Static, "static"))
+	if why := unfairTiming(s.state); why != "" {
+		title = ui.Line{s.Theme.warn.Of(ui.FirstFit(w-4, "Unfair timings: "+why, "Unfair timings"))}
+	}
 	var labels, selected ui.Line
 	for _, m := range s.Members {
 		if m == s.Member {
@@ -166,6 +171,19 @@ func compareTitle(s *screen, w int) ui.Line {
 		labels = selected
 	}
 	return ui.Spread(w, title, ui.Space, labels)
+}
+
+// unfairTiming says why the groups' times cannot be compared, or is empty. A stock
+// broker has KIP-848 members heartbeat 50 times less often than the classic ones do.
+func unfairTiming(state *group.State) string {
+	timings := map[group.Protocol]group.Timing{}
+	for _, g := range state.Groups {
+		if at := slices.IndexFunc(g.Members, func(m *group.Member) bool { return m.Local }); at >= 0 {
+			m := g.Members[at]
+			timings[g.Protocol] = group.Timing{Session: m.Timing.Session, Heartbeat: cmp.Or(m.Wire().HeartbeatInterval, m.Timing.Heartbeat)}
+		}
+	}
+	return timings[group.Classic].Unlike(timings[group.Consumer])
 }
 
 // compared tells what the last change cost each group.

@@ -39,7 +39,8 @@ type Cause struct {
 	// Name is a member's label, a topic or a mode.
 	Name     string
 	ClientID string
-	// Reason is an outside member's own, if the wire showed one (KIP-800).
+	// Reason is an outside member's own, if the wire showed one (KIP-800). With
+	// CauseMode it says what changed, if the mode did not.
 	Reason string
 	at     time.Duration
 }
@@ -50,6 +51,20 @@ const restartEcho = 2 * time.Second
 
 func causeBy(kind CauseKind, m *Member) Cause {
 	return Cause{Kind: kind, Name: m.Label, ClientID: m.ClientID}
+}
+
+// moveWithinMode is the cause of a move to a fresh group that keeps the mode.
+func moveWithinMode(from, to Setup) Cause {
+	cause := Cause{Kind: CauseMode, Name: string(to.Mode), Reason: "the group starts afresh"}
+	switch {
+	case from.Assignor != to.Assignor:
+		cause.Reason = "assignor changed to " + to.Assignor
+	case to.Static && !from.Static:
+		cause.Reason = "members got instance ids"
+	case from.Static && !to.Static:
+		cause.Reason = "members gave up their instance ids"
+	}
+	return cause
 }
 
 // expect notes something that may set a rebalance off, in case one follows.
@@ -103,7 +118,7 @@ func (r *Rebalance) Trigger() string {
 	names := map[CauseKind][]string{}
 	for _, c := range r.Causes {
 		if c.Kind == CauseMode {
-			return "mode changed to " + c.Name // and so everyone left and joined
+			return cmp.Or(c.Reason, "mode changed to "+c.Name) // and so everyone left and joined
 		}
 		if names[c.Kind] == nil {
 			kinds = append(kinds, c.Kind)

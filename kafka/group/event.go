@@ -50,6 +50,7 @@ const (
 	EventExpect     EventType = "expect"
 	EventDone       EventType = "done"
 	EventScore      EventType = "score"
+	EventZeroed     EventType = "zeroed"
 	EventDeploy     EventType = "deploy"
 	EventMigration  EventType = "migration"
 	EventSilence    EventType = "silence"

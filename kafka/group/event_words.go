@@ -139,6 +139,8 @@ func (e Event) faultWords() string {
 		return fmt.Sprintf("skipped %s (%s): partition %d, offsets %d-%d", Count(e.Count, "message"), e.Reason, e.Partitions[0], e.First, e.Last)
 	case EventOutOfOrder:
 		return Count(e.Messages, "message") + " processed before an earlier one of the same key"
+	case EventZeroed:
+		return "the score starts again from zero"
 	case EventReset:
 		return fmt.Sprintf("offsets reset: %s %s now at %s", e.Topic, FormatList(e.Partitions), formatOffsets(e.Offsets))
 	case EventRoll:

@@ -85,6 +85,10 @@ type Group struct {
 	pollTrouble    string
 	offsetsTrouble string
 	wire           wireState
+
+	// zero is the Score as it stood when it was last set to zero.
+	zero             Score
+	peakLagSinceZero int64
 }
 
 // Mark is a moment worth a label on the timeline.

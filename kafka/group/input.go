@@ -55,6 +55,8 @@ type Setup struct {
 	RevokeTime time.Duration
 	// Compare means that every action is done to all the groups alike.
 	Compare bool
+	// Zeroed counts the times that a comparison's score was set to zero.
+	Zeroed int
 	// CommitFirst means that members commit each message before they process it.
 	CommitFirst bool
 	// Keys is how many keys the producer uses, and HotPercent the first one's share

@@ -102,7 +102,7 @@ func (g *Group) applyOffsets(o *Offsets) {
 		row.progress.record(g.now(), row)
 	}
 	g.sampleLag()
-	g.peakLag = max(g.peakLag, waiting)
+	g.peakLag, g.peakLagSinceZero = max(g.peakLag, waiting), max(g.peakLagSinceZero, waiting)
 	g.dropRows(func(row *Row) bool { return !listed[row] && row.Owner == nil && row.Target == nil && g.Open() == nil })
 	for _, p := range o.Partitions {
 		g.sized[p.Topic] = true

@@ -1,6 +1,9 @@
 package group
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // This file follows an in-process member that stops polling: it is frozen, stuck on a
 // poison message, or slower over one message than its poll interval allows.
@@ -16,6 +19,19 @@ type Timing struct {
 	Session        time.Duration
 	Heartbeat      time.Duration
 	CommitInterval time.Duration
+}
+
+// Unlike says how a KIP-848 member's timing differs from this classic one's by so much
+// that their times cannot be compared, or is empty.
+func (t Timing) Unlike(kip848 Timing) string {
+	apart := func(a, b time.Duration) bool { return min(a, b) > 0 && max(a, b) > 2*min(a, b) }
+	switch {
+	case apart(t.Heartbeat, kip848.Heartbeat):
+		return fmt.Sprintf("KIP-848 heartbeats every %s, classic every %s", kip848.Heartbeat, t.Heartbeat)
+	case apart(t.Session, kip848.Session):
+		return fmt.Sprintf("a KIP-848 session lasts %s, a classic one %s", kip848.Session, t.Session)
+	}
+	return ""
 }
 
 // Hung reports whether the member's application has stopped polling.

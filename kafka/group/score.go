@@ -45,11 +45,30 @@ func (g *Group) Score(now time.Duration) Score {
 	return score
 }
 
-// Scores lists the score of each group.
+// ScoreSinceZero is the Score since it was last set to zero.
+func (g *Group) ScoreSinceZero(now time.Duration) Score {
+	s, z := g.Score(now), g.zero
+	s.Rebalances, s.Revoked, s.Lost, s.Moved = s.Rebalances-z.Rebalances, s.Revoked-z.Revoked, s.Lost-z.Lost, s.Moved-z.Moved
+	// The times of a rebalance that was under way then can turn out shorter.
+	s.Paused, s.Settling = max(s.Paused-z.Paused, 0), max(s.Settling-z.Settling, 0)
+	s.Duplicates, s.OutOfOrder = s.Duplicates-z.Duplicates, s.OutOfOrder-z.OutOfOrder
+	s.Skipped = max(s.Skipped-z.Skipped, 0) // one that is processed later leaves the count
+	s.PeakLag = g.peakLagSinceZero
+	return s
+}
+
+func (g *Group) zeroScore() {
+	g.zero, g.peakLagSinceZero = g.Score(g.now()), 0
+	if g == g.state.Groups[0] {
+		g.state.emit(Event{Type: EventZeroed})
+	}
+}
+
+// Scores lists the score of each group since it was last set to zero.
 func (s *State) Scores(now time.Duration) []Score {
 	scores := make([]Score, len(s.Groups))
 	for i, g := range s.Groups {
-		scores[i] = g.Score(now)
+		scores[i] = g.ScoreSinceZero(now)
 	}
 	return scores
 }

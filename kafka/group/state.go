@@ -188,11 +188,21 @@ func (s *State) applySetup(setup Setup) {
 		s.emit(Event{Type: EventRate, Topic: setup.event().Topic, Rate: &setup.Rate})
 	}
 	g.noteRoll(before.Roll)
+	if !fresh && setup.Zeroed != before.Zeroed {
+		g.zeroScore()
+	}
+	if open := g.Open(); open != nil && fresh && setup.Mode == before.Mode {
+		open.blame(moveWithinMode(before, setup))
+	}
 	if open := g.Open(); open != nil && before.NextMode != "" && setup.NextMode == "" && !fresh {
 		open.Causes = without(open.Causes, func(c Cause) bool { return c.Kind == CauseMode }) // it was called off
 	}
 	if setup.NextMode != "" && setup.NextMode != before.NextMode && len(g.Members) > 0 {
-		g.begin(Cause{Kind: CauseMode, Name: string(setup.NextMode)})
+		cause := Cause{Kind: CauseMode, Name: string(setup.NextMode)}
+		if setup.NextMode == setup.Mode {
+			cause = moveWithinMode(setup, setup) // what changes is not known yet
+		}
+		g.begin(cause)
 	}
 }
 

@@ -39,6 +39,7 @@ const (
 	Roll        // Group, Mode, Assignor, and Member for a canary; or Turn Off, to stop it where it is
 	Reset       // Group, Topic (by default all), Partitions, and From or Shift
 	SetKeys     // Keys
+	ZeroScore   // in a comparison; elsewhere there is no score, and it does nothing
 
 	actionKindCount // new kinds go above, where the chaos test finds them
 )
@@ -176,6 +177,9 @@ func (l *Lab) do(action Action) (brokerCall, error) {
 		return l.roll(action)
 	case SetKeys:
 		return nil, l.setKeys(action.Keys)
+	case ZeroScore:
+		l.zeroScore()
+		return nil, nil
 	case Reset:
 		return l.reset(action)
 	}

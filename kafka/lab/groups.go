@@ -225,6 +225,16 @@ func (l *Lab) publishSetup(g *labGroup) {
 	l.reporter.feed(group.Input{Setup: new(g.setup)})
 }
 
+func (l *Lab) zeroScore() {
+	if !l.config.Compare {
+		return
+	}
+	for _, g := range l.groups {
+		g.setup.Zeroed++
+		l.publishSetup(g)
+	}
+}
+
 func (l *Lab) observe(g *labGroup) {
 	g.stopObserving()
 	g.stopObserving = l.config.Observe(g.setup.Group, g.setup.Topics)

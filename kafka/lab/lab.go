@@ -71,6 +71,7 @@ func (l *Lab) open() (err error) {
 	for _, plan := range l.config.Groups {
 		l.newGroup(plan)
 	}
+	l.noteUnfairTiming()
 	l.followTopics()
 	for _, action := range l.config.Opening {
 		if err := l.Run(l.ctx, action); err != nil {

@@ -128,3 +128,13 @@ func (l *Lab) noteBrokersTiming(mode group.Mode) {
 	}
 	l.reporter.notice("Under KIP-848 the broker sets the session timeout and the heartbeat interval%s, so yours do not apply.", figures)
 }
+
+// noteUnfairTiming says so if a comparison's KIP-848 group runs on other timings than
+// the classic ones, as it does on a stock broker.
+func (l *Lab) noteUnfairTiming() {
+	ours, broker := l.timing(), l.admin.timing
+	classic := group.Timing{Heartbeat: ours.heartbeat, Session: ours.session}
+	if why := classic.Unlike(group.Timing{Heartbeat: broker.heartbeat, Session: broker.session}); l.config.Compare && why != "" {
+		l.reporter.notice("The timings are unfair: %s. The broker sets those of KIP-848.", why)
+	}
+}

@@ -51,7 +51,8 @@ func TestLessonsAreListedNameFirst(t *testing.T) {
 	for line := range strings.Lines(runPiped(t, "lesson").stdout) {
 		names = append(names, strings.Fields(line)[0])
 	}
-	equal(t, "names", strings.Join(names, " "), "sharing idle lag offsets groups eager cooperative dying static side-by-side")
+	equal(t, "names", strings.Join(names, " "), "sharing idle lag offsets groups eager cooperative dying static side-by-side "+
+		"classic handover timeouts poison delivery keys assignors deploy migration reprocessing")
 	equal(t, "as JSON", jsonLines(t, runPiped(t, "lesson", "--json").stdout)[5]["modes"], any([]any{"eager"}))
 }
 

@@ -47,6 +47,7 @@ func (c *validator) actionKinds() []actionKind {
 		{"cure", c.cure},
 		{"roll", c.roll},
 		{"reset", c.reset},
+		{"zero_score", zeroScore},
 	}
 }
 

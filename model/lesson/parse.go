@@ -189,7 +189,7 @@ func (s *Scenario) read(root value) {
 				check.topics = slices.Clone(s.Topics)
 			}
 			check.groups = []string{s.Group.Name}
-			s.Steps = check.steps(v)
+			s.Steps = withZeroes(check.steps(v))
 		}},
 	)
 	if s.Steps == nil {

@@ -90,7 +90,7 @@ func (s *setup) decode() *group.Setup {
 		Topics: each(s.Topics, text.raw), Mode: group.Mode(s.Mode.raw()), NextMode: group.Mode(s.NextMode.raw()), Assignor: s.Assignor.raw(),
 		Static: s.Static, Rate: s.Rate, RevokeTime: s.RevokeTime, Compare: s.Compare,
 		Began: s.Began, Interval: s.Interval, OffsetsInterval: s.OffsetsInterval,
-		CommitFirst: s.CommitFirst, Keys: s.Keys, HotPercent: s.HotPercent,
+		CommitFirst: s.CommitFirst, Keys: s.Keys, HotPercent: s.HotPercent, Zeroed: s.Zeroed,
 		Roll: group.Roll{
 			Mode: group.Mode(s.Roll.Mode.raw()), Assignor: s.Roll.Assignor.raw(),
 			Bounce: s.Roll.Bounce, Bounces: s.Roll.Bounces, Done: s.Roll.Done, Members: s.Roll.Members,

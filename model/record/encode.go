@@ -83,7 +83,7 @@ func encodeSetup(s *group.Setup) *setup {
 		Topics: each(s.Topics, textOf), Mode: textOf(s.Mode), NextMode: textOf(s.NextMode), Assignor: textOf(s.Assignor),
 		Static: s.Static, Rate: s.Rate, RevokeTime: s.RevokeTime, Compare: s.Compare,
 		Began: s.Began, Interval: s.Interval, OffsetsInterval: s.OffsetsInterval,
-		CommitFirst: s.CommitFirst, Keys: s.Keys, HotPercent: s.HotPercent,
+		CommitFirst: s.CommitFirst, Keys: s.Keys, HotPercent: s.HotPercent, Zeroed: s.Zeroed,
 		Roll: roll{textOf(s.Roll.Mode), textOf(s.Roll.Assignor), s.Roll.Bounce, s.Roll.Bounces, s.Roll.Done, s.Roll.Members},
 	}
 }

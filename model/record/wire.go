@@ -25,7 +25,7 @@ func versionOf(in group.Input) int {
 	switch {
 	case in.Wire != nil, in.Beats != nil, in.Reset != nil,
 		in.Cue != nil && (in.Cue.Tally != group.Tally{} || in.Cue.Attempt != nil),
-		in.Setup != nil && (in.Setup.CommitFirst || in.Setup.Keys != 0 || in.Setup.Rolling()),
+		in.Setup != nil && (in.Setup.CommitFirst || in.Setup.Keys != 0 || in.Setup.Zeroed != 0 || in.Setup.Rolling()),
 		in.Report != nil && (in.Report.PollInterval != 0 || in.Report.Kind == group.ReportStuck),
 		in.Traffic != nil && (slices.ContainsFunc(in.Traffic.Sent, numbered) || slices.ContainsFunc(in.Traffic.Processed, numbered)):
 		return 2
@@ -75,6 +75,7 @@ type setup struct {
 	CommitFirst     bool          `json:"commit_first,omitempty"`
 	Keys            int           `json:"keys,omitempty"`
 	HotPercent      int           `json:"hot_percent,omitempty"`
+	Zeroed          int           `json:"zeroed,omitempty"`
 	Roll            roll          `json:"roll,omitzero"`
 }
 

@@ -219,7 +219,7 @@ func triggerName(kind group.CauseKind) string {
 	case "":
 		return "no cause was visible"
 	case group.CauseMode:
-		return "the mode changed"
+		return "the members moved to a fresh group"
 	case group.CausePartitions:
 		return "a topic " + string(kind)
 	}

@@ -15,12 +15,12 @@ steps:
       committed: the broker now remembers how far the group has come.
   - ask:
       question: B joins the same group. What becomes of the five partitions?
-      choices: [Both read all five, They are split 3 and 2, B waits as a spare]
+      choices: [Both of them read all five, They are split 3 and 2, B waits as a spare]
       answer: They are split 3 and 2
   - add: {member: B, from: beginning}
   - expect: {counts: [3, 2]}
   - say: >
-      Within a group, a partition has exactly one owner. Sharing them out anew is
+      Within a consumer group, a partition has exactly one owner. Sharing them out anew is
       a rebalance, and the flash was A giving partitions up.
   - ask:
       question: B asked to read from the beginning. How many of the ten messages has it had?
@@ -35,8 +35,8 @@ steps:
   - view: messages
   - ask:
       question: Now we send two messages of our own. Who gets each one?
-      choices: [Both members, The owner of its partition, Whoever asks first]
-      answer: The owner of its partition
+      choices: [Both members, Its partition's owner, Whichever one asks first]
+      answer: Its partition's owner
   - produce: {value: hello, key: red}
   - produce: {value: world, key: pink}
   - expect: {processed: 12, lag: 0, duplicates: 0}

@@ -12,15 +12,17 @@ steps:
   - add: A
   - expect: {counts: [1, 1, 1, 1, 1, 0]}
   - say: >
-      {idle} is idle, for a partition is never shared within a group. It need not be the
-      newest: the range assignor goes by name, while sticky ones keep the old owners.
+      {idle} is idle: a consumer group never shares a partition. The assignor, the rule
+      for who gets what, need not pick the newest. Range goes by name.
   - ask:
-      question: A member that owns a partition now stops. Who takes it over?
-      choices: [Nobody, One member ends up with two, The idle member is put to work]
-      answer: The idle member is put to work
+      question: A member that owns a partition now stops. How many of the other five will then have work?
+      choices: [Three of them, Four of them, All five]
+      answer: All five
   - stop: busiest
   - expect: {counts: [1, 1, 1, 1, 1]}
-  - say: Five on five again, so an idle member is a spare. Next, another one stops.
+  - say: >
+      Five on five again, so an idle member is a spare. It need not get the very
+      partition that was left. Next, another one stops.
   - stop: busiest
   - expect: {counts: [2, 1, 1, 1]}
   - say: With four members left, one of them has to read two partitions.
@@ -34,5 +36,5 @@ steps:
   - add: {count: 100, group: crowd}
   - expect: {group: crowd, members: 100, idle: 97, timeout: 2m}
   - say: >
-      Three work and 97 wait. The number of partitions is the most that a group can
-      do at once. Press P to add a partition, and one more gets work.
+      Three work and 97 wait. The number of partitions is the most that a consumer
+      group can do at once. Press P to add a partition, and one more gets work.

@@ -21,8 +21,8 @@ steps:
       At a trickle, the next commit brings it back to zero.
   - ask:
       question: A handles 20 messages a second. What does the lag do when 50 a second arrive?
-      choices: [It stays near zero, It settles at 30, It grows without end]
-      answer: It grows without end
+      choices: [It stays close to zero, It settles at 30, It grows and grows]
+      answer: It grows and grows
   - view: lag
   - rate: 50
   - expect: {lag: {min: 200}}
@@ -42,7 +42,7 @@ steps:
       sawtooth between one commit and the next.
   - ask:
       question: Now 110 a second arrive, and we add two more members. Will six keep up?
-      choices: [Six can handle 120, Only four can work]
+      choices: [Six can handle 120 a second, Only four can work]
       answer: Only four can work
   - view: grid
   - add: [E, F]

@@ -16,8 +16,8 @@ steps:
   - stop_reading: R1
   - ask:
       question: R2 starts from the end, and then three new messages arrive. How many does it read?
-      choices: [None, The three new ones, All 21]
-      answer: The three new ones
+      choices: [None at all, Those three, All twenty-one]
+      answer: Those three
   - read: {reader: R2, from: end}
   - wait: 1s
   - produce: 3

@@ -9,7 +9,7 @@ steps:
   - wait: 2s
   - ask:
       question: D joins, and needs just one partition. How many of the five stop being read?
-      choices: [One, Two, All five]
+      choices: [Only that one, Two of them, All five]
       answer: All five
   - add: D
   - expect: {counts: [2, 1, 1, 1], revoked: {min: 5}}
@@ -24,7 +24,7 @@ steps:
   - slow: C
   - ask:
       question: C has turned slow, and needs 2 s longer to let go. When M joins, who has to wait for C?
-      choices: [Nobody, Only M, Every member]
+      choices: [Nobody, Only the newcomer, Every member]
       answer: Every member
   - add: M
   - expect: {members: 13, revoked: {min: 24}, waited_for: C}

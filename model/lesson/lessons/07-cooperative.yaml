@@ -9,8 +9,8 @@ steps:
   - wait: 2s
   - ask:
       question: C joins. Which partitions stop being read?
-      choices: [All five, Only what moves to C, None]
-      answer: Only what moves to C
+      choices: [All five of them, What moves to C, None]
+      answer: What moves to C
   - add: C
   - expect: {counts: [2, 2, 1], revoked: {min: 1, max: 2}, moved: {min: 1, max: 2}}
   - say: >
@@ -25,8 +25,8 @@ steps:
   - wait: 2s
   - ask:
       question: That gap was our restart. Now D joins under KIP-848; watch for arrows. Which members have to do anything?
-      choices: [All of them, Only D and whoever gives it a partition]
-      answer: Only D and whoever gives it a partition
+      choices: [Every one of the four, D and one other, Only D]
+      answer: D and one other
   - add: D
   - expect: {counts: [2, 1, 1, 1], revoked: {min: 1, max: 2}}
   - say: >

@@ -19,8 +19,8 @@ steps:
       {took}, and nothing was processed twice.
   - ask:
       question: Now B crashes in the middle of its work. When does A take over?
-      choices: [At once, When B's session times out, Never]
-      answer: When B's session times out
+      choices: [As the connection breaks, After a timeout, Never]
+      answer: After a timeout
   - kill: {member: B, working: true}
   - expect: {member: B, status: killed}
   - note: >

@@ -9,8 +9,8 @@ steps:
   - expect: {counts: [2, 2, 1]}
   - ask:
       question: A deployment restarts the members one by one. How many rebalances does each restart cause?
-      choices: [None, One as it leaves and one as it joins]
-      answer: One as it leaves and one as it joins
+      choices: [None, One, Two]
+      answer: Two
   - restart: A
   - expect: {counts: [2, 2, 1]}
   - restart: B

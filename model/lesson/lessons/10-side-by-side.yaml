@@ -23,8 +23,8 @@ steps:
   - wait: 1s
   - ask:
       question: Now B crashes. Which protocol spares the group the wait for its session to end?
-      choices: [Cooperative, KIP-848, None of them]
-      answer: None of them
+      choices: [Cooperative, KIP-848, None does]
+      answer: None does
   - kill: {member: B, working: true}
   - expect: {counts: [4], duplicates: {min: 1}}
   - wait: 2s
