@@ -156,6 +156,8 @@ func TestOneKeyActsOnAllThreeProtocols(t *testing.T) {
 	s.match(`eager ● Stable.*\n(.*━.*\n){4} cooperative ● Stable.*\n(.*━.*\n){4} KIP-848 ● Stable.*\n(.*━.*\n){4}`)
 	s.keys("a")
 	s.match(`(?s)revoked +moved +paused +to settle +peak lag +dups.*eager ● Stable +4 +2 .*cooperative ● Stable +2 +2 .*KIP-848 ● Stable +2 +2 .*They revoked 4, 2 and 2`)
+	s.keys("c")
+	s.match(`(?s)since the last zero.*eager ● Stable +0 +0 .*KIP-848 ● Stable +0 +0 `)
 	s.keys("m")
 	s.see("keeps its three groups")
 	s.keys("X")

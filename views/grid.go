@@ -281,6 +281,8 @@ func (g grid) noOwner(a ui.Area, row *group.Row) {
 		choices = []string{"not subscribed", "unread"}
 	case g.group.SelfAssigned():
 		choices = []string{"self-assigned", "self"}
+	case g.unused():
+		choices = []string{"no owner yet", "none"}
 	case !g.watching() || len(g.group.Members) > 0 || row.Previous != nil: // and not since before the first look
 		style, choices = g.Theme.warn, []string{"no owner for " + age, "no owner", "none"}
 	}

@@ -83,7 +83,15 @@ func mishaps(g *group.Group) string {
 }
 
 func traffic(s *screen) string {
-	return format.Number(s.state.Produced) + " sent · " + format.Number(s.group.Processed) + " processed"
+	sent := format.Number(s.state.Produced) + " sent"
+	if !s.unused() {
+		return sent + " · " + format.Number(s.group.Processed) + " processed"
+	}
+	if readers := s.state.Readers; len(readers) > 0 {
+		newest := readers[len(readers)-1]
+		return sent + " · " + format.Number(newest.Processed) + " read by " + newest.Name
+	}
+	return sent
 }
 
 // withFacts adds those of the facts that fit in w cells, each behind a dot.

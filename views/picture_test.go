@@ -197,3 +197,23 @@ func TestAPaintedFrameHasNoBareCell(t *testing.T) {
 		}
 	}
 }
+
+func TestAGroupThatHasNotBegunRaisesNoAlarm(t *testing.T) {
+	s := &scene{}
+	s.feed(0, group.Input{Setup: &group.Setup{Group: "nums", Topics: []string{"numbers"}, Mode: group.ModeEager}})
+	s.flow(3, partitionsOf("numbers", 2), func(int64, int64) int64 { return 0 })
+	s.feed(0, group.Input{Reading: &group.Reading{Reader: "R1", Positions: []group.Position{{TP: group.TP{Topic: "numbers"}}}}})
+	mustShow(t, s.text(s.frame(80, 24)), "no owner yet", "0 sent · 0 read by R1")
+}
+
+func TestAComparisonSaysWhenItsTimingsAreUnfair(t *testing.T) {
+	s := compared()
+	frame := s.frame(80, 24)
+	frame.Tab = Compare
+	for heartbeat, unfair := range map[time.Duration]bool{100 * ms: false, 5 * time.Second: true} {
+		s.Groups[0].Members[0].Timing.Heartbeat, s.Groups[1].Members[0].Timing.Heartbeat, s.Groups[2].Members[0].Timing.Heartbeat = 100*ms, 100*ms, heartbeat
+		if screen := s.text(frame); strings.Contains(screen, "Unfair timings") != unfair {
+			t.Errorf("with a KIP-848 heartbeat of %s:\n%s", heartbeat, screen)
+		}
+	}
+}

@@ -111,6 +111,11 @@ func (s *screen) paint(b ui.Block) ui.Block {
 
 func (s *screen) watching() bool { return s.state.Setup.Kind() == group.RunWatch }
 
+// unused reports whether the playground's group has yet to have a member.
+func (s *screen) unused() bool {
+	return !s.watching() && len(s.group.Members) == 0 && len(s.group.Rebalances) == 0
+}
+
 func (s *screen) memberStyle(m *group.Member) *ui.Style { return s.Theme.member(m.Arrival) }
 
 // shortLabel cuts a label to w cells, unlike that of any other member, present or

@@ -176,9 +176,11 @@ func TestComparisonDoesEachStepToAllThree(t *testing.T) {
 topics: {t: 4}
 revoke_time: 50ms
 steps:
-- add: A
+- add: [A, C]
+- expect: {counts: [2, 2]}
+- stop: C
 - expect: {counts: [4]}
-- say: Costs count from here.
+- say: Costs count from here, in the caption and in the score.
 - add: B
 - expect: {counts: [2, 2]}
 - say: "{revoked} and {moved}"
