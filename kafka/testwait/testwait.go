@@ -3,6 +3,9 @@ package testwait
 
 import (
 	"flag"
+	"os"
+	"slices"
+	"strings"
 	"testing"
 )
 
@@ -12,6 +15,9 @@ const parallel = "48"
 // Overlap lets far more tests run at once than there are cores, unless -parallel
 // is given. Call it from TestMain, before the flags are parsed.
 func Overlap() {
+	if slices.ContainsFunc(os.Args, func(arg string) bool { return strings.HasPrefix(arg, "-test.fuzz") }) {
+		return // there it is the number of processes
+	}
 	if err := flag.Set("test.parallel", parallel); err != nil {
 		panic(err)
 	}

@@ -75,7 +75,7 @@ func (r *Runner) Hold(held bool) { r.held.Store(held) }
 
 // noteStep keeps track of what the next page will be about.
 func (r *Runner) noteStep(step Step) {
-	if step.Say != nil || step.Ask != nil || step.View != nil {
+	if step.Say != nil || step.Ask != nil || step.View != nil || onlyZeroes(step) {
 		return
 	}
 	r.book.close()

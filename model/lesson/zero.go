@@ -38,6 +38,8 @@ func withZeroes(steps []Step) []Step {
 	return steps
 }
 
+func onlyZeroes(step Step) bool { return len(step.Actions) == 1 && step.Actions[0].Kind == lab.ZeroScore }
+
 // told is the score that a caption tells of. In a comparison it is the table's.
 func (s *snapshot) told() group.Score {
 	if s.state.Setup.Compare {

@@ -117,7 +117,7 @@ func (j *Judge) lastHeld() map[int][]holding {
 	held := map[int][]holding{}
 	for _, p := range j.partitions {
 		t := p.tenure
-		if t.at == j.now {
+		if t.at > j.describedAt { // an in-process member's callback comes before the poll
 			t = p.lastTenure
 		}
 		held[t.member] = append(held[t.member], holding{p, t})

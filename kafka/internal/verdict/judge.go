@@ -14,9 +14,9 @@ type Judge struct {
 	// a classic rebalance's barrier, and for a gap in the replies.
 	clock time.Duration
 	group Group
-	// looked is set by the first description, at firstLook.
-	looked    bool
-	firstLook time.Duration
+	// looked is set by the first description, at firstLook. The last was at describedAt.
+	looked                 bool
+	firstLook, describedAt time.Duration
 
 	members    []*member
 	byKey      map[int]*member
@@ -93,6 +93,7 @@ func (j *Judge) Describe(now time.Duration, g Group) {
 		j.looked, j.firstLook, j.byKey = true, now, map[int]*member{}
 	}
 	j.noteExits(g, before)
+	j.describedAt = now
 	for _, described := range g.Members {
 		if m := j.byKey[described.Key]; m != nil {
 			if before.Stage == Joining && g.Stage != Joining || described.Epoch != m.Epoch || described.ID != m.ID {

@@ -11,7 +11,7 @@ steps:
   - expect: {counts: [2, 2, 2], protocol: classic}
   - ask:
       question: C restarts with group.protocol=consumer, which means KIP-848. A and B stay classic. What does the coordinator do?
-      choices: [Turns C away, Removes A and B, Serves all three]
+      choices: [Turns C away, Removes both A and B, Serves all three]
       answer: Serves all three
   - roll: {mode: consumer, member: C}
   - expect: {counts: [2, 2, 2], protocol: consumer, lost: 0}

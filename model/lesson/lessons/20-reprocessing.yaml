@@ -31,7 +31,7 @@ steps:
   - expect: {counts: [], committed: 2, lag: 8}
   - ask:
       question: We stopped A, and did what kafka-consumer-groups.sh --reset-offsets --to-offset 2 does. How many will A process?
-      choices: [Four, Ten, Eight]
+      choices: [Four, Eight, Twelve]
       answer: Eight
   - add: A
   - expect: {processed: 20, duplicates: 8, committed: 6}
