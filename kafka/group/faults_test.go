@@ -36,6 +36,8 @@ func TestThePollDeadlineRunsFromTheFirstHang(t *testing.T) {
 
 	s.events = nil
 	s.after(2*time.Second).report("A", group.ReportExpired)
+	s.after(time.Millisecond).describe(group.StateStable, listed("A", 0, 1, 2))
+	s.want("a rebalance is open while the goodbye is on its way", s.Main().Open() != nil, true)
 	s.after(time.Millisecond).describe(group.StateEmpty)
 	s.want("after it", []any{a.Status(), a.PollDeadline, a.Owned()}, []any{"expired", time.Duration(0), 0})
 	s.want("events", s.told(group.EventExpired, group.EventLeft), []string{"A has not polled for 3.0 s, so it leaves the group", "A stopped polling"})

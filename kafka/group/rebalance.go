@@ -169,7 +169,8 @@ func (g *Group) settle(p *Poll, seen []sighting) {
 		}
 	}
 	for _, s := range seen {
-		if s.Phase == Active && !g.holdsExactly(s.Member, s.polled.Assigned) {
+		leaving := s.Expired && s.InstanceID == "" // its goodbye is on its way
+		if leaving || s.Phase == Active && !g.holdsExactly(s.Member, s.polled.Assigned) {
 			return
 		}
 	}
