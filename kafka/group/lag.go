@@ -103,7 +103,10 @@ func (g *Group) applyOffsets(o *Offsets) {
 	}
 	g.sampleLag()
 	g.peakLag, g.peakLagSinceZero = max(g.peakLag, waiting), max(g.peakLagSinceZero, waiting)
-	g.dropRows(func(row *Row) bool { return !listed[row] && row.Owner == nil && row.Target == nil && g.Open() == nil })
+	// An empty group lists no topic without commits, but the row knows what a later owner will repeat.
+	g.dropRows(func(row *Row) bool {
+		return !listed[row] && row.Owner == nil && row.Target == nil && row.done == nil && g.Open() == nil
+	})
 	for _, p := range o.Partitions {
 		g.sized[p.Topic] = true
 	}

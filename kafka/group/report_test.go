@@ -235,6 +235,19 @@ func TestDuplicatesAreChargedToTheLossNotToLaterJoins(t *testing.T) {
 	s.want("duplicates", []any{all[1].Trigger(), all[1].Duplicates, all[2].Trigger(), all[2].Duplicates}, []any{"A timed out", 3, "B joined", 0})
 }
 
+func TestDuplicatesAreCountedAfterASpellWithNoMemberAndNoCommit(t *testing.T) {
+	s := alone(t, group.ModeEager, "range")
+	s.processed("A", 0, 1, 2)
+	s.report("A", group.ReportKilled)
+	s.after(ms).describe(group.StateEmpty)
+	s.after(time.Second).describe(group.StateEmpty)
+	s.offsets()
+	s.report("B", group.ReportStarted)
+	s.report("B", group.ReportAssigned, 0, 1, 2)
+	s.processed("B", 0, 1, 2, 3)
+	s.want("duplicates", s.Main().Duplicates, 3)
+}
+
 func TestMemberKilledUnderAnIDThatItNeverLearnedIsNoStranger(t *testing.T) {
 	s := alone(t, group.ModeEager, "range")
 	s.report("A", group.ReportLost, 0, 1, 2)
