@@ -84,7 +84,7 @@ func TestAHistoryStaysWhereItIsScrolled(t *testing.T) {
 	s.keys("4")
 	s.match(`\d\d+ processed`)
 	s.keys("up")
-	s.match(`↓\d\d newer`)
+	s.match(`↓\d\d+ newer`)
 	s.keys("end")
 	s.lacks("newer")
 }

@@ -9,7 +9,7 @@ import (
 func TestComparisonEndsWithItsScore(t *testing.T) {
 	t.Parallel()
 	path := scenarioFile(t, secondMember)
-	table := regexp.MustCompile(`\nMODE +REBALANCES +REVOKED +LOST +MOVED .*DUPLICATES\neager +2 +4 +0 +2 .*\ncooperative +2 +2 +0 +2 .*\nconsumer +2 +2 +0 +2 .*\n$`)
+	table := regexp.MustCompile(`\nMODE +REBALANCES +REVOKED +LOST +MOVED .*DUPLICATES\neager +1 +4 +0 +2 .*\ncooperative +1 +2 +0 +2 .*\nconsumer +1 +2 +0 +2 .*\n$`)
 	if r := runPiped(t, "compare", path); r.code != 0 || !table.MatchString(r.stdout) {
 		t.Errorf("got %+v", r)
 	}

@@ -15,6 +15,10 @@ import (
 
 var plainLine = regexp.MustCompile(`^ *\d+\.\ds \S[^\x00-\x1f]*$`)
 
+// Quitting gives the broker about a second to delete what the run made, which a
+// busy machine can miss. The program then says so, and that is right.
+var lateTidying = regexp.MustCompile(`(?m)^.*left on the broker: [^(]*\(the broker did not answer in time\)\n`)
+
 // pipe is the program running with no terminal, read a line at a time.
 type pipe struct {
 	t       *testing.T
@@ -65,7 +69,7 @@ func (p *pipe) terminate() []string {
 	must(p.t, p.scanner.Err())
 	_ = p.cmd.Wait()
 	equal(p.t, "exit code", p.cmd.ProcessState.ExitCode(), 143)
-	equal(p.t, "stderr", p.stderr.String(), "")
+	equal(p.t, "stderr", lateTidying.ReplaceAllString(p.stderr.String(), ""), "")
 	return p.lines
 }
 

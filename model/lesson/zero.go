@@ -38,7 +38,9 @@ func withZeroes(steps []Step) []Step {
 	return steps
 }
 
-func onlyZeroes(step Step) bool { return len(step.Actions) == 1 && step.Actions[0].Kind == lab.ZeroScore }
+func onlyZeroes(step Step) bool {
+	return len(step.Actions) == 1 && step.Actions[0].Kind == lab.ZeroScore
+}
 
 // told is the score that a caption tells of. In a comparison it is the table's.
 func (s *snapshot) told() group.Score {

@@ -80,7 +80,9 @@ func (r *review) culprits(stuck []*partition) []*partition {
 		}
 	}
 	return where(stuck, func(p *partition) bool {
-		later := func(f failure) bool { return f.total() && r.stoodFirst(eldest[f.key], p) && !r.mayBeChance(eldest[f.key], p, scatter) }
+		later := func(f failure) bool {
+			return f.total() && r.stoodFirst(eldest[f.key], p) && !r.mayBeChance(eldest[f.key], p, scatter)
+		}
 		return p.midway || !slices.ContainsFunc(p.failures, later)
 	})
 }
