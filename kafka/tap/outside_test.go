@@ -48,7 +48,10 @@ func (r *run) join(address string, mode group.Mode, clientID string, more ...kgo
 
 func (r *run) awaitTrigger(want string) {
 	r.t.Helper()
-	r.await("the trigger "+want, func(g *group.Group) bool { return strings.HasPrefix(g.Last().Trigger(), want) && g.Open() == nil })
+	r.await("the trigger "+want, func(g *group.Group) bool {
+		// A client that joined before the first poll was never seen to rebalance.
+		return g.Last() != nil && strings.HasPrefix(g.Last().Trigger(), want) && g.Open() == nil
+	})
 }
 
 func TestAnOutsideClientIsShownOnceWithItsReasons(t *testing.T) {
