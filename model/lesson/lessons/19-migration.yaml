@@ -17,6 +17,7 @@ steps:
   - expect: {counts: [2, 2, 2], protocol: consumer, lost: 0}
   - expect: {member: C, sent: ConsumerGroupHeartbeat}
   - expect: {member: A, protocol: classic, sent: JoinGroup}
+  - view: members
   - say: >
       The first such member converts the group. The coordinator now assigns, and
       tells A and B their shares through JoinGroup and SyncGroup as before.
