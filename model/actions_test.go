@@ -165,3 +165,15 @@ func TestOneKeyActsOnAllThreeProtocols(t *testing.T) {
 	s.keys("g")
 	s.see("1/3", "committed")
 }
+
+func TestArrowsGoOnFromAMemberThatWasStopped(t *testing.T) {
+	t.Parallel()
+	s := play(t, setup(5, 5))
+	s.settle(1, 1, 1, 1, 1)
+	s.keys("left", "left", "left", "x", "right")
+	s.see("[C]")
+	s.keys("x")
+	s.settle(2, 2, 1)
+	s.keys("right")
+	s.see("[D]")
+}

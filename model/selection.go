@@ -17,6 +17,9 @@ type selection struct {
 	// label outlives member, which a restart or a change of mode replaces.
 	member *group.Member
 	label  string
+	// stopped is the Arrival of a pick that was just stopped or killed. The arrows go on
+	// from its place, so that members can be stopped one after another.
+	stopped *int
 
 	// partition is kept by name, so that it stays selected as rows are sorted.
 	partition group.TP
@@ -130,7 +133,9 @@ func awaitsThaw(m *group.Member) bool { return m.Frozen && (m.Phase == group.Evi
 // already knows of keys that the State has yet to show. An action on a member is
 // never for one that cannot be seen.
 func (s *selection) target(state *group.State, kind lab.ActionKind) (label string, seen bool) {
-	if g := s.in(state); kind.OnMember() && (s.picked(g) != nil || s.lens.Filter != "" || slices.ContainsFunc(g.Members, awaitsThaw)) {
+	g := s.in(state)
+	picked := s.picked(g)
+	if kind.OnMember() && (picked != nil || s.lens.Filter != "" || slices.ContainsFunc(g.Members, awaitsThaw)) {
 		m := s.selected(state, s.members(state))
 		if m == nil {
 			return "", false
@@ -141,6 +146,9 @@ func (s *selection) target(state *group.State, kind lab.ActionKind) (label strin
 	}
 	switch kind {
 	case lab.Add, lab.Stop, lab.Kill:
+		if s.stopped = nil; kind != lab.Add && picked != nil {
+			s.stopped = new(picked.Arrival)
+		}
 		s.member, s.label = nil, ""
 	case lab.Restart:
 		s.member = nil
@@ -148,14 +156,25 @@ func (s *selection) target(state *group.State, kind lab.ActionKind) (label strin
 	return label, true
 }
 
-func (s *selection) pickMember(m *group.Member) { s.member, s.label, s.rowFocus = m, m.Label, false }
+func (s *selection) pickMember(m *group.Member) {
+	s.member, s.label, s.stopped, s.rowFocus = m, m.Label, nil, false
+}
 
 func (s *selection) pickPartition(tp group.TP) { s.partition, s.rowFocus = tp, true }
 
 func (s *selection) moveMember(state *group.State, shown []*group.Member, step int) {
-	if len(shown) > 0 {
-		s.pickMember(shown[clamp(slices.Index(shown, s.selected(state, shown))+step, len(shown))])
+	if len(shown) == 0 {
+		return
 	}
+	from := slices.Index(shown, s.selected(state, shown))
+	if s.stopped != nil {
+		if from = slices.IndexFunc(shown, func(m *group.Member) bool { return m.Arrival >= *s.stopped }); from < 0 {
+			from = len(shown)
+		} else if step > 0 && shown[from].Arrival != *s.stopped { // the next has moved into its place
+			from--
+		}
+	}
+	s.pickMember(shown[clamp(from+step, len(shown))])
 }
 
 func (s *selection) movePartition(state *group.State, step int) {
