@@ -248,6 +248,23 @@ func TestDuplicatesAreCountedAfterASpellWithNoMemberAndNoCommit(t *testing.T) {
 	s.want("duplicates", s.Main().Duplicates, 3)
 }
 
+func TestWhatAResetHasDoneAgainIsChargedToNoRebalance(t *testing.T) {
+	s := alone(t, group.ModeEager, "range")
+	s.processed("A", 0, 1, 2, 3)
+	s.feed(group.Input{Reset: &group.Reset{Group: "g", Moves: []group.OffsetMove{{TP: group.TP{Topic: "t"}, From: 4}}}})
+	s.processed("A", 0, 1)
+	s.report("A", group.ReportKilled)
+	s.after(ms).describe(group.StateEmpty)
+	s.report("B", group.ReportStarted)
+	s.report("B", group.ReportAssigned, 0, 1, 2)
+	s.processed("B", 1, 2, 3)
+	var charged []int64
+	for _, r := range s.Main().Rebalances {
+		charged = append(charged, r.Duplicates)
+	}
+	s.want("duplicates in all, and of each rebalance", []any{s.Main().Duplicates, charged}, []any{5, []int64{0, 1, 0}})
+}
+
 func TestMemberKilledUnderAnIDThatItNeverLearnedIsNoStranger(t *testing.T) {
 	s := alone(t, group.ModeEager, "range")
 	s.report("A", group.ReportLost, 0, 1, 2)

@@ -81,6 +81,9 @@ type Row struct {
 	// Duplicates are charged to the episode in which the partition was lost,
 	// until they are all past, and otherwise to the one that last assigned it.
 	lostIn, assignedIn *Rebalance
+	// A reset has the offsets from rereadFrom up to rereadEnd done once more, which is
+	// the cost of no episode.
+	rereadFrom, rereadEnd int64
 }
 
 // Span is a stretch of a partition's past. It lasts until the next one.

@@ -37,6 +37,7 @@ func (g *Group) applyReset(r *Reset) {
 		g.settleDoubt(row, move.From)
 		g.publishDuplicates(row)
 		row.position, row.lostIn = 0, nil
+		row.rereadFrom, row.rereadEnd = move.To, row.processed
 		if 0 <= move.From && move.From < move.To {
 			g.skip(nil, row, Run{move.From, move.To - 1}, SkipReset)
 		}

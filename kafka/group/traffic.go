@@ -134,7 +134,9 @@ func (g *Group) countDuplicate(m *Member, row *Row, offset int64) {
 	g.Duplicates++
 	m.Duplicates++
 	row.Duplicates++
-	if r := cmp.Or(row.lostIn, row.assignedIn); r != nil {
+	if row.rereadFrom <= offset && offset < row.rereadEnd {
+		row.rereadFrom = offset + 1
+	} else if r := cmp.Or(row.lostIn, row.assignedIn); r != nil {
 		r.Duplicates++
 	}
 	if row.replay != nil && row.replay.member != m {
