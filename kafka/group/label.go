@@ -3,6 +3,7 @@ package group
 import (
 	"cmp"
 	"maps"
+	"net/netip"
 	"regexp"
 	"strconv"
 	"strings"
@@ -32,7 +33,15 @@ type labeler struct {
 type identity struct{ instanceID, host, clientID, memberID string }
 
 func processOf(instanceID, host, clientID string) identity {
-	return identity{instanceID: instanceID, host: host, clientID: clientID}
+	return identity{instanceID: instanceID, host: withoutPort(host), clientID: clientID}
+}
+
+// withoutPort drops the port that the embedded broker adds, and Kafka does not.
+func withoutPort(host string) string {
+	if address, err := netip.ParseAddrPort(host); err == nil {
+		return address.Addr().String()
+	}
+	return host
 }
 
 func (l labeler) clone() labeler {
@@ -47,7 +56,7 @@ func (l *labeler) meet(polled *PolledMember) {
 		l.known, l.used, l.hosts, l.names = map[identity]string{}, map[string]bool{}, map[string][2]string{}, map[string][2]string{}
 	}
 	name := nameOf(polled)
-	l.hosts[name], l.names[tail(name)] = withUpToTwo(l.hosts[name], polled.Host), withUpToTwo(l.names[tail(name)], name)
+	l.hosts[name], l.names[tail(name)] = withUpToTwo(l.hosts[name], withoutPort(polled.Host)), withUpToTwo(l.names[tail(name)], name)
 }
 
 func withUpToTwo(pair [2]string, value string) [2]string {
@@ -133,7 +142,7 @@ func (g *Group) newLabel(polled *PolledMember, arrival int) string {
 func (g *Group) unusedLabel(polled *PolledMember, arrival int) string {
 	l, name := &g.labeler, nameOf(polled)
 	base := l.shorten(name)
-	if host := Printable(strings.TrimPrefix(polled.Host, "/")); l.hosts[name][1] != "" && host != "" {
+	if host := Printable(strings.TrimPrefix(withoutPort(polled.Host), "/")); l.hosts[name][1] != "" && host != "" {
 		if base += "@" + host; len([]rune(base)) > longestLabel {
 			base = tail(host)
 		}

@@ -54,3 +54,14 @@ func TestAStreamsLabelShowsTheProcessAndTheThread(t *testing.T) {
 	s := newScript(t, group.Setup{})
 	s.want("labels", s.labelsOf(thread(first, 1), thread(first, 2), thread(second, 1)), []string{"1a2b3c4d/1", "1a2b3c4d/2", "9f8e7d6c/1"})
 }
+
+func TestAClientIsTheSameFromAnotherPort(t *testing.T) {
+	s := newScript(t, group.Setup{})
+	from := func(port string) group.PolledMember {
+		return group.PolledMember{ID: port, ClientID: "rdkafka", Host: "127.0.0.1:" + port}
+	}
+	s.want("the first run", s.labelsOf(from("40001")), []string{"rdkafka"})
+	s.labelsOf()
+	s.want("the second", s.labelsOf(from("40002")), []string{"rdkafka"})
+	s.want("with a twin", s.labelsOf(from("40002"), from("40003")), []string{"rdkafka", "rdkafka#2"})
+}
