@@ -65,7 +65,7 @@ func TestGoingOverTheLimitLoses(t *testing.T) {
 	s.see("A recording holds one attempt")
 	s.controls.Retry = func() { retried = true }
 	s.keys("aaaa")
-	s.see("LOST", "Lost: moves 4, and the limit was 3.", "y try again", "the end")
+	s.see("LOST", "Lost: moves went past the limit of 3", "y try again", "the end")
 	s.lacks("That took")
 	s.keys("y")
 	equal(t, "retried", retried && s.cmd != nil, true)

@@ -77,7 +77,12 @@ func (m *Model) openReset() {
 }
 
 func (m *Model) openKeys() {
-	const usual = "20"
+	usual := "20"
+	m.withGroup(func(state *group.State, _ *group.Group) {
+		if state.Setup.Keys > 0 {
+			usual = fmt.Sprint(state.Setup.Keys)
+		}
+	})
 	m.ask(lab.SetKeys, &prompt{
 		labels: []string{"Keys", "Hot key's share"}, blanks: []string{usual, "no hot key"}, accept: "set",
 		hint: "How many keys the numbers get; 0 is none. A share is such as 0.9 or 90%.",

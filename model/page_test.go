@@ -31,7 +31,7 @@ func TestTabGoesThroughThePages(t *testing.T) {
 	s := busy(t)
 	for _, shows := range []string{
 		`trigger.*\n.*A joined.*\n.*B joined`, `B assigned +\[2\]`, `partition +offset.*\n.*\d+ +\d+ +[AB] `, `B +consuming`,
-		`(?s)numbers-0.*\n A .*█.*numbers-2`, `(?s)┤.*▲.*total lag`, `numbers-2 +0 `, `coordinator`, `would find nothing`, `committed`,
+		`(?s)numbers-0.*\n A .*█.*numbers-2`, `(?s)┤.*▲.*total lag`, `numbers-2 +0 `, `coordinator`, `nothing is wrong yet`, `committed`,
 	} {
 		s.keys("tab")
 		s.match(shows)

@@ -123,7 +123,7 @@ func allClear(s *screen) string {
 	case g.Trouble() != "" || s.age() > 0 || g.State == "":
 		return "Nothing can be found while the broker does not answer."
 	case !s.watching():
-		return "Watch would find nothing yet from the broker's answers alone."
+		return "Seen from outside, as partiscope watch sees it, nothing is wrong yet."
 	case g.Consumes() && !g.SelfAssigned() && slices.ContainsFunc(g.Rows, unowned):
 		return "No finding yet, though some partitions have no owner."
 	}

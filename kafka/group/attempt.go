@@ -80,7 +80,7 @@ func (a *Attempt) Rating() string {
 func (a *Attempt) Verdict() string {
 	if at := slices.IndexFunc(a.Figures, Figure.OverLimit); at >= 0 {
 		f := a.Figures[at]
-		return "Lost: " + f.Label() + " " + FormatFigure(f.Value) + ", and the limit was " + FormatFigure(*f.Limit) + "."
+		return "Lost: " + f.Label() + " went past the limit of " + FormatFigure(*f.Limit) + ", which ends it at once."
 	}
 	var figures []string
 	for _, f := range a.Figures {

@@ -24,6 +24,7 @@ func TestWrongUsage(t *testing.T) {
 		"--revoke-time 11s":                 "--revoke-time",
 		"--work-time -1s":                   "--work-time",
 		"--session-timeout 2s --heartbeat-interval 3s": "shorter than the session timeout",
+		"--session-timeout 45000":                      "try 45000ms",
 		"--max-poll-interval 500ms":                    "rebalance timeout",
 		"--commit never":                               "before",
 		"--hot-key 0.9":                                "--keys",

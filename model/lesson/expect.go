@@ -71,8 +71,10 @@ func (e *Expectation) targets(s *snapshot) (targets []group.Target) {
 	s.on = e.partitions
 	for _, c := range e.conditions {
 		target := group.Target{Wanted: e.subject() + strings.ReplaceAll(c.name, "_", " ") + " " + c.wanted}
-		if target.Seen, target.Met = c.check(s); target.Met || target.Seen == s.unknown() {
+		if target.Seen, target.Met = c.check(s); target.Met || strings.HasPrefix(target.Seen, "unknown") {
 			target.Seen = ""
+		} else if target.Seen == s.unknown() {
+			target.Seen = "unsettled"
 		}
 		targets = append(targets, target)
 	}

@@ -102,6 +102,9 @@ func (f metric) within(b bounds) condition {
 	return condition{f.name, b.String(), func(s *snapshot) (string, bool) {
 		values := f.values(s)
 		if len(values) == 0 {
+			if row := s.uncommitted(); f.name == "lag" && row != nil && s.unknown() == "unknown" {
+				return "unknown (" + row.Name() + " has no commit)", false
+			}
 			return s.unknown(), false
 		}
 		least, most := slices.Min(values), slices.Max(values)
@@ -233,11 +236,17 @@ func (s *snapshot) offsetsFresh() bool {
 
 // lag is not known while a partition has messages and no commit.
 func (s *snapshot) lag() []int64 {
-	rows := s.rows()
-	unknown := slices.ContainsFunc(rows, func(row *group.Row) bool {
-		return !row.Lag().Known && !row.Unsubscribed && (!row.End.Known || row.End.N > row.Start.N)
-	})
-	return when(!unknown && s.offsetsFresh(), group.LagOf(rows).Sum)
+	return when(s.uncommitted() == nil && s.offsetsFresh(), group.LagOf(s.rows()).Sum)
+}
+
+// uncommitted returns such a partition, or nil.
+func (s *snapshot) uncommitted() *group.Row {
+	for _, row := range s.rows() {
+		if !row.Lag().Known && !row.Unsubscribed && (!row.End.Known || row.End.N > row.Start.N) {
+			return row
+		}
+	}
+	return nil
 }
 
 func (s *snapshot) committed() (offsets []int64) {

@@ -279,3 +279,11 @@ steps:
 - expect: {committed: 10, processed: 12}
 `), lesson.Choice{})
 }
+
+func TestAnUnknownLagSaysWhy(t *testing.T) {
+	t.Parallel()
+	o := run(t, parse(t, "topics: {orders: 1}\nrate: 0\nsteps:\n- produce: 3\n- expect: {end: 3}\n- expect: {lag: 0, timeout: 1ms}"), lesson.Choice{})
+	if want := "but saw lag unknown (orders-0 has no commit)"; o.err == nil || !strings.HasSuffix(o.err.Error(), want) {
+		t.Errorf("got %v, want %q", o.err, want)
+	}
+}

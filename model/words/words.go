@@ -72,7 +72,10 @@ func Number(text string, least, most int) (int, error) {
 // A most of zero is no limit.
 func Duration(text string, least, most time.Duration) (time.Duration, error) {
 	text = strings.ToLower(strings.Join(strings.Fields(text), ""))
-	if _, err := strconv.ParseFloat(text, 64); err == nil {
+	number := text
+	_, err := strconv.ParseFloat(number, 64)
+	bare := err == nil
+	if bare {
 		text += "s"
 	}
 	value, err := time.ParseDuration(text)
@@ -81,6 +84,8 @@ func Duration(text string, least, most time.Duration) (time.Duration, error) {
 		return 0, errors.New("want a duration such as 500ms, 10s or 2m")
 	case value < least:
 		return 0, fmt.Errorf("want at least %s", least)
+	case most > 0 && value > most && bare && value/1000 <= most: // Kafka's own settings are in milliseconds
+		return 0, fmt.Errorf("want at most %s; a bare number is seconds, so try %sms", most, number)
 	case most > 0 && value > most:
 		return 0, fmt.Errorf("want at most %s", most)
 	}
