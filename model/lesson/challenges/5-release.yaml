@@ -4,7 +4,7 @@ topics: {orders: 6}
 modes: [consumer, cooperative]
 static: false
 rate: 12
-revoke_time: 1500ms
+revoke_time: 2500ms
 timeout: 2m
 steps:
   - note: Six pods start, for six partitions.
@@ -12,12 +12,12 @@ steps:
   - expect: {counts: [1, 1, 1, 1, 1, 1]}
   - challenge:
       goal: >
-        Replace or restart all six pods, with at most 14 partition-seconds paused.
-        A pod takes 1.5 s to let go of a partition.
+        Replace or restart all six pods, with at most 26 partition-seconds paused.
+        A pod takes 2.5 s to let go of a partition.
       until: {old_members: 0, members: 6}
       hold: 1s
-      par: {paused: 12}
-      limit: {paused: 14}
+      par: {paused: 22}
+      limit: {paused: 26}
       allow: [add, stop, kill, restart, roll]
       hints:
         - In a rolling restart, how often does each pod's work change hands?
