@@ -1,8 +1,8 @@
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 COMPOSE := docker compose -f compose/compose.yaml
 GO_TEST := go test -race -timeout 20m
-# These start no goroutine, so the race detector would only make them ten times as slow.
-PURE = $(shell go list ./kafka/group/... ./views/...)
+# These share nothing between goroutines, so the race detector would only make them ten times as slow.
+PURE = $(shell go list ./kafka/group/... ./views/... ./model/incidents)
 # Holds librdkafka's Python client, which the tests of watch run as a member.
 VENV := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/partiscope/venv
 ON_KAFKA := PARTISCOPE_TEST_PYTHON="$(VENV)/bin/python" compose/kafka.sh with
@@ -24,9 +24,10 @@ run: ## Run the playground
 build: ## Build ./partiscope
 	go build -o partiscope .
 
+# Under the race detector one package fills two cores.
 test: ## Run every test on the embedded broker (needs only Go)
 	go test $(PURE)
-	$(GO_TEST) -parallel 16 $(filter-out $(PURE),$(shell go list ./...))
+	$(GO_TEST) -p 1 $(filter-out $(PURE),$(shell go list ./...))
 
 test-kafka: $(VENV)/installed ## Run the integration tests on Apache Kafka (needs Java 17, Maven, Python and kcat)
 	$(ON_KAFKA) sh -c '$(GO_TEST) -parallel 8 -count=1 -p 1 ./kafka/lab ./kafka/tap ./model/lesson && $(KAFKA_ONLY_TESTS)'

@@ -9,8 +9,9 @@ import (
 	"testing"
 )
 
-// parallel keeps two cores busy, at about 4% of a core for each playground.
-const parallel = "48"
+// parallel fits in one core, at about 4% for each playground, since go test runs a
+// package on each. Members that are starved of time miss their heartbeats.
+const parallel = "20"
 
 // Overlap lets far more tests run at once than there are cores, unless -parallel
 // is given. Call it from TestMain, before the flags are parsed.

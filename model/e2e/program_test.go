@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bytes"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -39,7 +40,8 @@ func TestMain(m *testing.M) {
 	if path := os.Getenv(meterVariable); path != "" {
 		err = meter(path, os.Args[1:])
 	} else if scratch, err = os.MkdirTemp("", "partiscope-e2e"); err == nil {
-		testwait.Overlap()
+		// More programs than this at once starve the process that has their brokers and terminals.
+		_ = flag.Set("test.parallel", "8")
 		m.Run()
 		err = os.RemoveAll(scratch)
 	}

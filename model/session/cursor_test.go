@@ -15,6 +15,7 @@ import (
 )
 
 func TestSeekShowsWhatWasShownLive(t *testing.T) {
+	t.Parallel()
 	for name, inputs := range map[string][]group.Input{
 		"real": inputsIn(playFixture), "long": first(8000, churn(50)), "watch": first(600, largeWatch(600)),
 	} {
@@ -43,6 +44,7 @@ func TestSeekShowsWhatWasShownLive(t *testing.T) {
 }
 
 func TestPlaybackKeepsOneState(t *testing.T) {
+	t.Parallel()
 	c := load(recordingOf(t, first(8000, churn(50))))
 	var atStart, atEnd *group.Group
 	c.Read(func(state *group.State) { atStart = state.Main() })
@@ -55,6 +57,7 @@ func TestPlaybackKeepsOneState(t *testing.T) {
 }
 
 func TestStepsVisitEveryEventBothWays(t *testing.T) {
+	t.Parallel()
 	inputs := first(50, churn(3000)) // enough for checkpoints to lie among the steps
 	var want []string
 	var state group.State

@@ -103,6 +103,7 @@ func owners(state *group.State) string {
 }
 
 func TestRealRunsGoOnFromAPrologueAtAnyRest(t *testing.T) {
+	t.Parallel()
 	ownership := func(events []group.Event) string {
 		return fmt.Sprint(slices.DeleteFunc(events, func(e group.Event) bool {
 			return !slices.Contains([]group.EventType{group.EventAssigned, group.EventRevoked, group.EventLost, group.EventJoined, group.EventLeft}, e.Type)
