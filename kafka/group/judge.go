@@ -64,6 +64,9 @@ func (g *Group) describeToJudge(p *Poll) {
 			Key: m.key(), Label: m.Label, ID: m.ID, ClientID: m.ClientID, InstanceID: m.InstanceID, Host: m.Host,
 			Topics: m.Topics, Pattern: m.Pattern, Epoch: m.Epoch, Away: m.Phase == Away, Idle: m.Idle(),
 		}
+		if m.Local { // its reports run ahead of the polls, and would make two restarts of one
+			member.ID, member.Away = m.listedID, m.Epoch == EpochAway
+		}
 		if open := g.Open(); open != nil && described.KIP848 {
 			if since, awaited := open.blocking[m]; awaited {
 				member.Awaited = g.now() - since

@@ -94,6 +94,7 @@ type Member struct {
 	announced  bool          // its arrival has been told, and its departure not
 	knownSince time.Duration // when the broker was first known to list it
 	listed     bool          // in the newest poll
+	listedID   string        // under this id
 	reportedID time.Duration // when it last reported ID
 	newcomer   bool          // arrived in the rebalance that is still open
 	returning  bool          // static, and starting again

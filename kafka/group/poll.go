@@ -158,7 +158,7 @@ func (g *Group) match(p *Poll) []sighting {
 		if open := g.Open(); open != nil && !s.Local && s.Protocol == Classic && p.Protocol == Consumer && s.Epoch != s.polled.Epoch {
 			g.allowFor(open, s.Owned(), open.earliest) // it has joined again, and may be eager
 		}
-		s.Host, s.Epoch, s.Pattern = s.polled.Host, s.polled.Epoch, s.polled.Pattern
+		s.listedID, s.Host, s.Epoch, s.Pattern = s.polled.ID, s.polled.Host, s.polled.Epoch, s.polled.Pattern
 		// A member id that was classic stays so, even if the broker does not say.
 		if s.Protocol = cmp.Or(s.polled.Protocol, s.Protocol); p.Protocol == Classic {
 			s.Protocol = Classic
@@ -273,7 +273,7 @@ func (g *Group) noteDepartures(p *Poll) (changed bool) {
 		if m.listed || m.Phase == Gone || m.Phase == Stopping {
 			continue
 		}
-		if m.Local && (m.knownSince == 0 || p.Asked < m.knownSince) {
+		if m.Local && (m.knownSince == 0 || p.Asked < max(m.knownSince, m.reportedID)) {
 			if m.Silent() && m.knownSince == 0 && p.Asked > m.Since+neverListed {
 				g.depart(m, CauseTimedOut, Inferred)
 				g.setPhase(m, Gone)

@@ -1,0 +1,81 @@
+package group_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"partiscope/kafka/group"
+)
+
+// staticLife plays member A of a static KIP-848 group, beside a steady B.
+type staticLife struct {
+	*script
+	epoch int32
+}
+
+func (s *staticLife) reports(kind group.ReportKind, id string, partitions ...int32) {
+	s.feed(group.Input{Report: &group.Report{Group: "g", Member: "A", Kind: kind, InstanceID: "a", MemberID: id, Partitions: of(partitions...)}})
+}
+
+// listedAs describes the group with A under that id, if any. B's host changes, so that each reply is news.
+func (s *staticLife) listedAs(asked time.Duration, id string, epoch int32) {
+	s.epoch++
+	other := listed("B", 1, 2)
+	other.Epoch, other.Host = 1, fmt.Sprint("/10.0.1.", s.epoch)
+	members := []group.PolledMember{other}
+	if id != "" {
+		members = append(members, group.PolledMember{ID: id, ClientID: "A", InstanceID: "a", Topics: []string{"t"}, Assigned: of(0), Epoch: epoch})
+	}
+	s.feed(group.Input{Poll: &group.Poll{
+		Group: "g", Asked: asked, State: group.StateStable, Protocol: group.Consumer, ProtocolType: "consumer", Assignor: "uniform",
+		Epoch: 1, AssignmentEpoch: 1, Members: members,
+	}})
+}
+
+func newStaticLife(t *testing.T) *staticLife {
+	s := &staticLife{script: playing(t, group.ModeStatic, "uniform")}
+	s.reports(group.ReportStarted, "")
+	s.reports(group.ReportAssigned, "life-0", 0)
+	s.listedAs(s.after(ms).now, "life-0", 1)
+	return s
+}
+
+func (s *staticLife) goesAway(id string) {
+	s.reports(group.ReportRestarting, id)
+	s.reports(group.ReportStopped, id)
+	s.listedAs(s.after(time.Second).now, id, group.EpochAway)
+	s.reports(group.ReportStarted, "")
+}
+
+func TestAReplyFromBeforeAnAssignmentEvictsNobody(t *testing.T) {
+	s := newStaticLife(t)
+	s.goesAway("life-0")
+	asked := s.after(ms).now
+	s.after(ms)
+	s.reports(group.ReportAssigned, "life-1", 0)
+	s.listedAs(asked, "", 0) // its old session had just ended
+	s.listedAs(s.after(ms).now, "life-1", 1)
+	s.want("its status", s.Main().Member("A").Status(), "consuming")
+}
+
+func TestARestartCountsOnceThoughItsReportsComeBeforeThePolls(t *testing.T) {
+	s := newStaticLife(t)
+	var offset int64
+	work := func() {
+		for range 130 {
+			offset += 10
+			s.listedAs(s.after(time.Second).now, s.Main().Member("A").ID, 1)
+			s.offsets(at{offset, offset}, at{offset, offset}, at{offset, offset})
+		}
+	}
+	for life := range 2 {
+		work()
+		old := fmt.Sprint("life-", life)
+		s.goesAway(old)
+		s.listedAs(s.after(ms).now, old, group.EpochAway)
+		s.reports(group.ReportAssigned, fmt.Sprint("life-", life+1), 0)
+	}
+	work()
+	s.want("findings", s.told(group.EventFinding), []string(nil))
+}
