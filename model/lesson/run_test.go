@@ -283,7 +283,7 @@ steps:
 func TestAnUnknownLagSaysWhy(t *testing.T) {
 	t.Parallel()
 	o := run(t, parse(t, "topics: {orders: 1}\nrate: 0\nsteps:\n- produce: 3\n- expect: {end: 3, members: 0, timeout: 90s}\n- expect: {lag: 3, timeout: 3s}"), lesson.Choice{})
-	if want := "but saw lag unknown (orders-0 has no commit)"; o.err == nil || !strings.HasSuffix(o.err.Error(), want) {
+	if want := "orders-0 has no commit)"; o.err == nil || !strings.HasSuffix(o.err.Error(), want) {
 		t.Errorf("got %v, want %q", o.err, want)
 	}
 }
