@@ -10,12 +10,13 @@ import (
 	"net"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 	"unicode"
 
 	"github.com/IBM/sarama"
 	"github.com/twmb/franz-go/pkg/kerr"
+
+	"partiscope/kafka/internal/neterr"
 )
 
 // stage is how far a connection came before it failed.
@@ -181,9 +182,9 @@ func networkProblem(err error) *problem {
 		return &problem{cause: "the host name could not be looked up", fix: "check DNS or the VPN"}
 	}
 	switch {
-	case errors.Is(err, syscall.ECONNREFUSED):
+	case neterr.Refused(err):
 		return &problem{cause: "connection refused", fix: "check that Kafka is running on that port"}
-	case errors.Is(err, syscall.EHOSTUNREACH), errors.Is(err, syscall.ENETUNREACH):
+	case neterr.Unreachable(err):
 		return &problem{cause: "no route to the host", fix: "check the network or the VPN"}
 	case isTimeout(err):
 		return &problem{cause: "timed out", fix: "check the address, the firewall and the VPN"}
@@ -226,10 +227,9 @@ func (s Settings) protocolProblem(err error) *problem {
 
 func isTimeout(err error) bool {
 	network, ok := errors.AsType[net.Error](err)
-	return ok && network.Timeout() || errors.Is(err, context.DeadlineExceeded)
+	return ok && network.Timeout() || errors.Is(err, context.DeadlineExceeded) || neterr.TimedOut(err)
 }
 
 func isHangUp(err error) bool {
-	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) ||
-		errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
+	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || neterr.Reset(err)
 }
