@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"strings"
 	"syscall"
 
@@ -35,21 +34,9 @@ type usageError struct{ error }
 
 func usage(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
-var endingSignals = []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP}
-
 // Main runs the command line and returns the exit code.
 func Main(args []string) int {
-	ctx, cancel := context.WithCancelCause(context.Background())
-	defer cancel(nil)
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, endingSignals...)
-	// A closed pipe must end the run by way of an error, so that it tidies up.
-	signal.Ignore(syscall.SIGPIPE)
-	go func() { cancel(signalled((<-signals).(syscall.Signal))) }()
-	if supervised() {
-		go endWithSupervisor(ctx, cancel)
-	}
-
+	ctx := handleSignals()
 	root := newRoot()
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"runtime/debug"
-	"syscall"
 	"time"
 
 	"partiscope/kafka/connect"
@@ -73,7 +72,7 @@ func whileLoading(ctx context.Context, try func() (loading bool)) {
 
 // unlessPipeClosed forgives a reader such as head that has seen enough.
 func unlessPipeClosed(err error) error {
-	if errors.Is(err, syscall.EPIPE) {
+	if pipeClosed(err) {
 		return nil
 	}
 	return err

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -101,7 +100,7 @@ func (o *liveOptions) run(ctx context.Context, start startFunc) error {
 // ignoreNormalEnd is nil for an end that was asked for, and for a pipe that its
 // reader closed, as head does.
 func ignoreNormalEnd(cause error) error {
-	if errors.Is(cause, context.Canceled) || errors.Is(cause, syscall.EPIPE) {
+	if errors.Is(cause, context.Canceled) || pipeClosed(cause) {
 		return nil
 	}
 	return cause

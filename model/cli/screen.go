@@ -2,8 +2,10 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"slices"
 	"strings"
 	"syscall"
@@ -79,6 +81,8 @@ func show(ctx context.Context, m *model.Model) error {
 		fmt.Fprintln(os.Stderr, group.Printable(line))
 	}
 	switch {
+	case errors.Is(err, syscall.EIO) && signal.Ignored(syscall.SIGHUP):
+		<-ctx.Done() // the terminal has gone, and the run was told to outlive it
 	case err != nil:
 		return fmt.Errorf("cannot use the terminal: %w", err)
 	case m.Interrupted:

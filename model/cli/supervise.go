@@ -5,13 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
+	"strconv"
 	"syscall"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
-	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 )
 
@@ -21,9 +22,14 @@ import (
 
 const (
 	supervisedVariable = "PARTISCOPE_SUPERVISED"
+	lifelineVariable   = "PARTISCOPE_LIFELINE"
 	// Go exits with 2 on a panic, so the child tells a usage error another way.
 	exitPanic      = 2
 	exitChildUsage = 64
+	// childPatience is how long the child has to end, once it is asked to.
+	childPatience = 5 * time.Second
+	// terminalPatience is how long a terminal has to take a few bytes.
+	terminalPatience = 500 * time.Millisecond
 )
 
 func supervised() bool { return os.Getenv(supervisedVariable) != "" }
@@ -55,28 +61,31 @@ func supervise(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	before, err := term.GetState(os.Stdout.Fd())
+	restoreModes, err := saveTerminalModes()
 	if err != nil {
 		return fmt.Errorf("cannot use the terminal: %w", err)
 	}
 	// Held back, since what is written to the alternate screen vanishes with it.
 	var stderr bytes.Buffer
 	child := exec.CommandContext(ctx, self, os.Args[1:]...)
-	child.Env = append(os.Environ(), supervisedVariable+"=1")
 	child.Stdin, child.Stdout, child.Stderr = os.Stdin, os.Stdout, &stderr
-	child.Cancel = func() error { return child.Process.Signal(syscall.SIGTERM) }
-	child.WaitDelay = 5 * time.Second
-	if err := child.Run(); child.ProcessState == nil {
+	child.WaitDelay = childPatience
+	lifeline, err := startOnLifeline(child)
+	if err != nil {
+		return err
+	}
+	defer lifeline.Close()
+	defer context.AfterFunc(forced(ctx), func() { _ = child.Process.Kill() })()
+	if err := child.Wait(); child.ProcessState == nil {
 		return err
 	}
 
 	code := child.ProcessState.ExitCode()
-	crashed := code == exitPanic || code < 0
+	// Windows gives 1 for a process that was killed, and an exception's own long code.
+	crashed := code == exitPanic || code < 0 || code > 255 || code == exitFailure && stderr.Len() == 0
 	if crashed {
-		fmt.Print(ansi.ResetStyle, ansi.ResetBackgroundColor, ansi.ResetModeBracketedPaste, ansi.ResetModifyOtherKeys,
-			ansi.ResetModeMouseButtonEvent, ansi.ResetModeMouseExtSgr,
-			ansi.DisableKittyKeyboard, ansi.ResetModeAltScreenSaveCursor, ansi.ShowCursor)
-		_ = term.Restore(os.Stdout.Fd(), before)
+		leaveScreen() // first, as Windows takes escape codes only in the screen's modes
+		restoreModes()
 	}
 	_, _ = stderr.WriteTo(os.Stderr)
 	switch {
@@ -90,16 +99,49 @@ func supervise(ctx context.Context) error {
 	return exitCode(code)
 }
 
-// endWithSupervisor ends the child's run if its supervisor is killed outright.
-func endWithSupervisor(ctx context.Context, end context.CancelCauseFunc) {
-	ticker := time.NewTicker(500 * time.Millisecond)
-	defer ticker.Stop()
-	for supervisor := os.Getppid(); os.Getppid() == supervisor; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
+// leaveScreen undoes what a screen has asked of the terminal, unless that has stopped reading.
+func leaveScreen() {
+	ctx, cancel := context.WithTimeout(context.Background(), terminalPatience)
+	defer cancel()
+	_, _ = interruptible(ctx, func() (int, error) {
+		return fmt.Print(ansi.ResetStyle, ansi.ResetBackgroundColor, ansi.ResetModeBracketedPaste, ansi.ResetModifyOtherKeys,
+			ansi.ResetModeMouseButtonEvent, ansi.ResetModeMouseExtSgr,
+			ansi.DisableKittyKeyboard, ansi.ResetModeAltScreenSaveCursor, ansi.ShowCursor)
+	})
+}
+
+// startOnLifeline starts the child with the far end of a pipe, which closes when the
+// child is to end or the supervisor has died. A signal and the parent's id would do on
+// Unix, but Windows can send a process only a kill, and never changes its parent.
+func startOnLifeline(child *exec.Cmd) (lifeline *os.File, err error) {
+	far, near, err := os.Pipe()
+	if err != nil {
+		return nil, err
 	}
-	end(signalled(syscall.SIGHUP))
+	defer far.Close()
+	child.Env = append(os.Environ(), supervisedVariable+"=1", fmt.Sprint(lifelineVariable, "=", far.Fd()))
+	child.Cancel = near.Close
+	if err = passOn(far, child); err == nil {
+		err = child.Start()
+	}
+	if err != nil {
+		near.Close()
+		return nil, err
+	}
+	return near, nil
+}
+
+// endWithSupervisor ends a child's run when its lifeline closes.
+func endWithSupervisor(end context.CancelCauseFunc) {
+	descriptor, err := strconv.ParseUint(os.Getenv(lifelineVariable), 10, 64)
+	if err != nil {
+		return
+	}
+	if _, err := os.NewFile(uintptr(descriptor), "lifeline").Read(make([]byte, 1)); !errors.Is(err, io.EOF) {
+		return
+	}
+	code := signalled(syscall.SIGHUP)
+	end(code)
+	time.Sleep(2 * childPatience) // by when a supervisor that is alive has killed it
+	os.Exit(int(code))
 }
