@@ -18,9 +18,11 @@ type cellState int
 
 const (
 	cellNone cellState = iota
+	cellStandby
 	cellOwned
 	cellAssigned
 	cellTarget
+	cellWarmup
 	cellFrozen
 	cellSilent
 	cellUnknown
@@ -31,6 +33,7 @@ const (
 var cellGlyphs = [...]string{
 	cellNone: "·", cellOwned: "▇", cellAssigned: "+", cellTarget: "▷",
 	cellFrozen: "*", cellSilent: "░", cellUnknown: "?", cellRevoked: "╳", cellRevoking: "▒",
+	cellStandby: "─", cellWarmup: "≈",
 }
 
 func stateOf(s *screen, row *group.Row, m *group.Member) cellState {
@@ -38,10 +41,16 @@ func stateOf(s *screen, row *group.Row, m *group.Member) cellState {
 	switch {
 	case m == nil:
 		return cellNone
+	case s.group.Protocol == group.ShareProtocol:
+		return shareState(s, row, m, holds)
+	case !holds && m.Role(row.TP) == group.RoleWarmup:
+		return cellWarmup
 	case !holds && row.Previous == m && (row.Owner == nil && s.group.Open() != nil || justRevoked(s, row)):
 		return cellRevoked
 	case !holds && row.Target == m:
 		return cellTarget
+	case !holds && m.Role(row.TP) == group.RoleStandby:
+		return cellStandby
 	case !holds:
 		return cellNone
 	case !s.group.OwnersKnown():
@@ -58,6 +67,25 @@ func stateOf(s *screen, row *group.Row, m *group.Member) cellState {
 	return cellOwned
 }
 
+// shareState is stateOf in a share group, where each holder comes and goes by itself.
+func shareState(s *screen, row *group.Row, m *group.Member, holds bool) cellState {
+	changedAt := m.ChangedAt(row.TP)
+	fresh := changedAt > 0 && s.Now-changedAt < freshFor
+	switch {
+	case !holds && fresh:
+		return cellRevoked
+	case !holds:
+		return cellNone
+	case m.Silent() || m.Expired:
+		return cellSilent
+	case m.Hung():
+		return cellFrozen
+	case fresh:
+		return cellAssigned
+	}
+	return cellOwned
+}
+
 // drawCell fills a with how m stands to a partition, in m's colour.
 func drawCell(s *screen, a ui.Area, row *group.Row, m *group.Member) {
 	state, y := stateOf(s, row, m), middle(a)
@@ -69,9 +97,13 @@ func drawCell(s *screen, a ui.Area, row *group.Row, m *group.Member) {
 	switch state {
 	case cellOwned:
 		drawBar(s, a, style)
-		if row.Owner == m && s.age() == 0 {
+		// Which of a partition's holders did the work is known only of in-process members.
+		if atWork := row.Owner == m && len(row.Sharers) == 0 || m.Local; atWork && s.age() == 0 {
 			drawWork(s, a, row.Work(s.Now), style)
 		}
+	case cellStandby, cellWarmup:
+		a.Rows(y, 1).Fill(style.Of(cellGlyphs[state]))
+		a.Centre(y, style.Of(ui.FirstFit(a.W-2, " "+m.Role(row.TP).Words()+" ")))
 	case cellAssigned:
 		word := "new"
 		if m.SameAs(row.Previous) {
@@ -130,13 +162,19 @@ func drawWork(s *screen, a ui.Area, work group.Work, style *ui.Style) {
 func legend(s *screen, w int, states ...cellState) string {
 	names := map[cellState]string{
 		cellOwned: "owned  › messages", cellRevoking: "revoking", cellRevoked: "revoked", cellSilent: "silent",
-		cellFrozen: "hung", cellUnknown: "not known", cellTarget: "target",
+		cellFrozen: "hung", cellUnknown: "not known", cellTarget: "target", cellStandby: "standby", cellWarmup: "warm-up",
+	}
+	usual := []cellState{cellOwned, cellRevoking, cellRevoked, cellSilent}
+	switch s.group.Protocol {
+	case group.Consumer:
+		usual = append(usual, cellTarget)
+	case group.ShareProtocol:
+		usual, names[cellOwned] = []cellState{cellOwned, cellRevoked, cellSilent}, "held  › messages"
+	case group.StreamsProtocol:
+		usual, names[cellOwned] = []cellState{cellOwned, cellStandby, cellWarmup, cellTarget, cellRevoking, cellRevoked, cellSilent}, "active"
 	}
 	if states == nil {
-		states = []cellState{cellOwned, cellRevoking, cellRevoked, cellSilent}
-		if s.group.Protocol == group.Consumer {
-			states = append(states, cellTarget)
-		}
+		states = usual
 	}
 	var entries []string
 	for _, state := range states {

@@ -77,7 +77,7 @@ func naturalColumns(s *screen, w int) columns {
 	return columns{
 		label: max(labelWidth(s, w), min(ui.Width(s.group.Topics[0]), 7)+1), spark: 5 + max(0, w-78)/10,
 		rate:      5 + pad + onlyIf(s.watching(), 1),
-		committed: max(len("committed"), digits) + pad, end: max(5, digits) + pad, lag: max(5, len(format.Total(s.group.Lag, 11))) + pad,
+		committed: max(len(termsOf(s.group).committed), digits) + pad, end: max(5, digits) + pad, lag: max(5, len(format.Total(s.group.Lag, 11))) + pad,
 	}
 }
 
@@ -108,7 +108,7 @@ func foldIdle(s *screen) (kept, folded []*group.Member) {
 		}
 	}
 	for _, m := range s.Members {
-		if m.Owned() > 0 || involved[m] || m.Hung() {
+		if m.Owned()+m.Thread.Assigned().Len() > 0 || involved[m] || m.Hung() {
 			kept = append(kept, m)
 		} else {
 			folded = append(folded, m)

@@ -1,7 +1,6 @@
 package views
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -23,7 +22,7 @@ type grid struct {
 }
 
 func gridPanel(s *screen) panel {
-	const title = "who owns what"
+	title := "who " + termsOf(s.group).owns + " what"
 	if len(s.Lines) == 0 {
 		return s.noLines(title)
 	}
@@ -117,7 +116,7 @@ func (g grid) head(a ui.Area) {
 		title = ui.FirstFit(g.label, g.group.Topics[0], "part.")
 	}
 	a.Put(0, 0, t.dim.Of(title))
-	a.Columns(g.label+1, g.owner-1).Put(0, 0, t.dim.Of("owner"))
+	a.Columns(g.label+1, g.owner-1).Put(0, 0, t.dim.Of(termsOf(g.group).owner))
 	for i, m := range g.members {
 		name, column := g.memberStyle(m).Bold().Of(g.shortLabel(m.Label, max(g.memberWidth-1, 3))), g.column(a, i)
 		if m == g.Member && ui.Width(name.Text)+2 <= max(g.memberWidth-1, narrowestColumn) {
@@ -131,7 +130,7 @@ func (g grid) head(a ui.Area) {
 		column.Put(after, 0, signs(g.screen, m, column.W-after)...)
 		column.Centre(1, status(g.screen, m, g.memberWidth-1))
 	}
-	g.figures(a, t.dim.Of("work"), t.dim.Of("committed"), t.dim.Of("end"), t.dim.Of("lag"))
+	g.figures(a, t.dim.Of("work"), t.dim.Of(termsOf(g.group).committed), t.dim.Of("end"), t.dim.Of("lag"))
 	if g.hiddenLeft > 0 {
 		a.Columns(0, g.left()-1).Right(1, ui.Plain.Of("◀"+format.Number(g.hiddenLeft)))
 	}
@@ -147,7 +146,7 @@ func (g grid) head(a ui.Area) {
 var shortStatuses = map[string][]string{
 	"joining": {"join", "new"}, "revoking": {"revoke", "▒▒"}, "waiting": {"wait", "…"}, "leaving": {"leave", "bye"},
 	"restarting": {"restart", "down", "…"}, "evicted": {"evict", "out"}, "frozen": {"**"}, "stuck": {"**"}, "expired": {"out"},
-	"silent": {"░░"},
+	"silent": {"░░"}, "standby": {"stby", "─"}, "warming up": {"warming", "warm", "≈"},
 	"behind": {"late", "◀"}, "idle": {"0"}, "slow": {"slo"}, "gone": {"out"}, "killed": {"dead", "░░"}, "away": {"░░"},
 }
 
@@ -157,7 +156,7 @@ func status(s *screen, m *group.Member, w int) ui.Span {
 	choices := append([]string{word}, shortStatuses[word]...)
 	switch {
 	case word == "consuming" && !m.Hung():
-		return s.Theme.dim.Of(cmp.Or(ui.FirstFit(w-1, "owns "+format.Number(m.Owned())), format.Short(int64(m.Owned()), w)))
+		return s.Theme.dim.Of(load(s, m, w))
 	case deadline(m) > s.Now:
 		left, brief := deadline(m)-s.Now, word
 		if m.Silent() {
@@ -167,7 +166,7 @@ func status(s *screen, m *group.Member, w int) ui.Span {
 		choices = slices.Insert(choices, 0, brief+", "+format.Ticking(left)+" left", brief+", "+whole, whole)
 	case word == "silent":
 		choices = slices.Insert(choices, 0, "silent for "+format.Roughly(s.Now-m.StalledSince))
-	case word == "idle", word == "active", word == "joining", word == "waiting":
+	case word == "idle", word == "active", word == "joining", word == "waiting", word == "standby", word == "warming up":
 		style = ui.Plain
 	case word == "gone":
 		style = s.Theme.dim
@@ -211,6 +210,9 @@ func workRate(s *screen, row *group.Row) ui.Span {
 	} else if work.FromCommits && work.PerSecond > 0 {
 		text = "~" + text
 	}
+	if len(row.Sharers) > 0 {
+		return ui.Plain.Of(text + "/s")
+	}
 	return s.memberStyle(row.Owner).Of(text + "/s")
 }
 
@@ -218,7 +220,9 @@ func workRate(s *screen, row *group.Row) ui.Span {
 func (g grid) foldedRow(a ui.Area, rows []*group.Row) {
 	owned := map[*group.Member]int64{}
 	for _, row := range rows {
-		owned[row.Owner]++
+		for _, m := range row.Holders() {
+			owned[m]++
+		}
 	}
 	for i, m := range g.members {
 		count := g.memberStyle(m).Bold().Of(format.Short(owned[m], g.memberWidth-1))
@@ -273,7 +277,8 @@ func (g grid) noOwner(a ui.Area, row *group.Row) {
 		start = end + g.memberWidth
 	}
 	age := format.Ticking(g.Now - row.Since)
-	style, choices := g.Theme.dim, []string{"no owner", "none"}
+	none := "no " + termsOf(g.group).owner
+	style, choices := g.Theme.dim, []string{none, "none"}
 	switch {
 	case !g.group.OwnersKnown():
 		choices = []string{"owner not known", "?"}
@@ -282,9 +287,9 @@ func (g grid) noOwner(a ui.Area, row *group.Row) {
 	case g.group.SelfAssigned():
 		choices = []string{"self-assigned", "self"}
 	case g.unused():
-		choices = []string{"no owner yet", "none"}
+		choices = []string{none + " yet", "none"}
 	case !g.watching() || len(g.group.Members) > 0 || row.Previous != nil: // and not since before the first look
-		style, choices = g.Theme.warn, []string{"no owner for " + age, "no owner", "none"}
+		style, choices = g.Theme.warn, []string{none + " for " + age, none, "none"}
 	}
 	if note := ui.FirstFit(best.W-1, choices...); note != "" {
 		best.Right(0, style.Of(" "+note))
@@ -323,7 +328,7 @@ func (g grid) foot(a ui.Area) {
 	t := g.Theme
 	a.Put(0, 0, t.dim.Of("lag"))
 	for i, m := range g.members {
-		if m.Owned() > 0 {
+		if m.Owned() > 0 && g.group.Protocol != group.ShareProtocol { // whose lag is nobody's own
 			g.column(a, i).Centre(0, g.memberStyle(m).Of(format.Total(m.Lag(), g.memberWidth-1)))
 		}
 	}

@@ -34,7 +34,7 @@ func titleLine(s *screen, w int) ui.Line {
 	} else if g.State == group.StateDead && s.watching() {
 		protocol = ""
 	}
-	if g.Protocol == group.Consumer {
+	if g.Protocol.HasEpochs() {
 		generation = "epoch "
 	}
 	line = withFacts(line, room, ui.Plain, protocol, format.If(g.Generation > 0, generation+format.Number(int(g.Generation))))

@@ -119,7 +119,7 @@ func (t timeline) lane(a ui.Area, row *group.Row) {
 				part.Put(0, middle(part), t.label(span.Owner, part.W/2))
 			}
 		default:
-			t.stretch(part, span.Owner)
+			t.stretch(part, span)
 		}
 		free = max(free, to)
 	}
@@ -128,16 +128,22 @@ func (t timeline) lane(a ui.Area, row *group.Row) {
 	}
 }
 
-// stretch draws a time for which one member consumed.
-func (t timeline) stretch(a ui.Area, m *group.Member) {
+// stretch draws a time for which one member consumed, or the same number side by side.
+func (t timeline) stretch(a ui.Area, span group.Span) {
+	m, others := span.Owner, format.If(span.Others > 0, "+"+format.Number(span.Others))
+	labelled := func(w int) ui.Span {
+		label := t.label(m, w-len(others))
+		label.Text += format.If(label.Text != "", others)
+		return label
+	}
 	if a.H == 1 {
 		// A label that took most of a thin line would hide where that ends.
 		a.Fill(t.memberStyle(m).Of("━"))
-		a.Put(0, 0, t.label(m, (a.W+1)/2))
+		a.Put(0, 0, labelled((a.W+1)/2))
 		return
 	}
 	drawBar(t.screen, a, t.memberStyle(m))
-	label := t.label(m, max(a.W-2, 1))
+	label := labelled(max(a.W-2, 1))
 	a.Put(min(a.W-ui.Width(label.Text), 2)/2, middle(a), label.Style.Reversed().Of(label.Text))
 }
 

@@ -195,7 +195,7 @@ func (g *Group) blocks(m *Member) bool {
 	switch {
 	case m.Phase == Revoking:
 		return true
-	case g.Protocol == Consumer:
+	case g.Protocol.HandsOver():
 		return m.listed && m.Behind && (m.Hung() || m.Silent())
 	}
 	// One that froze after asking to join again is not being waited for.
@@ -206,15 +206,15 @@ func (g *Group) blocks(m *Member) bool {
 // holding the rebalance up.
 func (g *Group) awaitedForRows(open *Rebalance) map[*Member]bool {
 	awaited := map[*Member]bool{}
-	if g.Protocol == Consumer {
+	if g.Protocol.HandsOver() {
 		// A partition on the move waits for its owner to release it, and then for its
 		// target to take it. An old epoch alone holds nobody up.
 		for _, row := range g.Rows {
-			if m := cmp.Or(row.Owner, row.Target); row.Target != nil && !m.Local {
+			if m := cmp.Or(row.Owner, row.Target); row.Target != nil && !m.Local && row.Target.Role(row.TP) != RoleWarmup {
 				awaited[m] = true
 			}
 		}
-	} else if g.State == StateStable && !g.Eager() {
+	} else if g.State == StateStable && !g.Eager() && g.Protocol != ShareProtocol {
 		// The second cooperative round starts when one of those that had to give
 		// something up has done so.
 		for row := range open.stopped {

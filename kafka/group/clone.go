@@ -60,13 +60,14 @@ func (c *cloner) group(old *Group) *Group {
 		g.Deploys, g.judge, g.labeler = slices.Clone(g.Deploys), g.judge.Clone(), g.labeler.clone()
 		g.order.keys, g.order.ahead = maps.Clone(g.order.keys), slices.Clone(g.order.ahead)
 		g.sized, g.localArrivals = maps.Clone(g.sized), maps.Clone(g.localArrivals)
-		g.wire = c.wire(g.wire)
+		g.wire, g.runners = c.wire(g.wire), maps.Clone(g.runners)
 	})
 }
 
 func (c *cloner) member(old *Member) *Member {
 	return cloneOnce(c.members, old, func(m *Member) {
 		m.group, m.rows, m.shared = c.group(m.group), cloneMap(m.rows, c.row, itself), cloneEach(m.shared, c.row)
+		m.changedAt = maps.Clone(m.changedAt)
 	})
 }
 

@@ -52,6 +52,12 @@ func anyInputs(seed uint64, n int) []group.Input {
 			for _, id := range []string{"A", "B", "x", "y"}[r.IntN(4):] {
 				in.Poll.Members = append(in.Poll.Members, group.PolledMember{ID: id, ClientID: id, Topics: []string{"t"}, Assigned: some(), Target: some()})
 			}
+			if seed%5 >= 3 {
+				in.Poll.Protocol, in.Poll.ProtocolType, in.Poll.Epoch = "", []string{"share", "streams"}[seed%5-3], 1+r.Int32N(3)
+				for i := range in.Poll.Members {
+					in.Poll.Members[i].Thread = &group.Thread{Tasks: group.Tasks{Active: some(), Standby: some()}}
+				}
+			}
 		case kind < 29:
 			in.Offsets = &group.Offsets{Group: pick(name, name, "")}
 			for p := range 3 + r.Int32N(3) {
@@ -84,7 +90,7 @@ func anyInputs(seed uint64, n int) []group.Input {
 
 // neverChanged are the fields that a clone may share.
 var neverChanged = []string{
-	"Setup.Topics", "State.Logs", "State.Cue", "State.Talks", "State.Events", "State.fresh", "Group.lastPoll", "Group.lastAssignment", "Member.Topics",
+	"Setup.Topics", "State.Logs", "State.Cue", "State.Talks", "State.Events", "State.fresh", "Group.lastPoll", "Group.lastAssignment", "Member.Topics", "Member.Thread",
 	"Finding.Subjects", "Finding.Suspects", "Finding.Affected", "Finding.seats", "exit.held", "exit.waiting",
 	"Exchange.entries", "Exchange.names", "peer.owned", "peer.assigned",
 }

@@ -86,6 +86,8 @@ type DescribedPartition struct {
 	HolderCount  int
 	// Misassigned means that a holder did not subscribe to the topic.
 	Misassigned bool
+
+	inShareGroup bool
 }
 
 // Lag is as for a Row.
@@ -102,6 +104,9 @@ func (p *DescribedPartition) Note() string {
 	if note := p.row().Note(); note != "" {
 		notes = append(notes, note)
 	}
+	if p.inShareGroup {
+		return strings.Join(notes, "; ") // it has no commits, and several holders are usual
+	}
 	if records := p.records(); !p.Committed.Known && records.Known && records.N > 0 {
 		notes = append(notes, Count(records.N, "record")+", none committed")
 	}
@@ -115,11 +120,11 @@ func (p *DescribedPartition) Note() string {
 }
 
 func (p *DescribedPartition) row() *Row {
-	return &Row{Committed: p.Committed, Start: p.Start, End: p.End, Problem: p.Problem, Unsubscribed: p.Unsubscribed}
+	return &Row{Committed: p.Committed, Start: p.Start, End: p.End, Problem: p.Problem, Share: p.Share, Unsubscribed: p.Unsubscribed}
 }
 
-// Holders are the members that hold the partition. A classic group's assignor
-// runs in a client, and nothing stops it from giving one partition to several.
+// Holders are the members that hold the partition. A share group's partitions have
+// several by design, and nothing stops a classic group's assignor from doing the same.
 func (d *Description) Holders(p *DescribedPartition) []*PolledMember {
 	if p.HolderCount > 1 || p.Owner == nil {
 		return d.shared[p.TP]
@@ -172,17 +177,17 @@ func (d *Description) Type() string {
 
 // Consumers reports whether the members are of a kind that owns partitions. A
 // group that only stores commits has no protocol type.
-func (d *Description) Consumers() bool { return Consumes(d.ProtocolType) }
+func (d *Description) Consumers() bool { return d.Speaks().HasEpochs() || Consumes(d.ProtocolType) }
 
 // OwnersKnown reports whether the members' assignments are current ownership.
 func (d *Description) OwnersKnown() bool {
-	return d.Consumers() && (d.Protocol == Consumer || d.quiet())
+	return d.Consumers() && (d.Speaks().HasEpochs() || d.quiet())
 }
 
 // Idle reports whether the member is known to own nothing, with nothing on its
 // way to it.
 func (d *Description) Idle(m *PolledMember) bool {
-	return d.OwnersKnown() && m.Assigned.Len() == 0 && m.Target.Len() == 0
+	return d.OwnersKnown() && m.Assigned.Len()+m.Target.Len()+m.Thread.Assigned().Len()+m.Thread.Wanted().Len() == 0
 }
 
 // SetOffsets makes the partitions and the total from rows, which are in order.
@@ -198,7 +203,7 @@ func (d *Description) SetOffsets(rows []PartitionOffsets) {
 	for i := range d.Partitions {
 		p := &d.Partitions[i]
 		d.Lag.add(p.Lag())
-		if !p.Committed.Known {
+		if p.inShareGroup = d.Type() == TypeShare; !p.Committed.Known && !p.inShareGroup {
 			d.Uncommitted.add(p.records())
 		}
 	}

@@ -57,6 +57,7 @@ const (
 	EventRewound    EventType = "rewound"
 	EventLeapt      EventType = "leapt"
 	EventBlind      EventType = "blind"
+	EventTasks      EventType = "tasks"
 )
 
 // The event types of the playground's faults and remedies.
@@ -155,6 +156,7 @@ type Event struct {
 	*Cost
 	*Record
 	*Repeat
+	*TaskChange
 	Source Source `json:"source,omitempty"`
 
 	nameTopic bool // the group reads several topics

@@ -55,6 +55,8 @@ func (e Event) words() string {
 			return fmt.Sprintf("%-8s %s %s", e.Type, e.Topic, FormatList(e.Partitions))
 		}
 		return fmt.Sprintf("%-8s %s", e.Type, FormatList(e.Partitions))
+	case EventTasks:
+		return e.TaskChange.words()
 	case EventLeft:
 		return e.Reason
 	case EventAway:

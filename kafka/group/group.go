@@ -21,7 +21,7 @@ type Group struct {
 	// State is the broker's word, and is empty until the first reply.
 	State      string
 	StateSince time.Duration
-	// Generation is the classic generation or the KIP-848 group epoch, and
+	// Generation is the classic generation or the group epoch, and
 	// zero when unknown: a classic group tells only its members.
 	Generation int32
 
@@ -66,6 +66,7 @@ type Group struct {
 	lastFlash     time.Duration
 	labeler       labeler
 	order         keyOrder
+	runners       map[Task]runner
 	// lastAssignment is the last reply whose classic assignments were taken over, and
 	// askedBefore is when the reply before the newest was asked for.
 	lastAssignment *Poll
@@ -151,15 +152,15 @@ func (g *Group) Eager() bool { return Eager(g.Protocol, g.Assignor) }
 // can be seen, as those of Connect or Schema Registry do not.
 func Consumes(protocolType string) bool { return protocolType == "" || protocolType == "consumer" }
 
-// Consumes reports whether the group's members are consumers.
-func (g *Group) Consumes() bool { return Consumes(g.ProtocolType) }
+// Consumes reports whether the group's members read partitions that can be seen.
+func (g *Group) Consumes() bool { return g.Protocol.HasEpochs() || Consumes(g.ProtocolType) }
 
 // OwnersKnown reports whether the rows' owners can be relied on. A rebalancing
 // classic group tells outsiders nothing current, so then it takes a known
 // assignor to say what the members are holding.
 func (g *Group) OwnersKnown() bool {
 	return !g.state.Setup.Watching() || g.lastPoll != nil &&
-		(g.Protocol == Consumer || g.lastPoll.quiet() || g.Protocol == Classic && g.KnownAssignor())
+		(g.Protocol.HasEpochs() || g.lastPoll.quiet() || g.Protocol == Classic && g.KnownAssignor())
 }
 
 // Overdue reports whether a reply that came at last, and is asked for once an
@@ -199,7 +200,7 @@ func (g *Group) Counts() []int {
 		case m.Restarting || !slices.Contains([]Phase{Active, Gone, Evicted}, m.Phase):
 			return nil
 		case m.Phase == Active:
-			counts = append(counts, m.Owned())
+			counts = append(counts, m.HeldCount())
 		}
 	}
 	slices.SortFunc(counts, func(a, b int) int { return b - a })
@@ -245,6 +246,7 @@ func (g *Group) introduce() {
 			g.emitFor(m, Event{Type: EventPresent, Source: Inferred})
 		}
 		g.emitPartitions(EventPresent, m, held, Inferred)
+		g.introduceTasks(m)
 	}
 }
 
@@ -273,7 +275,7 @@ func (g *Group) rename(name string) {
 		g.release(m, m.Rows())
 	}
 	for _, row := range g.Rows {
-		row.Target = nil
+		row.Target, row.Sharers = nil, nil
 	}
 	g.tellFindings(verdict.Outcome{Cleared: g.judge.Findings()}, nil)
 	g.Name, g.State, g.Generation, g.judge = name, "", 0, g.judge.Afresh()

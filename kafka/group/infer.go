@@ -46,7 +46,7 @@ func (g *Group) missedRound(p *Poll) bool {
 // that within a moment, under the same id, when it has outlasted its poll interval.
 func (g *Group) unseenDeparture(p *Poll) *Poll {
 	before := g.lastPoll
-	if before == nil || before.Protocol != Consumer || p.Protocol != Consumer || p.Epoch != before.Epoch+2 {
+	if before == nil || !p.Protocol.HandsOver() || before.Protocol != p.Protocol || p.Epoch != before.Epoch+2 {
 		return nil
 	}
 	ids := map[string]bool{}

@@ -104,6 +104,21 @@ const (
 	Consumer Protocol = "consumer"
 )
 
+// The protocols of share groups (KIP-932) and streams groups (KIP-1071). A Group has
+// them. A Poll, a Listing and a Description have them as their type, and no Protocol.
+const (
+	ShareProtocol   Protocol = TypeShare
+	StreamsProtocol Protocol = TypeStreams
+)
+
+// HasEpochs reports whether the broker assigns, and members follow it epoch by epoch.
+func (p Protocol) HasEpochs() bool {
+	return p == Consumer || p == ShareProtocol || p == StreamsProtocol
+}
+
+// HandsOver reports whether the broker moves each partition from its one owner to a target.
+func (p Protocol) HandsOver() bool { return p == Consumer || p == StreamsProtocol }
+
 // Report is what an in-process member says of itself.
 type Report struct {
 	Group      string
@@ -206,16 +221,27 @@ type Poll struct {
 	Protocol     Protocol
 	ProtocolType string
 	Assignor     string
-	// Epoch and AssignmentEpoch exist under KIP-848 only.
+	// Epoch and AssignmentEpoch exist in all but classic groups.
 	Epoch           int32
 	AssignmentEpoch int32
 	Members         []PolledMember
+	// Topology is that of a streams group.
+	Topology *Topology
+}
+
+// Speaks is the group's protocol, whatever its type. It is empty for a share or streams
+// group in a recording from before their assignments were read, which has no epochs.
+func (p *Poll) Speaks() Protocol {
+	if other := Protocol(p.ProtocolType); p.Protocol == "" && (other == ShareProtocol || other == StreamsProtocol) && (p.Epoch > 0 || len(p.Members) == 0) {
+		return other
+	}
+	return p.Protocol
 }
 
 // Same reports whether two replies say the same, whenever they were asked.
 func (p *Poll) Same(other *Poll) bool {
 	return p.Group == other.Group && p.State == other.State && p.Protocol == other.Protocol && p.ProtocolType == other.ProtocolType &&
-		p.Assignor == other.Assignor && p.Epoch == other.Epoch && p.AssignmentEpoch == other.AssignmentEpoch &&
+		p.Assignor == other.Assignor && p.Epoch == other.Epoch && p.AssignmentEpoch == other.AssignmentEpoch && p.Topology.same(other.Topology) &&
 		(p.SharesMembers(other) || slices.EqualFunc(p.Members, other.Members, PolledMember.Same))
 }
 
@@ -225,8 +251,8 @@ const (
 	StateEmpty     = "Empty"
 	StateDead      = "Dead"
 	StatePreparing = "PreparingRebalance"
-	// stateNotReady is a streams group that lacks a topic, for however long.
-	stateNotReady = "NotReady"
+	// StateNotReady is a streams group that lacks a topic, for however long.
+	StateNotReady = "NotReady"
 )
 
 // EpochAway is the epoch of a static KIP-848 member that left and may return.
@@ -240,7 +266,7 @@ type PolledMember struct {
 	Host       string
 	Topics     []string
 	Assigned   Partitions
-	// Target and Epoch exist under KIP-848 only.
+	// Target exists under KIP-848 and in a streams group, and Epoch in a share group too.
 	Target Partitions
 	Epoch  int32
 	// Protocol is what a member of a KIP-848 group speaks, if the broker says.
@@ -249,13 +275,17 @@ type PolledMember struct {
 	// Pattern is the regex that the member subscribes to under KIP-848. A classic
 	// member resolves its own, and lists the matches in Topics.
 	Pattern string
+	// Thread is set in a streams group. Assigned and Target are then the partitions of
+	// its active tasks.
+	Thread *Thread
 }
 
 // Same reports whether every field is the same.
 func (m PolledMember) Same(other PolledMember) bool {
 	return m.ID == other.ID && m.ClientID == other.ClientID && m.InstanceID == other.InstanceID && m.Host == other.Host &&
 		m.Epoch == other.Epoch && m.Protocol == other.Protocol && m.Pattern == other.Pattern && slices.Equal(m.Topics, other.Topics) &&
-		maps.EqualFunc(m.Assigned, other.Assigned, slices.Equal) && maps.EqualFunc(m.Target, other.Target, slices.Equal)
+		maps.EqualFunc(m.Assigned, other.Assigned, slices.Equal) && maps.EqualFunc(m.Target, other.Target, slices.Equal) &&
+		m.Thread.same(other.Thread)
 }
 
 // Offsets lists every partition that concerns a group, with its offsets. With no
@@ -278,8 +308,19 @@ type PartitionOffsets struct {
 	Committed Offset
 	Start     Offset
 	End       Offset
-	// Problem says why End is not known.
+	// Problem says why End, or a share group's start offset, is not known.
 	Problem string
+	Share   ShareOffsets
+}
+
+// ShareOffsets is what else the broker says of a share group's partition.
+type ShareOffsets struct {
+	// Listed means that the group has state there. Committed is then its start offset,
+	// below which every record is done with.
+	Listed bool
+	// Lag leaves out the records beyond the start offset that are done with too. Brokers
+	// give it from Kafka 4.2 on.
+	Lag Offset
 }
 
 // Trouble says that polling a group failed. The next good reply of the same

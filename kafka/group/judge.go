@@ -45,8 +45,9 @@ func (m *Member) key() int {
 
 func (g *Group) describeToJudge(p *Poll) {
 	described := verdict.Group{
-		State: g.State, StateSince: g.StateSince, KIP848: g.Protocol == Consumer, Epoch: p.Epoch, Assignor: g.Assignor,
-		Eager: g.Eager(), Consumes: g.Consumes(), Rebalancing: g.Open() != nil || g.unpublished != nil, Unchanged: g.askedBefore, Spent: g.spent,
+		State: g.State, StateSince: g.StateSince, KIP848: g.Protocol.HandsOver(), Epoch: p.Epoch, Assignor: g.Assignor,
+		Eager: g.Eager(), Consumes: g.Consumes() && g.Protocol != ShareProtocol, Rebalancing: g.Open() != nil || g.unpublished != nil, Unchanged: g.askedBefore, Spent: g.spent,
+		Share: g.Protocol == ShareProtocol, Streams: g.Protocol == StreamsProtocol,
 	}
 	switch {
 	case p.Protocol != Classic || p.quiet():
@@ -94,8 +95,11 @@ func (g *Group) review(o *Offsets, asked time.Duration) {
 	outcome := g.judge.Read(asked, g.now(), func(yield func(verdict.Reading) bool) {
 		for _, row := range g.Rows {
 			reading := verdict.Reading{
-				TP: verdict.TP(row.TP), Committed: known(row.Committed), Start: known(row.Start), End: known(row.End), Stable: verdict.Unknown,
+				TP: verdict.TP(row.TP), Committed: known(row.reached()), Start: known(row.Start), End: known(row.End), Stable: verdict.Unknown,
 				Owner: row.Owner.key(), Sharers: len(row.Sharers), Unsubscribed: row.Unsubscribed,
+			}
+			if g.Protocol == ShareProtocol && !row.Committed.Known {
+				reading.End = verdict.Unknown // it will begin where share.auto.offset.reset says
 			}
 			reading.Inflow, _ = row.progress.inflow()
 			if offset, open := stable[row.TP]; open {

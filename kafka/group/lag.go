@@ -17,8 +17,12 @@ type Offset struct {
 func Known(n int64) Offset { return Offset{N: n, Known: true} }
 
 // Lag is the end offset minus the committed offset, as Kafka's own tool prints
-// it. It is negative when the commit is ahead of the log.
+// it. It is negative when the commit is ahead of the log. That of a share group is the
+// broker's own figure.
 func (r *Row) Lag() Offset {
+	if r.Share.Listed {
+		return r.Share.Lag
+	}
 	if !r.Committed.Known || !r.End.Known {
 		return Offset{}
 	}
@@ -28,6 +32,9 @@ func (r *Row) Lag() Offset {
 // waiting is the lag less what has been processed and not yet committed. Unlike
 // the lag, it does not depend on when commits happen to fall.
 func (r *Row) waiting() int64 {
+	if r.Share.Listed {
+		return r.Share.Lag.N
+	}
 	if !r.Committed.Known && r.processed == 0 {
 		return 0
 	}
@@ -91,13 +98,14 @@ func (g *Group) applyOffsets(o *Offsets) {
 		row := g.row(p.TP)
 		listed[row] = true
 		row.traceCommit(&p, &g.readings)
-		row.Committed, row.Start, row.End, row.Problem = p.Committed, p.Start, p.End, p.Problem
+		row.noteDelivered(&p)
+		row.Committed, row.Start, row.End, row.Problem, row.Share = p.Committed, p.Start, p.End, p.Problem, p.Share
 		row.Unsubscribed = len(read) > 0 && !read[p.Topic] && row.Owner == nil && !slices.Equal(g.Setup.Topics, []string{p.Topic})
 		if newSample || len(row.LagHistory) == 0 {
 			row.LagHistory = keepLast(append(row.LagHistory, row.Lag()), keptLagSamples)
 		}
 		g.Lag.add(row.Lag())
-		row.work.noteCommit(g.now(), row.Committed)
+		row.work.noteCommit(g.now(), row.reached())
 		waiting += row.waiting()
 		row.progress.record(g.now(), row)
 	}

@@ -49,6 +49,8 @@ type Member struct {
 	// Protocol is what it speaks, or empty if that is not known. It differs from
 	// the group's during a migration.
 	Protocol Protocol
+	// Thread has its process and tasks in a streams group, and is nil elsewhere.
+	Thread *Thread
 
 	Phase Phase
 	Since time.Duration
@@ -99,6 +101,7 @@ type Member struct {
 	newcomer   bool          // arrived in the rebalance that is still open
 	returning  bool          // static, and starting again
 	incoming   int           // partitions targeted at it that it lacks
+	changedAt  map[TP]time.Duration
 }
 
 // Owned counts the partitions that the member holds.
@@ -120,7 +123,8 @@ func (m *Member) Lag() Total {
 // Idle reports whether the member has been given nothing and expects nothing.
 // The newcomer between the two rounds of a cooperative rebalance is not idle.
 func (m *Member) Idle() bool {
-	return m.Phase == Active && len(m.rows)+len(m.shared) == 0 && !m.newcomer && m.incoming == 0 && m.group.Consumes()
+	given := m.HeldCount() + m.incoming + m.Thread.Assigned().Len() + m.Thread.Wanted().Len()
+	return m.Phase == Active && given == 0 && !m.newcomer && m.group.Consumes()
 }
 
 // Running reports whether the member's process is alive and means to stay so.
@@ -153,7 +157,7 @@ func (m *Member) Status() string {
 		return "silent"
 	case m.Phase == Revoking:
 		return "revoking"
-	case m.Phase == Joining, m.newcomer && len(m.rows) == 0:
+	case m.Phase == Joining, m.newcomer && m.HeldCount() == 0:
 		return "joining"
 	case m.Behind && !m.Local && m.awaited():
 		return "behind"
@@ -161,7 +165,11 @@ func (m *Member) Status() string {
 		return "idle"
 	case !m.group.Consumes():
 		return "active"
-	case len(m.rows)+len(m.shared) == 0:
+	case m.HeldCount() == 0 && m.Thread.Assigned().Warmup.Len() > 0:
+		return "warming up"
+	case m.HeldCount()+m.incoming == 0 && m.Thread.Assigned().Standby.Len() > 0:
+		return "standby"
+	case m.HeldCount() == 0:
 		return "waiting"
 	case m.Slow:
 		return "slow"

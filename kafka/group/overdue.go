@@ -47,6 +47,9 @@ func (g *Group) setHung(m *Member, reason *bool, on bool) {
 	case !was && m.Timing.PollInterval > 0 && !m.Expired:
 		m.PollDeadline = g.now() + m.Timing.PollInterval
 	}
+	if g.Protocol == ShareProtocol {
+		g.reseat(m)
+	}
 	for _, row := range m.Rows() {
 		g.trace(row)
 		if open := g.Open(); open != nil && !m.Hung() && row.Holding == Owned {

@@ -4,10 +4,13 @@ import "slices"
 
 // This file holds the moves that partitions make between members. Reports and
 // polls both go through them, and each skips what is already so: that is how a
-// change seen by both is told once.
+// change seen by both is told once. Those of a share group are in holders.go.
 
 // assign gives rows to m.
 func (g *Group) assign(m *Member, rows []*Row, source Source) {
+	if g.Protocol == ShareProtocol {
+		return
+	}
 	rows = without(rows, func(row *Row) bool { return row.Owner == m && row.Holding == Owned })
 	// A static member taking back what was kept for it is no rebalance.
 	if slices.ContainsFunc(rows, func(row *Row) bool { return row.Holding != Silent || !m.SameAs(row.Owner) }) {
@@ -89,6 +92,9 @@ func (g *Group) revokeAtOnce(m *Member, rows []*Row) {
 // lose takes rows from m. They count as lost unless m had given them up, as a
 // static member does before it goes away.
 func (g *Group) lose(m *Member, rows []*Row, source Source) {
+	if g.Protocol == ShareProtocol {
+		return
+	}
 	var lost []*Row
 	for _, row := range rows {
 		if row.Owner != m {
@@ -110,6 +116,10 @@ func (g *Group) lose(m *Member, rows []*Row, source Source) {
 
 // silence marks everything that m holds as waiting for it.
 func (g *Group) silence(m *Member) {
+	if g.Protocol == ShareProtocol {
+		g.reseat(m)
+		return
+	}
 	for row := range m.rows {
 		g.hold(row, m, Silent)
 	}

@@ -168,7 +168,7 @@ func (g *Group) pause(r *Rebalance, row *Row, kind pauseKind) {
 		p.stop = moment{max(g.askedBefore-stockSession, p.heldFrom), now - usualCallback, now}
 	case kind == atBarrier:
 		p.kind, p.stop.early, p.pending = atBarrier, g.askedBefore, g.State == StatePreparing
-	case g.Protocol == Consumer:
+	case g.Protocol.HandsOver():
 		p.kind, p.commit, p.pending = handedOver, row.commit, m.Behind
 		p.stop = moment{max(r.earliest, row.Since-kip848Delay), now - usualCallback, now}
 	default:
@@ -182,7 +182,7 @@ func (g *Group) pause(r *Rebalance, row *Row, kind pauseKind) {
 // sinceLastPoll is when a member acts on what the broker told it between two polls.
 func (g *Group) sinceLastPoll(m *Member) moment {
 	delay, usual := classicDelay, 20*time.Millisecond
-	if g.Protocol == Consumer {
+	if g.Protocol.HasEpochs() {
 		delay, usual = kip848Delay, 100*time.Millisecond
 	}
 	if pace, busy := g.judge.Pace(m.key()); busy && !g.Eager() {

@@ -21,6 +21,10 @@ type sighting struct {
 }
 
 func (g *Group) applyPoll(p *Poll) {
+	if speaks := p.Speaks(); speaks != p.Protocol {
+		p = new(*p)
+		p.Protocol = speaks
+	}
 	if between := g.unseenDeparture(p); between != nil {
 		g.applyPoll(between)
 	}
@@ -41,7 +45,8 @@ func (g *Group) applyPoll(p *Poll) {
 	g.describe(p)
 
 	seen := g.match(p)
-	if before == nil && g.Open() == nil && !slices.ContainsFunc(g.Members, func(m *Member) bool { return m.Local }) {
+	adopting := before == nil && g.Open() == nil && !slices.ContainsFunc(g.Members, func(m *Member) bool { return m.Local })
+	if adopting {
 		g.adopt(p, seen)
 	}
 	if p.rebalancing(before) {
@@ -54,8 +59,15 @@ func (g *Group) applyPoll(p *Poll) {
 	// the rebalance that changes the assignor is eager if either of the two is.
 	g.followRounds(p)
 	repeats := g.state.Setup.Watching() && g.Open() == nil && p.repeats(before)
-	if !repeats {
+	switch {
+	case repeats:
+	case g.Protocol == ShareProtocol:
+		g.followHolders(seen, adopting)
+	default:
 		g.infer(p, seen, changed, p.Protocol == Classic && (wasEager || g.Eager()))
+	}
+	if !repeats && g.Protocol == StreamsProtocol {
+		g.followTasks(seen, adopting)
 	}
 	if open := g.Open(); open != nil && open.Estimated && gap {
 		open.Partial = true
@@ -95,7 +107,7 @@ func (g *Group) describe(p *Poll) {
 	if p.Assignor != "" {
 		g.Assignor = p.Assignor // a rebalancing classic group names none
 	}
-	if p.Protocol == Consumer {
+	if p.Protocol.HasEpochs() {
 		g.Generation = p.Epoch
 	}
 	if p.State != g.State {
@@ -110,8 +122,8 @@ func (g *Group) describe(p *Poll) {
 // rebalancing reports whether the reply itself shows a rebalance. Under KIP-848
 // the state does not: Kafka says Reconciling while a static member is away.
 func (p *Poll) rebalancing(before *Poll) bool {
-	if p.Protocol == Consumer {
-		return before != nil && before.Protocol == Consumer && p.Epoch > before.Epoch && len(p.Members) > 0
+	if p.Protocol.HasEpochs() {
+		return before != nil && before.Protocol == p.Protocol && p.Epoch > before.Epoch && len(p.Members) > 0
 	}
 	return !p.quiet()
 }
@@ -128,7 +140,7 @@ func (p *Poll) repeats(before *Poll) bool { return before != nil && p.Same(befor
 // quiet reports whether a classic group is between rebalances. At other times
 // its assignments are blank or those of the last generation.
 func (p *Poll) quiet() bool {
-	return p.State == StateStable || p.State == StateEmpty || p.State == StateDead || p.State == stateNotReady
+	return p.State == StateStable || p.State == StateEmpty || p.State == StateDead || p.State == StateNotReady
 }
 
 // match finds the Member behind each member in the reply, making new ones for
@@ -155,7 +167,7 @@ func (g *Group) match(p *Poll) []sighting {
 			s.Member = g.recognise(s.polled, p.Asked)
 			s.listed = true
 		}
-		if open := g.Open(); open != nil && !s.Local && s.Protocol == Classic && p.Protocol == Consumer && s.Epoch != s.polled.Epoch {
+		if open := g.Open(); open != nil && !s.Local && s.Protocol == Classic && p.Protocol.HandsOver() && s.Epoch != s.polled.Epoch {
 			g.allowFor(open, s.Owned(), open.earliest) // it has joined again, and may be eager
 		}
 		s.listedID, s.Host, s.Epoch, s.Pattern = s.polled.ID, s.polled.Host, s.polled.Epoch, s.polled.Pattern
@@ -163,7 +175,7 @@ func (g *Group) match(p *Poll) []sighting {
 		if s.Protocol = cmp.Or(s.polled.Protocol, s.Protocol); p.Protocol == Classic {
 			s.Protocol = Classic
 		}
-		s.Behind = p.Protocol == Consumer && s.Epoch >= 0 && s.Epoch < p.AssignmentEpoch
+		s.Behind = p.Protocol.HasEpochs() && s.Epoch >= 0 && s.Epoch < p.AssignmentEpoch
 	}
 	return seen
 }
@@ -196,7 +208,8 @@ func (g *Group) recognise(polled *PolledMember, asked time.Duration) *Member {
 
 // adopt takes the first reply as the way things stand, not as news.
 func (g *Group) adopt(p *Poll, seen []sighting) {
-	if p.Protocol == Consumer || p.quiet() {
+	current := p.Protocol.HasEpochs() || p.quiet()
+	if current {
 		// Made in order, each row goes at the end. Member by member, each would
 		// shift all those after it.
 		all := Partitions{}
@@ -209,7 +222,7 @@ func (g *Group) adopt(p *Poll, seen []sighting) {
 	}
 	for _, s := range seen {
 		s.announced, s.Phase = true, Waiting
-		if p.Protocol == Consumer || p.quiet() {
+		if current && p.Protocol != ShareProtocol {
 			g.adoptRows(s)
 		}
 	}
@@ -296,8 +309,10 @@ func (g *Group) noteDepartures(p *Poll) (changed bool) {
 			}
 		default:
 			g.depart(m, g.exitOf(m), Inferred)
-			g.revokeAtOnce(m, m.Rows())
-			g.share(m, nil, false)
+			if g.Protocol != ShareProtocol {
+				g.revokeAtOnce(m, m.Rows())
+				g.share(m, nil, false)
+			}
 			g.setPhase(m, Gone)
 		}
 	}

@@ -67,7 +67,7 @@ func (g *Group) prologue() (inputs []Input) {
 	if g.OffsetsAt > 0 {
 		offsets := &Offsets{Group: g.Name}
 		for _, row := range g.Rows {
-			offsets.Partitions = append(offsets.Partitions, PartitionOffsets{row.TP, row.Committed, row.Start, row.End, row.Problem})
+			offsets.Partitions = append(offsets.Partitions, PartitionOffsets{row.TP, row.Committed, row.Start, row.End, row.Problem, row.Share})
 		}
 		inputs = append(inputs, Input{Offsets: offsets})
 	}

@@ -140,8 +140,13 @@ func (r *Rebalance) touch(row *Row) {
 
 // converged reports whether the broker has nothing left to ask of any member.
 func (g *Group) converged(p *Poll, seen []sighting) bool {
-	if p.Protocol != Consumer {
+	switch {
+	case !p.Protocol.HasEpochs():
 		return p.quiet()
+	case p.Protocol == ShareProtocol: // the broker calls it Stable throughout, and names no targets
+		return len(seen) == 0 || p.Epoch == p.AssignmentEpoch && !slices.ContainsFunc(seen, func(s sighting) bool { return s.Behind && s.working() })
+	case p.Protocol == StreamsProtocol && p.quiet(): // a task that warms up may be short of its target for long
+		return true
 	}
 	return len(seen) == 0 || p.Epoch == p.AssignmentEpoch && !slices.ContainsFunc(seen, func(s sighting) bool {
 		return s.Epoch != EpochAway && (s.Behind || !g.holdsExactly(s.Member, s.polled.Target))
@@ -170,7 +175,7 @@ func (g *Group) settle(p *Poll, seen []sighting) {
 	}
 	for _, s := range seen {
 		leaving := s.Expired && s.InstanceID == "" // its goodbye is on its way
-		if leaving || s.Phase == Active && !g.holdsExactly(s.Member, s.polled.Assigned) {
+		if leaving || s.Phase == Active && g.Protocol != ShareProtocol && !g.holdsExactly(s.Member, s.polled.Assigned) {
 			return
 		}
 	}
@@ -229,7 +234,7 @@ func (g *Group) close(r *Rebalance) {
 	}
 	slices.SortFunc(r.touched, func(a, b *Row) int { return a.Compare(b.TP) })
 	for _, row := range r.touched {
-		if from, to := r.owners[row], row.Owner; from != nil && to != nil && !to.SameAs(from) {
+		if from, to := r.owners[row], g.heir(row, r.Start); from != nil && to != nil && !to.SameAs(from) {
 			r.Moved++
 			if len(r.Moves) < keptMoves {
 				r.Moves = append(r.Moves, Move{row.TP, from.Label, to.Label})

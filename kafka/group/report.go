@@ -129,7 +129,11 @@ func (g *Group) present(m *Member, rows []*Row, r *Report) {
 	m.ID, m.reportedID, m.knownSince, m.announced = r.MemberID, g.now(), g.now(), true
 	g.setPhase(m, Active)
 	for _, row := range rows {
-		g.hold(row, m, Owned)
+		if g.Protocol == ShareProtocol {
+			g.seat(row, append(row.Holders(), m))
+		} else {
+			g.hold(row, m, Owned)
+		}
 		row.Adopted = true
 	}
 	if len(rows) == 0 {
@@ -243,7 +247,7 @@ func (g *Group) goSilent(m *Member, phase Phase, source Source) {
 	// The session runs from the last heartbeat. A KIP-848 member sends none once
 	// it starts to leave, and Kafka does not count its goodbye as one.
 	lastHeard := g.now()
-	if g.Protocol == Consumer && m.Phase == Stopping {
+	if g.Protocol.HasEpochs() && m.Phase == Stopping {
 		lastHeard = m.Since
 	}
 	if m.Timing.Session > 0 && !m.Expired {

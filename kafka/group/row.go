@@ -31,7 +31,8 @@ type Row struct {
 	TP
 	Owner   *Member
 	Holding Holding
-	// Sharers hold the partition too, which only a faulty or custom assignor does.
+	// Sharers hold the partition too. That is usual in a share group, and otherwise the
+	// work of a faulty or custom assignor.
 	Sharers []*Member
 	// Since is when Holding last changed.
 	Since time.Duration
@@ -53,6 +54,7 @@ type Row struct {
 	Start     Offset
 	End       Offset
 	Problem   string
+	Share     ShareOffsets
 	// Unsubscribed marks commits on a topic that no member reads.
 	Unsubscribed bool
 	// LagHistory has one sample a second, oldest first.
@@ -73,6 +75,7 @@ type Row struct {
 	position   int64         // one past the offset that its owner last processed
 	done       Runs          // the offsets processed, with the oldest gaps closed
 	doubt      Offset        // dropped by a member whose commit of it was not answered
+	delivered  Offset        // in a share group, the end less the lag
 	progress   progress
 	ends       [keptEnds]Offset // in the slots of the group's readings
 	commit     commitTrace
@@ -93,6 +96,8 @@ type Span struct {
 	Owner *Member
 	// Stalled means held, but by a member that is hung, killed, away or silent.
 	Stalled bool
+	// Others counts the members of a share group that held it beside Owner.
+	Others int
 }
 
 // Consumed reports whether the partition was being read during the span.
@@ -110,7 +115,7 @@ func (g *Group) hold(row *Row, owner *Member, holding Holding) {
 		if owner != nil {
 			owner.rows[row] = struct{}{}
 		}
-		if owner != nil && g.judged() {
+		if owner != nil && g.judged() && g.Protocol != ShareProtocol {
 			g.judge.Assign(g.now(), verdict.TP(row.TP), owner.key())
 		}
 	}
@@ -126,12 +131,15 @@ func (g *Group) trace(row *Row) {
 	span := Span{From: g.now()}
 	if row.Holding == Owned || row.Holding == Silent {
 		span.Owner, span.Stalled = row.Owner, row.Holding == Silent || row.Owner.Hung()
+		if g.Protocol == ShareProtocol {
+			span.Others = len(row.Sharers)
+		}
 	}
 	var last Span
 	if len(row.Spans) > 0 {
 		last = row.Spans[len(row.Spans)-1]
 	}
-	if last.Owner == span.Owner && last.Stalled == span.Stalled {
+	if last.Owner == span.Owner && last.Stalled == span.Stalled && last.Others == span.Others {
 		return
 	}
 	if last.Consumed() {

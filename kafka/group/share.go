@@ -13,6 +13,9 @@ func (r *Row) Holders() []*Member {
 	return append([]*Member{r.Owner}, r.Sharers...)
 }
 
+// HeldCount is how many partitions the member owns or shares.
+func (m *Member) HeldCount() int { return len(m.rows) + len(m.shared) }
+
 // Held lists the partitions that the member owns or shares, in order.
 func (m *Member) Held() []*Row {
 	if len(m.shared) == 0 {

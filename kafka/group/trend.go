@@ -39,7 +39,7 @@ func (p *progress) record(now time.Duration, row *Row) {
 	if !row.End.Known {
 		return
 	}
-	next := reading{now, row.Committed.N, row.End.N}
+	next := reading{now, row.reached().N, row.End.N}
 	if len(p.ends) == 0 || next.end < p.latest.end || next.committed < p.latest.committed {
 		// The first look, or offsets were reset: the past says nothing now.
 		*p = progress{latest: next, waitingSince: now}

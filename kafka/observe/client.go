@@ -33,6 +33,7 @@ type Client struct {
 	coordinators table[string, node]
 	memories     table[string, memory]
 	topicNames   table[sarama.Uuid, string]
+	sources      table[string, sourceSizes]
 	leaders      table[line, leaderState]
 	lastClassic  atomic.Pointer[decoded]
 	lastLayout   atomic.Pointer[layout]

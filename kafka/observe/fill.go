@@ -181,7 +181,7 @@ func (c *Client) readBatch(b *sarama.Broker, batch []*entry) error {
 				e.Type, e.Protocol = e.described.Type(), e.described.Protocol
 			}
 		}
-		if e.err == nil && e.Type != group.TypeShare {
+		if e.err == nil {
 			readable = append(readable, e)
 		}
 	}
@@ -218,6 +218,10 @@ func (c *Client) describeBatch(b *sarama.Broker, groupType string, names []strin
 }
 
 func (c *Client) readCommits(b *sarama.Broker, entries []*entry) error {
+	entries, err := c.readStartOffsets(b, entries)
+	if err != nil {
+		return err
+	}
 	batched, err := c.speaks(b, kmsg.OffsetFetch, 8)
 	if err != nil {
 		return err

@@ -131,9 +131,7 @@ func TestShareAndStreamsGroupsAreNotDead(t *testing.T) {
 				poll := f.poll(group.StateStable, 1)
 				equal(t, "protocol type", poll.ProtocolType, groupType)
 				equal(t, "client id", poll.Members[0].ClientID, "app")
-				equal(t, "partitions", poll.Members[0].Assigned.Len(), 0)
 			}
-			f.offsets()
 			f.never("Dead or trouble", func(i group.Input) bool { return isTrouble(i) || i.Poll != nil && i.Poll.State == group.StateDead })
 		})
 	}

@@ -28,7 +28,7 @@ func (l logs) rows(topics []string, found commits) []group.PartitionOffsets {
 		log, blocks, first, matched := l[topic], found[topic], len(rows), 0
 		for _, row := range log.partitions {
 			if block := blocks[row.Partition]; block != nil {
-				row.Committed = group.Known(block.Offset)
+				row = block.onto(row)
 				matched++
 			}
 			rows = append(rows, row)
@@ -39,10 +39,9 @@ func (l logs) rows(topics []string, found commits) []group.PartitionOffsets {
 		// Commits can outlive their topic, or a larger topic of the same name.
 		for partition, block := range blocks {
 			if _, exists := slices.BinarySearchFunc(log.partitions, partition, comparePartition); !exists {
-				rows = append(rows, group.PartitionOffsets{
-					TP: group.TP{Topic: topic, Partition: partition}, Committed: group.Known(block.Offset),
-					Problem: cmp.Or(log.problem, "partition not found"),
-				})
+				rows = append(rows, block.onto(group.PartitionOffsets{
+					TP: group.TP{Topic: topic, Partition: partition}, Problem: cmp.Or(log.problem, "partition not found"),
+				}))
 			}
 		}
 		slices.SortFunc(rows[first:], byPartition)

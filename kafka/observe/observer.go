@@ -44,6 +44,8 @@ type Observer struct {
 	loops    sync.WaitGroup
 	// topics are those that members were last seen to read.
 	topics atomic.Pointer[[]string]
+	// share is set while the group is a share group.
+	share atomic.Bool
 	// described is closed after the first attempt to describe the group.
 	described chan struct{}
 	// name is the group that config.Group was found to mean. Inputs keep the latter.
@@ -104,6 +106,7 @@ func (o *Observer) pollGroup(ctx context.Context) {
 			interval += interval / 2
 		}
 		poll.Asked = t.asked
+		o.share.Store(poll.Speaks() == group.ShareProtocol)
 		if last == nil || !poll.Same(last) {
 			// A rebalancing classic group shows no topics, but still reads them.
 			if topics := TopicsOf(poll); len(topics) > 0 || len(poll.Members) == 0 {
@@ -151,7 +154,7 @@ func (o *Observer) pollOffsets(ctx context.Context) {
 	o.repeat(ctx, loop{interval: &o.config.OffsetsInterval, offsets: true, hurry: o.hurry, poll: func(t turn) error {
 		query := OffsetsQuery{
 			Group: *o.name.Load(), Topics: slices.Concat(o.config.Topics, *o.topics.Load()),
-			Starts: time.Since(startsAt) > startsInterval, Patience: leaderPatience, polling: true,
+			Starts: time.Since(startsAt) > startsInterval, Patience: leaderPatience, polling: true, Share: o.share.Load(),
 			// However long the hurry lasts, metadata is read at the usual pace.
 			hurried: t.hurried && time.Since(metadataAt) < o.config.OffsetsInterval,
 		}

@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -18,6 +19,8 @@ type OffsetsQuery struct {
 	Topics []string
 	// Starts asks for log start offsets, which cost a second request per leader.
 	Starts bool
+	// Share means that it is a share group, which has start offsets and no commits.
+	Share bool
 	// Patience is how long a slow leader may hold up the other partitions.
 	Patience time.Duration
 
@@ -27,7 +30,25 @@ type OffsetsQuery struct {
 }
 
 // commits are a group's committed offsets, by topic and partition.
-type commits map[string]map[int32]*sarama.OffsetFetchResponseBlock
+type commits map[string]map[int32]*commit
+
+// commit is a committed offset, or a share group's start offset. Only the latter can
+// be negative, which means that the broker has none.
+type commit struct {
+	Offset      int64
+	LeaderEpoch int32
+	share       group.ShareOffsets
+	problem     string
+}
+
+// onto returns a log's row with the commit.
+func (c *commit) onto(row group.PartitionOffsets) group.PartitionOffsets {
+	row.Committed, row.Share, row.Problem = ifGiven(c.Offset), c.share, cmp.Or(row.Problem, c.problem)
+	return row
+}
+
+// ifGiven reads a number for which Kafka sends -1 when it has none.
+func ifGiven(n int64) group.Offset { return group.Offset{N: max(n, 0), Known: n >= 0} }
 
 // commitsIn picks one group's commits out of a reply.
 func commitsIn(response *sarama.OffsetFetchResponse, name string) (commits, sarama.KError) {
@@ -45,15 +66,20 @@ func commitsIn(response *sarama.OffsetFetchResponse, name string) (commits, sara
 	if code == sarama.ErrGroupIDNotFound {
 		return nil, sarama.ErrNoError
 	}
+	picked := make(commits, len(found))
 	for topic, blocks := range found {
-		maps.DeleteFunc(blocks, func(_ int32, b *sarama.OffsetFetchResponseBlock) bool {
-			return b.Err != sarama.ErrNoError || b.Offset < 0
-		})
-		if len(blocks) == 0 {
-			delete(found, topic)
+		all, byPartition := make([]commit, 0, len(blocks)), make(map[int32]*commit, len(blocks))
+		for partition, b := range blocks {
+			if b.Err == sarama.ErrNoError && b.Offset >= 0 {
+				all = append(all, commit{Offset: b.Offset, LeaderEpoch: b.LeaderEpoch})
+				byPartition[partition] = &all[len(all)-1]
+			}
+		}
+		if len(all) > 0 {
+			picked[topic] = byPartition
 		}
 	}
-	return found, code
+	return picked, code
 }
 
 // withTopics lists, in order, the given topics and those that have commits.
@@ -102,7 +128,11 @@ func (c *Client) Offsets(query OffsetsQuery) (*group.Offsets, error) {
 func (c *Client) offsets(query OffsetsQuery) ([]group.PartitionOffsets, commits, error) {
 	// Commits first: an end read earlier could lie behind a newer commit.
 	began := time.Now()
-	found, err := c.commits(query.Group)
+	read := c.commits
+	if query.Share {
+		read = c.startOffsets
+	}
+	found, err := read(query.Group)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -136,10 +166,12 @@ func (c *Client) Inspect(name string, withOffsets bool) (*group.Description, err
 		return nil, err
 	}
 	described.Coordinator, described.CoordinatorID = coordinator.address, coordinator.id
-	if !withOffsets || described.State == group.StateDead || described.Type() == group.TypeShare {
+	if !withOffsets || described.State == group.StateDead {
 		return described, nil
 	}
-	rows, found, err := c.offsets(OffsetsQuery{Group: name, Topics: TopicsOf(&described.Poll), Starts: true, Patience: connect.Timeout})
+	rows, found, err := c.offsets(OffsetsQuery{
+		Group: name, Topics: TopicsOf(&described.Poll), Starts: true, Share: described.Type() == group.TypeShare, Patience: connect.Timeout,
+	})
 	if err != nil {
 		return nil, err
 	}

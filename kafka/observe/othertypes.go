@@ -15,8 +15,7 @@ import (
 )
 
 // To the classic and the KIP-848 API, share and streams groups are Dead. Their
-// own requests go through franz-go, because Sarama has none. What they assign is
-// not ownership of partitions, and is left out.
+// own requests go through franz-go, because Sarama has none.
 
 // otherTypesInterval is how often a missing group is sought among those types.
 const otherTypesInterval = 2 * time.Second
@@ -84,27 +83,18 @@ func (c *Client) askOther(b *sarama.Broker, groupType string, names []string, ea
 	if err != nil {
 		return err
 	}
-	tell := func(poll group.Poll, code int16) {
-		poll.ProtocolType = groupType
-		sortMembers(poll.Members)
-		each(&group.Description{Poll: poll}, sarama.KError(code))
-	}
 	switch response := response.(type) {
 	case *kmsg.ShareGroupDescribeResponse:
-		for _, g := range response.Groups {
-			poll := group.Poll{Group: g.GroupID, State: g.GroupState, Assignor: g.Assignor}
-			for _, m := range g.Members {
-				poll.Members = append(poll.Members, group.PolledMember{ID: m.MemberID, ClientID: m.ClientID, Host: m.ClientHost})
-			}
-			tell(poll, g.ErrorCode)
+		for i := range response.Groups {
+			each(fromShare(&response.Groups[i]), sarama.KError(response.Groups[i].ErrorCode))
 		}
 	case *kmsg.StreamsGroupDescribeResponse:
-		for _, g := range response.Groups {
-			poll := group.Poll{Group: g.Group, State: g.State, Assignor: text(g.AssignorName)}
-			for _, m := range g.Members {
-				poll.Members = append(poll.Members, group.PolledMember{ID: m.MemberID, ClientID: m.ClientID, InstanceID: text(m.InstanceID), Host: m.ClientHost})
-			}
-			tell(poll, g.ErrorCode)
+		sizes, err := c.sourceSizes(response.Groups)
+		if err != nil {
+			return err
+		}
+		for i := range response.Groups {
+			each(fromStreams(&response.Groups[i], sizes[i]), sarama.KError(response.Groups[i].ErrorCode))
 		}
 	}
 	return nil

@@ -192,7 +192,6 @@ func TestDescribeMembersWithoutPartitions(t *testing.T) {
 		"empty bytes": {func(c *observetest.Cluster) { c.Join("g", "consumer", nil, nil) }, "classic classic consumer", "classic range", "kgo 0 idle"},
 		"connect":     {func(c *observetest.Cluster) { c.Join("g", "connect", bytes, bytes) }, "classic classic connect", "classic/connect range", "kgo -"},
 		"sr":          {func(c *observetest.Cluster) { c.Join("g", "sr", bytes, bytes) }, "classic classic sr", "classic/sr range", "kgo -"},
-		"share":       {func(c *observetest.Cluster) { c.Share("g", "app", "t") }, "null share share", "share simple", "app -"},
 		"streams":     {func(c *observetest.Cluster) { c.PretendStreams("g") }, "null streams streams", "streams -", "app -"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -140,7 +140,7 @@ func (p *poll) decode(last *group.Poll) (*group.Poll, error) {
 	}
 	out := &group.Poll{
 		Group: p.Group.raw(), Asked: p.Asked, State: p.State.raw(), Protocol: group.Protocol(p.Protocol.raw()), ProtocolType: p.ProtocolType.raw(),
-		Assignor: p.Assignor.raw(), Epoch: p.Epoch, AssignmentEpoch: p.AssignmentEpoch,
+		Assignor: p.Assignor.raw(), Epoch: p.Epoch, AssignmentEpoch: p.AssignmentEpoch, Topology: p.Topology.decode(),
 	}
 	// No member is taken twice, so that a few lines cannot breed a huge group.
 	var taken []bool
@@ -152,7 +152,7 @@ func (p *poll) decode(last *group.Poll) (*group.Poll, error) {
 			out.Members = append(out.Members, group.PolledMember{
 				ID: m.ID.raw(), ClientID: m.ClientID.raw(), InstanceID: m.InstanceID.raw(), Host: m.Host.raw(),
 				Topics: each(m.Topics, text.raw), Assigned: m.Assigned.decode(), Target: m.Target.decode(), Epoch: m.Epoch,
-				Protocol: group.Protocol(m.Protocol.raw()), Pattern: m.Pattern.raw(),
+				Protocol: group.Protocol(m.Protocol.raw()), Pattern: m.Pattern.raw(), Thread: m.Thread.decode(),
 			})
 			continue
 		}
@@ -175,7 +175,7 @@ func (o *offsets) decode(last *group.Offsets) (out *group.Offsets, err error) {
 		out.Stable = last.Stable
 	}
 	if o.Same {
-		out.Partitions, err = applyMoves(last.Partitions, o.Moved)
+		out.Partitions, err = applyMoves(last.Partitions, o.Moved, o.Lagged)
 		return out, err
 	}
 	topic := ""
@@ -184,13 +184,14 @@ func (o *offsets) decode(last *group.Offsets) (out *group.Offsets, err error) {
 		return group.PartitionOffsets{
 			TP: group.TP{Topic: topic, Partition: p.Partition}, Problem: p.Problem.raw(),
 			Committed: decodeOffset(p.Committed), Start: decodeOffset(p.Start), End: decodeOffset(p.End),
+			Share: group.ShareOffsets{Listed: p.Share, Lag: decodeOffset(p.Lag)},
 		}
 	})
 	return out, nil
 }
 
-func applyMoves(rows []group.PartitionOffsets, moves [][4]int64) ([]group.PartitionOffsets, error) {
-	if len(moves) > 0 {
+func applyMoves(rows []group.PartitionOffsets, moves [][4]int64, lagged [][2]int64) ([]group.PartitionOffsets, error) {
+	if len(moves)+len(lagged) > 0 {
 		rows = slices.Clone(rows)
 	}
 	for _, move := range moves {
@@ -203,6 +204,12 @@ func applyMoves(rows []group.PartitionOffsets, moves [][4]int64) ([]group.Partit
 				offset.N += move[1+i]
 			}
 		}
+	}
+	for _, change := range lagged {
+		if change[0] < 0 || change[0] >= int64(len(rows)) || !rows[change[0]].Share.Lag.Known {
+			return nil, errNoEarlier
+		}
+		rows[change[0]].Share.Lag.N += change[1]
 	}
 	return rows, nil
 }

@@ -123,7 +123,7 @@ func encodePoll(p, last *group.Poll) *poll {
 	}
 	out := &poll{
 		Group: textOf(p.Group), Asked: p.Asked, State: textOf(p.State), Protocol: textOf(p.Protocol), ProtocolType: textOf(p.ProtocolType),
-		Assignor: textOf(p.Assignor), Epoch: p.Epoch, AssignmentEpoch: p.AssignmentEpoch,
+		Assignor: textOf(p.Assignor), Epoch: p.Epoch, AssignmentEpoch: p.AssignmentEpoch, Topology: encodeTopology(p.Topology),
 	}
 	unused := map[string]int{}
 	if last != nil {
@@ -141,7 +141,7 @@ func encodePoll(p, last *group.Poll) *poll {
 			out.Members = append(out.Members, member{
 				ID: textOf(m.ID), ClientID: textOf(m.ClientID), InstanceID: textOf(m.InstanceID), Host: textOf(m.Host),
 				Topics: each(m.Topics, textOf), Assigned: encodePartitions(m.Assigned), Target: encodePartitions(m.Target), Epoch: m.Epoch,
-				Protocol: textOf(m.Protocol), Pattern: textOf(m.Pattern),
+				Protocol: textOf(m.Protocol), Pattern: textOf(m.Pattern), Thread: encodeThread(m.Thread),
 			})
 		case run != nil && run[1] == at:
 			run[1]++
@@ -165,6 +165,9 @@ func encodeOffsets(o, last *group.Offsets) *offsets {
 			if move := [4]int64{int64(i), p.Committed.N - was.Committed.N, p.Start.N - was.Start.N, p.End.N - was.End.N}; move != [4]int64{int64(i)} {
 				out.Moved = append(out.Moved, move)
 			}
+			if change := p.Share.Lag.N - was.Share.Lag.N; change != 0 {
+				out.Lagged = append(out.Lagged, [2]int64{int64(i), change})
+			}
 		}
 		return out
 	}
@@ -173,6 +176,7 @@ func encodeOffsets(o, last *group.Offsets) *offsets {
 		row := partitionOffsets{
 			Topic: ifChanged(p.Topic, topic), Partition: p.Partition, Problem: textOf(p.Problem),
 			Committed: encodeOffset(p.Committed), Start: encodeOffset(p.Start), End: encodeOffset(p.End),
+			Share: p.Share.Listed, Lag: encodeOffset(p.Share.Lag),
 		}
 		topic = p.Topic
 		return row
@@ -181,7 +185,7 @@ func encodeOffsets(o, last *group.Offsets) *offsets {
 }
 
 func sameButForNumbers(a, b group.PartitionOffsets) bool {
-	return a.TP == b.TP && a.Problem == b.Problem &&
+	return a.TP == b.TP && a.Problem == b.Problem && a.Share.Listed == b.Share.Listed && a.Share.Lag.Known == b.Share.Lag.Known &&
 		a.Committed.Known == b.Committed.Known && a.Start.Known == b.Start.Known && a.End.Known == b.End.Known
 }
 

@@ -42,7 +42,7 @@ func TestRefusalsSayWhy(t *testing.T) {
 		{"[1]\n", "not a partiscope recording"},
 		{strings.Repeat("\x00", 2<<20), "not a partiscope recording"},
 		{head[:40], "cut off within its first line"},
-		{`{"format":"partiscope-recording","began":5,"version":3}`, "version 3 recording"},
+		{`{"format":"partiscope-recording","began":5,"version":4}`, "version 4 recording"},
 		{`{"format":"partiscope-recording","version":1}`, "damaged first line"},
 		{head + hello + "\n" + hello[:20] + "\n" + hello, "line 4: it is damaged"},
 		{head + `{"at_ns":"soon"}`, "line 2: it has the wrong kind of value"},

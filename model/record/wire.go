@@ -15,7 +15,7 @@ import (
 const (
 	formatName = "partiscope-recording"
 	// version is the newest that can be read.
-	version = 2
+	version = 3
 )
 
 // versionOf is the oldest version that has the input. A file says no more than it
@@ -23,6 +23,8 @@ const (
 func versionOf(in group.Input) int {
 	numbered := func(m group.Message) bool { return m.Poison || m.Sequence != 0 }
 	switch {
+	case ofShareOrStreams(in):
+		return 3
 	case in.Wire != nil, in.Beats != nil, in.Reset != nil,
 		in.Cue != nil && (in.Cue.Tally != group.Tally{} || in.Cue.Attempt != nil),
 		in.Setup != nil && (in.Setup.CommitFirst || in.Setup.Keys != 0 || in.Setup.Zeroed != 0 || in.Setup.Rolling()),
@@ -144,6 +146,7 @@ type poll struct {
 	Epoch           int32         `json:"epoch,omitempty"`
 	AssignmentEpoch int32         `json:"assignment_epoch,omitempty"`
 	Members         []member      `json:"members,omitempty"`
+	Topology        *topology     `json:"topology,omitempty"`
 }
 
 // member with Same set stands for members of the group's last poll: from the
@@ -160,16 +163,19 @@ type member struct {
 	Epoch      int32      `json:"epoch,omitempty"`
 	Protocol   text       `json:"protocol,omitempty"`
 	Pattern    text       `json:"pattern,omitempty"`
+	Thread     *thread    `json:"thread,omitempty"`
 }
 
 // offsets with Same set repeats the group's last offsets, but for Moved. Each of
 // those is an index, and what to add there to committed, start and end. Same
-// says nothing of Asked or Stable; SameStable repeats the last Stable.
+// says nothing of Asked or Stable; SameStable repeats the last Stable. Lagged is as
+// Moved, for a share group's lags.
 type offsets struct {
 	Group      text               `json:"group,omitempty"`
 	Asked      time.Duration      `json:"asked_ns,omitempty"`
 	Same       bool               `json:"same,omitempty"`
 	Moved      [][4]int64         `json:"moved,omitempty"`
+	Lagged     [][2]int64         `json:"lagged,omitempty"`
 	Partitions []partitionOffsets `json:"partitions,omitempty"`
 	Stable     []position         `json:"stable,omitempty"`
 	SameStable bool               `json:"same_stable,omitempty"`
@@ -183,6 +189,8 @@ type partitionOffsets struct {
 	Start     *int64 `json:"start,omitempty"`
 	End       *int64 `json:"end,omitempty"`
 	Problem   text   `json:"problem,omitempty"`
+	Share     bool   `json:"share,omitempty"`
+	Lag       *int64 `json:"lag,omitempty"`
 }
 
 type trouble struct {

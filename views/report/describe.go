@@ -165,8 +165,6 @@ func Summary(d *group.Description) string {
 
 func caveat(d *group.Description) string {
 	switch {
-	case d.Type() == group.TypeStreams:
-		return "Its members are assigned tasks, so no partition shows an owner.\n"
 	case !d.Consumers():
 		return "Its members do not own partitions as consumers do.\n"
 	case !d.OwnersKnown():

@@ -69,7 +69,7 @@ func remarks(d *group.Description) (lines []string) {
 	for _, pattern := range slices.Sorted(maps.Keys(patterns)) {
 		lines = append(lines, fmt.Sprintf("Subscribed to by %s: the pattern %s", group.Count(patterns[pattern], "member"), pattern))
 	}
-	if shared > 0 {
+	if shared > 0 && d.Type() != group.TypeShare {
 		lines = append(lines, fmt.Sprintf("The assignor gave %s to several members, and each may process the same messages.",
 			group.Count(shared, "partition")))
 	}

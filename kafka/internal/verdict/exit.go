@@ -148,7 +148,7 @@ func (j *Judge) newExit(m *member, held []holding) exit {
 		e.staggered = longest-slices.Min(headStarts) > standingMargin(0, longest)
 	}
 	// Polls can miss a short time as an owner. It may have had whatever nobody else has.
-	if e.unseen = len(held) == 0 && (m.adopted || e.fleeting()) && !m.Idle; e.unseen {
+	if e.unseen = len(held) == 0 && (m.adopted || e.fleeting()) && !m.Idle && !j.group.Share; e.unseen {
 		for _, p := range j.partitions {
 			if p.pressing() && !p.Unsubscribed && (j.byKey[p.tenure.member] == nil || p.tenure.at == j.now) {
 				e.waiting = append(e.waiting, p.TP)

@@ -25,11 +25,14 @@ type Group struct {
 	State      string
 	StateSince time.Duration
 	Stage      Stage
-	KIP848     bool
-	Epoch      int32
-	Assignor   string
-	Eager      bool
-	// Consumes is false for groups, such as Connect's, whose work cannot be seen.
+	// KIP848 is set for a streams group too, whose tasks move in the same way.
+	KIP848         bool
+	Share, Streams bool
+	Epoch          int32
+	Assignor       string
+	Eager          bool
+	// Consumes is false where commits cannot be put down to members: in groups such as
+	// Connect's, and in a share group.
 	Consumes bool
 	// Rebalancing is set from the first sign of a change until the group has settled.
 	Rebalancing bool

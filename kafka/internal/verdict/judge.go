@@ -84,7 +84,7 @@ func (j *Judge) Describe(now time.Duration, g Group) {
 		j.group.StateSince = max(g.StateSince, before.StateSince)
 	}
 	j.group.Members, j.group.Spent = nil, g.Spent.plus(Cost{Paused: j.unread, PausedMin: j.unread, PausedMax: j.unread})
-	j.deserted = j.deserted || len(j.members) > 0 && len(g.Members) == 0
+	j.deserted = j.deserted && (!g.Share || len(g.Members) == 0) || len(j.members) > 0 && len(g.Members) == 0
 	if g.Rebalancing || before.Rebalancing {
 		j.changedAt = now
 	}
@@ -165,7 +165,7 @@ func (j *Judge) record(readings iter.Seq[Reading], out *Outcome) {
 			j.partitions, reordered = append(j.partitions[:n], j.partition(reading.TP)), true
 		}
 		p := j.partitions[n]
-		if j.jumped(p, reading) {
+		if !j.group.Share && j.jumped(p, reading) {
 			out.Jumps = append(out.Jumps, Jump{reading.TP, p.Committed, reading.Committed})
 			p.restart()
 		}

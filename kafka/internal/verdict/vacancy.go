@@ -55,7 +55,7 @@ func (v *vacancy) noteCommits(j *Judge) {
 func (j *Judge) SelfAssigned() bool {
 	const fewSteps, smallSteps = 3, 10
 	v := &j.vacancy
-	return (v.readings > fewSteps || v.readings > 1 && v.advanced > smallSteps) && j.readAt-v.committedAt < selfAssignedFor
+	return !j.group.Share && (v.readings > fewSteps || v.readings > 1 && v.advanced > smallSteps) && j.readAt-v.committedAt < selfAssignedFor
 }
 
 func (r *review) orphans() {

@@ -81,9 +81,12 @@ func placed(m *Member) string {
 	return name + " at " + address(m.Host)
 }
 
-func (j *Judge) streams() bool { return j.group.Assignor == "stream" }
+func (j *Judge) streams() bool { return j.group.Streams || j.group.Assignor == "stream" }
 
 func (j *Judge) sessionSetting() string {
+	if j.group.Streams {
+		return "the broker's group.streams.session.timeout.ms (45 s by default)"
+	}
 	if j.group.KIP848 {
 		return "the broker's group.consumer.session.timeout.ms (45 s by default)"
 	}

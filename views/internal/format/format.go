@@ -120,6 +120,8 @@ func Protocol(protocol group.Protocol, assignor string) string {
 		return "KIP-848 (" + assignor + ")"
 	case protocol == group.Consumer:
 		return "KIP-848"
+	case protocol.HasEpochs() && assignor != "":
+		return string(protocol) + " (" + assignor + ")"
 	case group.Eager(protocol, assignor):
 		return "eager (" + assignor + ")"
 	case assignor == "":

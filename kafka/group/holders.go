@@ -1,0 +1,173 @@
+package group
+
+import (
+	"slices"
+	"time"
+)
+
+// This file is for share groups, whose members hold a partition side by side. A share
+// consumer has no callbacks, so polls alone say who holds what, even of in-process
+// members. A row's Owner is one of its holders, at work if any is, and the others
+// are its Sharers. A partition is paused only while it has no holder.
+
+// followHolders takes over the assignments in a reply. Those of the first are no news.
+func (g *Group) followHolders(seen []sighting, first bool) {
+	assigned, holders := map[*Member][]*Row{}, map[*Row][]*Member{}
+	for _, s := range seen {
+		if !s.announced || s.Phase == Gone {
+			continue // the reply is older than its last word
+		}
+		if s.Phase == Joining || s.Phase == Waiting || s.Phase == Evicted {
+			g.setPhase(s.Member, Active)
+		}
+		assigned[s.Member] = g.rowsOf(s.polled.Assigned)
+		for _, row := range assigned[s.Member] {
+			holders[row] = append(holders[row], s.Member)
+		}
+	}
+	if !first {
+		for _, m := range g.Members {
+			g.dropHolder(m, missingFrom(m.Held(), assigned[m]))
+		}
+		for _, m := range g.Members {
+			g.addHolder(m, missingFrom(assigned[m], m.Held()))
+		}
+	}
+	for _, row := range g.Rows {
+		wasHeld := row.Owner != nil
+		if open := g.Open(); open != nil && !first {
+			switch isHeld := len(holders[row]) > 0; {
+			case wasHeld && !isHeld:
+				g.pause(open, row, handedOver)
+			case isHeld && !wasHeld:
+				open.unpause(row, g.sinceLastPoll(holders[row][0]), g.now())
+			}
+		}
+		g.seat(row, holders[row])
+		row.Adopted = row.Adopted || first && row.Owner != nil
+	}
+}
+
+// missingFrom lists those of rows that others lacks. Both are in order.
+func missingFrom(rows, others []*Row) []*Row {
+	return without(rows, func(row *Row) bool {
+		_, found := slices.BinarySearchFunc(others, row.TP, func(other *Row, tp TP) int { return other.Compare(tp) })
+		return found
+	})
+}
+
+// dropHolder tells that m no longer holds rows.
+func (g *Group) dropHolder(m *Member, rows []*Row) {
+	if len(rows) == 0 {
+		return
+	}
+	g.begin()
+	open, kind := g.Open(), EventRevoked
+	if m.Local && !m.listed && (m.Silent() || m.Phase == Evicted) {
+		kind, open.Lost = EventLost, open.Lost+len(rows)
+	} else {
+		open.Revoked += len(rows)
+	}
+	for _, row := range rows {
+		open.touch(row)
+		open.owners[row], row.Previous = m, m
+		m.noteChange(row)
+		g.flash(row)
+	}
+	g.emitPartitions(kind, m, rows, Inferred)
+}
+
+// addHolder tells that m holds rows too.
+func (g *Group) addHolder(m *Member, rows []*Row) {
+	if len(rows) == 0 {
+		return
+	}
+	g.begin()
+	g.Open().Assigned += len(rows)
+	for _, row := range rows {
+		m.noteChange(row)
+	}
+	g.emitPartitions(EventAssigned, m, rows, Inferred)
+}
+
+func (m *Member) noteChange(row *Row) {
+	if m.changedAt == nil {
+		m.changedAt = map[TP]time.Duration{}
+	}
+	m.changedAt[row.TP] = m.group.now()
+}
+
+// ChangedAt is when a share group's member last got the partition or gave it up, or
+// zero if neither was seen.
+func (m *Member) ChangedAt(tp TP) time.Duration { return m.changedAt[tp] }
+
+// seat makes these members the row's holders.
+func (g *Group) seat(row *Row, holders []*Member) {
+	var owner *Member
+	for _, m := range holders {
+		if owner == nil || m.working() && !owner.working() || m == row.Owner && m.working() == owner.working() {
+			owner = m
+		}
+	}
+	sharers := without(holders, func(m *Member) bool { return m == owner })
+	if !slices.Equal(sharers, row.Sharers) {
+		for _, m := range row.Sharers {
+			m.shared = without(m.shared, func(other *Row) bool { return other == row })
+		}
+		for _, m := range sharers {
+			m.shared = append(m.shared, row)
+		}
+		row.Sharers = sharers
+	}
+	holding := Owned
+	if owner == nil {
+		holding = Unowned
+	} else if owner.Silent() || owner.Expired {
+		holding = Silent
+	}
+	if owner != row.Owner || holding != row.Holding {
+		g.hold(row, owner, holding)
+	}
+	g.trace(row)
+}
+
+// reseat follows a change in whether m is at work.
+func (g *Group) reseat(m *Member) {
+	for _, row := range m.Held() {
+		g.seat(row, row.Holders())
+	}
+}
+
+func (m *Member) working() bool { return !m.Silent() && !m.Expired && !m.Hung() }
+
+// heir is the member that a row has passed to since then, or nil.
+func (g *Group) heir(row *Row, since time.Duration) *Member {
+	if g.Protocol != ShareProtocol {
+		return row.Owner
+	}
+	for _, m := range row.Holders() {
+		if m.changedAt[row.TP] >= since {
+			return m
+		}
+	}
+	return nil
+}
+
+// noteDelivered follows how many of a share partition's offsets are done with. That is
+// the end less the lag, but the end is read after the lag, and would count what came in
+// between. The end of the reading before can only give too little.
+func (r *Row) noteDelivered(next *PartitionOffsets) {
+	delivered := next.Committed
+	if next.Share.Lag.Known && r.End.Known && r.Committed.Known && r.Committed.N <= next.Committed.N && r.End.N <= next.End.N {
+		delivered.N = max(delivered.N, r.delivered.N, r.End.N-next.Share.Lag.N)
+	}
+	r.delivered = delivered
+}
+
+// reached is how far the group has got: the commit, or its like in a share group.
+func (r *Row) reached() Offset {
+	if r.Share.Listed {
+		return r.delivered
+	}
+	return r.Committed
+}

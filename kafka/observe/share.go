@@ -1,0 +1,121 @@
+package observe
+
+import (
+	"slices"
+
+	"github.com/IBM/sarama"
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"partiscope/kafka/group"
+)
+
+func fromShare(g *kmsg.ShareGroupDescribeResponseGroup) *group.Description {
+	poll := group.Poll{
+		Group: g.GroupID, State: g.GroupState, ProtocolType: group.TypeShare, Assignor: g.Assignor,
+		Epoch: g.GroupEpoch, AssignmentEpoch: g.AssignmentEpoch,
+	}
+	for _, m := range g.Members {
+		assigned := group.Partitions{}
+		for _, topic := range m.Assignment.TopicPartitions {
+			if topic.Topic != "" && len(topic.Partitions) > 0 {
+				assigned[topic.Topic] = slices.Sorted(slices.Values(topic.Partitions))
+			}
+		}
+		poll.Members = append(poll.Members, group.PolledMember{
+			ID: m.MemberID, ClientID: m.ClientID, Host: m.ClientHost, Epoch: m.MemberEpoch,
+			Topics: slices.Sorted(slices.Values(m.SubscribedTopicNames)), Assigned: assigned,
+		})
+	}
+	sortMembers(poll.Members)
+	return &group.Description{Poll: poll}
+}
+
+// startOffsets is Client.commits for a share group.
+func (c *Client) startOffsets(name string) (commits, error) {
+	return askCoordinator(c, name, func(b *sarama.Broker) (commits, sarama.KError, error) {
+		replies, err := c.askStartOffsets(b, []string{name})
+		if err != nil {
+			return nil, 0, err
+		}
+		found, code := startOffsetsIn(replies[name])
+		return found, code, nil
+	})
+}
+
+// readStartOffsets gives the share groups among the entries their offsets, and returns the rest.
+func (c *Client) readStartOffsets(b *sarama.Broker, entries []*entry) (rest []*entry, err error) {
+	var shares []*entry
+	for _, e := range entries {
+		if e.Type == group.TypeShare {
+			shares = append(shares, e)
+		} else {
+			rest = append(rest, e)
+		}
+	}
+	for batch := range slices.Chunk(shares, batchSize) {
+		names := make([]string, len(batch))
+		for i, e := range batch {
+			names[i] = e.Name
+		}
+		replies, err := c.askStartOffsets(b, names)
+		if err != nil {
+			return nil, err
+		}
+		for _, e := range batch {
+			var code sarama.KError
+			e.commits, code = startOffsetsIn(replies[e.Name])
+			e.err = groupError(e.Name, code)
+		}
+	}
+	return rest, nil
+}
+
+// askStartOffsets returns the replies by group. A broker that lacks the request is
+// taken to have refused it for each.
+func (c *Client) askStartOffsets(b *sarama.Broker, names []string) (map[string]*kmsg.DescribeShareGroupOffsetsResponseGroup, error) {
+	request, replies := kmsg.NewPtrDescribeShareGroupOffsetsRequest(), map[string]*kmsg.DescribeShareGroupOffsetsResponseGroup{}
+	for _, name := range names {
+		request.Groups = append(request.Groups, kmsg.DescribeShareGroupOffsetsRequestGroup{GroupID: name})
+		replies[name] = &kmsg.DescribeShareGroupOffsetsResponseGroup{ErrorCode: kerr.UnsupportedVersion.Code}
+	}
+	if spoken, err := c.speaks(b, kmsg.DescribeShareGroupOffsets, 0); !spoken {
+		return replies, err
+	}
+	response, err := c.askFranz(b.Addr(), request)
+	if err != nil {
+		return nil, err
+	}
+	clear(replies)
+	for _, g := range response.(*kmsg.DescribeShareGroupOffsetsResponse).Groups {
+		replies[g.GroupID] = &g
+	}
+	return replies, nil
+}
+
+func startOffsetsIn(reply *kmsg.DescribeShareGroupOffsetsResponseGroup) (commits, sarama.KError) {
+	if reply == nil {
+		return nil, sarama.ErrUnknown
+	}
+	code := sarama.KError(reply.ErrorCode)
+	if code == sarama.ErrGroupIDNotFound {
+		return nil, sarama.ErrNoError
+	}
+	found := commits{}
+	for _, topic := range reply.Topics {
+		for _, p := range topic.Partitions {
+			start := &commit{Offset: p.StartOffset, LeaderEpoch: p.LeaderEpoch, share: group.ShareOffsets{Listed: true, Lag: ifGiven(p.Lag)}}
+			if p.ErrorCode != 0 {
+				start = &commit{
+					Offset: -1, LeaderEpoch: -1, share: group.ShareOffsets{Listed: true},
+					problem: "start offset not read: " + kerr.TypedErrorForCode(p.ErrorCode).Message,
+				}
+			}
+			if found[topic.Topic] == nil {
+				found[topic.Topic] = map[int32]*commit{}
+			}
+			found[topic.Topic][p.Partition] = start
+		}
+	}
+	return found, code
+}
