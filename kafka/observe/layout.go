@@ -26,7 +26,7 @@ type placement struct {
 }
 
 var topicProblems = map[sarama.KError]string{
-	sarama.ErrUnknownTopicOrPartition:  "topic not found",
+	sarama.ErrUnknownTopicOrPartition:  group.ProblemNoTopic,
 	sarama.ErrTopicAuthorizationFailed: "not allowed",
 	sarama.ErrLeaderNotAvailable:       problemNoLeader,
 }

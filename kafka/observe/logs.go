@@ -40,7 +40,7 @@ func (l logs) rows(topics []string, found commits) []group.PartitionOffsets {
 		for partition, block := range blocks {
 			if _, exists := slices.BinarySearchFunc(log.partitions, partition, comparePartition); !exists {
 				rows = append(rows, block.onto(group.PartitionOffsets{
-					TP: group.TP{Topic: topic, Partition: partition}, Problem: cmp.Or(log.problem, "partition not found"),
+					TP: group.TP{Topic: topic, Partition: partition}, Problem: cmp.Or(log.problem, group.ProblemNoPartition),
 				}))
 			}
 		}

@@ -89,7 +89,7 @@ a consumer, and ? for the other keys.`
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return usage("%w (see %s --help)", err, cmd.CommandPath())
 	})
-	root.AddCommand(newPlay(), newLesson(), newChallenge(), newCompare(), newWatch(), newDescribe(), newGroups(), newReplay(), newReport())
+	root.AddCommand(newPlay(), newLesson(), newChallenge(), newCompare(), newWatch(), newWait(), newDescribe(), newGroups(), newReplay(), newReport())
 	completeFlags(root)
 	return root
 }
