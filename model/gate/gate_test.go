@@ -213,8 +213,8 @@ func TestLag(t *testing.T) {
 		"the lag of t-2 is unknown (no leader)": {noLeader},
 		"2 members":                             {log("t", 2, -1, 4)},
 		"lag at least 26, want at most 10":      {log("t", 2, 0, 20), log("u", 0, -1, 4)},
-		"lag 6 and 5 records on partitions with no commit, want at most 10": {log("t", 2, -1, 5)},
-		"2 members, lag 6 (the lag leaves out v, which no member reads)":    {log("t", 2, -1, 0), log("v", 0, 1, 500)},
+		"lag between 6 and 11 (some partitions have no commit), want at most 10": {log("t", 2, -1, 5)},
+		"2 members, lag 6 (the lag leaves out v, which no member reads)":         {log("t", 2, -1, 0), log("v", 0, 1, 500)},
 	} {
 		t.Run(want, func(t *testing.T) {
 			s := newScript(t, gate.Conditions{MaxLag: new(int64(10))})
@@ -242,6 +242,36 @@ func TestOldCommitsOfAGroupWithAPattern(t *testing.T) {
 	}
 	s.kip848(2)
 	s.logs = append(s.logs, log("v", 0, 1, 500))
+	s.opens(0, "2 members, lag 0")
+}
+
+func TestShareGroup(t *testing.T) {
+	s := newScript(t, gate.Conditions{MaxLag: new(int64(10))})
+	s.says(group.StateStable, member("a", 0, 1), member("b", 0, 1))
+	s.kip848(2)
+	s.poll.Protocol, s.poll.ProtocolType = "", group.TypeShare
+	for i := range s.logs {
+		s.poll.Members[i%2].Target = nil
+		s.logs[i].Committed, s.logs[i].Share = group.Known(60), group.ShareOffsets{Listed: true, Lag: group.Known(2)}
+	}
+	s.logs[2].Share.Lag = group.Offset{}
+	s.shut(second, "t-2 has no owner; lag between 4 and 44 (the broker gives none for some partitions), want at most 10")
+	s.poll.Members[1].Assigned, s.logs[2].Share.Lag = group.Partitions{"t": {0, 1, 2}}, group.Known(2)
+	s.opens(0, "2 members, lag 6")
+}
+
+func TestStreamsGroupThatWarmsUpHasNotSettled(t *testing.T) {
+	s := newScript(t, gate.Conditions{})
+	tasks := func(partitions ...int32) group.Partitions { return group.Partitions{"0": partitions} }
+	describe := func(epoch int32, a, b group.Tasks) {
+		s.says(group.StateStable, member("a", a.Active["0"]...), member("b", b.Active["0"]...))
+		s.kip848(epoch)
+		s.poll.Protocol, s.poll.ProtocolType = "", group.TypeStreams
+		s.poll.Members[0].Thread, s.poll.Members[1].Thread = &group.Thread{Tasks: a, Target: a}, &group.Thread{Tasks: b, Target: b}
+	}
+	describe(2, group.Tasks{Active: tasks(0, 1, 2)}, group.Tasks{Warmup: tasks(2)})
+	s.shut(time.Minute, "b is warming up tasks")
+	describe(3, group.Tasks{Active: tasks(0, 1)}, group.Tasks{Active: tasks(2)})
 	s.opens(0, "2 members, lag 0")
 }
 

@@ -12,8 +12,8 @@ import (
 type backlog struct {
 	partitions int
 	lag        int64
-	// uncommitted is the records on partitions with no commit. Any number of them may wait.
-	uncommitted int64
+	// unsure counts the records on partitions with no lag. Any number of them may wait.
+	unsure int64
 	// unknown are the partitions of which not even that is known.
 	unknown []*group.Row
 }
@@ -25,8 +25,8 @@ func backlogOf(rows []*group.Row) (b backlog) {
 			continue
 		case row.Lag().Known:
 			b.lag += max(0, row.Lag().N)
-		case row.End.Known && (row.Start.Known || row.End.N == 0):
-			b.uncommitted += max(0, row.End.N-row.Start.N)
+		case row.End.Known: // a start that is not known is 0 or more
+			b.unsure += max(0, row.End.N-max(row.Start.N, row.Committed.N))
 		default:
 			b.unknown = append(b.unknown, row)
 		}
@@ -39,7 +39,7 @@ func backlogOf(rows []*group.Row) (b backlog) {
 func (t *Gate) checkLag(g *group.Group, status *Status) {
 	rows := readRows(g)
 	b := backlogOf(rows)
-	status.Lag = group.Offset{N: b.lag, Known: b.partitions > 0 && b.uncommitted == 0 && len(b.unknown) == 0}
+	status.Lag = group.Offset{N: b.lag, Known: b.partitions > 0 && b.unsure == 0 && len(b.unknown) == 0}
 	if t.MaxLag == nil {
 		return
 	}
@@ -61,8 +61,12 @@ func (t *Gate) checkLag(g *group.Group, status *Status) {
 		if len(b.unknown) == 1 {
 			where = first.Name()
 		}
-		status.add(MaxLag, fmt.Sprintf("the lag of %s is unknown (%s)", where, cmp.Or(first.Problem, "no commit")))
-	case b.lag+b.uncommitted > *t.MaxLag:
-		status.add(MaxLag, fmt.Sprintf("lag %s and %s on partitions with no commit%s", group.Number(b.lag), group.Count(b.uncommitted, "record"), want))
+		status.add(MaxLag, fmt.Sprintf("the lag of %s is unknown (%s)", where, cmp.Or(first.Problem, "no end offset")))
+	case b.lag+b.unsure > *t.MaxLag:
+		why := "some partitions have no commit"
+		if g.Protocol == group.ShareProtocol {
+			why = "the broker gives none for some partitions"
+		}
+		status.add(MaxLag, fmt.Sprintf("lag between %s and %s (%s)%s", group.Number(b.lag), group.Number(b.lag+b.unsure), why, want))
 	}
 }

@@ -20,6 +20,10 @@ func whyUnsettled(g *group.Group) string {
 	if away := labels(members, func(m *group.Member) bool { return m.Phase == group.Away }); len(away) > 0 {
 		return group.Names(away, "static members") + agree(len(away), " is", " are") + " away"
 	}
+	// Each of these tasks has yet to move, which takes another rebalance.
+	if warming := labels(members, func(m *group.Member) bool { return m.Thread.Assigned().Warmup.Len() > 0 }); len(warming) > 0 {
+		return group.Names(warming, "members") + agree(len(warming), " is", " are") + " warming up tasks"
+	}
 	open := g.Open()
 	if open != nil && len(open.Blockers) > 0 {
 		return "a rebalance is waiting for " + group.Names(labels(open.Blockers, func(*group.Member) bool { return true }), "members")
