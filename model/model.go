@@ -172,6 +172,7 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case redraw:
 		m.travel.advance()
+		m.followLoading()
 		m.followPages()
 		m.read(m.followCue)
 		return m, m.awaitChange
@@ -204,6 +205,7 @@ func (m *Model) View() tea.View {
 		Tab: m.tab, Lens: m.selection.lens, Zoom: m.zoom.level, Zoomed: m.zoom.set, Travel: m.travel.view(),
 		Recording: m.options.Recording && m.session.RecordError() == nil, KeyAt: m.keyAt, Keys: m.describeKeys(),
 	}
+	frame.RecordingStopped = m.options.Recording && !frame.Recording
 	if m.reply.until.IsZero() || time.Now().Before(m.reply.until) {
 		frame.Reply = m.reply.Reply
 	}

@@ -26,6 +26,9 @@ type travel struct {
 	movedAt time.Time
 	// hold is set if a lesson's page brought the picture here.
 	hold *hold
+	// wanted is a time to go to that has yet to be loaded, and loaded is set once all has been.
+	wanted time.Duration
+	loaded bool
 }
 
 // read calls use with the State that is on the screen.
@@ -50,9 +53,26 @@ func (t *travel) advance() {
 		return
 	}
 	now := time.Now()
+	loading := t.Loading()
 	_, end := t.Range()
 	t.Seek(t.Now() + time.Duration(float64(now.Sub(t.movedAt))*t.speed))
-	t.movedAt, t.playing = now, t.Now() < end
+	t.movedAt, t.playing = now, t.Now() < end || loading
+}
+
+// followLoading acts on what has been read of a recording since the last frame.
+func (m *Model) followLoading() {
+	t := m.travel
+	if t == nil || t.loaded {
+		return
+	}
+	t.loaded = !t.Loading()
+	if _, to := t.Range(); t.wanted > 0 && (t.wanted <= to || t.loaded) {
+		m.reply = reply{}
+		m.goTo(t.wanted)
+	}
+	if why := t.Incomplete(); t.loaded && why != "" {
+		m.refuse("The recording " + why + ".")
+	}
 }
 
 func (t *travel) showsAgain() bool { return t != nil && t.hold != nil && t.hold.again != nil }
@@ -62,7 +82,14 @@ func (t *travel) view() *views.Travel {
 		return nil
 	}
 	from, to := t.Range()
-	return &views.Travel{From: from, To: to, Speed: t.speed, Playing: t.playing}
+	view := &views.Travel{From: from, To: to, Speed: t.speed, Playing: t.playing, Loading: t.Loading(), Incomplete: t.Incomplete() != ""}
+	if view.Loading {
+		share, known := t.Progress()
+		if view.Loaded = share; !known {
+			view.Loaded = -1
+		}
+	}
+	return view
 }
 
 // halt stops the picture, if it is moving.
@@ -70,7 +97,7 @@ func (m *Model) halt() *travel {
 	if m.travel == nil {
 		m.travel = &travel{Cursor: m.session.Pause()}
 	}
-	m.travel.playing = false
+	m.travel.playing, m.travel.wanted = false, 0
 	return m.travel
 }
 
@@ -88,10 +115,10 @@ func (m *Model) togglePause() {
 	case m.session != nil && !t.showsAgain():
 		m.goLive()
 	default:
-		if from, to := t.Range(); t.Now() >= to {
+		if from, to := t.Range(); t.Now() >= to && !t.Loading() {
 			t.Seek(from)
 		}
-		t.playing, t.movedAt = true, time.Now()
+		t.playing, t.movedAt, t.wanted = true, time.Now(), 0
 	}
 }
 
@@ -104,7 +131,7 @@ func direction(key string) (step int, word string) {
 
 func (m *Model) stepEvent(key string) {
 	step, word := direction(key)
-	m.tellStep(m.halt().StepEvent(step), "There is no "+word+" event.")
+	m.tellStep(m.halt().StepEvent(step), step, word+" event")
 }
 
 func (m *Model) stepRebalance(key string) {
@@ -115,7 +142,7 @@ func (m *Model) stepRebalance(key string) {
 	if compared {
 		stepper = t.stepChange
 	}
-	m.tellStep(stepper(step), "There is no "+word+" rebalance.")
+	m.tellStep(stepper(step), step, word+" rebalance")
 }
 
 // stepChange takes the rebalances that one change sets off in a comparison's
@@ -136,9 +163,12 @@ func (t *travel) stepChange(step int) bool {
 }
 
 // tellStep names the events that a step stopped at.
-func (m *Model) tellStep(moved bool, otherwise string) {
+func (m *Model) tellStep(moved bool, step int, sought string) {
 	if !moved {
-		m.refuse(otherwise)
+		if step > 0 && m.travel.Loading() {
+			sought += " in what has loaded so far"
+		}
+		m.refuse("There is no " + sought + ".")
 		return
 	}
 	const most = 4
@@ -162,6 +192,7 @@ func (m *Model) skip(key string) {
 		m.halt()
 	}
 	from, to := m.travel.Range()
+	m.travel.wanted = 0
 	m.travel.Seek(m.travel.Now() + time.Duration(step)*max((to-from)/20, 5*time.Second))
 }
 
@@ -183,13 +214,24 @@ func (m *Model) openGoTo() {
 			if err != nil {
 				return err
 			}
-			m.halt().Seek(at)
-			if from, to := m.travel.Range(); at < from-time.Second || at > to {
-				m.refuse("That is outside the history, so this is the nearest moment.")
-			}
+			m.goTo(at)
 			return nil
 		},
 	}, "")
+}
+
+func (m *Model) goTo(at time.Duration) {
+	t := m.halt()
+	loading := t.Loading()
+	from, to := t.Range()
+	if loading && at > to {
+		t.wanted = at
+		m.reply = reply{Reply: views.Reply{Text: "Going there as soon as it has loaded."}} // until the next key
+		return
+	}
+	if t.Seek(at); at < from-time.Second || at > to {
+		m.refuse("That is outside the history, so this is the nearest moment.")
+	}
 }
 
 // moment reads a time since began, or the first time of day after it that fits.

@@ -1,10 +1,6 @@
 package model
 
 import (
-	"compress/gzip"
-	"io"
-	"os"
-	"path/filepath"
 	"testing"
 	"time"
 
@@ -50,16 +46,7 @@ func TestActingWhilePausedReturnsToThePresent(t *testing.T) {
 // replayIncident opens one of the recordings of a stock Kafka, paused at a time.
 func replayIncident(t *testing.T, name, at string) *screen {
 	t.Helper()
-	packed, err := os.Open("incidents/testdata/recorded/" + name + ".jsonl.gz")
-	must(t, err)
-	defer packed.Close()
-	unpacked, err := gzip.NewReader(packed)
-	must(t, err)
-	data, err := io.ReadAll(unpacked)
-	must(t, err)
-	path := filepath.Join(t.TempDir(), name)
-	must(t, os.WriteFile(path, data, 0o600))
-	return replayFile(t, path, at)
+	return replayFile(t, "incidents/testdata/recorded/"+name+".jsonl.gz", at)
 }
 
 func replayFile(t *testing.T, path, at string) *screen {

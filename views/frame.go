@@ -52,9 +52,10 @@ type Frame struct {
 	Picker *Picker
 	Course *Course
 	// Travel is set when the picture is not live, and Recording while a file is
-	// being written.
-	Travel    *Travel
-	Recording bool
+	// being written. RecordingStopped is set once that has failed.
+	Travel           *Travel
+	Recording        bool
+	RecordingStopped bool
 	// Cue, if set, is the page of a lesson that the picture is held for. It stands in for
 	// the State's.
 	Cue  *group.Cue

@@ -47,7 +47,7 @@ func titleLine(s *screen, w int) ui.Line {
 // sourceLine says where the picture comes from.
 func sourceLine(s *screen, w int) ui.Line {
 	t, setup := s.Theme, s.state.Setup
-	rec := t.warn.Of(format.If(s.Recording, "● rec "))
+	rec := recordingMark(s)
 	broker := t.dim.Of(ui.Clip(format.If(setup.Embedded, "embedded ")+format.Broker(setup.Broker), w-ui.Width(rec.Text)-12))
 	if s.watching() {
 		return withFacts(ui.Line{rec, broker}, w, t.dim, "read-only", "inferred from polls every "+format.Duration(setup.Interval))

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"partiscope/views/internal/format"
 	"partiscope/views/internal/ui"
 )
 
@@ -14,6 +15,12 @@ type Travel struct {
 	// the picture moves.
 	Speed   float64
 	Playing bool
+	// Loading is set while more of a recording is being read, and Loaded is the share that has
+	// been, or negative if that is unknown.
+	Loading bool
+	Loaded  float64
+	// Incomplete means that the recording ends before its run did.
+	Incomplete bool
 }
 
 // Hold is how the picture belongs to a lesson's caption.
@@ -39,15 +46,16 @@ func travelBar(s *screen, w int) ui.Line {
 			line[0] = badge(t.calm, "AGAIN")
 		case travel.Playing:
 			line[0] = badge(t.calm, "REPLAY")
-		case s.Now >= travel.To:
+		case s.Now >= travel.To && !travel.Loading:
 			line[0] = badge(t.calm, "THE END")
 		}
 		line = append(line, ui.Plain.Of(fmt.Sprintf(" %g×", travel.Speed)))
 	}
 	line = append(line, ui.Bold.Of(fmt.Sprintf(" %*s ", len(s.clock(travel.To)), s.clock(s.Now))))
-	last := w - line.Width() - len(end) - 2
+	note := travelNote(s)
+	last := w - line.Width() - len(end) - ui.Width(note.Text) - 2
 	if last < 3 {
-		return line
+		return append(line, note)
 	}
 	length, here := float64(travel.To-travel.From), last
 	if length > 0 {
@@ -62,5 +70,28 @@ func travelBar(s *screen, w int) ui.Line {
 		}
 		line = append(line, cell.For(Moment(float64(travel.From)+length*float64(x)/float64(last))))
 	}
-	return append(line, t.dim.Of(" "+end))
+	return append(line, t.dim.Of(" "+end), note)
+}
+
+// travelNote says what the history lacks.
+func travelNote(s *screen) ui.Span {
+	switch t, travel := s.Theme, s.Travel; {
+	case travel.Loading && travel.Loaded >= 0:
+		return t.calm.Of(fmt.Sprintf(" loading %2d%%", min(99, int(100*travel.Loaded))))
+	case travel.Loading:
+		return t.calm.Of(" loading")
+	case travel.Incomplete:
+		return t.warn.Of(" × incomplete")
+	case s.RecordingStopped:
+		return t.warn.Of(" × rec stopped")
+	}
+	return ui.Plain.Of("")
+}
+
+// recordingMark says that a recording is being written, or has ceased to be.
+func recordingMark(s *screen) ui.Span {
+	if s.RecordingStopped {
+		return s.Theme.warn.Of("× rec stopped ")
+	}
+	return s.Theme.warn.Of(format.If(s.Recording, "● rec "))
 }

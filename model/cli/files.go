@@ -2,7 +2,10 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"os"
+
+	"github.com/spf13/pflag"
 
 	"partiscope/kafka/connect"
 	"partiscope/model/record"
@@ -40,12 +43,26 @@ func loadSettings(ctx context.Context, options connect.Options) (connect.Setting
 	return settings, nil
 }
 
-func openRecording(ctx context.Context, path string) (*record.Reader, error) {
+func addSalvageFlag(flags *pflag.FlagSet, salvage *bool) {
+	flags.BoolVar(salvage, "salvage", false, "use what comes before the damage in a recording")
+}
+
+func openRecording(ctx context.Context, path string, salvage bool) (*record.Reader, error) {
 	r, err := interruptible(ctx, func() (*record.Reader, error) { return record.Open(path) })
 	if err != nil {
 		return nil, usageError{err}
 	}
+	r.Salvage = salvage
 	return r, nil
+}
+
+// suggestSalvage is for an error among a recording's inputs.
+func suggestSalvage(err error) error {
+	return fmt.Errorf("%w; pass --salvage to use what comes before it", err)
+}
+
+func fileInUse(path string) error {
+	return usage("%s is in use, as %w: choose another name", path, record.ErrInUse)
 }
 
 func fileExists(path string) error {

@@ -44,7 +44,7 @@ type liveOptions struct {
 func (o *liveOptions) addFlags(flags *pflag.FlagSet) {
 	o.lookOptions.addFlags(flags)
 	flags.Var(duration{&o.length, time.Millisecond, 0}, "for", "quit after this long")
-	flags.StringVar(&o.record, "record", "", "write a recording to `FILE`, for replay and report")
+	flags.StringVar(&o.record, "record", "", "write a recording to `FILE`, for replay and report; a name ending in .gz compresses it")
 	flags.BoolVar(&o.overwrite, "overwrite", false, "let --record replace a file")
 }
 
@@ -135,6 +135,8 @@ func (o *liveOptions) startRecording(ctx context.Context, s *session.Session) (d
 	w, err := interruptible(ctx, func() (*record.Writer, error) { return record.Create(o.record, options) })
 	if errors.Is(err, fs.ErrExist) {
 		return nil, fileExists(o.record)
+	} else if errors.Is(err, record.ErrInUse) {
+		return nil, fileInUse(o.record)
 	} else if err != nil {
 		return nil, usageError{err}
 	}
@@ -156,6 +158,7 @@ func closeSession(ctx context.Context, s *session.Session) {
 		select {
 		case <-closed:
 		case <-time.After(flushTimeout):
+			s.AwaitRecording(tidyingTime) // a slow disk is worth more of a wait
 		}
 	}
 	if err := s.RecordError(); err != nil {

@@ -4,9 +4,9 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -16,11 +16,13 @@ import (
 	"partiscope/model/session"
 )
 
-var errCutOff = errors.New("the recording was cut off, and is read up to its last whole line")
+// loadingPatience is how long a recording may take to read before its screen opens without the rest.
+const loadingPatience = 250 * time.Millisecond
 
 type replayOptions struct {
 	lookOptions
-	speed float64
+	speed   float64
+	salvage bool
 }
 
 func newReplay() *cobra.Command {
@@ -38,6 +40,7 @@ speed. Without a screen it prints at once what the live run printed.`,
 	}
 	cmd.Flags().SortFlags = false
 	cmd.Flags().Float64Var(&o.speed, "speed", 1, "how many times as fast as life, from 0.1 to 256")
+	addSalvageFlag(cmd.Flags(), &o.salvage)
 	o.addFlags(cmd.Flags())
 	o.addWireFlag(cmd.Flags())
 	return cmd
@@ -57,7 +60,7 @@ func (o *replayOptions) run(ctx context.Context, path string) error {
 	if inRange := 0.1 <= o.speed && o.speed <= 256; !inRange {
 		return usage("--speed %g: want a number from 0.1 to 256", o.speed)
 	}
-	r, err := openRecording(ctx, path)
+	r, err := openRecording(ctx, path, o.salvage)
 	if err != nil {
 		return err
 	}
@@ -66,15 +69,25 @@ func (o *replayOptions) run(ctx context.Context, path string) error {
 	if !o.onScreen() {
 		return ignoreNormalEnd(o.print(r))
 	}
-	cursor, err := session.Load(r)
-	if err != nil {
-		return err
+	return o.show(ctx, r)
+}
+
+// show plays the recording while it is being read. Damage ends the screen, however late it is found.
+func (o *replayOptions) show(ctx context.Context, r *record.Reader) error {
+	cursor := session.StartLoading(r, loadingPatience)
+	if !cursor.Loading() {
+		if err := cursor.AwaitLoaded(); err != nil {
+			return suggestSalvage(err)
+		}
 	}
-	notice := ""
-	if r.CutOff {
-		notice = "The recording was cut off, and is read up to its last whole line."
-	}
-	return show(ctx, model.NewReplay(cursor, r.Began, o.speed, notice, o.look()))
+	showing, end := context.WithCancelCause(ctx)
+	go func() {
+		if err := cursor.AwaitLoaded(); err != nil {
+			end(suggestSalvage(err))
+		}
+	}()
+	end(show(showing, model.NewReplay(cursor, r.Began, o.speed, "", o.look())))
+	return ignoreNormalEnd(context.Cause(showing))
 }
 
 func (o *replayOptions) print(r *record.Reader) (err error) {
@@ -83,14 +96,17 @@ func (o *replayOptions) print(r *record.Reader) (err error) {
 	state := group.State{TellsWire: o.wire}
 	for in, err := range r.Inputs() {
 		if err != nil {
-			return err
+			return suggestSalvage(err)
 		}
 		if err := printEvents(out, state.Apply(in), o.json); err != nil {
 			return fmt.Errorf("cannot write the output: %w", err)
 		}
 	}
-	if r.CutOff {
-		printError(errCutOff)
+	if why := r.Incomplete(); why != "" {
+		if err := out.Flush(); err != nil { // so that on a terminal the warning comes last
+			return err
+		}
+		printError(fmt.Errorf("the recording %s, so whatever came after is missing", why))
 		return nil // the run never came to its end, nor printed what it held back
 	}
 	return printEvents(out, state.Finish(), o.json)

@@ -12,12 +12,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"partiscope/model/record"
 	"partiscope/views/postmortem"
 )
 
 type reportOptions struct {
-	format, output  string
-	html, overwrite bool
+	format, output           string
+	html, overwrite, salvage bool
 }
 
 func newReport() *cobra.Command {
@@ -37,6 +38,7 @@ func newReport() *cobra.Command {
 	flags.BoolVar(&o.html, "html", false, "the same as --format html")
 	flags.StringVarP(&o.output, "output", "o", "", "write to `FILE`, not to standard output")
 	flags.BoolVar(&o.overwrite, "overwrite", false, "let --output replace a file")
+	addSalvageFlag(flags, &o.salvage)
 	return cmd
 }
 
@@ -44,10 +46,10 @@ func (o *reportOptions) run(ctx context.Context, path string) error {
 	if o.html && o.format != "" && o.format != "html" {
 		return usage("--html and --format %s cannot go together", o.format)
 	}
-	if sameFile(path, o.output) {
-		return usage("%s is the recording itself: choose another name for the report", o.output)
+	if err := o.checkOutput(path); err != nil {
+		return err
 	}
-	r, err := openRecording(ctx, path)
+	r, err := openRecording(ctx, path, o.salvage)
 	if err != nil {
 		return err
 	}
@@ -56,11 +58,11 @@ func (o *reportOptions) run(ctx context.Context, path string) error {
 	report := postmortem.New(r.Began)
 	for in, err := range r.Inputs() {
 		if err != nil {
-			return err
+			return suggestSalvage(err)
 		}
 		report.Add(in)
 	}
-	report.CutOff = r.CutOff
+	report.Incomplete = r.Incomplete()
 	render := report.Markdown
 	if o.html || o.format == "html" || o.format == "" && strings.HasPrefix(strings.ToLower(filepath.Ext(o.output)), ".htm") {
 		render = report.HTML
@@ -72,10 +74,34 @@ func (o *reportOptions) run(ctx context.Context, path string) error {
 	return o.write(text.Bytes())
 }
 
-func sameFile(a, b string) bool {
-	first, err1 := os.Stat(a)
-	second, err2 := os.Stat(b)
-	return err1 == nil && err2 == nil && os.SameFile(first, second)
+// checkOutput refuses at once what could not be written after a long read.
+func (o *reportOptions) checkOutput(recording string) error {
+	if o.output == "" {
+		return nil
+	}
+	output, err := os.Stat(o.output)
+	if errors.Is(err, fs.ErrNotExist) {
+		// Only making the file shows that its folder is there, and can be written to.
+		file, err := os.OpenFile(o.output, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+		if err == nil {
+			return cmp.Or(file.Close(), os.Remove(o.output))
+		} else if !errors.Is(err, fs.ErrExist) { // a link to nothing
+			return err
+		}
+	} else if err != nil {
+		return err
+	}
+	switch input, _ := os.Stat(recording); { // opening it will tell of any error
+	case os.SameFile(input, output):
+		return usage("%s is the recording itself: choose another name for the report", o.output)
+	case output != nil && output.IsDir():
+		return usage("%s is a folder: give the report a file's name", o.output)
+	case record.InUse(o.output):
+		return fileInUse(o.output)
+	case !o.overwrite:
+		return fileExists(o.output)
+	}
+	return nil
 }
 
 func (o *reportOptions) write(text []byte) error {

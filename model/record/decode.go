@@ -175,7 +175,9 @@ func (o *offsets) decode(last *group.Offsets) (out *group.Offsets, err error) {
 		out.Stable = last.Stable
 	}
 	if o.Same {
-		out.Partitions, err = applyMoves(last.Partitions, o.Moved, o.Lagged)
+		if out.Partitions, err = o.addTo(last.Partitions); err == nil {
+			out.Partitions, err = applyMoves(out.Partitions, o.Moved, o.Lagged)
+		}
 		return out, err
 	}
 	topic := ""

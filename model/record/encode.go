@@ -11,6 +11,9 @@ import (
 // earlier ones, so one Decoder must read them all, in order. Its zero value is
 // ready to use.
 type Encoder struct {
+	// Columns writes a busy group's offsets in the form that compresses best.
+	Columns bool
+
 	polls   map[string]*group.Poll
 	offsets map[string]*group.Offsets
 }
@@ -36,6 +39,9 @@ func (e *Encoder) Append(out []byte, in group.Input) ([]byte, error) {
 	case in.Offsets != nil:
 		l.Offsets = encodeOffsets(in.Offsets, e.offsets[in.Offsets.Group])
 		e.offsets[in.Offsets.Group] = in.Offsets
+		if e.Columns {
+			l.Offsets.useColumns(len(in.Offsets.Partitions))
+		}
 	case in.Trouble != nil:
 		l.Trouble = &trouble{Group: textOf(in.Trouble.Group), Text: textOf(in.Trouble.Text), Offsets: in.Trouble.Offsets}
 	case in.Reading != nil:

@@ -9,13 +9,17 @@ import (
 	"io"
 	"iter"
 	"os"
+	"strings"
+	"sync/atomic"
 	"time"
 
 	"partiscope/kafka/group"
 )
 
-// maxHeader keeps a foreign file with no line feeds from being read whole.
-const maxHeader = 1 << 20
+const bufferSize = 64 << 10
+
+// blanks are what an editor may add to a file, or a power cut leave at its end.
+const blanks = " \t\r\n\x00"
 
 // Reader reads a recording once, from its start.
 type Reader struct {
@@ -23,20 +27,60 @@ type Reader struct {
 	Began time.Time
 	// CutOff is set once the file has been found to end within a line.
 	CutOff bool
+	// Salvage has the inputs end at a line that cannot be read, with no error.
+	Salvage bool
 
 	file   *os.File
+	source *counter
 	buffer *bufio.Reader
 	line   []byte
 	number int
+	first  firstLine
+	// salvagedAt is the line that Salvage ended at.
+	salvagedAt *LineError
 }
 
-// Open opens a recording and reads its header. Errors name the file.
+// LineError is a line that cannot be read. Those before it could.
+type LineError struct {
+	path string
+	line int
+	err  error
+}
+
+func (e *LineError) Error() string {
+	return fmt.Sprintf("%s: cannot read line %d: %v", e.path, e.line, e.err)
+}
+
+func (e *LineError) Unwrap() error { return e.err }
+
+// counter counts what has been read of a file.
+type counter struct {
+	file *os.File
+	// size is zero for a pipe.
+	size int64
+	read atomic.Int64
+}
+
+func (c *counter) Read(p []byte) (int, error) {
+	n, err := c.file.Read(p)
+	c.read.Add(int64(n))
+	return n, err
+}
+
+// Open opens a recording, compressed or not, and reads its header. Errors name the file.
 func Open(path string) (*Reader, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	r := &Reader{file: file, buffer: bufio.NewReaderSize(file, 64<<10)}
+	r := &Reader{file: file, source: &counter{file: file}}
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+		r.source.size = info.Size()
+	}
+	r.buffer = bufio.NewReaderSize(r.source, bufferSize)
+	if start, _ := r.buffer.Peek(len(gzipMagic)); string(start) == gzipMagic { // reading the header meets any error again
+		r.buffer = bufio.NewReaderSize(&gunzip{source: r.buffer}, bufferSize)
+	}
 	if err := r.readHeader(); err != nil {
 		file.Close()
 		return nil, err
@@ -47,8 +91,33 @@ func Open(path string) (*Reader, error) {
 // Close closes the file.
 func (r *Reader) Close() error { return r.file.Close() }
 
-// Inputs yields the inputs as it reads them. An error is the last thing yielded.
-// Inputs share memory, and must not be changed.
+// Progress is the share of the file that has been read, which is not known of a pipe. It
+// may be called while the inputs are being read.
+func (r *Reader) Progress() (share float64, known bool) {
+	if r.source.size == 0 {
+		return 0, false
+	}
+	return min(1, float64(r.source.read.Load())/float64(r.source.size)), true
+}
+
+// Incomplete says why the inputs ended before their run did, such as "was cut off", or is
+// empty. It is for when they have all been read.
+func (r *Reader) Incomplete() string {
+	switch {
+	case r.salvagedAt != nil:
+		return fmt.Sprintf("cannot be read from line %d on", r.salvagedAt.line)
+	case r.first.Stopped != "":
+		return "stopped early (" + r.first.Stopped.raw() + ")"
+	case r.CutOff:
+		return "was cut off"
+	case r.first.Open:
+		return "was not closed (its run was killed, or is still going)"
+	}
+	return ""
+}
+
+// Inputs yields the inputs as it reads them. An error, which is a *LineError, is the last
+// thing yielded. Inputs share memory, and must not be changed.
 func (r *Reader) Inputs() iter.Seq2[group.Input, error] {
 	return func(yield func(group.Input, error) bool) {
 		var decoder Decoder
@@ -65,18 +134,47 @@ func (r *Reader) Inputs() iter.Seq2[group.Input, error] {
 			if err == nil {
 				if in, err = decoder.Decode(data); err == nil {
 					err = limits.check(in)
-				} else if !ended && !json.Valid(data) {
+				} else if r.endsWithin(data, ended) {
 					r.CutOff = true
 					return
 				}
 			}
 			if err != nil {
-				yield(group.Input{}, fmt.Errorf("%s: cannot read line %d: %w", r.file.Name(), r.number, plainly(err)))
+				failure := &LineError{r.file.Name(), r.number, plainly(err)}
+				if r.Salvage && !errors.Is(err, os.ErrClosed) {
+					r.salvagedAt = failure
+				} else {
+					yield(group.Input{}, failure)
+				}
 				return
 			}
 			if !yield(in, nil) {
 				return
 			}
+		}
+	}
+}
+
+// endsWithin reports whether the file was cut off in a line, to which an editor may since
+// have added a line feed. It reads on to see.
+func (r *Reader) endsWithin(line []byte, ended bool) bool {
+	if !ended {
+		return !json.Valid(line)
+	}
+	err := json.NewDecoder(bytes.NewReader(bytes.TrimRight(line, blanks))).Decode(new(json.RawMessage))
+	return (errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF)) && onlyBlanks(r.buffer)
+}
+
+// onlyBlanks reads to the end, or up to a byte that is no blank.
+func onlyBlanks(source *bufio.Reader) bool {
+	for {
+		b, err := source.ReadByte()
+		if err != nil {
+			return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+		}
+		if strings.IndexByte(blanks, b) < 0 {
+			_ = source.UnreadByte() // it was just read
+			return false
 		}
 	}
 }
@@ -113,46 +211,11 @@ func (r *Reader) next(limit int) (data []byte, ended bool, err error) {
 		}
 		data = bytes.TrimSpace(data)
 	}
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		r.CutOff, err = true, io.EOF
+	}
 	if errors.Is(err, io.EOF) {
 		return data, false, nil
 	}
 	return data, true, err
-}
-
-func (r *Reader) readHeader() error {
-	refuse := func(format string, args ...any) error {
-		return fmt.Errorf("%s %s", r.file.Name(), fmt.Sprintf(format, args...))
-	}
-	data, ended, err := r.next(maxHeader)
-	if err != nil && !errors.Is(err, errLongLine) {
-		return err
-	}
-	var first struct {
-		header
-		T    *float64 `json:"t"`
-		Type string   `json:"type"`
-	}
-	// A later header may have other types, and its version is still worth telling.
-	_ = json.Unmarshal(data, &first)
-	began, dateErr := time.Parse(time.RFC3339, first.Began)
-	switch {
-	case len(data) == 0 && err == nil:
-		return refuse("is empty")
-	case bytes.HasPrefix(r.line, []byte("\x1f\x8b")):
-		return refuse("is compressed with gzip; unpack it first")
-	case bytes.HasPrefix(r.line, []byte("\xff\xfe")), bytes.HasPrefix(r.line, []byte("\xfe\xff")):
-		return refuse("is UTF-16 text, and a recording is UTF-8")
-	case first.T != nil && first.Type != "":
-		return refuse("is the output of --json, not a recording; make one with --record")
-	case first.Format == "" && !ended && bytes.HasPrefix(data, []byte(`{"format":"`+formatName)):
-		return refuse("is cut off within its first line")
-	case first.Format != formatName:
-		return refuse("is not a partiscope recording")
-	case first.Version > version:
-		return refuse("is a version %d recording, and this partiscope reads up to version %d; use a newer partiscope", first.Version, version)
-	case first.Version < 1 || dateErr != nil:
-		return refuse("has a damaged first line")
-	}
-	r.Began = began
-	return nil
 }

@@ -16,6 +16,11 @@ func TestAFileCutAnywhereOpensUpToItsLastWholeLine(t *testing.T) {
 		if inputs, cutOff, err := read(fileWith(t, head+lines[:n])); err != nil || len(inputs) != want || cutOff == whole {
 			t.Errorf("after %d bytes: %d inputs, cut off: %v, error: %v", n, len(inputs), cutOff, err)
 		}
+		for _, added := range []string{"\n", "\r\n", "\n\n \n"} {
+			if inputs, cutOff, err := read(fileWith(t, head+lines[:n]+added)); err != nil || len(inputs) != want || cutOff == whole {
+				t.Errorf("after %d bytes and %q: %d inputs, cut off: %v, error: %v", n, added, len(inputs), cutOff, err)
+			}
+		}
 	}
 }
 
@@ -42,6 +47,10 @@ func TestRefusalsSayWhy(t *testing.T) {
 		{"[1]\n", "not a partiscope recording"},
 		{strings.Repeat("\x00", 2<<20), "not a partiscope recording"},
 		{head[:40], "cut off within its first line"},
+		{head[:40] + "\n", "cut off within its first line"},
+		{head[:40] + "\n" + hello, "damaged first line"},
+		{head + hello + "oops\n", "line 3: it is damaged"},
+		{head + `{"at_ns":1,"offsets":{}}` + "\n" + `{"at_ns":1,"offsets":{"same":true,"ends":[1]}}`, "no earlier line"},
 		{`{"format":"partiscope-recording","began":5,"version":4}`, "version 4 recording"},
 		{`{"format":"partiscope-recording","version":1}`, "damaged first line"},
 		{head + hello + "\n" + hello[:20] + "\n" + hello, "line 4: it is damaged"},

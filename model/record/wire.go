@@ -174,11 +174,12 @@ type offsets struct {
 	Group      text               `json:"group,omitempty"`
 	Asked      time.Duration      `json:"asked_ns,omitempty"`
 	Same       bool               `json:"same,omitempty"`
-	Moved      [][4]int64         `json:"moved,omitempty"`
+	Moved      moves              `json:"moved,omitempty"`
 	Lagged     [][2]int64         `json:"lagged,omitempty"`
 	Partitions []partitionOffsets `json:"partitions,omitempty"`
 	Stable     []position         `json:"stable,omitempty"`
 	SameStable bool               `json:"same_stable,omitempty"`
+	columns
 }
 
 // partitionOffsets leaves out a topic that the one before it has too.

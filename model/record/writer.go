@@ -3,9 +3,10 @@ package record
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
+	"compress/gzip"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"sync"
@@ -44,52 +45,120 @@ type Writer struct {
 	version  int // in the header
 	size     int64
 	err      error
+
+	// gzip is set for a compressed file. Its lines wait in pending until flushing fires.
+	gzip         *gzip.Writer
+	pending      []byte
+	pendingSince time.Duration
+	flushing     *time.Timer
 }
 
-// Create opens a recording. The error is fs.ErrExist if a file is there and may
+// Create opens a recording, which is compressed if its name ends in .gz. The error is
+// ErrInUse if another Writer has the file, and else fs.ErrExist if a file is there and may
 // not be overwritten. One that may be is left as it is until the first input.
 func Create(path string, o Options) (*Writer, error) {
 	if o.Began.IsZero() {
 		o.Began = time.Now()
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, private)
-	if err == nil {
-		return &Writer{options: o, file: file, created: true, regular: true}, nil
-	}
-	if !errors.Is(err, fs.ErrExist) {
+	w := &Writer{options: o, version: 1}
+	if err := w.open(path); err != nil {
 		return nil, err
+	}
+	if w.regular {
+		if err := lock(w.file); err != nil {
+			w.file.Close()
+			return nil, err
+		}
+	}
+	if namesGzip(path) {
+		w.gzip, w.encoder.Columns, w.version = gzip.NewWriter(nil), true, columnsVersion
+	}
+	return w, nil
+}
+
+func (w *Writer) open(path string) (err error) {
+	w.file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, private)
+	if !errors.Is(err, fs.ErrExist) {
+		w.created, w.regular = true, true
+		return err
 	}
 	// A stream has nothing to lose, and a directory has a better error to give.
 	info, statErr := os.Stat(path)
-	regular := statErr != nil || info.Mode()&(fs.ModeCharDevice|fs.ModeNamedPipe|fs.ModeDir) == 0
-	if regular && !o.Overwrite {
-		return nil, err
+	w.regular = statErr != nil || info.Mode()&(fs.ModeCharDevice|fs.ModeNamedPipe|fs.ModeDir) == 0
+	if w.regular && !w.options.Overwrite {
+		if InUse(path) {
+			return ErrInUse
+		}
+		return err
 	}
-	if file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE, private); err != nil {
-		return nil, err
-	}
-	return &Writer{options: o, file: file, regular: regular}, nil
+	w.file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE, private)
+	return err
 }
 
-// Write hands inputs to the operating system at once, so that they outlive the
-// process. After an error the file ends with a whole line, and takes no more.
+// Write hands inputs to the operating system, so that they outlive the process: at once,
+// or within memberTime if the file is compressed. After an error the file ends with a whole
+// line, says that it stopped early, and takes no more.
 func (w *Writer) Write(inputs []group.Input) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.err != nil || len(inputs) == 0 {
-		return w.err
+	if w.err == nil && len(inputs) > 0 {
+		w.stop(w.write(inputs))
 	}
+	return w.err
+}
+
+func (w *Writer) write(inputs []group.Input) error {
 	if !w.started {
-		if w.err = w.start(inputs[0]); w.err != nil {
-			return w.err
+		if err := w.start(inputs[0]); err != nil {
+			return err
 		}
 	}
-	if w.err = w.raiseVersion(inputs); w.err != nil {
-		return w.err
+	if err := w.raiseVersion(inputs); err != nil {
+		return err
 	}
 	lines, err := w.encode(inputs)
-	w.err = cmp.Or(w.put(lines), err)
-	return w.err
+	if w.gzip == nil {
+		return cmp.Or(w.put(lines), err)
+	}
+	if len(w.pending) == 0 {
+		w.pendingSince = inputs[0].At
+		w.flushing = time.AfterFunc(memberTime, func() {
+			w.mu.Lock()
+			defer w.mu.Unlock()
+			w.stop(w.flush())
+		})
+	}
+	w.pending = append(w.pending, lines...)
+	// By the inputs' own clock too, so that the file is the same however fast they come.
+	if err != nil || len(w.pending) >= memberSize || inputs[len(inputs)-1].At-w.pendingSince >= memberTime {
+		return cmp.Or(w.flush(), err)
+	}
+	return nil
+}
+
+// flush writes the pending lines.
+func (w *Writer) flush() error {
+	if len(w.pending) == 0 {
+		return nil
+	}
+	w.flushing.Stop()
+	member := compress(w.gzip, w.pending)
+	w.pending = w.pending[:0]
+	return w.put(member)
+}
+
+// Stop ends the recording before its run, and has the file say why.
+func (w *Writer) Stop(why error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.stop(cmp.Or(w.flush(), why))
+}
+
+func (w *Writer) stop(err error) {
+	if err != nil && w.err == nil {
+		w.err = err
+		_ = w.rewriteHeader() // failing that, it reads as not closed
+	}
 }
 
 // Close closes the file. It may be called more than once.
@@ -99,12 +168,13 @@ func (w *Writer) Close() error {
 	if w.closed {
 		return nil
 	}
+	w.stop(w.flush())
 	w.closed = true
-	var err error
+	err := w.rewriteHeader()
 	if w.created && !w.started {
-		err = w.putHeader()
+		err = w.putHeader(0)
 	}
-	return cmp.Or(err, w.file.Close())
+	return cmp.Or(w.err, err, w.file.Close())
 }
 
 // Discard is for a run that failed to start, before or after Close. If no input
@@ -130,47 +200,73 @@ func (w *Writer) start(first group.Input) error {
 		}
 		_ = w.file.Chmod(private) // some file systems have no modes
 	}
-	err := w.putHeader()
+	room := 0
+	if w.regular {
+		room = headerRoom
+	}
+	err := w.putHeader(room)
 	w.started = err == nil
 	return err
 }
 
-// raiseVersion rewrites the header, whose length stays the same, ahead of the first
-// input that its version lacks.
+// raiseVersion rewrites the header ahead of the first input that its version lacks.
 func (w *Writer) raiseVersion(inputs []group.Input) error {
 	before := w.version
 	for _, in := range inputs {
 		w.version = max(w.version, versionOf(in))
 	}
-	if w.version == before || !w.regular {
+	if w.version == before {
 		return nil
 	}
-	data, err := w.header()
+	return w.rewriteHeader()
+}
+
+func (w *Writer) header(room int) ([]byte, error) {
+	first := firstLine{header: header{Format: formatName, Version: w.version, Began: w.options.Began.Format(time.RFC3339Nano)}}
+	if w.err != nil {
+		first.Stopped = reasonOf(w.err)
+	} else {
+		first.Open = w.regular && !w.closed // a stream could not take it back
+	}
+	line, err := first.encode(room)
+	if w.gzip != nil {
+		line = store(line)
+	}
+	return line, err
+}
+
+func (w *Writer) putHeader(room int) error {
+	data, err := w.header(room)
+	if err != nil {
+		return err
+	}
+	return w.put(data)
+}
+
+func (w *Writer) rewriteHeader() error {
+	if !w.started || !w.regular {
+		return nil
+	}
+	data, err := w.header(headerRoom)
 	if err == nil {
 		_, err = w.file.WriteAt(data, 0)
 	}
 	return err
 }
 
-func (w *Writer) header() ([]byte, error) {
-	return json.Marshal(header{Format: formatName, Version: w.version, Began: w.options.Began.Format(time.RFC3339Nano)})
-}
-
-func (w *Writer) putHeader() error {
-	w.version = max(w.version, 1)
-	data, err := w.header()
-	if err != nil {
-		return err
+// put writes whole lines or a member, and takes back the part of one that did not fit.
+func (w *Writer) put(data []byte) error {
+	n, err := w.file.Write(data)
+	if err == nil {
+		w.size += int64(n)
+		return nil
 	}
-	return w.put(append(data, '\n'))
-}
-
-// put writes whole lines, and takes back the part of one that did not fit.
-func (w *Writer) put(lines []byte) error {
-	n, err := w.file.Write(lines)
-	w.size += int64(bytes.LastIndexByte(lines[:n], '\n') + 1)
-	if err != nil && w.regular {
+	if w.gzip == nil {
+		w.size += int64(bytes.LastIndexByte(data[:n], '\n') + 1)
+	}
+	if w.regular {
 		_ = w.file.Truncate(w.size) // failing that, it reads as cut off
+		_, _ = w.file.Seek(w.size, io.SeekStart)
 	}
 	return err
 }
@@ -179,7 +275,7 @@ func (w *Writer) put(lines []byte) error {
 func (w *Writer) encode(inputs []group.Input) (lines []byte, err error) {
 	for _, in := range inputs {
 		if s := in.Setup; s != nil && (s.Watching() || s.Replaces != "") {
-			w.encoder = Encoder{} // or it would hold on to every group that there has been
+			w.encoder = Encoder{Columns: w.encoder.Columns} // or it would hold on to every group that there has been
 		}
 		whole := len(lines)
 		if err = w.limits.check(in); err == nil {

@@ -1,11 +1,13 @@
 package record_test
 
 import (
+	"crypto/rand"
+	"encoding/hex"
 	"errors"
 	"path/filepath"
-	"slices"
 	"syscall"
 	"testing"
+	"time"
 
 	"partiscope/kafka/group"
 	"partiscope/model/record"
@@ -19,23 +21,29 @@ func TestADeviceIsNoExistingFile(t *testing.T) {
 	}
 }
 
-func TestAFileThatCannotGrowEndsWithAWholeLine(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "run.jsonl")
-	w := must(record.Create(path, record.Options{}))
-	defer w.Close()
-	var usual syscall.Rlimit
-	if err := syscall.Getrlimit(syscall.RLIMIT_FSIZE, &usual); err != nil {
-		t.Fatal(err)
+func TestAFileThatCannotGrowEndsWithAWholeLineAndSaysWhy(t *testing.T) {
+	var noise []group.Input
+	for i := range 40 {
+		data := make([]byte, 50_000)
+		rand.Read(data)
+		noise = append(noise, group.Input{At: time.Duration(i) * time.Second, Notice: &group.Notice{Text: hex.EncodeToString(data)}})
 	}
-	// The limit is the whole process's, so it is far above the test runner's log.
-	if err := syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1 << 20, Max: usual.Max}); err != nil {
-		t.Fatal(err)
-	}
-	err := w.Write(slices.Repeat([]group.Input{notice(string(slices.Repeat([]byte("x"), 100_000)))}, 11))
-	if err := syscall.Setrlimit(syscall.RLIMIT_FSIZE, &usual); err != nil {
-		t.Fatal(err)
-	}
-	if kept := len(readWhole(t, path)); !errors.Is(err, syscall.EFBIG) || kept != 10 {
-		t.Errorf("got %v, and %d inputs", err, kept)
+	for name, want := range map[string]int{"run.jsonl": 10, "run.jsonl.gz": 18} {
+		path := filepath.Join(t.TempDir(), name)
+		w := must(record.Create(path, record.Options{}))
+		var usual syscall.Rlimit
+		must(0, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &usual))
+		// The limit is the whole process's, so it is far above the test runner's log.
+		must(0, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1 << 20, Max: usual.Max}))
+		for _, in := range noise {
+			_ = w.Write([]group.Input{in}) // Close tells the first error
+		}
+		err := w.Close()
+		must(0, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &usual))
+		// A compressed file loses the whole member that did not fit, which is up to three of these.
+		if kept := len(readWhole(t, path)); !errors.Is(err, syscall.EFBIG) || kept > want || kept < want-2 {
+			t.Errorf("%s: got %v, and %d inputs", name, err, kept)
+		}
+		wantIncomplete(t, path, "stopped early (file too large)")
 	}
 }

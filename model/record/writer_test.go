@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -14,6 +15,9 @@ import (
 	"partiscope/model/record"
 )
 
+// A file on Windows has the permissions of its folder.
+func isPrivate(mode fs.FileMode) bool { return mode == 0o600 || runtime.GOOS == "windows" }
+
 func TestHeaderKeepsTheStartAndItsZone(t *testing.T) {
 	began := time.Date(2026, 3, 1, 9, 30, 0, 0, time.FixedZone("", 3600))
 	path := write(t, record.Options{Began: began})
@@ -22,7 +26,7 @@ func TestHeaderKeepsTheStartAndItsZone(t *testing.T) {
 	if got := contentOf(path); got != head || r.Began.Format(time.RFC3339) != began.Format(time.RFC3339) {
 		t.Errorf("got %q, read as %v", got, r.Began)
 	}
-	if mode := must(os.Stat(path)).Mode(); mode != 0o600 {
+	if mode := must(os.Stat(path)).Mode(); !isPrivate(mode) {
 		t.Errorf("mode is %v", mode)
 	}
 }
@@ -44,7 +48,7 @@ func TestAFileIsReplacedOnlyIfAskedAndOnlyByAnInput(t *testing.T) {
 	if err := w.Write([]group.Input{notice("new")}); err != nil {
 		t.Fatal(err)
 	}
-	if inputs, mode := readWhole(t, path), must(os.Stat(path)).Mode(); len(inputs) != 1 || mode != 0o600 {
+	if inputs, mode := readWhole(t, path), must(os.Stat(path)).Mode(); len(inputs) != 1 || !isPrivate(mode) {
 		t.Errorf("before Close, got %d inputs and mode %v", len(inputs), mode)
 	}
 	if w.Discard(); len(readWhole(t, path)) != 1 {

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
-	"partiscope/model/record"
 )
 
 // playOn is how far forward a seek plays on past a checkpoint rather than jump
@@ -24,22 +23,6 @@ type Cursor struct {
 	tape *tape
 	// coming is the input after position, if it has been read off the tape.
 	coming *group.Input
-}
-
-// Load reads a whole recording, and returns a cursor at its first input.
-func Load(r *record.Reader) (*Cursor, error) {
-	h := &history{whole: true}
-	var state group.State
-	for in, err := range r.Inputs() {
-		if err != nil {
-			return nil, err
-		}
-		h.add(in, len(state.Apply(in)), &state)
-	}
-	h.encoder, h.stops.newest = record.Encoder{}, nil // they would keep the last State alive
-	c := &Cursor{history: h, state: &group.State{}}
-	c.Seek(0)
-	return c, nil
 }
 
 // Clone returns a cursor at the same moment, which moves on its own.

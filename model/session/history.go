@@ -31,8 +31,8 @@ const (
 // position in it is a number of inputs applied. One goroutine adds to it, and any
 // may read.
 type history struct {
-	// whole means that no input is dropped.
-	whole bool
+	// loading is set for a recording, of which no input is dropped.
+	loading *loading
 
 	mu       sync.Mutex
 	segments []segment
@@ -95,7 +95,7 @@ func (h *history) checkpoint(state *group.State) {
 	full.lines, full.packed, full.length = nil, packed, len(lines)
 	h.segments = append(h.segments, next)
 	least := max(liveWork, time.Duration(size)*liveWorkPerByte)
-	if h.whole {
+	if h.loading != nil {
 		least = time.Duration(size) * wholeWorkPerByte
 		h.thin()
 	} else {

@@ -41,6 +41,9 @@ func startRecorder(w *record.Writer, onFailure func(error)) *recorder {
 			r.fail(w.Write(inputs))
 			r.noteWriting(time.Time{})
 		}
+		if err := r.failure(); err != nil {
+			w.Stop(err) // the file itself does not know of a stall
+		}
 		r.fail(w.Close())
 	}()
 	return r
@@ -92,6 +95,17 @@ func (r *recorder) close() {
 	case <-r.done:
 	case <-time.After(closePatience):
 		r.fail(errStalled)
+	}
+}
+
+// AwaitRecording waits, for at most so long, until a Close has closed the recording.
+func (s *Session) AwaitRecording(patience time.Duration) {
+	if s.recorder == nil {
+		return
+	}
+	select {
+	case <-s.recorder.done:
+	case <-time.After(patience):
 	}
 }
 

@@ -12,6 +12,8 @@ import (
 type Report struct {
 	// CutOff adds a note that the recording ends abruptly.
 	CutOff bool
+	// Incomplete does too, and says how it came to, such as "stopped early".
+	Incomplete string
 
 	began    time.Time
 	now      time.Duration

@@ -42,8 +42,8 @@ type writer struct {
 
 func (r *Report) document() *document {
 	d := &document{Title: "Consumer group report", Subtitle: r.period()}
-	if r.CutOff {
-		d.add(block{Warning: "The recording was cut off. Whatever happened after its last complete entry is missing here."})
+	if r.CutOff || r.Incomplete != "" {
+		d.add(block{Warning: "The recording " + cmp.Or(r.Incomplete, "was cut off") + ". Whatever happened after its last complete entry is missing here."})
 	}
 	if len(r.chapters) == 0 {
 		d.text("The recording holds no consumer group, so there is nothing to report.")

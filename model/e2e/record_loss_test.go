@@ -1,0 +1,120 @@
+//go:build unix
+
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"partiscope/kafka/observe/observetest"
+	"partiscope/model/record/recordtest"
+)
+
+func TestARecordingInUseIsRefused(t *testing.T) {
+	t.Parallel()
+	path, other := filepath.Join(t.TempDir(), "r.jsonl"), recordtest.Write(t, "other.jsonl", recordtest.BusyWatch(10), time.Second)
+	p := inPipe(t, "--record", path)
+	p.match("rebalance #1")
+	runPiped(t, "--record", path).refused(t, 2, "in use")
+	runPiped(t, "--record", path, "--overwrite").refused(t, 2, "in use")
+	runPiped(t, "report", other, "-o", path, "--overwrite").refused(t, 2, "in use")
+	lines := p.terminate()
+	equal(t, "the replay", runPiped(t, "replay", path), result{strings.Join(lines, "\n") + "\n", "", 0})
+}
+
+func TestAKilledRunLeavesACompressedRecordingThatSaysSo(t *testing.T) {
+	t.Parallel()
+	path := filepath.Join(t.TempDir(), "r.jsonl.gz")
+	p := inPipe(t, "--record", path)
+	p.match("rebalance #1")
+	observetest.Eventually(t, "the recording to catch up", func() bool { return strings.Contains(runPiped(t, "replay", path).stdout, "rebalance #1") })
+	must(t, p.cmd.Process.Signal(syscall.SIGKILL))
+	_ = p.cmd.Wait()
+	r := runPiped(t, "replay", path)
+	if r.code != 0 || !strings.HasPrefix(r.stdout, strings.Join(p.lines, "\n")) || !strings.Contains(r.stderr, "was not closed") {
+		t.Errorf("got %+v, want %q", r, p.lines)
+	}
+	equal(t, "the report says so", strings.Contains(runPiped(t, "report", path).stdout, "was not closed"), true)
+	equal(t, "exit code of a new run", runPiped(t, "--record", path, "--overwrite", "--for=10ms").code, 0)
+}
+
+func TestSalvageUsesWhatComesBeforeTheDamage(t *testing.T) {
+	t.Parallel()
+	path := recordtest.Write(t, "r.jsonl", recordtest.BusyWatch(10), 5*time.Second)
+	lines := strings.SplitAfter(contents(t, path), "\n")
+	lines[29] = "what a bad sector left\n"
+	must(t, os.WriteFile(path, []byte(strings.Join(lines, "")), 0o600))
+
+	runPiped(t, "report", path).refused(t, 1, "line 30", "--salvage")
+	if r := runPiped(t, "replay", path); r.code != 1 || !strings.Contains(r.stderr, "--salvage") {
+		t.Errorf("got %+v", r)
+	}
+	if r := runPiped(t, "replay", path, "--salvage"); r.code != 0 || !strings.Contains(r.stdout, "billing") || !strings.Contains(r.stderr, "line 30") {
+		t.Errorf("got %+v", r)
+	}
+	if r := runPiped(t, "report", path, "--salvage"); r.code != 0 || !strings.Contains(r.stdout, "billing") || !strings.Contains(r.stdout, "line 30") {
+		t.Errorf("got %+v", r)
+	}
+	s := inTerminal(t, "replay", path, "--salvage")
+	s.see("billing", "× incomplete", "line 30")
+}
+
+func TestAReplayPlaysWhileItLoadsAndEndsAtLateDamage(t *testing.T) {
+	t.Parallel()
+	lines := strings.SplitAfter(contents(t, recordtest.Write(t, "r.jsonl", recordtest.BusyWatch(10), 2*time.Minute)), "\n")
+	fifo := filepath.Join(t.TempDir(), "fifo")
+	must(t, syscall.Mkfifo(fifo, 0o600))
+	pipe, err := os.OpenFile(fifo, os.O_RDWR, 0)
+	must(t, err)
+	defer pipe.Close()
+	send := func(lines ...string) {
+		_, err := pipe.WriteString(strings.Join(lines, ""))
+		must(t, err)
+	}
+	s := inTerminal(t, "replay", fifo)
+	send(lines[:20]...)
+	s.see("billing", "REPLAY", "loading")
+	s.press("]")
+	s.see("no later rebalance in what has loaded so far")
+	s.press(":", "1m30s", keyEnter)
+	s.see("as soon as it has loaded")
+	send(lines[20:]...)
+	s.awaitPattern(`PAUSED.*━━━━━━━━━●─.*loading`)
+	send("damage\n")
+	s.endsWith(1)
+	s.see("--salvage")
+}
+
+func TestAFullDiskStaysOnTheScreenAndInTheReport(t *testing.T) {
+	t.Parallel()
+	path := filepath.Join(t.TempDir(), "r.jsonl")
+	s := inShell(t, `ulimit -f 8; partiscope --record "$1"`, path)
+	s.see("× rec stopped")
+	s.press("a")
+	s.see("× rec stopped", "2 members")
+	s.press(" ")
+	s.see("× rec stopped", "PAUSED")
+	s.press("q")
+	s.endsWith(0)
+	equal(t, "the report says so", strings.Contains(runPiped(t, "report", path).stdout, "stopped early (file too large)"), true)
+	inTerminal(t, "replay", path).see("× incomplete", "stopped early")
+}
+
+func TestAReportChecksItsOutputBeforeItReads(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	silent, taken := filepath.Join(dir, "fifo"), filepath.Join(dir, "taken.md")
+	must(t, syscall.Mkfifo(silent, 0o600))
+	must(t, os.WriteFile(taken, nil, 0o600))
+	runPiped(t, "report", silent, "-o", taken).refused(t, 2, "exists", "--overwrite")
+	runPiped(t, "report", silent, "-o", dir, "--overwrite").refused(t, 2, "is a folder")
+	runPiped(t, "report", silent, "-o", filepath.Join(dir, "absent", "r.md")).refused(t, 1, "no such file")
+	runPiped(t, "report", taken, "-o", filepath.Join(dir, "new.md")).refused(t, 2, "is empty")
+	left, err := os.ReadDir(dir)
+	must(t, err)
+	equal(t, "files left", len(left), 2)
+}
