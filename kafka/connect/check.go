@@ -11,10 +11,11 @@ import (
 )
 
 const (
-	// checkTimeout bounds a whole Check, however many addresses are silent.
-	checkTimeout = 9 * time.Second
 	// probeStagger is how long an address is tried alone before the next joins in.
 	probeStagger = 250 * time.Millisecond
+	// lastProbeStart is when every address has had its turn. With it twice, then
+	// firstAnswerTimeout and reprobeTimeout, a dead address fails within 10 s.
+	lastProbeStart = 750 * time.Millisecond
 )
 
 // Check proves that the cluster can be used, or says in one line why not: a
@@ -24,9 +25,7 @@ func (s Settings) Check(ctx context.Context) error {
 	if len(s.Brokers) == 0 {
 		return errNoBroker
 	}
-	limited, cancel := context.WithTimeout(ctx, checkTimeout)
-	defer cancel()
-	err := s.check(limited)
+	err := s.check(ctx)
 	if err != nil && ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -50,12 +49,15 @@ func (s Settings) check(ctx context.Context) error {
 		return nil
 	}
 	p := s.diagnose(broker.err)
-	fix := "set advertised.listeners on the broker to an address that works from here"
-	if p.stage != stageDial {
-		fix = "check advertised.listeners on the broker, or " + p.fix
+	fix := "check advertised.listeners on the broker, or " + p.fix
+	switch {
+	case s.route.target(broker.address) != broker.address:
+		fix = "check --map-address, and that the port is still forwarded"
+	case p.stage == stageDial:
+		fix = s.route.advice(broker.address)
 	}
-	message := fmt.Sprintf("the broker at %s answers, but advertises %.300s, which fails: %s; %s",
-		bootstrap.address, broker.address, p.cause, fix)
+	message := fmt.Sprintf("the broker at %s answers, but advertises %s, which fails: %s; %s",
+		bootstrap.address, s.route.name(broker.address), p.cause, fix)
 	return &failure{message: oneLine(message), cause: broker.err}
 }
 
@@ -73,8 +75,7 @@ func (s Settings) probeAny(ctx context.Context, addresses []string) outcome {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
-	// Every address gets its turn within the first Timeout.
-	next := time.NewTicker(max(min(probeStagger, Timeout/time.Duration(len(addresses))), time.Millisecond))
+	next := time.NewTicker(max(min(probeStagger, lastProbeStart/time.Duration(len(addresses))), time.Millisecond))
 	defer next.Stop()
 	outcomes := make(chan outcome, len(addresses))
 	var furthest outcome

@@ -111,7 +111,7 @@ func TestCheckNamesTheCause(t *testing.T) {
 		"controller":            {Plain(controller.ListenAddrs()...), []string{"controller's port"}},
 		"plaintext to TLS":      {Plain(secure), []string{"expects TLS", "--tls"}},
 		"TLS to plaintext":      {withTLS(startBroker(t, behindGate("PLAIN", nil))), []string{"plaintext, not TLS"}},
-		"advertised is dead":    {Plain(misled), []string{misled, dead, "connection refused", "advertised.listeners"}},
+		"advertised is dead":    {Plain(misled), []string{misled, dead, "connection refused", "--map-address " + dead + "=", "--proxy", "advertised.listeners"}},
 		"advertised wants TLS":  {Plain(advertising(t, secure)), []string{secure, "expects TLS", "advertised.listeners"}},
 		"nothing advertised":    {Plain(advertising(t)), []string{"no live broker"}},
 		"furthest failure wins": {Plain(dead, secure, deadAddress(t)), []string{secure, "expects TLS", "all 3 bootstrap addresses"}},
@@ -147,7 +147,7 @@ func TestExplain(t *testing.T) {
 		want    string
 	}{
 		{"seed:9092", unknown, "no such host; check the spelling"},
-		{"kafka-0:9092", unknown, "no such host; check its advertised.listeners"},
+		{"kafka-0:9092", unknown, "no such host; pass --map-address kafka-0:9092=127.0.0.1:PORT"},
 		{"seed:9092", dialing(&net.DNSError{IsTimeout: true}), "could not be looked up"},
 		{"seed:9092", dialing(syscall.EHOSTUNREACH), "no route"},
 		{"seed:9092", sarama.Wrap(sarama.ErrOutOfBrokers, dialing(syscall.ECONNREFUSED)), "connection refused"},

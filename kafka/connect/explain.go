@@ -74,14 +74,23 @@ func (s Settings) Explain(address string, err error) error {
 		return err
 	}
 	p := *s.diagnose(err)
-	if _, lookup := errors.AsType[*net.DNSError](err); lookup && !slices.Contains(s.Brokers, address) {
-		p.fix = "check its advertised.listeners"
+	_, lookup := errors.AsType[*net.DNSError](err)
+	switch mapped := s.route.target(address) != address; {
+	case mapped && p.stage == stageDial && s.route.proxy == "":
+		p.fix = "check --map-address, and that the port is still forwarded"
+	case !mapped && p.stage == stageDial && !slices.Contains(s.Brokers, address) && !s.answered.has(address):
+		// With one broker of several forwarded, only a request for another finds out.
+		if lookup || len(s.route.mapped) > 0 {
+			p.fix = s.route.advice(address)
+		} else if s.route.proxy == "" {
+			p.fix += "; behind a tunnel, use --map-address or --proxy"
+		}
 	}
 	verb := "reach"
 	if p.stage == stageLogin {
 		verb = "log in to"
 	}
-	return &failure{message: oneLine(fmt.Sprintf("cannot %s the broker at %s: %v", verb, address, &p)), cause: err}
+	return &failure{message: oneLine(fmt.Sprintf("cannot %s the broker at %s: %v", verb, s.route.name(address), &p)), cause: err}
 }
 
 // diagnose names the cause of an error from Sarama, franz-go or a probe.
@@ -196,12 +205,7 @@ func (s Settings) protocolProblem(err error) *problem {
 	if _, ok := errors.AsType[tls.RecordHeaderError](err); ok {
 		return &problem{stage: stageGreeting, cause: "it does not answer in TLS", fix: "check the port, or turn TLS off"}
 	}
-	if decoding, ok := errors.AsType[sarama.PacketDecodingError](err); ok {
-		// When its greeting times out Sarama greets again, and then reads the
-		// answer to the first.
-		if strings.HasPrefix(decoding.Info, "correlation ID") {
-			return &problem{cause: "it answered too late", fix: "check its load"}
-		}
+	if _, ok := errors.AsType[sarama.PacketDecodingError](err); ok {
 		p := &problem{stage: stageGreeting, cause: "its answer is not Kafka's", fix: "check the port"}
 		if s.tls == nil {
 			p.fix += ", or pass --tls"

@@ -111,6 +111,12 @@ func (s store) chain() [][]byte {
 // path looks beside the config file first, so that a folder of settings works
 // from anywhere, and then in the working directory, as Kafka's tools do.
 func (v value) path() string {
+	// No shell sees a path in a file, or after --flag=.
+	if rest, found := strings.CutPrefix(filepath.ToSlash(v.text), "~/"); found {
+		if home, err := os.UserHomeDir(); err == nil {
+			return filepath.Join(home, rest)
+		}
+	}
 	if v.dir != "" && !filepath.IsAbs(v.text) {
 		beside := filepath.Join(v.dir, v.text)
 		if _, err := os.Stat(beside); !errors.Is(err, fs.ErrNotExist) {
@@ -129,7 +135,7 @@ func (v value) open(p passwords) (store, error) {
 		}
 		var err error
 		if data, err = readFile(v.path()); err != nil {
-			if errors.Is(err, fs.ErrNotExist) && v.dir != "" && !filepath.IsAbs(v.text) {
+			if errors.Is(err, fs.ErrNotExist) && v.dir != "" && !filepath.IsAbs(v.path()) {
 				err = errors.New("no such file beside the config file or in the working directory")
 			}
 			return store{}, v.wrapError(err)

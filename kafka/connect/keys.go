@@ -7,6 +7,9 @@ const (
 	fieldUnneeded field = iota // accepted, but read off the stores or the other keys
 	fieldBrokers
 	fieldClientID
+	fieldRequestTimeout
+	fieldProxy
+	fieldMapAddress
 	fieldProtocol
 	fieldTLS
 	fieldCA
@@ -44,6 +47,7 @@ type key struct {
 	field   field
 	dialect dialect
 	inline  bool // the value is PEM text, not a path
+	flag    bool
 }
 
 var keys = map[string]key{
@@ -51,6 +55,8 @@ var keys = map[string]key{
 	"metadata.broker.list": {field: fieldBrokers, dialect: librdkafka},
 	"client.id":            {field: fieldClientID},
 	"security.protocol":    {field: fieldProtocol},
+	"request.timeout.ms":   {field: fieldRequestTimeout},
+	"socket.timeout.ms":    {field: fieldRequestTimeout},
 
 	"ssl.truststore.location":     {field: fieldCA, dialect: java},
 	"ssl.truststore.certificates": {field: fieldCA, dialect: java, inline: true},

@@ -42,7 +42,14 @@ func load(o Options, getenv func(string) string) (Settings, error) {
 	if err != nil {
 		return Settings{}, err
 	}
-	s := Settings{Brokers: brokers, clientID: vs[fieldClientID].text}
+	s := Plain(brokers...)
+	s.clientID = vs[fieldClientID].text
+	if s.requestTimeout, err = parseRequestTimeout(vs[fieldRequestTimeout]); err != nil {
+		return Settings{}, err
+	}
+	if s.route, err = newRoute(vs); err != nil {
+		return Settings{}, err
+	}
 	// The login comes first: a refused mechanism matters more than a bad path.
 	if p.sasl {
 		if s.login, err = newLogin(vs); err != nil {

@@ -17,6 +17,11 @@ type Options struct {
 	key        string
 	mechanism  string
 	username   string
+
+	proxy          secretList
+	mappings       []string
+	requestTimeout string
+	debugLog       string
 }
 
 // AddFlags registers the connection flags. None is for a password, which would
@@ -31,13 +36,17 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.key, "key", "", "PEM `FILE` with the key for --cert")
 	flags.StringVar(&o.mechanism, "sasl-mechanism", "", "`NAME`: "+supportedMechanisms)
 	flags.StringVar(&o.username, "username", "", "SASL user `NAME`; the password comes from $PARTISCOPE_PASSWORD")
+	flags.Var(&o.proxy, "proxy", "reach brokers through `socks5://HOST:PORT`, as served by ssh -D")
+	flags.StringArrayVar(&o.mappings, "map-address", nil, "`FROM=TO`: dial TO for the broker address FROM; repeatable")
+	flags.StringVar(&o.requestTimeout, "request-timeout", "", "`DURATION` that a broker may take over a request (default 30s)")
+	flags.StringVar(&o.debugLog, "debug-log", "", "add the client libraries' logs and each request's time to `FILE`")
 }
 
-// Given reports whether any connection flag was used. The environment does not
+// Given reports whether any flag about a cluster was used. The environment does not
 // count: it must not send the playground's writes to a real cluster.
 func (o *Options) Given() bool {
 	return o.file != "" || len(o.properties) > 0 || len(o.brokers) > 0 ||
-		slices.ContainsFunc(o.shortcuts(), func(s shortcut) bool { return s.text != "" })
+		slices.ContainsFunc(o.shortcuts(), func(s shortcut) bool { return s.text != "" && s.field != fieldRequestTimeout })
 }
 
 // secret is text that fmt cannot print, under any verb and however deep in a
@@ -53,6 +62,13 @@ type secretList []secret
 func (l *secretList) Set(text string) error {
 	*l = append(*l, hide(text))
 	return nil
+}
+
+func (l secretList) last() string {
+	if len(l) == 0 {
+		return ""
+	}
+	return l[len(l)-1]()
 }
 
 func (*secretList) String() string { return "" }

@@ -162,3 +162,7 @@ func (p *party) traditionalKeyPEM() string {
 	block := must(x509.EncryptPEMBlock(rand.Reader, "EC PRIVATE KEY", must(x509.MarshalECPrivateKey(p.key)), []byte(keyPassword), x509.PEMCipherAES128))
 	return string(pem.EncodeToMemory(block))
 }
+
+func forHost(name string) func(*x509.Certificate) {
+	return func(c *x509.Certificate) { c.IPAddresses, c.DNSNames = nil, []string{name} }
+}

@@ -110,12 +110,14 @@ func (s Settings) greetingFailed(ctx context.Context, address string, err error)
 	switch {
 	case s.tls != nil && s.speaksPlaintext(ctx, address):
 		p.cause, p.fix = "this port is plaintext, not TLS", "turn TLS off, or use the TLS port"
-	case s.tls == nil && speaksTLS(ctx, address):
+	case s.tls == nil && s.speaksTLS(ctx, address):
 		p.cause, p.fix = "this port expects TLS", "pass --tls, or set security.protocol to SSL or SASL_SSL"
 	case garbled:
 		p.cause, p.fix = "this is not a Kafka port", "check the port (Kafka's is usually "+defaultPort+")"
 	case isTimeout(err):
 		p.cause, p.fix = "timed out after it took the connection", "check that this is a Kafka port, and that the broker is not stuck"
+	case s.route.target(address) != address:
+		p.cause, p.fix = "it closed the connection without answering", "check that the tunnel leads to a Kafka port"
 	default:
 		p.cause = "it closed the connection without answering"
 		p.fix = "check that this is a Kafka port, and that the broker has started"
@@ -128,15 +130,17 @@ func (s Settings) speaksPlaintext(ctx context.Context, address string) bool {
 	return s.reprobe(ctx, address, func(*wire) {}) == nil
 }
 
-func speaksTLS(ctx context.Context, address string) bool {
+func (s Settings) speaksTLS(ctx context.Context, address string) bool {
 	ctx, cancel := context.WithTimeout(ctx, reprobeTimeout)
 	defer cancel()
-	// With no CA to trust, the handshake ends at the server's certificate.
-	dialer := tls.Dialer{Config: &tls.Config{RootCAs: x509.NewCertPool()}}
-	conn, err := dialer.DialContext(ctx, "tcp", address)
-	if err == nil {
-		_ = conn.Close()
+	conn, err := s.route.dial(ctx, NewDialer(ctx), address)
+	if err != nil {
+		return false
 	}
+	defer conn.Close()
+	// With no CA to trust, the handshake ends at the server's certificate.
+	host, _, _ := net.SplitHostPort(address)
+	err = tls.Client(conn, &tls.Config{ServerName: host, RootCAs: x509.NewCertPool()}).HandshakeContext(ctx)
 	_, sawCertificate := errors.AsType[*tls.CertificateVerificationError](err)
 	return sawCertificate || isAlert(err)
 }

@@ -4,17 +4,12 @@ package connect
 
 import (
 	"cmp"
-	"context"
-	"net"
 	"time"
 
 	"github.com/IBM/sarama"
 	"github.com/rcrowley/go-metrics"
 	"github.com/twmb/franz-go/pkg/kgo"
 )
-
-// Timeout bounds a dial, and a request that the broker should answer at once.
-const Timeout = 3 * time.Second
 
 func init() {
 	// Sarama's meters cost a ticker and kilobytes for each connection, and
@@ -29,26 +24,32 @@ type Settings struct {
 	clientID string
 	tls      *tlsSettings // nil for plaintext
 	login    *login       // nil without SASL
+	route    route
+
+	requestTimeout time.Duration // 0 unless the user gave one
+	onSlow         func(Slow)
+	// answered has the addresses at which a broker has answered.
+	answered *addressSet
 }
 
 // Plain returns the settings for brokers that need neither TLS nor SASL.
 func Plain(brokers ...string) Settings {
-	return Settings{Brokers: brokers}
+	return Settings{Brokers: brokers, answered: &addressSet{}}
 }
 
 // ClientID returns the configured client.id, or the program's name.
 func (s Settings) ClientID() string { return cmp.Or(s.clientID, "partiscope") }
 
-// Sarama returns a configuration that connects through dialer, fails fast and
-// never creates a topic by asking about it.
+// Sarama returns a configuration that connects through dialer, and never
+// creates a topic by asking about it.
 func (s Settings) Sarama(clientID string, dialer *Dialer) *sarama.Config {
 	config := sarama.NewConfig()
 	config.ClientID = clientID
 	config.Version = sarama.MaxVersion // negotiated down for each request
 	config.Net.Proxy.Enable = true
-	config.Net.Proxy.Dialer = transport{dialer, s.tls}
-	config.Net.ReadTimeout = Timeout
-	config.Net.WriteTimeout = Timeout
+	config.Net.Proxy.Dialer = transport{settings: s, dialer: dialer}
+	config.Net.ReadTimeout = s.RequestTimeout()
+	config.Net.WriteTimeout = s.RequestTimeout()
 	config.Metadata.Full = false
 	config.Metadata.AllowAutoTopicCreation = false
 	config.Metadata.Retry.Backoff = 50 * time.Millisecond
@@ -65,33 +66,13 @@ func (s Settings) Franz(clientID string, dialer *Dialer) []kgo.Opt {
 	options := []kgo.Opt{
 		kgo.SeedBrokers(s.Brokers...),
 		kgo.ClientID(clientID),
-		kgo.Dialer(transport{dialer, s.tls}.DialContext),
+		kgo.Dialer(transport{settings: s, dialer: dialer}.DialContext),
+		kgo.RequestTimeoutOverhead(s.RequestTimeout()),
+		kgo.WithLogger(franzLog{}),
 		kgo.DisableClientMetrics(),
 	}
 	if s.login != nil {
 		options = append(options, kgo.SASL(s.login.franz(dialer)))
 	}
 	return options
-}
-
-// transport puts TLS on top of a Dialer. It stands in for each client's own
-// TLS, so that both verify alike and fail in the same words.
-type transport struct {
-	dialer *Dialer
-	tls    *tlsSettings
-}
-
-func (t transport) Dial(network, address string) (net.Conn, error) {
-	return t.DialContext(context.Background(), network, address)
-}
-
-func (t transport) DialContext(ctx context.Context, network, address string) (net.Conn, error) {
-	conn, err := t.dialer.DialContext(ctx, network, address)
-	if err == nil && t.tls != nil {
-		conn, err = t.tls.handshake(ctx, conn, address)
-	}
-	if err == nil && t.dialer.tap != nil {
-		conn = t.dialer.tap(conn)
-	}
-	return conn, err
 }

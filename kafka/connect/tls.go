@@ -75,8 +75,6 @@ func (t *tlsSettings) handshake(ctx context.Context, raw net.Conn, address strin
 			return cmp.Or(certificate, &tls.Certificate{}), nil
 		},
 	})
-	ctx, cancel := context.WithTimeout(ctx, Timeout)
-	defer cancel()
 	if err := conn.HandshakeContext(ctx); err != nil {
 		_ = raw.Close()
 		return nil, conn.explain(err)

@@ -97,7 +97,7 @@ func oauthExtensions(list value, module jaas) (map[string]string, error) {
 }
 
 func (s *tokenSource) token(ctx context.Context) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, Timeout)
+	ctx, cancel := context.WithTimeout(ctx, firstAnswerTimeout)
 	defer cancel()
 	var cached cachedToken
 	select {

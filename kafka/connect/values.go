@@ -28,6 +28,7 @@ type value struct {
 	text   string
 	name   string // the key, variable or flag as the user would search for it
 	source source
+	isKey  bool // not a flag, or a flag's variable
 	inline bool
 	dir    string // of the file that it came from
 }
@@ -75,7 +76,7 @@ func (vs values) set(k key, v value) {
 	// Templates leave the unused spelling of a setting blank beside the used one.
 	blankTwin := !v.isSet() && v.source == old.source && v.name != old.name
 	if v.source >= old.source && !blankTwin {
-		v.inline = k.inline
+		v.inline, v.isKey = k.inline, !k.flag
 		vs[k.field] = v
 	}
 }
@@ -100,6 +101,9 @@ func (o *Options) shortcuts() []shortcut {
 		{"key", fieldKey, o.key},
 		{"sasl-mechanism", fieldMechanism, o.mechanism},
 		{"username", fieldUsername, o.username},
+		{"proxy", fieldProxy, o.proxy.last()},
+		{"map-address", fieldMapAddress, strings.Join(o.mappings, ",")},
+		{"request-timeout", fieldRequestTimeout, o.requestTimeout},
 	}
 }
 
@@ -123,9 +127,10 @@ func gather(o Options, getenv func(string) string) (values, error) {
 	addEnv("password", key{field: fieldPassword})
 
 	for _, s := range o.shortcuts() {
-		addEnv(s.flag, key{field: s.field})
+		k := key{field: s.field, flag: true}
+		addEnv(s.flag, k)
 		if s.text != "" {
-			vs.set(key{field: s.field}, value{text: s.text, name: "--" + s.flag, source: fromFlag})
+			vs.set(k, value{text: s.text, name: "--" + s.flag, source: fromFlag})
 		}
 	}
 	for _, property := range o.properties {

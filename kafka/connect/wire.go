@@ -23,22 +23,28 @@ var errNotKafka = errors.New("the answer is not Kafka's")
 type wire struct {
 	net.Conn
 	formatter *kmsg.RequestFormatter
+	timeout   time.Duration
 	sent      int32
 }
 
 // open connects to address, with TLS if the settings have it.
 func (s Settings) open(ctx context.Context, dialer *Dialer, address string) (*wire, error) {
-	conn, err := transport{dialer, s.tls}.DialContext(ctx, "tcp", address)
+	conn, err := transport{settings: s, dialer: dialer}.DialContext(ctx, "tcp", address)
 	if err != nil {
 		return nil, err
 	}
-	return &wire{Conn: conn, formatter: kmsg.NewRequestFormatter(kmsg.FormatterClientID(s.ClientID()))}, nil
+	return s.wire(conn), nil
+}
+
+func (s Settings) wire(conn net.Conn) *wire {
+	formatter := kmsg.NewRequestFormatter(kmsg.FormatterClientID(s.ClientID()))
+	return &wire{Conn: conn, formatter: formatter, timeout: s.RequestTimeout()}
 }
 
 // request sends one request and fills response.
 func (w *wire) request(request kmsg.Request, response kmsg.Response) error {
 	w.sent++
-	if err := w.SetDeadline(time.Now().Add(Timeout)); err != nil {
+	if err := w.SetDeadline(time.Now().Add(w.timeout)); err != nil {
 		return err
 	}
 	if _, err := w.Write(w.formatter.AppendRequest(nil, request, w.sent)); err != nil {

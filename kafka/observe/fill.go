@@ -9,7 +9,6 @@ import (
 	"github.com/IBM/sarama"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"partiscope/kafka/connect"
 	"partiscope/kafka/group"
 )
 
@@ -59,7 +58,7 @@ func (c *Client) fill(listings []group.Listing, starts bool) []*entry {
 			}
 		}
 	}
-	query := logQuery{starts: starts, patience: connect.Timeout, retries: oneShotRetries}
+	query := logQuery{starts: starts, patience: c.settings.Patience(), retries: oneShotRetries}
 	logs, err := c.readLogs(slices.Collect(maps.Keys(topics)), query)
 	for _, e := range entries {
 		if e.err == nil {

@@ -43,7 +43,15 @@ type rest struct{ began, earliest, usual time.Time }
 // that throttles (Sarama waits that out inside the call), gets at least as much
 // rest as work.
 func (o *Observer) repeat(ctx context.Context, l loop) {
-	t := turn{client: NewClient(ctx, o.settings), asked: o.sink.Now()}
+	var t turn
+	slow := slowNotice{tell: func(text string) {
+		if o.suspensions.since(t.asked) {
+			t.client.dialer.Sever() // the reply may be lost, and would be dropped anyway
+		} else {
+			o.sink.Feed(group.Input{Trouble: &group.Trouble{Group: o.config.Group, Text: text, Offsets: l.offsets}})
+		}
+	}}
+	t = turn{client: NewClient(ctx, o.settings.OnSlow(slow.hear)), asked: o.sink.Now()}
 	defer func() { t.client.Close() }()
 	backoff, lastGood := *l.interval, time.Now()
 	var metAt, awakeAt time.Time
@@ -58,7 +66,7 @@ func (o *Observer) repeat(ctx context.Context, l loop) {
 			t.client, awakeAt = t.client.reconnected(), began.Add(wakingTime)
 		}
 		t.asked = now
-		err := l.poll(t)
+		err := slow.during(func() error { return l.poll(t) })
 		ended, interval := time.Now(), *l.interval
 		earliest := ended.Add(min(ended.Sub(began), longestBackoff))
 		next := latest(earliest, began.Add(interval))

@@ -8,7 +8,6 @@ import (
 
 	"github.com/IBM/sarama"
 
-	"partiscope/kafka/connect"
 	"partiscope/kafka/group"
 )
 
@@ -170,7 +169,7 @@ func (c *Client) Inspect(name string, withOffsets bool) (*group.Description, err
 		return described, nil
 	}
 	rows, found, err := c.offsets(OffsetsQuery{
-		Group: name, Topics: TopicsOf(&described.Poll), Starts: true, Share: described.Type() == group.TypeShare, Patience: connect.Timeout,
+		Group: name, Topics: TopicsOf(&described.Poll), Starts: true, Share: described.Type() == group.TypeShare, Patience: c.settings.Patience(),
 	})
 	if err != nil {
 		return nil, err

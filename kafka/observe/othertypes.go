@@ -1,7 +1,6 @@
 package observe
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"time"
@@ -10,7 +9,6 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"partiscope/kafka/connect"
 	"partiscope/kafka/group"
 )
 
@@ -113,7 +111,5 @@ func (c *Client) askFranz(address string, request kmsg.Request) (kmsg.Response, 
 		c.franz.delete(address)
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(c.ctx, connect.Timeout)
-	defer cancel()
-	return client.SeedBrokers()[0].Request(ctx, request)
+	return client.SeedBrokers()[0].Request(c.ctx, request)
 }

@@ -28,7 +28,7 @@ func askOnce[R any](ctx context.Context, options connect.Options, question func(
 	debug.SetGCPercent(200) // the process is about to end, and most of its heap is live
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	client := observe.NewClient(ctx, settings)
+	client := observe.NewClient(ctx, sayingWhenSlow(settings))
 	defer client.Close()
 
 	diagnosis := make(chan error, 1)

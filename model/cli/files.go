@@ -36,6 +36,9 @@ func interruptible[T any](ctx context.Context, open func() (T, error)) (T, error
 }
 
 func loadSettings(ctx context.Context, options connect.Options) (connect.Settings, error) {
+	if err := openDebugLog(ctx, options); err != nil {
+		return connect.Settings{}, err
+	}
 	settings, err := interruptible(ctx, func() (connect.Settings, error) { return connect.Load(options, os.Getenv) })
 	if err != nil {
 		return settings, usageError{err}

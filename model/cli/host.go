@@ -63,6 +63,9 @@ func (o *hostOptions) prefix() string {
 }
 
 func (o *hostOptions) start(ctx context.Context, config lab.Config, sink group.Sink) (*playground.Playground, error) {
+	if err := openDebugLog(ctx, o.connection); err != nil {
+		return nil, err
+	}
 	if o.connection.Given() {
 		if o.settings == nil {
 			settings, err := loadSettings(ctx, o.connection)

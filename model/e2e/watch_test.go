@@ -120,7 +120,7 @@ func TestWatchKeepsThePictureThroughAnOutage(t *testing.T) {
 			c := observetest.Start(t)
 			c.Topic("t", 2, 10)
 			c.Own("g", "t", 0, 1)
-			s := inTerminal(t, "watch", "g", "-b", c.Address())
+			s := inTerminal(t, "watch", "g", "-b", c.Address(), "--request-timeout", "3s")
 			s.see("Stable", "owns 2")
 			mark := s.mark()
 			for _, port := range c.Ports {

@@ -1,0 +1,71 @@
+package connect
+
+import (
+	"encoding/base64"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/IBM/sarama"
+)
+
+// logging starts the debug log, and returns what reads it. The log is the
+// process's, so the test must not be parallel.
+func logging(t *testing.T) (read func() string) {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "debug.log")
+	o := parseFlags(t, "--debug-log", path)
+	mustDo(o.OpenDebugLog(os.Getenv))
+	t.Cleanup(func() { debugLog.Store(nil) })
+	return func() string { return string(must(os.ReadFile(path))) }
+}
+
+func TestDebugLogHasTimesAndNoSecret(t *testing.T) {
+	read := logging(t)
+	// This broker repeats a wrong password in its refusal.
+	broker := startBroker(t, behindGate("PLAIN", func(message string) bool { return strings.HasSuffix(message, "right-"+hush) }))
+	right := reader("PLAIN", "right-"+hush)
+	right.args += " --proxy socks5://me:" + hush + "@" + startProxy(t, "me:"+hush, texts{broker: broker})
+	allConnect(t, right.settings(t, broker))
+	wrong := reader("PLAIN", hush).settings(t, broker)
+	allFail(t, wrong, "wrong user name")
+	// Only Sarama's Client logs a refusal.
+	config := wrong.Sarama("test", NewDialer(t.Context()))
+	config.Metadata.Full = true
+	if _, err := sarama.NewClient(wrong.Brokers, config); err == nil {
+		t.Error("a wrong password worked")
+	}
+	allConnect(t, kcatOAuth(startTokenEndpoint(t, nil).URL+"/token", "").settings(t, startOAuthBroker(t)))
+
+	log := read()
+	for _, want := range []string{
+		`msg=answered broker=\S+ api=Metadata version=\d+ ms=[\d.]+ bytes=\d+`, `msg=dialed .*through the proxy`,
+		`SASL Authentication failed.*library=sarama`, `SASL_AUTHENTICATION_FAILED.*library=franz-go`,
+	} {
+		if !regexp.MustCompile(want).MatchString(log) {
+			t.Errorf("the log lacks %s", want)
+		}
+	}
+	if strings.Contains(log, hush) || strings.Contains(log, base64.RawStdEncoding.EncodeToString([]byte(hush))) || t.Failed() {
+		t.Errorf("the log:\n%s", log)
+	}
+}
+
+func TestDebugLogAddsOnlyToALog(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "file")
+	o := parseFlags(t, "--debug-log", path)
+	for range 2 {
+		mustDo(o.OpenDebugLog(os.Getenv))
+		debugLog.Store(nil)
+	}
+	if log := string(must(os.ReadFile(path))); strings.Count(log, "msg=started") != 2 {
+		t.Errorf("want two runs in %q", log)
+	}
+	mustDo(os.WriteFile(path, []byte(javaFile), 0o600))
+	wantMessage(t, o.OpenDebugLog(os.Getenv), "(--debug-log): the file exists and is not a debug log")
+	if string(must(os.ReadFile(path))) != javaFile {
+		t.Error("the file was changed")
+	}
+}

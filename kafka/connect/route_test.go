@@ -1,0 +1,146 @@
+package connect
+
+import (
+	"bufio"
+	"io"
+	"net"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+// named starts a broker that advertises host:9092, and returns its real address.
+// Only a mapping or the test's proxy may be given that name, which is never looked up.
+func named(t *testing.T, host string, options ...kfake.Opt) string {
+	t.Helper()
+	cluster := startCluster(t, options...)
+	cluster.ControlKey(int16(kmsg.Metadata), func(request kmsg.Request) (kmsg.Response, error, bool) {
+		cluster.KeepControl()
+		return &kmsg.MetadataResponse{Version: request.GetVersion(), Brokers: []kmsg.MetadataResponseBroker{{Host: host, Port: 9092}}}, nil, true
+	})
+	return cluster.ListenAddrs()[0]
+}
+
+// startProxy serves SOCKS5 (RFC 1928), and connects only to the hosts that it is
+// given. login is USER:PASSWORD, or empty.
+func startProxy(t *testing.T, login string, hosts texts) string {
+	t.Helper()
+	return serve(t, func(conn net.Conn) {
+		in := bufio.NewReader(conn)
+		read := func(n int) []byte {
+			b := make([]byte, n)
+			_, _ = io.ReadFull(in, b)
+			return b
+		}
+		counted := func() string { return string(read(int(read(1)[0]))) }
+		read(1)
+		methods := counted()
+		switch {
+		case login == "":
+			_, _ = conn.Write([]byte{5, 0})
+		case !strings.Contains(methods, "\x02"):
+			_, _ = conn.Write([]byte{5, 0xff})
+			return
+		default:
+			_, _ = conn.Write([]byte{5, 2})
+			read(1)
+			if counted()+":"+counted() != login {
+				_, _ = conn.Write([]byte{1, 1})
+				return
+			}
+			_, _ = conn.Write([]byte{1, 0})
+		}
+		var host string
+		if read(4)[3] == 1 {
+			host = net.IP(read(4)).String()
+		} else {
+			host = counted()
+		}
+		port := read(2)
+		target, known := hosts[net.JoinHostPort(host, strconv.Itoa(int(port[0])<<8|int(port[1])))]
+		if !known {
+			_, _ = conn.Write([]byte{5, 4, 0, 1, 0, 0, 0, 0, 0, 0})
+			return
+		}
+		broker, err := net.Dial("tcp", target)
+		if err != nil {
+			return
+		}
+		defer broker.Close()
+		_, _ = conn.Write([]byte{5, 0, 0, 1, 0, 0, 0, 0, 0, 0})
+		go func() {
+			_, _ = io.Copy(broker, in)
+			_ = broker.Close()
+		}()
+		_, _ = io.Copy(conn, broker)
+	})
+}
+
+func TestTunnels(t *testing.T) {
+	t.Parallel()
+	const host, address = "kafka.invalid", "kafka.invalid:9092"
+	broker := named(t, host, kfake.TLS(issue(rootCA, forHost(host)).serverTLS()), kfake.EnableSASL(), kfake.Superuser("SCRAM-SHA-256", "reader", hush))
+	hosts := texts{address: broker, "inner.invalid:9092": broker}
+	for name, args := range map[string]string{
+		"mapped":            "--map-address other:1=127.0.0.1:1,KAFKA.invalid:9092=" + broker,
+		"mapped, any port":  "--map-address " + host + "=" + broker,
+		"proxy":             "--proxy socks5://" + startProxy(t, "", hosts),
+		"proxy with login":  "--proxy socks5h://me:" + hush + "@" + startProxy(t, "me:"+hush, hosts),
+		"mapped then proxy": "--map-address " + host + "=inner.invalid --proxy socks5://" + startProxy(t, "", texts{"inner.invalid:9092": broker}),
+	} {
+		t.Run(name, func(t *testing.T) {
+			user := trusting(args + " --sasl-mechanism SCRAM-SHA-256 --username reader")
+			user.env = texts{"PARTISCOPE_PASSWORD": hush}
+			allConnect(t, user.settings(t, address))
+			// The diagnosis takes the same way.
+			wantMessage(t, setup{args: args}.settings(t, address).Check(t.Context()), "expects TLS")
+		})
+	}
+}
+
+func TestOnlyTheAdvertisedAddressIsMapped(t *testing.T) {
+	t.Parallel()
+	broker := named(t, "kafka.invalid")
+	allConnect(t, setup{env: texts{"PARTISCOPE_MAP_ADDRESS": "kafka.invalid:9092 = " + broker}}.settings(t, broker))
+}
+
+func TestTunnelFailures(t *testing.T) {
+	t.Parallel()
+	dead, broker := deadAddress(t), startBroker(t)
+	locked := startProxy(t, "me:right", nil)
+	for args, want := range map[string]string{
+		"--map-address " + broker + "=" + dead:              "(mapped to " + dead + "): connection refused; check --map-address",
+		"--proxy socks5://" + dead:                          "the proxy is out of reach: connection refused",
+		"--proxy socks5://" + locked:                        "the proxy refused the login",
+		"--proxy socks5://me:" + hush + "@" + locked:        "the proxy refused the login",
+		"--proxy socks5://" + startProxy(t, "", nil):        "the proxy could not connect (host unreachable)",
+		"--proxy socks5://" + serve(t, func(net.Conn) {}):   "the proxy did not connect",
+		"--proxy socks5://" + serveBanner(t, "SSH-2.0\r\n"): "does not answer in SOCKS5",
+	} {
+		allFail(t, setup{args: args}.settings(t, broker), want)
+	}
+}
+
+func TestBadRoutes(t *testing.T) {
+	t.Parallel()
+	for args, want := range map[string]string{
+		"--proxy 127.0.0.1:1080":                 "must be socks5://",
+		"--proxy http://me:" + hush + "@a:1":     "must be socks5://",
+		"--proxy socks5://me:" + hush + "/x@a:1": "must be socks5://",
+		"--proxy socks5://a:0":                   "must be socks5://",
+		"--map-address a:1":                      `has "a:1": use FROM=TO`,
+		"--map-address a:1=19092":                `has "19092"`,
+		"--map-address a:1=b:99999":              `has "b:99999"`,
+		"--map-address a=b --map-address A=c":    "to two addresses",
+		"--map-address a=b=" + hush:              "malformed",
+		"--request-timeout 30000":                "a bare number is seconds",
+		"--request-timeout 0":                    "from 100ms to 15m",
+		"-X request.timeout.ms=30s":              "whole number of milliseconds",
+	} {
+		_, err := setup{args: "-b 127.0.0.1 " + args}.load(t)
+		wantMessage(t, err, want)
+	}
+}
