@@ -96,6 +96,16 @@ func (c *Client) hangUp() {
 	}
 }
 
+// broker returns a line's connection, which may not be open.
+func (c *Client) broker(on line) *sarama.Broker {
+	return c.brokers.update(on, func(b *sarama.Broker) *sarama.Broker {
+		if b == nil {
+			return sarama.NewBroker(on.address)
+		}
+		return b
+	})
+}
+
 // ask runs one request on the broker at address.
 func ask[R any](c *Client, address string, request func(*sarama.Broker) (R, error)) (R, error) {
 	return askOn(c, line{address: address}, request)
@@ -104,12 +114,7 @@ func ask[R any](c *Client, address string, request func(*sarama.Broker) (R, erro
 // askOn runs one request on a connection. One that the broker closed while it
 // lay idle is opened again without a word.
 func askOn[R any](c *Client, on line, request func(*sarama.Broker) (R, error)) (R, error) {
-	broker := c.brokers.update(on, func(b *sarama.Broker) *sarama.Broker {
-		if b == nil {
-			return sarama.NewBroker(on.address)
-		}
-		return b
-	})
+	broker := c.broker(on)
 	for again := false; ; again = true {
 		wasOpen := errors.Is(broker.Open(c.config), sarama.ErrAlreadyConnected)
 		response, err := request(broker)

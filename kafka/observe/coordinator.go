@@ -31,14 +31,18 @@ func (c *Client) coordinator(name string) (node, error) {
 
 // askCoordinator runs one request on the group's coordinator. The request
 // returns the group's error code too, so that a move is noticed and followed.
-func askCoordinator[R any](c *Client, name string, request func(*sarama.Broker) (R, sarama.KError, error)) (response R, err error) {
+func askCoordinator[R any](c *Client, name string, request func(*sarama.Broker) (R, sarama.KError, error)) (R, error) {
+	return askCoordinatorOn(c, mainLane, name, request)
+}
+
+func askCoordinatorOn[R any](c *Client, on lane, name string, request func(*sarama.Broker) (R, sarama.KError, error)) (response R, err error) {
 	_, remembered := c.coordinators.get(name)
 	for ; ; remembered = false {
 		coordinator, err := c.coordinator(name)
 		if err != nil {
 			return response, err
 		}
-		code, err := ask(c, coordinator.address, func(b *sarama.Broker) (code sarama.KError, err error) {
+		code, err := askOn(c, c.borrow(coordinator.address, on), func(b *sarama.Broker) (code sarama.KError, err error) {
 			response, code, err = request(b)
 			return code, err
 		})

@@ -33,13 +33,18 @@ func (c *Client) Describe(name string) (*group.Poll, error) {
 }
 
 func (c *Client) describe(name string) (*group.Description, error) {
+	return c.describeBy(name, c.describeEither)
+}
+
+// describeBy describes a group of any type, with either for classic and KIP-848 ones.
+func (c *Client) describeBy(name string, either func(name string, wasClassic bool) (*group.Description, error)) (*group.Description, error) {
 	last, _ := c.memories.get(name)
 	if isOtherType(last.groupType) {
 		if described, err := c.describeOther(name, last.groupType); !absent(err) {
 			return described, err
 		}
 	}
-	described, err := c.describeEither(name, last.groupType == string(group.Classic))
+	described, err := either(name, last.groupType == string(group.Classic))
 	if err != nil {
 		return nil, err
 	}
@@ -67,10 +72,10 @@ func absent(err error) bool {
 // that worked, and doubts an empty answer.
 func (c *Client) describeEither(name string, wasClassic bool) (classic *group.Description, err error) {
 	if name == "" { // only a classic group can have it, and the KIP-848 API refuses it
-		return c.describeClassic(name)
+		return c.describeClassic(mainLane, name)
 	}
 	if wasClassic {
-		if classic, err = c.describeClassic(name); err != nil || len(classic.Members) > 0 {
+		if classic, err = c.describeClassic(mainLane, name); err != nil || len(classic.Members) > 0 {
 			return classic, err
 		}
 	}
@@ -80,7 +85,7 @@ func (c *Client) describeEither(name string, wasClassic bool) (classic *group.De
 	if classic != nil {
 		return classic, nil
 	}
-	return c.describeClassic(name)
+	return c.describeClassic(mainLane, name)
 }
 
 func askClassic(b *sarama.Broker, names []string) ([]*sarama.GroupDescription, error) {
@@ -94,8 +99,8 @@ func askClassic(b *sarama.Broker, names []string) ([]*sarama.GroupDescription, e
 	return response.Groups, nil
 }
 
-func (c *Client) describeClassic(name string) (*group.Description, error) {
-	reply, err := askCoordinator(c, name, func(b *sarama.Broker) (*sarama.GroupDescription, sarama.KError, error) {
+func (c *Client) describeClassic(on lane, name string) (*group.Description, error) {
+	reply, err := askCoordinatorOn(c, on, name, func(b *sarama.Broker) (*sarama.GroupDescription, sarama.KError, error) {
 		replies, err := askClassic(b, []string{name})
 		if err != nil {
 			return nil, 0, err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/IBM/sarama"
 	"github.com/twmb/franz-go/pkg/kmsg"
+	"golang.org/x/sync/errgroup"
 
 	"partiscope/kafka/group"
 )
@@ -33,15 +34,26 @@ func (c *Client) Fill(listings []group.Listing) { c.fill(listings, false) }
 func (c *Client) Details(listings []group.Listing) []group.ListingDetail {
 	details := make([]group.ListingDetail, len(listings))
 	for i, e := range c.fill(listings, true) {
-		details[i].Listing = *e.Listing
-		if e.err == nil {
-			details[i].Uncommitted = e.described.Uncommitted
-		}
+		details[i] = e.detail()
 	}
 	return details
 }
 
+func (e *entry) detail() group.ListingDetail {
+	if e.err != nil {
+		return group.ListingDetail{Listing: *e.Listing}
+	}
+	return group.ListingDetail{Listing: *e.Listing, Uncommitted: e.described.Uncommitted}
+}
+
 func (c *Client) fill(listings []group.Listing, starts bool) []*entry {
+	entries := c.readEntries(listings)
+	c.readLags(entries, starts)
+	return entries
+}
+
+// readEntries reads all but the logs of the listed groups.
+func (c *Client) readEntries(listings []group.Listing) []*entry {
 	entries := make([]*entry, len(listings))
 	for i := range listings {
 		entries[i] = &entry{Listing: &listings[i]}
@@ -49,7 +61,11 @@ func (c *Client) fill(listings []group.Listing, starts bool) []*entry {
 	c.readGroups(entries)
 	// Once more for the groups whose coordinator has moved since they were listed.
 	c.readGroups(slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return !Passing(e.err) }))
+	return entries
+}
 
+// readLags reads each topic's logs once, and finishes the listings.
+func (c *Client) readLags(entries []*entry, starts bool) {
 	topics := map[string]bool{}
 	for _, e := range entries {
 		if e.err == nil {
@@ -66,7 +82,6 @@ func (c *Client) fill(listings []group.Listing, starts bool) []*entry {
 		}
 		e.finish(logs)
 	}
-	return entries
 }
 
 func (e *entry) topics() []string { return e.commits.withTopics(TopicsOf(&e.described.Poll)) }
@@ -108,7 +123,7 @@ func (c *Client) readGroups(entries []*entry) {
 			var down error
 			for batch := range slices.Chunk(entries, batchSize) {
 				if down == nil { // or else each batch would wait out a timeout
-					_, down = ask(c, address, func(b *sarama.Broker) (struct{}, error) { return struct{}{}, c.readBatch(b, batch) })
+					down = c.readBatch(address, batch)
 				}
 				for _, e := range batch {
 					if down != nil {
@@ -154,37 +169,62 @@ func (c *Client) byCoordinator(entries []*entry) map[string][]*entry {
 	return placed
 }
 
-// readBatch reads groups that share a coordinator. It returns only an error that
-// concerns the broker.
-func (c *Client) readBatch(b *sarama.Broker, batch []*entry) error {
-	byName, byType := map[string]*entry{}, map[string][]string{}
-	for _, e := range batch {
+// readBatch reads groups that share a coordinator, with the commits and each
+// protocol's descriptions side by side. It returns only an error that concerns the broker.
+func (c *Client) readBatch(address string, batch []*entry) error {
+	byName, byType, committed := map[string]*entry{}, map[string][]string{}, make([]*entry, len(batch))
+	for i, e := range batch {
 		e.described, e.err = nil, nil
 		byName[e.Name], byType[e.Type] = e, append(byType[e.Type], e.Name)
+		committed[i] = &entry{Listing: new(*e.Listing)}
 	}
-	for groupType, names := range byType {
-		err := c.describeBatch(b, groupType, names, func(name string, described *group.Description, err error) {
-			if e := byName[name]; e != nil {
-				e.described, e.err = described, err
+	var asking errgroup.Group
+	send := func(on lane, request func(*sarama.Broker) error) {
+		asking.Go(func() error {
+			_, err := askOn(c, c.borrow(address, on), func(b *sarama.Broker) (struct{}, error) { return struct{}{}, request(b) })
+			if errors.Is(err, sarama.ErrUnsupportedVersion) {
+				return nil
 			}
-		})
-		if err != nil && !errors.Is(err, sarama.ErrUnsupportedVersion) {
 			return err
-		}
+		})
 	}
-	var readable []*entry
-	for _, e := range batch {
+	send(startsLane, func(b *sarama.Broker) error { return c.readCommits(b, committed) })
+	for groupType, names := range byType {
+		on := mainLane
+		if groupType == string(group.Consumer) {
+			on = endsLane
+		}
+		send(on, func(b *sarama.Broker) error {
+			return c.describeBatch(b, groupType, names, func(name string, described *group.Description, err error) {
+				if e := byName[name]; e != nil && e.Type == groupType {
+					e.described, e.err = described, err
+				}
+			})
+		})
+	}
+	if err := asking.Wait(); err != nil {
+		return err
+	}
+	var retyped []*entry
+	for i, e := range batch {
 		// A group can have changed its type, or gone, since it was listed.
 		if e.described == nil && (e.err == nil || absent(e.err)) || e.described != nil && e.described.State == group.StateDead {
 			if e.described, e.err = c.describe(e.Name); e.err == nil {
 				e.Type, e.Protocol = e.described.Type(), e.described.Protocol
 			}
 		}
-		if e.err == nil {
-			readable = append(readable, e)
+		switch {
+		case e.err != nil:
+		case (e.Type == group.TypeShare) != (committed[i].Type == group.TypeShare):
+			retyped = append(retyped, e)
+		default:
+			e.commits, e.err = committed[i].commits, committed[i].err
 		}
 	}
-	return c.readCommits(b, readable)
+	if len(retyped) > 0 {
+		send(mainLane, func(b *sarama.Broker) error { return c.readCommits(b, retyped) })
+	}
+	return asking.Wait()
 }
 
 func (c *Client) describeBatch(b *sarama.Broker, groupType string, names []string, each func(string, *group.Description, error)) error {

@@ -23,6 +23,10 @@ func (c *Client) List() ([]group.Listing, error) {
 	if err != nil {
 		return nil, err
 	}
+	return c.listAll(nodes)
+}
+
+func (c *Client) listAll(nodes []node) ([]group.Listing, error) {
 	responses := make([]*sarama.ListGroupsResponse, len(nodes))
 	failures := make([]error, len(nodes))
 	var asking sync.WaitGroup

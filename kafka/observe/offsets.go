@@ -88,8 +88,10 @@ func (c commits) withTopics(topics []string) []string {
 	return slices.Compact(all)
 }
 
-func (c *Client) commits(name string) (commits, error) {
-	return askCoordinator(c, name, func(b *sarama.Broker) (commits, sarama.KError, error) {
+func (c *Client) commits(name string) (commits, error) { return c.commitsOn(mainLane, name) }
+
+func (c *Client) commitsOn(on lane, name string) (commits, error) {
+	return askCoordinatorOn(c, on, name, func(b *sarama.Broker) (commits, sarama.KError, error) {
 		response, err := b.FetchOffset(sarama.NewOffsetFetchRequest(c.config.Version, name, nil))
 		if err != nil {
 			return nil, 0, err
@@ -117,14 +119,6 @@ func (c *Client) Commits(name string) (map[group.TP]int64, error) {
 // Offsets returns commits and log offsets. A failure that concerns some
 // partitions only is noted on those, and does not sink the rest.
 func (c *Client) Offsets(query OffsetsQuery) (*group.Offsets, error) {
-	rows, _, err := c.offsets(query)
-	if err != nil {
-		return nil, err
-	}
-	return &group.Offsets{Group: query.Group, Partitions: rows}, nil
-}
-
-func (c *Client) offsets(query OffsetsQuery) ([]group.PartitionOffsets, commits, error) {
 	// Commits first: an end read earlier could lie behind a newer commit.
 	began := time.Now()
 	read := c.commits
@@ -133,7 +127,7 @@ func (c *Client) offsets(query OffsetsQuery) ([]group.PartitionOffsets, commits,
 	}
 	found, err := read(query.Group)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	topics := found.withTopics(query.Topics)
 	// Where every reply is slow, as over a long link, a slow leader is not hung.
@@ -148,38 +142,7 @@ func (c *Client) offsets(query OffsetsQuery) ([]group.PartitionOffsets, commits,
 		leaders, err = c.readLayout(topics)
 	}
 	if err != nil {
-		return nil, nil, err
-	}
-	return c.readLogsAt(leaders, topics, ask).rows(topics, found), found, nil
-}
-
-// Inspect returns all that can be told of a group at one look. It reads the
-// partitions and their offsets only if asked to.
-func (c *Client) Inspect(name string, withOffsets bool) (*group.Description, error) {
-	described, err := c.describe(name)
-	if err != nil {
 		return nil, err
 	}
-	coordinator, err := c.coordinator(name)
-	if err != nil {
-		return nil, err
-	}
-	described.Coordinator, described.CoordinatorID = coordinator.address, coordinator.id
-	if !withOffsets || described.State == group.StateDead {
-		return described, nil
-	}
-	rows, found, err := c.offsets(OffsetsQuery{
-		Group: name, Topics: TopicsOf(&described.Poll), Starts: true, Share: described.Type() == group.TypeShare, Patience: c.settings.Patience(),
-	})
-	if err != nil {
-		return nil, err
-	}
-	described.SetOffsets(rows)
-	for i := range described.Partitions {
-		p := &described.Partitions[i]
-		if block := found[p.Topic][p.Partition]; block != nil && block.LeaderEpoch >= 0 {
-			p.LeaderEpoch = group.Known(int64(block.LeaderEpoch))
-		}
-	}
-	return described, nil
+	return &group.Offsets{Group: query.Group, Partitions: c.readLogsAt(leaders, topics, ask).rows(topics, found)}, nil
 }

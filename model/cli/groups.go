@@ -1,29 +1,34 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"partiscope/kafka/connect"
 	"partiscope/kafka/group"
 	"partiscope/kafka/observe"
+	"partiscope/model/words"
 	"partiscope/views/report"
 )
 
 type groupsOptions struct {
 	connection connect.Options
+	topics     []string
 	asJSON     bool
 }
 
 type listingJSON struct {
 	groupJSON
-	Members *int    `json:"members"`
-	Problem *string `json:"problem"`
+	Members *int     `json:"members"`
+	Topics  []string `json:"topics"`
+	Problem *string  `json:"problem"`
 }
 
 func newGroups() *cobra.Command {
@@ -32,6 +37,7 @@ func newGroups() *cobra.Command {
 		Use:   "groups",
 		Short: "List a cluster's groups with their state, members and lag",
 		Example: `  partiscope groups -b 127.0.0.1:9092
+  partiscope groups -b 127.0.0.1:9092 --topic orders    who reads this?
   partiscope groups -F client.properties --json`,
 		Args:              noArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -39,6 +45,7 @@ func newGroups() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
+	flags.StringArrayVar(&o.topics, "topic", nil, "only the groups that subscribe to `NAME` or have commits on it; repeat it for any of several")
 	flags.BoolVar(&o.asJSON, "json", false, "print one JSON array")
 	o.connection.AddFlags(flags)
 	return cmd
@@ -46,12 +53,21 @@ func newGroups() *cobra.Command {
 
 // run prints even a list that some brokers are missing from, and then fails.
 func (o *groupsOptions) run(cmd *cobra.Command) error {
-	listings, incomplete := askOnce(cmd.Context(), o.connection, readListings)
-	if incomplete != nil && len(listings) == 0 {
+	for i, topic := range o.topics {
+		// Kafka allows no space or comma in a topic's name.
+		if o.topics[i] = strings.TrimSpace(topic); o.topics[i] == "" || strings.Contains(topic, ",") {
+			return usage("--topic needs the name of one topic, but got %q; repeat the flag for several", topic)
+		}
+	}
+	survey, incomplete := askOnce(cmd.Context(), o.connection, o.survey)
+	if incomplete != nil && len(survey.Groups) == 0 {
 		return incomplete
 	}
-	if err := unlessPipeClosed(o.print(cmd.OutOrStdout(), listings)); err != nil {
+	if err := unlessPipeClosed(o.print(cmd.OutOrStdout(), survey.Groups)); err != nil {
 		return err
+	}
+	for _, remark := range o.remarks(survey) {
+		fmt.Fprintln(os.Stderr, group.Printable(remark))
 	}
 	if incomplete != nil {
 		return fmt.Errorf("the list is incomplete: %w", incomplete)
@@ -59,28 +75,50 @@ func (o *groupsOptions) run(cmd *cobra.Command) error {
 	return nil
 }
 
-func readListings(ctx context.Context, client *observe.Client) (details []group.ListingDetail, err error) {
+func (o *groupsOptions) survey(ctx context.Context, client *observe.Client) (survey observe.Survey, err error) {
+	loading := func(g observe.SurveyedGroup) bool { return g.Problem == group.ProblemLoading }
 	whileLoading(ctx, func() bool {
-		var listings []group.Listing
-		listings, err = client.List()
-		details = client.Details(listings)
-		return observe.Passing(err) ||
-			slices.ContainsFunc(details, func(l group.ListingDetail) bool { return l.Problem == group.ProblemLoading })
+		survey, err = client.Survey(o.topics)
+		return observe.Passing(err) || slices.ContainsFunc(survey.Groups, loading) || slices.ContainsFunc(survey.Undecided, loading)
 	})
-	return details, err
+	return survey, err
 }
 
-func (o *groupsOptions) print(out io.Writer, listings []group.ListingDetail) error {
+func (o *groupsOptions) print(out io.Writer, groups []observe.SurveyedGroup) error {
 	if o.asJSON {
-		all := make([]listingJSON, len(listings))
-		for i, l := range listings {
-			all[i] = listingJSON{groupToJSON(l), orNull(l.MembersKnown, l.Members), textOrNull(l.Problem)}
+		all := make([]listingJSON, len(groups))
+		for i, g := range groups {
+			all[i] = listingJSON{groupToJSON(g.ListingDetail), orNull(g.MembersKnown, g.Members), orEmpty(g.Topics), textOrNull(g.Problem)}
 		}
 		return printJSON(out, all)
 	}
-	if len(listings) == 0 {
-		fmt.Fprintln(os.Stderr, "The cluster has no groups, or none that you may see.")
+	details := make([]group.ListingDetail, len(groups))
+	for i, g := range groups {
+		details[i] = g.ListingDetail
 	}
-	_, err := io.WriteString(out, report.GroupDetails(listings))
+	_, err := io.WriteString(out, report.GroupDetails(details))
 	return err
+}
+
+// remarks say why the list is empty, and what it may lack.
+func (o *groupsOptions) remarks(survey observe.Survey) (lines []string) {
+	for _, topic := range survey.Missing {
+		lines = append(lines, fmt.Sprintf("The cluster has no topic %q.", topic))
+	}
+	for _, topic := range survey.Hidden {
+		lines = append(lines, fmt.Sprintf("You may not see the topic %q, or the commits on it: grant Describe on the topic.", topic))
+	}
+	if n := len(survey.Undecided); n > 0 {
+		first := survey.Undecided[0]
+		lines = append(lines, fmt.Sprintf("The list leaves out %s whose topics are unknown, such as %s (%s).",
+			group.Count(n, "group"), report.GroupName(first.Name), cmp.Or(first.Problem, "it is rebalancing, and has no commits")))
+	}
+	switch {
+	case len(survey.Groups) > 0 || len(lines) > 0 || o.asJSON:
+	case len(o.topics) > 0:
+		lines = append(lines, "No group that you may see subscribes to "+words.Alternatives(o.topics)+", or has commits there.")
+	default:
+		lines = append(lines, "The cluster has no groups, or none that you may see.")
+	}
+	return lines
 }

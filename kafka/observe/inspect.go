@@ -1,0 +1,83 @@
+package observe
+
+import (
+	"time"
+
+	"partiscope/kafka/group"
+)
+
+// Inspect returns all that can be told of a group at one look. It reads the
+// partitions and their offsets only if asked to.
+func (c *Client) Inspect(name string, withOffsets bool) (*group.Description, error) {
+	if withOffsets {
+		return c.inspectOffsets(name)
+	}
+	described, err := c.describe(name)
+	if err != nil {
+		return nil, err
+	}
+	return c.withCoordinator(described)
+}
+
+func (c *Client) withCoordinator(described *group.Description) (*group.Description, error) {
+	coordinator, err := c.coordinator(described.Group)
+	if err != nil {
+		return nil, err
+	}
+	described.Coordinator, described.CoordinatorID = coordinator.address, coordinator.id
+	return described, nil
+}
+
+// inspectOffsets takes four round trips once connected: for the coordinator, for the
+// group and its commits, for the leaders, and for the logs.
+func (c *Client) inspectOffsets(name string) (*group.Description, error) {
+	c.prepare(c.firstContact())
+	if _, err := c.coordinator(name); err != nil {
+		return nil, err
+	}
+	began := time.Now()
+	awaitCommits := start(func() (commits, error) { return c.commitsOn(startsLane, name) })
+	described, err := c.describeBy(name, c.describeBoth)
+	if err == nil {
+		described, err = c.withCoordinator(described)
+	}
+	if err != nil || described.State == group.StateDead {
+		return described, err
+	}
+	// Where every reply is slow, as over a long link, a slow leader is not hung.
+	query := logQuery{starts: true, patience: max(c.settings.Patience(), 2*time.Since(began)), retries: oneShotRetries}
+
+	// The commits come before the logs: an end read earlier could lie behind a newer commit.
+	found, err := awaitCommits()
+	if described.Type() == group.TypeShare {
+		found, err = c.startOffsets(name)
+	}
+	if err != nil {
+		return nil, err
+	}
+	topics := found.withTopics(TopicsOf(&described.Poll))
+	logs, err := c.readLogs(topics, query)
+	if err != nil {
+		return nil, err
+	}
+	described.SetOffsets(logs.rows(topics, found))
+	for i := range described.Partitions {
+		p := &described.Partitions[i]
+		if block := found[p.Topic][p.Partition]; block != nil && block.LeaderEpoch >= 0 {
+			p.LeaderEpoch = group.Known(int64(block.LeaderEpoch))
+		}
+	}
+	return described, nil
+}
+
+// describeBoth is describeEither with both APIs asked at once.
+func (c *Client) describeBoth(name string, wasClassic bool) (*group.Description, error) {
+	if name == "" {
+		return c.describeEither(name, wasClassic)
+	}
+	awaitClassic := start(func() (*group.Description, error) { return c.describeClassic(endsLane, name) })
+	if described, err := c.describeConsumer(name); !absent(err) {
+		return described, err
+	}
+	return awaitClassic()
+}
