@@ -23,15 +23,15 @@ func (c *Client) List() ([]group.Listing, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.listAll(nodes)
+	return c.listAll(nodes, func(address string) (*sarama.ListGroupsResponse, error) { return c.listOn(mainLane, address) })
 }
 
-func (c *Client) listAll(nodes []node) ([]group.Listing, error) {
+func (c *Client) listAll(nodes []node, list func(address string) (*sarama.ListGroupsResponse, error)) ([]group.Listing, error) {
 	responses := make([]*sarama.ListGroupsResponse, len(nodes))
 	failures := make([]error, len(nodes))
 	var asking sync.WaitGroup
 	for i, n := range nodes {
-		asking.Go(func() { responses[i], failures[i] = c.listOn(n) })
+		asking.Go(func() { responses[i], failures[i] = list(n.address) })
 	}
 	asking.Wait()
 
@@ -58,8 +58,8 @@ func (c *Client) listAll(nodes []node) ([]group.Listing, error) {
 	return sorted, nil
 }
 
-func (c *Client) listOn(n node) (*sarama.ListGroupsResponse, error) {
-	response, err := ask(c, n.address, func(b *sarama.Broker) (*sarama.ListGroupsResponse, error) {
+func (c *Client) listOn(on lane, address string) (*sarama.ListGroupsResponse, error) {
+	response, err := askOn(c, c.borrow(address, on), func(b *sarama.Broker) (*sarama.ListGroupsResponse, error) {
 		return b.ListGroups(&sarama.ListGroupsRequest{Version: 5})
 	})
 	switch {
@@ -68,9 +68,9 @@ func (c *Client) listOn(n node) (*sarama.ListGroupsResponse, error) {
 	case response.Err == sarama.ErrNoError:
 		return response, nil
 	case response.Err == sarama.ErrOffsetsLoadInProgress || moved(response.Err):
-		return response, fmt.Errorf("%s: %w", n.address, errLoading) // it lists what it has loaded
+		return response, fmt.Errorf("%s: %w", address, errLoading) // it lists what it has loaded
 	}
-	return nil, fmt.Errorf("%s: %w", n.address, response.Err)
+	return nil, fmt.Errorf("%s: %w", address, response.Err)
 }
 
 func listingOf(name, protocolType string, data sarama.GroupData) group.Listing {

@@ -30,6 +30,8 @@ type SurveyedGroup struct {
 func (c *Client) Survey(topics []string) (survey Survey, incomplete error) {
 	first := c.firstContact()
 	c.prepare(first)
+	// A bootstrap address is often a broker's own, so its list need not wait.
+	awaitFirst := start(func() (*sarama.ListGroupsResponse, error) { return c.listOn(endsLane, first) })
 	nodes, err := c.nodes()
 	if err != nil {
 		return survey, err
@@ -39,7 +41,12 @@ func (c *Client) Survey(topics []string) (survey Survey, incomplete error) {
 			c.prepare(n.address)
 		}
 	}
-	listings, incomplete := c.listAll(nodes)
+	listings, incomplete := c.listAll(nodes, func(address string) (*sarama.ListGroupsResponse, error) {
+		if address == first {
+			return awaitFirst()
+		}
+		return c.listOn(mainLane, address)
+	})
 
 	var wanted []*entry
 	read := map[string]bool{}
