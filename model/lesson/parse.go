@@ -129,6 +129,8 @@ func syntaxHint(text string, number int) string {
 		return "indent with spaces, not tabs"
 	case strings.Contains(line, "\u00a0"):
 		return "this line has a no-break space, where YAML needs a plain one"
+	case strings.ContainsAny(line, "“”‘"):
+		return `this line has curly quotes, where YAML needs straight ones (")`
 	case strings.HasPrefix(text, `{"format":`):
 		return "this looks like a recording, which partiscope replay opens"
 	case strings.Contains(line, "say: {") || strings.Contains(line, "note: {"):

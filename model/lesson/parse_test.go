@@ -40,6 +40,7 @@ func TestMistakesNameTheirLineAndAWayOut(t *testing.T) {
 		"steps:\n- add: {topics: [number]}":  `unknown topic "number": did you mean numbers?`,
 		"steps:\n- wait: soon":               `line 2: wait: want a duration such as 500ms, 10s or 2m, not "soon"`,
 		"steps:\n- wait:":                    `line 2: wait: want a duration`,
+		"steps:\n- say: “Look: it moves”":    `curly quotes`,
 		"steps:\n- say: Look: it moves":      `put text that has a colon in quotes`,
 		"steps:\n- say: [x]":                 `say: want text`,
 		"steps:\n- say: *all* stop":          `line 2: * has a meaning in YAML`,
