@@ -9,11 +9,13 @@ import (
 	"testing"
 
 	"github.com/IBM/sarama"
+
+	"partiscope/kafka/connect/connecttest"
 )
 
-// logging starts the debug log, and returns what reads it. The log is the
+// startDebugLog returns what reads the log. The log is the
 // process's, so the test must not be parallel.
-func logging(t *testing.T) (read func() string) {
+func startDebugLog(t *testing.T) (read func() string) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "debug.log")
 	o := parseFlags(t, "--debug-log", path)
@@ -23,11 +25,11 @@ func logging(t *testing.T) (read func() string) {
 }
 
 func TestDebugLogHasTimesAndNoSecret(t *testing.T) {
-	read := logging(t)
+	read := startDebugLog(t)
 	// This broker repeats a wrong password in its refusal.
 	broker := startBroker(t, behindGate("PLAIN", func(message string) bool { return strings.HasSuffix(message, "right-"+hush) }))
 	right := reader("PLAIN", "right-"+hush)
-	right.args += " --proxy socks5://me:" + hush + "@" + startProxy(t, "me:"+hush, texts{broker: broker})
+	right.args += " --proxy socks5://me:" + hush + "@" + connecttest.Proxy(t, "me:"+hush, texts{broker: broker})
 	allConnect(t, right.settings(t, broker))
 	wrong := reader("PLAIN", hush).settings(t, broker)
 	allFail(t, wrong, "wrong user name")

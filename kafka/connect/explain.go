@@ -126,20 +126,7 @@ func (s Settings) loginProblem(err error) *problem {
 }
 
 func (l *login) refused(err error) *problem {
-	if l.mechanism == sarama.SASLTypeOAuth {
-		return &problem{
-			stage: stageLogin,
-			cause: "it rejected the OAuth token",
-			fix:   "check the scope, audience and extensions",
-			err:   err,
-		}
-	}
-	return &problem{
-		stage: stageLogin,
-		cause: "wrong user name or password",
-		fix:   fmt.Sprintf("check them, and that the user exists for %s", l.mechanism),
-		err:   err,
-	}
+	return &problem{stage: stageLogin, cause: l.rejection, fix: l.remedy, err: err}
 }
 
 func (l *login) notEnabled(offered []string, err error) *problem {

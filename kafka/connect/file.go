@@ -1,6 +1,7 @@
 package connect
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -8,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -51,23 +53,36 @@ func decodeText(data []byte) string {
 	return string(text)
 }
 
-type entry struct{ name, text string }
+type entry struct {
+	name, text string
+	shown      string // the name in the file, if it is another
+}
 
-// addFile takes the connection keys of a Java or kcat file.
-func (vs values) addFile(path string) error {
-	entries, err := readEntries(path)
+// addFile takes the connection keys of a Java, kcat, JAAS or Spring Boot file.
+func (vs values) addFile(path string, getenv func(string) string) error {
+	entries, family, err := readEntries(path, getenv)
+	if err == nil {
+		entries, err = fromSpring(entries, getenv)
+	}
+	if err == nil {
+		err = checkUnderstood(entries)
+	}
 	if err != nil {
 		return fmt.Errorf("config file %s: %w", path, err)
 	}
+	providers := newProviders(entries, filepath.Dir(path), getenv)
 	for _, e := range entries {
 		name := strings.ToLower(e.name)
 		k, known := keys[name]
 		if !known {
 			continue
 		}
-		v := value{text: strings.TrimSpace(e.text), name: name + " in " + path, source: fromFile, dir: filepath.Dir(path)}
-		if strings.ContainsRune(v.text, utf8.RuneError) {
-			return fmt.Errorf("%s is not valid UTF-8: save the file as UTF-8", v.name)
+		v := value{name: cmp.Or(e.shown, name) + " in " + path, source: fromFile, dir: filepath.Dir(path)}
+		if v.text, err = providers.resolve(e.text); err != nil {
+			return fmt.Errorf("%s: %w", v.name, err)
+		}
+		if v.text = strings.TrimSpace(v.text); strings.ContainsRune(v.text, utf8.RuneError) {
+			return notUTF8(v.name, family)
 		}
 		vs.set(k, v)
 	}
@@ -78,23 +93,59 @@ func (vs values) addFile(path string) error {
 // break a continuation, and Kafka trims values anyway.
 var lineEnd = regexp.MustCompile(`[\t\p{Zs}]*(\r\n|\r|\n)`)
 
-func readEntries(path string) ([]entry, error) {
-	data, err := readFile(path)
-	if err != nil {
-		return nil, err
-	}
-	text := decodeText(data)
-	if strings.ContainsRune(text, 0) || strings.HasPrefix(text, "-----BEGIN") {
-		return nil, errors.New("not a file of key=value lines; a certificate or a store goes after --ca or --cert")
-	}
+func trimmedLines(text string) []string {
 	lines := lineEnd.Split(text+"\n", -1)
 	for i, line := range lines {
 		lines[i] = strings.TrimSpace(line)
 	}
-	if dialectOf(path, lines) == librdkafka {
-		return parseKcat(lines)
+	return lines
+}
+
+// readEntries also says whether the file is in Java's properties format.
+func readEntries(path string, getenv func(string) string) ([]entry, dialect, error) {
+	data, err := readFile(path)
+	if err != nil {
+		return nil, both, err
 	}
-	return parseJava(lines)
+	text := decodeText(data)
+	if strings.ContainsRune(text, 0) || strings.HasPrefix(text, "-----BEGIN") {
+		return nil, both, errors.New("not a file of key=value lines; a certificate or a store goes after --ca or --cert")
+	}
+	lines := trimmedLines(text)
+	uncommented := strings.Join(slices.DeleteFunc(slices.Clone(lines), isComment), "\n")
+	switch {
+	case jaasFile.MatchString(uncommented):
+		return []entry{{name: "sasl.jaas.config", text: uncommented, shown: "the login"}}, both, nil
+	case springYAML.MatchString(lineEnd.ReplaceAllString(text, "\n")):
+		documents, err := parseYAML(text)
+		return mergeDocuments(documents, getenv), both, err
+	case dialectOf(path, lines) == librdkafka:
+		entries, err := parseKcat(lines)
+		return entries, librdkafka, err
+	}
+	if err := checkJAASLine(lines); err != nil {
+		return nil, java, err
+	}
+	entries, err := parseJava(lines)
+	if err != nil || !strings.Contains(text, "spring.") {
+		return entries, java, err
+	}
+	var documents [][]entry
+	for _, document := range springDivider.Split(strings.Join(lines, "\n"), -1) {
+		entries, _ := parseJava(strings.Split(document, "\n")) // the whole has parsed
+		documents = append(documents, entries)
+	}
+	return mergeDocuments(documents, getenv), java, nil
+}
+
+// springDivider parts the documents of a Spring properties file.
+var springDivider = regexp.MustCompile(`(?m)^[#!]---$`)
+
+func isComment(line string) bool { return strings.HasPrefix(line, "#") || strings.HasPrefix(line, "!") }
+
+// keyOf is the key that a line starts with, in lower case.
+func keyOf(line string) string {
+	return strings.ToLower(line[:max(strings.IndexAny(line, "=: \t"), 0)])
 }
 
 // dialectOf decides whether a backslash is an escape, by the keys that only
@@ -105,8 +156,7 @@ func dialectOf(path string, lines []string) dialect {
 		found = librdkafka
 	}
 	for _, line := range lines {
-		end := strings.IndexAny(line, "=: \t")
-		switch keys[strings.ToLower(line[:max(end, 0)])].dialect {
+		switch keys[keyOf(line)].dialect {
 		case java:
 			return java
 		case librdkafka:
@@ -128,7 +178,7 @@ func parseKcat(lines []string) ([]entry, error) {
 		if !found || strings.ContainsAny(name, ": \t") {
 			return nil, fmt.Errorf("line %d is not key=value", i+1)
 		}
-		entries = append(entries, entry{name, text})
+		entries = append(entries, entry{name: name, text: text})
 	}
 	return entries, nil
 }
@@ -144,7 +194,7 @@ func parseJava(lines []string) ([]entry, error) {
 	}
 	var entries []entry
 	for _, name := range parsed.Keys() {
-		entries = append(entries, entry{name, parsed.GetString(name, "")})
+		entries = append(entries, entry{name: name, text: parsed.GetString(name, "")})
 	}
 	return entries, nil
 }

@@ -2,6 +2,7 @@ package connect
 
 import (
 	"bytes"
+	"crypto/tls"
 	"encoding/binary"
 	"io"
 	"net"
@@ -22,10 +23,18 @@ type gate struct {
 }
 
 func behindGate(mechanism string, accepts func(message string) bool) kfake.Opt {
-	return kfake.ListenFn(func(network, address string) (net.Listener, error) {
+	return kfake.ListenFn(listenBehindGate(nil, mechanism, accepts))
+}
+
+// listenBehindGate does the TLS, if any, itself: kfake's would hide the login from the gate.
+func listenBehindGate(secure *tls.Config, mechanism string, accepts func(string) bool) func(_, _ string) (net.Listener, error) {
+	return func(network, address string) (net.Listener, error) {
 		listener, err := net.Listen(network, address)
+		if err == nil && secure != nil {
+			listener = tls.NewListener(listener, secure)
+		}
 		return gate{listener, mechanism, accepts}, err
-	})
+	}
 }
 
 func (g gate) Accept() (net.Conn, error) {

@@ -2,6 +2,7 @@ package connect
 
 import (
 	"context"
+	"maps"
 	"net"
 	"os"
 	"path/filepath"
@@ -13,6 +14,8 @@ import (
 	"github.com/spf13/pflag"
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
+
+	"partiscope/kafka/connect/connecttest"
 )
 
 type texts = map[string]string
@@ -55,7 +58,10 @@ func (u setup) load(t *testing.T, more ...string) (Settings, error) {
 	for _, arg := range strings.Fields(u.args) {
 		more = append(more, strings.ReplaceAll(arg, "{dir}", dir))
 	}
-	return Load(parseFlags(t, more...), func(name string) string { return strings.ReplaceAll(u.env[name], "{dir}", dir) })
+	// The machine's own Kerberos settings are never used.
+	env := texts{"KRB5_CONFIG": "{dir}/krb5.conf", "KRB5CCNAME": "{dir}/tickets"}
+	maps.Copy(env, u.env)
+	return Load(parseFlags(t, more...), func(name string) string { return strings.ReplaceAll(env[name], "{dir}", dir) })
 }
 
 func (u setup) settings(t *testing.T, brokers ...string) Settings {
@@ -105,25 +111,7 @@ func startBroker(t *testing.T, options ...kfake.Opt) string {
 	return startCluster(t, options...).ListenAddrs()[0]
 }
 
-// serve runs handle on each connection to a new loopback port.
-func serve(t *testing.T, handle func(net.Conn)) string {
-	t.Helper()
-	listener := must(net.Listen("tcp", "127.0.0.1:0"))
-	t.Cleanup(func() { _ = listener.Close() })
-	go func() {
-		for {
-			conn, err := listener.Accept()
-			if err != nil {
-				return
-			}
-			go func() {
-				defer conn.Close()
-				handle(conn)
-			}()
-		}
-	}()
-	return listener.Addr().String()
-}
+var serve = connecttest.Serve
 
 // deadAddress returns a port that refuses connections. It is the client end of
 // a live connection, so no other test can start to listen there.

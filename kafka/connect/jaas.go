@@ -3,6 +3,7 @@ package connect
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -15,6 +16,16 @@ type jaas struct {
 	options map[string]string
 }
 
+// option returns an option's value, whatever the letter case of its name.
+func (j jaas) option(name string) string {
+	for _, have := range slices.Sorted(maps.Keys(j.options)) {
+		if strings.EqualFold(have, name) {
+			return j.options[have]
+		}
+	}
+	return ""
+}
+
 // Kafka reads the value with java.io.StreamTokenizer: words, strings in either
 // quote, and comments in both of Java's styles.
 const (
@@ -24,9 +35,11 @@ const (
 )
 
 var (
-	jaasToken  = regexp.MustCompile(`(?s)^(?:` + jaasBlank + `|(` + jaasWord + `|` + jaasString + `|[=;]))`)
+	jaasToken  = regexp.MustCompile(`(?s)^(?:` + jaasBlank + `|(` + jaasWord + `|` + jaasString + `|[=;{}]))`)
 	jaasEscape = regexp.MustCompile(`(?s)\\(?:[0-3][0-7]{2}|[0-7]{1,2}|.)`)
-	jaasFlags  = []string{"required", "requisite", "sufficient", "optional"}
+	// jaasFile matches the start of a file with sections, as in KafkaClient { … };
+	jaasFile  = regexp.MustCompile(`(?s)^` + jaasBlank + `*` + jaasWord + jaasBlank + `*\{`)
+	jaasFlags = []string{"required", "requisite", "sufficient", "optional"}
 )
 
 // maxJAASSize keeps the tokenizer quick on any input.
@@ -39,22 +52,39 @@ func parseJAAS(text string) (jaas, error) {
 	if err != nil {
 		return jaas{}, err
 	}
+	if len(tokens) > 1 && tokens[1] == "{" {
+		if tokens, err = clientSection(tokens); err != nil {
+			return jaas{}, err
+		}
+	}
 	if len(tokens) < 2 || !isJAASWord(tokens[0]) || !slices.Contains(jaasFlags, strings.ToLower(tokens[1])) {
 		return jaas{}, errors.New(`it must start with a login module and "required"`)
 	}
 	parsed := jaas{module: tokens[0], options: map[string]string{}}
 	rest := tokens[2:]
 	for n := 1; len(rest) > 0 && rest[0] != ";"; n++ {
-		if len(rest) < 3 || !isJAASWord(rest[0]) || rest[1] != "=" || rest[2] == "=" || rest[2] == ";" {
+		if len(rest) < 3 || isJAASMark(rest[0]) || rest[1] != "=" || isJAASMark(rest[2]) {
 			return jaas{}, fmt.Errorf(`option %d is not name="value"`, n)
 		}
-		parsed.options[rest[0]] = jaasValue(rest[2])
+		parsed.options[jaasValue(rest[0])] = jaasValue(rest[2])
 		rest = rest[3:]
 	}
 	if len(rest) > 1 {
 		return jaas{}, errors.New("it goes on after the semicolon, and a client takes one login module")
 	}
 	return parsed, nil
+}
+
+// clientSection returns the inside of a file's KafkaClient section.
+func clientSection(tokens []string) ([]string, error) {
+	for i := range len(tokens) - 1 {
+		if strings.EqualFold(tokens[i], "KafkaClient") && tokens[i+1] == "{" {
+			if end := slices.Index(tokens[i:], "}"); end >= 0 {
+				return tokens[i+2 : i+end], nil
+			}
+		}
+	}
+	return nil, errors.New("it has no whole KafkaClient section, which is the one that clients use")
 }
 
 func jaasTokens(text string) ([]string, error) {
@@ -77,7 +107,10 @@ func jaasTokens(text string) ([]string, error) {
 	return tokens, nil
 }
 
-func isJAASWord(token string) bool { return !strings.ContainsAny(token[:1], `"'=;`) }
+func isJAASMark(token string) bool { return strings.ContainsAny(token[:1], "=;{}") }
+func isJAASWord(token string) bool {
+	return !isJAASMark(token) && !strings.ContainsAny(token[:1], `"'`)
+}
 
 func jaasValue(token string) string {
 	if isJAASWord(token) {

@@ -15,7 +15,9 @@ var goodJAAS = map[string]texts{
 	`M required a="\"\\\t\101\q" b="//x /* y */";`:                 {"a": "\"\\\tAq", "b": "//x /* y */"},
 	"M required /* a=1 */ useKeyTab=true // b=2\n id=a-1.b;":       {"useKeyTab": "true", "id": "a-1.b"},
 	`M required a="no semicolon"`:                                  {"a": "no semicolon"},
-	`M optional;`:                                                  {},
+	`M required "oauth.client.id"="a" 'b'=c;`:                      {"oauth.client.id": "a", "b": "c"},
+	`Client { Z required a=z; }; KafkaClient { M required a=b; };`: {"a": "b"},
+	`M optional;`: {},
 }
 
 var badJAAS = map[string]string{
@@ -27,7 +29,7 @@ var badJAAS = map[string]string{
 	`M required password="a"hush"b";`:  "option 2 is not",
 	`M required password=;`:            "option 1 is not",
 	`M required a=b; hush required;`:   "one login module",
-	`KafkaClient { M required a=b; };`: "stray character",
+	`KafkaServer { M required a=b; };`: "no whole KafkaClient section",
 }
 
 func TestParseJAAS(t *testing.T) {
@@ -54,7 +56,7 @@ func FuzzParseJAAS(f *testing.F) {
 	for text := range badJAAS {
 		f.Add(text)
 	}
-	fixedMessage := regexp.MustCompile(`^(option \d+ is not name="value"|a quote is not closed|it (must start|goes on|has a stray|is longer) [\w ,:="]+)$`)
+	fixedMessage := regexp.MustCompile(`^(option \d+ is not name="value"|a quote is not closed|it (must start|goes on|has no|has a stray|is longer) [\w ,:="]+)$`)
 	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 	f.Fuzz(func(t *testing.T, text string) {
 		parsed, err := parseJAAS(text)

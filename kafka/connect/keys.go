@@ -32,6 +32,15 @@ const (
 	fieldOAuthSecret
 	fieldOAuthScope
 	fieldOAuthExtensions
+	fieldOAuthURLEncode
+	fieldAWSProfile
+	fieldAWSRegion
+	fieldAWSRole
+	fieldKerberosService
+	fieldPrincipal
+	fieldKeytab
+	fieldTicketCache
+	fieldKrb5Conf
 )
 
 // dialect is the family of clients that knows a key.
@@ -79,12 +88,13 @@ var keys = map[string]key{
 	"ssl.endpoint.identification.algorithm": {field: fieldHostCheck},
 	"enable.ssl.certificate.verification":   {field: fieldVerify, dialect: librdkafka},
 
-	"sasl.mechanism":                    {field: fieldMechanism},
-	"sasl.mechanisms":                   {field: fieldMechanism, dialect: librdkafka},
-	"sasl.jaas.config":                  {field: fieldJAAS, dialect: java},
-	"sasl.login.callback.handler.class": {field: fieldLoginHandler, dialect: java},
-	"sasl.username":                     {field: fieldUsername, dialect: librdkafka},
-	"sasl.password":                     {field: fieldPassword, dialect: librdkafka},
+	"sasl.mechanism":                     {field: fieldMechanism},
+	"sasl.mechanisms":                    {field: fieldMechanism, dialect: librdkafka},
+	"sasl.jaas.config":                   {field: fieldJAAS, dialect: java},
+	"sasl.login.callback.handler.class":  {field: fieldLoginHandler, dialect: java},
+	"sasl.client.callback.handler.class": {field: fieldUnneeded, dialect: java},
+	"sasl.username":                      {field: fieldUsername, dialect: librdkafka},
+	"sasl.password":                      {field: fieldPassword, dialect: librdkafka},
 
 	"sasl.oauthbearer.token.endpoint.url":               {field: fieldTokenURL},
 	"sasl.oauthbearer.scope":                            {field: fieldOAuthScope},
@@ -93,9 +103,15 @@ var keys = map[string]key{
 	"sasl.oauthbearer.client.id":                        {field: fieldOAuthID, dialect: librdkafka},
 	"sasl.oauthbearer.client.secret":                    {field: fieldOAuthSecret, dialect: librdkafka},
 	"sasl.oauthbearer.extensions":                       {field: fieldOAuthExtensions, dialect: librdkafka},
+	"sasl.oauthbearer.header.urlencode":                 {field: fieldOAuthURLEncode, dialect: java},
 	"sasl.oauthbearer.method":                           {field: fieldUnneeded, dialect: librdkafka},
 	"https.ca.location":                                 {field: fieldTokenCA, dialect: librdkafka},
 	"https.ca.pem":                                      {field: fieldTokenCA, dialect: librdkafka, inline: true},
+
+	"sasl.kerberos.service.name": {field: fieldKerberosService},
+	"sasl.kerberos.principal":    {field: fieldPrincipal, dialect: librdkafka},
+	"sasl.kerberos.keytab":       {field: fieldKeytab, dialect: librdkafka},
+	"java.security.krb5.conf":    {field: fieldKrb5Conf, dialect: java},
 }
 
 // jaasKeys are the options of sasl.jaas.config, in lower case. The ssl ones
@@ -109,4 +125,21 @@ var jaasKeys = map[string]key{
 	"ssl.truststore.location":     {field: fieldTokenCA},
 	"ssl.truststore.certificates": {field: fieldTokenCA, inline: true},
 	"ssl.truststore.password":     {field: fieldTokenCAPassword},
+
+	// Strimzi's
+	"oauth.token.endpoint.uri":          {field: fieldTokenURL},
+	"oauth.client.id":                   {field: fieldOAuthID},
+	"oauth.client.secret":               {field: fieldOAuthSecret},
+	"oauth.scope":                       {field: fieldOAuthScope},
+	"oauth.ssl.truststore.location":     {field: fieldTokenCA},
+	"oauth.ssl.truststore.certificates": {field: fieldTokenCA, inline: true},
+	"oauth.ssl.truststore.password":     {field: fieldTokenCAPassword},
+
+	"awsprofilename": {field: fieldAWSProfile},
+	"awsrolearn":     {field: fieldAWSRole},
+
+	"servicename": {field: fieldKerberosService},
+	"principal":   {field: fieldPrincipal},
+	"keytab":      {field: fieldKeytab},
+	"ticketcache": {field: fieldTicketCache},
 }

@@ -52,8 +52,12 @@ func load(o Options, getenv func(string) string) (Settings, error) {
 	}
 	// The login comes first: a refused mechanism matters more than a bad path.
 	if p.sasl {
-		if s.login, err = newLogin(vs); err != nil {
+		if s.login, err = newLogin(vs, brokers, getenv); err != nil {
 			return Settings{}, err
+		}
+		// MSK takes IAM only over TLS, and a token sent in the clear could be used again.
+		if stated := vs[fieldProtocol].text; s.login.mechanism == mechanismAWS && !strings.EqualFold(stated, "SASL_PLAINTEXT") {
+			p.tls = true
 		}
 	}
 	if p.tls {
@@ -94,7 +98,7 @@ func chooseProtocol(vs values, listener string) (protocol, error) {
 	}
 	wantTLS, err := vs[fieldTLS].bool(false)
 	p.tls = p.tls || wantTLS && vs[fieldTLS].source >= stated || stronger(fieldCA, fieldCert, fieldKey)
-	p.sasl = p.sasl || stronger(fieldMechanism, fieldUsername, fieldJAAS, fieldTokenURL)
+	p.sasl = p.sasl || stronger(fieldMechanism, fieldUsername, fieldJAAS, fieldTokenURL, fieldKeytab, fieldAWSProfile, fieldAWSRole)
 	return p, err
 }
 

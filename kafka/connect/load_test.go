@@ -16,7 +16,9 @@ func summary(s Settings) string {
 	if s.tls != nil {
 		text += " TLS"
 	}
-	if s.login != nil {
+	if s.login != nil && s.login.password == nil {
+		text += " " + s.login.mechanism
+	} else if s.login != nil {
 		text += fmt.Sprintf(" %s %s:%s", s.login.mechanism, s.login.username, s.login.password())
 	}
 	return text + " as " + s.ClientID()
@@ -136,7 +138,8 @@ func TestLoadErrors(t *testing.T) {
 		{setup{config: "sasl.username=u\nhush"}, "line 2 is not key=value"},
 		{setup{config: "acks=all\n=hush"}, "line 2 is not key=value"},
 		{setup{config: "acks=all\nssl.key.password=hush\\user"}, "line 2"},
-		{setup{config: "sasl.password=hush\xe4"}, "not valid UTF-8"},
+		{setup{config: "sasl.password=hush\xe4"}, "not valid UTF-8: save the file as UTF-8"},
+		{setup{config: "ssl.key.password=hush\xe4"}, `such as \u00e4 for ä, which Java reads too`},
 		{setup{config: "bootstrap.servers=a,\\\nssl.key.password=hush"}, "malformed"},
 		{setup{config: "bootstrap.servers=a:1 # staging"}, "no comment after it"},
 		{setup{config: `security.protocol="SSL"`}, "with no quotes"},
@@ -144,14 +147,11 @@ func TestLoadErrors(t *testing.T) {
 		{setup{config: "security.protocol=SSL ssl.key.password=hush"}, "malformed"},
 		{setup{config: "security.protocol=SSL\nssl.endpoint.identification.algorithm=off"}, "use https, none"},
 		{setup{config: "ssl.ca.location=none.pem"}, "beside the config file or in the working directory"},
-		{setup{config: sasl}, "Kerberos"},
-		{setup{config: "sasl.mechanism=GSSAPI"}, "Kerberos (GSSAPI) is not supported"},
-		{setup{config: sasl + "sasl.jaas.config=com.sun.security.auth.module.Krb5LoginModule required useKeyTab=true;"}, "Kerberos"},
-		{setup{config: sasl + "sasl.mechanism=AWS_MSK_IAM"}, "AWS IAM"},
-		{setup{config: oauth + "sasl.login.callback.handler.class=software.amazon.msk.auth.iam.IAMOAuthBearerLoginCallbackHandler"}, "AWS IAM"},
+		{setup{config: sasl}, "no mechanism or user name means Kerberos"},
 		{setup{config: sasl + "sasl.mechanism=SCRAM-SHA-1"}, `"SCRAM-SHA-1"`},
 		{setup{config: sasl + "sasl.jaas.config=ScramLoginModule required username=u password=hush;"}, "needs sasl.mechanism"},
-		{setup{config: sasl + "sasl.jaas.config=PlainLoginModule required\nusername=u\npassword=hush;"}, "needs a user name"},
+		{setup{config: sasl + "sasl.jaas.config=PlainLoginModule required\nusername=u\npassword=hush;"}, `breaks off at line 3, and line 4 goes on with it: end each of its lines but the last with \`},
+		{setup{config: sasl + "sasl.jaas.config=PlainLoginModule required;"}, "needs a user name"},
 		{setup{config: sasl + "sasl.jaas.config=PlainLoginModule required password='hush"}, "client.properties: a quote is not closed"},
 		{setup{args: "-b a --username u"}, "PARTISCOPE_PASSWORD"},
 		{setup{config: oauth}, "needs sasl.oauthbearer.token.endpoint.url"},
@@ -181,7 +181,10 @@ func TestGiven(t *testing.T) {
 	if o := parseFlags(t); o.Given() {
 		t.Error("given with no flags")
 	}
-	for _, arg := range strings.Fields("-ba -b= -Ff -Xa=b --tls --ca=f --cert=f --key=f --sasl-mechanism=PLAIN --username=u") {
+	if o := parseFlags(t, "--debug-log=f", "--request-timeout=1s"); o.Given() {
+		t.Error("flags that name no cluster count")
+	}
+	for _, arg := range strings.Fields("-ba -b= -Ff -Xa=b --tls --ca=f --cert=f --key=f --sasl-mechanism=PLAIN --username=u --keytab=f --aws-profile=p --proxy=p --map-address=a=b") {
 		if o := parseFlags(t, arg); !o.Given() {
 			t.Errorf("%s does not count", arg)
 		}
@@ -196,7 +199,7 @@ func TestPrintingShowsNoSecret(t *testing.T) {
 	// fmt calls no method on an unexported field, and follows pointers under a wrong verb.
 	nested := struct{ o, s, withToken any }{o, s, withToken}
 	for _, verb := range []string{"%v", "%+v", "%#v", "%s", "%q"} {
-		for _, v := range []any{o, &o, s, &s, *s.tls, withToken, *withToken.login.tokens, nested} {
+		for _, v := range []any{o, &o, s, &s, *s.tls, withToken, *withToken.login, nested} {
 			if text := fmt.Sprintf(verb, v); strings.Contains(text, hush) || strings.Contains(text, "PRIVATE") || strings.Contains(text, "ecdsa") {
 				t.Errorf("%s of %T shows a secret: %s", verb, v, text)
 			}

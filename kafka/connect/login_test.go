@@ -9,6 +9,7 @@ import (
 	"log"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -73,7 +74,7 @@ func TestDelegationTokenIsAnnounced(t *testing.T) {
 	}
 }
 
-const clientSecret = "client+/" + hush
+const clientSecret = "client+/=" + hush
 
 // tokenEndpoint hands out tokens to one client, and repeats any wrong secret.
 type tokenEndpoint struct {
@@ -87,6 +88,12 @@ func startTokenEndpoint(t *testing.T, secure *tls.Config) *tokenEndpoint {
 	e := &tokenEndpoint{}
 	e.lifetime.Store(3600)
 	e.Server = httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// One path takes the secret only as Java sends it, and one only as the RFC says.
+		id, secret, _ := r.BasicAuth()
+		if r.URL.Path == "/java" && secret == clientSecret || r.URL.Path == "/rfc" && secret == url.QueryEscape(clientSecret) {
+			_ = r.ParseForm()
+			r.URL.Path, r.Form["client_id"], r.Form["client_secret"] = "/token", []string{id}, []string{clientSecret}
+		}
 		w.Header().Set("Content-Type", "application/json")
 		switch {
 		case r.URL.Path == "/page":
@@ -142,6 +149,14 @@ func TestOAuth(t *testing.T) {
 		"Java in JAAS": {files: files, config: java + `clientId="dashboard" clientSecret="` + clientSecret + `" scope="kafka";`},
 		"Java in keys": {files: files, config: java + ";\nsasl.oauthbearer.scope=kafka\nsasl.oauthbearer.client.credentials.client.id=dashboard\n" +
 			"sasl.oauthbearer.client.credentials.client.secret=" + clientSecret},
+		"secret as Java sends it": kcatOAuth(endpoint.URL+"/java", ""),
+		"secret as the RFC says":  kcatOAuth(endpoint.URL+"/rfc", "-X sasl.oauthbearer.header.urlencode=true"),
+		"Strimzi": {files: files, config: `security.protocol=SASL_PLAINTEXT
+sasl.mechanism=OAUTHBEARER
+sasl.login.callback.handler.class=io.strimzi.kafka.oauth.client.JaasClientOauthLoginCallbackHandler
+sasl.jaas.config=org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginModule required \
+  oauth.token.endpoint.uri="` + endpoint.URL + `/java" oauth.client.id="dashboard" "oauth.client.secret"="` + clientSecret + `" \
+  oauth.scope="kafka" oauth.ssl.truststore.location="ca.jks" oauth.sasl.extension.logicalCluster="lkc-1" ;`},
 		"as a user": {files: files, config: java + "scope=kafka;", args: "--username dashboard", env: texts{"PARTISCOPE_PASSWORD": clientSecret}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -162,7 +177,7 @@ func TestExpiredTokenIsRenewed(t *testing.T) {
 	t.Parallel()
 	endpoint := startTokenEndpoint(t, nil)
 	endpoint.lifetime.Store(-1)
-	tokens := kcatOAuth(endpoint.URL+"/token", "").settings(t, "127.0.0.1").login.tokens
+	tokens := kcatOAuth(endpoint.URL+"/token", "").settings(t, "127.0.0.1").login
 	if first, second := must(tokens.token(t.Context())), must(tokens.token(t.Context())); first == second {
 		t.Errorf("the expired token %q was used again", first)
 	}

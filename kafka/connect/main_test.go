@@ -8,5 +8,6 @@ import (
 
 func TestMain(m *testing.M) {
 	testwait.Overlap()
+	confineAWS()
 	m.Run()
 }

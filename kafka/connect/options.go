@@ -16,6 +16,10 @@ type Options struct {
 	cert       string
 	key        string
 	mechanism  string
+	keytab     string
+	awsProfile string
+	awsRegion  string
+	awsRole    string
 	username   string
 
 	proxy          secretList
@@ -35,7 +39,11 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.cert, "cert", "", "client certificate: a PEM, JKS or PKCS12 `FILE`")
 	flags.StringVar(&o.key, "key", "", "PEM `FILE` with the key for --cert")
 	flags.StringVar(&o.mechanism, "sasl-mechanism", "", "`NAME`: "+supportedMechanisms)
-	flags.StringVar(&o.username, "username", "", "SASL user `NAME`; the password comes from $PARTISCOPE_PASSWORD")
+	flags.StringVar(&o.username, "username", "", "SASL user or Kerberos principal `NAME`; the password comes from $PARTISCOPE_PASSWORD")
+	flags.StringVar(&o.keytab, "keytab", "", "log in with Kerberos and this keytab `FILE`")
+	flags.StringVar(&o.awsProfile, "aws-profile", "", "log in to MSK with IAM and the AWS profile `NAME`")
+	flags.StringVar(&o.awsRole, "aws-role-arn", "", "log in to MSK with IAM, assuming the role `ARN`")
+	flags.StringVar(&o.awsRegion, "aws-region", "", "MSK's `REGION`, if the broker's name does not have it")
 	flags.Var(&o.proxy, "proxy", "reach brokers through `socks5://HOST:PORT`, as served by ssh -D")
 	flags.StringArrayVar(&o.mappings, "map-address", nil, "`FROM=TO`: dial TO for the broker address FROM; repeatable")
 	flags.StringVar(&o.requestTimeout, "request-timeout", "", "`DURATION` that a broker may take over a request (default 30s)")

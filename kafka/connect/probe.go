@@ -34,7 +34,7 @@ func (s Settings) probe(ctx context.Context, address string) ([]string, error) {
 		return nil, &problem{stage: stageGreeting, cause: "this is a controller's port", fix: "use a broker listener"}
 	}
 	if s.login != nil {
-		if err := s.login.perform(ctx, dialer, w); err != nil {
+		if err := s.login.perform(ctx, dialer, w, address); err != nil {
 			return nil, err
 		}
 	}
@@ -59,8 +59,9 @@ func (s Settings) probe(ctx context.Context, address string) ([]string, error) {
 	return advertised, nil
 }
 
-func (l *login) perform(ctx context.Context, dialer *Dialer, w *wire) error {
-	answer, err := w.saslHandshake(string(l.mechanism))
+func (l *login) perform(ctx context.Context, dialer *Dialer, w *wire, address string) error {
+	mechanism := l.franz(dialer)
+	answer, err := w.saslHandshake(mechanism.Name())
 	if err == nil {
 		err = kerr.ErrorForCode(answer.ErrorCode)
 	}
@@ -70,11 +71,12 @@ func (l *login) perform(ctx context.Context, dialer *Dialer, w *wire) error {
 	if err != nil {
 		return err
 	}
-	session, message, err := l.franz(dialer).Authenticate(ctx, "")
+	session, message, err := mechanism.Authenticate(ctx, address)
 	if err != nil {
 		return err
 	}
-	for done := false; !done; {
+	// Kerberos is done before its last message is sent.
+	for done := false; !done || len(message) > 0; {
 		var response kmsg.SASLAuthenticateResponse
 		err := w.request(&kmsg.SASLAuthenticateRequest{SASLAuthBytes: message}, &response)
 		if err != nil && !isHangUp(err) {
@@ -83,7 +85,8 @@ func (l *login) perform(ctx context.Context, dialer *Dialer, w *wire) error {
 		if err == nil {
 			err = kerr.ErrorForCode(response.ErrorCode)
 		}
-		if err == nil {
+		message = nil
+		if err == nil && !done {
 			done, message, err = session.Challenge(response.SASLAuthBytes)
 		}
 		// Some brokers refuse by hanging up, not with an error code.

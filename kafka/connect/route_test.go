@@ -1,15 +1,13 @@
 package connect
 
 import (
-	"bufio"
-	"io"
 	"net"
-	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"partiscope/kafka/connect/connecttest"
 )
 
 // named starts a broker that advertises host:9092, and returns its real address.
@@ -24,61 +22,6 @@ func named(t *testing.T, host string, options ...kfake.Opt) string {
 	return cluster.ListenAddrs()[0]
 }
 
-// startProxy serves SOCKS5 (RFC 1928), and connects only to the hosts that it is
-// given. login is USER:PASSWORD, or empty.
-func startProxy(t *testing.T, login string, hosts texts) string {
-	t.Helper()
-	return serve(t, func(conn net.Conn) {
-		in := bufio.NewReader(conn)
-		read := func(n int) []byte {
-			b := make([]byte, n)
-			_, _ = io.ReadFull(in, b)
-			return b
-		}
-		counted := func() string { return string(read(int(read(1)[0]))) }
-		read(1)
-		methods := counted()
-		switch {
-		case login == "":
-			_, _ = conn.Write([]byte{5, 0})
-		case !strings.Contains(methods, "\x02"):
-			_, _ = conn.Write([]byte{5, 0xff})
-			return
-		default:
-			_, _ = conn.Write([]byte{5, 2})
-			read(1)
-			if counted()+":"+counted() != login {
-				_, _ = conn.Write([]byte{1, 1})
-				return
-			}
-			_, _ = conn.Write([]byte{1, 0})
-		}
-		var host string
-		if read(4)[3] == 1 {
-			host = net.IP(read(4)).String()
-		} else {
-			host = counted()
-		}
-		port := read(2)
-		target, known := hosts[net.JoinHostPort(host, strconv.Itoa(int(port[0])<<8|int(port[1])))]
-		if !known {
-			_, _ = conn.Write([]byte{5, 4, 0, 1, 0, 0, 0, 0, 0, 0})
-			return
-		}
-		broker, err := net.Dial("tcp", target)
-		if err != nil {
-			return
-		}
-		defer broker.Close()
-		_, _ = conn.Write([]byte{5, 0, 0, 1, 0, 0, 0, 0, 0, 0})
-		go func() {
-			_, _ = io.Copy(broker, in)
-			_ = broker.Close()
-		}()
-		_, _ = io.Copy(conn, broker)
-	})
-}
-
 func TestTunnels(t *testing.T) {
 	t.Parallel()
 	const host, address = "kafka.invalid", "kafka.invalid:9092"
@@ -87,9 +30,9 @@ func TestTunnels(t *testing.T) {
 	for name, args := range map[string]string{
 		"mapped":            "--map-address other:1=127.0.0.1:1,KAFKA.invalid:9092=" + broker,
 		"mapped, any port":  "--map-address " + host + "=" + broker,
-		"proxy":             "--proxy socks5://" + startProxy(t, "", hosts),
-		"proxy with login":  "--proxy socks5h://me:" + hush + "@" + startProxy(t, "me:"+hush, hosts),
-		"mapped then proxy": "--map-address " + host + "=inner.invalid --proxy socks5://" + startProxy(t, "", texts{"inner.invalid:9092": broker}),
+		"proxy":             "--proxy socks5://" + connecttest.Proxy(t, "", hosts),
+		"proxy with login":  "--proxy socks5h://me:" + hush + "@" + connecttest.Proxy(t, "me:"+hush, hosts),
+		"mapped then proxy": "--map-address " + host + "=inner.invalid --proxy socks5://" + connecttest.Proxy(t, "", texts{"inner.invalid:9092": broker}),
 	} {
 		t.Run(name, func(t *testing.T) {
 			user := trusting(args + " --sasl-mechanism SCRAM-SHA-256 --username reader")
@@ -110,13 +53,13 @@ func TestOnlyTheAdvertisedAddressIsMapped(t *testing.T) {
 func TestTunnelFailures(t *testing.T) {
 	t.Parallel()
 	dead, broker := deadAddress(t), startBroker(t)
-	locked := startProxy(t, "me:right", nil)
+	locked := connecttest.Proxy(t, "me:right", nil)
 	for args, want := range map[string]string{
 		"--map-address " + broker + "=" + dead:              "(mapped to " + dead + "): connection refused; check --map-address",
 		"--proxy socks5://" + dead:                          "the proxy is out of reach: connection refused",
 		"--proxy socks5://" + locked:                        "the proxy refused the login",
 		"--proxy socks5://me:" + hush + "@" + locked:        "the proxy refused the login",
-		"--proxy socks5://" + startProxy(t, "", nil):        "the proxy could not connect (host unreachable)",
+		"--proxy socks5://" + connecttest.Proxy(t, "", nil): "the proxy could not connect (host unreachable)",
 		"--proxy socks5://" + serve(t, func(net.Conn) {}):   "the proxy did not connect",
 		"--proxy socks5://" + serveBanner(t, "SSH-2.0\r\n"): "does not answer in SOCKS5",
 	} {

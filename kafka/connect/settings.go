@@ -47,7 +47,8 @@ func (s Settings) Sarama(clientID string, dialer *Dialer) *sarama.Config {
 	config.ClientID = clientID
 	config.Version = sarama.MaxVersion // negotiated down for each request
 	config.Net.Proxy.Enable = true
-	config.Net.Proxy.Dialer = transport{settings: s, dialer: dialer}
+	logIn := s.login != nil && !s.login.configure(config, dialer)
+	config.Net.Proxy.Dialer = transport{settings: s, dialer: dialer, logIn: logIn}
 	config.Net.ReadTimeout = s.RequestTimeout()
 	config.Net.WriteTimeout = s.RequestTimeout()
 	config.Metadata.Full = false
@@ -55,9 +56,6 @@ func (s Settings) Sarama(clientID string, dialer *Dialer) *sarama.Config {
 	config.Metadata.Retry.Backoff = 50 * time.Millisecond
 	config.Metadata.Retry.BackoffFunc = dialer.backoff(config.Metadata.Retry.Backoff)
 	config.Producer.Retry.BackoffFunc = dialer.backoff(config.Producer.Retry.Backoff)
-	if s.login != nil {
-		s.login.configure(config, dialer)
-	}
 	return config
 }
 

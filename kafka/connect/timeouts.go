@@ -16,6 +16,8 @@ const (
 	// firstAnswerTimeout is how long an address that has never answered gets
 	// before it counts as dead, whatever the request timeout.
 	firstAnswerTimeout = 6 * time.Second
+	// credentialsTimeout bounds the wait for a token endpoint, AWS or a KDC.
+	credentialsTimeout = 8 * time.Second
 
 	defaultRequestTimeout = 30 * time.Second // Java's
 	// These two are franz-go's limits.

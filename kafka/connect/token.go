@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/IBM/sarama"
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
 )
@@ -19,9 +20,8 @@ import (
 // tokenSource gets OAuth tokens by client credentials. Every connection made
 // from one Settings shares a token.
 type tokenSource struct {
-	endpoint   string // scheme and host only: the rest of a URL can hold secrets
-	extensions map[string]string
-	fetch      func(context.Context) (*oauth2.Token, error)
+	endpoint string // scheme and host only: the rest of a URL can hold secrets
+	fetch    func(context.Context) (*oauth2.Token, error)
 	// cache holds one entry, and is a lock that can be given up waiting for.
 	cache chan cachedToken
 }
@@ -29,6 +29,24 @@ type tokenSource struct {
 type cachedToken struct {
 	text    string
 	renewAt time.Time
+}
+
+func newOAuthLogin(vs values, module jaas) (*login, error) {
+	l := &login{mechanism: sarama.SASLTypeOAuth, rejection: "it rejected the OAuth token", remedy: "check the scope, audience and extensions"}
+	var err error
+	if l.extensions, err = oauthExtensions(vs[fieldOAuthExtensions], module); err != nil {
+		return nil, err
+	}
+	if token := module.option("oauth.access.token"); token != "" {
+		l.token = func(context.Context) (string, error) { return token, nil }
+		return l, nil
+	}
+	source, err := newTokenSource(vs, module)
+	if err != nil {
+		return nil, err
+	}
+	l.token = source.token
+	return l, nil
 }
 
 func newTokenSource(vs values, module jaas) (*tokenSource, error) {
@@ -47,7 +65,7 @@ func newTokenSource(vs values, module jaas) (*tokenSource, error) {
 			"set sasl.oauthbearer.client.id and sasl.oauthbearer.client.secret, " +
 			"or clientId and clientSecret in sasl.jaas.config")
 	}
-	extensions, err := oauthExtensions(vs[fieldOAuthExtensions], module)
+	urlEncode, err := vs[fieldOAuthURLEncode].bool(false)
 	if err != nil {
 		return nil, err
 	}
@@ -63,13 +81,18 @@ func newTokenSource(vs values, module jaas) (*tokenSource, error) {
 		// A redirect would hand the secret to a host that nobody configured.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
+	if !urlEncode {
+		client.Transport = unescapedBasicAuth{client.Transport, id, clientSecret}
+	}
 	config := &clientcredentials.Config{
 		ClientID: id, ClientSecret: clientSecret, TokenURL: address.text, Scopes: strings.Fields(vs[fieldOAuthScope].text),
 	}
+	if audience := module.option("oauth.audience"); audience != "" {
+		config.EndpointParams = url.Values{"audience": {audience}}
+	}
 	source := &tokenSource{
-		endpoint:   endpoint.Scheme + "://" + endpoint.Host,
-		extensions: extensions,
-		cache:      make(chan cachedToken, 1),
+		endpoint: endpoint.Scheme + "://" + endpoint.Host,
+		cache:    make(chan cachedToken, 1),
 		fetch: func(ctx context.Context) (*oauth2.Token, error) {
 			return config.Token(context.WithValue(ctx, oauth2.HTTPClient, client))
 		},
@@ -78,12 +101,29 @@ func newTokenSource(vs values, module jaas) (*tokenSource, error) {
 	return source, nil
 }
 
-// oauthExtensions merges Java's extension_name options with librdkafka's list.
+// unescapedBasicAuth sends the secret as Java does. The library escapes it as the
+// RFC says, which many endpoints do not undo. After a refusal it tries the form.
+type unescapedBasicAuth struct {
+	next       http.RoundTripper
+	id, secret string
+}
+
+func (a unescapedBasicAuth) RoundTrip(request *http.Request) (*http.Response, error) {
+	if request.Header.Get("Authorization") != "" {
+		request = request.Clone(request.Context())
+		request.SetBasicAuth(a.id, a.secret)
+	}
+	return a.next.RoundTrip(request)
+}
+
+// oauthExtensions merges Java's and Strimzi's options with librdkafka's list.
 func oauthExtensions(list value, module jaas) (map[string]string, error) {
 	extensions := map[string]string{}
 	for option, text := range module.options {
-		if name, found := strings.CutPrefix(option, "extension_"); found {
-			extensions[name] = text
+		for _, prefix := range []string{"extension_", "oauth.sasl.extension."} {
+			if name, found := strings.CutPrefix(option, prefix); found {
+				extensions[name] = text
+			}
 		}
 	}
 	for item := range strings.FieldsFuncSeq(list.text, func(r rune) bool { return r == ',' }) {
@@ -97,8 +137,6 @@ func oauthExtensions(list value, module jaas) (map[string]string, error) {
 }
 
 func (s *tokenSource) token(ctx context.Context) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, firstAnswerTimeout)
-	defer cancel()
 	var cached cachedToken
 	select {
 	case cached = <-s.cache:

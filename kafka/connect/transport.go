@@ -12,6 +12,8 @@ import (
 type transport struct {
 	settings Settings
 	dialer   *Dialer
+	// logIn hands the client a connection that is logged in already.
+	logIn bool
 }
 
 func (t transport) Dial(network, address string) (net.Conn, error) {
@@ -23,6 +25,13 @@ func (t transport) DialContext(ctx context.Context, _, address string) (net.Conn
 	conn, err := t.connect(ctx, address, began)
 	if log := debugLog.Load(); log != nil {
 		log.Debug("dialed", "broker", address, "route", t.settings.route.describe(address), tookAttr(began), errorAttr(err))
+	}
+	if err == nil && t.logIn {
+		err = t.settings.login.perform(t.dialer.alive, t.dialer, t.settings.wire(conn), address)
+		if err != nil {
+			_ = conn.Close()
+			return nil, err
+		}
 	}
 	if err == nil && t.dialer.tap != nil {
 		conn = t.dialer.tap(conn)

@@ -42,7 +42,7 @@ func (v value) invalid(want string) error {
 
 // hint names two habits from other formats, which neither kind of file has.
 func (v value) hint() string {
-	if v.source == fromFile && strings.ContainsAny(v.text, `#"'`) {
+	if v.source == fromFile && strings.ContainsAny(v.text, `#"'`+curlyQuotes) {
 		return " (with no quotes, and no comment after it)"
 	}
 	return ""
@@ -101,6 +101,10 @@ func (o *Options) shortcuts() []shortcut {
 		{"key", fieldKey, o.key},
 		{"sasl-mechanism", fieldMechanism, o.mechanism},
 		{"username", fieldUsername, o.username},
+		{"keytab", fieldKeytab, o.keytab},
+		{"aws-profile", fieldAWSProfile, o.awsProfile},
+		{"aws-role-arn", fieldAWSRole, o.awsRole},
+		{"aws-region", fieldAWSRegion, o.awsRegion},
 		{"proxy", fieldProxy, o.proxy.last()},
 		{"map-address", fieldMapAddress, strings.Join(o.mappings, ",")},
 		{"request-timeout", fieldRequestTimeout, o.requestTimeout},
@@ -111,7 +115,7 @@ func (o *Options) shortcuts() []shortcut {
 func gather(o Options, getenv func(string) string) (values, error) {
 	vs := values{}
 	if path := cmp.Or(o.file, getenv(envName("command-config"))); path != "" {
-		if err := vs.addFile(path); err != nil {
+		if err := vs.addFile(value{text: path}.path(), getenv); err != nil {
 			return nil, err
 		}
 	}

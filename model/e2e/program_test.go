@@ -56,6 +56,7 @@ func TestMain(m *testing.M) {
 func command(t testing.TB, line ...string) *exec.Cmd {
 	cmd := exec.CommandContext(t.Context(), line[0], line[1:]...)
 	cmd.Env = []string{"HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH"), "TERM=xterm-256color", "COLORTERM=truecolor", "LANG=C.UTF-8"}
+	cmd.Env = append(cmd.Env, "AWS_EC2_METADATA_DISABLED=true", "AWS_ACCESS_KEY_ID=dummy", "AWS_SECRET_ACCESS_KEY=dummy")
 	return cmd
 }
 

@@ -1,0 +1,76 @@
+package connect
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/jcmturner/gokrb5/v8/iana/etypeID"
+	"github.com/jcmturner/gokrb5/v8/keytab"
+)
+
+// The tests with a KDC are in secure_test.go.
+
+func krb5ConfFor(kdc string) string {
+	return "[libdefaults]\ndefault_realm = A.TEST\ndns_lookup_kdc = false\n[realms]\nA.TEST = {\nkdc = " + kdc + "\n}\n"
+}
+
+func keytabOf(name string) string {
+	table := keytab.New()
+	mustDo(table.AddEntry(name, "A.TEST", hush, time.Now(), 1, etypeID.AES256_CTS_HMAC_SHA1_96))
+	return string(must(table.Marshal()))
+}
+
+func TestKrb5ConfAsRedHatWritesIt(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	for name, text := range (texts{
+		"main.txt": "includedir " + dir + "\r\n[logging]\r\n default = FILE:/x\r\n[libdefaults]\r\n dns_canonicalize_hostname = fallback\r\n" +
+			" default_realm = LATER.TEST\r\n default_ccache_name = KEYRING:persistent:%{uid}\r\n[realms]\r\n B.TEST = {\r\n  kdc = 127.0.0.1:2\r\n }\r\n",
+		"realm.conf":   krb5ConfFor("127.0.0.1:1"),
+		"realm.rpmnew": "[realms]\n}",
+	}) {
+		mustDo(os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+	}
+	conf := must(loadKrb5Conf(value{text: filepath.Join(dir, "main.txt")}, nil))
+	var kdcs []string
+	for _, realm := range conf.Realms {
+		kdcs = append(kdcs, realm.KDC...)
+	}
+	if d := conf.LibDefaults; d.DefaultRealm != "A.TEST" || d.DNSLookupKDC || !slices.Equal(kdcs, []string{"127.0.0.1:1", "127.0.0.1:2"}) {
+		t.Errorf("the realm is %s, DNS is %v, and the KDCs are %v", d.DefaultRealm, d.DNSLookupKDC, kdcs)
+	}
+	_, err := conf.withTicketCache(value{}, "", func(string) string { return "" })
+	wantMessage(t, err, `type "KEYRING"`, "KRB5CCNAME=FILE:")
+}
+
+func TestKerberosMistakes(t *testing.T) {
+	t.Parallel()
+	conf, table := krb5ConfFor("127.0.0.1:1"), keytabOf("reader")
+	const cache, keytab = "--sasl-mechanism GSSAPI", "--keytab {dir}/keytab"
+	for _, c := range []struct {
+		args  string
+		files texts
+		want  string
+	}{
+		{cache, nil, "needs a krb5.conf, which KRB5_CONFIG names"},
+		{cache, texts{"krb5.conf": "[realms]\nA = { kdc = a }"}, "not a valid krb5.conf"},
+		{cache, texts{"krb5.conf": conf}, "no such file or directory; run kinit"},
+		{cache, texts{"krb5.conf": conf, "tickets": "\x05\x04" + hush}, "not a ticket cache"},
+		{keytab, texts{"krb5.conf": conf}, "(--keytab): no such file"},
+		{keytab, texts{"krb5.conf": conf, "keytab": table[:20] + hush}, "not a keytab"},
+		{keytab + " --username other", texts{"krb5.conf": conf, "keytab": table}, "no usable key for other@A.TEST (its first is for reader@A.TEST)"},
+		{keytab + " --username reader", texts{"krb5.conf": "[libdefaults]\ndns_lookup_kdc=false", "keytab": table}, "add @REALM"},
+	} {
+		_, err := setup{args: "-b 127.0.0.1 " + c.args, files: c.files}.load(t)
+		wantMessage(t, err, c.want)
+	}
+}
+
+func TestDeadKDC(t *testing.T) {
+	t.Parallel()
+	user := setup{args: "--keytab {dir}/keytab", files: texts{"krb5.conf": krb5ConfFor(deadAddress(t)), "keytab": keytabOf("reader")}}
+	allFail(t, user.settings(t, startBroker(t, behindGate("GSSAPI", nil))), "no KDC answers")
+}
