@@ -13,7 +13,7 @@ FUZZTIME ?= 1m
 INCIDENTS ?= $(dir $(VENV))incidents/$(SEED)
 
 .DEFAULT_GOAL := help
-.PHONY: help run build test test-kafka test-kafka-3 test-cluster chaos incidents fuzz soak check lint bench dist keys picture up down kafka
+.PHONY: help run build test test-kafka test-kafka-3 test-cluster test-logins chaos incidents fuzz soak check lint bench dist keys picture up down kafka
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  make %-13s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -37,6 +37,9 @@ test-kafka-3: $(VENV)/installed ## Check describe and watch against Kafka 3.9, w
 
 test-cluster: ## Kill and restart three Kafka brokers under watch and play (needs Java 17 and Maven)
 	compose/kafka.sh cluster go test -race -timeout 20m -count=1 -run ^TestCluster ./model/e2e
+
+test-logins: ## Log in to Apache Kafka with TLS, SCRAM and Kerberos (needs Java 17, Maven, OpenSSL and MIT's KDC)
+	compose/kafka.sh secure go test -race -timeout 20m -count=1 -p 1 -parallel 4 -run ^TestSecure ./kafka/connect ./model/e2e
 
 chaos: ## Do 10,000 random actions on each broker; SEED picks the first seed
 	$(CHAOS)

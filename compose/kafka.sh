@@ -8,6 +8,7 @@ usage() {
 usage: kafka.sh run                 run a broker until Ctrl-C
        kafka.sh with COMMAND...     run COMMAND beside a throw-away broker
        kafka.sh cluster COMMAND...  the same with three, to kill and restart
+       kafka.sh secure COMMAND...   "with", and listeners for TLS, SASL and Kerberos
 
   KAFKA_PORT     the port for "run" (default 9092); for the others, the first
                  of two ports for each broker (default: free ones)
@@ -21,6 +22,9 @@ PARTISCOPE_TEST_KAFKA_VERSION. Its exit status is this script's.
 "cluster" adds PARTISCOPE_TEST_CLUSTER, a directory with 1, 2 and 3 in it. While
 broker N runs, N/pid has its process id. Once it has ended, a line written to
 N/start runs it again.
+
+"secure" adds PARTISCOPE_TEST_SECURE, a directory of addresses, stores and
+keytabs, and sets KRB5_CONFIG and KRB5CCNAME for its own realm.
 END
 }
 
@@ -35,7 +39,10 @@ nodes=1 heap=${KAFKA_HEAP:-512m}
 java_flags=(-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData)
 
 # What clean_up has to undo.
-keepers='' child_pid='' data='' download=''
+keepers='' child_pid='' data='' download='' kdc_pid=''
+
+# Only "secure" sets these.
+secure='' format_flags=()
 
 say() { echo "kafka.sh: $*" >&2; }
 
@@ -89,6 +96,7 @@ clean_up() {
 	trap '' INT TERM HUP
 	stop_child
 	stop_brokers
+	[ -z "$kdc_pid" ] || { kill "$kdc_pid" && wait "$kdc_pid"; } 2>/dev/null || true
 	[ -z "$data" ] || rm -rf "$data"
 	[ -z "$download" ] || rm -rf "$download"
 }
@@ -179,6 +187,7 @@ write_config() {
 	echo "advertised.listeners=PLAINTEXT://$(address "$1")"
 	echo "controller.quorum.voters=$(for_nodes voter)"
 	echo "log.dirs=$data/$1/topics"
+	[ -z "$secure" ] || secure_config
 } >"$data/$1/server.properties"
 
 # Below the ranges that Linux and macOS use for outgoing connections.
@@ -215,7 +224,7 @@ format() {
 	: >"$data/$1/pid" # so that a missing one always means that the node has ended
 	write_config "$1"
 	tool kafka.tools.StorageTool format --config "$data/$1/server.properties" \
-		--cluster-id cGFydGlzY29wZS1rYWZrYQ >"$data/$1/broker.log" 2>&1 ||
+		--cluster-id cGFydGlzY29wZS1rYWZrYQ ${format_flags[@]+"${format_flags[@]}"} >"$data/$1/broker.log" 2>&1 ||
 		fail_with_log "Kafka $version could not format its storage" "$data/$1/broker.log"
 }
 
@@ -295,6 +304,7 @@ with() {
 	local node status=0
 	[ $# -gt 0 ] || misuse "\"$action\" needs a command to run"
 	prepare
+	[ "$action" != secure ] || prepare_secure
 	start_brokers "${KAFKA_PORT:-}" "${KAFKA_PORT:+$((KAFKA_PORT + 1))}"
 	PARTISCOPE_TEST_BROKER=$(for_nodes address)
 	say "Kafka $version ready on $PARTISCOPE_TEST_BROKER"
@@ -316,9 +326,15 @@ cluster() {
 	with "$@"
 }
 
+secure() {
+	# shellcheck source=compose/secure.sh
+	. "$here/secure.sh"
+	with "$@"
+}
+
 action=${1:-}
 case $action in
-run | with | cluster) ;;
+run | with | cluster | secure) ;;
 help | -h | --help)
 	usage
 	exit 0

@@ -1,0 +1,145 @@
+package connect
+
+import (
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"partiscope/kafka/connect/connecttest"
+)
+
+// inRealm is user on the secure broker's machine. {kafka} stands for its folder.
+func inRealm(kafka connecttest.Secure, user setup) setup {
+	fill := strings.NewReplacer("{kafka}", string(kafka), "{password}", connecttest.Password).Replace
+	env := texts{"KRB5_CONFIG": kafka.File("krb5.conf")}
+	for name, text := range user.env {
+		env[name] = fill(text)
+	}
+	return setup{config: fill(user.config), args: fill(user.args), env: env, files: maps.Clone(user.files)}
+}
+
+func withPassword(password, args string) setup {
+	return setup{args: args, env: texts{"PARTISCOPE_PASSWORD": password}}
+}
+
+const krb5Module = "sasl.jaas.config=com.sun.security.auth.module.Krb5LoginModule required "
+
+func TestSecureLogins(t *testing.T) {
+	kafka, read := connecttest.SecureKafka(t), startDebugLog(t)
+	hidden := kafka.Address(t, "hidden")
+	proxy := connecttest.Proxy(t, "", texts{connecttest.Hidden: hidden})
+	for name, user := range map[string]setup{
+		"PLAIN":                 withPassword("{password}", "--username reader"),
+		"SCRAM-SHA-256":         withPassword("{password}", "--username reader --sasl-mechanism SCRAM-SHA-256"),
+		"SCRAM-SHA-512":         {config: "sasl.mechanism=SCRAM-SHA-512\nsasl.jaas.config=ScramLoginModule required username=reader password='{password}';"},
+		"Kerberos password":     withPassword("{password}", "--username reader --sasl-mechanism GSSAPI"),
+		"keytab of AES-SHA2":    {args: "--keytab {kafka}/robot.keytab"},
+		"keytab for Java":       {config: krb5Module + `useKeyTab=true storeKey=true keyTab="{kafka}/reader.keytab" principal="reader@PARTISCOPE.TEST";`},
+		"keytab for kcat":       {config: "sasl.mechanisms=GSSAPI\nsasl.kerberos.keytab={kafka}/reader.keytab\nsasl.kerberos.principal=reader"},
+		"ticket cache":          {args: "--sasl-mechanism GSSAPI", env: texts{"KRB5CCNAME": "FILE:{kafka}/tickets"}},
+		"ticket cache for Java": {config: krb5Module + `useTicketCache=true ticketCache="{kafka}/tickets" serviceName="kafka";`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			allConnect(t, inRealm(kafka, user).settings(t, kafka.Address(t, "login")))
+			for _, way := range []string{"--proxy socks5://" + proxy, "--map-address " + connecttest.Hidden + "=" + hidden} {
+				tunnelled := user
+				tunnelled.args += " --ca {kafka}/ca.jks " + way
+				allConnect(t, inRealm(kafka, tunnelled).settings(t, connecttest.Hidden))
+			}
+		})
+	}
+	if strings.Contains(read(), connecttest.Password) {
+		t.Error("the debug log has the password")
+	}
+}
+
+func TestSecureClientCertificates(t *testing.T) {
+	t.Parallel()
+	kafka := connecttest.SecureKafka(t)
+	for _, user := range []setup{
+		{args: "--ca {kafka}/ca.pem --cert {kafka}/client.pem --key {kafka}/client.key"},
+		{args: "--ca {kafka}/ca.pem --cert {kafka}/client.pem --key {kafka}/client-locked.key -X ssl.key.password={password}"},
+		{config: "ssl.truststore.location={kafka}/ca.jks\nssl.keystore.location={kafka}/client.p12\nssl.keystore.password={password}"},
+	} {
+		allConnect(t, inRealm(kafka, user).settings(t, kafka.Address(t, "mutual")))
+	}
+}
+
+func TestSecureFailures(t *testing.T) {
+	t.Parallel()
+	kafka := connecttest.SecureKafka(t)
+	login, mutual := kafka.Address(t, "login"), kafka.Address(t, "mutual")
+	const keytab = "--keytab {kafka}/reader.keytab "
+	for want, user := range map[string]setup{
+		"wrong user name or password":                        withPassword(hush, "--username reader --sasl-mechanism SCRAM-SHA-512"),
+		"wrong Kerberos password for reader@PARTISCOPE.TEST": withPassword(hush, "--username reader --sasl-mechanism GSSAPI"),
+		"the KDC does not know Reader@":                      withPassword(hush, "--username Reader --sasl-mechanism GSSAPI"),
+		"does not accept the keytab's key":                   {args: "--keytab {kafka}/stale.keytab"},
+		"does not know the service other/localhost":          {args: keytab + "-X sasl.kerberos.service.name=other"},
+	} {
+		allFail(t, inRealm(kafka, user).settings(t, login), want)
+	}
+	// A ticket for kafka/kafka.invalid, shown to kafka/localhost.
+	misled := setup{args: keytab + "--map-address " + connecttest.Hidden + "=" + login}
+	allFail(t, inRealm(kafka, misled).settings(t, connecttest.Hidden), "rejected the Kerberos ticket")
+
+	for _, c := range []struct{ address, args, want string }{
+		{login, "", "requires SASL"},
+		{login, "--ca {kafka}/ca.pem", "plaintext, not TLS"},
+		{mutual, "", "expects TLS"},
+		{mutual, "--tls", "unknown CA"},
+		{mutual, "--ca {kafka}/ca.pem", "requires a client certificate"},
+	} {
+		wantMessage(t, inRealm(kafka, setup{args: c.args}).settings(t, c.address).Check(t.Context()), c.want)
+	}
+}
+
+// asked counts the KDC's log lines that have all the words.
+func asked(kafka connecttest.Secure, request, who string) (n int) {
+	for line := range strings.Lines(string(must(os.ReadFile(kafka.File("kdc.log"))))) {
+		if strings.Contains(line, request) && strings.Contains(line, who) {
+			n++
+		}
+	}
+	return n
+}
+
+// It is not parallel, since it counts what the KDC is asked.
+func TestSecureKDCIsSpared(t *testing.T) {
+	kafka := connecttest.SecureKafka(t)
+	login := kafka.Address(t, "login")
+	before := asked(kafka, "TGS_REQ", "reader@")
+	allConnect(t, inRealm(kafka, setup{args: "--keytab {kafka}/reader.keytab"}).settings(t, login))
+	if n := asked(kafka, "TGS_REQ", "reader@") - before; n != 1 {
+		t.Errorf("three clients asked for %d tickets, want one", n)
+	}
+	before = asked(kafka, "PREAUTH_FAILED", "reader@")
+	allFail(t, inRealm(kafka, withPassword(hush, "--username reader --sasl-mechanism GSSAPI")).settings(t, login), "wrong Kerberos password")
+	if n := asked(kafka, "PREAUTH_FAILED", "reader@") - before; n != 1 {
+		t.Errorf("three clients tried a wrong password %d times, want once", n)
+	}
+}
+
+func TestSecureTicketExpiresAndIsReplaced(t *testing.T) {
+	kafka := connecttest.SecureKafka(t)
+	cache := filepath.Join(t.TempDir(), "tickets")
+	kinit := func(lifetime string) {
+		if out, err := exec.Command("kinit", "-c", cache, "-l", lifetime, "-kt", kafka.File("reader.keytab"), "reader").CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, out)
+		}
+	}
+	kinit("1h")
+	s := inRealm(kafka, setup{args: "--sasl-mechanism GSSAPI", env: texts{"KRB5CCNAME": cache}}).settings(t, kafka.Address(t, "login"))
+	kinit("5s")
+	err := s.Check(t.Context())
+	for deadline := time.Now().Add(time.Minute); err == nil && time.Now().Before(deadline); err = s.Check(t.Context()) {
+		time.Sleep(200 * time.Millisecond)
+	}
+	wantMessage(t, s.Check(t.Context()), "it expired at", "run kinit")
+	kinit("1h")
+	allConnect(t, s)
+}

@@ -1,0 +1,43 @@
+package e2e
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"partiscope/kafka/connect/connecttest"
+)
+
+// A classic member is Sarama's and a KIP-848 one franz-go's. The tap reads both.
+func TestSecureMembersAndOneShots(t *testing.T) {
+	t.Parallel()
+	kafka := connecttest.SecureKafka(t)
+	hidden := kafka.Address(t, "hidden")
+	trusting := []string{"--ca", kafka.File("ca.pem"), "-X", "java.security.krb5.conf=" + kafka.File("krb5.conf")}
+	proxied := []string{"-b", connecttest.Hidden, "--proxy", "socks5://" + connecttest.Proxy(t, "", map[string]string{connecttest.Hidden: hidden})}
+	mapped := []string{"-b", connecttest.Hidden, "--map-address", connecttest.Hidden + "=" + hidden}
+	keytab := []string{"--keytab", kafka.File("reader.keytab")}
+	scram := []string{"--sasl-mechanism", "SCRAM-SHA-512", "--username", "reader", "-X", "sasl.password=" + connecttest.Password}
+	for name, connection := range map[string][]string{
+		"Kerberos through a proxy": slices.Concat(trusting, proxied, keytab),
+		"SCRAM at a mapped port":   slices.Concat(trusting, mapped, scram),
+		"mutual TLS":               append(trusting, "-b", kafka.Address(t, "mutual"), "--cert", kafka.File("client.pem"), "--key", kafka.File("client.key")),
+	} {
+		for mode, api := range map[string]string{"eager": "SyncGroup", "consumer": "ConsumerGroupHeartbeat"} {
+			t.Run(name+"/"+mode, func(t *testing.T) {
+				t.Parallel()
+				p := inPipe(t, append([]string{"--json", "--wire", "--mode", mode, "--partitions", "2"}, connection...)...)
+				name := p.match(`"type":"wire".*"group":"(.+?)".*"api":"` + api + `"`)[1]
+				p.match(`"type":"assigned"`)
+				for _, command := range [][]string{{"describe", name}, {"groups"}} {
+					if r := runPiped(t, append(command, connection...)...); r.code != 0 || !strings.Contains(r.stdout, name) {
+						t.Errorf("%s: %+v", command[0], r)
+					}
+				}
+				if lines := strings.Join(p.terminate(), "\n"); strings.Contains(lines, connecttest.Password) {
+					t.Errorf("the password is in:\n%s", lines)
+				}
+			})
+		}
+	}
+}
