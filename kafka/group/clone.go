@@ -7,8 +7,11 @@ import (
 
 // Clone returns a State that goes on independently of s. The two share only what
 // never changes: inputs, and the events told so far.
-func (s *State) Clone() *State {
+func (s *State) Clone() *State { return s.clone((*State).Clone) }
+
+func (s *State) clone(cloneState func(*State) *State) *State {
 	out := *s
+	out.Fleet = s.Fleet.clone(cloneState)
 	c := cloner{
 		state: &out, groups: map[*Group]*Group{}, members: map[*Member]*Member{},
 		rows: map[*Row]*Row{}, rebalances: map[*Rebalance]*Rebalance{},
@@ -33,7 +36,7 @@ func (s *State) Clone() *State {
 // Checkpoint is a Clone that keeps only the last few screens of events and
 // messages, which would otherwise be most of its size.
 func (s *State) Checkpoint() *State {
-	c := s.Clone()
+	c := s.clone((*State).Checkpoint)
 	c.Events, c.Messages = slices.Clone(keepLast(c.Events, checkpointed)), slices.Clone(keepLast(c.Messages, checkpointed))
 	return c
 }

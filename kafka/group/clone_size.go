@@ -10,6 +10,11 @@ func (s *State) CheckpointSize() int {
 	for _, r := range s.Readers {
 		size += 2 * len(r.Next) * besideRow
 	}
+	if s.Fleet != nil {
+		for _, g := range s.Fleet.Groups {
+			size += sizeOfOne[State]() + g.state.CheckpointSize()
+		}
+	}
 	for _, g := range s.Groups {
 		size += sizeOf(g.LagHistory) + g.judge.Size() + g.wire.size() + len(g.labeler.known)*besideRow
 		size += sizeOf(g.order.ahead) + len(g.order.keys)*besideRow

@@ -206,6 +206,10 @@ func TestACloneIsEqualAndSharesNothingThatChanges(t *testing.T) {
 	pods.state = ""
 	pods.run(5)
 
+	pods.Apply(group.Input{Scope: &group.Scope{}})
+	pods.Apply(group.Input{Roster: &group.Roster{Added: []string{"other"}}})
+	pods.watch()
+
 	for field, filled := range w.filled {
 		if !filled {
 			t.Errorf("%s is never filled here, so its cloning is untested", field)

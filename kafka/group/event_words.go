@@ -112,6 +112,9 @@ func (e Event) words() string {
 	case EventWire:
 		return e.wireWords()
 	case EventRecovered:
+		if e.Group == NoGroup {
+			return "the list of groups is complete again"
+		}
 		return "the broker answers again"
 	}
 	return e.faultWords()

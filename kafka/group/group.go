@@ -277,7 +277,7 @@ func (g *Group) rename(name string) {
 	for _, row := range g.Rows {
 		row.Target, row.Sharers = nil, nil
 	}
-	g.tellFindings(verdict.Outcome{Cleared: g.judge.Findings()}, nil)
+	g.clearFindings()
 	g.Name, g.State, g.Generation, g.judge = name, "", 0, g.judge.Afresh()
 	g.Members, g.lastPoll, g.lastAssignment, g.pending = nil, nil, nil, nil
 }

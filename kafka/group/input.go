@@ -33,6 +33,9 @@ type Input struct {
 	Wire    *Wire
 	Beats   *Beats
 	Reset   *Reset
+	Scope   *Scope
+	Roster  *Roster
+	Sweep   *Sweep
 }
 
 // Setup describes the run and one of its groups. It is sent whole whenever a part

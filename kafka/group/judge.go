@@ -157,11 +157,11 @@ func (g *Group) tellFindings(outcome verdict.Outcome, standing []verdict.Finding
 	}
 }
 
-// emitNow tells an event about the whole group, with the time of day.
+func (g *Group) clearFindings() { g.tellFindings(verdict.Outcome{Cleared: g.judge.Findings()}, nil) }
+
+// emitNow tells an event about the whole group.
 func (g *Group) emitNow(e Event) {
-	if e.Group = g.Name; !g.Setup.Began.IsZero() {
-		e.Time = g.Setup.Began.Add(g.now()).Truncate(time.Millisecond)
-	}
+	e.Group = g.Name
 	g.state.emit(e)
 }
 

@@ -29,7 +29,7 @@ func (g *Group) applyPoll(p *Poll) {
 		g.applyPoll(between)
 	}
 	before := g.lastPoll
-	gap := before != nil && g.now()-g.PolledAt > longestBlink
+	gap := before != nil && g.now()-g.PolledAt > g.state.blink()
 	blind := before != nil && Overdue(g.PolledAt, g.now(), g.state.Setup.Interval)
 	if blind {
 		g.noteBlindness()

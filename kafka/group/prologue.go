@@ -12,7 +12,7 @@ func (s *State) AtRest() bool {
 		counting := m.PollDeadline > 0 || m.Expired && m.Phase == Active
 		return counting || m.Phase != Active && !m.Silent() && (m.Phase != Gone || m.listed)
 	}
-	return !slices.ContainsFunc(s.Groups, func(g *Group) bool {
+	return !slices.ContainsFunc(s.AllGroups(), func(g *Group) bool {
 		return g.Open() != nil || g.lastPoll != nil && g.lastPoll.Asked < g.lastReportAt || slices.ContainsFunc(g.Members, moving)
 	})
 }
@@ -21,6 +21,9 @@ func (s *State) AtRest() bool {
 // without its past, so that the inputs after s can follow them.
 func (s *State) Prologue() []Input {
 	var inputs []Input
+	if s.Fleet != nil {
+		inputs = s.Fleet.prologue()
+	}
 	for _, g := range s.Groups {
 		setup := g.Setup
 		setup.Replaces = ""

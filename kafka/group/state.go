@@ -25,6 +25,8 @@ type State struct {
 	// Setup is that of the first group, and Groups are in order of arrival.
 	Setup  Setup
 	Groups []*Group
+	// Fleet is set, and Groups empty, while many groups are watched.
+	Fleet *Fleet
 	// Readers are those that run, oldest first, and Logs the playground's
 	// partitions in order.
 	Readers []*Reader
@@ -54,6 +56,9 @@ type State struct {
 	waitingSince time.Duration
 	// typedUpTo is one past the newest typed message told of on each partition.
 	typedUpTo map[TP]int64
+	// fleetSize and fleetInterval are set if the State is that of one group in a Fleet.
+	fleetSize     int
+	fleetInterval time.Duration
 }
 
 // Apply reduces one input and returns the events it gave rise to.
@@ -61,6 +66,9 @@ func (s *State) Apply(in Input) []Event {
 	s.Now = max(s.Now, in.At)
 	s.fresh = nil
 	switch {
+	case s.applyToFleet(in):
+	case in.Scope != nil:
+		s.applyScope(*in.Scope)
 	case in.Setup != nil:
 		s.applySetup(*in.Setup)
 	case in.Report != nil:
@@ -134,6 +142,12 @@ func (s *State) Finish() []Event {
 			g.emitDeploy(d)
 		}
 	}
+	if s.Fleet != nil {
+		for _, g := range s.Fleet.Groups {
+			g.state.Now = s.Now
+			s.relay(g.state.Finish())
+		}
+	}
 	if s.Setup.Compare {
 		s.emit(Event{Type: EventScore, Scores: s.Scores(s.Now)})
 	}
@@ -167,6 +181,7 @@ func (s *State) applySetup(setup Setup) {
 		s.emit(Event{Type: EventSetup, Group: setup.Group, Broker: setup.Broker, Began: setup.Began})
 		return
 	}
+	s.Fleet = nil
 	g := s.Group(setup.Group)
 	fresh := g == nil
 	if fresh {
@@ -216,12 +231,15 @@ func (s Setup) event() Event {
 
 func (s *State) emit(e Event) {
 	e.At, e.nameGroup = Seconds(s.Now), len(s.Groups) > 1
+	if !s.Setup.Began.IsZero() {
+		e.Time = s.Setup.Began.Add(s.Now).Truncate(time.Millisecond)
+	}
 	s.fresh = append(s.fresh, e)
 	s.EventCount++
 	if n := len(s.Events); n == cap(s.Events) {
 		s.Events = slices.Grow(s.Events, n) // append would add a quarter, and copy four times as often
 	}
-	s.Events = keepLast(append(s.Events, e), keptEvents)
+	s.Events = keepLast(append(s.Events, e), s.eventsKept())
 }
 
 // keepLast drops all but the last n items. The next append that outgrows the

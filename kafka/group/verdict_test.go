@@ -329,7 +329,7 @@ func TestTwoProcessesWithOneInstanceID(t *testing.T) {
 
 func TestAFindingAsJSON(t *testing.T) {
 	s := newStock(t, 2, 2)
-	s.Main().Setup.Began = time.Date(2026, 3, 1, 9, 30, 0, 0, time.UTC)
+	s.Setup.Began = time.Date(2026, 3, 1, 9, 30, 0, 0, time.UTC)
 	s.run(20)
 	s.pod("b").hung = true
 	s.run(25)

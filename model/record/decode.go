@@ -18,6 +18,7 @@ var (
 type Decoder struct {
 	polls   map[text]*group.Poll
 	offsets map[text]*group.Offsets
+	swept   sweeps
 }
 
 // Decode reads the next line.
@@ -30,7 +31,7 @@ func (d *Decoder) Decode(data []byte) (in group.Input, err error) {
 	for _, set := range []bool{
 		l.Setup != nil, l.Report != nil, l.Traffic != nil, l.Notice != nil, l.Poll != nil,
 		l.Offsets != nil, l.Trouble != nil, l.Reading != nil, l.Deleted != nil, l.Cue != nil,
-		l.Wire != nil, l.Beats != nil, l.Reset != nil,
+		l.Wire != nil, l.Beats != nil, l.Reset != nil, l.Scope != nil, l.Roster != nil, l.Sweep != nil,
 	} {
 		if set {
 			kinds++
@@ -72,6 +73,12 @@ func (d *Decoder) Decode(data []byte) (in group.Input, err error) {
 		in.Wire = l.Wire.decode()
 	case l.Beats != nil:
 		in.Beats = l.Beats.decode()
+	case l.Scope != nil:
+		in.Scope = l.Scope.decode()
+	case l.Roster != nil:
+		in.Roster = d.decodeRoster(l.Roster)
+	case l.Sweep != nil:
+		in.Sweep, err = d.swept.decode(l.Sweep)
 	}
 	return in, err
 }

@@ -16,6 +16,7 @@ type Encoder struct {
 
 	polls   map[string]*group.Poll
 	offsets map[string]*group.Offsets
+	swept   sweeps
 }
 
 // Append appends an input's line to out, with its line feed.
@@ -56,6 +57,12 @@ func (e *Encoder) Append(out []byte, in group.Input) ([]byte, error) {
 		l.Wire = encodeWire(in.Wire)
 	case in.Beats != nil:
 		l.Beats = encodeBeats(in.Beats)
+	case in.Scope != nil:
+		l.Scope = encodeScope(in.Scope)
+	case in.Roster != nil:
+		l.Roster = e.encodeRoster(in.Roster)
+	case in.Sweep != nil:
+		l.Sweep = e.swept.encode(in.Sweep)
 	default:
 		return out, errNotOneInput
 	}

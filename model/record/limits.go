@@ -17,6 +17,7 @@ const (
 	maxPartitions = 250_000
 	maxMembers    = 20_000
 	maxGroups     = 64
+	maxFleet      = 20_000
 	maxTopicName  = 1<<15 - 1 // the longest string in Kafka's protocol
 	maxYears      = 10
 	// A line's values take far more memory decoded than written, so they are
@@ -51,6 +52,24 @@ func (l *limits) check(in group.Input) error {
 			return errDate
 		}
 		err = cmp.Or(err, atMost(len(l.groups), maxGroups, "groups at once"))
+	case in.Scope != nil:
+		l.groups = nil
+		if _, unfit := in.Scope.Began.MarshalJSON(); unfit != nil {
+			return errDate
+		}
+	case in.Roster != nil:
+		if l.groups == nil {
+			l.groups = map[string]bool{}
+		}
+		for _, name := range in.Roster.Removed {
+			delete(l.groups, name)
+		}
+		for _, name := range in.Roster.Added {
+			l.groups[name] = true
+		}
+		err = cmp.Or(err, atMost(len(l.groups), maxFleet, "groups at once"))
+	case in.Sweep != nil:
+		err = cmp.Or(err, checkTime(in.Sweep.Asked), atMost(len(in.Sweep.Groups), maxFleet, "groups at once"))
 	case in.Report != nil:
 		named.addAll(in.Report.Partitions)
 	case in.Traffic != nil:

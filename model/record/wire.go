@@ -23,7 +23,7 @@ const (
 func versionOf(in group.Input) int {
 	numbered := func(m group.Message) bool { return m.Poison || m.Sequence != 0 }
 	switch {
-	case ofShareOrStreams(in):
+	case ofShareOrStreams(in), in.Scope != nil, in.Roster != nil, in.Sweep != nil:
 		return 3
 	case in.Wire != nil, in.Beats != nil, in.Reset != nil,
 		in.Cue != nil && (in.Cue.Tally != group.Tally{} || in.Cue.Attempt != nil),
@@ -56,6 +56,9 @@ type line struct {
 	Wire    *wireMessage   `json:"wire,omitempty"`
 	Beats   *beats         `json:"beats,omitempty"`
 	Reset   *reset         `json:"reset,omitempty"`
+	Scope   *scope         `json:"scope,omitempty"`
+	Roster  *roster        `json:"roster,omitempty"`
+	Sweep   *sweep         `json:"sweep,omitempty"`
 }
 
 type setup struct {

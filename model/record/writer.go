@@ -191,7 +191,7 @@ func (w *Writer) Discard() {
 
 func (w *Writer) start(first group.Input) error {
 	// A stream's header cannot be raised later, and any playground will need that.
-	if !w.regular && first.Setup != nil && !first.Setup.Watching() {
+	if !w.regular && (first.Scope != nil || first.Setup != nil && !first.Setup.Watching()) {
 		w.version = version
 	}
 	if w.regular && !w.created {

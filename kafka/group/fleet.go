@@ -1,0 +1,231 @@
+package group
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+// Scope begins a watch of many groups. A group that was being watched alone stays,
+// with its history.
+type Scope struct {
+	Broker string
+	// Began is the wall-clock time of the run's start.
+	Began time.Time
+	// Choice says in words which groups are wanted, and is empty for all.
+	Choice string
+	// Interval is the time between polls of a group that is changing or open, and
+	// QuietInterval that for the others.
+	Interval, QuietInterval time.Duration
+}
+
+// Roster tells how the groups of a Scope have changed. A group is added before any
+// other input about it.
+type Roster struct {
+	Added, Removed []string
+	// Listed means that every broker has been asked for its groups.
+	Listed bool
+	// Problem says why some groups may be missing.
+	Problem string
+	// OffsetsInterval is the time between readings of every group's offsets, which
+	// grows with their number.
+	OffsetsInterval time.Duration
+}
+
+// Sweep says that one coordinator has described these groups. Each that differed from
+// its last description came just before, as a Poll with the same Asked.
+type Sweep struct {
+	Coordinator int32
+	Asked       time.Duration
+	Groups      []string
+}
+
+// fleetEvents is how many events the groups of a fleet keep between them.
+const fleetEvents = 50_000
+
+// Fleet is many watched groups. Each has a State of its own, as if it were watched
+// alone, so that an input costs the same however many there are.
+type Fleet struct {
+	Scope Scope
+	// Groups are in order of name.
+	Groups []*Group
+	// Listed, Problem and OffsetsInterval are as in the last Roster.
+	Listed          bool
+	Problem         string
+	OffsetsInterval time.Duration
+	// Partitions is the number of rows in all the groups.
+	Partitions int
+
+	byName map[string]*Group
+}
+
+// State returns that of the named group, or nil. The Fleet may be nil.
+func (f *Fleet) State(name string) *State {
+	if f == nil || f.byName[name] == nil {
+		return nil
+	}
+	return f.byName[name].state
+}
+
+// InFleet reports whether s is that of one group among many, and how often the group is
+// polled while it is changing or open. Setup.Interval is then for the quiet times.
+func (s *State) InFleet() (interval time.Duration, is bool) {
+	return s.fleetInterval, s.fleetSize > 0
+}
+
+// AllGroups are the State's own groups, or those of its fleet.
+func (s *State) AllGroups() []*Group {
+	if s.Fleet != nil {
+		return s.Fleet.Groups
+	}
+	return s.Groups
+}
+
+func (s *State) applyScope(scope Scope) {
+	alone := *s
+	f := &Fleet{Scope: scope, OffsetsInterval: scope.QuietInterval, byName: map[string]*Group{}}
+	*s = State{
+		Now: s.Now, Fleet: f, EventCount: s.EventCount, TellsWire: s.TellsWire, Notice: s.Notice, NoticeAt: s.NoticeAt,
+		Setup: Setup{Broker: scope.Broker, Began: scope.Began, Interval: scope.QuietInterval},
+	}
+	if g := alone.Main(); g != nil && alone.Setup.Watching() {
+		g.state = &alone
+		f.add(g)
+		f.shareSettings()
+	}
+}
+
+func (f *Fleet) add(g *Group) {
+	at, _ := slices.BinarySearchFunc(f.Groups, g.Name, func(g *Group, name string) int { return strings.Compare(g.Name, name) })
+	f.Groups, f.byName[g.Name] = slices.Insert(f.Groups, at, g), g
+	f.Partitions += len(g.Rows)
+}
+
+// shareSettings tells each group's State what it has to know of the fleet.
+func (f *Fleet) shareSettings() {
+	for _, g := range f.Groups {
+		g.Setup.Interval, g.Setup.OffsetsInterval = f.Scope.QuietInterval, f.OffsetsInterval
+		g.state.Setup, g.state.fleetInterval, g.state.fleetSize = g.Setup, f.Scope.Interval, len(f.Groups)
+	}
+}
+
+// applyToFleet reports whether the input was one for the fleet or its groups.
+func (s *State) applyToFleet(in Input) bool {
+	switch {
+	case s.Fleet == nil:
+		return false
+	case in.Roster != nil:
+		s.applyRoster(in.Roster)
+	case in.Sweep != nil:
+		for _, name := range in.Sweep.Groups {
+			if g := s.Fleet.byName[name]; g != nil && g.lastPoll != nil && g.lastPoll.Asked < in.Sweep.Asked {
+				again := *g.lastPoll
+				again.Asked = in.Sweep.Asked
+				s.pass(name, Input{Poll: &again})
+			}
+		}
+	case in.Poll != nil:
+		s.pass(in.Poll.Group, in)
+	case in.Offsets != nil:
+		s.pass(in.Offsets.Group, in)
+	case in.Trouble != nil:
+		s.pass(in.Trouble.Group, in)
+	default:
+		return false
+	}
+	return true
+}
+
+// pass gives an input to a group's State, and tells its events.
+func (s *State) pass(name string, in Input) {
+	g := s.Fleet.byName[name]
+	if g == nil {
+		return // it was removed while the reply was on its way
+	}
+	in.At = s.Now
+	before := len(g.Rows)
+	s.relay(g.state.Apply(in))
+	s.Fleet.Partitions += len(g.Rows) - before
+}
+
+func (s *State) relay(events []Event) {
+	for _, e := range events {
+		e.nameGroup = true
+		s.fresh = append(s.fresh, e)
+	}
+	s.EventCount += len(events)
+}
+
+func (s *State) applyRoster(r *Roster) {
+	f := s.Fleet
+	for _, name := range r.Removed {
+		if g := f.byName[name]; g != nil {
+			s.relay(g.state.dismiss())
+			delete(f.byName, name)
+			f.Partitions -= len(g.Rows)
+		}
+	}
+	if len(r.Removed) > 0 {
+		f.Groups = without(f.Groups, func(g *Group) bool { return f.byName[g.Name] == nil })
+	}
+	for _, name := range r.Added {
+		if f.byName[name] == nil && name != NoGroup {
+			own := &State{}
+			s.relay(own.Apply(Input{At: s.Now, Setup: &Setup{Broker: f.Scope.Broker, Group: name, Began: f.Scope.Began}}))
+			f.add(own.Main())
+		}
+	}
+	if r.Problem != f.Problem && r.Problem != "" {
+		s.emit(Event{Type: EventTrouble, Text: r.Problem})
+	} else if r.Problem != f.Problem {
+		s.emit(Event{Type: EventRecovered})
+	}
+	f.Listed, f.Problem, f.OffsetsInterval = r.Listed, r.Problem, r.OffsetsInterval
+	f.shareSettings()
+}
+
+// dismiss returns the last events of a group that is no longer watched. Its findings
+// are cleared, or an alert that they raised would stand for ever.
+func (s *State) dismiss() []Event {
+	s.Finish()
+	g := s.Main()
+	g.clearFindings()
+	s.emit(Event{Type: EventNotice, Group: g.Name, Text: "The group is gone, and is no longer watched."})
+	return s.fresh
+}
+
+// eventsKept is how many events the State holds on to.
+func (s *State) eventsKept() int {
+	const least = 50
+	return min(keptEvents, max(least, fleetEvents/max(s.fleetSize, 1)))
+}
+
+// blink is the longest wait between two replies that still lets a rebalance be timed.
+func (s *State) blink() time.Duration {
+	if s.fleetSize > 0 {
+		return longestBlink + longestBlink/2 // quiet groups are polled once a second
+	}
+	return longestBlink
+}
+
+func (f *Fleet) clone(cloneState func(*State) *State) *Fleet {
+	if f == nil {
+		return nil
+	}
+	out := *f
+	out.Groups = cloneEach(f.Groups, func(g *Group) *Group { return cloneState(g.state).Main() })
+	out.byName = make(map[string]*Group, len(f.Groups))
+	for _, g := range out.Groups {
+		out.byName[g.Name] = g
+	}
+	return &out
+}
+
+func (f *Fleet) prologue() []Input {
+	roster := &Roster{Listed: f.Listed, Problem: f.Problem, OffsetsInterval: f.OffsetsInterval}
+	inputs := []Input{{Scope: new(f.Scope)}, {Roster: roster}}
+	for _, g := range f.Groups {
+		roster.Added, inputs = append(roster.Added, g.Name), append(inputs, g.prologue()...)
+	}
+	return inputs
+}
