@@ -40,6 +40,9 @@ func (d *doubt) check(err error, caughtUp func() bool) error {
 	return nil
 }
 
+// raise is check for a broker that did not answer at all.
+func (d *doubt) raise() { d.raised, d.answeringSince = true, time.Time{} }
+
 // keepsCommits reports whether no commit has gone back, or gone.
 func keepsCommits(before, after []group.PartitionOffsets) bool {
 	commits := make(map[group.TP]group.Offset, len(after))

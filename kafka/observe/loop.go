@@ -26,7 +26,15 @@ type loop struct {
 	// hurry, if set, may bring a poll forward.
 	hurry *hurry
 	poll  func(turn) error
+	// failed, if set, is told of failures and slow replies in place of the sink, on any
+	// goroutine. Such a loop is one of a Fleet's, and need not learn of other brokers by itself.
+	failed func(error)
 }
+
+// slowError tells of a reply that is late, and may yet come.
+type slowError string
+
+func (e slowError) Error() string { return string(e) }
 
 // turn is what one poll is given.
 type turn struct {
@@ -43,12 +51,18 @@ type rest struct{ began, earliest, usual time.Time }
 // that throttles (Sarama waits that out inside the call), gets at least as much
 // rest as work.
 func (o *Observer) repeat(ctx context.Context, l loop) {
+	fail := l.failed
+	if fail == nil {
+		fail = func(err error) {
+			o.sink.Feed(group.Input{Trouble: &group.Trouble{Group: o.config.Group, Text: err.Error(), Offsets: l.offsets}})
+		}
+	}
 	var t turn
 	slow := slowNotice{tell: func(text string) {
 		if o.suspensions.since(t.asked) {
 			t.client.dialer.Sever() // the reply may be lost, and would be dropped anyway
 		} else {
-			o.sink.Feed(group.Input{Trouble: &group.Trouble{Group: o.config.Group, Text: text, Offsets: l.offsets}})
+			fail(slowError(text))
 		}
 	}}
 	t = turn{client: NewClient(ctx, o.settings.OnSlow(slow.hear)), asked: o.sink.Now()}
@@ -75,7 +89,7 @@ func (o *Observer) repeat(ctx context.Context, l loop) {
 			return
 		case err == nil:
 			backoff, lastGood = interval, ended
-			if time.Since(metAt) > brokersInterval {
+			if l.failed == nil && time.Since(metAt) > brokersInterval {
 				metAt = time.Now()
 				_, _ = t.client.nodes() // if the broker is in trouble, the next poll tells
 			}
@@ -83,7 +97,7 @@ func (o *Observer) repeat(ctx context.Context, l loop) {
 			next = ended
 		case ended.Before(awakeAt), Passing(err) && time.Since(lastGood) < passingTrouble:
 		default:
-			o.sink.Feed(group.Input{Trouble: &group.Trouble{Group: o.config.Group, Text: err.Error(), Offsets: l.offsets}})
+			fail(err)
 			backoff = max(interval, min(2*backoff, longestBackoff))
 			next = ended.Add(backoff)
 		}

@@ -23,10 +23,24 @@ type transactionTracker struct {
 }
 
 // positions returns Offsets.Stable for rows that have just been read.
-func (t *transactionTracker) positions(client *Client, rows []group.PartitionOffsets) (held []group.Position) {
+func (t *transactionTracker) positions(client *Client, rows []group.PartitionOffsets) []group.Position {
 	if time.Since(t.checkedAt) >= stableInterval && len(rows) > 0 {
-		t.check(client, rows)
+		standing := t.standing(rows)
+		var topics []string
+		for _, row := range standing {
+			topics = append(topics, row.Topic)
+		}
+		var answers map[group.TP]group.Offset
+		if leaders, err := client.recentLayout(slices.Compact(topics), nil); err == nil {
+			answers = client.lastStableOffsets(leaders, standing, pollRetries)
+		}
+		t.take(standing, answers)
 	}
+	return t.held(rows)
+}
+
+// held is positions from what was last asked.
+func (t *transactionTracker) held(rows []group.PartitionOffsets) (held []group.Position) {
 	if len(t.stable) == 0 {
 		return nil
 	}
@@ -43,10 +57,10 @@ func (t *transactionTracker) positions(client *Client, rows []group.PartitionOff
 	return held
 }
 
-// check asks after the ends were read, and never beside them: against a later
-// end, any new message would look like an open transaction.
-func (t *transactionTracker) check(client *Client, rows []group.PartitionOffsets) {
-	var standing []group.PartitionOffsets
+// standing begins a check, and returns the rows to ask about. They are asked after the ends
+// were read, and never beside them: against a later end, any new message would look like an
+// open transaction.
+func (t *transactionTracker) standing(rows []group.PartitionOffsets) (standing []group.PartitionOffsets) {
 	commits := make(map[group.TP]group.Offset, len(rows))
 	for _, row := range rows {
 		commits[row.TP] = row.Committed
@@ -56,31 +70,36 @@ func (t *transactionTracker) check(client *Client, rows []group.PartitionOffsets
 			standing = append(standing, row)
 		}
 	}
-	answers, stable := client.lastStableOffsets(standing), map[group.TP]int64{}
-	for i, row := range standing {
-		if answer := answers[i].End; answer.Known && answer.N < row.End.N {
+	t.commits = commits
+	return standing
+}
+
+// take ends a check.
+func (t *transactionTracker) take(standing []group.PartitionOffsets, answers map[group.TP]group.Offset) {
+	stable := map[group.TP]int64{}
+	for _, row := range standing {
+		if answer := answers[row.TP]; answer.Known && answer.N < row.End.N {
 			stable[row.TP] = answer.N
 		} else if last, open := t.stable[row.TP]; open && !answer.Known {
 			stable[row.TP] = last // no answer is not the end of a transaction
 		}
 	}
-	t.checkedAt, t.commits, t.stable = time.Now(), commits, stable
+	t.checkedAt, t.stable = time.Now(), stable
 }
 
-// lastStableOffsets returns a row for each row, whose End is the last stable
-// offset. It does not ask a leader that has just failed to give the plain end.
-func (c *Client) lastStableOffsets(rows []group.PartitionOffsets) []group.PartitionOffsets {
-	answers := make([]group.PartitionOffsets, len(rows))
+// lastStableOffsets asks once for each partition. It does not ask a leader that has just
+// failed to give the plain end.
+func (c *Client) lastStableOffsets(leaders layout, rows []group.PartitionOffsets, retries []time.Duration) map[group.TP]group.Offset {
+	answers := map[group.TP]group.Offset{}
 	var asked []*group.PartitionOffsets
-	var topics []string
-	for i, row := range rows {
-		if row.End.Known {
-			answers[i].TP = row.TP
-			asked, topics = append(asked, &answers[i]), append(topics, row.Topic)
+	for _, row := range rows {
+		if _, twice := answers[row.TP]; row.End.Known && !twice {
+			answers[row.TP], asked = group.Offset{}, append(asked, &group.PartitionOffsets{TP: row.TP})
 		}
 	}
-	if leaders, err := c.recentLayout(slices.Compact(topics), nil); err == nil {
-		c.fillLogs(asked, leaders, logQuery{isolation: sarama.ReadCommitted, patience: leaderPatience, retries: pollRetries})
+	c.fillLogs(asked, leaders, logQuery{isolation: sarama.ReadCommitted, patience: leaderPatience, retries: retries})
+	for _, row := range asked {
+		answers[row.TP] = row.End
 	}
 	return answers
 }

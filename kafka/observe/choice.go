@@ -1,0 +1,97 @@
+package observe
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"partiscope/kafka/group"
+)
+
+// Choice says which groups a Fleet watches: those that are named, and those that pass
+// both filters if it has any. Its zero value is every group.
+type Choice struct {
+	// Names are as Client.Resolve takes them, and never patterns.
+	Names []string
+	// All has the filters apply, even if they are empty and there are Names.
+	All bool
+	// A group's name must match one of the Patterns, and it must read one of the Topics.
+	Patterns, Topics []string
+}
+
+// Check reports a malformed pattern.
+func (c Choice) Check() error {
+	for _, pattern := range c.Patterns {
+		if _, err := path.Match(pattern, ""); err != nil {
+			return fmt.Errorf("%q is no pattern: * is any text, ? one character, [a-z] one of those, and \\ escapes", pattern)
+		}
+	}
+	return nil
+}
+
+// open reports whether groups other than the named ones can be chosen.
+func (c Choice) open() bool {
+	return c.All || len(c.Names) == 0 || len(c.Patterns) > 0 || len(c.Topics) > 0
+}
+
+// matches reports whether a group that is not named passes the patterns.
+func (c Choice) matches(name string) bool {
+	// A slash means nothing in a group's name, but would stop a star.
+	flat := func(text string) string { return strings.ReplaceAll(text, "/", "\x00") }
+	return c.open() && (len(c.Patterns) == 0 || slices.ContainsFunc(c.Patterns, func(pattern string) bool {
+		matched, _ := path.Match(flat(pattern), flat(name))
+		return matched
+	}))
+}
+
+func (c Choice) readBy(topics []string) bool {
+	return slices.ContainsFunc(topics, func(topic string) bool { return slices.Contains(c.Topics, topic) })
+}
+
+// String is the choice in words, or empty for every group.
+func (c Choice) String() string {
+	var filters []string
+	if len(c.Patterns) > 0 {
+		filters = append(filters, "matching "+strings.Join(c.Patterns, " or "))
+	}
+	if len(c.Topics) > 0 {
+		filters = append(filters, "reading "+strings.Join(c.Topics, " or "))
+	}
+	switch filtered := strings.Join(filters, " and "); {
+	case !c.open():
+		return "by name"
+	case filtered != "" && len(c.Names) > 0:
+		return "by name, or " + filtered
+	default:
+		return filtered
+	}
+}
+
+// The most that a Fleet watches.
+const (
+	MostGroups     = 5000
+	MostPartitions = 200_000
+)
+
+const narrowDown = "choose fewer with --match GLOB or --topic NAME"
+
+var errTooManyPartitions = fmt.Errorf("the groups have over %s partitions between them: %s", group.Number(MostPartitions), narrowDown)
+
+// Refuse says why the choice cannot be watched on a cluster with these groups, or is nil.
+// Which groups read a topic is not known until each has been described.
+func (c Choice) Refuse(listed []group.Listing) error {
+	chosen := map[string]bool{}
+	for _, name := range c.Names {
+		chosen[name] = true
+	}
+	for _, l := range listed {
+		if len(c.Topics) == 0 && c.matches(l.Name) {
+			chosen[l.Name] = true
+		}
+	}
+	if len(chosen) > MostGroups {
+		return fmt.Errorf("that is %s, and the limit is %s: %s", group.Count(len(chosen), "group"), group.Number(MostGroups), narrowDown)
+	}
+	return nil
+}
