@@ -10,6 +10,7 @@ import (
 
 	"partiscope/kafka/group"
 	"partiscope/kafka/lab"
+	"partiscope/model/session"
 	"partiscope/views"
 )
 
@@ -49,14 +50,19 @@ type situation struct {
 	replay, paused bool
 	// again is set while a lesson shows something again.
 	again bool
+	// inFleet is set for a group that is one of many.
+	inFleet bool
+	// noHistory is set for a fleet that is too large to rewind.
+	noHistory bool
 }
 
 func (m *Model) situation() situation {
 	now := situation{run: group.RunWatch, replay: m.session == nil, paused: m.session != nil && m.travel != nil}
-	now.again = m.travel.showsAgain()
-	if m.controls.Watcher == nil {
-		m.read(func(state *group.State) { now.run = state.Setup.Kind() })
-	}
+	now.again, now.noHistory = m.travel.showsAgain(), m.session != nil && !m.session.Rewinds()
+	m.read(func(state *group.State) {
+		now.run = state.Setup.Kind()
+		_, now.inFleet = state.InFleet()
+	})
 	// Until its first input, only the controls tell that a run is a playground.
 	if m.controls.Do != nil && now.run == group.RunWatch {
 		now.run = group.RunPlay
@@ -65,6 +71,9 @@ func (m *Model) situation() situation {
 }
 
 func (b binding) whyNot(now situation) string {
+	if now.noHistory && b.section == inTime && b.name != "space" {
+		return "With over " + group.Number(session.MostRewound) + " partitions no history is kept to go back through. Use --record, or choose fewer groups."
+	}
 	if b.disabled == nil {
 		return ""
 	}
@@ -82,6 +91,9 @@ func (m *Model) bindings() (all []binding) {
 		case coversPage:
 			return append(all, programKeys...)
 		}
+	}
+	if m.onFleet() {
+		return append(all, fleetBindings(m.situation())...)
 	}
 	return slices.Concat(all, m.cueKeys(), m.attemptKeys(), screenKeys(m.withinRules(), m.page))
 }
@@ -103,8 +115,9 @@ func (k keyName) String() string { return string(k) }
 func (m *Model) press(msg tea.KeyPressMsg) tea.Cmd {
 	cmd, bound := m.pressNamed(msg.String())
 	// Typing a group's name is the natural way to look for it.
-	if _, picking := m.top().(*picker); picking && !bound && strings.TrimSpace(msg.Text) != "" {
-		m.openFilter()
+	if m.top() == nil && !bound && strings.TrimSpace(msg.Text) != "" && m.onFleet() {
+		m.fleet.filter = ""
+		m.openFleetFilter()
 	}
 	if p, typing := m.top().(*prompt); typing && !bound {
 		p.edit(msg)

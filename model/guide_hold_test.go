@@ -173,7 +173,7 @@ func TestTheLastCaptionHoldsTheProducerToo(t *testing.T) {
 func TestAPageThatIsAnsweredBeforeItIsHeldIsNotHeld(t *testing.T) {
 	t.Parallel()
 	s := teach(t, twoJoins)
-	for waits := false; !waits; s.awaitChange() { // with no redraw, which would hold it
+	for waits := false; !waits; s.nextFrame()() { // with no redraw, which would hold it
 		s.session.Read(func(state *group.State) { waits = state.Cue != nil && state.Cue.Waits })
 	}
 	s.keys("n")

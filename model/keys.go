@@ -12,6 +12,7 @@ import (
 // The sections of the help.
 const (
 	inLesson = "Lesson"
+	inFleet  = "The list of groups"
 	members  = "Members"
 	traffic  = "Group and traffic"
 	trouble  = "Trouble and repair"
@@ -59,9 +60,15 @@ func unlessComparing(now situation) string {
 
 func unlessWatching(now situation) string { return only(watching(now), "That key is for watch.") }
 
+func unlessListable(now situation) string {
+	return only(now.inFleet || watching(now), "That key is for watch.")
+}
+
 func unlessReplaying(now situation) string { return only(now.replay, "That key is for a replay.") }
 
-func ifWatching(now situation) string { return only(!watching(now), "Watch follows one group.") }
+func ifWatching(now situation) string {
+	return only(!watching(now) && !now.inFleet, "That key is for the playground.")
+}
 
 func unlessSuspendable(now situation) string {
 	if unlessHosting(now) == "" {
@@ -176,8 +183,8 @@ var runKeys = []binding{
 		Binding: bind(signs...), run: withKey((*Model).zoomBy), disabled: unlessWatching,
 		section: lens, name: "+ -", help: "zoom the charts in or out", hint: "zoom", rank: 13,
 	}, {
-		Binding: bind("g"), run: plain((*Model).openPicker), disabled: unlessWatching,
-		section: lens, name: "g", help: "choose another group", hint: "groups", rank: 5,
+		Binding: bind("g"), run: plain((*Model).showFleet), disabled: unlessListable,
+		section: lens, name: "g", help: "the list of groups", hint: "groups", rank: 5,
 	},
 }
 

@@ -51,7 +51,7 @@ func reference() string {
 	var page strings.Builder
 	page.WriteString(referenceHead)
 	section := ""
-	for _, b := range slices.Concat(lessonKeys, challengeKeys, runKeys, newPage(views.Grid).keys(), lookingKeys, programKeys) {
+	for _, b := range slices.Concat(lessonKeys, challengeKeys, runKeys, newPage(views.Grid).keys(), lookingKeys, programKeys, fleetKeys) {
 		if b.help == "" {
 			continue
 		}

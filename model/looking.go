@@ -59,6 +59,8 @@ func (m *Model) goBack() {
 		m.setFilter("")
 	case m.tab != home:
 		m.turnTo(home)
+	case m.situation().inFleet:
+		m.setOpened("")
 	default:
 		m.selection, m.zoom = selection{group: m.selection.group}, zoom{}
 		m.goLive()

@@ -10,6 +10,7 @@ import (
 
 	"partiscope/kafka/group"
 	"partiscope/kafka/lab"
+	"partiscope/kafka/observe"
 	"partiscope/model/lesson"
 	"partiscope/model/session"
 	"partiscope/model/watch"
@@ -26,6 +27,8 @@ const (
 	// by when every highlight is over. Its offsets then wait for the tick.
 	restingTick = 2 * time.Second
 	restAfter   = 2 * time.Second
+	// fleetTick is for the list of many groups while some are changing. It keeps to the beat of a flash.
+	fleetTick = 250 * time.Millisecond
 )
 
 // Options are the user's choices of look.
@@ -54,7 +57,7 @@ type Controls struct {
 	Retry func()
 
 	Watcher *watch.Watcher
-	// Browse opens the watcher's list of groups first.
+	// Browse has the watcher follow every group, and shows their list.
 	Browse bool
 }
 
@@ -77,6 +80,7 @@ type Model struct {
 	overlays  []overlay
 	selection selection
 	zoom      zoom
+	fleet     fleetPage
 	// picture is the last one drawn, which is what a click is on.
 	picture views.Picture
 
@@ -111,7 +115,7 @@ func New(s *session.Session, controls Controls, options Options) *Model {
 	m := newModel(s.Began(), options)
 	m.session, m.controls = s, controls
 	if controls.Browse {
-		m.openPicker()
+		controls.Watcher.FollowMany(observe.Choice{})
 	} else if controls.Course != nil && controls.Runner == nil {
 		m.push(&courseList{Course: controls.Course})
 	}
@@ -120,17 +124,24 @@ func New(s *session.Session, controls Controls, options Options) *Model {
 
 type redraw struct{}
 
-func (m *Model) awaitChange() tea.Msg {
+// nextFrame waits for a reason to draw. It runs beside Update, so it takes what it needs of the Model first.
+func (m *Model) nextFrame() tea.Cmd {
+	opened := m.fleet.opened
+	return func() tea.Msg { return m.awaitChange(opened) }
+}
+
+func (m *Model) awaitChange(opened string) tea.Msg {
 	if m.session == nil {
 		time.Sleep(replayTick)
 		return redraw{}
 	}
 	time.Sleep(shortestFrame)
-	due := time.After(m.pace() - shortestFrame)
+	planned := m.pace(opened)
+	due := time.After(planned - shortestFrame)
 	for {
 		select {
 		case <-m.session.Changed():
-			if m.pace() != restingTick {
+			if pace := m.pace(opened); pace == tick || pace < planned {
 				return redraw{}
 			}
 		case <-due:
@@ -141,10 +152,14 @@ func (m *Model) awaitChange() tea.Msg {
 
 // pace is the time between frames. Watch is left running for days, and most of
 // its cost would be to draw the same picture.
-func (m *Model) pace() time.Duration {
+func (m *Model) pace(opened string) time.Duration {
 	pace := tick
 	m.session.Read(func(s *group.State) {
+		s = cmp.Or(s.Fleet.State(opened), s)
 		g, now := s.Main(), m.session.Now()
+		if s.Fleet != nil {
+			pace = fleetPace(s.Fleet, now)
+		}
 		if g == nil || !s.Setup.Watching() || g.Open() != nil || g.Trouble() != "" || group.Overdue(g.PolledAt, now, s.Setup.Interval) {
 			return
 		}
@@ -161,10 +176,10 @@ func (m *Model) pace() time.Duration {
 // Init implements tea.Model.
 func (m *Model) Init() tea.Cmd {
 	if m.themeChosen {
-		return m.awaitChange
+		return m.nextFrame()
 	}
 	// The answer may never come, so drawing does not wait for it.
-	return tea.Batch(m.awaitChange, tea.RequestBackgroundColor)
+	return tea.Batch(m.nextFrame(), tea.RequestBackgroundColor)
 }
 
 // Update implements tea.Model.
@@ -175,7 +190,7 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.followLoading()
 		m.followPages()
 		m.read(m.followCue)
-		return m, m.awaitChange
+		return m, m.nextFrame()
 	case saved:
 		m.tellSaved(msg)
 	case tea.WindowSizeMsg:
@@ -215,7 +230,9 @@ func (m *Model) View() tea.View {
 	}
 	m.read(func(state *group.State) {
 		frame.Now = m.now()
-		if m.selection.in(state) != nil && frame.Picker == nil {
+		if frame.Fleet = m.fleet.list(state, frame.Now); frame.Fleet != nil {
+			frame.Lens.Filter = m.fleet.filter
+		} else if m.selection.in(state) != nil {
 			m.selection.show(state, &frame)
 			m.page.show(m, state, &frame)
 		}

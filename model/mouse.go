@@ -32,7 +32,8 @@ func (m *Model) click(msg tea.MouseClickMsg) (cmd tea.Cmd) {
 			m.travel.Seek(time.Duration(target))
 		}
 	case views.ListIndex:
-		if list, is := m.top().(chooser); is && list.choose(m, int(target)) {
+		list, is := m.top().(chooser)
+		if is && list.choose(m, int(target)) || !is && m.onFleet() && m.fleet.choose(int(target)) {
 			cmd, _ = m.pressNamed("enter")
 		}
 	default:

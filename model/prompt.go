@@ -47,13 +47,6 @@ func (m *Model) openFilter() {
 		labels: []string{"Filter"}, accept: "keep", changed: m.setFilter, submit: func([]string) error { return nil },
 		hint: "Part of a topic, of a partition such as orders-3, or of a member's id or host.",
 	}
-	if list := m.picker(); list != nil {
-		p.accept, p.hint = "watch", "Part of a group's name, state or protocol."
-		p.submit = func([]string) error {
-			list.follow(m)
-			return nil
-		}
-	}
 	m.open(p, m.selection.lens.Filter)
 }
 
@@ -93,9 +86,9 @@ func (p *prompt) cancel(m *Model) {
 }
 
 func (p *prompt) moveFocus(m *Model, key string) {
-	switch list := m.picker(); {
-	case list != nil:
-		list.move(m, key)
+	switch {
+	case len(p.fields) == 1 && m.onFleet():
+		m.moveInFleet(key)
 	case key == "tab" || key == "down":
 		p.focus = (p.focus + 1) % len(p.fields)
 	default:

@@ -118,7 +118,7 @@ func (s *screen) text() string {
 func (s *screen) await(what string, want func(text string) bool) string {
 	s.t.Helper()
 	// The patience only bounds a test that is failing anyway.
-	for deadline := time.Now().Add(time.Minute); ; s.awaitChange() {
+	for deadline := time.Now().Add(time.Minute); ; s.nextFrame()() {
 		if text := s.text(); want(text) {
 			return text
 		} else if time.Now().After(deadline) {

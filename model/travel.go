@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -31,12 +32,13 @@ type travel struct {
 	loaded bool
 }
 
-// read calls use with the State that is on the screen.
+// read calls use with the State that is on the screen: among many groups, the open one's.
 func (m *Model) read(use func(*group.State)) {
+	shown := func(state *group.State) { use(cmp.Or(state.Fleet.State(m.fleet.opened), state)) }
 	if m.travel != nil {
-		m.travel.Read(use)
+		m.travel.Read(shown)
 	} else {
-		m.session.Read(use)
+		m.session.Read(shown)
 	}
 }
 
@@ -97,6 +99,7 @@ func (m *Model) halt() *travel {
 	if m.travel == nil {
 		m.travel = &travel{Cursor: m.session.Pause()}
 	}
+	m.travel.Focus(m.fleet.opened)
 	m.travel.playing, m.travel.wanted = false, 0
 	return m.travel
 }

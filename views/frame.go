@@ -48,6 +48,8 @@ type Frame struct {
 	Zoom   int
 	Zoomed bool
 
+	// Fleet is for a State that has one. Draw ranks its groups if this is nil.
+	Fleet *FleetList
 	// Picker or Course, if set, is drawn in place of the group.
 	Picker *Picker
 	Course *Course
@@ -114,7 +116,7 @@ type (
 	KeyPress string
 	// RebalanceNumber is that of a group.Rebalance.
 	RebalanceNumber int
-	// ListIndex is a place in the Picker or the Course.
+	// ListIndex is a place in the FleetList, the Picker or the Course.
 	ListIndex int
 	// Moment is a time in the history.
 	Moment time.Duration

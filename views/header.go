@@ -24,7 +24,7 @@ func header(s *screen, w int) ui.Block {
 func titleLine(s *screen, w int) ui.Line {
 	g, state := s.group, groupState(s)
 	room := w - ui.Width(state.Text) - 2
-	line := ui.Line{ui.Bold.Of(ui.ClipStart(g.Name, min(max(16, room/2), room)))}
+	line := ui.Line{ui.Bold.Of(ui.ClipStart(groupName(g), min(max(16, room/2), room)))}
 	if groups := s.state.Groups; len(groups) > 1 {
 		line = append(line, s.Theme.key().Of(fmt.Sprintf(" %d/%d", slices.Index(groups, g)+1, len(groups))))
 	}
@@ -50,7 +50,11 @@ func sourceLine(s *screen, w int) ui.Line {
 	rec := recordingMark(s)
 	broker := t.dim.Of(ui.Clip(format.If(setup.Embedded, "embedded ")+format.Broker(setup.Broker), w-ui.Width(rec.Text)-12))
 	if s.watching() {
-		return withFacts(ui.Line{rec, broker}, w, t.dim, "read-only", "inferred from polls every "+format.Duration(setup.Interval))
+		polls, way := "inferred from polls every "+format.Duration(setup.Interval), ""
+		if interval, inFleet := s.state.InFleet(); inFleet {
+			polls, way = "polls every "+format.Duration(interval)+" while open", "esc: all groups"
+		}
+		return withFacts(ui.Line{rec, broker}, w, t.dim, "read-only", way, polls)
 	}
 	// The counts have room to grow, so that what is beside them does not come and go.
 	const roomForCounts = 34

@@ -15,9 +15,12 @@ func helpBox(s *screen, w, h int) ui.Block {
 	t := s.Theme
 	across := min(max((w-ui.BoxWidth)/helpColumnWidth, 1), mostColumns)
 	inner := min(w-ui.BoxWidth, across*(helpColumnWidth+2))
-	glyphs := ui.Text(inner,
-		ui.Line{t.dim.Of(legend(s, inner, cellOwned, cellRevoking, cellRevoked, cellSilent, cellFrozen, cellTarget, cellUnknown))},
-		ui.Line{t.dim.Of("In the timeline a gap is a pause, ░ is held but unread, and ▲ is a trigger.")})
+	marks, charts := "█ critical  ▌ warning  ? unreadable  ▶ deploying", "In a strip ▄ is a rebalance, taller for several, and blank is not watched."
+	if s.group != nil {
+		marks = legend(s, inner, cellOwned, cellRevoking, cellRevoked, cellSilent, cellFrozen, cellTarget, cellUnknown)
+		charts = "In the timeline a gap is a pause, ░ is held but unread, and ▲ is a trigger."
+	}
+	glyphs := ui.Text(inner, ui.Line{t.dim.Of(marks)}, ui.Line{t.dim.Of(charts)})
 	if h < 18 {
 		glyphs = ui.Text(inner)
 	}

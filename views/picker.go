@@ -10,7 +10,8 @@ import (
 	"partiscope/views/report"
 )
 
-// Picker is the list of a cluster's groups, to choose one from.
+// Picker is the list of a cluster's groups, to choose one from. It is for programs that draw
+// a watch.Directory: partiscope itself shows a FleetList.
 type Picker struct {
 	Broker string
 	// Listings are those that pass the filter, out of Total.

@@ -142,6 +142,13 @@ func TestEveryFrameFitsItsWindow(t *testing.T) {
 			}
 		}
 	}
+	fleet, _ := fleetScene(6, hostileNames)
+	for i := range 300 {
+		frame := fleet.frame(1+i*7%221, 1+i*13%61)
+		frame.Overlay, frame.ASCII, frame.Reply.Text = Overlay(i%2), i%5 == 0, hostileNames("reply", 1)[:i%3*4]
+		frame.Fleet = &FleetList{Groups: fleet.Fleet.Groups, Cursor: i % 6}
+		check(t, fleet, frame)
+	}
 	rapid.Check(t, func(r *rapid.T) {
 		for _, s := range scenes {
 			frame := s.frame(rapid.IntRange(1, 220).Draw(r, "width")+rapid.SampledFrom([]int{0, 39}).Draw(r, "wider"), rapid.IntRange(1, 60).Draw(r, "height")+rapid.SampledFrom([]int{0, 11}).Draw(r, "taller"))

@@ -145,8 +145,8 @@ func (s *scene) frame(width, height int) Frame {
 	frame := Frame{Width: width, Height: height, Now: s.now, Theme: Mono, Keys: []Key{
 		{Section: "Members", Name: "a", Help: "add a consumer", Hint: "add", Rank: 1}, {Section: "Looking", Name: "q", Help: "quit", Hint: "quit"},
 	}}
-	if members := s.Main().Members; len(members) > 0 {
-		frame.Member = members[len(members)-1]
+	if g := s.Main(); g != nil && len(g.Members) > 0 {
+		frame.Member = g.Members[len(g.Members)-1]
 	}
 	return frame
 }

@@ -47,6 +47,8 @@ func Draw(state *group.State, f Frame) Picture {
 		whole = withPrompt(s, s.paint(pickerScreen(s, w, h).Inset(1)))
 	case s.Course != nil:
 		whole = s.paint(courseScreen(s, w, h).Inset(1))
+	case state.Fleet != nil:
+		whole = withPrompt(s, fleetScreen(s, w, h))
 	case s.group == nil:
 		whole = s.paint(ui.Centred(f.Width, h, f.Theme.dim.Of("starting…")))
 	default:

@@ -114,7 +114,7 @@ func (o *liveOptions) newSession(end context.CancelCauseFunc) *session.Session {
 		return s
 	}
 	s := session.New(func(events []group.Event) {
-		if err := printEvents(os.Stdout, events, o.json); err != nil {
+		if err := o.printEvents(os.Stdout, events); err != nil {
 			end(fmt.Errorf("cannot write the output: %w", err))
 		}
 	})

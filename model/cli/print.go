@@ -12,15 +12,21 @@ import (
 )
 
 // printEvents writes one line an event, for people or as JSON.
-func printEvents(out io.Writer, events []group.Event, asJSON bool) error {
+func (o *lookOptions) printEvents(out io.Writer, events []group.Event) error {
 	var lines bytes.Buffer
 	for _, e := range events {
-		if e.Type == group.EventScore && !asJSON {
+		switch {
+		case !o.only.allows(e):
+		case o.json:
+			if err := printJSON(&lines, e); err != nil {
+				return err
+			}
+		case e.Type == group.EventScore:
 			lines.WriteString("\n" + report.Scores(e.Scores))
-		} else if !asJSON {
+		case e.Time.IsZero():
 			fmt.Fprintf(&lines, "%5.1fs %s\n", e.At.Duration().Seconds(), e)
-		} else if err := printJSON(&lines, e); err != nil {
-			return err
+		default:
+			fmt.Fprintf(&lines, "%s %s\n", e.Time.Format("15:04:05.0"), e)
 		}
 	}
 	_, err := lines.WriteTo(out)

@@ -98,7 +98,7 @@ func (o *replayOptions) print(r *record.Reader) (err error) {
 		if err != nil {
 			return suggestSalvage(err)
 		}
-		if err := printEvents(out, state.Apply(in), o.json); err != nil {
+		if err := o.printEvents(out, state.Apply(in)); err != nil {
 			return fmt.Errorf("cannot write the output: %w", err)
 		}
 	}
@@ -109,5 +109,5 @@ func (o *replayOptions) print(r *record.Reader) (err error) {
 		printError(fmt.Errorf("the recording %s, so whatever came after is missing", why))
 		return nil // the run never came to its end, nor printed what it held back
 	}
-	return printEvents(out, state.Finish(), o.json)
+	return o.printEvents(out, state.Finish())
 }

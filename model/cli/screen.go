@@ -22,6 +22,7 @@ import (
 // lookOptions choose between the screen and lines, and how the screen looks.
 type lookOptions struct {
 	plain, json, wire       bool
+	only                    eventTypes
 	theme                   string
 	ascii, noFlash, noMouse bool
 }
@@ -30,6 +31,7 @@ func (o *lookOptions) addFlags(flags *pflag.FlagSet) {
 	o.theme = "auto"
 	flags.BoolVar(&o.plain, "plain", false, "print events as lines of text; the default when output is piped")
 	flags.BoolVar(&o.json, "json", false, "print events as lines of JSON")
+	flags.Var(&o.only, "only", "print just these types of event, such as finding,cleared,deploy")
 	flags.Var(choice[string]{&o.theme, []string{"auto", "dark", "light", "mono"}}, "theme", "auto, dark, light or mono")
 	flags.BoolVar(&o.ascii, "ascii", false, "draw with ASCII characters only")
 	flags.BoolVar(&o.noFlash, "no-flash", false, "do not highlight revocations")
@@ -52,7 +54,7 @@ func (o *lookOptions) check() error {
 }
 
 func (o *lookOptions) onScreen() bool {
-	return !o.plain && !o.json && term.IsTerminal(os.Stdout.Fd()) && os.Getenv("TERM") != "dumb"
+	return !o.plain && !o.json && o.only == nil && term.IsTerminal(os.Stdout.Fd()) && os.Getenv("TERM") != "dumb"
 }
 
 func (o *lookOptions) look() model.Options {

@@ -2,11 +2,14 @@ package cli
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"partiscope/kafka/connect"
+	"partiscope/kafka/observe"
 	"partiscope/model"
 	"partiscope/model/session"
 	"partiscope/model/watch"
@@ -16,46 +19,59 @@ type watchOptions struct {
 	connection connect.Options
 	live       liveOptions
 	group      string
+	choice     observe.Choice
 	interval   time.Duration
 }
 
 func newWatch() *cobra.Command {
 	o := &watchOptions{interval: 100 * time.Millisecond}
 	cmd := &cobra.Command{
-		Use:   "watch [GROUP]",
-		Short: "Follow a group that others run, read-only",
+		Use:   "watch [GROUP...]",
+		Short: "Follow groups that others run, read-only",
 		Long: `Follow a group that others run: who owns what, each rebalance with its trigger
-and cost, lag, and findings. It only reads. With no name it lists the groups.`,
-		Example: `  partiscope watch -b kafka:9092                 choose from a list
+and cost, lag, and findings. With several groups, or none named, it ranks them
+worst first, and enter opens one. It only reads.`,
+		Example: `  partiscope watch -b kafka:9092                 every group, worst first
   partiscope watch billing -F client.properties
-  partiscope watch billing -b kafka:9092 --json >> billing.jsonl
-  partiscope watch billing -b kafka:9092 --record night.jsonl`,
-		Args: func(cmd *cobra.Command, args []string) error {
-			if len(args) > 1 || len(args) == 1 && o.group != "" && o.group != args[0] {
-				return usage("%s follows one group at a time", cmd.Name())
-			}
-			return nil
-		},
+  partiscope watch --match 'orders-*' -b kafka:9092
+  partiscope watch --all -b kafka:9092 --json --only finding,cleared,deploy
+  partiscope watch billing -b kafka:9092 --record night.jsonl.gz`,
+		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: superviseScreen(&o.live.lookOptions, func(cmd *cobra.Command, args []string) error {
-			if len(args) == 1 {
-				o.group = args[0]
+			if o.choice.Names = args; o.group != "" {
+				o.choice.Names = append(args, o.group)
 			}
+			slices.Sort(o.choice.Names)
+			o.choice.Names = slices.Compact(o.choice.Names)
 			return o.run(cmd.Context())
 		}),
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&o.group, "group", "", "the group, if it is not given as an argument")
+	flags.StringVar(&o.group, "group", "", "a group, if it is not given as an argument")
+	flags.BoolVar(&o.choice.All, "all", false, "watch every group, and those that appear later")
+	flags.StringArrayVar(&o.choice.Patterns, "match", nil, "watch the groups whose name matches `GLOB`; may be repeated")
+	flags.StringSliceVar(&o.choice.Topics, "topic", nil, "watch the groups that subscribe to topic `NAME` or have commits on it; may be repeated")
 	flags.Var(duration{&o.interval, 10 * time.Millisecond, time.Minute}, "interval",
-		"time between polls of the group; offsets are read a tenth as often")
+		"time between polls of a group; offsets, and the quiet ones among many groups, are read less often")
 	o.live.addFlags(flags)
 	o.connection.AddFlags(flags)
 	return cmd
 }
 
 func (o *watchOptions) run(ctx context.Context) error {
-	if o.group == "" && !o.live.onScreen() {
-		return usage("name the group to watch; partiscope groups lists them")
+	choice := o.choice
+	for i, topic := range choice.Topics {
+		choice.Topics[i] = strings.TrimSpace(topic)
+	}
+	filtered := choice.All || choice.Patterns != nil || choice.Topics != nil
+	switch err := choice.Check(); {
+	case err != nil:
+		return usage("--match %v", err)
+	case choice.Topics != nil && (len(choice.Topics) == 0 || slices.Contains(choice.Topics, "")):
+		return usage("--topic needs a topic's name")
+	case len(choice.Names) == 0 && !filtered && !o.live.onScreen():
+		return usage("name the group to watch, or pass --all; partiscope groups lists them")
 	}
 	return o.live.run(ctx, func(ctx context.Context, s *session.Session) (source, error) {
 		settings, err := loadSettings(ctx, o.connection)
@@ -66,9 +82,13 @@ func (o *watchOptions) run(ctx context.Context) error {
 		if err != nil {
 			return source{}, err
 		}
-		if o.group != "" {
-			watcher.Follow(o.group)
+		if len(choice.Names) == 1 && !filtered {
+			watcher.Follow(choice.Names[0])
+		} else if err := watcher.Refuse(ctx, choice); err != nil {
+			return source{}, usageError{err}
+		} else {
+			watcher.FollowMany(choice)
 		}
-		return source{controls: model.Controls{Watcher: watcher, Browse: o.group == ""}, close: watcher.Close}, nil
+		return source{controls: model.Controls{Watcher: watcher}, close: watcher.Close}, nil
 	})
 }

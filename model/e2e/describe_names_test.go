@@ -13,6 +13,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"partiscope/kafka/group"
 	"partiscope/kafka/observe/observetest"
 )
 
@@ -53,7 +54,7 @@ func TestKafkaEveryListedNameOpens(t *testing.T) {
 }
 
 // opensEveryOddName gives describe and watch each name as groups prints it, and
-// chooses each in the picker.
+// chooses each in the list of groups.
 func opensEveryOddName(t *testing.T, address string) {
 	table := askCluster(t, address, "groups").stdout
 	for i, name := range oddNames {
@@ -84,10 +85,18 @@ func opensEveryOddName(t *testing.T, address string) {
 				s.press("4")
 				s.match(shown)
 			})
-			t.Run("picker", func(t *testing.T) {
+			t.Run("list", func(t *testing.T) {
 				s := inTerminal(t, "watch", "-b", address)
-				s.match(`\d+ groups`)
-				for range rowOf(table, row[0]) {
+				s.see(group.Count(strings.Count(table, "\n")-1, "group"))
+				s.press("\t", "\t")
+				s.see("by name")
+				place := rowOf(table, row[0])
+				if name == "" { // it is listed by its quoted form, which comes after the two that begin with a space
+					place += 2
+				} else if name < `""` {
+					place--
+				}
+				for range place {
 					s.press("\x1b[B")
 				}
 				s.press(keyEnter)

@@ -68,29 +68,6 @@ func TestWatchAsJSON(t *testing.T) {
 		"present A ### inferred; joined B  inferred; revoked A # inferred; assigned B # inferred; rebalance B joined  inferred")
 }
 
-func TestWatchPickerAndOnlyReads(t *testing.T) {
-	t.Parallel()
-	c := clusterWithGroups(t, "billing", "orders", "shipping")
-	log := c.Record()
-	s := inTerminal(t, "watch", "-b", c.Address())
-	s.match(`orders +Empty +classic +0 +6`)
-	s.press("/", "S", "H", "I")
-	s.await("one match", func(f frame) bool { return f.has("1 of 3 groups") && !f.has("billing") })
-	s.press(keyEnter)
-	s.see("shipping ·", "The group has no members", "no owner")
-	s.press("g")
-	s.see("3 groups")
-	s.press(keyEscape)
-	s.see("shipping ·")
-	s.press("g")
-	s.see("3 groups")
-	s.press("o", "r", keyEnter)
-	s.see("orders ·", "The group has no members")
-	s.press("a", "P", "p", "q")
-	s.endsWith(0)
-	log.OnlyReads(t)
-}
-
 func TestWatchWaitsForItsGroup(t *testing.T) {
 	skipIfShort(t)
 	t.Parallel()
@@ -128,7 +105,7 @@ func TestWatchKeepsThePictureThroughAnOutage(t *testing.T) {
 			}
 			s.see("stale", " old", "cannot reach", "owns 2")
 			s.press("?")
-			s.see("choose another group")
+			s.see("the list of groups")
 			s.press("?")
 			for _, port := range c.Ports {
 				fault(port, false)
@@ -160,7 +137,9 @@ func TestWatchUsage(t *testing.T) {
 	t.Parallel()
 	for words, args := range map[string][]string{
 		"name the group": {"watch"},
-		"one group":      {"watch", "a", "b"},
+		"is no pattern":  {"watch", "--match", "a["},
+		"a topic's name": {"watch", "--topic="},
+		"finding":        {"watch", "a", "--only", "findings"},
 		"-b":             {"watch", "a"},
 		"at least 10ms":  {"watch", "a", "--interval=1ms"},
 	} {

@@ -19,6 +19,7 @@ type Cursor struct {
 	now      time.Duration
 	pausedAt time.Duration
 	events   []group.Event
+	focus    string
 
 	tape *tape
 	// coming is the input after position, if it has been read off the tape.
@@ -67,20 +68,24 @@ func (c *Cursor) Seek(at time.Duration) {
 
 // StepEvent moves to just after the next input that gave events or, if dir is
 // negative, the previous one. It reports whether there was one.
-func (c *Cursor) StepEvent(dir int) bool { return c.step(&c.history.stops.events, dir) }
+func (c *Cursor) StepEvent(dir int) bool {
+	return c.step(func(s *stops) []int { return s.events }, dir)
+}
 
 // StepRebalance moves to the next or previous rebalance of any group: to just
 // after its first revocations or losses, or to its start if it has none. It
 // reports whether there was one.
-func (c *Cursor) StepRebalance(dir int) bool { return c.step(&c.history.stops.rebalances, dir) }
+func (c *Cursor) StepRebalance(dir int) bool {
+	return c.step(func(s *stops) []int { return s.rebalances }, dir)
+}
 
-func (c *Cursor) step(stops *[]int, dir int) bool {
+func (c *Cursor) step(among func(*stops) []int, dir int) bool {
 	from := c.position
 	if dir < 0 && c.now > c.state.Now {
 		from++ // the last input is in the past too
 	}
 	c.history.mu.Lock()
-	goal, found := nextStop(*stops, from, dir)
+	goal, found := nextStop(among(c.focused()), from, dir)
 	c.history.mu.Unlock()
 	if !found {
 		return false

@@ -39,6 +39,8 @@ type history struct {
 	end      int
 	from, to time.Duration
 	stops    stops
+	// abandoned means that nothing is kept any more.
+	abandoned bool
 
 	// These belong to the goroutine that adds.
 	encoder record.Encoder
@@ -124,7 +126,7 @@ func (h *history) thin() {
 
 func (h *history) trim(state *group.State) {
 	excess := h.stops.size() - liveBudget
-	for _, g := range state.Groups {
+	for _, g := range state.AllGroups() {
 		excess -= liveBudgetPerRow * len(g.Rows)
 	}
 	for _, s := range h.segments {
@@ -137,6 +139,7 @@ func (h *history) trim(state *group.State) {
 		h.from = h.segments[0].from
 	}
 	h.stops.dropUpTo(h.segments[0].first)
+	h.stops.dropGroupsUpTo(h.segments[0].first, state.Fleet)
 }
 
 func (h *history) span() (from, to time.Duration) {

@@ -51,6 +51,9 @@ func (h *history) load(r *record.Reader) error {
 		h.add(in, len(state.Apply(in)), &state)
 	}
 	h.encoder, h.stops.newest = record.Encoder{}, nil // they would keep the last State alive
+	for _, own := range h.stops.byGroup {
+		own.newest = nil
+	}
 	return nil
 }
 

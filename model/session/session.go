@@ -151,9 +151,9 @@ func (s *Session) reduce() {
 			s.events.push(events...)
 			if s.keepsHistory {
 				// Only this goroutine changes the State, so it can read with no lock.
-				s.history.add(in, len(events), &s.state)
+				s.keep(in, len(events))
 			}
-			if len(events) > 0 || in.Report != nil || in.Setup != nil || in.Cue != nil || in.Wire != nil || in.Offsets != nil && s.state.Setup.Watching() {
+			if len(events) > 0 || in.Report != nil || in.Setup != nil || in.Cue != nil || in.Wire != nil || in.Offsets != nil && s.state.Setup.Watching() && s.state.Fleet == nil {
 				select {
 				case s.changed <- struct{}{}:
 				default:

@@ -19,6 +19,8 @@ type stops struct {
 	// rebalances has a position twice if it shows two groups' rebalances.
 	rebalances []int
 	newest     map[*group.Group]newestRebalance
+	// byGroup has the stops of each group in a fleet.
+	byGroup map[string]*groupStops
 }
 
 // newestRebalance is one whose stop may yet move on to a better moment.
@@ -33,7 +35,9 @@ type newestRebalance struct {
 // note looks at the State after the input that led to position.
 func (s *stops) note(position, events int, state *group.State) {
 	if events > 0 {
-		s.events = append(s.events, position)
+		if s.events = append(s.events, position); state.Fleet != nil {
+			s.noteFleet(position, state.Fleet)
+		}
 	}
 	if s.newest == nil {
 		s.newest = map[*group.Group]newestRebalance{}

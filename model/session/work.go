@@ -38,6 +38,8 @@ func (w *replayWork) add(in group.Input, bytes, events int, state *group.State) 
 	case in.Offsets != nil:
 		w.open(repeating{group: in.Offsets.Group, offsets: true}, decoding)
 		applying += 20_000 + 600*len(in.Offsets.Partitions)
+	case in.Sweep != nil:
+		applying += 4000 * len(in.Sweep.Groups)
 	case in.Wire != nil:
 		if g := state.Group(in.Wire.Group); g != nil {
 			applying += 10 * len(g.Members)

@@ -3,7 +3,6 @@
 package watch
 
 import (
-	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -13,7 +12,7 @@ import (
 	"partiscope/kafka/observe"
 )
 
-// Watcher follows one group at a time, and can list them all. Its methods return at
+// Watcher follows one group or many. Its methods return at
 // once, and must be called from one goroutine.
 type Watcher struct {
 	settings connect.Settings
@@ -21,6 +20,9 @@ type Watcher struct {
 	sink     group.Sink
 	// stopFollowing and stopBrowsing are never nil.
 	stopFollowing, stopBrowsing func()
+	// following is the one group that is followed, and fleet is set in its place for many.
+	following string
+	fleet     *observe.Fleet
 }
 
 // Start proves that the cluster can be reached, and returns an idle watcher that
@@ -37,23 +39,28 @@ func (w *Watcher) Broker() string { return strings.Join(w.settings.Brokers, ",")
 
 // FollowedName is what inputs call a listed group. Kafka allows the empty name,
 // but to the reducer that means no group, so it goes by its quoted form.
-func FollowedName(name string) string { return cmp.Or(name, `""`) }
+func FollowedName(name string) string { return observe.Label(name) }
 
 // Follow starts polling a group, in place of the last one.
 func (w *Watcher) Follow(name string) {
 	name = FollowedName(name)
 	w.stopFollowing()
-	// Offsets cost more and change with every message, so they are read less often.
-	offsetsInterval := min(max(10*w.interval, 250*time.Millisecond), max(w.interval, 10*time.Second))
 	w.sink.Feed(group.Input{Setup: &group.Setup{
-		Broker: w.Broker(), Group: name, Began: time.Now().Add(-w.sink.Now()).Truncate(time.Millisecond),
-		Interval: w.interval, OffsetsInterval: offsetsInterval,
+		Broker: w.Broker(), Group: name, Began: w.began(), Interval: w.interval, OffsetsInterval: w.offsetsInterval(),
 	}})
-	config := observe.Config{Group: name, Interval: w.interval, OffsetsInterval: offsetsInterval, Watching: true}
-	w.stopFollowing = observe.Start(w.settings, config, w.sink).Stop
+	config := observe.Config{Group: name, Interval: w.interval, OffsetsInterval: w.offsetsInterval(), Watching: true}
+	w.following, w.fleet, w.stopFollowing = name, nil, observe.Start(w.settings, config, w.sink).Stop
 }
 
-// Browse starts listing the groups, until the directory is closed.
+func (w *Watcher) began() time.Time { return time.Now().Add(-w.sink.Now()).Truncate(time.Millisecond) }
+
+// offsetsInterval is longer, since offsets cost more and change with every message.
+func (w *Watcher) offsetsInterval() time.Duration {
+	return min(max(10*w.interval, 250*time.Millisecond), max(w.interval, 10*time.Second))
+}
+
+// Browse starts listing the groups, until the directory is closed. It is for programs that
+// want only a list: the screen uses FollowMany.
 func (w *Watcher) Browse() *Directory {
 	ctx, cancel := context.WithCancel(context.Background())
 	d := &Directory{Close: cancel, wake: make(chan struct{}, 1)}

@@ -14,9 +14,13 @@ func caveats(writers []writer) []string {
 		return some(func(w writer) bool { return slices.ContainsFunc(w.rebalances, is) })
 	}
 	setup := writers[0].Setup
+	about := "the group"
+	if len(writers) > 1 {
+		about = "each group at least"
+	}
 	watching, rebalanced := setup.Watching(), some(func(w writer) bool { return len(w.rebalances) > 0 })
 	return nonEmpty([]string{
-		when(watching, "The broker was asked about the group every "+format.Duration(setup.Interval)+" and for offsets every "+
+		when(watching, "The broker was asked about "+about+" every "+format.Duration(setup.Interval)+" and for offsets every "+
 			format.Duration(setup.OffsetsInterval)+". Members, assignments and offsets are its answers. The verdict is inferred from them, "+
 			"and figures marked ≈ or “about” are estimates. Whatever was done and undone between two polls is missed."),
 		when(!watching, "The playground's members reported their own callbacks, so their times are measured. "+

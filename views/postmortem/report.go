@@ -20,7 +20,9 @@ type Report struct {
 	state    *group.State
 	chapters []*chapter
 	// live are the chapters of the State's groups, in the same order.
-	live   []*chapter
+	live []*chapter
+	// fleet has those of its fleet's groups, by name.
+	fleet  map[string]*chapter
 	lesson lesson
 }
 
@@ -39,7 +41,11 @@ func (r *Report) Add(in group.Input) {
 		r.state, r.live = &group.State{}, nil
 	}
 	events := r.state.Apply(in)
-	for _, g := range r.state.Groups[len(r.live):] {
+	if r.state.Fleet != nil {
+		r.followFleet(in, events)
+		return
+	}
+	for _, g := range r.state.Groups[min(len(r.live), len(r.state.Groups)):] {
 		c := newChapter(g)
 		r.live, r.chapters = append(r.live, c), append(r.chapters, c)
 	}

@@ -90,6 +90,8 @@ func (w writer) headline() string {
 		return sentence(w.serious[0].Title) + when(n > 1, ", and "+group.Number(n-1)+" more")
 	case w.unjudged() != "":
 		return "no verdict"
+	case len(w.rollouts) > 0:
+		return "nothing found wrong; " + group.Count(len(w.rollouts), "deploy")
 	}
 	return "nothing found wrong"
 }

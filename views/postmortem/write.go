@@ -50,11 +50,18 @@ func (r *Report) document() *document {
 		return d
 	}
 	clock := newClock(r.began, r.now)
+	for _, c := range r.fleet {
+		c.end = r.now // if its broker had stopped answering, nothing has moved it on
+	}
 	var writers []writer
 	for _, c := range r.chapters {
 		w := writer{document: d, chapter: c, clock: clock, rollouts: c.listRollouts(), lagScale: r.sharedLagScale()}
 		w.serious, w.info = c.faults.ranked(w.deployStep)
 		writers = append(writers, w)
+	}
+	if r.state.Fleet != nil {
+		r.writeFleet(d, writers)
+		return d
 	}
 	writers = heaviest(writers, maxChapters, r.interest)
 	var names []string
@@ -111,20 +118,28 @@ func (r *Report) sharedLagScale() (highest int64) {
 }
 
 func (r *Report) overview(d *document, writers []writer) {
-	watching := r.state.Setup.Watching()
 	switch groups := group.Count(len(r.chapters), "group"); {
 	case r.state.Setup.Compare:
 		d.text("The same things were done to %s side by side.", groups)
-	case watching:
+	case r.state.Setup.Watching():
 		d.text("The recording follows one group at a time, and has %s.", group.Count(len(r.chapters), "part"))
 	default:
 		d.text("The playground ran %s.", groups)
 	}
+	r.groupTable(d, writers)
+	if len(writers) < len(r.chapters) {
+		d.note("Only %d are written up: those with faults, and then those that were followed longest.", len(writers))
+	}
+}
+
+func (r *Report) groupTable(d *document, writers []writer) {
+	watching := r.state.Setup.Watching()
+	inTurn := watching && r.state.Fleet == nil
 	var rows [][]string
 	for _, w := range writers {
 		cost, score := w.costOf(w.rebalances), w.Score(w.end)
 		rows = append(rows, []string{
-			name(w.FirstName), when(watching, w.at(w.FirstSeen)), when(watching, w.at(w.end)), when(watching, w.headline()),
+			name(w.FirstName), when(inTurn, w.at(w.FirstSeen)), when(inTurn, w.at(w.end)), when(watching, w.headline()),
 			cmp.Or(someNames(w.protocols), unknown), group.Number(score.Rebalances), cost.tookFigure(),
 			group.Number(score.Revoked), ifAny(score.Lost), group.Number(score.Moved), cost.pausedFigure(), cost.pausedRange(),
 			when(!watching, group.Number(score.Duplicates)), lagText(w.lags.highest.Total),
@@ -135,9 +150,6 @@ func (r *Report) overview(d *document, writers []writer) {
 		{"Took", numeric}, {"Revoked", numeric}, {"Lost", numeric}, {"Moved", numeric}, {"Paused", numeric}, {"Range", bounds},
 		{"Duplicates", numeric}, {"Peak lag", numeric},
 	}, rows)
-	if len(writers) < len(r.chapters) {
-		d.note("Only %d are written up: those with faults, and then those that were followed longest.", len(writers))
-	}
 }
 
 func (w writer) write() {

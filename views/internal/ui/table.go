@@ -19,10 +19,14 @@ type Column struct {
 	// it may Grow and there is room to spare.
 	Width, Most int
 	Grow, Right bool
+	// Fill takes all the room that the others leave.
+	Fill bool
 	// Optional columns are dropped, the highest first, when the table is too wide.
 	Optional int
 	// Cut shortens what is too wide, in place of Clip.
 	Cut func(text string, w int) string
+	// Draw, if set, gives the cell of row i in place of Row.
+	Draw func(i, w int) Line
 }
 
 // Table is a list of any length, of which only the rows in view are asked for.
@@ -33,6 +37,8 @@ type Table struct {
 	Row func(i int) (cells Line, target any)
 	// Bar, if set, draws a figure of row i in the w cells that the columns leave.
 	Bar func(i, w int) Span
+	// Tint, if set, gives the background of row i, or nil.
+	Tint func(i int) *Style
 	// InView is the row to keep in view. It is marked if Cursor is set.
 	InView          int
 	Heading, Cursor *Style
@@ -75,7 +81,15 @@ func (t Table) Render(w, h int) Block {
 		if len(columns) > 0 {
 			columns = append(columns, spaces(gap))
 		}
-		columns = append(columns, t.column(c, widths[i], visible, func(y int) Span { return rows[y][i] }))
+		if c.Draw == nil {
+			columns = append(columns, t.column(c, widths[i], visible, func(y int) Span { return rows[y][i] }))
+			continue
+		}
+		cells := []Line{{t.Heading.Of(c.Title)}}
+		for y := range rows {
+			cells = append(cells, c.Draw(first+y, widths[i]))
+		}
+		columns = append(columns, Text(widths[i], cells...).String())
 	}
 	if t.Bar != nil && spare >= leastBar {
 		columns = append(columns, "  ", t.column(Column{}, spare-2, visible, func(y int) Span { return t.Bar(first+y, spare-2) }))
@@ -83,8 +97,17 @@ func (t Table) Render(w, h int) Block {
 		columns = append(columns, spaces(spare))
 	}
 	out.lines = strings.Split(lipgloss.JoinHorizontal(lipgloss.Top, columns...), "\n")
-	if y := 1 + t.InView - first; t.Cursor != nil && 0 < y && y < len(out.lines) {
-		out.lines[y] = t.Cursor.under(out.lines[y])
+	for y := 1; y < len(out.lines); y++ {
+		var tint *Style
+		if t.Tint != nil {
+			tint = t.Tint(first + y - 1)
+		}
+		if tint == nil && first+y-1 == t.InView {
+			tint = t.Cursor
+		}
+		if tint != nil {
+			out.lines[y] = tint.under(out.lines[y])
+		}
 	}
 	if counted {
 		return Stack(out, Text(w, Right(w, t.Heading.Of(More(first, t.Count-first-visible)))))
@@ -146,7 +169,9 @@ func (t Table) fit(w int, rows []Line) (widths []int, gap, spare int) {
 			continue
 		}
 		gaps++
-		if c.Grow {
+		if c.Fill {
+			widths[i], spare = widths[i]+spare, 0
+		} else if c.Grow {
 			more := min(max(contents[i]-widths[i], 0), spare)
 			widths[i], spare = widths[i]+more, spare-more
 		}

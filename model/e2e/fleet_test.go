@@ -1,0 +1,153 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"partiscope/kafka/observe"
+	"partiscope/kafka/observe/observetest"
+)
+
+func TestFleetListsFiltersOpensAndOnlyReads(t *testing.T) {
+	t.Parallel()
+	c := clusterWithGroups(t, "billing", "orders", "shipping")
+	log := c.Record()
+	s := inTerminal(t, "watch", "-b", c.Address())
+	s.match(`orders +Empty +0 +6`)
+	s.press("/", "S", "H", "I")
+	s.await("one match", func(f frame) bool { return f.has("1 of 3 groups") && !f.has("billing") })
+	s.press(keyEnter)
+	s.see("shipping ·", "The group has no members", "esc: all groups")
+	s.press(keyEscape)
+	s.see("1 of 3 groups")
+	s.press(keyEscape)
+	s.see("billing", "orders")
+	s.press("o", "r", keyEnter)
+	s.see("orders ·", "The group has no members")
+	s.press("a", "P", "p", "g")
+	s.see("groups, worst first")
+	s.press("?")
+	s.see("open it, with its history", "▌ warning")
+	s.press("q")
+	s.endsWith(0)
+	log.OnlyReads(t)
+}
+
+func TestFleetRanksARebalanceAndOpensWithItsHistory(t *testing.T) {
+	t.Parallel()
+	c := clusterWithGroups(t, "alpha", "beta")
+	c.Topic("work", 4, 1)
+	s := inTerminal(t, "watch", "--all", "-b", c.Address())
+	s.see("2 groups")
+	c.Consume("zeta", "first", []string{"work"})
+	s.match(`zeta +Stable +1 `)
+	c.Consume("zeta", "second", []string{"work"})
+	s.match(`verdict *\n +zeta +Stable +2 .*[▄▆▇].* \d rebalances?\b`)
+	s.press(keyEnter)
+	s.see("zeta · eager (range)", "second joined", "owns 2")
+	s.press("[")
+	s.see("PAUSED", "zeta ·")
+	s.press(keyEscape)
+	s.see("PAUSED", "3 groups")
+}
+
+func TestFleetKeepsTheHistoryOfAGroupWatchedAlone(t *testing.T) {
+	t.Parallel()
+	c := clusterWithGroups(t, "other")
+	c.Topic("work", 2, 1)
+	c.Consume("mine", "first", []string{"work"})
+	s := inTerminal(t, "watch", "mine", "-b", c.Address())
+	s.see("owns 2")
+	c.Consume("mine", "second", []string{"work"})
+	s.see("second joined", "owns 1")
+	s.press("g")
+	s.see("2 groups", "other")
+	s.press(keyEscape)
+	s.see("mine ·", "second joined", "owns 1")
+}
+
+func TestFleetChoosesByNamePatternAndTopic(t *testing.T) {
+	t.Parallel()
+	c := clusterWithGroups(t, "app-1", "app/2", "app-*", "web")
+	c.Topic("audit", 1, 1)
+	c.Commit("app-old", "audit", 0)
+	c.Own("reader", "audit", 0)
+	for args, want := range map[string]string{
+		"app-* absent":                 "absent app-*",
+		"--match app*":                 "app-* app-1 app-old app/2",
+		"--match *b --match a?p-1":     "app-1 web",
+		"--topic audit":                "app-old reader",
+		"--topic audit --match app*":   "app-old",
+		"web --topic audit --match r*": "reader web",
+	} {
+		t.Run(args, func(t *testing.T) {
+			t.Parallel()
+			p := inPipe(t, slices.Concat([]string{"watch", "-b", c.Address(), "--json", "--only", "State, notice"}, strings.Fields(args))...)
+			for range strings.Fields(want) {
+				p.match(`"type":"(state|notice)"`)
+			}
+			var got []string
+			for _, line := range p.terminate() {
+				var e struct {
+					Group string
+					Time  time.Time
+				}
+				must(t, json.Unmarshal([]byte(line), &e))
+				equal(t, "the time of day is recent", time.Since(e.Time) < time.Hour, true)
+				got = append(got, e.Group)
+			}
+			equal(t, "groups", strings.Join(slices.Sorted(slices.Values(got)), " "), want)
+		})
+	}
+}
+
+func TestFleetIsRecordedReplayedAndReported(t *testing.T) {
+	t.Parallel()
+	c, path := clusterWithGroups(t, "quiet"), filepath.Join(t.TempDir(), "fleet.jsonl")
+	c.Topic("work", 2, 1)
+	c.Consume("busy", "first", []string{"work"})
+	p := inPipe(t, "watch", "--all", "-b", c.Address(), "--record", path)
+	p.match(`^\d\d:\d\d:\d\d\.\d busy: first (owns|assigned)`)
+	c.Consume("busy", "second", []string{"work"})
+	p.match(`busy: rebalance #\d \(.*second joined`)
+	live := p.terminate()
+	equal(t, "the replay", strings.Split(strings.TrimSpace(runPiped(t, "replay", path).stdout), "\n"), live)
+	for line := range strings.Lines(runPiped(t, "replay", path, "--only=rebalance").stdout) {
+		equal(t, line, strings.Contains(line, "busy: rebalance #"), true)
+	}
+	written := runPiped(t, "report", path).stdout
+	for _, want := range []string{"2 consumer groups", "| quiet ", "## Group busy", "second joined"} {
+		if !strings.Contains(written, want) {
+			t.Errorf("the report lacks %q:\n%s", want, written)
+		}
+	}
+	s := inTerminal(t, "replay", path)
+	s.see("REPLAY", "groups, worst first")
+	s.press("]")
+	s.see("PAUSED", "busy: ")
+	s.press("b", "u", keyEnter)
+	s.see("busy ·", "PAUSED")
+}
+
+func TestFleetRefusesTooManyGroups(t *testing.T) {
+	t.Parallel()
+	c := observetest.Start(t)
+	listed := make([]kmsg.ListGroupsResponseGroup, observe.MostGroups+1)
+	for i := range listed {
+		listed[i].Group = fmt.Sprint("g", i)
+	}
+	c.PretendListed(listed...)
+	// The count is given little time, so a starved machine meets the limit later.
+	if r := runPiped(t, "watch", "--all", "-b", c.Address(), "--only=trouble", "--for=20s"); r.code == 0 {
+		equal(t, r.stdout, strings.Contains(r.stdout, "only 5,000 groups are watched, which is the limit: choose fewer with --match"), true)
+	} else {
+		r.refused(t, 2, "5,001 groups", "--match")
+	}
+}

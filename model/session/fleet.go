@@ -1,0 +1,79 @@
+package session
+
+import (
+	"maps"
+
+	"partiscope/kafka/group"
+)
+
+// This file has what the history of many groups at once adds.
+
+// MostRewound is the most partitions of a fleet for which a live history is kept. Each
+// checkpoint is a copy of them all, and a history needs at least two.
+const MostRewound = 5000
+
+// Rewinds reports whether there is a history to go back through, or to save.
+func (s *Session) Rewinds() bool {
+	s.history.mu.Lock()
+	defer s.history.mu.Unlock()
+	return !s.history.abandoned
+}
+
+// keep adds an input to the history, or gives that up for good if a fleet has outgrown it.
+func (s *Session) keep(in group.Input, events int) {
+	h := &s.history
+	if f := s.state.Fleet; f == nil || f.Partitions <= MostRewound {
+		h.add(in, events, &s.state)
+		return
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	s.keepsHistory, h.abandoned, h.segments, h.stops, h.from, h.to = false, true, nil, stops{}, s.state.Now, s.state.Now
+}
+
+// groupStops are those of one group in a fleet, whose State had told so many events at the last look.
+type groupStops struct {
+	stops
+	told int
+}
+
+// noteFleet is note for an input that gave events.
+func (s *stops) noteFleet(position int, f *group.Fleet) {
+	if s.byGroup == nil {
+		s.byGroup = map[string]*groupStops{}
+	}
+	for _, g := range f.Groups {
+		own, state := s.byGroup[g.Name], f.State(g.Name)
+		if own == nil {
+			own = &groupStops{}
+			s.byGroup[g.Name] = own
+		}
+		if own.told == state.EventCount {
+			continue
+		}
+		before := own.newest[g].Rebalance
+		own.told = state.EventCount
+		if own.note(position, 1, state); own.newest[g].Rebalance != before {
+			s.rebalances = append(s.rebalances, position)
+		}
+	}
+}
+
+// dropGroupsUpTo also forgets the groups that have gone and left no stop.
+func (s *stops) dropGroupsUpTo(position int, f *group.Fleet) {
+	maps.DeleteFunc(s.byGroup, func(name string, own *groupStops) bool {
+		own.dropUpTo(position)
+		return len(own.events) == 0 && f.State(name) == nil
+	})
+}
+
+// Focus has steps stop only for one group of a fleet. No name means for all.
+func (c *Cursor) Focus(name string) { c.focus = name }
+
+// focused is called with the history's lock held.
+func (c *Cursor) focused() *stops {
+	if own := c.history.stops.byGroup[c.focus]; own != nil {
+		return &own.stops
+	}
+	return &c.history.stops
+}

@@ -1,0 +1,106 @@
+package views
+
+import (
+	"cmp"
+	"strings"
+
+	"partiscope/kafka/group"
+	"partiscope/views/internal/format"
+	"partiscope/views/internal/ui"
+	"partiscope/views/report"
+)
+
+// This file draws the selected group under the fleet's list.
+
+const (
+	previewText  = 4
+	leastCharted = 8
+)
+
+// previewLines is the preview's share of the room, given what the whole list would take.
+func previewLines(s *screen, room, list int) int {
+	text := previewText + s.edges(false)
+	if len(s.Fleet.Groups) == 0 || room < 2*text+2 {
+		return 0
+	}
+	if share := max(room*2/5, room-list); share-text >= leastCharted {
+		return min(share, text+2*leastCharted+4)
+	}
+	return text
+}
+
+func preview(s *screen, w, h int) ui.Block {
+	if h == 0 {
+		return ui.Text(w)
+	}
+	g := s.Fleet.Groups[s.Fleet.Cursor]
+	one := &screen{Frame: s.Frame, state: s.state.Fleet.State(g.Name), group: g, shortLabels: map[int]map[string]string{}}
+	one.Lens, one.Lines, one.Members, one.Row, one.RowFocus = Lens{}, Lens{}.Lines(g), g.Members, 0, false
+	one.span = chartSpan(one)
+	textLines := previewText + s.edges(false)
+	text := panel{
+		title: clipMiddle(groupName(g), w/2), draw: func(w, _ int) ui.Block { return ui.Text(w, previewWords(one, w)...) },
+		note: ui.Clip(format.Join(" · ", protocolOf(g), topicsOf(g)), w/2-10),
+	}
+	charts := one.pair(timelinePanel(one), lagChart(one), w, w*2/5, h-textLines, false)
+	return ui.Stack(s.framed(text, w, textLines, false), charts).For(KeyPress("enter"))
+}
+
+func groupName(g *group.Group) string {
+	if g.Name == `""` { // which stands for the empty name
+		return g.Name
+	}
+	return report.GroupName(g.Name)
+}
+
+// clipMiddle keeps both ends of a group's name. Names share prefixes, such as a team's,
+// and suffixes, such as "-consumer".
+func clipMiddle(name string, w int) string {
+	if ui.Width(name) <= w || w < 6 {
+		return ui.Clip(name, w)
+	}
+	return ui.Clip(name, w-w/3) + strings.TrimPrefix(ui.ClipStart(name, w/3+1), "…")
+}
+
+func topicsOf(g *group.Group) string {
+	if len(g.Topics) == 1 {
+		return g.Topics[0] + " ×" + format.Number(len(g.Rows))
+	}
+	return format.If(len(g.Topics) > 1, format.Count(len(g.Topics), "topic")+", "+format.Count(len(g.Rows), "partition"))
+}
+
+// previewWords tell the group's worst finding, or else what it has done lately.
+func previewWords(s *screen, w int) (lines []ui.Line) {
+	g, t := s.group, s.Theme
+	say := func(style *ui.Style, text string) { lines = append(lines, ui.Paragraph(style.Of(text), w)...) }
+	d, deploy := g.Deploying()
+	switch c := conditionOf(g, s.Now); {
+	case g.Trouble() != "" || s.blind():
+		say(t.warn, cmp.Or(g.Trouble(), "No answer since "+s.clock(g.PolledAt)+". What the group does now is not known."))
+	case g.State == "":
+		say(t.dim, "Asking its coordinator…")
+	case deploy && c == deploying:
+		lines = append(lines, withDeployFacts(s, progressLine(t, "deploy", d.Replaced, d.Members, d.Progress()), w, d))
+	case len(g.Findings) > 0 && c != restless:
+		f := g.Findings[0]
+		lines = append(lines, findingLine(s, f, w, format.If(len(g.Findings) > 1, " · "+format.Number(len(g.Findings)-1)+" more")))
+		say(ui.Plain, f.Evidence)
+		say(t.calm, f.Advice)
+	case g.State == group.StateDead:
+		say(t.dim, "The broker knows no such group.")
+	case len(g.Members) == 0:
+		say(ui.Plain, "The group has no members"+format.If(g.SelfAssigned(), ", but its commits advance: its consumers assign themselves partitions")+".")
+	default:
+		say(ui.Plain, headcount(g)+". "+allClear(s))
+	}
+	if last := g.Last(); last != nil && len(lines) < previewText {
+		say(t.dim, "Rebalance #"+format.Number(last.Number)+" at "+s.clock(last.Start)+": "+last.Trigger()+".")
+	} else if g.State != "" && len(lines) == 1 && g.Trouble() == "" {
+		say(t.dim, "No rebalance in "+format.Roughly(s.Now-g.FirstSeen)+" of watching.")
+	}
+	if len(lines) > previewText {
+		lines = lines[:previewText]
+		lines[previewText-1] = append(lines[previewText-1].Clip(w-2), t.dim.Of(" …"))
+	}
+	return lines
+}

@@ -1,0 +1,195 @@
+package views
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"partiscope/kafka/group"
+	"partiscope/views/internal/format"
+)
+
+// FleetOrder is a way to sort a fleet's groups.
+type FleetOrder int
+
+// The orders.
+const (
+	WorstFirst FleetOrder = iota
+	FleetByLag
+	FleetByName
+	FleetOrders // how many there are
+)
+
+var fleetOrderNames = [...]string{WorstFirst: "worst first", FleetByLag: "by lag", FleetByName: "by name"}
+
+// lately is how long a rebalance or a deploy keeps its group above the quiet ones.
+const lately = 5 * time.Minute
+
+// condition is how much a group needs attention, the most first.
+type condition int
+
+const (
+	critical condition = iota
+	warned
+	unreadable
+	deploying
+	restless
+	behind
+	// stopped has had no members while watched. Most clusters have such groups, long
+	// abandoned, and their warnings must not bury those of a group that has just failed.
+	stopped
+	quiet
+	missing
+)
+
+func conditionOf(g *group.Group, now time.Duration) condition {
+	var worst group.Finding
+	if len(g.Findings) > 0 {
+		worst = g.Findings[0]
+	}
+	_, deploy := g.Deploying()
+	_, migration := g.Migrating()
+	serious := worst.Severity == group.SeverityCritical || worst.Severity == group.SeverityWarning
+	switch {
+	case serious && len(g.Members) == 0 && len(g.Rebalances) == 0 && !g.SelfAssigned():
+		return stopped
+	case worst.Severity == group.SeverityCritical:
+		return critical
+	case serious:
+		return warned
+	case g.Trouble() != "" || unanswered(g, now):
+		return unreadable
+	case deploy || migration:
+		return deploying
+	case recentRebalances(g, now) > 0:
+		return restless
+	case g.State == group.StateDead:
+		return missing
+	case (len(g.Members) > 0 || g.SelfAssigned()) && lagMagnitude(g, now) > 0:
+		return behind
+	}
+	return quiet
+}
+
+func unanswered(g *group.Group, now time.Duration) bool {
+	return g.State != "" && group.Overdue(g.PolledAt, now, g.Setup.Interval)
+}
+
+func recentRebalances(g *group.Group, now time.Duration) (n int) {
+	for _, r := range slices.Backward(g.Rebalances) {
+		if r.Settled && now-r.End > lately {
+			break
+		}
+		n++
+	}
+	return n
+}
+
+// lagMagnitude is the number of digits, beyond three, in the last minute's highest lag.
+// Sorting by the lag itself would shuffle the rows at every commit.
+func lagMagnitude(g *group.Group, now time.Duration) (digits int) {
+	var peak int64
+	for _, sample := range slices.Backward(g.LagHistory) {
+		if now-sample.At > time.Minute {
+			break
+		}
+		peak = max(peak, sample.Lag.N)
+	}
+	for ; peak >= 1000; peak /= 10 {
+		digits++
+	}
+	return digits
+}
+
+// RankFleet lists, in an order, the groups that have the filter in their name, state,
+// protocol, verdict or a topic.
+func RankFleet(f *group.Fleet, now time.Duration, filter string, order FleetOrder) []*group.Group {
+	type ranked struct {
+		*group.Group
+		key [3]int64
+	}
+	all := make([]ranked, 0, len(f.Groups))
+	for _, g := range f.Groups {
+		if !groupMatches(g, now, normalise(filter)) {
+			continue
+		}
+		r := ranked{Group: g}
+		switch order {
+		case WorstFirst:
+			r.key = [3]int64{int64(conditionOf(g, now)), -int64(recentRebalances(g, now)), -int64(lagMagnitude(g, now))}
+		case FleetByLag:
+			r.key[0] = -g.Lag.Sum
+		}
+		all = append(all, r)
+	}
+	slices.SortStableFunc(all, func(a, b ranked) int { return slices.Compare(a.key[:], b.key[:]) })
+	groups := make([]*group.Group, len(all))
+	for i, r := range all {
+		groups[i] = r.Group
+	}
+	return groups
+}
+
+func groupMatches(g *group.Group, now time.Duration, filter string) bool {
+	has := func(text string) bool { return contains(text, filter) }
+	if filter == "" || has(g.Name) || has(g.State) || has(protocolOf(g)) || slices.ContainsFunc(g.Topics, has) {
+		return true
+	}
+	brief, _ := verdictOf(g, now)
+	return has(brief)
+}
+
+func protocolOf(g *group.Group) string {
+	if g.State == "" || g.State == group.StateDead {
+		return ""
+	}
+	if g.Protocol == "" || !g.Consumes() {
+		return g.ProtocolType
+	}
+	return format.Protocol(g.Protocol, g.Assignor)
+}
+
+// briefKinds are for a finding with no cause, whose kind alone would say too little.
+var briefKinds = map[group.FindingKind]string{
+	group.FindingStorm: "keeps rebalancing", group.FindingIdle: "idle members", group.FindingSkew: "uneven load",
+}
+
+// verdictOf says what is going on in a group, in two or three words and at more length.
+func verdictOf(g *group.Group, now time.Duration) (brief, full string) {
+	condition := conditionOf(g, now)
+	if condition == unreadable {
+		problem := cmp.Or(g.Trouble(), "no answer for "+format.Roughly(now-g.PolledAt))
+		if strings.HasPrefix(problem, "not allowed") {
+			return "not allowed", problem
+		}
+		return "no answer", problem
+	}
+	if m, underWay := g.Migrating(); underWay && condition == deploying {
+		return "migration", "migration to KIP-848: " + m.Progress()
+	}
+	if d, underWay := g.Deploying(); underWay && condition == deploying {
+		return "deploy " + format.Number(d.Replaced) + "/" + format.Number(d.Members), "deploy: " + d.Progress()
+	}
+	if condition == restless {
+		return restlessWords(g, now)
+	}
+	if len(g.Findings) == 0 {
+		brief = format.If(g.SelfAssigned(), "self-assigned")
+		return brief, brief
+	}
+	f := g.Findings[0]
+	brief = strings.ReplaceAll(cmp.Or(f.Cause, briefKinds[f.Kind], string(f.Kind)), "_", " ")
+	return brief, format.If(f.Cause != "", brief+": ") + f.Title
+}
+
+func restlessWords(g *group.Group, now time.Duration) (brief, full string) {
+	last := g.Last()
+	if deploys := g.Deploys; len(deploys) > 0 {
+		if d := deploys[len(deploys)-1]; last.Start <= (d.Start + d.Duration).Duration() {
+			return "deploy over", "deploy over: " + d.Progress() + " in " + d.Duration.String()
+		}
+	}
+	brief = format.Count(recentRebalances(g, now), "rebalance")
+	return brief, brief + ": " + last.Trigger()
+}

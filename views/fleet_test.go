@@ -1,0 +1,111 @@
+package views
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/charmbracelet/x/exp/golden"
+
+	"partiscope/kafka/group"
+)
+
+// fleetScene is 100 s of groups of two members. Of the first five, one has a silent member, one is
+// forbidden, one has just rebalanced, one is far behind, and one was abandoned long ago.
+func fleetScene(groups int, name func(kind string, n int) string) (s *scene, names []string) {
+	const silent, forbidden, moved, behind, abandoned, length = 0, 1, 2, 3, 4, 100
+	for i := range groups {
+		names = append(names, name("group", groups-i))
+	}
+	s = &scene{}
+	s.feed(0, group.Input{Scope: &group.Scope{
+		Broker: "kafka:9092", Began: time.Date(2026, 3, 1, 9, 30, 0, 0, time.UTC), Interval: 100 * ms, QuietInterval: time.Second,
+	}})
+	s.feed(0, group.Input{Roster: &group.Roster{Added: names, Listed: true, OffsetsInterval: time.Second}})
+	for second := range int64(length + 1) {
+		s.feed(time.Second, group.Input{})
+		for i, name := range names {
+			if i == forbidden {
+				s.feed(0, group.Input{Trouble: &group.Trouble{Group: name, Text: "not allowed to see group " + name + ": grant Describe on the group"}})
+				continue
+			}
+			poll := &group.Poll{Group: name, Asked: s.Now, State: "Stable", Protocol: group.Classic, ProtocolType: "consumer", Assignor: "range"}
+			offsets := &group.Offsets{Group: name, Asked: s.Now}
+			for p, id := range []string{"a", "b"} {
+				committed, end := second/5*50, second*10
+				switch {
+				case i == moved && p == 1 && second == length:
+					id = "c"
+				case i == silent && p == 1:
+					committed = min(committed, 700)
+				case i == behind:
+					end += 50_000
+				case i == abandoned:
+					committed, poll.State = 0, "Empty"
+				}
+				if i != abandoned {
+					poll.Members = append(poll.Members, group.PolledMember{ID: id, ClientID: id, Topics: []string{"t"}, Assigned: group.Partitions{"t": {int32(p)}}})
+				}
+				offsets.Partitions = append(offsets.Partitions, group.PartitionOffsets{
+					TP: group.TP{Topic: "t", Partition: int32(p)}, Committed: group.Known(committed), Start: group.Known(0), End: group.Known(end),
+				})
+			}
+			s.feed(0, group.Input{Poll: poll})
+			s.feed(0, group.Input{Offsets: offsets})
+		}
+	}
+	return s, names
+}
+
+func TestFleetRanksTheWorstFirst(t *testing.T) {
+	s, names := fleetScene(7, plainNames)
+	ranked := func(filter string, order FleetOrder) (places []int) {
+		for _, g := range RankFleet(s.Fleet, s.Now, filter, order) {
+			places = append(places, slices.Index(names, g.Name))
+		}
+		return places
+	}
+	for want, got := range map[string][]int{
+		"[0 1 2 3 4 6 5]": ranked("", WorstFirst), "[3 4 0 6 5 2 1]": ranked("", FleetByLag), "[6 5 4 3 2 1 0]": ranked("", FleetByName),
+		"[0]": ranked(" SILENT", WorstFirst), "[4]": ranked("empty", WorstFirst),
+	} {
+		if fmt.Sprint(got) != want {
+			t.Errorf("got %v, want %s", got, want)
+		}
+	}
+}
+
+func TestFleetLooks(t *testing.T) {
+	s, _ := fleetScene(30, plainNames)
+	for name, size := range map[string][2]int{"small": {80, 24}, "large": {160, 45}} {
+		t.Run(name, func(t *testing.T) { golden.RequireEqual(t, s.text(s.frame(size[0], size[1]))) })
+	}
+}
+
+func TestFleetFlashesTheRowThatRebalances(t *testing.T) {
+	s, names := fleetScene(7, plainNames)
+	lit := func(after time.Duration, noFlash bool) (rows []string) {
+		frame := s.frame(80, 24)
+		frame.Theme, frame.Now, frame.NoFlash = Dark, s.Now+after, noFlash
+		for line := range strings.SplitSeq(Render(&s.State, frame), "\n") {
+			if strings.Contains(line, "48;2;74;36;0") {
+				rows = append(rows, strings.Fields(colourCode.ReplaceAllString(line, ""))[0])
+			}
+		}
+		return rows
+	}
+	if got := fmt.Sprint(lit(flashBeat, false), lit(flashBeat, true), lit(4*flashBeat, false)); got != "["+names[2]+"] [] []" {
+		t.Errorf("lit rows now, with no flash, and later: %s", got)
+	}
+}
+
+func TestFleetShowsOldFiguresAsStale(t *testing.T) {
+	s, _ := fleetScene(7, plainNames)
+	frame := s.frame(80, 24)
+	frame.Now += time.Minute
+	if drawn := s.text(frame); strings.Contains(drawn, "Stable") || !strings.Contains(drawn, "no answer") {
+		t.Errorf("a minute after the last reply:\n%s", drawn)
+	}
+}
