@@ -111,9 +111,12 @@ func (m *Model) openMessage() {
 }
 
 func (m *Model) openMember() {
+	hint := "From is beginning, end or an offset, and counts only where there is no commit."
+	if m.showsShareGroup() {
+		hint = "From is beginning, end or an offset, for a group that has yet to start."
+	}
 	m.ask(lab.Add, &prompt{
-		labels: []string{"Topics", "From", "Group"}, blanks: []string{"the group's", "as the group", "this one"}, accept: "add",
-		hint: "From is beginning, end or an offset, and counts only where there is no commit.",
+		labels: []string{"Topics", "From", "Group"}, blanks: []string{"the group's", "as the group", "this one"}, accept: "add", hint: hint,
 	}, func(a *lab.Action, values []string) (err error) {
 		a.Topics = lab.SplitList(values[0])
 		if a.From, err = origin("from", values[1]); err != nil {

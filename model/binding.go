@@ -21,7 +21,9 @@ type binding struct {
 	// name is how the keys are written. With help they are listed under section, and
 	// with a hint in the bottom line, where a lower rank stays longer.
 	name, section, help, hint string
-	rank                      int
+	// shareHelp, if set, takes the place of help for a share group.
+	shareHelp string
+	rank      int
 	// disabled says why the keys do nothing in a situation, or is empty if they work.
 	// hinted narrows the situations in which the bottom line has them. Both may be nil.
 	disabled func(situation) string
@@ -160,12 +162,15 @@ func (m *Model) noteInput() {
 
 // describeKeys describes the keys that work now.
 func (m *Model) describeKeys() (described []views.Key) {
-	now := m.situation()
+	now, shares := m.situation(), m.showsShareGroup()
 	for _, b := range m.bindings() {
 		if b.whyNot(now) != "" {
 			continue
 		}
 		k := views.Key{Name: b.name, Help: b.help, Section: b.section, Rank: b.rank}
+		if shares && b.shareHelp != "" {
+			k.Help = b.shareHelp
+		}
 		if b.hinted == nil || b.hinted(now) {
 			k.Hint = b.hint
 		}

@@ -31,7 +31,7 @@ var moveKeys = map[string]moveKey{
 	"r": {kind: lab.Restart}, "m": {kind: lab.NextMode}, "+ -": {kind: lab.RateUp}, "p": {kind: lab.Produce}, "P": {kind: lab.AddPartition},
 	"K": {lab.SetKeys, "keys"}, "!": {lab.Poison, "poison"}, "C": {lab.Cure, "cure"}, "U": {lab.Roll, "roll"}, "O": {lab.Reset, "reset"},
 	"G": {lab.AddGroup, "group"}, "T": {lab.AddTopic, "topic"}, "A": {kind: lab.Add}, "R": {lab.Read, "read"},
-	"E": {kind: lab.StopReading}, "D": {lab.Delete, "delete"},
+	"M": {kind: lab.SetMode}, "E": {kind: lab.StopReading}, "D": {lab.Delete, "delete"},
 }
 
 func (m *Model) challenged() bool {

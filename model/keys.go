@@ -100,11 +100,16 @@ func labKey(section, name string, kind lab.ActionKind, help, hint string, rank i
 	}
 }
 
+func (b binding) inShare(help string) binding {
+	b.shareHelp = help
+	return b
+}
+
 // runKeys act on the run, or move through it.
 var runKeys = []binding{
 	labKey(members, "a", lab.Add, "add a consumer", "add", 1),
-	labKey(members, "x", lab.Stop, "stop: commit, then leave", "stop", 2),
-	labKey(members, "X", lab.Kill, "kill: no commit, no goodbye", "kill", 3),
+	labKey(members, "x", lab.Stop, "stop: commit, then leave", "stop", 2).inShare("stop: acknowledge, then leave"),
+	labKey(members, "X", lab.Kill, "kill: no commit, no goodbye", "kill", 3).inShare("kill it with a record in hand"),
 	labKey(members, "f", lab.Freeze, "freeze or thaw its processing", "freeze", 5),
 	labKey(members, "s", lab.Slow, "make it slow, or fast again", "slow", 10),
 	labKey(members, "r", lab.Restart, "restart it", "restart", 6),
@@ -112,6 +117,9 @@ var runKeys = []binding{
 	{
 		Binding: bind("m"), run: plain(func(m *Model) { m.act(lab.NextMode) }), disabled: unlessPlaying,
 		section: traffic, name: "m", help: "next mode, in a fresh group", hint: "mode", rank: 4, hinted: flowing,
+	}, {
+		Binding: bind("M"), run: plain((*Model).toggleShare), disabled: unlessPlaying,
+		section: traffic, name: "M", help: "to a share group, or back",
 	}, {
 		Binding: bind(signs...), run: withKey((*Model).changeRate), disabled: unlessHosting,
 		section: traffic, name: "+ -", help: "produce faster or slower", hint: "rate", rank: 8, hinted: flowing,

@@ -36,15 +36,38 @@ func (m *Model) openRoll() {
 		m.do(lab.Action{Kind: lab.Roll, Group: name, Turn: lab.Off})
 		return
 	}
+	hint := "One by one, in this group, to " + words.Alternatives(lab.Modes) + "."
+	if setup.Shares() {
+		hint = "One by one, in this group. A share group cannot roll to another mode."
+	}
 	m.ask(lab.Roll, &prompt{
-		labels: []string{"Mode", "Assignor"}, blanks: []string{"as it is", "the mode's"}, accept: "roll",
-		hint: "One by one, in this group, to " + words.Alternatives(lab.Modes) + ".",
+		labels: []string{"Mode", "Assignor"}, blanks: []string{"as it is", "the mode's"}, accept: "roll", hint: hint,
 	}, func(a *lab.Action, values []string) (err error) {
-		if a.Mode, err = oneOf("mode", values[0], lab.Modes); err == nil {
+		if a.Mode, err = oneOf("mode", values[0], lab.AllModes); err == nil {
 			a.Assignor, err = oneOf("assignor", values[1], lab.Assignors(cmp.Or(a.Mode, setup.Mode)))
 		}
 		return err
 	})
+}
+
+// toggleShare moves everyone to a fresh share group or, from one, to the first mode.
+func (m *Model) toggleShare() {
+	m.goLive()
+	action := lab.Action{Kind: lab.SetMode, Mode: group.ModeShare}
+	m.withGroup(func(_ *group.State, g *group.Group) {
+		action.Group = g.FirstName
+		if cmp.Or(g.Setup.NextMode, g.Setup.Mode) == group.ModeShare {
+			action.Mode = lab.Modes[0]
+		}
+	})
+	m.do(action)
+}
+
+func (m *Model) showsShareGroup() (shares bool) {
+	if m.controls.Do != nil {
+		m.withGroup(func(_ *group.State, g *group.Group) { shares = g.Setup.Shares() })
+	}
+	return shares
 }
 
 // oneOf reads one of some words, or none.

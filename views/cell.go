@@ -99,7 +99,7 @@ func drawCell(s *screen, a ui.Area, row *group.Row, m *group.Member) {
 		drawBar(s, a, style)
 		// Which of a partition's holders did the work is known only of in-process members.
 		if atWork := row.Owner == m && len(row.Sharers) == 0 || m.Local; atWork && s.age() == 0 {
-			drawWork(s, a, row.Work(s.Now), style)
+			drawWork(s, a, row.WorkBy(m, s.Now), style)
 		}
 	case cellStandby, cellWarmup:
 		a.Rows(y, 1).Fill(style.Of(cellGlyphs[state]))

@@ -65,6 +65,9 @@ func memberFacts(s *screen, m *group.Member) []fact {
 	if m.Local {
 		source = "its own callbacks"
 	}
+	if m.Mode == group.ModeShare {
+		source = "its own word on records, and polls on what it holds"
+	}
 	incoming := group.Partitions{}
 	for _, row := range g.Rows {
 		if row.Target == m {
@@ -128,7 +131,7 @@ func rebalanceFacts(s *screen, r *group.Rebalance) []fact {
 		{"revoked", format.Count(r.Revoked, "partition")},
 		{"lost", format.If(r.Lost > 0, format.Count(r.Lost, "partition")+", taken from a member that never let go")},
 		{"moved", format.Count(r.Moved, "partition")}, {"paused", format.Pause(r.Pause(s.Now), r.Estimated, "partition-seconds")},
-		{"duplicates", format.If(!s.watching(), format.Number(r.Duplicates))},
+		{"duplicates", format.If(!s.watching() && r.Protocol != group.ShareProtocol, format.Number(r.Duplicates))},
 		{"waited for", format.If(r.WaitedFor != "", r.WaitedFor+", "+format.Duration(r.Waited))}, {"moves", strings.Join(moves, "  ")},
 	}
 }

@@ -53,7 +53,7 @@ func eventStyle(t *Theme, e group.Event) *ui.Style {
 	case group.EventFinding:
 		return severityStyle(t, e.Severity)
 	case group.EventLost, group.EventKilled, group.EventFailed, group.EventDuplicated, group.EventTrouble,
-		group.EventSilence, group.EventRewound, group.EventLeapt, group.EventBlind:
+		group.EventSilence, group.EventRewound, group.EventLeapt, group.EventBlind, group.EventRedelivered, group.EventAckRefused:
 		return t.warn
 	case group.EventRevoked:
 		return t.warn.With(ui.Regular)

@@ -62,7 +62,8 @@ func sourceLine(s *screen, w int) ui.Line {
 	switch {
 	case s.group.Setup.Rolling():
 		broker = t.calm.Of("rolling: " + rollProgress(s.group.Setup.Roll))
-	case len(facts) > 1 && ui.Width(rec.Text+broker.Text+strings.Join(facts, " · "))+3 > w-roomForCounts:
+	case len(facts) > 1 && ui.Width(rec.Text+broker.Text+strings.Join(facts, " · "))+3 > w-roomForCounts,
+		ui.Width(rec.Text+broker.Text+mishaps(s.group))+2 > w:
 		broker.Text = "embedded"
 		if !setup.Embedded {
 			broker.Text = "Kafka"
@@ -74,7 +75,13 @@ func sourceLine(s *screen, w int) ui.Line {
 		counts = all
 	}
 	revoke := "revoking takes " + format.Duration(setup.RevokeTime)
-	if setup.RevokeTime == 0 {
+	switch m := anyLocal(s.group); {
+	case s.group.Setup.Shares():
+		revoke = ""
+		if m != nil && m.Timing.RecordLock > 0 {
+			revoke = "locks last " + format.Duration(m.Timing.RecordLock)
+		}
+	case setup.RevokeTime == 0:
 		revoke = "revoking at true speed"
 	}
 	return ui.Spread(w, withFacts(line, w-max(counts.Width()+2, roomForCounts), t.dim, revoke), ui.Space, counts)
@@ -82,7 +89,8 @@ func sourceLine(s *screen, w int) ui.Line {
 
 // mishaps counts the messages that were not processed once and in order.
 func mishaps(g *group.Group) string {
-	return format.Join(" · ", format.If(g.Duplicates > 0, format.Count(g.Duplicates, "duplicate")),
+	return format.Join(" · ", format.If(g.Redelivered > 0, format.Number(g.Redelivered)+" redelivered"),
+		format.If(g.Duplicates > 0, format.Count(g.Duplicates, "duplicate")),
 		format.If(g.Skipped > 0, format.Number(g.Skipped)+" skipped"), format.If(g.OutOfOrder > 0, format.Number(g.OutOfOrder)+" out of order"))
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"partiscope/kafka/group"
 	"partiscope/views/internal/format"
@@ -17,6 +18,8 @@ type track struct {
 	// at is its way along a partition, if it reads that one. Either end may be
 	// unknown.
 	at func(group.TP) (from, place group.Offset, reads bool)
+	// lag is set for a share group, which can be done with records beyond its place.
+	lag func(group.TP) group.Offset
 }
 
 func tracksOf(s *screen) (tracks []track) {
@@ -26,13 +29,16 @@ func tracksOf(s *screen) (tracks []track) {
 				return row.FirstRead, row.Committed, row.Committed.Known || row.Owner != nil
 			}
 			return from, place, false
-		}})
+		}, nil})
+		if g.Protocol == group.ShareProtocol {
+			tracks[i].lag = func(tp group.TP) group.Offset { return g.Row(tp).Lag() }
+		}
 	}
 	for _, r := range s.state.Readers {
 		tracks = append(tracks, track{r.Name, s.Theme.member(len(tracks)), func(tp group.TP) (from, place group.Offset, reads bool) {
 			next, reads := r.Next[tp]
 			return group.Known(r.From[tp]), group.Known(next), reads
-		}})
+		}, nil})
 	}
 	return tracks
 }
@@ -147,6 +153,9 @@ func drawLogs(s *screen, a ui.Area, logs []group.PartitionOffsets, tracks []trac
 	letters := offsetLegend(s, shown)
 	legends := []string{"━ read  ▲ a group's commit, a reader's next offset  ░ deleted", "━ read  ▲ commit or next offset  ░ deleted", "▲ position", ""}
 	for i, legend := range legends {
+		if s.group.Protocol == group.ShareProtocol {
+			legend = strings.Replace(legend, "commit", "start offset", 1)
+		}
 		legends[i] = format.Join("  ", legend, letters)
 	}
 	key.Centre(0, t.dim.Of(ui.FirstFit(key.W-6, legends...)))
@@ -208,7 +217,7 @@ func (sc logScale) mark(place int64) int { return sc.cell(place) + max(sc.slot-2
 func drawLane(t *Theme, a ui.Area, sc logScale, log group.PartitionOffsets, track track) {
 	from, place, _ := track.at(log.TP)
 	if !place.Known {
-		a.Put(0, 0, t.dim.Of("no commit yet"))
+		a.Put(0, 0, t.dim.Of(cmp.Or(format.If(track.lag != nil, "no start offset yet"), "no commit yet")))
 		return
 	}
 	x, text := min(sc.mark(place.N), a.W-1), ui.Plain.Of("at "+format.Number(place.N))
@@ -217,8 +226,12 @@ func drawLane(t *Theme, a ui.Area, sc logScale, log group.PartitionOffsets, trac
 		text.Text = "from " + format.Number(from.N) + ", " + text.Text
 		a.Columns(sc.cell(from.N), x-sc.cell(from.N)).Fill(track.style.Of("━"))
 	}
-	if behind := log.End.N - place.N; log.End.Known && behind > 0 {
-		text.Text += ", " + format.Number(behind) + " behind"
+	behind := group.Offset{N: log.End.N - place.N, Known: log.End.Known}
+	if track.lag != nil {
+		behind = track.lag(log.TP)
+	}
+	if behind.Known && behind.N > 0 {
+		text.Text += ", " + format.Number(behind.N) + " behind"
 	}
 	if log.Start.Known && place.N < log.Start.N {
 		text = t.warn.Of(text.Text + ", " + format.Number(log.Start.N-place.N) + " deleted unread")

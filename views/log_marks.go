@@ -17,6 +17,7 @@ type offsetMark struct {
 // offsetMarks are in the order of drawing, so the later wins a cell.
 var offsetMarks = []offsetMark{
 	{"O", "out of order", func(row *group.Row) group.Runs { return row.Early }},
+	{"R", "redelivered", func(row *group.Row) group.Runs { return row.Redelivered }},
 	{"D", "duplicate", func(row *group.Row) group.Runs { return row.Repeated }},
 	{"P", "poison", func(row *group.Row) group.Runs { return row.Poison }},
 	{"S", "skipped", func(row *group.Row) group.Runs { return row.Skipped }},

@@ -2,6 +2,7 @@ package views
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 
 	"partiscope/kafka/group"
@@ -20,12 +21,14 @@ func messagesPanel(s *screen, back int) panel {
 	if logs := s.state.Logs; len(logs) > 0 && logs[0].Topic != logs[len(logs)-1].Topic {
 		partition = group.TP.Name
 	}
+	counted := slices.ContainsFunc(s.state.Groups, func(g *group.Group) bool { return g.Setup.Shares() })
 	table := ui.Table{Heading: t.dim, Quiet: true, Columns: []ui.Column{
 		{Title: "at", Width: 8, Right: true, Optional: 2},
 		{Title: "partition", Width: 9, Most: 16, Right: true, Cut: ui.ClipStart},
 		{Title: "offset", Width: 6, Most: 20, Right: true},
 		{Title: "group", Width: onlyIf(len(s.state.Groups) > 1 || len(s.state.Readers) > 0, 11), Cut: ui.Abbreviate},
 		{Title: "member", Width: 9},
+		{Title: "delivery", Width: onlyIf(counted, 8), Right: true},
 		{Title: "key", Width: 3, Most: 16, Optional: 1},
 		{Title: "value", Width: 8, Most: 24, Grow: true},
 	}}
@@ -34,15 +37,19 @@ func messagesPanel(s *screen, back int) panel {
 		member, value := t.member(d.Arrival).Bold().Of(d.Member), ui.Plain.Of(d.Value)
 		if d.Duplicate {
 			member = t.warn.Of(d.Member + " again")
-		} else if g := s.state.Group(d.Group); g != nil && g.Row(d.TP) != nil && g.Row(d.TP).Early.Has(d.Offset) {
+		} else if g := s.state.Group(d.Group); d.Early || d.DeliveryCount == 0 && g != nil && g.Row(d.TP) != nil && g.Row(d.TP).Early.Has(d.Offset) {
 			member = t.warn.Of(d.Member + " early")
 		}
 		if d.Typed {
 			value.Style = t.key()
 		}
+		count := t.dim.Of(format.Offset(group.Offset{N: int64(d.DeliveryCount), Known: d.DeliveryCount > 0}))
+		if d.DeliveryCount > 1 {
+			count.Style = t.warn
+		}
 		return ui.Line{
 			t.dim.Of(s.clock(d.At)), ui.Plain.Of(partition(d.TP)), ui.Plain.Of(format.Number(d.Offset)),
-			t.dim.Of(cmp.Or(d.Group, "-")), member, t.dim.Of(cmp.Or(d.Key, "-")), value,
+			t.dim.Of(cmp.Or(d.Group, "-")), member, count, t.dim.Of(cmp.Or(d.Key, "-")), value,
 		}, nil
 	}
 	return panel{title: "messages", lines: 2 + len(s.state.Typed) + len(all), draw: func(w, h int) ui.Block {

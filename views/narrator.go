@@ -22,6 +22,9 @@ const newsFor = 30 * time.Second
 // tell returns one sentence on what is happening, and a line of detail.
 func (s narrator) tell() (headline ui.Span, detail string) {
 	g, last := s.group, s.group.Last()
+	if g.Setup.Shares() {
+		return s.tellShare()
+	}
 	if open := g.Open(); open != nil {
 		return ui.Bold.Of(s.heading(open) + s.underWay(open)), s.cost(open)
 	}
@@ -221,6 +224,8 @@ func (s narrator) outcome(r *group.Rebalance) string {
 		return "Polls saw only a part of it."
 	case !s.group.Consumes():
 		return ""
+	case r.CausedBy(group.CauseMode) && leftShareGroup(s.group):
+		return "A fresh group took the start offsets for its commits."
 	case r.CausedBy(group.CauseMode):
 		return "A fresh group took over the commits."
 	case orphans > 0:

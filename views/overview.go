@@ -112,7 +112,7 @@ func drawTile(s *screen, a ui.Area, row *group.Row, m *group.Member) {
 	number := format.If(len(s.group.Topics) == 1, " "+strconv.Itoa(int(row.Partition))+" ")
 	if y := middle(a); a.H >= 5 {
 		a.Centre(y-1, style.Bold().Of(ui.FirstFit(a.W, " "+name+" ", number)))
-		a.Centre(y+1, style.Of(ui.FirstFit(a.W, " "+lag+format.If(state == cellOwned, " · "+workRate(s, row).Text)+" ", " "+lag+" ")))
+		a.Centre(y+1, style.Of(ui.FirstFit(a.W, " "+lag+format.If(state == cellOwned && s.group.Protocol != group.ShareProtocol, " · "+workRate(s, row).Text)+" ", " "+lag+" ")))
 	} else {
 		a.Put(0, y, style.Bold().Of(ui.FirstFit(a.W-2, " "+name+" · "+lag+" ", " "+name+" ", number)))
 	}

@@ -53,7 +53,7 @@ func rebalancesPanel(s *screen, selectable bool) panel {
 			t.dim.Of(strconv.Itoa(r.Number)), t.dim.Of(s.clock(r.Start)), ui.Plain.Of(trigger(s, r, max(s.Width/12, 6))),
 			t.dim.Of(format.Protocol(r.Protocol, r.Assignor)), took,
 			ui.Plain.Of(format.Number(r.Revoked) + format.If(r.Lost > 0, "+"+format.Number(r.Lost))),
-			ui.Plain.Of(moved), ui.Plain.Of(format.Number(r.Duplicates)),
+			ui.Plain.Of(moved), ui.Plain.Of(format.If(r.Protocol != group.ShareProtocol, format.Number(r.Duplicates))),
 			t.dim.Of(holdout), ui.Plain.Of(format.Pause(r.Pause(s.Now), r.Estimated, "s")),
 		}, RebalanceNumber(r.Number)
 	}
@@ -68,7 +68,7 @@ func rebalancesPanel(s *screen, selectable bool) panel {
 			{Title: "took", Width: 7, Right: true},
 			{Title: "revoked", Width: 7, Right: true, Optional: 1},
 			{Title: "moved", Width: 5, Right: true, Optional: 2},
-			{Title: "dups", Width: onlyIf(!s.watching(), 4), Right: true, Optional: 3},
+			{Title: "dups", Width: onlyIf(!s.watching() && !s.group.Setup.Shares(), 4), Right: true, Optional: 3},
 			{Title: "waited for", Width: onlyIf(waited, 10), Most: 18, Grow: true, Optional: 4},
 			{Title: "paused", Width: 7, Most: 24, Right: true},
 		}

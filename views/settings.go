@@ -49,6 +49,8 @@ func timings(s *screen, m *group.Member) []string {
 	switch {
 	case !m.Local:
 		facts = append(facts, known("rebalance timeout", wire.RebalanceTimeout))
+	case m.Mode == group.ModeShare:
+		facts = append(facts, known("record lock", t.RecordLock), "acknowledges each record")
 	case s.group.Setup.CommitFirst:
 		facts = append(facts, known("poll interval", t.PollInterval), "commits before each message")
 	default:

@@ -113,10 +113,14 @@ func (s narrator) fate(d *group.Typed) string {
 		receivers = append(receivers, by.Member)
 	}
 	switch {
+	case len(d.By) > 0 && d.By[len(d.By)-1].DeliveryCount > 1:
+		return text + fmt.Sprintf("%s got it, with delivery count %d", receivers[len(receivers)-1], d.By[len(d.By)-1].DeliveryCount)
 	case len(d.By) > 0 && d.By[len(d.By)-1].Duplicate:
 		return text + receivers[len(receivers)-1] + " got it again"
 	case len(d.By) > 0:
 		return text + group.Names(receivers, "consumers") + " got it"
+	case s.group.Setup.Shares():
+		return text + "waiting for a holder to take it"
 	case row == nil || row.Owner == nil:
 		return text + "waiting for an owner"
 	case !row.Owner.Local:
@@ -135,11 +139,14 @@ func (s narrator) hint() string {
 		}
 		return ""
 	}
+	if g.Setup.Shares() {
+		return s.shareHint()
+	}
 	if hint := s.hangHint(); hint != "" {
 		return hint
 	}
 	switch last := g.Last(); {
-	case last != nil && last.CausedBy(group.CauseMode):
+	case last != nil && last.CausedBy(group.CauseMode) && !leftShareGroup(g):
 		return "The fresh group is the playground's way: Kafka can convert a running one."
 	case s.stranded():
 		return "What it gave up has no owner until the next rebalance. Press a to cause one."

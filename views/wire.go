@@ -28,6 +28,10 @@ func wirePage(s *screen, w, h int) ui.Block {
 		seq = &Sequence{Exchange: newest, Diagram: newest.Diagram()}
 	}
 	l := layout{below: pastPanel(s)}
+	if s.group.Setup.Shares() {
+		l.main = s.notice("wire", "this page draws the rebalances of consumer groups, and not a share group's")
+		return s.arrange(w, h, l)
+	}
 	if seq == nil || len(seq.Diagram.Steps) == 0 {
 		l.main = s.notice("wire", "no request of the group protocol has been seen")
 		return s.arrange(w, h, l)

@@ -10,6 +10,7 @@ import (
 	"net/netip"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kfake"
@@ -39,6 +40,8 @@ type Broker struct {
 	background sync.WaitGroup
 	// membership is held while a KIP-848 member joins or leaves.
 	membership sync.Mutex
+	// topicsGrew is set once a request for more topics or partitions has been answered.
+	topicsGrew atomic.Bool
 
 	mu             sync.Mutex
 	conns          map[*conn]struct{}
@@ -107,6 +110,10 @@ func StartTapped(address string, wire *tap.Tap, options ...kfake.Opt) (*Broker, 
 		kfake.BrokerConfigs(map[string]string{
 			"group.consumer.session.timeout.ms":    milliseconds(sessionTimeout),
 			"group.consumer.heartbeat.interval.ms": milliseconds(heartbeatInterval),
+			"group.share.session.timeout.ms":       milliseconds(sessionTimeout),
+			"group.share.heartbeat.interval.ms":    milliseconds(shareHeartbeatInterval),
+			"group.share.record.lock.duration.ms":  milliseconds(recordLockDuration),
+			"share.record.lock.sweep.interval.ms":  milliseconds(lockSweepInterval),
 		}),
 	}, options...)...)
 	if err != nil {
@@ -115,6 +122,7 @@ func StartTapped(address string, wire *tap.Tap, options ...kfake.Opt) (*Broker, 
 	}
 	b.every(200*time.Millisecond, b.enforceClassicTimeouts)
 	b.every(200*time.Millisecond, b.removeStuckConsumers)
+	b.every(200*time.Millisecond, b.assignNewPartitions)
 	b.every(time.Second, (&retention{broker: b}).enforce)
 	return b, nil
 }

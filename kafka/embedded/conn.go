@@ -53,12 +53,12 @@ type conn struct {
 	unread []byte
 	// waiting is the JoinGroup or SyncGroup that has no answer yet.
 	waiting atomic.Pointer[groupRequest]
-	// describing has the version of each unanswered ConsumerGroupDescribe, by
-	// correlation id.
-	describing sync.Map
-	// unlocks releases the membership lock of each unanswered join or leave, by
-	// correlation id.
-	unlocks sync.Map
+	// describing has the version of each unanswered ConsumerGroupDescribe, and
+	// fetching that of each ShareFetch, by correlation id.
+	describing, fetching sync.Map
+	// whenAnswered has what to do on answering a request, such as to release the
+	// membership lock, by correlation id.
+	whenAnswered sync.Map
 	// farewells has Kafka's answer to each unanswered leave of a static member that
 	// kfake was not told of, by correlation id.
 	farewells sync.Map
@@ -142,6 +142,12 @@ func (c *conn) inspect(frame []byte) ([]byte, error) {
 	switch request := request.(type) {
 	case *kmsg.ConsumerGroupDescribeRequest:
 		c.describing.Store(correlation, version)
+	case *kmsg.ShareFetchRequest:
+		c.fetching.Store(correlation, version)
+	case *kmsg.ShareGroupDescribeRequest:
+		c.whenAnswered.Store(correlation, c.broker.lockMembership())
+	case *kmsg.CreateTopicsRequest, *kmsg.CreatePartitionsRequest:
+		c.whenAnswered.Store(correlation, func() { c.broker.topicsGrew.Store(true) })
 	case *kmsg.SyncGroupRequest:
 		waiting(nil)
 	case *kmsg.JoinGroupRequest:
@@ -164,7 +170,7 @@ func (c *conn) inspect(frame []byte) ([]byte, error) {
 			return nil, err
 		}
 		if request.MemberEpoch == epochJoin || request.MemberEpoch == epochLeave {
-			c.unlocks.Store(correlation, c.broker.lockMembership())
+			c.whenAnswered.Store(correlation, c.broker.lockMembership())
 		}
 		id := request.MemberID
 		if c.broker.noteHeartbeat(request) {
@@ -182,12 +188,15 @@ func (c *conn) Write(response []byte) (int, error) {
 	if request != nil && request.correlation == correlation && c.waiting.CompareAndSwap(request, nil) {
 		close(request.answered)
 	}
-	if unlock, ok := c.unlocks.LoadAndDelete(correlation); ok {
-		unlock.(func())()
+	if do, ok := c.whenAnswered.LoadAndDelete(correlation); ok {
+		do.(func())()
 	}
 	frame := response
 	if version, ok := c.describing.LoadAndDelete(correlation); ok {
 		frame = c.broker.markAwayMembers(response, version.(int16))
+	}
+	if version, ok := c.fetching.LoadAndDelete(correlation); ok {
+		frame = c.broker.withSurvivingRecords(response, version.(int16))
 	}
 	if farewell, ok := c.farewells.LoadAndDelete(correlation); ok {
 		frame = withBody(response, farewell.(kmsg.Response))

@@ -62,6 +62,7 @@ func (c *cloner) group(old *Group) *Group {
 		g.Findings, g.pending = slices.Clone(g.Findings), slices.Clone(g.pending)
 		g.Deploys, g.judge, g.labeler = slices.Clone(g.Deploys), g.judge.Clone(), g.labeler.clone()
 		g.order.keys, g.order.ahead = maps.Clone(g.order.keys), slices.Clone(g.order.ahead)
+		g.repeats = slices.Clone(g.repeats)
 		g.sized, g.localArrivals = maps.Clone(g.sized), maps.Clone(g.localArrivals)
 		g.wire, g.runners = c.wire(g.wire), maps.Clone(g.runners)
 	})
@@ -70,7 +71,7 @@ func (c *cloner) group(old *Group) *Group {
 func (c *cloner) member(old *Member) *Member {
 	return cloneOnce(c.members, old, func(m *Member) {
 		m.group, m.rows, m.shared = c.group(m.group), cloneMap(m.rows, c.row, itself), cloneEach(m.shared, c.row)
-		m.changedAt = maps.Clone(m.changedAt)
+		m.changedAt, m.work = maps.Clone(m.changedAt), maps.Clone(m.work)
 	})
 }
 
@@ -85,6 +86,7 @@ func (c *cloner) row(old *Row) *Row {
 		r.LagHistory, r.done, r.Poison = slices.Clone(r.LagHistory), slices.Clone(r.done), slices.Clone(r.Poison)
 		r.Repeated, r.Skipped, r.Early = slices.Clone(r.Repeated), slices.Clone(r.Skipped), slices.Clone(r.Early)
 		r.progress.ends, r.progress.troughs = slices.Clone(r.progress.ends), slices.Clone(r.progress.troughs)
+		r.Redelivered, r.shareTrace.ahead = slices.Clone(r.Redelivered), slices.Clone(r.shareTrace.ahead)
 		r.lostIn, r.assignedIn = c.rebalance(r.lostIn), c.rebalance(r.assignedIn)
 		if r.replay != nil {
 			r.replay = new(*r.replay)

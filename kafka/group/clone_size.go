@@ -25,6 +25,7 @@ func (s *State) CheckpointSize() int {
 		for _, row := range g.Rows {
 			size += sizeOfOne[Row]() + besideRow + sizeOf(row.Spans) + sizeOf(row.LagHistory) + sizeOf(row.progress.ends) + sizeOf(row.progress.troughs)
 			size += sizeOf(row.done) + sizeOf(row.Repeated) + sizeOf(row.Skipped) + sizeOf(row.Early) + sizeOf(row.Poison)
+			size += sizeOf(row.Redelivered) + sizeOf(row.shareTrace.ahead)
 			for _, span := range row.Spans {
 				members[span.Owner] = true
 			}

@@ -28,6 +28,9 @@ func anyInputs(seed uint64, n int) []group.Input {
 		if watching {
 			return &group.Setup{Group: "g"}
 		}
+		if seed%5 == 3 {
+			return &group.Setup{Group: name, Topics: []string{"t"}, Mode: group.ModeShare}
+		}
 		return &group.Setup{Group: name, Topics: []string{"t"}, Mode: group.Mode(pick("eager", "consumer")), Assignor: "range", Rate: r.IntN(2), Compare: true}
 	}
 	inputs := []group.Input{{Setup: setup("g")}, {Setup: setup("h")}}
@@ -44,8 +47,8 @@ func anyInputs(seed uint64, n int) []group.Input {
 				Kind: group.ReportKind(pick("started", "assigned", "assigned", "assigned", "revoking", "revoked", "lost", "stopping", "restarting", "stopped", "killed", "frozen", "thawed")),
 			}
 			if r.IntN(4) == 0 {
-				in.Report.Kind = group.ReportKind(pick("stuck", "overrunning", "released", "expired", "rejoining", "skipped", "dropped", "skipped_poison"))
-				in.Report.Offset = position.Offset
+				in.Report.Kind = group.ReportKind(pick("stuck", "overrunning", "released", "expired", "rejoining", "skipped", "dropped", "skipped_poison", "redelivered"))
+				in.Report.Offset, in.Report.Records = position.Offset, 1
 			}
 		case kind < 24:
 			in.Poll = &group.Poll{Group: name, Asked: at, State: pick("Stable", "Stable", "PreparingRebalance"), Protocol: group.Protocol(pick("classic", "classic", "consumer")), Assignor: pick("range", "cooperative-sticky")}
@@ -189,6 +192,11 @@ func TestACloneIsEqualAndSharesNothingThatChanges(t *testing.T) {
 	s.report("A", group.ReportAssigned, 0, 1, 2)
 	s.describe(group.StateStable, listed("A", 0, 1, 2))
 	s.processed("A", 0)
+	s.want("problems", w.compare(&s.State, s.Clone()), []string{})
+
+	s = shareGroup(t)
+	s.redelivered("A", 2, 2)
+	s.processed("A", 2, 2)
 	s.want("problems", w.compare(&s.State, s.Clone()), []string{})
 
 	// Nor does it make a story that a judge can follow.

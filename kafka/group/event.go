@@ -144,6 +144,8 @@ type Event struct {
 	Messages   int64     `json:"messages,omitempty"`
 	Silent     Seconds   `json:"silent_s,omitempty"`
 	Blind      Seconds   `json:"blind_s,omitempty"`
+	// DeliveryCount comes with what a share consumer does with a record.
+	DeliveryCount int32 `json:"delivery_count,omitempty"`
 	// Deploy, Migration and Wire are written by MarshalJSON.
 	Deploy    *Deploy    `json:"-"`
 	Migration *Migration `json:"-"`

@@ -12,6 +12,9 @@ func (e Event) String() string {
 	if e.Source == Inferred && len(e.Partitions) > 0 && e.Type != EventPresent && e.Messages == 0 {
 		text += " (inferred)"
 	}
+	if e.DeliveryCount > 1 {
+		text += fmt.Sprintf(", delivery count %d", e.DeliveryCount)
+	}
 	text = strings.TrimPrefix(e.Member+e.Reader+" "+text, " ")
 	if e.nameGroup && e.Group != "" && e.Type != EventSetup {
 		text = e.Group + ": " + text
@@ -142,7 +145,14 @@ func (e Event) faultWords() string {
 		return "had its late commit accepted, as a KIP-848 group with no members takes anyone's"
 	case EventSkipped:
 		return fmt.Sprintf("skipped %s (%s): partition %d, offsets %d-%d", Count(e.Count, "message"), e.Reason, e.Partitions[0], e.First, e.Last)
+	case EventRedelivered:
+		return fmt.Sprintf("got %s again: partition %d, offsets %d-%d", Count(e.Count, "record"), e.Partitions[0], e.First, e.Last)
+	case EventAckRefused:
+		return "acknowledged too late, after the record's lock ran out: " + e.Reason
 	case EventOutOfOrder:
+		if e.Reason == withinPartition {
+			return Count(e.Messages, "message") + " processed before an earlier one of the same partition"
+		}
 		return Count(e.Messages, "message") + " processed before an earlier one of the same key"
 	case EventZeroed:
 		return "the score starts again from zero"

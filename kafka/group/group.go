@@ -49,6 +49,11 @@ type Group struct {
 	// OutOfOrder those that it processed before an earlier one of their key.
 	Skipped    int64
 	OutOfOrder int64
+	// Redelivered counts a share group's deliveries that were not a record's first,
+	// and MostDeliveries is the highest delivery count among them.
+	Redelivered    int64
+	MostDeliveries int32
+	LastRedelivery Redelivery
 
 	// FirstSeen is when the group began to be followed.
 	FirstSeen time.Duration
@@ -77,6 +82,7 @@ type Group struct {
 	judge          verdict.Judge
 	describedBusy  bool
 	spent          verdict.Cost
+	repeats        []sharedRepeat
 	stillClassic   int
 	lastSample     time.Duration
 	pending        []Cause

@@ -63,7 +63,7 @@ func (g *Group) dropHolder(m *Member, rows []*Row) {
 	}
 	g.begin()
 	open, kind := g.Open(), EventRevoked
-	if m.Local && !m.listed && (m.Silent() || m.Phase == Evicted) {
+	if m.Local && !m.listed && (m.Silent() || m.Phase == Evicted || m.timedOut) {
 		kind, open.Lost = EventLost, open.Lost+len(rows)
 	} else {
 		open.Revoked += len(rows)

@@ -88,12 +88,16 @@ const (
 	ModeCooperative Mode = "cooperative"
 	ModeConsumer    Mode = "consumer"
 	ModeStatic      Mode = "static"
+	ModeShare       Mode = "share"
 )
 
 // Protocol is the group protocol that members in this mode speak.
 func (m Mode) Protocol() Protocol {
-	if m == ModeConsumer || m == ModeStatic {
+	switch m {
+	case ModeConsumer, ModeStatic:
 		return Consumer
+	case ModeShare:
+		return ShareProtocol
 	}
 	return Classic
 }
@@ -142,8 +146,13 @@ type Report struct {
 	CommitInterval time.Duration
 	// Offset is that of the message, on the one partition listed, that a report is about.
 	Offset int64
-	// Error comes with ReportFailed and ReportCommitRefused.
+	// Error comes with ReportFailed, ReportCommitRefused and ReportAckRefused.
 	Error string
+	// RecordLock comes with a share consumer's ReportStarted. ReportRedelivered is
+	// about that many Records from Offset on, each with that DeliveryCount.
+	RecordLock    time.Duration
+	Records       int64
+	DeliveryCount int32
 }
 
 // ReportKind names a callback or a step in a member's life.
@@ -184,6 +193,12 @@ const (
 	ReportSkippedPoison  ReportKind = "skipped_poison"
 )
 
+// What a share consumer can report of its records.
+const (
+	ReportRedelivered ReportKind = "redelivered"
+	ReportAckRefused  ReportKind = "ack_refused" // the record's lock had run out
+)
+
 // Traffic is a batch of what the producer and the members did with messages.
 type Traffic struct {
 	Produced  int
@@ -207,6 +222,9 @@ type Message struct {
 	// is its place among that key's messages, from 1. Both are zero if unknown.
 	KeyNumber int32
 	Sequence  int64
+	// DeliveryCount is how often a share group has had it handed out, this time
+	// included. It is zero anywhere else.
+	DeliveryCount int32
 }
 
 // Notice is a line for the user, such as why a key did nothing.

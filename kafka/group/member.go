@@ -100,8 +100,11 @@ type Member struct {
 	reportedID time.Duration // when it last reported ID
 	newcomer   bool          // arrived in the rebalance that is still open
 	returning  bool          // static, and starting again
-	incoming   int           // partitions targeted at it that it lacks
-	changedAt  map[TP]time.Duration
+	timedOut   bool          // gone, after being killed or away
+	// work is what an in-process share consumer has processed of each partition.
+	work      map[TP]workMeter
+	incoming  int // partitions targeted at it that it lacks
+	changedAt map[TP]time.Duration
 }
 
 // Owned counts the partitions that the member holds.

@@ -25,8 +25,9 @@ type keyOrder struct {
 	// ahead has recent messages that were processed with an earlier one outstanding.
 	ahead []keyedOffset
 	// untold counts those found early since untoldSince, which no event has told of.
-	untold      int64
-	untoldSince time.Duration
+	untold       int64
+	untoldSince  time.Duration
+	untoldReason string
 }
 
 // keyRuns has the sequence numbers of one key that were processed and are not yet
@@ -70,11 +71,7 @@ func (g *Group) noteOrder(message Message) {
 		o.keys = map[int32]keyRuns{}
 	}
 	if early := runs.push(message.Sequence); early > 0 {
-		if o.untold == 0 {
-			o.untoldSince = g.now()
-		}
-		o.untold += early
-		g.OutOfOrder += early
+		g.countEarly(early)
 		o.ahead = slices.DeleteFunc(o.ahead, func(later keyedOffset) bool {
 			overtook := later.key == message.KeyNumber && later.sequence > message.Sequence
 			if row := g.rows[later.TP]; overtook && row != nil {
@@ -89,11 +86,25 @@ func (g *Group) noteOrder(message Message) {
 	}
 }
 
+func (g *Group) countEarly(early int64) {
+	o := &g.order
+	if o.untold == 0 {
+		o.untoldSince = g.now()
+	}
+	o.untoldReason = ""
+	if g.Setup.Shares() {
+		o.untoldReason = withinPartition
+	}
+	o.untold += early
+	g.OutOfOrder += early
+}
+
 // publishDisorder tells of the messages found early, once no more are to be waited
 // for, or at once if now is set.
 func (g *Group) publishDisorder(now bool) {
+	g.publishRepeats(now)
 	if o := &g.order; o.untold > 0 && (now || g.now()-o.untoldSince >= disorderPatience) {
-		g.state.emit(Event{Type: EventOutOfOrder, Group: g.Name, Messages: o.untold})
+		g.state.emit(Event{Type: EventOutOfOrder, Group: g.Name, Messages: o.untold, Reason: o.untoldReason})
 		o.untold = 0
 	}
 }

@@ -19,6 +19,8 @@ type Timing struct {
 	Session        time.Duration
 	Heartbeat      time.Duration
 	CommitInterval time.Duration
+	// RecordLock is how long a share consumer may hold a record.
+	RecordLock time.Duration
 }
 
 // Unlike says how a KIP-848 member's timing differs from this classic one's by so much
@@ -58,11 +60,11 @@ func (g *Group) setHung(m *Member, reason *bool, on bool) {
 	}
 }
 
-func (g *Group) stuck(m *Member, rows []*Row, offset int64) {
+func (g *Group) stuck(m *Member, rows []*Row, r *Report) {
 	for _, row := range rows {
-		m.StuckOn = Position{row.TP, offset}
+		m.StuckOn = Position{row.TP, r.Offset}
 		g.setHung(m, &m.Stuck, true)
-		g.emitFor(m, Event{Type: EventStuck, Topic: row.Topic, Partitions: []int32{row.Partition}, Offsets: []int64{offset}})
+		g.emitFor(m, Event{Type: EventStuck, Topic: row.Topic, Partitions: []int32{row.Partition}, Offsets: []int64{r.Offset}, DeliveryCount: r.DeliveryCount})
 		g.mark(m, EventStuck)
 	}
 }

@@ -299,6 +299,7 @@ func (g *Group) noteDepartures(p *Poll) (changed bool) {
 			g.depart(m, CauseTimedOut, Inferred)
 			g.lose(m, m.Rows(), Inferred)
 			if m.Silent() {
+				m.timedOut = true
 				g.setPhase(m, Gone)
 			}
 		case m.Local:

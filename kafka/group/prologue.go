@@ -111,7 +111,7 @@ func (g *Group) reportsOf(m *Member) (inputs []Input) {
 		session = m.Deadline - g.now()
 	}
 	report(ReportStarted, Report{
-		InstanceID: m.InstanceID, Mode: m.Mode,
+		InstanceID: m.InstanceID, Mode: m.Mode, RecordLock: m.Timing.RecordLock,
 		Session: session, PollInterval: m.Timing.PollInterval, Heartbeat: m.Timing.Heartbeat, CommitInterval: m.Timing.CommitInterval,
 	})
 	if m.announced && (m.Phase != Joining || m.Owned() > 0) {

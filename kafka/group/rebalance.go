@@ -122,7 +122,7 @@ func (g *Group) begin(causes ...Cause) {
 		g.pending = nil
 	}
 	open.End = g.now()
-	open.Estimated = open.Estimated || slices.ContainsFunc(g.Members, func(m *Member) bool { return !m.Local })
+	open.Estimated = open.Estimated || g.Protocol == ShareProtocol || slices.ContainsFunc(g.Members, func(m *Member) bool { return !m.Local })
 	open.Protocol, open.Assignor, open.Eager = g.Protocol, g.Assignor, g.Eager()
 	for _, cause := range causes {
 		open.blame(cause)

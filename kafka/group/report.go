@@ -46,7 +46,7 @@ func (g *Group) applyReport(r *Report) {
 	case ReportFrozen, ReportThawed:
 		g.setFrozen(m, r.Kind == ReportFrozen)
 	case ReportStuck:
-		g.stuck(m, rows, r.Offset)
+		g.stuck(m, rows, r)
 	case ReportOverrunning:
 		g.setHung(m, &m.Overrunning, true)
 	case ReportReleased:
@@ -57,6 +57,10 @@ func (g *Group) applyReport(r *Report) {
 		g.emitFor(m, Event{Type: EventCommitRefused, Reason: r.Error, Source: Reported})
 	case ReportCommitAccepted:
 		g.emitFor(m, Event{Type: EventCommitAccepted, Source: Reported})
+	case ReportRedelivered:
+		g.redelivered(m, rows, r)
+	case ReportAckRefused:
+		g.emitFor(m, Event{Type: EventAckRefused, Reason: r.Error, Source: Reported})
 	case ReportRejoining:
 		g.rejoining(m)
 	case ReportSkipped, ReportDropped, ReportSkippedPoison:
@@ -73,7 +77,7 @@ func (g *Group) applyReport(r *Report) {
 
 func (g *Group) started(r *Report) {
 	old := g.Member(r.Member)
-	timing := Timing{PollInterval: r.PollInterval, Session: r.Session, Heartbeat: r.Heartbeat, CommitInterval: r.CommitInterval}
+	timing := Timing{PollInterval: r.PollInterval, Session: r.Session, Heartbeat: r.Heartbeat, CommitInterval: r.CommitInterval, RecordLock: r.RecordLock}
 	if old != nil && old.Phase == Away && old.InstanceID == r.InstanceID {
 		old.Restarting, old.returning, old.Expired, old.Mode, old.Timing = false, true, false, r.Mode, timing
 		old.StartedAt = g.now()

@@ -67,6 +67,8 @@ type Row struct {
 	// and not processed, those processed before an earlier one of their key, and
 	// those of poison messages.
 	Repeated, Skipped, Early, Poison Runs
+	// Redelivered marks those that a share group has handed out more than once.
+	Redelivered Runs
 
 	givenUp    bool          // its owner has run the revoke callback for it
 	stoppedAt  time.Duration // when it last ceased to be consumed
@@ -81,6 +83,7 @@ type Row struct {
 	commit     commitTrace
 	replay     *replay
 	work       workMeter
+	shareTrace shareTrace
 	// Duplicates are charged to the episode in which the partition was lost,
 	// until they are all past, and otherwise to the one that last assigned it.
 	lostIn, assignedIn *Rebalance

@@ -92,6 +92,9 @@ func (g *Group) settleDoubt(row *Row, next int64) {
 // settleDoubts looks for such commits among those that the broker has just listed.
 // While nobody reads a partition, its commit can be no one else's.
 func (g *Group) settleDoubts() {
+	if g.Setup.Shares() {
+		g.noteGivenUp()
+	}
 	for _, row := range g.Rows {
 		if row.doubt.Known && row.Holding != Owned && row.Committed.N > row.doubt.N {
 			g.settleDoubt(row, row.Committed.N)
@@ -106,11 +109,13 @@ func (g *Group) noteDone(row *Row, offset int64) (again bool) {
 		row.Repeated = row.Repeated.marked(Run{offset, offset})
 		return true
 	}
-	run := Run{offset, offset}
-	if row.done == nil && row.Adopted { // what came before was processed before the first look
+	run, kept := Run{offset, offset}, keptRuns
+	if g.Setup.Shares() {
+		kept = maxInFlight // each record under way can be a gap
+	} else if row.done == nil && row.Adopted { // what came before was processed before the first look
 		run.First = min(0, offset)
 	}
-	if row.done = row.done.with(run); len(row.done) > keptRuns {
+	if row.done = row.done.with(run); len(row.done) > kept {
 		row.done[1].First = row.done[0].First
 		row.done = slices.Delete(row.done, 0, 1)
 	}

@@ -14,6 +14,8 @@ type Delivery struct {
 	Arrival int
 	// Duplicate means that the group had processed it before.
 	Duplicate bool
+	// Early means that a share group has since processed a record that came before it.
+	Early bool
 }
 
 // Typed is a message that the user typed, with who has processed it.
@@ -74,7 +76,7 @@ func (s *State) typed(message Message) *Typed {
 		s.typedUpTo = map[TP]int64{}
 	}
 	s.typedUpTo[message.TP] = message.Offset + 1
-	message.Group, message.Member = "", ""
+	message.Group, message.Member, message.DeliveryCount = "", "", 0
 	s.Typed = keepLast(append(s.Typed, Typed{Message: message, At: s.Now}), keptTyped)
 	s.emit(Event{Type: EventSent, Topic: message.Topic, Record: recordOf(message)})
 	return &s.Typed[len(s.Typed)-1]
@@ -113,9 +115,12 @@ func (g *Group) process(message Message) {
 		row.position = message.Offset + 1
 	}
 	row.processed = max(row.processed, message.Offset+1)
-	if delivery.Duplicate {
+	switch {
+	case g.Setup.Shares():
+		g.noteShared(m, row, delivery)
+	case delivery.Duplicate:
 		g.countDuplicate(m, row, message.Offset)
-	} else {
+	default:
 		g.publishDuplicates(row)
 		g.noteOrder(message)
 	}
@@ -126,7 +131,7 @@ func (g *Group) process(message Message) {
 		g.publishDuplicates(row)
 	}
 	if s.deliver(delivery); message.Typed {
-		g.emitFor(m, Event{Type: EventReceived, Topic: message.Topic, Record: recordOf(message)})
+		g.emitFor(m, Event{Type: EventReceived, Topic: message.Topic, Record: recordOf(message), DeliveryCount: message.DeliveryCount})
 	}
 }
 

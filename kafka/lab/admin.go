@@ -29,11 +29,14 @@ type admin struct {
 
 	// These are fixed by prepare.
 	hasConsumerProtocol bool
+	hasShareGroups      bool
 	timing              brokerTiming
 
 	mu         sync.Mutex
 	madeTopics []string
 	madeGroups []string
+	// configuredGroups have a setting on the broker, which outlives a group.
+	configuredGroups []string
 }
 
 // withAdmin runs use on connections that last for the call, or until ctx ends.
@@ -89,6 +92,13 @@ func (a *admin) prepare(check func([]*topic) error) (topics []*topic, err error)
 				}
 			}
 		}
+		for _, g := range c.Groups {
+			if g.Mode == group.ModeShare && slices.Contains(fresh, g.Name) {
+				if err := a.createShareGroup(g.Name, g.From, nil); err != nil {
+					return err
+				}
+			}
+		}
 		return nil
 	})
 	return topics, err
@@ -96,11 +106,21 @@ func (a *admin) prepare(check func([]*topic) error) (topics []*topic, err error)
 
 // checkGroups lists the groups that are new, and what using the others means.
 func (a *admin) checkGroups(reader *observe.Client) (fresh, joining []string, err error) {
+	if a.hasShareGroups, err = a.speaksShare(); err != nil {
+		return nil, nil, err
+	}
 	for _, g := range a.config.Groups {
-		exists, err := a.groupExists(reader, g.Name)
+		if g.Mode == group.ModeShare && !a.hasShareGroups {
+			return nil, nil, errors.New("mode share needs share groups, which this broker lacks: use " + shareNeeds)
+		}
+		existing, err := a.describe(reader, g.Name)
+		if err == nil {
+			err = checkGroupType(g, existing)
+		}
 		if err != nil {
 			return nil, nil, err
 		}
+		exists := existing.State != group.StateDead
 		if a.hasConsumerProtocol, err = reader.SpeaksConsumerProtocol(g.Name); err != nil {
 			return nil, nil, err
 		}
@@ -110,6 +130,8 @@ func (a *admin) checkGroups(reader *observe.Client) (fresh, joining []string, er
 		case lacking:
 			return nil, nil, fmt.Errorf("mode %s needs KIP-848, which this broker lacks: "+
 				"use Kafka 4.0 or later, or --mode eager or cooperative", g.Mode)
+		case exists && g.Mode == group.ModeShare:
+			joining = append(joining, "join the existing share group "+g.Name+", take records from its members and acknowledge them")
 		case exists:
 			joining = append(joining, "join the existing group "+g.Name+", take partitions from its members and commit offsets")
 		default:
@@ -197,15 +219,14 @@ func topicSize(reader *observe.Client, topic string) (size, led int, err error) 
 	return size, led, nil
 }
 
-func (a *admin) groupExists(reader *observe.Client, name string) (exists bool, err error) {
+func (a *admin) describe(reader *observe.Client, name string) (poll *group.Poll, err error) {
 	err = a.retry(func() (bool, error) {
 		// On a new cluster the first question creates the offsets topic.
-		poll, err := reader.Describe(name)
-		exists = err == nil && poll.State != group.StateDead
+		poll, err = reader.Describe(name)
 		answer, refused := errors.AsType[*observe.GroupError](err)
 		return refused && answer.Passing(), err
 	})
-	return exists, err
+	return poll, err
 }
 
 // retry repeats try while it asks for that, and returns its last error.
@@ -225,6 +246,8 @@ func readTiming(admin sarama.ClusterAdmin, name string) (t brokerTiming) {
 	settings := map[string]*time.Duration{
 		"group.consumer.session.timeout.ms": &t.session, "group.consumer.heartbeat.interval.ms": &t.heartbeat,
 		"group.min.session.timeout.ms": &t.minSession, "group.max.session.timeout.ms": &t.maxSession,
+		"group.share.session.timeout.ms": &t.share.session, "group.share.heartbeat.interval.ms": &t.share.heartbeat,
+		"group.share.record.lock.duration.ms": &t.share.lock,
 	}
 	coordinator, err := admin.Coordinator(name)
 	if err != nil {
@@ -253,10 +276,10 @@ func (a *admin) growTopic(topic string, size int) error {
 func (a *admin) claimGroup(name string) (free bool, err error) {
 	reader := observe.NewClient(a.ctx, a.config.Settings)
 	defer reader.Close()
-	exists, err := a.groupExists(reader, name)
+	existing, err := a.describe(reader, name)
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	free = err == nil && !exists && !slices.Contains(a.madeGroups, name)
+	free = err == nil && existing.State == group.StateDead && !slices.Contains(a.madeGroups, name)
 	if free {
 		a.madeGroups = append(a.madeGroups, name)
 	}
@@ -270,11 +293,12 @@ func (a *admin) made(name string) bool {
 	return slices.Contains(a.madeGroups, name)
 }
 
-// createSuccessor makes a group named after first that starts where old ended, so
-// that no message is processed twice on account of the move.
-func (a *admin) createSuccessor(first, old string) (fresh string, err error) {
+// createSuccessor makes a group for a plan that starts where old ended. No message is
+// processed twice on account of the move, but for those that a share group had
+// acknowledged beyond its start offset.
+func (a *admin) createSuccessor(plan Group, old group.Setup) (fresh string, err error) {
 	for n, free := 2, false; !free; n++ {
-		fresh = first + "-" + strconv.Itoa(n)
+		fresh = plan.Name + "-" + strconv.Itoa(n)
 		if !a.made(fresh) {
 			if free, err = a.claimGroup(fresh); err != nil {
 				return "", err
@@ -282,9 +306,12 @@ func (a *admin) createSuccessor(first, old string) (fresh string, err error) {
 		}
 	}
 	return fresh, a.withAdmin(a.ctx, func(admin sarama.ClusterAdmin, reader *observe.Client) error {
-		commits, err := reader.Commits(old)
+		commits, err := positions(reader, old)
 		if err != nil {
 			return err
+		}
+		if plan.Mode == group.ModeShare {
+			return a.createShareGroup(fresh, plan.From, commits)
 		}
 		return commit(admin, fresh, commits)
 	})

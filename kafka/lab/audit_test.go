@@ -32,6 +32,7 @@ func (r *run) drainGroup(n int) (repeats int64) {
 	var logged, reduced int64
 	var offsets *group.Offsets
 	var first string
+	var err error
 	skipped := map[group.TP]group.Runs{}
 	eventually(r.t, "every message to be processed and committed", func() bool {
 		query := observe.OffsetsQuery{Starts: true, Patience: patience}
@@ -39,11 +40,11 @@ func (r *run) drainGroup(n int) (repeats int64) {
 		r.Read(func(s *group.State) {
 			g := s.Groups[n]
 			first, query.Group, query.Topics, produced, reduced = g.FirstName, g.Name, s.Setup.Topics, s.Produced, g.Processed
+			query.Share = g.Setup.Shares()
 			for _, row := range g.Rows {
 				skipped[row.TP] = slices.Clone(row.Skipped)
 			}
 		})
-		var err error
 		if offsets, err = client.Offsets(query); err != nil {
 			return false
 		}
@@ -52,7 +53,7 @@ func (r *run) drainGroup(n int) (repeats int64) {
 		logged, repeats = 0, 0
 		for _, p := range offsets.Partitions {
 			last := delivery{first, group.Position{TP: p.TP, Offset: p.End.N - 1}}
-			if logged += p.End.N; !p.End.Known || !p.Start.Known || p.Start.N < p.End.N && (p.Committed.N != p.End.N || r.handled[last] == 0 && !skipped[p.TP].Has(last.Offset)) {
+			if logged += p.End.N; !p.End.Known || !p.Start.Known || p.Start.N < p.End.N && (p.Committed.N != p.End.N && p.Share.Lag != group.Known(0) || r.handled[last] == 0 && !skipped[p.TP].Has(last.Offset)) {
 				return false
 			}
 		}
@@ -63,7 +64,7 @@ func (r *run) drainGroup(n int) (repeats int64) {
 			}
 		}
 		return produced == logged && told == reduced
-	}, func() string { return fmt.Sprintf("%s\n%d processed of %+v", r.summary(), reduced, offsets) })
+	}, func() string { return fmt.Sprintf("%s\n%d processed of %+v (%v)", r.summary(), reduced, offsets, err) })
 	if logged == 0 {
 		r.t.Fatal("nothing was produced")
 	}
@@ -80,7 +81,7 @@ func (r *run) drainGroup(n int) (repeats int64) {
 }
 
 // agreeWithBroker waits until the broker shows every partition in every group
-// with one owner, the one that the State has. It asks through franz-go, and so
+// with the owner that the State has, or a share group's holders. It asks through franz-go, and so
 // shares no code with the observer.
 func (r *run) agreeWithBroker() {
 	r.t.Helper()
@@ -107,7 +108,12 @@ func (r *run) agreeWithBroker() {
 				counts := g.Counts()
 				agreed = counts != nil && len(counts) == members && len(owners) == len(s.Logs) && len(g.Rows) == len(s.Logs) &&
 					!slices.ContainsFunc(g.Rows, func(row *group.Row) bool {
-						return row.Holding != group.Owned || !slices.Equal(owners[row.TP], []string{row.Owner.ID})
+						var ids []string
+						for _, m := range row.Holders() {
+							ids = append(ids, m.ID)
+						}
+						slices.Sort(ids)
+						return row.Holding != group.Owned || len(ids) > 1 && !setup.Shares() || !slices.Equal(slices.Sorted(slices.Values(owners[row.TP])), ids)
 					})
 			})
 			return agreed
@@ -123,6 +129,18 @@ func (r *run) describe(client *kgo.Client, setup group.Setup) (owners map[group.
 		for _, p := range partitions {
 			owners[group.TP{Topic: topic, Partition: p}] = append(owners[group.TP{Topic: topic, Partition: p}], id)
 		}
+	}
+	if setup.Shares() {
+		reply, err := (&kmsg.ShareGroupDescribeRequest{GroupIDs: []string{setup.Group}}).RequestWith(r.t.Context(), client)
+		if err != nil {
+			return nil, 0, err
+		}
+		for _, m := range reply.Groups[0].Members {
+			for _, topic := range m.Assignment.TopicPartitions {
+				own(m.MemberID, topic.Topic, topic.Partitions)
+			}
+		}
+		return owners, len(reply.Groups[0].Members), kerr.ErrorForCode(reply.Groups[0].ErrorCode)
 	}
 	if setup.Mode.Protocol() == group.Classic {
 		reply, err := (&kmsg.DescribeGroupsRequest{Groups: []string{setup.Group}}).RequestWith(r.t.Context(), client)

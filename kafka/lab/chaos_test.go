@@ -19,7 +19,7 @@ import (
 )
 
 var (
-	chaosActions = flag.Int("actions", 8*actionsPerSeed, "how many actions TestChaos does in all")
+	chaosActions = flag.Int("actions", 10*actionsPerSeed, "how many actions TestChaos does in all")
 	chaosSeed    = flag.Uint64("seed", 0, "the first seed of TestChaos")
 )
 
@@ -40,10 +40,13 @@ func TestChaos(t *testing.T) {
 					t.Logf("to run it again: go test ./kafka/lab -run Chaos -seed %d -actions %d", seed, actionsPerSeed)
 				}
 			})
-			config := defaults(lab.Modes[seed%4])
-			config.Static, config.Recording = seed%8 == 4 || seed%8 == 5, filepath.Join(t.TempDir(), "chaos.jsonl")
+			config := defaults(lab.AllModes[seed%5])
+			config.Static, config.Recording = seed%10 == 5 || seed%10 == 6, filepath.Join(t.TempDir(), "chaos.jsonl")
 			c := &chaos{random: rand.New(rand.NewPCG(seed, 0)), topics: []string{config.Topic}, groups: []string{config.Group}}
 			config.Config.Consumers, config.Keys = c.consumers(), pick(c, lab.Keys{}, lab.Keys{Count: 20}, lab.Keys{Count: 5, Hot: 0.8})
+			if config.Mode == group.ModeShare {
+				config.Config.Consumers.Commit = lab.CommitAfter
+			}
 			t.Logf("with %+v and %+v", config.Config.Consumers, config.Keys)
 			c.commitFirst = config.Config.Consumers.Commit == lab.CommitBefore
 			config.Rate = c.messages(config.Rate)
@@ -145,10 +148,10 @@ func (c *chaos) next() lab.Action {
 	case lab.Add:
 		a.Topics = pick(c, nil, nil, []string{a.Topic})
 	case lab.SetMode:
-		a.Mode, a.Static = pick(c, lab.Modes...), pick(c, lab.On, lab.Off)
+		a.Mode, a.Static = pick(c, lab.AllModes...), pick(c, lab.On, lab.Off)
 		a.Assignor = pick(c, lab.Assignors(a.Mode)...)
 	case lab.AddGroup:
-		a.Group, a.Mode = fmt.Sprint("g", len(c.groups)), pick(c, lab.Modes...)
+		a.Group, a.Mode = fmt.Sprint("g", len(c.groups)), pick(c, lab.AllModes...)
 		c.groups = append(c.groups, a.Group)
 	case lab.AddTopic:
 		a.Topic = fmt.Sprint("t", len(c.topics))
@@ -157,7 +160,7 @@ func (c *chaos) next() lab.Action {
 		a.From, a.Partitions = anywhere, pick(c, nil, []int32{0})
 	case lab.Roll:
 		a.Member = pick(c, "", "", "", "A")
-		if a.Mode = pick(c, slices.Concat(lab.Modes, []group.Mode{""})...); a.Mode != "" {
+		if a.Mode = pick(c, slices.Concat(lab.AllModes, []group.Mode{""})...); a.Mode != "" {
 			a.Assignor = pick(c, lab.Assignors(a.Mode)...)
 		}
 	case lab.Reset:

@@ -26,7 +26,7 @@ const cleanupTimeout = 1200 * time.Millisecond
 // ours holds the client ids of the run's members.
 func (a *admin) cleanUp(ours map[string]bool) error {
 	a.mu.Lock()
-	topics, groups := slices.Clone(a.madeTopics), slices.Clone(a.madeGroups)
+	topics, groups, configured := slices.Clone(a.madeTopics), slices.Clone(a.madeGroups), slices.Clone(a.configuredGroups)
 	a.mu.Unlock()
 	if a.config.Embedded || len(topics)+len(groups) == 0 {
 		return nil
@@ -35,6 +35,11 @@ func (a *admin) cleanUp(ours map[string]bool) error {
 	for _, name := range groups {
 		removals["group "+name] = func(ctx context.Context, admin sarama.ClusterAdmin, reader *observe.Client) error {
 			return a.removeGroup(ctx, admin, reader, name, ours)
+		}
+	}
+	for _, name := range configured {
+		removals["the "+shareResetConfig+" of "+name] = func(ctx context.Context, _ sarama.ClusterAdmin, _ *observe.Client) error {
+			return a.setShareReset(ctx, name, kmsg.IncrementalAlterConfigOpDelete, nil)
 		}
 	}
 	for _, name := range topics {
@@ -138,11 +143,13 @@ func (a *admin) evict(ctx context.Context, poll *group.Poll) error {
 	}
 	var leaving sync.WaitGroup
 	for _, m := range poll.Members {
-		leaving.Go(func() {
-			leave := kmsg.NewPtrConsumerGroupHeartbeatRequest()
-			leave.Group, leave.MemberID, leave.MemberEpoch = poll.Group, m.ID, -1
-			_, _ = leave.RequestWith(ctx, client) // the deletion tells whether it worked
-		})
+		heartbeat := kmsg.NewPtrConsumerGroupHeartbeatRequest()
+		heartbeat.Group, heartbeat.MemberID, heartbeat.MemberEpoch = poll.Group, m.ID, -1
+		var leave kmsg.Request = heartbeat
+		if poll.ProtocolType == group.TypeShare {
+			leave = &kmsg.ShareGroupHeartbeatRequest{GroupID: poll.Group, MemberID: m.ID, MemberEpoch: -1}
+		}
+		leaving.Go(func() { _, _ = client.Request(ctx, leave) }) // the deletion tells whether it worked
 	}
 	leaving.Wait()
 	return nil

@@ -52,8 +52,11 @@ const (
 	minInterval          = 100 * time.Millisecond
 )
 
-// Modes lists the modes in the order that NextMode goes through them.
+// Modes lists the modes of a consumer group, in the order that NextMode goes through them.
 var Modes = []group.Mode{group.ModeEager, group.ModeCooperative, group.ModeConsumer, group.ModeStatic}
+
+// AllModes is Modes and share, from which NextMode goes on to the first.
+var AllModes = slices.Concat(Modes, []group.Mode{group.ModeShare})
 
 // Assignors lists the assignors of a mode, its default first.
 func Assignors(mode group.Mode) []string {
@@ -62,6 +65,8 @@ func Assignors(mode group.Mode) []string {
 		return []string{"range", "roundrobin", "sticky"}
 	case group.ModeCooperative:
 		return []string{"cooperative-sticky"}
+	case group.ModeShare:
+		return []string{"simple"}
 	}
 	return []string{"uniform", "range"}
 }
@@ -99,7 +104,11 @@ type Config struct {
 
 // Check says which of the settings cannot go together.
 func (c *Config) Check() error {
-	return cmp.Or(c.Consumers.Check(c.RevokeTime, c.WorkTime), c.Keys.Check())
+	err := cmp.Or(c.Consumers.Check(c.RevokeTime, c.WorkTime), c.Keys.Check())
+	for _, g := range c.Groups {
+		err = cmp.Or(err, CheckShare(g.Mode, g.Static, cmp.Or(g.Commit, c.Consumers.Commit)))
+	}
+	return err
 }
 
 // Topic is a topic to make. One that exists keeps its own size.
@@ -114,7 +123,7 @@ type Group struct {
 	Mode group.Mode
 	// Assignor applies if Mode has it; otherwise Mode's default does.
 	Assignor string
-	// Static gives members instance ids in every mode.
+	// Static gives members instance ids in every mode but share.
 	Static bool
 	// Topics is the members' subscription, or nil for every topic.
 	Topics []string
@@ -131,7 +140,8 @@ func (g Group) assignor() string {
 }
 
 func (g Group) build(cured int) build {
-	return build{mode: g.Mode, assignors: []string{g.assignor()}, static: g.Static || g.Mode == group.ModeStatic, cured: cured}
+	static := g.Static && g.Mode != group.ModeShare || g.Mode == group.ModeStatic
+	return build{mode: g.Mode, assignors: []string{g.assignor()}, static: static, cured: cured}
 }
 
 // Compared returns the three groups of a comparison, each set up like g. An

@@ -129,12 +129,17 @@ func (m consumerMember) handle(held *lease, client *kgo.Client, record *kgo.Reco
 	ctx, cancel := context.WithCancel(held)
 	defer cancel()
 	defer context.AfterFunc(m.stopping, cancel)()
+	d := deliveryOfRecord(record)
+	d.mark, d.commit = func() { client.MarkCommitRecords(record) }, func() error { return client.CommitRecords(m.alive, record) }
+	m.work(ctx, d)
+}
+
+func deliveryOfRecord(record *kgo.Record) delivery {
 	d := newDelivery(group.TP{Topic: record.Topic, Partition: record.Partition}, record.Offset, record.Key, record.Value)
 	for _, h := range record.Headers {
 		d.readHeader(h.Key, h.Value)
 	}
-	d.mark, d.commit = func() { client.MarkCommitRecords(record) }, func() error { return client.CommitRecords(m.alive, record) }
-	m.work(ctx, d)
+	return d
 }
 
 func (m consumerMember) onAssigned(_ context.Context, client *kgo.Client, added map[string][]int32) {

@@ -151,6 +151,9 @@ func (l *Lab) addGroup(action Action) (brokerCall, error) {
 	case plan.Mode.Protocol() == group.Consumer && !l.admin.hasConsumerProtocol:
 		return nil, errNoConsumerProtocol
 	}
+	if err := l.checkShare(plan.Mode, action); err != nil {
+		return nil, err
+	}
 	l.groupNames[plan.Name] = true
 	return func() error {
 		if err := l.admit(plan); err != nil || action.Count == 0 {
@@ -173,6 +176,9 @@ func (l *Lab) freeGroupName() string {
 // admit takes on a group, unless it is someone else's.
 func (l *Lab) admit(plan Group) error {
 	free, err := l.admin.claimGroup(plan.Name)
+	if free && plan.Mode == group.ModeShare {
+		err = l.admin.createShareGroup(plan.Name, plan.From, nil)
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	switch {
@@ -191,7 +197,7 @@ func (l *Lab) admit(plan Group) error {
 func (l *Lab) newGroup(plan Group) *labGroup {
 	g := &labGroup{stopObserving: func() {}, setup: group.Setup{
 		Broker: strings.Join(l.config.Settings.Brokers, ","), Embedded: l.config.Embedded,
-		Compare: l.config.Compare, RevokeTime: l.config.RevokeTime, CommitFirst: cmp.Or(plan.Commit, l.config.Consumers.Commit) == CommitBefore,
+		Compare: l.config.Compare, RevokeTime: l.config.RevokeTime,
 	}}
 	l.groups, l.groupNames[plan.Name] = append(l.groups, g), true
 	l.useGroup(g, plan.Name, plan)
@@ -210,8 +216,13 @@ func (l *Lab) deploy(g *labGroup, plan Group, b build) {
 	before := g.build.mode.Protocol()
 	g.plan, g.build = plan, b
 	g.setup.Mode, g.setup.Assignor, g.setup.Static = b.mode, b.assignors[0], b.static
+	g.setup.CommitFirst = cmp.Or(plan.Commit, l.config.Consumers.Commit) == CommitBefore && b.mode != group.ModeShare
 	l.publishSetup(g)
-	if b.mode.Protocol() != before {
+	switch {
+	case b.mode.Protocol() == before:
+	case b.mode == group.ModeShare:
+		l.noteUnusedSettings(plan)
+	default:
 		l.noteBrokersTiming(b.mode)
 	}
 }

@@ -39,11 +39,15 @@ func (l *Lab) add(action Action) (brokerCall, error) {
 		return nil, err
 	}
 	count, first := max(action.Count, 1), groups[0]
+	// A share consumer has no auto.offset.reset, so any origin but the group's takes a start offset.
+	ownOrigin := first.setup.Mode == group.ModeShare && action.From != Origin{} && action.From != cmp.Or(first.plan.From, Origin{Place: Beginning})
 	switch m := first.member(action.Member); {
 	case m != nil && m.wanted:
 		return nil, refuse("%s is running already", m.name)
 	case l.running()+count*len(groups) > MaxMembers:
 		return nil, errFull
+	case ownOrigin && first.running() > 0:
+		return nil, errShareFrom
 	case action.From.Place == AtOffset && first.running() > 0:
 		return nil, refuse("Kafka lets a group's offsets be set only while it has no members")
 	}
@@ -52,7 +56,7 @@ func (l *Lab) add(action Action) (brokerCall, error) {
 		names = l.freshNames(count)
 	}
 	from := cmp.Or(action.From, first.plan.From)
-	setsOffsets := from.Place == AtOffset && first.running() == 0
+	setsOffsets := (from.Place == AtOffset || ownOrigin) && first.running() == 0
 	for _, g := range groups {
 		if setsOffsets {
 			g.settingOffsets++
@@ -98,7 +102,7 @@ func (l *Lab) setOffsets(groups []*labGroup, topics []string, from Origin) broke
 	}
 	return func() (failure error) {
 		for i, g := range groups {
-			if err := l.admin.startAt(setups[i].Group, setups[i].Topics, from); err != nil {
+			if err := l.admin.startAt(setups[i], from); err != nil {
 				failure = failed("The offsets of group %s were not set: %v", setups[i].Group, err)
 			}
 			l.mu.Lock()
@@ -168,6 +172,7 @@ func (l *Lab) doTo(m *member, action Action) error {
 		return l.restart(m)
 	case kind == Kill && g.setup.ChangingMode():
 		return errChangingMode
+	case kind == Kill && p != nil && l.killAtWork(m):
 	case kind == Kill && p != nil:
 		p.kill()
 		l.noteStopped(m, true)
@@ -209,7 +214,7 @@ func (l *Lab) restart(m *member) error {
 		return errFull
 	}
 	m.wanted = true
-	if m.process != nil && !m.group.setup.ChangingMode() {
+	if m.process != nil && !m.process.dying && !m.group.setup.ChangingMode() {
 		m.restarting = true
 		m.process.stop(true)
 	}
@@ -245,12 +250,18 @@ func (l *Lab) start(m *member) {
 	if p.commitFirst {
 		started.CommitInterval = 0
 	}
+	if p.mode == group.ModeShare {
+		started.Heartbeat, started.CommitInterval, started.RecordLock = l.admin.timing.share.heartbeat, 0, l.admin.timing.share.lock
+	}
 	p.report(started)
 	l.launch(m, p)
 }
 
 func (l *Lab) newProcess(m *member, b build, topics []string, t timing) *process {
 	g := m.group
+	if b.mode == group.ModeShare {
+		t.poll = 0 // the lock on a record is what limits a hang
+	}
 	alive, die := context.WithCancel(l.ctx)
 	p := &process{
 		worker: &worker{
@@ -260,7 +271,7 @@ func (l *Lab) newProcess(m *member, b build, topics []string, t timing) *process
 		settings: l.config.Settings, topics: topics, fromEnd: cmp.Or(m.from, g.plan.From).Place == End,
 		dialer: connect.NewDialer(alive), die: die, done: make(chan struct{}),
 	}
-	if l.config.Tap != nil {
+	if l.config.Tap != nil && b.mode != group.ModeShare { // the tap knows consumer groups only
 		p.dialer.Tap(l.config.Tap(alive, p.group, p.name))
 	}
 	p.stopping, p.requestStop = context.WithCancel(alive)
@@ -311,7 +322,10 @@ func (l *Lab) exited(m *member, p *process, failure error) {
 
 // session is the session timeout of a member started now, or zero if unknown.
 func (l *Lab) session(g *labGroup) time.Duration {
-	if g.setup.Mode.Protocol() == group.Consumer {
+	switch {
+	case g.setup.Mode == group.ModeShare:
+		return l.admin.timing.share.session
+	case g.setup.Mode.Protocol() == group.Consumer:
 		return l.admin.timing.session
 	}
 	return l.timing().session

@@ -57,6 +57,9 @@ func (l *Lab) nextPlan(g *labGroup, action Action) (Group, error) {
 		action.Mode = Modes[0]
 		l.reporter.notice("This broker lacks KIP-848, so the consumer and static modes are skipped.")
 	}
+	if err := l.checkShare(cmp.Or(action.Mode, plan.Mode), action); err != nil {
+		return plan, err
+	}
 	// An assignor that was asked for belongs to the mode that it was asked with.
 	if first := l.config.Groups[0]; action.Mode != "" && action.Mode != plan.Mode {
 		plan.Mode, plan.Assignor = action.Mode, ""
@@ -71,13 +74,27 @@ func (l *Lab) nextPlan(g *labGroup, action Action) (Group, error) {
 	return plan, nil
 }
 
+// createSuccessor makes the group that g moves to. It needs the lock, and lets go of it
+// meanwhile. A key may then choose a mode that takes the other type of group.
+func (l *Lab) createSuccessor(g *labGroup, old group.Setup) (fresh string, err error) {
+	for {
+		plan := g.next
+		l.mu.Unlock()
+		fresh, err = l.admin.createSuccessor(plan, old)
+		l.mu.Lock()
+		if err != nil || (plan.Mode == group.ModeShare) == (g.next.Mode == group.ModeShare) {
+			return fresh, err
+		}
+	}
+}
+
 func (l *Lab) move(g *labGroup) brokerCall {
-	leaving, first, old := g.stopAll(), g.plan.Name, g.setup.Group
+	leaving, old := g.stopAll(), g.setup
 	timeout := l.stopTimeout()
 	return func() error {
 		awaitExit(leaving, timeout)
-		fresh, err := l.admin.createSuccessor(first, old)
 		l.mu.Lock()
+		fresh, err := l.createSuccessor(g, old)
 		defer l.mu.Unlock()
 		if l.closed {
 			return nil

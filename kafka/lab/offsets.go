@@ -66,14 +66,14 @@ func (a *admin) deleteRecords(topic string, partitions []int32, before Origin) (
 
 // startAt commits an offset for a group wherever it has no commit. Like Kafka's
 // own tool, it takes the nearest offset that a log has.
-func (a *admin) startAt(name string, topics []string, from Origin) error {
+func (a *admin) startAt(setup group.Setup, from Origin) error {
 	return a.withAdmin(a.ctx, func(admin sarama.ClusterAdmin, reader *observe.Client) error {
-		commits, err := reader.Commits(name)
+		commits, err := positions(reader, setup)
 		if err != nil {
 			return err
 		}
 		offsets := map[group.TP]int64{}
-		for _, topic := range topics {
+		for _, topic := range setup.Topics {
 			logs, err := a.logs(topic, nil)
 			if err != nil {
 				return err
@@ -84,9 +84,26 @@ func (a *admin) startAt(name string, topics []string, from Origin) error {
 				}
 			}
 		}
-		return commit(admin, name, offsets)
+		return a.setPositions(admin, setup, offsets)
 	})
 }
+
+// positions returns a group's commits or, of a share group, its start offsets.
+func positions(reader *observe.Client, setup group.Setup) (map[group.TP]int64, error) {
+	if setup.Mode == group.ModeShare {
+		return startOffsets(reader, setup)
+	}
+	return reader.Commits(setup.Group)
+}
+
+func (a *admin) setPositions(admin sarama.ClusterAdmin, setup group.Setup, offsets map[group.TP]int64) error {
+	if setup.Mode == group.ModeShare && len(offsets) > 0 {
+		return a.setStartOffsets(setup.Group, offsets)
+	}
+	return commit(admin, setup.Group, offsets)
+}
+
+var errNotEmpty = errors.New("it has members, and Kafka sets offsets only for a group that has none")
 
 // commit sets the offsets of a group that has no members.
 func commit(admin sarama.ClusterAdmin, name string, offsets map[group.TP]int64) error {
@@ -107,7 +124,7 @@ func commit(admin sarama.ClusterAdmin, name string, offsets map[group.TP]int64) 
 	for _, codes := range response.Errors {
 		for _, code := range codes {
 			if code == sarama.ErrUnknownMemberId {
-				return errors.New("it has members, and Kafka sets offsets only for a group that has none")
+				return errNotEmpty
 			}
 			// A borrowed group can have commits on a topic that is gone.
 			if code != sarama.ErrNoError && code != sarama.ErrUnknownTopicOrPartition {

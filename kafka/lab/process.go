@@ -21,6 +21,8 @@ type process struct {
 	instanceID string
 	// lapse is set if it carries on a member whose poll interval has passed.
 	lapse *lapse
+	// dying is set, under the lab's lock, while a kill waits for it to have a record.
+	dying bool
 
 	// dialer is severed when the worker's alive context ends.
 	dialer *connect.Dialer
@@ -44,7 +46,10 @@ func (p *process) run() error {
 			return err
 		}
 	}
-	if p.mode.Protocol() == group.Consumer {
+	switch {
+	case p.mode == group.ModeShare:
+		return runShare(p)
+	case p.mode.Protocol() == group.Consumer:
 		return runConsumer(p)
 	}
 	return runClassic(p)
@@ -54,6 +59,9 @@ func errNoClient(err error) error { return fmt.Errorf("cannot make a client: %w"
 
 // stop leaves the group cleanly: revoke, commit, say goodbye.
 func (p *process) stop(restart bool) {
+	if p.dying {
+		return
+	}
 	kind := group.ReportStopping
 	if restart {
 		kind = group.ReportRestarting

@@ -77,14 +77,15 @@ func (l *Lab) resetGroup(g *labGroup, topics []string, action Action) brokerCall
 			leaving = append(leaving, m.process)
 		}
 	}
-	if topics == nil {
-		topics = g.setup.Topics
+	setup := g.setup
+	if topics != nil {
+		setup.Topics = topics
 	}
-	name, unread, timeout := g.setup.Group, g.plan.From, l.stopTimeout()
+	name, unread, timeout := setup.Group, g.plan.From, l.stopTimeout()
 	g.settingOffsets++
 	return func() error {
 		awaitExit(leaving, timeout)
-		moves, err := l.admin.reset(name, topics, unread, action)
+		moves, err := l.admin.reset(setup, unread, action)
 		if err == nil {
 			l.reporter.feed(group.Input{Reset: &group.Reset{Group: name, Moves: moves}})
 		} else if _, refused := errors.AsType[Refusal](err); !refused {
@@ -100,17 +101,17 @@ func (l *Lab) resetGroup(g *labGroup, topics []string, action Action) brokerCall
 
 // reset moves a group's commits, each to the nearest offset that its log has. Unread
 // is where the group starts on a partition that it has no commit for.
-func (a *admin) reset(name string, topics []string, unread Origin, action Action) (moves []group.OffsetMove, err error) {
+func (a *admin) reset(setup group.Setup, unread Origin, action Action) (moves []group.OffsetMove, err error) {
 	err = a.withAdmin(a.ctx, func(admin sarama.ClusterAdmin, reader *observe.Client) error {
-		if err := checkEmpty(reader, name); err != nil {
+		if err := checkEmpty(reader, setup.Group); err != nil {
 			return err
 		}
-		commits, err := reader.Commits(name)
+		commits, err := positions(reader, setup)
 		if err != nil {
 			return err
 		}
 		offsets := map[group.TP]int64{}
-		for _, topic := range slices.Sorted(slices.Values(topics)) {
+		for _, topic := range slices.Sorted(slices.Values(setup.Topics)) {
 			logs, err := a.logs(topic, action.Partitions)
 			if err != nil {
 				return err
@@ -128,7 +129,7 @@ func (a *admin) reset(name string, topics []string, unread Origin, action Action
 				moves = append(moves, group.OffsetMove{TP: log.TP, From: max(from, log.Start.N), To: offsets[log.TP]})
 			}
 		}
-		return commit(admin, name, offsets)
+		return a.setPositions(admin, setup, offsets)
 	})
 	return moves, err
 }

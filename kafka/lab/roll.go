@@ -106,6 +106,7 @@ func (l *Lab) rollPlan(g *labGroup, action Action) (Group, error) {
 		return Group{}, errNoMember
 	}
 	plan, err := l.nextPlan(g, action)
+	err = cmp.Or(err, CheckShareRoll(g.build.mode, plan.Mode))
 	switch from, to := g.build.mode.Protocol(), plan.Mode.Protocol(); {
 	case err != nil:
 		return plan, err

@@ -104,6 +104,7 @@ type brokerTiming struct {
 	session, heartbeat time.Duration
 	// A classic member's session must be within these.
 	minSession, maxSession time.Duration
+	share                  shareTiming
 }
 
 func (b brokerTiming) allows(session time.Duration) error {

@@ -29,7 +29,7 @@ type task struct {
 }
 
 func (t *task) report(kind group.ReportKind) group.Report {
-	return group.Report{Kind: kind, Partitions: group.Partitions{t.Topic: {t.Partition}}, Offset: t.Offset}
+	return group.Report{Kind: kind, Partitions: group.Partitions{t.Topic: {t.Partition}}, Offset: t.Offset, DeliveryCount: t.DeliveryCount}
 }
 
 // work processes one message, or gives up when ctx ends. The context must end with

@@ -108,7 +108,7 @@ func completeFlags(cmd *cobra.Command) {
 		if value, ok := flag.Value.(interface{ completions() []string }); ok {
 			words = value.completions()
 		} else if flag.Name == "assignor" {
-			for _, mode := range lab.Modes {
+			for _, mode := range lab.AllModes {
 				words = append(words, lab.Assignors(mode)...)
 			}
 			words = slices.Compact(slices.Sorted(slices.Values(words)))

@@ -38,8 +38,8 @@ func (o *hostOptions) addFlags(flags *pflag.FlagSet) {
 }
 
 func addModeFlags(flags *pflag.FlagSet, mode *group.Mode, assignor *string) {
-	flags.Var(choice[group.Mode]{mode, lab.Modes}, "mode",
-		"eager, cooperative, consumer (KIP-848) or static (KIP-848 with instance ids)")
+	flags.Var(choice[group.Mode]{mode, lab.AllModes}, "mode",
+		"eager, cooperative, consumer (KIP-848), static (KIP-848 with instance ids) or share (KIP-932)")
 	flags.StringVar(assignor, "assignor", "", "range, roundrobin or sticky when eager; uniform or range under KIP-848")
 }
 

@@ -22,6 +22,9 @@ func (o *playOptions) plan(cmd *cobra.Command) (config lab.Config, err error) {
 	if err := config.Check(); err != nil {
 		return config, err
 	}
+	if err := lab.CheckShare(o.first.Mode, o.first.Static, config.Consumers.Commit); err != nil {
+		return config, fmt.Errorf("--mode share: %w", err)
+	}
 	config.Prefix = o.prefix()
 	own := strings.TrimSuffix(config.Prefix, "-")
 	if own != "" && !cmd.Flags().Changed("topic") {

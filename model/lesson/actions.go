@@ -180,7 +180,7 @@ func (c *validator) mode(v value) []lab.Action {
 	a := lab.Action{Kind: lab.SetMode}
 	const next = "next"
 	v.fields("mode", c.groupField(&a), field{"mode", func(v value) {
-		a.Mode = choose(v, "mode", slices.Concat(lab.Modes, []group.Mode{next}))
+		a.Mode = choose(v, "mode", slices.Concat(lab.AllModes, []group.Mode{next}))
 		if a.Mode == next {
 			a.Kind, a.Mode = lab.NextMode, ""
 		}
@@ -227,7 +227,7 @@ func (c *validator) addGroup(v value) []lab.Action {
 	a := lab.Action{Kind: lab.AddGroup}
 	v.fields("name",
 		field{"name", func(v value) { a.Group = v.name() }},
-		field{"mode", func(v value) { a.Mode = choose(v, "mode", lab.Modes) }},
+		field{"mode", func(v value) { a.Mode = choose(v, "mode", lab.AllModes) }},
 		assignorField(&a), staticField(&a), c.topicsField(&a), fromField(&a),
 		field{"commit", func(v value) { a.Commit = choose(v, "commit", lab.Commits) }},
 	)

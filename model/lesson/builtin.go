@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"partiscope/kafka/lab"
 	"partiscope/model/words"
 )
 
@@ -42,6 +43,9 @@ func readFolder(folder string) ([]*Scenario, error) {
 		_, name, _ := strings.Cut(strings.TrimSuffix(path.Base(file), ".yaml"), "-")
 		if lessons[i], err = Parse(name, source); err != nil {
 			return nil, err
+		}
+		if slices.Equal(lessons[i].Modes, lab.AllModes) { // it names none, and its captions are about consumer groups
+			lessons[i].Modes = lab.Modes
 		}
 	}
 	return lessons, nil

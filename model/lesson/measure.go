@@ -75,6 +75,10 @@ var metrics = []metric{
 	{"duplicates", aGroup | aMember, (*snapshot).duplicates},
 	{"skipped", aGroup, func(s *snapshot) []int64 { return []int64{s.group.Skipped} }},
 	{"out_of_order", aGroup, func(s *snapshot) []int64 { return []int64{s.group.OutOfOrder} }},
+	{"redelivered", aGroup, func(s *snapshot) []int64 { return []int64{s.group.Redelivered} }},
+	{"delivery_count", aGroup, func(s *snapshot) []int64 {
+		return []int64{max(int64(s.group.MostDeliveries), min(s.group.Processed, 1))}
+	}},
 	{"first", aReader, (*snapshot).first},
 	{"lag", aGroup | aMember, (*snapshot).lag},
 	{"committed", aGroup, (*snapshot).committed},
@@ -187,7 +191,7 @@ func (s *snapshot) covers(tp group.TP) bool {
 // rows are the partitions that it covers and that the member holds, if there is one.
 func (s *snapshot) rows() []*group.Row {
 	return slices.DeleteFunc(slices.Clone(s.group.Rows), func(row *group.Row) bool {
-		return !s.covers(row.TP) || s.member != "" && (row.Owner == nil || row.Owner.Label != s.member)
+		return !s.covers(row.TP) || s.member != "" && !slices.ContainsFunc(row.Holders(), func(m *group.Member) bool { return m.Label == s.member })
 	})
 }
 
@@ -281,6 +285,7 @@ var placeholders = map[string]func(*snapshot) string{
 	"duplicates":   func(s *snapshot) string { return strconv.FormatInt(s.told().Duplicates, 10) },
 	"skipped":      func(s *snapshot) string { return strconv.FormatInt(s.group.Skipped, 10) },
 	"out_of_order": func(s *snapshot) string { return strconv.FormatInt(s.group.OutOfOrder, 10) },
+	"redelivered":  func(s *snapshot) string { return strconv.FormatInt(s.group.Redelivered, 10) },
 	"rebalances":   func(s *snapshot) string { return strconv.Itoa(s.told().Rebalances) },
 	"revoked":      func(s *snapshot) string { return strconv.Itoa(s.told().Revoked) },
 	"moved":        func(s *snapshot) string { return strconv.Itoa(s.told().Moved) },

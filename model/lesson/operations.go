@@ -33,7 +33,7 @@ func (c *validator) cure(v value) []lab.Action {
 
 func (c *validator) roll(v value) []lab.Action {
 	a := lab.Action{Kind: lab.Roll}
-	v.fields("mode", c.groupField(&a), field{"mode", func(v value) { a.Mode = choose(v, "mode", lab.Modes) }}, assignorField(&a),
+	v.fields("mode", c.groupField(&a), field{"mode", func(v value) { a.Mode = choose(v, "mode", lab.AllModes) }}, assignorField(&a),
 		field{"member", func(v value) { a = c.onMember(v, a, v.word()) }},
 	)
 	c.needMembers(v, a.Group)

@@ -157,11 +157,11 @@ func (s *Scenario) read(root value) {
 		field{"group", func(v value) { s.Group.Name = v.name() }},
 		field{"modes", func(v value) {
 			for _, item := range v.list() {
-				s.Modes = append(s.Modes, choose(item, "mode", lab.Modes))
+				s.Modes = append(s.Modes, choose(item, "mode", lab.AllModes))
 			}
 		}},
 		field{"mode", func(v value) {
-			s.Group.Mode = choose(v, "mode", lab.Modes)
+			s.Group.Mode = choose(v, "mode", lab.AllModes)
 			if s.Modes != nil && !slices.Contains(s.Modes, s.Group.Mode) {
 				v.fail("mode %s is not among the modes", s.Group.Mode)
 			}
@@ -199,7 +199,7 @@ func (s *Scenario) read(root value) {
 	}
 	s.Title, s.Group.Mode = cmp.Or(s.Title, filepath.Base(s.Name)), s.firstMode()
 	if s.Modes == nil {
-		s.Modes = lab.Modes
+		s.Modes = lab.AllModes
 	}
 }
 

@@ -50,7 +50,7 @@ func (c *validator) protocolKeys() []protocolKey {
 		oneOf("assignor", aGroup, func(v value) string { return choose(v, "assignor", allAssignors()) },
 			func(s *snapshot) []string { return []string{s.group.Assignor} }),
 		oneOf("protocol", aGroup|aMember, func(v value) string {
-			return string(choose(v, "protocol", []group.Protocol{group.Classic, group.Consumer}))
+			return string(choose(v, "protocol", []group.Protocol{group.Classic, group.Consumer, group.ShareProtocol}))
 		}, (*snapshot).protocols),
 		oneOf("trigger", aGroup|aMember, func(v value) string { return string(choose(v, "trigger", triggers)) }, (*snapshot).triggers),
 		oneOf("finding", aGroup, func(v value) string { return choose(v, "cause", causes) }, (*snapshot).findings),
@@ -73,7 +73,7 @@ func listOrNone(items []string) string {
 }
 
 func allAssignors() (names []string) {
-	for _, mode := range lab.Modes {
+	for _, mode := range lab.AllModes {
 		names = append(names, lab.Assignors(mode)...)
 	}
 	return slices.Compact(slices.Sorted(slices.Values(names)))

@@ -253,9 +253,9 @@ func (r *Runner) act(ctx context.Context, action lab.Action) error {
 func pickMember(g *group.Group, pick string) (label string) {
 	most := -1
 	for _, m := range g.Members {
-		fits := pick == pickNewest || pick == pickIdle && m.Idle() || pick == pickBusiest && m.Owned() > most
+		fits := pick == pickNewest || pick == pickIdle && m.Idle() || pick == pickBusiest && len(m.Held()) > most
 		if fits && m.Local && m.Running() {
-			label, most = m.Label, m.Owned()
+			label, most = m.Label, len(m.Held())
 		}
 	}
 	return label

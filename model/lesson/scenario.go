@@ -101,18 +101,23 @@ func (s *Scenario) Config(c Choice) (lab.Config, error) {
 		first.Assignor = c.Assignor
 	}
 	config.Groups = []lab.Group{first}
+	unfit := s.checkShare(first)
 	switch {
 	case s.Dynamic && (first.Static || first.Mode == group.ModeStatic):
 		return config, fmt.Errorf("%s starts without instance ids, so it cannot be run as static", s.Name)
 	case config.Compare && (c.Mode != "" || c.Assignor != ""):
 		return config, fmt.Errorf("%s runs three modes at once, so it takes no mode or assignor", s.Name)
+	case config.Compare && first.Mode == group.ModeShare:
+		return config, fmt.Errorf("%s is about a share group, and a comparison runs three consumer groups: run it with partiscope lesson", s.Name)
 	case config.Compare:
 		config.Groups = lab.Compared(first, c.Prefix)
-		return config, s.checkComparable()
+		return config, cmp.Or(s.checkComparable(), unfit)
 	case !slices.Contains(s.Modes, first.Mode):
 		return config, fmt.Errorf("%s does not apply in mode %s: want %s", s.Name, first.Mode, words.Alternatives(s.Modes))
 	case s.Assignors != nil && c.Assignor != "" && !slices.Contains(s.Assignors, c.Assignor):
 		return config, fmt.Errorf("%s does not apply with assignor %s: want %s", s.Name, c.Assignor, words.Alternatives(s.Assignors))
+	case unfit != nil:
+		return config, unfit
 	case c.Embedded && s.migrates(first):
 		return config, fmt.Errorf("%s needs Apache Kafka (use -b): the embedded broker cannot migrate a live group to or from KIP-848", s.Name)
 	}
@@ -131,17 +136,22 @@ func (s *Scenario) migrates(first lab.Group) bool {
 	for _, step := range steps {
 		for _, a := range step.Actions {
 			name := cmp.Or(a.Group, s.Group.Name)
-			switch mode := modes[name]; {
-			case a.Kind == lab.Roll && a.Mode != "" && a.Mode.Protocol() != mode.Protocol():
+			mode := cmp.Or(modes[name], modes[s.Group.Name])
+			if a.Kind == lab.Roll && a.Mode != "" && a.Mode.Protocol() != mode.Protocol() {
 				return true
-			case a.Kind == lab.NextMode:
-				modes[name] = lab.Modes[(slices.Index(lab.Modes, mode)+1)%len(lab.Modes)]
-			default:
-				modes[name] = cmp.Or(a.Mode, mode, modes[s.Group.Name])
 			}
+			modes[name] = modeAfter(a, mode)
 		}
 	}
 	return false
+}
+
+// modeAfter is the mode that an action leaves its group in.
+func modeAfter(a lab.Action, mode group.Mode) group.Mode {
+	if a.Kind == lab.NextMode {
+		return lab.Modes[(slices.Index(lab.Modes, mode)+1)%len(lab.Modes)]
+	}
+	return cmp.Or(a.Mode, mode)
 }
 
 // CheckAssignor checks that a mode has an assignor, if one is named.

@@ -110,6 +110,7 @@ func (r *report) decode() *group.Report {
 		Group: r.Group.raw(), Member: r.Member.raw(), Kind: group.ReportKind(r.Kind.raw()), Partitions: r.Partitions.decode(),
 		MemberID: r.MemberID.raw(), Generation: r.Generation, InstanceID: r.InstanceID.raw(), Session: r.Session, Error: r.Error.raw(),
 		Mode: group.Mode(r.Mode.raw()), PollInterval: r.PollInterval, Heartbeat: r.Heartbeat, CommitInterval: r.CommitInterval, Offset: r.Offset,
+		RecordLock: r.RecordLock, Records: r.Records, DeliveryCount: r.DeliveryCount,
 	}
 }
 
@@ -130,7 +131,7 @@ func decodeMessages(messages []message) []group.Message {
 		last = group.Message{
 			TP: group.TP{Topic: m.Topic.orElse(last.Topic), Partition: m.Partition}, Offset: m.Offset,
 			Key: m.Key.raw(), Value: m.Value.raw(), Typed: m.Typed, Group: m.Group.orElse(last.Group), Member: m.Member.orElse(last.Member),
-			Poison: m.Poison, KeyNumber: m.KeyNumber, Sequence: m.Sequence,
+			Poison: m.Poison, KeyNumber: m.KeyNumber, Sequence: m.Sequence, DeliveryCount: m.DeliveryCount,
 		}
 		return last
 	})

@@ -106,6 +106,7 @@ func encodeReport(r *group.Report) *report {
 		Group: textOf(r.Group), Member: textOf(r.Member), Kind: textOf(r.Kind), Partitions: encodePartitions(r.Partitions),
 		MemberID: textOf(r.MemberID), Generation: r.Generation, InstanceID: textOf(r.InstanceID), Session: r.Session, Error: textOf(r.Error),
 		Mode: textOf(r.Mode), PollInterval: r.PollInterval, Heartbeat: r.Heartbeat, CommitInterval: r.CommitInterval, Offset: r.Offset,
+		RecordLock: r.RecordLock, Records: r.Records, DeliveryCount: r.DeliveryCount,
 	}
 }
 
@@ -123,7 +124,7 @@ func encodeMessages(messages []group.Message) []message {
 		out := message{
 			Topic: ifChanged(m.Topic, before.Topic), Group: ifChanged(m.Group, before.Group), Member: ifChanged(m.Member, before.Member),
 			Partition: m.Partition, Offset: m.Offset, Key: textOf(m.Key), Value: textOf(m.Value), Typed: m.Typed,
-			Poison: m.Poison, KeyNumber: m.KeyNumber, Sequence: m.Sequence,
+			Poison: m.Poison, KeyNumber: m.KeyNumber, Sequence: m.Sequence, DeliveryCount: m.DeliveryCount,
 		}
 		before = m
 		return out

@@ -30,7 +30,8 @@ type tasks struct {
 // ofShareOrStreams reports whether the input has their assignments or offsets, which a
 // release that reads only version 2 would take for a consumer group's.
 func ofShareOrStreams(in group.Input) bool {
-	return in.Poll != nil && in.Poll.Epoch > 0 && (in.Poll.Speaks() == group.ShareProtocol || in.Poll.Speaks() == group.StreamsProtocol) ||
+	return in.Setup != nil && (in.Setup.Shares() || in.Setup.NextMode == group.ModeShare) ||
+		in.Poll != nil && in.Poll.Epoch > 0 && (in.Poll.Speaks() == group.ShareProtocol || in.Poll.Speaks() == group.StreamsProtocol) ||
 		in.Offsets != nil && slices.ContainsFunc(in.Offsets.Partitions, func(p group.PartitionOffsets) bool { return p.Share.Listed })
 }
 

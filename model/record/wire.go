@@ -110,6 +110,9 @@ type report struct {
 	CommitInterval time.Duration `json:"commit_interval_ns,omitempty"`
 	Offset         int64         `json:"offset,omitempty"`
 	Error          text          `json:"error,omitempty"`
+	RecordLock     time.Duration `json:"record_lock_ns,omitempty"`
+	Records        int64         `json:"records,omitempty"`
+	DeliveryCount  int32         `json:"delivery_count,omitempty"`
 }
 
 type traffic struct {
@@ -120,17 +123,18 @@ type traffic struct {
 
 // message leaves out a topic, group or member that the one before it has too.
 type message struct {
-	Topic     *text `json:"topic,omitempty"`
-	Group     *text `json:"group,omitempty"`
-	Member    *text `json:"member,omitempty"`
-	Partition int32 `json:"partition"`
-	Offset    int64 `json:"offset"`
-	Key       text  `json:"key,omitempty"`
-	Value     text  `json:"value,omitempty"`
-	Typed     bool  `json:"typed,omitempty"`
-	Poison    bool  `json:"poison,omitempty"`
-	KeyNumber int32 `json:"key_number,omitempty"`
-	Sequence  int64 `json:"sequence,omitempty"`
+	Topic         *text `json:"topic,omitempty"`
+	Group         *text `json:"group,omitempty"`
+	Member        *text `json:"member,omitempty"`
+	Partition     int32 `json:"partition"`
+	Offset        int64 `json:"offset"`
+	Key           text  `json:"key,omitempty"`
+	Value         text  `json:"value,omitempty"`
+	Typed         bool  `json:"typed,omitempty"`
+	Poison        bool  `json:"poison,omitempty"`
+	KeyNumber     int32 `json:"key_number,omitempty"`
+	Sequence      int64 `json:"sequence,omitempty"`
+	DeliveryCount int32 `json:"delivery_count,omitempty"`
 }
 
 type notice struct {

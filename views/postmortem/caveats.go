@@ -23,9 +23,11 @@ func caveats(writers []writer) []string {
 		when(watching, "The broker was asked about "+about+" every "+format.Duration(setup.Interval)+" and for offsets every "+
 			format.Duration(setup.OffsetsInterval)+". Members, assignments and offsets are its answers. The verdict is inferred from them, "+
 			"and figures marked ≈ or “about” are estimates. Whatever was done and undone between two polls is missed."),
-		when(!watching, "The playground's members reported their own callbacks, so their times are measured. "+
-			"The group's state and its offsets come from polling the broker."),
-		when(!watching && someRebalance(func(r *group.Rebalance) bool { return r.Estimated }),
+		when(!watching && some(func(w writer) bool { return !w.Setup.Shares() || len(w.protocols) > 1 }),
+			"The playground's members reported their own callbacks, so their times are measured. "+
+				"The group's state and its offsets come from polling the broker."),
+		when(some(writer.ranShare), shareCaveat),
+		when(!watching && someRebalance(func(r *group.Rebalance) bool { return r.Estimated && r.Protocol != group.ShareProtocol }),
 			"Members from outside the playground were seen only through polls. Figures that involve them are estimates, marked ≈."),
 		when(setup.Embedded, "The broker was the embedded one, not Apache Kafka."),
 		when(some(func(w writer) bool { return len(w.serious) > 0 }),

@@ -101,7 +101,7 @@ func (c *chapter) keep(e group.Event) {
 	case group.EventJoined, group.EventLeft:
 		c.roster.count(c.Member(e.Member), e)
 	case group.EventAway, group.EventReturned, group.EventKilled, group.EventFailed, group.EventFrozen, group.EventThawed,
-		group.EventSlowed, group.EventSpedUp, group.EventRate, group.EventDeleted:
+		group.EventSlowed, group.EventSpedUp, group.EventRate, group.EventDeleted, group.EventRedelivered, group.EventAckRefused:
 		c.incidents = append(c.incidents, e)
 	}
 }

@@ -41,5 +41,5 @@ steps:
   - produce: {value: world, key: pink}
   - expect: {processed: 12, lag: 0, duplicates: 0}
   - say: >
-      Each reached exactly one member. Its key chose the partition, and the
-      partition has one owner. Press p to send one yourself.
+      Each reached exactly one member. Its key chose the partition, which has one
+      owner in a consumer group. Press p to send one yourself.

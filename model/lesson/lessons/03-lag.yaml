@@ -50,5 +50,5 @@ steps:
   - rate: 110
   - expect: {lag: {min: 280}, idle: 2}
   - say: >
-      The partitions have run out. {idle} got none, and the lag grew. Only more
-      partitions or faster work can help: press P twice to try.
+      The partitions have run out. {idle} got none, and the lag grew. A consumer
+      group needs more partitions or faster work: press P twice to try.

@@ -20,8 +20,8 @@ steps:
   - produce: {key: k1, value: shipped}
   - expect: {on: 1, end: 3, processed: 3, out_of_order: 0}
   - say: >
-      The producer takes the key's hash modulo the number of partitions. Kafka
-      keeps order only within a partition, so this is what keeps a key in order.
+      The producer takes the key's hash modulo the number of partitions. A consumer
+      group keeps order only within a partition, so this keeps a key in order.
   - view: grid
   - ask:
       question: The four can handle 40 a second. Now 25 a second arrive, 80% of them for k1. Where does lag build up?

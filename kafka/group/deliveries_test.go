@@ -1,0 +1,77 @@
+package group_test
+
+import (
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"partiscope/kafka/group"
+)
+
+func shareGroup(t *testing.T) *script {
+	s := playing(t, group.ModeShare, "simple")
+	s.report("A", group.ReportStarted)
+	s.report("B", group.ReportStarted)
+	return s
+}
+
+func (s *script) redelivered(member string, offset int64, count int32) {
+	s.feed(group.Input{Report: &group.Report{
+		Group: "g", Member: member, Kind: group.ReportRedelivered, Partitions: of(0), Offset: offset, Records: 1, DeliveryCount: count,
+	}})
+}
+
+// Hundreds of records can be under way on one partition, in any order.
+func TestShareGroupCountsExactlyWhatWasOvertaken(t *testing.T) {
+	for _, keys := range []int32{0, 7} {
+		s, random := shareGroup(t), rand.New(rand.NewPCG(1, 2))
+		keyOf := func(offset int) int32 { return min(keys, 1) + int32(offset)%max(keys, 1) }
+		order := random.Perm(600)
+		early := 0
+		for i, offset := range order {
+			s.feed(group.Input{Traffic: &group.Traffic{Processed: []group.Message{
+				{TP: group.TP{Topic: "t"}, Offset: int64(offset), Group: "g", Member: "A", KeyNumber: keyOf(offset), DeliveryCount: 1},
+			}}})
+			for _, later := range order[i+1:] {
+				if later < offset && keyOf(later) == keyOf(offset) {
+					early++
+					break
+				}
+			}
+		}
+		s.want("out of order", s.Main().OutOfOrder, early)
+		s.want("duplicates", s.Main().Duplicates, 0)
+	}
+}
+
+func TestShareGroupInOrderIsNotAccused(t *testing.T) {
+	s := shareGroup(t)
+	s.processed("A", 0, 1)
+	s.processed("B", 2)
+	s.redelivered("B", 1, 2)
+	s.processed("B", 1, 3)
+	s.after(2 * time.Second).offsets(at{4, 4})
+	s.want("events", s.told(group.EventRedelivered, group.EventDuplicated, group.EventOutOfOrder), []string{
+		"B got 1 record again: partition 0, offsets 1-1, delivery count 2", "B processed 1 message again: partition 0, offsets 1-1",
+	})
+}
+
+func TestShareRecordIsSkippedOnlyIfNobodyCanHaveProcessedIt(t *testing.T) {
+	for name, c := range map[string]struct {
+		meanwhile func(*script)
+		skipped   int
+	}{
+		"given up":            {func(*script) {}, 1},
+		"reported after that": {func(s *script) { s.after(100*time.Millisecond).processed("A", 0) }, 0},
+		"with an outsider":    {func(s *script) { s.describe(group.StateStable, listed("A"), listed("B"), listed("x", 0)) }, 0},
+	} {
+		s := shareGroup(t)
+		s.redelivered("A", 0, 5)
+		s.after(2 * time.Second).offsets(at{1, 1})
+		c.meanwhile(s)
+		for range 3 {
+			s.after(time.Second).offsets(at{1, 1})
+		}
+		s.want(name, len(s.told(group.EventSkipped)), c.skipped)
+	}
+}

@@ -1,0 +1,149 @@
+package lab
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"partiscope/kafka/group"
+)
+
+const (
+	// A member fetches about shareBatchTime's work at once. Kafka's default of 500
+	// records would give a small backlog to one member, and outlast their locks.
+	shareBatchTime = 100 * time.Millisecond
+	maxShareBatch  = 100
+	// killPatience is how long a kill waits for a share consumer to have a record.
+	killPatience = 2 * time.Second
+)
+
+// shareRefusals are the answers to joining that trying again will not change.
+var shareRefusals = map[*kerr.Error]string{
+	kerr.UnsupportedVersion:       "share groups are switched off on this broker",
+	kerr.GroupAuthorizationFailed: consumerRefusals[kerr.GroupAuthorizationFailed],
+	kerr.TopicAuthorizationFailed: consumerRefusals[kerr.TopicAuthorizationFailed],
+	kerr.GroupMaxSizeReached:      "the group is as large as group.share.max.size allows",
+}
+
+// shareMember is a KIP-932 share consumer, on franz-go. No client has callbacks for a
+// share group's assignment, so that is known from polls alone.
+type shareMember struct{ *process }
+
+func runShare(p *process) error {
+	m := shareMember{p}
+	client, err := kgo.NewClient(append(p.settings.Franz(p.name, p.dialer),
+		kgo.WithContext(p.alive),
+		kgo.ShareGroup(p.group),
+		kgo.ConsumeTopics(slices.Clone(p.topics)...),
+		kgo.ShareMaxRecords(int32(min(max(shareBatchTime/max(p.timing.work, 1), 1), maxShareBatch))),
+		kgo.ShareMaxRecordsStrict(),
+		kgo.ShareAckCallback(m.onAcknowledged),
+		kgo.WithHooks(m),
+		kgo.FetchMaxWait(p.timing.interval),
+		kgo.MetadataMinAge(retryBackoff),
+		kgo.RetryBackoffFn(func(int) time.Duration { return retryBackoff }),
+	)...)
+	if err != nil {
+		return errNoClient(err)
+	}
+	defer client.Close() // which releases the records in hand, and says goodbye
+	for p.stopping.Err() == nil {
+		// A poll accepts whatever the last one brought, so each batch is worked off first.
+		fetches := client.PollFetches(p.stopping)
+		for _, failure := range fetches.Errors() {
+			if code, ok := errors.AsType[*kerr.Error](failure.Err); ok && shareRefusals[code] != "" {
+				return errors.New(shareRefusals[code])
+			}
+		}
+		records := fetches.Records()
+		m.reportRedeliveries(records)
+		for _, record := range records {
+			m.handle(record)
+		}
+		_ = client.FlushAcks(p.stopping) // onAcknowledged has the answer
+	}
+	return nil
+}
+
+func (m shareMember) handle(record *kgo.Record) {
+	d := deliveryOfRecord(record)
+	d.DeliveryCount = record.DeliveryCount()
+	outcome := kgo.AckAccept
+	if d.Poison {
+		outcome = kgo.AckReject
+	}
+	d.mark = func() { record.Ack(outcome) }
+	m.work(m.stopping, d)
+	record.Ack(kgo.AckRelease) // counts only if the work was not done
+}
+
+// reportRedeliveries tells of the records that another fetch has had before, run by run.
+func (m shareMember) reportRedeliveries(records []*kgo.Record) {
+	for len(records) > 0 {
+		first, n := records[0], 1
+		for ; n < len(records); n++ {
+			next := records[n]
+			if next.Topic != first.Topic || next.Partition != first.Partition ||
+				next.Offset != first.Offset+int64(n) || next.DeliveryCount() != first.DeliveryCount() {
+				break
+			}
+		}
+		if first.DeliveryCount() > 1 {
+			m.report(group.Report{
+				Kind: group.ReportRedelivered, Partitions: group.Partitions{first.Topic: {first.Partition}},
+				Offset: first.Offset, Records: int64(n), DeliveryCount: first.DeliveryCount(),
+			})
+		}
+		records = records[n:]
+	}
+}
+
+// onAcknowledged tells of an acknowledgement that came after the record's lock had run out.
+func (m shareMember) onAcknowledged(_ *kgo.Client, results kgo.ShareAckResults) {
+	if slices.ContainsFunc(results, func(r kgo.ShareAckResult) bool { return errors.Is(r.Err, kerr.InvalidRecordState) }) {
+		m.report(group.Report{Kind: group.ReportAckRefused, Error: kerr.InvalidRecordState.Message})
+	}
+}
+
+// OnBrokerWrite implements kgo.HookBrokerWrite. Only a member with an assignment fetches.
+func (m shareMember) OnBrokerWrite(_ kgo.BrokerMetadata, key int16, _ int, _, _ time.Duration, _ error) {
+	if key == kmsg.ShareFetch.Int16() {
+		m.joined.Store(true)
+	}
+}
+
+// killAtWork kills a share consumer as it finishes its next record, and reports whether
+// it will. Between records it holds nothing, and most kills would show nothing.
+func (l *Lab) killAtWork(m *member) bool {
+	p := m.process
+	p.mu.Lock()
+	willWork := p.mode == group.ModeShare && p.hangs == 0 && !p.halted && p.lastMessage == nil && (l.rate > 0 || p.inHand != nil)
+	p.mu.Unlock()
+	if !willWork {
+		return false
+	}
+	finished := p.haltAfterNext()
+	m.wanted, m.restarting, p.dying = false, false, true
+	l.noteStopped(m, true)
+	l.tasks.Go(func() {
+		ctx, cancel := context.WithTimeout(p.alive, killPatience)
+		defer cancel()
+		select {
+		case <-finished:
+		case <-ctx.Done():
+		}
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		if m.process == p {
+			p.kill()
+			m.process = nil
+			l.startWanted(m.group)
+		}
+	})
+	return true
+}

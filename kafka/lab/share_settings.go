@@ -1,0 +1,92 @@
+package lab
+
+import (
+	"cmp"
+	"errors"
+	"time"
+
+	"partiscope/kafka/group"
+)
+
+// This file says which of a playground's settings a share group has no use for.
+
+const shareNeeds = "Kafka 4.2 or later, with share.version 1"
+
+var (
+	errNoShareGroups = refuse("This broker lacks share groups, which need %s", shareNeeds)
+	errShareStatic   = errors.New("a share group has no static members: no partition is any one member's to keep")
+	errShareCommit   = errors.New("a share group has no commit to send before the work: each record is acknowledged after it")
+	errShareRoll     = refuse("Kafka cannot turn a consumer group into a share group, or back. A change of mode moves everyone to a fresh group")
+	errShareFrom     = refuse("A share group starts where the group does, not a member, and that can be set only while it has no members")
+)
+
+// shareTiming is what a broker sets for its share groups. What it would not tell is zero.
+type shareTiming struct{ session, heartbeat, lock time.Duration }
+
+// CheckShare says what a group cannot have in mode share. It passes any other mode.
+func CheckShare(mode group.Mode, static bool, commit Commit) error {
+	switch {
+	case mode != group.ModeShare:
+		return nil
+	case static:
+		return errShareStatic
+	case commit == CommitBefore:
+		return errShareCommit
+	}
+	return nil
+}
+
+// CheckShareRoll refuses a rolling restart that would change the type of a group.
+func CheckShareRoll(from, to group.Mode) error {
+	if (from == group.ModeShare) != (to == group.ModeShare) {
+		return errShareRoll
+	}
+	return nil
+}
+
+// checkShare refuses an action that asks for a share group which cannot be had.
+func (l *Lab) checkShare(mode group.Mode, action Action) error {
+	if mode == group.ModeShare && !l.admin.hasShareGroups {
+		return errNoShareGroups
+	}
+	if err := CheckShare(mode, action.Static == On, action.Commit); err != nil {
+		return refuse("That cannot be done, as %v", err)
+	}
+	return nil
+}
+
+// checkGroupType refuses to join a group of the other type, as the broker would.
+func checkGroupType(plan Group, existing *group.Poll) error {
+	switch isShare := existing.ProtocolType == group.TypeShare; {
+	case existing.State == group.StateDead || isShare == (plan.Mode == group.ModeShare):
+		return nil
+	case isShare:
+		return errors.New("group " + plan.Name + " is a share group: use --mode share, or another name")
+	}
+	return errors.New("group " + plan.Name + " is not a share group, and Kafka cannot make it one: use another name")
+}
+
+// noteUnusedSettings names the settings that were given, and that share consumers run without.
+func (l *Lab) noteUnusedSettings(plan Group) {
+	given := l.config.Consumers
+	var unused []string
+	for _, setting := range []struct {
+		name string
+		set  bool
+	}{
+		{"instance ids", plan.Static},
+		{"commit before", cmp.Or(plan.Commit, given.Commit) == CommitBefore},
+		{"commit interval", given.CommitInterval > 0},
+		{"poll interval", given.MaxPollInterval > 0},
+		{"session timeout", given.SessionTimeout > 0},
+		{"heartbeat interval", given.HeartbeatInterval > 0},
+	} {
+		if setting.set {
+			unused = append(unused, setting.name)
+		}
+	}
+	if len(unused) > 0 {
+		l.reporter.notice("Share consumers here run without your %s: they acknowledge each record, and the broker sets their timeouts.",
+			group.Names(unused, "settings"))
+	}
+}

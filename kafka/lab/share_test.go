@@ -1,0 +1,197 @@
+package lab_test
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+	"github.com/twmb/franz-go/pkg/kversion"
+
+	"partiscope/kafka/connect"
+	"partiscope/kafka/embedded"
+	"partiscope/kafka/group"
+	"partiscope/kafka/lab"
+	"partiscope/kafka/testwait"
+	"partiscope/model/playground"
+	"partiscope/model/session"
+)
+
+func shareGroup(members, partitions int) options {
+	config := defaults(group.ModeShare)
+	config.Consumers, config.Partitions, config.WorkTime, config.Rate = members, partitions, 20*time.Millisecond, 20
+	return config
+}
+
+func (r *run) inOrder(actions ...lab.Action) {
+	r.t.Helper()
+	for _, action := range actions {
+		r.must(action)
+	}
+}
+
+func (r *run) awaitAllWorking(members int) {
+	r.t.Helper()
+	r.await(fmt.Sprint(members, " members at work"), func(g *group.Group) bool {
+		return len(g.Counts()) == members && !slices.ContainsFunc(g.Members, func(m *group.Member) bool { return m.Processed == 0 })
+	})
+}
+
+func TestShareGroupKeepsSixBusyOnTwoPartitionsAndRedeliversAfterAKill(t *testing.T) {
+	t.Parallel()
+	config := shareGroup(6, 2)
+	config.Recording = filepath.Join(t.TempDir(), "share.jsonl")
+	r := start(t, config)
+	r.awaitAllWorking(6)
+	r.agreeWithBroker()
+	mark := r.mark()
+	r.must(lab.Action{Kind: lab.Crash, Member: "F"})
+	again := r.event(mark, group.EventRedelivered, "delivery count 2")
+	repeated := r.event(mark, group.EventDuplicated, "")
+	if again.Member == "F" || again.Partitions[0] != repeated.Partitions[0] {
+		t.Errorf("saw %q, and then %q", again, repeated)
+	}
+	r.must(lab.Action{Kind: lab.Slow, Member: "A"})
+	r.event(r.mark(), group.EventOutOfOrder, "of the same partition")
+	equal(t, "duplicates shown", r.drain(), r.duplicatesShown())
+	_ = r.close() // tidying has a test of its own
+	(&chaos{run: r}).replayTheSame()
+}
+
+func TestShareRecordOfAFrozenMemberComesAgainWhenItsLockRunsOut(t *testing.T) {
+	testwait.SkipIfShort(t)
+	t.Parallel()
+	r := start(t, shareGroup(2, 1))
+	r.awaitAllWorking(2)
+	mark := r.mark()
+	r.must(lab.Action{Kind: lab.Freeze, Member: "B"})
+	r.await("a record of B's to reach A", func(g *group.Group) bool { return g.LastRedelivery.Member == "A" })
+	r.must(lab.Action{Kind: lab.Freeze, Member: "B"})
+	r.event(mark, group.EventDuplicated, "")
+	equal(t, "departures", r.since(mark, group.EventLeft), []group.Event{})
+	equal(t, "duplicates shown", r.drain(), r.duplicatesShown())
+}
+
+func TestSharePoisonIsGivenUpAtTheDeliveryLimit(t *testing.T) {
+	testwait.SkipIfShort(t)
+	t.Parallel()
+	config := shareGroup(1, 1)
+	config.Rate = 0
+	r := start(t, config)
+	r.must(lab.Action{Kind: lab.Poison})
+	for count := range int32(5) {
+		eventually(t, fmt.Sprint("delivery ", count+1), func() bool {
+			return slices.ContainsFunc(r.since(0, group.EventStuck), func(e group.Event) bool { return e.DeliveryCount == count+1 })
+		}, r.summary)
+		r.inOrder(lab.Action{Kind: lab.Kill}, lab.Action{Kind: lab.Add})
+	}
+	r.must(lab.Action{Kind: lab.SendNumbers, Count: 3})
+	r.event(0, group.EventSkipped, "1 message (delivery limit reached): partition 0, offsets 0-0")
+	equal(t, "repeats", r.drain(), 0)
+}
+
+func TestShareGroupTakesOnANewPartition(t *testing.T) {
+	t.Parallel()
+	r := start(t, shareGroup(1, 1))
+	r.settle(1)
+	r.must(lab.Action{Kind: lab.AddPartition})
+	r.settle(2)
+	r.must(lab.Action{Kind: lab.SendNumbers, Count: 4})
+	r.drain()
+	equal(t, "joins", len(r.since(0, group.EventJoined)), 1)
+}
+
+func TestShareGroupLosesNothingThatSurvivedADeletion(t *testing.T) {
+	t.Parallel()
+	config := shareGroup(0, 1)
+	config.Rate = 0
+	r := start(t, config)
+	r.inOrder(
+		lab.Action{Kind: lab.SendNumbers, Count: 12},
+		lab.Action{Kind: lab.Reset, From: lab.Origin{Place: lab.Beginning}},
+		lab.Action{Kind: lab.Delete, From: lab.Origin{Place: lab.AtOffset, Offset: 7}},
+		lab.Action{Kind: lab.Add},
+	)
+	r.drain()
+}
+
+func TestChangeToShareAndBackGoesOnWhereTheLastGroupEnded(t *testing.T) {
+	testwait.SkipIfShort(t)
+	t.Parallel()
+	config := defaults(group.ModeEager)
+	config.Rate, config.Static = 0, true
+	r := start(t, config)
+	for _, action := range []lab.Action{{Kind: lab.SetMode, Mode: group.ModeShare}, {Kind: lab.NextMode}} {
+		r.must(lab.Action{Kind: lab.SendNumbers, Count: 9})
+		r.drain()
+		r.must(action)
+		r.Sync()
+	}
+	r.must(lab.Action{Kind: lab.SendNumbers, Count: 9})
+	equal(t, "repeats", r.drain(), 0)
+	r.event(0, group.EventNotice, "run without your instance ids")
+	r.look(func(g *group.Group) { equal(t, "mode", fmt.Sprint(g.Setup.Mode, g.Setup.Static), "eagertrue") })
+}
+
+func TestShareGroupRefusesWhatDoesNotApply(t *testing.T) {
+	t.Parallel()
+	r := start(t, shareGroup(1, 1))
+	for want, action := range map[string]lab.Action{
+		"no static members":       {Kind: lab.SetMode, Static: lab.On},
+		"no commit to send":       {Kind: lab.AddGroup, Commit: lab.CommitBefore},
+		"cannot turn a consumer":  {Kind: lab.Roll, Mode: group.ModeConsumer},
+		"starts where the group":  {Kind: lab.Add, From: lab.Origin{Place: lab.End}},
+		"while it has no members": {Kind: lab.Reset, From: lab.Origin{Place: lab.End}},
+	} {
+		if err := r.Run(t.Context(), action); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%+v: got %v, want %q", action, err, want)
+		}
+	}
+}
+
+func TestBrokerWithoutShareGroupsSaysSo(t *testing.T) {
+	t.Parallel()
+	for name, versions := range map[string]*kversion.Versions{"3.9": kversion.V3_9_0(), "4.1": kversion.V4_1_0()} {
+		broker, err := embedded.Start("127.0.0.1:0", kfake.MaxVersions(versions))
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer broker.Close()
+		config := shareGroup(1, 1)
+		config.Settings = connect.Plain(broker.Address())
+		s := session.New(func([]group.Event) {})
+		defer s.Close()
+		_, err = playground.Start(t.Context(), config.lab(), "", s)
+		equal(t, name, fmt.Sprint(err), "mode share needs share groups, which this broker lacks: use Kafka 4.2 or later, with share.version 1")
+	}
+}
+
+func TestKafkaIsLeftWithoutTheShareGroupAndItsSetting(t *testing.T) {
+	if realBroker == "" {
+		t.Skip("the embedded broker ends with the run")
+	}
+	r := start(t, shareGroup(2, 1))
+	r.awaitAllWorking(2)
+	r.must(lab.Action{Kind: lab.Crash})
+	if err := r.close(); err != nil {
+		t.Fatal(err)
+	}
+	client, err := kgo.NewClient(kgo.SeedBrokers(realBroker))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer client.Close()
+	eventually(t, "the group and its setting to be gone", func() bool {
+		groups, err1 := kmsg.NewPtrListGroupsRequest().RequestWith(t.Context(), client)
+		configs, err2 := (&kmsg.DescribeConfigsRequest{Resources: []kmsg.DescribeConfigsRequestResource{{
+			ResourceType: kmsg.ConfigResourceTypeGroupConfig, ResourceName: r.config.Group, ConfigNames: []string{"share.auto.offset.reset"},
+		}}}).RequestWith(t.Context(), client)
+		return err1 == nil && err2 == nil && *configs.Resources[0].Configs[0].Value == "latest" &&
+			!slices.ContainsFunc(groups.Groups, func(g kmsg.ListGroupsResponseGroup) bool { return g.Group == r.config.Group })
+	}, func() string { return "one of them" })
+}

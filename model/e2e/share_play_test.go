@@ -1,0 +1,35 @@
+package e2e
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestShareModeShowsARedeliveryOnScreenAndInTheReport(t *testing.T) {
+	skipIfShort(t)
+	t.Parallel()
+	recording := filepath.Join(t.TempDir(), "share.jsonl")
+	s := inTerminal(t, "--consumers=3", "--partitions=1", "--rate=2", "--work-time=1s", "--record", recording)
+	s.see("2 idle")
+	s.press("M")
+	s.see("share (simple)", "3 members share 1 partition")
+	s.press("4", "f")
+	s.match(`(?m) 0 +\d+ +[AB]( early| again)? +2 `)
+	s.see("1 redelivered")
+	s.press("9")
+	s.see("not a share group's")
+	s.press("M")
+	s.see("A fresh group took the start offsets")
+	s.press("q")
+	s.endsWith(0)
+	if report := runPiped(t, "report", recording).stdout; !strings.Contains(report, "the highest delivery count was") {
+		t.Errorf("the report tells of no redelivery:\n%s", report)
+	}
+}
+
+func TestShareModeRefusesSettingsOfConsumerGroups(t *testing.T) {
+	t.Parallel()
+	runPiped(t, "--mode=share", "--static", "--plain", "--for=1s").refused(t, 2, "no static members")
+	runPiped(t, "--mode=share", "--assignor=range", "--plain", "--for=1s").refused(t, 2, "want simple")
+}

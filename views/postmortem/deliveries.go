@@ -1,0 +1,31 @@
+package postmortem
+
+import (
+	"slices"
+
+	"partiscope/kafka/group"
+)
+
+// This file has what a report says of a playground's share group.
+
+// ranShare reports whether the group was a playground's share group at any time.
+func (c *chapter) ranShare() bool {
+	return c.Setup.Shares() || !c.Setup.Watching() &&
+		slices.ContainsFunc(c.rebalances, func(r *group.Rebalance) bool { return r.Protocol == group.ShareProtocol })
+}
+
+// deliveryStory tells what became of its records.
+func (w writer) deliveryStory() string {
+	if !w.ranShare() || w.Processed == 0 {
+		return ""
+	}
+	text := "No record was delivered again."
+	if w.Redelivered > 0 {
+		text = "Records were delivered again " + times(int(w.Redelivered)) + ", and the highest delivery count was " + group.Number(int(w.MostDeliveries)) + "."
+	}
+	return text + " Of " + group.Count(w.Processed, "message") + " processed, " + group.Number(w.OutOfOrder) + " came before an earlier one." +
+		when(w.Skipped > 0, " The group went past "+group.Count(w.Skipped, "message")+" that nobody processed.")
+}
+
+const shareCaveat = "A share consumer has no callbacks, so who held which partition comes from polls, and a share group's rebalances are estimates, " +
+	"marked ≈. Its members reported each record and its delivery count. A partition is paused only while it has no holder."
