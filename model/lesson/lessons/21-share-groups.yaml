@@ -9,14 +9,14 @@ work_time: 300ms
 steps:
   - add_group: {name: owners, mode: eager}
   - view: {group: owners}
-  - note: First a consumer group, as in lesson 2. Six members join, on two partitions.
+  - note: First a consumer group. Six members join, on two partitions.
   - add: {member: [A, B, C, D, E, F], group: owners}
   - expect: {group: owners, members: 6, idle: 4}
   - rate: 12
   - expect: {group: owners, processed: {min: 20}, lag: {min: 20}}
   - say: >
-      A consumer group gives each partition one owner. Two members work and fall
-      behind, while four are idle and cannot help.
+      As in lesson 2, a consumer group gives each partition one owner. Two members
+      work and fall behind, while four are idle and cannot help.
   - ask:
       question: Kafka 4.2 also has share groups. Six members join one, on the same two partitions. How many will work?
       choices: [Two of them, Four of them, All six]
@@ -65,17 +65,18 @@ steps:
   - expect: {members: 5}
   - ask:
       question: K hangs with a record in hand. Its connection and heartbeats go on. What frees the record?
-      choices: [A rebalance of the group, A timer on the record, Nothing at all]
-      answer: A timer on the record
+      choices: [A rebalance, A timer on it, Only a restart of K]
+      answer: A timer on it
   - note: K is frozen, and twelve records arrive. K takes one, and sits on it.
   - freeze: K
   - produce: 12
   - expect: {redelivered: {min: 2}, lag: 0}
   - say: >
-      Each loan is a lock that runs out, by default after 30 s. Only that record waited.
-      After five deliveries the broker gives a record up.
+      Each loan is a lock that runs out, in 30 s on a stock broker. Only that record
+      waited. After five deliveries a broker gives a record up.
   - thaw: K
   - view: grid
+  - rate: 12
   - say: >
       Choose a share group for independent jobs, and a consumer group where order
       matters. Press a: a new member gets work at once.
