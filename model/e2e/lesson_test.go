@@ -52,7 +52,7 @@ func TestLessonsAreListedNameFirst(t *testing.T) {
 		names = append(names, strings.Fields(line)[0])
 	}
 	equal(t, "names", strings.Join(names, " "), "sharing idle lag offsets groups eager cooperative dying static side-by-side "+
-		"classic handover timeouts poison delivery keys assignors deploy migration reprocessing")
+		"classic handover timeouts poison delivery keys assignors deploy migration reprocessing share-groups")
 	equal(t, "as JSON", jsonLines(t, runPiped(t, "lesson", "--json").stdout)[5]["modes"], any([]any{"eager"}))
 }
 

@@ -14,6 +14,18 @@ func (c *chapter) ranShare() bool {
 		slices.ContainsFunc(c.rebalances, func(r *group.Rebalance) bool { return r.Protocol == group.ShareProtocol })
 }
 
+// groupNoun is what the groups of a report are called in its title.
+func groupNoun(writers []writer) string {
+	shares := func(w writer) bool { return w.Protocol == group.ShareProtocol }
+	switch {
+	case !slices.ContainsFunc(writers, func(w writer) bool { return shares(w) || w.ranShare() }):
+		return "Consumer group"
+	case slices.ContainsFunc(writers, func(w writer) bool { return !shares(w) || len(w.protocols) > 1 }):
+		return "Group"
+	}
+	return "Share group"
+}
+
 // deliveryStory tells what became of its records.
 func (w writer) deliveryStory() string {
 	if !w.ranShare() || w.Processed == 0 {

@@ -71,7 +71,7 @@ func (r *Report) document() *document {
 			names = append(names, w.FirstName)
 		}
 	}
-	d.Title = "Consumer group" + when(len(names) > 1, "s") + " " + someNames(names)
+	d.Title = groupNoun(writers) + when(len(names) > 1, "s") + " " + someNames(names)
 	if r.chapters[0].Setup.Compare {
 		d.Title = "Three protocols compared"
 	}
