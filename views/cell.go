@@ -102,8 +102,11 @@ func drawCell(s *screen, a ui.Area, row *group.Row, m *group.Member) {
 			drawWork(s, a, row.WorkBy(m, s.Now), style)
 		}
 	case cellStandby, cellWarmup:
-		a.Rows(y, 1).Fill(style.Of(cellGlyphs[state]))
-		a.Centre(y, style.Of(ui.FirstFit(a.W-2, " "+m.Role(row.TP).Words()+" ")))
+		word := m.Role(row.TP).Words()
+		if a.W < len(word) || a.W >= len(word)+4 {
+			a.Rows(y, 1).Fill(style.Of(cellGlyphs[state]))
+		}
+		a.Centre(y, style.Of(ui.FirstFit(a.W, " "+word+" ", word)))
 	case cellAssigned:
 		word := "new"
 		if m.SameAs(row.Previous) {

@@ -74,9 +74,9 @@ func memberFacts(s *screen, m *group.Member) []fact {
 			incoming.Add(row.TP)
 		}
 	}
-	return []fact{
-		{"status", status + format.If(m.Slow && m.Status() != "slow", ", slow") + format.If(wire.Leader, "; the leader")},
-		{"owns", cmp.Or(format.Partitions(g, m.Partitions()), "nothing")},
+	first := []fact{{"status", status + format.If(m.Slow && m.Status() != "slow", ", slow") + format.If(wire.Leader, "; the leader")}}
+	return slices.Concat(first, threadFacts(g, m), []fact{
+		{termsOf(g).owns, cmp.Or(format.Partitions(g, m.Partitions()), "nothing")},
 		{"will get", format.Partitions(g, incoming)},
 		{"lag", format.Total(m.Lag(), 20)}, outlookFact(s, m.Held()),
 		{"processed", format.If(m.Local, format.Count(m.Processed, "message")+", "+format.Count(m.Duplicates, "duplicate"))},
@@ -84,9 +84,9 @@ func memberFacts(s *screen, m *group.Member) []fact {
 		{"heartbeats", format.If(wire.Heartbeats > 0, format.Number(wire.Heartbeats)+", the last "+format.Ticking(s.Now-wire.LastHeartbeat)+" ago")},
 		{"member id", cmp.Or(m.ID, "not known yet")}, {"client id", m.ClientID}, {"instance id", m.InstanceID}, {"host", m.Host},
 		{"protocol", format.If(m.Protocol != g.Protocol, format.Protocol(m.Protocol, ""))},
-		{"epoch", format.If(g.Protocol == group.Consumer, format.Number(int(m.Epoch))+format.If(m.Behind, ", behind the group's"))},
+		{"epoch", format.If(g.Protocol.HasEpochs(), format.Number(int(m.Epoch))+format.If(m.Behind, ", behind the group's"))},
 		{"subscribes", subscription(m)}, {"known from", source},
-	}
+	})
 }
 
 func partitionFacts(s *screen, row *group.Row) []fact {
@@ -107,16 +107,19 @@ func partitionFacts(s *screen, row *group.Row) []fact {
 	for i, span := range slices.Backward(spans[:max(len(spans)-1, 0)]) {
 		who := "paused"
 		if span.Owner != nil {
-			who = span.Owner.Label + format.If(span.Stalled, " silent")
+			who = span.Owner.Label + format.If(span.Others > 0, "+"+format.Number(span.Others)) + format.If(span.Stalled, " silent")
 		}
 		past = append(past, who+" "+format.Duration(spans[i+1].From-span.From))
 	}
-	return []fact{
-		{"owner", owner}, {"also held by", labelsOf(row.Sharers)}, {"target", target},
-		{"log start", format.Offset(row.Start)}, {"committed", format.Offset(row.Committed)}, {"end", format.Offset(row.End)},
+	holders, committed := []fact{{"owner", owner}, {"also held by", labelsOf(row.Sharers)}, {"target", target}}, "committed"
+	if s.group.Protocol == group.ShareProtocol {
+		holders, committed = []fact{{"held by", cmp.Or(labelsOf(row.Holders()), owner)}}, "start offset"
+	}
+	return slices.Concat(holders, taskFacts(s.group, row), []fact{
+		{"log start", format.Offset(row.Start)}, {committed, format.Offset(row.Committed)}, {"end", format.Offset(row.End)},
 		{"lag", format.Offset(row.Lag())}, outlookFact(s, []*group.Row{row}), {"work", workRate(s, row).Text}, {"note", row.Note()},
 		{"duplicates", format.If(!s.watching(), format.Number(row.Duplicates))}, {"before that", strings.Join(past, " ← ")},
-	}
+	})
 }
 
 func rebalanceFacts(s *screen, r *group.Rebalance) []fact {

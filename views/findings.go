@@ -124,8 +124,10 @@ func allClear(s *screen) string {
 		return "Nothing can be found while the broker does not answer."
 	case !s.watching():
 		return "Seen from outside, as partiscope watch sees it, nothing is wrong yet."
+	case g.State == group.StateNotReady:
+		return "No finding yet, though the broker assigns no tasks."
 	case g.Consumes() && !g.SelfAssigned() && slices.ContainsFunc(g.Rows, unowned):
-		return "No finding yet, though some partitions have no owner."
+		return "No finding yet, though some partitions have no " + termsOf(g).owner + "."
 	}
 	return "Nothing looks wrong now."
 }

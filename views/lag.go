@@ -32,12 +32,12 @@ func lagTable(s *screen) panel {
 		nearby := s.Lines[max(first-2, 0):min(first+h+2, len(s.Lines))]
 		troubled, noted, highest := affected(g, nearby), false, int64(leastLagScale)
 		for _, line := range nearby {
-			noted, highest = noted || lineNote(line) != "", max(highest, group.LagOf(line.Rows).Sum)
+			noted, highest = noted || lineNote(g, line) != "", max(highest, group.LagOf(line.Rows).Sum)
 		}
 		table := ui.Table{Count: len(s.Lines), InView: inView, Heading: t.dim, Columns: []ui.Column{
 			{Title: "partition", Width: 9, Most: w / 4, Cut: ui.ClipStart},
-			{Title: "owner", Width: 5, Most: w / 6, Grow: true, Optional: 1, Cut: s.shortLabel},
-			{Title: "committed", Width: 9, Most: 20, Right: true, Optional: 4},
+			{Title: termsOf(g).owner, Width: 5, Most: w / 6, Grow: true, Optional: 1, Cut: s.shortLabel},
+			{Title: termsOf(g).committed, Width: 9, Most: 20, Right: true, Optional: 4},
 			{Title: "end", Width: 7, Most: 20, Right: true, Optional: 5},
 			{Title: "trend", Width: 8, Right: true},
 			{Title: "behind", Width: 7, Right: true},
@@ -64,6 +64,9 @@ func lagRow(s *screen, line Line, troubled bool) ui.Line {
 	committed, end, lag := format.Offset(row.Committed), format.Offset(row.End), format.Offset(row.Lag())
 	if row.Owner != nil && s.group.OwnersKnown() {
 		owner = s.memberStyle(row.Owner).Of(row.Owner.Label)
+		if s.group.Protocol == group.ShareProtocol && len(row.Sharers) > 0 {
+			owner = ui.Plain.Of(format.Count(len(row.Holders()), "member"))
+		}
 	}
 	if line.Folded {
 		owner.Text, committed, end, lag = "", "", "", format.Total(group.LagOf(line.Rows), 9)
@@ -72,7 +75,7 @@ func lagRow(s *screen, line Line, troubled bool) ui.Line {
 	}
 	return ui.Line{
 		style.Of(lineName(line)), owner, t.dim.Of(committed), t.dim.Of(end),
-		trend(t, o), ui.Plain.Of(format.Estimate(o.Behind)), catchUp(t, o), t.warn.Of(lineNote(line)), style.Bold().Of(lag),
+		trend(t, o), ui.Plain.Of(format.Estimate(o.Behind)), catchUp(t, o), t.warn.Of(lineNote(s.group, line)), style.Bold().Of(lag),
 	}
 }
 
@@ -83,9 +86,9 @@ func lineName(line Line) string {
 	return line.Rows[0].Name()
 }
 
-func lineNote(line Line) string {
+func lineNote(g *group.Group, line Line) string {
 	if row := line.Rows[0]; !line.Folded {
-		return format.Join("; ", format.If(len(row.Sharers) > 0, "also "+labelsOf(row.Sharers)), row.Note())
+		return format.Join("; ", format.If(len(row.Sharers) > 0 && g.Protocol != group.ShareProtocol, "also "+labelsOf(row.Sharers)), row.Note())
 	}
 	return ""
 }

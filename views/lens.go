@@ -66,11 +66,15 @@ func (l Lens) Lines(g *group.Group) []Line {
 }
 
 // Members keeps those that match the filter or hold one of lines, in order of
-// arrival.
+// arrival, but with the threads of a Streams process together.
 func (l Lens) Members(g *group.Group, lines []Line) []*group.Member {
 	filter := normalise(l.Filter)
+	members := g.Members
+	if g.Protocol == group.StreamsProtocol {
+		members = byProcess(members)
+	}
 	if filter == "" {
-		return g.Members
+		return members
 	}
 	holds := map[*group.Member]bool{}
 	for _, line := range lines {
@@ -81,12 +85,12 @@ func (l Lens) Members(g *group.Group, lines []Line) []*group.Member {
 			}
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(g.Members), func(m *group.Member) bool { return !holds[m] && !memberMatches(m, filter) })
+	return slices.DeleteFunc(slices.Clone(members), func(m *group.Member) bool { return !holds[m] && !memberMatches(m, filter) })
 }
 
 // Sort puts members in the lens's order.
 func (l Lens) Sort(members []*group.Member) []*group.Member {
-	return sortWorstFirst(members, l.Order, (*group.Member).Rows)
+	return sortWorstFirst(members, l.Order, (*group.Member).Held)
 }
 
 func sortWorstFirst[T any](items []T, order Order, rowsOf func(T) []*group.Row) []T {
@@ -122,7 +126,8 @@ func normalise(filter string) string { return strings.ToLower(strings.TrimSpace(
 func contains(text, filter string) bool { return strings.Contains(strings.ToLower(text), filter) }
 
 func memberMatches(m *group.Member, filter string) bool {
-	return contains(m.Label, filter) || contains(m.ClientID, filter) || contains(m.InstanceID, filter) || contains(m.Host, filter)
+	return contains(m.Label, filter) || contains(m.ClientID, filter) || contains(m.InstanceID, filter) || contains(m.Host, filter) ||
+		m.Thread != nil && contains(m.Thread.Process, filter)
 }
 
 // lensSummary says what the lens is doing.

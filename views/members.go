@@ -23,6 +23,9 @@ func membersPage(s *screen, w, h int) ui.Block {
 
 func membersPanel(s *screen) panel {
 	g, t := s.group, s.Theme
+	if g.Protocol == group.StreamsProtocol {
+		return threadsPanel(s)
+	}
 	usual, differ := usualSubscription(g.Members)
 	_, migrating := g.Migrating()
 	settings := ""
@@ -38,8 +41,8 @@ func membersPanel(s *screen) panel {
 		}
 		if !g.OwnersKnown() {
 			held = "not known"
-		} else if len(g.Topics) > 1 && m.Owned() > 1 {
-			held = format.Number(m.Owned()) + ": " + held
+		} else if len(g.Topics) > 1 && m.HeldCount() > 1 {
+			held = format.Number(m.HeldCount()) + ": " + held
 		}
 		subscribes, protocol := t.dim.Of(subscription(m)), t.dim.Of(format.Protocol(cmp.Or(m.Protocol, g.Protocol), ""))
 		if differ && subscribes.Text != usual {

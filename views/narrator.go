@@ -132,6 +132,10 @@ func (s narrator) underWay(r *group.Rebalance) string {
 		return "Everyone stops, then joins a fresh group."
 	case !s.group.OwnersKnown():
 		return "The broker does not say who holds what until it is over."
+	case s.group.State == group.StateNotReady:
+		return "No task is assigned until the topology's topics are there."
+	case r.Protocol == group.ShareProtocol:
+		return "Each member learns its part at its next heartbeat; nobody waits."
 	case len(stuck) > 0 && stuck[0].Hung() && !stuck[0].Expired:
 		until := " until it is evicted."
 		if stuck[0].PollDeadline > 0 {
@@ -150,11 +154,11 @@ func (s narrator) underWay(r *group.Rebalance) string {
 		return "Everyone gives up everything, then is assigned anew."
 	case len(r.Blockers) == 0 && r.Eager && r.Revoked > 0:
 		return "Everyone has let go; the group is being assigned anew."
-	case len(r.Blockers) == 0 && r.Protocol == group.Consumer:
+	case len(r.Blockers) == 0 && r.Protocol.HandsOver():
 		return "Each member learns its part at its next heartbeat."
 	case len(r.Blockers) == 0:
 		return "The group is being assigned."
-	case r.Protocol == group.Consumer && r.Estimated:
+	case r.Protocol.HandsOver() && r.Estimated:
 		return "Only what moves is paused; the group waits for " + format.Members(r.Blockers) + "."
 	case r.Eager:
 		return "Everyone gives up everything; the group waits for " + format.Members(r.Blockers) + "."
@@ -193,7 +197,13 @@ func (s narrator) silence(silent []*group.Member) (headline ui.Span, detail stri
 		text = m.Label + " is away. The broker keeps its place."
 		detail = "If it returns in time, it gets its partitions back with no rebalance."
 	}
-	if m.Owned() == 0 {
+	if s.group.Protocol == group.ShareProtocol {
+		detail = "The records that it had go to other holders when their locks run out."
+		if slices.ContainsFunc(m.Held(), func(row *group.Row) bool { return row.Holding == group.Silent }) {
+			detail = "Until its session ends nobody reads the partitions that it alone holds."
+		}
+	}
+	if m.HeldCount() == 0 {
 		detail = "It holds no partitions, so nothing waits for it."
 	}
 	if len(silent) > 1 {
@@ -230,6 +240,10 @@ func (s narrator) outcome(r *group.Rebalance) string {
 		return "A fresh group took over the commits."
 	case orphans > 0:
 		return "Nobody took over " + format.Count(orphans, "partition") + "."
+	case s.group.State == group.StateNotReady:
+		return "No task is assigned: a topic is missing or does not fit."
+	case r.Protocol == group.ShareProtocol && r.Assigned+r.Revoked+r.Lost > 0:
+		return "Partitions gained " + format.Count(r.Assigned, "holder") + " and lost " + format.Number(r.Revoked+r.Lost) + "."
 	case len(takers) > 0:
 		return "What is new went to " + format.Members(takers) + format.If(r.Moved > 0, ", and "+moved+" moved") + "."
 	case r.Revoked+r.Lost+r.Moved == 0 && r.Assigned > 0:

@@ -161,6 +161,7 @@ type Event struct {
 	*TaskChange
 	Source Source `json:"source,omitempty"`
 
+	shares    bool // it is a share group
 	nameTopic bool // the group reads several topics
 	nameGroup bool // the run has several groups
 }

@@ -52,6 +52,9 @@ func (e Event) words() string {
 		if len(e.Partitions) == 0 {
 			return "is a member"
 		}
+		if e.shares {
+			return "holds " + e.Topic + " " + FormatList(e.Partitions)
+		}
 		return "owns " + e.Topic + " " + FormatList(e.Partitions)
 	case EventAssigned, EventRevoked, EventLost:
 		if e.nameTopic {

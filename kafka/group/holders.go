@@ -34,18 +34,34 @@ func (g *Group) followHolders(seen []sighting, first bool) {
 		}
 	}
 	for _, row := range g.Rows {
-		wasHeld := row.Owner != nil
 		if open := g.Open(); open != nil && !first {
-			switch isHeld := len(holders[row]) > 0; {
-			case wasHeld && !isHeld:
-				g.pause(open, row, handedOver)
-			case isHeld && !wasHeld:
+			stays := func(m *Member) bool { return m == row.Owner || slices.Contains(row.Sharers, m) }
+			if row.Owner != nil && !slices.ContainsFunc(holders[row], stays) {
+				g.pauseUnheld(open, row)
+			}
+			if len(holders[row]) > 0 {
 				open.unpause(row, g.sinceLastPoll(holders[row][0]), g.now())
 			}
 		}
 		g.seat(row, holders[row])
 		row.Adopted = row.Adopted || first && row.Owner != nil
 	}
+}
+
+// pauseUnheld starts the clock on a row that has lost all its holders.
+func (g *Group) pauseUnheld(open *Rebalance, row *Row) {
+	g.pause(open, row, handedOver)
+	p := open.stopped[row]
+	if p.kind == measured {
+		return
+	}
+	// Nothing is acknowledged on letting go, as there is a commit, so that dates nothing. But a
+	// holder that has left with records long waiting had probably stopped when they began to.
+	if stood := row.progress.waitingSince; p.kind == leftBehind && row.Lag().N > markerLag && g.now()-stood > usualCommit {
+		p.stop.likely = max(stood, p.stop.early)
+	}
+	p.kind = silenced
+	open.stopped[row] = p
 }
 
 // missingFrom lists those of rows that others lacks. Both are in order.

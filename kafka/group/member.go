@@ -160,7 +160,7 @@ func (m *Member) Status() string {
 		return "silent"
 	case m.Phase == Revoking:
 		return "revoking"
-	case m.Phase == Joining, m.newcomer && m.HeldCount() == 0:
+	case m.Phase == Joining, m.newcomer && m.HeldCount()+m.Thread.Assigned().Warmup.Len() == 0:
 		return "joining"
 	case m.Behind && !m.Local && m.awaited():
 		return "behind"
@@ -253,5 +253,6 @@ func (g *Group) dropLingering() {
 
 func (g *Group) emitFor(m *Member, e Event) {
 	e.Group, e.Member, e.ClientID, e.InstanceID, e.Host = g.Name, m.Label, m.ClientID, m.InstanceID, m.Host
+	e.shares = g.Protocol == ShareProtocol
 	g.state.emit(e)
 }

@@ -197,8 +197,12 @@ func (g *Group) awaitsOwners(open *Rebalance, seen []sighting) bool {
 		}
 	}
 	orphan := func(row *Row) bool { return row.Owner == nil && read[row.Topic] }
+	if g.State == StateNotReady && len(seen) > 0 {
+		return true // a new Streams application's internal topics are being made
+	}
 	if owned == 0 && len(read) > 0 {
-		return g.OffsetsAt == 0 || slices.ContainsFunc(g.Rows, orphan)
+		// A share group is given a topic only once the broker has set up its state there.
+		return g.OffsetsAt == 0 || g.Protocol == ShareProtocol || slices.ContainsFunc(g.Rows, orphan)
 	}
 	if open.ownersUnknown {
 		return slices.ContainsFunc(g.Rows, orphan)

@@ -102,6 +102,9 @@ func (e *entry) finish(logs logs) {
 
 // problem says in a few words, without the group's name, why it was not read.
 func problem(err error) string {
+	if off, is := errors.AsType[switchedOff](err); is {
+		return off.Error()
+	}
 	switch {
 	case errors.Is(err, errUnknownType):
 		return errUnknownType.Error()
@@ -257,10 +260,7 @@ func (c *Client) describeBatch(b *sarama.Broker, groupType string, names []strin
 }
 
 func (c *Client) readCommits(b *sarama.Broker, entries []*entry) error {
-	entries, err := c.readStartOffsets(b, entries)
-	if err != nil {
-		return err
-	}
+	entries = c.readStartOffsets(b, entries)
 	batched, err := c.speaks(b, kmsg.OffsetFetch, 8)
 	if err != nil {
 		return err

@@ -126,7 +126,7 @@ func (o *Observer) pollGroup(ctx context.Context) {
 // the name now and then.
 func (o *Observer) describer() func(*Client) (*group.Poll, error) {
 	var resolvedAt time.Time
-	found := !o.config.Watching
+	found, explained := !o.config.Watching, false
 	return func(client *Client) (*group.Poll, error) {
 		if !found && time.Since(resolvedAt) > resolveInterval {
 			name, err := client.Resolve(o.config.Group)
@@ -139,6 +139,10 @@ func (o *Observer) describer() func(*Client) (*group.Poll, error) {
 		poll, err := client.Describe(*o.name.Load())
 		if err != nil {
 			return nil, err
+		}
+		if !found && !explained && poll.State == group.StateDead && client.LacksOtherTypes(*o.name.Load()) {
+			explained = true
+			o.sink.Feed(group.Input{Notice: &group.Notice{Text: NoOtherTypes}})
 		}
 		poll.Group, found = o.config.Group, found || poll.State != group.StateDead
 		return poll, nil

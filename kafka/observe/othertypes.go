@@ -51,7 +51,34 @@ func (c *Client) seekOther(name string, first bool) (*group.Description, error) 
 	if !isOtherType(found.Type) {
 		return nil, fmt.Errorf("group %s is of type %s: %w", name, found.Type, errUnknownType)
 	}
-	return c.describeOther(name, found.Type)
+	described, err := c.describeOther(name, found.Type)
+	if errors.Is(err, sarama.ErrUnsupportedVersion) {
+		return nil, fmt.Errorf("group %s is a %s group: %w", name, found.Type, switchedOff(found.Type))
+	}
+	return described, err
+}
+
+// switchedOff is a broker's refusal to tell of a type of group that it lists.
+type switchedOff string
+
+func (groupType switchedOff) Error() string {
+	return fmt.Sprintf("the broker has %[1]s groups switched off (see %[1]s.version in kafka-features.sh)", string(groupType))
+}
+
+// NoOtherTypes is for one who seeks a group in vain where LacksOtherTypes holds.
+const NoOtherTypes = "This broker has no share or streams groups, which came with Kafka 4."
+
+// LacksOtherTypes reports whether the group's coordinator is known to have the requests of neither type.
+func (c *Client) LacksOtherTypes(name string) bool {
+	lacks, err := askCoordinator(c, name, func(b *sarama.Broker) (bool, sarama.KError, error) {
+		for _, key := range []kmsg.Key{kmsg.ShareGroupDescribe, kmsg.StreamsGroupDescribe} {
+			if spoken, err := c.speaks(b, key, 0); spoken || err != nil {
+				return false, 0, err
+			}
+		}
+		return true, 0, nil
+	})
+	return lacks && err == nil
 }
 
 func (c *Client) describeOther(name, groupType string) (*group.Description, error) {
@@ -100,15 +127,23 @@ func (c *Client) askOther(b *sarama.Broker, groupType string, names []string, ea
 
 // askFranz sends one request to the broker at address, with no retries.
 func (c *Client) askFranz(address string, request kmsg.Request) (kmsg.Response, error) {
+	// To tell a share group's offsets, the coordinator asks other brokers. On a busy
+	// machine that takes seconds, so it has a connection of its own, and longer.
+	const slowerBy = 4
+	key, timeout := address, c.settings.RequestTimeout()
+	if request.Key() == kmsg.DescribeShareGroupOffsets.Int16() {
+		key, timeout = address+" offsets", slowerBy*timeout
+	}
 	var err error
-	client := c.franz.update(address, func(client *kgo.Client) *kgo.Client {
+	client := c.franz.update(key, func(client *kgo.Client) *kgo.Client {
 		if client == nil {
-			client, err = kgo.NewClient(append(c.settings.Franz(c.settings.ClientID(), c.dialer), kgo.SeedBrokers(address))...)
+			options := c.settings.Franz(c.settings.ClientID(), c.dialer)
+			client, err = kgo.NewClient(append(options, kgo.SeedBrokers(address), kgo.RequestTimeoutOverhead(timeout))...)
 		}
 		return client
 	})
 	if err != nil {
-		c.franz.delete(address)
+		c.franz.delete(key)
 		return nil, err
 	}
 	return client.SeedBrokers()[0].Request(c.ctx, request)

@@ -44,7 +44,8 @@ func (c *Client) startOffsets(name string) (commits, error) {
 }
 
 // readStartOffsets gives the share groups among the entries their offsets, and returns the rest.
-func (c *Client) readStartOffsets(b *sarama.Broker, entries []*entry) (rest []*entry, err error) {
+// The answer depends on other brokers, so a failure is not held against this one's other groups.
+func (c *Client) readStartOffsets(b *sarama.Broker, entries []*entry) (rest []*entry) {
 	var shares []*entry
 	for _, e := range entries {
 		if e.Type == group.TypeShare {
@@ -59,28 +60,28 @@ func (c *Client) readStartOffsets(b *sarama.Broker, entries []*entry) (rest []*e
 			names[i] = e.Name
 		}
 		replies, err := c.askStartOffsets(b, names)
-		if err != nil {
-			return nil, err
-		}
 		for _, e := range batch {
+			if err != nil {
+				e.err = c.settings.Explain(b.Addr(), err)
+				continue
+			}
 			var code sarama.KError
 			e.commits, code = startOffsetsIn(replies[e.Name])
 			e.err = groupError(e.Name, code)
 		}
 	}
-	return rest, nil
+	return rest
 }
 
-// askStartOffsets returns the replies by group. A broker that lacks the request is
-// taken to have refused it for each.
+// askStartOffsets returns the replies by group.
 func (c *Client) askStartOffsets(b *sarama.Broker, names []string) (map[string]*kmsg.DescribeShareGroupOffsetsResponseGroup, error) {
 	request, replies := kmsg.NewPtrDescribeShareGroupOffsetsRequest(), map[string]*kmsg.DescribeShareGroupOffsetsResponseGroup{}
 	for _, name := range names {
 		request.Groups = append(request.Groups, kmsg.DescribeShareGroupOffsetsRequestGroup{GroupID: name})
-		replies[name] = &kmsg.DescribeShareGroupOffsetsResponseGroup{ErrorCode: kerr.UnsupportedVersion.Code}
+		replies[name] = &kmsg.DescribeShareGroupOffsetsResponseGroup{}
 	}
 	if spoken, err := c.speaks(b, kmsg.DescribeShareGroupOffsets, 0); !spoken {
-		return replies, err
+		return replies, err // Kafka 4.0's early access has members to show, but no offsets
 	}
 	response, err := c.askFranz(b.Addr(), request)
 	if err != nil {
@@ -105,6 +106,9 @@ func startOffsetsIn(reply *kmsg.DescribeShareGroupOffsetsResponseGroup) (commits
 	for _, topic := range reply.Topics {
 		for _, p := range topic.Partitions {
 			start := &commit{Offset: p.StartOffset, LeaderEpoch: p.LeaderEpoch, share: group.ShareOffsets{Listed: true, Lag: ifGiven(p.Lag)}}
+			if p.StartOffset < 0 {
+				start.LeaderEpoch = -1 // Kafka sends 0
+			}
 			if p.ErrorCode != 0 {
 				start = &commit{
 					Offset: -1, LeaderEpoch: -1, share: group.ShareOffsets{Listed: true},

@@ -108,5 +108,8 @@ func (o *describeOptions) inspect(ctx context.Context, client *observe.Client, t
 		return described, err
 	}
 	listings, _ := client.List() // suggestions from a part of the list are still of use
+	if client.LacksOtherTypes(name) {
+		return nil, fmt.Errorf("%w\n%s", noSuchGroup(name, listings), observe.NoOtherTypes)
+	}
 	return nil, noSuchGroup(name, listings)
 }

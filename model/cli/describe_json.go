@@ -13,6 +13,7 @@ type descriptionJSON struct {
 	Coordinator     coordinatorJSON `json:"coordinator"`
 	Epoch           *int32          `json:"epoch"`
 	AssignmentEpoch *int32          `json:"assignment_epoch"`
+	TopologyEpoch   *int32          `json:"topology_epoch,omitempty"`
 	OwnersKnown     bool            `json:"owners_known"`
 	Members         []memberJSON    `json:"members"`
 }
@@ -46,6 +47,26 @@ type memberJSON struct {
 	Pattern    *string  `json:"pattern"`
 	Protocol   *string  `json:"protocol"`
 	Note       *string  `json:"note"`
+	*threadJSON
+}
+
+// threadJSON is what a member of a streams group has as well.
+type threadJSON struct {
+	Process     string                  `json:"process"`
+	Endpoint    *string                 `json:"endpoint"`
+	Tasks       map[group.Role][]string `json:"tasks"`
+	TargetTasks map[group.Role][]string `json:"target_tasks"`
+}
+
+func threadToJSON(t *group.Thread) *threadJSON {
+	if t == nil {
+		return nil
+	}
+	out := &threadJSON{t.Process, textOrNull(t.Endpoint), map[group.Role][]string{}, map[group.Role][]string{}}
+	for _, role := range group.Roles {
+		out.Tasks[role], out.TargetTasks[role] = t.Tasks.Names(role), t.Target.Names(role)
+	}
+	return out
 }
 
 func groupToJSON(l group.ListingDetail) groupJSON {
@@ -58,7 +79,7 @@ func groupToJSON(l group.ListingDetail) groupJSON {
 }
 
 func descriptionToJSON(d *group.Description) descriptionJSON {
-	hasEpochs := d.Protocol == group.Consumer
+	hasEpochs := d.Speaks().HasEpochs()
 	out := descriptionJSON{
 		groupJSON:   groupToJSON(d.Listing()),
 		Coordinator: coordinatorJSON{d.CoordinatorID, d.Coordinator},
@@ -72,7 +93,11 @@ func descriptionToJSON(d *group.Description) descriptionJSON {
 			ID: m.ID, ClientID: m.ClientID, Host: m.Host, InstanceID: textOrNull(m.InstanceID),
 			Epoch: orNull(hasEpochs, m.Epoch), Idle: orNull(d.OwnersKnown(), d.Idle(m)), Topics: orEmpty(m.Topics),
 			Pattern: textOrNull(m.Pattern), Protocol: textOrNull(string(m.Protocol)), Note: textOrNull(report.MemberNote(d, m)),
+			threadJSON: threadToJSON(m.Thread),
 		}
+	}
+	if d.Topology != nil {
+		out.TopologyEpoch = &d.Topology.Epoch
 	}
 	return out
 }

@@ -35,6 +35,9 @@ func printDescription(out io.Writer, d *group.Description) error {
 			comma = ","
 		}
 		w.member(`],"target":`, p.Target)
+		if task, read := d.Topology.TaskOf(p.TP); read {
+			w.text(`,"task":`, task.String())
+		}
 		w.number(`,"committed":`, p.Committed)
 		w.number(`,"start":`, p.Start)
 		w.number(`,"end":`, p.End)

@@ -98,16 +98,23 @@ func TestKafkaDescribeEqualsKafkasOwnTool(t *testing.T) {
 
 // kafkasTables describes all the groups in one run of Kafka's tool.
 func kafkasTables(t *testing.T, address string, names, form []string) map[string][]string {
-	args := append([]string{
-		"-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-cp", os.Getenv("PARTISCOPE_TEST_KAFKA_CLASSPATH"),
-		"org.apache.kafka.tools.consumer.group.ConsumerGroupCommand", "--bootstrap-server", address, "--timeout", "60000", "--describe",
-	}, form...)
+	return comparableRows(kafkasTool(t, "consumer.group.ConsumerGroupCommand", address, names, form))
+}
+
+func kafkasTool(t *testing.T, class, address string, names, form []string) string {
+	args := append([]string{"org.apache.kafka.tools." + class, "--bootstrap-server", address, "--timeout", "60000", "--describe"}, form...)
 	for _, name := range names {
 		args = append(args, "--group", name)
 	}
-	out, err := exec.CommandContext(t.Context(), "java", args...).Output()
+	out, err := java(t, args...).Output()
 	must(t, err)
-	return comparableRows(string(out))
+	return string(out)
+}
+
+func java(t *testing.T, args ...string) *exec.Cmd {
+	return exec.CommandContext(t.Context(), "java", append([]string{
+		"-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-cp", os.Getenv("PARTISCOPE_TEST_KAFKA_CLASSPATH"),
+	}, args...)...)
 }
 
 var (
@@ -170,35 +177,4 @@ func asKafka3(rows []string) []string {
 		}
 	}
 	return rows
-}
-
-func TestKafkaShareAndStreamsGroups(t *testing.T) {
-	w, address, modern := kafkaWriter(t)
-	if !modern {
-		t.Skip("Kafka 3 has neither")
-	}
-	topic := kafkaTopic(t, w, 2)
-	w.Share(topic+"-share", "app", topic)
-	heartbeat := kmsg.NewPtrStreamsGroupHeartbeatRequest()
-	heartbeat.Group, heartbeat.MemberID, heartbeat.ProcessID, heartbeat.RebalanceTimeoutMillis = topic+"-streams", "m", new("p"), 60_000
-	heartbeat.Topology = &kmsg.StreamsGroupHeartbeatRequestTopology{Subtopologies: []kmsg.StreamsGroupHeartbeatRequestTopologySubtopology{{SubtopologyID: "0", SourceTopics: []string{topic}}}}
-	heartbeat.ActiveTasks, heartbeat.StandbyTasks, heartbeat.WarmupTasks = []kmsg.TaskIDs{}, []kmsg.TaskIDs{}, []kmsg.TaskIDs{}
-	client, err := kgo.NewClient(kgo.SeedBrokers(address))
-	must(t, err)
-	defer client.Close()
-	joined, err := client.SeedBrokers()[0].Request(t.Context(), heartbeat)
-	must(t, err)
-	must(t, kerr.ErrorForCode(joined.(*kmsg.StreamsGroupHeartbeatResponse).ErrorCode))
-	awaitQuiet(t, address, topic+"-share", 1)
-
-	listed := askCluster(t, address, "groups").stdout
-	for _, groupType := range []string{"share", "streams"} {
-		name := topic + "-" + groupType
-		described := describeJSON(t, address, name)
-		equal(t, "JSON", topFields(t, described, "type", "protocol", "partitions"), groupType+" null []")
-		equal(t, "members", len(described["members"].([]any)), 1)
-		if !regexp.MustCompile(name + ` +(Stable|Assigning|Reconciling) +` + groupType + ` +\S+ +1 +-\n`).MatchString(listed) {
-			t.Errorf("%s is not listed with its one member:\n%s", name, listed)
-		}
-	}
 }

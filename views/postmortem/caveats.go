@@ -58,6 +58,13 @@ func caveats(writers []writer) []string {
 			"A deploy is inferred from members being replaced one after another. The broker does not know of deploys."),
 		when(some(func(w writer) bool { return len(w.jumps) > 0 }),
 			"A commit has leapt if it moved further than its owner can have processed. A smaller skip looks like work done."),
-		"Lag is the end offset minus the committed offset, so it includes what was processed but not yet committed.",
+		when(some(func(w writer) bool { return w.Protocol != group.ShareProtocol }),
+			"Lag is the end offset minus the committed offset, so it includes what was processed but not yet committed."),
+		when(some(func(w writer) bool { return w.Protocol == group.ShareProtocol }),
+			"A share group's lag is the broker's count of the records that are not yet finished with. Its members hold partitions side by side, "+
+				"so a partition is paused only while it has no holder. The broker does not say which holder does the work, so a silent one goes unseen."),
+		when(some(func(w writer) bool { return w.Protocol == group.StreamsProtocol }),
+			"A member of a streams group is a thread, and owns the partitions of its active tasks. "+
+				"A pause ends when the task is assigned, and leaves out the time taken to restore its state."),
 	})
 }

@@ -18,6 +18,9 @@ type offsetsRow struct {
 // Offsets is the table of kafka-consumer-groups.sh --describe, and after it a
 // row for each member that it would leave out.
 func Offsets(d *group.Description, verbose bool) string {
+	if d.Speaks() == group.ShareProtocol {
+		return shareOffsets(d, verbose)
+	}
 	name, rows := GroupName(d.Group), make([]offsetsRow, 0, len(d.Partitions))
 	owners := map[*group.PolledMember]bool{}
 	for i := range d.Partitions {
@@ -56,6 +59,12 @@ func Offsets(d *group.Description, verbose bool) string {
 		ofMember("HOST", func(m *group.PolledMember) string { return m.Host }),
 		ofMember("CLIENT-ID", func(m *group.PolledMember) string { return m.ClientID }),
 	)
+	if d.Topology != nil {
+		columns = append(columns, ofPartition("TASK", func(p *group.DescribedPartition) string {
+			task, read := d.Topology.TaskOf(p.TP)
+			return when(read, task.String())
+		}))
+	}
 	return table(rows, columns, func(r offsetsRow) string {
 		if r.partition == nil {
 			return MemberNote(d, r.member)
@@ -74,6 +83,12 @@ func of[T any](thing *T, cell func(*T) string) string {
 
 // Members is the table of kafka-consumer-groups.sh --describe --members.
 func Members(d *group.Description, verbose bool) string {
+	switch d.Speaks() {
+	case group.ShareProtocol:
+		return shareMembers(d, verbose)
+	case group.StreamsProtocol:
+		return streamsMembers(d, verbose)
+	}
 	type member = group.PolledMember
 	columns := []column[member]{
 		{"GROUP", func(member) string { return GroupName(d.Group) }},
@@ -104,7 +119,7 @@ func Members(d *group.Description, verbose bool) string {
 }
 
 func epoch(d *group.Description, n int32) string {
-	return when(d.Protocol == group.Consumer, number(n))
+	return when(d.Speaks().HasEpochs(), number(n))
 }
 
 // assignment writes partitions as Kafka does: a:0,1;b:0.
@@ -140,7 +155,7 @@ func State(d *group.Description, verbose bool) string {
 
 // Summary says in a line or two what a reader of those tables should know.
 func Summary(d *group.Description) string {
-	facts := []string{d.State, kind(d.Type(), d.ProtocolType), group.Count(len(d.Members), "member")}
+	facts := []string{d.State, kind(d.Type(), d.ProtocolType), group.Count(len(d.Members), "member") + processes(d)}
 	idle := 0
 	for i := range d.Members {
 		if d.Idle(&d.Members[i]) {
@@ -167,11 +182,15 @@ func caveat(d *group.Description) string {
 	switch {
 	case !d.Consumers():
 		return "Its members do not own partitions as consumers do.\n"
+	case d.Type() == group.TypeShare:
+		return shareCaveat(d)
+	case d.State == group.StateNotReady:
+		return "The broker assigns no tasks: a topic is missing, or has the wrong number of partitions.\n"
 	case !d.OwnersKnown():
 		return "It is rebalancing, and until that ends the broker does not tell who owns what.\n"
-	case d.Protocol == group.Consumer && d.State != group.StateStable && len(d.Members) > 0:
+	case d.Speaks().HandsOver() && d.State != group.StateStable && len(d.Members) > 0:
 		return "It is rebalancing: --members --verbose shows the targets.\n"
-	case len(d.Members) == 0 && len(d.Partitions) > 0:
+	case len(d.Members) == 0 && len(d.Partitions) > 0 && d.Type() != group.TypeStreams:
 		return "Its consumers have stopped, or assign themselves partitions, as Flink's and Spark's do.\n"
 	}
 	return ""

@@ -11,6 +11,9 @@ import (
 
 // MemberNote says what is unusual about a member, or is empty.
 func MemberNote(d *group.Description, m *group.PolledMember) string {
+	if m.Thread != nil && d.OwnersKnown() {
+		return threadNote(d, m)
+	}
 	var notes []string
 	misassigned := d.Misassigned(m)
 	if m.Pattern != "" || d.Idle(m) || len(misassigned) > 0 {

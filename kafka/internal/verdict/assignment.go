@@ -153,6 +153,10 @@ func (r *review) idlers() {
 	if len(idle) == 0 {
 		return
 	}
+	if r.group.Streams {
+		r.raise(r.idleThreads(idle), nil)
+		return
+	}
 	// One that could never get anything says more than one that is spare.
 	readable := func(m *member) int {
 		return len(where(r.partitions, func(p *partition) bool { return slices.Contains(m.Topics, p.Topic) }))

@@ -285,7 +285,7 @@ func (j *Judge) judgeExit(e *exit, inOutage bool, out *Outcome) {
 	}
 	j.findHeir(e)
 	out.Silences = append(out.Silences, Silence{
-		Member: e.Key, Crashed: e.crashed, Closed: e.crashed && j.streams(), Restarted: e.restarted,
+		Member: e.Key, Crashed: e.crashed, Closed: e.crashed && j.staysAfterClosing(), Restarted: e.restarted,
 		Likely: e.stoppedAt, Latest: latest, Until: e.at, Partitions: e.held,
 	})
 }

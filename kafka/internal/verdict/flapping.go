@@ -221,7 +221,9 @@ func (r *review) storm() {
 		Evidence: fmt.Sprintf("It has rebalanced %d times in %s, with nobody joining or leaving.", len(recent), prose.Length(r.now-recent[0])),
 		Advice:   "Look for a member that keeps subscribing anew, or a pattern whose topics keep changing. The broker's log gives each rebalance's reason.",
 	}
-	if r.streams() {
+	if r.group.Share || r.group.Streams {
+		f.Advice = "Look for topics or subscriptions that keep changing. The broker's log gives the reason for each new epoch."
+	} else if r.streams() {
 		f.Advice = "Streams rebalances to probe warm-up tasks: see probing.rebalance.interval.ms and acceptable.recovery.lag."
 	}
 	r.raise(f, nil)

@@ -47,6 +47,7 @@ type Judge struct {
 	seats    int
 	restless []time.Duration // when the recent rebalances with no visible cause ended
 	wave     wave
+	floors   floors
 
 	findings []Finding
 	lastID   int

@@ -32,6 +32,8 @@ type partition struct {
 	// ownedAt is when it was last seen with an owner, or first seen at all.
 	ownedAt  time.Duration
 	orphaned bool
+	// heldClock is when it was last seen with none.
+	heldClock time.Duration
 
 	wait    wait
 	movedAt time.Duration
@@ -129,6 +131,9 @@ func (p *partition) record(next Reading, now, clock time.Duration) {
 	p.arrived, p.released, p.advanced, p.moved, p.unblocked = 0, 0, 0, false, false
 	if next.Owner != 0 || next.Unsubscribed {
 		p.ownedAt, p.orphaned = now, false
+	}
+	if next.Owner == 0 {
+		p.heldClock = clock
 	}
 	if next.End == Unknown {
 		// With no leader, nothing can be read from it either.

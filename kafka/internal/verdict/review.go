@@ -60,7 +60,15 @@ func (j *Judge) groupPace() (usual time.Duration, speed float64, longest time.Du
 
 // diagnose runs the rules, those that explain the most first.
 func (r *review) diagnose() []Finding {
+	if r.group.Share {
+		r.diagnoseShare()
+		return r.found
+	}
 	r.fencing()
+	if r.notReady() {
+		r.flapping()
+		return r.found
+	}
 	if r.group.Consumes {
 		r.misassignment()
 		r.sharing()

@@ -63,7 +63,7 @@ func (r *review) recentDropouts() (dropouts []*exit) {
 		// One that was never named is not accused until its partitions flow under
 		// another owner, unless the length of its silence marks a crash, or it held a
 		// rebalance up with nothing in its hands that had stopped first.
-		told := e.named || e.restarted || e.crashed && !r.streams() || e.heldUp >= stuckAfter && !e.staggered && !e.inherited
+		told := e.named || e.restarted || e.crashed && !r.staysAfterClosing() || e.heldUp >= stuckAfter && !e.staggered && !e.inherited
 		switch {
 		case e.restarted && r.now-e.at > r.patience(&e.member):
 			continue // the restart no longer explains what stands
@@ -150,7 +150,7 @@ func (r *review) wordSilence(f *Finding, silent []*member) {
 		f.Severity = Info // it commits when its work is done, and some work takes long
 	case len(r.members) > 1 && r.committedAt <= m.silentSince+time.Second:
 		f.Severity = Info // the others have had nothing to commit, and may have stopped too
-	case r.streams():
+	case r.staysAfterClosing():
 		f.Severity = Info // it stays in the group for a session after a clean stop
 	case m.InstanceID != "" && r.wave.replacing(r.Judge):
 		f.Severity = Info // static members are down in turn, as a deploy means them to be
@@ -172,7 +172,7 @@ func (r *review) wordDropouts(f *Finding, dropouts []*exit) {
 		f.Title = who + prose.Agree(len(f.Suspects), " is", " are") + " back after a silence"
 		f.Evidence = fmt.Sprintf("%s committed nothing for %s, and returned under the same instance id.", placed(&e.Member), silence)
 		f.Severity, f.Advice = Info, "Nothing needs doing if the restart was meant. This clears with its next commit."
-	case crashed && r.streams():
+	case crashed && r.staysAfterClosing():
 		f.Severity, f.Title = Info, who+" closed without leaving, or crashed"
 		f.Evidence = fmt.Sprintf("%s fell silent about %s before the broker dropped it. Streams does not leave the group when it closes, "+
 			"so a clean stop looks the same as a crash.", placed(&e.Member), silence)

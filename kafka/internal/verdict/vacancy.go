@@ -91,12 +91,16 @@ func (r *review) orphans() {
 	}
 	first := slices.MinFunc(orphans, func(a, b *partition) int { return cmp.Compare(a.ownedAt, b.ownedAt) })
 	length := prose.Length(r.now - first.ownedAt)
-	if first.tenure.member == 0 {
+	if first.tenure.member == 0 && (!r.group.Share || !first.subscribed) {
 		length = "at least " + length
+	}
+	owner := "owner"
+	if r.group.Share {
+		owner = "holder"
 	}
 	f := Finding{
 		Kind: NoOwner, Severity: Warning, Onset: first.ownedAt,
-		Title:    partitionsHave(orphans) + " had no owner for " + length,
+		Title:    partitionsHave(orphans) + " had no " + owner + " for " + length,
 		Evidence: fmt.Sprintf("The group is %s with %s, and %s.", r.group.State, prose.Count(len(r.members), "member"), waitingThere(orphans)),
 		Advice:   "New partitions are noticed only when the leader refreshes its metadata (metadata.max.age.ms). Otherwise check the assignor and the subscriptions.",
 	}
@@ -106,8 +110,12 @@ func (r *review) orphans() {
 		if v.wasOccupied && r.now-v.since < gravelySilent {
 			f.Severity, f.Advice = Info, "If they are being replaced all at once, this ends when the new ones join. Otherwise start them."
 		}
+	case r.group.Share:
+		f.Advice = "The broker assigns a partition once it has set up the group's state there. Check that __share_group_state is available."
 	case r.group.Rebalancing && first.tenure.member != 0 && r.now-v.since >= stuckAfter:
 		f.Advice = "A rebalance is waiting for a member. Look for one that is stuck in processing or in its revoke callback."
+	case r.group.Streams:
+		f.Advice = "The broker assigns the tasks, and a member takes each at its next heartbeat. Look for a member that is dead or hung."
 	case r.group.KIP848:
 		f.Advice = "The broker assigns under KIP-848, so check the subscriptions, and that the members may describe the topic."
 	}
@@ -161,9 +169,13 @@ func (r *review) abandonment() {
 		Advice:   "Start the member that read it, or put the topic back in a subscription. If it was dropped on purpose, delete the group's offsets for it.",
 	}
 	if !p.subscribed {
+		kept := "commits"
+		if r.group.Share {
+			kept = "start offsets"
+		}
 		f.Severity = Info // it may have been dropped on purpose, long ago
-		f.Evidence = fmt.Sprintf("The group has commits on %s but no subscriber, and had none at the first look. Messages keep arriving, and %s.",
-			p.Topic, waitingThere(deserted))
+		f.Evidence = fmt.Sprintf("The group has %s on %s but no subscriber, and had none at the first look. Messages keep arriving, and %s.",
+			kept, p.Topic, waitingThere(deserted))
 	}
 	r.raise(f, deserted)
 }

@@ -25,6 +25,14 @@ func (c *Cluster) PretendListed(groups ...kmsg.ListGroupsResponseGroup) {
 // which kfake lacks, with one member whose client id is app.
 func (c *Cluster) PretendStreams(name string) {
 	c.t.Helper()
+	c.PretendStreamsGroup(kmsg.StreamsGroupDescribeResponseGroup{
+		Group: name, State: "Stable", Members: []kmsg.StreamsGroupDescribeResponseGroupMember{{MemberID: "m", ClientID: "app"}},
+	})
+}
+
+// PretendStreamsGroup is PretendStreams with that description.
+func (c *Cluster) PretendStreamsGroup(described kmsg.StreamsGroupDescribeResponseGroup) {
+	c.t.Helper()
 	versions, err := kmsg.NewPtrApiVersionsRequest().RequestWith(c.t.Context(), c.Client)
 	Must(c.t, err)
 	keys := append(slices.Clone(versions.ApiKeys), kmsg.ApiVersionsResponseApiKey{ApiKey: kmsg.StreamsGroupDescribe.Int16()})
@@ -33,11 +41,9 @@ func (c *Cluster) PretendStreams(name string) {
 		response.ApiKeys = keys
 		return response
 	})
-	c.PretendListed(kmsg.ListGroupsResponseGroup{Group: name, ProtocolType: "streams", GroupState: "Stable", GroupType: "streams"})
+	c.PretendListed(kmsg.ListGroupsResponseGroup{Group: described.Group, ProtocolType: "streams", GroupState: described.State, GroupType: "streams"})
 	Answer(c, func(*kmsg.StreamsGroupDescribeRequest) kmsg.Response {
-		return &kmsg.StreamsGroupDescribeResponse{Groups: []kmsg.StreamsGroupDescribeResponseGroup{{
-			Group: name, State: "Stable", Members: []kmsg.StreamsGroupDescribeResponseGroupMember{{MemberID: "m", ClientID: "app"}},
-		}}}
+		return &kmsg.StreamsGroupDescribeResponse{Groups: []kmsg.StreamsGroupDescribeResponseGroup{described}}
 	})
 }
 

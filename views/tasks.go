@@ -1,0 +1,106 @@
+package views
+
+import (
+	"slices"
+	"strings"
+
+	"partiscope/kafka/group"
+	"partiscope/views/internal/format"
+	"partiscope/views/internal/ui"
+)
+
+// This file shows the tasks of a streams group.
+
+func taskList(tasks group.Tasks, role group.Role) string {
+	return strings.Join(tasks.Names(role), " ")
+}
+
+// threadFacts tells of a member's tasks, and of its process.
+func threadFacts(g *group.Group, m *group.Member) (facts []fact) {
+	if m.Thread == nil {
+		return nil
+	}
+	for _, role := range group.Roles {
+		now, target := taskList(m.Thread.Tasks, role), taskList(m.Thread.Target, role)
+		if now != target {
+			now = format.Join(" ", now, format.If(now == "", "none"), "→", target, format.If(target == "", "none"))
+		}
+		facts = append(facts, fact{role.Words() + " tasks", now})
+	}
+	siblings := slices.DeleteFunc(slices.Clone(g.Members), func(other *group.Member) bool {
+		return other == m || other.Phase == group.Gone || other.Thread == nil || other.Thread.Process != m.Thread.Process
+	})
+	return append(facts, fact{"process", m.Thread.Process}, fact{"other threads", labelsOf(siblings)}, fact{"endpoint", m.Thread.Endpoint})
+}
+
+// taskFacts tells which task reads a partition, and who keeps copies of its state.
+func taskFacts(g *group.Group, row *group.Row) []fact {
+	task, read := g.TaskOf(row.TP)
+	if !read {
+		return nil
+	}
+	in := func(role group.Role) string {
+		return labelsOf(slices.DeleteFunc(slices.Clone(g.Members), func(m *group.Member) bool { return m.Role(row.TP) != role }))
+	}
+	return []fact{{"task", task.String()}, {"standby on", in(group.RoleStandby)}, {"warming up on", in(group.RoleWarmup)}}
+}
+
+// byProcess puts the threads of each process together, in order of its first arrival.
+func byProcess(members []*group.Member) []*group.Member {
+	first := map[string]int{}
+	place := func(m *group.Member) int {
+		if m.Thread == nil {
+			return m.Arrival
+		}
+		if _, met := first[m.Thread.Process]; !met {
+			first[m.Thread.Process] = m.Arrival
+		}
+		return first[m.Thread.Process]
+	}
+	for _, m := range members {
+		place(m)
+	}
+	return slices.SortedStableFunc(slices.Values(members), func(a, b *group.Member) int { return place(a) - place(b) })
+}
+
+// threadsPanel is the members' table of a streams group.
+func threadsPanel(s *screen) panel {
+	t, processes, warming := s.Theme, map[string]bool{}, false
+	for _, m := range s.Members {
+		if m.Thread != nil && m.Phase != group.Gone {
+			processes[m.Thread.Process], warming = true, warming || m.Thread.Tasks.Warmup.Len() > 0
+		}
+	}
+	table := ui.Table{Count: len(s.Members), InView: slices.Index(s.Members, s.Member), Heading: t.dim, Cursor: t.cursor}
+	table.Row = func(i int) (ui.Line, any) {
+		m := s.Members[i]
+		doing, process, tasks := status(s, m, 18), "", m.Thread.Assigned()
+		if m.Status() == "consuming" {
+			doing.Text = m.Status()
+		}
+		if m.Thread != nil {
+			process, _, _ = strings.Cut(m.Thread.Process, "-") // as a UUID is usually quoted
+		}
+		return ui.Line{
+			s.memberStyle(m).Bold().Of(m.Label), t.dim.Of(process), doing, ui.Plain.Of(taskList(tasks, group.RoleActive)),
+			ui.Plain.Of(taskList(tasks, group.RoleStandby)), ui.Plain.Of(taskList(tasks, group.RoleWarmup)),
+			ui.Plain.Of(format.Total(m.Lag(), 8)), trend(t, group.OutlookOf(m.Held())), t.dim.Of(m.Host), t.dim.Of(m.ID),
+		}, m
+	}
+	note := "in " + format.Number(len(processes)) + " process" + format.If(len(processes) != 1, "es")
+	return panel{title: "threads", note: note, lines: 1 + len(s.Members), draw: func(w, h int) ui.Block {
+		table.Columns = []ui.Column{
+			{Title: "member", Width: 6, Most: w / 4, Grow: true, Cut: s.shortLabel},
+			{Title: "process", Width: 8, Optional: 1},
+			{Title: "status", Width: 9, Most: 18},
+			{Title: "active", Width: 8, Most: w / 4, Grow: true},
+			{Title: "standby", Width: 8, Most: w / 4, Grow: true},
+			{Title: "warm-up", Width: onlyIf(warming, 8), Most: w / 6, Grow: true},
+			{Title: "lag", Width: 6, Most: 8, Right: true},
+			{Title: "trend", Width: 8, Right: true, Optional: 2},
+			{Title: "host", Width: 10, Most: 24, Optional: 3},
+			{Title: "member id", Width: 22, Grow: true, Optional: 4, Cut: ui.ClipStart},
+		}
+		return table.Render(w, h)
+	}}
+}
