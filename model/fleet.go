@@ -140,12 +140,14 @@ func (f *fleetPage) list(state *group.State, now time.Duration) *views.FleetList
 
 // fleetPace is the time between frames of the list: short enough for a flash while one is due.
 func fleetPace(f *group.Fleet, now time.Duration) time.Duration {
-	lively := func(g *group.Group) bool {
-		last := g.Last()
-		return now-g.FirstSeen < restAfter || last != nil && now-last.Start < restAfter
+	pace := time.Second
+	for _, g := range f.Groups {
+		if g.OffsetsAt == 0 && now-g.FirstSeen < restAfter {
+			return 2 * tick // its first figures are on their way
+		}
+		if last := g.Last(); last != nil && now-last.Start < restAfter {
+			pace = fleetTick
+		}
 	}
-	if !f.Listed || slices.ContainsFunc(f.Groups, lively) {
-		return fleetTick
-	}
-	return time.Second
+	return pace
 }

@@ -27,8 +27,8 @@ const (
 	// by when every highlight is over. Its offsets then wait for the tick.
 	restingTick = 2 * time.Second
 	restAfter   = 2 * time.Second
-	// fleetTick is for the list of many groups while some are changing. It keeps to the beat of a flash.
-	fleetTick = 250 * time.Millisecond
+	// fleetTick is for the list of many groups while some are changing. It is the beat of a flash.
+	fleetTick = 500 * time.Millisecond
 )
 
 // Options are the user's choices of look.

@@ -35,6 +35,7 @@ const (
 	unreadable
 	deploying
 	restless
+	// behind is a quiet group with members and a large lag. Only the ranking tells it apart.
 	behind
 	// stopped has had no members while watched. Most clusters have such groups, long
 	// abandoned, and their warnings must not bury those of a group that has just failed.
@@ -66,8 +67,6 @@ func conditionOf(g *group.Group, now time.Duration) condition {
 		return restless
 	case g.State == group.StateDead:
 		return missing
-	case (len(g.Members) > 0 || g.SelfAssigned()) && lagMagnitude(g, now) > 0:
-		return behind
 	}
 	return quiet
 }
@@ -117,7 +116,11 @@ func RankFleet(f *group.Fleet, now time.Duration, filter string, order FleetOrde
 		r := ranked{Group: g}
 		switch order {
 		case WorstFirst:
-			r.key = [3]int64{int64(conditionOf(g, now)), -int64(recentRebalances(g, now)), -int64(lagMagnitude(g, now))}
+			c, lag := conditionOf(g, now), lagMagnitude(g, now)
+			if c == quiet && lag > 0 && (len(g.Members) > 0 || g.SelfAssigned()) {
+				c = behind
+			}
+			r.key = [3]int64{int64(c), -int64(recentRebalances(g, now)), -int64(lag)}
 		case FleetByLag:
 			r.key[0] = -g.Lag.Sum
 		}

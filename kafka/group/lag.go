@@ -102,7 +102,7 @@ func (g *Group) applyOffsets(o *Offsets) {
 		row.Committed, row.Start, row.End, row.Problem, row.Share = p.Committed, p.Start, p.End, p.Problem, p.Share
 		row.Unsubscribed = len(read) > 0 && !read[p.Topic] && row.Owner == nil && !slices.Equal(g.Setup.Topics, []string{p.Topic})
 		if newSample || len(row.LagHistory) == 0 {
-			row.LagHistory = keepLast(append(row.LagHistory, row.Lag()), keptLagSamples)
+			row.LagHistory = slide(row.LagHistory, row.Lag(), keptLagSamples)
 		}
 		g.Lag.add(row.Lag())
 		row.work.noteCommit(g.now(), row.reached())

@@ -60,7 +60,7 @@ func thinned(readings []reading, next reading) []reading {
 		readings[n-1] = next
 		return readings
 	}
-	return keepLast(append(readings, next), keptReadings)
+	return slide(readings, next, keptReadings)
 }
 
 func perSecond(change int64, over time.Duration) float64 { return float64(change) / over.Seconds() }

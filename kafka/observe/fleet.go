@@ -27,7 +27,7 @@ const (
 	// are changing, however many those are.
 	extraRate, extraBurst = 15, 100
 	// partitionsPerSecond sets how often the offsets of all groups are read.
-	partitionsPerSecond = 10_000
+	partitionsPerSecond = 7000
 	slowestOffsets      = 5 * time.Second
 )
 
@@ -54,7 +54,9 @@ type Fleet struct {
 	groups  map[string]*followed
 	labels  map[string]string
 	brokers map[node]*brokerPoller
-	opened  string
+	// lively are the groups that may want a request between rounds.
+	lively map[string]*followed
+	opened string
 	// told is the last roster, and unreachable why the brokers could not be listed.
 	told        group.Roster
 	unreachable error
@@ -92,6 +94,7 @@ func StartFleet(settings connect.Settings, config FleetConfig, sink group.Sink) 
 	f := &Fleet{
 		observer: o, config: config, extra: rate.NewLimiter(extraRate, extraBurst),
 		groups: map[string]*followed{}, labels: map[string]string{}, brokers: map[node]*brokerPoller{},
+		lively: map[string]*followed{},
 	}
 	for _, label := range config.Names {
 		f.follow(label, label).named = true
@@ -113,6 +116,17 @@ func (f *Fleet) Open(label string) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.opened = label
+}
+
+// candidates are the groups to consider for a round, or for a request between rounds.
+func (f *Fleet) candidates(round bool) map[string]*followed {
+	if round {
+		return f.groups
+	}
+	if g := f.groups[f.opened]; g != nil {
+		f.lively[g.label] = g
+	}
+	return f.lively
 }
 
 // Label is what inputs call a listed group. Kafka allows the empty name, but to the
@@ -244,6 +258,7 @@ func (f *Fleet) tellRoster() {
 		gone := !g.admitted || g.last != nil && g.last.State == group.StateDead
 		switch wanted := g.named || len(f.config.Topics) == 0 || f.config.readBy(g.topics); {
 		case gone && !g.named && g.label != f.opened && time.Since(g.listedAt) > deadKept:
+			delete(f.lively, g.label)
 			if delete(f.groups, g.label); g.admitted {
 				r.Removed, f.admitted, f.partitions = append(r.Removed, g.label), f.admitted-1, f.partitions-g.partitions
 			}

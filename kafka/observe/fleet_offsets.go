@@ -126,7 +126,10 @@ func (r *offsetsReader) due() (due map[node][]*reading, round bool) {
 	// Descriptions come first when requests are short.
 	spare := now.Sub(r.hurriedAt) >= hurriedReadings && f.extra.TokensAt(now) > extraBurst/4
 	due, extra := map[node][]*reading{}, false
-	for _, g := range f.groups {
+	maps.DeleteFunc(f.lively, func(_ string, g *followed) bool {
+		return now.Sub(g.changedAt) > hurryAfterChange && (g.offsets.last != nil || round)
+	})
+	for _, g := range f.candidates(round || len(r.overdue) > 0) {
 		if !g.admitted || g.last == nil || g.failing || g.trouble != "" || r.owing[g.coordinator] {
 			continue
 		}

@@ -136,7 +136,7 @@ func (b *brokerPoller) questions(round bool) (questions []question) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	paid := map[string]bool{} // the types for which a request will be sent
-	for _, g := range f.groups {
+	for _, g := range f.candidates(round) {
 		switch {
 		case g.coordinator != b.node:
 			continue
@@ -272,6 +272,7 @@ func (b *brokerPoller) believe(q question, asked time.Duration, always bool) boo
 			g.topics = topics
 		}
 		g.offsets.hurry.sawPoll(now, &poll, g.last)
+		f.lively[g.label] = g
 	}
 	g.last = &poll
 	f.observer.sink.Feed(group.Input{Poll: &poll})

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -87,6 +88,7 @@ func (o *watchOptions) run(ctx context.Context) error {
 		} else if err := watcher.Refuse(ctx, choice); err != nil {
 			return source{}, usageError{err}
 		} else {
+			debug.SetGCPercent(70) // nearly all of a large fleet's heap is live, and would double
 			watcher.FollowMany(choice)
 		}
 		return source{controls: model.Controls{Watcher: watcher}, close: watcher.Close}, nil
