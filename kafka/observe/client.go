@@ -132,13 +132,17 @@ func askOn[R any](c *Client, on line, request func(*sarama.Broker) (R, error)) (
 }
 
 // askAny runs one request on the first broker that answers.
-func askAny[R any](c *Client, request func(*sarama.Broker) (R, error)) (response R, err error) {
+func askAny[R any](c *Client, request func(*sarama.Broker) (R, error)) (R, error) {
+	return askAnyOn(c, mainLane, request)
+}
+
+func askAnyOn[R any](c *Client, on lane, request func(*sarama.Broker) (R, error)) (response R, err error) {
 	c.mu.Lock()
 	contacts := slices.Clone(c.contacts)
 	c.mu.Unlock()
 	err = sarama.ErrOutOfBrokers
 	for i, address := range contacts {
-		reply, failure := ask(c, address, request)
+		reply, failure := askOn(c, c.borrow(address, on), request)
 		if failure == nil || errors.Is(failure, sarama.ErrUnsupportedVersion) {
 			c.prefer(address)
 			return reply, failure

@@ -1,6 +1,8 @@
 package observe
 
 import (
+	"maps"
+	"slices"
 	"time"
 
 	"partiscope/kafka/group"
@@ -47,6 +49,8 @@ func (c *Client) inspectOffsets(name string) (*group.Description, error) {
 	// Where every reply is slow, as over a long link, a slow leader is not hung.
 	query := logQuery{starts: true, patience: max(c.settings.Patience(), 2*time.Since(began)), retries: oneShotRetries}
 
+	subscribed := TopicsOf(&described.Poll)
+	awaitLeaders := start(func() (layout, error) { return c.readLayout(subscribed) })
 	// The commits come before the logs: an end read earlier could lie behind a newer commit.
 	found, err := awaitCommits()
 	if described.Type() == group.TypeShare {
@@ -55,12 +59,21 @@ func (c *Client) inspectOffsets(name string) (*group.Description, error) {
 	if err != nil {
 		return nil, err
 	}
-	topics := found.withTopics(TopicsOf(&described.Poll))
-	logs, err := c.readLogs(topics, query)
+	topics := found.withTopics(subscribed)
+	others, err := c.readLayoutOn(startsLane, slices.DeleteFunc(slices.Clone(topics), func(topic string) bool {
+		_, asked := slices.BinarySearch(subscribed, topic)
+		return asked
+	}))
 	if err != nil {
 		return nil, err
 	}
-	described.SetOffsets(logs.rows(topics, found))
+	leaders, err := awaitLeaders()
+	if err != nil {
+		return nil, err
+	}
+	leaders = maps.Clone(leaders) // the client keeps it as its last
+	maps.Copy(leaders, others)
+	described.SetOffsets(c.readLogsAt(leaders, topics, query).rows(topics, found))
 	for i := range described.Partitions {
 		p := &described.Partitions[i]
 		if block := found[p.Topic][p.Partition]; block != nil && block.LeaderEpoch >= 0 {

@@ -32,12 +32,14 @@ var topicProblems = map[sarama.KError]string{
 }
 
 // readLayout asks for the topics' metadata, and remembers it as the last.
-func (c *Client) readLayout(topics []string) (layout, error) {
+func (c *Client) readLayout(topics []string) (layout, error) { return c.readLayoutOn(mainLane, topics) }
+
+func (c *Client) readLayoutOn(on lane, topics []string) (layout, error) {
 	found := make(layout, len(topics))
 	if len(topics) == 0 {
 		return found, nil
 	}
-	metadata, err := c.Metadata(topics)
+	metadata, err := c.metadataOn(on, topics)
 	if err != nil {
 		return nil, err
 	}

@@ -13,7 +13,11 @@ import (
 // Metadata describes the named topics, or every topic if names is empty. It
 // never creates one.
 func (c *Client) Metadata(names []string) (*sarama.MetadataResponse, error) {
-	response, err := askAny(c, func(b *sarama.Broker) (*sarama.MetadataResponse, error) {
+	return c.metadataOn(mainLane, names)
+}
+
+func (c *Client) metadataOn(on lane, names []string) (*sarama.MetadataResponse, error) {
+	response, err := askAnyOn(c, on, func(b *sarama.Broker) (*sarama.MetadataResponse, error) {
 		// Before version 4, to name a topic is to have it created.
 		harmless, err := c.speaks(b, kmsg.Metadata, 4)
 		if err != nil {
