@@ -138,11 +138,12 @@ func fromClassic(name string, reply *sarama.GroupDescription) *group.Description
 		Group: name, State: reply.State, Protocol: group.Classic,
 		ProtocolType: reply.ProtocolType, Assignor: reply.Protocol,
 	}
+	var subscribed subscriptions
 	for id, m := range reply.Members {
 		member := group.PolledMember{ID: id, ClientID: m.ClientId, InstanceID: text(m.GroupInstanceId), Host: m.ClientHost}
 		// Connect and Schema Registry put bytes of their own in these fields.
 		if reply.ProtocolType == "consumer" {
-			member.Topics, member.Assigned = subscription(m.MemberMetadata), assignment(m.MemberAssignment)
+			member.Topics, member.Assigned = subscribed.decode(m.MemberMetadata), assignment(m.MemberAssignment)
 		}
 		poll.Members = append(poll.Members, member)
 	}

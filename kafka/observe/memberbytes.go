@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/twmb/franz-go/pkg/kbin"
@@ -12,8 +13,18 @@ import (
 // version number and a list of topics, and later versions only add to the end.
 // Sarama's decoders reject a tail that they do not know; these stop before it.
 
-// subscription returns the sorted topics, or nil if the bytes are malformed.
-func subscription(data []byte) []string {
+// subscriptions decodes those of one group. Its members nearly always ask for the
+// same topics, and then share one list.
+type subscriptions struct {
+	lastBytes  []byte
+	lastTopics []string
+}
+
+// decode returns the sorted topics, or nil if the bytes are malformed.
+func (s *subscriptions) decode(data []byte) []string {
+	if s.lastBytes != nil && bytes.HasPrefix(data, s.lastBytes) {
+		return s.lastTopics
+	}
 	reader := kbin.Reader{Src: data}
 	reader.Int16()
 	var topics []string
@@ -24,7 +35,8 @@ func subscription(data []byte) []string {
 		return nil
 	}
 	slices.Sort(topics)
-	return slices.Compact(topics)
+	s.lastBytes, s.lastTopics = data[:len(data)-len(reader.Src)], slices.Clip(slices.Compact(topics))
+	return s.lastTopics
 }
 
 // assignment returns the partitions, or none if the bytes are malformed.

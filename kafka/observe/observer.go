@@ -203,9 +203,11 @@ func keepStarts(rows []group.PartitionOffsets, starts map[group.TP]group.Offset)
 // TopicsOf lists the topics that a group's members subscribe to or are assigned.
 func TopicsOf(poll *group.Poll) []string {
 	topics := map[string]bool{}
-	for _, m := range poll.Members {
-		for _, topic := range m.Topics {
-			topics[topic] = true
+	for i, m := range poll.Members {
+		if i == 0 || !slices.Equal(m.Topics, poll.Members[i-1].Topics) {
+			for _, topic := range m.Topics {
+				topics[topic] = true
+			}
 		}
 		for _, partitions := range []group.Partitions{m.Assigned, m.Target} {
 			for topic := range partitions {

@@ -1,0 +1,72 @@
+package observe_test
+
+import (
+	"sync"
+	"testing"
+
+	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"partiscope/kafka/group"
+	"partiscope/kafka/observe"
+	"partiscope/kafka/observe/observetest"
+)
+
+// Neither reply comes until both requests have, so one after the other they would time out.
+func TestOneShotsAskForTheGroupAndItsCommitsAtOnce(t *testing.T) {
+	t.Parallel()
+	for name, lag := range map[string]func(*observe.Client) (int64, error){
+		"describe": func(client *observe.Client) (int64, error) {
+			described, err := client.Inspect("g", true)
+			if err != nil {
+				return 0, err
+			}
+			return described.Lag.Sum, nil
+		},
+		"groups": func(client *observe.Client) (int64, error) {
+			survey, err := client.Survey(nil)
+			if err != nil {
+				return 0, err
+			}
+			return survey.Groups[0].Lag.Sum, nil
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := quietCluster(t)
+			keys := []kmsg.Key{kmsg.DescribeGroups, kmsg.OffsetFetch}
+			arrived := []chan struct{}{make(chan struct{}), make(chan struct{})}
+			for i, key := range keys {
+				arrive := sync.OnceFunc(func() { close(arrived[i]) })
+				c.ControlKey(key.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) {
+					arrive()
+					c.SleepControl(func() {
+						select {
+						case <-arrived[1-i]:
+						case <-t.Context().Done():
+						}
+					})
+					return nil, nil, false
+				})
+			}
+			got, err := lag(clientOf(t, c))
+			observetest.Must(t, err)
+			equal(t, "lag", got, 6)
+		})
+	}
+}
+
+func TestGroupsAreNotAskedForBehindAHungListOffsets(t *testing.T) {
+	t.Parallel()
+	c := observetest.Start(t, kfake.NumBrokers(1))
+	settle(c)
+	c.HangLogs(0, func() bool { return true })
+	client, log := clientOf(t, c), c.Record()
+	for range 2 {
+		survey, err := client.Survey(nil)
+		observetest.Must(t, err)
+		equal(t, "problem", survey.Groups[0].Problem, "")
+		equal(t, "lag", survey.Groups[0].Lag, group.Total{Unknown: 3})
+	}
+	equal(t, "descriptions", len(log.Of(kmsg.DescribeGroups)), 2)
+}
