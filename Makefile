@@ -13,7 +13,7 @@ FUZZTIME ?= 1m
 INCIDENTS ?= $(dir $(VENV))incidents/$(SEED)
 
 .DEFAULT_GOAL := help
-.PHONY: help run build test test-kafka test-kafka-3 test-cluster test-logins chaos incidents fuzz soak check lint bench dist keys picture up down kafka
+.PHONY: help run build test test-kafka test-kafka-3 test-cluster test-logins chaos incidents gates fuzz soak check lint bench dist keys picture up down kafka
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  make %-13s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -50,6 +50,10 @@ incidents: $(VENV)/installed ## Stage incidents on a stock Kafka and score watch
 	KAFKA_STOCK=1 KAFKA_HEAP=2g $(ON_KAFKA) \
 		go test -v -count=1 -timeout 1h ./model/incidents -run '^TestStage$$' -seed $(SEED) -dir "$(INCIDENTS)"
 	go test -v -count=1 ./model/incidents -run '^TestScore$$' -dir "$(INCIDENTS)"
+
+gates: $(VENV)/installed ## Gate real deploys and crashes with wait on a stock Kafka (needs a JDK)
+	KAFKA_STOCK=1 KAFKA_HEAP=1g $(ON_KAFKA) \
+		go test -v -count=1 -timeout 1h ./model/incidents -run '^TestGate$$' -groups 5 -dir "$(dir $(VENV))gates"
 
 fuzz: ## Fuzz each parser for FUZZTIME, and draw every view at every small size
 	go test -run '^$$' -fuzz MemberBytes -fuzztime $(FUZZTIME) ./kafka/observe
