@@ -9,6 +9,6 @@ func EventTypes() []EventType {
 		EventClosed, EventDeleted, EventSay, EventAsk, EventAnswer, EventExpect, EventDone, EventScore, EventZeroed, EventDeploy,
 		EventMigration, EventSilence, EventRewound, EventLeapt, EventBlind, EventTasks, EventPoisoned, EventStuck, EventUnstuck,
 		EventExpired, EventCommitRefused, EventCommitAccepted, EventSkipped, EventOutOfOrder, EventReset, EventRoll, EventChallenge,
-		EventMove, EventHint, EventOutcome, EventWire,
+		EventMove, EventHint, EventOutcome, EventWire, EventRedelivered, EventAckRefused,
 	}
 }
