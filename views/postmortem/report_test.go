@@ -27,6 +27,15 @@ func TestWhatIsSaid(t *testing.T) {
 		wants  []string
 	}{
 		"nothing": {newScript, []string{"nothing to report"}},
+		"a streams group": {func() *script {
+			s := newScript()
+			s.feed(group.Input{Setup: &group.Setup{Group: "g"}})
+			s.feed(group.Input{Poll: &group.Poll{
+				Group: "g", State: group.StateStable, ProtocolType: group.TypeStreams, Assignor: "sticky", Epoch: 1, AssignmentEpoch: 1,
+				Members: []group.PolledMember{{ID: "m", Epoch: 1, Thread: &group.Thread{Process: "b487db97", Tasks: group.Tasks{Standby: group.Partitions{"1": {3}}}}}},
+			}})
+			return s
+		}, []string{"Tasks when last seen", "b487db97", "1_3", "its protocol was streams"}},
 		"cut off": {func() *script {
 			s := pair().run(time.Second)
 			s.CutOff = true

@@ -167,6 +167,7 @@ func (w writer) write() {
 		w.lagTable()
 		w.memberTable()
 		w.ownershipTable()
+		w.tasksTable()
 	}
 	w.outageTable()
 }
