@@ -65,7 +65,11 @@ func runShare(p *process) error {
 		for _, record := range records {
 			m.handle(record)
 		}
-		_ = client.FlushAcks(p.stopping) // onAcknowledged has the answer
+		// Acknowledgements go with the next fetch. Late ones go alone, since kfake forgets
+		// a refusal while a fetch waits.
+		if len(records) > 0 && time.Now().After(records[0].AcquisitionDeadline()) {
+			_ = client.FlushAcks(p.stopping) // onAcknowledged has the answer
+		}
 	}
 	return nil
 }

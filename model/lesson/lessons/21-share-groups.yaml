@@ -12,8 +12,8 @@ steps:
   - note: First a consumer group. Six members join, on two partitions.
   - add: {member: [A, B, C, D, E, F], group: owners}
   - expect: {group: owners, members: 6, idle: 4}
-  - rate: 12
-  - expect: {group: owners, processed: {min: 20}, lag: {min: 20}}
+  - rate: 9
+  - expect: {group: owners, processed: {min: 20}, lag: {min: 18}}
   - say: >
       As in lesson 2, a consumer group gives each partition one owner. Two members
       work and fall behind, while four are idle and cannot help.
@@ -76,7 +76,7 @@ steps:
       waited. After five deliveries a broker gives a record up.
   - thaw: K
   - view: grid
-  - rate: 12
+  - rate: 9
   - say: >
       Choose a share group for independent jobs, and a consumer group where order
       matters. Press a: a new member gets work at once.
