@@ -39,7 +39,7 @@ test-cluster: ## Kill and restart three Kafka brokers under watch and play (need
 	compose/kafka.sh cluster go test -race -timeout 20m -count=1 -run ^TestCluster ./model/e2e
 
 test-logins: ## Log in to Apache Kafka with TLS, SCRAM and Kerberos (needs Java 17, Maven, OpenSSL and MIT's KDC)
-	compose/kafka.sh secure go test -race -timeout 20m -count=1 -p 1 -parallel 4 -run ^TestSecure ./kafka/connect ./model/e2e
+	compose/kafka.sh secure go test -race -timeout 20m -count=1 -p 1 -run ^TestSecure ./kafka/connect ./model/e2e
 
 chaos: ## Do 10,000 random actions on each broker; SEED picks the first seed
 	$(CHAOS)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -27,9 +26,9 @@ import (
 const awsRenewal = 2 * time.Minute
 
 // mskHost finds the region in a name such as b-1.x.c2.kafka.eu-west-1.amazonaws.com.
-var mskHost = regexp.MustCompile(`\.kafka(?:-serverless)?\.([a-z]{2,4}(?:-[a-z]+)+-\d+)\.`)
+var mskHost = lazyRegexp(`\.kafka(?:-serverless)?\.([a-z]{2,4}(?:-[a-z]+)+-\d+)\.`)
 
-var awsRegion = regexp.MustCompile(`^[a-z0-9-]+$`)
+var awsRegion = lazyRegexp(`^[a-z0-9-]+$`)
 
 // newAWSLogin logs in to MSK, whose IAM listener takes OAUTHBEARER with a signed
 // URL as the token. AWS's library reads the process's own environment, and asks
@@ -37,10 +36,10 @@ var awsRegion = regexp.MustCompile(`^[a-z0-9-]+$`)
 func newAWSLogin(vs values, module jaas, brokers []string) (*login, error) {
 	stated := vs[fieldAWSRegion]
 	region := strings.ToLower(stated.text)
-	if stated.isSet() && !awsRegion.MatchString(region) {
+	if stated.isSet() && !awsRegion().MatchString(region) {
 		return nil, stated.invalid("a region such as eu-west-1")
 	}
-	if match := mskHost.FindStringSubmatch(strings.ToLower(strings.Join(brokers, " "))); match != nil {
+	if match := mskHost().FindStringSubmatch(strings.ToLower(strings.Join(brokers, " "))); match != nil {
 		region = cmp.Or(region, match[1])
 	}
 	base, err := config.LoadDefaultConfig(context.Background(),
@@ -92,7 +91,7 @@ func assumeRole(base aws.Config, role string, module jaas) aws.CredentialsProvid
 	}), renewEarly)
 }
 
-var awsErrorCode = regexp.MustCompile(`^[A-Za-z]{1,40}$`)
+var awsErrorCode = lazyRegexp(`^[A-Za-z]{1,40}$`)
 
 // awsProblem drops err, whose text can hold all that a credential_process printed.
 func awsProblem(err error) *problem {
@@ -107,7 +106,7 @@ func awsProblem(err error) *problem {
 		p.cause, p.fix = "the AWS SSO session has expired", "run aws sso login"
 	case process:
 		p.cause, p.fix = "the AWS profile's credential_process failed", "run it by itself to see why"
-	case refused && called && awsErrorCode.MatchString(refusal.ErrorCode()):
+	case refused && called && awsErrorCode().MatchString(refusal.ErrorCode()):
 		p.cause = fmt.Sprintf("AWS %s refused %s (%s)", call.Service(), call.Operation(), refusal.ErrorCode())
 		p.fix = "check the credentials, the role and its trust policy"
 		if slices.Contains([]string{"ExpiredToken", "UnauthorizedException"}, refusal.ErrorCode()) {

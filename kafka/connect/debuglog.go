@@ -6,6 +6,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -97,7 +98,8 @@ type saramaLog struct{}
 func (l saramaLog) Print(v ...any) { l.Println(v...) }
 
 func (saramaLog) Println(v ...any) {
-	if debugLog.Load() != nil {
+	// To Sarama any dialer but its own is a proxy.
+	if debugLog.Load() != nil && !slices.Equal(v, []any{"using proxy"}) {
 		logLibrary("sarama", fmt.Sprintln(v...))
 	}
 }

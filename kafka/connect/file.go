@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -91,10 +90,10 @@ func (vs values) addFile(path string, getenv func(string) string) error {
 
 // lineEnd takes trailing blanks with it: after a backslash they would silently
 // break a continuation, and Kafka trims values anyway.
-var lineEnd = regexp.MustCompile(`[\t\p{Zs}]*(\r\n|\r|\n)`)
+var lineEnd = lazyRegexp(`[\t\p{Zs}]*(\r\n|\r|\n)`)
 
 func trimmedLines(text string) []string {
-	lines := lineEnd.Split(text+"\n", -1)
+	lines := lineEnd().Split(text+"\n", -1)
 	for i, line := range lines {
 		lines[i] = strings.TrimSpace(line)
 	}
@@ -114,9 +113,9 @@ func readEntries(path string, getenv func(string) string) ([]entry, dialect, err
 	lines := trimmedLines(text)
 	uncommented := strings.Join(slices.DeleteFunc(slices.Clone(lines), isComment), "\n")
 	switch {
-	case jaasFile.MatchString(uncommented):
+	case jaasFile().MatchString(uncommented):
 		return []entry{{name: "sasl.jaas.config", text: uncommented, shown: "the login"}}, both, nil
-	case springYAML.MatchString(lineEnd.ReplaceAllString(text, "\n")):
+	case springYAML().MatchString(lineEnd().ReplaceAllString(text, "\n")):
 		documents, err := parseYAML(text)
 		return mergeDocuments(documents, getenv), both, err
 	case dialectOf(path, lines) == librdkafka:
@@ -131,7 +130,7 @@ func readEntries(path string, getenv func(string) string) ([]entry, dialect, err
 		return entries, java, err
 	}
 	var documents [][]entry
-	for _, document := range springDivider.Split(strings.Join(lines, "\n"), -1) {
+	for _, document := range springDivider().Split(strings.Join(lines, "\n"), -1) {
 		entries, _ := parseJava(strings.Split(document, "\n")) // the whole has parsed
 		documents = append(documents, entries)
 	}
@@ -139,7 +138,7 @@ func readEntries(path string, getenv func(string) string) ([]entry, dialect, err
 }
 
 // springDivider parts the documents of a Spring properties file.
-var springDivider = regexp.MustCompile(`(?m)^[#!]---$`)
+var springDivider = lazyRegexp(`(?m)^[#!]---$`)
 
 func isComment(line string) bool { return strings.HasPrefix(line, "#") || strings.HasPrefix(line, "!") }
 

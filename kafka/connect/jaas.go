@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,16 +28,16 @@ func (j jaas) option(name string) string {
 // Kafka reads the value with java.io.StreamTokenizer: words, strings in either
 // quote, and comments in both of Java's styles.
 const (
-	jaasBlank  = `(?:\s|//[^\n]*|/\*.*?\*/)`
+	jaasBlank  = `(?:[\s\p{Zs}]|//[^\n]*|/\*.*?\*/)`
 	jaasWord   = `[\pL\pN_$.-]+`
 	jaasString = `"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`
 )
 
 var (
-	jaasToken  = regexp.MustCompile(`(?s)^(?:` + jaasBlank + `|(` + jaasWord + `|` + jaasString + `|[=;{}]))`)
-	jaasEscape = regexp.MustCompile(`(?s)\\(?:[0-3][0-7]{2}|[0-7]{1,2}|.)`)
+	jaasToken  = lazyRegexp(`(?s)^(?:` + jaasBlank + `|(` + jaasWord + `|` + jaasString + `|[=;{}]))`)
+	jaasEscape = lazyRegexp(`(?s)\\(?:[0-3][0-7]{2}|[0-7]{1,2}|.)`)
 	// jaasFile matches the start of a file with sections, as in KafkaClient { … };
-	jaasFile  = regexp.MustCompile(`(?s)^` + jaasBlank + `*` + jaasWord + jaasBlank + `*\{`)
+	jaasFile  = lazyRegexp(`(?s)^` + jaasBlank + `*` + jaasWord + jaasBlank + `*\{`)
 	jaasFlags = []string{"required", "requisite", "sufficient", "optional"}
 )
 
@@ -93,7 +92,7 @@ func jaasTokens(text string) ([]string, error) {
 	}
 	var tokens []string
 	for text != "" {
-		match := jaasToken.FindStringSubmatch(text)
+		match := jaasToken().FindStringSubmatch(text)
 		switch {
 		case match == nil && (text[0] == '"' || text[0] == '\''):
 			return nil, errors.New("a quote is not closed")
@@ -116,7 +115,7 @@ func jaasValue(token string) string {
 	if isJAASWord(token) {
 		return token
 	}
-	return jaasEscape.ReplaceAllStringFunc(token[1:len(token)-1], func(escape string) string {
+	return jaasEscape().ReplaceAllStringFunc(token[1:len(token)-1], func(escape string) string {
 		if code, err := strconv.ParseUint(escape[1:], 8, 8); err == nil {
 			return string(rune(code))
 		}

@@ -17,7 +17,8 @@ var goodJAAS = map[string]texts{
 	`M required a="no semicolon"`:                                  {"a": "no semicolon"},
 	`M required "oauth.client.id"="a" 'b'=c;`:                      {"oauth.client.id": "a", "b": "c"},
 	`Client { Z required a=z; }; KafkaClient { M required a=b; };`: {"a": "b"},
-	`M optional;`: {},
+	"M\u00a0required\u00a0a=\"b\u00a0\";":                          {"a": "b\u00a0"},
+	`M optional;`:                                                  {},
 }
 
 var badJAAS = map[string]string{

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -134,14 +133,14 @@ func kdcUnreachable(err error) *problem {
 	}
 }
 
-var kerberosCode = regexp.MustCompile(`\b(?:KDC|KRB)_[A-Z_]*ERR_[A-Z_]+`)
+var kerberosCode = lazyRegexp(`\b(?:KDC|KRB)_[A-Z_]*ERR_[A-Z_]+`)
 
 // kerberosProblem goes by err's text, as the library flattens its errors. final
 // means that the same secret must not be tried again.
 func kerberosProblem(err error, client *krb.Client, service string) (p *problem, final bool) {
 	text, who := err.Error(), fmt.Sprintf("%.100s@%.100s", client.Credentials.UserName(), client.Credentials.Realm())
 	p = &problem{stage: stageLogin}
-	switch code := kerberosCode.FindString(text); {
+	switch code := kerberosCode().FindString(text); {
 	case code == "KRB_AP_ERR_SKEW", strings.Contains(text, "clock skew"):
 		p.cause, p.fix = "this machine's clock is too far from the KDC's", "set it"
 	case code == "KDC_ERR_PREAUTH_FAILED", strings.Contains(text, "password/keytab incorrect"), strings.Contains(text, "key not found in keytab"):

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -81,7 +80,7 @@ func loadKrb5Conf(v value, getenv func(string) string) (krb5Conf, error) {
 }
 
 // krb5Included matches the files that includedir takes.
-var krb5Included = regexp.MustCompile(`^([\w-]+|[^.].*\.conf)$`)
+var krb5Included = lazyRegexp(`^([\w-]+|[^.].*\.conf)$`)
 
 func (r *krb5Reader) read(path string) error {
 	if r.files++; r.files > maxKrb5Files {
@@ -100,7 +99,7 @@ func (r *krb5Reader) read(path string) error {
 			dir = strings.TrimSpace(dir)
 			entries, _ := os.ReadDir(dir) // a file copied from a server names folders that are not here
 			for _, entry := range entries {
-				if krb5Included.MatchString(entry.Name()) && !entry.IsDir() {
+				if krb5Included().MatchString(entry.Name()) && !entry.IsDir() {
 					included = append(included, filepath.Join(dir, entry.Name()))
 				}
 			}

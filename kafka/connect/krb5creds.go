@@ -77,7 +77,7 @@ func (c krb5Conf) withKeytab(v value, principal string) (func() (*krb.Client, er
 	if len(preferred) == 0 {
 		preferred = held
 	}
-	c.LibDefaults.DefaultTktEnctypeIDs = append(preferred, others...)
+	c.LibDefaults.DefaultTktEnctypeIDs = slices.Concat(preferred, others)
 	return func() (*krb.Client, error) { return krb.NewWithKeytab(name, realm, table, c.Config, withoutFAST), nil }, nil
 }
 

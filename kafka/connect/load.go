@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -131,7 +130,7 @@ func parseBrokers(v value) (brokers []string, listener string, err error) {
 	return brokers, listener, nil
 }
 
-var hostName = regexp.MustCompile(`^[\w.-]+$`)
+var hostName = lazyRegexp(`^[\w.-]+$`)
 
 func withPort(address string) (string, bool) {
 	host, port, err := net.SplitHostPort(address)
@@ -140,6 +139,6 @@ func withPort(address string) (string, bool) {
 	}
 	_, ipErr := netip.ParseAddr(host)
 	number, portErr := strconv.ParseUint(port, 10, 16)
-	validHost := ipErr == nil || len(host) <= 253 && hostName.MatchString(host)
+	validHost := ipErr == nil || len(host) <= 253 && hostName().MatchString(host)
 	return net.JoinHostPort(host, port), validHost && portErr == nil && number > 0
 }

@@ -66,10 +66,14 @@ func newLogin(vs values, brokers []string, getenv func(string) string) (*login, 
 		return nil, fmt.Errorf("SASL %s needs a password: set %s, or set it in sasl.jaas.config or sasl.password",
 			mechanism, envName("password"))
 	}
+	remedy := "check them, and that the user exists for " + mechanism
+	if password := vs[fieldPassword]; password.source == fromFile && providerReference().MatchString(password.text) {
+		remedy = "a ${…} in the password is sent as it stands, unless config.providers lists its provider"
+	}
 	return &login{
 		mechanism: mechanism, username: vs[fieldUsername].text, password: hide(vs[fieldPassword].text),
 		delegation: strings.EqualFold(module.option("tokenauth"), "true"),
-		rejection:  "wrong user name or password", remedy: "check them, and that the user exists for " + mechanism,
+		rejection:  "wrong user name or password", remedy: remedy,
 	}, nil
 }
 

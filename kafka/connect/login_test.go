@@ -50,6 +50,8 @@ func TestLoginRefusedWithAnErrorCode(t *testing.T) {
 	allConnect(t, reader("PLAIN", "right").settings(t, broker))
 	allFail(t, reader("PLAIN", hush).settings(t, broker), "wrong user name or password")
 
+	allFail(t, setup{config: "sasl.username=reader\nsasl.password=${env:" + hush + "}"}.settings(t, broker), "config.providers")
+
 	scram := reader("SCRAM-SHA-256", hush).settings(t, broker)
 	allFail(t, scram, "SCRAM-SHA-256 is not enabled")
 	wantMessage(t, scram.Check(t.Context()), "it offers PLAIN")

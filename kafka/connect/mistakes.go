@@ -4,13 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 )
 
 // clientKey matches keys of Kafka's clients that have nothing to do with connecting.
-var clientKey = regexp.MustCompile(`^(acks|retries|(auto|batch|buffer|client|compression|config|connections|default|delivery|enable|fetch|group|` +
+var clientKey = lazyRegexp(`^(acks|retries|(auto|batch|buffer|client|compression|config|connections|default|delivery|enable|fetch|group|` +
 	`heartbeat|isolation|key|linger|max|metadata|partition|reconnect|retry|session|socket|topic|transactional|value)\.[a-z.]+)$`)
 
 // checkUnderstood refuses a file of some other program's keys. To ignore them
@@ -27,7 +26,7 @@ func checkUnderstood(entries []entry) error {
 			return fmt.Errorf("none of its keys is understood: use Kafka's own names, such as %s for %s", known[i], quote(e.name))
 		}
 	}
-	if slices.ContainsFunc(entries, func(e entry) bool { return !clientKey.MatchString(strings.ToLower(e.name)) }) {
+	if slices.ContainsFunc(entries, func(e entry) bool { return !clientKey().MatchString(strings.ToLower(e.name)) }) {
 		return errors.New("none of its keys is understood: -F takes a Java client.properties, a kcat file, " +
 			"a JAAS file, or a Spring Boot file with spring.kafka keys")
 	}
@@ -36,7 +35,7 @@ func checkUnderstood(entries []entry) error {
 
 // jaasRemainder matches a line that can only be the rest of a login: a module, or
 // options that are quoted, end in a semicolon or have a well-known name.
-var jaasRemainder = regexp.MustCompile(`(?i)^([\w.]+LoginModule\b|required\b|;$|[\w.]+\s*=\s*["'“]|[\w.]+\s*=.*;$|(username|password|use\w+)\s*=)`)
+var jaasRemainder = lazyRegexp(`(?i)^([\w.]+LoginModule\b|required\b|;$|[\w.]+\s*=\s*["'“]|[\w.]+\s*=.*;$|(username|password|use\w+)\s*=)`)
 
 // checkJAASLine finds a sasl.jaas.config that goes on in a line which Java would
 // take for another key.
@@ -52,7 +51,7 @@ func checkJAASLine(lines []string) error {
 		for next < len(lines) && (lines[next] == "" || isComment(lines[next])) {
 			next++
 		}
-		if next == len(lines) || strings.HasSuffix(lines[i], ";") || !jaasRemainder.MatchString(lines[next]) {
+		if next == len(lines) || strings.HasSuffix(lines[i], ";") || !jaasRemainder().MatchString(lines[next]) {
 			continue
 		}
 		if _, known := keys[keyOf(lines[next])]; !known {

@@ -32,7 +32,7 @@ type Options struct {
 // show in the process list.
 func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	flags.StringArrayVarP(&o.brokers, "bootstrap-server", "b", nil, "brokers as `HOST[:PORT]`, comma-separated or repeated")
-	flags.StringVarP(&o.file, "command-config", "F", "", "Java client.properties or kcat `FILE`")
+	flags.StringVarP(&o.file, "command-config", "F", "", "Java client.properties, kcat, JAAS or Spring Boot `FILE`")
 	flags.VarP(&o.properties, "property", "X", "one `KEY=VALUE` of such a file; repeatable")
 	flags.BoolVar(&o.tls, "tls", false, "connect with TLS")
 	flags.StringVar(&o.ca, "ca", "", "CA certificates to trust: a PEM, JKS or PKCS12 `FILE`")
@@ -45,7 +45,7 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.awsRole, "aws-role-arn", "", "log in to MSK with IAM, assuming the role `ARN`")
 	flags.StringVar(&o.awsRegion, "aws-region", "", "MSK's `REGION`, if the broker's name does not have it")
 	flags.Var(&o.proxy, "proxy", "reach brokers through `socks5://HOST:PORT`, as served by ssh -D")
-	flags.StringArrayVar(&o.mappings, "map-address", nil, "`FROM=TO`: dial TO for the broker address FROM; repeatable")
+	flags.StringArrayVar(&o.mappings, "map-address", nil, "dial another address for a broker's, as `FROM=TO`; repeatable")
 	flags.StringVar(&o.requestTimeout, "request-timeout", "", "`DURATION` that a broker may take over a request (default 30s)")
 	flags.StringVar(&o.debugLog, "debug-log", "", "add the client libraries' logs and each request's time to `FILE`")
 }

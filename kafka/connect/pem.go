@@ -5,17 +5,16 @@ import (
 	"crypto/x509"
 	"encoding/pem"
 	"errors"
-	"regexp"
 	"strings"
 )
 
 const pemStart = "-----BEGIN"
 
-var pemBoundary = regexp.MustCompile(`\s*(-----(?:BEGIN|END) [A-Z0-9 ]+-----)\s*`)
+var pemBoundary = lazyRegexp(`\s*(-----(?:BEGIN|END) [A-Z0-9 ]+-----)\s*`)
 
 func parsePEM(text string, p passwords) (store, error) {
 	// PEM inside a config file has lost its line breaks, or has them as \n.
-	rest := []byte(pemBoundary.ReplaceAllString(strings.ReplaceAll(text, `\n`, "\n"), "\n$1\n"))
+	rest := []byte(pemBoundary().ReplaceAllString(strings.ReplaceAll(text, `\n`, "\n"), "\n$1\n"))
 	var s store
 	for {
 		var block *pem.Block

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strings"
 )
 
@@ -15,7 +14,7 @@ const maxReferences = 100
 var errTooManyReferences = fmt.Errorf("it takes more than %d ${…} references, or 1 MiB, to resolve", maxReferences)
 
 // providerReference is Kafka's own pattern: ${provider:[path:]key}.
-var providerReference = regexp.MustCompile(`\$\{([^}]*?):(?:([^}]*?):)?([^}]*?)\}`)
+var providerReference = lazyRegexp(`\$\{([^}]*?):(?:([^}]*?):)?([^}]*?)\}`)
 
 // providers resolves references as Kafka's config providers do.
 type providers struct {
@@ -48,8 +47,8 @@ func newProviders(entries []entry, dir string, getenv func(string) string) *prov
 // resolve leaves a reference to a provider that is not listed as it is, as Java does.
 func (p *providers) resolve(text string) (string, error) {
 	var failed error
-	text = providerReference.ReplaceAllStringFunc(text, func(reference string) string {
-		parts := providerReference.FindStringSubmatch(reference)
+	text = providerReference().ReplaceAllStringFunc(text, func(reference string) string {
+		parts := providerReference().FindStringSubmatch(reference)
 		if _, listed := p.classes[strings.ToLower(parts[1])]; !listed || failed != nil {
 			return reference
 		}

@@ -98,10 +98,10 @@ func TestSecureFailures(t *testing.T) {
 	}
 }
 
-// asked counts the KDC's log lines that have all the words.
-func asked(kafka connecttest.Secure, request, who string) (n int) {
+// asked counts the lines about the user "reader" in the KDC's log that have request.
+func asked(kafka connecttest.Secure, request string) (n int) {
 	for line := range strings.Lines(string(must(os.ReadFile(kafka.File("kdc.log"))))) {
-		if strings.Contains(line, request) && strings.Contains(line, who) {
+		if strings.Contains(line, request) && strings.Contains(line, "reader@") {
 			n++
 		}
 	}
@@ -112,14 +112,14 @@ func asked(kafka connecttest.Secure, request, who string) (n int) {
 func TestSecureKDCIsSpared(t *testing.T) {
 	kafka := connecttest.SecureKafka(t)
 	login := kafka.Address(t, "login")
-	before := asked(kafka, "TGS_REQ", "reader@")
+	before := asked(kafka, "TGS_REQ")
 	allConnect(t, inRealm(kafka, setup{args: "--keytab {kafka}/reader.keytab"}).settings(t, login))
-	if n := asked(kafka, "TGS_REQ", "reader@") - before; n != 1 {
+	if n := asked(kafka, "TGS_REQ") - before; n != 1 {
 		t.Errorf("three clients asked for %d tickets, want one", n)
 	}
-	before = asked(kafka, "PREAUTH_FAILED", "reader@")
+	before = asked(kafka, "PREAUTH_FAILED")
 	allFail(t, inRealm(kafka, withPassword(hush, "--username reader --sasl-mechanism GSSAPI")).settings(t, login), "wrong Kerberos password")
-	if n := asked(kafka, "PREAUTH_FAILED", "reader@") - before; n != 1 {
+	if n := asked(kafka, "PREAUTH_FAILED") - before; n != 1 {
 		t.Errorf("three clients tried a wrong password %d times, want once", n)
 	}
 }

@@ -3,7 +3,6 @@ package connect
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -33,10 +32,10 @@ var springKeys = map[string]string{
 var springScopes = []string{"producer.", "streams.", "", "admin.", "consumer."}
 
 var (
-	springName = regexp.MustCompile(`^spring\.kafka\.((?:producer|streams|admin|consumer)\.)?(?:properties\.?\[(.+)\]|properties\.(.+)|(.+?)(\[\d+\])?)$`)
+	springName = lazyRegexp(`^spring\.kafka\.((?:producer|streams|admin|consumer)\.)?(?:properties\.?\[(.+)\]|properties\.(.+)|(.+?)(\[\d+\])?)$`)
 	// springResource is what stands before a path. A classpath is taken to start
 	// at the config file, as src/main/resources does.
-	springResource = regexp.MustCompile(`^(file:(//)?|classpath:/?)`)
+	springResource = lazyRegexp(`^(file:(//)?|classpath:/?)`)
 	withoutDashes  = strings.NewReplacer("-", "", "_", "")
 )
 
@@ -52,7 +51,7 @@ func fromSpring(entries []entry, getenv func(string) string) ([]entry, error) {
 	}
 	var found []ranked
 	for _, e := range entries {
-		parts := springName.FindStringSubmatch(strings.ToLower(e.name))
+		parts := springName().FindStringSubmatch(strings.ToLower(e.name))
 		if parts == nil {
 			continue
 		}
@@ -72,7 +71,7 @@ func fromSpring(entries []entry, getenv func(string) string) ([]entry, error) {
 		case own == "":
 			r.rank++ // as in Spring, properties override the named keys
 		case strings.HasSuffix(own, "location"):
-			r.text = springResource.ReplaceAllString(r.text, "")
+			r.text = springResource().ReplaceAllString(r.text, "")
 		case index != "" && last >= 0 && found[last].name == r.name && found[last].rank == r.rank:
 			found[last].text += "," + r.text
 			continue

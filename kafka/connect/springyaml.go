@@ -3,7 +3,6 @@ package connect
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/goccy/go-yaml"
@@ -22,9 +21,9 @@ const (
 const curlyQuotes = "“”‘’„"
 
 var (
-	springYAML = regexp.MustCompile(`(?im)^spring(\.kafka[\w.-]*)?:\s*(#.*)?$`)
+	springYAML = lazyRegexp(`(?im)^spring(\.kafka[\w.-]*)?:\s*(#.*)?$`)
 	// mavenToken is filled in by the build, and is not YAML until then.
-	mavenToken = regexp.MustCompile(`(?m)(: +)(@[\w.-]+@) *$`)
+	mavenToken = lazyRegexp(`(?m)(: +)(@[\w.-]+@) *$`)
 )
 
 // parseYAML flattens each document of an application.yml into dotted keys. It
@@ -33,8 +32,8 @@ func parseYAML(text string) ([][]entry, error) {
 	if len(text) > maxYAMLSize {
 		return nil, errors.New("it is larger than the limit of 64 KiB for YAML")
 	}
-	text = lineEnd.ReplaceAllString(text, "\n")
-	tokens, depth := lexer.Tokenize(mavenToken.ReplaceAllString(text, `$1"$2"`)), 0
+	text = lineEnd().ReplaceAllString(text, "\n")
+	tokens, depth := lexer.Tokenize(mavenToken().ReplaceAllString(text, `$1"$2"`)), 0
 	for _, t := range tokens {
 		switch t.Type {
 		case token.SequenceStartType, token.MappingStartType:

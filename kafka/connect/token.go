@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 	"time"
 
@@ -160,7 +159,7 @@ func (s *tokenSource) token(ctx context.Context) (string, error) {
 	return cached.text, nil
 }
 
-var oauthErrorCode = regexp.MustCompile(`^(invalid|unauthorized|unsupported|access)_[a-z_]{1,20}$`)
+var oauthErrorCode = lazyRegexp(`^(invalid|unauthorized|unsupported|access)_[a-z_]{1,20}$`)
 
 // explain drops err, whose text can hold the URL and the endpoint's reply, and
 // either can repeat the secret.
@@ -169,7 +168,7 @@ func (s *tokenSource) explain(err error) *problem {
 	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
 		status := refusal.Response.StatusCode
 		p.cause = fmt.Sprintf("HTTP %d", status)
-		if oauthErrorCode.MatchString(refusal.ErrorCode) {
+		if oauthErrorCode().MatchString(refusal.ErrorCode) {
 			p.cause += " " + refusal.ErrorCode
 		}
 		if status == http.StatusBadRequest || status == http.StatusUnauthorized || status == http.StatusForbidden {

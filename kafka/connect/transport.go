@@ -1,6 +1,7 @@
 package connect
 
 import (
+	"cmp"
 	"context"
 	"net"
 	"time"
@@ -24,7 +25,7 @@ func (t transport) DialContext(ctx context.Context, _, address string) (net.Conn
 	began := time.Now()
 	conn, err := t.connect(ctx, address, began)
 	if log := debugLog.Load(); log != nil {
-		log.Debug("dialed", "broker", address, "route", t.settings.route.describe(address), tookAttr(began), errorAttr(err))
+		log.Debug("dialed", "broker", address, "route", cmp.Or(t.settings.route.describe(address), "direct"), tookAttr(began), errorAttr(err))
 	}
 	if err == nil && t.logIn {
 		err = t.settings.login.perform(t.dialer.alive, t.dialer, t.settings.wire(conn), address)

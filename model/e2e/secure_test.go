@@ -8,7 +8,7 @@ import (
 	"partiscope/kafka/connect/connecttest"
 )
 
-// A classic member is Sarama's and a KIP-848 one franz-go's. The tap reads both.
+// A classic member is Sarama's and the others franz-go's. The tap reads the first two.
 func TestSecureMembersAndOneShots(t *testing.T) {
 	t.Parallel()
 	kafka := connecttest.SecureKafka(t)
@@ -23,14 +23,18 @@ func TestSecureMembersAndOneShots(t *testing.T) {
 		"SCRAM at a mapped port":   slices.Concat(trusting, mapped, scram),
 		"mutual TLS":               append(trusting, "-b", kafka.Address(t, "mutual"), "--cert", kafka.File("client.pem"), "--key", kafka.File("client.key")),
 	} {
-		for mode, api := range map[string]string{"eager": "SyncGroup", "consumer": "ConsumerGroupHeartbeat"} {
+		for mode, sign := range map[string]string{
+			"eager": `"api":"SyncGroup"`, "consumer": `"api":"ConsumerGroupHeartbeat"`, "share": `"member":"A"`,
+		} {
 			t.Run(name+"/"+mode, func(t *testing.T) {
-				t.Parallel()
+				// In turn: dozens of TLS handshakes at once can keep a starved broker silent
+				// for long enough to count as dead.
 				p := inPipe(t, append([]string{"--json", "--wire", "--mode", mode, "--partitions", "2"}, connection...)...)
-				name := p.match(`"type":"wire".*"group":"(.+?)".*"api":"` + api + `"`)[1]
+				name := p.match(`"group":"(.+?)".*` + sign)[1]
 				p.match(`"type":"assigned"`)
+				// A starved member may have timed out by now, and then only the summary names the group.
 				for _, command := range [][]string{{"describe", name}, {"groups"}} {
-					if r := runPiped(t, append(command, connection...)...); r.code != 0 || !strings.Contains(r.stdout, name) {
+					if r := runPiped(t, append(command, connection...)...); r.code != 0 || !strings.Contains(r.stdout+r.stderr, name) {
 						t.Errorf("%s: %+v", command[0], r)
 					}
 				}
