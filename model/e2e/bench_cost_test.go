@@ -5,9 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
-	"syscall"
 	"testing"
 	"time"
 )
@@ -50,10 +48,7 @@ func meter(path string, line []string) error {
 		return err
 	}
 	state := cmd.ProcessState
-	c := cost{time.Since(began), state.UserTime() + state.SystemTime(), float64(state.SysUsage().(*syscall.Rusage).Maxrss) / 1024}
-	if runtime.GOOS == "darwin" {
-		c.MiB /= 1024 // it counts bytes
-	}
+	c := cost{time.Since(began), state.UserTime() + state.SystemTime(), peakMiB(state)}
 	data, err := json.Marshal(c)
 	if err != nil {
 		return err

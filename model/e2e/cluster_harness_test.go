@@ -52,7 +52,7 @@ func (c *kafkaCluster) kill(brokers ...int32) {
 		must(c.t, err)
 		pid, err := strconv.Atoi(strings.TrimSpace(string(text)))
 		must(c.t, err)
-		must(c.t, syscall.Kill(pid, syscall.SIGKILL))
+		must(c.t, kill(pid, syscall.SIGKILL))
 		c.down = append(c.down, broker)
 	}
 	for _, broker := range brokers {

@@ -62,7 +62,7 @@ func TestForEndsTheScreen(t *testing.T) {
 func TestCrashRestoresTheTerminalAndPrintsTheTrace(t *testing.T) {
 	t.Parallel()
 	s := midRebalance(t)
-	must(t, syscall.Kill(onlyChild(t, s.cmd.Process.Pid), syscall.SIGABRT))
+	must(t, kill(onlyChild(t, s.cmd.Process.Pid), syscall.SIGABRT))
 	s.endsWith(1)
 	s.see("crashed")
 	equal(t, "background", rgbOf(s.emulator.BackgroundColor()), 0)

@@ -17,7 +17,7 @@ func inShell(t *testing.T, line, path string) *terminal {
 	bash, err := exec.LookPath("bash")
 	must(t, err)
 	dir := t.TempDir()
-	must(t, syscall.Mkfifo(filepath.Join(dir, "fifo"), 0o600))
+	must(t, mkfifo(filepath.Join(dir, "fifo"), 0o600))
 	cmd := program(t)
 	cmd.Args = []string{"bash", "-c", `partiscope() { "$0" "$@"; }; ` + line, cmd.Path, path}
 	cmd.Path = bash
@@ -82,7 +82,7 @@ func TestCtrlCEndsTheWaitForASilentPipe(t *testing.T) {
 		t.Run(args[0], func(t *testing.T) {
 			t.Parallel()
 			fifo := filepath.Join(t.TempDir(), "fifo")
-			must(t, syscall.Mkfifo(fifo, 0o600))
+			must(t, mkfifo(fifo, 0o600))
 			s := inTerminal(t, append(args, fifo)...)
 			var writer *os.File
 			observetest.Eventually(t, "the program to open the pipe", func() bool {

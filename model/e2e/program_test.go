@@ -36,6 +36,10 @@ func TestMain(m *testing.M) {
 	if os.Getenv(asProgram) != "" {
 		os.Exit(cli.Main(os.Args[1:]))
 	}
+	if !hasPty {
+		fmt.Println("skipped: these tests need a pty and signals")
+		return
+	}
 	var err error
 	if path := os.Getenv(meterVariable); path != "" {
 		err = meter(path, os.Args[1:])

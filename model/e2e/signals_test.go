@@ -30,8 +30,8 @@ func startUnread(t *testing.T, cmd *exec.Cmd) (master *os.File, before *term.Sta
 	before, err = term.GetState(tty.Fd())
 	must(t, err)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = tty, tty, tty
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	cmd.SysProcAttr = ownSession()
+	cmd.Cancel = func() error { return kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	must(t, cmd.Start())
 	return master, before
 }
@@ -105,7 +105,7 @@ func TestAnIgnoredHangUpStaysIgnored(t *testing.T) {
 			master, _ := startUnread(t, cmd)
 			awaitRecorded(t, path, `"poll"`, 3)
 			must(t, master.Close())
-			must(t, syscall.Kill(-cmd.Process.Pid, syscall.SIGHUP))
+			must(t, kill(-cmd.Process.Pid, syscall.SIGHUP))
 		} else {
 			must(t, cmd.Start())
 			awaitRecorded(t, path, `"poll"`, 1)
@@ -144,7 +144,7 @@ func TestASecondSignalEndsARunWhoseErrorsAreNotRead(t *testing.T) {
 	defer writer.Close()
 	fill(t, writer)
 	fifo := filepath.Join(t.TempDir(), "fifo")
-	must(t, syscall.Mkfifo(fifo, 0o600))
+	must(t, mkfifo(fifo, 0o600))
 	cmd := program(t, "report", fifo)
 	cmd.Stderr = writer
 	must(t, cmd.Start())
@@ -159,7 +159,7 @@ func TestTheScreenEndsWithItsSupervisor(t *testing.T) {
 	// The shell keeps the terminal's session alive, so that no hang-up tells the screen.
 	s := inShell(t, `trap "" HUP; "$0" --theme=light; sleep 600`, "")
 	s.see("Stable")
-	must(t, syscall.Kill(onlyChild(t, s.cmd.Process.Pid), syscall.SIGKILL))
+	must(t, kill(onlyChild(t, s.cmd.Process.Pid), syscall.SIGKILL))
 	s.await("the screen to end", func(f frame) bool { return !f.alternate })
 }
 

@@ -112,8 +112,8 @@ func (o terminalOptions) run(t testing.TB, cmd *exec.Cmd) *terminal {
 	s.before = s.settings()
 	s.cmd.Env, s.cmd.Dir = append(s.cmd.Env, o.env...), o.dir
 	s.cmd.Stdin, s.cmd.Stdout, s.cmd.Stderr = tty, tty, tty
-	s.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
-	s.cmd.Cancel = func() error { return syscall.Kill(-s.cmd.Process.Pid, syscall.SIGKILL) } // the supervisor and its screen
+	s.cmd.SysProcAttr = ownSession()
+	s.cmd.Cancel = func() error { return kill(-s.cmd.Process.Pid, syscall.SIGKILL) } // the supervisor and its screen
 	s.began = time.Now()
 	must(t, s.cmd.Start())
 

@@ -3,7 +3,6 @@ package e2e
 import (
 	"strings"
 	"sync/atomic"
-	"syscall"
 	"testing"
 	"time"
 
@@ -24,13 +23,13 @@ func TestSuspendedWatchBlamesNobody(t *testing.T) {
 			// It is stopped in the middle of a request, whose reply is lost.
 			var stopped atomic.Bool
 			c.ControlKey(key.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) {
-				stopped.Store(p.cmd.Process.Signal(syscall.SIGSTOP) == nil)
+				stopped.Store(p.cmd.Process.Signal(sigStop) == nil)
 				return nil, nil, true
 			})
 			observetest.Eventually(t, "the stop", stopped.Load)
 			time.Sleep(connect.Timeout + time.Second) // the fault itself, not a wait for something
 			log := c.Record()
-			must(t, p.cmd.Process.Signal(syscall.SIGCONT))
+			must(t, p.cmd.Process.Signal(sigContinue))
 			observetest.Eventually(t, "readings", func() bool { return len(log.Of(kmsg.OffsetFetch)) > 1 })
 			c.Own("g", "t", 0)
 			p.match(`"type":"joined"`)
