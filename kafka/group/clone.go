@@ -55,7 +55,8 @@ type cloner struct {
 func (c *cloner) group(old *Group) *Group {
 	return cloneOnce(c.groups, old, func(g *Group) {
 		g.state, g.LagHistory = c.state, slices.Clone(g.LagHistory)
-		g.Members, g.Rows = cloneEach(g.Members, c.member), cloneEach(g.Rows, c.row)
+		g.Rows = c.allRows(g.Rows)
+		g.Members = cloneEach(g.Members, c.member)
 		g.rows = cloneMap(g.rows, itself, c.row)
 		g.Rebalances, g.unpublished = cloneEach(g.Rebalances, c.rebalance), c.rebalance(g.unpublished)
 		g.Topics, g.Marks, g.Blind = slices.Clone(g.Topics), slices.Clone(g.Marks), slices.Clone(g.Blind)
@@ -75,24 +76,36 @@ func (c *cloner) member(old *Member) *Member {
 	})
 }
 
-func (c *cloner) row(old *Row) *Row {
-	return cloneOnce(c.rows, old, func(r *Row) {
-		r.Owner, r.Target, r.Previous = c.member(r.Owner), c.member(r.Target), c.member(r.Previous)
-		r.Sharers = cloneEach(r.Sharers, c.member)
-		r.Spans = cloneEach(r.Spans, func(s Span) Span {
-			s.Owner = c.member(s.Owner)
-			return s
-		})
-		r.LagHistory, r.done, r.Poison = slices.Clone(r.LagHistory), slices.Clone(r.done), slices.Clone(r.Poison)
-		r.Repeated, r.Skipped, r.Early = slices.Clone(r.Repeated), slices.Clone(r.Skipped), slices.Clone(r.Early)
-		r.progress.ends, r.progress.troughs = slices.Clone(r.progress.ends), slices.Clone(r.progress.troughs)
-		r.Redelivered, r.shareTrace.ahead = slices.Clone(r.Redelivered), slices.Clone(r.shareTrace.ahead)
-		r.lostIn, r.assignedIn = c.rebalance(r.lostIn), c.rebalance(r.assignedIn)
-		if r.replay != nil {
-			r.replay = new(*r.replay)
-			r.replay.member = c.member(r.replay.member)
-		}
+// allRows copies a group's rows side by side, in the order in which each reading goes over them.
+func (c *cloner) allRows(old []*Row) []*Row {
+	rows, copies := slices.Clone(old), make([]Row, len(old))
+	for i, row := range old {
+		copies[i], rows[i], c.rows[row] = *row, &copies[i], &copies[i]
+	}
+	for _, row := range rows {
+		c.deepenRow(row)
+	}
+	return rows
+}
+
+func (c *cloner) row(old *Row) *Row { return cloneOnce(c.rows, old, c.deepenRow) }
+
+func (c *cloner) deepenRow(r *Row) {
+	r.Owner, r.Target, r.Previous = c.member(r.Owner), c.member(r.Target), c.member(r.Previous)
+	r.Sharers = cloneEach(r.Sharers, c.member)
+	r.Spans = cloneEach(r.Spans, func(s Span) Span {
+		s.Owner = c.member(s.Owner)
+		return s
 	})
+	r.LagHistory, r.done, r.Poison = slices.Clone(r.LagHistory), slices.Clone(r.done), slices.Clone(r.Poison)
+	r.Repeated, r.Skipped, r.Early = slices.Clone(r.Repeated), slices.Clone(r.Skipped), slices.Clone(r.Early)
+	r.progress.ends, r.progress.troughs = slices.Clone(r.progress.ends), slices.Clone(r.progress.troughs)
+	r.Redelivered, r.shareTrace.ahead = slices.Clone(r.Redelivered), slices.Clone(r.shareTrace.ahead)
+	r.lostIn, r.assignedIn = c.rebalance(r.lostIn), c.rebalance(r.assignedIn)
+	if r.replay != nil {
+		r.replay = new(*r.replay)
+		r.replay.member = c.member(r.replay.member)
+	}
 }
 
 func (c *cloner) rebalance(old *Rebalance) *Rebalance {

@@ -81,6 +81,7 @@ type Group struct {
 	// describedBusy is set.
 	judge          verdict.Judge
 	describedBusy  bool
+	quietPoll      bool
 	spent          verdict.Cost
 	repeats        []sharedRepeat
 	stillClassic   int

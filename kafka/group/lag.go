@@ -80,27 +80,29 @@ func (g *Group) applyOffsets(o *Offsets) {
 	asked := cmp.Or(o.Asked, g.now()-usualReading)
 	g.readings.add(asked, g.now())
 	g.setTrouble(&g.offsetsTrouble, "")
-	read := map[string]bool{}
-	for _, m := range g.Members {
-		for _, topic := range m.Topics {
-			if m.Phase != Gone {
-				read[topic] = true
-			}
-		}
-	}
+	read := g.subscribedTopics()
 	newSample := g.now()/time.Second != g.lastSample/time.Second
 	g.lastSample = g.now()
 
 	g.Lag = Total{}
 	var waiting int64
-	listed := make(map[*Row]bool, len(o.Partitions))
-	for _, p := range o.Partitions {
-		row := g.row(p.TP)
-		listed[row] = true
-		row.traceCommit(&p, &g.readings)
-		row.noteDelivered(&p)
+	// A reading nearly always lists the rows in their order, and then needs no lookups.
+	inOrder, unsubscribed := true, false
+	for i := range o.Partitions {
+		p := &o.Partitions[i]
+		if o.startsTopic(i) {
+			unsubscribed = len(read) > 0 && !read[p.Topic] && !slices.Equal(g.Setup.Topics, []string{p.Topic})
+		}
+		var row *Row
+		if inOrder = inOrder && i < len(g.Rows) && g.Rows[i].TP == p.TP; inOrder {
+			row = g.Rows[i]
+		} else {
+			row = g.row(p.TP)
+		}
+		row.traceCommit(p, &g.readings)
+		row.noteDelivered(p)
 		row.Committed, row.Start, row.End, row.Problem, row.Share = p.Committed, p.Start, p.End, p.Problem, p.Share
-		row.Unsubscribed = len(read) > 0 && !read[p.Topic] && row.Owner == nil && !slices.Equal(g.Setup.Topics, []string{p.Topic})
+		row.Unsubscribed = unsubscribed && row.Owner == nil
 		if newSample || len(row.LagHistory) == 0 {
 			row.LagHistory = slide(row.LagHistory, row.Lag(), keptLagSamples)
 		}
@@ -111,12 +113,13 @@ func (g *Group) applyOffsets(o *Offsets) {
 	}
 	g.sampleLag()
 	g.peakLag, g.peakLagSinceZero = max(g.peakLag, waiting), max(g.peakLagSinceZero, waiting)
-	// An empty group lists no topic without commits, but the row knows what a later owner will repeat.
-	g.dropRows(func(row *Row) bool {
-		return !listed[row] && row.Owner == nil && row.Target == nil && row.done == nil && g.Open() == nil
-	})
-	for _, p := range o.Partitions {
-		g.sized[p.Topic] = true
+	if !inOrder || len(o.Partitions) < len(g.Rows) {
+		g.dropUnlisted(o)
+	}
+	for i := range o.Partitions {
+		if o.startsTopic(i) {
+			g.sized[o.Partitions[i].Topic] = true
+		}
 	}
 	// Without a fresh description, the commits could be put down to the wrong members.
 	if g.judged() && g.lastPoll != nil && g.pollTrouble == "" && !Overdue(g.PolledAt, g.now(), g.state.Setup.Interval) {
@@ -125,6 +128,36 @@ func (g *Group) applyOffsets(o *Offsets) {
 	if last := g.Last(); last != nil {
 		last.noteCommits(asked, g.now())
 	}
+}
+
+func (o *Offsets) startsTopic(i int) bool {
+	return i == 0 || o.Partitions[i].Topic != o.Partitions[i-1].Topic
+}
+
+func (g *Group) subscribedTopics() map[string]bool {
+	subscribed := map[string]bool{}
+	var last []string
+	for _, m := range g.Members {
+		if m.Phase == Gone || slices.Equal(m.Topics, last) {
+			continue
+		}
+		last = m.Topics
+		for _, topic := range m.Topics {
+			subscribed[topic] = true
+		}
+	}
+	return subscribed
+}
+
+func (g *Group) dropUnlisted(o *Offsets) {
+	listed := make(map[TP]bool, len(o.Partitions))
+	for i := range o.Partitions {
+		listed[o.Partitions[i].TP] = true
+	}
+	// An empty group lists no topic without commits, but the row knows what a later owner will repeat.
+	g.dropRows(func(row *Row) bool {
+		return row.Owner == nil && row.Target == nil && row.done == nil && g.Open() == nil && !listed[row.TP]
+	})
 }
 
 // dropRows forgets partitions that no longer concern the group.

@@ -43,6 +43,10 @@ func (g *Group) applyPoll(p *Poll) {
 	}
 	wasEager, assignor := g.Eager(), g.Assignor
 	g.describe(p)
+	if g.stillQuiet(p, before) {
+		g.dropLingering()
+		return
+	}
 
 	seen := g.match(p)
 	adopting := before == nil && g.Open() == nil && !slices.ContainsFunc(g.Members, func(m *Member) bool { return m.Local })
@@ -84,6 +88,14 @@ func (g *Group) applyPoll(p *Poll) {
 		g.noteMigration()
 	}
 	g.dropLingering()
+}
+
+// stillQuiet reports whether a reply repeats one that itself changed nothing. Nearly all
+// are so, and going over their members would be half the work of a replay.
+func (g *Group) stillQuiet(p, before *Poll) bool {
+	was := g.quietPoll
+	g.quietPoll = g.state.Setup.Watching() && g.Open() == nil && !g.describedBusy && p.repeats(before) && !p.rebalancing(before)
+	return was && g.quietPoll
 }
 
 // noteBlindness tells of the gap that a reply has just ended.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -74,6 +75,7 @@ func (o *replayOptions) run(ctx context.Context, path string) error {
 
 // show plays the recording while it is being read. Damage ends the screen, however late it is found.
 func (o *replayOptions) show(ctx context.Context, r *record.Reader) error {
+	debug.SetGCPercent(50) // the heap is nearly all history, which is never garbage
 	cursor := session.StartLoading(r, loadingPatience)
 	if !cursor.Loading() {
 		if err := cursor.AwaitLoaded(); err != nil {

@@ -66,7 +66,7 @@ func soak(b *testing.B, rounds int) (result soaked) {
 	descriptors, err := os.ReadDir(fmt.Sprintf("/proc/%d/fd", process))
 	must(b, err)
 	must(b, kill(process, syscall.SIGQUIT)) // at which Go lists its goroutines
-	equal(b, "exit code", s.exitCode(), 1)          // the supervisor takes it for a crash
+	equal(b, "exit code", s.exitCode(), 1)  // the supervisor takes it for a crash
 	result.descriptors = len(descriptors)
 	result.goroutines = len(regexp.MustCompile(`(?m)^goroutine \d+ `).FindAllString(s.output(), -1))
 	return result

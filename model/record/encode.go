@@ -175,7 +175,7 @@ func encodeOffsets(o, last *group.Offsets) *offsets {
 	}
 	if out.Same = last != nil && slices.EqualFunc(o.Partitions, last.Partitions, sameButForNumbers); out.Same {
 		for i, p := range o.Partitions {
-			was := last.Partitions[i]
+			was := &last.Partitions[i]
 			if move := [4]int64{int64(i), p.Committed.N - was.Committed.N, p.Start.N - was.Start.N, p.End.N - was.End.N}; move != [4]int64{int64(i)} {
 				out.Moved = append(out.Moved, move)
 			}

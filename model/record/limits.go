@@ -33,7 +33,8 @@ var (
 
 // limits checks inputs, in order.
 type limits struct {
-	groups map[string]bool // those that the State has now
+	groups   map[string]bool // those that the State has now
+	lastPoll *group.Poll
 }
 
 func (l *limits) check(in group.Input) error {
@@ -76,7 +77,10 @@ func (l *limits) check(in group.Input) error {
 		for _, m := range slices.Concat(in.Traffic.Sent, in.Traffic.Processed) {
 			named.add(m.Topic, 0)
 		}
+	case in.Poll != nil && l.lastPoll != nil && in.Poll.SharesMembers(l.lastPoll):
+		err = cmp.Or(err, checkTime(in.Poll.Asked))
 	case in.Poll != nil:
+		l.lastPoll = in.Poll
 		var targets tally
 		for _, m := range in.Poll.Members {
 			named.addAll(m.Assigned)

@@ -103,7 +103,7 @@ func (c *Cursor) step(among func(*stops) []int, dir int) bool {
 }
 
 func (c *Cursor) restore(s segment) {
-	c.state, c.position, c.tape, c.coming, c.events = s.start.Clone(), s.first, newTape(s), nil, nil
+	c.state, c.position, c.tape, c.coming, c.events = s.start.Unpack(), s.first, newTape(s), nil, nil
 }
 
 func (c *Cursor) apply() {

@@ -11,6 +11,7 @@ import (
 
 	"partiscope/kafka/group"
 	"partiscope/model/record"
+	"partiscope/model/record/recordtest"
 	"partiscope/model/session"
 )
 
@@ -18,6 +19,7 @@ func TestSeekShowsWhatWasShownLive(t *testing.T) {
 	t.Parallel()
 	for name, inputs := range map[string][]group.Input{
 		"real": inputsIn(playFixture), "long": first(8000, churn(50)), "watch": first(600, largeWatch(600)),
+		"busy": first(1200, recordtest.BusyWatch(300)),
 	} {
 		random := rand.New(rand.NewPCG(1, 2))
 		want := map[time.Duration]string{}

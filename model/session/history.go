@@ -10,22 +10,22 @@ import (
 	"partiscope/model/record"
 )
 
-// The segments of a large group are longer, or their checkpoints would take all
-// the memory: they take at least so long to replay for each byte of one.
+// liveWork is how long a live segment takes to replay after a checkpoint of that size. Fewer
+// checkpoints leave room for a longer history, up to where a seek would be slow; those of the
+// largest groups would take all the memory even then.
+func liveWork(size int) time.Duration {
+	const usualPerByte, leastPerByte, slowSeek = 50 * time.Nanosecond, 5 * time.Nanosecond, 100 * time.Millisecond
+	return max(2*segmentWork, min(time.Duration(size)*usualPerByte, slowSeek), time.Duration(size)*leastPerByte)
+}
+
+// A live history drops its start to stay within its budget.
 const (
-	liveWork         = 2 * segmentWork // fewer checkpoints leave room for a longer history
-	liveWorkPerByte  = 40 * time.Nanosecond
-	wholeWorkPerByte = 8 * time.Nanosecond
+	liveBudget       = 8 << 20
+	liveBudgetPerRow = 12 << 10
 )
 
-// A live history drops its start to stay within its budget. A whole recording
-// drops checkpoints instead, and its seeks get slower.
-const (
-	liveBudget          = 8 << 20
-	liveBudgetPerRow    = 12 << 10
-	wholeBudget         = 256 << 20
-	wholeBudgetPerEvent = 256
-)
+// longestSegment bounds the bytes that playback stops to unpack.
+const longestSegment = 2 << 20
 
 // history is the inputs of a run, with checkpoints to replay them from. A
 // position in it is a number of inputs applied. One goroutine adds to it, and any
@@ -48,8 +48,8 @@ type history struct {
 	events  int
 	// wire is the size of the open segment's messages, which checkpoints keep alive.
 	wire int
-	// thinned is how often half of the checkpoints have been dropped.
-	thinned int
+	// worked is the work of the full segments.
+	worked time.Duration
 }
 
 // add appends an input, given the State after it and how many events it gave.
@@ -59,7 +59,7 @@ func (h *history) add(in group.Input, events int, state *group.State) {
 	}
 	h.mu.Lock()
 	if h.end == 0 {
-		h.segments, h.from = []segment{{start: &group.State{}}}, state.Now
+		h.segments, h.from, h.encoder = []segment{{start: &group.Packed{}}}, state.Now, newEncoder()
 	}
 	open := &h.segments[len(h.segments)-1]
 	before := len(open.lines)
@@ -76,51 +76,41 @@ func (h *history) add(in group.Input, events int, state *group.State) {
 	if in.Wire != nil {
 		h.wire += inputSize(in)
 	}
-	if h.work.add(in, len(open.lines)-before, events, state); h.work.full() {
-		h.checkpoint(state)
+	h.work.add(in, len(open.lines)-before, events, state)
+	switch {
+	case !h.work.full():
+	case h.loading == nil || h.checkpointIsDue():
+		h.endSegment(state, true)
+	case len(open.lines) > longestSegment:
+		h.endSegment(state, false)
 	}
 }
 
-// checkpoint ends the open segment, and starts the next at state.
-func (h *history) checkpoint(state *group.State) {
+func newEncoder() record.Encoder { return record.Encoder{Columns: true} }
+
+// endSegment ends the open segment, and starts the next at state.
+func (h *history) endSegment(state *group.State, checkpoint bool) {
+	h.worked += h.work.total
 	last := len(h.segments) - 1
-	lines, size := h.segments[last].lines, state.CheckpointSize()
-	packed, next := pack(lines), segment{first: h.end, from: state.Now}
-	if h.keepsStart(last + 1) {
-		next.start, next.startSize = state.Checkpoint(), size+h.wire
+	lines := h.segments[last].lines
+	packed, next := pack(lines), segment{first: h.end, from: state.Now, worked: h.worked}
+	if checkpoint {
+		next.start = state.Pack()
+		next.startSize, h.wire = next.start.Size()+h.wire, 0
 	}
-	h.wire = 0
 
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	full := &h.segments[last]
 	full.lines, full.packed, full.length = nil, packed, len(lines)
 	h.segments = append(h.segments, next)
-	least := max(liveWork, time.Duration(size)*liveWorkPerByte)
-	if h.loading != nil {
-		least = time.Duration(size) * wholeWorkPerByte
-		h.thin()
-	} else {
+	h.encoder, h.work = newEncoder(), replayWork{}
+	if h.loading == nil {
+		h.work.least = liveWork(next.start.Size())
 		h.trim(state)
-	}
-	h.encoder, h.work = record.Encoder{}, replayWork{least: least}
-}
-
-func (h *history) keepsStart(segment int) bool { return segment%(1<<h.thinned) == 0 }
-
-func (h *history) thin() {
-	size := 0
-	for _, s := range h.segments {
-		size += s.startSize
-	}
-	if size <= wholeBudget+wholeBudgetPerEvent*h.events {
-		return
-	}
-	h.thinned++
-	for i := range h.segments {
-		if !h.keepsStart(i) {
-			h.segments[i].start, h.segments[i].startSize = nil, 0
-		}
+	} else if checkpoint {
+		h.loading.checkpointAt, h.loading.checkpointSize = h.worked, next.startSize
+		h.thin()
 	}
 }
 

@@ -12,6 +12,9 @@ type loading struct {
 	reader *record.Reader
 	done   chan struct{}
 	err    error
+	// The newest checkpoint is of this size, after so much work.
+	checkpointSize int
+	checkpointAt   time.Duration
 }
 
 // Load reads a whole recording, and returns a cursor at its first input.

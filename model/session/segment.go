@@ -15,9 +15,10 @@ type segment struct {
 	// first is the position before its first input, and from the time there.
 	first int
 	from  time.Duration
-	// start is the State at first, and is never changed. A long recording keeps
-	// it for only some segments.
-	start     *group.State
+	// worked is the work of replaying all that came before it.
+	worked time.Duration
+	// start is the State at first. A long recording keeps it for only some segments.
+	start     *group.Packed
 	startSize int
 	// lines is only ever appended to. Once the segment is full, packed has the
 	// same, of that length, compressed.

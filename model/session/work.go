@@ -33,11 +33,14 @@ func (w *replayWork) add(in group.Input, bytes, events int, state *group.State) 
 	case in.Poll != nil:
 		w.open(repeating{group: in.Poll.Group}, decoding)
 		if g := state.Group(in.Poll.Group); g != nil {
-			applying += 80*len(g.Rows) + 500*len(g.Members)
+			applying += 5 * len(g.Members)
+			if !state.Setup.Watching() || g.Open() != nil || events > 0 { // the rest are repeats
+				applying += 80*len(g.Rows) + 500*len(g.Members)
+			}
 		}
 	case in.Offsets != nil:
 		w.open(repeating{group: in.Offsets.Group, offsets: true}, decoding)
-		applying += 20_000 + 600*len(in.Offsets.Partitions)
+		applying += 20_000 + 300*len(in.Offsets.Partitions)
 	case in.Sweep != nil:
 		applying += 4000 * len(in.Sweep.Groups)
 	case in.Wire != nil:

@@ -20,13 +20,23 @@ func (j *Judge) Clone() Judge {
 	if j.byTP != nil {
 		out.byTP = make(map[TP]*partition, len(j.byTP))
 	}
-	for tp, p := range j.byTP {
-		p = new(*p)
-		p.failures = slices.Clone(p.failures)
-		out.byTP[tp] = p
+	// Side by side and in order, since each review goes over them a dozen times.
+	copies := make([]partition, 0, len(j.byTP))
+	add := func(p *partition) *partition {
+		copies = append(copies, *p)
+		p = &copies[len(copies)-1]
+		p.failures, out.byTP[p.TP] = slices.Clone(p.failures), p
+		return p
 	}
 	for i, p := range out.partitions {
-		out.partitions[i] = out.byTP[p.TP]
+		out.partitions[i] = add(p)
+	}
+	if len(out.byTP) < len(j.byTP) { // some are assigned, and have yet to be read
+		for tp, p := range j.byTP {
+			if out.byTP[tp] == nil {
+				add(p)
+			}
+		}
 	}
 	out.exits, out.restless = slices.Clone(j.exits), slices.Clone(j.restless)
 	out.findings = slices.Clone(j.findings)
