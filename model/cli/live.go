@@ -133,11 +133,12 @@ func (o *liveOptions) startRecording(ctx context.Context, s *session.Session) (d
 	// its own text, which the run prints, and so must its replay.
 	options := record.Options{Overwrite: o.overwrite, KeepTyped: o.scripted && !o.onScreen(), Began: s.Began()}
 	w, err := interruptible(ctx, func() (*record.Writer, error) { return record.Create(o.record, options) })
-	if errors.Is(err, fs.ErrExist) {
+	switch {
+	case errors.Is(err, fs.ErrExist):
 		return nil, fileExists(o.record)
-	} else if errors.Is(err, record.ErrInUse) {
+	case errors.Is(err, record.ErrInUse):
 		return nil, fileInUse(o.record)
-	} else if err != nil {
+	case err != nil:
 		return nil, usageError{err}
 	}
 	s.Record(w)
