@@ -39,11 +39,9 @@ worst first, and enter opens one. It only reads.`,
   partiscope watch billing -b kafka:9092 --record night.jsonl.gz`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: superviseScreen(&o.live.lookOptions, func(cmd *cobra.Command, args []string) error {
-			if o.choice.Names = args; o.group != "" {
-				o.choice.Names = append(args, o.group)
-			}
-			slices.Sort(o.choice.Names)
-			o.choice.Names = slices.Compact(o.choice.Names)
+			// An empty name is an unset shell variable. The group of that name is given in quotes.
+			names := slices.DeleteFunc(append(args, o.group), func(name string) bool { return name == "" })
+			o.choice.Names = slices.Compact(slices.Sorted(slices.Values(names)))
 			return o.run(cmd.Context())
 		}),
 	}

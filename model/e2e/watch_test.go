@@ -137,6 +137,7 @@ func TestWatchUsage(t *testing.T) {
 	t.Parallel()
 	for words, args := range map[string][]string{
 		"name the group": {"watch"},
+		"pass --all":     {"watch", ""},
 		"is no pattern":  {"watch", "--match", "a["},
 		"a topic's name": {"watch", "--topic="},
 		"finding":        {"watch", "a", "--only", "findings"},
