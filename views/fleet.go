@@ -121,7 +121,7 @@ func fleetTable(s *screen, w int) ui.Table {
 		{Title: "lag", Width: 5 + onlyIf(roomy, 4), Right: true},
 		{Title: "trend", Width: 6 + onlyIf(roomy, 2), Optional: 3},
 		strip,
-		{Title: "verdict", Width: 14, Fill: true},
+		{Title: "verdict", Width: 14, Fill: true, Draw: func(i, w int) ui.Line { return ui.Line{verdictCell(s, groups[i], w)} }},
 	}}
 	table.Row = func(i int) (ui.Line, any) { return fleetRow(s, groups[i], roomy), ListIndex(i) }
 	table.Tint = func(i int) *ui.Style {
@@ -133,29 +133,40 @@ func fleetTable(s *screen, w int) ui.Table {
 	return table
 }
 
-func fleetRow(s *screen, g *group.Group, roomy bool) ui.Line {
-	t, c := s.Theme, conditionOf(g, s.Now)
-	name, verdict := ui.Plain.Of("  "), t.dim
+// conditionLook gives a condition its mark before the name, and the style of the name and the verdict.
+func conditionLook(t *Theme, c condition) (mark string, name, verdict *ui.Style) {
 	switch c {
 	case critical:
-		name, verdict = t.warn.Of("█ "), t.warn
+		return "█ ", t.warn, t.warn
 	case warned:
-		name, verdict = t.warn.Of("▌ "), t.warn
+		return "▌ ", t.warn, t.warn
 	case unreadable:
-		name, verdict = t.dim.Of("? "), t.warn
+		return "? ", t.dim, t.warn
 	case deploying:
-		name, verdict = t.calm.Of("▶ "), t.calm
+		return "▶ ", t.calm, t.calm
 	case restless:
-		verdict = ui.Plain
+		return "  ", ui.Plain, ui.Plain
 	case stopped, missing:
-		name.Style = t.dim
+		return "  ", t.dim, t.dim
 	}
-	name.Text += groupName(g)
-	words, full := verdictOf(g, s.Now)
-	if roomy {
-		words = full
+	return "  ", ui.Plain, t.dim
+}
+
+// verdictCell is brief unless enough of the whole verdict would fit to add something.
+func verdictCell(s *screen, g *group.Group, w int) ui.Span {
+	const telling = 50
+	_, _, style := conditionLook(s.Theme, conditionOf(g, s.Now))
+	brief, full := verdictOf(g, s.Now)
+	if w >= telling || ui.Width(full) <= w {
+		return style.Of(full)
 	}
-	figures, members, lagTrend := ui.Plain, format.Unknown, trend(t, group.OutlookOf(g.Rows))
+	return style.Of(brief)
+}
+
+func fleetRow(s *screen, g *group.Group, roomy bool) ui.Line {
+	t := s.Theme
+	mark, name, _ := conditionLook(t, conditionOf(g, s.Now))
+	figures, members, lagTrend := ui.Plain, format.Unknown, trend(t, g.Outlook())
 	if n, _ := g.Headcount(); g.State != "" && g.State != group.StateDead {
 		members = format.Number(n)
 	}
@@ -163,8 +174,8 @@ func fleetRow(s *screen, g *group.Group, roomy bool) ui.Line {
 		figures, lagTrend = t.dim, t.dim.Of("stale")
 	}
 	return ui.Line{
-		name, briefState(s, g, roomy), t.dim.Of(protocolOf(g)), figures.Of(members),
-		figures.Of(format.Total(g.Lag, 5+onlyIf(roomy, 4))), lagTrend, {}, verdict.Of(words),
+		name.Of(mark + groupName(g)), briefState(s, g, roomy), t.dim.Of(protocolOf(g)), figures.Of(members),
+		figures.Of(format.Total(g.Lag, 5+onlyIf(roomy, 4))), lagTrend, {}, {},
 	}
 }
 

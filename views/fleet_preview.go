@@ -40,7 +40,7 @@ func preview(s *screen, w, h int) ui.Block {
 	textLines := previewText + s.edges(false)
 	text := panel{
 		title: clipMiddle(groupName(g), w/2), draw: func(w, _ int) ui.Block { return ui.Text(w, previewWords(one, w)...) },
-		note: ui.Clip(format.Join(" · ", protocolOf(g), topicsOf(g)), w/2-10),
+		note: ui.FirstFit(w-min(ui.Width(groupName(g)), w/2)-10, format.Join(" · ", protocolOf(g), topicsOf(g)), protocolOf(g)),
 	}
 	charts := one.pair(timelinePanel(one), lagChart(one), w, w*2/5, h-textLines, false)
 	return ui.Stack(s.framed(text, w, textLines, false), charts).For(KeyPress("enter"))

@@ -183,7 +183,7 @@ func verdictOf(g *group.Group, now time.Duration) (brief, full string) {
 	}
 	f := g.Findings[0]
 	brief = strings.ReplaceAll(cmp.Or(f.Cause, briefKinds[f.Kind], string(f.Kind)), "_", " ")
-	return brief, format.If(f.Cause != "", brief+": ") + f.Title
+	return brief, brief + ": " + f.Title
 }
 
 func restlessWords(g *group.Group, now time.Duration) (brief, full string) {

@@ -22,7 +22,7 @@ func lagPage(s *screen, w, h int) ui.Block {
 
 func lagTable(s *screen) panel {
 	g, t := s.group, s.Theme
-	o := group.OutlookOf(g.Rows)
+	o := g.Outlook()
 	summary := format.Join(" · ", "total lag "+format.Total(g.Lag, 20),
 		format.If(g.Lag.Unknown > 0, format.Number(g.Lag.Unknown)+" unknown"), format.If(o.TrendKnown, trend(t, o).Text),
 		format.If(o.Behind.Known, "up to "+format.Estimate(o.Behind)+" behind"), format.If(o.InflowKnown, format.Rate(o.Inflow)+" arriving"))

@@ -1,6 +1,7 @@
 package group
 
 import (
+	"slices"
 	"time"
 
 	"partiscope/kafka/internal/verdict"
@@ -192,6 +193,32 @@ func OutlookOf(rows []*Row) Outlook {
 		}
 	}
 	return sum
+}
+
+// Outlook is OutlookOf all the rows. While partitions keep changing hands they have no trend
+// of their own, and a sum without them would hide just those that are stuck. The trend is
+// then that of the total's floor, from one half of the last minute to the other.
+func (g *Group) Outlook() Outlook {
+	const half = readingGap * keptReadings / 2
+	o := OutlookOf(g.Rows)
+	if !slices.ContainsFunc(g.Rows, func(row *Row) bool { return row.Lag().N > markerLag && !row.Outlook().TrendKnown }) {
+		return o
+	}
+	var floors [2]Offset // the later half's first
+	for _, sample := range slices.Backward(g.LagHistory) {
+		i := (g.OffsetsAt - sample.At) / half
+		if int(i) >= len(floors) {
+			break
+		}
+		if sample.Lag.Known && (!floors[i].Known || sample.Lag.N < floors[i].N) {
+			floors[i] = sample.Lag
+		}
+	}
+	o.Trend, o.TrendKnown = 0, floors[0].Known && floors[1].Known && g.OffsetsAt-g.FirstSeen >= 2*half
+	if change := floors[0].N - floors[1].N; o.TrendKnown && max(change, -change) > 2*noise(o.Inflow) {
+		o.Trend = perSecond(change, half)
+	}
+	return o
 }
 
 // LagOf adds up the lag of rows.
