@@ -13,7 +13,7 @@ FUZZTIME ?= 1m
 INCIDENTS ?= $(dir $(VENV))incidents/$(SEED)
 
 .DEFAULT_GOAL := help
-.PHONY: help run build test test-kafka test-kafka-3 test-cluster test-logins chaos incidents gates fuzz soak check lint bench dist keys picture up down kafka
+.PHONY: help run build test test-kafka test-kafka-3 test-cluster test-logins chaos incidents gates fleet fuzz soak check lint bench dist keys picture up down kafka
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  make %-13s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -45,15 +45,19 @@ chaos: ## Do 10,000 random actions on each broker; SEED picks the first seed
 	$(CHAOS)
 	compose/kafka.sh with $(CHAOS)
 
-incidents: $(VENV)/installed ## Stage incidents on a stock Kafka and score watch on them; SEED picks them (needs a JDK)
+incidents: $(VENV)/installed ## Stage incidents on a stock Kafka and score watch on them; SEED picks them, FLEET=1 uses watch --all (needs a JDK)
 	@echo "The recordings and logs go to $(INCIDENTS)"
 	KAFKA_STOCK=1 KAFKA_HEAP=2g $(ON_KAFKA) \
-		go test -v -count=1 -timeout 1h ./model/incidents -run '^TestStage$$' -seed $(SEED) -dir "$(INCIDENTS)"
+		go test -v -count=1 -timeout 1h ./model/incidents -run '^TestStage$$' -seed $(SEED) -dir "$(INCIDENTS)" $(if $(FLEET),-fleet)
 	go test -v -count=1 ./model/incidents -run '^TestScore$$' -dir "$(INCIDENTS)"
 
 gates: $(VENV)/installed ## Gate real deploys and crashes with wait on a stock Kafka (needs a JDK)
 	KAFKA_STOCK=1 KAFKA_HEAP=1g $(ON_KAFKA) \
 		go test -v -count=1 -timeout 1h ./model/incidents -run '^TestGate$$' -groups 5 -dir "$(dir $(VENV))gates"
+
+fleet: $(VENV)/installed ## Have watch --all rank 57 groups on a stock Kafka, three of them eventful (needs a JDK)
+	KAFKA_STOCK=1 KAFKA_HEAP=2g $(ON_KAFKA) \
+		go test -v -count=1 -timeout 20m ./model/incidents -run '^TestFleetScene$$' -seed $(SEED) -dir "$(INCIDENTS)"
 
 fuzz: ## Fuzz each parser for FUZZTIME, and draw every view at every small size
 	go test -run '^$$' -fuzz MemberBytes -fuzztime $(FUZZTIME) ./kafka/observe
@@ -91,8 +95,8 @@ dist: ## Build archives for Linux, macOS and Windows in dist/ (needs zip)
 keys: ## Rewrite docs/keys.md from the key table
 	go test -count=1 -run TestKeyReference ./model -update
 
-picture: ## Redraw docs/playground.svg from the running program
-	go test -count=1 -run TestPicture ./model/e2e -picture "$(CURDIR)/docs/playground.svg"
+picture: ## Redraw the README's pictures from the running program
+	go test -count=1 -run Picture$$ ./model/e2e -pictures "$(CURDIR)/docs"
 
 up: ## Start Apache Kafka in Docker, on 127.0.0.1:9092
 	$(COMPOSE) up -d --wait

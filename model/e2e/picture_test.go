@@ -4,13 +4,20 @@ import (
 	"encoding/xml"
 	"flag"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 )
 
-var picturePath = flag.String("picture", "", "write the README's picture to this `path`")
+var picturesFolder = flag.String("pictures", "", "write the README's pictures to this `folder`")
+
+func savePicture(t *testing.T, name, picture string) {
+	if *picturesFolder != "" && !t.Failed() {
+		must(t, os.WriteFile(filepath.Join(*picturesFolder, name), []byte(picture), 0o644))
+	}
+}
 
 // shotGap keeps the picture small.
 const shotGap = 190 * time.Millisecond
@@ -90,9 +97,7 @@ func TestPicture(t *testing.T) {
 	if words := strings.Join(all, " "); strings.ContainsAny(words, owned+revoking+revoked+"━─") {
 		t.Errorf("blocks and lines are left to the font: %s", words)
 	}
-	if *picturePath != "" && !t.Failed() {
-		must(t, os.WriteFile(*picturePath, []byte(picture), 0o644))
-	}
+	savePicture(t, "playground.svg", picture)
 }
 
 // wordsOf lists all of a picture's words, and those that show without animation.
@@ -111,4 +116,20 @@ func wordsOf(t *testing.T, picture string) (all, unmoving []string) {
 		}
 	}
 	return all, unmoving
+}
+
+// TestFleetPicture draws a moment of the scene that make fleet stages on Apache Kafka.
+func TestFleetPicture(t *testing.T) {
+	skipIfShort(t)
+	t.Parallel()
+	scene, err := filepath.Abs("../incidents/testdata/scene.jsonl.gz")
+	must(t, err)
+	s := terminalOptions{width: 122, height: 40}.start(t, "replay", scene, "--theme=dark")
+	s.see("REPLAY")
+	s.press(":", "150", keyEnter)
+	s.await("the rest to load", func(f frame) bool { return f.has("PAUSED", "deploy: ") && !f.has("loading") })
+	s.press(" ")
+	shown := s.see("REPLAY", "57 groups", "stuck message", "slow member", "deploy: ", "who consumed what")
+	equal(t, "the stuck group's lag is seen to grow", shown.find(`payments-settlement .*↑`) != nil, true)
+	savePicture(t, "fleet.svg", animate([]shot{{frame: shown}}, 0, time.Second))
 }

@@ -25,7 +25,7 @@ var bars = map[string][2]int{
 
 // shapes are the other glyphs that fonts disagree on, as paths from the cell's corner.
 var shapes = map[string]string{
-	"▲": "m5 6 4.5 9h-9z", "▶": "m1 6 9 5-9 5z", "◀": "m9 6v10l-9-5z", "◆": "m5 5.5 5 5-5 5-5-5z",
+	"▌": "m0 0h5v22h-5z", "▲": "m5 6 4.5 9h-9z", "▶": "m1 6 9 5-9 5z", "◀": "m9 6v10l-9-5z", "◆": "m5 5.5 5 5-5 5-5-5z",
 	"●": "m1 11a4 4 0 1 0 8 0a4 4 0 1 0-8 0", "│": "m4.5 0h1v22h-1z", "┃": "m3 0h4v22h-4z", "┊": "m4.5 2h1v4h-1zm0 11h1v4h-1z",
 	"┤": "m4.5 0h1v22h-1v-10h-4.5v-1h4.5z", "┴": "m0 11h4.5v-6h1v6h4.5v1h-10z", "└": "m4.5 0h1v11h4.5v1h-5.5z",
 	"╭": "m4.5 22v-6q0-5 5.5-5v1q-4.5 0-4.5 4v6z", "╮": "m5.5 22v-6q0-5-5.5-5v1q4.5 0 4.5 4v6z",

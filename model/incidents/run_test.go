@@ -186,6 +186,10 @@ func (r *run) fault(low, high float64) {
 }
 
 func (r *run) startWatch() {
+	if r.stage.fleet != "" {
+		r.note(entry{What: "watch"})
+		return
+	}
 	cmd := exec.CommandContext(r.ctx, filepath.Join(r.stage.scratch, "partiscope"),
 		"watch", r.Name, "-b", r.stage.broker, "--record", pathOf(r.Name, ".jsonl"), "--overwrite", "--json")
 	cmd.Env = []string{"HOME=" + r.stage.scratch, "PATH=" + os.Getenv("PATH")}
@@ -196,6 +200,10 @@ func (r *run) startWatch() {
 }
 
 func (r *run) stopWatch() error {
+	if watches := r.journal().all("watch"); r.stage.fleet != "" && len(watches) > 0 {
+		r.note(entry{What: "end"})
+		return cutOut(r.stage.fleet, r.Name, watches[0].Time)
+	}
 	if r.watcher == nil {
 		return nil
 	}

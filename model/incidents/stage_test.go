@@ -58,6 +58,8 @@ type stage struct {
 	hosts      map[string]*host
 	hostErrors *os.File
 	runs       map[string]*run
+	// fleet is the recording of a watch of all the groups, if there is one in place of a watch for each.
+	fleet string
 }
 
 func random(name string) *rand.Rand {
@@ -103,6 +105,9 @@ func TestStage(t *testing.T) {
 	wanted := regexp.MustCompile(*only)
 	runs := plan()
 	s := newStage(t, runs)
+	if *asFleet {
+		s.watchAll(t, filepath.Join(s.scratch, "fleet.jsonl"))
+	}
 	slots := make(chan struct{}, *atOnce)
 	var running sync.WaitGroup
 	for _, r := range runs {
