@@ -35,7 +35,7 @@ type Client struct {
 	topicNames   table[sarama.Uuid, string]
 	sources      table[string, sourceSizes]
 	leaders      table[line, leaderState]
-	lastClassic  atomic.Pointer[decoded]
+	decodings    table[string, decoding]
 	lastLayout   atomic.Pointer[layout]
 
 	mu sync.Mutex

@@ -1,10 +1,8 @@
 package observe
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -110,27 +108,7 @@ func (c *Client) describeClassic(on lane, name string) (*group.Description, erro
 	if err != nil {
 		return nil, err
 	}
-	// Nearly every poll finds what the last one did, and decoding is most of its cost.
-	last := c.lastClassic.Load()
-	if last == nil || last.described.Group != name || !sameReply(last.reply, reply) {
-		last = &decoded{reply, *fromClassic(name, reply)}
-		c.lastClassic.Store(last)
-	}
-	return new(last.described), nil
-}
-
-// decoded is a reply and what it says. Polls share its members, unchanged.
-type decoded struct {
-	reply     *sarama.GroupDescription
-	described group.Description
-}
-
-func sameReply(a, b *sarama.GroupDescription) bool {
-	return a.State == b.State && a.ProtocolType == b.ProtocolType && a.Protocol == b.Protocol &&
-		maps.EqualFunc(a.Members, b.Members, func(a, b *sarama.GroupMemberDescription) bool {
-			return a.ClientId == b.ClientId && a.ClientHost == b.ClientHost && text(a.GroupInstanceId) == text(b.GroupInstanceId) &&
-				bytes.Equal(a.MemberMetadata, b.MemberMetadata) && bytes.Equal(a.MemberAssignment, b.MemberAssignment)
-		})
+	return c.decodeClassic(name, reply), nil
 }
 
 func fromClassic(name string, reply *sarama.GroupDescription) *group.Description {
@@ -175,7 +153,7 @@ func (c *Client) describeConsumer(name string) (*group.Description, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.fromConsumer(name, reply)
+	return c.decodeConsumer(name, reply)
 }
 
 func (c *Client) fromConsumer(name string, reply *sarama.ConsumerGroupDescription) (*group.Description, error) {

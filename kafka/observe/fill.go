@@ -244,7 +244,7 @@ func (c *Client) describeBatch(b *sarama.Broker, groupType string, names []strin
 	case groupType == string(group.Consumer):
 		replies, err := c.askConsumer(b, names)
 		for _, reply := range replies {
-			if described, err := c.fromConsumer(reply.GroupID, &reply); err != nil {
+			if described, err := c.decodeConsumer(reply.GroupID, &reply); err != nil {
 				each(reply.GroupID, nil, err)
 			} else {
 				tell(described, reply.ErrorCode)
@@ -254,7 +254,7 @@ func (c *Client) describeBatch(b *sarama.Broker, groupType string, names []strin
 	}
 	replies, err := askClassic(b, names)
 	for _, reply := range replies {
-		tell(fromClassic(reply.GroupId, reply), reply.Err)
+		tell(c.decodeClassic(reply.GroupId, reply), reply.Err)
 	}
 	return err
 }

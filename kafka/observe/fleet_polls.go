@@ -94,6 +94,7 @@ func (b *brokerPoller) list(c *Client) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if b.asked, b.listError = true, err; response != nil {
+		c.decodings.deleteIf(func(name string) bool { _, listed := response.Groups[name]; return !listed })
 		b.listError = nil // what it is still loading comes with the next list
 		for name, protocolType := range response.Groups {
 			g := cmp.Or(f.groups[name], f.groups[f.labels[name]], f.groups[Label(name)])

@@ -1,6 +1,9 @@
 package observe
 
-import "sync"
+import (
+	"maps"
+	"sync"
+)
 
 // table is a map that is safe for concurrent use. Its zero value is empty.
 type table[K comparable, V any] struct {
@@ -33,6 +36,13 @@ func (t *table[K, V]) delete(key K) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	delete(t.entries, key)
+}
+
+// deleteIf drops the entries whose key is picked.
+func (t *table[K, V]) deleteIf(pick func(K) bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	maps.DeleteFunc(t.entries, func(key K, _ V) bool { return pick(key) })
 }
 
 // drain empties the table, and returns what it held.
