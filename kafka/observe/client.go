@@ -38,7 +38,7 @@ type Client struct {
 	decodings    table[string, decoding]
 	lastLayout   atomic.Pointer[layout]
 
-	mu sync.Mutex
+	opening, mu sync.Mutex
 	// contacts are the addresses to ask for metadata, the last that worked first.
 	contacts []string
 }
@@ -106,6 +106,14 @@ func (c *Client) broker(on line) *sarama.Broker {
 	})
 }
 
+// open starts to connect, unless that has been done. Sarama calls a broker open a moment
+// before it makes requests wait for the dial, and one sent in between would fail.
+func (c *Client) open(b *sarama.Broker) (wasOpen bool) {
+	c.opening.Lock()
+	defer c.opening.Unlock()
+	return errors.Is(b.Open(c.config), sarama.ErrAlreadyConnected)
+}
+
 // ask runs one request on the broker at address.
 func ask[R any](c *Client, address string, request func(*sarama.Broker) (R, error)) (R, error) {
 	return askOn(c, line{address: address}, request)
@@ -116,7 +124,7 @@ func ask[R any](c *Client, address string, request func(*sarama.Broker) (R, erro
 func askOn[R any](c *Client, on line, request func(*sarama.Broker) (R, error)) (R, error) {
 	broker := c.broker(on)
 	for again := false; ; again = true {
-		wasOpen := errors.Is(broker.Open(c.config), sarama.ErrAlreadyConnected)
+		wasOpen := c.open(broker)
 		response, err := request(broker)
 		if err == nil || errors.Is(err, sarama.ErrUnsupportedVersion) {
 			return response, err

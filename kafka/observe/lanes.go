@@ -28,7 +28,7 @@ func (c *Client) borrow(address string, on lane) line {
 // prepare starts to open a broker's other lanes and to learn its versions, so that
 // neither costs a round trip later. Whatever fails will fail again when it is needed.
 func (c *Client) prepare(address string) {
-	_ = c.broker(line{address, int64(endsLane)}).Open(c.config)
+	c.open(c.broker(line{address, int64(endsLane)}))
 	go func() {
 		_, _ = askOn(c, c.borrow(address, startsLane), func(b *sarama.Broker) (bool, error) { return c.speaks(b, kmsg.Metadata, 0) })
 	}()
