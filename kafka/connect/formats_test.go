@@ -127,7 +127,7 @@ func TestFileMistakes(t *testing.T) {
 		"hush": "none of its keys is understood",
 		"KafkaServer { M required password=hush; };":             "no whole KafkaClient section",
 		providers + "${env:NOPE}":                                `the variable "NOPE" is not set`,
-		providers + "${file:none:key}":                           "none: no such file",
+		providers + "${file:none:key}":                           "none: " + noFile,
 		providers + "${file:client.properties:key}":              `has no key "key"`,
 		providers + "${vault:a:b}":                               `provider "vault" (VaultProvider) is not supported`,
 		providers + strings.Repeat("${env:SET}", 101):            "more than 100",

@@ -57,9 +57,9 @@ func TestKerberosMistakes(t *testing.T) {
 	}{
 		{cache, nil, "needs a krb5.conf, which KRB5_CONFIG names"},
 		{cache, texts{"krb5.conf": "[realms]\nA = { kdc = a }"}, "not a valid krb5.conf"},
-		{cache, texts{"krb5.conf": conf}, "no such file or directory; run kinit"},
+		{cache, texts{"krb5.conf": conf}, noFile + "; run kinit"},
 		{cache, texts{"krb5.conf": conf, "tickets": "\x05\x04" + hush}, "not a ticket cache"},
-		{keytab, texts{"krb5.conf": conf}, "(--keytab): no such file"},
+		{keytab, texts{"krb5.conf": conf}, "(--keytab): " + noFile},
 		{keytab, texts{"krb5.conf": conf, "keytab": table[:20] + hush}, "not a keytab"},
 		{keytab + " --username other", texts{"krb5.conf": conf, "keytab": table}, "no usable key for other@A.TEST (its first is for reader@A.TEST)"},
 		{keytab + " --username reader", texts{"krb5.conf": "[libdefaults]\ndns_lookup_kdc=false", "keytab": table}, "add @REALM"},

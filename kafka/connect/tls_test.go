@@ -83,7 +83,7 @@ func TestBadStores(t *testing.T) {
 	const wrongKey = "-X ssl.key.password=wrong-" + hush
 	chain := clientCert.chainPEM()
 	for _, c := range []struct{ args, a, b, want string }{
-		{"--ca {dir}/missing", "", "", "missing (--ca): no such file"},
+		{"--ca {dir}/missing", "", "", "missing (--ca): " + noFile},
 		{ca, "", "", "holds no certificate"},
 		{ca, "password=" + hush, "", "not a PEM, JKS or PKCS12 store"},
 		{ca, strings.Repeat("x", maxFileSize+1), "", "limit of 1 MiB"},
