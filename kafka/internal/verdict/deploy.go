@@ -55,9 +55,9 @@ func (w *wave) replacing(j *Judge) bool {
 }
 
 // replacement reports whether an exit can be a step in a deploy. A process that
-// hangs and comes back has not been replaced.
+// hangs and comes back has not been replaced, nor has one whose session ran out in an outage.
 func (e *exit) replacement() bool {
-	return !e.victim && (e.restarted || !e.dropped || e.crashed || !e.lookalike)
+	return !e.victim && (!e.afterGap || !e.lookalike) && (e.restarted || !e.dropped || e.crashed || !e.lookalike)
 }
 
 // reviewWave takes in the exits that have been judged since it last ran.

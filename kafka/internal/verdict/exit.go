@@ -26,6 +26,8 @@ type exit struct {
 	member
 	at        time.Duration
 	restarted bool
+	// afterGap means that it came with the end of a gap in the replies.
+	afterGap bool
 	// spent is what the group had spent before it.
 	spent Cost
 
@@ -91,6 +93,7 @@ func (j *Judge) noteExits(g, before Group) {
 	held, holdouts := j.lastHeld(), j.Holdouts(j.now, keys, before.StateSince)
 	for _, m := range leaving {
 		e := j.newExit(m, held[m.Key])
+		e.afterGap = j.resumedAt != 0 && j.now-j.resumedAt < cohortGap
 		if before.Stage == Joining && len(g.Members) > 0 && slices.Contains(holdouts, m.Key) {
 			e.round = j.now - max(before.StateSince, m.arrivedAt)
 		}

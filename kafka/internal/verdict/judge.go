@@ -30,6 +30,8 @@ type Judge struct {
 	changedAt, arrivedAt time.Duration
 	// visitedAt is when a KIP-848 member may last have come and gone between two polls.
 	visitedAt time.Duration
+	// resumedAt is when the last gap in the replies ended.
+	resumedAt time.Duration
 	// committedAt and committedClock are when any commit last moved.
 	committedAt, committedClock time.Duration
 
@@ -70,9 +72,14 @@ func (j *Judge) advance(now time.Duration) {
 // Resume says that nothing was seen until now, so that the gap is held against
 // nobody.
 func (j *Judge) Resume(now time.Duration) {
-	j.now, j.changedAt = now, now
+	j.now, j.changedAt, j.resumedAt = now, now, now
 	for _, m := range j.members {
 		m.pace.interrupt()
+	}
+	for _, p := range j.partitions {
+		if p.Owner != 0 {
+			p.ownedAt = now // for all that is known
+		}
 	}
 	j.group.StateSince = now
 }
