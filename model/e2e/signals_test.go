@@ -50,8 +50,11 @@ func fill(t *testing.T, pipe *os.File) {
 // terminateUntilGone repeats SIGTERM, since two that come together count as one.
 func terminateUntilGone(t *testing.T, cmd *exec.Cmd) {
 	t.Helper()
-	gone := make(chan error, 1)
-	go func() { gone <- cmd.Wait() }()
+	gone := make(chan struct{})
+	go func() {
+		_ = cmd.Wait() // the exit code is checked below
+		close(gone)
+	}()
 	for timeout := time.After(patience); ; {
 		_ = cmd.Process.Signal(syscall.SIGTERM)
 		select {
