@@ -79,6 +79,9 @@ func fleetNotice(s *screen, w int) ui.Block {
 	if s.Reply.Text != "" && !s.Reply.Refusal {
 		said.Style = s.Theme.calm
 	}
+	if list := s.Fleet; len(list.Groups) > 0 && said.Text == list.Groups[list.Cursor].Trouble() {
+		said.Text = "" // the preview has it
+	}
 	lines := ui.Paragraph(said, w)
 	return ui.Text(w, lines[:min(len(lines), most)]...)
 }
@@ -114,7 +117,7 @@ func fleetTable(s *screen, w int) ui.Table {
 	strip := ui.Column{Title: "last " + format.Roughly(span), Width: min(max(w/7, 11), 40), Optional: 1}
 	strip.Draw = func(i, w int) ui.Line { return rebalanceStrip(s, groups[i], span, w) }
 	table := ui.Table{Count: len(groups), InView: s.Fleet.Cursor, Heading: t.dim, Cursor: t.cursor, Columns: []ui.Column{
-		{Title: "  group", Width: min(max(longest, 5)+2, max(w/4-2, 14)), Cut: clipMiddle},
+		{Title: "  group", Width: min(max(longest, 5)+2, max(w/4+2, 14)), Cut: clipMiddle},
 		{Title: "state", Width: 9 + onlyIf(roomy, 2), Optional: 2},
 		{Title: "protocol", Width: onlyIf(w >= wide, 18)},
 		{Title: ui.FirstFit(4+onlyIf(roomy, 3), "members", "size"), Width: 4 + onlyIf(roomy, 3), Right: true, Optional: 4},

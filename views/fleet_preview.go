@@ -100,7 +100,7 @@ func previewWords(s *screen, w int) (lines []ui.Line) {
 	}
 	if len(lines) > previewText {
 		lines = lines[:previewText]
-		lines[previewText-1] = append(lines[previewText-1].Clip(w-2), t.dim.Of(" …"))
+		lines[previewText-1] = append(lines[previewText-1], t.dim.Of(" …")).Clip(w)
 	}
 	return lines
 }

@@ -140,7 +140,7 @@ func groupMatches(g *group.Group, now time.Duration, filter string) bool {
 		return true
 	}
 	brief, _ := verdictOf(g, now)
-	return has(brief)
+	return has(brief) || len(g.Findings) > 0 && has(string(g.Findings[0].Severity))
 }
 
 func protocolOf(g *group.Group) string {
@@ -178,7 +178,7 @@ func verdictOf(g *group.Group, now time.Duration) (brief, full string) {
 		return restlessWords(g, now)
 	}
 	if len(g.Findings) == 0 {
-		brief = format.If(g.SelfAssigned(), "self-assigned")
+		brief = cmp.Or(format.If(condition == missing, "no such group"), format.If(g.SelfAssigned(), "self-assigned"))
 		return brief, brief
 	}
 	f := g.Findings[0]

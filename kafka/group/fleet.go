@@ -23,7 +23,7 @@ type Scope struct {
 // other input about it.
 type Roster struct {
 	Added, Removed []string
-	// Listed means that every broker has been asked for its groups.
+	// Listed means that every broker has been asked for its groups, and those for their topics if that matters.
 	Listed bool
 	// Problem says why some groups may be missing.
 	Problem string
@@ -179,6 +179,9 @@ func (s *State) applyRoster(r *Roster) {
 		s.emit(Event{Type: EventTrouble, Text: r.Problem})
 	} else if r.Problem != f.Problem {
 		s.emit(Event{Type: EventRecovered})
+	}
+	if r.Listed && !f.Listed && len(f.Groups) == 0 && r.Problem == "" {
+		s.emit(Event{Type: EventNotice, Text: strings.TrimSpace("There are no groups "+f.Scope.Choice) + " yet, or none that you may see; waiting for one."})
 	}
 	f.Listed, f.Problem, f.OffsetsInterval = r.Listed, r.Problem, r.OffsetsInterval
 	f.shareSettings()

@@ -2,6 +2,7 @@ package group
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"partiscope/kafka/internal/verdict"
@@ -244,7 +245,11 @@ func (g *Group) mark(m *Member, what EventType) {
 // introduce tells how things stood at the first look.
 func (g *Group) introduce() {
 	if g.State == StateDead {
-		g.state.emit(Event{Type: EventNotice, Group: g.Name, Text: "There is no group " + g.Name + " yet; waiting for it."})
+		hint := ""
+		if strings.ContainsAny(g.Name, "*?,") {
+			hint = " For a pattern use --match, and between names a space."
+		}
+		g.state.emit(Event{Type: EventNotice, Group: g.Name, Text: "There is no group " + g.Name + " yet; waiting for it." + hint})
 	}
 	g.state.fresh = slices.Grow(g.state.fresh, min(len(g.Rows), len(g.Members)*len(g.Topics)))
 	for _, m := range g.Members {

@@ -40,7 +40,7 @@ func (c Choice) matches(name string) bool {
 	// A slash means nothing in a group's name, but would stop a star.
 	flat := func(text string) string { return strings.ReplaceAll(text, "/", "\x00") }
 	return c.open() && (len(c.Patterns) == 0 || slices.ContainsFunc(c.Patterns, func(pattern string) bool {
-		matched, _ := path.Match(flat(pattern), flat(name))
+		matched, _ := path.Match(flat(strings.ReplaceAll(pattern, "[!", "[^")), flat(name)) // as shells negate
 		return matched
 	}))
 }

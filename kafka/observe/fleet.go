@@ -262,7 +262,9 @@ func (f *Fleet) tellRoster() {
 			if delete(f.groups, g.label); g.admitted {
 				r.Removed, f.admitted, f.partitions = append(r.Removed, g.label), f.admitted-1, f.partitions-g.partitions
 			}
-		case g.admitted || !wanted:
+		case g.admitted:
+		case !wanted:
+			r.Listed = r.Listed && !g.examinedAt.IsZero()
 		case f.admitted < MostGroups:
 			r.Added, g.admitted, f.admitted = append(r.Added, g.label), true, f.admitted+1
 		default:

@@ -53,11 +53,8 @@ func newGroups() *cobra.Command {
 
 // run prints even a list that some brokers are missing from, and then fails.
 func (o *groupsOptions) run(cmd *cobra.Command) error {
-	for i, topic := range o.topics {
-		// Kafka allows no space or comma in a topic's name.
-		if o.topics[i] = strings.TrimSpace(topic); o.topics[i] == "" || strings.Contains(topic, ",") {
-			return usage("--topic needs the name of one topic, but got %q; repeat the flag for several", topic)
-		}
+	if err := cleanTopics(o.topics); err != nil {
+		return err
 	}
 	survey, incomplete := askOnce(cmd.Context(), o.connection, o.survey)
 	if incomplete != nil && len(survey.Groups) == 0 {
@@ -121,4 +118,15 @@ func (o *groupsOptions) remarks(survey observe.Survey) (lines []string) {
 		lines = append(lines, "The cluster has no groups, or none that you may see.")
 	}
 	return lines
+}
+
+// cleanTopics trims the values of --topic, and refuses those that cannot be a name.
+func cleanTopics(topics []string) error {
+	for i, topic := range topics {
+		// Kafka allows no space or comma in a topic's name.
+		if topics[i] = strings.TrimSpace(topic); topics[i] == "" || strings.Contains(topic, ",") {
+			return usage("--topic needs the name of one topic, but got %q; repeat the flag for several", topic)
+		}
+	}
+	return nil
 }

@@ -25,7 +25,7 @@ func (t *eventTypes) Set(list string) error {
 	known := typeNames(group.EventTypes())
 	for _, name := range names {
 		if !slices.Contains(known, name) {
-			return fmt.Errorf("there is no event type %q%s", name, words.Suggest(name, known))
+			return fmt.Errorf("there is no event type %q: %s", name, words.Suggest(name, known))
 		}
 		*t = append(*t, group.EventType(name))
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"runtime/debug"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -50,7 +49,7 @@ worst first, and enter opens one. It only reads.`,
 	flags.StringVar(&o.group, "group", "", "a group, if it is not given as an argument")
 	flags.BoolVar(&o.choice.All, "all", false, "watch every group, and those that appear later")
 	flags.StringArrayVar(&o.choice.Patterns, "match", nil, "watch the groups whose name matches `GLOB`; may be repeated")
-	flags.StringSliceVar(&o.choice.Topics, "topic", nil, "watch the groups that subscribe to topic `NAME` or have commits on it; may be repeated")
+	flags.StringArrayVar(&o.choice.Topics, "topic", nil, "watch the groups that subscribe to topic `NAME` or have commits on it; may be repeated")
 	flags.Var(duration{&o.interval, 10 * time.Millisecond, time.Minute}, "interval",
 		"time between polls of a group; offsets, and the quiet ones among many groups, are read less often")
 	o.live.addFlags(flags)
@@ -60,15 +59,13 @@ worst first, and enter opens one. It only reads.`,
 
 func (o *watchOptions) run(ctx context.Context) error {
 	choice := o.choice
-	for i, topic := range choice.Topics {
-		choice.Topics[i] = strings.TrimSpace(topic)
+	if err := cleanTopics(choice.Topics); err != nil {
+		return err
 	}
 	filtered := choice.All || choice.Patterns != nil || choice.Topics != nil
 	switch err := choice.Check(); {
 	case err != nil:
 		return usage("--match %v", err)
-	case choice.Topics != nil && (len(choice.Topics) == 0 || slices.Contains(choice.Topics, "")):
-		return usage("--topic needs a topic's name")
 	case len(choice.Names) == 0 && !filtered && !o.live.onScreen():
 		return usage("name the group to watch, or pass --all; partiscope groups lists them")
 	}

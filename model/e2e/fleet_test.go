@@ -83,6 +83,7 @@ func TestFleetChoosesByNamePatternAndTopic(t *testing.T) {
 		"app-* absent":                 "absent app-*",
 		"--match app*":                 "app-* app-1 app-old app/2",
 		"--match *b --match a?p-1":     "app-1 web",
+		"--match app-[!0-9]*":          "app-* app-old",
 		"--topic audit":                "app-old reader",
 		"--topic audit --match app*":   "app-old",
 		"web --topic audit --match r*": "reader web",
@@ -106,6 +107,14 @@ func TestFleetChoosesByNamePatternAndTopic(t *testing.T) {
 			equal(t, "groups", strings.Join(slices.Sorted(slices.Values(got)), " "), want)
 		})
 	}
+}
+
+func TestFleetSaysWhenNothingIsChosen(t *testing.T) {
+	t.Parallel()
+	c := clusterWithGroups(t, "web")
+	inPipe(t, "watch", "-b", c.Address(), "--match=app*").match(`There are no groups matching app\* yet`)
+	inPipe(t, "watch", "-b", c.Address(), "--topic=audit").match(`There are no groups reading audit yet`)
+	inPipe(t, "watch", "-b", c.Address(), "w*").match(`For a pattern use --match`)
 }
 
 func TestFleetIsRecordedReplayedAndReported(t *testing.T) {

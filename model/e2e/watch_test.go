@@ -139,7 +139,7 @@ func TestWatchUsage(t *testing.T) {
 		"name the group": {"watch"},
 		"pass --all":     {"watch", ""},
 		"is no pattern":  {"watch", "--match", "a["},
-		"a topic's name": {"watch", "--topic="},
+		"of one topic":   {"watch", "--topic="},
 		"finding":        {"watch", "a", "--only", "findings"},
 		"-b":             {"watch", "a"},
 		"at least 10ms":  {"watch", "a", "--interval=1ms"},
