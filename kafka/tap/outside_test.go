@@ -131,7 +131,8 @@ func TestAnOutsideClientThatHoldsARoundUpIsEvicted(t *testing.T) {
 			r.settle(3)
 			r.join(address, mode, "next", kgo.RebalanceTimeout(2*time.Second))
 			r.awaitTrigger("next joined, app was evicted")
-			r.shows("app removed evicted", `next response (epoch \d: )?0, 1, 2`)
+			r.shows("app removed evicted") // a poll finds that, which may be after the response
+			r.shows(`next response (epoch \d: )?0, 1, 2`)
 		})
 	}
 }
