@@ -30,9 +30,8 @@ func eachChallenge(t *testing.T, test func(t *testing.T, c *lesson.Scenario)) {
 
 func TestEveryChallengeIsWonWithinParByItsSolution(t *testing.T) {
 	eachChallenge(t, func(t *testing.T, c *lesson.Scenario) {
-		for _, mode := range c.Modes {
+		for _, mode := range c.Modes { // in turn, since par is in seconds and they would share two cores
 			t.Run(string(mode), func(t *testing.T) {
-				t.Parallel()
 				told := passes(t, c, lesson.Choice{Mode: mode}).told(group.EventOutcome)
 				if len(told) != 1 || !strings.HasPrefix(told[0], "Won at par") && !strings.HasPrefix(told[0], "Won under par") {
 					t.Errorf("the outcome: %q", told)

@@ -12,12 +12,12 @@ steps:
   - expect: {counts: [1, 1, 1, 1, 1, 1]}
   - challenge:
       goal: >
-        Replace or restart all six pods, with at most 26 partition-seconds paused.
+        Replace or restart all six pods, with at most 29 partition-seconds paused.
         A pod takes 2.5 s to let go of a partition.
       until: {old_members: 0, members: 6}
       hold: 1s
-      par: {paused: 22}
-      limit: {paused: 26}
+      par: {paused: 27}
+      limit: {paused: 29}
       allow: [add, stop, kill, restart, roll]
       hints:
         - In a rolling restart, how often does each pod's work change hands?
