@@ -124,7 +124,8 @@ func TestFleetPicture(t *testing.T) {
 	t.Parallel()
 	scene, err := filepath.Abs("../incidents/testdata/scene.jsonl.gz")
 	must(t, err)
-	s := terminalOptions{width: 122, height: 40}.start(t, "replay", scene, "--theme=dark")
+	// Under the race detector, loading 57 groups takes a core for ten seconds.
+	s := terminalOptions{width: 122, height: 40}.run(t, command(t, built(t, "replay", scene, "--theme=dark")...))
 	s.see("REPLAY")
 	s.press(":", "150", keyEnter)
 	s.await("the rest to load", func(f frame) bool { return f.has("PAUSED", "deploy: ") && !f.has("loading") })

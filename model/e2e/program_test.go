@@ -88,7 +88,7 @@ var build = sync.OnceValues(func() ([]byte, error) {
 	return exec.Command("go", "build", "-race=false", "-o", scratch, "partiscope").CombinedOutput()
 })
 
-// built is a command line of the program as users get it, for measuring.
+// built is a command line of the program as users get it, with no race detector.
 func built(t testing.TB, args ...string) []string {
 	t.Helper()
 	if out, err := build(); err != nil {
