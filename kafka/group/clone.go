@@ -7,13 +7,27 @@ import (
 
 // Clone returns a State that goes on independently of s. The two share only what
 // never changes: inputs, and the events told so far.
-func (s *State) Clone() *State { return s.clone((*State).Clone) }
+func (s *State) Clone() *State { return s.clone(wholeCopy) }
 
-func (s *State) clone(cloneState func(*State) *State) *State {
+// Checkpoint is a Clone that keeps only the last few screens of events and
+// messages, which would otherwise be most of its size.
+func (s *State) Checkpoint() *State { return s.clone(checkpointCopy) }
+
+const checkpointed = 150
+
+type copyForm int
+
+const (
+	wholeCopy copyForm = iota
+	checkpointCopy
+	packedCopy // a checkpoint that is good only for copying again
+)
+
+func (s *State) clone(form copyForm) *State {
 	out := *s
-	out.Fleet = s.Fleet.clone(cloneState)
+	out.Fleet = s.Fleet.clone(form)
 	c := cloner{
-		state: &out, groups: map[*Group]*Group{}, members: map[*Member]*Member{},
+		state: &out, packs: form == packedCopy, groups: map[*Group]*Group{}, members: map[*Member]*Member{},
 		rows: map[*Row]*Row{}, rebalances: map[*Rebalance]*Rebalance{},
 	}
 	out.Groups = cloneEach(s.Groups, c.group)
@@ -24,7 +38,10 @@ func (s *State) clone(cloneState func(*State) *State) *State {
 	})
 	// With no room to spare, the clone's next event moves it to an array of its own.
 	out.Events, out.fresh = slices.Clip(s.Events), slices.Clip(s.fresh)
-	out.Messages = slices.Clone(s.Messages)
+	if form != wholeCopy {
+		out.Events, out.Messages = slices.Clone(keepLast(s.Events, checkpointed)), keepLast(s.Messages, checkpointed)
+	}
+	out.Messages = slices.Clone(out.Messages)
 	out.Typed = cloneEach(s.Typed, func(t Typed) Typed {
 		t.By = slices.Clone(t.By)
 		return t
@@ -33,19 +50,10 @@ func (s *State) clone(cloneState func(*State) *State) *State {
 	return &out
 }
 
-// Checkpoint is a Clone that keeps only the last few screens of events and
-// messages, which would otherwise be most of its size.
-func (s *State) Checkpoint() *State {
-	c := s.clone((*State).Checkpoint)
-	c.Events, c.Messages = slices.Clone(keepLast(c.Events, checkpointed)), slices.Clone(keepLast(c.Messages, checkpointed))
-	return c
-}
-
-const checkpointed = 150
-
 // cloner maps each node of a State's graph to its copy.
 type cloner struct {
 	state      *State
+	packs      bool
 	groups     map[*Group]*Group
 	members    map[*Member]*Member
 	rows       map[*Row]*Row
@@ -55,13 +63,18 @@ type cloner struct {
 func (c *cloner) group(old *Group) *Group {
 	return cloneOnce(c.groups, old, func(g *Group) {
 		g.state, g.LagHistory = c.state, slices.Clone(g.LagHistory)
-		g.Rows = c.allRows(g.Rows)
+		if c.packs {
+			c.packRows(g)
+			g.judge = g.judge.Pack()
+		} else {
+			c.copyRows(g)
+			g.judge = g.judge.Clone()
+		}
 		g.Members = cloneEach(g.Members, c.member)
-		g.rows = cloneMap(g.rows, itself, c.row)
 		g.Rebalances, g.unpublished = cloneEach(g.Rebalances, c.rebalance), c.rebalance(g.unpublished)
 		g.Topics, g.Marks, g.Blind = slices.Clone(g.Topics), slices.Clone(g.Marks), slices.Clone(g.Blind)
 		g.Findings, g.pending = slices.Clone(g.Findings), slices.Clone(g.pending)
-		g.Deploys, g.judge, g.labeler = slices.Clone(g.Deploys), g.judge.Clone(), g.labeler.clone()
+		g.Deploys, g.labeler = slices.Clone(g.Deploys), g.labeler.clone()
 		g.order.keys, g.order.ahead = maps.Clone(g.order.keys), slices.Clone(g.order.ahead)
 		g.repeats = slices.Clone(g.repeats)
 		g.sized, g.localArrivals = maps.Clone(g.sized), maps.Clone(g.localArrivals)
@@ -76,16 +89,34 @@ func (c *cloner) member(old *Member) *Member {
 	})
 }
 
-// allRows copies a group's rows side by side, in the order in which each reading goes over them.
-func (c *cloner) allRows(old []*Row) []*Row {
-	rows, copies := slices.Clone(old), make([]Row, len(old))
-	for i, row := range old {
-		copies[i], rows[i], c.rows[row] = *row, &copies[i], &copies[i]
+// copyRows puts a group's rows side by side, in the order in which each reading goes over them.
+func (c *cloner) copyRows(g *Group) {
+	packed := g.packed
+	var copies []Row
+	if packed != nil {
+		copies = packed.rows.Unpack()
+	} else {
+		copies = valuesOf(g.Rows)
 	}
-	for _, row := range rows {
+	g.Rows, g.rows, g.packed = slices.Clone(g.Rows), make(map[TP]*Row, len(copies)), nil
+	for i, old := range g.Rows {
+		row := &copies[i]
+		g.Rows[i], g.rows[row.TP], c.rows[old] = row, row, row
+	}
+	for _, row := range g.Rows {
 		c.deepenRow(row)
 	}
-	return rows
+	if packed != nil {
+		packed.restoreSeries(g.Rows)
+	}
+}
+
+func valuesOf(rows []*Row) []Row {
+	values := make([]Row, len(rows))
+	for i, row := range rows {
+		values[i] = *row
+	}
+	return values
 }
 
 func (c *cloner) row(old *Row) *Row { return cloneOnce(c.rows, old, c.deepenRow) }

@@ -5,7 +5,7 @@ import "reflect"
 // CheckpointSize estimates the bytes that a Checkpoint keeps alive.
 func (s *State) CheckpointSize() int {
 	// These allow for map entries, and for what is shared with the last poll.
-	const besideRow, besideMember = 100, 300
+	const besideRow, besidePackedRow, besideMember = 100, 40, 300
 	size := sizeOf(keepLast(s.Events, checkpointed)) + sizeOf(keepLast(s.Messages, checkpointed)) + sizeOf(s.Typed) + sizeOf(s.Logs)
 	for _, r := range s.Readers {
 		size += 2 * len(r.Next) * besideRow
@@ -22,9 +22,14 @@ func (s *State) CheckpointSize() int {
 		for _, m := range g.Members {
 			members[m] = true
 		}
+		if g.packed != nil {
+			size += g.packed.rows.Size() + len(g.packed.series) + len(g.Rows)*besidePackedRow
+		}
 		for _, row := range g.Rows {
-			size += sizeOfOne[Row]() + besideRow + sizeOf(row.Spans) + sizeOf(row.LagHistory) + sizeOf(row.progress.ends) + sizeOf(row.progress.troughs)
-			size += sizeOf(row.done) + sizeOf(row.Repeated) + sizeOf(row.Skipped) + sizeOf(row.Early) + sizeOf(row.Poison)
+			if g.packed == nil {
+				size += sizeOfOne[Row]() + besideRow + sizeOf(row.LagHistory) + sizeOf(row.progress.ends) + sizeOf(row.progress.troughs)
+			}
+			size += sizeOf(row.Spans) + sizeOf(row.done) + sizeOf(row.Repeated) + sizeOf(row.Skipped) + sizeOf(row.Early) + sizeOf(row.Poison)
 			size += sizeOf(row.Redelivered) + sizeOf(row.shareTrace.ahead)
 			for _, span := range row.Spans {
 				members[span.Owner] = true

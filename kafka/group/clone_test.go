@@ -95,7 +95,7 @@ func anyInputs(seed uint64, n int) []group.Input {
 var neverChanged = []string{
 	"Setup.Topics", "State.Logs", "State.Cue", "State.Talks", "State.Events", "State.fresh", "Group.lastPoll", "Group.lastAssignment", "Member.Topics", "Member.Thread",
 	"Finding.Subjects", "Finding.Suspects", "Finding.Affected", "Finding.seats", "exit.held", "exit.waiting",
-	"Exchange.entries", "Exchange.names", "peer.owned", "peer.assigned",
+	"Exchange.entries", "Exchange.names", "peer.owned", "peer.assigned", "Group.packed", "Judge.packed",
 }
 
 // twins walks two States side by side. It notes where they differ or share memory.

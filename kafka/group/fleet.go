@@ -211,12 +211,12 @@ func (s *State) blink() time.Duration {
 	return longestBlink
 }
 
-func (f *Fleet) clone(cloneState func(*State) *State) *Fleet {
+func (f *Fleet) clone(form copyForm) *Fleet {
 	if f == nil {
 		return nil
 	}
 	out := *f
-	out.Groups = cloneEach(f.Groups, func(g *Group) *Group { return cloneState(g.state).Main() })
+	out.Groups = cloneEach(f.Groups, func(g *Group) *Group { return g.state.clone(form).Main() })
 	out.byName = make(map[string]*Group, len(f.Groups))
 	for _, g := range out.Groups {
 		out.byName[g.Name] = g

@@ -64,6 +64,7 @@ type Group struct {
 
 	state         *State
 	rows          map[TP]*Row
+	packed        *packedRows     // set only inside a Packed
 	sized         map[string]bool // topics whose partition count is known
 	arrivals      int
 	localArrivals map[string]int

@@ -4,30 +4,21 @@ import (
 	"encoding/binary"
 	"slices"
 	"time"
+
+	"partiscope/kafka/internal/packing"
 )
 
-// Packed is a Checkpoint whose rows' recent offsets, which are half of its size, are held
-// as differences of a byte or two. It never changes.
+// Packed is a Checkpoint in a quarter of the memory, if its groups are large. It never changes.
 type Packed struct {
-	// state lacks those. It is nil for the zero State.
-	state  *State
-	series []byte
-	size   int
+	// state is nil for the zero State.
+	state *State
+	size  int
 }
 
 // Pack returns a Checkpoint in less memory.
 func (s *State) Pack() *Packed {
-	p := &Packed{state: s.Checkpoint()}
-	for _, g := range p.state.AllGroups() {
-		for _, row := range g.Rows {
-			p.series = packLags(p.series, row.LagHistory)
-			p.series = packReadings(packReadings(p.series, row.progress.ends, row.progress.latest), row.progress.troughs, row.progress.latest)
-			row.LagHistory, row.progress.ends, row.progress.troughs = nil, nil, nil
-		}
-	}
-	p.series = slices.Clone(p.series)
-	p.size = p.state.CheckpointSize() + len(p.series)
-	return p
+	packed := s.clone(packedCopy)
+	return &Packed{state: packed, size: packed.CheckpointSize()}
 }
 
 // Size estimates the bytes that it keeps alive.
@@ -38,15 +29,46 @@ func (p *Packed) Unpack() *State {
 	if p.state == nil {
 		return &State{}
 	}
-	s, series := p.state.Clone(), varints(p.series)
-	for _, g := range s.AllGroups() {
-		for _, row := range g.Rows {
-			row.LagHistory = series.lags()
-			row.progress.ends = series.readings(row.progress.latest)
-			row.progress.troughs = series.readings(row.progress.latest)
-		}
+	return p.state.Clone()
+}
+
+// packedRows are the rows of a group in a Packed. That group's Rows, and its members' and
+// rebalances' pointers to rows, still lead to the originals. Those go on changing, so the
+// pointers only tell which row is meant, and are never followed once Pack has returned.
+type packedRows struct {
+	rows *packing.List[Row]
+	// series has the rows' recent offsets, as differences of a byte or two.
+	series []byte
+}
+
+func (c *cloner) packRows(g *Group) {
+	g.Rows, g.rows = slices.Clone(g.Rows), nil
+	for _, row := range g.Rows {
+		c.rows[row] = row
 	}
-	return s
+	copies := valuesOf(g.Rows)
+	var series []byte
+	var above progress
+	for i := range copies {
+		row, p := &copies[i], copies[i].progress
+		series = packLags(series, row.LagHistory)
+		series = packReadings(series, p.ends, above.ends, p.latest)
+		series, above = packReadings(series, p.troughs, above.troughs, p.latest), p
+		row.LagHistory, row.progress.ends, row.progress.troughs = nil, nil, nil
+		c.deepenRow(row)
+	}
+	g.packed = &packedRows{rows: packing.Pack(copies), series: slices.Clone(series)}
+}
+
+func (p *packedRows) restoreSeries(rows []*Row) {
+	series := varints{bytes: p.series}
+	var above progress
+	for _, row := range rows {
+		row.LagHistory = series.lags()
+		row.progress.ends = series.readings(above.ends, row.progress.latest)
+		row.progress.troughs = series.readings(above.troughs, row.progress.latest)
+		above = row.progress
+	}
 }
 
 // packLags writes runs of lags that are all known or all unknown, each run after its length.
@@ -67,10 +89,18 @@ func packLags(out []byte, lags []Offset) []byte {
 	return out
 }
 
-func packReadings(out []byte, readings []reading, last reading) []byte {
+// likelyTime guesses when a reading was taken: most often just when that of the row above was.
+func likelyTime(above []reading, i int, last reading) time.Duration {
+	if i < len(above) {
+		return above[i].at
+	}
+	return last.at
+}
+
+func packReadings(out []byte, readings, above []reading, last reading) []byte {
 	out = binary.AppendVarint(out, int64(len(readings)))
-	for _, r := range readings {
-		out = binary.AppendVarint(out, int64(r.at-last.at))
+	for i, r := range readings {
+		out = binary.AppendVarint(out, int64(r.at-likelyTime(above, i, last)))
 		out = binary.AppendVarint(out, r.committed-last.committed)
 		out, last = binary.AppendVarint(out, r.end-last.end), r
 	}
@@ -78,12 +108,21 @@ func packReadings(out []byte, readings []reading, last reading) []byte {
 }
 
 // varints reads back what was packed.
-type varints []byte
+type varints struct {
+	bytes []byte
+	at    int
+}
 
+// next is binary.Varint, small enough to be inlined.
 func (v *varints) next() int64 {
-	n, size := binary.Varint(*v)
-	*v = (*v)[size:]
-	return n
+	var zigzag uint64
+	for shift := 0; ; shift += 7 {
+		b := v.bytes[v.at]
+		v.at++
+		if zigzag |= uint64(b&0x7f) << (shift & 63); b < 0x80 {
+			return int64(zigzag>>1) ^ -int64(zigzag&1)
+		}
+	}
 }
 
 // listOf is make, but for an empty list being nil, as it was before it was packed.
@@ -107,10 +146,10 @@ func (v *varints) lags() []Offset {
 	return lags
 }
 
-func (v *varints) readings(last reading) []reading {
+func (v *varints) readings(above []reading, last reading) []reading {
 	readings := listOf[reading](v.next())
 	for i := range readings {
-		last.at += time.Duration(v.next())
+		last.at = likelyTime(above, i, last) + time.Duration(v.next())
 		last.committed += v.next()
 		last.end += v.next()
 		readings[i] = last

@@ -39,3 +39,22 @@ func TestAPackedStateComesBackAsItsCheckpoint(t *testing.T) {
 		t.Errorf("it takes %d bytes packed, and %d whole", packed, whole)
 	}
 }
+
+func TestAPackedStateOutlastsChangesToItsOriginal(t *testing.T) {
+	w := twins{filled: map[string]bool{}}
+	for seed := range uint64(200) {
+		var state group.State
+		inputs, cut := anyInputs(seed, 300), int(seed)
+		for _, in := range inputs[:cut] {
+			state.Apply(in)
+		}
+		want, packed := state.Checkpoint(), state.Pack()
+		for _, in := range inputs[cut:] {
+			state.Apply(in)
+		}
+		first, second := packed.Unpack(), packed.Unpack()
+		if problems := append(w.compare(want, first), w.compare(first, second)...); len(problems) > 0 {
+			t.Fatalf("seed %d: %q", seed, problems)
+		}
+	}
+}

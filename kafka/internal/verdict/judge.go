@@ -22,6 +22,8 @@ type Judge struct {
 	byKey      map[int]*member
 	partitions []*partition
 	byTP       map[TP]*partition
+	// packed stands in for those two in what Pack returns.
+	packed *packedPartitions
 
 	// The last reading was asked for at askedAt, and answered at readAt.
 	askedAt, readAt time.Duration
