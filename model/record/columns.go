@@ -37,6 +37,32 @@ func (o *offsets) useColumns(entries int) {
 	o.Moved = nil
 }
 
+// joinAlike has one entry stand for each run of partitions that differ only in their offsets,
+// and moves those to the columns. That is read thirty times as fast.
+func (o *offsets) joinAlike(rows []group.PartitionOffsets) {
+	const worthIt = 16
+	if len(o.Partitions) < worthIt || len(o.Partitions) > maxPartitions {
+		return
+	}
+	o.Commits, o.Starts, o.Ends = make(numbers, len(rows)), make(numbers, len(rows)), make(numbers, len(rows))
+	var joined []partitionOffsets
+	var follower group.PartitionOffsets // what the next row would be, if alike
+	for i, row := range rows {
+		o.Commits[i], o.Starts[i], o.Ends[i] = row.Committed.N, row.Start.N, row.End.N
+		row.Committed.N, row.Start.N, row.End.N = 0, 0, 0
+		if i > 0 && row == follower {
+			joined[len(joined)-1].Alike++
+		} else {
+			entry := o.Partitions[i]
+			entry.Committed, entry.Start, entry.End = encodeOffset(row.Committed), encodeOffset(row.Start), encodeOffset(row.End)
+			joined = append(joined, entry)
+		}
+		follower = row
+		follower.Partition++
+	}
+	o.Partitions = joined
+}
+
 func (c columns) addTo(rows []group.PartitionOffsets) ([]group.PartitionOffsets, error) {
 	all := [...]numbers{c.Commits, c.Starts, c.Ends}
 	if len(c.Commits)+len(c.Starts)+len(c.Ends) == 0 {

@@ -188,16 +188,28 @@ func (o *offsets) decode(last *group.Offsets) (out *group.Offsets, err error) {
 		}
 		return out, err
 	}
-	topic := ""
-	out.Partitions = each(o.Partitions, func(p partitionOffsets) group.PartitionOffsets {
+	topic, count := "", len(o.Partitions)
+	for _, p := range o.Partitions {
+		count += int(p.Alike)
+	}
+	if count > len(o.Partitions) && count > maxPartitions {
+		return nil, atMost(count, maxPartitions, "partitions")
+	}
+	rows := slices.Grow([]group.PartitionOffsets(nil), count)
+	for _, p := range o.Partitions {
 		topic = p.Topic.orElse(topic)
-		return group.PartitionOffsets{
+		row := group.PartitionOffsets{
 			TP: group.TP{Topic: topic, Partition: p.Partition}, Problem: p.Problem.raw(),
 			Committed: decodeOffset(p.Committed), Start: decodeOffset(p.Start), End: decodeOffset(p.End),
 			Share: group.ShareOffsets{Listed: p.Share, Lag: decodeOffset(p.Lag)},
 		}
-	})
-	return out, nil
+		for range 1 + int(p.Alike) {
+			rows = append(rows, row)
+			row.Partition++
+		}
+	}
+	out.Partitions, err = o.addTo(rows)
+	return out, err
 }
 
 func applyMoves(rows []group.PartitionOffsets, moves [][4]int64, lagged [][2]int64) ([]group.PartitionOffsets, error) {

@@ -42,6 +42,7 @@ func (e *Encoder) Append(out []byte, in group.Input) ([]byte, error) {
 		e.offsets[in.Offsets.Group] = in.Offsets
 		if e.Columns {
 			l.Offsets.useColumns(len(in.Offsets.Partitions))
+			l.Offsets.joinAlike(in.Offsets.Partitions)
 		}
 	case in.Trouble != nil:
 		l.Trouble = &trouble{Group: textOf(in.Trouble.Group), Text: textOf(in.Trouble.Text), Offsets: in.Trouble.Offsets}

@@ -125,6 +125,39 @@ func TestOffsetsSurviveInEveryForm(t *testing.T) {
 	})
 }
 
+func TestRunsOfPartitionsComeBackOneByOne(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		want, row := &group.Offsets{Group: "g"}, group.PartitionOffsets{TP: group.TP{Topic: "t"}, End: group.Known(0)}
+		for range rapid.IntRange(16, 40).Draw(t, "partitions") {
+			switch rapid.IntRange(0, 30).Draw(t, "change") {
+			case 0:
+				row.Topic += "t"
+			case 1:
+				row.Partition += 2
+			case 2:
+				row.Problem += "no leader"
+			case 3:
+				row.Committed = group.Offset{Known: !row.Committed.Known}
+			case 4:
+				row.Share = group.ShareOffsets{Listed: true, Lag: group.Known(row.End.N)}
+			}
+			row.Partition, row.End.N = row.Partition+1, rapid.Int64().Draw(t, "end")
+			want.Partitions = append(want.Partitions, row)
+		}
+		line := must((&record.Encoder{Columns: true}).Append(nil, group.Input{Offsets: want}))
+		if got := must(new(record.Decoder).Decode(line)); !reflect.DeepEqual(got.Offsets, want) {
+			t.Fatalf("got %v from %s", got.Offsets, line)
+		}
+	})
+}
+
+func TestARunBeyondTheLimitIsRefused(t *testing.T) {
+	_, err := new(record.Decoder).Decode([]byte(`{"at_ns":0,"offsets":{"partitions":[{"topic":"t","partition":0,"alike":4000000000}]}}`))
+	if err == nil || !strings.Contains(err.Error(), "the limit is 250000") {
+		t.Errorf("got %v", err)
+	}
+}
+
 // BenchmarkSize records an hour of a busy group of 1,000 partitions.
 func BenchmarkSize(b *testing.B) {
 	for _, name := range bothKinds {

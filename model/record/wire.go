@@ -189,7 +189,8 @@ type offsets struct {
 	columns
 }
 
-// partitionOffsets leaves out a topic that the one before it has too.
+// partitionOffsets leaves out a topic that the one before it has too. It stands for the
+// next Alike partitions as well, whose offsets the columns then tell apart.
 type partitionOffsets struct {
 	Topic     *text  `json:"topic,omitempty"`
 	Partition int32  `json:"partition"`
@@ -199,6 +200,7 @@ type partitionOffsets struct {
 	Problem   text   `json:"problem,omitempty"`
 	Share     bool   `json:"share,omitempty"`
 	Lag       *int64 `json:"lag,omitempty"`
+	Alike     uint32 `json:"alike,omitempty"`
 }
 
 type trouble struct {
