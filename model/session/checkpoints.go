@@ -9,25 +9,42 @@ const (
 	wholeBudget         = 80 << 20
 	wholeBudgetPerEvent = 256
 	// A large group may pass the budget to have leastCheckpoints, up to largestBudget.
-	leastCheckpoints = 18
+	leastCheckpoints = 80
 	largestBudget    = 320 << 20
-	// Checkpoints closer than this, for each byte of one, would save less than they take to copy.
-	wholeWorkPerByte = 2 * time.Nanosecond
+	// Checkpoints closer than this, for each byte of one unpacked, would save less than they take to copy.
+	wholeWorkPerByte = time.Nanosecond
 )
 
 func (h *history) budget() int {
 	return max(wholeBudget+wholeBudgetPerEvent*h.events, min(leastCheckpoints*h.loading.checkpointSize, largestBudget))
 }
 
-// checkpointIsDue spaces the checkpoints so that they fill the budget just as the file ends.
+// checkpointIsDue spaces the checkpoints so that they fill what is left of the budget just as
+// the file ends. One too many would be thinned out, and leave a gap of twice the length.
 func (h *history) checkpointIsDue() bool {
 	l, worked := h.loading, h.worked+h.work.total
-	whole := worked
-	if share, known := l.reader.Progress(); known {
-		whole = time.Duration(float64(worked) / share)
+	size := max(1, l.checkpointSize)
+	gap := worked / time.Duration(1+h.budget()/size)
+	if left, known := l.workLeft(worked); known {
+		whole, room := worked+left, h.budget()-l.keptSize
+		even := whole / time.Duration(1+h.budget()/size)
+		// Where the room has run out early, thinning does better than one long last gap.
+		gap = min((whole-l.checkpointAt)/time.Duration(1+room/size), 2*even)
 	}
-	gaps := 1 + h.budget()/max(1, l.checkpointSize)
-	return worked-l.checkpointAt >= max(whole/time.Duration(gaps), time.Duration(l.checkpointSize)*wholeWorkPerByte)
+	return worked-l.checkpointAt >= max(gap, time.Duration(l.unpackedSize)*wholeWorkPerByte)
+}
+
+// workLeft estimates the work in the rest of the file. It goes by what has come since it
+// was first asked, as the lines that spell a group out are many bytes for little work.
+func (l *loading) workLeft(worked time.Duration) (left time.Duration, known bool) {
+	share, known := l.reader.Progress()
+	if l.openingWork == 0 {
+		l.openingWork, l.openingShare = worked, share
+	}
+	if !known || share == l.openingShare {
+		return 0, false
+	}
+	return time.Duration(float64(worked-l.openingWork) * (1 - share) / (share - l.openingShare)), true
 }
 
 // thin drops checkpoints until they fit the budget: each time the one whose neighbours are closest.
@@ -40,6 +57,7 @@ func (h *history) thin() {
 				kept, size = append(kept, s), size+s.startSize
 			}
 		}
+		h.loading.keptSize = size
 		if size <= h.budget() || len(kept) < 3 {
 			return
 		}

@@ -57,12 +57,8 @@ func (c *Cursor) Seek(at time.Duration) {
 	if start.start == nil {
 		return
 	}
-	if at < c.state.Now || passed < 0 || passed > 1 || passed == 1 && at-c.now > playOn {
-		c.restore(start)
-	}
-	for c.peek() && c.coming.At <= at {
-		c.apply()
-	}
+	jump := at < c.state.Now || passed < 0 || passed > 1 || passed == 1 && at-c.now > playOn
+	c.replay(start, jump, func() bool { return c.peek() && c.coming.At <= at })
 	c.now, c.events = max(at, c.state.Now), nil
 }
 
@@ -92,23 +88,33 @@ func (c *Cursor) step(among func(*stops) []int, dir int) bool {
 	}
 	// The goal's own input is always applied, for its events.
 	start, passed := c.history.route(c.position, func(s segment) bool { return s.first >= goal })
-	if goal <= c.position || passed != 0 {
-		c.restore(start)
-	}
-	for c.position < goal && c.peek() {
-		c.apply()
-	}
+	c.replay(start, goal <= c.position || passed != 0, func() bool { return c.position < goal && c.peek() })
 	c.now = c.state.Now
 	return true
 }
 
-func (c *Cursor) restore(s segment) {
-	c.state, c.position, c.tape, c.coming, c.events = s.start.Unpack(), s.first, newTape(s), nil, nil
-}
-
-func (c *Cursor) apply() {
-	c.events, c.coming = c.state.Apply(*c.coming), nil
-	c.position++
+// replay applies the coming input for as long as more says so, after a jump to start
+// if that is asked for. Decoding is a third of the work, so it runs ahead on a goroutine,
+// which alone calls more and moves the position.
+func (c *Cursor) replay(start segment, jump bool, more func() bool) {
+	const readAhead = 64
+	inputs := make(chan group.Input, readAhead)
+	go func() {
+		defer close(inputs)
+		if jump {
+			c.position, c.tape, c.coming = start.first, newTape(start), nil
+		}
+		for more() {
+			inputs <- *c.coming
+			c.position, c.coming = c.position+1, nil
+		}
+	}()
+	if jump {
+		c.state, c.events = start.start.Unpack(), nil
+	}
+	for in := range inputs {
+		c.events = c.state.Apply(in)
+	}
 }
 
 // peek sets coming, and reports whether the history has that input.

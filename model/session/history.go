@@ -21,7 +21,7 @@ func liveWork(size int) time.Duration {
 // A live history drops its start to stay within its budget.
 const (
 	liveBudget       = 8 << 20
-	liveBudgetPerRow = 12 << 10
+	liveBudgetPerRow = 4 << 10
 )
 
 // longestSegment bounds the bytes that playback stops to unpack.
@@ -94,9 +94,11 @@ func (h *history) endSegment(state *group.State, checkpoint bool) {
 	last := len(h.segments) - 1
 	lines := h.segments[last].lines
 	packed, next := pack(lines), segment{first: h.end, from: state.Now, worked: h.worked}
+	var unpackedSize int // which tells how long a checkpoint takes to make
 	if checkpoint {
 		next.start = state.Pack()
 		next.startSize, h.wire = next.start.Size()+h.wire, 0
+		unpackedSize = state.CheckpointSize()
 	}
 
 	h.mu.Lock()
@@ -106,10 +108,10 @@ func (h *history) endSegment(state *group.State, checkpoint bool) {
 	h.segments = append(h.segments, next)
 	h.encoder, h.work = newEncoder(), replayWork{}
 	if h.loading == nil {
-		h.work.least = liveWork(next.start.Size())
+		h.work.least = liveWork(unpackedSize)
 		h.trim(state)
 	} else if checkpoint {
-		h.loading.checkpointAt, h.loading.checkpointSize = h.worked, next.startSize
+		h.loading.checkpointAt, h.loading.checkpointSize, h.loading.unpackedSize = h.worked, next.startSize, unpackedSize
 		h.thin()
 	}
 }

@@ -12,9 +12,14 @@ type loading struct {
 	reader *record.Reader
 	done   chan struct{}
 	err    error
-	// The newest checkpoint is of this size, after so much work.
-	checkpointSize int
-	checkpointAt   time.Duration
+	// The newest checkpoint is of these sizes, after so much work.
+	checkpointSize, unpackedSize int
+	checkpointAt                 time.Duration
+	// keptSize is that of all that are kept.
+	keptSize int
+	// The first segment took openingWork, and openingShare of the file.
+	openingWork  time.Duration
+	openingShare float64
 }
 
 // Load reads a whole recording, and returns a cursor at its first input.
