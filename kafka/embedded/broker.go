@@ -42,6 +42,7 @@ type Broker struct {
 	membership sync.Mutex
 	// topicsGrew is set once a request for more topics or partitions has been answered.
 	topicsGrew atomic.Bool
+	leaders    leaders
 
 	mu             sync.Mutex
 	conns          map[*conn]struct{}

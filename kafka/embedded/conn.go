@@ -192,6 +192,9 @@ func (c *conn) Write(response []byte) (int, error) {
 		do.(func())()
 	}
 	frame := response
+	if request != nil && request.correlation == correlation && request.join != nil {
+		frame = c.broker.withOneLeader(response, request.join)
+	}
 	if version, ok := c.describing.LoadAndDelete(correlation); ok {
 		frame = c.broker.markAwayMembers(response, version.(int16))
 	}
