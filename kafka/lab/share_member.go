@@ -83,7 +83,18 @@ func (m shareMember) handle(record *kgo.Record) {
 	}
 	d.mark = func() { record.Ack(outcome) }
 	m.work(m.stopping, d)
+	if m.crashing() {
+		// Going on would release the record and fetch it again before the kill lands.
+		<-m.stopping.Done()
+	}
 	record.Ack(kgo.AckRelease) // counts only if the work was not done
+}
+
+// crashing reports whether the member has done its last record, and waits to be killed.
+func (m shareMember) crashing() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.halted && m.lastMessage != nil
 }
 
 // reportRedeliveries tells of the records that another fetch has had before, run by run.

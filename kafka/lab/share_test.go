@@ -195,3 +195,24 @@ func TestKafkaIsLeftWithoutTheShareGroupAndItsSetting(t *testing.T) {
 			!slices.ContainsFunc(groups.Groups, func(g kmsg.ListGroupsResponseGroup) bool { return g.Group == r.config.Group })
 	}, func() string { return "one of them" })
 }
+
+func TestKilledShareMemberTakesNoRecordBack(t *testing.T) {
+	testwait.SkipIfShort(t)
+	t.Parallel()
+	r := start(t, shareGroup(0, 1))
+	// Alone, a member that let go of its record before it died would be the one to get it again.
+	for i := range 12 {
+		name, mark := string(rune('A'+i)), r.mark()
+		r.must(lab.Action{Kind: lab.Add, Member: name})
+		r.await(name+" to catch up", func(g *group.Group) bool {
+			return g.Member(name) != nil && g.Member(name).Processed > 10 && g.Lag.Sum < 3
+		})
+		for _, again := range r.since(mark, group.EventRedelivered) {
+			equal(t, "delivery count", again.DeliveryCount, 2)
+		}
+		mark = r.mark()
+		r.must(lab.Action{Kind: lab.Crash, Member: name})
+		r.event(mark, group.EventKilled, "")
+		equal(t, "records that came again to "+name, len(r.since(mark, group.EventRedelivered)), 0)
+	}
+}

@@ -58,10 +58,10 @@ steps:
   - rate: 12
   - kill: {member: L, working: true}
   - rate: 0
-  - expect: {redelivered: {min: 1}, duplicates: {min: 1}, delivery_count: {min: 2}, lag: 0}
+  - expect: {redelivered: {min: 1}, duplicates: {min: 1}, delivery_count: 2, lag: 0}
   - say: >
-      L's connection closed, so the broker lent its record out again, with a
-      higher delivery count. The work was done twice.
+      L's connection closed, so the broker lent its record out again, with
+      delivery count 2. The work was done twice.
   - expect: {members: 5}
   - ask:
       question: K hangs with a record in hand. Its connection and heartbeats go on. What frees the record?
