@@ -49,6 +49,23 @@ func (j *Judge) Headcount() int { return max(len(j.members), j.wave.state.Member
 // Finish returns the deploy that lacks only its calm, when no more will be seen.
 func (j *Judge) Finish() (Deploy, bool) { return j.wave.state, j.wave.complete }
 
+// untried reports whether there are several members, of which all came while the
+// watch looked on, and none has ever committed. Nothing then sets one of them apart.
+func (j *Judge) untried() bool {
+	return len(j.members) > 1 && !slices.ContainsFunc(j.members, func(m *member) bool { return m.adopted || m.committed })
+}
+
+// failedRelease returns the deploy that brought all the members, if the group
+// committed until it began, and none of them ever has.
+func (r *review) failedRelease() (Deploy, bool) {
+	d := r.deployed
+	if r.wave.recognised {
+		d = r.wave.state
+	}
+	worked := r.committedAt > 0 && r.committedAt+r.usual+readingDelay >= d.Start
+	return d, d.Replaced > 0 && worked && r.untried() && !slices.ContainsFunc(r.members, func(m *member) bool { return m.arrivedAt < d.Start })
+}
+
 // replacing reports whether a member was replaced a moment ago.
 func (w *wave) replacing(j *Judge) bool {
 	return w.running && w.state.Replaced > 0 && (w.recognised || j.now-w.state.End < time.Minute)
@@ -163,7 +180,7 @@ func (j *Judge) measureWave() {
 func (j *Judge) endWave(out *Outcome) {
 	w := &j.wave
 	if w.recognised {
-		out.Deployed = append(out.Deployed, w.state)
+		out.Deployed, j.deployed = append(out.Deployed, w.state), w.state
 		for i := range j.exits {
 			// Members that keep dying young are a storm, however orderly.
 			e := &j.exits[i]

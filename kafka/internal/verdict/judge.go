@@ -51,6 +51,7 @@ type Judge struct {
 	seats    int
 	restless []time.Duration // when the recent rebalances with no visible cause ended
 	wave     wave
+	deployed Deploy // the last that is over
 	floors   floors
 
 	findings []Finding

@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -8,8 +9,8 @@ import (
 	"partiscope/kafka/internal/prose"
 )
 
-// This file tells of a whole group that stops at once. Whatever its members then
-// do, such as miss commits, hold up a rebalance or drop out, says nothing of them.
+// This file tells of a whole group that stops, at once or in turn. Whatever its members
+// then do, such as miss commits, hold up a rebalance or drop out, says nothing of them.
 
 const (
 	outageTitle  = "The whole group has stopped committing"
@@ -20,6 +21,10 @@ type outage struct {
 	// since is when it began, or zero. told is how it was last told.
 	since time.Duration
 	told  Finding
+	// inTurn means that some partitions had stopped well before, and may hold a stuck message.
+	inTurn bool
+	// release is the deploy after which nobody committed, if there was one.
+	release Deploy
 	// easing is set by the first commit.
 	easing              bool
 	easedAt, easedClock time.Duration
@@ -48,11 +53,45 @@ func (r *review) allQuiet() bool {
 // beginOutage takes a standstill of the whole group for an outage, unless some
 // partition had stopped well before the rest.
 func (r *review) beginOutage(since time.Duration) bool {
-	earlier := func(p *partition) bool { return len(p.failures) > 0 && p.wait.at < r.committedAt-leastPatience/2 }
-	if slices.ContainsFunc(r.partitions, earlier) {
+	if len(r.stoppedEarly(r.committedAt)) > 0 {
 		return false
 	}
-	r.outage = outage{since: max(since, 1), told: Finding{Kind: Stalled, Severity: Warning, Onset: since, Title: outageTitle, Advice: outageAdvice}}
+	r.outage = newOutage(since, since)
+	return true
+}
+
+func newOutage(onset, since time.Duration) outage {
+	return outage{since: max(since, 1), told: Finding{Kind: Stalled, Severity: Warning, Onset: onset, Title: outageTitle, Advice: outageAdvice}}
+}
+
+// stoppedEarly lists the partitions that had stopped well before the group's last commit.
+func (r *review) stoppedEarly(lastCommit time.Duration) []*partition {
+	return where(r.partitions, func(p *partition) bool { return len(p.failures) > 0 && p.wait.at < lastCommit-leastPatience/2 })
+}
+
+// beginOutageInTurn takes it for an outage that the others have stopped after the first,
+// unless a partition has changed hands as it stood: a message may be going round.
+func (r *review) beginOutageInTurn() bool {
+	early := r.stoppedEarly(r.committedAt)
+	handedOn := func(p *partition) bool {
+		return len(p.failures) > 1 || len(p.failures) == 1 && p.failures[0].key != p.tenure.member
+	}
+	told := func(f Finding) bool { return f.Kind.aboutFlow() }
+	if len(early) == 0 || slices.ContainsFunc(r.partitions, handedOn) || slices.ContainsFunc(r.found, told) || !r.allQuiet() {
+		return false
+	}
+	named := r.silentMembers()
+	follows := func(m *member) bool {
+		return m.silent && !slices.Contains(named, m) &&
+			slices.ContainsFunc(r.held[m.Key], func(p *partition) bool { return p.pressing() && r.standstillSeverity(p) > Info })
+	}
+	if !slices.ContainsFunc(r.members, follows) {
+		return false
+	}
+	first := slices.MinFunc(early, func(a, b *partition) int { return cmp.Compare(a.wait.at, b.wait.at) })
+	_, release := r.failedRelease()
+	r.outage = newOutage(first.wait.at, r.committedAt)
+	r.outage.inTurn = !release
 	return true
 }
 
@@ -65,6 +104,14 @@ func (r *review) followOutage() bool {
 	if !o.easing && r.committedAt == r.now {
 		o.easing, o.easedAt, o.easedClock = true, r.now, r.clock
 		r.startAfresh()
+	}
+	if o.inTurn && !o.easing {
+		r.noteStandstills()
+		r.noteHoldouts()
+		if slices.ContainsFunc(r.stoppedEarly(o.since), (*partition).stuck) {
+			*o = outage{}
+			return false
+		}
 	}
 	standing := where(r.partitions, func(p *partition) bool { return p.waiting() && !p.Unsubscribed && (!o.easing || p.wait.at < o.easedAt) })
 	// The others' commits follow the first within their usual interval.
@@ -84,8 +131,12 @@ func (r *review) followOutage() bool {
 
 func (r *review) wordOutage(standing []*partition) {
 	f, dropped := &r.outage.told, 0
+	if deploy, failed := r.failedRelease(); failed {
+		r.outage.release = deploy
+	}
+	release := r.outage.release.Replaced > 0
 	for i := range r.exits {
-		if e := &r.exits[i]; e.at >= r.outage.since {
+		if e := &r.exits[i]; e.at >= r.outage.since && (!release || e.arrivedAt >= r.outage.release.Start) {
 			if e.victim = true; e.dropped {
 				dropped++
 			}
@@ -96,8 +147,11 @@ func (r *review) wordOutage(standing []*partition) {
 		f.Affected = append(f.Affected, p.TP)
 	}
 	f.Evidence = fmt.Sprintf("Its commits have stood for %s, and %s.", prose.Length(r.now-r.outage.since), waitingThere(standing))
-	if r.now-r.outage.since >= gravelySilent {
+	if r.now-f.Onset >= gravelySilent {
 		f.Severity = Critical
+	}
+	if early := r.stoppedEarly(r.outage.since); r.outage.inTurn && len(early) > 0 {
+		f.Evidence += " " + partitionNames(early) + " had stopped before the rest."
 	}
 	if r.group.Stage == Joining {
 		f.Evidence += " A rebalance waits for its members too."
@@ -107,12 +161,19 @@ func (r *review) wordOutage(standing []*partition) {
 		f.Advice = "Look for something that the members share: a database that kept them waiting beyond max.poll.interval.ms, " +
 			"or a host or a network that they have all lost."
 	}
+	if release {
+		f.step, f.Evidence = 2+rank(dropped > 0), f.Evidence+" Every member arrived in a deploy, and none of them has ever committed."
+		f.Advice = "The new release may be the fault: read its log, see that it commits, and consider rolling it back. " +
+			"Otherwise look for something that the members share, such as a database that is down."
+	}
 }
 
-// startAfresh holds nothing that happened in an outage against anyone.
+// startAfresh holds nothing that happened in an outage against anyone. What stood before it still counts.
 func (r *review) startAfresh() {
 	for _, p := range r.partitions {
-		p.failures, p.wait.clock = nil, r.clock
+		if p.wait.clock = r.clock; !r.outage.inTurn || p.wait.at >= r.outage.since-leastPatience/2 {
+			p.failures = nil
+		}
 	}
 	for _, m := range r.members {
 		m.silent, m.named, m.committedClock = false, false, r.clock

@@ -230,6 +230,7 @@ type failure struct {
 	key, seat int
 	id, label string
 	identity  [3]string
+	arrivedAt time.Duration
 	// brief means that the owner left too soon for much to be made of it, and hung
 	// that it committed nothing else either.
 	brief, hung bool
@@ -238,7 +239,7 @@ type failure struct {
 const keptFailures = 8
 
 func (p *partition) fail(m *member, brief, hung bool) {
-	f := failure{m.Key, m.seat, m.ID, m.Label, m.identity(), brief, hung}
+	f := failure{m.Key, m.seat, m.ID, m.Label, m.identity(), m.arrivedAt, brief, hung}
 	if at := slices.IndexFunc(p.failures, func(old failure) bool { return old.key == f.key && old.id == f.id }); at >= 0 {
 		p.failures[at].brief, p.failures[at].hung = p.failures[at].brief && brief, p.failures[at].hung || hung
 		return

@@ -95,6 +95,9 @@ func (r *review) diagnoseFlow() {
 	}
 	r.flapping()
 	if !r.stuckRebalance() && r.group.Consumes {
+		if r.beginOutageInTurn() && r.followOutage() {
+			return
+		}
 		r.silence()
 	}
 	r.storm()

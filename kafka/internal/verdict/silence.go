@@ -23,6 +23,9 @@ const (
 // silentMembers lists those that evidence allows to be named as silent.
 func (r *review) silentMembers() []*member {
 	allQuiet := r.allQuiet()
+	if r.untried() && r.working() > 1 && (allQuiet || !r.holds(Stalled, memberSilent)) {
+		return nil // the first to come is only the first to run out of time
+	}
 	return where(r.members, func(m *member) bool {
 		if !m.silent || r.excused[m.seat] || r.inherited(m) {
 			return false

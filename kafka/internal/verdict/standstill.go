@@ -47,6 +47,7 @@ func (r *review) batchTime(m *member) time.Duration {
 // noteStandstills marks the members that are silent, and the owners under which
 // each partition has stood.
 func (r *review) noteStandstills() {
+	r.forgetIdleOwners()
 	for _, m := range r.members {
 		held, quiet := r.held[m.Key], r.quietFor(m)
 		m.named = false
@@ -67,6 +68,20 @@ func (r *review) noteStandstills() {
 			} else if !m.silent && r.passedOver(p, m) {
 				p.fail(m, false, false)
 			}
+		}
+	}
+}
+
+// forgetIdleOwners holds it against no partition that it first stood under a newcomer
+// that has handed it on, and so was not hung, and has never committed any other either.
+func (r *review) forgetIdleOwners() {
+	for _, p := range r.partitions {
+		if len(p.failures) == 0 || p.role != unconcerned {
+			continue
+		}
+		f := p.failures[0]
+		if m := r.byKey[f.key]; m != nil && m.arrivedAt == f.arrivedAt && !m.adopted && !m.committed && p.tenure.member != m.Key {
+			p.failures = slices.Delete(p.failures, 0, 1)
 		}
 	}
 }
