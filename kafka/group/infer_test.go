@@ -330,3 +330,19 @@ func TestOnlyPartitionsOfATopicThatIsReadAreATrigger(t *testing.T) {
 	w.size("t", 2)
 	w.poll(pollStable(pollCooperative, pollMember("a", 0, 1)), "a assigned [1]", "t gained partitions: 0 revoked, 0 moved")
 }
+
+func TestALoneMemberThatLeavesAndReturnsBetweenPollsMakesOneRebalance(t *testing.T) {
+	s := newScript(t, group.Setup{Interval: time.Second, OffsetsInterval: time.Second})
+	for second := range int64(60) {
+		epoch := int32(1 + second/50*2)
+		poll := pollConsumer(epoch, pollAt(pollMember("a", 0), epoch, 0))
+		poll.Asked = s.after(time.Second).now
+		s.feed(group.Input{Poll: poll})
+		row := group.PartitionOffsets{TP: group.TP{Topic: "t"}, Committed: group.Known(min(second, 30) / 5 * 50), End: group.Known(10 * second)}
+		s.feed(group.Input{Offsets: &group.Offsets{Group: "g", Asked: s.now, Partitions: []group.PartitionOffsets{row}}})
+	}
+	s.want("rebalances", len(s.Main().Rebalances), 1)
+	if paused := s.Main().Last().Paused(s.now); paused < 15*time.Second || paused > 21*time.Second {
+		t.Errorf("a silence of 20 s cost %s", paused)
+	}
+}

@@ -26,8 +26,12 @@ func (g *Group) applyPoll(p *Poll) {
 		p.Protocol = speaks
 	}
 	if between := g.unseenDeparture(p); between != nil {
-		g.applyPoll(between)
+		g.takePoll(between, false) // the return is part of the same rebalance
 	}
+	g.takePoll(p, true)
+}
+
+func (g *Group) takePoll(p *Poll, mayEnd bool) {
 	before := g.lastPoll
 	gap := before != nil && g.now()-g.PolledAt > g.state.blink()
 	blind := before != nil && Overdue(g.PolledAt, g.now(), g.state.Setup.Interval)
@@ -80,7 +84,9 @@ func (g *Group) applyPoll(p *Poll) {
 		}
 	}
 	g.noteWaits()
-	g.settle(p, seen)
+	if mayEnd {
+		g.settle(p, seen)
+	}
 	if g.judged() && (!p.repeats(before) || g.Open() != nil || g.describedBusy) {
 		g.describeToJudge(p)
 	}

@@ -46,7 +46,7 @@ func newChapter(g *group.Group) *chapter {
 func (c *chapter) follow(in group.Input, events []group.Event) {
 	c.end = in.At
 	if last := c.Last(); last != nil && last.Number > len(c.rebalances) {
-		c.rebalances = append(c.rebalances, last)
+		c.rebalances = append(c.rebalances, c.Rebalances[max(0, len(c.Rebalances)-(last.Number-len(c.rebalances))):]...)
 	}
 	switch {
 	case in.Poll != nil && in.Poll.Group == c.Name:
