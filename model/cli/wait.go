@@ -75,6 +75,9 @@ under way, every partition has an owner, and no member is seen to be silent.`,
 	return cmd
 }
 
+// deadShowsAfter is how long a member's commits must be watched to miss one.
+const deadShowsAfter = 10 * time.Second
+
 func (o *waitOptions) run(cmd *cobra.Command, args []string) error {
 	names := slices.Compact(slices.Concat(o.names, args))
 	switch {
@@ -108,6 +111,9 @@ func (o *waitOptions) run(cmd *cobra.Command, args []string) error {
 	if !status.Ready() {
 		printError(fmt.Errorf("%s is not ready after %s: %s", names[0], o.timeout, status))
 		return exitCode(exitUnmet)
+	}
+	if waited < deadShowsAfter && status.Lag.N > 0 && *status.Members > 0 {
+		printProgress(waited, fmt.Sprintf("too short a look to notice a dead or hung member: --stable-for %s would", deadShowsAfter))
 	}
 	printProgress(waited, names[0]+" is ready: "+status.String())
 	return nil

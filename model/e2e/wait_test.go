@@ -149,3 +149,16 @@ func TestWaitFailsAtOnceOnWhatWaitingCannotMend(t *testing.T) {
 		runPiped(t, append([]string{"wait"}, args...)...).refused(t, 2, words)
 	}
 }
+
+func TestWaitAdmitsThatAShortLookMissesTheDead(t *testing.T) {
+	t.Parallel()
+	c := clusterWithGroups(t, "g")
+	c.Own("g", "t", 0)
+	w := startWait(t, c.Address(), "g")
+	w.passes(`1 member, .*lag 6$`)
+	waited, err := time.ParseDuration(strings.Fields(w.lines[len(w.lines)-1])[0])
+	must(t, err)
+	if admitted := strings.Contains(strings.Join(w.lines, "\n"), "--stable-for 10s would"); !admitted && waited < 10*time.Second {
+		t.Errorf("it said only %q", w.lines)
+	}
+}
