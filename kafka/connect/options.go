@@ -1,7 +1,9 @@
 package connect
 
 import (
+	"errors"
 	"slices"
+	"strings"
 
 	"github.com/spf13/pflag"
 )
@@ -10,7 +12,7 @@ import (
 type Options struct {
 	brokers    []string
 	file       string
-	properties secretList
+	properties propertyList
 	tls        bool
 	ca         string
 	cert       string
@@ -53,7 +55,7 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 // Given reports whether any flag about a cluster was used. The environment does not
 // count: it must not send the playground's writes to a real cluster.
 func (o *Options) Given() bool {
-	return o.file != "" || len(o.properties) > 0 || len(o.brokers) > 0 ||
+	return o.file != "" || len(o.properties.secretList) > 0 || len(o.brokers) > 0 ||
 		slices.ContainsFunc(o.shortcuts(), func(s shortcut) bool { return s.text != "" && s.field != fieldRequestTimeout })
 }
 
@@ -71,6 +73,20 @@ func (l *secretList) Set(text string) error {
 	*l = append(*l, hide(text))
 	return nil
 }
+
+// propertyList is the -X flags.
+type propertyList struct{ secretList }
+
+// CheckForm fails if one is not KEY=VALUE. Its value, a password perhaps, may then have
+// become the next argument.
+func (l propertyList) CheckForm() error {
+	if slices.ContainsFunc(l.secretList, func(property secret) bool { return !strings.Contains(property(), "=") }) {
+		return errPropertyForm
+	}
+	return nil
+}
+
+var errPropertyForm = errors.New("-X takes KEY=VALUE, such as -X security.protocol=SSL")
 
 func (l secretList) last() string {
 	if len(l) == 0 {

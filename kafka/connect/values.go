@@ -2,7 +2,6 @@ package connect
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -137,7 +136,7 @@ func gather(o Options, getenv func(string) string) (values, error) {
 			vs.set(k, value{text: s.text, name: "--" + s.flag, source: fromFlag})
 		}
 	}
-	for _, property := range o.properties {
+	for _, property := range o.properties.secretList {
 		if err := vs.addProperty(property()); err != nil {
 			return nil, err
 		}
@@ -155,7 +154,7 @@ func (vs values) addProperty(property string) error {
 	name, text, found := strings.Cut(property, "=")
 	name = strings.ToLower(strings.TrimSpace(name))
 	if !found || strings.ContainsAny(name, " :") {
-		return errors.New("-X takes KEY=VALUE, such as -X security.protocol=SSL")
+		return errPropertyForm
 	}
 	k, known := keys[name]
 	if !known {

@@ -38,6 +38,8 @@ func TestWrongUsage(t *testing.T) {
 		"--plain --json":                               "--json",
 		"--consumers":                                  "--consumers",
 		"--colour":                                     "--colour",
+		"--record --json":                              "--record needs a file name before --json",
+		"--record x --debug-log ./x":                   "--record and --debug-log both name x",
 		"paly":                                         "play",
 		"play now":                                     "now",
 		"--topic \x1b[2J":                              "--topic",
@@ -48,6 +50,21 @@ func TestWrongUsage(t *testing.T) {
 			r.refused(t, 2, mentions)
 			equal(t, "escape sequences", strings.Count(r.stderr, "\x1b"), 0)
 		})
+	}
+}
+
+func TestAMistypedPasswordIsNotShown(t *testing.T) {
+	t.Parallel()
+	for args, mentions := range map[string]string{
+		"groups -X sasl.password hunter2":     "KEY=VALUE",
+		"describe g -X sasl.password hunter2": "KEY=VALUE",
+		"-X sasl.password hunter2":            "KEY=VALUE",
+		"groups -phunter2":                    "unknown flag: -p",
+		"describe g -phunter2":                "unknown flag: -p",
+	} {
+		r := runPiped(t, strings.Fields(args)...)
+		r.refused(t, 2, mentions)
+		equal(t, "the password after "+args, strings.Contains(r.stderr, "hunter2"), false)
 	}
 }
 
