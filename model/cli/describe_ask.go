@@ -25,7 +25,7 @@ func askOnce[R any](ctx context.Context, options connect.Options, question func(
 	if err != nil {
 		return answer, err
 	}
-	debug.SetGCPercent(200) // the process is about to end, and most of its heap is live
+	debug.SetGCPercent(500) // the process is about to end, and most of its heap is live
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	client := observe.NewClient(ctx, sayingWhenSlow(settings))
