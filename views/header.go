@@ -63,15 +63,15 @@ func sourceLine(s *screen, w int) ui.Line {
 	case s.group.Setup.Rolling():
 		broker = t.calm.Of("rolling: " + rollProgress(s.group.Setup.Roll))
 	case len(facts) > 1 && ui.Width(rec.Text+broker.Text+strings.Join(facts, " · "))+3 > w-roomForCounts,
-		ui.Width(rec.Text+broker.Text+mishaps(s.group))+2 > w:
+		ui.Width(rec.Text+broker.Text+mishaps(s))+2 > w:
 		broker.Text = "embedded"
 		if !setup.Embedded {
 			broker.Text = "Kafka"
 		}
 	}
-	counts := ui.Line{t.warn.Of(mishaps(s.group))} // the last to go
+	counts := ui.Line{t.warn.Of(mishaps(s))} // the last to go
 	line := withFacts(ui.Line{rec, broker}, w-counts.Width()-2, t.dim, facts...)
-	if all := withFacts(ui.Line{t.dim.Of(traffic(s))}, w, t.warn, mishaps(s.group)); line.Width()+2+all.Width() <= w {
+	if all := withFacts(ui.Line{t.dim.Of(traffic(s))}, w, t.warn, mishaps(s)); line.Width()+2+all.Width() <= w {
 		counts = all
 	}
 	revoke := "revoking takes " + format.Duration(setup.RevokeTime)
@@ -88,22 +88,45 @@ func sourceLine(s *screen, w int) ui.Line {
 }
 
 // mishaps counts the messages that were not processed once and in order.
-func mishaps(g *group.Group) string {
-	return format.Join(" · ", format.If(g.Redelivered > 0, format.Number(g.Redelivered)+" redelivered"),
-		format.If(g.Duplicates > 0, format.Count(g.Duplicates, "duplicate")),
-		format.If(g.Skipped > 0, format.Number(g.Skipped)+" skipped"), format.If(g.OutOfOrder > 0, format.Number(g.OutOfOrder)+" out of order"))
+// Over a comparison's scores, it adds those up.
+func mishaps(s *screen) string {
+	if g := s.group; s.Tab != Compare {
+		return format.Join(" · ", format.If(g.Redelivered > 0, format.Number(g.Redelivered)+" redelivered"), faults(g.Duplicates, g.Skipped, g.OutOfOrder))
+	}
+	var duplicates, skipped, outOfOrder int64
+	for _, score := range s.state.Scores(s.Now) {
+		duplicates, skipped, outOfOrder = duplicates+score.Duplicates, skipped+score.Skipped, outOfOrder+score.OutOfOrder
+	}
+	all := faults(duplicates, skipped, outOfOrder)
+	return format.If(all != "", all+" in all")
 }
 
+func faults(duplicates, skipped, outOfOrder int64) string {
+	return format.Join(" · ", format.If(duplicates > 0, format.Count(duplicates, "duplicate")),
+		format.If(skipped > 0, format.Number(skipped)+" skipped"), format.If(outOfOrder > 0, format.Number(outOfOrder)+" out of order"))
+}
+
+// traffic sets what has been read beside what was sent for the same reader.
 func traffic(s *screen) string {
-	sent := format.Number(s.state.Produced) + " sent"
-	if !s.unused() {
-		return sent + " · " + format.Number(s.group.Processed) + " processed"
-	}
-	if readers := s.state.Readers; len(readers) > 0 {
+	sent := func(n int64) string { return format.Number(n) + " sent" }
+	switch readers := s.state.Readers; {
+	case !s.unused() && s.Tab == Compare: // each group has processed a number of its own
+		var most int64
+		for _, g := range s.state.Groups {
+			most = max(most, g.Sent())
+		}
+		return sent(most)
+	case !s.unused():
+		return sent(s.group.Sent()) + " · " + format.Number(s.group.Processed) + " processed"
+	case len(readers) > 0:
 		newest := readers[len(readers)-1]
-		return sent + " · " + format.Number(newest.Processed) + " read by " + newest.Name
+		var topics []string
+		for tp := range newest.Next {
+			topics = append(topics, tp.Topic)
+		}
+		return sent(max(s.state.SentTo(topics), newest.Processed)) + " · " + format.Number(newest.Processed) + " read by " + newest.Name
 	}
-	return sent
+	return sent(s.state.SentTo(s.group.Setup.Topics))
 }
 
 // withFacts adds those of the facts that fit in w cells, each behind a dot.

@@ -57,7 +57,7 @@ func messagesPanel(s *screen, back int) panel {
 		for _, typed := range tail(s.state.Typed, max(h/4, 1)) {
 			lines = append(lines, ui.Line{t.calm.Of(narrator{s}.fate(&typed))})
 		}
-		top, newer := ui.Text(w, append(lines, withFacts(ui.Line{ui.Plain.Of(traffic(s))}, w, t.warn, mishaps(s.group)))...), newerLine(s, w, back)
+		top, newer := ui.Text(w, append(lines, withFacts(ui.Line{ui.Plain.Of(traffic(s))}, w, t.warn, mishaps(s)))...), newerLine(s, w, back)
 		h -= top.Height() + newer.Height()
 		table.Count = max(len(all)-back, min(h-1, len(all)))
 		table.InView = table.Count

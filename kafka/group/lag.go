@@ -102,6 +102,7 @@ func (g *Group) applyOffsets(o *Offsets) {
 		row.traceCommit(p, &g.readings)
 		row.noteDelivered(p)
 		row.Committed, row.Start, row.End, row.Problem, row.Share = p.Committed, p.Start, p.End, p.Problem, p.Share
+		row.noteOrigin()
 		row.Unsubscribed = unsubscribed && row.Owner == nil
 		if newSample || len(row.LagHistory) == 0 {
 			row.LagHistory = slide(row.LagHistory, row.Lag(), keptLagSamples)

@@ -76,8 +76,9 @@ type Row struct {
 	processed  int64         // one past the highest offset processed
 	position   int64         // one past the offset that its owner last processed
 	done       Runs          // the offsets processed, with the oldest gaps closed
-	doubt      Offset        // dropped by a member whose commit of it was not answered
-	delivered  Offset        // in a share group, the end less the lag
+	origin     origin
+	doubt      Offset // dropped by a member whose commit of it was not answered
+	delivered  Offset // in a share group, the end less the lag
 	progress   progress
 	ends       [keptEnds]Offset // in the slots of the group's readings
 	commit     commitTrace

@@ -50,6 +50,7 @@ func (g *Group) skip(m *Member, row *Row, run Run, reason string) {
 	for _, unread := range row.done.lacks(run) {
 		for _, fresh := range row.Skipped.lacks(unread) {
 			row.Skipped = row.Skipped.marked(fresh)
+			row.origin.reach(fresh.First)
 			g.Skipped += fresh.Len()
 			e := Event{
 				Type: EventSkipped, Group: g.Name, Topic: row.Topic, Partitions: []int32{row.Partition},

@@ -109,6 +109,7 @@ func (g *Group) process(message Message) {
 	g.Processed++
 	m.Processed++
 	row.work.countMessage(s.Now)
+	row.origin.reach(message.Offset)
 	row.FirstRead = cmp.Or(row.FirstRead, Known(message.Offset))
 	// An expired member finishes its message while the next owner is reading on.
 	if !m.Expired {
