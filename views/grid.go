@@ -64,8 +64,11 @@ func (g grid) draw(a ui.Area) {
 }
 
 // lineInView is the selected line or, unless the worst are at the top anyway, the
-// first that the gravest finding is about.
+// first that a poison message blocks or the gravest finding is about.
 func lineInView(s *screen) (at int, chosen bool) {
+	if at = slices.IndexFunc(s.Lines, blocked); at >= 0 && !s.RowFocus && s.Lens.Order == ByName {
+		return at, true
+	}
 	findings := s.group.Findings
 	if s.RowFocus || s.Lens.Order != ByName || len(findings) == 0 || findings[0].Subjects == nil || len(findings[0].Affected) == 0 {
 		return s.Row, s.RowFocus

@@ -20,6 +20,12 @@ func hanging(m *group.Member) bool {
 	return in && (m.Stuck || m.PollDeadline > 0 || m.Expired)
 }
 
+// blocked reports whether a line's partition is at a poison message, also between two owners.
+func blocked(line Line) bool {
+	row := line.Rows[0]
+	return row.Owner != nil && row.Owner.Stuck && row.Owner.StuckOn.TP == row.TP || row.Committed.Known && row.Poison.Has(row.Committed.N)
+}
+
 // hang tells of the hanging member whose time is up first.
 func (s narrator) hang(members []*group.Member) (headline ui.Span, detail string) {
 	m := slices.MinFunc(members, func(a, b *group.Member) int { return cmp.Compare(deadline(a), deadline(b)) })
@@ -30,10 +36,11 @@ func (s narrator) hang(members []*group.Member) (headline ui.Span, detail string
 		text = m.Label + " has stopped heartbeating. Its session ends" + s.countdown(m) + "."
 		detail = "A static member that outlasts max.poll.interval.ms does not leave: its place is kept."
 	case m.PollDeadline > 0:
-		text += " It leaves by itself" + s.countdown(m) + "."
+		state, end := m.Label+" is "+hangWords(m)+".", " It leaves by itself"+s.countdown(m)+"."
 		if m.InstanceID != "" {
-			text = m.Label + " is " + hangWords(m) + ". Its heartbeats stop" + s.countdown(m) + "."
+			text, end = state, " Its heartbeats stop"+s.countdown(m)+"."
 		}
+		text = s.fitting(text+end, state+end, m.Label+" hangs."+end)
 		detail = "max.poll.interval.ms is " + format.Duration(m.Timing.PollInterval) + ". Until then nobody reads its partitions."
 	}
 	return s.Theme.warn.Of(text), detail

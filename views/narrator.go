@@ -26,7 +26,11 @@ func (s narrator) tell() (headline ui.Span, detail string) {
 		return s.tellShare()
 	}
 	if open := g.Open(); open != nil {
-		return ui.Bold.Of(s.heading(open) + s.underWay(open)), s.cost(open)
+		text := s.heading(open) + s.underWay(open)
+		if countdowns.MatchString(text) {
+			text = s.fitting(text, s.underWay(open))
+		}
+		return ui.Bold.Of(text), s.cost(open)
 	}
 	if silent := s.membersThat((*group.Member).Silent); len(silent) > 0 {
 		return s.silence(silent)

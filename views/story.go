@@ -2,6 +2,7 @@ package views
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -20,13 +21,8 @@ const (
 // storyPanel says what is happening, what it cost, and an aside. Beside a lesson's
 // caption it is quieter, and in a small window shorter.
 func storyPanel(s *screen, w int) ui.Block {
-	t, h, ruled := s.Theme, 3, !s.boxed()
-	switch {
-	case s.captioned() && s.Height < 34 || s.Height < 20:
-		h, ruled = 1, false
-	case s.captioned() || s.Tab == Compare && s.Height < 30:
-		h, ruled = 2, false
-	}
+	t, h := s.Theme, storyHeight(s)
+	ruled := h == fullStory && !s.boxed()
 	tell := narrator{s}.tell
 	if s.Tab == Compare {
 		tell = narrator{s}.compared
@@ -67,6 +63,31 @@ func storyPanel(s *screen, w int) ui.Block {
 	}
 	return story
 }
+
+const fullStory = 3
+
+func storyHeight(s *screen) int {
+	switch {
+	case s.captioned() && s.Height < 34 || s.Height < 20:
+		return 1
+	case s.captioned() || s.Tab == Compare && s.Height < 30:
+		return 2
+	}
+	return fullStory
+}
+
+// fitting picks the first wording that the story has room for, or else the last. It
+// allows for the widest countdown, so that the wording does not change as that runs.
+func (s narrator) fitting(wordings ...string) string {
+	for _, text := range wordings {
+		if len(ui.Wrap(countdowns.ReplaceAllString(text, " in 00.0 s"), s.Width-4)) <= storyHeight(s.screen) {
+			return text
+		}
+	}
+	return wordings[len(wordings)-1]
+}
+
+var countdowns = regexp.MustCompile(` in [0-9.]+ s`)
 
 // aside is what else the user should know. An urgent one is shown whole, whatever
 // that displaces.
