@@ -19,6 +19,9 @@ type chapter struct {
 	protocols  []string
 	// incidents are the events that are no part of a rebalance.
 	incidents []group.Event
+	// resets counts the times that the playground set the group's offsets, last at resetAt.
+	resets  int
+	resetAt group.Seconds
 
 	// jumps are the rewound and leapt events.
 	jumps      []group.Event
@@ -85,6 +88,9 @@ func (c *chapter) keep(e group.Event) {
 	if e.Type == group.EventLeft || e.Type == group.EventReturned {
 		c.silences.exits[e.Member] = e.At.Duration()
 	}
+	if e.Type == group.EventReset && e.At != c.resetAt { // one reset has an event for each topic
+		c.resets, c.resetAt = c.resets+1, e.At
+	}
 	switch e.Type {
 	case group.EventFinding:
 		c.faults.told(e)
@@ -101,7 +107,8 @@ func (c *chapter) keep(e group.Event) {
 	case group.EventJoined, group.EventLeft:
 		c.roster.count(c.Member(e.Member), e)
 	case group.EventAway, group.EventReturned, group.EventKilled, group.EventFailed, group.EventFrozen, group.EventThawed,
-		group.EventSlowed, group.EventSpedUp, group.EventRate, group.EventDeleted, group.EventRedelivered, group.EventAckRefused:
+		group.EventSlowed, group.EventSpedUp, group.EventRate, group.EventDeleted, group.EventRedelivered, group.EventAckRefused,
+		group.EventSkipped, group.EventReset:
 		c.incidents = append(c.incidents, e)
 	}
 }

@@ -20,7 +20,7 @@ func (w writer) summary() {
 	w.add(block{Figures: w.figures(total)})
 	w.text("%s %s", w.setting(), w.makeUp())
 	w.add(block{Items: nonEmpty([]string{
-		w.costStory(total), w.deliveryStory(), w.restarts(), w.vacancy(), w.worst(), w.triggers(), w.holdUps(), w.victims(),
+		w.costStory(total), w.deliveryStory(), w.skipStory(), w.restarts(), w.vacancy(), w.worst(), w.triggers(), w.holdUps(), w.victims(),
 		w.subscriptions(), w.lagStory(), w.outageStory(), w.ending(),
 	})})
 }

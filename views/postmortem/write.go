@@ -142,13 +142,13 @@ func (r *Report) groupTable(d *document, writers []writer) {
 			name(w.FirstName), when(inTurn, w.at(w.FirstSeen)), when(inTurn, w.at(w.end)), when(watching, w.headline()),
 			cmp.Or(someNames(w.protocols), unknown), group.Number(score.Rebalances), cost.tookFigure(),
 			group.Number(score.Revoked), ifAny(score.Lost), group.Number(score.Moved), cost.pausedFigure(), cost.pausedRange(),
-			when(!watching, group.Number(score.Duplicates)), lagText(w.lags.highest.Total),
+			when(!watching, group.Number(score.Duplicates)), ifAny(score.Skipped), lagText(w.lags.highest.Total),
 		})
 	}
 	d.table([]column{
 		{"Group", prose}, {"From", instant}, {"To", instant}, {"Verdict", prose}, {"Protocol", prose}, {"Rebalances", numeric},
 		{"Took", numeric}, {"Revoked", numeric}, {"Lost", numeric}, {"Moved", numeric}, {"Paused", numeric}, {"Range", bounds},
-		{"Duplicates", numeric}, {"Peak lag", numeric},
+		{"Duplicates", numeric}, {"Skipped", numeric}, {"Peak lag", numeric},
 	}, rows)
 }
 
