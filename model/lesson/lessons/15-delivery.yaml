@@ -30,7 +30,6 @@ steps:
   - say: >
       B began at the last commit, and so repeated {duplicates} of A's messages. Nothing is
       lost, but some of it comes twice. This is at least once.
-  - stop: B
   - add_topic: {payments: 1}
   - add_group: {name: before, topics: [payments], commit: before}
   - view: {group: before}
@@ -50,9 +49,10 @@ steps:
   - note: C is dead, with a commit beyond its work. D takes over when C's session ends.
   - add: {member: D, group: before}
   - expect: {group: before, counts: [1], skipped: 1, duplicates: 0, lag: 0}
+  - expect: {group: after, counts: [1], lag: 0}
   - say: >
-      D began after that message, and the lag is zero as if all were well. Nothing
-      comes twice, but some of it is lost. This is at most once.
+      D began after that message, and the lag on payments is zero as if all were
+      well. Nothing comes twice, but some is lost. This is at most once.
   - say: >
       Most choose at least once, with idempotent work: safe to do twice. Exactly
       once takes storing the result and the offset in one transaction.
