@@ -15,6 +15,8 @@ type Course struct {
 	Cursor  int
 	// Results has the latest score or rating of each that was finished, by name.
 	Results map[string]string
+	// Refusals says, by name, why a lesson cannot run with this broker and these flags.
+	Refusals map[string]string
 	// Continues is set if the screen ended in order to go on: from the list to
 	// the lesson at the cursor, or from a lesson back to the list.
 	Continues bool
@@ -27,6 +29,8 @@ type courseList struct {
 	// After a c, the number is a challenge's.
 	typed  int
 	afterC bool
+	// refused is set once the lesson at the cursor could not be started.
+	refused bool
 }
 
 func (c *courseList) keys() ([]binding, reach) {
@@ -41,7 +45,7 @@ func (c *courseList) keys() ([]binding, reach) {
 			c.moveTo(c.firstChallenge())
 			c.afterC = true
 		})},
-		{Binding: bind("enter", "n"), name: "enter", hint: "start", run: continueCourse},
+		{Binding: bind("enter", "n"), name: "enter", hint: "start", run: c.start},
 	}, coversPage
 }
 
@@ -80,6 +84,9 @@ func (c *courseList) typeDigit(_ *Model, key string) {
 
 func (c *courseList) show(_ *Model, frame *views.Frame) {
 	frame.Course = &views.Course{Cursor: c.Cursor}
+	if c.refused {
+		frame.Course.Refusal = c.refusal()
+	}
 	for _, l := range c.Lessons {
 		entry := views.Lesson{Name: l.Name, Title: l.Title, About: l.About, Challenge: l.Challenge() != nil, Result: c.Results[l.Name]}
 		frame.Course.Lessons = append(frame.Course.Lessons, entry)
@@ -93,7 +100,17 @@ func (c *courseList) choose(_ *Model, index int) (already bool) {
 }
 
 func (c *courseList) moveTo(index int) {
-	c.Cursor, c.typed, c.afterC = clamp(index, len(c.Lessons)), 0, false
+	c.Cursor, c.typed, c.afterC, c.refused = clamp(index, len(c.Lessons)), 0, false, false
+}
+
+func (c *courseList) refusal() string { return c.Refusals[c.Lessons[c.Cursor].Name] }
+
+func (c *courseList) start(m *Model, key string) tea.Cmd {
+	if c.refused = c.refusal() != ""; c.refused {
+		c.typed, c.afterC = 0, false
+		return nil
+	}
+	return continueCourse(m, key)
 }
 
 func continueCourse(m *Model, _ string) tea.Cmd {

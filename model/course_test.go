@@ -51,3 +51,14 @@ func TestChoosingByNumber(t *testing.T) {
 		equal(t, "the entry after "+keys, course.Cursor+1, want)
 	}
 }
+
+func TestALessonThatCannotRunLeavesTheListOpen(t *testing.T) {
+	t.Parallel()
+	s, course := wholeCourse(t)
+	course.Refusals = map[string]string{"migration": "migration needs Apache Kafka"}
+	s.keys("19", "enter")
+	s.see("migration needs Apache Kafka")
+	equal(t, "started", course.Continues, false)
+	s.keys("down", "enter")
+	equal(t, "the next one started", course.Continues, true)
+}

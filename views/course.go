@@ -12,6 +12,8 @@ import (
 type Course struct {
 	Lessons []Lesson
 	Cursor  int
+	// Refusal says why the entry at the cursor did not start, or is empty.
+	Refusal string
 }
 
 // Lesson is one entry of a Course.
@@ -39,7 +41,7 @@ func courseScreen(s *screen, w, h int) ui.Block {
 	for i, layout := range layouts {
 		rows, cursorRow := courseRows(s, inner, layout)
 		note := ui.Text(inner)
-		if layout.lines == 1 {
+		if layout.lines == 1 || s.Course.Refusal != "" {
 			note = courseNote(s, inner).Fit(noteHeight)
 		}
 		room := h - 1 - note.Height()
@@ -127,12 +129,16 @@ func courseEntry(s *screen, index int, number string, w int, layout courseLayout
 	return entry.Fit(entry.Height() + max(layout.lines-2, 0)).For(ListIndex(index))
 }
 
-// courseNote says what the chosen entry is about, and how to start it by name.
+// courseNote says what the chosen entry is about or why it did not start, and how to start it by name.
 func courseNote(s *screen, w int) ui.Block {
 	l, command := s.Course.Lessons[s.Course.Cursor], "partiscope lesson "
 	if l.Challenge {
 		command = "partiscope challenge "
 	}
 	rule := ui.Spread(w, nil, s.Theme.faint.Of("─"), ui.Line{s.Theme.dim.Of(" " + command + l.Name)})
-	return ui.Text(w, append([]ui.Line{nil, rule}, ui.Paragraph(ui.Plain.Of(l.About), w)...)...)
+	about := ui.Plain.Of(l.About)
+	if s.Course.Refusal != "" {
+		about = s.Theme.warn.Of(s.Course.Refusal)
+	}
+	return ui.Text(w, append([]ui.Line{nil, rule}, ui.Paragraph(about, w)...)...)
 }

@@ -93,7 +93,12 @@ func (o *lessonOptions) choose(ctx context.Context) error {
 	if !o.live.onScreen() {
 		return o.list(lessons)
 	}
-	course := &model.Course{Lessons: lessons, Results: map[string]string{}}
+	course := &model.Course{Lessons: lessons, Results: map[string]string{}, Refusals: map[string]string{}}
+	for _, l := range lessons {
+		if _, err := l.Config(o.chosen()); err != nil {
+			course.Refusals[l.Name] = err.Error()
+		}
+	}
 	list := liveOptions{lookOptions: o.live.lookOptions, length: o.live.length}
 	idle := func(context.Context, *session.Session) (source, error) {
 		return source{controls: model.Controls{Course: course}, close: func() error { return nil }}, nil
@@ -162,11 +167,17 @@ func (o *lessonOptions) run(ctx context.Context, scenario *lesson.Scenario, cour
 	return err
 }
 
+// chosen is how the command line changes every scenario.
+func (o *lessonOptions) chosen() lesson.Choice {
+	choice := o.choice
+	choice.Assignor, choice.Embedded = strings.ToLower(strings.TrimSpace(choice.Assignor)), !o.connection.Given()
+	return choice
+}
+
 // runOnce fills the playground and the runner into controls.
 func (o *lessonOptions) runOnce(ctx context.Context, scenario *lesson.Scenario, controls *model.Controls) error {
-	choice := o.choice
-	choice.Prefix, choice.Assignor = o.prefix(), strings.ToLower(strings.TrimSpace(choice.Assignor))
-	choice.Embedded = !o.connection.Given()
+	choice := o.chosen()
+	choice.Prefix = o.prefix()
 	config, err := scenario.Config(choice)
 	if err != nil {
 		return usageError{err}

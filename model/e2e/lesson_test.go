@@ -165,3 +165,13 @@ func TestAnswersReachTheRecordingAndItsReport(t *testing.T) {
 		t.Errorf("the report lacks the answer:\n%s", report)
 	}
 }
+
+func TestALessonThatNeedsKafkaIsRefusedInTheList(t *testing.T) {
+	t.Parallel()
+	s := inTerminal(t, "lesson")
+	s.see("Choose a lesson")
+	s.press("1", "9", keyEnter)
+	s.see("Choose a lesson", "migration needs Apache Kafka (use -b)")
+	s.press("q")
+	s.endsWith(0)
+}
