@@ -50,7 +50,7 @@ func TestTakingOverTurnsAFailureIntoAWait(t *testing.T) {
 	s.keys("aa")
 	s.see("2 members")
 	s.keys("n")
-	s.see("Waiting for counts [5]")
+	s.see("Waiting for 1 member with 5 partitions")
 	s.keys("n")
 	s.see("may not hold.) Second.", "the end")
 }

@@ -33,6 +33,7 @@ func (r *Runner) expect(ctx context.Context, e *Expectation) error {
 	r.publishCue(group.CueAct)
 	timeout, since := r.timeoutOf(e), r.session.Now()
 	holds := r.await(ctx, e, since, timeout)
+	r.cue.Wanted = e.Wanted()
 	unmet := &Unmet{r.cue.Wanted, r.cue.Seen, timeout}
 	r.cue.Waits, r.skippedExpect = false, !holds
 	if holds {
@@ -66,6 +67,7 @@ func (r *Runner) await(ctx context.Context, e *Expectation, since, timeout time.
 		case holds || !takenOver && r.session.Now()-since > timeout:
 			return holds
 		case takenOver && !r.cue.Waits:
+			r.cue.Wanted = e.awaited() // it is on screen from here on
 			r.startWaiting()
 			r.publishCue(group.CueAct)
 		}

@@ -1,6 +1,7 @@
 package lesson
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -56,7 +57,12 @@ func Read(path string) (*Scenario, error) {
 
 // Parse reads a scenario, and checks all that can be checked before it runs.
 func Parse(name string, data []byte) (*Scenario, error) {
-	if len(data) > maxBytes {
+	switch {
+	case bytes.HasPrefix(data, []byte(`{"format":`)):
+		return nil, fmt.Errorf("%s looks like a recording, which partiscope replay opens", name)
+	case bytes.HasPrefix(data, []byte("\x1f\x8b")):
+		return nil, fmt.Errorf("%s is compressed, so it is no scenario: if it is a recording, partiscope replay opens it", name)
+	case len(data) > maxBytes:
 		return nil, fmt.Errorf("%s is larger than %d KiB, the limit for a scenario", name, maxBytes>>10)
 	}
 	data, _, _ = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data) // what is not text becomes U+FFFD
@@ -131,15 +137,18 @@ func syntaxHint(text string, number int) string {
 		return "this line has a no-break space, where YAML needs a plain one"
 	case strings.ContainsAny(line, "“”‘"):
 		return `this line has curly quotes, where YAML needs straight ones (")`
-	case strings.HasPrefix(text, `{"format":`):
-		return "this looks like a recording, which partiscope replay opens"
 	case strings.Contains(line, "say: {") || strings.Contains(line, "note: {"):
 		return "put text that starts with a bracket in quotes"
-	case strings.Count(line, ": ") > 1 && !strings.Contains(line, "{"):
+	case secondColon.MatchString(line):
 		return "put text that has a colon in quotes"
+	case strings.Contains(line, ":"):
+		return "check the indentation, brackets and quotes; text that has a colon goes in quotes"
 	}
 	return "check the indentation, brackets and quotes"
 }
+
+// secondColon finds a key whose plain text has a colon that YAML takes for another key's.
+var secondColon = regexp.MustCompile(`^[^:{]*: +[^ {\["'].*:( |$)`)
 
 func (s *Scenario) read(root value) {
 	for _, e := range root.entries() {

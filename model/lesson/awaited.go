@@ -1,0 +1,77 @@
+package lesson
+
+import (
+	"strings"
+
+	"partiscope/kafka/group"
+)
+
+// This file words an expectation for a learner, who has not seen the scenario's keys.
+
+// phrases have a % for what is wanted, and (s) where a count other than one needs it.
+var phrases = map[string]string{
+	"state": "the state %", "waited_for": "a rebalance held up by %", "status": "the status %", "partitions": "partitions %",
+	"members": "% member(s)", "idle": "% idle member(s)", "rebalances": "% rebalance(s)", "rounds": "% round(s) of joining",
+	"revoked": "% partition(s) revoked", "lost": "% partition(s) lost", "moved": "% partition(s) moved", "owns": "% partition(s)",
+	"old_members": "% member(s) yet to restart", "keys": "% key(s)", "joins": "% join(s)", "hangs": "% hang(s)", "heartbeats": "% heartbeat(s)",
+	"processed": "% message(s) processed", "duplicates": "% duplicate(s)", "skipped": "% message(s) skipped",
+	"out_of_order": "% message(s) out of order", "redelivered": "% record(s) delivered again", "delivery_count": "a delivery count of %",
+	"first": "a first offset of %", "lag": "a lag of %", "committed": "a committed offset of %", "start": "a log start of %", "end": "a log end of %",
+	"leader": "% as the leader", "assignor": "the % assignor", "protocol": "the % protocol", "trigger": `a rebalance with the trigger "%"`,
+	"finding": `the finding "%"`, "sent": "a % request", "not_sent": "no % request", "errors": "the error %",
+}
+
+// awaited completes "Waiting for".
+func (e *Expectation) awaited() string {
+	parts := make([]string, len(e.conditions))
+	for i, c := range e.conditions {
+		parts[i] = c.phrase()
+	}
+	return e.subject() + joinWithAnd(parts)
+}
+
+func (c condition) phrase() string {
+	wanted, plural := c.wanted, "s"
+	switch c.name {
+	case "counts":
+		return countsPhrase(strings.Fields(strings.NewReplacer("[", "", "]", "", ",", "").Replace(wanted)))
+	case "finding":
+		if wanted == noFinding {
+			return "no finding"
+		}
+		wanted = strings.ReplaceAll(wanted, "_", " ")
+	case "errors":
+		api, name, _ := strings.Cut(wanted, ":")
+		wanted = name + " in answer to " + api
+	}
+	if wanted == "1" || wanted == "at least 1" || wanted == "at most 1" {
+		plural = ""
+	}
+	return strings.NewReplacer("%", wanted, "(s)", plural).Replace(phrases[c.name])
+}
+
+// countsPhrase takes the partitions per member, most first.
+func countsPhrase(counts []string) string {
+	if len(counts) == 0 {
+		return "no members"
+	}
+	members, noun := group.Count(len(counts), "member")+" with ", " partitions"
+	if counts[0] != counts[len(counts)-1] {
+		return members + joinWithAnd(counts) + noun
+	}
+	if counts[0] == "1" {
+		noun = " partition"
+	}
+	if len(counts) > 1 {
+		noun += " each"
+	}
+	return members + counts[0] + noun
+}
+
+func joinWithAnd(parts []string) string {
+	last := len(parts) - 1
+	if last < 1 {
+		return strings.Join(parts, "")
+	}
+	return strings.Join(parts[:last], ", ") + " and " + parts[last]
+}

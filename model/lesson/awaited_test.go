@@ -1,0 +1,37 @@
+package lesson
+
+import "testing"
+
+func TestALearnerIsToldInWordsWhatIsAwaited(t *testing.T) {
+	t.Parallel()
+	for expect, want := range map[string]string{
+		"{counts: [5], lost: {min: 2}, duplicates: {min: 1}}": "1 member with 5 partitions, at least 2 partitions lost and at least 1 duplicate",
+		"{counts: [1, 2, 2], lag: {max: 6}}":                  "3 members with 2, 2 and 1 partitions and a lag of at most 6",
+		"{counts: [1, 1], finding: none}":                     "2 members with 1 partition each and no finding",
+		"{member: A, status: killed}":                         "A with the status killed",
+	} {
+		s, err := Parse("mine.yaml", []byte("steps:\n- add: A\n- expect: "+expect))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := s.Steps[len(s.Steps)-1].Expect.awaited(); got != want {
+			t.Errorf("%s reads %q, want %q", expect, got, want)
+		}
+	}
+}
+
+func TestEveryConditionHasAPhrase(t *testing.T) {
+	t.Parallel()
+	var names []string
+	for _, m := range metrics {
+		names = append(names, m.name)
+	}
+	for _, key := range new(validator).protocolKeys() {
+		names = append(names, key.name)
+	}
+	for _, name := range names {
+		if phrases[name] == "" {
+			t.Error(name, "has none")
+		}
+	}
+}
