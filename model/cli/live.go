@@ -118,7 +118,7 @@ func (o *liveOptions) newSession(end context.CancelCauseFunc) *session.Session {
 			end(fmt.Errorf("cannot write the output: %w", err))
 		}
 	})
-	if o.wire {
+	if o.tellsWire() {
 		s.TellWire()
 	}
 	return s

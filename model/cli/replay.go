@@ -95,7 +95,7 @@ func (o *replayOptions) show(ctx context.Context, r *record.Reader) error {
 func (o *replayOptions) print(r *record.Reader) (err error) {
 	out := bufio.NewWriter(os.Stdout)
 	defer func() { err = cmp.Or(err, out.Flush()) }()
-	state := group.State{TellsWire: o.wire}
+	state := group.State{TellsWire: o.tellsWire()}
 	for in, err := range r.Inputs() {
 		if err != nil {
 			return suggestSalvage(err)

@@ -43,6 +43,9 @@ func (o *lookOptions) addWireFlag(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.wire, "wire", false, "also print the group protocol's requests and responses, with --plain or --json")
 }
 
+// tellsWire reports whether wire events are wanted, by either flag.
+func (o *lookOptions) tellsWire() bool { return o.wire || slices.Contains(o.only, group.EventWire) }
+
 func (o *lookOptions) check() error {
 	if o.wire && o.onScreen() {
 		return usage("--wire adds lines to --plain or --json; pass one of those too")

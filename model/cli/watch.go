@@ -18,7 +18,7 @@ import (
 type watchOptions struct {
 	connection connect.Options
 	live       liveOptions
-	group      string
+	groups     []string
 	choice     observe.Choice
 	interval   time.Duration
 }
@@ -39,14 +39,14 @@ worst first, and enter opens one. It only reads.`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: superviseScreen(&o.live.lookOptions, func(cmd *cobra.Command, args []string) error {
 			// An empty name is an unset shell variable. The group of that name is given in quotes.
-			names := slices.DeleteFunc(append(args, o.group), func(name string) bool { return name == "" })
+			names := slices.DeleteFunc(slices.Concat(args, o.groups), func(name string) bool { return name == "" })
 			o.choice.Names = slices.Compact(slices.Sorted(slices.Values(names)))
 			return o.run(cmd.Context())
 		}),
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&o.group, "group", "", "a group, if it is not given as an argument")
+	flags.StringArrayVar(&o.groups, "group", nil, "a `GROUP`, in place of an argument; may be repeated")
 	flags.BoolVar(&o.choice.All, "all", false, "watch every group, and those that appear later")
 	flags.StringArrayVar(&o.choice.Patterns, "match", nil, "watch the groups whose name matches `GLOB`; may be repeated")
 	flags.StringArrayVar(&o.choice.Topics, "topic", nil, "watch the groups that subscribe to topic `NAME` or have commits on it; may be repeated")

@@ -160,3 +160,9 @@ func TestFleetRefusesTooManyGroups(t *testing.T) {
 		r.refused(t, 2, "5,001 groups", "--match")
 	}
 }
+
+func TestARepeatedGroupFlagWatchesEach(t *testing.T) {
+	t.Parallel()
+	c := clusterWithGroups(t, "billing", "orders", "shipping")
+	inTerminal(t, "watch", "--group", "billing", "--group", "orders", "-b", c.Address()).see("2 groups", "billing", "orders")
+}

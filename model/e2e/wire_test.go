@@ -20,6 +20,8 @@ func TestWireAddsLinesAndChangesNoOther(t *testing.T) {
 		equal(t, "it has "+c.want, strings.Contains(live.stdout, c.want), true)
 		equal(t, "version 2", strings.Contains(contents(t, path), `"version":2,`), true)
 		equal(t, "replayed", runPiped(t, "replay", path, c.format, "--wire"), result{live.stdout, "", 0})
+		only := strings.Join(regexp.MustCompile(c.wireLine+"\n").FindAllString(live.stdout, -1), "")
+		equal(t, "--only wire", runPiped(t, "replay", path, c.format, "--only=wire"), result{only, "", 0})
 		others := regexp.MustCompile(c.wireLine+"\n").ReplaceAllString(live.stdout, "")
 		equal(t, "replayed without --wire", runPiped(t, "replay", path, c.format), result{others, "", 0})
 	}
