@@ -33,13 +33,15 @@ const ownClientID = "partiscope-embedded-broker"
 // Broker is a running broker.
 type Broker struct {
 	address    string
+	socket     net.Listener
 	cluster    *kfake.Cluster
 	client     *kgo.Client
 	ctx        context.Context
 	stop       context.CancelFunc
 	background sync.WaitGroup
-	// membership is held while a KIP-848 member joins or leaves.
-	membership sync.Mutex
+	// membership is held while a KIP-848 member joins or leaves. It is a channel, so
+	// that closing the broker need not wait in line behind hundreds of them.
+	membership chan struct{}
 	// topicsGrew is set once a request for more topics or partitions has been answered.
 	topicsGrew atomic.Bool
 	leaders    leaders
@@ -94,8 +96,8 @@ func StartTapped(address string, wire *tap.Tap, options ...kfake.Opt) (*Broker, 
 		return nil, fmt.Errorf("cannot listen on %s: %w", at, err)
 	}
 	b := &Broker{
-		address: socket.Addr().String(), conns: map[*conn]struct{}{}, consumerGroups: map[string]consumerGroup{},
-		lastProtocols: map[instance][]kmsg.JoinGroupRequestProtocol{},
+		address: socket.Addr().String(), socket: socket, conns: map[*conn]struct{}{}, consumerGroups: map[string]consumerGroup{},
+		lastProtocols: map[instance][]kmsg.JoinGroupRequestProtocol{}, membership: make(chan struct{}, 1),
 	}
 	b.ctx, b.stop = context.WithCancel(context.Background())
 	b.client, err = kgo.NewClient(kgo.SeedBrokers(b.address), kgo.ClientID(ownClientID), kgo.DisableClientMetrics())
@@ -134,6 +136,7 @@ func (b *Broker) Address() string { return b.address }
 // Close stops the broker and drops its connections and its data.
 func (b *Broker) Close() {
 	b.stop()
+	_ = b.socket.Close() // frees the port at once, though kfake may have work to finish
 	b.background.Wait()
 	b.client.Close()
 	b.cluster.Close()

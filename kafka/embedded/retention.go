@@ -15,9 +15,19 @@ type retention struct {
 	broker *Broker
 	// partitions is the count that the broker's limits were last set for.
 	partitions int
+	// rest is how many more rounds go by that count. Counting thousands takes a while.
+	rest int
 }
 
 func (r *retention) enforce() {
+	if r.rest--; r.rest < 0 {
+		r.shareBudget()
+		r.rest = r.partitions / 1000
+	}
+	r.broker.cluster.ApplyRetention()
+}
+
+func (r *retention) shareBudget() {
 	b := r.broker
 	metadata, err := kmsg.NewPtrMetadataRequest().RequestWith(b.ctx, b.client)
 	if err != nil {
@@ -43,5 +53,4 @@ func (r *retention) enforce() {
 		}
 		r.partitions = partitions
 	}
-	b.cluster.ApplyRetention()
 }

@@ -60,8 +60,12 @@ func (b *Broker) finishStaticLeave(join *kmsg.ConsumerGroupHeartbeatRequest) {
 // One that came between a handover's leave and its join would have kfake assign
 // without that member.
 func (b *Broker) lockMembership() (unlock func()) {
-	b.membership.Lock()
-	release := sync.OnceFunc(b.membership.Unlock)
+	select {
+	case b.membership <- struct{}{}:
+	case <-b.ctx.Done():
+		return func() {}
+	}
+	release := sync.OnceFunc(func() { <-b.membership })
 	timer := time.AfterFunc(maxMembershipLock, release)
 	return func() {
 		timer.Stop()
