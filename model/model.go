@@ -27,6 +27,9 @@ const (
 	// by when every highlight is over. Its offsets then wait for the tick.
 	restingTick = 2 * time.Second
 	restAfter   = 2 * time.Second
+	// largeTick takes over in the same way in a playground of many partitions, whose
+	// offsets are read less often than that.
+	largeTick = 400 * time.Millisecond
 	// fleetTick is for the list of many groups while some are changing. It is the beat of a flash.
 	fleetTick = 500 * time.Millisecond
 )
@@ -141,7 +144,7 @@ func (m *Model) awaitChange(opened string) tea.Msg {
 	for {
 		select {
 		case <-m.session.Changed():
-			if pace := m.pace(opened); pace == tick || pace < planned {
+			if pace := m.pace(opened); pace <= largeTick || pace < planned {
 				return redraw{}
 			}
 		case <-due:
@@ -160,14 +163,22 @@ func (m *Model) pace(opened string) time.Duration {
 		if s.Fleet != nil {
 			pace = fleetPace(s.Fleet, now)
 		}
-		if g == nil || !s.Setup.Watching() || g.Open() != nil || g.Trouble() != "" || group.Overdue(g.PolledAt, now, s.Setup.Interval) {
+		resting := restingTick
+		switch {
+		case s.Setup.Watching():
+		case s.Setup.OffsetsInterval > 0:
+			resting = largeTick
+		default:
+			return
+		}
+		if g == nil || g.Open() != nil || g.Trouble() != "" || group.Overdue(g.PolledAt, now, s.Setup.Interval) {
 			return
 		}
 		if g.OffsetsAt-g.FirstSeen < restAfter { // the first figures are news too
 			return
 		}
 		if n := len(s.Events); n == 0 || now-s.Events[n-1].At.Duration() > restAfter {
-			pace = restingTick
+			pace = resting
 		}
 	})
 	return pace

@@ -70,7 +70,8 @@ type Setup struct {
 	Roll Roll
 
 	// Began is the wall-clock time of the run's start, and the intervals are
-	// those of the polls. They are set when watching.
+	// those of the polls. They are set when watching, and OffsetsInterval
+	// also in a playground so large that its offsets are read less often.
 	Began           time.Time
 	Interval        time.Duration
 	OffsetsInterval time.Duration

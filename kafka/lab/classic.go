@@ -81,7 +81,7 @@ func (m *classicMember) config() *sarama.Config {
 	consumer.Group.Rebalance.Retry.Backoff = retryBackoff
 	consumer.Group.Rebalance.GroupStrategies = m.strategies()
 	consumer.Offsets.AutoCommit.Interval = m.timing.commit
-	useSmallFetches(config, m.timing.interval)
+	useSmallFetches(config, m.timing.fetching)
 	if m.fromEnd {
 		consumer.Offsets.Initial = sarama.OffsetNewest
 	}
@@ -89,17 +89,20 @@ func (m *classicMember) config() *sarama.Config {
 }
 
 // useSmallFetches sets a consumer to read from the beginning, a little at a time.
-func useSmallFetches(config *sarama.Config, wait time.Duration) {
+func useSmallFetches(config *sarama.Config, f fetching) {
 	consumer := &config.Consumer
 	consumer.Offsets.Initial = sarama.OffsetOldest
 	consumer.Retry.Backoff = retryBackoff
-	consumer.MaxWaitTime = wait
+	consumer.MaxWaitTime = f.wait
 	// Sarama fetches for all of a broker's partitions together, and cannot close
 	// one while another is still handing over a backlog. This makes it set the
 	// slow partition aside at once.
 	consumer.MaxProcessingTime = 5 * time.Millisecond
 	consumer.Fetch.Default = 16 << 10
-	config.ChannelBufferSize = 64
+	config.ChannelBufferSize = 64 / f.stretch // it has three such channels for each partition
+	if f.gather {
+		consumer.Fetch.Min = consumer.Fetch.Default
+	}
 }
 
 func (m *classicMember) strategies() (offered []sarama.BalanceStrategy) {

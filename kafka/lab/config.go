@@ -167,9 +167,8 @@ func (c *Config) explain(err error) error {
 type timing struct {
 	work   time.Duration
 	revoke time.Duration
-	// interval is the longest wait of a fetch, and by default the time between classic
-	// heartbeats. It rises as the group grows, to keep the load flat.
-	interval  time.Duration
+	fetching
+	// heartbeat rises by default as the group grows, to keep the load flat.
 	heartbeat time.Duration
 	commit    time.Duration
 	// poll is max.poll.interval.ms, or zero for no limit.
@@ -185,12 +184,13 @@ type timing struct {
 func (c *Config) timing(members, partitions int) timing {
 	given := c.Consumers
 	t := timing{work: c.WorkTime, revoke: c.RevokeTime, poll: given.MaxPollInterval, commit: cmp.Or(given.CommitInterval, commitInterval)}
-	t.interval = max(minInterval, time.Duration(members)*3*time.Millisecond)
-	t.refresh = max(2*t.interval, time.Duration(members*partitions)*20*time.Microsecond)
-	t.heartbeat = cmp.Or(given.HeartbeatInterval, min(t.interval, cmp.Or(given.SessionTimeout, MaxInterval)/3))
-	// Even a slow member must let go in time. The 6 s session that results by
-	// default is the shortest that a stock broker accepts.
-	t.rebalance = max(5*time.Second, c.RevokeTime+slowRevoke+t.heartbeat+time.Second)
+	interval := intervalFor(members)
+	t.fetching = fetchingFor(members, partitions)
+	t.refresh = max(2*t.wait, time.Duration(members*partitions)*20*time.Microsecond)
+	t.heartbeat = cmp.Or(given.HeartbeatInterval, min(interval, cmp.Or(given.SessionTimeout, MaxInterval)/3))
+	// Even a slow member must let go in time, after its last fetch. The 6 s session that
+	// results by default is the shortest that a stock broker accepts.
+	t.rebalance = max(5*time.Second, c.RevokeTime+slowRevoke+t.heartbeat+time.Second+t.wait-interval)
 	t.session = cmp.Or(given.SessionTimeout, t.rebalance+time.Second)
 	t.rebalance = cmp.Or(t.poll, t.rebalance) // one setting is both, as in Java
 	return t

@@ -107,11 +107,11 @@ func (m consumerMember) options() []kgo.Opt {
 		kgo.OnPartitionsAssigned(m.onAssigned),
 		kgo.OnPartitionsRevoked(m.onRevoked),
 		kgo.OnPartitionsLost(func(context.Context, *kgo.Client, map[string][]int32) { m.lose() }),
-		kgo.FetchMaxWait(m.timing.interval),
+		kgo.FetchMaxWait(m.timing.wait),
 		// A fetch is handed over one partition after another, so a small one
 		// keeps a backlog on one partition from starving the rest.
 		kgo.FetchMaxPartitionBytes(512),
-		kgo.MetadataMinAge(retryBackoff),
+		kgo.MetadataMinAge(m.timing.metadataAge()),
 		kgo.RetryBackoffFn(func(int) time.Duration { return retryBackoff }),
 	)
 	if m.commitFirst {

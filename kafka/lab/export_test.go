@@ -3,3 +3,10 @@ package lab
 const ActionKindCount = actionKindCount
 
 var ErrUnhandled = errUnhandled
+
+// SetMaxWeight lets a test reach the limit on members times partitions with a few of each.
+func (l *Lab) SetMaxWeight(weight int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.maxWeight = weight
+}

@@ -230,6 +230,9 @@ func (l *Lab) deploy(g *labGroup, plan Group, b build) {
 func (l *Lab) publishSetup(g *labGroup) {
 	g.setup.Rate, g.setup.Topics = l.rate, g.plan.Topics
 	g.setup.Keys, g.setup.HotPercent = l.keys.Count, int(math.Round(100*l.keys.Hot))
+	if stretch := Stretch(l.partitions()); stretch > 1 {
+		g.setup.OffsetsInterval = time.Duration(stretch) * OffsetsInterval
+	}
 	if g.plan.Topics == nil {
 		g.setup.Topics = l.allTopics()
 	}

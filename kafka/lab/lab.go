@@ -29,6 +29,8 @@ type Lab struct {
 	readers []*reader
 	rate    int
 	keys    Keys
+	// maxWeight is lower in tests.
+	maxWeight int
 	// poisons counts the poison messages asked for.
 	poisons int
 	// names has every member's name so far, and groupNames the first names of
@@ -44,7 +46,7 @@ type Lab struct {
 // the producer. The context bounds the start only.
 func Start(ctx context.Context, config Config, sink group.Sink) (*Lab, error) {
 	l := &Lab{
-		config: config, reporter: &reporter{sink: sink}, rate: config.Rate, keys: config.Keys,
+		config: config, reporter: &reporter{sink: sink}, rate: config.Rate, keys: config.Keys, maxWeight: maxWeight,
 		names: map[string]bool{}, groupNames: map[string]bool{}, stopObserving: func() {},
 	}
 	l.ctx, l.cancel = context.WithCancel(context.Background())
@@ -64,7 +66,7 @@ func (l *Lab) open() (err error) {
 	if l.topics, err = l.admin.prepare(l.checkOpening); err != nil {
 		return err
 	}
-	if l.producer, err = newProducer(l.ctx, &l.config, l.reporter); err != nil {
+	if l.producer, err = newProducer(l.ctx, &l.config, l.reporter, Stretch(l.partitions())); err != nil {
 		return err
 	}
 	l.tasks.Go(func() { l.producer.run(l.ctx) })
@@ -87,7 +89,7 @@ func (l *Lab) open() (err error) {
 	return nil
 }
 
-// checkOpening refuses an opening action on a log before any other has been done.
+// checkOpening refuses an opening action on a log, or too many members, before any action has been done.
 func (l *Lab) checkOpening(topics []*topic) error {
 	l.topics = topics
 	for _, action := range l.config.Opening {
@@ -97,7 +99,7 @@ func (l *Lab) checkOpening(topics []*topic) error {
 			}
 		}
 	}
-	return nil
+	return l.checkOpeningWeight()
 }
 
 // Close stops everything and removes what the lab made on a broker that lives

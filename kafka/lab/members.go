@@ -51,6 +51,9 @@ func (l *Lab) add(action Action) (brokerCall, error) {
 	case action.From.Place == AtOffset && first.running() > 0:
 		return nil, refuse("Kafka lets a group's offsets be set only while it has no members")
 	}
+	if err := l.checkAdding(groups, action); err != nil {
+		return nil, err
+	}
 	names := []string{action.Member}
 	if action.Member == "" {
 		names = l.freshNames(count)
@@ -210,8 +213,13 @@ func (l *Lab) noteStopped(m *member, listed bool) {
 }
 
 func (l *Lab) restart(m *member) error {
-	if !m.wanted && l.running() >= MaxMembers {
-		return errFull
+	if !m.wanted {
+		if l.running() >= MaxMembers {
+			return errFull
+		}
+		if err := l.checkAdding([]*labGroup{m.group}, Action{Member: m.name}); err != nil {
+			return err
+		}
 	}
 	m.wanted = true
 	if m.process != nil && !m.process.dying && !m.group.setup.ChangingMode() {

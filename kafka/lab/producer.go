@@ -40,9 +40,9 @@ type producer struct {
 	keys   *keyer
 }
 
-func newProducer(ctx context.Context, c *Config, r *reporter) (*producer, error) {
+func newProducer(ctx context.Context, c *Config, r *reporter, stretch int) (*producer, error) {
 	config := c.Settings.Sarama("partiscope-producer", connect.NewDialer(ctx))
-	config.Metadata.RefreshFrequency = time.Second
+	config.Metadata.RefreshFrequency = time.Duration(stretch) * time.Second
 	config.Producer.Return.Successes = true
 	config.Producer.Partitioner = newPartitioner
 	client, err := sarama.NewClient(c.Settings.Brokers, config)

@@ -113,7 +113,7 @@ func (l *Lab) stopReading(name string) (brokerCall, error) {
 // runReader processes one message at a time until ctx ends.
 func (l *Lab) runReader(ctx context.Context, name string, positions []group.Position, from Origin) error {
 	config := l.config.Settings.Sarama(name, connect.NewDialer(ctx))
-	useSmallFetches(config, minInterval)
+	useSmallFetches(config, fetchingFor(1, len(positions)))
 	config.Metadata.Retry.Max = 0 // follow tries again, and a stop need not wait
 	if from.Place == End || from.Place == AtOffset {
 		config.Consumer.Offsets.Initial = sarama.OffsetNewest

@@ -44,7 +44,7 @@ func runShare(p *process) error {
 		kgo.ShareMaxRecordsStrict(),
 		kgo.ShareAckCallback(m.onAcknowledged),
 		kgo.WithHooks(m),
-		kgo.FetchMaxWait(p.timing.interval),
+		kgo.FetchMaxWait(p.timing.wait),
 		kgo.MetadataMinAge(retryBackoff),
 		kgo.RetryBackoffFn(func(int) time.Duration { return retryBackoff }),
 	)...)

@@ -21,11 +21,15 @@ var errTooManyPartitions = refuse("The playground holds at most 10,000 partition
 // topic finds a topic by name, with or without the prefix. No name is the first.
 func (l *Lab) topic(name string) (*topic, error) {
 	for _, t := range l.topics {
-		if name == "" || t.Name == name || t.Name == l.config.Prefix+name {
+		if name == "" || l.isTopic(t, name) {
 			return t, nil
 		}
 	}
 	return nil, refuse("There is no topic %s, only %s", name, group.Names(l.allTopics(), "others"))
+}
+
+func (l *Lab) isTopic(t *topic, name string) bool {
+	return t.Name == name || t.Name == l.config.Prefix+name
 }
 
 func (l *Lab) ownTopic(name, why string) (*topic, error) {
@@ -80,7 +84,7 @@ func (l *Lab) addTopic(action Action) (brokerCall, error) {
 		case l.partitions()+plan.Partitions > MaxPartitions:
 			return errTooManyPartitions
 		}
-		return nil
+		return l.checkNewTopic(plan)
 	}
 	if err := check(); err != nil {
 		return nil, err
@@ -121,6 +125,10 @@ func (l *Lab) addPartitions(action Action) (brokerCall, error) {
 	}
 	growing := t.wanted > t.Partitions
 	t.wanted += count
+	if err := l.checkWeight(l.weight()); err != nil {
+		t.wanted -= count
+		return nil, err
+	}
 	if growing {
 		return nil, nil // the call under way will see it
 	}
@@ -140,6 +148,11 @@ func (l *Lab) addPartitions(action Action) (brokerCall, error) {
 				return failed("No partition was added: %v", err)
 			}
 			t.Partitions = size
+			if Stretch(l.partitions()) > 1 { // its offsets may now be read less often
+				for _, g := range l.groups {
+					l.publishSetup(g)
+				}
+			}
 		}
 		return nil
 	}, nil

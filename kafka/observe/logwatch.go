@@ -22,12 +22,14 @@ func (c *Client) Logs(topics []string, patience time.Duration) ([]group.Partitio
 func StartLogs(settings connect.Settings, config Config, sink group.Sink) *Observer {
 	ctx, o := newObserver(settings, config, sink)
 	o.loops.Go(func() {
-		o.repeat(ctx, loop{interval: &config.OffsetsInterval, offsets: true, poll: func(t turn) error {
+		interval := config.OffsetsInterval
+		o.repeat(ctx, loop{interval: &interval, offsets: true, poll: func(t turn) error {
 			logs, err := t.client.Logs(config.Topics, leaderPatience)
 			if o.suspensions.since(t.asked) {
 				return errSuspended
 			}
 			if err == nil && ctx.Err() == nil {
+				interval = config.intervalAfter(len(logs))
 				sink.Feed(group.Input{Offsets: &group.Offsets{Partitions: logs, Asked: t.asked}})
 			}
 			return err

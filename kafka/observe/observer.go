@@ -30,9 +30,19 @@ type Config struct {
 	Topics          []string
 	Interval        time.Duration
 	OffsetsInterval time.Duration
+	// Stretch, if set, multiplies OffsetsInterval after a reading of that many partitions.
+	Stretch func(partitions int) int
 	// Watching is for a group whose members report nothing. Offsets are then read
 	// more often during a rebalance, and open transactions are looked for.
 	Watching bool
+}
+
+// intervalAfter is the time from a reading of that many partitions to the next.
+func (c Config) intervalAfter(partitions int) time.Duration {
+	if c.Stretch == nil {
+		return c.OffsetsInterval
+	}
+	return time.Duration(c.Stretch(partitions)) * c.OffsetsInterval
 }
 
 // Observer polls one group and feeds the replies to a sink.
@@ -155,7 +165,8 @@ func (o *Observer) pollOffsets(ctx context.Context) {
 	var startsAt, metadataAt time.Time
 	var last []group.PartitionOffsets
 	var transactions transactionTracker
-	o.repeat(ctx, loop{interval: &o.config.OffsetsInterval, offsets: true, hurry: o.hurry, poll: func(t turn) error {
+	interval := o.config.OffsetsInterval
+	o.repeat(ctx, loop{interval: &interval, offsets: true, hurry: o.hurry, poll: func(t turn) error {
 		query := OffsetsQuery{
 			Group: *o.name.Load(), Topics: slices.Concat(o.config.Topics, *o.topics.Load()),
 			Starts: time.Since(startsAt) > startsInterval, Patience: leaderPatience, polling: true, Share: o.share.Load(),
@@ -173,6 +184,7 @@ func (o *Observer) pollOffsets(ctx context.Context) {
 			return err
 		}
 		last, offsets.Group, offsets.Asked = offsets.Partitions, o.config.Group, t.asked
+		interval = o.config.intervalAfter(len(last))
 		if query.Starts && len(offsets.Partitions) > 0 {
 			startsAt = time.Now()
 		}

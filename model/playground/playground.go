@@ -17,7 +17,7 @@ import (
 // there to be looked at.
 const (
 	groupInterval   = 50 * time.Millisecond
-	OffsetsInterval = 250 * time.Millisecond
+	OffsetsInterval = lab.OffsetsInterval
 )
 
 // Playground is a running lab, observed.
@@ -47,7 +47,7 @@ func Start(ctx context.Context, config lab.Config, listen string, sink group.Sin
 		if name == group.NoGroup {
 			start = observe.StartLogs
 		}
-		polls := observe.Config{Group: name, Topics: topics, Interval: groupInterval, OffsetsInterval: OffsetsInterval}
+		polls := observe.Config{Group: name, Topics: topics, Interval: groupInterval, OffsetsInterval: OffsetsInterval, Stretch: lab.Stretch}
 		observer, unfollow := start(config.Settings, polls, sink), p.tap.Follow(name)
 		return func() {
 			unfollow()
@@ -69,8 +69,21 @@ func (p *Playground) Close() error {
 	return p.Lab.Close()
 }
 
+// brokerPatience is how long the end of a run waits for the embedded broker. With hundreds of
+// members it can be seconds behind, and has nothing to save.
+const brokerPatience = 300 * time.Millisecond
+
 func (p *Playground) closeBroker() {
-	if p.broker != nil {
+	if p.broker == nil {
+		return
+	}
+	closed := make(chan struct{})
+	go func() {
 		p.broker.Close()
+		close(closed)
+	}()
+	select {
+	case <-closed:
+	case <-time.After(brokerPatience):
 	}
 }
