@@ -108,7 +108,9 @@ func TestAPlaygroundThatGrowsLargeSlowsItsReadingsAndStillFlows(t *testing.T) {
 				defer r.mu.Unlock()
 				return len(r.handled) == 3
 			}, r.summary)
-			r.look(func(g *group.Group) { equal(t, "a large one's interval", g.Setup.OffsetsInterval, 500*time.Millisecond) })
+			r.look(func(g *group.Group) {
+				equal(t, "a large one's interval", g.Setup.OffsetsInterval, 500*time.Millisecond)
+			})
 		})
 	}
 }

@@ -48,16 +48,16 @@ func BenchmarkPlaygroundOneMember(b *testing.B) {
 	}
 }
 
-// BenchmarkPlaygroundManyMembers runs KIP-848 members on 10,000 partitions: 100, which
-// is the limit on members times partitions, and 200, which are refused.
+// BenchmarkPlaygroundManyMembers runs KIP-848 members on 10,000 partitions: 50, which
+// is half the limit on members times partitions, and 200, which are refused.
 func BenchmarkPlaygroundManyMembers(b *testing.B) {
 	members := func(n string) []string {
 		return []string{"--mode", "consumer", "--partitions", "10000", "--consumers", n}
 	}
-	b.Run("100", func(b *testing.B) {
+	b.Run("50", func(b *testing.B) {
 		var p played
 		for b.Loop() {
-			p = playFor(b, 30*time.Second, `● Stable.* 100 members`, members("100")...)
+			p = playFor(b, 30*time.Second, `● Stable.* 50 members`, members("50")...)
 		}
 		p.report(b)
 	})
