@@ -20,7 +20,7 @@ func findingsPanel(s *screen, width int, scrolls bool) panel {
 	return panel{title: "findings", lines: max(cards.Height(), 3), draw: func(w, h int) ui.Block {
 		switch {
 		case cards.Height() == 0:
-			watched := "Watched for " + format.Ticking(s.Now-s.group.FirstSeen) + ". A stall or growing lag can take a minute to show."
+			watched := "Watched for " + format.Ticking(s.Now-s.group.FirstSeen) + ". A stall or growing lag takes 20 s to 5 min to show."
 			return ui.Centred(w, h, ui.Bold.Of(allClear(s)), s.Theme.dim.Of(watched))
 		case cards.Height() <= h || !scrolls:
 			return cards

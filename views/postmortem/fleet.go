@@ -92,6 +92,8 @@ func (r *Report) writeFleet(d *document, writers []writer) {
 		lead := "Nothing was found wrong in any group that had members."
 		if faulty > 0 {
 			lead = "Faults were found in " + group.Number(faulty) + " of " + group.Count(len(writers), "group") + "."
+		} else if slices.ContainsFunc(writers, writer.undecided) {
+			lead = "No fault was confirmed, but some commits stood still at the end."
 		}
 		d.add(block{Lead: lead + when(unjudged > 0, " There is no verdict on "+group.Count(unjudged, "group")+".")})
 		if problem := r.state.Fleet.Problem; problem != "" {

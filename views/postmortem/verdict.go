@@ -48,6 +48,11 @@ func (w writer) unjudged() string {
 	return ""
 }
 
+// undecided reports whether it ended on a standstill that was too young to be called a fault.
+func (w writer) undecided() bool {
+	return len(w.serious) == 0 && slices.ContainsFunc(w.info, func(f *fault) bool { return f.Kind == group.FindingStalled && !f.cleared })
+}
+
 // watched leaves out the time for which the watch was blind.
 func (c *chapter) watched() time.Duration {
 	blind, _ := c.outageKinds()
@@ -67,6 +72,8 @@ func (w writer) lead() string {
 	}
 	found := group.Count(n, "fault") + " were found" + watched + ". "
 	switch {
+	case n == 0 && w.undecided():
+		return "No fault was confirmed" + watched + ", but commits stood still at the end."
 	case n == 0:
 		return "Nothing was found wrong" + watched + when(len(w.jumps) > 0, ", but commits were moved") + "."
 	case n == 1 && standing == 0:
@@ -90,6 +97,8 @@ func (w writer) headline() string {
 		return sentence(w.serious[0].Title) + when(n > 1, ", and "+group.Number(n-1)+" more")
 	case w.unjudged() != "":
 		return "no verdict"
+	case w.undecided():
+		return "no fault confirmed, but commits stood still"
 	case len(w.rollouts) > 0:
 		return "nothing found wrong; " + group.Count(len(w.rollouts), "deploy")
 	}
@@ -112,7 +121,7 @@ func (w writer) doubts() string {
 	case len(noOffsets) > 0:
 		doubts = append(doubts, "Offsets could not be read "+w.outageTimes(noOffsets)+", and nothing was judged meanwhile.")
 	}
-	if len(w.serious) == 0 && w.Consumes() && w.watched() < briefWatch {
+	if len(w.serious) == 0 && w.Consumes() && (w.watched() < briefWatch || w.undecided()) {
 		doubts = append(doubts, "A stall or growing lag can take longer than this recording to show.")
 	}
 	return strings.Join(doubts, " ")

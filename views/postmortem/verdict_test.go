@@ -83,6 +83,14 @@ func TestAnInfoFindingIsNoFault(t *testing.T) {
 	says(t, verdict, "Nothing was found wrong", "### Also noted\n\n- Since 23:50:00 or earlier: "+(*told)[0].Title)
 }
 
+func TestAStandstillThatIsNoFaultYetIsNoAllClear(t *testing.T) {
+	s := newScript().watch("g", 2, "a", "b")
+	s.silent = "b"
+	verdict := s.run(100*time.Second).section(t, "Verdict")
+	says(t, verdict, "No fault was confirmed", "commits stood still at the end", "can take longer than this recording")
+	omits(t, verdict, "Nothing was found wrong")
+}
+
 func TestTwoFaultsOfOneKindAreTwoEntries(t *testing.T) {
 	s := trio(newScript()).crash("c").run(3 * time.Minute).crash("b").run(time.Minute)
 	says(t, s.section(t, "Verdict"), "2 faults were found", "They were over by", "c probably crashed", "b probably crashed")

@@ -104,6 +104,7 @@ func (r *review) diagnoseFlow() {
 	if r.group.Consumes {
 		r.transactions()
 		r.standstills()
+		r.standstillsFromBefore()
 		r.orphans()
 	}
 }

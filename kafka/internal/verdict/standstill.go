@@ -169,6 +169,35 @@ func (r *review) standstills() {
 	r.raise(f, standing)
 }
 
+// standstillsFromBefore tells of commits that have not moved since the first look, under
+// owners that cannot be called silent yet. A member that is working slowly through a
+// backlog looks the same, so it is no warning.
+func (r *review) standstillsFromBefore() {
+	standing := r.unexplained(func(p *partition) bool {
+		m := r.byKey[p.tenure.member]
+		if m == nil || !m.adopted || m.committed || m.silent || r.churning || p.Unsubscribed || !p.pressing() || p.wait.earlier == 0 {
+			return false
+		}
+		quiet, patience := r.clock-p.heldWaiting(), r.patience(m)
+		return quiet >= patience || quiet >= leastPatience && r.stoodFor(p) >= max(patience, provenAfter)
+	})
+	if len(standing) == 0 {
+		return
+	}
+	p := slices.MaxFunc(standing, func(a, b *partition) int { return cmp.Compare(r.stoodFor(a), r.stoodFor(b)) })
+	f := Finding{
+		Kind: Stalled, Severity: Info, Onset: p.wait.at,
+		Title:    "No commit has been seen yet on " + partitionNames(standing),
+		Evidence: r.standing(p) + ".",
+		Advice: "Its owner may be working through a long batch, commit rarely, or be dead or hung. " +
+			"It takes more time to tell which: keep watching, or read that owner's log.",
+	}
+	if p.headStart() > 0 {
+		f.Evidence += " At the present rate, they took about " + prose.Length(r.stoodFor(p)) + " to arrive."
+	}
+	r.raise(f, standing)
+}
+
 // awaitsNextOwner reports whether a partition that stood under one owner, and has
 // not been told of, is passing to another that has not had its time yet.
 func (r *review) awaitsNextOwner(p *partition) bool {
