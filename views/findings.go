@@ -59,7 +59,7 @@ func findingCards(s *screen, w int) ui.Block {
 		if i >= len(s.group.Findings) {
 			advice = t.dim
 			title = ui.Spread(w, ui.Line{badge(t.dim, "over"), ui.Bold.Of(" " + f.Title)},
-				ui.Space, ui.Line{t.dim.Of(" began " + s.clock(f.Onset.Duration()))})
+				ui.Space, ui.Line{t.dim.Of(" began " + s.clock(f.Onset.Duration()) + format.If(s.group.Predates(f), " or earlier"))})
 		}
 		who, what := subjects(f)
 		cut := !slices.ContainsFunc(title, func(span ui.Span) bool { return span.Text == " "+f.Title })
@@ -81,6 +81,9 @@ func findingLine(s *screen, f group.Finding, w int, suffix string) ui.Line {
 	}
 	left, onset := ui.Line{badge(style, word), style.Bold().Of(" " + f.Title)}, f.Onset.Duration()
 	since, age := "  since "+s.clock(onset), format.Roughly(s.Now-onset)
+	if s.group.Predates(f) {
+		since, age = since+" or earlier", "over "+age
+	}
 	when := ui.FirstFit(w-left.Width(), since+", for "+age+suffix, since+suffix, since)
 	return ui.Spread(w, left, ui.Space, ui.Line{s.Theme.dim.Of(cmp.Or(when, " for "+age))})
 }

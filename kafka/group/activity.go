@@ -130,9 +130,15 @@ func (w *workMeter) inferred(now time.Duration, lag Offset) Work {
 	}
 	oldest := w.commits[timed-1]
 	span := max(newest.at-oldest.at, time.Millisecond)
-	work.Known = true
-	if now-newest.at <= max(idleAfter, 2*span/time.Duration(timed-1)) {
-		work.PerSecond = float64(newest.offset-oldest.offset) / span.Seconds()
+	gap, quiet := span/time.Duration(timed-1), now-newest.at
+	if work.Known = true; quiet > max(idleAfter, 2*gap) {
+		return work
 	}
+	// After one gap that dwarfs the other, such as a stall, there is no telling when the next commit is due.
+	if last := newest.at - w.commits[1].at; last > 3*(span-last) && timed > 2 && quiet > max(idleAfter, 2*(span-last)) {
+		work.Known = false
+		return work
+	}
+	work.PerSecond = float64(newest.offset-oldest.offset) / span.Seconds()
 	return work
 }

@@ -75,3 +75,23 @@ func TestWorkOfAWatchedGroupComesFromCommits(t *testing.T) {
 		}
 	}
 }
+
+func TestAStallDoesNotKeepARateAlive(t *testing.T) {
+	for name, c := range map[string]struct {
+		commits []int64
+		known   bool
+	}{"one commit after a stall": {[]int64{5, 10, 300}, false}, "rare commits": {[]int64{100, 200, 300}, true}} {
+		var s group.State
+		s.Apply(group.Input{Setup: &group.Setup{Group: "g"}})
+		committed := int64(0)
+		for second := range int64(330) {
+			if slices.Contains(c.commits, second) {
+				committed = 2 * second
+			}
+			feedCommit(&s, time.Duration(second)*time.Second, committed, 2*second)
+		}
+		if work := s.Main().Row(activeTP).Work(s.Now); work.Known != c.known || (work.PerSecond > 0) != c.known {
+			t.Errorf("%s: %+v", name, work)
+		}
+	}
+}

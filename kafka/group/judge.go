@@ -35,6 +35,11 @@ func (g *Group) Migrating() (Migration, bool) {
 // members. Flink, Spark and users of assign() work that way.
 func (g *Group) SelfAssigned() bool { return g.judge.SelfAssigned() }
 
+// Predates reports whether a finding's symptom was there at the first look, and so may be older.
+func (g *Group) Predates(f Finding) bool {
+	return g.state.Setup.Watching() && f.Onset.Duration() <= g.judge.FirstSeen()
+}
+
 // key is how the judge knows a member, and zero for none.
 func (m *Member) key() int {
 	if m == nil {

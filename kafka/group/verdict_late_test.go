@@ -1,6 +1,10 @@
 package group_test
 
-import "testing"
+import (
+	"testing"
+
+	"partiscope/kafka/group"
+)
 
 // slowTraffic is a group whose members have had no chance to show how fast they are.
 func slowTraffic(t *testing.T) *stock {
@@ -41,4 +45,74 @@ func TestAGroupThatCommitsEachMinuteIsNoStandstillAtTheFirstLook(t *testing.T) {
 		s.run(200)
 		s.wantVerdicts("findings")
 	}
+}
+
+// handedOver is a group in which b has hung on t-3 for a stock poll interval, and is gone.
+func handedOver(t *testing.T) *stock {
+	s := slowTraffic(t)
+	s.run(30)
+	s.logs[3].poison = s.logs[3].end + 1
+	s.run(300)
+	s.remove("b")
+	s.verdicts()
+	return s
+}
+
+func TestTheSpeedShownJustAfterARebalanceCounts(t *testing.T) {
+	s := handedOver(t)
+	s.pod("a").hung = true // its first commit comes after the rebalance is seen
+	s.run(1)
+	s.want("title, until an event changes it", s.Main().Findings[0].Title, "b is silent")
+	s.pod("a").hung, s.commitsEach, s.started = false, true, 1 // it gets through t-2 first
+	s.run(30)
+	s.want("verdict", s.wantOneFindingAndNoSuspect(), "1 critical stalled/stuck_message 3")
+}
+
+func TestAnHeirThatIsSlowIsToldOfAndNoMessageIsBlamed(t *testing.T) {
+	s := handedOver(t)
+	s.logs[3].poison, s.pod("a").commitEvery = 0, 100
+	s.run(30)
+	s.wantFinding("The whole group has committed nothing for")
+	s.wantVerdicts("while nothing moves", "1 critical stalled/ 2 3")
+	s.run(120)
+	for _, e := range s.events {
+		if e.Type == group.EventFinding && e.Cause == "stuck_message" {
+			t.Error(e)
+		}
+	}
+}
+
+func TestOnlyASymptomAtTheFirstLookMayBeOlder(t *testing.T) {
+	for calm, want := range map[int]bool{0: true, 20: false} {
+		s := newStock(t, 2, 2)
+		s.run(calm)
+		s.pod("b").hung = true
+		s.run(100)
+		s.want("predates the watch", s.Main().Predates(s.Main().Findings[0]), want)
+	}
+}
+
+func TestAPartitionThatWasNeverReadHasNoOpenTransaction(t *testing.T) {
+	s := newStock(t, 1, 1)
+	s.run(100)
+	s.feed(group.Input{Offsets: &group.Offsets{Group: "g", Asked: s.now, Partitions: []group.PartitionOffsets{
+		{TP: group.TP{Topic: "t", Partition: 1}, Committed: group.Known(0)}, // its leader gave no end
+	}}})
+	s.wantVerdicts("findings")
+}
+
+func TestAStormCountsTheRebalanceUnderWay(t *testing.T) {
+	s := newStock(t, 3, 6)
+	for range 3 {
+		s.run(20)
+		s.remove("c")
+		s.run(10)
+		s.start("c")
+	}
+	s.run(5)
+	s.wantFinding("That made 6 rebalances, and paused")
+	s.state = group.StatePreparing
+	s.run(2)
+	s.wantFinding("That made 7 rebalances, and paused")
+	s.wantFinding("before the one that is under way.")
 }

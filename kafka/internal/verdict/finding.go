@@ -136,6 +136,8 @@ func (j *Judge) renew(found []Finding, out *Outcome) {
 		}
 		if f.sharpens(&old) {
 			out.Raised = append(out.Raised, *f)
+		} else if f.pending && f.Title != old.Title {
+			f.Title, f.Evidence, f.Advice = old.Title, old.Evidence, old.Advice // nor is it to be shown
 		}
 	}
 	out.Cleared = before

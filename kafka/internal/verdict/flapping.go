@@ -202,11 +202,15 @@ func (r *review) churn(f Finding, seats [][]*exit) {
 // spentSince says what the rebalances since then have cost.
 func (r *review) spentSince(before Cost) string {
 	spent := r.group.Spent.less(before)
-	if !r.group.Consumes {
-		return "That made " + prose.Count(spent.Rebalances, "rebalance") + "."
+	made := "That made " + prose.Count(spent.Rebalances+rank(r.group.Rebalancing), "rebalance")
+	paused := prose.Count(int64(spent.Paused.Round(time.Second)/time.Second), "partition-second")
+	switch {
+	case !r.group.Consumes || spent.Rebalances == 0 && r.group.Rebalancing:
+		return made + "."
+	case r.group.Rebalancing:
+		return made + ", and paused about " + paused + " before the one that is under way."
 	}
-	return fmt.Sprintf("That made %s, and paused about %s.",
-		prose.Count(spent.Rebalances, "rebalance"), prose.Count(int64(spent.Paused.Round(time.Second)/time.Second), "partition-second"))
+	return made + ", and paused about " + paused + "."
 }
 
 // storm tells of rebalances in which nobody comes or goes.

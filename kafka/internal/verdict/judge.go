@@ -27,6 +27,8 @@ type Judge struct {
 
 	// The last reading was asked for at askedAt, and answered at readAt.
 	askedAt, readAt time.Duration
+	// firstRead is when the first that listed any partition was.
+	firstRead time.Duration
 	// changedAt is when the group was last seen rebalancing, and arrivedAt when a
 	// member last joined.
 	changedAt, arrivedAt time.Duration
@@ -141,7 +143,9 @@ func (j *Judge) Unexplained(now time.Duration) {
 func (j *Judge) Read(asked, now time.Duration, readings iter.Seq[Reading]) Outcome {
 	j.advance(now)
 	var out Outcome
-	j.record(readings, &out)
+	if j.record(readings, &out); j.firstRead == 0 && len(j.partitions) > 0 {
+		j.firstRead = now
+	}
 	r := j.newReview()
 	r.creditCommits()
 	r.judgeExits(asked, &out)
@@ -190,6 +194,10 @@ func (j *Judge) record(readings iter.Seq[Reading], out *Outcome) {
 		}
 	}
 }
+
+// FirstSeen is the time by which both the group and its offsets had been seen. A symptom
+// with an onset no later than that may be older.
+func (j *Judge) FirstSeen() time.Duration { return max(j.firstLook, j.firstRead) }
 
 // Silent reports whether a member is found to have stopped, and since when.
 func (j *Judge) Silent(key int) (since time.Duration, silent bool) {

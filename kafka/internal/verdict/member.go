@@ -67,6 +67,9 @@ type pace struct {
 	// last is the time of its last commit, unless a rebalance forced that.
 	last  time.Duration
 	timed bool
+	// sprint is the speed of a commit that a rebalance kept out of the gaps, when n was sprintN.
+	sprint  float64
+	sprintN int
 	// longest is its longest recent wait that ended well.
 	longest, longestAt time.Duration
 }
@@ -79,6 +82,22 @@ func (p *pace) note(now time.Duration, size int64) {
 		p.n++
 	}
 	p.last, p.timed = now, true
+}
+
+// sprinted takes a commit that says nothing of the usual interval. It may still say
+// the most about speed, since it is after a rebalance that a member has a backlog.
+func (p *pace) sprinted(size int64, over time.Duration) {
+	if speed := perSecond(size, max(over, time.Second)); speed > p.lastSprint() {
+		p.sprint, p.sprintN = speed, p.n
+	}
+}
+
+// lastSprint counts for as long as the speed of any other commit.
+func (p *pace) lastSprint() float64 {
+	if p.n-p.sprintN >= len(p.gaps) {
+		return 0
+	}
+	return p.sprint
 }
 
 func (p *pace) endured(now, wait time.Duration) {

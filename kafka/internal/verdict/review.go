@@ -196,6 +196,9 @@ func (r *review) creditCommits() {
 			continue
 		}
 		fault := r.wasFault(m)
+		if m.committed && (r.changedAt >= r.readAt || !m.pace.timed) {
+			m.pace.sprinted(t.size, r.now-m.committedAt)
+		}
 		if r.changedAt >= r.readAt || fault {
 			m.pace.interrupt()
 		} else {

@@ -198,8 +198,32 @@ func (r *review) wordDropouts(f *Finding, dropouts []*exit) {
 			f.Evidence += " It probably crashed or hung."
 		}
 		f.Advice = r.dropoutAdvice(e)
+		r.doubtDropout(f, e)
 	}
 	if e.heldUp >= stuckAfter {
 		f.Evidence += " A rebalance waited " + prose.Length(e.heldUp) + " for it."
 	}
+}
+
+// doubtDropout withdraws the accusation of a member that hung, while what it left stands
+// under a next owner too, which may only have a long batch in hand.
+func (r *review) doubtDropout(f *Finding, e *exit) {
+	standing := where(r.leftWaiting(e), func(p *partition) bool {
+		m := r.byKey[p.tenure.member]
+		return m != nil && m.seat != e.seat && r.clock-p.heldWaiting() >= r.patience(m)
+	})
+	if len(standing) == 0 || len(f.Suspects) > 1 {
+		return
+	}
+	heir := r.byKey[standing[0].tenure.member]
+	f.Cause, f.Suspects, f.pending = "", nil, false
+	if r.now-e.stoppedAt >= gravelySilent {
+		f.Severity = Critical
+	}
+	f.Title = partitionsHave(standing) + " not moved under a second owner either"
+	f.Evidence = fmt.Sprintf("%s. %s dropped out after a silence, and %s took over.", r.standing(standing[0]), e.Label, heir.Label)
+	if quiet := r.clock - r.committedClock; quiet >= r.patience(heir) {
+		f.Evidence += " The whole group has committed nothing for " + prose.Length(quiet) + "."
+	}
+	f.Advice = "The new owner may be working through the backlog, or a message may have stopped them both. Its log or a thread dump tells which."
 }

@@ -41,7 +41,7 @@ func (r *review) batchTime(m *member) time.Duration {
 	if speed == 0 && m.batch >= pollRecords/2 {
 		return unknownPatience
 	}
-	return min(pollInterval, secondsOf(min(m.batch, pollRecords), speed)*3/2)
+	return min(pollInterval, secondsOf(min(m.batch, pollRecords), max(speed, m.pace.lastSprint()))*3/2)
 }
 
 // noteStandstills marks the members that are silent, and the owners under which
@@ -105,7 +105,9 @@ func (r *review) passedOver(p *partition, m *member) bool {
 func (r *review) stoodFor(p *partition) time.Duration { return r.now - p.wait.at + p.headStart() }
 
 func (r *review) transactions() {
-	blocked := r.unexplained(func(p *partition) bool { return !p.Unsubscribed && r.now-p.blockedAt >= transactionAfter })
+	blocked := r.unexplained(func(p *partition) bool {
+		return !p.Unsubscribed && p.blocked() && r.now-p.blockedAt >= transactionAfter
+	})
 	if len(blocked) == 0 {
 		return
 	}
