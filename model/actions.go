@@ -16,7 +16,7 @@ import (
 
 // do starts an action, and brings the picture back to the present to show it.
 func (m *Model) do(action lab.Action) {
-	m.goLive()
+	m.goLiveToAct()
 	if m.controls.Runner != nil {
 		m.controls.Runner.TakeOver()
 	}
@@ -28,7 +28,7 @@ func (m *Model) do(action lab.Action) {
 }
 
 func (m *Model) act(kind lab.ActionKind) {
-	m.goLive()
+	m.goLiveToAct()
 	action, seen := lab.Action{Kind: kind}, true
 	m.withGroup(func(state *group.State, g *group.Group) {
 		action.Group, action.Topic = g.FirstName, m.topic(state)
@@ -59,7 +59,7 @@ func (m *Model) changeRate(key string) {
 
 // zeroScore changes nothing that a lesson expects, and so does not take over.
 func (m *Model) zeroScore() {
-	m.goLive()
+	m.goLiveToAct()
 	m.controls.Do(lab.Action{Kind: lab.ZeroScore})
 }
 
@@ -85,7 +85,7 @@ func (m *Model) nextGroup() {
 
 // ask opens a prompt whose values fill in an action for the group on the screen.
 func (m *Model) ask(kind lab.ActionKind, p *prompt, fill func(a *lab.Action, values []string) error) {
-	m.goLive()
+	m.goLiveToAct()
 	m.withGroup(func(state *group.State, g *group.Group) {
 		start := lab.Action{Kind: kind, Group: g.FirstName, Topic: m.topic(state)}
 		p.submit = func(values []string) error {

@@ -81,6 +81,15 @@ func (m *Model) goOn(choice int) {
 	m.controls.Runner.Answer(choice)
 }
 
+// goLiveToAct also waives the hold of a page that has just come, which would hide the action.
+func (m *Model) goLiveToAct() {
+	m.goLive()
+	if m.controls.Runner != nil {
+		pages, _ := m.controls.Runner.Pages()
+		m.pagesHeld = len(pages)
+	}
+}
+
 // pageBack goes to the picture of the caption on the screen or, from there, to the one before.
 func (m *Model) pageBack() {
 	pages, _ := m.controls.Runner.Pages()
