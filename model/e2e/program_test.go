@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"reflect"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -46,6 +48,10 @@ func TestMain(m *testing.M) {
 	} else if scratch, err = os.MkdirTemp("", "partiscope-e2e"); err == nil {
 		// More programs than this at once starve the process that has their brokers and terminals.
 		_ = flag.Set("test.parallel", "8")
+		// Under nohup the programs would inherit an ignored SIGHUP, but not one that is caught.
+		if signal.Ignored(syscall.SIGHUP) {
+			signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+		}
 		m.Run()
 		err = os.RemoveAll(scratch)
 	}
