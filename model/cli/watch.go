@@ -68,6 +68,8 @@ func (o *watchOptions) run(ctx context.Context) error {
 		return usage("--match %v", err)
 	case len(choice.Names) == 0 && !filtered && !o.live.onScreen():
 		return usage("name the group to watch, or pass --all; partiscope groups lists them")
+	case o.live.tellsWire():
+		return usage("--only wire needs the members' connections, which watch cannot see; the playground can")
 	}
 	return o.live.run(ctx, func(ctx context.Context, s *session.Session) (source, error) {
 		settings, err := loadSettings(ctx, o.connection)

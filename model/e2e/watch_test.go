@@ -141,6 +141,7 @@ func TestWatchUsage(t *testing.T) {
 		"is no pattern":  {"watch", "--match", "a["},
 		"of one topic":   {"watch", "--topic="},
 		"finding":        {"watch", "a", "--only", "findings"},
+		"cannot see":     {"watch", "a", "--only", "wire"},
 		"-b":             {"watch", "a"},
 		"at least 10ms":  {"watch", "a", "--interval=1ms"},
 	} {
