@@ -127,25 +127,29 @@ func lines(steps []group.Step) (lines []string) {
 	return lines
 }
 
-// shows waits until the newest exchange has lines that match these, in this order.
+// shows waits until an exchange has lines that match these, in this order. It looks as
+// far back as the newest rebalance, which a removed member's refused heartbeat may follow.
 func (r *run) shows(patterns ...string) (x group.Exchange, steps []group.Step) {
 	r.t.Helper()
 	r.await(fmt.Sprintf("the steps %q", patterns), func(g *group.Group) bool {
-		all := g.Exchanges()
-		if len(all) == 0 {
-			return false
-		}
-		x = all[len(all)-1]
-		steps = x.Diagram().Steps
-		left := patterns
-		for _, line := range lines(steps) {
-			if len(left) > 0 && regexp.MustCompile("^(?:"+left[0]+")$").MatchString(line) {
-				left = left[1:]
+		for _, x = range slices.Backward(g.Exchanges()) {
+			steps = x.Diagram().Steps
+			if found := matchInOrder(patterns, lines(steps)); found || x.Rebalance != 0 {
+				return found
 			}
 		}
-		return len(left) == 0
+		return false
 	})
 	return x, steps
+}
+
+func matchInOrder(patterns, lines []string) bool {
+	for _, line := range lines {
+		if len(patterns) > 0 && regexp.MustCompile("^(?:"+patterns[0]+")$").MatchString(line) {
+			patterns = patterns[1:]
+		}
+	}
+	return len(patterns) == 0
 }
 
 func diagrams(g *group.Group) string {
