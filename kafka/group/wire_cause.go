@@ -44,11 +44,18 @@ func (g *Group) missedSession(p *peer) bool {
 func (g *Group) missedRebalance(p *peer) bool {
 	since := p.toldAt
 	if w := &g.wire; p.protocol == Classic {
-		// The wait begins with the round, and so no later than the first JoinGroup in it.
+		// The wait begins with the round, and so no later than the first JoinGroup or LeaveGroup in it.
 		for _, other := range w.peers {
-			inRound := other.Awaits == JoinGroup || other.generation == w.generation && p.generation < w.generation
-			if other != p && inRound && (since == 0 || other.AwaitsSince < since) {
-				since = other.AwaitsSince
+			var sent time.Duration
+			switch {
+			case other == p:
+			case other.left && other.generation == p.generation:
+				sent = other.heardAt
+			case other.Awaits == JoinGroup || other.generation == w.generation && p.generation < w.generation:
+				sent = other.joinedAt
+			}
+			if sent > 0 && (since == 0 || sent < since) {
+				since = sent
 			}
 		}
 	}

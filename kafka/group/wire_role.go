@@ -91,7 +91,7 @@ func (g *Group) noteRequest(p *peer, e *entry) {
 	case JoinGroup:
 		e.role = p.joinRole(msg)
 		p.protocol, p.owned, p.toldAt = Classic, msg.Partitions, 0
-		p.Awaits, p.AwaitsSince = JoinGroup, e.at
+		p.Awaits, p.AwaitsSince, p.joinedAt = JoinGroup, e.at, e.at
 	case SyncGroup:
 		if e.role = roleSync; len(msg.Members) > 0 {
 			e.role, e.assignor = roleSyncPlan, g.wire.assignor

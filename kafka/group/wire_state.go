@@ -58,6 +58,8 @@ type peer struct {
 	// something that it has yet to do: to join again, or to give partitions up.
 	heardAt, toldAt time.Duration
 	toldBySync      bool // as between two cooperative rounds
+	// joinedAt is when it sent its last JoinGroup.
+	joinedAt time.Duration
 	// left is set by its goodbye, with any reason that it gave.
 	left   bool
 	reason string

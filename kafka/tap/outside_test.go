@@ -122,7 +122,8 @@ func TestAnOutsideClientThatHoldsARoundUpIsEvicted(t *testing.T) {
 			r := start(t, config)
 			var address string
 			r.await("the setup", func(g *group.Group) bool { address = g.Setup.Broker; return true })
-			r.join(address, mode, "app", kgo.RebalanceTimeout(2*time.Second),
+			// It hears of the round well after the coordinator has begun to wait.
+			r.join(address, mode, "app", kgo.RebalanceTimeout(2*time.Second), kgo.HeartbeatInterval(700*time.Millisecond),
 				kgo.OnPartitionsRevoked(func(_ context.Context, _ *kgo.Client, revoked map[string][]int32) {
 					if len(revoked) > 0 {
 						<-t.Context().Done()
