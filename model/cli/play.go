@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -95,6 +96,7 @@ func (o *playOptions) run(cmd *cobra.Command) error {
 	if err != nil {
 		return usageError{err}
 	}
+	spareMemoryIfSmall(config.Topics)
 	return o.live.run(cmd.Context(), func(ctx context.Context, s *session.Session) (source, error) {
 		p, err := o.start(ctx, config, s)
 		if err != nil {
@@ -102,4 +104,16 @@ func (o *playOptions) run(cmd *cobra.Command) error {
 		}
 		return source{controls: model.Controls{Do: p.Do, Prefix: config.Prefix}, close: p.Close}, nil
 	})
+}
+
+// spareMemoryIfSmall collects garbage sooner. After a while a small playground's heap is mostly
+// log and history, which would double. A large one has too many stacks to scan for that to pay.
+func spareMemoryIfSmall(topics []lab.Topic) {
+	partitions := 0
+	for _, topic := range topics {
+		partitions += topic.Partitions
+	}
+	if lab.Stretch(partitions) == 1 {
+		debug.SetGCPercent(50)
+	}
 }
