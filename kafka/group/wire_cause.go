@@ -62,6 +62,23 @@ func (g *Group) missedRebalance(p *peer) bool {
 	return since > 0 && p.Awaits == "" && p.RebalanceTimeout > 0 && g.now()-since >= nearly(p.RebalanceTimeout) && !g.missedSession(p)
 }
 
+// noteLateJoin blames a member for the time that others have waited for its JoinGroup.
+// An in-process member's callbacks say more exactly, unless it is seconds late.
+func (g *Group) noteLateJoin(p *peer, at time.Duration) {
+	open, since := g.Open(), at
+	if open == nil || p.member == nil || p.generation == 0 || p.Awaits != "" {
+		return
+	}
+	for _, other := range g.wire.peers {
+		if other.Awaits == JoinGroup && other.joinedAt > g.wire.generationAt {
+			since = min(since, other.joinedAt)
+		}
+	}
+	if !p.local || at-since > open.Waited+time.Second {
+		open.waitedFor([]string{p.member.Label}, at-since)
+	}
+}
+
 // reasonOf is what an outside member said as it left (KIP-800).
 func (g *Group) reasonOf(m *Member, kind CauseKind) string {
 	if p := g.wire.byMember[m]; p != nil && !p.local && p.left && kind == CauseLeft {

@@ -90,6 +90,7 @@ func (g *Group) noteRequest(p *peer, e *entry) {
 		e.role, p.left, p.reason, p.Awaits = roleLeave, true, msg.Reason, ""
 	case JoinGroup:
 		e.role = p.joinRole(msg)
+		g.noteLateJoin(p, e.at)
 		p.protocol, p.owned, p.toldAt = Classic, msg.Partitions, 0
 		p.Awaits, p.AwaitsSince, p.joinedAt = JoinGroup, e.at, e.at
 	case SyncGroup:

@@ -138,6 +138,16 @@ func TestAnOutsideClientThatHoldsARoundUpIsEvicted(t *testing.T) {
 	}
 }
 
+func TestARoundIsSaidToWaitForTheClientThatHearsOfItLast(t *testing.T) {
+	t.Parallel()
+	r, address := onEmbedded(t, group.ModeEager)
+	r.join(address, group.ModeEager, "app", kgo.HeartbeatInterval(4*time.Second), kgo.SessionTimeout(20*time.Second))
+	r.settle(2, 1)
+	r.do(lab.Add, "")
+	r.awaitTrigger("B joined")
+	r.look(func(g *group.Group) { equal(t, "waited for", g.Last().WaitedFor, "app") })
+}
+
 func TestAnOutsideLeaderAsksForARebalance(t *testing.T) {
 	t.Parallel()
 	config := configFor(group.ModeEager, 1)
