@@ -22,7 +22,7 @@ const (
 	CauseCutOff   CauseKind = "lost the broker"
 	// CauseVanished is all that polls alone show of a departure. Commits can make
 	// it CauseCrashed, after a silence as long as a session, or else CauseHung.
-	// Streams does not leave when it closes, so for it a crash is CauseClosed.
+	// Streams and classic static members do not leave when they close, so their crash is CauseClosed.
 	CauseVanished     CauseKind = "left or timed out"
 	CauseCrashed      CauseKind = "probably crashed"
 	CauseHung         CauseKind = "probably crashed or hung"

@@ -35,6 +35,9 @@ func (g *Group) Migrating() (Migration, bool) {
 // members. Flink, Spark and users of assign() work that way.
 func (g *Group) SelfAssigned() bool { return g.judge.SelfAssigned() }
 
+// CommitsMissed reports whether a member's commits stand still now, even if not yet for long enough to be a finding.
+func (g *Group) CommitsMissed() bool { return g.judge.CommitsMissed() }
+
 // Predates reports whether a finding's symptom was there at the first look, and so may be older.
 func (g *Group) Predates(f Finding) bool {
 	return g.state.Setup.Watching() && f.Onset.Duration() <= g.judge.FirstSeen()
@@ -232,6 +235,8 @@ func (g *Group) noteSilence(silence verdict.Silence) {
 		why = CauseCrashed
 	case silence.Restarted:
 		why = CauseRestarted
+	case silence.Away:
+		why = CauseTimedOut
 	}
 	if last := g.Last(); last != nil && !silence.Restarted {
 		last.noteSilence(m, why, silence)

@@ -1,10 +1,10 @@
 package group
 
 import (
-	"fmt"
 	"math"
 	"time"
 
+	"partiscope/kafka/internal/prose"
 	"partiscope/kafka/internal/verdict"
 )
 
@@ -21,12 +21,10 @@ func (p Pause) Add(other Pause) Pause {
 }
 
 // Wide reports whether the bounds are too far apart for the estimate to stand alone.
-func (p Pause) Wide() bool { return p.Max-p.Min > max(p.Likely/2, time.Second) }
+func (p Pause) Wide() bool { return prose.Wide(p.Likely, p.Min, p.Max) }
 
 // Range writes the bounds in partition-seconds, rounded outwards, such as "3 to 41".
-func (p Pause) Range() string {
-	return fmt.Sprintf("%s to %s", Number(int64(p.Min/time.Second)), Number(int64((p.Max+time.Second-1)/time.Second)))
-}
+func (p Pause) Range() string { return prose.Bounds(p.Min, p.Max) }
 
 const (
 	// usualCallback is taken for a revoke callback that no commit has dated.

@@ -40,3 +40,54 @@ func TestARestartDoesNotExcuseWhatGoesOnStanding(t *testing.T) {
 	now := s.Main().Findings
 	s.want("a minute later", []any{len(now), now[0].ID, now[0].Severity}, []any{1, 1, group.SeverityCritical})
 }
+
+func TestAStaticMemberThatStopsIsNotSaidToHaveCrashed(t *testing.T) {
+	s := newStock(t, 3, 6)
+	s.pod("c").InstanceID = "c"
+	s.run(22)
+	s.crash("c")
+	s.run(10)
+	s.want("trigger", s.last(group.EventRebalance).Trigger, "c closed or crashed")
+	s.want("finding", s.last(group.EventFinding).Title, "c closed without leaving, or crashed")
+}
+
+func TestStaticMembersThatAllStopAreNotSaidToHaveCrashed(t *testing.T) {
+	s := newStock(t, 2, 4)
+	for _, p := range s.pods {
+		p.InstanceID = p.ClientID
+	}
+	s.run(22)
+	for _, p := range s.pods {
+		p.hung = true
+	}
+	s.run(44)
+	s.remove("a")
+	s.remove("b")
+	s.run(30)
+	s.want("reason", s.last(group.EventSilence).Reason, "closed or crashed")
+	s.wantFinding("Nobody is left in the group")
+	s.wantText(s.Main().Findings[0].Advice, "whether the members are running")
+}
+
+func TestAShutdownNeitherRevivesAStormNorHidesBehindOne(t *testing.T) {
+	for calm, want := range map[int][]string{
+		140: {"1 cleared", "2 info no_owner/no_members 0 1 2"},
+		10:  {"2 info no_owner/no_members 0 1 2"},
+	} {
+		s := newStock(t, 3, 3)
+		for range 3 {
+			s.run(20)
+			s.remove("c")
+			s.run(10)
+			s.start("c")
+		}
+		s.run(5)
+		s.wantVerdicts("the storm", "1 warning storm/slow_member c")
+		s.run(calm)
+		for _, name := range []string{"a", "b", "c"} {
+			s.remove(name)
+		}
+		s.run(20)
+		s.wantVerdicts("the shutdown", want...)
+	}
+}

@@ -29,6 +29,7 @@ func caveats(writers []writer) []string {
 		when(some(writer.ranShare), shareCaveat),
 		when(!watching && someRebalance(func(r *group.Rebalance) bool { return r.Estimated && r.Protocol != group.ShareProtocol }),
 			"Members from outside the playground were seen only through polls. Figures that involve them are estimates, marked ≈."),
+		when(setup.Compare, "Peak lag counts from the commits, so it is above the scoreboard's, which counts from what was processed."),
 		when(setup.Embedded, "The broker was the embedded one, not Apache Kafka."),
 		when(some(func(w writer) bool { return len(w.serious) > 0 }),
 			"A fault is dated from its first symptom, and clears when the evidence shows that it is over, which can be later than its end."),
@@ -36,7 +37,7 @@ func caveats(writers []writer) []string {
 			"A member is silent while messages wait for it and it commits nothing. If it is then dropped after as long as a default session, "+
 				"it probably crashed. One that hangs or is only slow may have been working meanwhile."),
 		when(someRebalance(func(r *group.Rebalance) bool { return r.CausedBy(group.CauseClosed) }),
-			"Kafka Streams closes without leaving the group, so from outside a clean stop looks like a crash."),
+			"Kafka Streams and static members close without leaving the group, so from outside a clean stop looks like a crash."),
 		when(someRebalance(func(r *group.Rebalance) bool { return r.CausedBy(group.CauseVanished) }),
 			"“Left or timed out” means that a member went with no silence seen before. The broker does not say why a member goes, "+
 				"and the crash of one with nothing to commit looks like a clean leave."),

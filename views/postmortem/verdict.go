@@ -50,7 +50,8 @@ func (w writer) unjudged() string {
 
 // undecided reports whether it ended on a standstill that was too young to be called a fault.
 func (w writer) undecided() bool {
-	return len(w.serious) == 0 && slices.ContainsFunc(w.info, func(f *fault) bool { return f.Kind == group.FindingStalled && !f.cleared })
+	standing := func(f *fault) bool { return f.Kind == group.FindingStalled && !f.cleared }
+	return len(w.serious) == 0 && (slices.ContainsFunc(w.info, standing) || w.CommitsMissed())
 }
 
 // watched leaves out the time for which the watch was blind.

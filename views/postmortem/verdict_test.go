@@ -91,6 +91,13 @@ func TestAStandstillThatIsNoFaultYetIsNoAllClear(t *testing.T) {
 	omits(t, verdict, "Nothing was found wrong")
 }
 
+func TestARecordingThatEndsJustAfterAMemberStopsIsNoAllClear(t *testing.T) {
+	s := trio(newScript()).run(3 * time.Minute)
+	says(t, s.section(t, "Verdict"), "Nothing was found wrong")
+	s.silent = "b"
+	says(t, s.run(14*time.Second).section(t, "Verdict"), "No fault was confirmed", "commits stood still at the end")
+}
+
 func TestTwoFaultsOfOneKindAreTwoEntries(t *testing.T) {
 	s := trio(newScript()).crash("c").run(3 * time.Minute).crash("b").run(time.Minute)
 	says(t, s.section(t, "Verdict"), "2 faults were found", "They were over by", "c probably crashed", "b probably crashed")

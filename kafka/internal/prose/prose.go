@@ -54,3 +54,11 @@ func Agree(n int, one, many string) string {
 	}
 	return many
 }
+
+// Wide reports whether an estimate's bounds are too far apart for it to stand alone.
+func Wide(likely, least, most time.Duration) bool { return most-least > max(likely/2, time.Second) }
+
+// Bounds writes two times in whole seconds, rounded outwards, such as "3 to 41".
+func Bounds(least, most time.Duration) string {
+	return Number(int64(least/time.Second)) + " to " + Number(int64((most+time.Second-1)/time.Second))
+}

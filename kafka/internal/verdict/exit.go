@@ -278,7 +278,8 @@ func (j *Judge) judgeExit(e *exit, inOutage bool, out *Outcome) {
 	// A session runs from the last heartbeat.
 	lastHeard := e.at - stockSession
 	fitsSession := e.heardAt <= lastHeard+time.Second && earliest <= lastHeard+heartbeat && lastHeard-time.Second <= latest
-	e.crashed = fitsSession && j.outage.since == 0 && !e.survived && !e.restarted && !e.Away && !e.staggered
+	sessionEnded := fitsSession && !e.survived && !e.restarted && !e.Away && !e.staggered
+	e.crashed = sessionEnded && j.outage.since == 0
 	e.stoppedAt, e.stoppedBy = min(e.stoppedAt, latest), latest
 	if e.crashed {
 		e.stoppedAt = min(max(lastHeard+heartbeat/2, e.committedAt-time.Second), latest)
@@ -288,10 +289,14 @@ func (j *Judge) judgeExit(e *exit, inOutage bool, out *Outcome) {
 	}
 	j.findHeir(e)
 	out.Silences = append(out.Silences, Silence{
-		Member: e.Key, Crashed: e.crashed, Closed: e.crashed && j.staysAfterClosing(), Restarted: e.restarted,
+		Member: e.Key, Crashed: e.crashed, Closed: sessionEnded && (j.staysAfterClosing() || j.closesUnseen(&e.Member)),
+		Away: e.Away, Restarted: e.restarted,
 		Likely: e.stoppedAt, Latest: latest, Until: e.at, Partitions: e.held,
 	})
 }
+
+// closesUnseen reports whether a member is static and classic, and so sends nothing as it closes.
+func (j *Judge) closesUnseen(m *Member) bool { return m.InstanceID != "" && !j.group.KIP848 }
 
 // findHeir gives a dead member's seat to a lookalike that joined while the broker
 // was still waiting for it.

@@ -123,6 +123,8 @@ type Silence struct {
 	Crashed bool
 	// Closed means that a clean stop of this client leaves the same silence.
 	Closed bool
+	// Away means that it had told the broker that it would be back.
+	Away bool
 	// Restarted means that it came back, and so caused no rebalance.
 	Restarted bool
 	// It stopped at about Likely, and was out or back at Until. If it crashed, it

@@ -69,7 +69,9 @@ func (r *review) flappingSeats() [][]*exit {
 		// After the last of its dropouts, it is worth waiting to see whether its work flows on.
 		told := slices.ContainsFunc(r.findings, func(f Finding) bool { return f.Kind == Storm && slices.Contains(f.seats, last.seat) })
 		again := len(silent) >= silentDropouts && (told || silent[0].resolvedAt == 0 || silent[1].resolvedAt != 0)
-		return (again || len(quick) >= cleanDropouts) && r.ongoing(exits) || fleeting >= cleanDropouts && slices.ContainsFunc(exits, justFled)
+		// A member that leaves in good order and stays away does not take the series up again.
+		series := where(exits, func(e *exit) bool { return e.dropped || e.succeeded })
+		return (again || len(quick) >= cleanDropouts) && r.ongoing(series) || fleeting >= cleanDropouts && slices.ContainsFunc(exits, justFled)
 	})
 }
 
@@ -133,14 +135,22 @@ func (r *review) flapping() {
 	if !exits[0].returned {
 		f.Evidence += ", counting the members that it took the place of"
 	}
-	f.Advice = "Read its log for crashes and restarts."
+	f.Advice = "Read its log for crashes, restarts, and processing that outlasted max.poll.interval.ms."
 	if at := slices.IndexFunc(exits, func(e *exit) bool { return e.dropped }); at >= 0 {
 		f.Evidence += fmt.Sprintf(", after about %s without a commit", prose.Length(exits[at].at-exits[at].stoppedAt))
 		f.Advice = r.dropoutAdvice(exits[at])
 	}
 	f.Evidence += ". " + r.spentSince(exits[0].spent)
-	r.churning = r.churning || len(steady) == 0
+	r.churning = r.churning || len(steady) == 0 && !r.othersLeft(seats)
 	r.raise(f, nil)
+}
+
+// othersLeft reports whether a member that did not flap has since gone for good. Those
+// that flap then do not account for an empty group.
+func (r *review) othersLeft(seats [][]*exit) bool {
+	return slices.ContainsFunc(r.exits, func(e exit) bool {
+		return !e.succeeded && e.at > seats[0][0].at && !slices.ContainsFunc(seats, func(exits []*exit) bool { return exits[0].seat == e.seat })
+	})
 }
 
 // excuse keeps a flapping seat's present silence, and its partitions, from being
@@ -204,6 +214,9 @@ func (r *review) spentSince(before Cost) string {
 	spent := r.group.Spent.less(before)
 	made := "That made " + prose.Count(spent.Rebalances+rank(r.group.Rebalancing), "rebalance")
 	paused := prose.Count(int64(spent.Paused.Round(time.Second)/time.Second), "partition-second")
+	if prose.Wide(spent.Paused, spent.PausedMin, spent.PausedMax) {
+		paused += " (" + prose.Bounds(spent.PausedMin, spent.PausedMax) + ")"
+	}
 	switch {
 	case !r.group.Consumes || spent.Rebalances == 0 && r.group.Rebalancing:
 		return made + "."

@@ -218,6 +218,15 @@ func (j *Judge) Overdue(key int) bool {
 	return e.wasSilent(cmp.Or(m.pace.usual(), groupUsual))
 }
 
+// CommitsMissed reports whether a member has work and has gone two of its intervals without a
+// commit, which may be too short a time for a finding.
+func (j *Judge) CommitsMissed() bool {
+	r := j.newReview()
+	return slices.ContainsFunc(j.members, func(m *member) bool {
+		return m.pace.usual() > 0 && r.quietFor(m) >= max(leastPatience/2, 2*m.pace.usual(), m.pace.longest*3/2)
+	})
+}
+
 // Pace is how often a member usually commits, or zero if that is not known, and
 // whether it has a backlog to work off.
 func (j *Judge) Pace(key int) (usual time.Duration, busy bool) {

@@ -131,12 +131,14 @@ func (r *review) followOutage() bool {
 
 func (r *review) wordOutage(standing []*partition) {
 	f, dropped := &r.outage.told, 0
+	static := !slices.ContainsFunc(r.members, func(m *member) bool { return m.InstanceID == "" })
 	if deploy, failed := r.failedRelease(); failed {
 		r.outage.release = deploy
 	}
 	release := r.outage.release.Replaced > 0
 	for i := range r.exits {
 		if e := &r.exits[i]; e.at >= r.outage.since && (!release || e.arrivedAt >= r.outage.release.Start) {
+			static = static && e.InstanceID != ""
 			if e.victim = true; e.dropped {
 				dropped++
 			}
@@ -156,10 +158,17 @@ func (r *review) wordOutage(standing []*partition) {
 	if r.group.Stage == Joining {
 		f.Evidence += " A rebalance waits for its members too."
 	}
+	f.Advice = outageAdvice
 	if dropped > 0 {
 		f.step, f.Evidence = 1, f.Evidence+" The broker has since dropped "+prose.Count(dropped, "silent member")+"."
 		f.Advice = "Look for something that the members share: a database that kept them waiting beyond max.poll.interval.ms, " +
 			"or a host or a network that they have all lost."
+	}
+	if len(r.members) == 0 {
+		f.Evidence += " Nobody is left in the group."
+	}
+	if static {
+		f.Advice = "See first whether the members are running: static ones stay in the group for a session after a clean stop. " + f.Advice
 	}
 	if release {
 		f.step, f.Evidence = 2+rank(dropped > 0), f.Evidence+" Every member arrived in a deploy, and none of them has ever committed."

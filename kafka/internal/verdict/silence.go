@@ -180,6 +180,17 @@ func (r *review) wordDropouts(f *Finding, dropouts []*exit) {
 		f.Evidence = fmt.Sprintf("%s fell silent about %s before the broker dropped it. Streams does not leave the group when it closes, "+
 			"so a clean stop looks the same as a crash.", placed(&e.Member), silence)
 		f.Advice = "If it was not meant to stop, read its log. To hand its tasks over at once, close it with the CloseOptions that leave the group."
+	case crashed && !slices.ContainsFunc(dropouts, func(e *exit) bool { return !r.closesUnseen(&e.Member) }):
+		f.Title = who + " closed without leaving, or crashed"
+		f.Evidence = fmt.Sprintf("%s fell silent about %s before the broker dropped it. A static member does not leave the group when it closes, "+
+			"so a clean stop looks the same as a crash.", placed(&e.Member), silence)
+		f.Advice = "If it was not meant to stop, read its log. Its partitions waited for " + r.sessionSetting() + ", in case it came back."
+	case !slices.ContainsFunc(dropouts, func(e *exit) bool { return !e.Away }):
+		f.Title = who + " did not come back"
+		f.Evidence = fmt.Sprintf("%s told the broker that it was restarting, and was dropped after %s without a commit.", placed(&e.Member), silence)
+		f.Advice = "A static member says that when it closes, or when max.poll.interval.ms runs out. If it was not meant to stop, read its log."
+		f.step, f.pending = 2, e.resolvedAt == 0
+		r.doubtDropout(f, e)
 	case crashed:
 		f.Title = who + " probably crashed"
 		f.Evidence = fmt.Sprintf("%s fell silent about %s before the broker dropped it, which is how a session ends. It left %s unread for that long.",
