@@ -87,7 +87,7 @@ a consumer, and ? for the other keys.`
 		return usage("unknown command %q: see partiscope --help", args[0])
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return usage("%w (see %s --help)", withoutValue(err), cmd.CommandPath())
+		return usage("%w (see %s --help)", explainFlag(cmd, err), cmd.CommandPath())
 	})
 	root.AddCommand(newPlay(), newLesson(), newChallenge(), newCompare(), newWatch(), newWait(), newDescribe(), newGroups(), newReplay(), newReport())
 	completeFlags(root)

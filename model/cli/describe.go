@@ -50,7 +50,7 @@ func newDescribe() *cobra.Command {
 	o.connection.AddFlags(flags)
 	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		if _, unknown := errors.AsType[*pflag.NotExistError](err); unknown {
-			return usage("%w (see %s --help; give a name that starts with a dash as --group=NAME)", withoutValue(err), cmd.CommandPath())
+			return usage("%w (see %s --help; give a name that starts with a dash as --group=NAME)", explainFlag(cmd, err), cmd.CommandPath())
 		}
 		return cmd.Root().FlagErrorFunc()(cmd, err)
 	})

@@ -2,12 +2,15 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"partiscope/model/words"
 )
 
 // This file catches the slips in a command line that would otherwise lose a file or show a password.
@@ -66,10 +69,23 @@ func sameFile(a, b string) bool {
 	return first.Mode().IsRegular() && os.SameFile(first, second)
 }
 
-// withoutValue drops what follows an unknown letter, as in -pPASSWORD.
-func withoutValue(err error) error {
-	if unknown, is := errors.AsType[*pflag.NotExistError](err); is && unknown.GetSpecifiedShortnames() != "" {
+// explainFlag suggests a flag for a mistyped one, and drops what follows an unknown letter, as in -pPASSWORD.
+func explainFlag(cmd *cobra.Command, err error) error {
+	unknown, is := errors.AsType[*pflag.NotExistError](err)
+	if !is {
+		return err
+	}
+	if unknown.GetSpecifiedShortnames() != "" {
 		return errors.New("unknown flag: -" + unknown.GetSpecifiedName())
+	}
+	var names []string
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+		if !flag.Hidden {
+			names = append(names, flag.Name)
+		}
+	})
+	if nearest := words.Nearest(unknown.GetSpecifiedName(), names); nearest != "" {
+		return fmt.Errorf("%w: did you mean --%s?", err, nearest)
 	}
 	return err
 }

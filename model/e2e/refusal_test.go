@@ -59,6 +59,7 @@ func TestAMistypedPasswordIsNotShown(t *testing.T) {
 		"groups -X sasl.password hunter2":     "KEY=VALUE",
 		"describe g -X sasl.password hunter2": "KEY=VALUE",
 		"-X sasl.password hunter2":            "KEY=VALUE",
+		"groups --jsno=hunter2":               "unknown flag: --jsno: did you mean --json?",
 		"groups -phunter2":                    "unknown flag: -p",
 		"describe g -phunter2":                "unknown flag: -p",
 	} {

@@ -25,6 +25,14 @@ func Alternatives[T ~string](options []T) string {
 // Suggest says what was probably meant by a word that is not among the options:
 // the nearest, or else all of them.
 func Suggest[T ~string](typed string, options []T) string {
+	if nearest := Nearest(typed, options); nearest != "" {
+		return fmt.Sprintf("did you mean %s?", nearest)
+	}
+	return "want " + Alternatives(options)
+}
+
+// Nearest is the option of which typed may be a slip, or is empty.
+func Nearest[T ~string](typed string, options []T) T {
 	const longest = 300
 	runes := []rune(strings.ToLower(typed))
 	runes = runes[:min(len(runes), longest)]
@@ -34,10 +42,7 @@ func Suggest[T ~string](typed string, options []T) string {
 			nearest, fewest = option, edits
 		}
 	}
-	if nearest != "" {
-		return fmt.Sprintf("did you mean %s?", nearest)
-	}
-	return "want " + Alternatives(options)
+	return nearest
 }
 
 // Distance counts the insertions, deletions and replacements from a to b.
