@@ -13,6 +13,7 @@ import (
 // Its rebalances are instant, and share the partitions out in runs.
 type stock struct {
 	*script
+	protocol group.Protocol
 	assignor string
 	logs     []*stockLog
 	pods     []*pod
@@ -45,7 +46,7 @@ type pod struct {
 }
 
 func newStock(t *testing.T, pods, partitions int) *stock {
-	s := &stock{script: newScript(t, group.Setup{Interval: time.Second, OffsetsInterval: time.Second}), assignor: "range", watch: func() {}}
+	s := &stock{script: newScript(t, group.Setup{Interval: time.Second, OffsetsInterval: time.Second}), protocol: group.Classic, assignor: "range", watch: func() {}}
 	for range partitions {
 		s.logs = append(s.logs, &stockLog{end: 100, read: 100, committed: 100, rate: 10})
 	}
@@ -147,7 +148,7 @@ func (s *stock) pass(seconds int) {
 func (s *stock) run(seconds int) {
 	for range seconds {
 		s.pass(1)
-		poll := &group.Poll{Group: "g", Asked: s.now, State: group.StateEmpty, Protocol: group.Classic, ProtocolType: "consumer"}
+		poll := &group.Poll{Group: "g", Asked: s.now, State: group.StateEmpty, Protocol: s.protocol, ProtocolType: "consumer"}
 		for _, p := range s.pods {
 			poll.State, poll.Assignor, poll.Members = group.StateStable, s.assignor, append(poll.Members, p.PolledMember)
 		}

@@ -91,3 +91,16 @@ func TestAShutdownNeitherRevivesAStormNorHidesBehindOne(t *testing.T) {
 		s.wantVerdicts("the shutdown", want...)
 	}
 }
+
+func TestAMemberThatSaidItWasAwayIsNotSaidToHaveCrashed(t *testing.T) {
+	s := newStock(t, 3, 6)
+	s.protocol = group.Consumer
+	c := s.pod("c")
+	c.InstanceID = "c"
+	s.run(22)
+	c.Epoch = group.EpochAway
+	s.crash("c")
+	s.run(10)
+	s.want("reason", s.last(group.EventSilence).Reason, "timed out")
+	s.want("finding", s.last(group.EventFinding).Title, "c did not come back")
+}
