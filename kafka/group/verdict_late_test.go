@@ -1,6 +1,8 @@
 package group_test
 
 import (
+	"fmt"
+	"slices"
 	"testing"
 
 	"partiscope/kafka/group"
@@ -115,4 +117,25 @@ func TestAStormCountsTheRebalanceUnderWay(t *testing.T) {
 	s.run(2)
 	s.wantFinding("That made 7 rebalances, and paused")
 	s.wantFinding("before the one that is under way.")
+}
+
+// A classic coordinator lists no assignments during a round, so what the holdout held is not known.
+func TestAHoldoutOfTheFirstRoundIsNamedOnlyOnceEverythingFlows(t *testing.T) {
+	for _, poisoned := range []bool{true, false} {
+		s := newStock(t, 3, 6)
+		if s.pod("c").hung = true; poisoned {
+			s.logs[5].poison = 105
+		}
+		s.pass(15)
+		s.state = group.StatePreparing
+		for _, p := range s.pods {
+			p.Assigned = nil
+		}
+		s.run(18)
+		s.state = ""
+		s.remove("c")
+		s.run(12)
+		named := slices.ContainsFunc(s.events, func(e group.Event) bool { return e.Type == group.EventFinding && len(e.Suspects) > 0 })
+		s.want(fmt.Sprint("named, with a poison message ", poisoned), named, !poisoned)
+	}
 }

@@ -65,8 +65,8 @@ func (r *review) recentDropouts() (dropouts []*exit) {
 		}
 		// One that was never named is not accused until its partitions flow under
 		// another owner, unless the length of its silence marks a crash, or it held a
-		// rebalance up with nothing in its hands that had stopped first.
-		told := e.named || e.restarted || e.crashed && !r.staysAfterClosing() || e.heldUp >= stuckAfter && !e.staggered && !e.inherited
+		// rebalance up and was seen to have nothing in its hands that had stopped first.
+		told := e.named || e.restarted || e.crashed && !r.staysAfterClosing() || e.heldUp >= stuckAfter && !e.unseen && !e.staggered && !e.inherited
 		switch {
 		case e.restarted && r.now-e.at > r.patience(&e.member):
 			continue // the restart no longer explains what stands
