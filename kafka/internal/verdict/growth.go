@@ -28,6 +28,8 @@ type trough struct {
 	inflow, outflow int64
 	// coped is its inflow a second then, if it was keeping up.
 	coped float64
+	// busy means that the commit left a backlog.
+	busy bool
 }
 
 func (t trough) lag() int64 { return t.inflow - t.outflow }
@@ -51,7 +53,7 @@ func noise(held []*partition, now time.Duration) int64 {
 }
 
 func (r *review) noteTrough(m *member) {
-	held, next := r.held[m.Key], trough{at: r.now, inflow: m.inflow, outflow: m.outflow}
+	held, next := r.held[m.Key], trough{at: r.now, inflow: m.inflow, outflow: m.outflow, busy: m.busy}
 	if !m.busy {
 		next.coped = totalRate(held, r.now)
 	}
@@ -90,7 +92,8 @@ func (m *member) troughBefore(at time.Duration) trough {
 }
 
 // rising reports whether the floor of the lag has risen through both halves of the
-// time since it was last low, and still is rising. One step up is not growth.
+// time since it was last low, and still is rising. One step up is not growth, nor are two
+// if the member had caught up just before.
 func (m *member) rising(noise int64) (from trough, rising bool) {
 	lowest := slices.MinFunc(m.troughs, func(a, b trough) int { return cmp.Compare(a.lag(), b.lag()) })
 	for _, t := range m.troughs {
@@ -100,7 +103,8 @@ func (m *member) rising(noise int64) (from trough, rising bool) {
 	}
 	last := m.troughs[len(m.troughs)-1]
 	middle, recent := m.troughBefore((from.at+last.at)/2+troughGap), m.troughBefore(last.at-2*troughGap)
-	return from, last.at-from.at >= growingAfter && middle.lag()-from.lag() > noise && last.lag()-middle.lag() > noise && last.lag() > recent.lag()
+	goesOn := recent.busy && last.lag() > recent.lag()
+	return from, last.at-from.at >= growingAfter && middle.lag()-from.lag() > noise && last.lag()-middle.lag() > noise && goesOn
 }
 
 // noteGrowth marks the partitions of a member that has been falling behind.
