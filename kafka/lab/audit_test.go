@@ -52,9 +52,15 @@ func (r *run) drainGroup(n int) (repeats int64) {
 		defer r.mu.Unlock()
 		logged, repeats = 0, 0
 		for _, p := range offsets.Partitions {
-			last := delivery{first, group.Position{TP: p.TP, Offset: p.End.N - 1}}
-			if logged += p.End.N; !p.End.Known || !p.Start.Known || p.Start.N < p.End.N && (p.Committed.N != p.End.N && p.Share.Lag != group.Known(0) || r.handled[last] == 0 && !skipped[p.TP].Has(last.Offset)) {
+			if logged += p.End.N; !p.End.Known || !p.Start.Known || p.Start.N < p.End.N && p.Committed.N != p.End.N && p.Share.Lag != group.Known(0) {
 				return false
+			}
+			// A message's report can come after its commit, and in a share group after those of later ones.
+			for offset := p.Start.N; offset < p.End.N; offset++ {
+				if times := r.handled[delivery{first, group.Position{TP: p.TP, Offset: offset}}]; times == 0 != skipped[p.TP].Has(offset) {
+					err = fmt.Errorf("%s processed offset %d of %s %d times, and shows %v as skipped", first, offset, p.Name(), times, skipped[p.TP])
+					return false
+				}
 			}
 		}
 		var told int64
@@ -67,15 +73,6 @@ func (r *run) drainGroup(n int) (repeats int64) {
 	}, func() string { return fmt.Sprintf("%s\n%d processed of %+v (%v)", r.summary(), reduced, offsets, err) })
 	if logged == 0 {
 		r.t.Fatal("nothing was produced")
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for _, p := range offsets.Partitions {
-		for offset := p.Start.N; offset < p.End.N; offset++ {
-			if times := r.handled[delivery{first, group.Position{TP: p.TP, Offset: offset}}]; times == 0 != skipped[p.TP].Has(offset) {
-				r.t.Fatalf("%s processed offset %d of %s %d times, and shows %v as skipped", first, offset, p.Name(), times, skipped[p.TP])
-			}
-		}
 	}
 	return repeats
 }
