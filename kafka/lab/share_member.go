@@ -51,9 +51,9 @@ func runShare(p *process) error {
 	if err != nil {
 		return errNoClient(err)
 	}
-	defer client.Close() // which releases the records in hand, and says goodbye
+	defer m.leave(client)
 	for p.stopping.Err() == nil {
-		// A poll accepts whatever the last one brought, so each batch is worked off first.
+		// A poll accepts whatever the last one brought, and only a stop leaves work undone.
 		fetches := client.PollFetches(p.stopping)
 		for _, failure := range fetches.Errors() {
 			if code, ok := errors.AsType[*kerr.Error](failure.Err); ok && shareRefusals[code] != "" {
@@ -74,6 +74,18 @@ func runShare(p *process) error {
 	return nil
 }
 
+// leave releases the records in hand, and says goodbye. It first lets the fetches of all
+// who stop with it run out: each would take a released record and release it again, and
+// Kafka gives a record up at the delivery limit, though nobody has seen it.
+func (m shareMember) leave(client *kgo.Client) {
+	client.PauseFetchTopics(m.topics...)
+	linger := m.timing.wait * 3 / 2
+	atEndOfRun := min(linger, leaveTimeout/2)
+	sleep(m.alive, atEndOfRun)
+	sleep(m.revokeWait, linger-atEndOfRun)
+	client.Close()
+}
+
 func (m shareMember) handle(record *kgo.Record) {
 	d := deliveryOfRecord(record)
 	d.DeliveryCount = record.DeliveryCount()
@@ -84,10 +96,9 @@ func (m shareMember) handle(record *kgo.Record) {
 	d.mark = func() { record.Ack(outcome) }
 	m.work(m.stopping, d)
 	if m.crashing() {
-		// Going on would release the record and fetch it again before the kill lands.
+		// Another poll would accept the record before the kill lands.
 		<-m.stopping.Done()
 	}
-	record.Ack(kgo.AckRelease) // counts only if the work was not done
 }
 
 // crashing reports whether the member has done its last record, and waits to be killed.

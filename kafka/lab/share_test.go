@@ -216,3 +216,24 @@ func TestKilledShareMemberTakesNoRecordBack(t *testing.T) {
 		equal(t, "records that came again to "+name, len(r.since(mark, group.EventRedelivered)), 0)
 	}
 }
+
+func TestShareMembersThatStopTogetherLeaveARecordItsDeliveries(t *testing.T) {
+	testwait.SkipIfShort(t)
+	t.Parallel()
+	const members = 8 // more than the delivery limit
+	for name, actions := range map[string][]lab.Action{
+		"a change of mode": {{Kind: lab.SetMode, Mode: group.ModeEager}},
+		"stops":            append(slices.Repeat([]lab.Action{{Kind: lab.Stop}}, members), lab.Action{Kind: lab.Add}),
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := start(t, shareGroup(members, 1))
+			r.awaitAllWorking(members)
+			r.drain()
+			r.must(lab.Action{Kind: lab.Poison})
+			r.event(0, group.EventStuck, "")
+			r.inOrder(actions...)
+			eventually(t, "a new client to meet the poison", func() bool { return len(r.since(0, group.EventStuck)) > 1 }, r.summary)
+		})
+	}
+}
