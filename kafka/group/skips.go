@@ -93,7 +93,9 @@ func (g *Group) settleDoubt(row *Row, next int64) {
 // settleDoubts looks for such commits among those that the broker has just listed.
 // While nobody reads a partition, its commit can be no one else's.
 func (g *Group) settleDoubts() {
-	if g.Setup.Shares() {
+	// A record can be given up as the group changes mode. Its successor's commits show
+	// that, unless they come before the work.
+	if g.Redelivered > 0 && !g.Setup.CommitFirst || g.Setup.Shares() {
 		g.noteGivenUp()
 	}
 	for _, row := range g.Rows {

@@ -80,19 +80,28 @@ func TestShareRecordOfAFrozenMemberComesAgainWhenItsLockRunsOut(t *testing.T) {
 func TestSharePoisonIsGivenUpAtTheDeliveryLimit(t *testing.T) {
 	testwait.SkipIfShort(t)
 	t.Parallel()
-	config := shareGroup(1, 1)
-	config.Rate = 0
-	r := start(t, config)
-	r.must(lab.Action{Kind: lab.Poison})
-	for count := range int32(5) {
-		eventually(t, fmt.Sprint("delivery ", count+1), func() bool {
-			return slices.ContainsFunc(r.since(0, group.EventStuck), func(e group.Event) bool { return e.DeliveryCount == count+1 })
-		}, r.summary)
-		r.inOrder(lab.Action{Kind: lab.Kill}, lab.Action{Kind: lab.Add})
+	replace := []lab.Action{{Kind: lab.Kill}, {Kind: lab.Add}}
+	for name, last := range map[string][]lab.Action{
+		"by a kill":           replace,
+		"by a change of mode": {{Kind: lab.SetMode, Mode: group.ModeEager}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			config := shareGroup(1, 1)
+			config.Rate = 0
+			r := start(t, config)
+			r.must(lab.Action{Kind: lab.Poison})
+			for i, actions := range append(slices.Repeat([][]lab.Action{replace}, 4), last) {
+				eventually(t, fmt.Sprint("delivery ", i+1), func() bool {
+					return slices.ContainsFunc(r.since(0, group.EventStuck), func(e group.Event) bool { return int(e.DeliveryCount) == i+1 })
+				}, r.summary)
+				r.inOrder(actions...)
+			}
+			r.must(lab.Action{Kind: lab.SendNumbers, Count: 3})
+			r.event(0, group.EventSkipped, "1 message (delivery limit reached): partition 0, offsets 0-0")
+			equal(t, "repeats", r.drain(), 0)
+		})
 	}
-	r.must(lab.Action{Kind: lab.SendNumbers, Count: 3})
-	r.event(0, group.EventSkipped, "1 message (delivery limit reached): partition 0, offsets 0-0")
-	equal(t, "repeats", r.drain(), 0)
 }
 
 func TestShareGroupTakesOnANewPartition(t *testing.T) {
