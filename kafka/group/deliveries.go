@@ -34,7 +34,7 @@ type shareTrace struct {
 	// ahead has the records, in order, that an earlier one may yet be processed after.
 	ahead []keyedRecord
 	// Offsets below audited have been checked for records that were given up. Those below
-	// passed are next, and the start offset was there at passedAt.
+	// passed are next, and the broker was done with them at passedAt.
 	audited, passed int64
 	passedAt        time.Duration
 }
@@ -154,22 +154,25 @@ func (g *Group) publishRepeats(now bool) {
 }
 
 // noteGivenUp counts as skipped the records that were delivered again and again, that
-// nobody processed, and that the start offset has passed all the same.
+// nobody processed, and that the broker is done with all the same.
 func (g *Group) noteGivenUp() {
 	outsiders := slices.ContainsFunc(g.Members, func(m *Member) bool { return !m.Local })
 	for _, row := range g.Rows {
-		t := &row.shareTrace
+		t, done := &row.shareTrace, row.Committed.N
+		if row.Share.Lag == Known(0) { // Kafka stores the start offset only with the next change
+			done = max(done, row.End.N)
+		}
 		if outsiders { // they may have processed anything, and tell nothing
-			t.audited = max(t.audited, row.Committed.N)
+			t.audited = max(t.audited, done)
 		}
 		if !row.Committed.Known || g.now()-t.passedAt < reportPatience {
 			continue
 		}
 		for _, run := range row.Redelivered {
-			if run = (Run{max(run.First, t.audited, row.Start.N), min(run.Last, t.passed-1)}); run.Len() > 0 {
+			if run = (Run{max(run.First, t.audited, row.Start.N), min(run.Last, t.passed-1, done-1)}); run.Len() > 0 {
 				g.skip(nil, row, run, SkipDeliveryLimit)
 			}
 		}
-		t.audited, t.passed, t.passedAt = min(max(t.audited, t.passed), row.Committed.N), row.Committed.N, g.now()
+		t.audited, t.passed, t.passedAt = min(max(t.audited, t.passed), done), done, g.now()
 	}
 }

@@ -97,8 +97,8 @@ func TestSharePoisonIsGivenUpAtTheDeliveryLimit(t *testing.T) {
 				}, r.summary)
 				r.inOrder(actions...)
 			}
-			r.must(lab.Action{Kind: lab.SendNumbers, Count: 3})
 			r.event(0, group.EventSkipped, "1 message (delivery limit reached): partition 0, offsets 0-0")
+			r.must(lab.Action{Kind: lab.SendNumbers, Count: 3})
 			equal(t, "repeats", r.drain(), 0)
 		})
 	}
