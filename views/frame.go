@@ -50,8 +50,7 @@ type Frame struct {
 
 	// Fleet is for a State that has one. Draw ranks its groups if this is nil.
 	Fleet *FleetList
-	// Picker or Course, if set, is drawn in place of the group.
-	Picker *Picker
+	// Course, if set, is drawn in place of the group.
 	Course *Course
 	// Travel is set when the picture is not live, and Recording while a file is
 	// being written. RecordingStopped is set once that has failed.
@@ -116,7 +115,7 @@ type (
 	KeyPress string
 	// RebalanceNumber is that of a group.Rebalance.
 	RebalanceNumber int
-	// ListIndex is a place in the FleetList, the Picker or the Course.
+	// ListIndex is a place in the FleetList or the Course.
 	ListIndex int
 	// Moment is a time in the history.
 	Moment time.Duration

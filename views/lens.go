@@ -132,7 +132,7 @@ func memberMatches(m *group.Member, filter string) bool {
 
 // lensSummary says what the lens is doing.
 func lensSummary(s *screen) string {
-	if s.Picker != nil || s.group == nil {
+	if s.group == nil {
 		return ""
 	}
 	filter := ""

@@ -92,7 +92,6 @@ func everyView(s *scene) (views []func(*Frame)) {
 	}
 	name := hostileNames("name", 1)
 	return append(views,
-		func(f *Frame) { f.Picker = &Picker{Loaded: true, Total: 2, Listings: []group.Listing{{Name: name}}} },
 		func(f *Frame) {
 			f.Course = &Course{Lessons: []Lesson{{name, name, name, false, name}, {}, {Name: name, Challenge: true}}}
 		},

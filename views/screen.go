@@ -43,8 +43,6 @@ func Draw(state *group.State, f Frame) Picture {
 	switch w, h := f.Width-2, f.Height; {
 	case f.Width < minWidth || h < minHeight:
 		whole = s.paint(tooSmall(s))
-	case s.Picker != nil:
-		whole = withPrompt(s, s.paint(pickerScreen(s, w, h).Inset(1)))
 	case s.Course != nil:
 		whole = s.paint(courseScreen(s, w, h).Inset(1))
 	case state.Fleet != nil:

@@ -93,7 +93,7 @@ func (o *groupsOptions) print(out io.Writer, groups []observe.SurveyedGroup) err
 	for i, g := range groups {
 		details[i] = g.ListingDetail
 	}
-	_, err := io.WriteString(out, report.GroupDetails(details))
+	_, err := io.WriteString(out, report.Groups(details))
 	return err
 }
 

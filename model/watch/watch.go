@@ -18,8 +18,8 @@ type Watcher struct {
 	settings connect.Settings
 	interval time.Duration
 	sink     group.Sink
-	// stopFollowing and stopBrowsing are never nil.
-	stopFollowing, stopBrowsing func()
+	// stopFollowing is never nil.
+	stopFollowing func()
 	// following is the one group that is followed, and fleet is set in its place for many.
 	following string
 	fleet     *observe.Fleet
@@ -31,7 +31,7 @@ func Start(ctx context.Context, settings connect.Settings, interval time.Duratio
 	if err := settings.Check(ctx); err != nil {
 		return nil, err
 	}
-	return &Watcher{settings: settings, interval: interval, sink: sink, stopFollowing: func() {}, stopBrowsing: func() {}}, nil
+	return &Watcher{settings: settings, interval: interval, sink: sink, stopFollowing: func() {}}, nil
 }
 
 // Broker is the bootstrap addresses.
@@ -59,19 +59,8 @@ func (w *Watcher) offsetsInterval() time.Duration {
 	return min(max(10*w.interval, 250*time.Millisecond), max(w.interval, 10*time.Second))
 }
 
-// Browse starts listing the groups, until the directory is closed. It is for programs that
-// want only a list: the screen uses FollowMany.
-func (w *Watcher) Browse() *Directory {
-	ctx, cancel := context.WithCancel(context.Background())
-	d := &Directory{Close: cancel, wake: make(chan struct{}, 1)}
-	go d.run(ctx, observe.NewClient(ctx, w.settings))
-	w.stopBrowsing = cancel
-	return d
-}
-
 // Close stops polling.
 func (w *Watcher) Close() error {
 	w.stopFollowing()
-	w.stopBrowsing()
 	return nil
 }

@@ -8,17 +8,8 @@ import (
 	"partiscope/kafka/group"
 )
 
-// Groups is GroupDetails for listings that have no details.
-func Groups(listings []group.Listing) string {
-	details := make([]group.ListingDetail, len(listings))
-	for i, l := range listings {
-		details[i].Listing = l
-	}
-	return GroupDetails(details)
-}
-
-// GroupDetails is the table of a cluster's groups.
-func GroupDetails(listings []group.ListingDetail) string {
+// Groups is the table of a cluster's groups.
+func Groups(listings []group.ListingDetail) string {
 	type listing = group.ListingDetail
 	return table(listings, []column[listing]{
 		{"GROUP", func(l listing) string { return GroupName(l.Name) }},
