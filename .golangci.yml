@@ -24,9 +24,9 @@ linters:
       rules:
         # The reducer must give the same State for the same inputs anywhere.
         group-is-plain-data:
-          files: ["**/kafka/group/*.go", "**/kafka/internal/**", "!$test"]
+          files: ["**/kafka/group/*.go", "**/kafka/verdict/*.go", "**/kafka/internal/**", "!$test"]
           list-mode: strict
-          allow: [$gostd, partiscope/kafka/internal]
+          allow: [$gostd, partiscope/kafka/internal, partiscope/kafka/verdict]
         views-only-draw:
           files: ["**/views/**", "!$test"]
           list-mode: strict

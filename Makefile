@@ -6,7 +6,7 @@ PURE = $(shell go list ./kafka/group/... ./views/... ./model/incidents)
 # Holds librdkafka's Python client, which the tests of watch run as a member.
 VENV := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/partiscope/venv
 ON_KAFKA := PARTISCOPE_TEST_PYTHON="$(VENV)/bin/python" compose/kafka.sh with
-KAFKA_ONLY_TESTS := go test -race -timeout 20m -count=1 -p 1 -run ^TestKafka ./model/e2e ./model/session
+KAFKA_ONLY_TESTS := go test -race -timeout 20m -count=1 -p 1 -run ^TestKafka ./model/e2e ./kafka/session
 SEED ?= 100
 CHAOS := go test -parallel 8 -timeout 1h -count=1 -run Chaos ./kafka/lab -actions 10000 -seed $(SEED)
 FUZZTIME ?= 1m
@@ -63,12 +63,12 @@ fuzz: ## Fuzz each parser for FUZZTIME, and draw every view at every small size
 	go test -run '^$$' -fuzz MemberBytes -fuzztime $(FUZZTIME) ./kafka/observe
 	go test -run '^$$' -fuzz Stream -fuzztime $(FUZZTIME) -fuzzminimizetime 10x ./kafka/tap
 	go test -run '^$$' -fuzz JAAS -fuzztime $(FUZZTIME) ./kafka/connect
-	go test -run '^$$' -fuzz Replay -fuzztime $(FUZZTIME) -fuzzminimizetime 10x ./model/record
+	go test -run '^$$' -fuzz Replay -fuzztime $(FUZZTIME) -fuzzminimizetime 10x ./kafka/record
 	go test -run '^$$' -fuzz Parse -fuzztime $(FUZZTIME) -fuzzminimizetime 10x ./model/lesson
-	go test -count=1 -run Jumbled ./model/record -jumbles 10000
+	go test -count=1 -run Jumbled ./kafka/record -jumbles 10000
 	go test -count=1 -run EveryFrame ./views -sweep
 
-$(VENV)/installed: model/session/testdata/requirements.txt
+$(VENV)/installed: kafka/session/testdata/requirements.txt
 	python3 -m venv "$(VENV)"
 	"$(VENV)/bin/pip" install --quiet --requirement $<
 	touch "$@"

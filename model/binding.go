@@ -10,7 +10,7 @@ import (
 
 	"partiscope/kafka/group"
 	"partiscope/kafka/lab"
-	"partiscope/model/session"
+	"partiscope/kafka/session"
 	"partiscope/views"
 )
 

@@ -11,8 +11,8 @@ import (
 	"partiscope/kafka/group"
 	"partiscope/kafka/lab"
 	"partiscope/kafka/observe"
+	"partiscope/kafka/session"
 	"partiscope/model/lesson"
-	"partiscope/model/session"
 	"partiscope/model/watch"
 	"partiscope/views"
 )

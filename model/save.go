@@ -10,8 +10,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"partiscope/kafka/group"
-	"partiscope/model/record"
-	"partiscope/model/session"
+	"partiscope/kafka/record"
+	"partiscope/kafka/session"
 	"partiscope/views"
 )
 

@@ -13,10 +13,10 @@ import (
 
 	"partiscope/kafka/group"
 	"partiscope/kafka/lab"
+	"partiscope/kafka/session"
 	"partiscope/kafka/testwait"
 	"partiscope/model/lesson"
 	"partiscope/model/playground"
-	"partiscope/model/session"
 )
 
 func TestMain(m *testing.M) {

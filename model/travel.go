@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
-	"partiscope/model/session"
+	"partiscope/kafka/session"
 	"partiscope/model/words"
 	"partiscope/views"
 )

@@ -6,8 +6,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"partiscope/model/record"
-	"partiscope/model/session"
+	"partiscope/kafka/record"
+	"partiscope/kafka/session"
 )
 
 func TestMomentIsSinceTheStartOrTheNextTimeOfDay(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"partiscope/kafka/group"
 	"partiscope/views/internal/format"
 	"partiscope/views/internal/ui"
-	"partiscope/views/report"
+	"partiscope/views/table"
 )
 
 // This file draws the selected group under the fleet's list.
@@ -50,7 +50,7 @@ func groupName(g *group.Group) string {
 	if g.Name == `""` { // which stands for the empty name
 		return g.Name
 	}
-	return report.GroupName(g.Name)
+	return table.GroupName(g.Name)
 }
 
 // clipMiddle keeps both ends of a group's name. Names share prefixes, such as a team's,

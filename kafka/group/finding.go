@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"partiscope/kafka/internal/verdict"
+	"partiscope/kafka/verdict"
 )
 
 // FindingKind names a symptom of a watched group.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"partiscope/kafka/internal/verdict"
+	"partiscope/kafka/verdict"
 )
 
 // Group is what is known of one consumer group.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"partiscope/kafka/internal/verdict"
+	"partiscope/kafka/verdict"
 )
 
 // This file gives the facts of a group to its verdict.Judge, and takes the

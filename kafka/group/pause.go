@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"partiscope/kafka/internal/prose"
-	"partiscope/kafka/internal/verdict"
+	"partiscope/kafka/verdict"
 )
 
 // This file adds up the time that partitions spend unread in a rebalance. An

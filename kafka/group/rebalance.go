@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"partiscope/kafka/internal/verdict"
+	"partiscope/kafka/verdict"
 )
 
 const (

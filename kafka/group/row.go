@@ -3,7 +3,7 @@ package group
 import (
 	"time"
 
-	"partiscope/kafka/internal/verdict"
+	"partiscope/kafka/verdict"
 )
 
 // Holding is how a partition is held.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"partiscope/kafka/internal/verdict"
+	"partiscope/kafka/verdict"
 )
 
 // Rates are taken over about a minute: a dozen readings, five seconds apart.

@@ -14,8 +14,8 @@ import (
 
 	"partiscope/kafka/group"
 	"partiscope/kafka/lab"
+	"partiscope/kafka/record"
 	"partiscope/kafka/testwait"
-	"partiscope/model/record"
 )
 
 var (

@@ -17,8 +17,8 @@ import (
 	"partiscope/kafka/group"
 	"partiscope/kafka/lab"
 	"partiscope/kafka/observe"
+	"partiscope/kafka/session"
 	"partiscope/model/playground"
-	"partiscope/model/session"
 )
 
 // The playground as a host to other clients, and as a guest on others' brokers.

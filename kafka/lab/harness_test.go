@@ -16,9 +16,9 @@ import (
 	"partiscope/kafka/group"
 	"partiscope/kafka/lab"
 	"partiscope/kafka/observe"
+	"partiscope/kafka/record"
+	"partiscope/kafka/session"
 	"partiscope/model/playground"
-	"partiscope/model/record"
-	"partiscope/model/session"
 )
 
 // These tests run on the embedded broker, or on the Kafka that this names.

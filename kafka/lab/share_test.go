@@ -17,9 +17,9 @@ import (
 	"partiscope/kafka/embedded"
 	"partiscope/kafka/group"
 	"partiscope/kafka/lab"
+	"partiscope/kafka/session"
 	"partiscope/kafka/testwait"
 	"partiscope/model/playground"
-	"partiscope/model/session"
 )
 
 func shareGroup(members, partitions int) options {

@@ -9,8 +9,8 @@ import (
 	"partiscope/kafka/connect"
 	"partiscope/kafka/group"
 	"partiscope/kafka/lab"
+	"partiscope/kafka/session"
 	"partiscope/model/playground"
-	"partiscope/model/session"
 )
 
 const tooHeavy = "Members times partitions can be at most 1,000,000"

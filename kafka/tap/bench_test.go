@@ -14,9 +14,9 @@ import (
 	"partiscope/kafka/group"
 	"partiscope/kafka/lab"
 	"partiscope/kafka/observe"
+	"partiscope/kafka/session"
 	"partiscope/kafka/tap"
 	"partiscope/model/playground"
-	"partiscope/model/session"
 )
 
 // BenchmarkTapCost compares the process's CPU time with and without the tap, in runs

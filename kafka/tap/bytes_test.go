@@ -17,8 +17,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/record"
 	"partiscope/kafka/tap"
-	"partiscope/model/record"
 )
 
 // collector is a sink whose clock stands still.

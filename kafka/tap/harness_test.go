@@ -15,9 +15,9 @@ import (
 	"partiscope/kafka/connect"
 	"partiscope/kafka/group"
 	"partiscope/kafka/lab"
+	"partiscope/kafka/record"
+	"partiscope/kafka/session"
 	"partiscope/model/playground"
-	"partiscope/model/record"
-	"partiscope/model/session"
 )
 
 // The members' tests run on the embedded broker, or on the Kafka that this names.

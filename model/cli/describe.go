@@ -14,7 +14,7 @@ import (
 	"partiscope/kafka/connect"
 	"partiscope/kafka/group"
 	"partiscope/kafka/observe"
-	"partiscope/views/report"
+	"partiscope/views/table"
 )
 
 type describeOptions struct {
@@ -82,17 +82,17 @@ func (o *describeOptions) run(cmd *cobra.Command, args []string) error {
 	if o.asJSON {
 		return unlessPipeClosed(printDescription(cmd.OutOrStdout(), described))
 	}
-	layOut := report.Offsets
+	layOut := table.Offsets
 	if o.members {
-		layOut = report.Members
+		layOut = table.Members
 	} else if o.state {
-		layOut = report.State
+		layOut = table.State
 	}
 	if _, err := io.WriteString(cmd.OutOrStdout(), layOut(described, o.verbose)); err != nil {
 		return unlessPipeClosed(err)
 	}
 	// Like Kafka's warnings it goes to stderr, so that stdout is the table alone.
-	fmt.Fprint(os.Stderr, report.Summary(described))
+	fmt.Fprint(os.Stderr, table.Summary(described))
 	return nil
 }
 

@@ -2,7 +2,7 @@ package cli
 
 import (
 	"partiscope/kafka/group"
-	"partiscope/views/report"
+	"partiscope/views/table"
 )
 
 // In the JSON of the one-shot commands, a nil pointer is what is not known.
@@ -92,7 +92,7 @@ func descriptionToJSON(d *group.Description) descriptionJSON {
 		out.Members[i] = memberJSON{
 			ID: m.ID, ClientID: m.ClientID, Host: m.Host, InstanceID: textOrNull(m.InstanceID),
 			Epoch: orNull(hasEpochs, m.Epoch), Idle: orNull(d.OwnersKnown(), d.Idle(m)), Topics: orEmpty(m.Topics),
-			Pattern: textOrNull(m.Pattern), Protocol: textOrNull(string(m.Protocol)), Note: textOrNull(report.MemberNote(d, m)),
+			Pattern: textOrNull(m.Pattern), Protocol: textOrNull(string(m.Protocol)), Note: textOrNull(table.MemberNote(d, m)),
 			threadJSON: threadToJSON(m.Thread),
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"partiscope/kafka/connect"
-	"partiscope/model/record"
+	"partiscope/kafka/record"
 )
 
 // Any file that the user names may be a pipe. It can be read only once, and

@@ -15,7 +15,7 @@ import (
 	"partiscope/kafka/group"
 	"partiscope/kafka/observe"
 	"partiscope/model/words"
-	"partiscope/views/report"
+	"partiscope/views/table"
 )
 
 type groupsOptions struct {
@@ -93,7 +93,7 @@ func (o *groupsOptions) print(out io.Writer, groups []observe.SurveyedGroup) err
 	for i, g := range groups {
 		details[i] = g.ListingDetail
 	}
-	_, err := io.WriteString(out, report.Groups(details))
+	_, err := io.WriteString(out, table.Groups(details))
 	return err
 }
 
@@ -108,7 +108,7 @@ func (o *groupsOptions) remarks(survey observe.Survey) (lines []string) {
 	if n := len(survey.Undecided); n > 0 {
 		first := survey.Undecided[0]
 		lines = append(lines, fmt.Sprintf("The list leaves out %s whose topics are unknown, such as %s (%s).",
-			group.Count(n, "group"), report.GroupName(first.Name), cmp.Or(first.Problem, "it is rebalancing, and has no commits")))
+			group.Count(n, "group"), table.GroupName(first.Name), cmp.Or(first.Problem, "it is rebalancing, and has no commits")))
 	}
 	switch {
 	case len(survey.Groups) > 0 || len(lines) > 0 || o.asJSON:

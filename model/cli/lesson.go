@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/session"
 	"partiscope/model"
 	"partiscope/model/lesson"
-	"partiscope/model/session"
 )
 
 type lessonOptions struct {

@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/record"
+	"partiscope/kafka/session"
 	"partiscope/model"
-	"partiscope/model/record"
-	"partiscope/model/session"
 )
 
 // flushTimeout is how long a signal waits for a pipe that is not being read.

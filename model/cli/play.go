@@ -8,8 +8,8 @@ import (
 
 	"partiscope/kafka/group"
 	"partiscope/kafka/lab"
+	"partiscope/kafka/session"
 	"partiscope/model"
-	"partiscope/model/session"
 )
 
 // playOptions describe a playground by flags.

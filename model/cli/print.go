@@ -7,8 +7,8 @@ import (
 	"io"
 
 	"partiscope/kafka/group"
-	"partiscope/model/record"
-	"partiscope/views/report"
+	"partiscope/kafka/record"
+	"partiscope/views/table"
 )
 
 // printEvents writes one line an event, for people or as JSON.
@@ -22,7 +22,7 @@ func (o *lookOptions) printEvents(out io.Writer, events []group.Event) error {
 				return err
 			}
 		case e.Type == group.EventScore:
-			lines.WriteString("\n" + report.Scores(e.Scores))
+			lines.WriteString("\n" + table.Scores(e.Scores))
 		case e.Time.IsZero():
 			fmt.Fprintf(&lines, "%5.1fs %s\n", e.At.Duration().Seconds(), e)
 		default:

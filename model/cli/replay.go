@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/record"
+	"partiscope/kafka/session"
 	"partiscope/model"
-	"partiscope/model/record"
-	"partiscope/model/session"
 )
 
 // loadingPatience is how long a recording may take to read before its screen opens without the rest.

@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"partiscope/model/record"
-	"partiscope/views/postmortem"
+	"partiscope/kafka/record"
+	"partiscope/views/report"
 )
 
 type reportOptions struct {
@@ -55,17 +55,17 @@ func (o *reportOptions) run(ctx context.Context, path string) error {
 	}
 	defer r.Close()
 	defer context.AfterFunc(ctx, func() { _ = r.Close() })() // a signal ends a long read
-	report := postmortem.New(r.Began)
+	writeUp := report.New(r.Began)
 	for in, err := range r.Inputs() {
 		if err != nil {
 			return suggestSalvage(err)
 		}
-		report.Add(in)
+		writeUp.Add(in)
 	}
-	report.Incomplete = r.Incomplete()
-	render := report.Markdown
+	writeUp.Incomplete = r.Incomplete()
+	render := writeUp.Markdown
 	if o.html || o.format == "html" || o.format == "" && strings.HasPrefix(strings.ToLower(filepath.Ext(o.output)), ".htm") {
-		render = report.HTML
+		render = writeUp.HTML
 	}
 	var text bytes.Buffer
 	if err := render(&text); err != nil {

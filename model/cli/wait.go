@@ -12,10 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"partiscope/kafka/connect"
+	"partiscope/kafka/gate"
 	"partiscope/kafka/group"
 	"partiscope/kafka/observe"
-	"partiscope/model/gate"
-	"partiscope/model/session"
+	"partiscope/kafka/session"
 	"partiscope/model/watch"
 )
 

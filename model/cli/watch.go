@@ -10,8 +10,8 @@ import (
 
 	"partiscope/kafka/connect"
 	"partiscope/kafka/observe"
+	"partiscope/kafka/session"
 	"partiscope/model"
-	"partiscope/model/session"
 	"partiscope/model/watch"
 )
 

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"partiscope/model/record/recordtest"
+	"partiscope/kafka/record/recordtest"
 )
 
 // BenchmarkReplayOfANight opens 8 hours of a busy group of 1,000 partitions on a screen, waits

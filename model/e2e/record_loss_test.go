@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"partiscope/kafka/observe/observetest"
-	"partiscope/model/record/recordtest"
+	"partiscope/kafka/record/recordtest"
 )
 
 func TestARecordingInUseIsRefused(t *testing.T) {

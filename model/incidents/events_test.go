@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
-	"partiscope/model/record"
+	"partiscope/kafka/record"
 )
 
 // event is what the scorer reads of a line of "watch --json". It knows the public JSON and no Go names.

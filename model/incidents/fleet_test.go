@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
-	"partiscope/model/record"
+	"partiscope/kafka/record"
 	"partiscope/views"
 )
 

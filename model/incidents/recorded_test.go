@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"partiscope/model/record"
+	"partiscope/kafka/record"
 )
 
 const recordedDir = "testdata/recorded"

@@ -14,7 +14,7 @@ import (
 	"syscall"
 	"time"
 
-	"partiscope/model/record"
+	"partiscope/kafka/record"
 )
 
 // run stages one incident. Its script adjusts Params, calls begin, and then does the harm.

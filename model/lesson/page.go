@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
-	"partiscope/model/session"
+	"partiscope/kafka/session"
 )
 
 const (

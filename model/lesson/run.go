@@ -12,7 +12,7 @@ import (
 
 	"partiscope/kafka/group"
 	"partiscope/kafka/lab"
-	"partiscope/model/session"
+	"partiscope/kafka/session"
 )
 
 // Runner takes a playground through a scenario.

@@ -12,10 +12,10 @@ import (
 
 	"partiscope/kafka/connect"
 	"partiscope/kafka/group"
+	"partiscope/kafka/session"
 	"partiscope/kafka/testwait"
 	"partiscope/model/lesson"
 	"partiscope/model/playground"
-	"partiscope/model/session"
 )
 
 // These tests run on the embedded broker, or on the Kafka that this names.

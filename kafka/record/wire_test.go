@@ -1,0 +1,136 @@
+package record_test
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"pgregory.net/rapid"
+
+	"partiscope/kafka/group"
+	"partiscope/kafka/record"
+)
+
+// filler sets every field to a value of its own. The leaf numbered odd gets
+// another value than it otherwise would.
+type filler struct{ leaves, odd int }
+
+func (f *filler) next() int {
+	if f.leaves++; f.leaves == f.odd {
+		return f.leaves + 1000
+	}
+	return f.leaves
+}
+
+func (f *filler) fill(v reflect.Value) {
+	switch {
+	case v.Type() == reflect.TypeFor[time.Time]():
+		v.Set(reflect.ValueOf(time.Unix(1e9, int64(f.next())).UTC()))
+	case v.Type() == reflect.TypeFor[group.Offset]():
+		v.Set(reflect.ValueOf(group.Known(int64(f.next()))))
+		if f.next() > 1000 {
+			v.SetZero()
+		}
+	case v.Kind() == reflect.String:
+		v.SetString(fmt.Sprint("\xff\ufffd41\x1b\u009b\u202e\x7f\n日", f.next()))
+	case v.Kind() == reflect.Bool:
+		v.SetBool(f.next() < 1000)
+	case v.CanFloat():
+		v.SetFloat(float64(f.next()) / 10)
+	case v.CanInt():
+		v.SetInt(int64(f.next()))
+	case v.Kind() == reflect.Pointer:
+		v.Set(reflect.New(v.Type().Elem()))
+		f.fill(v.Elem())
+	case v.Kind() == reflect.Slice:
+		v.Set(reflect.MakeSlice(v.Type(), 2, 2))
+		f.fill(v.Index(0))
+		f.fill(v.Index(1))
+	case v.Kind() == reflect.Map:
+		key, value := reflect.New(v.Type().Key()).Elem(), reflect.New(v.Type().Elem()).Elem()
+		f.fill(key)
+		f.fill(value)
+		v.Set(reflect.MakeMap(v.Type()))
+		v.SetMapIndex(key, value)
+	default:
+		for _, field := range v.Fields() {
+			f.fill(field)
+		}
+	}
+}
+
+// Each field differs in turn from the input before it, so that one which a
+// repeat overlooks is caught as well as one that is never written.
+func TestEveryFieldOfEveryInputIsCarried(t *testing.T) {
+	for kind := range reflect.TypeFor[group.Input]().Fields() {
+		filled := func(odd int) (in group.Input, leaves int) {
+			f := filler{odd: odd}
+			f.fill(reflect.ValueOf(&in).Elem().FieldByIndex(kind.Index))
+			if kind.Name == "At" {
+				in.Notice = &group.Notice{}
+			}
+			return in, f.leaves
+		}
+		inputs := []group.Input{{Setup: &group.Setup{Embedded: true}}}
+		usual, leaves := filled(0)
+		for odd := range leaves + 1 {
+			changed, _ := filled(odd)
+			inputs = append(inputs, usual, changed)
+		}
+		path := write(t, record.Options{}, inputs...)
+		got := readWhole(t, path)
+		for i, want := range inputs {
+			if !reflect.DeepEqual(got[i], want) {
+				t.Fatalf("%s is not carried whole by line %d:\n%s", kind.Name, i+2, strings.Split(contentOf(path), "\n")[i+1])
+			}
+		}
+		if content := contentOf(path); !utf8.ValidString(content) || strings.ContainsFunc(content, func(r rune) bool { return r != '\n' && !unicode.IsGraphic(r) }) {
+			t.Errorf("%s is not safe to print: %q", kind.Name, content)
+		}
+	}
+}
+
+func TestAnyBytesSurviveAsText(t *testing.T) {
+	piece := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{"\ufffd", "\xef", "\xbf", "\xbd", "\xed\xa0\x80", "ff", "4", `\`, `"`}))
+	rapid.Check(t, func(t *rapid.T) {
+		want := strings.Join(rapid.SliceOf(piece).Draw(t, "pieces"), "")
+		line := must(new(record.Encoder).Append(nil, notice(want)))
+		if got := must(new(record.Decoder).Decode(line)).Notice.Text; got != want {
+			t.Fatalf("got %q from %s", got, line)
+		}
+	})
+}
+
+func TestRepeatsOfALargeGroupAreShortAndShareMemory(t *testing.T) {
+	poll, offsets := group.Poll{Group: "g"}, group.Offsets{Group: "g"}
+	for i := range int32(10_000) {
+		offsets.Partitions = append(offsets.Partitions, group.PartitionOffsets{TP: group.TP{Topic: "t", Partition: i}, End: group.Known(5)})
+		poll.Members = append(poll.Members, group.PolledMember{ID: fmt.Sprint("m", i), Assigned: group.Partitions{"t": {i}}})
+	}
+	for _, p := range offsets.Partitions[:100] {
+		offsets.Stable = append(offsets.Stable, group.Position{TP: p.TP, Offset: 3})
+	}
+	again, left, moved := poll, poll, offsets
+	again.Asked, left.Members = 7, slices.Delete(slices.Clone(poll.Members), 40, 41)
+	moved.Partitions = slices.Clone(offsets.Partitions)
+	moved.Partitions[9000].End.N++
+	inputs := []group.Input{{Poll: &poll}, {Offsets: &offsets}, {Poll: &again}, {Offsets: &offsets}, {Poll: &left}, {Offsets: &moved}}
+	path := write(t, record.Options{}, inputs...)
+	for _, line := range strings.Split(contentOf(path), "\n")[3:] {
+		if len(line) > 100 {
+			t.Errorf("a repeat takes %d bytes", len(line))
+		}
+	}
+	got := readWhole(t, path)
+	if !reflect.DeepEqual(got, inputs) {
+		t.Fatal("the inputs changed")
+	}
+	if &got[0].Poll.Members[0] != &got[2].Poll.Members[0] || &got[1].Offsets.Partitions[0] != &got[3].Offsets.Partitions[0] {
+		t.Error("repeats do not share memory")
+	}
+}

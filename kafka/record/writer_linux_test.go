@@ -1,0 +1,49 @@
+package record_test
+
+import (
+	"crypto/rand"
+	"encoding/hex"
+	"errors"
+	"path/filepath"
+	"syscall"
+	"testing"
+	"time"
+
+	"partiscope/kafka/group"
+	"partiscope/kafka/record"
+)
+
+func TestADeviceIsNoExistingFile(t *testing.T) {
+	w := must(record.Create("/dev/full", record.Options{}))
+	defer w.Close()
+	if err := w.Write([]group.Input{notice("x")}); !errors.Is(err, syscall.ENOSPC) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAFileThatCannotGrowEndsWithAWholeLineAndSaysWhy(t *testing.T) {
+	var noise []group.Input
+	for i := range 40 {
+		data := make([]byte, 50_000)
+		rand.Read(data)
+		noise = append(noise, group.Input{At: time.Duration(i) * time.Second, Notice: &group.Notice{Text: hex.EncodeToString(data)}})
+	}
+	for name, want := range map[string]int{"run.jsonl": 10, "run.jsonl.gz": 18} {
+		path := filepath.Join(t.TempDir(), name)
+		w := must(record.Create(path, record.Options{}))
+		var usual syscall.Rlimit
+		must(0, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &usual))
+		// The limit is the whole process's, so it is far above the test runner's log.
+		must(0, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1 << 20, Max: usual.Max}))
+		for _, in := range noise {
+			_ = w.Write([]group.Input{in}) // Close tells the first error
+		}
+		err := w.Close()
+		must(0, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &usual))
+		// A compressed file loses the whole member that did not fit, which is up to three of these.
+		if kept := len(readWhole(t, path)); !errors.Is(err, syscall.EFBIG) || kept > want || kept < want-2 {
+			t.Errorf("%s: got %v, and %d inputs", name, err, kept)
+		}
+		wantIncomplete(t, path, "stopped early (file too large)")
+	}
+}

@@ -1,0 +1,174 @@
+package session
+
+import (
+	"slices"
+	"sort"
+	"sync"
+	"time"
+
+	"partiscope/kafka/group"
+	"partiscope/kafka/record"
+)
+
+// liveWork is how long a live segment takes to replay after a checkpoint of that size. Fewer
+// checkpoints leave room for a longer history, up to where a seek would be slow; those of the
+// largest groups would take all the memory even then.
+func liveWork(size int) time.Duration {
+	const usualPerByte, leastPerByte, slowSeek = 50 * time.Nanosecond, 5 * time.Nanosecond, 100 * time.Millisecond
+	return max(2*segmentWork, min(time.Duration(size)*usualPerByte, slowSeek), time.Duration(size)*leastPerByte)
+}
+
+// A live history drops its start to stay within its budget.
+const (
+	liveBudget       = 8 << 20
+	liveBudgetPerRow = 4 << 10
+)
+
+// longestSegment bounds the bytes that playback stops to unpack.
+const longestSegment = 2 << 20
+
+// history is the inputs of a run, with checkpoints to replay them from. A
+// position in it is a number of inputs applied. One goroutine adds to it, and any
+// may read.
+type history struct {
+	// loading is set for a recording, of which no input is dropped.
+	loading *loading
+
+	mu       sync.Mutex
+	segments []segment
+	end      int
+	from, to time.Duration
+	stops    stops
+	// abandoned means that nothing is kept any more.
+	abandoned bool
+
+	// These belong to the goroutine that adds.
+	encoder record.Encoder
+	work    replayWork
+	events  int
+	// wire is the size of the open segment's messages, which checkpoints keep alive.
+	wire int
+	// worked is the work of the full segments.
+	worked time.Duration
+}
+
+// add appends an input, given the State after it and how many events it gave.
+func (h *history) add(in group.Input, events int, state *group.State) {
+	if in == (group.Input{At: in.At}) {
+		in.Traffic = &group.Traffic{} // it too only moves the clock, and can be encoded
+	}
+	h.mu.Lock()
+	if h.end == 0 {
+		h.segments, h.from, h.encoder = []segment{{start: &group.Packed{}}}, state.Now, newEncoder()
+	}
+	open := &h.segments[len(h.segments)-1]
+	before := len(open.lines)
+	open.lines = must(h.encoder.Append(open.lines, in))
+	h.end, h.to = h.end+1, state.Now
+	worthAStop := events
+	if c := in.Cue; c != nil && (c.Kind == group.CueMet || c.Kind == group.CueUnmet) {
+		worthAStop-- // an expectation is for the scenario's author
+	}
+	h.stops.note(h.end, worthAStop, state)
+	h.mu.Unlock()
+
+	h.events += events
+	if in.Wire != nil {
+		h.wire += inputSize(in)
+	}
+	h.work.add(in, len(open.lines)-before, events, state)
+	switch {
+	case !h.work.full():
+	case h.loading == nil || h.checkpointIsDue():
+		h.endSegment(state, true)
+	case len(open.lines) > longestSegment:
+		h.endSegment(state, false)
+	}
+}
+
+func newEncoder() record.Encoder { return record.Encoder{Columns: true} }
+
+// endSegment ends the open segment, and starts the next at state.
+func (h *history) endSegment(state *group.State, checkpoint bool) {
+	h.worked += h.work.total
+	last := len(h.segments) - 1
+	lines := h.segments[last].lines
+	packed, next := pack(lines), segment{first: h.end, from: state.Now, worked: h.worked}
+	var unpackedSize int // which tells how long a checkpoint takes to make
+	if checkpoint {
+		next.start = state.Pack()
+		next.startSize, h.wire = next.start.Size()+h.wire, 0
+		unpackedSize = state.CheckpointSize()
+	}
+
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	full := &h.segments[last]
+	full.lines, full.packed, full.length = nil, packed, len(lines)
+	h.segments = append(h.segments, next)
+	h.encoder, h.work = newEncoder(), replayWork{}
+	if h.loading == nil {
+		h.work.least = liveWork(unpackedSize)
+		h.trim(state)
+	} else if checkpoint {
+		h.loading.checkpointAt, h.loading.checkpointSize, h.loading.unpackedSize = h.worked, next.startSize, unpackedSize
+		h.thin()
+	}
+}
+
+func (h *history) trim(state *group.State) {
+	excess := h.stops.size() - liveBudget
+	for _, g := range state.AllGroups() {
+		excess -= liveBudgetPerRow * len(g.Rows)
+	}
+	for _, s := range h.segments {
+		excess += s.size()
+	}
+	// The last segment has nothing in it yet.
+	for excess > 0 && len(h.segments) > 2 {
+		excess -= h.segments[0].size()
+		h.segments = slices.Delete(h.segments, 0, 1)
+		h.from = h.segments[0].from
+	}
+	h.stops.dropUpTo(h.segments[0].first)
+	h.stops.dropGroupsUpTo(h.segments[0].first, state.Fleet)
+}
+
+func (h *history) span() (from, to time.Duration) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.from, h.to
+}
+
+// holding returns the segment that has the input after a position, if any does.
+func (h *history) holding(position int) (segment, bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	at := sort.Search(len(h.segments), func(i int) bool { return h.segments[i].first > position }) - 1
+	if at < 0 || position >= h.end {
+		return segment{}, false
+	}
+	return h.segments[at], true
+}
+
+// route returns the last checkpoint that is not beyond a goal, or else the oldest,
+// and how many checkpoints lie between position and the goal. That is negative if
+// position has been dropped. The segment has no start if nothing is held.
+func (h *history) route(position int, beyond func(segment) bool) (best segment, passed int) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for i, s := range h.segments {
+		if i > 0 && beyond(s) {
+			break
+		}
+		if s.start != nil {
+			if best = s; s.first > position {
+				passed++
+			}
+		}
+	}
+	if len(h.segments) > 0 && position < h.segments[0].first {
+		return best, -1
+	}
+	return best, passed
+}

@@ -1,0 +1,97 @@
+package session
+
+import (
+	"time"
+
+	"partiscope/kafka/group"
+	"partiscope/kafka/record"
+)
+
+// loading is the reading of a recording into its history.
+type loading struct {
+	reader *record.Reader
+	done   chan struct{}
+	err    error
+	// The newest checkpoint is of these sizes, after so much work.
+	checkpointSize, unpackedSize int
+	checkpointAt                 time.Duration
+	// keptSize is that of all that are kept.
+	keptSize int
+	// The first segment took openingWork, and openingShare of the file.
+	openingWork  time.Duration
+	openingShare float64
+}
+
+// Load reads a whole recording, and returns a cursor at its first input.
+func Load(r *record.Reader) (*Cursor, error) {
+	c := StartLoading(r, 0)
+	if err := c.AwaitLoaded(); err != nil {
+		return nil, err
+	}
+	c.Seek(0)
+	return c, nil
+}
+
+// StartLoading returns a cursor at a recording's first input, once all of it is read or
+// patience has passed. The cursor's Range grows as the rest is read, which closing r ends.
+func StartLoading(r *record.Reader, patience time.Duration) *Cursor {
+	l := &loading{reader: r, done: make(chan struct{})}
+	h := &history{loading: l}
+	go func() {
+		defer close(l.done)
+		l.err = h.load(r)
+	}()
+	select {
+	case <-l.done:
+	case <-time.After(patience):
+	}
+	c := &Cursor{history: h, state: &group.State{}}
+	c.Seek(0)
+	return c
+}
+
+func (h *history) load(r *record.Reader) error {
+	var state group.State
+	for in, err := range r.Inputs() {
+		if err != nil {
+			return err
+		}
+		h.add(in, len(state.Apply(in)), &state)
+	}
+	h.encoder, h.stops.newest = record.Encoder{}, nil // they would keep the last State alive
+	for _, own := range h.stops.byGroup {
+		own.newest = nil
+	}
+	return nil
+}
+
+// Loading reports whether more of a recording is still to be read.
+func (c *Cursor) Loading() bool {
+	if c.history.loading == nil {
+		return false
+	}
+	select {
+	case <-c.history.loading.done:
+		return false
+	default:
+		return true
+	}
+}
+
+// Progress is the share of a recording that has been read, if that is known.
+func (c *Cursor) Progress() (share float64, known bool) { return c.history.loading.reader.Progress() }
+
+// AwaitLoaded returns once a recording has been read, or says why it cannot be. Any
+// goroutine may call it.
+func (c *Cursor) AwaitLoaded() error {
+	<-c.history.loading.done
+	return c.history.loading.err
+}
+
+// Incomplete says why a recording that has been read ends before its run did, or is empty.
+func (c *Cursor) Incomplete() string {
+	if c.history.loading == nil || c.Loading() {
+		return ""
+	}
+	return c.history.loading.reader.Incomplete()
+}

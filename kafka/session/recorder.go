@@ -1,0 +1,129 @@
+package session
+
+import (
+	"errors"
+	"sync"
+	"time"
+
+	"partiscope/kafka/group"
+	"partiscope/kafka/record"
+)
+
+// A recording is given up once a write has taken writePatience and maxBacklog
+// bytes wait behind it, or if it has not ended closePatience after the run.
+const (
+	writePatience = 2 * time.Second
+	maxBacklog    = 8 << 20
+	closePatience = 10 * time.Second
+)
+
+var errStalled = errors.New("the file is not taking what is written to it")
+
+// recorder writes inputs on a goroutine of its own.
+type recorder struct {
+	inputs    *queue[group.Input]
+	onFailure func(error)
+	done      chan struct{}
+
+	mu sync.Mutex
+	// writingSince is zero between writes.
+	writingSince time.Time
+	backlog      int
+	err          error
+}
+
+func startRecorder(w *record.Writer, onFailure func(error)) *recorder {
+	r := &recorder{inputs: newQueue[group.Input](), onFailure: onFailure, done: make(chan struct{})}
+	go func() {
+		defer close(r.done)
+		for inputs := range r.inputs.batches {
+			r.noteWriting(time.Now())
+			r.fail(w.Write(inputs))
+			r.noteWriting(time.Time{})
+		}
+		if err := r.failure(); err != nil {
+			w.Stop(err) // the file itself does not know of a stall
+		}
+		r.fail(w.Close())
+	}()
+	return r
+}
+
+func (r *recorder) noteWriting(since time.Time) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.writingSince, r.backlog = since, 0
+}
+
+func (r *recorder) add(inputs []group.Input) {
+	r.inputs.push(inputs...)
+	r.mu.Lock()
+	for _, in := range inputs {
+		r.backlog += inputSize(in)
+	}
+	stalled := r.backlog > maxBacklog && !r.writingSince.IsZero() && time.Since(r.writingSince) > writePatience
+	r.mu.Unlock()
+	if stalled {
+		r.fail(errStalled)
+	}
+}
+
+// fail ends the recording at the first error.
+func (r *recorder) fail(err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if err != nil && r.err == nil {
+		r.err = err
+		r.inputs.close()
+		r.onFailure(err)
+	}
+}
+
+func (r *recorder) failure() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.err
+}
+
+// close waits for the file to be closed, unless it has stalled.
+func (r *recorder) close() {
+	r.inputs.close()
+	if errors.Is(r.failure(), errStalled) {
+		return
+	}
+	select {
+	case <-r.done:
+	case <-time.After(closePatience):
+		r.fail(errStalled)
+	}
+}
+
+// AwaitRecording waits, for at most so long, until a Close has closed the recording.
+func (s *Session) AwaitRecording(patience time.Duration) {
+	if s.recorder == nil {
+		return
+	}
+	select {
+	case <-s.recorder.done:
+	case <-time.After(patience):
+	}
+}
+
+// inputSize estimates the bytes that an input keeps alive.
+func inputSize(in group.Input) int {
+	const input, message, member, partition, offsets = 300, 150, 600, 4, 90
+	size := input
+	switch {
+	case in.Traffic != nil:
+		size += message * (len(in.Traffic.Sent) + len(in.Traffic.Processed))
+	case in.Offsets != nil:
+		size += offsets * len(in.Offsets.Partitions)
+	case in.Wire != nil:
+		size += message*(1+len(in.Wire.Members)) + offsets*len(in.Wire.Offsets) + partition*in.Wire.Partitions.Len()
+	case in.Poll != nil:
+		for _, m := range in.Poll.Members {
+			size += member + partition*(m.Assigned.Len()+m.Target.Len())
+		}
+	}
+	return size
+}

@@ -1,0 +1,89 @@
+//go:build unix
+
+package session_test
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"partiscope/kafka/group"
+	"partiscope/kafka/record"
+	"partiscope/kafka/session"
+	"partiscope/kafka/testwait"
+)
+
+func TestARecordingGivesTheLiveEventsAndIsInOrder(t *testing.T) {
+	var live []group.Event
+	s := session.New(func(events []group.Event) { live = append(live, events...) })
+	w, path := newRecording(t)
+	s.Record(w)
+	var feeding sync.WaitGroup
+	for range 4 {
+		feeding.Go(func() {
+			for range 500 {
+				s.Feed(notice("\xff\ufffd"))
+			}
+		})
+	}
+	feeding.Wait()
+	feedAll(s, inputsIn(playFixture))
+	s.Close()
+	inputs := inputsIn(path)
+	if got := eventsOf(inputs); jsonOf(got) != jsonOf(live) || s.RecordError() != nil {
+		t.Errorf("got %d events for %d, and %v", len(got), len(live), s.RecordError())
+	}
+	if !slices.IsSortedFunc(inputs, func(a, b group.Input) int { return int(a.At - b.At) }) {
+		t.Error("the times go backwards")
+	}
+}
+
+func TestAFullDiskIsToldOnceAndTheRunGoesOn(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("needs /dev/full")
+	}
+	var told []string
+	s := session.New(func(events []group.Event) {
+		for _, e := range events {
+			told = append(told, e.Text)
+		}
+	})
+	s.Record(must(record.Create("/dev/full", record.Options{})))
+	s.Feed(notice("before"))
+	await(s, func(state *group.State) bool { return state.EventCount == 2 })
+	s.Feed(notice("after"))
+	s.Close()
+	if len(told) != 3 || !strings.Contains(told[1], "no space left") || !errors.Is(s.RecordError(), syscall.ENOSPC) {
+		t.Errorf("got %q and %v", told, s.RecordError())
+	}
+}
+
+func TestAStalledFileIsGivenUp(t *testing.T) {
+	testwait.SkipIfShort(t)
+	path := filepath.Join(t.TempDir(), "pipe")
+	if err := syscall.Mkfifo(path, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	unread := must(os.OpenFile(path, os.O_RDWR, 0))
+	defer unread.Close()
+	s := session.New(nil)
+	s.Record(must(record.Create(path, record.Options{})))
+	traffic := group.Input{Traffic: &group.Traffic{Processed: make([]group.Message, 1000)}}
+	for range time.Tick(10 * time.Millisecond) {
+		if s.Feed(traffic); s.RecordError() != nil {
+			break
+		}
+	}
+	await(s, func(state *group.State) bool { return strings.Contains(state.Notice, "recording has stopped") })
+	s.Close()
+	if err := s.RecordError(); !strings.Contains(err.Error(), "not taking") {
+		t.Errorf("got %v", err)
+	}
+}

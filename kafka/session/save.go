@@ -1,0 +1,78 @@
+package session
+
+import (
+	"cmp"
+	"errors"
+	"iter"
+	"slices"
+	"time"
+
+	"partiscope/kafka/group"
+	"partiscope/kafka/record"
+)
+
+// Save writes the history to w, closes w, and returns the length of time saved.
+// Times stay those of the session, which goes on meanwhile.
+func (s *Session) Save(w *record.Writer) (span time.Duration, err error) {
+	span, err = s.history.save(w)
+	return span, cmp.Or(err, w.Close())
+}
+
+func (h *history) save(w *record.Writer) (time.Duration, error) {
+	h.mu.Lock()
+	segments, from, to := slices.Clone(h.segments), h.from, h.to
+	h.mu.Unlock()
+	if len(segments) == 0 {
+		return 0, errors.New("nothing has happened yet")
+	}
+	var batch []group.Input
+	skip := 0
+	if segments[0].first > 0 {
+		var state *group.State
+		state, skip = firstRest(segments, from+(to-from)/4)
+		batch, from = state.Prologue(), state.Now
+	}
+	const batchSize = 1 << 20
+	size := 0
+	for in := range inputsOf(segments) {
+		if skip--; skip >= 0 {
+			continue
+		}
+		if batch, size = append(batch, in), size+inputSize(in); size >= batchSize {
+			if err := w.Write(batch); err != nil {
+				return 0, err
+			}
+			batch, size = nil, 0
+		}
+	}
+	return to - from, w.Write(batch)
+}
+
+// firstRest returns the first State that a prologue can tell exactly, and how many
+// inputs lead to it. If there is none by latest, it makes do with the oldest.
+func firstRest(segments []segment, latest time.Duration) (state *group.State, inputs int) {
+	state = segments[0].start.Unpack()
+	for in := range inputsOf(segments) {
+		if state.AtRest() {
+			return state, inputs
+		}
+		if in.At > latest {
+			break
+		}
+		state.Apply(in)
+		inputs++
+	}
+	return segments[0].start.Unpack(), 0
+}
+
+func inputsOf(segments []segment) iter.Seq[group.Input] {
+	return func(yield func(group.Input) bool) {
+		for _, s := range segments {
+			for t := newTape(s); !t.ended(); {
+				if !yield(t.next()) {
+					return
+				}
+			}
+		}
+	}
+}

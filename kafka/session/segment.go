@@ -1,0 +1,76 @@
+package session
+
+import (
+	"bytes"
+	"compress/flate"
+	"time"
+
+	"partiscope/kafka/group"
+	"partiscope/kafka/record"
+)
+
+// segment is a run of inputs, held as a recording's lines. Those take a small
+// part of the memory that the inputs would, above all for a large group.
+type segment struct {
+	// first is the position before its first input, and from the time there.
+	first int
+	from  time.Duration
+	// worked is the work of replaying all that came before it.
+	worked time.Duration
+	// start is the State at first. A long recording keeps it for only some segments.
+	start     *group.Packed
+	startSize int
+	// lines is only ever appended to. Once the segment is full, packed has the
+	// same, of that length, compressed.
+	lines  []byte
+	packed []byte
+	length int
+}
+
+func (s segment) size() int { return s.startSize + cap(s.lines) + cap(s.packed) }
+
+// must is for the errors of encoding and decoding in memory, which only a bug
+// can cause.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func pack(lines []byte) []byte {
+	var packed bytes.Buffer
+	w := must(flate.NewWriter(&packed, flate.BestSpeed))
+	must(w.Write(lines))
+	w.Close()
+	return bytes.Clone(packed.Bytes())
+}
+
+func (s segment) unpack() []byte {
+	if s.packed == nil {
+		return s.lines
+	}
+	lines := bytes.NewBuffer(make([]byte, 0, s.length+bytes.MinRead))
+	must(lines.ReadFrom(flate.NewReader(bytes.NewReader(s.packed))))
+	return lines.Bytes()
+}
+
+// tape reads the inputs of one segment in order.
+type tape struct {
+	// first is the segment's, and position counts on from it.
+	first, position int
+	lines           []byte
+	offset          int
+	decoder         record.Decoder
+}
+
+func newTape(s segment) *tape { return &tape{first: s.first, position: s.first, lines: s.unpack()} }
+
+func (t *tape) ended() bool { return t.offset == len(t.lines) }
+
+func (t *tape) next() group.Input {
+	line, _, _ := bytes.Cut(t.lines[t.offset:], []byte("\n"))
+	t.offset += len(line) + 1
+	t.position++
+	return must(t.decoder.Decode(line))
+}

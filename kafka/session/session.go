@@ -1,0 +1,168 @@
+// Package session puts inputs from every source in one order, reduces them, and
+// hands the State and the events to whoever shows them. It can also record the
+// inputs, and keep them as a history to move through.
+package session
+
+import (
+	"sync"
+	"time"
+
+	"partiscope/kafka/group"
+	"partiscope/kafka/record"
+)
+
+// Session is one run. It is a group.Sink.
+type Session struct {
+	began   time.Time
+	clock   *clock
+	inputs  *queue[group.Input]
+	events  *queue[group.Event]
+	changed chan struct{}
+	workers sync.WaitGroup
+
+	// stamping keeps the queue in the order of the stamps.
+	stamping sync.Mutex
+	fed      int
+
+	recorder     *recorder
+	history      history
+	keepsHistory bool
+
+	mu      sync.Mutex
+	state   group.State
+	applied int
+	// caughtUp is signalled as inputs are applied.
+	caughtUp sync.Cond
+}
+
+// New starts a session. If onEvents is not nil it gets every event, in order, on
+// a goroutine of its own: a slow terminal or pipe holds nothing else up.
+func New(onEvents func([]group.Event)) *Session {
+	began := time.Now()
+	s := &Session{
+		began: began, clock: systemClock(began),
+		inputs: newQueue[group.Input](), events: newQueue[group.Event](), changed: make(chan struct{}, 1),
+	}
+	s.caughtUp.L = &s.mu
+	s.workers.Go(s.reduce)
+	s.workers.Go(func() {
+		for events := range s.events.batches {
+			if onEvents != nil {
+				onEvents(events)
+			}
+		}
+	})
+	return s
+}
+
+// Began is when the session began.
+func (s *Session) Began() time.Time { return s.began }
+
+// Record has every input written to w, which Close closes. Call it before the
+// first Feed. A failure ends the recording with a notice, and the run goes on.
+func (s *Session) Record(w *record.Writer) {
+	s.recorder = startRecorder(w, func(err error) {
+		s.Feed(group.Input{Notice: &group.Notice{Text: "The recording has stopped: " + err.Error() + "."}})
+	})
+}
+
+// RecordError says why the recording stopped early, or is nil.
+func (s *Session) RecordError() error {
+	if s.recorder == nil {
+		return nil
+	}
+	return s.recorder.failure()
+}
+
+// KeepHistory keeps the recent inputs for Pause and Save. Call it before the
+// first Feed.
+func (s *Session) KeepHistory() { s.keepsHistory = true }
+
+// TellWire adds each request and response to the events that are handed on. Call it
+// before the first Feed.
+func (s *Session) TellWire() { s.Read(func(state *group.State) { state.TellsWire = true }) }
+
+// Pause returns a cursor at the picture as it is now. The session goes on, and
+// the cursor can follow it.
+func (s *Session) Pause() *Cursor {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	now := s.Now()
+	return &Cursor{history: &s.history, state: s.state.Clone(), position: s.applied, now: now, pausedAt: now}
+}
+
+// Now is the time since the session began, a sleep of the machine included.
+func (s *Session) Now() time.Duration { return s.clock.now() }
+
+// Feed stamps an input and queues it. It never waits.
+func (s *Session) Feed(in group.Input) {
+	s.stamping.Lock()
+	defer s.stamping.Unlock()
+	in.At = s.Now()
+	s.fed++
+	s.inputs.push(in)
+}
+
+// Sync returns once the State has all that was fed before. The session must not
+// be closed.
+func (s *Session) Sync() {
+	s.stamping.Lock()
+	fed := s.fed
+	s.stamping.Unlock()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for s.applied < fed {
+		s.caughtUp.Wait()
+	}
+}
+
+// Read calls read with the State, which it must neither change nor keep.
+func (s *Session) Read(read func(*group.State)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	read(&s.state)
+}
+
+// Changed signals a change that should be shown at once, which a playground's
+// offsets, traffic and heartbeats are not. Signals are merged, and are meant for one receiver.
+func (s *Session) Changed() <-chan struct{} { return s.changed }
+
+// Close reduces what was fed, and returns once every event has been handed on and
+// the recording is closed.
+func (s *Session) Close() {
+	s.inputs.close()
+	s.workers.Wait()
+}
+
+func (s *Session) reduce() {
+	defer s.events.close()
+	for inputs := range s.inputs.batches {
+		if s.recorder != nil {
+			s.recorder.add(inputs)
+		}
+		for _, in := range inputs {
+			// One input at a time, so that a frame never waits for a backlog.
+			var events []group.Event
+			s.Read(func(state *group.State) {
+				events = state.Apply(in)
+				s.applied++
+				s.caughtUp.Broadcast()
+			})
+			s.events.push(events...)
+			if s.keepsHistory {
+				// Only this goroutine changes the State, so it can read with no lock.
+				s.keep(in, len(events))
+			}
+			if len(events) > 0 || in.Report != nil || in.Setup != nil || in.Cue != nil || in.Wire != nil || in.Offsets != nil && s.state.Setup.Watching() && s.state.Fleet == nil {
+				select {
+				case s.changed <- struct{}{}:
+				default:
+				}
+			}
+		}
+	}
+	s.Read(func(state *group.State) { s.events.push(state.Finish()...) })
+	if s.recorder != nil {
+		s.recorder.close()
+	}
+}

@@ -1,0 +1,43 @@
+package report
+
+import (
+	"partiscope/kafka/group"
+)
+
+// writeAttempt tells how a challenge went.
+func (l *lesson) writeAttempt(d *document, clock clock, a *group.Attempt) {
+	if a.Over() {
+		d.add(block{Lead: sentence(a.Verdict())})
+	} else {
+		d.add(block{Lead: "Not finished: the recording ends before the goal was met."})
+	}
+	if a.Solution {
+		d.add(block{Warning: "The challenge's own solution made these moves, and no learner."})
+	}
+	d.text("The goal: %s", sentence(a.Goal))
+	optional := func(n *float64) string {
+		if n == nil {
+			return "none"
+		}
+		return group.FormatFigure(*n)
+	}
+	var rows [][]string
+	for _, f := range a.Figures {
+		rows = append(rows, []string{name(f.Label()), group.FormatFigure(f.Value), optional(f.Par), optional(f.Limit)})
+	}
+	if len(rows) > 0 {
+		d.table([]column{{"Cost", prose}, {"Spent", numeric}, {"Par", numeric}, {"Limit", numeric}}, rows)
+	}
+	rows = nil
+	for _, e := range l.moves[:min(len(l.moves), maxMoves)] {
+		rows = append(rows, []string{clock.at(e.At.Duration()), when(e.Type == group.EventHint, "Took a hint: ") + sentence(e.Text)})
+	}
+	if len(rows) == 0 {
+		d.text("No move was made.")
+		return
+	}
+	d.table([]column{{"Time", instant}, {"Move", prose}}, rows)
+	if len(rows) < len(l.moves) {
+		d.note("These are the first %d of %s.", len(rows), group.Number(len(l.moves)))
+	}
+}

@@ -1,0 +1,130 @@
+package report
+
+import (
+	"slices"
+	"time"
+
+	"partiscope/kafka/group"
+	"partiscope/views/internal/format"
+)
+
+// chapter is the whole history of one group, of which a State keeps only the
+// recent part.
+type chapter struct {
+	*group.Group
+	// end is the time of the last input while the group was followed.
+	end time.Duration
+
+	rebalances []*group.Rebalance
+	protocols  []string
+	// incidents are the events that are no part of a rebalance.
+	incidents []group.Event
+	// resets counts the times that the playground set the group's offsets, last at resetAt.
+	resets  int
+	resetAt group.Seconds
+
+	// jumps are the rewound and leapt events.
+	jumps      []group.Event
+	deploys    []group.Deploy
+	migrations migrations
+
+	roster   roster
+	timeline timeline
+	lags     lags
+	faults   faults
+	silences silences
+	outages  outages
+}
+
+func newChapter(g *group.Group) *chapter {
+	return &chapter{
+		Group: g, roster: newRoster(), timeline: newTimeline(), silences: newSilences(),
+		lags: lags{peaks: map[group.TP]peak{}}, faults: faults{open: map[int]*fault{}},
+		outages: outages{polls: replies{since: g.FirstSeen}, offsets: replies{since: g.FirstSeen}},
+	}
+}
+
+// follow looks at the group after an input. Only the broker's replies, which list
+// every member or partition themselves, cost a walk over them all.
+func (c *chapter) follow(in group.Input, events []group.Event) {
+	c.end = in.At
+	if last := c.Last(); last != nil && last.Number > len(c.rebalances) {
+		c.rebalances = append(c.rebalances, c.Rebalances[max(0, len(c.Rebalances)-(last.Number-len(c.rebalances))):]...)
+	}
+	switch {
+	case in.Poll != nil && in.Poll.Group == c.Name:
+		c.outages.polled(in.At, c.Setup.Interval)
+		c.roster.look(c.Group, in.At)
+		c.timeline.look(c.Group, in.At)
+		c.noteProtocol()
+	case in.Offsets != nil && in.Offsets.Group == c.Name:
+		c.outages.gotOffsets(in.At)
+		c.timeline.retire(c.Group, in.At)
+		c.lags.look(c.Group, in.At)
+	case in.Report != nil && in.Report.Group == c.Name:
+		c.roster.see(c.Member(in.Report.Member), in.At)
+		c.timeline.reported(c.Group, in.At)
+	case in.Trouble != nil && in.Trouble.Group == c.Name:
+		c.outages.failed(in.Trouble)
+	}
+	for _, e := range events {
+		if e.Group == c.Name || e.Group == "" {
+			c.keep(e)
+		}
+	}
+	// These go on from what the events have told.
+	if in.Poll != nil && in.Poll.Group == c.Name {
+		c.migrations.look(c.Group, in.At)
+	}
+	if in.Offsets != nil && in.Offsets.Group == c.Name {
+		c.faults.look(c.Group, in.At)
+		for _, s := range c.silences.look(c.Group, in.At) {
+			c.timeline.redraw(s)
+		}
+	}
+}
+
+func (c *chapter) keep(e group.Event) {
+	if e.Type == group.EventLeft || e.Type == group.EventReturned {
+		c.silences.exits[e.Member] = e.At.Duration()
+	}
+	if e.Type == group.EventReset && e.At != c.resetAt { // one reset has an event for each topic
+		c.resets, c.resetAt = c.resets+1, e.At
+	}
+	switch e.Type {
+	case group.EventFinding:
+		c.faults.told(e)
+	case group.EventCleared:
+		c.faults.ended(e)
+	case group.EventDeploy:
+		c.deploys = append(c.deploys, *e.Deploy)
+	case group.EventMigration:
+		c.migrations.step(e)
+	case group.EventSilence:
+		c.timeline.redraw(c.silences.settle(e))
+	case group.EventRewound, group.EventLeapt:
+		c.jumps = append(c.jumps, e)
+	case group.EventJoined, group.EventLeft:
+		c.roster.count(c.Member(e.Member), e)
+	case group.EventAway, group.EventReturned, group.EventKilled, group.EventFailed, group.EventFrozen, group.EventThawed,
+		group.EventSlowed, group.EventSpedUp, group.EventRate, group.EventDeleted, group.EventRedelivered, group.EventAckRefused,
+		group.EventSkipped, group.EventReset:
+		c.incidents = append(c.incidents, e)
+	}
+}
+
+// noteProtocol waits for members, as an empty group does not say what it speaks.
+func (c *chapter) noteProtocol() {
+	if len(c.Members) == 0 || c.Assignor == "" {
+		return
+	}
+	if protocol := name(format.Protocol(c.Protocol, c.Assignor)); !slices.Contains(c.protocols, protocol) {
+		c.protocols = append(c.protocols, protocol)
+	}
+}
+
+// answered reports whether the broker ever described the group.
+func (c *chapter) answered() bool { return c.outages.answered }
+
+// unanswered reports whether the recording ends with the broker not answering.
+func (c *chapter) unanswered() bool { return c.outages.polls.broken(c.end, c.Setup.Interval) }

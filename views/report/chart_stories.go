@@ -1,0 +1,79 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"partiscope/kafka/group"
+)
+
+const (
+	storyHeight = 16
+	// storyLines bounds the lines that stories at the same time are spread over.
+	storyLines = 4
+)
+
+// story is a fault or a rollout, as a bar over the time that it lasted.
+type story struct {
+	group.Stretch
+	tone         tone
+	badge, title string
+}
+
+// stories draws the verdict above the rest, to show what each part of it spans.
+func (p *plot) stories() {
+	var faults, rollouts []story
+	for _, f := range p.serious {
+		s := story{f.Stretch, tone(f.peak), string(f.peak), sentence(f.Title)}
+		if !f.cleared {
+			s.To = p.end
+		}
+		faults = append(faults, s)
+	}
+	for _, r := range p.rollouts {
+		s := story{r.Stretch, calm, r.badge(), p.progress(r)}
+		if r.underWay {
+			s.To = p.end
+		}
+		rollouts = append(rollouts, s)
+	}
+	p.storyLines("Faults", faults)
+	p.storyLines("Rollouts", rollouts)
+}
+
+// affected reports whether a fault in view is about the partition.
+func (p *plot) affected(tp group.TP) bool {
+	return slices.ContainsFunc(p.serious, func(f *fault) bool {
+		return p.shows(f.Stretch) && slices.Contains(f.Affected, group.Affected(tp))
+	})
+}
+
+// storyLines gives each story the first line that has room. Those that come last
+// are left out if none has.
+func (p *plot) storyLines(title string, stories []story) {
+	var lines [][]extent
+	for _, s := range stories {
+		if !p.shows(s.Stretch) {
+			continue
+		}
+		e := extent{s.Stretch, p.x(s.From), max(p.x(s.To), p.x(s.From)+2*thinnest)}
+		line := slices.IndexFunc(lines, func(taken []extent) bool {
+			return !slices.ContainsFunc(taken, func(other extent) bool { return e.x1 < other.x2 && other.x1 < e.x2 })
+		})
+		if line < 0 && len(lines) == storyLines {
+			continue
+		} else if line < 0 {
+			line, lines = len(lines), append(lines, nil)
+		}
+		lines[line] = append(lines[line], e)
+		y := p.y + float64(line*(storyHeight+2))
+		p.shape("story "+string(s.tone), box(e.x1, e.x2, y, storyHeight), fmt.Sprintf("%s to %s: %s: %s", p.at(s.From), p.at(s.To), s.badge, s.title))
+		if text := fitting(e.x2-e.x1-8, capital(s.badge)+": "+s.title, s.title, capital(s.badge)); text != "" {
+			p.label("over", e.x1+5, y+12, text)
+		}
+	}
+	if len(lines) > 0 {
+		p.label("panel", 0, p.y+12, title)
+		p.y += float64(len(lines)*(storyHeight+2) + 2)
+	}
+}

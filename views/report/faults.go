@@ -1,0 +1,161 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"partiscope/kafka/group"
+)
+
+const (
+	// keptTurns bounds the history of a finding that changes all night.
+	keptTurns = 4
+	// offsetsShown is how many partitions are named with their commits.
+	offsetsShown = 3
+)
+
+// The causes that the report acts on, spelled as in JSON.
+const (
+	causeMemberSilent = "member_silent"
+	causeStuckMessage = "stuck_message"
+)
+
+// faults has every finding that was ever raised, one for each id unless a later one resumed it.
+type faults struct {
+	all  []*fault
+	open map[int]*fault
+}
+
+// fault is one finding over its whole life.
+type fault struct {
+	// Finding is its sharpest telling, as it last stood at toldAt.
+	group.Finding
+	toldAt time.Duration
+	// commits are those of the first few Affected at that time.
+	commits []group.Offset
+	// peak is the highest severity that it ever had.
+	peak group.Severity
+	// Stretch runs from its onset until it cleared, or was last seen to stand.
+	group.Stretch
+	cleared bool
+	// turns are its first title and the latest ones, without skippedTurns between.
+	turns        []turn
+	skippedTurns int
+}
+
+// turn is a finding taking a new title.
+type turn struct {
+	at    time.Duration
+	title string
+}
+
+var severityRank = map[group.Severity]int{group.SeverityWarning: 1, group.SeverityCritical: 2}
+
+func graver(a, b group.Severity) group.Severity {
+	if severityRank[b] > severityRank[a] {
+		return b
+	}
+	return a
+}
+
+// told takes a finding event.
+func (fs *faults) told(e group.Event) {
+	f := fs.open[e.ID]
+	if f == nil {
+		f = &fault{Finding: *e.Finding, peak: e.Severity, Stretch: group.Stretch{From: e.Onset.Duration()}}
+		fs.open[e.ID], fs.all = f, append(fs.all, f)
+	}
+	f.turns = append(f.turns, turn{e.At.Duration(), e.Title})
+	for i, earlier := range slices.Backward(fs.all) {
+		if earlier.resumedBy(e.Finding) {
+			f.From, f.peak = min(f.From, earlier.From), graver(f.peak, earlier.peak)
+			f.turns, f.skippedTurns = slices.Concat(earlier.turns, f.turns), f.skippedTurns+earlier.skippedTurns
+			fs.all = slices.Delete(fs.all, i, i+1)
+			break
+		}
+	}
+	f.turns = slices.CompactFunc(f.turns, func(a, b turn) bool { return a.title == b.title })
+	if extra := len(f.turns) - keptTurns; extra > 0 {
+		f.turns, f.skippedTurns = slices.Delete(f.turns, 1, 1+extra), f.skippedTurns+extra
+	}
+}
+
+// resumedBy reports whether a new finding shows that this fault cleared too soon: it is
+// dated back into this one, and has the same suspects or, with none, soon has the same cause.
+func (f *fault) resumedBy(next *group.Finding) bool {
+	if !f.cleared || f.To > next.Since || f.To <= next.Onset.Duration() || next.Cause == "" || next.Severity == group.SeverityInfo {
+		return false
+	}
+	if len(f.Suspects)+len(next.Suspects) == 0 {
+		again := func(p group.Affected) bool { return slices.Contains(next.Affected, p) }
+		return f.Cause == next.Cause && next.Since-f.To < time.Minute && slices.ContainsFunc(f.Affected, again)
+	}
+	return slices.EqualFunc(f.Suspects, next.Suspects, func(a, b group.Suspect) bool { return a.Member == b.Member })
+}
+
+// ended takes a cleared event.
+func (fs *faults) ended(e group.Event) {
+	if f := fs.open[e.ID]; f != nil {
+		f.To, f.cleared = e.At.Duration(), true
+		delete(fs.open, e.ID)
+	}
+}
+
+// look refreshes the standing findings, whose evidence grows without an event.
+func (fs *faults) look(g *group.Group, now time.Duration) {
+	for _, finding := range g.Findings {
+		f := fs.open[finding.ID]
+		if f == nil {
+			continue
+		}
+		f.From, f.To, f.peak = min(f.From, finding.Onset.Duration()), now, graver(f.peak, finding.Severity)
+		// As a fault dies down, only a symptom may be left of it. That is no sharper. But a
+		// storm in which partitions stand takes back the blame that its first member got.
+		if finding.Cause == "" && f.Cause != "" && (finding.Kind != group.FindingStorm || len(finding.Affected) == 0) {
+			continue
+		}
+		f.Finding, f.toldAt, f.commits = finding, now, f.commits[:0]
+		for _, p := range finding.Affected[:min(len(finding.Affected), offsetsShown)] {
+			var commit group.Offset
+			if row := g.Row(group.TP(p)); row != nil {
+				commit = row.Committed
+			}
+			f.commits = append(f.commits, commit)
+		}
+	}
+}
+
+// ranked parts the faults from the info findings, without those that are told elsewhere.
+// Each list has the most serious first, then what never cleared, and then the earliest.
+func (fs *faults) ranked(toldElsewhere func(*fault) bool) (serious, info []*fault) {
+	all := slices.DeleteFunc(slices.Clone(fs.all), toldElsewhere)
+	slices.SortStableFunc(all, func(a, b *fault) int { return cmp.Or(b.weight()-a.weight(), cmp.Compare(a.From, b.From)) })
+	at := slices.IndexFunc(all, func(f *fault) bool { return severityRank[f.peak] == 0 })
+	if at < 0 {
+		return all, nil
+	}
+	return all[:at], all[at:]
+}
+
+// stuckUnder names a partition with a stuck message that a silent member held, or is empty.
+func (fs *faults) stuckUnder(s *silence) string {
+	for _, f := range fs.all {
+		if f.Cause != causeStuckMessage || !overlap(f.Stretch, s.Stretch) {
+			continue
+		}
+		for _, p := range f.Affected {
+			if s.held(p) {
+				return group.TP(p).Name()
+			}
+		}
+	}
+	return ""
+}
+
+func (f *fault) weight() int {
+	if f.cleared {
+		return 2 * severityRank[f.peak]
+	}
+	return 2*severityRank[f.peak] + 1
+}

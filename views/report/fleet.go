@@ -1,0 +1,115 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+
+	"partiscope/kafka/group"
+)
+
+// This file has what a recording of many groups at once adds to a report.
+
+// maxListed is how many groups the overview of a fleet lists.
+const maxListed = 200
+
+// followFleet gives an input, and its events, to the chapters of the groups that it is about.
+func (r *Report) followFleet(in group.Input, events []group.Event) {
+	told := map[string][]group.Event{}
+	for _, e := range events {
+		told[e.Group] = append(told[e.Group], e)
+	}
+	follow := func(name string, in group.Input) {
+		if c := r.fleet[name]; c != nil {
+			c.follow(in, told[name])
+		}
+	}
+	switch {
+	case in.Poll != nil:
+		follow(in.Poll.Group, in)
+	case in.Offsets != nil:
+		follow(in.Offsets.Group, in)
+	case in.Trouble != nil:
+		follow(in.Trouble.Group, in)
+	case in.Sweep != nil:
+		for _, name := range in.Sweep.Groups {
+			follow(name, group.Input{At: in.At, Poll: &group.Poll{Group: name}}) // a chapter reads the rest from its group
+		}
+	case in.Scope != nil:
+		r.fleet = map[string]*chapter{}
+		for _, c := range r.live {
+			if own := r.state.Fleet.State(c.Name); own != nil && own.Main() == c.Group {
+				r.fleet[c.Name] = c
+			}
+		}
+		r.live = nil
+	case in.Roster != nil:
+		for _, name := range in.Roster.Removed {
+			follow(name, in)
+			delete(r.fleet, name)
+		}
+		for _, name := range in.Roster.Added {
+			if own := r.state.Fleet.State(name); own != nil && r.fleet[name] == nil {
+				r.fleet[name] = newChapter(own.Main())
+				r.chapters = append(r.chapters, r.fleet[name])
+			}
+		}
+	}
+}
+
+// abandoned reports whether the group had no member while it was watched. Most clusters have some.
+func (w writer) abandoned() bool { return len(w.roster.entries) == 0 && !w.SelfAssigned() }
+
+// gravity orders the groups of a fleet, the worst highest.
+func (w writer) gravity() []int {
+	critical, faults := 0, len(w.serious)
+	for _, f := range w.serious {
+		if f.Severity == group.SeverityCritical {
+			critical++
+		}
+	}
+	if w.abandoned() {
+		return []int{0, 0, 0, faults}
+	}
+	return []int{critical, faults, len(w.rebalances), 0}
+}
+
+// writeFleet lists the groups worst first, and writes up those in which something happened.
+func (r *Report) writeFleet(d *document, writers []writer) {
+	slices.SortStableFunc(writers, func(a, b writer) int {
+		return cmp.Or(slices.Compare(b.gravity(), a.gravity()), cmp.Compare(a.Name, b.Name))
+	})
+	eventful := slices.DeleteFunc(slices.Clone(writers), func(w writer) bool { return slices.Max(w.gravity()[:3]) == 0 })
+	faulty, unjudged := 0, 0
+	for _, w := range writers {
+		if len(w.serious) > 0 && !w.abandoned() {
+			faulty++
+		} else if w.unjudged() != "" {
+			unjudged++
+		}
+	}
+	d.Title = group.Count(len(writers), "consumer group") + when(r.state.Fleet.Scope.Choice != "", " "+r.state.Fleet.Scope.Choice)
+	d.section("Overview", func() {
+		lead := "Nothing was found wrong in any group that had members."
+		if faulty > 0 {
+			lead = "Faults were found in " + group.Number(faulty) + " of " + group.Count(len(writers), "group") + "."
+		} else if slices.ContainsFunc(writers, writer.undecided) {
+			lead = "No fault was confirmed, but some commits stood still at the end."
+		}
+		d.add(block{Lead: lead + when(unjudged > 0, " There is no verdict on "+group.Count(unjudged, "group")+".")})
+		if problem := r.state.Fleet.Problem; problem != "" {
+			d.add(block{Warning: "Some groups may be missing: " + problem + "."})
+		}
+		r.groupTable(d, writers[:min(len(writers), maxListed)])
+		if len(writers) > maxListed {
+			d.note("The worst %d are listed.", maxListed)
+		}
+		if len(eventful) > maxChapters {
+			d.note("Of the %d with a fault or a rebalance, the worst %d are written up below.", len(eventful), maxChapters)
+		}
+	})
+	for _, w := range eventful[:min(len(eventful), maxChapters)] {
+		w.timeline.look(w.Group, w.end)
+		d.section("Group "+name(w.FirstName), w.write)
+	}
+	d.section("How to read this", func() { d.add(block{Items: caveats(writers)}) })
+}

@@ -1,0 +1,56 @@
+// Package report writes a recording up, as Markdown or as one HTML page. It
+// gathers history as inputs arrive, words it as a document, and renders that.
+package report
+
+import (
+	"time"
+
+	"partiscope/kafka/group"
+)
+
+// Report is the write-up of one recording.
+type Report struct {
+	// CutOff adds a note that the recording ends abruptly.
+	CutOff bool
+	// Incomplete does too, and says how it came to, such as "stopped early".
+	Incomplete string
+
+	began    time.Time
+	now      time.Duration
+	state    *group.State
+	chapters []*chapter
+	// live are the chapters of the State's groups, in the same order.
+	live []*chapter
+	// fleet has those of its fleet's groups, by name.
+	fleet  map[string]*chapter
+	lesson lesson
+}
+
+// New starts a report on a recording whose time zero was at began. Times of day
+// are written in began's zone.
+func New(began time.Time) *Report {
+	return &Report{began: began, state: &group.State{}}
+}
+
+// Add takes the recording's next input.
+func (r *Report) Add(in group.Input) {
+	r.now = max(r.now, in.At)
+	in.At = r.now
+	if in.Setup != nil && in.Setup.Watching() {
+		// Earlier chapters still read their groups, so their State is left as it is.
+		r.state, r.live = &group.State{}, nil
+	}
+	events := r.state.Apply(in)
+	if r.state.Fleet != nil {
+		r.followFleet(in, events)
+		return
+	}
+	for _, g := range r.state.Groups[min(len(r.live), len(r.state.Groups)):] {
+		c := newChapter(g)
+		r.live, r.chapters = append(r.live, c), append(r.chapters, c)
+	}
+	for _, c := range r.live {
+		c.follow(in, events)
+	}
+	r.lesson.follow(in, events)
+}

@@ -1,0 +1,223 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"partiscope/kafka/group"
+	"partiscope/views/internal/format"
+)
+
+// rollout is a deploy, a migration to KIP-848, or a deploy that was the migration.
+type rollout struct {
+	group.Stretch
+	deploy    *group.Deploy
+	migration *migration
+	// underWay means that the recording ends in it.
+	underWay bool
+	// name is what tables call it, such as "deploy 2".
+	name string
+}
+
+// migration is the time in which a KIP-848 group had classic members.
+type migration struct {
+	// Stretch runs from its first step to its last.
+	group.Stretch
+	steps []migrationStep
+	// over is set once no classic member is left, or the group is classic again.
+	over bool
+}
+
+type migrationStep struct {
+	at time.Duration
+	group.Migration
+}
+
+func (m *migration) latest() migrationStep { return m.steps[len(m.steps)-1] }
+
+// migrations are in order, and only the last can be under way.
+type migrations []*migration
+
+func (ms *migrations) step(e group.Event) {
+	at := e.At.Duration()
+	if n := len(*ms); n == 0 || (*ms)[n-1].over {
+		*ms = append(*ms, &migration{Stretch: group.Stretch{From: at}})
+	}
+	m := (*ms)[len(*ms)-1]
+	m.steps, m.To, m.over = append(m.steps, migrationStep{at, *e.Migration}), at, e.Migration.Classic == 0
+}
+
+// look ends a migration that was rolled back, or whose members all left. No event tells of that.
+func (ms migrations) look(g *group.Group, now time.Duration) {
+	if n := len(ms); n > 0 && !ms[n-1].over {
+		if _, underWay := g.Migrating(); !underWay {
+			ms[n-1].To, ms[n-1].over = now, true
+		}
+	}
+}
+
+func overlap(a, b group.Stretch) bool { return a.From <= b.To && b.From <= a.To }
+
+func deployRollout(d group.Deploy) *rollout {
+	return &rollout{Stretch: group.Stretch{From: d.Start.Duration(), To: (d.Start + d.Duration).Duration()}, deploy: &d}
+}
+
+// listRollouts puts the deploys and migrations in order, and names them.
+func (c *chapter) listRollouts() (list []*rollout) {
+	for _, d := range c.deploys {
+		list = append(list, deployRollout(d))
+	}
+	if d, underWay := c.Deploying(); underWay {
+		r := deployRollout(d)
+		r.underWay = d.Replaced < d.Members // else it lacks only the calm that would end it
+		list = append(list, r)
+	}
+	for _, m := range c.migrations {
+		r := &rollout{Stretch: m.Stretch}
+		carriers := slices.DeleteFunc(slices.Clone(list), func(d *rollout) bool { return d.migration != nil || !overlap(d.Stretch, m.Stretch) })
+		if len(carriers) == 1 {
+			r = carriers[0]
+		} else {
+			list = append(list, r)
+		}
+		r.From, r.To, r.migration, r.underWay = min(r.From, m.From), max(r.To, m.To), m, r.underWay || !m.over
+	}
+	slices.SortStableFunc(list, func(a, b *rollout) int { return cmp.Compare(a.From, b.From) })
+	all, seen := tally[string]{}, tally[string]{}
+	for _, r := range list {
+		all[r.kind()]++
+	}
+	for _, r := range list {
+		seen[r.kind()]++
+		r.name = r.kind() + when(all[r.kind()] > 1, " "+group.Number(seen[r.kind()]))
+	}
+	return list
+}
+
+func (r *rollout) kind() string {
+	if r.migration != nil {
+		return "migration"
+	}
+	return "deploy"
+}
+
+func (r *rollout) badge() string { return r.name + when(r.migration != nil, " to KIP-848") }
+
+// rolloutAt names the rollout that a stretch falls in, or is empty.
+func (w writer) rolloutAt(s group.Stretch) string {
+	for _, r := range w.rollouts {
+		if overlap(r.Stretch, s) {
+			return r.name
+		}
+	}
+	return ""
+}
+
+// deployStep reports whether a finding was only a static member being down for its
+// turn in a deploy. The first one is a warning, since the deploy is not yet known.
+func (w writer) deployStep(f *fault) bool {
+	// A stall ends with the next commit, which in Streams is 30 s away.
+	const slack = 35 * time.Second
+	if f.Kind != group.FindingStalled || f.Cause != "" && f.Cause != causeMemberSilent || f.peak == group.SeverityCritical {
+		return false
+	}
+	down := slices.DeleteFunc(w.silences.restartsIn(f.Stretch), func(s *silence) bool {
+		return !slices.ContainsFunc(w.rollouts, func(r *rollout) bool { return r.deploy != nil && overlap(r.Stretch, s.Stretch) })
+	})
+	if len(down) == 0 || f.From < down[0].From-slack || f.To > down[len(down)-1].To+slack {
+		return false
+	}
+	unexplained := func(p group.Affected) bool {
+		return !slices.ContainsFunc(down, func(s *silence) bool { return s.held(p) })
+	}
+	return !slices.ContainsFunc(f.Affected, unexplained)
+}
+
+func (w writer) rolloutEntries() {
+	for _, r := range w.rollouts[max(0, len(w.rollouts)-maxRollouts):] {
+		facts := []fact{{"When", w.rolloutTimes(r)}}
+		if m := r.migration; m != nil {
+			if r.deploy != nil {
+				facts = append(facts, fact{"Deploy", r.deploy.Progress() + "."})
+			}
+			facts = append(facts, fact{"Still classic", w.stillClassic(m)}, fact{"Steps", w.migrationSteps(m)})
+		}
+		facts = append(facts, fact{"Down", w.downInTurn(r)}, fact{"Cost", w.rolloutCost(r)})
+		w.entry(calm, capital(r.badge()), w.progress(r)+when(r.underWay, ", under way"), facts)
+	}
+	if len(w.rollouts) > maxRollouts {
+		w.note("These are the last %d of %s deploys and migrations.", maxRollouts, group.Number(len(w.rollouts)))
+	}
+}
+
+func (w writer) rolloutTimes(r *rollout) string {
+	from := "From " + w.since(r.From)
+	switch {
+	case r.underWay:
+		return from + ", and not over when the recording ended at " + w.at(w.end) + ". Its last step was at " + w.at(r.To) + "."
+	case r.migration == nil && r.deploy.Replaced < r.deploy.Members:
+		return from + " to " + w.at(r.To) + " (" + format.Roughly(r.To-r.From) + "), when it stopped short of the rest."
+	}
+	return from + " to " + w.at(r.To) + " (" + format.Roughly(r.To-r.From) + ")."
+}
+
+// progress says how far a rollout came.
+func (w writer) progress(r *rollout) string {
+	m := r.migration
+	if m == nil {
+		return r.deploy.Progress()
+	}
+	if now, underWay := w.Migrating(); underWay && !m.over {
+		return now.Progress()
+	}
+	return when(m.latest().Classic > 0, "broken off with ") + m.latest().Progress()
+}
+
+func (w writer) downInTurn(r *rollout) string {
+	var down []string
+	for _, s := range w.silences.restartsIn(r.Stretch) {
+		down = append(down, name(s.member)+" for about "+format.Roughly(s.To-s.From))
+	}
+	return when(len(down) > 0, someOf(down, maxNamed)+". A static member's partitions wait for it.")
+}
+
+func (w writer) stillClassic(m *migration) string {
+	var classic []string
+	for _, member := range w.Members {
+		if !m.over && member.Protocol == group.Classic && present(member) {
+			classic = append(classic, whereabouts(member.Label, member.ClientID, member.InstanceID, member.Host))
+		}
+	}
+	return someOf(classic, maxNamed)
+}
+
+func (w writer) migrationSteps(m *migration) string {
+	var steps []string
+	for _, s := range m.steps {
+		steps = append(steps, cmp.Or(ifAny(s.Classic), "none")+when(len(steps) == 0, " still classic")+" at "+w.at(s.at))
+	}
+	if len(steps) > maxNamed {
+		steps = slices.Replace(steps, maxNamed/2, len(steps)-maxNamed/2, "…")
+	}
+	return when(len(steps) > 1, joinCommas(steps)+".")
+}
+
+// rolloutCost takes a deploy's own figures, which have the downtime of static members.
+func (w writer) rolloutCost(r *rollout) string {
+	within := w.rebalancesIn(r.Stretch)
+	cost := w.costOf(within)
+	if r.deploy != nil && (r.migration == nil || len(within) == r.deploy.Rebalances) {
+		cost.paused, cost.estimated = r.deploy.Pause(), true
+		// It does not count a rebalance until that is over.
+		if open := w.Open(); open != nil && slices.Contains(within, open) {
+			cost.paused = cost.paused.Add(w.pauseOf(open))
+		}
+	}
+	if !w.Consumes() {
+		return capital(rebalanceRange(within)) + "."
+	}
+	down := r.deploy != nil && len(w.silences.restartsIn(r.Stretch)) > 0
+	return capital(rebalanceRange(within)) + ". Consumption was paused for " + cost.pausedWords() +
+		when(down, ", counting the time that members were down") + ". " + w.lagIn(r.Stretch)
+}

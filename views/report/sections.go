@@ -1,0 +1,212 @@
+package report
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"partiscope/kafka/group"
+	"partiscope/views/internal/format"
+)
+
+func (w writer) rebalanceTable() {
+	if len(w.rebalances) == 0 {
+		return
+	}
+	var rows [][]string
+	weight := func(r *group.Rebalance) time.Duration { return w.pauseOf(r).Likely + w.took(r) }
+	for _, r := range heaviest(w.rebalances, maxRebalances, weight) {
+		cost := w.costOf([]*group.Rebalance{r})
+		took, paused, moved := cost.tookFigure(), cost.pausedFigure(), group.Number(r.Moved)
+		if !r.Settled {
+			took, paused, moved = took+" so far", paused+" so far", unknown
+		}
+		if !w.timed(r) {
+			took = "seen in part"
+		}
+		rows = append(rows, []string{
+			strconv.Itoa(r.Number), w.at(r.Start), w.rolloutAt(w.stretchOf(r)), sentence(r.Trigger()),
+			when(len(w.protocols) > 1, name(format.Protocol(r.Protocol, r.Assignor))), took,
+			when(w.Consumes(), group.Number(r.Revoked)), ifAny(r.Lost), when(w.Consumes(), moved),
+			when(w.Consumes(), paused), when(w.Consumes(), cost.pausedRange()), ifAny(r.Duplicates),
+			when(w.heldUp(r), name(r.WaitedFor)+bracketed(when(r.Estimated, "≈")+format.Duration(r.Waited))),
+		})
+	}
+	w.section("Rebalances", func() {
+		w.table([]column{
+			{"No.", numeric}, {"Began", instant}, {"Part of", instant}, {"Trigger", prose}, {"Protocol", prose}, {"Took", numeric},
+			{"Revoked", numeric}, {"Lost", numeric}, {"Moved", numeric}, {"Paused", numeric}, {"Range", bounds},
+			{"Duplicates", numeric}, {"Waited for", prose},
+		}, rows)
+		if len(rows) < len(w.rebalances) {
+			w.note("These are the %d costliest of %s rebalances. The summary counts them all.", len(rows), group.Number(len(w.rebalances)))
+		}
+	})
+}
+
+func (w writer) silenceTable() {
+	all := w.silences.list(w.end)
+	if len(all) == 0 {
+		return
+	}
+	var rows [][]string
+	for _, s := range heaviest(all, maxSilences, (*silence).unread) {
+		stuck := w.faults.stuckUnder(s)
+		rows = append(rows, []string{
+			name(s.member), w.at(s.From), w.at(s.To), "≈" + format.Roughly(s.To-s.From), partitionList(s.partitions),
+			name(string(s.end)) + when(stuck != "", ", holding the stuck "+name(stuck)),
+		})
+	}
+	w.section("Silences", func() {
+		w.table([]column{{"Member", prose}, {"From", instant}, {"To", instant}, {"For", numeric}, {"Held", prose}, {"Outcome", prose}}, rows)
+		if len(rows) < len(all) {
+			w.note("These are the %d costliest of %s.", len(rows), group.Number(len(all)))
+		}
+	})
+}
+
+func (w writer) incidentTable() {
+	if len(w.incidents) == 0 {
+		return
+	}
+	var rows [][]string
+	for _, e := range w.incidents[:min(len(w.incidents), maxEvents)] {
+		e.Group = "" // the heading names it
+		rows = append(rows, []string{w.at(e.At.Duration()), sentence(e.String())})
+	}
+	w.section("Other events", func() {
+		w.table([]column{{"Time", instant}, {"Event", prose}}, rows)
+		if len(rows) < len(w.incidents) {
+			w.note("These are the first %d of %s.", len(rows), group.Number(len(w.incidents)))
+		}
+	})
+}
+
+func (w writer) lagTable() {
+	if len(w.lags.peaks) == 0 {
+		return
+	}
+	peaks := slices.SortedFunc(maps.Values(w.lags.peaks), func(a, b peak) int { return cmp.Or(cmp.Compare(b.lag, a.lag), a.Compare(b.TP)) })
+	var rows [][]string
+	for _, p := range peaks[:min(len(peaks), maxLagging)] {
+		last := unknown
+		if row := w.Row(p.TP); row != nil && row.Lag().Known {
+			last = group.Number(row.Lag().N)
+		}
+		rows = append(rows, []string{name(p.Name()), group.Number(p.lag), w.at(p.at), name(p.owner), last})
+	}
+	w.section("Partitions with the most lag", func() {
+		w.table([]column{{"Partition", prose}, {"Peak lag", numeric}, {"At", instant}, {"Owner then", prose}, {"Last reading", numeric}}, rows)
+	})
+}
+
+func (w writer) memberTable() {
+	all := w.roster.entries
+	if len(all) == 0 {
+		return
+	}
+	// What all members have in common is in the summary.
+	subscriptions, protocols := len(w.roster.alike(subscriptionKey)), len(w.roster.alike(protocolOf))
+	showClientIDs := slices.ContainsFunc(all, func(e *entry) bool { return !e.latest.Local && e.clientID != e.label })
+	var rows [][]string
+	for _, e := range heaviest(all, maxMembers, func(e *entry) int { return e.joins + e.leaves }) {
+		m := e.latest
+		lastSeen := w.at(e.to)
+		if present(m) && slices.Contains(w.Members, m) {
+			lastSeen = "to the end"
+		}
+		rows = append(rows, []string{
+			name(e.label), when(showClientIDs, name(m.ClientID)), name(m.InstanceID), name(e.host),
+			when(protocols > 1, protocolOf(m)), when(subscriptions > 1, subscriptionOf(m)),
+			w.at(e.from), lastSeen, group.Number(e.joins), group.Number(e.leaves),
+		})
+	}
+	w.section("Members", func() {
+		w.table([]column{
+			{"Member", prose}, {"Client id", prose}, {"Instance id", prose}, {"Host", prose}, {"Protocol", prose}, {"Subscribes to", prose},
+			{"First seen", instant}, {"Last seen", instant}, {"Joins", numeric}, {"Departures", numeric},
+		}, rows)
+		if len(rows) < len(all) {
+			w.note("These are the %d of %s members that came and went the most.", len(rows), group.Number(len(all)))
+		}
+	})
+}
+
+// subscriptionKey tells apart the subscriptions that subscriptionOf cuts to the same words.
+func subscriptionKey(m *group.Member) string {
+	return strings.Join(m.Topics, "\x00") + when(m.Pattern != "", "\x01"+m.Pattern)
+}
+
+func subscriptionOf(m *group.Member) string {
+	return joinCommas([]string{someNames(m.Topics), when(m.Pattern != "", "pattern "+name(m.Pattern))})
+}
+
+func protocolOf(m *group.Member) string { return name(format.Protocol(m.Protocol, "")) }
+
+func (w writer) ownershipTable() {
+	if len(w.timeline.tracks) == 0 {
+		return
+	}
+	last := w.roster.ownership(w.Group, w.end)
+	first := cmp.Or(w.roster.first, &ownership{})
+	holders := slices.DeleteFunc(slices.Clone(w.roster.entries), func(e *entry) bool { return first.held[e] == nil && last.held[e] == nil })
+	change := func(e *entry) int {
+		return max(first.held[e].Len()-last.held[e].Len(), last.held[e].Len()-first.held[e].Len())
+	}
+	var rows [][]string
+	for _, e := range heaviest(holders, maxMembers, change) {
+		rows = append(rows, []string{name(e.label), when(w.roster.first != nil, holding(first.held[e])), holding(last.held[e])})
+	}
+	if first.unowned.Len()+last.unowned.Len() > 0 {
+		rows = append(rows, []string{"No owner", partitionList(first.unowned), partitionList(last.unowned)})
+	}
+	if first.shared.Len()+last.shared.Len() > 0 {
+		rows = append(rows, []string{"Several holders", partitionList(first.shared), partitionList(last.shared)})
+	}
+	w.section("Ownership", func() {
+		w.table([]column{{"Member", prose}, {"When first settled, " + w.at(first.at), prose}, {"When last seen, " + w.at(w.PolledAt), prose}}, rows)
+		if !w.OwnersKnown() {
+			w.note("The group was rebalancing when last seen, and these are the owners from before that.")
+		} else if w.Open() != nil {
+			w.note("The group was rebalancing when last seen.")
+		}
+		if len(holders) > maxMembers {
+			w.note("These are the %d of %s members whose share changed the most.", maxMembers, group.Number(len(holders)))
+		}
+	})
+}
+
+func holding(partitions group.Partitions) string {
+	if partitions == nil {
+		return "not a member"
+	}
+	return cmp.Or(partitionList(partitions), "nothing")
+}
+
+func (w writer) outageTable() {
+	all := w.outages.list(w.end, w.Setup.Interval)
+	if len(all) == 0 {
+		return
+	}
+	var rows [][]string
+	for _, o := range heaviest(all, maxOutages, func(o outage) time.Duration { return o.To - o.From }) {
+		to, missing := w.at(o.To), "the group"
+		if o.open {
+			to = "the end"
+		}
+		if o.offsetsOnly {
+			missing = "offsets"
+		}
+		why := cmp.Or(sentence(o.failure), "no error: partiscope was suspended, or the broker was slow")
+		rows = append(rows, []string{w.at(o.From), to, format.Duration(o.To - o.From), missing, why})
+	}
+	w.section("Blind spots", func() {
+		w.table([]column{{"From", instant}, {"To", instant}, {"For", numeric}, {"Not seen", prose}, {"Why", prose}}, rows)
+		if len(rows) < len(all) {
+			w.note("These are the %d longest of %s.", len(rows), group.Number(len(all)))
+		}
+	})
+}

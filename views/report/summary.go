@@ -1,0 +1,329 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"partiscope/kafka/group"
+	"partiscope/views/internal/format"
+)
+
+func (w writer) summary() {
+	if !w.answered() && len(w.roster.entries) == 0 {
+		w.text("%s The broker never described it, so nothing is known of it.", w.setting())
+		return
+	}
+	total := w.costOf(w.rebalances)
+	w.add(block{Figures: w.figures(total)})
+	w.text("%s %s", w.setting(), w.makeUp())
+	w.add(block{Items: nonEmpty([]string{
+		w.costStory(total), w.deliveryStory(), w.skipStory(), w.restarts(), w.vacancy(), w.worst(), w.triggers(), w.holdUps(), w.victims(),
+		w.subscriptions(), w.lagStory(), w.outageStory(), w.ending(),
+	})})
+}
+
+func (w writer) figures(total cost) []figure {
+	figures := []figure{{Value: group.Number(len(w.rebalances)), Label: "rebalance" + when(len(w.rebalances) != 1, "s")}}
+	if len(w.rebalances) > 0 {
+		figures = append(figures, figure{Value: total.tookFigure(), Label: "spent rebalancing"})
+	}
+	if len(w.rebalances) > 0 && w.Consumes() {
+		figures = append(figures, figure{Value: total.pausedFigure(), Label: "partition-seconds paused", Range: total.pausedRange()})
+	}
+	if n, down := w.downtime(); n > 0 {
+		figures = append(figures, figure{Value: down.pausedFigure(), Label: "partition-seconds unread in restarts"})
+	}
+	return append(figures, figure{Value: lagText(w.lags.highest.Total), Label: "peak lag"})
+}
+
+func (w writer) setting() string {
+	period := fmt.Sprintf("for %s, from %s to %s", format.Duration(w.end-w.FirstSeen), w.at(w.FirstSeen), w.at(w.end))
+	if w.Setup.Watching() {
+		return fmt.Sprintf("Group %s on %s was watched %s.", name(w.Name), name(w.Setup.Broker), period)
+	}
+	return fmt.Sprintf("Group %s ran in the playground%s %s.", name(w.FirstName), when(!w.Setup.Embedded, " on "+name(w.Setup.Broker)), period) +
+		when(w.Name != w.FirstName, " After a change of mode it went on as "+name(w.Name)+".")
+}
+
+func (w writer) makeUp() string {
+	if len(w.roster.entries) == 0 {
+		switch {
+		case w.State == group.StateDead:
+			return "The broker knew no such group."
+		case w.SelfAssigned():
+			return "It had no members, but its commits advanced, so its consumers assign themselves partitions."
+		}
+		return "It had no members."
+	}
+	members := group.Count(w.roster.most, "member")
+	if w.roster.first == nil {
+		now, _ := w.Headcount()
+		members = group.Count(now, "member") + " at the end"
+	} else if w.roster.least < w.roster.most {
+		members = "between " + group.Number(w.roster.least) + " and " + members
+	}
+	if !w.Consumes() {
+		return fmt.Sprintf("It is a %s group with %s, whose assignments cannot be read.", name(w.ProtocolType), members)
+	}
+	text := "It had " + members
+	if read := slices.DeleteFunc(slices.Clone(w.Rows), func(row *group.Row) bool { return row.Unsubscribed }); len(read) > 0 {
+		var topics []string
+		for _, row := range read {
+			topics = append(topics, row.Topic)
+		}
+		text += " for " + group.Count(len(read), "partition") + " of " + someNames(slices.Compact(topics))
+	}
+	switch len(w.protocols) {
+	case 0:
+		return text + "."
+	case 1:
+		return text + ", and its protocol was " + w.protocols[0] + "."
+	}
+	return text + ", and its protocols were " + someNames(w.protocols) + "."
+}
+
+func (w writer) costStory(total cost) string {
+	if len(w.rebalances) == 0 {
+		blind, _ := w.outageKinds()
+		return "No rebalance was seen" + when(len(blind) > 0, ", though there may have been some while the watch was blind") + "."
+	}
+	text := "It rebalanced " + times(len(w.rebalances))
+	took := "took " + when(total.estimated, "about ") + format.Duration(total.took) + when(total.timed > 1, " in all")
+	switch {
+	case total.timed == 0:
+		text += ". Polls saw too little to say how long that took."
+	case total.untimed > 0:
+		text += fmt.Sprintf(". The %s that polls saw in full %s.", group.Number(total.timed), took)
+	default:
+		text += ", which " + took + "."
+	}
+	if score := w.Score(w.end); w.Consumes() {
+		text += " Consumption was paused for " + w.pauseSentence(w.rebalances)
+		text += fmt.Sprintf(" That came to %s%s%s and %s to another owner.",
+			when(total.untimed > 0 || slices.ContainsFunc(w.rebalances, opaque), "at least "), group.Count(score.Revoked, "partition revocation"),
+			when(score.Lost > 0, ", "+group.Count(score.Lost, "partition")+" lost"), group.Count(score.Moved, "move"))
+	}
+	return text + when(w.Duplicates > 0, " Members processed "+group.Count(w.Duplicates, "message")+" again.")
+}
+
+// downtime adds up the silences of static members that came back, which need no rebalance.
+// Within a deploy it takes the deploy's own estimate, so that the two agree.
+func (w writer) downtime() (restarts int, down cost) {
+	down.estimated = true
+	all := w.silences.restartsIn(group.Stretch{To: w.end})
+	apart := slices.Clone(all)
+	for _, r := range w.rollouts {
+		within := func(s *silence) bool { return overlap(s.Stretch, r.Stretch) }
+		if r.deploy != nil && r.deploy.Rebalances == 0 && slices.ContainsFunc(apart, within) {
+			apart, down.paused.Likely = slices.DeleteFunc(apart, within), down.paused.Likely+r.deploy.Pause().Likely
+		}
+	}
+	for _, s := range apart {
+		down.paused.Likely += s.unread()
+	}
+	return len(all), down
+}
+
+func (w writer) restarts() string {
+	n, down := w.downtime()
+	return when(n > 0, "A static member was down for a restart "+times(n)+", which left "+down.pausedWords()+" unread.")
+}
+
+func (w writer) vacancy() string {
+	return when(w.roster.vacant >= time.Second, "It was left with no members for about "+format.Duration(w.roster.vacant)+", which is not counted as paused.")
+}
+
+func (w writer) worst() string {
+	r := w.costliest()
+	if r == nil || len(w.rebalances) < 2 {
+		return ""
+	}
+	return fmt.Sprintf("The costliest was rebalance %d at %s (%s): it took %s%s%s, and paused %s.",
+		r.Number, w.at(r.Start), sentence(r.Trigger()), when(r.Estimated, "about "), format.Duration(w.took(r)),
+		when(!r.Settled, " until the recording ended"), w.costOf([]*group.Rebalance{r}).pausedWords())
+}
+
+// tally counts how often each key came up.
+type tally[K cmp.Ordered] map[K]int
+
+// ranked lists the keys, the most frequent first.
+func (t tally[K]) ranked() []K {
+	keys := make([]K, 0, len(t))
+	for key := range t {
+		keys = append(keys, key)
+	}
+	slices.SortFunc(keys, func(a, b K) int { return cmp.Or(t[b]-t[a], cmp.Compare(a, b)) })
+	return keys
+}
+
+// triggers leaves out the rebalances that a rollout explains.
+func (w writer) triggers() string {
+	others := slices.DeleteFunc(slices.Clone(w.rebalances), func(r *group.Rebalance) bool { return w.rolloutAt(w.stretchOf(r)) != "" })
+	apart := len(others) < len(w.rebalances)
+	switch {
+	case len(others) == 0:
+		return ""
+	case len(others) == 1:
+		opening := when(apart, "One rebalance was no part of a deploy or migration. ") + "Its trigger, at "
+		return opening + w.at(others[0].Start) + ": " + sentence(others[0].Trigger()) + "."
+	}
+	kinds, names := tallyCauses(others)
+	var parts []string
+	for _, kind := range kinds.ranked()[:min(len(kinds), 3)] {
+		if kinds[kind] < 2 {
+			break // the table says as much
+		}
+		part := triggerName(kind) + " in " + group.Count(kinds[kind], "rebalance")
+		// A name is worth giving if it is the only one, or stands out.
+		if who := names[kind].ranked(); len(who) == 1 {
+			part += bracketed(name(who[0]))
+		} else if n := names[kind][who[0]]; n >= 2*names[kind][who[1]] {
+			part += bracketed(name(who[0]) + " in " + group.Number(n))
+		}
+		parts = append(parts, part)
+	}
+	opening := "The most frequent trigger" + when(len(parts) > 1, "s") + when(apart, " outside deploys and migrations")
+	return when(len(parts) > 0, opening+": "+strings.Join(parts, "; ")+".")
+}
+
+// tallyCauses counts each kind of cause, and each name within it, once a rebalance.
+func tallyCauses(rebalances []*group.Rebalance) (kinds tally[group.CauseKind], names map[group.CauseKind]tally[string]) {
+	kinds, names = tally[group.CauseKind]{}, map[group.CauseKind]tally[string]{}
+	for _, r := range rebalances {
+		causes := r.Causes
+		if r.CausedBy(group.CauseMode) {
+			causes = []group.Cause{{Kind: group.CauseMode}} // the leaves and joins are a part of that
+		} else if len(causes) == 0 {
+			causes = []group.Cause{{}}
+		}
+		seen := map[group.CauseKind]bool{}
+		for _, c := range causes {
+			if names[c.Kind] == nil {
+				names[c.Kind] = tally[string]{}
+			}
+			names[c.Kind][c.Name]++
+			if !seen[c.Kind] {
+				seen[c.Kind] = true
+				kinds[c.Kind]++
+			}
+		}
+	}
+	return kinds, names
+}
+
+func triggerName(kind group.CauseKind) string {
+	switch kind {
+	case "":
+		return "no cause was visible"
+	case group.CauseMode:
+		return "the members moved to a fresh group"
+	case group.CausePartitions:
+		return "a topic " + string(kind)
+	}
+	return "a member " + string(kind)
+}
+
+func (w writer) holdUps() string {
+	waits, counts, estimated := tally[string]{}, tally[string]{}, false
+	for _, r := range w.rebalances {
+		if w.heldUp(r) {
+			waits[r.WaitedFor] += int(r.Waited.Milliseconds())
+			counts[r.WaitedFor]++
+			estimated = estimated || r.Estimated
+		}
+	}
+	if len(waits) == 0 {
+		return ""
+	}
+	var parts []string
+	for _, who := range waits.ranked()[:min(len(waits), 3)] {
+		waited := format.Duration(time.Duration(waits[who]) * time.Millisecond)
+		parts = append(parts, fmt.Sprintf("%s (%s%s in %s)", name(who), when(estimated, "about "), waited, group.Count(counts[who], "rebalance")))
+	}
+	return "The group waited longest for " + someOf(parts, len(parts)) + "."
+}
+
+// victims keeps the triggers and waits from reading as blame on those that a message hung.
+func (w writer) victims() string {
+	all, stuck, n := w.silences.list(w.end), tally[string]{}, 0
+	for _, s := range all {
+		if partition := w.faults.stuckUnder(s); partition != "" {
+			stuck[partition]++
+			n++
+		}
+	}
+	if n == 0 {
+		return ""
+	}
+	return fmt.Sprintf("In %s of %s the member held the stuck %s, and was probably its victim.",
+		group.Number(n), group.Count(len(all), "silence"), someNames(stuck.ranked()))
+}
+
+// subscriptions tells who read what, unless all read the same.
+func (w writer) subscriptions() string {
+	const few = 4
+	kinds := w.roster.alike(subscriptionKey)
+	var parts []string
+	for _, members := range kinds {
+		labels := make([]string, len(members))
+		for i, m := range members {
+			labels[i] = m.Label
+		}
+		parts = append(parts, someNames(labels)+" to "+subscriptionOf(members[0]))
+	}
+	if len(parts) > few {
+		parts = append(parts[:few], "and "+group.Count(len(parts)-few, "more subscription"))
+	}
+	return when(len(kinds) > 1, "Its members subscribed differently: "+strings.Join(parts, "; ")+".")
+}
+
+func (w writer) lagStory() string {
+	highest := w.lags.highest
+	switch {
+	case highest.Counted == 0:
+		return "Lag is unknown: no partition was seen with both a commit and an end offset."
+	case highest.Sum == 0:
+		return "No lag was seen" + when(highest.Partial(), " on the partitions whose offsets are known") + "."
+	}
+	text := "Total lag reached its peak of " + lagText(highest.Total) + " at " + w.at(highest.at)
+	// Lag falls only with the first commit after a pause, which by default takes 5 s.
+	const nextCommit = 5 * time.Second
+	for _, r := range slices.Backward(w.rebalances) {
+		if r.Start > highest.at {
+			continue
+		}
+		if since := highest.at - r.Start - r.Duration(w.end); since <= 0 {
+			text += fmt.Sprintf(", during rebalance %d", r.Number)
+		} else if since <= nextCommit {
+			text += fmt.Sprintf(", just after rebalance %d", r.Number)
+		}
+		break
+	}
+	if highest.at == w.OffsetsAt {
+		return text + ", which was the last reading."
+	}
+	return text + ", and was " + lagText(w.Lag) + " at the last reading."
+}
+
+// outageStory is for a playground. The verdict on a watched group has told of these.
+func (w writer) outageStory() string {
+	blind, _ := w.outageKinds()
+	if w.Setup.Watching() || len(blind) == 0 {
+		return ""
+	}
+	return "No answer came from the broker " + w.outageTimes(blind) + "."
+}
+
+func (w writer) ending() string {
+	members, _ := w.Headcount()
+	switch open := w.Open(); {
+	case open != nil:
+		return fmt.Sprintf("Rebalance %d had not been seen to end when the recording did.", open.Number)
+	case w.State == "" || len(w.roster.entries) == 0:
+		return ""
+	}
+	return fmt.Sprintf("When last seen, the group was %s with %s.", name(w.State), group.Count(members, "member"))
+}

@@ -1,0 +1,198 @@
+package report
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"partiscope/kafka/group"
+)
+
+const (
+	maxLanes = 64
+	// reportsPerLook is few enough that a row cannot outgrow the spans it keeps.
+	reportsPerLook = 16
+	// recentSpans is how far back a partition with no lane can be redrawn as silent.
+	recentSpans = 16
+)
+
+// timeline is ownership over time: in full for the partitions that get a lane in
+// the chart, and as a count of unread partitions for them all.
+type timeline struct {
+	tracks map[group.TP]*track
+	lanes  []*track
+	// forgotten counts the unread time in the spans that tracks no longer hold.
+	forgotten unreadChanges
+	// unsure are the rebalances in which polls could not tell who held what.
+	unsure    []group.Stretch
+	wasUnsure bool
+	// shared means that some partition was seen with several holders.
+	shared bool
+
+	lookedAt time.Duration
+	reports  int
+}
+
+// track follows one partition.
+type track struct {
+	group.TP
+	// last is the newest span copied from its row.
+	last   group.Span
+	inLane bool
+	spans  []span
+}
+
+// span is a group.Span, or a time when the partition did not concern the group.
+type span struct {
+	group.Span
+	retired bool
+}
+
+func (s span) unread() bool { return !s.Consumed() && !s.retired }
+
+// unreadChanges says when, and by how much, the number of unread partitions changed.
+type unreadChanges map[time.Duration]int
+
+// add counts the first n of a track's spans.
+func (u unreadChanges) add(spans []span, n int) {
+	for i, s := range spans[:n] {
+		if !s.unread() {
+			continue
+		}
+		u[s.From]++
+		if i+1 < len(spans) {
+			u[spans[i+1].From]--
+		}
+	}
+}
+
+func newTimeline() timeline {
+	return timeline{tracks: map[group.TP]*track{}, forgotten: unreadChanges{}}
+}
+
+// reported keeps up with callbacks while no poll comes.
+func (t *timeline) reported(g *group.Group, now time.Duration) {
+	if t.reports++; t.reports >= reportsPerLook {
+		t.look(g, now)
+	}
+}
+
+// look copies the spans that are new since the last look. Those that a row gains
+// further back are silences, which come through redraw.
+func (t *timeline) look(g *group.Group, now time.Duration) {
+	for i, row := range g.Rows {
+		t.shared = t.shared || len(row.Sharers) > 0
+		if n := len(row.Spans); n == 0 || row.Spans[n-1].From < t.lookedAt {
+			continue
+		}
+		k := t.tracks[row.TP]
+		if k == nil {
+			k = &track{TP: row.TP}
+			t.tracks[row.TP] = k
+			// Evenly spread, so that a large group's lanes cover its topics and members.
+			if k.inLane = len(t.lanes) < maxLanes && i*maxLanes%len(g.Rows) < maxLanes; k.inLane {
+				t.lanes = append(t.lanes, k)
+			}
+		}
+		fresh := len(row.Spans)
+		for fresh > 0 && row.Spans[fresh-1] != k.last && row.Spans[fresh-1].From >= t.lookedAt {
+			fresh--
+		}
+		for _, s := range row.Spans[fresh:] {
+			k.last = s
+			t.extend(k, span{Span: s})
+		}
+	}
+	t.lookedAt, t.reports = now, 0
+
+	unsure := g.State != "" && !g.OwnersKnown()
+	if t.wasUnsure {
+		t.unsure[len(t.unsure)-1].To = now
+	} else if unsure {
+		t.unsure = append(t.unsure, group.Stretch{From: now, To: now})
+	}
+	t.wasUnsure = unsure
+}
+
+func (t *timeline) extend(k *track, s span) {
+	k.spans = append(k.spans, s)
+	if old := len(k.spans) - recentSpans; !k.inLane && old >= recentSpans {
+		t.forgotten.add(k.spans, old)
+		k.spans = slices.Delete(k.spans, 0, old)
+	}
+}
+
+// retire stops counting as unread what was deleted, or is no longer subscribed to.
+func (t *timeline) retire(g *group.Group, now time.Duration) {
+	for _, k := range t.tracks {
+		if n := len(k.spans); n == 0 || !k.spans[n-1].unread() {
+			continue
+		}
+		if row := g.Row(k.TP); row == nil || row.Unsubscribed {
+			t.extend(k, span{group.Span{From: now}, true})
+		}
+	}
+}
+
+// redraw marks the time for which a member held its partitions in a silence.
+func (t *timeline) redraw(s *silence) {
+	for _, tp := range s.partitions.Sorted() {
+		if k := t.tracks[tp]; k != nil {
+			k.spans = silenced(k.spans, s)
+		}
+	}
+}
+
+// silenced splits the member's spans at the ends of its silence, and stalls what is between.
+func silenced(spans []span, s *silence) []span {
+	for i := len(spans) - 1; i >= 0; i-- {
+		old, last := spans[i], i == len(spans)-1
+		if !last && spans[i+1].From <= s.From {
+			break
+		}
+		owner := old.Owner
+		if owner == nil && !old.retired && i > 0 {
+			owner = spans[i-1].Owner // a silent member does not let go when an eager rebalance begins
+		}
+		if owner == nil || owner.Label != s.member || old.Stalled || old.From >= s.To {
+			continue
+		}
+		var parts []span
+		if old.From < s.From {
+			parts = append(parts, old)
+		}
+		parts = append(parts, span{Span: group.Span{From: max(old.From, s.From), Owner: owner, Stalled: true}})
+		if last && s.end != stillSilent || !last && spans[i+1].From > s.To {
+			parts = append(parts, span{Span: group.Span{From: s.To, Owner: old.Owner}})
+		}
+		spans = slices.Replace(spans, i, i+1, parts...)
+	}
+	return spans
+}
+
+// drawing is a timeline as the chart shows it.
+type drawing struct {
+	lanes  []*track
+	unread unreadChanges
+}
+
+// drawing shows the silences that are not over too. It leaves the timeline as it is,
+// since more inputs may settle them otherwise.
+func (t *timeline) drawing(unsettled []*silence) drawing {
+	copied := timeline{tracks: make(map[group.TP]*track, len(t.tracks))}
+	for tp, k := range t.tracks {
+		copied.tracks[tp] = &track{TP: tp, inLane: k.inLane, spans: slices.Clone(k.spans)}
+	}
+	for _, s := range unsettled {
+		copied.redraw(s)
+	}
+	d := drawing{unread: maps.Clone(t.forgotten)}
+	for _, k := range copied.tracks {
+		d.unread.add(k.spans, len(k.spans))
+		if k.inLane {
+			d.lanes = append(d.lanes, k)
+		}
+	}
+	slices.SortFunc(d.lanes, func(a, b *track) int { return a.Compare(b.TP) })
+	return d
+}

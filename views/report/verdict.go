@@ -1,0 +1,276 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"partiscope/kafka/group"
+	"partiscope/views/internal/format"
+)
+
+// briefWatch is too short to clear a group: one that commits once a minute is healthy,
+// so a stall can take longer than this to show.
+const briefWatch = 90 * time.Second
+
+// verdict says what went wrong in a watched group, and what else was done to it.
+func (w writer) verdict() {
+	w.add(block{Lead: w.lead()})
+	if doubts := w.doubts(); doubts != "" {
+		w.text("%s", doubts)
+	}
+	for _, f := range w.serious[:min(len(w.serious), maxFaults)] {
+		w.faultEntry(f)
+	}
+	if len(w.serious) > maxFaults {
+		w.section("More faults", func() { w.faultTable(w.serious[maxFaults:]) })
+	}
+	w.rolloutEntries()
+	if notes := slices.Concat(w.jumpNotes(), w.infoNotes()); len(notes) > 0 {
+		w.section("Also noted", func() { w.add(block{Items: notes}) })
+	}
+}
+
+// unjudged says why there can be no verdict, and is empty if there is one.
+func (w writer) unjudged() string {
+	switch {
+	case len(w.serious) > 0:
+		return ""
+	case !w.answered():
+		return "the broker never described the group"
+	case w.State == group.StateDead && len(w.roster.entries) == 0:
+		return "the broker knew no such group"
+	case w.OffsetsAt == 0:
+		return "the group's offsets were never read"
+	}
+	return ""
+}
+
+// undecided reports whether it ended on a standstill that was too young to be called a fault.
+func (w writer) undecided() bool {
+	standing := func(f *fault) bool { return f.Kind == group.FindingStalled && !f.cleared }
+	return len(w.serious) == 0 && (slices.ContainsFunc(w.info, standing) || w.CommitsMissed())
+}
+
+// watched leaves out the time for which the watch was blind.
+func (c *chapter) watched() time.Duration {
+	blind, _ := c.outageKinds()
+	return c.end - c.FirstSeen - totalLength(blind)
+}
+
+func (w writer) lead() string {
+	if why := w.unjudged(); why != "" {
+		return "There is no verdict: " + why + "."
+	}
+	watched := " in " + format.Duration(w.watched()) + " of watching"
+	n, standing, overBy := len(w.serious), 0, time.Duration(0)
+	for _, f := range w.serious {
+		if overBy = max(overBy, f.To); !f.cleared {
+			standing++
+		}
+	}
+	found := group.Count(n, "fault") + " were found" + watched + ". "
+	switch {
+	case n == 0 && w.undecided():
+		return "No fault was confirmed" + watched + ", but commits stood still at the end."
+	case n == 0:
+		return "Nothing was found wrong" + watched + when(len(w.jumps) > 0, ", but commits were moved") + "."
+	case n == 1 && standing == 0:
+		return "One fault was found" + watched + ". It was over by " + w.at(overBy) + "."
+	case n == 1:
+		return "One fault was found" + watched + ". It was not over at the end."
+	case standing == 0:
+		return found + "They were over by " + w.at(overBy) + "."
+	case standing == n:
+		return found + "None was over at the end."
+	case standing == 1:
+		return found + "One was not over at the end."
+	}
+	return found + group.Number(standing) + " were not over at the end."
+}
+
+// headline is the verdict in one cell of a table.
+func (w writer) headline() string {
+	switch n := len(w.serious); {
+	case n > 0:
+		return sentence(w.serious[0].Title) + when(n > 1, ", and "+group.Number(n-1)+" more")
+	case w.unjudged() != "":
+		return "no verdict"
+	case w.undecided():
+		return "no fault confirmed, but commits stood still"
+	case len(w.rollouts) > 0:
+		return "nothing found wrong; " + group.Count(len(w.rollouts), "deploy")
+	}
+	return "nothing found wrong"
+}
+
+// doubts says what the verdict could not take in.
+func (w writer) doubts() string {
+	if w.unjudged() != "" {
+		return ""
+	}
+	blind, noOffsets := w.outageKinds()
+	var doubts []string
+	if len(blind) > 0 {
+		doubts = append(doubts, "The watch was blind "+w.outageTimes(blind)+". What the group did and undid meanwhile is not known.")
+	}
+	switch {
+	case !w.Consumes():
+		doubts = append(doubts, "Its members are not consumers, so only its membership and rebalances were judged.")
+	case len(noOffsets) > 0:
+		doubts = append(doubts, "Offsets could not be read "+w.outageTimes(noOffsets)+", and nothing was judged meanwhile.")
+	}
+	if len(w.serious) == 0 && w.Consumes() && (w.watched() < briefWatch || w.undecided()) {
+		doubts = append(doubts, "A stall or growing lag can take longer than this recording to show.")
+	}
+	return strings.Join(doubts, " ")
+}
+
+func (w writer) outageTimes(outages []outage) string {
+	total := totalLength(outages)
+	if len(outages) == 1 {
+		return fmt.Sprintf("for %s, from %s to %s", format.Duration(total), w.at(outages[0].From), w.at(outages[0].To))
+	}
+	return times(len(outages)) + ", for " + format.Duration(total) + " in all"
+}
+
+func (w writer) faultEntry(f *fault) {
+	evidence := "Evidence"
+	if f.toldAt < f.To-time.Minute {
+		evidence += " at " + w.at(f.toldAt)
+	}
+	w.entry(tone(f.peak), capital(string(f.peak)), sentence(f.Title), []fact{
+		{"When", capital(w.faultTimes(f)) + "."},
+		{"Who", suspects(f)},
+		{"Where", affected(f)},
+		{evidence, sentence(f.Evidence)},
+		{"What to do", sentence(f.Advice)},
+		{"Meanwhile", w.meanwhile(f)},
+		{"As it unfolded", w.course(f)},
+	})
+}
+
+// since is a time of day, before which nothing was seen if it is that of the first look.
+func (w writer) since(at time.Duration) string {
+	return w.at(at) + when(at <= w.lags.firstAt() || at <= w.outages.firstAnswer, " or earlier")
+}
+
+func (w writer) faultTimes(f *fault) string {
+	if f.cleared {
+		return fmt.Sprintf("from %s until it cleared at %s (%s)", w.since(f.From), w.at(f.To), format.Roughly(f.To-f.From))
+	}
+	return fmt.Sprintf("since %s, and not over when last seen at %s (%s)", w.since(f.From), w.at(f.To), format.Roughly(f.To-f.From))
+}
+
+func suspects(f *fault) string {
+	var who []string
+	for _, s := range f.Suspects {
+		who = append(who, whereabouts(s.Member, s.ClientID, s.InstanceID, s.Host))
+	}
+	return someOf(who, maxNamed)
+}
+
+// whereabouts names a member with all that helps to find its process.
+func whereabouts(label, clientID, instanceID, host string) string {
+	return name(label) + bracketed(joinCommas([]string{
+		when(clientID != "" && clientID != label, "client id "+name(clientID)),
+		when(instanceID != "", "instance id "+name(instanceID)),
+		when(host != "", "host "+name(address(host))),
+	}))
+}
+
+// affected gives the offsets too where a commit stands and no member is to blame.
+func affected(f *fault) string {
+	standing := f.Kind == group.FindingStalled && len(f.Suspects) == 0 && len(f.Affected) == len(f.commits)
+	var each []string
+	partitions := group.Partitions{}
+	for i, p := range f.Affected {
+		partitions.Add(group.TP(p))
+		if standing {
+			each = append(each, name(group.TP(p).Name())+when(f.commits[i].Known, fmt.Sprint(" at offset ", f.commits[i].N)))
+		}
+	}
+	if standing {
+		return someOf(each, offsetsShown)
+	}
+	return partitionList(partitions)
+}
+
+// meanwhile tells what coincided with a fault, which need not be its doing.
+func (w writer) meanwhile(f *fault) string {
+	var parts []string
+	if within := w.rebalancesIn(f.Stretch); len(within) > 0 {
+		parts = append(parts, rebalanceRange(within)+cmp.Or(when(w.Consumes(), " paused "+w.pauseSentence(within)), "."))
+	}
+	parts = append(parts, w.lagIn(f.Stretch))
+	if rollout := w.rolloutAt(f.Stretch); rollout != "" {
+		parts = append(parts, "It overlapped "+when(!strings.Contains(rollout, " "), "the ")+rollout+".")
+	}
+	return strings.Join(nonEmpty(parts), " ")
+}
+
+func (w writer) lagIn(s group.Stretch) string {
+	peak := w.lags.highestIn(s)
+	return when(peak.Sum > 0, "Total lag reached "+lagText(peak.Total)+".")
+}
+
+// course tells how a finding sharpened, if it did.
+func (w writer) course(f *fault) string {
+	var turns []string
+	for i, t := range f.turns {
+		if i == 1 && f.skippedTurns > 0 {
+			turns = append(turns, group.Count(f.skippedTurns, "more change"))
+		}
+		turns = append(turns, w.at(t.at)+" “"+sentence(t.title)+"”")
+	}
+	return when(len(turns) > 1, strings.Join(turns, "; ")+".")
+}
+
+func (w writer) faultTable(faults []*fault) {
+	var rows [][]string
+	for _, f := range faults[:min(len(faults), maxEvents)] {
+		rows = append(rows, []string{w.at(f.From), cmp.Or(when(f.cleared, w.at(f.To)), "not over"), string(f.peak), sentence(f.Title)})
+	}
+	w.table([]column{{"From", instant}, {"To", instant}, {"Severity", prose}, {"Fault", prose}}, rows)
+	if len(rows) < len(faults) {
+		w.note("These are the %d most serious of %s more.", len(rows), group.Number(len(faults)))
+	}
+}
+
+// infoNotes tell of what a healthy group may also do.
+func (w writer) infoNotes() (notes []string) {
+	for _, f := range w.info[:min(len(w.info), maxNotes)] {
+		period := "Since " + w.since(f.From)
+		if f.cleared {
+			period = "From " + w.since(f.From) + " to " + w.at(f.To)
+		}
+		// Advice on what is harmless and over would only be noise.
+		notes = append(notes, period+": "+sentence(f.Title)+". "+sentence(f.Evidence)+when(!f.cleared, " "+sentence(f.Advice)))
+	}
+	if len(w.info) > maxNotes {
+		notes = append(notes, "And "+group.Number(len(w.info)-maxNotes)+" more of the kind that a healthy group may also have.")
+	}
+	return notes
+}
+
+// jumpNotes tell of the commits that were rewound or leapt.
+func (w writer) jumpNotes() (notes []string) {
+	for _, e := range w.jumps[:min(len(w.jumps), maxNotes)] {
+		where := "the commits of " + partitionList(group.Partitions{e.Topic: e.Partitions})
+		to := ""
+		if len(e.Partitions) == 1 {
+			where, to = "the commit of "+name(group.TP{Topic: e.Topic, Partition: e.Partitions[0]}.Name()), fmt.Sprint(" to offset ", e.Offsets[0])
+		}
+		what := "went back" + to + ", so " + group.Count(e.Messages, "message") + " will be read again"
+		if e.Type == group.EventLeapt {
+			what = "leapt ahead" + to + ", probably skipping " + group.Count(e.Messages, "message")
+		}
+		notes = append(notes, "At "+w.at(e.At.Duration())+" "+where+" "+what+".")
+	}
+	if len(w.jumps) > maxNotes {
+		notes = append(notes, "Commits were moved "+times(len(w.jumps)-maxNotes)+" more.")
+	}
+	return notes
+}

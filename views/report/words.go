@@ -1,0 +1,128 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"partiscope/kafka/group"
+)
+
+const unknown = "unknown"
+
+// name makes a name from the broker printable, and of a length that a page can hold.
+func name(text string) string { return clip(text, 120) }
+
+// sentence does the same for a text that has such names in it.
+func sentence(text string) string { return clip(text, 600) }
+
+// clip drops the middle, since names tend to differ at either end.
+func clip(text string, longest int) string {
+	runes := []rune(group.Printable(text))
+	if len(runes) <= longest {
+		return string(runes)
+	}
+	head := (longest - 1) / 2
+	return string(runes[:head]) + "…" + string(runes[len(runes)-(longest-1-head):])
+}
+
+// ifAny is blank for zero, so that a column of zeros is left out.
+func ifAny[N int | int64](n N) string { return when(n != 0, group.Number(n)) }
+
+func when(condition bool, text string) string {
+	if condition {
+		return text
+	}
+	return ""
+}
+
+func times(n int) string {
+	switch n {
+	case 1:
+		return "once"
+	case 2:
+		return "twice"
+	}
+	return group.Number(n) + " times"
+}
+
+// capital is for the report's own words, never for a name.
+func capital(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
+
+func bracketed(text string) string { return when(text != "", " ("+text+")") }
+
+func joinCommas(parts []string) string { return strings.Join(nonEmpty(parts), ", ") }
+
+func nonEmpty(texts []string) []string {
+	return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
+}
+
+// someOf joins the first few items as "a, b and c", and counts the rest.
+func someOf(items []string, few int) string {
+	if len(items) > few {
+		items = append(items[:few:few], group.Number(len(items)-few)+" more")
+	}
+	if n := len(items); n > 1 {
+		return strings.Join(items[:n-1], ", ") + " and " + items[n-1]
+	}
+	return strings.Join(items, "")
+}
+
+// someNames is someOf for names from the broker.
+func someNames(names []string) string {
+	const few = 4
+	safe := make([]string, len(names))
+	for i, text := range names[:min(len(names), few)] {
+		safe[i] = name(text)
+	}
+	return someOf(safe, few)
+}
+
+// lagText says so if some partitions are left out of the sum.
+func lagText(t group.Total) string {
+	if t.Counted == 0 {
+		return unknown
+	}
+	return when(t.Partial(), "at least ") + group.Number(t.Sum)
+}
+
+// partitionList writes "orders 0–2, 5", or a count if that would be long.
+func partitionList(partitions group.Partitions) string {
+	const longest = 80
+	var topics []string
+	for _, topic := range partitions.Topics() {
+		var runs []string
+		for numbers := slices.Sorted(slices.Values(partitions[topic])); len(numbers) > 0; {
+			n := 1
+			for n < len(numbers) && numbers[n] == numbers[n-1]+1 {
+				n++
+			}
+			runs = append(runs, fmt.Sprint(numbers[0])+when(n > 1, fmt.Sprint("–", numbers[n-1])))
+			numbers = numbers[n:]
+		}
+		topics = append(topics, name(topic)+" "+strings.Join(runs, ", "))
+	}
+	switch list := strings.Join(topics, "; "); {
+	case len(list) <= longest:
+		return list
+	case len(topics) == 1:
+		return group.Count(partitions.Len(), "partition") + " of " + name(partitions.Topics()[0])
+	}
+	return group.Count(partitions.Len(), "partition") + " of " + group.Count(len(topics), "topic")
+}
+
+// clock writes times of day, with the date if the recording has more than one.
+type clock struct {
+	began  time.Time
+	layout string
+}
+
+func newClock(began time.Time, end time.Duration) clock {
+	if began.Format(time.DateOnly) != began.Add(end).Format(time.DateOnly) {
+		return clock{began, "Jan 2 " + time.TimeOnly}
+	}
+	return clock{began, time.TimeOnly}
+}
+
+func (c clock) at(t time.Duration) string { return c.began.Add(t).Format(c.layout) }

@@ -1,0 +1,173 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"partiscope/kafka/group"
+	"partiscope/views/internal/format"
+)
+
+// How much of each kind a report lists. docs/report.md states these.
+const (
+	maxChapters   = 8
+	maxFaults     = 10
+	maxNotes      = 10
+	maxRollouts   = 10
+	maxNamed      = 8
+	maxSilences   = 20
+	maxRebalances = 100
+	maxMembers    = 50
+	maxEvents     = 50
+	maxOutages    = 20
+	maxLagging    = 5
+	maxCaptions   = 200
+	maxMoves      = 100
+	maxAnswers    = 100
+)
+
+// writer words one chapter.
+type writer struct {
+	*document
+	*chapter
+	clock
+	rollouts []*rollout
+	// serious are its faults, and info the findings that a healthy group may also have.
+	serious, info []*fault
+	// lagScale is the least that the chart's lag axis reaches.
+	lagScale int64
+}
+
+func (r *Report) document() *document {
+	d := &document{Title: "Consumer group report", Subtitle: r.period()}
+	if r.CutOff || r.Incomplete != "" {
+		d.add(block{Warning: "The recording " + cmp.Or(r.Incomplete, "was cut off") + ". Whatever happened after its last complete entry is missing here."})
+	}
+	if len(r.chapters) == 0 {
+		d.text("The recording holds no consumer group, so there is nothing to report.")
+		return d
+	}
+	clock := newClock(r.began, r.now)
+	for _, c := range r.fleet {
+		c.end = r.now // if its broker had stopped answering, nothing has moved it on
+	}
+	var writers []writer
+	for _, c := range r.chapters {
+		w := writer{document: d, chapter: c, clock: clock, rollouts: c.listRollouts(), lagScale: r.sharedLagScale()}
+		w.serious, w.info = c.faults.ranked(w.deployStep)
+		writers = append(writers, w)
+	}
+	if r.state.Fleet != nil {
+		r.writeFleet(d, writers)
+		return d
+	}
+	writers = heaviest(writers, maxChapters, r.interest)
+	var names []string
+	for _, w := range writers {
+		w.timeline.look(w.Group, w.end)
+		if !slices.Contains(names, w.FirstName) {
+			names = append(names, w.FirstName)
+		}
+	}
+	d.Title = groupNoun(writers) + when(len(names) > 1, "s") + " " + someNames(names)
+	if r.chapters[0].Setup.Compare {
+		d.Title = "Three protocols compared"
+	}
+	r.lesson.writeWork(d, clock)
+	if len(writers) == 1 {
+		writers[0].write()
+	} else {
+		d.section("Overview", func() { r.overview(d, writers) })
+		for _, w := range writers {
+			d.section("Group "+name(w.FirstName), w.write)
+		}
+	}
+	r.lesson.writeCaptions(d, clock)
+	d.section("How to read this", func() { d.add(block{Items: caveats(writers)}) })
+	return d
+}
+
+// interest puts any group with a fault before those without, and then the longest followed.
+func (r *Report) interest(w writer) time.Duration {
+	if len(w.serious) > 0 {
+		return r.now + w.end - w.FirstSeen
+	}
+	return w.end - w.FirstSeen
+}
+
+func (r *Report) period() string {
+	const day = "Mon 2 Jan 2006, "
+	from, to := r.began, r.began.Add(r.now)
+	if len(r.chapters) > 0 {
+		from = from.Add(r.chapters[0].FirstSeen)
+	}
+	endDay := when(to.Format(day) != from.Format(day), to.Format(day))
+	return fmt.Sprintf("%s to %s%s (%s)", from.Format(day+time.TimeOnly), endDay, to.Format("15:04:05 MST"), format.Duration(to.Sub(from)))
+}
+
+// sharedLagScale lets the charts of compared groups be compared by eye.
+func (r *Report) sharedLagScale() (highest int64) {
+	for _, c := range r.live {
+		if c.Setup.Compare {
+			highest = max(highest, c.lags.highest.Sum)
+		}
+	}
+	return highest
+}
+
+func (r *Report) overview(d *document, writers []writer) {
+	switch groups := group.Count(len(r.chapters), "group"); {
+	case r.state.Setup.Compare:
+		d.text("The same things were done to %s side by side.", groups)
+	case r.state.Setup.Watching():
+		d.text("The recording follows one group at a time, and has %s.", group.Count(len(r.chapters), "part"))
+	default:
+		d.text("The playground ran %s.", groups)
+	}
+	r.groupTable(d, writers)
+	if len(writers) < len(r.chapters) {
+		d.note("Only %d are written up: those with faults, and then those that were followed longest.", len(writers))
+	}
+}
+
+func (r *Report) groupTable(d *document, writers []writer) {
+	watching := r.state.Setup.Watching()
+	inTurn := watching && r.state.Fleet == nil
+	var rows [][]string
+	for _, w := range writers {
+		cost, score := w.costOf(w.rebalances), w.Score(w.end)
+		rows = append(rows, []string{
+			name(w.FirstName), when(inTurn, w.at(w.FirstSeen)), when(inTurn, w.at(w.end)), when(watching, w.headline()),
+			cmp.Or(someNames(w.protocols), unknown), group.Number(score.Rebalances), cost.tookFigure(),
+			group.Number(score.Revoked), ifAny(score.Lost), group.Number(score.Moved), cost.pausedFigure(), cost.pausedRange(),
+			when(!watching, group.Number(score.Duplicates)), ifAny(score.Skipped), lagText(w.lags.highest.Total),
+		})
+	}
+	d.table([]column{
+		{"Group", prose}, {"From", instant}, {"To", instant}, {"Verdict", prose}, {"Protocol", prose}, {"Rebalances", numeric},
+		{"Took", numeric}, {"Revoked", numeric}, {"Lost", numeric}, {"Moved", numeric}, {"Paused", numeric}, {"Range", bounds},
+		{"Duplicates", numeric}, {"Skipped", numeric}, {"Peak lag", numeric},
+	}, rows)
+}
+
+func (w writer) write() {
+	if w.Setup.Watching() {
+		w.section("Verdict", w.verdict)
+	}
+	drawing := w.timeline.drawing(w.silences.unsettled(w.end))
+	w.wholeChart(drawing)
+	w.section("Summary", w.summary)
+	if w.answered() || len(w.roster.entries) > 0 {
+		w.closeUp(drawing)
+		w.rebalanceTable()
+		w.silenceTable()
+		w.incidentTable()
+		w.lagTable()
+		w.memberTable()
+		w.ownershipTable()
+		w.tasksTable()
+	}
+	w.outageTable()
+}

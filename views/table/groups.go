@@ -1,0 +1,39 @@
+package table
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"partiscope/kafka/group"
+)
+
+// Groups is the table of a cluster's groups.
+func Groups(listings []group.ListingDetail) string {
+	type listing = group.ListingDetail
+	return render(listings, []column[listing]{
+		{"GROUP", func(l listing) string { return GroupName(l.Name) }},
+		{"STATE", func(l listing) string { return l.State }},
+		{"PROTOCOL", func(l listing) string { return kind(l.Type, l.ProtocolType) }},
+		{"ASSIGNOR", func(l listing) string { return l.Assignor }},
+		{"MEMBERS", func(l listing) string { return when(l.MembersKnown, number(l.Members)) }},
+		{"LAG", func(l listing) string { return offset(l.TotalLag()) }},
+	}, func(l listing) string {
+		partial := fmt.Sprintf("lag of %d of %s unknown", l.Lag.Unknown, group.Count(l.Lag.Unknown+l.Lag.Counted, "partition"))
+		return joinNotes(
+			l.Problem, when(l.Problem == "" && l.Lag.Partial(), partial), uncommitted(l.Uncommitted),
+			when(strings.HasPrefix(l.Name, "-") && l.Name != missing, "name it with --group=NAME"),
+			when(l.Name == "", `name it as '""'`),
+		)
+	})
+}
+
+// GroupName quotes a name that could not be read off a screen and typed again:
+// one that is empty, has spaces at an end, or needs escapes. The commands take a
+// name in this form too.
+func GroupName(name string) string {
+	if name == "" || name == missing || strings.TrimSpace(name) != name || group.Printable(name) != name {
+		return strconv.QuoteToGraphic(name)
+	}
+	return name
+}

@@ -1,0 +1,84 @@
+package table
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"partiscope/kafka/group"
+)
+
+// MemberNote says what is unusual about a member, or is empty.
+func MemberNote(d *group.Description, m *group.PolledMember) string {
+	if m.Thread != nil && d.OwnersKnown() {
+		return threadNote(d, m)
+	}
+	var notes []string
+	misassigned := d.Misassigned(m)
+	if m.Pattern != "" || d.Idle(m) || len(misassigned) > 0 {
+		notes = append(notes, subscription(d, m))
+	}
+	switch {
+	case len(misassigned) > 0:
+		notes = append(notes, "holds "+assignment(misassigned)+" without subscribing")
+	case m.Epoch == group.EpochAway:
+		notes = append(notes, "away")
+	case d.Idle(m):
+		notes = append(notes, "idle")
+	case d.OwnersKnown() && m.Assigned.Len() == 0:
+		notes = append(notes, "waiting for "+group.Count(m.Target.Len(), "partition"))
+	}
+	return joinNotes(notes...)
+}
+
+func joinNotes(notes ...string) string {
+	return strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), "; ")
+}
+
+// subscription is all that the broker says of what a member asked for.
+func subscription(d *group.Description, m *group.PolledMember) string {
+	var wanted []string
+	for _, topic := range m.Topics {
+		wanted = append(wanted, topic+when(d.Lacks(topic), " (not found, or not allowed)"))
+	}
+	if m.Pattern != "" {
+		wanted = append(wanted, "the pattern "+m.Pattern)
+	}
+	if len(wanted) == 0 {
+		// A classic member's bytes may be of a form that cannot be read, and
+		// Kafka keeps no subscription for a member that is away.
+		return when(d.Protocol == group.Consumer && m.Epoch != group.EpochAway, "the broker lists no subscription")
+	}
+	return "subscribes to " + strings.Join(wanted, ", ")
+}
+
+func uncommitted(u group.Uncommitted) string {
+	return when(u.Records > 0, fmt.Sprintf("%s on %s with no commit",
+		group.Count(u.Records, "record"), group.Count(u.Partitions, "partition")))
+}
+
+// remarks are the lines of a summary about subscriptions and holders.
+func remarks(d *group.Description) (lines []string) {
+	shared, misassigned, patterns := d.SharedCount(), 0, map[string]int{}
+	for i := range d.Members {
+		if len(d.Misassigned(&d.Members[i])) > 0 {
+			misassigned++
+		}
+		if pattern := d.Members[i].Pattern; pattern != "" {
+			patterns[pattern]++
+		}
+	}
+	for _, pattern := range slices.Sorted(maps.Keys(patterns)) {
+		lines = append(lines, fmt.Sprintf("Subscribed to by %s: the pattern %s", group.Count(patterns[pattern], "member"), pattern))
+	}
+	if shared > 0 && d.Type() != group.TypeShare {
+		lines = append(lines, fmt.Sprintf("The assignor gave %s to several members, and each may process the same messages.",
+			group.Count(shared, "partition")))
+	}
+	if misassigned > 0 {
+		lines = append(lines, fmt.Sprintf("%s got partitions without subscribing. Do two applications share this group.id?",
+			group.Count(misassigned, "member")))
+	}
+	return lines
+}
