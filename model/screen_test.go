@@ -16,7 +16,6 @@ import (
 	"partiscope/kafka/session"
 	"partiscope/kafka/testwait"
 	"partiscope/model/lesson"
-	"partiscope/model/playground"
 )
 
 func TestMain(m *testing.M) {
@@ -54,10 +53,10 @@ func newSession(t testing.TB) *session.Session {
 	return s
 }
 
-func startPlayground(t testing.TB, config lab.Config) (*session.Session, *playground.Playground) {
+func startPlayground(t testing.TB, config lab.Config) (*session.Session, *lab.Lab) {
 	t.Helper()
 	s := newSession(t)
-	p, err := playground.Start(context.Background(), config, "127.0.0.1:0", s)
+	p, err := lab.Start(context.Background(), config, "127.0.0.1:0", s)
 	must(t, err)
 	t.Cleanup(func() { must(t, p.Close()) })
 	s.Sync()
@@ -77,7 +76,7 @@ func teach(t *testing.T, text string) *screen {
 	config, err := scenario.Config(lesson.Choice{})
 	must(t, err)
 	s, p := startPlayground(t, config)
-	runner, ended := lesson.NewRunner(scenario, p.Lab, s, "", true), make(chan struct{})
+	runner, ended := lesson.NewRunner(scenario, p, s, "", true), make(chan struct{})
 	go func() {
 		defer close(ended)
 		_ = runner.Run(t.Context()) // the screen shows how it goes

@@ -74,7 +74,7 @@ func (a *admin) prepare(check func([]*topic) error) (topics []*topic, err error)
 		}
 		a.timing = readTiming(admin, c.Groups[0].Name)
 		// The embedded broker allows every session that can be asked for, but tells Kafka's default bounds.
-		if !c.Embedded && slices.ContainsFunc(c.Groups, func(g Group) bool { return g.Mode.Protocol() == group.Classic }) {
+		if !c.embedded && slices.ContainsFunc(c.Groups, func(g Group) bool { return g.Mode.Protocol() == group.Classic }) {
 			if err := a.timing.allows(c.Consumers.SessionTimeout); err != nil {
 				return err
 			}

@@ -28,7 +28,7 @@ func (a *admin) cleanUp(ours map[string]bool) error {
 	a.mu.Lock()
 	topics, groups, configured := slices.Clone(a.madeTopics), slices.Clone(a.madeGroups), slices.Clone(a.configuredGroups)
 	a.mu.Unlock()
-	if a.config.Embedded || len(topics)+len(groups) == 0 {
+	if a.config.embedded || len(topics)+len(groups) == 0 {
 		return nil
 	}
 	removals := map[string]func(context.Context, sarama.ClusterAdmin, *observe.Client) error{}

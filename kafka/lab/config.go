@@ -4,7 +4,6 @@ package lab
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"net"
 	"slices"
@@ -74,9 +73,6 @@ func Assignors(mode group.Mode) []string {
 // Config describes a playground.
 type Config struct {
 	Settings connect.Settings
-	// Embedded means that the broker ends with the run, so nothing on it needs
-	// protecting or tidying.
-	Embedded bool
 	// Prefix goes before the name of a topic or a group that an action adds,
 	// which keeps it apart from others' on a shared broker.
 	Prefix string
@@ -95,11 +91,12 @@ type Config struct {
 	// Confirm is asked before an existing topic or group is used. Its error
 	// ends the start.
 	Confirm func(question string) error
-	// Observe starts polling a group or, given group.NoGroup, the topics' logs.
-	// Calls to it and to what it returns never overlap.
-	Observe func(name string, topics []string) (stop func())
-	// Tap, if set, returns what wraps the connections of one run of a member.
-	Tap func(alive context.Context, group, member string) func(net.Conn) net.Conn
+
+	// embedded means that the broker ends with the run, so nothing on it needs
+	// protecting or tidying. Start sets it.
+	embedded bool
+	// untapped leaves the wire unread, for the benchmark of the tap's cost.
+	untapped bool
 }
 
 // Check says which of the settings cannot go together.

@@ -10,3 +10,9 @@ func (l *Lab) SetMaxWeight(weight int) {
 	defer l.mu.Unlock()
 	l.maxWeight = weight
 }
+
+// Untapped returns the config of a lab that does not read the wire.
+func (c Config) Untapped() Config {
+	c.untapped = true
+	return c
+}

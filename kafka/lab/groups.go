@@ -196,7 +196,7 @@ func (l *Lab) admit(plan Group) error {
 
 func (l *Lab) newGroup(plan Group) *labGroup {
 	g := &labGroup{stopObserving: func() {}, setup: group.Setup{
-		Broker: strings.Join(l.config.Settings.Brokers, ","), Embedded: l.config.Embedded,
+		Broker: strings.Join(l.config.Settings.Brokers, ","), Embedded: l.config.embedded,
 		Compare: l.config.Compare, RevokeTime: l.config.RevokeTime,
 	}}
 	l.groups, l.groupNames[plan.Name] = append(l.groups, g), true
@@ -251,5 +251,5 @@ func (l *Lab) zeroScore() {
 
 func (l *Lab) observe(g *labGroup) {
 	g.stopObserving()
-	g.stopObserving = l.config.Observe(g.setup.Group, g.setup.Topics)
+	g.stopObserving = l.host.observe(g.setup.Group, g.setup.Topics)
 }

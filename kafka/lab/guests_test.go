@@ -18,7 +18,6 @@ import (
 	"partiscope/kafka/lab"
 	"partiscope/kafka/observe"
 	"partiscope/kafka/session"
-	"partiscope/model/playground"
 )
 
 // The playground as a host to other clients, and as a guest on others' brokers.
@@ -157,7 +156,7 @@ func TestExistingTopicAndGroupNeedConsentAndAreKept(t *testing.T) {
 	}
 	idle := session.New(nil)
 	defer idle.Close()
-	if _, err := playground.Start(t.Context(), config.lab(), "", idle); !errors.Is(err, refusal) {
+	if _, err := lab.Start(t.Context(), config.lab(), "", idle); !errors.Is(err, refusal) {
 		t.Fatalf("got %v, want the refusal", err)
 	}
 	if !strings.Contains(asked, "existing topic "+config.Topic) || !strings.Contains(asked, "existing group "+config.Group) {

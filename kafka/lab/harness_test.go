@@ -18,7 +18,6 @@ import (
 	"partiscope/kafka/observe"
 	"partiscope/kafka/record"
 	"partiscope/kafka/session"
-	"partiscope/model/playground"
 )
 
 // These tests run on the embedded broker, or on the Kafka that this names.
@@ -29,7 +28,7 @@ const patience = 60 * time.Second
 
 // run is a playground under test.
 type run struct {
-	*playground.Playground
+	*lab.Lab
 	*session.Session
 	t      *testing.T
 	config options
@@ -99,14 +98,14 @@ func start(t *testing.T, config options) *run {
 		r.Record(w)
 	}
 	var err error
-	if r.Playground, err = playground.Start(t.Context(), config.lab(), "127.0.0.1:0", r); err != nil {
+	if r.Lab, err = lab.Start(t.Context(), config.lab(), "127.0.0.1:0", r); err != nil {
 		r.Session.Close()
 		t.Fatal(err)
 	}
 	r.close = sync.OnceValue(func() error {
 		defer r.Session.Close()
 		defer r.Wait()
-		return r.Playground.Close()
+		return r.Lab.Close()
 	})
 	t.Cleanup(func() {
 		if t.Failed() {
@@ -158,7 +157,7 @@ func (r *run) client() *observe.Client {
 	return client
 }
 
-func eventually(t *testing.T, what string, holds func() bool, seen func() string) {
+func eventually(t testing.TB, what string, holds func() bool, seen func() string) {
 	t.Helper()
 	for deadline := time.Now().Add(patience); !holds(); time.Sleep(5 * time.Millisecond) {
 		if time.Now().After(deadline) {

@@ -15,6 +15,7 @@ const leaveTimeout = 500 * time.Millisecond
 // Lab is a running playground.
 type Lab struct {
 	config   Config
+	host     *host
 	admin    *admin
 	reporter *reporter
 	producer *producer
@@ -42,11 +43,16 @@ type Lab struct {
 	closed        bool
 }
 
-// Start prepares the topics and the groups, does the opening actions, and starts
-// the producer. The context bounds the start only.
-func Start(ctx context.Context, config Config, sink group.Sink) (*Lab, error) {
+// Start runs config on its brokers or, if it names none, on an embedded broker that
+// listens on listen. Everything that happens is fed to sink. The context bounds the start only.
+func Start(ctx context.Context, config Config, listen string, sink group.Sink) (*Lab, error) {
+	host, err := openHost(ctx, &config, listen, sink)
+	if err != nil {
+		return nil, err
+	}
+	config.Settings, config.embedded = host.settings, host.broker != nil
 	l := &Lab{
-		config: config, reporter: &reporter{sink: sink}, rate: config.Rate, keys: config.Keys, maxWeight: maxWeight,
+		config: config, host: host, reporter: &reporter{sink: sink}, rate: config.Rate, keys: config.Keys, maxWeight: maxWeight,
 		names: map[string]bool{}, groupNames: map[string]bool{}, stopObserving: func() {},
 	}
 	l.ctx, l.cancel = context.WithCancel(context.Background())
@@ -105,6 +111,8 @@ func (l *Lab) checkOpening(topics []*topic) error {
 // Close stops everything and removes what the lab made on a broker that lives
 // on. It takes under two seconds, and its error says what was left behind.
 func (l *Lab) Close() error {
+	l.host.muteTap()
+	defer l.host.closeBroker()
 	l.reporter.mute()
 	l.mu.Lock()
 	l.closed = true

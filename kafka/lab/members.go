@@ -279,9 +279,7 @@ func (l *Lab) newProcess(m *member, b build, topics []string, t timing) *process
 		settings: l.config.Settings, topics: topics, fromEnd: cmp.Or(m.from, g.plan.From).Place == End,
 		dialer: connect.NewDialer(alive), die: die, done: make(chan struct{}),
 	}
-	if l.config.Tap != nil && b.mode != group.ModeShare { // the tap knows consumer groups only
-		p.dialer.Tap(l.config.Tap(alive, p.group, p.name))
-	}
+	p.dialer.Tap(l.host.tapMember(alive, p.group, p.name, b.mode))
 	p.stopping, p.requestStop = context.WithCancel(alive)
 	p.revokeWait, p.skipRevokeTime = context.WithCancel(alive)
 	if b.static {

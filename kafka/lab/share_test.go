@@ -19,7 +19,6 @@ import (
 	"partiscope/kafka/lab"
 	"partiscope/kafka/session"
 	"partiscope/kafka/testwait"
-	"partiscope/model/playground"
 )
 
 func shareGroup(members, partitions int) options {
@@ -175,7 +174,7 @@ func TestBrokerWithoutShareGroupsSaysSo(t *testing.T) {
 		config.Settings = connect.Plain(broker.Address())
 		s := session.New(func([]group.Event) {})
 		defer s.Close()
-		_, err = playground.Start(t.Context(), config.lab(), "", s)
+		_, err = lab.Start(t.Context(), config.lab(), "", s)
 		equal(t, name, fmt.Sprint(err), "mode share needs share groups, which this broker lacks: use Kafka 4.2 or later, with share.version 1")
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"partiscope/kafka/group"
 	"partiscope/kafka/lab"
 	"partiscope/kafka/session"
-	"partiscope/model/playground"
 )
 
 const tooHeavy = "Members times partitions can be at most 1,000,000"
@@ -34,7 +33,7 @@ func TestTooManyMembersTimesPartitionsAreRefusedBeforeAnyStarts(t *testing.T) {
 	} {
 		s := session.New(nil)
 		config.Topics = topics
-		_, err := playground.Start(t.Context(), config, "127.0.0.1:0", s)
+		_, err := lab.Start(t.Context(), config, "127.0.0.1:0", s)
 		s.Close()
 		if !refusedAsTooHeavy(err) {
 			t.Fatalf("%s: got %v", name, err)

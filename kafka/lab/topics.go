@@ -111,7 +111,7 @@ func (l *Lab) addTopic(action Action) (brokerCall, error) {
 func (l *Lab) followTopics() {
 	l.producer.topics.Store(new(l.allTopics()))
 	l.stopObserving()
-	l.stopObserving = l.config.Observe(group.NoGroup, l.allTopics())
+	l.stopObserving = l.host.observe(group.NoGroup, l.allTopics())
 }
 
 func (l *Lab) addPartitions(action Action) (brokerCall, error) {

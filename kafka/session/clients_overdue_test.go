@@ -14,7 +14,6 @@ import (
 	"partiscope/kafka/lab"
 	"partiscope/kafka/observe"
 	"partiscope/kafka/session"
-	"partiscope/model/playground"
 )
 
 const overduePoll = 5 * time.Second
@@ -124,7 +123,7 @@ func (w *watchedGroup) playgroundFate(static, alone bool) overdueFate {
 		}
 	}
 	name := w.config.group + "-own"
-	p, err := playground.Start(w.t.Context(), lab.Config{
+	p, err := lab.Start(w.t.Context(), lab.Config{
 		Settings: connect.Plain(kafkaBroker), Consumers: lab.Consumers{MaxPollInterval: overduePoll},
 		Topics: []lab.Topic{{Name: name, Partitions: 6}}, Groups: []lab.Group{{Name: name, Mode: w.config.mode, Static: static}},
 		Opening: []lab.Action{{Kind: lab.Produce, Value: "1"}, {Kind: lab.Add}},

@@ -17,7 +17,6 @@ import (
 	"partiscope/kafka/lab"
 	"partiscope/kafka/record"
 	"partiscope/kafka/session"
-	"partiscope/model/playground"
 )
 
 // The members' tests run on the embedded broker, or on the Kafka that this names.
@@ -28,7 +27,7 @@ const patience = 60 * time.Second
 
 // run is a playground under test, with one topic and one group of the same name.
 type run struct {
-	*playground.Playground
+	*lab.Lab
 	*session.Session
 	t         testing.TB
 	name      string
@@ -62,12 +61,12 @@ func start(t *testing.T, config lab.Config) *run {
 	r.Record(must(record.Create(r.recording, record.Options{})))
 	r.KeepHistory()
 	var err error
-	if r.Playground, err = playground.Start(t.Context(), config, "127.0.0.1:0", r.Session); err != nil {
+	if r.Lab, err = lab.Start(t.Context(), config, "127.0.0.1:0", r.Session); err != nil {
 		r.Session.Close()
 		t.Fatal(err)
 	}
 	r.stop = sync.OnceFunc(func() {
-		_ = r.Playground.Close() // tidying has tests of its own
+		_ = r.Lab.Close() // tidying has tests of its own
 		r.Wait()
 		r.Session.Close()
 	})

@@ -17,7 +17,6 @@ import (
 	"partiscope/kafka/embedded"
 	"partiscope/kafka/group"
 	"partiscope/kafka/lab"
-	"partiscope/model/playground"
 )
 
 // hostOptions say where a playground runs, for every command that has one.
@@ -62,7 +61,7 @@ func (o *hostOptions) prefix() string {
 	return "partiscope-" + strings.ToLower(rand.Text()[:6]) + "-"
 }
 
-func (o *hostOptions) start(ctx context.Context, config lab.Config, sink group.Sink) (*playground.Playground, error) {
+func (o *hostOptions) start(ctx context.Context, config lab.Config, sink group.Sink) (*lab.Lab, error) {
 	if err := openDebugLog(ctx, o.connection); err != nil {
 		return nil, err
 	}
@@ -77,7 +76,7 @@ func (o *hostOptions) start(ctx context.Context, config lab.Config, sink group.S
 		config.Settings = *o.settings
 	}
 	config.Confirm = func(question string) error { return o.confirm(ctx, question) }
-	p, err := playground.Start(ctx, config, o.listen, sink)
+	p, err := lab.Start(ctx, config, o.listen, sink)
 	if _, refused := errors.AsType[lab.Refusal](err); refused {
 		err = usage("%s", strings.ToLower(err.Error()[:1])+err.Error()[1:]) // an opening action, which a flag asked for
 	}

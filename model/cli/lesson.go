@@ -188,7 +188,7 @@ func (o *lessonOptions) runOnce(ctx context.Context, scenario *lesson.Scenario, 
 		if err != nil {
 			return source{}, err
 		}
-		runner := lesson.NewRunner(scenario, p.Lab, s, choice.Prefix, o.live.onScreen())
+		runner := lesson.NewRunner(scenario, p, s, choice.Prefix, o.live.onScreen())
 		if o.solution {
 			runner.ShowSolution()
 		}

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
-	"partiscope/model/playground"
+	"partiscope/kafka/lab"
 	"partiscope/model/words"
 )
 
@@ -235,7 +235,7 @@ func (s *snapshot) first() []int64 {
 // offsetsFresh reports whether the offsets were asked for after the step before.
 // The first reply since then may have been on its way already.
 func (s *snapshot) offsetsFresh() bool {
-	return s.group.OffsetsAt > s.since+playground.OffsetsInterval
+	return s.group.OffsetsAt > s.since+lab.OffsetsInterval
 }
 
 // lag is not known while a partition has messages and no commit.

@@ -12,10 +12,10 @@ import (
 
 	"partiscope/kafka/connect"
 	"partiscope/kafka/group"
+	"partiscope/kafka/lab"
 	"partiscope/kafka/session"
 	"partiscope/kafka/testwait"
 	"partiscope/model/lesson"
-	"partiscope/model/playground"
 )
 
 // These tests run on the embedded broker, or on the Kafka that this names.
@@ -52,11 +52,11 @@ func run(t *testing.T, scenario *lesson.Scenario, choice lesson.Choice) (o outco
 	s := session.New(func(events []group.Event) { o.events = append(o.events, events...) })
 	closeSession := sync.OnceFunc(s.Close)
 	defer closeSession()
-	p, err := playground.Start(t.Context(), config, "127.0.0.1:0", s)
+	p, err := lab.Start(t.Context(), config, "127.0.0.1:0", s)
 	if err != nil {
 		t.Fatal(err)
 	}
-	err = lesson.NewRunner(scenario, p.Lab, s, choice.Prefix, false).Run(t.Context())
+	err = lesson.NewRunner(scenario, p, s, choice.Prefix, false).Run(t.Context())
 	_ = p.Close() // tidying has tests of its own
 	closeSession()
 	o.err = err

@@ -1,6 +1,6 @@
 //go:build unix
 
-package tap_test
+package lab_test
 
 import (
 	"runtime"
@@ -10,13 +10,9 @@ import (
 	"time"
 
 	"partiscope/kafka/connect"
-	"partiscope/kafka/embedded"
 	"partiscope/kafka/group"
 	"partiscope/kafka/lab"
-	"partiscope/kafka/observe"
 	"partiscope/kafka/session"
-	"partiscope/kafka/tap"
-	"partiscope/model/playground"
 )
 
 // BenchmarkTapCost compares the process's CPU time with and without the tap, in runs
@@ -45,30 +41,22 @@ func coresUsed(b *testing.B, mode group.Mode, tapped bool) float64 {
 	s := session.New(nil)
 	defer s.Close()
 	s.KeepHistory()
-	config := configFor(mode, members)
-	config.Topics[0].Partitions, config.Embedded = members, true
-	var wire *tap.Tap
-	if tapped {
-		wire = tap.New(s)
-		defer wire.Close()
-		defer wire.Follow(config.Groups[0].Name)()
-		config.Tap = wire.Member
+	options := defaults(mode)
+	options.Settings, options.Consumers, options.Partitions = connect.Settings{}, members, members
+	config := options.lab()
+	if !tapped {
+		config = config.Untapped()
 	}
-	broker := must(embedded.StartTapped("127.0.0.1:0", wire))
-	defer broker.Close()
-	config.Settings = connect.Plain(broker.Address())
-	config.Observe = func(name string, topics []string) func() {
-		polls := observe.Config{Group: name, Topics: topics, Interval: 50 * time.Millisecond, OffsetsInterval: playground.OffsetsInterval}
-		if name == group.NoGroup {
-			return observe.StartLogs(config.Settings, polls, s).Stop
-		}
-		return observe.Start(config.Settings, polls, s).Stop
+	l, err := lab.Start(b.Context(), config, "127.0.0.1:0", s)
+	if err != nil {
+		b.Fatal(err)
 	}
-	l := must(lab.Start(b.Context(), config, s))
 	defer l.Wait()
 	defer l.Close()
-	r := run{Session: s, t: b}
-	r.await("the members", func(g *group.Group) bool { return len(g.Counts()) == members })
+	eventually(b, "the members", func() (all bool) {
+		s.Read(func(state *group.State) { all = state.Main() != nil && len(state.Main().Counts()) == members })
+		return all
+	}, func() string { return "fewer" })
 
 	runtime.GC()
 	before, began := cpuTime(), time.Now()
@@ -79,6 +67,6 @@ func coresUsed(b *testing.B, mode group.Mode, tapped bool) float64 {
 
 func cpuTime() time.Duration {
 	var usage syscall.Rusage
-	must(0, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it fails only on a bad argument
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }

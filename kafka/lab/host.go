@@ -1,0 +1,96 @@
+package lab
+
+import (
+	"context"
+	"net"
+	"time"
+
+	"partiscope/kafka/connect"
+	"partiscope/kafka/embedded"
+	"partiscope/kafka/group"
+	"partiscope/kafka/observe"
+	"partiscope/kafka/tap"
+)
+
+const (
+	// groupInterval is the time between polls of a group. It is shorter than watch's,
+	// since a playground's broker is there to be looked at.
+	groupInterval = 50 * time.Millisecond
+	// brokerCloseTimeout is how long the end of a run waits for the embedded broker. With
+	// hundreds of members it can be seconds behind, and it has nothing to save.
+	brokerCloseTimeout = 300 * time.Millisecond
+)
+
+// host is the broker that a lab runs on, and the two ways in which it is watched:
+// by polls, and by a tap on the members' connections.
+type host struct {
+	settings connect.Settings
+	sink     group.Sink
+	// broker is nil on a real broker, and tap in the benchmark of its cost.
+	broker *embedded.Broker
+	tap    *tap.Tap
+}
+
+// openHost checks the brokers that config names or, if it names none, starts an embedded one.
+func openHost(ctx context.Context, config *Config, listen string, sink group.Sink) (h *host, err error) {
+	h = &host{settings: config.Settings, sink: sink}
+	if !config.untapped {
+		h.tap = tap.New(sink)
+	}
+	if len(h.settings.Brokers) > 0 {
+		return h, h.settings.Check(ctx)
+	}
+	if h.broker, err = embedded.StartTapped(listen, h.tap); err != nil {
+		return nil, err
+	}
+	h.settings = connect.Plain(h.broker.Address())
+	return h, nil
+}
+
+// observe starts polling a group or, given group.NoGroup, the topics' logs.
+func (h *host) observe(name string, topics []string) (stop func()) {
+	start := observe.Start
+	if name == group.NoGroup {
+		start = observe.StartLogs
+	}
+	polls := observe.Config{Group: name, Topics: topics, Interval: groupInterval, OffsetsInterval: OffsetsInterval, Stretch: Stretch}
+	observer := start(h.settings, polls, h.sink)
+	if h.tap == nil {
+		return observer.Stop
+	}
+	unfollow := h.tap.Follow(name)
+	return func() {
+		unfollow()
+		observer.Stop()
+	}
+}
+
+// tapMember returns what wraps the connections of one process of a member.
+func (h *host) tapMember(alive context.Context, groupName, name string, mode group.Mode) func(net.Conn) net.Conn {
+	if h.tap == nil || mode == group.ModeShare { // the tap knows consumer groups only
+		return func(conn net.Conn) net.Conn { return conn }
+	}
+	return h.tap.Member(alive, groupName, name)
+}
+
+// muteTap ends the tap's reports, so that shutting down is not shown as a rebalance.
+func (h *host) muteTap() {
+	if h.tap != nil {
+		h.tap.Close()
+	}
+}
+
+func (h *host) closeBroker() {
+	if h.broker == nil {
+		return
+	}
+	closed := make(chan struct{})
+	go func() {
+		h.broker.Close()
+		close(closed)
+	}()
+	select {
+	case <-closed:
+	case <-time.After(brokerCloseTimeout):
+	}
+}
