@@ -18,10 +18,12 @@ type memory struct {
 	groupType string
 	// missedAt is when the group was last sought among the other types, in vain.
 	missedAt time.Time
+	// hasCommits is whether it had commits then, although it was called Dead.
+	hasCommits bool
 }
 
 // Describe returns the broker's description of a group of any type. A group
-// that does not exist is Dead.
+// that does not exist is Dead, and one that has only commits is Empty.
 func (c *Client) Describe(name string) (*group.Poll, error) {
 	described, err := c.describe(name)
 	if err != nil {
@@ -49,14 +51,25 @@ func (c *Client) describeBy(name string, either func(name string, wasClassic boo
 	if described.State == group.StateDead && time.Since(last.missedAt) > otherTypesInterval {
 		switch other, err := c.seekOther(name, last.missedAt.IsZero()); {
 		case absent(err):
-			last.missedAt = time.Now()
+			found, err := c.commits(name)
+			if err != nil {
+				return nil, err
+			}
+			last.missedAt, last.hasCommits = time.Now(), len(found) > 0
 		case err != nil:
 			return nil, err
 		default:
-			described, last.missedAt = other, time.Time{}
+			described = other
 		}
 	}
-	c.memories.set(name, memory{described.Type(), last.missedAt})
+	if described.State != group.StateDead {
+		last = memory{}
+	} else if last.hasCommits {
+		// Some services call a group Dead as soon as its last member leaves, and keep its commits.
+		described.State = group.StateEmpty
+	}
+	last.groupType = described.Type()
+	c.memories.set(name, last)
 	return described, nil
 }
 

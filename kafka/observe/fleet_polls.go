@@ -151,7 +151,8 @@ func (b *brokerPoller) questions(round bool) (questions []question) {
 		}
 		paid[g.groupType] = true
 		// One that was Dead before is found by the next list, if it comes back.
-		seek := (g.last == nil || g.last.State != group.StateDead) && now.Sub(g.soughtAt) > relistInterval
+		mayExist := g.last == nil || g.last.State != group.StateDead || g.listedAt.After(g.soughtAt)
+		seek := mayExist && now.Sub(g.soughtAt) > relistInterval
 		questions = append(questions, question{g.entry(), g, seek, g.admitted})
 	}
 	return questions

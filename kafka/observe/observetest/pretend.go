@@ -16,6 +16,21 @@ func (c *Cluster) Pretend(described kmsg.DescribeGroupsResponseGroup) {
 	})
 }
 
+// CallGroupsDead describes every classic group as Dead while dead says so, as some
+// services do with a group that has no members. Its commits stay.
+func (c *Cluster) CallGroupsDead(dead func() bool) {
+	Answer(c, func(r *kmsg.DescribeGroupsRequest) kmsg.Response {
+		if !dead() {
+			return nil
+		}
+		response := &kmsg.DescribeGroupsResponse{}
+		for _, name := range r.Groups {
+			response.Groups = append(response.Groups, kmsg.DescribeGroupsResponseGroup{Group: name, State: "Dead"})
+		}
+		return response
+	})
+}
+
 // PretendListed makes every broker list exactly these groups.
 func (c *Cluster) PretendListed(groups ...kmsg.ListGroupsResponseGroup) {
 	Answer(c, func(*kmsg.ListGroupsRequest) kmsg.Response { return &kmsg.ListGroupsResponse{Groups: groups} })

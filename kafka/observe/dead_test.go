@@ -1,0 +1,54 @@
+package observe_test
+
+import (
+	"testing"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"partiscope/kafka/group"
+	"partiscope/kafka/observe"
+	"partiscope/kafka/observe/observetest"
+)
+
+// serviceCluster calls the group g Dead, and has its commits.
+func serviceCluster(t *testing.T) *observetest.Cluster {
+	c := observetest.Start(t)
+	c.Topic("t", 3, 10)
+	c.Commit("g", "t", 7, 8, 9)
+	c.CallGroupsDead(func() bool { return true })
+	return c
+}
+
+func TestDeadGroupWithCommitsIsEmptyAtOneLook(t *testing.T) {
+	t.Parallel()
+	c := serviceCluster(t)
+	for _, withOffsets := range []bool{false, true} {
+		for name, state := range map[string]string{"g": group.StateEmpty, "mistyped": group.StateDead} {
+			described, err := clientOf(t, c).Inspect(name, withOffsets)
+			observetest.Must(t, err)
+			equal(t, "state of "+name, described.State, state)
+			if withOffsets && name == "g" {
+				equal(t, "lag", described.Lag, group.Total{Sum: 6, Counted: 3})
+			}
+		}
+	}
+	survey, err := clientOf(t, c).Survey(nil)
+	observetest.Must(t, err)
+	equal(t, "listed state", survey.Groups[0].State, group.StateEmpty)
+	equal(t, "listed lag", survey.Groups[0].Lag, group.Total{Sum: 6, Counted: 3})
+}
+
+func TestDeadGroupWithCommitsIsWatchedAsEmptyUntilItIsDeleted(t *testing.T) {
+	t.Parallel()
+	c := serviceCluster(t)
+	alone, many := watch(t, c), watchMany(t, c, observe.Choice{Names: []string{"g", "mistyped"}})
+	equal(t, "first state", alone.await("a poll", func(i group.Input) bool { return i.Poll != nil }).Poll.State, group.StateEmpty)
+	alone.offsets(healthy...)
+	many.until("its lag", []string{"g"}, func(g *group.Group) bool { return g.State == group.StateEmpty && lagOf(6)(g) })
+	many.until("no such group", []string{"mistyped"}, func(g *group.Group) bool { return g.State == group.StateDead })
+
+	_, err := (&kmsg.DeleteGroupsRequest{Groups: []string{"g"}}).RequestWith(t.Context(), c.Client)
+	observetest.Must(t, err)
+	alone.poll(group.StateDead, 0)
+	many.until("its deletion", []string{"g"}, func(g *group.Group) bool { return g.State == group.StateDead })
+}

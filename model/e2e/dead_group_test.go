@@ -1,0 +1,12 @@
+package e2e
+
+import "testing"
+
+func TestGroupThatAServiceCallsDeadHasItsLag(t *testing.T) {
+	t.Parallel()
+	c := clusterWithGroups(t, "orders")
+	c.CallGroupsDead(func() bool { return true })
+	askCluster(t, c.Address(), "describe", "orders")
+	startWait(t, c.Address(), "orders", "--members=0").passes(`.*lag 6$`)
+	runPiped(t, "describe", "odrers", "-b", c.Address()).refused(t, 1, `"odrers" does not exist`)
+}
