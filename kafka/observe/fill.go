@@ -25,31 +25,11 @@ type entry struct {
 	err       error
 }
 
-// Fill adds members, assignor and total lag to the listings, with a few requests
-// for each broker. A group that cannot be read gets a Problem.
-func (c *Client) Fill(listings []group.Listing) { c.fill(listings, false) }
-
-// Details is Fill with a second request to each leader, to count the records on
-// partitions that have no commit.
-func (c *Client) Details(listings []group.Listing) []group.ListingDetail {
-	details := make([]group.ListingDetail, len(listings))
-	for i, e := range c.fill(listings, true) {
-		details[i] = e.detail()
-	}
-	return details
-}
-
 func (e *entry) detail() group.ListingDetail {
 	if e.err != nil {
 		return group.ListingDetail{Listing: *e.Listing}
 	}
 	return group.ListingDetail{Listing: *e.Listing, Uncommitted: e.described.Uncommitted}
-}
-
-func (c *Client) fill(listings []group.Listing, starts bool) []*entry {
-	entries := c.readEntries(listings)
-	c.readLags(entries, starts)
-	return entries
 }
 
 // readEntries reads all but the logs of the listed groups.
@@ -65,7 +45,7 @@ func (c *Client) readEntries(listings []group.Listing) []*entry {
 }
 
 // readLags reads each topic's logs once, and finishes the listings.
-func (c *Client) readLags(entries []*entry, starts bool) {
+func (c *Client) readLags(entries []*entry) {
 	topics := map[string]bool{}
 	for _, e := range entries {
 		if e.err == nil {
@@ -74,7 +54,7 @@ func (c *Client) readLags(entries []*entry, starts bool) {
 			}
 		}
 	}
-	query := logQuery{starts: starts, patience: c.settings.Patience(), retries: oneShotRetries}
+	query := logQuery{starts: true, patience: c.settings.Patience(), retries: oneShotRetries}
 	logs, err := c.readLogs(slices.Collect(maps.Keys(topics)), query)
 	for _, e := range entries {
 		if e.err == nil {
@@ -143,16 +123,6 @@ func (c *Client) readGroups(entries []*entry) {
 }
 
 func (c *Client) byCoordinator(entries []*entry) map[string][]*entry {
-	const findOneByOne = 5
-	unknown := 0
-	for _, e := range entries {
-		if _, known := c.coordinators.get(e.Name); !known {
-			unknown++
-		}
-	}
-	if unknown > findOneByOne {
-		_, _ = c.List() // it learns every coordinator at once; what it misses is found below
-	}
 	placed := map[string][]*entry{}
 	var down error
 	for _, e := range entries {

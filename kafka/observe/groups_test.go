@@ -123,7 +123,7 @@ func TestShareAndStreamsGroupsAreNotDead(t *testing.T) {
 			start(c)
 			client := clientOf(t, c)
 			observetest.Eventually(t, "the member", func() bool {
-				listings := filled(t, client)
+				listings := surveyed(t, client)
 				return len(listings) == 1 && listings[0].Members == 1 && listings[0].Type == groupType
 			})
 			f := watch(t, c)
@@ -173,7 +173,7 @@ func TestOldBrokers(t *testing.T) {
 			f.offsets(healthy...)
 			f.never("trouble", isTrouble)
 
-			listings := filled(t, clientOf(t, c))
+			listings := surveyed(t, clientOf(t, c))
 			equal(t, "groups", len(listings), 2)
 			equal(t, "g", listings[0], group.Listing{
 				Name: "g", State: "Stable", Protocol: group.Classic, ProtocolType: listings[0].ProtocolType, Type: "classic", Assignor: "range",

@@ -160,11 +160,14 @@ func clientOf(t *testing.T, c *observetest.Cluster) *observe.Client {
 	return client
 }
 
-func filled(t *testing.T, client *observe.Client) []group.Listing {
+// surveyed is what "partiscope groups" lists.
+func surveyed(t *testing.T, client *observe.Client) (listings []group.Listing) {
 	t.Helper()
-	listings, err := client.List()
+	survey, err := client.Survey(nil)
 	observetest.Must(t, err)
-	client.Fill(listings)
+	for _, g := range survey.Groups {
+		listings = append(listings, g.Listing)
+	}
 	return listings
 }
 

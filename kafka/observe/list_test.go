@@ -22,31 +22,25 @@ func TestThousandsOfGroupsTakeFewRequests(t *testing.T) {
 	for i := range groups {
 		c.Commit(fmt.Sprintf("g%04d", i), "t", int64(i%10), 10, 10)
 	}
-	client := clientOf(t, c)
-	listings, err := client.List()
-	observetest.Must(t, err)
+	log := c.Record()
+	listings := surveyed(t, clientOf(t, c))
 	equal(t, "groups", len(listings), groups)
-	for _, when := range []string{"as listed", "after their coordinators moved"} {
-		log := c.Record()
-		client.Fill(listings)
-		for i, l := range listings {
-			if want := (group.Total{Sum: int64(10 - i%10), Counted: 3}); l.Name != fmt.Sprintf("g%04d", i) || l.Lag != want || !l.MembersKnown {
-				t.Fatalf("%s: entry %d is %+v", when, i, l)
-			}
+	for i, l := range listings {
+		if want := (group.Total{Sum: int64(10 - i%10), Counted: 3}); l.Name != fmt.Sprintf("g%04d", i) || l.Lag != want || !l.MembersKnown {
+			t.Fatalf("entry %d is %+v", i, l)
 		}
-		if n := len(log.Of()); n > 60 {
-			t.Errorf("%s: %d requests", when, n)
-		}
-		equal(t, "ListOffsets", len(log.Of(kmsg.ListOffsets)), 3)
-		c.RehashCoordinators()
 	}
+	if n := len(log.Of()); n > 60 {
+		t.Errorf("%d requests", n)
+	}
+	equal(t, "ListOffsets, for the starts and the ends", len(log.Of(kmsg.ListOffsets)), 6)
 }
 
 func TestGroupListedTwiceIsOneEntry(t *testing.T) {
 	t.Parallel()
 	c := quietCluster(t)
 	c.PretendListed(kmsg.ListGroupsResponseGroup{Group: "g", ProtocolType: "consumer", GroupState: "Empty", GroupType: "Classic"})
-	equal(t, "listings", filled(t, clientOf(t, c)), []group.Listing{{
+	equal(t, "listings", surveyed(t, clientOf(t, c)), []group.Listing{{
 		Name: "g", State: "Stable", Protocol: group.Classic, ProtocolType: "consumer", Type: "classic", Assignor: "range",
 		Members: 1, MembersKnown: true, Lag: group.Total{Sum: 6, Counted: 3},
 	}})
@@ -54,8 +48,12 @@ func TestGroupListedTwiceIsOneEntry(t *testing.T) {
 
 func TestGroupThatChangedSinceItWasListed(t *testing.T) {
 	t.Parallel()
-	listings := []group.Listing{{Name: "g", Type: "consumer"}, {Name: "gone", Type: "classic", State: "Empty"}}
-	clientOf(t, quietCluster(t)).Fill(listings)
+	c := quietCluster(t)
+	c.PretendListed(
+		kmsg.ListGroupsResponseGroup{Group: "g", GroupType: "consumer"},
+		kmsg.ListGroupsResponseGroup{Group: "gone", GroupType: "classic", GroupState: "Empty"},
+	)
+	listings := surveyed(t, clientOf(t, c))
 	equal(t, "g", fmt.Sprint(listings[0].Type, listings[0].Members, listings[0].Lag.Sum), "classic1 6")
 	equal(t, "state of the other", listings[1].State, group.StateDead)
 }
@@ -73,7 +71,7 @@ func TestFailingGroupSparesTheOthers(t *testing.T) {
 		c.Fault(fault)
 	}
 	var got []string
-	for _, l := range filled(t, clientOf(t, c)) {
+	for _, l := range surveyed(t, clientOf(t, c)) {
 		got = append(got, fmt.Sprintf("%s %t %d %s", l.Name, l.MembersKnown, l.Lag.Sum, l.Problem))
 	}
 	equal(t, "listings", got, []string{
@@ -95,17 +93,8 @@ func TestListWithABrokerDown(t *testing.T) {
 			reachable = append(reachable, name)
 		}
 	}
-	client := clientOf(t, c)
-	all := filled(t, client)
 	c.Ports[2].Stop()
-
-	client.Fill(all)
-	for _, l := range all {
-		if down := c.CoordinatorFor(l.Name) == 2; down != strings.Contains(l.Problem, c.Ports[2].Addr().String()) || down == l.Lag.Value().Known {
-			t.Errorf("on the broker that is down: %t, but %+v", down, l)
-		}
-	}
-	listings, err := client.List()
+	listings, err := clientOf(t, c).List()
 	if err == nil || !strings.Contains(err.Error(), "1 of 3 brokers") {
 		t.Errorf("error: %v", err)
 	}
@@ -122,9 +111,7 @@ func TestClientCanBeShared(t *testing.T) {
 	var users sync.WaitGroup
 	for range 4 {
 		users.Go(func() {
-			listings := []group.Listing{{Name: "g"}}
-			client.Fill(listings)
-			equal(t, "lag", listings[0].Lag, group.Total{Sum: 6, Counted: 3})
+			equal(t, "lag", surveyed(t, client)[0].Lag, group.Total{Sum: 6, Counted: 3})
 		})
 	}
 	users.Wait()

@@ -32,7 +32,7 @@ func TestShareOffsetsAreTheBrokersAndMayBeUnknown(t *testing.T) {
 		}}}
 	})
 	watch(t, c).offsets("t/0 2 0..10", "t/1 2 0..10", "t/2 - 0..10", "t/3 - 0..10 start offset not read: COORDINATOR_LOAD_IN_PROGRESS")
-	equal(t, "total lag", filled(t, clientOf(t, c))[0].Lag, group.Total{Sum: 3, Counted: 1, Unknown: 3})
+	equal(t, "total lag", surveyed(t, clientOf(t, c))[0].Lag, group.Total{Sum: 3, Counted: 1, Unknown: 3})
 }
 
 func TestShareGroupsOfACoordinatorTakeOneRequestForOffsets(t *testing.T) {
@@ -44,9 +44,9 @@ func TestShareGroupsOfACoordinatorTakeOneRequestForOffsets(t *testing.T) {
 		c.Share(fmt.Sprint("g", i), "app", "t")
 	}
 	client := clientOf(t, c)
-	observetest.Eventually(t, "the groups", func() bool { return len(filled(t, client)) == groups })
+	observetest.Eventually(t, "the groups", func() bool { return len(surveyed(t, client)) == groups })
 	log := c.Record()
-	filled(t, client)
+	surveyed(t, client)
 	nodes, asked := map[int32]int{}, 0
 	for _, r := range log.Of(kmsg.DescribeShareGroupOffsets) {
 		nodes[r.Node]++
@@ -92,7 +92,7 @@ func TestAListedTypeThatIsSwitchedOffSaysSo(t *testing.T) {
 	})
 	const words = "the broker has share groups switched off"
 	watch(t, c).trouble(false, words)
-	if got := filled(t, clientOf(t, c))[0].Problem; !strings.HasPrefix(got, words) {
+	if got := surveyed(t, clientOf(t, c))[0].Problem; !strings.HasPrefix(got, words) {
 		t.Errorf("the problem is %q", got)
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 	"github.com/twmb/franz-go/pkg/kversion"
 
-	"partiscope/kafka/group"
 	"partiscope/kafka/observe"
 	"partiscope/kafka/observe/observetest"
 	"partiscope/kafka/testwait"
@@ -35,8 +34,7 @@ func TestOnlyReadsAndCreatesNoTopic(t *testing.T) {
 
 			watch(t, c, "mistyped").offsets("t/0 7 0..10")
 			client := clientOf(t, c)
-			filled(t, client)
-			client.Fill([]group.Listing{{Name: "g"}})
+			surveyed(t, client)
 			for _, name := range []string{"g", "s", "missing"} {
 				_, err := client.Inspect(name, true)
 				observetest.Must(t, err)

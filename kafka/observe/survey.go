@@ -66,7 +66,7 @@ func (c *Client) Survey(topics []string) (survey Survey, incomplete error) {
 			survey.Undecided = append(survey.Undecided, SurveyedGroup{e.detail(), known})
 		}
 	}
-	c.readLags(wanted, true)
+	c.readLags(wanted)
 	for _, e := range wanted {
 		survey.Groups = append(survey.Groups, SurveyedGroup{e.detail(), e.knownTopics()})
 	}
