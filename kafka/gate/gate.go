@@ -4,7 +4,6 @@ package gate
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -17,6 +16,9 @@ type Conditions struct {
 	Members   *int
 	StableFor time.Duration
 	MaxLag    *int64
+	// AssumeAlive asks for no sign of life. A member that is seen to have stopped
+	// still holds the gate.
+	AssumeAlive bool
 }
 
 // Condition names something that can be unmet.
@@ -42,10 +44,12 @@ type Unmet struct {
 // Gate follows one group. Check it as often as the group is polled.
 type Gate struct {
 	Conditions
+	Sessions Sessions
 
-	// members has the epoch of each member id, and rebalances the number of the last
-	// rebalance that is over. Either last changed by changedAt.
-	members    map[string]int32
+	joins   joins
+	commits commits
+	// rebalances is the number of the last rebalance that is over. It, or the members,
+	// last changed by changedAt.
 	rebalances int
 	changedAt  time.Duration
 	// The count has run since settledAt, if counting is set.
@@ -55,8 +59,6 @@ type Gate struct {
 	restartedBy string
 	eventsSeen  int
 	existed     bool
-	// awaited are the arrival numbers of the members whose next commit is all that is missing.
-	awaited map[int]bool
 }
 
 // Check tells how the group stands at now, which is on the State's clock.
@@ -83,7 +85,12 @@ func (t *Gate) Check(s *group.State, now time.Duration) Status {
 	} else {
 		t.checkLag(g, &status)
 	}
-	t.checkCommits(g, &status)
+	if t.counting {
+		t.commits.observe(g, t.settledAt)
+	}
+	if status.Ready() {
+		t.checkAlive(g, &status)
+	}
 	return status
 }
 
@@ -100,11 +107,15 @@ func whyUnseen(g *group.Group, now time.Duration) string {
 	return ""
 }
 
+// CoordinatorMoved starts the count again, since a new coordinator gives every
+// member a whole new session, the dead ones too.
+func (t *Gate) CoordinatorMoved() { t.restart("a change of coordinator") }
+
 func (t *Gate) restart(why string) {
 	if t.counting {
 		t.restartedBy = why
 	}
-	t.counting, t.awaited = false, nil
+	t.counting, t.commits = false, commits{}
 }
 
 // noteChanges restarts the count for whatever has happened since the last check,
@@ -118,22 +129,19 @@ func (t *Gate) noteChanges(s *group.State, g *group.Group) {
 	}
 	t.eventsSeen = s.EventCount
 
-	members := map[string]int32{}
-	for _, m := range listed(g) {
-		members[m.ID] = m.Epoch
-	}
+	membersChanged := t.joins.observe(g)
 	switch last := g.Last(); {
 	case last != nil && last.Number > t.rebalances:
 		if last.Settled {
 			t.rebalances = last.Number
 		}
 		t.restart("a rebalance")
-	case t.members == nil || !maps.Equal(members, t.members):
+	case membersChanged:
 		t.restart("a member's restart") // a static one needs no rebalance
 	default:
 		return
 	}
-	t.members, t.changedAt = members, g.PolledAt
+	t.changedAt = g.PolledAt
 }
 
 // checkStability runs the count. Only replies advance it, so time that has not
@@ -173,27 +181,6 @@ func (t *Gate) checkMembers(status *Status) {
 		status.add(Members, fmt.Sprintf("%s, want %s", group.Count(n, "member"), group.Number(*t.Members)))
 	case t.Members == nil && n == 0:
 		status.add(Members, "it has no members")
-	}
-}
-
-// checkCommits holds a gate that would open until each late member has committed,
-// since one that was killed is late long before it can be called silent. Those
-// that become late meanwhile are not added: a large group may always have one.
-func (t *Gate) checkCommits(g *group.Group, status *Status) {
-	if !status.Ready() {
-		t.awaited = nil
-		return
-	}
-	late, awaited := g.LateMembers(), map[int]bool{}
-	var labels []string
-	var longest time.Duration
-	for _, m := range g.Members {
-		if quiet, is := late[m]; is && (t.awaited == nil || t.awaited[m.Arrival]) {
-			awaited[m.Arrival], labels, longest = true, append(labels, m.Label), max(longest, quiet)
-		}
-	}
-	if t.awaited = awaited; len(labels) > 0 {
-		status.add(Alive, fmt.Sprintf("no commit from %s for %s, with messages waiting", group.Names(labels, "members"), length(longest)))
 	}
 }
 

@@ -160,7 +160,7 @@ func TestKilledMemberHoldsTheGateUntilItIsDropped(t *testing.T) {
 	s.rate = 5
 	s.shut(20*second, "stable for 19s of 30s")
 	s.dead["b"] = true
-	s.shut(12*second, "no commit from b for 11s, with messages waiting")
+	s.shut(12*second, "no commit from b for 11s, while the lag grows")
 	s.shut(33*second, "b is silent: dead, restarting or hung")
 	s.says(group.StateStable, member("a", 0, 1, 2))
 	s.opens(30*second, "1 member, stable for 30s, lag 15")
@@ -185,13 +185,13 @@ func TestSlowLeaderDoesNotExcuseADeadMember(t *testing.T) {
 	s.logs[2].End.Known = false
 	s.round()
 	s.logs[2].End.Known = true
-	s.shut(4*second, "no commit from b for 16s, with messages waiting")
+	s.shut(4*second, "no commit from b for 16s, while the lag grows")
 }
 
 func TestSlowCommitterDelaysTheGateByOneCommit(t *testing.T) {
 	s := newScript(t, gate.Conditions{StableFor: 10 * second})
-	s.rate, s.commitEvery = 5, time.Minute
-	s.opens(time.Minute-step, "2 members, stable for 59s, lag 0")
+	s.rate, s.commitEvery = 5, 40*second
+	s.opens(40*second-step, "2 members, stable for 39s, lag 0")
 }
 
 func TestGroupThatNeverCommitsPasses(t *testing.T) {

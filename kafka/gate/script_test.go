@@ -33,7 +33,13 @@ type script struct {
 	status gate.Status
 }
 
+// newScript is for the conditions other than signs of life.
 func newScript(t *testing.T, conditions gate.Conditions) *script {
+	conditions.AssumeAlive = true
+	return newStrictScript(t, conditions)
+}
+
+func newStrictScript(t *testing.T, conditions gate.Conditions) *script {
 	s := &script{t: t, gate: gate.Gate{Conditions: conditions}, commitEvery: 5 * time.Second, dead: map[string]bool{}}
 	s.feed(group.Input{Setup: &group.Setup{Group: "g", Interval: step, OffsetsInterval: step}})
 	s.poll = group.Poll{Group: "g", Protocol: group.Classic, ProtocolType: "consumer", Assignor: "cooperative-sticky"}

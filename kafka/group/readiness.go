@@ -4,17 +4,12 @@ import "time"
 
 // This file has what a gate for deploys needs to know beyond the picture.
 
-// LateMembers are those of a watched group that have messages waiting and have missed
-// their usual commit, each with how long it has been quiet. Most are only slow: it
-// takes much longer for one to be found Stalled.
-func (g *Group) LateMembers() map[*Member]time.Duration {
-	byKey, late := g.judge.Late(), map[*Member]time.Duration{}
-	for _, m := range g.Members {
-		if quiet, is := byKey[m.key()]; is {
-			late[m] = quiet
-		}
+// PollAsked is when the newest description of the group was asked for, or zero.
+func (g *Group) PollAsked() time.Duration {
+	if g.lastPoll == nil {
+		return 0
 	}
-	return late
+	return g.lastPoll.Asked
 }
 
 // OffsetsAsked is when the newest reading of offsets was asked for, or zero.

@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -30,6 +31,7 @@ type waitOptions struct {
 	conditions        gate.Conditions
 	members, maxLag   int
 	timeout, interval time.Duration
+	sessionTimeout    time.Duration
 	asJSON            bool
 }
 
@@ -53,7 +55,11 @@ func newWait() *cobra.Command {
 then, and with 3 at the timeout. Progress goes to standard error. It only reads.
 
 Settled is more than the broker's Stable: the group has members, no rebalance is
-under way, every partition has an owner, and no member is seen to be silent.`,
+under way, and every partition has an owner.
+
+The broker lists a dead member until its session ends, so each member must also
+show that it is alive: by a commit, a join, or staying listed for longer than a
+session. A busy group takes one commit interval for that, and an idle one a session.`,
 		Example: `  partiscope wait billing -b kafka:9092 --timeout 2m
   partiscope wait billing -b kafka:9092 --members 6 --stable-for 30s --max-lag 1000 --timeout 5m
   partiscope wait billing -F client.properties --members 0    until everyone has stopped`,
@@ -67,6 +73,9 @@ under way, every partition has an owner, and no member is seen to be silent.`,
 	flags.Var(bounded{&o.members, 0, 1_000_000}, "members", "the group has exactly this many members")
 	flags.Var(duration{&o.conditions.StableFor, 0, 0}, "stable-for", "it has been seen settled, with the same members, for this long")
 	flags.Var(bounded{&o.maxLag, 0, math.MaxInt}, "max-lag", "its total lag is at most this")
+	flags.Var(duration{&o.sessionTimeout, time.Second, 0}, "session-timeout",
+		"the members' session.timeout.ms, where the broker does not tell it (default: assume 45s)")
+	flags.BoolVar(&o.conditions.AssumeAlive, "assume-alive", false, "pass with no evidence that the members are alive")
 	flags.Var(duration{&o.timeout, 0, 0}, "timeout", "give up after this long, with exit code 3 (default: never)")
 	flags.Var(duration{&o.interval, 10 * time.Millisecond, time.Minute}, "interval",
 		"time between polls of the group; offsets are read a tenth as often")
@@ -74,9 +83,6 @@ under way, every partition has an owner, and no member is seen to be silent.`,
 	o.connection.AddFlags(flags)
 	return cmd
 }
-
-// deadShowsAfter is how long a member's commits must be watched to miss one.
-const deadShowsAfter = 10 * time.Second
 
 func (o *waitOptions) run(cmd *cobra.Command, args []string) error {
 	names := slices.Compact(slices.Concat(o.names, args))
@@ -112,9 +118,6 @@ func (o *waitOptions) run(cmd *cobra.Command, args []string) error {
 		printError(fmt.Errorf("%s is not ready after %s: %s", names[0], o.timeout, status))
 		return exitCode(exitUnmet)
 	}
-	if waited < deadShowsAfter && status.Lag.N > 0 && *status.Members > 0 {
-		printProgress(waited, fmt.Sprintf("too short a look to notice a dead or hung member: --stable-for %s would", deadShowsAfter))
-	}
 	printProgress(waited, names[0]+" is ready: "+status.String())
 	return nil
 }
@@ -132,18 +135,29 @@ func (o *waitOptions) await(ctx context.Context, settings connect.Settings, name
 			printProgress(0, fmt.Sprintf("--stable-for %s cannot be met within --timeout %s", o.conditions.StableFor, o.timeout))
 		}
 	}
+	client := observe.NewClient(ctx, settings)
+	defer client.Close()
+	resolved := name
 	watcher, err := watch.Start(ctx, settings, o.interval, s)
 	if err == nil {
 		defer watcher.Close()
 		watcher.Follow(name)
-		err = refusal(ctx, settings, name)
+		resolved, err = resolveGroup(client, name)
 	}
 	if err != nil && ctx.Err() == nil {
 		return gate.Status{}, 0, err
 	}
 
-	judge, progress := gate.Gate{Conditions: o.conditions}, gate.Progress{}
+	judge, progress := gate.Gate{Conditions: o.conditions, Sessions: gate.Sessions{Stated: o.sessionTimeout}}, gate.Progress{}
+	var coordinatorMoved atomic.Bool
+	if !o.conditions.AssumeAlive {
+		judge.Sessions.ByProtocol = client.SessionTimeouts(resolved)
+		go client.FollowCoordinator(ctx, resolved, func() { coordinatorMoved.Store(true) })
+	}
 	for tick := time.Tick(checkInterval); ; {
+		if coordinatorMoved.Swap(false) {
+			judge.CoordinatorMoved()
+		}
 		var status gate.Status
 		s.Read(func(state *group.State) {
 			waited = s.Now()
@@ -165,19 +179,17 @@ func (o *waitOptions) await(ctx context.Context, settings connect.Settings, name
 	}
 }
 
-// refusal is the broker's reason for never telling about the group, or nil. That is
-// the script's fault and not the deploy's, so it must not end as a timeout.
-func refusal(ctx context.Context, settings connect.Settings, typed string) error {
-	client := observe.NewClient(ctx, settings)
-	defer client.Close()
+// resolveGroup finds the group that a typed name means. It fails only if the broker will
+// never tell about it: that is the script's fault, so it must not end as a timeout.
+func resolveGroup(client *observe.Client, typed string) (string, error) {
 	name, err := client.Resolve(typed)
 	if err == nil {
 		_, err = client.Describe(name)
 	}
 	if refused, is := errors.AsType[*observe.GroupError](err); is && !refused.Passing() {
-		return err
+		return name, err
 	}
-	return nil
+	return name, nil
 }
 
 // printFindings tells what watch would warn of, which often explains a long wait.

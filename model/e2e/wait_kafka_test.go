@@ -32,21 +32,21 @@ func TestKafkaWaitGatesAHandover(t *testing.T) {
 					<-release.Done()
 				}
 			})
-			first := startWait(t, address, name)
+			first := startWait(t, address, name) // passes on the member's join
 			first.match(`it has no members$`)
 			old := w.Consume(name, "old", topics, append(options, holdOn)...)
 			first.passes(`1 member, .*lag 3$`)
 
 			w.Consume(name, "new", topics, options...)
 			observetest.Eventually(t, "the revocation", revoking.Load)
-			second := startWait(t, address, name, "--members=2", "--max-lag=3")
+			second := startWait(t, address, name, "--members=2", "--max-lag=3", "--assume-alive")
 			second.match(`a rebalance is (under way|waiting for old)$|have no owner$`)
 			letGo()
 			second.passes(`2 members`)
 			equal(t, "owners", jsonFields(t, describeJSON(t, address, name)["members"], "idle"), []string{"false", "false"})
 
 			old.Close()
-			startWait(t, address, name, "--members=1", "--stable-for=1s").passes(`1 member, stable for \d+s, lag 3$`)
+			startWait(t, address, name, "--members=1", "--stable-for=1s", "--assume-alive").passes(`1 member, stable for \d+s, lag 3$`)
 		})
 	}
 }

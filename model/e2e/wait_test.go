@@ -3,6 +3,7 @@ package e2e
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"encoding/json"
 	"os"
 	"strings"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"partiscope/kafka/observe/observetest"
@@ -51,11 +53,11 @@ func (w *waiting) passes(pattern string) {
 func TestWaitForAGroupThatComesLater(t *testing.T) {
 	t.Parallel()
 	c := clusterWithGroups(t)
-	w := startWait(t, c.Address(), "g")
+	w := startWait(t, c.Address(), "g", "--session-timeout=1h")
 	w.match(`waiting for g: the group does not exist$`)
 	c.Commit("g", "t", 4)
 	w.match(`waiting for g: it has no members$`)
-	c.Own("g", "t", 0)
+	c.Own("g", "t", 0) // its join shows that it is alive
 	w.passes(`1 member, .*lag 6$`)
 	equal(t, "stdout", w.stdout.String(), "")
 }
@@ -67,7 +69,7 @@ func TestWaitOnlyReads(t *testing.T) {
 	c.Client.Close()
 	log := c.Record()
 	var outcome any
-	must(t, json.Unmarshal([]byte(askCluster(t, c.Address(), "wait", "g", "--members=1", "--max-lag=6", "--json").stdout), &outcome))
+	must(t, json.Unmarshal([]byte(askCluster(t, c.Address(), "wait", "g", "--members=1", "--max-lag=6", "--session-timeout=1s", "--json").stdout), &outcome))
 	equal(t, "JSON", jsonFields(t, []any{outcome}, "group", "ready", "state", "members", "lag", "unmet"), []string{"g true Stable 1 6 []"})
 	log.OnlyReads(t)
 }
@@ -118,7 +120,7 @@ func TestWaitForEveryoneToLeave(t *testing.T) {
 	t.Parallel()
 	c := clusterWithGroups(t, "g")
 	member := c.Consume("g", "app", []string{"t"})
-	askCluster(t, c.Address(), "wait", "g", "--timeout", patience.String())
+	askCluster(t, c.Address(), "wait", "g", "--assume-alive", "--timeout", patience.String())
 	w := startWait(t, c.Address(), "g", "--members=0")
 	w.match(`1 member, want 0$`)
 	member.Close()
@@ -150,15 +152,43 @@ func TestWaitFailsAtOnceOnWhatWaitingCannotMend(t *testing.T) {
 	}
 }
 
-func TestWaitAdmitsThatAShortLookMissesTheDead(t *testing.T) {
+func TestWaitNeedsASignOfLife(t *testing.T) {
 	t.Parallel()
 	c := clusterWithGroups(t, "g")
-	c.Own("g", "t", 0)
+	c.Own("g", "t", 0) // it never speaks again
 	w := startWait(t, c.Address(), "g")
-	w.passes(`1 member, .*lag 6$`)
-	waited, err := time.ParseDuration(strings.Fields(w.lines[len(w.lines)-1])[0])
+	w.match(`no commit yet from \S+; if idle, it takes \d+s more to outlast an assumed session of 45s$`)
+	startWait(t, c.Address(), "g", "--assume-alive").passes(`1 member, .*lag 6$`)
+}
+
+func TestWaitPassesOnACommit(t *testing.T) {
+	t.Parallel()
+	c := clusterWithGroups(t, "g")
+	member := c.Consume("g", "app", []string{"t"})
+	askCluster(t, c.Address(), "wait", "g", "--assume-alive", "--timeout", patience.String())
+	w := startWait(t, c.Address(), "g", "--session-timeout=1h")
+	w.match(`no commit yet from app; .* a session of 1h0m0s$`)
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	go func() {
+		for offset, tick := int64(0), time.Tick(100*time.Millisecond); ctx.Err() == nil; offset++ {
+			member.CommitOffsetsSync(ctx, map[string]map[int32]kgo.EpochOffset{"t": {0: {Epoch: -1, Offset: offset}}}, nil)
+			<-tick
+		}
+	}()
+	w.passes(`1 member`)
+}
+
+func TestWaitAsksTheBrokerForTheSession(t *testing.T) {
+	t.Parallel()
+	c := clusterWithGroups(t)
+	reply, err := (&kmsg.IncrementalAlterConfigsRequest{Resources: []kmsg.IncrementalAlterConfigsRequestResource{{
+		ResourceType: kmsg.ConfigResourceTypeGroupConfig, ResourceName: "g",
+		Configs: []kmsg.IncrementalAlterConfigsRequestResourceConfig{{Name: "consumer.session.timeout.ms", Value: new("600000")}},
+	}}}).RequestWith(t.Context(), c.Client)
 	must(t, err)
-	if admitted := strings.Contains(strings.Join(w.lines, "\n"), "--stable-for 10s would"); !admitted && waited < 10*time.Second {
-		t.Errorf("it said only %q", w.lines)
-	}
+	must(t, kerr.ErrorForCode(reply.Resources[0].ErrorCode))
+	c.Consume("g", "app", []string{"t"}, kgo.Balancers(kgo.CooperativeStickyBalancer()), kgo.ServerSideBalancer())
+	askCluster(t, c.Address(), "wait", "g", "--assume-alive", "--timeout", patience.String())
+	startWait(t, c.Address(), "g", "--stable-for=1ms").match(`outlast a session of 10m0s$`)
 }

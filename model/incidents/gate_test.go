@@ -1,7 +1,9 @@
 package incidents
 
 import (
+	"cmp"
 	"context"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -24,7 +26,10 @@ const (
 	callbackDelay = time.Second
 )
 
-// passage is one run of wait. Its times are relative to the last callback that moved a partition.
+var gateWith = flag.String("program", "", "a build of partiscope to gate with, in place of this source")
+
+// passage is one run of wait. Its times are relative to the moment from which it may
+// pass: the last callback that moved a partition, unless the step says otherwise.
 type passage struct {
 	step string
 	// late is when wait passed, less its --stable-for.
@@ -44,7 +49,7 @@ func TestGate(t *testing.T) {
 	if os.Getenv("PARTISCOPE_TEST_BROKER") == "" || *dir == "" {
 		t.Skip("needs a stock Kafka and -dir; see make gates")
 	}
-	all := planGates()
+	all := append(planGates(), planSignsOfLife()...)
 	var runs []*run
 	for _, g := range all {
 		runs = append(runs, g.run)
@@ -63,7 +68,7 @@ func TestGate(t *testing.T) {
 				t.Errorf("%s: %v", g.Name, err)
 			}
 			for _, p := range g.passages {
-				t.Logf("%-36s %-16s wait %+6.2f s, broker %+6.2f s", g.Name, p.step, p.late.Seconds(), p.brokerLate.Seconds())
+				t.Logf("%-44s %-30s wait %+6.2f s, broker %+6.2f s", g.Name, p.step, p.late.Seconds(), p.brokerLate.Seconds())
 				if p.late < -callbackDelay {
 					t.Errorf("%s: %s: wait passed too early", g.Name, p.step)
 				}
@@ -138,25 +143,31 @@ func (g *gated) crash(*run) {
 	g.gate("kill -9", 0, 15*time.Second, func() {})
 }
 
-// gate runs wait beside a step, for any number of members if that is zero.
-func (g *gated) gate(step string, members int, stableFor time.Duration, do func()) {
+// runWait runs wait beside a step, for any number of members if that is zero. It tells when
+// wait passed, and when the broker first said Stable with stableWith members.
+func (g *gated) runWait(members, stableWith int, stableFor time.Duration, do func()) (passedAt, stableAt time.Time) {
 	progress, err := os.OpenFile(pathOf(g.Name, ".txt"), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o644)
 	g.check(err)
 	defer progress.Close()
-	cmd := exec.CommandContext(g.ctx, filepath.Join(g.stage.scratch, "partiscope"),
-		"wait", g.Name, "-b", g.stage.broker, "--stable-for", stableFor.String(), "--max-lag", "10000", "--timeout", "3m")
+	cmd := exec.CommandContext(g.ctx, cmp.Or(*gateWith, filepath.Join(g.stage.scratch, "partiscope")),
+		"wait", g.Name, "-b", g.stage.broker, "--stable-for", stableFor.String(), "--max-lag", "10000", "--timeout", "4m")
 	if members > 0 {
 		cmd.Args = append(cmd.Args, "--members", fmt.Sprint(members))
 	}
 	cmd.Env, cmd.Stderr = []string{"HOME=" + g.stage.scratch}, progress
 	g.check(cmd.Start())
-	var passedAt, stableAt time.Time
 	var waiting sync.WaitGroup
 	waiting.Go(func() { err, passedAt = cmd.Wait(), time.Now() })
-	waiting.Go(func() { stableAt = g.awaitStable(members) })
+	waiting.Go(func() { stableAt = g.awaitStable(stableWith) })
 	do()
 	waiting.Wait()
 	g.check(err)
+	return passedAt, stableAt
+}
+
+// gate runs wait beside a step, and compares its pass with the members' callbacks.
+func (g *gated) gate(step string, members int, stableFor time.Duration, do func()) {
+	passedAt, stableAt := g.runWait(members, members, stableFor, do)
 	time.Sleep(aftermath)
 
 	log := g.journal()
@@ -173,17 +184,30 @@ func (g *gated) gate(step string, members int, stableFor time.Duration, do func(
 // awaitStable is the gate that a script would make of the broker's word, asked without partiscope.
 func (g *gated) awaitStable(members int) time.Time {
 	for deadline := time.Now().Add(3 * time.Minute); time.Now().Before(deadline) && g.ctx.Err() == nil; time.Sleep(100 * time.Millisecond) {
-		state, listed := "", 0
-		if g.Protocol == kip848 {
-			if reply, err := (&kmsg.ConsumerGroupDescribeRequest{Groups: []string{g.Name}}).RequestWith(g.ctx, g.stage.producer); err == nil {
-				state, listed = reply.Groups[0].State, len(reply.Groups[0].Members)
-			}
-		} else if reply, err := (&kmsg.DescribeGroupsRequest{Groups: []string{g.Name}}).RequestWith(g.ctx, g.stage.producer); err == nil {
-			state, listed = reply.Groups[0].State, len(reply.Groups[0].Members)
-		}
+		state, listed := g.describe()
 		if state == "Stable" && slices.Contains([]int{0, listed}, members) {
 			break
 		}
 	}
 	return time.Now()
+}
+
+// describe returns no state if the broker does not answer.
+func (g *gated) describe() (state string, members int) {
+	names, client := []string{g.Name}, g.stage.producer
+	switch g.Protocol {
+	case kip848:
+		if reply, err := (&kmsg.ConsumerGroupDescribeRequest{Groups: names}).RequestWith(g.ctx, client); err == nil {
+			return reply.Groups[0].State, len(reply.Groups[0].Members)
+		}
+	case share:
+		if reply, err := (&kmsg.ShareGroupDescribeRequest{GroupIDs: names}).RequestWith(g.ctx, client); err == nil {
+			return reply.Groups[0].GroupState, len(reply.Groups[0].Members)
+		}
+	default:
+		if reply, err := (&kmsg.DescribeGroupsRequest{Groups: names}).RequestWith(g.ctx, client); err == nil {
+			return reply.Groups[0].State, len(reply.Groups[0].Members)
+		}
+	}
+	return "", 0
 }

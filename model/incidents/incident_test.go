@@ -25,6 +25,7 @@ const (
 	eager       = "eager"
 	cooperative = "cooperative"
 	kip848      = "kip848"
+	share       = "share"
 )
 
 // incident is NAME.json. Its name is also the group's.

@@ -69,6 +69,8 @@ func (m *member) settings() map[string]string {
 		settings["group.instance.id"] = m.instanceID
 	}
 	switch { // both libraries are eager by default
+	case m.protocol == share:
+		settings["share"] = "true"
 	case m.protocol == kip848:
 		settings["group.protocol"] = "consumer"
 	case m.protocol == cooperative && r.Client == java:

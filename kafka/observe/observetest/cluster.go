@@ -119,7 +119,7 @@ func (l *Log) OnlyReads(t testing.TB) {
 	reading := []kmsg.Key{
 		kmsg.ApiVersions, kmsg.Metadata, kmsg.DescribeCluster, kmsg.FindCoordinator, kmsg.ListGroups, kmsg.DescribeGroups,
 		kmsg.ConsumerGroupDescribe, kmsg.ShareGroupDescribe, kmsg.StreamsGroupDescribe, kmsg.OffsetFetch, kmsg.ListOffsets,
-		kmsg.DescribeShareGroupOffsets,
+		kmsg.DescribeShareGroupOffsets, kmsg.DescribeConfigs,
 	}
 	if len(l.Of(kmsg.Metadata)) == 0 {
 		t.Error("no topic was asked about, so nothing is proved")

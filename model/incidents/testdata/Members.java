@@ -14,6 +14,7 @@ import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.KafkaShareConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.Serdes;
@@ -26,7 +27,7 @@ import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.processor.internals.DefaultKafkaClientSupplier;
 import org.apache.kafka.streams.state.Stores;
 
-/** Runs Java consumers and Streams apps as threads. host_test.go describes the commands and the output. */
+/** Runs Java consumers, share consumers and Streams apps as threads. host_test.go describes the commands and the output. */
 public class Members {
     public static void main(String[] args) throws Exception {
         Map<String, Member> members = new HashMap<>();
@@ -92,6 +93,7 @@ public class Members {
             try {
                 List<String> topics = List.of(options.get("topics").split(","));
                 if (options.containsKey("streams")) stream(topics);
+                else if (options.containsKey("share")) share(topics);
                 else consume(topics);
             } catch (RuntimeException e) {
                 log("failed", e.toString());
@@ -108,6 +110,15 @@ public class Members {
                     logMemberId(consumer);
                     if (!records.isEmpty()) process(consumer, records);
                 }
+            }
+        }
+
+        /** A share consumer acknowledges what it was given at its next poll. */
+        void share(List<String> topics) {
+            StringDeserializer text = new StringDeserializer();
+            try (KafkaShareConsumer<String, String> consumer = new KafkaShareConsumer<>(config, text, text)) {
+                consumer.subscribe(topics);
+                while (!stopping) pause(consumer.poll(Duration.ofMillis(500)).count() * millis("work"));
             }
         }
 

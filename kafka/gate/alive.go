@@ -1,0 +1,108 @@
+package gate
+
+import (
+	"fmt"
+	"time"
+
+	"partiscope/kafka/group"
+)
+
+const (
+	// defaultSession is the longest default session timeout: that of Java, librdkafka,
+	// and a broker's KIP-848, share and streams groups.
+	defaultSession = 45 * time.Second
+	// maxSession is the most that a stock broker lets a member ask for.
+	maxSession = 30 * time.Minute
+	// removalDelay is how long after a session's end a busy coordinator may still list the member.
+	removalDelay = 2 * time.Second
+	// longestHandover is two of KIP-848's default heartbeats. A member that joined longer
+	// than this before the group settled may have died while the rebalance dragged on.
+	longestHandover = 10*time.Second + removalDelay
+)
+
+// Sessions is what is known of the time after which the broker drops a dead member.
+type Sessions struct {
+	// Stated is the user's word, or zero. No request shows a classic member's session.
+	Stated time.Duration
+	// ByProtocol has the sessions that the broker sets, as far as it has told them.
+	ByProtocol map[group.Protocol]time.Duration
+}
+
+func (s Sessions) of(g *group.Group, m *group.Member) (session time.Duration, known bool) {
+	if set := s.ByProtocol[g.Protocol]; set > 0 && m.Protocol != group.Classic {
+		return set, true
+	}
+	if s.Stated > 0 {
+		return s.Stated, true
+	}
+	return defaultSession, false
+}
+
+// unproven are members that lack a sign of life, with the longest of a time that concerns each.
+type unproven struct {
+	labels  []string
+	longest time.Duration
+}
+
+func (u *unproven) add(m *group.Member, d time.Duration) {
+	u.labels, u.longest = append(u.labels, m.Label), max(u.longest, d)
+}
+
+// checkAlive holds the gate until each member has shown that it was alive when the
+// count ended, or later. The broker lists a dead member for a whole session.
+func (t *Gate) checkAlive(g *group.Group, status *Status) {
+	var idle, late unproven
+	var longestSession time.Duration
+	var assumed, outlasted bool
+	for _, m := range listed(g) {
+		work, overdue := t.commits.members[m.ID], t.commits.overdue(m.ID)
+		fallsBehind := overdue > 0 && work.lagGrows
+		if t.AssumeAlive && !fallsBehind || overdue == 0 && t.wasHeardFrom(m) {
+			continue
+		}
+		since := t.settledAt + t.StableFor
+		if overdue > 0 {
+			since = max(since, work.waitingSince)
+		}
+		session, known := t.Sessions.of(g, m)
+		remaining := since + session + removalDelay - g.PollAsked()
+		// A guess at the session does not outweigh a lag that grows with no commit.
+		doubted := fallsBehind && !known && !t.AssumeAlive && overdue <= maxSession+removalDelay
+		switch {
+		case remaining <= 0 && !doubted:
+		case fallsBehind:
+			late.add(m, overdue)
+			outlasted = outlasted || remaining <= 0
+		default:
+			idle.add(m, remaining)
+			longestSession, assumed = max(longestSession, session), assumed || !known
+		}
+	}
+
+	commit := "commit"
+	if g.Protocol == group.ShareProtocol {
+		commit = "acknowledgement"
+	}
+	if len(late.labels) > 0 {
+		text := fmt.Sprintf("no %s from %s for %s, while the lag grows", commit, group.Names(late.labels, "members"), length(late.longest))
+		if outlasted {
+			text += "; the session may be longer than assumed (see --session-timeout)"
+		}
+		status.add(Alive, text)
+	} else if len(idle.labels) > 0 {
+		session := "a session of " + length(longestSession)
+		if assumed {
+			session = "an assumed session of " + length(longestSession)
+		}
+		status.add(Alive, fmt.Sprintf("no %s yet from %s; if idle, it takes %s more to outlast %s",
+			commit, group.Names(idle.labels, "members"), length(idle.longest), session))
+	}
+}
+
+// wasHeardFrom reports whether the member has committed since the count ended or, with
+// nothing to count, joined in the rebalance that settled the group.
+func (t *Gate) wasHeardFrom(m *group.Member) bool {
+	joinedAfter, joined := t.joins.after[m.ID]
+	justJoined := t.StableFor == 0 && joined && joinedAfter >= t.settledAt-longestHandover
+	return justJoined || t.commits.members[m.ID].committedAfter >= t.settledAt+t.StableFor
+}

@@ -1,0 +1,70 @@
+package observe
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"partiscope/kafka/group"
+)
+
+// sessionConfigs are the group configs that hold a session timeout, each with the
+// protocol that it is for. One that is not set has the broker's value.
+var sessionConfigs = map[string]group.Protocol{
+	"consumer.session.timeout.ms": group.Consumer,
+	"share.session.timeout.ms":    group.ShareProtocol,
+	"streams.session.timeout.ms":  group.StreamsProtocol,
+}
+
+// SessionTimeouts returns the session that the broker would give the group's members
+// under each protocol in which the broker sets it. There are none before Kafka 4.0, or
+// without the right to describe the group's configs.
+func (c *Client) SessionTimeouts(name string) map[group.Protocol]time.Duration {
+	coordinator, err := c.coordinator(name)
+	if err != nil {
+		return nil
+	}
+	response, err := c.askFranz(coordinator.address, &kmsg.DescribeConfigsRequest{Resources: []kmsg.DescribeConfigsRequestResource{{
+		ResourceType: kmsg.ConfigResourceTypeGroupConfig, ResourceName: name, ConfigNames: slices.Sorted(maps.Keys(sessionConfigs)),
+	}}})
+	if err != nil {
+		return nil
+	}
+	sessions := map[group.Protocol]time.Duration{}
+	for _, resource := range response.(*kmsg.DescribeConfigsResponse).Resources {
+		for _, config := range resource.Configs {
+			protocol, wanted := sessionConfigs[config.Name]
+			if !wanted || config.Value == nil {
+				continue
+			}
+			if ms, err := strconv.Atoi(*config.Value); err == nil {
+				sessions[protocol] = time.Duration(ms) * time.Millisecond
+			}
+		}
+	}
+	return sessions
+}
+
+// FollowCoordinator calls moved whenever another broker has become the group's
+// coordinator, until ctx ends. It looks once a second.
+func (c *Client) FollowCoordinator(ctx context.Context, name string, moved func()) {
+	var last node
+	for tick := time.Tick(time.Second); ; {
+		c.coordinators.delete(name)
+		if found, err := c.coordinator(name); err == nil {
+			if last != (node{}) && found != last {
+				moved()
+			}
+			last = found
+		}
+		select {
+		case <-tick:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
