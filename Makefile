@@ -62,7 +62,7 @@ fleet: $(VENV)/installed ## Have watch --all rank 57 groups on a stock Kafka, th
 fuzz: ## Fuzz each parser for FUZZTIME, and draw every view at every small size
 	go test -run '^$$' -fuzz MemberBytes -fuzztime $(FUZZTIME) ./kafka/observe
 	go test -run '^$$' -fuzz Stream -fuzztime $(FUZZTIME) -fuzzminimizetime 10x ./kafka/tap
-	go test -run '^$$' -fuzz JAAS -fuzztime $(FUZZTIME) ./kafka/connect
+	go test -run '^$$' -fuzz JAAS -fuzztime $(FUZZTIME) ./kafka/connect/config
 	go test -run '^$$' -fuzz Replay -fuzztime $(FUZZTIME) -fuzzminimizetime 10x ./kafka/record
 	go test -run '^$$' -fuzz Parse -fuzztime $(FUZZTIME) -fuzzminimizetime 10x ./model/lesson
 	go test -count=1 -run Jumbled ./kafka/record -jumbles 10000

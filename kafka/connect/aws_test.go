@@ -1,4 +1,4 @@
-package connect
+package connect_test
 
 import (
 	"crypto/hmac"
@@ -15,6 +15,9 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"partiscope/kafka/connect"
+	"partiscope/kafka/connect/config/configtest"
 
 	"github.com/twmb/franz-go/pkg/kfake"
 )
@@ -79,14 +82,14 @@ const mskName = "b-1.demo.invalid.kafka.eu-west-1.amazonaws.com"
 
 // onMSK starts a broker that lets one key in, and returns user's settings for it.
 // Its name is mapped to it, and so never looked up.
-func onMSK(t *testing.T, keyID string, user setup) Settings {
+func onMSK(t *testing.T, keyID string, user setup) connect.Settings {
 	t.Helper()
 	broker := named(t, mskName, kfake.ListenFn(listenBehindGate(issue(rootCA, forHost(mskName)).serverTLS(), "OAUTHBEARER",
 		func(message string) bool { return signedBy(message, "eu-west-1") == keyID })))
-	secure := trusting(user.args + " --map-address " + mskName + "=" + broker)
-	secure.config = user.config
-	maps.Copy(secure.files, user.files)
-	return secure.settings(t, mskName+":9092")
+	secure := trusting(user.Args + " --map-address " + mskName + "=" + broker)
+	secure.Config = user.Config
+	maps.Copy(secure.Files, user.Files)
+	return secure.Settings(t, mskName+":9092")
 }
 
 func useAWSProfiles(t *testing.T) {
@@ -127,7 +130,7 @@ func startSTS(t *testing.T) *atomic.Int32 {
 }
 
 func iamFile(options string) setup {
-	return setup{config: `security.protocol=SASL_SSL
+	return setup{Config: `security.protocol=SASL_SSL
 sasl.mechanism=AWS_MSK_IAM
 sasl.client.callback.handler.class=software.amazon.msk.auth.iam.IAMClientCallbackHandler
 sasl.jaas.config=software.amazon.msk.auth.iam.IAMLoginModule required ` + options + ";"}
@@ -143,12 +146,12 @@ func TestAWSLogins(t *testing.T) {
 		keyID string
 		user  setup
 	}{
-		{"FROMENV", setup{args: "--sasl-mechanism aws_msk_iam"}},
+		{"FROMENV", setup{Args: "--sasl-mechanism aws_msk_iam"}},
 		{"FROMENV", iamFile("")},
-		{"FROMENV", setup{config: "security.protocol=SASL_SSL\nsasl.mechanism=OAUTHBEARER\n" +
+		{"FROMENV", setup{Config: "security.protocol=SASL_SSL\nsasl.mechanism=OAUTHBEARER\n" +
 			"sasl.jaas.config=org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginModule required;\n" +
 			"sasl.login.callback.handler.class=software.amazon.msk.auth.iam.IAMOAuthBearerLoginCallbackHandler"}},
-		{"FROMPROFILE", setup{args: "--aws-profile reader"}},
+		{"FROMPROFILE", setup{Args: "--aws-profile reader"}},
 		{"FROMPROFILE", iamFile(`awsProfileName="reader"`)},
 		{"FROMROLE", iamFile(`awsRoleArn="` + roleARN + `reader" awsRoleExternalId="x" awsStsRegion="eu-west-1"`)},
 	} {
@@ -172,17 +175,17 @@ func TestAWSFailures(t *testing.T) {
 		"--aws-profile chatty":                        "credential_process failed",
 		"--aws-role-arn " + roleARN + "admin":         "AWS STS refused AssumeRole (AccessDenied)",
 	} {
-		allFail(t, onMSK(t, "FROMPROFILE", setup{args: args}), want)
+		allFail(t, onMSK(t, "FROMPROFILE", setup{Args: args}), want)
 	}
 	t.Setenv("AWS_ENDPOINT_URL", "http://"+deadAddress(t))
-	allFail(t, onMSK(t, "FROMROLE", setup{args: "--aws-role-arn " + roleARN + "reader"}), "AWS STS is out of reach: connection refused")
+	allFail(t, onMSK(t, "FROMROLE", setup{Args: "--aws-role-arn " + roleARN + "reader"}), "AWS STS is out of reach: connection refused")
 
 	for args, want := range map[string]string{
 		"--sasl-mechanism AWS_MSK_IAM":           "needs a region",
 		"--aws-profile nobody":                   `no AWS profile "nobody"`,
 		"--aws-profile reader --aws-region a/b.": "a region such as",
 	} {
-		_, err := setup{args: "-b 127.0.0.1 " + args}.load(t)
+		_, err := setup{Args: "-b 127.0.0.1 " + args}.Load(t)
 		wantMessage(t, err, want)
 	}
 }
@@ -190,8 +193,8 @@ func TestAWSFailures(t *testing.T) {
 func TestIAMTurnsTLSOn(t *testing.T) {
 	t.Parallel()
 	for args, want := range map[string]bool{"": true, "-X security.protocol=PLAINTEXT": true, "-X security.protocol=SASL_PLAINTEXT": false} {
-		if s := (setup{args: "--sasl-mechanism AWS_MSK_IAM --aws-region eu-west-1 " + args}).settings(t, "127.0.0.1"); (s.tls != nil) != want {
-			t.Errorf("%q gives %s", args, summary(s))
+		if s := (setup{Args: "--sasl-mechanism AWS_MSK_IAM --aws-region eu-west-1 " + args}).Settings(t, "127.0.0.1"); (s.TLS != nil) != want {
+			t.Errorf("%q gives %s", args, configtest.Summary(s))
 		}
 	}
 }

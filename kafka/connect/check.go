@@ -23,7 +23,7 @@ const (
 // that it advertises. It only reads, and returns ctx's error when ctx ends.
 func (s Settings) Check(ctx context.Context) error {
 	if len(s.Brokers) == 0 {
-		return errNoBroker
+		return errors.New("no broker is named")
 	}
 	err := s.check(ctx)
 	if err != nil && ctx.Err() != nil {
@@ -37,7 +37,7 @@ func (s Settings) check(ctx context.Context) error {
 	if bootstrap.err != nil {
 		err := s.Explain(bootstrap.address, bootstrap.err)
 		if len(s.Brokers) > 1 {
-			return &failure{message: fmt.Sprintf("%v (all %d bootstrap addresses failed)", err, len(s.Brokers)), cause: err}
+			return &explainedError{message: fmt.Sprintf("%v (all %d bootstrap addresses failed)", err, len(s.Brokers)), cause: err}
 		}
 		return err
 	}
@@ -51,14 +51,14 @@ func (s Settings) check(ctx context.Context) error {
 	p := s.diagnose(broker.err)
 	fix := "check advertised.listeners on the broker, or " + p.fix
 	switch {
-	case s.route.target(broker.address) != broker.address:
+	case s.Route.target(broker.address) != broker.address:
 		fix = "check --map-address, and that the port is still forwarded"
 	case p.stage == stageDial:
-		fix = s.route.advice(broker.address)
+		fix = s.Route.advice(broker.address)
 	}
 	message := fmt.Sprintf("the broker at %s answers, but advertises %s, which fails: %s; %s",
-		bootstrap.address, s.route.name(broker.address), p.cause, fix)
-	return &failure{message: oneLine(message), cause: broker.err}
+		bootstrap.address, s.Route.name(broker.address), p.cause, fix)
+	return &explainedError{message: OneLine(message), cause: broker.err}
 }
 
 type outcome struct {
@@ -105,7 +105,7 @@ func (s Settings) probeAny(ctx context.Context, addresses []string) outcome {
 
 // contextErrorOr puts the reason that ctx ended in place of its effect on a socket.
 func contextErrorOr(ctx context.Context, err error) error {
-	if ctx.Err() != nil && (errors.Is(err, net.ErrClosed) || errors.Is(err, ErrSevered) || errors.Is(err, context.Canceled)) {
+	if ctx.Err() != nil && (errors.Is(err, net.ErrClosed) || errors.Is(err, errSevered) || errors.Is(err, context.Canceled)) {
 		return ctx.Err()
 	}
 	return err

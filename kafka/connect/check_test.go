@@ -1,4 +1,4 @@
-package connect
+package connect_test
 
 import (
 	"context"
@@ -16,6 +16,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"partiscope/kafka/connect"
 	"partiscope/kafka/testwait"
 )
 
@@ -66,7 +67,7 @@ func TestCheckOnlyAsksForVersionsAndBrokers(t *testing.T) {
 		}
 		return nil, nil, false
 	})
-	if err := Plain(cluster.ListenAddrs()[0]).Check(t.Context()); err != nil {
+	if err := connect.Plain(cluster.ListenAddrs()[0]).Check(t.Context()); err != nil {
 		t.Fatal(err)
 	}
 	mu.Lock()
@@ -79,10 +80,10 @@ func TestCheckOnlyAsksForVersionsAndBrokers(t *testing.T) {
 func TestCheckPassesWithSomeAddressesDead(t *testing.T) {
 	t.Parallel()
 	addresses := []string{deadAddress(t), serveSilence(t, func() {}), startBroker(t)}
-	if err := Plain(addresses...).Check(t.Context()); err != nil {
+	if err := connect.Plain(addresses...).Check(t.Context()); err != nil {
 		t.Errorf("among bootstrap addresses: %v", err)
 	}
-	if err := Plain(advertising(t, addresses...)).Check(t.Context()); err != nil {
+	if err := connect.Plain(advertising(t, addresses...)).Check(t.Context()); err != nil {
 		t.Errorf("among advertised addresses: %v", err)
 	}
 }
@@ -95,26 +96,26 @@ func TestCheckNamesTheCause(t *testing.T) {
 	controller.ControlKey(int16(kmsg.ApiVersions), func(kmsg.Request) (kmsg.Response, error, bool) {
 		return &kmsg.ApiVersionsResponse{ApiKeys: []kmsg.ApiVersionsResponseApiKey{{ApiKey: int16(kmsg.Vote)}}}, nil, true
 	})
-	withTLS := func(address string) Settings { return trusting("").settings(t, address) }
+	withTLS := func(address string) connect.Settings { return trusting("").Settings(t, address) }
 
 	for name, c := range map[string]struct {
-		settings Settings
+		settings connect.Settings
 		want     []string
 	}{
-		"no brokers":            {Plain(), []string{"pass -b"}},
-		"refused":               {Plain(dead), []string{dead, "connection refused", "Kafka is running"}},
-		"silent":                {Plain(serveSilence(t, func() {})), []string{"timed out"}},
-		"hangs up":              {Plain(serve(t, func(net.Conn) {})), []string{"closed the connection without answering"}},
-		"web server":            {Plain(web), []string{web, "not a Kafka port"}},
+		"no brokers":            {connect.Plain(), []string{"no broker"}},
+		"refused":               {connect.Plain(dead), []string{dead, "connection refused", "Kafka is running"}},
+		"silent":                {connect.Plain(serveSilence(t, func() {})), []string{"timed out"}},
+		"hangs up":              {connect.Plain(serve(t, func(net.Conn) {})), []string{"closed the connection without answering"}},
+		"web server":            {connect.Plain(web), []string{web, "not a Kafka port"}},
 		"web server with TLS":   {withTLS(web), []string{"not a Kafka port"}},
-		"binary protocol":       {Plain(serveBanner(t, "\x00\x00\x00\x02hi")), []string{"not a Kafka port"}},
-		"controller":            {Plain(controller.ListenAddrs()...), []string{"controller's port"}},
-		"plaintext to TLS":      {Plain(secure), []string{"expects TLS", "--tls"}},
+		"binary protocol":       {connect.Plain(serveBanner(t, "\x00\x00\x00\x02hi")), []string{"not a Kafka port"}},
+		"controller":            {connect.Plain(controller.ListenAddrs()...), []string{"controller's port"}},
+		"plaintext to TLS":      {connect.Plain(secure), []string{"expects TLS", "--tls"}},
 		"TLS to plaintext":      {withTLS(startBroker(t, behindGate("PLAIN", nil))), []string{"plaintext, not TLS"}},
-		"advertised is dead":    {Plain(misled), []string{misled, dead, "connection refused", "--map-address " + dead + "=", "--proxy", "advertised.listeners"}},
-		"advertised wants TLS":  {Plain(advertising(t, secure)), []string{secure, "expects TLS", "advertised.listeners"}},
-		"nothing advertised":    {Plain(advertising(t)), []string{"no live broker"}},
-		"furthest failure wins": {Plain(dead, secure, deadAddress(t)), []string{secure, "expects TLS", "all 3 bootstrap addresses"}},
+		"advertised is dead":    {connect.Plain(misled), []string{misled, dead, "connection refused", "--map-address " + dead + "=", "--proxy", "advertised.listeners"}},
+		"advertised wants TLS":  {connect.Plain(advertising(t, secure)), []string{secure, "expects TLS", "advertised.listeners"}},
+		"nothing advertised":    {connect.Plain(advertising(t)), []string{"no live broker"}},
+		"furthest failure wins": {connect.Plain(dead, secure, deadAddress(t)), []string{secure, "expects TLS", "all 3 bootstrap addresses"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if name == "silent" {
@@ -130,7 +131,7 @@ func TestCheckEndsWithItsContext(t *testing.T) {
 	t.Parallel()
 	for _, user := range []setup{{}, trusting("")} {
 		ctx, cancel := context.WithCancel(t.Context())
-		if err := user.settings(t, serveSilence(t, cancel)).Check(ctx); !errors.Is(err, context.Canceled) {
+		if err := user.Settings(t, serveSilence(t, cancel)).Check(ctx); !errors.Is(err, context.Canceled) {
 			t.Errorf("got %v", err)
 		}
 	}
@@ -138,7 +139,7 @@ func TestCheckEndsWithItsContext(t *testing.T) {
 
 func TestExplain(t *testing.T) {
 	t.Parallel()
-	s := Plain("seed:9092")
+	s := connect.Plain("seed:9092")
 	dialing := func(err error) error { return &net.OpError{Op: "dial", Net: "tcp", Err: err} }
 	unknown := dialing(&net.DNSError{Name: "seed", IsNotFound: true})
 	for _, c := range []struct {

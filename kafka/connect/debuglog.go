@@ -24,19 +24,15 @@ func init() { sarama.Logger = saramaLog{} }
 // logStart begins each line that slog writes.
 const logStart = "time="
 
-// OpenDebugLog starts the log that --debug-log or its variable names, if any.
-// It stays open until the process ends, and a second call does nothing.
-func (o *Options) OpenDebugLog(getenv func(string) string) error {
-	v := value{text: o.debugLog, name: "--debug-log"}
-	if !v.isSet() {
-		v = value{text: getenv(envName("debug-log")), name: envName("debug-log")}
-	}
-	if !v.isSet() || debugLog.Load() != nil {
+// OpenDebugLog starts the debug log. It stays open until the process ends, and a
+// second call does nothing.
+func OpenDebugLog(path string) error {
+	if debugLog.Load() != nil {
 		return nil
 	}
-	file, err := openLog(v.path())
+	file, err := openLog(path)
 	if err != nil {
-		return &failure{message: oneLine(v.wrapError(withoutPath(err)).Error()), cause: err}
+		return err
 	}
 	debugLog.Store(slog.New(slog.NewTextHandler(file, &slog.HandlerOptions{Level: slog.LevelDebug})))
 	debugLog.Load().Info("started", "pid", os.Getpid())

@@ -1,4 +1,4 @@
-package connect
+package connect_test
 
 import (
 	"encoding/base64"
@@ -10,6 +10,8 @@ import (
 
 	"github.com/IBM/sarama"
 
+	"partiscope/kafka/connect"
+	"partiscope/kafka/connect/config/configtest"
 	"partiscope/kafka/connect/connecttest"
 )
 
@@ -18,9 +20,9 @@ import (
 func startDebugLog(t *testing.T) (read func() string) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "debug.log")
-	o := parseFlags(t, "--debug-log", path)
-	mustDo(o.OpenDebugLog(os.Getenv))
-	t.Cleanup(func() { debugLog.Store(nil) })
+	o := configtest.ParseFlags(t, "--debug-log", path)
+	mustDo(o.OpenDebugLog(nil))
+	t.Cleanup(func() { connect.CloseDebugLog() })
 	return func() string { return string(must(os.ReadFile(path))) }
 }
 
@@ -29,17 +31,17 @@ func TestDebugLogHasTimesAndNoSecret(t *testing.T) {
 	// This broker repeats a wrong password in its refusal.
 	broker := startBroker(t, behindGate("PLAIN", func(message string) bool { return strings.HasSuffix(message, "right-"+hush) }))
 	right := reader("PLAIN", "right-"+hush)
-	right.args += " --proxy socks5://me:" + hush + "@" + connecttest.Proxy(t, "me:"+hush, texts{broker: broker})
-	allConnect(t, right.settings(t, broker))
-	wrong := reader("PLAIN", hush).settings(t, broker)
+	right.Args += " --proxy socks5://me:" + hush + "@" + connecttest.Proxy(t, "me:"+hush, texts{broker: broker})
+	allConnect(t, right.Settings(t, broker))
+	wrong := reader("PLAIN", hush).Settings(t, broker)
 	allFail(t, wrong, "wrong user name")
 	// Only Sarama's Client logs a refusal.
-	config := wrong.Sarama("test", NewDialer(t.Context()))
+	config := wrong.Sarama("test", connect.NewDialer(t.Context()))
 	config.Metadata.Full = true
 	if _, err := sarama.NewClient(wrong.Brokers, config); err == nil {
 		t.Error("a wrong password worked")
 	}
-	allConnect(t, kcatOAuth(startTokenEndpoint(t, nil).URL+"/token", "").settings(t, startOAuthBroker(t)))
+	allConnect(t, kcatOAuth(startTokenEndpoint(t, nil).URL+"/token", "").Settings(t, startOAuthBroker(t)))
 
 	log := read()
 	for _, want := range []string{
@@ -57,17 +59,18 @@ func TestDebugLogHasTimesAndNoSecret(t *testing.T) {
 
 func TestDebugLogAddsOnlyToALog(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "file")
-	o := parseFlags(t, "--debug-log", path)
+	o := configtest.ParseFlags(t, "--debug-log", path)
 	for range 2 {
-		mustDo(o.OpenDebugLog(os.Getenv))
-		debugLog.Store(nil)
+		mustDo(o.OpenDebugLog(nil))
+		connect.CloseDebugLog()
 	}
 	if log := string(must(os.ReadFile(path))); strings.Count(log, "msg=started") != 2 {
 		t.Errorf("want two runs in %q", log)
 	}
-	mustDo(os.WriteFile(path, []byte(javaFile), 0o600))
-	wantMessage(t, o.OpenDebugLog(os.Getenv), "(--debug-log): the file exists and is not a debug log")
-	if string(must(os.ReadFile(path))) != javaFile {
+	const other = "bootstrap.servers=a\n"
+	mustDo(os.WriteFile(path, []byte(other), 0o600))
+	wantMessage(t, o.OpenDebugLog(nil), "(--debug-log): the file exists and is not a debug log")
+	if string(must(os.ReadFile(path))) != other {
 		t.Error("the file was changed")
 	}
 }

@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// ErrSevered is the result of dialing after Sever.
-var ErrSevered = errors.New("connections are severed")
+// errSevered is the result of dialing after Sever.
+var errSevered = errors.New("connections are severed")
 
 // Dialer opens connections that can all be cut at once. That is how a consumer
 // is killed without a goodbye, and how a client stuck on a hung broker is freed.
@@ -51,9 +51,9 @@ func (d *Dialer) Dial(network, address string) (net.Conn, error) {
 // DialContext implements franz-go's dialer.
 func (d *Dialer) DialContext(ctx context.Context, network, address string) (net.Conn, error) {
 	if d.alive.Err() != nil {
-		return nil, ErrSevered
+		return nil, errSevered
 	}
-	ctx, cancel := context.WithTimeout(ctx, Timeout)
+	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
 	defer context.AfterFunc(d.alive, cancel)()
 	conn, err := new(net.Dialer).DialContext(ctx, network, address)
@@ -74,7 +74,7 @@ func (c *severable) Write(p []byte) (int, error) {
 	// The close that follows Sever runs on another goroutine, too late to
 	// keep a last commit from slipping out.
 	if c.alive.Err() != nil {
-		return 0, ErrSevered
+		return 0, errSevered
 	}
 	return c.Conn.Write(p)
 }

@@ -45,17 +45,17 @@ func (p *problem) Error() string {
 
 func (p *problem) Unwrap() error { return p.err }
 
-// failure is a finished message that is safe to print.
-type failure struct {
+// explainedError is a finished message that is safe to print.
+type explainedError struct {
 	message string
 	cause   error
 }
 
-func (f *failure) Error() string { return f.message }
-func (f *failure) Unwrap() error { return f.cause }
+func (f *explainedError) Error() string { return f.message }
+func (f *explainedError) Unwrap() error { return f.cause }
 
-// oneLine makes text from a user, a broker or a certificate harmless to a terminal.
-func oneLine(text string) string {
+// OneLine makes text from a user, a broker or a certificate harmless to a terminal.
+func OneLine(text string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
 		case unicode.IsSpace(r):
@@ -70,19 +70,19 @@ func oneLine(text string) string {
 // Explain puts an error from talking to the broker at address in plain words.
 // It does no I/O, and the result wraps err.
 func (s Settings) Explain(address string, err error) error {
-	if _, explained := errors.AsType[*failure](err); explained || err == nil {
+	if _, explained := errors.AsType[*explainedError](err); explained || err == nil {
 		return err
 	}
 	p := *s.diagnose(err)
 	_, lookup := errors.AsType[*net.DNSError](err)
-	switch mapped := s.route.target(address) != address; {
-	case mapped && p.stage == stageDial && s.route.proxy == "":
+	switch mapped := s.Route.target(address) != address; {
+	case mapped && p.stage == stageDial && s.Route.Proxy == "":
 		p.fix = "check --map-address, and that the port is still forwarded"
 	case !mapped && p.stage == stageDial && !slices.Contains(s.Brokers, address) && !s.answered.has(address):
 		// With one broker of several forwarded, only a request for another finds out.
-		if lookup || len(s.route.mapped) > 0 {
-			p.fix = s.route.advice(address)
-		} else if s.route.proxy == "" {
+		if lookup || len(s.Route.Mapped) > 0 {
+			p.fix = s.Route.advice(address)
+		} else if s.Route.Proxy == "" {
 			p.fix += "; behind a tunnel, use --map-address or --proxy"
 		}
 	}
@@ -90,7 +90,7 @@ func (s Settings) Explain(address string, err error) error {
 	if p.stage == stageLogin {
 		verb = "log in to"
 	}
-	return &failure{message: oneLine(fmt.Sprintf("cannot %s the broker at %s: %v", verb, s.route.name(address), &p)), cause: err}
+	return &explainedError{message: OneLine(fmt.Sprintf("cannot %s the broker at %s: %v", verb, s.Route.name(address), &p)), cause: err}
 }
 
 // diagnose names the cause of an error from Sarama, franz-go or a probe.
@@ -109,12 +109,12 @@ func (s Settings) diagnose(err error) *problem {
 // loginProblem leaves out the broker's own words, which can repeat a credential.
 func (s Settings) loginProblem(err error) *problem {
 	switch {
-	case s.login == nil:
+	case s.Login == nil:
 		return nil
 	case errors.Is(err, sarama.ErrSASLAuthenticationFailed), errors.Is(err, kerr.SaslAuthenticationFailed):
-		return s.login.refused(err)
+		return loginRejected(s.Login, err)
 	case errors.Is(err, sarama.ErrUnsupportedSASLMechanism), errors.Is(err, kerr.UnsupportedSaslMechanism):
-		return s.login.notEnabled(nil, err)
+		return mechanismNotEnabled(s.Login, nil, err)
 	case errors.Is(err, sarama.ErrIllegalSASLState), errors.Is(err, kerr.IllegalSaslState):
 		return &problem{
 			stage: stageLogin,
@@ -125,16 +125,17 @@ func (s Settings) loginProblem(err error) *problem {
 	return nil
 }
 
-func (l *login) refused(err error) *problem {
-	return &problem{stage: stageLogin, cause: l.rejection, fix: l.remedy, err: err}
+func loginRejected(l Login, err error) *problem {
+	cause, fix := l.rejection()
+	return &problem{stage: stageLogin, cause: cause, fix: fix, err: err}
 }
 
-func (l *login) notEnabled(offered []string, err error) *problem {
+func mechanismNotEnabled(l Login, offered []string, err error) *problem {
 	fix := "choose another with --sasl-mechanism"
 	if len(offered) > 0 {
 		fix = fmt.Sprintf("it offers %.120s: choose with --sasl-mechanism", strings.Join(offered, ", "))
 	}
-	return &problem{stage: stageLogin, cause: fmt.Sprintf("the SASL mechanism %s is not enabled", l.mechanism), fix: fix, err: err}
+	return &problem{stage: stageLogin, cause: fmt.Sprintf("the SASL mechanism %s is not enabled", l.Name()), fix: fix, err: err}
 }
 
 func certificateProblem(err error) *problem {
@@ -194,7 +195,7 @@ func (s Settings) protocolProblem(err error) *problem {
 	}
 	if _, ok := errors.AsType[sarama.PacketDecodingError](err); ok {
 		p := &problem{stage: stageGreeting, cause: "its answer is not Kafka's", fix: "check the port"}
-		if s.tls == nil {
+		if s.TLS == nil {
 			p.fix += ", or pass --tls"
 		}
 		return p

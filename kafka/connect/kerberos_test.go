@@ -1,9 +1,6 @@
-package connect
+package connect_test
 
 import (
-	"os"
-	"path/filepath"
-	"slices"
 	"testing"
 	"time"
 
@@ -21,29 +18,6 @@ func keytabOf(name string) string {
 	table := keytab.New()
 	mustDo(table.AddEntry(name, "A.TEST", hush, time.Now(), 1, etypeID.AES256_CTS_HMAC_SHA1_96))
 	return string(must(table.Marshal()))
-}
-
-func TestKrb5ConfAsRedHatWritesIt(t *testing.T) {
-	t.Parallel()
-	dir := t.TempDir()
-	for name, text := range (texts{
-		"main.txt": "includedir " + dir + "\r\n[logging]\r\n default = FILE:/x\r\n[libdefaults]\r\n dns_canonicalize_hostname = fallback\r\n" +
-			" default_realm = LATER.TEST\r\n default_ccache_name = KEYRING:persistent:%{uid}\r\n[realms]\r\n B.TEST = {\r\n  kdc = 127.0.0.1:2\r\n }\r\n",
-		"realm.conf":   krb5ConfFor("127.0.0.1:1"),
-		"realm.rpmnew": "[realms]\n}",
-	}) {
-		mustDo(os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
-	}
-	conf := must(loadKrb5Conf(value{text: filepath.Join(dir, "main.txt")}, nil))
-	var kdcs []string
-	for _, realm := range conf.Realms {
-		kdcs = append(kdcs, realm.KDC...)
-	}
-	if d := conf.LibDefaults; d.DefaultRealm != "A.TEST" || d.DNSLookupKDC || !slices.Equal(kdcs, []string{"127.0.0.1:1", "127.0.0.1:2"}) {
-		t.Errorf("the realm is %s, DNS is %v, and the KDCs are %v", d.DefaultRealm, d.DNSLookupKDC, kdcs)
-	}
-	_, err := conf.withTicketCache(value{}, "", func(string) string { return "" })
-	wantMessage(t, err, `type "KEYRING"`, "KRB5CCNAME=FILE:")
 }
 
 func TestKerberosMistakes(t *testing.T) {
@@ -64,13 +38,13 @@ func TestKerberosMistakes(t *testing.T) {
 		{keytab + " --username other", texts{"krb5.conf": conf, "keytab": table}, "no usable key for other@A.TEST (its first is for reader@A.TEST)"},
 		{keytab + " --username reader", texts{"krb5.conf": "[libdefaults]\ndns_lookup_kdc=false", "keytab": table}, "add @REALM"},
 	} {
-		_, err := setup{args: "-b 127.0.0.1 " + c.args, files: c.files}.load(t)
+		_, err := setup{Args: "-b 127.0.0.1 " + c.args, Files: c.files}.Load(t)
 		wantMessage(t, err, c.want)
 	}
 }
 
 func TestDeadKDC(t *testing.T) {
 	t.Parallel()
-	user := setup{args: "--keytab {dir}/keytab", files: texts{"krb5.conf": krb5ConfFor(deadAddress(t)), "keytab": keytabOf("reader")}}
-	allFail(t, user.settings(t, startBroker(t, behindGate("GSSAPI", nil))), "no KDC answers")
+	user := setup{Args: "--keytab {dir}/keytab", Files: texts{"krb5.conf": krb5ConfFor(deadAddress(t)), "keytab": keytabOf("reader")}}
+	allFail(t, user.Settings(t, startBroker(t, behindGate("GSSAPI", nil))), "no KDC answers")
 }

@@ -1,4 +1,4 @@
-package connect
+package connect_test
 
 import (
 	"context"
@@ -17,10 +17,14 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"partiscope/kafka/connect"
+	"partiscope/kafka/connect/config"
+	"partiscope/kafka/connect/config/configtest"
 )
 
 func reader(mechanism, password string) setup {
-	return setup{args: "--username reader --sasl-mechanism " + mechanism, env: texts{"PARTISCOPE_PASSWORD": password}}
+	return setup{Args: "--username reader --sasl-mechanism " + mechanism, Env: texts{"PARTISCOPE_PASSWORD": password}}
 }
 
 func TestPasswordMechanisms(t *testing.T) {
@@ -33,13 +37,13 @@ func TestPasswordMechanisms(t *testing.T) {
 			account := kfake.Superuser(mechanism, "reader", password)
 			broker := startBroker(t, kfake.EnableSASL(), account)
 			user := reader(strings.ToLower(mechanism), password)
-			allConnect(t, user.settings(t, broker))
-			wantMessage(t, reader(mechanism, hush).settings(t, broker).Check(t.Context()), "wrong user name or password")
-			wantMessage(t, Plain(broker).Check(t.Context()), "requires SASL", mechanism, "--username")
+			allConnect(t, user.Settings(t, broker))
+			wantMessage(t, reader(mechanism, hush).Settings(t, broker).Check(t.Context()), "wrong user name or password")
+			wantMessage(t, connect.Plain(broker).Check(t.Context()), "requires SASL", mechanism, "--username")
 
-			secure := trusting(user.args)
-			secure.env = user.env
-			allConnect(t, secure.settings(t, startBroker(t, kfake.EnableSASL(), account, kfake.TLS(brokerCert.serverTLS()))))
+			secure := trusting(user.Args)
+			secure.Env = user.Env
+			allConnect(t, secure.Settings(t, startBroker(t, kfake.EnableSASL(), account, kfake.TLS(brokerCert.serverTLS()))))
 		})
 	}
 }
@@ -47,12 +51,12 @@ func TestPasswordMechanisms(t *testing.T) {
 func TestLoginRefusedWithAnErrorCode(t *testing.T) {
 	t.Parallel()
 	broker := startBroker(t, behindGate("PLAIN", func(message string) bool { return message == "\x00reader\x00right" }))
-	allConnect(t, reader("PLAIN", "right").settings(t, broker))
-	allFail(t, reader("PLAIN", hush).settings(t, broker), "wrong user name or password")
+	allConnect(t, reader("PLAIN", "right").Settings(t, broker))
+	allFail(t, reader("PLAIN", hush).Settings(t, broker), "wrong user name or password")
 
-	allFail(t, setup{config: "sasl.username=reader\nsasl.password=${env:" + hush + "}"}.settings(t, broker), "config.providers")
+	allFail(t, setup{Config: "sasl.username=reader\nsasl.password=${env:" + hush + "}"}.Settings(t, broker), "config.providers")
 
-	scram := reader("SCRAM-SHA-256", hush).settings(t, broker)
+	scram := reader("SCRAM-SHA-256", hush).Settings(t, broker)
 	allFail(t, scram, "SCRAM-SHA-256 is not enabled")
 	wantMessage(t, scram.Check(t.Context()), "it offers PLAIN")
 }
@@ -64,13 +68,13 @@ func TestLoginOnAListenerWithoutSASL(t *testing.T) {
 		cluster.KeepControl()
 		return &kmsg.SASLHandshakeResponse{Version: request.GetVersion(), ErrorCode: kerr.IllegalSaslState.Code}, nil, true
 	})
-	allFail(t, reader("PLAIN", hush).settings(t, cluster.ListenAddrs()...), "does not use SASL")
+	allFail(t, reader("PLAIN", hush).Settings(t, cluster.ListenAddrs()...), "does not use SASL")
 }
 
 func TestDelegationTokenIsAnnounced(t *testing.T) {
 	t.Parallel()
-	s := setup{config: "sasl.mechanism=SCRAM-SHA-256\nsasl.jaas.config=ScramLoginModule required username=id password=hmac tokenauth=true;"}.settings(t, "127.0.0.1")
-	first, err := s.Sarama("test", NewDialer(t.Context())).Net.SASL.SCRAMClientGeneratorFunc().Step("")
+	s := setup{Config: "sasl.mechanism=SCRAM-SHA-256\nsasl.jaas.config=ScramLoginModule required username=id password=hmac tokenauth=true;"}.Settings(t, "127.0.0.1")
+	first, err := s.Sarama("test", connect.NewDialer(t.Context())).Net.SASL.SCRAMClientGeneratorFunc().Step("")
 	if err != nil || !strings.HasSuffix(first, ",tokenauth=true") {
 		t.Errorf("first message %q, %v", first, err)
 	}
@@ -129,7 +133,7 @@ func startOAuthBroker(t *testing.T) string {
 }
 
 func kcatOAuth(url, args string) setup {
-	return setup{args: args, files: texts{"ca.pem": rootCA.certPEM()}, config: `security.protocol=sasl_plaintext
+	return setup{Args: args, Files: texts{"ca.pem": rootCA.certPEM()}, Config: `security.protocol=sasl_plaintext
 sasl.mechanisms=OAUTHBEARER
 sasl.oauthbearer.method=oidc
 sasl.oauthbearer.client.id=dashboard
@@ -148,22 +152,22 @@ func TestOAuth(t *testing.T) {
 	files := texts{"ca.jks": rootCA.trustStoreJKS()}
 	for name, user := range map[string]setup{
 		"librdkafka":   kcatOAuth(endpoint.URL+"/token", ""),
-		"Java in JAAS": {files: files, config: java + `clientId="dashboard" clientSecret="` + clientSecret + `" scope="kafka";`},
-		"Java in keys": {files: files, config: java + ";\nsasl.oauthbearer.scope=kafka\nsasl.oauthbearer.client.credentials.client.id=dashboard\n" +
+		"Java in JAAS": {Files: files, Config: java + `clientId="dashboard" clientSecret="` + clientSecret + `" scope="kafka";`},
+		"Java in keys": {Files: files, Config: java + ";\nsasl.oauthbearer.scope=kafka\nsasl.oauthbearer.client.credentials.client.id=dashboard\n" +
 			"sasl.oauthbearer.client.credentials.client.secret=" + clientSecret},
 		"secret as Java sends it": kcatOAuth(endpoint.URL+"/java", ""),
 		"secret as the RFC says":  kcatOAuth(endpoint.URL+"/rfc", "-X sasl.oauthbearer.header.urlencode=true"),
-		"Strimzi": {files: files, config: `security.protocol=SASL_PLAINTEXT
+		"Strimzi": {Files: files, Config: `security.protocol=SASL_PLAINTEXT
 sasl.mechanism=OAUTHBEARER
 sasl.login.callback.handler.class=io.strimzi.kafka.oauth.client.JaasClientOauthLoginCallbackHandler
 sasl.jaas.config=org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginModule required \
   oauth.token.endpoint.uri="` + endpoint.URL + `/java" oauth.client.id="dashboard" "oauth.client.secret"="` + clientSecret + `" \
   oauth.scope="kafka" oauth.ssl.truststore.location="ca.jks" oauth.sasl.extension.logicalCluster="lkc-1" ;`},
-		"as a user": {files: files, config: java + "scope=kafka;", args: "--username dashboard", env: texts{"PARTISCOPE_PASSWORD": clientSecret}},
+		"as a user": {Files: files, Config: java + "scope=kafka;", Args: "--username dashboard", Env: texts{"PARTISCOPE_PASSWORD": clientSecret}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			endpoint.issued.Store(0)
-			s := user.settings(t, broker)
+			s := user.Settings(t, broker)
 			if n := endpoint.issued.Load(); n != 0 {
 				t.Errorf("Load fetched %d tokens", n)
 			}
@@ -179,8 +183,9 @@ func TestExpiredTokenIsRenewed(t *testing.T) {
 	t.Parallel()
 	endpoint := startTokenEndpoint(t, nil)
 	endpoint.lifetime.Store(-1)
-	tokens := kcatOAuth(endpoint.URL+"/token", "").settings(t, "127.0.0.1").login
-	if first, second := must(tokens.token(t.Context())), must(tokens.token(t.Context())); first == second {
+	s := kcatOAuth(endpoint.URL+"/token", "").Settings(t, "127.0.0.1")
+	tokens := s.Sarama("test", connect.NewDialer(t.Context())).Net.SASL.TokenProvider
+	if first, second := must(tokens.Token()).Token, must(tokens.Token()).Token; first == second {
 		t.Errorf("the expired token %q was used again", first)
 	}
 }
@@ -197,15 +202,31 @@ func TestOAuthFailures(t *testing.T) {
 		"failed: its certificate is from an unknown CA": kcatOAuth(startTokenEndpoint(t, issue(otherCA).serverTLS()).URL, ""),
 		"rejected the OAuth token":                      kcatOAuth(url+"/token", "-X sasl.oauthbearer.scope=other"),
 	} {
-		allFail(t, user.settings(t, broker), want)
+		allFail(t, user.Settings(t, broker), want)
 	}
 }
 
 func TestCheckEndsWhileWaitingForAToken(t *testing.T) {
 	t.Parallel()
 	ctx, cancel := context.WithCancel(t.Context())
-	s := kcatOAuth("http://"+serveSilence(t, cancel), "").settings(t, startOAuthBroker(t))
+	s := kcatOAuth("http://"+serveSilence(t, cancel), "").Settings(t, startOAuthBroker(t))
 	if err := s.Check(ctx); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestPrintingShowsNoSecret(t *testing.T) {
+	t.Parallel()
+	o := configtest.ParseFlags(t, "-b", "a", "--username", "u", "-X", "sasl.password="+hush, "-X", "ssl.certificate.pem="+clientCert.chainPEM()+clientCert.keyPEM())
+	s := must(config.Load(o, nil))
+	withToken := kcatOAuth("https://user:"+hush+"@127.0.0.1/?"+hush, "").Settings(t, "a")
+	// fmt calls no method on an unexported field, and follows pointers under a wrong verb.
+	nested := struct{ o, s, withToken any }{o, s, withToken}
+	for _, verb := range []string{"%v", "%+v", "%#v", "%s", "%q"} {
+		for _, v := range []any{o, &o, s, &s, *s.TLS, withToken, s.Login, withToken.Login, nested} {
+			if text := fmt.Sprintf(verb, v); strings.Contains(text, hush) || strings.Contains(text, "PRIVATE") || strings.Contains(text, "ecdsa") {
+				t.Errorf("%s of %T shows a secret: %s", verb, v, text)
+			}
+		}
 	}
 }

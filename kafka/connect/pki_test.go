@@ -1,4 +1,4 @@
-package connect
+package connect_test
 
 import (
 	"bytes"
@@ -20,9 +20,6 @@ import (
 	"github.com/pavlo-v-chernykh/keystore-go/v4"
 	"software.sslmate.com/src/go-pkcs12"
 )
-
-// Every secret in these tests contains this, so one search finds any leak.
-const hush = "hush"
 
 const (
 	storePassword = "store-" + hush
@@ -150,11 +147,11 @@ func (p *party) tripleDESKeyPEM(iterations int) string {
 	data = append(data, bytes.Repeat([]byte{byte(padding)}, padding)...)
 	block := must(des.NewTripleDESCipher(must(pbkdf2.Key(sha1.New, keyPassword, salt, min(iterations, 2048), 24))))
 	cipher.NewCBCEncrypter(block, iv).CryptBlocks(data, data)
-	scheme := algorithm(pbes2Parameters{
-		Derivation: algorithm(derivation{Salt: salt, Iterations: iterations}, 1, 2, 840, 113549, 1, 5, 12),
-		Cipher:     algorithm(iv, 1, 2, 840, 113549, 3, 7),
+	scheme := algorithm([]any{
+		algorithm([]any{salt, iterations}, 1, 2, 840, 113549, 1, 5, 12),
+		algorithm(iv, 1, 2, 840, 113549, 3, 7),
 	}, 1, 2, 840, 113549, 1, 5, 13)
-	return pemText("ENCRYPTED PRIVATE KEY", must(asn1.Marshal(encryptedKey{scheme, data})))
+	return pemText("ENCRYPTED PRIVATE KEY", must(asn1.Marshal([]any{scheme, data})))
 }
 
 func (p *party) traditionalKeyPEM() string {

@@ -10,12 +10,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
 // reprobeTimeout bounds the extra connection that confirms a diagnosis.
-const reprobeTimeout = Timeout / 2
+const reprobeTimeout = dialTimeout / 2
 
 // probe logs in at address, and returns the addresses that it advertises.
 func (s Settings) probe(ctx context.Context, address string) ([]string, error) {
@@ -33,8 +32,8 @@ func (s Settings) probe(ctx context.Context, address string) ([]string, error) {
 	if _, isBroker := versions[kmsg.FindCoordinator]; !isBroker {
 		return nil, &problem{stage: stageGreeting, cause: "this is a controller's port", fix: "use a broker listener"}
 	}
-	if s.login != nil {
-		if err := s.login.perform(ctx, dialer, w, address); err != nil {
+	if s.Login != nil {
+		if err := w.logIn(ctx, s.Login, dialer, address); err != nil {
 			return nil, err
 		}
 	}
@@ -44,7 +43,7 @@ func (s Settings) probe(ctx context.Context, address string) ([]string, error) {
 	request.Version = min(versions[kmsg.Metadata], request.MaxVersion())
 	var metadata kmsg.MetadataResponse
 	if err := w.request(request, &metadata); err != nil {
-		if s.login == nil && isHangUp(err) {
+		if s.Login == nil && isHangUp(err) {
 			return nil, s.wantsLogin(ctx, address, err)
 		}
 		return nil, err
@@ -57,44 +56,6 @@ func (s Settings) probe(ctx context.Context, address string) ([]string, error) {
 		return nil, &problem{stage: stageGreeting, cause: "it knows of no live broker", fix: "wait for the cluster to start"}
 	}
 	return advertised, nil
-}
-
-func (l *login) perform(ctx context.Context, dialer *Dialer, w *wire, address string) error {
-	mechanism := l.franz(dialer)
-	answer, err := w.saslHandshake(mechanism.Name())
-	if err == nil {
-		err = kerr.ErrorForCode(answer.ErrorCode)
-	}
-	if errors.Is(err, kerr.UnsupportedSaslMechanism) {
-		return l.notEnabled(answer.SupportedMechanisms, err)
-	}
-	if err != nil {
-		return err
-	}
-	session, message, err := mechanism.Authenticate(ctx, address)
-	if err != nil {
-		return err
-	}
-	// Kerberos is done before its last message is sent.
-	for done := false; !done || len(message) > 0; {
-		var response kmsg.SASLAuthenticateResponse
-		err := w.request(&kmsg.SASLAuthenticateRequest{SASLAuthBytes: message}, &response)
-		if err != nil && !isHangUp(err) {
-			return err
-		}
-		if err == nil {
-			err = kerr.ErrorForCode(response.ErrorCode)
-		}
-		message = nil
-		if err == nil && !done {
-			done, message, err = session.Challenge(response.SASLAuthBytes)
-		}
-		// Some brokers refuse by hanging up, not with an error code.
-		if err != nil {
-			return l.refused(err)
-		}
-	}
-	return nil
 }
 
 // greetingFailed tells a port that wants TLS, one that does not, and one that
@@ -111,15 +72,15 @@ func (s Settings) greetingFailed(ctx context.Context, address string, err error)
 
 	p := &problem{stage: stageGreeting, err: err}
 	switch {
-	case s.tls != nil && s.speaksPlaintext(ctx, address):
+	case s.TLS != nil && s.speaksPlaintext(ctx, address):
 		p.cause, p.fix = "this port is plaintext, not TLS", "turn TLS off, or use the TLS port"
-	case s.tls == nil && s.speaksTLS(ctx, address):
+	case s.TLS == nil && s.speaksTLS(ctx, address):
 		p.cause, p.fix = "this port expects TLS", "pass --tls, or set security.protocol to SSL or SASL_SSL"
 	case garbled:
-		p.cause, p.fix = "this is not a Kafka port", "check the port (Kafka's is usually "+defaultPort+")"
+		p.cause, p.fix = "this is not a Kafka port", "check the port (Kafka's is usually "+DefaultPort+")"
 	case isTimeout(err):
 		p.cause, p.fix = "timed out after it took the connection", "check that this is a Kafka port, and that the broker is not stuck"
-	case s.route.target(address) != address:
+	case s.Route.target(address) != address:
 		p.cause, p.fix = "it closed the connection without answering", "check that the tunnel leads to a Kafka port"
 	default:
 		p.cause = "it closed the connection without answering"
@@ -129,14 +90,14 @@ func (s Settings) greetingFailed(ctx context.Context, address string, err error)
 }
 
 func (s Settings) speaksPlaintext(ctx context.Context, address string) bool {
-	s.tls = nil
-	return s.reprobe(ctx, address, func(*wire) {}) == nil
+	s.TLS = nil
+	return s.reprobe(ctx, address, func(*probeConn) {}) == nil
 }
 
 func (s Settings) speaksTLS(ctx context.Context, address string) bool {
 	ctx, cancel := context.WithTimeout(ctx, reprobeTimeout)
 	defer cancel()
-	conn, err := s.route.dial(ctx, NewDialer(ctx), address)
+	conn, err := s.Route.dial(ctx, NewDialer(ctx), address)
 	if err != nil {
 		return false
 	}
@@ -152,7 +113,7 @@ func (s Settings) speaksTLS(ctx context.Context, address string) bool {
 // any other request that comes before the login.
 func (s Settings) wantsLogin(ctx context.Context, address string, hangUp error) error {
 	var offered []string
-	_ = s.reprobe(ctx, address, func(w *wire) {
+	_ = s.reprobe(ctx, address, func(w *probeConn) {
 		answer, _ := w.saslHandshake("")
 		offered = answer.SupportedMechanisms
 	})
@@ -168,7 +129,7 @@ func (s Settings) wantsLogin(ctx context.Context, address string, hangUp error) 
 }
 
 // reprobe greets address on a new connection, and hands that to use.
-func (s Settings) reprobe(ctx context.Context, address string, use func(*wire)) error {
+func (s Settings) reprobe(ctx context.Context, address string, use func(*probeConn)) error {
 	ctx, cancel := context.WithTimeout(ctx, reprobeTimeout)
 	defer cancel()
 	w, err := s.open(ctx, NewDialer(ctx), address)

@@ -6,117 +6,51 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/url"
 	"strings"
 
 	"golang.org/x/net/proxy"
 )
 
-const defaultProxyPort = "1080"
-
-// route says where a broker's address is really dialed. TLS and Kerberos still
+// Route says where a broker's address is really dialed. TLS and Kerberos still
 // go by the address itself.
-type route struct {
-	// mapped has lower-case keys. A side with an empty port stands for any port.
-	mapped map[hostPort]hostPort
-	proxy  string // HOST:PORT, or empty
-	auth   func() *proxy.Auth
+type Route struct {
+	// Mapped has lower-case keys. A side with an empty port stands for any port.
+	Mapped        map[HostPort]HostPort
+	Proxy         string // a SOCKS5 proxy as HOST:PORT, or empty
+	ProxyUser     string
+	ProxyPassword Secret // nil if the proxy needs no login
 }
 
-type hostPort struct{ host, port string }
-
-func newRoute(vs values) (route, error) {
-	var r route
-	var err error
-	if r.mapped, err = parseMappings(vs[fieldMapAddress]); err != nil {
-		return r, err
-	}
-	v := vs[fieldProxy]
-	if !v.isSet() {
-		return r, nil
-	}
-	// The value is never shown, as it may hold a password.
-	invalid := fmt.Errorf("%s must be socks5://HOST:PORT, which is what ssh -D PORT serves", v.name)
-	u, err := url.Parse(strings.TrimSpace(v.text))
-	if err != nil || (u.Scheme != "socks5" && u.Scheme != "socks5h") || strings.Trim(u.Path, "/")+u.RawQuery+u.Fragment != "" {
-		return r, invalid
-	}
-	var ok bool
-	if r.proxy, ok = withPort(net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), defaultProxyPort))); !ok {
-		return r, invalid
-	}
-	var auth *proxy.Auth
-	if u.User != nil {
-		auth = &proxy.Auth{User: u.User.Username()}
-		auth.Password, _ = u.User.Password()
-	}
-	r.auth = func() *proxy.Auth { return auth }
-	return r, nil
-}
-
-func parseMappings(v value) (map[hostPort]hostPort, error) {
-	mapped := map[hostPort]hostPort{}
-	for item := range strings.SplitSeq(v.text, ",") {
-		if strings.TrimSpace(item) == "" {
-			continue
-		}
-		left, right, _ := strings.Cut(item, "=")
-		from, fromOK := parseHostPort(left)
-		to, toOK := parseHostPort(right)
-		if !fromOK || !toOK {
-			wrong := left
-			if fromOK && right != "" {
-				wrong = right
-			}
-			return nil, fmt.Errorf("%s has %s: use FROM=TO, each a HOST or HOST:PORT, such as kafka-0.kafka:9092=127.0.0.1:19092",
-				v.name, quote(wrong))
-		}
-		if old, twice := mapped[from]; twice && old != to {
-			return nil, fmt.Errorf("%s maps %s to two addresses: keep one", v.name, quote(left))
-		}
-		mapped[from] = to
-	}
-	return mapped, nil
-}
-
-func parseHostPort(text string) (hostPort, bool) {
-	text = strings.ToLower(strings.TrimSpace(text))
-	address, ok := withPort(text)
-	host, port, _ := net.SplitHostPort(address)
-	if _, _, err := net.SplitHostPort(text); err != nil {
-		port = ""
-	}
-	// A bare number is a port that lacks its host.
-	return hostPort{host, port}, ok && strings.Trim(host, "0123456789") != ""
-}
+// HostPort is one side of a mapping.
+type HostPort struct{ Host, Port string }
 
 // target is the address after mapping.
-func (r route) target(address string) string {
+func (r Route) target(address string) string {
 	host, port, _ := net.SplitHostPort(strings.ToLower(address))
-	to, found := r.mapped[hostPort{host, port}]
+	to, found := r.Mapped[HostPort{host, port}]
 	if !found {
-		to, found = r.mapped[hostPort{host: host}]
+		to, found = r.Mapped[HostPort{Host: host}]
 	}
 	if !found {
 		return address
 	}
-	return net.JoinHostPort(to.host, cmp.Or(to.port, port))
+	return net.JoinHostPort(to.Host, cmp.Or(to.Port, port))
 }
 
 // describe says how address is reached, or nothing if directly.
-func (r route) describe(address string) string {
+func (r Route) describe(address string) string {
 	var parts []string
 	if target := r.target(address); target != address {
 		parts = append(parts, "mapped to "+target)
 	}
-	if r.proxy != "" {
-		parts = append(parts, "through the proxy "+r.proxy)
+	if r.Proxy != "" {
+		parts = append(parts, "through the proxy "+r.Proxy)
 	}
 	return strings.Join(parts, ", ")
 }
 
 // name is an address for a message, with its route.
-func (r route) name(address string) string {
+func (r Route) name(address string) string {
 	if way := r.describe(address); way != "" {
 		return fmt.Sprintf("%.300s (%s)", address, way)
 	}
@@ -124,20 +58,24 @@ func (r route) name(address string) string {
 }
 
 // advice is for an advertised address that is out of reach.
-func (r route) advice(address string) string {
+func (r Route) advice(address string) string {
 	tunnel := fmt.Sprintf("pass --map-address %.300s=127.0.0.1:PORT for a forwarded port", address)
-	if r.proxy == "" {
+	if r.Proxy == "" {
 		tunnel += " or --proxy socks5://HOST:PORT for ssh -D"
 	}
 	return tunnel + ", or change advertised.listeners on the broker"
 }
 
 // dial leaves it to a proxy to look the host up.
-func (r route) dial(ctx context.Context, dialer *Dialer, address string) (net.Conn, error) {
-	if r.proxy == "" {
+func (r Route) dial(ctx context.Context, dialer *Dialer, address string) (net.Conn, error) {
+	if r.Proxy == "" {
 		return dialer.DialContext(ctx, "tcp", r.target(address))
 	}
-	socks, err := proxy.SOCKS5("tcp", r.proxy, r.auth(), dialer)
+	var auth *proxy.Auth
+	if r.ProxyPassword != nil {
+		auth = &proxy.Auth{User: r.ProxyUser, Password: r.ProxyPassword()}
+	}
+	socks, err := proxy.SOCKS5("tcp", r.Proxy, auth, dialer)
 	if err != nil {
 		return nil, err
 	}
@@ -152,7 +90,7 @@ func (r route) dial(ctx context.Context, dialer *Dialer, address string) (net.Co
 // has no error types, only texts.
 func proxyProblem(err error) error {
 	cause := errors.Unwrap(err)
-	if cause == nil || errors.Is(err, ErrSevered) || errors.Is(err, context.Canceled) {
+	if cause == nil || errors.Is(err, errSevered) || errors.Is(err, context.Canceled) {
 		return err
 	}
 	p := &problem{err: err}

@@ -1,4 +1,4 @@
-package connect
+package connect_test
 
 import (
 	"net"
@@ -36,10 +36,10 @@ func TestTunnels(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			user := trusting(args + " --sasl-mechanism SCRAM-SHA-256 --username reader")
-			user.env = texts{"PARTISCOPE_PASSWORD": hush}
-			allConnect(t, user.settings(t, address))
+			user.Env = texts{"PARTISCOPE_PASSWORD": hush}
+			allConnect(t, user.Settings(t, address))
 			// The diagnosis takes the same way.
-			wantMessage(t, setup{args: args}.settings(t, address).Check(t.Context()), "expects TLS")
+			wantMessage(t, setup{Args: args}.Settings(t, address).Check(t.Context()), "expects TLS")
 		})
 	}
 }
@@ -47,7 +47,7 @@ func TestTunnels(t *testing.T) {
 func TestOnlyTheAdvertisedAddressIsMapped(t *testing.T) {
 	t.Parallel()
 	broker := named(t, "kafka.invalid")
-	allConnect(t, setup{env: texts{"PARTISCOPE_MAP_ADDRESS": "kafka.invalid:9092 = " + broker}}.settings(t, broker))
+	allConnect(t, setup{Env: texts{"PARTISCOPE_MAP_ADDRESS": "kafka.invalid:9092 = " + broker}}.Settings(t, broker))
 }
 
 func TestTunnelFailures(t *testing.T) {
@@ -63,27 +63,6 @@ func TestTunnelFailures(t *testing.T) {
 		"--proxy socks5://" + serve(t, func(net.Conn) {}):   "the proxy did not connect",
 		"--proxy socks5://" + serveBanner(t, "SSH-2.0\r\n"): "does not answer in SOCKS5",
 	} {
-		allFail(t, setup{args: args}.settings(t, broker), want)
-	}
-}
-
-func TestBadRoutes(t *testing.T) {
-	t.Parallel()
-	for args, want := range map[string]string{
-		"--proxy 127.0.0.1:1080":                 "must be socks5://",
-		"--proxy http://me:" + hush + "@a:1":     "must be socks5://",
-		"--proxy socks5://me:" + hush + "/x@a:1": "must be socks5://",
-		"--proxy socks5://a:0":                   "must be socks5://",
-		"--map-address a:1":                      `has "a:1": use FROM=TO`,
-		"--map-address a:1=19092":                `has "19092"`,
-		"--map-address a:1=b:99999":              `has "b:99999"`,
-		"--map-address a=b --map-address A=c":    "to two addresses",
-		"--map-address a=b=" + hush:              "malformed",
-		"--request-timeout 30000":                "a bare number is seconds",
-		"--request-timeout 0":                    "from 100ms to 15m",
-		"-X request.timeout.ms=30s":              "whole number of milliseconds",
-	} {
-		_, err := setup{args: "-b 127.0.0.1 " + args}.load(t)
-		wantMessage(t, err, want)
+		allFail(t, setup{Args: args}.Settings(t, broker), want)
 	}
 }

@@ -1,4 +1,4 @@
-package connect
+package connect_test
 
 import (
 	"maps"
@@ -16,14 +16,14 @@ import (
 func inRealm(kafka connecttest.Secure, user setup) setup {
 	fill := strings.NewReplacer("{kafka}", string(kafka), "{password}", connecttest.Password).Replace
 	env := texts{"KRB5_CONFIG": kafka.File("krb5.conf")}
-	for name, text := range user.env {
+	for name, text := range user.Env {
 		env[name] = fill(text)
 	}
-	return setup{config: fill(user.config), args: fill(user.args), env: env, files: maps.Clone(user.files)}
+	return setup{Config: fill(user.Config), Args: fill(user.Args), Env: env, Files: maps.Clone(user.Files)}
 }
 
 func withPassword(password, args string) setup {
-	return setup{args: args, env: texts{"PARTISCOPE_PASSWORD": password}}
+	return setup{Args: args, Env: texts{"PARTISCOPE_PASSWORD": password}}
 }
 
 const krb5Module = "sasl.jaas.config=com.sun.security.auth.module.Krb5LoginModule required "
@@ -35,20 +35,20 @@ func TestSecureLogins(t *testing.T) {
 	for name, user := range map[string]setup{
 		"PLAIN":                 withPassword("{password}", "--username reader"),
 		"SCRAM-SHA-256":         withPassword("{password}", "--username reader --sasl-mechanism SCRAM-SHA-256"),
-		"SCRAM-SHA-512":         {config: "sasl.mechanism=SCRAM-SHA-512\nsasl.jaas.config=ScramLoginModule required username=reader password='{password}';"},
+		"SCRAM-SHA-512":         {Config: "sasl.mechanism=SCRAM-SHA-512\nsasl.jaas.config=ScramLoginModule required username=reader password='{password}';"},
 		"Kerberos password":     withPassword("{password}", "--username reader --sasl-mechanism GSSAPI"),
-		"keytab of AES-SHA2":    {args: "--keytab {kafka}/robot.keytab"},
-		"keytab for Java":       {config: krb5Module + `useKeyTab=true storeKey=true keyTab="{kafka}/reader.keytab" principal="reader@PARTISCOPE.TEST";`},
-		"keytab for kcat":       {config: "sasl.mechanisms=GSSAPI\nsasl.kerberos.keytab={kafka}/reader.keytab\nsasl.kerberos.principal=reader"},
-		"ticket cache":          {args: "--sasl-mechanism GSSAPI", env: texts{"KRB5CCNAME": "FILE:{kafka}/tickets"}},
-		"ticket cache for Java": {config: krb5Module + `useTicketCache=true ticketCache="{kafka}/tickets" serviceName="kafka";`},
+		"keytab of AES-SHA2":    {Args: "--keytab {kafka}/robot.keytab"},
+		"keytab for Java":       {Config: krb5Module + `useKeyTab=true storeKey=true keyTab="{kafka}/reader.keytab" principal="reader@PARTISCOPE.TEST";`},
+		"keytab for kcat":       {Config: "sasl.mechanisms=GSSAPI\nsasl.kerberos.keytab={kafka}/reader.keytab\nsasl.kerberos.principal=reader"},
+		"ticket cache":          {Args: "--sasl-mechanism GSSAPI", Env: texts{"KRB5CCNAME": "FILE:{kafka}/tickets"}},
+		"ticket cache for Java": {Config: krb5Module + `useTicketCache=true ticketCache="{kafka}/tickets" serviceName="kafka";`},
 	} {
 		t.Run(name, func(t *testing.T) {
-			allConnect(t, inRealm(kafka, user).settings(t, kafka.Address(t, "login")))
+			allConnect(t, inRealm(kafka, user).Settings(t, kafka.Address(t, "login")))
 			for _, way := range []string{"--proxy socks5://" + proxy, "--map-address " + connecttest.Hidden + "=" + hidden} {
 				tunnelled := user
-				tunnelled.args += " --ca {kafka}/ca.jks " + way
-				allConnect(t, inRealm(kafka, tunnelled).settings(t, connecttest.Hidden))
+				tunnelled.Args += " --ca {kafka}/ca.jks " + way
+				allConnect(t, inRealm(kafka, tunnelled).Settings(t, connecttest.Hidden))
 			}
 		})
 	}
@@ -61,11 +61,11 @@ func TestSecureClientCertificates(t *testing.T) {
 	t.Parallel()
 	kafka := connecttest.SecureKafka(t)
 	for _, user := range []setup{
-		{args: "--ca {kafka}/ca.pem --cert {kafka}/client.pem --key {kafka}/client.key"},
-		{args: "--ca {kafka}/ca.pem --cert {kafka}/client.pem --key {kafka}/client-locked.key -X ssl.key.password={password}"},
-		{config: "ssl.truststore.location={kafka}/ca.jks\nssl.keystore.location={kafka}/client.p12\nssl.keystore.password={password}"},
+		{Args: "--ca {kafka}/ca.pem --cert {kafka}/client.pem --key {kafka}/client.key"},
+		{Args: "--ca {kafka}/ca.pem --cert {kafka}/client.pem --key {kafka}/client-locked.key -X ssl.key.password={password}"},
+		{Config: "ssl.truststore.location={kafka}/ca.jks\nssl.keystore.location={kafka}/client.p12\nssl.keystore.password={password}"},
 	} {
-		allConnect(t, inRealm(kafka, user).settings(t, kafka.Address(t, "mutual")))
+		allConnect(t, inRealm(kafka, user).Settings(t, kafka.Address(t, "mutual")))
 	}
 }
 
@@ -78,14 +78,14 @@ func TestSecureFailures(t *testing.T) {
 		"wrong user name or password":                        withPassword(hush, "--username reader --sasl-mechanism SCRAM-SHA-512"),
 		"wrong Kerberos password for reader@PARTISCOPE.TEST": withPassword(hush, "--username reader --sasl-mechanism GSSAPI"),
 		"the KDC does not know Reader@":                      withPassword(hush, "--username Reader --sasl-mechanism GSSAPI"),
-		"does not accept the keytab's key":                   {args: "--keytab {kafka}/stale.keytab"},
-		"does not know the service other/localhost":          {args: keytab + "-X sasl.kerberos.service.name=other"},
+		"does not accept the keytab's key":                   {Args: "--keytab {kafka}/stale.keytab"},
+		"does not know the service other/localhost":          {Args: keytab + "-X sasl.kerberos.service.name=other"},
 	} {
-		allFail(t, inRealm(kafka, user).settings(t, login), want)
+		allFail(t, inRealm(kafka, user).Settings(t, login), want)
 	}
 	// A ticket for kafka/kafka.invalid, shown to kafka/localhost.
-	misled := setup{args: keytab + "--map-address " + connecttest.Hidden + "=" + login}
-	allFail(t, inRealm(kafka, misled).settings(t, connecttest.Hidden), "rejected the Kerberos ticket")
+	misled := setup{Args: keytab + "--map-address " + connecttest.Hidden + "=" + login}
+	allFail(t, inRealm(kafka, misled).Settings(t, connecttest.Hidden), "rejected the Kerberos ticket")
 
 	for _, c := range []struct{ address, args, want string }{
 		{login, "", "requires SASL"},
@@ -94,7 +94,7 @@ func TestSecureFailures(t *testing.T) {
 		{mutual, "--tls", "unknown CA"},
 		{mutual, "--ca {kafka}/ca.pem", "requires a client certificate"},
 	} {
-		wantMessage(t, inRealm(kafka, setup{args: c.args}).settings(t, c.address).Check(t.Context()), c.want)
+		wantMessage(t, inRealm(kafka, setup{Args: c.args}).Settings(t, c.address).Check(t.Context()), c.want)
 	}
 }
 
@@ -113,12 +113,12 @@ func TestSecureKDCIsSpared(t *testing.T) {
 	kafka := connecttest.SecureKafka(t)
 	login := kafka.Address(t, "login")
 	before := asked(kafka, "TGS_REQ")
-	allConnect(t, inRealm(kafka, setup{args: "--keytab {kafka}/reader.keytab"}).settings(t, login))
+	allConnect(t, inRealm(kafka, setup{Args: "--keytab {kafka}/reader.keytab"}).Settings(t, login))
 	if n := asked(kafka, "TGS_REQ") - before; n != 1 {
 		t.Errorf("three clients asked for %d tickets, want one", n)
 	}
 	before = asked(kafka, "PREAUTH_FAILED")
-	allFail(t, inRealm(kafka, withPassword(hush, "--username reader --sasl-mechanism GSSAPI")).settings(t, login), "wrong Kerberos password")
+	allFail(t, inRealm(kafka, withPassword(hush, "--username reader --sasl-mechanism GSSAPI")).Settings(t, login), "wrong Kerberos password")
 	if n := asked(kafka, "PREAUTH_FAILED") - before; n != 1 {
 		t.Errorf("three clients tried a wrong password %d times, want once", n)
 	}
@@ -133,7 +133,7 @@ func TestSecureTicketExpiresAndIsReplaced(t *testing.T) {
 		}
 	}
 	kinit("1h")
-	s := inRealm(kafka, setup{args: "--sasl-mechanism GSSAPI", env: texts{"KRB5CCNAME": cache}}).settings(t, kafka.Address(t, "login"))
+	s := inRealm(kafka, setup{Args: "--sasl-mechanism GSSAPI", Env: texts{"KRB5CCNAME": cache}}).Settings(t, kafka.Address(t, "login"))
 	kinit("5s")
 	err := s.Check(t.Context())
 	for deadline := time.Now().Add(time.Minute); err == nil && time.Now().Before(deadline); err = s.Check(t.Context()) {

@@ -1,5 +1,6 @@
-// Package connect turns flags, variables and config files into client settings,
-// and connection errors into plain words.
+// Package connect reaches brokers for both client libraries: the route, TLS, SASL
+// logins, timeouts and the debug log. It also puts connection errors in plain words.
+// Package config builds its Settings from flags, variables and files.
 package connect
 
 import (
@@ -20,17 +21,19 @@ func init() {
 // Settings says how to reach a cluster. Printing it shows no secret.
 type Settings struct {
 	Brokers []string
+	TLS     *TLS  // nil for plaintext
+	Login   Login // nil without SASL
+	Route   Route
 
-	clientID string
-	tls      *tlsSettings // nil for plaintext
-	login    *login       // nil without SASL
-	route    route
-
+	clientID       string
 	requestTimeout time.Duration // 0 unless the user gave one
 	onSlow         func(Slow)
 	// answered has the addresses at which a broker has answered.
 	answered *addressSet
 }
+
+// DefaultPort is Kafka's usual port.
+const DefaultPort = "9092"
 
 // Plain returns the settings for brokers that need neither TLS nor SASL.
 func Plain(brokers ...string) Settings {
@@ -40,6 +43,12 @@ func Plain(brokers ...string) Settings {
 // ClientID returns the configured client.id, or the program's name.
 func (s Settings) ClientID() string { return cmp.Or(s.clientID, "partiscope") }
 
+// WithClientID returns the settings with another client.id.
+func (s Settings) WithClientID(id string) Settings {
+	s.clientID = id
+	return s
+}
+
 // Sarama returns a configuration that connects through dialer, and never
 // creates a topic by asking about it.
 func (s Settings) Sarama(clientID string, dialer *Dialer) *sarama.Config {
@@ -47,7 +56,7 @@ func (s Settings) Sarama(clientID string, dialer *Dialer) *sarama.Config {
 	config.ClientID = clientID
 	config.Version = sarama.MaxVersion // negotiated down for each request
 	config.Net.Proxy.Enable = true
-	logIn := s.login != nil && !s.login.configure(config, dialer)
+	logIn := s.Login != nil && !s.Login.configureSarama(config, dialer)
 	config.Net.Proxy.Dialer = transport{settings: s, dialer: dialer, logIn: logIn}
 	config.Net.ReadTimeout = s.RequestTimeout()
 	config.Net.WriteTimeout = s.RequestTimeout()
@@ -69,8 +78,8 @@ func (s Settings) Franz(clientID string, dialer *Dialer) []kgo.Opt {
 		kgo.WithLogger(franzLog{}),
 		kgo.DisableClientMetrics(),
 	}
-	if s.login != nil {
-		options = append(options, kgo.SASL(s.login.franz(dialer)))
+	if s.Login != nil {
+		options = append(options, kgo.SASL(s.Login.franz(dialer)))
 	}
 	return options
 }

@@ -2,17 +2,15 @@ package connect
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"strconv"
-	"strings"
 	"sync"
 	"time"
 )
 
 const (
-	// Timeout bounds a dial. A request that takes longer counts as slow.
-	Timeout = 3 * time.Second
+	// SlowAfter is how long a request may go unanswered before it counts as slow.
+	SlowAfter   = 3 * time.Second
+	dialTimeout = 3 * time.Second
 	// firstAnswerTimeout is how long an address that has never answered gets
 	// before it counts as dead, whatever the request timeout.
 	firstAnswerTimeout = 6 * time.Second
@@ -20,9 +18,6 @@ const (
 	credentialsTimeout = 8 * time.Second
 
 	defaultRequestTimeout = 30 * time.Second // Java's
-	// These two are franz-go's limits.
-	minRequestTimeout = 100 * time.Millisecond
-	maxRequestTimeout = 15 * time.Minute
 )
 
 // RequestTimeout is how long a broker may take over one request.
@@ -36,9 +31,9 @@ func (s Settings) WithRequestTimeout(timeout time.Duration) Settings {
 	return s
 }
 
-// Patience is how long one slow broker may hold up an answer that is of use
+// PartialAnswerTimeout is how long one slow broker may hold up an answer that is of use
 // without its part. It is short, unless the user has said how long to wait.
-func (s Settings) Patience() time.Duration { return cmp.Or(s.requestTimeout, Timeout) }
+func (s Settings) PartialAnswerTimeout() time.Duration { return cmp.Or(s.requestTimeout, SlowAfter) }
 
 // Slow is a request that a live broker has yet to answer.
 type Slow struct {
@@ -47,11 +42,11 @@ type Slow struct {
 }
 
 func (s Slow) String() string {
-	return oneLine(fmt.Sprintf("the broker at %s is slow: no answer to %s yet; waiting up to %s", s.Address, s.API, s.Limit))
+	return OneLine(fmt.Sprintf("the broker at %s is slow: no answer to %s yet; waiting up to %s", s.Address, s.API, s.Limit))
 }
 
 // OnSlow returns settings whose connections call tell, on a goroutine of its
-// own, for each Timeout that a request goes unanswered.
+// own, for each SlowAfter that a request goes unanswered.
 func (s Settings) OnSlow(tell func(Slow)) Settings {
 	s.onSlow = tell
 	return s
@@ -80,29 +75,4 @@ func (s Settings) greetingTimeout(address string) time.Duration {
 		return s.RequestTimeout()
 	}
 	return min(firstAnswerTimeout, s.RequestTimeout())
-}
-
-// parseRequestTimeout takes the flag's duration or a key's milliseconds. It
-// returns 0 if neither is set.
-func parseRequestTimeout(v value) (time.Duration, error) {
-	if !v.isSet() {
-		return 0, nil
-	}
-	if v.isKey {
-		// Files say 2147483647 to mean for ever.
-		ms, err := strconv.ParseUint(strings.TrimSpace(v.text), 10, 31)
-		if err != nil && !errors.Is(err, strconv.ErrRange) || ms == 0 {
-			return 0, v.invalid("a whole number of milliseconds, such as 30000")
-		}
-		return min(max(time.Duration(ms)*time.Millisecond, minRequestTimeout), maxRequestTimeout), nil
-	}
-	text := strings.ToLower(strings.Join(strings.Fields(v.text), ""))
-	if _, err := strconv.ParseFloat(text, 64); err == nil {
-		text += "s" // as in every other flag
-	}
-	timeout, err := time.ParseDuration(text)
-	if err != nil || timeout < minRequestTimeout || timeout > maxRequestTimeout {
-		return 0, v.invalid("a duration from 100ms to 15m, such as 45s (a bare number is seconds)")
-	}
-	return timeout, nil
 }

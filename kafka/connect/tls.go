@@ -7,49 +7,29 @@ import (
 	"crypto/x509"
 	"errors"
 	"net"
-	"strings"
 	"sync/atomic"
 )
 
-// tlsSettings says whom to trust, and which certificate to show.
-type tlsSettings struct {
-	roots       *x509.CertPool // nil means the system's
-	checkChain  bool
-	checkHost   bool
-	certificate func() *tls.Certificate // a function, so that fmt cannot reach the key
-}
-
-func newTLS(vs values) (*tlsSettings, error) {
-	t := &tlsSettings{}
-	switch v := vs[fieldHostCheck]; {
-	case v.source == nowhere || strings.EqualFold(v.text, "https"):
-		t.checkHost = true
-	case v.isSet() && !strings.EqualFold(v.text, "none"):
-		return nil, v.invalid("https, none or an empty value")
-	}
-	var err error
-	if t.checkChain, err = vs[fieldVerify].bool(true); err != nil {
-		return nil, err
-	}
-	if t.roots, err = loadRoots(vs[fieldCA], vs[fieldCAPassword].text); err != nil {
-		return nil, err
-	}
-	certificate, err := loadIdentity(vs)
-	t.certificate = func() *tls.Certificate { return certificate }
-	return t, err
+// TLS says whom to trust, and which certificate to show.
+type TLS struct {
+	Roots *x509.CertPool // nil means the system's
+	// SkipHostCheck still verifies the chain. SkipVerify verifies nothing.
+	SkipHostCheck, SkipVerify bool
+	// Certificate returns nil if the client has none. It is a function so that fmt cannot reach the key.
+	Certificate func() *tls.Certificate
 }
 
 // verify replaces crypto/tls's check, which cannot skip the host name alone.
-func (t *tlsSettings) verify(host string, chain []*x509.Certificate) error {
-	if !t.checkChain {
+func (t *TLS) verify(host string, chain []*x509.Certificate) error {
+	if t.SkipVerify {
 		return nil
 	}
-	options := x509.VerifyOptions{Roots: t.roots, Intermediates: x509.NewCertPool()}
+	options := x509.VerifyOptions{Roots: t.Roots, Intermediates: x509.NewCertPool()}
 	for _, certificate := range chain[1:] {
 		options.Intermediates.AddCert(certificate)
 	}
 	leaf := *chain[0]
-	if _, err := leaf.Verify(options); err != nil || !t.checkHost {
+	if _, err := leaf.Verify(options); err != nil || t.SkipHostCheck {
 		return err
 	}
 	// Java and librdkafka match the common name when there is no DNS name, and
@@ -61,17 +41,17 @@ func (t *tlsSettings) verify(host string, chain []*x509.Certificate) error {
 }
 
 // handshake starts TLS on raw, and closes raw if that fails.
-func (t *tlsSettings) handshake(ctx context.Context, raw net.Conn, address string) (net.Conn, error) {
+func (t *TLS) handshake(ctx context.Context, raw net.Conn, address string) (net.Conn, error) {
 	host, _, _ := net.SplitHostPort(address)
 	conn := &secureConn{}
-	certificate := t.certificate()
+	certificate := t.Certificate()
 	conn.hasCertificate = certificate != nil
 	conn.Conn = tls.Client(raw, &tls.Config{
 		ServerName:         host,
 		InsecureSkipVerify: true, // VerifyConnection does it
 		VerifyConnection:   func(state tls.ConnectionState) error { return t.verify(host, state.PeerCertificates) },
 		GetClientCertificate: func(*tls.CertificateRequestInfo) (*tls.Certificate, error) {
-			conn.onTrial.Store(true)
+			conn.awaitingAcceptance.Store(true)
 			return cmp.Or(certificate, &tls.Certificate{}), nil
 		},
 	})
@@ -86,14 +66,14 @@ func (t *tlsSettings) handshake(ctx context.Context, raw net.Conn, address strin
 // comes after the handshake, and often as a bare reset.
 type secureConn struct {
 	*tls.Conn
-	hasCertificate bool
-	onTrial        atomic.Bool // the broker asked for a certificate, and has said nothing since
+	hasCertificate     bool
+	awaitingAcceptance atomic.Bool // the broker asked for a certificate, and has said nothing since
 }
 
 func (c *secureConn) Read(p []byte) (int, error) {
 	n, err := c.Conn.Read(p)
 	if n > 0 {
-		c.onTrial.Store(false)
+		c.awaitingAcceptance.Store(false)
 	}
 	return n, c.explain(err)
 }
@@ -104,7 +84,7 @@ func (c *secureConn) Write(p []byte) (int, error) {
 }
 
 func (c *secureConn) explain(err error) error {
-	if err == nil || !c.onTrial.Load() || (!isHangUp(err) && !isAlert(err)) {
+	if err == nil || !c.awaitingAcceptance.Load() || (!isHangUp(err) && !isAlert(err)) {
 		return err
 	}
 	if c.hasCertificate {

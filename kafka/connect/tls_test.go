@@ -1,4 +1,4 @@
-package connect
+package connect_test
 
 import (
 	"crypto/tls"
@@ -6,9 +6,13 @@ import (
 	"errors"
 	"io"
 	"maps"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
+
+	"partiscope/kafka/connect"
 
 	"github.com/twmb/franz-go/pkg/kfake"
 	"software.sslmate.com/src/go-pkcs12"
@@ -25,22 +29,22 @@ func TestTrustStores(t *testing.T) {
 	const store, password = "security.protocol=SSL\nssl.truststore.location=ca\n", "ssl.truststore.password=" + storePassword
 	for name, user := range map[string]setup{
 		"flag":                    trusting(""),
-		"variable":                {env: texts{"PARTISCOPE_CA": "{dir}/ca"}, files: texts{"ca": rootCA.certPEM()}},
-		"PEM bundle":              {config: store + "ssl.truststore.type=PEM", files: texts{"ca": otherCA.certPEM() + "a comment\n" + rootCA.certPEM()}},
-		"PEM from Windows":        {config: store, files: texts{"ca": "\ufeff" + strings.ReplaceAll(rootCA.certPEM(), "\n", "\r\n")}},
-		"DER":                     {config: store, files: texts{"ca": string(rootCA.cert.Raw)}},
-		"JKS":                     {config: store + password, files: texts{"ca": rootCA.trustStoreJKS()}},
-		"JKS without password":    {config: store, files: texts{"ca": rootCA.trustStoreJKS()}},
-		"JKS with a locked key":   {config: store + password, files: texts{"ca": clientCert.keyStoreJKS(keyPassword)}},
-		"PKCS12 of unsaid type":   {config: store + password, files: texts{"ca": rootCA.trustStoreP12()}},
-		"PKCS12 said to be JKS":   {config: store + "ssl.truststore.type=JKS\n" + password, files: texts{"ca": rootCA.trustStoreP12()}},
-		"inline for Java":         {config: "security.protocol=SSL\nssl.truststore.certificates=" + continued(otherCA.certPEM()+rootCA.certPEM())},
-		"inline for kcat":         {config: "security.protocol=ssl\nssl.ca.pem=" + strings.ReplaceAll(rootCA.certPEM(), "\n", `\n`)},
-		"directory":               {config: "ssl.ca.location=certs", files: texts{"certs/root.pem": rootCA.certPEM(), "certs/README": "hello"}},
-		"flag over a stale store": {config: store, files: texts{"ca.pem": rootCA.certPEM()}, args: "--ca {dir}/ca.pem"},
-		"verification off":        {config: "security.protocol=ssl\nenable.ssl.certificate.verification=false"},
+		"variable":                {Env: texts{"PARTISCOPE_CA": "{dir}/ca"}, Files: texts{"ca": rootCA.certPEM()}},
+		"PEM bundle":              {Config: store + "ssl.truststore.type=PEM", Files: texts{"ca": otherCA.certPEM() + "a comment\n" + rootCA.certPEM()}},
+		"PEM from Windows":        {Config: store, Files: texts{"ca": "\ufeff" + strings.ReplaceAll(rootCA.certPEM(), "\n", "\r\n")}},
+		"DER":                     {Config: store, Files: texts{"ca": string(rootCA.cert.Raw)}},
+		"JKS":                     {Config: store + password, Files: texts{"ca": rootCA.trustStoreJKS()}},
+		"JKS without password":    {Config: store, Files: texts{"ca": rootCA.trustStoreJKS()}},
+		"JKS with a locked key":   {Config: store + password, Files: texts{"ca": clientCert.keyStoreJKS(keyPassword)}},
+		"PKCS12 of unsaid type":   {Config: store + password, Files: texts{"ca": rootCA.trustStoreP12()}},
+		"PKCS12 said to be JKS":   {Config: store + "ssl.truststore.type=JKS\n" + password, Files: texts{"ca": rootCA.trustStoreP12()}},
+		"inline for Java":         {Config: "security.protocol=SSL\nssl.truststore.certificates=" + continued(otherCA.certPEM()+rootCA.certPEM())},
+		"inline for kcat":         {Config: "security.protocol=ssl\nssl.ca.pem=" + strings.ReplaceAll(rootCA.certPEM(), "\n", `\n`)},
+		"directory":               {Config: "ssl.ca.location=certs", Files: texts{"certs/root.pem": rootCA.certPEM(), "certs/README": "hello"}},
+		"flag over a stale store": {Config: store, Files: texts{"ca.pem": rootCA.certPEM()}, Args: "--ca {dir}/ca.pem"},
+		"verification off":        {Config: "security.protocol=ssl\nenable.ssl.certificate.verification=false"},
 	} {
-		t.Run(name, func(t *testing.T) { allConnect(t, user.settings(t, broker)) })
+		t.Run(name, func(t *testing.T) { allConnect(t, user.Settings(t, broker)) })
 	}
 }
 
@@ -54,25 +58,25 @@ func TestKeyStores(t *testing.T) {
 	)
 	with := func(key string) texts { return texts{"cert": clientCert.chainPEM(), "key": key} }
 	for name, user := range map[string]setup{
-		"flags":                 {args: "--cert {dir}/cert --key {dir}/key", files: with(clientCert.keyPEM())},
-		"one PEM file":          {config: "ssl.keystore.type=PEM\nssl.keystore.location=store", files: texts{"store": clientCert.keyPEM() + clientCert.chainPEM()}},
-		"PKCS12":                {config: store, files: texts{"store": clientCert.keyStoreP12(pkcs12.Modern2023, storePassword)}},
-		"old PKCS12":            {config: store, files: texts{"store": clientCert.keyStoreP12(pkcs12.LegacyDES, storePassword)}},
-		"JKS":                   {config: store, files: texts{"store": clientCert.keyStoreJKS(storePassword)}},
-		"JKS with key password": {config: store + password, files: texts{"store": clientCert.keyStoreJKS(keyPassword)}},
-		"PBES2 with AES":        {config: pair + password, files: with(clientCert.encryptedKeyPEM(pkcs12.Modern2023))},
-		"PBES2 with 3DES":       {config: pair + password, files: with(clientCert.tripleDESKeyPEM(2048))},
-		"PBE-SHA1-3DES":         {config: pair + password, files: with(clientCert.encryptedKeyPEM(pkcs12.LegacyDES))},
-		"traditional OpenSSL":   {config: pair, files: with(clientCert.traditionalKeyPEM()), env: texts{"PARTISCOPE_SSL_KEY_PASSWORD": keyPassword}},
-		"inline for Java": {config: password + "ssl.keystore.certificate.chain=" + continued(clientCert.chainPEM()) +
+		"flags":                 {Args: "--cert {dir}/cert --key {dir}/key", Files: with(clientCert.keyPEM())},
+		"one PEM file":          {Config: "ssl.keystore.type=PEM\nssl.keystore.location=store", Files: texts{"store": clientCert.keyPEM() + clientCert.chainPEM()}},
+		"PKCS12":                {Config: store, Files: texts{"store": clientCert.keyStoreP12(pkcs12.Modern2023, storePassword)}},
+		"old PKCS12":            {Config: store, Files: texts{"store": clientCert.keyStoreP12(pkcs12.LegacyDES, storePassword)}},
+		"JKS":                   {Config: store, Files: texts{"store": clientCert.keyStoreJKS(storePassword)}},
+		"JKS with key password": {Config: store + password, Files: texts{"store": clientCert.keyStoreJKS(keyPassword)}},
+		"PBES2 with AES":        {Config: pair + password, Files: with(clientCert.encryptedKeyPEM(pkcs12.Modern2023))},
+		"PBES2 with 3DES":       {Config: pair + password, Files: with(clientCert.tripleDESKeyPEM(2048))},
+		"PBE-SHA1-3DES":         {Config: pair + password, Files: with(clientCert.encryptedKeyPEM(pkcs12.LegacyDES))},
+		"traditional OpenSSL":   {Config: pair, Files: with(clientCert.traditionalKeyPEM()), Env: texts{"PARTISCOPE_SSL_KEY_PASSWORD": keyPassword}},
+		"inline for Java": {Config: password + "ssl.keystore.certificate.chain=" + continued(clientCert.chainPEM()) +
 			"ssl.keystore.key=" + continued(clientCert.encryptedKeyPEM(pkcs12.Modern2023))},
-		"inline for librdkafka": {env: texts{"PARTISCOPE_SSL_CERTIFICATE_PEM": clientCert.chainPEM(), "PARTISCOPE_SSL_KEY_PEM": clientCert.keyPEM()}},
+		"inline for librdkafka": {Env: texts{"PARTISCOPE_SSL_CERTIFICATE_PEM": clientCert.chainPEM(), "PARTISCOPE_SSL_KEY_PEM": clientCert.keyPEM()}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			ca := trusting(user.args)
-			maps.Copy(ca.files, user.files)
-			user.args, user.files = ca.args, ca.files
-			allConnect(t, user.settings(t, broker))
+			ca := trusting(user.Args)
+			maps.Copy(ca.Files, user.Files)
+			user.Args, user.Files = ca.Args, ca.Files
+			allConnect(t, user.Settings(t, broker))
 		})
 	}
 }
@@ -86,7 +90,7 @@ func TestBadStores(t *testing.T) {
 		{"--ca {dir}/missing", "", "", "missing (--ca): " + noFile},
 		{ca, "", "", "holds no certificate"},
 		{ca, "password=" + hush, "", "not a PEM, JKS or PKCS12 store"},
-		{ca, strings.Repeat("x", maxFileSize+1), "", "limit of 1 MiB"},
+		{ca, strings.Repeat("x", 1<<20+1), "", "limit of 1 MiB"},
 		{ca, clientCert.keyPEM(), "", "holds no certificate"},
 		{ca, "\xce\xce\xce\xce....", "", "JCEKS is not supported"},
 		{ca, rootCA.trustStoreJKS()[:60], "", "damaged or cut short"},
@@ -102,13 +106,13 @@ func TestBadStores(t *testing.T) {
 		{pair, chain, clientCert.traditionalKeyPEM(), "encrypted: set ssl.key.password"},
 		{pair + wrongKey, chain, clientCert.traditionalKeyPEM(), "wrong password for the private key"},
 		{pair + wrongKey, chain, clientCert.encryptedKeyPEM(pkcs12.Modern2023), "wrong password for the private key"},
-		{pair + wrongKey, chain, clientCert.tripleDESKeyPEM(maxIterations + 1), "encryption is not supported"},
+		{pair + wrongKey, chain, clientCert.tripleDESKeyPEM(5_000_001), "encryption is not supported"},
 		{pair + wrongKey, chain, pemText("ENCRYPTED PRIVATE KEY", []byte("noise")), "damaged"},
 	} {
-		_, err := setup{args: "-b 127.0.0.1 " + c.args, files: texts{"a": c.a, "b": c.b}}.load(t)
+		_, err := setup{Args: "-b 127.0.0.1 " + c.args, Files: texts{"a": c.a, "b": c.b}}.Load(t)
 		wantMessage(t, err, c.want)
 	}
-	_, err := setup{}.load(t, "-b", "127.0.0.1", "--cert", pemStart+" PRIVATE KEY-----"+hush)
+	_, err := setup{}.Load(t, "-b", "127.0.0.1", "--cert", "-----BEGIN PRIVATE KEY-----"+hush)
 	wantMessage(t, err, "--cert takes the path of a file")
 }
 
@@ -135,7 +139,7 @@ func TestBrokerCertificates(t *testing.T) {
 		"chain is checked even so": {issue(otherCA, elsewhere), hostCheck, []string{"unknown CA"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := trusting(c.args).settings(t, startBroker(t, kfake.TLS(c.cert.serverTLS())))
+			s := trusting(c.args).Settings(t, startBroker(t, kfake.TLS(c.cert.serverTLS())))
 			if c.want == nil {
 				allConnect(t, s)
 			} else {
@@ -147,42 +151,64 @@ func TestBrokerCertificates(t *testing.T) {
 
 func TestCommonNameCountsOnlyWithoutDNSNames(t *testing.T) {
 	t.Parallel()
-	s := trusting("").settings(t, "127.0.0.1")
+	s := trusting("").Settings(t, "127.0.0.1")
 	named := func(dnsNames ...string) []*x509.Certificate {
 		return []*x509.Certificate{issue(rootCA, func(c *x509.Certificate) { c.Subject.CommonName, c.DNSNames = "kafka.example", dnsNames }).cert}
 	}
-	if err := s.tls.verify("kafka.example", named()); err != nil {
+	if err := s.TLS.Verify("kafka.example", named()); err != nil {
 		t.Error(err)
 	}
-	wantMessage(t, s.Explain("x", s.tls.verify("other.example", named())), "wrong host name")
-	wantMessage(t, s.Explain("x", s.tls.verify("kafka.example", named("other.example"))), "wrong host name")
+	wantMessage(t, s.Explain("x", s.TLS.Verify("other.example", named())), "wrong host name")
+	wantMessage(t, s.Explain("x", s.TLS.Verify("kafka.example", named("other.example"))), "wrong host name")
 }
 
 func TestClientCertificateRefused(t *testing.T) {
 	t.Parallel()
 	stranger, user := issue(otherCA), trusting("--cert {dir}/cert")
-	user.files["cert"] = stranger.certPEM() + stranger.keyPEM()
+	user.Files["cert"] = stranger.certPEM() + stranger.keyPEM()
 	for _, version := range []uint16{tls.VersionTLS12, tls.VersionTLS13} {
 		broker := startBroker(t, kfake.TLS(mutualTLS(version)))
-		allFail(t, trusting("").settings(t, broker), "requires a client certificate", "--cert")
-		allFail(t, user.settings(t, broker), "rejected the client certificate")
+		allFail(t, trusting("").Settings(t, broker), "requires a client certificate", "--cert")
+		allFail(t, user.Settings(t, broker), "rejected the client certificate")
 	}
 }
 
 func TestSeverCutsTLS(t *testing.T) {
 	t.Parallel()
-	s := trusting("").settings(t, startBroker(t, kfake.TLS(brokerCert.serverTLS())))
-	dialer := NewDialer(t.Context())
+	s := trusting("").Settings(t, startBroker(t, kfake.TLS(brokerCert.serverTLS())))
+	dialer := connect.NewDialer(t.Context())
 	dial := s.Sarama("test", dialer).Net.Proxy.Dialer.Dial
 	conn := must(dial("tcp", s.Brokers[0]))
 	dialer.Sever()
-	if _, err := conn.Write([]byte("goodbye")); !errors.Is(err, ErrSevered) {
+	if _, err := conn.Write([]byte("goodbye")); !errors.Is(err, connect.ErrSevered) {
 		t.Errorf("write after Sever: %v", err)
 	}
 	if _, err := io.ReadAll(conn); err == nil {
 		t.Error("a read after Sever ended cleanly")
 	}
-	if _, err := dial("tcp", s.Brokers[0]); !errors.Is(err, ErrSevered) {
+	if _, err := dial("tcp", s.Brokers[0]); !errors.Is(err, connect.ErrSevered) {
 		t.Errorf("dial after Sever: %v", err)
 	}
+}
+
+func TestRelativeStorePaths(t *testing.T) {
+	t.Chdir(t.TempDir())
+	mustDo(os.WriteFile("ca.pem", []byte(otherCA.certPEM()), 0o600))
+	for want, user := range map[*party]setup{
+		rootCA:  {Config: "ssl.ca.location=ca.pem", Files: texts{"ca.pem": rootCA.certPEM()}},
+		otherCA: {Config: "ssl.ca.location=ca.pem"},
+	} {
+		if err := user.Settings(t, "a").TLS.Verify("127.0.0.1", []*x509.Certificate{issue(want).cert}); err != nil {
+			t.Errorf("want the CA %s: %v", want.cert.Subject, err)
+		}
+	}
+}
+
+func TestPathsMayStartAtHome(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	t.Setenv("USERPROFILE", home)
+	mustDo(os.WriteFile(filepath.Join(home, "ca.pem"), []byte(rootCA.certPEM()), 0o600))
+	mustDo(os.WriteFile(filepath.Join(home, "kcat.conf"), []byte("ssl.ca.location=~/ca.pem"), 0o600))
+	allConnect(t, setup{Args: "--command-config=~/kcat.conf"}.Settings(t, startBroker(t, kfake.TLS(brokerCert.serverTLS()))))
 }

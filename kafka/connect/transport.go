@@ -25,10 +25,10 @@ func (t transport) DialContext(ctx context.Context, _, address string) (net.Conn
 	began := time.Now()
 	conn, err := t.connect(ctx, address, began)
 	if log := debugLog.Load(); log != nil {
-		log.Debug("dialed", "broker", address, "route", cmp.Or(t.settings.route.describe(address), "direct"), tookAttr(began), errorAttr(err))
+		log.Debug("dialed", "broker", address, "route", cmp.Or(t.settings.Route.describe(address), "direct"), tookAttr(began), errorAttr(err))
 	}
 	if err == nil && t.logIn {
-		err = t.settings.login.perform(t.dialer.alive, t.dialer, t.settings.wire(conn), address)
+		err = t.settings.newProbeConn(conn).logIn(t.dialer.alive, t.settings.Login, t.dialer, address)
 		if err != nil {
 			_ = conn.Close()
 			return nil, err
@@ -44,9 +44,9 @@ func (t transport) connect(ctx context.Context, address string, began time.Time)
 	s := t.settings
 	ctx, cancel := context.WithTimeout(ctx, s.greetingTimeout(address))
 	defer cancel()
-	conn, err := s.route.dial(ctx, t.dialer, address)
-	if err == nil && s.tls != nil {
-		conn, err = s.tls.handshake(ctx, conn, address)
+	conn, err := s.Route.dial(ctx, t.dialer, address)
+	if err == nil && s.TLS != nil {
+		conn, err = s.TLS.handshake(ctx, conn, address)
 	}
 	if err != nil {
 		return nil, err

@@ -54,7 +54,7 @@ func (c *Client) readLags(entries []*entry) {
 			}
 		}
 	}
-	query := logQuery{starts: true, patience: c.settings.Patience(), retries: oneShotRetries}
+	query := logQuery{starts: true, patience: c.settings.PartialAnswerTimeout(), retries: oneShotRetries}
 	logs, err := c.readLogs(slices.Collect(maps.Keys(topics)), query)
 	for _, e := range entries {
 		if e.err == nil {

@@ -47,7 +47,7 @@ func (c *Client) inspectOffsets(name string) (*group.Description, error) {
 		return described, err
 	}
 	// Where every reply is slow, as over a long link, a slow leader is not hung.
-	query := logQuery{starts: true, patience: max(c.settings.Patience(), 2*time.Since(began)), retries: oneShotRetries}
+	query := logQuery{starts: true, patience: max(c.settings.PartialAnswerTimeout(), 2*time.Since(began)), retries: oneShotRetries}
 
 	subscribed := TopicsOf(&described.Poll)
 	awaitLeaders := start(func() (layout, error) { return c.readLayout(subscribed) })

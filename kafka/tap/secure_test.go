@@ -19,6 +19,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 
 	"partiscope/kafka/connect"
+	"partiscope/kafka/connect/config"
 	"partiscope/kafka/group"
 )
 
@@ -40,11 +41,11 @@ func secureBroker(t *testing.T, mechanism string) connect.Settings {
 	))
 	t.Cleanup(cluster.Close)
 
-	var options connect.Options
+	var options config.Options
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	options.AddFlags(flags)
 	must(0, flags.Parse([]string{"-b", cluster.ListenAddrs()[0], "--ca", ca, "--sasl-mechanism", mechanism, "--username", user}))
-	return must(connect.Load(options, func(name string) string { return map[string]string{"PARTISCOPE_PASSWORD": password}[name] }))
+	return must(config.Load(options, []string{"PARTISCOPE_PASSWORD=" + password}))
 }
 
 func TestTheTapIsAboveTLSAndKeepsNoCredential(t *testing.T) {

@@ -7,10 +7,11 @@ import (
 	"sync"
 
 	"partiscope/kafka/connect"
+	"partiscope/kafka/connect/config"
 )
 
-func openDebugLog(ctx context.Context, options connect.Options) error {
-	_, err := interruptible(ctx, func() (struct{}, error) { return struct{}{}, options.OpenDebugLog(os.Getenv) })
+func openDebugLog(ctx context.Context, options config.Options) error {
+	_, err := interruptible(ctx, func() (struct{}, error) { return struct{}{}, options.OpenDebugLog(os.Environ()) })
 	if err != nil {
 		return usageError{err}
 	}
@@ -22,7 +23,7 @@ func sayingWhenSlow(settings connect.Settings) connect.Settings {
 	var once sync.Once
 	return settings.OnSlow(func(slow connect.Slow) {
 		// A slow leader is not waited for, and its rows say so.
-		if slow.API != "ListOffsets" || settings.Patience() > connect.Timeout {
+		if slow.API != "ListOffsets" || settings.PartialAnswerTimeout() > connect.SlowAfter {
 			once.Do(func() { fmt.Fprintln(os.Stderr, "partiscope:", slow) })
 		}
 	})

@@ -11,14 +11,14 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"partiscope/kafka/connect"
+	"partiscope/kafka/connect/config"
 	"partiscope/kafka/group"
 	"partiscope/kafka/observe"
 	"partiscope/views/table"
 )
 
 type describeOptions struct {
-	connection                               connect.Options
+	connection                               config.Options
 	names                                    []string
 	offsets, members, state, verbose, asJSON bool
 }

@@ -6,7 +6,7 @@ import (
 	"runtime/debug"
 	"time"
 
-	"partiscope/kafka/connect"
+	"partiscope/kafka/connect/config"
 	"partiscope/kafka/observe"
 )
 
@@ -20,7 +20,7 @@ const (
 
 // askOnce connects and runs a one-shot command's question. When that fails or
 // drags on, it checks the connection, which tells better what is wrong.
-func askOnce[R any](ctx context.Context, options connect.Options, question func(context.Context, *observe.Client) (R, error)) (answer R, err error) {
+func askOnce[R any](ctx context.Context, options config.Options, question func(context.Context, *observe.Client) (R, error)) (answer R, err error) {
 	settings, err := loadSettings(ctx, options)
 	if err != nil {
 		return answer, err

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"partiscope/kafka/connect"
+	"partiscope/kafka/connect/config"
 	"partiscope/kafka/record"
 )
 
@@ -35,11 +36,11 @@ func interruptible[T any](ctx context.Context, open func() (T, error)) (T, error
 	}
 }
 
-func loadSettings(ctx context.Context, options connect.Options) (connect.Settings, error) {
+func loadSettings(ctx context.Context, options config.Options) (connect.Settings, error) {
 	if err := openDebugLog(ctx, options); err != nil {
 		return connect.Settings{}, err
 	}
-	settings, err := interruptible(ctx, func() (connect.Settings, error) { return connect.Load(options, os.Getenv) })
+	settings, err := interruptible(ctx, func() (connect.Settings, error) { return config.Load(options, os.Environ()) })
 	if err != nil {
 		return settings, usageError{err}
 	}

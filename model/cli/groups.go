@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"partiscope/kafka/connect"
+	"partiscope/kafka/connect/config"
 	"partiscope/kafka/group"
 	"partiscope/kafka/observe"
 	"partiscope/model/words"
@@ -19,7 +19,7 @@ import (
 )
 
 type groupsOptions struct {
-	connection connect.Options
+	connection config.Options
 	topics     []string
 	asJSON     bool
 }

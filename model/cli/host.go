@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"partiscope/kafka/connect"
+	"partiscope/kafka/connect/config"
 	"partiscope/kafka/embedded"
 	"partiscope/kafka/group"
 	"partiscope/kafka/lab"
@@ -21,7 +22,7 @@ import (
 
 // hostOptions say where a playground runs, for every command that has one.
 type hostOptions struct {
-	connection connect.Options
+	connection config.Options
 	live       liveOptions
 	listen     string
 	yes        bool

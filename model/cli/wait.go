@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"partiscope/kafka/connect"
+	"partiscope/kafka/connect/config"
 	"partiscope/kafka/gate"
 	"partiscope/kafka/group"
 	"partiscope/kafka/observe"
@@ -26,7 +27,7 @@ const checkInterval = 100 * time.Millisecond
 var errTimedOut = errors.New("the timeout has passed")
 
 type waitOptions struct {
-	connection        connect.Options
+	connection        config.Options
 	names             []string
 	conditions        gate.Conditions
 	members, maxLag   int

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"partiscope/kafka/connect"
+	"partiscope/kafka/connect/config"
 	"partiscope/kafka/observe"
 	"partiscope/kafka/session"
 	"partiscope/model"
@@ -16,7 +16,7 @@ import (
 )
 
 type watchOptions struct {
-	connection connect.Options
+	connection config.Options
 	live       liveOptions
 	groups     []string
 	choice     observe.Choice

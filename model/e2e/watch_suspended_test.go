@@ -27,7 +27,7 @@ func TestSuspendedWatchBlamesNobody(t *testing.T) {
 				return nil, nil, true
 			})
 			observetest.Eventually(t, "the stop", stopped.Load)
-			time.Sleep(connect.Timeout + time.Second) // the fault itself, not a wait for something
+			time.Sleep(connect.SlowAfter + time.Second) // the fault itself, not a wait for something
 			log := c.Record()
 			must(t, p.cmd.Process.Signal(sigContinue))
 			observetest.Eventually(t, "readings", func() bool { return len(log.Of(kmsg.OffsetFetch)) > 1 })

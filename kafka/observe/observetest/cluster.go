@@ -52,7 +52,7 @@ func (c *Cluster) Address() string { return c.Ports[0].Addr().String() }
 
 // Settings reach the cluster through Address.
 func (c *Cluster) Settings() connect.Settings {
-	return connect.Plain(c.Address()).WithRequestTimeout(connect.Timeout) // so that a hang is soon over
+	return connect.Plain(c.Address()).WithRequestTimeout(connect.SlowAfter) // so that a hang is soon over
 }
 
 // Topic makes a topic whose leaders take turns, with that many messages in each

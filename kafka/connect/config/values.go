@@ -1,0 +1,76 @@
+package config
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// source is where a value was given. A later source overrides an earlier one.
+type source int
+
+const (
+	nowhere source = iota
+	fromFile
+	fromEnv
+	fromProperty
+	fromFlag
+)
+
+// value is one setting, with what a message needs to point at it.
+type value struct {
+	text   string
+	name   string // the key, variable or flag as the user would search for it
+	source source
+	isKey  bool // not a flag, or a flag's variable
+	inline bool
+	dir    string // of the file that it came from
+}
+
+func (v value) isSet() bool { return v.text != "" }
+
+// invalid says that v is none of the things it may be.
+func (v value) invalid(want string) error {
+	return fmt.Errorf("%s is %s: use %s%s", v.name, quote(v.text), want, v.hint())
+}
+
+// hint names two habits from other formats, which neither kind of file has.
+func (v value) hint() string {
+	if v.source == fromFile && strings.ContainsAny(v.text, `#"'`+curlyQuotes) {
+		return " (with no quotes, and no comment after it)"
+	}
+	return ""
+}
+
+func (v value) bool(unset bool) (bool, error) {
+	if !v.isSet() {
+		return unset, nil
+	}
+	on, err := strconv.ParseBool(strings.ToLower(v.text))
+	if err != nil {
+		return false, v.invalid("true or false")
+	}
+	return on, nil
+}
+
+// quote shows text that is not meant to be secret. A lost line break or a
+// user:password@host can still put a secret in it.
+func quote(text string) string {
+	if strings.ContainsAny(text, "=@") {
+		return "malformed"
+	}
+	return fmt.Sprintf("%.80q", text)
+}
+
+// values holds the winning value of each field.
+type values map[field]value
+
+func (vs values) set(k key, v value) {
+	old := vs[k.field]
+	// Templates leave the unused spelling of a setting blank beside the used one.
+	blankTwin := !v.isSet() && v.source == old.source && v.name != old.name
+	if v.source >= old.source && !blankTwin {
+		v.inline, v.isKey = k.inline, !k.flag
+		vs[k.field] = v
+	}
+}

@@ -1,0 +1,13 @@
+package connect
+
+import "crypto/x509"
+
+const FirstAnswerTimeout = firstAnswerTimeout
+
+var ErrSevered = errSevered
+
+func CloseDebugLog() { debugLog.Store(nil) }
+
+func (t *TLS) Verify(host string, chain []*x509.Certificate) error { return t.verify(host, chain) }
+
+func (s Settings) MarkAnswered(address string) { s.answered.add(address) }

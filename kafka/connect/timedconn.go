@@ -1,0 +1,205 @@
+package connect
+
+import (
+	"encoding/binary"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+// timedConn pairs requests with their answers, to tell a slow broker from a dead
+// address and to log how long each took. It reads only the head of each frame.
+type timedConn struct {
+	net.Conn
+	settings Settings
+	address  string
+
+	mu                sync.Mutex
+	requests, answers frameScanner
+	pending           []*pendingRequest
+	// greeting ends the wait for the first answer, and is nil after that.
+	greeting *time.Timer
+	// timedOut fails all use after a timeout. Sarama would greet again, and take
+	// the late answer for the new one.
+	timedOut error
+}
+
+type pendingRequest struct {
+	api         kmsg.Key
+	version     int16
+	correlation uint32
+	sent        time.Time
+	slow        *time.Timer // nil if nobody is to be told
+}
+
+func (s Settings) timed(conn net.Conn, address string, dialed time.Time) net.Conn {
+	c := &timedConn{Conn: conn, settings: s, address: address}
+	// A size comes first. Then a request has its key, version and correlation id,
+	// and an answer only the last.
+	c.requests = frameScanner{head: make([]byte, 0, 12), ended: c.sent}
+	c.answers = frameScanner{head: make([]byte, 0, 8), ended: c.answered}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.greeting = time.AfterFunc(firstAnswerTimeout-time.Since(dialed), c.giveUpIfDead)
+	return c
+}
+
+func (c *timedConn) giveUpIfDead() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.greeting != nil && !c.settings.answered.has(c.address) {
+		c.timedOut = os.ErrDeadlineExceeded
+		_ = c.SetReadDeadline(time.Now())
+	}
+}
+
+func (c *timedConn) Write(p []byte) (int, error) {
+	c.mu.Lock()
+	err := c.timedOut
+	if err == nil {
+		c.requests.scan(p)
+	}
+	c.mu.Unlock()
+	if err != nil {
+		return 0, err
+	}
+	return c.Conn.Write(p)
+}
+
+func (c *timedConn) Read(p []byte) (int, error) {
+	c.mu.Lock()
+	n, err := 0, c.timedOut
+	c.mu.Unlock()
+	if err == nil {
+		n, err = c.Conn.Read(p)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.answers.scan(p[:n])
+	if err == nil {
+		return n, nil
+	}
+	if c.timedOut == nil && isTimeout(err) {
+		c.timeOut(err)
+	}
+	if c.timedOut != nil {
+		err = c.timedOut
+	}
+	c.abandon(err)
+	return n, err
+}
+
+func (c *timedConn) Close() error {
+	c.mu.Lock()
+	if c.greeting != nil {
+		c.greeting.Stop()
+	}
+	c.abandon(c.timedOut)
+	c.mu.Unlock()
+	return c.Conn.Close()
+}
+
+// timeOut blames the broker's speed only if it is known to be a live broker.
+func (c *timedConn) timeOut(err error) {
+	c.timedOut = err
+	if len(c.pending) > 0 && c.settings.answered.has(c.address) {
+		oldest := c.pending[0]
+		waited := time.Since(oldest.sent).Round(100 * time.Millisecond)
+		c.timedOut = &problem{
+			stage: stageGreeting,
+			cause: fmt.Sprintf("it is slow or stuck: %s timed out after %s", oldest.api.Name(), waited),
+			fix:   "check its load, or raise --request-timeout",
+			err:   err,
+		}
+	}
+}
+
+func (c *timedConn) sent(head []byte) {
+	r := &pendingRequest{
+		api: kmsg.Key(binary.BigEndian.Uint16(head[4:])), version: int16(binary.BigEndian.Uint16(head[6:])),
+		correlation: binary.BigEndian.Uint32(head[8:]), sent: time.Now(),
+	}
+	if c.settings.onSlow != nil {
+		r.slow = time.AfterFunc(SlowAfter, func() { c.tellSlow(r) })
+	}
+	c.pending = append(c.pending, r)
+}
+
+func (c *timedConn) tellSlow(r *pendingRequest) {
+	c.mu.Lock()
+	waiting := slices.Contains(c.pending, r)
+	if waiting {
+		r.slow.Reset(SlowAfter)
+	}
+	c.mu.Unlock()
+	slow := Slow{Address: c.address, API: r.api.Name(), Waited: time.Since(r.sent), Limit: c.settings.RequestTimeout()}
+	if waiting && slow.Waited < slow.Limit && c.settings.answered.has(c.address) {
+		c.settings.onSlow(slow)
+	}
+}
+
+func (c *timedConn) answered(head []byte) {
+	correlation := binary.BigEndian.Uint32(head[4:])
+	i := slices.IndexFunc(c.pending, func(r *pendingRequest) bool { return r.correlation == correlation })
+	if i < 0 {
+		return
+	}
+	if c.greeting != nil {
+		c.greeting.Stop()
+		c.greeting = nil
+		c.settings.answered.add(c.address)
+	}
+	c.finish(c.pending[i], "answered", slog.Uint64("bytes", uint64(binary.BigEndian.Uint32(head))))
+	c.pending = slices.Delete(c.pending, i, i+1)
+}
+
+// abandon ends the requests that will get no answer. Without err, the client hung up.
+func (c *timedConn) abandon(err error) {
+	for _, r := range c.pending {
+		c.finish(r, "unanswered", errorAttr(err))
+	}
+	c.pending = nil
+}
+
+func (c *timedConn) finish(r *pendingRequest, outcome string, detail slog.Attr) {
+	if r.slow != nil {
+		r.slow.Stop()
+	}
+	if log := debugLog.Load(); log != nil {
+		log.Debug(outcome, "broker", c.address, "api", r.api.Name(), "version", r.version, tookAttr(r.sent), detail)
+	}
+}
+
+// frameScanner finds the ends of Kafka's size-prefixed frames in a stream.
+type frameScanner struct {
+	// head collects the start of a frame, up to its capacity.
+	head []byte
+	// left is how much of the frame follows a full head.
+	left  int64
+	ended func(head []byte)
+}
+
+func (f *frameScanner) scan(p []byte) {
+	for len(p) > 0 {
+		if missing := cap(f.head) - len(f.head); missing > 0 {
+			n := min(missing, len(p))
+			f.head, p = append(f.head, p[:n]...), p[n:]
+			if n < missing {
+				return
+			}
+			f.left = max(int64(binary.BigEndian.Uint32(f.head))+4-int64(len(f.head)), 0)
+		}
+		n := min(f.left, int64(len(p)))
+		f.left, p = f.left-n, p[n:]
+		if f.left == 0 {
+			f.ended(f.head)
+			f.head = f.head[:0]
+		}
+	}
+}
