@@ -26,13 +26,15 @@ linters:
         group-is-plain-data:
           files: ["**/kafka/group/*.go", "**/kafka/verdict/*.go", "**/kafka/internal/**", "!$test"]
           list-mode: strict
-          allow: [$gostd, partiscope/kafka/internal, partiscope/kafka/verdict]
+          allow: [$gostd, partiscope/kafka/internal, partiscope/kafka/verdict, partiscope/kafka/input, partiscope/kafka/text]
         views-only-draw:
           files: ["**/views/**", "!$test"]
           list-mode: strict
           allow:
             - $gostd
             - partiscope/kafka/group
+            - partiscope/kafka/input
+            - partiscope/kafka/text
             - partiscope/views
             - charm.land/lipgloss/v2
             - charm.land/bubbles/v2/viewport

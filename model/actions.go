@@ -7,8 +7,9 @@ import (
 	"strings"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/lab"
-	"partiscope/model/words"
+	"partiscope/kafka/text"
 	"partiscope/views"
 )
 
@@ -151,7 +152,7 @@ func (m *Model) chooseGroup(a *lab.Action, name string) error {
 func (m *Model) openTopic() {
 	var name string
 	m.withGroup(func(state *group.State, _ *group.Group) {
-		topics := slices.CompactFunc(slices.Clone(state.Logs), func(a, b group.PartitionOffsets) bool { return a.Topic == b.Topic })
+		topics := slices.CompactFunc(slices.Clone(state.Logs), func(a, b input.PartitionOffsets) bool { return a.Topic == b.Topic })
 		name = fmt.Sprint("topic-", max(len(topics), 1)+1)
 	})
 	m.ask(lab.AddTopic, &prompt{
@@ -163,7 +164,7 @@ func (m *Model) openTopic() {
 		if err := lab.CheckName(a.Topic); err != nil {
 			return fmt.Errorf("topic: %w", err)
 		}
-		if a.Count, err = words.Number(cmp.Or(strings.TrimSpace(values[1]), size, "3"), 1, lab.MaxPartitions); err != nil {
+		if a.Count, err = text.ParseNumber(cmp.Or(strings.TrimSpace(values[1]), size, "3"), 1, lab.MaxPartitions); err != nil {
 			return fmt.Errorf("partitions: %w", err)
 		}
 		m.turnTo(views.Log) // the grid has only what is read

@@ -9,8 +9,10 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/lab"
 	"partiscope/kafka/session"
+	"partiscope/kafka/text"
 	"partiscope/views"
 )
 
@@ -47,7 +49,7 @@ func withKey(run func(*Model, string)) action {
 
 // situation is what decides whether a key works.
 type situation struct {
-	run group.RunKind
+	run input.RunKind
 	// replay is set for a recording of such a run, and paused while a live one stands still.
 	replay, paused bool
 	// again is set while a lesson shows something again.
@@ -59,22 +61,22 @@ type situation struct {
 }
 
 func (m *Model) situation() situation {
-	now := situation{run: group.RunWatch, replay: m.session == nil, paused: m.session != nil && m.travel != nil}
+	now := situation{run: input.RunWatch, replay: m.session == nil, paused: m.session != nil && m.travel != nil}
 	now.again, now.noHistory = m.travel.showsAgain(), m.session != nil && !m.session.Rewinds()
 	m.read(func(state *group.State) {
 		now.run = state.Setup.Kind()
 		_, now.inFleet = state.InFleet()
 	})
 	// Until its first input, only the controls tell that a run is a playground.
-	if m.controls.Do != nil && now.run == group.RunWatch {
-		now.run = group.RunPlay
+	if m.controls.Do != nil && now.run == input.RunWatch {
+		now.run = input.RunPlay
 	}
 	return now
 }
 
 func (b binding) whyNot(now situation) string {
 	if now.noHistory && b.section == inTime && b.name != "space" {
-		return "With over " + group.Number(session.MostRewound) + " partitions no history is kept to go back through. Use --record, or choose fewer groups."
+		return "With over " + text.Number(session.MostRewound) + " partitions no history is kept to go back through. Use --record, or choose fewer groups."
 	}
 	if b.disabled == nil {
 		return ""

@@ -7,6 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/lab"
 )
 
@@ -39,7 +40,7 @@ func (m *Model) challenged() bool {
 }
 
 // attempt is how the challenge stands now, whatever the picture shows, or nil.
-func (m *Model) attempt() (a *group.Attempt) {
+func (m *Model) attempt() (a *input.Attempt) {
 	m.session.Read(func(state *group.State) {
 		if state.Cue != nil {
 			a = state.Cue.Attempt

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 const secondPod = `title: Two pods
@@ -81,7 +82,7 @@ func TestWinningOverPar(t *testing.T) {
 // A key that is missing from moveKeys would look allowed in every challenge.
 func TestEveryKeyThatActsIsAMove(t *testing.T) {
 	for _, b := range runKeys {
-		acts := strings.HasPrefix(b.whyNot(situation{run: group.RunWatch}), "Watching is read-only")
+		acts := strings.HasPrefix(b.whyNot(situation{run: input.RunWatch}), "Watching is read-only")
 		if _, listed := moveKeys[b.name]; acts && !listed {
 			t.Errorf("%s is not in moveKeys", b.name)
 		}

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/views"
 )
 
@@ -25,7 +26,7 @@ func (m *Model) cueKeys() (keys []binding) {
 	if m.controls.Runner == nil {
 		return nil
 	}
-	var c *group.Cue
+	var c *input.Cue
 	m.read(func(state *group.State) { c = m.cueOf(state) })
 	next := func(hint string, run action) []binding {
 		return []binding{{Binding: bind("n", "enter"), name: "n", hint: hint, run: run}}
@@ -37,15 +38,15 @@ func (m *Model) cueKeys() (keys []binding) {
 		keys = next("", plain(func(*Model) {})) // the lesson has yet to move
 	case h != nil && !m.onLatest():
 		keys = next("forward", plain((*Model).pageForward))
-		if c.Kind == group.CueAsk {
+		if c.Kind == input.CueAsk {
 			keys = append(keys, binding{Binding: bind(digits[:4]...), run: plain(func(m *Model) { m.refuse("It is too late to predict that.") })})
 		}
 	case c == nil || !m.onLatest():
-	case c.Kind == group.CueAsk && c.Waits:
+	case c.Kind == input.CueAsk && c.Waits:
 		keys = questionKeys(len(c.Choices))
 	case c.Waits:
 		keys = next("next", plain(func(m *Model) { m.goOn(0) }))
-	case c.Kind == group.CueDone && m.controls.Course != nil:
+	case c.Kind == input.CueDone && m.controls.Course != nil:
 		keys = next("lessons", continueCourse)
 	}
 	return slices.Concat(keys, m.pageHints(), lessonKeys)
@@ -86,7 +87,7 @@ func (m *Model) notYet() {
 	m.session.Read(func(state *group.State) {
 		switch c := state.Cue; {
 		case c == nil:
-		case c.Kind == group.CueDone:
+		case c.Kind == input.CueDone:
 			m.refuse("That was the end. Play on with the keys, or press q to quit.")
 		case c.Attempt != nil && !c.Attempt.Over():
 			m.refuse("The challenge goes on until it is won or lost.")

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/model/lesson"
 	"partiscope/views"
 )
@@ -169,7 +170,7 @@ func (m *Model) showHold(frame *views.Frame) {
 }
 
 // cueOf is where the lesson stands in the picture, which has that State.
-func (m *Model) cueOf(state *group.State) *group.Cue {
+func (m *Model) cueOf(state *group.State) *input.Cue {
 	if h := m.holding(); h != nil {
 		return h.Cue
 	}

@@ -5,7 +5,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/lab"
 )
 
@@ -41,21 +41,21 @@ func unlessLive(now situation) string {
 }
 
 func unlessHosting(now situation) string {
-	if !now.replay && now.run == group.RunWatch {
+	if !now.replay && now.run == input.RunWatch {
 		return "Watching is read-only: that key is for the playground."
 	}
 	return unlessLive(now)
 }
 
 func unlessPlaying(now situation) string {
-	if !now.replay && now.run == group.RunCompare {
+	if !now.replay && now.run == input.RunCompare {
 		return "A comparison keeps its three groups and their modes."
 	}
 	return unlessHosting(now)
 }
 
 func unlessComparing(now situation) string {
-	return cmp.Or(unlessLive(now), only(now.run == group.RunCompare, "That key is for compare."))
+	return cmp.Or(unlessLive(now), only(now.run == input.RunCompare, "That key is for compare."))
 }
 
 func unlessWatching(now situation) string { return only(watching(now), "That key is for watch.") }
@@ -90,7 +90,7 @@ func flowing(now situation) bool    { return !travelling(now) }
 func travelling(now situation) bool { return now.paused || now.replay }
 func paused(now situation) bool     { return now.paused && !now.again }
 func replaying(now situation) bool  { return now.replay || now.again }
-func watching(now situation) bool   { return now.run == group.RunWatch && !now.replay }
+func watching(now situation) bool   { return now.run == input.RunWatch && !now.replay }
 
 // labKey is a key that does one thing to the playground.
 func labKey(section, name string, kind lab.ActionKind, help, hint string, rank int) binding {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/views"
 )
 
@@ -23,8 +23,8 @@ var commands = []struct {
 	name string
 	situation
 }{
-	{"play", situation{run: group.RunPlay}}, {"lesson", situation{run: group.RunPlay}}, {"compare", situation{run: group.RunCompare}},
-	{"watch", situation{run: group.RunWatch}}, {"replay", situation{run: group.RunWatch, replay: true}},
+	{"play", situation{run: input.RunPlay}}, {"lesson", situation{run: input.RunPlay}}, {"compare", situation{run: input.RunCompare}},
+	{"watch", situation{run: input.RunWatch}}, {"replay", situation{run: input.RunWatch, replay: true}},
 }
 
 // commandsOf names the commands in which a key works.
@@ -72,7 +72,7 @@ func reference() string {
 }
 
 func allTabs() []views.Tab {
-	tabs := slices.Concat(views.Tabs(group.Setup{}), views.Tabs(group.Setup{Mode: group.ModeEager, Compare: true}))
+	tabs := slices.Concat(views.Tabs(input.Setup{}), views.Tabs(input.Setup{Mode: input.ModeEager, Compare: true}))
 	return slices.Compact(slices.Sorted(slices.Values(tabs)))
 }
 

@@ -7,8 +7,9 @@ import (
 	"strings"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/lab"
-	"partiscope/model/words"
+	"partiscope/kafka/text"
 	"partiscope/views"
 )
 
@@ -29,14 +30,14 @@ func (m *Model) poison() {
 // openRoll asks what the members come back as, or stops the rolling restart under way.
 func (m *Model) openRoll() {
 	m.goLive()
-	var setup group.Setup
+	var setup input.Setup
 	var name string
 	m.withGroup(func(_ *group.State, g *group.Group) { setup, name = g.Setup, g.FirstName })
 	if setup.Rolling() {
 		m.do(lab.Action{Kind: lab.Roll, Group: name, Turn: lab.Off})
 		return
 	}
-	hint := "One by one, in this group, to " + words.Alternatives(lab.Modes) + "."
+	hint := "One by one, in this group, to " + text.Alternatives(lab.Modes) + "."
 	if setup.Shares() {
 		hint = "One by one, in this group. A share group cannot roll to another mode."
 	}
@@ -53,10 +54,10 @@ func (m *Model) openRoll() {
 // toggleShare moves everyone to a fresh share group or, from one, to the first mode.
 func (m *Model) toggleShare() {
 	m.goLive()
-	action := lab.Action{Kind: lab.SetMode, Mode: group.ModeShare}
+	action := lab.Action{Kind: lab.SetMode, Mode: input.ModeShare}
 	m.withGroup(func(_ *group.State, g *group.Group) {
 		action.Group = g.FirstName
-		if cmp.Or(g.Setup.NextMode, g.Setup.Mode) == group.ModeShare {
+		if cmp.Or(g.Setup.NextMode, g.Setup.Mode) == input.ModeShare {
 			action.Mode = lab.Modes[0]
 		}
 	})
@@ -71,10 +72,10 @@ func (m *Model) showsShareGroup() (shares bool) {
 }
 
 // oneOf reads one of some words, or none.
-func oneOf[T ~string](label, text string, options []T) (T, error) {
-	word := T(strings.ToLower(strings.TrimSpace(text)))
+func oneOf[T ~string](label, phrase string, options []T) (T, error) {
+	word := T(strings.ToLower(strings.TrimSpace(phrase)))
 	if word != "" && !slices.Contains(options, word) {
-		return "", fmt.Errorf("%s: %s", label, words.Suggest(string(word), options))
+		return "", fmt.Errorf("%s: %s", label, text.Suggest(string(word), options))
 	}
 	return word, nil
 }
@@ -110,7 +111,7 @@ func (m *Model) openKeys() {
 		labels: []string{"Keys", "Hot key's share"}, blanks: []string{usual, "no hot key"}, accept: "set",
 		hint: "How many keys the numbers get; 0 is none. A share is such as 0.9 or 90%.",
 	}, func(a *lab.Action, values []string) (err error) {
-		if a.Keys.Count, err = words.Number(cmp.Or(strings.TrimSpace(values[0]), usual), 0, lab.MaxKeys); err != nil {
+		if a.Keys.Count, err = text.ParseNumber(cmp.Or(strings.TrimSpace(values[0]), usual), 0, lab.MaxKeys); err != nil {
 			return fmt.Errorf("keys: %w", err)
 		}
 		if strings.TrimSpace(values[1]) != "" {

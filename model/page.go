@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/views"
 )
 
@@ -95,7 +96,7 @@ func moveMember(m *Model, state *group.State, step int) {
 func (partitionsPage) click(m *Model, state *group.State, target any) (already bool) {
 	s := &m.selection
 	switch target := target.(type) {
-	case group.TP:
+	case input.TopicPartition:
 		already = s.rowFocus && s.partition == target
 		s.pickPartition(target)
 	case *group.Member:

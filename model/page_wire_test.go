@@ -4,11 +4,11 @@ import (
 	"strings"
 	"testing"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // joinOnTheWire has B join A, and returns the settled page, with room for every step.
-func joinOnTheWire(t *testing.T, mode group.Mode) *screen {
+func joinOnTheWire(t *testing.T, mode input.Mode) *screen {
 	config := setup(2, 1)
 	config.Groups[0].Mode = mode
 	s := play(t, config)
@@ -22,13 +22,13 @@ func joinOnTheWire(t *testing.T, mode group.Mode) *screen {
 
 func TestEachProtocolHasItsOwnShapeOnTheWire(t *testing.T) {
 	t.Parallel()
-	for mode, want := range map[group.Mode]struct {
+	for mode, want := range map[input.Mode]struct {
 		rounds int
 		shown  []string
 	}{
-		group.ModeEager:       {1, []string{"REBALANCE_IN_PROGRESS", "revokes 0, 1", "An eager member gives up everything"}},
-		group.ModeCooperative: {2, []string{"assignment: nothing", "┇", "Members keep the rest"}},
-		group.ModeConsumer:    {0, []string{"heartbeat: epoch 0", ": keep ", "There is no round"}},
+		input.ModeEager:       {1, []string{"REBALANCE_IN_PROGRESS", "revokes 0, 1", "An eager member gives up everything"}},
+		input.ModeCooperative: {2, []string{"assignment: nothing", "┇", "Members keep the rest"}},
+		input.ModeConsumer:    {0, []string{"heartbeat: epoch 0", ": keep ", "There is no round"}},
 	} {
 		t.Run(string(mode), func(t *testing.T) {
 			t.Parallel()
@@ -41,7 +41,7 @@ func TestEachProtocolHasItsOwnShapeOnTheWire(t *testing.T) {
 
 func TestKeysAndClicksStepThroughTheWire(t *testing.T) {
 	t.Parallel()
-	s := joinOnTheWire(t, group.ModeEager)
+	s := joinOnTheWire(t, input.ModeEager)
 	s.keys(".")
 	s.see("step 1 of", "B asks any broker which one is the group's coordinator.")
 	s.lacks("PAUSED")
@@ -63,7 +63,7 @@ func TestKeysAndClicksStepThroughTheWire(t *testing.T) {
 
 func TestAKilledMembersHeartbeatsStopOnTheWire(t *testing.T) {
 	t.Parallel()
-	s := joinOnTheWire(t, group.ModeConsumer)
+	s := joinOnTheWire(t, input.ModeConsumer)
 	s.keys("X")
 	s.see("killed ╳", "B: no heartbeat for", "heartbeats in")
 }

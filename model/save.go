@@ -9,9 +9,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"partiscope/kafka/group"
 	"partiscope/kafka/record"
 	"partiscope/kafka/session"
+	"partiscope/kafka/text"
 	"partiscope/views"
 )
 
@@ -26,7 +26,7 @@ func (s saved) String() string {
 	if s.err != nil {
 		return "The history was not saved: " + s.err.Error()
 	}
-	return fmt.Sprintf("Saved the last %s as %s", group.Seconds(s.span), s.path)
+	return fmt.Sprintf("Saved the last %s as %s", text.Seconds(s.span), s.path)
 }
 
 func saveHistory(m *Model, _ string) tea.Cmd {

@@ -12,6 +12,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/lab"
 	"partiscope/kafka/session"
 	"partiscope/kafka/testwait"
@@ -41,7 +42,7 @@ func onScreen(t testing.TB, m *Model) *screen {
 // setup is a playground of one eager group with that many partitions and members.
 func setup(partitions, members int) lab.Config {
 	return lab.Config{
-		Topics: []lab.Topic{{Name: "numbers", Partitions: partitions}}, Groups: []lab.Group{{Name: "nums", Mode: group.ModeEager}},
+		Topics: []lab.Topic{{Name: "numbers", Partitions: partitions}}, Groups: []lab.Group{{Name: "nums", Mode: input.ModeEager}},
 		Opening: slices.Repeat([]lab.Action{{Kind: lab.Add}}, members),
 	}
 }

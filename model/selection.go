@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/lab"
 	"partiscope/views"
 )
@@ -22,7 +23,7 @@ type selection struct {
 	stopped *int
 
 	// partition is kept by name, so that it stays selected as rows are sorted.
-	partition group.TP
+	partition input.TopicPartition
 	rowFocus  bool
 
 	lens views.Lens
@@ -55,7 +56,7 @@ func (s *selection) changeLens(change func(*views.Lens)) {
 
 func (s *selection) currentLines(state *group.State) []views.Line {
 	g := s.in(state)
-	if now := (version{g, g.OffsetsAt, len(g.Rows), state.EventCount}); s.lines == nil || now != s.linesOf {
+	if now := (version{g, g.OffsetsAt, len(g.Partitions), state.EventCount}); s.lines == nil || now != s.linesOf {
 		s.lines, s.linesOf = s.lens.Lines(g), now
 	}
 	return s.lines
@@ -67,7 +68,7 @@ func (s *selection) row(lines []views.Line) int {
 		return 0
 	}
 	return max(0, slices.IndexFunc(lines, func(line views.Line) bool {
-		return line.Rows[0].TP == s.partition || line.Folded && line.Rows[0].Topic == s.partition.Topic
+		return line.Rows[0].TopicPartition == s.partition || line.Folded && line.Rows[0].Topic == s.partition.Topic
 	}))
 }
 
@@ -81,7 +82,7 @@ func (s *selection) fold(state *group.State, all bool) {
 			if l.Toggled == nil {
 				l.Toggled = map[string]bool{}
 			}
-			s.pickPartition(lines[s.row(lines)].Rows[0].TP)
+			s.pickPartition(lines[s.row(lines)].Rows[0].TopicPartition)
 			l.Toggled[s.partition.Topic] = !l.Toggled[s.partition.Topic]
 		}
 	})
@@ -160,7 +161,7 @@ func (s *selection) pickMember(m *group.Member) {
 	s.member, s.label, s.stopped, s.rowFocus = m, m.Label, nil, false
 }
 
-func (s *selection) pickPartition(tp group.TP) { s.partition, s.rowFocus = tp, true }
+func (s *selection) pickPartition(tp input.TopicPartition) { s.partition, s.rowFocus = tp, true }
 
 func (s *selection) moveMember(state *group.State, shown []*group.Member, step int) {
 	if len(shown) == 0 {
@@ -182,7 +183,7 @@ func (s *selection) movePartition(state *group.State, step int) {
 		step = 0 // the first press shows the cursor
 	}
 	if lines := s.currentLines(state); len(lines) > 0 {
-		s.pickPartition(lines[clamp(s.row(lines)+step, len(lines))].Rows[0].TP)
+		s.pickPartition(lines[clamp(s.row(lines)+step, len(lines))].Rows[0].TopicPartition)
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 
 	"partiscope/kafka/group"
 	"partiscope/kafka/session"
-	"partiscope/model/words"
+	"partiscope/kafka/text"
 	"partiscope/views"
 )
 
@@ -238,14 +238,14 @@ func (m *Model) goTo(at time.Duration) {
 }
 
 // moment reads a time since began, or the first time of day after it that fits.
-func moment(text string, began time.Time) (time.Duration, error) {
-	if at, err := words.Duration(text, 0, 0); err == nil {
+func moment(phrase string, began time.Time) (time.Duration, error) {
+	if at, err := text.ParseDuration(phrase, 0, 0); err == nil {
 		return at, nil
 	}
-	if text = strings.TrimSpace(text); strings.Count(text, ":") == 1 {
-		text += ":00"
+	if phrase = strings.TrimSpace(phrase); strings.Count(phrase, ":") == 1 {
+		phrase += ":00"
 	}
-	clock, err := time.Parse(time.TimeOnly, text)
+	clock, err := time.Parse(time.TimeOnly, phrase)
 	if err != nil {
 		return 0, errors.New("want a duration such as 1m30s, or a time of day such as 02:31:05")
 	}

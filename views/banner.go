@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 	"partiscope/views/internal/format"
 	"partiscope/views/internal/ui"
 )
@@ -21,15 +23,15 @@ func banner(s *screen, w, h int) ui.Block {
 	g, t := s.group, s.Theme
 	var lines []ui.Line
 	if s.blind() && s.watching() {
-		text := " No answer since " + s.clock(g.PolledAt) + ". What the group does now is not known."
-		lines = append(lines, ui.Line{badge(t.warn, "blind"), t.warn.Of(text)})
+		phrase := " No answer since " + s.clock(g.PolledAt) + ". What the group does now is not known."
+		lines = append(lines, ui.Line{badge(t.warn, "blind"), t.warn.Of(phrase)})
 	}
 	if len(g.Findings) > 0 && s.Tab != Findings {
 		more := "press " + strconv.Itoa((slices.Index(Tabs(s.state.Setup), Findings)+1)%10)
 		if len(g.Findings) > 1 {
-			more += " for all " + format.Number(len(g.Findings))
+			more += " for all " + text.Number(len(g.Findings))
 		}
-		line := findingLine(s, g.Findings[0], w, format.If(s.boxed() || len(g.Findings) > 1, " · "+more))
+		line := findingLine(s, g.Findings[0], w, text.If(s.boxed() || len(g.Findings) > 1, " · "+more))
 		for i := range line {
 			line[i].Target = Findings
 		}
@@ -46,7 +48,7 @@ func banner(s *screen, w, h int) ui.Block {
 
 func withDeployFacts(s *screen, line ui.Line, w int, d group.Deploy) ui.Line {
 	return withFacts(line, w, s.Theme.dim,
-		format.Count(d.Rebalances, "rebalance"), format.Pause(d.Pause(), true, "partition-s paused"), "began "+s.clock(d.Start.Duration()))
+		text.Count(d.Rebalances, "rebalance"), format.Pause(d.Pause(), true, "partition-s paused"), "began "+s.clock(d.Start.Duration()))
 }
 
 func progressLine(t *Theme, what string, done, all int, words string) ui.Line {
@@ -64,7 +66,7 @@ func (s *screen) captioned() bool {
 	return cue != nil && (cue.Pages > 0 || cue.Caption != "" || cue.Attempt != nil)
 }
 
-func (s *screen) cue() *group.Cue { return cmp.Or(s.Cue, s.state.Cue) }
+func (s *screen) cue() *input.Cue { return cmp.Or(s.Cue, s.state.Cue) }
 
 // caption draws the scenario's band. Its height is the same for all but long
 // captions, so that the picture under it keeps still.
@@ -85,8 +87,8 @@ func caption(s *screen, w, h int) ui.Block {
 		lines = lines[:max(height, 1)]
 		lines[len(lines)-1] = append(lines[len(lines)-1], ui.Plain.Of(" …"))
 	}
-	corner := ui.Line{ui.Plain.Of(format.If(c.Page > 0, " "+format.Number(c.Page)+" of "+format.Number(c.Pages)))}
-	if c.Kind == group.CueDone {
+	corner := ui.Line{ui.Plain.Of(text.If(c.Page > 0, " "+text.Number(c.Page)+" of "+text.Number(c.Pages)))}
+	if c.Kind == input.CueDone {
 		corner[0].Text = " the end"
 		if tally := c.Tally; tally.Answered > 0 {
 			score := ui.FirstFit(inner/2, "score: "+tally.String(), fmt.Sprintf("score: %d of %d", tally.Right, tally.Questions))
@@ -102,7 +104,7 @@ func caption(s *screen, w, h int) ui.Block {
 	switch {
 	case s.Hold == HoldEarlier:
 		corner = append(corner, ui.Space, badge(s.Theme.button, "n forward").For(KeyPress("n")))
-	case c.Waits && c.Kind != group.CueAsk && s.Travel == nil:
+	case c.Waits && c.Kind != input.CueAsk && s.Travel == nil:
 		corner = append(corner, ui.Space, badge(s.Theme.button, "n next").For(KeyPress("n")))
 	}
 	if note := holdNote(s, inner-ui.Width(c.Title)-corner.Width()-4); note != "" {
@@ -150,10 +152,10 @@ func captionLines(s *screen, w int, padded bool) (lines []ui.Line) {
 		say(s.Theme.wrong, "× Not so. The answer: "+c.Answer)
 	}
 	say(ui.Bold, c.Caption)
-	if c.Kind == group.CueAsk {
+	if c.Kind == input.CueAsk {
 		add(choiceLines(s, c.Choices, w))
 	}
-	if (c.Kind != group.CueAsk || s.Hold == HoldEarlier) && 0 < c.Chosen && c.Chosen <= len(c.Choices) {
+	if (c.Kind != input.CueAsk || s.Hold == HoldEarlier) && 0 < c.Chosen && c.Chosen <= len(c.Choices) {
 		say(ui.Plain, "Your prediction: "+c.Choices[c.Chosen-1])
 	}
 	if c.Waits && c.Wanted != "" {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/views/internal/ui"
 )
 
@@ -36,20 +37,20 @@ var cellGlyphs = [...]string{
 	cellStandby: "─", cellWarmup: "≈",
 }
 
-func stateOf(s *screen, row *group.Row, m *group.Member) cellState {
+func stateOf(s *screen, row *group.Partition, m *group.Member) cellState {
 	holds := row.Owner == m || slices.Contains(row.Sharers, m)
 	switch {
 	case m == nil:
 		return cellNone
-	case s.group.Protocol == group.ShareProtocol:
+	case s.group.Protocol == input.ShareProtocol:
 		return shareState(s, row, m, holds)
-	case !holds && m.Role(row.TP) == group.RoleWarmup:
+	case !holds && m.Role(row.TopicPartition) == input.RoleWarmup:
 		return cellWarmup
 	case !holds && row.Previous == m && (row.Owner == nil && s.group.Open() != nil || justRevoked(s, row)):
 		return cellRevoked
 	case !holds && row.Target == m:
 		return cellTarget
-	case !holds && m.Role(row.TP) == group.RoleStandby:
+	case !holds && m.Role(row.TopicPartition) == input.RoleStandby:
 		return cellStandby
 	case !holds:
 		return cellNone
@@ -68,8 +69,8 @@ func stateOf(s *screen, row *group.Row, m *group.Member) cellState {
 }
 
 // shareState is stateOf in a share group, where each holder comes and goes by itself.
-func shareState(s *screen, row *group.Row, m *group.Member, holds bool) cellState {
-	changedAt := m.ChangedAt(row.TP)
+func shareState(s *screen, row *group.Partition, m *group.Member, holds bool) cellState {
+	changedAt := m.ChangedAt(row.TopicPartition)
 	fresh := changedAt > 0 && s.Now-changedAt < freshFor
 	switch {
 	case !holds && fresh:
@@ -87,7 +88,7 @@ func shareState(s *screen, row *group.Row, m *group.Member, holds bool) cellStat
 }
 
 // drawCell fills a with how m stands to a partition, in m's colour.
-func drawCell(s *screen, a ui.Area, row *group.Row, m *group.Member) {
+func drawCell(s *screen, a ui.Area, row *group.Partition, m *group.Member) {
 	state, y := stateOf(s, row, m), middle(a)
 	if state == cellNone {
 		a.Centre(y, s.Theme.faint.Of(cellGlyphs[cellNone]))
@@ -102,7 +103,7 @@ func drawCell(s *screen, a ui.Area, row *group.Row, m *group.Member) {
 			drawWork(s, a, row.WorkBy(m, s.Now), style)
 		}
 	case cellStandby, cellWarmup:
-		word := m.Role(row.TP).Words()
+		word := m.Role(row.TopicPartition).Words()
 		if a.W < len(word) || a.W >= len(word)+4 {
 			a.Rows(y, 1).Fill(style.Of(cellGlyphs[state]))
 		}
@@ -169,11 +170,11 @@ func legend(s *screen, w int, states ...cellState) string {
 	}
 	usual := []cellState{cellOwned, cellRevoking, cellRevoked, cellSilent}
 	switch s.group.Protocol {
-	case group.Consumer:
+	case input.Consumer:
 		usual = append(usual, cellTarget)
-	case group.ShareProtocol:
+	case input.ShareProtocol:
 		usual, names[cellOwned] = []cellState{cellOwned, cellRevoked, cellSilent}, "held  › messages"
-	case group.StreamsProtocol:
+	case input.StreamsProtocol:
 		usual, names[cellOwned] = []cellState{cellOwned, cellStandby, cellWarmup, cellTarget, cellRevoking, cellRevoked, cellSilent}, "active"
 	}
 	if states == nil {

@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"partiscope/kafka/group"
-	"partiscope/views/internal/format"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 	"partiscope/views/internal/ui"
 )
 
 // attemptLines say, in parts, what a challenge asks and how it stands.
-func attemptLines(s *screen, a *group.Attempt, w int) (parts [][]ui.Line) {
+func attemptLines(s *screen, a *input.Attempt, w int) (parts [][]ui.Line) {
 	t := s.Theme
 	switch {
 	case a.Won:
@@ -24,11 +24,11 @@ func attemptLines(s *screen, a *group.Attempt, w int) (parts [][]ui.Line) {
 		if target.Met {
 			items = append(items, ui.Plain.Of("✓ "+target.Wanted))
 		} else {
-			items = append(items, t.wrong.Of("○ "+target.Wanted+format.If(target.Seen != "", ", now "+target.Seen)))
+			items = append(items, t.wrong.Of("○ "+target.Wanted+text.If(target.Seen != "", ", now "+target.Seen)))
 		}
 	}
 	if a.Met() {
-		items = append(items, ui.Bold.Of("if this lasts "+format.Roughly(a.Hold.Duration())+", it is won"))
+		items = append(items, ui.Bold.Of("if this lasts "+text.Roughly(a.Hold)+", it is won"))
 	}
 	var figures []ui.Span
 	for _, f := range a.Figures {
@@ -40,20 +40,20 @@ func attemptLines(s *screen, a *group.Attempt, w int) (parts [][]ui.Line) {
 	}
 	if a.Solution {
 		moves := strings.Join(a.Moves, ", ")
-		parts = append(parts, ui.Paragraph(ui.Plain.Of("The solution: "+moves+format.If(moves == "", "first, see what doing nothing does.")), w))
+		parts = append(parts, ui.Paragraph(ui.Plain.Of("The solution: "+moves+text.If(moves == "", "first, see what doing nothing does.")), w))
 	}
 	return parts
 }
 
-func figureSpan(t *Theme, f group.Figure) ui.Span {
+func figureSpan(t *Theme, f input.Figure) ui.Span {
 	var bounds []string
 	if f.Par != nil {
-		bounds = append(bounds, "par "+group.FormatFigure(*f.Par))
+		bounds = append(bounds, "par "+input.FormatFigure(*f.Par))
 	}
 	if f.Limit != nil {
-		bounds = append(bounds, "limit "+group.FormatFigure(*f.Limit))
+		bounds = append(bounds, "limit "+input.FormatFigure(*f.Limit))
 	}
-	span := t.button.Of(f.Label() + " " + group.FormatFigure(f.Value) + " (" + strings.Join(bounds, ", ") + ")")
+	span := t.button.Of(f.Label() + " " + input.FormatFigure(f.Value) + " (" + strings.Join(bounds, ", ") + ")")
 	if f.OverPar() {
 		span.Style = t.wrong
 	}
@@ -74,7 +74,7 @@ func packSpans(spans []ui.Span, w int) (lines []ui.Line) {
 }
 
 // attemptBadge is what the band's corner has of a challenge.
-func attemptBadge(s *screen, a *group.Attempt) ui.Line {
+func attemptBadge(s *screen, a *input.Attempt) ui.Line {
 	switch {
 	case a.Won:
 		return ui.Line{ui.Space, badge(ui.Bold, "WON")}

@@ -6,6 +6,8 @@ import (
 	"sort"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 	"partiscope/views/internal/format"
 	"partiscope/views/internal/ui"
 )
@@ -42,7 +44,7 @@ func drawLagChart(s *screen, a ui.Area, groups ...*group.Group) {
 	}
 	for y, lag := range map[int]int64{0: top, plot.H / 2: top / 2, plot.H: 0} {
 		if y == 0 || y == plot.H || plot.H >= 6 {
-			a.Columns(0, left).Right(y, t.dim.Of(format.Short(lag, left-2)), t.faint.Of(" ┤"))
+			a.Columns(0, left).Right(y, t.dim.Of(text.Short(lag, left-2)), t.faint.Of(" ┤"))
 		}
 	}
 	a.Put(left-1, plot.H, t.faint.Of("└"))
@@ -72,8 +74,8 @@ func drawLagChart(s *screen, a ui.Area, groups ...*group.Group) {
 
 // lagColumns is the highest lag in each cell until now. It is not known where the
 // broker did not answer.
-func lagColumns(s *screen, g *group.Group, sc scale, cells int) []group.Offset {
-	columns, samples := make([]group.Offset, max(min(sc.cell(s.Now)+1, cells), 0)), g.LagHistory
+func lagColumns(s *screen, g *group.Group, sc scale, cells int) []input.Offset {
+	columns, samples := make([]input.Offset, max(min(sc.cell(s.Now)+1, cells), 0)), g.LagHistory
 	next := sort.Search(len(samples), func(i int) bool { return samples[i].At >= sc.start })
 	for x := range columns {
 		from, to := sc.time(x), sc.time(x+1)

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/text"
 	"partiscope/views/internal/format"
 	"partiscope/views/internal/ui"
 )
@@ -70,10 +71,10 @@ func planColumns(s *screen, w int) columns {
 
 func naturalColumns(s *screen, w int) columns {
 	var highest int64
-	for _, row := range s.group.Rows {
+	for _, row := range s.group.Partitions {
 		highest = max(highest, row.End.N, row.Committed.N)
 	}
-	digits, pad := len(format.Number(highest)), 1+min(1, max(0, w-78)/20)
+	digits, pad := len(text.Number(highest)), 1+min(1, max(0, w-78)/20)
 	return columns{
 		label: max(labelWidth(s, w), min(ui.Width(s.group.Topics[0]), 7)+1), spark: 5 + max(0, w-78)/10,
 		rate:      5 + pad + onlyIf(s.watching(), 1),
@@ -83,7 +84,7 @@ func naturalColumns(s *screen, w int) columns {
 
 // labelWidth is what the rows' labels take of w cells, with room for a mark before them.
 func labelWidth(s *screen, w int) int {
-	digits, longest := len(strconv.Itoa(len(s.group.Rows))), 0
+	digits, longest := len(strconv.Itoa(len(s.group.Partitions))), 0
 	if !namesTopics(s) {
 		return digits + 3
 	}
@@ -96,7 +97,7 @@ func labelWidth(s *screen, w int) int {
 // foldIdle keeps the members that have a part in what is going on.
 func foldIdle(s *screen) (kept, folded []*group.Member) {
 	involved := map[*group.Member]bool{s.Member: true}
-	for _, row := range s.group.Rows {
+	for _, row := range s.group.Partitions {
 		if row.Owner == nil || justRevoked(s, row) {
 			involved[row.Previous] = true
 		}

@@ -7,7 +7,8 @@ import (
 	"strings"
 
 	"partiscope/kafka/group"
-	"partiscope/views/internal/format"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 	"partiscope/views/internal/ui"
 )
 
@@ -22,25 +23,25 @@ type scoreColumn struct {
 var scoreColumns = []scoreColumn{
 	{"revoked", func(s group.Score) float64 { return float64(s.Revoked) }, func(s group.Score) string {
 		if s.Lost > 0 {
-			return format.Number(s.Revoked) + "+" + format.Number(s.Lost)
+			return text.Number(s.Revoked) + "+" + text.Number(s.Lost)
 		}
-		return format.Number(s.Revoked)
+		return text.Number(s.Revoked)
 	}},
-	{"moved", func(s group.Score) float64 { return float64(s.Moved) }, func(s group.Score) string { return format.Number(s.Moved) }},
+	{"moved", func(s group.Score) float64 { return float64(s.Moved) }, func(s group.Score) string { return text.Number(s.Moved) }},
 	{" paused", func(s group.Score) float64 { return s.Paused.Duration().Seconds() }, func(s group.Score) string {
 		return strings.TrimSuffix(tenths(s.Paused), " s")
 	}},
 	{"to settle", func(s group.Score) float64 { return s.Settling.Duration().Seconds() }, func(s group.Score) string { return tenths(s.Settling) }},
-	{"peak lag", func(s group.Score) float64 { return float64(s.PeakLag) / 10 }, func(s group.Score) string { return format.Short(s.PeakLag, 8) }},
+	{"peak lag", func(s group.Score) float64 { return float64(s.PeakLag) / 10 }, func(s group.Score) string { return text.Short(s.PeakLag, 8) }},
 	// Duplicates depend on when the last commit fell, and not on the protocol.
-	{"dups", func(group.Score) float64 { return 0 }, func(s group.Score) string { return format.Short(s.Duplicates, 4) }},
+	{"dups", func(group.Score) float64 { return 0 }, func(s group.Score) string { return text.Short(s.Duplicates, 4) }},
 }
 
-func tenths(d group.Seconds) string {
+func tenths(d text.Seconds) string {
 	if s := d.Duration().Seconds(); s < 1000 {
 		return fmt.Sprintf("%.1f s", s)
 	}
-	return format.Short(int64(d.Duration().Seconds()), 5) + " s"
+	return text.Short(int64(d.Duration().Seconds()), 5) + " s"
 }
 
 // comparePage draws the groups' timelines one above the other, each under its score.
@@ -51,8 +52,8 @@ func comparePage(s *screen, w, h int) ui.Block {
 	each := max((h-onlyIf(!boxes, 2))/len(groups), 1)
 	page := ui.Text(w)
 	if !boxes {
-		shown := format.If(each-1 < len(s.Lines), format.Number(each-1)+" of "+format.Count(len(s.Lines), "partition"))
-		shown = cmp.Or(shown, format.If(s.state.Setup.Zeroed > 0, "since the last zero"))
+		shown := text.If(each-1 < len(s.Lines), text.Number(each-1)+" of "+text.Count(len(s.Lines), "partition"))
+		shown = cmp.Or(shown, text.If(s.state.Setup.Zeroed > 0, "since the last zero"))
 		page = ui.Text(w, scoreLine(w, ui.Line{s.Theme.dim.Of(shown)}, func(c scoreColumn) ui.Span { return s.Theme.dim.Of(c.title) }))
 	}
 	for i, g := range groups {
@@ -64,7 +65,7 @@ func comparePage(s *screen, w, h int) ui.Block {
 			continue
 		}
 		score := ui.Text(w, scoreLine(w, compareState(one), func(c scoreColumn) ui.Span { return c.figure(s.Theme, scores[i], scores) }))
-		if slices.ContainsFunc(g.Rows, func(row *group.Row) bool { return flashing(one, row) }) {
+		if slices.ContainsFunc(g.Partitions, func(row *group.Partition) bool { return flashing(one, row) }) {
 			score = score.Tint(s.Theme.flash)
 		} else if s.Theme != Mono { // whose only tint is the flash
 			score = score.Tint(s.Theme.cursor)
@@ -91,7 +92,7 @@ func compareBox(s *screen, w, h int, score group.Score, all []group.Score) ui.Bl
 	chartWidth := onlyIf(w >= wide, w/4)
 	box, inner, body := s.box(panel{}), w-chartWidth-ui.BoxWidth, h-ui.BoxHeight
 	box.Title = compareState(s)
-	if slices.ContainsFunc(s.group.Rows, func(row *group.Row) bool { return flashing(s, row) }) {
+	if slices.ContainsFunc(s.group.Partitions, func(row *group.Partition) bool { return flashing(s, row) }) {
 		box.Style = s.Theme.warn
 	}
 	var figures ui.Line
@@ -137,14 +138,14 @@ func scoreLine(w int, name ui.Line, cell func(scoreColumn) ui.Span) ui.Line {
 func compareState(s *screen) ui.Line {
 	g, state := s.group, groupState(s)
 	name := string(g.Setup.Mode)
-	if g.Setup.Mode.Protocol() == group.Consumer {
+	if g.Setup.Mode.Protocol() == input.Consumer {
 		name = "KIP-848"
 	}
 	switch silent := s.membersThat((*group.Member).Silent); {
 	case s.age() > 0:
 		state.Text = "○ stale"
 	case g.Open() != nil:
-		state.Text = "◆ " + format.Ticking(g.Open().Duration(s.Now))
+		state.Text = "◆ " + text.Ticking(g.Open().Duration(s.Now))
 	case len(silent) > 0:
 		state = s.Theme.warn.Of("░ " + s.shortLabel(silent[0].Label, 4) + " " + status(s, silent[0], 7).Text)
 	}
@@ -154,7 +155,7 @@ func compareState(s *screen) ui.Line {
 // compareTitle names the members, since a comparison has no grid to show which
 // one is selected.
 func compareTitle(s *screen, w int) ui.Line {
-	title := withFacts(ui.Line{ui.Bold.Of("Three protocols, same traffic, same keys")}, w, ui.Plain, format.If(s.group.Setup.Static, "static"))
+	title := withFacts(ui.Line{ui.Bold.Of("Three protocols, same traffic, same keys")}, w, ui.Plain, text.If(s.group.Setup.Static, "static"))
 	if why := unfairTiming(s.state); why != "" {
 		title = ui.Line{s.Theme.warn.Of(ui.FirstFit(w-4, "Unfair timings: "+why, "Unfair timings"))}
 	}
@@ -176,14 +177,14 @@ func compareTitle(s *screen, w int) ui.Line {
 // unfairTiming says why the groups' times cannot be compared, or is empty. A stock
 // broker has KIP-848 members heartbeat 50 times less often than the classic ones do.
 func unfairTiming(state *group.State) string {
-	timings := map[group.Protocol]group.Timing{}
+	timings := map[input.Protocol]group.Timing{}
 	for _, g := range state.Groups {
 		if at := slices.IndexFunc(g.Members, func(m *group.Member) bool { return m.Local }); at >= 0 {
 			m := g.Members[at]
 			timings[g.Protocol] = group.Timing{Session: m.Timing.Session, Heartbeat: cmp.Or(m.Wire().HeartbeatInterval, m.Timing.Heartbeat)}
 		}
 	}
-	return timings[group.Classic].Unlike(timings[group.Consumer])
+	return timings[input.Classic].Unlike(timings[input.Consumer])
 }
 
 // compared tells what the last change cost each group.
@@ -198,9 +199,9 @@ func (s narrator) compared() (headline ui.Span, detail string) {
 			return ui.Bold.Of(s.heading(g.Open()) + "Each gap is a partition that nobody reads."), ""
 		}
 		if r := g.Last(); r != nil {
-			revoked = append(revoked, format.Number(r.Revoked))
+			revoked = append(revoked, text.Number(r.Revoked))
 		}
 	}
-	return ui.Bold.Of(s.heading(last) + "They revoked " + group.Names(revoked, "") + "."),
+	return ui.Bold.Of(s.heading(last) + "They revoked " + text.Names(revoked, "") + "."),
 		"Paused is in partition-seconds. A + in revoked adds those that were lost."
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"partiscope/views/internal/format"
+	"partiscope/kafka/text"
 	"partiscope/views/internal/ui"
 )
 
@@ -93,7 +93,7 @@ func courseRows(s *screen, w int, layout courseLayout) (rows []ui.Block, cursorR
 		}
 	}
 	section("Choose a lesson", "Real consumers run, and you predict what they will do.", "%2d", 0, split)
-	section(format.If(split > 0, "Or a")+format.If(split == 0, "Choose a")+" challenge",
+	section(text.If(split > 0, "Or a")+text.If(split == 0, "Choose a")+" challenge",
 		"A group is broken, and you are at the keys.", "c%d", split, len(all))
 	return rows, cursorRow
 }
@@ -104,10 +104,10 @@ func courseEntry(s *screen, index int, number string, w int, layout courseLayout
 	if chosen {
 		quiet, result = ui.Plain, ui.Plain
 	}
-	inner, right := w, ui.Line{result.Of(format.If(l.Result != "", " "+l.Result))}
+	inner, right := w, ui.Line{result.Of(text.If(l.Result != "", " "+l.Result))}
 	if layout.columns == 1 {
 		inner, number = w-4, number+" "
-		right = append(right, quiet.Of(format.If(inner >= 60, fmt.Sprintf(" %13s", l.Name))))
+		right = append(right, quiet.Of(text.If(inner >= 60, fmt.Sprintf(" %13s", l.Name))))
 	}
 	lines := []ui.Line{
 		ui.Spread(inner, ui.Line{quiet.Of(number + " "), ui.Bold.Of(l.Title)}, ui.Space, right),

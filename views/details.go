@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 	"partiscope/views/internal/format"
 	"partiscope/views/internal/ui"
 )
@@ -30,7 +32,7 @@ func detailsPanel(s *screen, of Overlay) panel {
 	case of == PartitionDetails && s.Row < len(s.Lines) && s.Lines[s.Row].Folded:
 		rows := s.Lines[s.Row].Rows
 		title = "Topic " + rows[0].Topic
-		facts = []fact{{"partitions", format.Number(len(rows))}, {"lag", format.Total(group.LagOf(rows), 20)}, outlookFact(s, rows)}
+		facts = []fact{{"partitions", text.Number(len(rows))}, {"lag", format.Total(group.LagOf(rows), 20)}, outlookFact(s, rows)}
 	case of == PartitionDetails && s.Row < len(s.Lines):
 		row := s.Lines[s.Row].Rows[0]
 		title, facts = fmt.Sprintf("Partition %d of %s", row.Partition, row.Topic), partitionFacts(s, row)
@@ -65,31 +67,31 @@ func memberFacts(s *screen, m *group.Member) []fact {
 	if m.Local {
 		source = "its own callbacks"
 	}
-	if m.Mode == group.ModeShare {
+	if m.Mode == input.ModeShare {
 		source = "its own word on records, and polls on what it holds"
 	}
-	incoming := group.Partitions{}
-	for _, row := range g.Rows {
+	incoming := input.Partitions{}
+	for _, row := range g.Partitions {
 		if row.Target == m {
-			incoming.Add(row.TP)
+			incoming.Add(row.TopicPartition)
 		}
 	}
-	first := []fact{{"status", status + format.If(m.Slow && m.Status() != "slow", ", slow") + format.If(wire.Leader, "; the leader")}}
+	first := []fact{{"status", status + text.If(m.Slow && m.Status() != "slow", ", slow") + text.If(wire.Leader, "; the leader")}}
 	return slices.Concat(first, threadFacts(g, m), []fact{
 		{termsOf(g).owns, cmp.Or(format.Partitions(g, m.Partitions()), "nothing")},
 		{"will get", format.Partitions(g, incoming)},
 		{"lag", format.Total(m.Lag(), 20)}, outlookFact(s, m.Held()),
-		{"processed", format.If(m.Local, format.Count(m.Processed, "message")+", "+format.Count(m.Duplicates, "duplicate"))},
-		{"settings", format.Join(" · ", timings(s, m)...)},
-		{"heartbeats", format.If(wire.Heartbeats > 0, format.Number(wire.Heartbeats)+", the last "+format.Ticking(s.Now-wire.LastHeartbeat)+" ago")},
+		{"processed", text.If(m.Local, text.Count(m.Processed, "message")+", "+text.Count(m.Duplicates, "duplicate"))},
+		{"settings", text.Join(" · ", timings(s, m)...)},
+		{"heartbeats", text.If(wire.Heartbeats > 0, text.Number(wire.Heartbeats)+", the last "+text.Ticking(s.Now-wire.LastHeartbeat)+" ago")},
 		{"member id", cmp.Or(m.ID, "not known yet")}, {"client id", m.ClientID}, {"instance id", m.InstanceID}, {"host", m.Host},
-		{"protocol", format.If(m.Protocol != g.Protocol, format.Protocol(m.Protocol, ""))},
-		{"epoch", format.If(g.Protocol.HasEpochs(), format.Number(int(m.Epoch))+format.If(m.Behind, ", behind the group's"))},
+		{"protocol", text.If(m.Protocol != g.Protocol, format.Protocol(m.Protocol, ""))},
+		{"epoch", text.If(g.Protocol.HasEpochs(), text.Number(int(m.Epoch))+text.If(m.Behind, ", behind the group's"))},
 		{"subscribes", subscription(m)}, {"known from", source},
 	})
 }
 
-func partitionFacts(s *screen, row *group.Row) []fact {
+func partitionFacts(s *screen, row *group.Partition) []fact {
 	owner, target := "nobody", ""
 	if m := row.Owner; m != nil {
 		owner = m.Label + map[cellState]string{cellRevoking: ", revoking", cellSilent: ", silent"}[stateOf(s, row, m)]
@@ -97,7 +99,7 @@ func partitionFacts(s *screen, row *group.Row) []fact {
 	if !s.group.OwnersKnown() {
 		owner = "not known during this rebalance"
 	} else if !row.Adopted && (row.Owner == nil || !row.Owner.Stalled) {
-		owner += " for " + format.Ticking(s.Now-row.Since)
+		owner += " for " + text.Ticking(s.Now-row.Since)
 	}
 	if row.Target != nil {
 		target = row.Target.Label
@@ -107,40 +109,40 @@ func partitionFacts(s *screen, row *group.Row) []fact {
 	for i, span := range slices.Backward(spans[:max(len(spans)-1, 0)]) {
 		who := "paused"
 		if span.Owner != nil {
-			who = span.Owner.Label + format.If(span.Others > 0, "+"+format.Number(span.Others)) + format.If(span.Stalled, " silent")
+			who = span.Owner.Label + text.If(span.Others > 0, "+"+text.Number(span.Others)) + text.If(span.Stalled, " silent")
 		}
-		past = append(past, who+" "+format.Duration(spans[i+1].From-span.From))
+		past = append(past, who+" "+text.Duration(spans[i+1].From-span.From))
 	}
 	holders, committed := []fact{{"owner", owner}, {"also held by", labelsOf(row.Sharers)}, {"target", target}}, "committed"
-	if s.group.Protocol == group.ShareProtocol {
+	if s.group.Protocol == input.ShareProtocol {
 		holders, committed = []fact{{"held by", cmp.Or(labelsOf(row.Holders()), owner)}}, "start offset"
 	}
 	return slices.Concat(holders, taskFacts(s.group, row), []fact{
 		{"log start", format.Offset(row.Start)}, {committed, format.Offset(row.Committed)}, {"end", format.Offset(row.End)},
-		{"lag", format.Offset(row.Lag())}, outlookFact(s, []*group.Row{row}), {"work", workRate(s, row).Text}, {"note", row.Note()},
-		{"duplicates", format.If(!s.watching(), format.Number(row.Duplicates))}, {"before that", strings.Join(past, " ← ")},
+		{"lag", format.Offset(row.Lag())}, outlookFact(s, []*group.Partition{row}), {"work", workRate(s, row).Text}, {"note", row.Note()},
+		{"duplicates", text.If(!s.watching(), text.Number(row.Duplicates))}, {"before that", strings.Join(past, " ← ")},
 	})
 }
 
 func rebalanceFacts(s *screen, r *group.Rebalance) []fact {
 	var moves []string
 	for _, move := range r.Moves {
-		topic := format.If(len(s.group.Topics) > 1, move.Topic+"/")
+		topic := text.If(len(s.group.Topics) > 1, move.Topic+"/")
 		moves = append(moves, fmt.Sprintf("%s%d:%s→%s", topic, move.Partition, s.shortLabel(move.From, 10), s.shortLabel(move.To, 10)))
 	}
 	return []fact{
 		{"trigger", r.Trigger()}, {"protocol", format.Protocol(r.Protocol, r.Assignor)},
-		{"began", "at " + s.clock(r.Start)}, {"took", format.Took(r, s.Now) + format.If(!r.Settled, " so far")},
-		{"revoked", format.Count(r.Revoked, "partition")},
-		{"lost", format.If(r.Lost > 0, format.Count(r.Lost, "partition")+", taken from a member that never let go")},
-		{"moved", format.Count(r.Moved, "partition")}, {"paused", format.Pause(r.Pause(s.Now), r.Estimated, "partition-seconds")},
-		{"duplicates", format.If(!s.watching() && r.Protocol != group.ShareProtocol, format.Number(r.Duplicates))},
-		{"waited for", format.If(r.WaitedFor != "", r.WaitedFor+", "+format.Duration(r.Waited))}, {"moves", strings.Join(moves, "  ")},
+		{"began", "at " + s.clock(r.Start)}, {"took", format.Took(r, s.Now) + text.If(!r.Settled, " so far")},
+		{"revoked", text.Count(r.Revoked, "partition")},
+		{"lost", text.If(r.Lost > 0, text.Count(r.Lost, "partition")+", taken from a member that never let go")},
+		{"moved", text.Count(r.Moved, "partition")}, {"paused", format.Pause(r.Pause(s.Now), r.Estimated, "partition-seconds")},
+		{"duplicates", text.If(!s.watching() && r.Protocol != input.ShareProtocol, text.Number(r.Duplicates))},
+		{"waited for", text.If(r.WaitedFor != "", r.WaitedFor+", "+text.Duration(r.Waited))}, {"moves", strings.Join(moves, "  ")},
 	}
 }
 
-func outlookFact(s *screen, rows []*group.Row) fact {
+func outlookFact(s *screen, rows []*group.Partition) fact {
 	o := group.OutlookOf(rows)
-	return fact{"trend", format.If(o.TrendKnown, format.Join(" · ", trend(s.Theme, o).Text, format.Estimate(o.Behind)+" behind",
-		format.If(o.CatchUp.Endless, "not catching up"), format.If(o.CatchUp.Time > 0, "catches up in "+format.Estimate(o.CatchUp))))}
+	return fact{"trend", text.If(o.TrendKnown, text.Join(" · ", trend(s.Theme, o).Text, format.Estimate(o.Behind)+" behind",
+		text.If(o.CatchUp.Endless, "not catching up"), text.If(o.CatchUp.Time > 0, "catches up in "+format.Estimate(o.CatchUp))))}
 }

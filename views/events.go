@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"partiscope/kafka/group"
-	"partiscope/views/internal/format"
+	"partiscope/kafka/text"
 	"partiscope/views/internal/ui"
 )
 
@@ -45,7 +45,7 @@ func newerLine(s *screen, w, back int) ui.Block {
 	if back == 0 {
 		return ui.Text(w)
 	}
-	return ui.Text(w, ui.Right(w, s.Theme.calm.Of("↓"+format.Number(back)+" newer, end follows them").For(KeyPress("end"))))
+	return ui.Text(w, ui.Right(w, s.Theme.calm.Of("↓"+text.Number(back)+" newer, end follows them").For(KeyPress("end"))))
 }
 
 func eventStyle(t *Theme, e group.Event) *ui.Style {

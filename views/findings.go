@@ -6,7 +6,8 @@ import (
 	"strings"
 
 	"partiscope/kafka/group"
-	"partiscope/views/internal/format"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 	"partiscope/views/internal/ui"
 )
 
@@ -20,7 +21,7 @@ func findingsPanel(s *screen, width int, scrolls bool) panel {
 	return panel{title: "findings", lines: max(cards.Height(), 3), draw: func(w, h int) ui.Block {
 		switch {
 		case cards.Height() == 0:
-			watched := "Watched for " + format.Ticking(s.Now-s.group.FirstSeen) + ". A stall or growing lag takes 20 s to 5 min to show."
+			watched := "Watched for " + text.Ticking(s.Now-s.group.FirstSeen) + ". A stall or growing lag takes 20 s to 5 min to show."
 			return ui.Centred(w, h, ui.Bold.Of(allClear(s)), s.Theme.dim.Of(watched))
 		case cards.Height() <= h || !scrolls:
 			return cards
@@ -59,12 +60,12 @@ func findingCards(s *screen, w int) ui.Block {
 		if i >= len(s.group.Findings) {
 			advice = t.dim
 			title = ui.Spread(w, ui.Line{badge(t.dim, "over"), ui.Bold.Of(" " + f.Title)},
-				ui.Space, ui.Line{t.dim.Of(" began " + s.clock(f.Onset.Duration()) + format.If(s.group.Predates(f), " or earlier"))})
+				ui.Space, ui.Line{t.dim.Of(" began " + s.clock(f.Onset.Duration()) + text.If(s.group.Predates(f), " or earlier"))})
 		}
 		who, what := subjects(f)
 		cut := !slices.ContainsFunc(title, func(span ui.Span) bool { return span.Text == " "+f.Title })
 		cards = ui.Stack(cards, ui.Text(w, title), ui.Sheet(w, []ui.Entry{
-			{Name: t.dim.Of("What:"), Value: ui.Bold.Of(format.If(cut, f.Title))},
+			{Name: t.dim.Of("What:"), Value: ui.Bold.Of(text.If(cut, f.Title))},
 			{Name: t.dim.Of("Who:"), Value: ui.Plain.Of(who)}, {Name: t.dim.Of("Where:"), Value: ui.Plain.Of(what)},
 			{Name: t.dim.Of("Seen:"), Value: ui.Plain.Of(f.Evidence)}, {Name: t.dim.Of("Try:"), Value: advice.Of(f.Advice)},
 		}))
@@ -80,7 +81,7 @@ func findingLine(s *screen, f group.Finding, w int, suffix string) ui.Line {
 		word = strings.ToUpper(word)
 	}
 	left, onset := ui.Line{badge(style, word), style.Bold().Of(" " + f.Title)}, f.Onset.Duration()
-	since, age := "  since "+s.clock(onset), format.Roughly(s.Now-onset)
+	since, age := "  since "+s.clock(onset), text.Roughly(s.Now-onset)
 	if s.group.Predates(f) {
 		since, age = since+" or earlier", "over "+age
 	}
@@ -96,18 +97,18 @@ func subjects(f group.Finding) (who, what string) {
 	const most = 4
 	var suspects, topics []string
 	for _, m := range f.Suspects[:min(len(f.Suspects), most)] {
-		ids := format.Join(", ", format.If(m.ClientID != m.Member, "client id "+m.ClientID),
-			format.If(m.InstanceID != "", "instance id "+m.InstanceID), format.If(m.Host != "", "host "+strings.TrimPrefix(m.Host, "/")))
-		suspects = append(suspects, m.Member+format.If(ids != "", " ("+ids+")"))
+		ids := text.Join(", ", text.If(m.ClientID != m.Member, "client id "+m.ClientID),
+			text.If(m.InstanceID != "", "instance id "+m.InstanceID), text.If(m.Host != "", "host "+strings.TrimPrefix(m.Host, "/")))
+		suspects = append(suspects, m.Member+text.If(ids != "", " ("+ids+")"))
 	}
-	partitions := group.Partitions{}
+	partitions := input.Partitions{}
 	for _, partition := range f.Affected {
-		partitions.Add(group.TP(partition))
+		partitions.Add(input.TopicPartition(partition))
 	}
 	for _, topic := range partitions.Topics() {
-		topics = append(topics, topic+" "+group.FormatList(partitions[topic]))
+		topics = append(topics, topic+" "+text.PartitionList(partitions[topic]))
 	}
-	more := format.If(len(f.Suspects) > most, "; "+format.Number(len(f.Suspects)-most)+" more")
+	more := text.If(len(f.Suspects) > most, "; "+text.Number(len(f.Suspects)-most)+" more")
 	return strings.Join(suspects, "; ") + more, ui.Clip(strings.Join(topics, ", "), 200)
 }
 
@@ -121,15 +122,15 @@ func severityStyle(t *Theme, severity group.Severity) *ui.Style {
 // allClear says that there are no findings, and no more than that.
 func allClear(s *screen) string {
 	g := s.group
-	unowned := func(row *group.Row) bool { return row.Owner == nil && !row.Unsubscribed }
+	unowned := func(row *group.Partition) bool { return row.Owner == nil && !row.Unsubscribed }
 	switch {
 	case g.Trouble() != "" || s.age() > 0 || g.State == "":
 		return "Nothing can be found while the broker does not answer."
 	case !s.watching():
 		return "Seen from outside, as partiscope watch sees it, nothing is wrong yet."
-	case g.State == group.StateNotReady:
+	case g.State == input.StateNotReady:
 		return "No finding yet, though the broker assigns no tasks."
-	case g.Consumes() && !g.SelfAssigned() && slices.ContainsFunc(g.Rows, unowned):
+	case g.Consumes() && !g.SelfAssigned() && slices.ContainsFunc(g.Partitions, unowned):
 		return "No finding yet, though some partitions have no " + termsOf(g).owner + "."
 	}
 	return "Nothing looks wrong now."

@@ -33,12 +33,12 @@ func flashStart(g *group.Group, revoked time.Duration) time.Duration {
 }
 
 // justRevoked reports whether the flash of a row's last revocation has yet to end.
-func justRevoked(s *screen, row *group.Row) bool {
+func justRevoked(s *screen, row *group.Partition) bool {
 	recent := row.RevokedAt > 0 && s.Now-row.RevokedAt < flashBeat+flashLength
 	return recent && s.Now < flashStart(s.group, row.RevokedAt)+flashLength
 }
 
-func flashing(s *screen, row *group.Row) bool {
+func flashing(s *screen, row *group.Partition) bool {
 	if s.NoFlash || !justRevoked(s, row) {
 		return false
 	}

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 	"partiscope/views/internal/format"
 	"partiscope/views/internal/ui"
 )
@@ -51,15 +53,15 @@ func fleetTitleLine(s *screen, w int) ui.Line {
 	right := t.key().Of("● no rebalance now")
 	switch {
 	case rebalancing > 0:
-		right = t.warn.Of("◆ " + format.Number(rebalancing) + " rebalancing")
+		right = t.warn.Of("◆ " + text.Number(rebalancing) + " rebalancing")
 	case counts[unreadable] == len(f.Groups):
 		right.Text = ""
 	}
 	room := w - ui.Width(right.Text) - 2
 	figure := func(c condition, words string) string {
-		return format.If(counts[c] > 0, format.Number(counts[c])+" "+words)
+		return text.If(counts[c] > 0, text.Number(counts[c])+" "+words)
 	}
-	line := withFacts(ui.Line{ui.Bold.Of(format.Count(len(f.Groups), "group"))}, room, t.warn,
+	line := withFacts(ui.Line{ui.Bold.Of(text.Count(len(f.Groups), "group"))}, room, t.warn,
 		figure(critical, "critical"), figure(warned, "with a warning"), figure(unreadable, "unreadable"))
 	line = withFacts(line, room, t.calm, figure(deploying, "deploying"))
 	return ui.Spread(w, withFacts(line, room, t.dim, figure(stopped, "stopped")), ui.Space, ui.Line{right})
@@ -68,14 +70,14 @@ func fleetTitleLine(s *screen, w int) ui.Line {
 func fleetSourceLine(s *screen, w int) ui.Line {
 	t, scope := s.Theme, s.state.Fleet.Scope
 	line := ui.Line{recordingMark(s), t.dim.Of(ui.Clip(format.Broker(scope.Broker), w-18))}
-	return withFacts(line, w, t.dim, "read-only", scope.Choice, "inferred from polls every "+format.Duration(scope.QuietInterval))
+	return withFacts(line, w, t.dim, "read-only", scope.Choice, "inferred from polls every "+text.Duration(scope.QuietInterval))
 }
 
 // fleetNotice is the answer to a key, or what is wrong with the list, and otherwise empty.
 func fleetNotice(s *screen, w int) ui.Block {
 	const most = 2
 	fresh := s.state.NoticeAt >= s.KeyAt && s.Now-s.state.NoticeAt < lately
-	said := s.Theme.warn.Of(cmp.Or(s.Reply.Text, format.If(fresh, s.state.Notice), s.state.Fleet.Problem))
+	said := s.Theme.warn.Of(cmp.Or(s.Reply.Text, text.If(fresh, s.state.Notice), s.state.Fleet.Problem))
 	if s.Reply.Text != "" && !s.Reply.Refusal {
 		said.Style = s.Theme.calm
 	}
@@ -90,7 +92,7 @@ func fleetPanel(s *screen, w int) panel {
 	f, shown := s.state.Fleet, len(s.Fleet.Groups)
 	title, note := "groups, "+fleetOrderNames[s.Fleet.Order], ""
 	if normalise(s.Lens.Filter) != "" {
-		note = "/" + ui.Clip(s.Lens.Filter, 20) + ": " + format.Number(shown) + " of " + format.Count(len(f.Groups), "group")
+		note = "/" + ui.Clip(s.Lens.Filter, 20) + ": " + text.Number(shown) + " of " + text.Count(len(f.Groups), "group")
 	}
 	p := panel{title: title, lines: shown + 1, draw: fleetTable(s, w).Render}
 	switch {
@@ -102,7 +104,7 @@ func fleetPanel(s *screen, w int) panel {
 	case f.Problem != "":
 		p = s.notice(title, "no group could be listed")
 	default:
-		p = s.notice(title, format.Join(" ", "no groups", f.Scope.Choice)+" yet, or none that you may see")
+		p = s.notice(title, text.Join(" ", "no groups", f.Scope.Choice)+" yet, or none that you may see")
 	}
 	p.note = note
 	return p
@@ -114,7 +116,7 @@ func fleetTable(s *screen, w int) ui.Table {
 	for _, g := range s.state.Fleet.Groups { // all of them, so that the columns keep still
 		longest = max(longest, len(g.Name))
 	}
-	strip := ui.Column{Title: "last " + format.Roughly(span), Width: min(max(w/7, 11), 40), Optional: 1}
+	strip := ui.Column{Title: "last " + text.Roughly(span), Width: min(max(w/7, 11), 40), Optional: 1}
 	strip.Draw = func(i, w int) ui.Line { return rebalanceStrip(s, groups[i], span, w) }
 	table := ui.Table{Count: len(groups), InView: s.Fleet.Cursor, Heading: t.dim, Cursor: t.cursor, Columns: []ui.Column{
 		{Title: "  group", Width: min(max(longest, 5)+2, max(w/4+2, 14)), Cut: clipMiddle},
@@ -169,9 +171,9 @@ func verdictCell(s *screen, g *group.Group, w int) ui.Span {
 func fleetRow(s *screen, g *group.Group, roomy bool) ui.Line {
 	t := s.Theme
 	mark, name, _ := conditionLook(t, conditionOf(g, s.Now))
-	figures, members, lagTrend := ui.Plain, format.Unknown, trend(t, g.Outlook())
-	if n, _ := g.Headcount(); g.State != "" && g.State != group.StateDead {
-		members = format.Number(n)
+	figures, members, lagTrend := ui.Plain, text.Unknown, trend(t, g.Outlook())
+	if n, _ := g.Headcount(); g.State != "" && g.State != input.StateDead {
+		members = text.Number(n)
 	}
 	if unanswered(g, s.Now) || g.OffsetsAt > 0 && group.Overdue(g.OffsetsAt, s.Now, g.Setup.OffsetsInterval) {
 		figures, lagTrend = t.dim, t.dim.Of("stale")
@@ -189,14 +191,14 @@ func briefState(s *screen, g *group.Group, roomy bool) ui.Span {
 	case unanswered(g, s.Now):
 		return t.warn.Of("stale")
 	case g.State == "":
-		return t.dim.Of(format.Unknown)
+		return t.dim.Of(text.Unknown)
 	case g.Open() != nil && roomy:
 		return t.warn.Of("rebalancing")
 	case g.Open() != nil:
 		return t.warn.Of("rebalance")
-	case g.State == group.StateDead:
+	case g.State == input.StateDead:
 		return t.dim.Of("not found")
-	case g.State == group.StateStable:
+	case g.State == input.StateStable:
 		return t.calm.Of(g.State)
 	}
 	return t.dim.Of(g.State)

@@ -5,7 +5,8 @@ import (
 	"strings"
 
 	"partiscope/kafka/group"
-	"partiscope/views/internal/format"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 	"partiscope/views/internal/ui"
 	"partiscope/views/table"
 )
@@ -40,7 +41,7 @@ func preview(s *screen, w, h int) ui.Block {
 	textLines := previewText + s.edges(false)
 	text := panel{
 		title: clipMiddle(groupName(g), w/2), draw: func(w, _ int) ui.Block { return ui.Text(w, previewWords(one, w)...) },
-		note: ui.FirstFit(w-min(ui.Width(groupName(g)), w/2)-10, format.Join(" · ", protocolOf(g), topicsOf(g)), protocolOf(g)),
+		note: ui.FirstFit(w-min(ui.Width(groupName(g)), w/2)-10, text.Join(" · ", protocolOf(g), topicsOf(g)), protocolOf(g)),
 	}
 	charts := one.pair(timelinePanel(one), lagChart(one), w, w*2/5, h-textLines, false)
 	return ui.Stack(s.framed(text, w, textLines, false), charts).For(KeyPress("enter"))
@@ -64,15 +65,15 @@ func clipMiddle(name string, w int) string {
 
 func topicsOf(g *group.Group) string {
 	if len(g.Topics) == 1 {
-		return g.Topics[0] + " ×" + format.Number(len(g.Rows))
+		return g.Topics[0] + " ×" + text.Number(len(g.Partitions))
 	}
-	return format.If(len(g.Topics) > 1, format.Count(len(g.Topics), "topic")+", "+format.Count(len(g.Rows), "partition"))
+	return text.If(len(g.Topics) > 1, text.Count(len(g.Topics), "topic")+", "+text.Count(len(g.Partitions), "partition"))
 }
 
 // previewWords tell the group's worst finding, or else what it has done lately.
 func previewWords(s *screen, w int) (lines []ui.Line) {
 	g, t := s.group, s.Theme
-	say := func(style *ui.Style, text string) { lines = append(lines, ui.Paragraph(style.Of(text), w)...) }
+	say := func(style *ui.Style, phrase string) { lines = append(lines, ui.Paragraph(style.Of(phrase), w)...) }
 	d, deploy := g.Deploying()
 	switch c := conditionOf(g, s.Now); {
 	case g.Trouble() != "" || s.blind():
@@ -83,20 +84,20 @@ func previewWords(s *screen, w int) (lines []ui.Line) {
 		lines = append(lines, withDeployFacts(s, progressLine(t, "deploy", d.Replaced, d.Members, d.Progress()), w, d))
 	case len(g.Findings) > 0 && c != restless:
 		f := g.Findings[0]
-		lines = append(lines, findingLine(s, f, w, format.If(len(g.Findings) > 1, " · "+format.Number(len(g.Findings)-1)+" more")))
+		lines = append(lines, findingLine(s, f, w, text.If(len(g.Findings) > 1, " · "+text.Number(len(g.Findings)-1)+" more")))
 		say(ui.Plain, f.Evidence)
 		say(t.calm, f.Advice)
-	case g.State == group.StateDead:
+	case g.State == input.StateDead:
 		say(t.dim, "The broker knows no such group.")
 	case len(g.Members) == 0:
-		say(ui.Plain, "The group has no members"+format.If(g.SelfAssigned(), ", but its commits advance: its consumers assign themselves partitions")+".")
+		say(ui.Plain, "The group has no members"+text.If(g.SelfAssigned(), ", but its commits advance: its consumers assign themselves partitions")+".")
 	default:
 		say(ui.Plain, headcount(g)+". "+allClear(s))
 	}
 	if last := g.Last(); last != nil && len(lines) < previewText {
-		say(t.dim, "Rebalance #"+format.Number(last.Number)+" at "+s.clock(last.Start)+": "+last.Trigger()+".")
+		say(t.dim, "Rebalance #"+text.Number(last.Number)+" at "+s.clock(last.Start)+": "+last.Trigger()+".")
 	} else if g.State != "" && len(lines) == 1 && g.Trouble() == "" {
-		say(t.dim, "No rebalance in "+format.Roughly(s.Now-g.FirstSeen)+" of watching.")
+		say(t.dim, "No rebalance in "+text.Roughly(s.Now-g.FirstSeen)+" of watching.")
 	}
 	if len(lines) > previewText {
 		lines = lines[:previewText]

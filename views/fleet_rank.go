@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 	"partiscope/views/internal/format"
 )
 
@@ -65,7 +67,7 @@ func conditionOf(g *group.Group, now time.Duration) condition {
 		return deploying
 	case recentRebalances(g, now) > 0:
 		return restless
-	case g.State == group.StateDead:
+	case g.State == input.StateDead:
 		return missing
 	}
 	return quiet
@@ -144,7 +146,7 @@ func groupMatches(g *group.Group, now time.Duration, filter string) bool {
 }
 
 func protocolOf(g *group.Group) string {
-	if g.State == "" || g.State == group.StateDead {
+	if g.State == "" || g.State == input.StateDead {
 		return ""
 	}
 	if g.Protocol == "" || !g.Consumes() {
@@ -162,7 +164,7 @@ var briefKinds = map[group.FindingKind]string{
 func verdictOf(g *group.Group, now time.Duration) (brief, full string) {
 	condition := conditionOf(g, now)
 	if condition == unreadable {
-		problem := cmp.Or(g.Trouble(), "no answer for "+format.Roughly(now-g.PolledAt))
+		problem := cmp.Or(g.Trouble(), "no answer for "+text.Roughly(now-g.PolledAt))
 		if strings.HasPrefix(problem, "not allowed") {
 			return "not allowed", problem
 		}
@@ -172,13 +174,13 @@ func verdictOf(g *group.Group, now time.Duration) (brief, full string) {
 		return "migration", "migration to KIP-848: " + m.Progress()
 	}
 	if d, underWay := g.Deploying(); underWay && condition == deploying {
-		return "deploy " + format.Number(d.Replaced) + "/" + format.Number(d.Members), "deploy: " + d.Progress()
+		return "deploy " + text.Number(d.Replaced) + "/" + text.Number(d.Members), "deploy: " + d.Progress()
 	}
 	if condition == restless {
 		return restlessWords(g, now)
 	}
 	if len(g.Findings) == 0 {
-		brief = cmp.Or(format.If(condition == missing, "no such group"), format.If(g.SelfAssigned(), "self-assigned"))
+		brief = cmp.Or(text.If(condition == missing, "no such group"), text.If(g.SelfAssigned(), "self-assigned"))
 		return brief, brief
 	}
 	f := g.Findings[0]
@@ -193,6 +195,6 @@ func restlessWords(g *group.Group, now time.Duration) (brief, full string) {
 			return "deploy over", "deploy over: " + d.Progress() + " in " + d.Duration.String()
 		}
 	}
-	brief = format.Count(recentRebalances(g, now), "rebalance")
+	brief = text.Count(recentRebalances(g, now), "rebalance")
 	return brief, brief + ": " + last.Trigger()
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/charmbracelet/x/exp/golden"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // fleetScene is 100 s of groups of two members. Of the first five, one has a silent member, one is
@@ -20,19 +20,19 @@ func fleetScene(groups int, name func(kind string, n int) string) (s *scene, nam
 		names = append(names, name("group", groups-i))
 	}
 	s = &scene{}
-	s.feed(0, group.Input{Scope: &group.Scope{
+	s.feed(0, input.Timed{Input: &input.Scope{
 		Broker: "kafka:9092", Began: time.Date(2026, 3, 1, 9, 30, 0, 0, time.UTC), Interval: 100 * ms, QuietInterval: time.Second,
 	}})
-	s.feed(0, group.Input{Roster: &group.Roster{Added: names, Listed: true, OffsetsInterval: time.Second}})
+	s.feed(0, input.Timed{Input: &input.Roster{Added: names, Listed: true, OffsetsInterval: time.Second}})
 	for second := range int64(length + 1) {
-		s.feed(time.Second, group.Input{})
+		s.feed(time.Second, input.Timed{})
 		for i, name := range names {
 			if i == forbidden {
-				s.feed(0, group.Input{Trouble: &group.Trouble{Group: name, Text: "not allowed to see group " + name + ": grant Describe on the group"}})
+				s.feed(0, input.Timed{Input: &input.Trouble{Group: name, Text: "not allowed to see group " + name + ": grant Describe on the group"}})
 				continue
 			}
-			poll := &group.Poll{Group: name, Asked: s.Now, State: "Stable", Protocol: group.Classic, ProtocolType: "consumer", Assignor: "range"}
-			offsets := &group.Offsets{Group: name, Asked: s.Now}
+			poll := &input.Poll{Group: name, Asked: s.Now, State: "Stable", Protocol: input.Classic, ProtocolType: "consumer", Assignor: "range"}
+			offsets := &input.Offsets{Group: name, Asked: s.Now}
 			for p, id := range []string{"a", "b"} {
 				committed, end := second/5*50, second*10
 				switch {
@@ -46,14 +46,14 @@ func fleetScene(groups int, name func(kind string, n int) string) (s *scene, nam
 					committed, poll.State = 0, "Empty"
 				}
 				if i != abandoned {
-					poll.Members = append(poll.Members, group.PolledMember{ID: id, ClientID: id, Topics: []string{"t"}, Assigned: group.Partitions{"t": {int32(p)}}})
+					poll.Members = append(poll.Members, input.PolledMember{ID: id, ClientID: id, Topics: []string{"t"}, Assigned: input.Partitions{"t": {int32(p)}}})
 				}
-				offsets.Partitions = append(offsets.Partitions, group.PartitionOffsets{
-					TP: group.TP{Topic: "t", Partition: int32(p)}, Committed: group.Known(committed), Start: group.Known(0), End: group.Known(end),
+				offsets.Partitions = append(offsets.Partitions, input.PartitionOffsets{
+					TopicPartition: input.TopicPartition{Topic: "t", Partition: int32(p)}, Committed: input.Known(committed), Start: input.Known(0), End: input.Known(end),
 				})
 			}
-			s.feed(0, group.Input{Poll: poll})
-			s.feed(0, group.Input{Offsets: offsets})
+			s.feed(0, input.Timed{Input: poll})
+			s.feed(0, input.Timed{Input: offsets})
 		}
 	}
 	return s, names

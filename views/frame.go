@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/views/internal/ui"
 )
 
@@ -59,7 +60,7 @@ type Frame struct {
 	RecordingStopped bool
 	// Cue, if set, is the page of a lesson that the picture is held for. It stands in for
 	// the State's.
-	Cue  *group.Cue
+	Cue  *input.Cue
 	Hold Hold
 	// KeyAt is when the last key was pressed: what was said before that is old
 	// news.
@@ -109,7 +110,7 @@ type Picture struct {
 	targets    []ui.Target
 }
 
-// A click can be on one of these, or on a Tab, a *group.Member or a group.TP.
+// A click can be on one of these, or on a Tab, a *group.Member or a group.TopicPartition.
 type (
 	// KeyPress stands for the key of that name.
 	KeyPress string

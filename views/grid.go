@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 	"partiscope/views/internal/format"
 	"partiscope/views/internal/ui"
 )
@@ -44,16 +46,16 @@ func (g grid) draw(a ui.Area) {
 	scale, troubled := lagScale(visible, g.spark), affected(g.group, visible)
 	for i, line := range visible {
 		band := a.Rows(2+i*height, height)
-		band.For(line.Rows[0].TP)
+		band.For(line.Rows[0].TopicPartition)
 		words := band.Rows(middle(band), 1)
-		drawLabel(g.screen, words.Columns(0, g.label), line, g.RowFocus && first+i == g.Row, troubled[line.Rows[0].TP])
+		drawLabel(g.screen, words.Columns(0, g.label), line, g.RowFocus && first+i == g.Row, troubled[line.Rows[0].TopicPartition])
 		if line.Folded {
 			g.foldedRow(words, line.Rows)
 		} else {
-			g.row(band, line.Rows[0], troubled[line.Rows[0].TP])
+			g.row(band, line.Rows[0], troubled[line.Rows[0].TopicPartition])
 			g.sparkline(words.Columns(a.W-g.spark+1, g.spark), line.Rows[0], scale)
 		}
-		if slices.ContainsFunc(line.Rows, func(row *group.Row) bool { return flashing(g.screen, row) }) {
+		if slices.ContainsFunc(line.Rows, func(row *group.Partition) bool { return flashing(g.screen, row) }) {
 			band.Columns(0, g.left()+g.membersWidth).Tint(g.Theme.flash)
 		}
 	}
@@ -73,24 +75,24 @@ func lineInView(s *screen) (at int, chosen bool) {
 	if s.RowFocus || s.Lens.Order != ByName || len(findings) == 0 || findings[0].Subjects == nil || len(findings[0].Affected) == 0 {
 		return s.Row, s.RowFocus
 	}
-	row := s.group.Row(group.TP(findings[0].Affected[0]))
+	row := s.group.Partition(input.TopicPartition(findings[0].Affected[0]))
 	at = slices.IndexFunc(s.Lines, func(line Line) bool { return line.Rows[0] == row })
 	return max(at, 0), at >= 0
 }
 
 // affected picks those of the lines that a warning or worse is about.
-func affected(g *group.Group, lines []Line) map[group.TP]bool {
-	named := map[group.TP]bool{}
+func affected(g *group.Group, lines []Line) map[input.TopicPartition]bool {
+	named := map[input.TopicPartition]bool{}
 	for _, line := range lines {
-		named[line.Rows[0].TP] = false
+		named[line.Rows[0].TopicPartition] = false
 	}
 	for _, f := range g.Findings {
 		if f.Subjects == nil || f.Severity == group.SeverityInfo {
 			continue
 		}
 		for _, partition := range f.Affected {
-			if _, shown := named[group.TP(partition)]; shown {
-				named[group.TP(partition)] = true
+			if _, shown := named[input.TopicPartition(partition)]; shown {
+				named[input.TopicPartition(partition)] = true
 			}
 		}
 	}
@@ -135,10 +137,10 @@ func (g grid) head(a ui.Area) {
 	}
 	g.figures(a, t.dim.Of("work"), t.dim.Of(termsOf(g.group).committed), t.dim.Of("end"), t.dim.Of("lag"))
 	if g.hiddenLeft > 0 {
-		a.Columns(0, g.left()-1).Right(1, ui.Plain.Of("◀"+format.Number(g.hiddenLeft)))
+		a.Columns(0, g.left()-1).Right(1, ui.Plain.Of("◀"+text.Number(g.hiddenLeft)))
 	}
 	if g.hiddenRight > 0 {
-		a.Put(g.left()+g.membersWidth, 0, ui.Plain.Of(format.Number(g.hiddenRight)+"▶"))
+		a.Put(g.left()+g.membersWidth, 0, ui.Plain.Of(text.Number(g.hiddenRight)+"▶"))
 	}
 	if len(g.members)+len(g.folded) == 0 {
 		a.Columns(g.left(), g.membersWidth).Centre(0, t.dim.Of("no members"))
@@ -166,9 +168,9 @@ func status(s *screen, m *group.Member, w int) ui.Span {
 			brief = ui.FirstFit(4, choices...)
 		}
 		whole := fmt.Sprintf("%ds left", (left+time.Second-1)/time.Second)
-		choices = slices.Insert(choices, 0, brief+", "+format.Ticking(left)+" left", brief+", "+whole, whole)
+		choices = slices.Insert(choices, 0, brief+", "+text.Ticking(left)+" left", brief+", "+whole, whole)
 	case word == "silent":
-		choices = slices.Insert(choices, 0, "silent for "+format.Roughly(s.Now-m.StalledSince))
+		choices = slices.Insert(choices, 0, "silent for "+text.Roughly(s.Now-m.StalledSince))
 	case word == "idle", word == "active", word == "joining", word == "waiting", word == "standby", word == "warming up":
 		style = ui.Plain
 	case word == "gone":
@@ -177,11 +179,11 @@ func status(s *screen, m *group.Member, w int) ui.Span {
 	return style.Of(ui.FirstFit(w, choices...))
 }
 
-func (g grid) row(a ui.Area, row *group.Row, troubled bool) {
+func (g grid) row(a ui.Area, row *group.Partition, troubled bool) {
 	t, words := g.Theme, a.Rows(middle(a), 1)
 	if m := holder(row); g.owner > 0 && stateOf(g.screen, row, m) != cellNone {
 		owner := words.Columns(g.label+1, g.owner-1)
-		drawDot(g.screen, owner.Columns(0, 1), []*group.Row{row}, g.memberStyle(m))
+		drawDot(g.screen, owner.Columns(0, 1), []*group.Partition{row}, g.memberStyle(m))
 		owner.Put(2, 0, g.memberStyle(m).Of(g.shortLabel(m.Label, owner.W-3)))
 	}
 	margin := min(1+g.memberWidth/12, (g.memberWidth-2)/2)
@@ -199,15 +201,15 @@ func (g grid) row(a ui.Area, row *group.Row, troubled bool) {
 }
 
 // workRate is how many messages a second are processed, in the owner's colour.
-func workRate(s *screen, row *group.Row) ui.Span {
+func workRate(s *screen, row *group.Partition) ui.Span {
 	work := row.Work(s.Now)
 	if !work.Known || row.Owner == nil || s.age() > 0 {
-		return s.Theme.dim.Of(format.Unknown)
+		return s.Theme.dim.Of(text.Unknown)
 	}
 	if row.Holding != group.Owned || row.Owner.Hung() {
 		work.PerSecond = 0 // whatever it was a moment ago
 	}
-	text := format.Short(int64(work.PerSecond+0.5), 3)
+	text := text.Short(int64(work.PerSecond+0.5), 3)
 	if 0 < work.PerSecond && work.PerSecond < 1 {
 		text = "<1"
 	} else if work.FromCommits && work.PerSecond > 0 {
@@ -220,7 +222,7 @@ func workRate(s *screen, row *group.Row) ui.Span {
 }
 
 // foldedRow counts each member's partitions of one topic.
-func (g grid) foldedRow(a ui.Area, rows []*group.Row) {
+func (g grid) foldedRow(a ui.Area, rows []*group.Partition) {
 	owned := map[*group.Member]int64{}
 	for _, row := range rows {
 		for _, m := range row.Holders() {
@@ -228,7 +230,7 @@ func (g grid) foldedRow(a ui.Area, rows []*group.Row) {
 		}
 	}
 	for i, m := range g.members {
-		count := g.memberStyle(m).Bold().Of(format.Short(owned[m], g.memberWidth-1))
+		count := g.memberStyle(m).Bold().Of(text.Short(owned[m], g.memberWidth-1))
 		if owned[m] == 0 {
 			count = g.Theme.faint.Of(cellGlyphs[cellNone])
 		} else if !g.group.OwnersKnown() {
@@ -263,7 +265,7 @@ func drawLabel(s *screen, a ui.Area, line Line, selected, troubled bool) {
 
 // noOwner says so in a stretch of the row that shows nothing else: the last that
 // is long enough, so that the notes of several rows line up, or else the longest.
-func (g grid) noOwner(a ui.Area, row *group.Row) {
+func (g grid) noOwner(a ui.Area, row *group.Partition) {
 	const enough = len(" no owner for 10.0 s")
 	var best ui.Area
 	start := 0
@@ -279,7 +281,7 @@ func (g grid) noOwner(a ui.Area, row *group.Row) {
 		}
 		start = end + g.memberWidth
 	}
-	age := format.Ticking(g.Now - row.Since)
+	age := text.Ticking(g.Now - row.Since)
 	none := "no " + termsOf(g.group).owner
 	style, choices := g.Theme.dim, []string{none, "none"}
 	switch {
@@ -313,7 +315,7 @@ func lagScale(lines []Line, samples int) int64 {
 	return scale
 }
 
-func (g grid) sparkline(a ui.Area, row *group.Row, scale int64) {
+func (g grid) sparkline(a ui.Area, row *group.Partition, scale int64) {
 	samples := tail(row.LagHistory, a.W)
 	for i, sample := range samples {
 		if sample.Known {
@@ -331,7 +333,7 @@ func (g grid) foot(a ui.Area) {
 	t := g.Theme
 	a.Put(0, 0, t.dim.Of("lag"))
 	for i, m := range g.members {
-		if m.Owned() > 0 && g.group.Protocol != group.ShareProtocol { // whose lag is nobody's own
+		if m.Owned() > 0 && g.group.Protocol != input.ShareProtocol { // whose lag is nobody's own
 			g.column(a, i).Centre(0, g.memberStyle(m).Of(format.Total(m.Lag(), g.memberWidth-1)))
 		}
 	}
@@ -347,7 +349,7 @@ func (g grid) foot(a ui.Area) {
 		}
 	}
 	for i, status := range statuses {
-		statuses[i] = format.Number(counts[status]) + " " + status
+		statuses[i] = text.Number(counts[status]) + " " + status
 	}
 	if len(statuses) > 0 {
 		a.Put(0, 1, ui.Plain.Of("also "+strings.Join(statuses, ", ")+": "), t.dim.Of(strings.Join(names, " ")))

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 	"partiscope/views/internal/format"
 	"partiscope/views/internal/ui"
 )
@@ -23,34 +25,34 @@ func hanging(m *group.Member) bool {
 // blocked reports whether a line's partition is at a poison message, also between two owners.
 func blocked(line Line) bool {
 	row := line.Rows[0]
-	return row.Owner != nil && row.Owner.Stuck && row.Owner.StuckOn.TP == row.TP || row.Committed.Known && row.Poison.Has(row.Committed.N)
+	return row.Owner != nil && row.Owner.Stuck && row.Owner.StuckOn.TopicPartition == row.TopicPartition || row.Committed.Known && row.Poison.Has(row.Committed.N)
 }
 
 // hang tells of the hanging member whose time is up first.
 func (s narrator) hang(members []*group.Member) (headline ui.Span, detail string) {
 	m := slices.MinFunc(members, func(a, b *group.Member) int { return cmp.Compare(deadline(a), deadline(b)) })
-	text := m.Label + " is " + hangWords(m) + ", yet heartbeats."
+	phrase := m.Label + " is " + hangWords(m) + ", yet heartbeats."
 	detail = "With no max.poll.interval.ms it holds its partitions, unread, for as long as it hangs."
 	switch {
 	case m.Expired:
-		text = m.Label + " has stopped heartbeating. Its session ends" + s.countdown(m) + "."
+		phrase = m.Label + " has stopped heartbeating. Its session ends" + s.countdown(m) + "."
 		detail = "A static member that outlasts max.poll.interval.ms does not leave: its place is kept."
 	case m.PollDeadline > 0:
 		state, end := m.Label+" is "+hangWords(m)+".", " It leaves by itself"+s.countdown(m)+"."
 		if m.InstanceID != "" {
-			text, end = state, " Its heartbeats stop"+s.countdown(m)+"."
+			phrase, end = state, " Its heartbeats stop"+s.countdown(m)+"."
 		}
-		text = s.fitting(text+end, state+end, m.Label+" hangs."+end)
-		detail = "max.poll.interval.ms is " + format.Duration(m.Timing.PollInterval) + ". Until then nobody reads its partitions."
+		phrase = s.fitting(phrase+end, state+end, m.Label+" hangs."+end)
+		detail = "max.poll.interval.ms is " + text.Duration(m.Timing.PollInterval) + ". Until then nobody reads its partitions."
 	}
-	return s.Theme.warn.Of(text), detail
+	return s.Theme.warn.Of(phrase), detail
 }
 
 // hangWords says why a member does not poll.
 func hangWords(m *group.Member) string {
 	switch {
 	case m.Stuck:
-		return fmt.Sprintf("stuck on offset %s of %s", format.Number(m.StuckOn.Offset), m.StuckOn.Name())
+		return fmt.Sprintf("stuck on offset %s of %s", text.Number(m.StuckOn.Offset), m.StuckOn.Name())
 	case m.Frozen:
 		return "frozen"
 	}
@@ -72,14 +74,14 @@ func deadline(m *group.Member) (at time.Duration) {
 func (s narrator) hangHint() string {
 	g := s.group
 	if out := s.membersThat(func(m *group.Member) bool { return m.Frozen && (m.Phase == group.Evicted || m.Expired) }); len(out) > 0 {
-		if g.Setup.Embedded && g.Setup.Static && g.Protocol == group.Classic && !out[0].Expired {
+		if g.Setup.Embedded && g.Setup.Static && g.Protocol == input.Classic && !out[0].Expired {
 			return "This broker evicted " + format.Members(out) + "; Kafka would keep a static member for its session."
 		}
 		press := "Select it and press f to thaw."
 		if slices.Contains(out, s.Member) {
 			press = "Press f to thaw and rejoin."
 		}
-		return format.Subject(out, "is", "are") + " still frozen" + format.If(out[0].Owned() == 0, ", and out of the group") + ". " + press
+		return format.Subject(out, "is", "are") + " still frozen" + text.If(out[0].Owned() == 0, ", and out of the group") + ". " + press
 	}
 	if slices.ContainsFunc(g.Members, func(m *group.Member) bool { return m.Stuck }) {
 		return "Press C to roll out a fix, or stop every member and press O to skip it."

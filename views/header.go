@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 	"partiscope/views/internal/format"
 	"partiscope/views/internal/ui"
 )
@@ -28,18 +30,18 @@ func titleLine(s *screen, w int) ui.Line {
 	if groups := s.state.Groups; len(groups) > 1 {
 		line = append(line, s.Theme.key().Of(fmt.Sprintf(" %d/%d", slices.Index(groups, g)+1, len(groups))))
 	}
-	protocol, generation := format.If(g.Setup.Static, "static ")+format.Protocol(g.Protocol, g.Assignor), "generation "
+	protocol, generation := text.If(g.Setup.Static, "static ")+format.Protocol(g.Protocol, g.Assignor), "generation "
 	if !g.Consumes() {
 		protocol = g.ProtocolType
-	} else if g.State == group.StateDead && s.watching() {
+	} else if g.State == input.StateDead && s.watching() {
 		protocol = ""
 	}
 	if g.Protocol.HasEpochs() {
 		generation = "epoch "
 	}
-	line = withFacts(line, room, ui.Plain, protocol, format.If(g.Generation > 0, generation+format.Number(int(g.Generation))))
+	line = withFacts(line, room, ui.Plain, protocol, text.If(g.Generation > 0, generation+text.Number(int(g.Generation))))
 	if members, _ := g.Headcount(); !tabsFit(s, w) {
-		line = withFacts(line, room, ui.Plain, ui.FirstFit(room-line.Width()-3, headcount(g), format.Count(members, "member")))
+		line = withFacts(line, room, ui.Plain, ui.FirstFit(room-line.Width()-3, headcount(g), text.Count(members, "member")))
 	}
 	return ui.Spread(w, line, ui.Space, ui.Line{state})
 }
@@ -48,17 +50,17 @@ func titleLine(s *screen, w int) ui.Line {
 func sourceLine(s *screen, w int) ui.Line {
 	t, setup := s.Theme, s.state.Setup
 	rec := recordingMark(s)
-	broker := t.dim.Of(ui.Clip(format.If(setup.Embedded, "embedded ")+format.Broker(setup.Broker), w-ui.Width(rec.Text)-12))
+	broker := t.dim.Of(ui.Clip(text.If(setup.Embedded, "embedded ")+format.Broker(setup.Broker), w-ui.Width(rec.Text)-12))
 	if s.watching() {
-		polls, way := "inferred from polls every "+format.Duration(setup.Interval), ""
+		polls, way := "inferred from polls every "+text.Duration(setup.Interval), ""
 		if interval, inFleet := s.state.InFleet(); inFleet {
-			polls, way = "polls every "+format.Duration(interval)+" while open", "esc: all groups"
+			polls, way = "polls every "+text.Duration(interval)+" while open", "esc: all groups"
 		}
 		return withFacts(ui.Line{rec, broker}, w, t.dim, "read-only", way, polls)
 	}
 	// The counts have room to grow, so that what is beside them does not come and go.
 	const roomForCounts = 34
-	facts := append([]string{format.Number(setup.Rate) + " msg/s"}, chosenSettings(s)...)
+	facts := append([]string{text.Number(setup.Rate) + " msg/s"}, chosenSettings(s)...)
 	switch {
 	case s.group.Setup.Rolling():
 		broker = t.calm.Of("rolling: " + rollProgress(s.group.Setup.Roll))
@@ -74,12 +76,12 @@ func sourceLine(s *screen, w int) ui.Line {
 	if all := withFacts(ui.Line{t.dim.Of(traffic(s))}, w, t.warn, mishaps(s)); line.Width()+2+all.Width() <= w {
 		counts = all
 	}
-	revoke := "revoking takes " + format.Duration(setup.RevokeTime)
+	revoke := "revoking takes " + text.Duration(setup.RevokeTime)
 	switch m := anyLocal(s.group); {
 	case s.group.Setup.Shares():
 		revoke = ""
 		if m != nil && m.Timing.RecordLock > 0 {
-			revoke = "locks last " + format.Duration(m.Timing.RecordLock)
+			revoke = "locks last " + text.Duration(m.Timing.RecordLock)
 		}
 	case setup.RevokeTime == 0:
 		revoke = "revoking at true speed"
@@ -91,24 +93,24 @@ func sourceLine(s *screen, w int) ui.Line {
 // Over a comparison's scores, it adds those up.
 func mishaps(s *screen) string {
 	if g := s.group; s.Tab != Compare {
-		return format.Join(" · ", format.If(g.Redelivered > 0, format.Number(g.Redelivered)+" redelivered"), faults(g.Duplicates, g.Skipped, g.OutOfOrder))
+		return text.Join(" · ", text.If(g.Redelivered > 0, text.Number(g.Redelivered)+" redelivered"), faults(g.Duplicates, g.Skipped, g.OutOfOrder))
 	}
 	var duplicates, skipped, outOfOrder int64
 	for _, score := range s.state.Scores(s.Now) {
 		duplicates, skipped, outOfOrder = duplicates+score.Duplicates, skipped+score.Skipped, outOfOrder+score.OutOfOrder
 	}
 	all := faults(duplicates, skipped, outOfOrder)
-	return format.If(all != "", all+" in all")
+	return text.If(all != "", all+" in all")
 }
 
 func faults(duplicates, skipped, outOfOrder int64) string {
-	return format.Join(" · ", format.If(duplicates > 0, format.Count(duplicates, "duplicate")),
-		format.If(skipped > 0, format.Number(skipped)+" skipped"), format.If(outOfOrder > 0, format.Number(outOfOrder)+" out of order"))
+	return text.Join(" · ", text.If(duplicates > 0, text.Count(duplicates, "duplicate")),
+		text.If(skipped > 0, text.Number(skipped)+" skipped"), text.If(outOfOrder > 0, text.Number(outOfOrder)+" out of order"))
 }
 
 // traffic sets what has been read beside what was sent for the same reader.
 func traffic(s *screen) string {
-	sent := func(n int64) string { return format.Number(n) + " sent" }
+	sent := func(n int64) string { return text.Number(n) + " sent" }
 	switch readers := s.state.Readers; {
 	case !s.unused() && s.Tab == Compare: // each group has processed a number of its own
 		var most int64
@@ -117,14 +119,14 @@ func traffic(s *screen) string {
 		}
 		return sent(most)
 	case !s.unused():
-		return sent(s.group.Sent()) + " · " + format.Number(s.group.Processed) + " processed"
+		return sent(s.group.Sent()) + " · " + text.Number(s.group.Processed) + " processed"
 	case len(readers) > 0:
 		newest := readers[len(readers)-1]
 		var topics []string
 		for tp := range newest.Next {
 			topics = append(topics, tp.Topic)
 		}
-		return sent(max(s.state.SentTo(topics), newest.Processed)) + " · " + format.Number(newest.Processed) + " read by " + newest.Name
+		return sent(max(s.state.SentTo(topics), newest.Processed)) + " · " + text.Number(newest.Processed) + " read by " + newest.Name
 	}
 	return sent(s.state.SentTo(s.group.Setup.Topics))
 }
@@ -144,19 +146,19 @@ func groupState(s *screen) ui.Span {
 	g, t := s.group, s.Theme
 	switch open := g.Open(); {
 	case s.age() > 0:
-		return t.warn.Of("○ stale, " + format.Ticking(s.age()) + " old")
+		return t.warn.Of("○ stale, " + text.Ticking(s.age()) + " old")
 	case g.State == "" && g.Trouble() != "":
 		return t.warn.Of("○ no answer")
 	case g.State == "":
 		return t.dim.Of("○ connecting")
-	case open != nil && (g.State == group.StateStable || g.State == group.StateEmpty || g.State == group.StateDead):
+	case open != nil && (g.State == input.StateStable || g.State == input.StateEmpty || g.State == input.StateDead):
 		// As between the two rounds of a cooperative rebalance.
-		return t.warn.Of("◆ rebalancing " + format.Ticking(open.Duration(s.Now)) + ui.FirstFit(s.Width-60, " (broker: "+g.State+")"))
+		return t.warn.Of("◆ rebalancing " + text.Ticking(open.Duration(s.Now)) + ui.FirstFit(s.Width-60, " (broker: "+g.State+")"))
 	case open != nil:
-		return t.warn.Of("◆ " + g.State + " " + format.Ticking(open.Duration(s.Now)))
-	case g.State == group.StateDead:
+		return t.warn.Of("◆ " + g.State + " " + text.Ticking(open.Duration(s.Now)))
+	case g.State == input.StateDead:
 		return t.dim.Of("○ no such group yet")
-	case g.State == group.StateStable:
+	case g.State == input.StateStable:
 		return t.key().Of("● Stable")
 	}
 	if away := s.membersThat(func(m *group.Member) bool { return m.Phase == group.Away }); len(away) > 0 {
@@ -167,7 +169,7 @@ func groupState(s *screen) ui.Span {
 
 func headcount(g *group.Group) string {
 	members, idle := g.Headcount()
-	return format.Count(members, "member") + format.If(idle > 0, ", "+format.Number(idle)+" idle")
+	return text.Count(members, "member") + text.If(idle > 0, ", "+text.Number(idle)+" idle")
 }
 
 // tabsFit reports whether the tabs leave room for the headcount, whichever is the current one.
@@ -182,7 +184,7 @@ func tabsFit(s *screen, w int) bool {
 
 func tabsLine(s *screen, w int) ui.Line {
 	t, tabs := s.Theme, Tabs(s.state.Setup)
-	count := ui.Line{ui.Plain.Of(format.If(tabsFit(s, w), " "+headcount(s.group)))}
+	count := ui.Line{ui.Plain.Of(text.If(tabsFit(s, w), " "+headcount(s.group)))}
 	room, fill := w-count.Width(), t.faint.Of("─")
 	if s.boxed() {
 		fill = ui.Space
@@ -191,7 +193,7 @@ func tabsLine(s *screen, w int) ui.Line {
 		for i, tab := range shown {
 			label := t.dim.Of(" " + tab.String())
 			if n := len(s.group.Findings); tab == Findings && n > 0 {
-				label = severityStyle(t, s.group.Findings[0].Severity).Of(" " + format.Count(n, "finding"))
+				label = severityStyle(t, s.group.Findings[0].Severity).Of(" " + text.Count(n, "finding"))
 			}
 			if tab == s.Tab {
 				label.Style = t.key().Reversed()
@@ -234,7 +236,7 @@ func keyHints(s *screen, w int) ui.Block {
 	}
 	var line ui.Line
 	for i, k := range keys {
-		line = append(line, ui.Plain.Of(format.If(i > 0, "  ")), s.Theme.key().Of(k.Name).For(k.Click), s.Theme.dim.Of(" "+k.Hint).For(k.Click))
+		line = append(line, ui.Plain.Of(text.If(i > 0, "  ")), s.Theme.key().Of(k.Name).For(k.Click), s.Theme.dim.Of(" "+k.Hint).For(k.Click))
 	}
 	return ui.Text(w, ui.Spread(w, line, ui.Space, lens))
 }

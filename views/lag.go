@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 	"partiscope/views/internal/format"
 	"partiscope/views/internal/ui"
 )
@@ -23,9 +25,9 @@ func lagPage(s *screen, w, h int) ui.Block {
 func lagTable(s *screen) panel {
 	g, t := s.group, s.Theme
 	o := g.Outlook()
-	summary := format.Join(" · ", "total lag "+format.Total(g.Lag, 20),
-		format.If(g.Lag.Unknown > 0, format.Number(g.Lag.Unknown)+" unknown"), format.If(o.TrendKnown, trend(t, o).Text),
-		format.If(o.Behind.Known, "up to "+format.Estimate(o.Behind)+" behind"), format.If(o.InflowKnown, format.Rate(o.Inflow)+" arriving"))
+	summary := text.Join(" · ", "total lag "+format.Total(g.Lag, 20),
+		text.If(g.Lag.Unknown > 0, text.Number(g.Lag.Unknown)+" unknown"), text.If(o.TrendKnown, trend(t, o).Text),
+		text.If(o.Behind.Known, "up to "+format.Estimate(o.Behind)+" behind"), text.If(o.InflowKnown, text.Rate(o.Inflow)+" arriving"))
 	return panel{title: summary, draw: func(w, h int) ui.Block {
 		inView, _ := lineInView(s)
 		first := ui.FirstVisible(inView, h, len(s.Lines))
@@ -49,7 +51,7 @@ func lagTable(s *screen) panel {
 			table.Cursor = t.cursor
 		}
 		table.Row = func(i int) (ui.Line, any) {
-			return lagRow(s, s.Lines[i], troubled[s.Lines[i].Rows[0].TP]), s.Lines[i].Rows[0].TP
+			return lagRow(s, s.Lines[i], troubled[s.Lines[i].Rows[0].TopicPartition]), s.Lines[i].Rows[0].TopicPartition
 		}
 		table.Bar = func(i, w int) ui.Span {
 			return t.chart.Of(bar(float64(group.LagOf(s.Lines[i].Rows).Sum), float64(highest), w))
@@ -60,12 +62,12 @@ func lagTable(s *screen) panel {
 
 func lagRow(s *screen, line Line, troubled bool) ui.Line {
 	t, row := s.Theme, line.Rows[0]
-	o, owner, style := group.OutlookOf(line.Rows), t.dim.Of(format.Unknown), ui.Plain
+	o, owner, style := group.OutlookOf(line.Rows), t.dim.Of(text.Unknown), ui.Plain
 	committed, end, lag := format.Offset(row.Committed), format.Offset(row.End), format.Offset(row.Lag())
 	if row.Owner != nil && s.group.OwnersKnown() {
 		owner = s.memberStyle(row.Owner).Of(row.Owner.Label)
-		if s.group.Protocol == group.ShareProtocol && len(row.Sharers) > 0 {
-			owner = ui.Plain.Of(format.Count(len(row.Holders()), "member"))
+		if s.group.Protocol == input.ShareProtocol && len(row.Sharers) > 0 {
+			owner = ui.Plain.Of(text.Count(len(row.Holders()), "member"))
 		}
 	}
 	if line.Folded {
@@ -81,14 +83,14 @@ func lagRow(s *screen, line Line, troubled bool) ui.Line {
 
 func lineName(line Line) string {
 	if line.Folded {
-		return line.Rows[0].Topic + " ×" + format.Number(len(line.Rows))
+		return line.Rows[0].Topic + " ×" + text.Number(len(line.Rows))
 	}
 	return line.Rows[0].Name()
 }
 
 func lineNote(g *group.Group, line Line) string {
 	if row := line.Rows[0]; !line.Folded {
-		return format.Join("; ", format.If(len(row.Sharers) > 0 && g.Protocol != group.ShareProtocol, "also "+labelsOf(row.Sharers)), row.Note())
+		return text.Join("; ", text.If(len(row.Sharers) > 0 && g.Protocol != input.ShareProtocol, "also "+labelsOf(row.Sharers)), row.Note())
 	}
 	return ""
 }
@@ -104,11 +106,11 @@ func labelsOf(members []*group.Member) string {
 func trend(t *Theme, o group.Outlook) ui.Span {
 	switch {
 	case !o.TrendKnown:
-		return t.dim.Of(format.Unknown)
+		return t.dim.Of(text.Unknown)
 	case o.Trend > 0:
-		return t.warn.Of("↑" + format.Rate(o.Trend))
+		return t.warn.Of("↑" + text.Rate(o.Trend))
 	case o.Trend < 0:
-		return t.calm.Of("↓" + format.Rate(-o.Trend))
+		return t.calm.Of("↓" + text.Rate(-o.Trend))
 	}
 	return t.dim.Of("steady")
 }

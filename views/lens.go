@@ -6,7 +6,8 @@ import (
 	"strings"
 
 	"partiscope/kafka/group"
-	"partiscope/views/internal/format"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 	"partiscope/views/internal/ui"
 )
 
@@ -37,19 +38,19 @@ type Lens struct {
 
 // Line is one partition, or a folded topic's partitions together.
 type Line struct {
-	Rows   []*group.Row
+	Rows   []*group.Partition
 	Folded bool
 }
 
 // Lines applies the lens to a group's partitions. The result is never nil.
 func (l Lens) Lines(g *group.Group) []Line {
-	rows := slices.Clone(g.Rows)
+	rows := slices.Clone(g.Partitions)
 	if filter := normalise(l.Filter); filter != "" {
 		matches := map[*group.Member]bool{}
 		for _, m := range g.Members {
 			matches[m] = memberMatches(m, filter)
 		}
-		rows = slices.DeleteFunc(rows, func(row *group.Row) bool {
+		rows = slices.DeleteFunc(rows, func(row *group.Partition) bool {
 			return !matches[holder(row)] && !contains(row.Name(), filter) &&
 				!slices.ContainsFunc(row.Sharers, func(m *group.Member) bool { return matches[m] })
 		})
@@ -62,7 +63,7 @@ func (l Lens) Lines(g *group.Group) []Line {
 		}
 		lines, rows = append(lines, Line{rows[:n], folded}), rows[n:]
 	}
-	return sortWorstFirst(lines, l.Order, func(line Line) []*group.Row { return line.Rows })
+	return sortWorstFirst(lines, l.Order, func(line Line) []*group.Partition { return line.Rows })
 }
 
 // Members keeps those that match the filter or hold one of lines, in order of
@@ -70,7 +71,7 @@ func (l Lens) Lines(g *group.Group) []Line {
 func (l Lens) Members(g *group.Group, lines []Line) []*group.Member {
 	filter := normalise(l.Filter)
 	members := g.Members
-	if g.Protocol == group.StreamsProtocol {
+	if g.Protocol == input.StreamsProtocol {
 		members = byProcess(members)
 	}
 	if filter == "" {
@@ -93,7 +94,7 @@ func (l Lens) Sort(members []*group.Member) []*group.Member {
 	return sortWorstFirst(members, l.Order, (*group.Member).Held)
 }
 
-func sortWorstFirst[T any](items []T, order Order, rowsOf func(T) []*group.Row) []T {
+func sortWorstFirst[T any](items []T, order Order, rowsOf func(T) []*group.Partition) []T {
 	if order == ByName {
 		return items
 	}
@@ -141,10 +142,10 @@ func lensSummary(s *screen) string {
 		for _, line := range s.Lines {
 			shown += len(line.Rows)
 		}
-		filter = "  /" + ui.Clip(s.Lens.Filter, 10) + ": " + format.Number(shown) + " of " + format.Count(len(s.group.Rows), "partition")
+		filter = "  /" + ui.Clip(s.Lens.Filter, 10) + ": " + text.Number(shown) + " of " + text.Count(len(s.group.Partitions), "partition")
 	}
-	return filter + format.If(s.Lens.Order != ByName, "  by "+orderNames[s.Lens.Order])
+	return filter + text.If(s.Lens.Order != ByName, "  by "+orderNames[s.Lens.Order])
 }
 
 // holder is the member whose cell a partition is drawn as.
-func holder(row *group.Row) *group.Member { return cmp.Or(row.Owner, row.Previous) }
+func holder(row *group.Partition) *group.Member { return cmp.Or(row.Owner, row.Previous) }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 	"partiscope/views/internal/format"
 	"partiscope/views/internal/ui"
 )
@@ -17,27 +19,27 @@ type track struct {
 	style *ui.Style
 	// at is its way along a partition, if it reads that one. Either end may be
 	// unknown.
-	at func(group.TP) (from, place group.Offset, reads bool)
+	at func(input.TopicPartition) (from, place input.Offset, reads bool)
 	// lag is set for a share group, which can be done with records beyond its place.
-	lag func(group.TP) group.Offset
+	lag func(input.TopicPartition) input.Offset
 }
 
 func tracksOf(s *screen) (tracks []track) {
 	for i, g := range s.state.Groups {
-		tracks = append(tracks, track{ui.Abbreviate(g.Name, 14), s.Theme.member(i).Bold(), func(tp group.TP) (from, place group.Offset, reads bool) {
-			if row := g.Row(tp); row != nil {
+		tracks = append(tracks, track{ui.Abbreviate(g.Name, 14), s.Theme.member(i).Bold(), func(tp input.TopicPartition) (from, place input.Offset, reads bool) {
+			if row := g.Partition(tp); row != nil {
 				return row.FirstRead, row.Committed, row.Committed.Known || row.Owner != nil
 			}
 			return from, place, false
 		}, nil})
-		if g.Protocol == group.ShareProtocol {
-			tracks[i].lag = func(tp group.TP) group.Offset { return g.Row(tp).Lag() }
+		if g.Protocol == input.ShareProtocol {
+			tracks[i].lag = func(tp input.TopicPartition) input.Offset { return g.Partition(tp).Lag() }
 		}
 	}
 	for _, r := range s.state.Readers {
-		tracks = append(tracks, track{r.Name, s.Theme.member(len(tracks)), func(tp group.TP) (from, place group.Offset, reads bool) {
+		tracks = append(tracks, track{r.Name, s.Theme.member(len(tracks)), func(tp input.TopicPartition) (from, place input.Offset, reads bool) {
 			next, reads := r.Next[tp]
-			return group.Known(r.From[tp]), group.Known(next), reads
+			return input.Known(r.From[tp]), input.Known(next), reads
 		}, nil})
 	}
 	return tracks
@@ -45,16 +47,16 @@ func tracksOf(s *screen) (tracks []track) {
 
 // Logs lists the partitions that the log view has. A watcher knows only those of
 // its group.
-func (l Lens) Logs(state *group.State) []group.PartitionOffsets {
+func (l Lens) Logs(state *group.State) []input.PartitionOffsets {
 	logs := state.Logs
 	if g := state.Main(); g != nil && state.Setup.Watching() {
-		logs = make([]group.PartitionOffsets, len(g.Rows))
-		for i, row := range g.Rows {
-			logs[i] = group.PartitionOffsets{TP: row.TP, Start: row.Start, End: row.End, Problem: row.Problem}
+		logs = make([]input.PartitionOffsets, len(g.Partitions))
+		for i, row := range g.Partitions {
+			logs[i] = input.PartitionOffsets{TopicPartition: row.TopicPartition, Start: row.Start, End: row.End, Problem: row.Problem}
 		}
 	}
 	if filter := normalise(l.Filter); filter != "" {
-		return slices.DeleteFunc(slices.Clone(logs), func(log group.PartitionOffsets) bool { return !contains(log.Name(), filter) })
+		return slices.DeleteFunc(slices.Clone(logs), func(log input.PartitionOffsets) bool { return !contains(log.Name(), filter) })
 	}
 	return logs
 }
@@ -75,7 +77,7 @@ func (sc logScale) cell(offset int64) int {
 
 // newLogScale fits the logs to cells. It shows deleted offsets too, unless they
 // would squeeze the rest.
-func newLogScale(logs []group.PartitionOffsets, cells int) logScale {
+func newLogScale(logs []input.PartitionOffsets, cells int) logScale {
 	sc := logScale{to: 1, cells: cells, from: -1}
 	for _, log := range logs {
 		if sc.to = max(sc.to, log.End.N); sc.from < 0 || log.Start.N < sc.from {
@@ -99,7 +101,7 @@ func logPage(s *screen, w, h int) ui.Block {
 	}
 	lanes := 1
 	for _, log := range logs[:min(len(logs), h)] {
-		lanes = max(lanes, len(readersOf(tracks, log.TP)))
+		lanes = max(lanes, len(readersOf(tracks, log.TopicPartition)))
 	}
 	if len(logs) > 0 {
 		l.main = panel{title: "log", lines: 1 + len(logs)*(tallestStrip+lanes+1), draw: func(w, h int) ui.Block {
@@ -113,7 +115,7 @@ const tallestStrip = 3
 
 // drawLogs draws each partition as a strip of offsets, and under it where each group
 // and reader stands. Each of those has a lane if all fit, and otherwise they share one.
-func drawLogs(s *screen, a ui.Area, logs []group.PartitionOffsets, tracks []track, lanes int) {
+func drawLogs(s *screen, a ui.Area, logs []input.PartitionOffsets, tracks []track, lanes int) {
 	t, each := s.Theme, (a.H-1)/len(logs)
 	shared := each < 1+lanes && lanes > 1
 	if shared {
@@ -153,10 +155,10 @@ func drawLogs(s *screen, a ui.Area, logs []group.PartitionOffsets, tracks []trac
 	letters := offsetLegend(s, shown)
 	legends := []string{"━ read  ▲ a group's commit, a reader's next offset  ░ deleted", "━ read  ▲ commit or next offset  ░ deleted", "▲ position", ""}
 	for i, legend := range legends {
-		if s.group.Protocol == group.ShareProtocol {
+		if s.group.Protocol == input.ShareProtocol {
 			legend = strings.Replace(legend, "commit", "start offset", 1)
 		}
-		legends[i] = format.Join("  ", legend, letters)
+		legends[i] = text.Join("  ", legend, letters)
 	}
 	key.Centre(0, t.dim.Of(ui.FirstFit(key.W-6, legends...)))
 	for i, log := range shown {
@@ -164,24 +166,24 @@ func drawLogs(s *screen, a ui.Area, logs []group.PartitionOffsets, tracks []trac
 		start, end := ui.Plain.Of(format.Offset(log.Start)), ui.Plain.Of(format.Offset(log.End))
 		drawLog(s, label(band.Rows(0, strip), ui.Bold.Of(log.Name()), start, end), sc, log)
 		if shared {
-			drawSharedLane(band.Sub(left, strip, sc.cells+figureWidth, 1), sc, log, readersOf(tracks, log.TP))
+			drawSharedLane(band.Sub(left, strip, sc.cells+figureWidth, 1), sc, log, readersOf(tracks, log.TopicPartition))
 			continue
 		}
-		for y, track := range readersOf(tracks, log.TP) {
+		for y, track := range readersOf(tracks, log.TopicPartition) {
 			band.Put(2, strip+y, track.style.Of(ui.ClipStart(track.name, left-3)))
 			drawLane(t, band.Sub(left, strip+y, a.W, 1), sc, log, track)
 		}
 	}
 }
 
-func readersOf(tracks []track, tp group.TP) []track {
+func readersOf(tracks []track, tp input.TopicPartition) []track {
 	return slices.DeleteFunc(slices.Clone(tracks), func(t track) bool {
 		_, _, reads := t.at(tp)
 		return !reads
 	})
 }
 
-func drawLog(s *screen, a ui.Area, sc logScale, log group.PartitionOffsets) {
+func drawLog(s *screen, a ui.Area, sc logScale, log input.PartitionOffsets) {
 	t := s.Theme
 	switch start, end := sc.cell(log.Start.N), sc.cell(log.End.N); {
 	case !log.End.Known:
@@ -194,7 +196,7 @@ func drawLog(s *screen, a ui.Area, sc logScale, log group.PartitionOffsets) {
 				continue
 			}
 			style, text := t.dim, strconv.FormatInt(n, 10)
-			if letter := markOf(s.group.Row(log.TP), n); letter != "" {
+			if letter := markOf(s.group.Partition(log.TopicPartition), n); letter != "" {
 				style, text = t.warn, ui.FirstFit(slot.W, text+" "+letter, letter)
 			}
 			drawBar(s, slot, style)
@@ -214,46 +216,46 @@ func drawLog(s *screen, a ui.Area, sc logScale, log group.PartitionOffsets) {
 func (sc logScale) mark(place int64) int { return sc.cell(place) + max(sc.slot-2, 0)/2 }
 
 // drawLane draws one track's way along a partition.
-func drawLane(t *Theme, a ui.Area, sc logScale, log group.PartitionOffsets, track track) {
-	from, place, _ := track.at(log.TP)
+func drawLane(t *Theme, a ui.Area, sc logScale, log input.PartitionOffsets, track track) {
+	from, place, _ := track.at(log.TopicPartition)
 	if !place.Known {
-		a.Put(0, 0, t.dim.Of(cmp.Or(format.If(track.lag != nil, "no start offset yet"), "no commit yet")))
+		a.Put(0, 0, t.dim.Of(cmp.Or(text.If(track.lag != nil, "no start offset yet"), "no commit yet")))
 		return
 	}
-	x, text := min(sc.mark(place.N), a.W-1), ui.Plain.Of("at "+format.Number(place.N))
+	x, phrase := min(sc.mark(place.N), a.W-1), ui.Plain.Of("at "+text.Number(place.N))
 	a.Columns(0, x).Fill(t.faint.Of("·"))
 	if from.Known && from.N < place.N {
-		text.Text = "from " + format.Number(from.N) + ", " + text.Text
+		phrase.Text = "from " + text.Number(from.N) + ", " + phrase.Text
 		a.Columns(sc.cell(from.N), x-sc.cell(from.N)).Fill(track.style.Of("━"))
 	}
-	behind := group.Offset{N: log.End.N - place.N, Known: log.End.Known}
+	behind := input.Offset{N: log.End.N - place.N, Known: log.End.Known}
 	if track.lag != nil {
-		behind = track.lag(log.TP)
+		behind = track.lag(log.TopicPartition)
 	}
 	if behind.Known && behind.N > 0 {
-		text.Text += ", " + format.Number(behind.N) + " behind"
+		phrase.Text += ", " + text.Number(behind.N) + " behind"
 	}
 	if log.Start.Known && place.N < log.Start.N {
-		text = t.warn.Of(text.Text + ", " + format.Number(log.Start.N-place.N) + " deleted unread")
+		phrase = t.warn.Of(phrase.Text + ", " + text.Number(log.Start.N-place.N) + " deleted unread")
 	}
 	a.Put(x, 0, track.style.Of("▲"))
-	if after := a.W - x - 2; ui.Width(text.Text) <= after || after > x {
-		a.Put(x+2, 0, text)
+	if after := a.W - x - 2; ui.Width(phrase.Text) <= after || after > x {
+		a.Put(x+2, 0, phrase)
 	} else {
-		a.Columns(0, x).Right(0, text.Style.Of(" "+text.Text+" "))
+		a.Columns(0, x).Right(0, phrase.Style.Of(" "+phrase.Text+" "))
 	}
 }
 
 // drawSharedLane marks all the tracks on one line. Those too close for a name each
 // are named together.
-func drawSharedLane(a ui.Area, sc logScale, log group.PartitionOffsets, tracks []track) {
+func drawSharedLane(a ui.Area, sc logScale, log input.PartitionOffsets, tracks []track) {
 	type position struct {
 		x int
 		track
 	}
 	var marks []position
 	for _, track := range tracks {
-		if _, place, _ := track.at(log.TP); place.Known {
+		if _, place, _ := track.at(log.TopicPartition); place.Known {
 			marks = append(marks, position{min(sc.mark(place.N), a.W-1), track})
 		}
 	}

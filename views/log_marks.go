@@ -5,26 +5,27 @@ import (
 	"strings"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/views/internal/ui"
 )
 
 // offsetMark is a letter for offsets that the group on the screen did not just process once.
 type offsetMark struct {
 	letter, name string
-	runs         func(*group.Row) group.Runs
+	runs         func(*group.Partition) group.Runs
 }
 
 // offsetMarks are in the order of drawing, so the later wins a cell.
 var offsetMarks = []offsetMark{
-	{"O", "out of order", func(row *group.Row) group.Runs { return row.Early }},
-	{"R", "redelivered", func(row *group.Row) group.Runs { return row.Redelivered }},
-	{"D", "duplicate", func(row *group.Row) group.Runs { return row.Repeated }},
-	{"P", "poison", func(row *group.Row) group.Runs { return row.Poison }},
-	{"S", "skipped", func(row *group.Row) group.Runs { return row.Skipped }},
+	{"O", "out of order", func(row *group.Partition) group.Runs { return row.Early }},
+	{"R", "redelivered", func(row *group.Partition) group.Runs { return row.Redelivered }},
+	{"D", "duplicate", func(row *group.Partition) group.Runs { return row.Repeated }},
+	{"P", "poison", func(row *group.Partition) group.Runs { return row.Poison }},
+	{"S", "skipped", func(row *group.Partition) group.Runs { return row.Skipped }},
 }
 
 // markOf returns the letter of an offset, if it has one.
-func markOf(row *group.Row, offset int64) string {
+func markOf(row *group.Partition, offset int64) string {
 	for _, mark := range slices.Backward(offsetMarks) {
 		if row != nil && mark.runs(row).Has(offset) {
 			return mark.letter
@@ -34,8 +35,8 @@ func markOf(row *group.Row, offset int64) string {
 }
 
 // drawOffsetMarks letters a strip on which a cell stands for many offsets. Each run takes at least one.
-func drawOffsetMarks(s *screen, a ui.Area, sc logScale, log group.PartitionOffsets) {
-	row := s.group.Row(log.TP)
+func drawOffsetMarks(s *screen, a ui.Area, sc logScale, log input.PartitionOffsets) {
+	row := s.group.Partition(log.TopicPartition)
 	for _, mark := range offsetMarks[:onlyIf(row != nil, len(offsetMarks))] {
 		for _, run := range mark.runs(row) {
 			if run.Last >= max(sc.from, log.Start.N) {
@@ -47,11 +48,11 @@ func drawOffsetMarks(s *screen, a ui.Area, sc logScale, log group.PartitionOffse
 }
 
 // offsetLegend explains the letters that the logs have.
-func offsetLegend(s *screen, logs []group.PartitionOffsets) string {
+func offsetLegend(s *screen, logs []input.PartitionOffsets) string {
 	var entries []string
 	for _, mark := range offsetMarks {
-		if slices.ContainsFunc(logs, func(log group.PartitionOffsets) bool {
-			row := s.group.Row(log.TP)
+		if slices.ContainsFunc(logs, func(log input.PartitionOffsets) bool {
+			row := s.group.Partition(log.TopicPartition)
 			return row != nil && len(mark.runs(row)) > 0
 		}) {
 			entries = append(entries, mark.letter+" "+mark.name)

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 	"partiscope/views/internal/format"
 	"partiscope/views/internal/ui"
 )
@@ -23,14 +25,14 @@ func membersPage(s *screen, w, h int) ui.Block {
 
 func membersPanel(s *screen) panel {
 	g, t := s.group, s.Theme
-	if g.Protocol == group.StreamsProtocol {
+	if g.Protocol == input.StreamsProtocol {
 		return threadsPanel(s)
 	}
 	usual, differ := usualSubscription(g.Members)
 	_, migrating := g.Migrating()
 	settings := ""
 	if m := anyLocal(g); m != nil {
-		settings = format.Join(" · ", timings(s, m)...)
+		settings = text.Join(" · ", timings(s, m)...)
 	}
 	table := ui.Table{Count: len(s.Members), InView: slices.Index(s.Members, s.Member), Heading: t.dim, Cursor: t.cursor}
 	table.Row = func(i int) (ui.Line, any) {
@@ -42,20 +44,20 @@ func membersPanel(s *screen) panel {
 		if !g.OwnersKnown() {
 			held = "not known"
 		} else if len(g.Topics) > 1 && m.HeldCount() > 1 {
-			held = format.Number(m.HeldCount()) + ": " + held
+			held = text.Number(m.HeldCount()) + ": " + held
 		}
 		subscribes, protocol := t.dim.Of(subscription(m)), t.dim.Of(format.Protocol(cmp.Or(m.Protocol, g.Protocol), ""))
 		if differ && subscribes.Text != usual {
 			subscribes.Style = t.warn
 		}
-		if m.Protocol == group.Classic {
+		if m.Protocol == input.Classic {
 			protocol.Style = t.warn
 		}
 		if g.Setup.Rolling() && m.Mode != "" && !migrating {
 			protocol = t.dim.Of(string(m.Mode))
 		}
 		// Only an in-process member can tell these.
-		reported := func(n int64) ui.Span { return ui.Plain.Of(format.Offset(group.Offset{N: n, Known: m.Local})) }
+		reported := func(n int64) ui.Span { return ui.Plain.Of(format.Offset(input.Offset{N: n, Known: m.Local})) }
 		o := group.OutlookOf(m.Held())
 		return ui.Line{
 			s.memberStyle(m).Bold().Of(m.Label), doing, protocol, subscribes, ui.Plain.Of(held), ui.Plain.Of(format.Total(m.Lag(), 8)),
@@ -63,7 +65,7 @@ func membersPanel(s *screen) panel {
 			t.dim.Of(m.Host), t.dim.Of(m.ID),
 		}, m
 	}
-	return panel{title: "members", note: format.If(differ, "their subscriptions differ"), lines: 1 + len(s.Members) + onlyIf(settings != "", 1), draw: func(w, h int) ui.Block {
+	return panel{title: "members", note: text.If(differ, "their subscriptions differ"), lines: 1 + len(s.Members) + onlyIf(settings != "", 1), draw: func(w, h int) ui.Block {
 		table.Columns = []ui.Column{
 			{Title: "member", Width: 6, Most: w / 4, Grow: true, Cut: s.shortLabel},
 			{Title: "status", Width: 9, Most: 18},
@@ -92,7 +94,7 @@ func subscription(m *group.Member) string {
 	if !slices.IsSorted(topics) {
 		topics = slices.Sorted(slices.Values(topics))
 	}
-	return format.Join(", ", strings.Join(topics, ", "), format.If(m.Pattern != "", "/"+m.Pattern+"/"))
+	return text.Join(", ", strings.Join(topics, ", "), text.If(m.Pattern != "", "/"+m.Pattern+"/"))
 }
 
 // usualSubscription is what most members ask for, and whether any asks for another.

@@ -6,6 +6,8 @@ import (
 	"strconv"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 	"partiscope/views/internal/format"
 	"partiscope/views/internal/ui"
 )
@@ -17,9 +19,9 @@ func messagesPage(s *screen, w, h int) ui.Block {
 // messagesPanel lists what the members have processed, under what the user typed.
 func messagesPanel(s *screen, back int) panel {
 	t, all := s.Theme, s.state.Messages
-	partition := func(tp group.TP) string { return strconv.Itoa(int(tp.Partition)) }
+	partition := func(tp input.TopicPartition) string { return strconv.Itoa(int(tp.Partition)) }
 	if logs := s.state.Logs; len(logs) > 0 && logs[0].Topic != logs[len(logs)-1].Topic {
-		partition = group.TP.Name
+		partition = input.TopicPartition.Name
 	}
 	counted := slices.ContainsFunc(s.state.Groups, func(g *group.Group) bool { return g.Setup.Shares() })
 	table := ui.Table{Heading: t.dim, Quiet: true, Columns: []ui.Column{
@@ -37,18 +39,18 @@ func messagesPanel(s *screen, back int) panel {
 		member, value := t.member(d.Arrival).Bold().Of(d.Member), ui.Plain.Of(d.Value)
 		if d.Duplicate {
 			member = t.warn.Of(d.Member + " again")
-		} else if g := s.state.Group(d.Group); d.Early || d.DeliveryCount == 0 && g != nil && g.Row(d.TP) != nil && g.Row(d.TP).Early.Has(d.Offset) {
+		} else if g := s.state.Group(d.Group); d.Early || d.DeliveryCount == 0 && g != nil && g.Partition(d.TopicPartition) != nil && g.Partition(d.TopicPartition).Early.Has(d.Offset) {
 			member = t.warn.Of(d.Member + " early")
 		}
 		if d.Typed {
 			value.Style = t.key()
 		}
-		count := t.dim.Of(format.Offset(group.Offset{N: int64(d.DeliveryCount), Known: d.DeliveryCount > 0}))
+		count := t.dim.Of(format.Offset(input.Offset{N: int64(d.DeliveryCount), Known: d.DeliveryCount > 0}))
 		if d.DeliveryCount > 1 {
 			count.Style = t.warn
 		}
 		return ui.Line{
-			t.dim.Of(s.clock(d.At)), ui.Plain.Of(partition(d.TP)), ui.Plain.Of(format.Number(d.Offset)),
+			t.dim.Of(s.clock(d.At)), ui.Plain.Of(partition(d.TopicPartition)), ui.Plain.Of(text.Number(d.Offset)),
 			t.dim.Of(cmp.Or(d.Group, "-")), member, count, t.dim.Of(cmp.Or(d.Key, "-")), value,
 		}, nil
 	}

@@ -9,6 +9,8 @@ import (
 	"unicode"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 	"partiscope/views/internal/format"
 	"partiscope/views/internal/ui"
 )
@@ -26,11 +28,11 @@ func (s narrator) tell() (headline ui.Span, detail string) {
 		return s.tellShare()
 	}
 	if open := g.Open(); open != nil {
-		text := s.heading(open) + s.underWay(open)
-		if countdowns.MatchString(text) {
-			text = s.fitting(text, s.underWay(open))
+		phrase := s.heading(open) + s.underWay(open)
+		if countdowns.MatchString(phrase) {
+			phrase = s.fitting(phrase, s.underWay(open))
 		}
-		return ui.Bold.Of(text), s.cost(open)
+		return ui.Bold.Of(phrase), s.cost(open)
 	}
 	if silent := s.membersThat((*group.Member).Silent); len(silent) > 0 {
 		return s.silence(silent)
@@ -46,15 +48,15 @@ func (s narrator) tell() (headline ui.Span, detail string) {
 	switch {
 	case len(stalled) > 0:
 		latest := slices.MaxFunc(stalled, func(a, b *group.Member) int { return cmp.Compare(a.StalledSince, b.StalledSince) })
-		text := format.Subject(stalled, "has", "have") + " committed nothing for " + format.Roughly(s.Now-latest.StalledSince) + "."
-		return s.Theme.warn.Of(text), "Dead, restarting or hung: polls cannot tell which."
+		phrase := format.Subject(stalled, "has", "have") + " committed nothing for " + text.Roughly(s.Now-latest.StalledSince) + "."
+		return s.Theme.warn.Of(phrase), "Dead, restarting or hung: polls cannot tell which."
 	case g.SelfAssigned():
 		return ui.Bold.Of("The group has no members, yet its commits advance."), "Its consumers assign partitions themselves, as Flink and Spark do."
 	case g.State == "":
 		return s.Theme.dim.Of("Asking the broker…"), ""
-	case g.State == group.StateDead && s.watching():
+	case g.State == input.StateDead && s.watching():
 		return ui.Bold.Of("There is no group " + g.Name + ". Waiting for it to appear."),
-			format.If(s.Travel == nil, "Press g for the groups that there are.")
+			text.If(s.Travel == nil, "Press g for the groups that there are.")
 	case deployed:
 		return ui.Bold.Of("A deploy is over: " + deploy.Progress() + " in " + deploy.Duration.String() + "."), deployCost(deploy)
 	case len(returned) > 0 && slices.ContainsFunc(g.Findings, func(f group.Finding) bool { return f.Kind == group.FindingFenced }):
@@ -69,7 +71,7 @@ func (s narrator) tell() (headline ui.Span, detail string) {
 	case len(g.Blind) > 0 || s.blind():
 		return ui.Bold.Of("No rebalance was seen, but the polls have gaps."), "Whatever the group did and undid in a gap is not known."
 	}
-	return ui.Bold.Of("No rebalance in the " + format.Roughly(s.Now-g.FirstSeen) + " watched so far."), ""
+	return ui.Bold.Of("No rebalance in the " + text.Roughly(s.Now-g.FirstSeen) + " watched so far."), ""
 }
 
 // lastDeploy returns the newest deploy, if nothing has happened since.
@@ -83,14 +85,14 @@ func (s narrator) lastDeploy() (d group.Deploy, latest bool) {
 }
 
 func deployCost(d group.Deploy) string {
-	return format.Count(d.Rebalances, "rebalance") + costSeparator + format.Pause(d.Pause(), true, "partition-s paused")
+	return text.Count(d.Rebalances, "rebalance") + costSeparator + format.Pause(d.Pause(), true, "partition-s paused")
 }
 
 const costSeparator = " · "
 
 // cost sums a rebalance up, so far or in all.
 func (s narrator) cost(r *group.Rebalance) string {
-	took := "So far " + format.Ticking(r.Duration(s.Now))
+	took := "So far " + text.Ticking(r.Duration(s.Now))
 	if r.Partial {
 		took = "Of what was seen"
 	} else if r.Settled {
@@ -98,13 +100,13 @@ func (s narrator) cost(r *group.Rebalance) string {
 	}
 	// Somebody is always last, which is news only if it took unusually long.
 	heldUp := r.Settled && r.Waited > s.state.Setup.RevokeTime+time.Second/2
-	return format.Join(costSeparator, took,
-		format.If(r.Revoked > 0 || r.Lost == 0, format.Number(r.Revoked)+" revoked"),
-		format.If(r.Lost > 0, format.Number(r.Lost)+" lost"),
-		format.If(r.Settled, format.Number(r.Moved)+" moved"),
+	return text.Join(costSeparator, took,
+		text.If(r.Revoked > 0 || r.Lost == 0, text.Number(r.Revoked)+" revoked"),
+		text.If(r.Lost > 0, text.Number(r.Lost)+" lost"),
+		text.If(r.Settled, text.Number(r.Moved)+" moved"),
 		format.Pause(r.Pause(s.Now), r.Estimated, "partition-s paused"),
-		format.If(r.Duplicates > 0, format.Number(r.Duplicates)+" processed twice"),
-		format.If(heldUp, "waited "+format.Duration(r.Waited)+" for "+r.WaitedFor))
+		text.If(r.Duplicates > 0, text.Number(r.Duplicates)+" processed twice"),
+		text.If(heldUp, "waited "+text.Duration(r.Waited)+" for "+r.WaitedFor))
 }
 
 // heading is the first sentence about a rebalance, such as "#3 D joined. ".
@@ -136,9 +138,9 @@ func (s narrator) underWay(r *group.Rebalance) string {
 		return "Everyone stops, then joins a fresh group."
 	case !s.group.OwnersKnown():
 		return "The broker does not say who holds what until it is over."
-	case s.group.State == group.StateNotReady:
+	case s.group.State == input.StateNotReady:
 		return "No task is assigned until the topology's topics are there."
-	case r.Protocol == group.ShareProtocol:
+	case r.Protocol == input.ShareProtocol:
 		return "Each member learns its part at its next heartbeat; nobody waits."
 	case len(stuck) > 0 && stuck[0].Hung() && !stuck[0].Expired:
 		until := " until it is evicted."
@@ -176,7 +178,7 @@ func (s narrator) underWay(r *group.Rebalance) string {
 func (s narrator) stranded() bool {
 	const usualWait = time.Second
 	g := s.group
-	return g.Protocol == group.Classic && g.State == group.StateStable && slices.ContainsFunc(g.Rows, func(row *group.Row) bool {
+	return g.Protocol == input.Classic && g.State == input.StateStable && slices.ContainsFunc(g.Partitions, func(row *group.Partition) bool {
 		if row.Owner != nil || row.Previous == nil || row.Unsubscribed {
 			return false
 		}
@@ -189,21 +191,21 @@ func (s narrator) countdown(m *group.Member) string {
 	if deadline(m) <= s.Now {
 		return ""
 	}
-	return " in " + format.Ticking(deadline(m)-s.Now)
+	return " in " + text.Ticking(deadline(m)-s.Now)
 }
 
 // silence tells of the killed or away member whose session ends first.
 func (s narrator) silence(silent []*group.Member) (headline ui.Span, detail string) {
 	m := slices.MinFunc(silent, func(a, b *group.Member) int { return cmp.Compare(a.Since, b.Since) })
-	text := m.Label + " is dead, but the broker does not know."
+	phrase := m.Label + " is dead, but the broker does not know."
 	detail = "Until its session ends nobody reads its partitions, and their lag grows."
 	if m.Phase == group.Away {
-		text = m.Label + " is away. The broker keeps its place."
+		phrase = m.Label + " is away. The broker keeps its place."
 		detail = "If it returns in time, it gets its partitions back with no rebalance."
 	}
-	if s.group.Protocol == group.ShareProtocol {
+	if s.group.Protocol == input.ShareProtocol {
 		detail = "The records that it had go to other holders when their locks run out."
-		if slices.ContainsFunc(m.Held(), func(row *group.Row) bool { return row.Holding == group.Silent }) {
+		if slices.ContainsFunc(m.Held(), func(row *group.Partition) bool { return row.Holding == group.Silent }) {
 			detail = "Until its session ends nobody reads the partitions that it alone holds."
 		}
 	}
@@ -214,22 +216,22 @@ func (s narrator) silence(silent []*group.Member) (headline ui.Span, detail stri
 		detail += " " + format.Subject(slices.DeleteFunc(silent, func(other *group.Member) bool { return other == m }), "is", "are") + " silent too."
 	}
 	if in := s.countdown(m); in != "" {
-		return s.Theme.warn.Of(text + " Its session ends" + in + "."), detail
+		return s.Theme.warn.Of(phrase + " Its session ends" + in + "."), detail
 	}
-	return s.Theme.warn.Of(text + " It has been silent for " + format.Ticking(s.Now-m.Since) + "."), detail
+	return s.Theme.warn.Of(phrase + " It has been silent for " + text.Ticking(s.Now-m.Since) + "."), detail
 }
 
 func (s narrator) outcome(r *group.Rebalance) string {
 	members, _ := s.group.Headcount()
-	moved := format.Count(r.Moved, "partition")
+	moved := text.Count(r.Moved, "partition")
 	orphans := 0
-	for _, row := range s.group.Rows {
+	for _, row := range s.group.Partitions {
 		orphans += onlyIf(row.Owner == nil && row.RevokedAt >= r.Start && row.RevokedAt > 0, 1)
 	}
 	var takers []*group.Member
 	if r.CausedBy(group.CausePartitions) {
-		isNew := func(row *group.Row) bool { return len(row.Spans) > 0 && row.Spans[0].From >= r.Start }
-		takers = s.membersThat(func(m *group.Member) bool { return slices.ContainsFunc(m.Rows(), isNew) })
+		isNew := func(row *group.Partition) bool { return len(row.Spans) > 0 && row.Spans[0].From >= r.Start }
+		takers = s.membersThat(func(m *group.Member) bool { return slices.ContainsFunc(m.OwnedPartitions(), isNew) })
 	}
 	switch {
 	case members == 0:
@@ -243,24 +245,24 @@ func (s narrator) outcome(r *group.Rebalance) string {
 	case r.CausedBy(group.CauseMode):
 		return "A fresh group took over the commits."
 	case orphans > 0:
-		return "Nobody took over " + format.Count(orphans, "partition") + "."
-	case s.group.State == group.StateNotReady:
+		return "Nobody took over " + text.Count(orphans, "partition") + "."
+	case s.group.State == input.StateNotReady:
 		return "No task is assigned: a topic is missing or does not fit."
-	case r.Protocol == group.ShareProtocol && r.Assigned+r.Revoked+r.Lost > 0:
-		return "Partitions gained " + format.Count(r.Assigned, "holder") + " and lost " + format.Number(r.Revoked+r.Lost) + "."
+	case r.Protocol == input.ShareProtocol && r.Assigned+r.Revoked+r.Lost > 0:
+		return "Partitions gained " + text.Count(r.Assigned, "holder") + " and lost " + text.Number(r.Revoked+r.Lost) + "."
 	case len(takers) > 0:
-		return "What is new went to " + format.Members(takers) + format.If(r.Moved > 0, ", and "+moved+" moved") + "."
+		return "What is new went to " + format.Members(takers) + text.If(r.Moved > 0, ", and "+moved+" moved") + "."
 	case r.Revoked+r.Lost+r.Moved == 0 && r.Assigned > 0:
-		return "The group took on " + format.Count(r.Assigned, "partition") + "."
+		return "The group took on " + text.Count(r.Assigned, "partition") + "."
 	case r.Revoked+r.Lost+r.Moved == 0:
 		return "Nothing had to move."
 	case r.Eager && r.Moved == 0:
 		return "Everyone stopped, and nothing changed hands."
 	case r.Eager:
 		return "Everyone stopped so that " + moved + " could move."
-	case r.Moved < len(s.group.Rows) && r.Assigned == r.Moved && !r.Estimated:
+	case r.Moved < len(s.group.Partitions) && r.Assigned == r.Moved && !r.Estimated:
 		return moved + " moved; the rest never stopped."
-	case r.Moved < len(s.group.Rows) && r.Assigned == r.Moved:
+	case r.Moved < len(s.group.Partitions) && r.Assigned == r.Moved:
 		return moved + " moved; the rest stayed put."
 	}
 	return moved + " moved."

@@ -4,13 +4,15 @@ import (
 	"strconv"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 	"partiscope/views/internal/format"
 	"partiscope/views/internal/ui"
 )
 
 func overviewPage(s *screen, w, h int) ui.Block {
 	l := layout{main: overviewPanel(s)}
-	if len(s.group.Rows) <= timelineLimit {
+	if len(s.group.Partitions) <= timelineLimit {
 		l.main.lines, l.below = 7*max(len(s.group.Members), 2), timelinePanel(s)
 	}
 	return s.arrange(w, h, l)
@@ -19,8 +21,8 @@ func overviewPage(s *screen, w, h int) ui.Block {
 // overviewPanel draws every partition, so that a group of any size is seen whole. It
 // groups them by member if that fits, and otherwise by topic.
 func overviewPanel(s *screen) panel {
-	title := "all " + format.Count(len(s.group.Rows), "partition")
-	if len(s.group.Rows) == 0 {
+	title := "all " + text.Count(len(s.group.Partitions), "partition")
+	if len(s.group.Partitions) == 0 {
 		return s.noLines("overview")
 	}
 	return panel{title: title, note: legend(s, s.Width-len(title)-12), draw: func(w, h int) ui.Block {
@@ -34,15 +36,15 @@ func overviewPanel(s *screen) panel {
 
 // drawByMember gives each member a row of tiles, as large as they can all be.
 func drawByMember(s *screen, a ui.Area) (fits bool) {
-	if len(s.group.Rows) > a.W*a.H/2 {
+	if len(s.group.Partitions) > a.W*a.H/2 {
 		return false
 	}
 	// What no present member holds goes under nil.
-	held, present, most := map[*group.Member][]*group.Row{}, map[*group.Member]bool{}, 0
+	held, present, most := map[*group.Member][]*group.Partition{}, map[*group.Member]bool{}, 0
 	for _, m := range s.group.Members {
 		present[m] = true
 	}
-	for _, row := range s.group.Rows {
+	for _, row := range s.group.Partitions {
 		for _, m := range append([]*group.Member{holder(row)}, row.Sharers...) {
 			if !present[m] {
 				m = nil
@@ -89,19 +91,19 @@ func drawByMember(s *screen, a ui.Area) (fits bool) {
 }
 
 // drawTile draws one partition, with as much about it as fits.
-func drawTile(s *screen, a ui.Area, row *group.Row, m *group.Member) {
-	a.For(row.TP)
+func drawTile(s *screen, a ui.Area, row *group.Partition, m *group.Member) {
+	a.For(row.TopicPartition)
 	style, state := s.Theme.warn, stateOf(s, row, m)
 	if m != nil {
 		style = s.memberStyle(m)
 	}
 	if a.H == 1 { // words would stick out of a low bar, so they stand before it
-		digits := len(strconv.Itoa(len(s.group.Rows)))
+		digits := len(strconv.Itoa(len(s.group.Partitions)))
 		if len(s.group.Topics) == 1 && a.W > 2*digits {
 			a.Columns(0, digits).Right(0, s.Theme.dim.Of(strconv.Itoa(int(row.Partition))))
 			a = a.Columns(digits+1, a.W)
 		}
-		drawDot(s, a, []*group.Row{row}, style)
+		drawDot(s, a, []*group.Partition{row}, style)
 		return
 	}
 	drawCell(s, a, row, m)
@@ -109,10 +111,10 @@ func drawTile(s *screen, a ui.Area, row *group.Row, m *group.Member) {
 		style = style.Reversed()
 	}
 	name, lag := row.Name(), "lag "+format.Offset(row.Lag())
-	number := format.If(len(s.group.Topics) == 1, " "+strconv.Itoa(int(row.Partition))+" ")
+	number := text.If(len(s.group.Topics) == 1, " "+strconv.Itoa(int(row.Partition))+" ")
 	if y := middle(a); a.H >= 5 {
 		a.Centre(y-1, style.Bold().Of(ui.FirstFit(a.W, " "+name+" ", number)))
-		a.Centre(y+1, style.Of(ui.FirstFit(a.W, " "+lag+format.If(state == cellOwned && s.group.Protocol != group.ShareProtocol, " · "+workRate(s, row).Text)+" ", " "+lag+" ")))
+		a.Centre(y+1, style.Of(ui.FirstFit(a.W, " "+lag+text.If(state == cellOwned && s.group.Protocol != input.ShareProtocol, " · "+workRate(s, row).Text)+" ", " "+lag+" ")))
 	} else {
 		a.Put(0, y, style.Bold().Of(ui.FirstFit(a.W-2, " "+name+" · "+lag+" ", " "+name+" ", number)))
 	}
@@ -122,7 +124,7 @@ func drawTile(s *screen, a ui.Area, row *group.Row, m *group.Member) {
 }
 
 func drawByTopic(s *screen, a ui.Area) {
-	blocks, labelWidth := [][]*group.Row{s.group.Rows}, 0
+	blocks, labelWidth := [][]*group.Partition{s.group.Partitions}, 0
 	if topics := s.group.Topics; len(topics) > 1 && len(topics) < a.H {
 		blocks = nil
 		for _, line := range (Lens{FoldAll: true}).Lines(s.group) {
@@ -141,7 +143,7 @@ func drawByTopic(s *screen, a ui.Area) {
 		for lines(per) > max(a.H-1, len(blocks)) {
 			per++
 		}
-		a.Right(a.H-1, s.Theme.dim.Of("each cell is "+format.Count(per, "partition")))
+		a.Right(a.H-1, s.Theme.dim.Of("each cell is "+text.Count(per, "partition")))
 	}
 	y := 0
 	for _, rows := range blocks {
@@ -156,7 +158,7 @@ func drawByTopic(s *screen, a ui.Area) {
 }
 
 // drawDot shows the most eventful of rows. With no style, it is calm or a warning.
-func drawDot(s *screen, a ui.Area, rows []*group.Row, style *ui.Style) {
+func drawDot(s *screen, a ui.Area, rows []*group.Partition, style *ui.Style) {
 	state, lit := cellNone, false
 	for _, row := range rows {
 		state, lit = max(state, stateOf(s, row, holder(row))), lit || flashing(s, row)

@@ -3,7 +3,7 @@ package views
 import (
 	"slices"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/views/internal/ui"
 )
 
@@ -51,7 +51,7 @@ var pages = []page{
 func (t Tab) String() string { return pages[t].name }
 
 // Tabs lists the pages of a run in order.
-func Tabs(setup group.Setup) (tabs []Tab) {
+func Tabs(setup input.Setup) (tabs []Tab) {
 	place := func(tab Tab) int { return pages[tab].play }
 	if setup.Compare {
 		tabs = []Tab{Compare}

@@ -105,7 +105,7 @@ func (s *screen) notice(title, text string) panel {
 // noLines explains why there are no partitions to show.
 func (s *screen) noLines(title string) panel {
 	switch g := s.group; {
-	case len(g.Rows) > 0:
+	case len(g.Partitions) > 0:
 		return s.notice(title, "no partition matches the filter; esc clears it")
 	case !g.Consumes():
 		return s.notice(title, "a "+g.ProtocolType+" group has no partitions of its own to show; see members")

@@ -10,7 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"pgregory.net/rapid"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 func mustMatch(t *testing.T, screen, pattern string) {
@@ -23,21 +23,21 @@ func mustMatch(t *testing.T, screen, pattern string) {
 // alone is a playground in which A has three partitions.
 func alone() *scene {
 	s := &scene{}
-	s.feed(0, group.Input{Setup: &group.Setup{
-		Group: "nums", Topics: []string{"numbers"}, Mode: group.ModeEager, Assignor: "range", Interval: time.Hour, OffsetsInterval: time.Hour,
+	s.feed(0, input.Timed{Input: &input.Setup{
+		Group: "nums", Topics: []string{"numbers"}, Mode: input.ModeEager, Assignor: "range", Interval: time.Hour, OffsetsInterval: time.Hour,
 	}})
-	s.report(ms, "A", group.ReportStarted)
-	s.report(ms, "A", group.ReportAssigned, 0, 1, 2)
-	s.poll(group.StateStable)
+	s.report(ms, "A", input.ReportStarted)
+	s.report(ms, "A", input.ReportAssigned, 0, 1, 2)
+	s.poll(input.StateStable)
 	return s
 }
 
 // pause has A give partitions up after a time, and get them back.
 func (s *scene) pause(after, length time.Duration, partitions ...int32) {
-	s.report(after, "A", group.ReportRevoking, partitions...)
-	s.report(length, "A", group.ReportRevoked, partitions...)
-	s.report(0, "A", group.ReportAssigned, partitions...)
-	s.poll(group.StateStable)
+	s.report(after, "A", input.ReportRevoking, partitions...)
+	s.report(length, "A", input.ReportRevoked, partitions...)
+	s.report(0, "A", input.ReportAssigned, partitions...)
+	s.poll(input.StateStable)
 }
 
 func TestSixQuickRebalancesAreSixGapsHoweverOldTheRun(t *testing.T) {
@@ -76,8 +76,8 @@ func TestWorkShowsTheRate(t *testing.T) {
 	arrows := func(perSecond int) int {
 		s := alone()
 		for i := range 3 * perSecond {
-			message := group.Message{TP: group.TP{Topic: "numbers"}, Offset: int64(i), Group: "nums", Member: "A"}
-			s.feed(time.Second/time.Duration(perSecond), group.Input{Traffic: &group.Traffic{Processed: []group.Message{message}}})
+			message := input.Message{TopicPartition: input.TopicPartition{Topic: "numbers"}, Offset: int64(i), Group: "nums", Member: "A"}
+			s.feed(time.Second/time.Duration(perSecond), input.Timed{Input: &input.Traffic{Processed: []input.Message{message}}})
 		}
 		s.now = 3100 * ms
 		return strings.Count(s.text(s.frame(80, 24)), "›")
@@ -106,7 +106,7 @@ func TestFlashesAreCalm(t *testing.T) {
 		onset := -time.Hour
 		look := func(length time.Duration) {
 			for end := s.now + length; s.now < end; s.now += tick {
-				for i, row := range s.Main().Rows {
+				for i, row := range s.Main().Partitions {
 					now := flashing(&screen{Frame: Frame{Now: s.now}, group: s.Main()}, row)
 					switch {
 					case now && !lit[i] && onset != s.now && s.now-onset < flashBeat-tick:
@@ -134,7 +134,7 @@ func TestFlashesAreCalm(t *testing.T) {
 }
 
 func TestEveryHolderOfAPartitionIsShown(t *testing.T) {
-	s := classic(group.Partitions{"t": {0, 1}}, group.Partitions{"t": {0, 2}})
+	s := classic(input.Partitions{"t": {0, 1}}, input.Partitions{"t": {0, 2}})
 	frame := s.frame(80, 24)
 	mustMatch(t, s.text(frame), `(?m)^ +0 +█+ +█+ `)
 	frame.Tab = Lag
@@ -145,7 +145,7 @@ func TestEveryHolderOfAPartitionIsShown(t *testing.T) {
 
 func TestSubscriptionsAreShownOnlyIfTheyDiffer(t *testing.T) {
 	for other, want := range map[string]bool{"orders": false, "audit": true} {
-		s := classic(group.Partitions{"orders": {0}}, group.Partitions{other: {1}})
+		s := classic(input.Partitions{"orders": {0}}, input.Partitions{other: {1}})
 		frame := s.frame(80, 24)
 		frame.Tab = Members
 		if screen := s.text(frame); strings.Contains(screen, "subscribes") != want {
@@ -155,12 +155,12 @@ func TestSubscriptionsAreShownOnlyIfTheyDiffer(t *testing.T) {
 }
 
 func TestBlindnessIsToldWhileItLastsAndAfter(t *testing.T) {
-	assigned := group.Partitions{"t": {0}}
+	assigned := input.Partitions{"t": {0}}
 	s := classic(assigned)
 	s.Setup.Interval = 100 * ms
 	s.now += 30 * time.Second
 	mustShow(t, s.text(s.frame(80, 24)), "blind", "No answer since 02:30:00")
-	s.describe(0, group.StateStable, assigned)
+	s.describe(0, input.StateStable, assigned)
 	mustShow(t, s.text(s.frame(80, 24)), "Blind for 30.0 s until 02:30:30", "No rebalance was seen, but the polls have gaps")
 }
 
@@ -200,9 +200,9 @@ func TestAPaintedFrameHasNoBareCell(t *testing.T) {
 
 func TestAGroupThatHasNotBegunRaisesNoAlarm(t *testing.T) {
 	s := &scene{}
-	s.feed(0, group.Input{Setup: &group.Setup{Group: "nums", Topics: []string{"numbers"}, Mode: group.ModeEager}})
+	s.feed(0, input.Timed{Input: &input.Setup{Group: "nums", Topics: []string{"numbers"}, Mode: input.ModeEager}})
 	s.flow(3, partitionsOf("numbers", 2), func(int64, int64) int64 { return 0 })
-	s.feed(0, group.Input{Reading: &group.Reading{Reader: "R1", Positions: []group.Position{{TP: group.TP{Topic: "numbers"}}}}})
+	s.feed(0, input.Timed{Input: &input.Reading{Reader: "R1", Positions: []input.Position{{TopicPartition: input.TopicPartition{Topic: "numbers"}}}}})
 	mustShow(t, s.text(s.frame(80, 24)), "no owner yet", "0 sent · 0 read by R1")
 }
 

@@ -1,7 +1,7 @@
 package views
 
 import (
-	"partiscope/views/internal/format"
+	"partiscope/kafka/text"
 	"partiscope/views/internal/ui"
 )
 
@@ -36,7 +36,7 @@ func withPrompt(s *screen, whole ui.Block) ui.Block {
 			label.Style, typed = t.key(), aroundCursor(field, w-labelWidth)
 		}
 		line := append(ui.Left(labelWidth, label), typed...)
-		lines = append(lines, append(line, t.dim.Of(format.If(field.Text == "" && field.Blank != "", "("+field.Blank+")"))))
+		lines = append(lines, append(line, t.dim.Of(text.If(field.Text == "" && field.Blank != "", "("+field.Blank+")"))))
 	}
 	advice := t.dim.Of(p.Hint)
 	if p.Problem != "" {

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 	"partiscope/views/internal/format"
 	"partiscope/views/internal/ui"
 )
@@ -40,20 +42,20 @@ func rebalancesPanel(s *screen, selectable bool) panel {
 	}
 	table.Row = func(i int) (ui.Line, any) {
 		r := all[i]
-		took, moved, holdout := ui.Plain.Of(format.Took(r, s.Now)), format.Number(r.Moved), ""
+		took, moved, holdout := ui.Plain.Of(format.Took(r, s.Now)), text.Number(r.Moved), ""
 		if !r.Settled {
-			took, moved = t.warn.Of(format.Ticking(r.Duration(s.Now))), "…"
+			took, moved = t.warn.Of(text.Ticking(r.Duration(s.Now))), "…"
 		}
 		if m := r.WaitedFor; strings.Contains(m, " ") { // several, by name or number
-			holdout = m + " " + format.Duration(r.Waited)
+			holdout = m + " " + text.Duration(r.Waited)
 		} else if m != "" {
-			holdout = s.shortLabel(m, 11) + " " + format.Duration(r.Waited)
+			holdout = s.shortLabel(m, 11) + " " + text.Duration(r.Waited)
 		}
 		return ui.Line{
 			t.dim.Of(strconv.Itoa(r.Number)), t.dim.Of(s.clock(r.Start)), ui.Plain.Of(trigger(s, r, max(s.Width/12, 6))),
 			t.dim.Of(format.Protocol(r.Protocol, r.Assignor)), took,
-			ui.Plain.Of(format.Number(r.Revoked) + format.If(r.Lost > 0, "+"+format.Number(r.Lost))),
-			ui.Plain.Of(moved), ui.Plain.Of(format.If(r.Protocol != group.ShareProtocol, format.Number(r.Duplicates))),
+			ui.Plain.Of(text.Number(r.Revoked) + text.If(r.Lost > 0, "+"+text.Number(r.Lost))),
+			ui.Plain.Of(moved), ui.Plain.Of(text.If(r.Protocol != input.ShareProtocol, text.Number(r.Duplicates))),
 			t.dim.Of(holdout), ui.Plain.Of(format.Pause(r.Pause(s.Now), r.Estimated, "s")),
 		}, RebalanceNumber(r.Number)
 	}

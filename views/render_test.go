@@ -16,7 +16,7 @@ import (
 	"github.com/charmbracelet/x/exp/golden"
 	"pgregory.net/rapid"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/views/internal/ui"
 )
 
@@ -99,13 +99,13 @@ func everyView(s *scene) (views []func(*Frame)) {
 			f.Course = &Course{Lessons: slices.Repeat([]Lesson{{Title: name, Result: "2/3"}}, 25), Cursor: 17}
 		},
 		func(f *Frame) {
-			f.Cue = &group.Cue{Title: name, Attempt: &group.Attempt{
-				Goal: name, Targets: []group.Target{{Wanted: name, Seen: name}, {Met: true}}, Figures: []group.Figure{{Name: name, Par: new(1.5)}},
+			f.Cue = &input.Cue{Title: name, Attempt: &input.Attempt{
+				Goal: name, Targets: []input.Target{{Wanted: name, Seen: name}, {Met: true}}, Figures: []input.Figure{{Name: name, Par: new(1.5)}},
 				Hint: name, Hints: 1, Moves: []string{name}, Solution: true,
 			}}
 		},
 		func(f *Frame) {
-			f.Cue = &group.Cue{Kind: group.CueDone, Tally: group.Tally{Questions: 3, Answered: 2}, Attempt: &group.Attempt{Won: true}}
+			f.Cue = &input.Cue{Kind: input.CueDone, Tally: input.Tally{Questions: 3, Answered: 2}, Attempt: &input.Attempt{Won: true}}
 		},
 		func(f *Frame) { f.Prompt = &Prompt{Fields: make([]Field, 3), Focus: 2, Problem: name} },
 		func(f *Frame) { f.Travel, f.Reply = &Travel{To: time.Hour, Speed: 1}, Reply{Text: name} },
@@ -116,7 +116,7 @@ func everyView(s *scene) (views []func(*Frame)) {
 // and holds no control character but its own colours.
 func TestEveryFrameFitsItsWindow(t *testing.T) {
 	empty := &scene{}
-	empty.feed(0, group.Input{Setup: &group.Setup{Group: "g"}})
+	empty.feed(0, input.Timed{Input: &input.Setup{Group: "g"}})
 	scenes := []*scene{empty, heldUp(), watched(1, 3, 100, plainNames), watched(3, 40, 30, hostileNames), watched(1, 2, 2, hostileNames), classroom(8), classroom(1 << 40), compared(), stormy(12, 3), tapped(9, hostileNames), tapped(3, letters),
 		sharing(), streaming(hostileNames)}
 	scenes[6].Cue.Caption, scenes[6].Cue.Answer = strings.Repeat(hostileNames("caption ", 1), 12), hostileNames("answer", 1)
@@ -203,11 +203,11 @@ func TestFlashLightsOnlyRevokedRowsForItsLength(t *testing.T) {
 
 func TestTheShortestPauseLeavesAGap(t *testing.T) {
 	s := heldUp()
-	s.report(0, "C", group.ReportRevoked, 4)
-	s.report(0, "A", group.ReportAssigned, 0, 1, 2, 3, 4)
-	s.report(4*time.Second, "A", group.ReportRevoking, 0)
-	s.report(ms, "A", group.ReportRevoked, 0)
-	s.report(ms, "A", group.ReportAssigned, 0)
+	s.report(0, "C", input.ReportRevoked, 4)
+	s.report(0, "A", input.ReportAssigned, 0, 1, 2, 3, 4)
+	s.report(4*time.Second, "A", input.ReportRevoking, 0)
+	s.report(ms, "A", input.ReportRevoked, 0)
+	s.report(ms, "A", input.ReportAssigned, 0)
 	s.now += 4 * time.Second
 	s.Main().PolledAt = s.now
 	screen := s.text(s.frame(80, 24))
@@ -224,12 +224,12 @@ func TestOverdueRepliesShowTheirAge(t *testing.T) {
 
 func TestUnknownOwnersAreNotDrawnAsCurrent(t *testing.T) {
 	s := &scene{}
-	s.feed(0, group.Input{Setup: &group.Setup{Group: "g", Interval: time.Minute, OffsetsInterval: time.Minute}})
-	poll := group.Poll{Group: "g", State: group.StateStable, Protocol: group.Classic, ProtocolType: "consumer", Assignor: "home-made",
-		Members: []group.PolledMember{{ID: "a", ClientID: "a", Assigned: group.Partitions{"t": {0, 1}}}}}
-	s.feed(0, group.Input{Poll: new(poll)})
-	poll.State, poll.Assignor = group.StatePreparing, ""
-	s.feed(100*ms, group.Input{Poll: &poll})
+	s.feed(0, input.Timed{Input: &input.Setup{Group: "g", Interval: time.Minute, OffsetsInterval: time.Minute}})
+	poll := input.Poll{Group: "g", State: input.StateStable, Protocol: input.Classic, ProtocolType: "consumer", Assignor: "home-made",
+		Members: []input.PolledMember{{ID: "a", ClientID: "a", Assigned: input.Partitions{"t": {0, 1}}}}}
+	s.feed(0, input.Timed{Input: new(poll)})
+	poll.State, poll.Assignor = input.StatePreparing, ""
+	s.feed(100*ms, input.Timed{Input: &poll})
 	screen := s.text(s.frame(80, 24))
 	if !regexp.MustCompile(`(?m)^ +0 +\?{4,} `).MatchString(screen) {
 		t.Errorf("want partition 0 drawn as not known:\n%s", screen)

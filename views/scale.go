@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
-	"partiscope/views/internal/format"
+	"partiscope/kafka/text"
 	"partiscope/views/internal/ui"
 )
 
@@ -106,12 +106,12 @@ func (sc scale) time(cell int) time.Duration {
 // spanNote says how much time a chart shows.
 func spanNote(s *screen) string {
 	if s.zoomed() {
-		return "zoomed to " + format.Roughly(s.span)
+		return "zoomed to " + text.Roughly(s.span)
 	}
 	if talks := s.state.Talks; len(talks) > 0 && s.drawnAge(talks[len(talks)-1].To) < s.span {
 		return "talk is cut out at " + cutSign
 	}
-	return format.If(s.drawnAge(s.group.FirstSeen) > s.span, "the last "+format.Roughly(s.span))
+	return text.If(s.drawnAge(s.group.FirstSeen) > s.span, "the last "+text.Roughly(s.span))
 }
 
 // axisLines are the times, and what happened at them.
@@ -191,13 +191,13 @@ func marksSince(s *screen, start time.Duration) (marks []mark) {
 		}
 		var signs []string
 		for _, cause := range r.Causes[:onlyIf(len(r.Causes) <= 2, len(r.Causes))] {
-			signs = append(signs, format.If(causeSigns[cause.Kind] != "", causeSigns[cause.Kind]+s.shortLabel(cause.Name, nameWidth)))
+			signs = append(signs, text.If(causeSigns[cause.Kind] != "", causeSigns[cause.Kind]+s.shortLabel(cause.Name, nameWidth)))
 		}
 		texts := []string{trigger(s, r, 2*nameWidth), " " + trigger(s, r, nameWidth)}
 		if len(signs) > 0 && !slices.Contains(signs, "") {
 			texts = append(texts, strings.Join(signs, " "))
 		}
-		marks = append(marks, mark{r.Start, append(texts, "#"+format.Number(r.Number))})
+		marks = append(marks, mark{r.Start, append(texts, "#"+text.Number(r.Number))})
 	}
 	slices.SortStableFunc(marks, func(a, b mark) int { return cmp.Compare(b.at, a.at) })
 	return marks

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 const ms = time.Millisecond
@@ -16,44 +17,44 @@ type scene struct {
 	now time.Duration
 }
 
-func (s *scene) feed(after time.Duration, in group.Input) {
+func (s *scene) feed(after time.Duration, in input.Timed) {
 	s.now += after
 	in.At = s.now
 	s.Apply(in)
 }
 
-func (s *scene) report(after time.Duration, member string, kind group.ReportKind, partitions ...int32) {
-	s.feed(after, group.Input{Report: &group.Report{
-		Group: "nums", Member: member, Kind: kind, Partitions: group.Partitions{"numbers": partitions},
+func (s *scene) report(after time.Duration, member string, kind input.ReportKind, partitions ...int32) {
+	s.feed(after, input.Timed{Input: &input.Report{
+		Group: "nums", Member: member, Kind: kind, Partitions: input.Partitions{"numbers": partitions},
 		MemberID: member, Generation: int32(len(s.Main().Rebalances)), Session: 6 * time.Second,
 	}})
 }
 
 // poll has the broker list the members with what the State says that they own.
 func (s *scene) poll(state string) {
-	poll := &group.Poll{Group: "nums", Asked: s.now, State: state, Protocol: group.Classic, ProtocolType: "consumer", Assignor: "range"}
+	poll := &input.Poll{Group: "nums", Asked: s.now, State: state, Protocol: input.Classic, ProtocolType: "consumer", Assignor: "range"}
 	for _, m := range s.Main().Members {
-		poll.Members = append(poll.Members, group.PolledMember{ID: m.Label, ClientID: m.Label, Topics: []string{"numbers"}, Assigned: m.Partitions()})
+		poll.Members = append(poll.Members, input.PolledMember{ID: m.Label, ClientID: m.Label, Topics: []string{"numbers"}, Assigned: m.Partitions()})
 	}
-	s.feed(0, group.Input{Poll: poll})
+	s.feed(0, input.Timed{Input: poll})
 }
 
 // flow lets time pass, with the lag of every partition a function of it.
-func (s *scene) flow(seconds int, partitions []group.TP, lag func(i, second int64) int64) {
+func (s *scene) flow(seconds int, partitions []input.TopicPartition, lag func(i, second int64) int64) {
 	for second := range int64(seconds) {
-		offsets := &group.Offsets{Group: s.Setup.Group}
+		offsets := &input.Offsets{Group: s.Setup.Group}
 		for i, tp := range partitions {
 			end := 1200 + int64(s.now/time.Second)*4
-			offsets.Partitions = append(offsets.Partitions, group.PartitionOffsets{TP: tp, End: group.Known(end), Committed: group.Known(end - lag(int64(i), second))})
+			offsets.Partitions = append(offsets.Partitions, input.PartitionOffsets{TopicPartition: tp, End: input.Known(end), Committed: input.Known(end - lag(int64(i), second))})
 		}
-		s.feed(time.Second, group.Input{Offsets: offsets})
+		s.feed(time.Second, input.Timed{Input: offsets})
 		s.Main().PolledAt = s.now // as if polls had gone on, all alike
 	}
 }
 
-func partitionsOf(topic string, n int) (list []group.TP) {
+func partitionsOf(topic string, n int) (list []input.TopicPartition) {
 	for p := range int32(n) {
-		list = append(list, group.TP{Topic: topic, Partition: p})
+		list = append(list, input.TopicPartition{Topic: topic, Partition: p})
 	}
 	return list
 }
@@ -62,37 +63,37 @@ func partitionsOf(topic string, n int) (list []group.TP) {
 // has not.
 func heldUp() *scene {
 	s := &scene{}
-	s.feed(0, group.Input{Setup: &group.Setup{
-		Broker: "127.0.0.1:41877", Embedded: true, Group: "nums", Topics: []string{"numbers"}, Mode: group.ModeEager, Assignor: "range", Rate: 20, RevokeTime: 600 * ms,
+	s.feed(0, input.Timed{Input: &input.Setup{
+		Broker: "127.0.0.1:41877", Embedded: true, Group: "nums", Topics: []string{"numbers"}, Mode: input.ModeEager, Assignor: "range", Rate: 20, RevokeTime: 600 * ms,
 	}})
 	numbers := partitionsOf("numbers", 5)
 	var owned [][]int32
 	for joined, next := range [][][]int32{{{0, 1, 2, 3, 4}}, {{0, 1, 2}, {3, 4}}, {{0, 1}, {2, 3}, {4}}, nil} {
-		s.report(ms, string(rune('A'+joined)), group.ReportStarted)
+		s.report(ms, string(rune('A'+joined)), input.ReportStarted)
 		for i, partitions := range owned {
-			s.report(0, string(rune('A'+i)), group.ReportRevoking, partitions...)
+			s.report(0, string(rune('A'+i)), input.ReportRevoking, partitions...)
 		}
 		s.now += 600 * ms
 		for i, partitions := range owned {
 			if next != nil || i < 2 {
-				s.report(0, string(rune('A'+i)), group.ReportRevoked, partitions...)
+				s.report(0, string(rune('A'+i)), input.ReportRevoked, partitions...)
 			}
 		}
 		if next == nil {
 			break
 		}
 		for i, partitions := range next {
-			s.report(0, string(rune('A'+i)), group.ReportAssigned, partitions...)
+			s.report(0, string(rune('A'+i)), input.ReportAssigned, partitions...)
 		}
-		s.poll(group.StateStable)
+		s.poll(input.StateStable)
 		s.flow(9, numbers, func(i, second int64) int64 { return (i + second) % 4 })
 		owned = next
 	}
-	s.feed(0, group.Input{Traffic: &group.Traffic{Produced: 2, Processed: []group.Message{
-		{TP: numbers[4], Offset: 7, Value: "8", Group: "nums", Member: "C"}, {TP: numbers[4], Offset: 7, Value: "8", Group: "nums", Member: "C"},
+	s.feed(0, input.Timed{Input: &input.Traffic{Produced: 2, Processed: []input.Message{
+		{TopicPartition: numbers[4], Offset: 7, Value: "8", Group: "nums", Member: "C"}, {TopicPartition: numbers[4], Offset: 7, Value: "8", Group: "nums", Member: "C"},
 	}}})
 	s.flow(1, numbers, func(i, _ int64) int64 { return 27 - i })
-	s.poll(group.StatePreparing)
+	s.poll(input.StatePreparing)
 	return s
 }
 
@@ -100,20 +101,20 @@ func heldUp() *scene {
 // has been asked for a partition and has not let go.
 func watched(topics, partitions, members int, name func(kind string, n int) string) *scene {
 	s := &scene{}
-	s.feed(0, group.Input{Setup: &group.Setup{
+	s.feed(0, input.Timed{Input: &input.Setup{
 		Broker: name("broker", 0), Group: name("group", 0), Began: time.Date(2026, 3, 1, 2, 30, 0, 0, time.UTC), Interval: 100 * ms, OffsetsInterval: time.Second,
 	}})
-	var all []group.TP
+	var all []input.TopicPartition
 	var names []string
 	for t := range topics {
 		names = append(names, name("topic", t))
 		all = append(all, partitionsOf(names[t], partitions)...)
 	}
-	describe := func(epoch int32) group.Input {
-		poll := &group.Poll{Group: s.Setup.Group, Asked: s.now, State: group.StateStable, Protocol: group.Consumer, ProtocolType: "consumer", Assignor: "uniform", Epoch: epoch, AssignmentEpoch: epoch}
+	describe := func(epoch int32) input.Timed {
+		poll := &input.Poll{Group: s.Setup.Group, Asked: s.now, State: input.StateStable, Protocol: input.Consumer, ProtocolType: "consumer", Assignor: "uniform", Epoch: epoch, AssignmentEpoch: epoch}
 		for m := range members {
-			poll.Members = append(poll.Members, group.PolledMember{
-				ID: fmt.Sprint(m), ClientID: name("client", m), Host: name("host", m), Topics: names, Epoch: epoch, Assigned: group.Partitions{}, Target: group.Partitions{},
+			poll.Members = append(poll.Members, input.PolledMember{
+				ID: fmt.Sprint(m), ClientID: name("client", m), Host: name("host", m), Topics: names, Epoch: epoch, Assigned: input.Partitions{}, Target: input.Partitions{},
 			})
 		}
 		for i, tp := range all {
@@ -125,7 +126,7 @@ func watched(topics, partitions, members int, name func(kind string, n int) stri
 			poll.Members[i%members].Assigned.Add(tp)
 			poll.Members[i%members].Target.Add(tp)
 		}
-		return group.Input{Poll: poll}
+		return input.Timed{Input: poll}
 	}
 	s.feed(0, describe(1))
 	s.flow(45, all, func(i, second int64) int64 { return i % 3 * second })
@@ -155,22 +156,22 @@ func (s *scene) frame(width, height int) Frame {
 // of that length whose first two offsets are deleted.
 func classroom(end int64) *scene {
 	s := heldUp()
-	s.feed(0, group.Input{Setup: &group.Setup{Group: "audit", Topics: []string{"numbers"}, Mode: group.ModeConsumer, Assignor: "uniform"}})
-	logs, audit := &group.Offsets{}, &group.Offsets{Group: "audit"}
+	s.feed(0, input.Timed{Input: &input.Setup{Group: "audit", Topics: []string{"numbers"}, Mode: input.ModeConsumer, Assignor: "uniform"}})
+	logs, audit := &input.Offsets{}, &input.Offsets{Group: "audit"}
 	for _, tp := range partitionsOf("numbers", 3) {
-		log := group.PartitionOffsets{TP: tp, Start: group.Known(2), End: group.Known(end)}
+		log := input.PartitionOffsets{TopicPartition: tp, Start: input.Known(2), End: input.Known(end)}
 		logs.Partitions = append(logs.Partitions, log)
-		log.Committed = group.Known(int64(tp.Partition) * end / 3)
+		log.Committed = input.Known(int64(tp.Partition) * end / 3)
 		audit.Partitions = append(audit.Partitions, log)
 	}
-	nums := &group.Offsets{Group: "nums", Partitions: slices.Clone(logs.Partitions)}
-	nums.Partitions[0].Committed, nums.Partitions[1].Committed = group.Known(end), group.Known(end-1)
-	for _, offsets := range []*group.Offsets{logs, audit, nums} {
-		s.feed(0, group.Input{Offsets: offsets})
+	nums := &input.Offsets{Group: "nums", Partitions: slices.Clone(logs.Partitions)}
+	nums.Partitions[0].Committed, nums.Partitions[1].Committed = input.Known(end), input.Known(end-1)
+	for _, offsets := range []*input.Offsets{logs, audit, nums} {
+		s.feed(0, input.Timed{Input: offsets})
 	}
-	s.feed(0, group.Input{Reading: &group.Reading{Reader: "R1", Positions: []group.Position{{TP: logs.Partitions[0].TP, Offset: end / 2}}}})
-	s.feed(0, group.Input{Cue: &group.Cue{
-		Kind: group.CueAsk, Title: "Where reading starts", Page: 2, Pages: 7, Waits: true,
+	s.feed(0, input.Timed{Input: &input.Reading{Reader: "R1", Positions: []input.Position{{TopicPartition: logs.Partitions[0].TopicPartition, Offset: end / 2}}}})
+	s.feed(0, input.Timed{Input: &input.Cue{
+		Kind: input.CueAsk, Title: "Where reading starts", Page: 2, Pages: 7, Waits: true,
 		Caption: "Who has the most left to read?", Choices: []string{"nums", "audit", "R1"},
 	}})
 	return s
@@ -181,84 +182,84 @@ func compared() *scene {
 	s := &scene{}
 	modes := map[string]string{"eager": "range", "cooperative": "cooperative-sticky", "consumer": "uniform"}
 	names := []string{"eager", "cooperative", "consumer"}
-	each := func(after time.Duration, input func(name string) group.Input) {
+	each := func(after time.Duration, in func(name string) input.Timed) {
 		s.now += after
 		for _, name := range names {
-			s.feed(0, input(name))
+			s.feed(0, in(name))
 		}
 	}
-	report := func(after time.Duration, member string, kind group.ReportKind, eager, others []int32) {
-		each(after, func(name string) group.Input {
+	report := func(after time.Duration, member string, kind input.ReportKind, eager, others []int32) {
+		each(after, func(name string) input.Timed {
 			partitions := others
 			if name == "eager" {
 				partitions = eager
 			}
-			return group.Input{Report: &group.Report{Group: name, Member: member, MemberID: member, Kind: kind, Partitions: group.Partitions{"numbers": partitions}}}
+			return input.Timed{Input: &input.Report{Group: name, Member: member, MemberID: member, Kind: kind, Partitions: input.Partitions{"numbers": partitions}}}
 		})
 	}
 	poll := func(after time.Duration) {
-		each(after, func(name string) group.Input {
-			poll := &group.Poll{Group: name, Asked: s.now, State: group.StateStable, Protocol: group.Mode(name).Protocol(), Assignor: modes[name]}
+		each(after, func(name string) input.Timed {
+			poll := &input.Poll{Group: name, Asked: s.now, State: input.StateStable, Protocol: input.Mode(name).Protocol(), Assignor: modes[name]}
 			for _, m := range s.Group(name).Members {
-				poll.Members = append(poll.Members, group.PolledMember{ID: m.Label, ClientID: m.Label, Assigned: m.Partitions(), Target: m.Partitions()})
+				poll.Members = append(poll.Members, input.PolledMember{ID: m.Label, ClientID: m.Label, Assigned: m.Partitions(), Target: m.Partitions()})
 			}
-			return group.Input{Poll: poll}
+			return input.Timed{Input: poll}
 		})
 	}
-	each(ms, func(name string) group.Input {
-		return group.Input{Setup: &group.Setup{
-			Broker: "127.0.0.1:41877", Embedded: true, Compare: true, Group: name, Topics: []string{"numbers"}, Mode: group.Mode(name), Assignor: modes[name], Interval: time.Minute,
+	each(ms, func(name string) input.Timed {
+		return input.Timed{Input: &input.Setup{
+			Broker: "127.0.0.1:41877", Embedded: true, Compare: true, Group: name, Topics: []string{"numbers"}, Mode: input.Mode(name), Assignor: modes[name], Interval: time.Minute,
 		}}
 	})
 	all, kept, moved := []int32{0, 1, 2, 3}, []int32{0, 1}, []int32{2, 3}
-	report(ms, "A", group.ReportStarted, nil, nil)
-	report(ms, "A", group.ReportAssigned, all, all)
+	report(ms, "A", input.ReportStarted, nil, nil)
+	report(ms, "A", input.ReportAssigned, all, all)
 	poll(ms)
-	report(8*time.Second, "B", group.ReportStarted, nil, nil)
-	report(ms, "A", group.ReportRevoking, all, moved)
-	report(time.Second, "A", group.ReportRevoked, all, moved)
-	report(ms, "A", group.ReportAssigned, kept, nil)
-	report(ms, "B", group.ReportAssigned, moved, moved)
+	report(8*time.Second, "B", input.ReportStarted, nil, nil)
+	report(ms, "A", input.ReportRevoking, all, moved)
+	report(time.Second, "A", input.ReportRevoked, all, moved)
+	report(ms, "A", input.ReportAssigned, kept, nil)
+	report(ms, "B", input.ReportAssigned, moved, moved)
 	poll(ms)
 	s.now += 6 * time.Second
 	return s
 }
 
 // classic is an eager group that others run, with a member for each assignment.
-func classic(assignments ...group.Partitions) *scene {
+func classic(assignments ...input.Partitions) *scene {
 	s := &scene{}
-	s.feed(0, group.Input{Setup: &group.Setup{
+	s.feed(0, input.Timed{Input: &input.Setup{
 		Broker: "kafka:9092", Group: "g", Began: time.Date(2026, 3, 1, 2, 30, 0, 0, time.UTC), Interval: time.Hour, OffsetsInterval: time.Hour,
 	}})
-	s.describe(0, group.StateStable, assignments...)
+	s.describe(0, input.StateStable, assignments...)
 	return s
 }
 
-func (s *scene) describe(after time.Duration, state string, assignments ...group.Partitions) {
-	poll := &group.Poll{Group: "g", Asked: s.now + after, State: state, Protocol: group.Classic, ProtocolType: "consumer", Assignor: "range"}
+func (s *scene) describe(after time.Duration, state string, assignments ...input.Partitions) {
+	poll := &input.Poll{Group: "g", Asked: s.now + after, State: state, Protocol: input.Classic, ProtocolType: "consumer", Assignor: "range"}
 	for i, assigned := range assignments {
 		id := plainNames("pod", i)
-		poll.Members = append(poll.Members, group.PolledMember{ID: id, ClientID: id, Topics: assigned.Topics(), Assigned: assigned})
+		poll.Members = append(poll.Members, input.PolledMember{ID: id, ClientID: id, Topics: assigned.Topics(), Assigned: assigned})
 	}
-	s.feed(after, group.Input{Poll: poll})
+	s.feed(after, input.Timed{Input: poll})
 }
 
 // stormy is such a group in the middle of the last of many rebalances.
 func stormy(partitions, members int) *scene {
-	assignments := make([]group.Partitions, members)
+	assignments := make([]input.Partitions, members)
 	for i, tp := range partitionsOf("orders", partitions) {
 		if i < members {
-			assignments[i] = group.Partitions{}
+			assignments[i] = input.Partitions{}
 		}
 		assignments[i%members].Add(tp)
 	}
 	s := classic(assignments...)
 	for range 30 {
 		s.flow(1, partitionsOf("orders", partitions), func(i, _ int64) int64 { return i % 50 })
-		s.describe(time.Second, group.StatePreparing, assignments...)
-		s.describe(time.Second, group.StateStable, assignments...)
+		s.describe(time.Second, input.StatePreparing, assignments...)
+		s.describe(time.Second, input.StateStable, assignments...)
 	}
-	s.describe(3*time.Second, group.StatePreparing, assignments...)
+	s.describe(3*time.Second, input.StatePreparing, assignments...)
 	s.now += 400 * ms
 	return s
 }

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 	"partiscope/views/internal/format"
 	"partiscope/views/internal/ui"
 )
@@ -96,7 +98,7 @@ func tooSmall(s *screen) ui.Block {
 	lines := []ui.Line{{ui.Plain.Of(fmt.Sprintf("Enlarge to %dx%d", minWidth, minHeight))}, {ui.Plain.Of("q quits")}}
 	if g := s.group; g != nil {
 		members, _ := g.Headcount()
-		summary := format.Count(members, "member") + ", lag " + format.Total(g.Lag, 12)
+		summary := text.Count(members, "member") + ", lag " + format.Total(g.Lag, 12)
 		lines = slices.Insert(lines, 0, ui.Line{ui.Plain.Of(g.Name + " " + g.State)}, ui.Line{ui.Plain.Of(summary)})
 	}
 	return ui.Text(s.Width, lines...).Fit(s.Height)
@@ -109,7 +111,7 @@ func (s *screen) paint(b ui.Block) ui.Block {
 	return b
 }
 
-func (s *screen) watching() bool { return s.state.Setup.Kind() == group.RunWatch }
+func (s *screen) watching() bool { return s.state.Setup.Kind() == input.RunWatch }
 
 // unused reports whether the playground's group has yet to have a member.
 func (s *screen) unused() bool {

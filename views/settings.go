@@ -6,7 +6,8 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
-	"partiscope/views/internal/format"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 )
 
 // This file words what a playground's members and producer are set to.
@@ -14,20 +15,20 @@ import (
 // chosenSettings lists those of a playground's settings that are off unless asked for.
 func chosenSettings(s *screen) (chosen []string) {
 	if setup := s.state.Setup; setup.Keys > 0 {
-		chosen = append(chosen, format.Count(setup.Keys, "key")+format.If(setup.HotPercent > 0, fmt.Sprintf(", %d%% k1", setup.HotPercent)))
+		chosen = append(chosen, text.Count(setup.Keys, "key")+text.If(setup.HotPercent > 0, fmt.Sprintf(", %d%% k1", setup.HotPercent)))
 	}
 	if s.group.Setup.CommitFirst {
 		chosen = append(chosen, "commits first")
 	}
 	if m := anyLocal(s.group); m != nil && m.Timing.PollInterval > 0 {
-		chosen = append(chosen, "poll interval "+format.Duration(m.Timing.PollInterval))
+		chosen = append(chosen, "poll interval "+text.Duration(m.Timing.PollInterval))
 	}
 	return chosen
 }
 
 // rollProgress says how far a rolling restart has got.
-func rollProgress(r group.Roll) string {
-	return fmt.Sprintf("restarted %d of %d", r.Done, r.Members) + format.If(r.Bounces > 1, fmt.Sprintf(", bounce %d of %d", r.Bounce, r.Bounces))
+func rollProgress(r input.Roll) string {
+	return fmt.Sprintf("restarted %d of %d", r.Done, r.Members) + text.If(r.Bounces > 1, fmt.Sprintf(", bounce %d of %d", r.Bounce, r.Bounces))
 }
 
 // anyLocal returns the newest in-process member whose settings are known, or nil.
@@ -44,12 +45,12 @@ func anyLocal(g *group.Group) (newest *group.Member) {
 // those that it has sent.
 func timings(s *screen, m *group.Member) []string {
 	t, wire := m.Timing, m.Wire()
-	known := func(name string, d time.Duration) string { return format.If(d > 0, name+" "+format.Duration(d)) }
+	known := func(name string, d time.Duration) string { return text.If(d > 0, name+" "+text.Duration(d)) }
 	facts := []string{known("session", cmp.Or(t.Session, wire.SessionTimeout)), known("heartbeat", cmp.Or(wire.HeartbeatInterval, t.Heartbeat))}
 	switch {
 	case !m.Local:
 		facts = append(facts, known("rebalance timeout", wire.RebalanceTimeout))
-	case m.Mode == group.ModeShare:
+	case m.Mode == input.ModeShare:
 		facts = append(facts, known("record lock", t.RecordLock), "acknowledges each record")
 	case s.group.Setup.CommitFirst:
 		facts = append(facts, known("poll interval", t.PollInterval), "commits before each message")

@@ -6,7 +6,8 @@ import (
 	"slices"
 
 	"partiscope/kafka/group"
-	"partiscope/views/internal/format"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 	"partiscope/views/internal/ui"
 )
 
@@ -26,20 +27,20 @@ func (s narrator) tellShare() (headline ui.Span, detail string) {
 		return ui.Bold.Of(s.heading(open) + s.underWay(open)), ""
 	case len(killed) > 0:
 		m := slices.MinFunc(killed, func(a, b *group.Member) int { return cmp.Compare(a.Since, b.Since) })
-		text := m.Label + " is dead, but stays in the group until its session ends" + s.countdown(m) + "."
-		return s.Theme.warn.Of(text), cmp.Or(again, s.unread(), "Any record that it held was freed as its connection closed.")
+		phrase := m.Label + " is dead, but stays in the group until its session ends" + s.countdown(m) + "."
+		return s.Theme.warn.Of(phrase), cmp.Or(again, s.unread(), "Any record that it held was freed as its connection closed.")
 	case open != nil:
 		return ui.Bold.Of(s.heading(open) + "Each member learns its part at its next heartbeat."), "Nobody waits for anyone else."
 	case len(hung) > 0:
 		m := hung[len(hung)-1]
-		freed := "Any record that it holds is freed when the lock runs out" + format.If(m.Timing.RecordLock > 0, ", after "+format.Duration(m.Timing.RecordLock)) + "."
+		freed := "Any record that it holds is freed when the lock runs out" + text.If(m.Timing.RecordLock > 0, ", after "+text.Duration(m.Timing.RecordLock)) + "."
 		return s.Theme.warn.Of(m.Label + " is " + hangWords(m) + ", yet heartbeats."), cmp.Or(again, s.unread(), freed)
 	case again != "" && (last == nil || last.Start < g.LastRedelivery.At):
 		return ui.Bold.Of(again), "A record that is not acknowledged goes to whichever holder asks next."
 	case last == nil:
 		return ui.Bold.Of("The group has no members."), ""
 	}
-	return ui.Bold.Of(s.heading(last) + s.sharing()), format.If(len(g.Members) > 0, "The broker lends each record to one holder, until that acknowledges it.")
+	return ui.Bold.Of(s.heading(last) + s.sharing()), text.If(len(g.Members) > 0, "The broker lends each record to one holder, until that acknowledges it.")
 }
 
 // redelivery tells of the latest records that came again, while that is news.
@@ -48,9 +49,9 @@ func (s narrator) redelivery() string {
 	if r.Member == "" || s.Now-r.At > typedFor {
 		return ""
 	}
-	offsets := "offset " + format.Number(r.First)
+	offsets := "offset " + text.Number(r.First)
 	if r.Len() > 1 {
-		offsets = "offsets " + format.Number(r.First) + "-" + format.Number(r.Last)
+		offsets = "offsets " + text.Number(r.First) + "-" + text.Number(r.Last)
 	}
 	return fmt.Sprintf("%s got %s of partition %d, with delivery count %d.", r.Member, offsets, r.Partition, r.DeliveryCount)
 }
@@ -58,28 +59,28 @@ func (s narrator) redelivery() string {
 // unread counts the partitions whose holders are all dead or hung.
 func (s narrator) unread() string {
 	n := 0
-	for _, row := range s.group.Rows {
+	for _, row := range s.group.Partitions {
 		n += onlyIf(row.Owner != nil && (row.Owner.Silent() || row.Owner.Hung()), 1)
 	}
-	return format.If(n > 0, "Nobody reads "+format.Count(n, "partition")+" meanwhile, for lack of another holder.")
+	return text.If(n > 0, "Nobody reads "+text.Count(n, "partition")+" meanwhile, for lack of another holder.")
 }
 
 // sharing says how the members are spread over the partitions.
 func (s narrator) sharing() string {
 	members, _ := s.group.Headcount()
 	held, shared := 0, false
-	for _, row := range s.group.Rows {
+	for _, row := range s.group.Partitions {
 		held, shared = held+onlyIf(row.Owner != nil, 1), shared || len(row.Sharers) > 0
 	}
 	switch {
 	case members == 0:
 		return "Nobody is left to consume."
 	case members == 1:
-		return "One member holds " + format.Count(held, "partition") + "."
+		return "One member holds " + text.Count(held, "partition") + "."
 	case shared:
-		return format.Count(members, "member") + " share " + format.Count(held, "partition") + "."
+		return text.Count(members, "member") + " share " + text.Count(held, "partition") + "."
 	}
-	return format.Count(members, "member") + " hold " + format.Count(held, "partition") + ", none of them shared yet."
+	return text.Count(members, "member") + " hold " + text.Count(held, "partition") + ", none of them shared yet."
 }
 
 // shareHint is hint, for such a group.
@@ -91,7 +92,7 @@ func (s narrator) shareHint() string {
 		return "It hangs each taker, up to the delivery limit. Press C to roll out a fix."
 	case slices.ContainsFunc(g.Members, func(m *group.Member) bool { return m.Frozen }):
 		return "A hung member is never evicted here, and holds no rebalance up."
-	case members <= len(g.Rows):
+	case members <= len(g.Partitions):
 		return "Press a to add consumers. With more than partitions, all still work."
 	case g.Redelivered == 0:
 		return "Press X to kill one, and 4 to see its record delivered again."
@@ -104,5 +105,5 @@ func (s narrator) shareHint() string {
 // leftShareGroup reports whether a change of mode came from a share group.
 func leftShareGroup(g *group.Group) bool {
 	n := len(g.Rebalances)
-	return n > 1 && g.Rebalances[n-2].Protocol == group.ShareProtocol
+	return n > 1 && g.Rebalances[n-2].Protocol == input.ShareProtocol
 }

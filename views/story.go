@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 	"partiscope/views/internal/format"
 	"partiscope/views/internal/ui"
 )
@@ -114,8 +116,8 @@ func (s narrator) aside() (aside ui.Span, urgent bool) {
 		return t.key().Of(s.fate(typed)), true
 	case len(g.Blind) > 0 && s.watching() && s.Now-g.Blind[len(g.Blind)-1].To < newsFor:
 		gap := g.Blind[len(g.Blind)-1]
-		return t.warn.Of("Blind for " + format.Duration(gap.To-gap.From) + " until " + s.clock(gap.To) + ": what happened meanwhile is not known."), true
-	case g.Open() != nil || s.watching() || s.Travel != nil || s.Cue != nil || state.Cue != nil && state.Cue.Kind != group.CueDone:
+		return t.warn.Of("Blind for " + text.Duration(gap.To-gap.From) + " until " + s.clock(gap.To) + ": what happened meanwhile is not known."), true
+	case g.Open() != nil || s.watching() || s.Travel != nil || s.Cue != nil || state.Cue != nil && state.Cue.Kind != input.CueDone:
 		return ui.Span{}, false
 	}
 	return t.calm.Of(s.hint()), false
@@ -123,9 +125,9 @@ func (s narrator) aside() (aside ui.Span, urgent bool) {
 
 // fate says where a typed message went, and who got it.
 func (s narrator) fate(d *group.Typed) string {
-	text := fmt.Sprintf("%s → partition %d, offset %s → ",
-		group.Quote(ui.Clip(d.Key, 12), ui.Clip(d.Value, 24)), d.Partition, format.Number(d.Offset))
-	row := s.group.Row(d.TP)
+	phrase := fmt.Sprintf("%s → partition %d, offset %s → ",
+		text.Quote(ui.Clip(d.Key, 12), ui.Clip(d.Value, 24)), d.Partition, text.Number(d.Offset))
+	row := s.group.Partition(d.TopicPartition)
 	var receivers []string
 	for _, by := range d.By {
 		if s.state.Setup.Compare {
@@ -135,19 +137,19 @@ func (s narrator) fate(d *group.Typed) string {
 	}
 	switch {
 	case len(d.By) > 0 && d.By[len(d.By)-1].DeliveryCount > 1:
-		return text + fmt.Sprintf("%s got it, with delivery count %d", receivers[len(receivers)-1], d.By[len(d.By)-1].DeliveryCount)
+		return phrase + fmt.Sprintf("%s got it, with delivery count %d", receivers[len(receivers)-1], d.By[len(d.By)-1].DeliveryCount)
 	case len(d.By) > 0 && d.By[len(d.By)-1].Duplicate:
-		return text + receivers[len(receivers)-1] + " got it again"
+		return phrase + receivers[len(receivers)-1] + " got it again"
 	case len(d.By) > 0:
-		return text + group.Names(receivers, "consumers") + " got it"
+		return phrase + text.Names(receivers, "consumers") + " got it"
 	case s.group.Setup.Shares():
-		return text + "waiting for a holder to take it"
+		return phrase + "waiting for a holder to take it"
 	case row == nil || row.Owner == nil:
-		return text + "waiting for an owner"
+		return phrase + "waiting for an owner"
 	case !row.Owner.Local:
-		return text + row.Owner.Label + " owns it, outside"
+		return phrase + row.Owner.Label + " owns it, outside"
 	}
-	return text + "waiting for " + row.Owner.Label
+	return phrase + "waiting for " + row.Owner.Label
 }
 
 // hint explains a lasting state, or suggests the next thing to try.
@@ -171,8 +173,8 @@ func (s narrator) hint() string {
 		return "The fresh group is the playground's way: Kafka can convert a running one."
 	case s.stranded():
 		return "What it gave up has no owner until the next rebalance. Press a to cause one."
-	case idle > 0 && len(g.Rows) < members:
-		return fmt.Sprintf("%s, so %s idle: a partition has one owner.", format.Count(len(g.Rows), "partition"),
+	case idle > 0 && len(g.Partitions) < members:
+		return fmt.Sprintf("%s, so %s idle: a partition has one owner.", text.Count(len(g.Partitions), "partition"),
 			format.Subject(s.membersThat((*group.Member).Idle), "is", "are"))
 	case len(s.state.Groups) > 1 && !s.state.Setup.Compare && len(g.Rebalances) <= 1:
 		return "Each group gets every message. Press g for the next group, 8 for the log."

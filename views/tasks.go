@@ -5,13 +5,15 @@ import (
 	"strings"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 	"partiscope/views/internal/format"
 	"partiscope/views/internal/ui"
 )
 
 // This file shows the tasks of a streams group.
 
-func taskList(tasks group.Tasks, role group.Role) string {
+func taskList(tasks input.Tasks, role input.Role) string {
 	return strings.Join(tasks.Names(role), " ")
 }
 
@@ -20,10 +22,10 @@ func threadFacts(g *group.Group, m *group.Member) (facts []fact) {
 	if m.Thread == nil {
 		return nil
 	}
-	for _, role := range group.Roles {
+	for _, role := range input.Roles {
 		now, target := taskList(m.Thread.Tasks, role), taskList(m.Thread.Target, role)
 		if now != target {
-			now = format.Join(" ", now, format.If(now == "", "none"), "→", target, format.If(target == "", "none"))
+			now = text.Join(" ", now, text.If(now == "", "none"), "→", target, text.If(target == "", "none"))
 		}
 		facts = append(facts, fact{role.Words() + " tasks", now})
 	}
@@ -34,15 +36,15 @@ func threadFacts(g *group.Group, m *group.Member) (facts []fact) {
 }
 
 // taskFacts tells which task reads a partition, and who keeps copies of its state.
-func taskFacts(g *group.Group, row *group.Row) []fact {
-	task, read := g.TaskOf(row.TP)
+func taskFacts(g *group.Group, row *group.Partition) []fact {
+	task, read := g.TaskOf(row.TopicPartition)
 	if !read {
 		return nil
 	}
-	in := func(role group.Role) string {
-		return labelsOf(slices.DeleteFunc(slices.Clone(g.Members), func(m *group.Member) bool { return m.Role(row.TP) != role }))
+	in := func(role input.Role) string {
+		return labelsOf(slices.DeleteFunc(slices.Clone(g.Members), func(m *group.Member) bool { return m.Role(row.TopicPartition) != role }))
 	}
-	return []fact{{"task", task.String()}, {"standby on", in(group.RoleStandby)}, {"warming up on", in(group.RoleWarmup)}}
+	return []fact{{"task", task.String()}, {"standby on", in(input.RoleStandby)}, {"warming up on", in(input.RoleWarmup)}}
 }
 
 // byProcess puts the threads of each process together, in order of its first arrival.
@@ -82,12 +84,12 @@ func threadsPanel(s *screen) panel {
 			process, _, _ = strings.Cut(m.Thread.Process, "-") // as a UUID is usually quoted
 		}
 		return ui.Line{
-			s.memberStyle(m).Bold().Of(m.Label), t.dim.Of(process), doing, ui.Plain.Of(taskList(tasks, group.RoleActive)),
-			ui.Plain.Of(taskList(tasks, group.RoleStandby)), ui.Plain.Of(taskList(tasks, group.RoleWarmup)),
+			s.memberStyle(m).Bold().Of(m.Label), t.dim.Of(process), doing, ui.Plain.Of(taskList(tasks, input.RoleActive)),
+			ui.Plain.Of(taskList(tasks, input.RoleStandby)), ui.Plain.Of(taskList(tasks, input.RoleWarmup)),
 			ui.Plain.Of(format.Total(m.Lag(), 8)), trend(t, group.OutlookOf(m.Held())), t.dim.Of(m.Host), t.dim.Of(m.ID),
 		}, m
 	}
-	note := "in " + format.Number(len(processes)) + " process" + format.If(len(processes) != 1, "es")
+	note := "in " + text.Number(len(processes)) + " process" + text.If(len(processes) != 1, "es")
 	return panel{title: "threads", note: note, lines: 1 + len(s.Members), draw: func(w, h int) ui.Block {
 		table.Columns = []ui.Column{
 			{Title: "member", Width: 6, Most: w / 4, Grow: true, Cut: s.shortLabel},

@@ -5,40 +5,40 @@ import (
 	"testing"
 	"time"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // logs reads the offsets of numbers, as pairs of commit and end.
 func (s *scene) logs(name string, pairs ...[2]int64) {
-	offsets := &group.Offsets{Group: name}
+	offsets := &input.Offsets{Group: name}
 	for i, tp := range partitionsOf("numbers", len(pairs)) {
-		p := group.PartitionOffsets{TP: tp, End: group.Known(pairs[i][1])}
+		p := input.PartitionOffsets{TopicPartition: tp, End: input.Known(pairs[i][1])}
 		if pairs[i][0] >= 0 {
-			p.Committed = group.Known(pairs[i][0])
+			p.Committed = input.Known(pairs[i][0])
 		}
 		offsets.Partitions = append(offsets.Partitions, p)
 	}
-	s.feed(ms, group.Input{Offsets: offsets})
+	s.feed(ms, input.Timed{Input: offsets})
 }
 
 // soleOwner is a group whose one member owns five partitions.
 func soleOwner() *scene {
 	s := &scene{}
-	s.feed(0, group.Input{Setup: &group.Setup{Embedded: true, Group: "nums", Topics: []string{"numbers"}, Mode: group.ModeEager}})
-	s.report(ms, "A", group.ReportStarted)
-	s.report(ms, "A", group.ReportAssigned, 0, 1, 2, 3, 4)
-	s.poll(group.StateStable)
+	s.feed(0, input.Timed{Input: &input.Setup{Embedded: true, Group: "nums", Topics: []string{"numbers"}, Mode: input.ModeEager}})
+	s.report(ms, "A", input.ReportStarted)
+	s.report(ms, "A", input.ReportAssigned, 0, 1, 2, 3, 4)
+	s.poll(input.StateStable)
 	return s
 }
 
 func TestSentAndProcessedCountTheSameMessages(t *testing.T) {
 	s := soleOwner()
 	// The producer has also fed another topic, and the group begins at offset 40.
-	s.feed(0, group.Input{Traffic: &group.Traffic{Produced: 200}})
+	s.feed(0, input.Timed{Input: &input.Traffic{Produced: 200}})
 	s.logs("nums", [2]int64{-1, 39})
 	mustShow(t, s.text(s.frame(80, 24)), " 0 sent · 0 processed")
 	for offset := range int64(3) {
-		s.feed(ms, group.Input{Traffic: &group.Traffic{Processed: []group.Message{{TP: group.TP{Topic: "numbers"}, Offset: 40 + offset, Group: "nums", Member: "A"}}}})
+		s.feed(ms, input.Timed{Input: &input.Traffic{Processed: []input.Message{{TopicPartition: input.TopicPartition{Topic: "numbers"}, Offset: 40 + offset, Group: "nums", Member: "A"}}}})
 	}
 	mustShow(t, s.text(s.frame(80, 24)), " 3 sent · 3 processed")
 	s.logs("nums", [2]int64{43, 45})
@@ -56,7 +56,7 @@ func TestAComparisonsHeaderAddsUpItsScores(t *testing.T) {
 	for _, g := range s.Groups {
 		setup := g.Setup
 		setup.Zeroed++
-		s.feed(0, group.Input{Setup: &setup})
+		s.feed(0, input.Timed{Input: &setup})
 	}
 	if screen := s.text(frame); regexp.MustCompile(`\d (duplicate|processed)`).MatchString(screen) {
 		t.Errorf("after a zero:\n%s", screen)
@@ -67,12 +67,12 @@ func TestASmallWindowKeepsAPoisonedPartitionAndItsCountdown(t *testing.T) {
 	s := soleOwner()
 	s.logs("nums", [2]int64{4, 9}, [2]int64{4, 9}, [2]int64{4, 9}, [2]int64{4, 9}, [2]int64{4, 9})
 	s.now += 5 * time.Second
-	s.poll(group.StateStable)
+	s.poll(input.StateStable)
 	m := s.Main().Members[0]
-	m.Stuck, m.StuckOn, m.PollDeadline = true, group.Position{TP: group.TP{Topic: "numbers", Partition: 3}, Offset: 4}, s.now+2500*ms
-	s.feed(0, group.Input{Cue: &group.Cue{Kind: group.CueHint, Title: "Stuck", Attempt: &group.Attempt{
-		Goal: "One pod after another hangs, and no new code can ship tonight. Get three pods reading again.", Targets: []group.Target{{Wanted: "members 3"}},
-		Figures: []group.Figure{{Name: "moves", Par: new(7.0)}}, Hints: 1, HintNumber: 1,
+	m.Stuck, m.StuckOn, m.PollDeadline = true, input.Position{TopicPartition: input.TopicPartition{Topic: "numbers", Partition: 3}, Offset: 4}, s.now+2500*ms
+	s.feed(0, input.Timed{Input: &input.Cue{Kind: input.CueHint, Title: "Stuck", Attempt: &input.Attempt{
+		Goal: "One pod after another hangs, and no new code can ship tonight. Get three pods reading again.", Targets: []input.Target{{Wanted: "members 3"}},
+		Figures: []input.Figure{{Name: "moves", Par: new(7.0)}}, Hints: 1, HintNumber: 1,
 		Hint: "Whoever gets partition 3 hangs on its next message. Move the commit past it, which needs an empty group.",
 	}}})
 	screen := s.text(s.frame(80, 24))

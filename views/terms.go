@@ -4,7 +4,8 @@ import (
 	"cmp"
 
 	"partiscope/kafka/group"
-	"partiscope/views/internal/format"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 	"partiscope/views/internal/ui"
 )
 
@@ -12,7 +13,7 @@ import (
 type terms struct{ owns, owner, committed string }
 
 func termsOf(g *group.Group) terms {
-	if g.Protocol == group.ShareProtocol {
+	if g.Protocol == input.ShareProtocol {
 		return terms{"holds", "holder", "start"}
 	}
 	return terms{"owns", "owner", "committed"}
@@ -21,10 +22,10 @@ func termsOf(g *group.Group) terms {
 // load says in at most w cells how much a member has been given.
 func load(s *screen, m *group.Member, w int) string {
 	n := m.HeldCount()
-	text := termsOf(s.group).owns + " " + format.Number(n)
+	phrase := termsOf(s.group).owns + " " + text.Number(n)
 	if m.Thread != nil {
 		n = m.Thread.Tasks.Active.Len()
-		text = format.Count(n, "task")
+		phrase = text.Count(n, "task")
 	}
-	return cmp.Or(ui.FirstFit(w-1, text), format.Short(int64(n), w))
+	return cmp.Or(ui.FirstFit(w-1, phrase), text.Short(int64(n), w))
 }

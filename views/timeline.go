@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"partiscope/kafka/group"
-	"partiscope/views/internal/format"
+	"partiscope/kafka/text"
 	"partiscope/views/internal/ui"
 )
 
@@ -39,7 +39,7 @@ func drawTimeline(s *screen, a ui.Area, axis int) {
 	t, first := timeline{s, newScale(s, a.W-left)}, ui.FirstVisible(followed(s), visible, len(s.Lines))
 	for i, line := range s.Lines[first : first+visible] {
 		band := a.Rows(i*height, height)
-		band.For(line.Rows[0].TP)
+		band.For(line.Rows[0].TopicPartition)
 		drawLabel(s, band.Sub(0, middle(band), left, 1), line, false, false)
 		t.lane(band.Columns(left, a.W), line.Rows[0])
 	}
@@ -47,7 +47,7 @@ func drawTimeline(s *screen, a ui.Area, axis int) {
 	if a = a.Rows(visible*height, axis); a.H > 0 {
 		drawAxis(s, a.Columns(left, a.W), t.scale)
 		hidden := len(s.Lines) - visible
-		a.Columns(0, left-1).Right(0, s.Theme.dim.Of(format.If(hidden > 0, "+"+format.Number(hidden))))
+		a.Columns(0, left-1).Right(0, s.Theme.dim.Of(text.If(hidden > 0, "+"+text.Number(hidden))))
 	}
 }
 
@@ -79,7 +79,7 @@ func (t timeline) blindSpots(a ui.Area) {
 }
 
 // spansOf is a partition's past, with the silence that its last owner is in now.
-func spansOf(row *group.Row) []group.Span {
+func spansOf(row *group.Partition) []group.Span {
 	for i, span := range slices.Backward(row.Spans) {
 		if span.Owner == nil {
 			continue
@@ -94,7 +94,7 @@ func spansOf(row *group.Row) []group.Span {
 }
 
 // lane draws one partition's past. A pause, however short, takes a whole cell.
-func (t timeline) lane(a ui.Area, row *group.Row) {
+func (t timeline) lane(a ui.Area, row *group.Partition) {
 	spans, free := spansOf(row), 0
 	for i, span := range spans {
 		end := t.Now + t.step
@@ -130,10 +130,10 @@ func (t timeline) lane(a ui.Area, row *group.Row) {
 
 // stretch draws a time for which one member consumed, or the same number side by side.
 func (t timeline) stretch(a ui.Area, span group.Span) {
-	m, others := span.Owner, format.If(span.Others > 0, "+"+format.Number(span.Others))
+	m, others := span.Owner, text.If(span.Others > 0, "+"+text.Number(span.Others))
 	labelled := func(w int) ui.Span {
 		label := t.label(m, w-len(others))
-		label.Text += format.If(label.Text != "", others)
+		label.Text += text.If(label.Text != "", others)
 		return label
 	}
 	if a.H == 1 {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"partiscope/views/internal/format"
+	"partiscope/kafka/text"
 	"partiscope/views/internal/ui"
 )
 
@@ -93,5 +93,5 @@ func recordingMark(s *screen) ui.Span {
 	if s.RecordingStopped {
 		return s.Theme.warn.Of("× rec stopped ")
 	}
-	return s.Theme.warn.Of(format.If(s.Recording, "● rec "))
+	return s.Theme.warn.Of(text.If(s.Recording, "● rec "))
 }

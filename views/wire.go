@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 	"partiscope/views/internal/format"
 	"partiscope/views/internal/ui"
 )
@@ -88,7 +90,7 @@ func putWrapped(a ui.Area, span ui.Span) {
 	lines := ui.Wrap(span.Text, a.W)
 	for y := range min(len(lines), a.H) {
 		if y == a.H-1 {
-			lines[y] = format.Join(" ", lines[y:]...)
+			lines[y] = text.Join(" ", lines[y:]...)
 		}
 		a.Put(0, y, span.Style.Of(lines[y]))
 	}
@@ -123,12 +125,12 @@ func sequenceTitle(s *screen, seq *Sequence, shown, w int) ui.Line {
 	if at := slices.IndexFunc(s.group.Rebalances, func(r *group.Rebalance) bool { return r.Number == x.Rebalance }); at >= 0 {
 		r := s.group.Rebalances[at]
 		title, protocol = title+" "+trigger(s, r, 16), format.Protocol(r.Protocol, r.Assignor)
-		if r.Protocol == group.Consumer {
+		if r.Protocol == input.Consumer {
 			count = "epoch"
 		}
 	}
 	first, last := seq.Diagram.Generations()
-	count = format.If(last > 0, count+" "+format.If(first < last, fmt.Sprint(first, " → "))+fmt.Sprint(last))
+	count = text.If(last > 0, count+" "+text.If(first < last, fmt.Sprint(first, " → "))+fmt.Sprint(last))
 	place := ui.Line{t.dim.Of(" at " + s.clock(x.Start))}
 	if seq.Step > 0 {
 		place = ui.Line{t.key().Of(fmt.Sprintf(" step %d of %d", seq.Step, len(seq.Diagram.Steps)))}
@@ -136,8 +138,8 @@ func sequenceTitle(s *screen, seq *Sequence, shown, w int) ui.Line {
 		place = ui.Line{t.dim.Of(fmt.Sprintf(" %d of %d steps", shown, len(seq.Diagram.Steps)))}
 	}
 	line := withFacts(ui.Line{ui.Bold.Of(title)}, w-place.Width(), t.warn,
-		format.If(x.Untapped > 0, format.Count(x.Untapped, "outside member")+" not seen"),
-		format.If(x.Omitted > 0, "the last "+format.Count(x.Omitted, "message")+" not kept"))
+		text.If(x.Untapped > 0, text.Count(x.Untapped, "outside member")+" not seen"),
+		text.If(x.Omitted > 0, "the last "+text.Count(x.Omitted, "message")+" not kept"))
 	return ui.Spread(w, withFacts(line, w-place.Width(), ui.Plain, protocol, count), ui.Space, place)
 }
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"partiscope/kafka/group"
-	"partiscope/views/internal/format"
+	"partiscope/kafka/text"
 	"partiscope/views/internal/ui"
 )
 
@@ -150,7 +150,7 @@ func (l *lanes) nameOf(lane *lane, labelWidth, listWidth int) string {
 	for _, a := range lane.actors[:min(len(lane.actors), listWidth)] {
 		labels = append(labels, a.Member)
 	}
-	count := format.Number(len(lane.actors))
+	count := text.Number(len(lane.actors))
 	return cmp.Or(ui.FirstFit(listWidth, strings.Join(labels, ","), count+" others"), "×"+count)
 }
 
@@ -208,6 +208,6 @@ func (l *lanes) drawNames(a ui.Area) {
 	a.Put(l.centre-len(coordinator)/2, 0, ui.Bold.Of(coordinator))
 	for _, lane := range l.all {
 		leads := slices.ContainsFunc(lane.actors, func(a *actor) bool { return a.Life.Leads })
-		a.Put(lane.x-ui.Width(lane.name)/2, 0, lane.style.Bold().Of(lane.name), lane.style.Of(format.If(leads, "★")))
+		a.Put(lane.x-ui.Width(lane.name)/2, 0, lane.style.Bold().Of(lane.name), lane.style.Of(text.If(leads, "★")))
 	}
 }

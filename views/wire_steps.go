@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
-	"partiscope/views/internal/format"
+	"partiscope/kafka/text"
 	"partiscope/views/internal/ui"
 )
 
@@ -144,12 +144,12 @@ func (l *lanes) drawQuiet(row ui.Area, step *group.Step, s side) {
 	})
 	switch {
 	case len(silent) > 0:
-		who := group.Names(silent, "members")
+		who := text.Names(silent, "members")
 		l.putBeside(s, l.Theme.warn.Of(cmp.Or(ui.FirstFit(s.gap.W, who+": no heartbeat for "+step.Text, who+" silent for "+step.Text), "silent")))
 	case beats > 0:
-		l.putBeside(s, l.Theme.dim.Of(cmp.Or(ui.FirstFit(s.gap.W, format.Count(beats, "heartbeat")+" in "+step.Text), step.Text)))
+		l.putBeside(s, l.Theme.dim.Of(cmp.Or(ui.FirstFit(s.gap.W, text.Count(beats, "heartbeat")+" in "+step.Text), step.Text)))
 	case len(s.parts) > 0 || s.way < 0:
-		l.putBeside(s, l.Theme.dim.Of(step.Text+cmp.Or(format.If(len(step.Waiting) > 0, " of waiting"), " of quiet")))
+		l.putBeside(s, l.Theme.dim.Of(step.Text+cmp.Or(text.If(len(step.Waiting) > 0, " of waiting"), " of quiet")))
 	}
 }
 

@@ -6,52 +6,52 @@ import (
 	"testing"
 	"time"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // tapped is an eager round on the wire. The last of the members is new, the first leads, and
 // the second is two seconds late.
 func tapped(members int, name func(kind string, n int) string) *scene {
 	s := &scene{}
-	s.feed(0, group.Input{Setup: &group.Setup{Embedded: true, Group: "g", Topics: []string{"t"}, Mode: group.ModeEager, Assignor: "range", Interval: time.Hour}})
-	send := func(after time.Duration, from, to int, msg group.Wire) {
+	s.feed(0, input.Timed{Input: &input.Setup{Embedded: true, Group: "g", Topics: []string{"t"}, Mode: input.ModeEager, Assignor: "range", Interval: time.Hour}})
+	send := func(after time.Duration, from, to int, msg input.Wire) {
 		s.now += after
 		for i := from; i < to; i++ {
 			msg.Group, msg.Client, msg.ClientID, msg.MemberID = "g", i+1, name("app", i), name("app", i)
-			if msg.API == group.SyncGroup && msg.Direction == group.Response {
-				msg.Partitions, msg.HasPartitions = group.Partitions{"t": {int32(i)}}, true
+			if msg.API == input.SyncGroup && msg.Direction == input.Response {
+				msg.Partitions, msg.HasPartitions = input.Partitions{"t": {int32(i)}}, true
 			}
-			s.feed(time.Microsecond, group.Input{Wire: new(msg)})
+			s.feed(time.Microsecond, input.Timed{Input: new(msg)})
 		}
 	}
 	describe := func(state string, n int) {
-		poll := &group.Poll{Group: "g", Asked: s.now, State: state, Protocol: group.Classic, ProtocolType: "consumer", Assignor: "range"}
+		poll := &input.Poll{Group: "g", Asked: s.now, State: state, Protocol: input.Classic, ProtocolType: "consumer", Assignor: "range"}
 		for i := range n {
-			poll.Members = append(poll.Members, group.PolledMember{ID: name("app", i), ClientID: name("app", i), Assigned: group.Partitions{"t": {int32(i)}}})
+			poll.Members = append(poll.Members, input.PolledMember{ID: name("app", i), ClientID: name("app", i), Assigned: input.Partitions{"t": {int32(i)}}})
 		}
-		s.feed(0, group.Input{Poll: poll})
+		s.feed(0, input.Timed{Input: poll})
 	}
-	join := group.Wire{API: group.JoinGroup, Direction: group.Request, Partitions: group.Partitions{}}
+	join := input.Wire{API: input.JoinGroup, Direction: input.Request, Partitions: input.Partitions{}}
 	finish := func(n int, generation int32) {
-		send(ms, 0, n, group.Wire{API: group.JoinGroup, Direction: group.Response, Generation: generation, Leader: name("app", 0), Assignors: []string{"range"}})
-		send(ms, 0, n, group.Wire{API: group.SyncGroup, Direction: group.Request})
-		send(ms, 0, n, group.Wire{API: group.SyncGroup, Direction: group.Response})
-		describe(group.StateStable, n)
+		send(ms, 0, n, input.Wire{API: input.JoinGroup, Direction: input.Response, Generation: generation, Leader: name("app", 0), Assignors: []string{"range"}})
+		send(ms, 0, n, input.Wire{API: input.SyncGroup, Direction: input.Request})
+		send(ms, 0, n, input.Wire{API: input.SyncGroup, Direction: input.Response})
+		describe(input.StateStable, n)
 	}
 	send(ms, 0, members-1, join)
 	finish(members-1, 1)
 	s.now += 10 * time.Second
-	describe(group.StateStable, members-1)
+	describe(input.StateStable, members-1)
 	send(10*time.Second, members-1, members, join)
-	describe(group.StatePreparing, members)
-	send(40*ms, 0, members-1, group.Wire{API: group.Heartbeat, Direction: group.Request})
-	send(ms, 0, members-1, group.Wire{API: group.Heartbeat, Direction: group.Response, Error: "REBALANCE_IN_PROGRESS"})
+	describe(input.StatePreparing, members)
+	send(40*ms, 0, members-1, input.Wire{API: input.Heartbeat, Direction: input.Request})
+	send(ms, 0, members-1, input.Wire{API: input.Heartbeat, Direction: input.Response, Error: "REBALANCE_IN_PROGRESS"})
 	send(20*ms, 0, 1, join)
 	send(0, 2, members-1, join)
 	send(2*time.Second, 1, 2, join)
 	finish(members, 2)
 	s.now += 10 * time.Second
-	describe(group.StateStable, members)
+	describe(input.StateStable, members)
 	return s
 }
 

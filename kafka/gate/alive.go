@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 )
 
 const (
@@ -25,11 +27,11 @@ type Sessions struct {
 	// Stated is the user's word, or zero. No request shows a classic member's session.
 	Stated time.Duration
 	// ByProtocol has the sessions that the broker sets, as far as it has told them.
-	ByProtocol map[group.Protocol]time.Duration
+	ByProtocol map[input.Protocol]time.Duration
 }
 
 func (s Sessions) of(g *group.Group, m *group.Member) (session time.Duration, known bool) {
-	if set := s.ByProtocol[g.Protocol]; set > 0 && m.Protocol != group.Classic {
+	if set := s.ByProtocol[g.Protocol]; set > 0 && m.Protocol != input.Classic {
 		return set, true
 	}
 	if s.Stated > 0 {
@@ -80,22 +82,22 @@ func (t *Gate) checkAlive(g *group.Group, status *Status) {
 	}
 
 	commit := "commit"
-	if g.Protocol == group.ShareProtocol {
+	if g.Protocol == input.ShareProtocol {
 		commit = "acknowledgement"
 	}
 	if len(late.labels) > 0 {
-		text := fmt.Sprintf("no %s from %s for %s, while the lag grows", commit, group.Names(late.labels, "members"), length(late.longest))
+		phrase := fmt.Sprintf("no %s from %s for %s, while the lag grows", commit, text.Names(late.labels, "members"), text.FlagDuration(late.longest))
 		if outlasted {
-			text += "; the session may be longer than assumed (see --session-timeout)"
+			phrase += "; the session may be longer than assumed (see --session-timeout)"
 		}
-		status.add(Alive, text)
+		status.add(Alive, phrase)
 	} else if len(idle.labels) > 0 {
-		session := "a session of " + length(longestSession)
+		session := "a session of " + text.FlagDuration(longestSession)
 		if assumed {
-			session = "an assumed session of " + length(longestSession)
+			session = "an assumed session of " + text.FlagDuration(longestSession)
 		}
 		status.add(Alive, fmt.Sprintf("no %s yet from %s; if idle, it takes %s more to outlast %s",
-			commit, group.Names(idle.labels, "members"), length(idle.longest), session))
+			commit, text.Names(idle.labels, "members"), text.FlagDuration(idle.longest), session))
 	}
 }
 

@@ -4,8 +4,8 @@ import (
 	"testing"
 	"time"
 
-	"partiscope/kafka/group"
 	"partiscope/kafka/gate"
+	"partiscope/kafka/input"
 )
 
 func TestIdleGroupTakesASession(t *testing.T) {
@@ -23,9 +23,9 @@ func TestSessionCountsFromTheEndOfStableFor(t *testing.T) {
 
 func TestBrokersSessionIsNotThatOfAClassicMember(t *testing.T) {
 	s := newStrictScript(t, gate.Conditions{})
-	s.gate.Sessions.ByProtocol = map[group.Protocol]time.Duration{group.Consumer: 6 * second}
+	s.gate.Sessions.ByProtocol = map[input.Protocol]time.Duration{input.Consumer: 6 * second}
 	s.kip848(2)
-	s.poll.Members[1].Protocol = group.Classic
+	s.poll.Members[1].Protocol = input.Classic
 	s.shut(10*second+step, "no commit yet from b; if idle, it takes 37s more to outlast an assumed session of 45s")
 }
 
@@ -60,7 +60,7 @@ func TestTransactionMarkerIsNoGrowingLag(t *testing.T) {
 func TestSignOfLifeGoesStale(t *testing.T) {
 	s := newStrictScript(t, gate.Conditions{})
 	s.rate = 1
-	s.says(group.StateStable, member("a", 0, 1), member("b", 2), member("idle"))
+	s.says(input.StateStable, member("a", 0, 1), member("b", 2), member("idle"))
 	s.shut(30*second+step, "no commit yet from idle; if idle, it takes 17s more to outlast an assumed session of 45s")
 	s.dead["b"] = true
 	s.shut(18*second, "no commit from b for 18s, while the lag grows")
@@ -73,12 +73,12 @@ func TestClassicRebalanceShowsThatDynamicMembersAreAlive(t *testing.T) {
 		b := s.poll.Members[1]
 		s.shut(second, "2 members, want 3")
 		if rebalance > 0 {
-			s.says(group.StatePreparing, member("a", 0, 1), b, member("c"))
+			s.says(input.StatePreparing, member("a", 0, 1), b, member("c"))
 			for end := s.now + rebalance; s.now < end; s.check() {
 				s.round()
 			}
 		}
-		s.says(group.StateStable, member("a", 0), b, member("c", 1))
+		s.says(input.StateStable, member("a", 0), b, member("c", 1))
 		return s
 	}
 	join("", 3*second).opens(0, "3 members, lag 0")
@@ -91,9 +91,9 @@ func TestClassicRebalanceShowsThatDynamicMembersAreAlive(t *testing.T) {
 func TestRebalanceThatBeganBeforeTheWaitShowsNothing(t *testing.T) {
 	s := newStrictScript(t, gate.Conditions{})
 	members := s.poll.Members
-	s.says(group.StatePreparing, members...)
+	s.says(input.StatePreparing, members...)
 	s.shut(second, "a rebalance is under way")
-	s.says(group.StateStable, members...)
+	s.says(input.StateStable, members...)
 	s.opens(47*second, "2 members, stable for 47s, lag 0")
 }
 
@@ -101,7 +101,7 @@ func TestNewEpochShowsThatAMemberIsAlive(t *testing.T) {
 	s := newStrictScript(t, gate.Conditions{Members: new(3)})
 	s.kip848(2)
 	s.shut(second, "2 members, want 3")
-	s.says(group.StateStable, member("a", 0), member("b", 2), member("c", 1))
+	s.says(input.StateStable, member("a", 0), member("b", 2), member("c", 1))
 	s.kip848(3)
 	s.opens(0, "3 members, lag 0")
 }
@@ -109,7 +109,7 @@ func TestNewEpochShowsThatAMemberIsAlive(t *testing.T) {
 func TestConversionToKIP848ShowsNothing(t *testing.T) {
 	s := newStrictScript(t, gate.Conditions{Members: new(3)})
 	s.shut(second, "2 members, want 3")
-	s.says(group.StateStable, member("a", 0, 1), member("b", 2), member("c"))
+	s.says(input.StateStable, member("a", 0, 1), member("b", 2), member("c"))
 	s.kip848(3)
 	s.shut(step, "no commit yet from a and b; if idle, it takes 47s more to outlast an assumed session of 45s")
 }
@@ -117,17 +117,17 @@ func TestConversionToKIP848ShowsNothing(t *testing.T) {
 func TestJoinDoesNotCoverStableFor(t *testing.T) {
 	s := newStrictScript(t, gate.Conditions{Members: new(3), StableFor: 5 * second})
 	s.shut(step, "stable for 0s of 5s; 2 members, want 3")
-	s.says(group.StateStable, member("a", 0), member("b", 2), member("c", 1))
+	s.says(input.StateStable, member("a", 0), member("b", 2), member("c", 1))
 	s.opens(52*second, "3 members, stable for 52s, lag 0")
 }
 
 func TestLastOwnersCommitIsNotTheNewOwners(t *testing.T) {
 	s := newStrictScript(t, gate.Conditions{StableFor: time.Millisecond})
 	s.rate, s.commitEvery, s.dead["b"] = 1, step, true
-	s.says(group.StateStable, member("a", 0, 1, 2))
+	s.says(input.StateStable, member("a", 0, 1, 2))
 	s.round()
 	s.check()
-	s.says(group.StateStable, member("a", 0, 1), member("b", 2))
+	s.says(input.StateStable, member("a", 0, 1), member("b", 2))
 	s.logs[2].Committed.N++
 	s.shut(2*second, "no commit yet from b; if idle, it takes 45s more to outlast an assumed session of 45s")
 }

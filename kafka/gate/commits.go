@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 const (
@@ -41,10 +42,10 @@ type work struct {
 // reading is one reply about the offsets of the partitions that have a single holder.
 type reading struct {
 	asked, at  time.Duration
-	partitions map[group.TP]offsets
+	partitions map[input.TopicPartition]offsets
 }
 
-type offsets struct{ committed, end, lag group.Offset }
+type offsets struct{ committed, end, lag input.Offset }
 
 // observe takes the newest reading, unless it was asked for before the group settled:
 // a commit in that one could be the last owner's.
@@ -52,16 +53,16 @@ func (c *commits) observe(g *group.Group, settledAt time.Duration) {
 	if g.OffsetsAt == c.last.at || g.OffsetsAsked() < settledAt {
 		return
 	}
-	next := reading{g.OffsetsAsked(), g.OffsetsAt, make(map[group.TP]offsets, len(g.Rows))}
+	next := reading{g.OffsetsAsked(), g.OffsetsAt, make(map[input.TopicPartition]offsets, len(g.Partitions))}
 	shown := map[string]work{}
-	for _, row := range g.Rows {
+	for _, row := range g.Partitions {
 		if row.Owner == nil || len(row.Sharers) > 0 {
 			continue
 		}
 		now, w := offsets{row.Committed, row.End, row.Lag()}, shown[row.Owner.ID]
-		next.partitions[row.TP] = now
+		next.partitions[row.TopicPartition] = now
 		w.committedAfter = max(w.committedAfter, c.committedAfter(row))
-		if before := c.last.partitions[row.TP].lag; now.lag.N > 0 {
+		if before := c.last.partitions[row.TopicPartition].lag; now.lag.N > 0 {
 			w.waitingSince, w.lagGrows = next.at, w.lagGrows || before.Known && now.lag.N > before.N
 		}
 		shown[row.Owner.ID] = w
@@ -90,8 +91,8 @@ func (c *commits) advance(known, shown work, now time.Duration) work {
 
 // committedAfter is a moment after which the partition's holder must have committed
 // or acknowledged a record, or zero.
-func (c *commits) committedAfter(row *group.Row) time.Duration {
-	last, read := c.last.partitions[row.TP]
+func (c *commits) committedAfter(row *group.Partition) time.Duration {
+	last, read := c.last.partitions[row.TopicPartition]
 	if !read {
 		return 0
 	}
@@ -104,7 +105,7 @@ func (c *commits) committedAfter(row *group.Row) time.Duration {
 	// A share group's start offset is stored only now and then, so its lag is the guide:
 	// the group is done with the log's end less the lag. The broker took that end between
 	// our last reading of it and this one, which bounds the figure on both sides.
-	earlier := c.beforeLast.partitions[row.TP]
+	earlier := c.beforeLast.partitions[row.TopicPartition]
 	if !row.Lag().Known || !last.end.Known || !earlier.end.Known || !earlier.lag.Known {
 		return 0
 	}

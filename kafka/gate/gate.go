@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 )
 
 // Conditions are what must hold at once, besides that the group has settled.
@@ -70,7 +72,7 @@ func (t *Gate) Check(s *group.State, now time.Duration) Status {
 	}
 	t.noteChanges(s, g)
 	status := Status{State: g.State, Members: new(len(listed(g)))}
-	if t.existed = t.existed || g.State != group.StateDead; !t.existed {
+	if t.existed = t.existed || g.State != input.StateDead; !t.existed {
 		// Even for zero members, since a mistyped name must not pass.
 		status.add(Exists, "the group does not exist")
 		return status
@@ -102,7 +104,7 @@ func whyUnseen(g *group.Group, now time.Duration) string {
 	case g == nil || g.State == "":
 		return "the broker has not answered yet"
 	case group.Overdue(g.PolledAt, now, g.Setup.Interval):
-		return "the broker has not answered for " + length(now-g.PolledAt)
+		return "the broker has not answered for " + text.FlagDuration(now-g.PolledAt)
 	}
 	return ""
 }
@@ -166,7 +168,7 @@ func (t *Gate) checkStability(g *group.Group, status *Status) {
 	if status.Stable = g.PolledAt - t.settledAt; status.Stable >= t.StableFor || *status.Members == 0 && !t.wantsNobody() {
 		return
 	}
-	text := fmt.Sprintf("stable for %s of %s", length(status.Stable), t.StableFor)
+	text := fmt.Sprintf("stable for %s of %s", text.FlagDuration(status.Stable), t.StableFor)
 	if t.restartedBy != "" {
 		text += ", since " + t.restartedBy
 	}
@@ -178,7 +180,7 @@ func (t *Gate) wantsNobody() bool { return t.Members != nil && *t.Members == 0 }
 func (t *Gate) checkMembers(status *Status) {
 	switch n := *status.Members; {
 	case t.Members != nil && n != *t.Members:
-		status.add(Members, fmt.Sprintf("%s, want %s", group.Count(n, "member"), group.Number(*t.Members)))
+		status.add(Members, fmt.Sprintf("%s, want %s", text.Count(n, "member"), text.Number(*t.Members)))
 	case t.Members == nil && n == 0:
 		status.add(Members, "it has no members")
 	}

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"partiscope/kafka/gate"
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 const second = time.Second
@@ -23,30 +23,30 @@ func TestSettledGroupPassesOnceItsOffsetsAreRead(t *testing.T) {
 
 func TestGroupMustExistAndHaveMembers(t *testing.T) {
 	s := newScript(t, gate.Conditions{StableFor: second})
-	s.says(group.StateDead)
+	s.says(input.StateDead)
 	s.shut(2*second, "the group does not exist")
-	s.says(group.StateEmpty)
+	s.says(input.StateEmpty)
 	s.shut(2*second, "it has no members")
-	s.says(group.StateStable, member("a", 0, 1, 2))
+	s.says(input.StateStable, member("a", 0, 1, 2))
 	s.opens(second, "1 member, stable for 1s, lag 0")
 }
 
 func TestMembersAreExact(t *testing.T) {
 	s := newScript(t, gate.Conditions{Members: new(1)})
 	s.shut(second, "2 members, want 1")
-	s.says(group.StateStable, member("a", 0, 1, 2))
+	s.says(input.StateStable, member("a", 0, 1, 2))
 	s.opens(0, "1 member, lag 0")
 }
 
 func TestZeroMembers(t *testing.T) {
-	for _, end := range []string{group.StateEmpty, group.StateDead} {
+	for _, end := range []string{input.StateEmpty, input.StateDead} {
 		s := newScript(t, gate.Conditions{Members: new(0), StableFor: 2 * second})
 		s.shut(3*second, "2 members, want 0")
 		s.says(end)
 		s.opens(2*second, "0 members, stable for 2s, lag 0")
 	}
 	mistyped := newScript(t, gate.Conditions{Members: new(0)})
-	mistyped.says(group.StateDead)
+	mistyped.says(input.StateDead)
 	mistyped.shut(second, "the group does not exist")
 }
 
@@ -55,12 +55,12 @@ func TestStableBetweenCooperativeRoundsDoesNotPass(t *testing.T) {
 		s := newScript(t, gate.Conditions{Members: new(3)})
 		if seenFromTheStart {
 			s.shut(second, "2 members, want 3")
-			s.says(group.StatePreparing, member("a", 0, 1), member("b", 2), member("c"))
+			s.says(input.StatePreparing, member("a", 0, 1), member("b", 2), member("c"))
 			s.shut(second, "a rebalance is under way")
 		}
-		s.says(group.StateStable, member("a", 0), member("b", 2), member("c"))
+		s.says(input.StateStable, member("a", 0), member("b", 2), member("c"))
 		s.shut(time.Minute, "t-1 has no owner") // longer than a rebalance is kept open for it
-		s.says(group.StateStable, member("a", 0), member("b", 2), member("c", 1))
+		s.says(input.StateStable, member("a", 0), member("b", 2), member("c", 1))
 		s.opens(0, "3 members, lag 0")
 	}
 }
@@ -68,11 +68,11 @@ func TestStableBetweenCooperativeRoundsDoesNotPass(t *testing.T) {
 func TestNewTopicIsNotJudgedByOldOffsets(t *testing.T) {
 	s := newScript(t, gate.Conditions{Members: new(3)})
 	s.shut(second, "2 members, want 3")
-	s.says(group.StatePreparing, member("a", 0, 1), member("b", 2), member("c"))
+	s.says(input.StatePreparing, member("a", 0, 1), member("b", 2), member("c"))
 	s.shut(second, "a rebalance is under way")
 	newcomer := member("c")
 	newcomer.Topics, s.noOffsets = []string{"u"}, true
-	s.says(group.StateStable, member("a", 0, 1), member("b", 2), newcomer)
+	s.says(input.StateStable, member("a", 0, 1), member("b", 2), newcomer)
 	s.shut(second, "its offsets have yet to be read")
 	s.logs, s.noOffsets = append(s.logs, log("u", 0, -1, 0)), false
 	s.shut(second, "u-0 has no owner")
@@ -81,7 +81,7 @@ func TestNewTopicIsNotJudgedByOldOffsets(t *testing.T) {
 func TestMembersWithNoPartitionsAtAllDoNotPass(t *testing.T) {
 	s := newScript(t, gate.Conditions{})
 	s.logs = nil
-	s.says(group.StateStable, member("a"))
+	s.says(input.StateStable, member("a"))
 	s.shut(time.Minute, "no member has a partition: the topics may not exist")
 }
 
@@ -89,9 +89,9 @@ func TestRebalanceBetweenTwoChecksRestartsTheCount(t *testing.T) {
 	s := newScript(t, gate.Conditions{StableFor: 5 * second})
 	s.shut(4*second, "stable for 3s of 5s")
 	members := s.poll.Members
-	s.says(group.StatePreparing, members...)
+	s.says(input.StatePreparing, members...)
 	s.round()
-	s.says(group.StateStable, members...)
+	s.says(input.StateStable, members...)
 	s.shut(step, "stable for 0s of 5s, since a rebalance")
 	s.opens(5*second-step, "2 members, stable for 5s, lag 0")
 }
@@ -115,19 +115,19 @@ func TestKIP848(t *testing.T) {
 	s.poll.Members[0].Epoch, s.poll.Members[2].Assigned = 2, nil
 	s.shut(3*second, "a rebalance is waiting for a")
 
-	s.poll.Members[2].Assigned = group.Partitions{"t": {1}}
+	s.poll.Members[2].Assigned = input.Partitions{"t": {1}}
 	s.kip848(3)
-	s.poll.Members[2].Epoch = group.EpochAway
+	s.poll.Members[2].Epoch = input.EpochAway
 	s.shut(3*second, "c is away")
 
-	s.poll.State, s.poll.Members[2].Epoch, s.poll.Members[2].ID = group.StateStable, 3, "c-2"
+	s.poll.State, s.poll.Members[2].Epoch, s.poll.Members[2].ID = input.StateStable, 3, "c-2"
 	s.opens(0, "3 members, lag 0")
 }
 
 func TestBlindSpellRestartsTheCount(t *testing.T) {
 	trouble := func(offsets bool) func(*script) {
 		return func(s *script) {
-			s.feed(group.Input{Trouble: &group.Trouble{Group: "g", Text: "refused", Offsets: offsets}})
+			s.feed(input.Timed{Input: &input.Trouble{Group: "g", Text: "refused", Offsets: offsets}})
 		}
 	}
 	for name, blind := range map[string]func(*script){
@@ -162,7 +162,7 @@ func TestKilledMemberHoldsTheGateUntilItIsDropped(t *testing.T) {
 	s.dead["b"] = true
 	s.shut(12*second, "no commit from b for 11s, while the lag grows")
 	s.shut(33*second, "b is silent: dead, restarting or hung")
-	s.says(group.StateStable, member("a", 0, 1, 2))
+	s.says(input.StateStable, member("a", 0, 1, 2))
 	s.opens(30*second, "1 member, stable for 30s, lag 15")
 }
 
@@ -198,15 +198,15 @@ func TestGroupThatNeverCommitsPasses(t *testing.T) {
 	s := newScript(t, gate.Conditions{StableFor: 3 * time.Minute})
 	s.rate, s.dead = 5, map[string]bool{"a": true, "b": true}
 	for i := range s.logs {
-		s.logs[i].Committed = group.Offset{}
+		s.logs[i].Committed = input.Offset{}
 	}
 	s.opens(3*time.Minute, "2 members, stable for 3m0s")
 }
 
 func TestLag(t *testing.T) {
 	noLeader, deleted := log("t", 2, 5, -1), log("t", 3, 5, -1)
-	noLeader.Problem, deleted.Problem = "no leader", group.ProblemNoPartition
-	for want, last := range map[string][]group.PartitionOffsets{
+	noLeader.Problem, deleted.Problem = "no leader", input.ProblemNoPartition
+	for want, last := range map[string][]input.PartitionOffsets{
 		"2 members, lag 10":                     {log("t", 2, 0, 4)},
 		"lag 11, want at most 10":               {log("t", 2, 0, 5)},
 		"2 members, lag 6":                      {log("t", 2, 50, 4), deleted},
@@ -218,7 +218,7 @@ func TestLag(t *testing.T) {
 	} {
 		t.Run(want, func(t *testing.T) {
 			s := newScript(t, gate.Conditions{MaxLag: new(int64(10))})
-			if s.logs = slices.Concat([]group.PartitionOffsets{log("t", 0, 4, 10), log("t", 1, 0, 0)}, last); s.logs[len(s.logs)-1].Topic == "u" {
+			if s.logs = slices.Concat([]input.PartitionOffsets{log("t", 0, 4, 10), log("t", 1, 0, 0)}, last); s.logs[len(s.logs)-1].Topic == "u" {
 				s.poll.Members[1].Assigned["u"] = []int32{0}
 			}
 			s.round()
@@ -247,31 +247,31 @@ func TestOldCommitsOfAGroupWithAPattern(t *testing.T) {
 
 func TestShareGroup(t *testing.T) {
 	s := newScript(t, gate.Conditions{MaxLag: new(int64(10))})
-	s.says(group.StateStable, member("a", 0, 1), member("b", 0, 1))
+	s.says(input.StateStable, member("a", 0, 1), member("b", 0, 1))
 	s.kip848(2)
-	s.poll.Protocol, s.poll.ProtocolType = "", group.TypeShare
+	s.poll.Protocol, s.poll.ProtocolType = "", input.TypeShare
 	for i := range s.logs {
 		s.poll.Members[i%2].Target = nil
-		s.logs[i].Committed, s.logs[i].Share = group.Known(60), group.ShareOffsets{Listed: true, Lag: group.Known(2)}
+		s.logs[i].Committed, s.logs[i].Share = input.Known(60), input.ShareOffsets{Listed: true, Lag: input.Known(2)}
 	}
-	s.logs[2].Share.Lag = group.Offset{}
+	s.logs[2].Share.Lag = input.Offset{}
 	s.shut(second, "t-2 has no owner; lag between 4 and 44 (the broker gives none for some partitions), want at most 10")
-	s.poll.Members[1].Assigned, s.logs[2].Share.Lag = group.Partitions{"t": {0, 1, 2}}, group.Known(2)
+	s.poll.Members[1].Assigned, s.logs[2].Share.Lag = input.Partitions{"t": {0, 1, 2}}, input.Known(2)
 	s.opens(0, "2 members, lag 6")
 }
 
 func TestStreamsGroupThatWarmsUpHasNotSettled(t *testing.T) {
 	s := newScript(t, gate.Conditions{})
-	tasks := func(partitions ...int32) group.Partitions { return group.Partitions{"0": partitions} }
-	describe := func(epoch int32, a, b group.Tasks) {
-		s.says(group.StateStable, member("a", a.Active["0"]...), member("b", b.Active["0"]...))
+	tasks := func(partitions ...int32) input.Partitions { return input.Partitions{"0": partitions} }
+	describe := func(epoch int32, a, b input.Tasks) {
+		s.says(input.StateStable, member("a", a.Active["0"]...), member("b", b.Active["0"]...))
 		s.kip848(epoch)
-		s.poll.Protocol, s.poll.ProtocolType = "", group.TypeStreams
-		s.poll.Members[0].Thread, s.poll.Members[1].Thread = &group.Thread{Tasks: a, Target: a}, &group.Thread{Tasks: b, Target: b}
+		s.poll.Protocol, s.poll.ProtocolType = "", input.TypeStreams
+		s.poll.Members[0].Thread, s.poll.Members[1].Thread = &input.Thread{Tasks: a, Target: a}, &input.Thread{Tasks: b, Target: b}
 	}
-	describe(2, group.Tasks{Active: tasks(0, 1, 2)}, group.Tasks{Warmup: tasks(2)})
+	describe(2, input.Tasks{Active: tasks(0, 1, 2)}, input.Tasks{Warmup: tasks(2)})
 	s.shut(time.Minute, "b is warming up tasks")
-	describe(3, group.Tasks{Active: tasks(0, 1)}, group.Tasks{Active: tasks(2)})
+	describe(3, input.Tasks{Active: tasks(0, 1)}, input.Tasks{Active: tasks(2)})
 	s.opens(0, "2 members, lag 0")
 }
 
@@ -282,7 +282,7 @@ func TestGroupOfAnotherApplication(t *testing.T) {
 	} {
 		s := newScript(t, conditions)
 		s.poll.ProtocolType, s.poll.Assignor, s.logs = "connect", "sessioned", nil
-		s.says(group.StateStable, group.PolledMember{ID: "worker"})
+		s.says(input.StateStable, input.PolledMember{ID: "worker"})
 		s.round()
 		s.check()
 		s.want(want)
@@ -295,7 +295,7 @@ func TestProgressTellsChangesAndThenReminds(t *testing.T) {
 	var told []string
 	for s.now < 25*second {
 		if s.now == 12*second {
-			s.says(group.StateStable, member("a", 0), member("b", 2), member("c", 1))
+			s.says(input.StateStable, member("a", 0), member("b", 2), member("c", 1))
 		}
 		if s.round(); !s.check() && progress.Due(s.status, s.now) {
 			told = append(told, s.status.String())

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // joins finds, from one poll to the next, the members that must have spoken to
@@ -15,7 +16,7 @@ type joins struct {
 
 	// These are of the last poll.
 	asked    time.Duration
-	protocol group.Protocol
+	protocol input.Protocol
 	epochs   map[string]int32
 	// stableAt is when a classic group was last asked for and found between
 	// rebalances, and rebalanced tells that one has begun since.
@@ -48,7 +49,7 @@ func (j *joins) observe(g *group.Group) (changed bool) {
 		// Only a static member can arrive with no rebalance.
 		j.rebalanced = j.rebalanced || !known && m.InstanceID == ""
 	}
-	if g.Protocol == group.Classic {
+	if g.Protocol == input.Classic {
 		j.observeClassic(g, members, len(epochs) < len(j.epochs))
 	}
 	maps.DeleteFunc(j.after, func(id string, _ time.Duration) bool {
@@ -62,7 +63,7 @@ func (j *joins) observe(g *group.Group) (changed bool) {
 // observeClassic credits those that came through a rebalance. The coordinator removes
 // every member that does not join again, except the static ones.
 func (j *joins) observeClassic(g *group.Group, members []*group.Member, someoneLeft bool) {
-	if g.State != group.StateStable && len(members) > 0 {
+	if g.State != input.StateStable && len(members) > 0 {
 		j.rebalanced = true
 		return
 	}

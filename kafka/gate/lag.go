@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 )
 
 // backlog is what may be waiting on the topics that a group reads.
@@ -15,10 +17,10 @@ type backlog struct {
 	// unsure counts the records on partitions with no lag. Any number of them may wait.
 	unsure int64
 	// unknown are the partitions of which not even that is known.
-	unknown []*group.Row
+	unknown []*group.Partition
 }
 
-func backlogOf(rows []*group.Row) (b backlog) {
+func backlogOf(rows []*group.Partition) (b backlog) {
 	for _, row := range rows {
 		switch {
 		case row.Missing():
@@ -39,34 +41,34 @@ func backlogOf(rows []*group.Row) (b backlog) {
 func (t *Gate) checkLag(g *group.Group, status *Status) {
 	rows := readRows(g)
 	b := backlogOf(rows)
-	status.Lag = group.Offset{N: b.lag, Known: b.partitions > 0 && b.unsure == 0 && len(b.unknown) == 0}
+	status.Lag = input.Offset{N: b.lag, Known: b.partitions > 0 && b.unsure == 0 && len(b.unknown) == 0}
 	if t.MaxLag == nil {
 		return
 	}
 	status.Unread = slices.DeleteFunc(slices.Clone(g.Topics), func(topic string) bool {
-		_, read := slices.BinarySearchFunc(rows, topic, func(row *group.Row, topic string) int { return cmp.Compare(row.Topic, topic) })
+		_, read := slices.BinarySearchFunc(rows, topic, func(row *group.Partition, topic string) int { return cmp.Compare(row.Topic, topic) })
 		return read
 	})
-	want := ", want at most " + group.Number(*t.MaxLag)
+	want := ", want at most " + text.Number(*t.MaxLag)
 	switch {
 	case b.lag > *t.MaxLag && status.Lag.Known:
-		status.add(MaxLag, "lag "+group.Number(b.lag)+want)
+		status.add(MaxLag, "lag "+text.Number(b.lag)+want)
 	case b.lag > *t.MaxLag:
-		status.add(MaxLag, "lag at least "+group.Number(b.lag)+want)
+		status.add(MaxLag, "lag at least "+text.Number(b.lag)+want)
 	case b.partitions == 0:
 		status.add(MaxLag, "the lag is unknown: the group has no partitions and no commits")
 	case len(b.unknown) > 0:
 		first := b.unknown[0]
-		where := group.Count(len(b.unknown), "partition")
+		where := text.Count(len(b.unknown), "partition")
 		if len(b.unknown) == 1 {
 			where = first.Name()
 		}
 		status.add(MaxLag, fmt.Sprintf("the lag of %s is unknown (%s)", where, cmp.Or(first.Problem, "no end offset")))
 	case b.lag+b.unsure > *t.MaxLag:
 		why := "some partitions have no commit"
-		if g.Protocol == group.ShareProtocol {
+		if g.Protocol == input.ShareProtocol {
 			why = "the broker gives none for some partitions"
 		}
-		status.add(MaxLag, fmt.Sprintf("lag between %s and %s (%s)%s", group.Number(b.lag), group.Number(b.lag+b.unsure), why, want))
+		status.add(MaxLag, fmt.Sprintf("lag between %s and %s (%s)%s", text.Number(b.lag), text.Number(b.lag+b.unsure), why, want))
 	}
 }

@@ -7,13 +7,14 @@ import (
 	"testing"
 	"time"
 
-	"partiscope/kafka/group"
 	"partiscope/kafka/gate"
+	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // drawn is a settled group with random sizes and timings, read once a second.
 type drawn struct {
-	protocol                        group.Protocol
+	protocol                        input.Protocol
 	members, partitions             int
 	rate                            float64 // messages a second, over all partitions
 	session, commitEvery, stableFor time.Duration
@@ -25,23 +26,23 @@ func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choic
 
 func draw(r *rand.Rand) drawn {
 	d := drawn{
-		protocol: pick(r, group.Classic, group.Consumer, group.ShareProtocol),
+		protocol: pick(r, input.Classic, input.Consumer, input.ShareProtocol),
 		members:  pick(r, 1, 2, 5), partitions: pick(r, 1, 5, 12, 96), rate: pick(r, 0, 0.05, 1, 10, 500),
 		session:     pick(r, 6*second, 10*second, 30*second, 45*second),
 		commitEvery: pick(r, second, 5*second, 15*second), stableFor: pick(r, 0, 0, 3*second, 15*second, time.Minute),
 	}
-	d.sharesAll = d.protocol == group.ShareProtocol && r.IntN(3) == 0
+	d.sharesAll = d.protocol == input.ShareProtocol && r.IntN(3) == 0
 	return d
 }
 
 // passesAt is when the gate opens, or zero if it has not by the end. The first dead
 // members stop at diedAt, and stay listed.
 func (d drawn) passesAt(r *rand.Rand, dead int, diedAt, end time.Duration) time.Duration {
-	poll := group.Poll{Group: "g", State: group.StateStable, Protocol: d.protocol, ProtocolType: "consumer", Assignor: "range"}
-	if d.protocol == group.ShareProtocol {
-		poll.Protocol, poll.ProtocolType = "", group.TypeShare
+	poll := input.Poll{Group: "g", State: input.StateStable, Protocol: d.protocol, ProtocolType: "consumer", Assignor: "range"}
+	if d.protocol == input.ShareProtocol {
+		poll.Protocol, poll.ProtocolType = "", input.TypeShare
 	}
-	logs := make([]group.PartitionOffsets, d.partitions)
+	logs := make([]input.PartitionOffsets, d.partitions)
 	for i := range d.members {
 		m := member(fmt.Sprint("m", i))
 		for p := range int32(d.partitions) {
@@ -49,10 +50,10 @@ func (d drawn) passesAt(r *rand.Rand, dead int, diedAt, end time.Duration) time.
 				m.Assigned["t"] = append(m.Assigned["t"], p)
 			}
 		}
-		if d.protocol != group.Classic {
+		if d.protocol != input.Classic {
 			poll.Epoch, poll.AssignmentEpoch, m.Epoch = 4, 4, 4
 		}
-		if d.protocol == group.Consumer {
+		if d.protocol == input.Consumer {
 			m.Target = m.Assigned
 		}
 		poll.Members = append(poll.Members, m)
@@ -65,7 +66,7 @@ func (d drawn) passesAt(r *rand.Rand, dead int, diedAt, end time.Duration) time.
 
 	var state group.State
 	judge, phases := gate.Gate{Conditions: gate.Conditions{StableFor: d.stableFor}}, r.Perm(20)
-	state.Apply(group.Input{Setup: &group.Setup{Group: "g", Interval: second, OffsetsInterval: second}})
+	state.Apply(input.Timed{Input: &input.Setup{Group: "g", Interval: second, OffsetsInterval: second}})
 	for now := second; now <= end; now += second {
 		arrive()
 		for i, m := range poll.Members {
@@ -77,22 +78,22 @@ func (d drawn) passesAt(r *rand.Rand, dead int, diedAt, end time.Duration) time.
 		}
 		// A share group's lag is taken before the ends are read, and its start offset trails.
 		for p := range logs {
-			logs[p].Share = group.ShareOffsets{}
-			if d.protocol == group.ShareProtocol {
-				logs[p].Share = group.ShareOffsets{Listed: true, Lag: group.Known(logs[p].End.N - logs[p].Committed.N)}
+			logs[p].Share = input.ShareOffsets{}
+			if d.protocol == input.ShareProtocol {
+				logs[p].Share = input.ShareOffsets{Listed: true, Lag: input.Known(logs[p].End.N - logs[p].Committed.N)}
 			}
 		}
 		arrive()
 		read := slices.Clone(logs)
 		for p := range read {
 			if read[p].Share.Listed {
-				read[p].Committed = group.Known(100)
+				read[p].Committed = input.Known(100)
 			}
 		}
 		asked := poll
 		asked.Asked = now
-		state.Apply(group.Input{At: now, Poll: &asked})
-		state.Apply(group.Input{At: now, Offsets: &group.Offsets{Group: "g", Asked: now, Partitions: read}})
+		state.Apply(input.Timed{At: now, Input: &asked})
+		state.Apply(input.Timed{At: now, Input: &input.Offsets{Group: "g", Asked: now, Partitions: read}})
 		if judge.Check(&state, now).Ready() {
 			return now
 		}

@@ -8,6 +8,7 @@ import (
 
 	"partiscope/kafka/gate"
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 const step = 500 * time.Millisecond
@@ -20,8 +21,8 @@ type script struct {
 	now   time.Duration
 
 	// poll and logs are what the broker answers. It starts with a holding t-0 and t-1, and b t-2.
-	poll group.Poll
-	logs []group.PartitionOffsets
+	poll input.Poll
+	logs []input.PartitionOffsets
 	// rate is how many messages each partition gets in a step. Members that are not
 	// dead commit them every commitEvery.
 	rate        int64
@@ -41,39 +42,39 @@ func newScript(t *testing.T, conditions gate.Conditions) *script {
 
 func newStrictScript(t *testing.T, conditions gate.Conditions) *script {
 	s := &script{t: t, gate: gate.Gate{Conditions: conditions}, commitEvery: 5 * time.Second, dead: map[string]bool{}}
-	s.feed(group.Input{Setup: &group.Setup{Group: "g", Interval: step, OffsetsInterval: step}})
-	s.poll = group.Poll{Group: "g", Protocol: group.Classic, ProtocolType: "consumer", Assignor: "cooperative-sticky"}
-	s.says(group.StateStable, member("a", 0, 1), member("b", 2))
+	s.feed(input.Timed{Input: &input.Setup{Group: "g", Interval: step, OffsetsInterval: step}})
+	s.poll = input.Poll{Group: "g", Protocol: input.Classic, ProtocolType: "consumer", Assignor: "cooperative-sticky"}
+	s.says(input.StateStable, member("a", 0, 1), member("b", 2))
 	for p := range int32(3) {
 		s.logs = append(s.logs, log("t", p, 100, 100))
 	}
 	return s
 }
 
-func member(name string, partitions ...int32) group.PolledMember {
-	return group.PolledMember{ID: name + "-1", ClientID: name, Topics: []string{"t"}, Assigned: group.Partitions{"t": partitions}}
+func member(name string, partitions ...int32) input.PolledMember {
+	return input.PolledMember{ID: name + "-1", ClientID: name, Topics: []string{"t"}, Assigned: input.Partitions{"t": partitions}}
 }
 
 // log is a partition that starts at 0. A negative offset is unknown.
-func log(topic string, partition int32, committed, end int64) group.PartitionOffsets {
-	offset := func(n int64) group.Offset { return group.Offset{N: max(n, 0), Known: n >= 0} }
-	return group.PartitionOffsets{TP: group.TP{Topic: topic, Partition: partition}, Committed: offset(committed), Start: offset(0), End: offset(end)}
+func log(topic string, partition int32, committed, end int64) input.PartitionOffsets {
+	offset := func(n int64) input.Offset { return input.Offset{N: max(n, 0), Known: n >= 0} }
+	return input.PartitionOffsets{TopicPartition: input.TopicPartition{Topic: topic, Partition: partition}, Committed: offset(committed), Start: offset(0), End: offset(end)}
 }
 
-func (s *script) says(state string, members ...group.PolledMember) {
+func (s *script) says(state string, members ...input.PolledMember) {
 	s.poll.State, s.poll.Members = state, members
 }
 
 // kip848 makes the group one of KIP-848 in which every member has reached its target.
 func (s *script) kip848(epoch int32) {
-	s.poll.Protocol, s.poll.Assignor, s.poll.Epoch, s.poll.AssignmentEpoch = group.Consumer, "uniform", epoch, epoch
+	s.poll.Protocol, s.poll.Assignor, s.poll.Epoch, s.poll.AssignmentEpoch = input.Consumer, "uniform", epoch, epoch
 	for i := range s.poll.Members {
 		m := &s.poll.Members[i]
 		m.Epoch, m.Target = epoch, maps.Clone(m.Assigned)
 	}
 }
 
-func (s *script) feed(in group.Input) {
+func (s *script) feed(in input.Timed) {
 	in.At = s.now
 	s.state.Apply(in)
 }
@@ -93,9 +94,9 @@ func (s *script) round() {
 	}
 	poll := s.poll
 	poll.Asked, poll.Members = s.now, slices.Clone(poll.Members)
-	s.feed(group.Input{Poll: &poll})
+	s.feed(input.Timed{Input: &poll})
 	if !s.noOffsets {
-		s.feed(group.Input{Offsets: &group.Offsets{Group: "g", Asked: s.now, Partitions: slices.Clone(s.logs)}})
+		s.feed(input.Timed{Input: &input.Offsets{Group: "g", Asked: s.now, Partitions: slices.Clone(s.logs)}})
 	}
 }
 

@@ -5,7 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 )
 
 // Status is how a group stands against the conditions at one moment.
@@ -15,7 +16,7 @@ type Status struct {
 	Members *int
 	// Stable is how long it has been seen to be settled.
 	Stable time.Duration
-	Lag    group.Offset
+	Lag    input.Offset
 	// Unread are the topics that a limit on lag leaves out, since no member reads them.
 	Unread []string
 	Unmet  []Unmet
@@ -37,18 +38,18 @@ func (s Status) String() string {
 	if !s.Ready() {
 		return strings.Join(parts, "; ")
 	}
-	parts = append(parts, group.Count(*s.Members, "member"))
+	parts = append(parts, text.Count(*s.Members, "member"))
 	if s.Stable >= time.Second {
-		parts = append(parts, "stable for "+length(s.Stable))
+		parts = append(parts, "stable for "+text.FlagDuration(s.Stable))
 	}
 	if s.Lag.Known {
-		parts = append(parts, "lag "+group.Number(s.Lag.N))
+		parts = append(parts, "lag "+text.Number(s.Lag.N))
 	}
-	text := strings.Join(parts, ", ")
+	phrase := strings.Join(parts, ", ")
 	if len(s.Unread) > 0 {
-		text += " (the lag leaves out " + group.Names(s.Unread, "topics") + ", which no member reads)"
+		phrase += " (the lag leaves out " + text.Names(s.Unread, "topics") + ", which no member reads)"
 	}
-	return text
+	return phrase
 }
 
 // Progress picks the statuses that are worth a line in a log.
@@ -71,19 +72,4 @@ func (p *Progress) Due(s Status, now time.Duration) bool {
 	}
 	p.last, p.toldAt = s, now
 	return true
-}
-
-// length writes a duration as the flags take it, in whole seconds from one up.
-func length(d time.Duration) string {
-	if d < time.Second {
-		return d.Truncate(100 * time.Millisecond).String()
-	}
-	return d.Truncate(time.Second).String()
-}
-
-func agree(n int, one, many string) string {
-	if n == 1 {
-		return one
-	}
-	return many
 }

@@ -3,6 +3,8 @@ package group
 import (
 	"math"
 	"time"
+
+	"partiscope/kafka/input"
 )
 
 // This file keeps a group's recent activity: its total lag over time, and how
@@ -23,7 +25,7 @@ const (
 // LagSample is a group's total lag from one moment until the next sample.
 type LagSample struct {
 	At  time.Duration
-	Lag Offset
+	Lag input.Offset
 }
 
 // sampleLag adds the present total to the history.
@@ -34,7 +36,7 @@ func (g *Group) sampleLag() {
 	if len(g.LagHistory) >= keptLagHistory {
 		g.LagHistory = thinLagHistory(g.LagHistory, g.now())
 	}
-	g.LagHistory = append(g.LagHistory, LagSample{g.now(), Offset{N: g.Lag.Sum, Known: g.Lag.Counted > 0}})
+	g.LagHistory = append(g.LagHistory, LagSample{g.now(), input.Offset{N: g.Lag.Sum, Known: g.Lag.Counted > 0}})
 }
 
 // thinLagHistory merges samples, the older the more, and keeps their peaks.
@@ -91,7 +93,7 @@ func (w *workMeter) countMessage(now time.Duration) {
 	}
 }
 
-func (w *workMeter) noteCommit(now time.Duration, committed Offset) {
+func (w *workMeter) noteCommit(now time.Duration, committed input.Offset) {
 	switch {
 	case !committed.Known:
 	case w.moves == 0 || committed.N < w.commits[0].offset: // the first look, or a reset
@@ -103,7 +105,7 @@ func (w *workMeter) noteCommit(now time.Duration, committed Offset) {
 }
 
 // Work tells how the partition has been processed just before now.
-func (r *Row) Work(now time.Duration) Work {
+func (r *Partition) Work(now time.Duration) Work {
 	if r.Owner != nil && r.Owner.Local {
 		return r.work.counted(now)
 	}
@@ -119,13 +121,13 @@ func (w *workMeter) counted(now time.Duration) Work {
 	return Work{Count: w.processed, PerSecond: float64(sum) / window.Seconds(), Known: true}
 }
 
-func (w *workMeter) inferred(now time.Duration, lag Offset) Work {
+func (w *workMeter) inferred(now time.Duration, lag input.Offset) Work {
 	newest := w.commits[0]
 	work := Work{Count: newest.offset, FromCommits: true}
 	// The first look fell somewhere between two commits, so it times nothing.
 	timed := min(int(w.moves)-1, len(w.commits))
 	if timed < 2 {
-		work.Known = w.moves > 0 && lag == Known(0) && now-newest.at > idleAfter
+		work.Known = w.moves > 0 && lag == input.Known(0) && now-newest.at > idleAfter
 		return work
 	}
 	oldest := w.commits[timed-1]

@@ -7,19 +7,20 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
-var activeTP = group.TP{Topic: "t"}
+var activeTP = input.TopicPartition{Topic: "t"}
 
 func feedCommit(s *group.State, at time.Duration, committed, end int64) {
-	s.Apply(group.Input{At: at, Offsets: &group.Offsets{Group: "g", Partitions: []group.PartitionOffsets{
-		{TP: activeTP, Committed: group.Known(committed), End: group.Known(end)},
+	s.Apply(input.Timed{At: at, Input: &input.Offsets{Group: "g", Partitions: []input.PartitionOffsets{
+		{TopicPartition: activeTP, Committed: input.Known(committed), End: input.Known(end)},
 	}}})
 }
 
 func TestLagHistoryIsBoundedAndKeepsPeaks(t *testing.T) {
 	var s group.State
-	s.Apply(group.Input{Setup: &group.Setup{Group: "g", Mode: group.ModeEager}})
+	s.Apply(input.Timed{Input: &input.Setup{Group: "g", Mode: input.ModeEager}})
 	const end, spike = 2 * time.Hour, 80 * time.Minute
 	for at := time.Duration(0); at <= end; at += 100 * time.Millisecond {
 		lag := int64(1)
@@ -43,15 +44,15 @@ func TestLagHistoryIsBoundedAndKeepsPeaks(t *testing.T) {
 
 func TestWorkOfAnInProcessMemberIsCounted(t *testing.T) {
 	var s group.State
-	s.Apply(group.Input{Setup: &group.Setup{Group: "g", Mode: group.ModeEager}})
-	for _, kind := range []group.ReportKind{group.ReportStarted, group.ReportAssigned} {
-		s.Apply(group.Input{Report: &group.Report{Group: "g", Member: "A", Kind: kind, Partitions: group.Partitions{"t": {0}}}})
+	s.Apply(input.Timed{Input: &input.Setup{Group: "g", Mode: input.ModeEager}})
+	for _, kind := range []input.ReportKind{input.ReportStarted, input.ReportAssigned} {
+		s.Apply(input.Timed{Input: &input.Report{Group: "g", Member: "A", Kind: kind, Partitions: input.Partitions{"t": {0}}}})
 	}
 	for n := range int64(500) {
-		message := group.Message{TP: activeTP, Offset: n, Group: "g", Member: "A"}
-		s.Apply(group.Input{At: time.Duration(n) * 10 * time.Millisecond, Traffic: &group.Traffic{Processed: []group.Message{message}}})
+		message := input.Message{TopicPartition: activeTP, Offset: n, Group: "g", Member: "A"}
+		s.Apply(input.Timed{At: time.Duration(n) * 10 * time.Millisecond, Input: &input.Traffic{Processed: []input.Message{message}}})
 	}
-	row := s.Main().Row(activeTP)
+	row := s.Main().Partition(activeTP)
 	if work := row.Work(s.Now); math.Abs(work.PerSecond-100) > 2 || work.Count != 500 || !work.Known || work.FromCommits {
 		t.Errorf("while busy: %+v", work)
 	}
@@ -62,7 +63,7 @@ func TestWorkOfAnInProcessMemberIsCounted(t *testing.T) {
 
 func TestWorkOfAWatchedGroupComesFromCommits(t *testing.T) {
 	var s group.State
-	s.Apply(group.Input{Setup: &group.Setup{Group: "g"}})
+	s.Apply(input.Timed{Input: &input.Setup{Group: "g"}})
 	want := map[int64]group.Work{
 		3:  {Count: 150, FromCommits: true},
 		18: {Count: 600, PerSecond: 30, Known: true, FromCommits: true},
@@ -70,8 +71,8 @@ func TestWorkOfAWatchedGroupComesFromCommits(t *testing.T) {
 	}
 	for second := range int64(41) {
 		feedCommit(&s, time.Duration(second)*time.Second, min((second+3)/5, 4)*150, 1000)
-		if work, checked := want[second]; checked && s.Main().Row(activeTP).Work(s.Now) != work {
-			t.Errorf("at %d s: got %+v, want %+v", second, s.Main().Row(activeTP).Work(s.Now), work)
+		if work, checked := want[second]; checked && s.Main().Partition(activeTP).Work(s.Now) != work {
+			t.Errorf("at %d s: got %+v, want %+v", second, s.Main().Partition(activeTP).Work(s.Now), work)
 		}
 	}
 }
@@ -82,7 +83,7 @@ func TestAStallDoesNotKeepARateAlive(t *testing.T) {
 		known   bool
 	}{"one commit after a stall": {[]int64{5, 10, 300}, false}, "rare commits": {[]int64{100, 200, 300}, true}} {
 		var s group.State
-		s.Apply(group.Input{Setup: &group.Setup{Group: "g"}})
+		s.Apply(input.Timed{Input: &input.Setup{Group: "g"}})
 		committed := int64(0)
 		for second := range int64(330) {
 			if slices.Contains(c.commits, second) {
@@ -90,7 +91,7 @@ func TestAStallDoesNotKeepARateAlive(t *testing.T) {
 			}
 			feedCommit(&s, time.Duration(second)*time.Second, committed, 2*second)
 		}
-		if work := s.Main().Row(activeTP).Work(s.Now); work.Known != c.known || (work.PerSecond > 0) != c.known {
+		if work := s.Main().Partition(activeTP).Work(s.Now); work.Known != c.known || (work.PerSecond > 0) != c.known {
 			t.Errorf("%s: %+v", name, work)
 		}
 	}

@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 )
 
 // This file says who is to blame for a rebalance: what set it off, and who held
@@ -54,7 +57,7 @@ func causeBy(kind CauseKind, m *Member) Cause {
 }
 
 // moveWithinMode is the cause of a move to a fresh group that keeps the mode.
-func moveWithinMode(from, to Setup) Cause {
+func moveWithinMode(from, to input.Setup) Cause {
 	cause := Cause{Kind: CauseMode, Name: string(to.Mode), Reason: "the group starts afresh"}
 	switch {
 	case from.Assignor != to.Assignor:
@@ -139,7 +142,7 @@ func (r *Rebalance) Trigger() string {
 			noun = "topics"
 		}
 		slices.SortFunc(names[kind], compareLabels)
-		parts[i] = Names(names[kind], noun) + " " + verb + r.sharedReason(kind)
+		parts[i] = text.Names(names[kind], noun) + " " + verb + r.sharedReason(kind)
 	}
 	return strings.Join(parts, ", ")
 }
@@ -186,7 +189,7 @@ func (g *Group) noteWaits() {
 func (r *Rebalance) waitedFor(labels []string, waited time.Duration) {
 	const noticeable = 20 * time.Millisecond
 	if len(labels) > 0 && waited > max(r.Waited, noticeable) {
-		r.WaitedFor, r.Waited = Names(labels, "members"), waited
+		r.WaitedFor, r.Waited = text.Names(labels, "members"), waited
 	}
 }
 
@@ -199,7 +202,7 @@ func (g *Group) blocks(m *Member) bool {
 		return m.listed && m.Behind && (m.Hung() || m.Silent())
 	}
 	// One that froze after asking to join again is not being waited for.
-	return m.listed && g.State == StatePreparing && (m.Silent() || m.Stalled || m.Hung() && m.Phase == Active)
+	return m.listed && g.State == input.StatePreparing && (m.Silent() || m.Stalled || m.Hung() && m.Phase == Active)
 }
 
 // awaitedForRows finds the outside members that only a partition gives away as
@@ -209,12 +212,12 @@ func (g *Group) awaitedForRows(open *Rebalance) map[*Member]bool {
 	if g.Protocol.HandsOver() {
 		// A partition on the move waits for its owner to release it, and then for its
 		// target to take it. An old epoch alone holds nobody up.
-		for _, row := range g.Rows {
-			if m := cmp.Or(row.Owner, row.Target); row.Target != nil && !m.Local && row.Target.Role(row.TP) != RoleWarmup {
+		for _, row := range g.Partitions {
+			if m := cmp.Or(row.Owner, row.Target); row.Target != nil && !m.Local && row.Target.Role(row.TopicPartition) != input.RoleWarmup {
 				awaited[m] = true
 			}
 		}
-	} else if g.State == StateStable && !g.Eager() && g.Protocol != ShareProtocol {
+	} else if g.State == input.StateStable && !g.Eager() && g.Protocol != input.ShareProtocol {
 		// The second cooperative round starts when one of those that had to give
 		// something up has done so.
 		for row := range open.stopped {
@@ -229,15 +232,15 @@ func (g *Group) awaitedForRows(open *Rebalance) map[*Member]bool {
 // noteHoldouts must see a reply before it is applied. A classic coordinator does
 // not say who has yet to join again, but a round that ends just as a member is
 // dropped was waiting for that member.
-func (g *Group) noteHoldouts(p *Poll) {
+func (g *Group) noteHoldouts(p *input.Poll) {
 	open := g.Open()
-	if open == nil || g.State != StatePreparing || len(p.Members) == 0 {
+	if open == nil || g.State != input.StatePreparing || len(p.Members) == 0 {
 		return
 	}
 	var keys []int
 	labels := map[int]string{}
 	for _, m := range g.Members {
-		stays := func(polled PolledMember) bool {
+		stays := func(polled input.PolledMember) bool {
 			return polled.ID == m.ID || m.InstanceID != "" && polled.InstanceID == m.InstanceID
 		}
 		if m.listed && !m.Local && m.Phase != Joining && !slices.ContainsFunc(p.Members, stays) {
@@ -251,7 +254,7 @@ func (g *Group) noteHoldouts(p *Poll) {
 	if len(dropped) > 0 && g.now()-g.StateSince > 2*stockHeartbeat {
 		open.droppedAt = g.now()
 	}
-	if p.State != StatePreparing {
+	if p.State != input.StatePreparing {
 		open.waitedFor(dropped, g.now()-max(g.StateSince, open.seenSince))
 	}
 }

@@ -3,6 +3,8 @@ package group
 import (
 	"maps"
 	"slices"
+
+	"partiscope/kafka/input"
 )
 
 // Clone returns a State that goes on independently of s. The two share only what
@@ -28,7 +30,7 @@ func (s *State) clone(form copyForm) *State {
 	out.Fleet = s.Fleet.clone(form)
 	c := cloner{
 		state: &out, packs: form == packedCopy, groups: map[*Group]*Group{}, members: map[*Member]*Member{},
-		rows: map[*Row]*Row{}, rebalances: map[*Rebalance]*Rebalance{},
+		rows: map[*Partition]*Partition{}, rebalances: map[*Rebalance]*Rebalance{},
 	}
 	out.Groups = cloneEach(s.Groups, c.group)
 	out.Readers = cloneEach(s.Readers, func(r *Reader) *Reader {
@@ -56,7 +58,7 @@ type cloner struct {
 	packs      bool
 	groups     map[*Group]*Group
 	members    map[*Member]*Member
-	rows       map[*Row]*Row
+	rows       map[*Partition]*Partition
 	rebalances map[*Rebalance]*Rebalance
 }
 
@@ -92,36 +94,36 @@ func (c *cloner) member(old *Member) *Member {
 // copyRows puts a group's rows side by side, in the order in which each reading goes over them.
 func (c *cloner) copyRows(g *Group) {
 	packed := g.packed
-	var copies []Row
+	var copies []Partition
 	if packed != nil {
 		copies = packed.rows.Unpack()
 	} else {
-		copies = valuesOf(g.Rows)
+		copies = valuesOf(g.Partitions)
 	}
-	g.Rows, g.rows, g.packed = slices.Clone(g.Rows), make(map[TP]*Row, len(copies)), nil
-	for i, old := range g.Rows {
+	g.Partitions, g.rows, g.packed = slices.Clone(g.Partitions), make(map[input.TopicPartition]*Partition, len(copies)), nil
+	for i, old := range g.Partitions {
 		row := &copies[i]
-		g.Rows[i], g.rows[row.TP], c.rows[old] = row, row, row
+		g.Partitions[i], g.rows[row.TopicPartition], c.rows[old] = row, row, row
 	}
-	for _, row := range g.Rows {
+	for _, row := range g.Partitions {
 		c.deepenRow(row)
 	}
 	if packed != nil {
-		packed.restoreSeries(g.Rows)
+		packed.restoreSeries(g.Partitions)
 	}
 }
 
-func valuesOf(rows []*Row) []Row {
-	values := make([]Row, len(rows))
+func valuesOf(rows []*Partition) []Partition {
+	values := make([]Partition, len(rows))
 	for i, row := range rows {
 		values[i] = *row
 	}
 	return values
 }
 
-func (c *cloner) row(old *Row) *Row { return cloneOnce(c.rows, old, c.deepenRow) }
+func (c *cloner) row(old *Partition) *Partition { return cloneOnce(c.rows, old, c.deepenRow) }
 
-func (c *cloner) deepenRow(r *Row) {
+func (c *cloner) deepenRow(r *Partition) {
 	r.Owner, r.Target, r.Previous = c.member(r.Owner), c.member(r.Target), c.member(r.Previous)
 	r.Sharers = cloneEach(r.Sharers, c.member)
 	r.Spans = cloneEach(r.Spans, func(s Span) Span {

@@ -23,11 +23,11 @@ func (s *State) CheckpointSize() int {
 			members[m] = true
 		}
 		if g.packed != nil {
-			size += g.packed.rows.Size() + len(g.packed.series) + len(g.Rows)*besidePackedRow
+			size += g.packed.rows.Size() + len(g.packed.series) + len(g.Partitions)*besidePackedRow
 		}
-		for _, row := range g.Rows {
+		for _, row := range g.Partitions {
 			if g.packed == nil {
-				size += sizeOfOne[Row]() + besideRow + sizeOf(row.LagHistory) + sizeOf(row.progress.ends) + sizeOf(row.progress.troughs)
+				size += sizeOfOne[Partition]() + besideRow + sizeOf(row.LagHistory) + sizeOf(row.progress.ends) + sizeOf(row.progress.troughs)
 			}
 			size += sizeOf(row.Spans) + sizeOf(row.done) + sizeOf(row.Repeated) + sizeOf(row.Skipped) + sizeOf(row.Early) + sizeOf(row.Poison)
 			size += sizeOf(row.Redelivered) + sizeOf(row.shareTrace.ahead)

@@ -9,79 +9,84 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // anyInputs draws inputs of every kind with no regard for sense, which reaches
 // more of the reducer than a real run does.
-func anyInputs(seed uint64, n int) []group.Input {
+func anyInputs(seed uint64, n int) []input.Timed {
 	r := rand.New(rand.NewPCG(seed, 0))
 	pick := func(from ...string) string { return from[r.IntN(len(from))] }
-	some := func() group.Partitions {
-		p := group.Partitions{}
+	some := func() input.Partitions {
+		p := input.Partitions{}
 		for _, n := range r.Perm(4)[:r.IntN(3)] {
-			p.Add(group.TP{Topic: "t", Partition: int32(n)})
+			p.Add(input.TopicPartition{Topic: "t", Partition: int32(n)})
 		}
 		return p
 	}
 	watching := seed%3 == 0
-	setup := func(name string) *group.Setup {
+	setup := func(name string) *input.Setup {
 		if watching {
-			return &group.Setup{Group: "g"}
+			return &input.Setup{Group: "g"}
 		}
 		if seed%5 == 3 {
-			return &group.Setup{Group: name, Topics: []string{"t"}, Mode: group.ModeShare}
+			return &input.Setup{Group: name, Topics: []string{"t"}, Mode: input.ModeShare}
 		}
-		return &group.Setup{Group: name, Topics: []string{"t"}, Mode: group.Mode(pick("eager", "consumer")), Assignor: "range", Rate: r.IntN(2), Compare: true}
+		return &input.Setup{Group: name, Topics: []string{"t"}, Mode: input.Mode(pick("eager", "consumer")), Assignor: "range", Rate: r.IntN(2), Compare: true}
 	}
-	inputs := []group.Input{{Setup: setup("g")}, {Setup: setup("h")}}
+	inputs := []input.Timed{{Input: setup("g")}, {Input: setup("h")}}
 	for at := time.Duration(0); len(inputs) < n; {
 		at += time.Duration(r.IntN(3000)) * time.Millisecond
-		in, name, member := group.Input{At: at}, pick("g", "g", "g", "h"), pick("A", "B", "C")
-		position := group.Position{TP: group.TP{Topic: "t", Partition: r.Int32N(4)}, Offset: r.Int64N(9)}
+		in, name, member := input.Timed{At: at}, pick("g", "g", "g", "h"), pick("A", "B", "C")
+		position := input.Position{TopicPartition: input.TopicPartition{Topic: "t", Partition: r.Int32N(4)}, Offset: r.Int64N(9)}
 		switch kind := r.IntN(48); {
 		case kind >= 40 && !watching:
-			in.Wire, in.Beats = anyWire(r, name, some())
+			in.Input = anyWire(r, name, some())
 		case kind < 12 && !watching:
-			in.Report = &group.Report{
+			report := &input.Report{
 				Group: name, Member: member, MemberID: member, InstanceID: pick("", "", member), Partitions: some(), Session: time.Second,
-				Kind: group.ReportKind(pick("started", "assigned", "assigned", "assigned", "revoking", "revoked", "lost", "stopping", "restarting", "stopped", "killed", "frozen", "thawed")),
+				Kind: input.ReportKind(pick("started", "assigned", "assigned", "assigned", "revoking", "revoked", "lost", "stopping", "restarting", "stopped", "killed", "frozen", "thawed")),
 			}
 			if r.IntN(4) == 0 {
-				in.Report.Kind = group.ReportKind(pick("stuck", "overrunning", "released", "expired", "rejoining", "skipped", "dropped", "skipped_poison", "redelivered"))
-				in.Report.Offset, in.Report.Records = position.Offset, 1
+				report.Kind = input.ReportKind(pick("stuck", "overrunning", "released", "expired", "rejoining", "skipped", "dropped", "skipped_poison", "redelivered"))
+				report.Offset, report.Records = position.Offset, 1
 			}
+			in.Input = report
 		case kind < 24:
-			in.Poll = &group.Poll{Group: name, Asked: at, State: pick("Stable", "Stable", "PreparingRebalance"), Protocol: group.Protocol(pick("classic", "classic", "consumer")), Assignor: pick("range", "cooperative-sticky")}
+			poll := &input.Poll{Group: name, Asked: at, State: pick("Stable", "Stable", "PreparingRebalance"), Protocol: input.Protocol(pick("classic", "classic", "consumer")), Assignor: pick("range", "cooperative-sticky")}
 			for _, id := range []string{"A", "B", "x", "y"}[r.IntN(4):] {
-				in.Poll.Members = append(in.Poll.Members, group.PolledMember{ID: id, ClientID: id, Topics: []string{"t"}, Assigned: some(), Target: some()})
+				poll.Members = append(poll.Members, input.PolledMember{ID: id, ClientID: id, Topics: []string{"t"}, Assigned: some(), Target: some()})
 			}
 			if seed%5 >= 3 {
-				in.Poll.Protocol, in.Poll.ProtocolType, in.Poll.Epoch = "", []string{"share", "streams"}[seed%5-3], 1+r.Int32N(3)
-				for i := range in.Poll.Members {
-					in.Poll.Members[i].Thread = &group.Thread{Tasks: group.Tasks{Active: some(), Standby: some()}}
+				poll.Protocol, poll.ProtocolType, poll.Epoch = "", []string{"share", "streams"}[seed%5-3], 1+r.Int32N(3)
+				for i := range poll.Members {
+					poll.Members[i].Thread = &input.Thread{Tasks: input.Tasks{Active: some(), Standby: some()}}
 				}
 			}
+			in.Input = poll
 		case kind < 29:
-			in.Offsets = &group.Offsets{Group: pick(name, name, "")}
+			offsets := &input.Offsets{Group: pick(name, name, "")}
 			for p := range 3 + r.Int32N(3) {
-				in.Offsets.Partitions = append(in.Offsets.Partitions, group.PartitionOffsets{TP: group.TP{Topic: "t", Partition: p}, Committed: group.Known(int64(at / time.Second)), End: group.Known(int64(at))})
+				offsets.Partitions = append(offsets.Partitions, input.PartitionOffsets{TopicPartition: input.TopicPartition{Topic: "t", Partition: p}, Committed: input.Known(int64(at / time.Second)), End: input.Known(int64(at))})
 			}
+			in.Input = offsets
 		case kind < 35:
-			in.Traffic = &group.Traffic{Processed: []group.Message{{TP: position.TP, Offset: position.Offset, Group: pick(name, name, ""), Member: member, Typed: r.IntN(3) == 0}}}
-			in.Traffic.Processed[0].Sequence = r.Int64N(9)
+			traffic := &input.Traffic{Processed: []input.Message{{TopicPartition: position.TopicPartition, Offset: position.Offset, Group: pick(name, name, ""), Member: member, Typed: r.IntN(3) == 0}}}
+			traffic.Processed[0].Sequence = r.Int64N(9)
 			if !watching && r.IntN(9) == 0 {
-				in.Traffic.Sent = []group.Message{{TP: position.TP, Offset: position.Offset, Poison: true}}
+				traffic.Sent = []input.Message{{TopicPartition: position.TopicPartition, Offset: position.Offset, Poison: true}}
 			}
+			in.Input = traffic
 		case kind == 35:
-			in.Reading = &group.Reading{Reader: member, Positions: []group.Position{position}[:r.IntN(2)]}
+			in.Input = &input.Reading{Reader: member, Positions: []input.Position{position}[:r.IntN(2)]}
 		case kind == 36:
-			in.Cue = &group.Cue{Kind: group.CueAsk, Choices: []string{member}}
+			in.Input = &input.Cue{Kind: input.CueAsk, Choices: []string{member}}
 		case kind == 38 && r.IntN(2) == 0:
-			in.Reset = &group.Reset{Group: name, Moves: []group.OffsetMove{{TP: position.TP, From: r.Int64N(9), To: position.Offset}}}
+			in.Input = &input.Reset{Group: name, Moves: []input.OffsetMove{{TopicPartition: position.TopicPartition, From: r.Int64N(9), To: position.Offset}}}
 		case kind == 37:
-			in.Trouble = &group.Trouble{Group: name, Text: member}
+			in.Input = &input.Trouble{Group: name, Text: member}
 		default:
-			in.Setup = setup(name)
+			in.Input = setup(name)
 			if watching {
 				continue
 			}
@@ -186,11 +191,11 @@ func TestACloneIsEqualAndSharesNothingThatChanges(t *testing.T) {
 		}
 	}
 	// Chance seldom leaves a rebalance waiting for the count of its duplicates.
-	s := alone(t, group.ModeEager, "range")
+	s := alone(t, input.ModeEager, "range")
 	s.processed("A", 0, 1)
-	s.report("A", group.ReportLost, 0, 1, 2)
-	s.report("A", group.ReportAssigned, 0, 1, 2)
-	s.describe(group.StateStable, listed("A", 0, 1, 2))
+	s.report("A", input.ReportLost, 0, 1, 2)
+	s.report("A", input.ReportAssigned, 0, 1, 2)
+	s.describe(input.StateStable, listed("A", 0, 1, 2))
 	s.processed("A", 0)
 	s.want("problems", w.compare(&s.State, s.Clone()), []string{})
 
@@ -209,13 +214,13 @@ func TestACloneIsEqualAndSharesNothingThatChanges(t *testing.T) {
 		pods.crash(name)
 	}
 	pods.run(15)
-	pods.state = group.StatePreparing
+	pods.state = input.StatePreparing
 	pods.run(1)
 	pods.state = ""
 	pods.run(5)
 
-	pods.Apply(group.Input{Scope: &group.Scope{}})
-	pods.Apply(group.Input{Roster: &group.Roster{Added: []string{"other"}}})
+	pods.Apply(input.Timed{Input: &input.Scope{}})
+	pods.Apply(input.Timed{Input: &input.Roster{Added: []string{"other"}}})
 	pods.watch()
 
 	for field, filled := range w.filled {
@@ -227,7 +232,7 @@ func TestACloneIsEqualAndSharesNothingThatChanges(t *testing.T) {
 
 func TestACloneGoesOnAsTheOriginalDid(t *testing.T) {
 	w := twins{filled: map[string]bool{}}
-	apply := func(state *group.State, inputs []group.Input) (events []group.Event) {
+	apply := func(state *group.State, inputs []input.Timed) (events []group.Event) {
 		for _, in := range inputs {
 			events = append(events, state.Apply(in)...)
 		}

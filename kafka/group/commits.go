@@ -1,6 +1,10 @@
 package group
 
-import "time"
+import (
+	"time"
+
+	"partiscope/kafka/input"
+)
 
 // This file works out what a commit shows of when its member was at work.
 
@@ -54,7 +58,7 @@ func (c commitTrace) merge(other commitTrace) commitTrace {
 }
 
 // traceCommit takes a row's new offsets, before the row itself is changed.
-func (r *Row) traceCommit(next *PartitionOffsets, times *readingTimes) {
+func (r *Partition) traceCommit(next *input.PartitionOffsets, times *readingTimes) {
 	r.ends[times.newest] = next.End
 	if !next.Committed.Known || r.Committed.Known && next.Committed.N <= r.Committed.N || !r.End.Known {
 		return

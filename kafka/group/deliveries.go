@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"partiscope/kafka/input"
 )
 
 // This file follows the records of a playground's share group. Its members process one
@@ -44,10 +46,7 @@ type keyedRecord struct {
 	key    int32
 }
 
-// Shares reports whether the group is a playground's share group.
-func (s Setup) Shares() bool { return s.Mode == ModeShare }
-
-func (g *Group) redelivered(m *Member, rows []*Row, r *Report) {
+func (g *Group) redelivered(m *Member, rows []*Partition, r *input.Report) {
 	if len(rows) != 1 || r.Records <= 0 || r.Offset+r.Records < r.Offset {
 		return
 	}
@@ -55,7 +54,7 @@ func (g *Group) redelivered(m *Member, rows []*Row, r *Report) {
 	row.Redelivered = row.Redelivered.marked(run)
 	g.Redelivered += r.Records
 	g.MostDeliveries = max(g.MostDeliveries, r.DeliveryCount)
-	g.LastRedelivery = Redelivery{row.TP, run, r.DeliveryCount, m.Label, g.now()}
+	g.LastRedelivery = Redelivery{row.TopicPartition, run, r.DeliveryCount, m.Label, g.now()}
 	g.emitFor(m, Event{
 		Type: EventRedelivered, Topic: row.Topic, Partitions: []int32{row.Partition}, DeliveryCount: r.DeliveryCount,
 		Repeat: &Repeat{Count: r.Records, First: run.First, Last: run.Last}, Source: Reported,
@@ -64,7 +63,7 @@ func (g *Group) redelivered(m *Member, rows []*Row, r *Report) {
 
 // Redelivery is a run of records that a member got, and that had been handed out before.
 type Redelivery struct {
-	TP
+	input.TopicPartition
 	Run
 	DeliveryCount int32
 	Member        string
@@ -72,14 +71,14 @@ type Redelivery struct {
 }
 
 // noteShared takes a record that a share consumer has processed.
-func (g *Group) noteShared(m *Member, row *Row, d Delivery) {
-	row.FirstRead = Known(min(row.FirstRead.N, d.Offset))
+func (g *Group) noteShared(m *Member, row *Partition, d Delivery) {
+	row.FirstRead = input.Known(min(row.FirstRead.N, d.Offset))
 	if m.work == nil {
-		m.work = map[TP]workMeter{}
+		m.work = map[input.TopicPartition]workMeter{}
 	}
-	work := m.work[row.TP]
+	work := m.work[row.TopicPartition]
 	work.countMessage(g.now())
-	m.work[row.TP] = work
+	m.work[row.TopicPartition] = work
 	row.position = row.processed // no new owner has anything to replay
 	if d.Duplicate {
 		g.countSharedDuplicate(m, row, d.Offset)
@@ -91,7 +90,7 @@ func (g *Group) noteShared(m *Member, row *Row, d Delivery) {
 		if r.key == d.KeyNumber {
 			row.Early = row.Early.marked(Run{r.offset, r.offset})
 			g.countEarly(1)
-			g.state.markEarly(g.Name, Position{row.TP, r.offset})
+			g.state.markEarly(g.Name, input.Position{TopicPartition: row.TopicPartition, Offset: r.offset})
 		}
 		return r.key == d.KeyNumber
 	})
@@ -102,18 +101,18 @@ func (g *Group) noteShared(m *Member, row *Row, d Delivery) {
 }
 
 // WorkBy is Work, but of one holder alone if that is an in-process share consumer.
-func (r *Row) WorkBy(m *Member, now time.Duration) Work {
-	if m.Mode != ModeShare {
+func (r *Partition) WorkBy(m *Member, now time.Duration) Work {
+	if m.Mode != input.ModeShare {
 		return r.Work(now)
 	}
-	work := m.work[r.TP]
+	work := m.work[r.TopicPartition]
 	return work.counted(now)
 }
 
 // markEarly marks a message among the recent ones. A row keeps too few runs to go by.
-func (s *State) markEarly(group string, at Position) {
+func (s *State) markEarly(group string, at input.Position) {
 	for i := range slices.Backward(s.Messages) {
-		if d := &s.Messages[i]; d.Offset == at.Offset && d.TP == at.TP && d.Group == group && !d.Duplicate {
+		if d := &s.Messages[i]; d.Offset == at.Offset && d.TopicPartition == at.TopicPartition && d.Group == group && !d.Duplicate {
 			d.Early = true
 			return
 		}
@@ -122,13 +121,13 @@ func (s *State) markEarly(group string, at Position) {
 
 // countSharedDuplicate gathers each member's duplicates on a partition into one event.
 // No rebalance is charged: a record comes again when its lock ends, whoever is assigned.
-func (g *Group) countSharedDuplicate(m *Member, row *Row, offset int64) {
+func (g *Group) countSharedDuplicate(m *Member, row *Partition, offset int64) {
 	g.Duplicates++
 	m.Duplicates++
 	row.Duplicates++
-	at := slices.IndexFunc(g.repeats, func(r sharedRepeat) bool { return r.member == m.Label && r.TP == row.TP })
+	at := slices.IndexFunc(g.repeats, func(r sharedRepeat) bool { return r.member == m.Label && r.TopicPartition == row.TopicPartition })
 	if at < 0 {
-		at, g.repeats = len(g.repeats), append(g.repeats, sharedRepeat{row.TP, Repeat{First: offset, Last: offset}, m.Label, g.now()})
+		at, g.repeats = len(g.repeats), append(g.repeats, sharedRepeat{row.TopicPartition, Repeat{First: offset, Last: offset}, m.Label, g.now()})
 	}
 	r := &g.repeats[at]
 	r.Repeat = Repeat{Count: r.Count + 1, First: min(r.First, offset), Last: max(r.Last, offset)}
@@ -136,7 +135,7 @@ func (g *Group) countSharedDuplicate(m *Member, row *Row, offset int64) {
 
 // sharedRepeat is the duplicates that a member has processed since a time, and no event has told of.
 type sharedRepeat struct {
-	TP
+	input.TopicPartition
 	Repeat
 	member string
 	since  time.Duration
@@ -157,9 +156,9 @@ func (g *Group) publishRepeats(now bool) {
 // nobody processed, and that the broker is done with all the same.
 func (g *Group) noteGivenUp() {
 	outsiders := slices.ContainsFunc(g.Members, func(m *Member) bool { return !m.Local })
-	for _, row := range g.Rows {
+	for _, row := range g.Partitions {
 		t, done := &row.shareTrace, row.Committed.N
-		if row.Share.Lag == Known(0) { // Kafka stores the start offset only with the next change
+		if row.Share.Lag == input.Known(0) { // Kafka stores the start offset only with the next change
 			done = max(done, row.End.N)
 		}
 		if outsiders { // they may have processed anything, and tell nothing

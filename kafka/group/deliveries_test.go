@@ -6,18 +6,19 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 func shareGroup(t *testing.T) *script {
-	s := playing(t, group.ModeShare, "simple")
-	s.report("A", group.ReportStarted)
-	s.report("B", group.ReportStarted)
+	s := playing(t, input.ModeShare, "simple")
+	s.report("A", input.ReportStarted)
+	s.report("B", input.ReportStarted)
 	return s
 }
 
 func (s *script) redelivered(member string, offset int64, count int32) {
-	s.feed(group.Input{Report: &group.Report{
-		Group: "g", Member: member, Kind: group.ReportRedelivered, Partitions: of(0), Offset: offset, Records: 1, DeliveryCount: count,
+	s.feed(input.Timed{Input: &input.Report{
+		Group: "g", Member: member, Kind: input.ReportRedelivered, Partitions: of(0), Offset: offset, Records: 1, DeliveryCount: count,
 	}})
 }
 
@@ -29,8 +30,8 @@ func TestShareGroupCountsExactlyWhatWasOvertaken(t *testing.T) {
 		order := random.Perm(600)
 		early := 0
 		for i, offset := range order {
-			s.feed(group.Input{Traffic: &group.Traffic{Processed: []group.Message{
-				{TP: group.TP{Topic: "t"}, Offset: int64(offset), Group: "g", Member: "A", KeyNumber: keyOf(offset), DeliveryCount: 1},
+			s.feed(input.Timed{Input: &input.Traffic{Processed: []input.Message{
+				{TopicPartition: input.TopicPartition{Topic: "t"}, Offset: int64(offset), Group: "g", Member: "A", KeyNumber: keyOf(offset), DeliveryCount: 1},
 			}}})
 			for _, later := range order[i+1:] {
 				if later < offset && keyOf(later) == keyOf(offset) {
@@ -63,7 +64,7 @@ func TestShareRecordIsSkippedOnlyIfNobodyCanHaveProcessedIt(t *testing.T) {
 	}{
 		"given up":            {func(*script) {}, 1},
 		"reported after that": {func(s *script) { s.after(100*time.Millisecond).processed("A", 0) }, 0},
-		"with an outsider":    {func(s *script) { s.describe(group.StateStable, listed("A"), listed("B"), listed("x", 0)) }, 0},
+		"with an outsider":    {func(s *script) { s.describe(input.StateStable, listed("A"), listed("B"), listed("x", 0)) }, 0},
 	} {
 		s := shareGroup(t)
 		s.redelivered("A", 0, 5)

@@ -3,24 +3,27 @@ package group
 import (
 	"slices"
 	"strings"
+
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 )
 
 // Description is one look at a group: the broker's reply joined to the offsets.
 type Description struct {
-	Poll
+	input.Poll
 	// Coordinator is the HOST:PORT of the broker that the group is on.
 	Coordinator   string
 	CoordinatorID int32
 	// MemberProtocols says by member id what the members of a KIP-848 group
 	// speak, which differs while the group is being upgraded.
-	MemberProtocols map[string]Protocol
+	MemberProtocols map[string]input.Protocol
 	// Partitions are the assigned, committed and subscribed ones, in order.
 	Partitions  []DescribedPartition
 	Lag         Total
 	Uncommitted Uncommitted
 
 	// shared has the holders of each partition that has several.
-	shared map[TP][]*PolledMember
+	shared map[input.TopicPartition][]*input.PolledMember
 }
 
 // Uncommitted is about the partitions with no commit. They have no lag, which is
@@ -33,11 +36,11 @@ type Uncommitted struct {
 }
 
 // Value is the number of records, which is never a guess of zero.
-func (u Uncommitted) Value() Offset {
-	return Offset{N: u.Records, Known: u.Records > 0 || u.Unknown == 0}
+func (u Uncommitted) Value() input.Offset {
+	return input.Offset{N: u.Records, Known: u.Records > 0 || u.Unknown == 0}
 }
 
-func (u *Uncommitted) add(records Offset) {
+func (u *Uncommitted) add(records input.Offset) {
 	switch {
 	case !records.Known:
 		u.Unknown++
@@ -57,9 +60,9 @@ type ListingDetail struct {
 
 // TotalLag is the sum of the known lags. A sum of zero is unknown, unless the
 // partitions that it leaves out are empty.
-func (l ListingDetail) TotalLag() Offset {
+func (l ListingDetail) TotalLag() input.Offset {
 	if l.Lag.Sum == 0 && l.Lag.Unknown > l.Uncommitted.Empty {
-		return Offset{}
+		return input.Offset{}
 	}
 	return l.Lag.Value()
 }
@@ -74,13 +77,13 @@ func (d *Description) Listing() ListingDetail {
 
 // DescribedPartition is one partition of a Description.
 type DescribedPartition struct {
-	PartitionOffsets
+	input.PartitionOffsets
 	// LeaderEpoch is the one that was committed with the offset.
-	LeaderEpoch Offset
+	LeaderEpoch input.Offset
 	// Owner and Target are nil when there is none, or it is not known. Of several
 	// holders Owner is the last, and Description.Holders has them all.
-	Owner  *PolledMember
-	Target *PolledMember
+	Owner  *input.PolledMember
+	Target *input.PolledMember
 	// Unsubscribed marks a topic that no member reads.
 	Unsubscribed bool
 	HolderCount  int
@@ -90,12 +93,12 @@ type DescribedPartition struct {
 	inShareGroup bool
 }
 
-// Lag is as for a Row.
-func (p *DescribedPartition) Lag() Offset { return p.row().Lag() }
+// Lag is as for a Partition.
+func (p *DescribedPartition) Lag() input.Offset { return p.row().Lag() }
 
 // records is how many offsets the log spans.
-func (p *DescribedPartition) records() Offset {
-	return Offset{N: max(0, p.End.N-p.Start.N), Known: p.End.Known && (p.Start.Known || p.End.N == 0)}
+func (p *DescribedPartition) records() input.Offset {
+	return input.Offset{N: max(0, p.End.N-p.Start.N), Known: p.End.Known && (p.Start.Known || p.End.N == 0)}
 }
 
 // Note says what is unusual about the partition's offsets and holders, or is empty.
@@ -108,10 +111,10 @@ func (p *DescribedPartition) Note() string {
 		return strings.Join(notes, "; ") // it has no commits, and several holders are usual
 	}
 	if records := p.records(); !p.Committed.Known && records.Known && records.N > 0 {
-		notes = append(notes, Count(records.N, "record")+", none committed")
+		notes = append(notes, text.Count(records.N, "record")+", none committed")
 	}
 	if p.HolderCount > 1 {
-		notes = append(notes, "held by "+Count(p.HolderCount, "member"))
+		notes = append(notes, "held by "+text.Count(p.HolderCount, "member"))
 	}
 	if p.Misassigned {
 		notes = append(notes, "held by a member that did not subscribe to it")
@@ -119,17 +122,17 @@ func (p *DescribedPartition) Note() string {
 	return strings.Join(notes, "; ")
 }
 
-func (p *DescribedPartition) row() *Row {
-	return &Row{Committed: p.Committed, Start: p.Start, End: p.End, Problem: p.Problem, Share: p.Share, Unsubscribed: p.Unsubscribed}
+func (p *DescribedPartition) row() *Partition {
+	return &Partition{Committed: p.Committed, Start: p.Start, End: p.End, Problem: p.Problem, Share: p.Share, Unsubscribed: p.Unsubscribed}
 }
 
 // Holders are the members that hold the partition. A share group's partitions have
 // several by design, and nothing stops a classic group's assignor from doing the same.
-func (d *Description) Holders(p *DescribedPartition) []*PolledMember {
+func (d *Description) Holders(p *DescribedPartition) []*input.PolledMember {
 	if p.HolderCount > 1 || p.Owner == nil {
-		return d.shared[p.TP]
+		return d.shared[p.TopicPartition]
 	}
-	return []*PolledMember{p.Owner}
+	return []*input.PolledMember{p.Owner}
 }
 
 // SharedCount is how many partitions have several holders. It needs no offsets.
@@ -144,14 +147,14 @@ func (d *Description) SharedCount() int {
 
 // Misassigned is what the member holds without subscribing to it. Under KIP-848
 // the broker assigns, and such a partition is only on its way out.
-func (d *Description) Misassigned(m *PolledMember) (held Partitions) {
-	if d.Protocol != Classic || !d.OwnersKnown() || len(m.Topics) == 0 || m.Pattern != "" {
+func (d *Description) Misassigned(m *input.PolledMember) (held input.Partitions) {
+	if d.Protocol != input.Classic || !d.OwnersKnown() || len(m.Topics) == 0 || m.Pattern != "" {
 		return nil
 	}
 	for topic, numbers := range m.Assigned {
 		if _, subscribed := slices.BinarySearch(m.Topics, topic); !subscribed {
 			if held == nil {
-				held = Partitions{}
+				held = input.Partitions{}
 			}
 			held[topic] = numbers
 		}
@@ -181,18 +184,18 @@ func (d *Description) Consumers() bool { return d.Speaks().HasEpochs() || Consum
 
 // OwnersKnown reports whether the members' assignments are current ownership.
 func (d *Description) OwnersKnown() bool {
-	return d.Consumers() && (d.Speaks().HasEpochs() || d.quiet())
+	return d.Consumers() && (d.Speaks().HasEpochs() || d.Quiet())
 }
 
 // Idle reports whether the member is known to own nothing, with nothing on its
 // way to it.
-func (d *Description) Idle(m *PolledMember) bool {
+func (d *Description) Idle(m *input.PolledMember) bool {
 	return d.OwnersKnown() && m.Assigned.Len()+m.Target.Len()+m.Thread.Assigned().Len()+m.Thread.Wanted().Len() == 0
 }
 
 // SetOffsets makes the partitions and the total from rows, which are in order.
-func (d *Description) SetOffsets(rows []PartitionOffsets) {
-	d.Partitions, d.shared = make([]DescribedPartition, len(rows)), map[TP][]*PolledMember{}
+func (d *Description) SetOffsets(rows []input.PartitionOffsets) {
+	d.Partitions, d.shared = make([]DescribedPartition, len(rows)), map[input.TopicPartition][]*input.PolledMember{}
 	for i, row := range rows {
 		d.Partitions[i].PartitionOffsets = row
 	}
@@ -203,7 +206,7 @@ func (d *Description) SetOffsets(rows []PartitionOffsets) {
 	for i := range d.Partitions {
 		p := &d.Partitions[i]
 		d.Lag.add(p.Lag())
-		if p.inShareGroup = d.Type() == TypeShare; !p.Committed.Known && !p.inShareGroup {
+		if p.inShareGroup = d.Type() == input.TypeShare; !p.Committed.Known && !p.inShareGroup {
 			d.Uncommitted.add(p.records())
 		}
 	}
@@ -211,33 +214,33 @@ func (d *Description) SetOffsets(rows []PartitionOffsets) {
 
 func (d *Description) setOwners() {
 	// Partitions are numbered from 0, so nearly all are found by their topic's first.
-	listed, first, others := len(d.Partitions), map[string]int{}, map[TP]int{}
+	listed, first, others := len(d.Partitions), map[string]int{}, map[input.TopicPartition]int{}
 	for i := range d.Partitions {
-		if tp := d.Partitions[i].TP; tp.Partition == 0 {
+		if tp := d.Partitions[i].TopicPartition; tp.Partition == 0 {
 			first[tp.Topic] = i
 		} else if i-first[tp.Topic] != int(tp.Partition) {
 			others[tp] = i
 		}
 	}
-	find := func(tp TP) *DescribedPartition {
+	find := func(tp input.TopicPartition) *DescribedPartition {
 		i := first[tp.Topic] + int(tp.Partition)
-		if i >= 0 && i < listed && d.Partitions[i].TP == tp {
+		if i >= 0 && i < listed && d.Partitions[i].TopicPartition == tp {
 			return &d.Partitions[i]
 		}
 		i, found := others[tp]
 		if !found { // its topic is deleted, or forbidden to us
 			i, others[tp] = len(d.Partitions), len(d.Partitions)
-			d.Partitions = append(d.Partitions, DescribedPartition{PartitionOffsets: PartitionOffsets{TP: tp, Problem: "not found, or not allowed"}})
+			d.Partitions = append(d.Partitions, DescribedPartition{PartitionOffsets: input.PartitionOffsets{TopicPartition: tp, Problem: "not found, or not allowed"}})
 		}
 		return &d.Partitions[i]
 	}
 	read := map[string]bool{}
 	// A subscription by pattern names no topics, so what is assigned counts too.
-	each := func(partitions Partitions, set func(*DescribedPartition)) {
+	each := func(partitions input.Partitions, set func(*DescribedPartition)) {
 		for topic, numbers := range partitions {
 			read[topic] = true
 			for _, number := range numbers {
-				set(find(TP{topic, number}))
+				set(find(input.TopicPartition{Topic: topic, Partition: number}))
 			}
 		}
 	}
@@ -248,7 +251,7 @@ func (d *Description) setOwners() {
 		}
 		each(m.Assigned, func(p *DescribedPartition) {
 			if p.Owner != nil {
-				d.shared[p.TP] = append(d.Holders(p), m)
+				d.shared[p.TopicPartition] = append(d.Holders(p), m)
 			}
 			p.Owner = m
 			p.HolderCount++
@@ -257,7 +260,7 @@ func (d *Description) setOwners() {
 		each(m.Target, func(p *DescribedPartition) { p.Target = m })
 	}
 	if len(d.Partitions) > listed {
-		slices.SortFunc(d.Partitions, func(a, b DescribedPartition) int { return a.Compare(b.TP) })
+		slices.SortFunc(d.Partitions, func(a, b DescribedPartition) int { return a.Compare(b.TopicPartition) })
 	}
 	for i := range d.Partitions {
 		d.Partitions[i].Unsubscribed = len(read) > 0 && !read[d.Partitions[i].Topic]
@@ -265,7 +268,7 @@ func (d *Description) setOwners() {
 }
 
 // Value is the sum, which is unknown if every partition's lag is.
-func (t Total) Value() Offset { return Offset{N: t.Sum, Known: t.Counted > 0} }
+func (t Total) Value() input.Offset { return input.Offset{N: t.Sum, Known: t.Counted > 0} }
 
 // Partial reports whether the sum leaves out some partitions.
 func (t Total) Partial() bool { return t.Unknown > 0 }

@@ -6,16 +6,17 @@ import (
 	"testing"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // What is left of a deleted topic is its commits, with gaps between them.
 func TestDescriptionFindsOwnersAmongPartitionsWithGaps(t *testing.T) {
-	d := group.Description{Poll: group.Poll{State: group.StateStable, Protocol: group.Classic, Members: []group.PolledMember{
-		{ID: "m", Assigned: group.Partitions{"a": {1}, "b": {-9, 1, 2, 3}, "c": {3}}},
+	d := group.Description{Poll: input.Poll{State: input.StateStable, Protocol: input.Classic, Members: []input.PolledMember{
+		{ID: "m", Assigned: input.Partitions{"a": {1}, "b": {-9, 1, 2, 3}, "c": {3}}},
 	}}}
-	var rows []group.PartitionOffsets
-	for _, tp := range (group.Partitions{"a": {0, 1}, "b": {2, 5}, "c": {0, 3}}).Sorted() {
-		rows = append(rows, group.PartitionOffsets{TP: tp})
+	var rows []input.PartitionOffsets
+	for _, tp := range (input.Partitions{"a": {0, 1}, "b": {2, 5}, "c": {0, 3}}).Sorted() {
+		rows = append(rows, input.PartitionOffsets{TopicPartition: tp})
 	}
 	d.SetOffsets(rows)
 	var got []string

@@ -3,11 +3,10 @@ package group
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
-	"strconv"
 	"time"
 
-	"partiscope/kafka/internal/prose"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 )
 
 // EventType is the "type" of a line of JSON output.
@@ -91,59 +90,34 @@ const (
 	Inferred Source = "inferred" // from polls
 )
 
-// Seconds is a duration that is written as seconds, to the millisecond.
-type Seconds time.Duration
-
-// Duration is s as a time.Duration.
-func (s Seconds) Duration() time.Duration { return time.Duration(s) }
-
-// MarshalJSON implements json.Marshaler.
-func (s Seconds) MarshalJSON() ([]byte, error) {
-	return strconv.AppendFloat(nil, float64(time.Duration(s).Milliseconds())/1000, 'f', -1, 64), nil
-}
-
-// String writes the duration for people: "4 ms", "0.6 s", "2 min 5 s".
-func (s Seconds) String() string {
-	switch d := time.Duration(s); {
-	case d <= 0:
-		return "0 s"
-	case d < 95*time.Millisecond:
-		return fmt.Sprintf("%d ms", max(1, d.Milliseconds()))
-	case d < 100*time.Second:
-		return fmt.Sprintf("%.1f s", d.Seconds())
-	default:
-		return prose.Length(d)
-	}
-}
-
 // Event is one change, told once. Its JSON form is a public interface.
 type Event struct {
-	At         Seconds   `json:"t"`
-	Type       EventType `json:"type"`
-	Time       time.Time `json:"time,omitzero"`
-	Group      string    `json:"group,omitempty"`
-	Member     string    `json:"member,omitempty"`
-	Reader     string    `json:"reader,omitempty"`
-	ClientID   string    `json:"client_id,omitempty"`
-	InstanceID string    `json:"instance_id,omitempty"`
-	Host       string    `json:"host,omitempty"`
-	Topic      string    `json:"topic,omitempty"`
-	Partitions []int32   `json:"partitions,omitempty"`
-	Offsets    []int64   `json:"offsets,omitempty"`
-	Topics     []string  `json:"topics,omitempty"`
-	State      string    `json:"state,omitempty"`
-	Reason     string    `json:"reason,omitempty"`
-	Broker     string    `json:"broker,omitempty"`
-	Mode       Mode      `json:"mode,omitempty"`
-	Assignor   string    `json:"assignor,omitempty"`
-	Rate       *int      `json:"rate,omitempty"`
-	Text       string    `json:"text,omitempty"`
-	Began      time.Time `json:"began,omitzero"`
-	Choices    []string  `json:"choices,omitempty"`
-	Scores     []Score   `json:"scores,omitempty"`
-	Messages   int64     `json:"messages,omitempty"`
-	Silent     Seconds   `json:"silent_s,omitempty"`
-	Blind      Seconds   `json:"blind_s,omitempty"`
+	At         text.Seconds `json:"t"`
+	Type       EventType    `json:"type"`
+	Time       time.Time    `json:"time,omitzero"`
+	Group      string       `json:"group,omitempty"`
+	Member     string       `json:"member,omitempty"`
+	Reader     string       `json:"reader,omitempty"`
+	ClientID   string       `json:"client_id,omitempty"`
+	InstanceID string       `json:"instance_id,omitempty"`
+	Host       string       `json:"host,omitempty"`
+	Topic      string       `json:"topic,omitempty"`
+	Partitions []int32      `json:"partitions,omitempty"`
+	Offsets    []int64      `json:"offsets,omitempty"`
+	Topics     []string     `json:"topics,omitempty"`
+	State      string       `json:"state,omitempty"`
+	Reason     string       `json:"reason,omitempty"`
+	Broker     string       `json:"broker,omitempty"`
+	Mode       input.Mode   `json:"mode,omitempty"`
+	Assignor   string       `json:"assignor,omitempty"`
+	Rate       *int         `json:"rate,omitempty"`
+	Text       string       `json:"text,omitempty"`
+	Began      time.Time    `json:"began,omitzero"`
+	Choices    []string     `json:"choices,omitempty"`
+	Scores     []Score      `json:"scores,omitempty"`
+	Messages   int64        `json:"messages,omitempty"`
+	Silent     text.Seconds `json:"silent_s,omitempty"`
+	Blind      text.Seconds `json:"blind_s,omitempty"`
 	// DeliveryCount comes with what a share consumer does with a record.
 	DeliveryCount int32 `json:"delivery_count,omitempty"`
 	// Deploy, Migration and Wire are written by MarshalJSON.
@@ -152,7 +126,7 @@ type Event struct {
 	Wire      *WireLine  `json:"-"`
 	*Check
 	*Prediction
-	*Tally
+	*input.Tally
 	*Outcome
 	*Finding
 	*Cost
@@ -198,19 +172,19 @@ func (e Event) MarshalJSON() ([]byte, error) {
 
 // Cost is the part of an Event that sums up a rebalance.
 type Cost struct {
-	Number     int     `json:"number"`
-	Trigger    string  `json:"trigger"`
-	Start      Seconds `json:"start_t"`
-	Duration   Seconds `json:"duration_s"`
-	Revoked    int     `json:"revoked"`
-	Lost       int     `json:"lost"`
-	Moved      int     `json:"moved"`
-	Paused     Seconds `json:"paused_partition_s"`
-	PausedMin  Seconds `json:"paused_min_partition_s"`
-	PausedMax  Seconds `json:"paused_max_partition_s"`
-	Duplicates int64   `json:"duplicates"`
-	WaitedFor  string  `json:"waited_for,omitempty"`
-	Waited     Seconds `json:"waited_s,omitempty"`
+	Number     int          `json:"number"`
+	Trigger    string       `json:"trigger"`
+	Start      text.Seconds `json:"start_t"`
+	Duration   text.Seconds `json:"duration_s"`
+	Revoked    int          `json:"revoked"`
+	Lost       int          `json:"lost"`
+	Moved      int          `json:"moved"`
+	Paused     text.Seconds `json:"paused_partition_s"`
+	PausedMin  text.Seconds `json:"paused_min_partition_s"`
+	PausedMax  text.Seconds `json:"paused_max_partition_s"`
+	Duplicates int64        `json:"duplicates"`
+	WaitedFor  string       `json:"waited_for,omitempty"`
+	Waited     text.Seconds `json:"waited_s,omitempty"`
 	// Partial means that polls saw only a part of it.
 	Partial bool `json:"partial,omitempty"`
 	Members int  `json:"members"`

@@ -4,22 +4,25 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 )
 
 // String tells the event to people, without its time, as printable text.
 func (e Event) String() string {
-	text := e.words()
+	phrase := e.words()
 	if e.Source == Inferred && len(e.Partitions) > 0 && e.Type != EventPresent && e.Messages == 0 {
-		text += " (inferred)"
+		phrase += " (inferred)"
 	}
 	if e.DeliveryCount > 1 {
-		text += fmt.Sprintf(", delivery count %d", e.DeliveryCount)
+		phrase += fmt.Sprintf(", delivery count %d", e.DeliveryCount)
 	}
-	text = strings.TrimPrefix(e.Member+e.Reader+" "+text, " ")
+	phrase = strings.TrimPrefix(e.Member+e.Reader+" "+phrase, " ")
 	if e.nameGroup && e.Group != "" && e.Type != EventSetup {
-		text = e.Group + ": " + text
+		phrase = e.Group + ": " + phrase
 	}
-	return Printable(text)
+	return text.Printable(phrase)
 }
 
 func (e Event) words() string {
@@ -35,17 +38,17 @@ func (e Event) words() string {
 		return fmt.Sprintf("finding %d is over: %s", e.ID, e.Title)
 	case EventDeploy:
 		return fmt.Sprintf("deploy: %s in %s, with %s and %s", e.Deploy.Progress(), e.Deploy.Duration,
-			Count(e.Deploy.Rebalances, "rebalance"), e.Deploy.Pause().words(true))
+			text.Count(e.Deploy.Rebalances, "rebalance"), e.Deploy.Pause().words(true))
 	case EventMigration:
 		return "migration to KIP-848: " + e.Migration.Progress()
 	case EventSilence:
-		return fmt.Sprintf("%s: no commit on %s %s for about %s", e.Reason, e.Topic, FormatList(e.Partitions), e.Silent)
+		return fmt.Sprintf("%s: no commit on %s %s for about %s", e.Reason, e.Topic, text.PartitionList(e.Partitions), e.Silent)
 	case EventRewound:
 		return fmt.Sprintf("commit went back: %s %s now at %s, so %s will be read again",
-			e.Topic, FormatList(e.Partitions), formatOffsets(e.Offsets), Count(e.Messages, "message"))
+			e.Topic, text.PartitionList(e.Partitions), formatOffsets(e.Offsets), text.Count(e.Messages, "message"))
 	case EventLeapt:
 		return fmt.Sprintf("commit leapt ahead: %s %s now at %s, probably skipping %s",
-			e.Topic, FormatList(e.Partitions), formatOffsets(e.Offsets), Count(e.Messages, "message"))
+			e.Topic, text.PartitionList(e.Partitions), formatOffsets(e.Offsets), text.Count(e.Messages, "message"))
 	case EventBlind:
 		return fmt.Sprintf("blind for %s: what the group did and undid meanwhile is not known", e.Blind)
 	case EventPresent:
@@ -53,14 +56,14 @@ func (e Event) words() string {
 			return "is a member"
 		}
 		if e.shares {
-			return "holds " + e.Topic + " " + FormatList(e.Partitions)
+			return "holds " + e.Topic + " " + text.PartitionList(e.Partitions)
 		}
-		return "owns " + e.Topic + " " + FormatList(e.Partitions)
+		return "owns " + e.Topic + " " + text.PartitionList(e.Partitions)
 	case EventAssigned, EventRevoked, EventLost:
 		if e.nameTopic {
-			return fmt.Sprintf("%-8s %s %s", e.Type, e.Topic, FormatList(e.Partitions))
+			return fmt.Sprintf("%-8s %s %s", e.Type, e.Topic, text.PartitionList(e.Partitions))
 		}
-		return fmt.Sprintf("%-8s %s", e.Type, FormatList(e.Partitions))
+		return fmt.Sprintf("%-8s %s", e.Type, text.PartitionList(e.Partitions))
 	case EventTasks:
 		return e.TaskChange.words()
 	case EventLeft:
@@ -78,17 +81,17 @@ func (e Event) words() string {
 	case EventRebalance:
 		return e.Cost.words(e.Source == Inferred)
 	case EventDuplicated:
-		return fmt.Sprintf("processed %s again: partition %d, offsets %d-%d", Count(e.Count, "message"), e.Partitions[0], e.First, e.Last)
+		return fmt.Sprintf("processed %s again: partition %d, offsets %d-%d", text.Count(e.Count, "message"), e.Partitions[0], e.First, e.Last)
 	case EventSent, EventReceived:
-		return fmt.Sprintf("%s %s: partition %d, offset %d", e.Type, Quote(e.Key, e.Value), e.Partition, e.Offset)
+		return fmt.Sprintf("%s %s: partition %d, offset %d", e.Type, text.Quote(e.Key, e.Value), e.Partition, e.Offset)
 	case EventRate:
 		return fmt.Sprintf("producing %d msg/s", *e.Rate)
 	case EventReading:
-		return fmt.Sprintf("reads %s %s in no group, from %s", e.Topic, FormatList(e.Partitions), formatOffsets(e.Offsets))
+		return fmt.Sprintf("reads %s %s in no group, from %s", e.Topic, text.PartitionList(e.Partitions), formatOffsets(e.Offsets))
 	case EventClosed:
 		return "stopped reading"
 	case EventDeleted:
-		return fmt.Sprintf("old records deleted: %s %s now from %s", e.Topic, FormatList(e.Partitions), formatOffsets(e.Offsets))
+		return fmt.Sprintf("old records deleted: %s %s now from %s", e.Topic, text.PartitionList(e.Partitions), formatOffsets(e.Offsets))
 	case EventSay:
 		return "» " + e.Text
 	case EventAsk:
@@ -118,7 +121,7 @@ func (e Event) words() string {
 	case EventWire:
 		return e.wireWords()
 	case EventRecovered:
-		if e.Group == NoGroup {
+		if e.Group == input.NoGroup {
 			return "the list of groups is complete again"
 		}
 		return "the broker answers again"
@@ -128,7 +131,7 @@ func (e Event) words() string {
 
 func (e Event) faultWords() string {
 	where := func() string {
-		return fmt.Sprintf("%s %s at %s", e.Topic, FormatList(e.Partitions), formatOffsets(e.Offsets))
+		return fmt.Sprintf("%s %s at %s", e.Topic, text.PartitionList(e.Partitions), formatOffsets(e.Offsets))
 	}
 	switch e.Type {
 	case EventPoisoned:
@@ -147,20 +150,20 @@ func (e Event) faultWords() string {
 	case EventCommitAccepted:
 		return "had its late commit accepted, as a KIP-848 group with no members takes anyone's"
 	case EventSkipped:
-		return fmt.Sprintf("skipped %s (%s): partition %d, offsets %d-%d", Count(e.Count, "message"), e.Reason, e.Partitions[0], e.First, e.Last)
+		return fmt.Sprintf("skipped %s (%s): partition %d, offsets %d-%d", text.Count(e.Count, "message"), e.Reason, e.Partitions[0], e.First, e.Last)
 	case EventRedelivered:
-		return fmt.Sprintf("got %s again: partition %d, offsets %d-%d", Count(e.Count, "record"), e.Partitions[0], e.First, e.Last)
+		return fmt.Sprintf("got %s again: partition %d, offsets %d-%d", text.Count(e.Count, "record"), e.Partitions[0], e.First, e.Last)
 	case EventAckRefused:
 		return "acknowledged too late, after the record's lock ran out: " + e.Reason
 	case EventOutOfOrder:
 		if e.Reason == withinPartition {
-			return Count(e.Messages, "message") + " processed before an earlier one of the same partition"
+			return text.Count(e.Messages, "message") + " processed before an earlier one of the same partition"
 		}
-		return Count(e.Messages, "message") + " processed before an earlier one of the same key"
+		return text.Count(e.Messages, "message") + " processed before an earlier one of the same key"
 	case EventZeroed:
 		return "the score starts again from zero"
 	case EventReset:
-		return fmt.Sprintf("offsets reset: %s %s now at %s", e.Topic, FormatList(e.Partitions), formatOffsets(e.Offsets))
+		return fmt.Sprintf("offsets reset: %s %s now at %s", e.Topic, text.PartitionList(e.Partitions), formatOffsets(e.Offsets))
 	case EventRoll:
 		return strings.TrimSuffix(fmt.Sprintf("rolling restart %s: %s (%s), %s", e.State, e.Mode, e.Assignor, e.Text), ", ")
 	}
@@ -176,21 +179,21 @@ func (c *Cost) words(estimated bool) string {
 	if c.Partial {
 		took = "was seen only in part"
 	}
-	text := fmt.Sprintf("rebalance #%d (%s) %s: %d revoked", c.Number, c.Trigger, took, c.Revoked)
+	phrase := fmt.Sprintf("rebalance #%d (%s) %s: %d revoked", c.Number, c.Trigger, took, c.Revoked)
 	if c.Lost > 0 {
-		text += fmt.Sprintf(", %d lost", c.Lost)
+		phrase += fmt.Sprintf(", %d lost", c.Lost)
 	}
-	text += fmt.Sprintf(", %d moved, %s", c.Moved, Pause{c.Paused.Duration(), c.PausedMin.Duration(), c.PausedMax.Duration()}.words(estimated))
+	phrase += fmt.Sprintf(", %d moved, %s", c.Moved, Pause{c.Paused.Duration(), c.PausedMin.Duration(), c.PausedMax.Duration()}.words(estimated))
 	if c.Duplicates > 0 {
-		text += ", " + Count(c.Duplicates, "duplicate")
+		phrase += ", " + text.Count(c.Duplicates, "duplicate")
 	}
 	if c.WaitedFor != "" {
-		text += fmt.Sprintf(", waited %s for %s", c.Waited, c.WaitedFor)
+		phrase += fmt.Sprintf(", waited %s for %s", c.Waited, c.WaitedFor)
 	}
 	if c.Idle > 0 {
-		text += fmt.Sprintf("; %d of %d idle", c.Idle, c.Members)
+		phrase += fmt.Sprintf("; %d of %d idle", c.Idle, c.Members)
 	}
-	return text
+	return phrase
 }
 
 func (p Pause) words(estimated bool) string {

@@ -6,52 +6,53 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
-func (s *script) reportOn(member string, kind group.ReportKind, offset int64) {
-	s.feed(group.Input{Report: &group.Report{Group: "g", Member: member, Kind: kind, Partitions: of(0), Offset: offset}})
+func (s *script) reportOn(member string, kind input.ReportKind, offset int64) {
+	s.feed(input.Timed{Input: &input.Report{Group: "g", Member: member, Kind: kind, Partitions: of(0), Offset: offset}})
 }
 
 func (s *script) reset(from, to int64) {
-	s.feed(group.Input{Reset: &group.Reset{Group: "g", Moves: []group.OffsetMove{{TP: group.TP{Topic: "t"}, From: from, To: to}}}})
+	s.feed(input.Timed{Input: &input.Reset{Group: "g", Moves: []input.OffsetMove{{TopicPartition: input.TopicPartition{Topic: "t"}, From: from, To: to}}}})
 }
 
 // keyed has A process one key's message, whose offset is its sequence number.
 func (s *script) keyed(partition int32, sequence int64) {
-	s.feed(group.Input{Traffic: &group.Traffic{Processed: []group.Message{{
-		TP: group.TP{Topic: "t", Partition: partition}, Offset: sequence, Group: "g", Member: "A", KeyNumber: 1, Sequence: sequence,
+	s.feed(input.Timed{Input: &input.Traffic{Processed: []input.Message{{
+		TopicPartition: input.TopicPartition{Topic: "t", Partition: partition}, Offset: sequence, Group: "g", Member: "A", KeyNumber: 1, Sequence: sequence,
 	}}}})
 }
 
 func TestThePollDeadlineRunsFromTheFirstHang(t *testing.T) {
-	s := playing(t, group.ModeEager, "range")
-	s.feed(group.Input{Report: &group.Report{Group: "g", Member: "A", Kind: group.ReportStarted, PollInterval: 3 * time.Second}})
-	s.report("A", group.ReportAssigned, 0, 1, 2)
-	s.after(time.Second).describe(group.StateStable, listed("A", 0, 1, 2))
+	s := playing(t, input.ModeEager, "range")
+	s.feed(input.Timed{Input: &input.Report{Group: "g", Member: "A", Kind: input.ReportStarted, PollInterval: 3 * time.Second}})
+	s.report("A", input.ReportAssigned, 0, 1, 2)
+	s.after(time.Second).describe(input.StateStable, listed("A", 0, 1, 2))
 	a, due := s.Main().Member("A"), s.now+3*time.Second
-	s.reportOn("A", group.ReportStuck, 7)
-	s.after(time.Second).report("A", group.ReportFrozen)
-	s.report("A", group.ReportThawed)
+	s.reportOn("A", input.ReportStuck, 7)
+	s.after(time.Second).report("A", input.ReportFrozen)
+	s.report("A", input.ReportThawed)
 	s.want("after a thaw that leaves it stuck", []any{a.Status(), a.PollDeadline, a.StuckOn.Offset}, []any{"stuck", due, 7})
 
 	s.events = nil
-	s.after(2*time.Second).report("A", group.ReportExpired)
-	s.after(time.Millisecond).describe(group.StateStable, listed("A", 0, 1, 2))
+	s.after(2*time.Second).report("A", input.ReportExpired)
+	s.after(time.Millisecond).describe(input.StateStable, listed("A", 0, 1, 2))
 	s.want("a rebalance is open while the goodbye is on its way", s.Main().Open() != nil, true)
-	s.after(time.Millisecond).describe(group.StateEmpty)
+	s.after(time.Millisecond).describe(input.StateEmpty)
 	s.want("after it", []any{a.Status(), a.PollDeadline, a.Owned()}, []any{"expired", time.Duration(0), 0})
 	s.want("events", s.told(group.EventExpired, group.EventLeft), []string{"A has not polled for 3.0 s, so it leaves the group", "A stopped polling"})
 }
 
 func TestAGapAloneIsNoSkip(t *testing.T) {
-	s := alone(t, group.ModeEager, "range")
+	s := alone(t, input.ModeEager, "range")
 	s.processed("A", 0, 5, 2, 5)
 	g := s.Main()
-	s.want("skipped, duplicates and marks", []any{g.Skipped, g.Duplicates, g.Rows[0].Repeated}, []any{0, 1, group.Runs{{5, 5}}})
+	s.want("skipped, duplicates and marks", []any{g.Skipped, g.Duplicates, g.Partitions[0].Repeated}, []any{0, 1, group.Runs{{5, 5}}})
 }
 
 func TestAResetSkipsOnlyWhatWasNeverProcessed(t *testing.T) {
-	s := alone(t, group.ModeEager, "range")
+	s := alone(t, input.ModeEager, "range")
 	g := s.Main()
 	s.processed("A", 0, 1, 2)
 	s.reset(1, 10)
@@ -62,7 +63,7 @@ func TestAResetSkipsOnlyWhatWasNeverProcessed(t *testing.T) {
 	})
 	s.reset(12, 5)
 	s.processed("A", 5, 6)
-	s.want("after going back", []any{g.Skipped, g.Duplicates, g.Rows[0].Skipped}, []any{7, 0, group.Runs{{3, 4}, {7, 11}}})
+	s.want("after going back", []any{g.Skipped, g.Duplicates, g.Partitions[0].Skipped}, []any{7, 0, group.Runs{{3, 4}, {7, 11}}})
 }
 
 func TestAnUnansweredCommitIsASkipOnlyIfItLanded(t *testing.T) {
@@ -75,17 +76,17 @@ func TestAnUnansweredCommitIsASkipOnlyIfItLanded(t *testing.T) {
 		"the broker has it":       {func(s *script) { s.offsets(at{2, 2}) }, 1},
 		"the broker lacks it":     {func(s *script) { s.offsets(at{1, 2}) }, 0},
 	} {
-		s := alone(t, group.ModeEager, "range")
+		s := alone(t, input.ModeEager, "range")
 		s.processed("A", 0)
-		s.report("A", group.ReportKilled)
-		s.reportOn("A", group.ReportDropped, 1)
+		s.report("A", input.ReportKilled)
+		s.reportOn("A", input.ReportDropped, 1)
 		test.then(s)
 		s.want(name, s.Main().Skipped, test.skipped)
 	}
 }
 
 func TestAMessageIsEarlyOnceAnEarlierOneIsProcessed(t *testing.T) {
-	s := alone(t, group.ModeEager, "range")
+	s := alone(t, input.ModeEager, "range")
 	g := s.Main()
 	s.keyed(0, 1)
 	s.keyed(1, 3)
@@ -94,15 +95,15 @@ func TestAMessageIsEarlyOnceAnEarlierOneIsProcessed(t *testing.T) {
 	s.want("while the earlier one may never come", g.OutOfOrder, 0)
 	s.keyed(0, 2)
 	s.keyed(1, 5)
-	s.want("count and marks", []any{g.OutOfOrder, g.Rows[0].Early, g.Rows[1].Early}, []any{2, group.Runs{}, group.Runs{{3, 4}}})
-	s.after(time.Second).describe(group.StateStable, listed("A", 0, 1, 2))
+	s.want("count and marks", []any{g.OutOfOrder, g.Partitions[0].Early, g.Partitions[1].Early}, []any{2, group.Runs{}, group.Runs{{3, 4}}})
+	s.after(time.Second).describe(input.StateStable, listed("A", 0, 1, 2))
 	s.want("events", s.told(group.EventOutOfOrder), []string{"2 messages processed before an earlier one of the same key"})
 }
 
 // A key that has moved is read from two partitions, in any interleaving.
 func TestTheCountOutOfOrderIsExactAndTheMarksAreBounded(t *testing.T) {
 	for seed := range uint64(20) {
-		r, s := rand.New(rand.NewPCG(seed, 0)), alone(t, group.ModeEager, "range")
+		r, s := rand.New(rand.NewPCG(seed, 0)), alone(t, input.ModeEager, "range")
 		const moved, last = 1500, 3000
 		next, early := [2]int64{1, moved + 1}, 0
 		for next[0] <= moved || next[1] <= last {
@@ -115,10 +116,10 @@ func TestTheCountOutOfOrderIsExactAndTheMarksAreBounded(t *testing.T) {
 		}
 		s.want("count", s.Main().OutOfOrder, early)
 	}
-	s := alone(t, group.ModeEager, "range")
+	s := alone(t, input.ModeEager, "range")
 	for n := range int64(5000) {
 		s.keyed(0, 2*n+2)
-		s.reportOn("A", group.ReportSkipped, 2*n+3)
+		s.reportOn("A", input.ReportSkipped, 2*n+3)
 	}
 	s.want("skipped", s.Main().Skipped, 5000)
 	s.want("a checkpoint is small", s.CheckpointSize() < 200_000, true)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"partiscope/kafka/text"
 	"partiscope/kafka/verdict"
 )
 
@@ -50,7 +51,7 @@ type Finding struct {
 	Evidence string `json:"evidence,omitempty"`
 	Advice   string `json:"advice,omitempty"`
 	// Onset is when its symptom was first seen, and Since when it was raised.
-	Onset Seconds       `json:"onset_t"`
+	Onset text.Seconds  `json:"onset_t"`
 	Since time.Duration `json:"-"`
 }
 
@@ -85,7 +86,7 @@ func findingOf(f verdict.Finding) Finding {
 	}
 	return Finding{
 		ID: f.ID, Kind: FindingKind(f.Kind), Severity: severities[f.Severity], Cause: string(f.Cause), Subjects: subjects,
-		Title: f.Title, Evidence: f.Evidence, Advice: f.Advice, Onset: Seconds(f.Onset), Since: f.Raised,
+		Title: f.Title, Evidence: f.Evidence, Advice: f.Advice, Onset: text.Seconds(f.Onset), Since: f.Raised,
 	}
 }
 
@@ -93,21 +94,21 @@ func findingOf(f verdict.Finding) Finding {
 // interface.
 type Deploy struct {
 	// Replaced counts those that have a successor, of Members in all.
-	Replaced   int     `json:"replaced"`
-	Members    int     `json:"members"`
-	Rebalances int     `json:"rebalances"`
-	Start      Seconds `json:"start_t"`
-	Duration   Seconds `json:"duration_s"`
+	Replaced   int          `json:"replaced"`
+	Members    int          `json:"members"`
+	Rebalances int          `json:"rebalances"`
+	Start      text.Seconds `json:"start_t"`
+	Duration   text.Seconds `json:"duration_s"`
 	// Paused includes the time for which static members were down, or the group was empty.
-	Paused    Seconds `json:"paused_partition_s"`
-	PausedMin Seconds `json:"paused_min_partition_s"`
-	PausedMax Seconds `json:"paused_max_partition_s"`
+	Paused    text.Seconds `json:"paused_partition_s"`
+	PausedMin text.Seconds `json:"paused_min_partition_s"`
+	PausedMax text.Seconds `json:"paused_max_partition_s"`
 }
 
 func deployOf(d verdict.Deploy) Deploy {
 	return Deploy{
-		Replaced: d.Replaced, Members: d.Members, Rebalances: d.Rebalances, Start: Seconds(d.Start), Duration: Seconds(d.End - d.Start),
-		Paused: Seconds(d.Paused), PausedMin: Seconds(d.PausedMin), PausedMax: Seconds(d.PausedMax),
+		Replaced: d.Replaced, Members: d.Members, Rebalances: d.Rebalances, Start: text.Seconds(d.Start), Duration: text.Seconds(d.End - d.Start),
+		Paused: text.Seconds(d.Paused), PausedMin: text.Seconds(d.PausedMin), PausedMax: text.Seconds(d.PausedMax),
 	}
 }
 

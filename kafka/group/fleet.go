@@ -4,41 +4,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"partiscope/kafka/input"
 )
-
-// Scope begins a watch of many groups. A group that was being watched alone stays,
-// with its history.
-type Scope struct {
-	Broker string
-	// Began is the wall-clock time of the run's start.
-	Began time.Time
-	// Choice says in words which groups are wanted, and is empty for all.
-	Choice string
-	// Interval is the time between polls of a group that is changing or open, and
-	// QuietInterval that for the others.
-	Interval, QuietInterval time.Duration
-}
-
-// Roster tells how the groups of a Scope have changed. A group is added before any
-// other input about it.
-type Roster struct {
-	Added, Removed []string
-	// Listed means that every broker has been asked for its groups, and those for their topics if that matters.
-	Listed bool
-	// Problem says why some groups may be missing.
-	Problem string
-	// OffsetsInterval is the time between readings of every group's offsets, which
-	// grows with their number.
-	OffsetsInterval time.Duration
-}
-
-// Sweep says that one coordinator has described these groups. Each that differed from
-// its last description came just before, as a Poll with the same Asked.
-type Sweep struct {
-	Coordinator int32
-	Asked       time.Duration
-	Groups      []string
-}
 
 // fleetEvents is how many events the groups of a fleet keep between them.
 const fleetEvents = 50_000
@@ -46,7 +14,7 @@ const fleetEvents = 50_000
 // Fleet is many watched groups. Each has a State of its own, as if it were watched
 // alone, so that an input costs the same however many there are.
 type Fleet struct {
-	Scope Scope
+	Scope input.Scope
 	// Groups are in order of name.
 	Groups []*Group
 	// Listed, Problem and OffsetsInterval are as in the last Roster.
@@ -81,12 +49,12 @@ func (s *State) AllGroups() []*Group {
 	return s.Groups
 }
 
-func (s *State) applyScope(scope Scope) {
+func (s *State) applyScope(scope input.Scope) {
 	alone := *s
 	f := &Fleet{Scope: scope, OffsetsInterval: scope.QuietInterval, byName: map[string]*Group{}}
 	*s = State{
 		Now: s.Now, Fleet: f, EventCount: s.EventCount, TellsWire: s.TellsWire, Notice: s.Notice, NoticeAt: s.NoticeAt,
-		Setup: Setup{Broker: scope.Broker, Began: scope.Began, Interval: scope.QuietInterval},
+		Setup: input.Setup{Broker: scope.Broker, Began: scope.Began, Interval: scope.QuietInterval},
 	}
 	if g := alone.Main(); g != nil && alone.Setup.Watching() {
 		g.state = &alone
@@ -98,7 +66,7 @@ func (s *State) applyScope(scope Scope) {
 func (f *Fleet) add(g *Group) {
 	at, _ := slices.BinarySearchFunc(f.Groups, g.Name, func(g *Group, name string) int { return strings.Compare(g.Name, name) })
 	f.Groups, f.byName[g.Name] = slices.Insert(f.Groups, at, g), g
-	f.Partitions += len(g.Rows)
+	f.Partitions += len(g.Partitions)
 }
 
 // shareSettings tells each group's State what it has to know of the fleet.
@@ -110,26 +78,27 @@ func (f *Fleet) shareSettings() {
 }
 
 // applyToFleet reports whether the input was one for the fleet or its groups.
-func (s *State) applyToFleet(in Input) bool {
-	switch {
-	case s.Fleet == nil:
+func (s *State) applyToFleet(in input.Input) bool {
+	if s.Fleet == nil {
 		return false
-	case in.Roster != nil:
-		s.applyRoster(in.Roster)
-	case in.Sweep != nil:
-		for _, name := range in.Sweep.Groups {
-			if g := s.Fleet.byName[name]; g != nil && g.lastPoll != nil && g.lastPoll.Asked < in.Sweep.Asked {
+	}
+	switch in := in.(type) {
+	case *input.Roster:
+		s.applyRoster(in)
+	case *input.Sweep:
+		for _, name := range in.Groups {
+			if g := s.Fleet.byName[name]; g != nil && g.lastPoll != nil && g.lastPoll.Asked < in.Asked {
 				again := *g.lastPoll
-				again.Asked = in.Sweep.Asked
-				s.pass(name, Input{Poll: &again})
+				again.Asked = in.Asked
+				s.pass(name, &again)
 			}
 		}
-	case in.Poll != nil:
-		s.pass(in.Poll.Group, in)
-	case in.Offsets != nil:
-		s.pass(in.Offsets.Group, in)
-	case in.Trouble != nil:
-		s.pass(in.Trouble.Group, in)
+	case *input.Poll:
+		s.pass(in.Group, in)
+	case *input.Offsets:
+		s.pass(in.Group, in)
+	case *input.Trouble:
+		s.pass(in.Group, in)
 	default:
 		return false
 	}
@@ -137,15 +106,14 @@ func (s *State) applyToFleet(in Input) bool {
 }
 
 // pass gives an input to a group's State, and tells its events.
-func (s *State) pass(name string, in Input) {
+func (s *State) pass(name string, in input.Input) {
 	g := s.Fleet.byName[name]
 	if g == nil {
 		return // it was removed while the reply was on its way
 	}
-	in.At = s.Now
-	before := len(g.Rows)
-	s.relay(g.state.Apply(in))
-	s.Fleet.Partitions += len(g.Rows) - before
+	before := len(g.Partitions)
+	s.relay(g.state.Apply(input.Timed{At: s.Now, Input: in}))
+	s.Fleet.Partitions += len(g.Partitions) - before
 }
 
 func (s *State) relay(events []Event) {
@@ -156,22 +124,22 @@ func (s *State) relay(events []Event) {
 	s.EventCount += len(events)
 }
 
-func (s *State) applyRoster(r *Roster) {
+func (s *State) applyRoster(r *input.Roster) {
 	f := s.Fleet
 	for _, name := range r.Removed {
 		if g := f.byName[name]; g != nil {
 			s.relay(g.state.dismiss())
 			delete(f.byName, name)
-			f.Partitions -= len(g.Rows)
+			f.Partitions -= len(g.Partitions)
 		}
 	}
 	if len(r.Removed) > 0 {
 		f.Groups = without(f.Groups, func(g *Group) bool { return f.byName[g.Name] == nil })
 	}
 	for _, name := range r.Added {
-		if f.byName[name] == nil && name != NoGroup {
+		if f.byName[name] == nil && name != input.NoGroup {
 			own := &State{}
-			s.relay(own.Apply(Input{At: s.Now, Setup: &Setup{Broker: f.Scope.Broker, Group: name, Began: f.Scope.Began}}))
+			s.relay(own.Apply(input.Timed{At: s.Now, Input: &input.Setup{Broker: f.Scope.Broker, Group: name, Began: f.Scope.Began}}))
 			f.add(own.Main())
 		}
 	}
@@ -224,9 +192,9 @@ func (f *Fleet) clone(form copyForm) *Fleet {
 	return &out
 }
 
-func (f *Fleet) prologue() []Input {
-	roster := &Roster{Listed: f.Listed, Problem: f.Problem, OffsetsInterval: f.OffsetsInterval}
-	inputs := []Input{{Scope: new(f.Scope)}, {Roster: roster}}
+func (f *Fleet) prologue() []input.Timed {
+	roster := &input.Roster{Listed: f.Listed, Problem: f.Problem, OffsetsInterval: f.OffsetsInterval}
+	inputs := []input.Timed{{Input: new(f.Scope)}, {Input: roster}}
 	for _, g := range f.Groups {
 		roster.Added, inputs = append(roster.Added, g.Name), append(inputs, g.prologue()...)
 	}

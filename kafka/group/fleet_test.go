@@ -8,12 +8,13 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 func fleetOf(names ...string) *group.State {
 	s := &group.State{}
-	s.Apply(group.Input{Scope: &group.Scope{Interval: 100 * time.Millisecond, QuietInterval: time.Second}})
-	s.Apply(group.Input{Roster: &group.Roster{Added: names, Listed: true, OffsetsInterval: time.Second}})
+	s.Apply(input.Timed{Input: &input.Scope{Interval: 100 * time.Millisecond, QuietInterval: time.Second}})
+	s.Apply(input.Timed{Input: &input.Roster{Added: names, Listed: true, OffsetsInterval: time.Second}})
 	return s
 }
 
@@ -34,7 +35,7 @@ func TestGroupsOfAFleetDoNotAffectEachOther(t *testing.T) {
 		together, apart := fleetOf("g", "h"), fleetOf("g")
 		var got, want []group.Event
 		for _, in := range anyInputs(seed, 200)[2:] {
-			if in.Poll != nil || in.Offsets != nil || in.Trouble != nil {
+			if input.Is[*input.Poll](in) || input.Is[*input.Offsets](in) || input.Is[*input.Trouble](in) {
 				got, want = append(got, together.Apply(in)...), append(want, apart.Apply(in)...)
 			}
 		}
@@ -44,7 +45,7 @@ func TestGroupsOfAFleetDoNotAffectEachOther(t *testing.T) {
 		}
 		rows := 0
 		for _, g := range together.Fleet.Groups {
-			rows += len(g.Rows)
+			rows += len(g.Partitions)
 		}
 		if together.Fleet.Partitions != rows {
 			t.Fatalf("seed %d: %d partitions are counted, of %d", seed, together.Fleet.Partitions, rows)
@@ -52,15 +53,15 @@ func TestGroupsOfAFleetDoNotAffectEachOther(t *testing.T) {
 	}
 }
 
-func ownedBy(name, id string, at time.Duration) group.Input {
-	return group.Input{At: at, Poll: &group.Poll{
-		Group: name, Asked: at, State: group.StateStable, Protocol: group.Classic, ProtocolType: "consumer", Assignor: "range",
-		Members: []group.PolledMember{{ID: id, ClientID: id, Topics: []string{"t"}, Assigned: group.Partitions{"t": {0}}}},
+func ownedBy(name, id string, at time.Duration) input.Timed {
+	return input.Timed{At: at, Input: &input.Poll{
+		Group: name, Asked: at, State: input.StateStable, Protocol: input.Classic, ProtocolType: "consumer", Assignor: "range",
+		Members: []input.PolledMember{{ID: id, ClientID: id, Topics: []string{"t"}, Assigned: input.Partitions{"t": {0}}}},
 	}}
 }
 
-func sweepOf(at time.Duration, names ...string) group.Input {
-	return group.Input{At: at, Sweep: &group.Sweep{Asked: at, Groups: names}}
+func sweepOf(at time.Duration, names ...string) input.Timed {
+	return input.Timed{At: at, Input: &input.Sweep{Asked: at, Groups: names}}
 }
 
 func TestASweepVouchesOnlyForItsGroups(t *testing.T) {
@@ -87,8 +88,8 @@ func TestARemovedGroupClearsItsFindings(t *testing.T) {
 	s.run(20)
 	s.pod("b").hung = true
 	s.run(25)
-	s.Apply(group.Input{Scope: &group.Scope{QuietInterval: time.Second}})
-	events := s.Apply(group.Input{Roster: &group.Roster{Removed: []string{"g"}}})
+	s.Apply(input.Timed{Input: &input.Scope{QuietInterval: time.Second}})
+	events := s.Apply(input.Timed{Input: &input.Roster{Removed: []string{"g"}}})
 	if len(events) != 2 || events[0].String() != "g: finding 1 is over: b is silent" || len(s.Fleet.Groups) > 0 || s.Fleet.Partitions != 0 {
 		t.Errorf("got %v, with %d groups left", events, len(s.Fleet.Groups))
 	}
@@ -101,7 +102,7 @@ func TestAFleetsPrologueGivesItsPicture(t *testing.T) {
 	for _, in := range s.Prologue() {
 		again.Apply(in)
 	}
-	if h := again.Fleet.State("h").Main(); len(again.Fleet.Groups) != 2 || h.Rows[0].Owner.Label != "a" || !reflect.DeepEqual(h.Setup, s.Fleet.Groups[1].Setup) {
+	if h := again.Fleet.State("h").Main(); len(again.Fleet.Groups) != 2 || h.Partitions[0].Owner.Label != "a" || !reflect.DeepEqual(h.Setup, s.Fleet.Groups[1].Setup) {
 		t.Errorf("got %+v", h)
 	}
 }

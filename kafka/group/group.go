@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"partiscope/kafka/input"
 	"partiscope/kafka/verdict"
 )
 
@@ -13,8 +14,8 @@ type Group struct {
 	Name string
 	// FirstName is the name that it had before any change of mode.
 	FirstName string
-	Setup     Setup
-	Protocol  Protocol
+	Setup     input.Setup
+	Protocol  input.Protocol
 	// ProtocolType is "consumer" for consumers, and names the application,
 	// such as "connect", for other users of groups.
 	ProtocolType string
@@ -26,11 +27,11 @@ type Group struct {
 	// zero when unknown: a classic group tells only its members.
 	Generation int32
 
-	// Members are in order of arrival, and Rows in partition order.
-	Members []*Member
-	Rows    []*Row
-	Topics  []string
-	Lag     Total
+	// Members are in order of arrival, and Partitions in partition order.
+	Members    []*Member
+	Partitions []*Partition
+	Topics     []string
+	Lag        Total
 	// LagHistory covers up to KeptTimeline, oldest first.
 	LagHistory []LagSample
 
@@ -63,20 +64,20 @@ type Group struct {
 	OffsetsAt time.Duration
 
 	state         *State
-	rows          map[TP]*Row
+	rows          map[input.TopicPartition]*Partition
 	packed        *packedRows     // set only inside a Packed
 	sized         map[string]bool // topics whose partition count is known
 	arrivals      int
 	localArrivals map[string]int
-	lastPoll      *Poll
+	lastPoll      *input.Poll
 	lastReportAt  time.Duration
 	lastFlash     time.Duration
 	labeler       labeler
 	order         keyOrder
-	runners       map[Task]runner
+	runners       map[input.Task]runner
 	// lastAssignment is the last reply whose classic assignments were taken over, and
 	// askedBefore is when the reply before the newest was asked for.
-	lastAssignment *Poll
+	lastAssignment *input.Poll
 	askedBefore    time.Duration
 	readings       readingTimes
 	// judge follows a watched group. It was last told of a rebalance under way if
@@ -111,15 +112,15 @@ type Mark struct {
 // Stretch is a length of the run.
 type Stretch struct{ From, To time.Duration }
 
-func newGroup(s *State, setup Setup) *Group {
+func newGroup(s *State, setup input.Setup) *Group {
 	return &Group{
 		Name: setup.Group, FirstName: setup.Group, Setup: setup, FirstSeen: s.Now,
-		state: s, rows: map[TP]*Row{}, sized: map[string]bool{}, localArrivals: map[string]int{},
+		state: s, rows: map[input.TopicPartition]*Partition{}, sized: map[string]bool{}, localArrivals: map[string]int{},
 	}
 }
 
-// Row returns the row of a partition, or nil.
-func (g *Group) Row(tp TP) *Row { return g.rows[tp] }
+// Partition returns the row of a partition, or nil.
+func (g *Group) Partition(tp input.TopicPartition) *Partition { return g.rows[tp] }
 
 // Member returns the newest member with that label, or nil. A label is shared
 // only by a killed in-process member and its restarted self.
@@ -141,14 +142,14 @@ var eagerAssignors = map[string]bool{
 
 // Eager reports whether members are known to give up everything at every
 // rebalance. Nothing is assumed of a custom assignor.
-func Eager(protocol Protocol, assignor string) bool {
-	return protocol == Classic && eagerAssignors[assignor]
+func Eager(protocol input.Protocol, assignor string) bool {
+	return protocol == input.Classic && eagerAssignors[assignor]
 }
 
 // KnownAssignor reports whether it is known what members give up in a rebalance.
-func KnownAssignor(protocol Protocol, assignor string) bool {
+func KnownAssignor(protocol input.Protocol, assignor string) bool {
 	_, known := eagerAssignors[assignor]
-	return known || protocol != Classic
+	return known || protocol != input.Classic
 }
 
 // KnownAssignor reports that of the group's protocol and assignor.
@@ -169,7 +170,7 @@ func (g *Group) Consumes() bool { return g.Protocol.HasEpochs() || Consumes(g.Pr
 // assignor to say what the members are holding.
 func (g *Group) OwnersKnown() bool {
 	return !g.state.Setup.Watching() || g.lastPoll != nil &&
-		(g.Protocol.HasEpochs() || g.lastPoll.quiet() || g.Protocol == Classic && g.KnownAssignor())
+		(g.Protocol.HasEpochs() || g.lastPoll.Quiet() || g.Protocol == input.Classic && g.KnownAssignor())
 }
 
 // Overdue reports whether a reply that came at last, and is asked for once an
@@ -219,14 +220,14 @@ func (g *Group) Counts() []int {
 func (g *Group) now() time.Duration { return g.state.Now }
 
 // row returns the row of a partition, making it if it is new.
-func (g *Group) row(tp TP) *Row {
+func (g *Group) row(tp input.TopicPartition) *Partition {
 	if row := g.rows[tp]; row != nil {
 		return row
 	}
-	row := &Row{TP: tp, Since: g.now(), stoppedAt: g.now()}
+	row := &Partition{TopicPartition: tp, Since: g.now(), stoppedAt: g.now()}
 	g.rows[tp] = row
-	at, _ := slices.BinarySearchFunc(g.Rows, tp, func(r *Row, tp TP) int { return r.Compare(tp) })
-	g.Rows = slices.Insert(g.Rows, at, row)
+	at, _ := slices.BinarySearchFunc(g.Partitions, tp, func(r *Partition, tp input.TopicPartition) int { return r.Compare(tp) })
+	g.Partitions = slices.Insert(g.Partitions, at, row)
 	if at, found := slices.BinarySearch(g.Topics, tp.Topic); !found {
 		g.Topics = slices.Insert(g.Topics, at, tp.Topic)
 	}
@@ -245,14 +246,14 @@ func (g *Group) mark(m *Member, what EventType) {
 
 // introduce tells how things stood at the first look.
 func (g *Group) introduce() {
-	if g.State == StateDead {
+	if g.State == input.StateDead {
 		hint := ""
 		if strings.ContainsAny(g.Name, "*?,") {
 			hint = " For a pattern use --match, and between names a space."
 		}
 		g.state.emit(Event{Type: EventNotice, Group: g.Name, Text: "There is no group " + g.Name + " yet; waiting for it." + hint})
 	}
-	g.state.fresh = slices.Grow(g.state.fresh, min(len(g.Rows), len(g.Members)*len(g.Topics)))
+	g.state.fresh = slices.Grow(g.state.fresh, min(len(g.Partitions), len(g.Members)*len(g.Topics)))
 	for _, m := range g.Members {
 		held := m.Held()
 		if len(held) == 0 {
@@ -263,7 +264,7 @@ func (g *Group) introduce() {
 	}
 }
 
-func (g *Group) applyTrouble(t *Trouble) {
+func (g *Group) applyTrouble(t *input.Trouble) {
 	if t.Offsets {
 		g.setTrouble(&g.offsetsTrouble, t.Text)
 	} else {
@@ -285,9 +286,9 @@ func (g *Group) setTrouble(slot *string, text string) {
 // rename carries the history over to a fresh group, which has no members yet.
 func (g *Group) rename(name string) {
 	for _, m := range g.Members {
-		g.release(m, m.Rows())
+		g.release(m, m.OwnedPartitions())
 	}
-	for _, row := range g.Rows {
+	for _, row := range g.Partitions {
 		row.Target, row.Sharers = nil, nil
 	}
 	g.clearFindings()

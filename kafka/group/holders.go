@@ -3,6 +3,8 @@ package group
 import (
 	"slices"
 	"time"
+
+	"partiscope/kafka/input"
 )
 
 // This file is for share groups, whose members hold a partition side by side. A share
@@ -12,7 +14,7 @@ import (
 
 // followHolders takes over the assignments in a reply. Those of the first are no news.
 func (g *Group) followHolders(seen []sighting, first bool) {
-	assigned, holders := map[*Member][]*Row{}, map[*Row][]*Member{}
+	assigned, holders := map[*Member][]*Partition{}, map[*Partition][]*Member{}
 	for _, s := range seen {
 		if !s.announced || s.Phase == Gone {
 			continue // the reply is older than its last word
@@ -33,7 +35,7 @@ func (g *Group) followHolders(seen []sighting, first bool) {
 			g.addHolder(m, missingFrom(assigned[m], m.Held()))
 		}
 	}
-	for _, row := range g.Rows {
+	for _, row := range g.Partitions {
 		if open := g.Open(); open != nil && !first {
 			stays := func(m *Member) bool { return m == row.Owner || slices.Contains(row.Sharers, m) }
 			if row.Owner != nil && !slices.ContainsFunc(holders[row], stays) {
@@ -49,7 +51,7 @@ func (g *Group) followHolders(seen []sighting, first bool) {
 }
 
 // pauseUnheld starts the clock on a row that has lost all its holders.
-func (g *Group) pauseUnheld(open *Rebalance, row *Row) {
+func (g *Group) pauseUnheld(open *Rebalance, row *Partition) {
 	g.pause(open, row, handedOver)
 	p := open.stopped[row]
 	if p.kind == measured {
@@ -65,15 +67,15 @@ func (g *Group) pauseUnheld(open *Rebalance, row *Row) {
 }
 
 // missingFrom lists those of rows that others lacks. Both are in order.
-func missingFrom(rows, others []*Row) []*Row {
-	return without(rows, func(row *Row) bool {
-		_, found := slices.BinarySearchFunc(others, row.TP, func(other *Row, tp TP) int { return other.Compare(tp) })
+func missingFrom(rows, others []*Partition) []*Partition {
+	return without(rows, func(row *Partition) bool {
+		_, found := slices.BinarySearchFunc(others, row.TopicPartition, func(other *Partition, tp input.TopicPartition) int { return other.Compare(tp) })
 		return found
 	})
 }
 
 // dropHolder tells that m no longer holds rows.
-func (g *Group) dropHolder(m *Member, rows []*Row) {
+func (g *Group) dropHolder(m *Member, rows []*Partition) {
 	if len(rows) == 0 {
 		return
 	}
@@ -94,7 +96,7 @@ func (g *Group) dropHolder(m *Member, rows []*Row) {
 }
 
 // addHolder tells that m holds rows too.
-func (g *Group) addHolder(m *Member, rows []*Row) {
+func (g *Group) addHolder(m *Member, rows []*Partition) {
 	if len(rows) == 0 {
 		return
 	}
@@ -106,19 +108,19 @@ func (g *Group) addHolder(m *Member, rows []*Row) {
 	g.emitPartitions(EventAssigned, m, rows, Inferred)
 }
 
-func (m *Member) noteChange(row *Row) {
+func (m *Member) noteChange(row *Partition) {
 	if m.changedAt == nil {
-		m.changedAt = map[TP]time.Duration{}
+		m.changedAt = map[input.TopicPartition]time.Duration{}
 	}
-	m.changedAt[row.TP] = m.group.now()
+	m.changedAt[row.TopicPartition] = m.group.now()
 }
 
 // ChangedAt is when a share group's member last got the partition or gave it up, or
 // zero if neither was seen.
-func (m *Member) ChangedAt(tp TP) time.Duration { return m.changedAt[tp] }
+func (m *Member) ChangedAt(tp input.TopicPartition) time.Duration { return m.changedAt[tp] }
 
 // seat makes these members the row's holders.
-func (g *Group) seat(row *Row, holders []*Member) {
+func (g *Group) seat(row *Partition, holders []*Member) {
 	var owner *Member
 	for _, m := range holders {
 		if owner == nil || m.working() && !owner.working() || m == row.Owner && m.working() == owner.working() {
@@ -128,7 +130,7 @@ func (g *Group) seat(row *Row, holders []*Member) {
 	sharers := without(holders, func(m *Member) bool { return m == owner })
 	if !slices.Equal(sharers, row.Sharers) {
 		for _, m := range row.Sharers {
-			m.shared = without(m.shared, func(other *Row) bool { return other == row })
+			m.shared = without(m.shared, func(other *Partition) bool { return other == row })
 		}
 		for _, m := range sharers {
 			m.shared = append(m.shared, row)
@@ -157,12 +159,12 @@ func (g *Group) reseat(m *Member) {
 func (m *Member) working() bool { return !m.Silent() && !m.Expired && !m.Hung() }
 
 // heir is the member that a row has passed to since then, or nil.
-func (g *Group) heir(row *Row, since time.Duration) *Member {
-	if g.Protocol != ShareProtocol {
+func (g *Group) heir(row *Partition, since time.Duration) *Member {
+	if g.Protocol != input.ShareProtocol {
 		return row.Owner
 	}
 	for _, m := range row.Holders() {
-		if m.changedAt[row.TP] >= since {
+		if m.changedAt[row.TopicPartition] >= since {
 			return m
 		}
 	}
@@ -172,7 +174,7 @@ func (g *Group) heir(row *Row, since time.Duration) *Member {
 // noteDelivered follows how many of a share partition's offsets are done with. That is
 // the end less the lag, but the end is read after the lag, and would count what came in
 // between. The end of the reading before can only give too little.
-func (r *Row) noteDelivered(next *PartitionOffsets) {
+func (r *Partition) noteDelivered(next *input.PartitionOffsets) {
 	delivered := next.Committed
 	if next.Share.Lag.Known && r.End.Known && r.Committed.Known && r.Committed.N <= next.Committed.N && r.End.N <= next.End.N {
 		delivered.N = max(delivered.N, r.delivered.N, r.End.N-next.Share.Lag.N)
@@ -181,7 +183,7 @@ func (r *Row) noteDelivered(next *PartitionOffsets) {
 }
 
 // reached is how far the group has got: the commit, or its like in a share group.
-func (r *Row) reached() Offset {
+func (r *Partition) reached() input.Offset {
 	if r.Share.Listed {
 		return r.delivered
 	}

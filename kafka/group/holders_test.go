@@ -7,21 +7,22 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
-func holder(name string, epoch int32, partitions ...int32) group.PolledMember {
+func holder(name string, epoch int32, partitions ...int32) input.PolledMember {
 	m := listed(name, partitions...)
 	m.Epoch = epoch
 	return m
 }
 
-func (s *script) describeShare(epoch int32, members ...group.PolledMember) {
-	state := group.StateStable
+func (s *script) describeShare(epoch int32, members ...input.PolledMember) {
+	state := input.StateStable
 	if len(members) == 0 {
-		state = group.StateEmpty
+		state = input.StateEmpty
 	}
-	s.feed(group.Input{Poll: &group.Poll{
-		Group: "g", Asked: s.now, State: state, ProtocolType: group.TypeShare, Assignor: "simple", Epoch: epoch, AssignmentEpoch: epoch, Members: members,
+	s.feed(input.Timed{Input: &input.Poll{
+		Group: "g", Asked: s.now, State: state, ProtocolType: input.TypeShare, Assignor: "simple", Epoch: epoch, AssignmentEpoch: epoch, Members: members,
 	}})
 }
 
@@ -29,19 +30,19 @@ func (s *script) describeShare(epoch int32, members ...group.PolledMember) {
 type shareAt struct{ start, lag, end int64 }
 
 func (s *script) shareOffsets(partitions ...shareAt) {
-	given := func(n int64) group.Offset { return group.Offset{N: max(n, 0), Known: n >= 0} }
-	offsets := &group.Offsets{Group: "g", Asked: s.now}
+	given := func(n int64) input.Offset { return input.Offset{N: max(n, 0), Known: n >= 0} }
+	offsets := &input.Offsets{Group: "g", Asked: s.now}
 	for i, p := range partitions {
-		offsets.Partitions = append(offsets.Partitions, group.PartitionOffsets{
-			TP: group.TP{Topic: "t", Partition: int32(i)}, Committed: given(p.start), Start: given(0), End: given(p.end),
-			Share: group.ShareOffsets{Listed: true, Lag: given(p.lag)},
+		offsets.Partitions = append(offsets.Partitions, input.PartitionOffsets{
+			TopicPartition: input.TopicPartition{Topic: "t", Partition: int32(i)}, Committed: given(p.start), Start: given(0), End: given(p.end),
+			Share: input.ShareOffsets{Listed: true, Lag: given(p.lag)},
 		})
 	}
-	s.feed(group.Input{Offsets: offsets})
+	s.feed(input.Timed{Input: offsets})
 }
 
 // liveShare lets time pass, in which partition 0 is as offsets says.
-func (s *script) liveShare(seconds int, members []group.PolledMember, offsets func(second int64) shareAt) {
+func (s *script) liveShare(seconds int, members []input.PolledMember, offsets func(second int64) shareAt) {
 	for range seconds {
 		s.after(time.Second).describeShare(1, members...)
 		s.shareOffsets(offsets(int64(s.now / time.Second)))
@@ -49,7 +50,7 @@ func (s *script) liveShare(seconds int, members []group.PolledMember, offsets fu
 }
 
 func (s *script) holders() (rows []string) {
-	for _, row := range s.Main().Rows {
+	for _, row := range s.Main().Partitions {
 		var labels []string
 		for _, m := range row.Holders() {
 			labels = append(labels, m.Label)
@@ -61,7 +62,7 @@ func (s *script) holders() (rows []string) {
 }
 
 func TestShareGroupHoldersComeAndGoOneByOne(t *testing.T) {
-	s := newScript(t, group.Setup{})
+	s := newScript(t, input.Setup{})
 	s.describeShare(1, holder("a", 1, 0, 1), holder("b", 1, 0))
 	s.want("first look", s.told(append(ownership, group.EventPresent)...), []string{"a holds t [0, 1]", "b holds t [0]"})
 
@@ -84,8 +85,8 @@ func TestShareGroupHoldersComeAndGoOneByOne(t *testing.T) {
 }
 
 func TestSharePartitionIsPausedFromItsOnlyHoldersDeath(t *testing.T) {
-	s := newScript(t, group.Setup{})
-	s.liveShare(65, []group.PolledMember{holder("a", 1, 0)}, func(second int64) shareAt {
+	s := newScript(t, input.Setup{})
+	s.liveShare(65, []input.PolledMember{holder("a", 1, 0)}, func(second int64) shareAt {
 		done := 10 * min(second, 20)
 		return shareAt{done, 10*second - done, 10 * second}
 	})
@@ -98,19 +99,19 @@ func TestSharePartitionIsPausedFromItsOnlyHoldersDeath(t *testing.T) {
 }
 
 func TestShareLagIsTheBrokersOwn(t *testing.T) {
-	s := newScript(t, group.Setup{})
+	s := newScript(t, input.Setup{})
 	s.describeShare(1, holder("a", 1, 0, 1, 2))
 	s.shareOffsets(shareAt{10, 3, 50}, shareAt{10, -1, 50}, shareAt{-1, -1, 50})
-	rows := s.Main().Rows
-	s.want("lags", []any{rows[0].Lag(), rows[1].Lag().Known, rows[2].Lag().Known}, []any{group.Known(3), false, false})
+	rows := s.Main().Partitions
+	s.want("lags", []any{rows[0].Lag(), rows[1].Lag().Known, rows[2].Lag().Known}, []any{input.Known(3), false, false})
 	s.want("total", s.Main().Lag, group.Total{Sum: 3, Counted: 1, Unknown: 2})
 }
 
 func TestShareGroupFindings(t *testing.T) {
-	six := []group.PolledMember{holder("a", 1, 0), holder("b", 1, 0), holder("c", 1, 0), holder("d", 1, 0), holder("e", 1, 0), holder("f", 1, 0)}
+	six := []input.PolledMember{holder("a", 1, 0), holder("b", 1, 0), holder("c", 1, 0), holder("d", 1, 0), holder("e", 1, 0), holder("f", 1, 0)}
 	stopped := func(n int64) shareAt { return shareAt{100, 20 * n, 100 + 20*n} }
 	for name, c := range map[string]struct {
-		members []group.PolledMember
+		members []input.PolledMember
 		offsets func(second int64) shareAt
 		want    []string
 	}{
@@ -123,7 +124,7 @@ func TestShareGroupFindings(t *testing.T) {
 		"no members":         {nil, stopped, []string{"t-0 has had no holder"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := newScript(t, group.Setup{})
+			s := newScript(t, input.Setup{})
 			s.liveShare(200, c.members, c.offsets)
 			told := s.told(group.EventFinding, group.EventCleared, group.EventRewound, group.EventLeapt, group.EventSilence)
 			if !slices.EqualFunc(told, c.want, strings.Contains) || strings.Contains(strings.Join(told, ""), "commit") {
@@ -134,22 +135,22 @@ func TestShareGroupFindings(t *testing.T) {
 }
 
 func TestAKilledShareHolderSilencesOnlyWhatItHoldsAlone(t *testing.T) {
-	s := playing(t, group.ModeConsumer, "")
-	s.report("A", group.ReportStarted)
-	s.report("B", group.ReportStarted)
+	s := playing(t, input.ModeConsumer, "")
+	s.report("A", input.ReportStarted)
+	s.report("B", input.ReportStarted)
 	s.after(time.Second).describeShare(1, holder("A", 1, 0, 1), holder("B", 1, 0, 2))
-	s.report("A", group.ReportKilled)
+	s.report("A", input.ReportKilled)
 	s.after(time.Second).describeShare(1, holder("A", 1, 0, 1), holder("B", 1, 0, 2))
-	rows := s.Main().Rows
+	rows := s.Main().Partitions
 	s.want("holdings", []group.Holding{rows[0].Holding, rows[1].Holding}, []group.Holding{group.Owned, group.Silent})
 }
 
 func TestOlderRecordingsOfOtherTypesClaimNothing(t *testing.T) {
-	for _, groupType := range []string{group.TypeShare, group.TypeStreams} {
-		s := newScript(t, group.Setup{})
+	for _, groupType := range []string{input.TypeShare, input.TypeStreams} {
+		s := newScript(t, input.Setup{})
 		for range 100 {
-			s.after(time.Second).feed(group.Input{Poll: &group.Poll{
-				Group: "g", Asked: s.now, State: group.StateStable, ProtocolType: groupType, Members: []group.PolledMember{{ID: "app"}},
+			s.after(time.Second).feed(input.Timed{Input: &input.Poll{
+				Group: "g", Asked: s.now, State: input.StateStable, ProtocolType: groupType, Members: []input.PolledMember{{ID: "app"}},
 			}})
 			s.offsets(at{0, 100})
 		}

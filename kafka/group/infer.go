@@ -3,15 +3,17 @@ package group
 import (
 	"cmp"
 	"slices"
+
+	"partiscope/kafka/input"
 )
 
 // infer works out from a reply what the members that report nothing have given
 // up and been given. In-process members speak for themselves. Rebalanced means
 // that the reply differs from the last in a way that takes a rebalance.
-func (g *Group) infer(p *Poll, seen []sighting, rebalanced, eager bool) {
+func (g *Group) infer(p *input.Poll, seen []sighting, rebalanced, eager bool) {
 	g.aim(seen)
 	g.assignToSilent(p, seen)
-	if p.Protocol != Classic || p.quiet() {
+	if p.Protocol != input.Classic || p.Quiet() {
 		g.inferMoves(p, seen, rebalanced, eager)
 		return
 	}
@@ -25,11 +27,11 @@ func (g *Group) infer(p *Poll, seen []sighting, rebalanced, eager bool) {
 
 // missedRound reports whether a classic round ended, and the next began, between two
 // polls. Kafka 4 shows that: it lists the last round's assignments until the next ends.
-func (g *Group) missedRound(p *Poll) bool {
-	if p.State != StatePreparing || g.lastAssignment == nil || !g.state.Setup.Watching() || g.askedBefore < g.Open().Start {
+func (g *Group) missedRound(p *input.Poll) bool {
+	if p.State != input.StatePreparing || g.lastAssignment == nil || !g.state.Setup.Watching() || g.askedBefore < g.Open().Start {
 		return false
 	}
-	before := map[string]Partitions{}
+	before := map[string]input.Partitions{}
 	for _, m := range g.lastAssignment.Members {
 		before[cmp.Or(m.InstanceID, m.ID)] = m.Assigned
 	}
@@ -44,7 +46,7 @@ func (g *Group) missedRound(p *Poll) bool {
 // unseenDeparture returns the reply that a poll would have got between a KIP-848
 // member's leaving and its return, if p shows that both have happened. librdkafka does
 // that within a moment, under the same id, when it has outlasted its poll interval.
-func (g *Group) unseenDeparture(p *Poll) *Poll {
+func (g *Group) unseenDeparture(p *input.Poll) *input.Poll {
 	before := g.lastPoll
 	if before == nil || !p.Protocol.HandsOver() || before.Protocol != p.Protocol || p.Epoch != before.Epoch+2 {
 		return nil
@@ -68,17 +70,17 @@ func (g *Group) unseenDeparture(p *Poll) *Poll {
 	}
 	between := *before
 	between.Asked, between.Epoch = p.Asked, before.Epoch+1
-	between.Members = without(before.Members, func(m PolledMember) bool { return m.ID == returned[0] })
+	between.Members = without(before.Members, func(m input.PolledMember) bool { return m.ID == returned[0] })
 	return &between
 }
 
 // inferMoves takes over the assignments in a reply.
-func (g *Group) inferMoves(p *Poll, seen []sighting, rebalanced, eager bool) {
+func (g *Group) inferMoves(p *input.Poll, seen []sighting, rebalanced, eager bool) {
 	first := g.lastAssignment == nil
 	g.lastAssignment = p
 	moving := g.moving(seen)
-	var shared map[*Member][]*Row
-	if len(moving) > 0 && p.Protocol == Classic {
+	var shared map[*Member][]*Partition
+	if len(moving) > 0 && p.Protocol == input.Classic {
 		if shared = g.splitShared(seen); shared != nil {
 			moving = g.moving(seen)
 		}
@@ -96,7 +98,7 @@ func (g *Group) inferMoves(p *Poll, seen []sighting, rebalanced, eager bool) {
 	for _, s := range moving {
 		if open != nil && open.ownersUnknown && s.Phase == Waiting && !eager {
 			g.adoptRows(s) // it may have held these all along
-			g.emitPartitions(EventPresent, s.Member, s.Rows(), Inferred)
+			g.emitPartitions(EventPresent, s.Member, s.OwnedPartitions(), Inferred)
 		} else {
 			g.inferAssigned(s, p)
 		}
@@ -108,8 +110,8 @@ func (g *Group) inferMoves(p *Poll, seen []sighting, rebalanced, eager bool) {
 
 // assignToSilent shows what the broker has given to in-process members that are
 // not there to report it.
-func (g *Group) assignToSilent(p *Poll, seen []sighting) {
-	if p.Protocol == Classic && !p.quiet() {
+func (g *Group) assignToSilent(p *input.Poll, seen []sighting) {
+	if p.Protocol == input.Classic && !p.Quiet() {
 		return
 	}
 	for _, s := range seen {
@@ -137,7 +139,7 @@ func (g *Group) moving(seen []sighting) (moving []sighting) {
 
 // restingPhase is the phase of an outside member that has its assignment.
 func (s sighting) restingPhase() Phase {
-	if s.Epoch == EpochAway {
+	if s.Epoch == input.EpochAway {
 		return Away
 	}
 	return Active
@@ -147,7 +149,7 @@ func (g *Group) stopTheWorld(seen []sighting) {
 	for _, s := range seen {
 		if !s.Local && s.Phase == Active {
 			g.begin()
-			rows := s.Rows()
+			rows := s.OwnedPartitions()
 			for _, row := range rows {
 				g.pause(g.Open(), row, atBarrier)
 			}
@@ -159,17 +161,17 @@ func (g *Group) stopTheWorld(seen []sighting) {
 }
 
 func (g *Group) inferRevoked(s sighting) {
-	kept := map[*Row]bool{}
+	kept := map[*Partition]bool{}
 	for _, row := range g.rowsOf(s.polled.Assigned) {
 		kept[row] = true
 	}
-	dropped := without(s.Rows(), func(row *Row) bool { return kept[row] })
+	dropped := without(s.OwnedPartitions(), func(row *Partition) bool { return kept[row] })
 	if len(dropped) == 0 {
 		return
 	}
 	g.begin()
 	// What was kept for a static member was given up when it went away.
-	g.lose(s.Member, without(dropped, func(row *Row) bool { return row.Holding != Silent }), Inferred)
+	g.lose(s.Member, without(dropped, func(row *Partition) bool { return row.Holding != Silent }), Inferred)
 	g.revoke(s.Member, dropped, Inferred)
 	// Under KIP-848 a partition leaves the assignment when the member is asked
 	// for it. Only the member's epoch catching up shows that it has let go.
@@ -178,12 +180,12 @@ func (g *Group) inferRevoked(s sighting) {
 	}
 }
 
-func (g *Group) inferAssigned(s sighting, p *Poll) {
+func (g *Group) inferAssigned(s sighting, p *input.Poll) {
 	// A slow reply never overrides a newer callback.
-	rows := without(g.rowsOf(s.polled.Assigned), func(row *Row) bool { return row.reportedAt > p.Asked })
-	if s.Epoch == EpochAway {
-		g.assign(s.Member, without(rows, func(row *Row) bool { return row.Owner == s.Member }), Inferred)
-		g.revoke(s.Member, s.Rows(), Inferred)
+	rows := without(g.rowsOf(s.polled.Assigned), func(row *Partition) bool { return row.reportedAt > p.Asked })
+	if s.Epoch == input.EpochAway {
+		g.assign(s.Member, without(rows, func(row *Partition) bool { return row.Owner == s.Member }), Inferred)
+		g.revoke(s.Member, s.OwnedPartitions(), Inferred)
 		if s.Phase == Away {
 			g.silence(s.Member)
 		} else {
@@ -201,14 +203,14 @@ func (g *Group) inferAssigned(s sighting, p *Poll) {
 
 // aim points each partition that KIP-848 is moving at its target.
 func (g *Group) aim(seen []sighting) {
-	for _, row := range g.Rows {
+	for _, row := range g.Partitions {
 		row.Target = nil
 	}
 	for _, s := range seen {
 		s.incoming = 0
 		for topic, numbers := range s.polled.Target {
 			for _, number := range numbers {
-				if row := g.row(TP{topic, number}); !s.SameAs(row.Owner) && s.Phase != Gone {
+				if row := g.row(input.TopicPartition{Topic: topic, Partition: number}); !s.SameAs(row.Owner) && s.Phase != Gone {
 					row.Target = s.Member
 					s.incoming++
 				}
@@ -218,10 +220,10 @@ func (g *Group) aim(seen []sighting) {
 }
 
 // holdsExactly reports whether m holds these partitions and no others.
-func (g *Group) holdsExactly(m *Member, partitions Partitions) bool {
+func (g *Group) holdsExactly(m *Member, partitions input.Partitions) bool {
 	for topic, numbers := range partitions {
 		for _, number := range numbers {
-			if row := g.rows[TP{topic, number}]; row == nil || row.Owner != m {
+			if row := g.rows[input.TopicPartition{Topic: topic, Partition: number}]; row == nil || row.Owner != m {
 				return false
 			}
 		}

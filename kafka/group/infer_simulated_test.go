@@ -11,13 +11,14 @@ import (
 	"pgregory.net/rapid"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 const watchPartitions = 6
 
 // watchedCoordinator is a small model of a group, and the truth about it.
 type watchedCoordinator struct {
-	mode    group.Mode
+	mode    input.Mode
 	members []string
 	joins   int
 	state   string
@@ -66,16 +67,16 @@ func (c *watchedCoordinator) changeMembers(t *rapid.T) {
 		c.members = append(c.members, fmt.Sprint("m", c.joins))
 	}
 	c.epoch++
-	c.state = group.StateEmpty
+	c.state = input.StateEmpty
 	clear(c.target)
 	if len(c.members) == 0 {
 		return
 	}
-	c.state = group.StatePreparing
+	c.state = input.StatePreparing
 	for n := range int32(watchPartitions) {
 		c.target[n] = rapid.SampledFrom(c.members).Draw(t, "target")
 	}
-	if c.mode == group.ModeEager {
+	if c.mode == input.ModeEager {
 		c.revoke(func(int32, string) bool { return true })
 	}
 }
@@ -83,7 +84,7 @@ func (c *watchedCoordinator) changeMembers(t *rapid.T) {
 // advance takes a classic group to its next state, or is one KIP-848 heartbeat.
 func (c *watchedCoordinator) advance(member string) {
 	switch {
-	case c.mode == group.ModeConsumer:
+	case c.mode == input.ModeConsumer:
 		maps.DeleteFunc(c.releasing, func(_ int32, m string) bool { return m == member })
 		asked := c.revoke(func(n int32, owner string) bool { return owner == member && c.target[n] != member })
 		for _, n := range asked {
@@ -93,27 +94,27 @@ func (c *watchedCoordinator) advance(member string) {
 			c.epochs[member] = c.epoch
 			c.assign(member)
 		}
-	case c.state == group.StatePreparing:
+	case c.state == input.StatePreparing:
 		c.state = pollCompleting
 	case c.state == pollCompleting:
 		for _, m := range c.members {
 			c.assign(m)
 		}
 		c.revoke(func(n int32, owner string) bool { return c.target[n] != owner })
-		c.state, c.stale = group.StateStable, maps.Clone(c.owner)
+		c.state, c.stale = input.StateStable, maps.Clone(c.owner)
 	case len(c.owner) < watchPartitions:
-		c.state = group.StatePreparing
+		c.state = input.StatePreparing
 	}
 }
 
-func (c *watchedCoordinator) describe() *group.Poll {
+func (c *watchedCoordinator) describe() *input.Poll {
 	p, shown := pollBusy(c.state), c.stale
 	switch {
-	case c.mode == group.ModeConsumer:
+	case c.mode == input.ModeConsumer:
 		p, shown = pollConsumer(c.epoch), c.owner
-	case c.state == group.StateStable && c.mode == group.ModeEager:
+	case c.state == input.StateStable && c.mode == input.ModeEager:
 		p.Assignor = "range"
-	case c.state == group.StateStable:
+	case c.state == input.StateStable:
 		p.Assignor = pollCooperative
 	}
 	heldBy := func(holders map[int32]string, member string) []int32 {
@@ -121,7 +122,7 @@ func (c *watchedCoordinator) describe() *group.Poll {
 	}
 	for _, name := range c.members {
 		m := pollMember(name, heldBy(shown, name)...)
-		if c.mode == group.ModeConsumer {
+		if c.mode == input.ModeConsumer {
 			m = pollAt(m, c.epochs[name], heldBy(c.target, name)...)
 		}
 		p.Members = append(p.Members, m)
@@ -141,23 +142,23 @@ func seeded(t *testing.T) {
 
 func TestInferenceSurvivesDroppedPolls(t *testing.T) {
 	seeded(t)
-	for _, mode := range []group.Mode{group.ModeEager, group.ModeCooperative, group.ModeConsumer} {
+	for _, mode := range []input.Mode{input.ModeEager, input.ModeCooperative, input.ModeConsumer} {
 		t.Run(string(mode), rapid.MakeCheck(func(t *rapid.T) { watchSimulation(t, mode) }))
 	}
 }
 
-func watchSimulation(t *rapid.T, mode group.Mode) {
+func watchSimulation(t *rapid.T, mode input.Mode) {
 	c := &watchedCoordinator{
-		mode: mode, state: group.StateDead, epochs: map[string]int32{},
+		mode: mode, state: input.StateDead, epochs: map[string]int32{},
 		owner: map[int32]string{}, target: map[int32]string{}, releasing: map[int32]string{},
 		revoked: map[watchedHold]bool{}, assigned: map[watchedHold]bool{},
 	}
 	var state group.State
-	state.Apply(group.Input{Setup: &group.Setup{Group: "g"}})
+	state.Apply(input.Timed{Input: &input.Setup{Group: "g"}})
 	poll := func() {
 		p := c.describe()
 		p.Asked = state.Now + 100*time.Millisecond
-		for _, e := range state.Apply(group.Input{At: p.Asked, Poll: p}) {
+		for _, e := range state.Apply(input.Timed{At: p.Asked, Input: p}) {
 			for _, n := range e.Partitions {
 				hold := watchedHold{e.Member, n}
 				if e.Type == group.EventAssigned && !c.assigned[hold] || e.Type == group.EventRevoked && !c.revoked[hold] || e.Type == group.EventLost {
@@ -166,7 +167,7 @@ func watchSimulation(t *rapid.T, mode group.Mode) {
 			}
 		}
 		// A rebalancing classic group hides what happened until it is Stable.
-		if mode == group.ModeConsumer || c.state == group.StateStable {
+		if mode == input.ModeConsumer || c.state == input.StateStable {
 			clear(c.revoked)
 			clear(c.assigned)
 		}
@@ -189,7 +190,7 @@ func watchSimulation(t *rapid.T, mode group.Mode) {
 	poll()
 
 	g, inferred := state.Group("g"), map[int32]string{}
-	for _, row := range g.Rows {
+	for _, row := range g.Partitions {
 		if row.Holding == group.Owned {
 			inferred[row.Partition] = row.Owner.Label
 		}
@@ -205,24 +206,24 @@ func watchSimulation(t *rapid.T, mode group.Mode) {
 // BenchmarkUnchangedPoll reduces 10,000 partitions and 500 members, which must
 // take a small part of the 100 ms between two polls.
 func BenchmarkUnchangedPoll(b *testing.B) {
-	for _, p := range []*group.Poll{pollStable("range"), pollConsumer(1)} {
+	for _, p := range []*input.Poll{pollStable("range"), pollConsumer(1)} {
 		for i := range int32(500) {
 			var share []int32
 			for n := range int32(20) {
 				share = append(share, 20*i+n)
 			}
 			m := pollMember(fmt.Sprint("m", i), share...)
-			if p.Protocol == group.Consumer {
+			if p.Protocol == input.Consumer {
 				m = pollAt(m, 1, share...)
 			}
 			p.Members = append(p.Members, m)
 		}
 		b.Run(string(p.Protocol), func(b *testing.B) {
 			var state group.State
-			state.Apply(group.Input{Setup: &group.Setup{Group: "g"}})
-			state.Apply(group.Input{Poll: p})
+			state.Apply(input.Timed{Input: &input.Setup{Group: "g"}})
+			state.Apply(input.Timed{Input: p})
 			for b.Loop() {
-				if events := state.Apply(group.Input{At: state.Now + 100*time.Millisecond, Poll: p}); len(events) > 0 {
+				if events := state.Apply(input.Timed{At: state.Now + 100*time.Millisecond, Input: p}); len(events) > 0 {
 					b.Fatalf("nothing changed, but got %v", events)
 				}
 			}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 const (
@@ -21,11 +22,11 @@ type watchRun struct {
 	state group.State
 }
 
-func watchFrom(t *testing.T, first *group.Poll) *watchRun {
+func watchFrom(t *testing.T, first *input.Poll) *watchRun {
 	t.Helper()
 	w := &watchRun{t: t}
-	w.state.Apply(group.Input{Setup: &group.Setup{Group: "g"}})
-	for _, e := range w.state.Apply(group.Input{Poll: first}) {
+	w.state.Apply(input.Timed{Input: &input.Setup{Group: "g"}})
+	for _, e := range w.state.Apply(input.Timed{Input: first}) {
 		if e.Member != "" && e.Type != group.EventPresent {
 			t.Fatalf("the first look is no news, but got %q", e)
 		}
@@ -36,11 +37,11 @@ func watchFrom(t *testing.T, first *group.Poll) *watchRun {
 func (w *watchRun) group() *group.Group { return w.state.Group("g") }
 
 // poll checks that a reply tells exactly this of members and rebalances.
-func (w *watchRun) poll(p *group.Poll, want ...string) {
+func (w *watchRun) poll(p *input.Poll, want ...string) {
 	w.t.Helper()
 	p.Asked = w.state.Now + 100*time.Millisecond
 	var got []string
-	for _, e := range w.state.Apply(group.Input{At: p.Asked, Poll: p}) {
+	for _, e := range w.state.Apply(input.Timed{At: p.Asked, Input: p}) {
 		switch {
 		case e.Type == group.EventRebalance:
 			got = append(got, fmt.Sprintf("%s: %d revoked, %d moved", e.Trigger, e.Revoked, e.Moved))
@@ -54,14 +55,16 @@ func (w *watchRun) poll(p *group.Poll, want ...string) {
 }
 
 func (w *watchRun) size(topic string, partitions int32) {
-	offsets := &group.Offsets{Group: "g"}
+	offsets := &input.Offsets{Group: "g"}
 	for n := range partitions {
-		offsets.Partitions = append(offsets.Partitions, group.PartitionOffsets{TP: group.TP{Topic: topic, Partition: n}})
+		offsets.Partitions = append(offsets.Partitions, input.PartitionOffsets{TopicPartition: input.TopicPartition{Topic: topic, Partition: n}})
 	}
-	w.state.Apply(group.Input{At: w.state.Now, Offsets: offsets})
+	w.state.Apply(input.Timed{At: w.state.Now, Input: offsets})
 }
 
-func (w *watchRun) row(n int32) *group.Row { return w.group().Row(group.TP{Topic: "t", Partition: n}) }
+func (w *watchRun) row(n int32) *group.Partition {
+	return w.group().Partition(input.TopicPartition{Topic: "t", Partition: n})
+}
 
 func (w *watchRun) is(what string, got, want any) {
 	w.t.Helper()
@@ -76,57 +79,57 @@ func (w *watchRun) waited(want string) {
 	w.is("waited", fmt.Sprint(last.Waited, " for ", last.WaitedFor), want)
 }
 
-func pollMember(name string, assigned ...int32) group.PolledMember {
-	return group.PolledMember{ID: name, ClientID: name, Topics: []string{"t"}, Assigned: group.Partitions{"t": assigned}}
+func pollMember(name string, assigned ...int32) input.PolledMember {
+	return input.PolledMember{ID: name, ClientID: name, Topics: []string{"t"}, Assigned: input.Partitions{"t": assigned}}
 }
 
-func pollStable(assignor string, members ...group.PolledMember) *group.Poll {
-	return &group.Poll{
-		Group: "g", State: group.StateStable, Protocol: group.Classic, ProtocolType: "consumer",
+func pollStable(assignor string, members ...input.PolledMember) *input.Poll {
+	return &input.Poll{
+		Group: "g", State: input.StateStable, Protocol: input.Classic, ProtocolType: "consumer",
 		Assignor: assignor, Members: members,
 	}
 }
 
 // pollBusy is a rebalancing classic group, which shows no more than who is in it.
-func pollBusy(state string, names ...string) *group.Poll {
+func pollBusy(state string, names ...string) *input.Poll {
 	p := pollStable("")
 	p.State = state
 	for _, name := range names {
-		p.Members = append(p.Members, group.PolledMember{ID: name, ClientID: name})
+		p.Members = append(p.Members, input.PolledMember{ID: name, ClientID: name})
 	}
 	return p
 }
 
 // pollAt puts a KIP-848 member at an epoch, with a target.
-func pollAt(m group.PolledMember, epoch int32, target ...int32) group.PolledMember {
-	m.Epoch, m.Target = epoch, group.Partitions{"t": target}
+func pollAt(m input.PolledMember, epoch int32, target ...int32) input.PolledMember {
+	m.Epoch, m.Target = epoch, input.Partitions{"t": target}
 	return m
 }
 
-func pollConsumer(epoch int32, members ...group.PolledMember) *group.Poll {
+func pollConsumer(epoch int32, members ...input.PolledMember) *input.Poll {
 	p := pollStable("range", members...)
-	p.Protocol, p.Epoch, p.AssignmentEpoch = group.Consumer, epoch, epoch
+	p.Protocol, p.Epoch, p.AssignmentEpoch = input.Consumer, epoch, epoch
 	return p
 }
 
-func pollStatic(m group.PolledMember, id string) group.PolledMember {
+func pollStatic(m input.PolledMember, id string) input.PolledMember {
 	m.InstanceID, m.ID = m.ClientID, id
 	return m
 }
 
 func TestFirstLookAtAnEagerRebalance(t *testing.T) {
-	w := watchFrom(t, pollBusy(group.StatePreparing, "a", "b"))
+	w := watchFrom(t, pollBusy(input.StatePreparing, "a", "b"))
 	w.is("partial", w.group().Open().Partial, true)
 	w.poll(pollStable("range", pollMember("a", 0), pollMember("b", 1)),
 		"a assigned [0]", "b assigned [1]", "cause not visible: 0 revoked, 0 moved")
 }
 
 func TestFirstLookAtACooperativeRebalance(t *testing.T) {
-	w := watchFrom(t, pollBusy(group.StatePreparing, "a", "b"))
+	w := watchFrom(t, pollBusy(input.StatePreparing, "a", "b"))
 	w.size("t", 2)
 	w.poll(pollStable(pollCooperative, pollMember("a", 0), pollMember("b")), "a present [0]")
 	w.is("owner of what stayed put", w.row(0).Owner.Label, "a")
-	w.poll(pollBusy(group.StatePreparing, "a", "b"))
+	w.poll(pollBusy(input.StatePreparing, "a", "b"))
 	w.poll(pollStable(pollCooperative, pollMember("a", 0), pollMember("b", 1)),
 		"b assigned [1]", "cause not visible: 0 revoked, 0 moved")
 }
@@ -149,7 +152,7 @@ func TestLeaveAndJoinBetweenTwoPolls(t *testing.T) {
 func TestCooperativeRoundsAreOneRebalance(t *testing.T) {
 	for _, secondRoundSeen := range []bool{true, false} {
 		w := watchFrom(t, pollStable(pollCooperative, pollMember("a", 0, 1)))
-		w.poll(pollBusy(group.StatePreparing, "a", "b"), "b joined")
+		w.poll(pollBusy(input.StatePreparing, "a", "b"), "b joined")
 		w.is("estimated while open", w.group().Open().Estimated, true)
 		between := pollStable(pollCooperative, pollMember("a", 0), pollMember("b"))
 		w.poll(between, "a revoked [1]")
@@ -167,7 +170,7 @@ func TestCooperativeRoundsAreOneRebalance(t *testing.T) {
 func TestStaleAssignmentsAreNotOwnership(t *testing.T) {
 	w := watchFrom(t, pollStable("range", pollMember("a", 0, 1)))
 	stale := pollStable("", pollMember("a", 0, 1), pollMember("b"))
-	stale.State = group.StatePreparing
+	stale.State = input.StatePreparing
 	w.poll(stale, "b joined", "a revoked [0 1]")
 	stale.State = pollCompleting
 	w.poll(stale)
@@ -176,7 +179,7 @@ func TestStaleAssignmentsAreNotOwnership(t *testing.T) {
 
 func TestCustomAssignorRevokesOnlyWhatMoved(t *testing.T) {
 	w := watchFrom(t, pollStable("ours", pollMember("a", 0, 1)))
-	w.poll(pollBusy(group.StatePreparing, "a", "b"), "b joined")
+	w.poll(pollBusy(input.StatePreparing, "a", "b"), "b joined")
 	w.poll(pollStable("ours", pollMember("a", 0), pollMember("b", 1)),
 		"a revoked [1]", "b assigned [1]", "b joined: 1 revoked, 1 moved")
 }
@@ -196,7 +199,7 @@ func TestChangeOfAssignorIsEagerIfEitherIs(t *testing.T) {
 	w := watchFrom(t, pollStable("range", pollMember("a", 0)))
 	everything := []string{"a revoked [0]", "a assigned [0]", "cause not visible: 1 revoked, 0 moved"}
 	w.poll(pollStable(pollCooperative, pollMember("a", 0)), everything...)
-	w.poll(pollBusy(group.StatePreparing, "a"))
+	w.poll(pollBusy(input.StatePreparing, "a"))
 	w.poll(pollStable("range", pollMember("a", 0)), everything...)
 }
 
@@ -206,7 +209,7 @@ func TestMigrationToKIP848AndBack(t *testing.T) {
 	w.is("target", w.row(1).Target.Label, "new")
 
 	// The coordinator's assignor was named range, which must not make it eager.
-	w.poll(pollBusy(group.StatePreparing, "old"), "new left")
+	w.poll(pollBusy(input.StatePreparing, "old"), "new left")
 	w.is("target", w.row(1).Target, (*group.Member)(nil))
 	w.is("generation", w.group().Generation, int32(0))
 	w.poll(pollStable(pollCooperative, pollMember("old", 0, 1)), "new joined, new left or timed out: 0 revoked, 0 moved")
@@ -236,7 +239,7 @@ func TestPartitionAskedForAndThenKept(t *testing.T) {
 }
 
 func TestAnOldEpochAloneIsNoBlame(t *testing.T) {
-	group848 := func(epoch, members int32) *group.Poll {
+	group848 := func(epoch, members int32) *input.Poll {
 		return pollConsumer(epoch, pollAt(pollMember("a", 0), members, 0), pollAt(pollMember("b", 1), members, 1))
 	}
 	w := watchFrom(t, group848(1, 1))
@@ -248,31 +251,31 @@ func TestAnOldEpochAloneIsNoBlame(t *testing.T) {
 
 func TestClassicRoundWaitsForTheMemberThatIsDropped(t *testing.T) {
 	w := watchFrom(t, pollStable(pollCooperative, pollMember("a", 0), pollMember("dead", 1)))
-	w.poll(pollBusy(group.StatePreparing, "a", "b", "dead"), "b joined")
-	w.poll(pollBusy(group.StatePreparing, "a", "b", "dead"))
+	w.poll(pollBusy(input.StatePreparing, "a", "b", "dead"), "b joined")
+	w.poll(pollBusy(input.StatePreparing, "a", "b", "dead"))
 	w.is("blockers", len(w.group().Open().Blockers), 0)
 	w.poll(pollBusy(pollCompleting, "a", "b"), "dead left", "dead revoked [1]")
 	w.waited("200ms for dead")
 }
 
 func TestStaticMemberAwayAndBack(t *testing.T) {
-	at := func(id string, epoch int32) *group.Poll {
+	at := func(id string, epoch int32) *input.Poll {
 		return pollConsumer(1, pollAt(pollStatic(pollMember("a", 0), id), epoch, 0))
 	}
 	for _, idOnReturn := range []string{"first", "second"} {
 		w := watchFrom(t, at("first", 1))
-		w.poll(at("first", group.EpochAway), "a revoked [0]", "a away")
-		w.poll(at("first", group.EpochAway))
+		w.poll(at("first", input.EpochAway), "a revoked [0]", "a away")
+		w.poll(at("first", input.EpochAway))
 		w.poll(at(idOnReturn, 1), "a returned", "a assigned [0]")
 		w.is("rebalances", len(w.group().Rebalances), 0)
 	}
 }
 
 func TestStaticMemberAwayAtFirstLookTimesOut(t *testing.T) {
-	away := pollAt(pollStatic(pollMember("a", 0), "first"), group.EpochAway, 0)
+	away := pollAt(pollStatic(pollMember("a", 0), "first"), input.EpochAway, 0)
 	w := watchFrom(t, pollConsumer(1, away))
 	w.is("holding", w.row(0).Holding, group.Silent)
-	w.poll(pollConsumer(2, pollAt(away, group.EpochAway), pollAt(pollMember("b"), 2, 0)), "b joined")
+	w.poll(pollConsumer(2, pollAt(away, input.EpochAway), pollAt(pollMember("b"), 2, 0)), "b joined")
 	w.poll(pollConsumer(3, pollAt(pollMember("b", 0), 3, 0)),
 		"a left", "b assigned [0]", "b joined, a timed out: 0 revoked, 1 moved")
 	w.waited("100ms for a")
@@ -287,9 +290,9 @@ func TestClassicStaticRestartIsNoRebalance(t *testing.T) {
 }
 
 func TestDeadGroupAppears(t *testing.T) {
-	w := watchFrom(t, pollBusy(group.StateDead))
+	w := watchFrom(t, pollBusy(input.StateDead))
 	w.poll(pollConsumer(1, pollAt(pollMember("a", 0), 1, 0)), "a joined", "a assigned [0]", "a joined: 0 revoked, 0 moved")
-	w.is("protocol", w.group().Protocol, group.Consumer)
+	w.is("protocol", w.group().Protocol, input.Consumer)
 	w.is("partial", w.group().Last().Partial, false)
 }
 
@@ -310,16 +313,16 @@ func TestGapInPollsIsNotTimedOrBlamed(t *testing.T) {
 }
 
 func TestConnectGroupRebalancesWithoutPartitions(t *testing.T) {
-	workers := func(state string, names ...string) *group.Poll {
+	workers := func(state string, names ...string) *input.Poll {
 		p := pollBusy(state, names...)
 		p.ProtocolType = "connect"
 		return p
 	}
-	w := watchFrom(t, workers(group.StateStable, "a"))
-	w.poll(workers(group.StatePreparing, "a", "b"), "b joined")
-	w.poll(workers(group.StateStable, "a", "b"), "b joined: 0 revoked, 0 moved")
+	w := watchFrom(t, workers(input.StateStable, "a"))
+	w.poll(workers(input.StatePreparing, "a", "b"), "b joined")
+	w.poll(workers(input.StateStable, "a", "b"), "b joined: 0 revoked, 0 moved")
 	w.is("duration", w.group().Last().Duration(0), 100*time.Millisecond)
-	w.is("rows", len(w.group().Rows), 0)
+	w.is("rows", len(w.group().Partitions), 0)
 }
 
 func TestOnlyPartitionsOfATopicThatIsReadAreATrigger(t *testing.T) {
@@ -332,14 +335,14 @@ func TestOnlyPartitionsOfATopicThatIsReadAreATrigger(t *testing.T) {
 }
 
 func TestALoneMemberThatLeavesAndReturnsBetweenPollsMakesOneRebalance(t *testing.T) {
-	s := newScript(t, group.Setup{Interval: time.Second, OffsetsInterval: time.Second})
+	s := newScript(t, input.Setup{Interval: time.Second, OffsetsInterval: time.Second})
 	for second := range int64(60) {
 		epoch := int32(1 + second/50*2)
 		poll := pollConsumer(epoch, pollAt(pollMember("a", 0), epoch, 0))
 		poll.Asked = s.after(time.Second).now
-		s.feed(group.Input{Poll: poll})
-		row := group.PartitionOffsets{TP: group.TP{Topic: "t"}, Committed: group.Known(min(second, 30) / 5 * 50), End: group.Known(10 * second)}
-		s.feed(group.Input{Offsets: &group.Offsets{Group: "g", Asked: s.now, Partitions: []group.PartitionOffsets{row}}})
+		s.feed(input.Timed{Input: poll})
+		row := input.PartitionOffsets{TopicPartition: input.TopicPartition{Topic: "t"}, Committed: input.Known(min(second, 30) / 5 * 50), End: input.Known(10 * second)}
+		s.feed(input.Timed{Input: &input.Offsets{Group: "g", Asked: s.now, Partitions: []input.PartitionOffsets{row}}})
 	}
 	s.want("rebalances", len(s.Main().Rebalances), 1)
 	if paused := s.Main().Last().Paused(s.now); paused < 15*time.Second || paused > 21*time.Second {

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 	"partiscope/kafka/verdict"
 )
 
@@ -24,11 +26,11 @@ func (g *Group) Deploying() (Deploy, bool) {
 func (g *Group) Migrating() (Migration, bool) {
 	m := Migration{Members: g.judge.Headcount()}
 	for _, member := range g.Members {
-		if member.listed && member.Protocol == Classic {
+		if member.listed && member.Protocol == input.Classic {
 			m.Classic++
 		}
 	}
-	return m, g.Protocol == Consumer && m.Classic > 0
+	return m, g.Protocol == input.Consumer && m.Classic > 0
 }
 
 // SelfAssigned reports whether commits advance although the group has no
@@ -51,15 +53,15 @@ func (m *Member) key() int {
 	return m.Arrival + 1
 }
 
-func (g *Group) describeToJudge(p *Poll) {
+func (g *Group) describeToJudge(p *input.Poll) {
 	described := verdict.Group{
 		State: g.State, StateSince: g.StateSince, KIP848: g.Protocol.HandsOver(), Epoch: p.Epoch, Assignor: g.Assignor,
-		Eager: g.Eager(), Consumes: g.Consumes() && g.Protocol != ShareProtocol, Rebalancing: g.Open() != nil || g.unpublished != nil, Unchanged: g.askedBefore, Spent: g.spent,
-		Share: g.Protocol == ShareProtocol, Streams: g.Protocol == StreamsProtocol,
+		Eager: g.Eager(), Consumes: g.Consumes() && g.Protocol != input.ShareProtocol, Rebalancing: g.Open() != nil || g.unpublished != nil, Unchanged: g.askedBefore, Spent: g.spent,
+		Share: g.Protocol == input.ShareProtocol, Streams: g.Protocol == input.StreamsProtocol,
 	}
 	switch {
-	case p.Protocol != Classic || p.quiet():
-	case p.State == StatePreparing:
+	case p.Protocol != input.Classic || p.Quiet():
+	case p.State == input.StatePreparing:
 		described.Stage = verdict.Joining
 	default:
 		described.Stage = verdict.Syncing
@@ -74,7 +76,7 @@ func (g *Group) describeToJudge(p *Poll) {
 			Topics: m.Topics, Pattern: m.Pattern, Epoch: m.Epoch, Away: m.Phase == Away, Idle: m.Idle(),
 		}
 		if m.Local { // its reports run ahead of the polls, and would make two restarts of one
-			member.ID, member.Away = m.listedID, m.Epoch == EpochAway
+			member.ID, member.Away = m.listedID, m.Epoch == input.EpochAway
 		}
 		if open := g.Open(); open != nil && described.KIP848 {
 			if since, awaited := open.blocking[m]; awaited {
@@ -87,7 +89,7 @@ func (g *Group) describeToJudge(p *Poll) {
 	g.describedBusy = described.Rebalancing
 }
 
-func known(o Offset) int64 {
+func known(o input.Offset) int64 {
 	if !o.Known {
 		return verdict.Unknown
 	}
@@ -95,22 +97,22 @@ func known(o Offset) int64 {
 }
 
 // review has the judge look at a reading, and tells what came of it.
-func (g *Group) review(o *Offsets, asked time.Duration) {
-	stable := make(map[TP]int64, len(o.Stable))
+func (g *Group) review(o *input.Offsets, asked time.Duration) {
+	stable := make(map[input.TopicPartition]int64, len(o.Stable))
 	for _, p := range o.Stable {
-		stable[p.TP] = p.Offset
+		stable[p.TopicPartition] = p.Offset
 	}
 	outcome := g.judge.Read(asked, g.now(), func(yield func(verdict.Reading) bool) {
-		for _, row := range g.Rows {
+		for _, row := range g.Partitions {
 			reading := verdict.Reading{
-				TP: verdict.TP(row.TP), Committed: known(row.reached()), Start: known(row.Start), End: known(row.End), Stable: verdict.Unknown,
+				TopicPartition: verdict.TopicPartition(row.TopicPartition), Committed: known(row.reached()), Start: known(row.Start), End: known(row.End), Stable: verdict.Unknown,
 				Owner: row.Owner.key(), Sharers: len(row.Sharers), Unsubscribed: row.Unsubscribed,
 			}
-			if g.Protocol == ShareProtocol && !row.Committed.Known {
+			if g.Protocol == input.ShareProtocol && !row.Committed.Known {
 				reading.End = verdict.Unknown // it will begin where share.auto.offset.reset says
 			}
 			reading.Inflow, _ = row.progress.inflow()
-			if offset, open := stable[row.TP]; open {
+			if offset, open := stable[row.TopicPartition]; open {
 				reading.Stable = offset
 			}
 			if !yield(reading) {
@@ -148,7 +150,7 @@ func (g *Group) tellFindings(outcome verdict.Outcome, standing []verdict.Finding
 	for _, f := range outcome.Cleared {
 		if wasTold(f) {
 			g.emitNow(Event{Type: EventCleared, Finding: &Finding{
-				ID: f.ID, Kind: FindingKind(f.Kind), Cause: string(f.Cause), Title: f.Title, Onset: Seconds(f.Onset),
+				ID: f.ID, Kind: FindingKind(f.Kind), Cause: string(f.Cause), Title: f.Title, Onset: text.Seconds(f.Onset),
 			}})
 		}
 	}
@@ -183,7 +185,7 @@ func (g *Group) emitDeploy(d verdict.Deploy) {
 func (g *Group) noteMigration() {
 	now, underWay := g.Migrating()
 	members, _ := g.Headcount()
-	if now.Classic != g.stillClassic && (underWay || g.Protocol == Consumer && members > 0) {
+	if now.Classic != g.stillClassic && (underWay || g.Protocol == input.Consumer && members > 0) {
 		g.emitNow(Event{Type: EventMigration, Migration: &now})
 	}
 	if g.stillClassic = 0; underWay {
@@ -216,9 +218,9 @@ func (g *Group) emitJumps(jumps []verdict.Jump) {
 // still listed: the timeline, and the rebalance that its leaving set off.
 func (g *Group) noteSilence(silence verdict.Silence) {
 	var m *Member
-	var rows []*Row
+	var rows []*Partition
 	for _, tp := range silence.Partitions {
-		if row := g.rows[TP(tp)]; row != nil {
+		if row := g.rows[input.TopicPartition(tp)]; row != nil {
 			if owner := row.redrawAsSilent(silence.Member, silence.Likely, silence.Until); owner != nil {
 				m, rows = owner, append(rows, row)
 			}
@@ -244,7 +246,7 @@ func (g *Group) noteSilence(silence verdict.Silence) {
 	partitions := partitionsOf(rows)
 	for _, topic := range partitions.Topics() {
 		g.emitFor(m, Event{
-			Type: EventSilence, Reason: string(why), Silent: Seconds(silence.Until - silence.Likely),
+			Type: EventSilence, Reason: string(why), Silent: text.Seconds(silence.Until - silence.Likely),
 			Topic: topic, Partitions: partitions[topic], Source: Inferred,
 		})
 	}
@@ -252,7 +254,7 @@ func (g *Group) noteSilence(silence verdict.Silence) {
 
 // redrawAsSilent marks a member's last time as the owner as silent from one moment
 // until another, and returns that member if it was the owner.
-func (r *Row) redrawAsSilent(key int, from, until time.Duration) *Member {
+func (r *Partition) redrawAsSilent(key int, from, until time.Duration) *Member {
 	for i, span := range slices.Backward(r.Spans) {
 		if span.Owner.key() != key || span.From >= until {
 			continue

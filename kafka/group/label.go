@@ -7,6 +7,9 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 )
 
 const (
@@ -51,7 +54,7 @@ func (l labeler) clone() labeler {
 
 // meet notes a member's name and host. All the strangers in a reply are met before
 // any is labelled, so that the first of them shows what differs too.
-func (l *labeler) meet(polled *PolledMember) {
+func (l *labeler) meet(polled *input.PolledMember) {
 	if l.known == nil {
 		l.known, l.used, l.hosts, l.names = map[identity]string{}, map[string]bool{}, map[string][2]string{}, map[string][2]string{}
 	}
@@ -79,12 +82,12 @@ func (l *labeler) forgetIfFull() {
 // its process unless it has a client.id, and the thread.
 var streamsThread = regexp.MustCompile(`^(?:.*-([0-9a-f]{8})-[0-9a-f-]{27}|(.*))-StreamThread-(\d+)-consumer$`)
 
-func nameOf(polled *PolledMember) string {
+func nameOf(polled *input.PolledMember) string {
 	name := cmp.Or(polled.InstanceID, polled.ClientID, polled.ID)
 	if parts := streamsThread.FindStringSubmatch(name); parts != nil {
 		name = parts[1] + parts[2] + "/" + parts[3]
 	}
-	return Printable(name)
+	return text.Printable(name)
 }
 
 // tail shortens a name. Long ids in one group tend to differ at the end.
@@ -122,7 +125,7 @@ func (l *labeler) shorten(name string) string {
 }
 
 // newLabel labels a member that is new to the group.
-func (g *Group) newLabel(polled *PolledMember, arrival int) string {
+func (g *Group) newLabel(polled *input.PolledMember, arrival int) string {
 	l := &g.labeler
 	process, byID := processOf(polled.InstanceID, polled.Host, polled.ClientID), identity{memberID: polled.ID}
 	label, met := l.known[process]
@@ -139,10 +142,10 @@ func (g *Group) newLabel(polled *PolledMember, arrival int) string {
 	return label
 }
 
-func (g *Group) unusedLabel(polled *PolledMember, arrival int) string {
+func (g *Group) unusedLabel(polled *input.PolledMember, arrival int) string {
 	l, name := &g.labeler, nameOf(polled)
 	base := l.shorten(name)
-	if host := Printable(strings.TrimPrefix(withoutPort(polled.Host), "/")); l.hosts[name][1] != "" && host != "" {
+	if host := text.Printable(strings.TrimPrefix(withoutPort(polled.Host), "/")); l.hosts[name][1] != "" && host != "" {
 		if base += "@" + host; len([]rune(base)) > longestLabel {
 			base = tail(host)
 		}

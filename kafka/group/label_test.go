@@ -7,11 +7,12 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // labelsOf shows the group with these members, and returns their labels.
-func (s *script) labelsOf(members ...group.PolledMember) (labels []string) {
-	s.after(time.Second).describe(group.StateStable, members...)
+func (s *script) labelsOf(members ...input.PolledMember) (labels []string) {
+	s.after(time.Second).describe(input.StateStable, members...)
 	for _, m := range s.Main().Members {
 		if m.Phase != group.Gone {
 			labels = append(labels, m.Label)
@@ -21,11 +22,11 @@ func (s *script) labelsOf(members ...group.PolledMember) (labels []string) {
 }
 
 func TestLabelsAreShortDifferAndStayPut(t *testing.T) {
-	s := newScript(t, group.Setup{})
+	s := newScript(t, input.Setup{})
 	prefix := strings.Repeat("billing-service-", 8)
-	var members []group.PolledMember
+	var members []input.PolledMember
 	for i, client := range []string{prefix + "pod1", prefix + "pod2", "rdkafka", "rdkafka", "x" + prefix, "y" + prefix} {
-		members = append(members, group.PolledMember{ID: fmt.Sprint(client, i), ClientID: client})
+		members = append(members, input.PolledMember{ID: fmt.Sprint(client, i), ClientID: client})
 	}
 	s.want("labels", s.labelsOf(members...),
 		[]string{"…ng-service-pod1", "…ng-service-pod2", "rdkafka", "rdkafka#2", "xbilling…", "ybilling…"})
@@ -33,9 +34,9 @@ func TestLabelsAreShortDifferAndStayPut(t *testing.T) {
 }
 
 func TestALabelKeepsTheHostAndIsNeverGivenToAnother(t *testing.T) {
-	s := newScript(t, group.Setup{})
-	pod := func(id string, host int) group.PolledMember {
-		return group.PolledMember{ID: id, ClientID: "rdkafka", Host: fmt.Sprint("/10.0.0.", host)}
+	s := newScript(t, input.Setup{})
+	pod := func(id string, host int) input.PolledMember {
+		return input.PolledMember{ID: id, ClientID: "rdkafka", Host: fmt.Sprint("/10.0.0.", host)}
 	}
 	s.want("two hosts", s.labelsOf(pod("a", 1), pod("b", 2)), []string{"rdkafka@10.0.0.1", "rdkafka@10.0.0.2"})
 	s.want("one replaced", s.labelsOf(pod("b", 2), pod("c", 3)), []string{"rdkafka@10.0.0.2", "rdkafka@10.0.0.3"})
@@ -46,19 +47,19 @@ func TestALabelKeepsTheHostAndIsNeverGivenToAnother(t *testing.T) {
 }
 
 func TestAStreamsLabelShowsTheProcessAndTheThread(t *testing.T) {
-	thread := func(process string, n int) group.PolledMember {
+	thread := func(process string, n int) input.PolledMember {
 		id := fmt.Sprintf("wordcount-%s-StreamThread-%d-consumer", process, n)
-		return group.PolledMember{ID: id + "-x", ClientID: id}
+		return input.PolledMember{ID: id + "-x", ClientID: id}
 	}
 	const first, second = "1a2b3c4d-0000-4000-8000-000000000000", "9f8e7d6c-0000-4000-8000-000000000000"
-	s := newScript(t, group.Setup{})
+	s := newScript(t, input.Setup{})
 	s.want("labels", s.labelsOf(thread(first, 1), thread(first, 2), thread(second, 1)), []string{"1a2b3c4d/1", "1a2b3c4d/2", "9f8e7d6c/1"})
 }
 
 func TestAClientIsTheSameFromAnotherPort(t *testing.T) {
-	s := newScript(t, group.Setup{})
-	from := func(port string) group.PolledMember {
-		return group.PolledMember{ID: port, ClientID: "rdkafka", Host: "127.0.0.1:" + port}
+	s := newScript(t, input.Setup{})
+	from := func(port string) input.PolledMember {
+		return input.PolledMember{ID: port, ClientID: "rdkafka", Host: "127.0.0.1:" + port}
 	}
 	s.want("the first run", s.labelsOf(from("40001")), []string{"rdkafka"})
 	s.labelsOf()

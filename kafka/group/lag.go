@@ -5,33 +5,26 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"partiscope/kafka/input"
 )
-
-// Offset is an offset, or a count of offsets, that may be unknown.
-type Offset struct {
-	N     int64
-	Known bool
-}
-
-// Known returns an offset that is known.
-func Known(n int64) Offset { return Offset{N: n, Known: true} }
 
 // Lag is the end offset minus the committed offset, as Kafka's own tool prints
 // it. It is negative when the commit is ahead of the log. That of a share group is the
 // broker's own figure.
-func (r *Row) Lag() Offset {
+func (r *Partition) Lag() input.Offset {
 	if r.Share.Listed {
 		return r.Share.Lag
 	}
 	if !r.Committed.Known || !r.End.Known {
-		return Offset{}
+		return input.Offset{}
 	}
-	return Known(r.End.N - r.Committed.N)
+	return input.Known(r.End.N - r.Committed.N)
 }
 
 // waiting is the lag less what has been processed and not yet committed. Unlike
 // the lag, it does not depend on when commits happen to fall.
-func (r *Row) waiting() int64 {
+func (r *Partition) waiting() int64 {
 	if r.Share.Listed {
 		return r.Share.Lag.N
 	}
@@ -42,7 +35,7 @@ func (r *Row) waiting() int64 {
 }
 
 // Note says what is unusual about the row's offsets, or is empty.
-func (r *Row) Note() string {
+func (r *Partition) Note() string {
 	switch {
 	case r.Problem != "":
 		return r.Problem
@@ -64,7 +57,7 @@ type Total struct {
 	Unknown int
 }
 
-func (t *Total) add(lag Offset) {
+func (t *Total) add(lag input.Offset) {
 	if !lag.Known {
 		t.Unknown++
 		return
@@ -73,7 +66,7 @@ func (t *Total) add(lag Offset) {
 	t.Sum += max(0, lag.N)
 }
 
-func (g *Group) applyOffsets(o *Offsets) {
+func (g *Group) applyOffsets(o *input.Offsets) {
 	g.OffsetsAt = g.now()
 	// Older recordings do not say when they asked, and a reading is seldom slower.
 	const usualReading = 50 * time.Millisecond
@@ -90,14 +83,14 @@ func (g *Group) applyOffsets(o *Offsets) {
 	inOrder, unsubscribed := true, false
 	for i := range o.Partitions {
 		p := &o.Partitions[i]
-		if o.startsTopic(i) {
+		if startsTopic(o, i) {
 			unsubscribed = len(read) > 0 && !read[p.Topic] && !slices.Equal(g.Setup.Topics, []string{p.Topic})
 		}
-		var row *Row
-		if inOrder = inOrder && i < len(g.Rows) && g.Rows[i].TP == p.TP; inOrder {
-			row = g.Rows[i]
+		var row *Partition
+		if inOrder = inOrder && i < len(g.Partitions) && g.Partitions[i].TopicPartition == p.TopicPartition; inOrder {
+			row = g.Partitions[i]
 		} else {
-			row = g.row(p.TP)
+			row = g.row(p.TopicPartition)
 		}
 		row.traceCommit(p, &g.readings)
 		row.noteDelivered(p)
@@ -114,11 +107,11 @@ func (g *Group) applyOffsets(o *Offsets) {
 	}
 	g.sampleLag()
 	g.peakLag, g.peakLagSinceZero = max(g.peakLag, waiting), max(g.peakLagSinceZero, waiting)
-	if !inOrder || len(o.Partitions) < len(g.Rows) {
+	if !inOrder || len(o.Partitions) < len(g.Partitions) {
 		g.dropUnlisted(o)
 	}
 	for i := range o.Partitions {
-		if o.startsTopic(i) {
+		if startsTopic(o, i) {
 			g.sized[o.Partitions[i].Topic] = true
 		}
 	}
@@ -131,7 +124,7 @@ func (g *Group) applyOffsets(o *Offsets) {
 	}
 }
 
-func (o *Offsets) startsTopic(i int) bool {
+func startsTopic(o *input.Offsets, i int) bool {
 	return i == 0 || o.Partitions[i].Topic != o.Partitions[i-1].Topic
 }
 
@@ -150,27 +143,27 @@ func (g *Group) subscribedTopics() map[string]bool {
 	return subscribed
 }
 
-func (g *Group) dropUnlisted(o *Offsets) {
-	listed := make(map[TP]bool, len(o.Partitions))
+func (g *Group) dropUnlisted(o *input.Offsets) {
+	listed := make(map[input.TopicPartition]bool, len(o.Partitions))
 	for i := range o.Partitions {
-		listed[o.Partitions[i].TP] = true
+		listed[o.Partitions[i].TopicPartition] = true
 	}
 	// An empty group lists no topic without commits, but the row knows what a later owner will repeat.
-	g.dropRows(func(row *Row) bool {
-		return row.Owner == nil && row.Target == nil && row.done == nil && g.Open() == nil && !listed[row.TP]
+	g.dropRows(func(row *Partition) bool {
+		return row.Owner == nil && row.Target == nil && row.done == nil && g.Open() == nil && !listed[row.TopicPartition]
 	})
 }
 
 // dropRows forgets partitions that no longer concern the group.
-func (g *Group) dropRows(drop func(*Row) bool) {
-	if !slices.ContainsFunc(g.Rows, drop) {
+func (g *Group) dropRows(drop func(*Partition) bool) {
+	if !slices.ContainsFunc(g.Partitions, drop) {
 		return
 	}
-	g.Rows, g.Topics = without(g.Rows, drop), nil
+	g.Partitions, g.Topics = without(g.Partitions, drop), nil
 	clear(g.rows)
 	clear(g.sized)
-	for _, row := range g.Rows {
-		g.rows[row.TP] = row
+	for _, row := range g.Partitions {
+		g.rows[row.TopicPartition] = row
 		g.Topics = append(g.Topics, row.Topic)
 	}
 	g.Topics = slices.Clone(slices.Compact(g.Topics))

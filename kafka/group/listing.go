@@ -1,12 +1,14 @@
 package group
 
+import "partiscope/kafka/input"
+
 // Listing is one group in the list of a cluster's groups.
 type Listing struct {
 	Name string
 	// State is empty when the broker is too old to list it.
 	State string
 	// Protocol is empty for share and streams groups, which speak their own.
-	Protocol     Protocol
+	Protocol     input.Protocol
 	ProtocolType string
 	// Type is the broker's group type: classic, consumer, share or streams.
 	Type     string
@@ -18,13 +20,6 @@ type Listing struct {
 	// Problem says why the members or the lag could not be read.
 	Problem string
 }
-
-// The group types that are not a Protocol. A Poll of such a group has its type
-// as ProtocolType.
-const (
-	TypeShare   = "share"
-	TypeStreams = "streams"
-)
 
 // ProblemLoading is the one Problem of a Listing that should pass by itself.
 const ProblemLoading = "its coordinator is loading or moving"

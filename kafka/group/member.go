@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"partiscope/kafka/input"
 )
 
 // Phase is where a member is in its life.
@@ -48,9 +50,9 @@ type Member struct {
 	Pattern string
 	// Protocol is what it speaks, or empty if that is not known. It differs from
 	// the group's during a migration.
-	Protocol Protocol
+	Protocol input.Protocol
 	// Thread has its process and tasks in a streams group, and is nil elsewhere.
-	Thread *Thread
+	Thread *input.Thread
 
 	Phase Phase
 	Since time.Duration
@@ -64,13 +66,13 @@ type Member struct {
 	Restarting bool
 
 	// Mode and Timing are what an in-process member was started with, at StartedAt.
-	Mode      Mode
+	Mode      input.Mode
 	Timing    Timing
 	StartedAt time.Duration
 	// Stuck means hung on the poison message at StuckOn, and Overrunning busy with a
 	// message that takes longer than its poll interval.
 	Stuck       bool
-	StuckOn     Position
+	StuckOn     input.Position
 	Overrunning bool
 	// PollDeadline is when a Hung member will leave by itself, or zero. From then until
 	// it polls again it is Expired, and sends no heartbeats.
@@ -91,8 +93,8 @@ type Member struct {
 	Duplicates int64
 
 	group      *Group
-	rows       map[*Row]struct{}
-	shared     []*Row
+	rows       map[*Partition]struct{}
+	shared     []*Partition
 	announced  bool          // its arrival has been told, and its departure not
 	knownSince time.Duration // when the broker was first known to list it
 	listed     bool          // in the newest poll
@@ -102,21 +104,21 @@ type Member struct {
 	returning  bool          // static, and starting again
 	timedOut   bool          // gone, after being killed or away
 	// work is what an in-process share consumer has processed of each partition.
-	work      map[TP]workMeter
+	work      map[input.TopicPartition]workMeter
 	incoming  int // partitions targeted at it that it lacks
-	changedAt map[TP]time.Duration
+	changedAt map[input.TopicPartition]time.Duration
 }
 
 // Owned counts the partitions that the member holds.
 func (m *Member) Owned() int { return len(m.rows) }
 
-// Rows lists the partitions that the member holds, in order.
-func (m *Member) Rows() []*Row {
-	return slices.SortedFunc(maps.Keys(m.rows), func(a, b *Row) int { return a.Compare(b.TP) })
+// OwnedPartitions lists the partitions that the member owns, in order.
+func (m *Member) OwnedPartitions() []*Partition {
+	return slices.SortedFunc(maps.Keys(m.rows), func(a, b *Partition) int { return a.Compare(b.TopicPartition) })
 }
 
 // Partitions is Held by topic.
-func (m *Member) Partitions() Partitions { return partitionsOf(m.Held()) }
+func (m *Member) Partitions() input.Partitions { return partitionsOf(m.Held()) }
 
 // Lag adds up the lag of the partitions that the member holds.
 func (m *Member) Lag() Total {
@@ -201,7 +203,7 @@ func (g *Group) setPhase(m *Member, phase Phase) {
 }
 
 func (g *Group) addMember(m *Member) *Member {
-	m.group, m.Since, m.rows = g, g.now(), map[*Row]struct{}{}
+	m.group, m.Since, m.rows = g, g.now(), map[*Partition]struct{}{}
 	at := len(g.Members)
 	for at > 0 && g.Members[at-1].Arrival > m.Arrival {
 		at--
@@ -253,6 +255,6 @@ func (g *Group) dropLingering() {
 
 func (g *Group) emitFor(m *Member, e Event) {
 	e.Group, e.Member, e.ClientID, e.InstanceID, e.Host = g.Name, m.Label, m.ClientID, m.InstanceID, m.Host
-	e.shares = g.Protocol == ShareProtocol
+	e.shares = g.Protocol == input.ShareProtocol
 	g.state.emit(e)
 }

@@ -3,6 +3,8 @@ package group
 import (
 	"slices"
 	"time"
+
+	"partiscope/kafka/input"
 )
 
 // This file finds the messages that were processed before an earlier one of their
@@ -38,7 +40,7 @@ type keyRuns struct {
 }
 
 type keyedOffset struct {
-	Position
+	input.Position
 	key      int32
 	sequence int64
 }
@@ -61,7 +63,7 @@ func (k *keyRuns) push(sequence int64) (early int64) {
 }
 
 // noteOrder takes a message that is processed for the first time.
-func (g *Group) noteOrder(message Message) {
+func (g *Group) noteOrder(message input.Message) {
 	o := &g.order
 	runs, known := o.keys[message.KeyNumber]
 	if message.Sequence <= 0 || !known && len(o.keys) >= keptKeys {
@@ -74,7 +76,7 @@ func (g *Group) noteOrder(message Message) {
 		g.countEarly(early)
 		o.ahead = slices.DeleteFunc(o.ahead, func(later keyedOffset) bool {
 			overtook := later.key == message.KeyNumber && later.sequence > message.Sequence
-			if row := g.rows[later.TP]; overtook && row != nil {
+			if row := g.rows[later.TopicPartition]; overtook && row != nil {
 				row.Early = row.Early.marked(Run{later.Offset, later.Offset})
 			}
 			return overtook
@@ -82,7 +84,7 @@ func (g *Group) noteOrder(message Message) {
 	}
 	o.keys[message.KeyNumber] = runs
 	if runs.runs[runs.n-1].First > 1 {
-		o.ahead = keepLast(append(o.ahead, keyedOffset{Position{message.TP, message.Offset}, message.KeyNumber, message.Sequence}), keptAhead)
+		o.ahead = keepLast(append(o.ahead, keyedOffset{input.Position{TopicPartition: message.TopicPartition, Offset: message.Offset}, message.KeyNumber, message.Sequence}), keptAhead)
 	}
 }
 

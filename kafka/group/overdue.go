@@ -3,6 +3,9 @@ package group
 import (
 	"fmt"
 	"time"
+
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 )
 
 // This file follows an in-process member that stops polling: it is frozen, stuck on a
@@ -49,10 +52,10 @@ func (g *Group) setHung(m *Member, reason *bool, on bool) {
 	case !was && m.Timing.PollInterval > 0 && !m.Expired:
 		m.PollDeadline = g.now() + m.Timing.PollInterval
 	}
-	if g.Protocol == ShareProtocol {
+	if g.Protocol == input.ShareProtocol {
 		g.reseat(m)
 	}
-	for _, row := range m.Rows() {
+	for _, row := range m.OwnedPartitions() {
 		g.trace(row)
 		if open := g.Open(); open != nil && !m.Hung() && row.Holding == Owned {
 			open.unpause(row, exactly(g.now()), g.now())
@@ -60,9 +63,9 @@ func (g *Group) setHung(m *Member, reason *bool, on bool) {
 	}
 }
 
-func (g *Group) stuck(m *Member, rows []*Row, r *Report) {
+func (g *Group) stuck(m *Member, rows []*Partition, r *input.Report) {
 	for _, row := range rows {
-		m.StuckOn = Position{row.TP, r.Offset}
+		m.StuckOn = input.Position{TopicPartition: row.TopicPartition, Offset: r.Offset}
 		g.setHung(m, &m.Stuck, true)
 		g.emitFor(m, Event{Type: EventStuck, Topic: row.Topic, Partitions: []int32{row.Partition}, Offsets: []int64{r.Offset}, DeliveryCount: r.DeliveryCount})
 		g.mark(m, EventStuck)
@@ -74,7 +77,7 @@ func (g *Group) released(m *Member) {
 	if m.Stuck {
 		g.emitFor(m, Event{Type: EventUnstuck})
 	}
-	m.StuckOn, m.Overrunning = Position{}, false
+	m.StuckOn, m.Overrunning = input.Position{}, false
 	g.setHung(m, &m.Stuck, false)
 }
 
@@ -85,7 +88,7 @@ func (g *Group) expired(m *Member) {
 	if m.InstanceID != "" && m.Timing.Session > 0 {
 		m.Deadline = g.now() + m.Timing.Session
 	}
-	g.emitFor(m, Event{Type: EventExpired, Silent: Seconds(m.Timing.PollInterval), Source: Reported})
+	g.emitFor(m, Event{Type: EventExpired, Silent: text.Seconds(m.Timing.PollInterval), Source: Reported})
 	g.mark(m, EventExpired)
 	if m.announced && m.InstanceID == "" {
 		g.begin(causeBy(CauseExpired, m))
@@ -97,7 +100,7 @@ func (g *Group) expired(m *Member) {
 func (g *Group) rejoining(m *Member) {
 	if m.InstanceID == "" {
 		g.depart(m, CauseExpired, Reported)
-		g.lose(m, m.Rows(), Reported)
+		g.lose(m, m.OwnedPartitions(), Reported)
 	}
 	m.Expired, m.Deadline, m.returning = false, 0, m.announced
 	g.setPhase(m, Joining)
@@ -116,5 +119,5 @@ func (m *Member) departure(why CauseKind) CauseKind {
 
 // clearFaults forgets what was wrong with a process that has ended.
 func (m *Member) clearFaults() {
-	m.Frozen, m.Slow, m.Stuck, m.Overrunning, m.StuckOn, m.PollDeadline = false, false, false, false, Position{}, 0
+	m.Frozen, m.Slow, m.Stuck, m.Overrunning, m.StuckOn, m.PollDeadline = false, false, false, false, input.Position{}, 0
 }

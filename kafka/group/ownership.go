@@ -1,19 +1,23 @@
 package group
 
-import "slices"
+import (
+	"slices"
+
+	"partiscope/kafka/input"
+)
 
 // This file holds the moves that partitions make between members. Reports and
 // polls both go through them, and each skips what is already so: that is how a
 // change seen by both is told once. Those of a share group are in holders.go.
 
 // assign gives rows to m.
-func (g *Group) assign(m *Member, rows []*Row, source Source) {
-	if g.Protocol == ShareProtocol {
+func (g *Group) assign(m *Member, rows []*Partition, source Source) {
+	if g.Protocol == input.ShareProtocol {
 		return
 	}
-	rows = without(rows, func(row *Row) bool { return row.Owner == m && row.Holding == Owned })
+	rows = without(rows, func(row *Partition) bool { return row.Owner == m && row.Holding == Owned })
 	// A static member taking back what was kept for it is no rebalance.
-	if slices.ContainsFunc(rows, func(row *Row) bool { return row.Holding != Silent || !m.SameAs(row.Owner) }) {
+	if slices.ContainsFunc(rows, func(row *Partition) bool { return row.Holding != Silent || !m.SameAs(row.Owner) }) {
 		g.begin()
 	}
 	g.takeFromOthers(m, rows)
@@ -26,13 +30,13 @@ func (g *Group) assign(m *Member, rows []*Row, source Source) {
 		row.assignedIn, row.position, row.givenUp = open, 0, false
 		g.hold(row, m, Owned)
 	}
-	g.emitPartitions(EventAssigned, m, without(rows, func(row *Row) bool { return slices.Contains(row.Sharers, m) }), source)
+	g.emitPartitions(EventAssigned, m, without(rows, func(row *Partition) bool { return slices.Contains(row.Sharers, m) }), source)
 }
 
 // takeFromOthers frees rows whose old owners have not been seen to let go.
-func (g *Group) takeFromOthers(m *Member, rows []*Row) {
+func (g *Group) takeFromOthers(m *Member, rows []*Partition) {
 	var holders []*Member
-	held := map[*Member][]*Row{}
+	held := map[*Member][]*Partition{}
 	for _, row := range rows {
 		if old := row.Owner; old != nil && !m.SameAs(old) {
 			if held[old] == nil {
@@ -46,7 +50,7 @@ func (g *Group) takeFromOthers(m *Member, rows []*Row) {
 		case old.Local || old.Silent():
 			g.lose(old, held[old], Inferred)
 		case g.Eager():
-			g.revokeAtOnce(old, old.Rows())
+			g.revokeAtOnce(old, old.OwnedPartitions())
 		default:
 			g.revokeAtOnce(old, held[old])
 		}
@@ -54,8 +58,8 @@ func (g *Group) takeFromOthers(m *Member, rows []*Row) {
 }
 
 // revoke starts the giving up of those rows that m is consuming.
-func (g *Group) revoke(m *Member, rows []*Row, source Source) {
-	rows = without(rows, func(row *Row) bool { return row.Owner != m || row.givenUp })
+func (g *Group) revoke(m *Member, rows []*Partition, source Source) {
+	rows = without(rows, func(row *Partition) bool { return row.Owner != m || row.givenUp })
 	open := g.Open()
 	for _, row := range rows {
 		if open != nil {
@@ -70,7 +74,7 @@ func (g *Group) revoke(m *Member, rows []*Row, source Source) {
 }
 
 // release ends the giving up.
-func (g *Group) release(m *Member, rows []*Row) {
+func (g *Group) release(m *Member, rows []*Partition) {
 	open := g.Open()
 	for _, row := range rows {
 		if row.Owner != m {
@@ -84,18 +88,18 @@ func (g *Group) release(m *Member, rows []*Row) {
 }
 
 // revokeAtOnce is for a revocation that polls show only once it is over.
-func (g *Group) revokeAtOnce(m *Member, rows []*Row) {
+func (g *Group) revokeAtOnce(m *Member, rows []*Partition) {
 	g.revoke(m, rows, Inferred)
 	g.release(m, rows)
 }
 
 // lose takes rows from m. They count as lost unless m had given them up, as a
 // static member does before it goes away.
-func (g *Group) lose(m *Member, rows []*Row, source Source) {
-	if g.Protocol == ShareProtocol {
+func (g *Group) lose(m *Member, rows []*Partition, source Source) {
+	if g.Protocol == input.ShareProtocol {
 		return
 	}
-	var lost []*Row
+	var lost []*Partition
 	for _, row := range rows {
 		if row.Owner != m {
 			continue
@@ -116,7 +120,7 @@ func (g *Group) lose(m *Member, rows []*Row, source Source) {
 
 // silence marks everything that m holds as waiting for it.
 func (g *Group) silence(m *Member) {
-	if g.Protocol == ShareProtocol {
+	if g.Protocol == input.ShareProtocol {
 		g.reseat(m)
 		return
 	}
@@ -125,16 +129,16 @@ func (g *Group) silence(m *Member) {
 	}
 }
 
-func (g *Group) rowsOf(partitions Partitions) []*Row {
+func (g *Group) rowsOf(partitions input.Partitions) []*Partition {
 	sorted := partitions.Sorted()
-	rows := make([]*Row, len(sorted))
+	rows := make([]*Partition, len(sorted))
 	for i, tp := range sorted {
 		rows[i] = g.row(tp)
 	}
 	return rows
 }
 
-func (g *Group) emitPartitions(kind EventType, m *Member, rows []*Row, source Source) {
+func (g *Group) emitPartitions(kind EventType, m *Member, rows []*Partition, source Source) {
 	partitions := partitionsOf(rows)
 	for _, topic := range partitions.Topics() {
 		g.emitFor(m, Event{Type: kind, Topic: topic, Partitions: partitions[topic], Source: source, nameTopic: len(g.Topics) > 1})

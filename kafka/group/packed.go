@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"partiscope/kafka/input"
 	"partiscope/kafka/internal/packing"
 )
 
@@ -32,21 +33,21 @@ func (p *Packed) Unpack() *State {
 	return p.state.Clone()
 }
 
-// packedRows are the rows of a group in a Packed. That group's Rows, and its members' and
+// packedRows are the rows of a group in a Packed. That group's Partitions, and its members' and
 // rebalances' pointers to rows, still lead to the originals. Those go on changing, so the
 // pointers only tell which row is meant, and are never followed once Pack has returned.
 type packedRows struct {
-	rows *packing.List[Row]
+	rows *packing.List[Partition]
 	// series has the rows' recent offsets, as differences of a byte or two.
 	series []byte
 }
 
 func (c *cloner) packRows(g *Group) {
-	g.Rows, g.rows = slices.Clone(g.Rows), nil
-	for _, row := range g.Rows {
+	g.Partitions, g.rows = slices.Clone(g.Partitions), nil
+	for _, row := range g.Partitions {
 		c.rows[row] = row
 	}
-	copies := valuesOf(g.Rows)
+	copies := valuesOf(g.Partitions)
 	var series []byte
 	var above progress
 	for i := range copies {
@@ -60,7 +61,7 @@ func (c *cloner) packRows(g *Group) {
 	g.packed = &packedRows{rows: packing.Pack(copies), series: slices.Clone(series)}
 }
 
-func (p *packedRows) restoreSeries(rows []*Row) {
+func (p *packedRows) restoreSeries(rows []*Partition) {
 	series := varints{bytes: p.series}
 	var above progress
 	for _, row := range rows {
@@ -72,11 +73,11 @@ func (p *packedRows) restoreSeries(rows []*Row) {
 }
 
 // packLags writes runs of lags that are all known or all unknown, each run after its length.
-func packLags(out []byte, lags []Offset) []byte {
+func packLags(out []byte, lags []input.Offset) []byte {
 	out = binary.AppendVarint(out, int64(len(lags)))
 	var last int64
 	for known := true; len(lags) > 0; known = !known {
-		run := slices.IndexFunc(lags, func(lag Offset) bool { return lag.Known != known })
+		run := slices.IndexFunc(lags, func(lag input.Offset) bool { return lag.Known != known })
 		if run < 0 {
 			run = len(lags)
 		}
@@ -133,13 +134,13 @@ func listOf[T any](length int64) []T {
 	return make([]T, length)
 }
 
-func (v *varints) lags() []Offset {
-	lags := listOf[Offset](v.next())
+func (v *varints) lags() []input.Offset {
+	lags := listOf[input.Offset](v.next())
 	var last int64
 	for i, known := 0, true; i < len(lags); known = !known {
 		for range v.next() {
 			last += v.next()
-			lags[i] = Offset{N: last, Known: known}
+			lags[i] = input.Offset{N: last, Known: known}
 			i++
 		}
 	}

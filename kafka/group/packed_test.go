@@ -8,31 +8,32 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 func TestAPackedStateComesBackAsItsCheckpoint(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	var state group.State
-	state.Apply(group.Input{Setup: &group.Setup{Group: "g", Interval: time.Second}})
+	state.Apply(input.Timed{Input: &input.Setup{Group: "g", Interval: time.Second}})
 	for second := range int64(80) {
-		sometimes := group.Known(second)
+		sometimes := input.Known(second)
 		if random.IntN(3) == 0 {
-			sometimes = group.Offset{}
+			sometimes = input.Offset{}
 		}
-		reading := &group.Offsets{Group: "g"}
-		for i, offsets := range [][2]group.Offset{
-			{group.Known(second / 5 * 50), group.Known(10 * second)},
-			{sometimes, group.Known(second + 3)},
+		reading := &input.Offsets{Group: "g"}
+		for i, offsets := range [][2]input.Offset{
+			{input.Known(second / 5 * 50), input.Known(10 * second)},
+			{sometimes, input.Known(second + 3)},
 			{{}, {}},
-			{group.Known(random.Int64()), group.Known(math.MaxInt64 - random.Int64N(2))},
+			{input.Known(random.Int64()), input.Known(math.MaxInt64 - random.Int64N(2))},
 		} {
-			reading.Partitions = append(reading.Partitions, group.PartitionOffsets{TP: group.TP{Topic: "t", Partition: int32(i)}, Committed: offsets[0], End: offsets[1]})
+			reading.Partitions = append(reading.Partitions, input.PartitionOffsets{TopicPartition: input.TopicPartition{Topic: "t", Partition: int32(i)}, Committed: offsets[0], End: offsets[1]})
 		}
-		state.Apply(group.Input{At: time.Duration(second) * 1001 * time.Millisecond, Offsets: reading})
+		state.Apply(input.Timed{At: time.Duration(second) * 1001 * time.Millisecond, Input: reading})
 		packed := state.Pack()
-		packed.Unpack().Apply(group.Input{At: time.Hour, Offsets: reading}) // which must leave it as it was
-		if got := packed.Unpack(); !reflect.DeepEqual(got, state.Checkpoint()) || len(got.Main().Rows) != 4 {
-			t.Fatalf("after %d s, got %+v", second, got.Main().Rows)
+		packed.Unpack().Apply(input.Timed{At: time.Hour, Input: reading}) // which must leave it as it was
+		if got := packed.Unpack(); !reflect.DeepEqual(got, state.Checkpoint()) || len(got.Main().Partitions) != 4 {
+			t.Fatalf("after %d s, got %+v", second, got.Main().Partitions)
 		}
 	}
 	if packed, whole := state.Pack().Size(), state.CheckpointSize(); packed >= whole {

@@ -4,7 +4,8 @@ import (
 	"math"
 	"time"
 
-	"partiscope/kafka/internal/prose"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 	"partiscope/kafka/verdict"
 )
 
@@ -21,10 +22,10 @@ func (p Pause) Add(other Pause) Pause {
 }
 
 // Wide reports whether the bounds are too far apart for the estimate to stand alone.
-func (p Pause) Wide() bool { return prose.Wide(p.Likely, p.Min, p.Max) }
+func (p Pause) Wide() bool { return text.Wide(p.Likely, p.Min, p.Max) }
 
 // Range writes the bounds in partition-seconds, rounded outwards, such as "3 to 41".
-func (p Pause) Range() string { return prose.Bounds(p.Min, p.Max) }
+func (p Pause) Range() string { return text.Bounds(p.Min, p.Max) }
 
 const (
 	// usualCallback is taken for a revoke callback that no commit has dated.
@@ -59,7 +60,7 @@ const (
 // pause is one partition's time unread or, with no row, that of several which may
 // never have stopped.
 type pause struct {
-	row          *Row
+	row          *Partition
 	member       *Member
 	partitions   int
 	kind         pauseKind
@@ -143,7 +144,7 @@ func (r *Rebalance) Pause(now time.Duration) Pause {
 }
 
 // pause starts the clock on a row, before the row itself is changed.
-func (g *Group) pause(r *Rebalance, row *Row, kind pauseKind) {
+func (g *Group) pause(r *Rebalance, row *Partition, kind pauseKind) {
 	r.touch(row)
 	if _, ok := r.stopped[row]; ok {
 		return
@@ -165,7 +166,7 @@ func (g *Group) pause(r *Rebalance, row *Row, kind pauseKind) {
 		p.kind, p.commit = leftBehind, row.commit
 		p.stop = moment{max(g.askedBefore-stockSession, p.heldFrom), now - usualCallback, now}
 	case kind == atBarrier:
-		p.kind, p.stop.early, p.pending = atBarrier, g.askedBefore, g.State == StatePreparing
+		p.kind, p.stop.early, p.pending = atBarrier, g.askedBefore, g.State == input.StatePreparing
 	case g.Protocol.HandsOver():
 		p.kind, p.commit, p.pending = handedOver, row.commit, m.Behind
 		p.stop = moment{max(r.earliest, row.Since-kip848Delay), now - usualCallback, now}
@@ -190,7 +191,7 @@ func (g *Group) sinceLastPoll(m *Member) moment {
 }
 
 // resume stops the clock on a row that is being assigned to m.
-func (g *Group) resume(r *Rebalance, row *Row, m *Member) {
+func (g *Group) resume(r *Rebalance, row *Partition, m *Member) {
 	r.Assigned++
 	if row.Holding == Silent {
 		g.pause(r, row, measured) // its clock has been running unseen
@@ -200,7 +201,7 @@ func (g *Group) resume(r *Rebalance, row *Row, m *Member) {
 		r.unpause(row, exactly(g.now()), g.now())
 		return
 	}
-	if p, ok := r.stopped[row]; ok && p.kind == handedOver && p.seenAt == g.now() && g.Protocol == Classic {
+	if p, ok := r.stopped[row]; ok && p.kind == handedOver && p.seenAt == g.now() && g.Protocol == input.Classic {
 		// No poll caught the first round's end. The second waits for a heartbeat.
 		p.stop = moment{r.earliest, max(r.earliest, g.now()-stockHeartbeat), g.now()}
 		if !g.KnownAssignor() {
@@ -211,7 +212,7 @@ func (g *Group) resume(r *Rebalance, row *Row, m *Member) {
 	r.unpause(row, g.sinceLastPoll(m), g.now())
 }
 
-func (r *Rebalance) unpause(row *Row, resume moment, now time.Duration) {
+func (r *Rebalance) unpause(row *Partition, resume moment, now time.Duration) {
 	p, ok := r.stopped[row]
 	if !ok {
 		return
@@ -233,7 +234,7 @@ func (r *Rebalance) end(p pause, resume moment, now time.Duration) {
 }
 
 // released notes that a KIP-848 member has let go of what it was asked for.
-func (r *Rebalance) released(row *Row, now time.Duration) {
+func (r *Rebalance) released(row *Partition, now time.Duration) {
 	if p := r.stopped[row]; p.pending && p.kind == handedOver {
 		p.stop.late, p.pending = now, false
 		r.stopped[row] = p
@@ -241,7 +242,7 @@ func (r *Rebalance) released(row *Row, now time.Duration) {
 }
 
 // followRounds keeps the pauses of a classic group in step with its barrier.
-func (g *Group) followRounds(p *Poll) {
+func (g *Group) followRounds(p *input.Poll) {
 	r := g.Open()
 	if r == nil {
 		return
@@ -253,16 +254,16 @@ func (g *Group) followRounds(p *Poll) {
 		case !stopped.member.listed: // it may never have heard of the round
 			stopped.stop = moment{min(stopped.stop.early, g.askedBefore-stockSession), stopped.stopped(g.now()).likely, g.now()}
 			stopped.kind, stopped.pending, stopped.commit = leftBehind, false, row.commit
-		case p.State != StatePreparing:
+		case p.State != input.StatePreparing:
 			stopped.stop.late, stopped.pending = g.now(), false
 		}
 		r.stopped[row] = stopped
 	}
 	switch hidden := &r.hidden; {
-	case hidden.partitions == 0 && p.Protocol == Classic && !p.quiet() && g.Assignor != "" && !g.KnownAssignor():
+	case hidden.partitions == 0 && p.Protocol == input.Classic && !p.Quiet() && g.Assignor != "" && !g.KnownAssignor():
 		// Most custom assignors are eager, but nothing shows whether this one is.
 		*hidden = pause{partitions: g.ownedByOutsiders(), kind: atBarrier, stop: exactly(g.askedBefore), pending: true}
-	case hidden.partitions > 0 && (p.quiet() || p.Protocol != Classic):
+	case hidden.partitions > 0 && (p.Quiet() || p.Protocol != input.Classic):
 		r.end(*hidden, g.sinceLastPoll(nil), g.now())
 		*hidden = pause{}
 	}

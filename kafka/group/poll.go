@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 )
 
 // neverListed is how long to look for a member that was killed while joining
@@ -17,10 +20,10 @@ const longestBlink = time.Second
 // sighting pairs a member with the broker's description of it.
 type sighting struct {
 	*Member
-	polled *PolledMember
+	polled *input.PolledMember
 }
 
-func (g *Group) applyPoll(p *Poll) {
+func (g *Group) applyPoll(p *input.Poll) {
 	if speaks := p.Speaks(); speaks != p.Protocol {
 		p = new(*p)
 		p.Protocol = speaks
@@ -31,7 +34,7 @@ func (g *Group) applyPoll(p *Poll) {
 	g.takePoll(p, true)
 }
 
-func (g *Group) takePoll(p *Poll, mayEnd bool) {
+func (g *Group) takePoll(p *input.Poll, mayEnd bool) {
 	before := g.lastPoll
 	gap := before != nil && g.now()-g.PolledAt > g.state.blink()
 	blind := before != nil && Overdue(g.PolledAt, g.now(), g.state.Setup.Interval)
@@ -57,7 +60,7 @@ func (g *Group) takePoll(p *Poll, mayEnd bool) {
 	if adopting {
 		g.adopt(p, seen)
 	}
-	if p.rebalancing(before) {
+	if showsRebalance(p, before) {
 		g.begin()
 	}
 	changed := g.noteArrivals(p, seen)
@@ -66,28 +69,28 @@ func (g *Group) takePoll(p *Poll, mayEnd bool) {
 	// A member that offers an eager assignor is eager whichever one is chosen, so
 	// the rebalance that changes the assignor is eager if either of the two is.
 	g.followRounds(p)
-	repeats := g.state.Setup.Watching() && g.Open() == nil && p.repeats(before)
+	repeats := g.state.Setup.Watching() && g.Open() == nil && repeatsPoll(p, before)
 	switch {
 	case repeats:
-	case g.Protocol == ShareProtocol:
+	case g.Protocol == input.ShareProtocol:
 		g.followHolders(seen, adopting)
 	default:
-		g.infer(p, seen, changed, p.Protocol == Classic && (wasEager || g.Eager()))
+		g.infer(p, seen, changed, p.Protocol == input.Classic && (wasEager || g.Eager()))
 	}
-	if !repeats && g.Protocol == StreamsProtocol {
+	if !repeats && g.Protocol == input.StreamsProtocol {
 		g.followTasks(seen, adopting)
 	}
 	if open := g.Open(); open != nil && open.Estimated && gap {
 		open.Partial = true
 		if blind {
-			g.allowFor(open, len(g.Rows), g.askedBefore)
+			g.allowFor(open, len(g.Partitions), g.askedBefore)
 		}
 	}
 	g.noteWaits()
 	if mayEnd {
 		g.settle(p, seen)
 	}
-	if g.judged() && (!p.repeats(before) || g.Open() != nil || g.describedBusy) {
+	if g.judged() && (!repeatsPoll(p, before) || g.Open() != nil || g.describedBusy) {
 		g.describeToJudge(p)
 	}
 	if g.state.Setup.Watching() && !repeats {
@@ -98,9 +101,9 @@ func (g *Group) takePoll(p *Poll, mayEnd bool) {
 
 // stillQuiet reports whether a reply repeats one that itself changed nothing. Nearly all
 // are so, and going over their members would be half the work of a replay.
-func (g *Group) stillQuiet(p, before *Poll) bool {
+func (g *Group) stillQuiet(p, before *input.Poll) bool {
 	was := g.quietPoll
-	g.quietPoll = g.state.Setup.Watching() && g.Open() == nil && !g.describedBusy && p.repeats(before) && !p.rebalancing(before)
+	g.quietPoll = g.state.Setup.Watching() && g.Open() == nil && !g.describedBusy && repeatsPoll(p, before) && !showsRebalance(p, before)
 	return was && g.quietPoll
 }
 
@@ -109,12 +112,12 @@ func (g *Group) noteBlindness() {
 	g.Blind = keepLast(append(g.Blind, Stretch{g.PolledAt, g.now()}), keptMarks)
 	g.judge.Resume(g.now())
 	if g.state.Setup.Watching() {
-		g.emitNow(Event{Type: EventBlind, Blind: Seconds(g.now() - g.PolledAt)})
+		g.emitNow(Event{Type: EventBlind, Blind: text.Seconds(g.now() - g.PolledAt)})
 	}
 }
 
 // describe takes over what the reply says of the group as a whole.
-func (g *Group) describe(p *Poll) {
+func (g *Group) describe(p *input.Poll) {
 	if len(p.Members) > 0 || g.Protocol == "" {
 		if g.Protocol != p.Protocol {
 			// Both protocols have an assignor named range, and only one is eager.
@@ -131,39 +134,27 @@ func (g *Group) describe(p *Poll) {
 	if p.State != g.State {
 		first := g.State == ""
 		g.State, g.StateSince = p.State, g.now()
-		if !first || p.State != StateDead {
+		if !first || p.State != input.StateDead {
 			g.state.emit(Event{Type: EventState, Group: g.Name, State: p.State, Source: Inferred})
 		}
 	}
 }
 
-// rebalancing reports whether the reply itself shows a rebalance. Under KIP-848
+// showsRebalance reports whether the reply itself shows a rebalance. Under KIP-848
 // the state does not: Kafka says Reconciling while a static member is away.
-func (p *Poll) rebalancing(before *Poll) bool {
+func showsRebalance(p, before *input.Poll) bool {
 	if p.Protocol.HasEpochs() {
 		return before != nil && before.Protocol == p.Protocol && p.Epoch > before.Epoch && len(p.Members) > 0
 	}
-	return !p.quiet()
+	return !p.Quiet()
 }
 
-// SharesMembers reports whether two replies have the very same list of members,
-// which is how the observer and a recording pass on one that has not changed.
-func (p *Poll) SharesMembers(other *Poll) bool {
-	return len(p.Members) > 0 && len(p.Members) == len(other.Members) && &p.Members[0] == &other.Members[0]
-}
-
-// repeats reports whether nothing new can be inferred from the reply.
-func (p *Poll) repeats(before *Poll) bool { return before != nil && p.Same(before) }
-
-// quiet reports whether a classic group is between rebalances. At other times
-// its assignments are blank or those of the last generation.
-func (p *Poll) quiet() bool {
-	return p.State == StateStable || p.State == StateEmpty || p.State == StateDead || p.State == StateNotReady
-}
+// repeatsPoll reports whether nothing new can be inferred from the reply.
+func repeatsPoll(p, before *input.Poll) bool { return before != nil && p.Same(before) }
 
 // match finds the Member behind each member in the reply, making new ones for
 // strangers.
-func (g *Group) match(p *Poll) []sighting {
+func (g *Group) match(p *input.Poll) []sighting {
 	byID := make(map[string]*Member, len(g.Members))
 	for _, m := range g.Members {
 		m.listed = false
@@ -185,13 +176,13 @@ func (g *Group) match(p *Poll) []sighting {
 			s.Member = g.recognise(s.polled, p.Asked)
 			s.listed = true
 		}
-		if open := g.Open(); open != nil && !s.Local && s.Protocol == Classic && p.Protocol.HandsOver() && s.Epoch != s.polled.Epoch {
+		if open := g.Open(); open != nil && !s.Local && s.Protocol == input.Classic && p.Protocol.HandsOver() && s.Epoch != s.polled.Epoch {
 			g.allowFor(open, s.Owned(), open.earliest) // it has joined again, and may be eager
 		}
 		s.listedID, s.Host, s.Epoch, s.Pattern = s.polled.ID, s.polled.Host, s.polled.Epoch, s.polled.Pattern
 		// A member id that was classic stays so, even if the broker does not say.
-		if s.Protocol = cmp.Or(s.polled.Protocol, s.Protocol); p.Protocol == Classic {
-			s.Protocol = Classic
+		if s.Protocol = cmp.Or(s.polled.Protocol, s.Protocol); p.Protocol == input.Classic {
+			s.Protocol = input.Classic
 		}
 		s.Behind = p.Protocol.HasEpochs() && s.Epoch >= 0 && s.Epoch < p.AssignmentEpoch
 	}
@@ -199,7 +190,7 @@ func (g *Group) match(p *Poll) []sighting {
 }
 
 // recognise finds who is behind a member id that has not been seen before.
-func (g *Group) recognise(polled *PolledMember, asked time.Duration) *Member {
+func (g *Group) recognise(polled *input.PolledMember, asked time.Duration) *Member {
 	for _, m := range slices.Backward(g.Members) {
 		if m.listed || m.InstanceID != polled.InstanceID {
 			continue
@@ -225,12 +216,12 @@ func (g *Group) recognise(polled *PolledMember, asked time.Duration) *Member {
 }
 
 // adopt takes the first reply as the way things stand, not as news.
-func (g *Group) adopt(p *Poll, seen []sighting) {
-	current := p.Protocol.HasEpochs() || p.quiet()
+func (g *Group) adopt(p *input.Poll, seen []sighting) {
+	current := p.Protocol.HasEpochs() || p.Quiet()
 	if current {
 		// Made in order, each row goes at the end. Member by member, each would
 		// shift all those after it.
-		all := Partitions{}
+		all := input.Partitions{}
 		for _, s := range seen {
 			for topic, numbers := range s.polled.Assigned {
 				all[topic] = append(all[topic], numbers...)
@@ -240,13 +231,13 @@ func (g *Group) adopt(p *Poll, seen []sighting) {
 	}
 	for _, s := range seen {
 		s.announced, s.Phase = true, Waiting
-		if current && p.Protocol != ShareProtocol {
+		if current && p.Protocol != input.ShareProtocol {
 			g.adoptRows(s)
 		}
 	}
 	if !g.converged(p, seen) {
 		g.begin()
-		g.Open().Partial, g.Open().ownersUnknown = true, p.Protocol == Classic
+		g.Open().Partial, g.Open().ownersUnknown = true, p.Protocol == input.Classic
 	}
 }
 
@@ -263,12 +254,12 @@ func (g *Group) adoptRows(s sighting) {
 }
 
 // noteArrivals reports whether anyone is new or reads other topics than before.
-func (g *Group) noteArrivals(p *Poll, seen []sighting) (changed bool) {
+func (g *Group) noteArrivals(p *input.Poll, seen []sighting) (changed bool) {
 	for _, s := range seen {
 		if topics := s.polled.Topics; len(topics) > 0 {
 			// A classic coordinator takes a static member back with no rebalance,
 			// even if it now asks for other topics.
-			ignored := s.returning && p.Protocol == Classic && g.Open() == nil
+			ignored := s.returning && p.Protocol == input.Classic && g.Open() == nil
 			if len(s.Topics) > 0 && !slices.Equal(topics, s.Topics) && !ignored {
 				g.begin(causeBy(CauseSubscription, s.Member))
 				changed = true
@@ -284,7 +275,7 @@ func (g *Group) noteArrivals(p *Poll, seen []sighting) (changed bool) {
 		}
 		if s.Local {
 			g.succeed(s.Member)
-		} else if s.returning || s.Phase == Away && s.Epoch != EpochAway {
+		} else if s.returning || s.Phase == Away && s.Epoch != input.EpochAway {
 			g.returned(s.Member, Inferred)
 			if s.Phase == Away {
 				g.setPhase(s.Member, Joining)
@@ -299,7 +290,7 @@ func (g *Group) noteArrivals(p *Poll, seen []sighting) (changed bool) {
 }
 
 // noteDepartures reports whether anyone is no longer listed.
-func (g *Group) noteDepartures(p *Poll) (changed bool) {
+func (g *Group) noteDepartures(p *input.Poll) (changed bool) {
 	for _, m := range g.Members {
 		if m.listed || m.Phase == Gone || m.Phase == Stopping {
 			continue
@@ -315,21 +306,21 @@ func (g *Group) noteDepartures(p *Poll) (changed bool) {
 		switch {
 		case m.Silent() || m.returning:
 			g.depart(m, CauseTimedOut, Inferred)
-			g.lose(m, m.Rows(), Inferred)
+			g.lose(m, m.OwnedPartitions(), Inferred)
 			if m.Silent() {
 				m.timedOut = true
 				g.setPhase(m, Gone)
 			}
 		case m.Local:
 			g.depart(m, CauseEvicted, Inferred)
-			g.lose(m, m.Rows(), Inferred)
+			g.lose(m, m.OwnedPartitions(), Inferred)
 			if m.Phase != Joining || m.Hung() { // else it knows, and is on its way back
 				g.setPhase(m, Evicted)
 			}
 		default:
 			g.depart(m, g.exitOf(m), Inferred)
-			if g.Protocol != ShareProtocol {
-				g.revokeAtOnce(m, m.Rows())
+			if g.Protocol != input.ShareProtocol {
+				g.revokeAtOnce(m, m.OwnedPartitions())
 				g.share(m, nil, false)
 			}
 			g.setPhase(m, Gone)

@@ -3,6 +3,8 @@ package group
 import (
 	"maps"
 	"slices"
+
+	"partiscope/kafka/input"
 )
 
 // AtRest reports whether no group is in the middle of a change. A Prologue is
@@ -19,31 +21,31 @@ func (s *State) AtRest() bool {
 
 // Prologue returns inputs that take a new State to the picture that s has now,
 // without its past, so that the inputs after s can follow them.
-func (s *State) Prologue() []Input {
-	var inputs []Input
+func (s *State) Prologue() []input.Timed {
+	var inputs []input.Timed
 	if s.Fleet != nil {
 		inputs = s.Fleet.prologue()
 	}
 	for _, g := range s.Groups {
 		setup := g.Setup
 		setup.Replaces = ""
-		inputs = append(inputs, Input{Setup: &setup})
+		inputs = append(inputs, input.Timed{Input: &setup})
 	}
 	for _, g := range s.Groups {
 		inputs = append(inputs, g.prologue()...)
 	}
 	if s.Logs != nil {
-		inputs = append(inputs, Input{Offsets: &Offsets{Partitions: s.Logs}})
+		inputs = append(inputs, input.Timed{Input: &input.Offsets{Partitions: s.Logs}})
 	}
 	for _, r := range s.Readers {
-		reading := &Reading{Reader: r.Name}
-		for _, tp := range slices.SortedFunc(maps.Keys(r.Next), TP.Compare) {
-			reading.Positions = append(reading.Positions, Position{tp, r.Next[tp]})
+		reading := &input.Reading{Reader: r.Name}
+		for _, tp := range slices.SortedFunc(maps.Keys(r.Next), input.TopicPartition.Compare) {
+			reading.Positions = append(reading.Positions, input.Position{TopicPartition: tp, Offset: r.Next[tp]})
 		}
-		inputs = append(inputs, Input{Reading: reading})
+		inputs = append(inputs, input.Timed{Input: reading})
 	}
 	if s.Cue != nil {
-		inputs = append(inputs, Input{Cue: s.Cue})
+		inputs = append(inputs, input.Timed{Input: s.Cue})
 	}
 	for i := range inputs {
 		inputs[i].At = s.Now
@@ -51,12 +53,12 @@ func (s *State) Prologue() []Input {
 	return inputs
 }
 
-func (g *Group) prologue() (inputs []Input) {
+func (g *Group) prologue() (inputs []input.Timed) {
 	present := without(g.Members, func(m *Member) bool { return m.Phase == Gone })
 	outsiders := without(present, func(m *Member) bool { return m.Local })
 	// Outsiders are adopted only by a first poll that comes before any report.
 	if g.lastPoll != nil && len(outsiders) > 0 && len(outsiders) < len(present) {
-		inputs = append(inputs, Input{Poll: g.pollOf(outsiders)})
+		inputs = append(inputs, input.Timed{Input: g.pollOf(outsiders)})
 	}
 	for _, m := range present {
 		if m.Local {
@@ -64,31 +66,31 @@ func (g *Group) prologue() (inputs []Input) {
 		}
 	}
 	if g.lastPoll != nil {
-		inputs = append(inputs, Input{Poll: g.pollOf(present)})
+		inputs = append(inputs, input.Timed{Input: g.pollOf(present)})
 	}
 	inputs = append(inputs, g.wirePrologue()...)
 	if g.OffsetsAt > 0 {
-		offsets := &Offsets{Group: g.Name}
-		for _, row := range g.Rows {
-			offsets.Partitions = append(offsets.Partitions, PartitionOffsets{row.TP, row.Committed, row.Start, row.End, row.Problem, row.Share})
+		offsets := &input.Offsets{Group: g.Name}
+		for _, row := range g.Partitions {
+			offsets.Partitions = append(offsets.Partitions, input.PartitionOffsets{row.TopicPartition, row.Committed, row.Start, row.End, row.Problem, row.Share})
 		}
-		inputs = append(inputs, Input{Offsets: offsets})
+		inputs = append(inputs, input.Timed{Input: offsets})
 	}
 	if g.pollTrouble != "" {
-		inputs = append(inputs, Input{Trouble: &Trouble{Group: g.Name, Text: g.pollTrouble}})
+		inputs = append(inputs, input.Timed{Input: &input.Trouble{Group: g.Name, Text: g.pollTrouble}})
 	}
 	if g.offsetsTrouble != "" {
-		inputs = append(inputs, Input{Trouble: &Trouble{Group: g.Name, Text: g.offsetsTrouble, Offsets: true}})
+		inputs = append(inputs, input.Timed{Input: &input.Trouble{Group: g.Name, Text: g.offsetsTrouble, Offsets: true}})
 	}
 	return inputs
 }
 
 // pollOf is the last poll with only these members, in their order, and with what
 // earlier polls had told of the group.
-func (g *Group) pollOf(members []*Member) *Poll {
+func (g *Group) pollOf(members []*Member) *input.Poll {
 	p := *g.lastPoll
 	p.Asked, p.Protocol, p.ProtocolType, p.Assignor, p.Members = g.now(), g.Protocol, g.ProtocolType, g.Assignor, nil
-	polled := map[string]PolledMember{}
+	polled := map[string]input.PolledMember{}
 	for _, m := range g.lastPoll.Members {
 		polled[m.ID] = m
 	}
@@ -101,51 +103,51 @@ func (g *Group) pollOf(members []*Member) *Poll {
 }
 
 // reportsOf is the shortest life that leaves an in-process member as it is.
-func (g *Group) reportsOf(m *Member) (inputs []Input) {
-	report := func(kind ReportKind, r Report) {
+func (g *Group) reportsOf(m *Member) (inputs []input.Timed) {
+	report := func(kind input.ReportKind, r input.Report) {
 		r.Group, r.Member, r.Kind = g.Name, m.Label, kind
-		inputs = append(inputs, Input{Report: &r})
+		inputs = append(inputs, input.Timed{Input: &r})
 	}
 	session := m.Timing.Session
 	if m.Phase == Killed && m.Deadline > 0 {
 		session = m.Deadline - g.now()
 	}
-	report(ReportStarted, Report{
+	report(input.ReportStarted, input.Report{
 		InstanceID: m.InstanceID, Mode: m.Mode, RecordLock: m.Timing.RecordLock,
 		Session: session, PollInterval: m.Timing.PollInterval, Heartbeat: m.Timing.Heartbeat, CommitInterval: m.Timing.CommitInterval,
 	})
 	if m.announced && (m.Phase != Joining || m.Owned() > 0) {
-		report(ReportPresent, Report{Partitions: m.Partitions(), MemberID: m.ID, Generation: g.Generation})
+		report(input.ReportPresent, input.Report{Partitions: m.Partitions(), MemberID: m.ID, Generation: g.Generation})
 	}
 	switch {
 	case m.Restarting && m.Phase != Killed:
-		report(ReportRestarting, Report{})
+		report(input.ReportRestarting, input.Report{})
 	case m.Phase == Stopping || m.Phase == Away:
-		report(ReportStopping, Report{})
+		report(input.ReportStopping, input.Report{})
 	}
-	if givenUp := without(m.Rows(), func(row *Row) bool { return !row.givenUp }); len(givenUp) > 0 && m.Phase != Killed && !m.returning {
-		report(ReportRevoking, Report{Partitions: partitionsOf(givenUp)})
+	if givenUp := without(m.OwnedPartitions(), func(row *Partition) bool { return !row.givenUp }); len(givenUp) > 0 && m.Phase != Killed && !m.returning {
+		report(input.ReportRevoking, input.Report{Partitions: partitionsOf(givenUp)})
 	}
 	if m.Slow {
-		report(ReportSlowed, Report{})
+		report(input.ReportSlowed, input.Report{})
 	}
 	if m.Frozen {
-		report(ReportFrozen, Report{})
+		report(input.ReportFrozen, input.Report{})
 	}
 	if m.Stuck {
-		report(ReportStuck, Report{Partitions: Partitions{m.StuckOn.Topic: {m.StuckOn.Partition}}, Offset: m.StuckOn.Offset})
+		report(input.ReportStuck, input.Report{Partitions: input.Partitions{m.StuckOn.Topic: {m.StuckOn.Partition}}, Offset: m.StuckOn.Offset})
 	}
 	if m.Overrunning {
-		report(ReportOverrunning, Report{})
+		report(input.ReportOverrunning, input.Report{})
 	}
 	if m.Expired {
-		report(ReportExpired, Report{})
+		report(input.ReportExpired, input.Report{})
 	}
 	switch m.Phase {
 	case Away:
-		report(ReportStopped, Report{})
+		report(input.ReportStopped, input.Report{})
 	case Killed:
-		report(ReportKilled, Report{})
+		report(input.ReportKilled, input.Report{})
 	}
 	return inputs
 }

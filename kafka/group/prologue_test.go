@@ -6,29 +6,30 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 func TestPrologueKeepsEveryKindOfMemberAndTheRest(t *testing.T) {
-	s := playing(t, group.ModeEager, "range")
+	s := playing(t, input.ModeEager, "range")
 	static := listed("B", 1)
 	static.InstanceID = "b"
-	s.report("A", group.ReportStarted)
-	s.feed(group.Input{Report: &group.Report{Group: "g", Member: "B", Kind: group.ReportStarted, InstanceID: "b", Session: 6 * time.Second}})
-	s.report("A", group.ReportAssigned, 0)
-	s.report("B", group.ReportAssigned, 1)
+	s.report("A", input.ReportStarted)
+	s.feed(input.Timed{Input: &input.Report{Group: "g", Member: "B", Kind: input.ReportStarted, InstanceID: "b", Session: 6 * time.Second}})
+	s.report("A", input.ReportAssigned, 0)
+	s.report("B", input.ReportAssigned, 1)
 	s.want("at rest in a rebalance", s.AtRest(), false)
-	members := []group.PolledMember{listed("A", 0), static, listed("guest", 2)}
-	s.after(time.Second).describe(group.StateStable, members...)
-	s.report("A", group.ReportFrozen)
-	s.report("B", group.ReportStopping)
-	s.report("B", group.ReportRevoking, 1)
-	s.report("B", group.ReportRevoked, 1)
-	s.report("B", group.ReportStopped)
-	s.describe(group.StateStable, members...)
-	s.feed(group.Input{Reading: &group.Reading{Reader: "R", Positions: []group.Position{{TP: group.TP{Topic: "t"}, Offset: 7}}}})
-	s.feed(group.Input{Cue: &group.Cue{Kind: group.CueSay, Caption: "Look."}})
-	s.feed(group.Input{Offsets: &group.Offsets{Partitions: []group.PartitionOffsets{{End: group.Known(9)}}}})
-	s.feed(group.Input{Trouble: &group.Trouble{Group: "g", Text: "no leader", Offsets: true}})
+	members := []input.PolledMember{listed("A", 0), static, listed("guest", 2)}
+	s.after(time.Second).describe(input.StateStable, members...)
+	s.report("A", input.ReportFrozen)
+	s.report("B", input.ReportStopping)
+	s.report("B", input.ReportRevoking, 1)
+	s.report("B", input.ReportRevoked, 1)
+	s.report("B", input.ReportStopped)
+	s.describe(input.StateStable, members...)
+	s.feed(input.Timed{Input: &input.Reading{Reader: "R", Positions: []input.Position{{TopicPartition: input.TopicPartition{Topic: "t"}, Offset: 7}}}})
+	s.feed(input.Timed{Input: &input.Cue{Kind: input.CueSay, Caption: "Look."}})
+	s.feed(input.Timed{Input: &input.Offsets{Partitions: []input.PartitionOffsets{{End: input.Known(9)}}}})
+	s.feed(input.Timed{Input: &input.Trouble{Group: "g", Text: "no leader", Offsets: true}})
 	s.want("at rest", s.AtRest(), true)
 
 	var opened group.State
@@ -38,8 +39,8 @@ func TestPrologueKeepsEveryKindOfMemberAndTheRest(t *testing.T) {
 	picture := func(state *group.State) string {
 		g := state.Main()
 		text := fmt.Sprintln(state.Now, g.State, g.Trouble(), g.Open() == nil, len(g.Members), state.Reader("R").Next, state.Cue, state.Logs)
-		for _, row := range g.Rows {
-			text += fmt.Sprintln(row.TP, row.Holding, row.Owner.Label, row.Owner.Local, row.Owner.Status(), row.Owner.Deadline, row.End)
+		for _, row := range g.Partitions {
+			text += fmt.Sprintln(row.TopicPartition, row.Holding, row.Owner.Label, row.Owner.Local, row.Owner.Status(), row.Owner.Deadline, row.End)
 		}
 		return text
 	}

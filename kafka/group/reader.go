@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"partiscope/kafka/input"
 )
 
 // Reader is a consumer that assigns itself partitions. It is in no group and
@@ -12,10 +14,10 @@ type Reader struct {
 	Name string
 	// Next is the offset that it will read next on each of its partitions, and
 	// From where it started or last had to jump to.
-	Next, From map[TP]int64
+	Next, From map[input.TopicPartition]int64
 	Processed  int64
 	// First is the lowest offset that it has processed.
-	First Offset
+	First input.Offset
 }
 
 // Reader returns the named reader, or nil.
@@ -28,7 +30,7 @@ func (s *State) Reader(name string) *Reader {
 	return nil
 }
 
-func (s *State) applyReading(reading *Reading) {
+func (s *State) applyReading(reading *input.Reading) {
 	r := s.Reader(reading.Reader)
 	if len(reading.Positions) == 0 {
 		if r != nil {
@@ -38,20 +40,20 @@ func (s *State) applyReading(reading *Reading) {
 		return
 	}
 	if r == nil {
-		r = &Reader{Name: reading.Reader, Next: map[TP]int64{}, From: map[TP]int64{}}
+		r = &Reader{Name: reading.Reader, Next: map[input.TopicPartition]int64{}, From: map[input.TopicPartition]int64{}}
 		s.Readers = append(s.Readers, r)
 	}
 	for _, p := range reading.Positions {
-		r.Next[p.TP], r.From[p.TP] = p.Offset, p.Offset
+		r.Next[p.TopicPartition], r.From[p.TopicPartition] = p.Offset, p.Offset
 	}
 	s.emitPositions(Event{Type: EventReading, Reader: r.Name}, reading.Positions)
 }
 
-func (s *State) read(r *Reader, message Message) {
+func (s *State) read(r *Reader, message input.Message) {
 	r.Processed++
-	r.Next[message.TP] = message.Offset + 1
+	r.Next[message.TopicPartition] = message.Offset + 1
 	if !r.First.Known || message.Offset < r.First.N {
-		r.First = Known(message.Offset)
+		r.First = input.Known(message.Offset)
 	}
 	if s.deliver(Delivery{Message: message, At: s.Now}); message.Typed {
 		s.emit(Event{Type: EventReceived, Reader: r.Name, Topic: message.Topic, Record: recordOf(message)})
@@ -59,8 +61,8 @@ func (s *State) read(r *Reader, message Message) {
 }
 
 // emitPositions tells e once for each topic, with its partitions and offsets.
-func (s *State) emitPositions(e Event, positions []Position) {
-	positions = slices.SortedStableFunc(slices.Values(positions), func(a, b Position) int { return a.Compare(b.TP) })
+func (s *State) emitPositions(e Event, positions []input.Position) {
+	positions = slices.SortedStableFunc(slices.Values(positions), func(a, b input.Position) int { return a.Compare(b.TopicPartition) })
 	for i, p := range positions {
 		e.Topic, e.Partitions, e.Offsets = p.Topic, append(e.Partitions, p.Partition), append(e.Offsets, p.Offset)
 		if i+1 == len(positions) || positions[i+1].Topic != p.Topic {

@@ -1,6 +1,10 @@
 package group
 
-import "time"
+import (
+	"time"
+
+	"partiscope/kafka/input"
+)
 
 // This file has what a gate for deploys needs to know beyond the picture.
 
@@ -16,10 +20,6 @@ func (g *Group) PollAsked() time.Duration {
 func (g *Group) OffsetsAsked() time.Duration { return g.readings.slots[g.readings.newest].asked }
 
 // Missing reports whether the row is only a commit that has outlived its partition.
-func (r *Row) Missing() bool { return r.Problem == ProblemNoTopic || r.Problem == ProblemNoPartition }
-
-// The Problems of a partition that does not exist.
-const (
-	ProblemNoTopic     = "topic not found"
-	ProblemNoPartition = "partition not found"
-)
+func (r *Partition) Missing() bool {
+	return r.Problem == input.ProblemNoTopic || r.Problem == input.ProblemNoPartition
+}

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 	"partiscope/kafka/verdict"
 )
 
@@ -33,7 +35,7 @@ type Rebalance struct {
 	// Partial means that it began before the first look, or met a gap in the
 	// polls. Its times may then be far off, and its counts too low.
 	Partial  bool
-	Protocol Protocol
+	Protocol input.Protocol
 	Assignor string
 	Eager    bool
 
@@ -58,10 +60,10 @@ type Rebalance struct {
 	paused   Pause
 	ended    []pause
 	hidden   pause
-	stopped  map[*Row]pause   // of the rows that wait for an owner
-	owners   map[*Row]*Member // who held each first
+	stopped  map[*Partition]pause   // of the rows that wait for an owner
+	owners   map[*Partition]*Member // who held each first
 	blocking map[*Member]time.Duration
-	touched  []*Row
+	touched  []*Partition
 	// earliest is when it may have begun, before any reply showed it.
 	earliest time.Duration
 	// droppedAt is when a long classic round ended with a member's being dropped.
@@ -77,7 +79,7 @@ type Rebalance struct {
 
 // Move is one partition changing hands.
 type Move struct {
-	TP
+	input.TopicPartition
 	From, To string
 }
 
@@ -112,7 +114,7 @@ func (g *Group) begin(causes ...Cause) {
 		g.publishRebalance(true)
 		open = &Rebalance{
 			Number: 1, Start: g.now(), earliest: g.askedBefore,
-			stopped: map[*Row]pause{}, owners: map[*Row]*Member{}, blocking: map[*Member]time.Duration{},
+			stopped: map[*Partition]pause{}, owners: map[*Partition]*Member{}, blocking: map[*Member]time.Duration{},
 		}
 		if last := g.Last(); last != nil {
 			open.Number = last.Number + 1
@@ -122,14 +124,14 @@ func (g *Group) begin(causes ...Cause) {
 		g.pending = nil
 	}
 	open.End = g.now()
-	open.Estimated = open.Estimated || g.Protocol == ShareProtocol || slices.ContainsFunc(g.Members, func(m *Member) bool { return !m.Local })
+	open.Estimated = open.Estimated || g.Protocol == input.ShareProtocol || slices.ContainsFunc(g.Members, func(m *Member) bool { return !m.Local })
 	open.Protocol, open.Assignor, open.Eager = g.Protocol, g.Assignor, g.Eager()
 	for _, cause := range causes {
 		open.blame(cause)
 	}
 }
 
-func (r *Rebalance) touch(row *Row) {
+func (r *Rebalance) touch(row *Partition) {
 	if _, ok := r.owners[row]; !ok {
 		r.touched = append(r.touched, row)
 	}
@@ -139,23 +141,23 @@ func (r *Rebalance) touch(row *Row) {
 }
 
 // converged reports whether the broker has nothing left to ask of any member.
-func (g *Group) converged(p *Poll, seen []sighting) bool {
+func (g *Group) converged(p *input.Poll, seen []sighting) bool {
 	switch {
 	case !p.Protocol.HasEpochs():
-		return p.quiet()
-	case p.Protocol == ShareProtocol: // the broker calls it Stable throughout, and names no targets
+		return p.Quiet()
+	case p.Protocol == input.ShareProtocol: // the broker calls it Stable throughout, and names no targets
 		return len(seen) == 0 || p.Epoch == p.AssignmentEpoch && !slices.ContainsFunc(seen, func(s sighting) bool { return s.Behind && s.working() })
-	case p.Protocol == StreamsProtocol && p.quiet(): // a task that warms up may be short of its target for long
+	case p.Protocol == input.StreamsProtocol && p.Quiet(): // a task that warms up may be short of its target for long
 		return true
 	}
 	return len(seen) == 0 || p.Epoch == p.AssignmentEpoch && !slices.ContainsFunc(seen, func(s sighting) bool {
-		return s.Epoch != EpochAway && (s.Behind || !g.holdsExactly(s.Member, s.polled.Target))
+		return s.Epoch != input.EpochAway && (s.Behind || !g.holdsExactly(s.Member, s.polled.Target))
 	})
 }
 
 // settle closes the open rebalance once the broker and the members agree that
 // it is over.
-func (g *Group) settle(p *Poll, seen []sighting) {
+func (g *Group) settle(p *input.Poll, seen []sighting) {
 	open := g.Open()
 	if open == nil {
 		return
@@ -175,7 +177,7 @@ func (g *Group) settle(p *Poll, seen []sighting) {
 	}
 	for _, s := range seen {
 		leaving := s.Expired && s.InstanceID == "" // its goodbye is on its way
-		if leaving || s.Phase == Active && g.Protocol != ShareProtocol && !g.holdsExactly(s.Member, s.polled.Assigned) {
+		if leaving || s.Phase == Active && g.Protocol != input.ShareProtocol && !g.holdsExactly(s.Member, s.polled.Assigned) {
 			return
 		}
 	}
@@ -196,16 +198,16 @@ func (g *Group) awaitsOwners(open *Rebalance, seen []sighting) bool {
 			read[topic] = true
 		}
 	}
-	orphan := func(row *Row) bool { return row.Owner == nil && read[row.Topic] }
-	if g.State == StateNotReady && len(seen) > 0 {
+	orphan := func(row *Partition) bool { return row.Owner == nil && read[row.Topic] }
+	if g.State == input.StateNotReady && len(seen) > 0 {
 		return true // a new Streams application's internal topics are being made
 	}
 	if owned == 0 && len(read) > 0 {
 		// A share group is given a topic only once the broker has set up its state there.
-		return g.OffsetsAt == 0 || g.Protocol == ShareProtocol || slices.ContainsFunc(g.Rows, orphan)
+		return g.OffsetsAt == 0 || g.Protocol == input.ShareProtocol || slices.ContainsFunc(g.Partitions, orphan)
 	}
 	if open.ownersUnknown {
-		return slices.ContainsFunc(g.Rows, orphan)
+		return slices.ContainsFunc(g.Partitions, orphan)
 	}
 	return slices.ContainsFunc(open.touched, orphan)
 }
@@ -234,14 +236,14 @@ func (g *Group) close(r *Rebalance) {
 		// Only the part after the first look is counted.
 		r.end(pause{partitions: g.ownedByOutsiders(), stop: exactly(r.Start)}, exactly(r.End), g.now())
 	} else if r.ownersUnknown {
-		g.allowFor(r, len(g.Rows), r.Start)
+		g.allowFor(r, len(g.Partitions), r.Start)
 	}
-	slices.SortFunc(r.touched, func(a, b *Row) int { return a.Compare(b.TP) })
+	slices.SortFunc(r.touched, func(a, b *Partition) int { return a.Compare(b.TopicPartition) })
 	for _, row := range r.touched {
 		if from, to := r.owners[row], g.heir(row, r.Start); from != nil && to != nil && !to.SameAs(from) {
 			r.Moved++
 			if len(r.Moves) < keptMoves {
-				r.Moves = append(r.Moves, Move{row.TP, from.Label, to.Label})
+				r.Moves = append(r.Moves, Move{row.TopicPartition, from.Label, to.Label})
 			}
 		}
 	}
@@ -258,7 +260,7 @@ func (g *Group) awaitsDetail(r *Rebalance) bool {
 	if len(r.ended) > 0 && g.now()-r.End < 2*g.state.Setup.OffsetsInterval+time.Second {
 		return true
 	}
-	return g.now()-r.End < replayPatience && slices.ContainsFunc(r.touched, (*Row).awaitsReplay)
+	return g.now()-r.End < replayPatience && slices.ContainsFunc(r.touched, (*Partition).awaitsReplay)
 }
 
 // publishRebalance emits the event of the last rebalance once all is known of it,
@@ -284,9 +286,9 @@ func (g *Group) publishRebalance(now bool) {
 		source = Inferred
 	}
 	g.state.emit(Event{Type: EventRebalance, Group: g.Name, Source: source, Cost: &Cost{
-		Number: r.Number, Trigger: r.Trigger(), Start: Seconds(r.Start), Duration: Seconds(r.End - r.Start),
+		Number: r.Number, Trigger: r.Trigger(), Start: text.Seconds(r.Start), Duration: text.Seconds(r.End - r.Start),
 		Revoked: r.Revoked, Lost: r.Lost, Moved: r.Moved, Duplicates: r.Duplicates,
-		Paused: Seconds(r.paused.Likely), PausedMin: Seconds(r.paused.Min), PausedMax: Seconds(r.paused.Max),
-		WaitedFor: r.WaitedFor, Waited: Seconds(r.Waited), Partial: r.Partial, Members: members, Idle: idle,
+		Paused: text.Seconds(r.paused.Likely), PausedMin: text.Seconds(r.paused.Min), PausedMax: text.Seconds(r.paused.Max),
+		WaitedFor: r.WaitedFor, Waited: text.Seconds(r.Waited), Partial: r.Partial, Members: members, Idle: idle,
 	}})
 }

@@ -1,10 +1,14 @@
 package group
 
-import "slices"
+import (
+	"slices"
 
-func (g *Group) applyReport(r *Report) {
+	"partiscope/kafka/input"
+)
+
+func (g *Group) applyReport(r *input.Report) {
 	g.lastReportAt = g.now()
-	if r.Kind == ReportStarted {
+	if r.Kind == input.ReportStarted {
 		g.started(r)
 		return
 	}
@@ -17,15 +21,15 @@ func (g *Group) applyReport(r *Report) {
 		row.reportedAt = g.now()
 	}
 	switch r.Kind {
-	case ReportAssigned:
+	case input.ReportAssigned:
 		g.assigned(m, rows, r)
-	case ReportPresent:
+	case input.ReportPresent:
 		g.present(m, rows, r)
-	case ReportRevoking:
+	case input.ReportRevoking:
 		g.revoking(m, rows)
-	case ReportRevoked:
+	case input.ReportRevoked:
 		g.revoked(m, rows)
-	case ReportLost:
+	case input.ReportLost:
 		if g.pollTrouble != "" {
 			g.begin(causeBy(CauseCutOff, m))
 		}
@@ -33,49 +37,49 @@ func (g *Group) applyReport(r *Report) {
 		if m.Phase != Stopping {
 			g.setPhase(m, Joining)
 		}
-	case ReportStopping, ReportRestarting:
-		g.stopping(m, r.Kind == ReportRestarting)
-	case ReportStopped:
+	case input.ReportStopping, input.ReportRestarting:
+		g.stopping(m, r.Kind == input.ReportRestarting)
+	case input.ReportStopped:
 		g.stopped(m)
-	case ReportKilled:
+	case input.ReportKilled:
 		g.killed(m)
-	case ReportFailed:
+	case input.ReportFailed:
 		g.emitFor(m, Event{Type: EventFailed, Text: r.Error})
 		g.state.Notice, g.state.NoticeAt = m.Label+" failed: "+r.Error, g.now()
 		g.stopping(m, false)
-	case ReportFrozen, ReportThawed:
-		g.setFrozen(m, r.Kind == ReportFrozen)
-	case ReportStuck:
+	case input.ReportFrozen, input.ReportThawed:
+		g.setFrozen(m, r.Kind == input.ReportFrozen)
+	case input.ReportStuck:
 		g.stuck(m, rows, r)
-	case ReportOverrunning:
+	case input.ReportOverrunning:
 		g.setHung(m, &m.Overrunning, true)
-	case ReportReleased:
+	case input.ReportReleased:
 		g.released(m)
-	case ReportExpired:
+	case input.ReportExpired:
 		g.expired(m)
-	case ReportCommitRefused:
+	case input.ReportCommitRefused:
 		g.emitFor(m, Event{Type: EventCommitRefused, Reason: r.Error, Source: Reported})
-	case ReportCommitAccepted:
+	case input.ReportCommitAccepted:
 		g.emitFor(m, Event{Type: EventCommitAccepted, Source: Reported})
-	case ReportRedelivered:
+	case input.ReportRedelivered:
 		g.redelivered(m, rows, r)
-	case ReportAckRefused:
+	case input.ReportAckRefused:
 		g.emitFor(m, Event{Type: EventAckRefused, Reason: r.Error, Source: Reported})
-	case ReportRejoining:
+	case input.ReportRejoining:
 		g.rejoining(m)
-	case ReportSkipped, ReportDropped, ReportSkippedPoison:
+	case input.ReportSkipped, input.ReportDropped, input.ReportSkippedPoison:
 		g.dropped(m, rows, r)
-	case ReportSlowed:
+	case input.ReportSlowed:
 		m.Slow = true
 		g.emitFor(m, Event{Type: EventSlowed})
-	case ReportSpedUp:
+	case input.ReportSpedUp:
 		m.Slow = false
 		g.emitFor(m, Event{Type: EventSpedUp})
 	}
 	g.noteWaits()
 }
 
-func (g *Group) started(r *Report) {
+func (g *Group) started(r *input.Report) {
 	old := g.Member(r.Member)
 	timing := Timing{PollInterval: r.PollInterval, Session: r.Session, Heartbeat: r.Heartbeat, CommitInterval: r.CommitInterval, RecordLock: r.RecordLock}
 	if old != nil && old.Phase == Away && old.InstanceID == r.InstanceID {
@@ -97,7 +101,7 @@ func (g *Group) started(r *Report) {
 	g.addMember(m)
 }
 
-func (g *Group) assigned(m *Member, rows []*Row, r *Report) {
+func (g *Group) assigned(m *Member, rows []*Partition, r *input.Report) {
 	g.Generation = max(g.Generation, r.Generation)
 	if r.MemberID != m.ID {
 		for _, other := range g.Members {
@@ -118,7 +122,7 @@ func (g *Group) assigned(m *Member, rows []*Row, r *Report) {
 	g.announce(m, Reported)
 	g.assign(m, rows, Reported)
 	// What was kept for it and not given back has gone to others.
-	g.lose(m, without(m.Rows(), func(row *Row) bool { return row.Holding != Silent }), Inferred)
+	g.lose(m, without(m.OwnedPartitions(), func(row *Partition) bool { return row.Holding != Silent }), Inferred)
 	if m.Phase != Stopping && !m.releasing() {
 		g.setPhase(m, Active)
 	}
@@ -128,12 +132,12 @@ func (g *Group) assigned(m *Member, rows []*Row, r *Report) {
 }
 
 // present takes a member as having been in the group all along.
-func (g *Group) present(m *Member, rows []*Row, r *Report) {
+func (g *Group) present(m *Member, rows []*Partition, r *input.Report) {
 	g.Generation = max(g.Generation, r.Generation)
 	m.ID, m.reportedID, m.knownSince, m.announced = r.MemberID, g.now(), g.now(), true
 	g.setPhase(m, Active)
 	for _, row := range rows {
-		if g.Protocol == ShareProtocol {
+		if g.Protocol == input.ShareProtocol {
 			g.seat(row, append(row.Holders(), m))
 		} else {
 			g.hold(row, m, Owned)
@@ -153,12 +157,12 @@ func (g *Group) succeed(m *Member) {
 	old := g.predecessor(m)
 	switch {
 	case old == nil:
-	case g.Protocol == Consumer:
+	case g.Protocol == input.Consumer:
 		g.depart(old, CauseTimedOut, Inferred)
-		g.lose(old, old.Rows(), Inferred)
+		g.lose(old, old.OwnedPartitions(), Inferred)
 		g.setPhase(old, Gone)
 	default:
-		for _, row := range old.Rows() {
+		for _, row := range old.OwnedPartitions() {
 			g.hold(row, m, Silent)
 		}
 		m.announced, m.returning = old.announced, old.announced
@@ -186,7 +190,7 @@ func (g *Group) returned(m *Member, source Source) {
 	g.emitFor(m, Event{Type: EventReturned, Source: source})
 }
 
-func (g *Group) revoking(m *Member, rows []*Row) {
+func (g *Group) revoking(m *Member, rows []*Partition) {
 	if m.Phase == Evicted {
 		return
 	}
@@ -203,7 +207,7 @@ func (g *Group) revoking(m *Member, rows []*Row) {
 	g.revoke(m, rows, Reported)
 }
 
-func (g *Group) revoked(m *Member, rows []*Row) {
+func (g *Group) revoked(m *Member, rows []*Partition) {
 	if m.Phase == Stopping && m.InstanceID != "" {
 		g.silence(m)
 		return
@@ -211,7 +215,7 @@ func (g *Group) revoked(m *Member, rows []*Row) {
 	g.release(m, rows)
 	if m.Phase == Revoking {
 		// In a rolling restart a member can be eager under a cooperative assignor.
-		if g.Eager() || m.Mode == ModeEager {
+		if g.Eager() || m.Mode == input.ModeEager {
 			g.setPhase(m, Waiting)
 		} else {
 			g.setPhase(m, Active)
@@ -236,7 +240,7 @@ func (g *Group) stopped(m *Member) {
 		g.goSilent(m, Away, Reported)
 		return
 	}
-	g.lose(m, m.Rows(), Inferred)
+	g.lose(m, m.OwnedPartitions(), Inferred)
 	g.depart(m, CauseLeft, Reported)
 	g.setPhase(m, Gone)
 }

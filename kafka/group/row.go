@@ -3,6 +3,7 @@ package group
 import (
 	"time"
 
+	"partiscope/kafka/input"
 	"partiscope/kafka/verdict"
 )
 
@@ -26,9 +27,9 @@ const (
 	flashSpacing = 500 * time.Millisecond
 )
 
-// Row is one partition as one group sees it.
-type Row struct {
-	TP
+// Partition is one partition as one group sees it.
+type Partition struct {
+	input.TopicPartition
 	Owner   *Member
 	Holding Holding
 	// Sharers hold the partition too. That is usual in a share group, and otherwise the
@@ -50,18 +51,18 @@ type Row struct {
 	// Spans is the partition's recent past, oldest first.
 	Spans []Span
 
-	Committed Offset
-	Start     Offset
-	End       Offset
+	Committed input.Offset
+	Start     input.Offset
+	End       input.Offset
 	Problem   string
-	Share     ShareOffsets
+	Share     input.ShareOffsets
 	// Unsubscribed marks commits on a topic that no member reads.
 	Unsubscribed bool
 	// LagHistory has one sample a second, oldest first.
-	LagHistory []Offset
+	LagHistory []input.Offset
 
 	// FirstRead is the first offset that an in-process member processed.
-	FirstRead  Offset
+	FirstRead  input.Offset
 	Duplicates int64
 	// These mark recent offsets: those processed more than once, those committed past
 	// and not processed, those processed before an earlier one of their key, and
@@ -77,10 +78,10 @@ type Row struct {
 	position   int64         // one past the offset that its owner last processed
 	done       Runs          // the offsets processed, with the oldest gaps closed
 	origin     origin
-	doubt      Offset // dropped by a member whose commit of it was not answered
-	delivered  Offset // in a share group, the end less the lag
+	doubt      input.Offset // dropped by a member whose commit of it was not answered
+	delivered  input.Offset // in a share group, the end less the lag
 	progress   progress
-	ends       [keptEnds]Offset // in the slots of the group's readings
+	ends       [keptEnds]input.Offset // in the slots of the group's readings
 	commit     commitTrace
 	replay     *replay
 	work       workMeter
@@ -108,10 +109,10 @@ type Span struct {
 func (s Span) Consumed() bool { return s.Owner != nil && !s.Stalled }
 
 // Flashing reports whether the row is highlighted at that moment.
-func (r *Row) Flashing(now time.Duration) bool { return r.FlashFrom <= now && now < r.FlashUntil }
+func (r *Partition) Flashing(now time.Duration) bool { return r.FlashFrom <= now && now < r.FlashUntil }
 
 // hold is the one place where a row's owner and holding change.
-func (g *Group) hold(row *Row, owner *Member, holding Holding) {
+func (g *Group) hold(row *Partition, owner *Member, holding Holding) {
 	if row.Owner != owner {
 		if row.Owner != nil {
 			delete(row.Owner.rows, row)
@@ -119,8 +120,8 @@ func (g *Group) hold(row *Row, owner *Member, holding Holding) {
 		if owner != nil {
 			owner.rows[row] = struct{}{}
 		}
-		if owner != nil && g.judged() && g.Protocol != ShareProtocol {
-			g.judge.Assign(g.now(), verdict.TP(row.TP), owner.key())
+		if owner != nil && g.judged() && g.Protocol != input.ShareProtocol {
+			g.judge.Assign(g.now(), verdict.TopicPartition(row.TopicPartition), owner.key())
 		}
 	}
 	if row.Target == owner {
@@ -131,11 +132,11 @@ func (g *Group) hold(row *Row, owner *Member, holding Holding) {
 }
 
 // trace extends the row's timeline if what it shows has changed.
-func (g *Group) trace(row *Row) {
+func (g *Group) trace(row *Partition) {
 	span := Span{From: g.now()}
 	if row.Holding == Owned || row.Holding == Silent {
 		span.Owner, span.Stalled = row.Owner, row.Holding == Silent || row.Owner.Hung()
-		if g.Protocol == ShareProtocol {
+		if g.Protocol == input.ShareProtocol {
 			span.Others = len(row.Sharers)
 		}
 	}
@@ -155,7 +156,7 @@ func (g *Group) trace(row *Row) {
 	row.Spans = keepLast(append(row.Spans, span), keptSpans)
 }
 
-func (g *Group) flash(row *Row) {
+func (g *Group) flash(row *Partition) {
 	now := g.now()
 	row.RevokedAt = now
 	if g.lastFlash < now {
@@ -168,10 +169,10 @@ func (g *Group) flash(row *Row) {
 	row.FlashUntil = g.lastFlash + FlashLength
 }
 
-func partitionsOf(rows []*Row) Partitions {
-	partitions := Partitions{}
+func partitionsOf(rows []*Partition) input.Partitions {
+	partitions := input.Partitions{}
 	for _, row := range rows {
-		partitions.Add(row.TP)
+		partitions.Add(row.TopicPartition)
 	}
 	return partitions
 }

@@ -3,25 +3,28 @@ package group
 import (
 	"cmp"
 	"time"
+
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 )
 
 // Score adds up what all of a group's rebalances have cost. Its JSON form is a
 // public interface.
 type Score struct {
-	Group      string  `json:"group"`
-	Mode       Mode    `json:"mode"`
-	Assignor   string  `json:"assignor"`
-	Rebalances int     `json:"rebalances"`
-	Revoked    int     `json:"revoked"`
-	Lost       int     `json:"lost"`
-	Moved      int     `json:"moved"`
-	Paused     Seconds `json:"paused_partition_s"`
+	Group      string       `json:"group"`
+	Mode       input.Mode   `json:"mode"`
+	Assignor   string       `json:"assignor"`
+	Rebalances int          `json:"rebalances"`
+	Revoked    int          `json:"revoked"`
+	Lost       int          `json:"lost"`
+	Moved      int          `json:"moved"`
+	Paused     text.Seconds `json:"paused_partition_s"`
 	// Settling is the time spent rebalancing.
-	Settling   Seconds `json:"settle_s"`
-	PeakLag    int64   `json:"peak_lag"`
-	Duplicates int64   `json:"duplicates"`
-	Skipped    int64   `json:"skipped,omitempty"`
-	OutOfOrder int64   `json:"out_of_order,omitempty"`
+	Settling   text.Seconds `json:"settle_s"`
+	PeakLag    int64        `json:"peak_lag"`
+	Duplicates int64        `json:"duplicates"`
+	Skipped    int64        `json:"skipped,omitempty"`
+	OutOfOrder int64        `json:"out_of_order,omitempty"`
 }
 
 func (s *Score) add(r *Rebalance, now time.Duration) {
@@ -29,8 +32,8 @@ func (s *Score) add(r *Rebalance, now time.Duration) {
 	s.Revoked += r.Revoked
 	s.Lost += r.Lost
 	s.Moved += r.Moved
-	s.Paused += Seconds(r.Paused(now))
-	s.Settling += Seconds(r.Duration(now))
+	s.Paused += text.Seconds(r.Paused(now))
+	s.Settling += text.Seconds(r.Duration(now))
 }
 
 // Score is the group's score so far, with the rebalance under way.

@@ -1,13 +1,17 @@
 package group
 
-import "slices"
+import (
+	"slices"
+
+	"partiscope/kafka/input"
+)
 
 // This file counts the messages that are a playground group's to process. The producer's
 // own count will not do: it takes in other topics, and what came before the group began.
 
 // origin is the offset at which a group's part of a partition begins.
 type origin struct {
-	Offset
+	input.Offset
 	// sure is set once the group has committed, processed or skipped there. Until then
 	// the origin is the end of the log when the partition was first held.
 	sure bool
@@ -15,12 +19,12 @@ type origin struct {
 
 func (o *origin) reach(offset int64) {
 	if !o.sure || offset < o.N {
-		*o = origin{Known(offset), true}
+		*o = origin{input.Known(offset), true}
 	}
 }
 
 // noteOrigin takes the offsets that have just been read.
-func (r *Row) noteOrigin() {
+func (r *Partition) noteOrigin() {
 	switch {
 	case r.Committed.Known:
 		r.origin.reach(r.Committed.N)
@@ -32,7 +36,7 @@ func (r *Row) noteOrigin() {
 // Sent counts the messages in the group's partitions from where it began to read them.
 // Once it has caught up, that is what it has processed or skipped, less the duplicates.
 func (g *Group) Sent() (n int64) {
-	for _, row := range g.Rows {
+	for _, row := range g.Partitions {
 		if row.origin.Known {
 			n += max(row.End.N, row.processed, row.origin.N) - row.origin.N
 		}

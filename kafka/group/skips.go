@@ -1,6 +1,10 @@
 package group
 
-import "slices"
+import (
+	"slices"
+
+	"partiscope/kafka/input"
+)
 
 // This file counts the messages that a group has committed past without processing
 // them. A gap in the offsets alone proves nothing: another client may have read it,
@@ -13,27 +17,14 @@ const (
 	SkipReset     = "offsets reset"
 )
 
-// Reset is the broker's consent to new offsets for a group that has no members.
-type Reset struct {
-	Group string
-	Moves []OffsetMove
-}
-
-// OffsetMove is one partition's part of a Reset. With no commit, From is where the
-// group would have started.
-type OffsetMove struct {
-	TP
-	From, To int64
-}
-
-func (g *Group) applyReset(r *Reset) {
-	positions := make([]Position, len(r.Moves))
+func (g *Group) applyReset(r *input.Reset) {
+	positions := make([]input.Position, len(r.Moves))
 	for i, move := range r.Moves {
-		positions[i] = Position{move.TP, move.To}
+		positions[i] = input.Position{TopicPartition: move.TopicPartition, Offset: move.To}
 	}
 	g.state.emitPositions(Event{Type: EventReset, Group: g.Name}, positions)
 	for _, move := range r.Moves {
-		row := g.row(move.TP)
+		row := g.row(move.TopicPartition)
 		g.settleDoubt(row, move.From)
 		g.publishDuplicates(row)
 		row.position, row.lostIn = 0, nil
@@ -46,7 +37,7 @@ func (g *Group) applyReset(r *Reset) {
 
 // skip counts those of a run's messages that were neither processed nor skipped
 // before. It takes a nil member for a skip that is nobody's doing.
-func (g *Group) skip(m *Member, row *Row, run Run, reason string) {
+func (g *Group) skip(m *Member, row *Partition, run Run, reason string) {
 	for _, unread := range row.done.lacks(run) {
 		for _, fresh := range row.Skipped.lacks(unread) {
 			row.Skipped = row.Skipped.marked(fresh)
@@ -66,25 +57,25 @@ func (g *Group) skip(m *Member, row *Row, run Run, reason string) {
 }
 
 // dropped takes a member's word that it will never process a message.
-func (g *Group) dropped(m *Member, rows []*Row, r *Report) {
+func (g *Group) dropped(m *Member, rows []*Partition, r *input.Report) {
 	for _, row := range rows {
 		g.settleDoubt(row, r.Offset)
 		switch r.Kind {
-		case ReportSkipped:
+		case input.ReportSkipped:
 			g.skip(m, row, Run{r.Offset, r.Offset}, SkipCommitted)
-		case ReportSkippedPoison:
+		case input.ReportSkippedPoison:
 			g.skip(m, row, Run{r.Offset, r.Offset}, SkipPoison)
 		default:
-			row.doubt = Known(r.Offset)
+			row.doubt = input.Known(r.Offset)
 		}
 	}
 }
 
 // settleDoubt decides on a message whose commit was never answered, now that the
 // group is known to read on from next.
-func (g *Group) settleDoubt(row *Row, next int64) {
+func (g *Group) settleDoubt(row *Partition, next int64) {
 	doubt := row.doubt
-	row.doubt = Offset{}
+	row.doubt = input.Offset{}
 	if doubt.Known && next > doubt.N {
 		g.skip(nil, row, Run{doubt.N, doubt.N}, SkipCommitted)
 	}
@@ -98,7 +89,7 @@ func (g *Group) settleDoubts() {
 	if g.Redelivered > 0 && !g.Setup.CommitFirst || g.Setup.Shares() {
 		g.noteGivenUp()
 	}
-	for _, row := range g.Rows {
+	for _, row := range g.Partitions {
 		if row.doubt.Known && row.Holding != Owned && row.Committed.N > row.doubt.N {
 			g.settleDoubt(row, row.Committed.N)
 		}
@@ -106,7 +97,7 @@ func (g *Group) settleDoubts() {
 }
 
 // noteDone marks an offset as processed, and reports whether it was so already.
-func (g *Group) noteDone(row *Row, offset int64) (again bool) {
+func (g *Group) noteDone(row *Partition, offset int64) (again bool) {
 	g.settleDoubt(row, offset)
 	if row.done.Has(offset) {
 		row.Repeated = row.Repeated.marked(Run{offset, offset})

@@ -1,8 +1,14 @@
+// Package group is the reducer: State.Apply turns inputs into a picture of each consumer
+// group, and into events. It has no clock and does no I/O, so the same inputs always give
+// the same result.
 package group
 
 import (
 	"slices"
 	"time"
+
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 )
 
 // How much history a State keeps, so that its memory stays flat.
@@ -23,16 +29,16 @@ type State struct {
 	// Now is the time of the newest input.
 	Now time.Duration
 	// Setup is that of the first group, and Groups are in order of arrival.
-	Setup  Setup
+	Setup  input.Setup
 	Groups []*Group
 	// Fleet is set, and Groups empty, while many groups are watched.
 	Fleet *Fleet
 	// Readers are those that run, oldest first, and Logs the playground's
 	// partitions in order.
 	Readers []*Reader
-	Logs    []PartitionOffsets
+	Logs    []input.PartitionOffsets
 	// Cue is where the scenario stands, or nil if there is none.
-	Cue *Cue
+	Cue *input.Cue
 	// Talks are the recent stretches in which a caption waited and nothing happened.
 	Talks []Stretch
 
@@ -55,70 +61,18 @@ type State struct {
 	// waitingSince is when the scenario last began to wait for the user.
 	waitingSince time.Duration
 	// typedUpTo is one past the newest typed message told of on each partition.
-	typedUpTo map[TP]int64
+	typedUpTo map[input.TopicPartition]int64
 	// fleetSize and fleetInterval are set if the State is that of one group in a Fleet.
 	fleetSize     int
 	fleetInterval time.Duration
 }
 
 // Apply reduces one input and returns the events it gave rise to.
-func (s *State) Apply(in Input) []Event {
+func (s *State) Apply(in input.Timed) []Event {
 	s.Now = max(s.Now, in.At)
 	s.fresh = nil
-	switch {
-	case s.applyToFleet(in):
-	case in.Scope != nil:
-		s.applyScope(*in.Scope)
-	case in.Setup != nil:
-		s.applySetup(*in.Setup)
-	case in.Report != nil:
-		if g := s.Group(in.Report.Group); g != nil {
-			g.applyReport(in.Report)
-			g.listReport(in.Report)
-		}
-	case in.Traffic != nil:
-		s.applyTraffic(in.Traffic)
-	case in.Notice != nil:
-		s.Notice, s.NoticeAt = in.Notice.Text, s.Now
-		s.emit(Event{Type: EventNotice, Text: in.Notice.Text})
-	case in.Poll != nil:
-		if g := s.Group(in.Poll.Group); g != nil {
-			first := g.lastPoll == nil
-			g.applyPoll(in.Poll)
-			g.followPoll()
-			if first && s.Setup.Watching() {
-				g.introduce()
-			}
-		}
-	case in.Reading != nil:
-		s.applyReading(in.Reading)
-	case in.Deleted != nil:
-		s.emitPositions(Event{Type: EventDeleted}, in.Deleted.Starts)
-	case in.Reset != nil:
-		if g := s.Group(in.Reset.Group); g != nil {
-			g.applyReset(in.Reset)
-		}
-	case in.Cue != nil:
-		s.applyCue(in.Cue)
-	case in.Offsets != nil && in.Offsets.Group == "":
-		s.Logs = in.Offsets.Partitions
-	case in.Offsets != nil:
-		if g := s.Group(in.Offsets.Group); g != nil {
-			g.applyOffsets(in.Offsets)
-			g.settleDoubts()
-		}
-	case in.Trouble != nil:
-		if g := s.Group(in.Trouble.Group); g != nil {
-			g.applyTrouble(in.Trouble)
-		}
-	case in.Wire != nil:
-		if g := s.Group(in.Wire.Group); g != nil {
-			g.applyWire(in.Wire)
-		}
-	case in.Beats != nil:
-		if g := s.Group(in.Beats.Group); g != nil {
-			g.applyBeats(in.Beats)
-		}
+	if !s.applyToFleet(in.Input) {
+		s.dispatch(in.Input)
 	}
 	for _, g := range s.Groups {
 		g.followRebalance()
@@ -128,12 +82,69 @@ func (s *State) Apply(in Input) []Event {
 	return s.fresh
 }
 
+func (s *State) dispatch(in input.Input) {
+	switch in := in.(type) {
+	case *input.Scope:
+		s.applyScope(*in)
+	case *input.Setup:
+		s.applySetup(*in)
+	case *input.Report:
+		if g := s.Group(in.Group); g != nil {
+			g.applyReport(in)
+			g.listReport(in)
+		}
+	case *input.Traffic:
+		s.applyTraffic(in)
+	case *input.Notice:
+		s.Notice, s.NoticeAt = in.Text, s.Now
+		s.emit(Event{Type: EventNotice, Text: in.Text})
+	case *input.Poll:
+		if g := s.Group(in.Group); g != nil {
+			first := g.lastPoll == nil
+			g.applyPoll(in)
+			g.followPoll()
+			if first && s.Setup.Watching() {
+				g.introduce()
+			}
+		}
+	case *input.Reading:
+		s.applyReading(in)
+	case *input.Deleted:
+		s.emitPositions(Event{Type: EventDeleted}, in.Starts)
+	case *input.Reset:
+		if g := s.Group(in.Group); g != nil {
+			g.applyReset(in)
+		}
+	case *input.Cue:
+		s.applyCue(in)
+	case *input.Offsets:
+		if in.Group == input.NoGroup {
+			s.Logs = in.Partitions
+		} else if g := s.Group(in.Group); g != nil {
+			g.applyOffsets(in)
+			g.settleDoubts()
+		}
+	case *input.Trouble:
+		if g := s.Group(in.Group); g != nil {
+			g.applyTrouble(in)
+		}
+	case *input.Wire:
+		if g := s.Group(in.Group); g != nil {
+			g.applyWire(in)
+		}
+	case *input.Beats:
+		if g := s.Group(in.Group); g != nil {
+			g.applyBeats(in)
+		}
+	}
+}
+
 // Finish returns the events that were being held back for more detail. Call it
 // once, after the last input.
 func (s *State) Finish() []Event {
 	s.fresh = nil
 	for _, g := range s.Groups {
-		for _, row := range g.Rows {
+		for _, row := range g.Partitions {
 			g.publishDuplicates(row)
 		}
 		g.publishRebalance(true)
@@ -168,13 +179,13 @@ func (s *State) Group(name string) *Group {
 // Main returns the first group, or nil before the first input.
 func (s *State) Main() *Group { return s.Group(s.Setup.Group) }
 
-func (s *State) addGroup(setup Setup) *Group {
+func (s *State) addGroup(setup input.Setup) *Group {
 	g := newGroup(s, setup)
 	s.Groups = append(s.Groups, g)
 	return g
 }
 
-func (s *State) applySetup(setup Setup) {
+func (s *State) applySetup(setup input.Setup) {
 	if setup.Watching() {
 		*s = State{Now: s.Now, Setup: setup, TellsWire: s.TellsWire} // nothing of another group carries over
 		s.addGroup(setup)
@@ -198,9 +209,9 @@ func (s *State) applySetup(setup Setup) {
 	switch {
 	case fresh:
 		g.Protocol, g.Assignor = setup.Mode.Protocol(), setup.Assignor
-		s.emit(setup.event())
+		s.emit(setupEvent(setup))
 	case g == s.Groups[0] && setup.Rate != before.Rate:
-		s.emit(Event{Type: EventRate, Topic: setup.event().Topic, Rate: &setup.Rate})
+		s.emit(Event{Type: EventRate, Topic: setupEvent(setup).Topic, Rate: &setup.Rate})
 	}
 	g.noteRoll(before.Roll)
 	if !fresh && setup.Zeroed != before.Zeroed {
@@ -221,7 +232,7 @@ func (s *State) applySetup(setup Setup) {
 	}
 }
 
-func (s Setup) event() Event {
+func setupEvent(s input.Setup) Event {
 	e := Event{Type: EventSetup, Group: s.Group, Topics: s.Topics, Broker: s.Broker, Mode: s.Mode, Assignor: s.Assignor}
 	if len(s.Topics) > 0 {
 		e.Topic = s.Topics[0]
@@ -230,7 +241,7 @@ func (s Setup) event() Event {
 }
 
 func (s *State) emit(e Event) {
-	e.At, e.nameGroup = Seconds(s.Now), len(s.Groups) > 1
+	e.At, e.nameGroup = text.Seconds(s.Now), len(s.Groups) > 1
 	if !s.Setup.Began.IsZero() {
 		e.Time = s.Setup.Began.Add(s.Now).Truncate(time.Millisecond)
 	}

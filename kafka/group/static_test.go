@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // staticLife plays member A of a static KIP-848 group, beside a steady B.
@@ -14,8 +15,8 @@ type staticLife struct {
 	epoch int32
 }
 
-func (s *staticLife) reports(kind group.ReportKind, id string, partitions ...int32) {
-	s.feed(group.Input{Report: &group.Report{Group: "g", Member: "A", Kind: kind, InstanceID: "a", MemberID: id, Partitions: of(partitions...)}})
+func (s *staticLife) reports(kind input.ReportKind, id string, partitions ...int32) {
+	s.feed(input.Timed{Input: &input.Report{Group: "g", Member: "A", Kind: kind, InstanceID: "a", MemberID: id, Partitions: of(partitions...)}})
 }
 
 // listedAs describes the group with A under that id, if any. B's host changes, so that each reply is news.
@@ -23,29 +24,29 @@ func (s *staticLife) listedAs(asked time.Duration, id string, epoch int32) {
 	s.epoch++
 	other := listed("B", 1, 2)
 	other.Epoch, other.Host = 1, fmt.Sprint("/10.0.1.", s.epoch)
-	members := []group.PolledMember{other}
+	members := []input.PolledMember{other}
 	if id != "" {
-		members = append(members, group.PolledMember{ID: id, ClientID: "A", InstanceID: "a", Topics: []string{"t"}, Assigned: of(0), Epoch: epoch})
+		members = append(members, input.PolledMember{ID: id, ClientID: "A", InstanceID: "a", Topics: []string{"t"}, Assigned: of(0), Epoch: epoch})
 	}
-	s.feed(group.Input{Poll: &group.Poll{
-		Group: "g", Asked: asked, State: group.StateStable, Protocol: group.Consumer, ProtocolType: "consumer", Assignor: "uniform",
+	s.feed(input.Timed{Input: &input.Poll{
+		Group: "g", Asked: asked, State: input.StateStable, Protocol: input.Consumer, ProtocolType: "consumer", Assignor: "uniform",
 		Epoch: 1, AssignmentEpoch: 1, Members: members,
 	}})
 }
 
 func newStaticLife(t *testing.T) *staticLife {
-	s := &staticLife{script: playing(t, group.ModeStatic, "uniform")}
-	s.reports(group.ReportStarted, "")
-	s.reports(group.ReportAssigned, "life-0", 0)
+	s := &staticLife{script: playing(t, input.ModeStatic, "uniform")}
+	s.reports(input.ReportStarted, "")
+	s.reports(input.ReportAssigned, "life-0", 0)
 	s.listedAs(s.after(ms).now, "life-0", 1)
 	return s
 }
 
 func (s *staticLife) goesAway(id string) {
-	s.reports(group.ReportRestarting, id)
-	s.reports(group.ReportStopped, id)
-	s.listedAs(s.after(time.Second).now, id, group.EpochAway)
-	s.reports(group.ReportStarted, "")
+	s.reports(input.ReportRestarting, id)
+	s.reports(input.ReportStopped, id)
+	s.listedAs(s.after(time.Second).now, id, input.EpochAway)
+	s.reports(input.ReportStarted, "")
 }
 
 func TestAReplyFromBeforeAnAssignmentEvictsNobody(t *testing.T) {
@@ -53,7 +54,7 @@ func TestAReplyFromBeforeAnAssignmentEvictsNobody(t *testing.T) {
 	s.goesAway("life-0")
 	asked := s.after(ms).now
 	s.after(ms)
-	s.reports(group.ReportAssigned, "life-1", 0)
+	s.reports(input.ReportAssigned, "life-1", 0)
 	s.listedAs(asked, "", 0) // its old session had just ended
 	s.listedAs(s.after(ms).now, "life-1", 1)
 	s.want("its status", s.Main().Member("A").Status(), "consuming")
@@ -73,8 +74,8 @@ func TestARestartCountsOnceThoughItsReportsComeBeforeThePolls(t *testing.T) {
 		work()
 		old := fmt.Sprint("life-", life)
 		s.goesAway(old)
-		s.listedAs(s.after(ms).now, old, group.EpochAway)
-		s.reports(group.ReportAssigned, fmt.Sprint("life-", life+1), 0)
+		s.listedAs(s.after(ms).now, old, input.EpochAway)
+		s.reports(input.ReportAssigned, fmt.Sprint("life-", life+1), 0)
 	}
 	work()
 	s.want("findings", s.told(group.EventFinding), []string(nil))

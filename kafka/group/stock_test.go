@@ -7,13 +7,14 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // stock is a model of a classic group with stock timings, moved a second at a time.
 // Its rebalances are instant, and share the partitions out in runs.
 type stock struct {
 	*script
-	protocol group.Protocol
+	protocol input.Protocol
 	assignor string
 	logs     []*stockLog
 	pods     []*pod
@@ -39,14 +40,14 @@ type stockLog struct {
 }
 
 type pod struct {
-	group.PolledMember
+	input.PolledMember
 	commitEvery, speed int64
 	age                int64
 	hung               bool
 }
 
 func newStock(t *testing.T, pods, partitions int) *stock {
-	s := &stock{script: newScript(t, group.Setup{Interval: time.Second, OffsetsInterval: time.Second}), protocol: group.Classic, assignor: "range", watch: func() {}}
+	s := &stock{script: newScript(t, input.Setup{Interval: time.Second, OffsetsInterval: time.Second}), protocol: input.Classic, assignor: "range", watch: func() {}}
 	for range partitions {
 		s.logs = append(s.logs, &stockLog{end: 100, read: 100, committed: 100, rate: 10})
 	}
@@ -148,27 +149,27 @@ func (s *stock) pass(seconds int) {
 func (s *stock) run(seconds int) {
 	for range seconds {
 		s.pass(1)
-		poll := &group.Poll{Group: "g", Asked: s.now, State: group.StateEmpty, Protocol: s.protocol, ProtocolType: "consumer"}
+		poll := &input.Poll{Group: "g", Asked: s.now, State: input.StateEmpty, Protocol: s.protocol, ProtocolType: "consumer"}
 		for _, p := range s.pods {
-			poll.State, poll.Assignor, poll.Members = group.StateStable, s.assignor, append(poll.Members, p.PolledMember)
+			poll.State, poll.Assignor, poll.Members = input.StateStable, s.assignor, append(poll.Members, p.PolledMember)
 		}
 		if s.state != "" {
 			poll.State, poll.Assignor = s.state, ""
 		}
-		s.feed(group.Input{Poll: poll})
+		s.feed(input.Timed{Input: poll})
 		s.watch()
 
-		offsets := &group.Offsets{Group: "g", Asked: s.now}
+		offsets := &input.Offsets{Group: "g", Asked: s.now}
 		for i, log := range s.logs {
-			tp := group.TP{Topic: "t", Partition: int32(i)}
-			offsets.Partitions = append(offsets.Partitions, group.PartitionOffsets{
-				TP: tp, Committed: group.Offset{N: log.committed, Known: log.committed >= 0}, Start: group.Known(log.start), End: group.Known(log.end),
+			tp := input.TopicPartition{Topic: "t", Partition: int32(i)}
+			offsets.Partitions = append(offsets.Partitions, input.PartitionOffsets{
+				TopicPartition: tp, Committed: input.Offset{N: log.committed, Known: log.committed >= 0}, Start: input.Known(log.start), End: input.Known(log.end),
 			})
 			if log.stable > 0 {
-				offsets.Stable = append(offsets.Stable, group.Position{TP: tp, Offset: log.stable})
+				offsets.Stable = append(offsets.Stable, input.Position{TopicPartition: tp, Offset: log.stable})
 			}
 		}
-		s.after(ms).feed(group.Input{Offsets: offsets})
+		s.after(ms).feed(input.Timed{Input: offsets})
 		s.watch()
 		s.now -= ms
 	}

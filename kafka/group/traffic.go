@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"partiscope/kafka/input"
 )
 
 // Delivery is a message with what became of it.
 type Delivery struct {
-	Message
+	input.Message
 	At time.Duration
 	// Arrival is that of the member that processed it.
 	Arrival int
@@ -20,7 +22,7 @@ type Delivery struct {
 
 // Typed is a message that the user typed, with who has processed it.
 type Typed struct {
-	Message
+	input.Message
 	// At is when it was sent or last processed.
 	At time.Duration
 	// By has the latest delivery in each group and to each reader.
@@ -34,7 +36,7 @@ type replay struct {
 	count       int64
 }
 
-func (s *State) applyTraffic(t *Traffic) {
+func (s *State) applyTraffic(t *input.Traffic) {
 	s.Produced += int64(t.Produced)
 	for _, message := range t.Sent {
 		if message.Poison {
@@ -52,10 +54,10 @@ func (s *State) applyTraffic(t *Traffic) {
 	}
 }
 
-func (s *State) poisoned(message Message) {
+func (s *State) poisoned(message input.Message) {
 	for _, g := range s.Groups {
-		if row := g.Row(message.TP); row != nil || slices.Contains(g.Setup.Topics, message.Topic) {
-			row = g.row(message.TP)
+		if row := g.Partition(message.TopicPartition); row != nil || slices.Contains(g.Setup.Topics, message.Topic) {
+			row = g.row(message.TopicPartition)
 			row.Poison = row.Poison.marked(Run{message.Offset, message.Offset})
 		}
 	}
@@ -65,17 +67,17 @@ func (s *State) poisoned(message Message) {
 // typed returns the record of a typed message, telling of it the first time: a
 // member can have the message before the producer has its acknowledgement. It
 // returns nil for one that is no longer held.
-func (s *State) typed(message Message) *Typed {
-	if at := slices.IndexFunc(s.Typed, func(t Typed) bool { return t.TP == message.TP && t.Offset == message.Offset }); at >= 0 {
+func (s *State) typed(message input.Message) *Typed {
+	if at := slices.IndexFunc(s.Typed, func(t Typed) bool { return t.TopicPartition == message.TopicPartition && t.Offset == message.Offset }); at >= 0 {
 		return &s.Typed[at]
 	}
-	if message.Offset < s.typedUpTo[message.TP] {
+	if message.Offset < s.typedUpTo[message.TopicPartition] {
 		return nil
 	}
 	if s.typedUpTo == nil {
-		s.typedUpTo = map[TP]int64{}
+		s.typedUpTo = map[input.TopicPartition]int64{}
 	}
-	s.typedUpTo[message.TP] = message.Offset + 1
+	s.typedUpTo[message.TopicPartition] = message.Offset + 1
 	message.Group, message.Member, message.DeliveryCount = "", "", 0
 	s.Typed = keepLast(append(s.Typed, Typed{Message: message, At: s.Now}), keptTyped)
 	s.emit(Event{Type: EventSent, Topic: message.Topic, Record: recordOf(message)})
@@ -95,22 +97,22 @@ func (s *State) deliver(d Delivery) {
 	}
 }
 
-func recordOf(message Message) *Record {
+func recordOf(message input.Message) *Record {
 	return &Record{Partition: message.Partition, Offset: message.Offset, Key: message.Key, Value: message.Value}
 }
 
-func (g *Group) process(message Message) {
+func (g *Group) process(message input.Message) {
 	m := g.Member(message.Member)
 	if m == nil {
 		return
 	}
-	s, row := g.state, g.row(message.TP)
+	s, row := g.state, g.row(message.TopicPartition)
 	delivery := Delivery{Message: message, At: s.Now, Arrival: m.Arrival, Duplicate: g.noteDone(row, message.Offset)}
 	g.Processed++
 	m.Processed++
 	row.work.countMessage(s.Now)
 	row.origin.reach(message.Offset)
-	row.FirstRead = cmp.Or(row.FirstRead, Known(message.Offset))
+	row.FirstRead = cmp.Or(row.FirstRead, input.Known(message.Offset))
 	// An expired member finishes its message while the next owner is reading on.
 	if !m.Expired {
 		row.position = message.Offset + 1
@@ -136,7 +138,7 @@ func (g *Group) process(message Message) {
 	}
 }
 
-func (g *Group) countDuplicate(m *Member, row *Row, offset int64) {
+func (g *Group) countDuplicate(m *Member, row *Partition, offset int64) {
 	g.Duplicates++
 	m.Duplicates++
 	row.Duplicates++
@@ -155,7 +157,7 @@ func (g *Group) countDuplicate(m *Member, row *Row, offset int64) {
 	row.replay.count++
 }
 
-func (g *Group) publishDuplicates(row *Row) {
+func (g *Group) publishDuplicates(row *Partition) {
 	if r := row.replay; r != nil {
 		row.replay = nil
 		g.emitFor(r.member, Event{
@@ -166,6 +168,6 @@ func (g *Group) publishDuplicates(row *Row) {
 }
 
 // awaitsReplay reports whether the row's owner may yet process duplicates.
-func (r *Row) awaitsReplay() bool {
+func (r *Partition) awaitsReplay() bool {
 	return r.Owner != nil && r.Owner.Local && max(r.position, r.Committed.N) < r.processed
 }

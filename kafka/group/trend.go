@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"partiscope/kafka/input"
 	"partiscope/kafka/verdict"
 )
 
@@ -36,7 +37,7 @@ type progress struct {
 
 const markerLag = verdict.MarkerLag
 
-func (p *progress) record(now time.Duration, row *Row) {
+func (p *progress) record(now time.Duration, row *Partition) {
 	if !row.End.Known {
 		return
 	}
@@ -114,7 +115,7 @@ type Outlook struct {
 }
 
 // Outlook estimates where the partition's lag is heading.
-func (r *Row) Outlook() Outlook {
+func (r *Partition) Outlook() Outlook {
 	var o Outlook
 	p, lag := &r.progress, r.Lag()
 	o.Inflow, o.InflowKnown = p.inflow()
@@ -150,7 +151,7 @@ func (r *Row) Outlook() Outlook {
 }
 
 // newlyOwned reports whether the owner has yet to have a fair chance to commit.
-func (r *Row) newlyOwned() bool {
+func (r *Partition) newlyOwned() bool {
 	const fairChance = 15 * time.Second
 	return r.Holding == Owned && !r.Adopted && r.progress.latest.at-r.Since < max(fairChance, 2*r.progress.lastWait)
 }
@@ -179,7 +180,7 @@ func (p *progress) behind(inflow float64) Estimate {
 }
 
 // OutlookOf sums the rates of rows, and takes the worst of their times.
-func OutlookOf(rows []*Row) Outlook {
+func OutlookOf(rows []*Partition) Outlook {
 	var sum Outlook
 	for _, row := range rows {
 		o := row.Outlook()
@@ -200,11 +201,11 @@ func OutlookOf(rows []*Row) Outlook {
 // then that of the total's floor, from one half of the last minute to the other.
 func (g *Group) Outlook() Outlook {
 	const half = readingGap * keptReadings / 2
-	o := OutlookOf(g.Rows)
-	if !slices.ContainsFunc(g.Rows, func(row *Row) bool { return row.Lag().N > markerLag && !row.Outlook().TrendKnown }) {
+	o := OutlookOf(g.Partitions)
+	if !slices.ContainsFunc(g.Partitions, func(row *Partition) bool { return row.Lag().N > markerLag && !row.Outlook().TrendKnown }) {
 		return o
 	}
-	var floors [2]Offset // the later half's first
+	var floors [2]input.Offset // the later half's first
 	for _, sample := range slices.Backward(g.LagHistory) {
 		i := (g.OffsetsAt - sample.At) / half
 		if int(i) >= len(floors) {
@@ -222,7 +223,7 @@ func (g *Group) Outlook() Outlook {
 }
 
 // LagOf adds up the lag of rows.
-func LagOf(rows []*Row) Total {
+func LagOf(rows []*Partition) Total {
 	var total Total
 	for _, row := range rows {
 		total.add(row.Lag())

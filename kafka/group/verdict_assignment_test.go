@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 func quiet(partitions int) func(int64) []at {
@@ -11,23 +12,23 @@ func quiet(partitions int) func(int64) []at {
 }
 
 func TestPartitionWithNoOwner(t *testing.T) {
-	s := newScript(t, group.Setup{})
+	s := newScript(t, input.Setup{})
 	s.live(13, pair, func(int64) []at { return []at{{0, 0}, {0, 0}, {5, 12}} })
 	s.want("findings", s.findings(), []string{"t-2 has had no owner for at least 12 s. The group is Stable with 2 members, and 7 messages wait there."})
 }
 
 func TestRecordsWithNoCommitAreNotZero(t *testing.T) {
-	s := newScript(t, group.Setup{})
+	s := newScript(t, input.Setup{})
 	s.live(13, pair, func(int64) []at { return []at{{0, 0}, {0, 0}, {-1, 10}, {-1, 10}, {-1, 10}} })
 	s.wantFinding("they have 30 records, none committed")
 }
 
 func TestNoMembers(t *testing.T) {
-	s := newScript(t, group.Setup{})
+	s := newScript(t, input.Setup{})
 	s.live(200, nil, func(second int64) []at { return []at{flowing(second, 10, 10, 60)} })
 	s.want("with commits advancing", []any{s.Main().SelfAssigned(), s.told(group.EventFinding, group.EventLeapt)}, []any{true, []string{}})
 
-	s = newScript(t, group.Setup{})
+	s = newScript(t, input.Setup{})
 	s.live(80, nil, func(second int64) []at { return []at{{0, 100 + second}} })
 	s.wantVerdicts("with none", "1 warning no_owner/no_members 0")
 	s.live(30, nil, func(second int64) []at { return []at{{1, 100 + second}} })
@@ -56,8 +57,8 @@ func TestATopicThatLosesItsLastSubscriber(t *testing.T) {
 }
 
 func TestIdleMember(t *testing.T) {
-	s := newScript(t, group.Setup{})
-	s.live(2, []group.PolledMember{listed("a", 0), listed("b", 1), listed("c", 2), listed("d")}, quiet(3))
+	s := newScript(t, input.Setup{})
+	s.live(2, []input.PolledMember{listed("a", 0), listed("b", 1), listed("c", 2), listed("d")}, quiet(3))
 	s.want("findings", s.findings(), []string{"1 member idle. d got nothing. d subscribes to t, with 3 partitions for 4 members."})
 	s.wantVerdicts("a standby", "1 info idle/")
 }
@@ -65,32 +66,32 @@ func TestIdleMember(t *testing.T) {
 func TestAMemberWithNothingToReadInAGroupWithNoRows(t *testing.T) {
 	typo, pattern, none := listed("a"), listed("a"), listed("a")
 	typo.Topics, pattern.Topics, pattern.Pattern, none.Topics = []string{"odrers"}, nil, "x.*", nil
-	for says, m := range map[string]group.PolledMember{"subscribes to odrers": typo, "subscribes to the pattern x.*": pattern, "names no topic": none} {
-		s := newScript(t, group.Setup{})
-		s.live(2, []group.PolledMember{m}, quiet(0))
+	for says, m := range map[string]input.PolledMember{"subscribes to odrers": typo, "subscribes to the pattern x.*": pattern, "names no topic": none} {
+		s := newScript(t, input.Setup{})
+		s.live(2, []input.PolledMember{m}, quiet(0))
 		s.wantFinding("a got nothing. a " + says + ", and no such partition can be seen.")
 	}
 }
 
 func TestSkew(t *testing.T) {
-	s := newScript(t, group.Setup{})
-	s.live(2, []group.PolledMember{listed("a", 0, 1, 2, 3), listed("b", 4)}, quiet(5))
+	s := newScript(t, input.Setup{})
+	s.live(2, []input.PolledMember{listed("a", 0, 1, 2, 3), listed("b", 4)}, quiet(5))
 	s.want("of partitions", s.findings(), []string{"Partitions are shared unevenly. a has 4 partitions and b has 1."})
 
-	s = newScript(t, group.Setup{})
+	s = newScript(t, input.Setup{})
 	s.live(40, pair, func(second int64) []at { return []at{flowing(second, 10, 10, 1), flowing(second, 200, 200, 1)} })
 	s.want("of traffic", s.findings(), []string{"b gets far more than its share of messages. Its partitions receive about 200 a second, and the other members' 10 each."})
 }
 
 func TestAPartitionWithTwoHolders(t *testing.T) {
-	s := newScript(t, group.Setup{})
-	s.live(3, []group.PolledMember{listed("a", 0, 1), listed("b", 0, 2)}, quiet(3))
+	s := newScript(t, input.Setup{})
+	s.live(3, []input.PolledMember{listed("a", 0, 1), listed("b", 0, 2)}, quiet(3))
 	g := s.Main()
-	s.want("held", []any{g.Member("a").Partitions(), g.Member("b").Partitions(), len(g.Rows[0].Holders()), len(g.Rebalances)}, []any{of(0, 1), of(0, 2), 2, 0})
+	s.want("held", []any{g.Member("a").Partitions(), g.Member("b").Partitions(), len(g.Partitions[0].Holders()), len(g.Rebalances)}, []any{of(0, 1), of(0, 2), 2, 0})
 	s.wantVerdicts("findings", "1 warning shared/double_assignment 0")
-	s.live(5, []group.PolledMember{listed("a", 0, 1), listed("b", 2)}, quiet(3))
+	s.live(5, []input.PolledMember{listed("a", 0, 1), listed("b", 2)}, quiet(3))
 	s.wantVerdicts("once it is mended", "1 cleared")
-	s.want("holders", len(g.Rows[0].Holders()), 1)
+	s.want("holders", len(g.Partitions[0].Holders()), 1)
 }
 
 func TestAMemberThatHoldsWhatItDidNotSubscribeTo(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 func TestAStreamsProcessThatStopsIsNotSaidToHaveCrashed(t *testing.T) {
@@ -94,11 +95,11 @@ func TestAShutdownNeitherRevivesAStormNorHidesBehindOne(t *testing.T) {
 
 func TestAMemberThatSaidItWasAwayIsNotSaidToHaveCrashed(t *testing.T) {
 	s := newStock(t, 3, 6)
-	s.protocol = group.Consumer
+	s.protocol = input.Consumer
 	c := s.pod("c")
 	c.InstanceID = "c"
 	s.run(22)
-	c.Epoch = group.EpochAway
+	c.Epoch = input.EpochAway
 	s.crash("c")
 	s.run(10)
 	s.want("reason", s.last(group.EventSilence).Reason, "timed out")

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // slowTraffic is a group whose members have had no chance to show how fast they are.
@@ -97,8 +98,8 @@ func TestOnlyASymptomAtTheFirstLookMayBeOlder(t *testing.T) {
 func TestAPartitionThatWasNeverReadHasNoOpenTransaction(t *testing.T) {
 	s := newStock(t, 1, 1)
 	s.run(100)
-	s.feed(group.Input{Offsets: &group.Offsets{Group: "g", Asked: s.now, Partitions: []group.PartitionOffsets{
-		{TP: group.TP{Topic: "t", Partition: 1}, Committed: group.Known(0)}, // its leader gave no end
+	s.feed(input.Timed{Input: &input.Offsets{Group: "g", Asked: s.now, Partitions: []input.PartitionOffsets{
+		{TopicPartition: input.TopicPartition{Topic: "t", Partition: 1}, Committed: input.Known(0)}, // its leader gave no end
 	}}})
 	s.wantVerdicts("findings")
 }
@@ -113,7 +114,7 @@ func TestAStormCountsTheRebalanceUnderWay(t *testing.T) {
 	}
 	s.run(5)
 	s.wantFinding("That made 6 rebalances, and paused")
-	s.state = group.StatePreparing
+	s.state = input.StatePreparing
 	s.run(2)
 	s.wantFinding("That made 7 rebalances, and paused")
 	s.wantFinding("before the one that is under way.")
@@ -127,7 +128,7 @@ func TestAHoldoutOfTheFirstRoundIsNamedOnlyOnceEverythingFlows(t *testing.T) {
 			s.logs[5].poison = 105
 		}
 		s.pass(15)
-		s.state = group.StatePreparing
+		s.state = input.StatePreparing
 		for _, p := range s.pods {
 			p.Assigned = nil
 		}

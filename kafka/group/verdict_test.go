@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 func (s *script) wantText(text, part string) {
@@ -46,7 +47,7 @@ func TestACrashIsOneFindingThatSharpens(t *testing.T) {
 	if off := cost.Paused.Duration() - truth; off.Abs() > truth/10 || cost.PausedMin.Duration() > truth || cost.PausedMax.Duration() < truth {
 		t.Errorf("paused %s (%s to %s), and the truth is %s", cost.Paused, cost.PausedMin, cost.PausedMax, truth)
 	}
-	spans := s.Main().Rows[5].Spans
+	spans := s.Main().Partitions[5].Spans
 	s.want("c's time is redrawn as silence", []any{spans[1].Owner.Label, spans[1].Stalled, spans[1].From.Round(5 * time.Second)}, []any{"c", true, 25 * time.Second})
 }
 
@@ -191,7 +192,7 @@ func TestRebalancesWithNoVisibleCause(t *testing.T) {
 	s := newStock(t, 2, 2)
 	for range 5 {
 		s.run(20)
-		s.state = group.StatePreparing
+		s.state = input.StatePreparing
 		s.run(1)
 		s.state = ""
 	}
@@ -200,7 +201,7 @@ func TestRebalancesWithNoVisibleCause(t *testing.T) {
 }
 
 func TestAStuckRebalanceFromTheFirstLook(t *testing.T) {
-	for state, cause := range map[string]string{group.StatePreparing: "member_not_rejoining", pollCompleting: "leader_not_syncing"} {
+	for state, cause := range map[string]string{input.StatePreparing: "member_not_rejoining", pollCompleting: "leader_not_syncing"} {
 		s := newStock(t, 2, 2)
 		s.state = state
 		s.run(20)
@@ -216,7 +217,7 @@ func TestAStuckRebalanceNamesTheMemberThatWasSilent(t *testing.T) {
 	s.run(21)
 	s.pod("b").hung = true
 	s.run(3)
-	s.state = group.StatePreparing
+	s.state = input.StatePreparing
 	s.run(1)
 	s.commit(s.pod("a"))
 	s.commit(s.pod("c"))
@@ -351,13 +352,13 @@ func TestAGapIsToldAndHeldAgainstNobody(t *testing.T) {
 }
 
 func TestThePlaygroundTellsCausesButNotTheUsersOwnDoing(t *testing.T) {
-	s := alone(t, group.ModeEager, "range")
-	members := []group.PolledMember{listed("A", 0, 1, 2), listed("B")}
-	s.report("B", group.ReportStarted)
-	s.report("B", group.ReportAssigned)
+	s := alone(t, input.ModeEager, "range")
+	members := []input.PolledMember{listed("A", 0, 1, 2), listed("B")}
+	s.report("B", input.ReportStarted)
+	s.report("B", input.ReportAssigned)
 	s.live(60, members, func(second int64) []at { return []at{{min(second, 30) * 100, second * 100}, {}, {}} })
 	s.wantVerdicts("with B idle and A hung", "3 info stalled/member_silent A 0 1 2")
 
-	s.feed(group.Input{Setup: &group.Setup{Group: "g-2", Replaces: "g", Topics: []string{"t"}, Mode: group.ModeConsumer}})
+	s.feed(input.Timed{Input: &input.Setup{Group: "g-2", Replaces: "g", Topics: []string{"t"}, Mode: input.ModeConsumer}})
 	s.wantVerdicts("after a change of mode", "3 cleared")
 }

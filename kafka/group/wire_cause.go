@@ -3,6 +3,9 @@ package group
 import (
 	"slices"
 	"time"
+
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 )
 
 // This file gives the causes that polls cannot see, for outside clients whose
@@ -36,14 +39,14 @@ func (g *Group) missedSession(p *peer) bool {
 	if p.SessionTimeout > 0 {
 		return silence >= nearly(p.SessionTimeout)
 	}
-	return p.protocol == Consumer && silence >= max(3*time.Second, 3*p.HeartbeatInterval)
+	return p.protocol == input.Consumer && silence >= max(3*time.Second, 3*p.HeartbeatInterval)
 }
 
 // missedRebalance reports whether the coordinator has waited for the client for its
 // whole rebalance timeout, while its session lasted.
 func (g *Group) missedRebalance(p *peer) bool {
 	since := p.toldAt
-	if w := &g.wire; p.protocol == Classic {
+	if w := &g.wire; p.protocol == input.Classic {
 		// The wait begins with the round, and so no later than the first JoinGroup or LeaveGroup in it.
 		for _, other := range w.peers {
 			var sent time.Duration
@@ -51,7 +54,7 @@ func (g *Group) missedRebalance(p *peer) bool {
 			case other == p:
 			case other.left && other.generation == p.generation:
 				sent = other.heardAt
-			case other.Awaits == JoinGroup || other.generation == w.generation && p.generation < w.generation:
+			case other.Awaits == input.JoinGroup || other.generation == w.generation && p.generation < w.generation:
 				sent = other.joinedAt
 			}
 			if sent > 0 && (since == 0 || sent < since) {
@@ -70,7 +73,7 @@ func (g *Group) noteLateJoin(p *peer, at time.Duration) {
 		return
 	}
 	for _, other := range g.wire.peers {
-		if other.Awaits == JoinGroup && other.joinedAt > g.wire.generationAt {
+		if other.Awaits == input.JoinGroup && other.joinedAt > g.wire.generationAt {
 			since = min(since, other.joinedAt)
 		}
 	}
@@ -82,7 +85,7 @@ func (g *Group) noteLateJoin(p *peer, at time.Duration) {
 // reasonOf is what an outside member said as it left (KIP-800).
 func (g *Group) reasonOf(m *Member, kind CauseKind) string {
 	if p := g.wire.byMember[m]; p != nil && !p.local && p.left && kind == CauseLeft {
-		return Printable(p.reason)
+		return text.Printable(p.reason)
 	}
 	return ""
 }
@@ -90,14 +93,14 @@ func (g *Group) reasonOf(m *Member, kind CauseKind) string {
 // blameOpener blames a rebalance on the outside member whose JoinGroup opened it.
 func (g *Group) blameOpener(r *Rebalance, x *Exchange) {
 	at := slices.IndexFunc(x.entries, func(e entry) bool {
-		return e.msg == nil && e.role != roleQuiet || e.msg != nil && e.msg.API != OffsetCommit && e.msg.API != FindCoordinator
+		return e.msg == nil && e.role != roleQuiet || e.msg != nil && e.msg.API != input.OffsetCommit && e.msg.API != input.FindCoordinator
 	})
 	if at < 0 || x.entries[at].role != roleJoinUnasked {
 		return
 	}
 	if p := g.wire.byClient[x.entries[at].client]; p != nil && !p.local && p.member != nil {
 		cause := causeBy(CauseAsked, p.member)
-		cause.Reason = Printable(x.entries[at].msg.Reason)
+		cause.Reason = text.Printable(x.entries[at].msg.Reason)
 		r.blame(cause)
 	}
 }

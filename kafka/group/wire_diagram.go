@@ -3,6 +3,8 @@ package group
 import (
 	"cmp"
 	"slices"
+
+	"partiscope/kafka/input"
 )
 
 // Diagram is an Exchange as a sequence diagram.
@@ -79,7 +81,7 @@ func (l *Life) take(step *Step, part *Part, local bool) {
 	if role != roleCommit && role != roleQuiet && role != roleHeartbeat && step.Kind != StepResponse && step.Kind != StepFrozen {
 		l.Revoking = false
 	}
-	if step.API == JoinGroup || step.API == SyncGroup {
+	if step.API == input.JoinGroup || step.API == input.SyncGroup {
 		l.Waits = step.Kind == StepRequest
 	}
 	switch role {

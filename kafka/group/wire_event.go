@@ -5,6 +5,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 )
 
 // EventWire is a request or a response. It is given only if State.TellsWire is set.
@@ -12,38 +15,38 @@ const EventWire EventType = "wire"
 
 // WireLine is the part of an Event that tells of a request or a response.
 type WireLine struct {
-	API        API       `json:"api"`
-	Direction  Direction `json:"direction"`
-	Error      string    `json:"error,omitempty"`
-	Generation int32     `json:"generation,omitempty"`
-	Epoch      *int32    `json:"epoch,omitempty"`
-	Leader     string    `json:"leader,omitempty"`
+	API        input.API       `json:"api"`
+	Direction  input.Direction `json:"direction"`
+	Error      string          `json:"error,omitempty"`
+	Generation int32           `json:"generation,omitempty"`
+	Epoch      *int32          `json:"epoch,omitempty"`
+	Leader     string          `json:"leader,omitempty"`
 	// MemberID is given for outside clients, which have no label at first.
-	MemberID    string                `json:"member_id,omitempty"`
-	Joined      []string              `json:"joined,omitempty"`
-	Assignors   []string              `json:"assignors,omitempty"`
-	Owned       Partitions            `json:"owned,omitzero"`
-	Assigned    Partitions            `json:"assigned,omitzero"`
-	Assignments map[string]Partitions `json:"assignments,omitempty"`
+	MemberID    string                      `json:"member_id,omitempty"`
+	Joined      []string                    `json:"joined,omitempty"`
+	Assignors   []string                    `json:"assignors,omitempty"`
+	Owned       input.Partitions            `json:"owned,omitzero"`
+	Assigned    input.Partitions            `json:"assigned,omitzero"`
+	Assignments map[string]input.Partitions `json:"assignments,omitempty"`
 	// Commits has an offset for each partition, as Kafka's logs name it.
 	Commits           map[string]int64 `json:"commits,omitempty"`
 	Coordinator       string           `json:"coordinator,omitempty"`
-	SessionTimeout    Seconds          `json:"session_timeout_s,omitempty"`
-	RebalanceTimeout  Seconds          `json:"rebalance_timeout_s,omitempty"`
-	HeartbeatInterval Seconds          `json:"heartbeat_interval_s,omitempty"`
+	SessionTimeout    text.Seconds     `json:"session_timeout_s,omitempty"`
+	RebalanceTimeout  text.Seconds     `json:"rebalance_timeout_s,omitempty"`
+	HeartbeatInterval text.Seconds     `json:"heartbeat_interval_s,omitempty"`
 
 	sender string // for people, if the Event has no Member
 }
 
 // emitWire hands an event on without keeping it, so that asking for the wire
 // changes nothing else.
-func (g *Group) emitWire(p *peer, msg *Wire) {
+func (g *Group) emitWire(p *peer, msg *input.Wire) {
 	line := &WireLine{
 		API: msg.API, Direction: msg.Direction, Error: msg.Error, Coordinator: msg.Coordinator,
-		SessionTimeout: Seconds(msg.SessionTimeout), RebalanceTimeout: Seconds(msg.RebalanceTimeout), HeartbeatInterval: Seconds(msg.HeartbeatInterval),
+		SessionTimeout: text.Seconds(msg.SessionTimeout), RebalanceTimeout: text.Seconds(msg.RebalanceTimeout), HeartbeatInterval: text.Seconds(msg.HeartbeatInterval),
 	}
 	e := Event{
-		At: Seconds(g.now()), Type: EventWire, Group: g.Name, ClientID: p.clientID, InstanceID: p.instanceID,
+		At: text.Seconds(g.now()), Type: EventWire, Group: g.Name, ClientID: p.clientID, InstanceID: p.instanceID,
 		Reason: msg.Reason, Topics: msg.Topics, Wire: line, nameGroup: len(g.state.Groups) > 1, nameTopic: len(g.Topics) > 1,
 	}
 	if p.member != nil {
@@ -54,7 +57,7 @@ func (g *Group) emitWire(p *peer, msg *Wire) {
 	if !p.local {
 		line.MemberID = p.id
 	}
-	if msg.Error == "" && (msg.API == ConsumerGroupHeartbeat || p.protocol == Consumer && msg.API == OffsetCommit && msg.Direction == Request) {
+	if msg.Error == "" && (msg.API == input.ConsumerGroupHeartbeat || p.protocol == input.Consumer && msg.API == input.OffsetCommit && msg.Direction == input.Request) {
 		line.Epoch = new(msg.Generation)
 	} else {
 		line.Generation = msg.Generation
@@ -63,7 +66,7 @@ func (g *Group) emitWire(p *peer, msg *Wire) {
 		line.Leader = g.labelOfID(msg.Leader)
 	}
 	partitions := &line.Owned
-	if msg.Direction == Response {
+	if msg.Direction == input.Response {
 		partitions, e.Assignor = &line.Assigned, strings.Join(msg.Assignors, ", ")
 	} else {
 		line.Assignors = msg.Assignors
@@ -73,12 +76,12 @@ func (g *Group) emitWire(p *peer, msg *Wire) {
 	}
 	for _, m := range msg.Members {
 		label := g.labelOfID(m.ID)
-		if msg.Direction == Response {
+		if msg.Direction == input.Response {
 			line.Joined = append(line.Joined, label)
 			continue
 		}
 		if line.Assignments == nil {
-			line.Assignments = map[string]Partitions{}
+			line.Assignments = map[string]input.Partitions{}
 		}
 		if _, taken := line.Assignments[label]; taken {
 			label = m.ID
@@ -95,9 +98,9 @@ func (g *Group) emitWire(p *peer, msg *Wire) {
 	g.state.fresh = append(g.state.fresh, e)
 }
 
-func orEmpty(p Partitions) Partitions {
+func orEmpty(p input.Partitions) input.Partitions {
 	if p == nil {
-		return Partitions{}
+		return input.Partitions{}
 	}
 	return p
 }
@@ -149,7 +152,7 @@ func (e Event) wireWords() string {
 	add(e.Reason != "", `"%s"`, e.Reason)
 
 	arrow := "->"
-	if line.Direction == Response {
+	if line.Direction == input.Response {
 		arrow = "<-"
 	}
 	text := strings.TrimPrefix(line.sender+" "+arrow+" "+string(line.API), " ")
@@ -161,19 +164,19 @@ func (e Event) wireWords() string {
 
 func listOrCount(items []string, noun string) string {
 	if len(items) > longestList {
-		return "(" + Count(len(items), noun) + ")"
+		return "(" + text.Count(len(items), noun) + ")"
 	}
 	return strings.Join(items, " ")
 }
 
 // listPartitions writes "[0, 1]", or "orders [0, 1] refunds [2]".
-func listPartitions(p Partitions, nameTopic bool) string {
+func listPartitions(p input.Partitions, nameTopic bool) string {
 	var parts []string
 	for _, topic := range p.Topics() {
 		if nameTopic || len(p) > 1 {
 			parts = append(parts, topic)
 		}
-		parts = append(parts, FormatList(slices.Sorted(slices.Values(p[topic]))))
+		parts = append(parts, text.PartitionList(slices.Sorted(slices.Values(p[topic]))))
 	}
 	if len(parts) == 0 {
 		return "[]"

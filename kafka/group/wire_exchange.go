@@ -3,6 +3,8 @@ package group
 import (
 	"slices"
 	"time"
+
+	"partiscope/kafka/input"
 )
 
 const (
@@ -41,9 +43,9 @@ type entry struct {
 	client int
 	role   role
 	// msg is nil for what is no message.
-	msg *Wire
+	msg *input.Wire
 	// change is the partitions that it gives or takes.
-	change   Partitions
+	change   input.Partitions
 	assignor string
 	timeout  time.Duration
 	beats    int64
@@ -159,9 +161,9 @@ func (g *Group) trails(e entry) bool {
 	case roleSync, roleSyncPlan, roleTook, roleReleased, roleStarts, roleRevoked, roleCommit:
 		return true
 	case roleHeartbeat: // with nothing to give up, a member takes the new epoch when it next asks
-		return e.msg.API == ConsumerGroupHeartbeat && e.msg.Generation < g.wire.epoch
+		return e.msg.API == input.ConsumerGroupHeartbeat && e.msg.Generation < g.wire.epoch
 	}
-	return e.msg != nil && e.msg.Direction == Response && e.role != roleRefused
+	return e.msg != nil && e.msg.Direction == input.Response && e.role != roleRefused
 }
 
 // underWay reports whether what happens now may be the outcome of the newest

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"partiscope/kafka/internal/prose"
+	"partiscope/kafka/text"
 )
 
 // This file has the stretches in which nothing but heartbeats passes.
@@ -110,9 +110,9 @@ func (g *Group) nextDeadline(now time.Duration) (words string) {
 
 func tenths(d time.Duration) string {
 	if d < time.Second {
-		return "0." + Number(int64(d/(time.Second/10))) + " s"
+		return "0." + text.Number(int64(d/(time.Second/10))) + " s"
 	}
-	return Seconds(d).String()
+	return text.Seconds(d).String()
 }
 
 // noteSilent names those that are known to send nothing. The lack of a count would not
@@ -135,7 +135,7 @@ func (s *Step) describeQuiet() {
 	var clauses []string
 	add := func(labels []string, one, many string) {
 		if len(labels) > 0 {
-			clauses = append(clauses, Names(labels, "members")+" "+prose.Agree(len(labels), one, many))
+			clauses = append(clauses, text.Names(labels, "members")+" "+text.Agree(len(labels), one, many))
 		}
 	}
 	add(s.Silent, "sends no heartbeat", "send no heartbeats")

@@ -3,6 +3,8 @@ package group
 import (
 	"cmp"
 	"time"
+
+	"partiscope/kafka/input"
 )
 
 // role is what a message or a callback does in the protocol. It picks the step's
@@ -80,29 +82,29 @@ func (g *Group) noteRequest(p *peer, e *entry) {
 	msg := e.msg
 	p.SessionTimeout, p.RebalanceTimeout = cmp.Or(msg.SessionTimeout, p.SessionTimeout), cmp.Or(msg.RebalanceTimeout, p.RebalanceTimeout)
 	switch msg.API {
-	case FindCoordinator:
+	case input.FindCoordinator:
 		e.role = roleFind
-	case Heartbeat:
-		e.role, p.protocol = roleHeartbeat, Classic
-	case OffsetCommit:
+	case input.Heartbeat:
+		e.role, p.protocol = roleHeartbeat, input.Classic
+	case input.OffsetCommit:
 		e.role = roleCommit
-	case LeaveGroup:
+	case input.LeaveGroup:
 		e.role, p.left, p.reason, p.Awaits = roleLeave, true, msg.Reason, ""
-	case JoinGroup:
+	case input.JoinGroup:
 		e.role = p.joinRole(msg)
 		g.noteLateJoin(p, e.at)
-		p.protocol, p.owned, p.toldAt = Classic, msg.Partitions, 0
-		p.Awaits, p.AwaitsSince, p.joinedAt = JoinGroup, e.at, e.at
-	case SyncGroup:
+		p.protocol, p.owned, p.toldAt = input.Classic, msg.Partitions, 0
+		p.Awaits, p.AwaitsSince, p.joinedAt = input.JoinGroup, e.at, e.at
+	case input.SyncGroup:
 		if e.role = roleSync; len(msg.Members) > 0 {
 			e.role, e.assignor = roleSyncPlan, g.wire.assignor
 		}
-		p.Awaits, p.AwaitsSince = SyncGroup, e.at
-	case ConsumerGroupHeartbeat:
-		p.protocol = Consumer
+		p.Awaits, p.AwaitsSince = input.SyncGroup, e.at
+	case input.ConsumerGroupHeartbeat:
+		p.protocol = input.Consumer
 		p.noteConsumerRequest(e)
 	}
-	if msg.API != OffsetCommit && msg.API != Heartbeat && msg.API != FindCoordinator {
+	if msg.API != input.OffsetCommit && msg.API != input.Heartbeat && msg.API != input.FindCoordinator {
 		p.asked = e.role
 	}
 	if m := p.member; m != nil && m.Expired {
@@ -113,7 +115,7 @@ func (g *Group) noteRequest(p *peer, e *entry) {
 // onceExpired has what a request is when its member has outlasted its poll interval.
 var onceExpired = map[role]role{roleLeave: roleLeaveExpired, roleAway: roleAwayExpired, roleCommit: roleLateCommit}
 
-func (p *peer) joinRole(msg *Wire) role {
+func (p *peer) joinRole(msg *input.Wire) role {
 	switch {
 	case msg.MemberID == "":
 		p.generation, p.assigned, p.removed = 0, nil, false
@@ -133,13 +135,13 @@ func (p *peer) joinRole(msg *Wire) role {
 func (p *peer) noteConsumerRequest(e *entry) {
 	msg := e.msg
 	switch msg.Generation {
-	case EpochJoin:
+	case input.EpochJoin:
 		e.role, p.generation, p.owned, p.assigned, p.left, p.toldAt = roleEnter, 0, msg.Partitions, nil, false, 0
 		return
-	case EpochLeave:
+	case input.EpochLeave:
 		e.role, p.left = roleLeave, true
 		return
-	case EpochAway:
+	case input.EpochAway:
 		e.role = roleAway
 		return
 	}
@@ -168,26 +170,26 @@ func (g *Group) noteResponse(p *peer, e *entry) {
 	switch {
 	case msg.Error != "":
 		e.role = roleRefused
-		told := msg.API == Heartbeat || msg.API == SyncGroup || msg.Error == errRebalancing || msg.Error == "ILLEGAL_GENERATION" ||
-			msg.API == JoinGroup && msg.Error != errNeedsID
+		told := msg.API == input.Heartbeat || msg.API == input.SyncGroup || msg.Error == errRebalancing || msg.Error == "ILLEGAL_GENERATION" ||
+			msg.API == input.JoinGroup && msg.Error != errNeedsID
 		if told && p.toldAt == 0 {
 			p.toldAt, p.toldBySync = e.at, false
 		}
-	case msg.API == FindCoordinator:
+	case msg.API == input.FindCoordinator:
 		e.role = roleFound
-	case p.asked == roleLeave && msg.API != Heartbeat && msg.API != OffsetCommit:
+	case p.asked == roleLeave && msg.API != input.Heartbeat && msg.API != input.OffsetCommit:
 		e.role = roleLeft
-	case msg.API == JoinGroup:
+	case msg.API == input.JoinGroup:
 		g.noteGeneration(p, e)
-	case msg.API == SyncGroup:
+	case msg.API == input.SyncGroup:
 		e.role, p.assigned = roleSynced, msg.Partitions
 		// An eager member may name what it owned, but has given it all up.
-		if e.change = p.owned.Without(p.assigned); e.change != nil && !Eager(Classic, g.wire.assignor) {
+		if e.change = p.owned.Without(p.assigned); e.change != nil && !Eager(input.Classic, g.wire.assignor) {
 			e.role, p.toldAt, p.toldBySync = roleSyncedLess, e.at, true
 		} else {
 			e.change = nil
 		}
-	case msg.API == ConsumerGroupHeartbeat:
+	case msg.API == input.ConsumerGroupHeartbeat:
 		if w := &g.wire; msg.Generation > w.epoch || w.group != g.Name {
 			w.group, w.generation, w.epoch, w.epochAt = g.Name, 0, msg.Generation, p.heardAt
 		}
@@ -239,7 +241,7 @@ func (p *peer) noteConsumerResponse(e *entry) {
 }
 
 // listReport puts a tapped member's callback among its messages.
-func (g *Group) listReport(r *Report) {
+func (g *Group) listReport(r *input.Report) {
 	if len(g.wire.peers) == 0 {
 		return
 	}
@@ -250,40 +252,40 @@ func (g *Group) listReport(r *Report) {
 	}
 	e := entry{at: g.now(), change: r.Partitions}
 	switch r.Kind {
-	case ReportRevoking:
+	case input.ReportRevoking:
 		if e.role = roleRevokesSome; m.Phase == Stopping {
 			e.role = roleRevokesToStop
-		} else if p.protocol == Classic && (m.Mode == ModeEager || Eager(Classic, g.wire.assignor)) {
+		} else if p.protocol == input.Classic && (m.Mode == input.ModeEager || Eager(input.Classic, g.wire.assignor)) {
 			// In a rolling restart a member can be eager under a cooperative assignor.
 			e.role = roleRevokesAll
 		}
-	case ReportRevoked:
+	case input.ReportRevoked:
 		e.role = roleRevoked
-	case ReportAssigned:
+	case input.ReportAssigned:
 		if r.Partitions.Len() > 0 {
 			e.role = roleStarts
 		}
-	case ReportLost:
+	case input.ReportLost:
 		e.role = roleLost
-	case ReportStopping, ReportRestarting:
+	case input.ReportStopping, input.ReportRestarting:
 		if m.Phase == Stopping {
 			e.role = roleStopping
 		}
-	case ReportStopped:
-		if p.Awaits = ""; m.Phase == Away && p.protocol == Classic && !p.left {
+	case input.ReportStopped:
+		if p.Awaits = ""; m.Phase == Away && p.protocol == input.Classic && !p.left {
 			e.role = roleStopsStatic
 		}
-	case ReportKilled:
+	case input.ReportKilled:
 		e.role, p.Awaits = roleKilled, ""
-	case ReportFrozen:
+	case input.ReportFrozen:
 		e.role = roleFrozen
-	case ReportStuck:
+	case input.ReportStuck:
 		e.role = roleStuck
-	case ReportOverrunning:
+	case input.ReportOverrunning:
 		e.role = roleOverruns
-	case ReportExpired:
+	case input.ReportExpired:
 		e.role, e.timeout, p.Awaits = roleExpired, m.Timing.PollInterval, ""
-	case ReportThawed, ReportReleased:
+	case input.ReportThawed, input.ReportReleased:
 		if m.Phase != Stopping && m.Phase != Killed && !m.Hung() {
 			e.role = roleThawed
 		}
@@ -305,7 +307,7 @@ func (g *Group) listRemoval(m *Member, why CauseKind) {
 	switch session := cmp.Or(p.SessionTimeout, m.Timing.Session); {
 	case g.missedRebalance(p):
 		e.role, e.timeout = roleEvicted, p.RebalanceTimeout
-		if p.protocol == Consumer {
+		if p.protocol == input.Consumer {
 			due = p.toldAt + p.RebalanceTimeout
 		}
 	case why == CauseTimedOut:
@@ -323,10 +325,10 @@ func (g *Group) listRemoval(m *Member, why CauseKind) {
 	if due > 0 {
 		e.at = min(e.at, due)
 	}
-	if p.protocol == Classic && p.generation < w.generation && w.generationAt > p.AwaitsSince {
+	if p.protocol == input.Classic && p.generation < w.generation && w.generationAt > p.AwaitsSince {
 		e.at = min(e.at, w.generationAt-1) // the round could not end before
 	}
-	if p.protocol == Consumer && p.generation < w.epoch && g.now()-w.epochAt < lull && w.epochAt > max(p.toldAt, p.LastHeartbeat) {
+	if p.protocol == input.Consumer && p.generation < w.epoch && g.now()-w.epochAt < lull && w.epochAt > max(p.toldAt, p.LastHeartbeat) {
 		e.at = min(e.at, w.epochAt-1) // its removal is what raised the epoch
 	}
 	p.Awaits, p.removed = "", true

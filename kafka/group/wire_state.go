@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 )
 
 // keptStrangers bounds the clients that the broker does not list.
@@ -48,10 +51,10 @@ type peer struct {
 	// unmatched is set while no poll has shown an outside client's member id.
 	unmatched                bool
 	id, clientID, instanceID string
-	protocol                 Protocol
+	protocol                 input.Protocol
 
 	generation      int32
-	owned, assigned Partitions
+	owned, assigned input.Partitions
 	// asked is the role of its last request that bears on its membership.
 	asked role
 	// heardAt is the time of its last message, and toldAt when it was asked for
@@ -73,14 +76,14 @@ type peer struct {
 	quietSince time.Duration
 }
 
-func (g *Group) applyWire(msg *Wire) {
+func (g *Group) applyWire(msg *input.Wire) {
 	at := max(0, g.now()-max(0, msg.Age))
 	p := g.peerOf(msg)
 	if p == nil {
 		return
 	}
 	e := entry{at: at, msg: msg}
-	if msg.Direction == Request {
+	if msg.Direction == input.Request {
 		g.noteRequest(p, &e)
 	} else {
 		g.noteResponse(p, &e)
@@ -98,7 +101,7 @@ func (g *Group) applyWire(msg *Wire) {
 }
 
 // peerOf finds or makes the client that a message is from or for.
-func (g *Group) peerOf(msg *Wire) *peer {
+func (g *Group) peerOf(msg *input.Wire) *peer {
 	w := &g.wire
 	p := w.byClient[msg.Client]
 	if p == nil {
@@ -176,7 +179,7 @@ func (g *Group) followPoll() {
 	})
 }
 
-func (g *Group) applyBeats(b *Beats) {
+func (g *Group) applyBeats(b *input.Beats) {
 	g.wire.countedAt = g.now()
 	for _, beat := range b.Clients {
 		p := g.wire.byClient[beat.Client]
@@ -197,7 +200,7 @@ func (p *peer) label() string {
 	if p.member != nil {
 		return p.member.Label
 	}
-	return tail(nameOf(&PolledMember{ID: p.id, ClientID: p.clientID, InstanceID: p.instanceID})) + " (new)"
+	return tail(nameOf(&input.PolledMember{ID: p.id, ClientID: p.clientID, InstanceID: p.instanceID})) + " (new)"
 }
 
 // labelOfID names the member behind an id.
@@ -216,7 +219,7 @@ func (g *Group) labelOfID(id string) string {
 	return strangerLabel(id)
 }
 
-func strangerLabel(id string) string { return tail(Printable(stemOfID(id))) }
+func strangerLabel(id string) string { return tail(text.Printable(stemOfID(id))) }
 
 // stemOfID is the client id or instance id to which the coordinator added a UUID.
 func stemOfID(id string) string {
@@ -249,37 +252,37 @@ func (w *wireState) size() int {
 }
 
 // wirePrologue returns the fewest messages that leave the members' clients as they are.
-func (g *Group) wirePrologue() (inputs []Input) {
-	w, beats := &g.wire, &Beats{Group: g.Name}
+func (g *Group) wirePrologue() (inputs []input.Timed) {
+	w, beats := &g.wire, &input.Beats{Group: g.Name}
 	for _, m := range g.Members {
 		p := w.byMember[m]
 		if p == nil || m.Phase == Gone || p.local && g.Member(m.Label) != m {
 			continue
 		}
-		request := Wire{
+		request := input.Wire{
 			Group: g.Name, Client: p.client, ClientID: p.clientID, MemberID: p.id, InstanceID: p.instanceID,
-			API: JoinGroup, Age: g.now() - p.heardAt, Past: true,
+			API: input.JoinGroup, Age: g.now() - p.heardAt, Past: true,
 		}
 		if p.local {
 			request.Member = m.Label
 		}
-		if p.protocol == Consumer {
-			request.API = ConsumerGroupHeartbeat
+		if p.protocol == input.Consumer {
+			request.API = input.ConsumerGroupHeartbeat
 		}
 		response := request
-		request.Direction, request.SessionTimeout, request.RebalanceTimeout = Request, p.SessionTimeout, p.RebalanceTimeout
-		response.Direction, response.Generation, response.HeartbeatInterval = Response, p.generation, p.HeartbeatInterval
-		if p.protocol == Consumer {
+		request.Direction, request.SessionTimeout, request.RebalanceTimeout = input.Request, p.SessionTimeout, p.RebalanceTimeout
+		response.Direction, response.Generation, response.HeartbeatInterval = input.Response, p.generation, p.HeartbeatInterval
+		if p.protocol == input.Consumer {
 			request.Partitions, request.HasPartitions = maps.Clone(p.owned), true
 			response.Partitions, response.HasPartitions = maps.Clone(p.assigned), true
 		} else {
 			response.Leader, response.Assignors = w.leader, []string{w.assignor}
 		}
-		inputs = append(inputs, Input{Wire: &request}, Input{Wire: &response})
-		beats.Clients = append(beats.Clients, Beat{p.client, p.Heartbeats, p.Commits, g.now() - p.LastHeartbeat})
+		inputs = append(inputs, input.Timed{Input: &request}, input.Timed{Input: &response})
+		beats.Clients = append(beats.Clients, input.Beat{p.client, p.Heartbeats, p.Commits, g.now() - p.LastHeartbeat})
 	}
 	if len(inputs) > 0 {
-		inputs = append(inputs, Input{Beats: beats})
+		inputs = append(inputs, input.Timed{Input: beats})
 	}
 	return inputs
 }

@@ -5,6 +5,9 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 )
 
 // foldGap is how soon after the last member another must do the same to share its
@@ -54,7 +57,7 @@ type Step struct {
 	Waiting, Silent []string
 
 	// These are as in Wire, for messages.
-	API        API
+	API        input.API
 	Error      string
 	Generation int32
 	Leader     string
@@ -111,7 +114,7 @@ type Part struct {
 	At, Until time.Duration
 	// Partitions are what it owns, is assigned, revokes or commits. Change is the
 	// part of an assignment that it gains or must give up, or that it confirms.
-	Partitions, Change Partitions
+	Partitions, Change input.Partitions
 	Reason             string
 	// Beats is about how many heartbeats it sent in a StepQuiet, or zero if not counted.
 	Beats int64
@@ -124,13 +127,13 @@ type Part struct {
 // Share is what the leader gives one member.
 type Share struct {
 	Member     string
-	Partitions Partitions
+	Partitions input.Partitions
 }
 
 // likeness is what entries have in common if they fold into one step.
 type likeness struct {
 	role       role
-	api        API
+	api        input.API
 	error      string
 	generation int32
 }
@@ -266,12 +269,12 @@ func (f *folder) add(e entry) {
 	}
 	f.noteQuiet(e.at)
 	if msg := e.msg; msg != nil {
-		part.Partitions, part.Change, part.Reason = msg.Partitions, e.change, Printable(msg.Reason)
+		part.Partitions, part.Change, part.Reason = msg.Partitions, e.change, text.Printable(msg.Reason)
 		like = likeness{e.role, msg.API, msg.Error, msg.Generation}
 		if len(msg.Offsets) > 0 {
-			part.Partitions = Partitions{}
+			part.Partitions = input.Partitions{}
 			for _, at := range msg.Offsets {
-				part.Partitions.Add(at.TP)
+				part.Partitions.Add(at.TopicPartition)
 			}
 		}
 	}
@@ -302,16 +305,16 @@ var kinds = map[role]StepKind{
 }
 
 func (f *folder) newStep(e entry) Step {
-	step := Step{At: e.at, Kind: kinds[e.role], Assignor: Printable(e.assignor), first: e}
+	step := Step{At: e.at, Kind: kinds[e.role], Assignor: text.Printable(e.assignor), first: e}
 	msg := e.msg
 	if msg == nil {
 		return step
 	}
-	step.Kind, step.API, step.Error, step.Generation = StepResponse, API(Printable(string(msg.API))), Printable(msg.Error), msg.Generation
-	if msg.Direction == Request {
+	step.Kind, step.API, step.Error, step.Generation = StepResponse, input.API(text.Printable(string(msg.API))), text.Printable(msg.Error), msg.Generation
+	if msg.Direction == input.Request {
 		step.Kind = StepRequest
 	} else if len(msg.Assignors) > 0 {
-		step.Assignor = Printable(msg.Assignors[0])
+		step.Assignor = text.Printable(msg.Assignors[0])
 	}
 	if msg.Leader != "" {
 		step.Leader = f.label(msg.Leader)
@@ -331,16 +334,16 @@ func (f *folder) label(id string) string {
 }
 
 func (f *folder) noteWaiting() {
-	waiting := map[string]API{}
+	waiting := map[string]input.API{}
 	var labels []string
 	for i := range f.steps {
 		step, before := &f.steps[i], len(waiting)
 		for _, part := range step.Parts {
 			switch {
-			case step.Kind == StepRequest && (step.API == JoinGroup || step.API == SyncGroup):
+			case step.Kind == StepRequest && (step.API == input.JoinGroup || step.API == input.SyncGroup):
 				waiting[part.Member] = step.API
 			case step.Kind == StepResponse && step.API == waiting[part.Member],
-				step.Kind == StepKilled, step.Kind == StepExpired, step.Kind == StepRemoved, step.API == LeaveGroup:
+				step.Kind == StepKilled, step.Kind == StepExpired, step.Kind == StepRemoved, step.API == input.LeaveGroup:
 				delete(waiting, part.Member)
 			}
 		}

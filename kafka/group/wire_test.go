@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 func TestEveryStepHasWordsAndItsPlaceInTime(t *testing.T) {
@@ -58,25 +59,25 @@ func TestAskingForTheWireChangesNoOtherEvent(t *testing.T) {
 
 // rounds feeds the messages of eager rounds, a minute apart, to members that are all new each time.
 func rounds(state *group.State, count, members int) {
-	state.Apply(group.Input{Setup: &group.Setup{Group: "g", Mode: group.ModeEager, Assignor: "range"}})
+	state.Apply(input.Timed{Input: &input.Setup{Group: "g", Mode: input.ModeEager, Assignor: "range"}})
 	for round := range count {
-		at, poll := time.Duration(round+1)*time.Minute, &group.Poll{Group: "g", State: group.StateStable, Protocol: group.Classic}
+		at, poll := time.Duration(round+1)*time.Minute, &input.Poll{Group: "g", State: input.StateStable, Protocol: input.Classic}
 		id := func(i int) string { return fmt.Sprint("m", round, "-", i) }
-		for _, msg := range []group.Wire{
-			{API: group.JoinGroup, Direction: group.Request}, {API: group.JoinGroup, Direction: group.Response, Generation: int32(round + 1), Leader: id(0)},
-			{API: group.SyncGroup, Direction: group.Request}, {API: group.SyncGroup, Direction: group.Response, HasPartitions: true},
+		for _, msg := range []input.Wire{
+			{API: input.JoinGroup, Direction: input.Request}, {API: input.JoinGroup, Direction: input.Response, Generation: int32(round + 1), Leader: id(0)},
+			{API: input.SyncGroup, Direction: input.Request}, {API: input.SyncGroup, Direction: input.Response, HasPartitions: true},
 		} {
 			for i := range members {
 				at += time.Microsecond
 				msg.Group, msg.Client, msg.ClientID, msg.MemberID = "g", 1+round*members+i, id(i), id(i)
-				state.Apply(group.Input{At: at, Wire: new(msg)})
+				state.Apply(input.Timed{At: at, Input: new(msg)})
 			}
 		}
 		for i := range members {
-			poll.Members = append(poll.Members, group.PolledMember{ID: id(i), ClientID: id(i)})
+			poll.Members = append(poll.Members, input.PolledMember{ID: id(i), ClientID: id(i)})
 		}
 		for _, poll.Asked = range []time.Duration{at, at + 5*time.Second} {
-			state.Apply(group.Input{At: poll.Asked, Poll: new(*poll)})
+			state.Apply(input.Timed{At: poll.Asked, Input: new(*poll)})
 		}
 	}
 }

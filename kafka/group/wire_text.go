@@ -7,7 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"partiscope/kafka/internal/prose"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 )
 
 // This file has the few words that go on an arrow or beside a lifeline.
@@ -20,11 +21,11 @@ func (s *Step) TextOf(part Part) string { return s.text(part.Partitions) }
 
 // Wordings are the ways to label what some of the step's members do, the fullest first.
 func (s *Step) Wordings(parts []Part) (choices []string) {
-	all := Partitions{}
+	all := input.Partitions{}
 	for _, part := range parts {
-		all.addAll(part.Partitions)
+		all.AddAll(part.Partitions)
 	}
-	text, role := s.text(all), s.first.role
+	phrase, role := s.text(all), s.first.role
 	lead, lists := s.lead()
 	if lists && len(parts) > 1 && len(parts) <= longestBrief {
 		shares := make([]Share, len(parts))
@@ -35,26 +36,26 @@ func (s *Step) Wordings(parts []Part) (choices []string) {
 		choices = append(choices, strings.TrimSpace(strings.Replace(lead, ": ", "  ", 1)+s.listShares(shares)))
 	}
 	if reason := sharedReason(parts); reason != "" {
-		choices = append(choices, text+`: "`+reason+`"`)
+		choices = append(choices, phrase+`: "`+reason+`"`)
 	}
 	switch {
 	case role == roleLeads:
-		return append(choices, text, fmt.Sprintf("generation %d, you lead", s.Generation), fmt.Sprintf("generation %d", s.Generation))
+		return append(choices, phrase, fmt.Sprintf("generation %d, you lead", s.Generation), fmt.Sprintf("generation %d", s.Generation))
 	case role == roleSyncPlan:
-		return append(choices, text, "SyncGroup for "+Count(len(s.Shares), "member"), string(s.API))
+		return append(choices, phrase, "SyncGroup for "+text.Count(len(s.Shares), "member"), string(s.API))
 	case role == roleAssigns:
-		return append(choices, text, "runs the assignor")
-	case s.API == JoinGroup && s.Kind == StepRequest && len(parts) == 1 && all.Len() > 0 && parts[0].Life.Holds > 0:
-		choices = append(choices, text+": owns "+briefly(all, s.nameTopics))
+		return append(choices, phrase, "runs the assignor")
+	case s.API == input.JoinGroup && s.Kind == StepRequest && len(parts) == 1 && all.Len() > 0 && parts[0].Life.Holds > 0:
+		choices = append(choices, phrase+": owns "+briefly(all, s.nameTopics))
 	case role == roleAskedBack && len(parts) == 1:
 		choices = append(choices, fmt.Sprintf("epoch %d: keep %s", s.Generation, briefly(all, s.nameTopics)))
 	case role == roleGiven && len(parts) == 1:
 		choices = append(choices, fmt.Sprintf("epoch %d: assigned %s", s.Generation, briefly(all, s.nameTopics)))
 	case lists && lead == "" && len(parts) == 1:
-		choices = append(choices, "assignment: "+text)
+		choices = append(choices, "assignment: "+phrase)
 	}
-	if choices = append(choices, text); lists && all.Len() > 0 {
-		choices = append(choices, lead+Count(all.Len(), "partition"))
+	if choices = append(choices, phrase); lists && all.Len() > 0 {
+		choices = append(choices, lead+text.Count(all.Len(), "partition"))
 	}
 	return choices
 }
@@ -74,7 +75,7 @@ func (s *Step) lead() (words string, lists bool) {
 	return "", false
 }
 
-func (s *Step) text(partitions Partitions) string {
+func (s *Step) text(partitions input.Partitions) string {
 	if lead, lists := s.lead(); lists {
 		return lead + briefly(partitions, s.nameTopics)
 	}
@@ -82,7 +83,7 @@ func (s *Step) text(partitions Partitions) string {
 	case roleRefused:
 		return s.Error
 	case roleFound:
-		return Printable(s.first.msg.Coordinator)
+		return text.Printable(s.first.msg.Coordinator)
 	case roleJoined, roleReadmitted:
 		return fmt.Sprintf("generation %d", s.Generation)
 	case roleLeads:
@@ -91,7 +92,7 @@ func (s *Step) text(partitions Partitions) string {
 		return "runs " + cmp.Or(s.Assignor, "the assignor")
 	case roleSyncPlan:
 		if len(s.Shares) > longestBrief {
-			return "SyncGroup for " + Count(len(s.Shares), "member")
+			return "SyncGroup for " + text.Count(len(s.Shares), "member")
 		}
 		return "SyncGroup " + s.listShares(s.Shares)
 	case roleNewEpoch:
@@ -102,7 +103,7 @@ func (s *Step) text(partitions Partitions) string {
 	switch {
 	case s.first.msg == nil:
 		return lifeTexts[s.first.role]
-	case s.API != ConsumerGroupHeartbeat:
+	case s.API != input.ConsumerGroupHeartbeat:
 		return string(s.API)
 	case s.Generation > 0:
 		return "heartbeat" // the request's whole name would not fit between two lifelines
@@ -112,7 +113,7 @@ func (s *Step) text(partitions Partitions) string {
 
 func (s *Step) listLed() string {
 	if len(s.Shares) > longestBrief {
-		return Count(len(s.Shares), "member")
+		return text.Count(len(s.Shares), "member")
 	}
 	labels := make([]string, len(s.Shares))
 	for i, share := range s.Shares {
@@ -138,17 +139,17 @@ func sharedReason(parts []Part) string {
 }
 
 // briefly writes "0, 1", "orders-0, refunds-1", "12 partitions" or "nothing".
-func briefly(p Partitions, nameTopics bool) string {
+func briefly(p input.Partitions, nameTopics bool) string {
 	switch n := p.Len(); {
 	case n == 0:
 		return "nothing"
 	case n > longestBrief || nameTopics && n > longestBrief/2:
-		return Count(n, "partition")
+		return text.Count(n, "partition")
 	}
 	var words []string
 	for _, tp := range p.Sorted() {
 		if nameTopics {
-			words = append(words, Printable(tp.Name()))
+			words = append(words, text.Printable(tp.Name()))
 		} else {
 			words = append(words, strconv.Itoa(int(tp.Partition)))
 		}
@@ -157,9 +158,9 @@ func briefly(p Partitions, nameTopics bool) string {
 }
 
 // namePartitions is briefly for a sentence: "partition 2", "partitions 0, 1".
-func namePartitions(p Partitions, nameTopics bool) string {
+func namePartitions(p input.Partitions, nameTopics bool) string {
 	if n := p.Len(); n > 0 && n <= longestBrief && !nameTopics {
-		return prose.Agree(n, "partition ", "partitions ") + briefly(p, false)
+		return text.Agree(n, "partition ", "partitions ") + briefly(p, false)
 	}
 	return briefly(p, nameTopics)
 }

@@ -7,7 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"partiscope/kafka/internal/prose"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 )
 
 // A sentence has {who} for its members, {one|many} for words that agree with them,
@@ -107,12 +108,12 @@ func (s *Step) describe() {
 		s.describeQuiet()
 		return
 	}
-	labels, all, change := make([]string, len(s.Parts)), Partitions{}, Partitions{}
+	labels, all, change := make([]string, len(s.Parts)), input.Partitions{}, input.Partitions{}
 	for i := range s.Parts {
 		part := &s.Parts[i]
 		labels[i] = part.Member
-		all.addAll(part.Partitions)
-		change.addAll(part.Change)
+		all.AddAll(part.Partitions)
+		change.AddAll(part.Change)
 	}
 	if s.first.msg == nil {
 		change = all
@@ -126,23 +127,17 @@ func (s *Step) describe() {
 	}
 	var coordinator, timeout string
 	if s.first.msg != nil {
-		coordinator = Printable(s.first.msg.Coordinator)
+		coordinator = text.Printable(s.first.msg.Coordinator)
 	}
 	if s.first.timeout > 0 {
-		timeout = " of " + Seconds(s.first.timeout).String()
+		timeout = " of " + text.Seconds(s.first.timeout).String()
 	}
 	s.Sentence = strings.NewReplacer(
-		"{who}", Names(labels, "members"), "{change}", namePartitions(change, s.nameTopics), "{them}", prose.Agree(change.Len(), "it", "them"),
+		"{who}", text.Names(labels, "members"), "{change}", namePartitions(change, s.nameTopics), "{them}", text.Agree(change.Len(), "it", "them"),
 		"{generation}", strconv.Itoa(int(s.Generation)), "{leader}", s.Leader, "{assignor}", cmp.Or(s.Assignor, "chosen"),
 		"{coordinator}", coordinator, "{timeout}", timeout, "{error}", s.Error,
-	).Replace(agreement.ReplaceAllString(template, prose.Agree(len(labels), "$1", "$2")))
+	).Replace(agreement.ReplaceAllString(template, text.Agree(len(labels), "$1", "$2")))
 	if reason := sharedReason(s.Parts); reason != "" {
 		s.Sentence += ` The reason given: "` + reason + `"`
-	}
-}
-
-func (p Partitions) addAll(other Partitions) {
-	for topic, numbers := range other {
-		p[topic] = append(p[topic], numbers...)
 	}
 }

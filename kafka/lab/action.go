@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // ActionKind is something that can be done in a playground.
@@ -78,7 +78,7 @@ type Action struct {
 	// Shift moves each commit by that many messages.
 	Shift int64
 
-	Mode     group.Mode
+	Mode     input.Mode
 	Assignor string
 	Static   Turn // Toggle leaves it as it is
 	Commit   Commit

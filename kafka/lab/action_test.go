@@ -5,12 +5,13 @@ import (
 	"testing"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/lab"
 )
 
 func TestEveryKindOfActionIsHandledAndNoOther(t *testing.T) {
 	t.Parallel()
-	config := defaults(group.ModeEager)
+	config := defaults(input.ModeEager)
 	config.Partitions = 10 // Crash waits for a message, so no member may be idle
 	r := start(t, config)
 	for kind := lab.ActionKind(-1); kind <= lab.ActionKindCount; kind++ {
@@ -28,7 +29,7 @@ func TestEveryKindOfActionIsHandledAndNoOther(t *testing.T) {
 
 func TestRefusalsNameARemedyAndNoKey(t *testing.T) {
 	t.Parallel()
-	r := start(t, defaults(group.ModeEager))
+	r := start(t, defaults(input.ModeEager))
 	r.settle(3)
 	r.do(lab.Stop, "A")
 	for _, test := range []struct {

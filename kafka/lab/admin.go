@@ -15,8 +15,9 @@ import (
 	"github.com/IBM/sarama"
 
 	"partiscope/kafka/connect"
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/observe"
+	"partiscope/kafka/text"
 )
 
 // startTimeout is how long a new topic or a first coordinator may take.
@@ -74,7 +75,7 @@ func (a *admin) prepare(check func([]*topic) error) (topics []*topic, err error)
 		}
 		a.timing = readTiming(admin, c.Groups[0].Name)
 		// The embedded broker allows every session that can be asked for, but tells Kafka's default bounds.
-		if !c.embedded && slices.ContainsFunc(c.Groups, func(g Group) bool { return g.Mode.Protocol() == group.Classic }) {
+		if !c.embedded && slices.ContainsFunc(c.Groups, func(g Group) bool { return g.Mode.Protocol() == input.Classic }) {
 			if err := a.timing.allows(c.Consumers.SessionTimeout); err != nil {
 				return err
 			}
@@ -93,7 +94,7 @@ func (a *admin) prepare(check func([]*topic) error) (topics []*topic, err error)
 			}
 		}
 		for _, g := range c.Groups {
-			if g.Mode == group.ModeShare && slices.Contains(fresh, g.Name) {
+			if g.Mode == input.ModeShare && slices.Contains(fresh, g.Name) {
 				if err := a.createShareGroup(g.Name, g.From, nil); err != nil {
 					return err
 				}
@@ -110,7 +111,7 @@ func (a *admin) checkGroups(reader *observe.Client) (fresh, joining []string, er
 		return nil, nil, err
 	}
 	for _, g := range a.config.Groups {
-		if g.Mode == group.ModeShare && !a.hasShareGroups {
+		if g.Mode == input.ModeShare && !a.hasShareGroups {
 			return nil, nil, errors.New("mode share needs share groups, which this broker lacks: use " + shareNeeds)
 		}
 		existing, err := a.describe(reader, g.Name)
@@ -120,17 +121,17 @@ func (a *admin) checkGroups(reader *observe.Client) (fresh, joining []string, er
 		if err != nil {
 			return nil, nil, err
 		}
-		exists := existing.State != group.StateDead
+		exists := existing.State != input.StateDead
 		if a.hasConsumerProtocol, err = reader.SpeaksConsumerProtocol(g.Name); err != nil {
 			return nil, nil, err
 		}
-		switch lacking := g.Mode.Protocol() == group.Consumer && !a.hasConsumerProtocol; {
+		switch lacking := g.Mode.Protocol() == input.Consumer && !a.hasConsumerProtocol; {
 		case lacking && a.config.Compare:
 			return nil, nil, errors.New("a comparison needs KIP-848, which this broker lacks: use Kafka 4.0 or later")
 		case lacking:
 			return nil, nil, fmt.Errorf("mode %s needs KIP-848, which this broker lacks: "+
 				"use Kafka 4.0 or later, or --mode eager or cooperative", g.Mode)
-		case exists && g.Mode == group.ModeShare:
+		case exists && g.Mode == input.ModeShare:
 			joining = append(joining, "join the existing share group "+g.Name+", take records from its members and acknowledge them")
 		case exists:
 			joining = append(joining, "join the existing group "+g.Name+", take partitions from its members and commit offsets")
@@ -151,7 +152,7 @@ func (a *admin) checkTopics(reader *observe.Client) (topics []*topic, writing []
 		}
 		if size > 0 {
 			plan.Partitions = size
-			writing = append(writing, fmt.Sprintf("write to the existing topic %s (%s)", plan.Name, group.Count(size, "partition")))
+			writing = append(writing, fmt.Sprintf("write to the existing topic %s (%s)", plan.Name, text.Count(size, "partition")))
 		}
 		total += plan.Partitions
 		if total > MaxPartitions {
@@ -219,7 +220,7 @@ func topicSize(reader *observe.Client, topic string) (size, led int, err error) 
 	return size, led, nil
 }
 
-func (a *admin) describe(reader *observe.Client, name string) (poll *group.Poll, err error) {
+func (a *admin) describe(reader *observe.Client, name string) (poll *input.Poll, err error) {
 	err = a.retry(func() (bool, error) {
 		// On a new cluster the first question creates the offsets topic.
 		poll, err = reader.Describe(name)
@@ -279,7 +280,7 @@ func (a *admin) claimGroup(name string) (free bool, err error) {
 	existing, err := a.describe(reader, name)
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	free = err == nil && existing.State == group.StateDead && !slices.Contains(a.madeGroups, name)
+	free = err == nil && existing.State == input.StateDead && !slices.Contains(a.madeGroups, name)
 	if free {
 		a.madeGroups = append(a.madeGroups, name)
 	}
@@ -296,7 +297,7 @@ func (a *admin) made(name string) bool {
 // createSuccessor makes a group for a plan that starts where old ended. No message is
 // processed twice on account of the move, but for those that a share group had
 // acknowledged beyond its start offset.
-func (a *admin) createSuccessor(plan Group, old group.Setup) (fresh string, err error) {
+func (a *admin) createSuccessor(plan Group, old input.Setup) (fresh string, err error) {
 	for n, free := 2, false; !free; n++ {
 		fresh = plan.Name + "-" + strconv.Itoa(n)
 		if !a.made(fresh) {
@@ -310,7 +311,7 @@ func (a *admin) createSuccessor(plan Group, old group.Setup) (fresh string, err 
 		if err != nil {
 			return err
 		}
-		if plan.Mode == group.ModeShare {
+		if plan.Mode == input.ModeShare {
 			return a.createShareGroup(fresh, plan.From, commits)
 		}
 		return commit(admin, fresh, commits)

@@ -10,6 +10,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/lab"
 	"partiscope/kafka/observe"
 )
@@ -30,10 +31,10 @@ func (r *run) drainGroup(n int) (repeats int64) {
 	r.Do(lab.Action{Kind: lab.SetRate, Rate: 0})
 	client := r.client()
 	var logged, reduced int64
-	var offsets *group.Offsets
+	var offsets *input.Offsets
 	var first string
 	var err error
-	skipped := map[group.TP]group.Runs{}
+	skipped := map[input.TopicPartition]group.Runs{}
 	eventually(r.t, "every message to be processed and committed", func() bool {
 		query := observe.OffsetsQuery{Starts: true, Patience: patience}
 		var produced int64
@@ -41,8 +42,8 @@ func (r *run) drainGroup(n int) (repeats int64) {
 			g := s.Groups[n]
 			first, query.Group, query.Topics, produced, reduced = g.FirstName, g.Name, s.Setup.Topics, s.Produced, g.Processed
 			query.Share = g.Setup.Shares()
-			for _, row := range g.Rows {
-				skipped[row.TP] = slices.Clone(row.Skipped)
+			for _, row := range g.Partitions {
+				skipped[row.TopicPartition] = slices.Clone(row.Skipped)
 			}
 		})
 		if offsets, err = client.Offsets(query); err != nil {
@@ -52,13 +53,13 @@ func (r *run) drainGroup(n int) (repeats int64) {
 		defer r.mu.Unlock()
 		logged, repeats = 0, 0
 		for _, p := range offsets.Partitions {
-			if logged += p.End.N; !p.End.Known || !p.Start.Known || p.Start.N < p.End.N && p.Committed.N != p.End.N && p.Share.Lag != group.Known(0) {
+			if logged += p.End.N; !p.End.Known || !p.Start.Known || p.Start.N < p.End.N && p.Committed.N != p.End.N && p.Share.Lag != input.Known(0) {
 				return false
 			}
 			// A message's report can come after its commit, and in a share group after those of later ones.
 			for offset := p.Start.N; offset < p.End.N; offset++ {
-				if times := r.handled[delivery{first, group.Position{TP: p.TP, Offset: offset}}]; times == 0 != skipped[p.TP].Has(offset) {
-					err = fmt.Errorf("%s processed offset %d of %s %d times, and shows %v as skipped", first, offset, p.Name(), times, skipped[p.TP])
+				if times := r.handled[delivery{first, input.Position{TopicPartition: p.TopicPartition, Offset: offset}}]; times == 0 != skipped[p.TopicPartition].Has(offset) {
+					err = fmt.Errorf("%s processed offset %d of %s %d times, and shows %v as skipped", first, offset, p.Name(), times, skipped[p.TopicPartition])
 					return false
 				}
 			}
@@ -87,14 +88,14 @@ func (r *run) agreeWithBroker() {
 		r.t.Fatal(err)
 	}
 	defer client.Close()
-	var setups []group.Setup
+	var setups []input.Setup
 	r.Read(func(s *group.State) {
 		for _, g := range s.Groups {
 			setups = append(setups, g.Setup)
 		}
 	})
 	for _, setup := range setups {
-		var owners map[group.TP][]string
+		var owners map[input.TopicPartition][]string
 		var members int
 		eventually(r.t, "the broker to agree on "+setup.Group, func() (agreed bool) {
 			if owners, members, err = r.describe(client, setup); err != nil {
@@ -103,14 +104,14 @@ func (r *run) agreeWithBroker() {
 			r.Read(func(s *group.State) {
 				g := s.Group(setup.Group)
 				counts := g.Counts()
-				agreed = counts != nil && len(counts) == members && len(owners) == len(s.Logs) && len(g.Rows) == len(s.Logs) &&
-					!slices.ContainsFunc(g.Rows, func(row *group.Row) bool {
+				agreed = counts != nil && len(counts) == members && len(owners) == len(s.Logs) && len(g.Partitions) == len(s.Logs) &&
+					!slices.ContainsFunc(g.Partitions, func(row *group.Partition) bool {
 						var ids []string
 						for _, m := range row.Holders() {
 							ids = append(ids, m.ID)
 						}
 						slices.Sort(ids)
-						return row.Holding != group.Owned || len(ids) > 1 && !setup.Shares() || !slices.Equal(slices.Sorted(slices.Values(owners[row.TP])), ids)
+						return row.Holding != group.Owned || len(ids) > 1 && !setup.Shares() || !slices.Equal(slices.Sorted(slices.Values(owners[row.TopicPartition])), ids)
 					})
 			})
 			return agreed
@@ -120,11 +121,11 @@ func (r *run) agreeWithBroker() {
 	}
 }
 
-func (r *run) describe(client *kgo.Client, setup group.Setup) (owners map[group.TP][]string, members int, err error) {
-	owners = map[group.TP][]string{}
+func (r *run) describe(client *kgo.Client, setup input.Setup) (owners map[input.TopicPartition][]string, members int, err error) {
+	owners = map[input.TopicPartition][]string{}
 	own := func(id, topic string, partitions []int32) {
 		for _, p := range partitions {
-			owners[group.TP{Topic: topic, Partition: p}] = append(owners[group.TP{Topic: topic, Partition: p}], id)
+			owners[input.TopicPartition{Topic: topic, Partition: p}] = append(owners[input.TopicPartition{Topic: topic, Partition: p}], id)
 		}
 	}
 	if setup.Shares() {
@@ -139,7 +140,7 @@ func (r *run) describe(client *kgo.Client, setup group.Setup) (owners map[group.
 		}
 		return owners, len(reply.Groups[0].Members), kerr.ErrorForCode(reply.Groups[0].ErrorCode)
 	}
-	if setup.Mode.Protocol() == group.Classic {
+	if setup.Mode.Protocol() == input.Classic {
 		reply, err := (&kmsg.DescribeGroupsRequest{Groups: []string{setup.Group}}).RequestWith(r.t.Context(), client)
 		if err != nil {
 			return nil, 0, err

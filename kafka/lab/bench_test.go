@@ -11,6 +11,7 @@ import (
 
 	"partiscope/kafka/connect"
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/lab"
 	"partiscope/kafka/session"
 )
@@ -19,7 +20,7 @@ import (
 // that alternate. It counts the reducer and the history, and has no screen.
 func BenchmarkTapCost(b *testing.B) {
 	const pairs = 5
-	for _, mode := range []group.Mode{group.ModeEager, group.ModeConsumer} {
+	for _, mode := range []input.Mode{input.ModeEager, input.ModeConsumer} {
 		b.Run(string(mode), func(b *testing.B) {
 			var with, without []float64
 			for range pairs {
@@ -36,7 +37,7 @@ func BenchmarkTapCost(b *testing.B) {
 }
 
 // coresUsed measures 100 members over a few seconds in which one more joins.
-func coresUsed(b *testing.B, mode group.Mode, tapped bool) float64 {
+func coresUsed(b *testing.B, mode input.Mode, tapped bool) float64 {
 	const members, length = 100, 6 * time.Second
 	s := session.New(nil)
 	defer s.Close()

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/lab"
 	"partiscope/kafka/record"
 	"partiscope/kafka/testwait"
@@ -44,7 +45,7 @@ func TestChaos(t *testing.T) {
 			config.Static, config.Recording = seed%10 == 5 || seed%10 == 6, filepath.Join(t.TempDir(), "chaos.jsonl")
 			c := &chaos{random: rand.New(rand.NewPCG(seed, 0)), topics: []string{config.Topic}, groups: []string{config.Group}}
 			config.Config.Consumers, config.Keys = c.consumers(), pick(c, lab.Keys{}, lab.Keys{Count: 20}, lab.Keys{Count: 5, Hot: 0.8})
-			if config.Mode == group.ModeShare {
+			if config.Mode == input.ModeShare {
 				config.Config.Consumers.Commit = lab.CommitAfter
 			}
 			t.Logf("with %+v and %+v", config.Config.Consumers, config.Keys)
@@ -160,7 +161,7 @@ func (c *chaos) next() lab.Action {
 		a.From, a.Partitions = anywhere, pick(c, nil, []int32{0})
 	case lab.Roll:
 		a.Member = pick(c, "", "", "", "A")
-		if a.Mode = pick(c, slices.Concat(lab.AllModes, []group.Mode{""})...); a.Mode != "" {
+		if a.Mode = pick(c, slices.Concat(lab.AllModes, []input.Mode{""})...); a.Mode != "" {
 			a.Assignor = pick(c, lab.Assignors(a.Mode)...)
 		}
 	case lab.Reset:
@@ -236,9 +237,9 @@ func (c *chaos) loseNothing() {
 	}
 	eventually(c.t, "every reader to reach the end", func() (done bool) {
 		c.Read(func(s *group.State) {
-			done = !slices.ContainsFunc(s.Logs, func(log group.PartitionOffsets) bool {
+			done = !slices.ContainsFunc(s.Logs, func(log input.PartitionOffsets) bool {
 				return slices.ContainsFunc(s.Readers, func(r *group.Reader) bool {
-					next, reads := r.Next[log.TP]
+					next, reads := r.Next[log.TopicPartition]
 					return reads && next != log.End.N
 				})
 			})

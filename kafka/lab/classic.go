@@ -11,7 +11,7 @@ import (
 
 	"github.com/IBM/sarama"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // classicRefusals are the answers to joining that trying again will not change.
@@ -52,7 +52,7 @@ func runClassic(p *process) error {
 		// Interrupted in the middle of joining, a cooperative member would be
 		// left with an old generation and unable to commit. Commit waits the
 		// join out.
-		if session := m.session.Load(); session != nil && p.mode == group.ModeCooperative {
+		if session := m.session.Load(); session != nil && p.mode == input.ModeCooperative {
 			(*session).Commit()
 		}
 		cancel()
@@ -120,7 +120,7 @@ func (m *classicMember) strategy(assignor string) sarama.BalanceStrategy {
 		return sarama.NewBalanceStrategyRoundRobin()
 	case assignor == "sticky":
 		return sarama.NewBalanceStrategySticky()
-	case m.mode == group.ModeEager: // it offers an eager assignor too
+	case m.mode == input.ModeEager: // it offers an eager assignor too
 		return sarama.NewBalanceStrategyCooperativeSticky()
 	}
 	return cooperativeHooks{sarama.NewBalanceStrategyCooperativeSticky().(cooperativeStrategy), m}
@@ -199,7 +199,7 @@ func (m *classicMember) Cleanup(session sarama.ConsumerGroupSession) error {
 // ConsumeClaim processes one partition. Returning before Sarama closes the
 // channel would end the whole session, so what comes after the lease is dropped.
 func (m *classicMember) ConsumeClaim(session sarama.ConsumerGroupSession, claim sarama.ConsumerGroupClaim) error {
-	tp := group.TP{Topic: claim.Topic(), Partition: claim.Partition()}
+	tp := input.TopicPartition{Topic: claim.Topic(), Partition: claim.Partition()}
 	lease := m.lease(tp)
 	ctx, cancel := session.Context(), func() {}
 	if lease != nil {
@@ -207,7 +207,7 @@ func (m *classicMember) ConsumeClaim(session sarama.ConsumerGroupSession, claim 
 		defer context.AfterFunc(session.Context(), cancel)()
 	}
 	defer cancel()
-	at := group.Position{TP: tp, Offset: claim.InitialOffset()}
+	at := input.Position{TopicPartition: tp, Offset: claim.InitialOffset()}
 	handle := func(record *sarama.ConsumerMessage) {
 		at.Offset = record.Offset + 1
 		if lease != nil {
@@ -227,7 +227,7 @@ func (m *classicMember) ConsumeClaim(session sarama.ConsumerGroupSession, claim 
 			}
 			// Sarama closed it while the lease lasts, so the log start has overtaken it.
 			if consumer, err := sarama.NewConsumerFromClient(m.client); err == nil && lease != nil {
-				follower{m.client, consumer, func(group.Position) {}, handle}.follow(ctx, at)
+				follower{m.client, consumer, func(input.Position) {}, handle}.follow(ctx, at)
 			}
 			m.spendRevokeTime()
 			return nil
@@ -253,7 +253,7 @@ func (h cooperativeHooks) OnAssignment(assignment *sarama.ConsumerGroupMemberAss
 	h.cooperativeStrategy.OnAssignment(assignment, generation)
 	if session := h.member.session.Load(); session != nil {
 		kept := among(assignment.Topics)
-		h.member.beginRevoke(func(tp group.TP) bool { return !kept(tp) })
+		h.member.beginRevoke(func(tp input.TopicPartition) bool { return !kept(tp) })
 		h.member.assign(assignment.Topics, (*session).MemberID(), generation)
 	}
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"partiscope/kafka/connect"
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/observe"
 )
 
@@ -107,7 +107,7 @@ func (a *admin) removeGroup(
 		if err != nil {
 			return err
 		}
-		if slices.ContainsFunc(poll.Members, func(m group.PolledMember) bool { return !ours[m.ClientID] }) {
+		if slices.ContainsFunc(poll.Members, func(m input.PolledMember) bool { return !ours[m.ClientID] }) {
 			return errors.New("other consumers are still in it")
 		}
 		if err := a.evict(ctx, poll); err != nil {
@@ -123,7 +123,7 @@ func (a *admin) removeGroup(
 
 // evict makes every member leave the group. It uses franz-go because Sarama
 // has no KIP-848 heartbeat.
-func (a *admin) evict(ctx context.Context, poll *group.Poll) error {
+func (a *admin) evict(ctx context.Context, poll *input.Poll) error {
 	if len(poll.Members) == 0 {
 		return nil
 	}
@@ -132,7 +132,7 @@ func (a *admin) evict(ctx context.Context, poll *group.Poll) error {
 		return err
 	}
 	defer client.Close()
-	if poll.Protocol == group.Classic {
+	if poll.Protocol == input.Classic {
 		leave := kmsg.NewPtrLeaveGroupRequest()
 		leave.Group = poll.Group
 		for _, m := range poll.Members {
@@ -146,7 +146,7 @@ func (a *admin) evict(ctx context.Context, poll *group.Poll) error {
 		heartbeat := kmsg.NewPtrConsumerGroupHeartbeatRequest()
 		heartbeat.Group, heartbeat.MemberID, heartbeat.MemberEpoch = poll.Group, m.ID, -1
 		var leave kmsg.Request = heartbeat
-		if poll.ProtocolType == group.TypeShare {
+		if poll.ProtocolType == input.TypeShare {
 			leave = &kmsg.ShareGroupHeartbeatRequest{GroupID: poll.Group, MemberID: m.ID, MemberEpoch: -1}
 		}
 		leaving.Go(func() { _, _ = client.Request(ctx, leave) }) // the deletion tells whether it worked

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"partiscope/kafka/connect"
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // Limits on a playground.
@@ -52,19 +52,19 @@ const (
 )
 
 // Modes lists the modes of a consumer group, in the order that NextMode goes through them.
-var Modes = []group.Mode{group.ModeEager, group.ModeCooperative, group.ModeConsumer, group.ModeStatic}
+var Modes = []input.Mode{input.ModeEager, input.ModeCooperative, input.ModeConsumer, input.ModeStatic}
 
 // AllModes is Modes and share, from which NextMode goes on to the first.
-var AllModes = slices.Concat(Modes, []group.Mode{group.ModeShare})
+var AllModes = slices.Concat(Modes, []input.Mode{input.ModeShare})
 
 // Assignors lists the assignors of a mode, its default first.
-func Assignors(mode group.Mode) []string {
+func Assignors(mode input.Mode) []string {
 	switch mode {
-	case group.ModeEager:
+	case input.ModeEager:
 		return []string{"range", "roundrobin", "sticky"}
-	case group.ModeCooperative:
+	case input.ModeCooperative:
 		return []string{"cooperative-sticky"}
-	case group.ModeShare:
+	case input.ModeShare:
 		return []string{"simple"}
 	}
 	return []string{"uniform", "range"}
@@ -117,7 +117,7 @@ type Topic struct {
 // Group says how a group's members are set up.
 type Group struct {
 	Name string
-	Mode group.Mode
+	Mode input.Mode
 	// Assignor applies if Mode has it; otherwise Mode's default does.
 	Assignor string
 	// Static gives members instance ids in every mode but share.
@@ -137,7 +137,7 @@ func (g Group) assignor() string {
 }
 
 func (g Group) build(cured int) build {
-	static := g.Static && g.Mode != group.ModeShare || g.Mode == group.ModeStatic
+	static := g.Static && g.Mode != input.ModeShare || g.Mode == input.ModeStatic
 	return build{mode: g.Mode, assignors: []string{g.assignor()}, static: static, cured: cured}
 }
 
@@ -145,7 +145,7 @@ func (g Group) build(cured int) build {
 // assignor is not carried over, as each protocol has its own.
 func Compared(g Group, prefix string) []Group {
 	groups := make([]Group, 3)
-	static := g.Static || g.Mode == group.ModeStatic
+	static := g.Static || g.Mode == input.ModeStatic
 	for i, mode := range Modes[:len(groups)] {
 		groups[i] = Group{Name: prefix + string(mode), Mode: mode, Static: static, Topics: g.Topics, From: g.From}
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // consumerRefusals are the answers to joining that trying again will not change.
@@ -69,7 +69,7 @@ func (m consumerMember) poll(client *kgo.Client) (fetches kgo.Fetches, held *lea
 	}))
 	fetches = client.PollRecords(ctx, 1)
 	if records := fetches.Records(); len(records) > 0 {
-		held = m.lease(group.TP{Topic: records[0].Topic, Partition: records[0].Partition})
+		held = m.lease(input.TopicPartition{Topic: records[0].Topic, Partition: records[0].Partition})
 	}
 	return fetches, held
 }
@@ -81,7 +81,7 @@ func (m consumerMember) leave(client *kgo.Client) {
 		// franz-go leaves the instance id out of a static member's goodbye, and
 		// Kafka refuses it. The place would stay taken until the session ends.
 		goodbye := kmsg.NewPtrConsumerGroupHeartbeatRequest()
-		goodbye.Group, goodbye.InstanceID, goodbye.MemberEpoch = m.group, &m.instanceID, group.EpochAway
+		goodbye.Group, goodbye.InstanceID, goodbye.MemberEpoch = m.group, &m.instanceID, input.EpochAway
 		goodbye.MemberID, _ = client.GroupMetadata()
 		_, _ = goodbye.RequestWith(m.alive, client) // if it fails, the member is seen to time out
 	}
@@ -135,7 +135,7 @@ func (m consumerMember) handle(held *lease, client *kgo.Client, record *kgo.Reco
 }
 
 func deliveryOfRecord(record *kgo.Record) delivery {
-	d := newDelivery(group.TP{Topic: record.Topic, Partition: record.Partition}, record.Offset, record.Key, record.Value)
+	d := newDelivery(input.TopicPartition{Topic: record.Topic, Partition: record.Partition}, record.Offset, record.Key, record.Value)
 	for _, h := range record.Headers {
 		d.readHeader(h.Key, h.Value)
 	}
@@ -149,7 +149,7 @@ func (m consumerMember) onAssigned(_ context.Context, client *kgo.Client, added 
 }
 
 func (m consumerMember) onRevoked(ctx context.Context, client *kgo.Client, revoked map[string][]int32) {
-	if group.Partitions(revoked).Len() == 0 {
+	if input.Partitions(revoked).Len() == 0 {
 		return // franz-go calls at every change of assignment
 	}
 	m.awaitPolling()

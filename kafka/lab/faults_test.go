@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/lab"
 	"partiscope/kafka/testwait"
 )
@@ -17,7 +18,7 @@ func TestKillKeepsPartitionsUntilTheSessionEnds(t *testing.T) {
 		r := start(t, config)
 		r.settle(2, 1)
 		held := r.owned("B")
-		r.await("B to commit", func(g *group.Group) bool { return g.Rows[held[0]].Committed.N > 0 })
+		r.await("B to commit", func(g *group.Group) bool { return g.Partitions[held[0]].Committed.N > 0 })
 		mark := r.mark()
 		r.do(lab.Kill, "B")
 		killed := r.event(mark, group.EventKilled, "B")
@@ -28,10 +29,10 @@ func TestKillKeepsPartitionsUntilTheSessionEnds(t *testing.T) {
 		}
 		equal(t, "members that the broker believes in", len(poll.Members), 2)
 		r.look(func(g *group.Group) {
-			equal(t, "holding", g.Rows[held[0]].Holding, group.Silent)
+			equal(t, "holding", g.Partitions[held[0]].Holding, group.Silent)
 			equal(t, "countdown", g.Member("B").Deadline-killed.At.Duration(), 6*time.Second)
 		})
-		r.await("lag on the dead member's partition", func(g *group.Group) bool { return g.Rows[held[0]].Lag().N > 250 })
+		r.await("lag on the dead member's partition", func(g *group.Group) bool { return g.Partitions[held[0]].Lag().N > 250 })
 
 		cost := r.event(mark, group.EventRebalance, "B timed out").Cost
 		r.settle(3)
@@ -50,7 +51,7 @@ func TestKillKeepsPartitionsUntilTheSessionEnds(t *testing.T) {
 func TestKillRepeatsUncommittedWork(t *testing.T) {
 	testwait.SkipIfShort(t)
 	t.Parallel()
-	config := defaults(group.ModeEager)
+	config := defaults(input.ModeEager)
 	config.Rate = 500
 	r := start(t, config)
 	// A commit can land between any look and the kill, so try until none does.
@@ -70,7 +71,7 @@ func TestKillRepeatsUncommittedWork(t *testing.T) {
 func TestNewcomerKilledWhileJoiningIsRemoved(t *testing.T) {
 	testwait.SkipIfShort(t)
 	t.Parallel()
-	r := start(t, defaults(group.ModeEager))
+	r := start(t, defaults(input.ModeEager))
 	r.settle(3)
 	r.do(lab.Freeze, "A") // which keeps B waiting in JoinGroup
 	r.do(lab.Add, "")
@@ -125,7 +126,7 @@ func TestThawInTimeLosesNothing(t *testing.T) {
 func TestWaitingMembersOutlastALongRebalance(t *testing.T) {
 	testwait.SkipIfShort(t)
 	t.Parallel()
-	config := defaults(group.ModeEager)
+	config := defaults(input.ModeEager)
 	config.Consumers = 2
 	r := start(t, config)
 	r.settle(2, 1)
@@ -143,7 +144,7 @@ func TestWaitingMembersOutlastALongRebalance(t *testing.T) {
 
 func TestSlowMemberIsWaitedFor(t *testing.T) {
 	t.Parallel()
-	config := defaults(group.ModeEager)
+	config := defaults(input.ModeEager)
 	config.Consumers = 2
 	r := start(t, config)
 	r.settle(2, 1)
@@ -155,8 +156,8 @@ func TestSlowMemberIsWaitedFor(t *testing.T) {
 }
 
 func TestKilledStaticMemberCanStartAgain(t *testing.T) {
-	inModes(t, []group.Mode{group.ModeStatic, group.ModeEager}, func(t *testing.T, config options) {
-		if config.Mode == group.ModeStatic {
+	inModes(t, []input.Mode{input.ModeStatic, input.ModeEager}, func(t *testing.T, config options) {
+		if config.Mode == input.ModeStatic {
 			testwait.SkipIfShort(t)
 		}
 		config.Static, config.Consumers = true, 2
@@ -169,7 +170,7 @@ func TestKilledStaticMemberCanStartAgain(t *testing.T) {
 		r.settle(2, 1)
 		// A classic coordinator hands the instance id over at once; KIP-848 keeps
 		// it until the dead member's session ends.
-		equal(t, "B timed out", len(r.since(mark, group.EventLeft)) == 1, config.Mode == group.ModeStatic)
+		equal(t, "B timed out", len(r.since(mark, group.EventLeft)) == 1, config.Mode == input.ModeStatic)
 		repeats := r.drain()
 		equal(t, "duplicates shown", r.duplicatesShown(), repeats)
 	})
@@ -177,7 +178,7 @@ func TestKilledStaticMemberCanStartAgain(t *testing.T) {
 
 func TestStaticMemberReturnsToAGroupThatMovedOn(t *testing.T) {
 	t.Parallel()
-	config := defaults(group.ModeStatic)
+	config := defaults(input.ModeStatic)
 	config.Consumers, config.Partitions = 2, 6
 	r := start(t, config)
 	r.settle(3, 3)
@@ -193,7 +194,7 @@ func TestStaticMemberReturnsToAGroupThatMovedOn(t *testing.T) {
 
 func TestRestartAfterAKillIsForTheKilledMember(t *testing.T) {
 	t.Parallel()
-	config := defaults(group.ModeEager)
+	config := defaults(input.ModeEager)
 	config.Static, config.Consumers = true, 2
 	r := start(t, config)
 	r.settle(2, 1)
@@ -207,7 +208,7 @@ func TestRestartAfterAKillIsForTheKilledMember(t *testing.T) {
 // Each of them has the broker assign anew just as the others take their places back.
 func TestStaticMembersReturnTogetherWithAnotherTopic(t *testing.T) {
 	t.Parallel()
-	config := defaults(group.ModeStatic)
+	config := defaults(input.ModeStatic)
 	config.Consumers, config.Partitions = 8, 8
 	r := start(t, config)
 	r.settle(1, 1, 1, 1, 1, 1, 1, 1)

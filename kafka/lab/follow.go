@@ -6,7 +6,7 @@ import (
 
 	"github.com/IBM/sarama"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // follower reads partitions as Java's client does. Sarama gives a partition up
@@ -14,11 +14,11 @@ import (
 type follower struct {
 	client   sarama.Client
 	consumer sarama.Consumer
-	jumped   func(to group.Position)
+	jumped   func(to input.Position)
 	handle   func(*sarama.ConsumerMessage)
 }
 
-func (f follower) follow(ctx context.Context, at group.Position) {
+func (f follower) follow(ctx context.Context, at input.Position) {
 	for ctx.Err() == nil {
 		partition, err := f.consumer.ConsumePartition(at.Topic, at.Partition, at.Offset)
 		if errors.Is(err, sarama.ErrOffsetOutOfRange) {
@@ -42,7 +42,7 @@ func (f follower) follow(ctx context.Context, at group.Position) {
 }
 
 func deliveryOf(record *sarama.ConsumerMessage) delivery {
-	d := newDelivery(group.TP{Topic: record.Topic, Partition: record.Partition}, record.Offset, record.Key, record.Value)
+	d := newDelivery(input.TopicPartition{Topic: record.Topic, Partition: record.Partition}, record.Offset, record.Key, record.Value)
 	for _, h := range record.Headers {
 		d.readHeader(string(h.Key), h.Value)
 	}

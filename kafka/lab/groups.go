@@ -8,13 +8,13 @@ import (
 	"strings"
 	"time"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // labGroup is the lab's members in one group, whose name changes with its mode.
 type labGroup struct {
 	plan  Group
-	setup group.Setup
+	setup input.Setup
 	// build is what members start with from now on.
 	build   build
 	members []*member // oldest first
@@ -148,7 +148,7 @@ func (l *Lab) addGroup(action Action) (brokerCall, error) {
 		return nil, refuse("There is a group %s already", plan.Name)
 	case CheckName(plan.Name) != nil:
 		return nil, refuse("%q will not do for a group: %v", action.Group, CheckName(plan.Name))
-	case plan.Mode.Protocol() == group.Consumer && !l.admin.hasConsumerProtocol:
+	case plan.Mode.Protocol() == input.Consumer && !l.admin.hasConsumerProtocol:
 		return nil, errNoConsumerProtocol
 	}
 	if err := l.checkShare(plan.Mode, action); err != nil {
@@ -176,7 +176,7 @@ func (l *Lab) freeGroupName() string {
 // admit takes on a group, unless it is someone else's.
 func (l *Lab) admit(plan Group) error {
 	free, err := l.admin.claimGroup(plan.Name)
-	if free && plan.Mode == group.ModeShare {
+	if free && plan.Mode == input.ModeShare {
 		err = l.admin.createShareGroup(plan.Name, plan.From, nil)
 	}
 	l.mu.Lock()
@@ -195,7 +195,7 @@ func (l *Lab) admit(plan Group) error {
 }
 
 func (l *Lab) newGroup(plan Group) *labGroup {
-	g := &labGroup{stopObserving: func() {}, setup: group.Setup{
+	g := &labGroup{stopObserving: func() {}, setup: input.Setup{
 		Broker: strings.Join(l.config.Settings.Brokers, ","), Embedded: l.config.embedded,
 		Compare: l.config.Compare, RevokeTime: l.config.RevokeTime,
 	}}
@@ -216,11 +216,11 @@ func (l *Lab) deploy(g *labGroup, plan Group, b build) {
 	before := g.build.mode.Protocol()
 	g.plan, g.build = plan, b
 	g.setup.Mode, g.setup.Assignor, g.setup.Static = b.mode, b.assignors[0], b.static
-	g.setup.CommitFirst = cmp.Or(plan.Commit, l.config.Consumers.Commit) == CommitBefore && b.mode != group.ModeShare
+	g.setup.CommitFirst = cmp.Or(plan.Commit, l.config.Consumers.Commit) == CommitBefore && b.mode != input.ModeShare
 	l.publishSetup(g)
 	switch {
 	case b.mode.Protocol() == before:
-	case b.mode == group.ModeShare:
+	case b.mode == input.ModeShare:
 		l.noteUnusedSettings(plan)
 	default:
 		l.noteBrokersTiming(b.mode)
@@ -236,7 +236,7 @@ func (l *Lab) publishSetup(g *labGroup) {
 	if g.plan.Topics == nil {
 		g.setup.Topics = l.allTopics()
 	}
-	l.reporter.feed(group.Input{Setup: new(g.setup)})
+	l.reporter.feed(new(g.setup))
 }
 
 func (l *Lab) zeroScore() {

@@ -15,6 +15,7 @@ import (
 	"partiscope/kafka/connect"
 	"partiscope/kafka/embedded"
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/lab"
 	"partiscope/kafka/observe"
 	"partiscope/kafka/session"
@@ -38,9 +39,9 @@ func TestOutsideConsumerAppearsWithItsRealMoves(t *testing.T) {
 				}
 			}
 		}
-		protocol := map[group.Mode]kgo.Opt{
-			group.ModeEager: kgo.Balancers(kgo.RangeBalancer()), group.ModeCooperative: kgo.Balancers(kgo.CooperativeStickyBalancer()),
-			group.ModeConsumer: kgo.ServerSideBalancer(),
+		protocol := map[input.Mode]kgo.Opt{
+			input.ModeEager: kgo.Balancers(kgo.RangeBalancer()), input.ModeCooperative: kgo.Balancers(kgo.CooperativeStickyBalancer()),
+			input.ModeConsumer: kgo.ServerSideBalancer(),
 		}[config.Mode]
 		guest, err := kgo.NewClient(kgo.SeedBrokers(r.settings().Brokers...), kgo.ClientID("guest"), protocol,
 			kgo.ConsumerGroup(config.Group), kgo.ConsumeTopics(config.Topic), kgo.HeartbeatInterval(100*time.Millisecond),
@@ -67,7 +68,7 @@ func TestOutsideConsumerAppearsWithItsRealMoves(t *testing.T) {
 
 func TestOutsideProducerIsConsumed(t *testing.T) {
 	t.Parallel()
-	config := defaults(group.ModeEager)
+	config := defaults(input.ModeEager)
 	config.Rate = 0
 	r := start(t, config)
 	producer, err := kgo.NewClient(kgo.SeedBrokers(r.settings().Brokers...), kgo.DefaultProduceTopic(config.Topic))
@@ -112,7 +113,7 @@ func present(t *testing.T, client *observe.Client, topic string, groups ...strin
 		if err != nil {
 			t.Fatal(err)
 		}
-		if poll.State != group.StateDead {
+		if poll.State != input.StateDead {
 			found = append(found, "group"+strings.TrimPrefix(name, topic))
 		}
 	}
@@ -144,7 +145,7 @@ func TestRemovesAllThatItMadeEvenWithDeadMembers(t *testing.T) {
 
 func TestExistingTopicAndGroupNeedConsentAndAreKept(t *testing.T) {
 	t.Parallel()
-	config, client := visiting(t, defaults(group.ModeCooperative))
+	config, client := visiting(t, defaults(input.ModeCooperative))
 	owner := start(t, config)
 	owner.settle(3)
 
@@ -178,7 +179,7 @@ func TestExistingTopicAndGroupNeedConsentAndAreKept(t *testing.T) {
 
 func TestLimitsAreRefusedWithAReason(t *testing.T) {
 	t.Parallel()
-	config := defaults(group.ModeEager)
+	config := defaults(input.ModeEager)
 	config.Settings, config.Consumers, config.Rate, config.Partitions = connect.Settings{}, 0, 0, lab.MaxPartitions
 	r := start(t, config)
 	r.do(lab.AddPartition, "")

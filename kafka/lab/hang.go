@@ -9,7 +9,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 	"github.com/twmb/franz-go/pkg/kversion"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // This file is max.poll.interval.ms, which neither client library has. When it passes,
@@ -53,9 +53,9 @@ func (w *worker) hangOn(t *task, reason hang, length time.Duration) {
 	}
 	w.inHand, w.hangEnds = t, time.Now().Add(length)
 	if reason == stuck {
-		w.report(t.report(group.ReportStuck))
+		w.report(t.report(input.ReportStuck))
 	} else {
-		w.report(group.Report{Kind: group.ReportOverrunning})
+		w.report(input.Report{Kind: input.ReportOverrunning})
 	}
 	w.setHangs(w.hangs | reason)
 }
@@ -65,7 +65,7 @@ func (w *worker) release() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.hangs&onMessage != 0 {
-		w.report(group.Report{Kind: group.ReportReleased})
+		w.report(input.Report{Kind: input.ReportReleased})
 		w.setHangs(w.hangs &^ onMessage)
 	}
 }
@@ -92,7 +92,7 @@ type lapse struct {
 	id         string
 	generation int32
 	// positions has the next offset on each partition that it had processed from.
-	positions map[group.TP]int64
+	positions map[input.TopicPartition]int64
 }
 
 func (l *Lab) expireIfDue(m *member, p *process) (wait time.Duration, again bool) {
@@ -108,7 +108,7 @@ func (l *Lab) expireIfDue(m *member, p *process) (wait time.Duration, again bool
 	case p.memberID == "": // it is not in the group yet, so it has nothing to leave
 		return retryBackoff, true
 	}
-	last := &lapse{id: p.memberID, generation: p.generation, positions: map[group.TP]int64{}}
+	last := &lapse{id: p.memberID, generation: p.generation, positions: map[input.TopicPartition]int64{}}
 	for tp, held := range p.leases {
 		if held.next > 0 {
 			last.positions[tp] = held.next
@@ -117,7 +117,7 @@ func (l *Lab) expireIfDue(m *member, p *process) (wait time.Duration, again bool
 	if t := p.inHand; t != nil && p.commitFirst && !t.committed {
 		p.dropInHand()
 	}
-	p.report(group.Report{Kind: group.ReportExpired})
+	p.report(input.Report{Kind: input.ReportExpired})
 	p.die()
 
 	next := l.newProcess(m, p.build, p.topics, p.timing)
@@ -149,7 +149,7 @@ func (p *process) resume() error {
 		p.commitLate(client, positions)
 	}
 	if p.stopping.Err() == nil {
-		p.report(group.Report{Kind: group.ReportRejoining})
+		p.report(input.Report{Kind: input.ReportRejoining})
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -161,11 +161,11 @@ func (p *process) resume() error {
 // seen to time out.
 func (p *process) leaveOverdue(client *kgo.Client) {
 	switch {
-	case p.mode.Protocol() == group.Consumer:
+	case p.mode.Protocol() == input.Consumer:
 		leave := kmsg.NewPtrConsumerGroupHeartbeatRequest()
 		leave.Group, leave.MemberID, leave.MemberEpoch = p.group, p.lapse.id, -1
 		if p.instanceID != "" {
-			leave.InstanceID, leave.MemberEpoch = &p.instanceID, group.EpochAway
+			leave.InstanceID, leave.MemberEpoch = &p.instanceID, input.EpochAway
 		}
 		_, _ = leave.RequestWith(p.alive, client)
 	case p.instanceID == "":
@@ -178,7 +178,7 @@ func (p *process) leaveOverdue(client *kgo.Client) {
 
 // finishLate finishes the message in hand, as an application does that knows nothing
 // of its leaving. It returns what there is to commit.
-func (p *process) finishLate() map[group.TP]int64 {
+func (p *process) finishLate() map[input.TopicPartition]int64 {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	positions, t := maps.Clone(p.lapse.positions), p.inHand
@@ -194,34 +194,34 @@ func (p *process) finishLate() map[group.TP]int64 {
 		p.finish(t)
 	}
 	if !t.committed {
-		positions[t.TP] = next
+		positions[t.TopicPartition] = next
 	}
 	return positions
 }
 
 // commitLate sends a commit as the member that has left, and reports the answer.
-func (p *process) commitLate(client *kgo.Client, positions map[group.TP]int64) {
+func (p *process) commitLate(client *kgo.Client, positions map[input.TopicPartition]int64) {
 	request := kmsg.NewPtrOffsetCommitRequest()
 	request.Group, request.MemberID, request.Generation = p.group, p.lapse.id, p.lapse.generation
 	if p.instanceID != "" {
 		request.InstanceID = &p.instanceID
 	}
 	switch {
-	case p.mode.Protocol() == group.Consumer:
+	case p.mode.Protocol() == input.Consumer:
 		// Java's has no epoch by now. A group with no members takes that for an administrator's commit.
 		request.Generation = -1
 	case p.instanceID != "":
 		// The broker may still list it, but Java's has given up its id by now.
 		request.MemberID, request.InstanceID = "", nil
 	}
-	partitions := group.Partitions{}
+	partitions := input.Partitions{}
 	for tp := range positions {
 		partitions.Add(tp)
 	}
 	for name, numbers := range partitions {
 		topic := kmsg.OffsetCommitRequestTopic{Topic: name}
 		for _, n := range numbers {
-			offset := positions[group.TP{Topic: name, Partition: n}]
+			offset := positions[input.TopicPartition{Topic: name, Partition: n}]
 			topic.Partitions = append(topic.Partitions, kmsg.OffsetCommitRequestTopicPartition{Partition: n, Offset: offset, LeaderEpoch: -1})
 		}
 		request.Topics = append(request.Topics, topic)
@@ -233,10 +233,10 @@ func (p *process) commitLate(client *kgo.Client, positions map[group.TP]int64) {
 	for _, topic := range response.Topics {
 		for _, partition := range topic.Partitions {
 			if code := kerr.TypedErrorForCode(partition.ErrorCode); code != nil {
-				p.report(group.Report{Kind: group.ReportCommitRefused, Error: code.Message})
+				p.report(input.Report{Kind: input.ReportCommitRefused, Error: code.Message})
 				return
 			}
 		}
 	}
-	p.report(group.Report{Kind: group.ReportCommitAccepted})
+	p.report(input.Report{Kind: input.ReportCommitAccepted})
 }

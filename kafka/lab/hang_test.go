@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/lab"
 	"partiscope/kafka/testwait"
 )
@@ -19,13 +20,13 @@ func inEveryKind(t *testing.T, test func(*testing.T, options)) {
 	inModes(t, lab.Modes, test)
 	t.Run("static-classic", func(t *testing.T) {
 		t.Parallel()
-		config := defaults(group.ModeEager)
+		config := defaults(input.ModeEager)
 		config.Static = true
 		test(t, config)
 	})
 }
 
-func (o options) static() bool { return o.Static || o.Mode == group.ModeStatic }
+func (o options) static() bool { return o.Static || o.Mode == input.ModeStatic }
 
 func (r *run) must(action lab.Action) {
 	r.t.Helper()
@@ -46,7 +47,7 @@ func TestFrozenMemberLeavesByItselfAndItsCommitIsRefused(t *testing.T) {
 		r.settle(2, 1)
 		held := r.owned("B")
 		r.await("B to work", func(g *group.Group) bool {
-			return g.Rows[held[0]].Committed.N > 0 && g.Member("B").Processed > 0
+			return g.Partitions[held[0]].Committed.N > 0 && g.Member("B").Processed > 0
 		})
 		mark := r.mark()
 		r.do(lab.Freeze, "B")
@@ -73,7 +74,7 @@ func TestFrozenMemberLeavesByItselfAndItsCommitIsRefused(t *testing.T) {
 
 func TestStaticMemberThatPollsWithinItsSessionKeepsItsPlace(t *testing.T) {
 	testwait.SkipIfShort(t)
-	inModes(t, []group.Mode{group.ModeEager, group.ModeStatic}, func(t *testing.T, config options) {
+	inModes(t, []input.Mode{input.ModeEager, input.ModeStatic}, func(t *testing.T, config options) {
 		config.Static, config.Config.Consumers.MaxPollInterval = true, pollInterval
 		r := start(t, config)
 		r.settle(3)
@@ -120,7 +121,7 @@ func TestSlowMemberOutlastsItsPollInterval(t *testing.T) {
 		repeats := r.drain()
 		// It is alone, and an empty KIP-848 group takes a commit from anyone.
 		accepted := len(r.since(0, group.EventCommitAccepted)) > 0
-		equal(t, "accepted, and repeated", []bool{accepted, repeats > 0}, []bool{config.Mode == group.ModeConsumer, !accepted})
+		equal(t, "accepted, and repeated", []bool{accepted, repeats > 0}, []bool{config.Mode == input.ModeConsumer, !accepted})
 		equal(t, "duplicates shown", r.duplicatesShown(), repeats)
 	})
 }
@@ -135,13 +136,13 @@ func TestPoisonHangsEachOwnerUntilAFixSkipsIt(t *testing.T) {
 		r.event(0, group.EventUnstuck, "")
 		eventually(t, "it to come round again", func() bool { return len(r.since(0, group.EventStuck)) > 1 }, r.summary)
 		r.look(func(g *group.Group) {
-			equal(t, "marks", g.Rows[1].Poison, group.Runs{{First: offset, Last: offset}})
-			equal(t, "the commit is past it", g.Rows[1].Committed.N > offset, false)
+			equal(t, "marks", g.Partitions[1].Poison, group.Runs{{First: offset, Last: offset}})
+			equal(t, "the commit is past it", g.Partitions[1].Committed.N > offset, false)
 		})
 		r.must(lab.Action{Kind: lab.Cure})
 		r.drain()
 		r.look(func(g *group.Group) {
-			equal(t, "skipped", []any{g.Skipped, g.Rows[1].Skipped}, []any{1, g.Rows[1].Poison})
+			equal(t, "skipped", []any{g.Skipped, g.Partitions[1].Skipped}, []any{1, g.Partitions[1].Poison})
 		})
 	})
 }
@@ -165,19 +166,19 @@ func TestCommittingFirstSkipsInACrashAndNeverRepeats(t *testing.T) {
 
 func TestSettingsReachTheBroker(t *testing.T) {
 	testwait.SkipIfShort(t)
-	inModes(t, []group.Mode{group.ModeEager, group.ModeConsumer}, func(t *testing.T, config options) {
+	inModes(t, []input.Mode{input.ModeEager, input.ModeConsumer}, func(t *testing.T, config options) {
 		config.Config.Consumers = lab.Consumers{SessionTimeout: 9 * time.Second, HeartbeatInterval: 300 * time.Millisecond, CommitInterval: time.Minute}
 		r := start(t, config)
 		r.settle(3)
 		want := group.Timing{Session: 9 * time.Second, Heartbeat: 300 * time.Millisecond, CommitInterval: time.Minute}
-		if config.Mode == group.ModeConsumer {
+		if config.Mode == input.ModeConsumer {
 			want.Session, want.Heartbeat = 6*time.Second, 100*time.Millisecond
 			r.event(0, group.EventNotice, "the broker sets the session timeout and the heartbeat interval (6s and 100ms)")
 		}
 		r.await("two seconds of work", func(g *group.Group) bool { return g.Processed > 100 })
 		r.look(func(g *group.Group) {
 			equal(t, "timing", g.Member("A").Timing, want)
-			equal(t, "a commit", g.Rows[0].Committed.Known, false)
+			equal(t, "a commit", g.Partitions[0].Committed.Known, false)
 		})
 		r.do(lab.Kill, "A")
 		if took := r.event(0, group.EventLeft, "A").At - r.event(0, group.EventKilled, "A").At; took.Duration() < want.Session-2*time.Second {

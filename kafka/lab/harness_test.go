@@ -14,6 +14,7 @@ import (
 
 	"partiscope/kafka/connect"
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/lab"
 	"partiscope/kafka/observe"
 	"partiscope/kafka/record"
@@ -45,14 +46,14 @@ type run struct {
 // delivery is a message in a group, which goes by its first name.
 type delivery struct {
 	group string
-	group.Position
+	input.Position
 }
 
 // options describe a playground with one topic and one group.
 type options struct {
 	lab.Config
 	Topic, Group, Assignor string
-	Mode                   group.Mode
+	Mode                   input.Mode
 	Static                 bool
 	Partitions, Consumers  int
 	// Recording is a file to record to, if any.
@@ -70,7 +71,7 @@ func (o options) lab() lab.Config {
 	return config
 }
 
-func defaults(mode group.Mode) options {
+func defaults(mode input.Mode) options {
 	name := "test-" + rand.Text()[:8]
 	config := options{Topic: name, Group: name, Mode: mode, Partitions: 3, Consumers: 1, Config: lab.Config{
 		Rate: 50, RevokeTime: 50 * time.Millisecond, WorkTime: time.Millisecond,
@@ -127,14 +128,14 @@ func start(t *testing.T, config options) *run {
 	return r
 }
 
-func (r *run) Feed(in group.Input) {
+func (r *run) Feed(in input.Input) {
 	r.mu.Lock()
-	if s := in.Setup; s != nil && r.firstNames[s.Group] == "" {
+	if s, ok := in.(*input.Setup); ok && r.firstNames[s.Group] == "" {
 		r.firstNames[s.Group] = cmp.Or(r.firstNames[s.Replaces], s.Group)
 	}
-	if in.Traffic != nil {
-		for _, m := range in.Traffic.Processed {
-			r.handled[delivery{r.firstNames[m.Group], group.Position{TP: m.TP, Offset: m.Offset}}]++
+	if traffic, ok := in.(*input.Traffic); ok {
+		for _, m := range traffic.Processed {
+			r.handled[delivery{r.firstNames[m.Group], input.Position{TopicPartition: m.TopicPartition, Offset: m.Offset}}]++
 		}
 	}
 	r.mu.Unlock()
@@ -275,7 +276,7 @@ func (r *run) duplicatesShown() (n int64) {
 	return n
 }
 
-func inModes(t *testing.T, modes []group.Mode, test func(*testing.T, options)) {
+func inModes(t *testing.T, modes []input.Mode, test func(*testing.T, options)) {
 	t.Parallel()
 	for _, mode := range modes {
 		t.Run(string(mode), func(t *testing.T) {
@@ -286,7 +287,7 @@ func inModes(t *testing.T, modes []group.Mode, test func(*testing.T, options)) {
 }
 
 // dynamicModes are those in which stopping a member sets off a rebalance.
-var dynamicModes = []group.Mode{group.ModeEager, group.ModeCooperative, group.ModeConsumer}
+var dynamicModes = []input.Mode{input.ModeEager, input.ModeCooperative, input.ModeConsumer}
 
 func equal[T any](t *testing.T, what string, got, want T) {
 	t.Helper()

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // The headers that the producer gives its messages.
@@ -24,8 +24,8 @@ var runStamp = rand.Text()[:4] + " "
 
 func stamped(numbers ...any) []byte { return fmt.Appendln([]byte(runStamp), numbers...) }
 
-func newDelivery(tp group.TP, offset int64, key, value []byte) delivery {
-	return delivery{Message: group.Message{TP: tp, Offset: offset, Key: truncate(key), Value: truncate(value)}}
+func newDelivery(tp input.TopicPartition, offset int64, key, value []byte) delivery {
+	return delivery{Message: input.Message{TopicPartition: tp, Offset: offset, Key: truncate(key), Value: truncate(value)}}
 }
 
 // readHeader takes in what one of the message's headers says.

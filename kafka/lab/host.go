@@ -7,7 +7,7 @@ import (
 
 	"partiscope/kafka/connect"
 	"partiscope/kafka/embedded"
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/observe"
 	"partiscope/kafka/tap"
 )
@@ -25,14 +25,14 @@ const (
 // by polls, and by a tap on the members' connections.
 type host struct {
 	settings connect.Settings
-	sink     group.Sink
+	sink     input.Sink
 	// broker is nil on a real broker, and tap in the benchmark of its cost.
 	broker *embedded.Broker
 	tap    *tap.Tap
 }
 
 // openHost checks the brokers that config names or, if it names none, starts an embedded one.
-func openHost(ctx context.Context, config *Config, listen string, sink group.Sink) (h *host, err error) {
+func openHost(ctx context.Context, config *Config, listen string, sink input.Sink) (h *host, err error) {
 	h = &host{settings: config.Settings, sink: sink}
 	if !config.untapped {
 		h.tap = tap.New(sink)
@@ -50,7 +50,7 @@ func openHost(ctx context.Context, config *Config, listen string, sink group.Sin
 // observe starts polling a group or, given group.NoGroup, the topics' logs.
 func (h *host) observe(name string, topics []string) (stop func()) {
 	start := observe.Start
-	if name == group.NoGroup {
+	if name == input.NoGroup {
 		start = observe.StartLogs
 	}
 	polls := observe.Config{Group: name, Topics: topics, Interval: groupInterval, OffsetsInterval: OffsetsInterval, Stretch: Stretch}
@@ -66,8 +66,8 @@ func (h *host) observe(name string, topics []string) (stop func()) {
 }
 
 // tapMember returns what wraps the connections of one process of a member.
-func (h *host) tapMember(alive context.Context, groupName, name string, mode group.Mode) func(net.Conn) net.Conn {
-	if h.tap == nil || mode == group.ModeShare { // the tap knows consumer groups only
+func (h *host) tapMember(alive context.Context, groupName, name string, mode input.Mode) func(net.Conn) net.Conn {
+	if h.tap == nil || mode == input.ModeShare { // the tap knows consumer groups only
 		return func(conn net.Conn) net.Conn { return conn }
 	}
 	return h.tap.Member(alive, groupName, name)

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // leaveTimeout is how long members get to leave cleanly when the run ends.
@@ -45,7 +45,7 @@ type Lab struct {
 
 // Start runs config on its brokers or, if it names none, on an embedded broker that
 // listens on listen. Everything that happens is fed to sink. The context bounds the start only.
-func Start(ctx context.Context, config Config, listen string, sink group.Sink) (*Lab, error) {
+func Start(ctx context.Context, config Config, listen string, sink input.Sink) (*Lab, error) {
 	host, err := openHost(ctx, &config, listen, sink)
 	if err != nil {
 		return nil, err

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"partiscope/kafka/connect"
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // member is a name in a group, and what the user wants of it.
@@ -40,7 +40,7 @@ func (l *Lab) add(action Action) (brokerCall, error) {
 	}
 	count, first := max(action.Count, 1), groups[0]
 	// A share consumer has no auto.offset.reset, so any origin but the group's takes a start offset.
-	ownOrigin := first.setup.Mode == group.ModeShare && action.From != Origin{} && action.From != cmp.Or(first.plan.From, Origin{Place: Beginning})
+	ownOrigin := first.setup.Mode == input.ModeShare && action.From != Origin{} && action.From != cmp.Or(first.plan.From, Origin{Place: Beginning})
 	switch m := first.member(action.Member); {
 	case m != nil && m.wanted:
 		return nil, refuse("%s is running already", m.name)
@@ -96,7 +96,7 @@ func (l *Lab) wantMember(g *labGroup, name string, topics []string, from Origin)
 // setOffsets commits an offset for the groups to start from, as Kafka's own tool would,
 // and holds their members back until that is done.
 func (l *Lab) setOffsets(groups []*labGroup, topics []string, from Origin) brokerCall {
-	setups := make([]group.Setup, len(groups))
+	setups := make([]input.Setup, len(groups))
 	for i, g := range groups {
 		setups[i] = g.setup
 		if topics != nil {
@@ -188,7 +188,7 @@ func (l *Lab) doTo(m *member, action Action) error {
 		if p != nil {
 			p.stop(false)
 		} else { // in the middle of a restart: cancel it
-			l.reporter.feed(group.Input{Report: &group.Report{Group: g.setup.Group, Member: m.name, Kind: group.ReportStopping}})
+			l.reporter.feed(&input.Report{Group: g.setup.Group, Member: m.name, Kind: input.ReportStopping})
 		}
 	case p == nil || p.stopping.Err() != nil:
 		return refuse("%s is restarting. Try again in a moment", m.name)
@@ -248,17 +248,17 @@ func (l *Lab) start(m *member) {
 		topics = m.group.setup.Topics
 	}
 	p := l.newProcess(m, m.group.build, topics, l.timing())
-	started := group.Report{
-		Kind: group.ReportStarted, InstanceID: p.instanceID, Mode: p.mode,
+	started := input.Report{
+		Kind: input.ReportStarted, InstanceID: p.instanceID, Mode: p.mode,
 		Session: l.session(m.group), Heartbeat: p.timing.heartbeat, PollInterval: p.timing.poll, CommitInterval: p.timing.commit,
 	}
-	if p.mode.Protocol() == group.Consumer {
+	if p.mode.Protocol() == input.Consumer {
 		started.Heartbeat = l.admin.timing.heartbeat
 	}
 	if p.commitFirst {
 		started.CommitInterval = 0
 	}
-	if p.mode == group.ModeShare {
+	if p.mode == input.ModeShare {
 		started.Heartbeat, started.CommitInterval, started.RecordLock = l.admin.timing.share.heartbeat, 0, l.admin.timing.share.lock
 	}
 	p.report(started)
@@ -267,14 +267,14 @@ func (l *Lab) start(m *member) {
 
 func (l *Lab) newProcess(m *member, b build, topics []string, t timing) *process {
 	g := m.group
-	if b.mode == group.ModeShare {
+	if b.mode == input.ModeShare {
 		t.poll = 0 // the lock on a record is what limits a hang
 	}
 	alive, die := context.WithCancel(l.ctx)
 	p := &process{
 		worker: &worker{
 			name: m.name, group: g.setup.Group, timing: t, build: b, commitFirst: g.setup.CommitFirst,
-			reporter: l.reporter, alive: alive, busy: make(chan struct{}, 1), hung: make(chan struct{}, 1), leases: map[group.TP]*lease{},
+			reporter: l.reporter, alive: alive, busy: make(chan struct{}, 1), hung: make(chan struct{}, 1), leases: map[input.TopicPartition]*lease{},
 		},
 		settings: l.config.Settings, topics: topics, fromEnd: cmp.Or(m.from, g.plan.From).Place == End,
 		dialer: connect.NewDialer(alive), die: die, done: make(chan struct{}),
@@ -309,10 +309,10 @@ func (l *Lab) exited(m *member, p *process, failure error) {
 	p.dropInHand()
 	p.mu.Unlock()
 	if failure != nil {
-		p.report(group.Report{Kind: group.ReportFailed, Error: failure.Error()})
+		p.report(input.Report{Kind: input.ReportFailed, Error: failure.Error()})
 		m.wanted, m.restarting, m.failure = false, false, failure
 	}
-	p.report(group.Report{Kind: group.ReportStopped})
+	p.report(input.Report{Kind: input.ReportStopped})
 	m.process = nil
 	if m.restarting {
 		l.tasks.Go(func() {
@@ -329,9 +329,9 @@ func (l *Lab) exited(m *member, p *process, failure error) {
 // session is the session timeout of a member started now, or zero if unknown.
 func (l *Lab) session(g *labGroup) time.Duration {
 	switch {
-	case g.setup.Mode == group.ModeShare:
+	case g.setup.Mode == input.ModeShare:
 		return l.admin.timing.share.session
-	case g.setup.Mode.Protocol() == group.Consumer:
+	case g.setup.Mode.Protocol() == input.Consumer:
 		return l.admin.timing.session
 	}
 	return l.timing().session

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 var (
@@ -50,7 +50,7 @@ func (l *Lab) nextPlan(g *labGroup, action Action) (Group, error) {
 	if action.Kind == NextMode {
 		action.Mode = Modes[(slices.Index(Modes, plan.Mode)+1)%len(Modes)]
 	}
-	if action.Mode.Protocol() == group.Consumer && !l.admin.hasConsumerProtocol {
+	if action.Mode.Protocol() == input.Consumer && !l.admin.hasConsumerProtocol {
 		if action.Kind != NextMode {
 			return plan, errNoConsumerProtocol
 		}
@@ -83,13 +83,13 @@ func (l *Lab) nextPlan(g *labGroup, action Action) (Group, error) {
 
 // createSuccessor makes the group that g moves to. It needs the lock, and lets go of it
 // meanwhile. A key may then choose a mode that takes the other type of group.
-func (l *Lab) createSuccessor(g *labGroup, old group.Setup) (fresh string, err error) {
+func (l *Lab) createSuccessor(g *labGroup, old input.Setup) (fresh string, err error) {
 	for {
 		plan := g.next
 		l.mu.Unlock()
 		fresh, err = l.admin.createSuccessor(plan, old)
 		l.mu.Lock()
-		if err != nil || (plan.Mode == group.ModeShare) == (g.next.Mode == group.ModeShare) {
+		if err != nil || (plan.Mode == input.ModeShare) == (g.next.Mode == input.ModeShare) {
 			return fresh, err
 		}
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/IBM/sarama"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/observe"
 )
 
@@ -16,14 +16,14 @@ import (
 // of a log.
 
 // logs returns the logs of some partitions of a topic, or of all.
-func (a *admin) logs(topic string, partitions []int32) (logs []group.PartitionOffsets, err error) {
+func (a *admin) logs(topic string, partitions []int32) (logs []input.PartitionOffsets, err error) {
 	reader := observe.NewClient(a.ctx, a.config.Settings)
 	defer reader.Close()
 	err = a.retry(func() (bool, error) { // a new partition's leader may not know of it yet
 		if logs, err = reader.Logs([]string{topic}, startTimeout); err != nil {
 			return false, a.config.explain(err)
 		}
-		logs = slices.DeleteFunc(logs, func(log group.PartitionOffsets) bool {
+		logs = slices.DeleteFunc(logs, func(log input.PartitionOffsets) bool {
 			return len(partitions) > 0 && !slices.Contains(partitions, log.Partition)
 		})
 		for _, log := range logs {
@@ -41,7 +41,7 @@ func (a *admin) logs(topic string, partitions []int32) (logs []group.PartitionOf
 
 // deleteRecords moves the start of some logs up to before, and returns where the
 // broker then says that they start.
-func (a *admin) deleteRecords(topic string, partitions []int32, before Origin) ([]group.Position, error) {
+func (a *admin) deleteRecords(topic string, partitions []int32, before Origin) ([]input.Position, error) {
 	logs, err := a.logs(topic, partitions)
 	if err != nil {
 		return nil, err
@@ -57,30 +57,30 @@ func (a *admin) deleteRecords(topic string, partitions []int32, before Origin) (
 		return nil, err
 	}
 	logs, err = a.logs(topic, partitions)
-	starts := make([]group.Position, len(logs))
+	starts := make([]input.Position, len(logs))
 	for i, log := range logs {
-		starts[i] = group.Position{TP: log.TP, Offset: log.Start.N}
+		starts[i] = input.Position{TopicPartition: log.TopicPartition, Offset: log.Start.N}
 	}
 	return starts, err
 }
 
 // startAt commits an offset for a group wherever it has no commit. Like Kafka's
 // own tool, it takes the nearest offset that a log has.
-func (a *admin) startAt(setup group.Setup, from Origin) error {
+func (a *admin) startAt(setup input.Setup, from Origin) error {
 	return a.withAdmin(a.ctx, func(admin sarama.ClusterAdmin, reader *observe.Client) error {
 		commits, err := positions(reader, setup)
 		if err != nil {
 			return err
 		}
-		offsets := map[group.TP]int64{}
+		offsets := map[input.TopicPartition]int64{}
 		for _, topic := range setup.Topics {
 			logs, err := a.logs(topic, nil)
 			if err != nil {
 				return err
 			}
 			for _, log := range logs {
-				if _, committed := commits[log.TP]; !committed {
-					offsets[log.TP] = from.within(log)
+				if _, committed := commits[log.TopicPartition]; !committed {
+					offsets[log.TopicPartition] = from.within(log)
 				}
 			}
 		}
@@ -89,15 +89,15 @@ func (a *admin) startAt(setup group.Setup, from Origin) error {
 }
 
 // positions returns a group's commits or, of a share group, its start offsets.
-func positions(reader *observe.Client, setup group.Setup) (map[group.TP]int64, error) {
-	if setup.Mode == group.ModeShare {
+func positions(reader *observe.Client, setup input.Setup) (map[input.TopicPartition]int64, error) {
+	if setup.Mode == input.ModeShare {
 		return startOffsets(reader, setup)
 	}
 	return reader.Commits(setup.Group)
 }
 
-func (a *admin) setPositions(admin sarama.ClusterAdmin, setup group.Setup, offsets map[group.TP]int64) error {
-	if setup.Mode == group.ModeShare && len(offsets) > 0 {
+func (a *admin) setPositions(admin sarama.ClusterAdmin, setup input.Setup, offsets map[input.TopicPartition]int64) error {
+	if setup.Mode == input.ModeShare && len(offsets) > 0 {
 		return a.setStartOffsets(setup.Group, offsets)
 	}
 	return commit(admin, setup.Group, offsets)
@@ -106,7 +106,7 @@ func (a *admin) setPositions(admin sarama.ClusterAdmin, setup group.Setup, offse
 var errNotEmpty = errors.New("it has members, and Kafka sets offsets only for a group that has none")
 
 // commit sets the offsets of a group that has no members.
-func commit(admin sarama.ClusterAdmin, name string, offsets map[group.TP]int64) error {
+func commit(admin sarama.ClusterAdmin, name string, offsets map[input.TopicPartition]int64) error {
 	if len(offsets) == 0 {
 		return nil
 	}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/lab"
 	"partiscope/kafka/testwait"
 )
@@ -33,13 +34,13 @@ func TestResetMovesAStoppedGroup(t *testing.T) {
 			equal(t, "error", err, nil)
 			r.must(lab.Action{Kind: lab.Reset, From: to, Shift: shift})
 			commits, err := r.client().Commits(config.Group)
-			equal(t, "after "+text, fmt.Sprint(commits[group.TP{Topic: config.Topic}], err), want+" <nil>")
+			equal(t, "after "+text, fmt.Sprint(commits[input.TopicPartition{Topic: config.Topic}], err), want+" <nil>")
 		}
 		r.event(0, group.EventSkipped, "10 messages (offsets reset): partition 0, offsets 10-19")
 		r.must(lab.Action{Kind: lab.Add})
 		equal(t, "messages processed again", r.drain(), 2)
 		r.look(func(g *group.Group) {
-			equal(t, "skipped, and marks", []any{g.Skipped, g.Rows[0].Repeated}, []any{0, group.Runs{{First: 8, Last: 9}}})
+			equal(t, "skipped, and marks", []any{g.Skipped, g.Partitions[0].Repeated}, []any{0, group.Runs{{First: 8, Last: 9}}})
 		})
 		r.must(lab.Action{Kind: lab.Kill})
 		r.refuses(lab.Action{Kind: lab.Reset}, "stays until its session ends")
@@ -63,7 +64,7 @@ func TestResetGetsPastPoison(t *testing.T) {
 
 func TestAKeyThatMovesIsProcessedOutOfOrder(t *testing.T) {
 	testwait.SkipIfShort(t)
-	inModes(t, []group.Mode{group.ModeEager, group.ModeConsumer}, func(t *testing.T, config options) {
+	inModes(t, []input.Mode{input.ModeEager, input.ModeConsumer}, func(t *testing.T, config options) {
 		config.Rate, config.Partitions, config.Consumers, config.Keys = 0, 1, 0, lab.Keys{Count: 10, Hot: 0.5}
 		r := start(t, config)
 		r.must(lab.Action{Kind: lab.SendNumbers, Count: 200})
@@ -81,7 +82,7 @@ func TestAKeyThatMovesIsProcessedOutOfOrder(t *testing.T) {
 					overtook = overtook || later.Key == d.Key && fmt.Sprintf("%9s", later.Value) < fmt.Sprintf("%9s", d.Value)
 				}
 				hot, early = hot+count(d.Key == "k1"), early+count(overtook)
-				marked += count(overtook && s.Main().Row(d.TP).Early.Has(d.Offset))
+				marked += count(overtook && s.Main().Partition(d.TopicPartition).Early.Has(d.Offset))
 			}
 			equal(t, "counted and marked", []int{int(s.Main().OutOfOrder), marked}, []int{early, early})
 			equal(t, "about half are hot", 90 < hot && hot < 130, true)
@@ -100,21 +101,21 @@ func TestRollingRestartChangesTheGroupInPlace(t *testing.T) {
 	testwait.SkipIfShort(t)
 	t.Parallel()
 	for _, test := range []struct {
-		from, to group.Mode
+		from, to input.Mode
 		assignor string
 		static   bool
 		bounces  int
 	}{
-		{group.ModeEager, group.ModeEager, "roundrobin", false, 1},
-		{group.ModeEager, group.ModeCooperative, "cooperative-sticky", false, 2},
-		{group.ModeEager, group.ModeCooperative, "cooperative-sticky", true, 2},
-		{group.ModeCooperative, group.ModeEager, "range", false, 1},
-		{group.ModeConsumer, group.ModeConsumer, "range", false, 1},
-		{group.ModeStatic, group.ModeStatic, "uniform", false, 1},
-		{group.ModeEager, group.ModeConsumer, "uniform", false, 1},
-		{group.ModeCooperative, group.ModeConsumer, "uniform", false, 1},
-		{group.ModeEager, group.ModeStatic, "uniform", true, 1},
-		{group.ModeConsumer, group.ModeCooperative, "cooperative-sticky", false, 1},
+		{input.ModeEager, input.ModeEager, "roundrobin", false, 1},
+		{input.ModeEager, input.ModeCooperative, "cooperative-sticky", false, 2},
+		{input.ModeEager, input.ModeCooperative, "cooperative-sticky", true, 2},
+		{input.ModeCooperative, input.ModeEager, "range", false, 1},
+		{input.ModeConsumer, input.ModeConsumer, "range", false, 1},
+		{input.ModeStatic, input.ModeStatic, "uniform", false, 1},
+		{input.ModeEager, input.ModeConsumer, "uniform", false, 1},
+		{input.ModeCooperative, input.ModeConsumer, "uniform", false, 1},
+		{input.ModeEager, input.ModeStatic, "uniform", true, 1},
+		{input.ModeConsumer, input.ModeCooperative, "cooperative-sticky", false, 1},
 	} {
 		t.Run(fmt.Sprint(test.from, "-", test.to, "-", test.static), func(t *testing.T) {
 			t.Parallel()
@@ -139,7 +140,7 @@ func TestRollingRestartChangesTheGroupInPlace(t *testing.T) {
 			mark = r.mark()
 			r.do(lab.Add, "")
 			revoked := r.event(mark, group.EventRebalance, "C joined").Revoked
-			equal(t, "everything is revoked", revoked == 6, test.to == group.ModeEager)
+			equal(t, "everything is revoked", revoked == 6, test.to == input.ModeEager)
 			repeats := r.drain()
 			equal(t, "duplicates shown", r.duplicatesShown(), repeats)
 		})
@@ -149,11 +150,11 @@ func TestRollingRestartChangesTheGroupInPlace(t *testing.T) {
 func TestRollingRestartCanBeStoppedAndTakenUpAgain(t *testing.T) {
 	testwait.SkipIfShort(t)
 	t.Parallel()
-	config := defaults(group.ModeEager)
+	config := defaults(input.ModeEager)
 	config.Consumers = 2
 	r := start(t, config)
 	r.settle(2, 1)
-	roll := lab.Action{Kind: lab.Roll, Mode: group.ModeCooperative}
+	roll := lab.Action{Kind: lab.Roll, Mode: input.ModeCooperative}
 	r.Do(roll)
 	r.refuses(roll, "under way")
 	r.refuses(lab.Action{Kind: lab.NextMode}, "under way")
@@ -162,6 +163,6 @@ func TestRollingRestartCanBeStoppedAndTakenUpAgain(t *testing.T) {
 	r.must(roll)
 	r.settle(2, 1)
 	r.look(func(g *group.Group) {
-		equal(t, "modes", []group.Mode{g.Member("A").Mode, g.Member("B").Mode}, []group.Mode{roll.Mode, roll.Mode})
+		equal(t, "modes", []input.Mode{g.Member("A").Mode, g.Member("B").Mode}, []input.Mode{roll.Mode, roll.Mode})
 	})
 }

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // This file has the things that flags, prompts and scenarios spell alike.
@@ -51,7 +51,7 @@ func (o Origin) String() string {
 }
 
 // within is the offset in a log that is nearest to o.
-func (o Origin) within(log group.PartitionOffsets) int64 {
+func (o Origin) within(log input.PartitionOffsets) int64 {
 	switch o.Place {
 	case End:
 		return log.End.N

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 
 	"partiscope/kafka/connect"
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/observe"
 )
 
@@ -47,9 +47,9 @@ func (p *process) run() error {
 		}
 	}
 	switch {
-	case p.mode == group.ModeShare:
+	case p.mode == input.ModeShare:
 		return runShare(p)
-	case p.mode.Protocol() == group.Consumer:
+	case p.mode.Protocol() == input.Consumer:
 		return runConsumer(p)
 	}
 	return runClassic(p)
@@ -62,12 +62,12 @@ func (p *process) stop(restart bool) {
 	if p.dying {
 		return
 	}
-	kind := group.ReportStopping
+	kind := input.ReportStopping
 	if restart {
-		kind = group.ReportRestarting
+		kind = input.ReportRestarting
 	}
 	p.halt()
-	p.report(group.Report{Kind: kind})
+	p.report(input.Report{Kind: kind})
 	p.freeze(false)
 	p.requestStop()
 	p.mu.Lock()
@@ -87,7 +87,7 @@ func (p *process) stop(restart bool) {
 func (p *process) kill() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.report(group.Report{Kind: group.ReportKilled})
+	p.report(input.Report{Kind: input.ReportKilled})
 	p.dropInHand()
 	p.die()
 }
@@ -135,5 +135,5 @@ func (p *process) evicted() bool {
 	client := observe.NewClient(p.alive, p.settings)
 	defer client.Close()
 	poll, err := client.Describe(p.group)
-	return err == nil && !slices.ContainsFunc(poll.Members, func(m group.PolledMember) bool { return m.ID == id })
+	return err == nil && !slices.ContainsFunc(poll.Members, func(m input.PolledMember) bool { return m.ID == id })
 }

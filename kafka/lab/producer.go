@@ -11,7 +11,7 @@ import (
 	"github.com/IBM/sarama"
 
 	"partiscope/kafka/connect"
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 const (
@@ -166,7 +166,7 @@ func (p *producer) sendBatch(topics []string, count int) error {
 	if failures, ok := err.(sarama.ProducerErrors); ok { //nolint:errorlint // never wrapped
 		count, err = count-len(failures), failures[0].Err
 	}
-	p.reporter.addTraffic(func(t *group.Traffic) { t.Produced += count })
+	p.reporter.addTraffic(func(t *input.Traffic) { t.Produced += count })
 	return err
 }
 
@@ -178,10 +178,10 @@ func (p *producer) sendTyped(topic, key, value string) error {
 	if err != nil {
 		return err
 	}
-	p.reporter.addTraffic(func(t *group.Traffic) {
+	p.reporter.addTraffic(func(t *input.Traffic) {
 		t.Produced++
-		t.Sent = append(t.Sent, group.Message{
-			TP: group.TP{Topic: topic, Partition: partition}, Offset: offset,
+		t.Sent = append(t.Sent, input.Message{
+			TopicPartition: input.TopicPartition{Topic: topic, Partition: partition}, Offset: offset,
 			Key: truncate([]byte(key)), Value: truncate([]byte(value)), Typed: true,
 		})
 	})
@@ -198,9 +198,9 @@ func (p *producer) sendPoison(topic string, partitions []int32, number int) erro
 		if err != nil {
 			return err
 		}
-		p.reporter.addTraffic(func(t *group.Traffic) {
+		p.reporter.addTraffic(func(t *input.Traffic) {
 			t.Produced++
-			t.Sent = append(t.Sent, group.Message{TP: group.TP{Topic: topic, Partition: partition}, Offset: offset, Poison: true})
+			t.Sent = append(t.Sent, input.Message{TopicPartition: input.TopicPartition{Topic: topic, Partition: partition}, Offset: offset, Poison: true})
 		})
 	}
 	return nil

@@ -10,7 +10,7 @@ import (
 	"github.com/IBM/sarama"
 
 	"partiscope/kafka/connect"
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // reader is a consumer that assigns itself partitions, and joins no group.
@@ -60,13 +60,13 @@ func (l *Lab) read(action Action) (brokerCall, error) {
 			return failed("%s cannot start: %v", name, err)
 		}
 		positions := l.startingPositions(name, logs, action.From)
-		l.reporter.feed(group.Input{Reading: &group.Reading{Reader: name, Positions: positions}})
+		l.reporter.feed(&input.Reading{Reader: name, Positions: positions})
 		l.tasks.Go(func() {
 			defer close(r.done)
 			if err := l.runReader(ctx, name, positions, action.From); err != nil {
 				l.reporter.notice("%s cannot read: %v.", name, err)
 			}
-			l.reporter.feed(group.Input{Reading: &group.Reading{Reader: name}})
+			l.reporter.feed(&input.Reading{Reader: name})
 			l.mu.Lock()
 			defer l.mu.Unlock()
 			l.dropReader(r)
@@ -77,10 +77,10 @@ func (l *Lab) read(action Action) (brokerCall, error) {
 
 // startingPositions does what a consumer with Kafka's default auto.offset.reset
 // does: asked for an offset that the log does not have, it goes to the end.
-func (l *Lab) startingPositions(name string, logs []group.PartitionOffsets, from Origin) []group.Position {
-	positions, told := make([]group.Position, len(logs)), false
+func (l *Lab) startingPositions(name string, logs []input.PartitionOffsets, from Origin) []input.Position {
+	positions, told := make([]input.Position, len(logs)), false
 	for i, log := range logs {
-		positions[i] = group.Position{TP: log.TP, Offset: from.within(log)}
+		positions[i] = input.Position{TopicPartition: log.TopicPartition, Offset: from.within(log)}
 		if from.Place == AtOffset && positions[i].Offset != from.Offset {
 			positions[i].Offset = log.End.N
 			if !told {
@@ -111,7 +111,7 @@ func (l *Lab) stopReading(name string) (brokerCall, error) {
 }
 
 // runReader processes one message at a time until ctx ends.
-func (l *Lab) runReader(ctx context.Context, name string, positions []group.Position, from Origin) error {
+func (l *Lab) runReader(ctx context.Context, name string, positions []input.Position, from Origin) error {
 	config := l.config.Settings.Sarama(name, connect.NewDialer(ctx))
 	useSmallFetches(config, fetchingFor(1, len(positions)))
 	config.Metadata.Retry.Max = 0 // follow tries again, and a stop need not wait
@@ -129,8 +129,8 @@ func (l *Lab) runReader(ctx context.Context, name string, positions []group.Posi
 	}
 	var oneAtATime sync.Mutex
 	f := follower{client: client, consumer: consumer}
-	f.jumped = func(to group.Position) {
-		l.reporter.feed(group.Input{Reading: &group.Reading{Reader: name, Positions: []group.Position{to}}})
+	f.jumped = func(to input.Position) {
+		l.reporter.feed(&input.Reading{Reader: name, Positions: []input.Position{to}})
 	}
 	f.handle = func(record *sarama.ConsumerMessage) {
 		oneAtATime.Lock()
@@ -138,8 +138,8 @@ func (l *Lab) runReader(ctx context.Context, name string, positions []group.Posi
 		sleep(ctx, l.config.WorkTime)
 		if ctx.Err() == nil {
 			message := deliveryOf(record).Message
-			message.Group, message.Member = group.NoGroup, name
-			l.reporter.addTraffic(func(t *group.Traffic) { t.Processed = append(t.Processed, message) })
+			message.Group, message.Member = input.NoGroup, name
+			l.reporter.addTraffic(func(t *input.Traffic) { t.Processed = append(t.Processed, message) })
 		}
 	}
 	var partitions sync.WaitGroup

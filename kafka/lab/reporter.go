@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 const (
@@ -18,14 +18,14 @@ const (
 // reporter feeds the sink. It batches traffic, and sends what it has batched
 // ahead of anything else, so that the order of things is kept.
 type reporter struct {
-	sink group.Sink
+	sink input.Sink
 
 	mu      sync.Mutex
-	traffic *group.Traffic
+	traffic *input.Traffic
 	muted   bool
 }
 
-func (r *reporter) feed(in group.Input) {
+func (r *reporter) feed(in input.Input) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.flushLocked()
@@ -35,14 +35,14 @@ func (r *reporter) feed(in group.Input) {
 }
 
 func (r *reporter) notice(format string, args ...any) {
-	r.feed(group.Input{Notice: &group.Notice{Text: fmt.Sprintf(format, args...)}})
+	r.feed(&input.Notice{Text: fmt.Sprintf(format, args...)})
 }
 
-func (r *reporter) addTraffic(add func(*group.Traffic)) {
+func (r *reporter) addTraffic(add func(*input.Traffic)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.traffic == nil {
-		r.traffic = &group.Traffic{}
+		r.traffic = &input.Traffic{}
 		time.AfterFunc(trafficInterval, r.flush)
 	}
 	add(r.traffic)
@@ -56,7 +56,7 @@ func (r *reporter) flush() {
 
 func (r *reporter) flushLocked() {
 	if r.traffic != nil && !r.muted {
-		r.sink.Feed(group.Input{Traffic: r.traffic})
+		r.sink.Feed(r.traffic)
 	}
 	r.traffic = nil
 }

@@ -9,8 +9,9 @@ import (
 
 	"github.com/IBM/sarama"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/observe"
+	"partiscope/kafka/text"
 )
 
 // ParseReset reads where a Reset goes: an Origin, or a shift such as +1 or -10.
@@ -28,7 +29,7 @@ func ParseReset(text string) (to Origin, shift int64, err error) {
 }
 
 func errHasMembers(name string, members []string) error {
-	return refuse("Kafka lets a group's offsets be set only while it has no members, and %s has %s", name, group.Names(members, "members"))
+	return refuse("Kafka lets a group's offsets be set only while it has no members, and %s has %s", name, text.Names(members, "members"))
 }
 
 // reset does what kafka-consumer-groups.sh --reset-offsets does.
@@ -87,7 +88,7 @@ func (l *Lab) resetGroup(g *labGroup, topics []string, action Action) brokerCall
 		awaitExit(leaving, timeout)
 		moves, err := l.admin.reset(setup, unread, action)
 		if err == nil {
-			l.reporter.feed(group.Input{Reset: &group.Reset{Group: name, Moves: moves}})
+			l.reporter.feed(&input.Reset{Group: name, Moves: moves})
 		} else if _, refused := errors.AsType[Refusal](err); !refused {
 			err = failed("The offsets of group %s were not reset: %v", name, err)
 		}
@@ -101,7 +102,7 @@ func (l *Lab) resetGroup(g *labGroup, topics []string, action Action) brokerCall
 
 // reset moves a group's commits, each to the nearest offset that its log has. Unread
 // is where the group starts on a partition that it has no commit for.
-func (a *admin) reset(setup group.Setup, unread Origin, action Action) (moves []group.OffsetMove, err error) {
+func (a *admin) reset(setup input.Setup, unread Origin, action Action) (moves []input.OffsetMove, err error) {
 	err = a.withAdmin(a.ctx, func(admin sarama.ClusterAdmin, reader *observe.Client) error {
 		if err := checkEmpty(reader, setup.Group); err != nil {
 			return err
@@ -110,14 +111,14 @@ func (a *admin) reset(setup group.Setup, unread Origin, action Action) (moves []
 		if err != nil {
 			return err
 		}
-		offsets := map[group.TP]int64{}
+		offsets := map[input.TopicPartition]int64{}
 		for _, topic := range slices.Sorted(slices.Values(setup.Topics)) {
 			logs, err := a.logs(topic, action.Partitions)
 			if err != nil {
 				return err
 			}
 			for _, log := range logs {
-				from, committed := commits[log.TP]
+				from, committed := commits[log.TopicPartition]
 				if !committed {
 					from = unread.within(log)
 				}
@@ -125,8 +126,8 @@ func (a *admin) reset(setup group.Setup, unread Origin, action Action) (moves []
 				if action.Shift != 0 {
 					to = Origin{AtOffset, from + action.Shift}
 				}
-				offsets[log.TP] = to.within(log)
-				moves = append(moves, group.OffsetMove{TP: log.TP, From: max(from, log.Start.N), To: offsets[log.TP]})
+				offsets[log.TopicPartition] = to.within(log)
+				moves = append(moves, input.OffsetMove{TopicPartition: log.TopicPartition, From: max(from, log.Start.N), To: offsets[log.TopicPartition]})
 			}
 		}
 		return a.setPositions(admin, setup, offsets)

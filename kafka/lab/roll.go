@@ -8,13 +8,13 @@ import (
 	"sync"
 	"time"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/observe"
 )
 
 // build is what a member is started with. A rolling restart gives each another.
 type build struct {
-	mode group.Mode
+	mode input.Mode
 	// assignors are those that it offers, the preferred one first.
 	assignors []string
 	static    bool
@@ -29,16 +29,16 @@ type build struct {
 // eager whichever is chosen, so cooperative members take a second bounce to drop those.
 func (b build) bounces(plan Group) []build {
 	goal := plan.build(b.cured)
-	if b.mode.Protocol() != group.Classic || goal.mode.Protocol() != group.Classic {
+	if b.mode.Protocol() != input.Classic || goal.mode.Protocol() != input.Classic {
 		return []build{goal}
 	}
 	both := goal
 	old := slices.DeleteFunc(slices.Clone(b.assignors), func(name string) bool { return name == plan.assignor() })
 	both.assignors = slices.Concat(goal.assignors, old)
-	if len(old) == 0 || goal.mode == group.ModeEager {
+	if len(old) == 0 || goal.mode == input.ModeEager {
 		return []build{both}
 	}
-	both.mode = group.ModeEager
+	both.mode = input.ModeEager
 	return []build{both, goal}
 }
 
@@ -118,7 +118,7 @@ func (l *Lab) rollPlan(g *labGroup, action Action) (Group, error) {
 		return plan, refuse("%s is not running", action.Member)
 	case from != to && l.config.embedded:
 		return plan, refuse("The embedded broker cannot migrate a live group between classic and KIP-848. Apache Kafka can: use -b")
-	case from == group.Classic && to != from && slices.Contains(g.build.assignors, "sticky"):
+	case from == input.Classic && to != from && slices.Contains(g.build.assignors, "sticky"):
 		return plan, refuse("Kafka does not migrate a group whose assignments carry user data, as those of Sarama's sticky assignor do")
 	}
 	return plan, nil
@@ -159,7 +159,7 @@ func (r *roller) run() (err error) {
 		r.g.build = r.plan.build(r.g.build.cured)
 	}
 	r.g.stopRoll()
-	r.g.stopRoll, r.g.setup.Roll = nil, group.Roll{}
+	r.g.stopRoll, r.g.setup.Roll = nil, input.Roll{}
 	r.publishSetup(r.g)
 	return ignore(err, errRollStopped)
 }
@@ -174,7 +174,7 @@ func (r *roller) bounce(i int) error {
 	if r.canary != "" {
 		names = []string{r.canary}
 	}
-	g.setup.Roll = group.Roll{Mode: r.plan.Mode, Assignor: r.plan.assignor(), Bounce: i + 1, Bounces: len(r.bounces), Members: len(names)}
+	g.setup.Roll = input.Roll{Mode: r.plan.Mode, Assignor: r.plan.assignor(), Bounce: i + 1, Bounces: len(r.bounces), Members: len(names)}
 	r.publishSetup(g)
 	r.mu.Unlock()
 	for n, name := range names {
@@ -211,7 +211,7 @@ func (r *roller) replace(name string, last bool) error {
 			why = "it did not get back into the group"
 		case err != nil || !r.settled(poll):
 			why = "the group did not settle"
-		case last && len(poll.Members) > 0 && poll.Protocol == group.Classic && poll.Assignor != assignor:
+		case last && len(poll.Members) > 0 && poll.Protocol == input.Classic && poll.Assignor != assignor:
 			why = "another member does not offer " + assignor
 		default:
 			return nil
@@ -236,8 +236,8 @@ func (r *roller) isBack(m *member) (back bool, failure error) {
 
 // settled reports whether the group is at rest. The broker says Stable between the
 // two rounds of a cooperative rebalance too.
-func (r *roller) settled(poll *group.Poll) bool {
-	if poll.State != group.StateStable && len(poll.Members) > 0 {
+func (r *roller) settled(poll *input.Poll) bool {
+	if poll.State != input.StateStable && len(poll.Members) > 0 {
 		return false
 	}
 	r.mu.Lock()

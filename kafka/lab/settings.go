@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // Limits on the settings of members and keys.
@@ -118,9 +119,9 @@ func (b brokerTiming) allows(session time.Duration) error {
 }
 
 // noteBrokersTiming says so if settings were given that members in this mode cannot have.
-func (l *Lab) noteBrokersTiming(mode group.Mode) {
+func (l *Lab) noteBrokersTiming(mode input.Mode) {
 	given, broker := l.config.Consumers, l.admin.timing
-	if mode.Protocol() != group.Consumer || given.SessionTimeout+given.HeartbeatInterval == 0 {
+	if mode.Protocol() != input.Consumer || given.SessionTimeout+given.HeartbeatInterval == 0 {
 		return
 	}
 	figures := ""

@@ -12,7 +12,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"partiscope/kafka/connect"
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/observe"
 )
 
@@ -64,7 +64,7 @@ func (a *admin) speaksShare() (speaks bool, err error) {
 
 // createShareGroup makes a share group of the run's own, with no members. Where it has
 // no start offset it will start as from says.
-func (a *admin) createShareGroup(name string, from Origin, offsets map[group.TP]int64) error {
+func (a *admin) createShareGroup(name string, from Origin, offsets map[input.TopicPartition]int64) error {
 	if from.Place != End {
 		a.mu.Lock()
 		a.configuredGroups = append(a.configuredGroups, name)
@@ -99,7 +99,7 @@ func (a *admin) setShareReset(ctx context.Context, name string, op kmsg.Incremen
 
 // setStartOffsets does what kafka-share-groups.sh --reset-offsets does. The broker
 // forgets which later records were acknowledged, and every delivery count.
-func (a *admin) setStartOffsets(name string, offsets map[group.TP]int64) error {
+func (a *admin) setStartOffsets(name string, offsets map[input.TopicPartition]int64) error {
 	request := kmsg.NewPtrAlterShareGroupOffsetsRequest()
 	request.GroupID = name
 	byTopic := map[string][]kmsg.AlterShareGroupOffsetsRequestTopicPartition{}
@@ -133,7 +133,7 @@ func (a *admin) setStartOffsets(name string, offsets map[group.TP]int64) error {
 // startOffsets returns an offset on each partition below which a share group is done with
 // every record. Kafka stores the start offset only now and then, so with no lag it takes
 // the end of the log, as read before the lag was.
-func startOffsets(reader *observe.Client, setup group.Setup) (map[group.TP]int64, error) {
+func startOffsets(reader *observe.Client, setup input.Setup) (map[input.TopicPartition]int64, error) {
 	query := observe.OffsetsQuery{Group: setup.Group, Topics: setup.Topics, Share: true, Patience: startTimeout}
 	before, err := reader.Offsets(query)
 	if err != nil {
@@ -143,19 +143,19 @@ func startOffsets(reader *observe.Client, setup group.Setup) (map[group.TP]int64
 	if err != nil {
 		return nil, err
 	}
-	ends, offsets := map[group.TP]int64{}, map[group.TP]int64{}
+	ends, offsets := map[input.TopicPartition]int64{}, map[input.TopicPartition]int64{}
 	for _, p := range before.Partitions {
-		ends[p.TP] = p.End.N
+		ends[p.TopicPartition] = p.End.N
 	}
 	for _, p := range after.Partitions {
 		switch {
 		case !p.Committed.Known && p.Share.Listed && p.Problem != "":
 			return nil, fmt.Errorf("%s: %s", p.Name(), p.Problem)
 		case !p.Committed.Known:
-		case p.Share.Lag == group.Known(0):
-			offsets[p.TP] = max(p.Committed.N, ends[p.TP])
+		case p.Share.Lag == input.Known(0):
+			offsets[p.TopicPartition] = max(p.Committed.N, ends[p.TopicPartition])
 		default:
-			offsets[p.TP] = p.Committed.N
+			offsets[p.TopicPartition] = p.Committed.N
 		}
 	}
 	return offsets, nil

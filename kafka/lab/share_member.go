@@ -10,7 +10,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 const (
@@ -120,8 +120,8 @@ func (m shareMember) reportRedeliveries(records []*kgo.Record) {
 			}
 		}
 		if first.DeliveryCount() > 1 {
-			m.report(group.Report{
-				Kind: group.ReportRedelivered, Partitions: group.Partitions{first.Topic: {first.Partition}},
+			m.report(input.Report{
+				Kind: input.ReportRedelivered, Partitions: input.Partitions{first.Topic: {first.Partition}},
 				Offset: first.Offset, Records: int64(n), DeliveryCount: first.DeliveryCount(),
 			})
 		}
@@ -132,7 +132,7 @@ func (m shareMember) reportRedeliveries(records []*kgo.Record) {
 // onAcknowledged tells of an acknowledgement that came after the record's lock had run out.
 func (m shareMember) onAcknowledged(_ *kgo.Client, results kgo.ShareAckResults) {
 	if slices.ContainsFunc(results, func(r kgo.ShareAckResult) bool { return errors.Is(r.Err, kerr.InvalidRecordState) }) {
-		m.report(group.Report{Kind: group.ReportAckRefused, Error: kerr.InvalidRecordState.Message})
+		m.report(input.Report{Kind: input.ReportAckRefused, Error: kerr.InvalidRecordState.Message})
 	}
 }
 
@@ -148,7 +148,7 @@ func (m shareMember) OnBrokerWrite(_ kgo.BrokerMetadata, key int16, _ int, _, _ 
 func (l *Lab) killAtWork(m *member) bool {
 	p := m.process
 	p.mu.Lock()
-	willWork := p.mode == group.ModeShare && p.hangs == 0 && !p.halted && p.lastMessage == nil && (l.rate > 0 || p.inHand != nil)
+	willWork := p.mode == input.ModeShare && p.hangs == 0 && !p.halted && p.lastMessage == nil && (l.rate > 0 || p.inHand != nil)
 	p.mu.Unlock()
 	if !willWork {
 		return false

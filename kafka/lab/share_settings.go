@@ -5,7 +5,8 @@ import (
 	"errors"
 	"time"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 )
 
 // This file says which of a playground's settings a share group has no use for.
@@ -24,9 +25,9 @@ var (
 type shareTiming struct{ session, heartbeat, lock time.Duration }
 
 // CheckShare says what a group cannot have in mode share. It passes any other mode.
-func CheckShare(mode group.Mode, static bool, commit Commit) error {
+func CheckShare(mode input.Mode, static bool, commit Commit) error {
 	switch {
-	case mode != group.ModeShare:
+	case mode != input.ModeShare:
 		return nil
 	case static:
 		return errShareStatic
@@ -37,16 +38,16 @@ func CheckShare(mode group.Mode, static bool, commit Commit) error {
 }
 
 // CheckShareRoll refuses a rolling restart that would change the type of a group.
-func CheckShareRoll(from, to group.Mode) error {
-	if (from == group.ModeShare) != (to == group.ModeShare) {
+func CheckShareRoll(from, to input.Mode) error {
+	if (from == input.ModeShare) != (to == input.ModeShare) {
 		return errShareRoll
 	}
 	return nil
 }
 
 // checkShare refuses an action that asks for a share group which cannot be had.
-func (l *Lab) checkShare(mode group.Mode, action Action) error {
-	if mode == group.ModeShare && !l.admin.hasShareGroups {
+func (l *Lab) checkShare(mode input.Mode, action Action) error {
+	if mode == input.ModeShare && !l.admin.hasShareGroups {
 		return errNoShareGroups
 	}
 	if err := CheckShare(mode, action.Static == On, action.Commit); err != nil {
@@ -56,9 +57,9 @@ func (l *Lab) checkShare(mode group.Mode, action Action) error {
 }
 
 // checkGroupType refuses to join a group of the other type, as the broker would.
-func checkGroupType(plan Group, existing *group.Poll) error {
-	switch isShare := existing.ProtocolType == group.TypeShare; {
-	case existing.State == group.StateDead || isShare == (plan.Mode == group.ModeShare):
+func checkGroupType(plan Group, existing *input.Poll) error {
+	switch isShare := existing.ProtocolType == input.TypeShare; {
+	case existing.State == input.StateDead || isShare == (plan.Mode == input.ModeShare):
 		return nil
 	case isShare:
 		return errors.New("group " + plan.Name + " is a share group: use --mode share, or another name")
@@ -87,6 +88,6 @@ func (l *Lab) noteUnusedSettings(plan Group) {
 	}
 	if len(unused) > 0 {
 		l.reporter.notice("Share consumers here run without your %s: they acknowledge each record, and the broker sets their timeouts.",
-			group.Names(unused, "settings"))
+			text.Names(unused, "settings"))
 	}
 }

@@ -16,13 +16,14 @@ import (
 	"partiscope/kafka/connect"
 	"partiscope/kafka/embedded"
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/lab"
 	"partiscope/kafka/session"
 	"partiscope/kafka/testwait"
 )
 
 func shareGroup(members, partitions int) options {
-	config := defaults(group.ModeShare)
+	config := defaults(input.ModeShare)
 	config.Consumers, config.Partitions, config.WorkTime, config.Rate = members, partitions, 20*time.Millisecond, 20
 	return config
 }
@@ -82,7 +83,7 @@ func TestSharePoisonIsGivenUpAtTheDeliveryLimit(t *testing.T) {
 	replace := []lab.Action{{Kind: lab.Kill}, {Kind: lab.Add}}
 	for name, last := range map[string][]lab.Action{
 		"by a kill":           replace,
-		"by a change of mode": {{Kind: lab.SetMode, Mode: group.ModeEager}},
+		"by a change of mode": {{Kind: lab.SetMode, Mode: input.ModeEager}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -131,10 +132,10 @@ func TestShareGroupLosesNothingThatSurvivedADeletion(t *testing.T) {
 func TestChangeToShareAndBackGoesOnWhereTheLastGroupEnded(t *testing.T) {
 	testwait.SkipIfShort(t)
 	t.Parallel()
-	config := defaults(group.ModeEager)
+	config := defaults(input.ModeEager)
 	config.Rate, config.Static = 0, true
 	r := start(t, config)
-	for _, action := range []lab.Action{{Kind: lab.SetMode, Mode: group.ModeShare}, {Kind: lab.NextMode}} {
+	for _, action := range []lab.Action{{Kind: lab.SetMode, Mode: input.ModeShare}, {Kind: lab.NextMode}} {
 		r.must(lab.Action{Kind: lab.SendNumbers, Count: 9})
 		r.drain()
 		r.must(action)
@@ -152,7 +153,7 @@ func TestShareGroupRefusesWhatDoesNotApply(t *testing.T) {
 	for want, action := range map[string]lab.Action{
 		"no static members":       {Kind: lab.SetMode, Static: lab.On},
 		"no commit to send":       {Kind: lab.AddGroup, Commit: lab.CommitBefore},
-		"cannot turn a consumer":  {Kind: lab.Roll, Mode: group.ModeConsumer},
+		"cannot turn a consumer":  {Kind: lab.Roll, Mode: input.ModeConsumer},
 		"starts where the group":  {Kind: lab.Add, From: lab.Origin{Place: lab.End}},
 		"while it has no members": {Kind: lab.Reset, From: lab.Origin{Place: lab.End}},
 	} {
@@ -230,7 +231,7 @@ func TestShareMembersThatStopTogetherLeaveARecordItsDeliveries(t *testing.T) {
 	t.Parallel()
 	const members = 8 // more than the delivery limit
 	for name, actions := range map[string][]lab.Action{
-		"a change of mode": {{Kind: lab.SetMode, Mode: group.ModeEager}},
+		"a change of mode": {{Kind: lab.SetMode, Mode: input.ModeEager}},
 		"stops":            append(slices.Repeat([]lab.Action{{Kind: lab.Stop}}, members), lab.Action{Kind: lab.Add}),
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -7,13 +7,14 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/lab"
 	"partiscope/kafka/testwait"
 )
 
 func TestMembersShareFivePartitions(t *testing.T) {
 	inModes(t, lab.Modes, func(t *testing.T, config options) {
-		if config.Mode == group.ModeStatic {
+		if config.Mode == input.ModeStatic {
 			testwait.SkipIfShort(t)
 		}
 		config.Partitions = 5
@@ -38,7 +39,7 @@ func TestMembersShareFivePartitions(t *testing.T) {
 
 func TestEagerJoinRevokesEverything(t *testing.T) {
 	t.Parallel()
-	r := start(t, defaults(group.ModeEager))
+	r := start(t, defaults(input.ModeEager))
 	r.settle(3)
 	mark := r.mark()
 	r.do(lab.Add, "")
@@ -59,7 +60,7 @@ func TestOtherEagerAssignors(t *testing.T) {
 	for _, assignor := range []string{"roundrobin", "sticky"} {
 		t.Run(assignor, func(t *testing.T) {
 			t.Parallel()
-			config := defaults(group.ModeEager)
+			config := defaults(input.ModeEager)
 			config.Assignor = assignor
 			r := start(t, config)
 			r.settle(3)
@@ -77,7 +78,7 @@ func TestOtherEagerAssignors(t *testing.T) {
 }
 
 func TestIncrementalJoinKeepsTheRestFlowing(t *testing.T) {
-	inModes(t, []group.Mode{group.ModeCooperative, group.ModeConsumer}, func(t *testing.T, config options) {
+	inModes(t, []input.Mode{input.ModeCooperative, input.ModeConsumer}, func(t *testing.T, config options) {
 		config.RevokeTime = 2 * time.Second
 		r := start(t, config)
 		r.await("A to be consuming everything", func(g *group.Group) bool { return g.Lag.Counted == 3 })
@@ -99,7 +100,7 @@ func TestIncrementalJoinKeepsTheRestFlowing(t *testing.T) {
 					during[d.Partition]++
 				}
 			}
-			for _, row := range s.Main().Rows {
+			for _, row := range s.Main().Partitions {
 				if row.Partition != moved[0] {
 					equal(t, "spans of a kept partition", len(row.Spans), 1)
 				}
@@ -127,7 +128,7 @@ func TestHandoverUnderBacklog(t *testing.T) {
 }
 
 func TestStaticRestartDisturbsNobody(t *testing.T) {
-	inModes(t, []group.Mode{group.ModeStatic, group.ModeEager, group.ModeCooperative}, func(t *testing.T, config options) {
+	inModes(t, []input.Mode{input.ModeStatic, input.ModeEager, input.ModeCooperative}, func(t *testing.T, config options) {
 		config.Static = true
 		r := start(t, config)
 		r.settle(3)
@@ -184,14 +185,14 @@ func TestAddedPartitionGetsAnOwnerAndMessages(t *testing.T) {
 		r.do(lab.AddPartition, "")
 		r.settle(2, 2)
 		r.event(mark, group.EventRebalance, config.Topic+" gained partitions")
-		r.await("a commit on the new partition", func(g *group.Group) bool { return g.Rows[3].Committed.N > 0 })
+		r.await("a commit on the new partition", func(g *group.Group) bool { return g.Partitions[3].Committed.N > 0 })
 		equal(t, "messages processed again", r.drain(), 0)
 	})
 }
 
 func TestModeChangeRepeatsAndLosesNothing(t *testing.T) {
 	t.Parallel()
-	config := defaults(group.ModeEager)
+	config := defaults(input.ModeEager)
 	config.Consumers = 2
 	r := start(t, config)
 	r.settle(2, 1)
@@ -212,7 +213,7 @@ func TestModeChangeRepeatsAndLosesNothing(t *testing.T) {
 }
 
 func TestTypedMessageReachesItsPartitionsOwner(t *testing.T) {
-	inModes(t, []group.Mode{group.ModeEager, group.ModeConsumer}, func(t *testing.T, config options) {
+	inModes(t, []input.Mode{input.ModeEager, input.ModeConsumer}, func(t *testing.T, config options) {
 		config.Rate, config.Consumers = 0, 3
 		r := start(t, config)
 		r.settle(1, 1, 1)
@@ -233,7 +234,7 @@ func TestTypedMessageReachesItsPartitionsOwner(t *testing.T) {
 func TestLagGrowsInAFloodAndMoreMembersDrainIt(t *testing.T) {
 	testwait.SkipIfShort(t)
 	t.Parallel()
-	config := defaults(group.ModeCooperative)
+	config := defaults(input.ModeCooperative)
 	config.Rate, config.WorkTime = 100, 20*time.Millisecond // one member manages 50 a second
 	r := start(t, config)
 	r.await("more lag than a second of commits explains", func(g *group.Group) bool { return g.Lag.Sum > 200 })

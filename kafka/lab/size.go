@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // This file is what a playground does about its size.
@@ -59,8 +59,8 @@ func (l *Lab) checkWeight(weight int) error {
 }
 
 // weigh is the weight of one member, where no topics means all.
-func (l *Lab) weigh(mode group.Mode, topics []string) (weight int) {
-	if mode.Protocol() == group.Classic {
+func (l *Lab) weigh(mode input.Mode, topics []string) (weight int) {
+	if mode.Protocol() == input.Classic {
 		return 0
 	}
 	for _, t := range l.topics {
@@ -72,7 +72,7 @@ func (l *Lab) weigh(mode group.Mode, topics []string) (weight int) {
 }
 
 // weighGroup is the weight that a group's members have in a mode.
-func (l *Lab) weighGroup(g *labGroup, mode group.Mode) (weight int) {
+func (l *Lab) weighGroup(g *labGroup, mode input.Mode) (weight int) {
 	for _, m := range g.members {
 		if m.wanted {
 			weight += l.weigh(mode, firstGiven(m.topics, g.plan.Topics))
@@ -89,7 +89,7 @@ func (l *Lab) weight() (weight int) {
 }
 
 // comingMode is the group's mode once any change is over.
-func (g *labGroup) comingMode() group.Mode { return cmp.Or(g.setup.NextMode, g.plan.Mode) }
+func (g *labGroup) comingMode() input.Mode { return cmp.Or(g.setup.NextMode, g.plan.Mode) }
 
 // checkAdding says whether the groups have room for the members that an action starts.
 func (l *Lab) checkAdding(groups []*labGroup, action Action) error {
@@ -126,7 +126,7 @@ func (l *Lab) checkNewTopic(plan Topic) error {
 }
 
 // checkMode says whether a group's members fit in another mode.
-func (l *Lab) checkMode(g *labGroup, mode group.Mode) error {
+func (l *Lab) checkMode(g *labGroup, mode input.Mode) error {
 	return l.checkWeight(l.weight() - l.weighGroup(g, g.comingMode()) + l.weighGroup(g, mode))
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"partiscope/kafka/connect"
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/lab"
 	"partiscope/kafka/session"
 )
@@ -24,10 +25,10 @@ func TestTooManyMembersTimesPartitionsAreRefusedBeforeAnyStarts(t *testing.T) {
 	topics := []lab.Topic{{Name: "wide", Partitions: 9999}, {Name: "narrow", Partitions: 1}}
 	add := func(count int, name string) lab.Action { return lab.Action{Kind: lab.Add, Count: count, Group: name} }
 	for name, config := range map[string]lab.Config{
-		"consumer": {Groups: []lab.Group{{Name: "g", Mode: group.ModeConsumer}}, Opening: []lab.Action{add(101, "")}},
+		"consumer": {Groups: []lab.Group{{Name: "g", Mode: input.ModeConsumer}}, Opening: []lab.Action{add(101, "")}},
 		"compare":  {Groups: lab.Compared(lab.Group{}, ""), Compare: true, Opening: []lab.Action{add(101, "eager")}},
 		"two groups": {
-			Groups:  []lab.Group{{Name: "g", Mode: group.ModeStatic}, {Name: "h", Mode: group.ModeShare}},
+			Groups:  []lab.Group{{Name: "g", Mode: input.ModeStatic}, {Name: "h", Mode: input.ModeShare}},
 			Opening: []lab.Action{add(50, "g"), add(51, "h")},
 		},
 	} {
@@ -62,7 +63,7 @@ func (r *run) mustFit(actions ...lab.Action) {
 
 func TestNoActionGetsPastTheLimitOnMembersTimesPartitions(t *testing.T) {
 	t.Parallel()
-	config := defaults(group.ModeConsumer)
+	config := defaults(input.ModeConsumer)
 	config.Settings, config.Consumers = connect.Settings{}, 2
 	r := start(t, config)
 	r.SetMaxWeight(9)
@@ -74,26 +75,26 @@ func TestNoActionGetsPastTheLimitOnMembersTimesPartitions(t *testing.T) {
 
 	r.mustFit(lab.Action{Kind: lab.Kill, Member: "A"}, lab.Action{Kind: lab.Add, Member: "D"})
 	r.mustBeTooHeavy(lab.Action{Kind: lab.Restart, Member: "A"}, lab.Action{Kind: lab.Add, Member: "A"})
-	r.mustFit(lab.Action{Kind: lab.Restart, Member: "B"}, lab.Action{Kind: lab.AddGroup, Group: "classic", Mode: group.ModeEager, Count: 1})
+	r.mustFit(lab.Action{Kind: lab.Restart, Member: "B"}, lab.Action{Kind: lab.AddGroup, Group: "classic", Mode: input.ModeEager, Count: 1})
 }
 
 func TestAChangeOfModeKeepsToTheLimit(t *testing.T) {
 	t.Parallel()
-	config := defaults(group.ModeCooperative)
+	config := defaults(input.ModeCooperative)
 	config.Settings, config.Consumers = connect.Settings{}, 2
 	r := start(t, config)
 	r.SetMaxWeight(5)
-	r.mustBeTooHeavy(lab.Action{Kind: lab.SetMode, Mode: group.ModeStatic}, lab.Action{Kind: lab.SetMode, Mode: group.ModeShare},
-		lab.Action{Kind: lab.Roll, Mode: group.ModeConsumer})
+	r.mustBeTooHeavy(lab.Action{Kind: lab.SetMode, Mode: input.ModeStatic}, lab.Action{Kind: lab.SetMode, Mode: input.ModeShare},
+		lab.Action{Kind: lab.Roll, Mode: input.ModeConsumer})
 	r.mustFit(lab.Action{Kind: lab.NextMode})
 	r.event(0, group.EventNotice, "the consumer and static modes are skipped")
-	r.await("the first mode", func(g *group.Group) bool { return g.Setup.Mode == group.ModeEager })
+	r.await("the first mode", func(g *group.Group) bool { return g.Setup.Mode == input.ModeEager })
 }
 
 // A large playground's fetches wait for more than a trickle brings, and must end all the same.
 // It runs alone, as its load would upset the timeouts of other tests.
 func TestAPlaygroundThatGrowsLargeSlowsItsReadingsAndStillFlows(t *testing.T) {
-	for _, mode := range []group.Mode{group.ModeEager, group.ModeConsumer} {
+	for _, mode := range []input.Mode{input.ModeEager, input.ModeConsumer} {
 		t.Run(string(mode), func(t *testing.T) {
 			config := defaults(mode)
 			config.Partitions, config.Rate, config.Consumers = 499, 0, 0

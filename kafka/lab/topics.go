@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 )
 
 // topic is one of the playground's topics.
@@ -25,7 +26,7 @@ func (l *Lab) topic(name string) (*topic, error) {
 			return t, nil
 		}
 	}
-	return nil, refuse("There is no topic %s, only %s", name, group.Names(l.allTopics(), "others"))
+	return nil, refuse("There is no topic %s, only %s", name, text.Names(l.allTopics(), "others"))
 }
 
 func (l *Lab) isTopic(t *topic, name string) bool {
@@ -111,7 +112,7 @@ func (l *Lab) addTopic(action Action) (brokerCall, error) {
 func (l *Lab) followTopics() {
 	l.producer.topics.Store(new(l.allTopics()))
 	l.stopObserving()
-	l.stopObserving = l.host.observe(group.NoGroup, l.allTopics())
+	l.stopObserving = l.host.observe(input.NoGroup, l.allTopics())
 }
 
 func (l *Lab) addPartitions(action Action) (brokerCall, error) {
@@ -184,7 +185,7 @@ func (l *Lab) deleteRecords(action Action) (brokerCall, error) {
 		if err != nil {
 			return failed("No record was deleted: %v", err)
 		}
-		l.reporter.feed(group.Input{Deleted: &group.Deleted{Starts: starts}})
+		l.reporter.feed(&input.Deleted{Starts: starts})
 		return nil
 	}, nil
 }

@@ -4,14 +4,14 @@ import (
 	"context"
 	"time"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // This file is what a worker does with one message.
 
 // delivery is a fetched message, with its library's two ways to commit it.
 type delivery struct {
-	group.Message
+	input.Message
 	// poison numbers a poison message from 1, and is zero for any other.
 	poison int
 	// mark leaves the message for the next periodic commit. commit sends one now.
@@ -28,8 +28,8 @@ type task struct {
 	done chan struct{}
 }
 
-func (t *task) report(kind group.ReportKind) group.Report {
-	return group.Report{Kind: kind, Partitions: group.Partitions{t.Topic: {t.Partition}}, Offset: t.Offset, DeliveryCount: t.DeliveryCount}
+func (t *task) report(kind input.ReportKind) input.Report {
+	return input.Report{Kind: kind, Partitions: input.Partitions{t.Topic: {t.Partition}}, Offset: t.Offset, DeliveryCount: t.DeliveryCount}
 }
 
 // work processes one message, or gives up when ctx ends. The context must end with
@@ -126,7 +126,7 @@ func (w *worker) finish(t *task) {
 	w.inHand = nil
 	message := t.Message
 	message.Group, message.Member = w.group, w.name
-	w.reporter.addTraffic(func(traffic *group.Traffic) { traffic.Processed = append(traffic.Processed, message) })
+	w.reporter.addTraffic(func(traffic *input.Traffic) { traffic.Processed = append(traffic.Processed, message) })
 	if !t.committed && !w.haltIfCrashing() {
 		w.markDone(t)
 	}
@@ -134,7 +134,7 @@ func (w *worker) finish(t *task) {
 
 func (w *worker) markDone(t *task) {
 	t.mark()
-	if l := w.leases[t.TP]; l != nil {
+	if l := w.leases[t.TopicPartition]; l != nil {
 		l.next = t.Offset + 1
 	}
 }
@@ -147,7 +147,7 @@ func (w *worker) meetPoison(t *task) {
 		return
 	}
 	w.inHand = nil
-	w.report(t.report(group.ReportSkippedPoison))
+	w.report(t.report(input.ReportSkippedPoison))
 	if !t.committed {
 		w.markDone(t)
 	}
@@ -160,9 +160,9 @@ func (w *worker) dropInHand() {
 	switch {
 	case t == nil:
 	case t.committed:
-		w.report(t.report(group.ReportSkipped))
+		w.report(t.report(input.ReportSkipped))
 	case t.sent:
-		w.report(t.report(group.ReportDropped))
+		w.report(t.report(input.ReportDropped))
 	}
 }
 
@@ -171,7 +171,7 @@ func (w *worker) dropInHand() {
 func (w *worker) awaitCommitted() {
 	w.mu.Lock()
 	t := w.inHand
-	owed := t != nil && t.sent && w.leases[t.TP] == nil
+	owed := t != nil && t.sent && w.leases[t.TopicPartition] == nil
 	w.mu.Unlock()
 	if owed {
 		<-t.done

@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // worker is the application inside a consumer, whichever client library runs
@@ -31,7 +31,7 @@ type worker struct {
 	joined atomic.Bool
 
 	mu         sync.Mutex
-	leases     map[group.TP]*lease
+	leases     map[input.TopicPartition]*lease
 	memberID   string
 	generation int32
 	inHand     *task
@@ -46,7 +46,7 @@ type worker struct {
 	// with the message that it hangs on.
 	hungSince, hangEnds time.Time
 	// revoking is what the revoke callback under way is giving up.
-	revoking   group.Partitions
+	revoking   input.Partitions
 	revokeEnds time.Time
 	// revoked means that its last assignment took partitions from it.
 	revoked bool
@@ -61,18 +61,18 @@ type lease struct {
 	next int64
 }
 
-func (w *worker) report(r group.Report) {
+func (w *worker) report(r input.Report) {
 	if w.alive.Err() == nil {
 		r.Group, r.Member = w.group, w.name
-		w.reporter.feed(group.Input{Report: &r})
+		w.reporter.feed(&r)
 	}
 }
 
 // assign takes on those of the partitions that are new.
-func (w *worker) assign(partitions group.Partitions, memberID string, generation int32) {
+func (w *worker) assign(partitions input.Partitions, memberID string, generation int32) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	added := group.Partitions{}
+	added := input.Partitions{}
 	for _, tp := range partitions.Sorted() {
 		if w.leases[tp] == nil {
 			ctx, end := context.WithCancel(w.alive)
@@ -82,19 +82,19 @@ func (w *worker) assign(partitions group.Partitions, memberID string, generation
 	}
 	w.memberID, w.generation, w.revoked = memberID, generation, w.revoking != nil
 	w.joined.Store(true)
-	w.report(group.Report{Kind: group.ReportAssigned, Partitions: added, MemberID: memberID, Generation: generation})
+	w.report(input.Report{Kind: input.ReportAssigned, Partitions: added, MemberID: memberID, Generation: generation})
 }
 
-func (w *worker) lease(tp group.TP) *lease {
+func (w *worker) lease(tp input.TopicPartition) *lease {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return w.leases[tp]
 }
 
 // endLeases stops the processing of the partitions that pick chooses.
-func (w *worker) endLeases(pick func(group.TP) bool) group.Partitions {
-	ended := group.Partitions{}
-	if t := w.inHand; t != nil && !t.sent && pick(t.TP) {
+func (w *worker) endLeases(pick func(input.TopicPartition) bool) input.Partitions {
+	ended := input.Partitions{}
+	if t := w.inHand; t != nil && !t.sent && pick(t.TopicPartition) {
 		w.inHand = nil // it is left for the next owner
 	}
 	for tp, l := range w.leases {
@@ -107,20 +107,20 @@ func (w *worker) endLeases(pick func(group.TP) bool) group.Partitions {
 	return ended
 }
 
-func everything(group.TP) bool { return true }
+func everything(input.TopicPartition) bool { return true }
 
 // among returns a test for membership of partitions.
-func among(partitions group.Partitions) func(group.TP) bool {
-	set := make(map[group.TP]bool, partitions.Len())
+func among(partitions input.Partitions) func(input.TopicPartition) bool {
+	set := make(map[input.TopicPartition]bool, partitions.Len())
 	for _, tp := range partitions.Sorted() {
 		set[tp] = true
 	}
-	return func(tp group.TP) bool { return set[tp] }
+	return func(tp input.TopicPartition) bool { return set[tp] }
 }
 
 // beginRevoke enters the revoke callback. With nothing to give up there is no
 // callback, as in Java's client.
-func (w *worker) beginRevoke(pick func(group.TP) bool) {
+func (w *worker) beginRevoke(pick func(input.TopicPartition) bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	ended := w.endLeases(pick)
@@ -131,7 +131,7 @@ func (w *worker) beginRevoke(pick func(group.TP) bool) {
 	if w.slow {
 		w.revokeEnds = w.revokeEnds.Add(slowRevoke)
 	}
-	w.report(group.Report{Kind: group.ReportRevoking, Partitions: ended})
+	w.report(input.Report{Kind: input.ReportRevoking, Partitions: ended})
 }
 
 // spendRevokeTime returns when the revoke callback's time is up.
@@ -149,7 +149,7 @@ func (w *worker) finishRevoke() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.revoking != nil {
-		w.report(group.Report{Kind: group.ReportRevoked, Partitions: w.revoking})
+		w.report(input.Report{Kind: input.ReportRevoked, Partitions: w.revoking})
 		w.revoking = nil
 	}
 }
@@ -159,7 +159,7 @@ func (w *worker) finishRevoke() {
 func (w *worker) betweenRounds() bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return w.mode == group.ModeCooperative && w.revoked && w.hangs == 0
+	return w.mode == input.ModeCooperative && w.revoked && w.hangs == 0
 }
 
 // lose drops everything at once, on learning that the group has moved on.
@@ -168,7 +168,7 @@ func (w *worker) lose() {
 	defer w.mu.Unlock()
 	if w.memberID != "" {
 		w.memberID = ""
-		w.report(group.Report{Kind: group.ReportLost, Partitions: w.endLeases(everything)})
+		w.report(input.Report{Kind: input.ReportLost, Partitions: w.endLeases(everything)})
 	}
 }
 
@@ -197,9 +197,9 @@ func (w *worker) turnSlow(turn Turn) {
 	}
 	w.slow = !w.slow
 	if w.slow {
-		w.report(group.Report{Kind: group.ReportSlowed})
+		w.report(input.Report{Kind: input.ReportSlowed})
 	} else {
-		w.report(group.Report{Kind: group.ReportSpedUp})
+		w.report(input.Report{Kind: input.ReportSpedUp})
 	}
 }
 
@@ -208,10 +208,10 @@ func (w *worker) setFrozen(on bool) {
 	defer w.mu.Unlock()
 	switch was := w.hangs&frozen != 0; {
 	case on && !was:
-		w.report(group.Report{Kind: group.ReportFrozen})
+		w.report(input.Report{Kind: input.ReportFrozen})
 		w.setHangs(w.hangs | frozen)
 	case was && !on:
-		w.report(group.Report{Kind: group.ReportThawed})
+		w.report(input.Report{Kind: input.ReportThawed})
 		w.setHangs(w.hangs &^ frozen)
 	}
 }

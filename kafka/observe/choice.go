@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/text"
 )
 
 // Choice says which groups a Fleet watches: those that are named, and those that pass
@@ -76,7 +77,7 @@ const (
 
 const narrowDown = "choose fewer with --match GLOB or --topic NAME"
 
-var errTooManyPartitions = fmt.Errorf("the groups have over %s partitions between them: %s", group.Number(MostPartitions), narrowDown)
+var errTooManyPartitions = fmt.Errorf("the groups have over %s partitions between them: %s", text.Number(MostPartitions), narrowDown)
 
 // Refuse says why the choice cannot be watched on a cluster with these groups, or is nil.
 // Which groups read a topic is not known until each has been described.
@@ -91,7 +92,7 @@ func (c Choice) Refuse(listed []group.Listing) error {
 		}
 	}
 	if len(chosen) > MostGroups {
-		return fmt.Errorf("that is %s, and the limit is %s: %s", group.Count(len(chosen), "group"), group.Number(MostGroups), narrowDown)
+		return fmt.Errorf("that is %s, and the limit is %s: %s", text.Count(len(chosen), "group"), text.Number(MostGroups), narrowDown)
 	}
 	return nil
 }

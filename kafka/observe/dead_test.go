@@ -6,6 +6,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/observe"
 	"partiscope/kafka/observe/observetest"
 )
@@ -23,7 +24,7 @@ func TestDeadGroupWithCommitsIsEmptyAtOneLook(t *testing.T) {
 	t.Parallel()
 	c := serviceCluster(t)
 	for _, withOffsets := range []bool{false, true} {
-		for name, state := range map[string]string{"g": group.StateEmpty, "mistyped": group.StateDead} {
+		for name, state := range map[string]string{"g": input.StateEmpty, "mistyped": input.StateDead} {
 			described, err := clientOf(t, c).Inspect(name, withOffsets)
 			observetest.Must(t, err)
 			equal(t, "state of "+name, described.State, state)
@@ -34,7 +35,7 @@ func TestDeadGroupWithCommitsIsEmptyAtOneLook(t *testing.T) {
 	}
 	survey, err := clientOf(t, c).Survey(nil)
 	observetest.Must(t, err)
-	equal(t, "listed state", survey.Groups[0].State, group.StateEmpty)
+	equal(t, "listed state", survey.Groups[0].State, input.StateEmpty)
 	equal(t, "listed lag", survey.Groups[0].Lag, group.Total{Sum: 6, Counted: 3})
 }
 
@@ -42,13 +43,13 @@ func TestDeadGroupWithCommitsIsWatchedAsEmptyUntilItIsDeleted(t *testing.T) {
 	t.Parallel()
 	c := serviceCluster(t)
 	alone, many := watch(t, c), watchMany(t, c, observe.Choice{Names: []string{"g", "mistyped"}})
-	equal(t, "first state", alone.await("a poll", func(i group.Input) bool { return i.Poll != nil }).Poll.State, group.StateEmpty)
+	equal(t, "first state", alone.await("a poll", func(i input.Timed) bool { return input.Is[*input.Poll](i) }).Input.(*input.Poll).State, input.StateEmpty)
 	alone.offsets(healthy...)
-	many.until("its lag", []string{"g"}, func(g *group.Group) bool { return g.State == group.StateEmpty && lagOf(6)(g) })
-	many.until("no such group", []string{"mistyped"}, func(g *group.Group) bool { return g.State == group.StateDead })
+	many.until("its lag", []string{"g"}, func(g *group.Group) bool { return g.State == input.StateEmpty && lagOf(6)(g) })
+	many.until("no such group", []string{"mistyped"}, func(g *group.Group) bool { return g.State == input.StateDead })
 
 	_, err := (&kmsg.DeleteGroupsRequest{Groups: []string{"g"}}).RequestWith(t.Context(), c.Client)
 	observetest.Must(t, err)
-	alone.poll(group.StateDead, 0)
-	many.until("its deletion", []string{"g"}, func(g *group.Group) bool { return g.State == group.StateDead })
+	alone.poll(input.StateDead, 0)
+	many.until("its deletion", []string{"g"}, func(g *group.Group) bool { return g.State == input.StateDead })
 }

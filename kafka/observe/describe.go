@@ -10,6 +10,7 @@ import (
 	"github.com/IBM/sarama"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // memory is what the last look at a group found.
@@ -24,7 +25,7 @@ type memory struct {
 
 // Describe returns the broker's description of a group of any type. A group
 // that does not exist is Dead, and one that has only commits is Empty.
-func (c *Client) Describe(name string) (*group.Poll, error) {
+func (c *Client) Describe(name string) (*input.Poll, error) {
 	described, err := c.describe(name)
 	if err != nil {
 		return nil, err
@@ -44,11 +45,11 @@ func (c *Client) describeBy(name string, either func(name string, wasClassic boo
 			return described, err
 		}
 	}
-	described, err := either(name, last.groupType == string(group.Classic))
+	described, err := either(name, last.groupType == string(input.Classic))
 	if err != nil {
 		return nil, err
 	}
-	if described.State == group.StateDead && time.Since(last.missedAt) > otherTypesInterval {
+	if described.State == input.StateDead && time.Since(last.missedAt) > otherTypesInterval {
 		switch other, err := c.seekOther(name, last.missedAt.IsZero()); {
 		case absent(err):
 			found, err := c.commits(name)
@@ -62,11 +63,11 @@ func (c *Client) describeBy(name string, either func(name string, wasClassic boo
 			described = other
 		}
 	}
-	if described.State != group.StateDead {
+	if described.State != input.StateDead {
 		last = memory{}
 	} else if last.hasCommits {
 		// Some services call a group Dead as soon as its last member leaves, and keep its commits.
-		described.State = group.StateEmpty
+		described.State = input.StateEmpty
 	}
 	last.groupType = described.Type()
 	c.memories.set(name, last)
@@ -125,13 +126,13 @@ func (c *Client) describeClassic(on lane, name string) (*group.Description, erro
 }
 
 func fromClassic(name string, reply *sarama.GroupDescription) *group.Description {
-	poll := group.Poll{
-		Group: name, State: reply.State, Protocol: group.Classic,
+	poll := input.Poll{
+		Group: name, State: reply.State, Protocol: input.Classic,
 		ProtocolType: reply.ProtocolType, Assignor: reply.Protocol,
 	}
 	var subscribed subscriptions
 	for id, m := range reply.Members {
-		member := group.PolledMember{ID: id, ClientID: m.ClientId, InstanceID: text(m.GroupInstanceId), Host: m.ClientHost}
+		member := input.PolledMember{ID: id, ClientID: m.ClientId, InstanceID: orEmpty(m.GroupInstanceId), Host: m.ClientHost}
 		// Connect and Schema Registry put bytes of their own in these fields.
 		if reply.ProtocolType == "consumer" {
 			member.Topics, member.Assigned = subscribed.decode(m.MemberMetadata), assignment(m.MemberAssignment)
@@ -173,17 +174,17 @@ func (c *Client) fromConsumer(name string, reply *sarama.ConsumerGroupDescriptio
 	if err := c.learnTopicNames(reply.Members); err != nil {
 		return nil, err
 	}
-	described := &group.Description{Poll: group.Poll{
-		Group: name, State: reply.GroupState, Protocol: group.Consumer, ProtocolType: "consumer",
+	described := &group.Description{Poll: input.Poll{
+		Group: name, State: reply.GroupState, Protocol: input.Consumer, ProtocolType: "consumer",
 		Assignor: reply.AssignorName, Epoch: reply.GroupEpoch, AssignmentEpoch: reply.AssignmentEpoch,
 	}}
-	described.MemberProtocols = make(map[string]group.Protocol, len(reply.Members))
+	described.MemberProtocols = make(map[string]input.Protocol, len(reply.Members))
 	for _, m := range reply.Members {
-		described.Members = append(described.Members, group.PolledMember{
-			ID: m.MemberID, ClientID: m.ClientID, InstanceID: text(m.InstanceID), Host: m.ClientHost,
+		described.Members = append(described.Members, input.PolledMember{
+			ID: m.MemberID, ClientID: m.ClientID, InstanceID: orEmpty(m.InstanceID), Host: m.ClientHost,
 			Topics:   slices.Sorted(slices.Values(m.SubscribedTopicNames)),
 			Assigned: c.partitions(m.Assignment), Target: c.partitions(m.TargetAssignment), Epoch: m.MemberEpoch,
-			Protocol: memberProtocols[m.MemberType], Pattern: text(m.SubscribedTopicRegex),
+			Protocol: memberProtocols[m.MemberType], Pattern: orEmpty(m.SubscribedTopicRegex),
 		})
 		described.MemberProtocols[m.MemberID] = memberProtocols[m.MemberType]
 	}
@@ -192,10 +193,10 @@ func (c *Client) fromConsumer(name string, reply *sarama.ConsumerGroupDescriptio
 }
 
 // memberProtocols maps Kafka's member types. Brokers before 4.0 give -1.
-var memberProtocols = map[int8]group.Protocol{0: group.Classic, 1: group.Consumer}
+var memberProtocols = map[int8]input.Protocol{0: input.Classic, 1: input.Consumer}
 
-func (c *Client) partitions(assignment sarama.ConsumerGroupAssignment) group.Partitions {
-	partitions := group.Partitions{}
+func (c *Client) partitions(assignment sarama.ConsumerGroupAssignment) input.Partitions {
+	partitions := input.Partitions{}
 	for _, topic := range assignment.TopicPartitions {
 		name := topic.TopicName
 		if name == "" {
@@ -209,13 +210,13 @@ func (c *Client) partitions(assignment sarama.ConsumerGroupAssignment) group.Par
 	return partitions
 }
 
-func sortMembers(members []group.PolledMember) {
-	slices.SortFunc(members, func(a, b group.PolledMember) int {
+func sortMembers(members []input.PolledMember) {
+	slices.SortFunc(members, func(a, b input.PolledMember) int {
 		return cmp.Or(strings.Compare(a.ClientID, b.ClientID), strings.Compare(a.ID, b.ID))
 	})
 }
 
-func text(s *string) string {
+func orEmpty(s *string) string {
 	if s == nil {
 		return ""
 	}

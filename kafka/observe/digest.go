@@ -36,7 +36,7 @@ func (c *Client) decodeOnce(name string, digest uint64, decode func() (*group.De
 func (c *Client) decodeClassic(name string, reply *sarama.GroupDescription) *group.Description {
 	digest := maphash.Comparable(digestSeed, [3]string{reply.State, reply.ProtocolType, reply.Protocol})
 	for id, m := range reply.Members { // in any order, so they are summed
-		names := fold(0, [4]string{id, m.ClientId, m.ClientHost, text(m.GroupInstanceId)})
+		names := fold(0, [4]string{id, m.ClientId, m.ClientHost, orEmpty(m.GroupInstanceId)})
 		digest += fold(names, [2]uint64{maphash.Bytes(digestSeed, m.MemberMetadata), maphash.Bytes(digestSeed, m.MemberAssignment)})
 	}
 	described, _ := c.decodeOnce(name, digest, func() (*group.Description, error) { return fromClassic(name, reply), nil })
@@ -47,7 +47,7 @@ func (c *Client) decodeConsumer(name string, reply *sarama.ConsumerGroupDescript
 	digest := fold(fold(0, [2]string{reply.GroupState, reply.AssignorName}), [2]int32{reply.GroupEpoch, reply.AssignmentEpoch})
 	for i := range reply.Members {
 		m := &reply.Members[i]
-		digest = fold(digest, [5]string{m.MemberID, m.ClientID, m.ClientHost, text(m.InstanceID), text(m.SubscribedTopicRegex)})
+		digest = fold(digest, [5]string{m.MemberID, m.ClientID, m.ClientHost, orEmpty(m.InstanceID), orEmpty(m.SubscribedTopicRegex)})
 		digest = fold(digest, [2]int32{m.MemberEpoch, int32(m.MemberType)})
 		for _, topic := range m.SubscribedTopicNames {
 			digest = fold(digest, topic)

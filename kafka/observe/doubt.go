@@ -6,7 +6,7 @@ import (
 
 	"github.com/IBM/sarama"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // catchUpTime is how long a coordinator is doubted after an outage. Kafka 4.4
@@ -44,13 +44,13 @@ func (d *doubt) check(err error, caughtUp func() bool) error {
 func (d *doubt) raise() { d.raised, d.answeringSince = true, time.Time{} }
 
 // keepsCommits reports whether no commit has gone back, or gone.
-func keepsCommits(before, after []group.PartitionOffsets) bool {
-	commits := make(map[group.TP]group.Offset, len(after))
+func keepsCommits(before, after []input.PartitionOffsets) bool {
+	commits := make(map[input.TopicPartition]input.Offset, len(after))
 	for _, row := range after {
-		commits[row.TP] = row.Committed
+		commits[row.TopicPartition] = row.Committed
 	}
 	for _, row := range before {
-		if now := commits[row.TP]; row.Committed.Known && (!now.Known || now.N < row.Committed.N) {
+		if now := commits[row.TopicPartition]; row.Committed.Known && (!now.Known || now.N < row.Committed.N) {
 			return false
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"partiscope/kafka/input"
 	"partiscope/kafka/observe/observetest"
 	"partiscope/kafka/testwait"
 )
@@ -50,9 +51,9 @@ func TestRestartedCoordinatorIsGivenTimeToCatchUp(t *testing.T) {
 
 	equal(t, "asked past the old answers", describes.Load() > 1 && fetches.Load() > 1, true)
 	f.neverEmpty()
-	for _, input := range f.all() {
-		if input.Offsets != nil {
-			equal(t, "first commit known", input.Offsets.Partitions[0].Committed.Known, true)
+	for _, in := range f.all() {
+		if offsets, ok := in.Input.(*input.Offsets); ok {
+			equal(t, "first commit known", offsets.Partitions[0].Committed.Known, true)
 		}
 	}
 }

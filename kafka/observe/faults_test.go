@@ -10,7 +10,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/observe"
 	"partiscope/kafka/observe/observetest"
 	"partiscope/kafka/testwait"
@@ -65,10 +65,12 @@ func TestHungLeaderHoldsUpNoOtherRow(t *testing.T) {
 		t.Errorf("%d polls waited for the hung leader %d times", polls+10, asked)
 	}
 	f.never("trouble", isTrouble)
-	first := slices.IndexFunc(f.all(), func(i group.Input) bool { return i.Offsets != nil && slices.Equal(spell(i.Offsets), healthy) })
-	for _, input := range f.all()[first:] {
-		if input.Offsets != nil {
-			equal(t, "its log start", input.Offsets.Partitions[node].Start, group.Known(0))
+	first := slices.IndexFunc(f.all(), func(i input.Timed) bool {
+		return input.Is[*input.Offsets](i) && slices.Equal(spell(input.As[*input.Offsets](i)), healthy)
+	})
+	for _, in := range f.all()[first:] {
+		if offsets, ok := in.Input.(*input.Offsets); ok {
+			equal(t, "its log start", offsets.Partitions[node].Start, input.Known(0))
 		}
 	}
 	hung.Store(false)
@@ -121,7 +123,7 @@ func TestOutageIsTroubleAndPasses(t *testing.T) {
 				port.Down.Store(false)
 				port.Mute.Store(false)
 			}
-			f.poll(group.StateStable, 1)
+			f.poll(input.StateStable, 1)
 			f.offsets(healthy...)
 			f.neverEmpty()
 		})
@@ -133,7 +135,7 @@ func TestStopDoesNotWaitOutAThrottle(t *testing.T) {
 	c := quietCluster(t)
 	throttle(c, time.Hour)
 	f := watch(t, c)
-	f.poll(group.StateStable, 1)
+	f.poll(input.StateStable, 1)
 	for range 3 { // by now the next poll is waiting
 		f.offsets(healthy...)
 	}
@@ -148,7 +150,7 @@ func TestMovedCoordinatorIsFollowedQuietly(t *testing.T) {
 	f := watch(t, c)
 	for range 3 {
 		f.skip()
-		f.poll(group.StateStable, 1)
+		f.poll(input.StateStable, 1)
 		f.offsets(healthy...)
 		moveCoordinator(c, "g")
 	}
@@ -169,14 +171,14 @@ func TestLostCoordinatorAndBootstrapBroker(t *testing.T) {
 		c.RehashCoordinators()
 	}
 	f := watch(t, c)
-	f.poll(group.StateStable, 1)
+	f.poll(input.StateStable, 1)
 	f.offsets(healthy...)
-	f.poll(group.StateStable, 1) // not the first, so it knows the other brokers
+	f.poll(input.StateStable, 1) // not the first, so it knows the other brokers
 	c.Ports[0].Stop()
 	f.trouble(false, c.Address())
 	moveCoordinator(c, "g")
 	f.skip()
-	f.poll(group.StateStable, 1)
+	f.poll(input.StateStable, 1)
 	f.offsets("t/0 7 0..- leader not answering", "t/1 8 0..10", "t/2 9 0..10")
 	f.neverEmpty()
 }
@@ -188,7 +190,7 @@ func TestLoadingCoordinatorIsNeverAnEmptyGroup(t *testing.T) {
 	f := watch(t, c)
 	f.trouble(false, "loading or moving")
 	fault.Remove()
-	f.poll(group.StateStable, 1)
+	f.poll(input.StateStable, 1)
 	f.offsets(healthy...)
 	f.neverEmpty()
 }
@@ -197,7 +199,7 @@ func TestLoadingCoordinatorIsNeverAnEmptyGroup(t *testing.T) {
 func throttle(c *observetest.Cluster, peace time.Duration) {
 	observetest.Answer(c, func(*kmsg.DescribeGroupsRequest) kmsg.Response {
 		return &kmsg.DescribeGroupsResponse{ThrottleMillis: int32(peace.Milliseconds()), Groups: []kmsg.DescribeGroupsResponseGroup{{
-			Group: "g", State: group.StateStable, Members: []kmsg.DescribeGroupsResponseGroupMember{{MemberID: "m"}},
+			Group: "g", State: input.StateStable, Members: []kmsg.DescribeGroupsResponseGroupMember{{MemberID: "m"}},
 		}}}
 	})
 }
@@ -225,7 +227,7 @@ func TestSlowOrThrottlingBrokerIsLeftInPeace(t *testing.T) {
 			f := watch(t, c)
 			const rests = 4
 			for range rests + 1 {
-				f.poll(group.StateStable, 1)
+				f.poll(input.StateStable, 1)
 			}
 			if f.Now() < rests*test.spacing {
 				t.Errorf("%d polls in %v: want them %v apart", rests+1, f.Now(), test.spacing)

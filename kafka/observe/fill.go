@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // batchSize is how many groups go in one request. It keeps each reply well
@@ -164,7 +165,7 @@ func (c *Client) readBatch(address string, batch []*entry) error {
 	send(startsLane, func(b *sarama.Broker) error { return c.readCommits(b, committed) })
 	for groupType, names := range byType {
 		on := mainLane
-		if groupType == string(group.Consumer) {
+		if groupType == string(input.Consumer) {
 			on = endsLane
 		}
 		send(on, func(b *sarama.Broker) error {
@@ -181,14 +182,14 @@ func (c *Client) readBatch(address string, batch []*entry) error {
 	var retyped []*entry
 	for i, e := range batch {
 		// A group can have changed its type, or gone, since it was listed.
-		if e.described == nil && (e.err == nil || absent(e.err)) || e.described != nil && e.described.State == group.StateDead {
+		if e.described == nil && (e.err == nil || absent(e.err)) || e.described != nil && e.described.State == input.StateDead {
 			if e.described, e.err = c.describe(e.Name); e.err == nil {
 				e.Type, e.Protocol = e.described.Type(), e.described.Protocol
 			}
 		}
 		switch {
 		case e.err != nil:
-		case (e.Type == group.TypeShare) != (committed[i].Type == group.TypeShare):
+		case (e.Type == input.TypeShare) != (committed[i].Type == input.TypeShare):
 			retyped = append(retyped, e)
 		default:
 			e.commits, e.err = committed[i].commits, committed[i].err
@@ -211,7 +212,7 @@ func (c *Client) describeBatch(b *sarama.Broker, groupType string, names []strin
 	switch {
 	case isOtherType(groupType):
 		return c.askOther(b, groupType, names, tell)
-	case groupType == string(group.Consumer):
+	case groupType == string(input.Consumer):
 		replies, err := c.askConsumer(b, names)
 		for _, reply := range replies {
 			if described, err := c.decodeConsumer(reply.GroupID, &reply); err != nil {

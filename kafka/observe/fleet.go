@@ -13,7 +13,8 @@ import (
 	"golang.org/x/time/rate"
 
 	"partiscope/kafka/connect"
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 )
 
 const (
@@ -58,7 +59,7 @@ type Fleet struct {
 	lively map[string]*followed
 	opened string
 	// told is the last roster, and unreachable why the brokers could not be listed.
-	told        group.Roster
+	told        input.Roster
 	unreachable error
 	// admitted counts the groups on the roster, and partitions theirs.
 	admitted, partitions int
@@ -74,7 +75,7 @@ type followed struct {
 	admitted    bool
 	coordinator node
 
-	last *group.Poll
+	last *input.Poll
 	// topics are those that its members were last seen to read.
 	topics     []string
 	partitions int
@@ -89,7 +90,7 @@ type followed struct {
 }
 
 // StartFleet begins polling.
-func StartFleet(settings connect.Settings, config FleetConfig, sink group.Sink) *Fleet {
+func StartFleet(settings connect.Settings, config FleetConfig, sink input.Sink) *Fleet {
 	ctx, o := newObserver(settings, Config{}, sink)
 	f := &Fleet{
 		observer: o, config: config, extra: rate.NewLimiter(extraRate, extraBurst),
@@ -134,7 +135,7 @@ func (f *Fleet) candidates(round bool) map[string]*followed {
 func Label(name string) string { return cmp.Or(name, `""`) }
 
 func (f *Fleet) follow(label, name string) *followed {
-	g := &followed{label: label, name: name, groupType: string(group.Classic), answeredAt: time.Now(), doubt: doubt{group: label}}
+	g := &followed{label: label, name: name, groupType: string(input.Classic), answeredAt: time.Now(), doubt: doubt{group: label}}
 	g.offsets.hurry, g.offsets.doubt = newHurry(f.config.Interval), doubt{group: label}
 	f.groups[label] = g
 	return g
@@ -238,7 +239,7 @@ func (f *Fleet) fail(g *followed, err error) {
 	g.failing = g.admitted && (Passing(err) || !refused && !errors.Is(err, errTooManyPartitions) && !errors.Is(err, errUnknownType))
 	if brief := Passing(err) && time.Since(g.answeredAt) < passingTrouble+f.config.QuietInterval; g.admitted && !brief && g.trouble != err.Error() {
 		g.trouble = err.Error()
-		f.observer.sink.Feed(group.Input{Trouble: &group.Trouble{Group: g.label, Text: g.trouble}})
+		f.observer.sink.Feed(&input.Trouble{Group: g.label, Text: g.trouble})
 	}
 }
 
@@ -253,9 +254,9 @@ func (f *Fleet) charge(g *followed, partitions int) error {
 
 // tellRoster adds and removes groups, and feeds a Roster if anything has changed.
 func (f *Fleet) tellRoster() {
-	r, waiting := group.Roster{Listed: len(f.brokers) > 0 || f.unreachable != nil, OffsetsInterval: f.offsetsInterval()}, 0
+	r, waiting := input.Roster{Listed: len(f.brokers) > 0 || f.unreachable != nil, OffsetsInterval: f.offsetsInterval()}, 0
 	for _, g := range f.groups {
-		gone := !g.admitted || g.last != nil && g.last.State == group.StateDead
+		gone := !g.admitted || g.last != nil && g.last.State == input.StateDead
 		switch wanted := g.named || len(f.config.Topics) == 0 || f.config.readBy(g.topics); {
 		case gone && !g.named && g.label != f.opened && time.Since(g.listedAt) > deadKept:
 			delete(f.lively, g.label)
@@ -282,16 +283,16 @@ func (f *Fleet) tellRoster() {
 	case f.unreachable != nil:
 		r.Problem = f.unreachable.Error()
 	case len(silent) > 0 && f.config.open():
-		r.Problem = fmt.Sprintf("%d of %s did not list groups: %v", len(silent), group.Count(len(f.brokers), "broker"), silent[0])
+		r.Problem = fmt.Sprintf("%d of %s did not list groups: %v", len(silent), text.Count(len(f.brokers), "broker"), silent[0])
 	case waiting > 0:
-		r.Problem = fmt.Sprintf("only %s groups are watched, which is the limit: %s", group.Number(MostGroups), narrowDown)
+		r.Problem = fmt.Sprintf("only %s groups are watched, which is the limit: %s", text.Number(MostGroups), narrowDown)
 	}
 	r.Listed = r.Listed || f.told.Listed
 	if len(r.Added)+len(r.Removed) > 0 || r.Listed != f.told.Listed || r.Problem != f.told.Problem || r.OffsetsInterval != f.told.OffsetsInterval {
 		slices.Sort(r.Added)
 		slices.Sort(r.Removed)
 		f.told = r
-		f.observer.sink.Feed(group.Input{Roster: &r})
+		f.observer.sink.Feed(&r)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/IBM/sarama"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 const (
@@ -29,7 +30,7 @@ type followedOffsets struct {
 	// The rest is for the goroutine that reads them, but for doubt, which Fleet.mu guards.
 	doubt        doubt
 	askedAt      time.Time
-	last         []group.PartitionOffsets
+	last         []input.PartitionOffsets
 	topics       []string
 	commits      int
 	transactions transactionTracker
@@ -51,7 +52,7 @@ type offsetsReader struct {
 	// moved means that a leader was not where the layout has it.
 	moved bool
 
-	starts                                           map[group.TP]group.Offset
+	starts                                           map[input.TopicPartition]input.Offset
 	roundAt, hurriedAt, startsAt, layoutAt, stableAt time.Time
 }
 
@@ -74,12 +75,12 @@ type reading struct {
 	group  *followed
 	asked  time.Duration
 	topics []string
-	rows   []group.PartitionOffsets
+	rows   []input.PartitionOffsets
 }
 
 func (f *Fleet) readOffsets(ctx context.Context) {
 	r := &offsetsReader{
-		fleet: f, owing: map[node]bool{}, overdue: map[node]bool{}, replies: make(chan commitsReply), starts: map[group.TP]group.Offset{},
+		fleet: f, owing: map[node]bool{}, overdue: map[node]bool{}, replies: make(chan commitsReply), starts: map[input.TopicPartition]input.Offset{},
 	}
 	tick := max(min(f.config.Interval, time.Second), fastestReadings)
 	f.observer.repeat(ctx, loop{interval: &tick, failed: func(error) {}, poll: func(t turn) error {
@@ -218,7 +219,7 @@ func (r *offsetsReader) readLogs(c *Client, replies []commitsReply) {
 	found := c.readLogsAt(r.layout, slices.Collect(maps.Keys(topics)), query)
 	for _, log := range found {
 		keepStarts(log.partitions, r.starts)
-		r.moved = r.moved || slices.ContainsFunc(log.partitions, func(row group.PartitionOffsets) bool { return !row.End.Known })
+		r.moved = r.moved || slices.ContainsFunc(log.partitions, func(row input.PartitionOffsets) bool { return !row.End.Known })
 	}
 	readings = slices.DeleteFunc(readings, func(reading *reading) bool {
 		if reading.err == nil && !r.layout.covers(reading.topics, nil) {
@@ -244,7 +245,7 @@ func (c commits) count() (n int) {
 }
 
 func (r *offsetsReader) hasStarts(topics []string) bool {
-	return !slices.ContainsFunc(topics, func(topic string) bool { return !r.starts[group.TP{Topic: topic}].Known })
+	return !slices.ContainsFunc(topics, func(topic string) bool { return !r.starts[input.TopicPartition{Topic: topic}].Known })
 }
 
 // refreshLayout reads metadata in the background, since the broker that is asked may hang. It
@@ -268,7 +269,7 @@ func (r *offsetsReader) refreshLayout(c *Client, covered bool, patience time.Dur
 	case reply := <-r.layouts:
 		if r.layouts, r.layoutError = nil, reply.err; reply.err == nil {
 			r.layout = reply.layout
-			maps.DeleteFunc(r.starts, func(tp group.TP, _ group.Offset) bool { return r.layout[tp.Topic].partitions == nil })
+			maps.DeleteFunc(r.starts, func(tp input.TopicPartition, _ input.Offset) bool { return r.layout[tp.Topic].partitions == nil })
 		}
 	case <-time.After(patience):
 	}
@@ -293,7 +294,7 @@ func (r *offsetsReader) checkTransactions(c *Client, readings []*reading) {
 	readings = slices.DeleteFunc(slices.Clone(readings), func(reading *reading) bool {
 		return reading.err != nil || len(reading.described.Members) == 0
 	})
-	standing := make([][]group.PartitionOffsets, len(readings))
+	standing := make([][]input.PartitionOffsets, len(readings))
 	for i, reading := range readings {
 		standing[i] = reading.group.offsets.transactions.standing(reading.rows)
 	}
@@ -318,12 +319,12 @@ func (r *offsetsReader) tell(readings []*reading) {
 		}
 		if err == nil {
 			o.last, o.failures, g.offsetsTrouble = reading.rows, 0, ""
-			f.observer.sink.Feed(group.Input{Offsets: &group.Offsets{
+			f.observer.sink.Feed(&input.Offsets{
 				Group: g.label, Partitions: reading.rows, Asked: reading.asked, Stable: o.transactions.held(reading.rows),
-			}})
+			})
 		} else if o.failures++; o.failures > 2 && g.offsetsTrouble != err.Error() { // a move is over sooner
 			g.offsetsTrouble = err.Error()
-			f.observer.sink.Feed(group.Input{Trouble: &group.Trouble{Group: g.label, Text: g.offsetsTrouble, Offsets: true}})
+			f.observer.sink.Feed(&input.Trouble{Group: g.label, Text: g.offsetsTrouble, Offsets: true})
 		}
 	}
 	if f.offsetsInterval() != f.told.OffsetsInterval {

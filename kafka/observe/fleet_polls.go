@@ -10,6 +10,7 @@ import (
 	"github.com/IBM/sarama"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 const (
@@ -151,7 +152,7 @@ func (b *brokerPoller) questions(round bool) (questions []question) {
 		}
 		paid[g.groupType] = true
 		// One that was Dead before is found by the next list, if it comes back.
-		mayExist := g.last == nil || g.last.State != group.StateDead || g.listedAt.After(g.soughtAt)
+		mayExist := g.last == nil || g.last.State != input.StateDead || g.listedAt.After(g.soughtAt)
 		seek := mayExist && now.Sub(g.soughtAt) > relistInterval
 		questions = append(questions, question{g.entry(), g, seek, g.admitted})
 	}
@@ -207,7 +208,7 @@ func (b *brokerPoller) describe(c *Client, broker *sarama.Broker, questions []qu
 
 // missed reports whether the API for the group's last known type did not have it.
 func (q question) missed() bool {
-	return q.described == nil && (q.err == nil || absent(q.err)) || q.described != nil && q.described.State == group.StateDead
+	return q.described == nil && (q.err == nil || absent(q.err)) || q.described != nil && q.described.State == input.StateDead
 }
 
 // tell feeds what has changed, and then which groups were described.
@@ -219,7 +220,7 @@ func (b *brokerPoller) tell(questions []question, asked time.Duration, round boo
 	examined := false
 	for _, q := range questions {
 		g := q.group
-		wasDead := g.last != nil && g.last.State == group.StateDead
+		wasDead := g.last != nil && g.last.State == input.StateDead
 		switch {
 		case f.groups[g.label] != g || g.coordinator != b.node: // it has moved, or was dropped
 		case !q.admitted:
@@ -236,7 +237,7 @@ func (b *brokerPoller) tell(questions []question, asked time.Duration, round boo
 	}
 	if round && len(swept) > 0 {
 		slices.Sort(swept) // a recording leaves out a list that is the same as the last
-		f.observer.sink.Feed(group.Input{Sweep: &group.Sweep{Coordinator: b.node.id, Asked: asked, Groups: swept}})
+		f.observer.sink.Feed(&input.Sweep{Coordinator: b.node.id, Asked: asked, Groups: swept})
 	}
 	if examined {
 		f.tellRoster()
@@ -277,16 +278,16 @@ func (b *brokerPoller) believe(q question, asked time.Duration, always bool) boo
 		f.lively[g.label] = g
 	}
 	g.last = &poll
-	f.observer.sink.Feed(group.Input{Poll: &poll})
+	f.observer.sink.Feed(&poll)
 	return true
 }
 
-func (q question) labelled() *group.Poll {
+func (q question) labelled() *input.Poll {
 	q.described.Group = q.group.label
 	return &q.described.Poll
 }
 
-func assignedIn(poll *group.Poll) (partitions int) {
+func assignedIn(poll *input.Poll) (partitions int) {
 	for _, m := range poll.Members {
 		partitions += m.Assigned.Len()
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/observe"
 	"partiscope/kafka/observe/observetest"
 )
@@ -27,7 +28,7 @@ type fleetFeed struct {
 func watchMany(t *testing.T, c *observetest.Cluster, choice observe.Choice) *fleetFeed {
 	f := &fleetFeed{feed: &feed{t: t, began: time.Now()}}
 	config := observe.FleetConfig{Choice: choice, Interval: 20 * time.Millisecond, QuietInterval: 200 * time.Millisecond, OffsetsInterval: 200 * time.Millisecond}
-	f.Feed(group.Input{Scope: &group.Scope{Interval: config.Interval, QuietInterval: config.QuietInterval}})
+	f.Feed(&input.Scope{Interval: config.Interval, QuietInterval: config.QuietInterval})
 	f.fleet = observe.StartFleet(c.Settings(), config, f)
 	t.Cleanup(f.fleet.Stop)
 	return f
@@ -36,7 +37,7 @@ func watchMany(t *testing.T, c *observetest.Cluster, choice observe.Choice) *fle
 // until reduces what is fed, until the named groups are all as wanted.
 func (f *fleetFeed) until(what string, names []string, want func(*group.Group) bool) {
 	f.t.Helper()
-	f.await(what, func(in group.Input) bool {
+	f.await(what, func(in input.Timed) bool {
 		f.state.Apply(in)
 		return !slices.ContainsFunc(names, func(name string) bool {
 			own := f.state.Fleet.State(name)
@@ -82,7 +83,7 @@ func TestFleetBatchesByCoordinatorAndReadsATopicOnce(t *testing.T) {
 	}
 	equal(t, "FindCoordinator requests", len(log.Of(kmsg.FindCoordinator)), 0)
 	f.until("a few rounds", names, func(g *group.Group) bool { return g.PolledAt > g.FirstSeen+time.Second })
-	equal(t, "polls fed, which is one for each group", len(slices.DeleteFunc(slices.Clone(f.all()), func(in group.Input) bool { return in.Poll == nil })), 30)
+	equal(t, "polls fed, which is one for each group", len(slices.DeleteFunc(slices.Clone(f.all()), func(in input.Timed) bool { return !input.Is[*input.Poll](in) })), 30)
 	log.OnlyReads(t)
 }
 
@@ -103,10 +104,10 @@ func TestFleetFollowsAGroupThatAppearsAndChangesType(t *testing.T) {
 	c, names := manyGroups(t, 1)
 	f := watchMany(t, c, observe.Choice{Names: []string{"g0", "late"}})
 	f.until("the first look", append(names, "late"), func(g *group.Group) bool { return g.State != "" })
-	equal(t, "state", f.state.Fleet.State("late").Main().State, group.StateDead)
+	equal(t, "state", f.state.Fleet.State("late").Main().State, input.StateDead)
 	c.Consume("late", "a", []string{"t"}, kgo.ServerSideBalancer())
 	f.until("its member", []string{"late"}, func(g *group.Group) bool {
-		return g.Protocol == group.Consumer && len(g.Members) == 1 && g.Members[0].Owned() == 3 && g.Rows[0].End.Known
+		return g.Protocol == input.Consumer && len(g.Members) == 1 && g.Members[0].Owned() == 3 && g.Partitions[0].End.Known
 	})
 }
 
@@ -145,7 +146,10 @@ func TestFleetLosesOnlyTheGroupsOfABrokenBroker(t *testing.T) {
 			}
 			fault(c.Ports[0], false)
 			f.until("every group again", names, lagOf(12))
-			f.never("trouble for a group on a sound broker", func(in group.Input) bool { return in.Trouble != nil && slices.Contains(others, in.Trouble.Group) })
+			f.never("trouble for a group on a sound broker", func(in input.Timed) bool {
+				trouble, ok := in.Input.(*input.Trouble)
+				return ok && slices.Contains(others, trouble.Group)
+			})
 			for _, g := range f.state.Fleet.Groups {
 				equal(t, "the rebalances of "+g.Name, len(g.Rebalances), 0)
 			}
@@ -199,8 +203,9 @@ func TestFleetFindsAnOpenTransaction(t *testing.T) {
 	c.Own("held", "t", 0, 1, 2)
 	c.OpenTransaction("t")
 	f := watchMany(t, c, observe.Choice{Names: append(names, "held")})
-	held := f.await("the last stable offset", func(in group.Input) bool {
-		return in.Offsets != nil && in.Offsets.Group == "held" && len(in.Offsets.Stable) > 0
+	held := f.await("the last stable offset", func(in input.Timed) bool {
+		offsets, ok := in.Input.(*input.Offsets)
+		return ok && offsets.Group == "held" && len(offsets.Stable) > 0
 	})
-	equal(t, "held back", held.Offsets.Stable, []group.Position{{TP: group.TP{Topic: "t"}, Offset: 10}})
+	equal(t, "held back", held.Input.(*input.Offsets).Stable, []input.Position{{TopicPartition: input.TopicPartition{Topic: "t"}, Offset: 10}})
 }

@@ -13,39 +13,40 @@ import (
 	"github.com/twmb/franz-go/pkg/kversion"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/observe/observetest"
 )
 
 func TestFourMembersOnThreePartitions(t *testing.T) {
 	t.Parallel()
-	for protocol, options := range map[group.Protocol][]kgo.Opt{group.Classic: nil, group.Consumer: {kgo.ServerSideBalancer()}} {
+	for protocol, options := range map[input.Protocol][]kgo.Opt{input.Classic: nil, input.Consumer: {kgo.ServerSideBalancer()}} {
 		t.Run(string(protocol), func(t *testing.T) {
 			t.Parallel()
 			c := observetest.Start(t)
 			c.Topic("t", 3, 0)
 			f := watch(t, c)
-			f.poll(group.StateDead, 0) // a group that is missing is waited for
+			f.poll(input.StateDead, 0) // a group that is missing is waited for
 			for i := range 4 {
 				c.Consume("g", fmt.Sprint("c", i), []string{"t"}, options...)
 			}
-			poll := f.await("three owners and an idle member", func(i group.Input) bool {
-				if i.Poll == nil || i.Poll.State != group.StateStable {
+			poll := f.await("three owners and an idle member", func(i input.Timed) bool {
+				if !input.Is[*input.Poll](i) || input.As[*input.Poll](i).State != input.StateStable {
 					return false
 				}
 				var shares []int
-				for _, m := range i.Poll.Members {
+				for _, m := range input.As[*input.Poll](i).Members {
 					shares = append(shares, m.Assigned.Len())
 				}
 				slices.Sort(shares)
 				return slices.Equal(shares, []int{0, 1, 1, 1})
-			}).Poll
+			}).Input.(*input.Poll)
 			equal(t, "protocol", poll.Protocol, protocol)
-			equal(t, "has an epoch", poll.Epoch > 0, protocol == group.Consumer)
+			equal(t, "has an epoch", poll.Epoch > 0, protocol == input.Consumer)
 			for i, m := range poll.Members {
 				equal(t, "client id", m.ClientID, fmt.Sprint("c", i))
 				equal(t, "topics", m.Topics, []string{"t"})
-				if protocol == group.Consumer {
-					equal(t, "member's protocol", m.Protocol, group.Consumer)
+				if protocol == input.Consumer {
+					equal(t, "member's protocol", m.Protocol, input.Consumer)
 					equal(t, "target", m.Target, m.Assigned)
 					equal(t, "member epoch", m.Epoch, poll.AssignmentEpoch)
 				}
@@ -80,7 +81,7 @@ func TestCommitsAdvanceWithoutMembers(t *testing.T) {
 	f.offsets("t/0 2 0..10")
 	c.Commit("g", "t", 5)
 	f.offsets("t/0 5 0..10")
-	f.poll(group.StateEmpty, 0)
+	f.poll(input.StateEmpty, 0)
 }
 
 func TestMemberBytes(t *testing.T) {
@@ -90,19 +91,19 @@ func TestMemberBytes(t *testing.T) {
 		protocolType         string
 		metadata, assignment []byte
 		topics               []string
-		assigned             []group.TP
+		assigned             []input.TopicPartition
 	}{
-		"empty":     {"consumer", subscription, nil, []string{"t"}, []group.TP{}},
-		"cut short": {"consumer", subscription[:7], assignment[:14], nil, []group.TP{}},
-		"newer":     {"consumer", observetest.Newer(subscription), observetest.Newer(assignment), []string{"t"}, []group.TP{{Topic: "t"}, {Topic: "t", Partition: 1}}},
-		"connect":   {"connect", subscription, assignment, nil, []group.TP{}},
-		"sr":        {"sr", []byte(`{"host":"a"}`), []byte(`{"error":0}`), nil, []group.TP{}},
+		"empty":     {"consumer", subscription, nil, []string{"t"}, []input.TopicPartition{}},
+		"cut short": {"consumer", subscription[:7], assignment[:14], nil, []input.TopicPartition{}},
+		"newer":     {"consumer", observetest.Newer(subscription), observetest.Newer(assignment), []string{"t"}, []input.TopicPartition{{Topic: "t"}, {Topic: "t", Partition: 1}}},
+		"connect":   {"connect", subscription, assignment, nil, []input.TopicPartition{}},
+		"sr":        {"sr", []byte(`{"host":"a"}`), []byte(`{"error":0}`), nil, []input.TopicPartition{}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			c := observetest.Start(t)
 			c.Join("g", test.protocolType, test.metadata, test.assignment)
-			poll := watch(t, c).poll(group.StateStable, 1)
+			poll := watch(t, c).poll(input.StateStable, 1)
 			equal(t, "protocol type", poll.ProtocolType, test.protocolType)
 			equal(t, "topics", poll.Members[0].Topics, test.topics)
 			equal(t, "assigned", poll.Members[0].Assigned.Sorted(), test.assigned)
@@ -113,8 +114,8 @@ func TestMemberBytes(t *testing.T) {
 func TestShareAndStreamsGroupsAreNotDead(t *testing.T) {
 	t.Parallel()
 	for groupType, start := range map[string]func(*observetest.Cluster){
-		group.TypeShare:   func(c *observetest.Cluster) { c.Share("g", "app", "t") },
-		group.TypeStreams: func(c *observetest.Cluster) { c.PretendStreams("g") },
+		input.TypeShare:   func(c *observetest.Cluster) { c.Share("g", "app", "t") },
+		input.TypeStreams: func(c *observetest.Cluster) { c.PretendStreams("g") },
 	} {
 		t.Run(groupType, func(t *testing.T) {
 			t.Parallel()
@@ -128,11 +129,13 @@ func TestShareAndStreamsGroupsAreNotDead(t *testing.T) {
 			})
 			f := watch(t, c)
 			for range 3 {
-				poll := f.poll(group.StateStable, 1)
+				poll := f.poll(input.StateStable, 1)
 				equal(t, "protocol type", poll.ProtocolType, groupType)
 				equal(t, "client id", poll.Members[0].ClientID, "app")
 			}
-			f.never("Dead or trouble", func(i group.Input) bool { return isTrouble(i) || i.Poll != nil && i.Poll.State == group.StateDead })
+			f.never("Dead or trouble", func(i input.Timed) bool {
+				return isTrouble(i) || input.Is[*input.Poll](i) && input.As[*input.Poll](i).State == input.StateDead
+			})
 		})
 	}
 }
@@ -142,9 +145,9 @@ func TestMissingGroupTurnsOutToBeAShareGroup(t *testing.T) {
 	c := observetest.Start(t)
 	c.Topic("t", 1, 0)
 	f := watch(t, c)
-	f.poll(group.StateDead, 0)
+	f.poll(input.StateDead, 0)
 	c.Share("g", "app", "t")
-	equal(t, "protocol type", f.poll(group.StateStable, 1).ProtocolType, group.TypeShare)
+	equal(t, "protocol type", f.poll(input.StateStable, 1).ProtocolType, input.TypeShare)
 }
 
 func TestForbiddenGroupIsTrouble(t *testing.T) {
@@ -154,7 +157,7 @@ func TestForbiddenGroupIsTrouble(t *testing.T) {
 	f := watch(t, c)
 	f.trouble(false, "grant Describe on the group")
 	fault.Remove()
-	f.poll(group.StateStable, 1)
+	f.poll(input.StateStable, 1)
 	f.neverEmpty()
 }
 
@@ -169,14 +172,14 @@ func TestOldBrokers(t *testing.T) {
 			settle(c)
 			c.Commit("h", "t", 1)
 			f := watch(t, c)
-			equal(t, "partitions", f.poll(group.StateStable, 1).Members[0].Assigned, group.Partitions{"t": {0, 1, 2}})
+			equal(t, "partitions", f.poll(input.StateStable, 1).Members[0].Assigned, input.Partitions{"t": {0, 1, 2}})
 			f.offsets(healthy...)
 			f.never("trouble", isTrouble)
 
 			listings := surveyed(t, clientOf(t, c))
 			equal(t, "groups", len(listings), 2)
 			equal(t, "g", listings[0], group.Listing{
-				Name: "g", State: "Stable", Protocol: group.Classic, ProtocolType: listings[0].ProtocolType, Type: "classic", Assignor: "range",
+				Name: "g", State: "Stable", Protocol: input.Classic, ProtocolType: listings[0].ProtocolType, Type: "classic", Assignor: "range",
 				Members: 1, MembersKnown: true, Lag: group.Total{Sum: 6, Counted: 3},
 			})
 			equal(t, "lag of h", listings[1].Lag, group.Total{Sum: 9, Counted: 1, Unknown: 2})
@@ -189,7 +192,7 @@ func TestRefusedConsumerAPIFallsBack(t *testing.T) {
 	t.Parallel()
 	c := quietCluster(t)
 	c.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.ConsumerGroupDescribe}, Err: kerr.UnsupportedVersion, Count: -1})
-	equal(t, "protocol", watch(t, c).poll(group.StateStable, 1).Protocol, group.Classic)
+	equal(t, "protocol", watch(t, c).poll(input.StateStable, 1).Protocol, input.Classic)
 	speaks, err := clientOf(t, c).SpeaksConsumerProtocol("g")
 	observetest.Must(t, err)
 	equal(t, "speaks KIP-848", speaks, false)

@@ -13,6 +13,7 @@ import (
 	"go.uber.org/goleak"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/observe"
 	"partiscope/kafka/observe/observetest"
 	"partiscope/kafka/testwait"
@@ -34,7 +35,7 @@ type feed struct {
 	next int
 
 	mu     sync.Mutex
-	inputs []group.Input
+	inputs []input.Timed
 }
 
 func watch(t *testing.T, c *observetest.Cluster, topics ...string) *feed {
@@ -50,21 +51,20 @@ func watchWith(t *testing.T, c *observetest.Cluster, config observe.Config) *fee
 
 func (f *feed) Now() time.Duration { return time.Since(f.began) + time.Duration(f.slept.Load()) }
 
-func (f *feed) Feed(input group.Input) {
+func (f *feed) Feed(in input.Input) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	input.At = f.Now()
-	f.inputs = append(f.inputs, input)
+	f.inputs = append(f.inputs, input.Timed{At: f.Now(), Input: in})
 }
 
-func (f *feed) all() []group.Input {
+func (f *feed) all() []input.Timed {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return slices.Clip(f.inputs)
 }
 
 // await returns the next input that is wanted.
-func (f *feed) await(what string, want func(group.Input) bool) (found group.Input) {
+func (f *feed) await(what string, want func(input.Timed) bool) (found input.Timed) {
 	f.t.Helper()
 	var last string
 	defer func() {
@@ -77,7 +77,7 @@ func (f *feed) await(what string, want func(group.Input) bool) (found group.Inpu
 			if f.next++; want(found) {
 				return true
 			}
-			last = fmt.Sprintf("%+v %+v %+v", found.Poll, found.Offsets, found.Trouble)
+			last = fmt.Sprintf("%+v", found.Input)
 		}
 		return false
 	})
@@ -87,46 +87,48 @@ func (f *feed) await(what string, want func(group.Input) bool) (found group.Inpu
 // skip makes await look only at what comes from now on.
 func (f *feed) skip() { f.next = len(f.all()) }
 
-func (f *feed) poll(state string, members int) *group.Poll {
+func (f *feed) poll(state string, members int) *input.Poll {
 	f.t.Helper()
-	return f.await(fmt.Sprint(state, " with ", members), func(i group.Input) bool {
-		return i.Poll != nil && i.Poll.State == state && len(i.Poll.Members) == members
-	}).Poll
+	return f.await(fmt.Sprint(state, " with ", members), func(i input.Timed) bool {
+		return input.Is[*input.Poll](i) && input.As[*input.Poll](i).State == state && len(input.As[*input.Poll](i).Members) == members
+	}).Input.(*input.Poll)
 }
 
 // offsets waits for rows such as "t/0 7 0..10": committed, start and end.
 func (f *feed) offsets(rows ...string) {
 	f.t.Helper()
-	f.await(strings.Join(rows, ", "), func(i group.Input) bool { return i.Offsets != nil && slices.Equal(spell(i.Offsets), rows) })
+	f.await(strings.Join(rows, ", "), func(i input.Timed) bool {
+		return input.Is[*input.Offsets](i) && slices.Equal(spell(input.As[*input.Offsets](i)), rows)
+	})
 }
 
 func (f *feed) trouble(offsets bool, words string) {
 	f.t.Helper()
-	f.await("trouble with "+words, func(i group.Input) bool {
-		return i.Trouble != nil && i.Trouble.Offsets == offsets && strings.Contains(i.Trouble.Text, words)
+	f.await("trouble with "+words, func(i input.Timed) bool {
+		return input.Is[*input.Trouble](i) && input.As[*input.Trouble](i).Offsets == offsets && strings.Contains(input.As[*input.Trouble](i).Text, words)
 	})
 }
 
-func (f *feed) never(what string, bad func(group.Input) bool) {
+func (f *feed) never(what string, bad func(input.Timed) bool) {
 	f.t.Helper()
 	if i := slices.IndexFunc(f.all(), bad); i >= 0 {
-		f.t.Errorf("fed %s: %+v %+v %+v", what, f.all()[i].Poll, f.all()[i].Offsets, f.all()[i].Trouble)
+		f.t.Errorf("fed %s: %+v", what, f.all()[i].Input)
 	}
 }
 
 func (f *feed) neverEmpty() {
 	f.t.Helper()
-	f.never("an empty group", func(i group.Input) bool {
-		return i.Poll != nil && len(i.Poll.Members) == 0 || i.Offsets != nil && len(i.Offsets.Partitions) == 0
+	f.never("an empty group", func(i input.Timed) bool {
+		return input.Is[*input.Poll](i) && len(input.As[*input.Poll](i).Members) == 0 || input.Is[*input.Offsets](i) && len(input.As[*input.Offsets](i).Partitions) == 0
 	})
 }
 
-func isOffsets(i group.Input) bool { return i.Offsets != nil }
+func isOffsets(i input.Timed) bool { return input.Is[*input.Offsets](i) }
 
-func isTrouble(i group.Input) bool { return i.Trouble != nil }
+func isTrouble(i input.Timed) bool { return input.Is[*input.Trouble](i) }
 
-func spell(offsets *group.Offsets) (rows []string) {
-	show := func(o group.Offset) string {
+func spell(offsets *input.Offsets) (rows []string) {
+	show := func(o input.Offset) string {
 		if !o.Known {
 			return "-"
 		}

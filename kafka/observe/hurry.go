@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 const (
@@ -22,7 +22,7 @@ const (
 )
 
 // rebalancingStates are those of both protocols.
-var rebalancingStates = []string{group.StatePreparing, "CompletingRebalance", "Assigning", "Reconciling"}
+var rebalancingStates = []string{input.StatePreparing, "CompletingRebalance", "Assigning", "Reconciling"}
 
 // hurry brings readings of offsets forward during a rebalance, when commits date
 // each member's stop and start. The polls tell it what they see.
@@ -44,7 +44,7 @@ func newHurry(pollInterval time.Duration) *hurry {
 }
 
 // sawPoll takes each poll, with the one before it or nil.
-func (h *hurry) sawPoll(now time.Time, poll, before *group.Poll) {
+func (h *hurry) sawPoll(now time.Time, poll, before *input.Poll) {
 	rebalancing := slices.Contains(rebalancingStates, poll.State)
 	if before == nil && !rebalancing || before != nil && poll.Same(before) {
 		return

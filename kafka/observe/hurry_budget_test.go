@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 func TestEndlessRebalancingIsHurriedAQuarterOfTheTime(t *testing.T) {
@@ -14,7 +14,7 @@ func TestEndlessRebalancingIsHurriedAQuarterOfTheTime(t *testing.T) {
 	for now, epoch := start, int32(0); now.Sub(start) < 10*time.Minute; epoch++ {
 		h.beginReading(now, true)
 		perMinute[now.Sub(start)/time.Minute]++
-		h.sawPoll(now, &group.Poll{Epoch: epoch + 1}, &group.Poll{Epoch: epoch})
+		h.sawPoll(now, &input.Poll{Epoch: epoch + 1}, &input.Poll{Epoch: epoch})
 		now, _ = h.next(now)
 	}
 	if perMinute[0] != 600 || perMinute[2] != 150 || perMinute[9] != 150 {

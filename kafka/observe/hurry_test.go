@@ -8,7 +8,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/observe"
 	"partiscope/kafka/observe/observetest"
 	"partiscope/kafka/testwait"
@@ -26,7 +26,7 @@ func steered(c *observetest.Cluster) (set func(state, memberID string)) {
 			Members: []kmsg.DescribeGroupsResponseGroupMember{{MemberID: memberID, InstanceID: new("pod")}},
 		})
 	}
-	set(group.StateStable, "first")
+	set(input.StateStable, "first")
 	observetest.Answer(c, func(*kmsg.DescribeGroupsRequest) kmsg.Response {
 		return &kmsg.DescribeGroupsResponse{Groups: []kmsg.DescribeGroupsResponseGroup{*described.Load()}}
 	})
@@ -34,10 +34,12 @@ func steered(c *observetest.Cluster) (set func(state, memberID string)) {
 }
 
 // readingsAfter lets polls run until then, and returns the readings begun after since.
-func (f *feed) readingsAfter(since, until time.Duration) []group.Input {
+func (f *feed) readingsAfter(since, until time.Duration) []input.Timed {
 	f.t.Helper()
-	f.await("a later poll", func(i group.Input) bool { return i.Poll != nil && i.At > until })
-	return slices.DeleteFunc(slices.Clone(f.all()), func(i group.Input) bool { return i.Offsets == nil || i.Offsets.Asked < since })
+	f.await("a later poll", func(i input.Timed) bool { return input.Is[*input.Poll](i) && i.At > until })
+	return slices.DeleteFunc(slices.Clone(f.all()), func(i input.Timed) bool {
+		return !input.Is[*input.Offsets](i) || input.As[*input.Offsets](i).Asked < since
+	})
 }
 
 func TestRebalanceIsReadInAHurryUntilItIsStuck(t *testing.T) {
@@ -47,22 +49,28 @@ func TestRebalanceIsReadInAHurryUntilItIsStuck(t *testing.T) {
 	set, f := steered(c), watchWith(t, c, hourly)
 	f.offsets(healthy...)
 	log := c.Record() // the writer has its metadata for longer than this test
-	set(group.StatePreparing, "first")
-	began := f.await("the rebalance", func(i group.Input) bool { return i.Poll != nil && i.Poll.State == group.StatePreparing }).At
+	set(input.StatePreparing, "first")
+	began := f.await("the rebalance", func(i input.Timed) bool {
+		return input.Is[*input.Poll](i) && input.As[*input.Poll](i).State == input.StatePreparing
+	}).At
 	f.offsets(healthy...)
 	c.Produce("t", 1, 1)
 	f.offsets("t/0 7 0..11", "t/1 8 0..10", "t/2 9 0..10")
 
 	readings := f.readingsAfter(began, began+9*time.Second)
-	first, last := readings[0].Offsets.Asked, readings[len(readings)-1].Offsets.Asked
+	first, last := readings[0].Input.(*input.Offsets).Asked, readings[len(readings)-1].Input.(*input.Offsets).Asked
 	if last > began+8*time.Second || len(readings) > 2+int((last-first)/(100*time.Millisecond)) {
 		t.Errorf("%d readings from %v to %v, in a rebalance stuck since %v", len(readings), first, last, began)
 	}
 	equal(t, "requests for metadata", len(log.Of(kmsg.Metadata)), 0)
 
-	set(group.StateStable, "first")
-	ended := f.await("its end", func(i group.Input) bool { return i.Poll != nil && i.Poll.State == group.StateStable }).At
-	f.await("a reading after its end", func(i group.Input) bool { return i.Offsets != nil && i.Offsets.Asked >= ended })
+	set(input.StateStable, "first")
+	ended := f.await("its end", func(i input.Timed) bool {
+		return input.Is[*input.Poll](i) && input.As[*input.Poll](i).State == input.StateStable
+	}).At
+	f.await("a reading after its end", func(i input.Timed) bool {
+		return input.Is[*input.Offsets](i) && input.As[*input.Offsets](i).Asked >= ended
+	})
 	equal(t, "readings after its end", len(f.readingsAfter(ended, f.Now()+time.Second)), 1)
 }
 
@@ -73,8 +81,10 @@ func TestStaticMembersNewIDIsReadAtOnceOnlyWhenWatching(t *testing.T) {
 		config.Watching = watching
 		set, f := steered(c), watchWith(t, c, config)
 		f.offsets(healthy...)
-		set(group.StateStable, "second")
-		changed := f.await("the new id", func(i group.Input) bool { return i.Poll != nil && i.Poll.Members[0].ID == "second" }).At
+		set(input.StateStable, "second")
+		changed := f.await("the new id", func(i input.Timed) bool {
+			return input.Is[*input.Poll](i) && input.As[*input.Poll](i).Members[0].ID == "second"
+		}).At
 		if watching {
 			f.offsets(healthy...)
 		}
@@ -93,7 +103,9 @@ func TestHurriedReadingSeesCommitsOnAddedPartitions(t *testing.T) {
 	_, err := grow.RequestWith(t.Context(), c.Client)
 	observetest.Must(t, err)
 	c.Commit("g", "t", 7, 0)
-	set(group.StateStable, "second")
-	added := f.await("two rows", func(i group.Input) bool { return i.Offsets != nil && len(i.Offsets.Partitions) == 2 })
-	equal(t, "the added partition's end", added.Offsets.Partitions[1].End, group.Known(0))
+	set(input.StateStable, "second")
+	added := f.await("two rows", func(i input.Timed) bool {
+		return input.Is[*input.Offsets](i) && len(input.As[*input.Offsets](i).Partitions) == 2
+	})
+	equal(t, "the added partition's end", added.Input.(*input.Offsets).Partitions[1].End, input.Known(0))
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // Inspect returns all that can be told of a group at one look. It reads the
@@ -43,7 +44,7 @@ func (c *Client) inspectOffsets(name string) (*group.Description, error) {
 	if err == nil {
 		described, err = c.withCoordinator(described)
 	}
-	if err != nil || described.State == group.StateDead {
+	if err != nil || described.State == input.StateDead {
 		return described, err
 	}
 	// Where every reply is slow, as over a long link, a slow leader is not hung.
@@ -53,7 +54,7 @@ func (c *Client) inspectOffsets(name string) (*group.Description, error) {
 	awaitLeaders := start(func() (layout, error) { return c.readLayout(subscribed) })
 	// The commits come before the logs: an end read earlier could lie behind a newer commit.
 	found, err := awaitCommits()
-	if described.Type() == group.TypeShare {
+	if described.Type() == input.TypeShare {
 		found, err = c.startOffsets(name)
 	}
 	if err != nil {
@@ -77,7 +78,7 @@ func (c *Client) inspectOffsets(name string) (*group.Description, error) {
 	for i := range described.Partitions {
 		p := &described.Partitions[i]
 		if block := found[p.Topic][p.Partition]; block != nil && block.LeaderEpoch >= 0 {
-			p.LeaderEpoch = group.Known(int64(block.LeaderEpoch))
+			p.LeaderEpoch = input.Known(int64(block.LeaderEpoch))
 		}
 	}
 	return described, nil

@@ -6,7 +6,7 @@ import (
 
 	"github.com/IBM/sarama"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // layout is the partitions of some topics and their leaders, by topic.
@@ -26,7 +26,7 @@ type placement struct {
 }
 
 var topicProblems = map[sarama.KError]string{
-	sarama.ErrUnknownTopicOrPartition:  group.ProblemNoTopic,
+	sarama.ErrUnknownTopicOrPartition:  input.ProblemNoTopic,
 	sarama.ErrTopicAuthorizationFailed: "not allowed",
 	sarama.ErrLeaderNotAvailable:       problemNoLeader,
 }
@@ -85,7 +85,7 @@ func (l layout) covers(topics []string, found commits) bool {
 }
 
 // leaderOf is the address of the partition's leader, or empty.
-func (l layout) leaderOf(tp group.TP) string {
+func (l layout) leaderOf(tp input.TopicPartition) string {
 	partitions := l[tp.Topic].partitions
 	i, found := slices.BinarySearchFunc(partitions, tp.Partition, func(p placement, n int32) int { return cmp.Compare(p.partition, n) })
 	if !found {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/IBM/sarama"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 const (
@@ -42,7 +42,7 @@ type logQuery struct {
 
 // fillLogs fills in the rows' offsets. Where the leader has changed, it looks
 // the new one up and asks again.
-func (c *Client) fillLogs(rows []*group.PartitionOffsets, leaders layout, query logQuery) {
+func (c *Client) fillLogs(rows []*input.PartitionOffsets, leaders layout, query logQuery) {
 	began := time.Now()
 	rows = c.askLeaders(rows, leaders, query)
 	for _, wait := range query.retries {
@@ -78,15 +78,15 @@ type leaderReply struct {
 // askLeaders asks all leaders at once, and fills in what comes back in time.
 // Those that were late the last time are given less of it, so that a leader
 // that stays hung does not slow every poll. It returns the rows worth a retry.
-func (c *Client) askLeaders(rows []*group.PartitionOffsets, leaders layout, query logQuery) []*group.PartitionOffsets {
-	led, retry := map[string][]*group.PartitionOffsets{}, map[*group.PartitionOffsets]bool{}
+func (c *Client) askLeaders(rows []*input.PartitionOffsets, leaders layout, query logQuery) []*input.PartitionOffsets {
+	led, retry := map[string][]*input.PartitionOffsets{}, map[*input.PartitionOffsets]bool{}
 	for _, row := range rows {
-		if address := leaders.leaderOf(row.TP); address != "" {
+		if address := leaders.leaderOf(row.TopicPartition); address != "" {
 			led[address] = append(led[address], row)
-			setEnd(row, group.Offset{}, problemSilent)
+			setEnd(row, input.Offset{}, problemSilent)
 		} else {
 			retry[row] = true
-			setEnd(row, group.Offset{}, problemNoLeader)
+			setEnd(row, input.Offset{}, problemNoLeader)
 		}
 	}
 	replies, owed, owedByPrompt := c.sendToLeaders(led, query)
@@ -110,7 +110,7 @@ func (c *Client) askLeaders(rows []*group.PartitionOffsets, leaders layout, quer
 
 // sendToLeaders starts the requests. It says how many replies to expect, and how
 // many of those from leaders that were prompt the last time.
-func (c *Client) sendToLeaders(led map[string][]*group.PartitionOffsets, query logQuery) (_ <-chan leaderReply, owed, owedByPrompt int) {
+func (c *Client) sendToLeaders(led map[string][]*input.PartitionOffsets, query logQuery) (_ <-chan leaderReply, owed, owedByPrompt int) {
 	which := []int64{sarama.OffsetNewest}
 	if query.starts {
 		which = append(which, sarama.OffsetOldest)
@@ -146,7 +146,7 @@ func (c *Client) sendToLeaders(led map[string][]*group.PartitionOffsets, query l
 }
 
 // fill copies a reply into its leader's rows, and marks those worth a retry.
-func (r leaderReply) fill(rows []*group.PartitionOffsets, retry map[*group.PartitionOffsets]bool) {
+func (r leaderReply) fill(rows []*input.PartitionOffsets, retry map[*input.PartitionOffsets]bool) {
 	if r.response == nil {
 		return
 	}
@@ -164,19 +164,19 @@ func (r leaderReply) fill(rows []*group.PartitionOffsets, retry map[*group.Parti
 }
 
 // setEnd keeps an end that is known when a retry for the start's sake fails.
-func setEnd(row *group.PartitionOffsets, end group.Offset, problem string) {
+func setEnd(row *input.PartitionOffsets, end input.Offset, problem string) {
 	if end.Known || !row.End.Known {
 		row.End, row.Problem = end, problem
 	}
 }
 
-func offsetIn(block *sarama.OffsetResponseBlock) (offset group.Offset, problem string) {
+func offsetIn(block *sarama.OffsetResponseBlock) (offset input.Offset, problem string) {
 	switch {
 	case block != nil && block.Err == sarama.ErrTopicAuthorizationFailed:
 		return offset, "not allowed"
 	case block == nil || block.Err != sarama.ErrNoError || len(block.Offsets) == 0 || block.Offsets[0] < 0:
 		return offset, "end offset unavailable"
 	default:
-		return group.Known(block.Offsets[0]), "" // the one field that every version fills
+		return input.Known(block.Offsets[0]), "" // the one field that every version fills
 	}
 }

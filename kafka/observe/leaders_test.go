@@ -7,7 +7,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/observe/observetest"
 )
 
@@ -22,7 +22,7 @@ func TestLeaderErrorIsRetriedWithinTheReading(t *testing.T) {
 			c := quietCluster(t)
 			// The first reading asks for the end and the start, and both are refused.
 			fault := c.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.ListOffsets}, Topic: "t", Partitions: []int32{1}, Err: code, Count: 2})
-			equal(t, "the first reading", spell(watchWith(t, c, hourly).await("offsets", isOffsets).Offsets), healthy)
+			equal(t, "the first reading", spell(watchWith(t, c, hourly).await("offsets", isOffsets).Input.(*input.Offsets)), healthy)
 			equal(t, "refusals", fault.Hits(), 2)
 		})
 	}
@@ -35,6 +35,6 @@ func TestMovedLeaderIsLookedUpAgain(t *testing.T) {
 	set, f := steered(c), watchWith(t, c, hourly)
 	f.offsets(healthy...)
 	observetest.Must(t, c.MoveTopicPartition("t", 1, 2))
-	set(group.StateStable, "second")
-	equal(t, "the next reading", spell(f.await("offsets", isOffsets).Offsets), healthy)
+	set(input.StateStable, "second")
+	equal(t, "the next reading", spell(f.await("offsets", isOffsets).Input.(*input.Offsets)), healthy)
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/IBM/sarama"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 )
 
 var errLoading = errors.New("its coordinator is loading")
@@ -53,7 +55,7 @@ func (c *Client) listAll(nodes []node, list func(address string) (*sarama.ListGr
 	sorted := slices.SortedFunc(maps.Values(listings), func(a, b group.Listing) int { return strings.Compare(a.Name, b.Name) })
 	failures = slices.DeleteFunc(failures, func(err error) bool { return err == nil })
 	if len(failures) > 0 {
-		return sorted, fmt.Errorf("%d of %s did not list groups: %w", len(failures), group.Count(len(nodes), "broker"), failures[0])
+		return sorted, fmt.Errorf("%d of %s did not list groups: %w", len(failures), text.Count(len(nodes), "broker"), failures[0])
 	}
 	return sorted, nil
 }
@@ -77,9 +79,9 @@ func listingOf(name, protocolType string, data sarama.GroupData) group.Listing {
 	// Brokers from before group types have classic groups only.
 	listing := group.Listing{
 		Name: name, State: data.GroupState, ProtocolType: protocolType,
-		Type: cmp.Or(strings.ToLower(data.GroupType), string(group.Classic)),
+		Type: cmp.Or(strings.ToLower(data.GroupType), string(input.Classic)),
 	}
-	if protocol := group.Protocol(listing.Type); protocol == group.Classic || protocol == group.Consumer {
+	if protocol := input.Protocol(listing.Type); protocol == input.Classic || protocol == input.Consumer {
 		listing.Protocol = protocol
 	}
 	return listing

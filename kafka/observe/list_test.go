@@ -11,6 +11,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/observe/observetest"
 )
 
@@ -41,7 +42,7 @@ func TestGroupListedTwiceIsOneEntry(t *testing.T) {
 	c := quietCluster(t)
 	c.PretendListed(kmsg.ListGroupsResponseGroup{Group: "g", ProtocolType: "consumer", GroupState: "Empty", GroupType: "Classic"})
 	equal(t, "listings", surveyed(t, clientOf(t, c)), []group.Listing{{
-		Name: "g", State: "Stable", Protocol: group.Classic, ProtocolType: "consumer", Type: "classic", Assignor: "range",
+		Name: "g", State: "Stable", Protocol: input.Classic, ProtocolType: "consumer", Type: "classic", Assignor: "range",
 		Members: 1, MembersKnown: true, Lag: group.Total{Sum: 6, Counted: 3},
 	}})
 }
@@ -55,7 +56,7 @@ func TestGroupThatChangedSinceItWasListed(t *testing.T) {
 	)
 	listings := surveyed(t, clientOf(t, c))
 	equal(t, "g", fmt.Sprint(listings[0].Type, listings[0].Members, listings[0].Lag.Sum), "classic1 6")
-	equal(t, "state of the other", listings[1].State, group.StateDead)
+	equal(t, "state of the other", listings[1].State, input.StateDead)
 }
 
 func TestFailingGroupSparesTheOthers(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // logs are where the logs of some topics start and end, by topic.
@@ -12,18 +12,18 @@ type logs map[string]topicLog
 
 type topicLog struct {
 	// partitions are in order, and have no commits.
-	partitions []group.PartitionOffsets
+	partitions []input.PartitionOffsets
 	// problem says why there are no partitions.
 	problem string
 }
 
 // rows joins a group's commits to the logs of topics, which are in order.
-func (l logs) rows(topics []string, found commits) []group.PartitionOffsets {
+func (l logs) rows(topics []string, found commits) []input.PartitionOffsets {
 	size := 0
 	for _, topic := range topics {
 		size += len(l[topic].partitions)
 	}
-	rows := slices.Grow([]group.PartitionOffsets(nil), size)
+	rows := slices.Grow([]input.PartitionOffsets(nil), size)
 	for _, topic := range topics {
 		log, blocks, first, matched := l[topic], found[topic], len(rows), 0
 		for _, row := range log.partitions {
@@ -39,8 +39,8 @@ func (l logs) rows(topics []string, found commits) []group.PartitionOffsets {
 		// Commits can outlive their topic, or a larger topic of the same name.
 		for partition, block := range blocks {
 			if _, exists := slices.BinarySearchFunc(log.partitions, partition, comparePartition); !exists {
-				rows = append(rows, block.onto(group.PartitionOffsets{
-					TP: group.TP{Topic: topic, Partition: partition}, Problem: cmp.Or(log.problem, group.ProblemNoPartition),
+				rows = append(rows, block.onto(input.PartitionOffsets{
+					TopicPartition: input.TopicPartition{Topic: topic, Partition: partition}, Problem: cmp.Or(log.problem, input.ProblemNoPartition),
 				}))
 			}
 		}
@@ -49,11 +49,11 @@ func (l logs) rows(topics []string, found commits) []group.PartitionOffsets {
 	return rows
 }
 
-func comparePartition(row group.PartitionOffsets, partition int32) int {
+func comparePartition(row input.PartitionOffsets, partition int32) int {
 	return cmp.Compare(row.Partition, partition)
 }
 
-func byPartition(a, b group.PartitionOffsets) int { return comparePartition(a, b.Partition) }
+func byPartition(a, b input.PartitionOffsets) int { return comparePartition(a, b.Partition) }
 
 // readLogs finds the topics' partitions, and asks their leaders for the offsets.
 func (c *Client) readLogs(topics []string, query logQuery) (logs, error) {
@@ -66,11 +66,11 @@ func (c *Client) readLogs(topics []string, query logQuery) (logs, error) {
 
 func (c *Client) readLogsAt(leaders layout, topics []string, query logQuery) logs {
 	found := make(logs, len(topics))
-	var all []*group.PartitionOffsets
+	var all []*input.PartitionOffsets
 	for _, topic := range topics {
-		rows := make([]group.PartitionOffsets, len(leaders[topic].partitions))
+		rows := make([]input.PartitionOffsets, len(leaders[topic].partitions))
 		for i, p := range leaders[topic].partitions {
-			rows[i].TP = group.TP{Topic: topic, Partition: p.partition}
+			rows[i].TopicPartition = input.TopicPartition{Topic: topic, Partition: p.partition}
 			all = append(all, &rows[i])
 		}
 		found[topic] = topicLog{rows, leaders[topic].problem}

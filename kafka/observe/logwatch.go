@@ -5,11 +5,11 @@ import (
 	"time"
 
 	"partiscope/kafka/connect"
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // Logs returns where each partition of the topics starts and ends, in order.
-func (c *Client) Logs(topics []string, patience time.Duration) ([]group.PartitionOffsets, error) {
+func (c *Client) Logs(topics []string, patience time.Duration) ([]input.PartitionOffsets, error) {
 	topics = slices.Sorted(slices.Values(topics))
 	found, err := c.readLogs(topics, logQuery{starts: true, patience: patience, retries: pollRetries})
 	if err != nil {
@@ -19,7 +19,7 @@ func (c *Client) Logs(topics []string, patience time.Duration) ([]group.Partitio
 }
 
 // StartLogs begins polling the logs of config's topics, for no group.
-func StartLogs(settings connect.Settings, config Config, sink group.Sink) *Observer {
+func StartLogs(settings connect.Settings, config Config, sink input.Sink) *Observer {
 	ctx, o := newObserver(settings, config, sink)
 	o.loops.Go(func() {
 		interval := config.OffsetsInterval
@@ -30,7 +30,7 @@ func StartLogs(settings connect.Settings, config Config, sink group.Sink) *Obser
 			}
 			if err == nil && ctx.Err() == nil {
 				interval = config.intervalAfter(len(logs))
-				sink.Feed(group.Input{Offsets: &group.Offsets{Partitions: logs, Asked: t.asked}})
+				sink.Feed(&input.Offsets{Partitions: logs, Asked: t.asked})
 			}
 			return err
 		}})

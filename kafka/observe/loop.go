@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 const (
@@ -54,7 +54,7 @@ func (o *Observer) repeat(ctx context.Context, l loop) {
 	fail := l.failed
 	if fail == nil {
 		fail = func(err error) {
-			o.sink.Feed(group.Input{Trouble: &group.Trouble{Group: o.config.Group, Text: err.Error(), Offsets: l.offsets}})
+			o.sink.Feed(&input.Trouble{Group: o.config.Group, Text: err.Error(), Offsets: l.offsets})
 		}
 	}
 	var t turn

@@ -6,7 +6,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kbin"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // Every version of a classic member's subscription and assignment starts with a
@@ -40,11 +40,11 @@ func (s *subscriptions) decode(data []byte) []string {
 }
 
 // assignment returns the partitions, or none if the bytes are malformed.
-func assignment(data []byte) group.Partitions {
+func assignment(data []byte) input.Partitions {
 	reader := kbin.Reader{Src: data}
 	reader.Int16()
 	topics := reader.ArrayLen()
-	partitions := make(group.Partitions, max(0, min(topics, 1024)))
+	partitions := make(input.Partitions, max(0, min(topics, 1024)))
 	for ; topics > 0 && reader.Ok(); topics-- {
 		topic := reader.String()
 		numbers := partitions[topic]
@@ -56,7 +56,7 @@ func assignment(data []byte) group.Partitions {
 		}
 	}
 	if !reader.Ok() {
-		return group.Partitions{}
+		return input.Partitions{}
 	}
 	return partitions
 }

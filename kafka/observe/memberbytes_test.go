@@ -7,7 +7,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/observe/observetest"
 )
 
@@ -36,7 +36,7 @@ func FuzzMemberBytes(f *testing.F) {
 		}
 		var decoded kmsg.ConsumerMemberAssignment
 		if decoded.ReadFrom(data) == nil {
-			want := group.Partitions{}
+			want := input.Partitions{}
 			for _, topic := range decoded.Topics {
 				if len(topic.Partitions) > 0 {
 					want[topic.Topic] = slices.Compact(slices.Sorted(slices.Values(append(want[topic.Topic], topic.Partitions...))))

@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // Resolve finds the group that a typed name means. Lists print an awkward name
@@ -16,8 +16,8 @@ func (c *Client) Resolve(typed string) (name string, err error) {
 		return typed, nil
 	}
 	for _, candidate := range []string{typed, name} {
-		var poll *group.Poll
-		if poll, err = c.Describe(candidate); err == nil && poll.State != group.StateDead {
+		var poll *input.Poll
+		if poll, err = c.Describe(candidate); err == nil && poll.State != input.StateDead {
 			return candidate, nil
 		}
 		if Passing(err) {

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"partiscope/kafka/connect"
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 const (
@@ -49,7 +49,7 @@ func (c Config) intervalAfter(partitions int) time.Duration {
 type Observer struct {
 	settings connect.Settings
 	config   Config
-	sink     group.Sink
+	sink     input.Sink
 	stop     context.CancelFunc
 	loops    sync.WaitGroup
 	// topics are those that members were last seen to read.
@@ -67,7 +67,7 @@ type Observer struct {
 
 // Start begins polling. The group and its offsets have a client each, so that
 // neither waits for the other.
-func Start(settings connect.Settings, config Config, sink group.Sink) *Observer {
+func Start(settings connect.Settings, config Config, sink input.Sink) *Observer {
 	ctx, o := newObserver(settings, config, sink)
 	o.topics.Store(new([]string))
 	o.name.Store(&config.Group)
@@ -79,7 +79,7 @@ func Start(settings connect.Settings, config Config, sink group.Sink) *Observer 
 	return o
 }
 
-func newObserver(settings connect.Settings, config Config, sink group.Sink) (context.Context, *Observer) {
+func newObserver(settings connect.Settings, config Config, sink input.Sink) (context.Context, *Observer) {
 	ctx, stop := context.WithCancel(context.Background())
 	o := &Observer{
 		settings: settings, config: config, sink: sink, stop: stop, described: make(chan struct{}),
@@ -99,7 +99,7 @@ func (o *Observer) pollGroup(ctx context.Context) {
 	tried := sync.OnceFunc(func() { close(o.described) })
 	defer tried()
 	interval, doubt := o.config.Interval, doubt{group: o.config.Group}
-	var last *group.Poll
+	var last *input.Poll
 	describe := o.describer()
 	o.repeat(ctx, loop{interval: &interval, poll: func(t turn) error {
 		defer tried()
@@ -116,14 +116,14 @@ func (o *Observer) pollGroup(ctx context.Context) {
 			interval += interval / 2
 		}
 		poll.Asked = t.asked
-		o.share.Store(poll.Speaks() == group.ShareProtocol)
+		o.share.Store(poll.Speaks() == input.ShareProtocol)
 		if last == nil || !poll.Same(last) {
 			// A rebalancing classic group shows no topics, but still reads them.
 			if topics := TopicsOf(poll); len(topics) > 0 || len(poll.Members) == 0 {
 				o.topics.Store(&topics)
 			}
 		}
-		o.sink.Feed(group.Input{Poll: poll})
+		o.sink.Feed(poll)
 		if o.hurry != nil {
 			o.hurry.sawPoll(time.Now(), poll, last)
 		}
@@ -134,10 +134,10 @@ func (o *Observer) pollGroup(ctx context.Context) {
 
 // describer returns what describes the group. Until that is found, it resolves
 // the name now and then.
-func (o *Observer) describer() func(*Client) (*group.Poll, error) {
+func (o *Observer) describer() func(*Client) (*input.Poll, error) {
 	var resolvedAt time.Time
 	found, explained := !o.config.Watching, false
-	return func(client *Client) (*group.Poll, error) {
+	return func(client *Client) (*input.Poll, error) {
 		if !found && time.Since(resolvedAt) > resolveInterval {
 			name, err := client.Resolve(o.config.Group)
 			if err != nil {
@@ -150,20 +150,20 @@ func (o *Observer) describer() func(*Client) (*group.Poll, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !found && !explained && poll.State == group.StateDead && client.LacksOtherTypes(*o.name.Load()) {
+		if !found && !explained && poll.State == input.StateDead && client.LacksOtherTypes(*o.name.Load()) {
 			explained = true
-			o.sink.Feed(group.Input{Notice: &group.Notice{Text: NoOtherTypes}})
+			o.sink.Feed(&input.Notice{Text: NoOtherTypes})
 		}
-		poll.Group, found = o.config.Group, found || poll.State != group.StateDead
+		poll.Group, found = o.config.Group, found || poll.State != input.StateDead
 		return poll, nil
 	}
 }
 
 func (o *Observer) pollOffsets(ctx context.Context) {
 	<-o.described
-	starts, doubt := map[group.TP]group.Offset{}, doubt{group: o.config.Group}
+	starts, doubt := map[input.TopicPartition]input.Offset{}, doubt{group: o.config.Group}
 	var startsAt, metadataAt time.Time
-	var last []group.PartitionOffsets
+	var last []input.PartitionOffsets
 	var transactions transactionTracker
 	interval := o.config.OffsetsInterval
 	o.repeat(ctx, loop{interval: &interval, offsets: true, hurry: o.hurry, poll: func(t turn) error {
@@ -195,25 +195,25 @@ func (o *Observer) pollOffsets(ctx context.Context) {
 		if o.config.Watching {
 			offsets.Stable = transactions.positions(t.client, offsets.Partitions)
 		}
-		o.sink.Feed(group.Input{Offsets: offsets})
+		o.sink.Feed(offsets)
 		return nil
 	}})
 }
 
 // keepStarts notes the log starts that rows have, and gives the last known to the
 // rest. A start only grows, so an old one understates what was deleted.
-func keepStarts(rows []group.PartitionOffsets, starts map[group.TP]group.Offset) {
+func keepStarts(rows []input.PartitionOffsets, starts map[input.TopicPartition]input.Offset) {
 	for i := range rows {
 		if row := &rows[i]; row.Start.Known {
-			starts[row.TP] = row.Start
-		} else if last := starts[row.TP]; !row.End.Known || last.N <= row.End.N { // or else the topic is a new one
+			starts[row.TopicPartition] = row.Start
+		} else if last := starts[row.TopicPartition]; !row.End.Known || last.N <= row.End.N { // or else the topic is a new one
 			row.Start = last
 		}
 	}
 }
 
 // TopicsOf lists the topics that a group's members subscribe to or are assigned.
-func TopicsOf(poll *group.Poll) []string {
+func TopicsOf(poll *input.Poll) []string {
 	topics := map[string]bool{}
 	for i, m := range poll.Members {
 		if i == 0 || !slices.Equal(m.Topics, poll.Members[i-1].Topics) {
@@ -221,7 +221,7 @@ func TopicsOf(poll *group.Poll) []string {
 				topics[topic] = true
 			}
 		}
-		for _, partitions := range []group.Partitions{m.Assigned, m.Target} {
+		for _, partitions := range []input.Partitions{m.Assigned, m.Target} {
 			for topic := range partitions {
 				topics[topic] = true
 			}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/IBM/sarama"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // OffsetsQuery says which offsets to read.
@@ -36,18 +36,18 @@ type commits map[string]map[int32]*commit
 type commit struct {
 	Offset      int64
 	LeaderEpoch int32
-	share       group.ShareOffsets
+	share       input.ShareOffsets
 	problem     string
 }
 
 // onto returns a log's row with the commit.
-func (c *commit) onto(row group.PartitionOffsets) group.PartitionOffsets {
+func (c *commit) onto(row input.PartitionOffsets) input.PartitionOffsets {
 	row.Committed, row.Share, row.Problem = ifGiven(c.Offset), c.share, cmp.Or(row.Problem, c.problem)
 	return row
 }
 
 // ifGiven reads a number for which Kafka sends -1 when it has none.
-func ifGiven(n int64) group.Offset { return group.Offset{N: max(n, 0), Known: n >= 0} }
+func ifGiven(n int64) input.Offset { return input.Offset{N: max(n, 0), Known: n >= 0} }
 
 // commitsIn picks one group's commits out of a reply.
 func commitsIn(response *sarama.OffsetFetchResponse, name string) (commits, sarama.KError) {
@@ -102,15 +102,15 @@ func (c *Client) commitsOn(on lane, name string) (commits, error) {
 }
 
 // Commits returns the group's committed offsets.
-func (c *Client) Commits(name string) (map[group.TP]int64, error) {
+func (c *Client) Commits(name string) (map[input.TopicPartition]int64, error) {
 	found, err := c.commits(name)
 	if err != nil {
 		return nil, err
 	}
-	offsets := map[group.TP]int64{}
+	offsets := map[input.TopicPartition]int64{}
 	for topic, blocks := range found {
 		for partition, block := range blocks {
-			offsets[group.TP{Topic: topic, Partition: partition}] = block.Offset
+			offsets[input.TopicPartition{Topic: topic, Partition: partition}] = block.Offset
 		}
 	}
 	return offsets, nil
@@ -118,7 +118,7 @@ func (c *Client) Commits(name string) (map[group.TP]int64, error) {
 
 // Offsets returns commits and log offsets. A failure that concerns some
 // partitions only is noted on those, and does not sink the rest.
-func (c *Client) Offsets(query OffsetsQuery) (*group.Offsets, error) {
+func (c *Client) Offsets(query OffsetsQuery) (*input.Offsets, error) {
 	// Commits first: an end read earlier could lie behind a newer commit.
 	began := time.Now()
 	read := c.commits
@@ -144,5 +144,5 @@ func (c *Client) Offsets(query OffsetsQuery) (*group.Offsets, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &group.Offsets{Group: query.Group, Partitions: c.readLogsAt(leaders, topics, ask).rows(topics, found)}, nil
+	return &input.Offsets{Group: query.Group, Partitions: c.readLogsAt(leaders, topics, ask).rows(topics, found)}, nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // To the classic and the KIP-848 API, share and streams groups are Dead. Their
@@ -21,7 +22,7 @@ const otherTypesInterval = 2 * time.Second
 var errUnknownType = errors.New("this release of partiscope cannot read that type")
 
 func isOtherType(groupType string) bool {
-	return groupType == group.TypeShare || groupType == group.TypeStreams
+	return groupType == input.TypeShare || groupType == input.TypeStreams
 }
 
 // seekOther describes the group if its coordinator lists it as one of the other
@@ -29,7 +30,7 @@ func isOtherType(groupType string) bool {
 func (c *Client) seekOther(name string, first bool) (*group.Description, error) {
 	request := &sarama.ListGroupsRequest{Version: 5}
 	if !first {
-		request.TypesFilter = []string{group.TypeShare, group.TypeStreams}
+		request.TypesFilter = []string{input.TypeShare, input.TypeStreams}
 	}
 	listed, err := askCoordinator(c, name, func(b *sarama.Broker) (sarama.GroupData, sarama.KError, error) {
 		if typed, err := c.speaks(b, kmsg.ListGroups, 5); !typed {
@@ -96,7 +97,7 @@ func (c *Client) describeOther(name, groupType string) (*group.Description, erro
 // askOther describes groups of one of the other types, and calls each for each.
 func (c *Client) askOther(b *sarama.Broker, groupType string, names []string, each func(*group.Description, sarama.KError)) error {
 	var request kmsg.Request = &kmsg.ShareGroupDescribeRequest{GroupIDs: names}
-	if groupType == group.TypeStreams {
+	if groupType == input.TypeStreams {
 		request = &kmsg.StreamsGroupDescribeRequest{Groups: names}
 	}
 	if spoken, err := c.speaks(b, kmsg.Key(request.Key()), 0); err != nil {

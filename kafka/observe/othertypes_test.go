@@ -12,6 +12,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kversion"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/observe"
 	"partiscope/kafka/observe/observetest"
 )
@@ -78,8 +79,8 @@ func TestATaskReadsOnlyThePartitionsThatExist(t *testing.T) {
 	log := c.Record()
 	poll, err := client.Describe("g")
 	observetest.Must(t, err)
-	equal(t, "partitions", poll.Members[0].Assigned, group.Partitions{"wide": {0, 2}, "narrow": {0}, "again": {1}})
-	equal(t, "warm-up", poll.Members[0].Thread.Tasks.Names(group.RoleWarmup), []string{"0_1"})
+	equal(t, "partitions", poll.Members[0].Assigned, input.Partitions{"wide": {0, 2}, "narrow": {0}, "again": {1}})
+	equal(t, "warm-up", poll.Members[0].Thread.Tasks.Names(input.RoleWarmup), []string{"0_1"})
 	equal(t, "metadata requests in an unchanged epoch", len(log.Of(kmsg.Metadata)), 0)
 }
 
@@ -102,5 +103,7 @@ func TestOnlyAnOldBrokerLacksTheOtherTypes(t *testing.T) {
 	equal(t, "new", clientOf(t, observetest.Start(t)).LacksOtherTypes("g"), false)
 	old := observetest.Start(t, kfake.MaxVersions(kversion.V3_9_0()))
 	f := watchWith(t, old, observe.Config{Group: "g", Interval: 20 * time.Millisecond, OffsetsInterval: time.Second, Watching: true})
-	f.await("the notice", func(i group.Input) bool { return i.Notice != nil && i.Notice.Text == observe.NoOtherTypes })
+	f.await("the notice", func(i input.Timed) bool {
+		return input.Is[*input.Notice](i) && input.As[*input.Notice](i).Text == observe.NoOtherTypes
+	})
 }

@@ -8,21 +8,22 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 func fromShare(g *kmsg.ShareGroupDescribeResponseGroup) *group.Description {
-	poll := group.Poll{
-		Group: g.GroupID, State: g.GroupState, ProtocolType: group.TypeShare, Assignor: g.Assignor,
+	poll := input.Poll{
+		Group: g.GroupID, State: g.GroupState, ProtocolType: input.TypeShare, Assignor: g.Assignor,
 		Epoch: g.GroupEpoch, AssignmentEpoch: g.AssignmentEpoch,
 	}
 	for _, m := range g.Members {
-		assigned := group.Partitions{}
+		assigned := input.Partitions{}
 		for _, topic := range m.Assignment.TopicPartitions {
 			if topic.Topic != "" && len(topic.Partitions) > 0 {
 				assigned[topic.Topic] = slices.Sorted(slices.Values(topic.Partitions))
 			}
 		}
-		poll.Members = append(poll.Members, group.PolledMember{
+		poll.Members = append(poll.Members, input.PolledMember{
 			ID: m.MemberID, ClientID: m.ClientID, Host: m.ClientHost, Epoch: m.MemberEpoch,
 			Topics: slices.Sorted(slices.Values(m.SubscribedTopicNames)), Assigned: assigned,
 		})
@@ -48,7 +49,7 @@ func (c *Client) startOffsets(name string) (commits, error) {
 func (c *Client) readStartOffsets(b *sarama.Broker, entries []*entry) (rest []*entry) {
 	var shares []*entry
 	for _, e := range entries {
-		if e.Type == group.TypeShare {
+		if e.Type == input.TypeShare {
 			shares = append(shares, e)
 		} else {
 			rest = append(rest, e)
@@ -105,13 +106,13 @@ func startOffsetsIn(reply *kmsg.DescribeShareGroupOffsetsResponseGroup) (commits
 	found := commits{}
 	for _, topic := range reply.Topics {
 		for _, p := range topic.Partitions {
-			start := &commit{Offset: p.StartOffset, LeaderEpoch: p.LeaderEpoch, share: group.ShareOffsets{Listed: true, Lag: ifGiven(p.Lag)}}
+			start := &commit{Offset: p.StartOffset, LeaderEpoch: p.LeaderEpoch, share: input.ShareOffsets{Listed: true, Lag: ifGiven(p.Lag)}}
 			if p.StartOffset < 0 {
 				start.LeaderEpoch = -1 // Kafka sends 0
 			}
 			if p.ErrorCode != 0 {
 				start = &commit{
-					Offset: -1, LeaderEpoch: -1, share: group.ShareOffsets{Listed: true},
+					Offset: -1, LeaderEpoch: -1, share: input.ShareOffsets{Listed: true},
 					problem: "start offset not read: " + kerr.TypedErrorForCode(p.ErrorCode).Message,
 				}
 			}

@@ -9,6 +9,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 type streamsReply = kmsg.StreamsGroupDescribeResponseGroup
@@ -75,8 +76,8 @@ func (c *Client) sourceSizes(groups []streamsReply) ([]sourceSizes, error) {
 }
 
 func fromStreams(g *streamsReply, sizes sourceSizes) *group.Description {
-	poll := group.Poll{
-		Group: g.Group, State: g.State, ProtocolType: group.TypeStreams, Assignor: text(g.AssignorName),
+	poll := input.Poll{
+		Group: g.Group, State: g.State, ProtocolType: input.TypeStreams, Assignor: orEmpty(g.AssignorName),
 		Epoch: g.Epoch, AssignmentEpoch: g.AssignmentEpoch,
 	}
 	sources, subtopologies := sourcesOf(g), map[string]string{}
@@ -86,14 +87,14 @@ func fromStreams(g *streamsReply, sizes sourceSizes) *group.Description {
 		}
 	}
 	if g.Topology != nil {
-		poll.Topology = &group.Topology{Epoch: g.Topology.Epoch, Subtopologies: subtopologies}
+		poll.Topology = &input.Topology{Epoch: g.Topology.Epoch, Subtopologies: subtopologies}
 	}
-	partitionsOf := func(tasks group.Partitions) group.Partitions {
-		partitions := group.Partitions{}
+	partitionsOf := func(tasks input.Partitions) input.Partitions {
+		partitions := input.Partitions{}
 		for _, task := range tasks.Sorted() {
 			for _, topic := range sources[task.Topic] {
 				if count, sized := sizes.counts[topic]; !sized || len(sources[task.Topic]) == 1 || int(task.Partition) < count {
-					partitions.Add(group.TP{Topic: topic, Partition: task.Partition})
+					partitions.Add(input.TopicPartition{Topic: topic, Partition: task.Partition})
 				}
 			}
 		}
@@ -101,16 +102,16 @@ func fromStreams(g *streamsReply, sizes sourceSizes) *group.Description {
 	}
 	topics := slices.Sorted(maps.Keys(subtopologies))
 	for _, m := range g.Members {
-		thread := &group.Thread{Process: m.ProcessID, TopologyEpoch: m.TopologyEpoch, Tasks: tasksOf(m.Assignment), Target: tasksOf(m.TargetAssignment)}
+		thread := &input.Thread{Process: m.ProcessID, TopologyEpoch: m.TopologyEpoch, Tasks: tasksOf(m.Assignment), Target: tasksOf(m.TargetAssignment)}
 		if e := m.UserEndpoint; e != nil {
 			thread.Endpoint = net.JoinHostPort(e.Host, strconv.Itoa(int(e.Port)))
 		}
-		member := group.PolledMember{
-			ID: m.MemberID, ClientID: m.ClientID, InstanceID: text(m.InstanceID), Host: m.ClientHost, Epoch: m.MemberEpoch,
+		member := input.PolledMember{
+			ID: m.MemberID, ClientID: m.ClientID, InstanceID: orEmpty(m.InstanceID), Host: m.ClientHost, Epoch: m.MemberEpoch,
 			Topics: topics, Assigned: partitionsOf(thread.Tasks.Active), Target: partitionsOf(thread.Target.Active), Thread: thread,
 		}
 		if m.IsClassic {
-			member.Protocol = group.Classic
+			member.Protocol = input.Classic
 		}
 		poll.Members = append(poll.Members, member)
 	}
@@ -118,9 +119,9 @@ func fromStreams(g *streamsReply, sizes sourceSizes) *group.Description {
 	return &group.Description{Poll: poll}
 }
 
-func tasksOf(a kmsg.StreamsAssignment) group.Tasks {
-	bySubtopology := func(ids []kmsg.TaskIDs) group.Partitions {
-		tasks := group.Partitions{}
+func tasksOf(a kmsg.StreamsAssignment) input.Tasks {
+	bySubtopology := func(ids []kmsg.TaskIDs) input.Partitions {
+		tasks := input.Partitions{}
 		for _, id := range ids {
 			if len(id.Partitions) > 0 {
 				tasks[id.SubtopologyID] = slices.Sorted(slices.Values(id.Partitions))
@@ -128,5 +129,5 @@ func tasksOf(a kmsg.StreamsAssignment) group.Tasks {
 		}
 		return tasks
 	}
-	return group.Tasks{Active: bySubtopology(a.ActiveTasks), Standby: bySubtopology(a.StandbyTasks), Warmup: bySubtopology(a.WarmupTasks)}
+	return input.Tasks{Active: bySubtopology(a.ActiveTasks), Standby: bySubtopology(a.StandbyTasks), Warmup: bySubtopology(a.WarmupTasks)}
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/observe/observetest"
 )
 
@@ -27,12 +27,16 @@ func TestReplyLostInASleepIsNobodysFault(t *testing.T) {
 				return nil, nil, true
 			})
 			observetest.Eventually(t, "the sleep", lost.Load)
-			f.await("a poll", func(i group.Input) bool { return i.Poll != nil && i.Poll.Asked > time.Hour })
-			after := f.await("a reading", func(i group.Input) bool { return i.Offsets != nil && i.Offsets.Asked > time.Hour })
-			equal(t, "the reading", spell(after.Offsets), healthy)
+			f.await("a poll", func(i input.Timed) bool {
+				return input.Is[*input.Poll](i) && input.As[*input.Poll](i).Asked > time.Hour
+			})
+			after := f.await("a reading", func(i input.Timed) bool {
+				return input.Is[*input.Offsets](i) && input.As[*input.Offsets](i).Asked > time.Hour
+			})
+			equal(t, "the reading", spell(after.Input.(*input.Offsets)), healthy)
 			f.never("trouble", isTrouble)
-			f.never("a silent leader", func(i group.Input) bool {
-				return i.Offsets != nil && i.Offsets.Asked < time.Hour && i.At > time.Hour && !slices.Equal(spell(i.Offsets), healthy)
+			f.never("a silent leader", func(i input.Timed) bool {
+				return input.Is[*input.Offsets](i) && input.As[*input.Offsets](i).Asked < time.Hour && i.At > time.Hour && !slices.Equal(spell(input.As[*input.Offsets](i)), healthy)
 			})
 		})
 	}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/IBM/sarama"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // stableInterval is how often last stable offsets may be asked for.
@@ -17,20 +17,20 @@ const stableInterval = 5 * time.Second
 type transactionTracker struct {
 	checkedAt time.Time
 	// commits are those at the last check.
-	commits map[group.TP]group.Offset
+	commits map[input.TopicPartition]input.Offset
 	// stable has the last stable offsets that were below their ends.
-	stable map[group.TP]int64
+	stable map[input.TopicPartition]int64
 }
 
 // positions returns Offsets.Stable for rows that have just been read.
-func (t *transactionTracker) positions(client *Client, rows []group.PartitionOffsets) []group.Position {
+func (t *transactionTracker) positions(client *Client, rows []input.PartitionOffsets) []input.Position {
 	if time.Since(t.checkedAt) >= stableInterval && len(rows) > 0 {
 		standing := t.standing(rows)
 		var topics []string
 		for _, row := range standing {
 			topics = append(topics, row.Topic)
 		}
-		var answers map[group.TP]group.Offset
+		var answers map[input.TopicPartition]input.Offset
 		if leaders, err := client.recentLayout(slices.Compact(topics), nil); err == nil {
 			answers = client.lastStableOffsets(leaders, standing, pollRetries)
 		}
@@ -40,18 +40,18 @@ func (t *transactionTracker) positions(client *Client, rows []group.PartitionOff
 }
 
 // held is positions from what was last asked.
-func (t *transactionTracker) held(rows []group.PartitionOffsets) (held []group.Position) {
+func (t *transactionTracker) held(rows []input.PartitionOffsets) (held []input.Position) {
 	if len(t.stable) == 0 {
 		return nil
 	}
 	for _, row := range rows {
-		offset, open := t.stable[row.TP]
+		offset, open := t.stable[row.TopicPartition]
 		switch {
 		case !open:
 		case row.Committed.Known && row.Committed.N > offset, row.End.Known && row.End.N <= offset: // or the log is a new one
-			delete(t.stable, row.TP)
+			delete(t.stable, row.TopicPartition)
 		default:
-			held = append(held, group.Position{TP: row.TP, Offset: offset})
+			held = append(held, input.Position{TopicPartition: row.TopicPartition, Offset: offset})
 		}
 	}
 	return held
@@ -60,11 +60,11 @@ func (t *transactionTracker) held(rows []group.PartitionOffsets) (held []group.P
 // standing begins a check, and returns the rows to ask about. They are asked after the ends
 // were read, and never beside them: against a later end, any new message would look like an
 // open transaction.
-func (t *transactionTracker) standing(rows []group.PartitionOffsets) (standing []group.PartitionOffsets) {
-	commits := make(map[group.TP]group.Offset, len(rows))
+func (t *transactionTracker) standing(rows []input.PartitionOffsets) (standing []input.PartitionOffsets) {
+	commits := make(map[input.TopicPartition]input.Offset, len(rows))
 	for _, row := range rows {
-		commits[row.TP] = row.Committed
-		moved := row.Committed.Known && row.Committed != t.commits[row.TP]
+		commits[row.TopicPartition] = row.Committed
+		moved := row.Committed.Known && row.Committed != t.commits[row.TopicPartition]
 		caughtUp := row.End.Known && row.End.N <= max(row.Committed.N, row.Start.N)
 		if !moved && !caughtUp {
 			standing = append(standing, row)
@@ -75,13 +75,13 @@ func (t *transactionTracker) standing(rows []group.PartitionOffsets) (standing [
 }
 
 // take ends a check.
-func (t *transactionTracker) take(standing []group.PartitionOffsets, answers map[group.TP]group.Offset) {
-	stable := map[group.TP]int64{}
+func (t *transactionTracker) take(standing []input.PartitionOffsets, answers map[input.TopicPartition]input.Offset) {
+	stable := map[input.TopicPartition]int64{}
 	for _, row := range standing {
-		if answer := answers[row.TP]; answer.Known && answer.N < row.End.N {
-			stable[row.TP] = answer.N
-		} else if last, open := t.stable[row.TP]; open && !answer.Known {
-			stable[row.TP] = last // no answer is not the end of a transaction
+		if answer := answers[row.TopicPartition]; answer.Known && answer.N < row.End.N {
+			stable[row.TopicPartition] = answer.N
+		} else if last, open := t.stable[row.TopicPartition]; open && !answer.Known {
+			stable[row.TopicPartition] = last // no answer is not the end of a transaction
 		}
 	}
 	t.checkedAt, t.stable = time.Now(), stable
@@ -89,17 +89,17 @@ func (t *transactionTracker) take(standing []group.PartitionOffsets, answers map
 
 // lastStableOffsets asks once for each partition. It does not ask a leader that has just
 // failed to give the plain end.
-func (c *Client) lastStableOffsets(leaders layout, rows []group.PartitionOffsets, retries []time.Duration) map[group.TP]group.Offset {
-	answers := map[group.TP]group.Offset{}
-	var asked []*group.PartitionOffsets
+func (c *Client) lastStableOffsets(leaders layout, rows []input.PartitionOffsets, retries []time.Duration) map[input.TopicPartition]input.Offset {
+	answers := map[input.TopicPartition]input.Offset{}
+	var asked []*input.PartitionOffsets
 	for _, row := range rows {
-		if _, twice := answers[row.TP]; row.End.Known && !twice {
-			answers[row.TP], asked = group.Offset{}, append(asked, &group.PartitionOffsets{TP: row.TP})
+		if _, twice := answers[row.TopicPartition]; row.End.Known && !twice {
+			answers[row.TopicPartition], asked = input.Offset{}, append(asked, &input.PartitionOffsets{TopicPartition: row.TopicPartition})
 		}
 	}
 	c.fillLogs(asked, leaders, logQuery{isolation: sarama.ReadCommitted, patience: leaderPatience, retries: retries})
 	for _, row := range asked {
-		answers[row.TP] = row.End
+		answers[row.TopicPartition] = row.End
 	}
 	return answers
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/observe"
 	"partiscope/kafka/observe/observetest"
 	"partiscope/kafka/testwait"
@@ -16,9 +16,11 @@ import (
 
 var watching = observe.Config{Group: "g", Interval: 20 * time.Millisecond, OffsetsInterval: 50 * time.Millisecond, Watching: true}
 
-func (f *feed) stable(want ...group.Position) {
+func (f *feed) stable(want ...input.Position) {
 	f.t.Helper()
-	f.await(fmt.Sprint("stable offsets ", want), func(i group.Input) bool { return i.Offsets != nil && slices.Equal(i.Offsets.Stable, want) })
+	f.await(fmt.Sprint("stable offsets ", want), func(i input.Timed) bool {
+		return input.Is[*input.Offsets](i) && slices.Equal(input.As[*input.Offsets](i).Stable, want)
+	})
 }
 
 func stableRequests(log *observetest.Log) []observetest.Request {
@@ -39,18 +41,20 @@ func TestOpenTransactionIsListedUntilItEndsOrIsPassed(t *testing.T) {
 			commit := c.OpenTransaction("t")
 			c.Produce("t", 1, 4)
 			log, f := c.Record(), watchWith(t, c, watching)
-			held := group.Position{TP: group.TP{Topic: "t"}, Offset: 10}
+			held := input.Position{TopicPartition: input.TopicPartition{Topic: "t"}, Offset: 10}
 			f.stable(held)
 			for range 3 {
-				equal(t, "the next reading's list", f.await("offsets", isOffsets).Offsets.Stable, []group.Position{held})
+				equal(t, "the next reading's list", f.await("offsets", isOffsets).Input.(*input.Offsets).Stable, []input.Position{held})
 			}
 			if ending == "committed" {
 				commit()
 				f.stable()
 			} else {
 				c.Commit("g", "t", 12)
-				passed := f.await("the commit", func(i group.Input) bool { return i.Offsets != nil && i.Offsets.Partitions[0].Committed.N == 12 })
-				equal(t, "the list", passed.Offsets.Stable, nil)
+				passed := f.await("the commit", func(i input.Timed) bool {
+					return input.Is[*input.Offsets](i) && input.As[*input.Offsets](i).Partitions[0].Committed.N == 12
+				})
+				equal(t, "the list", passed.Input.(*input.Offsets).Stable, nil)
 			}
 			if asked, most := len(stableRequests(log)), 2*int(f.Now()/(5*time.Second)); asked > most {
 				t.Errorf("two leaders were asked %d times in %v", asked, f.Now())
@@ -65,8 +69,8 @@ func TestOpenTransactionIsFoundWithNoCommitAndOnlyWhenWatching(t *testing.T) {
 	c.Topic("t", 1, 0)
 	c.Own("g", "t", 0)
 	c.OpenTransaction("t")
-	equal(t, "in the playground", watch(t, c).await("offsets", isOffsets).Offsets.Stable, nil)
-	watchWith(t, c, watching).stable(group.Position{TP: group.TP{Topic: "t"}})
+	equal(t, "in the playground", watch(t, c).await("offsets", isOffsets).Input.(*input.Offsets).Stable, nil)
+	watchWith(t, c, watching).stable(input.Position{TopicPartition: input.TopicPartition{Topic: "t"}})
 }
 
 func TestBusyGroupIsNeitherAskedAboutNorListed(t *testing.T) {
@@ -86,7 +90,9 @@ func TestBusyGroupIsNeitherAskedAboutNorListed(t *testing.T) {
 	}
 	f.skip()
 	f.await("offsets", isOffsets)
-	f.never("a transaction", func(i group.Input) bool { return i.Offsets != nil && i.Offsets.Stable != nil })
+	f.never("a transaction", func(i input.Timed) bool {
+		return input.Is[*input.Offsets](i) && input.As[*input.Offsets](i).Stable != nil
+	})
 	requests := stableRequests(log)
 	equal(t, "requests", len(requests), 1)
 	for _, topic := range requests[0].Request.(*kmsg.ListOffsetsRequest).Topics {

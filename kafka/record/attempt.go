@@ -3,7 +3,7 @@ package record
 import (
 	"time"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // These types are part of the file format, as those of wire.go are.
@@ -36,35 +36,35 @@ type figure struct {
 	Limit *float64 `json:"limit,omitempty"`
 }
 
-func encodeAttempt(a *group.Attempt) *attempt {
+func encodeAttempt(a *input.Attempt) *attempt {
 	if a == nil {
 		return nil
 	}
 	return &attempt{
-		Goal: textOf(a.Goal), Hold: a.Hold.Duration(), Moves: each(a.Moves, textOf),
-		Targets: each(a.Targets, func(t group.Target) target { return target{textOf(t.Wanted), textOf(t.Seen), t.Met} }),
-		Figures: each(a.Figures, func(f group.Figure) figure { return figure{textOf(f.Name), f.Value, f.Par, f.Limit} }),
+		Goal: textOf(a.Goal), Hold: a.Hold, Moves: each(a.Moves, textOf),
+		Targets: each(a.Targets, func(t input.Target) target { return target{textOf(t.Wanted), textOf(t.Seen), t.Met} }),
+		Figures: each(a.Figures, func(f input.Figure) figure { return figure{textOf(f.Name), f.Value, f.Par, f.Limit} }),
 		Hint:    textOf(a.Hint), HintNumber: a.HintNumber, HintsTaken: a.HintsTaken, Hints: a.Hints,
 		Solution: a.Solution, Won: a.Won, Lost: a.Lost,
 	}
 }
 
-func (a *attempt) decode() *group.Attempt {
+func (a *attempt) decode() *input.Attempt {
 	if a == nil {
 		return nil
 	}
-	return &group.Attempt{
-		Goal: a.Goal.raw(), Hold: group.Seconds(a.Hold), Moves: each(a.Moves, text.raw),
+	return &input.Attempt{
+		Goal: a.Goal.raw(), Hold: a.Hold, Moves: each(a.Moves, text.raw),
 		Targets: each(a.Targets, target.decode), Figures: each(a.Figures, figure.decode),
 		Hint: a.Hint.raw(), HintNumber: a.HintNumber, HintsTaken: a.HintsTaken, Hints: a.Hints,
 		Solution: a.Solution, Won: a.Won, Lost: a.Lost,
 	}
 }
 
-func (t target) decode() group.Target {
-	return group.Target{Wanted: t.Wanted.raw(), Seen: t.Seen.raw(), Met: t.Met}
+func (t target) decode() input.Target {
+	return input.Target{Wanted: t.Wanted.raw(), Seen: t.Seen.raw(), Met: t.Met}
 }
 
-func (f figure) decode() group.Figure {
-	return group.Figure{Name: f.Name.raw(), Value: f.Value, Par: f.Par, Limit: f.Limit}
+func (f figure) decode() input.Figure {
+	return input.Figure{Name: f.Name.raw(), Value: f.Value, Par: f.Par, Limit: f.Limit}
 }

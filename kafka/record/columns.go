@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // columnsVersion is the first version that has columns.
@@ -39,14 +39,14 @@ func (o *offsets) useColumns(entries int) {
 
 // joinAlike has one entry stand for each run of partitions that differ only in their offsets,
 // and moves those to the columns. That is read thirty times as fast.
-func (o *offsets) joinAlike(rows []group.PartitionOffsets) {
+func (o *offsets) joinAlike(rows []input.PartitionOffsets) {
 	const worthIt = 16
 	if len(o.Partitions) < worthIt || len(o.Partitions) > maxPartitions {
 		return
 	}
 	o.Commits, o.Starts, o.Ends = make(numbers, len(rows)), make(numbers, len(rows)), make(numbers, len(rows))
 	var joined []partitionOffsets
-	var follower group.PartitionOffsets // what the next row would be, if alike
+	var follower input.PartitionOffsets // what the next row would be, if alike
 	for i, row := range rows {
 		o.Commits[i], o.Starts[i], o.Ends[i] = row.Committed.N, row.Start.N, row.End.N
 		row.Committed.N, row.Start.N, row.End.N = 0, 0, 0
@@ -63,7 +63,7 @@ func (o *offsets) joinAlike(rows []group.PartitionOffsets) {
 	o.Partitions = joined
 }
 
-func (c columns) addTo(rows []group.PartitionOffsets) ([]group.PartitionOffsets, error) {
+func (c columns) addTo(rows []input.PartitionOffsets) ([]input.PartitionOffsets, error) {
 	all := [...]numbers{c.Commits, c.Starts, c.Ends}
 	if len(c.Commits)+len(c.Starts)+len(c.Ends) == 0 {
 		return rows, nil
@@ -74,7 +74,7 @@ func (c columns) addTo(rows []group.PartitionOffsets) ([]group.PartitionOffsets,
 			return nil, errNoEarlier
 		}
 		for i, change := range column {
-			if offset := [...]*group.Offset{&rows[i].Committed, &rows[i].Start, &rows[i].End}[kind]; offset.Known {
+			if offset := [...]*input.Offset{&rows[i].Committed, &rows[i].Start, &rows[i].End}[kind]; offset.Known {
 				offset.N += change
 			}
 		}

@@ -3,9 +3,11 @@ package record
 import (
 	"encoding/json"
 	"errors"
+	"reflect"
 	"slices"
+	"time"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 var (
@@ -16,71 +18,67 @@ var (
 // Decoder turns an Encoder's lines back into inputs. Repeats share memory, so
 // inputs must not be changed. Its zero value is ready to use.
 type Decoder struct {
-	polls   map[text]*group.Poll
-	offsets map[text]*group.Offsets
+	polls   map[text]*input.Poll
+	offsets map[text]*input.Offsets
 	swept   sweeps
 }
 
 // Decode reads the next line.
-func (d *Decoder) Decode(data []byte) (in group.Input, err error) {
-	var l line
-	if err := json.Unmarshal(data, &l); err != nil {
+func (d *Decoder) Decode(data []byte) (in input.Timed, err error) {
+	line := reflect.New(lineType)
+	if err := json.Unmarshal(data, line.Interface()); err != nil {
 		return in, err
 	}
-	kinds := 0
-	for _, set := range []bool{
-		l.Setup != nil, l.Report != nil, l.Traffic != nil, l.Notice != nil, l.Poll != nil,
-		l.Offsets != nil, l.Trouble != nil, l.Reading != nil, l.Deleted != nil, l.Cue != nil,
-		l.Wire != nil, l.Beats != nil, l.Reset != nil, l.Scope != nil, l.Roster != nil, l.Sweep != nil,
-	} {
-		if set {
-			kinds++
+	found, at := 0, 0
+	for i := range kinds {
+		if !line.Elem().Field(1 + i).IsNil() {
+			found, at = found+1, i
 		}
 	}
-	if kinds != 1 || l.At == nil {
+	stamp := line.Elem().Field(0)
+	if found != 1 || stamp.IsNil() {
 		return in, errNotOneInput
 	}
 	if d.polls == nil {
-		d.polls, d.offsets = map[text]*group.Poll{}, map[text]*group.Offsets{}
+		d.polls, d.offsets = map[text]*input.Poll{}, map[text]*input.Offsets{}
 	}
-	in.At = *l.At
-	switch {
-	case l.Setup != nil:
-		in.Setup = l.Setup.decode()
-	case l.Report != nil:
-		in.Report = l.Report.decode()
-	case l.Traffic != nil:
-		in.Traffic = &group.Traffic{Produced: l.Traffic.Produced, Sent: decodeMessages(l.Traffic.Sent), Processed: decodeMessages(l.Traffic.Processed)}
-	case l.Notice != nil:
-		in.Notice = &group.Notice{Text: l.Notice.Text.raw()}
-	case l.Poll != nil:
-		in.Poll, err = l.Poll.decode(d.polls[l.Poll.Group])
-		d.polls[l.Poll.Group] = in.Poll
-	case l.Offsets != nil:
-		in.Offsets, err = l.Offsets.decode(d.offsets[l.Offsets.Group])
-		d.offsets[l.Offsets.Group] = in.Offsets
-	case l.Trouble != nil:
-		in.Trouble = &group.Trouble{Group: l.Trouble.Group.raw(), Text: l.Trouble.Text.raw(), Offsets: l.Trouble.Offsets}
-	case l.Reading != nil:
-		in.Reading = &group.Reading{Reader: l.Reading.Reader.raw(), Positions: each(l.Reading.Positions, position.decode)}
-	case l.Deleted != nil:
-		in.Deleted = &group.Deleted{Starts: each(l.Deleted.Starts, position.decode)}
-	case l.Reset != nil:
-		in.Reset = &group.Reset{Group: l.Reset.Group.raw(), Moves: each(l.Reset.Moves, offsetMove.decode)}
-	case l.Cue != nil:
-		in.Cue = l.Cue.decode()
-	case l.Wire != nil:
-		in.Wire = l.Wire.decode()
-	case l.Beats != nil:
-		in.Beats = l.Beats.decode()
-	case l.Scope != nil:
-		in.Scope = l.Scope.decode()
-	case l.Roster != nil:
-		in.Roster = d.decodeRoster(l.Roster)
-	case l.Sweep != nil:
-		in.Sweep, err = d.swept.decode(l.Sweep)
-	}
+	in.At = time.Duration(stamp.Elem().Int())
+	in.Input, err = kinds[at].decode(d, line.Elem().Field(1+at).Interface())
 	return in, err
+}
+
+func (d *Decoder) decodePoll(p *poll) (*input.Poll, error) {
+	out, err := p.decode(d.polls[p.Group])
+	d.polls[p.Group] = out
+	return out, err
+}
+
+func (d *Decoder) decodeOffsets(o *offsets) (*input.Offsets, error) {
+	out, err := o.decode(d.offsets[o.Group])
+	d.offsets[o.Group] = out
+	return out, err
+}
+
+func (t *traffic) decode() *input.Traffic {
+	return &input.Traffic{Produced: t.Produced, Sent: decodeMessages(t.Sent), Processed: decodeMessages(t.Processed)}
+}
+
+func (n *notice) decode() *input.Notice { return &input.Notice{Text: n.Text.raw()} }
+
+func (t *trouble) decode() *input.Trouble {
+	return &input.Trouble{Group: t.Group.raw(), Text: t.Text.raw(), Offsets: t.Offsets}
+}
+
+func (r *reading) decode() *input.Reading {
+	return &input.Reading{Reader: r.Reader.raw(), Positions: each(r.Positions, position.decode)}
+}
+
+func (d *deleted) decode() *input.Deleted {
+	return &input.Deleted{Starts: each(d.Starts, position.decode)}
+}
+
+func (r *reset) decode() *input.Reset {
+	return &input.Reset{Group: r.Group.raw(), Moves: each(r.Moves, offsetMove.decode)}
 }
 
 // orElse undoes ifChanged.
@@ -91,45 +89,45 @@ func (t *text) orElse(before string) string {
 	return t.raw()
 }
 
-func (s *setup) decode() *group.Setup {
-	return &group.Setup{
+func (s *setup) decode() *input.Setup {
+	return &input.Setup{
 		Broker: s.Broker.raw(), Embedded: s.Embedded, Group: s.Group.raw(), Replaces: s.Replaces.raw(),
-		Topics: each(s.Topics, text.raw), Mode: group.Mode(s.Mode.raw()), NextMode: group.Mode(s.NextMode.raw()), Assignor: s.Assignor.raw(),
+		Topics: each(s.Topics, text.raw), Mode: input.Mode(s.Mode.raw()), NextMode: input.Mode(s.NextMode.raw()), Assignor: s.Assignor.raw(),
 		Static: s.Static, Rate: s.Rate, RevokeTime: s.RevokeTime, Compare: s.Compare,
 		Began: s.Began, Interval: s.Interval, OffsetsInterval: s.OffsetsInterval,
 		CommitFirst: s.CommitFirst, Keys: s.Keys, HotPercent: s.HotPercent, Zeroed: s.Zeroed,
-		Roll: group.Roll{
-			Mode: group.Mode(s.Roll.Mode.raw()), Assignor: s.Roll.Assignor.raw(),
+		Roll: input.Roll{
+			Mode: input.Mode(s.Roll.Mode.raw()), Assignor: s.Roll.Assignor.raw(),
 			Bounce: s.Roll.Bounce, Bounces: s.Roll.Bounces, Done: s.Roll.Done, Members: s.Roll.Members,
 		},
 	}
 }
 
-func (r *report) decode() *group.Report {
-	return &group.Report{
-		Group: r.Group.raw(), Member: r.Member.raw(), Kind: group.ReportKind(r.Kind.raw()), Partitions: r.Partitions.decode(),
+func (r *report) decode() *input.Report {
+	return &input.Report{
+		Group: r.Group.raw(), Member: r.Member.raw(), Kind: input.ReportKind(r.Kind.raw()), Partitions: r.Partitions.decode(),
 		MemberID: r.MemberID.raw(), Generation: r.Generation, InstanceID: r.InstanceID.raw(), Session: r.Session, Error: r.Error.raw(),
-		Mode: group.Mode(r.Mode.raw()), PollInterval: r.PollInterval, Heartbeat: r.Heartbeat, CommitInterval: r.CommitInterval, Offset: r.Offset,
+		Mode: input.Mode(r.Mode.raw()), PollInterval: r.PollInterval, Heartbeat: r.Heartbeat, CommitInterval: r.CommitInterval, Offset: r.Offset,
 		RecordLock: r.RecordLock, Records: r.Records, DeliveryCount: r.DeliveryCount,
 	}
 }
 
-func (p partitions) decode() group.Partitions {
+func (p partitions) decode() input.Partitions {
 	if len(p) == 0 {
 		return nil
 	}
-	out := make(group.Partitions, len(p))
+	out := make(input.Partitions, len(p))
 	for topic, numbers := range p {
 		out[topic.raw()] = numbers
 	}
 	return out
 }
 
-func decodeMessages(messages []message) []group.Message {
-	var last group.Message
-	return each(messages, func(m message) group.Message {
-		last = group.Message{
-			TP: group.TP{Topic: m.Topic.orElse(last.Topic), Partition: m.Partition}, Offset: m.Offset,
+func decodeMessages(messages []message) []input.Message {
+	var last input.Message
+	return each(messages, func(m message) input.Message {
+		last = input.Message{
+			TopicPartition: input.TopicPartition{Topic: m.Topic.orElse(last.Topic), Partition: m.Partition}, Offset: m.Offset,
 			Key: m.Key.raw(), Value: m.Value.raw(), Typed: m.Typed, Group: m.Group.orElse(last.Group), Member: m.Member.orElse(last.Member),
 			Poison: m.Poison, KeyNumber: m.KeyNumber, Sequence: m.Sequence, DeliveryCount: m.DeliveryCount,
 		}
@@ -137,7 +135,7 @@ func decodeMessages(messages []message) []group.Message {
 	})
 }
 
-func (p *poll) decode(last *group.Poll) (*group.Poll, error) {
+func (p *poll) decode(last *input.Poll) (*input.Poll, error) {
 	if p.Same {
 		if last == nil {
 			return nil, errNoEarlier
@@ -146,8 +144,8 @@ func (p *poll) decode(last *group.Poll) (*group.Poll, error) {
 		out.Asked = p.Asked
 		return &out, nil
 	}
-	out := &group.Poll{
-		Group: p.Group.raw(), Asked: p.Asked, State: p.State.raw(), Protocol: group.Protocol(p.Protocol.raw()), ProtocolType: p.ProtocolType.raw(),
+	out := &input.Poll{
+		Group: p.Group.raw(), Asked: p.Asked, State: p.State.raw(), Protocol: input.Protocol(p.Protocol.raw()), ProtocolType: p.ProtocolType.raw(),
 		Assignor: p.Assignor.raw(), Epoch: p.Epoch, AssignmentEpoch: p.AssignmentEpoch, Topology: p.Topology.decode(),
 	}
 	// No member is taken twice, so that a few lines cannot breed a huge group.
@@ -157,10 +155,10 @@ func (p *poll) decode(last *group.Poll) (*group.Poll, error) {
 	}
 	for _, m := range p.Members {
 		if m.Same == nil {
-			out.Members = append(out.Members, group.PolledMember{
+			out.Members = append(out.Members, input.PolledMember{
 				ID: m.ID.raw(), ClientID: m.ClientID.raw(), InstanceID: m.InstanceID.raw(), Host: m.Host.raw(),
 				Topics: each(m.Topics, text.raw), Assigned: m.Assigned.decode(), Target: m.Target.decode(), Epoch: m.Epoch,
-				Protocol: group.Protocol(m.Protocol.raw()), Pattern: m.Pattern.raw(), Thread: m.Thread.decode(),
+				Protocol: input.Protocol(m.Protocol.raw()), Pattern: m.Pattern.raw(), Thread: m.Thread.decode(),
 			})
 			continue
 		}
@@ -174,11 +172,11 @@ func (p *poll) decode(last *group.Poll) (*group.Poll, error) {
 	return out, nil
 }
 
-func (o *offsets) decode(last *group.Offsets) (out *group.Offsets, err error) {
+func (o *offsets) decode(last *input.Offsets) (out *input.Offsets, err error) {
 	if last == nil && (o.Same || o.SameStable) {
 		return nil, errNoEarlier
 	}
-	out = &group.Offsets{Group: o.Group.raw(), Asked: o.Asked, Stable: each(o.Stable, position.decode)}
+	out = &input.Offsets{Group: o.Group.raw(), Asked: o.Asked, Stable: each(o.Stable, position.decode)}
 	if o.SameStable {
 		out.Stable = last.Stable
 	}
@@ -195,13 +193,13 @@ func (o *offsets) decode(last *group.Offsets) (out *group.Offsets, err error) {
 	if count > len(o.Partitions) && count > maxPartitions {
 		return nil, atMost(count, maxPartitions, "partitions")
 	}
-	rows := slices.Grow([]group.PartitionOffsets(nil), count)
+	rows := slices.Grow([]input.PartitionOffsets(nil), count)
 	for _, p := range o.Partitions {
 		topic = p.Topic.orElse(topic)
-		row := group.PartitionOffsets{
-			TP: group.TP{Topic: topic, Partition: p.Partition}, Problem: p.Problem.raw(),
+		row := input.PartitionOffsets{
+			TopicPartition: input.TopicPartition{Topic: topic, Partition: p.Partition}, Problem: p.Problem.raw(),
 			Committed: decodeOffset(p.Committed), Start: decodeOffset(p.Start), End: decodeOffset(p.End),
-			Share: group.ShareOffsets{Listed: p.Share, Lag: decodeOffset(p.Lag)},
+			Share: input.ShareOffsets{Listed: p.Share, Lag: decodeOffset(p.Lag)},
 		}
 		for range 1 + int(p.Alike) {
 			rows = append(rows, row)
@@ -212,7 +210,7 @@ func (o *offsets) decode(last *group.Offsets) (out *group.Offsets, err error) {
 	return out, err
 }
 
-func applyMoves(rows []group.PartitionOffsets, moves [][4]int64, lagged [][2]int64) ([]group.PartitionOffsets, error) {
+func applyMoves(rows []input.PartitionOffsets, moves [][4]int64, lagged [][2]int64) ([]input.PartitionOffsets, error) {
 	if len(moves)+len(lagged) > 0 {
 		rows = slices.Clone(rows)
 	}
@@ -221,7 +219,7 @@ func applyMoves(rows []group.PartitionOffsets, moves [][4]int64, lagged [][2]int
 			return nil, errNoEarlier
 		}
 		row := &rows[move[0]]
-		for i, offset := range []*group.Offset{&row.Committed, &row.Start, &row.End} {
+		for i, offset := range []*input.Offset{&row.Committed, &row.Start, &row.End} {
 			if offset.Known {
 				offset.N += move[1+i]
 			}
@@ -236,26 +234,26 @@ func applyMoves(rows []group.PartitionOffsets, moves [][4]int64, lagged [][2]int
 	return rows, nil
 }
 
-func decodeOffset(n *int64) group.Offset {
+func decodeOffset(n *int64) input.Offset {
 	if n == nil {
-		return group.Offset{}
+		return input.Offset{}
 	}
-	return group.Known(*n)
+	return input.Known(*n)
 }
 
-func (p position) decode() group.Position {
-	return group.Position{TP: group.TP{Topic: p.Topic.raw(), Partition: p.Partition}, Offset: p.Offset}
+func (p position) decode() input.Position {
+	return input.Position{TopicPartition: input.TopicPartition{Topic: p.Topic.raw(), Partition: p.Partition}, Offset: p.Offset}
 }
 
-func (m offsetMove) decode() group.OffsetMove {
-	return group.OffsetMove{TP: group.TP{Topic: m.Topic.raw(), Partition: m.Partition}, From: m.From, To: m.To}
+func (m offsetMove) decode() input.OffsetMove {
+	return input.OffsetMove{TopicPartition: input.TopicPartition{Topic: m.Topic.raw(), Partition: m.Partition}, From: m.From, To: m.To}
 }
 
-func (c *cue) decode() *group.Cue {
-	return &group.Cue{
-		Kind: group.CueKind(c.Kind.raw()), Title: c.Title.raw(), Page: c.Page, Pages: c.Pages, Caption: c.Caption.raw(),
+func (c *cue) decode() *input.Cue {
+	return &input.Cue{
+		Kind: input.CueKind(c.Kind.raw()), Title: c.Title.raw(), Page: c.Page, Pages: c.Pages, Caption: c.Caption.raw(),
 		Choices: each(c.Choices, text.raw), Chosen: c.Chosen, Answer: c.Answer.raw(), Guess: c.Guess.raw(),
 		Wanted: c.Wanted.raw(), Seen: c.Seen.raw(), Waits: c.Waits, View: c.View.raw(), Group: c.Group.raw(),
-		Tally: group.Tally(c.Tally), Attempt: c.Attempt.decode(),
+		Tally: input.Tally(c.Tally), Attempt: c.Attempt.decode(),
 	}
 }

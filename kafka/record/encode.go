@@ -2,9 +2,10 @@ package record
 
 import (
 	"encoding/json"
+	"reflect"
 	"slices"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // Encoder turns inputs into lines, leaving nothing out. A line may refer to
@@ -14,60 +15,24 @@ type Encoder struct {
 	// Columns writes a busy group's offsets in the form that compresses best.
 	Columns bool
 
-	polls   map[string]*group.Poll
-	offsets map[string]*group.Offsets
+	polls   map[string]*input.Poll
+	offsets map[string]*input.Offsets
 	swept   sweeps
 }
 
 // Append appends an input's line to out, with its line feed.
-func (e *Encoder) Append(out []byte, in group.Input) ([]byte, error) {
+func (e *Encoder) Append(out []byte, in input.Timed) ([]byte, error) {
 	if e.polls == nil {
-		e.polls, e.offsets = map[string]*group.Poll{}, map[string]*group.Offsets{}
+		e.polls, e.offsets = map[string]*input.Poll{}, map[string]*input.Offsets{}
 	}
-	l := line{At: &in.At}
-	switch {
-	case in.Setup != nil:
-		l.Setup = encodeSetup(in.Setup)
-	case in.Report != nil:
-		l.Report = encodeReport(in.Report)
-	case in.Traffic != nil:
-		l.Traffic = &traffic{Produced: in.Traffic.Produced, Sent: encodeMessages(in.Traffic.Sent), Processed: encodeMessages(in.Traffic.Processed)}
-	case in.Notice != nil:
-		l.Notice = &notice{Text: textOf(in.Notice.Text)}
-	case in.Poll != nil:
-		l.Poll = encodePoll(in.Poll, e.polls[in.Poll.Group])
-		e.polls[in.Poll.Group] = in.Poll
-	case in.Offsets != nil:
-		l.Offsets = encodeOffsets(in.Offsets, e.offsets[in.Offsets.Group])
-		e.offsets[in.Offsets.Group] = in.Offsets
-		if e.Columns {
-			l.Offsets.useColumns(len(in.Offsets.Partitions))
-			l.Offsets.joinAlike(in.Offsets.Partitions)
-		}
-	case in.Trouble != nil:
-		l.Trouble = &trouble{Group: textOf(in.Trouble.Group), Text: textOf(in.Trouble.Text), Offsets: in.Trouble.Offsets}
-	case in.Reading != nil:
-		l.Reading = &reading{Reader: textOf(in.Reading.Reader), Positions: each(in.Reading.Positions, encodePosition)}
-	case in.Deleted != nil:
-		l.Deleted = &deleted{Starts: each(in.Deleted.Starts, encodePosition)}
-	case in.Reset != nil:
-		l.Reset = &reset{Group: textOf(in.Reset.Group), Moves: each(in.Reset.Moves, encodeMove)}
-	case in.Cue != nil:
-		l.Cue = encodeCue(in.Cue)
-	case in.Wire != nil:
-		l.Wire = encodeWire(in.Wire)
-	case in.Beats != nil:
-		l.Beats = encodeBeats(in.Beats)
-	case in.Scope != nil:
-		l.Scope = encodeScope(in.Scope)
-	case in.Roster != nil:
-		l.Roster = e.encodeRoster(in.Roster)
-	case in.Sweep != nil:
-		l.Sweep = e.swept.encode(in.Sweep)
-	default:
+	at, known := kindIndex(in.Input)
+	if !known {
 		return out, errNotOneInput
 	}
-	data, err := json.Marshal(&l)
+	line := reflect.New(lineType)
+	line.Elem().Field(0).Set(reflect.ValueOf(&in.At))
+	line.Elem().Field(1 + at).Set(reflect.ValueOf(kinds[at].encode(e, in.Input)))
+	data, err := json.Marshal(line.Interface())
 	if err != nil {
 		return out, err
 	}
@@ -91,7 +56,7 @@ func ifChanged(s, before string) *text {
 	return new(textOf(s))
 }
 
-func encodeSetup(s *group.Setup) *setup {
+func encodeSetup(s *input.Setup) *setup {
 	return &setup{
 		Broker: textOf(s.Broker), Embedded: s.Embedded, Group: textOf(s.Group), Replaces: textOf(s.Replaces),
 		Topics: each(s.Topics, textOf), Mode: textOf(s.Mode), NextMode: textOf(s.NextMode), Assignor: textOf(s.Assignor),
@@ -102,7 +67,7 @@ func encodeSetup(s *group.Setup) *setup {
 	}
 }
 
-func encodeReport(r *group.Report) *report {
+func encodeReport(r *input.Report) *report {
 	return &report{
 		Group: textOf(r.Group), Member: textOf(r.Member), Kind: textOf(r.Kind), Partitions: encodePartitions(r.Partitions),
 		MemberID: textOf(r.MemberID), Generation: r.Generation, InstanceID: textOf(r.InstanceID), Session: r.Session, Error: textOf(r.Error),
@@ -111,7 +76,7 @@ func encodeReport(r *group.Report) *report {
 	}
 }
 
-func encodePartitions(p group.Partitions) partitions {
+func encodePartitions(p input.Partitions) partitions {
 	out := make(partitions, len(p))
 	for topic, numbers := range p {
 		out[textOf(topic)] = numbers
@@ -119,9 +84,9 @@ func encodePartitions(p group.Partitions) partitions {
 	return out
 }
 
-func encodeMessages(messages []group.Message) []message {
-	var before group.Message
-	return each(messages, func(m group.Message) message {
+func encodeMessages(messages []input.Message) []message {
+	var before input.Message
+	return each(messages, func(m input.Message) message {
 		out := message{
 			Topic: ifChanged(m.Topic, before.Topic), Group: ifChanged(m.Group, before.Group), Member: ifChanged(m.Member, before.Member),
 			Partition: m.Partition, Offset: m.Offset, Key: textOf(m.Key), Value: textOf(m.Value), Typed: m.Typed,
@@ -132,7 +97,7 @@ func encodeMessages(messages []group.Message) []message {
 	})
 }
 
-func encodePoll(p, last *group.Poll) *poll {
+func encodePoll(p, last *input.Poll) *poll {
 	if last != nil && p.Same(last) {
 		return &poll{Group: textOf(p.Group), Asked: p.Asked, Same: true}
 	}
@@ -168,7 +133,7 @@ func encodePoll(p, last *group.Poll) *poll {
 	return out
 }
 
-func encodeOffsets(o, last *group.Offsets) *offsets {
+func encodeOffsets(o, last *input.Offsets) *offsets {
 	out := &offsets{Group: textOf(o.Group), Asked: o.Asked}
 	out.SameStable = last != nil && len(o.Stable) > 0 && slices.Equal(o.Stable, last.Stable)
 	if !out.SameStable {
@@ -187,7 +152,7 @@ func encodeOffsets(o, last *group.Offsets) *offsets {
 		return out
 	}
 	topic := ""
-	out.Partitions = each(o.Partitions, func(p group.PartitionOffsets) partitionOffsets {
+	out.Partitions = each(o.Partitions, func(p input.PartitionOffsets) partitionOffsets {
 		row := partitionOffsets{
 			Topic: ifChanged(p.Topic, topic), Partition: p.Partition, Problem: textOf(p.Problem),
 			Committed: encodeOffset(p.Committed), Start: encodeOffset(p.Start), End: encodeOffset(p.End),
@@ -199,31 +164,69 @@ func encodeOffsets(o, last *group.Offsets) *offsets {
 	return out
 }
 
-func sameButForNumbers(a, b group.PartitionOffsets) bool {
-	return a.TP == b.TP && a.Problem == b.Problem && a.Share.Listed == b.Share.Listed && a.Share.Lag.Known == b.Share.Lag.Known &&
+func sameButForNumbers(a, b input.PartitionOffsets) bool {
+	return a.TopicPartition == b.TopicPartition && a.Problem == b.Problem && a.Share.Listed == b.Share.Listed && a.Share.Lag.Known == b.Share.Lag.Known &&
 		a.Committed.Known == b.Committed.Known && a.Start.Known == b.Start.Known && a.End.Known == b.End.Known
 }
 
-func encodeOffset(o group.Offset) *int64 {
+func encodeOffset(o input.Offset) *int64 {
 	if !o.Known {
 		return nil
 	}
 	return &o.N
 }
 
-func encodePosition(p group.Position) position {
+func encodePosition(p input.Position) position {
 	return position{Topic: textOf(p.Topic), Partition: p.Partition, Offset: p.Offset}
 }
 
-func encodeMove(m group.OffsetMove) offsetMove {
+func encodeMove(m input.OffsetMove) offsetMove {
 	return offsetMove{Topic: textOf(m.Topic), Partition: m.Partition, From: m.From, To: m.To}
 }
 
-func encodeCue(c *group.Cue) *cue {
+func encodeCue(c *input.Cue) *cue {
 	return &cue{
 		Kind: textOf(c.Kind), Title: textOf(c.Title), Page: c.Page, Pages: c.Pages, Caption: textOf(c.Caption),
 		Choices: each(c.Choices, textOf), Chosen: c.Chosen, Answer: textOf(c.Answer), Guess: textOf(c.Guess),
 		Wanted: textOf(c.Wanted), Seen: textOf(c.Seen), Waits: c.Waits, View: textOf(c.View), Group: textOf(c.Group),
 		Tally: score(c.Tally), Attempt: encodeAttempt(c.Attempt),
 	}
+}
+
+func (e *Encoder) encodePoll(p *input.Poll) *poll {
+	out := encodePoll(p, e.polls[p.Group])
+	e.polls[p.Group] = p
+	return out
+}
+
+func (e *Encoder) encodeOffsets(o *input.Offsets) *offsets {
+	out := encodeOffsets(o, e.offsets[o.Group])
+	e.offsets[o.Group] = o
+	if e.Columns {
+		out.useColumns(len(o.Partitions))
+		out.joinAlike(o.Partitions)
+	}
+	return out
+}
+
+func encodeTraffic(t *input.Traffic) *traffic {
+	return &traffic{Produced: t.Produced, Sent: encodeMessages(t.Sent), Processed: encodeMessages(t.Processed)}
+}
+
+func encodeNotice(n *input.Notice) *notice { return &notice{Text: textOf(n.Text)} }
+
+func encodeTrouble(t *input.Trouble) *trouble {
+	return &trouble{Group: textOf(t.Group), Text: textOf(t.Text), Offsets: t.Offsets}
+}
+
+func encodeReading(r *input.Reading) *reading {
+	return &reading{Reader: textOf(r.Reader), Positions: each(r.Positions, encodePosition)}
+}
+
+func encodeDeleted(d *input.Deleted) *deleted {
+	return &deleted{Starts: each(d.Starts, encodePosition)}
+}
+
+func encodeReset(r *input.Reset) *reset {
+	return &reset{Group: textOf(r.Group), Moves: each(r.Moves, encodeMove)}
 }

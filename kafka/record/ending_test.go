@@ -7,14 +7,14 @@ import (
 	"strings"
 	"testing"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/record"
 )
 
 var bothKinds = []string{"run.jsonl", "run.jsonl.gz"}
 
 // salvage returns the inputs that can be read, and why there are no more.
-func salvage(path string) (inputs []group.Input, incomplete string) {
+func salvage(path string) (inputs []input.Timed, incomplete string) {
 	r := must(record.Open(path))
 	defer r.Close()
 	r.Salvage = true
@@ -40,7 +40,7 @@ func TestAFileSaysHowItEnded(t *testing.T) {
 		} {
 			path := filepath.Join(t.TempDir(), name)
 			w := must(record.Create(path, record.Options{}))
-			must(0, w.Write([]group.Input{notice("kept")}))
+			must(0, w.Write([]input.Timed{notice("kept")}))
 			wantIncomplete(t, path, "was not closed")
 			if why != "" {
 				w.Stop(errors.New(why))
@@ -77,7 +77,7 @@ func TestZerosFromAPowerCutAreACutOffEnd(t *testing.T) {
 func TestAFileInUseIsRefusedAndUnharmed(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "run.jsonl")
 	first := must(record.Create(path, record.Options{}))
-	must(0, first.Write([]group.Input{notice("one")}))
+	must(0, first.Write([]input.Timed{notice("one")}))
 	otherName := filepath.Join(t.TempDir(), "link")
 	must(0, os.Link(path, otherName))
 	for _, name := range []string{path, otherName} {
@@ -87,7 +87,7 @@ func TestAFileInUseIsRefusedAndUnharmed(t *testing.T) {
 			}
 		}
 	}
-	must(0, first.Write([]group.Input{notice("two")}))
+	must(0, first.Write([]input.Timed{notice("two")}))
 	if inputs := readWhole(t, path); len(inputs) != 2 || !record.InUse(path) {
 		t.Errorf("got %d inputs, in use: %v", len(inputs), record.InUse(path))
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/charmbracelet/x/exp/golden"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/record"
 	"partiscope/views"
 	"partiscope/views/report"
@@ -95,7 +96,7 @@ func FuzzReplay(f *testing.F) {
 // Bytes changed at random seldom make sense. Whole inputs that are lost, repeated
 // or out of order do, and reach further into the reducer.
 func TestJumbledRunsDoNoHarm(t *testing.T) {
-	pool := [][]group.Input{readWhole(t, version2)}
+	pool := [][]input.Timed{readWhole(t, version2)}
 	for _, name := range version1 {
 		pool = append(pool, readWhole(t, fixture(name)))
 	}
@@ -117,7 +118,7 @@ func TestJumbledRunsDoNoHarm(t *testing.T) {
 var jumbles = flag.Int("jumbles", 60, "how many jumbled runs to try")
 
 // survives records, reduces, draws and writes up some inputs.
-func survives(t *testing.T, inputs []group.Input) {
+func survives(t *testing.T, inputs []input.Timed) {
 	var state group.State
 	var encoder record.Encoder
 	writeUp := report.New(time.Time{})

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // These are the lines of a watch of many groups.
@@ -34,15 +34,15 @@ type sweep struct {
 	Groups      []text        `json:"groups,omitempty"`
 }
 
-func encodeScope(s *group.Scope) *scope {
+func encodeScope(s *input.Scope) *scope {
 	return &scope{textOf(s.Broker), s.Began, textOf(s.Choice), s.Interval, s.QuietInterval}
 }
 
-func (s *scope) decode() *group.Scope {
-	return &group.Scope{Broker: s.Broker.raw(), Began: s.Began, Choice: s.Choice.raw(), Interval: s.Interval, QuietInterval: s.QuietInterval}
+func (s *scope) decode() *input.Scope {
+	return &input.Scope{Broker: s.Broker.raw(), Began: s.Began, Choice: s.Choice.raw(), Interval: s.Interval, QuietInterval: s.QuietInterval}
 }
 
-func (e *Encoder) encodeRoster(r *group.Roster) *roster {
+func (e *Encoder) encodeRoster(r *input.Roster) *roster {
 	for _, name := range r.Removed {
 		delete(e.polls, name)
 		delete(e.offsets, name)
@@ -50,28 +50,29 @@ func (e *Encoder) encodeRoster(r *group.Roster) *roster {
 	return &roster{each(r.Added, textOf), each(r.Removed, textOf), r.Listed, textOf(r.Problem), r.OffsetsInterval}
 }
 
-func (d *Decoder) decodeRoster(r *roster) *group.Roster {
+func (d *Decoder) decodeRoster(r *roster) (*input.Roster, error) {
 	for _, name := range r.Removed {
 		delete(d.polls, name)
 		delete(d.offsets, name)
 	}
-	return &group.Roster{
+	return &input.Roster{
 		Added: each(r.Added, text.raw), Removed: each(r.Removed, text.raw),
 		Listed: r.Listed, Problem: r.Problem.raw(), OffsetsInterval: r.OffsetsInterval,
-	}
+	}, nil
 }
 
 // sweeps are the groups in each coordinator's last sweep.
 type sweeps map[int32][]string
 
-func (last *sweeps) note(s *group.Sweep) {
+func (last *sweeps) note(s *input.Sweep) {
 	if *last == nil {
 		*last = sweeps{}
 	}
 	(*last)[s.Coordinator] = s.Groups
 }
 
-func (last *sweeps) encode(s *group.Sweep) *sweep {
+func (e *Encoder) encodeSweep(s *input.Sweep) *sweep {
+	last := &e.swept
 	out := &sweep{Coordinator: s.Coordinator, Asked: s.Asked, Same: len(s.Groups) > 0 && slices.Equal(s.Groups, (*last)[s.Coordinator])}
 	if !out.Same {
 		out.Groups = each(s.Groups, textOf)
@@ -80,8 +81,9 @@ func (last *sweeps) encode(s *group.Sweep) *sweep {
 	return out
 }
 
-func (last *sweeps) decode(s *sweep) (*group.Sweep, error) {
-	out := &group.Sweep{Coordinator: s.Coordinator, Asked: s.Asked, Groups: each(s.Groups, text.raw)}
+func (d *Decoder) decodeSweep(s *sweep) (*input.Sweep, error) {
+	last := &d.swept
+	out := &input.Sweep{Coordinator: s.Coordinator, Asked: s.Asked, Groups: each(s.Groups, text.raw)}
 	if s.Same {
 		if out.Groups = (*last)[s.Coordinator]; out.Groups == nil {
 			return nil, errNoEarlier

@@ -14,7 +14,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/record"
 	"partiscope/kafka/record/recordtest"
 )
@@ -31,7 +31,7 @@ func gunzipped(path string) string {
 	return string(must(io.ReadAll(must(gzip.NewReader(strings.NewReader(contentOf(path)))))))
 }
 
-func isStartOf(all, some []group.Input) bool {
+func isStartOf(all, some []input.Timed) bool {
 	return len(some) == 0 || len(some) <= len(all) && reflect.DeepEqual(some, all[:len(some)])
 }
 
@@ -65,7 +65,7 @@ func TestAQuietCompressedFileIsFlushedAndValidWhileOpen(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "run.jsonl.gz")
 	w := must(record.Create(path, record.Options{}))
 	defer w.Close()
-	must(0, w.Write([]group.Input{notice("the last words")}))
+	must(0, w.Write([]input.Timed{notice("the last words")}))
 	for deadline := time.Now().Add(time.Minute); len(readWhole(t, path)) == 0; time.Sleep(50 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("it was never written")
@@ -107,18 +107,18 @@ func TestOffsetsSurviveInEveryForm(t *testing.T) {
 		number := rapid.OneOf(rapid.Int64Range(0, 3), rapid.Int64())
 		encoder, decoder, spaced := record.Encoder{Columns: rapid.Bool().Draw(t, "columns")}, record.Decoder{}, record.Decoder{}
 		for range 4 {
-			want := &group.Offsets{Group: "g"}
+			want := &input.Offsets{Group: "g"}
 			for i := range int32(3) {
-				row := group.PartitionOffsets{TP: group.TP{Topic: "t", Partition: i}, End: group.Known(number.Draw(t, "end"))}
+				row := input.PartitionOffsets{TopicPartition: input.TopicPartition{Topic: "t", Partition: i}, End: input.Known(number.Draw(t, "end"))}
 				if i > 0 {
-					row.Committed, row.Start = group.Known(number.Draw(t, "commit")), group.Known(number.Draw(t, "start"))
+					row.Committed, row.Start = input.Known(number.Draw(t, "commit")), input.Known(number.Draw(t, "start"))
 				}
 				want.Partitions = append(want.Partitions, row)
 			}
-			line := must(encoder.Append(nil, group.Input{Offsets: want}))
-			for _, got := range []group.Input{must(decoder.Decode(line)), must(spaced.Decode(bytes.ReplaceAll(line, []byte(","), []byte(", "))))} {
-				if !reflect.DeepEqual(got.Offsets, want) {
-					t.Fatalf("got %v from %s", got.Offsets, line)
+			line := must(encoder.Append(nil, input.Timed{Input: want}))
+			for _, got := range []input.Timed{must(decoder.Decode(line)), must(spaced.Decode(bytes.ReplaceAll(line, []byte(","), []byte(", "))))} {
+				if !reflect.DeepEqual(got.Input.(*input.Offsets), want) {
+					t.Fatalf("got %v from %s", got.Input.(*input.Offsets), line)
 				}
 			}
 		}
@@ -127,7 +127,7 @@ func TestOffsetsSurviveInEveryForm(t *testing.T) {
 
 func TestRunsOfPartitionsComeBackOneByOne(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		want, row := &group.Offsets{Group: "g"}, group.PartitionOffsets{TP: group.TP{Topic: "t"}, End: group.Known(0)}
+		want, row := &input.Offsets{Group: "g"}, input.PartitionOffsets{TopicPartition: input.TopicPartition{Topic: "t"}, End: input.Known(0)}
 		for range rapid.IntRange(16, 40).Draw(t, "partitions") {
 			switch rapid.IntRange(0, 30).Draw(t, "change") {
 			case 0:
@@ -137,16 +137,16 @@ func TestRunsOfPartitionsComeBackOneByOne(t *testing.T) {
 			case 2:
 				row.Problem += "no leader"
 			case 3:
-				row.Committed = group.Offset{Known: !row.Committed.Known}
+				row.Committed = input.Offset{Known: !row.Committed.Known}
 			case 4:
-				row.Share = group.ShareOffsets{Listed: true, Lag: group.Known(row.End.N)}
+				row.Share = input.ShareOffsets{Listed: true, Lag: input.Known(row.End.N)}
 			}
 			row.Partition, row.End.N = row.Partition+1, rapid.Int64().Draw(t, "end")
 			want.Partitions = append(want.Partitions, row)
 		}
-		line := must((&record.Encoder{Columns: true}).Append(nil, group.Input{Offsets: want}))
-		if got := must(new(record.Decoder).Decode(line)); !reflect.DeepEqual(got.Offsets, want) {
-			t.Fatalf("got %v from %s", got.Offsets, line)
+		line := must((&record.Encoder{Columns: true}).Append(nil, input.Timed{Input: want}))
+		if got := must(new(record.Decoder).Decode(line)); !reflect.DeepEqual(got.Input.(*input.Offsets), want) {
+			t.Fatalf("got %v from %s", got.Input.(*input.Offsets), line)
 		}
 	})
 }

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/record"
 )
 
@@ -29,7 +29,7 @@ func fileWith(t testing.TB, content string) string {
 func contentOf(path string) string { return string(must(os.ReadFile(path))) }
 
 // write records inputs, and returns the file's path.
-func write(t testing.TB, o record.Options, inputs ...group.Input) string {
+func write(t testing.TB, o record.Options, inputs ...input.Timed) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "run.jsonl")
 	w := must(record.Create(path, o))
@@ -43,7 +43,7 @@ func write(t testing.TB, o record.Options, inputs ...group.Input) string {
 }
 
 // read returns a file's inputs up to the first error.
-func read(path string) (inputs []group.Input, cutOff bool, err error) {
+func read(path string) (inputs []input.Timed, cutOff bool, err error) {
 	r, err := record.Open(path)
 	if err != nil {
 		return nil, false, err
@@ -58,7 +58,7 @@ func read(path string) (inputs []group.Input, cutOff bool, err error) {
 	return inputs, r.CutOff, nil
 }
 
-func readWhole(t testing.TB, path string) []group.Input {
+func readWhole(t testing.TB, path string) []input.Timed {
 	t.Helper()
 	inputs, cutOff, err := read(path)
 	if err != nil || cutOff {
@@ -67,4 +67,4 @@ func readWhole(t testing.TB, path string) []group.Input {
 	return inputs
 }
 
-func notice(text string) group.Input { return group.Input{Notice: &group.Notice{Text: text}} }
+func notice(text string) input.Timed { return input.Timed{Input: &input.Notice{Text: text}} }

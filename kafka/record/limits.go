@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // The limits of a recording. The Writer keeps to them too, so that whatever it
@@ -34,85 +34,86 @@ var (
 // limits checks inputs, in order.
 type limits struct {
 	groups   map[string]bool // those that the State has now
-	lastPoll *group.Poll
+	lastPoll *input.Poll
 }
 
-func (l *limits) check(in group.Input) error {
+func (l *limits) check(in input.Timed) error {
 	err := checkTime(in.At)
 	var named tally
-	switch {
-	case in.Setup != nil:
-		if l.groups == nil || in.Setup.Watching() {
+	switch in := in.Input.(type) {
+	case *input.Setup:
+		if l.groups == nil || in.Watching() {
 			l.groups = map[string]bool{}
 		}
-		if !l.groups[in.Setup.Group] {
-			delete(l.groups, in.Setup.Replaces)
+		if !l.groups[in.Group] {
+			delete(l.groups, in.Replaces)
 		}
-		l.groups[in.Setup.Group] = true
-		if _, unfit := in.Setup.Began.MarshalJSON(); unfit != nil {
+		l.groups[in.Group] = true
+		if _, unfit := in.Began.MarshalJSON(); unfit != nil {
 			return errDate
 		}
 		err = cmp.Or(err, atMost(len(l.groups), maxGroups, "groups at once"))
-	case in.Scope != nil:
+	case *input.Scope:
 		l.groups = nil
-		if _, unfit := in.Scope.Began.MarshalJSON(); unfit != nil {
+		if _, unfit := in.Began.MarshalJSON(); unfit != nil {
 			return errDate
 		}
-	case in.Roster != nil:
+	case *input.Roster:
 		if l.groups == nil {
 			l.groups = map[string]bool{}
 		}
-		for _, name := range in.Roster.Removed {
+		for _, name := range in.Removed {
 			delete(l.groups, name)
 		}
-		for _, name := range in.Roster.Added {
+		for _, name := range in.Added {
 			l.groups[name] = true
 		}
 		err = cmp.Or(err, atMost(len(l.groups), maxFleet, "groups at once"))
-	case in.Sweep != nil:
-		err = cmp.Or(err, checkTime(in.Sweep.Asked), atMost(len(in.Sweep.Groups), maxFleet, "groups at once"))
-	case in.Report != nil:
-		named.addAll(in.Report.Partitions)
-	case in.Traffic != nil:
-		for _, m := range slices.Concat(in.Traffic.Sent, in.Traffic.Processed) {
+	case *input.Sweep:
+		err = cmp.Or(err, checkTime(in.Asked), atMost(len(in.Groups), maxFleet, "groups at once"))
+	case *input.Report:
+		named.addAll(in.Partitions)
+	case *input.Traffic:
+		for _, m := range slices.Concat(in.Sent, in.Processed) {
 			named.add(m.Topic, 0)
 		}
-	case in.Poll != nil && l.lastPoll != nil && in.Poll.SharesMembers(l.lastPoll):
-		err = cmp.Or(err, checkTime(in.Poll.Asked))
-	case in.Poll != nil:
-		l.lastPoll = in.Poll
+	case *input.Poll:
+		if l.lastPoll != nil && in.SharesMembers(l.lastPoll) {
+			return cmp.Or(err, checkTime(in.Asked))
+		}
+		l.lastPoll = in
 		var targets tally
-		for _, m := range in.Poll.Members {
+		for _, m := range in.Members {
 			named.addAll(m.Assigned)
 			targets.addAll(m.Target)
 		}
-		err = cmp.Or(err, checkTime(in.Poll.Asked), atMost(len(in.Poll.Members), maxMembers, "members"), targets.check())
-	case in.Offsets != nil:
-		for _, p := range in.Offsets.Partitions {
+		err = cmp.Or(err, checkTime(in.Asked), atMost(len(in.Members), maxMembers, "members"), targets.check())
+	case *input.Offsets:
+		for _, p := range in.Partitions {
 			named.add(p.Topic, 1)
 		}
 		var stable tally
-		for _, p := range in.Offsets.Stable {
+		for _, p := range in.Stable {
 			stable.add(p.Topic, 1)
 		}
-		err = cmp.Or(err, checkTime(in.Offsets.Asked), stable.check())
-	case in.Reading != nil:
-		named.partitions = len(in.Reading.Positions)
-	case in.Deleted != nil:
-		named.partitions = len(in.Deleted.Starts)
-	case in.Reset != nil:
-		for _, move := range in.Reset.Moves {
+		err = cmp.Or(err, checkTime(in.Asked), stable.check())
+	case *input.Reading:
+		named.partitions = len(in.Positions)
+	case *input.Deleted:
+		named.partitions = len(in.Starts)
+	case *input.Reset:
+		for _, move := range in.Moves {
 			named.add(move.Topic, 1)
 		}
-	case in.Wire != nil:
-		named.addAll(in.Wire.Partitions)
-		named.partitions += len(in.Wire.Offsets)
-		for _, m := range in.Wire.Members {
+	case *input.Wire:
+		named.addAll(in.Partitions)
+		named.partitions += len(in.Offsets)
+		for _, m := range in.Members {
 			named.addAll(m.Assigned)
 		}
-		err = cmp.Or(err, atMost(len(in.Wire.Members), maxMembers, "members"))
-	case in.Beats != nil:
-		err = cmp.Or(err, atMost(len(in.Beats.Clients), maxMembers, "members"))
+		err = cmp.Or(err, atMost(len(in.Members), maxMembers, "members"))
+	case *input.Beats:
+		err = cmp.Or(err, atMost(len(in.Clients), maxMembers, "members"))
 	}
 	return cmp.Or(err, named.check())
 }
@@ -159,7 +160,7 @@ func (t *tally) add(topic string, partitions int) {
 	t.partitions, t.longestTopic = t.partitions+partitions, max(t.longestTopic, len(topic))
 }
 
-func (t *tally) addAll(p group.Partitions) {
+func (t *tally) addAll(p input.Partitions) {
 	for topic, numbers := range p {
 		t.add(topic, len(numbers))
 	}

@@ -3,7 +3,7 @@ package record
 import (
 	"time"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // These types are the part of the format that tells of the group protocol. Like
@@ -49,12 +49,12 @@ type beats struct {
 	Clients [][4]int64 `json:"clients,omitempty"`
 }
 
-func encodeWire(w *group.Wire) *wireMessage {
+func encodeWire(w *input.Wire) *wireMessage {
 	return &wireMessage{
 		Group: textOf(w.Group), Client: w.Client, Member: textOf(w.Member), ClientID: ifChanged(w.ClientID, w.Member),
 		MemberID: textOf(w.MemberID), InstanceID: textOf(w.InstanceID), API: textOf(w.API), Direction: textOf(w.Direction),
 		Age: w.Age, Past: w.Past, Error: textOf(w.Error), Reason: textOf(w.Reason), Generation: w.Generation, Leader: textOf(w.Leader),
-		Members: each(w.Members, func(m group.WireMember) wireMember {
+		Members: each(w.Members, func(m input.WireMember) wireMember {
 			return wireMember{ID: textOf(m.ID), Assigned: encodePartitions(m.Assigned)}
 		}),
 		Assignors: each(w.Assignors, textOf), Topics: each(w.Topics, textOf),
@@ -64,13 +64,13 @@ func encodeWire(w *group.Wire) *wireMessage {
 	}
 }
 
-func (w *wireMessage) decode() *group.Wire {
-	return &group.Wire{
+func (w *wireMessage) decode() *input.Wire {
+	return &input.Wire{
 		Group: w.Group.raw(), Client: w.Client, Member: w.Member.raw(), ClientID: w.ClientID.orElse(w.Member.raw()),
-		MemberID: w.MemberID.raw(), InstanceID: w.InstanceID.raw(), API: group.API(w.API.raw()), Direction: group.Direction(w.Direction.raw()),
+		MemberID: w.MemberID.raw(), InstanceID: w.InstanceID.raw(), API: input.API(w.API.raw()), Direction: input.Direction(w.Direction.raw()),
 		Age: w.Age, Past: w.Past, Error: w.Error.raw(), Reason: w.Reason.raw(), Generation: w.Generation, Leader: w.Leader.raw(),
-		Members: each(w.Members, func(m wireMember) group.WireMember {
-			return group.WireMember{ID: m.ID.raw(), Assigned: m.Assigned.decode()}
+		Members: each(w.Members, func(m wireMember) input.WireMember {
+			return input.WireMember{ID: m.ID.raw(), Assigned: m.Assigned.decode()}
 		}),
 		Assignors: each(w.Assignors, text.raw), Topics: each(w.Topics, text.raw),
 		Partitions: w.Partitions.decode(), HasPartitions: w.HasPartitions,
@@ -79,14 +79,14 @@ func (w *wireMessage) decode() *group.Wire {
 	}
 }
 
-func encodeBeats(b *group.Beats) *beats {
-	return &beats{Group: textOf(b.Group), Clients: each(b.Clients, func(c group.Beat) [4]int64 {
+func encodeBeats(b *input.Beats) *beats {
+	return &beats{Group: textOf(b.Group), Clients: each(b.Clients, func(c input.Beat) [4]int64 {
 		return [4]int64{int64(c.Client), c.Heartbeats, c.Commits, int64(c.Age)}
 	})}
 }
 
-func (b *beats) decode() *group.Beats {
-	return &group.Beats{Group: b.Group.raw(), Clients: each(b.Clients, func(c [4]int64) group.Beat {
-		return group.Beat{Client: int(c[0]), Heartbeats: c[1], Commits: c[2], Age: time.Duration(c[3])}
+func (b *beats) decode() *input.Beats {
+	return &input.Beats{Group: b.Group.raw(), Clients: each(b.Clients, func(c [4]int64) input.Beat {
+		return input.Beat{Client: int(c[0]), Heartbeats: c[1], Commits: c[2], Age: time.Duration(c[3])}
 	})}
 }

@@ -13,7 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 const bufferSize = 64 << 10
@@ -118,8 +118,8 @@ func (r *Reader) Incomplete() string {
 
 // Inputs yields the inputs as it reads them. An error, which is a *LineError, is the last
 // thing yielded. Inputs share memory, and must not be changed.
-func (r *Reader) Inputs() iter.Seq2[group.Input, error] {
-	return func(yield func(group.Input, error) bool) {
+func (r *Reader) Inputs() iter.Seq2[input.Timed, error] {
+	return func(yield func(input.Timed, error) bool) {
 		var decoder Decoder
 		var limits limits
 		for {
@@ -127,7 +127,7 @@ func (r *Reader) Inputs() iter.Seq2[group.Input, error] {
 			if err == nil && len(data) == 0 {
 				return
 			}
-			var in group.Input
+			var in input.Timed
 			if err == nil {
 				err = checkLine(data)
 			}
@@ -144,7 +144,7 @@ func (r *Reader) Inputs() iter.Seq2[group.Input, error] {
 				if r.Salvage && !errors.Is(err, os.ErrClosed) {
 					r.salvagedAt = failure
 				} else {
-					yield(group.Input{}, failure)
+					yield(input.Timed{}, failure)
 				}
 				return
 			}

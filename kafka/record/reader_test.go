@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"partiscope/kafka/input"
 )
 
 const hello = `{"at_ns":1,"notice":{"text":"héllo"}}` + "\n"
@@ -26,7 +28,7 @@ func TestAFileCutAnywhereOpensUpToItsLastWholeLine(t *testing.T) {
 
 func TestAFileThatWentThroughAnEditorOpens(t *testing.T) {
 	content := "\ufeff" + strings.ReplaceAll(head+"\n"+hello+"  \n"+hello+"\n", "\n", "\r\n")
-	if inputs := readWhole(t, fileWith(t, content)); len(inputs) != 2 || inputs[1].Notice.Text != "héllo" {
+	if inputs := readWhole(t, fileWith(t, content)); len(inputs) != 2 || inputs[1].Input.(*input.Notice).Text != "héllo" {
 		t.Errorf("got %v", inputs)
 	}
 }

@@ -1,10 +1,6 @@
 package record
 
-import (
-	"slices"
-
-	"partiscope/kafka/group"
-)
+import "partiscope/kafka/input"
 
 // This file has the part of the format that only streams groups need.
 
@@ -27,15 +23,7 @@ type tasks struct {
 	Warmup  partitions `json:"warmup,omitempty"`
 }
 
-// ofShareOrStreams reports whether the input has their assignments or offsets, which a
-// release that reads only version 2 would take for a consumer group's.
-func ofShareOrStreams(in group.Input) bool {
-	return in.Setup != nil && (in.Setup.Shares() || in.Setup.NextMode == group.ModeShare) ||
-		in.Poll != nil && in.Poll.Epoch > 0 && (in.Poll.Speaks() == group.ShareProtocol || in.Poll.Speaks() == group.StreamsProtocol) ||
-		in.Offsets != nil && slices.ContainsFunc(in.Offsets.Partitions, func(p group.PartitionOffsets) bool { return p.Share.Listed })
-}
-
-func encodeTopology(t *group.Topology) *topology {
+func encodeTopology(t *input.Topology) *topology {
 	if t == nil {
 		return nil
 	}
@@ -46,37 +34,37 @@ func encodeTopology(t *group.Topology) *topology {
 	return out
 }
 
-func (t *topology) decode() *group.Topology {
+func (t *topology) decode() *input.Topology {
 	if t == nil {
 		return nil
 	}
-	out := &group.Topology{Epoch: t.Epoch, Subtopologies: map[string]string{}}
+	out := &input.Topology{Epoch: t.Epoch, Subtopologies: map[string]string{}}
 	for topic, id := range t.Subtopologies {
 		out.Subtopologies[topic.raw()] = id.raw()
 	}
 	return out
 }
 
-func encodeThread(t *group.Thread) *thread {
+func encodeThread(t *input.Thread) *thread {
 	if t == nil {
 		return nil
 	}
 	return &thread{textOf(t.Process), textOf(t.Endpoint), t.TopologyEpoch, encodeTasks(t.Tasks), encodeTasks(t.Target)}
 }
 
-func (t *thread) decode() *group.Thread {
+func (t *thread) decode() *input.Thread {
 	if t == nil {
 		return nil
 	}
-	return &group.Thread{
+	return &input.Thread{
 		Process: t.Process.raw(), Endpoint: t.Endpoint.raw(), TopologyEpoch: t.TopologyEpoch, Tasks: t.Tasks.decode(), Target: t.Target.decode(),
 	}
 }
 
-func encodeTasks(t group.Tasks) tasks {
+func encodeTasks(t input.Tasks) tasks {
 	return tasks{encodePartitions(t.Active), encodePartitions(t.Standby), encodePartitions(t.Warmup)}
 }
 
-func (t tasks) decode() group.Tasks {
-	return group.Tasks{Active: t.Active.decode(), Standby: t.Standby.decode(), Warmup: t.Warmup.decode()}
+func (t tasks) decode() input.Tasks {
+	return input.Tasks{Active: t.Active.decode(), Standby: t.Standby.decode(), Warmup: t.Warmup.decode()}
 }

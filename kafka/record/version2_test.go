@@ -11,6 +11,7 @@ import (
 	"github.com/charmbracelet/x/exp/golden"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/record"
 )
 
@@ -37,7 +38,7 @@ func TestVersion2StillGivesItsEvents(t *testing.T) {
 func TestVersion2IsReadToTheLastField(t *testing.T) {
 	lines := strings.SplitAfter(contentOf(version2), "\n")[1:]
 	for i, in := range readWhole(t, version2) {
-		if got := string(must(new(record.Encoder).Append(nil, in))); (in.Wire != nil || in.Beats != nil) && got != lines[i] {
+		if got := string(must(new(record.Encoder).Append(nil, in))); (input.Is[*input.Wire](in) || input.Is[*input.Beats](in)) && got != lines[i] {
 			t.Fatalf("line %d:\n got %s\nwant %s", i+2, got, lines[i])
 		}
 	}
@@ -47,8 +48,8 @@ func TestAFileIsVersion2FromItsFirstNewInput(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "run.jsonl")
 	w := must(record.Create(path, record.Options{}))
 	defer w.Close()
-	for i, in := range []group.Input{notice("a"), {Beats: &group.Beats{Group: "g"}}, notice("b")} {
-		must(0, w.Write([]group.Input{in}))
+	for i, in := range []input.Timed{notice("a"), {Input: &input.Beats{Group: "g"}}, notice("b")} {
+		must(0, w.Write([]input.Timed{in}))
 		if want := fmt.Sprintf(`"version":%d,`, min(i+1, 2)); !strings.Contains(contentOf(path), want) || len(readWhole(t, path)) != i+1 {
 			t.Fatalf("want %s and %d inputs in:\n%s", want, i+1, contentOf(path))
 		}

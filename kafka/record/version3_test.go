@@ -9,6 +9,7 @@ import (
 	"github.com/charmbracelet/x/exp/golden"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/record"
 )
 
@@ -22,7 +23,7 @@ func TestVersion3StillGivesItsEventsAndOffsets(t *testing.T) {
 	var lines []byte
 	inputs := readWhole(t, version3)
 	for _, in := range inputs {
-		if in.Offsets != nil {
+		if _, ok := in.Input.(*input.Offsets); ok {
 			lines = must(new(record.Encoder).Append(lines, in))
 		}
 		for _, e := range state.Apply(in) {

@@ -2,12 +2,7 @@
 // docs/recordings.md describes the format.
 package record
 
-import (
-	"slices"
-	"time"
-
-	"partiscope/kafka/group"
-)
+import "time"
 
 // These types are the file format. Every later release must read what they
 // write, so a name or a meaning here never changes.
@@ -18,47 +13,10 @@ const (
 	version = 3
 )
 
-// versionOf is the oldest version that has the input. A file says no more than it
-// needs to, so that older releases open it if they can.
-func versionOf(in group.Input) int {
-	numbered := func(m group.Message) bool { return m.Poison || m.Sequence != 0 }
-	switch {
-	case ofShareOrStreams(in), in.Scope != nil, in.Roster != nil, in.Sweep != nil:
-		return 3
-	case in.Wire != nil, in.Beats != nil, in.Reset != nil,
-		in.Cue != nil && (in.Cue.Tally != group.Tally{} || in.Cue.Attempt != nil),
-		in.Setup != nil && (in.Setup.CommitFirst || in.Setup.Keys != 0 || in.Setup.Zeroed != 0 || in.Setup.Rolling()),
-		in.Report != nil && (in.Report.PollInterval != 0 || in.Report.Kind == group.ReportStuck),
-		in.Traffic != nil && (slices.ContainsFunc(in.Traffic.Sent, numbered) || slices.ContainsFunc(in.Traffic.Processed, numbered)):
-		return 2
-	}
-	return 1
-}
-
 type header struct {
 	Format  string `json:"format"`
 	Version int    `json:"version"`
 	Began   string `json:"began"`
-}
-
-type line struct {
-	At      *time.Duration `json:"at_ns"`
-	Setup   *setup         `json:"setup,omitempty"`
-	Report  *report        `json:"report,omitempty"`
-	Traffic *traffic       `json:"traffic,omitempty"`
-	Notice  *notice        `json:"notice,omitempty"`
-	Poll    *poll          `json:"poll,omitempty"`
-	Offsets *offsets       `json:"offsets,omitempty"`
-	Trouble *trouble       `json:"trouble,omitempty"`
-	Reading *reading       `json:"reading,omitempty"`
-	Deleted *deleted       `json:"deleted,omitempty"`
-	Cue     *cue           `json:"cue,omitempty"`
-	Wire    *wireMessage   `json:"wire,omitempty"`
-	Beats   *beats         `json:"beats,omitempty"`
-	Reset   *reset         `json:"reset,omitempty"`
-	Scope   *scope         `json:"scope,omitempty"`
-	Roster  *roster        `json:"roster,omitempty"`
-	Sweep   *sweep         `json:"sweep,omitempty"`
 }
 
 type setup struct {

@@ -2,7 +2,9 @@ package record_test
 
 import (
 	"fmt"
+	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -12,7 +14,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/record"
 )
 
@@ -31,8 +33,8 @@ func (f *filler) fill(v reflect.Value) {
 	switch {
 	case v.Type() == reflect.TypeFor[time.Time]():
 		v.Set(reflect.ValueOf(time.Unix(1e9, int64(f.next())).UTC()))
-	case v.Type() == reflect.TypeFor[group.Offset]():
-		v.Set(reflect.ValueOf(group.Known(int64(f.next()))))
+	case v.Type() == reflect.TypeFor[input.Offset]():
+		v.Set(reflect.ValueOf(input.Known(int64(f.next()))))
 		if f.next() > 1000 {
 			v.SetZero()
 		}
@@ -64,19 +66,34 @@ func (f *filler) fill(v reflect.Value) {
 	}
 }
 
+func TestEveryInputHasARowInTheTable(t *testing.T) {
+	var declared, encoded []string
+	for _, path := range must(filepath.Glob("../input/*.go")) {
+		for _, match := range regexp.MustCompile(`(\w+)\) isInput\(`).FindAllStringSubmatch(contentOf(path), -1) {
+			declared = append(declared, match[1])
+		}
+	}
+	for _, kind := range record.InputTypes() {
+		encoded = append(encoded, kind.Elem().Name())
+	}
+	slices.Sort(declared)
+	if slices.Sort(encoded); !slices.Equal(declared, encoded) {
+		t.Errorf("package input has %v, and the table %v", declared, encoded)
+	}
+}
+
 // Each field differs in turn from the input before it, so that one which a
 // repeat overlooks is caught as well as one that is never written.
 func TestEveryFieldOfEveryInputIsCarried(t *testing.T) {
-	for kind := range reflect.TypeFor[group.Input]().Fields() {
-		filled := func(odd int) (in group.Input, leaves int) {
+	for _, kind := range record.InputTypes() {
+		filled := func(odd int) (in input.Timed, leaves int) {
 			f := filler{odd: odd}
-			f.fill(reflect.ValueOf(&in).Elem().FieldByIndex(kind.Index))
-			if kind.Name == "At" {
-				in.Notice = &group.Notice{}
-			}
+			value := reflect.New(kind).Elem()
+			f.fill(value)
+			in = input.Timed{At: time.Duration(f.next()), Input: value.Interface().(input.Input)}
 			return in, f.leaves
 		}
-		inputs := []group.Input{{Setup: &group.Setup{Embedded: true}}}
+		inputs := []input.Timed{{Input: &input.Setup{Embedded: true}}}
 		usual, leaves := filled(0)
 		for odd := range leaves + 1 {
 			changed, _ := filled(odd)
@@ -86,11 +103,11 @@ func TestEveryFieldOfEveryInputIsCarried(t *testing.T) {
 		got := readWhole(t, path)
 		for i, want := range inputs {
 			if !reflect.DeepEqual(got[i], want) {
-				t.Fatalf("%s is not carried whole by line %d:\n%s", kind.Name, i+2, strings.Split(contentOf(path), "\n")[i+1])
+				t.Fatalf("%s is not carried whole by line %d:\n%s", kind, i+2, strings.Split(contentOf(path), "\n")[i+1])
 			}
 		}
 		if content := contentOf(path); !utf8.ValidString(content) || strings.ContainsFunc(content, func(r rune) bool { return r != '\n' && !unicode.IsGraphic(r) }) {
-			t.Errorf("%s is not safe to print: %q", kind.Name, content)
+			t.Errorf("%s is not safe to print: %q", kind, content)
 		}
 	}
 }
@@ -100,26 +117,26 @@ func TestAnyBytesSurviveAsText(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		want := strings.Join(rapid.SliceOf(piece).Draw(t, "pieces"), "")
 		line := must(new(record.Encoder).Append(nil, notice(want)))
-		if got := must(new(record.Decoder).Decode(line)).Notice.Text; got != want {
+		if got := must(new(record.Decoder).Decode(line)).Input.(*input.Notice).Text; got != want {
 			t.Fatalf("got %q from %s", got, line)
 		}
 	})
 }
 
 func TestRepeatsOfALargeGroupAreShortAndShareMemory(t *testing.T) {
-	poll, offsets := group.Poll{Group: "g"}, group.Offsets{Group: "g"}
+	poll, offsets := input.Poll{Group: "g"}, input.Offsets{Group: "g"}
 	for i := range int32(10_000) {
-		offsets.Partitions = append(offsets.Partitions, group.PartitionOffsets{TP: group.TP{Topic: "t", Partition: i}, End: group.Known(5)})
-		poll.Members = append(poll.Members, group.PolledMember{ID: fmt.Sprint("m", i), Assigned: group.Partitions{"t": {i}}})
+		offsets.Partitions = append(offsets.Partitions, input.PartitionOffsets{TopicPartition: input.TopicPartition{Topic: "t", Partition: i}, End: input.Known(5)})
+		poll.Members = append(poll.Members, input.PolledMember{ID: fmt.Sprint("m", i), Assigned: input.Partitions{"t": {i}}})
 	}
 	for _, p := range offsets.Partitions[:100] {
-		offsets.Stable = append(offsets.Stable, group.Position{TP: p.TP, Offset: 3})
+		offsets.Stable = append(offsets.Stable, input.Position{TopicPartition: p.TopicPartition, Offset: 3})
 	}
 	again, left, moved := poll, poll, offsets
 	again.Asked, left.Members = 7, slices.Delete(slices.Clone(poll.Members), 40, 41)
 	moved.Partitions = slices.Clone(offsets.Partitions)
 	moved.Partitions[9000].End.N++
-	inputs := []group.Input{{Poll: &poll}, {Offsets: &offsets}, {Poll: &again}, {Offsets: &offsets}, {Poll: &left}, {Offsets: &moved}}
+	inputs := []input.Timed{{Input: &poll}, {Input: &offsets}, {Input: &again}, {Input: &offsets}, {Input: &left}, {Input: &moved}}
 	path := write(t, record.Options{}, inputs...)
 	for _, line := range strings.Split(contentOf(path), "\n")[3:] {
 		if len(line) > 100 {
@@ -130,7 +147,7 @@ func TestRepeatsOfALargeGroupAreShortAndShareMemory(t *testing.T) {
 	if !reflect.DeepEqual(got, inputs) {
 		t.Fatal("the inputs changed")
 	}
-	if &got[0].Poll.Members[0] != &got[2].Poll.Members[0] || &got[1].Offsets.Partitions[0] != &got[3].Offsets.Partitions[0] {
+	if &got[0].Input.(*input.Poll).Members[0] != &got[2].Input.(*input.Poll).Members[0] || &got[1].Input.(*input.Offsets).Partitions[0] != &got[3].Input.(*input.Offsets).Partitions[0] {
 		t.Error("repeats do not share memory")
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"sync"
 	"time"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // private keeps a cluster's hosts and names from the machine's other users.
@@ -98,7 +98,7 @@ func (w *Writer) open(path string) (err error) {
 // Write hands inputs to the operating system, so that they outlive the process: at once,
 // or within memberTime if the file is compressed. After an error the file ends with a whole
 // line, says that it stopped early, and takes no more.
-func (w *Writer) Write(inputs []group.Input) error {
+func (w *Writer) Write(inputs []input.Timed) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.err == nil && len(inputs) > 0 {
@@ -107,7 +107,7 @@ func (w *Writer) Write(inputs []group.Input) error {
 	return w.err
 }
 
-func (w *Writer) write(inputs []group.Input) error {
+func (w *Writer) write(inputs []input.Timed) error {
 	if !w.started {
 		if err := w.start(inputs[0]); err != nil {
 			return err
@@ -189,9 +189,9 @@ func (w *Writer) Discard() {
 	}
 }
 
-func (w *Writer) start(first group.Input) error {
+func (w *Writer) start(first input.Timed) error {
 	// A stream's header cannot be raised later, and any playground will need that.
-	if !w.regular && (first.Scope != nil || first.Setup != nil && !first.Setup.Watching()) {
+	if !w.regular && (input.Is[*input.Scope](first) || input.Is[*input.Setup](first) && !input.As[*input.Setup](first).Watching()) {
 		w.version = version
 	}
 	if w.regular && !w.created {
@@ -210,7 +210,7 @@ func (w *Writer) start(first group.Input) error {
 }
 
 // raiseVersion rewrites the header ahead of the first input that its version lacks.
-func (w *Writer) raiseVersion(inputs []group.Input) error {
+func (w *Writer) raiseVersion(inputs []input.Timed) error {
 	before := w.version
 	for _, in := range inputs {
 		w.version = max(w.version, versionOf(in))
@@ -272,9 +272,9 @@ func (w *Writer) put(data []byte) error {
 }
 
 // encode returns the lines of the inputs, up to one that cannot be recorded.
-func (w *Writer) encode(inputs []group.Input) (lines []byte, err error) {
+func (w *Writer) encode(inputs []input.Timed) (lines []byte, err error) {
 	for _, in := range inputs {
-		if s := in.Setup; s != nil && (s.Watching() || s.Replaces != "") {
+		if s, ok := in.Input.(*input.Setup); ok && (s.Watching() || s.Replaces != "") {
 			w.encoder = Encoder{Columns: w.encoder.Columns} // or it would hold on to every group that there has been
 		}
 		whole := len(lines)
@@ -293,21 +293,22 @@ func (w *Writer) encode(inputs []group.Input) (lines []byte, err error) {
 }
 
 // redact leaves out the contents of a real cluster's messages.
-func (w *Writer) redact(in group.Input) group.Input {
-	if in.Setup != nil {
-		w.embedded = in.Setup.Embedded
+func (w *Writer) redact(in input.Timed) input.Timed {
+	if setup, ok := in.Input.(*input.Setup); ok {
+		w.embedded = setup.Embedded
 	}
-	if in.Traffic == nil || w.embedded {
+	traffic, ok := in.Input.(*input.Traffic)
+	if !ok || w.embedded {
 		return in
 	}
-	blank := func(m group.Message) group.Message {
+	blank := func(m input.Message) input.Message {
 		if !m.Typed || !w.options.KeepTyped {
 			m.Key, m.Value = "", ""
 		}
 		return m
 	}
-	t := *in.Traffic
+	t := *traffic
 	t.Sent, t.Processed = each(t.Sent, blank), each(t.Processed, blank)
-	in.Traffic = &t
+	in.Input = &t
 	return in
 }

@@ -9,24 +9,24 @@ import (
 	"testing"
 	"time"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/record"
 )
 
 func TestADeviceIsNoExistingFile(t *testing.T) {
 	w := must(record.Create("/dev/full", record.Options{}))
 	defer w.Close()
-	if err := w.Write([]group.Input{notice("x")}); !errors.Is(err, syscall.ENOSPC) {
+	if err := w.Write([]input.Timed{notice("x")}); !errors.Is(err, syscall.ENOSPC) {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestAFileThatCannotGrowEndsWithAWholeLineAndSaysWhy(t *testing.T) {
-	var noise []group.Input
+	var noise []input.Timed
 	for i := range 40 {
 		data := make([]byte, 50_000)
 		rand.Read(data)
-		noise = append(noise, group.Input{At: time.Duration(i) * time.Second, Notice: &group.Notice{Text: hex.EncodeToString(data)}})
+		noise = append(noise, input.Timed{At: time.Duration(i) * time.Second, Input: &input.Notice{Text: hex.EncodeToString(data)}})
 	}
 	for name, want := range map[string]int{"run.jsonl": 10, "run.jsonl.gz": 18} {
 		path := filepath.Join(t.TempDir(), name)
@@ -36,7 +36,7 @@ func TestAFileThatCannotGrowEndsWithAWholeLineAndSaysWhy(t *testing.T) {
 		// The limit is the whole process's, so it is far above the test runner's log.
 		must(0, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1 << 20, Max: usual.Max}))
 		for _, in := range noise {
-			_ = w.Write([]group.Input{in}) // Close tells the first error
+			_ = w.Write([]input.Timed{in}) // Close tells the first error
 		}
 		err := w.Close()
 		must(0, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &usual))

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/record"
 )
 
@@ -45,7 +45,7 @@ func TestAFileIsReplacedOnlyIfAskedAndOnlyByAnInput(t *testing.T) {
 		t.Fatal("a run that never started changed the file")
 	}
 	w := must(record.Create(path, record.Options{Overwrite: true}))
-	if err := w.Write([]group.Input{notice("new")}); err != nil {
+	if err := w.Write([]input.Timed{notice("new")}); err != nil {
 		t.Fatal(err)
 	}
 	if inputs, mode := readWhole(t, path), must(os.Stat(path)).Mode(); len(inputs) != 1 || !isPrivate(mode) {
@@ -69,14 +69,14 @@ func TestDiscardRemovesAnUnusedFileEvenAfterClose(t *testing.T) {
 }
 
 func TestContentsAreKeptOnlyFromTheEmbeddedBrokerOrIfTyped(t *testing.T) {
-	typed, other := group.Message{Key: "typed-key", Value: "typed-value", Typed: true}, group.Message{Key: "other-key", Value: "other-value"}
+	typed, other := input.Message{Key: "typed-key", Value: "typed-value", Typed: true}, input.Message{Key: "other-key", Value: "other-value"}
 	for _, c := range []struct {
 		embedded, keepTyped bool
 		typed, other        int
 	}{{false, false, 0, 0}, {false, true, 4, 0}, {true, false, 4, 2}} {
-		traffic := &group.Traffic{Sent: []group.Message{typed}, Processed: []group.Message{typed, other}}
+		traffic := &input.Traffic{Sent: []input.Message{typed}, Processed: []input.Message{typed, other}}
 		content := contentOf(write(t, record.Options{KeepTyped: c.keepTyped},
-			group.Input{Setup: &group.Setup{Embedded: true}}, group.Input{Setup: &group.Setup{Embedded: c.embedded}}, group.Input{Traffic: traffic}))
+			input.Timed{Input: &input.Setup{Embedded: true}}, input.Timed{Input: &input.Setup{Embedded: c.embedded}}, input.Timed{Input: traffic}))
 		if strings.Count(content, "typed-") != c.typed || strings.Count(content, "other-") != c.other {
 			t.Errorf("%+v: got %s", c, content)
 		}
@@ -90,9 +90,9 @@ func TestWhatCouldNotBeReadIsNotWritten(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "run.jsonl")
 	w := must(record.Create(path, record.Options{}))
 	defer w.Close()
-	huge := group.Input{Report: &group.Report{Partitions: group.Partitions{"t": make([]int32, 250_001)}}}
-	err := w.Write([]group.Input{notice("kept"), huge})
-	if err == nil || !errors.Is(w.Write([]group.Input{notice("late")}), err) || len(readWhole(t, path)) != 1 {
+	huge := input.Timed{Input: &input.Report{Partitions: input.Partitions{"t": make([]int32, 250_001)}}}
+	err := w.Write([]input.Timed{notice("kept"), huge})
+	if err == nil || !errors.Is(w.Write([]input.Timed{notice("late")}), err) || len(readWhole(t, path)) != 1 {
 		t.Errorf("got %v and %s", err, contentOf(path))
 	}
 }

@@ -15,6 +15,7 @@ import (
 
 	"partiscope/kafka/connect"
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/observe"
 	"partiscope/kafka/session"
 )
@@ -25,7 +26,7 @@ const kafkaPatience = 2 * time.Minute
 // change is one callback, or one inferred event.
 type change struct {
 	kind       group.EventType
-	partitions []group.TP
+	partitions []input.TopicPartition
 }
 
 // tell writes a member's changes in the form in which they are compared. Empty
@@ -44,15 +45,15 @@ func tell(changes []change) string {
 	}
 	var text strings.Builder
 	for _, c := range merged {
-		fmt.Fprintln(&text, c.kind, slices.SortedFunc(slices.Values(c.partitions), group.TP.Compare))
+		fmt.Fprintln(&text, c.kind, slices.SortedFunc(slices.Values(c.partitions), input.TopicPartition.Compare))
 	}
 	return text.String()
 }
 
 // heldAfter is what a member holds after these changes.
-func heldAfter(changes []change) (held []group.TP) {
+func heldAfter(changes []change) (held []input.TopicPartition) {
 	for _, c := range changes {
-		held = slices.DeleteFunc(held, func(tp group.TP) bool { return slices.Contains(c.partitions, tp) })
+		held = slices.DeleteFunc(held, func(tp input.TopicPartition) bool { return slices.Contains(c.partitions, tp) })
 		if c.kind == group.EventAssigned {
 			held = append(held, c.partitions...)
 		}
@@ -78,7 +79,7 @@ type watchedGroup struct {
 	events []group.Event
 }
 
-func watchGroup(t *testing.T, c client, mode group.Mode) *watchedGroup {
+func watchGroup(t *testing.T, c client, mode input.Mode) *watchedGroup {
 	name := "test-" + rand.Text()[:8]
 	w := &watchedGroup{
 		t: t, client: c, config: consumerConfig{group: name, topic: name, mode: mode},
@@ -97,7 +98,7 @@ func watchGroup(t *testing.T, c client, mode group.Mode) *watchedGroup {
 		defer w.mu.Unlock()
 		w.events = append(w.events, events...)
 	})
-	w.session.Feed(group.Input{Setup: &group.Setup{Group: w.config.group}})
+	w.session.Feed(&input.Setup{Group: w.config.group})
 	observer := observe.Start(connect.Plain(kafkaBroker),
 		observe.Config{Group: name, Interval: 100 * time.Millisecond, OffsetsInterval: time.Second}, w.session)
 	t.Cleanup(func() {
@@ -109,7 +110,7 @@ func watchGroup(t *testing.T, c client, mode group.Mode) *watchedGroup {
 			}
 		}
 	})
-	w.awaitGroup("the first poll", func(g *group.Group) bool { return g.State == group.StateDead })
+	w.awaitGroup("the first poll", func(g *group.Group) bool { return g.State == input.StateDead })
 	return w
 }
 
@@ -196,8 +197,8 @@ func (w *watchedGroup) callbacks() map[string][]change {
 }
 
 // owners says who holds each partition, by the members' own callbacks.
-func (w *watchedGroup) owners() map[group.TP]string {
-	owners := map[group.TP]string{}
+func (w *watchedGroup) owners() map[input.TopicPartition]string {
+	owners := map[input.TopicPartition]string{}
 	for name, p := range w.running {
 		for _, tp := range heldAfter(p.changes()) {
 			owners[tp] = name
@@ -213,7 +214,7 @@ func (w *watchedGroup) told(kinds ...group.EventType) []group.Event {
 }
 
 func changeOf(e group.Event) change {
-	return change{e.Type, group.Partitions{e.Topic: e.Partitions}.Sorted()}
+	return change{e.Type, input.Partitions{e.Topic: e.Partitions}.Sorted()}
 }
 
 // disagreement says where the inference differs from the callbacks so far.
@@ -266,7 +267,7 @@ func (w *watchedGroup) step(trigger string, do func()) {
 	}
 	for _, e := range w.told(group.EventRevoked)[earlier:] {
 		for _, tp := range changeOf(e).partitions {
-			if w.config.mode != group.ModeEager && before[tp] == after[tp] {
+			if w.config.mode != input.ModeEager && before[tp] == after[tp] {
 				w.t.Errorf("%s: %v was revoked, but stayed with %s", trigger, tp, after[tp])
 			}
 		}

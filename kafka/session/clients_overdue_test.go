@@ -11,6 +11,7 @@ import (
 
 	"partiscope/kafka/connect"
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/lab"
 	"partiscope/kafka/observe"
 	"partiscope/kafka/session"
@@ -29,7 +30,7 @@ func overdueJava(static bool) client {
 		if static {
 			command = append(command, "group.instance.id="+c.name)
 		}
-		if c.mode == group.ModeCooperative {
+		if c.mode == input.ModeCooperative {
 			command = append(command, "partition.assignment.strategy=org.apache.kafka.clients.consumer.CooperativeStickyAssignor")
 		}
 		return command
@@ -54,7 +55,7 @@ func (w *watchedGroup) awaitExit(name string) (fate overdueFate) {
 		if err == nil && len(poll.Members) == 0 {
 			return ""
 		}
-		fate.saidAway = fate.saidAway || err == nil && poll.Members[0].Epoch == group.EpochAway
+		fate.saidAway = fate.saidAway || err == nil && poll.Members[0].Epoch == input.EpochAway
 		return fmt.Sprintf("the broker still says %+v (%v)", poll, err)
 	})
 	fate.keptPlace = time.Since(frozen) > overduePoll+3*time.Second
@@ -156,16 +157,16 @@ func (w *watchedGroup) playgroundFate(static, alone bool) overdueFate {
 func TestKafkaOverdueMemberFaresAsJavasDoes(t *testing.T) {
 	needKafka(t)
 	for _, test := range []struct {
-		mode          group.Mode
+		mode          input.Mode
 		static, alone bool
 		want          overdueFate
 	}{
-		{group.ModeEager, false, true, overdueFate{told: "[commit_refused assigned]"}},
-		{group.ModeCooperative, false, false, overdueFate{told: "[commit_refused assigned]"}},
-		{group.ModeEager, true, true, overdueFate{keptPlace: true, told: "[commit_refused assigned]"}},
-		{group.ModeConsumer, false, true, overdueFate{told: "[commit_accepted assigned]"}},
-		{group.ModeConsumer, true, false, overdueFate{saidAway: true, keptPlace: true, told: "[commit_refused assigned]"}},
-		{group.ModeConsumer, false, false, overdueFate{told: "[commit_refused assigned]"}},
+		{input.ModeEager, false, true, overdueFate{told: "[commit_refused assigned]"}},
+		{input.ModeCooperative, false, false, overdueFate{told: "[commit_refused assigned]"}},
+		{input.ModeEager, true, true, overdueFate{keptPlace: true, told: "[commit_refused assigned]"}},
+		{input.ModeConsumer, false, true, overdueFate{told: "[commit_accepted assigned]"}},
+		{input.ModeConsumer, true, false, overdueFate{saidAway: true, keptPlace: true, told: "[commit_refused assigned]"}},
+		{input.ModeConsumer, false, false, overdueFate{told: "[commit_refused assigned]"}},
 	} {
 		t.Run(fmt.Sprint(test.mode, "/static=", test.static, "/alone=", test.alone), func(t *testing.T) {
 			needClient(t, javaClient, test.mode)

@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // client is a Kafka client that others wrote, and a way to run it as a consumer.
@@ -29,7 +30,7 @@ type client struct {
 
 type consumerConfig struct {
 	name, group, topic string
-	mode               group.Mode
+	mode               input.Mode
 	static             bool
 }
 
@@ -57,7 +58,7 @@ func (c consumerConfig) properties() []string {
 	if c.static {
 		properties = append(properties, "group.instance.id="+c.name)
 	}
-	if c.mode == group.ModeConsumer {
+	if c.mode == input.ModeConsumer {
 		return append(properties, "group.protocol=consumer")
 	}
 	return append(properties, "heartbeat.interval.ms=200", "session.timeout.ms="+c.sessionTimeout())
@@ -82,11 +83,11 @@ func javaCommand(t *testing.T, c consumerConfig) []string {
 		"--group-id", c.group, "--topic", c.topic, "--consumer.config", file,
 	}
 	// The tool's defaults for these flags override the file.
-	if c.mode == group.ModeConsumer {
+	if c.mode == input.ModeConsumer {
 		return append(command, "--group-protocol", "consumer")
 	}
 	assignor := "org.apache.kafka.clients.consumer.RangeAssignor"
-	if c.mode == group.ModeCooperative {
+	if c.mode == input.ModeCooperative {
 		assignor = "org.apache.kafka.clients.consumer.CooperativeStickyAssignor"
 	}
 	return append(command, "--assignment-strategy", assignor, "--session-timeout", c.sessionTimeout())
@@ -94,7 +95,7 @@ func javaCommand(t *testing.T, c consumerConfig) []string {
 
 func librdkafkaProperties(c consumerConfig) []string {
 	properties := append(c.properties(), "topic.metadata.refresh.interval.ms=500", "metadata.max.age.ms=60000")
-	if c.mode == group.ModeCooperative {
+	if c.mode == input.ModeCooperative {
 		properties = append(properties, "partition.assignment.strategy=cooperative-sticky")
 	}
 	return properties
@@ -130,7 +131,7 @@ func confluentCommand(_ *testing.T, c consumerConfig) []string {
 func parseJSONCallback(line string) (change, bool) {
 	var printed struct {
 		Name       string
-		Partitions []group.TP
+		Partitions []input.TopicPartition
 	}
 	if json.Unmarshal([]byte(line), &printed) != nil {
 		return change{}, false
@@ -155,7 +156,7 @@ func parseKcatCallback(line string) (change, bool) {
 	}
 	for _, listed := range kcatPartition.FindAllStringSubmatch(line, -1) {
 		number, _ := strconv.ParseInt(listed[2], 10, 32)
-		c.partitions = append(c.partitions, group.TP{Topic: listed[1], Partition: int32(number)})
+		c.partitions = append(c.partitions, input.TopicPartition{Topic: listed[1], Partition: int32(number)})
 	}
 	return c, true
 }

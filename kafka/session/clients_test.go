@@ -11,6 +11,7 @@ import (
 	"github.com/IBM/sarama"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 var kafkaBroker = os.Getenv("PARTISCOPE_TEST_BROKER")
@@ -23,9 +24,9 @@ func needKafka(t *testing.T) {
 	t.Parallel()
 }
 
-func needClient(t *testing.T, c client, mode group.Mode) {
+func needClient(t *testing.T, c client, mode input.Mode) {
 	t.Helper()
-	if mode == group.ModeConsumer && strings.HasPrefix(os.Getenv("PARTISCOPE_TEST_KAFKA_VERSION"), "3.") {
+	if mode == input.ModeConsumer && strings.HasPrefix(os.Getenv("PARTISCOPE_TEST_KAFKA_VERSION"), "3.") {
 		t.Skip("Kafka 3 serves classic groups only")
 	}
 	if missing := c.missing(); missing != "" && os.Getenv("CI") != "" {
@@ -39,8 +40,8 @@ func needClient(t *testing.T, c client, mode group.Mode) {
 func eachMode(t *testing.T, clients []client, test func(*watchedGroup)) {
 	needKafka(t)
 	for _, c := range clients {
-		for _, mode := range []group.Mode{group.ModeEager, group.ModeCooperative, group.ModeConsumer} {
-			if mode == group.ModeConsumer && c.name == kcatClient.name {
+		for _, mode := range []input.Mode{input.ModeEager, input.ModeCooperative, input.ModeConsumer} {
+			if mode == input.ModeConsumer && c.name == kcatClient.name {
 				continue // its librdkafka is older than KIP-848
 			}
 			t.Run(c.name+"/"+string(mode), func(t *testing.T) {
@@ -57,7 +58,7 @@ func TestKafkaInferenceEqualsCallbacks(t *testing.T) {
 		w.join("a")
 		// With one member, because each librdkafka member that notices new
 		// partitions joins again in its own time.
-		w.awaitGroup("the topic's size", func(g *group.Group) bool { return g.Rows[0].End.Known })
+		w.awaitGroup("the topic's size", func(g *group.Group) bool { return g.Partitions[0].End.Known })
 		w.step(w.config.topic+" gained partitions", func() {
 			w.partitions++
 			w.must(w.admin.CreatePartitions(w.config.topic, int32(w.partitions), nil, false))
@@ -88,21 +89,21 @@ func TestKafkaChangedSubscription(t *testing.T) {
 // more than what moves.
 func TestKafkaMigrationToKIP848AndBack(t *testing.T) {
 	needKafka(t)
-	needClient(t, confluentClient, group.ModeConsumer)
-	w := watchGroup(t, confluentClient, group.ModeCooperative)
+	needClient(t, confluentClient, input.ModeConsumer)
+	w := watchGroup(t, confluentClient, input.ModeCooperative)
 	w.join("old")
-	w.config.mode = group.ModeConsumer
+	w.config.mode = input.ModeConsumer
 	w.join("new")
-	w.awaitGroup("the upgrade", func(g *group.Group) bool { return g.Protocol == group.Consumer })
+	w.awaitGroup("the upgrade", func(g *group.Group) bool { return g.Protocol == input.Consumer })
 	w.leave("new", syscall.SIGTERM)
-	w.awaitGroup("the downgrade", func(g *group.Group) bool { return g.Protocol == group.Classic })
+	w.awaitGroup("the downgrade", func(g *group.Group) bool { return g.Protocol == input.Classic })
 	w.leave("old", syscall.SIGTERM)
 }
 
 func TestKafkaStaticRestart(t *testing.T) {
 	eachMode(t, []client{javaClient, confluentClient}, func(w *watchedGroup) {
 		w.config.static = true
-		if w.config.mode == group.ModeConsumer {
+		if w.config.mode == input.ModeConsumer {
 			w.lengthenSessions()
 		}
 		w.join("a")
@@ -111,7 +112,7 @@ func TestKafkaStaticRestart(t *testing.T) {
 
 		seen := w.callbacks()["b"]
 		w.end("b", syscall.SIGTERM)
-		if w.config.mode == group.ModeConsumer {
+		if w.config.mode == input.ModeConsumer {
 			w.awaitGroup("b to be away", func(g *group.Group) bool { return g.Member("b").Phase == group.Away })
 		}
 		w.start("b")
@@ -121,7 +122,7 @@ func TestKafkaStaticRestart(t *testing.T) {
 			}
 			return ""
 		})
-		if w.config.mode != group.ModeConsumer {
+		if w.config.mode != input.ModeConsumer {
 			// A classic group shows nothing of a restart but the new member id, so
 			// the revocation and the assignment that undoes it are not told.
 			w.past["b"] = seen

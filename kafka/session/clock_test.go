@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 func TestClockCountsSleepAndNeverGoesBack(t *testing.T) {
@@ -24,7 +25,7 @@ func TestClockCountsSleepAndNeverGoesBack(t *testing.T) {
 		{"asleep after that", 0, 30 * time.Second, 30 * time.Second},
 	} {
 		monotonic, wall, want = monotonic+step.monotonic, wall+step.wall, want+step.counted
-		s.Feed(group.Input{Notice: &group.Notice{Text: step.what}})
+		s.Feed(&input.Notice{Text: step.what})
 		s.Sync()
 		s.Read(func(state *group.State) {
 			if state.NoticeAt != want || s.Now() != want {

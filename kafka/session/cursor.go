@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // playOn is how far forward a seek plays on past a checkpoint rather than jump
@@ -23,7 +24,7 @@ type Cursor struct {
 
 	tape *tape
 	// coming is the input after position, if it has been read off the tape.
-	coming *group.Input
+	coming *input.Timed
 }
 
 // Clone returns a cursor at the same moment, which moves on its own.
@@ -98,7 +99,7 @@ func (c *Cursor) step(among func(*stops) []int, dir int) bool {
 // which alone calls more and moves the position.
 func (c *Cursor) replay(start segment, jump bool, more func() bool) {
 	const readAhead = 64
-	inputs := make(chan group.Input, readAhead)
+	inputs := make(chan input.Timed, readAhead)
 	go func() {
 		defer close(inputs)
 		if jump {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/record"
 	"partiscope/kafka/record/recordtest"
 	"partiscope/kafka/session"
@@ -17,7 +18,7 @@ import (
 
 func TestSeekShowsWhatWasShownLive(t *testing.T) {
 	t.Parallel()
-	for name, inputs := range map[string][]group.Input{
+	for name, inputs := range map[string][]input.Timed{
 		"real": inputsIn(playFixture), "long": first(8000, churn(50)), "watch": first(600, largeWatch(600)),
 		"busy": first(1200, recordtest.BusyWatch(300)),
 	} {
@@ -164,7 +165,7 @@ func TestPauseHoldsThePictureAndCanFollowTheRun(t *testing.T) {
 			t.Fatal("cannot step into what came after the pause")
 		}
 	}
-	feedAll(s, []group.Input{{}})
+	feedAll(s, []input.Timed{{}})
 	s.Read(func(state *group.State) { live = picture(state) })
 	s.Close()
 	if pictureAt(c) != paused {

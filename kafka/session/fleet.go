@@ -4,6 +4,7 @@ import (
 	"maps"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // This file has what the history of many groups at once adds.
@@ -20,7 +21,7 @@ func (s *Session) Rewinds() bool {
 }
 
 // keep adds an input to the history, or gives that up for good if a fleet has outgrown it.
-func (s *Session) keep(in group.Input, events int) {
+func (s *Session) keep(in input.Timed, events int) {
 	h := &s.history
 	if f := s.state.Fleet; f == nil || f.Partitions <= MostRewound {
 		h.add(in, events, &s.state)

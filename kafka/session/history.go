@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/record"
 )
 
@@ -53,9 +54,9 @@ type history struct {
 }
 
 // add appends an input, given the State after it and how many events it gave.
-func (h *history) add(in group.Input, events int, state *group.State) {
-	if in == (group.Input{At: in.At}) {
-		in.Traffic = &group.Traffic{} // it too only moves the clock, and can be encoded
+func (h *history) add(in input.Timed, events int, state *group.State) {
+	if in.Input == nil {
+		in.Input = &input.Traffic{} // it too only moves the clock, and can be encoded
 	}
 	h.mu.Lock()
 	if h.end == 0 {
@@ -66,14 +67,14 @@ func (h *history) add(in group.Input, events int, state *group.State) {
 	open.lines = must(h.encoder.Append(open.lines, in))
 	h.end, h.to = h.end+1, state.Now
 	worthAStop := events
-	if c := in.Cue; c != nil && (c.Kind == group.CueMet || c.Kind == group.CueUnmet) {
+	if c, ok := in.Input.(*input.Cue); ok && (c.Kind == input.CueMet || c.Kind == input.CueUnmet) {
 		worthAStop-- // an expectation is for the scenario's author
 	}
 	h.stops.note(h.end, worthAStop, state)
 	h.mu.Unlock()
 
 	h.events += events
-	if in.Wire != nil {
+	if _, ok := in.Input.(*input.Wire); ok {
 		h.wire += inputSize(in)
 	}
 	h.work.add(in, len(open.lines)-before, events, state)
@@ -119,7 +120,7 @@ func (h *history) endSegment(state *group.State, checkpoint bool) {
 func (h *history) trim(state *group.State) {
 	excess := h.stops.size() - liveBudget
 	for _, g := range state.AllGroups() {
-		excess -= liveBudgetPerRow * len(g.Rows)
+		excess -= liveBudgetPerRow * len(g.Partitions)
 	}
 	for _, s := range h.segments {
 		excess += s.size()

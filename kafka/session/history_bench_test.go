@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/record/recordtest"
 	"partiscope/kafka/session"
 )
@@ -23,7 +24,7 @@ func cpuTime() time.Duration {
 }
 
 // lasting is how long inputs take to give so many events.
-func lasting(inputs iter.Seq[group.Input], events int) time.Duration {
+func lasting(inputs iter.Seq[input.Timed], events int) time.Duration {
 	var state group.State
 	for in := range inputs {
 		if state.Apply(in); state.EventCount >= events {
@@ -36,7 +37,7 @@ func lasting(inputs iter.Seq[group.Input], events int) time.Duration {
 func BenchmarkRecording(b *testing.B) {
 	for _, c := range []struct {
 		name   string
-		inputs iter.Seq[group.Input]
+		inputs iter.Seq[input.Timed]
 		events int
 		length time.Duration
 	}{

@@ -13,6 +13,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/record"
 	"partiscope/kafka/session"
 	"partiscope/views"
@@ -29,84 +30,85 @@ func must[T any](value T, err error) T {
 
 // churn is an endless eager playground in which a second member comes and goes.
 // Each round has two rebalances, and messages in between.
-func churn(messages int) iter.Seq[group.Input] {
-	return func(yield func(group.Input) bool) {
+func churn(messages int) iter.Seq[input.Timed] {
+	return func(yield func(input.Timed) bool) {
 		var now time.Duration
 		var offset int64
 		open := true
-		feed := func(after time.Duration, in group.Input) {
+		feed := func(after time.Duration, in input.Timed) {
 			now += after
-			if in.At = now; in.Poll != nil {
-				in.Poll.Asked = now
+			in.At = now
+			if poll, ok := in.Input.(*input.Poll); ok {
+				poll.Asked = now
 			}
 			open = open && yield(in)
 		}
-		report := func(after time.Duration, member string, kind group.ReportKind, partitions ...int32) {
-			feed(after, group.Input{Report: &group.Report{Group: "g", Member: member, MemberID: member, Kind: kind, Partitions: group.Partitions{"t": partitions}}})
+		report := func(after time.Duration, member string, kind input.ReportKind, partitions ...int32) {
+			feed(after, input.Timed{Input: &input.Report{Group: "g", Member: member, MemberID: member, Kind: kind, Partitions: input.Partitions{"t": partitions}}})
 		}
 		settle := func(shares ...[]int32) {
-			poll := group.Poll{Group: "g", State: group.StateStable, Protocol: group.Classic, Assignor: "range"}
+			poll := input.Poll{Group: "g", State: input.StateStable, Protocol: input.Classic, Assignor: "range"}
 			for i, share := range shares {
 				name := "AB"[i : i+1]
-				report(200*time.Millisecond, name, group.ReportAssigned, share...)
-				poll.Members = append(poll.Members, group.PolledMember{ID: name, ClientID: name, Topics: []string{"t"}, Assigned: group.Partitions{"t": share}})
+				report(200*time.Millisecond, name, input.ReportAssigned, share...)
+				poll.Members = append(poll.Members, input.PolledMember{ID: name, ClientID: name, Topics: []string{"t"}, Assigned: input.Partitions{"t": share}})
 			}
-			feed(time.Millisecond, group.Input{Poll: new(poll)})
-			traffic := &group.Traffic{Produced: messages}
+			feed(time.Millisecond, input.Timed{Input: new(poll)})
+			traffic := &input.Traffic{Produced: messages}
 			for range messages {
-				traffic.Processed = append(traffic.Processed, group.Message{TP: group.TP{Topic: "t"}, Offset: offset, Value: fmt.Sprint(offset), Group: "g", Member: "A"})
+				traffic.Processed = append(traffic.Processed, input.Message{TopicPartition: input.TopicPartition{Topic: "t"}, Offset: offset, Value: fmt.Sprint(offset), Group: "g", Member: "A"})
 				offset++
 			}
-			feed(time.Second, group.Input{Traffic: traffic})
-			feed(time.Second, group.Input{Poll: new(poll)})
+			feed(time.Second, input.Timed{Input: traffic})
+			feed(time.Second, input.Timed{Input: new(poll)})
 		}
-		feed(time.Millisecond, group.Input{Setup: &group.Setup{Embedded: true, Group: "g", Topics: []string{"t"}, Mode: group.ModeEager, Assignor: "range"}})
-		report(time.Millisecond, "A", group.ReportStarted)
+		feed(time.Millisecond, input.Timed{Input: &input.Setup{Embedded: true, Group: "g", Topics: []string{"t"}, Mode: input.ModeEager, Assignor: "range"}})
+		report(time.Millisecond, "A", input.ReportStarted)
 		for open {
 			settle([]int32{0, 1, 2, 3})
-			report(time.Second, "B", group.ReportStarted)
-			report(time.Millisecond, "A", group.ReportRevoking, 0, 1, 2, 3)
-			report(time.Millisecond, "A", group.ReportRevoked, 0, 1, 2, 3)
+			report(time.Second, "B", input.ReportStarted)
+			report(time.Millisecond, "A", input.ReportRevoking, 0, 1, 2, 3)
+			report(time.Millisecond, "A", input.ReportRevoked, 0, 1, 2, 3)
 			settle([]int32{0, 1}, []int32{2, 3})
-			report(time.Second, "B", group.ReportStopping)
-			report(time.Millisecond, "B", group.ReportRevoking, 2, 3)
-			report(time.Millisecond, "B", group.ReportRevoked, 2, 3)
-			report(time.Millisecond, "B", group.ReportStopped)
-			report(time.Millisecond, "A", group.ReportRevoking, 0, 1)
-			report(time.Millisecond, "A", group.ReportRevoked, 0, 1)
+			report(time.Second, "B", input.ReportStopping)
+			report(time.Millisecond, "B", input.ReportRevoking, 2, 3)
+			report(time.Millisecond, "B", input.ReportRevoked, 2, 3)
+			report(time.Millisecond, "B", input.ReportStopped)
+			report(time.Millisecond, "A", input.ReportRevoking, 0, 1)
+			report(time.Millisecond, "A", input.ReportRevoked, 0, 1)
 		}
 	}
 }
 
 // largeWatch is an endless watch of a stable group of 500 members.
-func largeWatch(partitions int32) iter.Seq[group.Input] {
-	return func(yield func(group.Input) bool) {
-		poll := group.Poll{Group: "g", State: group.StateStable, Protocol: group.Classic, Assignor: "range"}
+func largeWatch(partitions int32) iter.Seq[input.Timed] {
+	return func(yield func(input.Timed) bool) {
+		poll := input.Poll{Group: "g", State: input.StateStable, Protocol: input.Classic, Assignor: "range"}
 		for i := range 500 {
 			id := fmt.Sprint("m", i)
-			poll.Members = append(poll.Members, group.PolledMember{ID: id, ClientID: id, Topics: []string{"t"}, Assigned: group.Partitions{}})
+			poll.Members = append(poll.Members, input.PolledMember{ID: id, ClientID: id, Topics: []string{"t"}, Assigned: input.Partitions{}})
 		}
-		var rows []group.PartitionOffsets
+		var rows []input.PartitionOffsets
 		for i := range partitions {
-			rows = append(rows, group.PartitionOffsets{TP: group.TP{Topic: "t", Partition: i}, Committed: group.Known(0), Start: group.Known(0), End: group.Known(0)})
-			poll.Members[i%500].Assigned.Add(rows[i].TP)
+			rows = append(rows, input.PartitionOffsets{TopicPartition: input.TopicPartition{Topic: "t", Partition: i}, Committed: input.Known(0), Start: input.Known(0), End: input.Known(0)})
+			poll.Members[i%500].Assigned.Add(rows[i].TopicPartition)
 		}
-		in := group.Input{Setup: &group.Setup{Group: "g", Interval: 100 * time.Millisecond, OffsetsInterval: time.Second}}
+		in := input.Timed{Input: &input.Setup{Group: "g", Interval: 100 * time.Millisecond, OffsetsInterval: time.Second}}
 		for tick := 1; yield(in); tick++ {
 			if poll.Asked = time.Duration(tick) * time.Second / 11; tick%11 != 0 {
-				in = group.Input{At: poll.Asked, Poll: new(poll)}
+				in = input.Timed{At: poll.Asked, Input: new(poll)}
 				continue
 			}
 			rows = slices.Clone(rows)
 			for i := tick % 100; i < len(rows); i += 100 {
 				rows[i].Committed.N, rows[i].End.N = int64(tick), int64(tick)
 			}
-			in = group.Input{At: poll.Asked, Offsets: &group.Offsets{Group: "g", Partitions: rows}}
+			in = input.Timed{At: poll.Asked, Input: &input.Offsets{Group: "g", Partitions: rows}}
 		}
 	}
 }
 
-func first(n int, inputs iter.Seq[group.Input]) (taken []group.Input) {
+func first(n int, inputs iter.Seq[input.Timed]) (taken []input.Timed) {
 	for in := range inputs {
 		if taken = append(taken, in); len(taken) == n {
 			break
@@ -120,7 +122,7 @@ func newRecording(t testing.TB) (*record.Writer, string) {
 	return must(record.Create(path, record.Options{})), path
 }
 
-func recordingOf(t testing.TB, inputs []group.Input) string {
+func recordingOf(t testing.TB, inputs []input.Timed) string {
 	w, path := newRecording(t)
 	defer w.Close()
 	if err := w.Write(inputs); err != nil {
@@ -129,7 +131,7 @@ func recordingOf(t testing.TB, inputs []group.Input) string {
 	return path
 }
 
-func inputsIn(path string) (inputs []group.Input) {
+func inputsIn(path string) (inputs []input.Timed) {
 	r := must(record.Open(path))
 	defer r.Close()
 	for in, err := range r.Inputs() {
@@ -146,7 +148,7 @@ func load(path string) *session.Cursor {
 
 func jsonOf(events []group.Event) string { return string(must(json.Marshal(events))) }
 
-func eventsOf(inputs []group.Input) (events []group.Event) {
+func eventsOf(inputs []input.Timed) (events []group.Event) {
 	var state group.State
 	for _, in := range inputs {
 		events = append(events, state.Apply(in)...)
@@ -168,7 +170,7 @@ func pictureAt(c *session.Cursor) (drawn string) {
 	return drawn
 }
 
-func notice(text string) group.Input { return group.Input{Notice: &group.Notice{Text: text}} }
+func notice(text string) input.Timed { return input.Timed{Input: &input.Notice{Text: text}} }
 
 // await returns once the session's State holds.
 func await(s *session.Session, holds func(*group.State) bool) {
@@ -181,15 +183,16 @@ func await(s *session.Session, holds func(*group.State) bool) {
 
 // feedAll returns once the inputs are in the history. Their polls are asked on the
 // session's clock.
-func feedAll(s *session.Session, inputs []group.Input) {
+func feedAll(s *session.Session, inputs []input.Timed) {
 	for _, in := range inputs {
-		if in.Poll != nil {
-			in.Poll = new(*in.Poll)
-			in.Poll.Asked = s.Now()
+		if poll, ok := in.Input.(*input.Poll); ok {
+			poll = new(*poll)
+			poll.Asked = s.Now()
+			in.Input = poll
 		}
-		s.Feed(in)
+		s.Feed(in.Input)
 	}
 	mark := fmt.Sprint("fed by ", s.Now())
-	s.Feed(notice(mark))
+	s.Feed(notice(mark).Input)
 	await(s, func(state *group.State) bool { return state.Notice == mark })
 }

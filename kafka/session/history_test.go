@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/session"
 )
 
@@ -26,9 +27,9 @@ func overflow(s *session.Session) {
 	for range 160 {
 		noise := make([]byte, 50_000)
 		rand.Read(noise)
-		var inputs []group.Input
+		var inputs []input.Timed
 		for range 2 {
-			inputs = append(inputs, group.Input{Traffic: &group.Traffic{Processed: []group.Message{{Key: fmt.Sprintf("%x", noise)}}}})
+			inputs = append(inputs, input.Timed{Input: &input.Traffic{Processed: []input.Message{{Key: fmt.Sprintf("%x", noise)}}}})
 		}
 		feedAll(s, inputs)
 	}
@@ -95,8 +96,8 @@ func owners(state *group.State) string {
 				fmt.Fprintln(&text, m.Label, m.Local, m.Status(), m.Deadline, m.Partitions())
 			}
 		}
-		for _, row := range g.Rows {
-			fmt.Fprintln(&text, row.TP, row.Holding, row.Committed, row.End)
+		for _, row := range g.Partitions {
+			fmt.Fprintln(&text, row.TopicPartition, row.Holding, row.Committed, row.End)
 		}
 	}
 	return text.String()

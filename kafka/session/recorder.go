@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/record"
 )
 
@@ -21,7 +21,7 @@ var errStalled = errors.New("the file is not taking what is written to it")
 
 // recorder writes inputs on a goroutine of its own.
 type recorder struct {
-	inputs    *queue[group.Input]
+	inputs    *queue[input.Timed]
 	onFailure func(error)
 	done      chan struct{}
 
@@ -33,7 +33,7 @@ type recorder struct {
 }
 
 func startRecorder(w *record.Writer, onFailure func(error)) *recorder {
-	r := &recorder{inputs: newQueue[group.Input](), onFailure: onFailure, done: make(chan struct{})}
+	r := &recorder{inputs: newQueue[input.Timed](), onFailure: onFailure, done: make(chan struct{})}
 	go func() {
 		defer close(r.done)
 		for inputs := range r.inputs.batches {
@@ -55,7 +55,7 @@ func (r *recorder) noteWriting(since time.Time) {
 	r.writingSince, r.backlog = since, 0
 }
 
-func (r *recorder) add(inputs []group.Input) {
+func (r *recorder) add(inputs []input.Timed) {
 	r.inputs.push(inputs...)
 	r.mu.Lock()
 	for _, in := range inputs {
@@ -110,18 +110,18 @@ func (s *Session) AwaitRecording(patience time.Duration) {
 }
 
 // inputSize estimates the bytes that an input keeps alive.
-func inputSize(in group.Input) int {
-	const input, message, member, partition, offsets = 300, 150, 600, 4, 90
-	size := input
-	switch {
-	case in.Traffic != nil:
-		size += message * (len(in.Traffic.Sent) + len(in.Traffic.Processed))
-	case in.Offsets != nil:
-		size += offsets * len(in.Offsets.Partitions)
-	case in.Wire != nil:
-		size += message*(1+len(in.Wire.Members)) + offsets*len(in.Wire.Offsets) + partition*in.Wire.Partitions.Len()
-	case in.Poll != nil:
-		for _, m := range in.Poll.Members {
+func inputSize(in input.Timed) int {
+	const base, message, member, partition, offsets = 300, 150, 600, 4, 90
+	size := base
+	switch in := in.Input.(type) {
+	case *input.Traffic:
+		size += message * (len(in.Sent) + len(in.Processed))
+	case *input.Offsets:
+		size += offsets * len(in.Partitions)
+	case *input.Wire:
+		size += message*(1+len(in.Members)) + offsets*len(in.Offsets) + partition*in.Partitions.Len()
+	case *input.Poll:
+		for _, m := range in.Members {
 			size += member + partition*(m.Assigned.Len()+m.Target.Len())
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/record"
 	"partiscope/kafka/session"
 	"partiscope/kafka/testwait"
@@ -29,7 +30,7 @@ func TestARecordingGivesTheLiveEventsAndIsInOrder(t *testing.T) {
 	for range 4 {
 		feeding.Go(func() {
 			for range 500 {
-				s.Feed(notice("\xff\ufffd"))
+				s.Feed(notice("\xff\ufffd").Input)
 			}
 		})
 	}
@@ -40,7 +41,7 @@ func TestARecordingGivesTheLiveEventsAndIsInOrder(t *testing.T) {
 	if got := eventsOf(inputs); jsonOf(got) != jsonOf(live) || s.RecordError() != nil {
 		t.Errorf("got %d events for %d, and %v", len(got), len(live), s.RecordError())
 	}
-	if !slices.IsSortedFunc(inputs, func(a, b group.Input) int { return int(a.At - b.At) }) {
+	if !slices.IsSortedFunc(inputs, func(a, b input.Timed) int { return int(a.At - b.At) }) {
 		t.Error("the times go backwards")
 	}
 }
@@ -56,9 +57,9 @@ func TestAFullDiskIsToldOnceAndTheRunGoesOn(t *testing.T) {
 		}
 	})
 	s.Record(must(record.Create("/dev/full", record.Options{})))
-	s.Feed(notice("before"))
+	s.Feed(notice("before").Input)
 	await(s, func(state *group.State) bool { return state.EventCount == 2 })
-	s.Feed(notice("after"))
+	s.Feed(notice("after").Input)
 	s.Close()
 	if len(told) != 3 || !strings.Contains(told[1], "no space left") || !errors.Is(s.RecordError(), syscall.ENOSPC) {
 		t.Errorf("got %q and %v", told, s.RecordError())
@@ -75,9 +76,9 @@ func TestAStalledFileIsGivenUp(t *testing.T) {
 	defer unread.Close()
 	s := session.New(nil)
 	s.Record(must(record.Create(path, record.Options{})))
-	traffic := group.Input{Traffic: &group.Traffic{Processed: make([]group.Message, 1000)}}
+	traffic := input.Timed{Input: &input.Traffic{Processed: make([]input.Message, 1000)}}
 	for range time.Tick(10 * time.Millisecond) {
-		if s.Feed(traffic); s.RecordError() != nil {
+		if s.Feed(traffic.Input); s.RecordError() != nil {
 			break
 		}
 	}

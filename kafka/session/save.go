@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/record"
 )
 
@@ -25,7 +26,7 @@ func (h *history) save(w *record.Writer) (time.Duration, error) {
 	if len(segments) == 0 {
 		return 0, errors.New("nothing has happened yet")
 	}
-	var batch []group.Input
+	var batch []input.Timed
 	skip := 0
 	if segments[0].first > 0 {
 		var state *group.State
@@ -65,8 +66,8 @@ func firstRest(segments []segment, latest time.Duration) (state *group.State, in
 	return segments[0].start.Unpack(), 0
 }
 
-func inputsOf(segments []segment) iter.Seq[group.Input] {
-	return func(yield func(group.Input) bool) {
+func inputsOf(segments []segment) iter.Seq[input.Timed] {
+	return func(yield func(input.Timed) bool) {
 		for _, s := range segments {
 			for t := newTape(s); !t.ended(); {
 				if !yield(t.next()) {

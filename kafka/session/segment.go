@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/record"
 )
 
@@ -68,7 +69,7 @@ func newTape(s segment) *tape { return &tape{first: s.first, position: s.first, 
 
 func (t *tape) ended() bool { return t.offset == len(t.lines) }
 
-func (t *tape) next() group.Input {
+func (t *tape) next() input.Timed {
 	line, _, _ := bytes.Cut(t.lines[t.offset:], []byte("\n"))
 	t.offset += len(line) + 1
 	t.position++

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/record"
 )
 
@@ -15,7 +16,7 @@ import (
 type Session struct {
 	began   time.Time
 	clock   *clock
-	inputs  *queue[group.Input]
+	inputs  *queue[input.Timed]
 	events  *queue[group.Event]
 	changed chan struct{}
 	workers sync.WaitGroup
@@ -41,7 +42,7 @@ func New(onEvents func([]group.Event)) *Session {
 	began := time.Now()
 	s := &Session{
 		began: began, clock: systemClock(began),
-		inputs: newQueue[group.Input](), events: newQueue[group.Event](), changed: make(chan struct{}, 1),
+		inputs: newQueue[input.Timed](), events: newQueue[group.Event](), changed: make(chan struct{}, 1),
 	}
 	s.caughtUp.L = &s.mu
 	s.workers.Go(s.reduce)
@@ -62,7 +63,7 @@ func (s *Session) Began() time.Time { return s.began }
 // first Feed. A failure ends the recording with a notice, and the run goes on.
 func (s *Session) Record(w *record.Writer) {
 	s.recorder = startRecorder(w, func(err error) {
-		s.Feed(group.Input{Notice: &group.Notice{Text: "The recording has stopped: " + err.Error() + "."}})
+		s.Feed(&input.Notice{Text: "The recording has stopped: " + err.Error() + "."})
 	})
 }
 
@@ -95,12 +96,11 @@ func (s *Session) Pause() *Cursor {
 func (s *Session) Now() time.Duration { return s.clock.now() }
 
 // Feed stamps an input and queues it. It never waits.
-func (s *Session) Feed(in group.Input) {
+func (s *Session) Feed(in input.Input) {
 	s.stamping.Lock()
 	defer s.stamping.Unlock()
-	in.At = s.Now()
 	s.fed++
-	s.inputs.push(in)
+	s.inputs.push(input.Timed{At: s.Now(), Input: in})
 }
 
 // Sync returns once the State has all that was fed before. The session must not
@@ -153,7 +153,7 @@ func (s *Session) reduce() {
 				// Only this goroutine changes the State, so it can read with no lock.
 				s.keep(in, len(events))
 			}
-			if len(events) > 0 || in.Report != nil || in.Setup != nil || in.Cue != nil || in.Wire != nil || in.Offsets != nil && s.state.Setup.Watching() && s.state.Fleet == nil {
+			if len(events) > 0 || worthAFrame(in.Input, &s.state) {
 				select {
 				case s.changed <- struct{}{}:
 				default:
@@ -165,4 +165,15 @@ func (s *Session) reduce() {
 	if s.recorder != nil {
 		s.recorder.close()
 	}
+}
+
+// worthAFrame reports whether an input that gave no event should still be drawn at once.
+func worthAFrame(in input.Input, state *group.State) bool {
+	switch in.(type) {
+	case *input.Report, *input.Setup, *input.Cue, *input.Wire:
+		return true
+	case *input.Offsets:
+		return state.Setup.Watching() && state.Fleet == nil
+	}
+	return false
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/session"
 )
 
@@ -23,7 +24,7 @@ func TestStuckOutputHoldsNothingUpAndLosesNothing(t *testing.T) {
 	for feeder := range feeders {
 		feeding.Go(func() {
 			for i := range each {
-				s.Feed(group.Input{Notice: &group.Notice{Text: strconv.Itoa(feeder*each + i)}})
+				s.Feed(&input.Notice{Text: strconv.Itoa(feeder*each + i)})
 			}
 		})
 	}

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // segmentWork is about the longest that a seek takes, as it replays one segment.
@@ -26,30 +27,30 @@ type repeating struct {
 
 func (w *replayWork) full() bool { return w.total >= max(segmentWork, w.least, 4*w.opening) }
 
-func (w *replayWork) add(in group.Input, bytes, events int, state *group.State) {
+func (w *replayWork) add(in input.Timed, bytes, events int, state *group.State) {
 	// The figures are nanoseconds, from the benchmarks.
 	decoding, applying := time.Duration(1000+20*bytes), 1500*events
-	switch {
-	case in.Poll != nil:
-		w.open(repeating{group: in.Poll.Group}, decoding)
-		if g := state.Group(in.Poll.Group); g != nil {
+	switch in := in.Input.(type) {
+	case *input.Poll:
+		w.open(repeating{group: in.Group}, decoding)
+		if g := state.Group(in.Group); g != nil {
 			applying += 5 * len(g.Members)
 			if !state.Setup.Watching() || g.Open() != nil || events > 0 { // the rest are repeats
-				applying += 80*len(g.Rows) + 500*len(g.Members)
+				applying += 80*len(g.Partitions) + 500*len(g.Members)
 			}
 		}
-	case in.Offsets != nil:
-		w.open(repeating{group: in.Offsets.Group, offsets: true}, decoding)
-		applying += 20_000 + 300*len(in.Offsets.Partitions)
-	case in.Sweep != nil:
-		applying += 4000 * len(in.Sweep.Groups)
-	case in.Wire != nil:
-		if g := state.Group(in.Wire.Group); g != nil {
+	case *input.Offsets:
+		w.open(repeating{group: in.Group, offsets: true}, decoding)
+		applying += 20_000 + 300*len(in.Partitions)
+	case *input.Sweep:
+		applying += 4000 * len(in.Groups)
+	case *input.Wire:
+		if g := state.Group(in.Group); g != nil {
 			applying += 10 * len(g.Members)
 		}
-	case in.Report != nil:
-		if g := state.Group(in.Report.Group); g != nil {
-			applying += 10*len(g.Rows) + 30*len(g.Members) + 500*in.Report.Partitions.Len()
+	case *input.Report:
+		if g := state.Group(in.Group); g != nil {
+			applying += 10*len(g.Partitions) + 30*len(g.Members) + 500*in.Partitions.Len()
 		}
 	}
 	w.total += decoding + time.Duration(applying)

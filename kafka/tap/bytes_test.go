@@ -17,23 +17,25 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/record"
 	"partiscope/kafka/tap"
+	"partiscope/kafka/text"
 )
 
 // collector is a sink whose clock stands still.
 type collector struct {
 	mu   sync.Mutex
-	wire []*group.Wire
+	wire []*input.Wire
 }
 
 func (*collector) Now() time.Duration { return time.Second }
 
-func (c *collector) Feed(in group.Input) {
+func (c *collector) Feed(in input.Input) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if in.Wire != nil {
-		c.wire = append(c.wire, in.Wire)
+	if wire, ok := in.(*input.Wire); ok {
+		c.wire = append(c.wire, wire)
 	}
 }
 
@@ -51,7 +53,7 @@ func (fakeSocket) RemoteAddr() net.Addr          { return &net.TCPAddr{Port: 2} 
 
 // through sends requests and then responses past a tap, so many bytes at a time, and
 // returns what it told. Every byte must come out as it went in.
-func through(t testing.TB, atBroker bool, chunk int, requests, responses []byte) []*group.Wire {
+func through(t testing.TB, atBroker bool, chunk int, requests, responses []byte) []*input.Wire {
 	var sink collector
 	var written, read bytes.Buffer
 	wire := tap.New(&sink)
@@ -146,9 +148,9 @@ func consumer() *conversation {
 			}})
 }
 
-func responses(told []*group.Wire) (out []string) {
+func responses(told []*input.Wire) (out []string) {
 	for _, w := range told {
-		if w.Direction == group.Response {
+		if w.Direction == input.Response {
 			out = append(out, fmt.Sprintf("%s %s %d %v", w.API, w.Error, w.Generation, w.Partitions))
 		}
 	}
@@ -244,21 +246,21 @@ func FuzzStream(f *testing.F) {
 	f.Add([]byte("GET / HTTP/1.1\r\n\r\n"), []byte("\x16\x03\x01\x00\x00\x00\x00\x00"), uint8(3), true)
 	f.Fuzz(func(t *testing.T, requests, responses []byte, chunk uint8, atBroker bool) {
 		state := group.State{TellsWire: true}
-		state.Apply(group.Input{Setup: &group.Setup{Group: "g", Mode: group.ModeEager}})
+		state.Apply(input.Timed{Input: &input.Setup{Group: "g", Mode: input.ModeEager}})
 		for _, msg := range through(t, atBroker, int(chunk)+1, requests, responses) {
-			in := group.Input{At: time.Second, Wire: msg}
+			in := input.Timed{At: time.Second, Input: msg}
 			if back := must(new(record.Decoder).Decode(must(new(record.Encoder).Append(nil, in)))); !reflect.DeepEqual(back, in) {
-				t.Fatalf("%+v is recorded as %+v", msg, back.Wire)
+				t.Fatalf("%+v is recorded as %+v", msg, back.Input.(*input.Wire))
 			}
 			for _, e := range state.Apply(in) {
-				if line := e.String(); line != group.Printable(line) {
+				if line := e.String(); line != text.Printable(line) {
 					t.Errorf("%q is not printable", line)
 				}
 			}
 		}
 		for _, x := range state.Main().Exchanges() {
 			for _, step := range x.Diagram().Steps {
-				if words := step.Text + step.Sentence; words != group.Printable(words) {
+				if words := step.Text + step.Sentence; words != text.Printable(words) {
 					t.Errorf("%q is not printable", words)
 				}
 			}

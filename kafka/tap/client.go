@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 const (
@@ -32,11 +32,11 @@ type client struct {
 	introduced                     bool
 
 	// These are as last told.
-	errors          map[group.API]string
+	errors          map[input.API]string
 	coordinator     string
 	epoch           int32
 	topics          []string
-	owned, assigned group.Partitions
+	owned, assigned input.Partitions
 
 	// lastCommit has not been told, and commitsToTell will be.
 	lastCommit    *call
@@ -51,24 +51,24 @@ func (c *client) request(call *call) {
 	msg := call.request
 	c.clientID, c.instanceID, c.heardAt = msg.ClientID, cmp.Or(msg.InstanceID, c.instanceID), call.sent
 	switch msg.API {
-	case group.JoinGroup:
+	case input.JoinGroup:
 		c.owned = msg.Partitions
 		clear(c.errors)
 		c.letGo(call)
-	case group.LeaveGroup:
+	case input.LeaveGroup:
 		c.letGo(call)
-	case group.SyncGroup:
+	case input.SyncGroup:
 		c.tellRequest(call)
-	case group.ConsumerGroupHeartbeat:
+	case input.ConsumerGroupHeartbeat:
 		c.consumerRequest(call)
 	}
 }
 
 func (c *client) consumerRequest(call *call) {
 	msg := call.request
-	if msg.Generation == group.EpochJoin {
-		retries := c.epoch == group.EpochJoin && c.errors[msg.API] != ""
-		if c.epoch, c.topics, c.owned, c.assigned = group.EpochJoin, msg.Topics, msg.Partitions, nil; !retries {
+	if msg.Generation == input.EpochJoin {
+		retries := c.epoch == input.EpochJoin && c.errors[msg.API] != ""
+		if c.epoch, c.topics, c.owned, c.assigned = input.EpochJoin, msg.Topics, msg.Partitions, nil; !retries {
 			c.letGo(call)
 		}
 		return
@@ -91,7 +91,7 @@ func (c *client) consumerRequest(call *call) {
 }
 
 // keepIfNew takes a message's partitions out if they are the last ones again.
-func keepIfNew(msg *group.Wire, last *group.Partitions) {
+func keepIfNew(msg *input.Wire, last *input.Partitions) {
 	if msg.HasPartitions && !maps.EqualFunc(msg.Partitions, *last, slices.Equal) {
 		*last = msg.Partitions
 	} else {
@@ -114,21 +114,21 @@ func (c *client) response(call *call) {
 	before := c.errors[msg.API]
 	if msg.Error != before {
 		if c.errors == nil {
-			c.errors = map[group.API]string{}
+			c.errors = map[input.API]string{}
 		}
 		c.errors[msg.API] = msg.Error
 	}
 	news := call.told || !c.introduced || msg.Error != "" && msg.Error != before
 	switch msg.API {
-	case group.FindCoordinator:
+	case input.FindCoordinator:
 		news = news || msg.Coordinator != c.coordinator
 		c.coordinator = msg.Coordinator
-	case group.Heartbeat:
+	case input.Heartbeat:
 		c.countHeartbeat(call)
 		if news && msg.Error != "" {
 			c.commitsToTell = toldCommits
 		}
-	case group.ConsumerGroupHeartbeat:
+	case input.ConsumerGroupHeartbeat:
 		if call.request.Generation >= 0 {
 			c.countHeartbeat(call)
 		}
@@ -137,7 +137,7 @@ func (c *client) response(call *call) {
 			news = news || msg.HasPartitions || msg.Generation != c.epoch
 			c.epoch = msg.Generation
 		}
-	case group.OffsetCommit:
+	case input.OffsetCommit:
 		news = c.noteCommit(call, news)
 	}
 	if msg.HasPartitions && c.owned.Without(msg.Partitions) != nil {
@@ -181,12 +181,12 @@ func (c *client) tellCall(call *call) {
 	c.tell(*call.response, call.answered)
 }
 
-func (c *client) tell(msg group.Wire, at time.Duration) {
+func (c *client) tell(msg input.Wire, at time.Duration) {
 	if c.tap.closed || c.alive.Err() != nil {
 		return
 	}
 	c.introduced = true
 	msg.Group, msg.Client, msg.Member, msg.ClientID, msg.InstanceID = c.group, c.number, c.name, c.clientID, c.instanceID
 	msg.Age = c.tap.sink.Now() - at
-	c.tap.sink.Feed(group.Input{Wire: &msg})
+	c.tap.sink.Feed(&msg)
 }

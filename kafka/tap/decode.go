@@ -12,6 +12,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // An outside client can send anything. These keep an input within what a recording
@@ -24,7 +25,7 @@ const (
 )
 
 // decodeRequest returns nil for a request that is not about a consumer group.
-func (t *topicNames) decodeRequest(request kmsg.Request) *group.Wire {
+func (t *topicNames) decodeRequest(request kmsg.Request) *input.Wire {
 	switch r := request.(type) {
 	case *kmsg.FindCoordinatorRequest:
 		const ofGroup = 0
@@ -34,21 +35,21 @@ func (t *topicNames) decodeRequest(request kmsg.Request) *group.Wire {
 		if len(r.CoordinatorKeys) == 1 {
 			r.CoordinatorKey = r.CoordinatorKeys[0]
 		}
-		return &group.Wire{API: group.FindCoordinator, Group: r.CoordinatorKey}
+		return &input.Wire{API: input.FindCoordinator, Group: r.CoordinatorKey}
 	case *kmsg.JoinGroupRequest:
 		return decodeJoin(r)
 	case *kmsg.SyncGroupRequest:
-		msg := &group.Wire{API: group.SyncGroup, Group: r.Group, MemberID: r.MemberID, InstanceID: orEmpty(r.InstanceID), Generation: r.Generation}
+		msg := &input.Wire{API: input.SyncGroup, Group: r.Group, MemberID: r.MemberID, InstanceID: orEmpty(r.InstanceID), Generation: r.Generation}
 		room := maxPartitions
 		for _, share := range firstListed(r.GroupAssignment) {
 			assigned, _ := decodeAssignment(share.MemberAssignment, &room)
-			msg.Members = append(msg.Members, group.WireMember{ID: share.MemberID, Assigned: assigned})
+			msg.Members = append(msg.Members, input.WireMember{ID: share.MemberID, Assigned: assigned})
 		}
 		return msg
 	case *kmsg.HeartbeatRequest:
-		return &group.Wire{API: group.Heartbeat, Group: r.Group, MemberID: r.MemberID, InstanceID: orEmpty(r.InstanceID), Generation: r.Generation}
+		return &input.Wire{API: input.Heartbeat, Group: r.Group, MemberID: r.MemberID, InstanceID: orEmpty(r.InstanceID), Generation: r.Generation}
 	case *kmsg.LeaveGroupRequest:
-		msg := &group.Wire{API: group.LeaveGroup, Group: r.Group, MemberID: r.MemberID}
+		msg := &input.Wire{API: input.LeaveGroup, Group: r.Group, MemberID: r.MemberID}
 		if len(r.Members) == 1 { // more are an administrator's
 			msg.MemberID, msg.InstanceID, msg.Reason = r.Members[0].MemberID, orEmpty(r.Members[0].InstanceID), reason(r.Members[0].Reason)
 		}
@@ -61,9 +62,9 @@ func (t *topicNames) decodeRequest(request kmsg.Request) *group.Wire {
 	return nil
 }
 
-func decodeJoin(r *kmsg.JoinGroupRequest) *group.Wire {
-	msg := &group.Wire{
-		API: group.JoinGroup, Group: r.Group, MemberID: r.MemberID, InstanceID: orEmpty(r.InstanceID), Reason: reason(r.Reason),
+func decodeJoin(r *kmsg.JoinGroupRequest) *input.Wire {
+	msg := &input.Wire{
+		API: input.JoinGroup, Group: r.Group, MemberID: r.MemberID, InstanceID: orEmpty(r.InstanceID), Reason: reason(r.Reason),
 		SessionTimeout: milliseconds(r.SessionTimeoutMillis), RebalanceTimeout: milliseconds(r.RebalanceTimeoutMillis),
 	}
 	for _, protocol := range firstListed(r.Protocols) {
@@ -82,24 +83,24 @@ func decodeJoin(r *kmsg.JoinGroupRequest) *group.Wire {
 	return msg
 }
 
-func (t *topicNames) decodeCommit(r *kmsg.OffsetCommitRequest) *group.Wire {
-	msg := &group.Wire{API: group.OffsetCommit, Group: r.Group, MemberID: r.MemberID, InstanceID: orEmpty(r.InstanceID), Generation: r.Generation}
+func (t *topicNames) decodeCommit(r *kmsg.OffsetCommitRequest) *input.Wire {
+	msg := &input.Wire{API: input.OffsetCommit, Group: r.Group, MemberID: r.MemberID, InstanceID: orEmpty(r.InstanceID), Generation: r.Generation}
 	for _, topic := range r.Topics {
 		if topic.Topic == "" {
 			topic.Topic = t.name(topic.TopicID)
 		}
 		for _, p := range topic.Partitions {
 			if len(msg.Offsets) < maxPartitions && len(topic.Topic) <= maxTopicName {
-				msg.Offsets = append(msg.Offsets, group.Position{TP: group.TP{Topic: topic.Topic, Partition: p.Partition}, Offset: p.Offset})
+				msg.Offsets = append(msg.Offsets, input.Position{TopicPartition: input.TopicPartition{Topic: topic.Topic, Partition: p.Partition}, Offset: p.Offset})
 			}
 		}
 	}
 	return msg
 }
 
-func (t *topicNames) decodeConsumerHeartbeat(r *kmsg.ConsumerGroupHeartbeatRequest) *group.Wire {
-	msg := &group.Wire{
-		API: group.ConsumerGroupHeartbeat, Group: r.Group, MemberID: r.MemberID, InstanceID: orEmpty(r.InstanceID), Generation: r.MemberEpoch,
+func (t *topicNames) decodeConsumerHeartbeat(r *kmsg.ConsumerGroupHeartbeatRequest) *input.Wire {
+	msg := &input.Wire{
+		API: input.ConsumerGroupHeartbeat, Group: r.Group, MemberID: r.MemberID, InstanceID: orEmpty(r.InstanceID), Generation: r.MemberEpoch,
 		RebalanceTimeout: milliseconds(r.RebalanceTimeoutMillis), Topics: sortedTopics(r.SubscribedTopicNames), HasPartitions: r.Topics != nil,
 	}
 	if r.ServerAssignor != nil {
@@ -112,8 +113,8 @@ func (t *topicNames) decodeConsumerHeartbeat(r *kmsg.ConsumerGroupHeartbeatReque
 	return msg
 }
 
-func (t *topicNames) decodeResponse(response kmsg.Response, groupName string) *group.Wire {
-	msg, room := &group.Wire{}, maxPartitions
+func (t *topicNames) decodeResponse(response kmsg.Response, groupName string) *input.Wire {
+	msg, room := &input.Wire{}, maxPartitions
 	var code int16
 	switch r := response.(type) {
 	case *kmsg.FindCoordinatorResponse:
@@ -129,7 +130,7 @@ func (t *topicNames) decodeResponse(response kmsg.Response, groupName string) *g
 			msg.Assignors = []string{name}
 		}
 		for _, m := range firstListed(r.Members) {
-			msg.Members = append(msg.Members, group.WireMember{ID: m.MemberID})
+			msg.Members = append(msg.Members, input.WireMember{ID: m.MemberID})
 		}
 	case *kmsg.SyncGroupResponse:
 		code = r.ErrorCode
@@ -157,14 +158,14 @@ func (t *topicNames) decodeResponse(response kmsg.Response, groupName string) *g
 		}
 	}
 	if code != 0 { // the other fields are then fillers
-		return &group.Wire{Error: errorName(code), Reason: msg.Reason, MemberID: msg.MemberID}
+		return &input.Wire{Error: errorName(code), Reason: msg.Reason, MemberID: msg.MemberID}
 	}
 	msg.Reason = "" // some brokers put "NONE" there
 	return msg
 }
 
 // decodeAssignment reads a classic member's share. No bytes at all is an empty one.
-func decodeAssignment(data []byte, room *int) (assigned group.Partitions, ok bool) {
+func decodeAssignment(data []byte, room *int) (assigned input.Partitions, ok bool) {
 	var assignment kmsg.ConsumerMemberAssignment
 	if len(data) > 0 && assignment.ReadFrom(data) != nil {
 		return nil, false
@@ -177,13 +178,13 @@ func decodeAssignment(data []byte, room *int) (assigned group.Partitions, ok boo
 
 // add puts a topic's partitions in a set, in order, as far as there is room. A topic
 // that is named again replaces itself.
-func add(set *group.Partitions, topic string, numbers []int32, room *int) {
+func add(set *input.Partitions, topic string, numbers []int32, room *int) {
 	numbers = numbers[:min(len(numbers), *room)]
 	if len(numbers) == 0 || len(topic) > maxTopicName {
 		return
 	}
 	if *set == nil {
-		*set = group.Partitions{}
+		*set = input.Partitions{}
 	}
 	*room -= len(numbers)
 	(*set)[topic] = slices.Compact(slices.Sorted(slices.Values(numbers)))

@@ -14,6 +14,7 @@ import (
 
 	"partiscope/kafka/connect"
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/lab"
 	"partiscope/kafka/record"
 	"partiscope/kafka/session"
@@ -35,7 +36,7 @@ type run struct {
 	stop      func()
 }
 
-func configFor(mode group.Mode, members int) lab.Config {
+func configFor(mode input.Mode, members int) lab.Config {
 	name := "test-" + rand.Text()[:8]
 	config := lab.Config{
 		Topics: []lab.Topic{{Name: name, Partitions: 3}}, Groups: []lab.Group{{Name: name, Mode: mode}},
@@ -163,12 +164,12 @@ func diagrams(g *group.Group) string {
 }
 
 // inputs stops the run, and returns what it recorded.
-func (r *run) inputs() (inputs []group.Input) {
+func (r *run) inputs() (inputs []input.Timed) {
 	r.stop()
 	return inputsIn(r.recording)
 }
 
-func inputsIn(path string) (inputs []group.Input) {
+func inputsIn(path string) (inputs []input.Timed) {
 	reader := must(record.Open(path))
 	defer reader.Close()
 	for in, err := range reader.Inputs() {
@@ -177,7 +178,7 @@ func inputsIn(path string) (inputs []group.Input) {
 	return inputs
 }
 
-func reduce(inputs []group.Input) *group.Group {
+func reduce(inputs []input.Timed) *group.Group {
 	var state group.State
 	for _, in := range inputs {
 		state.Apply(in)

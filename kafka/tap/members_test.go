@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/lab"
 	"partiscope/kafka/testwait"
 )
@@ -24,7 +25,7 @@ func joinedByB(t *testing.T, config lab.Config) *run {
 
 func TestEagerHasABarrier(t *testing.T) {
 	t.Parallel()
-	r := joinedByB(t, configFor(group.ModeEager, 1))
+	r := joinedByB(t, configFor(input.ModeEager, 1))
 	r.shows("B request FindCoordinator", "B request JoinGroup", "B response MEMBER_ID_REQUIRED", "B request JoinGroup",
 		"B response generation 2", "B request SyncGroup", "B response 2", "B assigned 2")
 	x, steps := r.shows("A request Heartbeat", "A response REBALANCE_IN_PROGRESS", "A revokes 0, 1, 2", "A request JoinGroup",
@@ -46,14 +47,14 @@ func TestEagerHasABarrier(t *testing.T) {
 
 func TestCooperativeHasTwoRounds(t *testing.T) {
 	t.Parallel()
-	r := joinedByB(t, configFor(group.ModeCooperative, 1))
+	r := joinedByB(t, configFor(input.ModeCooperative, 1))
 	r.shows("B response generation 2", "B response nothing", "B request JoinGroup", "B response generation 3", `B response \d`, `B assigned \d`)
 	_, steps := r.shows("A response REBALANCE_IN_PROGRESS", "A request JoinGroup", "A assigns runs cooperative-sticky",
 		`A request SyncGroup A: \d, \d  B: nothing`, `A response \d, \d`, `A revokes \d`, "A request JoinGroup", `A request SyncGroup A: \d, \d  B: \d`)
 	var owned []int
 	for _, step := range steps {
 		for _, part := range step.Parts {
-			if part.Member == "A" && step.API == group.JoinGroup && step.Kind == group.StepRequest {
+			if part.Member == "A" && step.API == input.JoinGroup && step.Kind == group.StepRequest {
 				owned = append(owned, part.Partitions.Len())
 			}
 		}
@@ -63,11 +64,11 @@ func TestCooperativeHasTwoRounds(t *testing.T) {
 
 func TestKIP848HandsOverByHeartbeats(t *testing.T) {
 	t.Parallel()
-	r := joinedByB(t, configFor(group.ModeConsumer, 1))
+	r := joinedByB(t, configFor(input.ModeConsumer, 1))
 	_, steps := r.shows("B request heartbeat: epoch 0", `A response epoch \d: \d, \d`, `A revokes \d`, `A request heartbeat: owns \d, \d`,
 		`B response epoch \d: \d`, `B assigned \d`)
 	for _, step := range steps {
-		if step.API == group.JoinGroup || len(step.Waiting) > 0 {
+		if step.API == input.JoinGroup || len(step.Waiting) > 0 {
 			t.Errorf("%q has no place under KIP-848", step.Sentence)
 		}
 		for _, part := range step.Parts {
@@ -87,9 +88,9 @@ func TestKIP848HandsOverByHeartbeats(t *testing.T) {
 
 func TestAStaticRestartIsShownWithNoRebalance(t *testing.T) {
 	t.Parallel()
-	for mode, want := range map[group.Mode][]string{
-		group.ModeEager:  {"B stops stopped", "B request JoinGroup", "B response generation 2", "B request SyncGroup", `B assigned .*`},
-		group.ModeStatic: {"B request heartbeat: epoch -2", "B response OK", "B request heartbeat: epoch 0", `B assigned \d`},
+	for mode, want := range map[input.Mode][]string{
+		input.ModeEager:  {"B stops stopped", "B request JoinGroup", "B response generation 2", "B request SyncGroup", `B assigned .*`},
+		input.ModeStatic: {"B request heartbeat: epoch -2", "B response OK", "B request heartbeat: epoch 0", `B assigned \d`},
 	} {
 		t.Run(string(mode), func(t *testing.T) {
 			t.Parallel()
@@ -99,7 +100,7 @@ func TestAStaticRestartIsShownWithNoRebalance(t *testing.T) {
 			r.do(lab.Restart, "B")
 			x, steps := r.shows(want...)
 			equal(t, "rebalance", x.Rebalance, 0)
-			if mode == group.ModeEager {
+			if mode == input.ModeEager {
 				equal(t, "sentence", stepWith(t, steps, "generation").Sentence, "B is let straight back into generation 2, with no new round.")
 			}
 		})
@@ -109,7 +110,7 @@ func TestAStaticRestartIsShownWithNoRebalance(t *testing.T) {
 func TestAKilledMembersHeartbeatsStop(t *testing.T) {
 	testwait.SkipIfShort(t)
 	t.Parallel()
-	for _, mode := range []group.Mode{group.ModeEager, group.ModeConsumer} {
+	for _, mode := range []input.Mode{input.ModeEager, input.ModeConsumer} {
 		t.Run(string(mode), func(t *testing.T) {
 			t.Parallel()
 			r := joinedByB(t, configFor(mode, 1))
@@ -131,7 +132,7 @@ func TestAKilledMembersHeartbeatsStop(t *testing.T) {
 func TestAFrozenMemberIsEvictedBeforeTheRoundEnds(t *testing.T) {
 	testwait.SkipIfShort(t)
 	t.Parallel()
-	r := joinedByB(t, configFor(group.ModeEager, 1))
+	r := joinedByB(t, configFor(input.ModeEager, 1))
 	r.do(lab.Freeze, "B")
 	r.do(lab.Add, "")
 	r.shows("B frozen frozen", "B response REBALANCE_IN_PROGRESS", "B removed evicted", "A response generation 3, you lead A, C")
@@ -140,7 +141,7 @@ func TestAFrozenMemberIsEvictedBeforeTheRoundEnds(t *testing.T) {
 func TestManyMembersFoldAndTheirHeartbeatsAreOnlyCounted(t *testing.T) {
 	t.Parallel()
 	const members = 12
-	config := configFor(group.ModeEager, members)
+	config := configFor(input.ModeEager, members)
 	config.Topics[0].Partitions = members + 1
 	r := start(t, config)
 	r.settle(append([]int{2}, slices.Repeat([]int{1}, members-1)...)...)
@@ -155,10 +156,10 @@ func TestManyMembersFoldAndTheirHeartbeatsAreOnlyCounted(t *testing.T) {
 	r.await("more heartbeats", func(g *group.Group) bool { return g.Member("M").Wire().Heartbeats > before+10 })
 	sums := 0
 	for _, in := range r.inputs() {
-		if in.Wire != nil && in.At > quietFrom && in.Wire.API != group.FindCoordinator {
-			t.Errorf("a quiet group lists %+v", in.Wire)
+		if wire, ok := in.Input.(*input.Wire); ok && in.At > quietFrom && wire.API != input.FindCoordinator {
+			t.Errorf("a quiet group lists %+v", wire)
 		}
-		if in.Beats != nil {
+		if _, ok := in.Input.(*input.Beats); ok {
 			sums++
 		}
 	}
@@ -169,7 +170,7 @@ func TestManyMembersFoldAndTheirHeartbeatsAreOnlyCounted(t *testing.T) {
 
 func TestReplayAndSeekingCarryTheWire(t *testing.T) {
 	t.Parallel()
-	r := joinedByB(t, configFor(group.ModeCooperative, 1))
+	r := joinedByB(t, configFor(input.ModeCooperative, 1))
 	r.await("a heartbeat", func(g *group.Group) bool { return g.Member("B").Wire().Heartbeats > 0 })
 	picture := func(g *group.Group) string { return fmt.Sprintf("%s%+v", diagrams(g), g.Member("B").Wire()) }
 	cursor := r.Pause()
@@ -188,7 +189,7 @@ func TestReplayAndSeekingCarryTheWire(t *testing.T) {
 	equal(t, "replayed", picture(reduce(inputs)), live)
 
 	// A history that has lost its start opens with a prologue, which has no steps.
-	var prologue []group.Input
+	var prologue []input.Timed
 	r.Read(func(s *group.State) { prologue = s.Prologue() })
 	opened := reduce(prologue)
 	got, want := opened.Member("B").Wire(), r.wireOf("B")

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"time"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 const (
@@ -34,9 +34,9 @@ func newOutsiders() outsiders {
 
 // outsider finds the client that sent a request. It is nil for a tool that sets a
 // group's offsets or removes its members.
-func (s *stream) outsider(request *group.Wire) *client {
+func (s *stream) outsider(request *input.Wire) *client {
 	t := s.tap
-	joins := request.API == group.JoinGroup || request.API == group.ConsumerGroupHeartbeat && request.Generation == group.EpochJoin
+	joins := request.API == input.JoinGroup || request.API == input.ConsumerGroupHeartbeat && request.Generation == input.EpochJoin
 	c := t.outside.byID[inGroup{request.Group, request.MemberID}]
 	if last := s.joining; joins && request.MemberID == "" && last != nil && last.group == request.Group && last.memberID == "" {
 		c = last // it was refused, and tries again
@@ -46,7 +46,7 @@ func (s *stream) outsider(request *group.Wire) *client {
 		return nil
 	case c != nil:
 		return c
-	case !joins && (request.MemberID == "" || request.API == group.LeaveGroup):
+	case !joins && (request.MemberID == "" || request.API == input.LeaveGroup):
 		return nil
 	}
 	c = t.newClient(request.Group)

@@ -14,12 +14,13 @@ import (
 
 	"partiscope/kafka/connect"
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/lab"
 	"partiscope/kafka/testwait"
 )
 
 // onEmbedded has A alone on the embedded broker.
-func onEmbedded(t *testing.T, mode group.Mode) (r *run, address string) {
+func onEmbedded(t *testing.T, mode input.Mode) (r *run, address string) {
 	t.Helper()
 	config := configFor(mode, 1)
 	config.Settings = connect.Settings{}
@@ -30,12 +31,12 @@ func onEmbedded(t *testing.T, mode group.Mode) (r *run, address string) {
 }
 
 // join adds a consumer from outside. Severing its dialer kills it.
-func (r *run) join(address string, mode group.Mode, clientID string, more ...kgo.Opt) (*kgo.Client, *connect.Dialer) {
+func (r *run) join(address string, mode input.Mode, clientID string, more ...kgo.Opt) (*kgo.Client, *connect.Dialer) {
 	ctx, cancel := context.WithCancel(context.Background())
 	dialer := connect.NewDialer(ctx)
 	options := append(connect.Plain(address).Franz(clientID, dialer), kgo.WithContext(ctx), kgo.ConsumerGroup(r.name), kgo.ConsumeTopics(r.name),
 		kgo.Balancers(kgo.RangeBalancer()), kgo.SessionTimeout(6*time.Second), kgo.HeartbeatInterval(100*time.Millisecond))
-	if mode == group.ModeConsumer {
+	if mode == input.ModeConsumer {
 		options = append(options, kgo.ServerSideBalancer(), kgo.Balancers(kgo.StickyBalancer()))
 	}
 	client := must(kgo.NewClient(append(options, more...)...))
@@ -56,8 +57,8 @@ func (r *run) awaitTrigger(want string) {
 
 func TestAnOutsideClientIsShownOnceWithItsReasons(t *testing.T) {
 	t.Parallel()
-	r, address := onEmbedded(t, group.ModeEager)
-	client, _ := r.join(address, group.ModeEager, "app")
+	r, address := onEmbedded(t, input.ModeEager)
+	client, _ := r.join(address, input.ModeEager, "app")
 	r.settle(2, 1)
 	r.shows("app request FindCoordinator", "app request JoinGroup", "app response MEMBER_ID_REQUIRED",
 		"A response generation 2, you lead A, app", "A request SyncGroup A: 0, 1  app: 2", "app response 2")
@@ -77,9 +78,9 @@ func TestAnOutsideClientIsShownOnceWithItsReasons(t *testing.T) {
 
 	joins := 0
 	for _, in := range r.inputs() {
-		if w := in.Wire; w != nil && (w.Member != "A" || w.ClientID != "A") && (w.Member != "" || w.ClientID != "app") {
+		if w, ok := in.Input.(*input.Wire); ok && (w.Member != "A" || w.ClientID != "A") && (w.Member != "" || w.ClientID != "app") {
 			t.Errorf("%+v is from neither A nor the outside client", w)
-		} else if w != nil && w.API == group.JoinGroup && w.Generation == 2 {
+		} else if w != nil && w.API == input.JoinGroup && w.Generation == 2 {
 			joins++
 		}
 	}
@@ -89,7 +90,7 @@ func TestAnOutsideClientIsShownOnceWithItsReasons(t *testing.T) {
 func TestAnOutsideClientLeavesOrTimesOut(t *testing.T) {
 	testwait.SkipIfShort(t)
 	t.Parallel()
-	for _, mode := range []group.Mode{group.ModeEager, group.ModeConsumer} {
+	for _, mode := range []input.Mode{input.ModeEager, input.ModeConsumer} {
 		t.Run(string(mode), func(t *testing.T) {
 			t.Parallel()
 			r, address := onEmbedded(t, mode)
@@ -114,7 +115,7 @@ func TestAnOutsideClientLeavesOrTimesOut(t *testing.T) {
 func TestAnOutsideClientThatHoldsARoundUpIsEvicted(t *testing.T) {
 	testwait.SkipIfShort(t)
 	t.Parallel()
-	for _, mode := range []group.Mode{group.ModeEager, group.ModeConsumer} {
+	for _, mode := range []input.Mode{input.ModeEager, input.ModeConsumer} {
 		t.Run(string(mode), func(t *testing.T) {
 			t.Parallel()
 			config := configFor(mode, 1)
@@ -140,8 +141,8 @@ func TestAnOutsideClientThatHoldsARoundUpIsEvicted(t *testing.T) {
 
 func TestARoundIsSaidToWaitForTheClientThatHearsOfItLast(t *testing.T) {
 	t.Parallel()
-	r, address := onEmbedded(t, group.ModeEager)
-	r.join(address, group.ModeEager, "app", kgo.HeartbeatInterval(4*time.Second), kgo.SessionTimeout(20*time.Second))
+	r, address := onEmbedded(t, input.ModeEager)
+	r.join(address, input.ModeEager, "app", kgo.HeartbeatInterval(4*time.Second), kgo.SessionTimeout(20*time.Second))
 	r.settle(2, 1)
 	r.do(lab.Add, "")
 	r.awaitTrigger("B joined")
@@ -150,12 +151,12 @@ func TestARoundIsSaidToWaitForTheClientThatHearsOfItLast(t *testing.T) {
 
 func TestAnOutsideLeaderAsksForARebalance(t *testing.T) {
 	t.Parallel()
-	config := configFor(group.ModeEager, 1)
+	config := configFor(input.ModeEager, 1)
 	config.Settings, config.Opening = connect.Settings{}, nil
 	r := start(t, config)
 	var address string
 	r.await("the setup", func(g *group.Group) bool { address = g.Setup.Broker; return true })
-	client, _ := r.join(address, group.ModeEager, "app")
+	client, _ := r.join(address, input.ModeEager, "app")
 	r.settle(3)
 	r.do(lab.Add, "")
 	r.settle(2, 1)
@@ -169,7 +170,7 @@ func TestKcatIsShown(t *testing.T) {
 		t.Skip("needs kcat")
 	}
 	t.Parallel()
-	r, address := onEmbedded(t, group.ModeEager)
+	r, address := onEmbedded(t, input.ModeEager)
 	kcat := exec.CommandContext(t.Context(), "kcat", "-F", "/dev/null", "-b", address, "-X", "heartbeat.interval.ms=100", "-q", "-G", r.name, r.name)
 	must(0, kcat.Start())
 	t.Cleanup(func() { _ = kcat.Wait() }) // the end of the test's context kills it

@@ -20,7 +20,7 @@ import (
 
 	"partiscope/kafka/connect"
 	"partiscope/kafka/connect/config"
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 const user, password = "the-user-s-name", "the-secret-password"
@@ -51,7 +51,7 @@ func secureBroker(t *testing.T, mechanism string) connect.Settings {
 func TestTheTapIsAboveTLSAndKeepsNoCredential(t *testing.T) {
 	t.Parallel()
 	for _, mechanism := range []string{"PLAIN", "SCRAM-SHA-256"} {
-		for mode, want := range map[group.Mode]string{group.ModeEager: "B request SyncGroup", group.ModeConsumer: `B request heartbeat: owns \d`} {
+		for mode, want := range map[input.Mode]string{input.ModeEager: "B request SyncGroup", input.ModeConsumer: `B request heartbeat: owns \d`} {
 			t.Run(mechanism+"/"+string(mode), func(t *testing.T) {
 				t.Parallel()
 				config := configFor(mode, 1)

@@ -10,7 +10,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kbin"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // maxPending bounds the unanswered requests that one connection remembers.
@@ -40,7 +40,7 @@ type call struct {
 	key, version int16
 	// client is nil for Metadata, and for an outside client's FindCoordinator.
 	client            *client
-	request, response *group.Wire
+	request, response *input.Wire
 	sent, answered    time.Duration
 	// told is set once the request has been fed.
 	told bool
@@ -101,7 +101,7 @@ func (s *stream) handleRequest(head, rest []byte) {
 	if c.request = s.tap.topics.decodeRequest(request); c.request == nil {
 		return
 	}
-	c.request.ClientID, c.request.Direction = clientID, group.Request
+	c.request.ClientID, c.request.Direction = clientID, input.Request
 	if s.note(c) {
 		s.await(c)
 	}
@@ -120,7 +120,7 @@ func (s *stream) note(c *call) bool {
 		}
 	case !t.outside.followed[c.request.Group]:
 		return false
-	case c.request.API == group.FindCoordinator:
+	case c.request.API == input.FindCoordinator:
 		return true
 	default:
 		if c.client = s.outsider(c.request); c.client == nil {
@@ -167,7 +167,7 @@ func (s *stream) handleResponse(_, rest []byte) {
 		return
 	}
 	answer := t.topics.decodeResponse(response, c.request.Group)
-	answer.API, answer.Direction = c.request.API, group.Response
+	answer.API, answer.Direction = c.request.API, input.Response
 
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 const (
@@ -23,7 +23,7 @@ const (
 
 // Tap is the taps of one run. It is safe for concurrent use.
 type Tap struct {
-	sink   group.Sink
+	sink   input.Sink
 	topics topicNames
 	// own has the members' connections by their local address.
 	own sync.Map
@@ -39,7 +39,7 @@ type Tap struct {
 }
 
 // New returns a tap that feeds sink.
-func New(sink group.Sink) *Tap {
+func New(sink input.Sink) *Tap {
 	return &Tap{sink: sink, interval: minBeatsInterval, outside: newOutsiders()}
 }
 
@@ -107,22 +107,22 @@ func (t *Tap) tellBeats() {
 	if t.closed {
 		return
 	}
-	var all []*group.Beats
-	byGroup, now := map[string]*group.Beats{}, t.sink.Now()
+	var all []*input.Beats
+	byGroup, now := map[string]*input.Beats{}, t.sink.Now()
 	for _, c := range t.beating {
 		beats := byGroup[c.group]
 		if beats == nil {
-			beats = &group.Beats{Group: c.group}
+			beats = &input.Beats{Group: c.group}
 			all, byGroup[c.group] = append(all, beats), beats
 		}
-		beat := group.Beat{Client: c.number, Heartbeats: c.heartbeats, Commits: c.commits}
+		beat := input.Beat{Client: c.number, Heartbeats: c.heartbeats, Commits: c.commits}
 		if c.heartbeats > 0 {
 			beat.Age = now - c.lastHeartbeat
 		}
 		beats.Clients, c.heartbeats, c.commits = append(beats.Clients, beat), 0, 0
 	}
 	for _, beats := range all {
-		t.sink.Feed(group.Input{Beats: beats})
+		t.sink.Feed(beats)
 	}
 	t.interval, t.beating = max(minBeatsInterval, time.Duration(len(t.beating))*beatsPerClient), nil
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"partiscope/kafka/internal/prose"
+	"partiscope/kafka/text"
 )
 
 // This file tells of what is wrong with an assignment itself.
@@ -53,7 +53,7 @@ func (r *review) misassignment() {
 	f := Finding{
 		Kind: Misassigned, Cause: notSubscribed, Severity: Warning, Onset: max(r.changedAt, r.firstLook),
 		Title:    m.Label + " holds partitions that it did not subscribe to",
-		Evidence: fmt.Sprintf("%s subscribes to %s, but was given %s. Most clients ignore those.", placed(&m.Member), prose.Names(m.Topics, "topics"), partitionNames(its)),
+		Evidence: fmt.Sprintf("%s subscribes to %s, but was given %s. Most clients ignore those.", placed(&m.Member), text.Names(m.Topics, "topics"), partitionNames(its)),
 		Advice:   "Two applications probably share this group id, under an assignor that takes all subscriptions to be alike. Give each a group.id of its own.",
 	}
 	if m.InstanceID != "" {
@@ -99,7 +99,7 @@ func (r *review) skew() {
 	if many, few := len(r.held[most.Key]), len(r.held[least.Key]); many >= max(few+2, 2*few) && !r.streams() {
 		f := Finding{
 			Kind: Skew, Onset: max(r.changedAt, r.firstLook), Title: "Partitions are shared unevenly",
-			Evidence: fmt.Sprintf("%s has %s and %s has %d.", most.Label, prose.Count(many, "partition"), least.Label, few),
+			Evidence: fmt.Sprintf("%s has %s and %s has %d.", most.Label, text.Count(many, "partition"), least.Label, few),
 			Advice:   "Check whether the assignor means to do that.",
 		}
 		if r.group.Assignor == "range" {
@@ -166,7 +166,7 @@ func (r *review) idlers() {
 		m = idle[at]
 	}
 	f := Finding{
-		Kind: Idle, Onset: max(r.changedAt, r.firstLook), Title: prose.Count(len(idle), "member") + " idle",
+		Kind: Idle, Onset: max(r.changedAt, r.firstLook), Title: text.Count(len(idle), "member") + " idle",
 		Evidence: fmt.Sprintf("%s got nothing. %s %s", memberNames(idle), m.Label, subscription(&m.Member)),
 	}
 	rivals := len(where(r.members, func(other *member) bool { return slices.Equal(other.Topics, m.Topics) }))
@@ -175,10 +175,10 @@ func (r *review) idlers() {
 		f.Severity, f.Evidence = Warning, f.Evidence+", and no such partition can be seen."
 		f.Advice = "Check the subscription for a typo, that the topic exists, and that the member may describe it."
 	case partitions >= rivals:
-		f.Evidence += fmt.Sprintf(", with %s for %s.", prose.Count(partitions, "partition"), prose.Count(rivals, "member"))
+		f.Evidence += fmt.Sprintf(", with %s for %s.", text.Count(partitions, "partition"), text.Count(rivals, "member"))
 		f.Advice = "There are enough partitions, so look at the assignor and the other members' subscriptions."
 	default:
-		f.Evidence += fmt.Sprintf(", with %s for %s.", prose.Count(partitions, "partition"), prose.Count(rivals, "member"))
+		f.Evidence += fmt.Sprintf(", with %s for %s.", text.Count(partitions, "partition"), text.Count(rivals, "member"))
 		f.Advice = "That is fine for standbys. To put them to work, add partitions."
 	}
 	if r.streams() {
@@ -189,7 +189,7 @@ func (r *review) idlers() {
 
 // subscription says all that the broker tells of what a member reads.
 func subscription(m *Member) string {
-	switch topics := prose.Names(m.Topics, "topics"); {
+	switch topics := text.Names(m.Topics, "topics"); {
 	case m.Pattern != "" && topics != "":
 		return "subscribes to " + topics + " and the pattern " + m.Pattern
 	case m.Pattern != "":

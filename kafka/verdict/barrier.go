@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"partiscope/kafka/internal/prose"
+	"partiscope/kafka/text"
 )
 
 // stuckAfter is three of the slowest stock heartbeats. A healthy rebalance needs one
@@ -35,7 +35,7 @@ func (r *review) stuckRebalance() bool {
 		r.keep(StuckRebalance)
 		return true
 	}
-	length := prose.Length(r.now - since)
+	length := text.Length(r.now - since)
 	if since <= r.firstLook {
 		length = "at least " + length
 	}

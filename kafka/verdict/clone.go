@@ -22,9 +22,9 @@ func (j *Judge) Clone() Judge {
 		return out
 	}
 	copies, listed := j.copyPartitions()
-	out.packed, out.partitions, out.byTP = nil, nil, make(map[TP]*partition, len(copies))
+	out.packed, out.partitions, out.byTP = nil, nil, make(map[TopicPartition]*partition, len(copies))
 	for i := range copies {
-		out.byTP[copies[i].TP] = &copies[i]
+		out.byTP[copies[i].TopicPartition] = &copies[i]
 	}
 	out.partitions = slices.Grow(out.partitions, listed)
 	for i := range listed {
@@ -83,13 +83,13 @@ func (j *Judge) copyPartitions() (copies []partition, listed int) {
 	return copies, listed
 }
 
-func (j *Judge) unlisted() map[TP]*partition {
+func (j *Judge) unlisted() map[TopicPartition]*partition {
 	if len(j.byTP) == len(j.partitions) {
 		return nil
 	}
 	rest := maps.Clone(j.byTP)
 	for _, p := range j.partitions {
-		delete(rest, p.TP)
+		delete(rest, p.TopicPartition)
 	}
 	return rest
 }

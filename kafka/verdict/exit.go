@@ -33,7 +33,7 @@ type exit struct {
 
 	// held were its partitions, and waiting those that it had work on. Neither list
 	// is changed once made.
-	held, waiting []TP
+	held, waiting []TopicPartition
 	// unseen means that it was never seen to hold any, and waiting is a guess.
 	unseen bool
 	// quiet is how long it had had work and committed nothing, and quietAt since when.
@@ -134,11 +134,11 @@ func (j *Judge) newExit(m *member, held []holding) exit {
 	from := j.clock
 	var headStarts []time.Duration
 	for _, h := range held {
-		e.held = append(e.held, h.TP)
+		e.held = append(e.held, h.TopicPartition)
 		if !h.pressing() {
 			continue
 		}
-		e.waiting = append(e.waiting, h.TP)
+		e.waiting = append(e.waiting, h.TopicPartition)
 		e.inherited = e.inherited || max(h.at, m.committedAt) > j.firstLook && max(h.at, m.committedAt)-h.wait.at+h.headStart() >= leastPatience
 		from, e.quietAt = min(from, max(h.wait.clock, h.clock)), min(e.quietAt, max(h.wait.at, h.at))
 		if m.adopted && !m.committed && h.at <= j.firstLook {
@@ -154,7 +154,7 @@ func (j *Judge) newExit(m *member, held []holding) exit {
 	if e.unseen = len(held) == 0 && (m.adopted || e.fleeting()) && !m.Idle && !j.group.Share; e.unseen {
 		for _, p := range j.partitions {
 			if p.pressing() && !p.Unsubscribed && (j.byKey[p.tenure.member] == nil || p.tenure.at == j.now) {
-				e.waiting = append(e.waiting, p.TP)
+				e.waiting = append(e.waiting, p.TopicPartition)
 			}
 		}
 	}
@@ -312,7 +312,7 @@ func (j *Judge) findHeir(e *exit) {
 func (j *Judge) saidGoodbye(e *exit, usual time.Duration) bool {
 	// After a long silence, a commit under the next owner is that owner's.
 	overdue := e.silent && usual > 0 || e.heldUp >= stuckAfter
-	return slices.ContainsFunc(e.held, func(tp TP) bool {
+	return slices.ContainsFunc(e.held, func(tp TopicPartition) bool {
 		p := j.byTP[tp]
 		if p == nil || p.movedAt < e.at {
 			return false

@@ -64,7 +64,7 @@ type Finding struct {
 	Cause    Cause
 	Severity Severity
 	Suspects []Member
-	Affected []TP
+	Affected []TopicPartition
 
 	Title, Evidence, Advice string
 
@@ -99,11 +99,11 @@ func (f *Finding) continues(old *Finding) bool {
 	if slices.ContainsFunc(f.seats, func(seat int) bool { return slices.Contains(old.seats, seat) }) {
 		return true
 	}
-	affected := make(map[TP]bool, len(old.Affected))
+	affected := make(map[TopicPartition]bool, len(old.Affected))
 	for _, tp := range old.Affected {
 		affected[tp] = true
 	}
-	return slices.ContainsFunc(f.Affected, func(tp TP) bool { return affected[tp] })
+	return slices.ContainsFunc(f.Affected, func(tp TopicPartition) bool { return affected[tp] })
 }
 
 // sharpens reports whether f is worth telling again.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"partiscope/kafka/internal/prose"
+	"partiscope/kafka/text"
 )
 
 // This file tells of groups that keep rebalancing. A deploy or an autoscaler
@@ -130,14 +130,14 @@ func (r *review) flapping() {
 	exits := guilty[0]
 	last := exits[len(exits)-1]
 	f.Cause, f.Onset = slowMember, max(f.Onset, r.firstLook)
-	f.Title = suspectNames(f.Suspects) + prose.Agree(len(f.Suspects), " keeps", " keep") + " dropping out and returning"
-	f.Evidence = fmt.Sprintf("%s has dropped out %d times in %s", placed(&last.Member), len(exits), prose.Length(r.now-exits[0].at))
+	f.Title = suspectNames(f.Suspects) + text.Agree(len(f.Suspects), " keeps", " keep") + " dropping out and returning"
+	f.Evidence = fmt.Sprintf("%s has dropped out %d times in %s", placed(&last.Member), len(exits), text.Length(r.now-exits[0].at))
 	if !exits[0].returned {
 		f.Evidence += ", counting the members that it took the place of"
 	}
 	f.Advice = "Read its log for crashes, restarts, and processing that outlasted max.poll.interval.ms."
 	if at := slices.IndexFunc(exits, func(e *exit) bool { return e.dropped }); at >= 0 {
-		f.Evidence += fmt.Sprintf(", after about %s without a commit", prose.Length(exits[at].at-exits[at].stoppedAt))
+		f.Evidence += fmt.Sprintf(", after about %s without a commit", text.Length(exits[at].at-exits[at].stoppedAt))
 		f.Advice = r.dropoutAdvice(exits[at])
 	}
 	f.Evidence += ". " + r.spentSince(exits[0].spent)
@@ -190,7 +190,7 @@ func (r *review) churn(f Finding, seats [][]*exit) {
 	}
 	f.seats = append(f.seats, anySeat)
 	f.Onset, f.Title = first.at, "Members keep leaving and joining"
-	f.Evidence = fmt.Sprintf("%s have left in %s. %s", prose.Count(n, "member"), prose.Length(r.now-first.at), r.spentSince(first.spent))
+	f.Evidence = fmt.Sprintf("%s have left in %s. %s", text.Count(n, "member"), text.Length(r.now-first.at), r.spentSince(first.spent))
 	f.Advice = "Look for a crash loop, a failing liveness probe, an autoscaler with no cool-down, or processing that outlasts max.poll.interval.ms."
 	if standing = inOrder(standing); len(standing) > 0 {
 		f.Evidence += " " + r.standing(standing[0]) + "."
@@ -202,7 +202,7 @@ func (r *review) churn(f Finding, seats [][]*exit) {
 		standing = r.leftWaiting(first)
 		f.Title = first.Label + " keeps dropping out, and coming back to the same partitions"
 		f.Evidence = fmt.Sprintf("It has dropped out %d times in %s. %s. %s",
-			len(exits), prose.Length(r.now-first.at), r.standing(standing[0]), r.spentSince(first.spent))
+			len(exits), text.Length(r.now-first.at), r.standing(standing[0]), r.spentSince(first.spent))
 		f.Advice = "Either this process is sick, or a message in " + partitionNames(standing) + " stops it. " +
 			"Keep it out for a minute: if another member stops too, it is the message."
 	}
@@ -212,10 +212,10 @@ func (r *review) churn(f Finding, seats [][]*exit) {
 // spentSince says what the rebalances since then have cost.
 func (r *review) spentSince(before Cost) string {
 	spent := r.group.Spent.less(before)
-	made := "That made " + prose.Count(spent.Rebalances+rank(r.group.Rebalancing), "rebalance")
-	paused := prose.Count(int64(spent.Paused.Round(time.Second)/time.Second), "partition-second")
-	if prose.Wide(spent.Paused, spent.PausedMin, spent.PausedMax) {
-		paused += " (" + prose.Bounds(spent.PausedMin, spent.PausedMax) + ")"
+	made := "That made " + text.Count(spent.Rebalances+rank(r.group.Rebalancing), "rebalance")
+	paused := text.Count(int64(spent.Paused.Round(time.Second)/time.Second), "partition-second")
+	if text.Wide(spent.Paused, spent.PausedMin, spent.PausedMax) {
+		paused += " (" + text.Bounds(spent.PausedMin, spent.PausedMax) + ")"
 	}
 	switch {
 	case !r.group.Consumes || spent.Rebalances == 0 && r.group.Rebalancing:
@@ -235,7 +235,7 @@ func (r *review) storm() {
 	f := Finding{
 		Kind: Storm, Severity: Warning, Onset: recent[0], seats: []int{anySeat},
 		Title:    "The group keeps rebalancing",
-		Evidence: fmt.Sprintf("It has rebalanced %d times in %s, with nobody joining or leaving.", len(recent), prose.Length(r.now-recent[0])),
+		Evidence: fmt.Sprintf("It has rebalanced %d times in %s, with nobody joining or leaving.", len(recent), text.Length(r.now-recent[0])),
 		Advice:   "Look for a member that keeps subscribing anew, or a pattern whose topics keep changing. The broker's log gives each rebalance's reason.",
 	}
 	if r.group.Share || r.group.Streams {
@@ -259,7 +259,7 @@ func (r *review) fencing() {
 	f := Finding{
 		Kind: Fenced, Severity: Warning, Onset: exits[0].at,
 		Title:    "Instance id " + last.InstanceID + " keeps being taken over",
-		Evidence: fmt.Sprintf("It has passed to a new member %d times in %s, each of which fences the one before.", len(exits), prose.Length(r.now-exits[0].at)),
+		Evidence: fmt.Sprintf("It has passed to a new member %d times in %s, each of which fences the one before.", len(exits), text.Length(r.now-exits[0].at)),
 		Advice:   "Two processes may share this group.instance.id, or one may be in a crash loop. Look for FencedInstanceIdException in the logs.",
 	}
 	// One process that restarts does not go back and forth between two addresses.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"partiscope/kafka/internal/prose"
+	"partiscope/kafka/text"
 )
 
 // Lag is judged for a member as a whole, since Java drains one partition while the
@@ -181,17 +181,17 @@ func (r *review) growth() {
 			f.Cause = tooFewMembers
 		}
 	}
-	lag := prose.Number(totalLag(behind))
+	lag := text.Number(totalLag(behind))
 	f.Title = "Lag keeps growing on " + partitionNames(behind)
 	f.Evidence = fmt.Sprintf("A member gets about %.0f messages a second and processes %.0f, so the lag has grown to %s.", g.inflow, g.capacity, lag)
 	switch f.Cause {
 	case hotPartition:
 		hot := where(behind, func(p *partition) bool { return p.growth.hot })
-		f.Title = partitionNames(hot) + prose.Agree(len(hot), " is hot: it gets", " are hot: each gets") + " more than a member can process"
+		f.Title = partitionNames(hot) + text.Agree(len(hot), " is hot: it gets", " are hot: each gets") + " more than a member can process"
 		f.Evidence = fmt.Sprintf("About %.0f messages a second arrive on %s, and its owner processes %.0f. Its lag has grown to %s.",
-			p.rate(r.now), p.name(), g.capacity, prose.Number(p.lag()))
+			p.rate(r.now), p.name(), g.capacity, text.Number(p.lag()))
 		if starved := behind[len(hot):]; len(starved) > 0 {
-			f.Evidence += " " + partitionNames(starved) + prose.Agree(len(starved), " waits", " wait") + " behind it."
+			f.Evidence += " " + partitionNames(starved) + text.Agree(len(starved), " waits", " wait") + " behind it."
 		}
 		f.Advice = "More members cannot help, as a partition has one owner. Look for a hot key and spread it, or speed up processing."
 	case tooFewMembers:

@@ -21,7 +21,7 @@ type Judge struct {
 	members    []*member
 	byKey      map[int]*member
 	partitions []*partition
-	byTP       map[TP]*partition
+	byTP       map[TopicPartition]*partition
 	// packed stands in for those two in what Pack returns.
 	packed *packedPartitions
 
@@ -123,7 +123,7 @@ func (j *Judge) Describe(now time.Duration, g Group) {
 }
 
 // Assign says that a partition was given to a member.
-func (j *Judge) Assign(now time.Duration, tp TP, key int) {
+func (j *Judge) Assign(now time.Duration, tp TopicPartition, key int) {
 	j.advance(now)
 	j.deserted = false
 	p, m := j.partition(tp), j.byKey[key]
@@ -159,13 +159,13 @@ func (j *Judge) Read(asked, now time.Duration, readings iter.Seq[Reading]) Outco
 	return out
 }
 
-func (j *Judge) partition(tp TP) *partition {
+func (j *Judge) partition(tp TopicPartition) *partition {
 	p := j.byTP[tp]
 	if p == nil {
 		if j.byTP == nil {
-			j.byTP = map[TP]*partition{}
+			j.byTP = map[TopicPartition]*partition{}
 		}
-		p = &partition{Reading: Reading{TP: tp, Committed: Unknown, Start: Unknown, End: Unknown, Stable: Unknown}, ownedAt: j.now}
+		p = &partition{Reading: Reading{TopicPartition: tp, Committed: Unknown, Start: Unknown, End: Unknown, Stable: Unknown}, ownedAt: j.now}
 		j.byTP[tp] = p
 	}
 	return p
@@ -176,12 +176,12 @@ func (j *Judge) record(readings iter.Seq[Reading], out *Outcome) {
 	n, reordered := 0, false
 	for reading := range readings {
 		// The list is nearly always the last one again.
-		if n == len(j.partitions) || j.partitions[n].TP != reading.TP {
-			j.partitions, reordered = append(j.partitions[:n], j.partition(reading.TP)), true
+		if n == len(j.partitions) || j.partitions[n].TopicPartition != reading.TopicPartition {
+			j.partitions, reordered = append(j.partitions[:n], j.partition(reading.TopicPartition)), true
 		}
 		p := j.partitions[n]
 		if !j.group.Share && j.jumped(p, reading) {
-			out.Jumps = append(out.Jumps, Jump{reading.TP, p.Committed, reading.Committed})
+			out.Jumps = append(out.Jumps, Jump{reading.TopicPartition, p.Committed, reading.Committed})
 			p.restart()
 		}
 		p.record(reading, j.now, j.clock)
@@ -190,7 +190,7 @@ func (j *Judge) record(readings iter.Seq[Reading], out *Outcome) {
 	if j.partitions = j.partitions[:n]; reordered || len(j.byTP) > n {
 		clear(j.byTP)
 		for _, p := range j.partitions {
-			j.byTP[p.TP] = p
+			j.byTP[p.TopicPartition] = p
 		}
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"partiscope/kafka/internal/prose"
+	"partiscope/kafka/text"
 )
 
 // This file tells of messages that are read twice, or not at all.
@@ -95,7 +95,7 @@ func (r *review) overtaking() {
 		Kind: Retention, Cause: retentionOvertaking, Severity: Warning, Onset: p.retention.movedAt,
 		Title: "Retention is about to delete unread messages of " + partitionNames(atRisk),
 		Evidence: fmt.Sprintf("The start of %s last moved by %s, and is now %s short of the commit, with %s unread.",
-			p.name(), prose.Number(p.retention.step), prose.Number(max(0, p.Committed-p.Start)), prose.Count(p.lag(), "message")),
+			p.name(), text.Number(p.retention.step), text.Number(max(0, p.Committed-p.Start)), text.Count(p.lag(), "message")),
 		Advice: "Raise the topic's retention.ms or retention.bytes now, and then get the group caught up.",
 	}
 	if p.lost() > 0 {
@@ -103,7 +103,7 @@ func (r *review) overtaking() {
 		f.Severity, f.Onset = Critical, p.retention.lostAt
 		f.Title = "Uncommitted messages of " + partitionNames(lost) + " have been deleted"
 		f.Evidence = fmt.Sprintf("The commit of %s is at %d and its log starts at %d, so %s went before being committed.",
-			p.name(), p.Committed, p.Start, prose.Count(p.lost(), "message"))
+			p.name(), p.Committed, p.Start, text.Count(p.lost(), "message"))
 		f.Advice = "Raise the topic's retention.ms or retention.bytes. A consumer that starts from this commit goes where auto.offset.reset says."
 	}
 	r.raise(f, atRisk)

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"partiscope/kafka/internal/prose"
+	"partiscope/kafka/text"
 )
 
 // This file tells of a whole group that stops, at once or in turn. Whatever its members
@@ -146,9 +146,9 @@ func (r *review) wordOutage(standing []*partition) {
 	}
 	f.Affected = nil
 	for _, p := range standing {
-		f.Affected = append(f.Affected, p.TP)
+		f.Affected = append(f.Affected, p.TopicPartition)
 	}
-	f.Evidence = fmt.Sprintf("Its commits have stood for %s, and %s.", prose.Length(r.now-r.outage.since), waitingThere(standing))
+	f.Evidence = fmt.Sprintf("Its commits have stood for %s, and %s.", text.Length(r.now-r.outage.since), waitingThere(standing))
 	if r.now-f.Onset >= gravelySilent {
 		f.Severity = Critical
 	}
@@ -160,7 +160,7 @@ func (r *review) wordOutage(standing []*partition) {
 	}
 	f.Advice = outageAdvice
 	if dropped > 0 {
-		f.step, f.Evidence = 1, f.Evidence+" The broker has since dropped "+prose.Count(dropped, "silent member")+"."
+		f.step, f.Evidence = 1, f.Evidence+" The broker has since dropped "+text.Count(dropped, "silent member")+"."
 		f.Advice = "Look for something that the members share: a database that kept them waiting beyond max.poll.interval.ms, " +
 			"or a host or a network that they have all lost."
 	}

@@ -112,7 +112,7 @@ func (r *review) diagnoseFlow() {
 // raise adds a finding that accounts for some partitions.
 func (r *review) raise(f Finding, partitions []*partition) {
 	for _, p := range partitions {
-		f.Affected, r.explained[p] = append(f.Affected, p.TP), true
+		f.Affected, r.explained[p] = append(f.Affected, p.TopicPartition), true
 	}
 	r.found = append(r.found, f)
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"partiscope/kafka/internal/prose"
+	"partiscope/kafka/text"
 )
 
 // This file tells of a share group. The broker does not say which holder acknowledged a
@@ -83,7 +83,7 @@ func (r *review) shareStandstills() {
 	r.raise(Finding{
 		Kind: Stalled, Severity: Warning, Onset: since,
 		Title:    "Nothing gets acknowledged on " + partitionNames(standing),
-		Evidence: fmt.Sprintf("No record there has been finished with for %s, and %s.", prose.Length(r.now-since), waitingThere(standing)),
+		Evidence: fmt.Sprintf("No record there has been finished with for %s, and %s.", text.Length(r.now-since), waitingThere(standing)),
 		Advice: "The holders may be hung, may not be polling, or may be busy with their other partitions. " +
 			"Records that stay locked also stop the rest, once there are group.share.partition.max.record.locks of them.",
 	}, standing)
@@ -107,7 +107,7 @@ func (r *review) shareGrowth() {
 		Title: "Lag keeps growing on " + partitionNames(behind),
 		Evidence: fmt.Sprintf("About %.0f records a second arrive and %.0f are finished with. The lag has grown for %s, to %s.",
 			totalRate(held, r.now), perSecond(r.floors.done[0]-r.floors.done[2], 2*floorGap),
-			prose.Length(r.now-r.floors.risingSince), prose.Number(totalLag(held))),
+			text.Length(r.now-r.floors.risingSince), text.Number(totalLag(held))),
 		Advice: "Unless a holder is hung, add members, which may outnumber the partitions in a share group, or speed up processing. " +
 			"If members stand idle meanwhile, look at group.share.partition.max.record.locks and max.poll.records.",
 	}, behind)

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"partiscope/kafka/internal/prose"
+	"partiscope/kafka/text"
 )
 
 // This file tells of members that have stopped working, whether the broker still
@@ -134,9 +134,9 @@ func (f *Finding) accuse(m *member, since time.Duration) {
 func (r *review) wordSilence(f *Finding, silent []*member) {
 	m := silent[0]
 	held := r.held[m.Key]
-	f.Title = memberNames(silent) + prose.Agree(len(silent), " is", " are") + " silent"
+	f.Title = memberNames(silent) + text.Agree(len(silent), " is", " are") + " silent"
 	f.Evidence = fmt.Sprintf("%s has committed nothing for %s, though %s wait on %s.",
-		placed(&m.Member), prose.Length(r.now-m.silentSince), prose.Count(totalLag(held), "message"), partitionNames(held))
+		placed(&m.Member), text.Length(r.now-m.silentSince), text.Count(totalLag(held), "message"), partitionNames(held))
 	if m.Away {
 		f.Evidence += " It has told the broker that it is restarting."
 	} else {
@@ -167,12 +167,12 @@ func (r *review) wordSilence(f *Finding, silent []*member) {
 func (r *review) wordDropouts(f *Finding, dropouts []*exit) {
 	e := dropouts[0]
 	who := suspectNames(f.Suspects)
-	silence := prose.Length(e.at - e.stoppedAt)
+	silence := text.Length(e.at - e.stoppedAt)
 	crashed := !slices.ContainsFunc(dropouts, func(e *exit) bool { return !e.crashed })
 	f.step = 1
 	switch {
 	case e.restarted:
-		f.Title = who + prose.Agree(len(f.Suspects), " is", " are") + " back after a silence"
+		f.Title = who + text.Agree(len(f.Suspects), " is", " are") + " back after a silence"
 		f.Evidence = fmt.Sprintf("%s committed nothing for %s, and returned under the same instance id.", placed(&e.Member), silence)
 		f.Severity, f.Advice = Info, "Nothing needs doing if the restart was meant. This clears with its next commit."
 	case crashed && r.staysAfterClosing():
@@ -194,7 +194,7 @@ func (r *review) wordDropouts(f *Finding, dropouts []*exit) {
 	case crashed:
 		f.Title = who + " probably crashed"
 		f.Evidence = fmt.Sprintf("%s fell silent about %s before the broker dropped it, which is how a session ends. It left %s unread for that long.",
-			placed(&e.Member), silence, prose.Count(len(e.held), "partition"))
+			placed(&e.Member), silence, text.Count(len(e.held), "partition"))
 		f.Advice = "Find out why the process ended: look for an OOM kill or a lost node. " +
 			"A consumer that is closed on SIGTERM leaves at once. For one that dies, the wait is " + r.sessionSetting() + ". " +
 			"If it is still running, it hung for a max.poll.interval.ms of about that length."
@@ -212,7 +212,7 @@ func (r *review) wordDropouts(f *Finding, dropouts []*exit) {
 		r.doubtDropout(f, e)
 	}
 	if e.heldUp >= stuckAfter {
-		f.Evidence += " A rebalance waited " + prose.Length(e.heldUp) + " for it."
+		f.Evidence += " A rebalance waited " + text.Length(e.heldUp) + " for it."
 	}
 }
 
@@ -234,7 +234,7 @@ func (r *review) doubtDropout(f *Finding, e *exit) {
 	f.Title = partitionsHave(standing) + " not moved under a second owner either"
 	f.Evidence = fmt.Sprintf("%s. %s dropped out after a silence, and %s took over.", r.standing(standing[0]), e.Label, heir.Label)
 	if quiet := r.clock - r.committedClock; quiet >= r.patience(heir) {
-		f.Evidence += " The whole group has committed nothing for " + prose.Length(quiet) + "."
+		f.Evidence += " The whole group has committed nothing for " + text.Length(quiet) + "."
 	}
 	f.Advice = "The new owner may be working through the backlog, or a message may have stopped them both. Its log or a thread dump tells which."
 }

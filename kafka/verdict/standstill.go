@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"partiscope/kafka/internal/prose"
+	"partiscope/kafka/text"
 )
 
 // This file finds commits that stand, and tells of those that no cause explains.
@@ -116,7 +116,7 @@ func (r *review) transactions() {
 		Kind: Stalled, Cause: openTransaction, Severity: Warning, Onset: p.blockedAt,
 		Title: "An open transaction holds up " + partitionNames(blocked),
 		Evidence: fmt.Sprintf("The commit of %s has stood for %s at the last stable offset, %d, with %s beyond it. "+
-			"A read_committed consumer can go no further.", p.name(), prose.Length(r.now-p.blockedAt), p.Stable, prose.Count(p.lag(), "record")),
+			"A read_committed consumer can go no further.", p.name(), text.Length(r.now-p.blockedAt), p.Stable, text.Count(p.lag(), "record")),
 		Advice: "Find the producer with kafka-transactions.sh describe-producers or find-hanging. " +
 			"The consumers are not at fault, and go on when it commits, aborts or reaches its transaction.timeout.ms.",
 	}, blocked)
@@ -195,7 +195,7 @@ func (r *review) standstillsFromBefore() {
 			"It takes more time to tell which: keep watching, or read that owner's log.",
 	}
 	if p.headStart() > 0 {
-		f.Evidence += " At the present rate, they took about " + prose.Length(r.stoodFor(p)) + " to arrive."
+		f.Evidence += " At the present rate, they took about " + text.Length(r.stoodFor(p)) + " to arrive."
 	}
 	r.raise(f, standing)
 }
@@ -203,7 +203,7 @@ func (r *review) standstillsFromBefore() {
 // awaitsNextOwner reports whether a partition that stood under one owner, and has
 // not been told of, is passing to another that has not had its time yet.
 func (r *review) awaitsNextOwner(p *partition) bool {
-	told := slices.ContainsFunc(r.findings, func(f Finding) bool { return f.Kind == Stalled && slices.Contains(f.Affected, p.TP) })
+	told := slices.ContainsFunc(r.findings, func(f Finding) bool { return f.Kind == Stalled && slices.Contains(f.Affected, p.TopicPartition) })
 	m := r.byKey[p.tenure.member]
 	return len(p.failures) == 1 && !told && (m == nil || m.Key != p.failures[0].key && !m.silent)
 }
@@ -231,12 +231,12 @@ func (r *review) standstillSeverity(p *partition) Severity {
 
 // standing says where a commit stands, and for how long it has.
 func (r *review) standing(p *partition) string {
-	length := prose.Length(r.now - p.wait.at)
+	length := text.Length(r.now - p.wait.at)
 	if p.commits == 0 {
 		length = "at least " + length
 	}
 	if p.Committed == Unknown {
-		return fmt.Sprintf("%s has %s, and has had no commit for %s", p.name(), prose.Count(p.lag(), "record"), length)
+		return fmt.Sprintf("%s has %s, and has had no commit for %s", p.name(), text.Count(p.lag(), "record"), length)
 	}
-	return fmt.Sprintf("The commit of %s has stood at %d for %s, with %s waiting", p.name(), p.Committed, length, prose.Count(p.lag(), "message"))
+	return fmt.Sprintf("The commit of %s has stood at %d for %s, with %s waiting", p.name(), p.Committed, length, text.Count(p.lag(), "message"))
 }

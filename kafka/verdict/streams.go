@@ -3,7 +3,7 @@ package verdict
 import (
 	"fmt"
 
-	"partiscope/kafka/internal/prose"
+	"partiscope/kafka/text"
 )
 
 // This file has what differs in a streams group (KIP-1071).
@@ -26,7 +26,7 @@ func (r *review) notReady() bool {
 	if since := r.group.StateSince; r.now-since >= notReadyAfter {
 		r.raise(Finding{
 			Kind: NoOwner, Severity: Warning, Onset: since, seats: []int{noSeat}, Title: "The broker assigns no tasks",
-			Evidence: fmt.Sprintf("The group has been NotReady for %s, with %s.", prose.Length(r.now-since), prose.Count(len(r.members), "member")),
+			Evidence: fmt.Sprintf("The group has been NotReady for %s, with %s.", text.Length(r.now-since), text.Count(len(r.members), "member")),
 			Advice: "A source topic is missing, topics that are joined differ in their partition counts, or an internal topic " +
 				"cannot be created. The application's log says which.",
 		}, nil)
@@ -37,7 +37,7 @@ func (r *review) notReady() bool {
 // idleThreads is the finding about members that have no task of any kind.
 func (r *review) idleThreads(idle []*member) Finding {
 	return Finding{
-		Kind: Idle, Onset: max(r.changedAt, r.firstLook), Title: prose.Count(len(idle), "member") + " idle",
+		Kind: Idle, Onset: max(r.changedAt, r.firstLook), Title: text.Count(len(idle), "member") + " idle",
 		Evidence: memberNames(idle) + " got no task, active or standby.",
 		Advice:   "That is fine for spares. A task has one thread, so more threads than tasks take no more work.",
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"partiscope/kafka/internal/prose"
+	"partiscope/kafka/text"
 )
 
 // role is the part that a partition plays in a stuck message's damage.
@@ -124,7 +124,7 @@ func (r *review) excuseVictims(culprits []*partition) {
 	for i := range r.exits {
 		e := &r.exits[i]
 		e.victim = e.victim || victims[e.Key] || slices.ContainsFunc(culprits, func(p *partition) bool {
-			return p.movedAt <= e.at && (e.fleeting() || slices.Contains(e.held, p.TP) || slices.Contains(e.waiting, p.TP))
+			return p.movedAt <= e.at && (e.fleeting() || slices.Contains(e.held, p.TopicPartition) || slices.Contains(e.waiting, p.TopicPartition))
 		})
 		r.churning = r.churning || e.victim && e.fleeting() && r.now-e.at < quickReturn
 	}
@@ -168,5 +168,5 @@ func failedLabels(p *partition) string {
 			labels = append(labels, f.label)
 		}
 	}
-	return prose.Names(labels, "owners")
+	return text.Names(labels, "owners")
 }

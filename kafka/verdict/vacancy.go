@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"partiscope/kafka/internal/prose"
+	"partiscope/kafka/text"
 )
 
 // This file tells of partitions that nobody reads.
@@ -90,7 +90,7 @@ func (r *review) orphans() {
 		orphans = r.unexplained(func(p *partition) bool { return p.orphaned || p.lag() > 0 })
 	}
 	first := slices.MinFunc(orphans, func(a, b *partition) int { return cmp.Compare(a.ownedAt, b.ownedAt) })
-	length := prose.Length(r.now - first.ownedAt)
+	length := text.Length(r.now - first.ownedAt)
 	if first.tenure.member == 0 && (!r.group.Share || !first.subscribed) {
 		length = "at least " + length
 	}
@@ -101,7 +101,7 @@ func (r *review) orphans() {
 	f := Finding{
 		Kind: NoOwner, Severity: Warning, Onset: first.ownedAt,
 		Title:    partitionsHave(orphans) + " had no " + owner + " for " + length,
-		Evidence: fmt.Sprintf("The group is %s with %s, and %s.", r.group.State, prose.Count(len(r.members), "member"), waitingThere(orphans)),
+		Evidence: fmt.Sprintf("The group is %s with %s, and %s.", r.group.State, text.Count(len(r.members), "member"), waitingThere(orphans)),
 		Advice:   "New partitions are noticed only when the leader refreshes its metadata (metadata.max.age.ms). Otherwise check the assignor and the subscriptions.",
 	}
 	switch {
@@ -136,14 +136,14 @@ func waitingThere(partitions []*partition) string {
 			committed = append(committed, p)
 		}
 	}
-	waiting, records := prose.Count(totalLag(committed), "message"), prose.Count(totalLag(uncommitted), "record")
+	waiting, records := text.Count(totalLag(committed), "message"), text.Count(totalLag(uncommitted), "record")
 	switch {
 	case len(unknown) > 0:
 		return "how much waits there is not known"
 	case len(uncommitted) == 0:
-		return waiting + prose.Agree(int(totalLag(committed)), " waits", " wait") + " there"
+		return waiting + text.Agree(int(totalLag(committed)), " waits", " wait") + " there"
 	case len(committed) == 0:
-		return prose.Agree(len(partitions), "it has ", "they have ") + records + ", none committed"
+		return text.Agree(len(partitions), "it has ", "they have ") + records + ", none committed"
 	}
 	return waiting + " wait there, with " + records + " more where nothing is committed"
 }
@@ -164,8 +164,8 @@ func (r *review) abandonment() {
 	p := slices.MaxFunc(deserted, func(a, b *partition) int { return rank(a.subscribed) - rank(b.subscribed) })
 	f := Finding{
 		Kind: NoOwner, Cause: abandonedTopic, Severity: Warning, Onset: p.deserted.at,
-		Title:    "Nobody reads " + prose.Names(topics, "topics") + " any more",
-		Evidence: fmt.Sprintf("The last subscriber of %s went %s ago. Messages keep arriving, and %s.", p.Topic, prose.Length(r.now-p.deserted.at), waitingThere(deserted)),
+		Title:    "Nobody reads " + text.Names(topics, "topics") + " any more",
+		Evidence: fmt.Sprintf("The last subscriber of %s went %s ago. Messages keep arriving, and %s.", p.Topic, text.Length(r.now-p.deserted.at), waitingThere(deserted)),
 		Advice:   "Start the member that read it, or put the topic back in a subscription. If it was dropped on purpose, delete the group's offsets for it.",
 	}
 	if !p.subscribed {

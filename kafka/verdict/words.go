@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"partiscope/kafka/internal/prose"
+	"partiscope/kafka/text"
 )
 
 // This file words subjects, and advice that depends on the protocol or the clients.
@@ -47,7 +47,7 @@ func names[T any](items []T, plural string, name func(T) string) string {
 	for i, item := range items[:min(len(items), 3)] {
 		names[i] = name(item)
 	}
-	return prose.Names(names, plural)
+	return text.Names(names, plural)
 }
 
 func partitionNames(partitions []*partition) string {
@@ -55,7 +55,7 @@ func partitionNames(partitions []*partition) string {
 }
 
 func partitionsHave(partitions []*partition) string {
-	return partitionNames(partitions) + prose.Agree(len(partitions), " has", " have")
+	return partitionNames(partitions) + text.Agree(len(partitions), " has", " have")
 }
 
 func memberNames(members []*member) string {

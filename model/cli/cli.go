@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/text"
 	"partiscope/model/lesson"
 )
 
@@ -61,7 +61,7 @@ func Main(args []string) int {
 }
 
 func printError(err error) {
-	fmt.Fprintln(os.Stderr, "partiscope:", group.Printable(err.Error()))
+	fmt.Fprintln(os.Stderr, "partiscope:", text.Printable(err.Error()))
 }
 
 func newRoot() *cobra.Command {

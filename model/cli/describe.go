@@ -13,6 +13,7 @@ import (
 
 	"partiscope/kafka/connect/config"
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/observe"
 	"partiscope/views/table"
 )
@@ -104,7 +105,7 @@ func (o *describeOptions) inspect(ctx context.Context, client *observe.Client, t
 		}
 		return observe.Passing(err)
 	})
-	if err != nil || described.State != group.StateDead {
+	if err != nil || described.State != input.StateDead {
 		return described, err
 	}
 	listings, _ := client.List() // suggestions from a part of the list are still of use

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/views/table"
 )
 
@@ -54,16 +55,16 @@ type memberJSON struct {
 type threadJSON struct {
 	Process     string                  `json:"process"`
 	Endpoint    *string                 `json:"endpoint"`
-	Tasks       map[group.Role][]string `json:"tasks"`
-	TargetTasks map[group.Role][]string `json:"target_tasks"`
+	Tasks       map[input.Role][]string `json:"tasks"`
+	TargetTasks map[input.Role][]string `json:"target_tasks"`
 }
 
-func threadToJSON(t *group.Thread) *threadJSON {
+func threadToJSON(t *input.Thread) *threadJSON {
 	if t == nil {
 		return nil
 	}
-	out := &threadJSON{t.Process, textOrNull(t.Endpoint), map[group.Role][]string{}, map[group.Role][]string{}}
-	for _, role := range group.Roles {
+	out := &threadJSON{t.Process, textOrNull(t.Endpoint), map[input.Role][]string{}, map[input.Role][]string{}}
+	for _, role := range input.Roles {
 		out.Tasks[role], out.TargetTasks[role] = t.Tasks.Names(role), t.Target.Names(role)
 	}
 	return out
@@ -118,4 +119,4 @@ func orEmpty(list []string) []string {
 
 func textOrNull(text string) *string { return orNull(text != "", text) }
 
-func offsetOrNull(o group.Offset) *int64 { return orNull(o.Known, o.N) }
+func offsetOrNull(o input.Offset) *int64 { return orNull(o.Known, o.N) }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // printDescription writes one line of JSON. The partitions are written as they
@@ -26,7 +27,7 @@ func printDescription(out io.Writer, d *group.Description) error {
 		}
 		p := &d.Partitions[i]
 		w.text(`{"topic":`, p.Topic)
-		w.number(`,"partition":`, group.Known(int64(p.Partition)))
+		w.number(`,"partition":`, input.Known(int64(p.Partition)))
 		w.member(`,"owner":`, p.Owner)
 		w.literal(`,"holders":[`)
 		comma := ""
@@ -35,7 +36,7 @@ func printDescription(out io.Writer, d *group.Description) error {
 			comma = ","
 		}
 		w.member(`],"target":`, p.Target)
-		if task, read := d.Topology.TaskOf(p.TP); read {
+		if task, read := d.Topology.TaskOf(p.TopicPartition); read {
 			w.text(`,"task":`, task.String())
 		}
 		w.number(`,"committed":`, p.Committed)
@@ -76,7 +77,7 @@ func (w *fieldWriter) text(key, text string) {
 	w.put(quoted)
 }
 
-func (w *fieldWriter) member(key string, m *group.PolledMember) {
+func (w *fieldWriter) member(key string, m *input.PolledMember) {
 	if m != nil {
 		w.text(key, m.ID)
 		return
@@ -85,7 +86,7 @@ func (w *fieldWriter) member(key string, m *group.PolledMember) {
 	w.literal("null")
 }
 
-func (w *fieldWriter) number(key string, n group.Offset) {
+func (w *fieldWriter) number(key string, n input.Offset) {
 	w.literal(key)
 	if n.Known {
 		w.put(strconv.AppendInt(w.out.AvailableBuffer(), n.N, 10))

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"partiscope/kafka/group"
-	"partiscope/model/words"
+	"partiscope/kafka/text"
 )
 
 // missingGroup is the error for a group that the cluster does not have.
@@ -28,7 +28,7 @@ func noSuchGroup(name string, listings []group.Listing) error {
 			return missingGroup{fmt.Errorf("group %q is listed, but its coordinator does not have it: it may have just been deleted", name)}
 		}
 		listed := strings.ToLower(l.Name)
-		edits := words.Distance([]rune(typed), []rune(listed))
+		edits := text.Distance([]rune(typed), []rune(listed))
 		if edits <= min(3, (len(typed)+2)/3) || len(typed) > 2 && strings.Contains(listed, typed) {
 			near = append(near, candidate{l.Name, edits})
 		}

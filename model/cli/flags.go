@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"partiscope/kafka/lab"
-	"partiscope/model/words"
+	"partiscope/kafka/text"
 )
 
 // The flag types here refuse a bad value while it is parsed, saying what would
@@ -33,10 +33,10 @@ func (c choice[T]) completions() (words []string) {
 	return words
 }
 
-func (c choice[T]) Set(text string) error {
-	word := T(strings.ToLower(strings.TrimSpace(text)))
+func (c choice[T]) Set(phrase string) error {
+	word := T(strings.ToLower(strings.TrimSpace(phrase)))
 	if !slices.Contains(c.options, word) {
-		return errors.New("want " + words.Alternatives(c.options))
+		return errors.New("want " + text.Alternatives(c.options))
 	}
 	*c.value = word
 	return nil
@@ -51,8 +51,8 @@ type bounded struct {
 func (b bounded) String() string { return strconv.Itoa(*b.value) }
 func (bounded) Type() string     { return "n" }
 
-func (b bounded) Set(text string) (err error) {
-	*b.value, err = words.Number(text, b.least, b.most)
+func (b bounded) Set(phrase string) (err error) {
+	*b.value, err = text.ParseNumber(phrase, b.least, b.most)
 	return err
 }
 
@@ -85,8 +85,8 @@ func (d duration) String() string {
 	return d.value.String()
 }
 
-func (d duration) Set(text string) (err error) {
-	*d.value, err = words.Duration(text, d.least, d.most)
+func (d duration) Set(phrase string) (err error) {
+	*d.value, err = text.ParseDuration(phrase, d.least, d.most)
 	return err
 }
 

@@ -14,7 +14,7 @@ import (
 	"partiscope/kafka/connect/config"
 	"partiscope/kafka/group"
 	"partiscope/kafka/observe"
-	"partiscope/model/words"
+	"partiscope/kafka/text"
 	"partiscope/views/table"
 )
 
@@ -64,7 +64,7 @@ func (o *groupsOptions) run(cmd *cobra.Command) error {
 		return err
 	}
 	for _, remark := range o.remarks(survey) {
-		fmt.Fprintln(os.Stderr, group.Printable(remark))
+		fmt.Fprintln(os.Stderr, text.Printable(remark))
 	}
 	if incomplete != nil {
 		return fmt.Errorf("the list is incomplete: %w", incomplete)
@@ -108,12 +108,12 @@ func (o *groupsOptions) remarks(survey observe.Survey) (lines []string) {
 	if n := len(survey.Undecided); n > 0 {
 		first := survey.Undecided[0]
 		lines = append(lines, fmt.Sprintf("The list leaves out %s whose topics are unknown, such as %s (%s).",
-			group.Count(n, "group"), table.GroupName(first.Name), cmp.Or(first.Problem, "it is rebalancing, and has no commits")))
+			text.Count(n, "group"), table.GroupName(first.Name), cmp.Or(first.Problem, "it is rebalancing, and has no commits")))
 	}
 	switch {
 	case len(survey.Groups) > 0 || len(lines) > 0 || o.asJSON:
 	case len(o.topics) > 0:
-		lines = append(lines, "No group that you may see subscribes to "+words.Alternatives(o.topics)+", or has commits there.")
+		lines = append(lines, "No group that you may see subscribes to "+text.Alternatives(o.topics)+", or has commits there.")
 	default:
 		lines = append(lines, "The cluster has no groups, or none that you may see.")
 	}

@@ -16,7 +16,7 @@ import (
 	"partiscope/kafka/connect"
 	"partiscope/kafka/connect/config"
 	"partiscope/kafka/embedded"
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/lab"
 )
 
@@ -37,8 +37,8 @@ func (o *hostOptions) addFlags(flags *pflag.FlagSet) {
 	o.connection.AddFlags(flags)
 }
 
-func addModeFlags(flags *pflag.FlagSet, mode *group.Mode, assignor *string) {
-	flags.Var(choice[group.Mode]{mode, lab.AllModes}, "mode",
+func addModeFlags(flags *pflag.FlagSet, mode *input.Mode, assignor *string) {
+	flags.Var(choice[input.Mode]{mode, lab.AllModes}, "mode",
 		"eager, cooperative, consumer (KIP-848), static (KIP-848 with instance ids) or share (KIP-932)")
 	flags.StringVar(assignor, "assignor", "", "range, roundrobin or sticky when eager; uniform or range under KIP-848")
 }
@@ -62,7 +62,7 @@ func (o *hostOptions) prefix() string {
 	return "partiscope-" + strings.ToLower(rand.Text()[:6]) + "-"
 }
 
-func (o *hostOptions) start(ctx context.Context, config lab.Config, sink group.Sink) (*lab.Lab, error) {
+func (o *hostOptions) start(ctx context.Context, config lab.Config, sink input.Sink) (*lab.Lab, error) {
 	if err := openDebugLog(ctx, o.connection); err != nil {
 		return nil, err
 	}

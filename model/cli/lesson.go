@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/session"
 	"partiscope/model"
 	"partiscope/model/lesson"
@@ -130,7 +130,7 @@ func (o *lessonOptions) list(lessons []*lesson.Scenario) error {
 			Name  string       `json:"name"`
 			Title string       `json:"title"`
 			About string       `json:"about"`
-			Modes []group.Mode `json:"modes"`
+			Modes []input.Mode `json:"modes"`
 		}{l.Name, l.Title, l.About, l.Modes})
 		if err != nil {
 			return err

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"partiscope/model/words"
+	"partiscope/kafka/text"
 )
 
 // This file catches the slips in a command line that would otherwise lose a file or show a password.
@@ -84,7 +84,7 @@ func explainFlag(cmd *cobra.Command, err error) error {
 			names = append(names, flag.Name)
 		}
 	})
-	if nearest := words.Nearest(unknown.GetSpecifiedName(), names); nearest != "" {
+	if nearest := text.Nearest(unknown.GetSpecifiedName(), names); nearest != "" {
 		return fmt.Errorf("%w: did you mean --%s?", err, nearest)
 	}
 	return err

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"partiscope/kafka/group"
-	"partiscope/model/words"
+	"partiscope/kafka/text"
 )
 
 // eventTypes is the value of --only. With none, every event is printed.
@@ -25,7 +25,7 @@ func (t *eventTypes) Set(list string) error {
 	known := typeNames(group.EventTypes())
 	for _, name := range names {
 		if !slices.Contains(known, name) {
-			return fmt.Errorf("there is no event type %q: %s", name, words.Suggest(name, known))
+			return fmt.Errorf("there is no event type %q: %s", name, text.Suggest(name, known))
 		}
 		*t = append(*t, group.EventType(name))
 	}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/lab"
 	"partiscope/kafka/session"
 	"partiscope/model"
@@ -27,7 +27,7 @@ type playOptions struct {
 func newPlayOptions() *playOptions {
 	return &playOptions{
 		config: lab.Config{Rate: 20, RevokeTime: lab.UsualRevokeTime, WorkTime: lab.UsualWorkTime, Consumers: lab.Consumers{Commit: lab.CommitAfter}},
-		first:  lab.Group{Mode: group.ModeEager}, topics: "numbers", groups: "nums", partitions: 5, consumers: 1,
+		first:  lab.Group{Mode: input.ModeEager}, topics: "numbers", groups: "nums", partitions: 5, consumers: 1,
 	}
 }
 

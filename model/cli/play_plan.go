@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"partiscope/kafka/lab"
+	"partiscope/kafka/text"
 	"partiscope/model/lesson"
-	"partiscope/model/words"
 )
 
 // plan turns the flags into a playground.
@@ -82,7 +82,7 @@ func (o *playOptions) planTopics() (topics []lab.Topic, err error) {
 		name, size, sized := strings.Cut(item, ":")
 		topic := lab.Topic{Name: name, Partitions: o.partitions}
 		if sized {
-			if topic.Partitions, err = words.Number(size, 1, lab.MaxPartitions); err != nil {
+			if topic.Partitions, err = text.ParseNumber(size, 1, lab.MaxPartitions); err != nil {
 				return nil, fmt.Errorf("--topic %q: %w after the colon", item, err)
 			}
 		}
@@ -196,7 +196,7 @@ func planPoison(text string, topics []string) (lab.Action, error) {
 func checkTopics(flag string, wanted, topics []string) error {
 	for _, topic := range wanted {
 		if !slices.Contains(topics, topic) {
-			return fmt.Errorf("%s: unknown topic %q: %s", flag, topic, words.Suggest(topic, topics))
+			return fmt.Errorf("%s: unknown topic %q: %s", flag, topic, text.Suggest(topic, topics))
 		}
 	}
 	return nil

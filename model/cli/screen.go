@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/text"
 	"partiscope/model"
 	"partiscope/views"
 )
@@ -83,7 +84,7 @@ func show(ctx context.Context, m *model.Model) error {
 	defer context.AfterFunc(ctx, program.Quit)()
 	_, err := program.Run()
 	for _, line := range m.FinishSaving() {
-		fmt.Fprintln(os.Stderr, group.Printable(line))
+		fmt.Fprintln(os.Stderr, text.Printable(line))
 	}
 	switch {
 	case errors.Is(err, syscall.EIO) && signal.Ignored(syscall.SIGHUP):

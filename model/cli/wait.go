@@ -18,6 +18,7 @@ import (
 	"partiscope/kafka/group"
 	"partiscope/kafka/observe"
 	"partiscope/kafka/session"
+	"partiscope/kafka/text"
 	"partiscope/model/watch"
 )
 
@@ -37,14 +38,14 @@ type waitOptions struct {
 }
 
 type waitJSON struct {
-	Group   string        `json:"group"`
-	Ready   bool          `json:"ready"`
-	Waited  group.Seconds `json:"waited_s"`
-	State   *string       `json:"state"`
-	Members *int          `json:"members"`
-	Stable  group.Seconds `json:"stable_s"`
-	Lag     *int64        `json:"lag"`
-	Unmet   []gate.Unmet  `json:"unmet"`
+	Group   string       `json:"group"`
+	Ready   bool         `json:"ready"`
+	Waited  text.Seconds `json:"waited_s"`
+	State   *string      `json:"state"`
+	Members *int         `json:"members"`
+	Stable  text.Seconds `json:"stable_s"`
+	Lag     *int64       `json:"lag"`
+	Unmet   []gate.Unmet `json:"unmet"`
 }
 
 func newWait() *cobra.Command {
@@ -109,8 +110,8 @@ func (o *waitOptions) run(cmd *cobra.Command, args []string) error {
 	}
 	if o.asJSON {
 		if err := unlessPipeClosed(printJSON(cmd.OutOrStdout(), waitJSON{
-			Group: names[0], Ready: status.Ready(), Waited: group.Seconds(waited), State: textOrNull(status.State), Members: status.Members,
-			Stable: group.Seconds(status.Stable), Lag: offsetOrNull(status.Lag), Unmet: append([]gate.Unmet{}, status.Unmet...),
+			Group: names[0], Ready: status.Ready(), Waited: text.Seconds(waited), State: textOrNull(status.State), Members: status.Members,
+			Stable: text.Seconds(status.Stable), Lag: offsetOrNull(status.Lag), Unmet: append([]gate.Unmet{}, status.Unmet...),
 		})); err != nil {
 			return err
 		}
@@ -202,6 +203,6 @@ func printFindings(events []group.Event) {
 	}
 }
 
-func printProgress(at time.Duration, text string) {
-	fmt.Fprintf(os.Stderr, "%5.1fs %s\n", at.Seconds(), group.Printable(text))
+func printProgress(at time.Duration, phrase string) {
+	fmt.Fprintf(os.Stderr, "%5.1fs %s\n", at.Seconds(), text.Printable(phrase))
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"partiscope/kafka/group"
 	"partiscope/kafka/observe/observetest"
+	"partiscope/kafka/text"
 )
 
 // oddNames are group ids that Kafka takes. Each gets a lag of its own to be known by.
@@ -87,7 +87,7 @@ func opensEveryOddName(t *testing.T, address string) {
 			})
 			t.Run("list", func(t *testing.T) {
 				s := inTerminal(t, "watch", "-b", address)
-				s.see(group.Count(strings.Count(table, "\n")-1, "group"))
+				s.see(text.Count(strings.Count(table, "\n")-1, "group"))
 				s.press("\t", "\t")
 				s.see("by name")
 				place := rowOf(table, row[0])

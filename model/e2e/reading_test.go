@@ -9,7 +9,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 
 	"partiscope/kafka/connect"
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/observe"
 )
 
@@ -56,7 +56,7 @@ func TestARefusedStartWritesNothing(t *testing.T) {
 	defer client.Close()
 	logs, err := client.Logs([]string{"orders"}, patience)
 	must(t, err)
-	equal(t, "the topic's end", logs[0].End, group.Known(0))
+	equal(t, "the topic's end", logs[0].End, input.Known(0))
 	_, err = os.Stat(path)
 	equal(t, "no recording", os.IsNotExist(err), true)
 }

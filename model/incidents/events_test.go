@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/record"
 )
 
@@ -87,7 +88,7 @@ func replay(path string, from time.Duration) (said events, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if in.At >= from || in.Setup != nil {
+		if in.At >= from || input.Is[*input.Setup](in) {
 			tell(state.Apply(in))
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/record"
 	"partiscope/views"
 )
@@ -42,30 +43,39 @@ func cutOut(fleet, name string, from time.Time) error {
 		return err
 	}
 	defer r.Close()
-	var kept []group.Input
-	var last *group.Poll
+	var kept []input.Timed
+	var last *input.Poll
 	var interval time.Duration
 	start := from.Sub(r.Began)
 	for in, err := range r.Inputs() {
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
-		case in.Scope != nil:
-			kept = append(kept, group.Input{At: start, Scope: in.Scope})
-		case in.Roster != nil:
-			interval = in.Roster.OffsetsInterval
-		case in.Poll != nil && in.Poll.Group == name:
-			last = in.Poll
-		case in.Sweep != nil && slices.Contains(in.Sweep.Groups, name) && last.Asked < in.Sweep.Asked:
-			last = new(*last)
-			last.Asked, in = in.Sweep.Asked, group.Input{At: in.At, Poll: last}
 		}
-		own := in.Poll != nil && in.Poll == last || in.Offsets != nil && in.Offsets.Group == name || in.Trouble != nil && in.Trouble.Group == name
-		if !own || in.At < start || len(kept) == 1 && in.Poll == nil {
+		own := false
+		switch about := in.Input.(type) {
+		case *input.Scope:
+			kept = append(kept, input.Timed{At: start, Input: about})
+		case *input.Roster:
+			interval = about.OffsetsInterval
+		case *input.Poll:
+			if own = about.Group == name; own {
+				last = about
+			}
+		case *input.Sweep:
+			if own = slices.Contains(about.Groups, name) && last.Asked < about.Asked; own {
+				last = new(*last)
+				last.Asked, in.Input = about.Asked, last
+			}
+		case *input.Offsets:
+			own = about.Group == name
+		case *input.Trouble:
+			own = about.Group == name
+		}
+		if !own || in.At < start || len(kept) == 1 && !input.Is[*input.Poll](in) {
 			continue
 		}
 		if len(kept) == 1 {
-			kept = append(kept, group.Input{At: in.At, Roster: &group.Roster{Added: []string{name}, Listed: true, OffsetsInterval: interval}})
+			kept = append(kept, input.Timed{At: in.At, Input: &input.Roster{Added: []string{name}, Listed: true, OffsetsInterval: interval}})
 		}
 		kept = append(kept, in)
 	}
@@ -180,7 +190,7 @@ func checkScene(t *testing.T, path string) {
 				t.Errorf("%s %s", e.At, e)
 			}
 		}
-		if in.Sweep == nil {
+		if !input.Is[*input.Sweep](in) {
 			continue
 		}
 		var top []string

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/lab"
 )
 
@@ -180,7 +180,7 @@ func (c *validator) mode(v value) []lab.Action {
 	a := lab.Action{Kind: lab.SetMode}
 	const next = "next"
 	v.fields("mode", c.groupField(&a), field{"mode", func(v value) {
-		a.Mode = choose(v, "mode", slices.Concat(lab.AllModes, []group.Mode{next}))
+		a.Mode = choose(v, "mode", slices.Concat(lab.AllModes, []input.Mode{next}))
 		if a.Mode == next {
 			a.Kind, a.Mode = lab.NextMode, ""
 		}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/lab"
 )
 
@@ -106,7 +107,7 @@ func (r *Runner) Result() string {
 		return a.Rating()
 	case a != nil && !a.Solution && a.Lost:
 		return "lost"
-	case r.cue.Kind == group.CueDone && tally.Answered > 0:
+	case r.cue.Kind == input.CueDone && tally.Answered > 0:
 		return fmt.Sprintf("%d/%d", tally.Right, tally.Questions)
 	}
 	return ""
@@ -116,7 +117,7 @@ func (r *Runner) Result() string {
 type referee struct {
 	*Runner
 	rules   *Challenge
-	attempt group.Attempt
+	attempt input.Attempt
 	// began is when the attempt did, with the score at before. The goal has been met
 	// since metSince, if that is not zero.
 	began, metSince, toldAt time.Duration
@@ -126,8 +127,8 @@ type referee struct {
 
 func (r *Runner) challenge(ctx context.Context, c *Challenge) error {
 	r.session.Sync()
-	ref := &referee{Runner: r, rules: c, began: r.session.Now(), attempt: group.Attempt{
-		Goal: c.Goal, Hold: group.Seconds(c.Hold), Hints: len(c.Hints), Solution: r.solves,
+	ref := &referee{Runner: r, rules: c, began: r.session.Now(), attempt: input.Attempt{
+		Goal: c.Goal, Hold: c.Hold, Hints: len(c.Hints), Solution: r.solves,
 	}}
 	r.session.Read(func(s *group.State) {
 		r.startCounting(s)
@@ -136,7 +137,7 @@ func (r *Runner) challenge(ctx context.Context, c *Challenge) error {
 	r.cue.Caption, r.cue.Answer, r.cue.Guess, r.cue.Choices = "", "", "", nil
 	ref.look()
 	r.table.with(func(t *table) { t.stage, t.hints = underWay, 0 })
-	ref.tell(group.CueChallenge)
+	ref.tell(input.CueChallenge)
 
 	playing, stop := context.WithCancelCause(ctx)
 	var solver sync.WaitGroup
@@ -150,7 +151,7 @@ func (r *Runner) challenge(ctx context.Context, c *Challenge) error {
 	if err != nil {
 		return ref.explain(err)
 	}
-	ref.tell(group.CueOutcome)
+	ref.tell(input.CueOutcome)
 	return ref.verdict()
 }
 
@@ -165,13 +166,13 @@ func (ref *referee) run(ctx context.Context) error {
 		ref.noteKeys()
 		ref.look()
 		a, now := &ref.attempt, ref.session.Now()
-		a.Lost = slices.ContainsFunc(a.Figures, group.Figure.OverLimit)
+		a.Lost = slices.ContainsFunc(a.Figures, input.Figure.OverLimit)
 		a.Won = !a.Lost && ref.metSince > 0 && now-ref.metSince >= ref.rules.Hold
 		if a.Over() {
 			return nil
 		}
 		if now-ref.toldAt >= progressInterval && !reflect.DeepEqual(a, ref.cue.Attempt) {
-			ref.tell(group.CueAct)
+			ref.tell(input.CueAct)
 		}
 	}
 }
@@ -186,17 +187,17 @@ func (ref *referee) noteKeys() {
 		a.Moves = append(slices.Clone(a.Moves[max(len(a.Moves)+1-keptMoves, 0):]), words)
 		ref.metSince = 0 // what the move does may not show yet
 		ref.look()
-		ref.tell(group.CueMove)
+		ref.tell(input.CueMove)
 	}
 	for ; asked > 0 && a.Hints > 0; asked-- {
 		a.HintNumber = a.HintNumber%a.Hints + 1
 		a.Hint = ref.rules.Hints[a.HintNumber-1]
 		if a.HintNumber <= a.HintsTaken {
-			ref.tell(group.CueAct)
+			ref.tell(input.CueAct)
 			continue
 		}
 		a.HintsTaken++
-		ref.tell(group.CueHint)
+		ref.tell(input.CueHint)
 	}
 }
 
@@ -224,7 +225,7 @@ func (ref *referee) look() {
 	}
 }
 
-func (ref *referee) tell(kind group.CueKind) {
+func (ref *referee) tell(kind input.CueKind) {
 	ref.cue.Attempt, ref.toldAt = new(ref.attempt), ref.session.Now()
 	ref.publishCue(kind)
 }
@@ -238,7 +239,7 @@ func (ref *referee) verdict() error {
 		return nil
 	case ref.moves == 0 && a.Won:
 		return Unsolved("the goal is met with no move at all")
-	case a.Lost || a.Rating() == group.OverPar:
+	case a.Lost || a.Rating() == input.OverPar:
 		return Unsolved("the solution is not good enough. " + a.Verdict())
 	}
 	return nil

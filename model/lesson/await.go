@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 const (
@@ -30,16 +31,16 @@ func (u *Unmet) Error() string {
 
 func (r *Runner) expect(ctx context.Context, e *Expectation) error {
 	r.cue.Wanted, r.cue.Seen = e.Wanted(), ""
-	r.publishCue(group.CueAct)
+	r.publishCue(input.CueAct)
 	timeout, since := r.timeoutOf(e), r.session.Now()
 	holds := r.await(ctx, e, since, timeout)
 	r.cue.Wanted = e.Wanted()
 	unmet := &Unmet{r.cue.Wanted, r.cue.Seen, timeout}
 	r.cue.Waits, r.skippedExpect = false, !holds
 	if holds {
-		r.publishCue(group.CueMet)
+		r.publishCue(input.CueMet)
 	} else if ctx.Err() == nil {
-		r.publishCue(group.CueUnmet)
+		r.publishCue(input.CueUnmet)
 	}
 	r.cue.Wanted, r.cue.Seen = "", ""
 	if holds || r.takenOver.Load() {
@@ -69,7 +70,7 @@ func (r *Runner) await(ctx context.Context, e *Expectation, since, timeout time.
 		case takenOver && !r.cue.Waits:
 			r.cue.Wanted = e.awaited() // it is on screen from here on
 			r.startWaiting()
-			r.publishCue(group.CueAct)
+			r.publishCue(input.CueAct)
 		}
 		select {
 		case <-time.After(checkInterval):
@@ -88,8 +89,8 @@ func (r *Runner) await(ctx context.Context, e *Expectation, since, timeout time.
 func (r *Runner) check(s *group.State, e *Expectation, since time.Duration) (seen string, holds bool) {
 	groups := r.groups(s, e.Group)
 	applies := func(g *group.Group) bool {
-		return len(groups) == 1 || slices.ContainsFunc(r.scenario.Modes, func(m group.Mode) bool {
-			return m == g.Setup.Mode || m == group.ModeStatic && g.Setup.Mode == group.ModeConsumer
+		return len(groups) == 1 || slices.ContainsFunc(r.scenario.Modes, func(m input.Mode) bool {
+			return m == g.Setup.Mode || m == input.ModeStatic && g.Setup.Mode == input.ModeConsumer
 		})
 	}
 	quiet := !slices.ContainsFunc(groups, func(g *group.Group) bool { return applies(g) && g.Counts() == nil })

@@ -3,7 +3,7 @@ package lesson
 import (
 	"strings"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/text"
 )
 
 // This file words an expectation for a learner, who has not seen the scenario's keys.
@@ -27,7 +27,7 @@ func (e *Expectation) awaited() string {
 	for i, c := range e.conditions {
 		parts[i] = c.phrase()
 	}
-	return e.subject() + joinWithAnd(parts)
+	return e.subject() + text.List(parts)
 }
 
 func (c condition) phrase() string {
@@ -55,9 +55,9 @@ func countsPhrase(counts []string) string {
 	if len(counts) == 0 {
 		return "no members"
 	}
-	members, noun := group.Count(len(counts), "member")+" with ", " partitions"
+	members, noun := text.Count(len(counts), "member")+" with ", " partitions"
 	if counts[0] != counts[len(counts)-1] {
-		return members + joinWithAnd(counts) + noun
+		return members + text.List(counts) + noun
 	}
 	if counts[0] == "1" {
 		noun = " partition"
@@ -66,12 +66,4 @@ func countsPhrase(counts []string) string {
 		noun += " each"
 	}
 	return members + counts[0] + noun
-}
-
-func joinWithAnd(parts []string) string {
-	last := len(parts) - 1
-	if last < 1 {
-		return strings.Join(parts, "")
-	}
-	return strings.Join(parts[:last], ", ") + " and " + parts[last]
 }

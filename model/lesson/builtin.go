@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"partiscope/kafka/lab"
-	"partiscope/model/words"
+	"partiscope/kafka/text"
 )
 
 // The files are named NUMBER-NAME.yaml.
@@ -103,5 +103,5 @@ func readOrSuggest(name, kind string, builtin []*Scenario) (*Scenario, error) {
 	for _, s := range builtin {
 		names = append(names, s.Name)
 	}
-	return nil, fmt.Errorf("there is no %s or file %q: %s", kind, name, words.Suggest(name, names))
+	return nil, fmt.Errorf("there is no %s or file %q: %s", kind, name, text.Suggest(name, names))
 }

@@ -10,7 +10,9 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/lab"
+	"partiscope/kafka/text"
 )
 
 // This file reads the step that hands the keys to the learner.
@@ -32,7 +34,7 @@ type Challenge struct {
 	// Solution makes the moves when there is no learner.
 	Solution []Step
 	// figures have their pars and limits, and allowed is what the learner may do.
-	figures []group.Figure
+	figures []input.Figure
 	allowed []lab.ActionKind
 }
 
@@ -129,7 +131,7 @@ func describeMove(a lab.Action) string {
 		parts = append(parts, "the newest")
 	}
 	if n := len(a.Partitions); n > 0 && n <= 8 {
-		parts = append(parts, "on", group.FormatList(a.Partitions))
+		parts = append(parts, "on", text.PartitionList(a.Partitions))
 	}
 	return strings.Join(strings.Fields(strings.Join(parts, " ")), " ")
 }
@@ -150,8 +152,8 @@ func (c *validator) challenge(v value) *Challenge {
 	v.fields("",
 		field{"goal", func(v value) { ch.Goal = v.text(maxCaption) }},
 		field{"hold", func(v value) { ch.Hold = v.duration(0, maxWait) }},
-		field{"par", func(v value) { ch.readFigures(v, func(f *group.Figure, n float64) { f.Par = &n }) }},
-		field{"limit", func(v value) { ch.readFigures(v, func(f *group.Figure, n float64) { f.Limit = &n }) }},
+		field{"par", func(v value) { ch.readFigures(v, func(f *input.Figure, n float64) { f.Par = &n }) }},
+		field{"limit", func(v value) { ch.readFigures(v, func(f *input.Figure, n float64) { f.Limit = &n }) }},
 		field{"allow", ch.readAllowed},
 		field{"hints", ch.readHints},
 		field{"solution", func(v value) { solution, ch.Solution = v, c.steps(v) }},
@@ -170,7 +172,7 @@ func (c *validator) challenge(v value) *Challenge {
 		v.fail("a challenge needs a goal, which tells the learner what to do")
 	case ch.Until == nil:
 		v.fail("a challenge needs until, which says when it is won, as in until: {lag: {max: 10}}")
-	case !slices.ContainsFunc(ch.figures, func(f group.Figure) bool { return f.Par != nil }):
+	case !slices.ContainsFunc(ch.figures, func(f input.Figure) bool { return f.Par != nil }):
 		v.fail("a challenge needs a par, as in par: {moves: 2}")
 	case ch.Solution == nil:
 		v.fail("a challenge needs a solution: a list of steps that wins it")
@@ -179,7 +181,7 @@ func (c *validator) challenge(v value) *Challenge {
 	return ch
 }
 
-func (ch *Challenge) readFigures(v value, set func(*group.Figure, float64)) {
+func (ch *Challenge) readFigures(v value, set func(*input.Figure, float64)) {
 	var fields []field
 	for _, c := range costs {
 		fields = append(fields, field{c.name, func(v value) {
@@ -188,9 +190,9 @@ func (ch *Challenge) readFigures(v value, set func(*group.Figure, float64)) {
 			if inRange := 0 <= n && n <= maxFigure; err != nil || !inRange {
 				v.check(errors.New("want a number from 0, such as 2 or 7.5"))
 			}
-			at := slices.IndexFunc(ch.figures, func(f group.Figure) bool { return f.Name == c.name })
+			at := slices.IndexFunc(ch.figures, func(f input.Figure) bool { return f.Name == c.name })
 			if at < 0 {
-				at, ch.figures = len(ch.figures), append(ch.figures, group.Figure{Name: c.name})
+				at, ch.figures = len(ch.figures), append(ch.figures, input.Figure{Name: c.name})
 			}
 			f := &ch.figures[at]
 			if set(f, n); f.Par != nil && f.Limit != nil && *f.Limit < *f.Par {

@@ -8,8 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/lab"
+	"partiscope/kafka/text"
 )
 
 // Expectation is what must come to hold, all at once, before a scenario goes on.
@@ -43,7 +44,7 @@ func (e *Expectation) subject() string {
 		return name + " with "
 	}
 	if e.partitions != nil {
-		return "partitions " + group.FormatList(e.partitions) + " with "
+		return "partitions " + text.PartitionList(e.partitions) + " with "
 	}
 	return ""
 }
@@ -67,10 +68,10 @@ func (e *Expectation) check(s *snapshot) (seen string, holds bool) {
 }
 
 // targets tells how each condition stands, to a learner who is working towards it.
-func (e *Expectation) targets(s *snapshot) (targets []group.Target) {
+func (e *Expectation) targets(s *snapshot) (targets []input.Target) {
 	s.on = e.partitions
 	for _, c := range e.conditions {
-		target := group.Target{Wanted: e.subject() + strings.ReplaceAll(c.name, "_", " ") + " " + c.wanted}
+		target := input.Target{Wanted: e.subject() + strings.ReplaceAll(c.name, "_", " ") + " " + c.wanted}
 		if target.Seen, target.Met = c.check(s); target.Met || strings.HasPrefix(target.Seen, "unknown") {
 			target.Seen = ""
 		} else if target.Seen == s.unknown() {
@@ -86,7 +87,7 @@ var (
 		"consuming", "idle", "joining", "revoking", "waiting", "slow", "frozen", "stuck", "expired",
 		"leaving", "restarting", "away", "killed", "evicted", "gone",
 	}
-	states = []string{group.StateStable, group.StateEmpty, group.StatePreparing, "CompletingRebalance", "Assigning", "Reconciling"}
+	states = []string{input.StateStable, input.StateEmpty, input.StatePreparing, "CompletingRebalance", "Assigning", "Reconciling"}
 )
 
 func (c *validator) expectation(v value) *Expectation {
@@ -131,7 +132,7 @@ func (c *validator) expectation(v value) *Expectation {
 					partitions = append(partitions, int32(p))
 				}
 			}
-			is("partitions", group.FormatList(partitions), (*snapshot).partitions)
+			is("partitions", text.PartitionList(partitions), (*snapshot).partitions)
 		}),
 	}
 	for _, f := range metrics {

@@ -9,8 +9,9 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/lab"
-	"partiscope/model/words"
+	"partiscope/kafka/text"
 )
 
 // snapshot is the State as an expectation sees it: one group, and maybe one member,
@@ -46,7 +47,7 @@ func (s subject) String() string {
 			names = append(names, name)
 		}
 	}
-	return words.Alternatives(names)
+	return text.Alternatives(names)
 }
 
 // metric is a number that can be expected. It has several values if it is one of
@@ -83,10 +84,10 @@ var metrics = []metric{
 	{"lag", aGroup | aMember, (*snapshot).lag},
 	{"committed", aGroup, (*snapshot).committed},
 	{"start", aGroup, func(s *snapshot) []int64 {
-		return s.logs(func(p group.PartitionOffsets) group.Offset { return p.Start })
+		return s.logs(func(p input.PartitionOffsets) input.Offset { return p.Start })
 	}},
 	{"end", aGroup, func(s *snapshot) []int64 {
-		return s.logs(func(p group.PartitionOffsets) group.Offset { return p.End })
+		return s.logs(func(p input.PartitionOffsets) input.Offset { return p.End })
 	}},
 }
 
@@ -181,7 +182,7 @@ func (s *snapshot) oldMembers() []int64 {
 }
 
 // covers reports whether a partition is among those that the expectation names.
-func (s *snapshot) covers(tp group.TP) bool {
+func (s *snapshot) covers(tp input.TopicPartition) bool {
 	if s.on == nil {
 		return s.topic == "" || tp.Topic == s.topic
 	}
@@ -189,9 +190,9 @@ func (s *snapshot) covers(tp group.TP) bool {
 }
 
 // rows are the partitions that it covers and that the member holds, if there is one.
-func (s *snapshot) rows() []*group.Row {
-	return slices.DeleteFunc(slices.Clone(s.group.Rows), func(row *group.Row) bool {
-		return !s.covers(row.TP) || s.member != "" && !slices.ContainsFunc(row.Holders(), func(m *group.Member) bool { return m.Label == s.member })
+func (s *snapshot) rows() []*group.Partition {
+	return slices.DeleteFunc(slices.Clone(s.group.Partitions), func(row *group.Partition) bool {
+		return !s.covers(row.TopicPartition) || s.member != "" && !slices.ContainsFunc(row.Holders(), func(m *group.Member) bool { return m.Label == s.member })
 	})
 }
 
@@ -205,7 +206,7 @@ func (s *snapshot) partitions() string {
 			numbers = append(numbers, row.Partition)
 		}
 	}
-	return group.FormatList(numbers)
+	return text.PartitionList(numbers)
 }
 
 func (s *snapshot) processed() []int64 {
@@ -244,7 +245,7 @@ func (s *snapshot) lag() []int64 {
 }
 
 // uncommitted returns such a partition, or nil.
-func (s *snapshot) uncommitted() *group.Row {
+func (s *snapshot) uncommitted() *group.Partition {
 	for _, row := range s.rows() {
 		if !row.Lag().Known && !row.Unsubscribed && (!row.End.Known || row.End.N > row.Start.N) {
 			return row
@@ -263,9 +264,9 @@ func (s *snapshot) committed() (offsets []int64) {
 	return offsets
 }
 
-func (s *snapshot) logs(pick func(group.PartitionOffsets) group.Offset) (offsets []int64) {
+func (s *snapshot) logs(pick func(input.PartitionOffsets) input.Offset) (offsets []int64) {
 	for _, p := range s.state.Logs {
-		if s.covers(p.TP) {
+		if s.covers(p.TopicPartition) {
 			if !pick(p).Known {
 				return nil
 			}
@@ -277,8 +278,8 @@ func (s *snapshot) logs(pick func(group.PartitionOffsets) group.Offset) (offsets
 
 // placeholders are what a caption can have filled in, as {name}.
 var placeholders = map[string]func(*snapshot) string{
-	"idle":         func(s *snapshot) string { return cmp.Or(group.Names(s.idle(), "members"), "nobody") },
-	"leader":       func(s *snapshot) string { return cmp.Or(group.Names(s.leaders(), "members"), "nobody") },
+	"idle":         func(s *snapshot) string { return cmp.Or(text.Names(s.idle(), "members"), "nobody") },
+	"leader":       func(s *snapshot) string { return cmp.Or(text.Names(s.leaders(), "members"), "nobody") },
 	"generation":   func(s *snapshot) string { return strconv.Itoa(int(s.group.Generation)) },
 	"lag":          func(s *snapshot) string { return strconv.FormatInt(s.group.Lag.Sum, 10) },
 	"processed":    func(s *snapshot) string { return strconv.FormatInt(s.group.Processed, 10) },

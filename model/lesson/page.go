@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/session"
 )
 
@@ -21,7 +22,7 @@ const (
 
 // Page is a caption or a question that a user has been shown, with what it describes.
 type Page struct {
-	Cue *group.Cue
+	Cue *input.Cue
 	// Since is when the actions that led to it began, or zero if there were none.
 	Since   time.Duration
 	picture *session.Cursor
@@ -53,7 +54,7 @@ func (b *book) add(page Page) {
 }
 
 // amend gives the open page, if there is one, another cue.
-func (b *book) amend(change func(*group.Cue)) {
+func (b *book) amend(change func(*input.Cue)) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.open {

@@ -22,7 +22,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/lab"
 )
 
@@ -240,9 +240,9 @@ func readKeys(v value) (keys lab.Keys) {
 	return keys
 }
 
-func (s *Scenario) firstMode() group.Mode {
+func (s *Scenario) firstMode() input.Mode {
 	if s.Group.Mode == "" && len(s.Modes) > 0 {
 		return s.Modes[0]
 	}
-	return cmp.Or(s.Group.Mode, group.ModeEager)
+	return cmp.Or(s.Group.Mode, input.ModeEager)
 }

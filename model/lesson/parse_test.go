@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/model/lesson"
 )
 
@@ -124,12 +124,12 @@ func TestChoicesThatDoNotApplyAreRefused(t *testing.T) {
 		choice lesson.Choice
 		want   string
 	}{
-		{"eager", lesson.Choice{Mode: group.ModeConsumer}, "does not apply in mode consumer: want eager"},
+		{"eager", lesson.Choice{Mode: input.ModeConsumer}, "does not apply in mode consumer: want eager"},
 		{"dying", lesson.Choice{Static: true}, "starts without instance ids"},
 		{"sharing", lesson.Choice{Assignor: "uniform"}, "mode eager has no assignor"},
 		{"cooperative", lesson.Choice{Compare: true}, "cannot change mode"},
 		{"groups", lesson.Choice{Compare: true}, "three groups and no more"},
-		{lesson.Tour, lesson.Choice{Mode: group.ModeEager}, "takes no mode"},
+		{lesson.Tour, lesson.Choice{Mode: input.ModeEager}, "takes no mode"},
 	} {
 		if _, err := find(t, c.lesson).Config(c.choice); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s with %+v: got %v, want %s", c.lesson, c.choice, err, c.want)

@@ -6,16 +6,17 @@ import (
 	"strings"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/lab"
-	"partiscope/model/words"
+	"partiscope/kafka/text"
 )
 
 // This file has what can be expected of the group protocol, and of the findings.
 
 var (
 	// requests leaves out Heartbeat, of which the wire lists only those with news.
-	requests = []group.API{
-		group.FindCoordinator, group.JoinGroup, group.SyncGroup, group.LeaveGroup, group.OffsetCommit, group.ConsumerGroupHeartbeat,
+	requests = []input.API{
+		input.FindCoordinator, input.JoinGroup, input.SyncGroup, input.LeaveGroup, input.OffsetCommit, input.ConsumerGroupHeartbeat,
 	}
 	triggers = []group.CauseKind{
 		group.CauseJoined, group.CauseLeft, group.CauseTimedOut, group.CauseEvicted, group.CauseExpired, group.CausePartitions,
@@ -50,7 +51,7 @@ func (c *validator) protocolKeys() []protocolKey {
 		oneOf("assignor", aGroup, func(v value) string { return choose(v, "assignor", allAssignors()) },
 			func(s *snapshot) []string { return []string{s.group.Assignor} }),
 		oneOf("protocol", aGroup|aMember, func(v value) string {
-			return string(choose(v, "protocol", []group.Protocol{group.Classic, group.Consumer, group.ShareProtocol}))
+			return string(choose(v, "protocol", []input.Protocol{input.Classic, input.Consumer, input.ShareProtocol}))
 		}, (*snapshot).protocols),
 		oneOf("trigger", aGroup|aMember, func(v value) string { return string(choose(v, "trigger", triggers)) }, (*snapshot).triggers),
 		oneOf("finding", aGroup, func(v value) string { return choose(v, "cause", causes) }, (*snapshot).findings),
@@ -62,7 +63,7 @@ func (c *validator) protocolKeys() []protocolKey {
 
 // among holds if any of what is wanted is among what there is.
 func among(name string, wanted []string, get func(*snapshot) []string) condition {
-	return condition{name, words.Alternatives(wanted), func(s *snapshot) (string, bool) {
+	return condition{name, text.Alternatives(wanted), func(s *snapshot) (string, bool) {
 		seen := get(s)
 		return listOrNone(seen), slices.ContainsFunc(wanted, func(one string) bool { return slices.Contains(seen, one) })
 	}}
@@ -101,7 +102,7 @@ func readRequests(v value, name string, sent bool) (conditions []condition) {
 
 func readErrors(v value) (conditions []condition) {
 	for _, e := range v.entries() {
-		api := choose(e.key, "request", append([]group.API{group.Heartbeat}, requests...))
+		api := choose(e.key, "request", append([]input.API{input.Heartbeat}, requests...))
 		name := strings.ToUpper(strings.NewReplacer(" ", "_", "-", "_").Replace(e.value.word()))
 		conditions = append(conditions, among("errors", []string{string(api) + ":" + name}, (*snapshot).errors))
 	}
@@ -148,7 +149,7 @@ func (s *snapshot) errors() (errors []string) {
 func (s *snapshot) rounds() int {
 	generations := map[int32]bool{}
 	for _, step := range s.steps() {
-		if step.Kind == group.StepResponse && step.API == group.JoinGroup && step.Error == "" {
+		if step.Kind == group.StepResponse && step.API == input.JoinGroup && step.Error == "" {
 			generations[step.Generation] = true
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/lab"
 	"partiscope/kafka/session"
 )
@@ -43,7 +44,7 @@ type Runner struct {
 	actedAt  time.Duration
 	acted    bool
 
-	cue group.Cue
+	cue input.Cue
 	// asked is the question that the next say settles.
 	asked *Question
 	// skippedExpect is set from an expectation that the user skipped until one is met.
@@ -59,7 +60,7 @@ type Runner struct {
 func NewRunner(scenario *Scenario, l *lab.Lab, s *session.Session, prefix string, guided bool) *Runner {
 	r := &Runner{
 		scenario: scenario, lab: l, session: s, prefix: prefix, guided: guided, solves: !guided, keys: make(chan int, 1),
-		cue: group.Cue{Title: scenario.Title}, scores: map[string]group.Score{},
+		cue: input.Cue{Title: scenario.Title}, scores: map[string]group.Score{},
 	}
 	for _, step := range scenario.Steps {
 		if step.Say != nil && step.Say.Waits || step.Ask != nil {
@@ -96,7 +97,7 @@ func (r *Runner) Run(ctx context.Context) error {
 			return context.Cause(ctx)
 		}
 		if errors.Is(err, errLost) {
-			r.publishCue(group.CueDone)
+			r.publishCue(input.CueDone)
 			return nil
 		}
 		if _, hasLine := errors.AsType[*Mistake](err); hasLine {
@@ -117,8 +118,8 @@ func (r *Runner) finish() {
 	if last := r.scenario.lastCaption(); last == nil || !last.Waits {
 		r.book.close()
 	}
-	r.book.amend(func(c *group.Cue) { c.Kind = group.CueDone })
-	r.publishCue(group.CueDone)
+	r.book.amend(func(c *input.Cue) { c.Kind = input.CueDone })
+	r.publishCue(input.CueDone)
 }
 
 func (r *Runner) do(ctx context.Context, step Step) error {
@@ -137,7 +138,7 @@ func (r *Runner) do(ctx context.Context, step Step) error {
 		if step.View.Group != "" {
 			r.cue.Group = r.prefix + step.View.Group
 		}
-		r.publishCue(group.CueAct)
+		r.publishCue(input.CueAct)
 	case step.Wait > 0:
 		sleep(ctx, step.Wait)
 	}
@@ -145,7 +146,7 @@ func (r *Runner) do(ctx context.Context, step Step) error {
 		if err := r.act(ctx, action); err != nil && !r.takenOver.Load() {
 			return err
 		} else if err != nil {
-			r.session.Feed(group.Input{Notice: &group.Notice{Text: err.Error() + "."}})
+			r.session.Feed(&input.Notice{Text: err.Error() + "."})
 		}
 	}
 	return nil
@@ -153,9 +154,9 @@ func (r *Runner) do(ctx context.Context, step Step) error {
 
 // publishCue feeds the cue, and returns once the State has it and every
 // earlier input.
-func (r *Runner) publishCue(kind group.CueKind) {
+func (r *Runner) publishCue(kind input.CueKind) {
 	r.cue.Kind = kind
-	r.session.Feed(group.Input{Cue: new(r.cue)})
+	r.session.Feed(new(r.cue))
 	r.session.Sync()
 }
 
@@ -189,20 +190,20 @@ func (r *Runner) setCaption(text string, settles bool) {
 func (r *Runner) say(ctx context.Context, caption *Caption) {
 	if !caption.Waits {
 		r.setCaption(caption.Text, false)
-		r.publishCue(group.CueSay)
+		r.publishCue(input.CueSay)
 		return
 	}
 	r.turnPage(ctx)
 	r.setCaption(caption.Text, true)
 	// The end needs no key: the last caption stays.
-	r.show(ctx, group.CueSay, caption != r.scenario.lastCaption())
+	r.show(ctx, input.CueSay, caption != r.scenario.lastCaption())
 }
 
 func (r *Runner) ask(ctx context.Context, q *Question) {
 	r.turnPage(ctx)
 	r.setCaption(q.Text, false)
 	r.asked, r.cue.Choices, r.cue.Chosen = q, q.Choices, 0
-	r.show(ctx, group.CueAsk, true)
+	r.show(ctx, input.CueAsk, true)
 }
 
 // startCounting makes the costs that are expected and told count from that State.
@@ -214,7 +215,7 @@ func (r *Runner) startCounting(s *group.State) {
 }
 
 // show tells a caption or a question, and may wait for the user's key.
-func (r *Runner) show(ctx context.Context, kind group.CueKind, waits bool) {
+func (r *Runner) show(ctx context.Context, kind input.CueKind, waits bool) {
 	if waits && r.guided {
 		r.startWaiting()
 	}
@@ -228,12 +229,12 @@ func (r *Runner) show(ctx context.Context, kind group.CueKind, waits bool) {
 	if !r.cue.Waits {
 		return
 	}
-	if choice := r.awaitKey(ctx); kind == group.CueAsk && choice <= len(r.cue.Choices) {
+	if choice := r.awaitKey(ctx); kind == input.CueAsk && choice <= len(r.cue.Choices) {
 		r.cue.Chosen = choice
-		r.book.amend(func(c *group.Cue) { c.Chosen = choice })
+		r.book.amend(func(c *input.Cue) { c.Chosen = choice })
 	}
 	r.cue.Waits = false
-	r.publishCue(group.CueAct)
+	r.publishCue(input.CueAct)
 	if r.touched.Load() { // what the user did meanwhile does not
 		r.session.Read(r.startCounting)
 	}
@@ -264,7 +265,7 @@ func pickMember(g *group.Group, pick string) (label string) {
 // groups returns the group of that name in the scenario or else the first; in a
 // comparison, all of them.
 func (r *Runner) groups(s *group.State, name string) []*group.Group {
-	if s.Setup.Kind() == group.RunCompare {
+	if s.Setup.Kind() == input.RunCompare {
 		return s.Groups
 	}
 	at := max(0, slices.IndexFunc(s.Groups, func(g *group.Group) bool { return g.FirstName == r.prefix+name }))

@@ -12,6 +12,7 @@ import (
 
 	"partiscope/kafka/connect"
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/lab"
 	"partiscope/kafka/session"
 	"partiscope/kafka/testwait"
@@ -112,11 +113,11 @@ func TestEveryLessonInEveryModeThatApplies(t *testing.T) {
 	for _, l := range lessons {
 		modes := l.Modes
 		if l.Compare {
-			modes = []group.Mode{""}
+			modes = []input.Mode{""}
 		}
 		for _, mode := range modes {
 			t.Run(l.Name+"/"+string(mode), func(t *testing.T) {
-				if quick := l.Name == "sharing" || l.Name == "idle" && mode != group.ModeStatic; !quick {
+				if quick := l.Name == "sharing" || l.Name == "idle" && mode != input.ModeStatic; !quick {
 					testwait.SkipIfShort(t)
 				}
 				if l.NeedsKafka() && realBroker == "" {
@@ -198,7 +199,7 @@ steps:
 // group and join again.
 func TestDeletingAheadOfAMemberIsNoRebalance(t *testing.T) {
 	t.Parallel()
-	for _, mode := range []group.Mode{group.ModeEager, group.ModeCooperative, group.ModeConsumer} {
+	for _, mode := range []input.Mode{input.ModeEager, input.ModeCooperative, input.ModeConsumer} {
 		t.Run(string(mode), func(t *testing.T) {
 			t.Parallel()
 			passes(t, parse(t, `
@@ -239,7 +240,7 @@ steps:
 
 func TestGroupFromTheEndSkipsTheBacklog(t *testing.T) {
 	t.Parallel()
-	for _, mode := range []group.Mode{group.ModeEager, group.ModeConsumer} {
+	for _, mode := range []input.Mode{input.ModeEager, input.ModeConsumer} {
 		t.Run(string(mode), func(t *testing.T) {
 			t.Parallel()
 			passes(t, parse(t, `

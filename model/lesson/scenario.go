@@ -9,9 +9,9 @@ import (
 	"slices"
 	"time"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/lab"
-	"partiscope/model/words"
+	"partiscope/kafka/text"
 )
 
 // Scenario is a script for a playground.
@@ -22,7 +22,7 @@ type Scenario struct {
 	Group              lab.Group
 	// Modes are those in which it makes sense, and Dynamic means that it makes
 	// none with instance ids from the start.
-	Modes   []group.Mode
+	Modes   []input.Mode
 	Dynamic bool
 	// Assignors are those with which it may start, or nil for all.
 	Assignors []string
@@ -72,7 +72,7 @@ type View struct{ Tab, Group string }
 
 // Choice is how the command line changes a scenario.
 type Choice struct {
-	Mode     group.Mode
+	Mode     input.Mode
 	Assignor string
 	Static   bool
 	Compare  bool
@@ -103,19 +103,19 @@ func (s *Scenario) Config(c Choice) (lab.Config, error) {
 	config.Groups = []lab.Group{first}
 	unfit := s.checkShare(first)
 	switch {
-	case s.Dynamic && (first.Static || first.Mode == group.ModeStatic):
+	case s.Dynamic && (first.Static || first.Mode == input.ModeStatic):
 		return config, fmt.Errorf("%s starts without instance ids, so it cannot be run as static", s.Name)
 	case config.Compare && (c.Mode != "" || c.Assignor != ""):
 		return config, fmt.Errorf("%s runs three modes at once, so it takes no mode or assignor", s.Name)
-	case config.Compare && first.Mode == group.ModeShare:
+	case config.Compare && first.Mode == input.ModeShare:
 		return config, fmt.Errorf("%s is about a share group, and a comparison runs three consumer groups: run it with partiscope lesson", s.Name)
 	case config.Compare:
 		config.Groups = lab.Compared(first, c.Prefix)
 		return config, cmp.Or(s.checkComparable(), unfit)
 	case !slices.Contains(s.Modes, first.Mode):
-		return config, fmt.Errorf("%s does not apply in mode %s: want %s", s.Name, first.Mode, words.Alternatives(s.Modes))
+		return config, fmt.Errorf("%s does not apply in mode %s: want %s", s.Name, first.Mode, text.Alternatives(s.Modes))
 	case s.Assignors != nil && c.Assignor != "" && !slices.Contains(s.Assignors, c.Assignor):
-		return config, fmt.Errorf("%s does not apply with assignor %s: want %s", s.Name, c.Assignor, words.Alternatives(s.Assignors))
+		return config, fmt.Errorf("%s does not apply with assignor %s: want %s", s.Name, c.Assignor, text.Alternatives(s.Assignors))
 	case unfit != nil:
 		return config, unfit
 	case c.Embedded && s.migrates(first):
@@ -129,7 +129,7 @@ func (s *Scenario) NeedsKafka() bool { return s.migrates(s.Group) }
 
 // migrates reports whether a step rolls a group from one protocol to the other.
 func (s *Scenario) migrates(first lab.Group) bool {
-	modes, steps := map[string]group.Mode{s.Group.Name: first.Mode}, s.Steps
+	modes, steps := map[string]input.Mode{s.Group.Name: first.Mode}, s.Steps
 	if c := s.Challenge(); c != nil { // no action comes after it
 		steps = slices.Concat(steps, c.Solution)
 	}
@@ -147,7 +147,7 @@ func (s *Scenario) migrates(first lab.Group) bool {
 }
 
 // modeAfter is the mode that an action leaves its group in.
-func modeAfter(a lab.Action, mode group.Mode) group.Mode {
+func modeAfter(a lab.Action, mode input.Mode) input.Mode {
 	if a.Kind == lab.NextMode {
 		return lab.Modes[(slices.Index(lab.Modes, mode)+1)%len(lab.Modes)]
 	}
@@ -155,9 +155,9 @@ func modeAfter(a lab.Action, mode group.Mode) group.Mode {
 }
 
 // CheckAssignor checks that a mode has an assignor, if one is named.
-func CheckAssignor(mode group.Mode, assignor string) error {
+func CheckAssignor(mode input.Mode, assignor string) error {
 	if assignors := lab.Assignors(mode); assignor != "" && !slices.Contains(assignors, assignor) {
-		return fmt.Errorf("mode %s has no assignor %q: want %s", mode, assignor, words.Alternatives(assignors))
+		return fmt.Errorf("mode %s has no assignor %q: want %s", mode, assignor, text.Alternatives(assignors))
 	}
 	return nil
 }

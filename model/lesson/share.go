@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/lab"
 )
 
@@ -25,7 +25,7 @@ func (s *Scenario) checkShare(first lab.Group) error {
 	if err := lab.CheckShare(first.Mode, first.Static, s.Consumers.Commit); err != nil {
 		return fmt.Errorf("%s cannot be run so: %w", s.Name, err)
 	}
-	modes, steps := map[string]group.Mode{s.Group.Name: first.Mode}, s.Steps
+	modes, steps := map[string]input.Mode{s.Group.Name: first.Mode}, s.Steps
 	if c := s.Challenge(); c != nil {
 		steps = slices.Concat(steps, c.Solution)
 	}
@@ -38,7 +38,7 @@ func (s *Scenario) checkShare(first lab.Group) error {
 			err = cmp.Or(err, lab.CheckShare(modes[name], a.Static == lab.On, a.Commit), checkRoll(a, before))
 		}
 		if e := step.Expect; e != nil {
-			err = e.checkShare(modes[cmp.Or(e.Group, s.Group.Name)] == group.ModeShare)
+			err = e.checkShare(modes[cmp.Or(e.Group, s.Group.Name)] == input.ModeShare)
 		}
 		if err != nil {
 			return &Mistake{s.Name, step.Line, err}
@@ -47,7 +47,7 @@ func (s *Scenario) checkShare(first lab.Group) error {
 	return nil
 }
 
-func checkRoll(a lab.Action, mode group.Mode) error {
+func checkRoll(a lab.Action, mode input.Mode) error {
 	if a.Kind != lab.Roll || a.Mode == "" {
 		return nil
 	}

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/model/lesson"
 )
 
@@ -21,7 +21,7 @@ func TestWhatDoesNotApplyToAShareGroupIsRefusedBeforeTheStart(t *testing.T) {
 		"steps:\n- mode: next\n- expect: {redelivered: 0}":          "line 3: redelivered is for mode share",
 		"steps:\n- mode: next\n- static: true\n- expect: {idle: 0}": "<nil>",
 	} {
-		if _, err := parse(t, text).Config(lesson.Choice{Mode: group.ModeShare}); !strings.Contains(fmt.Sprint(err), want) {
+		if _, err := parse(t, text).Config(lesson.Choice{Mode: input.ModeShare}); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
 	}
@@ -34,7 +34,7 @@ func TestOnlyTheLessonOnShareGroupsRunsAsOne(t *testing.T) {
 	}
 	var fitting []string
 	for _, l := range lessons {
-		if _, err := l.Config(lesson.Choice{Mode: group.ModeShare}); err == nil {
+		if _, err := l.Config(lesson.Choice{Mode: input.ModeShare}); err == nil {
 			fitting = append(fitting, l.Name)
 		}
 	}

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"partiscope/kafka/group"
-	"partiscope/model/words"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 	"partiscope/views"
 )
 
@@ -86,13 +86,13 @@ var placeholder = regexp.MustCompile(`\{(\pL+|out_of_order)\}`)
 
 // caption reads a text whose placeholders, if it has any, must be known.
 func caption(v value) string {
-	text := v.text(maxCaption)
-	for _, match := range placeholder.FindAllStringSubmatch(text, -1) {
+	phrase := v.text(maxCaption)
+	for _, match := range placeholder.FindAllStringSubmatch(phrase, -1) {
 		if placeholders[match[1]] == nil {
-			v.fail("unknown figure %s: %s", match[0], words.Suggest(match[1], slices.Sorted(maps.Keys(placeholders))))
+			v.fail("unknown figure %s: %s", match[0], text.Suggest(match[1], slices.Sorted(maps.Keys(placeholders))))
 		}
 	}
-	return text
+	return phrase
 }
 
 func readQuestion(v value) *Question {
@@ -122,7 +122,7 @@ func readQuestion(v value) *Question {
 
 func (c *validator) view(v value) *View {
 	var tabs []string
-	for _, tab := range views.Tabs(group.Setup{Mode: group.ModeEager}) {
+	for _, tab := range views.Tabs(input.Setup{Mode: input.ModeEager}) {
 		tabs = append(tabs, tab.String())
 	}
 	view := &View{}

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"partiscope/kafka/lab"
-	"partiscope/model/words"
+	"partiscope/kafka/text"
 )
 
 // validator tracks what the steps so far have added, so that a step about
@@ -185,7 +185,7 @@ func (c *validator) member(v value) *plannedMember {
 	if len(names) == 0 {
 		v.fail("unknown member %s: none has been added yet", v.describe())
 	} else {
-		v.fail("unknown member %s: %s", v.describe(), words.Suggest(name, names))
+		v.fail("unknown member %s: %s", v.describe(), text.Suggest(name, names))
 	}
 	return nil
 }

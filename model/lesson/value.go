@@ -11,7 +11,7 @@ import (
 	"github.com/goccy/go-yaml/ast"
 
 	"partiscope/kafka/lab"
-	"partiscope/model/words"
+	"partiscope/kafka/text"
 )
 
 // value is a YAML node with the key that it stands under. Its methods return a
@@ -116,15 +116,15 @@ func (v value) text(longest int) string {
 }
 
 func (v value) number(least, most int) int {
-	text, _ := v.scalar()
-	n, err := words.Number(text, least, most)
+	phrase, _ := v.scalar()
+	n, err := text.ParseNumber(phrase, least, most)
 	v.check(err)
 	return n
 }
 
 func (v value) duration(least, most time.Duration) time.Duration {
-	text, _ := v.scalar()
-	d, err := words.Duration(text, least, most)
+	phrase, _ := v.scalar()
+	d, err := text.ParseDuration(phrase, least, most)
 	v.check(err)
 	return d
 }
@@ -188,7 +188,7 @@ func choose[T ~string](v value, what string, options []T) T {
 	if hint := commonMistakes[what+" "+normalize(word)]; hint != "" {
 		v.fail("unknown %s %s: %s", what, v.describe(), hint)
 	}
-	v.fail("unknown %s %s: %s", what, v.describe(), words.Suggest(word, options))
+	v.fail("unknown %s %s: %s", what, v.describe(), text.Suggest(word, options))
 	return ""
 }
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/observe"
 )
 
@@ -36,9 +36,9 @@ func (w *Watcher) FollowMany(choice observe.Choice) {
 	config := observe.FleetConfig{
 		Choice: choice, Interval: w.interval, QuietInterval: max(w.interval, quietInterval), OffsetsInterval: w.offsetsInterval(),
 	}
-	w.sink.Feed(group.Input{Scope: &group.Scope{
+	w.sink.Feed(&input.Scope{
 		Broker: w.Broker(), Began: w.began(), Choice: choice.String(), Interval: config.Interval, QuietInterval: config.QuietInterval,
-	}})
+	})
 	w.fleet = observe.StartFleet(w.settings, config, w.sink)
 	w.following, w.stopFollowing = "", w.fleet.Stop
 }

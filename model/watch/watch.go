@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"partiscope/kafka/connect"
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/observe"
 )
 
@@ -17,7 +17,7 @@ import (
 type Watcher struct {
 	settings connect.Settings
 	interval time.Duration
-	sink     group.Sink
+	sink     input.Sink
 	// stopFollowing is never nil.
 	stopFollowing func()
 	// following is the one group that is followed, and fleet is set in its place for many.
@@ -27,7 +27,7 @@ type Watcher struct {
 
 // Start proves that the cluster can be reached, and returns an idle watcher that
 // will poll a group once an interval.
-func Start(ctx context.Context, settings connect.Settings, interval time.Duration, sink group.Sink) (*Watcher, error) {
+func Start(ctx context.Context, settings connect.Settings, interval time.Duration, sink input.Sink) (*Watcher, error) {
 	if err := settings.Check(ctx); err != nil {
 		return nil, err
 	}
@@ -45,9 +45,9 @@ func FollowedName(name string) string { return observe.Label(name) }
 func (w *Watcher) Follow(name string) {
 	name = FollowedName(name)
 	w.stopFollowing()
-	w.sink.Feed(group.Input{Setup: &group.Setup{
+	w.sink.Feed(&input.Setup{
 		Broker: w.Broker(), Group: name, Began: w.began(), Interval: w.interval, OffsetsInterval: w.offsetsInterval(),
-	}})
+	})
 	config := observe.Config{Group: name, Interval: w.interval, OffsetsInterval: w.offsetsInterval(), Watching: true}
 	w.following, w.fleet, w.stopFollowing = name, nil, observe.Start(w.settings, config, w.sink).Stop
 }

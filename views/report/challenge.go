@@ -2,10 +2,12 @@ package report
 
 import (
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 )
 
 // writeAttempt tells how a challenge went.
-func (l *lesson) writeAttempt(d *document, clock clock, a *group.Attempt) {
+func (l *lesson) writeAttempt(d *document, clock clock, a *input.Attempt) {
 	if a.Over() {
 		d.add(block{Lead: sentence(a.Verdict())})
 	} else {
@@ -19,18 +21,18 @@ func (l *lesson) writeAttempt(d *document, clock clock, a *group.Attempt) {
 		if n == nil {
 			return "none"
 		}
-		return group.FormatFigure(*n)
+		return input.FormatFigure(*n)
 	}
 	var rows [][]string
 	for _, f := range a.Figures {
-		rows = append(rows, []string{name(f.Label()), group.FormatFigure(f.Value), optional(f.Par), optional(f.Limit)})
+		rows = append(rows, []string{name(f.Label()), input.FormatFigure(f.Value), optional(f.Par), optional(f.Limit)})
 	}
 	if len(rows) > 0 {
 		d.table([]column{{"Cost", prose}, {"Spent", numeric}, {"Par", numeric}, {"Limit", numeric}}, rows)
 	}
 	rows = nil
 	for _, e := range l.moves[:min(len(l.moves), maxMoves)] {
-		rows = append(rows, []string{clock.at(e.At.Duration()), when(e.Type == group.EventHint, "Took a hint: ") + sentence(e.Text)})
+		rows = append(rows, []string{clock.at(e.At.Duration()), text.If(e.Type == group.EventHint, "Took a hint: ") + sentence(e.Text)})
 	}
 	if len(rows) == 0 {
 		d.text("No move was made.")
@@ -38,6 +40,6 @@ func (l *lesson) writeAttempt(d *document, clock clock, a *group.Attempt) {
 	}
 	d.table([]column{{"Time", instant}, {"Move", prose}}, rows)
 	if len(rows) < len(l.moves) {
-		d.note("These are the first %d of %s.", len(rows), group.Number(len(l.moves)))
+		d.note("These are the first %d of %s.", len(rows), text.Number(len(l.moves)))
 	}
 }

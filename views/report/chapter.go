@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 	"partiscope/views/internal/format"
 )
 
@@ -21,7 +23,7 @@ type chapter struct {
 	incidents []group.Event
 	// resets counts the times that the playground set the group's offsets, last at resetAt.
 	resets  int
-	resetAt group.Seconds
+	resetAt text.Seconds
 
 	// jumps are the rewound and leapt events.
 	jumps      []group.Event
@@ -39,33 +41,42 @@ type chapter struct {
 func newChapter(g *group.Group) *chapter {
 	return &chapter{
 		Group: g, roster: newRoster(), timeline: newTimeline(), silences: newSilences(),
-		lags: lags{peaks: map[group.TP]peak{}}, faults: faults{open: map[int]*fault{}},
+		lags: lags{peaks: map[input.TopicPartition]peak{}}, faults: faults{open: map[int]*fault{}},
 		outages: outages{polls: replies{since: g.FirstSeen}, offsets: replies{since: g.FirstSeen}},
 	}
 }
 
 // follow looks at the group after an input. Only the broker's replies, which list
 // every member or partition themselves, cost a walk over them all.
-func (c *chapter) follow(in group.Input, events []group.Event) {
+func (c *chapter) follow(in input.Timed, events []group.Event) {
 	c.end = in.At
 	if last := c.Last(); last != nil && last.Number > len(c.rebalances) {
 		c.rebalances = append(c.rebalances, c.Rebalances[max(0, len(c.Rebalances)-(last.Number-len(c.rebalances))):]...)
 	}
-	switch {
-	case in.Poll != nil && in.Poll.Group == c.Name:
-		c.outages.polled(in.At, c.Setup.Interval)
-		c.roster.look(c.Group, in.At)
-		c.timeline.look(c.Group, in.At)
-		c.noteProtocol()
-	case in.Offsets != nil && in.Offsets.Group == c.Name:
-		c.outages.gotOffsets(in.At)
-		c.timeline.retire(c.Group, in.At)
-		c.lags.look(c.Group, in.At)
-	case in.Report != nil && in.Report.Group == c.Name:
-		c.roster.see(c.Member(in.Report.Member), in.At)
-		c.timeline.reported(c.Group, in.At)
-	case in.Trouble != nil && in.Trouble.Group == c.Name:
-		c.outages.failed(in.Trouble)
+	polled, gotOffsets := false, false
+	switch about := in.Input.(type) {
+	case *input.Poll:
+		if polled = about.Group == c.Name; polled {
+			c.outages.polled(in.At, c.Setup.Interval)
+			c.roster.look(c.Group, in.At)
+			c.timeline.look(c.Group, in.At)
+			c.noteProtocol()
+		}
+	case *input.Offsets:
+		if gotOffsets = about.Group == c.Name; gotOffsets {
+			c.outages.gotOffsets(in.At)
+			c.timeline.retire(c.Group, in.At)
+			c.lags.look(c.Group, in.At)
+		}
+	case *input.Report:
+		if about.Group == c.Name {
+			c.roster.see(c.Member(about.Member), in.At)
+			c.timeline.reported(c.Group, in.At)
+		}
+	case *input.Trouble:
+		if about.Group == c.Name {
+			c.outages.failed(about)
+		}
 	}
 	for _, e := range events {
 		if e.Group == c.Name || e.Group == "" {
@@ -73,10 +84,10 @@ func (c *chapter) follow(in group.Input, events []group.Event) {
 		}
 	}
 	// These go on from what the events have told.
-	if in.Poll != nil && in.Poll.Group == c.Name {
+	if polled {
 		c.migrations.look(c.Group, in.At)
 	}
-	if in.Offsets != nil && in.Offsets.Group == c.Name {
+	if gotOffsets {
 		c.faults.look(c.Group, in.At)
 		for _, s := range c.silences.look(c.Group, in.At) {
 			c.timeline.redraw(s)

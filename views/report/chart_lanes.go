@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/text"
 )
 
 const (
@@ -58,15 +59,15 @@ func (p *plot) lanes() {
 	var above map[stack]int
 	for i, k := range lanes {
 		if i%perLine == 0 {
-			affected := p.affected(k.TP)
+			affected := p.affected(k.TopicPartition)
 			someAffected = someAffected || affected
-			p.label("end"+when(affected, " affected"), left-8, p.y+height/2+4, clip(k.Name(), 17))
+			p.label("end"+text.If(affected, " affected"), left-8, p.y+height/2+4, clip(k.Name(), 17))
 		}
 		stacks := map[stack]int{}
 		for _, s := range p.lane(k, height) {
 			owners[s.owner], stacks[s] = true, above[s]+1
-			if text := s.caption(); (perLine == 1 || stacks[s] == perLine) && text != "" {
-				p.label("owner"+when(s.silent, " over"), float64(s.x1+5), p.y+height*(1-float64(perLine)/2)+3.5, text)
+			if phrase := s.caption(); (perLine == 1 || stacks[s] == perLine) && phrase != "" {
+				p.label("owner"+text.If(s.silent, " over"), float64(s.x1+5), p.y+height*(1-float64(perLine)/2)+3.5, phrase)
 			}
 		}
 		above = stacks
@@ -74,7 +75,7 @@ func (p *plot) lanes() {
 	}
 	p.explainOwners(slices.Sorted(maps.Keys(owners)))
 	if all := len(p.timeline.tracks); all > len(lanes) {
-		p.Note += fmt.Sprintf("The lanes are a sample: %d of %s partitions. Unread and lag count them all. ", len(lanes), group.Number(all))
+		p.Note += fmt.Sprintf("The lanes are a sample: %d of %s partitions. Unread and lag count them all. ", len(lanes), text.Number(all))
 	}
 	if p.timeline.shared {
 		p.Note += "A partition with several holders is drawn under one of them. "
@@ -82,8 +83,8 @@ func (p *plot) lanes() {
 	if slices.ContainsFunc(p.rebalances, func(r *group.Rebalance) bool { return r.Estimated && r.Eager && p.shows(p.stretchOf(r)) }) {
 		p.Note += "An eager rebalance is drawn as unread from its start, though members read on until their next heartbeat. "
 	}
-	p.Note += when(someAffected, "A partition in bold is named in a fault. ") +
-		when(slices.Contains(p.Legend, gapKey), "A short pause is drawn wider than it was, and may stand for several. ")
+	p.Note += text.If(someAffected, "A partition in bold is named in a fault. ") +
+		text.If(slices.Contains(p.Legend, gapKey), "A short pause is drawn wider than it was, and may stand for several. ")
 }
 
 func (p *plot) colour(owner string) string {

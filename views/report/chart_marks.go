@@ -6,8 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"partiscope/kafka/group"
-	"partiscope/views/internal/format"
+	"partiscope/kafka/text"
 )
 
 // markWidth is the room that a mark takes. Marks closer than that share one.
@@ -33,7 +32,7 @@ func (p *plot) marks() {
 		rebalances = p.place(rebalances, r.Start, func() (string, []string) {
 			n, trigger, took := strconv.Itoa(r.Number), sentence(r.Trigger()), "seen in part"
 			if p.timed(r) {
-				took = when(r.Estimated, "about ") + format.Duration(p.took(r)) + when(!r.Settled, " so far")
+				took = text.If(r.Estimated, "about ") + text.Duration(p.took(r)) + text.If(!r.Settled, " so far")
 			}
 			return fmt.Sprintf("Rebalance %s at %s: %s (%s)", n, p.at(r.Start), trigger, took), []string{n + " · " + trigger, n}
 		})
@@ -50,7 +49,7 @@ func (p *plot) marks() {
 		if at := e.At.Duration(); at >= p.from && at <= p.to {
 			jumps = p.place(jumps, at, func() (string, []string) {
 				brief := name(e.Topic) + " " + string(e.Type)
-				return p.at(at) + ": " + brief + " by " + group.Count(e.Messages, "message"), []string{brief, string(e.Type)}
+				return p.at(at) + ": " + brief + " by " + text.Count(e.Messages, "message"), []string{brief, string(e.Type)}
 			})
 		}
 	}
@@ -77,9 +76,9 @@ func (p *plot) markLine(title, class string, marks []mark) {
 	p.label("panel", 0, p.y+12, title)
 	for i, m := range marks {
 		if m.more > 0 {
-			m.tip += fmt.Sprintf(", and %s more until %s", group.Number(m.more), p.at(m.lastAt))
+			m.tip += fmt.Sprintf(", and %s more until %s", text.Number(m.more), p.at(m.lastAt))
 			for j := range m.texts {
-				m.texts[j] += " +" + group.Number(m.more)
+				m.texts[j] += " +" + text.Number(m.more)
 			}
 		}
 		p.shape(class, "M"+px(m.x)+" "+px(p.y+13)+"l-4-8h8z", m.tip)

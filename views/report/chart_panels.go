@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/text"
 )
 
 const (
@@ -23,7 +24,7 @@ func (p *plot) panel(title string, height float64, top int64) (y func(int64) flo
 	p.y += panelGap + height
 	floor := p.y
 	p.label("panel", 0, floor-height/2+4, title)
-	p.label("end", left-8, floor-height+4, group.Number(top))
+	p.label("end", left-8, floor-height+4, text.Number(top))
 	p.label("end", left-8, floor+2, "0")
 	p.shape("grid", fmt.Sprintf("M%d %sH%d", left, px(floor-height), right), "")
 	p.shape("axis", fmt.Sprintf("M%d %sH%d", left, px(floor), right), "")

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 )
 
 const (
@@ -42,7 +44,7 @@ func (p *plot) stories() {
 }
 
 // affected reports whether a fault in view is about the partition.
-func (p *plot) affected(tp group.TP) bool {
+func (p *plot) affected(tp input.TopicPartition) bool {
 	return slices.ContainsFunc(p.serious, func(f *fault) bool {
 		return p.shows(f.Stretch) && slices.Contains(f.Affected, group.Affected(tp))
 	})
@@ -68,7 +70,7 @@ func (p *plot) storyLines(title string, stories []story) {
 		lines[line] = append(lines[line], e)
 		y := p.y + float64(line*(storyHeight+2))
 		p.shape("story "+string(s.tone), box(e.x1, e.x2, y, storyHeight), fmt.Sprintf("%s to %s: %s: %s", p.at(s.From), p.at(s.To), s.badge, s.title))
-		if text := fitting(e.x2-e.x1-8, capital(s.badge)+": "+s.title, s.title, capital(s.badge)); text != "" {
+		if text := fitting(e.x2-e.x1-8, text.Capital(s.badge)+": "+s.title, s.title, text.Capital(s.badge)); text != "" {
 			p.label("over", e.x1+5, y+12, text)
 		}
 	}

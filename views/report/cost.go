@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
-	"partiscope/views/internal/format"
+	"partiscope/kafka/text"
 )
 
 // cost is what some rebalances took and paused. Unlike a group.Score it has bounds,
@@ -36,25 +36,25 @@ func (c cost) tookFigure() string {
 	if c.untimed > 0 && c.timed == 0 {
 		return unknown
 	}
-	return when(c.estimated, "≈") + format.Duration(c.took) + when(c.untimed > 0, " or more")
+	return text.If(c.estimated, "≈") + text.Duration(c.took) + text.If(c.untimed > 0, " or more")
 }
 
 // pausedNumber drops the tenths once they say more than is known, or no longer matter.
 func (c cost) pausedNumber() string {
 	if d := c.paused.Likely; d >= 100*time.Second || c.estimated && d >= 10*time.Second {
-		return group.Number(int64(d.Round(time.Second) / time.Second))
+		return text.Number(int64(d.Round(time.Second) / time.Second))
 	}
 	return fmt.Sprintf("%.1f", c.paused.Likely.Seconds())
 }
 
-func (c cost) pausedFigure() string { return when(c.estimated, "≈") + c.pausedNumber() }
+func (c cost) pausedFigure() string { return text.If(c.estimated, "≈") + c.pausedNumber() }
 
 // pausedRange is empty if the estimate can stand alone.
-func (c cost) pausedRange() string { return when(c.paused.Wide(), c.paused.Range()) }
+func (c cost) pausedRange() string { return text.If(c.paused.Wide(), c.paused.Range()) }
 
 // pausedWords is "about 75 partition-seconds (10 to 220)".
 func (c cost) pausedWords() string {
-	return when(c.estimated, "about ") + c.pausedNumber() + " partition-seconds" + bracketed(c.pausedRange())
+	return text.If(c.estimated, "about ") + c.pausedNumber() + " partition-seconds" + bracketed(c.pausedRange())
 }
 
 // pauseOf stops the clock of an open rebalance when the broker stops answering.
@@ -101,7 +101,7 @@ func (c *chapter) silencesEndedBy(r *group.Rebalance) (ended []*silence) {
 // pauseSentence ends a sentence with what some rebalances paused.
 func (c *chapter) pauseSentence(rebalances []*group.Rebalance) string {
 	silent := slices.ContainsFunc(rebalances, func(r *group.Rebalance) bool { return len(c.silencesEndedBy(r)) > 0 })
-	return c.costOf(rebalances).pausedWords() + when(silent, ", counting the time unread before a silent member was dropped") + "."
+	return c.costOf(rebalances).pausedWords() + text.If(silent, ", counting the time unread before a silent member was dropped") + "."
 }
 
 // rebalanceRange counts consecutive rebalances, and gives their numbers in the table.
@@ -112,7 +112,7 @@ func rebalanceRange(rebalances []*group.Rebalance) string {
 	case 1:
 		return fmt.Sprintf("1 rebalance (number %d)", rebalances[0].Number)
 	default:
-		return fmt.Sprintf("%s (numbers %d–%d)", group.Count(n, "rebalance"), rebalances[0].Number, rebalances[n-1].Number)
+		return fmt.Sprintf("%s (numbers %d–%d)", text.Count(n, "rebalance"), rebalances[0].Number, rebalances[n-1].Number)
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"partiscope/kafka/text"
 )
 
 // document is the write-up before it has a format. All its strings are plain text.
@@ -100,7 +102,7 @@ func (d *document) table(columns []column, rows [][]string) {
 		}
 		t.Columns = append(t.Columns, c)
 		for y, row := range rows {
-			t.Rows[y] = append(t.Rows[y], cmp.Or(row[x], when(c.Kind == numeric, "0")))
+			t.Rows[y] = append(t.Rows[y], cmp.Or(row[x], text.If(c.Kind == numeric, "0")))
 		}
 	}
 	d.add(block{Table: t})

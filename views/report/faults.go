@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 const (
@@ -33,7 +34,7 @@ type fault struct {
 	group.Finding
 	toldAt time.Duration
 	// commits are those of the first few Affected at that time.
-	commits []group.Offset
+	commits []input.Offset
 	// peak is the highest severity that it ever had.
 	peak group.Severity
 	// Stretch runs from its onset until it cleared, or was last seen to stand.
@@ -117,8 +118,8 @@ func (fs *faults) look(g *group.Group, now time.Duration) {
 		}
 		f.Finding, f.toldAt, f.commits = finding, now, f.commits[:0]
 		for _, p := range finding.Affected[:min(len(finding.Affected), offsetsShown)] {
-			var commit group.Offset
-			if row := g.Row(group.TP(p)); row != nil {
+			var commit input.Offset
+			if row := g.Partition(input.TopicPartition(p)); row != nil {
 				commit = row.Committed
 			}
 			f.commits = append(f.commits, commit)
@@ -146,7 +147,7 @@ func (fs *faults) stuckUnder(s *silence) string {
 		}
 		for _, p := range f.Affected {
 			if s.held(p) {
-				return group.TP(p).Name()
+				return input.TopicPartition(p).Name()
 			}
 		}
 	}

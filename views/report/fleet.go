@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 )
 
 // This file has what a recording of many groups at once adds to a report.
@@ -13,28 +15,28 @@ import (
 const maxListed = 200
 
 // followFleet gives an input, and its events, to the chapters of the groups that it is about.
-func (r *Report) followFleet(in group.Input, events []group.Event) {
+func (r *Report) followFleet(in input.Timed, events []group.Event) {
 	told := map[string][]group.Event{}
 	for _, e := range events {
 		told[e.Group] = append(told[e.Group], e)
 	}
-	follow := func(name string, in group.Input) {
+	follow := func(name string, in input.Timed) {
 		if c := r.fleet[name]; c != nil {
 			c.follow(in, told[name])
 		}
 	}
-	switch {
-	case in.Poll != nil:
-		follow(in.Poll.Group, in)
-	case in.Offsets != nil:
-		follow(in.Offsets.Group, in)
-	case in.Trouble != nil:
-		follow(in.Trouble.Group, in)
-	case in.Sweep != nil:
-		for _, name := range in.Sweep.Groups {
-			follow(name, group.Input{At: in.At, Poll: &group.Poll{Group: name}}) // a chapter reads the rest from its group
+	switch about := in.Input.(type) {
+	case *input.Poll:
+		follow(about.Group, in)
+	case *input.Offsets:
+		follow(about.Group, in)
+	case *input.Trouble:
+		follow(about.Group, in)
+	case *input.Sweep:
+		for _, name := range about.Groups {
+			follow(name, input.Timed{At: in.At, Input: &input.Poll{Group: name}}) // a chapter reads the rest from its group
 		}
-	case in.Scope != nil:
+	case *input.Scope:
 		r.fleet = map[string]*chapter{}
 		for _, c := range r.live {
 			if own := r.state.Fleet.State(c.Name); own != nil && own.Main() == c.Group {
@@ -42,12 +44,12 @@ func (r *Report) followFleet(in group.Input, events []group.Event) {
 			}
 		}
 		r.live = nil
-	case in.Roster != nil:
-		for _, name := range in.Roster.Removed {
+	case *input.Roster:
+		for _, name := range about.Removed {
 			follow(name, in)
 			delete(r.fleet, name)
 		}
-		for _, name := range in.Roster.Added {
+		for _, name := range about.Added {
 			if own := r.state.Fleet.State(name); own != nil && r.fleet[name] == nil {
 				r.fleet[name] = newChapter(own.Main())
 				r.chapters = append(r.chapters, r.fleet[name])
@@ -87,15 +89,15 @@ func (r *Report) writeFleet(d *document, writers []writer) {
 			unjudged++
 		}
 	}
-	d.Title = group.Count(len(writers), "consumer group") + when(r.state.Fleet.Scope.Choice != "", " "+r.state.Fleet.Scope.Choice)
+	d.Title = text.Count(len(writers), "consumer group") + text.If(r.state.Fleet.Scope.Choice != "", " "+r.state.Fleet.Scope.Choice)
 	d.section("Overview", func() {
 		lead := "Nothing was found wrong in any group that had members."
 		if faulty > 0 {
-			lead = "Faults were found in " + group.Number(faulty) + " of " + group.Count(len(writers), "group") + "."
+			lead = "Faults were found in " + text.Number(faulty) + " of " + text.Count(len(writers), "group") + "."
 		} else if slices.ContainsFunc(writers, writer.undecided) {
 			lead = "No fault was confirmed, but some commits stood still at the end."
 		}
-		d.add(block{Lead: lead + when(unjudged > 0, " There is no verdict on "+group.Count(unjudged, "group")+".")})
+		d.add(block{Lead: lead + text.If(unjudged > 0, " There is no verdict on "+text.Count(unjudged, "group")+".")})
 		if problem := r.state.Fleet.Problem; problem != "" {
 			d.add(block{Warning: "Some groups may be missing: " + problem + "."})
 		}

@@ -11,7 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // Each has EVIL in the part that a renderer would act on.
@@ -30,10 +30,10 @@ type stage struct {
 
 var stages = map[string]stage{
 	"churn": {func(s *script, name string) {
-		s.feed(group.Input{Cue: &group.Cue{Kind: group.CueAsk, Title: name, Caption: name}})
-		s.feed(group.Input{Cue: &group.Cue{Kind: group.CueSay, Title: name, Caption: name, Answer: name, Guess: name}})
-		attempt := &group.Attempt{Goal: name, Moves: []string{name}, Figures: []group.Figure{{Name: name, Par: new(1.0)}}, Won: true}
-		s.feed(group.Input{Cue: &group.Cue{Kind: group.CueMove, Title: name, Attempt: attempt}})
+		s.feed(input.Timed{Input: &input.Cue{Kind: input.CueAsk, Title: name, Caption: name}})
+		s.feed(input.Timed{Input: &input.Cue{Kind: input.CueSay, Title: name, Caption: name, Answer: name, Guess: name}})
+		attempt := &input.Attempt{Goal: name, Moves: []string{name}, Figures: []input.Figure{{Name: name, Par: new(1.0)}}, Won: true}
+		s.feed(input.Timed{Input: &input.Cue{Kind: input.CueMove, Title: name, Attempt: attempt}})
 		s.join("d"+name, time.Second).run(time.Second).drop("d"+name, 2*time.Second).fail(name, 5*time.Second).run(time.Second)
 		s.state = name
 		s.run(time.Second)
@@ -58,7 +58,7 @@ func eachHostile(t *testing.T, write func(*script, testing.TB) string, check fun
 				s := newScript()
 				s.topic, s.assignor, s.interval = name, name, time.Second
 				s.watch("other", 1, "a").run(time.Second)
-				s.feed(group.Input{Setup: &group.Setup{Broker: name, Group: name, Interval: s.interval, OffsetsInterval: time.Second}})
+				s.feed(input.Timed{Input: &input.Setup{Broker: name, Group: name, Interval: s.interval, OffsetsInterval: time.Second}})
 				s.create(name, 6)
 				for _, client := range []string{"a" + name, "b" + name, "c" + name} {
 					s.admit(client)

@@ -5,13 +5,15 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 )
 
 // lags is the group's total lag over time, and each partition's worst.
 type lags struct {
 	samples []sample
 	highest sample
-	peaks   map[group.TP]peak
+	peaks   map[input.TopicPartition]peak
 }
 
 type sample struct {
@@ -20,7 +22,7 @@ type sample struct {
 }
 
 type peak struct {
-	group.TP
+	input.TopicPartition
 	at    time.Duration
 	lag   int64
 	owner string
@@ -32,9 +34,9 @@ func (l *lags) look(g *group.Group, now time.Duration) {
 	if s.Counted > 0 && (l.highest.Counted == 0 || s.Sum > l.highest.Sum) {
 		l.highest = s
 	}
-	for _, row := range g.Rows {
-		if lag := row.Lag().N; lag > 0 && lag > l.peaks[row.TP].lag {
-			l.peaks[row.TP] = peak{row.TP, now, lag, holdersOf(g, row)}
+	for _, row := range g.Partitions {
+		if lag := row.Lag().N; lag > 0 && lag > l.peaks[row.TopicPartition].lag {
+			l.peaks[row.TopicPartition] = peak{row.TopicPartition, now, lag, holdersOf(g, row)}
 		}
 	}
 }
@@ -57,7 +59,7 @@ func (l *lags) highestIn(s group.Stretch) (highest sample) {
 }
 
 // holdersOf names the last owner of a partition that a rebalance has left with none.
-func holdersOf(g *group.Group, row *group.Row) string {
+func holdersOf(g *group.Group, row *group.Partition) string {
 	if !g.OwnersKnown() || !g.Consumes() {
 		return unknown
 	}
@@ -68,5 +70,5 @@ func holdersOf(g *group.Group, row *group.Row) string {
 	if len(labels) == 0 && g.Open() != nil && row.Previous != nil {
 		return "none, after " + row.Previous.Label
 	}
-	return cmp.Or(group.Names(labels, "members"), "no owner")
+	return cmp.Or(text.Names(labels, "members"), "no owner")
 }

@@ -5,12 +5,14 @@ import (
 	"strconv"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 )
 
 // lesson is what a scenario told, and what the learner made of it.
 type lesson struct {
 	// last is its newest cue, or nil if the recording has no scenario.
-	last *group.Cue
+	last *input.Cue
 	// captions are what it said and asked, and the answers that it gave.
 	captions  []group.Event
 	questions []question
@@ -23,11 +25,12 @@ type lesson struct {
 // question has no answer if the recording ends before that was given.
 type question struct{ text, guess, answer string }
 
-func (l *lesson) follow(in group.Input, events []group.Event) {
-	if in.Cue == nil {
+func (l *lesson) follow(in input.Timed, events []group.Event) {
+	cue, ok := in.Input.(*input.Cue)
+	if !ok {
 		return
 	}
-	l.last = in.Cue
+	l.last = cue
 	for _, e := range events {
 		switch e.Type {
 		case group.EventSay:
@@ -37,7 +40,7 @@ func (l *lesson) follow(in group.Input, events []group.Event) {
 		case group.EventAnswer:
 			l.captions = append(l.captions, e)
 			if q := l.unsettled(); q != nil {
-				q.guess, q.answer = in.Cue.Guess, e.Text
+				q.guess, q.answer = cue.Guess, e.Text
 			}
 		case group.EventMove, group.EventHint:
 			l.moves = append(l.moves, e)
@@ -47,7 +50,7 @@ func (l *lesson) follow(in group.Input, events []group.Event) {
 			}
 		}
 	}
-	if c, q := in.Cue, l.unsettled(); q != nil && 0 < c.Chosen && c.Chosen <= len(c.Choices) {
+	if c, q := cue, l.unsettled(); q != nil && 0 < c.Chosen && c.Chosen <= len(c.Choices) {
 		q.guess = c.Choices[c.Chosen-1]
 	}
 }
@@ -60,7 +63,7 @@ func (l *lesson) unsettled() *question {
 }
 
 // tally counts the questions itself for a recording from before cues had a score.
-func (l *lesson) tally() group.Tally {
+func (l *lesson) tally() input.Tally {
 	tally := l.last.Tally
 	if tally.Questions > 0 {
 		return tally
@@ -74,7 +77,7 @@ func (l *lesson) tally() group.Tally {
 }
 
 func (l *lesson) heading(what string) string {
-	return what + when(l.last.Title != "", ": "+name(l.last.Title))
+	return what + text.If(l.last.Title != "", ": "+name(l.last.Title))
 }
 
 // writeWork opens the report with what a teacher would mark.
@@ -107,9 +110,9 @@ func (l *lesson) writeAnswers(d *document) {
 	}
 	d.table([]column{{"No.", numeric}, {"Question", prose}, {"Prediction", prose}, {"Answer", prose}, {"Result", instant}}, rows)
 	if len(rows) < len(l.questions) {
-		d.note("These are the first %d of %s questions.", len(rows), group.Number(len(l.questions)))
+		d.note("These are the first %d of %s questions.", len(rows), text.Number(len(l.questions)))
 	}
-	if l.last.Kind != group.CueDone {
+	if l.last.Kind != input.CueDone {
 		d.note("The lesson was not finished: the recording ends at caption %d of %d.", l.last.Page, l.last.Pages)
 	}
 }
@@ -120,12 +123,12 @@ func (l *lesson) writeCaptions(d *document, clock clock) {
 	}
 	var rows [][]string
 	for _, e := range l.captions[:min(len(l.captions), maxCaptions)] {
-		rows = append(rows, []string{clock.at(e.At.Duration()), when(e.Type == group.EventAnswer, "Answer: ") + sentence(e.Text)})
+		rows = append(rows, []string{clock.at(e.At.Duration()), text.If(e.Type == group.EventAnswer, "Answer: ") + sentence(e.Text)})
 	}
 	d.section(l.heading("Lesson"), func() {
 		d.table([]column{{"Time", instant}, {"Caption", prose}}, rows)
 		if len(rows) < len(l.captions) {
-			d.note("These are the first %d of %s captions.", len(rows), group.Number(len(l.captions)))
+			d.note("These are the first %d of %s captions.", len(rows), text.Number(len(l.captions)))
 		}
 		if l.strayed != nil {
 			d.note("At %s the group did not do what the lesson expected, so a caption after that may not hold.", clock.at(l.strayed.At.Duration()))

@@ -5,35 +5,35 @@ import (
 	"testing"
 	"time"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // homework is a lesson of four questions: one right, one wrong, one skipped, and one
 // that the recording ends in. Its cues have a score only if scored is set.
 func homework(scored bool) *script {
-	s := newScript().play(group.Setup{Group: "nums", Mode: group.ModeEager, Assignor: "range"})
-	c := group.Cue{Title: "Sharing", Pages: 9, Tally: group.Tally{Questions: 4}}
-	feed := func(kind group.CueKind) {
+	s := newScript().play(input.Setup{Group: "nums", Mode: input.ModeEager, Assignor: "range"})
+	c := input.Cue{Title: "Sharing", Pages: 9, Tally: input.Tally{Questions: 4}}
+	feed := func(kind input.CueKind) {
 		cue := c
 		if cue.Kind = kind; !scored {
-			cue.Tally = group.Tally{}
+			cue.Tally = input.Tally{}
 		}
 		s.now += time.Second
-		s.feed(group.Input{Cue: &cue})
+		s.feed(input.Timed{Input: &cue})
 	}
 	for i, chosen := range []int{2, 1, 0, 1} {
 		c.Page, c.Caption, c.Choices, c.Answer, c.Guess = 2*i+1, "80% go to A. Who gets the rest?", []string{"Nobody", "B"}, "", ""
-		feed(group.CueAsk)
+		feed(input.CueAsk)
 		c.Chosen, c.Wanted = chosen, "counts [2, 2, 1]"
-		feed(group.CueAct)
-		feed(group.CueMet)
+		feed(input.CueAct)
+		feed(input.CueMet)
 		if i == 3 {
 			break
 		}
 		c.Page, c.Caption, c.Answer, c.Guess = c.Page+1, `They own [2, 2, 1], and that is "fair"!`, "B", []string{"", "Nobody", "B"}[chosen]
 		c.Choices, c.Chosen = nil, 0
 		c.Tally.Settle(c.Guess, c.Answer)
-		feed(group.CueSay)
+		feed(input.CueSay)
 	}
 	return s
 }
@@ -54,7 +54,7 @@ func TestALessonsAnswersComeFirst(t *testing.T) {
 
 func TestALessonWithNoPredictionsHasNoScore(t *testing.T) {
 	s := comparison()
-	s.feed(group.Input{Cue: &group.Cue{Kind: group.CueUnmet, Wanted: "counts [2, 2]", Tally: group.Tally{Questions: 2}}})
+	s.feed(input.Timed{Input: &input.Cue{Kind: input.CueUnmet, Wanted: "counts [2, 2]", Tally: input.Tally{Questions: 2}}})
 	text := s.markdown(t)
 	says(t, text, "did not do what the lesson expected")
 	if strings.Contains(text, "Score") || strings.Contains(text, "[2, 2]") {

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/text"
 )
 
 // Markdown writes the report in GitHub's dialect, which has tables.
@@ -60,7 +60,7 @@ var pipes = strings.NewReplacer(`\|`, `\\x7c`, `|`, `\|`)
 func (t *table) markdown() string {
 	var titles, rules []string
 	for _, c := range t.Columns {
-		titles, rules = append(titles, c.Title), append(rules, "---"+when(c.Kind == numeric, ":"))
+		titles, rules = append(titles, c.Title), append(rules, "---"+text.If(c.Kind == numeric, ":"))
 	}
 	line := func(cells []string) string {
 		text := "|"
@@ -88,8 +88,8 @@ var (
 
 // inert puts each word that a renderer might act on in a code span. Backslashes
 // would not do: addresses, @mentions and #numbers are linked in spite of them.
-func inert(text string) string {
-	words := wordOrList.FindAllString(strings.Join(strings.Fields(group.Printable(text)), " "), -1)
+func inert(phrase string) string {
+	words := wordOrList.FindAllString(strings.Join(strings.Fields(text.Printable(phrase)), " "), -1)
 	for i, w := range words {
 		if parts := word.FindStringSubmatch(w); !harmless.MatchString(parts[2]) {
 			words[i] = parts[1] + code(parts[2]) + parts[3]
@@ -98,11 +98,11 @@ func inert(text string) string {
 	return strings.Join(words, " ")
 }
 
-func code(text string) string {
+func code(phrase string) string {
 	fence := "`"
-	for _, run := range backticks.FindAllString(text, -1) {
+	for _, run := range backticks.FindAllString(phrase, -1) {
 		fence = max(fence, run+"`")
 	}
-	pad := when(len(fence) > 1, " ")
-	return fence + pad + text + pad + fence
+	pad := text.If(len(fence) > 1, " ")
+	return fence + pad + phrase + pad + fence
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // outages are the stretches in which no answer came from the broker. They are those
@@ -43,7 +44,7 @@ func (s replies) until(now time.Duration) outage {
 	return outage{Stretch: group.Stretch{From: s.since, To: now}, failure: s.failure}
 }
 
-func (o *outages) failed(t *group.Trouble) {
+func (o *outages) failed(t *input.Trouble) {
 	s := &o.polls
 	if t.Offsets {
 		s = &o.offsets

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // Report is the write-up of one recording.
@@ -33,10 +34,10 @@ func New(began time.Time) *Report {
 }
 
 // Add takes the recording's next input.
-func (r *Report) Add(in group.Input) {
+func (r *Report) Add(in input.Timed) {
 	r.now = max(r.now, in.At)
 	in.At = r.now
-	if in.Setup != nil && in.Setup.Watching() {
+	if setup, ok := in.Input.(*input.Setup); ok && setup.Watching() {
 		// Earlier chapters still read their groups, so their State is left as it is.
 		r.state, r.live = &group.State{}, nil
 	}

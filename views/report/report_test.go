@@ -10,7 +10,7 @@ import (
 
 	"github.com/charmbracelet/x/exp/golden"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/views/report"
 )
 
@@ -29,10 +29,10 @@ func TestWhatIsSaid(t *testing.T) {
 		"nothing": {newScript, []string{"nothing to report"}},
 		"a streams group": {func() *script {
 			s := newScript()
-			s.feed(group.Input{Setup: &group.Setup{Group: "g"}})
-			s.feed(group.Input{Poll: &group.Poll{
-				Group: "g", State: group.StateStable, ProtocolType: group.TypeStreams, Assignor: "sticky", Epoch: 1, AssignmentEpoch: 1,
-				Members: []group.PolledMember{{ID: "m", Epoch: 1, Thread: &group.Thread{Process: "b487db97", Tasks: group.Tasks{Standby: group.Partitions{"1": {3}}}}}},
+			s.feed(input.Timed{Input: &input.Setup{Group: "g"}})
+			s.feed(input.Timed{Input: &input.Poll{
+				Group: "g", State: input.StateStable, ProtocolType: input.TypeStreams, Assignor: "sticky", Epoch: 1, AssignmentEpoch: 1,
+				Members: []input.PolledMember{{ID: "m", Epoch: 1, Thread: &input.Thread{Process: "b487db97", Tasks: input.Tasks{Standby: input.Partitions{"1": {3}}}}}},
 			}})
 			return s
 		}, []string{"Tasks when last seen", "b487db97", "1_3", "its protocol was streams"}},
@@ -44,7 +44,7 @@ func TestWhatIsSaid(t *testing.T) {
 		"no answer": {func() *script { return pair().fail("no route", 5*time.Second) }, []string{"never described it", "the end", "no route"}},
 		"no such group": {func() *script {
 			s := newScript().watch("g", 0)
-			s.state = group.StateDead
+			s.state = input.StateDead
 			return s.run(3 * time.Second)
 		}, []string{"knew no such group", "Lag is unknown"}},
 		"a partition without a commit": {func() *script {
@@ -57,7 +57,7 @@ func TestWhatIsSaid(t *testing.T) {
 		}, []string{"no members for about 60.0 s"}},
 		"offsets refused": {func() *script {
 			s := pair().run(2 * time.Second)
-			s.feed(group.Input{Trouble: &group.Trouble{Group: "g", Text: "not allowed", Offsets: true}})
+			s.feed(input.Timed{Input: &input.Trouble{Group: "g", Text: "not allowed", Offsets: true}})
 			return s.run(time.Second)
 		}, []string{"offsets", "not allowed"}},
 		"a rebalance across an outage": {func() *script {
@@ -75,8 +75,8 @@ func TestWhatIsSaid(t *testing.T) {
 			return pair().run(time.Second).join("c", time.Second).run(time.Second).watch("h", 2, "z").run(time.Minute)
 		}, []string{"Consumer groups g and h", "Group g on", "from 23:50:00 to 23:50:03", "It rebalanced once", "from 23:50:03 to 23:51:03"}},
 		"a change of mode": {func() *script {
-			s := newScript().play(group.Setup{Group: "nums", Mode: group.ModeEager, Assignor: "range"})
-			return s.play(group.Setup{Group: "nums-2", Replaces: "nums", Mode: group.ModeCooperative, Assignor: "cooperative-sticky"})
+			s := newScript().play(input.Setup{Group: "nums", Mode: input.ModeEager, Assignor: "range"})
+			return s.play(input.Setup{Group: "nums-2", Replaces: "nums", Mode: input.ModeCooperative, Assignor: "cooperative-sticky"})
 		}, []string{"Consumer group nums", "went on as nums-2", "eager (range) and cooperative-sticky", "It rebalanced twice"}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -97,12 +97,12 @@ func TestWritingChangesNothing(t *testing.T) {
 }
 
 func TestCallbacksWithoutPollsAreAllDrawn(t *testing.T) {
-	s := newScript().play(group.Setup{Group: "nums", Mode: group.ModeEager, Assignor: "range"})
+	s := newScript().play(input.Setup{Group: "nums", Mode: input.ModeEager, Assignor: "range"})
 	const pauses = 100 // more than a row remembers
 	for range pauses {
 		s.now += time.Second
-		s.report("A", group.ReportRevoking, 0)
-		s.report("A", group.ReportAssigned, 0)
+		s.report("A", input.ReportRevoking, 0)
+		s.report("A", input.ReportAssigned, 0)
 	}
 	_, rest, _ := strings.Cut(s.html(t), `<path class="gap" d="`)
 	if cuts, _, _ := strings.Cut(rest, `"`); strings.Count(cuts, "M") != pauses {
@@ -169,9 +169,9 @@ func BenchmarkReport(b *testing.B) {
 		{"fleet", 10_000, 500, 20, 2 * time.Second},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			var inputs []group.Input
+			var inputs []input.Timed
 			s := newScript()
-			s.sink = func(in group.Input) { inputs = append(inputs, in) }
+			s.sink = func(in input.Timed) { inputs = append(inputs, in) }
 			churn(s, c.partitions, c.members, c.rebalances, c.calm)
 			for b.Loop() {
 				s.Report = report.New(began)

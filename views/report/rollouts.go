@@ -6,7 +6,8 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
-	"partiscope/views/internal/format"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 )
 
 // rollout is a deploy, a migration to KIP-848, or a deploy that was the migration.
@@ -90,7 +91,7 @@ func (c *chapter) listRollouts() (list []*rollout) {
 	}
 	for _, r := range list {
 		seen[r.kind()]++
-		r.name = r.kind() + when(all[r.kind()] > 1, " "+group.Number(seen[r.kind()]))
+		r.name = r.kind() + text.If(all[r.kind()] > 1, " "+text.Number(seen[r.kind()]))
 	}
 	return list
 }
@@ -102,7 +103,7 @@ func (r *rollout) kind() string {
 	return "deploy"
 }
 
-func (r *rollout) badge() string { return r.name + when(r.migration != nil, " to KIP-848") }
+func (r *rollout) badge() string { return r.name + text.If(r.migration != nil, " to KIP-848") }
 
 // rolloutAt names the rollout that a stretch falls in, or is empty.
 func (w writer) rolloutAt(s group.Stretch) string {
@@ -144,10 +145,10 @@ func (w writer) rolloutEntries() {
 			facts = append(facts, fact{"Still classic", w.stillClassic(m)}, fact{"Steps", w.migrationSteps(m)})
 		}
 		facts = append(facts, fact{"Down", w.downInTurn(r)}, fact{"Cost", w.rolloutCost(r)})
-		w.entry(calm, capital(r.badge()), w.progress(r)+when(r.underWay, ", under way"), facts)
+		w.entry(calm, text.Capital(r.badge()), w.progress(r)+text.If(r.underWay, ", under way"), facts)
 	}
 	if len(w.rollouts) > maxRollouts {
-		w.note("These are the last %d of %s deploys and migrations.", maxRollouts, group.Number(len(w.rollouts)))
+		w.note("These are the last %d of %s deploys and migrations.", maxRollouts, text.Number(len(w.rollouts)))
 	}
 }
 
@@ -157,9 +158,9 @@ func (w writer) rolloutTimes(r *rollout) string {
 	case r.underWay:
 		return from + ", and not over when the recording ended at " + w.at(w.end) + ". Its last step was at " + w.at(r.To) + "."
 	case r.migration == nil && r.deploy.Replaced < r.deploy.Members:
-		return from + " to " + w.at(r.To) + " (" + format.Roughly(r.To-r.From) + "), when it stopped short of the rest."
+		return from + " to " + w.at(r.To) + " (" + text.Roughly(r.To-r.From) + "), when it stopped short of the rest."
 	}
-	return from + " to " + w.at(r.To) + " (" + format.Roughly(r.To-r.From) + ")."
+	return from + " to " + w.at(r.To) + " (" + text.Roughly(r.To-r.From) + ")."
 }
 
 // progress says how far a rollout came.
@@ -171,36 +172,36 @@ func (w writer) progress(r *rollout) string {
 	if now, underWay := w.Migrating(); underWay && !m.over {
 		return now.Progress()
 	}
-	return when(m.latest().Classic > 0, "broken off with ") + m.latest().Progress()
+	return text.If(m.latest().Classic > 0, "broken off with ") + m.latest().Progress()
 }
 
 func (w writer) downInTurn(r *rollout) string {
 	var down []string
 	for _, s := range w.silences.restartsIn(r.Stretch) {
-		down = append(down, name(s.member)+" for about "+format.Roughly(s.To-s.From))
+		down = append(down, name(s.member)+" for about "+text.Roughly(s.To-s.From))
 	}
-	return when(len(down) > 0, someOf(down, maxNamed)+". A static member's partitions wait for it.")
+	return text.If(len(down) > 0, text.SomeOf(down, maxNamed)+". A static member's partitions wait for it.")
 }
 
 func (w writer) stillClassic(m *migration) string {
 	var classic []string
 	for _, member := range w.Members {
-		if !m.over && member.Protocol == group.Classic && present(member) {
+		if !m.over && member.Protocol == input.Classic && present(member) {
 			classic = append(classic, whereabouts(member.Label, member.ClientID, member.InstanceID, member.Host))
 		}
 	}
-	return someOf(classic, maxNamed)
+	return text.SomeOf(classic, maxNamed)
 }
 
 func (w writer) migrationSteps(m *migration) string {
 	var steps []string
 	for _, s := range m.steps {
-		steps = append(steps, cmp.Or(ifAny(s.Classic), "none")+when(len(steps) == 0, " still classic")+" at "+w.at(s.at))
+		steps = append(steps, cmp.Or(ifAny(s.Classic), "none")+text.If(len(steps) == 0, " still classic")+" at "+w.at(s.at))
 	}
 	if len(steps) > maxNamed {
 		steps = slices.Replace(steps, maxNamed/2, len(steps)-maxNamed/2, "…")
 	}
-	return when(len(steps) > 1, joinCommas(steps)+".")
+	return text.If(len(steps) > 1, joinCommas(steps)+".")
 }
 
 // rolloutCost takes a deploy's own figures, which have the downtime of static members.
@@ -215,9 +216,9 @@ func (w writer) rolloutCost(r *rollout) string {
 		}
 	}
 	if !w.Consumes() {
-		return capital(rebalanceRange(within)) + "."
+		return text.Capital(rebalanceRange(within)) + "."
 	}
 	down := r.deploy != nil && len(w.silences.restartsIn(r.Stretch)) > 0
-	return capital(rebalanceRange(within)) + ". Consumption was paused for " + cost.pausedWords() +
-		when(down, ", counting the time that members were down") + ". " + w.lagIn(r.Stretch)
+	return text.Capital(rebalanceRange(within)) + ". Consumption was paused for " + cost.pausedWords() +
+		text.If(down, ", counting the time that members were down") + ". " + w.lagIn(r.Stretch)
 }

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // deployed replaces the members of a trio one by one.
@@ -78,7 +78,7 @@ func TestAMigrationIsOneStory(t *testing.T) {
 
 func TestAMigrationThatIsRolledBack(t *testing.T) {
 	s := trio(newScript()).migrate("a")
-	s.protocol, s.assignor = group.Classic, "range"
+	s.protocol, s.assignor = input.Classic, "range"
 	for _, client := range []string{"b", "c"} {
 		s.member(client).Protocol = ""
 	}

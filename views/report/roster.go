@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // roster is everyone who was ever in a group, and what they owned at the start.
@@ -39,9 +40,9 @@ type entry struct {
 // ownership is who held what at one moment.
 type ownership struct {
 	at   time.Duration
-	held map[*entry]group.Partitions
+	held map[*entry]input.Partitions
 	// shared are the partitions that several members held.
-	unowned, shared group.Partitions
+	unowned, shared input.Partitions
 }
 
 func newRoster() roster {
@@ -61,7 +62,7 @@ func (r *roster) look(g *group.Group, now time.Duration) {
 	if r.emptyAt = 0; members == 0 && len(r.entries) > 0 && g.Open() == nil {
 		r.emptyAt = now
 	}
-	if g.Open() != nil || g.State != group.StateStable && r.first == nil {
+	if g.Open() != nil || g.State != input.StateStable && r.first == nil {
 		return
 	}
 	if r.first == nil {
@@ -104,24 +105,24 @@ func (r *roster) count(m *group.Member, event group.Event) {
 }
 
 func (r *roster) ownership(g *group.Group, now time.Duration) *ownership {
-	o := &ownership{at: now, held: map[*entry]group.Partitions{}, unowned: group.Partitions{}, shared: group.Partitions{}}
+	o := &ownership{at: now, held: map[*entry]input.Partitions{}, unowned: input.Partitions{}, shared: input.Partitions{}}
 	for _, m := range g.Members {
 		if e := r.byMember[m]; e != nil && present(m) {
-			o.held[e] = group.Partitions{}
+			o.held[e] = input.Partitions{}
 		}
 	}
-	for _, row := range g.Rows {
+	for _, row := range g.Partitions {
 		holders := 0
 		for _, m := range row.Holders() {
 			if held := o.held[r.byMember[m]]; held != nil {
-				held.Add(row.TP)
+				held.Add(row.TopicPartition)
 				holders++
 			}
 		}
 		if holders > 1 {
-			o.shared.Add(row.TP)
+			o.shared.Add(row.TopicPartition)
 		} else if holders == 0 && !row.Unsubscribed {
-			o.unowned.Add(row.TP)
+			o.unowned.Add(row.TopicPartition)
 		}
 	}
 	return o

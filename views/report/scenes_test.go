@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 func (s *script) markdown(t testing.TB) string {
@@ -67,23 +67,23 @@ func incident() *script {
 
 // comparison is two groups that are given the same newcomer during a lesson.
 func comparison() *script {
-	var inputs []group.Input
-	play := func(mode group.Mode, assignor string, revoked int) {
+	var inputs []input.Timed
+	play := func(mode input.Mode, assignor string, revoked int) {
 		s := newScript()
-		s.sink = func(in group.Input) { inputs = append(inputs, in) }
-		s.play(group.Setup{Group: "nums-" + string(mode), Mode: mode, Assignor: assignor, Compare: true}).addB(revoked, time.Second)
+		s.sink = func(in input.Timed) { inputs = append(inputs, in) }
+		s.play(input.Setup{Group: "nums-" + string(mode), Mode: mode, Assignor: assignor, Compare: true}).addB(revoked, time.Second)
 	}
-	play(group.ModeEager, "range", 4)
-	play(group.ModeCooperative, "cooperative-sticky", 2)
-	slices.SortStableFunc(inputs, func(a, b group.Input) int { return cmp.Compare(a.At, b.At) })
+	play(input.ModeEager, "range", 4)
+	play(input.ModeCooperative, "cooperative-sticky", 2)
+	slices.SortStableFunc(inputs, func(a, b input.Timed) int { return cmp.Compare(a.At, b.At) })
 
 	s := newScript()
-	s.feed(group.Input{Cue: &group.Cue{Kind: group.CueSay, Title: "Eager or not", Caption: "B joins both groups."}})
+	s.feed(input.Timed{Input: &input.Cue{Kind: input.CueSay, Title: "Eager or not", Caption: "B joins both groups."}})
 	for _, in := range inputs {
 		s.now = in.At
 		s.feed(in)
 	}
-	s.feed(group.Input{Cue: &group.Cue{Kind: group.CueMet, Title: "Eager or not", Wanted: "2 members"}})
+	s.feed(input.Timed{Input: &input.Cue{Kind: input.CueMet, Title: "Eager or not", Wanted: "2 members"}})
 	return s
 }
 
@@ -132,6 +132,6 @@ func leap(s *script) *script {
 // share gives the first partition to the second member as well.
 func share(s *script) *script {
 	m := s.member(s.members[1].ClientID)
-	m.Assigned = group.Partitions{s.topic: append([]int32{0}, m.Assigned[s.topic]...)}
+	m.Assigned = input.Partitions{s.topic: append([]int32{0}, m.Assigned[s.topic]...)}
 	return s.run(10 * time.Second)
 }

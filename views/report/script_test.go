@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/views/report"
 )
 
@@ -13,18 +14,18 @@ var began = time.Date(2026, 3, 3, 23, 50, 0, 0, time.FixedZone("CET", 3600))
 // script acts out a broker, on a clock that the test moves.
 type script struct {
 	now  time.Duration
-	sink func(group.Input)
+	sink func(input.Timed)
 	*report.Report
 
 	name, topic, assignor string
 	interval              time.Duration
-	protocol              group.Protocol
+	protocol              input.Protocol
 	state                 string
 	epoch                 int32
-	members               []group.PolledMember
+	members               []input.PolledMember
 	// offsets gain 10 messages a second, which are committed while the group is
 	// stable, except on the partition that is stuck and those of the silent client.
-	offsets []group.PartitionOffsets
+	offsets []input.PartitionOffsets
 	stuck   int
 	silent  string
 	// backlog is what each log held at the start.
@@ -36,19 +37,19 @@ type script struct {
 func newScript() *script {
 	writeUp := report.New(began)
 	return &script{
-		Report: writeUp, sink: writeUp.Add, topic: "orders", assignor: "range", protocol: group.Classic,
+		Report: writeUp, sink: writeUp.Add, topic: "orders", assignor: "range", protocol: input.Classic,
 		interval: 500 * time.Millisecond, stuck: -1,
 	}
 }
 
-func (s *script) feed(in group.Input) {
+func (s *script) feed(in input.Timed) {
 	in.At = s.now
 	s.sink(in)
 }
 
 // watch starts following a stable group of those clients.
 func (s *script) watch(name string, partitions int, clients ...string) *script {
-	s.feed(group.Input{Setup: &group.Setup{Broker: "kafka:9092", Group: name, Began: began, Interval: s.interval, OffsetsInterval: max(s.interval, time.Second)}})
+	s.feed(input.Timed{Input: &input.Setup{Broker: "kafka:9092", Group: name, Began: began, Interval: s.interval, OffsetsInterval: max(s.interval, time.Second)}})
 	s.create(name, partitions)
 	for _, client := range clients {
 		s.admit(client)
@@ -60,41 +61,41 @@ func (s *script) watch(name string, partitions int, clients ...string) *script {
 func (s *script) create(name string, partitions int) {
 	s.name, s.members, s.offsets = name, nil, nil
 	for i := range partitions {
-		s.offsets = append(s.offsets, group.PartitionOffsets{
-			TP: group.TP{Topic: s.topic, Partition: int32(i)}, Committed: group.Known(0), End: group.Known(0),
+		s.offsets = append(s.offsets, input.PartitionOffsets{
+			TopicPartition: input.TopicPartition{Topic: s.topic, Partition: int32(i)}, Committed: input.Known(0), End: input.Known(0),
 		})
 	}
 }
 
 func (s *script) admit(client string) {
-	s.members = append(s.members, group.PolledMember{ID: client + "-id", ClientID: client, Host: "/10.0.0.7", Topics: []string{s.topic}})
-	if s.protocol == group.Consumer {
-		s.member(client).Protocol = group.Consumer
+	s.members = append(s.members, input.PolledMember{ID: client + "-id", ClientID: client, Host: "/10.0.0.7", Topics: []string{s.topic}})
+	if s.protocol == input.Consumer {
+		s.member(client).Protocol = input.Consumer
 	}
 }
 
 // member is a client's entry in the polls to come. Earlier polls keep theirs.
-func (s *script) member(client string) *group.PolledMember {
+func (s *script) member(client string) *input.PolledMember {
 	s.members = slices.Clone(s.members)
-	return &s.members[slices.IndexFunc(s.members, func(m group.PolledMember) bool { return m.ClientID == client })]
+	return &s.members[slices.IndexFunc(s.members, func(m input.PolledMember) bool { return m.ClientID == client })]
 }
 
 // assign shares the partitions out in ranges.
 func (s *script) assign() {
-	s.state, s.members = group.StateStable, append([]group.PolledMember(nil), s.members...)
+	s.state, s.members = input.StateStable, append([]input.PolledMember(nil), s.members...)
 	if len(s.members) == 0 {
-		s.state = group.StateEmpty
+		s.state = input.StateEmpty
 		return
 	}
 	for i := range s.members {
-		s.members[i].Assigned = group.Partitions{}
+		s.members[i].Assigned = input.Partitions{}
 	}
 	for i, p := range s.offsets {
-		s.members[i*len(s.members)/len(s.offsets)].Assigned.Add(p.TP)
+		s.members[i*len(s.members)/len(s.offsets)].Assigned.Add(p.TopicPartition)
 	}
 	s.epoch++
 	for i := range s.members {
-		if m := &s.members[i]; s.protocol == group.Consumer {
+		if m := &s.members[i]; s.protocol == input.Consumer {
 			m.Epoch, m.Target = s.epoch, m.Assigned
 		}
 	}
@@ -113,25 +114,25 @@ func (s *script) run(d time.Duration) *script {
 }
 
 func (s *script) poll() {
-	poll := &group.Poll{Group: s.name, Asked: s.now, State: s.state, Protocol: s.protocol, ProtocolType: "consumer", Members: s.members}
-	if s.protocol == group.Consumer {
+	poll := &input.Poll{Group: s.name, Asked: s.now, State: s.state, Protocol: s.protocol, ProtocolType: "consumer", Members: s.members}
+	if s.protocol == input.Consumer {
 		poll.Epoch, poll.AssignmentEpoch = s.epoch, s.epoch
 	}
-	if s.state == group.StateStable {
+	if s.state == input.StateStable {
 		poll.Assignor = s.assignor
 	}
-	s.feed(group.Input{Poll: poll})
+	s.feed(input.Timed{Input: poll})
 }
 
 func (s *script) readOffsets() {
-	s.offsets = append([]group.PartitionOffsets(nil), s.offsets...)
+	s.offsets = append([]input.PartitionOffsets(nil), s.offsets...)
 	for i := range s.offsets {
 		p := &s.offsets[i]
-		if p.End.N = s.backlog + int64(10*s.now/time.Second); s.state == group.StateStable && s.now >= s.resumeAt && i != s.stuck && s.owner(i) != s.silent {
+		if p.End.N = s.backlog + int64(10*s.now/time.Second); s.state == input.StateStable && s.now >= s.resumeAt && i != s.stuck && s.owner(i) != s.silent {
 			p.Committed.N = min(p.End.N-2, p.Committed.N+100*int64(max(1, s.interval/time.Second)))
 		}
 	}
-	s.feed(group.Input{Offsets: &group.Offsets{Group: s.name, Partitions: s.offsets}})
+	s.feed(input.Timed{Input: &input.Offsets{Group: s.name, Partitions: s.offsets}})
 }
 
 // owner is the client that assign gave a partition to.
@@ -142,16 +143,16 @@ func (s *script) owner(partition int) string {
 // join and drop each take a rebalance that lasts d. A member is dropped as it ends.
 func (s *script) join(client string, d time.Duration) *script {
 	s.admit(client)
-	s.state = group.StatePreparing
+	s.state = input.StatePreparing
 	s.run(d).assign()
 	s.resumeAt = s.now + 3*time.Second
 	return s
 }
 
 func (s *script) drop(client string, d time.Duration) *script {
-	s.state = group.StatePreparing
+	s.state = input.StatePreparing
 	s.run(d)
-	var staying []group.PolledMember
+	var staying []input.PolledMember
 	for _, m := range s.members {
 		if m.ClientID != client {
 			staying = append(staying, m)
@@ -187,10 +188,10 @@ func (s *script) restart(client string) *script {
 // migrate restarts a client into KIP-848, which takes the group there too.
 func (s *script) migrate(client string) *script {
 	s.drop(client, 0).run(5 * time.Second)
-	if s.protocol == group.Classic {
-		s.protocol, s.assignor = group.Consumer, "uniform"
+	if s.protocol == input.Classic {
+		s.protocol, s.assignor = input.Consumer, "uniform"
 		for _, m := range s.members {
-			s.member(m.ClientID).Protocol = group.Classic
+			s.member(m.ClientID).Protocol = input.Classic
 		}
 	}
 	return s.join(client, 0).run(30 * time.Second)
@@ -214,7 +215,7 @@ func (s *script) suspend(d time.Duration) *script {
 func (s *script) findings() *[]group.Finding {
 	var state group.State
 	var told []group.Finding
-	s.sink = func(in group.Input) {
+	s.sink = func(in input.Timed) {
 		s.Add(in)
 		for _, e := range state.Apply(in) {
 			if e.Type == group.EventFinding {
@@ -226,40 +227,40 @@ func (s *script) findings() *[]group.Finding {
 }
 
 func (s *script) fail(text string, d time.Duration) *script {
-	s.feed(group.Input{Trouble: &group.Trouble{Group: s.name, Text: text}})
+	s.feed(input.Timed{Input: &input.Trouble{Group: s.name, Text: text}})
 	s.now += d
-	s.feed(group.Input{Trouble: &group.Trouble{Group: s.name, Text: text}})
+	s.feed(input.Timed{Input: &input.Trouble{Group: s.name, Text: text}})
 	return s
 }
 
-func (s *script) report(member string, kind group.ReportKind, partitions ...int32) {
-	s.feed(group.Input{Report: &group.Report{
-		Group: s.name, Member: member, Kind: kind, Partitions: group.Partitions{s.topic: partitions}, MemberID: member + "-id",
+func (s *script) report(member string, kind input.ReportKind, partitions ...int32) {
+	s.feed(input.Timed{Input: &input.Report{
+		Group: s.name, Member: member, Kind: kind, Partitions: input.Partitions{s.topic: partitions}, MemberID: member + "-id",
 	}})
 }
 
 // play starts a playground group, in which A takes all four partitions.
-func (s *script) play(setup group.Setup) *script {
+func (s *script) play(setup input.Setup) *script {
 	setup.Embedded, setup.Topics, setup.RevokeTime, s.assignor = true, []string{s.topic}, 500*time.Millisecond, setup.Assignor
-	s.feed(group.Input{Setup: &setup})
+	s.feed(input.Timed{Input: &setup})
 	s.create(setup.Group, 4)
 	s.admit("A")
 	s.assign()
-	s.report("A", group.ReportStarted)
-	s.report("A", group.ReportAssigned, 0, 1, 2, 3)
+	s.report("A", input.ReportStarted)
+	s.report("A", input.ReportAssigned, 0, 1, 2, 3)
 	return s.run(time.Second)
 }
 
 // addB has B join, and A take d to give up the last n partitions.
 func (s *script) addB(n int, d time.Duration) *script {
 	given := []int32{0, 1, 2, 3}[4-n:]
-	s.report("B", group.ReportStarted)
-	s.report("A", group.ReportRevoking, given...)
+	s.report("B", input.ReportStarted)
+	s.report("A", input.ReportRevoking, given...)
 	s.admit("B")
-	s.state = group.StatePreparing
+	s.state = input.StatePreparing
 	s.run(d).assign()
-	s.report("A", group.ReportRevoked, given...)
-	s.report("B", group.ReportAssigned, 2, 3)
-	s.report("A", group.ReportAssigned, given[:n-2]...)
+	s.report("A", input.ReportRevoked, given...)
+	s.report("B", input.ReportAssigned, 2, 3)
+	s.report("A", input.ReportAssigned, given[:n-2]...)
 	return s.run(time.Second)
 }

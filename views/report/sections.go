@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 	"partiscope/views/internal/format"
 )
 
@@ -20,7 +22,7 @@ func (w writer) rebalanceTable() {
 	weight := func(r *group.Rebalance) time.Duration { return w.pauseOf(r).Likely + w.took(r) }
 	for _, r := range heaviest(w.rebalances, maxRebalances, weight) {
 		cost := w.costOf([]*group.Rebalance{r})
-		took, paused, moved := cost.tookFigure(), cost.pausedFigure(), group.Number(r.Moved)
+		took, paused, moved := cost.tookFigure(), cost.pausedFigure(), text.Number(r.Moved)
 		if !r.Settled {
 			took, paused, moved = took+" so far", paused+" so far", unknown
 		}
@@ -29,10 +31,10 @@ func (w writer) rebalanceTable() {
 		}
 		rows = append(rows, []string{
 			strconv.Itoa(r.Number), w.at(r.Start), w.rolloutAt(w.stretchOf(r)), sentence(r.Trigger()),
-			when(len(w.protocols) > 1, name(format.Protocol(r.Protocol, r.Assignor))), took,
-			when(w.Consumes(), group.Number(r.Revoked)), ifAny(r.Lost), when(w.Consumes(), moved),
-			when(w.Consumes(), paused), when(w.Consumes(), cost.pausedRange()), ifAny(r.Duplicates),
-			when(w.heldUp(r), name(r.WaitedFor)+bracketed(when(r.Estimated, "≈")+format.Duration(r.Waited))),
+			text.If(len(w.protocols) > 1, name(format.Protocol(r.Protocol, r.Assignor))), took,
+			text.If(w.Consumes(), text.Number(r.Revoked)), ifAny(r.Lost), text.If(w.Consumes(), moved),
+			text.If(w.Consumes(), paused), text.If(w.Consumes(), cost.pausedRange()), ifAny(r.Duplicates),
+			text.If(w.heldUp(r), name(r.WaitedFor)+bracketed(text.If(r.Estimated, "≈")+text.Duration(r.Waited))),
 		})
 	}
 	w.section("Rebalances", func() {
@@ -42,7 +44,7 @@ func (w writer) rebalanceTable() {
 			{"Duplicates", numeric}, {"Waited for", prose},
 		}, rows)
 		if len(rows) < len(w.rebalances) {
-			w.note("These are the %d costliest of %s rebalances. The summary counts them all.", len(rows), group.Number(len(w.rebalances)))
+			w.note("These are the %d costliest of %s rebalances. The summary counts them all.", len(rows), text.Number(len(w.rebalances)))
 		}
 	})
 }
@@ -56,14 +58,14 @@ func (w writer) silenceTable() {
 	for _, s := range heaviest(all, maxSilences, (*silence).unread) {
 		stuck := w.faults.stuckUnder(s)
 		rows = append(rows, []string{
-			name(s.member), w.at(s.From), w.at(s.To), "≈" + format.Roughly(s.To-s.From), partitionList(s.partitions),
-			name(string(s.end)) + when(stuck != "", ", holding the stuck "+name(stuck)),
+			name(s.member), w.at(s.From), w.at(s.To), "≈" + text.Roughly(s.To-s.From), partitionList(s.partitions),
+			name(string(s.end)) + text.If(stuck != "", ", holding the stuck "+name(stuck)),
 		})
 	}
 	w.section("Silences", func() {
 		w.table([]column{{"Member", prose}, {"From", instant}, {"To", instant}, {"For", numeric}, {"Held", prose}, {"Outcome", prose}}, rows)
 		if len(rows) < len(all) {
-			w.note("These are the %d costliest of %s.", len(rows), group.Number(len(all)))
+			w.note("These are the %d costliest of %s.", len(rows), text.Number(len(all)))
 		}
 	})
 }
@@ -80,7 +82,7 @@ func (w writer) incidentTable() {
 	w.section("Other events", func() {
 		w.table([]column{{"Time", instant}, {"Event", prose}}, rows)
 		if len(rows) < len(w.incidents) {
-			w.note("These are the first %d of %s.", len(rows), group.Number(len(w.incidents)))
+			w.note("These are the first %d of %s.", len(rows), text.Number(len(w.incidents)))
 		}
 	})
 }
@@ -89,14 +91,14 @@ func (w writer) lagTable() {
 	if len(w.lags.peaks) == 0 {
 		return
 	}
-	peaks := slices.SortedFunc(maps.Values(w.lags.peaks), func(a, b peak) int { return cmp.Or(cmp.Compare(b.lag, a.lag), a.Compare(b.TP)) })
+	peaks := slices.SortedFunc(maps.Values(w.lags.peaks), func(a, b peak) int { return cmp.Or(cmp.Compare(b.lag, a.lag), a.Compare(b.TopicPartition)) })
 	var rows [][]string
 	for _, p := range peaks[:min(len(peaks), maxLagging)] {
 		last := unknown
-		if row := w.Row(p.TP); row != nil && row.Lag().Known {
-			last = group.Number(row.Lag().N)
+		if row := w.Partition(p.TopicPartition); row != nil && row.Lag().Known {
+			last = text.Number(row.Lag().N)
 		}
-		rows = append(rows, []string{name(p.Name()), group.Number(p.lag), w.at(p.at), name(p.owner), last})
+		rows = append(rows, []string{name(p.Name()), text.Number(p.lag), w.at(p.at), name(p.owner), last})
 	}
 	w.section("Partitions with the most lag", func() {
 		w.table([]column{{"Partition", prose}, {"Peak lag", numeric}, {"At", instant}, {"Owner then", prose}, {"Last reading", numeric}}, rows)
@@ -119,9 +121,9 @@ func (w writer) memberTable() {
 			lastSeen = "to the end"
 		}
 		rows = append(rows, []string{
-			name(e.label), when(showClientIDs, name(m.ClientID)), name(m.InstanceID), name(e.host),
-			when(protocols > 1, protocolOf(m)), when(subscriptions > 1, subscriptionOf(m)),
-			w.at(e.from), lastSeen, group.Number(e.joins), group.Number(e.leaves),
+			name(e.label), text.If(showClientIDs, name(m.ClientID)), name(m.InstanceID), name(e.host),
+			text.If(protocols > 1, protocolOf(m)), text.If(subscriptions > 1, subscriptionOf(m)),
+			w.at(e.from), lastSeen, text.Number(e.joins), text.Number(e.leaves),
 		})
 	}
 	w.section("Members", func() {
@@ -130,18 +132,18 @@ func (w writer) memberTable() {
 			{"First seen", instant}, {"Last seen", instant}, {"Joins", numeric}, {"Departures", numeric},
 		}, rows)
 		if len(rows) < len(all) {
-			w.note("These are the %d of %s members that came and went the most.", len(rows), group.Number(len(all)))
+			w.note("These are the %d of %s members that came and went the most.", len(rows), text.Number(len(all)))
 		}
 	})
 }
 
 // subscriptionKey tells apart the subscriptions that subscriptionOf cuts to the same words.
 func subscriptionKey(m *group.Member) string {
-	return strings.Join(m.Topics, "\x00") + when(m.Pattern != "", "\x01"+m.Pattern)
+	return strings.Join(m.Topics, "\x00") + text.If(m.Pattern != "", "\x01"+m.Pattern)
 }
 
 func subscriptionOf(m *group.Member) string {
-	return joinCommas([]string{someNames(m.Topics), when(m.Pattern != "", "pattern "+name(m.Pattern))})
+	return joinCommas([]string{someNames(m.Topics), text.If(m.Pattern != "", "pattern "+name(m.Pattern))})
 }
 
 func protocolOf(m *group.Member) string { return name(format.Protocol(m.Protocol, "")) }
@@ -158,7 +160,7 @@ func (w writer) ownershipTable() {
 	}
 	var rows [][]string
 	for _, e := range heaviest(holders, maxMembers, change) {
-		rows = append(rows, []string{name(e.label), when(w.roster.first != nil, holding(first.held[e])), holding(last.held[e])})
+		rows = append(rows, []string{name(e.label), text.If(w.roster.first != nil, holding(first.held[e])), holding(last.held[e])})
 	}
 	if first.unowned.Len()+last.unowned.Len() > 0 {
 		rows = append(rows, []string{"No owner", partitionList(first.unowned), partitionList(last.unowned)})
@@ -174,12 +176,12 @@ func (w writer) ownershipTable() {
 			w.note("The group was rebalancing when last seen.")
 		}
 		if len(holders) > maxMembers {
-			w.note("These are the %d of %s members whose share changed the most.", maxMembers, group.Number(len(holders)))
+			w.note("These are the %d of %s members whose share changed the most.", maxMembers, text.Number(len(holders)))
 		}
 	})
 }
 
-func holding(partitions group.Partitions) string {
+func holding(partitions input.Partitions) string {
 	if partitions == nil {
 		return "not a member"
 	}
@@ -201,12 +203,12 @@ func (w writer) outageTable() {
 			missing = "offsets"
 		}
 		why := cmp.Or(sentence(o.failure), "no error: partiscope was suspended, or the broker was slow")
-		rows = append(rows, []string{w.at(o.From), to, format.Duration(o.To - o.From), missing, why})
+		rows = append(rows, []string{w.at(o.From), to, text.Duration(o.To - o.From), missing, why})
 	}
 	w.section("Blind spots", func() {
 		w.table([]column{{"From", instant}, {"To", instant}, {"For", numeric}, {"Not seen", prose}, {"Why", prose}}, rows)
 		if len(rows) < len(all) {
-			w.note("These are the %d longest of %s.", len(rows), group.Number(len(all)))
+			w.note("These are the %d longest of %s.", len(rows), text.Number(len(all)))
 		}
 	})
 }

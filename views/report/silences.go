@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // silences are the stretches in which a member held partitions and committed nothing.
@@ -23,7 +24,7 @@ type silences struct {
 type silence struct {
 	group.Stretch
 	member     string
-	partitions group.Partitions
+	partitions input.Partitions
 	end        silenceEnd
 	// dropped means that it ended in a rebalance, whose pause includes it.
 	dropped bool
@@ -60,7 +61,7 @@ func (ss *silences) settle(e group.Event) *silence {
 	if n := len(ss.over); n == 0 || ss.over[n-1].member != e.Member || ss.over[n-1].To != until {
 		ss.over = append(ss.over, &silence{
 			Stretch: group.Stretch{From: until - e.Silent.Duration(), To: until},
-			member:  e.Member, partitions: group.Partitions{}, end: silenceEnd(e.Reason), dropped: silenceEnd(e.Reason) != silentRestart,
+			member:  e.Member, partitions: input.Partitions{}, end: silenceEnd(e.Reason), dropped: silenceEnd(e.Reason) != silentRestart,
 		})
 	}
 	s := ss.over[len(ss.over)-1]
@@ -103,23 +104,23 @@ func (ss *silences) look(g *group.Group, now time.Duration) (ended []*silence) {
 }
 
 // lastHeld includes what an eager rebalance has since taken from the member.
-func lastHeld(g *group.Group, m *group.Member) group.Partitions {
+func lastHeld(g *group.Group, m *group.Member) input.Partitions {
 	held := m.Partitions()
 	if g.Open() == nil {
 		return held
 	}
-	for _, row := range g.Rows {
+	for _, row := range g.Partitions {
 		if row.Owner == nil && row.Previous == m {
-			held.Add(row.TP)
+			held.Add(row.TopicPartition)
 		}
 	}
 	return held
 }
 
-func commitSum(g *group.Group, partitions group.Partitions) (sum int64) {
+func commitSum(g *group.Group, partitions input.Partitions) (sum int64) {
 	for topic, numbers := range partitions {
 		for _, n := range numbers {
-			if row := g.Row(group.TP{Topic: topic, Partition: n}); row != nil {
+			if row := g.Partition(input.TopicPartition{Topic: topic, Partition: n}); row != nil {
 				sum += row.Committed.N
 			}
 		}

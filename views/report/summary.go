@@ -8,7 +8,8 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
-	"partiscope/views/internal/format"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 )
 
 func (w writer) summary() {
@@ -26,7 +27,7 @@ func (w writer) summary() {
 }
 
 func (w writer) figures(total cost) []figure {
-	figures := []figure{{Value: group.Number(len(w.rebalances)), Label: "rebalance" + when(len(w.rebalances) != 1, "s")}}
+	figures := []figure{{Value: text.Number(len(w.rebalances)), Label: "rebalance" + text.If(len(w.rebalances) != 1, "s")}}
 	if len(w.rebalances) > 0 {
 		figures = append(figures, figure{Value: total.tookFigure(), Label: "spent rebalancing"})
 	}
@@ -40,73 +41,73 @@ func (w writer) figures(total cost) []figure {
 }
 
 func (w writer) setting() string {
-	period := fmt.Sprintf("for %s, from %s to %s", format.Duration(w.end-w.FirstSeen), w.at(w.FirstSeen), w.at(w.end))
+	period := fmt.Sprintf("for %s, from %s to %s", text.Duration(w.end-w.FirstSeen), w.at(w.FirstSeen), w.at(w.end))
 	if w.Setup.Watching() {
 		return fmt.Sprintf("Group %s on %s was watched %s.", name(w.Name), name(w.Setup.Broker), period)
 	}
-	return fmt.Sprintf("Group %s ran in the playground%s %s.", name(w.FirstName), when(!w.Setup.Embedded, " on "+name(w.Setup.Broker)), period) +
-		when(w.Name != w.FirstName, " After a change of mode it went on as "+name(w.Name)+".")
+	return fmt.Sprintf("Group %s ran in the playground%s %s.", name(w.FirstName), text.If(!w.Setup.Embedded, " on "+name(w.Setup.Broker)), period) +
+		text.If(w.Name != w.FirstName, " After a change of mode it went on as "+name(w.Name)+".")
 }
 
 func (w writer) makeUp() string {
 	if len(w.roster.entries) == 0 {
 		switch {
-		case w.State == group.StateDead:
+		case w.State == input.StateDead:
 			return "The broker knew no such group."
 		case w.SelfAssigned():
 			return "It had no members, but its commits advanced, so its consumers assign themselves partitions."
 		}
 		return "It had no members."
 	}
-	members := group.Count(w.roster.most, "member")
+	members := text.Count(w.roster.most, "member")
 	if w.roster.first == nil {
 		now, _ := w.Headcount()
-		members = group.Count(now, "member") + " at the end"
+		members = text.Count(now, "member") + " at the end"
 	} else if w.roster.least < w.roster.most {
-		members = "between " + group.Number(w.roster.least) + " and " + members
+		members = "between " + text.Number(w.roster.least) + " and " + members
 	}
 	if !w.Consumes() {
 		return fmt.Sprintf("It is a %s group with %s, whose assignments cannot be read.", name(w.ProtocolType), members)
 	}
-	text := "It had " + members
-	if read := slices.DeleteFunc(slices.Clone(w.Rows), func(row *group.Row) bool { return row.Unsubscribed }); len(read) > 0 {
+	phrase := "It had " + members
+	if read := slices.DeleteFunc(slices.Clone(w.Partitions), func(row *group.Partition) bool { return row.Unsubscribed }); len(read) > 0 {
 		var topics []string
 		for _, row := range read {
 			topics = append(topics, row.Topic)
 		}
-		text += " for " + group.Count(len(read), "partition") + " of " + someNames(slices.Compact(topics))
+		phrase += " for " + text.Count(len(read), "partition") + " of " + someNames(slices.Compact(topics))
 	}
 	switch len(w.protocols) {
 	case 0:
-		return text + "."
+		return phrase + "."
 	case 1:
-		return text + ", and its protocol was " + w.protocols[0] + "."
+		return phrase + ", and its protocol was " + w.protocols[0] + "."
 	}
-	return text + ", and its protocols were " + someNames(w.protocols) + "."
+	return phrase + ", and its protocols were " + someNames(w.protocols) + "."
 }
 
 func (w writer) costStory(total cost) string {
 	if len(w.rebalances) == 0 {
 		blind, _ := w.outageKinds()
-		return "No rebalance was seen" + when(len(blind) > 0, ", though there may have been some while the watch was blind") + "."
+		return "No rebalance was seen" + text.If(len(blind) > 0, ", though there may have been some while the watch was blind") + "."
 	}
-	text := "It rebalanced " + times(len(w.rebalances))
-	took := "took " + when(total.estimated, "about ") + format.Duration(total.took) + when(total.timed > 1, " in all")
+	phrase := "It rebalanced " + text.Times(len(w.rebalances))
+	took := "took " + text.If(total.estimated, "about ") + text.Duration(total.took) + text.If(total.timed > 1, " in all")
 	switch {
 	case total.timed == 0:
-		text += ". Polls saw too little to say how long that took."
+		phrase += ". Polls saw too little to say how long that took."
 	case total.untimed > 0:
-		text += fmt.Sprintf(". The %s that polls saw in full %s.", group.Number(total.timed), took)
+		phrase += fmt.Sprintf(". The %s that polls saw in full %s.", text.Number(total.timed), took)
 	default:
-		text += ", which " + took + "."
+		phrase += ", which " + took + "."
 	}
 	if score := w.Score(w.end); w.Consumes() {
-		text += " Consumption was paused for " + w.pauseSentence(w.rebalances)
-		text += fmt.Sprintf(" That came to %s%s%s and %s to another owner.",
-			when(total.untimed > 0 || slices.ContainsFunc(w.rebalances, opaque), "at least "), group.Count(score.Revoked, "partition revocation"),
-			when(score.Lost > 0, ", "+group.Count(score.Lost, "partition")+" lost"), group.Count(score.Moved, "move"))
+		phrase += " Consumption was paused for " + w.pauseSentence(w.rebalances)
+		phrase += fmt.Sprintf(" That came to %s%s%s and %s to another owner.",
+			text.If(total.untimed > 0 || slices.ContainsFunc(w.rebalances, opaque), "at least "), text.Count(score.Revoked, "partition revocation"),
+			text.If(score.Lost > 0, ", "+text.Count(score.Lost, "partition")+" lost"), text.Count(score.Moved, "move"))
 	}
-	return text + when(w.Duplicates > 0, " Members processed "+group.Count(w.Duplicates, "message")+" again.")
+	return phrase + text.If(w.Duplicates > 0, " Members processed "+text.Count(w.Duplicates, "message")+" again.")
 }
 
 // downtime adds up the silences of static members that came back, which need no rebalance.
@@ -129,11 +130,11 @@ func (w writer) downtime() (restarts int, down cost) {
 
 func (w writer) restarts() string {
 	n, down := w.downtime()
-	return when(n > 0, "A static member was down for a restart "+times(n)+", which left "+down.pausedWords()+" unread.")
+	return text.If(n > 0, "A static member was down for a restart "+text.Times(n)+", which left "+down.pausedWords()+" unread.")
 }
 
 func (w writer) vacancy() string {
-	return when(w.roster.vacant >= time.Second, "It was left with no members for about "+format.Duration(w.roster.vacant)+", which is not counted as paused.")
+	return text.If(w.roster.vacant >= time.Second, "It was left with no members for about "+text.Duration(w.roster.vacant)+", which is not counted as paused.")
 }
 
 func (w writer) worst() string {
@@ -142,8 +143,8 @@ func (w writer) worst() string {
 		return ""
 	}
 	return fmt.Sprintf("The costliest was rebalance %d at %s (%s): it took %s%s%s, and paused %s.",
-		r.Number, w.at(r.Start), sentence(r.Trigger()), when(r.Estimated, "about "), format.Duration(w.took(r)),
-		when(!r.Settled, " until the recording ended"), w.costOf([]*group.Rebalance{r}).pausedWords())
+		r.Number, w.at(r.Start), sentence(r.Trigger()), text.If(r.Estimated, "about "), text.Duration(w.took(r)),
+		text.If(!r.Settled, " until the recording ended"), w.costOf([]*group.Rebalance{r}).pausedWords())
 }
 
 // tally counts how often each key came up.
@@ -167,7 +168,7 @@ func (w writer) triggers() string {
 	case len(others) == 0:
 		return ""
 	case len(others) == 1:
-		opening := when(apart, "One rebalance was no part of a deploy or migration. ") + "Its trigger, at "
+		opening := text.If(apart, "One rebalance was no part of a deploy or migration. ") + "Its trigger, at "
 		return opening + w.at(others[0].Start) + ": " + sentence(others[0].Trigger()) + "."
 	}
 	kinds, names := tallyCauses(others)
@@ -176,17 +177,17 @@ func (w writer) triggers() string {
 		if kinds[kind] < 2 {
 			break // the table says as much
 		}
-		part := triggerName(kind) + " in " + group.Count(kinds[kind], "rebalance")
+		part := triggerName(kind) + " in " + text.Count(kinds[kind], "rebalance")
 		// A name is worth giving if it is the only one, or stands out.
 		if who := names[kind].ranked(); len(who) == 1 {
 			part += bracketed(name(who[0]))
 		} else if n := names[kind][who[0]]; n >= 2*names[kind][who[1]] {
-			part += bracketed(name(who[0]) + " in " + group.Number(n))
+			part += bracketed(name(who[0]) + " in " + text.Number(n))
 		}
 		parts = append(parts, part)
 	}
-	opening := "The most frequent trigger" + when(len(parts) > 1, "s") + when(apart, " outside deploys and migrations")
-	return when(len(parts) > 0, opening+": "+strings.Join(parts, "; ")+".")
+	opening := "The most frequent trigger" + text.If(len(parts) > 1, "s") + text.If(apart, " outside deploys and migrations")
+	return text.If(len(parts) > 0, opening+": "+strings.Join(parts, "; ")+".")
 }
 
 // tallyCauses counts each kind of cause, and each name within it, once a rebalance.
@@ -240,10 +241,10 @@ func (w writer) holdUps() string {
 	}
 	var parts []string
 	for _, who := range waits.ranked()[:min(len(waits), 3)] {
-		waited := format.Duration(time.Duration(waits[who]) * time.Millisecond)
-		parts = append(parts, fmt.Sprintf("%s (%s%s in %s)", name(who), when(estimated, "about "), waited, group.Count(counts[who], "rebalance")))
+		waited := text.Duration(time.Duration(waits[who]) * time.Millisecond)
+		parts = append(parts, fmt.Sprintf("%s (%s%s in %s)", name(who), text.If(estimated, "about "), waited, text.Count(counts[who], "rebalance")))
 	}
-	return "The group waited longest for " + someOf(parts, len(parts)) + "."
+	return "The group waited longest for " + text.SomeOf(parts, len(parts)) + "."
 }
 
 // victims keeps the triggers and waits from reading as blame on those that a message hung.
@@ -259,7 +260,7 @@ func (w writer) victims() string {
 		return ""
 	}
 	return fmt.Sprintf("In %s of %s the member held the stuck %s, and was probably its victim.",
-		group.Number(n), group.Count(len(all), "silence"), someNames(stuck.ranked()))
+		text.Number(n), text.Count(len(all), "silence"), someNames(stuck.ranked()))
 }
 
 // subscriptions tells who read what, unless all read the same.
@@ -275,9 +276,9 @@ func (w writer) subscriptions() string {
 		parts = append(parts, someNames(labels)+" to "+subscriptionOf(members[0]))
 	}
 	if len(parts) > few {
-		parts = append(parts[:few], "and "+group.Count(len(parts)-few, "more subscription"))
+		parts = append(parts[:few], "and "+text.Count(len(parts)-few, "more subscription"))
 	}
-	return when(len(kinds) > 1, "Its members subscribed differently: "+strings.Join(parts, "; ")+".")
+	return text.If(len(kinds) > 1, "Its members subscribed differently: "+strings.Join(parts, "; ")+".")
 }
 
 func (w writer) lagStory() string {
@@ -286,7 +287,7 @@ func (w writer) lagStory() string {
 	case highest.Counted == 0:
 		return "Lag is unknown: no partition was seen with both a commit and an end offset."
 	case highest.Sum == 0:
-		return "No lag was seen" + when(highest.Partial(), " on the partitions whose offsets are known") + "."
+		return "No lag was seen" + text.If(highest.Partial(), " on the partitions whose offsets are known") + "."
 	}
 	text := "Total lag reached its peak of " + lagText(highest.Total) + " at " + w.at(highest.at)
 	// Lag falls only with the first commit after a pause, which by default takes 5 s.
@@ -325,5 +326,5 @@ func (w writer) ending() string {
 	case w.State == "" || len(w.roster.entries) == 0:
 		return ""
 	}
-	return fmt.Sprintf("When last seen, the group was %s with %s.", name(w.State), group.Count(members, "member"))
+	return fmt.Sprintf("When last seen, the group was %s with %s.", name(w.State), text.Count(members, "member"))
 }

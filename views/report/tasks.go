@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 )
 
 // tasksTable has the tasks of a streams group's threads, by process.
@@ -17,7 +19,7 @@ func (w writer) tasksTable() {
 	var rows [][]string
 	for _, m := range threads[:min(len(threads), maxMembers)] {
 		row := []string{name(m.Thread.Process), name(m.Label)}
-		for _, role := range group.Roles {
+		for _, role := range input.Roles {
 			row = append(row, someNames(m.Thread.Tasks.Names(role)))
 		}
 		rows = append(rows, row)
@@ -25,7 +27,7 @@ func (w writer) tasksTable() {
 	w.section("Tasks when last seen", func() {
 		w.table([]column{{"Process", prose}, {"Member", prose}, {"Active", prose}, {"Standby", prose}, {"Warm-up", prose}}, rows)
 		if len(threads) > maxMembers {
-			w.note("These are %d of %s threads.", maxMembers, group.Number(len(threads)))
+			w.note("These are %d of %s threads.", maxMembers, text.Number(len(threads)))
 		}
 	})
 }

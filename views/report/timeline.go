@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 const (
@@ -19,7 +20,7 @@ const (
 // timeline is ownership over time: in full for the partitions that get a lane in
 // the chart, and as a count of unread partitions for them all.
 type timeline struct {
-	tracks map[group.TP]*track
+	tracks map[input.TopicPartition]*track
 	lanes  []*track
 	// forgotten counts the unread time in the spans that tracks no longer hold.
 	forgotten unreadChanges
@@ -35,7 +36,7 @@ type timeline struct {
 
 // track follows one partition.
 type track struct {
-	group.TP
+	input.TopicPartition
 	// last is the newest span copied from its row.
 	last   group.Span
 	inLane bool
@@ -67,7 +68,7 @@ func (u unreadChanges) add(spans []span, n int) {
 }
 
 func newTimeline() timeline {
-	return timeline{tracks: map[group.TP]*track{}, forgotten: unreadChanges{}}
+	return timeline{tracks: map[input.TopicPartition]*track{}, forgotten: unreadChanges{}}
 }
 
 // reported keeps up with callbacks while no poll comes.
@@ -80,17 +81,17 @@ func (t *timeline) reported(g *group.Group, now time.Duration) {
 // look copies the spans that are new since the last look. Those that a row gains
 // further back are silences, which come through redraw.
 func (t *timeline) look(g *group.Group, now time.Duration) {
-	for i, row := range g.Rows {
+	for i, row := range g.Partitions {
 		t.shared = t.shared || len(row.Sharers) > 0
 		if n := len(row.Spans); n == 0 || row.Spans[n-1].From < t.lookedAt {
 			continue
 		}
-		k := t.tracks[row.TP]
+		k := t.tracks[row.TopicPartition]
 		if k == nil {
-			k = &track{TP: row.TP}
-			t.tracks[row.TP] = k
+			k = &track{TopicPartition: row.TopicPartition}
+			t.tracks[row.TopicPartition] = k
 			// Evenly spread, so that a large group's lanes cover its topics and members.
-			if k.inLane = len(t.lanes) < maxLanes && i*maxLanes%len(g.Rows) < maxLanes; k.inLane {
+			if k.inLane = len(t.lanes) < maxLanes && i*maxLanes%len(g.Partitions) < maxLanes; k.inLane {
 				t.lanes = append(t.lanes, k)
 			}
 		}
@@ -128,7 +129,7 @@ func (t *timeline) retire(g *group.Group, now time.Duration) {
 		if n := len(k.spans); n == 0 || !k.spans[n-1].unread() {
 			continue
 		}
-		if row := g.Row(k.TP); row == nil || row.Unsubscribed {
+		if row := g.Partition(k.TopicPartition); row == nil || row.Unsubscribed {
 			t.extend(k, span{group.Span{From: now}, true})
 		}
 	}
@@ -179,9 +180,9 @@ type drawing struct {
 // drawing shows the silences that are not over too. It leaves the timeline as it is,
 // since more inputs may settle them otherwise.
 func (t *timeline) drawing(unsettled []*silence) drawing {
-	copied := timeline{tracks: make(map[group.TP]*track, len(t.tracks))}
+	copied := timeline{tracks: make(map[input.TopicPartition]*track, len(t.tracks))}
 	for tp, k := range t.tracks {
-		copied.tracks[tp] = &track{TP: tp, inLane: k.inLane, spans: slices.Clone(k.spans)}
+		copied.tracks[tp] = &track{TopicPartition: tp, inLane: k.inLane, spans: slices.Clone(k.spans)}
 	}
 	for _, s := range unsettled {
 		copied.redraw(s)
@@ -193,6 +194,6 @@ func (t *timeline) drawing(unsettled []*silence) drawing {
 			d.lanes = append(d.lanes, k)
 		}
 	}
-	slices.SortFunc(d.lanes, func(a, b *track) int { return a.Compare(b.TP) })
+	slices.SortFunc(d.lanes, func(a, b *track) int { return a.Compare(b.TopicPartition) })
 	return d
 }

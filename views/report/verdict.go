@@ -8,7 +8,8 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
-	"partiscope/views/internal/format"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 )
 
 // briefWatch is too short to clear a group: one that commits once a minute is healthy,
@@ -40,7 +41,7 @@ func (w writer) unjudged() string {
 		return ""
 	case !w.answered():
 		return "the broker never described the group"
-	case w.State == group.StateDead && len(w.roster.entries) == 0:
+	case w.State == input.StateDead && len(w.roster.entries) == 0:
 		return "the broker knew no such group"
 	case w.OffsetsAt == 0:
 		return "the group's offsets were never read"
@@ -64,19 +65,19 @@ func (w writer) lead() string {
 	if why := w.unjudged(); why != "" {
 		return "There is no verdict: " + why + "."
 	}
-	watched := " in " + format.Duration(w.watched()) + " of watching"
+	watched := " in " + text.Duration(w.watched()) + " of watching"
 	n, standing, overBy := len(w.serious), 0, time.Duration(0)
 	for _, f := range w.serious {
 		if overBy = max(overBy, f.To); !f.cleared {
 			standing++
 		}
 	}
-	found := group.Count(n, "fault") + " were found" + watched + ". "
+	found := text.Count(n, "fault") + " were found" + watched + ". "
 	switch {
 	case n == 0 && w.undecided():
 		return "No fault was confirmed" + watched + ", but commits stood still at the end."
 	case n == 0:
-		return "Nothing was found wrong" + watched + when(len(w.jumps) > 0, ", but commits were moved") + "."
+		return "Nothing was found wrong" + watched + text.If(len(w.jumps) > 0, ", but commits were moved") + "."
 	case n == 1 && standing == 0:
 		return "One fault was found" + watched + ". It was over by " + w.at(overBy) + "."
 	case n == 1:
@@ -88,20 +89,20 @@ func (w writer) lead() string {
 	case standing == 1:
 		return found + "One was not over at the end."
 	}
-	return found + group.Number(standing) + " were not over at the end."
+	return found + text.Number(standing) + " were not over at the end."
 }
 
 // headline is the verdict in one cell of a table.
 func (w writer) headline() string {
 	switch n := len(w.serious); {
 	case n > 0:
-		return sentence(w.serious[0].Title) + when(n > 1, ", and "+group.Number(n-1)+" more")
+		return sentence(w.serious[0].Title) + text.If(n > 1, ", and "+text.Number(n-1)+" more")
 	case w.unjudged() != "":
 		return "no verdict"
 	case w.undecided():
 		return "no fault confirmed, but commits stood still"
 	case len(w.rollouts) > 0:
-		return "nothing found wrong; " + group.Count(len(w.rollouts), "deploy")
+		return "nothing found wrong; " + text.Count(len(w.rollouts), "deploy")
 	}
 	return "nothing found wrong"
 }
@@ -131,9 +132,9 @@ func (w writer) doubts() string {
 func (w writer) outageTimes(outages []outage) string {
 	total := totalLength(outages)
 	if len(outages) == 1 {
-		return fmt.Sprintf("for %s, from %s to %s", format.Duration(total), w.at(outages[0].From), w.at(outages[0].To))
+		return fmt.Sprintf("for %s, from %s to %s", text.Duration(total), w.at(outages[0].From), w.at(outages[0].To))
 	}
-	return times(len(outages)) + ", for " + format.Duration(total) + " in all"
+	return text.Times(len(outages)) + ", for " + text.Duration(total) + " in all"
 }
 
 func (w writer) faultEntry(f *fault) {
@@ -141,8 +142,8 @@ func (w writer) faultEntry(f *fault) {
 	if f.toldAt < f.To-time.Minute {
 		evidence += " at " + w.at(f.toldAt)
 	}
-	w.entry(tone(f.peak), capital(string(f.peak)), sentence(f.Title), []fact{
-		{"When", capital(w.faultTimes(f)) + "."},
+	w.entry(tone(f.peak), text.Capital(string(f.peak)), sentence(f.Title), []fact{
+		{"When", text.Capital(w.faultTimes(f)) + "."},
 		{"Who", suspects(f)},
 		{"Where", affected(f)},
 		{evidence, sentence(f.Evidence)},
@@ -154,14 +155,14 @@ func (w writer) faultEntry(f *fault) {
 
 // since is a time of day, before which nothing was seen if it is that of the first look.
 func (w writer) since(at time.Duration) string {
-	return w.at(at) + when(at <= w.lags.firstAt() || at <= w.outages.firstAnswer, " or earlier")
+	return w.at(at) + text.If(at <= w.lags.firstAt() || at <= w.outages.firstAnswer, " or earlier")
 }
 
 func (w writer) faultTimes(f *fault) string {
 	if f.cleared {
-		return fmt.Sprintf("from %s until it cleared at %s (%s)", w.since(f.From), w.at(f.To), format.Roughly(f.To-f.From))
+		return fmt.Sprintf("from %s until it cleared at %s (%s)", w.since(f.From), w.at(f.To), text.Roughly(f.To-f.From))
 	}
-	return fmt.Sprintf("since %s, and not over when last seen at %s (%s)", w.since(f.From), w.at(f.To), format.Roughly(f.To-f.From))
+	return fmt.Sprintf("since %s, and not over when last seen at %s (%s)", w.since(f.From), w.at(f.To), text.Roughly(f.To-f.From))
 }
 
 func suspects(f *fault) string {
@@ -169,15 +170,15 @@ func suspects(f *fault) string {
 	for _, s := range f.Suspects {
 		who = append(who, whereabouts(s.Member, s.ClientID, s.InstanceID, s.Host))
 	}
-	return someOf(who, maxNamed)
+	return text.SomeOf(who, maxNamed)
 }
 
 // whereabouts names a member with all that helps to find its process.
 func whereabouts(label, clientID, instanceID, host string) string {
 	return name(label) + bracketed(joinCommas([]string{
-		when(clientID != "" && clientID != label, "client id "+name(clientID)),
-		when(instanceID != "", "instance id "+name(instanceID)),
-		when(host != "", "host "+name(address(host))),
+		text.If(clientID != "" && clientID != label, "client id "+name(clientID)),
+		text.If(instanceID != "", "instance id "+name(instanceID)),
+		text.If(host != "", "host "+name(address(host))),
 	}))
 }
 
@@ -185,15 +186,15 @@ func whereabouts(label, clientID, instanceID, host string) string {
 func affected(f *fault) string {
 	standing := f.Kind == group.FindingStalled && len(f.Suspects) == 0 && len(f.Affected) == len(f.commits)
 	var each []string
-	partitions := group.Partitions{}
+	partitions := input.Partitions{}
 	for i, p := range f.Affected {
-		partitions.Add(group.TP(p))
+		partitions.Add(input.TopicPartition(p))
 		if standing {
-			each = append(each, name(group.TP(p).Name())+when(f.commits[i].Known, fmt.Sprint(" at offset ", f.commits[i].N)))
+			each = append(each, name(input.TopicPartition(p).Name())+text.If(f.commits[i].Known, fmt.Sprint(" at offset ", f.commits[i].N)))
 		}
 	}
 	if standing {
-		return someOf(each, offsetsShown)
+		return text.SomeOf(each, offsetsShown)
 	}
 	return partitionList(partitions)
 }
@@ -202,18 +203,18 @@ func affected(f *fault) string {
 func (w writer) meanwhile(f *fault) string {
 	var parts []string
 	if within := w.rebalancesIn(f.Stretch); len(within) > 0 {
-		parts = append(parts, rebalanceRange(within)+cmp.Or(when(w.Consumes(), " paused "+w.pauseSentence(within)), "."))
+		parts = append(parts, rebalanceRange(within)+cmp.Or(text.If(w.Consumes(), " paused "+w.pauseSentence(within)), "."))
 	}
 	parts = append(parts, w.lagIn(f.Stretch))
 	if rollout := w.rolloutAt(f.Stretch); rollout != "" {
-		parts = append(parts, "It overlapped "+when(!strings.Contains(rollout, " "), "the ")+rollout+".")
+		parts = append(parts, "It overlapped "+text.If(!strings.Contains(rollout, " "), "the ")+rollout+".")
 	}
 	return strings.Join(nonEmpty(parts), " ")
 }
 
 func (w writer) lagIn(s group.Stretch) string {
 	peak := w.lags.highestIn(s)
-	return when(peak.Sum > 0, "Total lag reached "+lagText(peak.Total)+".")
+	return text.If(peak.Sum > 0, "Total lag reached "+lagText(peak.Total)+".")
 }
 
 // course tells how a finding sharpened, if it did.
@@ -221,21 +222,21 @@ func (w writer) course(f *fault) string {
 	var turns []string
 	for i, t := range f.turns {
 		if i == 1 && f.skippedTurns > 0 {
-			turns = append(turns, group.Count(f.skippedTurns, "more change"))
+			turns = append(turns, text.Count(f.skippedTurns, "more change"))
 		}
 		turns = append(turns, w.at(t.at)+" “"+sentence(t.title)+"”")
 	}
-	return when(len(turns) > 1, strings.Join(turns, "; ")+".")
+	return text.If(len(turns) > 1, strings.Join(turns, "; ")+".")
 }
 
 func (w writer) faultTable(faults []*fault) {
 	var rows [][]string
 	for _, f := range faults[:min(len(faults), maxEvents)] {
-		rows = append(rows, []string{w.at(f.From), cmp.Or(when(f.cleared, w.at(f.To)), "not over"), string(f.peak), sentence(f.Title)})
+		rows = append(rows, []string{w.at(f.From), cmp.Or(text.If(f.cleared, w.at(f.To)), "not over"), string(f.peak), sentence(f.Title)})
 	}
 	w.table([]column{{"From", instant}, {"To", instant}, {"Severity", prose}, {"Fault", prose}}, rows)
 	if len(rows) < len(faults) {
-		w.note("These are the %d most serious of %s more.", len(rows), group.Number(len(faults)))
+		w.note("These are the %d most serious of %s more.", len(rows), text.Number(len(faults)))
 	}
 }
 
@@ -247,10 +248,10 @@ func (w writer) infoNotes() (notes []string) {
 			period = "From " + w.since(f.From) + " to " + w.at(f.To)
 		}
 		// Advice on what is harmless and over would only be noise.
-		notes = append(notes, period+": "+sentence(f.Title)+". "+sentence(f.Evidence)+when(!f.cleared, " "+sentence(f.Advice)))
+		notes = append(notes, period+": "+sentence(f.Title)+". "+sentence(f.Evidence)+text.If(!f.cleared, " "+sentence(f.Advice)))
 	}
 	if len(w.info) > maxNotes {
-		notes = append(notes, "And "+group.Number(len(w.info)-maxNotes)+" more of the kind that a healthy group may also have.")
+		notes = append(notes, "And "+text.Number(len(w.info)-maxNotes)+" more of the kind that a healthy group may also have.")
 	}
 	return notes
 }
@@ -258,19 +259,19 @@ func (w writer) infoNotes() (notes []string) {
 // jumpNotes tell of the commits that were rewound or leapt.
 func (w writer) jumpNotes() (notes []string) {
 	for _, e := range w.jumps[:min(len(w.jumps), maxNotes)] {
-		where := "the commits of " + partitionList(group.Partitions{e.Topic: e.Partitions})
+		where := "the commits of " + partitionList(input.Partitions{e.Topic: e.Partitions})
 		to := ""
 		if len(e.Partitions) == 1 {
-			where, to = "the commit of "+name(group.TP{Topic: e.Topic, Partition: e.Partitions[0]}.Name()), fmt.Sprint(" to offset ", e.Offsets[0])
+			where, to = "the commit of "+name(input.TopicPartition{Topic: e.Topic, Partition: e.Partitions[0]}.Name()), fmt.Sprint(" to offset ", e.Offsets[0])
 		}
-		what := "went back" + to + ", so " + group.Count(e.Messages, "message") + " will be read again"
+		what := "went back" + to + ", so " + text.Count(e.Messages, "message") + " will be read again"
 		if e.Type == group.EventLeapt {
-			what = "leapt ahead" + to + ", probably skipping " + group.Count(e.Messages, "message")
+			what = "leapt ahead" + to + ", probably skipping " + text.Count(e.Messages, "message")
 		}
 		notes = append(notes, "At "+w.at(e.At.Duration())+" "+where+" "+what+".")
 	}
 	if len(w.jumps) > maxNotes {
-		notes = append(notes, "Commits were moved "+times(len(w.jumps)-maxNotes)+" more.")
+		notes = append(notes, "Commits were moved "+text.Times(len(w.jumps)-maxNotes)+" more.")
 	}
 	return notes
 }

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 )
 
 // plain drops the code spans that keep names inert.
@@ -35,7 +35,7 @@ func TestNoVerdictWithoutEvidence(t *testing.T) {
 	noOffsets := newScript().watch("g", 2, "a")
 	noOffsets.poll()
 	noGroup := newScript().watch("g", 0)
-	noGroup.state = group.StateDead
+	noGroup.state = input.StateDead
 	for why, s := range map[string]*script{
 		"never described":    newScript().watch("g", 2, "a").fail("no route", time.Minute),
 		"were never read":    noOffsets,

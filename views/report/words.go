@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 )
 
 const unknown = "unknown"
@@ -18,8 +20,8 @@ func name(text string) string { return clip(text, 120) }
 func sentence(text string) string { return clip(text, 600) }
 
 // clip drops the middle, since names tend to differ at either end.
-func clip(text string, longest int) string {
-	runes := []rune(group.Printable(text))
+func clip(phrase string, longest int) string {
+	runes := []rune(text.Printable(phrase))
 	if len(runes) <= longest {
 		return string(runes)
 	}
@@ -28,29 +30,9 @@ func clip(text string, longest int) string {
 }
 
 // ifAny is blank for zero, so that a column of zeros is left out.
-func ifAny[N int | int64](n N) string { return when(n != 0, group.Number(n)) }
+func ifAny[N int | int64](n N) string { return text.If(n != 0, text.Number(n)) }
 
-func when(condition bool, text string) string {
-	if condition {
-		return text
-	}
-	return ""
-}
-
-func times(n int) string {
-	switch n {
-	case 1:
-		return "once"
-	case 2:
-		return "twice"
-	}
-	return group.Number(n) + " times"
-}
-
-// capital is for the report's own words, never for a name.
-func capital(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
-
-func bracketed(text string) string { return when(text != "", " ("+text+")") }
+func bracketed(phrase string) string { return text.If(phrase != "", " ("+phrase+")") }
 
 func joinCommas(parts []string) string { return strings.Join(nonEmpty(parts), ", ") }
 
@@ -58,25 +40,14 @@ func nonEmpty(texts []string) []string {
 	return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
 }
 
-// someOf joins the first few items as "a, b and c", and counts the rest.
-func someOf(items []string, few int) string {
-	if len(items) > few {
-		items = append(items[:few:few], group.Number(len(items)-few)+" more")
-	}
-	if n := len(items); n > 1 {
-		return strings.Join(items[:n-1], ", ") + " and " + items[n-1]
-	}
-	return strings.Join(items, "")
-}
-
 // someNames is someOf for names from the broker.
 func someNames(names []string) string {
 	const few = 4
 	safe := make([]string, len(names))
-	for i, text := range names[:min(len(names), few)] {
-		safe[i] = name(text)
+	for i, phrase := range names[:min(len(names), few)] {
+		safe[i] = name(phrase)
 	}
-	return someOf(safe, few)
+	return text.SomeOf(safe, few)
 }
 
 // lagText says so if some partitions are left out of the sum.
@@ -84,11 +55,11 @@ func lagText(t group.Total) string {
 	if t.Counted == 0 {
 		return unknown
 	}
-	return when(t.Partial(), "at least ") + group.Number(t.Sum)
+	return text.If(t.Partial(), "at least ") + text.Number(t.Sum)
 }
 
 // partitionList writes "orders 0–2, 5", or a count if that would be long.
-func partitionList(partitions group.Partitions) string {
+func partitionList(partitions input.Partitions) string {
 	const longest = 80
 	var topics []string
 	for _, topic := range partitions.Topics() {
@@ -98,7 +69,7 @@ func partitionList(partitions group.Partitions) string {
 			for n < len(numbers) && numbers[n] == numbers[n-1]+1 {
 				n++
 			}
-			runs = append(runs, fmt.Sprint(numbers[0])+when(n > 1, fmt.Sprint("–", numbers[n-1])))
+			runs = append(runs, fmt.Sprint(numbers[0])+text.If(n > 1, fmt.Sprint("–", numbers[n-1])))
 			numbers = numbers[n:]
 		}
 		topics = append(topics, name(topic)+" "+strings.Join(runs, ", "))
@@ -107,9 +78,9 @@ func partitionList(partitions group.Partitions) string {
 	case len(list) <= longest:
 		return list
 	case len(topics) == 1:
-		return group.Count(partitions.Len(), "partition") + " of " + name(partitions.Topics()[0])
+		return text.Count(partitions.Len(), "partition") + " of " + name(partitions.Topics()[0])
 	}
-	return group.Count(partitions.Len(), "partition") + " of " + group.Count(len(topics), "topic")
+	return text.Count(partitions.Len(), "partition") + " of " + text.Count(len(topics), "topic")
 }
 
 // clock writes times of day, with the date if the recording has more than one.

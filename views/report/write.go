@@ -6,8 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"partiscope/kafka/group"
-	"partiscope/views/internal/format"
+	"partiscope/kafka/text"
 )
 
 // How much of each kind a report lists. docs/report.md states these.
@@ -71,7 +70,7 @@ func (r *Report) document() *document {
 			names = append(names, w.FirstName)
 		}
 	}
-	d.Title = groupNoun(writers) + when(len(names) > 1, "s") + " " + someNames(names)
+	d.Title = groupNoun(writers) + text.If(len(names) > 1, "s") + " " + someNames(names)
 	if r.chapters[0].Setup.Compare {
 		d.Title = "Three protocols compared"
 	}
@@ -103,8 +102,8 @@ func (r *Report) period() string {
 	if len(r.chapters) > 0 {
 		from = from.Add(r.chapters[0].FirstSeen)
 	}
-	endDay := when(to.Format(day) != from.Format(day), to.Format(day))
-	return fmt.Sprintf("%s to %s%s (%s)", from.Format(day+time.TimeOnly), endDay, to.Format("15:04:05 MST"), format.Duration(to.Sub(from)))
+	endDay := text.If(to.Format(day) != from.Format(day), to.Format(day))
+	return fmt.Sprintf("%s to %s%s (%s)", from.Format(day+time.TimeOnly), endDay, to.Format("15:04:05 MST"), text.Duration(to.Sub(from)))
 }
 
 // sharedLagScale lets the charts of compared groups be compared by eye.
@@ -118,11 +117,11 @@ func (r *Report) sharedLagScale() (highest int64) {
 }
 
 func (r *Report) overview(d *document, writers []writer) {
-	switch groups := group.Count(len(r.chapters), "group"); {
+	switch groups := text.Count(len(r.chapters), "group"); {
 	case r.state.Setup.Compare:
 		d.text("The same things were done to %s side by side.", groups)
 	case r.state.Setup.Watching():
-		d.text("The recording follows one group at a time, and has %s.", group.Count(len(r.chapters), "part"))
+		d.text("The recording follows one group at a time, and has %s.", text.Count(len(r.chapters), "part"))
 	default:
 		d.text("The playground ran %s.", groups)
 	}
@@ -139,10 +138,10 @@ func (r *Report) groupTable(d *document, writers []writer) {
 	for _, w := range writers {
 		cost, score := w.costOf(w.rebalances), w.Score(w.end)
 		rows = append(rows, []string{
-			name(w.FirstName), when(inTurn, w.at(w.FirstSeen)), when(inTurn, w.at(w.end)), when(watching, w.headline()),
-			cmp.Or(someNames(w.protocols), unknown), group.Number(score.Rebalances), cost.tookFigure(),
-			group.Number(score.Revoked), ifAny(score.Lost), group.Number(score.Moved), cost.pausedFigure(), cost.pausedRange(),
-			when(!watching, group.Number(score.Duplicates)), ifAny(score.Skipped), lagText(w.lags.highest.Total),
+			name(w.FirstName), text.If(inTurn, w.at(w.FirstSeen)), text.If(inTurn, w.at(w.end)), text.If(watching, w.headline()),
+			cmp.Or(someNames(w.protocols), unknown), text.Number(score.Rebalances), cost.tookFigure(),
+			text.Number(score.Revoked), ifAny(score.Lost), text.Number(score.Moved), cost.pausedFigure(), cost.pausedRange(),
+			text.If(!watching, text.Number(score.Duplicates)), ifAny(score.Skipped), lagText(w.lags.highest.Total),
 		})
 	}
 	d.table([]column{

@@ -7,22 +7,24 @@ import (
 	"strings"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 )
 
 // offsetsRow is a partition and one holder, or else a member that has none to be listed with.
 type offsetsRow struct {
 	partition *group.DescribedPartition
-	member    *group.PolledMember
+	member    *input.PolledMember
 }
 
 // Offsets is the table of kafka-consumer-groups.sh --describe, and after it a
 // row for each member that it would leave out.
 func Offsets(d *group.Description, verbose bool) string {
-	if d.Speaks() == group.ShareProtocol {
+	if d.Speaks() == input.ShareProtocol {
 		return shareOffsets(d, verbose)
 	}
 	name, rows := GroupName(d.Group), make([]offsetsRow, 0, len(d.Partitions))
-	owners := map[*group.PolledMember]bool{}
+	owners := map[*input.PolledMember]bool{}
 	for i := range d.Partitions {
 		p := &d.Partitions[i]
 		if p.Owner == nil {
@@ -40,7 +42,7 @@ func Offsets(d *group.Description, verbose bool) string {
 	ofPartition := func(heading string, cell func(*group.DescribedPartition) string) column[offsetsRow] {
 		return column[offsetsRow]{heading, func(r offsetsRow) string { return of(r.partition, cell) }}
 	}
-	ofMember := func(heading string, cell func(*group.PolledMember) string) column[offsetsRow] {
+	ofMember := func(heading string, cell func(*input.PolledMember) string) column[offsetsRow] {
 		return column[offsetsRow]{heading, func(r offsetsRow) string { return of(r.member, cell) }}
 	}
 	columns := []column[offsetsRow]{
@@ -55,14 +57,14 @@ func Offsets(d *group.Description, verbose bool) string {
 		ofPartition("CURRENT-OFFSET", func(p *group.DescribedPartition) string { return offset(p.Committed) }),
 		ofPartition("LOG-END-OFFSET", func(p *group.DescribedPartition) string { return offset(p.End) }),
 		ofPartition("LAG", func(p *group.DescribedPartition) string { return offset(p.Lag()) }),
-		ofMember("CONSUMER-ID", func(m *group.PolledMember) string { return m.ID }),
-		ofMember("HOST", func(m *group.PolledMember) string { return m.Host }),
-		ofMember("CLIENT-ID", func(m *group.PolledMember) string { return m.ClientID }),
+		ofMember("CONSUMER-ID", func(m *input.PolledMember) string { return m.ID }),
+		ofMember("HOST", func(m *input.PolledMember) string { return m.Host }),
+		ofMember("CLIENT-ID", func(m *input.PolledMember) string { return m.ClientID }),
 	)
 	if d.Topology != nil {
 		columns = append(columns, ofPartition("TASK", func(p *group.DescribedPartition) string {
-			task, read := d.Topology.TaskOf(p.TP)
-			return when(read, task.String())
+			task, read := d.Topology.TaskOf(p.TopicPartition)
+			return text.If(read, task.String())
 		}))
 	}
 	return render(rows, columns, func(r offsetsRow) string {
@@ -84,12 +86,12 @@ func of[T any](thing *T, cell func(*T) string) string {
 // Members is the table of kafka-consumer-groups.sh --describe --members.
 func Members(d *group.Description, verbose bool) string {
 	switch d.Speaks() {
-	case group.ShareProtocol:
+	case input.ShareProtocol:
 		return shareMembers(d, verbose)
-	case group.StreamsProtocol:
+	case input.StreamsProtocol:
 		return streamsMembers(d, verbose)
 	}
-	type member = group.PolledMember
+	type member = input.PolledMember
 	columns := []column[member]{
 		{"GROUP", func(member) string { return GroupName(d.Group) }},
 		{"CONSUMER-ID", func(m member) string { return m.ID }},
@@ -102,28 +104,28 @@ func Members(d *group.Description, verbose bool) string {
 	}
 	add("HOST", func(m member) string { return m.Host })
 	add("CLIENT-ID", func(m member) string { return m.ClientID })
-	add("#PARTITIONS", func(m member) string { return when(d.OwnersKnown(), number(m.Assigned.Len())) })
+	add("#PARTITIONS", func(m member) string { return text.If(d.OwnersKnown(), number(m.Assigned.Len())) })
 	if verbose {
 		add("CURRENT-EPOCH", func(m member) string { return epoch(d, m.Epoch) })
-		add("CURRENT-ASSIGNMENT", func(m member) string { return when(d.OwnersKnown(), assignment(m.Assigned)) })
+		add("CURRENT-ASSIGNMENT", func(m member) string { return text.If(d.OwnersKnown(), assignment(m.Assigned)) })
 		add("TARGET-EPOCH", func(member) string { return epoch(d, d.AssignmentEpoch) })
 		add("TARGET-ASSIGNMENT", func(m member) string { return assignment(m.Target) })
-		speaks := func(protocol group.Protocol) bool {
+		speaks := func(protocol input.Protocol) bool {
 			return slices.ContainsFunc(d.Members, func(m member) bool { return d.MemberProtocols[m.ID] == protocol })
 		}
-		if speaks(group.Classic) && speaks(group.Consumer) {
-			add("UPGRADED", func(m member) string { return fmt.Sprint(d.MemberProtocols[m.ID] == group.Consumer) })
+		if speaks(input.Classic) && speaks(input.Consumer) {
+			add("UPGRADED", func(m member) string { return fmt.Sprint(d.MemberProtocols[m.ID] == input.Consumer) })
 		}
 	}
 	return render(d.Members, columns, func(m member) string { return MemberNote(d, &m) })
 }
 
 func epoch(d *group.Description, n int32) string {
-	return when(d.Speaks().HasEpochs(), number(n))
+	return text.If(d.Speaks().HasEpochs(), number(n))
 }
 
 // assignment writes partitions as Kafka does: a:0,1;b:0.
-func assignment(partitions group.Partitions) string {
+func assignment(partitions input.Partitions) string {
 	var topics []string
 	for _, topic := range partitions.Topics() {
 		numbers := make([]string, len(partitions[topic]))
@@ -155,25 +157,25 @@ func State(d *group.Description, verbose bool) string {
 
 // Summary says in a line or two what a reader of those tables should know.
 func Summary(d *group.Description) string {
-	facts := []string{d.State, kind(d.Type(), d.ProtocolType), group.Count(len(d.Members), "member") + processes(d)}
+	facts := []string{d.State, kind(d.Type(), d.ProtocolType), text.Count(len(d.Members), "member") + processes(d)}
 	idle := 0
 	for i := range d.Members {
 		if d.Idle(&d.Members[i]) {
 			idle++
 		}
 	}
-	facts[2] += when(idle > 0, fmt.Sprintf(" (%d idle)", idle))
+	facts[2] += text.If(idle > 0, fmt.Sprintf(" (%d idle)", idle))
 	if len(d.Partitions) > 0 {
-		partial := fmt.Sprintf(" (partial: %d of %s unknown)", d.Lag.Unknown, group.Count(len(d.Partitions), "partition"))
+		partial := fmt.Sprintf(" (partial: %d of %s unknown)", d.Lag.Unknown, text.Count(len(d.Partitions), "partition"))
 		lag := d.Listing().TotalLag()
-		facts = append(facts, "total lag "+cmp.Or(offset(lag), "unknown")+when(lag.Known && d.Lag.Partial(), partial))
+		facts = append(facts, "total lag "+cmp.Or(offset(lag), "unknown")+text.If(lag.Known && d.Lag.Partial(), partial))
 	}
 	if note := uncommitted(d.Uncommitted); note != "" {
 		facts = append(facts, note)
 	}
-	summary := group.Printable(GroupName(d.Group)+": "+strings.Join(facts, ", ")) + "\n" + caveat(d)
+	summary := text.Printable(GroupName(d.Group)+": "+strings.Join(facts, ", ")) + "\n" + caveat(d)
 	for _, line := range remarks(d) {
-		summary += group.Printable(line) + "\n"
+		summary += text.Printable(line) + "\n"
 	}
 	return summary
 }
@@ -182,15 +184,15 @@ func caveat(d *group.Description) string {
 	switch {
 	case !d.Consumers():
 		return "Its members do not own partitions as consumers do.\n"
-	case d.Type() == group.TypeShare:
+	case d.Type() == input.TypeShare:
 		return shareCaveat(d)
-	case d.State == group.StateNotReady:
+	case d.State == input.StateNotReady:
 		return "The broker assigns no tasks: a topic is missing, or has the wrong number of partitions.\n"
 	case !d.OwnersKnown():
 		return "It is rebalancing, and until that ends the broker does not tell who owns what.\n"
-	case d.Speaks().HandsOver() && d.State != group.StateStable && len(d.Members) > 0:
+	case d.Speaks().HandsOver() && d.State != input.StateStable && len(d.Members) > 0:
 		return "It is rebalancing: --members --verbose shows the targets.\n"
-	case len(d.Members) == 0 && len(d.Partitions) > 0 && d.Type() != group.TypeStreams:
+	case len(d.Members) == 0 && len(d.Partitions) > 0 && d.Type() != input.TypeStreams:
 		return "Its consumers have stopped, or assign themselves partitions, as Flink's and Spark's do.\n"
 	}
 	return ""

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/text"
 )
 
 // Groups is the table of a cluster's groups.
@@ -16,14 +17,14 @@ func Groups(listings []group.ListingDetail) string {
 		{"STATE", func(l listing) string { return l.State }},
 		{"PROTOCOL", func(l listing) string { return kind(l.Type, l.ProtocolType) }},
 		{"ASSIGNOR", func(l listing) string { return l.Assignor }},
-		{"MEMBERS", func(l listing) string { return when(l.MembersKnown, number(l.Members)) }},
+		{"MEMBERS", func(l listing) string { return text.If(l.MembersKnown, number(l.Members)) }},
 		{"LAG", func(l listing) string { return offset(l.TotalLag()) }},
 	}, func(l listing) string {
-		partial := fmt.Sprintf("lag of %d of %s unknown", l.Lag.Unknown, group.Count(l.Lag.Unknown+l.Lag.Counted, "partition"))
+		partial := fmt.Sprintf("lag of %d of %s unknown", l.Lag.Unknown, text.Count(l.Lag.Unknown+l.Lag.Counted, "partition"))
 		return joinNotes(
-			l.Problem, when(l.Problem == "" && l.Lag.Partial(), partial), uncommitted(l.Uncommitted),
-			when(strings.HasPrefix(l.Name, "-") && l.Name != missing, "name it with --group=NAME"),
-			when(l.Name == "", `name it as '""'`),
+			l.Problem, text.If(l.Problem == "" && l.Lag.Partial(), partial), uncommitted(l.Uncommitted),
+			text.If(strings.HasPrefix(l.Name, "-") && l.Name != missing, "name it with --group=NAME"),
+			text.If(l.Name == "", `name it as '""'`),
 		)
 	})
 }
@@ -32,7 +33,7 @@ func Groups(listings []group.ListingDetail) string {
 // one that is empty, has spaces at an end, or needs escapes. The commands take a
 // name in this form too.
 func GroupName(name string) string {
-	if name == "" || name == missing || strings.TrimSpace(name) != name || group.Printable(name) != name {
+	if name == "" || name == missing || strings.TrimSpace(name) != name || text.Printable(name) != name {
 		return strconv.QuoteToGraphic(name)
 	}
 	return name

@@ -7,10 +7,12 @@ import (
 	"strings"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 )
 
 // MemberNote says what is unusual about a member, or is empty.
-func MemberNote(d *group.Description, m *group.PolledMember) string {
+func MemberNote(d *group.Description, m *input.PolledMember) string {
 	if m.Thread != nil && d.OwnersKnown() {
 		return threadNote(d, m)
 	}
@@ -22,25 +24,25 @@ func MemberNote(d *group.Description, m *group.PolledMember) string {
 	switch {
 	case len(misassigned) > 0:
 		notes = append(notes, "holds "+assignment(misassigned)+" without subscribing")
-	case m.Epoch == group.EpochAway:
+	case m.Epoch == input.EpochAway:
 		notes = append(notes, "away")
 	case d.Idle(m):
 		notes = append(notes, "idle")
 	case d.OwnersKnown() && m.Assigned.Len() == 0:
-		notes = append(notes, "waiting for "+group.Count(m.Target.Len(), "partition"))
+		notes = append(notes, "waiting for "+text.Count(m.Target.Len(), "partition"))
 	}
 	return joinNotes(notes...)
 }
 
 func joinNotes(notes ...string) string {
-	return strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), "; ")
+	return text.Join("; ", notes...)
 }
 
 // subscription is all that the broker says of what a member asked for.
-func subscription(d *group.Description, m *group.PolledMember) string {
+func subscription(d *group.Description, m *input.PolledMember) string {
 	var wanted []string
 	for _, topic := range m.Topics {
-		wanted = append(wanted, topic+when(d.Lacks(topic), " (not found, or not allowed)"))
+		wanted = append(wanted, topic+text.If(d.Lacks(topic), " (not found, or not allowed)"))
 	}
 	if m.Pattern != "" {
 		wanted = append(wanted, "the pattern "+m.Pattern)
@@ -48,14 +50,14 @@ func subscription(d *group.Description, m *group.PolledMember) string {
 	if len(wanted) == 0 {
 		// A classic member's bytes may be of a form that cannot be read, and
 		// Kafka keeps no subscription for a member that is away.
-		return when(d.Protocol == group.Consumer && m.Epoch != group.EpochAway, "the broker lists no subscription")
+		return text.If(d.Protocol == input.Consumer && m.Epoch != input.EpochAway, "the broker lists no subscription")
 	}
 	return "subscribes to " + strings.Join(wanted, ", ")
 }
 
 func uncommitted(u group.Uncommitted) string {
-	return when(u.Records > 0, fmt.Sprintf("%s on %s with no commit",
-		group.Count(u.Records, "record"), group.Count(u.Partitions, "partition")))
+	return text.If(u.Records > 0, fmt.Sprintf("%s on %s with no commit",
+		text.Count(u.Records, "record"), text.Count(u.Partitions, "partition")))
 }
 
 // remarks are the lines of a summary about subscriptions and holders.
@@ -70,15 +72,15 @@ func remarks(d *group.Description) (lines []string) {
 		}
 	}
 	for _, pattern := range slices.Sorted(maps.Keys(patterns)) {
-		lines = append(lines, fmt.Sprintf("Subscribed to by %s: the pattern %s", group.Count(patterns[pattern], "member"), pattern))
+		lines = append(lines, fmt.Sprintf("Subscribed to by %s: the pattern %s", text.Count(patterns[pattern], "member"), pattern))
 	}
-	if shared > 0 && d.Type() != group.TypeShare {
+	if shared > 0 && d.Type() != input.TypeShare {
 		lines = append(lines, fmt.Sprintf("The assignor gave %s to several members, and each may process the same messages.",
-			group.Count(shared, "partition")))
+			text.Count(shared, "partition")))
 	}
 	if misassigned > 0 {
 		lines = append(lines, fmt.Sprintf("%s got partitions without subscribing. Do two applications share this group.id?",
-			group.Count(misassigned, "member")))
+			text.Count(misassigned, "member")))
 	}
 	return lines
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 )
 
 // This file has the tables of share and streams groups. Kafka's own columns come first.
@@ -38,7 +40,7 @@ func shareOffsets(d *group.Description, verbose bool) string {
 
 // shareMembers is the table of kafka-share-groups.sh --describe --members.
 func shareMembers(d *group.Description, verbose bool) string {
-	type member = group.PolledMember
+	type member = input.PolledMember
 	columns := []column[member]{
 		{"GROUP", func(member) string { return GroupName(d.Group) }},
 		{"CONSUMER-ID", func(m member) string { return m.ID }},
@@ -56,7 +58,7 @@ func shareMembers(d *group.Description, verbose bool) string {
 // streamsMembers is the table of kafka-streams-groups.sh --describe --members, in order of
 // process. Its ASSIGNMENTS are split into a column for each role.
 func streamsMembers(d *group.Description, verbose bool) string {
-	type member = group.PolledMember
+	type member = input.PolledMember
 	var columns []column[member]
 	add := func(wanted bool, heading string, cell func(member) string) {
 		if wanted {
@@ -67,14 +69,14 @@ func streamsMembers(d *group.Description, verbose bool) string {
 	add(verbose, "TARGET-ASSIGNMENT-EPOCH", func(member) string { return number(d.AssignmentEpoch) })
 	add(verbose, "TOPOLOGY-EPOCH", func(m member) string { return number(m.Thread.TopologyEpoch) })
 	add(true, "MEMBER", func(m member) string { return m.ID })
-	add(verbose, "MEMBER-PROTOCOL", func(m member) string { return string(cmp.Or(m.Protocol, group.StreamsProtocol)) })
+	add(verbose, "MEMBER-PROTOCOL", func(m member) string { return string(cmp.Or(m.Protocol, input.StreamsProtocol)) })
 	add(verbose, "MEMBER-EPOCH", func(m member) string { return number(m.Epoch) })
 	add(true, "PROCESS", func(m member) string { return m.Thread.Process })
 	add(true, "CLIENT-ID", func(m member) string { return m.ClientID })
-	for _, role := range group.Roles {
+	for _, role := range input.Roles {
 		add(true, strings.ToUpper(string(role)), func(m member) string { return strings.Join(m.Thread.Tasks.Names(role), ",") })
 	}
-	for _, role := range group.Roles {
+	for _, role := range input.Roles {
 		add(verbose, "TARGET-"+strings.ToUpper(string(role)), func(m member) string { return strings.Join(m.Thread.Target.Names(role), ",") })
 	}
 	add(true, "HOST", func(m member) string { return m.Host })
@@ -83,18 +85,18 @@ func streamsMembers(d *group.Description, verbose bool) string {
 }
 
 // threadNote says why a member of a streams group runs no task, or is empty.
-func threadNote(d *group.Description, m *group.PolledMember) string {
+func threadNote(d *group.Description, m *input.PolledMember) string {
 	switch tasks, target := m.Thread.Tasks, m.Thread.Target; {
-	case m.Epoch == group.EpochAway:
+	case m.Epoch == input.EpochAway:
 		return "away"
 	case tasks.Active.Len() > 0:
 		return ""
 	case d.Idle(m):
 		return "idle"
 	case tasks.Warmup.Len() > 0:
-		return "warming up " + group.Count(tasks.Warmup.Len(), "task")
+		return "warming up " + text.Count(tasks.Warmup.Len(), "task")
 	case target.Active.Len() > 0:
-		return "waiting for " + group.Count(target.Active.Len(), "task")
+		return "waiting for " + text.Count(target.Active.Len(), "task")
 	}
 	return "standby only"
 }
@@ -107,7 +109,7 @@ func processes(d *group.Description) string {
 			ids[m.Thread.Process] = true
 		}
 	}
-	return when(len(ids) > 0, " in "+group.Number(len(ids))+" process"+when(len(ids) > 1, "es"))
+	return text.If(len(ids) > 0, " in "+text.Number(len(ids))+" process"+text.If(len(ids) > 1, "es"))
 }
 
 // shareCaveat explains the figures that a share group lacks.

@@ -4,11 +4,12 @@ import (
 	"fmt"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/text"
 )
 
 // Scores is the table that ends a comparison.
 func Scores(scores []group.Score) string {
-	seconds := func(s group.Seconds) string { return fmt.Sprintf("%.1f", s.Duration().Seconds()) }
+	seconds := func(s text.Seconds) string { return fmt.Sprintf("%.1f", s.Duration().Seconds()) }
 	return render(scores, []column[group.Score]{
 		{"MODE", func(s group.Score) string { return string(s.Mode) }},
 		{"REBALANCES", func(s group.Score) string { return number(s.Rebalances) }},

@@ -10,7 +10,8 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 )
 
 // missing stands for what is unknown or absent, as in Kafka's tools. A cell is
@@ -34,9 +35,9 @@ type column[R any] struct {
 // them.
 func render[R any](rows []R, columns []column[R], note func(R) string) string {
 	cells, widths := make([]string, 0, (len(rows)+1)*len(columns)), make([]int, len(columns))
-	add := func(i int, text string) {
-		cells = append(cells, text)
-		if w := width(text); w <= widestColumn {
+	add := func(i int, phrase string) {
+		cells = append(cells, phrase)
+		if w := width(phrase); w <= widestColumn {
 			widths[i] = max(widths[i], w)
 		}
 	}
@@ -46,9 +47,9 @@ func render[R any](rows []R, columns []column[R], note func(R) string) string {
 	notes := make([]string, len(rows)+1)
 	for r, row := range rows {
 		for i, c := range columns {
-			add(i, cmp.Or(group.Printable(c.cell(row)), missing))
+			add(i, cmp.Or(text.Printable(c.cell(row)), missing))
 		}
-		if notes[r+1] = group.Printable(note(row)); notes[r+1] != "" {
+		if notes[r+1] = text.Printable(note(row)); notes[r+1] != "" {
 			notes[0] = noteColumn
 		}
 	}
@@ -58,10 +59,10 @@ func render[R any](rows []R, columns []column[R], note func(R) string) string {
 	spaces := strings.Repeat(" ", slices.Max(widths)+gap)
 	for r, note := range notes {
 		pad := 0
-		for i, text := range cells[r*len(columns):][:len(columns)] {
+		for i, phrase := range cells[r*len(columns):][:len(columns)] {
 			out.WriteString(spaces[:pad])
-			out.WriteString(text)
-			pad = max(0, widths[i]-width(text)) + gap
+			out.WriteString(phrase)
+			pad = max(0, widths[i]-width(phrase)) + gap
 		}
 		if note != "" {
 			out.WriteString(spaces[:pad])
@@ -84,12 +85,4 @@ func width(text string) int {
 
 func number[N int | int32 | int64](n N) string { return strconv.FormatInt(int64(n), 10) }
 
-func offset(o group.Offset) string { return when(o.Known, number(o.N)) }
-
-// when returns text if it applies, or else nothing.
-func when(applies bool, text string) string {
-	if !applies {
-		return ""
-	}
-	return text
-}
+func offset(o input.Offset) string { return text.If(o.Known, number(o.N)) }

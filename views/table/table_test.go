@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/views/table"
 )
 
@@ -11,22 +12,22 @@ import (
 // static member c is away.
 func handover() *group.Description {
 	d := &group.Description{
-		Poll: group.Poll{
-			Group: "g", State: "Reconciling", Protocol: group.Consumer, ProtocolType: "consumer", Assignor: "uniform", Epoch: 5, AssignmentEpoch: 4,
-			Members: []group.PolledMember{
-				{ID: "a", ClientID: "世界", Host: "/h", Epoch: 3, Assigned: group.Partitions{"t": {0, 1}, "u": {0}}, Target: group.Partitions{"t": {0}, "u": {0}}},
-				{ID: "b", ClientID: "b\n", Host: "/h", Epoch: 4, Target: group.Partitions{"t": {1}}},
-				{ID: "c", InstanceID: "pod", Host: "/h", Epoch: group.EpochAway},
+		Poll: input.Poll{
+			Group: "g", State: "Reconciling", Protocol: input.Consumer, ProtocolType: "consumer", Assignor: "uniform", Epoch: 5, AssignmentEpoch: 4,
+			Members: []input.PolledMember{
+				{ID: "a", ClientID: "世界", Host: "/h", Epoch: 3, Assigned: input.Partitions{"t": {0, 1}, "u": {0}}, Target: input.Partitions{"t": {0}, "u": {0}}},
+				{ID: "b", ClientID: "b\n", Host: "/h", Epoch: 4, Target: input.Partitions{"t": {1}}},
+				{ID: "c", InstanceID: "pod", Host: "/h", Epoch: input.EpochAway},
 			},
 		},
 		Coordinator: "k:9092", CoordinatorID: 1,
-		MemberProtocols: map[string]group.Protocol{"a": group.Classic, "b": group.Consumer, "c": group.Consumer},
+		MemberProtocols: map[string]input.Protocol{"a": input.Classic, "b": input.Consumer, "c": input.Consumer},
 	}
-	d.SetOffsets([]group.PartitionOffsets{
-		{TP: group.TP{Topic: "t"}, Committed: group.Known(7), End: group.Known(10)},
-		{TP: group.TP{Topic: "t", Partition: 1}, End: group.Known(10)},
+	d.SetOffsets([]input.PartitionOffsets{
+		{TopicPartition: input.TopicPartition{Topic: "t"}, Committed: input.Known(7), End: input.Known(10)},
+		{TopicPartition: input.TopicPartition{Topic: "t", Partition: 1}, End: input.Known(10)},
 	})
-	d.Partitions[0].LeaderEpoch = group.Known(2)
+	d.Partitions[0].LeaderEpoch = input.Known(2)
 	return d
 }
 

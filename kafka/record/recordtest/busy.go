@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/record"
 )
 
@@ -29,10 +29,10 @@ const (
 // median partition gets about 20 messages a second, and one in ten over 100. Topics swell and
 // ebb, messages come in clumps, members commit every 5 s, retention moves every 5 minutes,
 // and a member is replaced every 20.
-func BusyWatch(partitions int) iter.Seq[group.Input] {
-	return func(yield func(group.Input) bool) {
+func BusyWatch(partitions int) iter.Seq[input.Timed] {
+	return func(yield func(input.Timed) bool) {
 		w := newWatch(partitions)
-		if !yield(group.Input{Setup: &group.Setup{Broker: "kafka:9092", Group: name, Interval: pollInterval, OffsetsInterval: time.Second}}) {
+		if !yield(input.Timed{Input: &input.Setup{Broker: "kafka:9092", Group: name, Interval: pollInterval, OffsetsInterval: time.Second}}) {
 			return
 		}
 		for tick := 0; ; tick++ {
@@ -43,12 +43,12 @@ func BusyWatch(partitions int) iter.Seq[group.Input] {
 			poll := w.poll
 			poll.Asked = due + w.jitter()
 			answered := poll.Asked + w.jitter()
-			if !yield(group.Input{At: answered, Poll: &poll}) {
+			if !yield(input.Timed{At: answered, Input: &poll}) {
 				return
 			}
 			if due%time.Second == 0 {
-				offsets := &group.Offsets{Group: name, Asked: answered + w.jitter(), Partitions: w.flow(int(due / time.Second))}
-				if !yield(group.Input{At: offsets.Asked + w.jitter(), Offsets: offsets}) {
+				offsets := &input.Offsets{Group: name, Asked: answered + w.jitter(), Partitions: w.flow(int(due / time.Second))}
+				if !yield(input.Timed{At: offsets.Asked + w.jitter(), Input: offsets}) {
 					return
 				}
 			}
@@ -58,8 +58,8 @@ func BusyWatch(partitions int) iter.Seq[group.Input] {
 
 type watch struct {
 	random *rand.Rand
-	poll   group.Poll
-	rows   []group.PartitionOffsets
+	poll   input.Poll
+	rows   []input.PartitionOffsets
 	// rates are each partition's usual messages a second, and swells the logarithm of how
 	// far each topic is from that now.
 	rates, swells []float64
@@ -67,7 +67,7 @@ type watch struct {
 
 func newWatch(partitions int) *watch {
 	w := &watch{random: rand.New(rand.NewPCG(1, 2))}
-	w.poll = group.Poll{Group: name, State: group.StateStable, Protocol: group.Consumer, ProtocolType: "consumer", Assignor: "uniform"}
+	w.poll = input.Poll{Group: name, State: input.StateStable, Protocol: input.Consumer, ProtocolType: "consumer", Assignor: "uniform"}
 	var topics []string
 	var topicRate float64
 	for i := range partitions {
@@ -75,16 +75,16 @@ func newWatch(partitions int) *watch {
 			topics, w.swells = append(topics, fmt.Sprintf("events-%03d", len(topics))), append(w.swells, 0)
 			topicRate = 20 * math.Exp(w.random.NormFloat64())
 		}
-		end := group.Known(1e8 + w.random.Int64N(1e9))
-		tp := group.TP{Topic: topics[len(topics)-1], Partition: int32(i % partitionsPerTopic)}
-		w.rows = append(w.rows, group.PartitionOffsets{TP: tp, Committed: end, Start: group.Known(end.N / 2), End: end})
+		end := input.Known(1e8 + w.random.Int64N(1e9))
+		tp := input.TopicPartition{Topic: topics[len(topics)-1], Partition: int32(i % partitionsPerTopic)}
+		w.rows = append(w.rows, input.PartitionOffsets{TopicPartition: tp, Committed: end, Start: input.Known(end.N / 2), End: end})
 		w.rates = append(w.rates, topicRate*math.Exp(0.8*w.random.NormFloat64()))
 	}
 	for range members {
-		w.poll.Members = append(w.poll.Members, group.PolledMember{Topics: topics, Assigned: group.Partitions{}})
+		w.poll.Members = append(w.poll.Members, input.PolledMember{Topics: topics, Assigned: input.Partitions{}})
 	}
 	for i, row := range w.rows {
-		w.poll.Members[i%members].Assigned.Add(row.TP)
+		w.poll.Members[i%members].Assigned.Add(row.TopicPartition)
 	}
 	for i := range members {
 		w.replace(i)
@@ -109,7 +109,7 @@ func (w *watch) replace(member int) {
 }
 
 // flow moves the offsets on by a second.
-func (w *watch) flow(second int) []group.PartitionOffsets {
+func (w *watch) flow(second int) []input.PartitionOffsets {
 	for i := range w.swells {
 		w.swells[i] = 0.99*w.swells[i] + 0.05*w.random.NormFloat64()
 	}
@@ -128,7 +128,7 @@ func (w *watch) flow(second int) []group.PartitionOffsets {
 }
 
 // Write records the inputs up to a time under a file name, and returns the file's path.
-func Write(t testing.TB, name string, inputs iter.Seq[group.Input], length time.Duration) string {
+func Write(t testing.TB, name string, inputs iter.Seq[input.Timed], length time.Duration) string {
 	t.Helper()
 	check := func(err error) {
 		if err != nil {
@@ -142,7 +142,7 @@ func Write(t testing.TB, name string, inputs iter.Seq[group.Input], length time.
 		if in.At >= length {
 			break
 		}
-		check(w.Write([]group.Input{in}))
+		check(w.Write([]input.Timed{in}))
 	}
 	check(w.Close())
 	return path

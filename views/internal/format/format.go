@@ -3,122 +3,54 @@ package format
 
 import (
 	"fmt"
-	"math"
-	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 )
 
-// Unknown stands for a figure that is not known.
-const Unknown = "-"
-
-// Number writes n with thousands separators.
-func Number[N int | int64](n N) string { return group.Number(n) }
-
-// Short writes n in at most w cells, as 12k, .3M or 3M if it must. It never rounds
-// down to zero.
-func Short(n int64, w int) string {
-	if whole := Number(n); len(whole) <= w {
-		return whole
-	}
-	choices := []string{strconv.FormatInt(n, 10)}
-	unit := int64(1)
-	for _, suffix := range []string{"k", "M", "G"} {
-		if unit *= 1000; n >= unit {
-			choices = append(choices, fmt.Sprint(n/unit, suffix))
-		} else if n >= unit/10 {
-			choices = append(choices, fmt.Sprint(".", n/(unit/10), suffix))
-		}
-	}
-	for _, choice := range choices {
-		if len(choice) <= w {
-			return choice
-		}
-	}
-	return ""
-}
-
-// Count writes "1 member" or "1,200 members".
-func Count[N int | int64](n N, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return Number(n) + " " + noun + "s"
-}
-
 // Offset writes an offset that may be unknown.
-func Offset(o group.Offset) string {
+func Offset(o input.Offset) string {
 	if !o.Known {
-		return Unknown
+		return text.Unknown
 	}
-	return Number(o.N)
+	return text.Number(o.N)
 }
 
 // Total writes a sum of lags in w cells, with a + if partitions are left out of it.
 func Total(t group.Total, w int) string {
 	switch {
 	case t.Counted == 0:
-		return Unknown
+		return text.Unknown
 	case t.Unknown > 0:
-		return Short(t.Sum, w-1) + "+"
+		return text.Short(t.Sum, w-1) + "+"
 	}
-	return Short(t.Sum, w)
-}
-
-// Rate writes a number a second.
-func Rate(perSecond float64) string {
-	if perSecond < 10 {
-		return fmt.Sprintf("%.1f/s", perSecond)
-	}
-	return Short(int64(math.Round(perSecond)), 5) + "/s"
-}
-
-// Duration writes a length of time as events do.
-func Duration(d time.Duration) string { return group.Seconds(d).String() }
-
-// Ticking writes a duration that is counting on screen, so never in ms.
-func Ticking(d time.Duration) string {
-	if d < time.Second {
-		return fmt.Sprintf("%.1f s", max(d, 0).Seconds())
-	}
-	return Duration(d)
-}
-
-// Roughly writes a duration in whole seconds, minutes or hours.
-func Roughly(d time.Duration) string {
-	switch {
-	case d < 100*time.Second:
-		return fmt.Sprintf("%.0f s", d.Seconds())
-	case d < 100*time.Minute:
-		return fmt.Sprintf("%.0f min", d.Minutes())
-	}
-	return fmt.Sprintf("%.0f h", d.Hours())
+	return text.Short(t.Sum, w)
 }
 
 // Estimate writes a time no more exactly than it is known.
 func Estimate(e group.Estimate) string {
 	switch d := e.Time; {
 	case !e.Known:
-		return Unknown
+		return text.Unknown
 	case d == 0:
 		return "0 s"
 	case d < time.Second:
 		return "<1 s"
 	case d < 1000*time.Hour:
-		return "~" + Roughly(d)
+		return "~" + text.Roughly(d)
 	}
 	return ">1000 h"
 }
 
 // Protocol names a protocol together with its assignor.
-func Protocol(protocol group.Protocol, assignor string) string {
+func Protocol(protocol input.Protocol, assignor string) string {
 	switch {
-	case protocol == group.Consumer && assignor != "":
+	case protocol == input.Consumer && assignor != "":
 		return "KIP-848 (" + assignor + ")"
-	case protocol == group.Consumer:
+	case protocol == input.Consumer:
 		return "KIP-848"
 	case protocol.HasEpochs() && assignor != "":
 		return string(protocol) + " (" + assignor + ")"
@@ -140,10 +72,10 @@ func Broker(addresses string) string {
 }
 
 // Partitions writes partitions as [0, 1], naming topics if the group has several.
-func Partitions(g *group.Group, partitions group.Partitions) string {
+func Partitions(g *group.Group, partitions input.Partitions) string {
 	var parts []string
 	for _, topic := range partitions.Topics() {
-		list := group.FormatList(partitions[topic])
+		list := text.PartitionList(partitions[topic])
 		if len(g.Topics) > 1 {
 			list = topic + " " + list
 		}
@@ -158,25 +90,25 @@ func Took(r *group.Rebalance, now time.Duration) string {
 	case r.Partial:
 		return "?"
 	case r.Estimated:
-		return "~" + Ticking(max(r.Duration(now), 100*time.Millisecond)) // polls cannot tell less
+		return "~" + text.Ticking(max(r.Duration(now), 100*time.Millisecond)) // polls cannot tell less
 	}
-	return Duration(max(r.Duration(now), time.Millisecond))
+	return text.Duration(max(r.Duration(now), time.Millisecond))
 }
 
 // Pause writes partition-seconds and their unit, with a ~ if they are estimated,
 // and with their bounds if those are far apart.
 func Pause(p group.Pause, estimated bool, unit string) string {
-	text := fmt.Sprintf("%.1f", p.Likely.Seconds())
+	phrase := fmt.Sprintf("%.1f", p.Likely.Seconds())
 	if p.Likely >= 100*time.Second || estimated && p.Likely >= 10*time.Second || p.Wide() && p.Likely >= time.Second {
-		text = Number(int64(p.Likely.Round(time.Second) / time.Second))
+		phrase = text.Number(int64(p.Likely.Round(time.Second) / time.Second))
 	}
 	if estimated {
-		text = "~" + text
+		phrase = "~" + phrase
 	}
-	if text += " " + unit; p.Wide() {
-		text += " (" + p.Range() + ")"
+	if phrase += " " + unit; p.Wide() {
+		phrase += " (" + p.Range() + ")"
 	}
-	return text
+	return phrase
 }
 
 // Members names a few members, and counts more.
@@ -185,7 +117,7 @@ func Members(members []*group.Member) string {
 	for i, m := range members {
 		labels[i] = m.Label
 	}
-	return group.Names(labels, "members")
+	return text.Names(labels, "members")
 }
 
 // Subject names members, with the words that agree with their number.
@@ -194,17 +126,4 @@ func Subject(members []*group.Member, one, many string) string {
 		return Members(members) + " " + one
 	}
 	return Members(members) + " " + many
-}
-
-// If returns text if the condition holds, and otherwise nothing.
-func If(condition bool, text string) string {
-	if condition {
-		return text
-	}
-	return ""
-}
-
-// Join puts a separator between those of the parts that are not empty.
-func Join(separator string, parts ...string) string {
-	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), separator)
 }

@@ -8,7 +8,7 @@ import (
 	"charm.land/lipgloss/v2"
 	"charm.land/lipgloss/v2/table"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/text"
 )
 
 // Column describes one column of a Table.
@@ -53,7 +53,7 @@ func FirstVisible(inView, visible, items int) int {
 
 // More says how many entries of a list are out of view.
 func More(above, below int) string {
-	return "↑" + group.Number(above) + " ↓" + group.Number(below) + " more"
+	return "↑" + text.Number(above) + " ↓" + text.Number(below) + " more"
 }
 
 // Render draws the table. Lip Gloss aligns and joins whole columns, since its own

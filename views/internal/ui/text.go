@@ -6,17 +6,17 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/text"
 )
 
 // Clean is the gate for all text. It spells out control characters, and simplifies
 // the emoji whose width terminals disagree about, which would shift a line.
-func Clean(text string) string {
-	if isSimple(text) {
-		return text
+func Clean(phrase string) string {
+	if isSimple(phrase) {
+		return phrase
 	}
 	var out strings.Builder
-	for rest := group.Printable(text); rest != ""; {
+	for rest := text.Printable(phrase); rest != ""; {
 		cluster, cells := ansi.FirstGraphemeCluster(rest, ansi.GraphemeWidth)
 		rest = rest[len(cluster):]
 		if cells != ansi.StringWidthWc(cluster) {

@@ -1,0 +1,81 @@
+package input
+
+import "time"
+
+// Offsets lists every partition that concerns a group, with its offsets. With no
+// group it lists the logs of all the playground's topics.
+type Offsets struct {
+	Group      string
+	Partitions []PartitionOffsets
+	// Asked is when the reading began: commits and ends were read between it and
+	// the input's At. It is zero in older recordings.
+	Asked time.Duration
+	// Stable lists, in order, the partitions on which an open transaction holds
+	// read_committed consumers back, each with its last stable offset. It is
+	// filled only when watching, and can be about 5 s old.
+	Stable []Position
+}
+
+// NoGroup stands where a group's name would, for what belongs to no group: the
+// offsets of the logs, and the messages of a reader.
+const NoGroup = ""
+
+// PartitionOffsets is where a group and the log stand on one partition.
+type PartitionOffsets struct {
+	TopicPartition
+	Committed Offset
+	Start     Offset
+	End       Offset
+	// Problem says why End, or a share group's start offset, is not known.
+	Problem string
+	Share   ShareOffsets
+}
+
+// The Problems of a partition that does not exist.
+const (
+	ProblemNoTopic     = "topic not found"
+	ProblemNoPartition = "partition not found"
+)
+
+// ShareOffsets is what else the broker says of a share group's partition.
+type ShareOffsets struct {
+	// Listed means that the group has state there. Committed is then its start offset,
+	// below which every record is done with.
+	Listed bool
+	// Lag leaves out the records beyond the start offset that are done with too. Brokers
+	// give it from Kafka 4.2 on.
+	Lag Offset
+}
+
+// Offset is an offset, or a count of offsets, that may be unknown.
+type Offset struct {
+	N     int64
+	Known bool
+}
+
+// Known returns an offset that is known.
+func Known(n int64) Offset { return Offset{N: n, Known: true} }
+
+// Position is an offset on a partition.
+type Position struct {
+	TopicPartition
+	Offset int64
+}
+
+// Deleted is the broker's answer to deleting records: the new log starts.
+type Deleted struct {
+	Starts []Position
+}
+
+// Reset is the broker's consent to new offsets for a group that has no members.
+type Reset struct {
+	Group string
+	Moves []OffsetMove
+}
+
+// OffsetMove is one partition's part of a Reset. With no commit, From is where the
+// group would have started.
+type OffsetMove struct {
+	TopicPartition
+	From, To int64
+}

@@ -1,0 +1,105 @@
+package input
+
+import (
+	"maps"
+	"slices"
+	"time"
+)
+
+// Poll is the broker's description of a group.
+type Poll struct {
+	Group string
+	// Asked is when the request left. The reply says nothing of what members
+	// reported after that.
+	Asked        time.Duration
+	State        string
+	Protocol     Protocol
+	ProtocolType string
+	Assignor     string
+	// Epoch and AssignmentEpoch exist in all but classic groups.
+	Epoch           int32
+	AssignmentEpoch int32
+	Members         []PolledMember
+	// Topology is that of a streams group.
+	Topology *Topology
+}
+
+// Speaks is the group's protocol, whatever its type. It is empty for a share or streams
+// group in a recording from before their assignments were read, which has no epochs.
+func (p *Poll) Speaks() Protocol {
+	if other := Protocol(p.ProtocolType); p.Protocol == "" && (other == ShareProtocol || other == StreamsProtocol) && (p.Epoch > 0 || len(p.Members) == 0) {
+		return other
+	}
+	return p.Protocol
+}
+
+// Same reports whether two replies say the same, whenever they were asked.
+func (p *Poll) Same(other *Poll) bool {
+	return p.Group == other.Group && p.State == other.State && p.Protocol == other.Protocol && p.ProtocolType == other.ProtocolType &&
+		p.Assignor == other.Assignor && p.Epoch == other.Epoch && p.AssignmentEpoch == other.AssignmentEpoch && p.Topology.same(other.Topology) &&
+		(p.SharesMembers(other) || slices.EqualFunc(p.Members, other.Members, PolledMember.Same))
+}
+
+// SharesMembers reports whether two replies have the very same list of members,
+// which is how the observer and a recording pass on one that has not changed.
+func (p *Poll) SharesMembers(other *Poll) bool {
+	return len(p.Members) > 0 && len(p.Members) == len(other.Members) && &p.Members[0] == &other.Members[0]
+}
+
+// Quiet reports whether a classic group is between rebalances. At other times
+// its assignments are blank or those of the last generation.
+func (p *Poll) Quiet() bool {
+	return p.State == StateStable || p.State == StateEmpty || p.State == StateDead || p.State == StateNotReady
+}
+
+// Group states that the reducer tells apart, spelled as the broker does.
+const (
+	StateStable    = "Stable"
+	StateEmpty     = "Empty"
+	StateDead      = "Dead"
+	StatePreparing = "PreparingRebalance"
+	// StateNotReady is a streams group that lacks a topic, for however long.
+	StateNotReady = "NotReady"
+)
+
+// EpochAway is the epoch of a static KIP-848 member that left and may return.
+const EpochAway = -2
+
+// PolledMember is one member in a Poll.
+type PolledMember struct {
+	ID         string
+	ClientID   string
+	InstanceID string
+	Host       string
+	Topics     []string
+	Assigned   Partitions
+	// Target exists under KIP-848 and in a streams group, and Epoch in a share group too.
+	Target Partitions
+	Epoch  int32
+	// Protocol is what a member of a KIP-848 group speaks, if the broker says.
+	// It is Classic for those that are not upgraded yet.
+	Protocol Protocol
+	// Pattern is the regex that the member subscribes to under KIP-848. A classic
+	// member resolves its own, and lists the matches in Topics.
+	Pattern string
+	// Thread is set in a streams group. Assigned and Target are then the partitions of
+	// its active tasks.
+	Thread *Thread
+}
+
+// Same reports whether every field is the same.
+func (m PolledMember) Same(other PolledMember) bool {
+	return m.ID == other.ID && m.ClientID == other.ClientID && m.InstanceID == other.InstanceID && m.Host == other.Host &&
+		m.Epoch == other.Epoch && m.Protocol == other.Protocol && m.Pattern == other.Pattern && slices.Equal(m.Topics, other.Topics) &&
+		maps.EqualFunc(m.Assigned, other.Assigned, slices.Equal) && maps.EqualFunc(m.Target, other.Target, slices.Equal) &&
+		m.Thread.same(other.Thread)
+}
+
+// Trouble says that polling a group failed. The next good reply of the same
+// kind ends it.
+type Trouble struct {
+	Group string
+	Text  string
+	// Offsets is set when it was the offsets that could not be read.
+	Offsets bool
+}

@@ -1,0 +1,42 @@
+package text
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// ParseNumber reads a whole number within limits.
+func ParseNumber(text string, least, most int) (int, error) {
+	n, err := strconv.Atoi(strings.TrimSpace(text))
+	if err != nil || n < least || n > most {
+		return 0, fmt.Errorf("want a whole number from %d to %d", least, most)
+	}
+	return n, nil
+}
+
+// ParseDuration reads a time such as 600ms or "2 s", where a bare number is seconds.
+// A most of zero is no limit.
+func ParseDuration(text string, least, most time.Duration) (time.Duration, error) {
+	text = strings.ToLower(strings.Join(strings.Fields(text), ""))
+	number := text
+	_, err := strconv.ParseFloat(number, 64)
+	bare := err == nil
+	if bare {
+		text += "s"
+	}
+	value, err := time.ParseDuration(text)
+	switch {
+	case err != nil:
+		return 0, errors.New("want a duration such as 500ms, 10s or 2m")
+	case value < least:
+		return 0, fmt.Errorf("want at least %s", least)
+	case most > 0 && value > most && bare && value/1000 <= most: // Kafka's own settings are in milliseconds
+		return 0, fmt.Errorf("want at most %s; a bare number is seconds, so try %sms", most, number)
+	case most > 0 && value > most:
+		return 0, fmt.Errorf("want at most %s", most)
+	}
+	return value, nil
+}
