@@ -96,7 +96,7 @@ func (t *Gate) checkAlive(g *group.Group, status *Status) {
 		if assumed {
 			session = "an assumed session of " + text.FlagDuration(longestSession)
 		}
-		status.add(Alive, fmt.Sprintf("no %s yet from %s; if idle, it takes %s more to outlast %s",
+		status.add(Alive, fmt.Sprintf("no %s yet from %s; an idle member must stay listed %s more, to outlast %s",
 			commit, text.Names(idle.labels, "members"), text.FlagDuration(idle.longest), session))
 	}
 }

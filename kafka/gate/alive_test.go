@@ -10,14 +10,14 @@ import (
 
 func TestIdleGroupTakesASession(t *testing.T) {
 	s := newStrictScript(t, gate.Conditions{})
-	s.shut(step, "no commit yet from a and b; if idle, it takes 47s more to outlast an assumed session of 45s")
+	s.shut(step, "no commit yet from a and b; an idle member must stay listed 47s more, to outlast an assumed session of 45s")
 	s.opens(47*second-step, "2 members, stable for 47s, lag 0")
 }
 
 func TestSessionCountsFromTheEndOfStableFor(t *testing.T) {
 	s := newStrictScript(t, gate.Conditions{StableFor: 15 * second})
 	s.gate.Sessions.Stated = 10 * second
-	s.shut(20*second+step, "no commit yet from a and b; if idle, it takes 7s more to outlast a session of 10s")
+	s.shut(20*second+step, "no commit yet from a and b; an idle member must stay listed 7s more, to outlast a session of 10s")
 	s.opens(7*second-step, "2 members, stable for 27s, lag 0")
 }
 
@@ -26,12 +26,12 @@ func TestBrokersSessionIsNotThatOfAClassicMember(t *testing.T) {
 	s.gate.Sessions.ByProtocol = map[input.Protocol]time.Duration{input.Consumer: 6 * second}
 	s.kip848(2)
 	s.poll.Members[1].Protocol = input.Classic
-	s.shut(10*second+step, "no commit yet from b; if idle, it takes 37s more to outlast an assumed session of 45s")
+	s.shut(10*second+step, "no commit yet from b; an idle member must stay listed 37s more, to outlast an assumed session of 45s")
 }
 
 func TestNewCoordinatorGivesANewSession(t *testing.T) {
 	s := newStrictScript(t, gate.Conditions{})
-	s.shut(40*second+step, "no commit yet from a and b; if idle, it takes 7s more to outlast an assumed session of 45s")
+	s.shut(40*second+step, "no commit yet from a and b; an idle member must stay listed 7s more, to outlast an assumed session of 45s")
 	s.gate.CoordinatorMoved()
 	s.opens(47*second, "2 members, stable for 47s, lag 0")
 }
@@ -61,7 +61,7 @@ func TestSignOfLifeGoesStale(t *testing.T) {
 	s := newStrictScript(t, gate.Conditions{})
 	s.rate = 1
 	s.says(input.StateStable, member("a", 0, 1), member("b", 2), member("idle"))
-	s.shut(30*second+step, "no commit yet from idle; if idle, it takes 17s more to outlast an assumed session of 45s")
+	s.shut(30*second+step, "no commit yet from idle; an idle member must stay listed 17s more, to outlast an assumed session of 45s")
 	s.dead["b"] = true
 	s.shut(18*second, "no commit from b for 18s, while the lag grows")
 }
@@ -83,9 +83,9 @@ func TestClassicRebalanceShowsThatDynamicMembersAreAlive(t *testing.T) {
 	}
 	join("", 3*second).opens(0, "3 members, lag 0")
 	join("", 0).opens(0, "3 members, lag 0")
-	join("b", 3*second).shut(step, "no commit yet from b; if idle, it takes 47s more to outlast an assumed session of 45s")
+	join("b", 3*second).shut(step, "no commit yet from b; an idle member must stay listed 47s more, to outlast an assumed session of 45s")
 	// The coordinator keeps a member that is killed while it waits for the others.
-	join("", 30*second).shut(step, "no commit yet from a, b and c; if idle, it takes 47s more to outlast an assumed session of 45s")
+	join("", 30*second).shut(step, "no commit yet from a, b and c; an idle member must stay listed 47s more, to outlast an assumed session of 45s")
 }
 
 func TestRebalanceThatBeganBeforeTheWaitShowsNothing(t *testing.T) {
@@ -111,7 +111,7 @@ func TestConversionToKIP848ShowsNothing(t *testing.T) {
 	s.shut(second, "2 members, want 3")
 	s.says(input.StateStable, member("a", 0, 1), member("b", 2), member("c"))
 	s.kip848(3)
-	s.shut(step, "no commit yet from a and b; if idle, it takes 47s more to outlast an assumed session of 45s")
+	s.shut(step, "no commit yet from a and b; an idle member must stay listed 47s more, to outlast an assumed session of 45s")
 }
 
 func TestJoinDoesNotCoverStableFor(t *testing.T) {
@@ -129,5 +129,5 @@ func TestLastOwnersCommitIsNotTheNewOwners(t *testing.T) {
 	s.check()
 	s.says(input.StateStable, member("a", 0, 1), member("b", 2))
 	s.logs[2].Committed.N++
-	s.shut(2*second, "no commit yet from b; if idle, it takes 45s more to outlast an assumed session of 45s")
+	s.shut(2*second, "no commit yet from b; an idle member must stay listed 45s more, to outlast an assumed session of 45s")
 }

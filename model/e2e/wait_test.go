@@ -157,7 +157,7 @@ func TestWaitNeedsASignOfLife(t *testing.T) {
 	c := clusterWithGroups(t, "g")
 	c.Own("g", "t", 0) // it never speaks again
 	w := startWait(t, c.Address(), "g")
-	w.match(`no commit yet from \S+; if idle, it takes \d+s more to outlast an assumed session of 45s$`)
+	w.match(`no commit yet from \S+; an idle member must stay listed \d+s more, to outlast an assumed session of 45s$`)
 	startWait(t, c.Address(), "g", "--assume-alive").passes(`1 member, .*lag 6$`)
 }
 

@@ -122,7 +122,7 @@ func (g *gated) holdWhileDead(s shape, stableFor, after time.Duration) {
 		die()
 	}
 	var droppedAt time.Time
-	passedAt, _ := g.runWait(0, 0, stableFor, func() {
+	passedAt, stableAt := g.runWait(0, 0, stableFor, func() {
 		if after > 0 {
 			time.Sleep(after)
 			die()
@@ -135,5 +135,5 @@ func (g *gated) holdWhileDead(s shape, stableFor, after time.Duration) {
 			g.newMember().start()
 		}
 	})
-	g.passages = append(g.passages, passage{step: "dead, from the broker's drop", late: passedAt.Sub(droppedAt) - stableFor})
+	g.passages = append(g.passages, passage{"dead, from the broker's drop", passedAt.Sub(droppedAt) - stableFor, stableAt.Sub(droppedAt)})
 }

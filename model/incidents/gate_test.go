@@ -1,9 +1,7 @@
 package incidents
 
 import (
-	"cmp"
 	"context"
-	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -25,8 +23,6 @@ const (
 	// callbackDelay is how long a client may take from the broker's reply to its callback.
 	callbackDelay = time.Second
 )
-
-var gateWith = flag.String("program", "", "a build of partiscope to gate with, in place of this source")
 
 // passage is one run of wait. Its times are relative to the moment from which it may
 // pass: the last callback that moved a partition, unless the step says otherwise.
@@ -68,7 +64,7 @@ func TestGate(t *testing.T) {
 				t.Errorf("%s: %v", g.Name, err)
 			}
 			for _, p := range g.passages {
-				t.Logf("%-44s %-30s wait %+6.2f s, broker %+6.2f s", g.Name, p.step, p.late.Seconds(), p.brokerLate.Seconds())
+				t.Logf("%-44s %-30s wait %+6.2f s, Stable %+6.2f s", g.Name, p.step, p.late.Seconds(), p.brokerLate.Seconds())
 				if p.late < -callbackDelay {
 					t.Errorf("%s: %s: wait passed too early", g.Name, p.step)
 				}
@@ -149,7 +145,7 @@ func (g *gated) runWait(members, stableWith int, stableFor time.Duration, do fun
 	progress, err := os.OpenFile(pathOf(g.Name, ".txt"), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o644)
 	g.check(err)
 	defer progress.Close()
-	cmd := exec.CommandContext(g.ctx, cmp.Or(*gateWith, filepath.Join(g.stage.scratch, "partiscope")),
+	cmd := exec.CommandContext(g.ctx, filepath.Join(g.stage.scratch, "partiscope"),
 		"wait", g.Name, "-b", g.stage.broker, "--stable-for", stableFor.String(), "--max-lag", "10000", "--timeout", "4m")
 	if members > 0 {
 		cmd.Args = append(cmd.Args, "--members", fmt.Sprint(members))
