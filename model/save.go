@@ -9,6 +9,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"partiscope/kafka/outfile"
 	"partiscope/kafka/record"
 	"partiscope/kafka/session"
 	"partiscope/kafka/text"
@@ -41,12 +42,15 @@ func save(s *session.Session) saved {
 	stem := "partiscope-" + time.Now().Format("20060102-150405")
 	for n, path := 2, stem+".jsonl"; ; n, path = n+1, fmt.Sprintf("%s-%d.jsonl", stem, n) {
 		w, err := record.Create(path, record.Options{Began: s.Began()})
-		if errors.Is(err, fs.ErrExist) {
+		if errors.Is(err, fs.ErrExist) || errors.Is(err, outfile.ErrInUse) {
 			continue
 		} else if err != nil {
 			return saved{err: err}
 		}
 		span, err := s.Save(w)
+		if err != nil {
+			w.Discard()
+		}
 		return saved{path, span, err}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"partiscope/kafka/input"
+	"partiscope/kafka/outfile"
 	"partiscope/kafka/record"
 )
 
@@ -82,14 +83,14 @@ func TestAFileInUseIsRefusedAndUnharmed(t *testing.T) {
 	must(0, os.Link(path, otherName))
 	for _, name := range []string{path, otherName} {
 		for _, overwrite := range []bool{false, true} {
-			if _, err := record.Create(name, record.Options{Overwrite: overwrite}); !errors.Is(err, record.ErrInUse) {
+			if _, err := record.Create(name, record.Options{Overwrite: overwrite}); !errors.Is(err, outfile.ErrInUse) {
 				t.Errorf("with Overwrite %v, got %v", overwrite, err)
 			}
 		}
 	}
 	must(0, first.Write([]input.Timed{notice("two")}))
-	if inputs := readWhole(t, path); len(inputs) != 2 || !record.InUse(path) {
-		t.Errorf("got %d inputs, in use: %v", len(inputs), record.InUse(path))
+	if inputs := readWhole(t, path); len(inputs) != 2 {
+		t.Errorf("got %d inputs", len(inputs))
 	}
 	must(0, first.Close())
 	must(record.Create(path, record.Options{Overwrite: true})).Discard()

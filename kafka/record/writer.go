@@ -4,19 +4,14 @@ import (
 	"bytes"
 	"cmp"
 	"compress/gzip"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"sync"
 	"time"
 
 	"partiscope/kafka/input"
+	"partiscope/kafka/outfile"
 )
-
-// private keeps a cluster's hosts and names from the machine's other users.
-const private = 0o600
 
 // Options say how to record.
 type Options struct {
@@ -31,10 +26,7 @@ type Options struct {
 // Writer writes a recording. It is safe for concurrent use.
 type Writer struct {
 	options Options
-	file    *os.File
-	// created means that the file was not there before, and regular that it is
-	// no device or pipe.
-	created, regular bool
+	file    *outfile.File
 
 	mu       sync.Mutex
 	encoder  Encoder
@@ -53,46 +45,21 @@ type Writer struct {
 	flushing     *time.Timer
 }
 
-// Create opens a recording, which is compressed if its name ends in .gz. The error is
-// ErrInUse if another Writer has the file, and else fs.ErrExist if a file is there and may
-// not be overwritten. One that may be is left as it is until the first input.
+// Create opens a recording, which is compressed if its name ends in .gz. Its errors are those
+// of outfile.Create. A file that is overwritten stays until the first inputs are on the disk.
 func Create(path string, o Options) (*Writer, error) {
 	if o.Began.IsZero() {
 		o.Began = time.Now()
 	}
-	w := &Writer{options: o, version: 1}
-	if err := w.open(path); err != nil {
+	file, err := outfile.Create(path, o.Overwrite)
+	if err != nil {
 		return nil, err
 	}
-	if w.regular {
-		if err := lock(w.file); err != nil {
-			w.file.Close()
-			return nil, err
-		}
-	}
+	w := &Writer{options: o, file: file, version: 1}
 	if namesGzip(path) {
 		w.gzip, w.encoder.Columns, w.version = gzip.NewWriter(nil), true, columnsVersion
 	}
 	return w, nil
-}
-
-func (w *Writer) open(path string) (err error) {
-	w.file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, private)
-	if !errors.Is(err, fs.ErrExist) {
-		w.created, w.regular = true, true
-		return err
-	}
-	// A stream has nothing to lose, and a directory has a better error to give.
-	info, statErr := os.Stat(path)
-	w.regular = statErr != nil || info.Mode()&(fs.ModeCharDevice|fs.ModeNamedPipe|fs.ModeDir) == 0
-	if w.regular && !w.options.Overwrite {
-		if InUse(path) {
-			return ErrInUse
-		}
-		return err
-	}
-	w.file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE, private)
-	return err
 }
 
 // Write hands inputs to the operating system, so that they outlive the process: at once,
@@ -118,7 +85,7 @@ func (w *Writer) write(inputs []input.Timed) error {
 	}
 	lines, err := w.encode(inputs)
 	if w.gzip == nil {
-		return cmp.Or(w.put(lines), err)
+		return cmp.Or(w.putInputs(lines), err)
 	}
 	if len(w.pending) == 0 {
 		w.pendingSince = inputs[0].At
@@ -144,7 +111,7 @@ func (w *Writer) flush() error {
 	w.flushing.Stop()
 	member := compress(w.gzip, w.pending)
 	w.pending = w.pending[:0]
-	return w.put(member)
+	return w.putInputs(member)
 }
 
 // Stop ends the recording before its run, and has the file say why.
@@ -171,7 +138,7 @@ func (w *Writer) Close() error {
 	w.stop(w.flush())
 	w.closed = true
 	err := w.rewriteHeader()
-	if w.created && !w.started {
+	if !w.started && !w.file.Stream {
 		err = w.putHeader(0)
 	}
 	return cmp.Or(w.err, err, w.file.Close())
@@ -183,25 +150,16 @@ func (w *Writer) Discard() {
 	_ = w.Close() // the run's own error is the one to tell
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.created && !w.started {
-		w.created = false
-		_ = os.Remove(w.file.Name())
-	}
+	w.file.Discard()
 }
 
 func (w *Writer) start(first input.Timed) error {
 	// A stream's header cannot be raised later, and any playground will need that.
-	if !w.regular && (input.Is[*input.Scope](first) || input.Is[*input.Setup](first) && !input.As[*input.Setup](first).Watching()) {
+	if w.file.Stream && (input.Is[*input.Scope](first) || input.Is[*input.Setup](first) && !input.As[*input.Setup](first).Watching()) {
 		w.version = version
 	}
-	if w.regular && !w.created {
-		if err := w.file.Truncate(0); err != nil {
-			return err
-		}
-		_ = w.file.Chmod(private) // some file systems have no modes
-	}
 	room := 0
-	if w.regular {
+	if !w.file.Stream {
 		room = headerRoom
 	}
 	err := w.putHeader(room)
@@ -226,7 +184,7 @@ func (w *Writer) header(room int) ([]byte, error) {
 	if w.err != nil {
 		first.Stopped = reasonOf(w.err)
 	} else {
-		first.Open = w.regular && !w.closed // a stream could not take it back
+		first.Open = !w.file.Stream && !w.closed // a stream could not take it back
 	}
 	line, err := first.encode(room)
 	if w.gzip != nil {
@@ -244,7 +202,7 @@ func (w *Writer) putHeader(room int) error {
 }
 
 func (w *Writer) rewriteHeader() error {
-	if !w.started || !w.regular {
+	if !w.started || w.file.Stream {
 		return nil
 	}
 	data, err := w.header(headerRoom)
@@ -252,6 +210,14 @@ func (w *Writer) rewriteHeader() error {
 		_, err = w.file.WriteAt(data, 0)
 	}
 	return err
+}
+
+// putInputs writes lines, or a member of them, and so makes the file worth keeping.
+func (w *Writer) putInputs(data []byte) error {
+	if err := w.put(data); err != nil || len(data) == 0 {
+		return err
+	}
+	return w.file.Commit()
 }
 
 // put writes whole lines or a member, and takes back the part of one that did not fit.
@@ -264,7 +230,7 @@ func (w *Writer) put(data []byte) error {
 	if w.gzip == nil {
 		w.size += int64(bytes.LastIndexByte(data[:n], '\n') + 1)
 	}
-	if w.regular {
+	if !w.file.Stream {
 		_ = w.file.Truncate(w.size) // failing that, it reads as cut off
 		_, _ = w.file.Seek(w.size, io.SeekStart)
 	}

@@ -2,13 +2,17 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"syscall"
 
 	"github.com/spf13/pflag"
 
 	"partiscope/kafka/connect"
 	"partiscope/kafka/connect/config"
+	"partiscope/kafka/outfile"
 	"partiscope/kafka/record"
 )
 
@@ -65,10 +69,15 @@ func suggestSalvage(err error) error {
 	return fmt.Errorf("%w; pass --salvage to use what comes before it", err)
 }
 
-func fileInUse(path string) error {
-	return usage("%s is in use, as %w: choose another name", path, record.ErrInUse)
-}
-
-func fileExists(path string) error {
-	return usage("%s exists: choose another name, or pass --overwrite", path)
+// outputError words an error of outfile.Create. Those that another name or flag would mend are usage errors.
+func outputError(path string, err error) error {
+	switch {
+	case errors.Is(err, outfile.ErrInUse):
+		return usage("%s is in use, as %w: choose another name", path, err)
+	case errors.Is(err, fs.ErrExist):
+		return usage("%s exists: choose another name, or pass --overwrite", path)
+	case errors.Is(err, syscall.EISDIR):
+		return usage("%s is a folder: give a file's name", path)
+	}
+	return err
 }

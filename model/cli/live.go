@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"sync"
 	"time"
@@ -133,13 +132,8 @@ func (o *liveOptions) startRecording(ctx context.Context, s *session.Session) (d
 	// its own text, which the run prints, and so must its replay.
 	options := record.Options{Overwrite: o.overwrite, KeepTyped: o.scripted && !o.onScreen(), Began: s.Began()}
 	w, err := interruptible(ctx, func() (*record.Writer, error) { return record.Create(o.record, options) })
-	switch {
-	case errors.Is(err, fs.ErrExist):
-		return nil, fileExists(o.record)
-	case errors.Is(err, record.ErrInUse):
-		return nil, fileInUse(o.record)
-	case err != nil:
-		return nil, usageError{err}
+	if err != nil {
+		return nil, usageError{outputError(o.record, err)}
 	}
 	s.Record(w)
 	return w.Discard, nil

@@ -4,15 +4,14 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
-	"io/fs"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"partiscope/kafka/record"
+	"partiscope/kafka/outfile"
 	"partiscope/views/report"
 )
 
@@ -46,9 +45,22 @@ func (o *reportOptions) run(ctx context.Context, path string) error {
 	if o.html && o.format != "" && o.format != "html" {
 		return usage("--html and --format %s cannot go together", o.format)
 	}
-	if err := o.checkOutput(path); err != nil {
+	if o.output == "" {
+		return o.write(ctx, path, os.Stdout)
+	}
+	file, err := o.createOutput(ctx, path)
+	if err != nil {
 		return err
 	}
+	defer file.Discard()
+	if err := o.write(ctx, path, file); err != nil {
+		return err
+	}
+	return cmp.Or(file.Commit(), file.Close())
+}
+
+// write reads a recording, and writes its report.
+func (o *reportOptions) write(ctx context.Context, path string, out io.Writer) error {
 	r, err := openRecording(ctx, path, o.salvage)
 	if err != nil {
 		return err
@@ -71,54 +83,19 @@ func (o *reportOptions) run(ctx context.Context, path string) error {
 	if err := render(&text); err != nil {
 		return err
 	}
-	return o.write(text.Bytes())
+	_, err = text.WriteTo(out)
+	return ignoreNormalEnd(err)
 }
 
-// checkOutput refuses at once what could not be written after a long read.
-func (o *reportOptions) checkOutput(recording string) error {
-	if o.output == "" {
-		return nil
+// createOutput comes first, so that what cannot be written is refused before a long read.
+func (o *reportOptions) createOutput(ctx context.Context, recording string) (*outfile.File, error) {
+	input, err := os.Stat(recording)
+	if err != nil {
+		return nil, usageError{err}
 	}
-	output, err := os.Stat(o.output)
-	if errors.Is(err, fs.ErrNotExist) {
-		// Only making the file shows that its folder is there, and can be written to.
-		file, err := os.OpenFile(o.output, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-		if err == nil {
-			return cmp.Or(file.Close(), os.Remove(o.output))
-		} else if !errors.Is(err, fs.ErrExist) { // a link to nothing
-			return err
-		}
-	} else if err != nil {
-		return err
+	if output, _ := os.Stat(o.output); os.SameFile(input, output) {
+		return nil, usage("%s is the recording itself: choose another name for the report", o.output)
 	}
-	switch input, _ := os.Stat(recording); { // opening it will tell of any error
-	case os.SameFile(input, output):
-		return usage("%s is the recording itself: choose another name for the report", o.output)
-	case output != nil && output.IsDir():
-		return usage("%s is a folder: give the report a file's name", o.output)
-	case record.InUse(o.output):
-		return fileInUse(o.output)
-	case !o.overwrite:
-		return fileExists(o.output)
-	}
-	return nil
-}
-
-func (o *reportOptions) write(text []byte) error {
-	if o.output == "" {
-		_, err := os.Stdout.Write(text)
-		return ignoreNormalEnd(err)
-	}
-	mode := os.O_WRONLY | os.O_CREATE | os.O_EXCL
-	if o.overwrite {
-		mode = os.O_WRONLY | os.O_CREATE | os.O_TRUNC
-	}
-	file, err := os.OpenFile(o.output, mode, 0o600) // it has the recording's hosts and names
-	if errors.Is(err, fs.ErrExist) {
-		return fileExists(o.output)
-	} else if err != nil {
-		return err
-	}
-	_, err = file.Write(text)
-	return cmp.Or(err, file.Close())
+	file, err := interruptible(ctx, func() (*outfile.File, error) { return outfile.Create(o.output, o.overwrite) })
+	return file, outputError(o.output, err)
 }

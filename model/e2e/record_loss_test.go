@@ -118,3 +118,20 @@ func TestAReportChecksItsOutputBeforeItReads(t *testing.T) {
 	must(t, err)
 	equal(t, "files left", len(left), 2)
 }
+
+func TestOverwritingIsPrivateAndAFullDiskKeepsTheOldFile(t *testing.T) {
+	t.Parallel()
+	recording := filepath.Join(t.TempDir(), "r.jsonl")
+	equal(t, "exit code", runPiped(t, "--record", recording, "--for=10ms").code, 0)
+	for _, line := range []string{"partiscope report " + recording + " -o", "partiscope --plain --for=10ms --record"} {
+		path := filepath.Join(t.TempDir(), "old")
+		must(t, os.WriteFile(path, []byte("precious"), 0o644))
+		inShell(t, "ulimit -f 0; "+line+` "$1" --overwrite; echo ended`, path).see("file too large", "ended")
+		equal(t, "after a failure", contents(t, path), "precious")
+		inShell(t, line+` "$1" --overwrite; ls -l "$1"; echo ended`, path).see("-rw-------", "ended")
+		files, err := os.ReadDir(filepath.Dir(path))
+		must(t, err)
+		equal(t, "files", len(files), 1)
+	}
+	equal(t, "to a stream", runPiped(t, "report", recording, "-o", "/dev/stdout"), runPiped(t, "report", recording))
+}

@@ -1,6 +1,6 @@
 //go:build unix
 
-package record
+package outfile
 
 import (
 	"errors"
@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// lock keeps other Writers from a file until it is closed, or the process dies. A
+// lock keeps other processes from a file until it is closed, or the process dies. A
 // file system that has no locks is written without.
 func lock(file *os.File) error {
 	if errors.Is(unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB), unix.EWOULDBLOCK) {
