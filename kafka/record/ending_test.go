@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"partiscope/kafka/input"
 	"partiscope/kafka/outfile"
@@ -94,4 +95,24 @@ func TestAFileInUseIsRefusedAndUnharmed(t *testing.T) {
 	}
 	must(0, first.Close())
 	must(record.Create(path, record.Options{Overwrite: true})).Discard()
+}
+
+func TestAFileCutAtAnyByteSaysSo(t *testing.T) {
+	for _, name := range bothKinds {
+		path := filepath.Join(t.TempDir(), name)
+		w := must(record.Create(path, record.Options{}))
+		for i := range 4 {
+			in := notice("x")
+			in.At = time.Duration(i) * time.Minute // far enough apart for several gzip members
+			must(0, w.Write([]input.Timed{in}))
+		}
+		must(0, w.Close())
+		wantIncomplete(t, path, "")
+		content := contentOf(path)
+		for n := range len(content) - len("\n") {
+			if inputs, cutOff, err := read(fileWith(t, content[:n])); err == nil && !cutOff {
+				t.Errorf("%s passes as whole with %d of %d bytes, and %d inputs", name, n, len(content), len(inputs))
+			}
+		}
+	}
 }

@@ -24,6 +24,20 @@ type firstLine struct {
 	Open bool `json:"open,omitempty"`
 	// Stopped says why the recording ended before its run did.
 	Stopped text `json:"stopped,omitempty"`
+	// Inputs is how many the file had when it was closed. A file that is cut between two
+	// lines, or two gzip members, shows no other sign of it.
+	Inputs int `json:"inputs,omitempty"`
+	// ClosingLine is set in a stream, whose header cannot be rewritten: it is whole
+	// only if it ends with a closing line.
+	ClosingLine bool `json:"closing_line,omitempty"`
+}
+
+// closingStart begins a closing line. The rest of it is an input that tells nothing, so that
+// the format needs no new version.
+const closingStart = `{"closed":true,`
+
+func closingLine(at time.Duration) []byte {
+	return fmt.Appendf(nil, closingStart+`"at_ns":%d,"traffic":{}}`+"\n", at)
 }
 
 // encode returns the line with its line feed. Given room, it has just that length.

@@ -25,7 +25,7 @@ const blanks = " \t\r\n\x00"
 type Reader struct {
 	// Began is when the run began, in the zone that it ran in.
 	Began time.Time
-	// CutOff is set once the file has been found to end within a line.
+	// CutOff is set once the file has been found to lack its end.
 	CutOff bool
 	// Salvage has the inputs end at a line that cannot be read, with no error.
 	Salvage bool
@@ -122,11 +122,18 @@ func (r *Reader) Inputs() iter.Seq2[input.Timed, error] {
 	return func(yield func(input.Timed, error) bool) {
 		var decoder Decoder
 		var limits limits
+		inputs, awaitsClosing := 0, r.first.ClosingLine
 		for {
 			data, ended, err := r.next(maxLine)
 			if err == nil && len(data) == 0 {
+				r.CutOff = r.CutOff || inputs < r.first.Inputs || awaitsClosing
 				return
 			}
+			if bytes.HasPrefix(data, []byte(closingStart)) {
+				awaitsClosing = false
+				continue
+			}
+			inputs++
 			var in input.Timed
 			if err == nil {
 				err = checkLine(data)

@@ -37,6 +37,9 @@ type Writer struct {
 	version  int // in the header
 	size     int64
 	err      error
+	// inputs counts those that were encoded, of which the last came at lastAt.
+	inputs int
+	lastAt time.Duration
 
 	// gzip is set for a compressed file. Its lines wait in pending until flushing fires.
 	gzip         *gzip.Writer
@@ -138,8 +141,11 @@ func (w *Writer) Close() error {
 	w.stop(w.flush())
 	w.closed = true
 	err := w.rewriteHeader()
-	if !w.started && !w.file.Stream {
+	switch {
+	case !w.file.Stream && !w.started:
 		err = w.putHeader(0)
+	case w.file.Stream && w.started && w.err == nil:
+		err = w.putClosingLine()
 	}
 	return cmp.Or(w.err, err, w.file.Close())
 }
@@ -181,10 +187,15 @@ func (w *Writer) raiseVersion(inputs []input.Timed) error {
 
 func (w *Writer) header(room int) ([]byte, error) {
 	first := firstLine{header: header{Format: formatName, Version: w.version, Began: w.options.Began.Format(time.RFC3339Nano)}}
-	if w.err != nil {
+	switch {
+	case w.file.Stream:
+		first.ClosingLine = true
+	case w.err != nil:
 		first.Stopped = reasonOf(w.err)
-	} else {
-		first.Open = !w.file.Stream && !w.closed // a stream could not take it back
+	case w.closed:
+		first.Inputs = w.inputs
+	default:
+		first.Open = true
 	}
 	line, err := first.encode(room)
 	if w.gzip != nil {
@@ -199,6 +210,14 @@ func (w *Writer) putHeader(room int) error {
 		return err
 	}
 	return w.put(data)
+}
+
+func (w *Writer) putClosingLine() error {
+	line := closingLine(w.lastAt)
+	if w.gzip != nil {
+		line = store(line)
+	}
+	return w.put(line)
 }
 
 func (w *Writer) rewriteHeader() error {
@@ -254,6 +273,7 @@ func (w *Writer) encode(inputs []input.Timed) (lines []byte, err error) {
 		if err != nil {
 			return lines[:whole], fmt.Errorf("an input cannot be recorded: %w", err)
 		}
+		w.inputs, w.lastAt = w.inputs+1, in.At
 	}
 	return lines, nil
 }

@@ -4,7 +4,11 @@ import (
 	"crypto/rand"
 	"encoding/hex"
 	"errors"
+	"fmt"
+	"io"
+	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -46,4 +50,18 @@ func TestAFileThatCannotGrowEndsWithAWholeLineAndSaysWhy(t *testing.T) {
 		}
 		wantIncomplete(t, path, "stopped early (file too large)")
 	}
+}
+
+func TestARecordingThroughAPipeIsWholeOnlyWithItsClosingLine(t *testing.T) {
+	out, in, err := os.Pipe()
+	must(0, err)
+	defer out.Close()
+	w := must(record.Create(fmt.Sprint("/dev/fd/", in.Fd()), record.Options{}))
+	must(0, errors.Join(w.Write([]input.Timed{notice("one"), notice("two")}), w.Close(), in.Close()))
+	content := string(must(io.ReadAll(out)))
+	if inputs := readWhole(t, fileWith(t, content)); len(inputs) != 2 {
+		t.Errorf("got %d inputs from %s", len(inputs), content)
+	}
+	lines := strings.SplitAfter(content, "\n")
+	wantIncomplete(t, fileWith(t, strings.Join(lines[:3], "")), "was cut off")
 }
