@@ -7,6 +7,7 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"partiscope/kafka/group"
 	"partiscope/kafka/lab"
@@ -77,6 +78,8 @@ type Model struct {
 	// theme covers the terminal's background if it was chosen, and not guessed.
 	theme       *views.Theme
 	themeChosen bool
+	// joinsEmoji is set once the terminal says that it measures whole grapheme clusters.
+	joinsEmoji bool
 	// tab is the page in view, which has the overlays on it, the topmost last.
 	tab       views.Tab
 	page      page
@@ -210,6 +213,11 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		if !m.themeChosen && !msg.IsDark() {
 			m.theme = views.Light
 		}
+	case tea.ModeReportMsg:
+		// Bubble Tea asks for this report, and switches the mode on if it can.
+		if msg.Mode == ansi.ModeUnicodeCore {
+			m.joinsEmoji = msg.Value.IsSet() || msg.Value == ansi.ModeReset
+		}
 	case tea.PasteMsg:
 		if p, typing := m.top().(*prompt); typing {
 			p.edit(msg)
@@ -228,7 +236,7 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 func (m *Model) View() tea.View {
 	frame := views.Frame{
 		Width: m.width, Height: m.height, Theme: m.theme, Paint: m.themeChosen, ASCII: m.options.ASCII, NoFlash: m.options.NoFlash,
-		Tab: m.tab, Lens: m.selection.lens, Zoom: m.zoom.level, Zoomed: m.zoom.set, Travel: m.travel.view(),
+		JoinsEmoji: m.joinsEmoji, Tab: m.tab, Lens: m.selection.lens, Zoom: m.zoom.level, Zoomed: m.zoom.set, Travel: m.travel.view(),
 		Recording: m.options.Recording && m.session.RecordError() == nil, KeyAt: m.keyAt, Keys: m.describeKeys(),
 	}
 	frame.RecordingStopped = m.options.Recording && !frame.Recording

@@ -22,6 +22,8 @@ type Frame struct {
 	Paint   bool
 	ASCII   bool
 	NoFlash bool
+	// JoinsEmoji is set if the terminal draws a joined emoji in two cells.
+	JoinsEmoji bool
 
 	Tab     Tab
 	Overlay Overlay

@@ -55,6 +55,9 @@ func Draw(state *group.State, f Frame) Picture {
 		whole = withPrompt(s, groupScreen(s, w, h))
 	}
 	picture := Picture{Text: whole.String(), Span: s.span, MostScroll: s.mostScroll, targets: whole.Targets()}
+	if !f.JoinsEmoji || f.ASCII {
+		picture.Text = ui.Unjoin(picture.Text)
+	}
 	if f.ASCII {
 		picture.Text = ui.ToASCII(picture.Text)
 	}

@@ -33,7 +33,9 @@ func Groups(listings []group.ListingDetail) string {
 // one that is empty, has spaces at an end, or needs escapes. The commands take a
 // name in this form too.
 func GroupName(name string) string {
-	if name == "" || name == missing || strings.TrimSpace(name) != name || text.Printable(name) != name {
+	// Printable lets an emoji's joiner through, which nobody could see to type.
+	needsEscapes := text.Printable(name) != name || strings.ContainsFunc(name, func(r rune) bool { return !strconv.IsGraphic(r) })
+	if name == "" || name == missing || strings.TrimSpace(name) != name || needsEscapes {
 		return strconv.QuoteToGraphic(name)
 	}
 	return name

@@ -10,7 +10,8 @@ import (
 )
 
 // Clean is the gate for all text. It spells out control characters, and simplifies
-// the emoji whose width terminals disagree about, which would shift a line.
+// the emoji whose width terminals disagree about, which would shift a line. Joined emoji
+// are left for Unjoin.
 func Clean(phrase string) string {
 	if isSimple(phrase) {
 		return phrase
@@ -19,7 +20,12 @@ func Clean(phrase string) string {
 	for rest := text.Printable(phrase); rest != ""; {
 		cluster, cells := ansi.FirstGraphemeCluster(rest, ansi.GraphemeWidth)
 		rest = rest[len(cluster):]
-		if cells != ansi.StringWidthWc(cluster) {
+		joined := strings.Contains(cluster, joiner)
+		if joined && cells == 2 && !strings.HasSuffix(cluster, joiner) {
+			out.WriteString(cluster)
+			continue
+		}
+		if joined || cells != ansi.StringWidthWc(cluster) {
 			_, size := utf8.DecodeRuneInString(cluster)
 			cluster = cluster[:size]
 			cells = ansi.StringWidth(cluster)
@@ -30,6 +36,28 @@ func Clean(phrase string) string {
 		case cells > 0: // a mark on its own would attach itself to its neighbour
 			out.WriteString(cluster)
 		}
+	}
+	return out.String()
+}
+
+// joiner makes one emoji of two pictures.
+const joiner = "\u200d"
+
+// Unjoin cuts each joined emoji of a frame to its first picture, in the same two cells. It is
+// for a terminal that may draw the pictures side by side.
+func Unjoin(frame string) string {
+	if !strings.Contains(frame, joiner) {
+		return frame
+	}
+	var out strings.Builder
+	for frame != "" {
+		cluster, _ := ansi.FirstGraphemeCluster(frame, ansi.GraphemeWidth)
+		frame = frame[len(cluster):]
+		if strings.Contains(cluster, joiner) {
+			_, size := utf8.DecodeRuneInString(cluster)
+			cluster = cluster[:size] + strings.Repeat(" ", 2-ansi.StringWidth(cluster[:size]))
+		}
+		out.WriteString(cluster)
 	}
 	return out.String()
 }

@@ -42,11 +42,28 @@ func TestShortLabelsFitAndDiffer(t *testing.T) {
 
 func TestAnyTextFillsItsLineExactly(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
-		text, w := rapid.String().Draw(r, "text"), rapid.IntRange(0, 20).Draw(r, "width")
+		text, w := rapid.OneOf(rapid.String(), rapid.StringOf(rapid.RuneFrom([]rune("a👩❤✓\u200d\ufe0f🏽")))).Draw(r, "text"), rapid.IntRange(0, 20).Draw(r, "width")
 		for _, b := range []Block{Text(w, Line{Plain.Of(text)}), Draw(w, 1, func(a Area) { a.Put(0, 0, Plain.Of(text)) })} {
-			if line := b.String(); ansi.StringWidth(line) != w || ansi.StringWidthWc(line) != w || strings.ContainsAny(line, "\x1b\n\r\a\u009b\u202e") {
+			if line := Unjoin(b.String()); ansi.StringWidth(line) != w || ansi.StringWidthWc(line) != w || strings.ContainsAny(line, "\x1b\n\r\a\u009b\u202e") {
 				r.Fatalf("got %q", line)
 			}
 		}
 	})
+}
+
+func TestInvisibleCharactersPassOnlyWithinAnEmoji(t *testing.T) {
+	const wales = "🏴\U000e0067\U000e0062\U000e0077\U000e006c\U000e0073\U000e007f"
+	for _, emoji := range []string{"👩\u200d💻", "👩🏽\u200d🏫", "👨\u200d👩\u200d👧", "🏳\ufe0f\u200d🌈", "❤\ufe0f\u200d🔥", wales} {
+		if got := Clean(emoji + "\u202e"); got != emoji+`\u202e` {
+			t.Errorf("got %+q, want %+q", got, emoji)
+		}
+	}
+	for text, want := range map[string]string{
+		"pay\u200dments": `pay\u200dments`, "👩\u200d": `👩\u200d`, "👩\u200d\u200d💻": `👩\u200d\u200d💻`, "👩\u200b💻": `👩\u200b💻`,
+		"🏴\U000e0068\U000e007f": `🏴\U000e0068\U000e007f`,
+	} {
+		if got := Clean(text); got != want {
+			t.Errorf("got %+q, want %s", got, want)
+		}
+	}
 }
