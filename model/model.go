@@ -80,6 +80,8 @@ type Model struct {
 	themeChosen bool
 	// joinsEmoji is set once the terminal says that it measures whole grapheme clusters.
 	joinsEmoji bool
+	// tellsEscape is set once it says that it sends esc and alt differently.
+	tellsEscape bool
 	// tab is the page in view, which has the overlays on it, the topmost last.
 	tab       views.Tab
 	page      page
@@ -223,7 +225,17 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 			p.edit(msg)
 		}
 	case tea.KeyPressMsg:
-		return m, m.press(msg)
+		keys := []tea.KeyPressMsg{msg}
+		if _, typing := m.top().(*prompt); !m.tellsEscape {
+			keys = splitEscape(msg, typing)
+		}
+		var cmds []tea.Cmd
+		for _, key := range keys {
+			cmds = append(cmds, m.press(key))
+		}
+		return m, tea.Batch(cmds...)
+	case tea.KeyboardEnhancementsMsg:
+		m.tellsEscape = msg.SupportsKeyDisambiguation()
 	case tea.MouseClickMsg:
 		return m, m.click(msg)
 	case tea.MouseWheelMsg:

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	tea "charm.land/bubbletea/v2"
+	uv "github.com/charmbracelet/ultraviolet"
 	"github.com/charmbracelet/x/ansi"
 )
 
@@ -13,4 +14,29 @@ func TestAJoinedEmojiIsWholeWhereTheTerminalCanDrawIt(t *testing.T) {
 	s.see("Hi 👩 there")
 	s.Update(tea.ModeReportMsg{Mode: ansi.ModeUnicodeCore, Value: ansi.ModeReset})
 	s.see("Hi 👩\u200d💻 there")
+}
+
+// receive gives the screen the keys that the terminal's decoder finds in one read.
+func (s *screen) receive(bytes string) {
+	var decoder uv.EventDecoder
+	for bytes != "" {
+		n, event := decoder.Decode([]byte(bytes))
+		_, s.cmd = s.Update(tea.KeyPressMsg(event.(uv.KeyPressEvent)))
+		bytes = bytes[n:]
+	}
+}
+
+func TestEscAndTheNextKeyInOneReadAreBothPressed(t *testing.T) {
+	t.Parallel()
+	s := play(t, setup(3, 0))
+	s.receive("p\x1bT")
+	s.see("Topic")
+	s.lacks("Value")
+	s.receive("one two\x1bbx") // alt+b still goes back a word
+	s.see("one xtwo")
+	s.receive("\x1b\x1b?")
+	s.see("for more keys")
+	s.receive("\x1b\x03")
+	equal(t, "interrupted", s.Interrupted, true)
+	equal[tea.Msg](t, "the command", s.cmd(), tea.QuitMsg{})
 }
