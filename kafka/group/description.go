@@ -6,6 +6,7 @@ import (
 
 	"partiscope/kafka/input"
 	"partiscope/kafka/text"
+	"partiscope/kafka/verdict"
 )
 
 // Description is one look at a group: the broker's reply joined to the offsets.
@@ -272,3 +273,14 @@ func (t Total) Value() input.Offset { return input.Offset{N: t.Sum, Known: t.Cou
 
 // Partial reports whether the sum leaves out some partitions.
 func (t Total) Partial() bool { return t.Unknown > 0 }
+
+// WholeNamesOnly explains how the coordinator matches a pattern.
+const WholeNamesOnly = verdict.WholeNamesOnly
+
+// PatternGetsNothing reports whether the group has settled with no topic that the pattern matches.
+func (d *Description) PatternGetsNothing(pattern string) bool {
+	matches := verdict.TopicMatcher(pattern)
+	return d.State == input.StateStable && !slices.ContainsFunc(d.Members, func(m input.PolledMember) bool {
+		return slices.ContainsFunc(m.Assigned.Topics(), matches)
+	})
+}

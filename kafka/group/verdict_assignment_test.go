@@ -73,6 +73,20 @@ func TestAMemberWithNothingToReadInAGroupWithNoRows(t *testing.T) {
 	}
 }
 
+func TestAnIdleMembersPatternIsMatchedAgainstWholeNames(t *testing.T) {
+	for pattern, want := range map[string][2]string{
+		"(^)":    {"1 warning idle/", "and no such partition can be seen."}, // it matches only the start of a name
+		"(^t.*)": {"1 info idle/", "with 1 partition for 2 members."},
+	} {
+		busy, idle := listed("a", 0), listed("b")
+		busy.Topics, busy.Pattern, idle.Topics, idle.Pattern = nil, "(^t.*)", nil, pattern
+		s := newScript(t, input.Setup{})
+		s.live(2, []input.PolledMember{busy, idle}, quiet(1))
+		s.wantVerdicts(pattern, want[0])
+		s.wantFinding("b subscribes to the pattern " + pattern + ", " + want[1])
+	}
+}
+
 func TestSkew(t *testing.T) {
 	s := newScript(t, input.Setup{})
 	s.live(2, []input.PolledMember{listed("a", 0, 1, 2, 3), listed("b", 4)}, quiet(5))

@@ -159,21 +159,26 @@ func (r *review) idlers() {
 	}
 	// One that could never get anything says more than one that is spare.
 	readable := func(m *member) int {
-		return len(where(r.partitions, func(p *partition) bool { return slices.Contains(m.Topics, p.Topic) }))
+		matches := TopicMatcher(m.Pattern)
+		return len(where(r.partitions, func(p *partition) bool { return slices.Contains(m.Topics, p.Topic) || matches(p.Topic) }))
 	}
 	m := idle[0]
-	if at := slices.IndexFunc(idle, func(other *member) bool { return !slices.Equal(other.Topics, m.Topics) }); at >= 0 && readable(idle[at]) == 0 {
+	subscribesAlike := func(other *member) bool { return slices.Equal(other.Topics, m.Topics) && other.Pattern == m.Pattern }
+	if at := slices.IndexFunc(idle, func(other *member) bool { return !subscribesAlike(other) }); at >= 0 && readable(idle[at]) == 0 {
 		m = idle[at]
 	}
 	f := Finding{
 		Kind: Idle, Onset: max(r.changedAt, r.firstLook), Title: text.Count(len(idle), "member") + " idle",
 		Evidence: fmt.Sprintf("%s got nothing. %s %s", memberNames(idle), m.Label, subscription(&m.Member)),
 	}
-	rivals := len(where(r.members, func(other *member) bool { return slices.Equal(other.Topics, m.Topics) }))
+	rivals := len(where(r.members, subscribesAlike))
 	switch partitions := readable(m); {
-	case partitions == 0 && (m.Pattern == "" || len(r.held) == 0):
+	case partitions == 0:
 		f.Severity, f.Evidence = Warning, f.Evidence+", and no such partition can be seen."
 		f.Advice = "Check the subscription for a typo, that the topic exists, and that the member may describe it."
+		if m.Pattern != "" {
+			f.Advice = WholeNamesOnly + " " + f.Advice
+		}
 	case partitions >= rivals:
 		f.Evidence += fmt.Sprintf(", with %s for %s.", text.Count(partitions, "partition"), text.Count(rivals, "member"))
 		f.Advice = "There are enough partitions, so look at the assignor and the other members' subscriptions."

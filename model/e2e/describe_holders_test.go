@@ -150,3 +150,21 @@ func TestDescribeAndGroupsAskAMovedLeaderAgain(t *testing.T) {
 		equal(t, "refusals", fault.Hits(), 4)
 	}
 }
+
+func TestDescribeExplainsAPatternThatMatchesNoWholeName(t *testing.T) {
+	t.Parallel()
+	c := clusterWithGroups(t)
+	c.Topic("orders-eu", 1, 0)
+	for pattern, explained := range map[string]bool{"^orders": true, "^orders.*": false} {
+		heartbeat := c.SubscribeMatching(pattern, "m", pattern)
+		var summary string
+		observetest.Eventually(t, "the group to settle", func() bool {
+			heartbeat()
+			summary = askCluster(t, c.Address(), "describe", pattern).stderr
+			return strings.Contains(summary, "Stable")
+		})
+		if !strings.Contains(summary, "the pattern "+pattern+"\n") || strings.Contains(summary, "whole name") != explained {
+			t.Errorf("got %s", summary)
+		}
+	}
+}

@@ -73,6 +73,9 @@ func remarks(d *group.Description) (lines []string) {
 	}
 	for _, pattern := range slices.Sorted(maps.Keys(patterns)) {
 		lines = append(lines, fmt.Sprintf("Subscribed to by %s: the pattern %s", text.Count(patterns[pattern], "member"), pattern))
+		if d.PatternGetsNothing(pattern) {
+			lines = append(lines, "It matches no assigned topic. "+group.WholeNamesOnly)
+		}
 	}
 	if shared > 0 && d.Type() != input.TypeShare {
 		lines = append(lines, fmt.Sprintf("The assignor gave %s to several members, and each may process the same messages.",
