@@ -196,7 +196,7 @@ func (c *conn) Write(response []byte) (int, error) {
 		frame = c.broker.withOneLeader(response, request.join)
 	}
 	if version, ok := c.describing.LoadAndDelete(correlation); ok {
-		frame = c.broker.markAwayMembers(response, version.(int16))
+		frame = c.broker.completeDescription(response, version.(int16))
 	}
 	if version, ok := c.fetching.LoadAndDelete(correlation); ok {
 		frame = c.broker.withSurvivingRecords(response, version.(int16))

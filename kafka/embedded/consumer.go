@@ -25,6 +25,8 @@ type consumerMember struct {
 	since time.Time
 	// away marks a static member that has left, though kfake was not told.
 	away bool
+	// pattern is the regex that it subscribes to, which kfake leaves out of a describe.
+	pattern *string
 }
 
 // noteHeartbeat tracks members as they come and go, and reports whether it has
@@ -43,9 +45,26 @@ func (b *Broker) noteHeartbeat(request *kmsg.ConsumerGroupHeartbeatRequest) (cha
 		b.consumerGroups[request.Group][request.MemberID] = &consumerMember{
 			rebalanceTimeout: time.Duration(request.RebalanceTimeoutMillis) * time.Millisecond,
 			since:            time.Now(),
+			pattern:          request.SubscribedTopicRegex,
+		}
+	default:
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		// A heartbeat has the pattern only when that changes.
+		if m := b.consumerGroups[request.Group][request.MemberID]; m != nil && request.SubscribedTopicRegex != nil {
+			m.pattern = request.SubscribedTopicRegex
 		}
 	}
 	return false
+}
+
+func (b *Broker) patternOf(group, id string) *string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if m := b.consumerGroups[group][id]; m != nil {
+		return m.pattern
+	}
+	return nil
 }
 
 func (b *Broker) isConsumerGroup(name string) bool {

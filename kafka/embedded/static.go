@@ -112,8 +112,8 @@ func conflictingTarget(described kmsg.ConsumerGroupDescribeResponseGroup) (id st
 	return ""
 }
 
-// markAwayMembers rewrites a ConsumerGroupDescribe response as Kafka would have sent it.
-func (b *Broker) markAwayMembers(frame []byte, version int16) []byte {
+// completeDescription rewrites a ConsumerGroupDescribe response as Kafka would have sent it.
+func (b *Broker) completeDescription(frame []byte, version int16) []byte {
 	response := kmsg.ConsumerGroupDescribeResponse{Version: version}
 	if err := response.ReadFrom(frame[flexibleHeader:]); err != nil {
 		return frame
@@ -122,7 +122,11 @@ func (b *Broker) markAwayMembers(frame []byte, version int16) []byte {
 	for g := range response.Groups {
 		described := &response.Groups[g]
 		for m := range described.Members {
-			if member := &described.Members[m]; member.InstanceID != nil && b.isAway(described.Group, member.MemberID) {
+			member := &described.Members[m]
+			if pattern := b.patternOf(described.Group, member.MemberID); pattern != nil {
+				member.SubscribedTopicRegex, changed = pattern, true
+			}
+			if member.InstanceID != nil && b.isAway(described.Group, member.MemberID) {
 				member.MemberEpoch, described.State, changed = epochAway, "Reconciling", true
 			}
 		}

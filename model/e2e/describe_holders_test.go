@@ -11,6 +11,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"partiscope/kafka/embedded"
 	"partiscope/kafka/observe/observetest"
 )
 
@@ -153,14 +154,16 @@ func TestDescribeAndGroupsAskAMovedLeaderAgain(t *testing.T) {
 
 func TestDescribeExplainsAPatternThatMatchesNoWholeName(t *testing.T) {
 	t.Parallel()
-	c := clusterWithGroups(t)
-	c.Topic("orders-eu", 1, 0)
+	broker, err := embedded.Start("127.0.0.1:0", kfake.SeedTopics(1, "orders-eu"))
+	must(t, err)
+	t.Cleanup(broker.Close)
+	c := observetest.NewWriter(t, broker.Address())
 	for pattern, explained := range map[string]bool{"^orders": true, "^orders.*": false} {
 		heartbeat := c.SubscribeMatching(pattern, "m", pattern)
 		var summary string
 		observetest.Eventually(t, "the group to settle", func() bool {
 			heartbeat()
-			summary = askCluster(t, c.Address(), "describe", pattern).stderr
+			summary = askCluster(t, broker.Address(), "describe", pattern).stderr
 			return strings.Contains(summary, "Stable")
 		})
 		if !strings.Contains(summary, "the pattern "+pattern+"\n") || strings.Contains(summary, "whole name") != explained {
