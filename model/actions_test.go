@@ -10,7 +10,7 @@ import (
 
 func TestModeKeyGoesThroughEveryMode(t *testing.T) {
 	testwait.SkipIfShort(t)
-	t.Parallel()
+	testwait.Parallel(t)
 	s := play(t, setup(3, 2))
 	s.settle(2, 1)
 	for _, protocol := range []string{"· cooperative", "· KIP-848", "· static", "· eager"} {
@@ -21,7 +21,7 @@ func TestModeKeyGoesThroughEveryMode(t *testing.T) {
 }
 
 func TestAddedPartitionGetsAnOwner(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := play(t, setup(3, 2))
 	s.settle(2, 1)
 	s.keys("P")
@@ -30,7 +30,7 @@ func TestAddedPartitionGetsAnOwner(t *testing.T) {
 }
 
 func TestRateKeysChangeTheWorkThatIsShown(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := play(t, setup(1, 1))
 	s.match(`(?s) 0 msg/s.*█ +0/s`)
 	s.lacks("›")
@@ -45,7 +45,7 @@ func TestRateKeysChangeTheWorkThatIsShown(t *testing.T) {
 }
 
 func TestTypedMessageReachesItsPartitionsOwner(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := play(t, setup(3, 3))
 	s.settle(1, 1, 1)
 	s.keys("5")
@@ -74,7 +74,7 @@ func TestTypedMessageReachesItsPartitionsOwner(t *testing.T) {
 }
 
 func TestKeysNeverActOnAMemberThatTheFilterHides(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := play(t, setup(5, 2))
 	s.settle(3, 2)
 	s.keys("/zz", "enter", "X")
@@ -84,7 +84,7 @@ func TestKeysNeverActOnAMemberThatTheFilterHides(t *testing.T) {
 }
 
 func TestTheScreenAddsTheKeyToARefusal(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := play(t, setup(5, 0))
 	s.keys("x")
 	s.see("No member is running. Press a to add one.")
@@ -94,7 +94,7 @@ func TestTheScreenAddsTheKeyToARefusal(t *testing.T) {
 
 func TestTheHintsKeyThawsTheMemberThatItNames(t *testing.T) {
 	testwait.SkipIfShort(t)
-	t.Parallel()
+	testwait.Parallel(t)
 	s := play(t, setup(3, 1))
 	s.settle(3)
 	s.keys("f")
@@ -107,7 +107,7 @@ func TestTheHintsKeyThawsTheMemberThatItNames(t *testing.T) {
 }
 
 func TestRestartIsALeaveAndAJoin(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := play(t, setup(3, 2))
 	s.settle(2, 1)
 	s.keys("r", "2")
@@ -116,7 +116,7 @@ func TestRestartIsALeaveAndAJoin(t *testing.T) {
 }
 
 func TestKeysForMoreWaysToRead(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	config := setup(2, 0)
 	config.Opening = []lab.Action{{Kind: lab.SendNumbers, Count: 8}, {Kind: lab.Add}}
 	s := play(t, config)
@@ -149,7 +149,7 @@ func TestKeysForMoreWaysToRead(t *testing.T) {
 }
 
 func TestOneKeyActsOnAllThreeProtocols(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	config := setup(4, 1)
 	config.Groups, config.Compare = lab.Compared(config.Groups[0], ""), true
 	s := play(t, config)
@@ -167,7 +167,7 @@ func TestOneKeyActsOnAllThreeProtocols(t *testing.T) {
 }
 
 func TestArrowsGoOnFromAMemberThatWasStopped(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := play(t, setup(5, 5))
 	s.settle(1, 1, 1, 1, 1)
 	s.keys("left", "left", "left", "x", "right")

@@ -6,6 +6,7 @@ import (
 
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
+	"partiscope/kafka/testwait"
 )
 
 const secondPod = `title: Two pods
@@ -40,7 +41,7 @@ func startChallenge(t *testing.T) *screen {
 }
 
 func TestWinningAChallenge(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := startChallenge(t)
 	s.lacks("kill")
 	s.keys("X")
@@ -60,7 +61,7 @@ func TestWinningAChallenge(t *testing.T) {
 }
 
 func TestGoingOverTheLimitLoses(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s, retried := startChallenge(t), false
 	s.keys("y")
 	s.see("A recording holds one attempt")
@@ -73,7 +74,7 @@ func TestGoingOverTheLimitLoses(t *testing.T) {
 }
 
 func TestWinningOverPar(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := startChallenge(t)
 	s.keys("aax")
 	s.see("Won over par: moves 3 (par 1).")

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"partiscope/kafka/testwait"
 	"partiscope/model/lesson"
 )
 
@@ -18,7 +19,7 @@ func wholeCourse(t *testing.T) (*screen, *Course) {
 }
 
 func TestChoosingALesson(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s, course := wholeCourse(t)
 	s.keys("0", "up")
 	s.see(course.Lessons[8].About, "partiscope lesson static")
@@ -29,7 +30,7 @@ func TestChoosingALesson(t *testing.T) {
 }
 
 func TestTheWholeCourseIsInViewAt80By24(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s, course := wholeCourse(t)
 	for _, l := range course.Lessons {
 		s.see(l.Title)
@@ -42,7 +43,7 @@ func TestTheWholeCourseIsInViewAt80By24(t *testing.T) {
 }
 
 func TestChoosingByNumber(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s, course := wholeCourse(t)
 	challenges := course.Lessons[course.firstChallenge():]
 	course.Lessons = slices.Concat(slices.Repeat(course.Lessons[:1], 20), challenges)
@@ -53,7 +54,7 @@ func TestChoosingByNumber(t *testing.T) {
 }
 
 func TestALessonThatCannotRunLeavesTheListOpen(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s, course := wholeCourse(t)
 	course.Refusals = map[string]string{"migration": "migration needs Apache Kafka"}
 	s.keys("19", "enter")

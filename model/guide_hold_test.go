@@ -47,7 +47,7 @@ steps:
 `
 
 func TestPictureHoldsWhileACaptionWaits(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := teach(t, twoJoins)
 	s.see("A is alone.", "picture held; the consumers run on", "space live")
 	held, processed := s.text(), int64(0)
@@ -70,7 +70,7 @@ func TestPictureHoldsWhileACaptionWaits(t *testing.T) {
 }
 
 func TestPreviousCaptionHasItsPicture(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := teach(t, twoJoins)
 	s.see("A is alone.", "held")
 	first := underCaption(s.text())
@@ -94,7 +94,7 @@ func TestPreviousCaptionHasItsPicture(t *testing.T) {
 }
 
 func TestShowingItAgainReturnsToTheCaption(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := teach(t, twoJoins)
 	s.see("A is alone.")
 	s.keys("n")
@@ -121,7 +121,7 @@ func TestShowingItAgainReturnsToTheCaption(t *testing.T) {
 // A handles 10 messages a second, so the talk would add 600 to the lag.
 func TestLongTalkSpoilsNothing(t *testing.T) {
 	testwait.SkipIfShort(t)
-	t.Parallel()
+	testwait.Parallel(t)
 	s := teach(t, `
 topics: {orders: 2}
 rate: 0
@@ -155,7 +155,7 @@ steps:
 // A lesson may end in a flood that the class is to stop with the keys.
 func TestTheLastCaptionHoldsTheProducerToo(t *testing.T) {
 	testwait.SkipIfShort(t)
-	t.Parallel()
+	testwait.Parallel(t)
 	s := teach(t, "topics: {orders: 1}\nrate: 0\nwork_time: 100ms\nsteps:\n- add: A\n- expect: {counts: [1]}\n- rate: 200\n- say: A flood.\n")
 	s.see("A flood.", "the end", "held")
 	var before int64
@@ -171,7 +171,7 @@ func TestTheLastCaptionHoldsTheProducerToo(t *testing.T) {
 }
 
 func TestAPageThatIsAnsweredBeforeItIsHeldIsNotHeld(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := teach(t, twoJoins)
 	for waits := false; !waits; s.nextFrame()() { // with no redraw, which would hold it
 		s.session.Read(func(state *group.State) { waits = state.Cue != nil && state.Cue.Waits })

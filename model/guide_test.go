@@ -1,6 +1,10 @@
 package model
 
-import "testing"
+import (
+	"testing"
+
+	"partiscope/kafka/testwait"
+)
 
 const secondMember = `title: One more
 topics: {orders: 4}
@@ -18,7 +22,7 @@ steps:
 `
 
 func TestSteppingThroughAScenario(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := teach(t, secondMember)
 	s.see("One more", "A is first.", "1 of 3", "n next", "0 members")
 	s.keys("enter")
@@ -35,7 +39,7 @@ func TestSteppingThroughAScenario(t *testing.T) {
 }
 
 func TestAnsweringWithTheMouse(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := teach(t, secondMember)
 	s.resize(120, 35)
 	s.clickOn(`n next`)
@@ -44,7 +48,7 @@ func TestAnsweringWithTheMouse(t *testing.T) {
 }
 
 func TestTakingOverTurnsAFailureIntoAWait(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := teach(t, "steps:\n- say: First.\n- add: A\n- expect: {counts: [5], timeout: 1ms}\n- say: Second.\n")
 	s.see("First.")
 	s.keys("aa")

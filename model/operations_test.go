@@ -9,7 +9,7 @@ import (
 )
 
 func TestPoisonHangsTheSelectedPartitionsOwnerUntilItIsCured(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := play(t, setup(2, 2))
 	s.settle(1, 1)
 	s.keys("C")
@@ -24,7 +24,7 @@ func TestPoisonHangsTheSelectedPartitionsOwnerUntilItIsCured(t *testing.T) {
 
 func TestAFrozenMemberCountsDownLeavesAndIsRefusedItsCommit(t *testing.T) {
 	testwait.SkipIfShort(t)
-	t.Parallel()
+	testwait.Parallel(t)
 	config := setup(2, 2)
 	config.Rate, config.Consumers.MaxPollInterval = 20, 4*time.Second
 	s := play(t, config)
@@ -42,7 +42,7 @@ func TestAFrozenMemberCountsDownLeavesAndIsRefusedItsCommit(t *testing.T) {
 
 func TestRollChangesTheAssignorInTheSameGroup(t *testing.T) {
 	testwait.SkipIfShort(t)
-	t.Parallel()
+	testwait.Parallel(t)
 	s := play(t, setup(2, 2))
 	s.settle(1, 1)
 	s.keys("Ucoperative", "enter")
@@ -56,7 +56,7 @@ func TestRollChangesTheAssignorInTheSameGroup(t *testing.T) {
 }
 
 func TestTheRollsKeyStopsIt(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := play(t, setup(3, 3))
 	s.settle(1, 1, 1)
 	s.keys("U", "enter")
@@ -66,7 +66,7 @@ func TestTheRollsKeyStopsIt(t *testing.T) {
 }
 
 func TestResetNeedsAStoppedGroupAndMarksWhatIsReadAgain(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	config := setup(1, 0)
 	config.Opening = []lab.Action{{Kind: lab.SendNumbers, Count: 3}, {Kind: lab.Add}}
 	s := play(t, config)
@@ -84,7 +84,7 @@ func TestResetNeedsAStoppedGroupAndMarksWhatIsReadAgain(t *testing.T) {
 }
 
 func TestKeysKeyMakesAHotKey(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	config := setup(3, 1)
 	config.Rate = 20
 	s := play(t, config)

@@ -11,6 +11,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"partiscope/kafka/observe/observetest"
+	"partiscope/kafka/testwait"
 	"partiscope/model/watch"
 	"partiscope/views"
 )
@@ -27,7 +28,7 @@ func busy(t testing.TB) *screen {
 }
 
 func TestTabGoesThroughThePages(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := busy(t)
 	for _, shows := range []string{
 		`trigger.*\n.*A joined.*\n.*B joined`, `B assigned +\[2\]`, `partition +offset.*\n.*\d+ +\d+ +[AB] `, `B +consuming`,
@@ -47,7 +48,7 @@ func TestTabGoesThroughThePages(t *testing.T) {
 }
 
 func TestDetailsFollowTheSelection(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := busy(t)
 	s.keys("enter")
 	s.see("Member B", "member id")
@@ -62,7 +63,7 @@ func TestDetailsFollowTheSelection(t *testing.T) {
 }
 
 func TestOverlaysCloseFromTheTop(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := busy(t)
 	s.keys("enter", "?")
 	s.see("add a consumer", "page 1 of 2")
@@ -79,7 +80,7 @@ func TestOverlaysCloseFromTheTop(t *testing.T) {
 }
 
 func TestAHistoryStaysWhereItIsScrolled(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := busy(t)
 	s.keys("4")
 	s.match(`\d\d+ processed`)
@@ -90,7 +91,7 @@ func TestAHistoryStaysWhereItIsScrolled(t *testing.T) {
 }
 
 func TestZoomLastsUntilItIsUndone(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := busy(t)
 	for _, span := range []string{"30 s", "2 min", "8 min", "32 min"} {
 		s.keys("i")
@@ -103,7 +104,7 @@ func TestZoomLastsUntilItIsUndone(t *testing.T) {
 }
 
 func TestMouseSelectsAndOpens(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for _, size := range [][2]int{{80, 24}, {200, 55}} {
 		s := busy(t)
 		s.resize(size[0], size[1])
@@ -131,14 +132,14 @@ func TestMouseSelectsAndOpens(t *testing.T) {
 }
 
 func TestNoMouseLeavesItToTheTerminal(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for noMouse, want := range map[bool]tea.MouseMode{false: tea.MouseModeCellMotion, true: tea.MouseModeNone} {
 		equal(t, "mouse mode", New(newSession(t), Controls{}, Options{NoMouse: noMouse}).View().MouseMode, want)
 	}
 }
 
 func TestRandomKeysAndClicksKeepTheFrameWhole(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	config := setup(5, 1)
 	config.RevokeTime, config.Rate = 100*time.Millisecond, 20
 	s := play(t, config)
@@ -175,7 +176,7 @@ func watchGroup(t *testing.T, c *observetest.Cluster, name string) *screen {
 }
 
 func TestWatchSortsFiltersAndFolds(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := observetest.Start(t)
 	c.Topic("orders", 3, 50)
 	c.Topic("payments", 2, 50)
@@ -205,7 +206,7 @@ func TestWatchSortsFiltersAndFolds(t *testing.T) {
 }
 
 func TestAGroupIsPickedByTypingOrClicking(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := observetest.Start(t)
 	c.Topic("t", 1, 5)
 	for _, name := range []string{"billing", "orders", "shipping"} {

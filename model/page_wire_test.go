@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"partiscope/kafka/input"
+	"partiscope/kafka/testwait"
 )
 
 // joinOnTheWire has B join A, and returns the settled page, with room for every step.
@@ -21,7 +22,7 @@ func joinOnTheWire(t *testing.T, mode input.Mode) *screen {
 }
 
 func TestEachProtocolHasItsOwnShapeOnTheWire(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for mode, want := range map[input.Mode]struct {
 		rounds int
 		shown  []string
@@ -31,7 +32,7 @@ func TestEachProtocolHasItsOwnShapeOnTheWire(t *testing.T) {
 		input.ModeConsumer:    {0, []string{"heartbeat: epoch 0", ": keep ", "There is no round"}},
 	} {
 		t.Run(string(mode), func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			s := joinOnTheWire(t, mode)
 			s.see(want.shown...)
 			equal(t, "rounds in\n"+s.text(), strings.Count(s.text(), "you lead"), want.rounds)
@@ -40,7 +41,7 @@ func TestEachProtocolHasItsOwnShapeOnTheWire(t *testing.T) {
 }
 
 func TestKeysAndClicksStepThroughTheWire(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := joinOnTheWire(t, input.ModeEager)
 	s.keys(".")
 	s.see("step 1 of", "B asks any broker which one is the group's coordinator.")
@@ -62,14 +63,14 @@ func TestKeysAndClicksStepThroughTheWire(t *testing.T) {
 }
 
 func TestAKilledMembersHeartbeatsStopOnTheWire(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := joinOnTheWire(t, input.ModeConsumer)
 	s.keys("X")
 	s.see("killed ╳", "B: no heartbeat for", "heartbeats in")
 }
 
 func TestAReplayPlaysOnToTheNextStep(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := replayFile(t, "record/testdata/v2/wire.jsonl", "0")
 	s.clickOn("wire")
 	s.see("no request of the group protocol")

@@ -21,8 +21,7 @@ import (
 
 func TestMain(m *testing.M) {
 	hasJobControl = func() bool { return true } // whatever started the tests
-	testwait.Overlap()
-	m.Run()
+	testwait.Main(m)
 }
 
 // screen drives a Model through Update and View, with no terminal.

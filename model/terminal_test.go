@@ -6,10 +6,12 @@ import (
 	tea "charm.land/bubbletea/v2"
 	uv "github.com/charmbracelet/ultraviolet"
 	"github.com/charmbracelet/x/ansi"
+
+	"partiscope/kafka/testwait"
 )
 
 func TestAJoinedEmojiIsWholeWhereTheTerminalCanDrawIt(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := teach(t, "title: Hi 👩\u200d💻 there\nsteps:\n  - say: Hi 👩\u200d💻 there\n")
 	s.see("Hi 👩 there")
 	s.Update(tea.ModeReportMsg{Mode: ansi.ModeUnicodeCore, Value: ansi.ModeReset})
@@ -27,7 +29,7 @@ func (s *screen) receive(bytes string) {
 }
 
 func TestEscAndTheNextKeyInOneReadAreBothPressed(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := play(t, setup(3, 0))
 	s.receive("p\x1bT")
 	s.see("Topic")

@@ -8,6 +8,7 @@ import (
 
 	"partiscope/kafka/record"
 	"partiscope/kafka/session"
+	"partiscope/kafka/testwait"
 )
 
 func TestMomentIsSinceTheStartOrTheNextTimeOfDay(t *testing.T) {
@@ -25,7 +26,7 @@ func TestMomentIsSinceTheStartOrTheNextTimeOfDay(t *testing.T) {
 }
 
 func TestActingWhilePausedReturnsToThePresent(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := play(t, setup(3, 1))
 	s.settle(3)
 	s.keys("left", "[")
@@ -62,7 +63,7 @@ func replayFile(t *testing.T, path, at string) *screen {
 }
 
 func TestMovingThroughAReplay(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := replayIncident(t, "crash", "0")
 	s.keys("]")
 	s.see("PAUSED", "1×", "revoked")
@@ -85,7 +86,7 @@ func TestMovingThroughAReplay(t *testing.T) {
 }
 
 func TestACrashIsSilenceAndThenAStory(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := replayIncident(t, "crash", "75")
 	s.match(`(?s)warning .*ship-victim.* since \d\d:.*silent.*◆4 .*░.*\n +4 .*━+░+.*has committed nothing`)
 	s.keys("5")
@@ -100,7 +101,7 @@ func TestACrashIsSilenceAndThenAStory(t *testing.T) {
 }
 
 func TestADeployShowsItsProgressAndThenItsStory(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := replayIncident(t, "deploy-eager", "103")
 	s.match(`deploy .*━─.* 4 of 6 replaced`)
 	s.keys(":1h", "enter", "3")
@@ -108,14 +109,14 @@ func TestADeployShowsItsProgressAndThenItsStory(t *testing.T) {
 }
 
 func TestAMigrationShowsWhoIsStillClassic(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := replayIncident(t, "migration", "79")
 	s.keys("5")
 	s.match(`(?s)2 of 4 still classic.*inv-2 +consuming +classic.*inv-0 +consuming +KIP-848`)
 }
 
 func TestALongFindingScrollsToItsEnd(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := replayIncident(t, "poison", "110")
 	s.resize(50, 14)
 	s.keys("2")
@@ -127,6 +128,6 @@ func TestALongFindingScrollsToItsEnd(t *testing.T) {
 }
 
 func TestAnAbandonedTopicIsNotToldAsAMove(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	replayIncident(t, "abandoned-topic", "2m30s").match(`(?s)◆audit 0 .*not subscribed.*Nobody took over \d+ partitions`)
 }

@@ -18,6 +18,7 @@ import (
 
 	"partiscope/kafka/connect"
 	"partiscope/kafka/connect/config/configtest"
+	"partiscope/kafka/testwait"
 
 	"github.com/twmb/franz-go/pkg/kfake"
 )
@@ -191,7 +192,7 @@ func TestAWSFailures(t *testing.T) {
 }
 
 func TestIAMTurnsTLSOn(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for args, want := range map[string]bool{"": true, "-X security.protocol=PLAINTEXT": true, "-X security.protocol=SASL_PLAINTEXT": false} {
 		if s := (setup{Args: "--sasl-mechanism AWS_MSK_IAM --aws-region eu-west-1 " + args}).Settings(t, "127.0.0.1"); (s.TLS != nil) != want {
 			t.Errorf("%q gives %s", args, configtest.Summary(s))

@@ -54,7 +54,7 @@ func advertising(t *testing.T, addresses ...string) string {
 }
 
 func TestCheckOnlyAsksForVersionsAndBrokers(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	cluster := startCluster(t, kfake.NumBrokers(3), kfake.SeedTopics(1, "orders"))
 	var mu sync.Mutex
 	var asked []string
@@ -78,7 +78,7 @@ func TestCheckOnlyAsksForVersionsAndBrokers(t *testing.T) {
 }
 
 func TestCheckPassesWithSomeAddressesDead(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	addresses := []string{deadAddress(t), serveSilence(t, func() {}), startBroker(t)}
 	if err := connect.Plain(addresses...).Check(t.Context()); err != nil {
 		t.Errorf("among bootstrap addresses: %v", err)
@@ -89,7 +89,7 @@ func TestCheckPassesWithSomeAddressesDead(t *testing.T) {
 }
 
 func TestCheckNamesTheCause(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	dead, secure := deadAddress(t), startBroker(t, kfake.TLS(brokerCert.serverTLS()))
 	misled, web := advertising(t, dead), serveBanner(t, "HTTP/1.1 400 Bad Request\r\n\r\n")
 	controller := startCluster(t)
@@ -121,14 +121,14 @@ func TestCheckNamesTheCause(t *testing.T) {
 			if name == "silent" {
 				testwait.SkipIfShort(t)
 			}
-			t.Parallel()
+			testwait.Parallel(t)
 			wantMessage(t, c.settings.Check(t.Context()), c.want...)
 		})
 	}
 }
 
 func TestCheckEndsWithItsContext(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for _, user := range []setup{{}, trusting("")} {
 		ctx, cancel := context.WithCancel(t.Context())
 		if err := user.Settings(t, serveSilence(t, cancel)).Check(ctx); !errors.Is(err, context.Canceled) {
@@ -138,7 +138,7 @@ func TestCheckEndsWithItsContext(t *testing.T) {
 }
 
 func TestExplain(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := connect.Plain("seed:9092")
 	dialing := func(err error) error { return &net.OpError{Op: "dial", Net: "tcp", Err: err} }
 	unknown := dialing(&net.DNSError{Name: "seed", IsNotFound: true})

@@ -6,6 +6,8 @@ import (
 
 	"github.com/jcmturner/gokrb5/v8/iana/etypeID"
 	"github.com/jcmturner/gokrb5/v8/keytab"
+
+	"partiscope/kafka/testwait"
 )
 
 // The tests with a KDC are in secure_test.go.
@@ -21,7 +23,7 @@ func keytabOf(name string) string {
 }
 
 func TestKerberosMistakes(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	conf, table := krb5ConfFor("127.0.0.1:1"), keytabOf("reader")
 	const cache, keytab = "--sasl-mechanism GSSAPI", "--keytab {dir}/keytab"
 	for _, c := range []struct {
@@ -44,7 +46,7 @@ func TestKerberosMistakes(t *testing.T) {
 }
 
 func TestDeadKDC(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	user := setup{Args: "--keytab {dir}/keytab", Files: texts{"krb5.conf": krb5ConfFor(deadAddress(t)), "keytab": keytabOf("reader")}}
 	allFail(t, user.Settings(t, startBroker(t, behindGate("GSSAPI", nil))), "no KDC answers")
 }

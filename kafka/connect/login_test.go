@@ -21,6 +21,7 @@ import (
 	"partiscope/kafka/connect"
 	"partiscope/kafka/connect/config"
 	"partiscope/kafka/connect/config/configtest"
+	"partiscope/kafka/testwait"
 )
 
 func reader(mechanism, password string) setup {
@@ -28,12 +29,12 @@ func reader(mechanism, password string) setup {
 }
 
 func TestPasswordMechanisms(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	// SASLprep would change the no-break space, and Kafka does not apply it.
 	const password = hush + ";=$,\\ä\u00a0!"
 	for _, mechanism := range []string{"PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"} {
 		t.Run(mechanism, func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			account := kfake.Superuser(mechanism, "reader", password)
 			broker := startBroker(t, kfake.EnableSASL(), account)
 			user := reader(strings.ToLower(mechanism), password)
@@ -49,7 +50,7 @@ func TestPasswordMechanisms(t *testing.T) {
 }
 
 func TestLoginRefusedWithAnErrorCode(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	broker := startBroker(t, behindGate("PLAIN", func(message string) bool { return message == "\x00reader\x00right" }))
 	allConnect(t, reader("PLAIN", "right").Settings(t, broker))
 	allFail(t, reader("PLAIN", hush).Settings(t, broker), "wrong user name or password")
@@ -62,7 +63,7 @@ func TestLoginRefusedWithAnErrorCode(t *testing.T) {
 }
 
 func TestLoginOnAListenerWithoutSASL(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	cluster := startCluster(t)
 	cluster.ControlKey(int16(kmsg.SASLHandshake), func(request kmsg.Request) (kmsg.Response, error, bool) {
 		cluster.KeepControl()
@@ -72,7 +73,7 @@ func TestLoginOnAListenerWithoutSASL(t *testing.T) {
 }
 
 func TestDelegationTokenIsAnnounced(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := setup{Config: "sasl.mechanism=SCRAM-SHA-256\nsasl.jaas.config=ScramLoginModule required username=id password=hmac tokenauth=true;"}.Settings(t, "127.0.0.1")
 	first, err := s.Sarama("test", connect.NewDialer(t.Context())).Net.SASL.SCRAMClientGeneratorFunc().Step("")
 	if err != nil || !strings.HasSuffix(first, ",tokenauth=true") {
@@ -145,7 +146,7 @@ sasl.oauthbearer.token.endpoint.url=` + url}
 }
 
 func TestOAuth(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	broker, endpoint := startOAuthBroker(t), startTokenEndpoint(t, brokerCert.serverTLS())
 	java := "security.protocol=SASL_PLAINTEXT\nsasl.mechanism=OAUTHBEARER\nsasl.oauthbearer.token.endpoint.url=" + endpoint.URL + "/token\n" +
 		`sasl.jaas.config=org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginModule required extension_logicalCluster="lkc-1" ssl.truststore.location="ca.jks" `
@@ -180,7 +181,7 @@ sasl.jaas.config=org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginMo
 }
 
 func TestExpiredTokenIsRenewed(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	endpoint := startTokenEndpoint(t, nil)
 	endpoint.lifetime.Store(-1)
 	s := kcatOAuth(endpoint.URL+"/token", "").Settings(t, "127.0.0.1")
@@ -191,7 +192,7 @@ func TestExpiredTokenIsRenewed(t *testing.T) {
 }
 
 func TestOAuthFailures(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	broker, url := startOAuthBroker(t), startTokenEndpoint(t, nil).URL
 	for want, user := range map[string]setup{
 		"HTTP 401 invalid_client; check the client id": kcatOAuth(url+"/token", "-X sasl.oauthbearer.client.secret=wrong-"+hush),
@@ -207,7 +208,7 @@ func TestOAuthFailures(t *testing.T) {
 }
 
 func TestCheckEndsWhileWaitingForAToken(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	s := kcatOAuth("http://"+serveSilence(t, cancel), "").Settings(t, startOAuthBroker(t))
 	if err := s.Check(ctx); !errors.Is(err, context.Canceled) {
@@ -216,7 +217,7 @@ func TestCheckEndsWhileWaitingForAToken(t *testing.T) {
 }
 
 func TestPrintingShowsNoSecret(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	o := configtest.ParseFlags(t, "-b", "a", "--username", "u", "-X", "sasl.password="+hush, "-X", "ssl.certificate.pem="+clientCert.chainPEM()+clientCert.keyPEM())
 	s := must(config.Load(o, nil))
 	withToken := kcatOAuth("https://user:"+hush+"@127.0.0.1/?"+hush, "").Settings(t, "a")

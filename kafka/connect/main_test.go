@@ -7,7 +7,6 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testwait.Overlap()
 	confineAWS()
-	m.Run()
+	testwait.Main(m)
 }

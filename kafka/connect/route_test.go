@@ -8,6 +8,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"partiscope/kafka/connect/connecttest"
+	"partiscope/kafka/testwait"
 )
 
 // named starts a broker that advertises host:9092, and returns its real address.
@@ -23,7 +24,7 @@ func named(t *testing.T, host string, options ...kfake.Opt) string {
 }
 
 func TestTunnels(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	const host, address = "kafka.invalid", "kafka.invalid:9092"
 	broker := named(t, host, kfake.TLS(issue(rootCA, forHost(host)).serverTLS()), kfake.EnableSASL(), kfake.Superuser("SCRAM-SHA-256", "reader", hush))
 	hosts := texts{address: broker, "inner.invalid:9092": broker}
@@ -45,13 +46,13 @@ func TestTunnels(t *testing.T) {
 }
 
 func TestOnlyTheAdvertisedAddressIsMapped(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	broker := named(t, "kafka.invalid")
 	allConnect(t, setup{Env: texts{"PARTISCOPE_MAP_ADDRESS": "kafka.invalid:9092 = " + broker}}.Settings(t, broker))
 }
 
 func TestTunnelFailures(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	dead, broker := deadAddress(t), startBroker(t)
 	locked := connecttest.Proxy(t, "me:right", nil)
 	for args, want := range map[string]string{

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"partiscope/kafka/connect/connecttest"
+	"partiscope/kafka/testwait"
 )
 
 // inRealm is user on the secure broker's machine. {kafka} stands for its folder.
@@ -58,7 +59,7 @@ func TestSecureLogins(t *testing.T) {
 }
 
 func TestSecureClientCertificates(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	kafka := connecttest.SecureKafka(t)
 	for _, user := range []setup{
 		{Args: "--ca {kafka}/ca.pem --cert {kafka}/client.pem --key {kafka}/client.key"},
@@ -70,7 +71,7 @@ func TestSecureClientCertificates(t *testing.T) {
 }
 
 func TestSecureFailures(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	kafka := connecttest.SecureKafka(t)
 	login, mutual := kafka.Address(t, "login"), kafka.Address(t, "mutual")
 	const keytab = "--keytab {kafka}/reader.keytab "

@@ -5,10 +5,12 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"partiscope/kafka/testwait"
 )
 
 func TestFramesAreFoundHoweverTheyAreSplit(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	rapid.Check(t, func(t *rapid.T) {
 		var stream, want, got []byte
 		for id, extra := range rapid.SliceOfN(rapid.IntRange(0, 20), 0, 5).Draw(t, "sizes") {

@@ -25,10 +25,10 @@ func holdingMetadata(t *testing.T, release <-chan struct{}) string {
 
 func TestSlowBrokerIsWaitedForAndToldOf(t *testing.T) {
 	testwait.SkipIfShort(t)
-	t.Parallel()
+	testwait.Parallel(t)
 	for name, dial := range clients {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			told, release := context.WithCancel(t.Context())
 			s := connect.Plain(holdingMetadata(t, told.Done())).OnSlow(func(slow connect.Slow) {
 				// Past the time at which an address would count as dead.
@@ -44,7 +44,7 @@ func TestSlowBrokerIsWaitedForAndToldOf(t *testing.T) {
 }
 
 func TestRequestTimesOutOnALiveBroker(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := connect.Plain(holdingMetadata(t, t.Context().Done())).WithRequestTimeout(time.Second)
 	s.MarkAnswered(s.Brokers[0]) // a starved machine may time the greeting out instead
 	allFail(t, s, "it is slow or stuck", "timed out after", "--request-timeout")
@@ -52,11 +52,11 @@ func TestRequestTimesOutOnALiveBroker(t *testing.T) {
 
 func TestDeadAddressDoesNotGetTheRequestTimeout(t *testing.T) {
 	testwait.SkipIfShort(t)
-	t.Parallel()
+	testwait.Parallel(t)
 	for name, dial := range clients {
 		for _, user := range []setup{{}, trusting("")} {
 			t.Run(name, func(t *testing.T) {
-				t.Parallel()
+				testwait.Parallel(t)
 				s := user.Settings(t, serveSilence(t, func() {})).WithRequestTimeout(time.Hour)
 				s = s.OnSlow(func(slow connect.Slow) { t.Errorf("a dead address was called slow: %s", slow) })
 				ctx, cancel := context.WithTimeout(t.Context(), time.Minute)

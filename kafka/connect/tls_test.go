@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"partiscope/kafka/connect"
+	"partiscope/kafka/testwait"
 
 	"github.com/twmb/franz-go/pkg/kfake"
 	"software.sslmate.com/src/go-pkcs12"
@@ -24,7 +25,7 @@ func continued(pem string) string {
 }
 
 func TestTrustStores(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	broker := startBroker(t, kfake.TLS(brokerCert.serverTLS()))
 	const store, password = "security.protocol=SSL\nssl.truststore.location=ca\n", "ssl.truststore.password=" + storePassword
 	for name, user := range map[string]setup{
@@ -49,7 +50,7 @@ func TestTrustStores(t *testing.T) {
 }
 
 func TestKeyStores(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	broker := startBroker(t, kfake.TLS(mutualTLS(tls.VersionTLS13)))
 	const (
 		store    = "ssl.keystore.location=store\nssl.keystore.password=" + storePassword + "\n"
@@ -82,7 +83,7 @@ func TestKeyStores(t *testing.T) {
 }
 
 func TestBadStores(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	const ca, cert, pair = "--ca {dir}/a ", "--cert {dir}/a ", "--cert {dir}/a --key {dir}/b "
 	const wrongKey = "-X ssl.key.password=wrong-" + hush
 	chain := clientCert.chainPEM()
@@ -117,7 +118,7 @@ func TestBadStores(t *testing.T) {
 }
 
 func TestBrokerCertificates(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	elsewhere := func(c *x509.Certificate) { c.IPAddresses, c.DNSNames = nil, []string{"kafka.example"} }
 	expired := func(c *x509.Certificate) {
 		c.NotBefore, c.NotAfter = time.Date(2019, 1, 1, 0, 0, 0, 0, time.UTC), time.Date(2020, 1, 2, 0, 0, 0, 0, time.UTC)
@@ -150,7 +151,7 @@ func TestBrokerCertificates(t *testing.T) {
 }
 
 func TestCommonNameCountsOnlyWithoutDNSNames(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := trusting("").Settings(t, "127.0.0.1")
 	named := func(dnsNames ...string) []*x509.Certificate {
 		return []*x509.Certificate{issue(rootCA, func(c *x509.Certificate) { c.Subject.CommonName, c.DNSNames = "kafka.example", dnsNames }).cert}
@@ -163,7 +164,7 @@ func TestCommonNameCountsOnlyWithoutDNSNames(t *testing.T) {
 }
 
 func TestClientCertificateRefused(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	stranger, user := issue(otherCA), trusting("--cert {dir}/cert")
 	user.Files["cert"] = stranger.certPEM() + stranger.keyPEM()
 	for _, version := range []uint16{tls.VersionTLS12, tls.VersionTLS13} {
@@ -174,7 +175,7 @@ func TestClientCertificateRefused(t *testing.T) {
 }
 
 func TestSeverCutsTLS(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := trusting("").Settings(t, startBroker(t, kfake.TLS(brokerCert.serverTLS())))
 	dialer := connect.NewDialer(t.Context())
 	dial := s.Sarama("test", dialer).Net.Proxy.Dialer.Dial

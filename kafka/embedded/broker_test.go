@@ -16,10 +16,11 @@ import (
 	"go.uber.org/goleak"
 
 	"partiscope/kafka/embedded"
+	"partiscope/kafka/testwait"
 )
 
 func TestParseListen(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for address, want := range map[string]string{
 		"127.0.0.1:9092": "127.0.0.1:9092", "127.0.0.2:0": "127.0.0.2:0", "[::1]:9092": "[::1]:9092",
 		"localhost:9092": "127.0.0.1:9092", ":9092": "127.0.0.1:9092",
@@ -47,7 +48,7 @@ func framed(key, version uint16, body string) string {
 }
 
 func TestWhatIsNotKafkaOnlyLosesItsConnection(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	address := start(t)
 	for name, bytes := range map[string]string{
 		"HTTP":                "GET / HTTP/1.1\r\nHost: localhost\r\n\r\n",
@@ -75,7 +76,7 @@ func TestWhatIsNotKafkaOnlyLosesItsConnection(t *testing.T) {
 }
 
 func TestLogStaysWithinItsBudget(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	const size, messages = 64 << 10, 2 * embedded.LogBudget / (64 << 10)
 	client := connect(t, start(t), kgo.DefaultProduceTopic(topic),
 		kgo.ProducerBatchCompression(kgo.NoCompression()), kgo.RecordPartitioner(kgo.RoundRobinPartitioner()))

@@ -11,7 +11,7 @@ import (
 )
 
 func TestClassicMemberIsRefusedFromAConsumerGroup(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	client := connect(t, start(t))
 	must(t, joinConsumer(t, client, "new", nil))
 	if err := joinClassic(t, client, ""); !errors.Is(err, kerr.InconsistentGroupProtocol) {
@@ -20,7 +20,7 @@ func TestClassicMemberIsRefusedFromAConsumerGroup(t *testing.T) {
 }
 
 func TestConsumerMemberIsRefusedFromAClassicGroup(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	client := connect(t, start(t))
 	must(t, joinClassic(t, client, ""))
 	if err := joinConsumer(t, client, "new", nil); !errors.Is(err, kerr.GroupIDNotFound) {
@@ -51,7 +51,7 @@ func ownsAll(t *testing.T, observer *kgo.Client) bool {
 
 func TestStaticMemberIsAwayUntilItsSessionEnds(t *testing.T) {
 	testwait.SkipIfShort(t)
-	t.Parallel()
+	testwait.Parallel(t)
 	address := start(t)
 	observer := connect(t, address)
 	leaveStatic(t, address, observer)
@@ -59,7 +59,7 @@ func TestStaticMemberIsAwayUntilItsSessionEnds(t *testing.T) {
 }
 
 func TestSuccessorTakesAStaticMembersPlace(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	address := start(t)
 	observer := connect(t, address)
 	leaveStatic(t, address, observer)

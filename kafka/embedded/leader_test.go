@@ -11,6 +11,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 	"github.com/twmb/franz-go/pkg/kversion"
+
+	"partiscope/kafka/testwait"
 )
 
 // rawMember speaks the classic protocol request by request.
@@ -74,10 +76,10 @@ func together(t *testing.T, all []*rawMember, do func(*rawMember, *testing.T)) {
 }
 
 func TestOneMemberSucceedsTheLeader(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for _, how := range []string{"leave", "leave, old clients", "session", "rebalance timeout", "static replacement"} {
 		t.Run(how, func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			address, versions := start(t), kversion.Stable()
 			if how == "leave, old clients" {
 				versions.SetMaxKeyVersion(kmsg.JoinGroup.Int16(), 3)

@@ -6,7 +6,4 @@ import (
 	"partiscope/kafka/testwait"
 )
 
-func TestMain(m *testing.M) {
-	testwait.Overlap()
-	m.Run()
-}
+func TestMain(m *testing.M) { testwait.Main(m) }

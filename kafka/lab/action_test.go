@@ -7,10 +7,11 @@ import (
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
 	"partiscope/kafka/lab"
+	"partiscope/kafka/testwait"
 )
 
 func TestEveryKindOfActionIsHandledAndNoOther(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	config := defaults(input.ModeEager)
 	config.Partitions = 10 // Crash waits for a message, so no member may be idle
 	r := start(t, config)
@@ -28,7 +29,7 @@ func TestEveryKindOfActionIsHandledAndNoOther(t *testing.T) {
 }
 
 func TestRefusalsNameARemedyAndNoKey(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	r := start(t, defaults(input.ModeEager))
 	r.settle(3)
 	r.do(lab.Stop, "A")

@@ -31,11 +31,11 @@ const actionsPerSeed = 50
 // actions and their pace, but not the broker's timing.
 func TestChaos(t *testing.T) {
 	testwait.SkipIfShort(t)
-	t.Parallel()
+	testwait.Parallel(t)
 	for i := range uint64(max(*chaosActions/actionsPerSeed, 1)) {
 		seed := *chaosSeed + i
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			t.Cleanup(func() {
 				if t.Failed() {
 					t.Logf("to run it again: go test ./kafka/lab -run Chaos -seed %d -actions %d", seed, actionsPerSeed)

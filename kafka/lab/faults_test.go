@@ -50,7 +50,7 @@ func TestKillKeepsPartitionsUntilTheSessionEnds(t *testing.T) {
 
 func TestKillRepeatsUncommittedWork(t *testing.T) {
 	testwait.SkipIfShort(t)
-	t.Parallel()
+	testwait.Parallel(t)
 	config := defaults(input.ModeEager)
 	config.Rate = 500
 	r := start(t, config)
@@ -70,7 +70,7 @@ func TestKillRepeatsUncommittedWork(t *testing.T) {
 
 func TestNewcomerKilledWhileJoiningIsRemoved(t *testing.T) {
 	testwait.SkipIfShort(t)
-	t.Parallel()
+	testwait.Parallel(t)
 	r := start(t, defaults(input.ModeEager))
 	r.settle(3)
 	r.do(lab.Freeze, "A") // which keeps B waiting in JoinGroup
@@ -125,7 +125,7 @@ func TestThawInTimeLosesNothing(t *testing.T) {
 // the sessions of the members that are waiting for it.
 func TestWaitingMembersOutlastALongRebalance(t *testing.T) {
 	testwait.SkipIfShort(t)
-	t.Parallel()
+	testwait.Parallel(t)
 	config := defaults(input.ModeEager)
 	config.Consumers = 2
 	r := start(t, config)
@@ -143,7 +143,7 @@ func TestWaitingMembersOutlastALongRebalance(t *testing.T) {
 }
 
 func TestSlowMemberIsWaitedFor(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	config := defaults(input.ModeEager)
 	config.Consumers = 2
 	r := start(t, config)
@@ -177,7 +177,7 @@ func TestKilledStaticMemberCanStartAgain(t *testing.T) {
 }
 
 func TestStaticMemberReturnsToAGroupThatMovedOn(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	config := defaults(input.ModeStatic)
 	config.Consumers, config.Partitions = 2, 6
 	r := start(t, config)
@@ -193,7 +193,7 @@ func TestStaticMemberReturnsToAGroupThatMovedOn(t *testing.T) {
 }
 
 func TestRestartAfterAKillIsForTheKilledMember(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	config := defaults(input.ModeEager)
 	config.Static, config.Consumers = true, 2
 	r := start(t, config)
@@ -207,7 +207,7 @@ func TestRestartAfterAKillIsForTheKilledMember(t *testing.T) {
 
 // Each of them has the broker assign anew just as the others take their places back.
 func TestStaticMembersReturnTogetherWithAnotherTopic(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	config := defaults(input.ModeStatic)
 	config.Consumers, config.Partitions = 8, 8
 	r := start(t, config)

@@ -19,6 +19,7 @@ import (
 	"partiscope/kafka/lab"
 	"partiscope/kafka/observe"
 	"partiscope/kafka/session"
+	"partiscope/kafka/testwait"
 )
 
 // The playground as a host to other clients, and as a guest on others' brokers.
@@ -67,7 +68,7 @@ func TestOutsideConsumerAppearsWithItsRealMoves(t *testing.T) {
 }
 
 func TestOutsideProducerIsConsumed(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	config := defaults(input.ModeEager)
 	config.Rate = 0
 	r := start(t, config)
@@ -144,7 +145,7 @@ func TestRemovesAllThatItMadeEvenWithDeadMembers(t *testing.T) {
 }
 
 func TestExistingTopicAndGroupNeedConsentAndAreKept(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	config, client := visiting(t, defaults(input.ModeCooperative))
 	owner := start(t, config)
 	owner.settle(3)
@@ -178,7 +179,7 @@ func TestExistingTopicAndGroupNeedConsentAndAreKept(t *testing.T) {
 }
 
 func TestLimitsAreRefusedWithAReason(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	config := defaults(input.ModeEager)
 	config.Settings, config.Consumers, config.Rate, config.Partitions = connect.Settings{}, 0, 0, lab.MaxPartitions
 	r := start(t, config)

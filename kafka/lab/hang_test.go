@@ -19,7 +19,7 @@ func inEveryKind(t *testing.T, test func(*testing.T, options)) {
 	testwait.SkipIfShort(t)
 	inModes(t, lab.Modes, test)
 	t.Run("static-classic", func(t *testing.T) {
-		t.Parallel()
+		testwait.Parallel(t)
 		config := defaults(input.ModeEager)
 		config.Static = true
 		test(t, config)

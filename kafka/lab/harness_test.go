@@ -19,6 +19,7 @@ import (
 	"partiscope/kafka/observe"
 	"partiscope/kafka/record"
 	"partiscope/kafka/session"
+	"partiscope/kafka/testwait"
 )
 
 // These tests run on the embedded broker, or on the Kafka that this names.
@@ -277,10 +278,10 @@ func (r *run) duplicatesShown() (n int64) {
 }
 
 func inModes(t *testing.T, modes []input.Mode, test func(*testing.T, options)) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for _, mode := range modes {
 		t.Run(string(mode), func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			test(t, defaults(mode))
 		})
 	}

@@ -99,7 +99,7 @@ func count(is bool) int {
 
 func TestRollingRestartChangesTheGroupInPlace(t *testing.T) {
 	testwait.SkipIfShort(t)
-	t.Parallel()
+	testwait.Parallel(t)
 	for _, test := range []struct {
 		from, to input.Mode
 		assignor string
@@ -118,7 +118,7 @@ func TestRollingRestartChangesTheGroupInPlace(t *testing.T) {
 		{input.ModeConsumer, input.ModeCooperative, "cooperative-sticky", false, 1},
 	} {
 		t.Run(fmt.Sprint(test.from, "-", test.to, "-", test.static), func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			config := defaults(test.from)
 			config.Consumers, config.Partitions, config.Static = 2, 6, test.static
 			r := start(t, config)
@@ -149,7 +149,7 @@ func TestRollingRestartChangesTheGroupInPlace(t *testing.T) {
 
 func TestRollingRestartCanBeStoppedAndTakenUpAgain(t *testing.T) {
 	testwait.SkipIfShort(t)
-	t.Parallel()
+	testwait.Parallel(t)
 	config := defaults(input.ModeEager)
 	config.Consumers = 2
 	r := start(t, config)

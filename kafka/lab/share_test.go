@@ -43,7 +43,7 @@ func (r *run) awaitAllWorking(members int) {
 }
 
 func TestShareGroupKeepsSixBusyOnTwoPartitionsAndRedeliversAfterAKill(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	config := shareGroup(6, 2)
 	config.Recording = filepath.Join(t.TempDir(), "share.jsonl")
 	r := start(t, config)
@@ -65,7 +65,7 @@ func TestShareGroupKeepsSixBusyOnTwoPartitionsAndRedeliversAfterAKill(t *testing
 
 func TestShareRecordOfAFrozenMemberComesAgainWhenItsLockRunsOut(t *testing.T) {
 	testwait.SkipIfShort(t)
-	t.Parallel()
+	testwait.Parallel(t)
 	r := start(t, shareGroup(2, 1))
 	r.awaitAllWorking(2)
 	mark := r.mark()
@@ -79,14 +79,14 @@ func TestShareRecordOfAFrozenMemberComesAgainWhenItsLockRunsOut(t *testing.T) {
 
 func TestSharePoisonIsGivenUpAtTheDeliveryLimit(t *testing.T) {
 	testwait.SkipIfShort(t)
-	t.Parallel()
+	testwait.Parallel(t)
 	replace := []lab.Action{{Kind: lab.Kill}, {Kind: lab.Add}}
 	for name, last := range map[string][]lab.Action{
 		"by a kill":           replace,
 		"by a change of mode": {{Kind: lab.SetMode, Mode: input.ModeEager}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			config := shareGroup(1, 1)
 			config.Rate = 0
 			r := start(t, config)
@@ -105,7 +105,7 @@ func TestSharePoisonIsGivenUpAtTheDeliveryLimit(t *testing.T) {
 }
 
 func TestShareGroupTakesOnANewPartition(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	r := start(t, shareGroup(1, 1))
 	r.settle(1)
 	r.must(lab.Action{Kind: lab.AddPartition})
@@ -116,7 +116,7 @@ func TestShareGroupTakesOnANewPartition(t *testing.T) {
 }
 
 func TestShareGroupLosesNothingThatSurvivedADeletion(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	config := shareGroup(0, 1)
 	config.Rate = 0
 	r := start(t, config)
@@ -131,7 +131,7 @@ func TestShareGroupLosesNothingThatSurvivedADeletion(t *testing.T) {
 
 func TestChangeToShareAndBackGoesOnWhereTheLastGroupEnded(t *testing.T) {
 	testwait.SkipIfShort(t)
-	t.Parallel()
+	testwait.Parallel(t)
 	config := defaults(input.ModeEager)
 	config.Rate, config.Static = 0, true
 	r := start(t, config)
@@ -148,7 +148,7 @@ func TestChangeToShareAndBackGoesOnWhereTheLastGroupEnded(t *testing.T) {
 }
 
 func TestShareGroupRefusesWhatDoesNotApply(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	r := start(t, shareGroup(1, 1))
 	for want, action := range map[string]lab.Action{
 		"no static members":       {Kind: lab.SetMode, Static: lab.On},
@@ -164,7 +164,7 @@ func TestShareGroupRefusesWhatDoesNotApply(t *testing.T) {
 }
 
 func TestBrokerWithoutShareGroupsSaysSo(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for name, versions := range map[string]*kversion.Versions{"3.9": kversion.V3_9_0(), "4.1": kversion.V4_1_0()} {
 		broker, err := embedded.Start("127.0.0.1:0", kfake.MaxVersions(versions))
 		if err != nil {
@@ -207,7 +207,7 @@ func TestKafkaIsLeftWithoutTheShareGroupAndItsSetting(t *testing.T) {
 
 func TestKilledShareMemberTakesNoRecordBack(t *testing.T) {
 	testwait.SkipIfShort(t)
-	t.Parallel()
+	testwait.Parallel(t)
 	r := start(t, shareGroup(0, 1))
 	// Alone, a member that let go of its record before it died would be the one to get it again.
 	for i := range 12 {
@@ -228,14 +228,14 @@ func TestKilledShareMemberTakesNoRecordBack(t *testing.T) {
 
 func TestShareMembersThatStopTogetherLeaveARecordItsDeliveries(t *testing.T) {
 	testwait.SkipIfShort(t)
-	t.Parallel()
+	testwait.Parallel(t)
 	const members = 8 // more than the delivery limit
 	for name, actions := range map[string][]lab.Action{
 		"a change of mode": {{Kind: lab.SetMode, Mode: input.ModeEager}},
 		"stops":            append(slices.Repeat([]lab.Action{{Kind: lab.Stop}}, members), lab.Action{Kind: lab.Add}),
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			r := start(t, shareGroup(members, 1))
 			r.awaitAllWorking(members)
 			r.drain()

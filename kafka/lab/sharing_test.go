@@ -38,7 +38,7 @@ func TestMembersShareFivePartitions(t *testing.T) {
 }
 
 func TestEagerJoinRevokesEverything(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	r := start(t, defaults(input.ModeEager))
 	r.settle(3)
 	mark := r.mark()
@@ -56,10 +56,10 @@ func TestEagerJoinRevokesEverything(t *testing.T) {
 }
 
 func TestOtherEagerAssignors(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for _, assignor := range []string{"roundrobin", "sticky"} {
 		t.Run(assignor, func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			config := defaults(input.ModeEager)
 			config.Assignor = assignor
 			r := start(t, config)
@@ -191,7 +191,7 @@ func TestAddedPartitionGetsAnOwnerAndMessages(t *testing.T) {
 }
 
 func TestModeChangeRepeatsAndLosesNothing(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	config := defaults(input.ModeEager)
 	config.Consumers = 2
 	r := start(t, config)
@@ -233,7 +233,7 @@ func TestTypedMessageReachesItsPartitionsOwner(t *testing.T) {
 
 func TestLagGrowsInAFloodAndMoreMembersDrainIt(t *testing.T) {
 	testwait.SkipIfShort(t)
-	t.Parallel()
+	testwait.Parallel(t)
 	config := defaults(input.ModeCooperative)
 	config.Rate, config.WorkTime = 100, 20*time.Millisecond // one member manages 50 a second
 	r := start(t, config)

@@ -11,6 +11,7 @@ import (
 	"partiscope/kafka/input"
 	"partiscope/kafka/lab"
 	"partiscope/kafka/session"
+	"partiscope/kafka/testwait"
 )
 
 const tooHeavy = "Members times partitions can be at most 1,000,000"
@@ -21,7 +22,7 @@ func refusedAsTooHeavy(err error) bool {
 }
 
 func TestTooManyMembersTimesPartitionsAreRefusedBeforeAnyStarts(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	topics := []lab.Topic{{Name: "wide", Partitions: 9999}, {Name: "narrow", Partitions: 1}}
 	add := func(count int, name string) lab.Action { return lab.Action{Kind: lab.Add, Count: count, Group: name} }
 	for name, config := range map[string]lab.Config{
@@ -62,7 +63,7 @@ func (r *run) mustFit(actions ...lab.Action) {
 }
 
 func TestNoActionGetsPastTheLimitOnMembersTimesPartitions(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	config := defaults(input.ModeConsumer)
 	config.Settings, config.Consumers = connect.Settings{}, 2
 	r := start(t, config)
@@ -79,7 +80,7 @@ func TestNoActionGetsPastTheLimitOnMembersTimesPartitions(t *testing.T) {
 }
 
 func TestAChangeOfModeKeepsToTheLimit(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	config := defaults(input.ModeCooperative)
 	config.Settings, config.Consumers = connect.Settings{}, 2
 	r := start(t, config)

@@ -9,6 +9,7 @@ import (
 	"partiscope/kafka/input"
 	"partiscope/kafka/observe"
 	"partiscope/kafka/observe/observetest"
+	"partiscope/kafka/testwait"
 )
 
 // serviceCluster calls the group g Dead, and has its commits.
@@ -21,7 +22,7 @@ func serviceCluster(t *testing.T) *observetest.Cluster {
 }
 
 func TestDeadGroupWithCommitsIsEmptyAtOneLook(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := serviceCluster(t)
 	for _, withOffsets := range []bool{false, true} {
 		for name, state := range map[string]string{"g": input.StateEmpty, "mistyped": input.StateDead} {
@@ -40,7 +41,7 @@ func TestDeadGroupWithCommitsIsEmptyAtOneLook(t *testing.T) {
 }
 
 func TestDeadGroupWithCommitsIsWatchedAsEmptyUntilItIsDeleted(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := serviceCluster(t)
 	alone, many := watch(t, c), watchMany(t, c, observe.Choice{Names: []string{"g", "mistyped"}})
 	equal(t, "first state", alone.await("a poll", func(i input.Timed) bool { return input.Is[*input.Poll](i) }).Input.(*input.Poll).State, input.StateEmpty)

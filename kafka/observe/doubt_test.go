@@ -39,7 +39,7 @@ func restartForgetful(c *observetest.Cluster, f *feed, requests int32) (describe
 }
 
 func TestRestartedCoordinatorIsGivenTimeToCatchUp(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := quietCluster(t)
 	f := watch(t, c)
 	f.offsets(healthy...)
@@ -60,7 +60,7 @@ func TestRestartedCoordinatorIsGivenTimeToCatchUp(t *testing.T) {
 
 func TestGroupLostInAnOutageIsBelievedInTheEnd(t *testing.T) {
 	testwait.SkipIfShort(t)
-	t.Parallel()
+	testwait.Parallel(t)
 	c := quietCluster(t)
 	f := watch(t, c, "t")
 	f.offsets(healthy...)

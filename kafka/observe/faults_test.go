@@ -17,7 +17,7 @@ import (
 )
 
 func TestLeaderlessPartition(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := quietCluster(t)
 	c.PretendLeaderless("t", 1)
 	f := watch(t, c)
@@ -27,7 +27,7 @@ func TestLeaderlessPartition(t *testing.T) {
 
 func TestListOffsetsFailsForOnePartition(t *testing.T) {
 	testwait.SkipIfShort(t)
-	t.Parallel()
+	testwait.Parallel(t)
 	c := quietCluster(t)
 	fault := c.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.ListOffsets}, Topic: "t", Partitions: []int32{2}, Err: kerr.KafkaStorageError, Count: -1})
 	f := watch(t, c)
@@ -38,7 +38,7 @@ func TestListOffsetsFailsForOnePartition(t *testing.T) {
 
 func TestHungLeaderHoldsUpNoOtherRow(t *testing.T) {
 	testwait.SkipIfShort(t)
-	t.Parallel()
+	testwait.Parallel(t)
 	c := quietCluster(t)
 	// The worst one to hang is the coordinator, which is asked everything else.
 	node := c.CoordinatorFor("g")
@@ -82,7 +82,7 @@ func asksForStarts(r observetest.Request) bool {
 }
 
 func TestDroppedIdleConnectionsAreReopenedQuietly(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := quietCluster(t)
 	client := clientOf(t, c)
 	for range 3 {
@@ -99,7 +99,7 @@ func TestDroppedIdleConnectionsAreReopenedQuietly(t *testing.T) {
 }
 
 func TestOutageIsTroubleAndPasses(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for name, fail := range map[string]func(*observetest.Port){
 		"restart": (*observetest.Port).Stop,
 		"hang":    func(p *observetest.Port) { p.Mute.Store(true) },
@@ -108,7 +108,7 @@ func TestOutageIsTroubleAndPasses(t *testing.T) {
 			if name == "hang" {
 				testwait.SkipIfShort(t)
 			}
-			t.Parallel()
+			testwait.Parallel(t)
 			c := quietCluster(t)
 			f := watch(t, c)
 			f.offsets(healthy...)
@@ -131,7 +131,7 @@ func TestOutageIsTroubleAndPasses(t *testing.T) {
 }
 
 func TestStopDoesNotWaitOutAThrottle(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := quietCluster(t)
 	throttle(c, time.Hour)
 	f := watch(t, c)
@@ -145,7 +145,7 @@ func TestStopDoesNotWaitOutAThrottle(t *testing.T) {
 }
 
 func TestMovedCoordinatorIsFollowedQuietly(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := quietCluster(t)
 	f := watch(t, c)
 	for range 3 {
@@ -165,7 +165,7 @@ func moveCoordinator(c *observetest.Cluster, name string) {
 }
 
 func TestLostCoordinatorAndBootstrapBroker(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := quietCluster(t)
 	for c.CoordinatorFor("g") != 0 {
 		c.RehashCoordinators()
@@ -184,7 +184,7 @@ func TestLostCoordinatorAndBootstrapBroker(t *testing.T) {
 }
 
 func TestLoadingCoordinatorIsNeverAnEmptyGroup(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := quietCluster(t)
 	fault := c.Fault(kfake.Fault{Group: "g", Err: kerr.CoordinatorLoadInProgress, Count: -1})
 	f := watch(t, c)
@@ -206,7 +206,7 @@ func throttle(c *observetest.Cluster, peace time.Duration) {
 
 // A busy machine only spaces polls further apart, so these floors always hold.
 func TestSlowOrThrottlingBrokerIsLeftInPeace(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	const delay = 200 * time.Millisecond
 	for name, test := range map[string]struct {
 		slowDown func(*observetest.Cluster)
@@ -221,7 +221,7 @@ func TestSlowOrThrottlingBrokerIsLeftInPeace(t *testing.T) {
 		}, 2 * delay},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			c := quietCluster(t)
 			test.slowDown(c)
 			f := watch(t, c)

@@ -16,6 +16,7 @@ import (
 	"partiscope/kafka/input"
 	"partiscope/kafka/observe"
 	"partiscope/kafka/observe/observetest"
+	"partiscope/kafka/testwait"
 )
 
 // fleetFeed is a Fleet, and the State that its inputs give.
@@ -65,7 +66,7 @@ func manyGroups(t *testing.T, n int) (c *observetest.Cluster, names []string) {
 }
 
 func TestFleetBatchesByCoordinatorAndReadsATopicOnce(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c, names := manyGroups(t, 30)
 	log := c.Record()
 	f := watchMany(t, c, observe.Choice{})
@@ -88,7 +89,7 @@ func TestFleetBatchesByCoordinatorAndReadsATopicOnce(t *testing.T) {
 }
 
 func TestFleetPollsTheOpenGroupBetweenRounds(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c, names := manyGroups(t, 9)
 	f := watchMany(t, c, observe.Choice{})
 	f.until("every lag", names, lagOf(6))
@@ -100,7 +101,7 @@ func TestFleetPollsTheOpenGroupBetweenRounds(t *testing.T) {
 }
 
 func TestFleetFollowsAGroupThatAppearsAndChangesType(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c, names := manyGroups(t, 1)
 	f := watchMany(t, c, observe.Choice{Names: []string{"g0", "late"}})
 	f.until("the first look", append(names, "late"), func(g *group.Group) bool { return g.State != "" })
@@ -112,7 +113,7 @@ func TestFleetFollowsAGroupThatAppearsAndChangesType(t *testing.T) {
 }
 
 func TestFleetLosesOnlyTheGroupsOfABrokenBroker(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for name, fault := range map[string]func(*observetest.Port, bool){
 		"hung": func(p *observetest.Port, on bool) {
 			if p.Mute.Store(on); !on {
@@ -125,7 +126,7 @@ func TestFleetLosesOnlyTheGroupsOfABrokenBroker(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			c, names := manyGroups(t, 12)
 			observetest.Must(t, c.MoveTopicPartition("t", 0, 1)) // the broken broker is the bootstrap one, and leads nothing
 			others := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return c.CoordinatorFor(name) == 0 })
@@ -158,7 +159,7 @@ func TestFleetLosesOnlyTheGroupsOfABrokenBroker(t *testing.T) {
 }
 
 func TestFleetFollowsMovedCoordinators(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c, names := manyGroups(t, 12)
 	f := watchMany(t, c, observe.Choice{})
 	f.until("every lag", names, lagOf(6))
@@ -170,7 +171,7 @@ func TestFleetFollowsMovedCoordinators(t *testing.T) {
 }
 
 func TestFleetTellsOfAForbiddenGroupAlone(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c, names := manyGroups(t, 6)
 	all, err := (&kmsg.DescribeGroupsRequest{Groups: names}).RequestWith(t.Context(), c.Client)
 	observetest.Must(t, err)
@@ -197,7 +198,7 @@ func TestFleetTellsOfAForbiddenGroupAlone(t *testing.T) {
 }
 
 func TestFleetFindsAnOpenTransaction(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c, names := manyGroups(t, 2)
 	c.Commit("held", "t", 10, 10, 10)
 	c.Own("held", "t", 0, 1, 2)

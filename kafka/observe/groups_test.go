@@ -15,13 +15,14 @@ import (
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
 	"partiscope/kafka/observe/observetest"
+	"partiscope/kafka/testwait"
 )
 
 func TestFourMembersOnThreePartitions(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for protocol, options := range map[input.Protocol][]kgo.Opt{input.Classic: nil, input.Consumer: {kgo.ServerSideBalancer()}} {
 		t.Run(string(protocol), func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			c := observetest.Start(t)
 			c.Topic("t", 3, 0)
 			f := watch(t, c)
@@ -58,7 +59,7 @@ func TestFourMembersOnThreePartitions(t *testing.T) {
 }
 
 func TestOffsetsAreFedAsTheyAre(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := observetest.Start(t)
 	c.Topic("t", 3, 10)
 	c.Topic("old", 1, 2)
@@ -73,7 +74,7 @@ func TestOffsetsAreFedAsTheyAre(t *testing.T) {
 }
 
 func TestCommitsAdvanceWithoutMembers(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := observetest.Start(t)
 	c.Topic("t", 1, 10)
 	c.Commit("g", "t", 2)
@@ -85,7 +86,7 @@ func TestCommitsAdvanceWithoutMembers(t *testing.T) {
 }
 
 func TestMemberBytes(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	subscription, assignment := observetest.Subscription("t"), observetest.Assignment("t", 1, 0)
 	for name, test := range map[string]struct {
 		protocolType         string
@@ -100,7 +101,7 @@ func TestMemberBytes(t *testing.T) {
 		"sr":        {"sr", []byte(`{"host":"a"}`), []byte(`{"error":0}`), nil, []input.TopicPartition{}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			c := observetest.Start(t)
 			c.Join("g", test.protocolType, test.metadata, test.assignment)
 			poll := watch(t, c).poll(input.StateStable, 1)
@@ -112,13 +113,13 @@ func TestMemberBytes(t *testing.T) {
 }
 
 func TestShareAndStreamsGroupsAreNotDead(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for groupType, start := range map[string]func(*observetest.Cluster){
 		input.TypeShare:   func(c *observetest.Cluster) { c.Share("g", "app", "t") },
 		input.TypeStreams: func(c *observetest.Cluster) { c.PretendStreams("g") },
 	} {
 		t.Run(groupType, func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			c := observetest.Start(t)
 			c.Topic("t", 1, 0)
 			start(c)
@@ -141,7 +142,7 @@ func TestShareAndStreamsGroupsAreNotDead(t *testing.T) {
 }
 
 func TestMissingGroupTurnsOutToBeAShareGroup(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := observetest.Start(t)
 	c.Topic("t", 1, 0)
 	f := watch(t, c)
@@ -151,7 +152,7 @@ func TestMissingGroupTurnsOutToBeAShareGroup(t *testing.T) {
 }
 
 func TestForbiddenGroupIsTrouble(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := quietCluster(t)
 	fault := c.Fault(kfake.Fault{Group: "g", Err: kerr.GroupAuthorizationFailed, Count: -1})
 	f := watch(t, c)
@@ -162,12 +163,12 @@ func TestForbiddenGroupIsTrouble(t *testing.T) {
 }
 
 func TestOldBrokers(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for name, versions := range map[string]*kversion.Versions{
 		"0.11": kversion.V0_11_0(), "1.1": kversion.V1_1_0(), "2.3": kversion.V2_3_0(), "2.8": kversion.V2_8_0(), "3.7": kversion.V3_7_0(),
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			c := observetest.Start(t, kfake.MaxVersions(versions))
 			settle(c)
 			c.Commit("h", "t", 1)
@@ -189,7 +190,7 @@ func TestOldBrokers(t *testing.T) {
 
 // Kafka 3.9 lists the KIP-848 API, and refuses it.
 func TestRefusedConsumerAPIFallsBack(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := quietCluster(t)
 	c.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.ConsumerGroupDescribe}, Err: kerr.UnsupportedVersion, Count: -1})
 	equal(t, "protocol", watch(t, c).poll(input.StateStable, 1).Protocol, input.Classic)
@@ -199,7 +200,7 @@ func TestRefusedConsumerAPIFallsBack(t *testing.T) {
 }
 
 func TestEachChangeInAClassicReplyIsSeen(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := observetest.Start(t)
 	var reply atomic.Pointer[kmsg.DescribeGroupsResponseGroup]
 	observetest.Answer(c, func(*kmsg.DescribeGroupsRequest) kmsg.Response {

@@ -10,8 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"go.uber.org/goleak"
-
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
 	"partiscope/kafka/observe"
@@ -20,8 +18,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testwait.Overlap()
-	goleak.VerifyTestMain(m)
+	testwait.MainWithoutLeaks(m)
 }
 
 // feed is an Observer of the group g, and all that it has fed.

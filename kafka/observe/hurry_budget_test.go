@@ -5,10 +5,11 @@ import (
 	"time"
 
 	"partiscope/kafka/input"
+	"partiscope/kafka/testwait"
 )
 
 func TestEndlessRebalancingIsHurriedAQuarterOfTheTime(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	h, start := newHurry(time.Millisecond), time.Now()
 	var perMinute [10]int
 	for now, epoch := start, int32(0); now.Sub(start) < 10*time.Minute; epoch++ {

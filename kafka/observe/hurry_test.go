@@ -44,7 +44,7 @@ func (f *feed) readingsAfter(since, until time.Duration) []input.Timed {
 
 func TestRebalanceIsReadInAHurryUntilItIsStuck(t *testing.T) {
 	testwait.SkipIfShort(t)
-	t.Parallel()
+	testwait.Parallel(t)
 	c := quietCluster(t)
 	set, f := steered(c), watchWith(t, c, hourly)
 	f.offsets(healthy...)
@@ -75,7 +75,7 @@ func TestRebalanceIsReadInAHurryUntilItIsStuck(t *testing.T) {
 }
 
 func TestStaticMembersNewIDIsReadAtOnceOnlyWhenWatching(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for watching, want := range map[bool]int{true: 1, false: 0} {
 		c, config := quietCluster(t), hourly
 		config.Watching = watching
@@ -93,7 +93,7 @@ func TestStaticMembersNewIDIsReadAtOnceOnlyWhenWatching(t *testing.T) {
 }
 
 func TestHurriedReadingSeesCommitsOnAddedPartitions(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := observetest.Start(t)
 	c.Topic("t", 1, 10)
 	c.Commit("g", "t", 7)

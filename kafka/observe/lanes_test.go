@@ -10,11 +10,12 @@ import (
 	"partiscope/kafka/group"
 	"partiscope/kafka/observe"
 	"partiscope/kafka/observe/observetest"
+	"partiscope/kafka/testwait"
 )
 
 // Neither reply comes until both requests have, so one after the other they would time out.
 func TestOneShotsAskForTheGroupAndItsCommitsAtOnce(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for name, lag := range map[string]func(*observe.Client) (int64, error){
 		"describe": func(client *observe.Client) (int64, error) {
 			described, err := client.Inspect("g", true)
@@ -32,7 +33,7 @@ func TestOneShotsAskForTheGroupAndItsCommitsAtOnce(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			c := quietCluster(t)
 			keys := []kmsg.Key{kmsg.DescribeGroups, kmsg.OffsetFetch}
 			arrived := []chan struct{}{make(chan struct{}), make(chan struct{})}
@@ -57,7 +58,7 @@ func TestOneShotsAskForTheGroupAndItsCommitsAtOnce(t *testing.T) {
 }
 
 func TestGroupsAreNotAskedForBehindAHungListOffsets(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := observetest.Start(t, kfake.NumBrokers(1))
 	settle(c)
 	c.HangLogs(0, func() bool { return true })

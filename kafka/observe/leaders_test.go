@@ -9,16 +9,17 @@ import (
 
 	"partiscope/kafka/input"
 	"partiscope/kafka/observe/observetest"
+	"partiscope/kafka/testwait"
 )
 
 func TestLeaderErrorIsRetriedWithinTheReading(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for _, code := range []*kerr.Error{
 		kerr.NotLeaderForPartition, kerr.LeaderNotAvailable, kerr.ReplicaNotAvailable, kerr.FencedLeaderEpoch,
 		kerr.UnknownLeaderEpoch, kerr.OffsetNotAvailable, kerr.KafkaStorageError, kerr.UnknownTopicOrPartition,
 	} {
 		t.Run(code.Message, func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			c := quietCluster(t)
 			// The first reading asks for the end and the start, and both are refused.
 			fault := c.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.ListOffsets}, Topic: "t", Partitions: []int32{1}, Err: code, Count: 2})
@@ -30,7 +31,7 @@ func TestLeaderErrorIsRetriedWithinTheReading(t *testing.T) {
 
 // A hurried reading goes by the last metadata, and so to the old leader.
 func TestMovedLeaderIsLookedUpAgain(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := quietCluster(t)
 	set, f := steered(c), watchWith(t, c, hourly)
 	f.offsets(healthy...)

@@ -13,10 +13,11 @@ import (
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
 	"partiscope/kafka/observe/observetest"
+	"partiscope/kafka/testwait"
 )
 
 func TestThousandsOfGroupsTakeFewRequests(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	const groups = 2000
 	c := observetest.Start(t)
 	c.Topic("t", 3, 10)
@@ -38,7 +39,7 @@ func TestThousandsOfGroupsTakeFewRequests(t *testing.T) {
 }
 
 func TestGroupListedTwiceIsOneEntry(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := quietCluster(t)
 	c.PretendListed(kmsg.ListGroupsResponseGroup{Group: "g", ProtocolType: "consumer", GroupState: "Empty", GroupType: "Classic"})
 	equal(t, "listings", surveyed(t, clientOf(t, c)), []group.Listing{{
@@ -48,7 +49,7 @@ func TestGroupListedTwiceIsOneEntry(t *testing.T) {
 }
 
 func TestGroupThatChangedSinceItWasListed(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := quietCluster(t)
 	c.PretendListed(
 		kmsg.ListGroupsResponseGroup{Group: "g", GroupType: "consumer"},
@@ -60,7 +61,7 @@ func TestGroupThatChangedSinceItWasListed(t *testing.T) {
 }
 
 func TestFailingGroupSparesTheOthers(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := quietCluster(t)
 	for name, fault := range map[string]kfake.Fault{
 		"forbidden":  {Keys: []kmsg.Key{kmsg.DescribeGroups}, Err: kerr.GroupAuthorizationFailed},
@@ -84,7 +85,7 @@ func TestFailingGroupSparesTheOthers(t *testing.T) {
 }
 
 func TestListWithABrokerDown(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := observetest.Start(t)
 	c.Topic("t", 1, 10)
 	var reachable []string
@@ -107,7 +108,7 @@ func TestListWithABrokerDown(t *testing.T) {
 }
 
 func TestClientCanBeShared(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	client := clientOf(t, quietCluster(t))
 	var users sync.WaitGroup
 	for range 4 {

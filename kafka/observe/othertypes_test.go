@@ -15,10 +15,11 @@ import (
 	"partiscope/kafka/input"
 	"partiscope/kafka/observe"
 	"partiscope/kafka/observe/observetest"
+	"partiscope/kafka/testwait"
 )
 
 func TestShareOffsetsAreTheBrokersAndMayBeUnknown(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := observetest.Start(t)
 	c.Topic("t", 4, 10)
 	c.Share("g", "app", "t")
@@ -37,7 +38,7 @@ func TestShareOffsetsAreTheBrokersAndMayBeUnknown(t *testing.T) {
 }
 
 func TestShareGroupsOfACoordinatorTakeOneRequestForOffsets(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := observetest.Start(t)
 	c.Topic("t", 1, 0)
 	const groups = 9
@@ -58,7 +59,7 @@ func TestShareGroupsOfACoordinatorTakeOneRequestForOffsets(t *testing.T) {
 }
 
 func TestATaskReadsOnlyThePartitionsThatExist(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := observetest.Start(t)
 	c.Topic("wide", 3, 0)
 	c.Topic("narrow", 1, 0)
@@ -85,7 +86,7 @@ func TestATaskReadsOnlyThePartitionsThatExist(t *testing.T) {
 }
 
 func TestAListedTypeThatIsSwitchedOffSaysSo(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := observetest.Start(t)
 	c.PretendListed(kmsg.ListGroupsResponseGroup{Group: "g", ProtocolType: "share", GroupState: "Empty", GroupType: "share"})
 	observetest.Answer(c, func(*kmsg.ShareGroupDescribeRequest) kmsg.Response {
@@ -99,7 +100,7 @@ func TestAListedTypeThatIsSwitchedOffSaysSo(t *testing.T) {
 }
 
 func TestOnlyAnOldBrokerLacksTheOtherTypes(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	equal(t, "new", clientOf(t, observetest.Start(t)).LacksOtherTypes("g"), false)
 	old := observetest.Start(t, kfake.MaxVersions(kversion.V3_9_0()))
 	f := watchWith(t, old, observe.Config{Group: "g", Interval: 20 * time.Millisecond, OffsetsInterval: time.Second, Watching: true})

@@ -14,13 +14,13 @@ import (
 )
 
 func TestOnlyReadsAndCreatesNoTopic(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	// A broker this old cannot be asked not to create a topic.
 	old := kversion.V2_8_0()
 	old.SetMaxKeyVersion(kmsg.Metadata.Int16(), 3)
 	for name, options := range map[string][]kfake.Opt{"new": nil, "old": {kfake.MaxVersions(old)}} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			c := observetest.Start(t, append(options, kfake.AllowAutoTopicCreation())...)
 			c.Topic("t", 1, 10)
 			c.Topic("unrelated", 1, 0)
@@ -48,7 +48,7 @@ func TestOnlyReadsAndCreatesNoTopic(t *testing.T) {
 }
 
 func TestOneListOffsetsPerLeader(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := observetest.Start(t)
 	c.Topic("a", 50, 0)
 	c.Topic("b", 50, 0)
@@ -66,14 +66,14 @@ func TestOneListOffsetsPerLeader(t *testing.T) {
 // A busy machine only lowers the rate.
 func TestQuietGroupCostsAboutTwentyRequestsASecond(t *testing.T) {
 	testwait.SkipIfShort(t)
-	t.Parallel()
+	testwait.Parallel(t)
 	for name, start := range map[string]func(*observetest.Cluster){
 		"stable":  settle,
 		"empty":   func(c *observetest.Cluster) { c.Topic("t", 3, 0); c.Commit("g", "t", 0) },
 		"missing": func(*observetest.Cluster) {},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			c := observetest.Start(t)
 			start(c)
 			c.Client.Close()

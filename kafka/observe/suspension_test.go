@@ -10,13 +10,14 @@ import (
 
 	"partiscope/kafka/input"
 	"partiscope/kafka/observe/observetest"
+	"partiscope/kafka/testwait"
 )
 
 func TestReplyLostInASleepIsNobodysFault(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for _, key := range []kmsg.Key{kmsg.DescribeGroups, kmsg.OffsetFetch, kmsg.ListOffsets} {
 		t.Run(key.Name(), func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			c := quietCluster(t)
 			f := watchWith(t, c, watching)
 			f.offsets(healthy...)
@@ -43,7 +44,7 @@ func TestReplyLostInASleepIsNobodysFault(t *testing.T) {
 }
 
 func TestOutageAfterASleepIsStillTold(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := quietCluster(t)
 	f := watchWith(t, c, watching)
 	f.offsets(healthy...)

@@ -31,10 +31,10 @@ func stableRequests(log *observetest.Log) []observetest.Request {
 
 func TestOpenTransactionIsListedUntilItEndsOrIsPassed(t *testing.T) {
 	testwait.SkipIfShort(t)
-	t.Parallel()
+	testwait.Parallel(t)
 	for _, ending := range []string{"committed", "passed"} {
 		t.Run(ending, func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			c := observetest.Start(t)
 			c.Topic("t", 2, 10)
 			c.Commit("g", "t", 10, 3) // partition 1 stands too, with no transaction
@@ -64,7 +64,7 @@ func TestOpenTransactionIsListedUntilItEndsOrIsPassed(t *testing.T) {
 }
 
 func TestOpenTransactionIsFoundWithNoCommitAndOnlyWhenWatching(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := observetest.Start(t)
 	c.Topic("t", 1, 0)
 	c.Own("g", "t", 0)
@@ -75,7 +75,7 @@ func TestOpenTransactionIsFoundWithNoCommitAndOnlyWhenWatching(t *testing.T) {
 
 func TestBusyGroupIsNeitherAskedAboutNorListed(t *testing.T) {
 	testwait.SkipIfShort(t)
-	t.Parallel()
+	testwait.Parallel(t)
 	c := observetest.Start(t)
 	c.Topic("t", 2, 10)
 	c.Commit("g", "t", 0, 10)

@@ -3,13 +3,8 @@ package tap_test
 import (
 	"testing"
 
-	"go.uber.org/goleak"
-
 	"partiscope/kafka/testwait"
 )
 
-func TestMain(m *testing.M) {
-	testwait.Overlap()
-	// The timer of the Sarama producer's breaker cannot be stopped, and ends by itself.
-	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/eapache/go-resiliency/breaker.(*Breaker).timer"))
-}
+// Every stop, kill and restart in these tests must end its goroutines.
+func TestMain(m *testing.M) { testwait.MainWithoutLeaks(m) }

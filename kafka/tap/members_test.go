@@ -24,7 +24,7 @@ func joinedByB(t *testing.T, config lab.Config) *run {
 }
 
 func TestEagerHasABarrier(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	r := joinedByB(t, configFor(input.ModeEager, 1))
 	r.shows("B request FindCoordinator", "B request JoinGroup", "B response MEMBER_ID_REQUIRED", "B request JoinGroup",
 		"B response generation 2", "B request SyncGroup", "B response 2", "B assigned 2")
@@ -46,7 +46,7 @@ func TestEagerHasABarrier(t *testing.T) {
 }
 
 func TestCooperativeHasTwoRounds(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	r := joinedByB(t, configFor(input.ModeCooperative, 1))
 	r.shows("B response generation 2", "B response nothing", "B request JoinGroup", "B response generation 3", `B response \d`, `B assigned \d`)
 	_, steps := r.shows("A response REBALANCE_IN_PROGRESS", "A request JoinGroup", "A assigns runs cooperative-sticky",
@@ -63,7 +63,7 @@ func TestCooperativeHasTwoRounds(t *testing.T) {
 }
 
 func TestKIP848HandsOverByHeartbeats(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	r := joinedByB(t, configFor(input.ModeConsumer, 1))
 	_, steps := r.shows("B request heartbeat: epoch 0", `A response epoch \d: \d, \d`, `A revokes \d`, `A request heartbeat: owns \d, \d`,
 		`B response epoch \d: \d`, `B assigned \d`)
@@ -87,13 +87,13 @@ func TestKIP848HandsOverByHeartbeats(t *testing.T) {
 }
 
 func TestAStaticRestartIsShownWithNoRebalance(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for mode, want := range map[input.Mode][]string{
 		input.ModeEager:  {"B stops stopped", "B request JoinGroup", "B response generation 2", "B request SyncGroup", `B assigned .*`},
 		input.ModeStatic: {"B request heartbeat: epoch -2", "B response OK", "B request heartbeat: epoch 0", `B assigned \d`},
 	} {
 		t.Run(string(mode), func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			config := configFor(mode, 1)
 			config.Groups[0].Static = true
 			r := joinedByB(t, config)
@@ -109,10 +109,10 @@ func TestAStaticRestartIsShownWithNoRebalance(t *testing.T) {
 
 func TestAKilledMembersHeartbeatsStop(t *testing.T) {
 	testwait.SkipIfShort(t)
-	t.Parallel()
+	testwait.Parallel(t)
 	for _, mode := range []input.Mode{input.ModeEager, input.ModeConsumer} {
 		t.Run(string(mode), func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			r := joinedByB(t, configFor(mode, 1))
 			r.await("heartbeats", func(g *group.Group) bool { return g.Member("B").Wire().Heartbeats > 3 })
 			r.do(lab.Kill, "B")
@@ -131,7 +131,7 @@ func TestAKilledMembersHeartbeatsStop(t *testing.T) {
 
 func TestAFrozenMemberIsEvictedBeforeTheRoundEnds(t *testing.T) {
 	testwait.SkipIfShort(t)
-	t.Parallel()
+	testwait.Parallel(t)
 	r := joinedByB(t, configFor(input.ModeEager, 1))
 	r.do(lab.Freeze, "B")
 	r.do(lab.Add, "")
@@ -139,7 +139,7 @@ func TestAFrozenMemberIsEvictedBeforeTheRoundEnds(t *testing.T) {
 }
 
 func TestManyMembersFoldAndTheirHeartbeatsAreOnlyCounted(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	const members = 12
 	config := configFor(input.ModeEager, members)
 	config.Topics[0].Partitions = members + 1
@@ -169,7 +169,7 @@ func TestManyMembersFoldAndTheirHeartbeatsAreOnlyCounted(t *testing.T) {
 }
 
 func TestReplayAndSeekingCarryTheWire(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	r := joinedByB(t, configFor(input.ModeCooperative, 1))
 	r.await("a heartbeat", func(g *group.Group) bool { return g.Member("B").Wire().Heartbeats > 0 })
 	picture := func(g *group.Group) string { return fmt.Sprintf("%s%+v", diagrams(g), g.Member("B").Wire()) }

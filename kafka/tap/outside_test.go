@@ -56,7 +56,7 @@ func (r *run) awaitTrigger(want string) {
 }
 
 func TestAnOutsideClientIsShownOnceWithItsReasons(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	r, address := onEmbedded(t, input.ModeEager)
 	client, _ := r.join(address, input.ModeEager, "app")
 	r.settle(2, 1)
@@ -89,10 +89,10 @@ func TestAnOutsideClientIsShownOnceWithItsReasons(t *testing.T) {
 
 func TestAnOutsideClientLeavesOrTimesOut(t *testing.T) {
 	testwait.SkipIfShort(t)
-	t.Parallel()
+	testwait.Parallel(t)
 	for _, mode := range []input.Mode{input.ModeEager, input.ModeConsumer} {
 		t.Run(string(mode), func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			r, address := onEmbedded(t, mode)
 			// Both have one client id, and so only their member ids tell them apart.
 			first, _ := r.join(address, mode, "app")
@@ -114,10 +114,10 @@ func TestAnOutsideClientLeavesOrTimesOut(t *testing.T) {
 
 func TestAnOutsideClientThatHoldsARoundUpIsEvicted(t *testing.T) {
 	testwait.SkipIfShort(t)
-	t.Parallel()
+	testwait.Parallel(t)
 	for _, mode := range []input.Mode{input.ModeEager, input.ModeConsumer} {
 		t.Run(string(mode), func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			config := configFor(mode, 1)
 			config.Settings, config.Opening = connect.Settings{}, nil
 			r := start(t, config)
@@ -140,7 +140,7 @@ func TestAnOutsideClientThatHoldsARoundUpIsEvicted(t *testing.T) {
 }
 
 func TestARoundIsSaidToWaitForTheClientThatHearsOfItLast(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	r, address := onEmbedded(t, input.ModeEager)
 	r.join(address, input.ModeEager, "app", kgo.HeartbeatInterval(4*time.Second), kgo.SessionTimeout(20*time.Second))
 	r.settle(2, 1)
@@ -150,7 +150,7 @@ func TestARoundIsSaidToWaitForTheClientThatHearsOfItLast(t *testing.T) {
 }
 
 func TestAnOutsideLeaderAsksForARebalance(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	config := configFor(input.ModeEager, 1)
 	config.Settings, config.Opening = connect.Settings{}, nil
 	r := start(t, config)
@@ -169,7 +169,7 @@ func TestKcatIsShown(t *testing.T) {
 	if _, err := exec.LookPath("kcat"); err != nil {
 		t.Skip("needs kcat")
 	}
-	t.Parallel()
+	testwait.Parallel(t)
 	r, address := onEmbedded(t, input.ModeEager)
 	kcat := exec.CommandContext(t.Context(), "kcat", "-F", "/dev/null", "-b", address, "-X", "heartbeat.interval.ms=100", "-q", "-G", r.name, r.name)
 	must(0, kcat.Start())

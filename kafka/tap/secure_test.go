@@ -21,6 +21,7 @@ import (
 	"partiscope/kafka/connect"
 	"partiscope/kafka/connect/config"
 	"partiscope/kafka/input"
+	"partiscope/kafka/testwait"
 )
 
 const user, password = "the-user-s-name", "the-secret-password"
@@ -49,11 +50,11 @@ func secureBroker(t *testing.T, mechanism string) connect.Settings {
 }
 
 func TestTheTapIsAboveTLSAndKeepsNoCredential(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for _, mechanism := range []string{"PLAIN", "SCRAM-SHA-256"} {
 		for mode, want := range map[input.Mode]string{input.ModeEager: "B request SyncGroup", input.ModeConsumer: `B request heartbeat: owns \d`} {
 			t.Run(mechanism+"/"+string(mode), func(t *testing.T) {
-				t.Parallel()
+				testwait.Parallel(t)
 				config := configFor(mode, 1)
 				config.Settings = secureBroker(t, mechanism)
 				r := joinedByB(t, config)

@@ -7,28 +7,41 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"go.uber.org/goleak"
 )
 
-// parallel fits in one core, at about 4% for each playground, since go test runs a
-// package on each. Members that are starved of time miss their heartbeats.
-const parallel = "20"
-
-// Overlap lets far more tests run at once than there are cores, unless -parallel
-// is given. Call it from TestMain, before the flags are parsed.
-func Overlap() {
-	if slices.ContainsFunc(os.Args, func(arg string) bool { return strings.HasPrefix(arg, "-test.fuzz") }) {
-		return // there it is the number of processes
+// Main runs a package's tests. It lifts go test's limit of one parallel test for each
+// core, unless -parallel is given, since Parallel decides how many run at once.
+func Main(m *testing.M) (exitCode int) {
+	// For a fuzzer, -parallel is the number of processes.
+	if !slices.ContainsFunc(os.Args, func(arg string) bool { return strings.HasPrefix(arg, "-test.fuzz") }) {
+		if err := flag.Set("test.parallel", "1000"); err != nil {
+			panic(err)
+		}
 	}
-	if err := flag.Set("test.parallel", parallel); err != nil {
-		panic(err)
-	}
+	return m.Run()
 }
 
+// MainWithoutLeaks is Main, and fails if any goroutine outlives the tests.
+func MainWithoutLeaks(m *testing.M) {
+	// A send cut short trips the Sarama producer's breaker, whose timer cannot be
+	// stopped and ends by itself in ten seconds.
+	breaker := goleak.IgnoreAnyFunction("github.com/eapache/go-resiliency/breaker.(*Breaker).timer")
+	goleak.VerifyTestMain(tests{m}, breaker)
+}
+
+type tests struct{ m *testing.M }
+
+func (t tests) Run() int { return Main(t.m) }
+
 // SkipIfShort skips a test under -short. It is for one that must wait out a timeout, or
-// that takes more than about four seconds for another reason.
+// that takes more than about four seconds for another reason. Call it before Parallel,
+// which starts such tests first.
 func SkipIfShort(t testing.TB) {
 	t.Helper()
 	if testing.Short() {
 		t.Skip("too long for -short")
 	}
+	schedule.markLong(t.Name())
 }

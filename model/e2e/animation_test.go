@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"partiscope/kafka/testwait"
 )
 
 // shot is a frame, and the time since filming began at which it was drawn.
@@ -78,7 +80,7 @@ func keyframes(l layer, shots []shot, length time.Duration) (text string) {
 }
 
 func TestAnimationWritesEachWordOnce(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	saying := func(text string, at time.Duration) shot {
 		var row []cell
 		for _, r := range text {

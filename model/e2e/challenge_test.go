@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"partiscope/kafka/testwait"
 )
 
 const secondPod = `title: Two pods
@@ -24,7 +26,7 @@ steps:
 `
 
 func TestAChallengesSolutionPlaysWithoutAScreen(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	r := runPiped(t, "challenge", scenarioFile(t, secondPod), "--json")
 	var told []string
 	for _, e := range jsonLines(t, r.stdout) {
@@ -48,7 +50,7 @@ func TestAChallengesSolutionPlaysWithoutAScreen(t *testing.T) {
 }
 
 func TestALostChallengeIsTriedAgain(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := inTerminal(t, "challenge", scenarioFile(t, secondPod))
 	s.see("Run two pods.")
 	s.press("aaa")
@@ -62,7 +64,7 @@ func TestALostChallengeIsTriedAgain(t *testing.T) {
 }
 
 func TestAnAttemptIsHandedIn(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	recording := filepath.Join(t.TempDir(), "attempt.jsonl")
 	s := inTerminal(t, "challenge", scenarioFile(t, secondPod), "--record", recording)
 	s.see("Run two pods.")

@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"regexp"
 	"testing"
+
+	"partiscope/kafka/testwait"
 )
 
 func TestComparisonEndsWithItsScore(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	path := scenarioFile(t, secondMember)
 	table := regexp.MustCompile(`\nMODE +REBALANCES +REVOKED +LOST +MOVED .*DUPLICATES\neager +1 +4 +0 +2 .*\ncooperative +1 +2 +0 +2 .*\nconsumer +1 +2 +0 +2 .*\n$`)
 	if r := runPiped(t, "compare", path); r.code != 0 || !table.MatchString(r.stdout) {

@@ -1,9 +1,13 @@
 package e2e
 
-import "testing"
+import (
+	"testing"
+
+	"partiscope/kafka/testwait"
+)
 
 func TestGroupThatAServiceCallsDeadHasItsLag(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := clusterWithGroups(t, "orders")
 	c.CallGroupsDead(func() bool { return true })
 	askCluster(t, c.Address(), "describe", "orders")

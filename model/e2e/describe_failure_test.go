@@ -11,6 +11,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"partiscope/kafka/observe/observetest"
+	"partiscope/kafka/testwait"
 )
 
 // clusterWithGroups has those groups, each with a lag of 6 and no members.
@@ -24,7 +25,7 @@ func clusterWithGroups(t *testing.T, names ...string) *observetest.Cluster {
 }
 
 func TestDescribeAndGroupsUsage(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for words, args := range map[string][]string{
 		"name of a group":    {"describe"},
 		"one group":          {"describe", "a", "--group", "b"},
@@ -38,7 +39,7 @@ func TestDescribeAndGroupsUsage(t *testing.T) {
 }
 
 func TestDescribeSuggestsNearNames(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := clusterWithGroups(t, "orders", "orders-retry", "billing")
 	for typed, words := range map[string]string{
 		"odrers": `did you mean "orders"?`, "ORDER": `did you mean "orders" or "orders-retry"?`, "shipping": "partiscope groups lists",
@@ -48,7 +49,7 @@ func TestDescribeSuggestsNearNames(t *testing.T) {
 }
 
 func TestDescribeAndGroupsWaitForTheCoordinator(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for name, fault := range map[string]kfake.Fault{
 		"loading":         {Keys: []kmsg.Key{kmsg.DescribeGroups}, Err: kerr.CoordinatorLoadInProgress},
 		"loading offsets": {Keys: []kmsg.Key{kmsg.OffsetFetch}, Err: kerr.CoordinatorLoadInProgress},
@@ -56,7 +57,7 @@ func TestDescribeAndGroupsWaitForTheCoordinator(t *testing.T) {
 		"not yet elected": {Keys: []kmsg.Key{kmsg.FindCoordinator, kmsg.ListGroups}, Err: kerr.CoordinatorNotAvailable, TopLevel: true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			c := clusterWithGroups(t, "g")
 			fault.Count = 3
 			for command, want := range map[string]string{"describe g": "g t 0 4 10 6 - - -", "groups": "g Empty classic - 0 6"} {
@@ -69,19 +70,19 @@ func TestDescribeAndGroupsWaitForTheCoordinator(t *testing.T) {
 }
 
 func TestDescribeGivesUpOnACoordinatorThatKeepsLoading(t *testing.T) {
-	skipIfShort(t)
-	t.Parallel()
+	testwait.SkipIfShort(t)
+	testwait.Parallel(t)
 	c := clusterWithGroups(t, "g")
 	c.Fault(kfake.Fault{Group: "g", Err: kerr.CoordinatorLoadInProgress, Count: -1})
 	runPiped(t, "describe", "g", "-b", c.Address()).refused(t, 1, "loading or moving")
 }
 
 func TestDescribeAndGroupsNameWhyTheyCannotConnect(t *testing.T) {
-	skipIfShort(t)
-	t.Parallel()
+	testwait.SkipIfShort(t)
+	testwait.Parallel(t)
 	for _, args := range [][]string{{"describe", "g"}, {"groups"}} {
 		t.Run(args[0], func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			silent, locked, hidden := observetest.Start(t), observetest.Start(t, kfake.EnableSASL()), observetest.Start(t)
 			silent.Ports[0].Mute.Store(true)
 			runPiped(t, append(args, "-b", silent.Address())...).refused(t, 1, silent.Address(), "timed out")
@@ -106,7 +107,7 @@ func TestDescribeAndGroupsNameWhyTheyCannotConnect(t *testing.T) {
 }
 
 func TestDescribeAndGroupsOnlyRead(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := clusterWithGroups(t)
 	c.Own("g", "deleted", 0)
 	c.Client.Close()
@@ -121,7 +122,7 @@ func TestDescribeAndGroupsOnlyRead(t *testing.T) {
 }
 
 func TestDescribeIntoAClosedPipe(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	reader, writer, err := os.Pipe()
 	must(t, err)
 	defer writer.Close()

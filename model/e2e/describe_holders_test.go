@@ -13,6 +13,7 @@ import (
 
 	"partiscope/kafka/embedded"
 	"partiscope/kafka/observe/observetest"
+	"partiscope/kafka/testwait"
 )
 
 func classicMember(id string, subscription, assignment []byte) kmsg.DescribeGroupsResponseGroupMember {
@@ -26,7 +27,7 @@ func pretendStable(c *observetest.Cluster, members ...kmsg.DescribeGroupsRespons
 }
 
 func TestDescribeShowsEveryHolder(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := observetest.Start(t)
 	c.Topic("t", 4, 10)
 	c.Commit("g", "t", 7, 8, 9, 10)
@@ -49,7 +50,7 @@ func TestDescribeShowsEveryHolder(t *testing.T) {
 }
 
 func TestDescribeNotesWhatAMemberHoldsWithoutSubscribing(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := observetest.Start(t)
 	c.Topic("invoices", 2, 0)
 	c.Topic("mails", 1, 0)
@@ -74,7 +75,7 @@ func TestDescribeNotesWhatAMemberHoldsWithoutSubscribing(t *testing.T) {
 
 // kfake leaves patterns out of its descriptions, so this one is made up.
 func TestDescribeShowsPatterns(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := observetest.Start(t)
 	c.Topic("logs-a", 1, 0)
 	idle := kmsg.ConsumerGroupDescribeResponseGroupMember{MemberID: "b", MemberType: 1, SubscribedTopicRegex: new("logs-.*")}
@@ -113,7 +114,7 @@ func showsPattern(t *testing.T, address, name, pattern string) {
 }
 
 func TestRecordsWithNoCommitAreNeverNothingWaiting(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := observetest.Start(t)
 	c.Topic("t", 4, 10)
 	c.Topic("new", 2, 0)
@@ -137,7 +138,7 @@ func TestRecordsWithNoCommitAreNeverNothingWaiting(t *testing.T) {
 }
 
 func TestDescribeAndGroupsAskAMovedLeaderAgain(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := observetest.Start(t)
 	c.Topic("t", 2, 10)
 	c.Commit("g", "t", 4, 4)
@@ -153,7 +154,7 @@ func TestDescribeAndGroupsAskAMovedLeaderAgain(t *testing.T) {
 }
 
 func TestDescribeExplainsAPatternThatMatchesNoWholeName(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	broker, err := embedded.Start("127.0.0.1:0", kfake.SeedTopics(1, "orders-eu"))
 	must(t, err)
 	t.Cleanup(broker.Close)

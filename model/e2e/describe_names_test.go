@@ -14,6 +14,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"partiscope/kafka/observe/observetest"
+	"partiscope/kafka/testwait"
 	"partiscope/kafka/text"
 )
 
@@ -32,7 +33,7 @@ func commitOddNames(w *observetest.Writer, topic string, end int64) {
 }
 
 func TestEveryListedNameOpens(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := observetest.Start(t)
 	c.Topic("t", 1, 8000)
 	commitOddNames(c.Writer, "t", 8000)
@@ -114,7 +115,7 @@ func rowOf(table, row string) int {
 }
 
 func TestNameWithALeadingDashSaysHowToGiveIt(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := clusterWithGroups(t, "-x")
 	equal(t, "table", askCluster(t, c.Address(), "groups").tableLines()[1:], []string{"-x Empty classic - 0 6 name it with --group=NAME"})
 	runPiped(t, "describe", "-x", "-b", c.Address()).refused(t, 2, "--group=NAME")
@@ -122,7 +123,7 @@ func TestNameWithALeadingDashSaysHowToGiveIt(t *testing.T) {
 }
 
 func TestListedGroupThatCannotBeOpenedSaysWhy(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for name, test := range map[string]struct {
 		start             func(*observetest.Cluster)
 		described, picked string
@@ -140,7 +141,7 @@ func TestListedGroupThatCannotBeOpenedSaysWhy(t *testing.T) {
 		}, "grant Describe", "grant Describe"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			c := clusterWithGroups(t)
 			test.start(c)
 			runPiped(t, "describe", "g", "-b", c.Address()).refused(t, 1, test.described)

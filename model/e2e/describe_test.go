@@ -14,6 +14,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"partiscope/kafka/observe/observetest"
+	"partiscope/kafka/testwait"
 )
 
 // askCluster runs a one-shot command that must succeed.
@@ -86,7 +87,7 @@ func topFields(t *testing.T, object map[string]any, keys ...string) string {
 const offsetsHeadings = "GROUP TOPIC PARTITION CURRENT-OFFSET LOG-END-OFFSET LAG CONSUMER-ID HOST CLIENT-ID"
 
 func TestDescribeOddOffsets(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := observetest.Start(t)
 	c.Topic("t", 4, 10)
 	c.Topic("old", 1, 2)
@@ -128,10 +129,10 @@ func TestDescribeOddOffsets(t *testing.T) {
 }
 
 func TestDescribeNamesTheIdleMember(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for protocol, options := range map[string][]kgo.Opt{"classic": nil, "consumer": {kgo.ServerSideBalancer()}} {
 		t.Run(protocol, func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			c := observetest.Start(t)
 			c.Topic("t", 3, 0)
 			for i := range 4 {
@@ -171,7 +172,7 @@ func awaitQuiet(t *testing.T, address, name string, members int) (described map[
 }
 
 func TestDescribeWithoutMembers(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := observetest.Start(t)
 	c.Topic("t", 1, 10)
 	c.Commit("g", "t", 4)
@@ -182,7 +183,7 @@ func TestDescribeWithoutMembers(t *testing.T) {
 }
 
 func TestDescribeMembersWithoutPartitions(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	bytes := observetest.Assignment("t", 0)
 	for name, test := range map[string]struct {
 		start        func(*observetest.Cluster)
@@ -195,7 +196,7 @@ func TestDescribeMembersWithoutPartitions(t *testing.T) {
 		"streams":     {func(c *observetest.Cluster) { c.PretendStreams("g") }, "null streams streams", "streams -", "app -"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			c := observetest.Start(t)
 			c.Topic("t", 1, 0)
 			test.start(c)
@@ -209,10 +210,10 @@ func TestDescribeMembersWithoutPartitions(t *testing.T) {
 }
 
 func TestDescribeShowsNoOwnerDuringAClassicRebalance(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for name, assignment := range map[string][]byte{"stale": observetest.Assignment("t", 0), "blank": nil} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			c := observetest.Start(t)
 			c.Topic("t", 1, 10)
 			c.Commit("g", "t", 4)
@@ -232,7 +233,7 @@ func TestDescribeShowsNoOwnerDuringAClassicRebalance(t *testing.T) {
 }
 
 func TestDescribeWithOneBadPartition(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for note, spoil := range map[string]func(*observetest.Cluster){
 		"no leader":            func(c *observetest.Cluster) { c.PretendLeaderless("t", 1) },
 		"leader not answering": func(c *observetest.Cluster) { c.HangLogs(1, func() bool { return true }) },
@@ -241,7 +242,7 @@ func TestDescribeWithOneBadPartition(t *testing.T) {
 		},
 	} {
 		t.Run(note, func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			c := observetest.Start(t)
 			c.Topic("t", 3, 10)
 			c.Commit("g", "t", 7, 8, 9)
@@ -254,7 +255,7 @@ func TestDescribeWithOneBadPartition(t *testing.T) {
 }
 
 func TestDescribeAndGroupsPrintHostileTextHarmlessly(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	const name = "z\x1b[5m\r\n\u009b\u202e世界"
 	c := observetest.Start(t)
 	c.Topic("t", 1, 0)

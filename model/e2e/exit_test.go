@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/charmbracelet/x/ansi"
+
+	"partiscope/kafka/testwait"
 )
 
 // midRebalance starts the program and leaves a member in its revoke callback.
@@ -26,7 +28,7 @@ func midRebalance(t *testing.T) *terminal {
 }
 
 func TestLeavingRestoresTheTerminal(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for name, test := range map[string]struct {
 		key    string
 		signal os.Signal
@@ -38,7 +40,7 @@ func TestLeavingRestoresTheTerminal(t *testing.T) {
 		"SIGTERM": {signal: syscall.SIGTERM, code: 143},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			s := midRebalance(t)
 			if test.signal != nil {
 				must(t, s.cmd.Process.Signal(test.signal))
@@ -53,14 +55,14 @@ func TestLeavingRestoresTheTerminal(t *testing.T) {
 }
 
 func TestForEndsTheScreen(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := inTerminal(t, "--for=2s")
 	s.await("the screen", func(f frame) bool { return f.alternate })
 	s.endsWith(0)
 }
 
 func TestCrashRestoresTheTerminalAndPrintsTheTrace(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := midRebalance(t)
 	must(t, kill(onlyChild(t, s.cmd.Process.Pid), syscall.SIGABRT))
 	s.endsWith(1)

@@ -6,11 +6,13 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"partiscope/kafka/testwait"
 )
 
 func TestKillShowsCountdownLagTakeoverAndDuplicates(t *testing.T) {
-	skipIfShort(t)
-	t.Parallel()
+	testwait.SkipIfShort(t)
+	testwait.Parallel(t)
 	s := inTerminal(t, "--partitions=3", "--consumers=2", "--rate=100", "--work-time=0")
 	// A commit can land just before the kill and leave nothing to repeat.
 	for range 4 {
@@ -80,8 +82,8 @@ func (s *terminal) drain() (sent, processed, duplicates int) {
 }
 
 func TestSlowMemberHoldsUpARebalance(t *testing.T) {
-	skipIfShort(t)
-	t.Parallel()
+	testwait.SkipIfShort(t)
+	testwait.Parallel(t)
 	s := inTerminal(t, "--partitions=3", "--consumers=2")
 	s.settle(2, 1)
 	s.press("s")

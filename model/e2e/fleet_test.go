@@ -13,10 +13,11 @@ import (
 
 	"partiscope/kafka/observe"
 	"partiscope/kafka/observe/observetest"
+	"partiscope/kafka/testwait"
 )
 
 func TestFleetListsFiltersOpensAndOnlyReads(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := clusterWithGroups(t, "billing", "orders", "shipping")
 	log := c.Record()
 	s := inTerminal(t, "watch", "-b", c.Address())
@@ -41,7 +42,7 @@ func TestFleetListsFiltersOpensAndOnlyReads(t *testing.T) {
 }
 
 func TestFleetRanksARebalanceAndOpensWithItsHistory(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := clusterWithGroups(t, "alpha", "beta")
 	c.Topic("work", 4, 1)
 	s := inTerminal(t, "watch", "--all", "-b", c.Address())
@@ -59,7 +60,7 @@ func TestFleetRanksARebalanceAndOpensWithItsHistory(t *testing.T) {
 }
 
 func TestFleetKeepsTheHistoryOfAGroupWatchedAlone(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := clusterWithGroups(t, "other")
 	c.Topic("work", 2, 1)
 	c.Consume("mine", "first", []string{"work"})
@@ -74,7 +75,7 @@ func TestFleetKeepsTheHistoryOfAGroupWatchedAlone(t *testing.T) {
 }
 
 func TestFleetChoosesByNamePatternAndTopic(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := clusterWithGroups(t, "app-1", "app/2", "app-*", "web")
 	c.Topic("audit", 1, 1)
 	c.Commit("app-old", "audit", 0)
@@ -89,7 +90,7 @@ func TestFleetChoosesByNamePatternAndTopic(t *testing.T) {
 		"web --topic audit --match r*": "reader web",
 	} {
 		t.Run(args, func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			p := inPipe(t, slices.Concat([]string{"watch", "-b", c.Address(), "--json", "--only", "State, notice"}, strings.Fields(args))...)
 			for range strings.Fields(want) {
 				p.match(`"type":"(state|notice)"`)
@@ -110,7 +111,7 @@ func TestFleetChoosesByNamePatternAndTopic(t *testing.T) {
 }
 
 func TestFleetSaysWhenNothingIsChosen(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := clusterWithGroups(t, "web")
 	inPipe(t, "watch", "-b", c.Address(), "--match=app*").match(`There are no groups matching app\* yet`)
 	inPipe(t, "watch", "-b", c.Address(), "--topic=audit").match(`There are no groups reading audit yet`)
@@ -118,7 +119,7 @@ func TestFleetSaysWhenNothingIsChosen(t *testing.T) {
 }
 
 func TestFleetIsRecordedReplayedAndReported(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c, path := clusterWithGroups(t, "quiet"), filepath.Join(t.TempDir(), "fleet.jsonl")
 	c.Topic("work", 2, 1)
 	c.Consume("busy", "first", []string{"work"})
@@ -146,7 +147,7 @@ func TestFleetIsRecordedReplayedAndReported(t *testing.T) {
 }
 
 func TestFleetRefusesTooManyGroups(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := observetest.Start(t)
 	listed := make([]kmsg.ListGroupsResponseGroup, observe.MostGroups+1)
 	for i := range listed {
@@ -162,7 +163,7 @@ func TestFleetRefusesTooManyGroups(t *testing.T) {
 }
 
 func TestARepeatedGroupFlagWatchesEach(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := clusterWithGroups(t, "billing", "orders", "shipping")
 	inTerminal(t, "watch", "--group", "billing", "--group", "orders", "-b", c.Address()).see("2 groups", "billing", "orders")
 }

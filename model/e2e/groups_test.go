@@ -10,10 +10,11 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"partiscope/kafka/observe/observetest"
+	"partiscope/kafka/testwait"
 )
 
 func TestGroupsWithOneForbidden(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := clusterWithGroups(t, "open", "secret")
 	c.Own("open", "t", 0)
 	c.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.DescribeGroups, kmsg.ConsumerGroupDescribe}, Group: "secret", Err: kerr.GroupAuthorizationFailed, Count: -1})
@@ -31,21 +32,21 @@ func TestGroupsWithOneForbidden(t *testing.T) {
 }
 
 func TestGroupsListedByEveryBrokerComeOnce(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := clusterWithGroups(t, "g")
 	c.PretendListed(kmsg.ListGroupsResponseGroup{Group: "g"})
 	equal(t, "table", askCluster(t, c.Address(), "groups").tableLines()[1:], []string{"g Empty classic - 0 6"})
 }
 
 func TestGroupsOfAClusterThatHasNone(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := clusterWithGroups(t)
 	askCluster(t, c.Address(), "groups").remarks(t, "no groups")
 	equal(t, "JSON", askCluster(t, c.Address(), "groups", "--json").stdout, "[]\n")
 }
 
 func TestGroupsPrintsAPartialListAndFails(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := clusterWithGroups(t, "g")
 	for c.CoordinatorFor("g") == 2 {
 		c.RehashCoordinators()
@@ -58,7 +59,7 @@ func TestGroupsPrintsAPartialListAndFails(t *testing.T) {
 }
 
 func TestGroupsOfATopic(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := clusterWithGroups(t, "stopped", "moved-on", "secret")
 	c.Topic("u", 1, 10)
 	c.Topic("unread", 1, 0)

@@ -10,6 +10,7 @@ import (
 
 	"partiscope/kafka/connect"
 	"partiscope/kafka/observe"
+	"partiscope/kafka/testwait"
 )
 
 func scenarioFile(t *testing.T, text string) string {
@@ -46,7 +47,7 @@ func jsonLines(t *testing.T, output string) (events []map[string]any) {
 }
 
 func TestLessonsAreListedNameFirst(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	var names []string
 	for line := range strings.Lines(runPiped(t, "lesson").stdout) {
 		names = append(names, strings.Fields(line)[0])
@@ -57,7 +58,7 @@ func TestLessonsAreListedNameFirst(t *testing.T) {
 }
 
 func TestScenarioRunsByItselfWithoutAScreen(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	r := runPiped(t, "lesson", scenarioFile(t, secondMember), "--mode=cooperative", "--json")
 	equal(t, "exit code and stderr", []any{r.code, r.stderr}, []any{0, ""})
 	var told []string
@@ -79,7 +80,7 @@ func TestScenarioRunsByItselfWithoutAScreen(t *testing.T) {
 const neverHolds = "steps:\n- add: A\n- expect: {counts: [5], timeout: 60s}\n- expect: {counts: [4, 1], timeout: 50ms}\n"
 
 func TestUnmetExpectationExitsWithThree(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	const message = "line 4: expected counts [4, 1] within 50ms, but saw counts [5]"
 	path := scenarioFile(t, neverHolds)
 	if r := runPiped(t, "lesson", path); r.code != 3 || !strings.Contains(r.stderr, message) {
@@ -91,7 +92,7 @@ func TestUnmetExpectationExitsWithThree(t *testing.T) {
 }
 
 func TestScenarioMistakesStartNothing(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	recording := filepath.Join(t.TempDir(), "r.jsonl")
 	runPiped(t, "lesson", scenarioFile(t, "steps:\n- add: A\n- kil: A\n"), "--record", recording).refused(t, 2, "mine.yaml, line 3", "did you mean kill?")
 	_, err := os.Stat(recording)
@@ -103,7 +104,7 @@ func TestScenarioMistakesStartNothing(t *testing.T) {
 }
 
 func TestScenarioOnABrokerKeepsToItsOwnNames(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	broker := startBroker(t)
 	r := runPiped(t, "lesson", scenarioFile(t, secondMember), "-b", broker, "--json")
 	equal(t, "exit code", r.code, 0)
@@ -120,7 +121,7 @@ func TestScenarioOnABrokerKeepsToItsOwnNames(t *testing.T) {
 }
 
 func TestLessonFromTheListAndBack(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := inTerminal(t, "lesson")
 	s.see("Choose a lesson", "Sharing a topic", "Static membership")
 	s.press(keyEnter)
@@ -140,7 +141,7 @@ func TestLessonFromTheListAndBack(t *testing.T) {
 }
 
 func TestAnswersReachTheRecordingAndItsReport(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	recording := filepath.Join(t.TempDir(), "homework.jsonl")
 	s := inTerminal(t, "lesson", scenarioFile(t, secondMember), "--record", recording)
 	s.see("A is first.")
@@ -167,7 +168,7 @@ func TestAnswersReachTheRecordingAndItsReport(t *testing.T) {
 }
 
 func TestALessonThatNeedsKafkaIsRefusedInTheList(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := inTerminal(t, "lesson")
 	s.see("Choose a lesson")
 	s.press("1", "9", keyEnter)

@@ -8,13 +8,15 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"partiscope/kafka/testwait"
 )
 
 // The race detector's own memory would not fit under a cap, so this builds the
 // program as users get it. Endless input proves that it stops reading.
 func TestInputPastALimitIsRefusedUnderAMemoryCap(t *testing.T) {
-	skipIfShort(t)
-	t.Parallel()
+	testwait.SkipIfShort(t)
+	testwait.Parallel(t)
 	dir := t.TempDir()
 	must(t, os.Symlink(built(t)[0], filepath.Join(dir, "partiscope")))
 	const header = `{"format":"partiscope-recording","version":1,"began":"2026-03-01T09:30:00Z"}` + "\n"

@@ -7,10 +7,12 @@ import (
 	"strings"
 	"testing"
 	"unicode"
+
+	"partiscope/kafka/testwait"
 )
 
 func TestFlashMarksRevokedRowsOnly(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for name, test := range map[string]struct {
 		args    []string
 		flashes bool
@@ -20,7 +22,7 @@ func TestFlashMarksRevokedRowsOnly(t *testing.T) {
 		"no flash":    {[]string{"--no-flash"}, false},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			s := inTerminal(t, append(test.args, "--partitions=3", longRevoke)...)
 			s.settle(3)
 			s.press("a")
@@ -43,10 +45,10 @@ func TestFlashMarksRevokedRowsOnly(t *testing.T) {
 }
 
 func TestNoColour(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for _, test := range []struct{ env, theme string }{{"NO_COLOR=1", "auto"}, {"NO_COLOR=yes", "auto"}, {"NO_COLOR=", "mono"}} {
 		t.Run(test.env+" "+test.theme, func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			s := terminalOptions{env: []string{test.env}}.start(t, "--partitions=3", "--theme", test.theme)
 			s.settle(3)
 			s.press("a")
@@ -67,10 +69,10 @@ func (f frame) inked(light bool) bool {
 }
 
 func TestThemeFollowsTheTerminalsBackground(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for name, background := range map[string]color.Color{"dark": color.Black, "light": color.White} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			s := terminalOptions{background: background}.start(t)
 			f := s.await("colours that stand out", func(f frame) bool { return f.inked(name == "dark") })
 			equal(t, "background", f.cells[0][0].bg, noColour)
@@ -79,7 +81,7 @@ func TestThemeFollowsTheTerminalsBackground(t *testing.T) {
 }
 
 func TestNamedThemePaintsThePage(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := inTerminal(t, "--theme=light")
 	s.await("dark colours on a light page", func(f frame) bool {
 		return f.inked(false) && !f.anyCell(func(c cell) bool { return !c.bg.light() })
@@ -91,7 +93,7 @@ func TestNamedThemePaintsThePage(t *testing.T) {
 }
 
 func TestASCII(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := inTerminal(t, "--ascii", "--mode=consumer", "--consumers=2")
 	s.see("Stable", "Took")
 	s.press("a")
@@ -111,7 +113,7 @@ func TestASCII(t *testing.T) {
 }
 
 func TestResize(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := inTerminal(t, "--consumers=2")
 	s.settle(3, 2)
 	fills := func(width, height int) {

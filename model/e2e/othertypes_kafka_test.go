@@ -17,6 +17,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"partiscope/kafka/observe/observetest"
+	"partiscope/kafka/testwait"
 )
 
 // kafka4 is kafkaWriter for a test of share or streams groups.
@@ -70,7 +71,7 @@ func sameCells(t *testing.T, name, ours, theirs string, renames ...string) {
 }
 
 func TestKafkaShareGroupEqualsKafkasOwnTool(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	w, address := kafka4(t)
 	topic, unread := kafkaTopic(t, w, 2), kafkaTopic(t, w, 1)
 	name := topic + "-share"
@@ -154,7 +155,7 @@ func replaysAs(t *testing.T, recording string, live []string) {
 }
 
 func TestKafkaStreamsGroupEqualsKafkasOwnTool(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	w, address := kafka4(t)
 	topic := kafkaTopic(t, w, 4)
 	name := topic + "-streams"

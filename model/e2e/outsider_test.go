@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kgo"
+
+	"partiscope/kafka/testwait"
 )
 
 // hostileID would retitle the window, blink, break the line and reverse the text.
@@ -30,7 +32,7 @@ func harmless(t *testing.T, output string) {
 }
 
 func TestHostileClientIDOnTheScreen(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := inTerminal(t, "--listen=127.0.0.1:0", "--partitions=3")
 	s.settle(3)
 	mark := s.mark()
@@ -51,10 +53,10 @@ func TestHostileClientIDOnTheScreen(t *testing.T) {
 }
 
 func TestHostileClientIDInLines(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for _, format := range []string{"--plain", "--json"} {
 		t.Run(format, func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			p := inPipe(t, format)
 			joinFromOutside(t, p.match(`127\.0\.0\.1:\d+`)[0], hostileID)
 			line := p.match(`.*世界end.*`)[0]

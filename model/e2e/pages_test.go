@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/charmbracelet/x/ansi"
+
+	"partiscope/kafka/testwait"
 )
 
 // tab is the name that is marked in the row of views.
@@ -52,7 +54,7 @@ func (s *terminal) tour() {
 func click(x, y int) string { return fmt.Sprintf("\x1b[<0;%d;%dM\x1b[<0;%[1]d;%[2]dm", x+1, y+1) }
 
 func TestMouseIsTakenAndGivenBack(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := inTerminal(t)
 	s.press(click(strings.Index(s.see("Stable").lines[2], "events"), 2))
 	s.await("the events", func(f frame) bool { return f.tab() == "events" })
@@ -67,7 +69,7 @@ func TestMouseIsTakenAndGivenBack(t *testing.T) {
 }
 
 func TestCtrlZSuspendsAWatch(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	const ctrlZ = "\x1a"
 	bash, err := exec.LookPath("bash")
 	if err != nil {

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"partiscope/kafka/testwait"
 )
 
 var picturesFolder = flag.String("pictures", "", "write the README's pictures to this `folder`")
@@ -44,8 +46,8 @@ func (c *camera) until(what string, want func(frame) bool) {
 // TestPicture films the README's picture: B and C join an eager group, and then D
 // does, while slow C holds everyone up.
 func TestPicture(t *testing.T) {
-	skipIfShort(t)
-	t.Parallel()
+	testwait.SkipIfShort(t)
+	testwait.Parallel(t)
 	const rate, partitions = 40, 5
 	// The log is the scene's clock, which spaces the joins along the timeline.
 	reaches := func(second float64) func(frame) bool {
@@ -120,8 +122,8 @@ func wordsOf(t *testing.T, picture string) (all, unmoving []string) {
 
 // TestFleetPicture draws a moment of the scene that make fleet stages on Apache Kafka.
 func TestFleetPicture(t *testing.T) {
-	skipIfShort(t)
-	t.Parallel()
+	testwait.SkipIfShort(t)
+	testwait.Parallel(t)
 	scene, err := filepath.Abs("../incidents/testdata/scene.jsonl.gz")
 	must(t, err)
 	// Under the race detector, loading 57 groups takes a core for ten seconds.

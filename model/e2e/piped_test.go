@@ -11,6 +11,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"partiscope/kafka/testwait"
 )
 
 var plainLine = regexp.MustCompile(`^ *\d+\.\ds \S[^\x00-\x1f]*$`)
@@ -83,14 +85,14 @@ func allPlain(t *testing.T, lines []string) {
 }
 
 func TestPipedOutputIsPlain(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	p := inPipe(t, "--partitions=3")
 	p.match(`s A assigned \[0, 1, 2\]$`)
 	allPlain(t, p.terminate())
 }
 
 func TestPlainInATerminal(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := inTerminal(t, "--plain", "--partitions=3")
 	s.see("A assigned [0, 1, 2]")
 	s.press(keyCtrlC)
@@ -99,7 +101,7 @@ func TestPlainInATerminal(t *testing.T) {
 }
 
 func TestJSONTellsOfARebalance(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	p := inPipe(t, "--json", "--partitions=3")
 	broker := p.match(`"broker":"(.+?)"`)[1]
 	p.match(`"type":"rebalance"`)
@@ -138,7 +140,7 @@ func TestJSONTellsOfARebalance(t *testing.T) {
 }
 
 func TestForEndsARunWithoutATerminal(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	r := runPiped(t, "play", "--plain", "--for=300ms")
 	equal(t, "exit code", r.code, 0)
 	equal(t, "stderr", r.stderr, "")
@@ -146,7 +148,7 @@ func TestForEndsARunWithoutATerminal(t *testing.T) {
 }
 
 func TestClosedPipeIsNoFailure(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	reader, writer, err := os.Pipe()
 	must(t, err)
 	defer writer.Close()

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"partiscope/kafka/observe/observetest"
+	"partiscope/kafka/testwait"
 )
 
 // inShell runs a line of bash on a terminal. In it, partiscope is the program,
@@ -32,7 +33,7 @@ func configFile(t *testing.T, broker string) string {
 }
 
 func TestScreensReadTheirFilesFromPipes(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	scenario := scenarioFile(t, "title: Piped\nsteps:\n- say: It came through.\n")
 	recording := filepath.Join(t.TempDir(), "r.jsonl")
 	equal(t, "exit code", runPiped(t, "lesson", scenario, "--record", recording).code, 0)
@@ -50,7 +51,7 @@ func TestScreensReadTheirFilesFromPipes(t *testing.T) {
 			"named pipe":   `cat "$1" >fifo & partiscope ` + command + ` fifo`,
 		} {
 			t.Run(command+"/"+kind, func(t *testing.T) {
-				t.Parallel()
+				testwait.Parallel(t)
 				s := inShell(t, line, test.path)
 				s.see(test.shows)
 				s.press("q")
@@ -61,8 +62,8 @@ func TestScreensReadTheirFilesFromPipes(t *testing.T) {
 }
 
 func TestEveryLessonOfACourseHasThePipedSettings(t *testing.T) {
-	skipIfShort(t)
-	t.Parallel()
+	testwait.SkipIfShort(t)
+	testwait.Parallel(t)
 	s := inShell(t, `partiscope lesson -F <(cat "$1")`, configFile(t, startBroker(t)))
 	s.see("Choose a lesson")
 	s.press(keyEnter)
@@ -77,10 +78,10 @@ func TestEveryLessonOfACourseHasThePipedSettings(t *testing.T) {
 }
 
 func TestCtrlCEndsTheWaitForASilentPipe(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for _, args := range [][]string{{"lesson"}, {"replay"}, {"report"}, {"watch", "g", "-F"}, {"groups", "-F"}} {
 		t.Run(args[0], func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			fifo := filepath.Join(t.TempDir(), "fifo")
 			must(t, mkfifo(fifo, 0o600))
 			s := inTerminal(t, append(args, fifo)...)

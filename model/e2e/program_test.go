@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"bytes"
-	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -27,8 +26,6 @@ const patience = 60 * time.Second
 
 const asProgram = "PARTISCOPE_TEST_AS_PROGRAM"
 
-var skipIfShort = testwait.SkipIfShort
-
 // scratch is a folder that lasts as long as the tests.
 var scratch string
 
@@ -46,13 +43,11 @@ func TestMain(m *testing.M) {
 	if path := os.Getenv(meterVariable); path != "" {
 		err = meter(path, os.Args[1:])
 	} else if scratch, err = os.MkdirTemp("", "partiscope-e2e"); err == nil {
-		// More programs than this at once starve the process that has their brokers and terminals.
-		_ = flag.Set("test.parallel", "8")
 		// Under nohup the programs would inherit an ignored SIGHUP, but not one that is caught.
 		if signal.Ignored(syscall.SIGHUP) {
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
 		}
-		m.Run()
+		testwait.Main(m)
 		err = os.RemoveAll(scratch)
 	}
 	if err != nil {

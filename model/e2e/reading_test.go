@@ -11,10 +11,11 @@ import (
 	"partiscope/kafka/connect"
 	"partiscope/kafka/input"
 	"partiscope/kafka/observe"
+	"partiscope/kafka/testwait"
 )
 
 func TestFlagsForMoreWaysToRead(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	p := inPipe(t, "--topic=orders:2, refunds:1", "--group=billing,audit", "--consumers=2", "--subscribe=a=refunds", "--subscribe=B=orders",
 		"--backlog=10", "--delete-before=2", "--from=4", "--reader=orders:1@end", "--reader=refunds")
 	p.match(`old records deleted: orders \[0, 1\] now from offset 2$`)
@@ -29,7 +30,7 @@ func TestFlagsForMoreWaysToRead(t *testing.T) {
 }
 
 func TestBadFlagsForReadingAreRefused(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for args, want := range map[string]string{
 		"--topic=a,a":                              "twice",
 		"--topic=a:0":                              "from 1 to 10000",
@@ -48,7 +49,7 @@ func TestBadFlagsForReadingAreRefused(t *testing.T) {
 }
 
 func TestARefusedStartWritesNothing(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	broker := startBroker(t, kfake.SeedTopics(1, "orders"))
 	path := filepath.Join(t.TempDir(), "r.jsonl")
 	runPiped(t, "-b", broker, "--topic=orders", "--yes", "--backlog=5", "--delete-before=2", "--record", path).refused(t, 2, "not the playground's own")

@@ -12,10 +12,11 @@ import (
 
 	"partiscope/kafka/observe/observetest"
 	"partiscope/kafka/record/recordtest"
+	"partiscope/kafka/testwait"
 )
 
 func TestARecordingInUseIsRefused(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	path, other := filepath.Join(t.TempDir(), "r.jsonl"), recordtest.Write(t, "other.jsonl", recordtest.BusyWatch(10), time.Second)
 	p := inPipe(t, "--record", path)
 	p.match("rebalance #1")
@@ -27,7 +28,7 @@ func TestARecordingInUseIsRefused(t *testing.T) {
 }
 
 func TestAKilledRunLeavesACompressedRecordingThatSaysSo(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	path := filepath.Join(t.TempDir(), "r.jsonl.gz")
 	p := inPipe(t, "--record", path)
 	p.match("rebalance #1")
@@ -43,7 +44,7 @@ func TestAKilledRunLeavesACompressedRecordingThatSaysSo(t *testing.T) {
 }
 
 func TestSalvageUsesWhatComesBeforeTheDamage(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	path := recordtest.Write(t, "r.jsonl", recordtest.BusyWatch(10), 5*time.Second)
 	lines := strings.SplitAfter(contents(t, path), "\n")
 	lines[29] = "what a bad sector left\n"
@@ -64,7 +65,7 @@ func TestSalvageUsesWhatComesBeforeTheDamage(t *testing.T) {
 }
 
 func TestAReplayPlaysWhileItLoadsAndEndsAtLateDamage(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	lines := strings.SplitAfter(contents(t, recordtest.Write(t, "r.jsonl", recordtest.BusyWatch(10), 2*time.Minute)), "\n")
 	fifo := filepath.Join(t.TempDir(), "fifo")
 	must(t, mkfifo(fifo, 0o600))
@@ -90,7 +91,7 @@ func TestAReplayPlaysWhileItLoadsAndEndsAtLateDamage(t *testing.T) {
 }
 
 func TestAFullDiskStaysOnTheScreenAndInTheReport(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	path := filepath.Join(t.TempDir(), "r.jsonl")
 	s := inShell(t, `ulimit -f 8; partiscope --record "$1"`, path)
 	s.see("× rec stopped")
@@ -105,7 +106,7 @@ func TestAFullDiskStaysOnTheScreenAndInTheReport(t *testing.T) {
 }
 
 func TestAReportChecksItsOutputBeforeItReads(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	dir := t.TempDir()
 	silent, taken := filepath.Join(dir, "fifo"), filepath.Join(dir, "taken.md")
 	must(t, mkfifo(silent, 0o600))
@@ -120,7 +121,7 @@ func TestAReportChecksItsOutputBeforeItReads(t *testing.T) {
 }
 
 func TestOverwritingIsPrivateAndAFullDiskKeepsTheOldFile(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	recording := filepath.Join(t.TempDir(), "r.jsonl")
 	equal(t, "exit code", runPiped(t, "--record", recording, "--for=10ms").code, 0)
 	for _, line := range []string{"partiscope report " + recording + " -o", "partiscope --plain --for=10ms --record"} {

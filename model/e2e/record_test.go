@@ -10,6 +10,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/sasl/plain"
+
+	"partiscope/kafka/testwait"
 )
 
 func contents(t *testing.T, path string) string {
@@ -20,7 +22,7 @@ func contents(t *testing.T, path string) string {
 }
 
 func TestReplayPrintsWhatTheRunPrinted(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	scenario, broker := scenarioFile(t, secondMember), startBroker(t)
 	for _, args := range [][]string{
 		{"--json", "lesson", scenario}, {"--plain", "compare", scenario}, {"--json", "lesson", scenario, "-b", broker},
@@ -34,7 +36,7 @@ func TestReplayPrintsWhatTheRunPrinted(t *testing.T) {
 }
 
 func TestRecordingOverwritesOnlyIfAsked(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	path := filepath.Join(t.TempDir(), "r.jsonl")
 	must(t, os.WriteFile(path, []byte("precious"), 0o600))
 	runPiped(t, "--record", path).refused(t, 2, "exists", "--overwrite")
@@ -45,7 +47,7 @@ func TestRecordingOverwritesOnlyIfAsked(t *testing.T) {
 }
 
 func TestFullDiskDoesNotEndTheRun(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	if _, err := os.Stat("/dev/full"); err != nil {
 		t.Skip("this system has no /dev/full")
 	}
@@ -56,7 +58,7 @@ func TestFullDiskDoesNotEndTheRun(t *testing.T) {
 }
 
 func TestKilledRunLeavesARecordingThatOpens(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	path := filepath.Join(t.TempDir(), "r.jsonl")
 	p := inPipe(t, "--partitions=3", "--record", path)
 	p.match(`rebalance #1`)
@@ -73,7 +75,7 @@ func TestKilledRunLeavesARecordingThatOpens(t *testing.T) {
 }
 
 func TestOtherFilesAreRefused(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for text, want := range map[string]string{
 		secondMember: "not a",
 		`{"format":"partiscope-recording","version":99}` + "\n": "version 99",
@@ -85,7 +87,7 @@ func TestOtherFilesAreRefused(t *testing.T) {
 }
 
 func TestRecordingHasNoSecretAndNoMessageOfARealCluster(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	const password, message = "hunter2hunter2", "card number 4111"
 	broker := startBroker(t, kfake.SeedTopics(1, "orders"), kfake.EnableSASL(), kfake.Superuser("PLAIN", "admin", password))
 	producer, err := kgo.NewClient(kgo.SeedBrokers(broker), kgo.DefaultProduceTopic("orders"), kgo.SASL(plain.Auth{User: "admin", Pass: password}.AsMechanism()))
@@ -120,7 +122,7 @@ func TestRecordingHasNoSecretAndNoMessageOfARealCluster(t *testing.T) {
 }
 
 func TestReportInBothFormats(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	dir := t.TempDir()
 	path, page := filepath.Join(dir, "r.jsonl"), filepath.Join(dir, "r.HTML")
 	equal(t, "exit code", runPiped(t, "lesson", scenarioFile(t, secondMember), "--record", path).code, 0)

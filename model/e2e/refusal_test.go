@@ -7,10 +7,12 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kversion"
+
+	"partiscope/kafka/testwait"
 )
 
 func TestWrongUsage(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for args, mentions := range map[string]string{
 		"--mode lazy":                       "cooperative",
 		"--assignor random":                 "roundrobin",
@@ -45,7 +47,7 @@ func TestWrongUsage(t *testing.T) {
 		"--topic \x1b[2J":                              "--topic",
 	} {
 		t.Run(args, func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			r := runPiped(t, strings.Fields(args)...)
 			r.refused(t, 2, mentions)
 			equal(t, "escape sequences", strings.Count(r.stderr, "\x1b"), 0)
@@ -54,7 +56,7 @@ func TestWrongUsage(t *testing.T) {
 }
 
 func TestAMistypedPasswordIsNotShown(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for args, mentions := range map[string]string{
 		"groups -X sasl.password hunter2":     "KEY=VALUE",
 		"describe g -X sasl.password hunter2": "KEY=VALUE",
@@ -80,14 +82,14 @@ func takePort(t *testing.T) net.Listener {
 
 // The port is taken, so an attempt to listen would fail with another message and code.
 func TestListenBeyondLoopbackIsRefusedUntried(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	_, port, err := net.SplitHostPort(takePort(t).Addr().String())
 	must(t, err)
 	runPiped(t, "--listen", "0.0.0.0:"+port).refused(t, 2, "loopback")
 }
 
 func TestTakenPort(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	address := takePort(t).Addr().String()
 	runPiped(t, "--listen", address).refused(t, 1, address, "in use")
 
@@ -105,20 +107,20 @@ func TestUnreachableBroker(t *testing.T) {
 }
 
 func TestListenCannotGoWithAnotherBroker(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	runPiped(t, "-b", startBroker(t), "--listen=127.0.0.1:0").refused(t, 2, "--listen")
 }
 
 // The screen's own process finds this one, and its code must come through.
 func TestUsageErrorInATerminal(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := inTerminal(t, "-b", startBroker(t), "--command-config", t.TempDir()+"/missing")
 	s.endsWith(2)
 	result{stderr: strings.ReplaceAll(s.output(), "\r", ""), code: 2}.refused(t, 2, "missing")
 }
 
 func TestModeThatTheBrokerLacks(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	broker := startBroker(t, kfake.MaxVersions(kversion.V3_5_0()))
 	for _, mode := range []string{"consumer", "static"} {
 		runPiped(t, "-b", broker, "--mode", mode).refused(t, 1, mode, "KIP-848")
@@ -126,16 +128,16 @@ func TestModeThatTheBrokerLacks(t *testing.T) {
 }
 
 func TestExistingTopicNeedsConsent(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	args := func(t *testing.T) []string {
 		return []string{"-b", startBroker(t, kfake.SeedTopics(2, "orders")), "--topic=orders"}
 	}
 	t.Run("piped", func(t *testing.T) {
-		t.Parallel()
+		testwait.Parallel(t)
 		runPiped(t, args(t)...).refused(t, 2, "orders", "--yes")
 	})
 	t.Run("piped with --yes", func(t *testing.T) {
-		t.Parallel()
+		testwait.Parallel(t)
 		p := inPipe(t, append(args(t), "--yes")...)
 		p.match(`A assigned \[0, 1\]`)
 		p.terminate()
@@ -145,7 +147,7 @@ func TestExistingTopicNeedsConsent(t *testing.T) {
 		code   int
 	}{"no": {"n" + keyEnter, 1}, "just enter": {keyEnter, 1}, "ctrl+c": {keyCtrlC, 130}} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			s := inTerminal(t, args(t)...)
 			s.see("orders", "[y/N]")
 			s.press(test.answer)
@@ -155,7 +157,7 @@ func TestExistingTopicNeedsConsent(t *testing.T) {
 		})
 	}
 	t.Run("yes", func(t *testing.T) {
-		t.Parallel()
+		testwait.Parallel(t)
 		s := inTerminal(t, args(t)...)
 		s.see("orders", "[y/N]")
 		s.press("y", keyEnter)

@@ -6,11 +6,12 @@ import (
 	"testing"
 
 	"partiscope/kafka/connect/connecttest"
+	"partiscope/kafka/testwait"
 )
 
 // A classic member is Sarama's and the others franz-go's. The tap reads the first two.
 func TestSecureMembersAndOneShots(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	kafka := connecttest.SecureKafka(t)
 	hidden := kafka.Address(t, "hidden")
 	trusting := []string{"--ca", kafka.File("ca.pem"), "-X", "java.security.krb5.conf=" + kafka.File("krb5.conf")}

@@ -4,11 +4,13 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"partiscope/kafka/testwait"
 )
 
 func TestShareModeShowsARedeliveryOnScreenAndInTheReport(t *testing.T) {
-	skipIfShort(t)
-	t.Parallel()
+	testwait.SkipIfShort(t)
+	testwait.Parallel(t)
 	recording := filepath.Join(t.TempDir(), "share.jsonl")
 	s := inTerminal(t, "--consumers=3", "--partitions=1", "--rate=2", "--work-time=1s", "--record", recording)
 	s.see("2 idle")
@@ -29,7 +31,7 @@ func TestShareModeShowsARedeliveryOnScreenAndInTheReport(t *testing.T) {
 }
 
 func TestShareModeRefusesSettingsOfConsumerGroups(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	runPiped(t, "--mode=share", "--static", "--plain", "--for=1s").refused(t, 2, "no static members")
 	runPiped(t, "--mode=share", "--assignor=range", "--plain", "--for=1s").refused(t, 2, "want simple")
 }

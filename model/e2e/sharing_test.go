@@ -4,14 +4,16 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"partiscope/kafka/testwait"
 )
 
 // longRevoke keeps a revocation on the screen even when the machine is busy.
 const longRevoke = "--revoke-time=2s"
 
 func TestMembersShareFivePartitions(t *testing.T) {
-	skipIfShort(t)
-	t.Parallel()
+	testwait.SkipIfShort(t)
+	testwait.Parallel(t)
 	s := inTerminal(t)
 	g := s.settle(5)
 	for _, shares := range [][]int{{3, 2}, {2, 2, 1}, {2, 1, 1, 1}, {1, 1, 1, 1, 1}, {1, 1, 1, 1, 1, 0}} {
@@ -36,7 +38,7 @@ func TestMembersShareFivePartitions(t *testing.T) {
 }
 
 func TestEagerJoinRevokesEverything(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := inTerminal(t, "--partitions=3", longRevoke)
 	s.settle(3)
 	s.press("a")
@@ -48,10 +50,10 @@ func TestEagerJoinRevokesEverything(t *testing.T) {
 }
 
 func TestIncrementalJoinRevokesOnlyWhatMoves(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for _, mode := range []string{"cooperative", "consumer"} {
 		t.Run(mode, func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			s := inTerminal(t, "--partitions=3", "--mode", mode, longRevoke)
 			s.settle(3)
 			mark := s.mark()
@@ -66,8 +68,8 @@ func TestIncrementalJoinRevokesOnlyWhatMoves(t *testing.T) {
 }
 
 func TestStaticRestartDisturbsNobody(t *testing.T) {
-	skipIfShort(t)
-	t.Parallel()
+	testwait.SkipIfShort(t)
+	testwait.Parallel(t)
 	s := inTerminal(t, "--partitions=3", "--mode=static")
 	s.settle(3)
 	s.press("a")
@@ -92,7 +94,7 @@ func (s *terminal) neverLetGo(mark int, member string, partitions []int) {
 
 // Not parallel: a hundred clients under the race detector would starve the rest.
 func TestHundredMembersOnThreePartitions(t *testing.T) {
-	skipIfShort(t)
+	testwait.SkipIfShort(t)
 	s := inTerminal(t, "--partitions=3", "--consumers=100")
 	f := s.await("three owners and 97 idle members", func(f frame) bool {
 		shares := f.grid().shares()

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"partiscope/kafka/observe/observetest"
+	"partiscope/kafka/testwait"
 )
 
 // startUnread starts a command on a terminal that nobody reads.
@@ -90,7 +91,7 @@ func ignoringHangUps(t *testing.T, args ...string) *exec.Cmd {
 }
 
 func TestAHangUpEndsARun(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	p := inPipe(t)
 	p.match("assigned")
 	must(t, p.cmd.Process.Signal(syscall.SIGHUP))
@@ -99,7 +100,7 @@ func TestAHangUpEndsARun(t *testing.T) {
 }
 
 func TestAnIgnoredHangUpStaysIgnored(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	broker := startBroker(t)
 	for _, onScreen := range []bool{false, true} {
 		path := filepath.Join(t.TempDir(), "r.jsonl")
@@ -120,7 +121,7 @@ func TestAnIgnoredHangUpStaysIgnored(t *testing.T) {
 }
 
 func TestASecondSignalEndsAScreenWhoseTerminalHasStoppedReading(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	path := filepath.Join(t.TempDir(), "r.jsonl")
 	cmd := program(t, "--record", path, "--rate=200", "--work-time=1ms")
 	master, before := startUnread(t, cmd)
@@ -140,7 +141,7 @@ func TestASecondSignalEndsAScreenWhoseTerminalHasStoppedReading(t *testing.T) {
 }
 
 func TestASecondSignalEndsARunWhoseErrorsAreNotRead(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	reader, writer, err := os.Pipe()
 	must(t, err)
 	defer reader.Close()
@@ -158,7 +159,7 @@ func TestASecondSignalEndsARunWhoseErrorsAreNotRead(t *testing.T) {
 }
 
 func TestTheScreenEndsWithItsSupervisor(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	// The shell keeps the terminal's session alive, so that no hang-up tells the screen.
 	s := inShell(t, `trap "" HUP; "$0" --theme=light; sleep 600`, "")
 	s.see("Stable")
@@ -167,7 +168,7 @@ func TestTheScreenEndsWithItsSupervisor(t *testing.T) {
 }
 
 func TestAScreenKeepsTheShellsDescriptors(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	s := inShell(t, `partiscope lesson /dev/fd/3 3<"$1"`, scenarioFile(t, "title: Piped\nsteps:\n- say: It came through.\n"))
 	s.see("It came through.")
 }

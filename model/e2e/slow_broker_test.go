@@ -10,6 +10,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"partiscope/kafka/observe/observetest"
+	"partiscope/kafka/testwait"
 )
 
 // holdDescriptions makes the coordinator sit on DescribeGroups until release is called.
@@ -23,8 +24,8 @@ func holdDescriptions(t *testing.T, c *observetest.Cluster) (release func()) {
 }
 
 func TestWatchWaitsForASlowCoordinatorAndSaysSo(t *testing.T) {
-	skipIfShort(t)
-	t.Parallel()
+	testwait.SkipIfShort(t)
+	testwait.Parallel(t)
 	c := clusterWithGroups(t, "g")
 	release := holdDescriptions(t, c)
 	p := inPipe(t, "watch", "g", "-b", c.Address(), "--json", "--request-timeout", "2m")
@@ -34,8 +35,8 @@ func TestWatchWaitsForASlowCoordinatorAndSaysSo(t *testing.T) {
 }
 
 func TestDescribeWaitsForASlowCoordinatorAndSaysSo(t *testing.T) {
-	skipIfShort(t)
-	t.Parallel()
+	testwait.SkipIfShort(t)
+	testwait.Parallel(t)
 	c := clusterWithGroups(t, "g")
 	release := holdDescriptions(t, c)
 	runPiped(t, "describe", "g", "-b", c.Address(), "-X", "request.timeout.ms=2000").refused(t, 1, "slow or stuck", "--request-timeout")
@@ -46,7 +47,7 @@ func TestDescribeWaitsForASlowCoordinatorAndSaysSo(t *testing.T) {
 }
 
 func TestDebugLogOfAPlaygroundOnItsOwnBroker(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	path := filepath.Join(t.TempDir(), "debug.log")
 	inPipe(t, "--mode", "consumer", "--debug-log", path)
 	observetest.Eventually(t, "both libraries and a request in the log", func() bool {

@@ -3,10 +3,12 @@ package e2e
 import (
 	"path/filepath"
 	"testing"
+
+	"partiscope/kafka/testwait"
 )
 
 func TestPauseFreezesThePictureAndStepsThroughIt(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	others, broker := othersGroup(t)
 	dir := t.TempDir()
 	s := terminalOptions{dir: dir}.start(t, "watch", "nums", "-b", broker)
@@ -36,7 +38,7 @@ func TestPauseFreezesThePictureAndStepsThroughIt(t *testing.T) {
 }
 
 func TestReplayOnTheScreen(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	path := filepath.Join(t.TempDir(), "r.jsonl")
 	equal(t, "exit code", runPiped(t, "lesson", scenarioFile(t, secondMember+"  - wait: 1s\n  - note: Over.\n"), "--record", path).code, 0)
 	s := inTerminal(t, "replay", path, "--speed=0.1")

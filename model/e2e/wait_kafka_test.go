@@ -8,6 +8,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"partiscope/kafka/observe/observetest"
+	"partiscope/kafka/testwait"
 )
 
 // A new member's partitions come from one that is slow to let go, as in a deploy.
@@ -20,7 +21,7 @@ func TestKafkaWaitGatesAHandover(t *testing.T) {
 	for protocol, options := range protocols {
 		topic := kafkaTopic(t, w, 4)
 		t.Run(protocol, func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			w, name, topics := observetest.NewWriter(t, address), topic+"-"+protocol, []string{topic}
 			w.Commit(name, topic, 10, 10, 10, 7)
 			var revoking atomic.Bool

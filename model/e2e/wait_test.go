@@ -17,6 +17,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"partiscope/kafka/observe/observetest"
+	"partiscope/kafka/testwait"
 )
 
 // waiting is wait under way. Its pipe reads standard error.
@@ -51,7 +52,7 @@ func (w *waiting) passes(pattern string) {
 }
 
 func TestWaitForAGroupThatComesLater(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := clusterWithGroups(t)
 	w := startWait(t, c.Address(), "g", "--session-timeout=1h")
 	w.match(`waiting for g: the group does not exist$`)
@@ -63,7 +64,7 @@ func TestWaitForAGroupThatComesLater(t *testing.T) {
 }
 
 func TestWaitOnlyReads(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := clusterWithGroups(t, "g")
 	c.Own("g", "t", 0)
 	c.Client.Close()
@@ -75,7 +76,7 @@ func TestWaitOnlyReads(t *testing.T) {
 }
 
 func TestWaitSaysWhatDidNotHold(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := clusterWithGroups(t, "g")
 	c.Topic("two", 2, 10)
 	c.Commit("g", "two", 3, 3)
@@ -98,7 +99,7 @@ func TestWaitSaysWhatDidNotHold(t *testing.T) {
 }
 
 func TestWaitCountsAgainAfterAnOutage(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := clusterWithGroups(t, "g")
 	c.Own("g", "t", 0)
 	w := startWait(t, c.Address(), "g", "--stable-for=1h")
@@ -117,7 +118,7 @@ func TestWaitCountsAgainAfterAnOutage(t *testing.T) {
 }
 
 func TestWaitForEveryoneToLeave(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := clusterWithGroups(t, "g")
 	member := c.Consume("g", "app", []string{"t"})
 	askCluster(t, c.Address(), "wait", "g", "--assume-alive", "--timeout", patience.String())
@@ -128,14 +129,14 @@ func TestWaitForEveryoneToLeave(t *testing.T) {
 }
 
 func TestWaitTimesOutOnABrokerThatNeverAnswers(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := clusterWithGroups(t, "g")
 	c.Ports[0].Mute.Store(true)
 	runPiped(t, "wait", "g", "-b", c.Address(), "--timeout=200ms").refused(t, 3, "the broker has not answered yet")
 }
 
 func TestWaitFailsAtOnceOnWhatWaitingCannotMend(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := observetest.Start(t)
 	c.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.DescribeGroups, kmsg.ConsumerGroupDescribe}, Group: "g", Err: kerr.GroupAuthorizationFailed, Count: -1})
 	runPiped(t, "wait", "g", "-b", c.Address()).refused(t, 1, "grant Describe")
@@ -153,7 +154,7 @@ func TestWaitFailsAtOnceOnWhatWaitingCannotMend(t *testing.T) {
 }
 
 func TestWaitNeedsASignOfLife(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := clusterWithGroups(t, "g")
 	c.Own("g", "t", 0) // it never speaks again
 	w := startWait(t, c.Address(), "g")
@@ -162,7 +163,7 @@ func TestWaitNeedsASignOfLife(t *testing.T) {
 }
 
 func TestWaitPassesOnACommit(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := clusterWithGroups(t, "g")
 	member := c.Consume("g", "app", []string{"t"})
 	askCluster(t, c.Address(), "wait", "g", "--assume-alive", "--timeout", patience.String())
@@ -180,7 +181,7 @@ func TestWaitPassesOnACommit(t *testing.T) {
 }
 
 func TestWaitAsksTheBrokerForTheSession(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := clusterWithGroups(t)
 	reply, err := (&kmsg.IncrementalAlterConfigsRequest{Resources: []kmsg.IncrementalAlterConfigsRequestResource{{
 		ResourceType: kmsg.ConfigResourceTypeGroupConfig, ResourceName: "g",

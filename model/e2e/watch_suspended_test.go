@@ -10,13 +10,14 @@ import (
 
 	"partiscope/kafka/connect"
 	"partiscope/kafka/observe/observetest"
+	"partiscope/kafka/testwait"
 )
 
 func TestSuspendedWatchBlamesNobody(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for _, key := range []kmsg.Key{kmsg.DescribeGroups, kmsg.OffsetFetch} {
 		t.Run(key.Name(), func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			c := clusterWithGroups(t, "g")
 			p := inPipe(t, "watch", "g", "-b", c.Address(), "--json")
 			p.match(`"type":"state"`)

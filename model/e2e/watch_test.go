@@ -9,6 +9,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"partiscope/kafka/observe/observetest"
+	"partiscope/kafka/testwait"
 )
 
 // othersGroup has a playground on screen stand in for a group that others run,
@@ -21,13 +22,13 @@ func othersGroup(t *testing.T, args ...string) (*terminal, string) {
 }
 
 func TestWatchFollowsEachProtocolWithNoFlag(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for mode, c := range map[string]struct {
 		protocol string
 		revoked  int
 	}{"eager": {"eager (range)", 3}, "cooperative": {"cooperative-sticky", 1}, "consumer": {"KIP-848 (uniform)", 1}} {
 		t.Run(mode, func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			others, broker := othersGroup(t, "--mode", mode)
 			s := inTerminal(t, "watch", "nums", "-b", broker)
 			s.see(c.protocol, "read-only", "owns 3")
@@ -47,7 +48,7 @@ func TestWatchFollowsEachProtocolWithNoFlag(t *testing.T) {
 }
 
 func TestWatchAsJSON(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	others, broker := othersGroup(t, "--mode=cooperative")
 	p := inPipe(t, "watch", "--group", "nums", "-b", broker, "--json")
 	p.match(`"type":"present"`)
@@ -69,8 +70,8 @@ func TestWatchAsJSON(t *testing.T) {
 }
 
 func TestWatchWaitsForItsGroup(t *testing.T) {
-	skipIfShort(t)
-	t.Parallel()
+	testwait.SkipIfShort(t)
+	testwait.Parallel(t)
 	c := observetest.Start(t)
 	c.Topic("t", 3, 1)
 	s := inTerminal(t, "watch", "late", "-b", c.Address())
@@ -84,7 +85,7 @@ func TestWatchWaitsForItsGroup(t *testing.T) {
 }
 
 func TestWatchKeepsThePictureThroughAnOutage(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for name, fault := range map[string]func(*observetest.Port, bool){
 		"hang": func(p *observetest.Port, on bool) { p.Mute.Store(on) },
 		"restart": func(p *observetest.Port, on bool) {
@@ -93,7 +94,7 @@ func TestWatchKeepsThePictureThroughAnOutage(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			c := observetest.Start(t)
 			c.Topic("t", 2, 10)
 			c.Own("g", "t", 0, 1)
@@ -117,7 +118,7 @@ func TestWatchKeepsThePictureThroughAnOutage(t *testing.T) {
 }
 
 func TestWatchShowsOtherKindsOfGroupWithoutPartitions(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := observetest.Start(t)
 	c.Join("workers", "connect", observetest.Subscription("t"), observetest.Assignment("t", 0))
 	s := inTerminal(t, "watch", "workers", "-b", c.Address())
@@ -126,7 +127,7 @@ func TestWatchShowsOtherKindsOfGroupWithoutPartitions(t *testing.T) {
 }
 
 func TestWatchSaysWhenItIsForbidden(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	c := observetest.Start(t, kfake.EnableACLs(), kfake.EnableSASL(), kfake.User("PLAIN", "reader", "secret"))
 	p := inPipe(t, "watch", "g", "-b", c.Address(), "--sasl-mechanism=PLAIN", "--username=reader", "-X", "sasl.password=secret")
 	p.match(`not allowed to see group g`)
@@ -134,7 +135,7 @@ func TestWatchSaysWhenItIsForbidden(t *testing.T) {
 }
 
 func TestWatchUsage(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for words, args := range map[string][]string{
 		"name the group": {"watch"},
 		"pass --all":     {"watch", ""},

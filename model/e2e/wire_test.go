@@ -5,10 +5,12 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"partiscope/kafka/testwait"
 )
 
 func TestWireAddsLinesAndChangesNoOther(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	scenario := scenarioFile(t, secondMember)
 	for _, c := range []struct{ command, format, wireLine, want string }{
 		{"lesson", "--json", `.*"type":"wire".*`, `"member":"A","client_id":"A","api":"Heartbeat","direction":"response","error":"REBALANCE_IN_PROGRESS"}`},
@@ -28,7 +30,7 @@ func TestWireAddsLinesAndChangesNoOther(t *testing.T) {
 }
 
 func TestWatchHasNoWireAndStaysVersion1(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	path, broker := filepath.Join(t.TempDir(), "r.jsonl"), startBroker(t)
 	runPiped(t, "watch", "g", "-b", broker, "--wire").refused(t, 2, "--wire")
 	equal(t, "exit code", runPiped(t, "watch", "g", "-b", broker, "--for=200ms", "--record", path).code, 0)
@@ -36,7 +38,7 @@ func TestWatchHasNoWireAndStaysVersion1(t *testing.T) {
 }
 
 func TestHostileClientIDOnTheWire(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	p := inPipe(t, "--plain", "--wire")
 	joinFromOutside(t, p.match(`127\.0\.0\.1:\d+`)[0], hostileID)
 	p.match(`世界end <- SyncGroup`)

@@ -1,9 +1,13 @@
 package lesson
 
-import "testing"
+import (
+	"testing"
+
+	"partiscope/kafka/testwait"
+)
 
 func TestALearnerIsToldInWordsWhatIsAwaited(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for expect, want := range map[string]string{
 		"{counts: [5], lost: {min: 2}, duplicates: {min: 1}}": "1 member with 5 partitions, at least 2 partitions lost and at least 1 duplicate",
 		"{counts: [1, 2, 2], lag: {max: 6}}":                  "3 members with 2, 2 and 1 partitions and a lag of at most 6",
@@ -21,7 +25,7 @@ func TestALearnerIsToldInWordsWhatIsAwaited(t *testing.T) {
 }
 
 func TestEveryConditionHasAPhrase(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	var names []string
 	for _, m := range metrics {
 		names = append(names, m.name)

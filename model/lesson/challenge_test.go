@@ -15,14 +15,14 @@ import (
 
 func eachChallenge(t *testing.T, test func(t *testing.T, c *lesson.Scenario)) {
 	testwait.SkipIfShort(t)
-	t.Parallel()
+	testwait.Parallel(t)
 	challenges, err := lesson.Challenges()
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, c := range challenges {
 		t.Run(c.Name, func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			test(t, c)
 		})
 	}
@@ -82,7 +82,7 @@ func challenge(keys string) string {
 }
 
 func TestASolutionMustBearItsChallengeOut(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for keys, want := range map[string]string{
 		"until: {members: 1}, par: 1, solution: [add]":                      "the goal is met with no move at all",
 		"until: {members: 3, timeout: 2s}, par: 1, solution: [add]":         "the goal was not met within 2s of the solution: want members 3",
@@ -90,7 +90,7 @@ func TestASolutionMustBearItsChallengeOut(t *testing.T) {
 		"until: {members: 9}, par: 1, limit: {seconds: 0}, solution: [add]": "the solution is not good enough. Lost: seconds ",
 	} {
 		t.Run(keys, func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			err := run(t, parse(t, challenge(keys)), lesson.Choice{}).err
 			if _, unsolved := errors.AsType[lesson.Unsolved](err); !unsolved || !strings.HasPrefix(err.Error(), "test.yaml, line 6: "+want) {
 				t.Errorf("got %v", err)

@@ -71,7 +71,7 @@ func TestWrongSettingsAndOperationsNameTheirLine(t *testing.T) {
 
 func TestAnIncidentAndItsRemedies(t *testing.T) {
 	testwait.SkipIfShort(t)
-	t.Parallel()
+	testwait.Parallel(t)
 	scenario := parse(t, `
 topics: {jobs: 1}
 rate: 0

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"partiscope/kafka/input"
+	"partiscope/kafka/testwait"
 	"partiscope/model/lesson"
 )
 
@@ -172,7 +173,7 @@ func FuzzParse(f *testing.F) {
 }
 
 func TestARecordingOfAnySizeIsSentToReplay(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	const header = `{"format":"partiscope-recording","version":2}` + "\n"
 	for _, data := range []string{header, header + strings.Repeat("{}\n", 100_000), "\x1f\x8b\x08\x00"} {
 		if _, err := lesson.Parse("run.jsonl", []byte(data)); err == nil || !strings.Contains(err.Error(), "partiscope replay opens") {

@@ -105,7 +105,7 @@ func find(t *testing.T, name string) *lesson.Scenario {
 // A lesson's expectations are what its captions claim. With -v this logs each
 // one's score, for comparing the two brokers.
 func TestEveryLessonInEveryModeThatApplies(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	lessons, err := lesson.Builtin()
 	if err != nil {
 		t.Fatal(err)
@@ -123,7 +123,7 @@ func TestEveryLessonInEveryModeThatApplies(t *testing.T) {
 				if l.NeedsKafka() && realBroker == "" {
 					t.Skip("the embedded broker cannot migrate a live group")
 				}
-				t.Parallel()
+				testwait.Parallel(t)
 				o := passes(t, find(t, l.Name), lesson.Choice{Mode: mode})
 				if asked, answered := o.told(group.EventAsk), o.told(group.EventAnswer); len(asked) == 0 || len(asked) != len(answered) {
 					t.Errorf("asked %q, and answered %q", asked, answered)
@@ -141,7 +141,7 @@ func TestEveryLessonInEveryModeThatApplies(t *testing.T) {
 
 func TestVersionOneStillRuns(t *testing.T) {
 	testwait.SkipIfShort(t)
-	t.Parallel()
+	testwait.Parallel(t)
 	o := passes(t, find(t, "testdata/v1.yaml"), lesson.Choice{})
 	var setups []string
 	for _, e := range o.events {
@@ -156,7 +156,7 @@ func TestVersionOneStillRuns(t *testing.T) {
 }
 
 func TestUnmetExpectationSaysWhatWasSeen(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	o := run(t, parse(t, "steps:\n- add: A\n- expect: {counts: [5], timeout: 90s}\n- expect: {counts: [3, 2], idle: {min: 1}, timeout: 1ms}\n- add: B\n"), lesson.Choice{})
 	if _, unmet := errors.AsType[*lesson.Unmet](o.err); !unmet {
 		t.Fatalf("got %v", o.err)
@@ -166,13 +166,13 @@ func TestUnmetExpectationSaysWhatWasSeen(t *testing.T) {
 }
 
 func TestStepThatCannotBeDoneEndsTheRun(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	o := run(t, parse(t, "steps:\n- add: A\n- expect: {counts: [5], timeout: 90s}\n- stop: idle\n"), lesson.Choice{})
 	equal(t, "error", fmt.Sprint(o.err), "test.yaml, line 4: there is no idle member")
 }
 
 func TestComparisonDoesEachStepToAllThree(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	o := passes(t, parse(t, `
 topics: {t: 4}
 revoke_time: 50ms
@@ -198,10 +198,10 @@ steps:
 // Java's consumer resets its position and reads on. Sarama alone would leave the
 // group and join again.
 func TestDeletingAheadOfAMemberIsNoRebalance(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for _, mode := range []input.Mode{input.ModeEager, input.ModeCooperative, input.ModeConsumer} {
 		t.Run(string(mode), func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			passes(t, parse(t, `
 topics: {t: 1}
 rate: 0
@@ -222,7 +222,7 @@ steps:
 }
 
 func TestReaderOutsideTheLogGoesToTheEnd(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	o := passes(t, parse(t, `
 topics: {t: 1}
 rate: 0
@@ -239,10 +239,10 @@ steps:
 }
 
 func TestGroupFromTheEndSkipsTheBacklog(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	for _, mode := range []input.Mode{input.ModeEager, input.ModeConsumer} {
 		t.Run(string(mode), func(t *testing.T) {
-			t.Parallel()
+			testwait.Parallel(t)
 			passes(t, parse(t, `
 topics: {t: 1}
 rate: 0
@@ -266,7 +266,7 @@ func equal[T any](t *testing.T, what string, got, want T) {
 }
 
 func TestAGroupsOffsetIsForAllItsTopics(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	passes(t, parse(t, `
 topics: {a: 1, b: 1}
 from: 4
@@ -282,7 +282,7 @@ steps:
 }
 
 func TestAnUnknownLagSaysWhy(t *testing.T) {
-	t.Parallel()
+	testwait.Parallel(t)
 	o := run(t, parse(t, "topics: {orders: 1}\nrate: 0\nsteps:\n- produce: 3\n- expect: {end: 3, members: 0, timeout: 90s}\n- expect: {lag: 3, timeout: 3s}"), lesson.Choice{})
 	if want := "orders-0 has no commit)"; o.err == nil || !strings.HasSuffix(o.err.Error(), want) {
 		t.Errorf("got %v, want %q", o.err, want)
