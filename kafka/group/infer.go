@@ -86,7 +86,7 @@ func (g *Group) inferMoves(p *input.Poll, seen []sighting, rebalanced, eager boo
 		}
 	}
 	// An eager group revokes everything even when no poll caught it doing so.
-	reassigned := p.Asked >= g.lastReportAt && slices.ContainsFunc(moving, func(s sighting) bool { return s.Phase == Active })
+	reassigned := !mayPredate(p, g.lastReportAt) && slices.ContainsFunc(moving, func(s sighting) bool { return s.Phase == Active })
 	if eager && (rebalanced || reassigned) {
 		g.stopTheWorld(seen)
 		moving = g.moving(seen)
@@ -182,7 +182,7 @@ func (g *Group) inferRevoked(s sighting) {
 
 func (g *Group) inferAssigned(s sighting, p *input.Poll) {
 	// A slow reply never overrides a newer callback.
-	rows := without(g.rowsOf(s.polled.Assigned), func(row *Partition) bool { return row.reportedAt > p.Asked })
+	rows := without(g.rowsOf(s.polled.Assigned), func(row *Partition) bool { return mayPredate(p, row.reportedAt) })
 	if s.Epoch == input.EpochAway {
 		g.assign(s.Member, without(rows, func(row *Partition) bool { return row.Owner == s.Member }), Inferred)
 		g.revoke(s.Member, s.OwnedPartitions(), Inferred)

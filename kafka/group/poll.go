@@ -295,7 +295,7 @@ func (g *Group) noteDepartures(p *input.Poll) (changed bool) {
 		if m.listed || m.Phase == Gone || m.Phase == Stopping {
 			continue
 		}
-		if m.Local && (m.knownSince == 0 || p.Asked < max(m.knownSince, m.reportedID)) {
+		if m.Local && (m.knownSince == 0 || p.Asked < m.knownSince || mayPredate(p, m.reportedID)) {
 			if m.Silent() && m.knownSince == 0 && p.Asked > m.Since+neverListed {
 				g.depart(m, CauseTimedOut, Inferred)
 				g.setPhase(m, Gone)
@@ -327,4 +327,11 @@ func (g *Group) noteDepartures(p *input.Poll) (changed bool) {
 		}
 	}
 	return changed
+}
+
+// mayPredate reports whether a reply may be older than a member's report at that time, or
+// zero for no report. With equal times the order is not known: some clocks tick only every
+// few milliseconds.
+func mayPredate(p *input.Poll, reportedAt time.Duration) bool {
+	return reportedAt > 0 && p.Asked <= reportedAt
 }

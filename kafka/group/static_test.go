@@ -80,3 +80,18 @@ func TestARestartCountsOnceThoughItsReportsComeBeforeThePolls(t *testing.T) {
 	work()
 	s.want("findings", s.told(group.EventFinding), []string(nil))
 }
+
+func TestAPollAskedAtTheTimeOfAReportDoesNotUndoIt(t *testing.T) {
+	for name, members := range map[string][]input.PolledMember{
+		"it lacks the member":                   nil,
+		"it gives its partition to an outsider": {listed("A"), listed("x", 0)},
+	} {
+		s := playing(t, input.ModeCooperative, "cooperative-sticky")
+		s.report("A", input.ReportStarted)
+		s.after(time.Second).report("A", input.ReportAssigned, 0)
+		asked := s.now
+		s.after(time.Millisecond).describeAsked(asked, input.StateStable, members...)
+		a := s.Main().Member("A")
+		s.want(name, []any{s.told(group.EventLeft, group.EventLost), a.Phase, a.Owned()}, []any{[]string{}, group.Active, 1})
+	}
+}
