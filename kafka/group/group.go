@@ -71,7 +71,6 @@ type Group struct {
 	localArrivals map[string]int
 	lastPoll      *input.Poll
 	lastReportAt  time.Duration
-	lastFlash     time.Duration
 	labeler       labeler
 	order         keyOrder
 	runners       map[input.Task]runner

@@ -90,7 +90,7 @@ func (g *Group) dropHolder(m *Member, rows []*Partition) {
 		open.touch(row)
 		open.owners[row], row.Previous = m, m
 		m.noteChange(row)
-		g.flash(row)
+		row.RevokedAt = g.now()
 	}
 	g.emitPartitions(kind, m, rows, Inferred)
 }

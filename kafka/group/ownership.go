@@ -67,7 +67,7 @@ func (g *Group) revoke(m *Member, rows []*Partition, source Source) {
 			g.pause(open, row, handedOver)
 		}
 		row.Previous, row.givenUp = m, true
-		g.flash(row)
+		row.RevokedAt = g.now()
 		g.hold(row, m, Releasing)
 	}
 	g.emitPartitions(EventRevoked, m, rows, source)
@@ -111,7 +111,7 @@ func (g *Group) lose(m *Member, rows []*Partition, source Source) {
 			g.Open().Lost++
 			lost = append(lost, row)
 			row.Previous = m
-			g.flash(row)
+			row.RevokedAt = g.now()
 		}
 	}
 	g.release(m, rows)

@@ -2,11 +2,8 @@ package group_test
 
 import (
 	"encoding/json"
-	"slices"
 	"testing"
 	"time"
-
-	"pgregory.net/rapid"
 
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
@@ -132,34 +129,6 @@ func TestTypedMessageIsToldOnceInEitherOrder(t *testing.T) {
 		})
 		s.want("receiver", s.Typed[0].By[0].Member, "A")
 	}
-}
-
-// However revocations come, each is lit for a whole flash, a row never goes dark
-// in the middle of one, and flashes start at most twice a second.
-func TestFlashes(t *testing.T) {
-	rapid.Check(t, func(r *rapid.T) {
-		s := alone(t, input.ModeCooperative, "cooperative-sticky")
-		var onsets []time.Duration
-		for range rapid.IntRange(1, 30).Draw(r, "revocations") {
-			partition := rapid.Int32Range(0, 2).Draw(r, "partition")
-			row := s.after(time.Duration(rapid.IntRange(0, 900).Draw(r, "gap")) * ms).Main().Partitions[partition]
-			wasLit := row.Flashing(s.now)
-			s.report("A", input.ReportRevoking, partition)
-			s.report("A", input.ReportRevoked, partition)
-			s.report("A", input.ReportAssigned, partition)
-			if row.FlashUntil-max(row.FlashFrom, s.now) < group.FlashLength || wasLit && !row.Flashing(s.now) {
-				r.Fatalf("at %v the flash is %v to %v", s.now, row.FlashFrom, row.FlashUntil)
-			}
-			onsets = append(onsets, row.FlashFrom)
-		}
-		slices.Sort(onsets)
-		onsets = slices.Compact(onsets)
-		for i := 1; i < len(onsets); i++ {
-			if onsets[i]-onsets[i-1] < 500*ms {
-				r.Fatalf("onsets %v", onsets)
-			}
-		}
-	})
 }
 
 func TestHistoryIsBounded(t *testing.T) {

@@ -18,15 +18,6 @@ const (
 	Silent    // its owner is killed or away, and the broker still waits for it
 )
 
-// Flash timing. A flash starts a moment after its revocation, so that members
-// that hear of one rebalance a heartbeat apart light up together, and starts are
-// spaced so that the screen never flashes more than twice a second.
-const (
-	FlashLength  = 800 * time.Millisecond
-	flashGather  = 150 * time.Millisecond
-	flashSpacing = 500 * time.Millisecond
-)
-
 // Partition is one partition as one group sees it.
 type Partition struct {
 	input.TopicPartition
@@ -45,9 +36,6 @@ type Partition struct {
 	Previous *Member
 	// RevokedAt is when it was last given up or lost, or zero.
 	RevokedAt time.Duration
-	// FlashFrom and FlashUntil bound the highlight of the newest revocation.
-	FlashFrom  time.Duration
-	FlashUntil time.Duration
 	// Spans is the partition's recent past, oldest first.
 	Spans []Span
 
@@ -108,9 +96,6 @@ type Span struct {
 // Consumed reports whether the partition was being read during the span.
 func (s Span) Consumed() bool { return s.Owner != nil && !s.Stalled }
 
-// Flashing reports whether the row is highlighted at that moment.
-func (r *Partition) Flashing(now time.Duration) bool { return r.FlashFrom <= now && now < r.FlashUntil }
-
 // hold is the one place where a row's owner and holding change.
 func (g *Group) hold(row *Partition, owner *Member, holding Holding) {
 	if row.Owner != owner {
@@ -154,19 +139,6 @@ func (g *Group) trace(row *Partition) {
 		row.Spans = row.Spans[1:]
 	}
 	row.Spans = keepLast(append(row.Spans, span), keptSpans)
-}
-
-func (g *Group) flash(row *Partition) {
-	now := g.now()
-	row.RevokedAt = now
-	if g.lastFlash < now {
-		g.lastFlash = max(now+flashGather, g.lastFlash+flashSpacing)
-	}
-	// A row that is still lit stays lit, since going dark and back is a blink.
-	if row.FlashUntil <= now {
-		row.FlashFrom = g.lastFlash
-	}
-	row.FlashUntil = g.lastFlash + FlashLength
 }
 
 func partitionsOf(rows []*Partition) input.Partitions {
