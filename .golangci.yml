@@ -35,6 +35,7 @@ linters:
             - partiscope/kafka/group
             - partiscope/kafka/input
             - partiscope/kafka/text
+            - partiscope/kafka/verdict
             - partiscope/views
             - charm.land/lipgloss/v2
             - charm.land/bubbles/v2/viewport

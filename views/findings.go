@@ -8,6 +8,7 @@ import (
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
 	"partiscope/kafka/text"
+	"partiscope/kafka/verdict"
 	"partiscope/views/internal/ui"
 )
 
@@ -76,8 +77,8 @@ func findingCards(s *screen, w int) ui.Block {
 // findingLine is a finding's severity, title and age.
 func findingLine(s *screen, f group.Finding, w int, suffix string) ui.Line {
 	style := severityStyle(s.Theme, f.Severity)
-	word := string(cmp.Or(f.Severity, group.SeverityWarning))
-	if f.Severity == group.SeverityCritical {
+	word := f.Severity.String()
+	if f.Severity == verdict.Critical {
 		word = strings.ToUpper(word)
 	}
 	left, onset := ui.Line{badge(style, word), style.Bold().Of(" " + f.Title)}, f.Onset.Duration()
@@ -112,8 +113,8 @@ func subjects(f group.Finding) (who, what string) {
 	return strings.Join(suspects, "; ") + more, ui.Clip(strings.Join(topics, ", "), 200)
 }
 
-func severityStyle(t *Theme, severity group.Severity) *ui.Style {
-	if severity == group.SeverityInfo {
+func severityStyle(t *Theme, severity verdict.Severity) *ui.Style {
+	if severity == verdict.Info {
 		return t.calm
 	}
 	return t.warn

@@ -9,6 +9,7 @@ import (
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
 	"partiscope/kafka/text"
+	"partiscope/kafka/verdict"
 	"partiscope/views/internal/format"
 )
 
@@ -53,11 +54,11 @@ func conditionOf(g *group.Group, now time.Duration) condition {
 	}
 	_, deploy := g.Deploying()
 	_, migration := g.Migrating()
-	serious := worst.Severity == group.SeverityCritical || worst.Severity == group.SeverityWarning
+	serious := worst.Severity == verdict.Critical || worst.Severity == verdict.Warning
 	switch {
 	case serious && len(g.Members) == 0 && len(g.Rebalances) == 0 && !g.SelfAssigned():
 		return stopped
-	case worst.Severity == group.SeverityCritical:
+	case worst.Severity == verdict.Critical:
 		return critical
 	case serious:
 		return warned
@@ -142,7 +143,7 @@ func groupMatches(g *group.Group, now time.Duration, filter string) bool {
 		return true
 	}
 	brief, _ := verdictOf(g, now)
-	return has(brief) || len(g.Findings) > 0 && has(string(g.Findings[0].Severity))
+	return has(brief) || len(g.Findings) > 0 && has(g.Findings[0].Severity.String())
 }
 
 func protocolOf(g *group.Group) string {
@@ -156,8 +157,8 @@ func protocolOf(g *group.Group) string {
 }
 
 // briefKinds are for a finding with no cause, whose kind alone would say too little.
-var briefKinds = map[group.FindingKind]string{
-	group.FindingStorm: "keeps rebalancing", group.FindingIdle: "idle members", group.FindingSkew: "uneven load",
+var briefKinds = map[verdict.Kind]string{
+	verdict.Storm: "keeps rebalancing", verdict.Idle: "idle members", verdict.Skew: "uneven load",
 }
 
 // verdictOf says what is going on in a group, in two or three words and at more length.
@@ -184,7 +185,7 @@ func verdictOf(g *group.Group, now time.Duration) (brief, full string) {
 		return brief, brief
 	}
 	f := g.Findings[0]
-	brief = strings.ReplaceAll(cmp.Or(f.Cause, briefKinds[f.Kind], string(f.Kind)), "_", " ")
+	brief = strings.ReplaceAll(cmp.Or(string(f.Cause), briefKinds[f.Kind], string(f.Kind)), "_", " ")
 	return brief, brief + ": " + f.Title
 }
 

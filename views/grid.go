@@ -10,6 +10,7 @@ import (
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
 	"partiscope/kafka/text"
+	"partiscope/kafka/verdict"
 	"partiscope/views/internal/format"
 	"partiscope/views/internal/ui"
 )
@@ -87,7 +88,7 @@ func affected(g *group.Group, lines []Line) map[input.TopicPartition]bool {
 		named[line.Rows[0].TopicPartition] = false
 	}
 	for _, f := range g.Findings {
-		if f.Subjects == nil || f.Severity == group.SeverityInfo {
+		if f.Subjects == nil || f.Severity == verdict.Info {
 			continue
 		}
 		for _, partition := range f.Affected {

@@ -11,6 +11,7 @@ import (
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
 	"partiscope/kafka/text"
+	"partiscope/kafka/verdict"
 	"partiscope/views/internal/format"
 	"partiscope/views/internal/ui"
 )
@@ -59,7 +60,7 @@ func (s narrator) tell() (headline ui.Span, detail string) {
 			text.If(s.Travel == nil, "Press g for the groups that there are.")
 	case deployed:
 		return ui.Bold.Of("A deploy is over: " + deploy.Progress() + " in " + deploy.Duration.String() + "."), deployCost(deploy)
-	case len(returned) > 0 && slices.ContainsFunc(g.Findings, func(f group.Finding) bool { return f.Kind == group.FindingFenced }):
+	case len(returned) > 0 && slices.ContainsFunc(g.Findings, func(f group.Finding) bool { return f.Kind == verdict.Fenced }):
 		return s.Theme.warn.Of(format.Subject(returned, "has", "have") + " been replaced again."), "Taking over an instance id sets off no rebalance."
 	case len(returned) > 0:
 		m := slices.MaxFunc(returned, func(a, b *group.Member) int { return cmp.Compare(a.ReturnedAt, b.ReturnedAt) })

@@ -8,44 +8,14 @@ import (
 	"partiscope/kafka/verdict"
 )
 
-// FindingKind names a symptom of a watched group.
-type FindingKind string
-
-// The kinds of finding. docs/verdicts.md says when each is raised.
-const (
-	FindingStorm          FindingKind = "storm"
-	FindingNoOwner        FindingKind = "no_owner"
-	FindingStalled        FindingKind = "stalled"
-	FindingGrowing        FindingKind = "lag_growing"
-	FindingSkew           FindingKind = "skew"
-	FindingIdle           FindingKind = "idle"
-	FindingStuckRebalance FindingKind = "stuck_rebalance"
-	FindingRetention      FindingKind = "retention"
-	FindingFenced         FindingKind = "fenced"
-	FindingShared         FindingKind = "shared"
-	FindingMisassigned    FindingKind = "misassigned"
-)
-
-// Severity says how much a finding matters.
-type Severity string
-
-// The severities. SeverityInfo is for what a healthy group may also do.
-const (
-	SeverityInfo     Severity = "info"
-	SeverityWarning  Severity = "warning"
-	SeverityCritical Severity = "critical"
-)
-
-var severities = map[verdict.Severity]Severity{verdict.Info: SeverityInfo, verdict.Warning: SeverityWarning, verdict.Critical: SeverityCritical}
-
 // Finding is one fault in plain words, with what shows it and what to try.
 type Finding struct {
 	// ID stays the same while the finding sharpens, though even its Kind may change.
-	ID       int         `json:"id"`
-	Kind     FindingKind `json:"finding"`
-	Severity Severity    `json:"severity,omitempty"`
-	// Cause is one of those in docs/verdicts.md, or empty if none is singled out.
-	Cause string `json:"cause,omitempty"`
+	ID       int              `json:"id"`
+	Kind     verdict.Kind     `json:"finding"`
+	Severity verdict.Severity `json:"severity,omitempty"`
+	// Cause is empty if none is singled out.
+	Cause verdict.Cause `json:"cause,omitempty"`
 	*Subjects
 	Title    string `json:"title"`
 	Evidence string `json:"evidence,omitempty"`
@@ -85,7 +55,7 @@ func findingOf(f verdict.Finding) Finding {
 		subjects.Affected[i] = Affected(tp)
 	}
 	return Finding{
-		ID: f.ID, Kind: FindingKind(f.Kind), Severity: severities[f.Severity], Cause: string(f.Cause), Subjects: subjects,
+		ID: f.ID, Kind: f.Kind, Severity: f.Severity, Cause: f.Cause, Subjects: subjects,
 		Title: f.Title, Evidence: f.Evidence, Advice: f.Advice, Onset: text.Seconds(f.Onset), Since: f.Raised,
 	}
 }

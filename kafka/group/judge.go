@@ -105,7 +105,7 @@ func (g *Group) review(o *input.Offsets, asked time.Duration) {
 	outcome := g.judge.Read(asked, g.now(), func(yield func(verdict.Reading) bool) {
 		for _, row := range g.Partitions {
 			reading := verdict.Reading{
-				TopicPartition: verdict.TopicPartition(row.TopicPartition), Committed: known(row.reached()), Start: known(row.Start), End: known(row.End), Stable: verdict.Unknown,
+				TopicPartition: row.TopicPartition, Committed: known(row.reached()), Start: known(row.Start), End: known(row.End), Stable: verdict.Unknown,
 				Owner: row.Owner.key(), Sharers: len(row.Sharers), Unsubscribed: row.Unsubscribed,
 			}
 			if g.Protocol == input.ShareProtocol && !row.Committed.Known {
@@ -150,7 +150,7 @@ func (g *Group) tellFindings(outcome verdict.Outcome, standing []verdict.Finding
 	for _, f := range outcome.Cleared {
 		if wasTold(f) {
 			g.emitNow(Event{Type: EventCleared, Finding: &Finding{
-				ID: f.ID, Kind: FindingKind(f.Kind), Cause: string(f.Cause), Title: f.Title, Onset: text.Seconds(f.Onset),
+				ID: f.ID, Kind: f.Kind, Cause: f.Cause, Title: f.Title, Onset: text.Seconds(f.Onset),
 			}})
 		}
 	}
@@ -220,7 +220,7 @@ func (g *Group) noteSilence(silence verdict.Silence) {
 	var m *Member
 	var rows []*Partition
 	for _, tp := range silence.Partitions {
-		if row := g.rows[input.TopicPartition(tp)]; row != nil {
+		if row := g.rows[tp]; row != nil {
 			if owner := row.redrawAsSilent(silence.Member, silence.Likely, silence.Until); owner != nil {
 				m, rows = owner, append(rows, row)
 			}

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"partiscope/kafka/input"
-	"partiscope/kafka/verdict"
 )
 
 // Holding is how a partition is held.
@@ -106,7 +105,7 @@ func (g *Group) hold(row *Partition, owner *Member, holding Holding) {
 			owner.rows[row] = struct{}{}
 		}
 		if owner != nil && g.judged() && g.Protocol != input.ShareProtocol {
-			g.judge.Assign(g.now(), verdict.TopicPartition(row.TopicPartition), owner.key())
+			g.judge.Assign(g.now(), row.TopicPartition, owner.key())
 		}
 	}
 	if row.Target == owner {

@@ -5,6 +5,7 @@ import (
 
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
+	"partiscope/kafka/verdict"
 )
 
 func TestAStreamsProcessThatStopsIsNotSaidToHaveCrashed(t *testing.T) {
@@ -39,7 +40,7 @@ func TestARestartDoesNotExcuseWhatGoesOnStanding(t *testing.T) {
 	s.wantFinding("is back after a silence")
 	s.run(60)
 	now := s.Main().Findings
-	s.want("a minute later", []any{len(now), now[0].ID, now[0].Severity}, []any{1, 1, group.SeverityCritical})
+	s.want("a minute later", []any{len(now), now[0].ID, now[0].Severity}, []any{1, 1, verdict.Critical})
 }
 
 func TestAStaticMemberThatStopsIsNotSaidToHaveCrashed(t *testing.T) {

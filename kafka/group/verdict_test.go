@@ -11,6 +11,7 @@ import (
 
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
+	"partiscope/kafka/verdict"
 )
 
 func (s *script) wantText(text, part string) {
@@ -270,7 +271,7 @@ func TestAHealthyGroupGetsNoWarning(t *testing.T) {
 			}
 		}
 		for _, e := range s.events {
-			if e.Type == group.EventFinding && e.Severity != group.SeverityInfo || e.Type == group.EventSilence || e.Type == group.EventLeapt {
+			if e.Type == group.EventFinding && e.Severity != verdict.Info || e.Type == group.EventSilence || e.Type == group.EventLeapt {
 				r.Fatal(e.At, e)
 			}
 		}

@@ -51,7 +51,7 @@ func (r *review) misassignment() {
 	m := r.byKey[foreign[0].Owner]
 	its := where(foreign, func(p *partition) bool { return p.Owner == m.Key })
 	f := Finding{
-		Kind: Misassigned, Cause: notSubscribed, Severity: Warning, Onset: max(r.changedAt, r.firstLook),
+		Kind: Misassigned, Cause: NotSubscribed, Severity: Warning, Onset: max(r.changedAt, r.firstLook),
 		Title:    m.Label + " holds partitions that it did not subscribe to",
 		Evidence: fmt.Sprintf("%s subscribes to %s, but was given %s. Most clients ignore those.", placed(&m.Member), text.Names(m.Topics, "topics"), partitionNames(its)),
 		Advice:   "Two applications probably share this group id, under an assignor that takes all subscriptions to be alike. Give each a group.id of its own.",
@@ -77,10 +77,10 @@ func (r *review) sharing() {
 		return
 	}
 	r.raise(Finding{
-		Kind: Shared, Cause: doubleAssignment, Severity: Warning, Onset: r.now,
+		Kind: Shared, Cause: DoubleAssignment, Severity: Warning, Onset: r.now,
 		Title: partitionsHave(shared) + " more than one owner",
 		Evidence: fmt.Sprintf("The %s assignor gave %s to %d members. Each processes its messages, and overwrites the others' commits.",
-			r.group.Assignor, shared[0].name(), shared[0].Sharers+1),
+			r.group.Assignor, shared[0].Name(), shared[0].Sharers+1),
 		Advice: "Unless a custom assignor means to do that, make the group rebalance, and check the client library's version on the leader.",
 	}, shared)
 }

@@ -23,7 +23,7 @@ func (r *review) stuckRebalance() bool {
 		return r.followOutage()
 	}
 	holdouts = where(holdouts, func(m *member) bool { return r.excused[m.seat] || !r.inherited(m) })
-	if r.churning && len(holdouts) == 0 || r.holds(Stalled, stuckMessage) && (len(holdouts) == 0 || r.excused[holdouts[0].seat]) {
+	if r.churning && len(holdouts) == 0 || r.holds(Stalled, StuckMessage) && (len(holdouts) == 0 || r.excused[holdouts[0].seat]) {
 		return true // it waits for a victim
 	}
 	if len(holdouts) > 0 && !slices.ContainsFunc(holdouts, func(m *member) bool { return !r.excused[m.seat] }) {
@@ -31,7 +31,7 @@ func (r *review) stuckRebalance() bool {
 	}
 	// The one that it waited for has just answered or gone, and the round is about to end.
 	ending := r.now-r.committedAt < stockCommit || len(r.exits) > 0 && r.now-r.exits[len(r.exits)-1].at < stockCommit
-	if len(holdouts) == 0 && ending && r.holds(StuckRebalance, memberSilent) && r.group.Stage != Running {
+	if len(holdouts) == 0 && ending && r.holds(StuckRebalance, MemberSilent) && r.group.Stage != Running {
 		r.keep(StuckRebalance)
 		return true
 	}
@@ -53,15 +53,15 @@ func (r *review) stuckRebalance() bool {
 	affected := r.partitions
 	switch {
 	case r.group.Stage == Syncing:
-		f.Cause = leaderNotSyncing
+		f.Cause = LeaderNotSyncing
 		f.Evidence = "Everyone has joined, but the leader has sent no assignment for " + length + ". " + ends
 		f.Advice = "The broker's log names the leader. Look at it for a slow assignor, a metadata request that hangs, or a crash."
 	case len(holdouts) == 0:
-		f.Cause = memberNotRejoining
+		f.Cause = MemberNotRejoining
 		f.Evidence = "A member has not joined again for " + length + ", and the coordinator does not say which. " + ends
 		f.Advice = "Look for a member that is dead, or busy in processing or in its revoke callback. Restarting the others will not help."
 	default:
-		f.Cause, f.Title = memberSilent, "The rebalance waits for silent "+memberNames(holdouts)
+		f.Cause, f.Title = MemberSilent, "The rebalance waits for silent "+memberNames(holdouts)
 		f.Evidence = fmt.Sprintf("%s has not answered it for %s. It is dead, restarting or hung: polls cannot tell which. %s",
 			placed(&holdouts[0].Member), length, ends)
 		f.Advice = "See whether that process is running, and take a thread dump if it is. Restarting the others will not help."

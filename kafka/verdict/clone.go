@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 
+	"partiscope/kafka/input"
 	"partiscope/kafka/internal/packing"
 )
 
@@ -22,7 +23,7 @@ func (j *Judge) Clone() Judge {
 		return out
 	}
 	copies, listed := j.copyPartitions()
-	out.packed, out.partitions, out.byTP = nil, nil, make(map[TopicPartition]*partition, len(copies))
+	out.packed, out.partitions, out.byTP = nil, nil, make(map[input.TopicPartition]*partition, len(copies))
 	for i := range copies {
 		out.byTP[copies[i].TopicPartition] = &copies[i]
 	}
@@ -83,7 +84,7 @@ func (j *Judge) copyPartitions() (copies []partition, listed int) {
 	return copies, listed
 }
 
-func (j *Judge) unlisted() map[TopicPartition]*partition {
+func (j *Judge) unlisted() map[input.TopicPartition]*partition {
 	if len(j.byTP) == len(j.partitions) {
 		return nil
 	}

@@ -172,7 +172,7 @@ func (j *Judge) measureWave() {
 	w.state = Deploy{Replaced: min(gone, fresh), Members: gone + old, Start: first.at, End: end, Cost: j.group.Spent.less(first.spent).plus(downtime)}
 	// Scaling out and in turns once or twice, and leaves some of the old in place.
 	const alternating = 4
-	storming := j.holds(Stalled, stuckMessage) || slices.ContainsFunc(j.findings, func(f Finding) bool { return f.Kind == Storm && f.Cause == "" })
+	storming := j.holds(Stalled, StuckMessage) || slices.ContainsFunc(j.findings, func(f Finding) bool { return f.Kind == Storm && f.Cause == "" })
 	w.recognised = w.state.Replaced >= 2 && (turns >= alternating || old == 0) && !storming
 	w.complete = w.recognised && old == 0 && fresh == gone
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"partiscope/kafka/input"
 )
 
 const (
@@ -33,7 +35,7 @@ type exit struct {
 
 	// held were its partitions, and waiting those that it had work on. Neither list
 	// is changed once made.
-	held, waiting []TopicPartition
+	held, waiting []input.TopicPartition
 	// unseen means that it was never seen to hold any, and waiting is a guess.
 	unseen bool
 	// quiet is how long it had had work and committed nothing, and quietAt since when.
@@ -312,7 +314,7 @@ func (j *Judge) findHeir(e *exit) {
 func (j *Judge) saidGoodbye(e *exit, usual time.Duration) bool {
 	// After a long silence, a commit under the next owner is that owner's.
 	overdue := e.silent && usual > 0 || e.heldUp >= stuckAfter
-	return slices.ContainsFunc(e.held, func(tp TopicPartition) bool {
+	return slices.ContainsFunc(e.held, func(tp input.TopicPartition) bool {
 		p := j.byTP[tp]
 		if p == nil || p.movedAt < e.at {
 			return false

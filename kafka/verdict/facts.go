@@ -8,17 +8,10 @@
 package verdict
 
 import (
-	"strconv"
 	"time"
+
+	"partiscope/kafka/input"
 )
-
-// TopicPartition names one partition of one topic.
-type TopicPartition struct {
-	Topic     string
-	Partition int32
-}
-
-func (tp TopicPartition) name() string { return tp.Topic + "-" + strconv.Itoa(int(tp.Partition)) }
 
 // Group is the broker's newest description of the group.
 type Group struct {
@@ -93,7 +86,7 @@ const Unknown = -1
 
 // Reading is one partition's offsets, and who holds it now.
 type Reading struct {
-	TopicPartition
+	input.TopicPartition
 	Committed, Start, End int64
 	// Stable is the last stable offset, known only while a transaction is open.
 	Stable int64
@@ -130,11 +123,11 @@ type Silence struct {
 	// It stopped at about Likely, and was out or back at Until. If it crashed, it
 	// stopped no later than Latest.
 	Likely, Latest, Until time.Duration
-	Partitions            []TopicPartition
+	Partitions            []input.TopicPartition
 }
 
 // Jump is a commit that went back, or leapt over messages.
 type Jump struct {
-	TopicPartition
+	input.TopicPartition
 	From, To int64
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"partiscope/kafka/input"
 )
 
 // Kind names a symptom.
@@ -29,32 +31,38 @@ type Cause string
 
 // The causes, spelled as in JSON.
 const (
-	memberSilent        Cause = "member_silent"
-	stuckMessage        Cause = "stuck_message"
-	slowMember          Cause = "slow_member"
-	hotPartition        Cause = "hot_partition"
-	tooFewMembers       Cause = "too_few_members"
-	tooFewPartitions    Cause = "too_few_partitions"
-	abandonedTopic      Cause = "abandoned_topic"
-	noMembers           Cause = "no_members"
-	openTransaction     Cause = "open_transaction"
-	memberNotRejoining  Cause = "member_not_rejoining"
-	leaderNotSyncing    Cause = "leader_not_syncing"
-	duplicateInstanceID Cause = "duplicate_instance_id"
-	doubleAssignment    Cause = "double_assignment"
-	notSubscribed       Cause = "not_subscribed"
-	retentionOvertaking Cause = "retention_overtaking"
+	MemberSilent        Cause = "member_silent"
+	StuckMessage        Cause = "stuck_message"
+	SlowMember          Cause = "slow_member"
+	HotPartition        Cause = "hot_partition"
+	TooFewMembers       Cause = "too_few_members"
+	TooFewPartitions    Cause = "too_few_partitions"
+	AbandonedTopic      Cause = "abandoned_topic"
+	NoMembers           Cause = "no_members"
+	OpenTransaction     Cause = "open_transaction"
+	MemberNotRejoining  Cause = "member_not_rejoining"
+	LeaderNotSyncing    Cause = "leader_not_syncing"
+	DuplicateInstanceID Cause = "duplicate_instance_id"
+	DoubleAssignment    Cause = "double_assignment"
+	NotSubscribed       Cause = "not_subscribed"
+	RetentionOvertaking Cause = "retention_overtaking"
 )
 
-// Severity orders findings.
+// Severity says how much a finding matters. A graver one is greater, and zero is none.
 type Severity int
 
 // The severities. Info is for what a healthy group may also do.
 const (
-	Info Severity = iota
+	Info Severity = iota + 1
 	Warning
 	Critical
 )
+
+// String is the severity as in JSON.
+func (s Severity) String() string { return [...]string{"", "info", "warning", "critical"}[s] }
+
+// MarshalText implements encoding.TextMarshaler.
+func (s Severity) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
 
 // Finding is one fault. Its lists are never changed once it is made.
 type Finding struct {
@@ -64,7 +72,7 @@ type Finding struct {
 	Cause    Cause
 	Severity Severity
 	Suspects []Member
-	Affected []TopicPartition
+	Affected []input.TopicPartition
 
 	Title, Evidence, Advice string
 
@@ -90,20 +98,20 @@ func (f *Finding) continues(old *Finding) bool {
 	if !f.Kind.aboutFlow() || !old.Kind.aboutFlow() {
 		return f.Kind == old.Kind
 	}
-	if f.Kind == old.Kind && f.Cause == old.Cause && f.Cause != "" || old.Cause == memberNotRejoining && f.Cause == memberSilent {
+	if f.Kind == old.Kind && f.Cause == old.Cause && f.Cause != "" || old.Cause == MemberNotRejoining && f.Cause == MemberSilent {
 		return true
 	}
-	if f.Kind == Storm && old.Kind == NoOwner && old.Cause != abandonedTopic || f.Cause == stuckMessage && slices.Contains(old.seats, anySeat) {
+	if f.Kind == Storm && old.Kind == NoOwner && old.Cause != AbandonedTopic || f.Cause == StuckMessage && slices.Contains(old.seats, anySeat) {
 		return true
 	}
 	if slices.ContainsFunc(f.seats, func(seat int) bool { return slices.Contains(old.seats, seat) }) {
 		return true
 	}
-	affected := make(map[TopicPartition]bool, len(old.Affected))
+	affected := make(map[input.TopicPartition]bool, len(old.Affected))
 	for _, tp := range old.Affected {
 		affected[tp] = true
 	}
-	return slices.ContainsFunc(f.Affected, func(tp TopicPartition) bool { return affected[tp] })
+	return slices.ContainsFunc(f.Affected, func(tp input.TopicPartition) bool { return affected[tp] })
 }
 
 // sharpens reports whether f is worth telling again.
@@ -118,6 +126,7 @@ func (j *Judge) renew(found []Finding, out *Outcome) {
 	before := slices.Clone(j.findings)
 	for i := range found {
 		f := &found[i]
+		f.Severity = cmp.Or(f.Severity, Info) // a rule need not name the mildest
 		at := slices.IndexFunc(before, func(old Finding) bool { return f.continues(&old) })
 		if at < 0 {
 			j.lastID++

@@ -129,7 +129,7 @@ func (r *review) flapping() {
 	}
 	exits := guilty[0]
 	last := exits[len(exits)-1]
-	f.Cause, f.Onset = slowMember, max(f.Onset, r.firstLook)
+	f.Cause, f.Onset = SlowMember, max(f.Onset, r.firstLook)
 	f.Title = suspectNames(f.Suspects) + text.Agree(len(f.Suspects), " keeps", " keep") + " dropping out and returning"
 	f.Evidence = fmt.Sprintf("%s has dropped out %d times in %s", placed(&last.Member), len(exits), text.Length(r.now-exits[0].at))
 	if !exits[0].returned {
@@ -266,7 +266,7 @@ func (r *review) fencing() {
 	if at := slices.IndexFunc(exits, func(e *exit) bool { return e.identity() == last.successor }); at >= 0 && last.identity() != last.successor {
 		rivals := []Member{last.Member, exits[at].Member}
 		slices.SortFunc(rivals, func(a, b Member) int { return cmp.Or(cmp.Compare(a.Host, b.Host), cmp.Compare(a.ClientID, b.ClientID)) })
-		f.Cause, f.Severity, f.Suspects = duplicateInstanceID, Critical, rivals
+		f.Cause, f.Severity, f.Suspects = DuplicateInstanceID, Critical, rivals
 		f.Title = "Two processes share instance id " + last.InstanceID
 		f.Evidence += fmt.Sprintf(" It goes back and forth between %s at %s and %s at %s.",
 			rivals[0].ClientID, address(rivals[0].Host), rivals[1].ClientID, address(rivals[1].Host))

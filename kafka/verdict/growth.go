@@ -124,12 +124,12 @@ func (r *review) noteGrowth(m *member, from trough) {
 	fed := where(held, func(p *partition) bool { return p.rate(r.now) > g.inflow/float64(4*len(held)) })
 	switch {
 	case len(hot) > 0:
-		g.cause = hotPartition
+		g.cause = HotPartition
 	case r.outdone(g):
 	case len(fed) > 1:
-		g.cause = tooFewMembers
+		g.cause = TooFewMembers
 	default:
-		g.cause = tooFewPartitions
+		g.cause = TooFewPartitions
 	}
 	for _, p := range held {
 		was := p.growth
@@ -177,26 +177,26 @@ func (r *review) growth() {
 	f := Finding{Kind: Growing, Cause: g.cause, Onset: r.now}
 	for _, p := range behind {
 		f.Severity, f.Onset = max(f.Severity, p.growth.severity), min(f.Onset, p.growth.since)
-		if !g.hot && p.growth.cause == tooFewMembers {
-			f.Cause = tooFewMembers
+		if !g.hot && p.growth.cause == TooFewMembers {
+			f.Cause = TooFewMembers
 		}
 	}
 	lag := text.Number(totalLag(behind))
 	f.Title = "Lag keeps growing on " + partitionNames(behind)
 	f.Evidence = fmt.Sprintf("A member gets about %.0f messages a second and processes %.0f, so the lag has grown to %s.", g.inflow, g.capacity, lag)
 	switch f.Cause {
-	case hotPartition:
+	case HotPartition:
 		hot := where(behind, func(p *partition) bool { return p.growth.hot })
 		f.Title = partitionNames(hot) + text.Agree(len(hot), " is hot: it gets", " are hot: each gets") + " more than a member can process"
 		f.Evidence = fmt.Sprintf("About %.0f messages a second arrive on %s, and its owner processes %.0f. Its lag has grown to %s.",
-			p.rate(r.now), p.name(), g.capacity, text.Number(p.lag()))
+			p.rate(r.now), p.Name(), g.capacity, text.Number(p.lag()))
 		if starved := behind[len(hot):]; len(starved) > 0 {
 			f.Evidence += " " + partitionNames(starved) + text.Agree(len(starved), " waits", " wait") + " behind it."
 		}
 		f.Advice = "More members cannot help, as a partition has one owner. Look for a hot key and spread it, or speed up processing."
-	case tooFewMembers:
+	case TooFewMembers:
 		f.Title, f.Advice = "Lag keeps growing: the group has too few members", r.moreMembers(g.capacity)
-	case tooFewPartitions:
+	case TooFewPartitions:
 		f.Title = "Lag keeps growing, and each of these partitions has a member to itself"
 		f.Advice = "More members cannot help. Speed up processing, or add partitions and then members."
 	default:

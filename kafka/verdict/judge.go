@@ -5,6 +5,8 @@ import (
 	"iter"
 	"slices"
 	"time"
+
+	"partiscope/kafka/input"
 )
 
 // Judge follows one group. Its zero value is ready to use.
@@ -21,7 +23,7 @@ type Judge struct {
 	members    []*member
 	byKey      map[int]*member
 	partitions []*partition
-	byTP       map[TopicPartition]*partition
+	byTP       map[input.TopicPartition]*partition
 	// packed stands in for those two in what Pack returns.
 	packed *packedPartitions
 
@@ -123,7 +125,7 @@ func (j *Judge) Describe(now time.Duration, g Group) {
 }
 
 // Assign says that a partition was given to a member.
-func (j *Judge) Assign(now time.Duration, tp TopicPartition, key int) {
+func (j *Judge) Assign(now time.Duration, tp input.TopicPartition, key int) {
 	j.advance(now)
 	j.deserted = false
 	p, m := j.partition(tp), j.byKey[key]
@@ -159,11 +161,11 @@ func (j *Judge) Read(asked, now time.Duration, readings iter.Seq[Reading]) Outco
 	return out
 }
 
-func (j *Judge) partition(tp TopicPartition) *partition {
+func (j *Judge) partition(tp input.TopicPartition) *partition {
 	p := j.byTP[tp]
 	if p == nil {
 		if j.byTP == nil {
-			j.byTP = map[TopicPartition]*partition{}
+			j.byTP = map[input.TopicPartition]*partition{}
 		}
 		p = &partition{Reading: Reading{TopicPartition: tp, Committed: Unknown, Start: Unknown, End: Unknown, Stable: Unknown}, ownedAt: j.now}
 		j.byTP[tp] = p

@@ -92,10 +92,10 @@ func (r *review) overtaking() {
 	}
 	p := slices.MinFunc(atRisk, func(a, b *partition) int { return cmp.Compare(a.Committed-a.Start, b.Committed-b.Start) })
 	f := Finding{
-		Kind: Retention, Cause: retentionOvertaking, Severity: Warning, Onset: p.retention.movedAt,
+		Kind: Retention, Cause: RetentionOvertaking, Severity: Warning, Onset: p.retention.movedAt,
 		Title: "Retention is about to delete unread messages of " + partitionNames(atRisk),
 		Evidence: fmt.Sprintf("The start of %s last moved by %s, and is now %s short of the commit, with %s unread.",
-			p.name(), text.Number(p.retention.step), text.Number(max(0, p.Committed-p.Start)), text.Count(p.lag(), "message")),
+			p.Name(), text.Number(p.retention.step), text.Number(max(0, p.Committed-p.Start)), text.Count(p.lag(), "message")),
 		Advice: "Raise the topic's retention.ms or retention.bytes now, and then get the group caught up.",
 	}
 	if p.lost() > 0 {
@@ -103,7 +103,7 @@ func (r *review) overtaking() {
 		f.Severity, f.Onset = Critical, p.retention.lostAt
 		f.Title = "Uncommitted messages of " + partitionNames(lost) + " have been deleted"
 		f.Evidence = fmt.Sprintf("The commit of %s is at %d and its log starts at %d, so %s went before being committed.",
-			p.name(), p.Committed, p.Start, text.Count(p.lost(), "message"))
+			p.Name(), p.Committed, p.Start, text.Count(p.lost(), "message"))
 		f.Advice = "Raise the topic's retention.ms or retention.bytes. A consumer that starts from this commit goes where auto.offset.reset says."
 	}
 	r.raise(f, atRisk)

@@ -23,7 +23,7 @@ const (
 // silentMembers lists those that evidence allows to be named as silent.
 func (r *review) silentMembers() []*member {
 	allQuiet := r.allQuiet()
-	if r.untried() && r.working() > 1 && (allQuiet || !r.holds(Stalled, memberSilent)) {
+	if r.untried() && r.working() > 1 && (allQuiet || !r.holds(Stalled, MemberSilent)) {
 		return nil // the first to come is only the first to run out of time
 	}
 	return where(r.members, func(m *member) bool {
@@ -94,7 +94,7 @@ func (r *review) silence() {
 	if len(silent)+len(dropouts) == 0 {
 		return
 	}
-	f := Finding{Kind: Stalled, Cause: memberSilent, Severity: Warning, Onset: r.now}
+	f := Finding{Kind: Stalled, Cause: MemberSilent, Severity: Warning, Onset: r.now}
 	var affected []*partition
 	for _, m := range silent {
 		m.named = true

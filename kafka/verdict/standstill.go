@@ -113,10 +113,10 @@ func (r *review) transactions() {
 	}
 	p := slices.MinFunc(blocked, func(a, b *partition) int { return cmp.Compare(a.blockedAt, b.blockedAt) })
 	r.raise(Finding{
-		Kind: Stalled, Cause: openTransaction, Severity: Warning, Onset: p.blockedAt,
+		Kind: Stalled, Cause: OpenTransaction, Severity: Warning, Onset: p.blockedAt,
 		Title: "An open transaction holds up " + partitionNames(blocked),
 		Evidence: fmt.Sprintf("The commit of %s has stood for %s at the last stable offset, %d, with %s beyond it. "+
-			"A read_committed consumer can go no further.", p.name(), text.Length(r.now-p.blockedAt), p.Stable, text.Count(p.lag(), "record")),
+			"A read_committed consumer can go no further.", p.Name(), text.Length(r.now-p.blockedAt), p.Stable, text.Count(p.lag(), "record")),
 		Advice: "Find the producer with kafka-transactions.sh describe-producers or find-hanging. " +
 			"The consumers are not at fault, and go on when it commits, aborts or reaches its transaction.timeout.ms.",
 	}, blocked)
@@ -236,7 +236,7 @@ func (r *review) standing(p *partition) string {
 		length = "at least " + length
 	}
 	if p.Committed == Unknown {
-		return fmt.Sprintf("%s has %s, and has had no commit for %s", p.name(), text.Count(p.lag(), "record"), length)
+		return fmt.Sprintf("%s has %s, and has had no commit for %s", p.Name(), text.Count(p.lag(), "record"), length)
 	}
-	return fmt.Sprintf("The commit of %s has stood at %d for %s, with %s waiting", p.name(), p.Committed, length, text.Count(p.lag(), "message"))
+	return fmt.Sprintf("The commit of %s has stood at %d for %s, with %s waiting", p.Name(), p.Committed, length, text.Count(p.lag(), "message"))
 }

@@ -34,7 +34,7 @@ func (r *review) stuckMessages() {
 	rival := func(p *partition) bool { return p != first && p.pressing() && !r.stoodFirst(first, p) }
 	alone := r.committedAt < first.wait.at+leastPatience/2 && slices.ContainsFunc(r.partitions, rival)
 	justResumed := r.lull.from < first.wait.at+leastPatience/2 && r.now-r.lull.until < leastPatience && first.wait.at < r.lull.until
-	if (alone || justResumed) && !r.holds(Stalled, stuckMessage) {
+	if (alone || justResumed) && !r.holds(Stalled, StuckMessage) {
 		return
 	}
 	r.excuseVictims(culprits)
@@ -45,11 +45,11 @@ func (r *review) stuckMessages() {
 		likeliest = midway[0]
 	}
 	f := Finding{
-		Kind: Stalled, Cause: stuckMessage, Severity: Critical, Onset: first.wait.at,
-		Title:    fmt.Sprintf("%s is stuck from offset %d on, under each owner", first.name(), first.position()),
+		Kind: Stalled, Cause: StuckMessage, Severity: Critical, Onset: first.wait.at,
+		Title:    fmt.Sprintf("%s is stuck from offset %d on, under each owner", first.Name(), first.position()),
 		Evidence: fmt.Sprintf("%s, under %s in turn. They are its victims.", r.standing(first), failedOwners(first)),
 		Advice: fmt.Sprintf("Read %s from offset %d: the bad message is there or soon after, as the commit trails the work. "+
-			"Fix its handler, or send it to a dead-letter topic. Restarts and more members will not help.", likeliest.name(), likeliest.position()),
+			"Fix its handler, or send it to a dead-letter topic. Restarts and more members will not help.", likeliest.Name(), likeliest.position()),
 	}
 	if len(culprits) > 1 {
 		f.Title = "A message is stuck in one or more of " + partitionNames(culprits)
@@ -57,7 +57,7 @@ func (r *review) stuckMessages() {
 		f.Advice = "Read each of them from its commit: the bad message is there or soon after, as the commit trails the work. " +
 			"Fix its handler, or send it to a dead-letter topic. Restarts will not help, but more members would tell the partitions apart."
 		if likeliest.midway {
-			f.Advice = fmt.Sprintf("Begin with %s at offset %d, where an owner stopped midway. %s", likeliest.name(), likeliest.position(), f.Advice)
+			f.Advice = fmt.Sprintf("Begin with %s at offset %d, where an owner stopped midway. %s", likeliest.Name(), likeliest.position(), f.Advice)
 		}
 	}
 	if first.failures[0].hung {

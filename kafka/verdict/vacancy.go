@@ -64,8 +64,8 @@ func (r *review) orphans() {
 	}
 	v := &r.vacancy
 	// The first members are kept waiting for a few seconds, in case more come.
-	if v.occupied && r.group.Rebalancing && r.now-v.since < stuckAfter && r.holds(NoOwner, noMembers) {
-		r.found = append(r.found, where(r.findings, func(f Finding) bool { return f.Cause == noMembers })...)
+	if v.occupied && r.group.Rebalancing && r.now-v.since < stuckAfter && r.holds(NoOwner, NoMembers) {
+		r.found = append(r.found, where(r.findings, func(f Finding) bool { return f.Cause == NoMembers })...)
 		return
 	}
 	for _, p := range r.partitions {
@@ -106,7 +106,7 @@ func (r *review) orphans() {
 	}
 	switch {
 	case !v.occupied:
-		f.Cause, f.Advice = noMembers, "Start the consumers, or delete the group if it is no longer wanted."
+		f.Cause, f.Advice = NoMembers, "Start the consumers, or delete the group if it is no longer wanted."
 		if v.wasOccupied && r.now-v.since < gravelySilent {
 			f.Severity, f.Advice = Info, "If they are being replaced all at once, this ends when the new ones join. Otherwise start them."
 		}
@@ -163,7 +163,7 @@ func (r *review) abandonment() {
 	}
 	p := slices.MaxFunc(deserted, func(a, b *partition) int { return rank(a.subscribed) - rank(b.subscribed) })
 	f := Finding{
-		Kind: NoOwner, Cause: abandonedTopic, Severity: Warning, Onset: p.deserted.at,
+		Kind: NoOwner, Cause: AbandonedTopic, Severity: Warning, Onset: p.deserted.at,
 		Title:    "Nobody reads " + text.Names(topics, "topics") + " any more",
 		Evidence: fmt.Sprintf("The last subscriber of %s went %s ago. Messages keep arriving, and %s.", p.Topic, text.Length(r.now-p.deserted.at), waitingThere(deserted)),
 		Advice:   "Start the member that read it, or put the topic back in a subscription. If it was dropped on purpose, delete the group's offsets for it.",

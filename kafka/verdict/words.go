@@ -51,7 +51,7 @@ func names[T any](items []T, plural string, name func(T) string) string {
 }
 
 func partitionNames(partitions []*partition) string {
-	return names(partitions, "partitions", func(p *partition) string { return p.name() })
+	return names(partitions, "partitions", func(p *partition) string { return p.Name() })
 }
 
 func partitionsHave(partitions []*partition) string {

@@ -19,6 +19,7 @@ import (
 	"partiscope/kafka/observe"
 	"partiscope/kafka/session"
 	"partiscope/kafka/text"
+	"partiscope/kafka/verdict"
 	"partiscope/model/watch"
 )
 
@@ -197,7 +198,7 @@ func resolveGroup(client *observe.Client, typed string) (string, error) {
 // printFindings tells what watch would warn of, which often explains a long wait.
 func printFindings(events []group.Event) {
 	for _, e := range events {
-		if e.Type == group.EventFinding && e.Severity != group.SeverityInfo {
+		if e.Type == group.EventFinding && e.Severity != verdict.Info {
 			printProgress(e.At.Duration(), fmt.Sprintf("%s: %s. %s", e.Severity, e.Title, e.Evidence))
 		}
 	}

@@ -186,7 +186,7 @@ func checkScene(t *testing.T, path string) {
 			t.Fatal(err)
 		}
 		for _, e := range state.Apply(in) {
-			if e.Type == group.EventFinding && e.Severity != group.SeverityInfo && e.Group != flapping && e.Group != poisoned {
+			if e.Type == group.EventFinding && e.Severity.String() != "info" && e.Group != flapping && e.Group != poisoned {
 				t.Errorf("%s %s", e.At, e)
 			}
 		}
@@ -197,7 +197,7 @@ func checkScene(t *testing.T, path string) {
 		for _, g := range views.RankFleet(state.Fleet, state.Now, "", views.WorstFirst)[:3] {
 			what := ""
 			if _, deploying := g.Deploying(); len(g.Findings) > 0 {
-				what = g.Findings[0].Cause
+				what = string(g.Findings[0].Cause)
 			} else if deploying {
 				what = "deploy"
 			}

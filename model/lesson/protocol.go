@@ -9,6 +9,7 @@ import (
 	"partiscope/kafka/input"
 	"partiscope/kafka/lab"
 	"partiscope/kafka/text"
+	"partiscope/kafka/verdict"
 )
 
 // This file has what can be expected of the group protocol, and of the findings.
@@ -22,8 +23,9 @@ var (
 		group.CauseJoined, group.CauseLeft, group.CauseTimedOut, group.CauseEvicted, group.CauseExpired, group.CausePartitions,
 	}
 	// causes are those that a playground's group can be found to have.
-	causes = []string{
-		noFinding, "member_silent", "stuck_message", "slow_member", "hot_partition", "too_few_members", "too_few_partitions", "retention_overtaking",
+	causes = []verdict.Cause{
+		noFinding, verdict.MemberSilent, verdict.StuckMessage, verdict.SlowMember, verdict.HotPartition,
+		verdict.TooFewMembers, verdict.TooFewPartitions, verdict.RetentionOvertaking,
 	}
 )
 
@@ -54,7 +56,7 @@ func (c *validator) protocolKeys() []protocolKey {
 			return string(choose(v, "protocol", []input.Protocol{input.Classic, input.Consumer, input.ShareProtocol}))
 		}, (*snapshot).protocols),
 		oneOf("trigger", aGroup|aMember, func(v value) string { return string(choose(v, "trigger", triggers)) }, (*snapshot).triggers),
-		oneOf("finding", aGroup, func(v value) string { return choose(v, "cause", causes) }, (*snapshot).findings),
+		oneOf("finding", aGroup, func(v value) string { return string(choose(v, "cause", causes)) }, (*snapshot).findings),
 		{"sent", aGroup | aMember, func(v value) []condition { return readRequests(v, "sent", true) }},
 		{"not_sent", aGroup | aMember, func(v value) []condition { return readRequests(v, "not_sent", false) }},
 		{"errors", aGroup | aMember, readErrors},
@@ -211,7 +213,7 @@ func (s *snapshot) findings() (causes []string) {
 		return []string{noFinding}
 	}
 	for _, f := range s.group.Findings {
-		causes = append(causes, cmp.Or(f.Cause, string(f.Kind)))
+		causes = append(causes, cmp.Or(string(f.Cause), string(f.Kind)))
 	}
 	return causes
 }

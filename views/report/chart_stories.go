@@ -26,7 +26,7 @@ type story struct {
 func (p *plot) stories() {
 	var faults, rollouts []story
 	for _, f := range p.serious {
-		s := story{f.Stretch, tone(f.peak), string(f.peak), sentence(f.Title)}
+		s := story{f.Stretch, tone(f.peak.String()), f.peak.String(), sentence(f.Title)}
 		if !f.cleared {
 			s.To = p.end
 		}

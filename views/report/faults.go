@@ -7,6 +7,7 @@ import (
 
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
+	"partiscope/kafka/verdict"
 )
 
 const (
@@ -14,12 +15,6 @@ const (
 	keptTurns = 4
 	// offsetsShown is how many partitions are named with their commits.
 	offsetsShown = 3
-)
-
-// The causes that the report acts on, spelled as in JSON.
-const (
-	causeMemberSilent = "member_silent"
-	causeStuckMessage = "stuck_message"
 )
 
 // faults has every finding that was ever raised, one for each id unless a later one resumed it.
@@ -36,7 +31,7 @@ type fault struct {
 	// commits are those of the first few Affected at that time.
 	commits []input.Offset
 	// peak is the highest severity that it ever had.
-	peak group.Severity
+	peak verdict.Severity
 	// Stretch runs from its onset until it cleared, or was last seen to stand.
 	group.Stretch
 	cleared bool
@@ -51,15 +46,6 @@ type turn struct {
 	title string
 }
 
-var severityRank = map[group.Severity]int{group.SeverityWarning: 1, group.SeverityCritical: 2}
-
-func graver(a, b group.Severity) group.Severity {
-	if severityRank[b] > severityRank[a] {
-		return b
-	}
-	return a
-}
-
 // told takes a finding event.
 func (fs *faults) told(e group.Event) {
 	f := fs.open[e.ID]
@@ -70,7 +56,7 @@ func (fs *faults) told(e group.Event) {
 	f.turns = append(f.turns, turn{e.At.Duration(), e.Title})
 	for i, earlier := range slices.Backward(fs.all) {
 		if earlier.resumedBy(e.Finding) {
-			f.From, f.peak = min(f.From, earlier.From), graver(f.peak, earlier.peak)
+			f.From, f.peak = min(f.From, earlier.From), max(f.peak, earlier.peak)
 			f.turns, f.skippedTurns = slices.Concat(earlier.turns, f.turns), f.skippedTurns+earlier.skippedTurns
 			fs.all = slices.Delete(fs.all, i, i+1)
 			break
@@ -85,7 +71,7 @@ func (fs *faults) told(e group.Event) {
 // resumedBy reports whether a new finding shows that this fault cleared too soon: it is
 // dated back into this one, and has the same suspects or, with none, soon has the same cause.
 func (f *fault) resumedBy(next *group.Finding) bool {
-	if !f.cleared || f.To > next.Since || f.To <= next.Onset.Duration() || next.Cause == "" || next.Severity == group.SeverityInfo {
+	if !f.cleared || f.To > next.Since || f.To <= next.Onset.Duration() || next.Cause == "" || next.Severity == verdict.Info {
 		return false
 	}
 	if len(f.Suspects)+len(next.Suspects) == 0 {
@@ -110,10 +96,10 @@ func (fs *faults) look(g *group.Group, now time.Duration) {
 		if f == nil {
 			continue
 		}
-		f.From, f.To, f.peak = min(f.From, finding.Onset.Duration()), now, graver(f.peak, finding.Severity)
+		f.From, f.To, f.peak = min(f.From, finding.Onset.Duration()), now, max(f.peak, finding.Severity)
 		// As a fault dies down, only a symptom may be left of it. That is no sharper. But a
 		// storm in which partitions stand takes back the blame that its first member got.
-		if finding.Cause == "" && f.Cause != "" && (finding.Kind != group.FindingStorm || len(finding.Affected) == 0) {
+		if finding.Cause == "" && f.Cause != "" && (finding.Kind != verdict.Storm || len(finding.Affected) == 0) {
 			continue
 		}
 		f.Finding, f.toldAt, f.commits = finding, now, f.commits[:0]
@@ -132,7 +118,7 @@ func (fs *faults) look(g *group.Group, now time.Duration) {
 func (fs *faults) ranked(toldElsewhere func(*fault) bool) (serious, info []*fault) {
 	all := slices.DeleteFunc(slices.Clone(fs.all), toldElsewhere)
 	slices.SortStableFunc(all, func(a, b *fault) int { return cmp.Or(b.weight()-a.weight(), cmp.Compare(a.From, b.From)) })
-	at := slices.IndexFunc(all, func(f *fault) bool { return severityRank[f.peak] == 0 })
+	at := slices.IndexFunc(all, func(f *fault) bool { return f.peak == verdict.Info })
 	if at < 0 {
 		return all, nil
 	}
@@ -142,7 +128,7 @@ func (fs *faults) ranked(toldElsewhere func(*fault) bool) (serious, info []*faul
 // stuckUnder names a partition with a stuck message that a silent member held, or is empty.
 func (fs *faults) stuckUnder(s *silence) string {
 	for _, f := range fs.all {
-		if f.Cause != causeStuckMessage || !overlap(f.Stretch, s.Stretch) {
+		if f.Cause != verdict.StuckMessage || !overlap(f.Stretch, s.Stretch) {
 			continue
 		}
 		for _, p := range f.Affected {
@@ -156,7 +142,7 @@ func (fs *faults) stuckUnder(s *silence) string {
 
 func (f *fault) weight() int {
 	if f.cleared {
-		return 2 * severityRank[f.peak]
+		return 2 * int(f.peak)
 	}
-	return 2*severityRank[f.peak] + 1
+	return 2*int(f.peak) + 1
 }

@@ -7,6 +7,7 @@ import (
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
 	"partiscope/kafka/text"
+	"partiscope/kafka/verdict"
 )
 
 // This file has what a recording of many groups at once adds to a report.
@@ -65,7 +66,7 @@ func (w writer) abandoned() bool { return len(w.roster.entries) == 0 && !w.SelfA
 func (w writer) gravity() []int {
 	critical, faults := 0, len(w.serious)
 	for _, f := range w.serious {
-		if f.Severity == group.SeverityCritical {
+		if f.Severity == verdict.Critical {
 			critical++
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
 	"partiscope/kafka/text"
+	"partiscope/kafka/verdict"
 )
 
 // rollout is a deploy, a migration to KIP-848, or a deploy that was the migration.
@@ -120,7 +121,7 @@ func (w writer) rolloutAt(s group.Stretch) string {
 func (w writer) deployStep(f *fault) bool {
 	// A stall ends with the next commit, which in Streams is 30 s away.
 	const slack = 35 * time.Second
-	if f.Kind != group.FindingStalled || f.Cause != "" && f.Cause != causeMemberSilent || f.peak == group.SeverityCritical {
+	if f.Kind != verdict.Stalled || f.Cause != "" && f.Cause != verdict.MemberSilent || f.peak == verdict.Critical {
 		return false
 	}
 	down := slices.DeleteFunc(w.silences.restartsIn(f.Stretch), func(s *silence) bool {

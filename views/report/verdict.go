@@ -10,6 +10,7 @@ import (
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
 	"partiscope/kafka/text"
+	"partiscope/kafka/verdict"
 )
 
 // briefWatch is too short to clear a group: one that commits once a minute is healthy,
@@ -51,7 +52,7 @@ func (w writer) unjudged() string {
 
 // undecided reports whether it ended on a standstill that was too young to be called a fault.
 func (w writer) undecided() bool {
-	standing := func(f *fault) bool { return f.Kind == group.FindingStalled && !f.cleared }
+	standing := func(f *fault) bool { return f.Kind == verdict.Stalled && !f.cleared }
 	return len(w.serious) == 0 && (slices.ContainsFunc(w.info, standing) || w.CommitsMissed())
 }
 
@@ -142,7 +143,7 @@ func (w writer) faultEntry(f *fault) {
 	if f.toldAt < f.To-time.Minute {
 		evidence += " at " + w.at(f.toldAt)
 	}
-	w.entry(tone(f.peak), text.Capital(string(f.peak)), sentence(f.Title), []fact{
+	w.entry(tone(f.peak.String()), text.Capital(f.peak.String()), sentence(f.Title), []fact{
 		{"When", text.Capital(w.faultTimes(f)) + "."},
 		{"Who", suspects(f)},
 		{"Where", affected(f)},
@@ -184,7 +185,7 @@ func whereabouts(label, clientID, instanceID, host string) string {
 
 // affected gives the offsets too where a commit stands and no member is to blame.
 func affected(f *fault) string {
-	standing := f.Kind == group.FindingStalled && len(f.Suspects) == 0 && len(f.Affected) == len(f.commits)
+	standing := f.Kind == verdict.Stalled && len(f.Suspects) == 0 && len(f.Affected) == len(f.commits)
 	var each []string
 	partitions := input.Partitions{}
 	for i, p := range f.Affected {
@@ -232,7 +233,7 @@ func (w writer) course(f *fault) string {
 func (w writer) faultTable(faults []*fault) {
 	var rows [][]string
 	for _, f := range faults[:min(len(faults), maxEvents)] {
-		rows = append(rows, []string{w.at(f.From), cmp.Or(text.If(f.cleared, w.at(f.To)), "not over"), string(f.peak), sentence(f.Title)})
+		rows = append(rows, []string{w.at(f.From), cmp.Or(text.If(f.cleared, w.at(f.To)), "not over"), f.peak.String(), sentence(f.Title)})
 	}
 	w.table([]column{{"From", instant}, {"To", instant}, {"Severity", prose}, {"Fault", prose}}, rows)
 	if len(rows) < len(faults) {
