@@ -134,7 +134,7 @@ func (m *classicMember) commit(session sarama.ConsumerGroupSession, record *sara
 	}
 	request := sarama.NewOffsetCommitRequest(m.client.Config(), m.group)
 	request.ConsumerID, request.ConsumerGroupGeneration, request.GroupInstanceId = session.MemberID(), session.GenerationID(), m.instance()
-	request.AddBlockWithLeaderEpoch(record.Topic, record.Partition, record.Offset+1, -1, 0, "")
+	request.AddBlockWithLeaderEpoch(record.Topic, record.Partition, record.Offset+1, -1, 0, m.commitMetadata(record.Topic))
 	response, err := coordinator.CommitOffset(request)
 	if err != nil {
 		return err
@@ -208,11 +208,12 @@ func (m *classicMember) ConsumeClaim(session sarama.ConsumerGroupSession, claim 
 	}
 	defer cancel()
 	at := input.Position{TopicPartition: tp, Offset: claim.InitialOffset()}
+	metadata := m.commitMetadata(tp.Topic)
 	handle := func(record *sarama.ConsumerMessage) {
 		at.Offset = record.Offset + 1
 		if lease != nil {
 			d := deliveryOf(record)
-			d.mark, d.commit = func() { session.MarkMessage(record, "") }, func() error { return m.commit(session, record) }
+			d.mark, d.commit = func() { session.MarkMessage(record, metadata) }, func() error { return m.commit(session, record) }
 			m.work(ctx, d)
 		}
 	}

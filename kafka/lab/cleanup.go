@@ -3,7 +3,6 @@ package lab
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -11,81 +10,28 @@ import (
 	"time"
 
 	"github.com/IBM/sarama"
-	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"partiscope/kafka/connect"
 	"partiscope/kafka/input"
-	"partiscope/kafka/observe"
 )
 
-// cleanupTimeout keeps quitting under two seconds when the broker hangs.
-const cleanupTimeout = 1200 * time.Millisecond
+const (
+	// cleanupConnectTimeout keeps quitting under two seconds when the broker hangs.
+	cleanupConnectTimeout = 1200 * time.Millisecond
+	// cleanupTimeout is for a broker that does answer. It leaves time for rebalanceWait.
+	cleanupTimeout = 10 * time.Second
+)
 
-// cleanUp removes the topics and the groups that the run made, and nothing else.
-// ours holds the client ids of the run's members.
-func (a *admin) cleanUp(ours map[string]bool) error {
-	a.mu.Lock()
-	topics, groups, configured := slices.Clone(a.madeTopics), slices.Clone(a.madeGroups), slices.Clone(a.configuredGroups)
-	a.mu.Unlock()
-	if a.config.embedded || len(topics)+len(groups) == 0 {
-		return nil
-	}
-	removals := map[string]func(context.Context, sarama.ClusterAdmin, *observe.Client) error{}
-	for _, name := range groups {
-		removals["group "+name] = func(ctx context.Context, admin sarama.ClusterAdmin, reader *observe.Client) error {
-			return a.removeGroup(ctx, admin, reader, name, ours)
-		}
-	}
-	for _, name := range configured {
-		removals["the "+shareResetConfig+" of "+name] = func(ctx context.Context, _ sarama.ClusterAdmin, _ *observe.Client) error {
-			return a.setShareReset(ctx, name, kmsg.IncrementalAlterConfigOpDelete, nil)
-		}
-	}
-	for _, name := range topics {
-		removals["topic "+name] = func(_ context.Context, admin sarama.ClusterAdmin, _ *observe.Client) error {
-			return ignore(admin.DeleteTopic(name), sarama.ErrUnknownTopicOrPartition)
-		}
-	}
+var (
+	errNoAnswer    = errors.New("the broker did not answer in time")
+	errUnconfirmed = errors.New("the broker never confirmed that this run made it")
+)
 
-	ctx, cancel := context.WithTimeout(context.Background(), cleanupTimeout)
-	defer cancel()
-	var mu sync.Mutex
-	left := map[string]string{}
-	done := make(chan struct{}, len(removals))
-	for what := range removals {
-		left[what] = "the broker did not answer in time"
-	}
-	for what, remove := range removals {
-		go func() {
-			err := a.withAdmin(ctx, func(admin sarama.ClusterAdmin, reader *observe.Client) error {
-				return remove(ctx, admin, reader)
-			})
-			mu.Lock()
-			defer mu.Unlock()
-			if err == nil {
-				delete(left, what)
-			} else if ctx.Err() == nil {
-				left[what] = err.Error()
-			}
-			done <- struct{}{}
-		}()
-	}
-	for range removals {
-		select {
-		case <-done:
-		case <-ctx.Done():
-		}
-	}
-	mu.Lock()
-	defer mu.Unlock()
-	return leftBehind(left)
-}
+// LeftBehind is the error of a run that has not removed all that it made. It has the
+// reason for each thing, by a name such as "topic orders".
+type LeftBehind map[string]string
 
-func leftBehind(left map[string]string) error {
-	if len(left) == 0 {
-		return nil
-	}
+func (left LeftBehind) Error() string {
 	byReason := map[string][]string{}
 	for _, what := range slices.Sorted(maps.Keys(left)) {
 		byReason[left[what]] = append(byReason[left[what]], what)
@@ -94,66 +40,181 @@ func leftBehind(left map[string]string) error {
 	for _, why := range slices.Sorted(maps.Keys(byReason)) {
 		parts = append(parts, strings.Join(byReason[why], ", ")+" ("+why+")")
 	}
-	return fmt.Errorf("left on the broker: %s", strings.Join(parts, "; "))
+	return "left on the broker: " + strings.Join(parts, "; ")
 }
 
-// removeGroup deletes a group. The broker allows that only once it is empty, and
-// would wait a whole session for members that were cut off, so they are removed.
-func (a *admin) removeGroup(
-	ctx context.Context, admin sarama.ClusterAdmin, reader *observe.Client, name string, ours map[string]bool,
-) error {
-	for {
-		poll, err := reader.Describe(name)
-		if err != nil {
-			return err
-		}
-		if slices.ContainsFunc(poll.Members, func(m input.PolledMember) bool { return !ours[m.ClientID] }) {
-			return errors.New("other consumers are still in it")
-		}
-		if err := a.evict(ctx, poll); err != nil {
-			return err
-		}
-		// A member whose join was in flight can appear after the others are gone.
-		if err := admin.DeleteConsumerGroup(name); !errors.Is(err, sarama.ErrNonEmptyGroup) {
-			return ignore(err, sarama.ErrGroupIDNotFound)
-		}
-		sleep(ctx, retryBackoff/2)
-	}
+// cleanup is the end of a run on a real broker.
+type cleanup struct {
+	ctx  context.Context
+	mu   sync.Mutex
+	left LeftBehind
 }
 
-// evict makes every member leave the group. It uses franz-go because Sarama
-// has no KIP-848 heartbeat.
-func (a *admin) evict(ctx context.Context, poll *input.Poll) error {
-	if len(poll.Members) == 0 {
+func topicLabel(name string) string   { return "topic " + name }
+func groupLabel(name string) string   { return "group " + name }
+func settingLabel(name string) string { return "the " + shareResetConfig + " of " + name }
+
+// cleanUp removes the topics and groups that the run made and that nobody else uses.
+func (a *admin) cleanUp() error {
+	if a.config.embedded {
 		return nil
 	}
-	client, err := kgo.NewClient(a.config.Settings.Franz("partiscope-admin", connect.NewDialer(ctx))...)
+	a.creating.Lock()
+	defer a.creating.Unlock()
+	f := a.footprint
+	made := LeftBehind{}
+	for _, name := range slices.Concat(f.topicsOf(createdTopic), f.topicsOf(requestedTopic)) {
+		made[topicLabel(name)] = errNoAnswer.Error()
+	}
+	for _, name := range f.groupNames() {
+		if f.createdGroup(name) {
+			made[groupLabel(name)] = errNoAnswer.Error()
+		}
+		if f.configuredGroup(name) {
+			made[settingLabel(name)] = errNoAnswer.Error()
+		}
+	}
+	if len(made)+len(f.groupNames()) == 0 {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), cleanupTimeout)
+	defer cancel()
+	u := &cleanup{ctx: ctx, left: maps.Clone(made)}
+	connecting := time.AfterFunc(cleanupConnectTimeout, cancel)
+	defer connecting.Stop()
+	go func() {
+		defer cancel()
+		err := a.connectedUntil(ctx, func(c *adminConn) error {
+			connecting.Stop()
+			u.removeGroups(c)
+			u.removeTopics(c)
+			return nil
+		})
+		if err != nil {
+			for what := range made {
+				u.settle(what, err)
+			}
+		}
+	}()
+	<-ctx.Done()
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if len(u.left) == 0 {
+		return nil
+	}
+	return maps.Clone(u.left)
+}
+
+// settle notes that something is gone, or why it is not.
+func (u *cleanup) settle(what string, err error) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if err == nil {
+		delete(u.left, what)
+	} else if u.ctx.Err() == nil {
+		u.left[what] = err.Error()
+	}
+}
+
+// removeGroups comes before removeTopics. Kafka can take many seconds over a share group
+// whose topic is being deleted.
+func (u *cleanup) removeGroups(c *adminConn) {
+	forEach(c.footprint.groupNames(), func(name string) {
+		if !c.footprint.createdGroup(name) {
+			_ = c.removeOwnMembers(name) // if this fails, their sessions run out
+			return
+		}
+		err := c.removeGroup(name)
+		u.settle(groupLabel(name), err)
+		if c.footprint.configuredGroup(name) {
+			if err == nil { // else the group's other members go by it
+				err = c.removeShareReset(name)
+			}
+			u.settle(settingLabel(name), err)
+		}
+	})
+}
+
+func (u *cleanup) removeTopics(c *adminConn) {
+	for _, name := range c.footprint.topicsOf(requestedTopic) {
+		size, err := c.topicSize(name)
+		if size.partitions > 0 {
+			err = errUnconfirmed
+		}
+		u.settle(topicLabel(name), err)
+	}
+	topics := c.footprint.topicsOf(createdTopic)
+	if len(topics) == 0 {
+		return
+	}
+	outcomes := c.checkTopicsUnshared(topics)
+	forEach(topics, func(name string) {
+		err := outcomes[name]
+		if err == nil {
+			err = ignore(c.cluster.DeleteTopic(name), sarama.ErrUnknownTopicOrPartition)
+		}
+		u.settle(topicLabel(name), ignore(err, errTopicGone))
+	})
+}
+
+// forEach calls do for all the items side by side.
+func forEach[T any](items []T, do func(T)) {
+	var calls sync.WaitGroup
+	for _, item := range items {
+		calls.Go(func() { do(item) })
+	}
+	calls.Wait()
+}
+
+func (c *adminConn) removeGroup(name string) error {
+	for {
+		if err := c.removeOwnMembers(name); err != nil {
+			return err
+		}
+		if err := c.checkGroupUnshared(name); err != nil {
+			return err
+		}
+		err := c.cluster.DeleteConsumerGroup(name)
+		if !errors.Is(err, sarama.ErrNonEmptyGroup) {
+			return ignore(err, sarama.ErrGroupIDNotFound)
+		}
+		// A member whose join was in flight can appear after the others are gone.
+		sleep(c.ctx, retryBackoff/2)
+	}
+}
+
+// removeOwnMembers makes the run's members leave a group. They have been cut off, and would
+// otherwise hold their partitions for a whole session. It uses franz-go because Sarama has
+// no KIP-848 heartbeat.
+func (c *adminConn) removeOwnMembers(name string) error {
+	poll, err := c.describe(name)
 	if err != nil {
 		return err
 	}
-	defer client.Close()
-	if poll.Protocol == input.Classic {
-		leave := kmsg.NewPtrLeaveGroupRequest()
-		leave.Group = poll.Group
-		for _, m := range poll.Members {
-			leave.Members = append(leave.Members, kmsg.LeaveGroupRequestMember{MemberID: m.ID})
+	own, _ := c.footprint.sortMembers(poll)
+	var leaves []kmsg.Request
+	classic := &kmsg.LeaveGroupRequest{Group: name}
+	for _, m := range own {
+		switch {
+		case poll.ProtocolType == input.TypeShare:
+			leaves = append(leaves, &kmsg.ShareGroupHeartbeatRequest{GroupID: name, MemberID: m.ID, MemberEpoch: epochLeave})
+		case poll.Protocol == input.Classic || m.Protocol == input.Classic:
+			classic.Members = append(classic.Members, kmsg.LeaveGroupRequestMember{MemberID: m.ID})
+		default:
+			heartbeat := kmsg.NewPtrConsumerGroupHeartbeatRequest()
+			heartbeat.Group, heartbeat.MemberID, heartbeat.MemberEpoch = name, m.ID, epochLeave
+			leaves = append(leaves, heartbeat)
 		}
-		_, err := leave.RequestWith(ctx, client)
-		return err
 	}
-	var leaving sync.WaitGroup
-	for _, m := range poll.Members {
-		heartbeat := kmsg.NewPtrConsumerGroupHeartbeatRequest()
-		heartbeat.Group, heartbeat.MemberID, heartbeat.MemberEpoch = poll.Group, m.ID, -1
-		var leave kmsg.Request = heartbeat
-		if poll.ProtocolType == input.TypeShare {
-			leave = &kmsg.ShareGroupHeartbeatRequest{GroupID: poll.Group, MemberID: m.ID, MemberEpoch: -1}
-		}
-		leaving.Go(func() { _, _ = client.Request(ctx, leave) }) // the deletion tells whether it worked
+	if len(classic.Members) > 0 {
+		leaves = append(leaves, classic)
 	}
-	leaving.Wait()
+	forEach(leaves, func(leave kmsg.Request) { _, _ = c.franz.Request(c.ctx, leave) }) // the group's deletion tells whether it worked
 	return nil
 }
+
+// epochLeave is the member epoch of a heartbeat that leaves a KIP-848 or share group.
+const epochLeave = -1
 
 func ignore(err, harmless error) error {
 	if errors.Is(err, harmless) {

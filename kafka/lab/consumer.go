@@ -97,7 +97,7 @@ func (m consumerMember) options() []kgo.Opt {
 		reset = reset.AtEnd()
 	}
 	options := append(m.settings.Franz(m.name, m.dialer),
-		kgo.WithContext(m.alive),
+		kgo.WithContext(m.stamping(m.alive)),
 		kgo.ConsumerGroup(m.group),
 		kgo.ConsumeTopics(slices.Clone(m.topics)...),
 		kgo.ConsumeResetOffset(reset),
@@ -125,12 +125,25 @@ func (m consumerMember) options() []kgo.Opt {
 	return options
 }
 
+// stamping returns a context under which commits get the run's metadata.
+func (m consumerMember) stamping(ctx context.Context) context.Context {
+	return kgo.PreCommitFnContext(ctx, func(request *kmsg.OffsetCommitRequest) error {
+		for _, topic := range request.Topics {
+			metadata := m.commitMetadata(topic.Topic)
+			for i := range topic.Partitions {
+				topic.Partitions[i].Metadata = &metadata
+			}
+		}
+		return nil
+	})
+}
+
 func (m consumerMember) handle(held *lease, client *kgo.Client, record *kgo.Record) {
 	ctx, cancel := context.WithCancel(held)
 	defer cancel()
 	defer context.AfterFunc(m.stopping, cancel)()
 	d := deliveryOfRecord(record)
-	d.mark, d.commit = func() { client.MarkCommitRecords(record) }, func() error { return client.CommitRecords(m.alive, record) }
+	d.mark, d.commit = func() { client.MarkCommitRecords(record) }, func() error { return client.CommitRecords(m.stamping(m.alive), record) }
 	m.work(ctx, d)
 }
 
@@ -155,6 +168,6 @@ func (m consumerMember) onRevoked(ctx context.Context, client *kgo.Client, revok
 	m.awaitPolling()
 	m.beginRevoke(among(revoked))
 	// If this fails, the next owner repeats some messages, and that is shown.
-	_ = client.CommitMarkedOffsets(ctx)
+	_ = client.CommitMarkedOffsets(m.stamping(ctx))
 	m.finishRevoke()
 }

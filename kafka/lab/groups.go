@@ -148,7 +148,7 @@ func (l *Lab) addGroup(action Action) (brokerCall, error) {
 		return nil, refuse("There is a group %s already", plan.Name)
 	case CheckName(plan.Name) != nil:
 		return nil, refuse("%q will not do for a group: %v", action.Group, CheckName(plan.Name))
-	case plan.Mode.Protocol() == input.Consumer && !l.admin.hasConsumerProtocol:
+	case plan.Mode.Protocol() == input.Consumer && !l.features.consumerProtocol:
 		return nil, errNoConsumerProtocol
 	}
 	if err := l.checkShare(plan.Mode, action); err != nil {
@@ -175,10 +175,7 @@ func (l *Lab) freeGroupName() string {
 
 // admit takes on a group, unless it is someone else's.
 func (l *Lab) admit(plan Group) error {
-	free, err := l.admin.claimGroup(plan.Name)
-	if free && plan.Mode == input.ModeShare {
-		err = l.admin.createShareGroup(plan.Name, plan.From, nil)
-	}
+	free, err := l.admin.createGroup(plan)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	switch {

@@ -163,7 +163,7 @@ func (p *process) leaveOverdue(client *kgo.Client) {
 	switch {
 	case p.mode.Protocol() == input.Consumer:
 		leave := kmsg.NewPtrConsumerGroupHeartbeatRequest()
-		leave.Group, leave.MemberID, leave.MemberEpoch = p.group, p.lapse.id, -1
+		leave.Group, leave.MemberID, leave.MemberEpoch = p.group, p.lapse.id, epochLeave
 		if p.instanceID != "" {
 			leave.InstanceID, leave.MemberEpoch = &p.instanceID, input.EpochAway
 		}
@@ -222,7 +222,9 @@ func (p *process) commitLate(client *kgo.Client, positions map[input.TopicPartit
 		topic := kmsg.OffsetCommitRequestTopic{Topic: name}
 		for _, n := range numbers {
 			offset := positions[input.TopicPartition{Topic: name, Partition: n}]
-			topic.Partitions = append(topic.Partitions, kmsg.OffsetCommitRequestTopicPartition{Partition: n, Offset: offset, LeaderEpoch: -1})
+			topic.Partitions = append(topic.Partitions, kmsg.OffsetCommitRequestTopicPartition{
+				Partition: n, Offset: offset, LeaderEpoch: -1, Metadata: new(p.commitMetadata(name)),
+			})
 		}
 		request.Topics = append(request.Topics, topic)
 	}

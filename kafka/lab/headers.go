@@ -11,6 +11,8 @@ import (
 
 // The headers that the producer gives its messages.
 const (
+	// runHeader has the run's stamp, on a real broker.
+	runHeader = "partiscope-run"
 	// typedHeader marks a message that the user typed.
 	typedHeader = "partiscope-typed"
 	// orderHeader has a key's number, and the message's place among that key's.

@@ -24,8 +24,9 @@ const (
 // host is the broker that a lab runs on, and the two ways in which it is watched:
 // by polls, and by a tap on the members' connections.
 type host struct {
-	settings connect.Settings
-	sink     input.Sink
+	settings  connect.Settings
+	sink      input.Sink
+	footprint *footprint
 	// broker is nil on a real broker, and tap in the benchmark of its cost.
 	broker *embedded.Broker
 	tap    *tap.Tap
@@ -33,7 +34,7 @@ type host struct {
 
 // openHost checks the brokers that config names or, if it names none, starts an embedded one.
 func openHost(ctx context.Context, config *Config, listen string, sink input.Sink) (h *host, err error) {
-	h = &host{settings: config.Settings, sink: sink}
+	h = &host{settings: config.Settings, sink: sink, footprint: newFootprint()}
 	if !config.untapped {
 		h.tap = tap.New(sink)
 	}
@@ -54,7 +55,11 @@ func (h *host) observe(name string, topics []string) (stop func()) {
 		start = observe.StartLogs
 	}
 	polls := observe.Config{Group: name, Topics: topics, Interval: groupInterval, OffsetsInterval: OffsetsInterval, Stretch: Stretch}
-	observer := start(h.settings, polls, h.sink)
+	sink := h.sink
+	if h.broker == nil {
+		sink = outsiderNoter{sink, h.footprint}
+	}
+	observer := start(h.settings, polls, sink)
 	if h.tap == nil {
 		return observer.Stop
 	}
@@ -65,12 +70,30 @@ func (h *host) observe(name string, topics []string) (stop func()) {
 	}
 }
 
-// tapMember returns what wraps the connections of one process of a member.
-func (h *host) tapMember(alive context.Context, groupName, name string, mode input.Mode) func(net.Conn) net.Conn {
-	if h.tap == nil || mode == input.ModeShare { // the tap knows consumer groups only
-		return func(conn net.Conn) net.Conn { return conn }
+// outsiderNoter passes polls on, and has the footprint note the members in them that are not the run's.
+type outsiderNoter struct {
+	input.Sink
+	footprint *footprint
+}
+
+func (n outsiderNoter) Feed(in input.Input) {
+	if poll, ok := in.(*input.Poll); ok {
+		n.footprint.sortMembers(poll)
 	}
-	return h.tap.Member(alive, groupName, name)
+	n.Sink.Feed(in)
+}
+
+// tapProcess returns what wraps the connections of one process of a member.
+func (h *host) tapProcess(p *process) func(net.Conn) net.Conn {
+	tapped := func(conn net.Conn) net.Conn { return conn }
+	if h.tap != nil && p.mode != input.ModeShare { // the tap knows consumer groups only
+		tapped = h.tap.Member(p.alive, p.group, p.name)
+	}
+	if h.broker != nil {
+		return tapped
+	}
+	noteID := h.footprint.memberIDNoter(p.group, p.instanceID)
+	return func(conn net.Conn) net.Conn { return withMemberIDs(tapped(conn), noteID) }
 }
 
 // muteTap ends the tap's reports, so that shutting down is not shown as a rebalance.

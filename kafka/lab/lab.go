@@ -2,7 +2,7 @@ package lab
 
 import (
 	"context"
-	"maps"
+	"fmt"
 	"sync"
 	"time"
 
@@ -14,11 +14,13 @@ const leaveTimeout = 500 * time.Millisecond
 
 // Lab is a running playground.
 type Lab struct {
-	config   Config
-	host     *host
-	admin    *admin
-	reporter *reporter
-	producer *producer
+	config    Config
+	host      *host
+	admin     *admin
+	footprint *footprint
+	features  brokerFeatures
+	reporter  *reporter
+	producer  *producer
 	// ctx ends everything: it is the parent of every member's context.
 	ctx    context.Context
 	cancel context.CancelFunc
@@ -45,6 +47,7 @@ type Lab struct {
 
 // Start runs config on its brokers or, if it names none, on an embedded broker that
 // listens on listen. Everything that happens is fed to sink. The context bounds the start only.
+// An error may wrap a LeftBehind.
 func Start(ctx context.Context, config Config, listen string, sink input.Sink) (*Lab, error) {
 	host, err := openHost(ctx, &config, listen, sink)
 	if err != nil {
@@ -52,14 +55,16 @@ func Start(ctx context.Context, config Config, listen string, sink input.Sink) (
 	}
 	config.Settings, config.embedded = host.settings, host.broker != nil
 	l := &Lab{
-		config: config, host: host, reporter: &reporter{sink: sink}, rate: config.Rate, keys: config.Keys, maxWeight: maxWeight,
+		config: config, host: host, footprint: host.footprint, reporter: &reporter{sink: sink}, rate: config.Rate, keys: config.Keys, maxWeight: maxWeight,
 		names: map[string]bool{}, groupNames: map[string]bool{}, stopObserving: func() {},
 	}
 	l.ctx, l.cancel = context.WithCancel(context.Background())
 	defer context.AfterFunc(ctx, l.cancel)()
-	l.admin = &admin{ctx: l.ctx, config: &l.config}
+	l.admin = &admin{ctx: l.ctx, config: &l.config, footprint: l.footprint}
 	if err := l.open(); err != nil {
-		_ = l.Close() // the first error is the one to tell
+		if left := l.Close(); left != nil {
+			err = fmt.Errorf("%w; %w", err, left)
+		}
 		return nil, err
 	}
 	return l, nil
@@ -69,10 +74,10 @@ func (l *Lab) open() (err error) {
 	if err := l.config.Check(); err != nil {
 		return err
 	}
-	if l.topics, err = l.admin.prepare(l.checkOpening); err != nil {
+	if l.topics, l.features, err = l.admin.prepare(l.checkOpening); err != nil {
 		return err
 	}
-	if l.producer, err = newProducer(l.ctx, &l.config, l.reporter, Stretch(l.partitions())); err != nil {
+	if l.producer, err = newProducer(l.ctx, &l.config, l.reporter, l.footprint, Stretch(l.partitions())); err != nil {
 		return err
 	}
 	l.tasks.Go(func() { l.producer.run(l.ctx) })
@@ -108,8 +113,8 @@ func (l *Lab) checkOpening(topics []*topic) error {
 	return l.checkOpeningWeight()
 }
 
-// Close stops everything and removes what the lab made on a broker that lives
-// on. It takes under two seconds, and its error says what was left behind.
+// Close stops everything. On a real broker it then removes what the lab made and nobody
+// else uses. Its error is a LeftBehind.
 func (l *Lab) Close() error {
 	l.host.muteTap()
 	defer l.host.closeBroker()
@@ -120,7 +125,7 @@ func (l *Lab) Close() error {
 	var leaving []*process
 	for _, g := range l.groups {
 		g.stopObserving()
-		if !l.admin.made(g.setup.Group) {
+		if !l.footprint.createdGroup(g.setup.Group) {
 			// Its commits outlive the run, so its members get to stop cleanly.
 			leaving = append(leaving, g.stopAll()...)
 		}
@@ -128,11 +133,10 @@ func (l *Lab) Close() error {
 	for _, p := range leaving {
 		p.skipRevokeTime()
 	}
-	ours := maps.Clone(l.names)
 	l.mu.Unlock()
 	awaitExit(leaving, leaveTimeout)
 	l.cancel()
-	return l.admin.cleanUp(ours)
+	return l.admin.cleanUp()
 }
 
 // Wait returns once the goroutines of a closed lab have ended, which a client

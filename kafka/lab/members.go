@@ -253,13 +253,13 @@ func (l *Lab) start(m *member) {
 		Session: l.session(m.group), Heartbeat: p.timing.heartbeat, PollInterval: p.timing.poll, CommitInterval: p.timing.commit,
 	}
 	if p.mode.Protocol() == input.Consumer {
-		started.Heartbeat = l.admin.timing.heartbeat
+		started.Heartbeat = l.features.timing.heartbeat
 	}
 	if p.commitFirst {
 		started.CommitInterval = 0
 	}
 	if p.mode == input.ModeShare {
-		started.Heartbeat, started.CommitInterval, started.RecordLock = l.admin.timing.share.heartbeat, 0, l.admin.timing.share.lock
+		started.Heartbeat, started.CommitInterval, started.RecordLock = l.features.timing.share.heartbeat, 0, l.features.timing.share.lock
 	}
 	p.report(started)
 	l.launch(m, p)
@@ -276,15 +276,19 @@ func (l *Lab) newProcess(m *member, b build, topics []string, t timing) *process
 			name: m.name, group: g.setup.Group, timing: t, build: b, commitFirst: g.setup.CommitFirst,
 			reporter: l.reporter, alive: alive, busy: make(chan struct{}, 1), hung: make(chan struct{}, 1), leases: map[input.TopicPartition]*lease{},
 		},
-		settings: l.config.Settings, topics: topics, fromEnd: cmp.Or(m.from, g.plan.From).Place == End,
+		settings: l.config.Settings, footprint: l.footprint, topics: topics, fromEnd: cmp.Or(m.from, g.plan.From).Place == End,
 		dialer: connect.NewDialer(alive), die: die, done: make(chan struct{}),
 	}
-	p.dialer.Tap(l.host.tapMember(alive, p.group, p.name, b.mode))
 	p.stopping, p.requestStop = context.WithCancel(alive)
 	p.revokeWait, p.skipRevokeTime = context.WithCancel(alive)
 	if b.static {
 		p.instanceID = "instance-" + m.name
+		if !l.footprint.createdGroup(p.group) {
+			// A member of a borrowed group that had the same id would be fenced.
+			p.instanceID += "-" + l.footprint.stamp
+		}
 	}
+	p.dialer.Tap(l.host.tapProcess(p))
 	return p
 }
 
@@ -330,9 +334,9 @@ func (l *Lab) exited(m *member, p *process, failure error) {
 func (l *Lab) session(g *labGroup) time.Duration {
 	switch {
 	case g.setup.Mode == input.ModeShare:
-		return l.admin.timing.share.session
+		return l.features.timing.share.session
 	case g.setup.Mode.Protocol() == input.Consumer:
-		return l.admin.timing.session
+		return l.features.timing.session
 	}
 	return l.timing().session
 }

@@ -50,7 +50,7 @@ func (l *Lab) nextPlan(g *labGroup, action Action) (Group, error) {
 	if action.Kind == NextMode {
 		action.Mode = Modes[(slices.Index(Modes, plan.Mode)+1)%len(Modes)]
 	}
-	if action.Mode.Protocol() == input.Consumer && !l.admin.hasConsumerProtocol {
+	if action.Mode.Protocol() == input.Consumer && !l.features.consumerProtocol {
 		if action.Kind != NextMode {
 			return plan, errNoConsumerProtocol
 		}

@@ -16,6 +16,7 @@ import (
 type process struct {
 	*worker
 	settings   connect.Settings
+	footprint  *footprint
 	topics     []string
 	fromEnd    bool // where the group has no commit
 	instanceID string
@@ -53,6 +54,10 @@ func (p *process) run() error {
 		return runConsumer(p)
 	}
 	return runClassic(p)
+}
+
+func (p *process) commitMetadata(topic string) string {
+	return p.footprint.commitMetadata(p.group, topic)
 }
 
 func errNoClient(err error) error { return fmt.Errorf("cannot make a client: %w", err) }

@@ -2,6 +2,7 @@ package lab
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -27,20 +28,21 @@ var rates = []int{0, 1, 2, 5, 10, 20, 40, 70, 100, 200, 500, 1000, 2000, 5000, M
 // producer sends the numbers 1, 2, 3… to each topic in turn, and there to each
 // partition in turn or by their keys.
 type producer struct {
-	config   *Config
-	client   sarama.Client
-	sender   sarama.SyncProducer
-	reporter *reporter
-	rate     atomic.Int64
-	resting  atomic.Bool
-	topics   atomic.Pointer[[]string]
+	config    *Config
+	client    sarama.Client
+	sender    sarama.SyncProducer
+	reporter  *reporter
+	footprint *footprint
+	rate      atomic.Int64
+	resting   atomic.Bool
+	topics    atomic.Pointer[[]string]
 	// jobs are what actions have asked to be sent, in order.
 	jobs   chan func()
 	number int64
 	keys   *keyer
 }
 
-func newProducer(ctx context.Context, c *Config, r *reporter, stretch int) (*producer, error) {
+func newProducer(ctx context.Context, c *Config, r *reporter, f *footprint, stretch int) (*producer, error) {
 	config := c.Settings.Sarama("partiscope-producer", connect.NewDialer(ctx))
 	config.Metadata.RefreshFrequency = time.Duration(stretch) * time.Second
 	config.Producer.Return.Successes = true
@@ -54,7 +56,7 @@ func newProducer(ctx context.Context, c *Config, r *reporter, stretch int) (*pro
 		_ = client.Close()
 		return nil, fmt.Errorf("cannot make the producer: %w", err)
 	}
-	return &producer{config: c, client: client, sender: sender, reporter: r, jobs: make(chan func(), 100), keys: newKeyer(c.Keys)}, nil
+	return &producer{config: c, client: client, sender: sender, reporter: r, footprint: f, jobs: make(chan func(), 100), keys: newKeyer(c.Keys)}, nil
 }
 
 func (l *Lab) setRate(action Action) {
@@ -90,7 +92,12 @@ func (l *Lab) produce(action Action) (brokerCall, error) {
 		}
 		l.poisons++
 		number := l.poisons
-		send = func() error { return l.producer.sendPoison(t.Name, action.Partitions, number) }
+		send = func() error {
+			if err := l.admin.checkNoKnownReader(t.Name); err != nil {
+				return fmt.Errorf("poison stays out of topic %s, as %w", t.Name, err)
+			}
+			return l.producer.sendPoison(t.Name, action.Partitions, number)
+		}
 	}
 	sent, size := make(chan error, 1), t.wanted
 	job := func() {
@@ -162,26 +169,43 @@ func (p *producer) sendBatch(topics []string, count int) error {
 		batch[i] = &sarama.ProducerMessage{Topic: topic, Value: sarama.StringEncoder(strconv.FormatInt(p.number, 10))}
 		p.keys.give(batch[i], p.keys.next())
 	}
-	err := p.sender.SendMessages(batch)
-	if failures, ok := err.(sarama.ProducerErrors); ok { //nolint:errorlint // never wrapped
-		count, err = count-len(failures), failures[0].Err
-	}
-	p.reporter.addTraffic(func(t *input.Traffic) { t.Produced += count })
+	sent, err := p.send(batch...)
+	p.reporter.addTraffic(func(t *input.Traffic) { t.Produced += sent })
 	return err
+}
+
+// send sets each message's partition and offset, and counts those that the broker acknowledged.
+func (p *producer) send(messages ...*sarama.ProducerMessage) (sent int, err error) {
+	for _, m := range messages {
+		m.Offset = -1 // until it is acknowledged
+		if !p.config.embedded {
+			m.Headers = append(m.Headers, sarama.RecordHeader{Key: []byte(runHeader), Value: []byte(p.footprint.stamp)})
+		}
+	}
+	err = p.sender.SendMessages(messages)
+	if failures, ok := errors.AsType[sarama.ProducerErrors](err); ok {
+		err = failures[0].Err
+	}
+	for _, m := range messages {
+		if m.Offset >= 0 {
+			sent++
+			p.footprint.noteRecord(input.TopicPartition{Topic: m.Topic, Partition: m.Partition}, m.Offset)
+		}
+	}
+	return sent, err
 }
 
 func (p *producer) sendTyped(topic, key, value string) error {
 	message := &sarama.ProducerMessage{Topic: topic, Value: sarama.StringEncoder(value)}
 	message.Headers = []sarama.RecordHeader{{Key: []byte(typedHeader)}}
 	p.keys.give(message, key)
-	partition, offset, err := p.sender.SendMessage(message)
-	if err != nil {
+	if _, err := p.send(message); err != nil {
 		return err
 	}
 	p.reporter.addTraffic(func(t *input.Traffic) {
 		t.Produced++
 		t.Sent = append(t.Sent, input.Message{
-			TopicPartition: input.TopicPartition{Topic: topic, Partition: partition}, Offset: offset,
+			TopicPartition: input.TopicPartition{Topic: topic, Partition: message.Partition}, Offset: message.Offset,
 			Key: truncate([]byte(key)), Value: truncate([]byte(value)), Typed: true,
 		})
 	})
@@ -191,16 +215,16 @@ func (p *producer) sendTyped(topic, key, value string) error {
 // sendPoison sends a poison message to each of the partitions.
 func (p *producer) sendPoison(topic string, partitions []int32, number int) error {
 	for _, partition := range partitions {
-		_, offset, err := p.sender.SendMessage(&sarama.ProducerMessage{
+		message := &sarama.ProducerMessage{
 			Topic: topic, Value: sarama.StringEncoder("poison"), Metadata: chosenPartition(partition),
 			Headers: []sarama.RecordHeader{{Key: []byte(poisonHeader), Value: stamped(number)}},
-		})
-		if err != nil {
+		}
+		if _, err := p.send(message); err != nil {
 			return err
 		}
 		p.reporter.addTraffic(func(t *input.Traffic) {
 			t.Produced++
-			t.Sent = append(t.Sent, input.Message{TopicPartition: input.TopicPartition{Topic: topic, Partition: partition}, Offset: offset, Poison: true})
+			t.Sent = append(t.Sent, input.Message{TopicPartition: input.TopicPartition{Topic: topic, Partition: partition}, Offset: message.Offset, Poison: true})
 		})
 	}
 	return nil

@@ -1,16 +1,11 @@
 package lab
 
 import (
-	"cmp"
 	"errors"
-	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/IBM/sarama"
-
 	"partiscope/kafka/input"
-	"partiscope/kafka/observe"
 	"partiscope/kafka/text"
 )
 
@@ -60,7 +55,7 @@ func (l *Lab) reset(action Action) (brokerCall, error) {
 
 func (l *Lab) checkReset(g *labGroup) error {
 	switch {
-	case !l.admin.made(g.setup.Group):
+	case !l.footprint.createdGroup(g.setup.Group):
 		return refuse("Group %s is not the playground's own, so its offsets are left alone", g.setup.Group)
 	case g.setup.ChangingMode():
 		return errChangingMode
@@ -98,53 +93,4 @@ func (l *Lab) resetGroup(g *labGroup, topics []string, action Action) brokerCall
 		l.startWanted(g)
 		return err
 	}
-}
-
-// reset moves a group's commits, each to the nearest offset that its log has. Unread
-// is where the group starts on a partition that it has no commit for.
-func (a *admin) reset(setup input.Setup, unread Origin, action Action) (moves []input.OffsetMove, err error) {
-	err = a.withAdmin(a.ctx, func(admin sarama.ClusterAdmin, reader *observe.Client) error {
-		if err := checkEmpty(reader, setup.Group); err != nil {
-			return err
-		}
-		commits, err := positions(reader, setup)
-		if err != nil {
-			return err
-		}
-		offsets := map[input.TopicPartition]int64{}
-		for _, topic := range slices.Sorted(slices.Values(setup.Topics)) {
-			logs, err := a.logs(topic, action.Partitions)
-			if err != nil {
-				return err
-			}
-			for _, log := range logs {
-				from, committed := commits[log.TopicPartition]
-				if !committed {
-					from = unread.within(log)
-				}
-				to := action.From
-				if action.Shift != 0 {
-					to = Origin{AtOffset, from + action.Shift}
-				}
-				offsets[log.TopicPartition] = to.within(log)
-				moves = append(moves, input.OffsetMove{TopicPartition: log.TopicPartition, From: max(from, log.Start.N), To: offsets[log.TopicPartition]})
-			}
-		}
-		return a.setPositions(admin, setup, offsets)
-	})
-	return moves, err
-}
-
-// checkEmpty asks the broker, which also lists members that are killed, away or not ours.
-func checkEmpty(reader *observe.Client, name string) error {
-	poll, err := reader.Describe(name)
-	if err != nil || len(poll.Members) == 0 {
-		return err
-	}
-	var members []string
-	for _, m := range poll.Members {
-		members = append(members, cmp.Or(m.ClientID, m.ID))
-	}
-	slices.Sort(members)
-	return refuse("%v. One that is killed or static stays until its session ends", errHasMembers(name, members))
 }

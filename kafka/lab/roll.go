@@ -144,7 +144,7 @@ func (l *Lab) newRoller(g *labGroup, plan Group) *roller {
 	r := &roller{Lab: l, g: g, plan: plan, bounces: g.build.bounces(plan), client: observe.NewClient(l.ctx, l.config.Settings)}
 	r.wanted, g.stopRoll = context.WithCancel(l.ctx)
 	t := l.timing()
-	r.patience = startTimeout + 2*(max(t.session, l.admin.timing.session)+t.rebalance)
+	r.patience = startTimeout + 2*(max(t.session, l.features.timing.session)+t.rebalance)
 	return r
 }
 

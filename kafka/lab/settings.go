@@ -120,7 +120,7 @@ func (b brokerTiming) allows(session time.Duration) error {
 
 // noteBrokersTiming says so if settings were given that members in this mode cannot have.
 func (l *Lab) noteBrokersTiming(mode input.Mode) {
-	given, broker := l.config.Consumers, l.admin.timing
+	given, broker := l.config.Consumers, l.features.timing
 	if mode.Protocol() != input.Consumer || given.SessionTimeout+given.HeartbeatInterval == 0 {
 		return
 	}
@@ -134,7 +134,7 @@ func (l *Lab) noteBrokersTiming(mode input.Mode) {
 // noteUnfairTiming says so if a comparison's KIP-848 group runs on other timings than
 // the classic ones, as it does on a stock broker.
 func (l *Lab) noteUnfairTiming() {
-	ours, broker := l.timing(), l.admin.timing
+	ours, broker := l.timing(), l.features.timing
 	classic := group.Timing{Heartbeat: ours.heartbeat, Session: ours.session}
 	if why := classic.Unlike(group.Timing{Heartbeat: broker.heartbeat, Session: broker.session}); l.config.Compare && why != "" {
 		l.reporter.notice("The timings are unfair: %s. The broker sets those of KIP-848.", why)

@@ -47,7 +47,7 @@ func CheckShareRoll(from, to input.Mode) error {
 
 // checkShare refuses an action that asks for a share group which cannot be had.
 func (l *Lab) checkShare(mode input.Mode, action Action) error {
-	if mode == input.ModeShare && !l.admin.hasShareGroups {
+	if mode == input.ModeShare && !l.features.shareGroups {
 		return errNoShareGroups
 	}
 	if err := CheckShare(mode, action.Static == On, action.Commit); err != nil {
@@ -58,8 +58,11 @@ func (l *Lab) checkShare(mode input.Mode, action Action) error {
 
 // checkGroupType refuses to join a group of the other type, as the broker would.
 func checkGroupType(plan Group, existing *input.Poll) error {
+	if existing == nil {
+		return nil
+	}
 	switch isShare := existing.ProtocolType == input.TypeShare; {
-	case existing.State == input.StateDead || isShare == (plan.Mode == input.ModeShare):
+	case isShare == (plan.Mode == input.ModeShare):
 		return nil
 	case isShare:
 		return errors.New("group " + plan.Name + " is a share group: use --mode share, or another name")

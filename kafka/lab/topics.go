@@ -91,7 +91,7 @@ func (l *Lab) addTopic(action Action) (brokerCall, error) {
 		return nil, err
 	}
 	return func() error {
-		if err := l.admin.addTopic(plan); err != nil {
+		if err := l.admin.createTopic(plan); err != nil {
 			return failed("No topic was added: %v", err)
 		}
 		l.mu.Lock()
@@ -146,7 +146,7 @@ func (l *Lab) addPartitions(action Action) (brokerCall, error) {
 			l.mu.Lock()
 			if err != nil {
 				t.wanted = t.Partitions
-				return failed("No partition was added: %v", err)
+				return failed("No partition was added to %s: %v", t.Name, err)
 			}
 			t.Partitions = size
 			if Stretch(l.partitions()) > 1 { // its offsets may now be read less often
@@ -183,7 +183,7 @@ func (l *Lab) deleteRecords(action Action) (brokerCall, error) {
 	return func() error {
 		starts, err := l.admin.deleteRecords(t.Name, action.Partitions, cmp.Or(action.From, Origin{Place: End}))
 		if err != nil {
-			return failed("No record was deleted: %v", err)
+			return failed("No record was deleted from %s: %v", t.Name, err)
 		}
 		l.reporter.feed(&input.Deleted{Starts: starts})
 		return nil

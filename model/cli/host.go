@@ -78,6 +78,9 @@ func (o *hostOptions) start(ctx context.Context, config lab.Config, sink input.S
 	}
 	config.Confirm = func(question string) error { return o.confirm(ctx, question) }
 	p, err := lab.Start(ctx, config, o.listen, sink)
+	if left, some := errors.AsType[lab.LeftBehind](err); some && ctx.Err() != nil {
+		printError(left) // the error of a start that the user ended is not printed
+	}
 	if _, refused := errors.AsType[lab.Refusal](err); refused {
 		err = usage("%s", strings.ToLower(err.Error()[:1])+err.Error()[1:]) // an opening action, which a flag asked for
 	}
