@@ -144,3 +144,15 @@ func TestSecureTicketExpiresAndIsReplaced(t *testing.T) {
 	kinit("1h")
 	allConnect(t, s)
 }
+
+func TestSecureRotatedKeytab(t *testing.T) {
+	testwait.Parallel(t)
+	kafka := connecttest.SecureKafka(t)
+	path := filepath.Join(t.TempDir(), "keytab")
+	install := func(name string) { mustDo(os.WriteFile(path, must(os.ReadFile(kafka.File(name))), 0o600)) }
+	install("stale.keytab")
+	s := inRealm(kafka, setup{Args: "--keytab " + path}).Settings(t, kafka.Address(t, "login"))
+	allFail(t, s, "does not accept the keytab's key")
+	install("robot.keytab")
+	allConnect(t, s)
+}

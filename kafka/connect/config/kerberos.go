@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
@@ -23,6 +24,9 @@ import (
 // Active Directory does not answer the library's FAST negotiation as it expects.
 var withoutFAST = krb.DisablePAFXFAST(true)
 
+// readCredentials is called for each login at the KDC.
+type readCredentials = func() (connect.KerberosCredentials, error)
+
 func newKerberosLogin(vs values, module jaas, env environment) (connect.Login, error) {
 	conf, err := loadKrb5Conf(vs[fieldKrb5Conf], env)
 	if err != nil {
@@ -36,16 +40,16 @@ func newKerberosLogin(vs values, module jaas, env environment) (connect.Login, e
 	if user := vs[fieldUsername]; user.isSet() && (!principal.isSet() || user.source > principal.source) {
 		principal = user
 	}
-	var newClient func() (*krb.Client, error)
+	var read readCredentials
 	switch {
 	case keytab.isSet() && (!password.isSet() || keytab.source >= password.source):
-		newClient, err = conf.withKeytab(keytab, principal.text)
+		read, err = conf.withKeytab(keytab, principal.text)
 	case password.isSet() && principal.isSet():
-		newClient, err = conf.withPassword(principal.text, password.text)
+		read, err = conf.withPassword(principal.text, password.text)
 	default:
-		newClient, err = conf.withTicketCache(vs[fieldTicketCache], principal.text, env)
+		read, err = conf.withTicketCache(vs[fieldTicketCache], principal.text, env)
 	}
-	return connect.NewKerberosLogin(cmp.Or(vs[fieldKerberosService].text, "kafka"), newClient), err
+	return connect.NewKerberosLogin(cmp.Or(vs[fieldKerberosService].text, "kafka"), read), err
 }
 
 func (c krb5Conf) splitPrincipal(principal string) (name, realm string, err error) {
@@ -59,29 +63,47 @@ func (c krb5Conf) splitPrincipal(principal string) (name, realm string, err erro
 	return name, realm, err
 }
 
-func (c krb5Conf) withPassword(principal, password string) (func() (*krb.Client, error), error) {
+func (c krb5Conf) withPassword(principal, password string) (readCredentials, error) {
 	name, realm, err := c.splitPrincipal(principal)
-	return func() (*krb.Client, error) {
-		return krb.NewWithPassword(name, realm, password, c.Config, withoutFAST), nil
+	return func() (connect.KerberosCredentials, error) {
+		return connect.KerberosCredentials{Client: krb.NewWithPassword(name, realm, password, c.Config, withoutFAST)}, nil
 	}, err
 }
 
-// withKeytab logs in as the keytab's first principal if none is named.
-func (c krb5Conf) withKeytab(v value, principal string) (func() (*krb.Client, error), error) {
+// withKeytab reads the file again for each login, so that it can be rotated. While it
+// cannot be read, or if it was a pipe, the last good one is used.
+func (c krb5Conf) withKeytab(v value, principal string) (readCredentials, error) {
 	v.text = strings.TrimPrefix(v.text, "FILE:")
-	data, err := readFile(v.path())
+	lastGood, err := readFile(v.path())
+	if err == nil {
+		_, err = c.parseKeytab(lastGood, principal)
+	}
 	if err != nil {
 		return nil, v.wrapError(err)
 	}
+	return func() (connect.KerberosCredentials, error) {
+		if info, err := os.Stat(v.path()); err == nil && info.Mode().IsRegular() {
+			data, _ := readFile(v.path())
+			if parsed, err := c.parseKeytab(data, principal); err == nil {
+				lastGood = data
+				return parsed, nil
+			}
+		}
+		return c.parseKeytab(lastGood, principal)
+	}, nil
+}
+
+// parseKeytab takes the keytab's first principal if none is named.
+func (c krb5Conf) parseKeytab(data []byte, principal string) (none connect.KerberosCredentials, _ error) {
 	table := keytab.New()
 	// The library's error would quote the keys.
-	if unpanicked(func() error { return table.Unmarshal(data) }) != nil || len(table.Entries) == 0 {
-		return nil, v.wrapError(errors.New("not a keytab, or a damaged one"))
+	if recoverAsError(func() error { return table.Unmarshal(data) }) != nil || len(table.Entries) == 0 {
+		return none, errors.New("not a keytab, or a damaged one")
 	}
 	first := table.Entries[0].Principal.String()
 	name, realm, err := c.splitPrincipal(cmp.Or(principal, first))
 	if err != nil {
-		return nil, err
+		return none, err
 	}
 	var held []int32
 	for _, entry := range table.Entries {
@@ -90,7 +112,7 @@ func (c krb5Conf) withKeytab(v value, principal string) (func() (*krb.Client, er
 		}
 	}
 	if len(held) == 0 {
-		return nil, v.wrapError(fmt.Errorf("it has no usable key for %.100s@%.100s (its first is for %.200s)", name, realm, first))
+		return none, fmt.Errorf("it has no usable key for %.100s@%.100s (its first is for %.200s)", name, realm, first)
 	}
 	// The KDC takes the first kind of key that it has, and may need another for the session.
 	var preferred, others []int32
@@ -104,11 +126,12 @@ func (c krb5Conf) withKeytab(v value, principal string) (func() (*krb.Client, er
 	if len(preferred) == 0 {
 		preferred = held
 	}
-	c.LibDefaults.DefaultTktEnctypeIDs = slices.Concat(preferred, others)
-	return func() (*krb.Client, error) { return krb.NewWithKeytab(name, realm, table, c.Config, withoutFAST), nil }, nil
+	conf := *c.Config
+	conf.LibDefaults.DefaultTktEnctypeIDs = slices.Concat(preferred, others)
+	return connect.KerberosCredentials{Client: krb.NewWithKeytab(name, realm, table, &conf, withoutFAST), Digest: sha256.Sum256(data)}, nil
 }
 
-func (c krb5Conf) withTicketCache(v value, principal string, env environment) (func() (*krb.Client, error), error) {
+func (c krb5Conf) withTicketCache(v value, principal string, env environment) (readCredentials, error) {
 	if !v.isSet() {
 		name := cmp.Or(env.get("KRB5CCNAME"), c.defaultCache, "/tmp/krb5cc_%{uid}")
 		v = value{text: strings.ReplaceAll(name, "%{uid}", strconv.Itoa(os.Getuid()))}
@@ -117,40 +140,40 @@ func (c krb5Conf) withTicketCache(v value, principal string, env environment) (f
 	if kind, _, found := strings.Cut(v.text, ":"); found && len(kind) > 1 && kind == strings.ToUpper(kind) {
 		return nil, fmt.Errorf("a Kerberos ticket cache of type %s cannot be read: set KRB5CCNAME=FILE:/some/path and run kinit", quote(kind))
 	}
-	open := func() (*krb.Client, error) {
-		client, err := c.readTicketCache(v.path(), principal)
+	read := func() (connect.KerberosCredentials, error) {
+		parsed, err := c.readTicketCache(v.path(), principal)
 		if err != nil {
-			return nil, fmt.Errorf("no Kerberos ticket in %.255s: %w; run kinit, or pass --keytab, or --username with %s",
+			err = fmt.Errorf("no Kerberos ticket in %.255s: %w; run kinit, or pass --keytab, or --username with %s",
 				v.text, err, envName("password"))
 		}
-		return client, nil
+		return parsed, err
 	}
-	_, err := open()
-	return open, err
+	_, err := read()
+	return read, err
 }
 
-func (c krb5Conf) readTicketCache(path, principal string) (*krb.Client, error) {
+func (c krb5Conf) readTicketCache(path, principal string) (none connect.KerberosCredentials, _ error) {
 	data, err := readFile(path)
 	if err != nil {
-		return nil, err
+		return none, err
 	}
 	var cache credentials.CCache
 	var client *krb.Client
-	if unpanicked(func() (err error) {
+	if recoverAsError(func() (err error) {
 		if err = cache.Unmarshal(slices.Clip(data)); err == nil {
 			client, err = krb.NewFromCCache(&cache, c.Config, withoutFAST)
 		}
 		return err
 	}) != nil {
-		return nil, errors.New("it is empty, damaged or not a ticket cache")
+		return none, errors.New("it is empty, damaged or not a ticket cache")
 	}
 	name, realm := cache.GetClientPrincipalName().PrincipalNameString(), cache.GetClientRealm()
 	if principal != "" && principal != name && principal != name+"@"+realm {
-		return nil, fmt.Errorf("it is for %.100s@%.100s, not %.200s", name, realm, principal)
+		return none, fmt.Errorf("it is for %.100s@%.100s, not %.200s", name, realm, principal)
 	}
 	granting, found := cache.GetEntry(types.NewPrincipalName(nametype.KRB_NT_SRV_INST, "krbtgt/"+realm))
 	if found && time.Now().After(granting.EndTime) {
-		return nil, errors.New("it expired at " + granting.EndTime.Local().Format(time.DateTime))
+		return none, errors.New("it expired at " + granting.EndTime.Local().Format(time.DateTime))
 	}
-	return client, nil
+	return connect.KerberosCredentials{Client: client, Digest: sha256.Sum256(data)}, nil
 }

@@ -69,7 +69,7 @@ func loadKrb5Conf(v value, env environment) (krb5Conf, error) {
 		// The library confuses an empty section with the next.
 		lines = slices.Concat(lines, []string{section, ""}, r.sections[section])
 	}
-	err := unpanicked(func() (err error) {
+	err := recoverAsError(func() (err error) {
 		conf.Config, err = krbconfig.NewFromString(strings.Join(lines, "\n"))
 		return err
 	})
@@ -118,9 +118,9 @@ func (r *krb5Reader) read(path string) error {
 	return nil
 }
 
-// unpanicked is for the Kerberos library's parsers, which index past the end of
+// recoverAsError is for the Kerberos library's parsers, which index past the end of
 // a file that is cut short.
-func unpanicked(parse func() error) (err error) {
+func recoverAsError(parse func() error) (err error) {
 	defer func() {
 		if recover() != nil {
 			err = errors.New("it is malformed")
