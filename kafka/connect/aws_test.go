@@ -16,11 +16,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kfake"
+
 	"partiscope/kafka/connect"
 	"partiscope/kafka/connect/config/configtest"
 	"partiscope/kafka/testwait"
-
-	"github.com/twmb/franz-go/pkg/kfake"
 )
 
 // confineAWS leaves AWS's credential chain nothing but dummy keys. Left alone, it

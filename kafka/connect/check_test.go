@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/netip"
 	"slices"
+	"strings"
 	"sync"
 	"syscall"
 	"testing"
@@ -164,6 +165,30 @@ func TestExplain(t *testing.T) {
 		}
 		if again := s.Explain(c.address, explained); again.Error() != explained.Error() {
 			t.Errorf("explained twice: %v", again)
+		}
+	}
+}
+
+func TestFailureNamesTheKeysThatWereLeftOut(t *testing.T) {
+	testwait.Parallel(t)
+	sasl := startBroker(t, kfake.EnableSASL(), kfake.Superuser("PLAIN", "u", hush))
+	secure := startBroker(t, kfake.TLS(brokerCert.serverTLS()))
+	const jaas = `sasl.jaas.config=PlainLoginModule required username="u" password="` + hush + `";`
+	const spring = "spring.datasource.password=" + hush + "\nserver.ssl.key-store=a\nspring.kafka.client-id=a\n"
+	for _, c := range []struct{ broker, config, want string }{
+		{sasl, "client.id=a\nconsumer." + jaas, "keys: consumer.sasl.jaas.config (not understood"},
+		{sasl, "client.id=a\nusername=u\npassword=" + hush, "keys: username, password (not understood"},
+		{sasl, "[default]\nclient.id=a\n[producer]\nsasl.username=u", "keys: sasl.username (in the section [producer]"},
+		{sasl, spring + "app.kafka." + jaas, "keys: app.kafka.sasl.jaas.config (not understood"},
+		{sasl, spring + "#---\nspring.config.activate.on-profile=prod\nspring.kafka.properties." + jaas,
+			`keys: spring.kafka.properties.sasl.jaas.config (for the profile "prod", which is not active: set SPRING_PROFILES_ACTIVE)`},
+		{secure, spring + "spring.kafka.security-protocol=SSL", "expects TLS; left out of the config file's keys: spring.kafka.security-protocol ("},
+		{secure, "security.protocol=SSL\nssl_cafile=ca.pem", "ssl_cafile"},
+		{sasl, spring, "pass --sasl-mechanism"},
+	} {
+		err := setup{Config: c.config}.Settings(t, c.broker).Check(t.Context())
+		if wantMessage(t, err, c.want); strings.Contains(fmt.Sprint(err), "left out") == strings.Contains(fmt.Sprint(err), "; pass --") {
+			t.Errorf("want either the keys or the usual advice: %v", err)
 		}
 	}
 }

@@ -34,6 +34,8 @@ type problem struct {
 	cause string
 	fix   string
 	err   error
+	// lacksSetting means that the broker wants TLS, a CA, a certificate or a login that the settings lack.
+	lacksSetting bool
 }
 
 func (p *problem) Error() string {
@@ -85,6 +87,13 @@ func (s Settings) Explain(address string, err error) error {
 		} else if s.Route.Proxy == "" {
 			p.fix += "; behind a tunnel, use --map-address or --proxy"
 		}
+	}
+	switch {
+	case s.LeftOutKeys == "":
+	case p.lacksSetting:
+		p.fix = s.LeftOutKeys // the usual advice is to set what the file may already have
+	case p.stage == stageLogin || isHangUp(err) || errors.Is(err, errNotKafka):
+		p.fix += "; " + s.LeftOutKeys
 	}
 	verb := "reach"
 	if p.stage == stageLogin {
@@ -142,6 +151,7 @@ func certificateProblem(err error) *problem {
 	p := &problem{stage: stageGreeting}
 	if unknown, ok := errors.AsType[x509.UnknownAuthorityError](err); ok {
 		p.cause, p.fix = "its certificate is from an unknown CA", "pass the CA with --ca or ssl.truststore.location"
+		p.lacksSetting = true
 		if unknown.Cert != nil {
 			p.cause += fmt.Sprintf(" (%.60s)", unknown.Cert.Issuer)
 		}

@@ -14,6 +14,7 @@ import (
 	"crypto/x509/pkix"
 	"encoding/asn1"
 	"encoding/pem"
+	"math/big"
 	"net"
 	"time"
 
@@ -53,6 +54,7 @@ type party struct {
 func asCA(name string) func(*x509.Certificate) {
 	return func(c *x509.Certificate) {
 		c.Subject.CommonName, c.IsCA, c.BasicConstraintsValid, c.IPAddresses = name, true, true, nil
+		c.KeyUsage = x509.KeyUsageCertSign | x509.KeyUsageCRLSign
 	}
 }
 
@@ -162,4 +164,12 @@ func (p *party) traditionalKeyPEM() string {
 
 func forHost(name string) func(*x509.Certificate) {
 	return func(c *x509.Certificate) { c.IPAddresses, c.DNSNames = nil, []string{name} }
+}
+
+func (p *party) revocationListPEM(lasts time.Duration, revoked *party) string {
+	list := &x509.RevocationList{
+		Number: big.NewInt(1), ThisUpdate: time.Now().Add(-time.Hour), NextUpdate: time.Now().Add(lasts),
+		RevokedCertificateEntries: []x509.RevocationListEntry{{SerialNumber: revoked.cert.SerialNumber, RevocationTime: time.Now()}},
+	}
+	return pemText("X509 CRL", must(x509.CreateRevocationList(rand.Reader, list, p.cert, p.key)))
 }

@@ -76,6 +76,7 @@ func (s Settings) greetingFailed(ctx context.Context, address string, err error)
 		p.cause, p.fix = "this port is plaintext, not TLS", "turn TLS off, or use the TLS port"
 	case s.TLS == nil && s.speaksTLS(ctx, address):
 		p.cause, p.fix = "this port expects TLS", "pass --tls, or set security.protocol to SSL or SASL_SSL"
+		p.lacksSetting = true
 	case garbled:
 		p.cause, p.fix = "this is not a Kafka port", "check the port (Kafka's is usually "+DefaultPort+")"
 	case isTimeout(err):
@@ -125,6 +126,8 @@ func (s Settings) wantsLogin(ctx context.Context, address string, hangUp error) 
 		cause: fmt.Sprintf("it requires SASL (%.120s)", strings.Join(offered, ", ")),
 		fix:   "pass --sasl-mechanism and --username, or -F with a config file",
 		err:   hangUp,
+
+		lacksSetting: true,
 	}
 }
 

@@ -24,9 +24,13 @@ type Settings struct {
 	TLS     *TLS  // nil for plaintext
 	Login   Login // nil without SASL
 	Route   Route
+	// LeftOutKeys names the keys of the user's file that seem to be about TLS or the login
+	// and were not used, if any. It is the advice when a broker wants what they may hold.
+	LeftOutKeys string
 
 	clientID       string
 	requestTimeout time.Duration // 0 unless the user gave one
+	sessionTimeout time.Duration
 	onSlow         func(Slow)
 	// answered has the addresses at which a broker has answered.
 	answered *addressSet

@@ -31,6 +31,15 @@ func (s Settings) WithRequestTimeout(timeout time.Duration) Settings {
 	return s
 }
 
+// SessionTimeout is the session.timeout.ms that the user's settings give their consumers, or 0.
+func (s Settings) SessionTimeout() time.Duration { return s.sessionTimeout }
+
+// WithSessionTimeout returns the settings with another SessionTimeout.
+func (s Settings) WithSessionTimeout(timeout time.Duration) Settings {
+	s.sessionTimeout = timeout
+	return s
+}
+
 // PartialAnswerTimeout is how long one slow broker may hold up an answer that is of use
 // without its part. It is short, unless the user has said how long to wait.
 func (s Settings) PartialAnswerTimeout() time.Duration { return cmp.Or(s.requestTimeout, SlowAfter) }

@@ -12,11 +12,12 @@ import (
 	"testing"
 	"time"
 
-	"partiscope/kafka/connect"
-	"partiscope/kafka/testwait"
-
+	"github.com/pavlo-v-chernykh/keystore-go/v4"
 	"github.com/twmb/franz-go/pkg/kfake"
 	"software.sslmate.com/src/go-pkcs12"
+
+	"partiscope/kafka/connect"
+	"partiscope/kafka/testwait"
 )
 
 // continued writes PEM as a Java file does, where the line breaks get lost.
@@ -212,4 +213,65 @@ func TestPathsMayStartAtHome(t *testing.T) {
 	mustDo(os.WriteFile(filepath.Join(home, "ca.pem"), []byte(rootCA.certPEM()), 0o600))
 	mustDo(os.WriteFile(filepath.Join(home, "kcat.conf"), []byte("ssl.ca.location=~/ca.pem"), 0o600))
 	allConnect(t, setup{Args: "--command-config=~/kcat.conf"}.Settings(t, startBroker(t, kfake.TLS(brokerCert.serverTLS()))))
+}
+
+func TestKeyIsChosenByTheBrokersCAs(t *testing.T) {
+	testwait.Parallel(t)
+	jks := keystore.New()
+	for alias, p := range map[string]*party{"a": issue(otherCA), "b": issue(otherCA), "c": clientCert} {
+		password := map[bool]string{true: keyPassword, false: storePassword}[alias == "a"]
+		entry := keystore.PrivateKeyEntry{PrivateKey: p.keyDER(), CertificateChain: []keystore.Certificate{p.jksCert(), p.issuer.jksCert()}}
+		mustDo(jks.SetPrivateKeyEntry(alias, entry, []byte(password)))
+	}
+	user := trusting("--cert {dir}/store -X ssl.keystore.password=" + storePassword)
+	user.Files["store"] = jksText(jks)
+	allConnect(t, user.Settings(t, startBroker(t, kfake.TLS(mutualTLS(tls.VersionTLS13)))))
+}
+
+func TestRevocationLists(t *testing.T) {
+	testwait.Parallel(t)
+	broker := startBroker(t, kfake.TLS(brokerCert.serverTLS()))
+	with := func(lists string) connect.Settings {
+		user := trusting("")
+		user.Config, user.Files["crl.pem"] = "ssl.crl.location=crl.pem", lists
+		return user.Settings(t, broker)
+	}
+	allConnect(t, with(otherCA.revocationListPEM(time.Hour, brokerCert)+rootCA.revocationListPEM(time.Hour, clientCert)))
+	allFail(t, with(rootCA.revocationListPEM(time.Hour, brokerCert)), "its certificate is revoked")
+	allFail(t, with(rootCA.revocationListPEM(-time.Minute, clientCert)), "no current revocation list")
+	allFail(t, with(otherCA.revocationListPEM(time.Hour, clientCert)), "no current revocation list")
+}
+
+func TestVersionsAndCipherSuites(t *testing.T) {
+	testwait.Parallel(t)
+	config := brokerCert.serverTLS()
+	config.MaxVersion, config.CipherSuites = tls.VersionTLS12, []uint16{tls.TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256}
+	old, current := startBroker(t, kfake.TLS(config)), startBroker(t, kfake.TLS(brokerCert.serverTLS()))
+	for line, allowsOld := range map[string]bool{
+		"ssl.enabled.protocols=TLSv1.2,TLSv1.3":                                            true,
+		"ssl.enabled.protocols=TLSv1.3":                                                    false,
+		"ssl.cipher.suites=TLS_AES_256_GCM_SHA384,TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256": true,
+		"ssl.cipher.suites=ECDHE-ECDSA-AES128-GCM-SHA256:!aNULL":                           true,
+		"ssl.cipher.suites=TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384":                        false,
+		"ssl.cipher.suites=HIGH":                                                           false,
+	} {
+		user := trusting("")
+		user.Config = line
+		allConnect(t, user.Settings(t, current))
+		if allowsOld {
+			allConnect(t, user.Settings(t, old))
+		} else {
+			allFail(t, user.Settings(t, old), "ssl.cipher.suites", "ssl.enabled.protocols")
+		}
+	}
+}
+
+func TestSystemCAsDoNotStandInForAJavaClass(t *testing.T) {
+	testwait.Parallel(t)
+	const config = "security.protocol=SSL\nssl.engine.factory.class=com.example.Pinned"
+	_, err := setup{Config: config}.Load(t, "-b", "127.0.0.1")
+	wantMessage(t, err, "ssl.engine.factory.class", "--ca")
+	user := trusting("")
+	user.Config = config
+	user.Settings(t, "127.0.0.1")
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 )
 
 const springFile = `server.port=8080
@@ -121,28 +122,105 @@ func TestFileMistakes(t *testing.T) {
 		`{"brokers": ["a"], "password": "hush"}`:     "none of its keys is understood",
 		"spring:\n  datasource:\n    password: hush": "none of its keys is understood",
 		"hush": "none of its keys is understood",
-		"KafkaServer { M required password=hush; };":             "no whole KafkaClient section",
-		providers + "${env:NOPE}":                                `the variable "NOPE" is not set`,
-		providers + "${file:none:key}":                           "none: " + noFile,
-		providers + "${file:client.properties:key}":              `has no key "key"`,
-		providers + "${vault:a:b}":                               `provider "vault" (VaultProvider) is not supported`,
-		providers + strings.Repeat("${env:SET}", 101):            "more than 100",
-		"spring.kafka.client-id=${app.name}":                     `the variable "APP_NAME" is not set`,
-		doubling.String() + "k40=\nspring.kafka.client-id=${k0}": "more than 100",
-		"spring.kafka.ssl.bundle=b":                              "SSL bundle",
-		"spring.kafka.security.protocol=TLS":                     "spring.kafka.security.protocol in",
-		"spring:\n  kafka:\n    ssl.key-password: “hush”":        "line 3 has curly quotes",
-		"spring:\n  kafka:\n    client-id: “a: hush”":            "curly quotes",
-		"spring:\n  kafka:\n    client-id: \"hush":               "line 3 is not YAML",
-		"a: &a hush\nspring:\n  kafka:\n    client-id: *a":       "line 4 has a YAML alias",
-		"spring:\n  a: " + strings.Repeat("[", 60000):            "nested too deeply",
-		"spring:\n" + strings.Repeat("#", 64<<10):                "64 KiB",
-		jaas + "\n  username=\"u\"\n  password=\"hush\";":        "breaks off at line 1, and line 2",
-		jaas + " \\\n  username=\"u\"\n  password=\"hush\";":     "breaks off at line 2, and line 3",
-		jaas + " \\\n\n  password=\"hush\";":                     "no blank line",
-		"sasl.jaas.config=\n  a.PlainLoginModule required a=b;":  "breaks off at line 1",
+		"KafkaServer { M required password=hush; };":                    "no whole KafkaClient section",
+		providers + "${env:NOPE}":                                       `the variable "NOPE" is not set`,
+		providers + "${file:none:key}":                                  "none: " + noFile,
+		providers + "${file:client.properties:key}":                     `has no key "key"`,
+		providers + "${vault:a:b}":                                      `provider "vault" (VaultProvider) is not supported`,
+		providers + strings.Repeat("${env:SET}", 101):                   "more than 100",
+		"spring.kafka.ssl.key-password=${app.name}":                     `the variable "APP_NAME" is not set`,
+		doubling.String() + "k40=\nspring.kafka.ssl.key-password=${k0}": "more than 100",
+		"spring.kafka.ssl.bundle=b":                                     "SSL bundle",
+		"spring.kafka.security.protocol=TLS":                            "spring.kafka.security.protocol in",
+		"spring:\n  kafka:\n    ssl.key-password: “hush”":               "line 3 has curly quotes",
+		"spring:\n  kafka:\n    ssl.key-password: “a: hush”":            "curly quotes",
+		"spring:\n  kafka:\n    client-id: \"hush":                      "line 3 is not YAML",
+		"a: &a hush\nspring:\n  kafka:\n    ssl.key-password: *b":       "line 4 has a YAML alias",
+		"spring:\n  a: " + strings.Repeat("[", 60000):                   "nested too deeply",
+		"spring:\n" + strings.Repeat("#", 64<<10):                       "64 KiB",
+		jaas + "\n  username=\"u\"\n  password=\"hush\";":               "breaks off at line 1, and line 2",
+		jaas + " \\\n  username=\"u\"\n  password=\"hush\";":            "breaks off at line 2, and line 3",
+		jaas + " \\\n\n  password=\"hush\";":                            "no blank line",
+		"sasl.jaas.config=\n  a.PlainLoginModule required a=b;":         "breaks off at line 1",
 	} {
-		_, err := setup{Config: config, Args: "-b 127.0.0.1", Env: texts{"SET": "x"}}.Load(t)
+		_, err := setup{Config: config, Args: "-b 127.0.0.1 --tls", Env: texts{"SET": "x"}}.Load(t)
 		wantMessage(t, err, want)
+	}
+}
+
+func TestSections(t *testing.T) {
+	t.Parallel()
+	const login = "security.protocol=SASL_SSL\nsasl.mechanisms=PLAIN\nsasl.username=u\nsasl.password=a\\b\n"
+	for config, want := range map[string]string{
+		"[default]\nbootstrap.servers=a\n" + login + "\n[consumer]\ngroup.id=g\n; a comment\n": "a:9092 TLS PLAIN u:a\\b as partiscope",
+		"[consumer]\nbootstrap.servers: b:1\n[DEFAULT] # shared\nbootstrap.servers = a\n":      "b:1 as partiscope",
+		"[default]\nbootstrap.servers=a\n[producer]\nbootstrap.servers=b\n" + login:            "a:9092 as partiscope",
+		"[app]\nname=x\n[kafka]\nbootstrap.servers=a\n[registry]\nssl.ca.location=none\n":      "a:9092 as partiscope",
+	} {
+		if s, err := (setup{Config: config}).Load(t); err != nil || summary(s) != want {
+			t.Errorf("%q: got %q, %v; want %q", config, summary(s), err, want)
+		}
+	}
+	for config, want := range map[string]string{
+		"[dev]\nbootstrap.servers=a\n[prod]\nbootstrap.servers=b":     "more than one section names brokers",
+		"[default]\nbootstrap.servers=a\n[prod]\nbootstrap.servers=b": "the section [prod]",
+		"[default]\nacks=all\n[consumer]\nhush":                       "line 4 is not key=value",
+		"dev:\n  bootstrap.servers: a\nprod:\n  bootstrap.servers: b": "names brokers more than once",
+	} {
+		_, err := setup{Config: config}.Load(t)
+		wantMessage(t, err, want)
+	}
+}
+
+func TestLoginIsNotSentInTheClearPastAnUnknownKey(t *testing.T) {
+	t.Parallel()
+	user := setup{Config: "bootstrap.servers=a\nsecurity_protocol=SASL_SSL\nsasl.username=u\nsasl.password=hush"}
+	_, err := user.Load(t)
+	wantMessage(t, err, "without TLS", "security_protocol", "--tls")
+	for _, user.Args = range []string{"--tls", "-X security.protocol=SASL_PLAINTEXT"} {
+		user.Settings(t)
+	}
+	_, err = setup{Config: "bootstrap.servers=a\nsecurity.protocol=SASL_SSL\nsasl.mechanism=PLAIN\nsasl_plain_username=u"}.Load(t)
+	wantMessage(t, err, "needs a user name", "sasl_plain_username")
+}
+
+func TestOtherOAuthGrantsAreRefused(t *testing.T) {
+	t.Parallel()
+	file := func(options, more string) setup {
+		return setup{Config: "bootstrap.servers=a\nsasl.mechanism=OAUTHBEARER\n" + more + "\nsasl.jaas.config=OAuthBearerLoginModule required " +
+			`oauth.token.endpoint.uri="https://127.0.0.1:1" oauth.client.id="a" oauth.client.secret="hush" ` + options + ";"}
+	}
+	for _, option := range strings.Fields(`oauth.password.grant.username oauth.refresh.token oauth.refresh.token.location
+		oauth.access.token.location oauth.client.assertion oauth.client.assertion.location oauth.client.credentials.grant.type`) {
+		user := file(option+`="hush"`, "")
+		_, err := user.Load(t)
+		wantMessage(t, err, option+" of sasl.jaas.config", "not supported")
+		user.Args = "-X sasl.oauthbearer.grant.type=client_credentials" // as the message advises
+		user.Settings(t)
+	}
+	const retriever = "sasl.oauthbearer.jwt.retriever.class=org.apache.kafka.common.security.oauthbearer."
+	for _, line := range []string{
+		"sasl.oauthbearer.grant.type=urn:ietf:params:oauth:grant-type:jwt-bearer", retriever + "JwtBearerJwtRetriever",
+		"sasl.oauthbearer.metadata.authentication.type=azure_imds", "sasl.oauthbearer.assertion.file=a\nsasl.oauthbearer.grant.type=client_credentials",
+	} {
+		_, err := file("", line).Load(t)
+		wantMessage(t, err, line[:strings.Index(line, "=")], "not supported")
+	}
+	file("", retriever+"ClientCredentialsJwtRetriever").Settings(t)
+	file(`oauth.access.token="hush" oauth.refresh.token="hush"`, "").Settings(t)
+}
+
+func TestSessionTimeout(t *testing.T) {
+	t.Parallel()
+	for config, want := range map[string]time.Duration{
+		"acks=all":                 0,
+		"session.timeout.ms=10000": 10 * time.Second,
+		"session.timeout.ms=soon":  0,
+		"spring.kafka.client-id=a\nspring.kafka.consumer.properties.session.timeout.ms=${SESSION:6000}": 6 * time.Second,
+		"spring.kafka.client-id=a\nspring.kafka.consumer.properties.session.timeout.ms=${SESSION}":      0,
+	} {
+		if got := (setup{Config: config}).Settings(t, "a").SessionTimeout(); got != want {
+			t.Errorf("%q gives %s, want %s", config, got, want)
+		}
 	}
 }

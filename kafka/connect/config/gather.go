@@ -9,11 +9,11 @@ import (
 )
 
 // gather merges the file, the environment and the flags.
-func gather(o Options, env environment) (values, error) {
-	vs := values{}
+func gather(o Options, env environment) (vs values, leftOut leftOutKeys, err error) {
+	vs = values{}
 	if path := cmp.Or(o.file, env.get(envName("command-config"))); path != "" {
-		if err := vs.addFile(value{text: path}.path(), env); err != nil {
-			return nil, err
+		if leftOut, err = vs.addFile(value{text: path}.path(), env); err != nil {
+			return nil, nil, err
 		}
 	}
 
@@ -36,10 +36,10 @@ func gather(o Options, env environment) (values, error) {
 	}
 	for _, property := range o.properties.secretList {
 		if err := vs.addProperty(property()); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
-	return vs, nil
+	return vs, leftOut, nil
 }
 
 // shortcut is a flag that stands for a key, and has a variable of its own.

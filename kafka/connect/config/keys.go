@@ -1,17 +1,26 @@
 package config
 
+import "strings"
+
 // field is one thing that can be configured, however it is spelled.
+// The fields come in groups, which their methods go by.
 type field int
 
 const (
+	// These cannot change which cluster is reached, or as whom.
 	fieldUnneeded field = iota // accepted, but read off the stores or the other keys
-	fieldBrokers
 	fieldClientID
+	fieldSessionTimeout
 	fieldRequestTimeout
+
+	fieldBrokers
 	fieldProxy
 	fieldMapAddress
 	fieldProtocol
 	fieldTLS
+	fieldListener // what stood before :// in the brokers' addresses
+
+	// These count only with TLS.
 	fieldCA
 	fieldCAPassword
 	fieldCert
@@ -20,6 +29,12 @@ const (
 	fieldKeyPassword
 	fieldHostCheck
 	fieldVerify
+	fieldRevocationList
+	fieldTLSVersions
+	fieldCipherSuites
+	fieldTLSEngine
+
+	// These count only with SASL.
 	fieldMechanism
 	fieldJAAS
 	fieldLoginHandler
@@ -33,6 +48,7 @@ const (
 	fieldOAuthScope
 	fieldOAuthExtensions
 	fieldOAuthURLEncode
+	fieldOtherGrant // asks for a token in some other way than by client id and secret
 	fieldAWSProfile
 	fieldAWSRegion
 	fieldAWSRole
@@ -42,6 +58,11 @@ const (
 	fieldTicketCache
 	fieldKrb5Conf
 )
+
+func (f field) affectsConnection() bool { return f >= fieldBrokers }
+func (f field) isAlwaysNeeded() bool    { return f >= fieldRequestTimeout && f < fieldCA }
+func (f field) isForTLS() bool          { return f >= fieldCA && f < fieldMechanism }
+func (f field) isForSASL() bool         { return f >= fieldMechanism }
 
 // dialect is the family of clients that knows a key.
 type dialect int
@@ -59,12 +80,23 @@ type key struct {
 	flag    bool
 }
 
+const (
+	keyBrokers  = "bootstrap.servers"
+	keyProtocol = "security.protocol"
+)
+
+func isKnownKey(name string) bool {
+	_, known := keys[strings.ToLower(name)]
+	return known
+}
+
 var keys = map[string]key{
 	"bootstrap.servers":    {field: fieldBrokers},
 	"metadata.broker.list": {field: fieldBrokers, dialect: librdkafka},
 	"client.id":            {field: fieldClientID},
 	"security.protocol":    {field: fieldProtocol},
 	"request.timeout.ms":   {field: fieldRequestTimeout},
+	"session.timeout.ms":   {field: fieldSessionTimeout},
 	"socket.timeout.ms":    {field: fieldRequestTimeout},
 
 	"ssl.truststore.location":     {field: fieldCA, dialect: java},
@@ -87,6 +119,10 @@ var keys = map[string]key{
 
 	"ssl.endpoint.identification.algorithm": {field: fieldHostCheck},
 	"enable.ssl.certificate.verification":   {field: fieldVerify, dialect: librdkafka},
+	"ssl.crl.location":                      {field: fieldRevocationList},
+	"ssl.enabled.protocols":                 {field: fieldTLSVersions},
+	"ssl.cipher.suites":                     {field: fieldCipherSuites},
+	"ssl.engine.factory.class":              {field: fieldTLSEngine},
 
 	"sasl.mechanism":                     {field: fieldMechanism},
 	"sasl.mechanisms":                    {field: fieldMechanism, dialect: librdkafka},
@@ -107,6 +143,13 @@ var keys = map[string]key{
 	"sasl.oauthbearer.method":                           {field: fieldUnneeded, dialect: librdkafka},
 	"https.ca.location":                                 {field: fieldTokenCA, dialect: librdkafka},
 	"https.ca.pem":                                      {field: fieldTokenCA, dialect: librdkafka, inline: true},
+
+	"sasl.oauthbearer.grant.type":                   {field: fieldOtherGrant},
+	"sasl.oauthbearer.jwt.retriever.class":          {field: fieldOtherGrant},
+	"sasl.oauthbearer.metadata.authentication.type": {field: fieldOtherGrant},
+	"sasl.oauthbearer.assertion.file":               {field: fieldOtherGrant},
+	"sasl.oauthbearer.assertion.private.key.file":   {field: fieldOtherGrant},
+	"sasl.oauthbearer.assertion.private.key.pem":    {field: fieldOtherGrant},
 
 	"sasl.kerberos.service.name": {field: fieldKerberosService},
 	"sasl.kerberos.principal":    {field: fieldPrincipal, dialect: librdkafka},
@@ -134,6 +177,14 @@ var jaasKeys = map[string]key{
 	"oauth.ssl.truststore.location":     {field: fieldTokenCA},
 	"oauth.ssl.truststore.certificates": {field: fieldTokenCA, inline: true},
 	"oauth.ssl.truststore.password":     {field: fieldTokenCAPassword},
+
+	"oauth.password.grant.username":       {field: fieldOtherGrant},
+	"oauth.refresh.token":                 {field: fieldOtherGrant},
+	"oauth.refresh.token.location":        {field: fieldOtherGrant},
+	"oauth.access.token.location":         {field: fieldOtherGrant},
+	"oauth.client.assertion":              {field: fieldOtherGrant},
+	"oauth.client.assertion.location":     {field: fieldOtherGrant},
+	"oauth.client.credentials.grant.type": {field: fieldOtherGrant},
 
 	"awsprofilename": {field: fieldAWSProfile},
 	"awsrolearn":     {field: fieldAWSRole},

@@ -26,46 +26,63 @@ func Load(o Options, environ []string) (connect.Settings, error) {
 // printable makes an error that quotes a user's text harmless to a terminal.
 func printable(err error) error { return errors.New(connect.OneLine(err.Error())) }
 
-func load(o Options, env environment) (connect.Settings, error) {
-	vs, err := gather(o, env)
+func load(o Options, env environment) (s connect.Settings, err error) {
+	vs, leftOut, err := gather(o, env)
 	if err != nil {
-		return connect.Settings{}, err
+		return s, err
 	}
-	brokers, listener, err := parseBrokers(vs[fieldBrokers])
-	if err != nil {
-		return connect.Settings{}, err
+	if err := vs.check(field.isAlwaysNeeded); err != nil {
+		return s, err
 	}
-	p, err := chooseProtocol(vs, listener)
+	brokers, err := parseBrokers(vs[fieldBrokers])
 	if err != nil {
-		return connect.Settings{}, err
+		return s, err
 	}
 	timeout, err := parseRequestTimeout(vs[fieldRequestTimeout])
 	if err != nil {
-		return connect.Settings{}, err
+		return s, err
 	}
-	s := connect.Plain(brokers...).WithClientID(vs[fieldClientID].text).WithRequestTimeout(timeout)
+	s = connect.Plain(brokers...).WithClientID(vs[fieldClientID].textIfKnown()).WithRequestTimeout(timeout)
+	s = s.WithSessionTimeout(parseSessionTimeout(vs[fieldSessionTimeout]))
+	s.LeftOutKeys = leftOut.aboutSecurity().String()
 	if s.Route, err = newRoute(vs); err != nil {
-		return connect.Settings{}, err
+		return s, err
+	}
+	if s.TLS, s.Login, err = newSecurity(vs, brokers, leftOut.aboutSecurity(), env); err != nil {
+		return s, err
+	}
+	if len(brokers) == 0 {
+		return s, leftOut.where(func(k leftOutKey) bool { return k.field == fieldBrokers }).explain(errNoBroker)
+	}
+	return s, nil
+}
+
+// newSecurity returns nil for TLS or the login if it is not used.
+func newSecurity(vs values, brokers []string, leftOut leftOutKeys, env environment) (t *connect.TLS, login connect.Login, err error) {
+	p, err := chooseProtocol(vs)
+	if err != nil {
+		return nil, nil, err
 	}
 	// The login comes first: a refused mechanism matters more than a bad path.
 	if p.sasl {
-		if s.Login, err = newLogin(vs, brokers, env); err != nil {
-			return connect.Settings{}, err
+		if login, err = newLogin(vs, brokers, env); err != nil {
+			return nil, nil, leftOut.explain(err)
 		}
 		// MSK takes IAM only over TLS, and a token sent in the clear could be used again.
-		if stated := vs[fieldProtocol].text; s.Login.Name() == mechanismAWS && !strings.EqualFold(stated, "SASL_PLAINTEXT") {
+		if login.Name() == mechanismAWS && !strings.EqualFold(vs[fieldProtocol].text, "SASL_PLAINTEXT") {
 			p.tls = true
 		}
 	}
 	if p.tls {
-		if s.TLS, err = newTLS(vs); err != nil {
-			return connect.Settings{}, err
-		}
+		t, err = newTLS(vs)
+		return t, login, err
 	}
-	if len(brokers) == 0 {
-		return connect.Settings{}, errNoBroker
+	asksForTLS := leftOut.where(func(k leftOutKey) bool { return k.asksForTLS })
+	if p.sasl && !vs[fieldProtocol].isSet() && len(asksForTLS) > 0 {
+		return nil, nil, asksForTLS.explain(errors.New(
+			"the login would be sent without TLS, which the config file seems to ask for: pass --tls, or -X security.protocol=SASL_PLAINTEXT"))
 	}
-	return s, nil
+	return nil, login, nil
 }
 
 type protocol struct{ tls, sasl bool }
@@ -77,10 +94,10 @@ var protocols = map[string]protocol{
 	"SASL_SSL":       {tls: true, sasl: true},
 }
 
-// chooseProtocol follows security.protocol, except that a certificate or a
-// login from a stronger source turns TLS or SASL on: it is there to be used.
-func chooseProtocol(vs values, listener string) (protocol, error) {
-	p := protocols[strings.ToUpper(listener)]
+// chooseProtocol follows security.protocol, except that a listener's name, a certificate
+// or a login from a stronger source turns TLS or SASL on: it is there to be used.
+func chooseProtocol(vs values) (protocol, error) {
+	var p protocol
 	stated := nowhere
 	if v := vs[fieldProtocol]; v.isSet() {
 		var known bool
@@ -92,6 +109,10 @@ func chooseProtocol(vs values, listener string) (protocol, error) {
 	}
 	stronger := func(fields ...field) bool {
 		return slices.ContainsFunc(fields, func(f field) bool { return vs[f].isSet() && vs[f].source > stated })
+	}
+	if stronger(fieldListener) {
+		listener := protocols[vs[fieldListener].text]
+		p = protocol{tls: p.tls || listener.tls, sasl: p.sasl || listener.sasl}
 	}
 	wantTLS, err := vs[fieldTLS].bool(false)
 	p.tls = p.tls || wantTLS && vs[fieldTLS].source >= stated || stronger(fieldCA, fieldCert, fieldKey)

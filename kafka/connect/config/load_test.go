@@ -4,9 +4,9 @@ import (
 	"strings"
 	"testing"
 
-	"partiscope/kafka/connect/config/configtest"
-
 	"golang.org/x/text/encoding/unicode"
+
+	"partiscope/kafka/connect/config/configtest"
 )
 
 const javaFile = `# Staging
@@ -74,6 +74,10 @@ func TestLoad(t *testing.T) {
 		{setup{Args: "-b a,b:1, -b a:9092 -b [::1] -b ::2 -b [::3]:4"}, "a:9092,b:1,[::1]:9092,[::2]:9092,[::3]:4 as partiscope"},
 		{setup{Args: "-b ssl://a:1"}, "a:1 TLS as partiscope"},
 		{setup{Args: "-b INTERNAL://a:1"}, "a:1 as partiscope"},
+		{setup{Config: "security.protocol=PLAINTEXT", Args: "-b SSL://a:1"}, "a:1 TLS as partiscope"},
+		{setup{Config: "security.protocol=PLAINTEXT\nbootstrap.servers=SSL://a:1"}, "a:1 as partiscope"},
+		{setup{Config: "bootstrap.servers=SASL_SSL://a:1\nsasl.username=u", Env: password, Args: "-b b"}, "b:9092 TLS PLAIN u:p as partiscope"},
+		{setup{Config: "bootstrap.servers=SSL://a:1", Args: "-b PLAINTEXT://b"}, "b:9092 as partiscope"},
 		{setup{Config: base}, "file:9092 as file"},
 		{setup{Config: base, Env: env}, "env:9092 as env"},
 		{setup{Config: base, Env: env, Args: "-X bootstrap.servers=x -X client.id=x"}, "x:9092 as x"},
@@ -123,8 +127,8 @@ func TestLoadErrors(t *testing.T) {
 		{setup{Config: "sasl.username=u\nhush"}, "line 2 is not key=value"},
 		{setup{Config: "acks=all\n=hush"}, "line 2 is not key=value"},
 		{setup{Config: "acks=all\nssl.key.password=hush\\user"}, "line 2"},
-		{setup{Config: "sasl.password=hush\xe4"}, "not valid UTF-8: save the file as UTF-8"},
-		{setup{Config: "ssl.key.password=hush\xe4"}, `such as \u00e4 for ä, which Java reads too`},
+		{setup{Config: "sasl.username=u\nsasl.password=hush\xe4"}, "not valid UTF-8: save the file as UTF-8"},
+		{setup{Config: "security.protocol=SSL\nssl.key.password=hush\xe4"}, `such as \u00e4 for ä, which Java reads too`},
 		{setup{Config: "bootstrap.servers=a,\\\nssl.key.password=hush"}, "malformed"},
 		{setup{Config: "bootstrap.servers=a:1 # staging"}, "no comment after it"},
 		{setup{Config: `security.protocol="SSL"`}, "with no quotes"},

@@ -23,6 +23,9 @@ const (
 )
 
 func newLogin(vs values, brokers []string, env environment) (connect.Login, error) {
+	if err := vs.check(field.isForSASL); err != nil {
+		return nil, err
+	}
 	module, err := vs.expandJAAS()
 	if err != nil {
 		return nil, err

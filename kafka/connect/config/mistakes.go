@@ -3,7 +3,6 @@ package config
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 )
@@ -14,16 +13,17 @@ var clientKey = lazyRegexp(`^(acks|retries|(auto|batch|buffer|client|compression
 
 // checkUnderstood refuses a file of some other program's keys. To ignore them
 // all would be to dial without the TLS and the login that they ask for.
-func checkUnderstood(entries []entry) error {
-	if slices.ContainsFunc(entries, func(e entry) bool { _, known := keys[strings.ToLower(e.name)]; return known }) {
+func checkUnderstood(contents fileContents) error {
+	entries := contents.entries
+	if slices.ContainsFunc(entries, func(e entry) bool { return isKnownKey(e.name) && e.field() != fieldSessionTimeout }) {
 		return nil
 	}
-	known := slices.Sorted(maps.Keys(keys))
-	dotted := strings.NewReplacer("_", ".", "-", ".")
+	if len(contents.leftOut) > 0 {
+		return nil // it has keys for another profile or section, and a failure will name them
+	}
 	for _, e := range entries {
-		name := "." + dotted.Replace(strings.ToLower(e.name))
-		if i := slices.IndexFunc(known, func(key string) bool { return strings.HasSuffix(name, "."+key) }); i >= 0 {
-			return fmt.Errorf("none of its keys is understood: use Kafka's own names, such as %s for %s", known[i], quote(e.name))
+		if known := knownSuffix(e.name); known != "" && !isKnownKey(e.name) {
+			return fmt.Errorf("none of its keys is understood: use Kafka's own names, such as %s for %s", known, quote(e.name))
 		}
 	}
 	if slices.ContainsFunc(entries, func(e entry) bool { return !clientKey().MatchString(strings.ToLower(e.name)) }) {
@@ -68,4 +68,20 @@ func notUTF8(name string, family dialect) error {
 		return fmt.Errorf(`%s is not valid UTF-8: write each letter outside ASCII as an escape, such as \u00e4 for ä, which Java reads too`, name)
 	}
 	return fmt.Errorf("%s is not valid UTF-8: save the file as UTF-8", name)
+}
+
+// checkNotNested refuses some other program's YAML that names several clusters. Read as
+// properties it would lose its headings, and the last cluster would win.
+func checkNotNested(lines []string) error {
+	hasHeading, clusters := false, 0
+	for _, line := range lines {
+		hasHeading = hasHeading || line == "---" || strings.EqualFold(line, keyOf(line)+":") && !isKnownKey(keyOf(line))
+		if keys[keyOf(line)].field == fieldBrokers {
+			clusters++
+		}
+	}
+	if hasHeading && clusters > 1 {
+		return errors.New("it is YAML that names brokers more than once, and not Spring Boot's: copy the keys of one cluster to a file of their own")
+	}
+	return nil
 }

@@ -10,13 +10,22 @@ import (
 	"partiscope/kafka/connect"
 )
 
+// meansClientCredentials matches the values with which a key of fieldOtherGrant asks for nothing new.
+var meansClientCredentials = lazyRegexp(`^(?i:client_credentials|none)$|^org\.apache\.kafka\..*\.(ClientCredentials|Default)JwtRetriever$`)
+
 func newOAuthLogin(vs values, module jaas) (connect.Login, error) {
 	extensions, err := oauthExtensions(vs[fieldOAuthExtensions], module)
 	if err != nil {
 		return nil, err
 	}
-	if token := module.option("oauth.access.token"); token != "" {
+	// To Strimzi a ready token comes before every grant, and after a token in a file.
+	token := module.option("oauth.access.token")
+	if token != "" && module.option("oauth.access.token.location") == "" {
 		return connect.NewAccessTokenLogin(token, extensions), nil
+	}
+	if other := vs[fieldOtherGrant]; other.isSet() {
+		return nil, fmt.Errorf("%s asks for a way to get a token that is not supported: "+
+			"give a client id and secret with -X sasl.oauthbearer.grant.type=client_credentials, or a token as oauth.access.token", other.name)
 	}
 	client, err := newOAuthClient(vs, module)
 	if err != nil {

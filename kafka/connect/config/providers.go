@@ -91,7 +91,7 @@ func (p *providers) fromProperties(path, key string) (string, error) {
 	var entries []entry
 	data, err := readFile(value{text: path, dir: p.dir}.path())
 	if err == nil {
-		entries, err = parseJava(trimmedLines(decodeText(data)))
+		entries, err = parseJava(trimmedLines(decodeText(data)), 0)
 	}
 	if err != nil {
 		return "", fmt.Errorf("%.255s: %w", path, err)

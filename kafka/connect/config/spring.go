@@ -2,163 +2,150 @@ package config
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 )
 
-// springKeys are Spring Boot's own names under spring.kafka, without dashes.
-var springKeys = map[string]string{
-	"bootstrapservers":             "bootstrap.servers",
-	"clientid":                     "client.id",
-	"security.protocol":            "security.protocol",
-	"ssl.truststorelocation":       "ssl.truststore.location",
-	"ssl.truststorepassword":       "ssl.truststore.password",
-	"ssl.truststorecertificates":   "ssl.truststore.certificates",
-	"ssl.keystorelocation":         "ssl.keystore.location",
-	"ssl.keystorepassword":         "ssl.keystore.password",
-	"ssl.keystorecertificatechain": "ssl.keystore.certificate.chain",
-	"ssl.keystorekey":              "ssl.keystore.key",
-	"ssl.keypassword":              "ssl.key.password",
-	"jaas.options.keytab":          "sasl.kerberos.keytab",
-	"jaas.options.principal":       "sasl.kerberos.principal",
-	"jaas.options.servicename":     "sasl.kerberos.service.name",
-	"jaas.options.username":        "sasl.username",
-	"jaas.options.password":        "sasl.password",
+// A Spring Boot application's settings come from more than the file that -F names.
+// Its variables, its profiles and the files around it all count, and any of them can
+// select another cluster. So partiscope takes what Spring would take, and where it
+// cannot tell what that is, it refuses and names the reason.
+
+// springKey matches a line that only a Spring Boot file has.
+var springKey = lazyRegexp(`(?im)^[ \t]*["']?spring["']?[.:]`)
+
+// otherClientKey matches the keys of a client whose settings were not taken.
+var otherClientKey = lazyRegexp(`(?i)^spring\.kafka\.(producer|streams|admin)\.`)
+
+// isSpringFile also takes an application.yml that leaves Kafka to its profiles' files.
+func isSpringFile(path, text string) bool {
+	hasKafkaKey := slices.ContainsFunc(trimmedLines(text), func(line string) bool { return isKnownKey(keyOf(line)) })
+	_, _, usualName := splitSpringName(path, defaultSpringName)
+	return springKey().MatchString(text) || usualName && !hasKafkaKey
 }
 
-// springScopes go from the weakest to the strongest: a group's own settings are
-// its consumers'.
-var springScopes = []string{"producer.", "streams.", "", "admin.", "consumer."}
+// readSpring returns the Kafka settings of the application that the file belongs to.
+func readSpring(path, text string, env environment) (fileContents, error) {
+	app, err := openSpringApp(path, text, env)
+	if err != nil {
+		return fileContents{}, err
+	}
+	// As in Spring, the documents that need no profile choose the profiles.
+	base, err := app.selectDocuments(nil)
+	if err != nil {
+		return fileContents{}, err
+	}
+	profiles, profilesErr := activeProfiles(base.sources, app.layout.profile)
+	selected, err := app.selectDocuments(profiles)
+	if err != nil {
+		return fileContents{}, err
+	}
 
-var (
-	springName = lazyRegexp(`^spring\.kafka\.((?:producer|streams|admin|consumer)\.)?(?:properties\.?\[(.+)\]|properties\.(.+)|(.+?)(\[\d+\])?)$`)
-	// springResource is what stands before a path. A classpath is taken to start
-	// at the config file, as src/main/resources does.
-	springResource = lazyRegexp(`^(file:(//)?|classpath:/?)`)
-	withoutDashes  = strings.NewReplacer("-", "", "_", "")
-)
+	// A doubt about profiles matters only if it is about a document that affects the connection.
+	profilesErr = cmp.Or(profilesErr, selected.checkLateProfiles(profiles, app.variables))
+	for _, d := range slices.Concat(selected.active, selected.inactive) {
+		doubt := cmp.Or(d.conditionErr, profilesErr)
+		if doubt != nil && d.isConditional() && (d.hasImports() || len(base.sources.changedBy(d)) > 0) {
+			return fileContents{}, doubt
+		}
+	}
 
-// fromSpring adds the Kafka keys that a Spring Boot file's keys stand for.
-func fromSpring(entries []entry, env environment) ([]entry, error) {
-	placeholders := springPlaceholders{env: env, texts: map[string]string{}}
+	entries := selected.sources.kafkaEntries()
+	if err := selected.checkLegacyOrder(profiles, entries); err != nil {
+		return fileContents{}, err
+	}
+	if doubt := cmp.Or(selected.unreadable, selected.sources.checkStreamBinders(entries)); doubt != nil {
+		// The user can settle it by naming the brokers, which replaces this entry.
+		entries = append(entries, entry{name: keyBrokers, shown: "the cluster", err: fmt.Errorf("%w; or name the brokers with -b", doubt)})
+	}
+	contents := fileContents{dialect: app.dialect}
 	for _, e := range entries {
-		placeholders.texts[e.name] = e.text
+		if otherClientKey().MatchString(e.name) {
+			contents.leaveOut(e, "not the consumer's: pass -b, or set it under spring.kafka.consumer")
+		} else {
+			contents.entries = append(contents.entries, e)
+		}
 	}
-	type ranked struct {
-		entry
-		rank int
+	for _, d := range selected.inactive {
+		for _, e := range selected.sources.changedBy(d) {
+			contents.leaveOut(e, d.whyInactive)
+		}
 	}
-	var found []ranked
-	for _, e := range entries {
-		parts := springName().FindStringSubmatch(strings.ToLower(e.name))
-		if parts == nil {
-			continue
-		}
-		own, index := withoutDashes.Replace(parts[4]), parts[5]
-		if own == "ssl.bundle" {
-			return nil, fmt.Errorf("%.80s names an SSL bundle, which is not read: use spring.kafka.ssl.trust-store-location and key-store-location", e.name)
-		}
-		r := ranked{entry{name: cmp.Or(springKeys[own], parts[2], parts[3]), shown: e.name}, 2 * slices.Index(springScopes, parts[1])}
-		if _, known := keys[r.name]; !known && !strings.HasPrefix(r.name, "config.providers") {
-			continue
-		}
-		var err error
-		if r.text, err = placeholders.resolve(e.text); err != nil {
-			return nil, fmt.Errorf("%.80s: %w", e.name, err)
-		}
-		switch last := len(found) - 1; {
-		case own == "":
-			r.rank++ // as in Spring, properties override the named keys
-		case strings.HasSuffix(own, "location"):
-			r.text = springResource().ReplaceAllString(r.text, "")
-		case index != "" && last >= 0 && found[last].name == r.name && found[last].rank == r.rank:
-			found[last].text += "," + r.text
-			continue
-		}
-		found = append(found, r)
-	}
-	slices.SortStableFunc(found, func(a, b ranked) int { return a.rank - b.rank })
-	for _, r := range found {
-		entries = append(entries, r.entry)
-	}
-	return entries, nil
+	return contents, nil
 }
 
-// springPlaceholders resolves ${name} and ${name:default}, from the environment
-// and then from the file.
-type springPlaceholders struct {
-	env      environment
-	texts    map[string]string
-	resolved int
+// changedBy returns the Kafka settings that d would change, if it came before every other file.
+func (s springSources) changedBy(d *springDocument) []entry {
+	firstFile := len(s)
+	if i := slices.IndexFunc(s, func(source *springSource) bool { return source.file != "" }); i >= 0 {
+		firstFile = i
+	}
+	with := slices.Insert(slices.Clone(s), firstFile, d.springSource)
+	return changedEntries(s.kafkaEntries(), with.kafkaEntries())
 }
 
-func (p *springPlaceholders) resolve(text string) (string, error) {
-	before, rest, found := strings.Cut(text, "${")
-	end := closingBrace(rest)
-	if !found || end < 0 {
-		return text, nil
-	}
-	if p.resolved++; p.resolved > maxReferences {
-		return "", errTooManyReferences
-	}
-	name, fallback, known := strings.Cut(rest[:end], ":")
-	variable := strings.ToUpper(strings.NewReplacer(".", "_", "-", "_").Replace(name))
-	inner := cmp.Or(p.env.get(name), p.env.get(variable))
-	if inner == "" {
-		if own, inFile := p.texts[name]; inFile {
-			fallback = own
-		} else if !known {
-			return "", fmt.Errorf("the variable %s is not set", quote(variable))
+// changedEntries returns the entries of after that say how to connect, and are not in before.
+func changedEntries(before, after []entry) []entry {
+	return slices.DeleteFunc(after, func(e entry) bool {
+		same := func(old entry) bool {
+			return old.name == e.name && old.shown == e.shown && old.text == e.text && (old.err == nil) == (e.err == nil)
 		}
-		var err error
-		if inner, err = p.resolve(fallback); err != nil {
-			return "", err
-		}
-	}
-	after, err := p.resolve(rest[end+1:])
-	if len(inner)+len(after) > maxFileSize {
-		return "", errTooManyReferences
-	}
-	return before + inner + after, err
-}
-
-// closingBrace finds the end of a placeholder whose opening is already passed.
-func closingBrace(text string) int {
-	depth := 1
-	return strings.IndexFunc(text, func(r rune) bool {
-		switch r {
-		case '{':
-			depth++
-		case '}':
-			depth--
-		}
-		return depth == 0
+		return !e.field().affectsConnection() || slices.ContainsFunc(before, same)
 	})
 }
 
-// mergeDocuments joins the documents of a Spring file, but for those that only a
-// profile turns on. spring.profiles.active or its variable names the profiles.
-func mergeDocuments(documents [][]entry, env environment) []entry {
-	var merged []entry
-	textOf := func(entries []entry, name string) string {
-		for _, e := range slices.Backward(entries) {
-			if withoutDashes.Replace(strings.ToLower(e.name)) == name {
-				return e.text
+var choosesProfiles = lazyRegexp(`^spring\.profiles\.(active|default|include|group)\b`)
+
+// checkLateProfiles refuses a conditional document that chooses profiles. Spring Boot's reference
+// forbids that. Its versions follow it, refuse to start, or follow it even if it is inactive.
+func (s springSelection) checkLateProfiles(profiles []string, variables springSources) error {
+	_, overridden := variables.rawList(keyProfilesActive)
+	isInactive := func(profile string) bool { return !slices.Contains(profiles, profile) }
+	for _, d := range slices.Concat(s.active, s.inactive) {
+		isActive := slices.Contains(s.active, d)
+		if !d.isConditional() || d.fileProfile != "" && !isActive {
+			continue
+		}
+		for _, name := range slices.Sorted(maps.Keys(d.properties)) {
+			p := d.properties[name]
+			if !choosesProfiles().MatchString(name) {
+				continue
+			}
+			isInclude := strings.HasPrefix(name, keyProfilesInclude)
+			counts := isInclude && isActive || !isInclude && !overridden
+			if counts && slices.ContainsFunc(splitList(p.text), isInactive) {
+				return fmt.Errorf("%s chooses profiles from inside a conditional document, which is not followed: list them all in SPRING_PROFILES_ACTIVE", p)
 			}
 		}
-		return ""
 	}
-	list := func(text string) []string { return strings.Fields(strings.ReplaceAll(text, ",", " ")) }
-	for _, document := range documents {
-		active := list(cmp.Or(env.get("SPRING_PROFILES_ACTIVE"), textOf(merged, "spring.profiles.active"), "default"))
-		needed := list(cmp.Or(textOf(document, "spring.config.activate.onprofile"), textOf(document, "spring.profiles")))
-		if len(needed) == 0 || slices.ContainsFunc(needed, func(profile string) bool {
-			name, negated := strings.CutPrefix(profile, "!")
-			return slices.Contains(active, name) != negated
-		}) {
-			merged = append(merged, document...)
+	return nil
+}
+
+// checkLegacyOrder is for documents that name their profile with spring.profiles. Until
+// Spring Boot 2.4 the last profile won among them, and since then the last document does.
+func (s springSelection) checkLegacyOrder(profiles []string, entries []entry) error {
+	rank := map[*springSource]int{}
+	legacy := false
+	for _, d := range s.active {
+		_, found := springSources{d.springSource}.rawList(keyLegacyProfiles)
+		legacy = legacy || found
+		for i, profile := range profiles {
+			if d.fileProfile == profile || slices.Contains(d.onProfile, profile) {
+				rank[d.springSource] = i + 1
+			}
 		}
 	}
-	return merged
+	if !legacy {
+		return nil
+	}
+	reordered := slices.Clone(s.sources)
+	slices.SortStableFunc(reordered[len(s.sources)-len(s.active):], func(a, b *springSource) int { return rank[b] - rank[a] })
+	if len(changedEntries(entries, reordered.kafkaEntries())) > 0 {
+		return errors.New("which spring.profiles document wins depends on the version of Spring Boot: " +
+			"name only one of them in SPRING_PROFILES_ACTIVE, and put it after the documents that it overrides")
+	}
+	return nil
 }

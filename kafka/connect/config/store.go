@@ -2,6 +2,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"crypto"
 	"crypto/x509"
 	"errors"
@@ -18,7 +19,7 @@ import (
 // store is what a PEM, JKS or PKCS12 file holds.
 type store struct {
 	certificates []*x509.Certificate
-	key          crypto.PrivateKey
+	keys         []crypto.PrivateKey // only JKS can have several
 }
 
 // passwords says how to open a store.
@@ -69,7 +70,7 @@ func parsePKCS12(data []byte, p passwords) (store, error) {
 	key, leaf, others, err := pkcs12.DecodeChain(data, p.store)
 	switch {
 	case err == nil:
-		return store{certificates: append(others, leaf), key: key}, nil
+		return store{certificates: append(others, leaf), keys: []crypto.PrivateKey{key}}, nil
 	case errors.Is(err, pkcs12.ErrIncorrectPassword):
 		return store{}, p.wrongForStore()
 	case strings.Contains(err.Error(), "error reading P12 data"):
@@ -94,24 +95,34 @@ func parseJKS(data []byte, p passwords) (store, error) {
 		}
 	}
 	var s store
+	var keyErr error
 	for _, alias := range jks.Aliases() {
 		encoded, err := jks.GetPrivateKeyEntryCertificateChain(alias)
 		if trusted, notTrusted := jks.GetTrustedCertificateEntry(alias); notTrusted == nil {
 			encoded = []keystore.Certificate{trusted.Certificate}
-		} else if err == nil && !p.certificatesOnly && s.key == nil {
-			entry, err := jks.GetPrivateKeyEntry(alias, []byte(p.key))
-			if err != nil {
-				return store{}, errKeyPassword
-			}
-			if s.key, err = parseKey(entry.PrivateKey); err != nil {
-				return store{}, err
+		} else if err == nil && !p.certificatesOnly {
+			if key, err := openJKSKey(jks, alias, p.key); err == nil {
+				s.keys = append(s.keys, key)
+			} else {
+				keyErr = cmp.Or(keyErr, err)
 			}
 		}
 		for _, certificate := range encoded {
 			s.add(certificate.Content)
 		}
 	}
-	return s, nil
+	if len(s.keys) == 0 {
+		return s, keyErr
+	}
+	return s, nil // a key under another password is some other client's
+}
+
+func openJKSKey(jks keystore.KeyStore, alias, password string) (crypto.PrivateKey, error) {
+	entry, err := jks.GetPrivateKeyEntry(alias, []byte(password))
+	if err != nil {
+		return nil, errKeyPassword
+	}
+	return parseKey(entry.PrivateKey)
 }
 
 // add skips what Go cannot parse, so that one odd CA does not spoil a bundle.
@@ -136,8 +147,8 @@ func parseKey(der []byte) (crypto.PrivateKey, error) {
 
 // chain returns the key's certificate followed by its issuers. A key store
 // often holds other certificates too, in any order.
-func (s store) chain() [][]byte {
-	signer, ok := s.key.(crypto.Signer)
+func (s store) chain(key crypto.PrivateKey) [][]byte {
+	signer, ok := key.(crypto.Signer)
 	if !ok {
 		return nil
 	}

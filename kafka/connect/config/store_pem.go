@@ -24,11 +24,12 @@ func parsePEM(text string, p passwords) (store, error) {
 		}
 		if block.Type == "CERTIFICATE" {
 			s.add(block.Bytes)
-		} else if strings.HasSuffix(block.Type, "PRIVATE KEY") && !p.certificatesOnly && s.key == nil {
-			var err error
-			if s.key, err = parsePEMKey(block, p.key); err != nil {
+		} else if strings.HasSuffix(block.Type, "PRIVATE KEY") && !p.certificatesOnly && len(s.keys) == 0 {
+			key, err := parsePEMKey(block, p.key)
+			if err != nil {
 				return store{}, err
 			}
+			s.keys = append(s.keys, key)
 		}
 	}
 }

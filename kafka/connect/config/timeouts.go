@@ -37,3 +37,12 @@ func parseRequestTimeout(v value) (time.Duration, error) {
 	}
 	return timeout, nil
 }
+
+// parseSessionTimeout returns 0 for a value that cannot be read, since connecting does not need it.
+func parseSessionTimeout(v value) time.Duration {
+	ms, err := strconv.ParseUint(v.textIfKnown(), 10, 31)
+	if err != nil {
+		return 0
+	}
+	return time.Duration(ms) * time.Millisecond
+}

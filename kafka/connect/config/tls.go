@@ -4,16 +4,22 @@ import (
 	"cmp"
 	"crypto/tls"
 	"crypto/x509"
+	"crypto/x509/pkix"
+	"encoding/pem"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"partiscope/kafka/connect"
 )
 
 func newTLS(vs values) (*connect.TLS, error) {
+	if err := vs.check(field.isForTLS); err != nil {
+		return nil, err
+	}
 	t := &connect.TLS{}
 	switch v := vs[fieldHostCheck]; {
 	case v.source == nowhere || strings.EqualFold(v.text, "https"):
@@ -30,9 +36,58 @@ func newTLS(vs values) (*connect.TLS, error) {
 	if t.Roots, err = loadRoots(vs[fieldCA], vs[fieldCAPassword].text); err != nil {
 		return nil, err
 	}
-	certificate, err := loadIdentity(vs)
-	t.Certificate = func() *tls.Certificate { return certificate }
+	if engine := vs[fieldTLSEngine]; engine.isSet() && t.Roots == nil && !strings.HasSuffix(engine.text, ".DefaultSslEngineFactory") {
+		return nil, fmt.Errorf("%s leaves it to a Java class which CAs to trust: name them with --ca, or take the system's with -X ssl.engine.factory.class=", engine.name)
+	}
+	if t.RevocationLists, err = loadRevocationLists(vs[fieldRevocationList]); err != nil {
+		return nil, err
+	}
+	t.CipherSuites = tls12CipherSuites(vs[fieldCipherSuites])
+	versions := strings.ToUpper(vs[fieldTLSVersions].text)
+	listsOnlyTLS13 := strings.Contains(versions, "TLSV1.3") && !strings.Contains(versions, "TLSV1.2")
+	t.RequireTLS13 = listsOnlyTLS13 || vs[fieldCipherSuites].isSet() && len(t.CipherSuites) == 0
+	certificates, err := loadClientCertificates(vs)
+	t.Certificates = func() []tls.Certificate { return certificates }
 	return t, err
+}
+
+// cipherFiller is all that differs between Java's name for a cipher suite and OpenSSL's.
+var cipherFiller = strings.NewReplacer("TLS_", "", "WITH_", "", "CBC_", "", "POLY1305_SHA256", "POLY1305", "_", "", "-", "")
+
+// tls12CipherSuites returns the listed suites that Go has for TLS 1.2. Those of TLS 1.3
+// cannot be chosen, and none of them is weak.
+func tls12CipherSuites(v value) []uint16 {
+	names := strings.FieldsFunc(cipherFiller.Replace(strings.ToUpper(v.text)), func(r rune) bool { return strings.ContainsRune(",: ", r) })
+	var ids []uint16
+	for _, suite := range tls.CipherSuites() {
+		if slices.Contains(suite.SupportedVersions, tls.VersionTLS12) && slices.Contains(names, cipherFiller.Replace(suite.Name)) {
+			ids = append(ids, suite.ID)
+		}
+	}
+	return ids
+}
+
+// loadRevocationLists reads PEM, as librdkafka does.
+//
+//nolint:staticcheck // x509.ParseRevocationList refuses version 1, which openssl ca writes by default
+func loadRevocationLists(v value) ([]*pkix.CertificateList, error) {
+	if !v.isSet() {
+		return nil, nil
+	}
+	text, err := readText(v.path())
+	if err != nil {
+		return nil, v.wrapError(err)
+	}
+	var lists []*pkix.CertificateList
+	for block, rest := pem.Decode([]byte(text)); block != nil; block, rest = pem.Decode(rest) {
+		if list, err := x509.ParseDERCRL(block.Bytes); err == nil {
+			lists = append(lists, list)
+		}
+	}
+	if len(lists) == 0 {
+		return nil, v.wrapError(errors.New("it holds no revocation list in PEM"))
+	}
+	return lists, nil
 }
 
 // loadRoots returns the CAs that v names, or nil for the system's.
@@ -68,8 +123,8 @@ func loadRoots(v value, password string) (*x509.CertPool, error) {
 	return roots, nil
 }
 
-// loadIdentity returns the client's certificate, or nil if it has none.
-func loadIdentity(vs values) (*tls.Certificate, error) {
+// loadClientCertificates returns a certificate for each key in the store, or none.
+func loadClientCertificates(vs values) ([]tls.Certificate, error) {
 	cert, key := vs[fieldCert], vs[fieldKey]
 	if !cert.isSet() {
 		if key.isSet() {
@@ -86,22 +141,25 @@ func loadIdentity(vs values) (*tls.Certificate, error) {
 	if len(s.certificates) == 0 {
 		return nil, cert.wrapError(errors.New("it holds no certificate"))
 	}
-	if key.isSet() && (s.key == nil || key.source >= cert.source) {
+	if key.isSet() && (len(s.keys) == 0 || key.source >= cert.source) {
 		separate, err := key.open(p)
 		if err != nil {
 			return nil, err
 		}
-		s.key = separate.key
-		if s.key == nil {
+		if s.keys = separate.keys; len(s.keys) == 0 {
 			return nil, key.wrapError(errors.New("it holds no private key"))
 		}
 	}
-	if s.key == nil {
+	if len(s.keys) == 0 {
 		return nil, cert.wrapError(errors.New("it holds no private key: pass --key, or set ssl.key.location"))
 	}
-	chain := s.chain()
-	if chain == nil {
-		return nil, cert.wrapError(errors.New("the private key does not belong to the certificate"))
+	var certificates []tls.Certificate
+	for _, private := range s.keys {
+		chain := s.chain(private)
+		if chain == nil {
+			return nil, cert.wrapError(errors.New("the private key does not belong to the certificate"))
+		}
+		certificates = append(certificates, tls.Certificate{Certificate: chain, PrivateKey: private})
 	}
-	return &tls.Certificate{Certificate: chain, PrivateKey: s.key}, nil
+	return certificates, nil
 }

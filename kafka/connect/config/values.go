@@ -2,6 +2,8 @@ package config
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -25,9 +27,10 @@ type value struct {
 	isKey  bool // not a flag, or a flag's variable
 	inline bool
 	dir    string // of the file that it came from
+	err    error  // why the file's value is not known
 }
 
-func (v value) isSet() bool { return v.text != "" }
+func (v value) isSet() bool { return v.text != "" || v.err != nil }
 
 // invalid says that v is none of the things it may be.
 func (v value) invalid(want string) error {
@@ -66,6 +69,9 @@ func quote(text string) string {
 type values map[field]value
 
 func (vs values) set(k key, v value) {
+	if k.field == fieldOtherGrant && meansClientCredentials().MatchString(v.text) {
+		v.text = ""
+	}
 	old := vs[k.field]
 	// Templates leave the unused spelling of a setting blank beside the used one.
 	blankTwin := !v.isSet() && v.source == old.source && v.name != old.name
@@ -73,4 +79,27 @@ func (vs values) set(k key, v value) {
 		v.inline, v.isKey = k.inline, !k.flag
 		vs[k.field] = v
 	}
+	// The listener outlives the addresses: other addresses for the file's cluster still need its TLS.
+	if name, _, found := strings.Cut(v.text, "://"); found && k.field == fieldBrokers {
+		v.text = strings.ToUpper(strings.TrimSpace(name))
+		vs.set(key{field: fieldListener}, v)
+	}
+}
+
+// check returns the error of the first needed value that has one.
+func (vs values) check(isNeeded func(field) bool) error {
+	for _, f := range slices.Sorted(maps.Keys(vs)) {
+		if isNeeded(f) && vs[f].err != nil {
+			return vs[f].err
+		}
+	}
+	return nil
+}
+
+// textIfKnown is for a value that is not worth refusing to connect over.
+func (v value) textIfKnown() string {
+	if v.err != nil {
+		return ""
+	}
+	return v.text
 }
