@@ -26,6 +26,9 @@ const (
 type Sessions struct {
 	// Stated is the user's word, or zero. No request shows a classic member's session.
 	Stated time.Duration
+	// Configured is what a config file says, or zero. The file need not be the members'
+	// own, so it can only lengthen the session that is assumed.
+	Configured time.Duration
 	// ByProtocol has the sessions that the broker sets, as far as it has told them.
 	ByProtocol map[input.Protocol]time.Duration
 }
@@ -37,7 +40,7 @@ func (s Sessions) of(g *group.Group, m *group.Member) (session time.Duration, kn
 	if s.Stated > 0 {
 		return s.Stated, true
 	}
-	return defaultSession, false
+	return max(s.Configured, defaultSession), false
 }
 
 // unproven are members that lack a sign of life, with the longest of a time that concerns each.

@@ -21,6 +21,14 @@ func TestSessionCountsFromTheEndOfStableFor(t *testing.T) {
 	s.opens(7*second-step, "2 members, stable for 27s, lag 0")
 }
 
+func TestConfigFileOnlyLengthensTheSession(t *testing.T) {
+	s := newStrictScript(t, gate.Conditions{})
+	s.gate.Sessions.Configured = 10 * second
+	s.shut(step, "no commit yet from a and b; an idle member must stay listed 47s more, to outlast an assumed session of 45s")
+	s.gate.Sessions.Configured = 2 * time.Minute
+	s.opens(122*second-step, "2 members, stable for 2m2s, lag 0")
+}
+
 func TestBrokersSessionIsNotThatOfAClassicMember(t *testing.T) {
 	s := newStrictScript(t, gate.Conditions{})
 	s.gate.Sessions.ByProtocol = map[input.Protocol]time.Duration{input.Consumer: 6 * second}

@@ -151,7 +151,8 @@ func (o *waitOptions) await(ctx context.Context, settings connect.Settings, name
 		return gate.Status{}, 0, err
 	}
 
-	judge, progress := gate.Gate{Conditions: o.conditions, Sessions: gate.Sessions{Stated: o.sessionTimeout}}, gate.Progress{}
+	sessions := gate.Sessions{Stated: o.sessionTimeout, Configured: settings.SessionTimeout()}
+	judge, progress := gate.Gate{Conditions: o.conditions, Sessions: sessions}, gate.Progress{}
 	var coordinatorMoved atomic.Bool
 	if !o.conditions.AssumeAlive {
 		judge.Sessions.ByProtocol = client.SessionTimeouts(resolved)

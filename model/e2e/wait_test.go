@@ -159,6 +159,7 @@ func TestWaitNeedsASignOfLife(t *testing.T) {
 	c.Own("g", "t", 0) // it never speaks again
 	w := startWait(t, c.Address(), "g")
 	w.match(`no commit yet from \S+; an idle member must stay listed \d+s more, to outlast an assumed session of 45s$`)
+	startWait(t, c.Address(), "g", "-X", "session.timeout.ms=300000").match(`an assumed session of 5m0s$`)
 	startWait(t, c.Address(), "g", "--assume-alive").passes(`1 member, .*lag 6$`)
 }
 
