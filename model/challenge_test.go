@@ -65,7 +65,7 @@ func TestGoingOverTheLimitLoses(t *testing.T) {
 	s, retried := startChallenge(t), false
 	s.keys("y")
 	s.see("A recording holds one attempt")
-	s.controls.Retry = func() { retried = true }
+	s.challenge.retry = func() { retried = true }
 	s.keys("aaaa")
 	s.see("LOST", "Lost: moves went past the limit of 3", "y try again", "the end")
 	s.lacks("That took")
@@ -80,12 +80,12 @@ func TestWinningOverPar(t *testing.T) {
 	s.see("Won over par: moves 3 (par 1).")
 }
 
-// A key that is missing from moveKeys would look allowed in every challenge.
+// A key that names no move would look allowed in every challenge.
 func TestEveryKeyThatActsIsAMove(t *testing.T) {
-	for _, b := range runKeys {
-		acts := strings.HasPrefix(b.whyNot(situation{run: input.RunWatch}), "Watching is read-only")
-		if _, listed := moveKeys[b.name]; acts && !listed {
-			t.Errorf("%s is not in moveKeys", b.name)
+	for _, b := range keysOnly().keys.run {
+		acts := strings.HasPrefix(b.whyDisabled(situation{run: input.RunWatch}), "Watching is read-only")
+		if acts && b.move == nil {
+			t.Errorf("%s names no move", b.name)
 		}
 	}
 }

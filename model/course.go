@@ -25,27 +25,28 @@ type Course struct {
 // courseList is the overlay that a lesson is chosen from.
 type courseList struct {
 	*Course
-	// typed is the digit just pressed, which the next may make tens of, or else zero.
-	// After a c, the number is a challenge's.
-	typed  int
-	afterC bool
+	terminal *terminal
+	// lastDigit is the digit just pressed, which the next may make tens of, or else zero.
+	lastDigit int
+	// numbersChallenge is set after a c, when the next digit is a challenge's.
+	numbersChallenge bool
 	// refused is set once the lesson at the cursor could not be started.
 	refused bool
 }
 
 func (c *courseList) keys() ([]binding, reach) {
-	move := func(to func(m *Model, key string) int) action {
-		return withKey(func(m *Model, key string) { c.moveTo(to(m, key)) })
+	upDown := func(key string) { c.moveTo(c.Cursor + c.terminal.step(key)) }
+	leftRight := func(key string) { c.moveTo(c.beside(c.terminal.step(key))) }
+	toChallenges := func() {
+		c.moveTo(c.firstChallenge())
+		c.numbersChallenge = true
 	}
 	return []binding{
-		{Binding: bind(along...), name: "↑ ↓", hint: "choose", rank: 2, run: move(func(m *Model, key string) int { return c.Cursor + m.step(key) })},
-		{Binding: bind(across...), run: move(func(m *Model, key string) int { return c.beside(m.step(key)) })},
-		{Binding: bind(digits...), name: "1-9", hint: "by number", rank: 3, run: withKey(c.typeDigit)},
-		{Binding: bind("c"), run: plain(func(*Model) {
-			c.moveTo(c.firstChallenge())
-			c.afterC = true
-		})},
-		{Binding: bind("enter", "n"), name: "enter", hint: "start", run: c.start},
+		{keys: listKeys, name: "↑ ↓", hint: "choose", rank: 2, run: withKey(upDown)},
+		{keys: leftRightKeys, run: withKey(leftRight)},
+		{keys: digitKeys, name: "1-9", hint: "by number", rank: 3, run: withKey(c.typeDigit)},
+		{keys: bind("c"), run: plain(toChallenges)},
+		{keys: bind("enter", "n"), name: "enter", hint: "start", run: c.start},
 	}, coversPage
 }
 
@@ -69,20 +70,20 @@ func (c *Course) beside(step int) int {
 	return c.Cursor
 }
 
-func (c *courseList) typeDigit(_ *Model, key string) {
+func (c *courseList) typeDigit(key string) {
 	digit, lessons := int(key[0]-'0'), c.firstChallenge()
-	switch both := 10*c.typed + digit; {
-	case c.afterC || lessons == 0:
+	switch both := 10*c.lastDigit + digit; {
+	case c.numbersChallenge || lessons == 0:
 		c.moveTo(lessons + max(digit, 1) - 1)
-	case c.typed > 0 && both <= lessons:
+	case c.lastDigit > 0 && both <= lessons:
 		c.moveTo(both - 1)
 	default:
 		c.moveTo((digit + 9) % 10) // 0 is the tenth
-		c.typed = digit
+		c.lastDigit = digit
 	}
 }
 
-func (c *courseList) show(_ *Model, frame *views.Frame) {
+func (c *courseList) show(frame *views.Frame) {
 	frame.Course = &views.Course{Cursor: c.Cursor}
 	if c.refused {
 		frame.Course.Refusal = c.refusal()
@@ -93,27 +94,29 @@ func (c *courseList) show(_ *Model, frame *views.Frame) {
 	}
 }
 
-func (c *courseList) choose(_ *Model, index int) (already bool) {
-	already = c.Cursor == index
+func (c *courseList) choose(index int) (alreadyChosen bool) {
+	alreadyChosen = c.Cursor == index
 	c.moveTo(index)
-	return already
+	return alreadyChosen
 }
 
 func (c *courseList) moveTo(index int) {
-	c.Cursor, c.typed, c.afterC, c.refused = clamp(index, len(c.Lessons)), 0, false, false
+	c.Cursor, c.lastDigit, c.numbersChallenge, c.refused = clamp(index, len(c.Lessons)), 0, false, false
 }
 
 func (c *courseList) refusal() string { return c.Refusals[c.Lessons[c.Cursor].Name] }
 
-func (c *courseList) start(m *Model, key string) tea.Cmd {
-	if c.refused = c.refusal() != ""; c.refused {
-		c.typed, c.afterC = 0, false
+func (c *courseList) start(key string) tea.Cmd {
+	c.refused = c.refusal() != ""
+	if c.refused {
+		c.lastDigit, c.numbersChallenge = 0, false
 		return nil
 	}
-	return continueCourse(m, key)
+	return c.goOn(key)
 }
 
-func continueCourse(m *Model, _ string) tea.Cmd {
-	m.controls.Course.Continues = true
+// goOn ends the screen, for the next one of the course.
+func (c *Course) goOn(string) tea.Cmd {
+	c.Continues = true
 	return tea.Quit
 }

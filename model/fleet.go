@@ -2,152 +2,141 @@ package model
 
 import (
 	"slices"
-	"time"
 
 	"partiscope/kafka/group"
 	"partiscope/views"
 )
 
-// fleetPage is the list of many groups, and which of them is open. Groups go by name, so
-// that the cursor stays on one as the ranking changes.
-type fleetPage struct {
-	opened string
+// fleetList is the list of many groups. Groups go by name, so that the cursor stays on one
+// as the ranking changes.
+type fleetList struct {
+	// watcher is nil in a replay.
+	watcher   Watcher
+	terminal  *terminal
+	overlays  *overlays
+	playhead  *playhead
+	navigator *navigator
+
 	// chosen is empty while the cursor rests on the top row, whichever group that is.
 	chosen string
-	// origin is the group that esc returns to, if the list was asked for from one.
-	origin string
-	filter string
-	order  views.FleetOrder
+	// cameFrom is the group that esc returns to, if the list was asked for from one.
+	cameFrom string
+	filter   string
+	order    views.FleetOrder
 	// drawn are the groups in the last picture, which is what a key or a click is about.
 	drawn []string
 }
 
-var fleetKeys = []binding{
-	{
-		Binding: bind("enter"), run: plain((*Model).openChosen),
-		section: inFleet, name: "enter", help: "open it, with its history", hint: "open",
-	}, {
-		Binding: bind(along...), run: withKey((*Model).moveInFleet),
-		section: inFleet, name: "↑ ↓ k j", help: "choose a group",
-	}, {
-		Binding: bind("/"), run: plain((*Model).openFleetFilter),
-		section: inFleet, name: "/", help: "filter, or just type", hint: "filter", rank: 1,
-	}, {
-		Binding: bind("tab"), run: plain(func(m *Model) { m.fleet.order, m.fleet.chosen = (m.fleet.order+1)%views.FleetOrders, "" }),
-		section: inFleet, name: "tab", help: "order: worst, lag or name", hint: "order", rank: 3,
-	}, {
-		Binding: bind("esc"), run: plain((*Model).goBackInFleet),
-		section: inFleet, name: "esc", help: "clear the filter; go back",
-	},
+func (f *fleetList) keys() []binding {
+	return []binding{
+		{keys: bind("enter"), run: plain(f.openChosen), section: sectionFleet, name: "enter", help: "open it, with its history", hint: "open"},
+		{keys: listKeys, run: withKey(f.move), section: sectionFleet, name: "↑ ↓ k j", help: "choose a group"},
+		{keys: bind("/"), run: plain(func() { f.openFilter(f.filter) }), section: sectionFleet, name: "/", help: "filter, or just type", hint: "filter", rank: 1},
+		{keys: bind("tab"), run: plain(f.nextOrder), section: sectionFleet, name: "tab", help: "order: worst, lag or name", hint: "order", rank: 3},
+		{keys: bind("esc"), run: plain(f.goBack), section: sectionFleet, name: "esc", help: "clear the filter; go back"},
+	}
 }
 
-// fleetBindings add the keys that move through time, and the help. Few are letters, since
-// typing a name filters the list: w saves only while the picture is paused.
-func fleetBindings(now situation) []binding {
-	others := slices.DeleteFunc(slices.Concat(runKeys, lookingKeys), func(b binding) bool {
-		return b.section != inTime && b.name != "space" && b.name != "?" || b.name == "w" && !now.paused
-	})
-	return slices.Concat(fleetKeys, others, programKeys)
+// openListKey is the key that leads to the list from a group.
+func (f *fleetList) openListKey() binding {
+	return binding{
+		keys: bind("g"), run: plain(f.openList), disabled: needsGroupList,
+		section: sectionNarrowing, name: "g", help: "the list of groups", hint: "groups", rank: 5,
+	}
 }
 
-// onFleet reports whether the list is what the screen shows.
-func (m *Model) onFleet() (shown bool) {
-	m.read(func(state *group.State) { shown = state.Fleet != nil })
+func (f *fleetList) isShown() (shown bool) {
+	f.playhead.read(func(state *group.State) { shown = state.Fleet != nil })
 	return shown
 }
 
-// showFleet goes from a group to the list. If the group was watched alone, that starts
+// openList goes from a group to the list. If the group was watched alone, that starts
 // a watch of them all.
-func (m *Model) showFleet() {
+func (f *fleetList) openList() {
 	var name string
 	var inFleet bool
-	m.read(func(state *group.State) { name = state.Setup.Group; _, inFleet = state.InFleet() })
+	f.playhead.read(func(state *group.State) {
+		name = state.Setup.Group
+		_, inFleet = state.InFleet()
+	})
 	if !inFleet {
-		m.goLive()
-		m.controls.Watcher.Widen()
-		m.session.Sync()
+		f.playhead.goLive()
+		f.watcher.Widen()
+		f.playhead.session.Sync()
 	}
-	m.setOpened("")
-	m.fleet.chosen, m.fleet.origin, m.fleet.filter = name, name, ""
+	f.open("")
+	f.chosen, f.cameFrom, f.filter = name, name, ""
 }
 
-func (m *Model) setOpened(name string) {
-	if m.controls.Watcher != nil {
-		m.controls.Watcher.Open(name)
+// open shows a group, or the list if the name is empty.
+func (f *fleetList) open(name string) {
+	if f.watcher != nil {
+		f.watcher.Open(name)
 	}
-	m.fleet.opened, m.fleet.origin, m.selection, m.zoom = name, "", selection{}, zoom{}
-	m.turnTo(views.Grid)
+	f.playhead.openGroup, f.cameFrom = name, ""
+	f.navigator.clearSelection()
+	f.navigator.turnTo(views.Grid)
 }
 
-func (f *fleetPage) cursor() int { return max(0, slices.Index(f.drawn, f.chosen)) }
+func (f *fleetList) cursor() int { return max(0, slices.Index(f.drawn, f.chosen)) }
 
-func (m *Model) openChosen() {
-	if f := &m.fleet; len(f.drawn) > 0 {
+func (f *fleetList) openChosen() {
+	if len(f.drawn) > 0 {
 		f.chosen = f.drawn[f.cursor()]
-		m.setOpened(f.chosen)
+		f.open(f.chosen)
 	}
 }
 
-func (m *Model) moveInFleet(key string) {
-	if m.fleet.choose(m.fleet.cursor() + m.step(key)); key == "home" {
-		m.fleet.chosen = ""
+func (f *fleetList) move(key string) {
+	f.choose(f.cursor() + f.terminal.step(key))
+	if key == "home" {
+		f.chosen = ""
 	}
 }
 
-func (f *fleetPage) choose(index int) (already bool) {
-	already = index == f.cursor()
+func (f *fleetList) choose(index int) (alreadyChosen bool) {
+	alreadyChosen = index == f.cursor()
 	if len(f.drawn) > 0 {
 		f.chosen = f.drawn[clamp(index, len(f.drawn))]
 	}
-	return already
+	return alreadyChosen
 }
 
-func (m *Model) goBackInFleet() {
-	switch f := &m.fleet; {
+func (f *fleetList) nextOrder() { f.order, f.chosen = (f.order+1)%views.FleetOrders, "" }
+
+func (f *fleetList) goBack() {
+	switch {
 	case f.filter != "":
 		f.filter = ""
-	case f.origin != "":
-		m.setOpened(f.origin)
+	case f.cameFrom != "":
+		f.open(f.cameFrom)
 	default:
 		f.chosen = ""
-		m.goLive()
+		f.playhead.goLive()
 	}
 }
 
-func (m *Model) openFleetFilter() {
-	m.open(&prompt{
-		labels: []string{"Filter"}, hint: "Part of a group's name, state, protocol or verdict, or of a topic that it reads.",
-		changed: func(text string) { m.fleet.filter = text }, accept: "open", submit: func([]string) error {
-			m.read(func(state *group.State) { m.fleet.list(state, m.now()) }) // keys can come faster than frames
-			m.openChosen()
+func (f *fleetList) openFilter(initial string) {
+	f.overlays.openPrompt(&prompt{
+		labels: []string{"Filter"}, initial: initial, hint: "Part of a group's name, state, protocol or verdict, or of a topic that it reads.",
+		onChange: func(typed string) { f.filter = typed }, onMove: f.move,
+		enterHint: "open", submit: func([]string) error {
+			// Keys can come faster than frames, so the list is ranked again first.
+			f.playhead.read(func(state *group.State) { f.show(state, &views.Frame{Now: f.playhead.now()}) })
+			f.openChosen()
 			return nil
 		},
-	}, m.fleet.filter)
+	})
 }
 
-func (f *fleetPage) list(state *group.State, now time.Duration) *views.FleetList {
+func (f *fleetList) show(state *group.State, frame *views.Frame) {
 	if state.Fleet == nil {
-		return nil
+		return
 	}
-	list := &views.FleetList{Groups: views.RankFleet(state.Fleet, now, f.filter, f.order), Order: f.order}
+	ranked := views.RankFleet(state.Fleet, frame.Now, f.filter, f.order)
 	f.drawn = f.drawn[:0]
-	for _, g := range list.Groups {
+	for _, g := range ranked {
 		f.drawn = append(f.drawn, g.Name)
 	}
-	list.Cursor = f.cursor()
-	return list
-}
-
-// fleetPace is the time between frames of the list: short enough for a flash while one is due.
-func fleetPace(f *group.Fleet, now time.Duration) time.Duration {
-	pace := time.Second
-	for _, g := range f.Groups {
-		if g.OffsetsAt == 0 && now-g.FirstSeen < restAfter {
-			return 2 * tick // its first figures are on their way
-		}
-		if last := g.Last(); last != nil && now-last.Start < restAfter {
-			pace = fleetTick
-		}
-	}
-	return pace
+	frame.Fleet, frame.Lens.Filter = &views.FleetList{Groups: ranked, Order: f.order, Cursor: f.cursor()}, f.filter
 }

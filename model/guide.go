@@ -6,118 +6,165 @@ import (
 
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
+	"partiscope/model/lesson"
 	"partiscope/views"
 )
 
-// This file has the screen's part in stepping through a lesson.
+// guide is the screen's part in a lesson: its keys, and holding the picture that each caption describes.
+type guide struct {
+	// runner is nil outside a lesson, and course if there is no list to go back to.
+	runner    *lesson.Runner
+	course    *Course
+	reply     *reply
+	overlays  *overlays
+	playhead  *playhead
+	navigator *navigator
 
-var lessonKeys = []binding{
-	{Binding: bind("n"), section: inLesson, name: "n", help: "go on; so does enter", run: plain((*Model).notYet)},
-	{section: inLesson, name: "1-4", help: "predict, when asked"},
-	{
-		Binding: bind("b", "backspace"), run: plain((*Model).pageBack),
-		section: inLesson, name: "b", help: "previous caption and its picture",
-	},
-	{Binding: bind("v"), run: plain((*Model).showAgain), section: inLesson, name: "v", help: "show that again, slowly"},
+	lastHold *hold
+	// pagesHeld counts the lesson's pages that the screen has stopped at.
+	pagesHeld int
+	// followed is what the lesson last asked to be shown.
+	followed requestedView
 }
 
-// cueKeys are the keys of a lesson as it stands, which come before the page's.
-func (m *Model) cueKeys() (keys []binding) {
-	if m.controls.Runner == nil {
+// requestedView is what a scenario asks to be shown. A comparison keeps to the view that
+// has all three groups.
+type requestedView struct {
+	tab, group string
+	page       int
+	compared   bool
+}
+
+// choiceKeys answer a question.
+var choiceKeys = digitKeys[:4]
+
+// helpKeys are the keys of every lesson, as the help lists them.
+func (g *guide) helpKeys() []binding {
+	return []binding{
+		{keys: bind("n"), run: plain(g.nextUnasked), section: sectionLesson, name: "n", help: "go on; so does enter"},
+		{section: sectionLesson, name: "1-4", help: "predict, when asked"},
+		{keys: bind("b", "backspace"), run: plain(g.pageBack), section: sectionLesson, name: "b", help: "previous caption and its picture"},
+		{keys: bind("v"), run: plain(g.showAgain), section: sectionLesson, name: "v", help: "show that again, slowly"},
+	}
+}
+
+// keys are those of the lesson as it stands, which come before the page's.
+func (g *guide) keys() []binding {
+	if g.runner == nil {
 		return nil
 	}
-	var c *input.Cue
-	m.read(func(state *group.State) { c = m.cueOf(state) })
+	return slices.Concat(g.nextKeys(), g.lookBackKeys(), g.helpKeys())
+}
+
+// nextKeys are those that go on from here.
+func (g *guide) nextKeys() []binding {
+	var cue *input.Cue
+	g.playhead.read(func(state *group.State) { cue = g.cueOf(state) })
 	next := func(hint string, run action) []binding {
-		return []binding{{Binding: bind("n", "enter"), name: "n", hint: hint, run: run}}
+		return []binding{{keys: bind("n", "enter"), name: "n", hint: hint, run: run}}
 	}
-	switch h := m.holding(); {
-	case m.travel.showsAgain():
-		keys = next("caption", plain((*Model).pageForward))
+	switch h := g.hold(); {
+	case g.playhead.playback() == playbackRepeating:
+		return next("caption", plain(g.pageForward))
 	case h != nil && h.answered:
-		keys = next("", plain(func(*Model) {})) // the lesson has yet to move
-	case h != nil && !m.onLatest():
-		keys = next("forward", plain((*Model).pageForward))
-		if c.Kind == input.CueAsk {
-			keys = append(keys, binding{Binding: bind(digits[:4]...), run: plain(func(m *Model) { m.refuse("It is too late to predict that.") })})
+		return next("", plain(func() {})) // the lesson has yet to move
+	case h != nil && !g.onLatest():
+		keys := next("forward", plain(g.pageForward))
+		if cue.Kind == input.CueAsk {
+			keys = append(keys, binding{keys: choiceKeys, run: plain(func() { g.reply.refuse("It is too late to predict that.") })})
 		}
-	case c == nil || !m.onLatest():
-	case c.Kind == input.CueAsk && c.Waits:
-		keys = questionKeys(len(c.Choices))
-	case c.Waits:
-		keys = next("next", plain(func(m *Model) { m.goOn(0) }))
-	case c.Kind == input.CueDone && m.controls.Course != nil:
-		keys = next("lessons", continueCourse)
+		return keys
+	case cue == nil || !g.onLatest():
+	case cue.Kind == input.CueAsk && cue.Waits:
+		return g.questionKeys(len(cue.Choices))
+	case cue.Waits:
+		return next("next", plain(func() { g.answer(0) }))
+	case cue.Kind == input.CueDone && g.course != nil:
+		return next("lessons", g.course.goOn)
 	}
-	return slices.Concat(keys, m.pageHints(), lessonKeys)
+	return nil
 }
 
-func questionKeys(choices int) []binding {
+func (g *guide) questionKeys(choices int) []binding {
+	predict := func(key string) {
+		if choice := int(key[0] - '0'); choice <= choices {
+			g.answer(choice)
+		}
+	}
 	return []binding{
-		{Binding: bind(digits[:4]...), name: "1-" + strconv.Itoa(choices), hint: "predict", run: withKey(func(m *Model, key string) {
-			if choice := int(key[0] - '0'); choice <= choices {
-				m.goOn(choice)
-			}
-		})},
-		{Binding: bind("n"), name: "n", hint: "skip", run: plain(func(m *Model) { m.goOn(0) })},
+		{keys: choiceKeys, name: "1-" + strconv.Itoa(choices), hint: "predict", run: withKey(predict)},
+		{keys: bind("n"), name: "n", hint: "skip", run: plain(func() { g.answer(0) })},
 		// A run of enter keys must not skip a question unread.
-		{Binding: bind("enter"), run: plain(func(m *Model) { m.refuse("Press the number of your prediction, or n to skip it.") })},
+		{keys: bind("enter"), run: plain(func() { g.reply.refuse("Press the number of your prediction, or n to skip it.") })},
 	}
 }
 
-// pageHints names the keys that look back, where there is something to look back at.
-func (m *Model) pageHints() (keys []binding) {
-	pages, open := m.controls.Runner.Pages()
-	h := m.holding()
-	if h == nil && open || h != nil && (h.index > 0 || !m.travel.still()) && h.again == nil {
-		keys = append(keys, binding{Binding: bind("b"), name: "b", hint: "back", run: plain((*Model).pageBack)})
+// lookBackKeys hint at the keys that look back, where there is something to look back at.
+func (g *guide) lookBackKeys() (keys []binding) {
+	pages, open := g.runner.Pages()
+	h := g.hold()
+	hasEarlier := open
+	if h != nil {
+		hasEarlier = h.position.repeating == nil && (h.index > 0 || !h.onItsPicture())
+	}
+	if hasEarlier {
+		keys = append(keys, binding{keys: bind("b"), name: "b", hint: "back", run: plain(g.pageBack)})
 	}
 	if h != nil && pages[h.index].Since > 0 {
-		keys = append(keys, binding{Binding: bind("v"), name: "v", hint: "again", run: plain((*Model).showAgain)})
+		keys = append(keys, binding{keys: bind("v"), name: "v", hint: "again", run: plain(g.showAgain)})
 	}
 	return keys
 }
 
-// notYet answers the key that goes on, when the lesson is not waiting for it.
-func (m *Model) notYet() {
-	if !m.onLatest() {
-		m.pageForward()
+// nextUnasked answers the key that goes on, when the lesson is not waiting for it.
+func (g *guide) nextUnasked() {
+	if !g.onLatest() {
+		g.pageForward()
 		return
 	}
-	m.session.Read(func(state *group.State) {
-		switch c := state.Cue; {
-		case c == nil:
-		case c.Kind == input.CueDone:
-			m.refuse("That was the end. Play on with the keys, or press q to quit.")
-		case c.Attempt != nil && !c.Attempt.Over():
-			m.refuse("The challenge goes on until it is won or lost.")
+	g.playhead.session.Read(func(state *group.State) {
+		switch cue := state.Cue; {
+		case cue == nil:
+		case cue.Kind == input.CueDone:
+			g.reply.refuse("That was the end. Play on with the keys, or press q to quit.")
+		case cue.Attempt != nil && !cue.Attempt.Over():
+			g.reply.refuse("The challenge goes on until it is won or lost.")
 		}
 	})
 }
 
-// followCue brings up what a scenario asks to be shown. The user can look
-// elsewhere until its next view or page, which is about that picture.
-func (m *Model) followCue(state *group.State) {
-	var now shown
-	if c := m.cueOf(state); c != nil {
-		now = shown{tab: c.View, group: c.Group, page: c.Page}
+// follow keeps the screen with a lesson, live or recorded. It runs before each frame.
+func (g *guide) follow() {
+	if g.runner != nil {
+		g.followPages()
 	}
-	if now.compared = state.Setup.Compare; now == m.shown {
-		return
-	}
-	tabs := views.Tabs(state.Setup)
-	at := slices.IndexFunc(tabs, func(tab views.Tab) bool { return tab.String() == now.tab && !now.compared })
-	m.turnTo(tabs[max(at, 0)])
-	if at := max(0, slices.IndexFunc(state.Groups, func(g *group.Group) bool { return g.FirstName == now.group })); at != m.selection.group {
-		m.selection = selection{group: at}
-	}
-	m.shown = now
+	g.playhead.read(g.followView)
 }
 
-// shown is where a scenario stood when the screen last followed it. A comparison
-// keeps to the view that has all three groups.
-type shown struct {
-	tab, group string
-	page       int
-	compared   bool
+// followView brings up what a scenario asks to be shown. The user can look
+// elsewhere until its next view or page, which is about that picture.
+func (g *guide) followView(state *group.State) {
+	wanted := requestedView{compared: state.Setup.Compare}
+	if cue := g.cueOf(state); cue != nil {
+		wanted.tab, wanted.group, wanted.page = cue.View, cue.Group, cue.Page
+	}
+	if wanted == g.followed {
+		return
+	}
+	g.followed = wanted
+	tabs := views.Tabs(state.Setup)
+	tabAt := slices.IndexFunc(tabs, func(tab views.Tab) bool { return tab.String() == wanted.tab && !wanted.compared })
+	g.navigator.turnTo(tabs[max(tabAt, 0)])
+	groupAt := max(0, slices.IndexFunc(state.Groups, func(other *group.Group) bool { return other.FirstName == wanted.group }))
+	if groupAt != g.navigator.selection.group {
+		g.navigator.selectGroup(groupAt)
+	}
+}
+
+// cueOf is where the lesson stands in the picture, which has that State.
+func (g *guide) cueOf(state *group.State) *input.Cue {
+	if h := g.hold(); h != nil {
+		return h.Cue
+	}
+	return state.Cue
 }

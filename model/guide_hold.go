@@ -4,175 +4,171 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
-	"partiscope/kafka/input"
 	"partiscope/model/lesson"
 	"partiscope/views"
 )
 
-// This file holds the picture that a lesson's caption describes, and goes back to it.
-
-// hold is a travel's tie to a page of the lesson, whose caption stays on the screen.
+// hold ties the picture to a page of the lesson, whose caption stays on the screen.
+// It lasts for as long as the playhead keeps its position.
 type hold struct {
 	lesson.Page
-	index int
+	index    int
+	position *position
 	// at is the moment of the page's picture.
 	at time.Duration
 	// answered is set once the user has gone on, and until the lesson has.
 	answered bool
-	// again is the stretch that is being shown again, if one is.
-	again *group.Stretch
 }
 
-// holding returns the page that the screen is on, or nil.
-func (m *Model) holding() *hold {
-	if m.travel == nil {
+// onItsPicture is false once the user has stepped away from the moment that the page describes.
+func (h *hold) onItsPicture() bool { return h.position.repeating == nil && h.position.Now() == h.at }
+
+// hold returns the page that the screen is on, or nil.
+func (g *guide) hold() *hold {
+	if g.lastHold == nil || g.lastHold.position != g.playhead.position {
 		return nil
 	}
-	return m.travel.hold
+	return g.lastHold
 }
 
-// still reports whether the picture is the one that its page describes.
-func (t *travel) still() bool {
-	return t != nil && t.hold != nil && t.hold.again == nil && t.Now() == t.hold.at
-}
-
-func (m *Model) holdPage(pages []lesson.Page, index int) {
-	picture := pages[index].Picture()
-	m.travel = &travel{Cursor: picture, hold: &hold{Page: pages[index], index: index, at: picture.Now()}}
-	m.pagesHeld = max(m.pagesHeld, index+1)
+func (g *guide) holdPage(pages []lesson.Page, index int) *hold {
+	picture := &position{Cursor: pages[index].Picture()}
+	g.playhead.position = picture
+	g.lastHold = &hold{Page: pages[index], index: index, position: picture, at: picture.Now()}
+	g.pagesHeld = max(g.pagesHeld, index+1)
+	return g.lastHold
 }
 
 // followPages holds each new page, and lets the picture run once the lesson acts. A
 // pause of the user's own is left alone.
-func (m *Model) followPages() {
-	runner := m.controls.Runner
-	if runner == nil {
-		return
-	}
-	pages, open := runner.Pages()
-	switch h := m.holding(); {
-	case (m.travel == nil || h != nil && h.answered) && open && len(pages) > m.pagesHeld:
-		m.holdPage(pages, len(pages)-1)
+func (g *guide) followPages() {
+	pages, open := g.runner.Pages()
+	h := g.hold()
+	awaitsPage := g.playhead.playback() == playbackLive || h != nil && h.answered
+	switch {
+	case awaitsPage && open && len(pages) > g.pagesHeld:
+		g.holdPage(pages, len(pages)-1)
 	case h == nil:
 	case h.answered && !open:
-		m.goLive()
-	case h.again != nil && m.travel.Now() >= h.again.To:
-		m.holdPage(pages, h.index)
+		g.playhead.goLive()
+	case h.position.repeating != nil && h.position.Now() >= h.at:
+		g.holdPage(pages, h.index)
 	default:
 		h.Page = pages[h.index] // it may have got an answer, or become the end
 	}
-	runner.Hold(m.travel != nil)
+	g.runner.Hold(g.playhead.playback() != playbackLive)
 }
 
 // onLatest reports whether the screen is live, or on the page that the lesson stands at.
-func (m *Model) onLatest() bool {
-	h := m.holding()
-	pages, open := m.controls.Runner.Pages()
-	return m.travel == nil || h != nil && open && h.index == len(pages)-1
+func (g *guide) onLatest() bool {
+	if h := g.hold(); h != nil {
+		pages, open := g.runner.Pages()
+		return open && h.index == len(pages)-1
+	}
+	return g.playhead.playback() == playbackLive
 }
 
-// goOn answers the lesson. The picture stays until that has something else to show.
-func (m *Model) goOn(choice int) {
-	// A page can be drawn live, and answered, a frame before it would be held.
-	pages, _ := m.controls.Runner.Pages()
-	m.overlays, m.pagesHeld = nil, len(pages)
-	if h := m.holding(); h != nil {
-		h.answered, h.again, m.travel.playing = true, nil, false
+// answer lets the lesson go on, with a prediction or with zero. The picture stays until the
+// lesson has something else to show.
+func (g *guide) answer(choice int) {
+	g.skipHolds() // a page can be drawn live, and answered, a frame before it would be held
+	closeAll[overlay](g.overlays)
+	if h := g.hold(); h != nil {
+		h.answered, h.position.repeating, h.position.playing = true, nil, false
 	}
-	m.controls.Runner.Answer(choice)
+	g.runner.Answer(choice)
 }
 
-// goLiveToAct also waives the hold of a page that has just come, which would hide the action.
-func (m *Model) goLiveToAct() {
-	m.goLive()
-	if m.controls.Runner != nil {
-		pages, _ := m.controls.Runner.Pages()
-		m.pagesHeld = len(pages)
+// skipHolds keeps the pages so far from stopping the picture.
+func (g *guide) skipHolds() {
+	pages, _ := g.runner.Pages()
+	g.pagesHeld = len(pages)
+}
+
+// goLiveToAct returns to the present, and keeps a page that has just come from hiding an action.
+func (g *guide) goLiveToAct() {
+	g.playhead.goLive()
+	if g.runner != nil {
+		g.skipHolds()
 	}
+}
+
+// currentPage is the index of the held page, or else of the newest. It is -1 if there is none.
+func (g *guide) currentPage() (pages []lesson.Page, index int) {
+	pages, _ = g.runner.Pages()
+	if h := g.hold(); h != nil {
+		return pages, h.index
+	}
+	return pages, len(pages) - 1
 }
 
 // pageBack goes to the picture of the caption on the screen or, from there, to the one before.
-func (m *Model) pageBack() {
-	pages, _ := m.controls.Runner.Pages()
-	index := len(pages) - 1
-	if h := m.holding(); m.travel.still() {
-		index = h.index - 1
-	} else if h != nil {
-		index = h.index
+func (g *guide) pageBack() {
+	pages, index := g.currentPage()
+	if h := g.hold(); h != nil && h.onItsPicture() {
+		index--
 	}
 	if index < 0 {
-		m.refuse("There is no earlier caption.")
+		g.reply.refuse("There is no earlier caption.")
 		return
 	}
-	m.holdPage(pages, index)
+	g.holdPage(pages, index)
 }
 
 // pageForward goes from the past to the next page, or else to the present.
-func (m *Model) pageForward() {
-	pages, open := m.controls.Runner.Pages()
-	switch h := m.holding(); {
-	case h != nil && h.again != nil:
-		m.holdPage(pages, h.index)
+func (g *guide) pageForward() {
+	pages, open := g.runner.Pages()
+	switch h := g.hold(); {
+	case h != nil && h.position.repeating != nil:
+		g.holdPage(pages, h.index)
 	case h != nil && h.index+1 < len(pages):
-		m.holdPage(pages, h.index+1)
+		g.holdPage(pages, h.index+1)
 	case h == nil && open:
-		m.holdPage(pages, len(pages)-1)
+		g.holdPage(pages, len(pages)-1)
 	default:
-		m.goLive()
+		g.playhead.goLive()
 	}
 }
 
 // showAgain replays what led to the caption. A long stretch goes at half speed, and any
 // other at a quarter.
-func (m *Model) showAgain() {
+func (g *guide) showAgain() {
 	const long = 6 * time.Second
-	pages, _ := m.controls.Runner.Pages()
-	index := len(pages) - 1
-	if h := m.holding(); h != nil {
-		index = h.index
-	}
+	pages, index := g.currentPage()
 	if index < 0 || pages[index].Since == 0 {
-		m.refuse("Nothing has happened yet that could be shown again.")
+		g.reply.refuse("Nothing has happened yet that could be shown again.")
 		return
 	}
-	m.holdPage(pages, index)
-	t := m.travel
-	oldest, _ := t.Range()
-	if oldest >= t.hold.at {
-		m.refuse("That is too long ago: the history no longer has it.")
+	h := g.holdPage(pages, index)
+	oldest, _ := h.position.Range()
+	if oldest >= h.at {
+		g.reply.refuse("That is too long ago: the history no longer has it.")
 		return
 	}
-	t.hold.again = &group.Stretch{From: max(t.hold.Since, oldest), To: t.hold.at}
-	t.Seek(t.hold.again.From)
-	t.speed, t.playing, t.movedAt = 0.25, true, time.Now()
-	if t.hold.at-t.hold.Since > long {
-		t.speed = 0.5
+	speed := 0.25
+	if h.at-h.Since > long {
+		speed = 0.5
 	}
+	h.position.repeating = &group.Stretch{From: max(h.Since, oldest), To: h.at}
+	h.position.Seek(h.position.repeating.From)
+	h.position.play(speed)
 }
 
-// showHold adds the held page to a frame.
-func (m *Model) showHold(frame *views.Frame) {
-	h := m.holding()
+// show adds the held page to a frame.
+func (g *guide) show(frame *views.Frame) {
+	h := g.hold()
 	if h == nil {
 		return
 	}
 	frame.Cue = h.Cue
 	switch {
-	case h.again != nil:
-		frame.Hold, frame.Travel.From, frame.Travel.To = views.HoldAgain, h.again.From, h.again.To
-	case !m.travel.still():
+	case h.position.repeating != nil:
+		frame.Hold = views.HoldAgain
+	case !h.onItsPicture():
 		frame.Hold = views.HoldStepped
-	case m.onLatest():
+	case g.onLatest():
 		frame.Hold, frame.Travel = views.HoldLatest, nil
 	default:
 		frame.Hold, frame.Travel = views.HoldEarlier, nil
 	}
-}
-
-// cueOf is where the lesson stands in the picture, which has that State.
-func (m *Model) cueOf(state *group.State) *input.Cue {
-	if h := m.holding(); h != nil {
-		return h.Cue
-	}
-	return state.Cue
 }

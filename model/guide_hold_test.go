@@ -12,15 +12,15 @@ import (
 // talk lets the run go on for a while, by its own clock, as the screen is redrawn.
 func (s *screen) talk(length time.Duration) {
 	s.t.Helper()
-	until := s.session.Now() + length
-	s.await("the talk to end", func(string) bool { return s.session.Now() > until })
+	until := s.playhead.session.Now() + length
+	s.await("the talk to end", func(string) bool { return s.playhead.session.Now() > until })
 }
 
 // awaitLive waits for the run itself, whatever the screen shows.
 func (s *screen) awaitLive(what string, want func(*group.State) bool) {
 	s.t.Helper()
 	s.await(what, func(string) (holds bool) {
-		s.session.Read(func(state *group.State) { holds = want(state) })
+		s.playhead.session.Read(func(state *group.State) { holds = want(state) })
 		return holds
 	})
 }
@@ -51,7 +51,7 @@ func TestPictureHoldsWhileACaptionWaits(t *testing.T) {
 	s := teach(t, twoJoins)
 	s.see("A is alone.", "picture held; the consumers run on", "space live")
 	held, processed := s.text(), int64(0)
-	s.withGroup(func(_ *group.State, g *group.Group) { processed = g.Processed })
+	s.navigator.withGroup(func(_ *group.State, g *group.Group) { processed = g.Processed })
 	s.awaitLive("more messages", func(state *group.State) bool { return state.Main().Processed > processed+10 })
 	equal(t, "the screen", s.text(), held)
 
@@ -140,12 +140,12 @@ steps:
 `)
 	s.see("B is on its way out.", "held")
 	var before int64
-	s.withGroup(func(state *group.State, _ *group.Group) { before = state.Produced })
+	s.navigator.withGroup(func(state *group.State, _ *group.Group) { before = state.Produced })
 	s.awaitLive("B to have left", func(state *group.State) bool { return len(state.Main().Counts()) == 1 })
 	s.talk(4 * time.Second)
 	s.keys("n")
 	s.see("It has gone.", "talk is cut out at //")
-	s.withGroup(func(state *group.State, g *group.Group) {
+	s.navigator.withGroup(func(state *group.State, g *group.Group) {
 		if sent := state.Produced - before; sent-g.Processed > 400 {
 			t.Errorf("%d were sent during the talk, and %d processed in all", sent, g.Processed)
 		}
@@ -159,9 +159,9 @@ func TestTheLastCaptionHoldsTheProducerToo(t *testing.T) {
 	s := teach(t, "topics: {orders: 1}\nrate: 0\nwork_time: 100ms\nsteps:\n- add: A\n- expect: {counts: [1]}\n- rate: 200\n- say: A flood.\n")
 	s.see("A flood.", "the end", "held")
 	var before int64
-	s.withGroup(func(state *group.State, _ *group.Group) { before = state.Produced })
+	s.navigator.withGroup(func(state *group.State, _ *group.Group) { before = state.Produced })
 	s.talk(3 * time.Second)
-	s.session.Read(func(state *group.State) {
+	s.playhead.session.Read(func(state *group.State) {
 		if sent := state.Produced - before; sent > 400 {
 			t.Errorf("%d were sent during the talk", sent)
 		}
@@ -174,7 +174,7 @@ func TestAPageThatIsAnsweredBeforeItIsHeldIsNotHeld(t *testing.T) {
 	testwait.Parallel(t)
 	s := teach(t, twoJoins)
 	for waits := false; !waits; s.nextFrame()() { // with no redraw, which would hold it
-		s.session.Read(func(state *group.State) { waits = state.Cue != nil && state.Cue.Waits })
+		s.playhead.session.Read(func(state *group.State) { waits = state.Cue != nil && state.Cue.Waits })
 	}
 	s.keys("n")
 	s.see("How many will B get?", "1-2 predict")

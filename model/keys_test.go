@@ -24,20 +24,20 @@ var commands = []struct {
 	situation
 }{
 	{"play", situation{run: input.RunPlay}}, {"lesson", situation{run: input.RunPlay}}, {"compare", situation{run: input.RunCompare}},
-	{"watch", situation{run: input.RunWatch}}, {"replay", situation{run: input.RunWatch, replay: true}},
+	{"watch", situation{run: input.RunWatch}}, {"replay", situation{run: input.RunWatch, playback: playbackRecording}},
 }
 
 // commandsOf names the commands in which a key works.
 func commandsOf(b binding) string {
-	if b.section == inLesson {
+	if b.section == sectionLesson {
 		return "lesson, compare"
 	}
-	if b.section == inChallenge {
+	if b.section == sectionChallenge {
 		return "challenge"
 	}
 	var names []string
 	for _, c := range commands {
-		if b.whyNot(c.situation) == "" {
+		if b.whyDisabled(c.situation) == "" {
 			names = append(names, c.name)
 		}
 	}
@@ -47,11 +47,15 @@ func commandsOf(b binding) string {
 	return strings.Join(names, ", ")
 }
 
+// keysOnly returns a Model with no run, for its key tables.
+func keysOnly() *Model { return newModel(&playhead{}, Controls{}, Options{}) }
+
 func reference() string {
+	m := keysOnly()
 	var page strings.Builder
 	page.WriteString(referenceHead)
 	section := ""
-	for _, b := range slices.Concat(lessonKeys, challengeKeys, runKeys, newPage(views.Grid).keys(), lookingKeys, programKeys, fleetKeys) {
+	for _, b := range slices.Concat(m.guide.helpKeys(), m.challenge.helpKeys(), m.keys.run, m.navigator.page.keys(), m.keys.looking, m.keys.program, m.fleet.keys()) {
 		if b.help == "" {
 			continue
 		}
@@ -64,8 +68,8 @@ func reference() string {
 	page.WriteString("\nIn the wire view, `,` `.` `[` and `]` go through [the diagrams](wire.md#the-page) instead.\n")
 	page.WriteString("\n## Up and down in each view\n\n| View | What `↑` and `↓` do |\n|---|---|\n")
 	for _, tab := range allTabs() {
-		keys := newPage(tab).keys()
-		at := slices.IndexFunc(keys, func(b binding) bool { return slices.Contains(b.Keys(), "up") })
+		keys := newPage(m.navigator, tab).keys()
+		at := slices.IndexFunc(keys, func(b binding) bool { return slices.Contains(b.keys, "up") })
 		fmt.Fprintf(&page, "| %s | %s |\n", tab, keys[at].help)
 	}
 	return page.String()
@@ -90,12 +94,13 @@ func TestKeyReferenceIsUpToDate(t *testing.T) {
 
 // Only a lesson or an overlay may take a key over from the screen behind it.
 func TestNoKeyHasTwoMeanings(t *testing.T) {
+	m := keysOnly()
 	for _, c := range commands {
 		for _, tab := range allTabs() {
 			meanings := map[string]string{}
-			for _, b := range screenKeys(runKeys, newPage(tab)) {
-				for _, key := range b.Keys() {
-					if b.whyNot(c.situation) != "" || b.help == "" {
+			for _, b := range m.pageKeys(newPage(m.navigator, tab)) {
+				for _, key := range b.keys {
+					if b.whyDisabled(c.situation) != "" || b.help == "" {
 						continue
 					}
 					if other, taken := meanings[key]; taken {

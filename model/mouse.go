@@ -5,13 +5,12 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"partiscope/kafka/group"
 	"partiscope/views"
 )
 
-// chooser is an overlay that is a list.
+// chooser is a list with a cursor.
 type chooser interface {
-	choose(m *Model, index int) (already bool)
+	choose(index int) (alreadyChosen bool)
 }
 
 // click selects what is under the pointer, and opens what was selected already.
@@ -20,39 +19,45 @@ func (m *Model) click(msg tea.MouseClickMsg) (cmd tea.Cmd) {
 		return nil
 	}
 	m.noteInput()
-	switch target := m.picture.At(msg.X, msg.Y).(type) {
+	switch target := m.terminal.picture.At(msg.X, msg.Y).(type) {
 	case nil:
 	case views.KeyPress:
 		cmd, _ = m.pressNamed(string(target))
 	case views.Tab:
-		closeAll[*help](m)
-		m.turnTo(target)
+		closeAll[*help](m.overlays)
+		m.navigator.turnTo(target)
 	case views.Moment:
-		if m.travel != nil {
-			m.travel.Seek(time.Duration(target))
+		if p := m.playhead.position; p != nil {
+			p.Seek(time.Duration(target))
 		}
 	case views.ListIndex:
-		list, is := m.top().(chooser)
-		if is && list.choose(m, int(target)) || !is && m.onFleet() && m.fleet.choose(int(target)) {
+		if list := m.shownList(); list != nil && list.choose(int(target)) {
 			cmd, _ = m.pressNamed("enter")
 		}
 	default:
-		if _, is := target.(views.RebalanceNumber); is && m.tab != views.Rebalances {
-			m.turnTo(views.Rebalances)
-		}
-		m.withGroup(func(state *group.State, _ *group.Group) {
-			if m.page.click(m, state, target) && m.top() == nil {
-				m.push(details{})
-			}
-		})
+		m.navigator.click(target)
 	}
 	return cmd
 }
 
+// shownList is the list of lessons or of groups, or nil if neither is on the screen.
+func (m *Model) shownList() chooser {
+	if list, is := m.overlays.top().(chooser); is {
+		return list
+	}
+	if m.fleet.isShown() {
+		return m.fleet
+	}
+	return nil
+}
+
 // wheel does what the up and down keys do.
 func (m *Model) wheel(msg tea.MouseWheelMsg) (cmd tea.Cmd) {
-	if name, vertical := map[tea.MouseButton]string{tea.MouseWheelUp: "up", tea.MouseWheelDown: "down"}[msg.Button]; vertical {
-		cmd, _ = m.pressNamed(name)
+	switch msg.Button {
+	case tea.MouseWheelUp:
+		cmd, _ = m.pressNamed("up")
+	case tea.MouseWheelDown:
+		cmd, _ = m.pressNamed("down")
 	}
 	return cmd
 }

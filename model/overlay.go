@@ -12,7 +12,7 @@ type overlay interface {
 	// keys come before those of whatever is under it.
 	keys() ([]binding, reach)
 	// show adds it to a frame.
-	show(*Model, *views.Frame)
+	show(*views.Frame)
 }
 
 // reach is which keys an overlay keeps from what is under it.
@@ -20,59 +20,84 @@ type reach int
 
 const (
 	takesOwnKeys reach = iota
-	coversPage         // only programKeys get past it
+	coversPage         // only the program's keys, such as q, get past it
 	takesAllKeys
 )
 
-func (m *Model) push(o overlay) { m.overlays = append(m.overlays, o) }
+// overlays are those that are open, the topmost last.
+type overlays struct{ stack []overlay }
+
+func (o *overlays) push(top overlay) { o.stack = append(o.stack, top) }
 
 // top returns the topmost overlay, or nil.
-func (m *Model) top() overlay {
-	if len(m.overlays) == 0 {
+func (o *overlays) top() overlay {
+	if len(o.stack) == 0 {
 		return nil
 	}
-	return m.overlays[len(m.overlays)-1]
+	return o.stack[len(o.stack)-1]
+}
+
+// prompt returns the one that is being typed in, or nil.
+func (o *overlays) prompt() *prompt {
+	p, _ := o.top().(*prompt)
+	return p
 }
 
 // closeAll closes the overlays of one type.
-func closeAll[T overlay](m *Model) {
-	m.overlays = slices.DeleteFunc(m.overlays, func(o overlay) bool {
-		_, is := o.(T)
+func closeAll[T overlay](o *overlays) {
+	o.stack = slices.DeleteFunc(o.stack, func(open overlay) bool {
+		_, is := open.(T)
 		return is
 	})
 }
 
-type help struct{ page int }
-
-func (h *help) keys() ([]binding, reach) {
-	turn := func(m *Model, key string) {
-		if m.step(key) < 0 || key == "shift+tab" {
-			h.page--
-		} else {
-			h.page++
+// keys lists the overlays' keys from the top down, as far as one that lets no more through.
+func (o *overlays) keys() (all []binding, _ reach) {
+	for _, open := range slices.Backward(o.stack) {
+		keys, reach := open.keys()
+		all = append(all, keys...)
+		if reach != takesOwnKeys {
+			return all, reach
 		}
 	}
+	return all, takesOwnKeys
+}
+
+func (o *overlays) show(frame *views.Frame) {
+	for _, open := range o.stack {
+		open.show(frame)
+	}
+}
+
+// help lists the keys.
+type help struct {
+	overlays *overlays
+	terminal *terminal
+	page     int
+}
+
+func (h *help) keys() ([]binding, reach) {
 	return []binding{
-		{Binding: bind("esc", "?", "enter"), run: plain(closeAll[*help]), name: "esc", hint: "back"},
-		{Binding: bind(slices.Concat(across, along[:6], []string{"tab", "shift+tab"})...), run: withKey(turn), keepsHelp: true},
+		{keys: bind("esc", "?", "enter"), run: plain(func() { closeAll[*help](h.overlays) }), name: "esc", hint: "back"},
+		{keys: slices.Concat(leftRightKeys, upDownKeys, pagingKeys, bind("tab", "shift+tab")), run: withKey(h.turn), keepsHelp: true},
 	}, takesOwnKeys
 }
 
-func (h *help) show(_ *Model, frame *views.Frame) { frame.Overlay, frame.HelpPage = views.Help, h.page }
-
-// details tell of whatever the page has selected, as that moves.
-type details struct{}
-
-func (details) keys() ([]binding, reach) {
-	return []binding{{Binding: bind("esc"), run: plain(closeAll[details]), name: "esc", hint: "back"}}, takesOwnKeys
-}
-
-func (details) show(m *Model, frame *views.Frame) { frame.Overlay = m.page.details(m) }
-
-func (m *Model) toggleDetails() {
-	if _, open := m.top().(details); open {
-		closeAll[details](m)
+func (h *help) turn(key string) {
+	if h.terminal.step(key) < 0 || key == "shift+tab" {
+		h.page--
 	} else {
-		m.push(details{})
+		h.page++
 	}
 }
+
+func (h *help) show(frame *views.Frame) { frame.Overlay, frame.HelpPage = views.Help, h.page }
+
+// details tell of whatever the page has selected, as that moves.
+type details struct{ navigator *navigator }
+
+func (d details) keys() ([]binding, reach) {
+	return []binding{{keys: bind("esc"), run: plain(func() { closeAll[details](d.navigator.overlays) }), name: "esc", hint: "back"}}, takesOwnKeys
+}
+
+func (d details) show(frame *views.Frame) { frame.Overlay = d.navigator.page.details() }

@@ -6,18 +6,18 @@ import (
 )
 
 func init() {
-	pageMakers[views.Events] = func() page {
-		return &historyPage{help: "scroll the events", size: func(state *group.State, _ *group.Group) (int, int) {
+	pageMakers[views.Events] = func(base basePage) page {
+		return &historyPage{basePage: base, help: "scroll the events", size: func(state *group.State, _ *group.Group) (int, int) {
 			return state.EventCount, len(state.Events)
 		}}
 	}
-	pageMakers[views.Messages] = func() page {
-		return &historyPage{help: "scroll the messages", size: func(state *group.State, _ *group.Group) (int, int) {
+	pageMakers[views.Messages] = func(base basePage) page {
+		return &historyPage{basePage: base, help: "scroll the messages", size: func(state *group.State, _ *group.Group) (int, int) {
 			return state.MessageCount, len(state.Messages)
 		}}
 	}
-	pageMakers[views.Rebalances] = func() page {
-		return &rebalancesPage{historyPage{help: "select a rebalance", size: func(_ *group.State, g *group.Group) (int, int) {
+	pageMakers[views.Rebalances] = func(base basePage) page {
+		return &rebalancesPage{historyPage{basePage: base, help: "select a rebalance", size: func(_ *group.State, g *group.Group) (int, int) {
 			if g.Last() == nil {
 				return 0, 0
 			}
@@ -28,7 +28,7 @@ func init() {
 
 // historyPage is a list that grows at its end, and follows that until it is scrolled.
 type historyPage struct {
-	partitionsPage
+	basePage
 	help string
 	// size counts the entries that there have ever been, and those still held.
 	size func(*group.State, *group.Group) (total, held int)
@@ -36,10 +36,10 @@ type historyPage struct {
 	anchor int
 }
 
-func (p *historyPage) keys() []binding { return movingKeys(p.help, p.move, moveMember) }
+func (p *historyPage) keys() []binding { return p.movingKeys(p.help, p.move, p.moveMember) }
 
-func (p *historyPage) move(m *Model, state *group.State, step int) {
-	total, held := p.size(state, m.selection.in(state))
+func (p *historyPage) move(state *group.State, step int) {
+	total, held := p.size(state, p.selection().groupIn(state))
 	p.anchor = total - clamp(p.back(total, held)-step, held)
 	if p.anchor == total {
 		p.anchor = 0
@@ -54,21 +54,21 @@ func (p *historyPage) back(total, held int) int {
 	return clamp(total-p.anchor, held)
 }
 
-func (p *historyPage) show(_ *Model, state *group.State, frame *views.Frame) {
+func (p *historyPage) show(state *group.State, frame *views.Frame) {
 	frame.Back = p.back(p.size(state, frame.Group))
 }
 
 type rebalancesPage struct{ historyPage }
 
-func (*rebalancesPage) details(*Model) views.Overlay { return views.RebalanceDetails }
+func (*rebalancesPage) details() views.Overlay { return views.RebalanceDetails }
 
-func (p *rebalancesPage) click(m *Model, state *group.State, target any) (already bool) {
+func (p *rebalancesPage) click(state *group.State, target any) (alreadySelected bool) {
 	number, is := target.(views.RebalanceNumber)
 	if !is {
 		return false
 	}
-	total, held := p.size(state, m.selection.in(state))
+	total, held := p.size(state, p.selection().groupIn(state))
 	step := int(number) - (total - p.back(total, held))
-	p.move(m, state, step)
+	p.move(state, step)
 	return step == 0
 }

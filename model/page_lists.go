@@ -6,44 +6,46 @@ import (
 )
 
 func init() {
-	pageMakers[views.Members] = func() page { return membersPage{} }
-	pageMakers[views.Lag] = func() page { return lagPage{} }
-	pageMakers[views.Findings] = func() page { return &scrollingPage{help: "scroll the findings"} }
-	pageMakers[views.Log] = func() page { return &scrollingPage{help: "scroll the partitions"} }
+	pageMakers[views.Members] = func(base basePage) page { return membersPage{basePage: base} }
+	pageMakers[views.Lag] = func(base basePage) page { return lagPage{basePage: base} }
+	pageMakers[views.Findings] = func(base basePage) page { return &scrollingPage{basePage: base, help: "scroll the findings"} }
+	pageMakers[views.Log] = func(base basePage) page { return &scrollingPage{basePage: base, help: "scroll the partitions"} }
 }
 
 // membersPage lists the members in the lens's order.
-type membersPage struct{ partitionsPage }
+type membersPage struct{ basePage }
 
-func (membersPage) keys() []binding {
-	move := func(m *Model, state *group.State, step int) {
-		m.selection.moveMember(state, m.selection.lens.Sort(m.selection.members(state)), step)
+func (p membersPage) keys() []binding {
+	move := func(state *group.State, step int) {
+		p.selection().moveMember(state, p.selection().lens.Sort(p.selection().members(state)), step)
 	}
-	return movingKeys("select a member", move, move)
+	return p.movingKeys("select a member", move, move)
 }
 
-func (membersPage) show(m *Model, state *group.State, frame *views.Frame) {
+func (p membersPage) show(state *group.State, frame *views.Frame) {
 	frame.Members = frame.Lens.Sort(frame.Members)
-	frame.Member = m.selection.selected(state, frame.Members)
+	frame.Member = p.selection().selected(state, frame.Members)
 }
 
-func (membersPage) details(*Model) views.Overlay { return views.MemberDetails }
+func (membersPage) details() views.Overlay { return views.MemberDetails }
 
 // lagPage has no members to show the details of.
-type lagPage struct{ partitionsPage }
+type lagPage struct{ basePage }
 
-func (lagPage) details(*Model) views.Overlay { return views.PartitionDetails }
+func (lagPage) details() views.Overlay { return views.PartitionDetails }
 
 // scrollingPage is a list with no cursor.
 type scrollingPage struct {
-	partitionsPage
+	basePage
 	help  string
 	first int
 }
 
 func (p *scrollingPage) keys() []binding {
-	scroll := func(m *Model, _ *group.State, step int) { p.first = clamp(p.first+step, m.picture.MostScroll+1) }
-	return movingKeys(p.help, scroll, moveMember)
+	scroll := func(_ *group.State, step int) {
+		p.first = clamp(p.first+step, p.navigator.terminal.picture.MostScroll+1)
+	}
+	return p.movingKeys(p.help, scroll, p.moveMember)
 }
 
-func (p *scrollingPage) show(_ *Model, _ *group.State, frame *views.Frame) { frame.Scroll = p.first }
+func (p *scrollingPage) show(_ *group.State, frame *views.Frame) { frame.Scroll = p.first }

@@ -10,6 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"partiscope/kafka/observe"
 	"partiscope/kafka/observe/observetest"
 	"partiscope/kafka/testwait"
 	"partiscope/model/watch"
@@ -38,13 +39,13 @@ func TestTabGoesThroughThePages(t *testing.T) {
 		s.match(shows)
 	}
 	s.keys("shift+tab")
-	equal(t, "the page before the first", s.tab, views.Findings)
+	equal(t, "the page before the first", s.navigator.tab, views.Findings)
 	s.keys("3")
-	equal(t, "the third page", s.tab, views.Events)
+	equal(t, "the third page", s.navigator.tab, views.Events)
 	s.keys("0")
-	equal(t, "the tenth", s.tab, views.Findings)
+	equal(t, "the tenth", s.navigator.tab, views.Findings)
 	s.keys("esc")
-	equal(t, "home", s.tab, views.Grid)
+	equal(t, "home", s.navigator.tab, views.Grid)
 }
 
 func TestDetailsFollowTheSelection(t *testing.T) {
@@ -74,9 +75,9 @@ func TestOverlaysCloseFromTheTop(t *testing.T) {
 	s.keys("/")
 	s.see("Member B", "Filter")
 	s.keys("esc", "esc")
-	equal(t, "overlays left", len(s.overlays), 0)
+	equal(t, "overlays left", len(s.overlays.stack), 0)
 	s.keys("?", "a")
-	equal(t, "overlays after a key that acts", len(s.overlays), 0)
+	equal(t, "overlays after a key that acts", len(s.overlays.stack), 0)
 }
 
 func TestAHistoryStaysWhereItIsScrolled(t *testing.T) {
@@ -121,7 +122,7 @@ func TestMouseSelectsAndOpens(t *testing.T) {
 		s.Update(tea.MouseWheelMsg{Button: tea.MouseWheelUp})
 		s.see("▶1")
 		s.clickOn(`events`)
-		equal(t, "page", s.tab, views.Events)
+		equal(t, "page", s.navigator.tab, views.Events)
 		s.clickOn(`rebalances`)
 		s.clickOn(`A joined`)
 		s.clickOn(`A joined`)
@@ -151,13 +152,13 @@ func TestRandomKeysAndClicksKeepTheFrameWhole(t *testing.T) {
 		case 0:
 			s.resize(30+random.IntN(100), 10+random.IntN(30))
 		case 1, 2:
-			s.Update(tea.MouseClickMsg{Button: tea.MouseLeft, X: random.IntN(s.width), Y: random.IntN(s.height)})
+			s.Update(tea.MouseClickMsg{Button: tea.MouseLeft, X: random.IntN(s.terminal.width), Y: random.IntN(s.terminal.height)})
 		default:
 			s.keys(keys[random.IntN(len(keys))])
 		}
 		lines := strings.Split(s.text(), "\n")
-		if len(lines) != s.height || ansi.StringWidth(lines[len(lines)/2]) != s.width {
-			t.Fatalf("at %dx%d:\n%s", s.width, s.height, s.text())
+		if len(lines) != s.terminal.height || ansi.StringWidth(lines[len(lines)/2]) != s.terminal.width {
+			t.Fatalf("at %dx%d:\n%s", s.terminal.width, s.terminal.height, s.text())
 		}
 	}
 }
@@ -170,9 +171,11 @@ func watchGroup(t *testing.T, c *observetest.Cluster, name string) *screen {
 	t.Cleanup(func() { must(t, watcher.Close()) })
 	if name != "" {
 		watcher.Follow(name)
+	} else {
+		watcher.FollowMany(observe.Choice{})
 	}
 	s.Sync()
-	return onScreen(t, New(s, Controls{Watcher: watcher, Browse: name == ""}, Options{}))
+	return onScreen(t, New(s, Controls{Watcher: watcher}, Options{}))
 }
 
 func TestWatchSortsFiltersAndFolds(t *testing.T) {
@@ -230,12 +233,12 @@ func TestAGroupIsPickedByTypingOrClicking(t *testing.T) {
 
 // BenchmarkTyping times a key and its frame at 200x60, in a prompt that holds that much.
 func BenchmarkTyping(b *testing.B) {
-	for _, length := range []int{10, longestTyped - 1} {
+	for _, length := range []int{10, maxFieldLength - 1} {
 		b.Run(fmt.Sprint(length, " characters"), func(b *testing.B) {
 			s := busy(b)
 			s.resize(200, 60)
 			s.keys(" /")
-			s.top().(*prompt).changed = nil // a filter that hides everything would make frames cheap
+			s.overlays.prompt().onChange = nil // a filter that hides everything would make frames cheap
 			s.Update(tea.PasteMsg{Content: strings.Repeat("x", length)})
 			for i := 0; b.Loop(); i++ {
 				s.keys([]string{"y", "backspace"}[i%2])

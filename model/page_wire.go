@@ -7,11 +7,11 @@ import (
 	"partiscope/views"
 )
 
-func init() { pageMakers[views.Wire] = func() page { return &wirePage{} } }
+func init() { pageMakers[views.Wire] = func(base basePage) page { return &wirePage{basePage: base} } }
 
 // wirePage follows the newest exchange until one of its steps, or an older one, is selected.
 type wirePage struct {
-	partitionsPage
+	basePage
 	// exchange is the selected one's number in that group, or zero.
 	group    string
 	exchange int
@@ -29,10 +29,12 @@ type wireRevision struct {
 
 func (p *wirePage) keys() []binding {
 	return append([]binding{
-		{Binding: bind(",", "."), run: withKey(p.stepKey), section: inTime, name: ", .", help: "previous or next step", hint: "step", rank: 1},
-		{Binding: bind("[", "]"), run: withKey(p.exchangeKey), section: inTime, name: "[ ]", help: "previous or next rebalance", hint: "rebalance", rank: 6},
-	}, movingKeys("select a step", p.moveWithin, moveMember)...)
+		{keys: bind(",", "."), run: withKey(p.stepKey), section: sectionTime, name: ", .", help: "previous or next step", hint: "step", rank: 1},
+		{keys: bind("[", "]"), run: withKey(p.exchangeKey), section: sectionTime, name: "[ ]", help: "previous or next rebalance", hint: "rebalance", rank: 6},
+	}, p.movingKeys("select a step", p.moveWithin, p.moveMember)...)
 }
+
+func (p *wirePage) inReplay() bool { return p.navigator.playhead.playback() == playbackRecording }
 
 // sequence is what the page shows, or nil. at is its place among the group's exchanges.
 func (p *wirePage) sequence(g *group.Group) (seq *views.Sequence, at int) {
@@ -51,13 +53,13 @@ func (p *wirePage) sequence(g *group.Group) (seq *views.Sequence, at int) {
 	return &views.Sequence{Exchange: x, Diagram: p.diagram, Step: p.step}, at
 }
 
-func (p *wirePage) show(_ *Model, _ *group.State, frame *views.Frame) {
+func (p *wirePage) show(_ *group.State, frame *views.Frame) {
 	frame.Sequence, _ = p.sequence(frame.Group)
 }
 
 // moveWithin selects a step of the same exchange. From none, it starts at either end.
-func (p *wirePage) moveWithin(m *Model, state *group.State, by int) {
-	seq, _ := p.sequence(m.selection.in(state))
+func (p *wirePage) moveWithin(state *group.State, by int) {
+	seq, _ := p.sequence(p.selection().groupIn(state))
 	if seq == nil {
 		return
 	}
@@ -82,54 +84,54 @@ func (p *wirePage) turn(g *group.Group, by int) bool {
 }
 
 // tryStep selects the step before or after, in this exchange or the next.
-func (p *wirePage) tryStep(m *Model, by int) (moved bool) {
-	m.withGroup(func(state *group.State, g *group.Group) {
+func (p *wirePage) tryStep(by int) (moved bool) {
+	p.navigator.withGroup(func(state *group.State, g *group.Group) {
 		seq, _ := p.sequence(g)
 		atEnd := seq == nil || by < 0 && p.step == 1 || by > 0 && int(p.step) == len(seq.Diagram.Steps)
 		if moved = !atEnd || p.turn(g, by); moved {
-			p.moveWithin(m, state, by)
+			p.moveWithin(state, by)
 		}
 	})
 	return moved
 }
 
-func (p *wirePage) stepKey(m *Model, key string) {
+func (p *wirePage) stepKey(key string) {
 	by, word := direction(key)
-	if m.session == nil {
-		m.halt()
+	if p.inReplay() {
+		p.navigator.playhead.pause()
 	}
 	// In a recording, the next step may not have happened yet.
-	for !p.tryStep(m, by) {
-		if by < 0 || m.session != nil || !m.travel.StepEvent(by) {
+	for !p.tryStep(by) {
+		if by < 0 || !p.inReplay() || !p.navigator.playhead.position.StepEvent(by) {
 			if by > 0 {
 				p.exchange, p.step = 0, 0
 			}
-			m.refuse("There is no " + word + " step.")
+			p.navigator.reply.refuse("There is no " + word + " step.")
 			return
 		}
 	}
 }
 
-func (p *wirePage) exchangeKey(m *Model, key string) {
+func (p *wirePage) exchangeKey(key string) {
 	by, word := direction(key)
 	turned := false
-	m.withGroup(func(_ *group.State, g *group.Group) { turned = p.turn(g, by) })
+	p.navigator.withGroup(func(_ *group.State, g *group.Group) { turned = p.turn(g, by) })
 	switch {
 	case turned:
-	case by > 0 && m.session == nil:
+	case by > 0 && p.inReplay():
 		p.exchange, p.step = 0, 0
-		m.stepRebalance(key)
+		p.navigator.playhead.stepRebalance(key)
 	case by > 0 && p.exchange != 0:
 		p.exchange, p.step = 0, 0
 	default:
-		m.refuse("There is no " + word + " rebalance.")
+		p.navigator.reply.refuse("There is no " + word + " rebalance.")
 	}
 }
 
-func (p *wirePage) click(m *Model, state *group.State, target any) (already bool) {
+func (p *wirePage) click(state *group.State, target any) (alreadySelected bool) {
 	if step, is := target.(views.StepNumber); is {
-		p.moveWithin(m, state, int(step-p.step))
+		p.moveWithin(state, int(step-p.step))
 		return false
 	}
-	return p.partitionsPage.click(m, state, target)
+	return p.basePage.click(state, target)
 }

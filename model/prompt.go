@@ -9,8 +9,8 @@ import (
 	"partiscope/views"
 )
 
-// longestTyped is the most characters in a field.
-const longestTyped = 1000
+// maxFieldLength is the most characters in a field.
+const maxFieldLength = 1000
 
 // prompt is something being typed, in one field or several.
 type prompt struct {
@@ -18,55 +18,50 @@ type prompt struct {
 	// blanks say what each field means if it is left empty.
 	blanks []string
 	hint   string
-	// accept is the word for enter. If submit fails the prompt stays open, with
-	// the problem in place of its hint.
-	accept  string
-	submit  func(values []string) error
-	problem string
-	// changed, if set, gets the text as it is typed, and nothing once it is cancelled.
-	changed func(text string)
+	// initial is what the first field starts with.
+	initial string
+	// enterHint is the bottom line's word for enter, such as "send".
+	enterHint string
+	// submit gets the fields on enter. If it fails the prompt stays open, with the
+	// problem in place of its hint.
+	submit func(values []string) error
+	// onChange, if set, gets the text as it is typed, and nothing once it is cancelled.
+	onChange func(typed string)
+	// onMove, if set, gets the keys that would go to another field.
+	onMove func(key string)
 
-	fields []textinput.Model
-	focus  int
+	overlays *overlays
+	fields   []textinput.Model
+	focus    int
+	problem  string
 }
 
-func (m *Model) open(p *prompt, first string) {
+func (o *overlays) openPrompt(p *prompt) {
+	p.overlays = o
 	for range p.labels {
 		field := textinput.New()
-		field.CharLimit = longestTyped
+		field.CharLimit = maxFieldLength
 		field.SetVirtualCursor(false)
 		field.Focus() // only the one that has the focus is sent keys
 		p.fields = append(p.fields, field)
 	}
-	p.fields[0].SetValue(first)
-	m.push(p)
-}
-
-func (m *Model) openFilter() {
-	p := &prompt{
-		labels: []string{"Filter"}, accept: "keep", changed: m.setFilter, submit: func([]string) error { return nil },
-		hint: "Part of a topic, of a partition such as orders-3, or of a member's id or host.",
-	}
-	m.open(p, m.selection.lens.Filter)
-}
-
-func (m *Model) setFilter(text string) {
-	m.selection.changeLens(func(l *views.Lens) { l.Filter = text })
+	p.fields[0].SetValue(p.initial)
+	o.push(p)
 }
 
 func (p *prompt) keys() ([]binding, reach) {
-	field := binding{Binding: bind("tab", "shift+tab", "down", "up"), name: "tab", rank: 1, run: withKey(p.moveFocus)}
-	cancel := binding{Binding: bind("esc"), name: "esc", hint: "cancel", run: plain(p.cancel)}
+	field := binding{keys: bind("tab", "shift+tab", "down", "up"), name: "tab", rank: 1, run: withKey(p.moveFocus)}
+	cancel := binding{keys: bind("esc"), name: "esc", hint: "cancel", run: plain(p.cancel)}
 	if len(p.fields) > 1 {
 		field.hint = "next field"
 	}
-	if p.changed != nil {
+	if p.onChange != nil {
 		cancel.hint = "clear"
 	}
-	return []binding{{Binding: bind("enter"), name: "enter", hint: p.accept, run: plain(p.enter)}, field, cancel}, takesAllKeys
+	return []binding{{keys: bind("enter"), name: "enter", hint: p.enterHint, run: plain(p.enter)}, field, cancel}, takesAllKeys
 }
 
-func (p *prompt) enter(m *Model) {
+func (p *prompt) enter() {
 	values := make([]string, len(p.fields))
 	for i, field := range p.fields {
 		values[i] = field.Value()
@@ -74,21 +69,21 @@ func (p *prompt) enter(m *Model) {
 	if err := p.submit(values); err != nil {
 		p.problem = strings.ToUpper(err.Error()[:1]) + err.Error()[1:] + "."
 	} else {
-		closeAll[*prompt](m)
+		closeAll[*prompt](p.overlays)
 	}
 }
 
-func (p *prompt) cancel(m *Model) {
-	closeAll[*prompt](m)
-	if p.changed != nil {
-		p.changed("")
+func (p *prompt) cancel() {
+	closeAll[*prompt](p.overlays)
+	if p.onChange != nil {
+		p.onChange("")
 	}
 }
 
-func (p *prompt) moveFocus(m *Model, key string) {
+func (p *prompt) moveFocus(key string) {
 	switch {
-	case len(p.fields) == 1 && m.onFleet():
-		m.moveInFleet(key)
+	case p.onMove != nil:
+		p.onMove(key)
 	case key == "tab" || key == "down":
 		p.focus = (p.focus + 1) % len(p.fields)
 	default:
@@ -100,12 +95,12 @@ func (p *prompt) moveFocus(m *Model, key string) {
 func (p *prompt) edit(msg tea.Msg) {
 	p.fields[p.focus], _ = p.fields[p.focus].Update(msg)
 	p.problem = ""
-	if p.changed != nil {
-		p.changed(p.fields[0].Value())
+	if p.onChange != nil {
+		p.onChange(p.fields[0].Value())
 	}
 }
 
-func (p *prompt) show(_ *Model, frame *views.Frame) {
+func (p *prompt) show(frame *views.Frame) {
 	view := &views.Prompt{Focus: p.focus, Hint: p.hint, Problem: p.problem}
 	for i, label := range p.labels {
 		field := views.Field{Label: label, Text: p.fields[i].Value(), Cursor: p.fields[i].Position()}

@@ -1,69 +1,75 @@
 package model
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
-	"io/fs"
 	"sync"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 
-	"partiscope/kafka/outfile"
-	"partiscope/kafka/record"
 	"partiscope/kafka/session"
 	"partiscope/kafka/text"
 	"partiscope/views"
 )
 
-// saved is how saving the history went.
-type saved struct {
+// saver is the screen's part in writing files: the key that saves the history, and the
+// sign that a recording is being made.
+type saver struct {
+	session *session.Session
+	reply   *reply
+	// recording means that the run was started with --record.
+	recording bool
+	// saves each return their result, and wait for it if need be.
+	saves []func() saveResult
+}
+
+type saveResult struct {
 	path string
 	span time.Duration
 	err  error
 }
 
-func (s saved) String() string {
-	if s.err != nil {
-		return "The history was not saved: " + s.err.Error()
+func (r saveResult) String() string {
+	if r.err != nil {
+		return "The history was not saved: " + r.err.Error()
 	}
-	return fmt.Sprintf("Saved the last %s as %s", text.Seconds(s.span), s.path)
+	return fmt.Sprintf("Saved the last %s as %s", text.Seconds(r.span), r.path)
 }
 
-func saveHistory(m *Model, _ string) tea.Cmd {
-	s := m.session
-	result := sync.OnceValue(func() saved { return save(s) })
-	m.saves = append(m.saves, result)
+func (s *saver) key() binding {
+	return binding{
+		keys: bind("w"), run: s.save, disabled: func(now situation) string { return cmp.Or(needsHistory(now), needsLiveRun(now)) },
+		section: sectionTime, name: "w", help: "write the history to a file", hint: "save", rank: 2, hinted: isPaused,
+	}
+}
+
+func (s *saver) save(string) tea.Cmd {
+	result := sync.OnceValue(func() (r saveResult) {
+		r.path, r.span, r.err = s.session.SaveToNewFile("partiscope-" + time.Now().Format("20060102-150405"))
+		return r
+	})
+	s.saves = append(s.saves, result)
 	return func() tea.Msg { return result() }
 }
 
-// save writes the history to a new file in the working folder.
-func save(s *session.Session) saved {
-	stem := "partiscope-" + time.Now().Format("20060102-150405")
-	for n, path := 2, stem+".jsonl"; ; n, path = n+1, fmt.Sprintf("%s-%d.jsonl", stem, n) {
-		w, err := record.Create(path, record.Options{Began: s.Began()})
-		if errors.Is(err, fs.ErrExist) || errors.Is(err, outfile.ErrInUse) {
-			continue
-		} else if err != nil {
-			return saved{err: err}
-		}
-		span, err := s.Save(w)
-		if err != nil {
-			w.Discard()
-		}
-		return saved{path, span, err}
-	}
+func (s *saver) tell(result saveResult) {
+	s.reply.showFor(2*replyDuration, views.Reply{Text: result.String(), Refusal: result.err != nil})
 }
 
-func (m *Model) tellSaved(result saved) {
-	m.reply = reply{views.Reply{Text: result.String(), Refusal: result.err != nil}, time.Now().Add(2 * replyFor)}
-}
-
-// FinishSaving waits for each save that the user asked for, and says how it went.
-// It is for when the screen has ended.
-func (m *Model) FinishSaving() (told []string) {
-	for _, result := range m.saves {
+func (s *saver) finish() (told []string) {
+	for _, result := range s.saves {
 		told = append(told, result().String())
 	}
 	return told
+}
+
+func (s *saver) show(frame *views.Frame) {
+	switch {
+	case !s.recording:
+	case s.session.RecordError() == nil:
+		frame.Recording = views.RecordingOn
+	default:
+		frame.Recording = views.RecordingStopped
+	}
 }

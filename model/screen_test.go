@@ -152,7 +152,7 @@ func (s *screen) lacks(text string) {
 func (s *screen) settle(shares ...int) {
 	s.t.Helper()
 	s.await("the group to settle", func(text string) (settled bool) {
-		s.withGroup(func(_ *group.State, g *group.Group) { settled = slices.Equal(g.Counts(), shares) })
+		s.navigator.withGroup(func(_ *group.State, g *group.Group) { settled = slices.Equal(g.Counts(), shares) })
 		return settled && strings.Contains(text, "● Stable")
 	})
 }

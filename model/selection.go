@@ -18,31 +18,32 @@ type selection struct {
 	// label outlives member, which a restart or a change of mode replaces.
 	member *group.Member
 	label  string
-	// stopped is the Arrival of a pick that was just stopped or killed. The arrows go on
+	// stoppedArrival is the Arrival of a pick that was just stopped or killed. The arrows go on
 	// from its place, so that members can be stopped one after another.
-	stopped *int
+	stoppedArrival *int
 
 	// partition is kept by name, so that it stays selected as rows are sorted.
 	partition input.TopicPartition
-	rowFocus  bool
+	// onPartition is set if a partition was picked more lately than a member.
+	onPartition bool
 
 	lens views.Lens
 	// lines is the lens applied to the State as of linesOf. Sorting ten thousand
 	// rows is worth doing once a poll, not once a frame.
 	lines   []views.Line
-	linesOf version
+	linesOf linesVersion
 }
 
-// version changes whenever the lines could.
-type version struct {
+// linesVersion changes whenever the lines could.
+type linesVersion struct {
 	group        *group.Group
 	offsetsAt    time.Duration
 	rows, events int
 }
 
-// in returns the selected group, or nil if there is none yet. One that is still
+// groupIn returns the selected group, or nil if there is none yet. One that is still
 // being added is stood in for by the newest.
-func (s *selection) in(state *group.State) *group.Group {
+func (s *selection) groupIn(state *group.State) *group.Group {
 	if len(state.Groups) == 0 {
 		return nil
 	}
@@ -55,8 +56,8 @@ func (s *selection) changeLens(change func(*views.Lens)) {
 }
 
 func (s *selection) currentLines(state *group.State) []views.Line {
-	g := s.in(state)
-	if now := (version{g, g.OffsetsAt, len(g.Partitions), state.EventCount}); s.lines == nil || now != s.linesOf {
+	g := s.groupIn(state)
+	if now := (linesVersion{g, g.OffsetsAt, len(g.Partitions), state.EventCount}); s.lines == nil || now != s.linesOf {
 		s.lines, s.linesOf = s.lens.Lines(g), now
 	}
 	return s.lines
@@ -64,7 +65,7 @@ func (s *selection) currentLines(state *group.State) []views.Line {
 
 // row is the index of the line that has the selected partition.
 func (s *selection) row(lines []views.Line) int {
-	if !s.rowFocus {
+	if !s.onPartition {
 		return 0
 	}
 	return max(0, slices.IndexFunc(lines, func(line views.Line) bool {
@@ -90,7 +91,7 @@ func (s *selection) fold(state *group.State, all bool) {
 
 // members lists those that the lens leaves, in order of arrival.
 func (s *selection) members(state *group.State) []*group.Member {
-	return s.lens.Members(s.in(state), s.currentLines(state))
+	return s.lens.Members(s.groupIn(state), s.currentLines(state))
 }
 
 // picked is the member that the user chose, or nil if it is no more.
@@ -106,7 +107,7 @@ func (s *selection) picked(g *group.Group) *group.Member {
 // member, of those shown. When watching, nothing acts on it, so it is the first: lists
 // then start at the top.
 func (s *selection) selected(state *group.State, shown []*group.Member) *group.Member {
-	if m := s.picked(s.in(state)); m != nil && slices.Contains(shown, m) {
+	if m := s.picked(s.groupIn(state)); m != nil && slices.Contains(shown, m) {
 		return m
 	}
 	if at := slices.IndexFunc(shown, awaitsThaw); at >= 0 {
@@ -129,49 +130,63 @@ func (s *selection) selected(state *group.State, shown []*group.Member) *group.M
 // awaitsThaw is true of the member that the screen's hint is about.
 func awaitsThaw(m *group.Member) bool { return m.Frozen && (m.Phase == group.Evicted || m.Expired) }
 
-// target names the member that an action is for, and moves the selection on. With
+// actionTarget names the member that an action is for, and moves the selection on. With
 // no pick and no filter it leaves the choice of the newest to the lab, which
 // already knows of keys that the State has yet to show. An action on a member is
 // never for one that cannot be seen.
-func (s *selection) target(state *group.State, kind lab.ActionKind) (label string, seen bool) {
-	g := s.in(state)
+func (s *selection) actionTarget(state *group.State, kind lab.ActionKind) (label string, visible bool) {
+	g := s.groupIn(state)
 	picked := s.picked(g)
-	if kind.OnMember() && (picked != nil || s.lens.Filter != "" || slices.ContainsFunc(g.Members, awaitsThaw)) {
+	mayNotBeNewest := picked != nil || s.lens.Filter != "" || slices.ContainsFunc(g.Members, awaitsThaw)
+	if kind.OnMember() && mayNotBeNewest {
 		m := s.selected(state, s.members(state))
 		if m == nil {
 			return "", false
 		}
-		if label = m.Label; !m.Local {
+		label = m.Label
+		if !m.Local {
 			return label, true // the lab will refuse, and the selection should stay
 		}
 	}
 	switch kind {
 	case lab.Add, lab.Stop, lab.Kill:
-		if s.stopped = nil; kind != lab.Add && picked != nil {
-			s.stopped = new(picked.Arrival)
+		s.stoppedArrival = nil
+		if kind != lab.Add && picked != nil {
+			s.stoppedArrival = new(picked.Arrival)
 		}
-		s.member, s.label = nil, ""
+		s.forgetMember()
 	case lab.Restart:
 		s.member = nil
 	}
 	return label, true
 }
 
-func (s *selection) pickMember(m *group.Member) {
-	s.member, s.label, s.stopped, s.rowFocus = m, m.Label, nil, false
+// topic is that of the selected partition, or else the group's first.
+func (s *selection) topic(state *group.State) string {
+	if s.onPartition {
+		return s.partition.Topic
+	}
+	return s.groupIn(state).Setup.Topics[0]
 }
 
-func (s *selection) pickPartition(tp input.TopicPartition) { s.partition, s.rowFocus = tp, true }
+// forgetMember has the selection follow the newest member again.
+func (s *selection) forgetMember() { s.member, s.label = nil, "" }
+
+func (s *selection) pickMember(m *group.Member) {
+	s.member, s.label, s.stoppedArrival, s.onPartition = m, m.Label, nil, false
+}
+
+func (s *selection) pickPartition(tp input.TopicPartition) { s.partition, s.onPartition = tp, true }
 
 func (s *selection) moveMember(state *group.State, shown []*group.Member, step int) {
 	if len(shown) == 0 {
 		return
 	}
 	from := slices.Index(shown, s.selected(state, shown))
-	if s.stopped != nil {
-		if from = slices.IndexFunc(shown, func(m *group.Member) bool { return m.Arrival >= *s.stopped }); from < 0 {
+	if s.stoppedArrival != nil {
+		if from = slices.IndexFunc(shown, func(m *group.Member) bool { return m.Arrival >= *s.stoppedArrival }); from < 0 {
 			from = len(shown)
-		} else if step > 0 && shown[from].Arrival != *s.stopped { // the next has moved into its place
+		} else if step > 0 && shown[from].Arrival != *s.stoppedArrival { // the next has moved into its place
 			from--
 		}
 	}
@@ -179,7 +194,7 @@ func (s *selection) moveMember(state *group.State, shown []*group.Member, step i
 }
 
 func (s *selection) movePartition(state *group.State, step int) {
-	if !s.rowFocus && (step == 1 || step == -1) {
+	if !s.onPartition && (step == 1 || step == -1) {
 		step = 0 // the first press shows the cursor
 	}
 	if lines := s.currentLines(state); len(lines) > 0 {
@@ -189,15 +204,15 @@ func (s *selection) movePartition(state *group.State, step int) {
 
 // details are those of the partition or the member, whichever was picked last.
 func (s *selection) details() views.Overlay {
-	if s.rowFocus {
+	if s.onPartition {
 		return views.PartitionDetails
 	}
 	return views.MemberDetails
 }
 
 func (s *selection) show(state *group.State, frame *views.Frame) {
-	frame.Group, frame.Lines, frame.Members = s.in(state), s.currentLines(state), s.members(state)
-	frame.Member, frame.Row, frame.RowFocus = s.selected(state, frame.Members), s.row(frame.Lines), s.rowFocus
+	frame.Group, frame.Lines, frame.Members = s.groupIn(state), s.currentLines(state), s.members(state)
+	frame.Member, frame.Row, frame.RowFocus = s.selected(state, frame.Members), s.row(frame.Lines), s.onPartition
 }
 
 // clamp brings an index into a list of n.

@@ -55,11 +55,9 @@ type Frame struct {
 	Fleet *FleetList
 	// Course, if set, is drawn in place of the group.
 	Course *Course
-	// Travel is set when the picture is not live, and Recording while a file is
-	// being written. RecordingStopped is set once that has failed.
-	Travel           *Travel
-	Recording        bool
-	RecordingStopped bool
+	// Travel is set when the picture is not live.
+	Travel    *Travel
+	Recording Recording
 	// Cue, if set, is the page of a lesson that the picture is held for. It stands in for
 	// the State's.
 	Cue  *input.Cue
@@ -71,6 +69,16 @@ type Frame struct {
 	Prompt *Prompt
 	Keys   []Key
 }
+
+// Recording is whether the run is being written to a file.
+type Recording int
+
+// A recording stops if writing it fails.
+const (
+	RecordingOff Recording = iota
+	RecordingOn
+	RecordingStopped
+)
 
 // Overlay is a box that is drawn over the page.
 type Overlay int

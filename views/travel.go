@@ -82,7 +82,7 @@ func travelNote(s *screen) ui.Span {
 		return t.calm.Of(" loading")
 	case travel.Incomplete:
 		return t.warn.Of(" × incomplete")
-	case s.RecordingStopped:
+	case s.Recording == RecordingStopped:
 		return t.warn.Of(" × rec stopped")
 	}
 	return ui.Plain.Of("")
@@ -90,8 +90,8 @@ func travelNote(s *screen) ui.Span {
 
 // recordingMark says that a recording is being written, or has ceased to be.
 func recordingMark(s *screen) ui.Span {
-	if s.RecordingStopped {
+	if s.Recording == RecordingStopped {
 		return s.Theme.warn.Of("× rec stopped ")
 	}
-	return s.Theme.warn.Of(text.If(s.Recording, "● rec "))
+	return s.Theme.warn.Of(text.If(s.Recording == RecordingOn, "● rec "))
 }

@@ -3,12 +3,15 @@ package session
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"io/fs"
 	"iter"
 	"slices"
 	"time"
 
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
+	"partiscope/kafka/outfile"
 	"partiscope/kafka/record"
 )
 
@@ -17,6 +20,22 @@ import (
 func (s *Session) Save(w *record.Writer) (span time.Duration, err error) {
 	span, err = s.history.save(w)
 	return span, cmp.Or(err, w.Close())
+}
+
+// SaveToNewFile saves the history as stem.jsonl or, if that name is taken, as stem-2.jsonl and so on.
+func (s *Session) SaveToNewFile(stem string) (path string, span time.Duration, err error) {
+	for n, path := 2, stem+".jsonl"; ; n, path = n+1, fmt.Sprintf("%s-%d.jsonl", stem, n) {
+		w, err := record.Create(path, record.Options{Began: s.Began()})
+		if errors.Is(err, fs.ErrExist) || errors.Is(err, outfile.ErrInUse) {
+			continue
+		} else if err != nil {
+			return "", 0, err
+		}
+		if span, err = s.Save(w); err != nil {
+			w.Discard()
+		}
+		return path, span, err
+	}
 }
 
 func (h *history) save(w *record.Writer) (time.Duration, error) {

@@ -88,7 +88,7 @@ func (o *replayOptions) show(ctx context.Context, r *record.Reader) error {
 			end(suggestSalvage(err))
 		}
 	}()
-	end(show(showing, model.NewReplay(cursor, r.Began, o.speed, "", o.look())))
+	end(show(showing, model.NewReplay(cursor, r.Began, o.speed, o.look())))
 	return ignoreNormalEnd(context.Cause(showing))
 }
 

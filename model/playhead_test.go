@@ -16,11 +16,11 @@ func TestMomentIsSinceTheStartOrTheNextTimeOfDay(t *testing.T) {
 	for text, want := range map[string]time.Duration{
 		"90": 90 * time.Second, "1m 30s": 90 * time.Second, "23:31": 50 * time.Second, "23:30": -10 * time.Second, "2:30:10": 3 * time.Hour,
 	} {
-		if got, err := moment(text, began); err != nil || got != want {
+		if got, err := parseMoment(text, began); err != nil || got != want {
 			t.Errorf("%q: got %v (%v), want %v", text, got, err, want)
 		}
 	}
-	if _, err := moment("25:00", began); err == nil {
+	if _, err := parseMoment("25:00", began); err == nil {
 		t.Error("25:00 was accepted")
 	}
 }
@@ -57,7 +57,7 @@ func replayFile(t *testing.T, path, at string) *screen {
 	defer r.Close()
 	cursor, err := session.Load(r)
 	must(t, err)
-	s := onScreen(t, NewReplay(cursor, r.Began, 1, "", Options{}))
+	s := onScreen(t, NewReplay(cursor, r.Began, 1, Options{}))
 	s.keys(":"+at, "enter")
 	return s
 }
@@ -75,9 +75,9 @@ func TestMovingThroughAReplay(t *testing.T) {
 	s.see("THE END", "outside the history")
 	s.keys("<")
 	s.see("PAUSED")
-	before := s.now()
+	before := s.playhead.now()
 	s.clickOn(`\d (━)`)
-	equal(t, "went back with a click", s.now() < before/2, true)
+	equal(t, "went back with a click", s.playhead.now() < before/2, true)
 	s.keys("+ ")
 	s.see("REPLAY", "2×")
 	s.keys("ctrl+z")

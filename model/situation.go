@@ -1,0 +1,91 @@
+package model
+
+import (
+	"cmp"
+
+	"partiscope/kafka/input"
+	"partiscope/kafka/session"
+	"partiscope/kafka/text"
+)
+
+// situation is what decides whether a key works, and whether the bottom line has it.
+type situation struct {
+	// run is the kind of run, or of the run that was recorded.
+	run      input.RunKind
+	playback playback
+	// inFleet is set for a group that is one of many.
+	inFleet bool
+	// noHistory is set for a fleet that is too large to rewind.
+	noHistory bool
+}
+
+// playback is how the picture stands to the present.
+type playback int
+
+const (
+	playbackLive      playback = iota
+	playbackPaused             // a live run's picture stands still
+	playbackRepeating          // a lesson shows something again
+	playbackRecording
+)
+
+// These say when a key is in the bottom line.
+
+func isLive(now situation) bool    { return now.playback == playbackLive }
+func isInPast(now situation) bool  { return !isLive(now) }
+func isPaused(now situation) bool  { return now.playback == playbackPaused }
+func isReplay(now situation) bool  { return now.playback == playbackRecording }
+func canPlay(now situation) bool   { return isReplay(now) || now.playback == playbackRepeating }
+func isWatch(now situation) bool   { return now.run == input.RunWatch && !isReplay(now) }
+func isCompare(now situation) bool { return now.run == input.RunCompare && !isReplay(now) }
+
+// These say why a key is disabled, or are empty if it works.
+
+func reasonIf(disabled bool, reason string) string {
+	if disabled {
+		return reason
+	}
+	return ""
+}
+
+func needsLiveRun(now situation) string {
+	return reasonIf(isReplay(now), "This is a recording: that key is for a live run.")
+}
+
+func needsPlayground(now situation) string {
+	return cmp.Or(needsLiveRun(now), reasonIf(isWatch(now), "Watching is read-only: that key is for the playground."))
+}
+
+func needsFreeGroups(now situation) string {
+	return cmp.Or(needsPlayground(now), reasonIf(isCompare(now), "A comparison keeps its three groups and their modes."))
+}
+
+func needsCompare(now situation) string {
+	return cmp.Or(needsLiveRun(now), reasonIf(!isCompare(now), "That key is for compare."))
+}
+
+func needsWatch(now situation) string { return reasonIf(!isWatch(now), "That key is for watch.") }
+
+func needsGroupList(now situation) string {
+	return reasonIf(!isWatch(now) && !now.inFleet, "That key is for watch.")
+}
+
+func needsPlaygroundGroups(now situation) string {
+	return reasonIf(isWatch(now) || now.inFleet, "That key is for the playground.")
+}
+
+func needsReplay(now situation) string { return reasonIf(!isReplay(now), "That key is for a replay.") }
+
+func needsHistory(now situation) string {
+	if !now.noHistory {
+		return ""
+	}
+	return "With over " + text.Number(session.MostRewound) + " partitions no history is kept to go back through. Use --record, or choose fewer groups."
+}
+
+func needsJobControl(now situation) string {
+	if needsPlayground(now) == "" {
+		return "Suspending would stop the playground's consumers too. Space pauses the picture."
+	}
+	return reasonIf(!hasJobControl(), "There is no shell to return to.")
+}
