@@ -71,7 +71,7 @@ func TestAKilledMembersHeartbeatsStopOnTheWire(t *testing.T) {
 
 func TestAReplayPlaysOnToTheNextStep(t *testing.T) {
 	testwait.Parallel(t)
-	s := replayFile(t, "record/testdata/v2/wire.jsonl", "0")
+	s := replayFile(t, "../kafka/record/testdata/v2/wire.jsonl", "0")
 	s.clickOn("wire")
 	s.see("no request of the group protocol")
 	s.keys(".")
