@@ -8,13 +8,16 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"partiscope/kafka/text"
 )
 
 const (
 	// probeStagger is how long an address is tried alone before the next joins in.
 	probeStagger = 250 * time.Millisecond
-	// lastProbeStart is when every address has had its turn. With it twice, then
-	// firstAnswerTimeout and reprobeTimeout, a dead address fails within 10 s.
+	// lastProbeStart is the time by which every address is being tried. The bootstrap and the
+	// advertised addresses each take it once. With firstAnswerTimeout and confirmTimeout that
+	// makes 9 s, so a dead address fails within the 10 s that the docs promise.
 	lastProbeStart = 750 * time.Millisecond
 )
 
@@ -58,10 +61,10 @@ func (s Settings) check(ctx context.Context) error {
 	}
 	message := fmt.Sprintf("the broker at %s answers, but advertises %s, which fails: %s; %s",
 		bootstrap.address, s.Route.name(broker.address), p.cause, fix)
-	return &explainedError{message: OneLine(message), cause: broker.err}
+	return &explainedError{message: text.Printable(message), cause: broker.err}
 }
 
-type outcome struct {
+type probeResult struct {
 	address    string
 	advertised []string
 	err        error
@@ -69,7 +72,7 @@ type outcome struct {
 
 // probeAny returns the first success, or else the failure that came furthest:
 // a wrong password at one address says more than a refusal at another.
-func (s Settings) probeAny(ctx context.Context, addresses []string) outcome {
+func (s Settings) probeAny(ctx context.Context, addresses []string) probeResult {
 	var probes sync.WaitGroup
 	defer probes.Wait()
 	ctx, cancel := context.WithCancel(ctx)
@@ -77,20 +80,20 @@ func (s Settings) probeAny(ctx context.Context, addresses []string) outcome {
 
 	next := time.NewTicker(max(min(probeStagger, lastProbeStart/time.Duration(len(addresses))), time.Millisecond))
 	defer next.Stop()
-	outcomes := make(chan outcome, len(addresses))
-	var furthest outcome
+	results := make(chan probeResult, len(addresses))
+	var furthest probeResult
 	for started, finished := 0, 0; finished < len(addresses); {
 		if started < len(addresses) {
 			address := addresses[started]
 			started++
 			probes.Go(func() {
 				advertised, err := s.probe(ctx, address)
-				outcomes <- outcome{address, advertised, contextErrorOr(ctx, err)}
+				results <- probeResult{address, advertised, contextErrorOr(ctx, err)}
 			})
 		}
 		select {
 		case <-next.C:
-		case o := <-outcomes:
+		case o := <-results:
 			if o.err == nil {
 				return o
 			}

@@ -105,7 +105,7 @@ func TestCheckNamesTheCause(t *testing.T) {
 	}{
 		"no brokers":            {connect.Plain(), []string{"no broker"}},
 		"refused":               {connect.Plain(dead), []string{dead, "connection refused", "Kafka is running"}},
-		"silent":                {connect.Plain(serveSilence(t, func() {})), []string{"timed out"}},
+		"silent":                {connect.Plain(serveSilence(t, func() {})).WithShortWaits(), []string{"timed out"}},
 		"hangs up":              {connect.Plain(serve(t, func(net.Conn) {})), []string{"closed the connection without answering"}},
 		"web server":            {connect.Plain(web), []string{web, "not a Kafka port"}},
 		"web server with TLS":   {withTLS(web), []string{"not a Kafka port"}},
@@ -119,9 +119,6 @@ func TestCheckNamesTheCause(t *testing.T) {
 		"furthest failure wins": {connect.Plain(dead, secure, deadAddress(t)), []string{secure, "expects TLS", "all 3 bootstrap addresses"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if name == "silent" {
-				testwait.SkipIfShort(t)
-			}
 			testwait.Parallel(t)
 			wantMessage(t, c.settings.Check(t.Context()), c.want...)
 		})
@@ -156,7 +153,7 @@ func TestExplain(t *testing.T) {
 		{"seed:9092", fmt.Errorf("polling: %w", context.DeadlineExceeded), "timed out"},
 		{"seed:9092", io.EOF, "closed the connection"},
 		{"seed:9092", sarama.PacketDecodingError{Info: "too large"}, "not Kafka's"},
-		{"a\x1b[2J:1", errors.New("odd\n\x1b]0;x\a\u202e"), "a?[2J:1: odd ?]0;x??"},
+		{"a\x1b[2J:1", errors.New("odd\n\x1b]0;x\a\u202e"), `a\x1b[2J:1: odd\n\x1b]0;x\a\u202e`},
 	} {
 		explained := s.Explain(c.address, c.err)
 		wantMessage(t, explained, c.want)
@@ -176,13 +173,13 @@ func TestFailureNamesTheKeysThatWereLeftOut(t *testing.T) {
 	const jaas = `sasl.jaas.config=PlainLoginModule required username="u" password="` + hush + `";`
 	const spring = "spring.datasource.password=" + hush + "\nserver.ssl.key-store=a\nspring.kafka.client-id=a\n"
 	for _, c := range []struct{ broker, config, want string }{
-		{sasl, "client.id=a\nconsumer." + jaas, "keys: consumer.sasl.jaas.config (not understood"},
-		{sasl, "client.id=a\nusername=u\npassword=" + hush, "keys: username, password (not understood"},
-		{sasl, "[default]\nclient.id=a\n[producer]\nsasl.username=u", "keys: sasl.username (in the section [producer]"},
-		{sasl, spring + "app.kafka." + jaas, "keys: app.kafka.sasl.jaas.config (not understood"},
+		{sasl, "client.id=a\nconsumer." + jaas, "left out: consumer.sasl.jaas.config (not understood"},
+		{sasl, "client.id=a\nusername=u\npassword=" + hush, "left out: username, password (not understood"},
+		{sasl, "[default]\nclient.id=a\n[producer]\nsasl.username=u", "left out: sasl.username (in the section [producer]"},
+		{sasl, spring + "app.kafka." + jaas, "left out: app.kafka.sasl.jaas.config (not understood"},
 		{sasl, spring + "#---\nspring.config.activate.on-profile=prod\nspring.kafka.properties." + jaas,
-			`keys: spring.kafka.properties.sasl.jaas.config (for the profile "prod", which is not active: set SPRING_PROFILES_ACTIVE)`},
-		{secure, spring + "spring.kafka.security-protocol=SSL", "expects TLS; left out of the config file's keys: spring.kafka.security-protocol ("},
+			`left out: spring.kafka.properties.sasl.jaas.config (for the profile "prod", which is not active: set SPRING_PROFILES_ACTIVE)`},
+		{secure, spring + "spring.kafka.security-protocol=SSL", "expects TLS; these keys of the config file were left out: spring.kafka.security-protocol ("},
 		{secure, "security.protocol=SSL\nssl_cafile=ca.pem", "ssl_cafile"},
 		{sasl, spring, "pass --sasl-mechanism"},
 	} {

@@ -64,18 +64,18 @@ func errorAttr(err error) slog.Attr {
 	if err == nil {
 		return slog.Attr{}
 	}
-	return slog.String("error", withoutBrokersWords(err.Error()))
+	return slog.String("error", withoutBrokerMessage(err.Error()))
 }
 
-// refusals are how each library starts to tell of a refused login. The broker's
+// loginRefusals are how each library starts to tell of a refused login. The broker's
 // own words follow, and can repeat a credential.
-var refusals = []string{
+var loginRefusals = []string{
 	sarama.ErrSASLAuthenticationFailed.Error(), sarama.ErrIllegalSASLState.Error(),
 	kerr.SaslAuthenticationFailed.Error(), kerr.IllegalSaslState.Error(),
 }
 
-func withoutBrokersWords(text string) string {
-	for _, refusal := range refusals {
+func withoutBrokerMessage(text string) string {
+	for _, refusal := range loginRefusals {
 		if before, _, found := strings.Cut(text, refusal); found {
 			text = before + refusal
 		}
@@ -85,7 +85,7 @@ func withoutBrokersWords(text string) string {
 
 func logLibrary(library, text string) {
 	if log := debugLog.Load(); log != nil {
-		log.Debug(strings.TrimSpace(withoutBrokersWords(text)), "library", library)
+		log.Debug(strings.TrimSpace(withoutBrokerMessage(text)), "library", library)
 	}
 }
 

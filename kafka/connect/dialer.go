@@ -61,16 +61,16 @@ func (d *Dialer) DialContext(ctx context.Context, network, address string) (net.
 		return nil, err
 	}
 	forget := context.AfterFunc(d.alive, func() { _ = conn.Close() })
-	return &severable{Conn: conn, alive: d.alive, forget: forget}, nil
+	return &severableConn{Conn: conn, alive: d.alive, forget: forget}, nil
 }
 
-type severable struct {
+type severableConn struct {
 	net.Conn
 	alive  context.Context
 	forget func() bool
 }
 
-func (c *severable) Write(p []byte) (int, error) {
+func (c *severableConn) Write(p []byte) (int, error) {
 	// The close that follows Sever runs on another goroutine, too late to
 	// keep a last commit from slipping out.
 	if c.alive.Err() != nil {
@@ -79,7 +79,7 @@ func (c *severable) Write(p []byte) (int, error) {
 	return c.Conn.Write(p)
 }
 
-func (c *severable) Close() error {
+func (c *severableConn) Close() error {
 	c.forget()
 	return c.Conn.Close()
 }

@@ -11,12 +11,12 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/IBM/sarama"
 	"github.com/twmb/franz-go/pkg/kerr"
 
 	"partiscope/kafka/internal/neterr"
+	"partiscope/kafka/text"
 )
 
 // stage is how far a connection came before it failed.
@@ -56,19 +56,6 @@ type explainedError struct {
 func (f *explainedError) Error() string { return f.message }
 func (f *explainedError) Unwrap() error { return f.cause }
 
-// OneLine makes text from a user, a broker or a certificate harmless to a terminal.
-func OneLine(text string) string {
-	return strings.Map(func(r rune) rune {
-		switch {
-		case unicode.IsSpace(r):
-			return ' '
-		case !unicode.IsPrint(r):
-			return '?'
-		}
-		return r
-	}, text)
-}
-
 // Explain puts an error from talking to the broker at address in plain words.
 // It does no I/O, and the result wraps err.
 func (s Settings) Explain(address string, err error) error {
@@ -99,7 +86,7 @@ func (s Settings) Explain(address string, err error) error {
 	if p.stage == stageLogin {
 		verb = "log in to"
 	}
-	return &explainedError{message: OneLine(fmt.Sprintf("cannot %s the broker at %s: %v", verb, s.Route.name(address), &p)), cause: err}
+	return &explainedError{message: text.Printable(fmt.Sprintf("cannot %s the broker at %s: %v", verb, s.Route.name(address), &p)), cause: err}
 }
 
 // diagnose names the cause of an error from Sarama, franz-go or a probe.

@@ -5,15 +5,19 @@ import (
 	"time"
 )
 
-const FirstAnswerTimeout = firstAnswerTimeout
+// ShortWait is how long a dead address is waited for under WithShortWaits.
+const ShortWait = 100 * time.Millisecond
+
+func (s Settings) WithShortWaits() Settings {
+	s.timeouts.slowAfter, s.timeouts.firstAnswer, s.timeouts.confirm = ShortWait/2, ShortWait, ShortWait
+	return s
+}
 
 var ErrSevered = errSevered
 
 func CloseDebugLog() { debugLog.Store(nil) }
 
 func (t *TLS) Verify(host string, chain []*x509.Certificate) error { return t.verify(host, chain) }
-
-func (s Settings) MarkAnswered(address string) { s.answered.add(address) }
 
 // EndKerberosPause acts as if kerberosRetry had passed.
 func EndKerberosPause(login Login) {

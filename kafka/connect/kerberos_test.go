@@ -26,17 +26,16 @@ func krb5ConfFor(kdc string) string {
 	return "[libdefaults]\ndefault_realm = A.TEST\ndns_lookup_kdc = false\n[realms]\nA.TEST = {\nkdc = " + kdc + "\n}\n"
 }
 
-func keytabOf(name string) string { return keytabWith(name, hush) }
-
-func keytabWith(name, password string) string {
+// readerKeytab is a keytab for reader@A.TEST.
+func readerKeytab(password string) string {
 	table := keytab.New()
-	mustDo(table.AddEntry(name, "A.TEST", password, time.Now(), 1, etypeID.AES256_CTS_HMAC_SHA1_96))
+	mustDo(table.AddEntry("reader", "A.TEST", password, time.Now(), 1, etypeID.AES256_CTS_HMAC_SHA1_96))
 	return string(must(table.Marshal()))
 }
 
 func TestKerberosMistakes(t *testing.T) {
 	testwait.Parallel(t)
-	conf, table := krb5ConfFor("127.0.0.1:1"), keytabOf("reader")
+	conf, table := krb5ConfFor("127.0.0.1:1"), readerKeytab(hush)
 	const cache, keytab = "--sasl-mechanism GSSAPI", "--keytab {dir}/keytab"
 	for _, c := range []struct {
 		args  string
@@ -59,7 +58,7 @@ func TestKerberosMistakes(t *testing.T) {
 
 func TestDeadKDC(t *testing.T) {
 	testwait.Parallel(t)
-	user := setup{Args: "--keytab {dir}/keytab", Files: texts{"krb5.conf": krb5ConfFor(deadAddress(t)), "keytab": keytabOf("reader")}}
+	user := setup{Args: "--keytab {dir}/keytab", Files: texts{"krb5.conf": krb5ConfFor(deadAddress(t)), "keytab": readerKeytab(hush)}}
 	allFail(t, user.Settings(t, startBroker(t, behindGate("GSSAPI", nil))), "no KDC answers")
 }
 
@@ -91,7 +90,7 @@ func TestRefusedKeytabIsTriedAgainOnlyWhenItChanges(t *testing.T) {
 		kdc, requests := refusingKDC(t, code)
 		path := filepath.Join(t.TempDir(), "keytab")
 		save := func(text string) { mustDo(os.WriteFile(path, []byte(text), 0o600)) }
-		save(keytabOf("reader"))
+		save(readerKeytab(hush))
 		s := setup{Args: "--keytab " + path, Files: texts{"krb5.conf": krb5ConfFor(kdc)}}.Settings(t, broker)
 		wantRequests := func(n int32) {
 			t.Helper()
@@ -105,7 +104,7 @@ func TestRefusedKeytabIsTriedAgainOnlyWhenItChanges(t *testing.T) {
 		wantRequests(1)
 		save("half written")
 		wantRequests(1)
-		save(keytabWith("reader", "new-"+hush))
+		save(readerKeytab("new-" + hush))
 		wantRequests(2)
 	}
 }
@@ -113,7 +112,7 @@ func TestRefusedKeytabIsTriedAgainOnlyWhenItChanges(t *testing.T) {
 func TestPassingKDCRefusalIsTriedAgain(t *testing.T) {
 	testwait.Parallel(t)
 	kdc, requests := refusingKDC(t, errorcode.KDC_ERR_SVC_UNAVAILABLE)
-	user := setup{Args: "--keytab {dir}/keytab", Files: texts{"krb5.conf": krb5ConfFor(kdc), "keytab": keytabOf("reader")}}
+	user := setup{Args: "--keytab {dir}/keytab", Files: texts{"krb5.conf": krb5ConfFor(kdc), "keytab": readerKeytab(hush)}}
 	s := user.Settings(t, startBroker(t, behindGate("GSSAPI", nil)))
 	for want := range int32(2) {
 		if wantMessage(t, s.Check(t.Context()), "KDC_ERR_SVC_UNAVAILABLE"); requests.Load() != want+1 {

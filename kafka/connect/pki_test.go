@@ -45,10 +45,10 @@ func must[T any](v T, err error) T {
 
 func mustDo(err error) { must(0, err) }
 
-type party struct {
+type identity struct {
 	cert   *x509.Certificate
 	key    *ecdsa.PrivateKey
-	issuer *party
+	issuer *identity
 }
 
 func asCA(name string) func(*x509.Certificate) {
@@ -59,7 +59,7 @@ func asCA(name string) func(*x509.Certificate) {
 }
 
 // issue makes a certificate for 127.0.0.1, self-signed if issuer is nil.
-func issue(issuer *party, edits ...func(*x509.Certificate)) *party {
+func issue(issuer *identity, edits ...func(*x509.Certificate)) *identity {
 	template := &x509.Certificate{
 		NotBefore:   time.Now().Add(-time.Hour),
 		NotAfter:    time.Now().Add(time.Hour),
@@ -68,7 +68,7 @@ func issue(issuer *party, edits ...func(*x509.Certificate)) *party {
 	for _, edit := range edits {
 		edit(template)
 	}
-	p := &party{cert: template, key: must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader)), issuer: issuer}
+	p := &identity{cert: template, key: must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader)), issuer: issuer}
 	if issuer == nil {
 		issuer = p
 	}
@@ -76,7 +76,7 @@ func issue(issuer *party, edits ...func(*x509.Certificate)) *party {
 	return p
 }
 
-func (p *party) serverTLS() *tls.Config {
+func (p *identity) serverTLS() *tls.Config {
 	return &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{p.cert.Raw}, PrivateKey: p.key}}}
 }
 
@@ -91,20 +91,20 @@ func pemText(kind string, der []byte) string {
 	return string(pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der}))
 }
 
-func (p *party) certPEM() string  { return pemText("CERTIFICATE", p.cert.Raw) }
-func (p *party) chainPEM() string { return p.certPEM() + p.issuer.certPEM() }
-func (p *party) keyDER() []byte   { return must(x509.MarshalPKCS8PrivateKey(p.key)) }
-func (p *party) keyPEM() string   { return pemText("PRIVATE KEY", p.keyDER()) }
+func (p *identity) certPEM() string  { return pemText("CERTIFICATE", p.cert.Raw) }
+func (p *identity) chainPEM() string { return p.certPEM() + p.issuer.certPEM() }
+func (p *identity) keyDER() []byte   { return must(x509.MarshalPKCS8PrivateKey(p.key)) }
+func (p *identity) keyPEM() string   { return pemText("PRIVATE KEY", p.keyDER()) }
 
-func (p *party) keyStoreP12(encoder *pkcs12.Encoder, password string) string {
+func (p *identity) keyStoreP12(encoder *pkcs12.Encoder, password string) string {
 	return string(must(encoder.Encode(p.key, p.cert, []*x509.Certificate{otherCA.cert, p.issuer.cert}, password)))
 }
 
-func (p *party) trustStoreP12() string {
+func (p *identity) trustStoreP12() string {
 	return string(must(pkcs12.Modern2023.EncodeTrustStore([]*x509.Certificate{otherCA.cert, p.cert}, storePassword)))
 }
 
-func (p *party) jksCert() keystore.Certificate {
+func (p *identity) jksCert() keystore.Certificate {
 	return keystore.Certificate{Type: "X509", Content: p.cert.Raw}
 }
 
@@ -114,14 +114,14 @@ func jksText(jks keystore.KeyStore) string {
 	return out.String()
 }
 
-func (p *party) trustStoreJKS() string {
+func (p *identity) trustStoreJKS() string {
 	jks := keystore.New()
 	mustDo(jks.SetTrustedCertificateEntry("ca", keystore.TrustedCertificateEntry{Certificate: p.jksCert()}))
 	return jksText(jks)
 }
 
 // keyStoreJKS also holds the root, as Kafka's instructions have it.
-func (p *party) keyStoreJKS(password string) string {
+func (p *identity) keyStoreJKS(password string) string {
 	jks := keystore.New()
 	mustDo(jks.SetTrustedCertificateEntry("caroot", keystore.TrustedCertificateEntry{Certificate: rootCA.jksCert()}))
 	entry := keystore.PrivateKeyEntry{PrivateKey: p.keyDER(), CertificateChain: []keystore.Certificate{p.jksCert(), p.issuer.jksCert()}}
@@ -131,7 +131,7 @@ func (p *party) keyStoreJKS(password string) string {
 
 // encryptedKeyPEM cuts the key bag out of a PKCS12 store, so that the
 // encryption is another implementation's.
-func (p *party) encryptedKeyPEM(encoder *pkcs12.Encoder) string {
+func (p *identity) encryptedKeyPEM(encoder *pkcs12.Encoder) string {
 	bagType := must(asn1.Marshal(asn1.ObjectIdentifier{1, 2, 840, 113549, 1, 12, 10, 1, 2}))
 	_, rest, _ := bytes.Cut([]byte(p.keyStoreP12(encoder, keyPassword)), bagType)
 	var bag asn1.RawValue
@@ -140,7 +140,7 @@ func (p *party) encryptedKeyPEM(encoder *pkcs12.Encoder) string {
 }
 
 // tripleDESKeyPEM is PBES2 as openssl req writes it, with the default hash.
-func (p *party) tripleDESKeyPEM(iterations int) string {
+func (p *identity) tripleDESKeyPEM(iterations int) string {
 	algorithm := func(parameters any, oid ...int) pkix.AlgorithmIdentifier {
 		return pkix.AlgorithmIdentifier{Algorithm: oid, Parameters: asn1.RawValue{FullBytes: must(asn1.Marshal(parameters))}}
 	}
@@ -156,7 +156,7 @@ func (p *party) tripleDESKeyPEM(iterations int) string {
 	return pemText("ENCRYPTED PRIVATE KEY", must(asn1.Marshal([]any{scheme, data})))
 }
 
-func (p *party) traditionalKeyPEM() string {
+func (p *identity) traditionalKeyPEM() string {
 	//nolint:staticcheck // the format under test
 	block := must(x509.EncryptPEMBlock(rand.Reader, "EC PRIVATE KEY", must(x509.MarshalECPrivateKey(p.key)), []byte(keyPassword), x509.PEMCipherAES128))
 	return string(pem.EncodeToMemory(block))
@@ -166,7 +166,7 @@ func forHost(name string) func(*x509.Certificate) {
 	return func(c *x509.Certificate) { c.IPAddresses, c.DNSNames = nil, []string{name} }
 }
 
-func (p *party) revocationListPEM(lasts time.Duration, revoked *party) string {
+func (p *identity) revocationListPEM(lasts time.Duration, revoked *identity) string {
 	list := &x509.RevocationList{
 		Number: big.NewInt(1), ThisUpdate: time.Now().Add(-time.Hour), NextUpdate: time.Now().Add(lasts),
 		RevokedCertificateEntries: []x509.RevocationListEntry{{SerialNumber: revoked.cert.SerialNumber, RevocationTime: time.Now()}},

@@ -13,27 +13,24 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-// reprobeTimeout bounds the extra connection that confirms a diagnosis.
-const reprobeTimeout = dialTimeout / 2
-
 // probe logs in at address, and returns the addresses that it advertises.
 func (s Settings) probe(ctx context.Context, address string) ([]string, error) {
 	dialer := NewDialer(ctx)
 	defer dialer.Sever()
-	w, err := s.open(ctx, dialer, address)
+	c, err := s.open(ctx, dialer, address)
 	if err != nil {
-		return nil, s.greetingFailed(ctx, address, err)
+		return nil, s.explainFailedGreeting(ctx, address, err)
 	}
-	defer w.Close()
-	versions, err := w.apiVersions()
+	defer c.Close()
+	versions, err := c.apiVersions()
 	if err != nil {
-		return nil, s.greetingFailed(ctx, address, err)
+		return nil, s.explainFailedGreeting(ctx, address, err)
 	}
 	if _, isBroker := versions[kmsg.FindCoordinator]; !isBroker {
 		return nil, &problem{stage: stageGreeting, cause: "this is a controller's port", fix: "use a broker listener"}
 	}
 	if s.Login != nil {
-		if err := w.logIn(ctx, s.Login, dialer, address); err != nil {
+		if err := c.logIn(ctx, s.Login, dialer, address); err != nil {
 			return nil, err
 		}
 	}
@@ -42,9 +39,9 @@ func (s Settings) probe(ctx context.Context, address string) ([]string, error) {
 	request := &kmsg.MetadataRequest{Topics: []kmsg.MetadataRequestTopic{}}
 	request.Version = min(versions[kmsg.Metadata], request.MaxVersion())
 	var metadata kmsg.MetadataResponse
-	if err := w.request(request, &metadata); err != nil {
+	if err := c.request(request, &metadata); err != nil {
 		if s.Login == nil && isHangUp(err) {
-			return nil, s.wantsLogin(ctx, address, err)
+			return nil, s.explainMissingLogin(ctx, address, err)
 		}
 		return nil, err
 	}
@@ -58,10 +55,10 @@ func (s Settings) probe(ctx context.Context, address string) ([]string, error) {
 	return advertised, nil
 }
 
-// greetingFailed tells a port that wants TLS, one that does not, and one that
+// explainFailedGreeting tells a port that wants TLS, one that does not, and one that
 // is not Kafka apart. They can all hang up or say nothing, so it tries the
 // other way. No credential is sent, and the connection is never used.
-func (s Settings) greetingFailed(ctx context.Context, address string, err error) error {
+func (s Settings) explainFailedGreeting(ctx context.Context, address string, err error) error {
 	_, named := errors.AsType[*problem](err)
 	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
 	op, _ := errors.AsType[*net.OpError](err)
@@ -92,11 +89,11 @@ func (s Settings) greetingFailed(ctx context.Context, address string, err error)
 
 func (s Settings) speaksPlaintext(ctx context.Context, address string) bool {
 	s.TLS = nil
-	return s.reprobe(ctx, address, func(*probeConn) {}) == nil
+	return s.confirmOnNewConn(ctx, address, func(*probeConn) {}) == nil
 }
 
 func (s Settings) speaksTLS(ctx context.Context, address string) bool {
-	ctx, cancel := context.WithTimeout(ctx, reprobeTimeout)
+	ctx, cancel := context.WithTimeout(ctx, s.confirmTimeout())
 	defer cancel()
 	conn, err := s.Route.dial(ctx, NewDialer(ctx), address)
 	if err != nil {
@@ -110,12 +107,12 @@ func (s Settings) speaksTLS(ctx context.Context, address string) bool {
 	return sawCertificate || isAlert(err)
 }
 
-// wantsLogin asks which mechanisms are on offer. A SASL listener hangs up on
+// explainMissingLogin asks which mechanisms are on offer. A SASL listener hangs up on
 // any other request that comes before the login.
-func (s Settings) wantsLogin(ctx context.Context, address string, hangUp error) error {
+func (s Settings) explainMissingLogin(ctx context.Context, address string, hangUp error) error {
 	var offered []string
-	_ = s.reprobe(ctx, address, func(w *probeConn) {
-		answer, _ := w.saslHandshake("")
+	_ = s.confirmOnNewConn(ctx, address, func(c *probeConn) {
+		answer, _ := c.saslHandshake("")
 		offered = answer.SupportedMechanisms
 	})
 	if len(offered) == 0 {
@@ -131,18 +128,18 @@ func (s Settings) wantsLogin(ctx context.Context, address string, hangUp error) 
 	}
 }
 
-// reprobe greets address on a new connection, and hands that to use.
-func (s Settings) reprobe(ctx context.Context, address string, use func(*probeConn)) error {
-	ctx, cancel := context.WithTimeout(ctx, reprobeTimeout)
+// confirmOnNewConn greets address on a new connection, and hands that to use.
+func (s Settings) confirmOnNewConn(ctx context.Context, address string, use func(*probeConn)) error {
+	ctx, cancel := context.WithTimeout(ctx, s.confirmTimeout())
 	defer cancel()
-	w, err := s.open(ctx, NewDialer(ctx), address)
+	c, err := s.open(ctx, NewDialer(ctx), address)
 	if err != nil {
 		return err
 	}
-	defer w.Close()
-	if _, err := w.apiVersions(); err != nil {
+	defer c.Close()
+	if _, err := c.apiVersions(); err != nil {
 		return err
 	}
-	use(w)
+	use(c)
 	return nil
 }

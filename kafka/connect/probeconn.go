@@ -19,8 +19,8 @@ const maxReply = 4 << 20
 
 var errNotKafka = errors.New("the answer is not Kafka's")
 
-// probeConn is one connection that sends one request at a time. The client
-// libraries retry and hide which step failed, and the step is the diagnosis.
+// probeConn is one connection that sends one request at a time. The client libraries
+// retry and hide which step failed, which is what a diagnosis needs to know.
 type probeConn struct {
 	net.Conn
 	formatter *kmsg.RequestFormatter
@@ -43,26 +43,26 @@ func (s Settings) newProbeConn(conn net.Conn) *probeConn {
 }
 
 // request sends one request and fills response.
-func (w *probeConn) request(request kmsg.Request, response kmsg.Response) error {
-	w.sent++
-	if err := w.SetDeadline(time.Now().Add(w.timeout)); err != nil {
+func (c *probeConn) request(request kmsg.Request, response kmsg.Response) error {
+	c.sent++
+	if err := c.SetDeadline(time.Now().Add(c.timeout)); err != nil {
 		return err
 	}
-	if _, err := w.Write(w.formatter.AppendRequest(nil, request, w.sent)); err != nil {
+	if _, err := c.Write(c.formatter.AppendRequest(nil, request, c.sent)); err != nil {
 		return err
 	}
 	var size uint32
-	if err := binary.Read(w, binary.BigEndian, &size); err != nil {
+	if err := binary.Read(c, binary.BigEndian, &size); err != nil {
 		return err
 	}
 	if size > maxReply {
 		return errNotKafka
 	}
 	reply := kbin.Reader{Src: make([]byte, size)}
-	if _, err := io.ReadFull(w, reply.Src); err != nil {
+	if _, err := io.ReadFull(c, reply.Src); err != nil {
 		return err
 	}
-	if reply.Int32() != w.sent {
+	if reply.Int32() != c.sent {
 		return errNotKafka
 	}
 	response.SetVersion(request.GetVersion())
@@ -77,9 +77,9 @@ func (w *probeConn) request(request kmsg.Request, response kmsg.Response) error 
 
 // apiVersions returns the newest version of each request that the broker takes.
 // Every broker answers version 0, before any login.
-func (w *probeConn) apiVersions() (map[kmsg.Key]int16, error) {
+func (c *probeConn) apiVersions() (map[kmsg.Key]int16, error) {
 	var response kmsg.ApiVersionsResponse
-	if err := w.request(&kmsg.ApiVersionsRequest{}, &response); err != nil {
+	if err := c.request(&kmsg.ApiVersionsRequest{}, &response); err != nil {
 		return nil, err
 	}
 	if len(response.ApiKeys) == 0 {
@@ -93,16 +93,16 @@ func (w *probeConn) apiVersions() (map[kmsg.Key]int16, error) {
 }
 
 // saslHandshake names a SASL mechanism. A broker that lacks it lists its own.
-func (w *probeConn) saslHandshake(mechanism string) (kmsg.SASLHandshakeResponse, error) {
+func (c *probeConn) saslHandshake(mechanism string) (kmsg.SASLHandshakeResponse, error) {
 	var response kmsg.SASLHandshakeResponse
-	err := w.request(&kmsg.SASLHandshakeRequest{Version: 1, Mechanism: mechanism}, &response)
+	err := c.request(&kmsg.SASLHandshakeRequest{Version: 1, Mechanism: mechanism}, &response)
 	return response, err
 }
 
 // logIn goes through the SASL exchange on a new connection.
-func (w *probeConn) logIn(ctx context.Context, l Login, dialer *Dialer, address string) error {
+func (c *probeConn) logIn(ctx context.Context, l Login, dialer *Dialer, address string) error {
 	mechanism := l.franz(dialer)
-	answer, err := w.saslHandshake(mechanism.Name())
+	answer, err := c.saslHandshake(mechanism.Name())
 	if err == nil {
 		err = kerr.ErrorForCode(answer.ErrorCode)
 	}
@@ -119,7 +119,7 @@ func (w *probeConn) logIn(ctx context.Context, l Login, dialer *Dialer, address 
 	// Kerberos is done before its last message is sent.
 	for done := false; !done || len(message) > 0; {
 		var response kmsg.SASLAuthenticateResponse
-		err := w.request(&kmsg.SASLAuthenticateRequest{SASLAuthBytes: message}, &response)
+		err := c.request(&kmsg.SASLAuthenticateRequest{SASLAuthBytes: message}, &response)
 		if err != nil && !isHangUp(err) {
 			return err
 		}

@@ -28,10 +28,9 @@ type Settings struct {
 	// and were not used, if any. It is the advice when a broker wants what they may hold.
 	LeftOutKeys string
 
-	clientID       string
-	requestTimeout time.Duration // 0 unless the user gave one
-	sessionTimeout time.Duration
-	onSlow         func(Slow)
+	clientID string
+	timeouts timeouts
+	onSlow   func(Slow)
 	// answered has the addresses at which a broker has answered.
 	answered *addressSet
 }

@@ -46,7 +46,7 @@ func (s Settings) timed(conn net.Conn, address string, dialed time.Time) net.Con
 	c.answers = frameScanner{head: make([]byte, 0, 8), ended: c.answered}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.greeting = time.AfterFunc(firstAnswerTimeout-time.Since(dialed), c.giveUpIfDead)
+	c.greeting = time.AfterFunc(s.firstAnswerTimeout()-time.Since(dialed), c.giveUpIfDead)
 	return c
 }
 
@@ -126,16 +126,16 @@ func (c *timedConn) sent(head []byte) {
 		correlation: binary.BigEndian.Uint32(head[8:]), sent: time.Now(),
 	}
 	if c.settings.onSlow != nil {
-		r.slow = time.AfterFunc(SlowAfter, func() { c.tellSlow(r) })
+		r.slow = time.AfterFunc(c.settings.slowAfter(), func() { c.reportSlow(r) })
 	}
 	c.pending = append(c.pending, r)
 }
 
-func (c *timedConn) tellSlow(r *pendingRequest) {
+func (c *timedConn) reportSlow(r *pendingRequest) {
 	c.mu.Lock()
 	waiting := slices.Contains(c.pending, r)
 	if waiting {
-		r.slow.Reset(SlowAfter)
+		r.slow.Reset(c.settings.slowAfter())
 	}
 	c.mu.Unlock()
 	slow := Slow{Address: c.address, API: r.api.Name(), Waited: time.Since(r.sent), Limit: c.settings.RequestTimeout()}

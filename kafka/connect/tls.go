@@ -19,7 +19,7 @@ type TLS struct {
 	// SkipHostCheck still verifies the chain. SkipVerify verifies nothing.
 	SkipHostCheck, SkipVerify bool
 	// RevocationLists, if there are any, must include a current one from the CA of each broker.
-	RevocationLists []*pkix.CertificateList //nolint:staticcheck // the newer type cannot hold version 1
+	RevocationLists []*pkix.CertificateList
 	RequireTLS13    bool
 	CipherSuites    []uint16 // for TLS 1.2; nil means Go's own
 	// Certificates returns the client's own. It is a function so that fmt cannot reach the keys.
@@ -56,7 +56,7 @@ func (t *TLS) checkRevocation(chain []*x509.Certificate) error {
 	leaf, issuer := chain[0], chain[min(1, len(chain)-1)]
 	current := false
 	for _, list := range t.RevocationLists {
-		if issuer.CheckCRLSignature(list) != nil { //nolint:staticcheck // as for the type
+		if issuer.CheckCRLSignature(list) != nil { //nolint:staticcheck // the newer API cannot read a list of version 1
 			continue
 		}
 		for _, revoked := range list.TBSCertList.RevokedCertificates {

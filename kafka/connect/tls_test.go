@@ -127,7 +127,7 @@ func TestBrokerCertificates(t *testing.T) {
 	early := func(c *x509.Certificate) { c.NotBefore = time.Now().Add(30 * time.Minute) }
 	const hostCheck = "-X ssl.endpoint.identification.algorithm="
 	for name, c := range map[string]struct {
-		cert *party
+		cert *identity
 		args string
 		want []string
 	}{
@@ -196,7 +196,7 @@ func TestSeverCutsTLS(t *testing.T) {
 func TestRelativeStorePaths(t *testing.T) {
 	t.Chdir(t.TempDir())
 	mustDo(os.WriteFile("ca.pem", []byte(otherCA.certPEM()), 0o600))
-	for want, user := range map[*party]setup{
+	for want, user := range map[*identity]setup{
 		rootCA:  {Config: "ssl.ca.location=ca.pem", Files: texts{"ca.pem": rootCA.certPEM()}},
 		otherCA: {Config: "ssl.ca.location=ca.pem"},
 	} {
@@ -218,7 +218,7 @@ func TestPathsMayStartAtHome(t *testing.T) {
 func TestKeyIsChosenByTheBrokersCAs(t *testing.T) {
 	testwait.Parallel(t)
 	jks := keystore.New()
-	for alias, p := range map[string]*party{"a": issue(otherCA), "b": issue(otherCA), "c": clientCert} {
+	for alias, p := range map[string]*identity{"a": issue(otherCA), "b": issue(otherCA), "c": clientCert} {
 		password := map[bool]string{true: keyPassword, false: storePassword}[alias == "a"]
 		entry := keystore.PrivateKeyEntry{PrivateKey: p.keyDER(), CertificateChain: []keystore.Certificate{p.jksCert(), p.issuer.jksCert()}}
 		mustDo(jks.SetPrivateKeyEntry(alias, entry, []byte(password)))

@@ -33,7 +33,7 @@ func parseBrokers(v value) ([]string, error) {
 		address, ok := withPort(address)
 		if !ok {
 			return nil, fmt.Errorf("%s has the address %s: use HOST or HOST:PORT, with a port from 1 to 65535%s",
-				v.name, quote(item), v.hint())
+				v.name, quote(item), v.formatHint())
 		}
 		if !slices.Contains(brokers, address) {
 			brokers = append(brokers, address)

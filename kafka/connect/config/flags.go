@@ -58,7 +58,7 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 // count: it must not send the playground's writes to a real cluster.
 func (o *Options) Given() bool {
 	return o.file != "" || len(o.properties.secretList) > 0 || len(o.brokers) > 0 ||
-		slices.ContainsFunc(o.shortcuts(), func(s shortcut) bool { return s.text != "" && s.field != fieldRequestTimeout })
+		slices.ContainsFunc(o.namedFlags(), func(s namedFlag) bool { return s.text != "" && s.field != fieldRequestTimeout })
 }
 
 // OpenDebugLog starts the log that --debug-log or its variable names, if any.
@@ -88,8 +88,8 @@ func (l *secretList) Set(text string) error {
 // propertyList is the -X flags.
 type propertyList struct{ secretList }
 
-// CheckForm fails if one is not KEY=VALUE. Its value, a password perhaps, may then have
-// become the next argument.
+// CheckForm fails if one is not KEY=VALUE. With a space in place of the =, the value, which
+// may be a password, has become the next argument, and an error about that would show it.
 func (l propertyList) CheckForm() error {
 	if slices.ContainsFunc(l.secretList, func(property connect.Secret) bool { return !strings.Contains(property(), "=") }) {
 		return errPropertyForm

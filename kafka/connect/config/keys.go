@@ -3,7 +3,7 @@ package config
 import "strings"
 
 // field is one thing that can be configured, however it is spelled.
-// The fields come in groups, which their methods go by.
+// Their order matters: the methods below tell their groups apart by it.
 type field int
 
 const (
@@ -68,16 +68,17 @@ func (f field) isForSASL() bool         { return f >= fieldMechanism }
 type dialect int
 
 const (
-	both dialect = iota
+	eitherDialect dialect = iota
 	java
 	librdkafka
 )
 
+// key is what one spelling of a setting means.
 type key struct {
 	field   field
 	dialect dialect
 	inline  bool // the value is PEM text, not a path
-	flag    bool
+	flag    bool // it stands for a named flag
 }
 
 const (

@@ -29,7 +29,7 @@ func dialectOf(path string, lines []string) dialect {
 			return java
 		case librdkafka:
 			found = librdkafka
-		case both:
+		case eitherDialect:
 		}
 	}
 	return found

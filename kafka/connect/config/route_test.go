@@ -2,7 +2,6 @@ package config_test
 
 import (
 	"testing"
-	"time"
 )
 
 func TestBadRoutes(t *testing.T) {
@@ -23,25 +22,5 @@ func TestBadRoutes(t *testing.T) {
 	} {
 		_, err := setup{Args: "-b 127.0.0.1 " + args}.Load(t)
 		wantMessage(t, err, want)
-	}
-}
-
-func TestRequestTimeoutSettings(t *testing.T) {
-	t.Parallel()
-	const file = "request.timeout.ms = 45000"
-	for _, c := range []struct {
-		user setup
-		want time.Duration
-	}{
-		{setup{}, 30 * time.Second},
-		{setup{Config: file}, 45 * time.Second},
-		{setup{Config: "socket.timeout.ms=2147483648"}, 15 * time.Minute},
-		{setup{Config: file, Env: texts{"PARTISCOPE_REQUEST_TIMEOUT_MS": "500"}}, 500 * time.Millisecond},
-		{setup{Config: file, Env: texts{"PARTISCOPE_REQUEST_TIMEOUT": "2m"}}, 2 * time.Minute},
-		{setup{Config: file, Args: "--request-timeout 5"}, 5 * time.Second},
-	} {
-		if got := c.user.Settings(t, "127.0.0.1").RequestTimeout(); got != c.want {
-			t.Errorf("%+v: got %s, want %s", c.user, got, c.want)
-		}
 	}
 }

@@ -2,11 +2,8 @@ package config
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 )
 
 // A Spring Boot application's settings come from more than the file that -F names.
@@ -77,75 +74,52 @@ func readSpring(path, text string, env environment) (fileContents, error) {
 	return contents, nil
 }
 
-// changedBy returns the Kafka settings that d would change, if it came before every other file.
-func (s springSources) changedBy(d *springDocument) []entry {
-	firstFile := len(s)
-	if i := slices.IndexFunc(s, func(source *springSource) bool { return source.file != "" }); i >= 0 {
-		firstFile = i
-	}
-	with := slices.Insert(slices.Clone(s), firstFile, d.springSource)
-	return changedEntries(s.kafkaEntries(), with.kafkaEntries())
+// springApp is the variables and the files of one Spring Boot application.
+type springApp struct {
+	layout    springLayout
+	variables springSources
+	// documents are those of layout.own, whatever their profile, from the weakest to the strongest.
+	documents []*springDocument
+	dialect   dialect // of the named file
+	// early is what placeholders in conditions and imports can refer to.
+	early    springSources
+	platform string
 }
 
-// changedEntries returns the entries of after that say how to connect, and are not in before.
-func changedEntries(before, after []entry) []entry {
-	return slices.DeleteFunc(after, func(e entry) bool {
-		same := func(old entry) bool {
-			return old.name == e.name && old.shown == e.shown && old.text == e.text && (old.err == nil) == (e.err == nil)
+func openSpringApp(path, text string, env environment) (*springApp, error) {
+	app := &springApp{dialect: java}
+	asYAML := isYAML(path, text)
+	if asYAML {
+		app.dialect = eitherDialect
+	}
+	named, err := parseSpringDocuments(path, text, asYAML)
+	if err != nil {
+		return nil, err
+	}
+	if app.variables, err = variableSources(env); err != nil {
+		return nil, err
+	}
+	if app.layout, err = findSpringLayout(path, app.variables); err != nil {
+		return nil, err
+	}
+	for _, d := range named {
+		d.fileProfile = app.layout.profile
+	}
+	for _, file := range app.layout.own.files() {
+		if absolute(file.path) == absolute(path) {
+			app.documents, named = append(app.documents, named...), nil
+		} else {
+			app.documents = append(app.documents, readSpringDocuments(file.path, file.extension, file.profile)...)
 		}
-		return !e.field().affectsConnection() || slices.ContainsFunc(before, same)
-	})
-}
+	}
+	app.documents = append(named, app.documents...) // a pipe is in no folder
 
-var choosesProfiles = lazyRegexp(`^spring\.profiles\.(active|default|include|group)\b`)
-
-// checkLateProfiles refuses a conditional document that chooses profiles. Spring Boot's reference
-// forbids that. Its versions follow it, refuse to start, or follow it even if it is inactive.
-func (s springSelection) checkLateProfiles(profiles []string, variables springSources) error {
-	_, overridden := variables.rawList(keyProfilesActive)
-	isInactive := func(profile string) bool { return !slices.Contains(profiles, profile) }
-	for _, d := range slices.Concat(s.active, s.inactive) {
-		isActive := slices.Contains(s.active, d)
-		if !d.isConditional() || d.fileProfile != "" && !isActive {
-			continue
-		}
-		for _, name := range slices.Sorted(maps.Keys(d.properties)) {
-			p := d.properties[name]
-			if !choosesProfiles().MatchString(name) {
-				continue
-			}
-			isInclude := strings.HasPrefix(name, keyProfilesInclude)
-			counts := isInclude && isActive || !isInclude && !overridden
-			if counts && slices.ContainsFunc(splitList(p.text), isInactive) {
-				return fmt.Errorf("%s chooses profiles from inside a conditional document, which is not followed: list them all in SPRING_PROFILES_ACTIVE", p)
-			}
+	app.early = app.variables
+	for _, d := range slices.Backward(app.documents) {
+		if d.evaluate(nil, "", app.variables) {
+			app.early = append(slices.Clip(app.early), d.springSource)
 		}
 	}
-	return nil
-}
-
-// checkLegacyOrder is for documents that name their profile with spring.profiles. Until
-// Spring Boot 2.4 the last profile won among them, and since then the last document does.
-func (s springSelection) checkLegacyOrder(profiles []string, entries []entry) error {
-	rank := map[*springSource]int{}
-	legacy := false
-	for _, d := range s.active {
-		_, found := springSources{d.springSource}.rawList(keyLegacyProfiles)
-		legacy = legacy || found
-		for i, profile := range profiles {
-			if d.fileProfile == profile || slices.Contains(d.onProfile, profile) {
-				rank[d.springSource] = i + 1
-			}
-		}
-	}
-	if !legacy {
-		return nil
-	}
-	reordered := slices.Clone(s.sources)
-	slices.SortStableFunc(reordered[len(s.sources)-len(s.active):], func(a, b *springSource) int { return rank[b] - rank[a] })
-	if len(changedEntries(entries, reordered.kafkaEntries())) > 0 {
-		return errors.New("which spring.profiles document wins depends on the version of Spring Boot: " +
-			"name only one of them in SPRING_PROFILES_ACTIVE, and put it after the documents that it overrides")
-	}
-	return nil
+	app.platform = cloudPlatform(app.early, env)
+	return app, nil
 }

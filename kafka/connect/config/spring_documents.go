@@ -94,7 +94,7 @@ func readSpringDocuments(path, extension, profile string) []*springDocument {
 		err = errors.New("properties in XML are not read: put the Kafka settings in a file of their own")
 	}
 	if err != nil {
-		documents = []*springDocument{{springSource: newSpringSource(path, nil), readErr: fmt.Errorf("Spring also reads %s: %w", path, err)}} //nolint:staticcheck // a name
+		documents = []*springDocument{{springSource: newSpringSource(path, nil), readErr: fmt.Errorf("the application also has %s: %w", path, err)}}
 	}
 	for _, d := range documents {
 		d.fileProfile = profile

@@ -191,3 +191,23 @@ func sameList(a, b string) bool {
 	sorted := func(text string) []string { return slices.Sorted(slices.Values(splitList(strings.ToLower(text)))) }
 	return slices.Equal(sorted(a), sorted(b))
 }
+
+// changedBy returns the Kafka settings that d would change, if it came before every other file.
+func (s springSources) changedBy(d *springDocument) []entry {
+	firstFile := len(s)
+	if i := slices.IndexFunc(s, func(source *springSource) bool { return source.file != "" }); i >= 0 {
+		firstFile = i
+	}
+	with := slices.Insert(slices.Clone(s), firstFile, d.springSource)
+	return changedEntries(s.kafkaEntries(), with.kafkaEntries())
+}
+
+// changedEntries returns the entries of after that say how to connect, and are not in before.
+func changedEntries(before, after []entry) []entry {
+	return slices.DeleteFunc(after, func(e entry) bool {
+		same := func(old entry) bool {
+			return old.name == e.name && old.shown == e.shown && old.text == e.text && (old.err == nil) == (e.err == nil)
+		}
+		return !e.field().affectsConnection() || slices.ContainsFunc(before, same)
+	})
+}

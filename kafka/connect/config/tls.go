@@ -22,7 +22,7 @@ func newTLS(vs values) (*connect.TLS, error) {
 	}
 	t := &connect.TLS{}
 	switch v := vs[fieldHostCheck]; {
-	case v.source == nowhere || strings.EqualFold(v.text, "https"):
+	case v.source == notGiven || strings.EqualFold(v.text, "https"):
 	case !v.isSet() || strings.EqualFold(v.text, "none"):
 		t.SkipHostCheck = true
 	default:

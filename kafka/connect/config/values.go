@@ -12,7 +12,7 @@ import (
 type source int
 
 const (
-	nowhere source = iota
+	notGiven source = iota
 	fromFile
 	fromEnv
 	fromProperty
@@ -24,8 +24,8 @@ type value struct {
 	text   string
 	name   string // the key, variable or flag as the user would search for it
 	source source
-	isKey  bool // not a flag, or a flag's variable
-	inline bool
+	isKey  bool   // it was given as a key, and not as a named flag or that flag's variable
+	inline bool   // the text is PEM, not a path
 	dir    string // of the file that it came from
 	err    error  // why the file's value is not known
 }
@@ -34,11 +34,11 @@ func (v value) isSet() bool { return v.text != "" || v.err != nil }
 
 // invalid says that v is none of the things it may be.
 func (v value) invalid(want string) error {
-	return fmt.Errorf("%s is %s: use %s%s", v.name, quote(v.text), want, v.hint())
+	return fmt.Errorf("%s is %s: use %s%s", v.name, quote(v.text), want, v.formatHint())
 }
 
-// hint names two habits from other formats, which neither kind of file has.
-func (v value) hint() string {
+// formatHint is for a value with quotes or a trailing comment. Java and kcat files take both as part of the value.
+func (v value) formatHint() string {
 	if v.source == fromFile && strings.ContainsAny(v.text, `#"'`+curlyQuotes) {
 		return " (with no quotes, and no comment after it)"
 	}
@@ -73,9 +73,10 @@ func (vs values) set(k key, v value) {
 		v.text = ""
 	}
 	old := vs[k.field]
-	// Templates leave the unused spelling of a setting blank beside the used one.
-	blankTwin := !v.isSet() && v.source == old.source && v.name != old.name
-	if v.source >= old.source && !blankTwin {
+	// Templates often leave one key for a setting blank and fill in another, as with
+	// bootstrap.servers and metadata.broker.list. The blank one does not clear the setting.
+	isBlankAlias := !v.isSet() && v.source == old.source && v.name != old.name
+	if v.source >= old.source && !isBlankAlias {
 		v.inline, v.isKey = k.inline, !k.flag
 		vs[k.field] = v
 	}

@@ -101,7 +101,7 @@ func (l leftOutKeys) String() string {
 	if len(parts) == 0 {
 		return ""
 	}
-	return "left out of the config file's keys: " + strings.Join(parts, ", and ")
+	return "these keys of the config file were left out: " + strings.Join(parts, ", and ")
 }
 
 // explain adds the keys to an error about a setting that is missing.

@@ -27,7 +27,7 @@ func gather(o Options, env environment) (vs values, leftOut leftOutKeys, err err
 	}
 	addEnv("password", key{field: fieldPassword})
 
-	for _, s := range o.shortcuts() {
+	for _, s := range o.namedFlags() {
 		k := key{field: s.field, flag: true}
 		addEnv(s.flag, k)
 		if s.text != "" {
@@ -42,19 +42,19 @@ func gather(o Options, env environment) (vs values, leftOut leftOutKeys, err err
 	return vs, leftOut, nil
 }
 
-// shortcut is a flag that stands for a key, and has a variable of its own.
-type shortcut struct {
+// namedFlag is a flag that stands for a key, and has a variable of its own.
+type namedFlag struct {
 	flag  string
 	field field
 	text  string
 }
 
-func (o *Options) shortcuts() []shortcut {
+func (o *Options) namedFlags() []namedFlag {
 	tls := ""
 	if o.tls {
 		tls = "true"
 	}
-	return []shortcut{
+	return []namedFlag{
 		{"bootstrap-server", fieldBrokers, strings.Join(o.brokers, ",")},
 		{"tls", fieldTLS, tls},
 		{"ca", fieldCA, o.ca},

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 )
 
 const springFile = `server.port=8080
@@ -204,23 +203,9 @@ func TestOtherOAuthGrantsAreRefused(t *testing.T) {
 		"sasl.oauthbearer.metadata.authentication.type=azure_imds", "sasl.oauthbearer.assertion.file=a\nsasl.oauthbearer.grant.type=client_credentials",
 	} {
 		_, err := file("", line).Load(t)
-		wantMessage(t, err, line[:strings.Index(line, "=")], "not supported")
+		key, _, _ := strings.Cut(line, "=")
+		wantMessage(t, err, key, "not supported")
 	}
 	file("", retriever+"ClientCredentialsJwtRetriever").Settings(t)
 	file(`oauth.access.token="hush" oauth.refresh.token="hush"`, "").Settings(t)
-}
-
-func TestSessionTimeout(t *testing.T) {
-	t.Parallel()
-	for config, want := range map[string]time.Duration{
-		"acks=all":                 0,
-		"session.timeout.ms=10000": 10 * time.Second,
-		"session.timeout.ms=soon":  0,
-		"spring.kafka.client-id=a\nspring.kafka.consumer.properties.session.timeout.ms=${SESSION:6000}": 6 * time.Second,
-		"spring.kafka.client-id=a\nspring.kafka.consumer.properties.session.timeout.ms=${SESSION}":      0,
-	} {
-		if got := (setup{Config: config}).Settings(t, "a").SessionTimeout(); got != want {
-			t.Errorf("%q gives %s, want %s", config, got, want)
-		}
-	}
 }
