@@ -68,8 +68,9 @@ type springLayout struct {
 	classpath string
 	// workDir is where the application probably runs.
 	workDir string
-	// outside has the files that Spring reads only if it does run there.
-	outside []string
+	// stronger and weaker are the folders whose files override own's or fill their gaps,
+	// but only if the application does run there.
+	stronger, weaker []string
 }
 
 // classpathRoots are where Maven and Gradle keep resources, inside a module.
@@ -106,12 +107,15 @@ func findSpringLayout(path string, variables springSources) (springLayout, error
 		l.own, l.profile = springLocation{[]string{l.classpath, filepath.Join(l.classpath, "config")}, name, springExtensions}, profile
 		config := filepath.Join(l.workDir, "config")
 		if l.workDir != l.classpath {
-			l.outside = []string{l.workDir, config}
+			l.stronger = []string{l.workDir, config}
+		} else {
+			packaged := filepath.Join(l.workDir, classpathRoots[0])
+			l.weaker = []string{packaged, filepath.Join(packaged, "config")}
 		}
 		subfolders, _ := os.ReadDir(config)
 		for _, folder := range subfolders {
 			if !strings.HasPrefix(folder.Name(), "..") { // Kubernetes mounts a volume through such folders
-				l.outside = append(l.outside, filepath.Join(config, folder.Name()))
+				l.stronger = append(l.stronger, filepath.Join(config, folder.Name()))
 			}
 		}
 	}

@@ -28,6 +28,9 @@ type springSelector struct {
 	err  error
 }
 
+var errDependsOnStart = errors.New("whether Spring reads that file depends on how the application is started: " +
+	"set the value in a variable, or read one file alone by giving its path to both -F and SPRING_CONFIG_LOCATION")
+
 // selectDocuments with nil profiles takes the documents that need no profile.
 func (app *springApp) selectDocuments(profiles []string) (springSelection, error) {
 	s := springSelector{app: app, profiles: profiles, read: map[string]bool{}}
@@ -36,16 +39,16 @@ func (app *springApp) selectDocuments(profiles []string) (springSelection, error
 	}
 	s.addImports(app.variables, keyImport)
 	s.addImports(app.variables, "spring.config.additional-location")
-	s.addLocation(springLocation{app.layout.outside, app.layout.own.name, springExtensions}, errors.New(
-		"whether Spring reads that file depends on how the application is started: "+
-			"give -F the file that it uses, and set SPRING_CONFIG_LOCATION to the same path"))
+	s.addLocation(springLocation{app.layout.stronger, app.layout.own.name, springExtensions}, errDependsOnStart)
 	s.addDocuments(app.documents)
+	s.addLocation(springLocation{app.layout.weaker, app.layout.own.name, springExtensions}, errDependsOnStart)
 	s.checkBootstrapFile()
 
 	// An import overrides the document that names it. The files of its profiles can override others too.
 	var first, rest springSources
 	for _, d := range s.active {
-		if d.uncertain != nil && d.fileProfile != "" {
+		isImported := d.uncertain != nil && !errors.Is(d.uncertain, errDependsOnStart)
+		if isImported && d.fileProfile != "" {
 			first = append(first, d.springSource)
 		} else {
 			rest = append(rest, d.springSource)

@@ -174,6 +174,8 @@ func TestSpringOtherFiles(t *testing.T) {
 		{name: "the folder alone", yml: brokers("base"), files: profiles, env: active + "prod SPRING_CONFIG_LOCATION={dir}/", want: "prod"},
 		{name: "the module's config", file: resources + "application.yml", files: texts{resources + "application.yml": brokers("a"), "config/application.yml": brokers("b")}, refusal: "SPRING_CONFIG_LOCATION"},
 		{name: "the module's config, with no Kafka key", file: resources + "application.yml", files: texts{resources + "application.yml": brokers("a"), "config/application.yml": "a: b"}, want: "a"},
+		{name: "a packaged file that is overridden", yml: brokers("a"), files: texts{resources + "application-default.yml": brokers("b")}, want: "a"},
+		{name: "a packaged file that is not", yml: brokers("a"), files: texts{resources + "application.yml": "spring.kafka.consumer.bootstrap-servers: b"}, refusal: "SPRING_CONFIG_LOCATION"},
 		{name: "another location", yml: brokers("base"), env: "SPRING_CONFIG_LOCATION={dir}/other/", refusal: "SPRING_CONFIG_LOCATION…unset it"},
 		{name: "another config name", yml: brokers("base"), env: "SPRING_CONFIG_NAME=other", refusal: "SPRING_CONFIG_NAME…unset it"},
 		{name: "an additional location", yml: brokers("base"), files: subfolders, env: "SPRING_CONFIG_ADDITIONAL_LOCATION={dir}/config/prod/", refusal: "SPRING_CONFIG_ADDITIONAL_LOCATION"},
