@@ -97,6 +97,12 @@ func TestSkew(t *testing.T) {
 	s.want("of traffic", s.findings(), []string{"b gets far more than its share of messages. Its partitions receive about 200 a second, and the other members' 10 each."})
 }
 
+func TestAdviceOnRangeSaysWhatEachClientCanChangeTo(t *testing.T) {
+	s := newScript(t, input.Setup{})
+	s.live(2, []input.PolledMember{listed("a", 0, 1, 2, 3), listed("b", 4)}, quiet(5))
+	s.wantText(s.Main().Findings[0].Advice, "In Java, try cooperative-sticky. In librdkafka, try roundrobin")
+}
+
 func TestAPartitionWithTwoHolders(t *testing.T) {
 	s := newScript(t, input.Setup{})
 	s.live(3, []input.PolledMember{listed("a", 0, 1), listed("b", 0, 2)}, quiet(3))

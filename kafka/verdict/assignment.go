@@ -103,7 +103,7 @@ func (r *review) skew() {
 			Advice:   "Check whether the assignor means to do that.",
 		}
 		if r.group.Assignor == "range" {
-			f.Advice = "The range assignor favours the first members on every topic. Try " + r.evenAssignor() + "."
+			f.Advice = "The range assignor favours the first members on every topic. " + r.evenAssignorAdvice()
 		}
 		r.raise(f, nil)
 		return

@@ -111,9 +111,10 @@ func (j *Judge) smallerBatches() string {
 	return "raise that setting or take smaller batches (max.poll.records in Java)"
 }
 
-func (j *Judge) evenAssignor() string {
+// evenAssignorAdvice names an assignor that a rolling restart can change to.
+func (j *Judge) evenAssignorAdvice() string {
 	if j.group.KIP848 {
-		return "group.remote.assignor=uniform"
+		return "Try group.remote.assignor=uniform."
 	}
-	return "cooperative-sticky"
+	return "In Java, try cooperative-sticky. In librdkafka, try roundrobin: changing to cooperative-sticky there means stopping the whole group."
 }

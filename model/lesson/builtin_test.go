@@ -2,6 +2,7 @@ package lesson_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"partiscope/model/lesson"
@@ -19,6 +20,30 @@ func TestTheLongestChoiceDoesNotGiveTheAnswerAway(t *testing.T) {
 				if !slices.ContainsFunc(ask.Choices, func(other string) bool { return other != right && len(other) >= len(right) }) {
 					t.Errorf("%s: %q is the longest of %q", l.Name, right, ask.Choices)
 				}
+			}
+		}
+	}
+}
+
+// These lessons show something that librdkafka does otherwise, as TestKafkaLibrdkafkaDiffersAsTheLessonsSay checks.
+func TestLessonsSayWhereLibrdkafkaDiffers(t *testing.T) {
+	lessons, err := lesson.Builtin()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, fact := range map[string]string{
+		"poison":    "librdkafka commits the message while it hangs",
+		"deploy":    "librdkafka refuses to offer both",
+		"migration": "librdkafka with cooperative-sticky, C would get a fatal error",
+	} {
+		steps := lessons[slices.IndexFunc(lessons, func(l *lesson.Scenario) bool { return l.Name == name })].Steps
+		if !slices.ContainsFunc(steps, func(s lesson.Step) bool { return s.Say != nil && strings.Contains(s.Say.Text, fact) }) {
+			t.Errorf("%s does not say %q", name, fact)
+		}
+		for _, step := range steps {
+			const fitsTwoLines = 150 // at 80 columns
+			if say := step.Say; say != nil && !strings.Contains(say.Text, "{") && len(say.Text) > fitsTwoLines {
+				t.Errorf("%s, line %d: the caption has %d characters", name, step.Line, len(say.Text))
 			}
 		}
 	}

@@ -8,7 +8,9 @@ revoke_time: 200ms
 rate: 0
 timeout: 2m
 steps:
-  - note: Three members share three partitions. Each may go 3 s without a poll.
+  - note: >
+      Three members share three partitions. Each may go 3 s without a poll. Like
+      Java's consumer, they commit a message only after the work.
   - add: [A, B, C]
   - expect: {counts: [1, 1, 1]}
   - produce: 9
@@ -24,6 +26,9 @@ steps:
   - say: >
       The message is never committed, so each new owner starts with it. Every turn
       costs rebalances, and all that comes behind it on partition 1 waits.
+  - say: >
+      So it is in Java. librdkafka commits the message while it hangs, and the next
+      owner skips it, unless you set enable.auto.offset.store=false.
   - ask:
       question: The members keep dropping out, so we restart all three. Does that end it?
       choices: [Yes at once, Yes after a while, "No, it goes on"]

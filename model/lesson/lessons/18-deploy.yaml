@@ -18,7 +18,7 @@ steps:
       Each leave and each join stopped all six: {revoked} revocations, and {paused}
       partition-seconds paused. The cooperative-sticky assignor would stop fewer.
   - ask:
-      question: We change to it with no downtime. These members know only their old assignor. How often must each one restart?
+      question: We change to it with no downtime, as Java and Sarama can. These members know only their old assignor. How often must each one restart?
       choices: [Once, Twice, Three times]
       answer: Twice
   - note: Each restarts with both assignors on offer, and then again with only the new one.
@@ -30,6 +30,9 @@ steps:
   - say: >
       Java's default list has both range and cooperative-sticky, which saves you
       the first pass. Until you drop range, though, the group is eager.
+  - say: >
+      librdkafka refuses to offer both kinds at once, so it cannot do this. Stop
+      the whole group to change it, or roll from range straight to KIP-848.
   - ask:
       question: Now the first deploy again, in the cooperative group. Which partitions pause?
       choices: [None of them, All six every time, Those that move]

@@ -6,7 +6,7 @@ assignors: [cooperative-sticky, range, roundrobin]
 static: false
 revoke_time: 300ms
 steps:
-  - note: Three members share six partitions, by the classic protocol.
+  - note: Three members share six partitions, by the classic protocol. They migrate as Java's consumer does.
   - add: [A, B, C]
   - expect: {counts: [2, 2, 2], protocol: classic}
   - ask:
@@ -21,6 +21,9 @@ steps:
   - say: >
       The first such member converts the group. The coordinator now assigns, and
       tells A and B their shares through JoinGroup and SyncGroup as before.
+  - say: >
+      So it is for Java, and librdkafka's range. Were A and B librdkafka with
+      cooperative-sticky, C would get a fatal error: stop them all first.
   - ask:
       question: A and B follow, one at a time. Where does the group go on reading?
       choices: [At its commits, At the beginning, At the end of the log]
