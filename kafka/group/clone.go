@@ -133,6 +133,7 @@ func (c *cloner) deepenRow(r *Partition) {
 	r.LagHistory, r.done, r.Poison = slices.Clone(r.LagHistory), slices.Clone(r.done), slices.Clone(r.Poison)
 	r.Repeated, r.Skipped, r.Early = slices.Clone(r.Repeated), slices.Clone(r.Skipped), slices.Clone(r.Early)
 	r.progress.ends, r.progress.troughs = slices.Clone(r.progress.ends), slices.Clone(r.progress.troughs)
+	r.shareTrace.written = slices.Clone(r.shareTrace.written)
 	r.Redelivered, r.shareTrace.ahead = slices.Clone(r.Redelivered), slices.Clone(r.shareTrace.ahead)
 	r.lostIn, r.assignedIn = c.rebalance(r.lostIn), c.rebalance(r.assignedIn)
 	if r.replay != nil {

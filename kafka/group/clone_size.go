@@ -30,7 +30,7 @@ func (s *State) CheckpointSize() int {
 				size += sizeOfOne[Partition]() + besideRow + sizeOf(row.LagHistory) + sizeOf(row.progress.ends) + sizeOf(row.progress.troughs)
 			}
 			size += sizeOf(row.Spans) + sizeOf(row.done) + sizeOf(row.Repeated) + sizeOf(row.Skipped) + sizeOf(row.Early) + sizeOf(row.Poison)
-			size += sizeOf(row.Redelivered) + sizeOf(row.shareTrace.ahead)
+			size += sizeOf(row.Redelivered) + sizeOf(row.shareTrace.ahead) + sizeOf(row.shareTrace.written)
 			for _, span := range row.Spans {
 				members[span.Owner] = true
 			}

@@ -72,6 +72,7 @@ func anyInputs(seed uint64, n int) []input.Timed {
 			in.Input = offsets
 		case kind < 35:
 			traffic := &input.Traffic{Processed: []input.Message{{TopicPartition: position.TopicPartition, Offset: position.Offset, Group: pick(name, name, ""), Member: member, Typed: r.IntN(3) == 0}}}
+			traffic.Written = []input.Position{position}
 			traffic.Processed[0].Sequence = r.Int64N(9)
 			if !watching && r.IntN(9) == 0 {
 				traffic.Sent = []input.Message{{TopicPartition: position.TopicPartition, Offset: position.Offset, Poison: true}}

@@ -35,6 +35,10 @@ const (
 type shareTrace struct {
 	// ahead has the records, in order, that an earlier one may yet be processed after.
 	ahead []keyedRecord
+	// written has the offsets that are known to be records, and began the first start offset
+	// that was seen. Records before that one were never the group's to process.
+	written Runs
+	began   input.Offset
 	// Offsets below audited have been checked for records that were given up. Those below
 	// passed are next, and the broker was done with them at passedAt.
 	audited, passed int64
@@ -152,8 +156,20 @@ func (g *Group) publishRepeats(now bool) {
 	}
 }
 
-// noteGivenUp counts as skipped the records that were delivered again and again, that
-// nobody processed, and that the broker is done with all the same.
+func (g *Group) noteWritten(records []input.Position) {
+	if !g.Setup.Shares() {
+		return
+	}
+	for _, record := range records {
+		if row := g.Partition(record.TopicPartition); row != nil {
+			row.shareTrace.written = row.shareTrace.written.marked(Run{record.Offset, record.Offset})
+		}
+	}
+}
+
+// noteGivenUp counts as skipped the records that nobody processed, and that the broker is
+// done with all the same. A record's deliveries can all go to members that die with it
+// unseen, so those that the producer wrote count as well as those seen to come again.
 func (g *Group) noteGivenUp() {
 	outsiders := slices.ContainsFunc(g.Members, func(m *Member) bool { return !m.Local })
 	for _, row := range g.Partitions {
@@ -164,10 +180,17 @@ func (g *Group) noteGivenUp() {
 		if outsiders { // they may have processed anything, and tell nothing
 			t.audited = max(t.audited, done)
 		}
+		if !t.began.Known {
+			t.began = row.Committed
+		}
 		if !row.Committed.Known || g.now()-t.passedAt < reportPatience {
 			continue
 		}
-		for _, run := range row.Redelivered {
+		candidates := slices.Clone(row.Redelivered)
+		for _, run := range t.written {
+			candidates = append(candidates, Run{max(run.First, t.began.N), run.Last})
+		}
+		for _, run := range candidates {
 			if run = (Run{max(run.First, t.audited, row.Start.N), min(run.Last, t.passed-1, done-1)}); run.Len() > 0 {
 				g.skip(nil, row, run, SkipDeliveryLimit)
 			}

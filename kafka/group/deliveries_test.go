@@ -76,3 +76,20 @@ func TestShareRecordIsSkippedOnlyIfNobodyCanHaveProcessedIt(t *testing.T) {
 		s.want(name, len(s.told(group.EventSkipped)), c.skipped)
 	}
 }
+
+func TestShareRecordThatNoMemberSawIsSkippedIfItWasWritten(t *testing.T) {
+	s := newScript(t, input.Setup{Topics: []string{"t"}, Mode: input.ModeShare})
+	s.report("A", input.ReportStarted)
+	s.offsets(at{2, 2})
+	written := &input.Traffic{}
+	for _, offset := range []int64{1, 2, 3, 5} { // 1 came before the group's start, and 4 may be a marker
+		written.Written = append(written.Written, input.Position{TopicPartition: input.TopicPartition{Topic: "t"}, Offset: offset})
+	}
+	s.feed(input.Timed{Input: written})
+	s.processed("A", 2, 5)
+	for range 3 {
+		s.after(2 * time.Second).offsets(at{6, 6})
+	}
+	s.want("skipped", s.Main().Skipped, 1)
+	s.wantText(s.last(group.EventSkipped).String(), "(delivery limit reached): partition 0, offsets 3-3")
+}

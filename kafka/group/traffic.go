@@ -38,6 +38,9 @@ type replay struct {
 
 func (s *State) applyTraffic(t *input.Traffic) {
 	s.Produced += int64(t.Produced)
+	for _, g := range s.Groups {
+		g.noteWritten(t.Written)
+	}
 	for _, message := range t.Sent {
 		if message.Poison {
 			s.poisoned(message)

@@ -5,6 +5,9 @@ type Traffic struct {
 	Produced  int
 	Sent      []Message // typed by the user, and acknowledged
 	Processed []Message
+	// Written has where each produced message went, once the run has a share group. Without
+	// it, a record that such a group gives up unseen looks like a transaction marker.
+	Written []Position
 }
 
 // Message is one record. Member is set once it is processed, and Group too

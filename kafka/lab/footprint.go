@@ -92,17 +92,17 @@ func (f *footprint) topicsOf(origin topicOrigin) []string {
 }
 
 // noteRecord notes that the broker has given an offset to one of the run's records.
-func (f *footprint) noteRecord(tp input.TopicPartition, offset int64) {
+func (f *footprint) noteRecord(at input.Position) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	t := f.topics[tp.Topic]
+	t := f.topics[at.Topic]
 	if t.origin != createdTopic {
 		return
 	}
-	if t.logs[tp.Partition] == nil {
-		t.logs[tp.Partition] = &acknowledged{}
+	if t.logs[at.Partition] == nil {
+		t.logs[at.Partition] = &acknowledged{}
 	}
-	t.logs[tp.Partition].add(offset)
+	t.logs[at.Partition].add(at.Offset)
 }
 
 // unaccounted returns the parts of a log that are not known to be the run's records.

@@ -218,6 +218,7 @@ func (l *Lab) deploy(g *labGroup, plan Group, b build) {
 	switch {
 	case b.mode.Protocol() == before:
 	case b.mode == input.ModeShare:
+		l.producer.listsOffsets.Store(true)
 		l.noteUnusedSettings(plan)
 	default:
 		l.noteBrokersTiming(b.mode)

@@ -34,8 +34,10 @@ type producer struct {
 	reporter  *reporter
 	footprint *footprint
 	rate      atomic.Int64
-	resting   atomic.Bool
-	topics    atomic.Pointer[[]string]
+	// listsOffsets is set once the run has a share group.
+	listsOffsets atomic.Bool
+	resting      atomic.Bool
+	topics       atomic.Pointer[[]string]
 	// jobs are what actions have asked to be sent, in order.
 	jobs   chan func()
 	number int64
@@ -169,41 +171,46 @@ func (p *producer) sendBatch(topics []string, count int) error {
 		batch[i] = &sarama.ProducerMessage{Topic: topic, Value: sarama.StringEncoder(strconv.FormatInt(p.number, 10))}
 		p.keys.give(batch[i], p.keys.next())
 	}
-	sent, err := p.send(batch...)
-	p.reporter.addTraffic(func(t *input.Traffic) { t.Produced += sent })
-	return err
+	return p.send(batch...)
 }
 
-// send sets each message's partition and offset, and counts those that the broker acknowledged.
-func (p *producer) send(messages ...*sarama.ProducerMessage) (sent int, err error) {
+// send sets each message's partition and offset, and reports those that the broker acknowledged.
+func (p *producer) send(messages ...*sarama.ProducerMessage) error {
 	for _, m := range messages {
 		m.Offset = -1 // until it is acknowledged
 		if !p.config.embedded {
 			m.Headers = append(m.Headers, sarama.RecordHeader{Key: []byte(runHeader), Value: []byte(p.footprint.stamp)})
 		}
 	}
-	err = p.sender.SendMessages(messages)
+	err := p.sender.SendMessages(messages)
 	if failures, ok := errors.AsType[sarama.ProducerErrors](err); ok {
 		err = failures[0].Err
 	}
+	var written []input.Position
 	for _, m := range messages {
 		if m.Offset >= 0 {
-			sent++
-			p.footprint.noteRecord(input.TopicPartition{Topic: m.Topic, Partition: m.Partition}, m.Offset)
+			at := input.Position{TopicPartition: input.TopicPartition{Topic: m.Topic, Partition: m.Partition}, Offset: m.Offset}
+			written = append(written, at)
+			p.footprint.noteRecord(at)
 		}
 	}
-	return sent, err
+	p.reporter.addTraffic(func(t *input.Traffic) {
+		t.Produced += len(written)
+		if p.listsOffsets.Load() {
+			t.Written = append(t.Written, written...)
+		}
+	})
+	return err
 }
 
 func (p *producer) sendTyped(topic, key, value string) error {
 	message := &sarama.ProducerMessage{Topic: topic, Value: sarama.StringEncoder(value)}
 	message.Headers = []sarama.RecordHeader{{Key: []byte(typedHeader)}}
 	p.keys.give(message, key)
-	if _, err := p.send(message); err != nil {
+	if err := p.send(message); err != nil {
 		return err
 	}
 	p.reporter.addTraffic(func(t *input.Traffic) {
-		t.Produced++
 		t.Sent = append(t.Sent, input.Message{
 			TopicPartition: input.TopicPartition{Topic: topic, Partition: message.Partition}, Offset: message.Offset,
 			Key: truncate([]byte(key)), Value: truncate([]byte(value)), Typed: true,
@@ -219,11 +226,10 @@ func (p *producer) sendPoison(topic string, partitions []int32, number int) erro
 			Topic: topic, Value: sarama.StringEncoder("poison"), Metadata: chosenPartition(partition),
 			Headers: []sarama.RecordHeader{{Key: []byte(poisonHeader), Value: stamped(number)}},
 		}
-		if _, err := p.send(message); err != nil {
+		if err := p.send(message); err != nil {
 			return err
 		}
 		p.reporter.addTraffic(func(t *input.Traffic) {
-			t.Produced++
 			t.Sent = append(t.Sent, input.Message{TopicPartition: input.TopicPartition{Topic: topic, Partition: partition}, Offset: message.Offset, Poison: true})
 		})
 	}

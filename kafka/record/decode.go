@@ -60,7 +60,7 @@ func (d *Decoder) decodeOffsets(o *offsets) (*input.Offsets, error) {
 }
 
 func (t *traffic) decode() *input.Traffic {
-	return &input.Traffic{Produced: t.Produced, Sent: decodeMessages(t.Sent), Processed: decodeMessages(t.Processed)}
+	return &input.Traffic{Produced: t.Produced, Sent: decodeMessages(t.Sent), Processed: decodeMessages(t.Processed), Written: each(t.Written, position.decode)}
 }
 
 func (n *notice) decode() *input.Notice { return &input.Notice{Text: n.Text.raw()} }

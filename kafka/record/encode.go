@@ -210,7 +210,7 @@ func (e *Encoder) encodeOffsets(o *input.Offsets) *offsets {
 }
 
 func encodeTraffic(t *input.Traffic) *traffic {
-	return &traffic{Produced: t.Produced, Sent: encodeMessages(t.Sent), Processed: encodeMessages(t.Processed)}
+	return &traffic{Produced: t.Produced, Sent: encodeMessages(t.Sent), Processed: encodeMessages(t.Processed), Written: each(t.Written, encodePosition)}
 }
 
 func encodeNotice(n *input.Notice) *notice { return &notice{Text: textOf(n.Text)} }

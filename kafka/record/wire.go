@@ -74,9 +74,10 @@ type report struct {
 }
 
 type traffic struct {
-	Produced  int       `json:"produced,omitempty"`
-	Sent      []message `json:"sent,omitempty"`
-	Processed []message `json:"processed,omitempty"`
+	Produced  int        `json:"produced,omitempty"`
+	Sent      []message  `json:"sent,omitempty"`
+	Processed []message  `json:"processed,omitempty"`
+	Written   []position `json:"written,omitempty"`
 }
 
 // message leaves out a topic, group or member that the one before it has too.

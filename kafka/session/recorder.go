@@ -115,7 +115,7 @@ func inputSize(in input.Timed) int {
 	size := base
 	switch in := in.Input.(type) {
 	case *input.Traffic:
-		size += message * (len(in.Sent) + len(in.Processed))
+		size += message*(len(in.Sent)+len(in.Processed)) + offsets*len(in.Written)
 	case *input.Offsets:
 		size += offsets * len(in.Partitions)
 	case *input.Wire:
