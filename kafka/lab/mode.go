@@ -57,13 +57,6 @@ func (l *Lab) nextPlan(g *labGroup, action Action) (Group, error) {
 		action.Mode = Modes[0]
 		l.reporter.notice("This broker lacks KIP-848, so the consumer and static modes are skipped.")
 	}
-	if err := l.checkMode(g, cmp.Or(action.Mode, plan.Mode)); err != nil {
-		if action.Kind != NextMode {
-			return plan, err
-		}
-		action.Mode = Modes[0]
-		l.reporter.notice("%v, so the consumer and static modes are skipped.", err)
-	}
 	if err := l.checkShare(cmp.Or(action.Mode, plan.Mode), action); err != nil {
 		return plan, err
 	}

@@ -1,11 +1,8 @@
 package lab
 
 import (
-	"cmp"
 	"slices"
 	"time"
-
-	"partiscope/kafka/input"
 )
 
 // This file is what a playground does about its size.
@@ -47,22 +44,19 @@ func (t timing) metadataAge() time.Duration {
 	return t.refresh
 }
 
-// maxWeight limits members times the partitions of their topics, under KIP-848 and in share
-// groups. A franz-go client keeps about a kilobyte for each, whichever member it is assigned to.
+// maxWeight limits members times the partitions of their topics. Each client keeps metadata
+// for every one of those, whichever member it is assigned to.
 const maxWeight = 1_000_000
 
 func (l *Lab) checkWeight(weight int) error {
 	if weight > l.maxWeight {
-		return refuse("Members times partitions can be at most 1,000,000 under KIP-848 or in share groups")
+		return refuse("Members times partitions can be at most 1,000,000")
 	}
 	return nil
 }
 
 // weigh is the weight of one member, where no topics means all.
-func (l *Lab) weigh(mode input.Mode, topics []string) (weight int) {
-	if mode.Protocol() == input.Classic {
-		return 0
-	}
+func (l *Lab) weigh(topics []string) (weight int) {
 	for _, t := range l.topics {
 		if len(topics) == 0 || slices.ContainsFunc(topics, func(name string) bool { return l.isTopic(t, name) }) {
 			weight += t.wanted
@@ -71,25 +65,16 @@ func (l *Lab) weigh(mode input.Mode, topics []string) (weight int) {
 	return weight
 }
 
-// weighGroup is the weight that a group's members have in a mode.
-func (l *Lab) weighGroup(g *labGroup, mode input.Mode) (weight int) {
-	for _, m := range g.members {
-		if m.wanted {
-			weight += l.weigh(mode, firstGiven(m.topics, g.plan.Topics))
+func (l *Lab) weight() (weight int) {
+	for _, g := range l.groups {
+		for _, m := range g.members {
+			if m.wanted {
+				weight += l.weigh(firstGiven(m.topics, g.plan.Topics))
+			}
 		}
 	}
 	return weight
 }
-
-func (l *Lab) weight() (weight int) {
-	for _, g := range l.groups {
-		weight += l.weighGroup(g, g.comingMode())
-	}
-	return weight
-}
-
-// comingMode is the group's mode once any change is over.
-func (g *labGroup) comingMode() input.Mode { return cmp.Or(g.setup.NextMode, g.plan.Mode) }
 
 // checkAdding says whether the groups have room for the members that an action starts.
 func (l *Lab) checkAdding(groups []*labGroup, action Action) error {
@@ -99,7 +84,7 @@ func (l *Lab) checkAdding(groups []*labGroup, action Action) error {
 		if m := g.member(action.Member); m != nil {
 			topics = firstGiven(topics, m.topics)
 		}
-		weight += action.members() * l.weigh(g.comingMode(), firstGiven(topics, g.plan.Topics))
+		weight += action.members() * l.weigh(firstGiven(topics, g.plan.Topics))
 	}
 	return l.checkWeight(weight)
 }
@@ -111,7 +96,7 @@ func (l *Lab) checkOpeningWeight() error {
 		for i, g := range l.config.Groups {
 			named := g.Name == action.Group || g.Name == l.config.Prefix+action.Group || action.Group == "" && i == 0
 			if action.Kind == Add && (named || l.config.Compare) {
-				weight += action.members() * l.weigh(g.Mode, firstGiven(action.Topics, g.Topics))
+				weight += action.members() * l.weigh(firstGiven(action.Topics, g.Topics))
 			}
 		}
 	}
@@ -123,11 +108,6 @@ func (l *Lab) checkNewTopic(plan Topic) error {
 	defer func(before []*topic) { l.topics = before }(l.topics)
 	l.topics = append(slices.Clip(l.topics), &topic{plan, true, plan.Partitions})
 	return l.checkWeight(l.weight())
-}
-
-// checkMode says whether a group's members fit in another mode.
-func (l *Lab) checkMode(g *labGroup, mode input.Mode) error {
-	return l.checkWeight(l.weight() - l.weighGroup(g, g.comingMode()) + l.weighGroup(g, mode))
 }
 
 // members is how many members an Add starts in each of its groups.

@@ -27,7 +27,8 @@ func TestTooManyMembersTimesPartitionsAreRefusedBeforeAnyStarts(t *testing.T) {
 	add := func(count int, name string) lab.Action { return lab.Action{Kind: lab.Add, Count: count, Group: name} }
 	for name, config := range map[string]lab.Config{
 		"consumer": {Groups: []lab.Group{{Name: "g", Mode: input.ModeConsumer}}, Opening: []lab.Action{add(101, "")}},
-		"compare":  {Groups: lab.Compared(lab.Group{}, ""), Compare: true, Opening: []lab.Action{add(101, "eager")}},
+		"eager":    {Groups: []lab.Group{{Name: "g", Mode: input.ModeEager}}, Opening: []lab.Action{add(101, "")}},
+		"compare":  {Groups: lab.Compared(lab.Group{}, ""), Compare: true, Opening: []lab.Action{add(34, "eager")}},
 		"two groups": {
 			Groups:  []lab.Group{{Name: "g", Mode: input.ModeStatic}, {Name: "h", Mode: input.ModeShare}},
 			Opening: []lab.Action{add(50, "g"), add(51, "h")},
@@ -76,20 +77,8 @@ func TestNoActionGetsPastTheLimitOnMembersTimesPartitions(t *testing.T) {
 
 	r.mustFit(lab.Action{Kind: lab.Kill, Member: "A"}, lab.Action{Kind: lab.Add, Member: "D"})
 	r.mustBeTooHeavy(lab.Action{Kind: lab.Restart, Member: "A"}, lab.Action{Kind: lab.Add, Member: "A"})
-	r.mustFit(lab.Action{Kind: lab.Restart, Member: "B"}, lab.Action{Kind: lab.AddGroup, Group: "classic", Mode: input.ModeEager, Count: 1})
-}
-
-func TestAChangeOfModeKeepsToTheLimit(t *testing.T) {
-	testwait.Parallel(t)
-	config := defaults(input.ModeCooperative)
-	config.Settings, config.Consumers = connect.Settings{}, 2
-	r := start(t, config)
-	r.SetMaxWeight(5)
-	r.mustBeTooHeavy(lab.Action{Kind: lab.SetMode, Mode: input.ModeStatic}, lab.Action{Kind: lab.SetMode, Mode: input.ModeShare},
-		lab.Action{Kind: lab.Roll, Mode: input.ModeConsumer})
-	r.mustFit(lab.Action{Kind: lab.NextMode})
-	r.event(0, group.EventNotice, "the consumer and static modes are skipped")
-	r.await("the first mode", func(g *group.Group) bool { return g.Setup.Mode == input.ModeEager })
+	r.mustFit(lab.Action{Kind: lab.Restart, Member: "B"})
+	r.mustBeTooHeavy(lab.Action{Kind: lab.AddGroup, Group: "classic", Mode: input.ModeEager, Count: 1})
 }
 
 // A large playground's fetches wait for more than a trickle brings, and must end all the same.

@@ -77,9 +77,9 @@ func BenchmarkPlaygroundManyMembers(b *testing.B) {
 // which is when it has the most work waiting.
 func BenchmarkPlaygroundQuit(b *testing.B) {
 	for _, size := range [][]string{
-		{"--mode", "eager", "--consumers", "500"}, {"--mode", "cooperative", "--consumers", "500"},
+		{"--mode", "eager", "--consumers", "100"}, {"--mode", "cooperative", "--consumers", "100"},
 		{"--mode", "static", "--consumers", "100"}, {"--mode", "share", "--consumers", "100"},
-		{"compare", "--consumers", "100"},
+		{"compare", "--consumers", "33"},
 	} {
 		b.Run(size[len(size)-3], func(b *testing.B) {
 			var p played
