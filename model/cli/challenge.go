@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"strings"
-
 	"github.com/spf13/cobra"
 
 	"partiscope/model/lesson"
@@ -22,7 +20,7 @@ challenges.`,
   partiscope challenge mine.yaml --plain    exits with 3 if the solution fails`,
 		Args:              oneName,
 		ValidArgsFunction: completeChallenge,
-		RunE:              superviseScreen(&o.live.lookOptions, o.command),
+		RunE:              superviseScreen(&o.live.outputOptions, o.runCommand),
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
@@ -32,12 +30,7 @@ challenges.`,
 	return cmd
 }
 
-func completeChallenge(_ *cobra.Command, args []string, typed string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
+func completeChallenge(_ *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	challenges, _ := lesson.Challenges()
-	for _, c := range challenges {
-		if len(args) == 0 && strings.HasPrefix(c.Name, typed) {
-			names = append(names, cobra.CompletionWithDesc(c.Name, c.Title))
-		}
-	}
-	return names, cobra.ShellCompDirectiveDefault
+	return completeScenario(challenges, args, typed)
 }

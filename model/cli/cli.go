@@ -101,3 +101,12 @@ func noArgs(cmd *cobra.Command, args []string) error {
 	}
 	return nil
 }
+
+// ignoreNormalEnd is nil for an end that was asked for, and for a pipe that its
+// reader closed, as head does.
+func ignoreNormalEnd(cause error) error {
+	if errors.Is(cause, context.Canceled) || pipeClosed(cause) {
+		return nil
+	}
+	return cause
+}

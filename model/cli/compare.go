@@ -22,10 +22,11 @@ it prints the score at the end.`,
   partiscope compare mine.yaml --json | tail -1`,
 		Args:              oneName,
 		ValidArgsFunction: completeLesson,
-		RunE: superviseScreen(&o.live.lookOptions, func(cmd *cobra.Command, args []string) error {
+		RunE: superviseScreen(&o.live.outputOptions, func(cmd *cobra.Command, args []string) error {
 			sized := slices.IndexFunc(sizeFlags, cmd.Flags().Changed)
 			// With no keys to press and no end set, there would be nothing to score.
-			if len(args) == 0 && !o.live.onScreen() && o.live.length == 0 && sized < 0 {
+			endless := !o.live.onScreen() && o.live.runFor == 0
+			if len(args) == 0 && endless && sized < 0 {
 				args = []string{lesson.Tour}
 			}
 			switch err := o.check(cmd); {
@@ -36,7 +37,7 @@ it prints the score at the end.`,
 			case sized >= 0:
 				return usage("--%s cannot go with a scenario, which sets up its own playground", sizeFlags[sized])
 			}
-			scripted := lessonOptions{hostOptions: &o.hostOptions, choice: lesson.Choice{Compare: true, Static: o.first.Static}}
+			scripted := lessonOptions{hostOptions: &o.hostOptions, choice: lesson.Choice{Compare: true, Static: o.groupTemplate.Static}}
 			return scripted.runNamed(cmd.Context(), args[0])
 		}),
 	}

@@ -2,9 +2,7 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"os"
-	"sync"
 
 	"partiscope/kafka/connect"
 	"partiscope/kafka/connect/config"
@@ -18,13 +16,13 @@ func openDebugLog(ctx context.Context, options config.Options) error {
 	return nil
 }
 
-// sayingWhenSlow has a one-shot command say once what it is waiting for.
-func sayingWhenSlow(settings connect.Settings) connect.Settings {
-	var once sync.Once
-	return settings.OnSlow(func(slow connect.Slow) {
-		// A slow leader is not waited for, and its rows say so.
-		if slow.API != "ListOffsets" || settings.PartialAnswerTimeout() > connect.SlowAfter {
-			once.Do(func() { fmt.Fprintln(os.Stderr, "partiscope:", slow) })
-		}
-	})
+func loadSettings(ctx context.Context, options config.Options) (connect.Settings, error) {
+	if err := openDebugLog(ctx, options); err != nil {
+		return connect.Settings{}, err
+	}
+	settings, err := interruptible(ctx, func() (connect.Settings, error) { return config.Load(options, os.Environ()) })
+	if err != nil {
+		return settings, usageError{err}
+	}
+	return settings, nil
 }

@@ -81,7 +81,7 @@ func (o *describeOptions) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if o.asJSON {
-		return unlessPipeClosed(printDescription(cmd.OutOrStdout(), described))
+		return ignoreNormalEnd(printDescription(cmd.OutOrStdout(), described))
 	}
 	layOut := table.Offsets
 	if o.members {
@@ -90,7 +90,7 @@ func (o *describeOptions) run(cmd *cobra.Command, args []string) error {
 		layOut = table.State
 	}
 	if _, err := io.WriteString(cmd.OutOrStdout(), layOut(described, o.verbose)); err != nil {
-		return unlessPipeClosed(err)
+		return ignoreNormalEnd(err)
 	}
 	// Like Kafka's warnings it goes to stderr, so that stdout is the table alone.
 	fmt.Fprint(os.Stderr, table.Summary(described))
@@ -99,7 +99,7 @@ func (o *describeOptions) run(cmd *cobra.Command, args []string) error {
 
 func (o *describeOptions) inspect(ctx context.Context, client *observe.Client, typed string) (described *group.Description, err error) {
 	var name string
-	whileLoading(ctx, func() bool {
+	retryWhileLoading(ctx, func() bool {
 		if name, err = client.Resolve(typed); err == nil {
 			described, err = client.Inspect(name, o.asJSON || !o.members && !o.state)
 		}

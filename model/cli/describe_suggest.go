@@ -29,7 +29,9 @@ func noSuchGroup(name string, listings []group.Listing) error {
 		}
 		listed := strings.ToLower(l.Name)
 		edits := text.Distance([]rune(typed), []rune(listed))
-		if edits <= min(3, (len(typed)+2)/3) || len(typed) > 2 && strings.Contains(listed, typed) {
+		misspelled := edits <= min(3, (len(typed)+2)/3)
+		partOfName := len(typed) > 2 && strings.Contains(listed, typed)
+		if misspelled || partOfName {
 			near = append(near, candidate{l.Name, edits})
 		}
 	}

@@ -5,13 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"syscall"
 
 	"github.com/spf13/pflag"
 
-	"partiscope/kafka/connect"
-	"partiscope/kafka/connect/config"
 	"partiscope/kafka/outfile"
 	"partiscope/kafka/record"
 )
@@ -38,17 +35,6 @@ func interruptible[T any](ctx context.Context, open func() (T, error)) (T, error
 		var nothing T
 		return nothing, context.Cause(ctx)
 	}
-}
-
-func loadSettings(ctx context.Context, options config.Options) (connect.Settings, error) {
-	if err := openDebugLog(ctx, options); err != nil {
-		return connect.Settings{}, err
-	}
-	settings, err := interruptible(ctx, func() (connect.Settings, error) { return config.Load(options, os.Environ()) })
-	if err != nil {
-		return settings, usageError{err}
-	}
-	return settings, nil
 }
 
 func addSalvageFlag(flags *pflag.FlagSet, salvage *bool) {

@@ -60,7 +60,7 @@ func (o *groupsOptions) run(cmd *cobra.Command) error {
 	if incomplete != nil && len(survey.Groups) == 0 {
 		return incomplete
 	}
-	if err := unlessPipeClosed(o.print(cmd.OutOrStdout(), survey.Groups)); err != nil {
+	if err := ignoreNormalEnd(o.print(cmd.OutOrStdout(), survey.Groups)); err != nil {
 		return err
 	}
 	for _, remark := range o.remarks(survey) {
@@ -74,7 +74,7 @@ func (o *groupsOptions) run(cmd *cobra.Command) error {
 
 func (o *groupsOptions) survey(ctx context.Context, client *observe.Client) (survey observe.Survey, err error) {
 	loading := func(g observe.SurveyedGroup) bool { return g.Problem == group.ProblemLoading }
-	whileLoading(ctx, func() bool {
+	retryWhileLoading(ctx, func() bool {
 		survey, err = client.Survey(o.topics)
 		return observe.Passing(err) || slices.ContainsFunc(survey.Groups, loading) || slices.ContainsFunc(survey.Undecided, loading)
 	})
@@ -124,7 +124,8 @@ func (o *groupsOptions) remarks(survey observe.Survey) (lines []string) {
 func cleanTopics(topics []string) error {
 	for i, topic := range topics {
 		// Kafka allows no space or comma in a topic's name.
-		if topics[i] = strings.TrimSpace(topic); topics[i] == "" || strings.Contains(topic, ",") {
+		topics[i] = strings.TrimSpace(topic)
+		if topics[i] == "" || strings.Contains(topic, ",") {
 			return usage("--topic needs the name of one topic, but got %q; repeat the flag for several", topic)
 		}
 	}

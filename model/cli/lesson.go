@@ -36,7 +36,7 @@ lessons.`,
   partiscope lesson mine.yaml --plain       exits with 3 if an expect fails`,
 		Args:              oneName,
 		ValidArgsFunction: completeLesson,
-		RunE:              superviseScreen(&o.live.lookOptions, o.command),
+		RunE:              superviseScreen(&o.live.outputOptions, o.runCommand),
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
@@ -46,12 +46,12 @@ lessons.`,
 	return cmd
 }
 
-func (o *lessonOptions) command(cmd *cobra.Command, args []string) error {
+func (o *lessonOptions) runCommand(cmd *cobra.Command, args []string) error {
 	if err := o.check(cmd); err != nil {
 		return err
 	}
 	if len(args) == 0 {
-		return o.choose(cmd.Context())
+		return o.runCourse(cmd.Context())
 	}
 	return o.runNamed(cmd.Context(), args[0])
 }
@@ -63,20 +63,26 @@ func oneName(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-func completeLesson(cmd *cobra.Command, args []string, typed string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
+func completeLesson(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	lessons, _ := lesson.Builtin()
-	for _, l := range lessons {
+	return completeScenario(slices.DeleteFunc(lessons, func(l *lesson.Scenario) bool {
 		_, unfit := l.Config(lesson.Choice{Compare: cmd.Name() == "compare"})
-		if unfit == nil && len(args) == 0 && strings.HasPrefix(l.Name, typed) {
-			names = append(names, cobra.CompletionWithDesc(l.Name, l.Title))
+		return unfit != nil
+	}), args, typed)
+}
+
+func completeScenario(scenarios []*lesson.Scenario, args []string, typed string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
+	for _, s := range scenarios {
+		if len(args) == 0 && strings.HasPrefix(s.Name, typed) {
+			names = append(names, cobra.CompletionWithDesc(s.Name, s.Title))
 		}
 	}
 	return names, cobra.ShellCompDirectiveDefault
 }
 
-// choose lists the lessons. On the screen it runs the chosen one, and comes back
+// runCourse lists the lessons. On the screen it runs the chosen one, and comes back
 // to the list at its end.
-func (o *lessonOptions) choose(ctx context.Context) error {
+func (o *lessonOptions) runCourse(ctx context.Context) error {
 	lessons, err := lesson.Builtin()
 	if err != nil {
 		return err
@@ -95,11 +101,11 @@ func (o *lessonOptions) choose(ctx context.Context) error {
 	}
 	course := &model.Course{Lessons: lessons, Results: map[string]string{}, Refusals: map[string]string{}}
 	for _, l := range lessons {
-		if _, err := l.Config(o.chosen()); err != nil {
+		if _, err := l.Config(o.overrides()); err != nil {
 			course.Refusals[l.Name] = err.Error()
 		}
 	}
-	list := liveOptions{lookOptions: o.live.lookOptions, length: o.live.length}
+	list := liveOptions{outputOptions: o.live.outputOptions, look: o.live.look, runFor: o.live.runFor}
 	idle := func(context.Context, *session.Session) (source, error) {
 		return source{controls: model.Controls{Course: course}, close: func() error { return nil }}, nil
 	}
@@ -167,8 +173,8 @@ func (o *lessonOptions) run(ctx context.Context, scenario *lesson.Scenario, cour
 	return err
 }
 
-// chosen is how the command line changes every scenario.
-func (o *lessonOptions) chosen() lesson.Choice {
+// overrides is how the command line changes every scenario.
+func (o *lessonOptions) overrides() lesson.Choice {
 	choice := o.choice
 	choice.Assignor, choice.Embedded = strings.ToLower(strings.TrimSpace(choice.Assignor)), !o.connection.Given()
 	return choice
@@ -176,7 +182,7 @@ func (o *lessonOptions) chosen() lesson.Choice {
 
 // runOnce fills the playground and the runner into controls.
 func (o *lessonOptions) runOnce(ctx context.Context, scenario *lesson.Scenario, controls *model.Controls) error {
-	choice := o.chosen()
+	choice := o.overrides()
 	choice.Prefix = o.prefix()
 	config, err := scenario.Config(choice)
 	if err != nil {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"sync"
@@ -32,8 +31,9 @@ type startFunc func(context.Context, *session.Session) (source, error)
 
 // liveOptions are the flags of every command that follows a group as it goes.
 type liveOptions struct {
-	lookOptions
-	length    time.Duration
+	outputOptions
+	look      lookOptions
+	runFor    time.Duration
 	record    string
 	overwrite bool
 	// scripted is set for a scenario, whose topics are always its own.
@@ -41,8 +41,9 @@ type liveOptions struct {
 }
 
 func (o *liveOptions) addFlags(flags *pflag.FlagSet) {
-	o.lookOptions.addFlags(flags)
-	flags.Var(duration{&o.length, time.Millisecond, 0}, "for", "quit after this long")
+	o.outputOptions.addFlags(flags)
+	o.look.addFlags(flags)
+	flags.Var(duration{&o.runFor, time.Millisecond, 0}, "for", "quit after this long")
 	flags.StringVar(&o.record, "record", "", "write a recording to `FILE`, for replay and report; a name ending in .gz compresses it")
 	flags.BoolVar(&o.overwrite, "overwrite", false, "let --record replace a file")
 }
@@ -72,8 +73,8 @@ func (o *liveOptions) run(ctx context.Context, start startFunc) error {
 		return err
 	}
 	defer closeSession(ctx, s)
-	if o.length > 0 {
-		defer time.AfterFunc(o.length, func() { end(nil) }).Stop()
+	if o.runFor > 0 {
+		defer time.AfterFunc(o.runFor, func() { end(nil) }).Stop()
 	}
 	var script sync.WaitGroup
 	if src.script != nil {
@@ -84,9 +85,9 @@ func (o *liveOptions) run(ctx context.Context, start startFunc) error {
 		})
 	}
 	if screen {
-		look := o.look()
+		look := o.look.forModel()
 		look.Recording = o.record != ""
-		end(show(running, model.New(s, src.controls, look)))
+		end(runScreen(running, model.New(s, src.controls, look)))
 	}
 	<-running.Done()
 	script.Wait()
@@ -94,15 +95,6 @@ func (o *liveOptions) run(ctx context.Context, start startFunc) error {
 		printError(err)
 	}
 	return ignoreNormalEnd(context.Cause(running))
-}
-
-// ignoreNormalEnd is nil for an end that was asked for, and for a pipe that its
-// reader closed, as head does.
-func ignoreNormalEnd(cause error) error {
-	if errors.Is(cause, context.Canceled) || pipeClosed(cause) {
-		return nil
-	}
-	return cause
 }
 
 // newSession keeps a history for the screen, or else prints the events.
@@ -153,7 +145,7 @@ func closeSession(ctx context.Context, s *session.Session) {
 		select {
 		case <-closed:
 		case <-time.After(flushTimeout):
-			s.AwaitRecording(tidyingTime) // a slow disk is worth more of a wait
+			s.AwaitRecording(cleanupGrace) // a slow disk is worth more of a wait
 		}
 	}
 	if err := s.RecordError(); err != nil {

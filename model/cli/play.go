@@ -16,8 +16,8 @@ import (
 type playOptions struct {
 	hostOptions
 	config lab.Config
-	// first is how every group is set up.
-	first                           lab.Group
+	// groupTemplate is how every group is set up.
+	groupTemplate                   lab.Group
 	topics, groups                  string
 	partitions, consumers, backlog  int
 	deleteBefore                    lab.Origin
@@ -26,8 +26,8 @@ type playOptions struct {
 
 func newPlayOptions() *playOptions {
 	return &playOptions{
-		config: lab.Config{Rate: 20, RevokeTime: lab.UsualRevokeTime, WorkTime: lab.UsualWorkTime, Consumers: lab.Consumers{Commit: lab.CommitAfter}},
-		first:  lab.Group{Mode: input.ModeEager}, topics: "numbers", groups: "nums", partitions: 5, consumers: 1,
+		config:        lab.Config{Rate: 20, RevokeTime: lab.UsualRevokeTime, WorkTime: lab.UsualWorkTime, Consumers: lab.Consumers{Commit: lab.CommitAfter}},
+		groupTemplate: lab.Group{Mode: input.ModeEager}, topics: "numbers", groups: "nums", partitions: 5, consumers: 1,
 	}
 }
 
@@ -43,18 +43,18 @@ func newPlay() *cobra.Command {
   partiscope play -b 127.0.0.1:9092           on a real broker
   partiscope --consumers 3 --json --for 5s    without a screen`,
 		Args: noArgs,
-		RunE: superviseScreen(&o.live.lookOptions, func(cmd *cobra.Command, _ []string) error { return o.run(cmd) }),
+		RunE: superviseScreen(&o.live.outputOptions, func(cmd *cobra.Command, _ []string) error { return o.run(cmd) }),
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	addModeFlags(flags, &o.first.Mode, &o.first.Assignor)
+	addModeFlags(flags, &o.groupTemplate.Mode, &o.groupTemplate.Assignor)
 	o.addSizeFlags(cmd)
 	flags.StringVar(&o.topics, "topic", o.topics,
 		"`topics`, as NAME or NAME:PARTITIONS with commas between; with -b the default is a new one")
 	flags.StringVar(&o.groups, "group", o.groups, "`groups`, with commas between; with -b the default is a new one")
 	flags.StringArrayVar(&o.subscriptions, "subscribe", nil,
 		"`MEMBER=TOPICS` gives a member a subscription of its own; may be repeated")
-	flags.Var(origin{&o.first.From}, "from", "where a group starts if it has no commit: beginning (the default), end or an offset")
+	flags.Var(origin{&o.groupTemplate.From}, "from", "where a group starts if it has no commit: beginning (the default), end or an offset")
 	flags.StringArrayVar(&o.readers, "reader", nil,
 		"start a reader in no group on `PARTITIONS[@FROM]`, such as all, 0,2@end or orders:1@3; may be repeated")
 	flags.Var(bounded{&o.backlog, 0, lab.MaxBatch}, "backlog", "messages written to each topic before anyone reads")
@@ -69,7 +69,7 @@ func newPlay() *cobra.Command {
 // addSizeFlags adds the flags that a comparison has too.
 func (o *playOptions) addSizeFlags(cmd *cobra.Command) {
 	c, flags := &o.config, cmd.Flags()
-	flags.BoolVar(&o.first.Static, "static", false, "give members instance ids in any mode")
+	flags.BoolVar(&o.groupTemplate.Static, "static", false, "give members instance ids in any mode")
 	flags.Var(bounded{&o.consumers, 0, lab.MaxMembers}, "consumers", "members to start with, in each group")
 	flags.Var(bounded{&o.partitions, 1, lab.MaxPartitions}, "partitions", "partitions of a topic")
 	flags.Var(bounded{&c.Rate, 0, lab.MaxRate}, "rate", "messages produced a second")
@@ -96,7 +96,7 @@ func (o *playOptions) run(cmd *cobra.Command) error {
 	if err != nil {
 		return usageError{err}
 	}
-	spareMemoryIfSmall(config.Topics)
+	tuneGCForSmallPlayground(config.Topics)
 	return o.live.run(cmd.Context(), func(ctx context.Context, s *session.Session) (source, error) {
 		p, err := o.start(ctx, config, s)
 		if err != nil {
@@ -106,9 +106,9 @@ func (o *playOptions) run(cmd *cobra.Command) error {
 	})
 }
 
-// spareMemoryIfSmall collects garbage sooner. After a while a small playground's heap is mostly
+// tuneGCForSmallPlayground collects garbage sooner. After a while a small playground's heap is mostly
 // log and history, which would double. A large one has too many stacks to scan for that to pay.
-func spareMemoryIfSmall(topics []lab.Topic) {
+func tuneGCForSmallPlayground(topics []lab.Topic) {
 	partitions := 0
 	for _, topic := range topics {
 		partitions += topic.Partitions

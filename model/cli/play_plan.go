@@ -22,7 +22,7 @@ func (o *playOptions) plan(cmd *cobra.Command) (config lab.Config, err error) {
 	if err := config.Check(); err != nil {
 		return config, err
 	}
-	if err := lab.CheckShare(o.first.Mode, o.first.Static, config.Consumers.Commit); err != nil {
+	if err := lab.CheckShare(o.groupTemplate.Mode, o.groupTemplate.Static, config.Consumers.Commit); err != nil {
 		return config, fmt.Errorf("--mode share: %w", err)
 	}
 	config.Prefix = o.prefix()
@@ -33,15 +33,15 @@ func (o *playOptions) plan(cmd *cobra.Command) (config lab.Config, err error) {
 	if own != "" && !cmd.Flags().Changed("group") {
 		o.groups = own
 	}
-	o.first.Assignor = strings.ToLower(strings.TrimSpace(o.first.Assignor))
-	if err := lesson.CheckAssignor(o.first.Mode, o.first.Assignor); err != nil {
+	o.groupTemplate.Assignor = strings.ToLower(strings.TrimSpace(o.groupTemplate.Assignor))
+	if err := lesson.CheckAssignor(o.groupTemplate.Mode, o.groupTemplate.Assignor); err != nil {
 		return config, fmt.Errorf("--%w", err)
 	}
 	if config.Topics, err = o.planTopics(); err != nil {
 		return config, err
 	}
 	if config.Compare {
-		config.Groups = lab.Compared(o.first, config.Prefix)
+		config.Groups = lab.Compared(o.groupTemplate, config.Prefix)
 	} else if config.Groups, err = o.planGroups(); err != nil {
 		return config, err
 	}
@@ -49,7 +49,7 @@ func (o *playOptions) plan(cmd *cobra.Command) (config lab.Config, err error) {
 		return config, fmt.Errorf("--consumers %d in each of %d groups is more than the %d members that a playground holds",
 			o.consumers, len(config.Groups), lab.MaxMembers)
 	}
-	config.Opening, err = o.opening(config)
+	config.Opening, err = o.openingActions(config)
 	return config, err
 }
 
@@ -98,15 +98,15 @@ func (o *playOptions) planTopics() (topics []lab.Topic, err error) {
 func (o *playOptions) planGroups() (groups []lab.Group, err error) {
 	items, err := splitNames("group", o.groups, lab.MaxGroups)
 	for _, name := range items {
-		g := o.first
+		g := o.groupTemplate
 		g.Name = name
 		groups = append(groups, g)
 	}
 	return groups, err
 }
 
-// opening lists what the flags ask to be done before the producer starts.
-func (o *playOptions) opening(config lab.Config) (actions []lab.Action, err error) {
+// openingActions lists what the flags ask to be done before the producer starts.
+func (o *playOptions) openingActions(config lab.Config) (actions []lab.Action, err error) {
 	if o.deleteBefore != (lab.Origin{}) && o.backlog == 0 {
 		return nil, errors.New("--delete-before has nothing to delete without --backlog")
 	}

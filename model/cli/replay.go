@@ -17,11 +17,12 @@ import (
 	"partiscope/model"
 )
 
-// loadingPatience is how long a recording may take to read before its screen opens without the rest.
-const loadingPatience = 250 * time.Millisecond
+// initialLoadWait is how long a recording may take to read before its screen opens without the rest.
+const initialLoadWait = 250 * time.Millisecond
 
 type replayOptions struct {
-	lookOptions
+	outputOptions
+	look    lookOptions
 	speed   float64
 	salvage bool
 }
@@ -37,12 +38,13 @@ speed. Without a screen it prints at once what the live run printed.`,
   partiscope replay night.jsonl --speed 16
   partiscope replay night.jsonl --json | grep rebalance`,
 		Args: oneRecording,
-		RunE: superviseScreen(&o.lookOptions, func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args[0]) }),
+		RunE: superviseScreen(&o.outputOptions, func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args[0]) }),
 	}
 	cmd.Flags().SortFlags = false
 	cmd.Flags().Float64Var(&o.speed, "speed", 1, "how many times as fast as life, from 0.1 to 256")
 	addSalvageFlag(cmd.Flags(), &o.salvage)
 	o.addFlags(cmd.Flags())
+	o.look.addFlags(cmd.Flags())
 	o.addWireFlag(cmd.Flags())
 	return cmd
 }
@@ -76,7 +78,7 @@ func (o *replayOptions) run(ctx context.Context, path string) error {
 // show plays the recording while it is being read. Damage ends the screen, however late it is found.
 func (o *replayOptions) show(ctx context.Context, r *record.Reader) error {
 	debug.SetGCPercent(50) // the heap is nearly all history, which is never garbage
-	cursor := session.StartLoading(r, loadingPatience)
+	cursor := session.StartLoading(r, initialLoadWait)
 	if !cursor.Loading() {
 		if err := cursor.AwaitLoaded(); err != nil {
 			return suggestSalvage(err)
@@ -88,7 +90,7 @@ func (o *replayOptions) show(ctx context.Context, r *record.Reader) error {
 			end(suggestSalvage(err))
 		}
 	}()
-	end(show(showing, model.NewReplay(cursor, r.Began, o.speed, o.look())))
+	end(runScreen(showing, model.NewReplay(cursor, r.Began, o.speed, o.look.forModel())))
 	return ignoreNormalEnd(context.Cause(showing))
 }
 

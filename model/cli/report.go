@@ -76,7 +76,7 @@ func (o *reportOptions) write(ctx context.Context, path string, out io.Writer) e
 	}
 	writeUp.Incomplete = r.Incomplete()
 	render := writeUp.Markdown
-	if o.html || o.format == "html" || o.format == "" && strings.HasPrefix(strings.ToLower(filepath.Ext(o.output)), ".htm") {
+	if o.wantsHTML() {
 		render = writeUp.HTML
 	}
 	var text bytes.Buffer
@@ -85,6 +85,13 @@ func (o *reportOptions) write(ctx context.Context, path string, out io.Writer) e
 	}
 	_, err = text.WriteTo(out)
 	return ignoreNormalEnd(err)
+}
+
+func (o *reportOptions) wantsHTML() bool {
+	if o.html || o.format != "" {
+		return o.html || o.format == "html"
+	}
+	return strings.HasPrefix(strings.ToLower(filepath.Ext(o.output)), ".htm")
 }
 
 // createOutput comes first, so that what cannot be written is refused before a long read.

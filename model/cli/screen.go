@@ -11,57 +11,28 @@ import (
 	"syscall"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/charmbracelet/x/term"
 	"github.com/spf13/pflag"
 
-	"partiscope/kafka/group"
 	"partiscope/kafka/text"
 	"partiscope/model"
 	"partiscope/views"
 )
 
-// lookOptions choose between the screen and lines, and how the screen looks.
+// lookOptions are the flags that say how the screen looks.
 type lookOptions struct {
-	plain, json, wire       bool
-	only                    eventTypes
 	theme                   string
 	ascii, noFlash, noMouse bool
 }
 
 func (o *lookOptions) addFlags(flags *pflag.FlagSet) {
 	o.theme = "auto"
-	flags.BoolVar(&o.plain, "plain", false, "print events as lines of text; the default when output is piped")
-	flags.BoolVar(&o.json, "json", false, "print events as lines of JSON")
-	flags.Var(&o.only, "only", "print just these types of event, such as finding,cleared,deploy")
 	flags.Var(choice[string]{&o.theme, []string{"auto", "dark", "light", "mono"}}, "theme", "auto, dark, light or mono")
 	flags.BoolVar(&o.ascii, "ascii", false, "draw with ASCII characters only")
 	flags.BoolVar(&o.noFlash, "no-flash", false, "do not highlight revocations")
 	flags.BoolVar(&o.noMouse, "no-mouse", false, "leave the mouse to the terminal, for selecting text")
 }
 
-// addWireFlag is for the commands that can see members' connections, as watch cannot.
-func (o *lookOptions) addWireFlag(flags *pflag.FlagSet) {
-	flags.BoolVar(&o.wire, "wire", false, "also print the group protocol's requests and responses, with --plain or --json")
-}
-
-// tellsWire reports whether wire events are wanted, by either flag.
-func (o *lookOptions) tellsWire() bool { return o.wire || slices.Contains(o.only, group.EventWire) }
-
-func (o *lookOptions) check() error {
-	if o.wire && o.onScreen() {
-		return usage("--wire adds lines to --plain or --json; pass one of those too")
-	}
-	if o.plain && o.json {
-		return usage("--plain and --json cannot go together")
-	}
-	return nil
-}
-
-func (o *lookOptions) onScreen() bool {
-	return !o.plain && !o.json && o.only == nil && term.IsTerminal(os.Stdout.Fd()) && os.Getenv("TERM") != "dumb"
-}
-
-func (o *lookOptions) look() model.Options {
+func (o *lookOptions) forModel() model.Options {
 	theme, options := o.theme, model.Options{ASCII: o.ascii, NoFlash: o.noFlash, NoMouse: o.noMouse}
 	if theme == "auto" && os.Getenv("NO_COLOR") != "" {
 		theme = "mono"
@@ -75,8 +46,8 @@ func (o *lookOptions) look() model.Options {
 // framesPerSecond is the most that Bubble Tea allows. A change waits for its next tick.
 const framesPerSecond = 120
 
-// show runs the screen until the user or ctx ends it.
-func show(ctx context.Context, m *model.Model) error {
+// runScreen runs the screen until the user or ctx ends it.
+func runScreen(ctx context.Context, m *model.Model) error {
 	// A theme asked for by name overrides NO_COLOR, and mono needs no help.
 	environment := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "NO_COLOR=") })
 	// Signals are Main's business, and panics the supervisor's.

@@ -9,17 +9,19 @@ import (
 )
 
 const (
-	// tidyingTime is what a run has after its first signal, however soon the second
+	// cleanupGrace is what a run has after its first signal, however soon the second
 	// comes. The timeout command, for one, sends each signal twice.
-	tidyingTime = 2 * time.Second
-	// restoringTime is what the supervisor then has to put the terminal back.
-	restoringTime = 2 * terminalPatience
+	cleanupGrace = 2 * time.Second
+	// terminalRestoreGrace is what the supervisor then has to put the terminal back.
+	terminalRestoreGrace = 2 * terminalWriteTimeout
 )
 
 type forcedKey struct{}
 
-// forced returns the context that ends when the program must, tidy or not.
-func forced(ctx context.Context) context.Context { return ctx.Value(forcedKey{}).(context.Context) }
+// forceExitContext returns the context that ends when the program must, tidy or not.
+func forceExitContext(ctx context.Context) context.Context {
+	return ctx.Value(forcedKey{}).(context.Context)
+}
 
 // handleSignals returns a context that the first signal ends. After a second the
 // process exits whatever it is stuck in, such as a write that nobody reads.
@@ -36,7 +38,7 @@ func handleSignals() context.Context {
 	go func() {
 		code := signalled((<-signals).(syscall.Signal))
 		end(code)
-		tidied := time.After(tidyingTime)
+		tidied := time.After(cleanupGrace)
 		for second := range signals {
 			if second != syscall.SIGHUP { // a hang-up comes from the kernel, and again from the shell
 				break
@@ -44,7 +46,7 @@ func handleSignals() context.Context {
 		}
 		<-tidied
 		force()
-		time.Sleep(restoringTime)
+		time.Sleep(terminalRestoreGrace)
 		os.Exit(int(code))
 	}()
 	go endWithSupervisor(end)

@@ -26,10 +26,10 @@ const (
 	// Go exits with 2 on a panic, so the child tells a usage error another way.
 	exitPanic      = 2
 	exitChildUsage = 64
-	// childPatience is how long the child has to end, once it is asked to.
-	childPatience = 5 * time.Second
-	// terminalPatience is how long a terminal has to take a few bytes.
-	terminalPatience = 500 * time.Millisecond
+	// childExitTimeout is how long the child has to end, once it is asked to.
+	childExitTimeout = 5 * time.Second
+	// terminalWriteTimeout is how long a terminal has to take a few bytes.
+	terminalWriteTimeout = 500 * time.Millisecond
 )
 
 func supervised() bool { return os.Getenv(supervisedVariable) != "" }
@@ -46,9 +46,9 @@ type runFunc = func(cmd *cobra.Command, args []string) error
 
 // superviseScreen wraps the body of a command that may show a screen. The parent
 // never enters the body, so a pipe that it names is read once, by the child.
-func superviseScreen(look *lookOptions, run runFunc) runFunc {
+func superviseScreen(output *outputOptions, run runFunc) runFunc {
 	return func(cmd *cobra.Command, args []string) error {
-		if look.onScreen() && !supervised() {
+		if output.onScreen() && !supervised() {
 			return supervise(cmd.Context())
 		}
 		return run(cmd, args)
@@ -69,20 +69,21 @@ func supervise(ctx context.Context) error {
 	var stderr bytes.Buffer
 	child := exec.CommandContext(ctx, self, os.Args[1:]...)
 	child.Stdin, child.Stdout, child.Stderr = os.Stdin, os.Stdout, &stderr
-	child.WaitDelay = childPatience
+	child.WaitDelay = childExitTimeout
 	lifeline, err := startOnLifeline(child)
 	if err != nil {
 		return err
 	}
 	defer lifeline.Close()
-	defer context.AfterFunc(forced(ctx), func() { _ = child.Process.Kill() })()
+	defer context.AfterFunc(forceExitContext(ctx), func() { _ = child.Process.Kill() })()
 	if err := child.Wait(); child.ProcessState == nil {
 		return err
 	}
 
 	code := child.ProcessState.ExitCode()
-	// Windows gives 1 for a process that was killed, and an exception's own long code.
-	crashed := code == exitPanic || code < 0 || code > 255 || code == exitFailure && stderr.Len() == 0
+	killed := code < 0 || code == exitFailure && stderr.Len() == 0 // the second is how Windows tells it
+	windowsException := code > 255
+	crashed := code == exitPanic || killed || windowsException
 	if crashed {
 		leaveScreen() // first, as Windows takes escape codes only in the screen's modes
 		restoreModes()
@@ -101,7 +102,7 @@ func supervise(ctx context.Context) error {
 
 // leaveScreen undoes what a screen has asked of the terminal, unless that has stopped reading.
 func leaveScreen() {
-	ctx, cancel := context.WithTimeout(context.Background(), terminalPatience)
+	ctx, cancel := context.WithTimeout(context.Background(), terminalWriteTimeout)
 	defer cancel()
 	_, _ = interruptible(ctx, func() (int, error) {
 		return fmt.Print(ansi.ResetStyle, ansi.ResetBackgroundColor, ansi.ResetModeBracketedPaste, ansi.ResetModifyOtherKeys,
@@ -142,6 +143,6 @@ func endWithSupervisor(end context.CancelCauseFunc) {
 	}
 	code := signalled(syscall.SIGHUP)
 	end(code)
-	time.Sleep(2 * childPatience) // by when a supervisor that is alive has killed it
+	time.Sleep(2 * childExitTimeout) // by when a supervisor that is alive has killed it
 	os.Exit(int(code))
 }

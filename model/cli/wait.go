@@ -110,7 +110,7 @@ func (o *waitOptions) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if o.asJSON {
-		if err := unlessPipeClosed(printJSON(cmd.OutOrStdout(), waitJSON{
+		if err := ignoreNormalEnd(printJSON(cmd.OutOrStdout(), waitJSON{
 			Group: names[0], Ready: status.Ready(), Waited: text.Seconds(waited), State: textOrNull(status.State), Members: status.Members,
 			Stable: text.Seconds(status.Stable), Lag: offsetOrNull(status.Lag), Unmet: append([]gate.Unmet{}, status.Unmet...),
 		})); err != nil {

@@ -37,7 +37,7 @@ worst first, and enter opens one. It only reads.`,
   partiscope watch --all -b kafka:9092 --json --only finding,cleared,deploy
   partiscope watch billing -b kafka:9092 --record night.jsonl.gz`,
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: superviseScreen(&o.live.lookOptions, func(cmd *cobra.Command, args []string) error {
+		RunE: superviseScreen(&o.live.outputOptions, func(cmd *cobra.Command, args []string) error {
 			// An empty name is an unset shell variable. The group of that name is given in quotes.
 			names := slices.DeleteFunc(slices.Concat(args, o.groups), func(name string) bool { return name == "" })
 			o.choice.Names = slices.Compact(slices.Sorted(slices.Values(names)))

@@ -33,7 +33,7 @@ func (c *validator) actionKinds() []actionKind {
 		{"speed_up", c.onMembers(lab.Slow, lab.Off)},
 		{"restart", c.onMembers(lab.Restart, lab.Toggle)},
 		{"mode", c.mode},
-		{"static", func(v value) []lab.Action { return []lab.Action{{Kind: lab.SetMode, Static: v.turn()}} }},
+		{"static", func(v value) []lab.Action { return []lab.Action{{Kind: lab.SetMode, Static: v.onOff()}} }},
 		{"rate", func(v value) []lab.Action { return []lab.Action{{Kind: lab.SetRate, Rate: v.number(0, lab.MaxRate)}} }},
 		{"keys", func(v value) []lab.Action { return []lab.Action{{Kind: lab.SetKeys, Keys: readKeys(v)}} }},
 		{"produce", c.produce},
@@ -83,7 +83,7 @@ func assignorField(a *lab.Action) field {
 	}}
 }
 
-func staticField(a *lab.Action) field { return field{"static", func(v value) { a.Static = v.turn() }} }
+func staticField(a *lab.Action) field { return field{"static", func(v value) { a.Static = v.onOff() }} }
 
 // shortKey is the key that a step's bare value stands for.
 func shortKey(v value, ifNumber, otherwise string) string {
@@ -119,7 +119,8 @@ func (c *validator) add(v value) (actions []lab.Action) {
 			a.From = lab.Origin{} // the first has set the group's offsets
 		}
 	}
-	if len(c.running(anyGroup)) > lab.MaxMembers && !c.runningUnknown || len(c.members) > maxKnownMembers {
+	tooManyRunning := len(c.running(anyGroup)) > lab.MaxMembers && !c.runningUnknown
+	if tooManyRunning || len(c.members) > maxKnownMembers {
 		v.fail("a playground holds at most %d members at once, and a scenario names at most %d", lab.MaxMembers, maxKnownMembers)
 	}
 	return actions
@@ -134,7 +135,7 @@ func (c *validator) onMembers(kind lab.ActionKind, turn lab.Turn) func(value) []
 		v.fields("member", c.groupField(&a), field{"working", func(v value) {
 			if kind != lab.Kill {
 				v.fail("working is for kill only")
-			} else if v.turn() == lab.On {
+			} else if v.onOff() == lab.On {
 				a.Kind = lab.Crash
 			}
 		}}, field{"member", func(v value) {

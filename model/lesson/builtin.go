@@ -95,7 +95,7 @@ func named(scenarios []*Scenario, name, numberPrefix string) *Scenario {
 }
 
 func readOrSuggest(name, kind string, builtin []*Scenario) (*Scenario, error) {
-	s, err := Read(name)
+	s, err := readFile(name)
 	if !os.IsNotExist(err) || strings.ContainsAny(name, `./\`) {
 		return s, err
 	}

@@ -2,7 +2,6 @@ package lesson
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -12,7 +11,6 @@ import (
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
 	"partiscope/kafka/lab"
-	"partiscope/kafka/text"
 )
 
 // This file reads the step that hands the keys to the learner.
@@ -48,8 +46,8 @@ func (s *Scenario) Challenge() *Challenge {
 	return nil
 }
 
-// spending is what an attempt has come to. Its score counts from the attempt's start.
-type spending struct {
+// attemptCost is what an attempt has come to. Its score counts from the attempt's start.
+type attemptCost struct {
 	group.Score
 	moves int
 	took  time.Duration
@@ -58,82 +56,19 @@ type spending struct {
 // cost is something that can have a par or a limit.
 type cost struct {
 	name  string
-	value func(spending) float64
+	value func(attemptCost) float64
 }
 
 var costs = []cost{
-	{"moves", func(s spending) float64 { return float64(s.moves) }},
-	{"seconds", func(s spending) float64 { return math.Floor(s.took.Seconds()) }},
-	{"paused", func(s spending) float64 { return math.Round(s.Paused.Duration().Seconds()*10) / 10 }},
-	{"rebalances", func(s spending) float64 { return float64(s.Rebalances) }},
-	{"revoked", func(s spending) float64 { return float64(s.Revoked) }},
-	{"moved", func(s spending) float64 { return float64(s.Moved) }},
-	{"duplicates", func(s spending) float64 { return float64(s.Duplicates) }},
-	{"skipped", func(s spending) float64 { return float64(s.Skipped) }},
-	{"out_of_order", func(s spending) float64 { return float64(s.OutOfOrder) }},
-}
-
-// move is a kind of thing that a learner can be allowed, by the name of its step.
-type move struct {
-	name  string
-	kinds []lab.ActionKind
-	// usual moves are allowed unless a challenge lists its own. They are an operator's,
-	// who can change neither the traffic nor the code.
-	usual bool
-}
-
-var moves = []move{
-	{"add", []lab.ActionKind{lab.Add}, true},
-	{"stop", []lab.ActionKind{lab.Stop}, true},
-	{"kill", []lab.ActionKind{lab.Kill, lab.Crash}, true},
-	{"restart", []lab.ActionKind{lab.Restart}, true},
-	{"roll", []lab.ActionKind{lab.Roll}, true},
-	{"add_partition", []lab.ActionKind{lab.AddPartition}, true},
-	{"reset", []lab.ActionKind{lab.Reset}, true},
-	{"freeze", []lab.ActionKind{lab.Freeze}, false},
-	{"slow", []lab.ActionKind{lab.Slow}, false},
-	{"mode", []lab.ActionKind{lab.NextMode, lab.SetMode}, false},
-	{"rate", []lab.ActionKind{lab.RateUp, lab.RateDown, lab.SetRate}, false},
-	{"keys", []lab.ActionKind{lab.SetKeys}, false},
-	{"produce", []lab.ActionKind{lab.Produce, lab.SendNumbers}, false},
-	{"add_topic", []lab.ActionKind{lab.AddTopic}, false},
-	{"add_group", []lab.ActionKind{lab.AddGroup}, false},
-	{"read", []lab.ActionKind{lab.Read, lab.StopReading}, false},
-	{"delete", []lab.ActionKind{lab.Delete}, false},
-	{"poison", []lab.ActionKind{lab.Poison}, false},
-	{"cure", []lab.ActionKind{lab.Cure}, false},
-}
-
-// moveName is empty for an action that is no move.
-func moveName(kind lab.ActionKind) string {
-	if at := slices.IndexFunc(moves, func(m move) bool { return slices.Contains(m.kinds, kind) }); at >= 0 {
-		return moves[at].name
-	}
-	return ""
-}
-
-// describeMove tells an action much as a scenario would have it.
-func describeMove(a lab.Action) string {
-	parts := []string{strings.ReplaceAll(moveName(a.Kind), "_", " "), a.Member, string(a.Mode), a.Assignor, a.From.String()}
-	switch {
-	case a.Kind == lab.Roll && a.Turn == lab.Off:
-		return "stop the roll"
-	case a.Kind == lab.StopReading:
-		return "stop reading"
-	case a.Kind == lab.SetKeys:
-		parts = append(parts, strconv.Itoa(a.Keys.Count))
-		if a.Keys.Hot > 0 {
-			parts = append(parts, fmt.Sprintf("with a hot one of %.0f%%", 100*a.Keys.Hot))
-		}
-	case a.Shift != 0:
-		parts = append(parts, fmt.Sprintf("%+d", a.Shift))
-	case a.Member == "" && a.Kind.OnMember() && a.Kind != lab.Restart:
-		parts = append(parts, "the newest")
-	}
-	if n := len(a.Partitions); n > 0 && n <= 8 {
-		parts = append(parts, "on", text.PartitionList(a.Partitions))
-	}
-	return strings.Join(strings.Fields(strings.Join(parts, " ")), " ")
+	{"moves", func(s attemptCost) float64 { return float64(s.moves) }},
+	{"seconds", func(s attemptCost) float64 { return math.Floor(s.took.Seconds()) }},
+	{"paused", func(s attemptCost) float64 { return math.Round(s.Paused.Duration().Seconds()*10) / 10 }},
+	{"rebalances", func(s attemptCost) float64 { return float64(s.Rebalances) }},
+	{"revoked", func(s attemptCost) float64 { return float64(s.Revoked) }},
+	{"moved", func(s attemptCost) float64 { return float64(s.Moved) }},
+	{"duplicates", func(s attemptCost) float64 { return float64(s.Duplicates) }},
+	{"skipped", func(s attemptCost) float64 { return float64(s.Skipped) }},
+	{"out_of_order", func(s attemptCost) float64 { return float64(s.OutOfOrder) }},
 }
 
 func (c *validator) challenge(v value) *Challenge {
@@ -195,7 +130,8 @@ func (ch *Challenge) readFigures(v value, set func(*input.Figure, float64)) {
 				at, ch.figures = len(ch.figures), append(ch.figures, input.Figure{Name: c.name})
 			}
 			f := &ch.figures[at]
-			if set(f, n); f.Par != nil && f.Limit != nil && *f.Limit < *f.Par {
+			set(f, n)
+			if f.Par != nil && f.Limit != nil && *f.Limit < *f.Par {
 				v.fail("the limit on %s is below its par", c.name)
 			}
 		}})

@@ -72,7 +72,8 @@ func (e *Expectation) targets(s *snapshot) (targets []input.Target) {
 	s.on = e.partitions
 	for _, c := range e.conditions {
 		target := input.Target{Wanted: e.subject() + strings.ReplaceAll(c.name, "_", " ") + " " + c.wanted}
-		if target.Seen, target.Met = c.check(s); target.Met || strings.HasPrefix(target.Seen, "unknown") {
+		target.Seen, target.Met = c.check(s)
+		if target.Met || strings.HasPrefix(target.Seen, "unknown") {
 			target.Seen = ""
 		} else if target.Seen == s.unknown() {
 			target.Seen = "unsettled"

@@ -26,8 +26,8 @@ import (
 	"partiscope/kafka/lab"
 )
 
-// Version is the newest version of the format.
-const Version = 1
+// newestVersion is that of the format.
+const newestVersion = 1
 
 // Limits on a scenario.
 const (
@@ -41,8 +41,8 @@ const (
 	maxWait    = time.Hour
 )
 
-// Read reads a scenario from a file.
-func Read(path string) (*Scenario, error) {
+// readFile reads a scenario from a file.
+func readFile(path string) (*Scenario, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -76,8 +76,8 @@ func Parse(name string, data []byte) (*Scenario, error) {
 	return s, nil
 }
 
-// numbered is a comment that was more likely meant as text, as in rebalance #2.
-var numbered = regexp.MustCompile(`^[0-9]`)
+// startsWithDigit is a comment that was more likely meant as text, as in rebalance #2.
+var startsWithDigit = regexp.MustCompile(`^[0-9]`)
 
 // document parses the YAML, which must be one document of plain values.
 func (v value) document(text string) ast.Node {
@@ -90,7 +90,8 @@ func (v value) document(text string) ast.Node {
 		case token.SequenceEndType, token.MappingEndType:
 			depth = max(depth-1, 0)
 		case token.CommentType:
-			if i > 0 && tokens[i-1].Type == token.StringType && tokens[i-1].Position.Line == v.line && numbered.MatchString(t.Value) {
+			followsText := i > 0 && tokens[i-1].Type == token.StringType && tokens[i-1].Position.Line == v.line
+			if followsText && startsWithDigit.MatchString(t.Value) {
 				v.fail("YAML takes all from #%.1s on for a comment: put the text in quotes", t.Value)
 			}
 		case token.AnchorType, token.AliasType, token.TagType, token.MappingKeyType:
@@ -152,8 +153,8 @@ var secondColon = regexp.MustCompile(`^[^:{]*: +[^ {\["'].*:( |$)`)
 
 func (s *Scenario) read(root value) {
 	for _, e := range root.entries() {
-		if key, _ := e.key.scalar(); normalize(key) == "version" && e.value.number(1, math.MaxInt) > Version {
-			e.value.fail("this scenario is for a newer partiscope: this one reads version %d", Version)
+		if key, _ := e.key.scalar(); normalize(key) == "version" && e.value.number(1, math.MaxInt) > newestVersion {
+			e.value.fail("this scenario is for a newer partiscope: this one reads version %d", newestVersion)
 		}
 	}
 	s.Group.Name = "nums"
@@ -178,11 +179,11 @@ func (s *Scenario) read(root value) {
 		field{"assignor", func(v value) { s.Group.Assignor = choose(v, "assignor", lab.Assignors(s.firstMode())) }},
 		field{"assignors", func(v value) {
 			for _, item := range v.list() {
-				s.Assignors = append(s.Assignors, choose(item, "assignor", allAssignors()))
+				s.Assignors = append(s.Assignors, choose(item, "assignor", AllAssignors()))
 			}
 		}},
-		field{"static", func(v value) { s.Group.Static, s.Dynamic = v.turn() == lab.On, v.turn() == lab.Off }},
-		field{"compare", func(v value) { s.Compare = v.turn() == lab.On }},
+		field{"static", func(v value) { s.Group.Static, s.Dynamic = v.onOff() == lab.On, v.onOff() == lab.Off }},
+		field{"compare", func(v value) { s.Compare = v.onOff() == lab.On }},
 		field{"from", func(v value) { s.Group.From = v.origin() }},
 		field{"rate", func(v value) { s.Rate = v.number(0, lab.MaxRate) }},
 		field{"revoke_time", func(v value) { s.RevokeTime = v.duration(0, lab.MaxRevokeTime) }},
@@ -200,7 +201,7 @@ func (s *Scenario) read(root value) {
 				check.topics = slices.Clone(s.Topics)
 			}
 			check.groups = []string{s.Group.Name}
-			s.Steps = withZeroes(check.steps(v))
+			s.Steps = insertScoreResets(check.steps(v))
 		}},
 	)
 	if s.Steps == nil {

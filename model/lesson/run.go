@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
-	"sync/atomic"
 	"time"
 
 	"partiscope/kafka/group"
@@ -22,48 +20,34 @@ type Runner struct {
 	lab      *lab.Lab
 	session  *session.Session
 	prefix   string
-	// guided means that a user steps through it. keys has their answers: a
-	// choice, or zero to go on.
-	guided    bool
-	keys      chan int
-	takenOver atomic.Bool
-	// touched is set if the user has acted since the last page, and held while the
-	// screen's picture stands still.
-	touched, held atomic.Bool
+	// guided means that a user steps through it, and playsSolution that a challenge's
+	// solution makes the moves.
+	guided, playsSolution bool
 
-	// solves means that a challenge's solution makes the moves.
-	solves bool
-	table  table
+	// These three are shared with the screen's goroutine.
+	learner learner
+	book    pageBook
+	moves   moveQueue
 
-	book book
-	// picture is the last page's, until a step makes it out of date.
-	picture *session.Cursor
-	// lastStep is the last that acted, waited or expected. The latest run of actions
-	// began at actedAt, and acted is set if that was after the last page.
-	lastStep Step
-	actedAt  time.Duration
-	acted    bool
-
+	recent   recentSteps
+	baseline baseline
+	// cue is where the scenario stands, as the screen is told.
 	cue input.Cue
 	// asked is the question that the next say settles.
 	asked *Question
 	// skippedExpect is set from an expectation that the user skipped until one is met.
 	skippedExpect bool
-	// scores are each group's at the last say or ask.
-	scores map[string]group.Score
-	// countedFrom is when that was.
-	countedFrom time.Duration
 }
 
 // NewRunner prepares a run in a lab that was started from the scenario's Config
 // and feeds s. A guided one waits for the user at captions and questions.
 func NewRunner(scenario *Scenario, l *lab.Lab, s *session.Session, prefix string, guided bool) *Runner {
 	r := &Runner{
-		scenario: scenario, lab: l, session: s, prefix: prefix, guided: guided, solves: !guided, keys: make(chan int, 1),
-		cue: input.Cue{Title: scenario.Title}, scores: map[string]group.Score{},
+		scenario: scenario, lab: l, session: s, prefix: prefix, guided: guided, playsSolution: !guided,
+		learner: learner{answers: make(chan int, 1)}, cue: input.Cue{Title: scenario.Title},
 	}
 	for _, step := range scenario.Steps {
-		if step.Say != nil && step.Say.Waits || step.Ask != nil {
+		if step.isPage() {
 			r.cue.Pages++
 		}
 		if step.Ask != nil {
@@ -71,21 +55,6 @@ func NewRunner(scenario *Scenario, l *lab.Lab, s *session.Session, prefix string
 		}
 	}
 	return r
-}
-
-// Answer gives the user's choice, from 1, or zero to go on without one.
-func (r *Runner) Answer(choice int) {
-	select {
-	case r.keys <- choice:
-	default:
-	}
-}
-
-// TakeOver notes that the user has changed the playground. From then on a step
-// that cannot be done, or an expectation that does not hold, is no failure.
-func (r *Runner) TakeOver() {
-	r.takenOver.Store(true)
-	r.touched.Store(true)
 }
 
 // Run does the steps. Its error is the context's, or a Mistake. A guided run that ends
@@ -123,7 +92,10 @@ func (r *Runner) finish() {
 }
 
 func (r *Runner) do(ctx context.Context, step Step) error {
-	r.noteStep(step)
+	if step.outdatesPicture() {
+		r.book.close()
+		r.recent.add(step, r.session.Now())
+	}
 	switch {
 	case step.Say != nil:
 		r.say(ctx, step.Say)
@@ -143,7 +115,7 @@ func (r *Runner) do(ctx context.Context, step Step) error {
 		sleep(ctx, step.Wait)
 	}
 	for _, action := range step.Actions {
-		if err := r.act(ctx, action); err != nil && !r.takenOver.Load() {
+		if err := r.act(ctx, action); err != nil && !r.learner.tookOver.Load() {
 			return err
 		} else if err != nil {
 			r.session.Feed(&input.Notice{Text: err.Error() + "."})
@@ -162,17 +134,14 @@ func (r *Runner) publishCue(kind input.CueKind) {
 
 // startWaiting starts to wait for the user, forgetting a key pressed before that.
 func (r *Runner) startWaiting() {
-	select {
-	case <-r.keys:
-	default:
-	}
+	r.learner.forgetAnswer()
 	r.cue.Waits = true
 }
 
 // setCaption puts up a new text, which may settle the last question.
 func (r *Runner) setCaption(text string, settles bool) {
 	r.session.Sync()
-	r.cue.Caption, r.cue.Answer, r.cue.Guess = r.fill(text), "", ""
+	r.cue.Caption, r.cue.Answer, r.cue.Guess = r.fillPlaceholders(text), "", ""
 	if r.skippedExpect {
 		r.cue.Caption = "(Your keys changed the run, so this may not hold.) " + r.cue.Caption
 	}
@@ -196,47 +165,40 @@ func (r *Runner) say(ctx context.Context, caption *Caption) {
 	r.turnPage(ctx)
 	r.setCaption(caption.Text, true)
 	// The end needs no key: the last caption stays.
-	r.show(ctx, input.CueSay, caption != r.scenario.lastCaption())
+	r.showPage(ctx, input.CueSay, caption != r.scenario.lastCaption())
 }
 
 func (r *Runner) ask(ctx context.Context, q *Question) {
 	r.turnPage(ctx)
 	r.setCaption(q.Text, false)
 	r.asked, r.cue.Choices, r.cue.Chosen = q, q.Choices, 0
-	r.show(ctx, input.CueAsk, true)
+	r.showPage(ctx, input.CueAsk, true)
 }
 
-// startCounting makes the costs that are expected and told count from that State.
-func (r *Runner) startCounting(s *group.State) {
-	r.countedFrom = s.Now
-	for _, g := range s.Groups {
-		r.scores[g.FirstName] = g.Score(s.Now)
-	}
-}
-
-// show tells a caption or a question, and may wait for the user's key.
-func (r *Runner) show(ctx context.Context, kind input.CueKind, waits bool) {
+// showPage tells a caption or a question, and may wait for the user's key.
+func (r *Runner) showPage(ctx context.Context, kind input.CueKind, waits bool) {
 	if waits && r.guided {
 		r.startWaiting()
 	}
 	r.cue.Kind = kind
 	if r.guided {
-		r.book.add(Page{Cue: new(r.cue), Since: r.actedAt, picture: r.picture})
+		r.book.add(Page{Cue: new(r.cue), Since: r.recent.actionsBegan, picture: r.recent.picture})
 	}
 	r.publishCue(kind)
 	// What the steps so far bring about during the talk counts, as it would with no talk.
-	r.readPage(r.startCounting)
+	r.readPage(r.baseline.reset)
 	if !r.cue.Waits {
 		return
 	}
-	if choice := r.awaitKey(ctx); kind == input.CueAsk && choice <= len(r.cue.Choices) {
+	choice := r.awaitKey(ctx)
+	if kind == input.CueAsk && choice <= len(r.cue.Choices) {
 		r.cue.Chosen = choice
 		r.book.amend(func(c *input.Cue) { c.Chosen = choice })
 	}
 	r.cue.Waits = false
 	r.publishCue(input.CueAct)
-	if r.touched.Load() { // what the user did meanwhile does not
-		r.session.Read(r.startCounting)
+	if r.learner.actedSincePage.Load() { // what the user did meanwhile does not
+		r.session.Read(r.baseline.reset)
 	}
 }
 
@@ -272,16 +234,23 @@ func (r *Runner) groups(s *group.State, name string) []*group.Group {
 	return s.Groups[at : at+1]
 }
 
-// fill writes figures into a caption's placeholders.
-func (r *Runner) fill(text string) string {
-	r.readPage(func(s *group.State) {
-		for name, get := range placeholders {
-			var values []string
-			for _, g := range r.groups(s, strings.TrimPrefix(r.cue.Group, r.prefix)) {
-				values = append(values, get(&snapshot{state: s, group: g, cost: r.costSoFar(s, g)}))
-			}
-			text = strings.ReplaceAll(text, "{"+name+"}", strings.Join(values, " / "))
-		}
-	})
-	return text
+func sleep(ctx context.Context, length time.Duration) {
+	select {
+	case <-time.After(length):
+	case <-ctx.Done():
+	}
+}
+
+// Result is the score or the rating in a word or two, once Run has returned. It is
+// empty if there is none.
+func (r *Runner) Result() string {
+	switch a, tally := r.cue.Attempt, r.cue.Tally; {
+	case a != nil && !a.Solution && a.Won:
+		return a.Rating()
+	case a != nil && !a.Solution && a.Lost:
+		return "lost"
+	case r.cue.Kind == input.CueDone && tally.Answered > 0:
+		return fmt.Sprintf("%d/%d", tally.Right, tally.Questions)
+	}
+	return ""
 }

@@ -120,7 +120,7 @@ func TestEveryLessonInEveryModeThatApplies(t *testing.T) {
 				if quick := l.Name == "sharing" || l.Name == "idle" && mode != input.ModeStatic; !quick {
 					testwait.SkipIfShort(t)
 				}
-				if l.NeedsKafka() && realBroker == "" {
+				if _, err := l.Config(lesson.Choice{Embedded: true}); err != nil && realBroker == "" {
 					t.Skip("the embedded broker cannot migrate a live group")
 				}
 				testwait.Parallel(t)

@@ -25,20 +25,15 @@ func (s *Scenario) checkShare(first lab.Group) error {
 	if err := lab.CheckShare(first.Mode, first.Static, s.Consumers.Commit); err != nil {
 		return fmt.Errorf("%s cannot be run so: %w", s.Name, err)
 	}
-	modes, steps := map[string]input.Mode{s.Group.Name: first.Mode}, s.Steps
-	if c := s.Challenge(); c != nil {
-		steps = slices.Concat(steps, c.Solution)
-	}
-	for _, step := range steps {
+	modes := s.modesFrom(first.Mode)
+	for _, step := range s.stepsWithSolution() {
 		var err error
 		for _, a := range step.Actions {
-			name := cmp.Or(a.Group, s.Group.Name)
-			before := cmp.Or(modes[name], modes[s.Group.Name])
-			modes[name] = modeAfter(a, before)
-			err = cmp.Or(err, lab.CheckShare(modes[name], a.Static == lab.On, a.Commit), checkRoll(a, before))
+			before, after := modes.apply(a)
+			err = cmp.Or(err, lab.CheckShare(after, a.Static == lab.On, a.Commit), checkRoll(a, before))
 		}
 		if e := step.Expect; e != nil {
-			err = e.checkShare(modes[cmp.Or(e.Group, s.Group.Name)] == input.ModeShare)
+			err = e.checkShare(modes.of(e.Group) == input.ModeShare)
 		}
 		if err != nil {
 			return &Mistake{s.Name, step.Line, err}

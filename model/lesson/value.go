@@ -136,7 +136,7 @@ func (v value) origin() lab.Origin {
 	return origin
 }
 
-func (v value) turn() lab.Turn {
+func (v value) onOff() lab.Turn {
 	switch text, _ := v.scalar(); normalize(text) {
 	case "true", "yes", "on":
 		return lab.On

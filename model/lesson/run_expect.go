@@ -43,7 +43,7 @@ func (r *Runner) expect(ctx context.Context, e *Expectation) error {
 		r.publishCue(input.CueUnmet)
 	}
 	r.cue.Wanted, r.cue.Seen = "", ""
-	if holds || r.takenOver.Load() {
+	if holds || r.learner.tookOver.Load() {
 		return nil
 	}
 	return unmet
@@ -64,17 +64,17 @@ func (r *Runner) timeoutOf(e *Expectation) time.Duration {
 func (r *Runner) await(ctx context.Context, e *Expectation, since, timeout time.Duration) (holds bool) {
 	for {
 		r.session.Read(func(s *group.State) { r.cue.Seen, holds = r.check(s, e, since) })
-		switch takenOver := r.takenOver.Load(); {
+		switch takenOver := r.learner.tookOver.Load(); {
 		case holds || !takenOver && r.session.Now()-since > timeout:
 			return holds
 		case takenOver && !r.cue.Waits:
-			r.cue.Wanted = e.awaited() // it is on screen from here on
+			r.cue.Wanted = e.learnerPhrase() // it is on screen from here on
 			r.startWaiting()
 			r.publishCue(input.CueAct)
 		}
 		select {
 		case <-time.After(checkInterval):
-		case <-r.keys:
+		case <-r.learner.answers:
 			if r.cue.Waits {
 				return false
 			}
@@ -115,18 +115,10 @@ func (r *Runner) check(s *group.State, e *Expectation, since time.Duration) (see
 }
 
 func (r *Runner) snapshot(s *group.State, g *group.Group, e *Expectation, since time.Duration) *snapshot {
-	snap := &snapshot{state: s, group: g, member: e.Member, reader: e.Reader, cost: r.costSoFar(s, g), since: since}
-	snap.countedFrom = r.countedFrom
+	snap := &snapshot{state: s, group: g, member: e.Member, reader: e.Reader, cost: r.baseline.costSince(s, g), since: since}
+	snap.countedFrom = r.baseline.at
 	if e.Topic != "" {
 		snap.topic = r.prefix + e.Topic
 	}
 	return snap
-}
-
-func (r *Runner) costSoFar(s *group.State, g *group.Group) group.Score {
-	now, before := g.Score(s.Now), r.scores[g.FirstName]
-	return group.Score{
-		Rebalances: now.Rebalances - before.Rebalances, Revoked: now.Revoked - before.Revoked, Lost: now.Lost - before.Lost,
-		Moved: now.Moved - before.Moved, Paused: now.Paused - before.Paused, Settling: now.Settling - before.Settling,
-	}
 }

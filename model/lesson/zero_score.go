@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 
-	"partiscope/kafka/group"
 	"partiscope/kafka/lab"
 )
 
@@ -20,8 +19,8 @@ func zeroScore(v value) []lab.Action {
 
 var costFigure = regexp.MustCompile(`\{(revoked|moved|rebalances|took|paused)\}`)
 
-// withZeroes sets the score to zero wherever a caption's costs count from.
-func withZeroes(steps []Step) []Step {
+// insertScoreResets sets the score to zero wherever a caption's costs count from.
+func insertScoreResets(steps []Step) []Step {
 	tellsCosts := false
 	for i, step := range slices.Backward(steps) {
 		var text string
@@ -30,24 +29,10 @@ func withZeroes(steps []Step) []Step {
 		} else if step.Ask != nil {
 			text = step.Ask.Text
 		}
-		if waits := step.Ask != nil || step.Say != nil && step.Say.Waits; waits && tellsCosts {
+		if step.isPage() && tellsCosts {
 			steps, tellsCosts = slices.Insert(steps, i+1, Step{Line: step.Line, Actions: []lab.Action{{Kind: lab.ZeroScore}}}), false
 		}
 		tellsCosts = tellsCosts || costFigure.MatchString(text)
 	}
 	return steps
-}
-
-func onlyZeroes(step Step) bool {
-	return len(step.Actions) == 1 && step.Actions[0].Kind == lab.ZeroScore
-}
-
-// told is the score that a caption tells of. In a comparison it is the table's.
-func (s *snapshot) told() group.Score {
-	if s.state.Setup.Compare {
-		return s.group.ScoreSinceZero(s.state.Now)
-	}
-	told := s.cost
-	told.Duplicates = s.group.Duplicates
-	return told
 }

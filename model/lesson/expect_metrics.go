@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -59,19 +58,19 @@ type metric struct {
 }
 
 var metrics = []metric{
-	settled("members", func(s *snapshot) int { return len(s.group.Counts()) }),
-	settled("idle", func(s *snapshot) int { return len(s.idle()) }),
-	settled("rebalances", func(s *snapshot) int { return s.cost.Rebalances }),
-	settled("revoked", func(s *snapshot) int { return s.cost.Revoked }),
-	settled("lost", func(s *snapshot) int { return s.cost.Lost }),
-	settled("moved", func(s *snapshot) int { return s.cost.Moved }),
-	settled("rounds", (*snapshot).rounds),
+	settledMetric("members", func(s *snapshot) int { return len(s.group.Counts()) }),
+	settledMetric("idle", func(s *snapshot) int { return len(s.idle()) }),
+	settledMetric("rebalances", func(s *snapshot) int { return s.cost.Rebalances }),
+	settledMetric("revoked", func(s *snapshot) int { return s.cost.Revoked }),
+	settledMetric("lost", func(s *snapshot) int { return s.cost.Lost }),
+	settledMetric("moved", func(s *snapshot) int { return s.cost.Moved }),
+	settledMetric("rounds", (*snapshot).rounds),
 	{"old_members", aGroup, (*snapshot).oldMembers},
 	{"keys", aGroup, func(s *snapshot) []int64 { return []int64{int64(s.state.Setup.Keys)} }},
 	{"joins", aGroup | aMember, (*snapshot).joins},
 	{"hangs", aGroup | aMember, (*snapshot).hangs},
 	{"heartbeats", aMember, (*snapshot).heartbeats},
-	{"owns", aMember, func(s *snapshot) []int64 { return when(s.group.Counts() != nil, int64(len(s.rows()))) }},
+	{"owns", aMember, func(s *snapshot) []int64 { return valueIf(s.group.Counts() != nil, int64(len(s.coveredPartitions()))) }},
 	{"processed", aGroup | aMember | aReader, (*snapshot).processed},
 	{"duplicates", aGroup | aMember, (*snapshot).duplicates},
 	{"skipped", aGroup, func(s *snapshot) []int64 { return []int64{s.group.Skipped} }},
@@ -91,12 +90,12 @@ var metrics = []metric{
 	}},
 }
 
-// settled is a metric of a group that has no value while the group is changing.
-func settled(name string, get func(*snapshot) int) metric {
-	return metric{name, aGroup, func(s *snapshot) []int64 { return when(s.group.Counts() != nil, int64(get(s))) }}
+// settledMetric is a metric of a group that has no value while the group is changing.
+func settledMetric(name string, get func(*snapshot) int) metric {
+	return metric{name, aGroup, func(s *snapshot) []int64 { return valueIf(s.group.Counts() != nil, int64(get(s))) }}
 }
 
-func when(known bool, n int64) []int64 {
+func valueIf(known bool, n int64) []int64 {
 	if !known {
 		return nil
 	}
@@ -189,10 +188,11 @@ func (s *snapshot) covers(tp input.TopicPartition) bool {
 	return tp.Topic == cmp.Or(s.topic, s.state.Setup.Topics[0]) && slices.Contains(s.on, tp.Partition)
 }
 
-// rows are the partitions that it covers and that the member holds, if there is one.
-func (s *snapshot) rows() []*group.Partition {
+// coveredPartitions are the partitions that it covers and that the member holds, if there is one.
+func (s *snapshot) coveredPartitions() []*group.Partition {
 	return slices.DeleteFunc(slices.Clone(s.group.Partitions), func(row *group.Partition) bool {
-		return !s.covers(row.TopicPartition) || s.member != "" && !slices.ContainsFunc(row.Holders(), func(m *group.Member) bool { return m.Label == s.member })
+		held := s.member == "" || slices.ContainsFunc(row.Holders(), func(m *group.Member) bool { return m.Label == s.member })
+		return !held || !s.covers(row.TopicPartition)
 	})
 }
 
@@ -201,7 +201,7 @@ func (s *snapshot) partitions() string {
 		return s.unknown()
 	}
 	var numbers []int32
-	for _, row := range s.rows() {
+	for _, row := range s.coveredPartitions() {
 		if row.Topic == cmp.Or(s.topic, s.state.Setup.Topics[0]) {
 			numbers = append(numbers, row.Partition)
 		}
@@ -216,19 +216,19 @@ func (s *snapshot) processed() []int64 {
 	if m := s.group.Member(s.member); m != nil {
 		return []int64{m.Processed}
 	}
-	return when(s.member+s.reader == "", s.group.Processed)
+	return valueIf(s.member+s.reader == "", s.group.Processed)
 }
 
 func (s *snapshot) duplicates() []int64 {
 	if m := s.group.Member(s.member); m != nil {
 		return []int64{m.Duplicates}
 	}
-	return when(s.member == "", s.group.Duplicates)
+	return valueIf(s.member == "", s.group.Duplicates)
 }
 
 func (s *snapshot) first() []int64 {
 	if r := s.state.Reader(s.reader); r != nil {
-		return when(r.First.Known, r.First.N)
+		return valueIf(r.First.Known, r.First.N)
 	}
 	return nil
 }
@@ -241,13 +241,14 @@ func (s *snapshot) offsetsFresh() bool {
 
 // lag is not known while a partition has messages and no commit.
 func (s *snapshot) lag() []int64 {
-	return when(s.uncommitted() == nil && s.offsetsFresh(), group.LagOf(s.rows()).Sum)
+	return valueIf(s.uncommitted() == nil && s.offsetsFresh(), group.LagOf(s.coveredPartitions()).Sum)
 }
 
 // uncommitted returns such a partition, or nil.
 func (s *snapshot) uncommitted() *group.Partition {
-	for _, row := range s.rows() {
-		if !row.Lag().Known && !row.Unsubscribed && (!row.End.Known || row.End.N > row.Start.N) {
+	for _, row := range s.coveredPartitions() {
+		mayHaveRecords := !row.End.Known || row.End.N > row.Start.N
+		if mayHaveRecords && !row.Lag().Known && !row.Unsubscribed {
 			return row
 		}
 	}
@@ -255,7 +256,7 @@ func (s *snapshot) uncommitted() *group.Partition {
 }
 
 func (s *snapshot) committed() (offsets []int64) {
-	for _, row := range s.rows() {
+	for _, row := range s.coveredPartitions() {
 		if !row.Committed.Known || !s.offsetsFresh() {
 			return nil
 		}
@@ -274,22 +275,4 @@ func (s *snapshot) logs(pick func(input.PartitionOffsets) input.Offset) (offsets
 		}
 	}
 	return offsets
-}
-
-// placeholders are what a caption can have filled in, as {name}.
-var placeholders = map[string]func(*snapshot) string{
-	"idle":         func(s *snapshot) string { return cmp.Or(text.Names(s.idle(), "members"), "nobody") },
-	"leader":       func(s *snapshot) string { return cmp.Or(text.Names(s.leaders(), "members"), "nobody") },
-	"generation":   func(s *snapshot) string { return strconv.Itoa(int(s.group.Generation)) },
-	"lag":          func(s *snapshot) string { return strconv.FormatInt(s.group.Lag.Sum, 10) },
-	"processed":    func(s *snapshot) string { return strconv.FormatInt(s.group.Processed, 10) },
-	"duplicates":   func(s *snapshot) string { return strconv.FormatInt(s.told().Duplicates, 10) },
-	"skipped":      func(s *snapshot) string { return strconv.FormatInt(s.group.Skipped, 10) },
-	"out_of_order": func(s *snapshot) string { return strconv.FormatInt(s.group.OutOfOrder, 10) },
-	"redelivered":  func(s *snapshot) string { return strconv.FormatInt(s.group.Redelivered, 10) },
-	"rebalances":   func(s *snapshot) string { return strconv.Itoa(s.told().Rebalances) },
-	"revoked":      func(s *snapshot) string { return strconv.Itoa(s.told().Revoked) },
-	"moved":        func(s *snapshot) string { return strconv.Itoa(s.told().Moved) },
-	"took":         func(s *snapshot) string { return s.told().Settling.String() },
-	"paused":       func(s *snapshot) string { return fmt.Sprintf("%.1f", s.told().Paused.Duration().Seconds()) },
 }

@@ -18,7 +18,7 @@ func TestALearnerIsToldInWordsWhatIsAwaited(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := s.Steps[len(s.Steps)-1].Expect.awaited(); got != want {
+		if got := s.Steps[len(s.Steps)-1].Expect.learnerPhrase(); got != want {
 			t.Errorf("%s reads %q, want %q", expect, got, want)
 		}
 	}

@@ -21,8 +21,8 @@ var phrases = map[string]string{
 	"finding": `the finding "%"`, "sent": "a % request", "not_sent": "no % request", "errors": "the error %",
 }
 
-// awaited completes "Waiting for".
-func (e *Expectation) awaited() string {
+// learnerPhrase completes "Waiting for".
+func (e *Expectation) learnerPhrase() string {
 	parts := make([]string, len(e.conditions))
 	for i, c := range e.conditions {
 		parts[i] = c.phrase()

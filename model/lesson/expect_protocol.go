@@ -7,7 +7,6 @@ import (
 
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
-	"partiscope/kafka/lab"
 	"partiscope/kafka/text"
 	"partiscope/kafka/verdict"
 )
@@ -45,12 +44,12 @@ func (c *validator) protocolKeys() []protocolKey {
 			for _, item := range v.list() {
 				wanted = append(wanted, read(item))
 			}
-			return []condition{among(name, wanted, get)}
+			return []condition{anyOf(name, wanted, get)}
 		}}
 	}
 	return []protocolKey{
 		oneOf("leader", aGroup, func(v value) string { return cmp.Or(c.member(v), &plannedMember{}).name }, (*snapshot).leaders),
-		oneOf("assignor", aGroup, func(v value) string { return choose(v, "assignor", allAssignors()) },
+		oneOf("assignor", aGroup, func(v value) string { return choose(v, "assignor", AllAssignors()) },
 			func(s *snapshot) []string { return []string{s.group.Assignor} }),
 		oneOf("protocol", aGroup|aMember, func(v value) string {
 			return string(choose(v, "protocol", []input.Protocol{input.Classic, input.Consumer, input.ShareProtocol}))
@@ -63,8 +62,8 @@ func (c *validator) protocolKeys() []protocolKey {
 	}
 }
 
-// among holds if any of what is wanted is among what there is.
-func among(name string, wanted []string, get func(*snapshot) []string) condition {
+// anyOf holds if any of what is wanted is among what there is.
+func anyOf(name string, wanted []string, get func(*snapshot) []string) condition {
 	return condition{name, text.Alternatives(wanted), func(s *snapshot) (string, bool) {
 		seen := get(s)
 		return listOrNone(seen), slices.ContainsFunc(wanted, func(one string) bool { return slices.Contains(seen, one) })
@@ -73,13 +72,6 @@ func among(name string, wanted []string, get func(*snapshot) []string) condition
 
 func listOrNone(items []string) string {
 	return cmp.Or(strings.Join(slices.Compact(slices.Sorted(slices.Values(items))), " "), "none")
-}
-
-func allAssignors() (names []string) {
-	for _, mode := range lab.AllModes {
-		names = append(names, lab.Assignors(mode)...)
-	}
-	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
 func readRequests(v value, name string, sent bool) (conditions []condition) {
@@ -106,7 +98,7 @@ func readErrors(v value) (conditions []condition) {
 	for _, e := range v.entries() {
 		api := choose(e.key, "request", append([]input.API{input.Heartbeat}, requests...))
 		name := strings.ToUpper(strings.NewReplacer(" ", "_", "-", "_").Replace(e.value.word()))
-		conditions = append(conditions, among("errors", []string{string(api) + ":" + name}, (*snapshot).errors))
+		conditions = append(conditions, anyOf("errors", []string{string(api) + ":" + name}, (*snapshot).errors))
 	}
 	return conditions
 }
@@ -158,7 +150,9 @@ func (s *snapshot) rounds() int {
 	return len(generations)
 }
 
-func (s *snapshot) joins() []int64 { return when(s.group.Counts() != nil, s.count(group.EventJoined)) }
+func (s *snapshot) joins() []int64 {
+	return valueIf(s.group.Counts() != nil, s.count(group.EventJoined))
+}
 
 func (s *snapshot) hangs() []int64 { return []int64{s.count(group.EventStuck)} }
 
@@ -174,7 +168,7 @@ func (s *snapshot) count(kind group.EventType) (n int64) {
 
 func (s *snapshot) heartbeats() []int64 {
 	if m := s.group.Member(s.member); m != nil {
-		return when(m.Wire().Tapped, m.Wire().Heartbeats)
+		return valueIf(m.Wire().Tapped, m.Wire().Heartbeats)
 	}
 	return nil
 }

@@ -12,12 +12,12 @@ import (
 )
 
 const (
-	// runOn is how long the picture goes on after an action before a caption holds it:
+	// pictureSettleTime is how long the picture goes on after an action before a caption holds it:
 	// enough for a flash to fade, and for a gap in the timeline to get its far edge.
-	runOn = 800 * time.Millisecond
-	// firstLook is how long a caption waits for the broker's first word on a group.
-	firstLook    = 5 * time.Second
-	pageInterval = 50 * time.Millisecond
+	pictureSettleTime = 800 * time.Millisecond
+	// firstPollTimeout is how long a caption waits for the broker's first word on a group.
+	firstPollTimeout = 5 * time.Second
+	pageInterval     = 50 * time.Millisecond
 )
 
 // Page is a caption or a question that a user has been shown, with what it describes.
@@ -31,8 +31,8 @@ type Page struct {
 // Picture returns a cursor of the caller's own, at the moment that the page describes.
 func (p Page) Picture() *session.Cursor { return p.picture.Clone() }
 
-// book has the pages so far, which the screen reads while the runner adds to them.
-type book struct {
+// pageBook has the pages so far, which the screen reads while the runner adds to them.
+type pageBook struct {
 	mu    sync.Mutex
 	pages []Page
 	// open is set from a new page until the scenario does something further.
@@ -47,14 +47,14 @@ func (r *Runner) Pages() (pages []Page, open bool) {
 	return slices.Clone(r.book.pages), r.book.open
 }
 
-func (b *book) add(page Page) {
+func (b *pageBook) add(page Page) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.pages, b.open = append(b.pages, page), true
 }
 
 // amend gives the open page, if there is one, another cue.
-func (b *book) amend(change func(*input.Cue)) {
+func (b *pageBook) amend(change func(*input.Cue)) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.open {
@@ -64,51 +64,55 @@ func (b *book) amend(change func(*input.Cue)) {
 	}
 }
 
-func (b *book) close() {
+func (b *pageBook) close() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.open = false
 }
 
-// Hold says whether the screen has stopped its picture. While it has and a page waits,
-// the producer keeps to the consumers' pace, so that no lag piles up unseen.
-func (r *Runner) Hold(held bool) { r.held.Store(held) }
+// recentSteps is what the next page will be about.
+type recentSteps struct {
+	// last is the last step that acted, waited or expected.
+	last Step
+	// actionsBegan is when the latest run of actions did, and actedSincePage is set if that was after the last page.
+	actionsBegan   time.Duration
+	actedSincePage bool
+	// picture is the last page's, until a step makes it out of date.
+	picture *session.Cursor
+}
 
-// noteStep keeps track of what the next page will be about.
-func (r *Runner) noteStep(step Step) {
-	if step.Say != nil || step.Ask != nil || step.View != nil || onlyZeroes(step) {
-		return
+func (s *recentSteps) add(step Step, now time.Duration) {
+	if step.Actions != nil && !s.actedSincePage || step.Challenge != nil {
+		s.actionsBegan, s.actedSincePage = now, true
 	}
-	r.book.close()
-	if step.Actions != nil && !r.acted || step.Challenge != nil {
-		r.actedAt, r.acted = r.session.Now(), true
-	}
-	r.picture, r.lastStep = nil, step
+	s.picture, s.last = nil, step
 }
 
 // turnPage takes the picture for a caption or a question that waits. One that follows
 // another at once is about the same picture, however long the first was talked about.
 func (r *Runner) turnPage(ctx context.Context) {
 	r.cue.Page++
-	r.acted = false
-	if touched := r.touched.Swap(false); r.guided && (r.picture == nil || touched) {
-		r.picture = r.takePicture(ctx)
+	r.recent.actedSincePage = false
+	learnerActed := r.learner.actedSincePage.Swap(false)
+	if r.guided && (r.recent.picture == nil || learnerActed) {
+		r.recent.picture = r.takePicture(ctx)
 	}
 }
 
 func (r *Runner) takePicture(ctx context.Context) *session.Cursor {
 	r.session.Sync()
-	picture, began, length := r.session.Pause(), r.session.Now(), runOn
-	if r.actedAt == 0 || r.lastStep.Wait > 0 {
+	picture, began, length := r.session.Pause(), r.session.Now(), pictureSettleTime
+	if r.recent.actionsBegan == 0 || r.recent.last.Wait > 0 {
 		length = 0
 	}
 	for ctx.Err() == nil {
 		next, waited := r.session.Pause(), r.session.Now()-began
-		known := described(picture)
-		if known && r.spoiled(picture, next) {
+		known := hasBrokerState(picture)
+		if known && r.movedPastExpectation(picture, next) {
 			break
 		}
-		if picture = next; waited >= firstLook || waited >= length && described(next) {
+		picture = next
+		if waited >= firstPollTimeout || waited >= length && hasBrokerState(next) {
 			break
 		}
 		time.Sleep(pageInterval)
@@ -116,22 +120,22 @@ func (r *Runner) takePicture(ctx context.Context) *session.Cursor {
 	return picture
 }
 
-func described(picture *session.Cursor) (known bool) {
+func hasBrokerState(picture *session.Cursor) (known bool) {
 	picture.Read(func(s *group.State) {
 		known = !slices.ContainsFunc(s.Groups, func(g *group.Group) bool { return g.State == "" || g.OffsetsAt == 0 })
 	})
 	return known
 }
 
-// spoiled reports whether the next picture has moved on from what was just expected.
-func (r *Runner) spoiled(picture, next *session.Cursor) bool {
-	if r.lastStep.Expect == nil || r.skippedExpect {
+// movedPastExpectation reports whether the next picture has moved on from what was just expected.
+func (r *Runner) movedPastExpectation(picture, next *session.Cursor) bool {
+	if r.recent.last.Expect == nil || r.skippedExpect {
 		return false
 	}
 	holds, begun := false, 0
 	picture.Read(func(s *group.State) { begun = rebalancesBegun(s) })
 	next.Read(func(s *group.State) {
-		_, holds = r.check(s, r.lastStep.Expect, 0)
+		_, holds = r.check(s, r.recent.last.Expect, 0)
 		holds = holds && rebalancesBegun(s) == begun
 	})
 	return !holds
@@ -146,8 +150,8 @@ func rebalancesBegun(s *group.State) (n int) {
 
 // readPage calls read with the State that a caption is about.
 func (r *Runner) readPage(read func(*group.State)) {
-	if r.picture != nil {
-		r.picture.Read(read)
+	if r.recent.picture != nil {
+		r.recent.picture.Read(read)
 	} else {
 		r.session.Read(read)
 	}
@@ -165,7 +169,7 @@ func (r *Runner) awaitKey(ctx context.Context) (choice int) {
 	})
 	for {
 		select {
-		case choice := <-r.keys:
+		case choice := <-r.learner.answers:
 			return choice
 		case <-ctx.Done():
 			return 0
@@ -176,7 +180,7 @@ func (r *Runner) awaitKey(ctx context.Context) (choice int) {
 			onTheirWay := int64(s.Setup.Rate/4 + 5)
 			behind = slices.ContainsFunc(s.Groups, func(g *group.Group) bool { return backlog(s, g) > before[g.FirstName]+onTheirWay })
 		})
-		r.lab.RestProducer(behind && r.held.Load() && !r.touched.Load())
+		r.lab.RestProducer(behind && r.learner.pictureHeld.Load() && !r.learner.actedSincePage.Load())
 	}
 }
 

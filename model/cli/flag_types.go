@@ -12,6 +12,7 @@ import (
 
 	"partiscope/kafka/lab"
 	"partiscope/kafka/text"
+	"partiscope/model/lesson"
 )
 
 // The flag types here refuse a bad value while it is parsed, saying what would
@@ -108,10 +109,7 @@ func completeFlags(cmd *cobra.Command) {
 		if value, ok := flag.Value.(interface{ completions() []string }); ok {
 			words = value.completions()
 		} else if flag.Name == "assignor" {
-			for _, mode := range lab.AllModes {
-				words = append(words, lab.Assignors(mode)...)
-			}
-			words = slices.Compact(slices.Sorted(slices.Values(words)))
+			words = lesson.AllAssignors()
 		}
 		if words != nil {
 			_ = cmd.RegisterFlagCompletionFunc(flag.Name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)) // fails only if done twice

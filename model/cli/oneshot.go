@@ -3,19 +3,23 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
 	"runtime/debug"
+	"sync"
 	"time"
 
+	"partiscope/kafka/connect"
 	"partiscope/kafka/connect/config"
 	"partiscope/kafka/observe"
 )
 
 const (
-	// checkAfter is how long a one-shot command may go unanswered before the
+	// connectionCheckDelay is how long a one-shot command may go unanswered before the
 	// connection is looked into. A healthy cluster is spared that second login.
-	checkAfter = 500 * time.Millisecond
-	// loadingLimit is how long a loading or moving coordinator is waited for.
-	loadingLimit = 8 * time.Second
+	connectionCheckDelay = 500 * time.Millisecond
+	// coordinatorLoadTimeout is how long a loading or moving coordinator is waited for.
+	coordinatorLoadTimeout = 8 * time.Second
 )
 
 // askOnce connects and runs a one-shot command's question. When that fails or
@@ -28,11 +32,11 @@ func askOnce[R any](ctx context.Context, options config.Options, question func(c
 	debug.SetGCPercent(500) // the process is about to end, and most of its heap is live
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	client := observe.NewClient(ctx, sayingWhenSlow(settings))
+	client := observe.NewClient(ctx, withSlowNotice(settings))
 	defer client.Close()
 
 	diagnosis := make(chan error, 1)
-	check := time.AfterFunc(checkAfter, func() {
+	check := time.AfterFunc(connectionCheckDelay, func() {
 		err := settings.Check(ctx)
 		if err != nil {
 			cancel()
@@ -56,10 +60,10 @@ func askOnce[R any](ctx context.Context, options config.Options, question func(c
 	return answer, err
 }
 
-// whileLoading repeats try for as long as it finds a coordinator loading or
-// moving, within loadingLimit.
-func whileLoading(ctx context.Context, try func() (loading bool)) {
-	ctx, cancel := context.WithTimeout(ctx, loadingLimit)
+// retryWhileLoading repeats try for as long as it finds a coordinator loading or
+// moving, within coordinatorLoadTimeout.
+func retryWhileLoading(ctx context.Context, try func() (loading bool)) {
+	ctx, cancel := context.WithTimeout(ctx, coordinatorLoadTimeout)
 	defer cancel()
 	for rest := 50 * time.Millisecond; try(); rest = min(2*rest, time.Second) {
 		select {
@@ -70,10 +74,13 @@ func whileLoading(ctx context.Context, try func() (loading bool)) {
 	}
 }
 
-// unlessPipeClosed forgives a reader such as head that has seen enough.
-func unlessPipeClosed(err error) error {
-	if pipeClosed(err) {
-		return nil
-	}
-	return err
+// withSlowNotice has a one-shot command say once what it is waiting for.
+func withSlowNotice(settings connect.Settings) connect.Settings {
+	var once sync.Once
+	return settings.OnSlow(func(slow connect.Slow) {
+		// A slow leader is not waited for, and its rows say so.
+		if slow.API != "ListOffsets" || settings.PartialAnswerTimeout() > connect.SlowAfter {
+			once.Do(func() { fmt.Fprintln(os.Stderr, "partiscope:", slow) })
+		}
+	})
 }

@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/charmbracelet/x/term"
+	"github.com/spf13/pflag"
+
+	"partiscope/kafka/group"
+	"partiscope/kafka/record"
+	"partiscope/views/table"
+)
+
+// outputOptions are the flags that choose between the screen and lines, and which lines.
+type outputOptions struct {
+	plain, json, wire bool
+	only              eventTypes
+}
+
+func (o *outputOptions) addFlags(flags *pflag.FlagSet) {
+	flags.BoolVar(&o.plain, "plain", false, "print events as lines of text; the default when output is piped")
+	flags.BoolVar(&o.json, "json", false, "print events as lines of JSON")
+	flags.Var(&o.only, "only", "print just these types of event, such as finding,cleared,deploy")
+}
+
+// addWireFlag is for the commands that can see members' connections, as watch cannot.
+func (o *outputOptions) addWireFlag(flags *pflag.FlagSet) {
+	flags.BoolVar(&o.wire, "wire", false, "also print the group protocol's requests and responses, with --plain or --json")
+}
+
+// tellsWire reports whether wire events are wanted, by either flag.
+func (o *outputOptions) tellsWire() bool { return o.wire || slices.Contains(o.only, group.EventWire) }
+
+func (o *outputOptions) check() error {
+	if o.wire && o.onScreen() {
+		return usage("--wire adds lines to --plain or --json; pass one of those too")
+	}
+	if o.plain && o.json {
+		return usage("--plain and --json cannot go together")
+	}
+	return nil
+}
+
+func (o *outputOptions) onScreen() bool {
+	linesWanted := o.plain || o.json || o.only != nil
+	canDraw := term.IsTerminal(os.Stdout.Fd()) && os.Getenv("TERM") != "dumb"
+	return canDraw && !linesWanted
+}
+
+// printEvents writes one line an event, for people or as JSON.
+func (o *outputOptions) printEvents(out io.Writer, events []group.Event) error {
+	var lines bytes.Buffer
+	for _, e := range events {
+		switch {
+		case !o.only.allows(e):
+		case o.json:
+			if err := printJSON(&lines, e); err != nil {
+				return err
+			}
+		case e.Type == group.EventScore:
+			lines.WriteString("\n" + table.Scores(e.Scores))
+		case e.Time.IsZero():
+			fmt.Fprintf(&lines, "%5.1fs %s\n", e.At.Duration().Seconds(), e)
+		default:
+			fmt.Fprintf(&lines, "%s %s\n", e.Time.Format("15:04:05.0"), e)
+		}
+	}
+	_, err := lines.WriteTo(out)
+	return err
+}
+
+// printJSON writes value on one line, which is safe to show in a terminal.
+func printJSON(out io.Writer, value any) error {
+	data, err := json.Marshal(value)
+	if err == nil {
+		_, err = out.Write(append(record.AppendInert(nil, data), '\n'))
+	}
+	return err
+}

@@ -1,0 +1,53 @@
+package lesson
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"partiscope/kafka/group"
+	"partiscope/kafka/text"
+)
+
+// placeholders are what a caption can have filled in, as {name}.
+var placeholders = map[string]func(*snapshot) string{
+	"idle":         func(s *snapshot) string { return cmp.Or(text.Names(s.idle(), "members"), "nobody") },
+	"leader":       func(s *snapshot) string { return cmp.Or(text.Names(s.leaders(), "members"), "nobody") },
+	"generation":   func(s *snapshot) string { return strconv.Itoa(int(s.group.Generation)) },
+	"lag":          func(s *snapshot) string { return strconv.FormatInt(s.group.Lag.Sum, 10) },
+	"processed":    func(s *snapshot) string { return strconv.FormatInt(s.group.Processed, 10) },
+	"duplicates":   func(s *snapshot) string { return strconv.FormatInt(s.captionScore().Duplicates, 10) },
+	"skipped":      func(s *snapshot) string { return strconv.FormatInt(s.group.Skipped, 10) },
+	"out_of_order": func(s *snapshot) string { return strconv.FormatInt(s.group.OutOfOrder, 10) },
+	"redelivered":  func(s *snapshot) string { return strconv.FormatInt(s.group.Redelivered, 10) },
+	"rebalances":   func(s *snapshot) string { return strconv.Itoa(s.captionScore().Rebalances) },
+	"revoked":      func(s *snapshot) string { return strconv.Itoa(s.captionScore().Revoked) },
+	"moved":        func(s *snapshot) string { return strconv.Itoa(s.captionScore().Moved) },
+	"took":         func(s *snapshot) string { return s.captionScore().Settling.String() },
+	"paused":       func(s *snapshot) string { return fmt.Sprintf("%.1f", s.captionScore().Paused.Duration().Seconds()) },
+}
+
+// fillPlaceholders writes figures into a caption's placeholders.
+func (r *Runner) fillPlaceholders(text string) string {
+	r.readPage(func(s *group.State) {
+		for name, get := range placeholders {
+			var values []string
+			for _, g := range r.groups(s, strings.TrimPrefix(r.cue.Group, r.prefix)) {
+				values = append(values, get(&snapshot{state: s, group: g, cost: r.baseline.costSince(s, g)}))
+			}
+			text = strings.ReplaceAll(text, "{"+name+"}", strings.Join(values, " / "))
+		}
+	})
+	return text
+}
+
+// captionScore is the score that a caption tells of. In a comparison it is the table's.
+func (s *snapshot) captionScore() group.Score {
+	if s.state.Setup.Compare {
+		return s.group.ScoreSinceZero(s.state.Now)
+	}
+	told := s.cost
+	told.Duplicates = s.group.Duplicates
+	return told
+}
