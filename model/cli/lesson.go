@@ -154,6 +154,9 @@ func (o *lessonOptions) runNamed(ctx context.Context, name string) error {
 	if err != nil {
 		return usageError{err}
 	}
+	if sameFile(scenario.Path, o.live.record) {
+		return usage("%s is the scenario itself: choose another name for the recording", o.live.record)
+	}
 	return o.run(ctx, scenario, nil)
 }
 

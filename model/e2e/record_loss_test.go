@@ -136,3 +136,10 @@ func TestOverwritingIsPrivateAndAFullDiskKeepsTheOldFile(t *testing.T) {
 	}
 	equal(t, "to a stream", runPiped(t, "report", recording, "-o", "/dev/stdout"), runPiped(t, "report", recording))
 }
+
+func TestARecordingNeverReplacesItsOwnScenario(t *testing.T) {
+	testwait.Parallel(t)
+	path := scenarioFile(t, secondMember)
+	runPiped(t, "lesson", path, "--record", path, "--overwrite").refused(t, 2, "the scenario itself")
+	equal(t, "the scenario", contents(t, path), secondMember)
+}

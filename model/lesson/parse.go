@@ -52,7 +52,11 @@ func readFile(path string) (*Scenario, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Parse(path, data)
+	s, err := Parse(path, data)
+	if err == nil {
+		s.Path = path
+	}
+	return s, err
 }
 
 // Parse reads a scenario, and checks all that can be checked before it runs.
