@@ -99,7 +99,9 @@ func (s springSelection) checkLateProfiles(profiles []string, variables springSo
 			}
 			isInclude := strings.HasPrefix(name, keyProfilesInclude)
 			counts := isInclude && isActive || !isInclude && !overridden
-			if counts && slices.ContainsFunc(splitList(p.text), isInactive) {
+			adds := slices.ContainsFunc(splitList(p.text), isInactive)
+			replaces := !isInclude && d.fileProfile == "" && !sameList(p.text, strings.Join(profiles, ","))
+			if counts && (adds || replaces) {
 				return fmt.Errorf("%s chooses profiles from inside a conditional document, which is not followed: list them all in SPRING_PROFILES_ACTIVE", p)
 			}
 		}

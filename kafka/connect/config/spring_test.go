@@ -121,6 +121,7 @@ func TestSpringChoosesProfiles(t *testing.T) {
 		{name: "include inside a profile", yml: threeProfiles + lateInclude, env: active + "eu", refusal: "spring.profiles.include in…list them all"},
 		{name: "include inside a profile, all listed", yml: threeProfiles + lateInclude, env: active + "eu,prod", want: "prod"},
 		{name: "active inside an inactive profile", yml: threeProfiles + "spring.profiles.active: [prod]", refusal: "inside a conditional document"},
+		{name: "fewer inside an inactive profile", yml: "spring.profiles.active: dev,eu\n" + threeProfiles + "spring.profiles.active: eu", refusal: "inside a conditional document"},
 		{name: "spring.profiles", yml: brokers("base") + legacy, env: active + "dev", want: "dev"},
 		{name: "spring.profiles in the same order", yml: legacy, env: active + "dev,prod", want: "prod"},
 		{name: "spring.profiles in another order", yml: legacy, env: active + "prod,dev", refusal: "spring.profiles…version of Spring Boot"},
