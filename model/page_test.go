@@ -13,7 +13,6 @@ import (
 	"partiscope/kafka/observe"
 	"partiscope/kafka/observe/observetest"
 	"partiscope/kafka/testwait"
-	"partiscope/model/watch"
 	"partiscope/views"
 )
 
@@ -166,7 +165,7 @@ func TestRandomKeysAndClicksKeepTheFrameWhole(t *testing.T) {
 func watchGroup(t *testing.T, c *observetest.Cluster, name string) *screen {
 	t.Helper()
 	s := newSession(t)
-	watcher, err := watch.Start(t.Context(), c.Settings(), 100*time.Millisecond, s)
+	watcher, err := observe.NewWatcher(t.Context(), c.Settings(), 100*time.Millisecond, s)
 	must(t, err)
 	t.Cleanup(func() { must(t, watcher.Close()) })
 	if name != "" {

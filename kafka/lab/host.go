@@ -50,16 +50,12 @@ func openHost(ctx context.Context, config *Config, listen string, sink input.Sin
 
 // observe starts polling a group or, given group.NoGroup, the topics' logs.
 func (h *host) observe(name string, topics []string) (stop func()) {
-	start := observe.Start
-	if name == input.NoGroup {
-		start = observe.StartLogs
-	}
 	polls := observe.Config{Group: name, Topics: topics, Interval: groupInterval, OffsetsInterval: OffsetsInterval, Stretch: Stretch}
 	sink := h.sink
 	if h.broker == nil {
 		sink = outsiderNoter{sink, h.footprint}
 	}
-	observer := start(h.settings, polls, sink)
+	observer := observe.Start(h.settings, polls, sink)
 	if h.tap == nil {
 		return observer.Stop
 	}

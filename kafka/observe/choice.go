@@ -10,7 +10,7 @@ import (
 	"partiscope/kafka/text"
 )
 
-// Choice says which groups a Fleet watches: those that are named, and those that pass
+// Choice says which groups are watched: those that are named, and those that pass
 // both filters if it has any. Its zero value is every group.
 type Choice struct {
 	// Names are as Client.Resolve takes them, and never patterns.
@@ -31,8 +31,8 @@ func (c Choice) Check() error {
 	return nil
 }
 
-// open reports whether groups other than the named ones can be chosen.
-func (c Choice) open() bool {
+// takesUnnamed reports whether groups other than the named ones can be chosen.
+func (c Choice) takesUnnamed() bool {
 	return c.All || len(c.Names) == 0 || len(c.Patterns) > 0 || len(c.Topics) > 0
 }
 
@@ -40,7 +40,7 @@ func (c Choice) open() bool {
 func (c Choice) matches(name string) bool {
 	// A slash means nothing in a group's name, but would stop a star.
 	flat := func(text string) string { return strings.ReplaceAll(text, "/", "\x00") }
-	return c.open() && (len(c.Patterns) == 0 || slices.ContainsFunc(c.Patterns, func(pattern string) bool {
+	return c.takesUnnamed() && (len(c.Patterns) == 0 || slices.ContainsFunc(c.Patterns, func(pattern string) bool {
 		matched, _ := path.Match(flat(strings.ReplaceAll(pattern, "[!", "[^")), flat(name)) // as shells negate
 		return matched
 	}))
@@ -60,7 +60,7 @@ func (c Choice) String() string {
 		filters = append(filters, "reading "+strings.Join(c.Topics, " or "))
 	}
 	switch filtered := strings.Join(filters, " and "); {
-	case !c.open():
+	case !c.takesUnnamed():
 		return "by name"
 	case filtered != "" && len(c.Names) > 0:
 		return "by name, or " + filtered
@@ -69,19 +69,19 @@ func (c Choice) String() string {
 	}
 }
 
-// The most that a Fleet watches.
+// The most that can be watched.
 const (
 	MostGroups     = 5000
-	MostPartitions = 200_000
+	mostPartitions = 200_000
 )
 
 const narrowDown = "choose fewer with --match GLOB or --topic NAME"
 
-var errTooManyPartitions = fmt.Errorf("the groups have over %s partitions between them: %s", text.Number(MostPartitions), narrowDown)
+var errTooManyPartitions = fmt.Errorf("the groups have over %s partitions between them: %s", text.Number(mostPartitions), narrowDown)
 
-// Refuse says why the choice cannot be watched on a cluster with these groups, or is nil.
+// checkSize says why the choice cannot be watched on a cluster with these groups, or is nil.
 // Which groups read a topic is not known until each has been described.
-func (c Choice) Refuse(listed []group.Listing) error {
+func (c Choice) checkSize(listed []group.Listing) error {
 	chosen := map[string]bool{}
 	for _, name := range c.Names {
 		chosen[name] = true

@@ -1,14 +1,12 @@
-// Package observe reads consumer groups and offsets through Sarama. It sends
-// only reading requests, on connections of its own: behind a consumer's Fetch
-// or JoinGroup, a reply can take seconds.
+// Package observe reads consumer groups and offsets, and never writes. A Client
+// asks single questions. A Poller asks them again and again, of one group or many,
+// and feeds the replies to a sink; a Watcher runs one for the watch and wait commands.
 package observe
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/IBM/sarama"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -27,28 +25,20 @@ type Client struct {
 	config   *sarama.Config
 	release  func() bool
 
-	brokers      table[line, *sarama.Broker]
-	franz        table[string, *kgo.Client]
-	versions     table[string, map[kmsg.Key]int16]
-	coordinators table[string, node]
-	memories     table[string, memory]
-	topicNames   table[sarama.Uuid, string]
-	sources      table[string, sourceSizes]
-	leaders      table[line, leaderState]
-	decodings    table[string, decoding]
-	lastLayout   atomic.Pointer[layout]
+	connections  syncMap[route, *sarama.Broker]
+	franz        syncMap[route, *kgo.Client]
+	versions     syncMap[string, map[kmsg.Key]int16]
+	coordinators syncMap[string, node]
+	topicNames   syncMap[sarama.Uuid, string]
+	sources      syncMap[string, sourceSizes]
+	leaders      syncMap[route, leaderState]
+	decodings    syncMap[string, decoding]
 
 	opening, mu sync.Mutex
-	// contacts are the addresses to ask for metadata, the last that worked first.
+	// contacts are the addresses to ask when any broker will do, the last that answered first.
 	contacts []string
-}
-
-// line names a connection. A broker answers each one in order, so ListOffsets,
-// which can hang on a bad disk, has lines of its own.
-type line struct {
-	address string
-	// offsets is sarama.OffsetNewest or sarama.OffsetOldest on those lines.
-	offsets int64
+	// live are the brokers that the cluster last listed.
+	live []node
 }
 
 // node is a broker as the cluster advertises it.
@@ -82,84 +72,18 @@ func (c *Client) reconnected() *Client {
 	next := NewClient(c.ctx, c.settings)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	next.contacts = slices.Clone(c.contacts)
+	next.contacts, next.live = slices.Clone(c.contacts), c.live
 	return next
 }
 
 func (c *Client) hangUp() {
 	c.dialer.Sever()
-	for _, broker := range c.brokers.drain() {
+	for _, broker := range c.connections.drain() {
 		_ = broker.Close()
 	}
 	for _, client := range c.franz.drain() {
 		client.Close()
 	}
-}
-
-// broker returns a line's connection, which may not be open.
-func (c *Client) broker(on line) *sarama.Broker {
-	return c.brokers.update(on, func(b *sarama.Broker) *sarama.Broker {
-		if b == nil {
-			return sarama.NewBroker(on.address)
-		}
-		return b
-	})
-}
-
-// open starts to connect, unless that has been done. Sarama calls a broker open a moment
-// before it makes requests wait for the dial, and one sent in between would fail.
-func (c *Client) open(b *sarama.Broker) (wasOpen bool) {
-	c.opening.Lock()
-	defer c.opening.Unlock()
-	return errors.Is(b.Open(c.config), sarama.ErrAlreadyConnected)
-}
-
-// ask runs one request on the broker at address.
-func ask[R any](c *Client, address string, request func(*sarama.Broker) (R, error)) (R, error) {
-	return askOn(c, line{address: address}, request)
-}
-
-// askOn runs one request on a connection. One that the broker closed while it
-// lay idle is opened again without a word.
-func askOn[R any](c *Client, on line, request func(*sarama.Broker) (R, error)) (R, error) {
-	broker := c.broker(on)
-	for again := false; ; again = true {
-		wasOpen := c.open(broker)
-		response, err := request(broker)
-		if err == nil || errors.Is(err, sarama.ErrUnsupportedVersion) {
-			return response, err
-		}
-		_ = broker.Close()            // after a failure it works again only once reopened
-		c.versions.delete(on.address) // it may come back as another release
-		var timeout interface{ Timeout() bool }
-		if again || !wasOpen || errors.As(err, &timeout) && timeout.Timeout() {
-			c.avoid(on.address)
-			return response, c.settings.Explain(on.address, err)
-		}
-	}
-}
-
-// askAny runs one request on the first broker that answers.
-func askAny[R any](c *Client, request func(*sarama.Broker) (R, error)) (R, error) {
-	return askAnyOn(c, mainLane, request)
-}
-
-func askAnyOn[R any](c *Client, on lane, request func(*sarama.Broker) (R, error)) (response R, err error) {
-	c.mu.Lock()
-	contacts := slices.Clone(c.contacts)
-	c.mu.Unlock()
-	err = sarama.ErrOutOfBrokers
-	for i, address := range contacts {
-		reply, failure := askOn(c, c.borrow(address, on), request)
-		if failure == nil || errors.Is(failure, sarama.ErrUnsupportedVersion) {
-			c.prefer(address)
-			return reply, failure
-		}
-		if i == 0 {
-			err = failure
-		}
-	}
-	return response, err
 }
 
 // prefer makes a broker that has just answered the first one to ask.
@@ -178,9 +102,9 @@ func (c *Client) avoid(address string) {
 	}
 }
 
-// meet makes the cluster's brokers the ones to fall back on, after the last
+// setLiveBrokers makes the cluster's brokers the ones to fall back on, after the last
 // that answered and before the bootstrap addresses.
-func (c *Client) meet(nodes []node) {
+func (c *Client) setLiveBrokers(nodes []node) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	contacts := c.contacts[:1]
@@ -195,7 +119,19 @@ func (c *Client) meet(nodes []node) {
 	for _, address := range c.settings.Brokers {
 		add(address)
 	}
-	c.contacts = contacts
+	c.contacts, c.live = contacts, nodes
+}
+
+func (c *Client) liveBrokers() []node {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.live
+}
+
+// forget drops what is cached about a group.
+func (c *Client) forget(name string) {
+	c.decodings.delete(name)
+	c.sources.delete(name)
 }
 
 // speaks reports whether the broker takes that version of a request. Sarama

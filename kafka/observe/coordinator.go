@@ -1,60 +1,102 @@
 package observe
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"net"
+	"strconv"
 
 	"github.com/IBM/sarama"
+	"github.com/twmb/franz-go/pkg/kmsg"
 )
+
+// anyAddress in place of a broker's address asks the first broker that answers.
+const anyAddress = ""
 
 // coordinator returns the broker that the group was last known to be on.
 func (c *Client) coordinator(name string) (node, error) {
 	if known, ok := c.coordinators.get(name); ok {
 		return known, nil
 	}
-	response, err := askAny(c, func(b *sarama.Broker) (*sarama.FindCoordinatorResponse, error) {
-		return b.FindCoordinator(&sarama.FindCoordinatorRequest{Version: 2, CoordinatorKey: name, CoordinatorType: sarama.CoordinatorGroup})
-	})
-	if err == nil {
-		err = groupError(name, response.Err)
-	}
-	if err == nil && response.Coordinator == nil {
-		err = groupError(name, sarama.ErrConsumerCoordinatorNotAvailable)
-	}
-	if err != nil {
+	q := &query{name: name}
+	_, err := askAny(c, forGeneral, func(b *sarama.Broker) (struct{}, error) { return struct{}{}, findOneCoordinator(b, q) })
+	if err = cmp.Or(err, q.err); err != nil {
 		return node{}, err
 	}
-	found := node{response.Coordinator.ID(), response.Coordinator.Addr()}
-	c.coordinators.set(name, found)
-	return found, nil
+	c.coordinators.set(name, q.coordinator)
+	return q.coordinator, nil
 }
 
-// askCoordinator runs one request on the group's coordinator. The request
-// returns the group's error code too, so that a move is noticed and followed.
-func askCoordinator[R any](c *Client, name string, request func(*sarama.Broker) (R, sarama.KError, error)) (R, error) {
-	return askCoordinatorOn(c, mainLane, name, request)
+// findCoordinators asks one broker who the coordinator of each group is.
+func (c *Client) findCoordinators(address string, queries []*query) error {
+	find := func(b *sarama.Broker) (none struct{}, err error) {
+		batched, err := c.canBatch(b, kmsg.FindCoordinator, 4, queries)
+		if batched {
+			return none, c.findManyCoordinators(b.Addr(), queries)
+		}
+		for i := 0; i < len(queries) && err == nil; i++ {
+			err = findOneCoordinator(b, queries[i])
+		}
+		return none, err
+	}
+	if address == anyAddress {
+		_, err := askAny(c, forLookups, find)
+		return err
+	}
+	_, err := ask(c, route{address, forLookups}, find)
+	return err
 }
 
-func askCoordinatorOn[R any](c *Client, on lane, name string, request func(*sarama.Broker) (R, sarama.KError, error)) (response R, err error) {
+func findOneCoordinator(b *sarama.Broker, q *query) error {
+	response, err := b.FindCoordinator(&sarama.FindCoordinatorRequest{Version: 2, CoordinatorKey: q.name, CoordinatorType: sarama.CoordinatorGroup})
+	switch {
+	case err != nil:
+		return err
+	case response.Err != sarama.ErrNoError:
+		q.err = groupError(q.name, response.Err)
+	case response.Coordinator == nil:
+		q.err = groupError(q.name, sarama.ErrConsumerCoordinatorNotAvailable)
+	default:
+		q.coordinator, q.err = node{response.Coordinator.ID(), response.Coordinator.Addr()}, nil
+	}
+	return nil
+}
+
+// findManyCoordinators goes through franz-go, because Sarama cannot name several groups.
+func (c *Client) findManyCoordinators(address string, queries []*query) error {
+	response, err := c.askFranz(route{address, forLookups}, &kmsg.FindCoordinatorRequest{CoordinatorKeys: namesOf(queries)})
+	if err != nil {
+		return err
+	}
+	found := response.(*kmsg.FindCoordinatorResponse).Coordinators
+	if len(found) != len(queries) {
+		return sarama.ErrIncompleteResponse
+	}
+	for i, q := range queries { // Kafka answers in order
+		q.coordinator = node{found[i].NodeID, net.JoinHostPort(found[i].Host, strconv.Itoa(int(found[i].Port)))}
+		q.err = groupError(q.name, sarama.KError(found[i].ErrorCode))
+	}
+	return nil
+}
+
+// askCoordinator runs a request about one group on its coordinator. The request returns
+// the group's own error too, so that a move is noticed and followed.
+func (c *Client) askCoordinator(name string, request func(address string) error) error {
 	_, remembered := c.coordinators.get(name)
 	for ; ; remembered = false {
 		coordinator, err := c.coordinator(name)
 		if err != nil {
-			return response, err
+			return err
 		}
-		code, err := askOn(c, c.borrow(coordinator.address, on), func(b *sarama.Broker) (code sarama.KError, err error) {
-			response, code, err = request(b)
-			return code, err
-		})
-		if moved(code) || err != nil && !errors.Is(err, sarama.ErrUnsupportedVersion) {
+		err = request(coordinator.address)
+		refusal, refused := errors.AsType[*GroupError](err)
+		hasMoved := refused && moved(refusal.Code)
+		if hasMoved || err != nil && !refused {
 			c.coordinators.delete(name)
 		}
-		if err != nil {
-			return response, err
-		}
-		c.prefer(coordinator.address)
-		if !moved(code) || !remembered {
-			return response, groupError(name, code)
+		if !hasMoved || !remembered {
+			return err
 		}
 	}
 }
@@ -99,5 +141,5 @@ func (e *GroupError) Error() string {
 // so that asking again shortly should work.
 func Passing(err error) bool {
 	refusal, refused := errors.AsType[*GroupError](err)
-	return refused && refusal.Passing() || errors.Is(err, errLoading)
+	return refused && refusal.Passing() || errors.Is(err, errLoading) || errors.Is(err, errConnectionLost)
 }

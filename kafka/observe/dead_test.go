@@ -1,4 +1,4 @@
-package observe_test
+package observe
 
 import (
 	"testing"
@@ -7,7 +7,6 @@ import (
 
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
-	"partiscope/kafka/observe"
 	"partiscope/kafka/observe/observetest"
 	"partiscope/kafka/testwait"
 )
@@ -43,14 +42,19 @@ func TestDeadGroupWithCommitsIsEmptyAtOneLook(t *testing.T) {
 func TestDeadGroupWithCommitsIsWatchedAsEmptyUntilItIsDeleted(t *testing.T) {
 	testwait.Parallel(t)
 	c := serviceCluster(t)
-	alone, many := watch(t, c), watchMany(t, c, observe.Choice{Names: []string{"g", "mistyped"}})
-	equal(t, "first state", alone.await("a poll", func(i input.Timed) bool { return input.Is[*input.Poll](i) }).Input.(*input.Poll).State, input.StateEmpty)
-	alone.offsets(healthy...)
-	many.until("its lag", []string{"g"}, func(g *group.Group) bool { return g.State == input.StateEmpty && lagOf(6)(g) })
-	many.until("no such group", []string{"mistyped"}, func(g *group.Group) bool { return g.State == input.StateDead })
+	alone, many := watch(t, c), watchMany(t, c, Choice{Names: []string{"g", "mistyped"}})
+	for _, f := range []*feed{alone, many} {
+		equal(t, "first state", await(f, "a poll", func(p *input.Poll) bool { return p.Group == "g" }).State, input.StateEmpty)
+		f.offsets(healthy...)
+	}
+	many.next = 0
+	equal(t, "state of the other", await(many, "a poll", func(p *input.Poll) bool { return p.Group == "mistyped" }).State, input.StateDead)
+	for _, f := range []*feed{alone, many} {
+		never(f, "Dead", func(p *input.Poll) bool { return p.Group == "g" && p.State == input.StateDead })
+	}
 
 	_, err := (&kmsg.DeleteGroupsRequest{Groups: []string{"g"}}).RequestWith(t.Context(), c.Client)
 	observetest.Must(t, err)
 	alone.poll(input.StateDead, 0)
-	many.until("its deletion", []string{"g"}, func(g *group.Group) bool { return g.State == input.StateDead })
+	await(many, "its deletion", func(p *input.Poll) bool { return p.Group == "g" && p.State == input.StateDead })
 }

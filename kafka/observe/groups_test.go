@@ -1,4 +1,4 @@
-package observe_test
+package observe
 
 import (
 	"fmt"
@@ -30,17 +30,17 @@ func TestFourMembersOnThreePartitions(t *testing.T) {
 			for i := range 4 {
 				c.Consume("g", fmt.Sprint("c", i), []string{"t"}, options...)
 			}
-			poll := f.await("three owners and an idle member", func(i input.Timed) bool {
-				if !input.Is[*input.Poll](i) || input.As[*input.Poll](i).State != input.StateStable {
+			poll := await(f, "three owners and an idle member", func(p *input.Poll) bool {
+				if p.State != input.StateStable {
 					return false
 				}
 				var shares []int
-				for _, m := range input.As[*input.Poll](i).Members {
+				for _, m := range p.Members {
 					shares = append(shares, m.Assigned.Len())
 				}
 				slices.Sort(shares)
 				return slices.Equal(shares, []int{0, 1, 1, 1})
-			}).Input.(*input.Poll)
+			})
 			equal(t, "protocol", poll.Protocol, protocol)
 			equal(t, "has an epoch", poll.Epoch > 0, protocol == input.Consumer)
 			for i, m := range poll.Members {
@@ -53,7 +53,7 @@ func TestFourMembersOnThreePartitions(t *testing.T) {
 				}
 			}
 			f.offsets("t/0 - 0..0", "t/1 - 0..0", "t/2 - 0..0")
-			f.never("trouble", isTrouble)
+			f.neverTrouble()
 		})
 	}
 }
@@ -134,9 +134,8 @@ func TestShareAndStreamsGroupsAreNotDead(t *testing.T) {
 				equal(t, "protocol type", poll.ProtocolType, groupType)
 				equal(t, "client id", poll.Members[0].ClientID, "app")
 			}
-			f.never("Dead or trouble", func(i input.Timed) bool {
-				return isTrouble(i) || input.Is[*input.Poll](i) && input.As[*input.Poll](i).State == input.StateDead
-			})
+			f.neverTrouble()
+			never(f, "Dead", func(p *input.Poll) bool { return p.State == input.StateDead })
 		})
 	}
 }
@@ -145,18 +144,32 @@ func TestMissingGroupTurnsOutToBeAShareGroup(t *testing.T) {
 	testwait.Parallel(t)
 	c := observetest.Start(t)
 	c.Topic("t", 1, 0)
-	f := watch(t, c)
-	f.poll(input.StateDead, 0)
 	c.Share("g", "app", "t")
-	equal(t, "protocol type", f.poll(input.StateStable, 1).ProtocolType, input.TypeShare)
+	observetest.Eventually(t, "the group", func() bool { return len(surveyed(t, clientOf(t, c))) == 1 })
+	reader := newLogReader(clientOf(t, c), oneWatched)
+	for search, want := range map[searchDepth]string{searchConsumerAPI: typeClassic, searchShareAndStreams: input.TypeShare} {
+		q := &query{name: "g", groupType: typeClassic, search: search}
+		observetest.Must(t, reader.describeAt(c.Ports[c.CoordinatorFor("g")].Addr().String(), []*query{q}))
+		equal(t, "type", q.groupType, want)
+	}
 }
 
-func TestForbiddenGroupIsTrouble(t *testing.T) {
+func TestMissingGroupAmongManyTurnsOutToBeAConsumerGroup(t *testing.T) {
+	testwait.Parallel(t)
+	c := quietCluster(t)
+	f := watchMany(t, c, Choice{Names: []string{"g", "late"}})
+	f.setFocus("late") // or else only the next list finds it
+	f.poll(input.StateDead, 0)
+	c.Consume("late", "a", []string{"t"}, kgo.ServerSideBalancer())
+	await(f, "its member", func(p *input.Poll) bool { return p.Protocol == input.Consumer && len(p.Members) == 1 })
+}
+
+func TestRefusalsAreTroubleAndPass(t *testing.T) {
 	testwait.Parallel(t)
 	c := quietCluster(t)
 	fault := c.Fault(kfake.Fault{Group: "g", Err: kerr.GroupAuthorizationFailed, Count: -1})
 	f := watch(t, c)
-	f.trouble(false, "grant Describe on the group")
+	f.trouble("grant Describe on the group")
 	fault.Remove()
 	f.poll(input.StateStable, 1)
 	f.neverEmpty()
@@ -175,7 +188,7 @@ func TestOldBrokers(t *testing.T) {
 			f := watch(t, c)
 			equal(t, "partitions", f.poll(input.StateStable, 1).Members[0].Assigned, input.Partitions{"t": {0, 1, 2}})
 			f.offsets(healthy...)
-			f.never("trouble", isTrouble)
+			f.neverTrouble()
 
 			listings := surveyed(t, clientOf(t, c))
 			equal(t, "groups", len(listings), 2)

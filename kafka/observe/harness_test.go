@@ -1,4 +1,4 @@
-package observe_test
+package observe
 
 import (
 	"fmt"
@@ -12,7 +12,6 @@ import (
 
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
-	"partiscope/kafka/observe"
 	"partiscope/kafka/observe/observetest"
 	"partiscope/kafka/testwait"
 )
@@ -21,9 +20,9 @@ func TestMain(m *testing.M) {
 	testwait.MainWithoutLeaks(m)
 }
 
-// feed is an Observer of the group g, and all that it has fed.
+// feed is a Poller, and all that it has fed.
 type feed struct {
-	*observe.Observer
+	*Poller
 	t     *testing.T
 	began time.Time
 	// slept moves the clock forward, as a machine's sleep does.
@@ -35,13 +34,20 @@ type feed struct {
 	inputs []input.Timed
 }
 
+// watch polls the group g through sockets, as the playground does.
 func watch(t *testing.T, c *observetest.Cluster, topics ...string) *feed {
-	return watchWith(t, c, observe.Config{Group: "g", Topics: topics, Interval: 20 * time.Millisecond, OffsetsInterval: 50 * time.Millisecond})
+	return watchWith(t, c, Config{Group: "g", Topics: topics})
 }
 
-func watchWith(t *testing.T, c *observetest.Cluster, config observe.Config) *feed {
+// watchMany polls the chosen groups through sockets.
+func watchMany(t *testing.T, c *observetest.Cluster, choice Choice) *feed {
+	return watchWith(t, c, Config{many: &choice, quietInterval: 50 * time.Millisecond, watching: true})
+}
+
+func watchWith(t *testing.T, c *observetest.Cluster, config Config) *feed {
+	config.Interval, config.OffsetsInterval = 20*time.Millisecond, 50*time.Millisecond
 	f := &feed{t: t, began: time.Now()}
-	f.Observer = observe.Start(c.Settings(), config, f)
+	f.Poller = Start(c.Settings(), config, f)
 	t.Cleanup(f.Stop)
 	return f
 }
@@ -60,78 +66,95 @@ func (f *feed) all() []input.Timed {
 	return slices.Clip(f.inputs)
 }
 
-// await returns the next input that is wanted.
-func (f *feed) await(what string, want func(input.Timed) bool) (found input.Timed) {
+// skip makes await look only at what comes from now on.
+func (f *feed) skip() { f.next = len(f.all()) }
+
+// await returns the next input of that type that is wanted.
+func await[I input.Input](f *feed, what string, want func(I) bool) (found I) {
 	f.t.Helper()
-	var last string
 	defer func() {
 		if f.t.Failed() {
-			f.t.Log("last seen:", last)
+			f.t.Logf("last seen: %+v", found)
 		}
 	}()
 	observetest.Eventually(f.t, what, func() bool {
-		for _, found = range f.all()[f.next:] {
-			if f.next++; want(found) {
-				return true
+		for _, in := range f.all()[f.next:] {
+			if f.next++; input.Is[I](in) {
+				if found = input.As[I](in); want(found) {
+					return true
+				}
 			}
-			last = fmt.Sprintf("%+v", found.Input)
 		}
 		return false
 	})
 	return found
 }
 
-// skip makes await look only at what comes from now on.
-func (f *feed) skip() { f.next = len(f.all()) }
+// fed returns the inputs of that type that were fed at or after a time.
+func fed[I input.Input](f *feed, since time.Duration) (found []I) {
+	for _, in := range f.all() {
+		if in.At >= since && input.Is[I](in) {
+			found = append(found, input.As[I](in))
+		}
+	}
+	return found
+}
+
+// never fails the test if a bad input has been fed.
+func never[I input.Input](f *feed, what string, bad func(I) bool) {
+	f.t.Helper()
+	if found := filter(fed[I](f, 0), bad); len(found) > 0 {
+		f.t.Errorf("fed %s: %+v", what, found[0])
+	}
+}
 
 func (f *feed) poll(state string, members int) *input.Poll {
 	f.t.Helper()
-	return f.await(fmt.Sprint(state, " with ", members), func(i input.Timed) bool {
-		return input.Is[*input.Poll](i) && input.As[*input.Poll](i).State == state && len(input.As[*input.Poll](i).Members) == members
-	}).Input.(*input.Poll)
+	return await(f, fmt.Sprint(state, " with ", members), func(p *input.Poll) bool { return p.State == state && len(p.Members) == members })
 }
 
 // offsets waits for rows such as "t/0 7 0..10": committed, start and end.
 func (f *feed) offsets(rows ...string) {
 	f.t.Helper()
-	f.await(strings.Join(rows, ", "), func(i input.Timed) bool {
-		return input.Is[*input.Offsets](i) && slices.Equal(spell(input.As[*input.Offsets](i)), rows)
+	await(f, strings.Join(rows, ", "), func(o *input.Offsets) bool { return slices.Equal(spell(o.Partitions), rows) })
+}
+
+// offsetsOfEach waits until each of the groups has had those rows.
+func (f *feed) offsetsOfEach(names []string, rows ...string) {
+	f.t.Helper()
+	names = slices.Clone(names)
+	await(f, "every group's rows", func(o *input.Offsets) bool {
+		if slices.Equal(spell(o.Partitions), rows) {
+			names = slices.DeleteFunc(names, func(name string) bool { return name == o.Group })
+		}
+		return len(names) == 0
 	})
 }
 
-func (f *feed) trouble(offsets bool, words string) {
+func (f *feed) trouble(words string) {
 	f.t.Helper()
-	f.await("trouble with "+words, func(i input.Timed) bool {
-		return input.Is[*input.Trouble](i) && input.As[*input.Trouble](i).Offsets == offsets && strings.Contains(input.As[*input.Trouble](i).Text, words)
-	})
+	await(f, "trouble with "+words, func(t *input.Trouble) bool { return strings.Contains(t.Text, words) })
 }
 
-func (f *feed) never(what string, bad func(input.Timed) bool) {
+func (f *feed) neverTrouble() {
 	f.t.Helper()
-	if i := slices.IndexFunc(f.all(), bad); i >= 0 {
-		f.t.Errorf("fed %s: %+v", what, f.all()[i].Input)
-	}
+	never(f, "trouble", func(*input.Trouble) bool { return true })
 }
 
 func (f *feed) neverEmpty() {
 	f.t.Helper()
-	f.never("an empty group", func(i input.Timed) bool {
-		return input.Is[*input.Poll](i) && len(input.As[*input.Poll](i).Members) == 0 || input.Is[*input.Offsets](i) && len(input.As[*input.Offsets](i).Partitions) == 0
-	})
+	never(f, "an empty group", func(p *input.Poll) bool { return len(p.Members) == 0 })
+	never(f, "no commits", func(o *input.Offsets) bool { return len(o.Partitions) == 0 || !o.Partitions[0].Committed.Known })
 }
 
-func isOffsets(i input.Timed) bool { return input.Is[*input.Offsets](i) }
-
-func isTrouble(i input.Timed) bool { return input.Is[*input.Trouble](i) }
-
-func spell(offsets *input.Offsets) (rows []string) {
+func spell(partitions []input.PartitionOffsets) (rows []string) {
 	show := func(o input.Offset) string {
 		if !o.Known {
 			return "-"
 		}
 		return fmt.Sprint(o.N)
 	}
-	for _, p := range offsets.Partitions {
+	for _, p := range partitions {
 		rows = append(rows, strings.TrimSpace(fmt.Sprintf("%s/%d %s %s..%s %s", p.Topic, p.Partition, show(p.Committed), show(p.Start), show(p.End), p.Problem)))
 	}
 	return rows
@@ -153,14 +176,14 @@ func settle(c *observetest.Cluster) {
 	c.Own("g", "t", 0, 1, 2)
 }
 
-func clientOf(t *testing.T, c *observetest.Cluster) *observe.Client {
-	client := observe.NewClient(t.Context(), c.Settings())
+func clientOf(t *testing.T, c *observetest.Cluster) *Client {
+	client := NewClient(t.Context(), c.Settings())
 	t.Cleanup(client.Close)
 	return client
 }
 
 // surveyed is what "partiscope groups" lists.
-func surveyed(t *testing.T, client *observe.Client) (listings []group.Listing) {
+func surveyed(t *testing.T, client *Client) (listings []group.Listing) {
 	t.Helper()
 	survey, err := client.Survey(nil)
 	observetest.Must(t, err)
@@ -174,5 +197,12 @@ func equal[T any](t *testing.T, what string, got, want T) {
 	t.Helper()
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("%s:\n got %+v\nwant %+v", what, got, want)
+	}
+}
+
+func between[T int | float64 | time.Duration](t *testing.T, what string, got, least, most T) {
+	t.Helper()
+	if got < least || got > most {
+		t.Errorf("%s: got %v, want from %v to %v", what, got, least, most)
 	}
 }

@@ -15,7 +15,7 @@ func (c *Client) Inspect(name string, withOffsets bool) (*group.Description, err
 	if withOffsets {
 		return c.inspectOffsets(name)
 	}
-	described, err := c.describe(name)
+	described, err := c.describe(name, forGeneral)
 	if err != nil {
 		return nil, err
 	}
@@ -39,8 +39,8 @@ func (c *Client) inspectOffsets(name string) (*group.Description, error) {
 		return nil, err
 	}
 	began := time.Now()
-	awaitCommits := start(func() (commits, error) { return c.commitsOn(startsLane, name) })
-	described, err := c.describeBy(name, c.describeBoth)
+	awaitCommits := inBackground(func() (commits, error) { return c.readCommits(forLogStarts, name, "") })
+	described, err := c.describe(name, forLogEnds)
 	if err == nil {
 		described, err = c.withCoordinator(described)
 	}
@@ -48,20 +48,20 @@ func (c *Client) inspectOffsets(name string) (*group.Description, error) {
 		return described, err
 	}
 	// Where every reply is slow, as over a long link, a slow leader is not hung.
-	query := logQuery{starts: true, patience: max(c.settings.PartialAnswerTimeout(), 2*time.Since(began)), retries: oneShotRetries}
+	query := c.oneShotQuery(max(c.settings.PartialAnswerTimeout(), 2*time.Since(began)))
 
 	subscribed := TopicsOf(&described.Poll)
-	awaitLeaders := start(func() (layout, error) { return c.readLayout(subscribed) })
+	awaitLeaders := inBackground(func() (layout, error) { return c.readLayout(subscribed) })
 	// The commits come before the logs: an end read earlier could lie behind a newer commit.
 	found, err := awaitCommits()
 	if described.Type() == input.TypeShare {
-		found, err = c.startOffsets(name)
+		found, err = c.readCommits(forGeneral, name, input.TypeShare)
 	}
 	if err != nil {
 		return nil, err
 	}
 	topics := found.withTopics(subscribed)
-	others, err := c.readLayoutOn(startsLane, slices.DeleteFunc(slices.Clone(topics), func(topic string) bool {
+	others, err := c.readLayoutOn(forLogStarts, slices.DeleteFunc(slices.Clone(topics), func(topic string) bool {
 		_, asked := slices.BinarySearch(subscribed, topic)
 		return asked
 	}))
@@ -72,7 +72,6 @@ func (c *Client) inspectOffsets(name string) (*group.Description, error) {
 	if err != nil {
 		return nil, err
 	}
-	leaders = maps.Clone(leaders) // the client keeps it as its last
 	maps.Copy(leaders, others)
 	described.SetOffsets(c.readLogsAt(leaders, topics, query).rows(topics, found))
 	for i := range described.Partitions {
@@ -82,16 +81,4 @@ func (c *Client) inspectOffsets(name string) (*group.Description, error) {
 		}
 	}
 	return described, nil
-}
-
-// describeBoth is describeEither with both APIs asked at once.
-func (c *Client) describeBoth(name string, wasClassic bool) (*group.Description, error) {
-	if name == "" {
-		return c.describeEither(name, wasClassic)
-	}
-	awaitClassic := start(func() (*group.Description, error) { return c.describeClassic(endsLane, name) })
-	if described, err := c.describeConsumer(name); !absent(err) {
-		return described, err
-	}
-	return awaitClassic()
 }

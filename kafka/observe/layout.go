@@ -31,15 +31,17 @@ var topicProblems = map[sarama.KError]string{
 	sarama.ErrLeaderNotAvailable:       problemNoLeader,
 }
 
-// readLayout asks for the topics' metadata, and remembers it as the last.
-func (c *Client) readLayout(topics []string) (layout, error) { return c.readLayoutOn(mainLane, topics) }
+// readLayout asks for the topics' metadata.
+func (c *Client) readLayout(topics []string) (layout, error) {
+	return c.readLayoutOn(forGeneral, topics)
+}
 
-func (c *Client) readLayoutOn(on lane, topics []string) (layout, error) {
+func (c *Client) readLayoutOn(use purpose, topics []string) (layout, error) {
 	found := make(layout, len(topics))
 	if len(topics) == 0 {
 		return found, nil
 	}
-	metadata, err := c.metadataOn(on, topics)
+	metadata, err := c.metadataOn(use, topics)
 	if err != nil {
 		return nil, err
 	}
@@ -55,30 +57,14 @@ func (c *Client) readLayoutOn(on lane, topics []string) (layout, error) {
 		slices.SortFunc(placements, func(a, b placement) int { return cmp.Compare(a.partition, b.partition) })
 		found[topic.Name] = topicLayout{placements, topicProblems[topic.Err]}
 	}
-	c.lastLayout.Store(&found)
 	return found, nil
 }
 
-// recentLayout returns the last layout if it has the topics and the partitions
-// that have commits, or else a new one. Added partitions start a rebalance, so
-// they come just when a layout is being reused.
-func (c *Client) recentLayout(topics []string, found commits) (layout, error) {
-	if last := c.lastLayout.Load(); last != nil && last.covers(topics, found) {
-		return *last, nil
-	}
-	return c.readLayout(topics)
-}
-
-func (l layout) covers(topics []string, found commits) bool {
-	for _, topic := range topics {
-		known, ok := l[topic]
-		if !ok {
+// hasPartitionsOf reports whether every partition with a commit is in the layout.
+func (l topicLayout) hasPartitionsOf(commits map[int32]*commit) bool {
+	for partition := range commits {
+		if int(partition) >= len(l.partitions) {
 			return false
-		}
-		for partition := range found[topic] {
-			if known.problem == "" && int(partition) >= len(known.partitions) {
-				return false
-			}
 		}
 	}
 	return true

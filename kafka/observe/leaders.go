@@ -24,11 +24,8 @@ var leaderErrors = []sarama.KError{
 	sarama.ErrKafkaStorageError, sarama.ErrUnknownTopicOrPartition,
 }
 
-// The waits before each retry. A poll will come again, so it retries only once.
-var (
-	oneShotRetries = []time.Duration{0, 100 * time.Millisecond, 400 * time.Millisecond}
-	pollRetries    = []time.Duration{0}
-)
+// oneShotRetries are the waits before each retry of a reading that will not be repeated.
+var oneShotRetries = []time.Duration{0, 100 * time.Millisecond, 400 * time.Millisecond}
 
 // logQuery says what to ask the leaders.
 type logQuery struct {
@@ -37,7 +34,14 @@ type logQuery struct {
 	isolation sarama.IsolationLevel
 	// patience is how long a slow leader may hold up the other partitions.
 	patience time.Duration
+	// retries are the waits before each retry, and relocate finds the topics' leaders for it.
 	retries  []time.Duration
+	relocate func(topics []string) (layout, error)
+}
+
+// oneShotQuery asks for starts and ends, with a few retries.
+func (c *Client) oneShotQuery(patience time.Duration) logQuery {
+	return logQuery{starts: true, patience: patience, retries: oneShotRetries, relocate: c.readLayout}
 }
 
 // fillLogs fills in the rows' offsets. Where the leader has changed, it looks
@@ -46,14 +50,19 @@ func (c *Client) fillLogs(rows []*input.PartitionOffsets, leaders layout, query 
 	began := time.Now()
 	rows = c.askLeaders(rows, leaders, query)
 	for _, wait := range query.retries {
-		if len(rows) == 0 || wait > 0 && time.Since(began)+wait > query.patience || !sleep(c.ctx, wait) {
+		if len(rows) == 0 || wait > 0 && time.Since(began)+wait > query.patience {
 			return
+		}
+		select {
+		case <-c.ctx.Done():
+			return
+		case <-time.After(wait):
 		}
 		topics := map[string]bool{}
 		for _, row := range rows {
 			topics[row.Topic] = true
 		}
-		leaders, err := c.readLayout(slices.Collect(maps.Keys(topics)))
+		leaders, err := query.relocate(slices.Collect(maps.Keys(topics)))
 		if err != nil {
 			return // the rows already say what is wrong
 		}
@@ -61,7 +70,7 @@ func (c *Client) fillLogs(rows []*input.PartitionOffsets, leaders layout, query 
 	}
 }
 
-// leaderState is how a leader has been answering on one line.
+// leaderState is how a leader has been answering on one connection.
 type leaderState struct {
 	// askedAt is set while it owes a reply.
 	askedAt time.Time
@@ -70,7 +79,7 @@ type leaderState struct {
 }
 
 type leaderReply struct {
-	line
+	route
 	wasLate  bool
 	response *sarama.OffsetResponse
 }
@@ -111,14 +120,14 @@ func (c *Client) askLeaders(rows []*input.PartitionOffsets, leaders layout, quer
 // sendToLeaders starts the requests. It says how many replies to expect, and how
 // many of those from leaders that were prompt the last time.
 func (c *Client) sendToLeaders(led map[string][]*input.PartitionOffsets, query logQuery) (_ <-chan leaderReply, owed, owedByPrompt int) {
-	which := []int64{sarama.OffsetNewest}
+	which := map[purpose]int64{forLogEnds: sarama.OffsetNewest}
 	if query.starts {
-		which = append(which, sarama.OffsetOldest)
+		which[forLogStarts] = sarama.OffsetOldest
 	}
 	replies := make(chan leaderReply, len(led)*len(which))
 	for address, rows := range led {
-		for _, offsets := range which {
-			on, was := line{address, offsets}, leaderState{}
+		for use, offsets := range which {
+			on, was := route{address, use}, leaderState{}
 			c.leaders.update(on, func(s leaderState) leaderState {
 				was = s
 				return leaderState{cmp.Or(s.askedAt, time.Now()), s.late}
@@ -136,7 +145,7 @@ func (c *Client) sendToLeaders(led map[string][]*input.PartitionOffsets, query l
 			}
 			go func() {
 				began := time.Now()
-				response, err := askOn(c, on, func(b *sarama.Broker) (*sarama.OffsetResponse, error) { return b.GetAvailableOffsets(request) })
+				response, err := ask(c, on, func(b *sarama.Broker) (*sarama.OffsetResponse, error) { return b.GetAvailableOffsets(request) })
 				c.leaders.set(on, leaderState{late: err != nil || time.Since(began) > query.patience})
 				replies <- leaderReply{on, was.late, response}
 			}()
@@ -155,7 +164,7 @@ func (r leaderReply) fill(rows []*input.PartitionOffsets, retry map[*input.Parti
 		if block != nil && slices.Contains(leaderErrors, block.Err) {
 			retry[row] = true
 		}
-		if offset, problem := offsetIn(block); r.offsets == sarama.OffsetNewest {
+		if offset, problem := offsetIn(block); r.use == forLogEnds {
 			setEnd(row, offset, problem)
 		} else if offset.Known {
 			row.Start = offset

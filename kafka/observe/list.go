@@ -21,35 +21,32 @@ var errLoading = errors.New("its coordinator is loading")
 // List returns the cluster's groups by name, with what ListGroups tells of them.
 // When only some brokers answer, it returns their groups and an error.
 func (c *Client) List() ([]group.Listing, error) {
-	nodes, err := c.nodes()
+	nodes, err := c.listBrokers()
 	if err != nil {
 		return nil, err
 	}
-	return c.listAll(nodes, func(address string) (*sarama.ListGroupsResponse, error) { return c.listOn(mainLane, address) })
+	return c.listAll(nodes, c.listGroups)
 }
 
-func (c *Client) listAll(nodes []node, list func(address string) (*sarama.ListGroupsResponse, error)) ([]group.Listing, error) {
-	responses := make([]*sarama.ListGroupsResponse, len(nodes))
+func (c *Client) listAll(nodes []node, list func(address string) ([]group.Listing, error)) ([]group.Listing, error) {
+	lists := make([][]group.Listing, len(nodes))
 	failures := make([]error, len(nodes))
 	var asking sync.WaitGroup
 	for i, n := range nodes {
-		asking.Go(func() { responses[i], failures[i] = list(n.address) })
+		asking.Go(func() { lists[i], failures[i] = list(n.address) })
 	}
 	asking.Wait()
 
 	listings := map[string]group.Listing{}
-	for i, response := range responses {
-		if response == nil {
-			continue
-		}
-		for name, protocolType := range response.Groups {
-			if _, twice := listings[name]; twice {
+	for i, listed := range lists {
+		for _, listing := range listed {
+			if _, twice := listings[listing.Name]; twice {
 				// It is moving, and only the cluster knows which way.
-				c.coordinators.delete(name)
+				c.coordinators.delete(listing.Name)
 				continue
 			}
-			listings[name] = listingOf(name, protocolType, response.GroupsData[name])
-			c.coordinators.set(name, nodes[i])
+			listings[listing.Name] = listing
+			c.coordinators.set(listing.Name, nodes[i])
 		}
 	}
 	sorted := slices.SortedFunc(maps.Values(listings), func(a, b group.Listing) int { return strings.Compare(a.Name, b.Name) })
@@ -60,19 +57,29 @@ func (c *Client) listAll(nodes []node, list func(address string) (*sarama.ListGr
 	return sorted, nil
 }
 
-func (c *Client) listOn(on lane, address string) (*sarama.ListGroupsResponse, error) {
-	response, err := askOn(c, c.borrow(address, on), func(b *sarama.Broker) (*sarama.ListGroupsResponse, error) {
+// listGroups returns one broker's groups. With errLoading it returns those that are loaded.
+func (c *Client) listGroups(address string) ([]group.Listing, error) {
+	return c.listGroupsOn(route{address, forGeneral})
+}
+
+func (c *Client) listGroupsOn(on route) ([]group.Listing, error) {
+	response, err := ask(c, on, func(b *sarama.Broker) (*sarama.ListGroupsResponse, error) {
 		return b.ListGroups(&sarama.ListGroupsRequest{Version: 5})
 	})
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case response.Err == sarama.ErrNoError:
-		return response, nil
-	case response.Err == sarama.ErrOffsetsLoadInProgress || moved(response.Err):
-		return response, fmt.Errorf("%s: %w", address, errLoading) // it lists what it has loaded
 	}
-	return nil, fmt.Errorf("%s: %w", address, response.Err)
+	listings := make([]group.Listing, 0, len(response.Groups))
+	for name, protocolType := range response.Groups {
+		listings = append(listings, listingOf(name, protocolType, response.GroupsData[name]))
+	}
+	switch {
+	case response.Err == sarama.ErrNoError:
+		return listings, nil
+	case response.Err == sarama.ErrOffsetsLoadInProgress || moved(response.Err):
+		return listings, fmt.Errorf("%s: %w", on.address, errLoading)
+	}
+	return nil, fmt.Errorf("%s: %w", on.address, response.Err)
 }
 
 func listingOf(name, protocolType string, data sarama.GroupData) group.Listing {

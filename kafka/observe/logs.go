@@ -3,6 +3,7 @@ package observe
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"partiscope/kafka/input"
 )
@@ -54,6 +55,16 @@ func comparePartition(row input.PartitionOffsets, partition int32) int {
 }
 
 func byPartition(a, b input.PartitionOffsets) int { return comparePartition(a, b.Partition) }
+
+// Logs returns where each partition of the topics starts and ends, in order.
+func (c *Client) Logs(topics []string, patience time.Duration) ([]input.PartitionOffsets, error) {
+	topics = slices.Sorted(slices.Values(topics))
+	found, err := c.readLogs(topics, c.oneShotQuery(patience))
+	if err != nil {
+		return nil, err
+	}
+	return found.rows(topics, nil), nil
+}
 
 // readLogs finds the topics' partitions, and asks their leaders for the offsets.
 func (c *Client) readLogs(topics []string, query logQuery) (logs, error) {

@@ -13,11 +13,11 @@ import (
 // Metadata describes the named topics, or every topic if names is empty. It
 // never creates one.
 func (c *Client) Metadata(names []string) (*sarama.MetadataResponse, error) {
-	return c.metadataOn(mainLane, names)
+	return c.metadataOn(forGeneral, names)
 }
 
-func (c *Client) metadataOn(on lane, names []string) (*sarama.MetadataResponse, error) {
-	response, err := askAnyOn(c, on, func(b *sarama.Broker) (*sarama.MetadataResponse, error) {
+func (c *Client) metadataOn(use purpose, names []string) (*sarama.MetadataResponse, error) {
+	response, err := askAny(c, use, func(b *sarama.Broker) (*sarama.MetadataResponse, error) {
 		// Before version 4, to name a topic is to have it created.
 		harmless, err := c.speaks(b, kmsg.Metadata, 4)
 		if err != nil {
@@ -33,7 +33,7 @@ func (c *Client) metadataOn(on lane, names []string) (*sarama.MetadataResponse, 
 	if err != nil {
 		return nil, err
 	}
-	c.meet(nodesOf(response))
+	c.setLiveBrokers(nodesOf(response))
 	wanted := make(map[string]bool, len(names))
 	for _, name := range names {
 		wanted[name] = true
@@ -53,10 +53,10 @@ func nodesOf(metadata *sarama.MetadataResponse) []node {
 	return nodes
 }
 
-// nodes lists the live brokers. Metadata is the last resort, because Sarama
+// listBrokers lists the live brokers. Metadata is the last resort, because Sarama
 // cannot ask for it without topics, and all of them can be megabytes.
-func (c *Client) nodes() ([]node, error) {
-	response, err := askAny(c, func(b *sarama.Broker) (*sarama.DescribeClusterResponse, error) {
+func (c *Client) listBrokers() ([]node, error) {
+	response, err := askAny(c, forGeneral, func(b *sarama.Broker) (*sarama.DescribeClusterResponse, error) {
 		return b.DescribeCluster(sarama.NewDescribeClusterRequest(c.config.Version))
 	})
 	if errors.Is(err, sarama.ErrUnsupportedVersion) || err == nil && response.Err != sarama.ErrNoError {
@@ -73,7 +73,7 @@ func (c *Client) nodes() ([]node, error) {
 	for i, broker := range response.Brokers {
 		nodes[i] = node{broker.BrokerID, net.JoinHostPort(broker.Host, strconv.Itoa(int(broker.Port)))}
 	}
-	c.meet(nodes)
+	c.setLiveBrokers(nodes)
 	return nodes, nil
 }
 

@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -36,3 +37,7 @@ func unescape(typed string) (name string, escaped bool) {
 	name, err := strconv.Unquote(quoted)
 	return name, err == nil && name != typed
 }
+
+// labelOf is what inputs call a group. Kafka allows the empty name, but to the
+// reducer that means no group, so it goes by its quoted form.
+func labelOf(name string) string { return cmp.Or(name, `""`) }

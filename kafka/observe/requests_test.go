@@ -1,14 +1,12 @@
-package observe_test
+package observe
 
 import (
 	"testing"
-	"time"
 
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kmsg"
 	"github.com/twmb/franz-go/pkg/kversion"
 
-	"partiscope/kafka/observe"
 	"partiscope/kafka/observe/observetest"
 	"partiscope/kafka/testwait"
 )
@@ -53,7 +51,7 @@ func TestOneListOffsetsPerLeader(t *testing.T) {
 	c.Topic("a", 50, 0)
 	c.Topic("b", 50, 0)
 	log := c.Record()
-	offsets, err := clientOf(t, c).Offsets(observe.OffsetsQuery{Group: "g", Topics: []string{"a", "b"}, Patience: observetest.Patience})
+	offsets, err := clientOf(t, c).Offsets(OffsetsQuery{Group: "g", Topics: []string{"a", "b"}, Patience: observetest.Patience})
 	observetest.Must(t, err)
 	equal(t, "rows", len(offsets.Partitions), 100)
 	perLeader := map[int32]int{}
@@ -63,32 +61,33 @@ func TestOneListOffsetsPerLeader(t *testing.T) {
 	equal(t, "requests by leader", perLeader, map[int32]int{0: 1, 1: 1, 2: 1})
 }
 
-// A busy machine only lowers the rate.
-func TestQuietGroupCostsAboutTwentyRequestsASecond(t *testing.T) {
-	testwait.SkipIfShort(t)
+func TestDroppedIdleConnectionsAreReopenedQuietly(t *testing.T) {
 	testwait.Parallel(t)
-	for name, start := range map[string]func(*observetest.Cluster){
-		"stable":  settle,
-		"empty":   func(c *observetest.Cluster) { c.Topic("t", 3, 0); c.Commit("g", "t", 0) },
-		"missing": func(*observetest.Cluster) {},
-	} {
-		t.Run(name, func(t *testing.T) {
-			testwait.Parallel(t)
-			c := observetest.Start(t)
-			start(c)
-			c.Client.Close()
-			f := watchWith(t, c, observe.Config{Group: "g", Interval: 100 * time.Millisecond, OffsetsInterval: time.Second, Watching: true})
-			f.await("offsets", isOffsets)
-			began, log := time.Now(), c.Record()
-			f.skip()
-			for range 6 {
-				f.await("offsets", isOffsets)
-			}
-			rate := float64(len(log.Of())) / time.Since(began).Seconds()
-			if t.Logf("%.1f requests a second", rate); rate > 22 {
-				t.Error("that is too many")
-			}
-		})
+	c := quietCluster(t)
+	client := clientOf(t, c)
+	for range 3 {
+		poll, err := client.Describe("g")
+		observetest.Must(t, err)
+		equal(t, "members", len(poll.Members), 1)
+		offsets, err := client.Offsets(OffsetsQuery{Group: "g", Starts: true, Patience: observetest.Patience})
+		observetest.Must(t, err)
+		equal(t, "rows", spell(offsets.Partitions), healthy)
+		for _, port := range c.Ports {
+			port.Drop()
+		}
+	}
+}
+
+// Its callers have only one look, so it asks again at once.
+func TestOneShotFollowsAMovedCoordinator(t *testing.T) {
+	testwait.Parallel(t)
+	c := quietCluster(t)
+	client := clientOf(t, c)
+	for range 2 {
+		poll, err := client.Describe("g")
+		observetest.Must(t, err)
+		equal(t, "members", len(poll.Members), 1)
+		moveCoordinator(c, "g")
 	}
 }
 
@@ -103,14 +102,14 @@ func BenchmarkPoll(b *testing.B) {
 		partitions[i] = int32(i)
 	}
 	c.Own("g", "t", partitions...)
-	client := observe.NewClient(b.Context(), c.Settings())
+	client := NewClient(b.Context(), c.Settings())
 	defer client.Close()
 	for b.Loop() {
 		for range 10 {
 			_, err := client.Describe("g")
 			observetest.Must(b, err)
 		}
-		_, err := client.Offsets(observe.OffsetsQuery{Group: "g", Patience: observetest.Patience})
+		_, err := client.Offsets(OffsetsQuery{Group: "g", Patience: observetest.Patience})
 		observetest.Must(b, err)
 	}
 }

@@ -1,7 +1,6 @@
 package observe
 
 import (
-	"context"
 	"maps"
 	"slices"
 	"strconv"
@@ -28,7 +27,7 @@ func (c *Client) SessionTimeouts(name string) map[input.Protocol]time.Duration {
 	if err != nil {
 		return nil
 	}
-	response, err := c.askFranz(coordinator.address, &kmsg.DescribeConfigsRequest{Resources: []kmsg.DescribeConfigsRequestResource{{
+	response, err := c.askFranz(route{coordinator.address, forGeneral}, &kmsg.DescribeConfigsRequest{Resources: []kmsg.DescribeConfigsRequestResource{{
 		ResourceType: kmsg.ConfigResourceTypeGroupConfig, ResourceName: name, ConfigNames: slices.Sorted(maps.Keys(sessionConfigs)),
 	}}})
 	if err != nil {
@@ -47,24 +46,4 @@ func (c *Client) SessionTimeouts(name string) map[input.Protocol]time.Duration {
 		}
 	}
 	return sessions
-}
-
-// FollowCoordinator calls moved whenever another broker has become the group's
-// coordinator, until ctx ends. It looks once a second.
-func (c *Client) FollowCoordinator(ctx context.Context, name string, moved func()) {
-	var last node
-	for tick := time.Tick(time.Second); ; {
-		c.coordinators.delete(name)
-		if found, err := c.coordinator(name); err == nil {
-			if last != (node{}) && found != last {
-				moved()
-			}
-			last = found
-		}
-		select {
-		case <-tick:
-		case <-ctx.Done():
-			return
-		}
-	}
 }

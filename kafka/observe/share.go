@@ -32,46 +32,21 @@ func fromShare(g *kmsg.ShareGroupDescribeResponseGroup) *group.Description {
 	return &group.Description{Poll: poll}
 }
 
-// startOffsets is Client.commits for a share group.
-func (c *Client) startOffsets(name string) (commits, error) {
-	return askCoordinator(c, name, func(b *sarama.Broker) (commits, sarama.KError, error) {
-		replies, err := c.askStartOffsets(b, []string{name})
-		if err != nil {
-			return nil, 0, err
-		}
-		found, code := startOffsetsIn(replies[name])
-		return found, code, nil
-	})
-}
-
-// readStartOffsets gives the share groups among the entries their offsets, and returns the rest.
-// The answer depends on other brokers, so a failure is not held against this one's other groups.
-func (c *Client) readStartOffsets(b *sarama.Broker, entries []*entry) (rest []*entry) {
-	var shares []*entry
-	for _, e := range entries {
-		if e.Type == input.TypeShare {
-			shares = append(shares, e)
-		} else {
-			rest = append(rest, e)
-		}
-	}
-	for batch := range slices.Chunk(shares, batchSize) {
-		names := make([]string, len(batch))
-		for i, e := range batch {
-			names[i] = e.Name
-		}
-		replies, err := c.askStartOffsets(b, names)
-		for _, e := range batch {
+// fetchStartOffsets is fetchCommits for share groups. The answer depends on other
+// brokers, so a failure is not held against this one's other groups.
+func (c *Client) fetchStartOffsets(b *sarama.Broker, queries []*query) {
+	for batch := range slices.Chunk(queries, batchSize) {
+		replies, err := c.askStartOffsets(b, namesOf(batch))
+		for _, q := range batch {
 			if err != nil {
-				e.err = c.settings.Explain(b.Addr(), err)
+				q.err = c.settings.Explain(b.Addr(), err)
 				continue
 			}
 			var code sarama.KError
-			e.commits, code = startOffsetsIn(replies[e.Name])
-			e.err = groupError(e.Name, code)
+			q.commits, code = startOffsetsIn(replies[q.name])
+			q.err = groupError(q.name, code)
 		}
 	}
-	return rest
 }
 
 // askStartOffsets returns the replies by group.
@@ -84,7 +59,7 @@ func (c *Client) askStartOffsets(b *sarama.Broker, names []string) (map[string]*
 	if spoken, err := c.speaks(b, kmsg.DescribeShareGroupOffsets, 0); !spoken {
 		return replies, err // Kafka 4.0's early access has members to show, but no offsets
 	}
-	response, err := c.askFranz(b.Addr(), request)
+	response, err := c.askFranz(route{b.Addr(), forCommits}, request)
 	if err != nil {
 		return nil, err
 	}

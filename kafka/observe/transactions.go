@@ -1,7 +1,6 @@
 package observe
 
 import (
-	"slices"
 	"time"
 
 	"github.com/IBM/sarama"
@@ -15,31 +14,14 @@ const stableInterval = 5 * time.Second
 // transactionTracker finds the partitions on which an open transaction holds
 // read_committed consumers back. It asks only where a commit stands still.
 type transactionTracker struct {
-	checkedAt time.Time
+	nextCheck time.Duration
 	// commits are those at the last check.
 	commits map[input.TopicPartition]input.Offset
 	// stable has the last stable offsets that were below their ends.
 	stable map[input.TopicPartition]int64
 }
 
-// positions returns Offsets.Stable for rows that have just been read.
-func (t *transactionTracker) positions(client *Client, rows []input.PartitionOffsets) []input.Position {
-	if time.Since(t.checkedAt) >= stableInterval && len(rows) > 0 {
-		standing := t.standing(rows)
-		var topics []string
-		for _, row := range standing {
-			topics = append(topics, row.Topic)
-		}
-		var answers map[input.TopicPartition]input.Offset
-		if leaders, err := client.recentLayout(slices.Compact(topics), nil); err == nil {
-			answers = client.lastStableOffsets(leaders, standing, pollRetries)
-		}
-		t.take(standing, answers)
-	}
-	return t.held(rows)
-}
-
-// held is positions from what was last asked.
+// held returns Offsets.Stable for rows that have just been read.
 func (t *transactionTracker) held(rows []input.PartitionOffsets) (held []input.Position) {
 	if len(t.stable) == 0 {
 		return nil
@@ -84,12 +66,12 @@ func (t *transactionTracker) take(standing []input.PartitionOffsets, answers map
 			stable[row.TopicPartition] = last // no answer is not the end of a transaction
 		}
 	}
-	t.checkedAt, t.stable = time.Now(), stable
+	t.stable = stable
 }
 
 // lastStableOffsets asks once for each partition. It does not ask a leader that has just
 // failed to give the plain end.
-func (c *Client) lastStableOffsets(leaders layout, rows []input.PartitionOffsets, retries []time.Duration) map[input.TopicPartition]input.Offset {
+func (c *Client) lastStableOffsets(leaders layout, rows []input.PartitionOffsets, query logQuery) map[input.TopicPartition]input.Offset {
 	answers := map[input.TopicPartition]input.Offset{}
 	var asked []*input.PartitionOffsets
 	for _, row := range rows {
@@ -97,7 +79,8 @@ func (c *Client) lastStableOffsets(leaders layout, rows []input.PartitionOffsets
 			answers[row.TopicPartition], asked = input.Offset{}, append(asked, &input.PartitionOffsets{TopicPartition: row.TopicPartition})
 		}
 	}
-	c.fillLogs(asked, leaders, logQuery{isolation: sarama.ReadCommitted, patience: leaderPatience, retries: retries})
+	query.starts, query.isolation = false, sarama.ReadCommitted
+	c.fillLogs(asked, leaders, query)
 	for _, row := range asked {
 		answers[row.TopicPartition] = row.End
 	}

@@ -7,7 +7,6 @@ import (
 	"math"
 	"os"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -20,7 +19,6 @@ import (
 	"partiscope/kafka/session"
 	"partiscope/kafka/text"
 	"partiscope/kafka/verdict"
-	"partiscope/model/watch"
 )
 
 // checkInterval is how often the gate is checked when no reply prompts it.
@@ -141,7 +139,7 @@ func (o *waitOptions) await(ctx context.Context, settings connect.Settings, name
 	client := observe.NewClient(ctx, settings)
 	defer client.Close()
 	resolved := name
-	watcher, err := watch.Start(ctx, settings, o.interval, s)
+	watcher, err := observe.NewWatcher(ctx, settings, o.interval, s)
 	if err == nil {
 		defer watcher.Close()
 		watcher.Follow(name)
@@ -153,13 +151,11 @@ func (o *waitOptions) await(ctx context.Context, settings connect.Settings, name
 
 	sessions := gate.Sessions{Stated: o.sessionTimeout, Configured: settings.SessionTimeout()}
 	judge, progress := gate.Gate{Conditions: o.conditions, Sessions: sessions}, gate.Progress{}
-	var coordinatorMoved atomic.Bool
 	if !o.conditions.AssumeAlive {
 		judge.Sessions.ByProtocol = client.SessionTimeouts(resolved)
-		go client.FollowCoordinator(ctx, resolved, func() { coordinatorMoved.Store(true) })
 	}
 	for tick := time.Tick(checkInterval); ; {
-		if coordinatorMoved.Swap(false) {
+		if watcher != nil && watcher.CoordinatorChanged() && !o.conditions.AssumeAlive {
 			judge.CoordinatorMoved()
 		}
 		var status gate.Status

@@ -12,7 +12,6 @@ import (
 	"partiscope/kafka/observe"
 	"partiscope/kafka/session"
 	"partiscope/model"
-	"partiscope/model/watch"
 )
 
 type watchOptions struct {
@@ -76,7 +75,7 @@ func (o *watchOptions) run(ctx context.Context) error {
 		if err != nil {
 			return source{}, err
 		}
-		watcher, err := watch.Start(ctx, settings, o.interval, s)
+		watcher, err := observe.NewWatcher(ctx, settings, o.interval, s)
 		if err != nil {
 			return source{}, err
 		}

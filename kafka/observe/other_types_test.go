@@ -1,10 +1,9 @@
-package observe_test
+package observe
 
 import (
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kfake"
@@ -13,7 +12,6 @@ import (
 
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
-	"partiscope/kafka/observe"
 	"partiscope/kafka/observe/observetest"
 	"partiscope/kafka/testwait"
 )
@@ -41,7 +39,7 @@ func TestShareGroupsOfACoordinatorTakeOneRequestForOffsets(t *testing.T) {
 	testwait.Parallel(t)
 	c := observetest.Start(t)
 	c.Topic("t", 1, 0)
-	const groups = 9
+	const groups = 4 // so that two share a coordinator
 	for i := range groups {
 		c.Share(fmt.Sprint("g", i), "app", "t")
 	}
@@ -93,7 +91,7 @@ func TestAListedTypeThatIsSwitchedOffSaysSo(t *testing.T) {
 		return &kmsg.ShareGroupDescribeResponse{Groups: []kmsg.ShareGroupDescribeResponseGroup{{GroupID: "g", ErrorCode: kerr.UnsupportedVersion.Code}}}
 	})
 	const words = "the broker has share groups switched off"
-	watch(t, c).trouble(false, words)
+	watch(t, c).trouble(words)
 	if got := surveyed(t, clientOf(t, c))[0].Problem; !strings.HasPrefix(got, words) {
 		t.Errorf("the problem is %q", got)
 	}
@@ -103,8 +101,6 @@ func TestOnlyAnOldBrokerLacksTheOtherTypes(t *testing.T) {
 	testwait.Parallel(t)
 	equal(t, "new", clientOf(t, observetest.Start(t)).LacksOtherTypes("g"), false)
 	old := observetest.Start(t, kfake.MaxVersions(kversion.V3_9_0()))
-	f := watchWith(t, old, observe.Config{Group: "g", Interval: 20 * time.Millisecond, OffsetsInterval: time.Second, Watching: true})
-	f.await("the notice", func(i input.Timed) bool {
-		return input.Is[*input.Notice](i) && input.As[*input.Notice](i).Text == observe.NoOtherTypes
-	})
+	f := watchWith(t, old, Config{Group: "g", watching: true})
+	await(f, "the notice", func(n *input.Notice) bool { return n.Text == NoOtherTypes })
 }

@@ -1,14 +1,13 @@
-package observe_test
+package observe
 
 import (
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"partiscope/kafka/group"
-	"partiscope/kafka/observe"
 	"partiscope/kafka/observe/observetest"
 	"partiscope/kafka/testwait"
 )
@@ -16,15 +15,15 @@ import (
 // Neither reply comes until both requests have, so one after the other they would time out.
 func TestOneShotsAskForTheGroupAndItsCommitsAtOnce(t *testing.T) {
 	testwait.Parallel(t)
-	for name, lag := range map[string]func(*observe.Client) (int64, error){
-		"describe": func(client *observe.Client) (int64, error) {
+	for name, lag := range map[string]func(*Client) (int64, error){
+		"describe": func(client *Client) (int64, error) {
 			described, err := client.Inspect("g", true)
 			if err != nil {
 				return 0, err
 			}
 			return described.Lag.Sum, nil
 		},
-		"groups": func(client *observe.Client) (int64, error) {
+		"groups": func(client *Client) (int64, error) {
 			survey, err := client.Survey(nil)
 			if err != nil {
 				return 0, err
@@ -63,11 +62,11 @@ func TestGroupsAreNotAskedForBehindAHungListOffsets(t *testing.T) {
 	settle(c)
 	c.HangLogs(0, func() bool { return true })
 	client, log := clientOf(t, c), c.Record()
-	for range 2 {
-		survey, err := client.Survey(nil)
-		observetest.Must(t, err)
-		equal(t, "problem", survey.Groups[0].Problem, "")
-		equal(t, "lag", survey.Groups[0].Lag, group.Total{Unknown: 3})
-	}
-	equal(t, "descriptions", len(log.Of(kmsg.DescribeGroups)), 2)
+	logs, err := client.Logs([]string{"t"}, time.Millisecond)
+	observetest.Must(t, err)
+	equal(t, "the hung leader's end", logs[0].End.Known, false)
+	q := &query{name: "g", groupType: typeConsumer}
+	observetest.Must(t, client.describeWithCommits(c.Address(), []*query{q}))
+	equal(t, "commits", q.commits.count(), 3)
+	equal(t, "requests, of which none timed out and was sent again", len(log.Of(kmsg.ConsumerGroupDescribe, kmsg.OffsetFetch)), 2)
 }

@@ -1,0 +1,118 @@
+package observe
+
+import (
+	"context"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"partiscope/kafka/connect"
+	"partiscope/kafka/input"
+)
+
+const (
+	quietInterval = time.Second
+	// countPatience bounds the count of groups before the start. A broker that is slower is
+	// left out of it, and the Poller keeps to the limit by itself.
+	countPatience = time.Second
+)
+
+// Watcher follows one group or many that others run, with one Poller at a time. Its
+// methods must be called from one goroutine.
+type Watcher struct {
+	settings connect.Settings
+	interval time.Duration
+	sink     input.Sink
+	// poller is nil until something is followed.
+	poller             *Poller
+	coordinatorChanged atomic.Bool
+}
+
+// NewWatcher proves that the cluster can be reached, and returns an idle Watcher that
+// will poll a group once an interval.
+func NewWatcher(ctx context.Context, settings connect.Settings, interval time.Duration, sink input.Sink) (*Watcher, error) {
+	if err := settings.Check(ctx); err != nil {
+		return nil, err
+	}
+	return &Watcher{settings: settings, interval: interval, sink: sink}, nil
+}
+
+// Follow starts polling a group, in place of what was followed before.
+func (w *Watcher) Follow(name string) {
+	config := w.config()
+	config.Group = labelOf(name)
+	w.replacePoller(config, &input.Setup{
+		Broker: w.bootstrap(), Group: config.Group, Began: w.began(), Interval: config.Interval, OffsetsInterval: config.OffsetsInterval,
+	})
+}
+
+// FollowMany starts polling the chosen groups, in place of what was followed before.
+func (w *Watcher) FollowMany(choice Choice) {
+	labels := make([]string, len(choice.Names))
+	for i, name := range choice.Names {
+		labels[i] = labelOf(name)
+	}
+	choice.Names = labels
+	config := w.config()
+	config.many, config.quietInterval = &choice, max(w.interval, quietInterval)
+	w.replacePoller(config, &input.Scope{
+		Broker: w.bootstrap(), Began: w.began(), Choice: choice.String(), Interval: config.Interval, QuietInterval: config.quietInterval,
+	})
+}
+
+// Widen goes from following one group to following all. That one keeps its history.
+func (w *Watcher) Widen() {
+	if w.poller != nil && !w.poller.many() {
+		w.FollowMany(Choice{All: true, Names: []string{w.poller.config.Group}})
+	}
+}
+
+// Open has one of many groups polled at the full rate, in place of the last. No name means none.
+func (w *Watcher) Open(name string) {
+	if w.poller != nil && w.poller.many() {
+		w.poller.setFocus(name)
+	}
+}
+
+// Refuse says why a choice of groups is too large to watch, or is nil.
+func (w *Watcher) Refuse(ctx context.Context, choice Choice) error {
+	ctx, cancel := context.WithTimeout(ctx, countPatience)
+	defer cancel()
+	client := NewClient(ctx, w.settings)
+	defer client.Close()
+	listed, _ := client.List() // what goes wrong with that, the Poller will tell
+	return choice.checkSize(listed)
+}
+
+// CoordinatorChanged reports whether, since the last call, a group's coordinator may have
+// been replaced or restarted too smoothly for a Trouble. That gives every member a whole
+// new session.
+func (w *Watcher) CoordinatorChanged() bool { return w.coordinatorChanged.Swap(false) }
+
+// Close stops polling.
+func (w *Watcher) Close() error {
+	if w.poller != nil {
+		w.poller.Stop()
+	}
+	return nil
+}
+
+// replacePoller feeds the input that opens a run, between the old Poller's last and the new one's first.
+func (w *Watcher) replacePoller(config Config, opening input.Input) {
+	_ = w.Close()
+	w.sink.Feed(opening)
+	w.poller = Start(w.settings, config, w.sink)
+}
+
+func (w *Watcher) config() Config {
+	// Offsets cost more than a description, and change with every message.
+	offsetsInterval := min(max(10*w.interval, 250*time.Millisecond), max(w.interval, 10*time.Second))
+	return Config{
+		Interval: w.interval, OffsetsInterval: offsetsInterval, watching: true,
+		coordinatorChanged: func() { w.coordinatorChanged.Store(true) },
+	}
+}
+
+func (w *Watcher) bootstrap() string { return strings.Join(w.settings.Brokers, ",") }
+
+func (w *Watcher) began() time.Time { return time.Now().Add(-w.sink.Now()).Truncate(time.Millisecond) }
