@@ -15,6 +15,7 @@ import (
 	"github.com/IBM/sarama"
 	"github.com/twmb/franz-go/pkg/kerr"
 
+	"partiscope/kafka/frame"
 	"partiscope/kafka/internal/neterr"
 	"partiscope/kafka/text"
 )
@@ -79,7 +80,7 @@ func (s Settings) Explain(address string, err error) error {
 	case s.LeftOutKeys == "":
 	case p.lacksSetting:
 		p.fix = s.LeftOutKeys // the usual advice is to set what the file may already have
-	case p.stage == stageLogin || isHangUp(err) || errors.Is(err, errNotKafka):
+	case p.stage == stageLogin || isHangUp(err) || errors.Is(err, frame.ErrNotKafka):
 		p.fix += "; " + s.LeftOutKeys
 	}
 	verb := "reach"

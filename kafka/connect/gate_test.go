@@ -3,11 +3,11 @@ package connect_test
 import (
 	"bytes"
 	"crypto/tls"
-	"encoding/binary"
 	"io"
 	"net"
 
-	"github.com/twmb/franz-go/pkg/kbin"
+	"partiscope/kafka/frame"
+
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -63,45 +63,35 @@ func (c *gatedConn) Read(p []byte) (int, error) {
 
 // screen passes, answers or refuses one request.
 func (c *gatedConn) screen() error {
-	var size uint32
-	if binary.Read(c.Conn, binary.BigEndian, &size) != nil || size > 1<<20 {
-		return io.EOF
-	}
-	frame := make([]byte, size)
-	if _, err := io.ReadFull(c.Conn, frame); err != nil {
+	raw, err := frame.Read(c.Conn, 1<<20)
+	if err != nil {
 		return err
 	}
-	reader := kbin.Reader{Src: frame}
-	request := kmsg.RequestForKey(reader.Int16())
-	request.SetVersion(reader.Int16())
-	reply := kbin.AppendInt32(nil, reader.Int32())
-	reader.NullableString()
-	if request.IsFlexible() {
-		kmsg.SkipTags(&reader)
-		reply = append(reply, 0)
-	}
-	mustDo(request.ReadFrom(reader.Src))
+	parsed, err := frame.ParseRequest(raw)
+	mustDo(err)
+	mustDo(parsed.Decode())
 
-	switch request := request.(type) {
+	var reply kmsg.Response
+	switch request := parsed.Message.(type) {
 	case *kmsg.ApiVersionsRequest:
-		c.passed.Write(kbin.AppendBytes(nil, frame))
+		c.passed.Write(raw)
 		return nil
 	case *kmsg.SASLHandshakeRequest:
 		response := kmsg.SASLHandshakeResponse{Version: request.Version, SupportedMechanisms: []string{c.gate.mechanism}}
 		if request.Mechanism != c.gate.mechanism {
 			response.ErrorCode = kerr.UnsupportedSaslMechanism.Code
 		}
-		reply = response.AppendTo(reply)
+		reply = &response
 	case *kmsg.SASLAuthenticateRequest:
 		response := kmsg.SASLAuthenticateResponse{Version: request.Version}
 		if c.loggedIn = c.gate.accepts(string(request.SASLAuthBytes)); !c.loggedIn {
 			// The worst that a broker can say: the credentials themselves.
 			response.ErrorCode, response.ErrorMessage = kerr.SaslAuthenticationFailed.Code, new(string(request.SASLAuthBytes))
 		}
-		reply = response.AppendTo(reply)
+		reply = &response
 	default:
 		return io.EOF
 	}
-	_, err := c.Write(kbin.AppendBytes(nil, reply))
+	_, err = c.Write(frame.EncodeResponse(parsed.Correlation, reply))
 	return err
 }

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"partiscope/kafka/frame"
+
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
@@ -62,7 +64,7 @@ func (s Settings) explainFailedGreeting(ctx context.Context, address string, err
 	_, named := errors.AsType[*problem](err)
 	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
 	op, _ := errors.AsType[*net.OpError](err)
-	garbled := notTLS || errors.Is(err, errNotKafka)
+	garbled := notTLS || errors.Is(err, frame.ErrNotKafka)
 	if named || (op != nil && op.Op == "dial") || (!garbled && !isHangUp(err) && !isTimeout(err)) {
 		return err
 	}

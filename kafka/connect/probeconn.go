@@ -2,13 +2,12 @@ package connect
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
-	"io"
 	"net"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kbin"
+	"partiscope/kafka/frame"
+
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
@@ -16,8 +15,6 @@ import (
 // maxReply is far above the largest answer to a probe, and below what the
 // first four bytes of any text protocol or TLS record would read as.
 const maxReply = 4 << 20
-
-var errNotKafka = errors.New("the answer is not Kafka's")
 
 // probeConn is one connection that sends one request at a time. The client libraries
 // retry and hide which step failed, which is what a diagnosis needs to know.
@@ -51,28 +48,15 @@ func (c *probeConn) request(request kmsg.Request, response kmsg.Response) error 
 	if _, err := c.Write(c.formatter.AppendRequest(nil, request, c.sent)); err != nil {
 		return err
 	}
-	var size uint32
-	if err := binary.Read(c, binary.BigEndian, &size); err != nil {
+	reply, err := frame.Read(c, maxReply)
+	if err != nil {
 		return err
 	}
-	if size > maxReply {
-		return errNotKafka
-	}
-	reply := kbin.Reader{Src: make([]byte, size)}
-	if _, err := io.ReadFull(c, reply.Src); err != nil {
-		return err
-	}
-	if reply.Int32() != c.sent {
-		return errNotKafka
+	if frame.Correlation(reply) != c.sent {
+		return frame.ErrNotKafka
 	}
 	response.SetVersion(request.GetVersion())
-	if response.IsFlexible() {
-		kmsg.SkipTags(&reply)
-	}
-	if response.ReadFrom(reply.Src) != nil {
-		return errNotKafka
-	}
-	return nil
+	return frame.DecodeResponse(reply, response)
 }
 
 // apiVersions returns the newest version of each request that the broker takes.
@@ -83,7 +67,7 @@ func (c *probeConn) apiVersions() (map[kmsg.Key]int16, error) {
 		return nil, err
 	}
 	if len(response.ApiKeys) == 0 {
-		return nil, errNotKafka
+		return nil, frame.ErrNotKafka
 	}
 	versions := map[kmsg.Key]int16{}
 	for _, api := range response.ApiKeys {

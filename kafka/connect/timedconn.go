@@ -1,7 +1,6 @@
 package connect
 
 import (
-	"encoding/binary"
 	"fmt"
 	"log/slog"
 	"net"
@@ -11,6 +10,8 @@ import (
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"partiscope/kafka/frame"
 )
 
 // timedConn pairs requests with their answers, to tell a slow broker from a dead
@@ -21,7 +22,7 @@ type timedConn struct {
 	address  string
 
 	mu                sync.Mutex
-	requests, answers frameScanner
+	requests, answers frame.Splitter
 	pending           []*pendingRequest
 	// greeting ends the wait for the first answer, and is nil after that.
 	greeting *time.Timer
@@ -33,17 +34,15 @@ type timedConn struct {
 type pendingRequest struct {
 	api         kmsg.Key
 	version     int16
-	correlation uint32
+	correlation int32
 	sent        time.Time
 	slow        *time.Timer // nil if nobody is to be told
 }
 
 func (s Settings) timed(conn net.Conn, address string, dialed time.Time) net.Conn {
 	c := &timedConn{Conn: conn, settings: s, address: address}
-	// A size comes first. Then a request has its key, version and correlation id,
-	// and an answer only the last.
-	c.requests = frameScanner{head: make([]byte, 0, 12), ended: c.sent}
-	c.answers = frameScanner{head: make([]byte, 0, 8), ended: c.answered}
+	c.requests = frame.Splitter{Requests: true, Ended: c.sent}
+	c.answers = frame.Splitter{Ended: c.answered}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.greeting = time.AfterFunc(s.firstAnswerTimeout()-time.Since(dialed), c.giveUpIfDead)
@@ -63,7 +62,7 @@ func (c *timedConn) Write(p []byte) (int, error) {
 	c.mu.Lock()
 	err := c.timedOut
 	if err == nil {
-		c.requests.scan(p)
+		c.requests.Take(p)
 	}
 	c.mu.Unlock()
 	if err != nil {
@@ -81,7 +80,7 @@ func (c *timedConn) Read(p []byte) (int, error) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.answers.scan(p[:n])
+	c.answers.Take(p[:n])
 	if err == nil {
 		return n, nil
 	}
@@ -120,11 +119,8 @@ func (c *timedConn) timeOut(err error) {
 	}
 }
 
-func (c *timedConn) sent(head []byte) {
-	r := &pendingRequest{
-		api: kmsg.Key(binary.BigEndian.Uint16(head[4:])), version: int16(binary.BigEndian.Uint16(head[6:])),
-		correlation: binary.BigEndian.Uint32(head[8:]), sent: time.Now(),
-	}
+func (c *timedConn) sent(head frame.Head, _ []byte) {
+	r := &pendingRequest{api: head.Key, version: head.Version, correlation: head.Correlation, sent: time.Now()}
 	if c.settings.onSlow != nil {
 		r.slow = time.AfterFunc(c.settings.slowAfter(), func() { c.reportSlow(r) })
 	}
@@ -144,9 +140,8 @@ func (c *timedConn) reportSlow(r *pendingRequest) {
 	}
 }
 
-func (c *timedConn) answered(head []byte) {
-	correlation := binary.BigEndian.Uint32(head[4:])
-	i := slices.IndexFunc(c.pending, func(r *pendingRequest) bool { return r.correlation == correlation })
+func (c *timedConn) answered(head frame.Head, _ []byte) {
+	i := slices.IndexFunc(c.pending, func(r *pendingRequest) bool { return r.correlation == head.Correlation })
 	if i < 0 {
 		return
 	}
@@ -155,7 +150,7 @@ func (c *timedConn) answered(head []byte) {
 		c.greeting = nil
 		c.settings.answered.add(c.address)
 	}
-	c.finish(c.pending[i], "answered", slog.Uint64("bytes", uint64(binary.BigEndian.Uint32(head))))
+	c.finish(c.pending[i], "answered", slog.Int("bytes", head.Size))
 	c.pending = slices.Delete(c.pending, i, i+1)
 }
 
@@ -173,33 +168,5 @@ func (c *timedConn) finish(r *pendingRequest, outcome string, detail slog.Attr) 
 	}
 	if log := debugLog.Load(); log != nil {
 		log.Debug(outcome, "broker", c.address, "api", r.api.Name(), "version", r.version, tookAttr(r.sent), detail)
-	}
-}
-
-// frameScanner finds the ends of Kafka's size-prefixed frames in a stream.
-type frameScanner struct {
-	// head collects the start of a frame, up to its capacity.
-	head []byte
-	// left is how much of the frame follows a full head.
-	left  int64
-	ended func(head []byte)
-}
-
-func (f *frameScanner) scan(p []byte) {
-	for len(p) > 0 {
-		if missing := cap(f.head) - len(f.head); missing > 0 {
-			n := min(missing, len(p))
-			f.head, p = append(f.head, p[:n]...), p[n:]
-			if n < missing {
-				return
-			}
-			f.left = max(int64(binary.BigEndian.Uint32(f.head))+4-int64(len(f.head)), 0)
-		}
-		n := min(f.left, int64(len(p)))
-		f.left, p = f.left-n, p[n:]
-		if f.left == 0 {
-			f.ended(f.head)
-			f.head = f.head[:0]
-		}
 	}
 }

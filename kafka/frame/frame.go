@@ -14,7 +14,7 @@ import (
 const sizeLength = 4
 
 // ErrNotKafka means that some bytes are not the frame that was expected.
-var ErrNotKafka = errors.New("the bytes are not Kafka's protocol")
+var ErrNotKafka = errors.New("what was sent is not Kafka's protocol")
 
 // Read reads one frame of at most limit bytes. The first bytes of HTTP or TLS read as
 // a size of hundreds of megabytes, so a limit below that also turns those away.
