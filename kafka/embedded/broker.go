@@ -10,12 +10,10 @@ import (
 	"net/netip"
 	"strconv"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
-	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"partiscope/kafka/tap"
 )
@@ -27,30 +25,31 @@ const (
 	heartbeatInterval = 100 * time.Millisecond
 )
 
+// correctionInterval is the time between the checks for what kfake fails to do by itself.
+const correctionInterval = 200 * time.Millisecond
+
 // ownClientID marks the requests with which the broker corrects itself.
 const ownClientID = "partiscope-embedded-broker"
 
-// Broker is a running broker.
+// Broker is a running broker: kfake, and a part for each area in which it is corrected.
 type Broker struct {
-	address    string
+	*backend
 	socket     net.Listener
-	cluster    *kfake.Cluster
-	client     *kgo.Client
-	ctx        context.Context
 	stop       context.CancelFunc
 	background sync.WaitGroup
-	// membership is held while a KIP-848 member joins or leaves. It is a channel, so
-	// that closing the broker need not wait in line behind hundreds of them.
-	membership chan struct{}
-	// topicsGrew is set once a request for more topics or partitions has been answered.
-	topicsGrew atomic.Bool
-	leaders    leaders
 
-	mu             sync.Mutex
-	conns          map[*conn]struct{}
-	consumerGroups map[string]consumerGroup
-	// lastProtocols has what each classic static member last joined with.
-	lastProtocols map[instance][]kmsg.JoinGroupRequestProtocol
+	classic  *classicGroups
+	leaders  *leaders
+	consumer *consumerGroups
+	share    *shareGroups
+}
+
+// backend is the two ways to reach kfake: directly, and as a client whose requests pass uncorrected.
+type backend struct {
+	// ctx ends when the broker closes.
+	ctx     context.Context
+	cluster *kfake.Cluster
+	client  *kgo.Client
 }
 
 // ParseListen checks that address is HOST:PORT on loopback. The broker has no
@@ -95,12 +94,15 @@ func StartTapped(address string, wire *tap.Tap, options ...kfake.Opt) (*Broker, 
 		}
 		return nil, fmt.Errorf("cannot listen on %s: %w", at, err)
 	}
+	ctx, stop := context.WithCancel(context.Background())
+	fake := &backend{ctx: ctx}
+	membership := newMembershipLock(ctx)
 	b := &Broker{
-		address: socket.Addr().String(), socket: socket, conns: map[*conn]struct{}{}, consumerGroups: map[string]consumerGroup{},
-		lastProtocols: map[instance][]kmsg.JoinGroupRequestProtocol{}, membership: make(chan struct{}, 1),
+		backend: fake, socket: socket, stop: stop,
+		classic: newClassicGroups(fake), leaders: newLeaders(fake),
+		consumer: newConsumerGroups(fake, membership), share: &shareGroups{backend: fake, membership: membership},
 	}
-	b.ctx, b.stop = context.WithCancel(context.Background())
-	b.client, err = kgo.NewClient(kgo.SeedBrokers(b.address), kgo.ClientID(ownClientID), kgo.DisableClientMetrics())
+	b.client, err = kgo.NewClient(kgo.SeedBrokers(b.Address()), kgo.ClientID(ownClientID), kgo.DisableClientMetrics())
 	if err != nil {
 		return nil, errors.Join(err, socket.Close())
 	}
@@ -123,15 +125,15 @@ func StartTapped(address string, wire *tap.Tap, options ...kfake.Opt) (*Broker, 
 		b.client.Close()
 		return nil, fmt.Errorf("cannot start the embedded broker: %w", err)
 	}
-	b.every(200*time.Millisecond, b.enforceClassicTimeouts)
-	b.every(200*time.Millisecond, b.removeStuckConsumers)
-	b.every(200*time.Millisecond, b.assignNewPartitions)
-	b.every(time.Second, (&retention{broker: b}).enforce)
+	b.every(correctionInterval, b.classic.enforceTimeouts)
+	b.every(correctionInterval, b.consumer.removeStuck)
+	b.every(correctionInterval, b.share.assignNewPartitions)
+	b.every(time.Second, (&retention{backend: fake}).enforce)
 	return b, nil
 }
 
 // Address is the HOST:PORT that clients connect to.
-func (b *Broker) Address() string { return b.address }
+func (b *Broker) Address() string { return b.socket.Addr().String() }
 
 // Close stops the broker and drops its connections and its data.
 func (b *Broker) Close() {

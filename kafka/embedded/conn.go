@@ -1,29 +1,22 @@
 package embedded
 
 import (
-	"encoding/binary"
-	"errors"
-	"io"
 	"net"
 	"sync"
-	"sync/atomic"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kbin"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"partiscope/kafka/frame"
 	"partiscope/kafka/tap"
 )
 
 const (
-	// maxRequestSize is well above Kafka's 1 MB limit on a batch. The first
-	// bytes of HTTP or TLS read as a far larger size.
+	// maxRequestSize is well above Kafka's 1 MB limit on a batch.
 	maxRequestSize = 64 << 20
 	// maxResponseWait bounds how long the connection of a dead client is kept.
 	maxResponseWait = 10 * time.Minute
 )
-
-var errNotKafka = errors.New("not a Kafka request")
 
 type listener struct {
 	net.Listener
@@ -39,51 +32,56 @@ func (l listener) Accept() (net.Conn, error) {
 	if l.tap != nil {
 		socket = l.tap.Accepted(socket, ownClientID)
 	}
-	c := &conn{Conn: socket, broker: l.broker}
-	l.broker.mu.Lock()
-	defer l.broker.mu.Unlock()
-	l.broker.conns[c] = struct{}{}
-	return c, nil
+	return &conn{Conn: socket, broker: l.broker, hooks: map[int32]responseHook{}}, nil
 }
 
-// conn stands between a client and kfake, and sees each request first.
+// responseHook runs just before a response is sent, and returns the frame to send in its place.
+type responseHook func(response []byte) []byte
+
+// unchangedAfter makes a hook of something that leaves the response as it is.
+func unchangedAfter(do func()) responseHook {
+	return func(response []byte) []byte {
+		do()
+		return response
+	}
+}
+
+// correcting makes a hook that decodes a response into message, and encodes it again if
+// correct reports a change.
+func correcting[M kmsg.Response](message M, correct func(M) (changed bool)) responseHook {
+	return func(response []byte) []byte {
+		if frame.DecodeResponse(response, message) != nil || !correct(message) {
+			return response
+		}
+		return frame.EncodeResponse(frame.Correlation(response), message)
+	}
+}
+
+// conn stands between a client and kfake, and corrects requests and responses as they pass.
 type conn struct {
 	net.Conn
 	broker *Broker
+	// unread is the rest of the request that kfake is reading.
 	unread []byte
-	// waiting is the JoinGroup or SyncGroup that has no answer yet.
-	waiting atomic.Pointer[groupRequest]
-	// describing has the version of each unanswered ConsumerGroupDescribe, and
-	// fetching that of each ShareFetch, by correlation id.
-	describing, fetching sync.Map
-	// whenAnswered has what to do on answering a request, such as to release the
-	// membership lock, by correlation id.
-	whenAnswered sync.Map
-	// farewells has Kafka's answer to each unanswered leave of a static member that
-	// kfake was not told of, by correlation id.
-	farewells sync.Map
-}
+	// groupAnswered is closed when the latest JoinGroup or SyncGroup is answered. Only Read uses it.
+	groupAnswered chan struct{}
 
-// groupRequest is a request that the coordinator may answer late.
-type groupRequest struct {
-	correlation int32
-	clientID    string
-	join        *kmsg.JoinGroupRequest // nil for a SyncGroup
-	since       time.Time
-	answered    chan struct{}
+	mu sync.Mutex
+	// hooks are those of the unanswered requests, by correlation id.
+	hooks map[int32]responseHook
 }
 
 func (c *conn) Read(p []byte) (int, error) {
 	if len(c.unread) == 0 {
-		frame, err := c.readFrame()
+		request, err := frame.Read(c.Conn, maxRequestSize)
 		if err == nil {
-			frame, err = c.inspect(frame)
+			request, err = c.intercept(request)
 		}
 		if err != nil {
 			c.awaitGroupResponse()
 			return 0, err
 		}
-		c.unread = frame
+		c.unread = request
 	}
 	n := copy(p, c.unread)
 	c.unread = c.unread[n:]
@@ -94,126 +92,97 @@ func (c *conn) Read(p []byte) (int, error) {
 // kfake starts a member's session timer only on an answer that it could send,
 // so a newcomer killed while joining would otherwise stay for ever.
 func (c *conn) awaitGroupResponse() {
-	if request := c.waiting.Load(); request != nil {
-		select {
-		case <-request.answered:
-		case <-c.broker.ctx.Done():
-		case <-time.After(maxResponseWait):
-		}
+	if c.groupAnswered == nil {
+		return
+	}
+	select {
+	case <-c.groupAnswered:
+	case <-c.broker.ctx.Done():
+	case <-time.After(maxResponseWait):
 	}
 }
 
-func (c *conn) readFrame() ([]byte, error) {
-	var prefix [4]byte
-	if _, err := io.ReadFull(c.Conn, prefix[:]); err != nil {
-		return nil, err
+// intercept returns the frame to pass on to kfake, and sets the hook for its response.
+func (c *conn) intercept(original []byte) ([]byte, error) {
+	request, err := frame.ParseRequest(original)
+	if err != nil || request.ClientID == ownClientID {
+		return original, err // kfake would panic on a bad header
 	}
-	size := binary.BigEndian.Uint32(prefix[:])
-	if size > maxRequestSize {
-		return nil, errNotKafka
-	}
-	frame := make([]byte, 4+size)
-	copy(frame, prefix[:])
-	_, err := io.ReadFull(c.Conn, frame[4:])
-	return frame, err
-}
-
-// inspect notes the group requests, and returns the frame to pass on.
-func (c *conn) inspect(frame []byte) ([]byte, error) {
-	reader := kbin.Reader{Src: frame[4:]}
-	request := kmsg.RequestForKey(reader.Int16())
-	version, correlation, clientID := reader.Int16(), reader.Int32(), stringOrEmpty(reader.NullableString())
-	if request == nil || !reader.Ok() {
-		return nil, errNotKafka // kfake would panic
-	}
-	if clientID == ownClientID {
-		return frame, nil
-	}
-	request.SetVersion(version)
-	if request.IsFlexible() {
-		kmsg.SkipTags(&reader)
-	}
-	waiting := func(join *kmsg.JoinGroupRequest) {
-		c.waiting.Store(&groupRequest{correlation, clientID, join, time.Now(), make(chan struct{})})
-	}
-	rewritten := func() []byte {
-		return kmsg.NewRequestFormatter(kmsg.FormatterClientID(clientID)).AppendRequest(nil, request, correlation)
-	}
-	switch request := request.(type) {
-	case *kmsg.ConsumerGroupDescribeRequest:
-		c.describing.Store(correlation, version)
-	case *kmsg.ShareFetchRequest:
-		c.fetching.Store(correlation, version)
-	case *kmsg.ShareGroupDescribeRequest:
-		c.whenAnswered.Store(correlation, c.broker.lockMembership())
-	case *kmsg.CreateTopicsRequest, *kmsg.CreatePartitionsRequest:
-		c.whenAnswered.Store(correlation, func() { c.broker.topicsGrew.Store(true) })
-	case *kmsg.SyncGroupRequest:
-		waiting(nil)
+	var hook responseHook
+	changed, b := false, c.broker
+	switch message := request.Message.(type) {
 	case *kmsg.JoinGroupRequest:
-		if err := request.ReadFrom(reader.Src); err != nil {
+		if err := request.Decode(); err != nil {
 			return nil, err
 		}
-		if c.broker.isConsumerGroup(request.Group) {
-			// kfake would let a classic member into a KIP-848 group, and both
-			// kinds would own everything. With no protocol type, it answers
-			// INCONSISTENT_GROUP_PROTOCOL.
-			request.ProtocolType = ""
-			return rewritten(), nil
-		}
-		waiting(request)
-		if c.broker.reuseStaticMetadata(request) {
-			return rewritten(), nil
-		}
+		changed, hook = c.interceptJoin(message, request.ClientID)
+	case *kmsg.SyncGroupRequest:
+		answered := make(chan struct{})
+		c.groupAnswered, hook = answered, unchangedAfter(func() { close(answered) })
 	case *kmsg.ConsumerGroupHeartbeatRequest:
-		if err := request.ReadFrom(reader.Src); err != nil {
+		if err := request.Decode(); err != nil {
 			return nil, err
 		}
-		if request.MemberEpoch == epochJoin || request.MemberEpoch == epochLeave {
-			c.whenAnswered.Store(correlation, c.broker.lockMembership())
-		}
-		id := request.MemberID
-		if c.broker.noteHeartbeat(request) {
-			c.farewells.Store(correlation, &kmsg.ConsumerGroupHeartbeatResponse{Version: version, MemberID: &id, MemberEpoch: epochAway})
-			return rewritten(), nil
-		}
+		changed, hook = b.consumer.interceptHeartbeat(message)
+	case *kmsg.ConsumerGroupDescribeRequest:
+		hook = correcting(&kmsg.ConsumerGroupDescribeResponse{Version: message.Version}, b.consumer.completeDescription)
+	case *kmsg.ShareFetchRequest:
+		hook = correcting(&kmsg.ShareFetchResponse{Version: message.Version}, b.share.addSurvivingRecords)
+	case *kmsg.ShareGroupDescribeRequest:
+		hook = unchangedAfter(b.share.membership.lock())
+	case *kmsg.CreateTopicsRequest, *kmsg.CreatePartitionsRequest:
+		hook = unchangedAfter(func() { b.share.topicsGrew.Store(true) })
 	}
-	return frame, nil
+	if hook != nil {
+		c.mu.Lock()
+		c.hooks[request.Correlation] = hook
+		c.mu.Unlock()
+	}
+	if changed {
+		return request.Encode(), nil
+	}
+	return original, nil
+}
+
+func (c *conn) interceptJoin(request *kmsg.JoinGroupRequest, clientID string) (changed bool, hook responseHook) {
+	b := c.broker
+	if b.consumer.has(request.Group) {
+		// kfake would let a classic member into a KIP-848 group, and both kinds would own
+		// everything. With no protocol type, it answers INCONSISTENT_GROUP_PROTOCOL.
+		request.ProtocolType = ""
+		return true, nil
+	}
+	changed = b.classic.reuseStaticMetadata(request)
+	join := &pendingJoin{request: request, clientID: clientID, since: time.Now(), answered: make(chan struct{})}
+	c.groupAnswered = join.answered
+	b.classic.setPending(c, join)
+	nameOneLeader := correcting(&kmsg.JoinGroupResponse{Version: request.Version}, func(response *kmsg.JoinGroupResponse) bool {
+		return b.leaders.nameOne(request, response)
+	})
+	return changed, func(response []byte) []byte {
+		close(join.answered)
+		return nameOneLeader(response)
+	}
 }
 
 // Write takes one whole response, which is how kfake writes them.
 func (c *conn) Write(response []byte) (int, error) {
-	correlation := int32(binary.BigEndian.Uint32(response[4:]))
-	request := c.waiting.Load()
-	if request != nil && request.correlation == correlation && c.waiting.CompareAndSwap(request, nil) {
-		close(request.answered)
+	correlation, sent := frame.Correlation(response), response
+	c.mu.Lock()
+	hook := c.hooks[correlation]
+	delete(c.hooks, correlation)
+	c.mu.Unlock()
+	if hook != nil {
+		sent = hook(response)
 	}
-	if do, ok := c.whenAnswered.LoadAndDelete(correlation); ok {
-		do.(func())()
-	}
-	frame := response
-	if request != nil && request.correlation == correlation && request.join != nil {
-		frame = c.broker.withOneLeader(response, request.join)
-	}
-	if version, ok := c.describing.LoadAndDelete(correlation); ok {
-		frame = c.broker.completeDescription(response, version.(int16))
-	}
-	if version, ok := c.fetching.LoadAndDelete(correlation); ok {
-		frame = c.broker.withSurvivingRecords(response, version.(int16))
-	}
-	if farewell, ok := c.farewells.LoadAndDelete(correlation); ok {
-		frame = withBody(response, farewell.(kmsg.Response))
-	}
-	if _, err := c.Conn.Write(frame); err != nil {
+	if _, err := c.Conn.Write(sent); err != nil {
 		return 0, err
 	}
 	return len(response), nil
 }
 
 func (c *conn) Close() error {
-	c.broker.mu.Lock()
-	delete(c.broker.conns, c)
-	c.broker.mu.Unlock()
+	c.broker.classic.forget(c)
 	return c.Conn.Close()
 }
 

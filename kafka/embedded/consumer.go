@@ -2,9 +2,13 @@ package embedded
 
 import (
 	"maps"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"partiscope/kafka/frame"
 )
 
 // Member epochs with a meaning of their own in KIP-848.
@@ -14,8 +18,16 @@ const (
 	epochAway  = -2
 )
 
-// consumerGroup tracks, by id, the members of a group that has had a KIP-848
-// heartbeat.
+// consumerGroups corrects kfake's KIP-848 groups.
+type consumerGroups struct {
+	*backend
+	membership membershipLock
+	mu         sync.Mutex
+	// groups has every group that has had a KIP-848 heartbeat.
+	groups map[string]consumerGroup
+}
+
+// consumerGroup has a group's members by id.
 type consumerGroup map[string]*consumerMember
 
 type consumerMember struct {
@@ -29,77 +41,106 @@ type consumerMember struct {
 	pattern *string
 }
 
-// noteHeartbeat tracks members as they come and go, and reports whether it has
-// changed the request.
-func (b *Broker) noteHeartbeat(request *kmsg.ConsumerGroupHeartbeatRequest) (changed bool) {
+func newConsumerGroups(b *backend, membership membershipLock) *consumerGroups {
+	return &consumerGroups{backend: b, membership: membership, groups: map[string]consumerGroup{}}
+}
+
+// interceptHeartbeat tracks members as they come and go, and reports whether it has changed the request.
+func (g *consumerGroups) interceptHeartbeat(request *kmsg.ConsumerGroupHeartbeatRequest) (changed bool, hook responseHook) {
 	switch request.MemberEpoch {
 	case epochAway:
-		return b.deferStaticLeave(request)
-	case epochJoin:
-		b.finishStaticLeave(request)
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		if b.consumerGroups[request.Group] == nil {
-			b.consumerGroups[request.Group] = consumerGroup{}
+		kafkasAnswer := &kmsg.ConsumerGroupHeartbeatResponse{Version: request.Version, MemberID: new(request.MemberID), MemberEpoch: epochAway}
+		if g.deferStaticLeave(request) {
+			return true, func(response []byte) []byte { return frame.EncodeResponse(frame.Correlation(response), kafkasAnswer) }
 		}
-		b.consumerGroups[request.Group][request.MemberID] = &consumerMember{
+	case epochLeave:
+		hook = unchangedAfter(g.membership.lock())
+	case epochJoin:
+		hook = unchangedAfter(g.membership.lock())
+		g.finishStaticLeave(request)
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		if g.groups[request.Group] == nil {
+			g.groups[request.Group] = consumerGroup{}
+		}
+		g.groups[request.Group][request.MemberID] = &consumerMember{
 			rebalanceTimeout: time.Duration(request.RebalanceTimeoutMillis) * time.Millisecond,
 			since:            time.Now(),
 			pattern:          request.SubscribedTopicRegex,
 		}
 	default:
-		b.mu.Lock()
-		defer b.mu.Unlock()
+		g.mu.Lock()
+		defer g.mu.Unlock()
 		// A heartbeat has the pattern only when that changes.
-		if m := b.consumerGroups[request.Group][request.MemberID]; m != nil && request.SubscribedTopicRegex != nil {
+		if m := g.groups[request.Group][request.MemberID]; m != nil && request.SubscribedTopicRegex != nil {
 			m.pattern = request.SubscribedTopicRegex
 		}
 	}
-	return false
+	return false, hook
 }
 
-func (b *Broker) patternOf(group, id string) *string {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if m := b.consumerGroups[group][id]; m != nil {
-		return m.pattern
+// tracked returns a copy of what is known of a member, which is nothing for an unknown one.
+func (g *consumerGroups) tracked(group, id string) consumerMember {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if m := g.groups[group][id]; m != nil {
+		return *m
 	}
-	return nil
+	return consumerMember{}
 }
 
-func (b *Broker) isConsumerGroup(name string) bool {
-	b.mu.Lock()
-	tried := b.consumerGroups[name] != nil
-	b.mu.Unlock()
+// completeDescription makes a ConsumerGroupDescribe response what Kafka would have sent.
+func (g *consumerGroups) completeDescription(response *kmsg.ConsumerGroupDescribeResponse) (changed bool) {
+	for i := range response.Groups {
+		described := &response.Groups[i]
+		for j := range described.Members {
+			member := &described.Members[j]
+			known := g.tracked(described.Group, member.MemberID)
+			if known.pattern != nil {
+				member.SubscribedTopicRegex, changed = known.pattern, true
+			}
+			if member.InstanceID != nil && known.away {
+				member.MemberEpoch, described.State, changed = epochAway, "Reconciling", true
+			}
+		}
+	}
+	return changed
+}
+
+// has reports whether a group exists as a KIP-848 one.
+func (g *consumerGroups) has(name string) bool {
+	g.mu.Lock()
+	tried := g.groups[name] != nil
+	g.mu.Unlock()
 	if !tried {
 		return false
 	}
-	groups := b.describeConsumerGroups(name)
+	groups := g.describe(name)
 	return len(groups) == 1 && groups[0].ErrorCode == 0
 }
 
-// removeStuckConsumers removes members that heartbeat but do not give up what
+// removeStuck removes members that heartbeat but do not give up what
 // they were asked for. kfake restarts their timer at each heartbeat.
-func (b *Broker) removeStuckConsumers() {
+func (g *consumerGroups) removeStuck() {
 	var active []string
-	b.mu.Lock()
-	for name, g := range b.consumerGroups {
-		if len(g) > 0 {
+	g.mu.Lock()
+	for name, members := range g.groups {
+		if len(members) > 0 {
 			active = append(active, name)
 		}
 	}
-	b.mu.Unlock()
+	g.mu.Unlock()
 	if len(active) == 0 {
 		return
 	}
-	for _, described := range b.describeConsumerGroups(active...) {
-		ids := b.overdue(described)
+	for _, described := range g.describe(active...) {
+		ids := g.overdue(described)
 		if id := conflictingTarget(described); id != "" {
 			ids = append(ids, id)
 		}
 		for _, id := range ids {
-			unlock := b.lockMembership()
-			b.leave(described.Group, id, epochLeave)
+			unlock := g.membership.lock()
+			g.leave(described.Group, id, epochLeave)
 			unlock()
 		}
 	}
@@ -107,16 +148,18 @@ func (b *Broker) removeStuckConsumers() {
 
 // leave sends a leave on a member's behalf. It fails only if the member is gone
 // already or the broker is closing.
-func (b *Broker) leave(group, id string, epoch int32) {
+func (g *consumerGroups) leave(group, id string, epoch int32) {
 	request := kmsg.NewPtrConsumerGroupHeartbeatRequest()
 	request.Group, request.MemberID, request.MemberEpoch = group, id, epoch
-	_, _ = request.RequestWith(b.ctx, b.client)
+	_, _ = request.RequestWith(g.ctx, g.client)
 }
 
-func (b *Broker) overdue(described kmsg.ConsumerGroupDescribeResponseGroup) (ids []string) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	tracked := b.consumerGroups[described.Group]
+// overdue lists the members that have been behind the assignment for their whole rebalance
+// timeout. It also forgets those that are gone.
+func (g *consumerGroups) overdue(described kmsg.ConsumerGroupDescribeResponseGroup) (ids []string) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	tracked := g.groups[described.Group]
 	listed := map[string]bool{}
 	for _, member := range described.Members {
 		listed[member.MemberID] = true
@@ -135,12 +178,25 @@ func (b *Broker) overdue(described kmsg.ConsumerGroupDescribeResponseGroup) (ids
 	return ids
 }
 
-func (b *Broker) describeConsumerGroups(names ...string) []kmsg.ConsumerGroupDescribeResponseGroup {
+func (g *consumerGroups) describe(names ...string) []kmsg.ConsumerGroupDescribeResponseGroup {
 	request := kmsg.NewPtrConsumerGroupDescribeRequest()
 	request.Groups = names
-	response, err := request.RequestWith(b.ctx, b.client)
+	response, err := request.RequestWith(g.ctx, g.client)
 	if err != nil {
 		return nil
 	}
 	return response.Groups
+}
+
+type describedMember = kmsg.ConsumerGroupDescribeResponseGroupMember
+
+// findMember also reports whether the member is behind the assignment epoch.
+func (g *consumerGroups) findMember(group string, want func(describedMember) bool) (member describedMember, behind, found bool) {
+	for _, described := range g.describe(group) {
+		if at := slices.IndexFunc(described.Members, want); at >= 0 {
+			member = described.Members[at]
+			return member, member.MemberEpoch < described.AssignmentEpoch, true
+		}
+	}
+	return member, false, false
 }

@@ -2,7 +2,6 @@ package embedded
 
 import (
 	"context"
-	"encoding/binary"
 	"slices"
 	"sync"
 	"time"
@@ -15,8 +14,12 @@ import (
 // it answers that member's JoinGroup, and heeds the assignment of the last. Kafka names
 // one leader to all, and gives only that one the list of members.
 
+// maxLeaderWait ends a repeated join that is left waiting because a session ended in that instant.
+const maxLeaderWait = 5 * time.Second
+
 // leaders has the leader of each classic group's latest generation.
 type leaders struct {
+	*backend
 	mu      sync.Mutex
 	byGroup map[string]leader
 }
@@ -26,37 +29,31 @@ type leader struct {
 	memberID   string
 }
 
-// withOneLeader rewrites the answer to a JoinGroup if it wrongly makes its member the leader.
-func (b *Broker) withOneLeader(frame []byte, join *kmsg.JoinGroupRequest) []byte {
-	response, header := &kmsg.JoinGroupResponse{Version: join.Version}, flexibleHeader
-	if !response.IsFlexible() {
-		header--
+func newLeaders(b *backend) *leaders { return &leaders{backend: b, byGroup: map[string]leader{}} }
+
+// nameOne corrects the answer to a JoinGroup if it wrongly makes its member the leader.
+func (l *leaders) nameOne(join *kmsg.JoinGroupRequest, response *kmsg.JoinGroupResponse) (changed bool) {
+	if len(response.Members) < 2 {
+		return false
 	}
-	if response.ReadFrom(frame[header:]) != nil || len(response.Members) < 2 {
-		return frame
-	}
-	if response.LeaderID = b.leaderOf(join, response); response.LeaderID == response.MemberID {
-		return frame
+	response.LeaderID = l.leaderOf(join, response)
+	if response.LeaderID == response.MemberID {
+		return false
 	}
 	response.Members = nil
-	frame = response.AppendTo(slices.Clone(frame[:header]))
-	binary.BigEndian.PutUint32(frame, uint32(len(frame)-4))
-	return frame
+	return true
 }
 
 // leaderOf settles a generation's leader before any member hears that it is one.
-func (b *Broker) leaderOf(join *kmsg.JoinGroupRequest, claim *kmsg.JoinGroupResponse) string {
-	b.leaders.mu.Lock()
-	defer b.leaders.mu.Unlock()
-	known := b.leaders.byGroup[join.Group]
+func (l *leaders) leaderOf(join *kmsg.JoinGroupRequest, claim *kmsg.JoinGroupResponse) string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	known := l.byGroup[join.Group]
 	// A static leader's successor takes over within the generation.
 	present := slices.ContainsFunc(claim.Members, func(m kmsg.JoinGroupResponseMember) bool { return m.MemberID == known.memberID })
 	if known.generation != claim.Generation || !present {
-		known = leader{claim.Generation, b.askForLeader(join, claim)}
-		if b.leaders.byGroup == nil {
-			b.leaders.byGroup = map[string]leader{}
-		}
-		b.leaders.byGroup[join.Group] = known
+		known = leader{claim.Generation, l.askForLeader(join, claim)}
+		l.byGroup[join.Group] = known
 	}
 	return known.memberID
 }
@@ -64,28 +61,25 @@ func (b *Broker) leaderOf(join *kmsg.JoinGroupRequest, claim *kmsg.JoinGroupResp
 // askForLeader repeats a member's join. While the group waits for its assignment, kfake
 // answers that at once with the leader that it ended on, and changes nothing. At any
 // other time no assignment will be heeded, and the claim may stand.
-func (b *Broker) askForLeader(join *kmsg.JoinGroupRequest, claim *kmsg.JoinGroupResponse) string {
+func (l *leaders) askForLeader(join *kmsg.JoinGroupRequest, claim *kmsg.JoinGroupResponse) string {
 	again := *join
 	again.MemberID, again.Reason = claim.MemberID, new(ownClientID)
 	// kfake takes no other request during this check, so none can start a rebalance
 	// in which the repeat would count as the member's own join.
-	b.cluster.ControlKey(again.Key(), func(request kmsg.Request) (kmsg.Response, error, bool) {
+	l.cluster.ControlKey(again.Key(), func(request kmsg.Request) (kmsg.Response, error, bool) {
 		if r, ok := request.(*kmsg.JoinGroupRequest); !ok || r.MemberID != claim.MemberID || stringOrEmpty(r.Reason) != ownClientID {
 			return nil, nil, false
 		}
-		b.cluster.DropControl()
-		if info := b.cluster.GroupInfo(join.Group); info != nil && info.State == "CompletingRebalance" && info.Epoch == claim.Generation {
+		l.cluster.DropControl()
+		if info := l.cluster.GroupInfo(join.Group); info != nil && info.State == "CompletingRebalance" && info.Epoch == claim.Generation {
 			return nil, nil, false
 		}
 		return &kmsg.JoinGroupResponse{Version: request.GetVersion(), ErrorCode: kerr.RebalanceInProgress.Code}, nil, true
 	})
-	ctx, cancel := context.WithTimeout(b.ctx, maxLeaderWait)
+	ctx, cancel := context.WithTimeout(l.ctx, maxLeaderWait)
 	defer cancel()
-	if response, err := again.RequestWith(ctx, b.client); err == nil && response.ErrorCode == 0 && response.Generation == claim.Generation {
+	if response, err := again.RequestWith(ctx, l.client); err == nil && response.ErrorCode == 0 && response.Generation == claim.Generation {
 		return response.LeaderID
 	}
 	return claim.MemberID
 }
-
-// maxLeaderWait ends a repeat that is left waiting because a session ended in that instant.
-const maxLeaderWait = 5 * time.Second

@@ -6,30 +6,29 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-// LogBudget is how many bytes of messages the broker keeps, shared equally by
+// logBudget is how many bytes of messages the broker keeps, shared equally by
 // all partitions. Older messages are deleted, as retention would.
-const LogBudget = 4 << 20
+const logBudget = 4 << 20
 
 // retention bounds the log, which kfake would otherwise keep whole in memory.
 type retention struct {
-	broker *Broker
+	*backend
 	// partitions is the count that the broker's limits were last set for.
 	partitions int
-	// rest is how many more rounds go by that count. Counting thousands takes a while.
-	rest int
+	// roundsToRecount puts the next count off, since counting thousands of partitions is slow.
+	roundsToRecount int
 }
 
 func (r *retention) enforce() {
-	if r.rest--; r.rest < 0 {
+	if r.roundsToRecount--; r.roundsToRecount < 0 {
 		r.shareBudget()
-		r.rest = r.partitions / 1000
+		r.roundsToRecount = r.partitions / 1000
 	}
-	r.broker.cluster.ApplyRetention()
+	r.cluster.ApplyRetention()
 }
 
 func (r *retention) shareBudget() {
-	b := r.broker
-	metadata, err := kmsg.NewPtrMetadataRequest().RequestWith(b.ctx, b.client)
+	metadata, err := kmsg.NewPtrMetadataRequest().RequestWith(r.ctx, r.client)
 	if err != nil {
 		return // the next round tries again
 	}
@@ -38,7 +37,7 @@ func (r *retention) shareBudget() {
 		partitions += len(topic.Partitions)
 	}
 	if partitions != r.partitions && partitions > 0 {
-		share := LogBudget / partitions
+		share := logBudget / partitions
 		request := kmsg.NewPtrIncrementalAlterConfigsRequest()
 		request.Resources = []kmsg.IncrementalAlterConfigsRequestResource{{
 			ResourceType: kmsg.ConfigResourceTypeBroker,
@@ -48,7 +47,7 @@ func (r *retention) shareBudget() {
 				{Name: "log.segment.bytes", Value: new(strconv.Itoa(share / 8))},
 			},
 		}}
-		if _, err := request.RequestWith(b.ctx, b.client); err != nil {
+		if _, err := request.RequestWith(r.ctx, r.client); err != nil {
 			return
 		}
 		r.partitions = partitions

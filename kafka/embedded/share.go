@@ -2,6 +2,7 @@ package embedded
 
 import (
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -15,36 +16,44 @@ const (
 	lockSweepInterval      = 100 * time.Millisecond
 )
 
+// shareGroups corrects kfake's share groups.
+type shareGroups struct {
+	*backend
+	membership membershipLock
+	// topicsGrew is set once a request for more topics or partitions has been answered.
+	topicsGrew atomic.Bool
+}
+
 // assignNewPartitions has kfake work a share group's assignment out again if one of its
 // partitions has no member. By itself it does that only when members come or go, so a
 // member that reads nothing joins and leaves, while no describe is let through.
-func (b *Broker) assignNewPartitions() {
-	if !b.topicsGrew.Swap(false) {
+func (s *shareGroups) assignNewPartitions() {
+	if !s.topicsGrew.Swap(false) {
 		return
 	}
 	list := kmsg.NewPtrListGroupsRequest()
 	list.TypesFilter = []string{"share"}
-	listed, err := list.RequestWith(b.ctx, b.client)
+	listed, err := list.RequestWith(s.ctx, s.client)
 	if err != nil {
 		return // the broker is closing
 	}
 	for _, g := range listed.Groups {
-		if !b.hasUnassigned(g.Group) {
+		if !s.hasUnassigned(g.Group) {
 			continue
 		}
-		unlock := b.lockMembership()
+		unlock := s.membership.lock()
 		for _, epoch := range []int32{epochJoin, epochLeave} {
 			request := kmsg.NewPtrShareGroupHeartbeatRequest()
 			request.GroupID, request.MemberID, request.MemberEpoch = g.Group, ownClientID, epoch
 			request.SubscribedTopicNames = []string{"no such topic"}
-			_, _ = request.RequestWith(b.ctx, b.client)
+			_, _ = request.RequestWith(s.ctx, s.client)
 		}
 		unlock()
 	}
 }
 
-func (b *Broker) hasUnassigned(name string) bool {
-	described, err := (&kmsg.ShareGroupDescribeRequest{GroupIDs: []string{name}}).RequestWith(b.ctx, b.client)
+func (s *shareGroups) hasUnassigned(name string) bool {
+	described, err := (&kmsg.ShareGroupDescribeRequest{GroupIDs: []string{name}}).RequestWith(s.ctx, s.client)
 	if err != nil || len(described.Groups) == 0 {
 		return false
 	}
@@ -54,7 +63,7 @@ func (b *Broker) hasUnassigned(name string) bool {
 			assigned[topic.Topic] = append(assigned[topic.Topic], topic.Partitions...)
 		}
 	}
-	metadata, err := kmsg.NewPtrMetadataRequest().RequestWith(b.ctx, b.client)
+	metadata, err := kmsg.NewPtrMetadataRequest().RequestWith(s.ctx, s.client)
 	return err == nil && slices.ContainsFunc(metadata.Topics, func(topic kmsg.MetadataResponseTopic) bool {
 		subscribes := func(m kmsg.ShareGroupDescribeResponseGroupMember) bool {
 			return slices.Contains(m.SubscribedTopicNames, *topic.Topic)
@@ -64,42 +73,34 @@ func (b *Broker) hasUnassigned(name string) bool {
 	})
 }
 
-// withSurvivingRecords mends the answer to a ShareFetch. If the first record that it
+// addSurvivingRecords mends the answer to a ShareFetch. If the first record that it
 // acquired has been deleted, kfake sends none of them, and the client acknowledges those
 // that are still in the log as gaps.
-func (b *Broker) withSurvivingRecords(frame []byte, version int16) []byte {
-	response := &kmsg.ShareFetchResponse{Version: version}
-	if response.ReadFrom(frame[flexibleHeader:]) != nil {
-		return frame
-	}
-	mended := false
+func (s *shareGroups) addSurvivingRecords(response *kmsg.ShareFetchResponse) (changed bool) {
 	for _, topic := range response.Topics {
 		for i := range topic.Partitions {
 			if p := &topic.Partitions[i]; len(p.AcquiredRecords) > 0 && len(p.Records) == 0 {
-				p.Records = b.logHead(topic.TopicID, p.Partition, p.AcquiredRecords[len(p.AcquiredRecords)-1].LastOffset)
-				mended = mended || len(p.Records) > 0
+				p.Records = s.logHead(topic.TopicID, p.Partition, p.AcquiredRecords[len(p.AcquiredRecords)-1].LastOffset)
+				changed = changed || len(p.Records) > 0
 			}
 		}
 	}
-	if !mended {
-		return frame
-	}
-	return withBody(frame, response)
+	return changed
 }
 
 // logHead returns the batches from the start of a log on, unless it starts after last.
-func (b *Broker) logHead(topicID [16]byte, partition int32, last int64) []byte {
-	topic := b.cluster.TopicIDInfo(topicID)
+func (s *shareGroups) logHead(topicID [16]byte, partition int32, last int64) []byte {
+	topic := s.cluster.TopicIDInfo(topicID)
 	for topic != nil {
-		log := b.cluster.PartitionInfo(topic.Topic, partition)
+		log := s.cluster.PartitionInfo(topic.Topic, partition)
 		if log == nil || log.LogStartOffset > last {
 			break
 		}
 		from := kmsg.NewFetchRequestTopicPartition()
-		from.Partition, from.FetchOffset, from.PartitionMaxBytes = partition, log.LogStartOffset, LogBudget
+		from.Partition, from.FetchOffset, from.PartitionMaxBytes = partition, log.LogStartOffset, logBudget
 		request := kmsg.NewPtrFetchRequest()
 		request.Topics = []kmsg.FetchRequestTopic{{Topic: topic.Topic, TopicID: topicID, Partitions: []kmsg.FetchRequestTopicPartition{from}}}
-		response, err := request.RequestWith(b.ctx, b.client)
+		response, err := request.RequestWith(s.ctx, s.client)
 		if err != nil || len(response.Topics) == 0 {
 			break
 		}

@@ -1,0 +1,3 @@
+package embedded
+
+const LogBudget = logBudget
