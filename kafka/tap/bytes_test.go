@@ -3,7 +3,6 @@ package tap_test
 import (
 	"bytes"
 	"context"
-	"encoding/binary"
 	"fmt"
 	"io"
 	"net"
@@ -14,8 +13,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kbin"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"partiscope/kafka/frame"
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
 	"partiscope/kafka/record"
@@ -98,16 +99,8 @@ func (c *conversation) add(clientID string, request kmsg.Request, response kmsg.
 		return c
 	}
 	response.SetVersion(request.GetVersion())
-	body := binary.BigEndian.AppendUint32(nil, uint32(c.calls))
-	if response.IsFlexible() {
-		body = append(body, 0)
-	}
-	c.responses = append(c.responses, framed(response.AppendTo(body))...)
+	c.responses = append(c.responses, frame.EncodeResponse(c.calls, response)...)
 	return c
-}
-
-func framed(body []byte) []byte {
-	return append(binary.BigEndian.AppendUint32(nil, uint32(len(body))), body...)
 }
 
 func (c *conversation) heartbeat(clientID string, errorCode int16) *conversation {
@@ -212,7 +205,7 @@ func TestALoginIsNeverDecoded(t *testing.T) {
 
 func TestAFrameThatCannotBeDecodedIsSkipped(t *testing.T) {
 	c := new(conversation).add("app", &kmsg.HeartbeatRequest{Version: 99, Group: "g"}, &kmsg.HeartbeatResponse{ErrorCode: 25})
-	c.requests = append(c.requests, framed([]byte("\x00\x0b\x00\x05garbage in a JoinGroup"))...)
+	c.requests = append(c.requests, kbin.AppendBytes(nil, []byte("\x00\x0b\x00\x05garbage in a JoinGroup"))...)
 	c.heartbeat("app", 27)
 	equal(t, "responses", responses(through(t, false, 5, c.requests, c.responses)), []string{"Heartbeat REBALANCE_IN_PROGRESS 0 map[]"})
 }

@@ -21,7 +21,7 @@ const (
 	maxTopicName  = 249
 	maxReason     = 255
 	maxPartitions = 100_000
-	maxListed     = 10_000
+	maxListLength = 10_000
 )
 
 // decodeRequest returns nil for a request that is not about a consumer group.
@@ -41,7 +41,7 @@ func (t *topicNames) decodeRequest(request kmsg.Request) *input.Wire {
 	case *kmsg.SyncGroupRequest:
 		msg := &input.Wire{API: input.SyncGroup, Group: r.Group, MemberID: r.MemberID, InstanceID: orEmpty(r.InstanceID), Generation: r.Generation}
 		room := maxPartitions
-		for _, share := range firstListed(r.GroupAssignment) {
+		for _, share := range capped(r.GroupAssignment) {
 			assigned, _ := decodeAssignment(share.MemberAssignment, &room)
 			msg.Members = append(msg.Members, input.WireMember{ID: share.MemberID, Assigned: assigned})
 		}
@@ -67,7 +67,7 @@ func decodeJoin(r *kmsg.JoinGroupRequest) *input.Wire {
 		API: input.JoinGroup, Group: r.Group, MemberID: r.MemberID, InstanceID: orEmpty(r.InstanceID), Reason: reason(r.Reason),
 		SessionTimeout: milliseconds(r.SessionTimeoutMillis), RebalanceTimeout: milliseconds(r.RebalanceTimeoutMillis),
 	}
-	for _, protocol := range firstListed(r.Protocols) {
+	for _, protocol := range capped(r.Protocols) {
 		msg.Assignors = append(msg.Assignors, protocol.Name)
 	}
 	// The user data in a subscription is the application's, and is not passed on.
@@ -78,7 +78,7 @@ func decodeJoin(r *kmsg.JoinGroupRequest) *input.Wire {
 	msg.Topics, msg.HasPartitions = sortedTopics(subscription.Topics), subscription.Version >= 1
 	room := maxPartitions
 	for _, owned := range subscription.OwnedPartitions {
-		add(&msg.Partitions, owned.Topic, owned.Partitions, &room)
+		addPartitions(&msg.Partitions, owned.Topic, owned.Partitions, &room)
 	}
 	return msg
 }
@@ -108,7 +108,7 @@ func (t *topicNames) decodeConsumerHeartbeat(r *kmsg.ConsumerGroupHeartbeatReque
 	}
 	room := maxPartitions
 	for _, owned := range r.Topics {
-		add(&msg.Partitions, t.name(owned.TopicID), owned.Partitions, &room)
+		addPartitions(&msg.Partitions, t.name(owned.TopicID), owned.Partitions, &room)
 	}
 	return msg
 }
@@ -129,7 +129,7 @@ func (t *topicNames) decodeResponse(response kmsg.Response, groupName string) *i
 		if name := orEmpty(r.Protocol); name != "" {
 			msg.Assignors = []string{name}
 		}
-		for _, m := range firstListed(r.Members) {
+		for _, m := range capped(r.Members) {
 			msg.Members = append(msg.Members, input.WireMember{ID: m.MemberID})
 		}
 	case *kmsg.SyncGroupResponse:
@@ -153,7 +153,7 @@ func (t *topicNames) decodeResponse(response kmsg.Response, groupName string) *i
 		msg.Generation, msg.HeartbeatInterval = r.MemberEpoch, milliseconds(r.HeartbeatIntervalMillis)
 		if msg.HasPartitions = r.Assignment != nil; msg.HasPartitions {
 			for _, assigned := range r.Assignment.Topics {
-				add(&msg.Partitions, t.name(assigned.TopicID), assigned.Partitions, &room)
+				addPartitions(&msg.Partitions, t.name(assigned.TopicID), assigned.Partitions, &room)
 			}
 		}
 	}
@@ -171,14 +171,14 @@ func decodeAssignment(data []byte, room *int) (assigned input.Partitions, ok boo
 		return nil, false
 	}
 	for _, topic := range assignment.Topics {
-		add(&assigned, topic.Topic, topic.Partitions, room)
+		addPartitions(&assigned, topic.Topic, topic.Partitions, room)
 	}
 	return assigned, true
 }
 
-// add puts a topic's partitions in a set, in order, as far as there is room. A topic
+// addPartitions puts a topic's partitions in a set, in order, as far as there is room. A topic
 // that is named again replaces itself.
-func add(set *input.Partitions, topic string, numbers []int32, room *int) {
+func addPartitions(set *input.Partitions, topic string, numbers []int32, room *int) {
 	numbers = numbers[:min(len(numbers), *room)]
 	if len(numbers) == 0 || len(topic) > maxTopicName {
 		return
@@ -190,9 +190,9 @@ func add(set *input.Partitions, topic string, numbers []int32, room *int) {
 	(*set)[topic] = slices.Compact(slices.Sorted(slices.Values(numbers)))
 }
 
-func sortedTopics(topics []string) []string { return slices.Sorted(slices.Values(firstListed(topics))) }
+func sortedTopics(topics []string) []string { return slices.Sorted(slices.Values(capped(topics))) }
 
-func firstListed[T any](items []T) []T { return items[:min(len(items), maxListed)] }
+func capped[T any](items []T) []T { return items[:min(len(items), maxListLength)] }
 
 func reason(text *string) string {
 	all := orEmpty(text)

@@ -1,20 +1,24 @@
 package tap
 
 import (
-	"encoding/binary"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kbin"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"partiscope/kafka/frame"
 	"partiscope/kafka/input"
 )
 
-// maxPending bounds the unanswered requests that one connection remembers.
-const maxPending = 32
+const (
+	// maxPending bounds the unanswered requests that one connection remembers.
+	maxPending = 32
+	// maxFrame is the largest that is decoded. A leader's list of 500 members and
+	// 10,000 partitions takes a tenth of that.
+	maxFrame = 2 << 20
+)
 
 // stream pairs the requests on one connection with their responses.
 type stream struct {
@@ -25,8 +29,9 @@ type stream struct {
 	// joining is the outside client that last asked for a member id here.
 	joining *client
 
-	requests, responses splitter
-	lost                atomic.Bool
+	requests, responses direction
+	// ignored is set once the rest of the connection is to pass unread.
+	ignored atomic.Bool
 	// answering is the call whose response is coming in.
 	answering *call
 
@@ -42,66 +47,78 @@ type call struct {
 	client            *client
 	request, response *input.Wire
 	sent, answered    time.Duration
-	// told is set once the request has been fed.
-	told bool
+	// reported is set once the request has been fed.
+	reported bool
 }
 
 func newStream(t *Tap, member *client, ownClientID string) *stream {
 	s := &stream{tap: t, member: member, ownClientID: ownClientID}
-	s.requests = splitter{headLength: requestHead, wants: s.wantsRequest, handle: s.handleRequest, lost: &s.lost}
-	s.responses = splitter{headLength: responseHead, wants: s.wantsResponse, handle: s.handleResponse, lost: &s.lost}
+	s.requests.frames = frame.Splitter{Requests: true, Wants: s.wantsRequest, Ended: s.handleRequest}
+	s.responses.frames = frame.Splitter{Wants: s.wantsResponse, Ended: s.handleResponse}
 	return s
 }
 
-// giveUp lets the rest of the connection pass unread.
-func (s *stream) giveUp() { s.lost.Store(true) }
-
-func keyAndVersion(head []byte) (key kmsg.Key, version int16) {
-	return kmsg.Key(binary.BigEndian.Uint16(head)), int16(binary.BigEndian.Uint16(head[2:]))
+// direction is the bytes that go one way on a connection.
+type direction struct {
+	mu     sync.Mutex
+	frames frame.Splitter
 }
 
-func (s *stream) wantsRequest(head []byte, size int) bool {
-	switch key, version := keyAndVersion(head); key {
+func (s *stream) take(d *direction, p []byte) {
+	if s.ignored.Load() {
+		return
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.frames.Take(p)
+}
+
+func (s *stream) ignoreRest() { s.ignored.Store(true) }
+
+func (s *stream) wantsRequest(head frame.Head) bool {
+	if s.ignored.Load() {
+		return false
+	}
+	switch head.Key {
 	case kmsg.SASLHandshake:
-		if version == 0 {
-			s.giveUp() // bare tokens follow, which could be taken for anything
+		if head.Version == 0 {
+			s.ignoreRest() // bare tokens follow, which could be taken for anything
 		}
 	case kmsg.Metadata:
-		return version >= firstWithTopicIDs && size <= maxFrame
+		return head.Version >= firstWithTopicIDs && head.Size <= maxFrame
 	case kmsg.FindCoordinator, kmsg.JoinGroup, kmsg.SyncGroup, kmsg.Heartbeat, kmsg.LeaveGroup, kmsg.OffsetCommit, kmsg.ConsumerGroupHeartbeat:
-		return size <= maxFrame
+		return head.Size <= maxFrame
 	}
 	return false
 }
 
-func (s *stream) handleRequest(head, rest []byte) {
-	key, version := keyAndVersion(head)
-	request, reader := key.Request(), kbin.Reader{Src: rest}
-	clientID := orEmpty(reader.NullableString())
-	if s.member == nil && clientID == s.ownClientID {
-		s.giveUp()
+func (s *stream) handleRequest(head frame.Head, bytes []byte) {
+	if bytes == nil {
 		return
 	}
-	if version < 0 || version > request.MaxVersion() {
+	parsed, err := frame.ParseRequest(bytes)
+	if err != nil {
 		return
 	}
-	if request.SetVersion(version); request.IsFlexible() {
-		kmsg.SkipTags(&reader)
-	}
-	if !reader.Ok() || request.ReadFrom(reader.Src) != nil {
+	if s.member == nil && parsed.ClientID == s.ownClientID {
+		s.ignoreRest()
 		return
 	}
-	c := &call{correlation: int32(binary.BigEndian.Uint32(head[4:])), key: key.Int16(), version: version}
+	if parsed.Decode() != nil {
+		return
+	}
+	request, c := parsed.Message, &call{correlation: head.Correlation, key: head.Key.Int16(), version: head.Version}
 	if metadata, ok := request.(*kmsg.MetadataRequest); ok {
-		if s.tap.topics.lacks(metadata) {
+		if s.tap.topics.wantsAnswer(metadata) {
 			s.await(c)
 		}
 		return
 	}
-	if c.request = s.tap.topics.decodeRequest(request); c.request == nil {
+	c.request = s.tap.topics.decodeRequest(request)
+	if c.request == nil {
 		return
 	}
-	c.request.ClientID, c.request.Direction = clientID, input.Request
+	c.request.ClientID, c.request.Direction = parsed.ClientID, input.Request
 	if s.note(c) {
 		s.await(c)
 	}
@@ -131,6 +148,7 @@ func (s *stream) note(c *call) bool {
 	return true
 }
 
+// await remembers a request until its response comes.
 func (s *stream) await(c *call) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -140,26 +158,26 @@ func (s *stream) await(c *call) {
 	s.pending = append(s.pending, c)
 }
 
-func (s *stream) wantsResponse(head []byte, size int) bool {
+func (s *stream) wantsResponse(head frame.Head) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	correlation := int32(binary.BigEndian.Uint32(head))
-	at := slices.IndexFunc(s.pending, func(c *call) bool { return c.correlation == correlation })
+	at := slices.IndexFunc(s.pending, func(c *call) bool { return c.correlation == head.Correlation })
 	if at < 0 {
 		return false
 	}
 	s.answering = s.pending[at]
 	s.pending = slices.Delete(s.pending, 0, at+1) // a broker answers in order
-	return size <= maxFrame
+	return head.Size <= maxFrame
 }
 
-func (s *stream) handleResponse(_, rest []byte) {
-	t, c := s.tap, s.answering
-	response, reader := kmsg.ResponseForKey(c.key), kbin.Reader{Src: rest}
-	if response.SetVersion(c.version); response.IsFlexible() {
-		kmsg.SkipTags(&reader)
+func (s *stream) handleResponse(_ frame.Head, bytes []byte) {
+	if bytes == nil {
+		return
 	}
-	if !reader.Ok() || response.ReadFrom(reader.Src) != nil {
+	t, c := s.tap, s.answering
+	response := kmsg.ResponseForKey(c.key)
+	response.SetVersion(c.version)
+	if frame.DecodeResponse(bytes, response) != nil {
 		return
 	}
 	if metadata, ok := response.(*kmsg.MetadataResponse); ok {
@@ -171,7 +189,8 @@ func (s *stream) handleResponse(_, rest []byte) {
 
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if c.response, c.answered = answer, t.sink.Now(); c.client == nil {
+	c.response, c.answered = answer, t.sink.Now()
+	if c.client == nil {
 		t.outside.holdFind(c)
 		return
 	}

@@ -25,8 +25,8 @@ type topicNames struct {
 	missed atomic.Bool
 }
 
-// lacks reports whether the response to a request may have something to learn.
-func (t *topicNames) lacks(request *kmsg.MetadataRequest) bool {
+// wantsAnswer reports whether the response to a request may have something to learn.
+func (t *topicNames) wantsAnswer(request *kmsg.MetadataRequest) bool {
 	t.mu.RLock()
 	defer t.mu.RUnlock()
 	return request.Topics == nil || len(request.Topics) > 0 && t.missed.Swap(false) ||
