@@ -26,8 +26,8 @@ func (c *challenge) exists() bool { return c.runner != nil && c.runner.Challenge
 // attempt is how the challenge stands now, whatever the picture shows. It is nil until that begins.
 func (c *challenge) attempt() (a *input.Attempt) {
 	c.playhead.session.Read(func(state *group.State) {
-		if state.Cue != nil {
-			a = state.Cue.Attempt
+		if state.Lesson.Cue != nil {
+			a = state.Lesson.Cue.Attempt
 		}
 	})
 	return a

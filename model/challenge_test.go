@@ -53,7 +53,10 @@ func TestWinningAChallenge(t *testing.T) {
 	s.keys("H")
 	s.see("Hint 1 of 2: Think of a key.")
 	s.keys("HH")
-	s.awaitLive("both hints", func(state *group.State) bool { a := state.Cue.Attempt; return a.HintsTaken == 2 && a.HintNumber == 1 })
+	s.awaitLive("both hints", func(state *group.State) bool {
+		a := state.Lesson.Cue.Attempt
+		return a.HintsTaken == 2 && a.HintNumber == 1
+	})
 	s.keys("a")
 	s.see("WON", "Won at par: moves 1 (par 1), with 2 hints.", "That took 1 rebalance.", "the end")
 	s.keys("X")

@@ -123,7 +123,7 @@ func (g *guide) nextUnasked() {
 		return
 	}
 	g.playhead.session.Read(func(state *group.State) {
-		switch cue := state.Cue; {
+		switch cue := state.Lesson.Cue; {
 		case cue == nil:
 		case cue.Kind == input.CueDone:
 			g.reply.refuse("That was the end. Play on with the keys, or press q to quit.")
@@ -166,5 +166,5 @@ func (g *guide) cueOf(state *group.State) *input.Cue {
 	if h := g.hold(); h != nil {
 		return h.Cue
 	}
-	return state.Cue
+	return state.Lesson.Cue
 }

@@ -174,7 +174,7 @@ func TestAPageThatIsAnsweredBeforeItIsHeldIsNotHeld(t *testing.T) {
 	testwait.Parallel(t)
 	s := teach(t, twoJoins)
 	for waits := false; !waits; s.nextFrame()() { // with no redraw, which would hold it
-		s.playhead.session.Read(func(state *group.State) { waits = state.Cue != nil && state.Cue.Waits })
+		s.playhead.session.Read(func(state *group.State) { waits = state.Lesson.Cue != nil && state.Lesson.Cue.Waits })
 	}
 	s.keys("n")
 	s.see("How many will B get?", "1-2 predict")

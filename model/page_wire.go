@@ -3,6 +3,7 @@ package model
 import (
 	"slices"
 
+	"partiscope/kafka/exchange"
 	"partiscope/kafka/group"
 	"partiscope/views"
 )
@@ -18,7 +19,7 @@ type wirePage struct {
 	step     views.StepNumber
 
 	// diagram is kept for as long as it is of the same revision of the same exchange.
-	diagram *group.Diagram
+	diagram *exchange.Diagram
 	drawn   wireRevision
 }
 
@@ -38,8 +39,8 @@ func (p *wirePage) inReplay() bool { return p.navigator.playhead.playback() == p
 
 // sequence is what the page shows, or nil. at is its place among the group's exchanges.
 func (p *wirePage) sequence(g *group.Group) (seq *views.Sequence, at int) {
-	all := g.Exchanges()
-	if at = slices.IndexFunc(all, func(x group.Exchange) bool { return x.Number == p.exchange }); at < 0 || p.group != g.Name {
+	all := g.Wire.Exchanges()
+	if at = slices.IndexFunc(all, func(x exchange.Exchange) bool { return x.Number == p.exchange }); at < 0 || p.group != g.Name {
 		p.group, p.exchange, p.step, at = g.Name, 0, 0, len(all)-1
 	}
 	if at < 0 {
@@ -73,7 +74,7 @@ func (p *wirePage) moveWithin(state *group.State, by int) {
 // turn goes to the exchange before or after, and reports whether there is one.
 func (p *wirePage) turn(g *group.Group, by int) bool {
 	_, at := p.sequence(g)
-	all := g.Exchanges()
+	all := g.Wire.Exchanges()
 	if at += by; at < 0 || at >= len(all) {
 		return false
 	}

@@ -66,7 +66,7 @@ func (s *screen) captioned() bool {
 	return cue != nil && (cue.Pages > 0 || cue.Caption != "" || cue.Attempt != nil)
 }
 
-func (s *screen) cue() *input.Cue { return cmp.Or(s.Cue, s.state.Cue) }
+func (s *screen) cue() *input.Cue { return cmp.Or(s.Cue, s.state.Lesson.Cue) }
 
 // caption draws the scenario's band. Its height is the same for all but long
 // captions, so that the picture under it keeps still.

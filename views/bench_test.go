@@ -31,7 +31,7 @@ func BenchmarkFrame(b *testing.B) {
 				frame.Theme, frame.Paint, frame.Lines, frame.Members = Dark, true, frame.Lens.Lines(s.Main()), s.Main().Members
 				frame.Keys = slices.Repeat(frame.Keys, 20)
 				cases[name](&frame)
-				if all := s.Main().Exchanges(); len(all) > 0 { // as the model keeps it
+				if all := s.Main().Wire.Exchanges(); len(all) > 0 { // as the model keeps it
 					frame.Sequence = &Sequence{Exchange: &all[len(all)-1], Diagram: all[len(all)-1].Diagram()}
 				}
 				for b.Loop() {

@@ -181,7 +181,7 @@ func unfairTiming(state *group.State) string {
 	for _, g := range state.Groups {
 		if at := slices.IndexFunc(g.Members, func(m *group.Member) bool { return m.Local }); at >= 0 {
 			m := g.Members[at]
-			timings[g.Protocol] = group.Timing{Session: m.Timing.Session, Heartbeat: cmp.Or(m.Wire().HeartbeatInterval, m.Timing.Heartbeat)}
+			timings[g.Protocol] = group.Timing{Session: m.Timing.Session, Heartbeat: cmp.Or(g.WireOf(m).HeartbeatInterval, m.Timing.Heartbeat)}
 		}
 	}
 	return timings[input.Classic].Unlike(timings[input.Consumer])

@@ -33,6 +33,6 @@ func (cs cuts) actual(drawn time.Duration) time.Duration {
 
 // drawnAge is how long ago a moment was, as the charts show it.
 func (s *screen) drawnAge(at time.Duration) time.Duration {
-	talks := cuts(s.state.Talks)
+	talks := cuts(s.state.Lesson.CaptionPauses)
 	return talks.drawn(s.Now) - talks.drawn(at)
 }

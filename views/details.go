@@ -63,7 +63,7 @@ func memberFacts(s *screen, m *group.Member) []fact {
 	case m.Stalled:
 		status += "; no commit since " + s.clock(m.StalledSince)
 	}
-	wire := m.Wire()
+	wire := s.group.WireOf(m)
 	if m.Local {
 		source = "its own callbacks"
 	}

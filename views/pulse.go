@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"partiscope/kafka/exchange"
 	"partiscope/kafka/group"
 	"partiscope/views/internal/ui"
 )
@@ -11,7 +12,7 @@ import (
 // signs are the marks beside a member's name, in at most w cells: the leader's star, and
 // a heart while its heartbeats are answered.
 func signs(s *screen, m *group.Member, w int) (line ui.Line) {
-	wire, style := m.Wire(), s.memberStyle(m)
+	wire, style := s.group.WireOf(m), s.memberStyle(m)
 	if wire.Leader {
 		line = append(line, style.Of("★"))
 	}
@@ -28,7 +29,7 @@ func signs(s *screen, m *group.Member, w int) (line ui.Line) {
 
 // pulse says whether a member's heartbeats go on, and whether its heart is lit. Slow
 // ones light it each. Fast ones would flicker, so it turns after each half second's worth.
-func pulse(s *screen, m *group.Member, wire group.MemberWire) (beating, lit bool) {
+func pulse(s *screen, m *group.Member, wire exchange.Status) (beating, lit bool) {
 	const blink = 500 * time.Millisecond
 	if wire.Heartbeats == 0 || m.Silent() || m.Expired || m.Phase == group.Gone || m.Phase == group.Evicted {
 		return false, false

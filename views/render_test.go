@@ -119,7 +119,7 @@ func TestEveryFrameFitsItsWindow(t *testing.T) {
 	empty.feed(0, input.Timed{Input: &input.Setup{Group: "g"}})
 	scenes := []*scene{empty, heldUp(), watched(1, 3, 100, plainNames), watched(3, 40, 30, hostileNames), watched(1, 2, 2, hostileNames), classroom(8), classroom(1 << 40), compared(), stormy(12, 3), tapped(9, hostileNames), tapped(3, letters),
 		sharing(), streaming(hostileNames)}
-	scenes[6].Cue.Caption, scenes[6].Cue.Answer = strings.Repeat(hostileNames("caption ", 1), 12), hostileNames("answer", 1)
+	scenes[6].Lesson.Cue.Caption, scenes[6].Lesson.Cue.Answer = strings.Repeat(hostileNames("caption ", 1), 12), hostileNames("answer", 1)
 	check := func(t interface{ Fatalf(string, ...any) }, s *scene, frame Frame) {
 		drawn := colourCode.ReplaceAllString(Render(&s.State, frame), "")
 		lines := strings.Split(drawn, "\n")

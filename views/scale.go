@@ -87,7 +87,7 @@ type scale struct {
 }
 
 func newScale(s *screen, cells int) scale {
-	step, talks := s.span/time.Duration(max(cells-2, 1)), cuts(s.state.Talks)
+	step, talks := s.span/time.Duration(max(cells-2, 1)), cuts(s.state.Lesson.CaptionPauses)
 	return scale{talks.actual(max(talks.drawn(s.group.FirstSeen), talks.drawn(s.Now)-s.span).Truncate(step)), step, talks}
 }
 
@@ -108,7 +108,7 @@ func spanNote(s *screen) string {
 	if s.zoomed() {
 		return "zoomed to " + text.Roughly(s.span)
 	}
-	if talks := s.state.Talks; len(talks) > 0 && s.drawnAge(talks[len(talks)-1].To) < s.span {
+	if talks := s.state.Lesson.CaptionPauses; len(talks) > 0 && s.drawnAge(talks[len(talks)-1].To) < s.span {
 		return "talk is cut out at " + cutSign
 	}
 	return text.If(s.drawnAge(s.group.FirstSeen) > s.span, "the last "+text.Roughly(s.span))

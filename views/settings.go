@@ -44,7 +44,7 @@ func anyLocal(g *group.Group) (newest *group.Member) {
 // timings lists a member's timeouts and intervals: its own or, for an outside client,
 // those that it has sent.
 func timings(s *screen, m *group.Member) []string {
-	t, wire := m.Timing, m.Wire()
+	t, wire := m.Timing, s.group.WireOf(m)
 	known := func(name string, d time.Duration) string { return text.If(d > 0, name+" "+text.Duration(d)) }
 	facts := []string{known("session", cmp.Or(t.Session, wire.SessionTimeout)), known("heartbeat", cmp.Or(wire.HeartbeatInterval, t.Heartbeat))}
 	switch {

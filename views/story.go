@@ -117,7 +117,7 @@ func (s narrator) aside() (aside ui.Span, urgent bool) {
 	case len(g.Blind) > 0 && s.watching() && s.Now-g.Blind[len(g.Blind)-1].To < newsFor:
 		gap := g.Blind[len(g.Blind)-1]
 		return t.warn.Of("Blind for " + text.Duration(gap.To-gap.From) + " until " + s.clock(gap.To) + ": what happened meanwhile is not known."), true
-	case g.Open() != nil || s.watching() || s.Travel != nil || s.Cue != nil || state.Cue != nil && state.Cue.Kind != input.CueDone:
+	case g.Open() != nil || s.watching() || s.Travel != nil || s.Cue != nil || state.Lesson.Cue != nil && state.Lesson.Cue.Kind != input.CueDone:
 		return ui.Span{}, false
 	}
 	return t.calm.Of(s.hint()), false

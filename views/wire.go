@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"partiscope/kafka/exchange"
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
 	"partiscope/kafka/text"
@@ -14,8 +15,8 @@ import (
 
 // Sequence is the exchange that the wire page draws.
 type Sequence struct {
-	Exchange *group.Exchange
-	Diagram  *group.Diagram
+	Exchange *exchange.Exchange
+	Diagram  *exchange.Diagram
 	// Step is the selected one, counted from 1, or zero for the whole.
 	Step StepNumber
 }
@@ -25,7 +26,7 @@ type StepNumber int
 
 func wirePage(s *screen, w, h int) ui.Block {
 	seq := s.Sequence
-	if exchanges := s.group.Exchanges(); seq == nil && len(exchanges) > 0 {
+	if exchanges := s.group.Wire.Exchanges(); seq == nil && len(exchanges) > 0 {
 		newest := &exchanges[len(exchanges)-1]
 		seq = &Sequence{Exchange: newest, Diagram: newest.Diagram()}
 	}
@@ -46,7 +47,7 @@ func wirePage(s *screen, w, h int) ui.Block {
 // wide window has every step's sentence beside it.
 func sequenceDiagram(s *screen, seq *Sequence, w, h int) ui.Block {
 	steps := seq.Diagram.Steps
-	if quiet, goesOn := s.group.QuietSoFar(seq.Exchange, seq.Diagram, s.Now); goesOn {
+	if quiet, goesOn := s.group.Wire.QuietSoFar(seq.Exchange, seq.Diagram, s.Now); goesOn {
 		steps = append(slices.Clip(steps), quiet)
 	}
 	sentence := ui.Text(w, stepSentence(s, seq, steps, w)...).Fit(onlyIf(h >= 8, 2))
@@ -98,7 +99,7 @@ func putWrapped(a ui.Area, span ui.Span) {
 
 // stepsInView picks at most room steps. With none selected it leaves out those that matter
 // least, and then the oldest. Otherwise it has all that are around the selected one.
-func stepsInView(steps []group.Step, selected, room int) []int {
+func stepsInView(steps []exchange.Step, selected, room int) []int {
 	shown := make([]int, len(steps))
 	for i := range shown {
 		shown[i] = i
@@ -107,7 +108,7 @@ func stepsInView(steps []group.Step, selected, room int) []int {
 		first := max(0, min(selected-room*2/3, len(shown)-room))
 		return shown[first:min(first+max(room, 0), len(shown))]
 	}
-	for weight := group.Preliminary; weight < group.Essential && len(shown) > room; weight++ {
+	for weight := exchange.Preliminary; weight < exchange.Essential && len(shown) > room; weight++ {
 		shown = slices.DeleteFunc(shown, func(i int) bool { return steps[i].Weight() == weight })
 	}
 	return tail(shown, room)
@@ -116,7 +117,7 @@ func stepsInView(steps []group.Step, selected, room int) []int {
 func sequenceTitle(s *screen, seq *Sequence, shown, w int) ui.Line {
 	t, x := s.Theme, seq.Exchange
 	title, protocol, count := "No rebalance", "", "generation"
-	if s.group.Growing(x) {
+	if s.group.Wire.Growing(x) {
 		title = "No rebalance yet"
 	}
 	if x.Rebalance > 0 {
@@ -144,11 +145,11 @@ func sequenceTitle(s *screen, seq *Sequence, shown, w int) ui.Line {
 }
 
 // stepSentence tells of the selected step, or of the newest while they come, or of the whole.
-func stepSentence(s *screen, seq *Sequence, steps []group.Step, w int) []ui.Line {
+func stepSentence(s *screen, seq *Sequence, steps []exchange.Step, w int) []ui.Line {
 	told := s.Theme.calm.Of(steps[len(steps)-1].Sentence)
 	if seq.Step > 0 {
 		told = s.Theme.key().Of(steps[min(int(seq.Step), len(steps))-1].Sentence)
-	} else if !s.group.Growing(seq.Exchange) {
+	} else if !s.group.Wire.Growing(seq.Exchange) {
 		told.Text = cmp.Or(seq.Diagram.Gist(), told.Text)
 	}
 	return ui.Paragraph(told, w)

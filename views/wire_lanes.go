@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/exchange"
 	"partiscope/kafka/text"
 	"partiscope/views/internal/ui"
 )
@@ -37,7 +37,7 @@ const (
 
 var stateGlyphs = [states]string{" ", "·", "│", "┊", "┇", "┃", "░", "▒"}
 
-func lifeStateOf(life group.Life) lifeState {
+func lifeStateOf(life exchange.Life) lifeState {
 	switch {
 	case life.Out:
 		return out
@@ -68,7 +68,7 @@ type lane struct {
 }
 
 type actor struct {
-	group.Actor
+	exchange.Actor
 	lane *lane
 	// story tells apart those that take part in different steps.
 	story uint64
@@ -83,7 +83,7 @@ type lanes struct {
 	centre, pitch, width int
 }
 
-func layLanes(s *screen, d *group.Diagram, w int) *lanes {
+func layLanes(s *screen, d *exchange.Diagram, w int) *lanes {
 	l := &lanes{screen: s, byMember: make(map[string]*actor, len(d.Actors)), width: w, centre: gutter + (w-gutter)/2}
 	actors := make([]*actor, len(d.Actors))
 	for i, a := range d.Actors {
@@ -91,7 +91,7 @@ func layLanes(s *screen, d *group.Diagram, w int) *lanes {
 		l.byMember[a.Member] = actors[i]
 	}
 	for i := range d.Steps {
-		for j := range onlyIf(d.Steps[i].Weight() >= group.Minor && d.Steps[i].Kind != group.StepQuiet, len(d.Steps[i].Parts)) {
+		for j := range onlyIf(d.Steps[i].Weight() >= exchange.Minor && d.Steps[i].Kind != exchange.StepQuiet, len(d.Steps[i].Parts)) {
 			if a := l.byMember[d.Steps[i].Parts[j].Member]; a != nil {
 				a.story = a.story*1_000_003 + uint64(i+1)
 			}
@@ -175,7 +175,7 @@ func (l *lanes) place(perSide, half int) {
 }
 
 // follow moves the lifelines on to just after a step.
-func (l *lanes) follow(step *group.Step) {
+func (l *lanes) follow(step *exchange.Step) {
 	for i := range step.Parts {
 		if a := l.byMember[step.Parts[i].Member]; a != nil {
 			a.lane.in[lifeStateOf(a.Life)]--

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"partiscope/kafka/group"
+	"partiscope/kafka/exchange"
 	"partiscope/kafka/text"
 	"partiscope/views/internal/ui"
 )
@@ -17,7 +17,7 @@ import (
 type side struct {
 	// way is -1 for the left, and 1 for the right.
 	way    int
-	parts  []group.Part
+	parts  []exchange.Part
 	taking []*lane
 	// gap is the room between the coordinator and the nearest lane.
 	gap ui.Area
@@ -25,7 +25,7 @@ type side struct {
 	alone bool
 }
 
-func (l *lanes) sideOf(row ui.Area, step *group.Step, way int) side {
+func (l *lanes) sideOf(row ui.Area, step *exchange.Step, way int) side {
 	s, nearest, members := side{way: way}, l.width, 0
 	for _, lane := range l.all {
 		if away := (lane.x - l.centre) * way; away > 0 {
@@ -45,17 +45,17 @@ func (l *lanes) sideOf(row ui.Area, step *group.Step, way int) side {
 
 // drawStep draws a step on a row that has its lifelines. The answers that end a round lie
 // on a double line, of which the first runs right across.
-func (l *lanes) drawStep(row ui.Area, step *group.Step, afterRound bool) {
+func (l *lanes) drawStep(row ui.Area, step *exchange.Step, afterRound bool) {
 	if step.EndsRound() && !afterRound {
 		row.Columns(gutter, l.width-gutter-1).Fill(l.Theme.faint.Of("═"))
 		l.drawLifelines(row)
 	}
 	for _, way := range []int{-1, 1} {
 		switch s := l.sideOf(row, step, way); {
-		case step.Kind == group.StepQuiet:
+		case step.Kind == exchange.StepQuiet:
 			l.drawQuiet(row, step, s)
 		case len(s.parts) == 0:
-		case step.Kind == group.StepRequest || step.Kind == group.StepResponse:
+		case step.Kind == exchange.StepRequest || step.Kind == exchange.StepResponse:
 			l.drawArrow(row, step, s)
 		default:
 			l.drawTurn(row, step, s)
@@ -63,9 +63,9 @@ func (l *lanes) drawStep(row ui.Area, step *group.Step, afterRound bool) {
 	}
 }
 
-func (l *lanes) styleOf(step *group.Step, s side) *ui.Style {
+func (l *lanes) styleOf(step *exchange.Step, s side) *ui.Style {
 	switch {
-	case step.Weight() <= group.Routine:
+	case step.Weight() <= exchange.Routine:
 		return l.Theme.dim
 	case step.Error != "":
 		return l.Theme.warn
@@ -76,7 +76,7 @@ func (l *lanes) styleOf(step *group.Step, s side) *ui.Style {
 }
 
 // drawArrow joins the coordinator to each member that takes part, behind the others.
-func (l *lanes) drawArrow(row ui.Area, step *group.Step, s side) {
+func (l *lanes) drawArrow(row ui.Area, step *exchange.Step, s side) {
 	style, shaft, reach := l.styleOf(step, s), "─", 0
 	if step.EndsRound() {
 		shaft = "═"
@@ -87,11 +87,11 @@ func (l *lanes) drawArrow(row ui.Area, step *group.Step, s side) {
 	row.Columns(min(l.centre, l.centre+s.way*reach), reach).Fill(style.Of(shaft))
 	l.drawLifelines(row)
 	head := map[int]string{-1: "◀", 1: "▶"}
-	if step.Kind == group.StepRequest {
+	if step.Kind == exchange.StepRequest {
 		row.Put(l.centre+s.way, 0, style.Of(head[-s.way]))
 	}
 	for _, lane := range s.taking {
-		if step.Kind == group.StepRequest {
+		if step.Kind == exchange.StepRequest {
 			row.Put(lane.x-s.way, 0, lane.style.Of("●"))
 		} else {
 			row.Put(lane.x-s.way, 0, style.Of(head[s.way]))
@@ -103,14 +103,14 @@ func (l *lanes) drawArrow(row ui.Area, step *group.Step, s side) {
 }
 
 // turnGlyphs mark what happens to a member with no message.
-var turnGlyphs = map[group.StepKind]string{
-	group.StepAssigns: "★", group.StepRevokes: "▒", group.StepAssigned: "▇", group.StepLost: "╳", group.StepStops: "○",
-	group.StepKilled: "╳", group.StepFrozen: "░", group.StepThawed: "▇", group.StepExpired: "╳", group.StepLastHeard: "♥", group.StepRemoved: "╳",
+var turnGlyphs = map[exchange.StepKind]string{
+	exchange.StepAssigns: "★", exchange.StepRevokes: "▒", exchange.StepAssigned: "▇", exchange.StepLost: "╳", exchange.StepStops: "○",
+	exchange.StepKilled: "╳", exchange.StepFrozen: "░", exchange.StepThawed: "▇", exchange.StepExpired: "╳", exchange.StepLastHeard: "♥", exchange.StepRemoved: "╳",
 }
 
-func (l *lanes) drawTurn(row ui.Area, step *group.Step, s side) {
+func (l *lanes) drawTurn(row ui.Area, step *exchange.Step, s side) {
 	style, glyph := l.styleOf(step, s), turnGlyphs[step.Kind]
-	grave := glyph == "╳" || step.Kind == group.StepFrozen
+	grave := glyph == "╳" || step.Kind == exchange.StepFrozen
 	if grave {
 		style = l.Theme.warn
 	}
@@ -130,7 +130,7 @@ func (l *lanes) drawTurn(row ui.Area, step *group.Step, s side) {
 }
 
 // drawQuiet has a heart beside each member that sends heartbeats, and names those that do not.
-func (l *lanes) drawQuiet(row ui.Area, step *group.Step, s side) {
+func (l *lanes) drawQuiet(row ui.Area, step *exchange.Step, s side) {
 	var beats int64
 	for _, part := range s.parts {
 		beats += part.Beats

@@ -68,7 +68,7 @@ func TestALargeGroupFoldsAroundThoseThatStandOut(t *testing.T) {
 
 func TestEveryStepComesIntoViewWithItsSentence(t *testing.T) {
 	s := tapped(3, letters)
-	all := s.Main().Exchanges()
+	all := s.Main().Wire.Exchanges()
 	seq := Sequence{Exchange: &all[len(all)-1], Diagram: all[len(all)-1].Diagram()}
 	for i, step := range seq.Diagram.Steps {
 		frame := s.frame(80, 15)

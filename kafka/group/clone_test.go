@@ -1,6 +1,7 @@
 package group_test
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"reflect"
@@ -99,14 +100,24 @@ func anyInputs(seed uint64, n int) []input.Timed {
 
 // neverChanged are the fields that a clone may share.
 var neverChanged = []string{
-	"Setup.Topics", "State.Logs", "State.Cue", "State.Talks", "State.Events", "State.fresh", "Group.lastPoll", "Group.lastAssignment", "Member.Topics", "Member.Thread",
-	"Finding.Subjects", "Finding.Suspects", "Finding.Affected", "Finding.seats", "exit.held", "exit.waiting",
-	"Exchange.entries", "Exchange.names", "peer.owned", "peer.assigned", "Group.packed", "Judge.packed",
+	"Setup.Topics", "messageLog.Logs", "Lesson.Cue", "Lesson.CaptionPauses", "journal.Events", "journal.fresh",
+	"status.lastPoll", "inference.lastAssignment", "memberDescription.Topics", "memberDescription.Thread",
+	"Group.Members", "Member.Topics", "Finding.Subjects", "Finding.Suspects", "Finding.Affected", "Finding.seats", "exit.held", "exit.waiting", // of package verdict
+	"Exchange.entries", "Exchange.names", "client.owned", "client.assigned",
 }
+
+// address tells a struct from its first field, which is at the same place.
+type address struct {
+	at uintptr
+	of reflect.Type
+}
+
+func addressOf(pointer reflect.Value) address { return address{pointer.Pointer(), pointer.Type()} }
 
 // twins walks two States side by side. It notes where they differ or share memory.
 type twins struct {
-	partner  map[uintptr]reflect.Value
+	partner  map[address]reflect.Value
+	copies   map[uintptr]uintptr
 	later    []func()
 	problems []string
 	// filled tells of each pointer, slice and map field whether it ever held anything.
@@ -114,7 +125,8 @@ type twins struct {
 }
 
 func (w *twins) compare(a, b *group.State) []string {
-	w.partner, w.later, w.problems = map[uintptr]reflect.Value{}, nil, nil
+	w.partner, w.later, w.problems = map[address]reflect.Value{}, nil, nil
+	w.copies = map[uintptr]uintptr{}
 	w.walk("State", reflect.ValueOf(a), reflect.ValueOf(b))
 	for i := 0; i < len(w.later); i++ {
 		w.later[i]()
@@ -136,7 +148,14 @@ func (w *twins) walk(field string, a, b reflect.Value) {
 	switch kind := a.Kind(); {
 	case a.Type() == reflect.TypeFor[time.Time]():
 		w.check(a.Equal(b), field, "differs")
+	case kind == reflect.Interface:
+		if w.check(a.IsNil() == b.IsNil(), field, "differs") && !a.IsNil() {
+			w.walk(field, a.Elem(), b.Elem())
+		}
 	case kind == reflect.Struct:
+		if a.CanAddr() && a.Type().Size() > 0 { // so that a pointer to a part must lead into the right copy
+			w.pair(field, a.UnsafeAddr(), b.UnsafeAddr())
+		}
 		for f, value := range a.Fields() {
 			w.walk(a.Type().Name()+"."+f.Name, value, b.FieldByIndex(f.Index))
 		}
@@ -147,19 +166,24 @@ func (w *twins) walk(field string, a, b reflect.Value) {
 			w.follow(field, a, b)
 		}
 	default:
-		w.check(kind != reflect.Interface && kind != reflect.Chan && a.Equal(b), field, "differs, or is of a kind that cannot be cloned")
+		w.check(kind != reflect.Func && kind != reflect.Chan && a.Equal(b), field, "differs, or is of a kind that cannot be cloned")
 	}
+}
+
+// pair checks that whatever is at a has only one copy.
+func (w *twins) pair(field string, a, b uintptr) {
+	w.check(cmp.Or(w.copies[a], b) == b, field, "points elsewhere")
+	w.copies[a] = b
 }
 
 func (w *twins) follow(field string, a, b reflect.Value) {
 	switch {
 	case a.Kind() == reflect.Pointer:
-		if partner, met := w.partner[a.Pointer()]; met {
-			w.check(partner.Pointer() == b.Pointer(), field, "points elsewhere")
-			return
+		w.pair(field, a.Pointer(), b.Pointer())
+		if _, walked := w.partner[addressOf(a)]; !walked {
+			w.partner[addressOf(a)] = b
+			w.walk(field, a.Elem(), b.Elem())
 		}
-		w.partner[a.Pointer()] = b
-		w.walk(field, a.Elem(), b.Elem())
 	case !w.check(a.Len() == b.Len(), field, "differs in length"):
 	case a.Kind() == reflect.Slice:
 		for i := range a.Len() {
@@ -169,8 +193,11 @@ func (w *twins) follow(field string, a, b reflect.Value) {
 		// A key that is a pointer can be looked up only once its partner is known.
 		w.later = append(w.later, func() {
 			for key, value := range a.Seq2() {
+				if key.Kind() == reflect.Interface {
+					key = key.Elem()
+				}
 				if key.Kind() == reflect.Pointer {
-					key = w.partner[key.Pointer()]
+					key = w.partner[addressOf(key)]
 				}
 				if w.check(key.IsValid() && b.MapIndex(key).IsValid(), field, "has other keys") {
 					w.walk(field, value, b.MapIndex(key))

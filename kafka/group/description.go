@@ -95,7 +95,7 @@ type DescribedPartition struct {
 }
 
 // Lag is as for a Partition.
-func (p *DescribedPartition) Lag() input.Offset { return p.row().Lag() }
+func (p *DescribedPartition) Lag() input.Offset { return p.offsets().Lag() }
 
 // records is how many offsets the log spans.
 func (p *DescribedPartition) records() input.Offset {
@@ -105,7 +105,7 @@ func (p *DescribedPartition) records() input.Offset {
 // Note says what is unusual about the partition's offsets and holders, or is empty.
 func (p *DescribedPartition) Note() string {
 	var notes []string
-	if note := p.row().Note(); note != "" {
+	if note := p.offsets().Note(); note != "" {
 		notes = append(notes, note)
 	}
 	if p.inShareGroup {
@@ -123,8 +123,8 @@ func (p *DescribedPartition) Note() string {
 	return strings.Join(notes, "; ")
 }
 
-func (p *DescribedPartition) row() *Partition {
-	return &Partition{Committed: p.Committed, Start: p.Start, End: p.End, Problem: p.Problem, Share: p.Share, Unsubscribed: p.Unsubscribed}
+func (p *DescribedPartition) offsets() *partitionOffsets {
+	return &partitionOffsets{Committed: p.Committed, Start: p.Start, End: p.End, Problem: p.Problem, Share: p.Share, Unsubscribed: p.Unsubscribed}
 }
 
 // Holders are the members that hold the partition. A share group's partitions have
@@ -181,7 +181,9 @@ func (d *Description) Type() string {
 
 // Consumers reports whether the members are of a kind that owns partitions. A
 // group that only stores commits has no protocol type.
-func (d *Description) Consumers() bool { return d.Speaks().HasEpochs() || Consumes(d.ProtocolType) }
+func (d *Description) Consumers() bool {
+	return d.Speaks().HasEpochs() || input.Consumes(d.ProtocolType)
+}
 
 // OwnersKnown reports whether the members' assignments are current ownership.
 func (d *Description) OwnersKnown() bool {

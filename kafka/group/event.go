@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"partiscope/kafka/exchange"
 	"partiscope/kafka/input"
 	"partiscope/kafka/text"
 )
@@ -81,6 +82,15 @@ const (
 	EventOutcome   EventType = "outcome"
 )
 
+// The event types of a share group's records.
+const (
+	EventRedelivered EventType = "redelivered"
+	EventAckRefused  EventType = "ack_refused"
+)
+
+// EventWire is a request or a response. It is given only if State.TellsWire is set.
+const EventWire EventType = "wire"
+
 // Source says how a change became known.
 type Source string
 
@@ -121,9 +131,9 @@ type Event struct {
 	// DeliveryCount comes with what a share consumer does with a record.
 	DeliveryCount int32 `json:"delivery_count,omitempty"`
 	// Deploy, Migration and Wire are written by MarshalJSON.
-	Deploy    *Deploy    `json:"-"`
-	Migration *Migration `json:"-"`
-	Wire      *WireLine  `json:"-"`
+	Deploy    *Deploy        `json:"-"`
+	Migration *Migration     `json:"-"`
+	Wire      *exchange.Line `json:"-"`
 	*Check
 	*Prediction
 	*input.Tally
@@ -159,7 +169,7 @@ func (e Event) MarshalJSON() ([]byte, error) {
 	case e.Wire != nil:
 		value = struct {
 			fields
-			*WireLine
+			*exchange.Line
 		}{fields(e), e.Wire}
 	}
 	// Whether to escape for HTML is left to the caller's encoder.

@@ -2,6 +2,7 @@ package group
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -119,7 +120,7 @@ func (e Event) words() string {
 	case EventNotice, EventTrouble, EventOutcome:
 		return e.Text
 	case EventWire:
-		return e.wireWords()
+		return e.Wire.Words(e.nameTopic)
 	case EventRecovered:
 		if e.Group == input.NoGroup {
 			return "the list of groups is complete again"
@@ -205,4 +206,16 @@ func (p Pause) words(estimated bool) string {
 		text += " (" + p.Range() + ")"
 	}
 	return text
+}
+
+// formatOffsets writes "offset 2", "offsets 2, 5" or, for many, their range.
+func formatOffsets(offsets []int64) string {
+	const many = 6
+	switch least, most := slices.Min(offsets), slices.Max(offsets); {
+	case least == most:
+		return fmt.Sprint("offset ", least)
+	case len(offsets) > many:
+		return fmt.Sprintf("offsets between %d and %d", least, most)
+	}
+	return "offsets " + strings.ReplaceAll(strings.Trim(fmt.Sprint(offsets), "[]"), " ", ", ")
 }

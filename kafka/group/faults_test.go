@@ -122,5 +122,5 @@ func TestTheCountOutOfOrderIsExactAndTheMarksAreBounded(t *testing.T) {
 		s.reportOn("A", input.ReportSkipped, 2*n+3)
 	}
 	s.want("skipped", s.Main().Skipped, 5000)
-	s.want("a checkpoint is small", s.CheckpointSize() < 200_000, true)
+	s.want("a checkpoint is small", s.Size() < 200_000, true)
 }

@@ -21,18 +21,18 @@ type Fleet struct {
 	Listed          bool
 	Problem         string
 	OffsetsInterval time.Duration
-	// Partitions is the number of rows in all the groups.
+	// Partitions is the number of partitions in all the groups.
 	Partitions int
 
-	byName map[string]*Group
+	byName map[string]*State
 }
 
 // State returns that of the named group, or nil. The Fleet may be nil.
 func (f *Fleet) State(name string) *State {
-	if f == nil || f.byName[name] == nil {
+	if f == nil {
 		return nil
 	}
-	return f.byName[name].state
+	return f.byName[name]
 }
 
 // InFleet reports whether s is that of one group among many, and how often the group is
@@ -51,21 +51,22 @@ func (s *State) AllGroups() []*Group {
 
 func (s *State) applyScope(scope input.Scope) {
 	alone := *s
-	f := &Fleet{Scope: scope, OffsetsInterval: scope.QuietInterval, byName: map[string]*Group{}}
-	*s = State{
-		Now: s.Now, Fleet: f, EventCount: s.EventCount, TellsWire: s.TellsWire, Notice: s.Notice, NoticeAt: s.NoticeAt,
+	f := &Fleet{Scope: scope, OffsetsInterval: scope.QuietInterval, byName: map[string]*State{}}
+	*s = State{Fleet: f, TellsWire: s.TellsWire, journal: journal{
+		Now: s.Now, EventCount: s.EventCount, Notice: s.Notice, NoticeAt: s.NoticeAt,
 		Setup: input.Setup{Broker: scope.Broker, Began: scope.Began, Interval: scope.QuietInterval},
-	}
+	}}
 	if g := alone.Main(); g != nil && alone.Setup.Watching() {
-		g.state = &alone
-		f.add(g)
+		g.link(&alone)
+		f.add(&alone)
 		f.shareSettings()
 	}
 }
 
-func (f *Fleet) add(g *Group) {
+func (f *Fleet) add(own *State) {
+	g := own.Main()
 	at, _ := slices.BinarySearchFunc(f.Groups, g.Name, func(g *Group, name string) int { return strings.Compare(g.Name, name) })
-	f.Groups, f.byName[g.Name] = slices.Insert(f.Groups, at, g), g
+	f.Groups, f.byName[g.Name] = slices.Insert(f.Groups, at, g), own
 	f.Partitions += len(g.Partitions)
 }
 
@@ -73,7 +74,8 @@ func (f *Fleet) add(g *Group) {
 func (f *Fleet) shareSettings() {
 	for _, g := range f.Groups {
 		g.Setup.Interval, g.Setup.OffsetsInterval = f.Scope.QuietInterval, f.OffsetsInterval
-		g.state.Setup, g.state.fleetInterval, g.state.fleetSize = g.Setup, f.Scope.Interval, len(f.Groups)
+		own := f.byName[g.Name]
+		own.Setup, own.fleetInterval, own.fleetSize = g.Setup, f.Scope.Interval, len(f.Groups)
 	}
 }
 
@@ -87,8 +89,8 @@ func (s *State) applyToFleet(in input.Input) bool {
 		s.applyRoster(in)
 	case *input.Sweep:
 		for _, name := range in.Groups {
-			if g := s.Fleet.byName[name]; g != nil && g.lastPoll != nil && g.lastPoll.Asked < in.Asked {
-				again := *g.lastPoll
+			if last := s.Fleet.lastPoll(name); last != nil && last.Asked < in.Asked {
+				again := *last
 				again.Asked = in.Asked
 				s.pass(name, &again)
 			}
@@ -105,14 +107,22 @@ func (s *State) applyToFleet(in input.Input) bool {
 	return true
 }
 
+func (f *Fleet) lastPoll(name string) *input.Poll {
+	if own := f.byName[name]; own != nil {
+		return own.Main().lastPoll
+	}
+	return nil
+}
+
 // pass gives an input to a group's State, and tells its events.
 func (s *State) pass(name string, in input.Input) {
-	g := s.Fleet.byName[name]
-	if g == nil {
+	own := s.Fleet.byName[name]
+	if own == nil {
 		return // it was removed while the reply was on its way
 	}
+	g := own.Main()
 	before := len(g.Partitions)
-	s.relay(g.state.Apply(input.Timed{At: s.Now, Input: in}))
+	s.relay(own.Apply(input.Timed{At: s.Now, Input: in}))
 	s.Fleet.Partitions += len(g.Partitions) - before
 }
 
@@ -127,10 +137,10 @@ func (s *State) relay(events []Event) {
 func (s *State) applyRoster(r *input.Roster) {
 	f := s.Fleet
 	for _, name := range r.Removed {
-		if g := f.byName[name]; g != nil {
-			s.relay(g.state.dismiss())
+		if own := f.byName[name]; own != nil {
+			s.relay(own.dismiss())
 			delete(f.byName, name)
-			f.Partitions -= len(g.Partitions)
+			f.Partitions -= len(own.Main().Partitions)
 		}
 	}
 	if len(r.Removed) > 0 {
@@ -140,7 +150,7 @@ func (s *State) applyRoster(r *input.Roster) {
 		if f.byName[name] == nil && name != input.NoGroup {
 			own := &State{}
 			s.relay(own.Apply(input.Timed{At: s.Now, Input: &input.Setup{Broker: f.Scope.Broker, Group: name, Began: f.Scope.Began}}))
-			f.add(own.Main())
+			f.add(own)
 		}
 	}
 	if r.Problem != f.Problem && r.Problem != "" {
@@ -165,33 +175,6 @@ func (s *State) dismiss() []Event {
 	return s.fresh
 }
 
-// eventsKept is how many events the State holds on to.
-func (s *State) eventsKept() int {
-	const least = 50
-	return min(keptEvents, max(least, fleetEvents/max(s.fleetSize, 1)))
-}
-
-// blink is the longest wait between two replies that still lets a rebalance be timed.
-func (s *State) blink() time.Duration {
-	if s.fleetSize > 0 {
-		return longestBlink + longestBlink/2 // quiet groups are polled once a second
-	}
-	return longestBlink
-}
-
-func (f *Fleet) clone(form copyForm) *Fleet {
-	if f == nil {
-		return nil
-	}
-	out := *f
-	out.Groups = cloneEach(f.Groups, func(g *Group) *Group { return g.state.clone(form).Main() })
-	out.byName = make(map[string]*Group, len(f.Groups))
-	for _, g := range out.Groups {
-		out.byName[g.Name] = g
-	}
-	return &out
-}
-
 func (f *Fleet) prologue() []input.Timed {
 	roster := &input.Roster{Listed: f.Listed, Problem: f.Problem, OffsetsInterval: f.OffsetsInterval}
 	inputs := []input.Timed{{Input: new(f.Scope)}, {Input: roster}}
@@ -199,4 +182,14 @@ func (f *Fleet) prologue() []input.Timed {
 		roster.Added, inputs = append(roster.Added, g.Name), append(inputs, g.prologue()...)
 	}
 	return inputs
+}
+
+func (f *Fleet) clone(checkpoint bool) *Fleet {
+	if f == nil {
+		return nil
+	}
+	out := *f
+	out.byName = cloneMap(f.byName, itself, func(own *State) *State { return own.clone(checkpoint) })
+	out.Groups = cloneEach(f.Groups, func(g *Group) *Group { return out.byName[g.Name].Main() })
+	return &out
 }

@@ -2,199 +2,142 @@ package group
 
 import (
 	"slices"
-	"strings"
-	"time"
 
+	"partiscope/kafka/exchange"
 	"partiscope/kafka/input"
 	"partiscope/kafka/verdict"
 )
 
-// Group is what is known of one consumer group.
+// Group is what is known of one consumer group. It only joins the parts, which the package's
+// comment lists. The exported fields and methods of the embedded ones are its own.
 type Group struct {
-	Name string
-	// FirstName is the name that it had before any change of mode.
-	FirstName string
-	Setup     input.Setup
-	Protocol  input.Protocol
-	// ProtocolType is "consumer" for consumers, and names the application,
-	// such as "connect", for other users of groups.
-	ProtocolType string
-	Assignor     string
-	// State is the broker's word, and is empty until the first reply.
-	State      string
-	StateSince time.Duration
-	// Generation is the classic generation or the group epoch, and
-	// zero when unknown: a classic group tells only its members.
-	Generation int32
+	status
+	memberList
+	rebalanceLog
+	partitionList
+	traffic
+	offsetTracker
+	findingLog
+	// Wire has the group protocol's messages, if members' connections are tapped.
+	Wire *exchange.Tracker
 
-	// Members are in order of arrival, and Partitions in partition order.
-	Members    []*Member
-	Partitions []*Partition
-	Topics     []string
-	Lag        Total
-	// LagHistory covers up to KeptTimeline, oldest first.
-	LagHistory []LagSample
-
-	// Rebalances are the most recent, oldest first. Only the last can be open.
-	Rebalances []*Rebalance
-	Marks      []Mark
-	// Blind are the recent stretches in which no poll was answered, oldest first.
-	Blind []Stretch
-	// Findings are kept for watched groups only, most serious first.
-	Findings []Finding
-	// Deploys are the recent ones that are over, oldest first.
-	Deploys []Deploy
-
-	Processed  int64
-	Duplicates int64
-	// Skipped counts the messages that it committed past and has not processed, and
-	// OutOfOrder those that it processed before an earlier one of their key.
-	Skipped    int64
-	OutOfOrder int64
-	// Redelivered counts a share group's deliveries that were not a record's first,
-	// and MostDeliveries is the highest delivery count among them.
-	Redelivered    int64
-	MostDeliveries int32
-	LastRedelivery Redelivery
-
-	// FirstSeen is when the group began to be followed.
-	FirstSeen time.Duration
-	// PolledAt and OffsetsAt are the times of the last good replies.
-	PolledAt  time.Duration
-	OffsetsAt time.Duration
-
-	state         *State
-	rows          map[input.TopicPartition]*Partition
-	packed        *packedRows     // set only inside a Packed
-	sized         map[string]bool // topics whose partition count is known
-	arrivals      int
-	localArrivals map[string]int
-	lastPoll      *input.Poll
-	lastReportAt  time.Duration
-	labeler       labeler
-	order         keyOrder
-	runners       map[input.Task]runner
-	// lastAssignment is the last reply whose classic assignments were taken over, and
-	// askedBefore is when the reply before the newest was asked for.
-	lastAssignment *input.Poll
-	askedBefore    time.Duration
-	readings       readingTimes
-	// judge follows a watched group. It was last told of a rebalance under way if
-	// describedBusy is set.
-	judge          verdict.Judge
-	describedBusy  bool
-	quietPoll      bool
-	spent          verdict.Cost
-	repeats        []sharedRepeat
-	stillClassic   int
-	lastSample     time.Duration
-	pending        []Cause
-	unpublished    *Rebalance
-	closed         Score // of the rebalances that have been told
-	peakLag        int64
-	pollTrouble    string
-	offsetsTrouble string
-	wire           wireState
-
-	// zero is the Score as it stood when it was last set to zero.
-	zero             Score
-	peakLagSinceZero int64
+	ownership  ownership
+	membership membership
+	tasks      taskTracker
+	inference  inference
+	polls      pollReducer
+	reports    reportReducer
+	judge      verdict.Judge
+	wireView   wireView
+	// scoreAtZero is the Score as it stood when it was last set to zero.
+	scoreAtZero Score
 }
-
-// Mark is a moment worth a label on the timeline.
-type Mark struct {
-	At     time.Duration
-	Member string
-	What   EventType
-}
-
-// Stretch is a length of the run.
-type Stretch struct{ From, To time.Duration }
 
 func newGroup(s *State, setup input.Setup) *Group {
-	return &Group{
-		Name: setup.Group, FirstName: setup.Group, Setup: setup, FirstSeen: s.Now,
-		state: s, rows: map[input.TopicPartition]*Partition{}, sized: map[string]bool{}, localArrivals: map[string]int{},
+	g := &Group{
+		status:        status{Name: setup.Group, FirstName: setup.Group, Setup: setup, FirstSeen: s.Now},
+		memberList:    memberList{localArrivals: map[string]int{}},
+		partitionList: partitionList{byName: map[input.TopicPartition]*Partition{}, sized: map[string]bool{}},
+	}
+	g.Wire = exchange.NewTracker(&g.wireView)
+	g.link(s)
+	return g
+}
+
+// link gives each part the others that it depends on, in a new group or a copied one.
+func (g *Group) link(s *State) {
+	status, members, rebalances, partitions := &g.status, &g.memberList, &g.rebalanceLog, &g.partitionList
+	traffic, offsets, findings, judge := &g.traffic, &g.offsetTracker, &g.findingLog, &g.judge
+
+	status.journal = &s.journal
+	members.status = status
+	rebalances.status, rebalances.members, rebalances.judge = status, members, judge
+	partitions.status, partitions.members, partitions.rebalances = status, members, rebalances
+	traffic.status, traffic.members, traffic.partitions, traffic.messages = status, members, partitions, &s.messageLog
+	g.ownership = ownership{status, members, rebalances, partitions, traffic, judge}
+	g.wireView = wireView{status, members, rebalances}
+	g.membership = membership{status, members, rebalances, &g.ownership, g.Wire}
+	offsets.status, offsets.members, offsets.partitions = status, members, partitions
+	findings.status, findings.members, findings.rebalances, findings.partitions, findings.judge = status, members, rebalances, partitions, judge
+	g.tasks.status, g.tasks.members = status, members
+	g.inference = inference{status, rebalances, partitions, &g.ownership, &g.membership, g.inference.lastAssignment}
+	g.reports = reportReducer{status, members, rebalances, partitions, traffic, &g.ownership, &g.membership}
+	g.polls = pollReducer{
+		status, members, rebalances, partitions, &g.ownership, &g.membership, findings, &g.tasks, &g.inference, judge,
+		g.polls.lastPollRepeated,
 	}
 }
 
-// Partition returns the row of a partition, or nil.
-func (g *Group) Partition(tp input.TopicPartition) *Partition { return g.rows[tp] }
-
-// Member returns the newest member with that label, or nil. A label is shared
-// only by a killed in-process member and its restarted self.
-func (g *Group) Member(label string) *Member {
-	for _, m := range slices.Backward(g.Members) {
-		if m.Label == label {
-			return m
-		}
+func (g *Group) applyPoll(p *input.Poll) {
+	first := g.status.lastPoll == nil
+	g.polls.apply(p)
+	g.Wire.AfterPoll()
+	if first && g.status.watching() {
+		g.polls.introduce()
 	}
-	return nil
 }
 
-// eagerAssignors tells of each known classic assignor whether it is eager.
-// RoundRobinAssigner is KafkaJS's, rack-affinity kafka-go's, and stream that of Streams.
-var eagerAssignors = map[string]bool{
-	"range": true, "roundrobin": true, "sticky": true, "RoundRobinAssigner": true, "rack-affinity": true,
-	"cooperative-sticky": false, "stream": false,
+func (g *Group) applyReport(r *input.Report) {
+	g.reports.apply(r)
+	g.Wire.ApplyReport(r)
 }
 
-// Eager reports whether members are known to give up everything at every
-// rebalance. Nothing is assumed of a custom assignor.
-func Eager(protocol input.Protocol, assignor string) bool {
-	return protocol == input.Classic && eagerAssignors[assignor]
-}
-
-// KnownAssignor reports whether it is known what members give up in a rebalance.
-func KnownAssignor(protocol input.Protocol, assignor string) bool {
-	_, known := eagerAssignors[assignor]
-	return known || protocol != input.Classic
-}
-
-// KnownAssignor reports that of the group's protocol and assignor.
-func (g *Group) KnownAssignor() bool { return KnownAssignor(g.Protocol, g.Assignor) }
-
-// Eager reports whether the group's protocol and assignor are eager.
-func (g *Group) Eager() bool { return Eager(g.Protocol, g.Assignor) }
-
-// Consumes reports whether groups of a protocol type share out partitions that
-// can be seen, as those of Connect or Schema Registry do not.
-func Consumes(protocolType string) bool { return protocolType == "" || protocolType == "consumer" }
-
-// Consumes reports whether the group's members read partitions that can be seen.
-func (g *Group) Consumes() bool { return g.Protocol.HasEpochs() || Consumes(g.ProtocolType) }
-
-// OwnersKnown reports whether the rows' owners can be relied on. A rebalancing
-// classic group tells outsiders nothing current, so then it takes a known
-// assignor to say what the members are holding.
-func (g *Group) OwnersKnown() bool {
-	return !g.state.Setup.Watching() || g.lastPoll != nil &&
-		(g.Protocol.HasEpochs() || g.lastPoll.Quiet() || g.Protocol == input.Classic && g.KnownAssignor())
-}
-
-// Overdue reports whether a reply that came at last, and is asked for once an
-// interval, should have been followed by another by now.
-func Overdue(last, now, interval time.Duration) bool { return now-last > 2*interval+2*time.Second }
-
-// Trouble says why the picture may be out of date, or is empty.
-func (g *Group) Trouble() string {
-	if g.pollTrouble != "" {
-		return g.pollTrouble
+func (g *Group) applyOffsets(o *input.Offsets) {
+	g.offsetTracker.apply(o)
+	g.findingLog.review(o, g.OffsetsAsked())
+	if last := g.Last(); last != nil {
+		last.noteCommits(g.OffsetsAsked(), g.status.now())
 	}
-	return g.offsetsTrouble
+	g.traffic.afterOffsets()
 }
 
-// Headcount is how many members there are, and how many of those are idle.
-func (g *Group) Headcount() (members, idle int) {
-	for _, m := range g.Members {
-		if m.Phase != Gone && m.Phase != Evicted {
-			members++
-		}
-		if m.Idle() {
-			idle++
-		}
+// afterInput emits the held-back events whose time has come.
+func (g *Group) afterInput() {
+	g.Wire.FollowRebalance()
+	g.rebalanceLog.publish(false)
+	g.traffic.publish(false)
+}
+
+// finish emits all held-back events.
+func (g *Group) finish() {
+	for _, partition := range g.Partitions {
+		g.traffic.publishDuplicates(partition)
 	}
-	return members, idle
+	g.rebalanceLog.publish(true)
+	g.traffic.publish(true)
+	if d, over := g.judge.Finish(); over {
+		g.findingLog.emitDeploy(d)
+	}
+}
+
+// rename carries the history over to a new Kafka group, which has no members yet.
+func (g *Group) rename(name string) {
+	g.ownership.releaseAll()
+	g.findingLog.clearFindings()
+	g.Name, g.State, g.Generation, g.status.lastPoll = name, "", 0, nil
+	g.Members, g.rebalanceLog.pending, g.inference.lastAssignment, g.judge = nil, nil, nil, g.judge.Afresh()
+}
+
+func (g *Group) clone(s *State, c *cloner) *Group {
+	out := new(*g)
+	c.status = &out.status
+	out.status.unshare()
+	out.partitionList.unshare(c) // first, so that the partitions lie side by side
+	out.memberList.unshare(c)
+	out.rebalanceLog.unshare(c)
+	out.traffic.unshare()
+	out.offsetTracker.unshare()
+	out.findingLog.unshare()
+	out.tasks.unshare()
+	out.judge = g.judge.Clone()
+	out.Wire = g.Wire.Clone(&out.wireView, func(m exchange.Member) exchange.Member { return c.member(memberOf(m)).onWire() })
+	out.link(s)
+	return out
+}
+
+func (g *Group) size() int {
+	return sizeOfOne[Group]() + sizeOf(g.Blind) + g.memberList.size() + g.rebalanceLog.size() + g.partitionList.size() +
+		g.traffic.size() + sizeOf(g.LagHistory) + g.judge.Size() + g.Wire.Size()
 }
 
 // Counts lists the partitions per member, largest first. It is nil unless the
@@ -214,83 +157,4 @@ func (g *Group) Counts() []int {
 	}
 	slices.SortFunc(counts, func(a, b int) int { return b - a })
 	return counts
-}
-
-func (g *Group) now() time.Duration { return g.state.Now }
-
-// row returns the row of a partition, making it if it is new.
-func (g *Group) row(tp input.TopicPartition) *Partition {
-	if row := g.rows[tp]; row != nil {
-		return row
-	}
-	row := &Partition{TopicPartition: tp, Since: g.now(), stoppedAt: g.now()}
-	g.rows[tp] = row
-	at, _ := slices.BinarySearchFunc(g.Partitions, tp, func(r *Partition, tp input.TopicPartition) int { return r.Compare(tp) })
-	g.Partitions = slices.Insert(g.Partitions, at, row)
-	if at, found := slices.BinarySearch(g.Topics, tp.Topic); !found {
-		g.Topics = slices.Insert(g.Topics, at, tp.Topic)
-	}
-	if g.sized[tp.Topic] && len(g.Members) > 0 {
-		g.expect(Cause{Kind: CausePartitions, Name: tp.Topic})
-		if open := g.Open(); open != nil {
-			open.touch(row)
-		}
-	}
-	return row
-}
-
-func (g *Group) mark(m *Member, what EventType) {
-	g.Marks = keepLast(append(g.Marks, Mark{g.now(), m.Label, what}), keptMarks)
-}
-
-// introduce tells how things stood at the first look.
-func (g *Group) introduce() {
-	if g.State == input.StateDead {
-		hint := ""
-		if strings.ContainsAny(g.Name, "*?,") {
-			hint = " For a pattern use --match, and between names a space."
-		}
-		g.state.emit(Event{Type: EventNotice, Group: g.Name, Text: "There is no group " + g.Name + " yet; waiting for it." + hint})
-	}
-	g.state.fresh = slices.Grow(g.state.fresh, min(len(g.Partitions), len(g.Members)*len(g.Topics)))
-	for _, m := range g.Members {
-		held := m.Held()
-		if len(held) == 0 {
-			g.emitFor(m, Event{Type: EventPresent, Source: Inferred})
-		}
-		g.emitPartitions(EventPresent, m, held, Inferred)
-		g.introduceTasks(m)
-	}
-}
-
-func (g *Group) applyTrouble(t *input.Trouble) {
-	if t.Offsets {
-		g.setTrouble(&g.offsetsTrouble, t.Text)
-	} else {
-		g.setTrouble(&g.pollTrouble, t.Text)
-	}
-}
-
-func (g *Group) setTrouble(slot *string, text string) {
-	before := g.Trouble()
-	*slot = text
-	switch after := g.Trouble(); {
-	case before == "" && after != "":
-		g.state.emit(Event{Type: EventTrouble, Group: g.Name, Text: after})
-	case before != "" && after == "":
-		g.state.emit(Event{Type: EventRecovered, Group: g.Name})
-	}
-}
-
-// rename carries the history over to a fresh group, which has no members yet.
-func (g *Group) rename(name string) {
-	for _, m := range g.Members {
-		g.release(m, m.OwnedPartitions())
-	}
-	for _, row := range g.Partitions {
-		row.Target, row.Sharers = nil, nil
-	}
-	g.clearFindings()
-	g.Name, g.State, g.Generation, g.judge = name, "", 0, g.judge.Afresh()
-	g.Members, g.lastPoll, g.lastAssignment, g.pending = nil, nil, nil, nil
 }

@@ -1,146 +1,222 @@
 package group
 
 import (
+	"maps"
 	"slices"
+	"time"
 
 	"partiscope/kafka/input"
+	"partiscope/kafka/verdict"
 )
 
-// This file holds the moves that partitions make between members. Reports and
-// polls both go through them, and each skips what is already so: that is how a
-// change seen by both is told once. Those of a share group are in holders.go.
-
-// assign gives rows to m.
-func (g *Group) assign(m *Member, rows []*Partition, source Source) {
-	if g.Protocol == input.ShareProtocol {
-		return
-	}
-	rows = without(rows, func(row *Partition) bool { return row.Owner == m && row.Holding == Owned })
-	// A static member taking back what was kept for it is no rebalance.
-	if slices.ContainsFunc(rows, func(row *Partition) bool { return row.Holding != Silent || !m.SameAs(row.Owner) }) {
-		g.begin()
-	}
-	g.takeFromOthers(m, rows)
-	open := g.Open()
-	for _, row := range rows {
-		if open != nil {
-			g.resume(open, row, m)
-		}
-		g.publishDuplicates(row)
-		row.assignedIn, row.position, row.givenUp = open, 0, false
-		g.hold(row, m, Owned)
-	}
-	g.emitPartitions(EventAssigned, m, without(rows, func(row *Partition) bool { return slices.Contains(row.Sharers, m) }), source)
+// ownership moves partitions between members. Reports and polls both go through it, and each
+// move skips what is already so: that is how a change that both show is told once. Its state
+// is each Partition's partitionHolders and each Member's memberHoldings.
+type ownership struct {
+	status     *status
+	members    *memberList
+	rebalances *rebalanceLog
+	partitions *partitionList
+	traffic    *traffic
+	judge      *verdict.Judge
 }
 
-// takeFromOthers frees rows whose old owners have not been seen to let go.
-func (g *Group) takeFromOthers(m *Member, rows []*Partition) {
+// partitionHolders is who holds a partition, and who did.
+type partitionHolders struct {
+	Owner   *Member
+	Holding Holding
+	// Sharers hold the partition too. That is usual in a share group, and otherwise the
+	// work of a faulty or custom assignor.
+	Sharers []*Member
+	// Since is when Holding last changed.
+	Since time.Duration
+	// Target is the member that KIP-848 is moving the partition to, or nil.
+	Target *Member
+	// Previous is the member that last gave the partition up or lost it, at RevokedAt.
+	Previous  *Member
+	RevokedAt time.Duration
+	// Spans is the partition's recent past, oldest first.
+	Spans []Span
+	// Adopted means that the partition was already held so at the first look.
+	Adopted bool
+
+	givenUp    bool          // its owner has run the revoke callback for it
+	stoppedAt  time.Duration // when it last ceased to be consumed
+	reportedAt time.Duration // when a member last reported on it
+}
+
+func (h *partitionHolders) unshare(c *cloner) {
+	h.Owner, h.Target, h.Previous = c.member(h.Owner), c.member(h.Target), c.member(h.Previous)
+	h.Sharers = cloneEach(h.Sharers, c.member)
+	h.Spans = cloneEach(h.Spans, func(s Span) Span {
+		s.Owner = c.member(s.Owner)
+		return s
+	})
+}
+
+// memberHoldings is the partitions that a member holds.
+type memberHoldings struct {
+	// owned has those of which it is the Owner, and shared those of which it is a Sharer.
+	owned  map[input.TopicPartition]*Partition
+	shared []*Partition
+	// incoming counts those of which it is the Target.
+	incoming int
+	// changedAt is when a share group's member last got each one or gave it up.
+	changedAt map[input.TopicPartition]time.Duration
+}
+
+func (h *memberHoldings) unshare(c *cloner) {
+	h.owned, h.shared = cloneMap(h.owned, itself, c.partition), cloneEach(h.shared, c.partition)
+	h.changedAt = maps.Clone(h.changedAt)
+}
+
+// assign gives partitions to m.
+func (own *ownership) assign(m *Member, partitions []*Partition, source Source) {
+	if own.status.Protocol == input.ShareProtocol {
+		return
+	}
+	partitions = without(partitions, func(partition *Partition) bool { return partition.Owner == m && partition.Holding == Owned })
+	// A static member taking back what was kept for it is no rebalance.
+	if slices.ContainsFunc(partitions, func(partition *Partition) bool { return partition.Holding != Silent || !m.SameAs(partition.Owner) }) {
+		own.rebalances.begin()
+	}
+	own.takeFromOthers(m, partitions)
+	open := own.rebalances.Open()
+	for _, partition := range partitions {
+		if open != nil {
+			own.rebalances.resume(open, partition, m)
+		}
+		own.traffic.noteAssigned(partition, open)
+		partition.givenUp = false
+		own.hold(partition, m, Owned)
+	}
+	own.partitions.emit(EventAssigned, m, without(partitions, func(partition *Partition) bool { return slices.Contains(partition.Sharers, m) }), source)
+}
+
+// takeFromOthers frees partitions whose old owners have not been seen to let go.
+func (own *ownership) takeFromOthers(m *Member, partitions []*Partition) {
 	var holders []*Member
 	held := map[*Member][]*Partition{}
-	for _, row := range rows {
-		if old := row.Owner; old != nil && !m.SameAs(old) {
+	for _, partition := range partitions {
+		if old := partition.Owner; old != nil && !m.SameAs(old) {
 			if held[old] == nil {
 				holders = append(holders, old)
 			}
-			held[old] = append(held[old], row)
+			held[old] = append(held[old], partition)
 		}
 	}
 	for _, old := range holders {
 		switch {
 		case old.Local || old.Silent():
-			g.lose(old, held[old], Inferred)
-		case g.Eager():
-			g.revokeAtOnce(old, old.OwnedPartitions())
+			own.lose(old, held[old], Inferred)
+		case own.status.Eager():
+			own.revokeAtOnce(old, old.OwnedPartitions())
 		default:
-			g.revokeAtOnce(old, held[old])
+			own.revokeAtOnce(old, held[old])
 		}
 	}
 }
 
-// revoke starts the giving up of those rows that m is consuming.
-func (g *Group) revoke(m *Member, rows []*Partition, source Source) {
-	rows = without(rows, func(row *Partition) bool { return row.Owner != m || row.givenUp })
-	open := g.Open()
-	for _, row := range rows {
+// revoke starts the giving up of those partitions that m is consuming.
+func (own *ownership) revoke(m *Member, partitions []*Partition, source Source) {
+	partitions = without(partitions, func(partition *Partition) bool { return partition.Owner != m || partition.givenUp })
+	open := own.rebalances.Open()
+	for _, partition := range partitions {
 		if open != nil {
 			open.Revoked++
-			g.pause(open, row, handedOver)
+			own.rebalances.pause(open, partition, handedOver)
 		}
-		row.Previous, row.givenUp = m, true
-		row.RevokedAt = g.now()
-		g.hold(row, m, Releasing)
+		partition.Previous, partition.givenUp = m, true
+		partition.RevokedAt = own.status.now()
+		own.hold(partition, m, Releasing)
 	}
-	g.emitPartitions(EventRevoked, m, rows, source)
+	own.partitions.emit(EventRevoked, m, partitions, source)
 }
 
 // release ends the giving up.
-func (g *Group) release(m *Member, rows []*Partition) {
-	open := g.Open()
-	for _, row := range rows {
-		if row.Owner != m {
+func (own *ownership) release(m *Member, partitions []*Partition) {
+	open := own.rebalances.Open()
+	for _, partition := range partitions {
+		if partition.Owner != m {
 			continue
 		}
-		g.hold(row, nil, Unowned)
+		own.hold(partition, nil, Unowned)
 		if open != nil {
-			open.released(row, g.now())
+			open.released(partition, own.status.now())
 		}
 	}
 }
 
 // revokeAtOnce is for a revocation that polls show only once it is over.
-func (g *Group) revokeAtOnce(m *Member, rows []*Partition) {
-	g.revoke(m, rows, Inferred)
-	g.release(m, rows)
+func (own *ownership) revokeAtOnce(m *Member, partitions []*Partition) {
+	own.revoke(m, partitions, Inferred)
+	own.release(m, partitions)
 }
 
-// lose takes rows from m. They count as lost unless m had given them up, as a
+// lose takes partitions from m. They count as lost unless m had given them up, as a
 // static member does before it goes away.
-func (g *Group) lose(m *Member, rows []*Partition, source Source) {
-	if g.Protocol == input.ShareProtocol {
+func (own *ownership) lose(m *Member, partitions []*Partition, source Source) {
+	if own.status.Protocol == input.ShareProtocol {
 		return
 	}
 	var lost []*Partition
-	for _, row := range rows {
-		if row.Owner != m {
+	for _, partition := range partitions {
+		if partition.Owner != m {
 			continue
 		}
-		g.begin()
-		g.pause(g.Open(), row, handedOver)
-		row.lostIn = g.Open()
-		if !row.givenUp {
-			g.Open().Lost++
-			lost = append(lost, row)
-			row.Previous = m
-			row.RevokedAt = g.now()
+		own.rebalances.begin()
+		own.rebalances.pause(own.rebalances.Open(), partition, handedOver)
+		partition.lostIn = own.rebalances.Open()
+		if !partition.givenUp {
+			own.rebalances.Open().Lost++
+			lost = append(lost, partition)
+			partition.Previous = m
+			partition.RevokedAt = own.status.now()
 		}
 	}
-	g.release(m, rows)
-	g.emitPartitions(EventLost, m, lost, source)
+	own.release(m, partitions)
+	own.partitions.emit(EventLost, m, lost, source)
 }
 
 // silence marks everything that m holds as waiting for it.
-func (g *Group) silence(m *Member) {
-	if g.Protocol == input.ShareProtocol {
-		g.reseat(m)
+func (own *ownership) silence(m *Member) {
+	if own.status.Protocol == input.ShareProtocol {
+		own.refreshHolders(m)
 		return
 	}
-	for row := range m.rows {
-		g.hold(row, m, Silent)
+	for _, partition := range m.owned {
+		own.hold(partition, m, Silent)
 	}
 }
 
-func (g *Group) rowsOf(partitions input.Partitions) []*Partition {
-	sorted := partitions.Sorted()
-	rows := make([]*Partition, len(sorted))
-	for i, tp := range sorted {
-		rows[i] = g.row(tp)
+// setShared sets the partitions that m holds beside their owners, and tells what changed.
+func (own *ownership) setShared(m *Member, partitions []*Partition, quietly bool) {
+	if slices.Equal(m.shared, partitions) {
+		return
 	}
-	return rows
+	before := map[*Partition]bool{}
+	for _, partition := range m.shared {
+		before[partition] = true
+		partition.Sharers = without(partition.Sharers, func(other *Member) bool { return other == m })
+	}
+	gained := without(partitions, func(partition *Partition) bool { return before[partition] })
+	for _, partition := range partitions {
+		delete(before, partition)
+		partition.Sharers = append(partition.Sharers, m)
+	}
+	dropped := without(m.shared, func(partition *Partition) bool { return !before[partition] || partition.Owner == m })
+	if m.shared = partitions; !quietly {
+		own.partitions.emit(EventRevoked, m, dropped, Inferred)
+		own.partitions.emit(EventAssigned, m, gained, Inferred)
+	}
 }
 
-func (g *Group) emitPartitions(kind EventType, m *Member, rows []*Partition, source Source) {
-	partitions := partitionsOf(rows)
-	for _, topic := range partitions.Topics() {
-		g.emitFor(m, Event{Type: kind, Topic: topic, Partitions: partitions[topic], Source: source, nameTopic: len(g.Topics) > 1})
+// releaseAll leaves every partition with no holder and no target.
+func (own *ownership) releaseAll() {
+	for _, m := range own.members.Members {
+		own.release(m, m.OwnedPartitions())
+	}
+	for _, partition := range own.partitions.Partitions {
+		partition.Target, partition.Sharers = nil, nil
 	}
 }

@@ -44,8 +44,8 @@ func (s *State) Prologue() []input.Timed {
 		}
 		inputs = append(inputs, input.Timed{Input: reading})
 	}
-	if s.Cue != nil {
-		inputs = append(inputs, input.Timed{Input: s.Cue})
+	if s.Lesson.Cue != nil {
+		inputs = append(inputs, input.Timed{Input: s.Lesson.Cue})
 	}
 	for i := range inputs {
 		inputs[i].At = s.Now
@@ -68,11 +68,13 @@ func (g *Group) prologue() (inputs []input.Timed) {
 	if g.lastPoll != nil {
 		inputs = append(inputs, input.Timed{Input: g.pollOf(present)})
 	}
-	inputs = append(inputs, g.wirePrologue()...)
+	inputs = append(inputs, g.Wire.Prologue()...)
 	if g.OffsetsAt > 0 {
 		offsets := &input.Offsets{Group: g.Name}
-		for _, row := range g.Partitions {
-			offsets.Partitions = append(offsets.Partitions, input.PartitionOffsets{row.TopicPartition, row.Committed, row.Start, row.End, row.Problem, row.Share})
+		for _, partition := range g.Partitions {
+			offsets.Partitions = append(offsets.Partitions, input.PartitionOffsets{
+				TopicPartition: partition.TopicPartition, Committed: partition.Committed, Start: partition.Start, End: partition.End, Problem: partition.Problem, Share: partition.Share,
+			})
 		}
 		inputs = append(inputs, input.Timed{Input: offsets})
 	}
@@ -125,7 +127,7 @@ func (g *Group) reportsOf(m *Member) (inputs []input.Timed) {
 	case m.Phase == Stopping || m.Phase == Away:
 		report(input.ReportStopping, input.Report{})
 	}
-	if givenUp := without(m.OwnedPartitions(), func(row *Partition) bool { return !row.givenUp }); len(givenUp) > 0 && m.Phase != Killed && !m.returning {
+	if givenUp := without(m.OwnedPartitions(), func(partition *Partition) bool { return !partition.givenUp }); len(givenUp) > 0 && m.Phase != Killed && !m.returning {
 		report(input.ReportRevoking, input.Report{Partitions: partitionsOf(givenUp)})
 	}
 	if m.Slow {

@@ -38,7 +38,7 @@ func TestPrologueKeepsEveryKindOfMemberAndTheRest(t *testing.T) {
 	}
 	picture := func(state *group.State) string {
 		g := state.Main()
-		text := fmt.Sprintln(state.Now, g.State, g.Trouble(), g.Open() == nil, len(g.Members), state.Reader("R").Next, state.Cue, state.Logs)
+		text := fmt.Sprintln(state.Now, g.State, g.Trouble(), g.Open() == nil, len(g.Members), state.Reader("R").Next, state.Lesson.Cue, state.Logs)
 		for _, row := range g.Partitions {
 			text += fmt.Sprintln(row.TopicPartition, row.Holding, row.Owner.Label, row.Owner.Local, row.Owner.Status(), row.Owner.Deadline, row.End)
 		}

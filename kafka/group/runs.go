@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// keptRuns bounds each set of offsets that a row keeps.
+// keptRuns bounds each set of offsets that a partition keeps.
 const keptRuns = 32
 
 // Run is the offsets from First to Last, both included.

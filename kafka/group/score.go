@@ -38,7 +38,7 @@ func (s *Score) add(r *Rebalance, now time.Duration) {
 
 // Score is the group's score so far, with the rebalance under way.
 func (g *Group) Score(now time.Duration) Score {
-	score := g.closed
+	score := g.publishedScore
 	if untold := cmp.Or(g.Open(), g.unpublished); untold != nil {
 		score.add(untold, now)
 	}
@@ -50,7 +50,7 @@ func (g *Group) Score(now time.Duration) Score {
 
 // ScoreSinceZero is the Score since it was last set to zero.
 func (g *Group) ScoreSinceZero(now time.Duration) Score {
-	s, z := g.Score(now), g.zero
+	s, z := g.Score(now), g.scoreAtZero
 	s.Rebalances, s.Revoked, s.Lost, s.Moved = s.Rebalances-z.Rebalances, s.Revoked-z.Revoked, s.Lost-z.Lost, s.Moved-z.Moved
 	// The times of a rebalance that was under way then can turn out shorter.
 	s.Paused, s.Settling = max(s.Paused-z.Paused, 0), max(s.Settling-z.Settling, 0)
@@ -61,10 +61,7 @@ func (g *Group) ScoreSinceZero(now time.Duration) Score {
 }
 
 func (g *Group) zeroScore() {
-	g.zero, g.peakLagSinceZero = g.Score(g.now()), 0
-	if g == g.state.Groups[0] {
-		g.state.emit(Event{Type: EventZeroed})
-	}
+	g.scoreAtZero, g.peakLagSinceZero = g.Score(g.now()), 0
 }
 
 // Scores lists the score of each group since it was last set to zero.

@@ -1,34 +1,23 @@
 package group
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
 	"partiscope/kafka/input"
 )
 
-// This file is for streams groups (KIP-1071). Their members are threads, which are
-// assigned tasks. A task is one partition number of all the topics that a subtopology
-// reads, so a member owns the partitions of its active tasks, and those move as under
-// KIP-848. Standby and warm-up tasks only keep a copy of a task's state.
+// taskTracker tells how the tasks of a streams group (KIP-1071) move. A member owns the
+// partitions of its active tasks, and ownership follows those as it does under KIP-848.
+type taskTracker struct {
+	runners map[input.Task]runner
 
-// TaskOf returns the task that reads a partition, if this is a streams group.
-func (g *Group) TaskOf(tp input.TopicPartition) (input.Task, bool) {
-	if g.lastPoll == nil {
-		return input.Task{}, false
-	}
-	return g.lastPoll.Topology.TaskOf(tp)
+	status  *status
+	members *memberList
 }
 
-// Role is the member's part in the task that reads a partition.
-func (m *Member) Role(tp input.TopicPartition) input.Role {
-	if m.Thread != nil {
-		if task, read := m.group.TaskOf(tp); read {
-			return m.Thread.Tasks.Role(task)
-		}
-	}
-	return input.RoleNone
-}
+func (tt *taskTracker) unshare() { tt.runners = maps.Clone(tt.runners) }
 
 // TaskChange is the part of an Event that tells of tasks in which a member's role changed.
 type TaskChange struct {
@@ -66,44 +55,44 @@ func (c *TaskChange) words() string {
 // runner is the member that last had a task as an active one.
 type runner struct{ label, process string }
 
-// followTasks takes over the tasks in a reply, and tells what has changed since the last.
-func (g *Group) followTasks(seen []sighting, first bool) {
+// follow takes over the tasks in a reply, and tells what has changed since the last.
+func (tt *taskTracker) follow(seen []listedMember, first bool) {
 	threads := make(map[*Member]*input.Thread, len(seen))
 	for _, s := range seen {
 		threads[s.Member] = s.polled.Thread
 	}
 	var told []Event
-	for _, m := range g.Members {
+	for _, m := range tt.members.Members {
 		before, after := m.Thread, threads[m]
 		if after == nil && before != nil { // it has left, but is still of that process
 			after = &input.Thread{Process: before.Process, Endpoint: before.Endpoint, TopologyEpoch: before.TopologyEpoch}
 		}
 		if m.Thread = after; !first && !before.Assigned().Same(after.Assigned()) {
-			told = append(told, g.taskEvents(m, before.Assigned())...)
+			told = append(told, tt.taskEvents(m, before.Assigned())...)
 		}
 	}
 	// What one member gave up is told before what the next one got.
 	for _, gains := range []bool{false, true} {
 		for _, e := range told {
 			if gains == (e.Role != input.RoleNone && e.Was != input.RoleActive) {
-				g.emitFor(g.Member(e.Member), e)
+				tt.status.emitFor(tt.members.Member(e.Member), e)
 			}
 		}
 	}
 	for _, s := range seen {
 		for _, task := range s.Thread.Assigned().List(input.RoleActive) {
-			if g.runners == nil {
-				g.runners = map[input.Task]runner{}
+			if tt.runners == nil {
+				tt.runners = map[input.Task]runner{}
 			}
-			g.runners[task] = runner{s.Label, s.Thread.Process}
+			tt.runners[task] = runner{s.Label, s.Thread.Process}
 		}
 	}
 }
 
 // taskEvents has one event for each set of m's tasks that have changed alike.
-func (g *Group) taskEvents(m *Member, before input.Tasks) (events []Event) {
+func (tt *taskTracker) taskEvents(m *Member, before input.Tasks) (events []Event) {
 	add := func(task input.Task, change TaskChange) {
-		if last, ran := g.runners[task]; ran && change.Role == input.RoleActive && last.label != m.Label {
+		if last, ran := tt.runners[task]; ran && change.Role == input.RoleActive && last.label != m.Label {
 			change.From, change.FromProcess = last.label, last.process
 		}
 		at := slices.IndexFunc(events, func(e Event) bool { return e.Role == change.Role && e.Was == change.Was && e.From == change.From })
@@ -127,11 +116,11 @@ func (g *Group) taskEvents(m *Member, before input.Tasks) (events []Event) {
 	return events
 }
 
-// introduceTasks tells of the tasks that a member had at the first look.
-func (g *Group) introduceTasks(m *Member) {
+// introduce tells of the tasks that a member had at the first look.
+func (tt *taskTracker) introduce(m *Member) {
 	for _, role := range input.Roles {
 		if tasks := m.Thread.Assigned(); tasks.In(role).Len() > 0 {
-			g.emitFor(m, Event{Type: EventTasks, TaskChange: &TaskChange{Process: m.Thread.Process, Tasks: tasks.Names(role), Role: role}, Source: Inferred})
+			tt.status.emitFor(m, Event{Type: EventTasks, TaskChange: &TaskChange{Process: m.Thread.Process, Tasks: tasks.Names(role), Role: role}, Source: Inferred})
 		}
 	}
 }

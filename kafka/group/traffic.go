@@ -2,31 +2,121 @@ package group
 
 import (
 	"cmp"
+	"maps"
 	"slices"
-	"time"
 
 	"partiscope/kafka/input"
 )
 
-// Delivery is a message with what became of it.
-type Delivery struct {
-	input.Message
-	At time.Duration
-	// Arrival is that of the member that processed it.
-	Arrival int
-	// Duplicate means that the group had processed it before.
-	Duplicate bool
-	// Early means that a share group has since processed a record that came before it.
-	Early bool
+// traffic counts what a playground's members did with messages: those processed twice, those
+// skipped, and those out of order.
+type traffic struct {
+	Processed  int64
+	Duplicates int64
+	// Skipped counts the messages that it committed past and has not processed, and
+	// OutOfOrder those that it processed before an earlier one of their key.
+	Skipped    int64
+	OutOfOrder int64
+	// Redelivered counts a share group's deliveries that were not a record's first,
+	// and MostDeliveries is the highest delivery count among them.
+	Redelivered    int64
+	MostDeliveries int32
+	LastRedelivery Redelivery
+
+	order   keyOrder
+	repeats []sharedRepeat
+
+	status     *status
+	members    *memberList
+	partitions *partitionList
+	messages   *messageLog
 }
 
-// Typed is a message that the user typed, with who has processed it.
-type Typed struct {
-	input.Message
-	// At is when it was sent or last processed.
-	At time.Duration
-	// By has the latest delivery in each group and to each reader.
-	By []Delivery
+func (tr *traffic) unshare() {
+	tr.order.keys, tr.order.ahead = maps.Clone(tr.order.keys), slices.Clone(tr.order.ahead)
+	tr.repeats = slices.Clone(tr.repeats)
+}
+
+func (tr *traffic) size() int { return sizeOf(tr.order.ahead) + len(tr.order.keys)*mapEntrySize }
+
+// partitionTraffic is what local members did with a partition's messages.
+type partitionTraffic struct {
+	// FirstRead is the first offset that one processed.
+	FirstRead  input.Offset
+	Duplicates int64
+	// These mark recent offsets: those processed more than once, those committed past
+	// and not processed, those processed before an earlier one of their key, those of
+	// poison messages, and those that a share group has handed out more than once.
+	Repeated, Skipped, Early, Poison, Redelivered Runs
+
+	processed int64 // one past the highest offset processed
+	position  int64 // one past the offset that its owner last processed
+	done      Runs  // the offsets processed, with the oldest gaps closed
+	origin    origin
+	// unansweredCommit is a message that a member committed and dropped, without learning
+	// whether the commit landed.
+	unansweredCommit input.Offset
+	replay           *replay
+	shareTrace       shareTrace
+	// Duplicates are charged to the rebalance in which the partition was lost,
+	// until they are all past, and otherwise to the one that last assigned it.
+	lostIn, assignedIn *Rebalance
+	// A reset has the offsets from rereadFrom up to rereadEnd processed once more, which
+	// is charged to no rebalance.
+	rereadFrom, rereadEnd int64
+}
+
+func (p *partitionTraffic) runs() [7]*Runs {
+	return [...]*Runs{&p.Repeated, &p.Skipped, &p.Early, &p.Poison, &p.Redelivered, &p.done, &p.shareTrace.written}
+}
+
+func (p *partitionTraffic) unshare(c *cloner) {
+	for _, runs := range p.runs() {
+		*runs = slices.Clone(*runs)
+	}
+	p.shareTrace.ahead = slices.Clone(p.shareTrace.ahead)
+	p.lostIn, p.assignedIn = c.rebalance(p.lostIn), c.rebalance(p.assignedIn)
+	if p.replay != nil {
+		p.replay = new(*p.replay)
+		p.replay.member = c.member(p.replay.member)
+	}
+}
+
+func (p *partitionTraffic) size() int {
+	size := sizeOf(p.shareTrace.ahead)
+	for _, runs := range p.runs() {
+		size += sizeOf(*runs)
+	}
+	return size
+}
+
+// memberTraffic is what a local member did with messages.
+type memberTraffic struct {
+	Processed  int64
+	Duplicates int64
+	// work is what a share consumer has processed of each partition.
+	work map[input.TopicPartition]workMeter
+}
+
+func (m *memberTraffic) unshare() { m.work = maps.Clone(m.work) }
+
+// publish emits the events that have been gathered for long enough, or all if now is set.
+func (tr *traffic) publish(now bool) {
+	tr.publishRepeats(now)
+	tr.publishOutOfOrder(now)
+}
+
+func (tr *traffic) markPoison(message input.Message) {
+	if tr.partitions.Partition(message.TopicPartition) != nil || slices.Contains(tr.status.Setup.Topics, message.Topic) {
+		partition := tr.partitions.ensure(message.TopicPartition)
+		partition.Poison = partition.Poison.marked(Run{message.Offset, message.Offset})
+	}
+}
+
+// noteAssigned takes a partition's going to a new owner, in the open rebalance or in none.
+func (tr *traffic) noteAssigned(partition *Partition, open *Rebalance) {
+	tr.publishDuplicates(partition)
+	partition.assignedIn, partition.position = open, 0
 }
 
 // replay is a run of messages that a partition's new owner is processing again.
@@ -36,141 +126,109 @@ type replay struct {
 	count       int64
 }
 
-func (s *State) applyTraffic(t *input.Traffic) {
-	s.Produced += int64(t.Produced)
-	for _, g := range s.Groups {
-		g.noteWritten(t.Written)
-	}
-	for _, message := range t.Sent {
-		if message.Poison {
-			s.poisoned(message)
-		} else {
-			s.typed(message)
-		}
-	}
-	for _, message := range t.Processed {
-		if g := s.Group(message.Group); g != nil {
-			g.process(message)
-		} else if r := s.Reader(message.Member); r != nil && message.Group == "" {
-			s.read(r, message)
-		}
-	}
-}
-
-func (s *State) poisoned(message input.Message) {
-	for _, g := range s.Groups {
-		if row := g.Partition(message.TopicPartition); row != nil || slices.Contains(g.Setup.Topics, message.Topic) {
-			row = g.row(message.TopicPartition)
-			row.Poison = row.Poison.marked(Run{message.Offset, message.Offset})
-		}
-	}
-	s.emit(Event{Type: EventPoisoned, Topic: message.Topic, Partitions: []int32{message.Partition}, Offsets: []int64{message.Offset}})
-}
-
-// typed returns the record of a typed message, telling of it the first time: a
-// member can have the message before the producer has its acknowledgement. It
-// returns nil for one that is no longer held.
-func (s *State) typed(message input.Message) *Typed {
-	if at := slices.IndexFunc(s.Typed, func(t Typed) bool { return t.TopicPartition == message.TopicPartition && t.Offset == message.Offset }); at >= 0 {
-		return &s.Typed[at]
-	}
-	if message.Offset < s.typedUpTo[message.TopicPartition] {
-		return nil
-	}
-	if s.typedUpTo == nil {
-		s.typedUpTo = map[input.TopicPartition]int64{}
-	}
-	s.typedUpTo[message.TopicPartition] = message.Offset + 1
-	message.Group, message.Member, message.DeliveryCount = "", "", 0
-	s.Typed = keepLast(append(s.Typed, Typed{Message: message, At: s.Now}), keptTyped)
-	s.emit(Event{Type: EventSent, Topic: message.Topic, Record: recordOf(message)})
-	return &s.Typed[len(s.Typed)-1]
-}
-
-// deliver notes a processed message.
-func (s *State) deliver(d Delivery) {
-	s.Messages = keepLast(append(s.Messages, d), keptMessages)
-	s.MessageCount++
-	if !d.Typed {
-		return
-	}
-	if typed := s.typed(d.Message); typed != nil {
-		others := without(typed.By, func(old Delivery) bool { return old.Group == d.Group && (d.Group != "" || old.Member == d.Member) })
-		typed.At, typed.By = s.Now, keepLast(append(others, d), keptTyped)
-	}
-}
-
-func recordOf(message input.Message) *Record {
-	return &Record{Partition: message.Partition, Offset: message.Offset, Key: message.Key, Value: message.Value}
-}
-
-func (g *Group) process(message input.Message) {
-	m := g.Member(message.Member)
+func (tr *traffic) process(message input.Message) {
+	m := tr.members.Member(message.Member)
 	if m == nil {
 		return
 	}
-	s, row := g.state, g.row(message.TopicPartition)
-	delivery := Delivery{Message: message, At: s.Now, Arrival: m.Arrival, Duplicate: g.noteDone(row, message.Offset)}
-	g.Processed++
+	now, partition := tr.status.now(), tr.partitions.ensure(message.TopicPartition)
+	delivery := Delivery{Message: message, At: now, Arrival: m.Arrival, Duplicate: tr.noteDone(partition, message.Offset)}
+	tr.Processed++
 	m.Processed++
-	row.work.countMessage(s.Now)
-	row.origin.reach(message.Offset)
-	row.FirstRead = cmp.Or(row.FirstRead, input.Known(message.Offset))
+	partition.work.countMessage(now)
+	partition.origin.reach(message.Offset)
+	partition.FirstRead = cmp.Or(partition.FirstRead, input.Known(message.Offset))
 	// An expired member finishes its message while the next owner is reading on.
 	if !m.Expired {
-		row.position = message.Offset + 1
+		partition.position = message.Offset + 1
 	}
-	row.processed = max(row.processed, message.Offset+1)
+	partition.processed = max(partition.processed, message.Offset+1)
 	switch {
-	case g.Setup.Shares():
-		g.noteShared(m, row, delivery)
+	case tr.status.Setup.Shares():
+		tr.noteShared(m, partition, delivery)
 	case delivery.Duplicate:
-		g.countDuplicate(m, row, message.Offset)
+		tr.countDuplicate(m, partition, message.Offset)
 	default:
-		g.publishDuplicates(row)
-		g.noteOrder(message)
+		tr.publishDuplicates(partition)
+		tr.noteOrder(message)
 	}
-	if row.position == row.processed {
-		row.lostIn = nil
+	if partition.position == partition.processed {
+		partition.lostIn = nil
 	}
-	if row.position == row.processed || m.Expired {
-		g.publishDuplicates(row)
+	if partition.position == partition.processed || m.Expired {
+		tr.publishDuplicates(partition)
 	}
-	if s.deliver(delivery); message.Typed {
-		g.emitFor(m, Event{Type: EventReceived, Topic: message.Topic, Record: recordOf(message), DeliveryCount: message.DeliveryCount})
+	tr.messages.deliver(tr.status.journal, delivery)
+	if message.Typed {
+		tr.status.emitFor(m, Event{Type: EventReceived, Topic: message.Topic, Record: recordOf(message), DeliveryCount: message.DeliveryCount})
 	}
 }
 
-func (g *Group) countDuplicate(m *Member, row *Partition, offset int64) {
-	g.Duplicates++
+func (tr *traffic) countDuplicate(m *Member, partition *Partition, offset int64) {
+	tr.Duplicates++
 	m.Duplicates++
-	row.Duplicates++
-	if row.rereadFrom <= offset && offset < row.rereadEnd {
-		row.rereadFrom = offset + 1
-	} else if r := cmp.Or(row.lostIn, row.assignedIn); r != nil {
+	partition.Duplicates++
+	if partition.rereadFrom <= offset && offset < partition.rereadEnd {
+		partition.rereadFrom = offset + 1
+	} else if r := cmp.Or(partition.lostIn, partition.assignedIn); r != nil {
 		r.Duplicates++
 	}
-	if row.replay != nil && row.replay.member != m {
-		g.publishDuplicates(row)
+	if partition.replay != nil && partition.replay.member != m {
+		tr.publishDuplicates(partition)
 	}
-	if row.replay == nil {
-		row.replay = &replay{member: m, first: offset}
+	if partition.replay == nil {
+		partition.replay = &replay{member: m, first: offset}
 	}
-	row.replay.last = offset
-	row.replay.count++
+	partition.replay.last = offset
+	partition.replay.count++
 }
 
-func (g *Group) publishDuplicates(row *Partition) {
-	if r := row.replay; r != nil {
-		row.replay = nil
-		g.emitFor(r.member, Event{
-			Type: EventDuplicated, Topic: row.Topic, Partitions: []int32{row.Partition},
+func (tr *traffic) publishDuplicates(partition *Partition) {
+	if r := partition.replay; r != nil {
+		partition.replay = nil
+		tr.status.emitFor(r.member, Event{
+			Type: EventDuplicated, Topic: partition.Topic, Partitions: []int32{partition.Partition},
 			Repeat: &Repeat{Count: r.count, First: r.first, Last: r.last},
 		})
 	}
 }
 
-// awaitsReplay reports whether the row's owner may yet process duplicates.
-func (r *Partition) awaitsReplay() bool {
-	return r.Owner != nil && r.Owner.Local && max(r.position, r.Committed.N) < r.processed
+// awaitsReplay reports whether the partition's owner may yet process duplicates.
+func (p *Partition) awaitsReplay() bool {
+	return p.Owner != nil && p.Owner.Local && max(p.position, p.Committed.N) < p.processed
+}
+
+// origin is the offset at which a group's part of a partition begins.
+type origin struct {
+	input.Offset
+	// sure is set once the group has committed, processed or skipped there. Until then
+	// the origin is the end of the log when the partition was first held.
+	sure bool
+}
+
+func (o *origin) reach(offset int64) {
+	if !o.sure || offset < o.N {
+		*o = origin{input.Known(offset), true}
+	}
+}
+
+// noteOrigin takes the offsets that have just been read.
+func (p *Partition) noteOrigin() {
+	switch {
+	case p.Committed.Known:
+		p.origin.reach(p.Committed.N)
+	case !p.origin.Known && p.Owner != nil:
+		p.origin.Offset = p.End
+	}
+}
+
+// Sent counts the messages in the group's partitions from where it began to read them.
+// Once it has caught up, that is what it has processed or skipped, less the duplicates.
+func (tr *traffic) Sent() (n int64) {
+	for _, partition := range tr.partitions.Partitions {
+		if partition.origin.Known {
+			n += max(partition.End.N, partition.processed, partition.origin.N) - partition.origin.N
+		}
+	}
+	return n
 }

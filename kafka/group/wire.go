@@ -1,42 +1,93 @@
 package group
 
 import (
+	"iter"
 	"time"
 
+	"partiscope/kafka/exchange"
 	"partiscope/kafka/input"
 )
 
-// MemberWire is what the wire has shown of a member.
-type MemberWire struct {
-	// Tapped is false for a member whose connections cannot be seen, of which
-	// only Leader is known.
-	Tapped bool
-	Leader bool
-	// Heartbeats and Commits count those that were answered.
-	Heartbeats int64
-	Commits    int64
-	// LastHeartbeat is known up to CountedAt, when the group's heartbeats were last
-	// summed up. That lags by up to 0.2 s, and by 2 s with 500 members.
-	LastHeartbeat time.Duration
-	CountedAt     time.Duration
-	// Awaits is the JoinGroup or SyncGroup that it sent at AwaitsSince, and that
-	// has no answer yet.
-	Awaits      input.API
-	AwaitsSince time.Duration
-	// These are as in Wire, and zero if the wire has not shown them.
-	SessionTimeout    time.Duration
-	RebalanceTimeout  time.Duration
-	HeartbeatInterval time.Duration
+// WireOf returns what the wire has shown of a member.
+func (g *Group) WireOf(m *Member) exchange.Status { return g.Wire.Status(m.onWire()) }
+
+// applyWire does not keep the message's event, so that asking for it changes nothing else.
+func (g *Group) applyWire(msg *input.Wire, tell bool) {
+	g.Wire.Apply(msg)
+	if !tell || msg.Past {
+		return
+	}
+	if line := g.Wire.Line(msg); line != nil {
+		g.journal.emitUnkept(Event{
+			Type: EventWire, Wire: line, Group: g.Name, Member: line.Member, ClientID: line.ClientID, InstanceID: line.InstanceID,
+			Assignor: line.Assignor, Reason: msg.Reason, Topics: msg.Topics, nameGroup: g.journal.severalGroups, nameTopic: len(g.Topics) > 1,
+		})
+	}
 }
 
-// Wire returns what the wire has shown of the member.
-func (m *Member) Wire() MemberWire {
-	w, id := &m.group.wire, m.ID
-	var out MemberWire
-	if p := w.byMember[m]; p != nil {
-		out = p.MemberWire
-		out.Tapped, out.CountedAt, id = true, w.countedAt, p.id
+// wireView is a group as an exchange.Group.
+type wireView struct {
+	status     *status
+	members    *memberList
+	rebalances *rebalanceLog
+}
+
+func (v *wireView) Now() time.Duration { return v.status.now() }
+func (v *wireView) Name() string       { return v.status.Name }
+func (v *wireView) Classic() bool      { return v.status.Protocol == input.Classic }
+func (v *wireView) Size() int          { return len(v.members.Members) }
+
+func (v *wireView) Members() iter.Seq[exchange.Member] {
+	return func(yield func(exchange.Member) bool) {
+		for _, m := range v.members.Members {
+			if !yield(m.onWire()) {
+				return
+			}
+		}
 	}
-	out.Leader = id != "" && id == w.leader && m.group.Protocol == input.Classic && m.Phase != Gone && m.Phase != Evicted
-	return out
+}
+
+func (v *wireView) Member(label string) exchange.Member {
+	if m := v.members.Member(label); m != nil {
+		return m.onWire()
+	}
+	return nil
+}
+
+func (v *wireView) Rebalance() exchange.Rebalance {
+	if last := v.rebalances.Last(); last != nil {
+		return exchange.Rebalance{Number: last.Number, Open: !last.Settled, Waited: last.Waited}
+	}
+	return exchange.Rebalance{}
+}
+
+func (v *wireView) BlameOpener(m exchange.Member, reason string) {
+	cause := causeBy(CauseAsked, memberOf(m))
+	cause.Reason = reason
+	v.rebalances.Last().blame(cause)
+}
+
+func (v *wireView) BlameLateJoin(m exchange.Member, waited time.Duration) {
+	v.rebalances.Open().waitedFor([]string{memberOf(m).Label}, waited)
+}
+
+// wireMember is a Member as an exchange.Member.
+type wireMember Member
+
+func (m *Member) onWire() exchange.Member { return (*wireMember)(m) }
+
+func memberOf(m exchange.Member) *Member { return (*Member)(m.(*wireMember)) }
+
+// presences leaves the phases of a member that is in the group at exchange.Present.
+var presences = [...]exchange.Presence{
+	Joining: exchange.Joining, Stopping: exchange.Stopping, Away: exchange.Away, Killed: exchange.Killed, Evicted: exchange.Evicted, Gone: exchange.Gone,
+}
+
+func (w *wireMember) Facts() exchange.Facts {
+	m := (*Member)(w)
+	return exchange.Facts{
+		Label: m.Label, ID: m.ID, InstanceID: m.InstanceID, Arrival: m.Arrival, Presence: presences[m.Phase], Holds: m.Owned(),
+		Local: m.Local, Listed: m.listed, Hung: m.Hung(), Expired: m.Expired, Restarting: m.Restarting, Eager: m.Mode == input.ModeEager,
+		Session: m.Timing.Session, PollInterval: m.Timing.PollInterval, Deadline: m.Deadline, PollDeadline: m.PollDeadline,
+	}
 }

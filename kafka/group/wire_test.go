@@ -10,22 +10,23 @@ import (
 	"testing"
 	"time"
 
+	"partiscope/kafka/exchange"
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
 )
 
 func TestEveryStepHasWordsAndItsPlaceInTime(t *testing.T) {
-	kinds := map[group.StepKind]bool{}
+	kinds := map[exchange.StepKind]bool{}
 	for seed := range uint64(100) {
 		var state group.State
 		for _, in := range anyInputs(seed, 300) {
 			state.Apply(in)
 		}
-		for _, x := range state.Main().Exchanges() {
+		for _, x := range state.Main().Wire.Exchanges() {
 			var before time.Duration = -1
 			for _, step := range x.Diagram().Steps {
 				words := step.Text + step.Sentence
-				if step.Sentence == "" || strings.ContainsAny(words, "{|}\x1b") || step.At < before || len(step.Parts) == 0 && step.Kind != group.StepQuiet {
+				if step.Sentence == "" || strings.ContainsAny(words, "{|}\x1b") || step.At < before || len(step.Parts) == 0 && step.Kind != exchange.StepQuiet {
 					t.Fatalf("seed %d: %+v", seed, step)
 				}
 				before, kinds[step.Kind] = step.At, true
@@ -86,8 +87,8 @@ func TestTheWireOfALargeGroupFoldsAndStaysBounded(t *testing.T) {
 	var short, long group.State
 	rounds(&short, 5, 500)
 	rounds(&long, 20, 500)
-	exchanges := long.Main().Exchanges()
-	if got, want := len(exchanges), len(short.Main().Exchanges()); got != want {
+	exchanges := long.Main().Wire.Exchanges()
+	if got, want := len(exchanges), len(short.Main().Wire.Exchanges()); got != want {
 		t.Errorf("%d exchanges are kept after 20 rounds, and %d after 5", got, want)
 	}
 	var got []string
@@ -97,7 +98,7 @@ func TestTheWireOfALargeGroupFoldsAndStaysBounded(t *testing.T) {
 	if want := []string{"500 JoinGroup 500", "500 removed 500", "1 JoinGroup 499", "499 JoinGroup 0", "500 SyncGroup 500", "500 SyncGroup 0"}; !slices.Equal(got, want) {
 		t.Errorf("members, request and those waiting: got %q, want %q", got, want)
 	}
-	if m := long.Main().Members[0]; !m.Wire().Tapped || !m.Wire().Leader {
-		t.Errorf("the newest leader has %+v", m.Wire())
+	if m := long.Main().Members[0]; !long.Main().WireOf(m).Tapped || !long.Main().WireOf(m).Leader {
+		t.Errorf("the newest leader has %+v", long.Main().WireOf(m))
 	}
 }

@@ -1,9 +1,13 @@
 package input
 
 import (
+	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"time"
+
+	"partiscope/kafka/text"
 )
 
 // Poll is the broker's description of a group.
@@ -102,4 +106,18 @@ type Trouble struct {
 	Text  string
 	// Offsets is set when it was the offsets that could not be read.
 	Offsets bool
+}
+
+// streamsThread is the client id of a Streams consumer: the application, the id of
+// its process unless it has a client.id, and the thread.
+var streamsThread = regexp.MustCompile(`^(?:.*-([0-9a-f]{8})-[0-9a-f-]{27}|(.*))-StreamThread-(\d+)-consumer$`)
+
+// Name is what people know the member by: its instance id, or else its client id, or else its
+// member id. A Streams thread is named by process and number, as in "1a2b3c4d/2". It is printable.
+func (m PolledMember) Name() string {
+	name := cmp.Or(m.InstanceID, m.ClientID, m.ID)
+	if parts := streamsThread.FindStringSubmatch(name); parts != nil {
+		name = parts[1] + parts[2] + "/" + parts[3]
+	}
+	return text.Printable(name)
 }

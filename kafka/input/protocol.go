@@ -30,3 +30,26 @@ const (
 	TypeShare   = "share"
 	TypeStreams = "streams"
 )
+
+// eagerAssignors tells of each known classic assignor whether it is eager.
+// RoundRobinAssigner is KafkaJS's, rack-affinity kafka-go's, and stream that of Streams.
+var eagerAssignors = map[string]bool{
+	"range": true, "roundrobin": true, "sticky": true, "RoundRobinAssigner": true, "rack-affinity": true,
+	"cooperative-sticky": false, "stream": false,
+}
+
+// Eager reports whether members are known to give up everything at every
+// rebalance. Nothing is assumed of a custom assignor.
+func Eager(protocol Protocol, assignor string) bool {
+	return protocol == Classic && eagerAssignors[assignor]
+}
+
+// KnownAssignor reports whether it is known what members give up in a rebalance.
+func KnownAssignor(protocol Protocol, assignor string) bool {
+	_, known := eagerAssignors[assignor]
+	return known || protocol != Classic
+}
+
+// Consumes reports whether groups of a protocol type share out partitions that
+// can be seen, as those of Connect or Schema Registry do not.
+func Consumes(protocolType string) bool { return protocolType == "" || protocolType == "consumer" }

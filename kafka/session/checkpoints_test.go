@@ -12,7 +12,7 @@ func TestThinningLeavesCheckpointsEvenlySpread(t *testing.T) {
 	const size, kept, all = wholeBudget / 100, 100, 1000
 	h := &history{loading: &loading{checkpointSize: size}}
 	for i := range all {
-		h.segments = append(h.segments, segment{worked: time.Duration(i), start: &group.Packed{}, startSize: size})
+		h.segments = append(h.segments, segment{worked: time.Duration(i), start: &group.Checkpoint{}, startSize: size})
 		h.thin()
 	}
 	left := slices.DeleteFunc(h.segments, func(s segment) bool { return s.start == nil })

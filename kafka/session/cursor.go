@@ -111,7 +111,7 @@ func (c *Cursor) replay(start segment, jump bool, more func() bool) {
 		}
 	}()
 	if jump {
-		c.state, c.events = start.start.Unpack(), nil
+		c.state, c.events = start.start.Restore(), nil
 	}
 	for in := range inputs {
 		c.events = c.state.Apply(in)

@@ -60,7 +60,7 @@ func (h *history) add(in input.Timed, events int, state *group.State) {
 	}
 	h.mu.Lock()
 	if h.end == 0 {
-		h.segments, h.from, h.encoder = []segment{{start: &group.Packed{}}}, state.Now, newEncoder()
+		h.segments, h.from, h.encoder = []segment{{start: &group.Checkpoint{}}}, state.Now, newEncoder()
 	}
 	open := &h.segments[len(h.segments)-1]
 	before := len(open.lines)
@@ -97,9 +97,9 @@ func (h *history) endSegment(state *group.State, checkpoint bool) {
 	packed, next := pack(lines), segment{first: h.end, from: state.Now, worked: h.worked}
 	var unpackedSize int // which tells how long a checkpoint takes to make
 	if checkpoint {
-		next.start = state.Pack()
+		next.start = state.Checkpoint()
 		next.startSize, h.wire = next.start.Size()+h.wire, 0
-		unpackedSize = state.CheckpointSize()
+		unpackedSize = state.Size()
 	}
 
 	h.mu.Lock()

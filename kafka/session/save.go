@@ -71,7 +71,7 @@ func (h *history) save(w *record.Writer) (time.Duration, error) {
 // firstRest returns the first State that a prologue can tell exactly, and how many
 // inputs lead to it. If there is none by latest, it makes do with the oldest.
 func firstRest(segments []segment, latest time.Duration) (state *group.State, inputs int) {
-	state = segments[0].start.Unpack()
+	state = segments[0].start.Restore()
 	for in := range inputsOf(segments) {
 		if state.AtRest() {
 			return state, inputs
@@ -82,7 +82,7 @@ func firstRest(segments []segment, latest time.Duration) (state *group.State, in
 		state.Apply(in)
 		inputs++
 	}
-	return segments[0].start.Unpack(), 0
+	return segments[0].start.Restore(), 0
 }
 
 func inputsOf(segments []segment) iter.Seq[input.Timed] {

@@ -19,7 +19,7 @@ type segment struct {
 	// worked is the work of replaying all that came before it.
 	worked time.Duration
 	// start is the State at first. A long recording keeps it for only some segments.
-	start     *group.Packed
+	start     *group.Checkpoint
 	startSize int
 	// lines is only ever appended to. Once the segment is full, packed has the
 	// same, of that length, compressed.

@@ -251,7 +251,7 @@ func FuzzStream(f *testing.F) {
 				}
 			}
 		}
-		for _, x := range state.Main().Exchanges() {
+		for _, x := range state.Main().Wire.Exchanges() {
 			for _, step := range x.Diagram().Steps {
 				if words := step.Text + step.Sentence; words != text.Printable(words) {
 					t.Errorf("%q is not printable", words)

@@ -11,7 +11,6 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"partiscope/kafka/group"
 	"partiscope/kafka/input"
 )
 
@@ -72,7 +71,7 @@ func decodeJoin(r *kmsg.JoinGroupRequest) *input.Wire {
 	}
 	// The user data in a subscription is the application's, and is not passed on.
 	var subscription kmsg.ConsumerMemberMetadata
-	if len(r.Protocols) == 0 || !group.Consumes(r.ProtocolType) || subscription.ReadFrom(r.Protocols[0].Metadata) != nil {
+	if len(r.Protocols) == 0 || !input.Consumes(r.ProtocolType) || subscription.ReadFrom(r.Protocols[0].Metadata) != nil {
 		return msg
 	}
 	msg.Topics, msg.HasPartitions = sortedTopics(subscription.Topics), subscription.Version >= 1

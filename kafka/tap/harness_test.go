@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"partiscope/kafka/connect"
+	"partiscope/kafka/exchange"
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
 	"partiscope/kafka/lab"
@@ -112,13 +113,13 @@ func (r *run) do(kind lab.ActionKind, member string) {
 	}
 }
 
-func (r *run) wireOf(label string) (wire group.MemberWire) {
-	r.look(func(g *group.Group) { wire = g.Member(label).Wire() })
+func (r *run) wireOf(label string) (wire exchange.Status) {
+	r.look(func(g *group.Group) { wire = g.WireOf(g.Member(label)) })
 	return wire
 }
 
 // lines writes steps as "A request JoinGroup", with a line for each member.
-func lines(steps []group.Step) (lines []string) {
+func lines(steps []exchange.Step) (lines []string) {
 	for _, step := range steps {
 		for _, part := range step.Parts {
 			lines = append(lines, fmt.Sprint(part.Member, " ", step.Kind, " ", strings.TrimPrefix(step.TextOf(part), string(step.Kind)+" ")))
@@ -129,10 +130,10 @@ func lines(steps []group.Step) (lines []string) {
 
 // shows waits until an exchange has lines that match these, in this order. It looks as
 // far back as the newest rebalance, which a removed member's refused heartbeat may follow.
-func (r *run) shows(patterns ...string) (x group.Exchange, steps []group.Step) {
+func (r *run) shows(patterns ...string) (x exchange.Exchange, steps []exchange.Step) {
 	r.t.Helper()
 	r.await(fmt.Sprintf("the steps %q", patterns), func(g *group.Group) bool {
-		for _, x = range slices.Backward(g.Exchanges()) {
+		for _, x = range slices.Backward(g.Wire.Exchanges()) {
 			steps = x.Diagram().Steps
 			if found := matchInOrder(patterns, lines(steps)); found || x.Rebalance != 0 {
 				return found
@@ -154,7 +155,7 @@ func matchInOrder(patterns, lines []string) bool {
 
 func diagrams(g *group.Group) string {
 	var out strings.Builder
-	for _, x := range g.Exchanges() {
+	for _, x := range g.Wire.Exchanges() {
 		fmt.Fprintf(&out, "#%d\n", x.Rebalance)
 		for _, step := range x.Diagram().Steps {
 			fmt.Fprintf(&out, "%5d ms %-8s %-32s %s %v\n", (step.At - x.Start).Milliseconds(), step.Kind, step.Text, step.Sentence, step.Waiting)
@@ -193,9 +194,9 @@ func equal[T any](t *testing.T, what string, got, want T) {
 	}
 }
 
-func stepWith(t *testing.T, steps []group.Step, text string) group.Step {
+func stepWith(t *testing.T, steps []exchange.Step, text string) exchange.Step {
 	t.Helper()
-	at := slices.IndexFunc(steps, func(s group.Step) bool { return strings.Contains(s.Text, text) })
+	at := slices.IndexFunc(steps, func(s exchange.Step) bool { return strings.Contains(s.Text, text) })
 	if at < 0 {
 		t.Fatalf("no step has %q", text)
 	}

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"partiscope/kafka/exchange"
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
 	"partiscope/kafka/lab"
@@ -54,7 +55,7 @@ func TestCooperativeHasTwoRounds(t *testing.T) {
 	var owned []int
 	for _, step := range steps {
 		for _, part := range step.Parts {
-			if part.Member == "A" && step.API == input.JoinGroup && step.Kind == group.StepRequest {
+			if part.Member == "A" && step.API == input.JoinGroup && step.Kind == exchange.StepRequest {
 				owned = append(owned, part.Partitions.Len())
 			}
 		}
@@ -114,10 +115,10 @@ func TestAKilledMembersHeartbeatsStop(t *testing.T) {
 		t.Run(string(mode), func(t *testing.T) {
 			testwait.Parallel(t)
 			r := joinedByB(t, configFor(mode, 1))
-			r.await("heartbeats", func(g *group.Group) bool { return g.Member("B").Wire().Heartbeats > 3 })
+			r.await("heartbeats", func(g *group.Group) bool { return g.WireOf(g.Member("B")).Heartbeats > 3 })
 			r.do(lab.Kill, "B")
 			killed := r.Now()
-			r.await("A's heartbeats to go on", func(g *group.Group) bool { return g.Member("A").Wire().LastHeartbeat > killed+time.Second })
+			r.await("A's heartbeats to go on", func(g *group.Group) bool { return g.WireOf(g.Member("A")).LastHeartbeat > killed+time.Second })
 			if b := r.wireOf("B"); b.LastHeartbeat > killed+50*time.Millisecond || b.CountedAt < killed+time.Second {
 				t.Errorf("killed at %v, B has %+v", killed, b)
 			}
@@ -153,7 +154,7 @@ func TestManyMembersFoldAndTheirHeartbeatsAreOnlyCounted(t *testing.T) {
 	}
 	quietFrom := r.Now()
 	before := r.wireOf("M").Heartbeats
-	r.await("more heartbeats", func(g *group.Group) bool { return g.Member("M").Wire().Heartbeats > before+10 })
+	r.await("more heartbeats", func(g *group.Group) bool { return g.WireOf(g.Member("M")).Heartbeats > before+10 })
 	sums := 0
 	for _, in := range r.inputs() {
 		if wire, ok := in.Input.(*input.Wire); ok && in.At > quietFrom && wire.API != input.FindCoordinator {
@@ -171,8 +172,8 @@ func TestManyMembersFoldAndTheirHeartbeatsAreOnlyCounted(t *testing.T) {
 func TestReplayAndSeekingCarryTheWire(t *testing.T) {
 	testwait.Parallel(t)
 	r := joinedByB(t, configFor(input.ModeCooperative, 1))
-	r.await("a heartbeat", func(g *group.Group) bool { return g.Member("B").Wire().Heartbeats > 0 })
-	picture := func(g *group.Group) string { return fmt.Sprintf("%s%+v", diagrams(g), g.Member("B").Wire()) }
+	r.await("a heartbeat", func(g *group.Group) bool { return g.WireOf(g.Member("B")).Heartbeats > 0 })
+	picture := func(g *group.Group) string { return fmt.Sprintf("%s%+v", diagrams(g), g.WireOf(g.Member("B"))) }
 	cursor := r.Pause()
 	var paused, sought, live string
 	var at time.Duration
@@ -192,8 +193,8 @@ func TestReplayAndSeekingCarryTheWire(t *testing.T) {
 	var prologue []input.Timed
 	r.Read(func(s *group.State) { prologue = s.Prologue() })
 	opened := reduce(prologue)
-	got, want := opened.Member("B").Wire(), r.wireOf("B")
+	got, want := opened.WireOf(opened.Member("B")), r.wireOf("B")
 	got.CountedAt, got.AwaitsSince = want.CountedAt, want.AwaitsSince
 	equal(t, "after a prologue", got, want)
-	equal(t, "its exchanges", len(opened.Exchanges()), 0)
+	equal(t, "its exchanges", len(opened.Wire.Exchanges()), 0)
 }

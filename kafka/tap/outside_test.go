@@ -62,7 +62,7 @@ func TestAnOutsideClientIsShownOnceWithItsReasons(t *testing.T) {
 	r.settle(2, 1)
 	r.shows("app request FindCoordinator", "app request JoinGroup", "app response MEMBER_ID_REQUIRED",
 		"A response generation 2, you lead A, app", "A request SyncGroup A: 0, 1  app: 2", "app response 2")
-	r.await("its heartbeats", func(g *group.Group) bool { return g.Member("app").Wire().Heartbeats > 2 })
+	r.await("its heartbeats", func(g *group.Group) bool { return g.WireOf(g.Member("app")).Heartbeats > 2 })
 	equal(t, "its session timeout", r.wireOf("app").SessionTimeout, 6*time.Second)
 
 	leave := kmsg.NewPtrLeaveGroupRequest()

@@ -24,8 +24,6 @@ type Judge struct {
 	byKey      map[int]*member
 	partitions []*partition
 	byTP       map[input.TopicPartition]*partition
-	// packed stands in for those two in what Pack returns.
-	packed *packedPartitions
 
 	// The last reading was asked for at askedAt, and answered at readAt.
 	askedAt, readAt time.Duration

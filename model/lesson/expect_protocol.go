@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"partiscope/kafka/exchange"
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
 	"partiscope/kafka/text"
@@ -105,13 +106,13 @@ func readErrors(v value) (conditions []condition) {
 
 // steps are those on the wire since the last say or ask, in which the member, if
 // there is one, had a part.
-func (s *snapshot) steps() (steps []group.Step) {
-	for _, x := range s.group.Exchanges() {
+func (s *snapshot) steps() (steps []exchange.Step) {
+	for _, x := range s.group.Wire.Exchanges() {
 		if x.End < s.countedFrom {
 			continue
 		}
 		for _, step := range x.Diagram().Steps {
-			if slices.ContainsFunc(step.Parts, func(p group.Part) bool { return p.At >= s.countedFrom && s.concerns(p.Member) }) {
+			if slices.ContainsFunc(step.Parts, func(p exchange.Part) bool { return p.At >= s.countedFrom && s.concerns(p.Member) }) {
 				steps = append(steps, step)
 			}
 		}
@@ -123,7 +124,7 @@ func (s *snapshot) concerns(member string) bool { return s.member == "" || s.mem
 
 func (s *snapshot) requests() (apis []string) {
 	for _, step := range s.steps() {
-		if step.Kind == group.StepRequest {
+		if step.Kind == exchange.StepRequest {
 			apis = append(apis, string(step.API))
 		}
 	}
@@ -143,7 +144,7 @@ func (s *snapshot) errors() (errors []string) {
 func (s *snapshot) rounds() int {
 	generations := map[int32]bool{}
 	for _, step := range s.steps() {
-		if step.Kind == group.StepResponse && step.API == input.JoinGroup && step.Error == "" {
+		if step.Kind == exchange.StepResponse && step.API == input.JoinGroup && step.Error == "" {
 			generations[step.Generation] = true
 		}
 	}
@@ -168,14 +169,14 @@ func (s *snapshot) count(kind group.EventType) (n int64) {
 
 func (s *snapshot) heartbeats() []int64 {
 	if m := s.group.Member(s.member); m != nil {
-		return valueIf(m.Wire().Tapped, m.Wire().Heartbeats)
+		return valueIf(s.group.WireOf(m).Tapped, s.group.WireOf(m).Heartbeats)
 	}
 	return nil
 }
 
 func (s *snapshot) leaders() (labels []string) {
 	for _, m := range s.group.Members {
-		if m.Wire().Leader {
+		if s.group.WireOf(m).Leader {
 			labels = append(labels, m.Label)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"partiscope/kafka/group"
+	"partiscope/kafka/input"
 	"partiscope/kafka/text"
 )
 
@@ -118,7 +119,7 @@ func rebalanceRange(rebalances []*group.Rebalance) string {
 
 // opaque reports whether polls cannot tell if the members gave up everything.
 func opaque(r *group.Rebalance) bool {
-	return r.Estimated && !group.KnownAssignor(r.Protocol, r.Assignor)
+	return r.Estimated && !input.KnownAssignor(r.Protocol, r.Assignor)
 }
 
 // heldUp reports whether the wait for a member is news: somebody is always last.

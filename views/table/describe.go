@@ -200,7 +200,7 @@ func caveat(d *group.Description) string {
 
 // kind is a group's type, and what it is used for if not for consuming.
 func kind(groupType, protocolType string) string {
-	if group.Consumes(protocolType) || protocolType == groupType {
+	if input.Consumes(protocolType) || protocolType == groupType {
 		return groupType
 	}
 	return groupType + "/" + protocolType

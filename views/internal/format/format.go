@@ -54,7 +54,7 @@ func Protocol(protocol input.Protocol, assignor string) string {
 		return "KIP-848"
 	case protocol.HasEpochs() && assignor != "":
 		return string(protocol) + " (" + assignor + ")"
-	case group.Eager(protocol, assignor):
+	case input.Eager(protocol, assignor):
 		return "eager (" + assignor + ")"
 	case assignor == "":
 		return string(protocol)

@@ -1,0 +1,147 @@
+package exchange
+
+import (
+	"cmp"
+	"slices"
+
+	"partiscope/kafka/input"
+)
+
+// Diagram is an Exchange as a sequence diagram.
+type Diagram struct {
+	// Actors are in order of arrival.
+	Actors []Actor
+	Steps  []Step
+
+	// lives has each actor's Life after the last step.
+	lives map[string]Life
+}
+
+// Actor is a member with a lifeline.
+type Actor struct {
+	Member string
+	// Arrival is the member's, or -1 for a client that the broker has not listed.
+	Arrival int
+	// Life is as it was before the first step.
+	Life Life
+}
+
+// Life is what a lifeline shows of its member at one moment.
+type Life struct {
+	// Holds counts its partitions, without those that it is revoking.
+	Holds int
+	Leads bool
+	// Waits means that its JoinGroup or SyncGroup has no answer yet.
+	Waits    bool
+	Revoking bool
+	// Hung means that it does not poll, Mute that it sends no heartbeats, and Out that
+	// it has left the group or was removed.
+	Hung, Mute, Out bool
+}
+
+// follow finds the actors, and what each step makes of their lives.
+func (d *Diagram) follow(names []name, labels map[int]string) {
+	d.lives = map[string]Life{}
+	places, local := map[string]int{}, map[int]bool{}
+	for _, n := range names {
+		if n.client == 0 {
+			continue
+		}
+		label := labels[n.client]
+		if _, seen := places[label]; !seen {
+			places[label], d.lives[label] = len(d.Actors), n.life
+			d.Actors = append(d.Actors, Actor{Member: label, Life: n.life})
+		}
+		d.Actors[places[label]].Arrival, local[n.client] = n.arrival, n.local
+	}
+	slices.SortStableFunc(d.Actors, func(a, b Actor) int { return cmp.Compare(uint(a.Arrival), uint(b.Arrival)) }) // -1 goes last
+
+	// A member that was killed and started again shares a lifeline with its dead self.
+	newest := map[string]int{}
+	for i := range d.Steps {
+		step := &d.Steps[i]
+		if step.Kind == StepQuiet {
+			d.noteSilent(step)
+		}
+		for j := range step.Parts {
+			part := &step.Parts[j]
+			part.Life = d.lives[part.Member]
+			if part.client >= newest[part.Member] || step.Kind != StepRemoved {
+				part.Life.take(step, part, local[part.client])
+			}
+			d.lives[part.Member], newest[part.Member] = part.Life, max(newest[part.Member], part.client)
+		}
+	}
+}
+
+// take applies a member's part in a step. An in-process member's callbacks say what
+// it holds, and for any other only its messages can.
+func (l *Life) take(step *Step, part *Part, local bool) {
+	role, partitions := step.first.role, part.Partitions.Len()
+	if role != roleCommit && role != roleQuiet && role != roleHeartbeat && step.Kind != StepResponse && step.Kind != StepFrozen {
+		l.Revoking = false
+	}
+	if step.API == input.JoinGroup || step.API == input.SyncGroup {
+		l.Waits = step.Kind == StepRequest
+	}
+	switch role {
+	case roleJoin, roleEnter:
+		*l = Life{Waits: l.Waits}
+	case roleJoined, roleLeads, roleReadmitted:
+		l.Leads = step.Leader == part.Member
+	case roleRevokesAll, roleRevokesSome, roleRevokesToStop:
+		l.Holds, l.Revoking = max(0, l.Holds-partitions), true
+	case roleStarts:
+		l.Holds += partitions
+	case roleLost:
+		l.Holds = 0
+	case roleFrozen, roleStuck, roleOverruns, roleThawed:
+		l.Hung = role != roleThawed
+	case roleKilled, roleStopsStatic, roleLastHeard:
+		l.Mute, l.Hung, l.Waits = true, false, false
+	case roleExpired, roleAway, roleAwayExpired:
+		l.Mute, l.Waits = true, false
+	case roleLeave, roleLeaveExpired, roleTimedOut, roleNeverReturned, roleEvicted, roleRemoved:
+		*l = Life{Out: true, Hung: l.Hung}
+	case roleJoinAgain, roleJoinAfterRevoking, roleJoinUnasked, roleSynced, roleSyncedLess, roleTook, roleReleased:
+		if !local {
+			l.Holds = partitions
+		}
+	}
+}
+
+// Generations are the first and the last generation or epoch that its answers bring.
+func (d *Diagram) Generations() (first, last int32) {
+	for i := range d.Steps {
+		if step := &d.Steps[i]; step.Kind == StepResponse && step.Generation > 0 {
+			first, last = min(cmp.Or(first, step.Generation), step.Generation), max(last, step.Generation)
+		}
+	}
+	return first, last
+}
+
+// Gist says in a sentence what shape the whole exchange has, or is empty if it has none.
+func (d *Diagram) Gist() string {
+	has, rounds := map[role]bool{}, map[int32]bool{}
+	for i := range d.Steps {
+		step := &d.Steps[i]
+		if has[step.first.role] = true; step.EndsRound() {
+			rounds[step.Generation] = true
+		}
+	}
+	switch {
+	case has[roleRevokesAll] && len(rounds) > 0:
+		return "An eager member gives up everything and joins again. Nobody is answered until all have: that is the double line."
+	case has[roleSyncedLess] && len(rounds) > 1:
+		return "Each double line ends a round. One round takes partitions away, and the next hands them on. Members keep the rest."
+	case len(rounds) > 0:
+		return "Every member joins, and the double line ends the wait. The leader then assigns, and the coordinator passes that on."
+	case has[roleAskedBack]:
+		return "There is no round to wait for. The coordinator asks for partitions back in one heartbeat, and hands them on in another."
+	case has[roleReadmitted] || has[roleKept] && has[roleEnter]:
+		return "A member comes back to the place that was kept for it, and the others are not disturbed."
+	case has[roleGiven]:
+		return "There is no round to wait for. Each member gets its new partitions in the answer to a heartbeat."
+	}
+	return ""
+}

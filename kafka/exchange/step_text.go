@@ -1,0 +1,166 @@
+package exchange
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
+)
+
+// This file has the few words that go on an arrow or beside a lifeline.
+
+// longestBrief is how many partitions or members a few words can name.
+const longestBrief = 6
+
+// TextOf is the step's Text as it would be for one member alone.
+func (s *Step) TextOf(part Part) string { return s.text(part.Partitions) }
+
+// Wordings are the ways to label what some of the step's members do, the fullest first.
+func (s *Step) Wordings(parts []Part) (choices []string) {
+	all := input.Partitions{}
+	for _, part := range parts {
+		all.AddAll(part.Partitions)
+	}
+	phrase, role := s.text(all), s.first.role
+	lead, lists := s.lead()
+	if lists && len(parts) > 1 && len(parts) <= longestBrief {
+		shares := make([]Share, len(parts))
+		for i, part := range parts {
+			shares[i] = Share{part.Member, part.Partitions}
+		}
+		slices.SortFunc(shares, func(a, b Share) int { return text.CompareLabels(a.Member, b.Member) })
+		choices = append(choices, strings.TrimSpace(strings.Replace(lead, ": ", "  ", 1)+s.listShares(shares)))
+	}
+	if reason := sharedReason(parts); reason != "" {
+		choices = append(choices, phrase+`: "`+reason+`"`)
+	}
+	switch {
+	case role == roleLeads:
+		return append(choices, phrase, fmt.Sprintf("generation %d, you lead", s.Generation), fmt.Sprintf("generation %d", s.Generation))
+	case role == roleSyncPlan:
+		return append(choices, phrase, "SyncGroup for "+text.Count(len(s.Shares), "member"), string(s.API))
+	case role == roleAssigns:
+		return append(choices, phrase, "runs the assignor")
+	case s.API == input.JoinGroup && s.Kind == StepRequest && len(parts) == 1 && all.Len() > 0 && parts[0].Life.Holds > 0:
+		choices = append(choices, phrase+": owns "+briefly(all, s.nameTopics))
+	case role == roleAskedBack && len(parts) == 1:
+		choices = append(choices, fmt.Sprintf("epoch %d: keep %s", s.Generation, briefly(all, s.nameTopics)))
+	case role == roleGiven && len(parts) == 1:
+		choices = append(choices, fmt.Sprintf("epoch %d: assigned %s", s.Generation, briefly(all, s.nameTopics)))
+	case lists && lead == "" && len(parts) == 1:
+		choices = append(choices, "assignment: "+phrase)
+	}
+	if choices = append(choices, phrase); lists && all.Len() > 0 {
+		choices = append(choices, lead+text.Count(all.Len(), "partition"))
+	}
+	return choices
+}
+
+// lead is what comes before the partitions, in the text of a step that lists some.
+func (s *Step) lead() (words string, lists bool) {
+	switch s.first.role {
+	case roleSynced, roleSyncedLess:
+		return "", true
+	case roleGiven, roleAskedBack, roleAdmittedEmpty:
+		return fmt.Sprintf("epoch %d: ", s.Generation), true
+	case roleReleased, roleTook:
+		return "heartbeat: owns ", true
+	case roleRevokesAll, roleRevokesSome, roleRevokesToStop, roleStarts, roleLost:
+		return string(s.Kind) + " ", true
+	}
+	return "", false
+}
+
+func (s *Step) text(partitions input.Partitions) string {
+	if lead, lists := s.lead(); lists {
+		return lead + briefly(partitions, s.nameTopics)
+	}
+	switch s.first.role {
+	case roleRefused:
+		return s.Error
+	case roleFound:
+		return text.Printable(s.first.msg.Coordinator)
+	case roleJoined, roleReadmitted:
+		return fmt.Sprintf("generation %d", s.Generation)
+	case roleLeads:
+		return strings.TrimSpace(fmt.Sprintf("generation %d, you lead %s", s.Generation, s.listLed()))
+	case roleAssigns:
+		return "runs " + cmp.Or(s.Assignor, "the assignor")
+	case roleSyncPlan:
+		if len(s.Shares) > longestBrief {
+			return "SyncGroup for " + text.Count(len(s.Shares), "member")
+		}
+		return "SyncGroup " + s.listShares(s.Shares)
+	case roleNewEpoch:
+		return fmt.Sprintf("epoch %d", s.Generation)
+	case roleLeft, roleKept:
+		return "OK"
+	}
+	switch {
+	case s.first.msg == nil:
+		return lifeTexts[s.first.role]
+	case s.API != input.ConsumerGroupHeartbeat:
+		return string(s.API)
+	case s.Generation > 0:
+		return "heartbeat" // the request's whole name would not fit between two lifelines
+	}
+	return fmt.Sprintf("heartbeat: epoch %d", s.Generation)
+}
+
+func (s *Step) listLed() string {
+	if len(s.Shares) > longestBrief {
+		return text.Count(len(s.Shares), "member")
+	}
+	labels := make([]string, len(s.Shares))
+	for i, share := range s.Shares {
+		labels[i] = share.Member
+	}
+	return strings.Join(labels, ", ")
+}
+
+func (s *Step) listShares(shares []Share) string {
+	words := make([]string, len(shares))
+	for i, share := range shares {
+		words[i] = share.Member + ": " + briefly(share.Partitions, s.nameTopics)
+	}
+	return strings.Join(words, "  ")
+}
+
+// sharedReason is the reason that every part gives, if they give one.
+func sharedReason(parts []Part) string {
+	if len(parts) == 0 || slices.ContainsFunc(parts, func(part Part) bool { return part.Reason != parts[0].Reason }) {
+		return ""
+	}
+	return parts[0].Reason
+}
+
+// briefly writes "0, 1", "orders-0, refunds-1", "12 partitions" or "nothing".
+func briefly(p input.Partitions, nameTopics bool) string {
+	switch n := p.Len(); {
+	case n == 0:
+		return "nothing"
+	case n > longestBrief || nameTopics && n > longestBrief/2:
+		return text.Count(n, "partition")
+	}
+	var words []string
+	for _, tp := range p.Sorted() {
+		if nameTopics {
+			words = append(words, text.Printable(tp.Name()))
+		} else {
+			words = append(words, strconv.Itoa(int(tp.Partition)))
+		}
+	}
+	return strings.Join(words, ", ")
+}
+
+// namePartitions is briefly for a sentence: "partition 2", "partitions 0, 1".
+func namePartitions(p input.Partitions, nameTopics bool) string {
+	if n := p.Len(); n > 0 && n <= longestBrief && !nameTopics {
+		return text.Agree(n, "partition ", "partitions ") + briefly(p, false)
+	}
+	return briefly(p, nameTopics)
+}

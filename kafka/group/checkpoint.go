@@ -1,0 +1,58 @@
+package group
+
+import "reflect"
+
+// Checkpoint is a State put away for seeking, with only its newest events and messages. It
+// never changes. Its zero value restores to the zero State.
+type Checkpoint struct {
+	state *State
+	// series has the recent offsets of each group's partitions, which the state lacks.
+	series [][]byte
+	size   int
+}
+
+// Checkpoint returns a copy of s that takes less memory than a Clone.
+func (s *State) Checkpoint() *Checkpoint {
+	c := &Checkpoint{state: s.clone(true)}
+	for _, g := range c.state.AllGroups() {
+		series := takeSeries(g.Partitions)
+		c.series, c.size = append(c.series, series), c.size+len(series)
+	}
+	c.size += c.state.Size()
+	return c
+}
+
+// Size estimates the bytes that it keeps alive.
+func (c *Checkpoint) Size() int { return c.size }
+
+// Restore returns a State of its own each time.
+func (c *Checkpoint) Restore() *State {
+	if c.state == nil {
+		return &State{}
+	}
+	s := c.state.Clone()
+	for i, g := range s.AllGroups() {
+		restoreSeries(g.Partitions, c.series[i])
+	}
+	return s
+}
+
+// Size estimates the bytes of a State that was restored from a Checkpoint of s.
+func (s *State) Size() int {
+	size := sizeOfOne[State]() + s.journal.size() + s.messageLog.size()
+	for _, g := range s.Groups {
+		size += g.size()
+	}
+	if s.Fleet != nil {
+		for _, own := range s.Fleet.byName {
+			size += own.Size()
+		}
+	}
+	return size
+}
+
+const mapEntrySize = 100
+
+func sizeOfOne[T any]() int { return int(reflect.TypeFor[T]().Size()) }
+
+func sizeOf[T any](items []T) int { return len(items) * sizeOfOne[T]() }

@@ -1,0 +1,124 @@
+package group
+
+import (
+	"encoding/binary"
+	"slices"
+	"time"
+
+	"partiscope/kafka/input"
+)
+
+// A busy partition's recent lags and readings are half of its size. A Checkpoint holds them
+// as varints of the difference from one to the next, which take a byte or two each.
+
+// takeSeries moves the series out of the partitions, into bytes.
+func takeSeries(partitions []*Partition) []byte {
+	var series []byte
+	var above progress
+	for _, partition := range partitions {
+		p := partition.progress
+		series = packLags(series, partition.LagHistory)
+		series = packReadings(series, p.ends, above.ends, p.latest)
+		series, above = packReadings(series, p.troughs, above.troughs, p.latest), p
+		partition.LagHistory, partition.progress.ends, partition.progress.troughs = nil, nil, nil
+	}
+	return slices.Clone(series) // with no spare capacity
+}
+
+func restoreSeries(partitions []*Partition, packed []byte) {
+	series := varints{bytes: packed}
+	var above progress
+	for _, partition := range partitions {
+		p := &partition.progress
+		partition.LagHistory = series.lags()
+		p.ends = series.readings(above.ends, p.latest)
+		p.troughs = series.readings(above.troughs, p.latest)
+		above = *p
+	}
+}
+
+// packLags writes runs of lags that are all known or all unknown, each run after its length.
+func packLags(out []byte, lags []input.Offset) []byte {
+	out = binary.AppendVarint(out, int64(len(lags)))
+	var last int64
+	for known := true; len(lags) > 0; known = !known {
+		run := slices.IndexFunc(lags, func(lag input.Offset) bool { return lag.Known != known })
+		if run < 0 {
+			run = len(lags)
+		}
+		out = binary.AppendVarint(out, int64(run))
+		for _, lag := range lags[:run] {
+			out, last = binary.AppendVarint(out, lag.N-last), lag.N
+		}
+		lags = lags[run:]
+	}
+	return out
+}
+
+// likelyTime guesses when a reading was taken: most often just when that of the partition above was.
+func likelyTime(above []reading, i int, last reading) time.Duration {
+	if i < len(above) {
+		return above[i].at
+	}
+	return last.at
+}
+
+func packReadings(out []byte, readings, above []reading, last reading) []byte {
+	out = binary.AppendVarint(out, int64(len(readings)))
+	for i, r := range readings {
+		out = binary.AppendVarint(out, int64(r.at-likelyTime(above, i, last)))
+		out = binary.AppendVarint(out, r.committed-last.committed)
+		out, last = binary.AppendVarint(out, r.end-last.end), r
+	}
+	return out
+}
+
+// varints reads back what was packed.
+type varints struct {
+	bytes []byte
+	at    int
+}
+
+// next is binary.Varint, small enough to be inlined.
+func (v *varints) next() int64 {
+	var zigzag uint64
+	for shift := 0; ; shift += 7 {
+		b := v.bytes[v.at]
+		v.at++
+		if zigzag |= uint64(b&0x7f) << (shift & 63); b < 0x80 {
+			return int64(zigzag>>1) ^ -int64(zigzag&1)
+		}
+	}
+}
+
+// listOf is make, but for an empty list being nil, as it was before it was packed.
+func listOf[T any](length int64) []T {
+	if length == 0 {
+		return nil
+	}
+	return make([]T, length)
+}
+
+func (v *varints) lags() []input.Offset {
+	lags := listOf[input.Offset](v.next())
+	var last int64
+	for i, known := 0, true; i < len(lags); known = !known {
+		for range v.next() {
+			last += v.next()
+			lags[i] = input.Offset{N: last, Known: known}
+			i++
+		}
+	}
+	return lags
+}
+
+func (v *varints) readings(above []reading, last reading) []reading {
+	readings := listOf[reading](v.next())
+	for i := range readings {
+		last.at = likelyTime(above, i, last) + time.Duration(v.next())
+		last.committed += v.next()
+		last.end += v.next()
+		readings[i] = last
+	}
+	return readings
+}

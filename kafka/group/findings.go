@@ -1,0 +1,261 @@
+package group
+
+import (
+	"slices"
+	"time"
+
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
+	"partiscope/kafka/verdict"
+)
+
+// findingLog gives a group's facts to its verdict.Judge, and keeps and tells the verdicts.
+type findingLog struct {
+	// Findings are those that stand, the most serious first.
+	Findings []Finding
+	// Deploys are the recent ones that are over, oldest first.
+	Deploys []Deploy
+
+	// judgeSawRebalance means that the judge was last told of a rebalance under way.
+	judgeSawRebalance bool
+	// stillClassic is the number of classic members that a migration was last told to have.
+	stillClassic int
+
+	status     *status
+	members    *memberList
+	rebalances *rebalanceLog
+	partitions *partitionList
+	judge      *verdict.Judge
+}
+
+func (fl *findingLog) unshare() {
+	fl.Findings, fl.Deploys = slices.Clone(fl.Findings), slices.Clone(fl.Deploys)
+}
+
+// Deploying returns the deploy under way in a watched group, if there is one.
+func (fl *findingLog) Deploying() (Deploy, bool) {
+	d, underWay := fl.judge.Deploying()
+	return deployOf(d), underWay && fl.status.watching()
+}
+
+// Migrating tells how many members of a KIP-848 group are still classic, if any is.
+func (fl *findingLog) Migrating() (Migration, bool) {
+	m := Migration{Members: fl.judge.Headcount()}
+	for _, member := range fl.members.Members {
+		if member.listed && member.Protocol == input.Classic {
+			m.Classic++
+		}
+	}
+	return m, fl.status.Protocol == input.Consumer && m.Classic > 0
+}
+
+// SelfAssigned reports whether commits advance although the group has no
+// members. Flink, Spark and users of assign() work that way.
+func (fl *findingLog) SelfAssigned() bool { return fl.judge.SelfAssigned() }
+
+// CommitsMissed reports whether a member's commits stand still now, even if not yet for long enough to be a finding.
+func (fl *findingLog) CommitsMissed() bool { return fl.judge.CommitsMissed() }
+
+// Predates reports whether a finding's symptom was there at the first look, and so may be older.
+func (fl *findingLog) Predates(f Finding) bool {
+	return fl.status.watching() && f.Onset.Duration() <= fl.judge.FirstSeen()
+}
+
+func (fl *findingLog) describeToJudge(p *input.Poll) {
+	described := verdict.Group{
+		State: fl.status.State, StateSince: fl.status.StateSince, KIP848: fl.status.Protocol.HandsOver(), Epoch: p.Epoch, Assignor: fl.status.Assignor,
+		Eager: fl.status.Eager(), Consumes: fl.status.Consumes() && fl.status.Protocol != input.ShareProtocol, Rebalancing: fl.rebalances.Open() != nil || fl.rebalances.unpublished != nil, Unchanged: fl.status.askedBefore, Spent: fl.rebalances.publishedCost,
+		Share: fl.status.Protocol == input.ShareProtocol, Streams: fl.status.Protocol == input.StreamsProtocol,
+	}
+	switch {
+	case p.Protocol != input.Classic || p.Quiet():
+	case p.State == input.StatePreparing:
+		described.Stage = verdict.Joining
+	default:
+		described.Stage = verdict.Syncing
+	}
+	described.Members = make([]verdict.Member, 0, len(p.Members))
+	for _, m := range fl.members.Members {
+		if !m.listed {
+			continue
+		}
+		member := verdict.Member{
+			Key: m.key(), Label: m.Label, ID: m.ID, ClientID: m.ClientID, InstanceID: m.InstanceID, Host: m.Host,
+			Topics: m.Topics, Pattern: m.Pattern, Epoch: m.Epoch, Away: m.Phase == Away, Idle: m.Idle(),
+		}
+		if m.Local { // its reports run ahead of the polls, and would make two restarts of one
+			member.ID, member.Away = m.listedID, m.Epoch == input.EpochAway
+		}
+		if open := fl.rebalances.Open(); open != nil && described.KIP848 {
+			if since, awaited := open.blocking[m]; awaited {
+				member.Awaited = fl.status.now() - since
+			}
+		}
+		described.Members = append(described.Members, member)
+	}
+	fl.judge.Describe(fl.status.now(), described)
+	fl.judgeSawRebalance = described.Rebalancing
+}
+
+func known(o input.Offset) int64 {
+	if !o.Known {
+		return verdict.Unknown
+	}
+	return o.N
+}
+
+// review has the judge look at a reading, and tells what came of it.
+func (fl *findingLog) review(o *input.Offsets, asked time.Duration) {
+	// Without a fresh description, the commits could be put down to the wrong members.
+	if !fl.status.judged() || !fl.status.pollIsFresh() {
+		return
+	}
+	stable := make(map[input.TopicPartition]int64, len(o.Stable))
+	for _, p := range o.Stable {
+		stable[p.TopicPartition] = p.Offset
+	}
+	outcome := fl.judge.Read(asked, fl.status.now(), func(yield func(verdict.Reading) bool) {
+		for _, partition := range fl.partitions.Partitions {
+			reading := verdict.Reading{
+				TopicPartition: partition.TopicPartition, Committed: known(partition.reached()), Start: known(partition.Start), End: known(partition.End), Stable: verdict.Unknown,
+				Owner: partition.Owner.key(), Sharers: len(partition.Sharers), Unsubscribed: partition.Unsubscribed,
+			}
+			if fl.status.Protocol == input.ShareProtocol && !partition.Committed.Known {
+				reading.End = verdict.Unknown // it will begin where share.auto.offset.reset says
+			}
+			reading.Inflow, _ = partition.progress.inflow()
+			if offset, open := stable[partition.TopicPartition]; open {
+				reading.Stable = offset
+			}
+			if !yield(reading) {
+				return
+			}
+		}
+	})
+	if !fl.status.watching() {
+		fl.tellFindings(outcome, fl.judge.Findings()) // the members report the rest themselves
+		return
+	}
+	for _, m := range fl.members.Members {
+		m.StalledSince, m.Stalled = fl.judge.Silent(m.key())
+	}
+	for _, silence := range outcome.Silences {
+		fl.noteSilence(silence)
+	}
+	fl.emitJumps(outcome.Jumps)
+	fl.tellFindings(outcome, fl.judge.Findings())
+	for _, d := range outcome.Deployed {
+		fl.emitDeploy(d)
+	}
+}
+
+// tellFindings emits what has changed, and keeps the findings that stand.
+func (fl *findingLog) tellFindings(outcome verdict.Outcome, standing []verdict.Finding) {
+	before := fl.Findings
+	wasTold := func(f verdict.Finding) bool {
+		return slices.ContainsFunc(before, func(old Finding) bool { return old.ID == f.ID })
+	}
+	// In a playground, members that come and go or stand idle are the user's own doing.
+	worthTelling := func(f verdict.Finding) bool {
+		return fl.status.watching() || wasTold(f) || f.Cause != "" && f.Kind != verdict.NoOwner
+	}
+	for _, f := range outcome.Cleared {
+		if wasTold(f) {
+			fl.status.emit(Event{Type: EventCleared, Finding: &Finding{
+				ID: f.ID, Kind: f.Kind, Cause: f.Cause, Title: f.Title, Onset: text.Seconds(f.Onset),
+			}})
+		}
+	}
+	for _, f := range outcome.Raised {
+		if worthTelling(f) {
+			fl.status.emit(Event{Type: EventFinding, Finding: new(findingOf(f))})
+		}
+	}
+	fl.Findings = nil
+	for _, f := range standing {
+		if worthTelling(f) {
+			fl.Findings = append(fl.Findings, findingOf(f))
+		}
+	}
+}
+
+func (fl *findingLog) clearFindings() {
+	fl.tellFindings(verdict.Outcome{Cleared: fl.judge.Findings()}, nil)
+}
+
+func (fl *findingLog) emitDeploy(d verdict.Deploy) {
+	deploy := deployOf(d)
+	fl.Deploys = keepLast(append(fl.Deploys, deploy), keptMarks)
+	fl.status.emit(Event{Type: EventDeploy, Deploy: &deploy, Source: Inferred})
+}
+
+// noteMigration tells each time that the number of classic members has changed.
+func (fl *findingLog) noteMigration() {
+	now, underWay := fl.Migrating()
+	members, _ := fl.members.Headcount()
+	if now.Classic != fl.stillClassic && (underWay || fl.status.Protocol == input.Consumer && members > 0) {
+		fl.status.emit(Event{Type: EventMigration, Migration: &now})
+	}
+	if fl.stillClassic = 0; underWay {
+		fl.stillClassic = now.Classic
+	}
+}
+
+// emitJumps tells of the commits that were moved, by topic and direction.
+func (fl *findingLog) emitJumps(jumps []verdict.Jump) {
+	var events []Event
+	for _, jump := range jumps {
+		kind := EventLeapt
+		if jump.To < jump.From {
+			kind = EventRewound
+		}
+		at := slices.IndexFunc(events, func(e Event) bool { return e.Type == kind && e.Topic == jump.Topic })
+		if at < 0 {
+			at, events = len(events), append(events, Event{Type: kind, Topic: jump.Topic, Source: Inferred})
+		}
+		e := &events[at]
+		e.Partitions, e.Offsets = append(e.Partitions, jump.Partition), append(e.Offsets, jump.To)
+		e.Messages += max(jump.To-jump.From, jump.From-jump.To)
+	}
+	for _, e := range events {
+		fl.status.emit(e)
+	}
+}
+
+// noteSilence puts right what was taken for granted while a silent member was
+// still listed: the timeline, and the rebalance that its leaving set off.
+func (fl *findingLog) noteSilence(silence verdict.Silence) {
+	var m *Member
+	var partitions []*Partition
+	for _, tp := range silence.Partitions {
+		if partition := fl.partitions.byName[tp]; partition != nil {
+			if owner := partition.redrawAsSilent(silence.Member, silence.Likely, silence.Until); owner != nil {
+				m, partitions = owner, append(partitions, partition)
+			}
+		}
+	}
+	if m == nil {
+		return
+	}
+	why := CauseHung
+	switch {
+	case silence.Closed:
+		why = CauseClosed
+	case silence.Crashed:
+		why = CauseCrashed
+	case silence.Restarted:
+		why = CauseRestarted
+	case silence.Away:
+		why = CauseTimedOut
+	}
+	if last := fl.rebalances.Last(); last != nil && !silence.Restarted {
+		last.noteSilence(m, why, silence)
+	}
+	byTopic := partitionsOf(partitions)
+	for _, topic := range byTopic.Topics() {
+		fl.status.emitFor(m, Event{
+			Type: EventSilence, Reason: string(why), Silent: text.Seconds(silence.Until - silence.Likely),
+			Topic: topic, Partitions: byTopic[topic], Source: Inferred,
+		})
+	}
+}

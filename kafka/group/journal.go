@@ -1,0 +1,94 @@
+package group
+
+import (
+	"slices"
+	"time"
+
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
+)
+
+// journal is the clock and the events of a run. Every part of the reducer reads the time
+// from it, and tells what changed to it.
+type journal struct {
+	// Now is the time of the newest input.
+	Now time.Duration
+	// Setup is that of the first group.
+	Setup input.Setup
+	// Events are the most recent, oldest first. EventCount includes those no longer held.
+	Events     []Event
+	EventCount int
+	// Notice is the newest line for the user.
+	Notice   string
+	NoticeAt time.Duration
+
+	// fresh has the events of the input being applied.
+	fresh []Event
+	// severalGroups has events name their group.
+	severalGroups bool
+	// fleetSize and fleetInterval are set for one group of a Fleet.
+	fleetSize     int
+	fleetInterval time.Duration
+}
+
+// emitUnkept hands an event to the caller of Apply without keeping it for the screen.
+func (j *journal) emitUnkept(e Event) {
+	e.At = text.Seconds(j.Now)
+	j.fresh = append(j.fresh, e)
+}
+
+func (j *journal) notify(notice string) { j.Notice, j.NoticeAt = notice, j.Now }
+
+// emit tells an event, at the time of the input being applied.
+func (j *journal) emit(e Event) {
+	e.At, e.nameGroup = text.Seconds(j.Now), j.severalGroups
+	if !j.Setup.Began.IsZero() {
+		e.Time = j.Setup.Began.Add(j.Now).Truncate(time.Millisecond)
+	}
+	j.fresh = append(j.fresh, e)
+	j.EventCount++
+	if n := len(j.Events); n == cap(j.Events) {
+		j.Events = slices.Grow(j.Events, n) // append would add a quarter, and copy four times as often
+	}
+	j.Events = keepLast(append(j.Events, e), j.eventsKept())
+}
+
+// emitPositions tells e once for each topic, with its partitions and offsets.
+func (j *journal) emitPositions(e Event, positions []input.Position) {
+	positions = slices.SortedStableFunc(slices.Values(positions), func(a, b input.Position) int { return a.Compare(b.TopicPartition) })
+	for i, p := range positions {
+		e.Topic, e.Partitions, e.Offsets = p.Topic, append(e.Partitions, p.Partition), append(e.Offsets, p.Offset)
+		if i+1 == len(positions) || positions[i+1].Topic != p.Topic {
+			j.emit(e)
+			e.Partitions, e.Offsets = nil, nil
+		}
+	}
+}
+
+// eventsKept is how many events the State holds on to.
+func (j *journal) eventsKept() int {
+	const least = 50
+	return min(keptEvents, max(least, fleetEvents/max(j.fleetSize, 1)))
+}
+
+// longestTimedGap is the longest wait between two replies that still lets a
+// rebalance be timed.
+const longestTimedGap = time.Second
+
+// longestPollGap is the longest wait between two replies that still lets a rebalance be timed.
+func (j *journal) longestPollGap() time.Duration {
+	if j.fleetSize > 0 {
+		return longestTimedGap + longestTimedGap/2 // quiet groups are polled once a second
+	}
+	return longestTimedGap
+}
+
+func (j *journal) unshare(c *cloner) {
+	// With no room to spare, the clone's next event moves it to an array of its own.
+	j.Events, j.fresh = slices.Clip(j.Events), slices.Clip(j.fresh)
+	if c.checkpoint {
+		j.Events = slices.Clone(keepLast(j.Events, checkpointed))
+	}
+}
+
+func (j *journal) size() int { return sizeOf(keepLast(j.Events, checkpointed)) }

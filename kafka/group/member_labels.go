@@ -1,0 +1,144 @@
+package group
+
+import (
+	"cmp"
+	"maps"
+	"net/netip"
+	"strconv"
+	"strings"
+
+	"partiscope/kafka/input"
+	"partiscope/kafka/text"
+)
+
+const (
+	longestLabel = 24
+	// keptLabels bounds the memory of a watch that runs for months.
+	keptLabels = 5000
+)
+
+// labeler gives each process that runs elsewhere a short name, which is never used
+// for another and keeps the part that tells it from the rest.
+type labeler struct {
+	// known has each process's label, and each member id's. The label is empty for
+	// an identity that two members have had at once.
+	known map[identity]string
+	used  map[string]bool
+	// hosts has up to two hosts of each name, and names two names of each short name.
+	hosts, names map[string][2]string
+	// forgot is set once old labels are no longer remembered.
+	forgot bool
+}
+
+// identity is what the broker tells of a process, or else just a member id.
+type identity struct{ instanceID, host, clientID, memberID string }
+
+func processOf(instanceID, host, clientID string) identity {
+	return identity{instanceID: instanceID, host: withoutPort(host), clientID: clientID}
+}
+
+// withoutPort drops the port that the embedded broker adds, and Kafka does not.
+func withoutPort(host string) string {
+	if address, err := netip.ParseAddrPort(host); err == nil {
+		return address.Addr().String()
+	}
+	return host
+}
+
+func (l labeler) clone() labeler {
+	l.known, l.used, l.hosts, l.names = maps.Clone(l.known), maps.Clone(l.used), maps.Clone(l.hosts), maps.Clone(l.names)
+	return l
+}
+
+// meet notes a member's name and host. All the strangers in a reply are met before
+// any is labelled, so that the first of them shows what differs too.
+func (l *labeler) meet(polled *input.PolledMember) {
+	if l.known == nil {
+		l.known, l.used, l.hosts, l.names = map[identity]string{}, map[string]bool{}, map[string][2]string{}, map[string][2]string{}
+	}
+	name := polled.Name()
+	l.hosts[name], l.names[text.Tail(name)] = withUpToTwo(l.hosts[name], withoutPort(polled.Host)), withUpToTwo(l.names[text.Tail(name)], name)
+}
+
+func withUpToTwo(pair [2]string, value string) [2]string {
+	if pair[0] == "" {
+		pair[0] = value
+	} else if pair[1] == "" && pair[0] != value {
+		pair[1] = value
+	}
+	return pair
+}
+
+// forgetIfFull starts afresh. Later labels are kept apart by their arrival numbers.
+func (l *labeler) forgetIfFull() {
+	if len(l.known) > 2*keptLabels {
+		*l = labeler{forgot: true}
+	}
+}
+
+// shorten is tail, unless another name ends alike. Then it drops the words that the
+// two end with.
+func (l *labeler) shorten(name string) string {
+	pair := l.names[text.Tail(name)]
+	if pair[1] == "" {
+		return text.Tail(name)
+	}
+	own, other := []rune(name), []rune(pair[0])
+	if pair[0] == name {
+		other = []rune(pair[1])
+	}
+	end := len(own)
+	for end > 0 && len(own)-end < len(other) && own[end-1] == other[len(other)-1-len(own)+end] {
+		end--
+	}
+	for limit := min(len(own), end+text.LongestName/2); end < limit && !strings.ContainsRune("-_.", own[end]); {
+		end++
+	}
+	short := text.Tail(string(own[:end]) + "…")
+	// A part of a word says little, if a whole one follows it.
+	if at := strings.IndexAny(short, "-_."); strings.HasPrefix(short, "…") && at > 0 && len(short)-at > text.LongestName/2 {
+		short = "…" + short[at+1:]
+	}
+	return short
+}
+
+// newLabel labels a member that is new to the group.
+func (ml *memberList) newLabel(polled *input.PolledMember, arrival int) string {
+	l := &ml.labeler
+	process, byID := processOf(polled.InstanceID, polled.Host, polled.ClientID), identity{memberID: polled.ID}
+	label, met := l.known[process]
+	if twin := ml.Member(label); label != "" && twin != nil && twin.listed {
+		l.known[process], label = "", ""
+	}
+	// A KIP-848 client keeps its member id when it joins again.
+	if label = cmp.Or(label, l.known[byID]); label == "" {
+		label = ml.unusedLabel(polled, arrival)
+	}
+	if l.known[byID], l.used[label] = label, true; !met {
+		l.known[process] = label
+	}
+	return label
+}
+
+func (ml *memberList) unusedLabel(polled *input.PolledMember, arrival int) string {
+	l, name := &ml.labeler, polled.Name()
+	base := l.shorten(name)
+	if host := text.Printable(strings.TrimPrefix(withoutPort(polled.Host), "/")); l.hosts[name][1] != "" && host != "" {
+		if base += "@" + host; len([]rune(base)) > longestLabel {
+			base = text.Tail(host)
+		}
+	}
+	// Names made of capitals are the playground's own, used or not.
+	reserved := !ml.status.watching() && !strings.ContainsFunc(base, func(r rune) bool { return r < 'A' || r > 'Z' })
+	first := 2
+	if l.forgot {
+		first = arrival + 2
+	} else if !reserved && !l.used[base] {
+		return base
+	}
+	for n := first; ; n++ {
+		if label := base + "#" + strconv.Itoa(n); !l.used[label] {
+			return label
+		}
+	}
+}

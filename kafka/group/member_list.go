@@ -1,0 +1,185 @@
+package group
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"partiscope/kafka/input"
+)
+
+// memberList has a group's members, and finds the one behind a label or a member id.
+type memberList struct {
+	// Members are in order of arrival.
+	Members []*Member
+	// Marks are the recent moments at which a member failed or recovered, oldest first.
+	Marks []Mark
+
+	// arrivals is the next Member.Arrival, and localArrivals has that of each local label.
+	arrivals      int
+	localArrivals map[string]int
+	labeler       labeler
+
+	status *status
+}
+
+// keepGoneFor is how long a member that is gone keeps its column, so that the eye
+// can follow its partitions to their new owners.
+const keepGoneFor = 1500 * time.Millisecond
+
+// Mark is a moment worth a label on the timeline.
+type Mark struct {
+	At     time.Duration
+	Member string
+	What   EventType
+}
+
+// listedMember pairs a member with the broker's description of it.
+type listedMember struct {
+	*Member
+	polled *input.PolledMember
+}
+
+// restingPhase is the phase of an outside member that has its assignment.
+func (s listedMember) restingPhase() Phase {
+	if s.Epoch == input.EpochAway {
+		return Away
+	}
+	return Active
+}
+
+// Member returns the newest member with that label, or nil. A label is shared
+// only by a killed in-process member and its restarted self.
+func (ml *memberList) Member(label string) *Member {
+	for _, m := range slices.Backward(ml.Members) {
+		if m.Label == label {
+			return m
+		}
+	}
+	return nil
+}
+
+// Headcount is how many members there are, and how many of those are idle.
+func (ml *memberList) Headcount() (members, idle int) {
+	for _, m := range ml.Members {
+		if m.Phase != Gone && m.Phase != Evicted {
+			members++
+		}
+		if m.Idle() {
+			idle++
+		}
+	}
+	return members, idle
+}
+
+func (ml *memberList) add(m *Member) *Member {
+	m.status, m.Since, m.owned = ml.status, ml.status.now(), map[input.TopicPartition]*Partition{}
+	at := len(ml.Members)
+	for at > 0 && ml.Members[at-1].Arrival > m.Arrival {
+		at--
+	}
+	ml.Members = slices.Insert(ml.Members, at, m)
+	return m
+}
+
+func (ml *memberList) nextArrival() int {
+	ml.arrivals++
+	return ml.arrivals - 1
+}
+
+// arrivalOf keeps an in-process member's place and colour through restarts and
+// changes of mode.
+func (ml *memberList) arrivalOf(label string) int {
+	arrival, known := ml.localArrivals[label]
+	if !known {
+		arrival = ml.nextArrival()
+		ml.localArrivals[label] = arrival
+	}
+	return arrival
+}
+
+// recognise finds who is behind a member id that has not been seen before.
+func (ml *memberList) recognise(polled *input.PolledMember, asked time.Duration) *Member {
+	for _, m := range slices.Backward(ml.Members) {
+		if m.listed || m.InstanceID != polled.InstanceID {
+			continue
+		}
+		// An in-process member learns its id only with an assignment, and may be
+		// stopped or killed before that.
+		if m.Local && m.ClientID == polled.ClientID && (m.ID == "" || m.Phase != Gone || m.Restarting) {
+			if asked > m.idReportedAt {
+				m.ID = polled.ID
+			}
+			return m
+		}
+		if !m.Local && m.InstanceID != "" && m.Phase != Gone {
+			m.ID, m.ClientID, m.Protocol, m.returning = polled.ID, polled.ClientID, "", true
+			return m
+		}
+	}
+	arrival := ml.nextArrival()
+	return ml.add(&Member{
+		Label: ml.newLabel(polled, arrival), Arrival: arrival,
+		memberDescription: memberDescription{ID: polled.ID, ClientID: polled.ClientID, InstanceID: polled.InstanceID},
+	})
+}
+
+// predecessor is the killed member that still holds m's instance id, or nil.
+func (ml *memberList) predecessor(m *Member) *Member {
+	if m.InstanceID == "" {
+		return nil
+	}
+	at := slices.IndexFunc(ml.Members, func(old *Member) bool {
+		return old != m && old.Phase == Killed && old.InstanceID == m.InstanceID
+	})
+	if at < 0 {
+		return nil
+	}
+	return ml.Members[at]
+}
+
+func (ml *memberList) dropLingering() {
+	ml.Members = slices.DeleteFunc(ml.Members, func(m *Member) bool {
+		return m.Phase == Gone && !m.Restarting && !m.listed && ml.status.now()-m.Since > keepGoneFor
+	})
+}
+
+func (ml *memberList) subscribedTopics() map[string]bool {
+	subscribed := map[string]bool{}
+	var last []string
+	for _, m := range ml.Members {
+		if m.Phase == Gone || slices.Equal(m.Topics, last) {
+			continue
+		}
+		last = m.Topics
+		for _, topic := range m.Topics {
+			subscribed[topic] = true
+		}
+	}
+	return subscribed
+}
+
+func (ml *memberList) ownedByOutsiders() (owned int) {
+	for _, m := range ml.Members {
+		if !m.Local {
+			owned += m.Owned()
+		}
+	}
+	return owned
+}
+
+func (ml *memberList) mark(m *Member, what EventType) {
+	ml.Marks = keepLast(append(ml.Marks, Mark{ml.status.now(), m.Label, what}), keptMarks)
+}
+
+func (ml *memberList) unshare(c *cloner) {
+	ml.Members, ml.Marks = cloneEach(ml.Members, c.member), slices.Clone(ml.Marks)
+	ml.localArrivals, ml.labeler = maps.Clone(ml.localArrivals), ml.labeler.clone()
+}
+
+func (ml *memberList) size() int {
+	return len(ml.Members)*memberSize() + sizeOf(ml.Marks) + len(ml.labeler.known)*mapEntrySize
+}
+
+// memberSize allows for the member's maps, and for what it shares with the last poll.
+func memberSize() int { return sizeOfOne[Member]() + 3*mapEntrySize }

@@ -1,0 +1,196 @@
+package group
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"partiscope/kafka/input"
+)
+
+// offsetTracker follows a group's commits and the ends of its logs, and so its lag.
+type offsetTracker struct {
+	Lag Total
+	// LagHistory covers up to KeptTimeline, oldest first.
+	LagHistory []LagSample
+
+	readings readingTimes
+	// lastSample is the time of the last reading.
+	lastSample time.Duration
+	// The peaks are of the messages waiting, for the Score.
+	peakLag, peakLagSinceZero int64
+
+	status     *status
+	members    *memberList
+	partitions *partitionList
+}
+
+func (ot *offsetTracker) unshare() { ot.LagHistory = slices.Clone(ot.LagHistory) }
+
+// partitionOffsets is where the group and the log stand on a partition, and how they have moved.
+type partitionOffsets struct {
+	// These are as in input.PartitionOffsets.
+	Committed input.Offset
+	Start     input.Offset
+	End       input.Offset
+	Problem   string
+	Share     input.ShareOffsets
+	// Unsubscribed marks commits on a topic that no member reads.
+	Unsubscribed bool
+	// LagHistory has one sample a second, oldest first.
+	LagHistory []input.Offset
+
+	delivered input.Offset // in a share group, the end less the lag
+	progress  progress
+	ends      [keptEnds]input.Offset // in the slots of the group's readingTimes
+	commit    commitTrace
+	work      workMeter
+}
+
+func (p *partitionOffsets) unshare() {
+	p.LagHistory = slices.Clone(p.LagHistory)
+	p.progress.ends, p.progress.troughs = slices.Clone(p.progress.ends), slices.Clone(p.progress.troughs)
+}
+
+func (p *partitionOffsets) size() int {
+	return sizeOf(p.LagHistory) + sizeOf(p.progress.ends) + sizeOf(p.progress.troughs)
+}
+
+// Lag is the end offset minus the committed offset, as Kafka's own tool prints
+// it. It is negative when the commit is ahead of the log. That of a share group is the
+// broker's own figure.
+func (p *partitionOffsets) Lag() input.Offset {
+	if p.Share.Listed {
+		return p.Share.Lag
+	}
+	if !p.Committed.Known || !p.End.Known {
+		return input.Offset{}
+	}
+	return input.Known(p.End.N - p.Committed.N)
+}
+
+// Note says what is unusual about the partition's offsets, or is empty.
+func (p *partitionOffsets) Note() string {
+	switch {
+	case p.Problem != "":
+		return p.Problem
+	case p.Lag().N < 0:
+		return "commit is ahead of the log"
+	case p.Committed.Known && p.Start.Known && p.Committed.N < p.Start.N:
+		return fmt.Sprintf("%d already deleted", p.Start.N-p.Committed.N)
+	case p.Unsubscribed:
+		return "not subscribed"
+	}
+	return ""
+}
+
+// Missing reports whether the partition is only a commit that has outlived its partition.
+func (p *Partition) Missing() bool {
+	return p.Problem == input.ProblemNoTopic || p.Problem == input.ProblemNoPartition
+}
+
+// waiting is the lag less what has been processed and not yet committed. Unlike
+// the lag, it does not depend on when commits happen to fall.
+func (p *Partition) waiting() int64 {
+	if p.Share.Listed {
+		return p.Share.Lag.N
+	}
+	if !p.Committed.Known && p.processed == 0 {
+		return 0
+	}
+	return max(0, p.End.N-max(p.Committed.N, p.processed))
+}
+
+// noteDelivered follows how many of a share partition's offsets are done with. That is
+// the end less the lag, but the end is read after the lag, and would count what came in
+// between. The end of the reading before can only give too little.
+func (p *Partition) noteDelivered(next *input.PartitionOffsets) {
+	delivered := next.Committed
+	if next.Share.Lag.Known && p.End.Known && p.Committed.Known && p.Committed.N <= next.Committed.N && p.End.N <= next.End.N {
+		delivered.N = max(delivered.N, p.delivered.N, p.End.N-next.Share.Lag.N)
+	}
+	p.delivered = delivered
+}
+
+// reached is how far the group has got: the commit, or its like in a share group.
+func (p *Partition) reached() input.Offset {
+	if p.Share.Listed {
+		return p.delivered
+	}
+	return p.Committed
+}
+
+// Total is a sum of the known, positive lags.
+type Total struct {
+	Sum int64
+	// Counted and Unknown are the numbers of partitions in and out of Sum.
+	Counted int
+	Unknown int
+}
+
+func (t *Total) add(lag input.Offset) {
+	if !lag.Known {
+		t.Unknown++
+		return
+	}
+	t.Counted++
+	t.Sum += max(0, lag.N)
+}
+
+// LagOf adds up the lag of partitions.
+func LagOf(partitions []*Partition) Total {
+	var total Total
+	for _, partition := range partitions {
+		total.add(partition.Lag())
+	}
+	return total
+}
+
+// OffsetsAsked is when the newest reading of offsets was asked for, or zero.
+func (ot *offsetTracker) OffsetsAsked() time.Duration {
+	return ot.readings.slots[ot.readings.newest].asked
+}
+
+// apply takes a reading of the group's offsets.
+func (ot *offsetTracker) apply(o *input.Offsets) {
+	// Older recordings do not say when they asked, and a reading is seldom slower.
+	const usualReading = 50 * time.Millisecond
+	ot.readings.add(cmp.Or(o.Asked, ot.status.now()-usualReading), ot.status.now())
+	ot.status.noteOffsets()
+	read := ot.members.subscribedTopics()
+	newSample := ot.status.now()/time.Second != ot.lastSample/time.Second
+	ot.lastSample = ot.status.now()
+
+	ot.Lag = Total{}
+	var waiting int64
+	// A reading nearly always lists the partitions in their order, and then needs no lookups.
+	inOrder, unsubscribed := true, false
+	for i := range o.Partitions {
+		p := &o.Partitions[i]
+		if startsTopic(o, i) {
+			unsubscribed = len(read) > 0 && !read[p.Topic] && !slices.Equal(ot.status.Setup.Topics, []string{p.Topic})
+		}
+		var partition *Partition
+		if inOrder = inOrder && i < len(ot.partitions.Partitions) && ot.partitions.Partitions[i].TopicPartition == p.TopicPartition; inOrder {
+			partition = ot.partitions.Partitions[i]
+		} else {
+			partition = ot.partitions.ensure(p.TopicPartition)
+		}
+		partition.traceCommit(p, &ot.readings)
+		partition.noteDelivered(p)
+		partition.Committed, partition.Start, partition.End, partition.Problem, partition.Share = p.Committed, p.Start, p.End, p.Problem, p.Share
+		partition.noteOrigin()
+		partition.Unsubscribed = unsubscribed && partition.Owner == nil
+		if newSample || len(partition.LagHistory) == 0 {
+			partition.LagHistory = slide(partition.LagHistory, partition.Lag(), keptLagSamples)
+		}
+		ot.Lag.add(partition.Lag())
+		partition.work.noteCommit(ot.status.now(), partition.reached())
+		waiting += partition.waiting()
+		partition.progress.record(ot.status.now(), partition)
+	}
+	ot.sampleLag()
+	ot.peakLag, ot.peakLagSinceZero = max(ot.peakLag, waiting), max(ot.peakLagSinceZero, waiting)
+	ot.partitions.followReading(o, inOrder)
+}

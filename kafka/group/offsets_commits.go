@@ -1,0 +1,77 @@
+package group
+
+import (
+	"time"
+
+	"partiscope/kafka/input"
+)
+
+// A commit shows roughly when its member was still at work, which dates the start of a pause.
+
+const (
+	// The log ends of the last few readings are kept, at least endsGap apart.
+	keptEnds = 10
+	endsGap  = 200 * time.Millisecond
+	// usualCommit is the stock auto.commit.interval.ms, and a little more.
+	usualCommit = 5500 * time.Millisecond
+)
+
+// readingTimes are when a group's recent readings were asked for and answered. Each
+// partition has its log ends in the same slots.
+type readingTimes struct {
+	slots  [keptEnds]struct{ asked, at time.Duration }
+	newest int
+	// askedBefore is when the reading before the newest was asked for.
+	askedBefore time.Duration
+}
+
+func (t *readingTimes) add(asked, at time.Duration) {
+	t.askedBefore = t.slots[t.newest].asked
+	if before := t.slots[(t.newest+keptEnds-1)%keptEnds]; t.slots[t.newest].at-before.at >= endsGap {
+		t.newest = (t.newest + 1) % keptEnds
+	}
+	t.slots[t.newest].asked, t.slots[t.newest].at = asked, at
+}
+
+// commitTrace is what is known of one commit.
+type commitTrace struct {
+	// It was made between after and by.
+	after, by time.Duration
+	// activeAfter is a time after which the member still consumed.
+	activeAfter time.Duration
+	// unreadBy is when a message that it does not cover had come, or zero.
+	unreadBy time.Duration
+}
+
+// merge joins the traces of one member's commits.
+func (c commitTrace) merge(other commitTrace) commitTrace {
+	if other.by > c.by {
+		c, other = other, c
+	}
+	if other.by != 0 {
+		c.activeAfter = max(c.activeAfter, other.activeAfter)
+	}
+	if other.by == c.by && other.unreadBy > c.activeAfter && (c.unreadBy <= c.activeAfter || other.unreadBy < c.unreadBy) {
+		c.unreadBy = other.unreadBy
+	}
+	return c
+}
+
+// traceCommit takes a partition's new offsets, before the partition itself is changed.
+func (p *Partition) traceCommit(next *input.PartitionOffsets, times *readingTimes) {
+	p.ends[times.newest] = next.End
+	if !next.Committed.Known || p.Committed.Known && next.Committed.N <= p.Committed.N || !p.End.Known {
+		return
+	}
+	// librdkafka commits by a timer, even for an application that has since hung.
+	p.commit = commitTrace{after: times.askedBefore, by: times.slots[times.newest].at, activeAfter: times.askedBefore - usualCommit}
+	for i, end := range p.ends {
+		switch slot := times.slots[i]; {
+		case !end.Known:
+		case end.N < next.Committed.N: // it has read what had not yet come then
+			p.commit.activeAfter = max(p.commit.activeAfter, slot.asked)
+		case end.N > next.Committed.N && (p.commit.unreadBy == 0 || slot.at < p.commit.unreadBy):
+			p.commit.unreadBy = slot.at
+		}
+	}
+}

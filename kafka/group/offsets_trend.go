@@ -1,0 +1,225 @@
+package group
+
+import (
+	"slices"
+	"time"
+
+	"partiscope/kafka/input"
+	"partiscope/kafka/verdict"
+)
+
+// Rates are taken over about a minute: a dozen readings, five seconds apart.
+const (
+	readingGap   = 5 * time.Second
+	keptReadings = 12
+	// shortestRate is the least time over which a rate is worth stating.
+	shortestRate = 3 * time.Second
+)
+
+// reading is a partition's offsets at one moment.
+type reading struct {
+	at             time.Duration
+	committed, end int64
+}
+
+func (r reading) lag() int64 { return r.end - r.committed }
+
+// progress is how a partition's offsets have moved.
+type progress struct {
+	latest reading
+	// ends are taken by the clock. troughs are taken just after commits, so they
+	// follow the floor of the sawtooth and not its teeth.
+	ends, troughs []reading
+	// waitingSince is when the commit last moved or had nothing to move past, and
+	// lastWait how long the commit before that took to come.
+	waitingSince, lastWait time.Duration
+}
+
+const markerLag = verdict.MarkerLag
+
+func (p *progress) record(now time.Duration, partition *Partition) {
+	if !partition.End.Known {
+		return
+	}
+	next := reading{now, partition.reached().N, partition.End.N}
+	if len(p.ends) == 0 || next.end < p.latest.end || next.committed < p.latest.committed {
+		// The first look, or offsets were reset: the past says nothing now.
+		*p = progress{latest: next, waitingSince: now}
+	}
+	if next.committed > p.latest.committed {
+		p.troughs = thinned(p.troughs, next)
+		p.lastWait, p.waitingSince = now-p.waitingSince, now
+	} else if p.latest.lag() <= markerLag {
+		p.waitingSince = now
+	}
+	p.ends, p.latest = thinned(p.ends, next), next
+}
+
+// thinned adds a reading, replacing the last one unless that is far enough from
+// the one before it.
+func thinned(readings []reading, next reading) []reading {
+	if n := len(readings); n >= 2 && readings[n-1].at-readings[n-2].at < readingGap {
+		readings[n-1] = next
+		return readings
+	}
+	return slide(readings, next, keptReadings)
+}
+
+func perSecond(change int64, over time.Duration) float64 { return float64(change) / over.Seconds() }
+
+// inflow is the offsets added a second.
+func (p *progress) inflow() (rate float64, known bool) {
+	if len(p.ends) == 0 || p.latest.at-p.ends[0].at < shortestRate {
+		return 0, false
+	}
+	return perSecond(p.latest.end-p.ends[0].end, p.latest.at-p.ends[0].at), true
+}
+
+// overdue reports whether the next commit is well past its usual time.
+func (p *progress) overdue() bool {
+	return p.latest.at-p.waitingSince > max(2*p.lastWait, 2*readingGap)
+}
+
+// Estimate is a length of time that may be unknown, or endless.
+type Estimate struct {
+	Time    time.Duration
+	Known   bool
+	Endless bool
+}
+
+// longestEstimate keeps extrapolation from overflowing or looking exact.
+const longestEstimate = 1000 * time.Hour
+
+func estimate(seconds float64) Estimate {
+	return Estimate{Time: time.Duration(min(seconds, longestEstimate.Seconds()) * float64(time.Second)).Round(time.Millisecond), Known: true}
+}
+
+// Exceeds orders estimates: unknown, then by time, then endless.
+func (e Estimate) Exceeds(other Estimate) bool {
+	if e.Endless != other.Endless {
+		return e.Endless
+	}
+	return e.Known && (!other.Known || e.Time > other.Time)
+}
+
+// Outlook is where lag is heading. All of it is estimated from offsets; no
+// message is read.
+type Outlook struct {
+	// Inflow is offsets added a second, and Trend the change of lag a second,
+	// which is zero when it is within what the timing of polls could explain.
+	Inflow, Trend           float64
+	InflowKnown, TrendKnown bool
+	// Behind is the age of the oldest uncommitted offset, and CatchUp the time
+	// until the lag is gone.
+	Behind, CatchUp Estimate
+}
+
+// Outlook estimates where the partition's lag is heading.
+func (p *Partition) Outlook() Outlook {
+	var o Outlook
+	moved, lag := &p.progress, p.Lag()
+	o.Inflow, o.InflowKnown = moved.inflow()
+	if !lag.Known || len(moved.ends) == 0 {
+		return o
+	}
+	o.Behind = moved.behind(o.Inflow)
+	floor := lag.N
+	switch n := len(moved.troughs); {
+	case moved.overdue() && p.newlyOwned():
+		return o // the standstill was the last owner's
+	case moved.overdue() || lag.N <= markerLag && n < 2:
+		o.Trend, o.TrendKnown = o.Inflow, o.InflowKnown
+		if lag.N <= markerLag {
+			o.Trend = 0
+		}
+	case n >= 2 && moved.troughs[n-1].at-moved.troughs[0].at >= shortestRate:
+		first, last := moved.troughs[0], moved.troughs[n-1]
+		floor, o.TrendKnown = min(floor, last.lag()), true
+		if change := last.lag() - first.lag(); max(change, -change) > noise(o.Inflow) {
+			o.Trend = perSecond(change, last.at-first.at)
+		}
+	}
+	switch {
+	case lag.N <= markerLag || o.TrendKnown && o.Trend <= 0 && floor <= noise(o.Inflow) && !moved.overdue():
+		o.CatchUp = estimate(0)
+	case o.TrendKnown && o.Trend < 0:
+		o.CatchUp = estimate(float64(lag.N) / -o.Trend)
+	case o.TrendKnown:
+		o.CatchUp = Estimate{Known: true, Endless: true}
+	}
+	return o
+}
+
+// newlyOwned reports whether the owner has yet to have a fair chance to commit.
+func (p *Partition) newlyOwned() bool {
+	const fairChance = 15 * time.Second
+	return p.Holding == Owned && !p.Adopted && p.progress.latest.at-p.Since < max(fairChance, 2*p.progress.lastWait)
+}
+
+// noise is how far a trough can be off because the poll came after the commit.
+func noise(inflow float64) int64 { return markerLag + int64(2*inflow) }
+
+// behind finds when the log's end passed the committed offset: between two
+// readings if that was lately, and otherwise at the present rate.
+func (p *progress) behind(inflow float64) Estimate {
+	committed := p.latest.committed
+	if p.latest.lag() <= 0 {
+		return estimate(0)
+	}
+	for i := len(p.ends) - 1; i > 0; i-- {
+		if before, after := p.ends[i-1], p.ends[i]; before.end <= committed {
+			share := float64(committed-before.end) / float64(after.end-before.end)
+			passed := before.at.Seconds() + share*(after.at-before.at).Seconds()
+			return estimate(p.latest.at.Seconds() - passed)
+		}
+	}
+	if inflow <= 0 {
+		return Estimate{}
+	}
+	return estimate(float64(p.latest.lag()) / inflow)
+}
+
+// OutlookOf sums the rates of partitions, and takes the worst of their times.
+func OutlookOf(partitions []*Partition) Outlook {
+	var sum Outlook
+	for _, partition := range partitions {
+		o := partition.Outlook()
+		sum.Inflow, sum.InflowKnown = sum.Inflow+o.Inflow, sum.InflowKnown || o.InflowKnown
+		sum.Trend, sum.TrendKnown = sum.Trend+o.Trend, sum.TrendKnown || o.TrendKnown
+		if o.Behind.Exceeds(sum.Behind) {
+			sum.Behind = o.Behind
+		}
+		if o.CatchUp.Exceeds(sum.CatchUp) {
+			sum.CatchUp = o.CatchUp
+		}
+	}
+	return sum
+}
+
+// Outlook is OutlookOf all the partitions. While partitions keep changing hands they have no trend
+// of their own, and a sum without them would hide just those that are stuck. The trend is
+// then that of the total's floor, from one half of the last minute to the other.
+func (ot *offsetTracker) Outlook() Outlook {
+	const half = readingGap * keptReadings / 2
+	o := OutlookOf(ot.partitions.Partitions)
+	if !slices.ContainsFunc(ot.partitions.Partitions, func(partition *Partition) bool {
+		return partition.Lag().N > markerLag && !partition.Outlook().TrendKnown
+	}) {
+		return o
+	}
+	var floors [2]input.Offset // the later half's first
+	for _, sample := range slices.Backward(ot.LagHistory) {
+		i := (ot.status.OffsetsAt - sample.At) / half
+		if int(i) >= len(floors) {
+			break
+		}
+		if sample.Lag.Known && (!floors[i].Known || sample.Lag.N < floors[i].N) {
+			floors[i] = sample.Lag
+		}
+	}
+	o.Trend, o.TrendKnown = 0, floors[0].Known && floors[1].Known && ot.status.OffsetsAt-ot.status.FirstSeen >= 2*half
+	if change := floors[0].N - floors[1].N; o.TrendKnown && max(change, -change) > 2*noise(o.Inflow) {
+		o.Trend = perSecond(change, half)
+	}
+	return o
+}

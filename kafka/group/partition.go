@@ -1,0 +1,29 @@
+package group
+
+import "partiscope/kafka/input"
+
+// Partition is one partition as one group sees it. Three parts each keep their state in it.
+type Partition struct {
+	input.TopicPartition
+	partitionHolders
+	partitionOffsets
+	partitionTraffic
+}
+
+func (p *Partition) unshare(c *cloner) {
+	p.partitionHolders.unshare(c)
+	p.partitionOffsets.unshare()
+	p.partitionTraffic.unshare(c)
+}
+
+func (p *Partition) size() int {
+	return sizeOfOne[Partition]() + mapEntrySize + sizeOf(p.Spans) + p.partitionOffsets.size() + p.partitionTraffic.size()
+}
+
+func partitionsOf(partitions []*Partition) input.Partitions {
+	byTopic := input.Partitions{}
+	for _, partition := range partitions {
+		byTopic.Add(partition.TopicPartition)
+	}
+	return byTopic
+}

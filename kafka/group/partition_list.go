@@ -1,0 +1,135 @@
+package group
+
+import (
+	"maps"
+	"slices"
+
+	"partiscope/kafka/input"
+)
+
+// partitionList has the partitions that concern a group.
+type partitionList struct {
+	// Partitions and Topics are in order.
+	Partitions []*Partition
+	Topics     []string
+
+	byName map[input.TopicPartition]*Partition
+	// sized has the topics whose partition count is known, so that one more is news.
+	sized map[string]bool
+
+	status     *status
+	members    *memberList
+	rebalances *rebalanceLog
+}
+
+// Partition returns the named partition, or nil.
+func (pl *partitionList) Partition(tp input.TopicPartition) *Partition { return pl.byName[tp] }
+
+// ensure returns the named partition, and adds it if it is new.
+func (pl *partitionList) ensure(tp input.TopicPartition) *Partition {
+	if partition := pl.byName[tp]; partition != nil {
+		return partition
+	}
+	partition := &Partition{TopicPartition: tp, partitionHolders: partitionHolders{Since: pl.status.now(), stoppedAt: pl.status.now()}}
+	pl.byName[tp] = partition
+	at, _ := slices.BinarySearchFunc(pl.Partitions, tp, func(r *Partition, tp input.TopicPartition) int { return r.Compare(tp) })
+	pl.Partitions = slices.Insert(pl.Partitions, at, partition)
+	if at, found := slices.BinarySearch(pl.Topics, tp.Topic); !found {
+		pl.Topics = slices.Insert(pl.Topics, at, tp.Topic)
+	}
+	if pl.sized[tp.Topic] && len(pl.members.Members) > 0 {
+		pl.rebalances.expect(Cause{Kind: CausePartitions, Name: tp.Topic})
+		if open := pl.rebalances.Open(); open != nil {
+			open.touch(partition)
+		}
+	}
+	return partition
+}
+
+func (pl *partitionList) ensureAll(byTopic input.Partitions) []*Partition {
+	sorted := byTopic.Sorted()
+	partitions := make([]*Partition, len(sorted))
+	for i, tp := range sorted {
+		partitions[i] = pl.ensure(tp)
+	}
+	return partitions
+}
+
+// followReading drops the partitions that a reading no longer lists, and notes the topics
+// whose size it has shown. With inOrder, each that it lists is at its place in Partitions.
+func (pl *partitionList) followReading(o *input.Offsets, inOrder bool) {
+	if !inOrder || len(o.Partitions) < len(pl.Partitions) {
+		pl.dropUnlisted(o)
+	}
+	for i := range o.Partitions {
+		if startsTopic(o, i) {
+			pl.sized[o.Partitions[i].Topic] = true
+		}
+	}
+}
+
+func startsTopic(o *input.Offsets, i int) bool {
+	return i == 0 || o.Partitions[i].Topic != o.Partitions[i-1].Topic
+}
+
+func (pl *partitionList) dropUnlisted(o *input.Offsets) {
+	listed := make(map[input.TopicPartition]bool, len(o.Partitions))
+	for i := range o.Partitions {
+		listed[o.Partitions[i].TopicPartition] = true
+	}
+	// An empty group lists no topic without commits, but the partition knows what a later owner will repeat.
+	pl.drop(func(partition *Partition) bool {
+		return partition.Owner == nil && partition.Target == nil && partition.done == nil && pl.rebalances.Open() == nil && !listed[partition.TopicPartition]
+	})
+}
+
+// drop forgets partitions that no longer concern the group.
+func (pl *partitionList) drop(drop func(*Partition) bool) {
+	if !slices.ContainsFunc(pl.Partitions, drop) {
+		return
+	}
+	pl.Partitions, pl.Topics = without(pl.Partitions, drop), nil
+	clear(pl.byName)
+	clear(pl.sized)
+	for _, partition := range pl.Partitions {
+		pl.byName[partition.TopicPartition] = partition
+		pl.Topics = append(pl.Topics, partition.Topic)
+	}
+	pl.Topics = slices.Clone(slices.Compact(pl.Topics))
+}
+
+func (pl *partitionList) emit(kind EventType, m *Member, partitions []*Partition, source Source) {
+	byTopic := partitionsOf(partitions)
+	for _, topic := range byTopic.Topics() {
+		pl.status.emitFor(m, Event{Type: kind, Topic: topic, Partitions: byTopic[topic], Source: source, nameTopic: len(pl.Topics) > 1})
+	}
+}
+
+// unshare puts the copies side by side, in the order in which each reading goes over them.
+func (pl *partitionList) unshare(c *cloner) {
+	copies := make([]Partition, len(pl.Partitions))
+	pl.Partitions, pl.byName = slices.Clone(pl.Partitions), make(map[input.TopicPartition]*Partition, len(copies))
+	for i, old := range pl.Partitions {
+		copies[i] = *old
+		pl.Partitions[i], pl.byName[old.TopicPartition], c.partitions[old] = &copies[i], &copies[i], &copies[i]
+	}
+	for _, partition := range pl.Partitions {
+		partition.unshare(c)
+	}
+	pl.Topics, pl.sized = slices.Clone(pl.Topics), maps.Clone(pl.sized)
+}
+
+// size includes the members that are gone, but that a timeline still points to.
+func (pl *partitionList) size() (size int) {
+	gone := map[*Member]bool{}
+	for _, partition := range pl.Partitions {
+		size += partition.size()
+		for _, span := range partition.Spans {
+			gone[span.Owner] = true
+		}
+	}
+	for _, m := range pl.members.Members {
+		delete(gone, m)
+	}
+	return size + len(gone)*memberSize()
+}

@@ -1,0 +1,242 @@
+package group
+
+import (
+	"math"
+	"time"
+
+	"partiscope/kafka/input"
+	"partiscope/kafka/verdict"
+)
+
+// Paused adds up the time that partitions spent unread on account of the
+// rebalance, including the wait for a dead member's session to end.
+func (r *Rebalance) Paused(now time.Duration) time.Duration { return r.Pause(now).Likely }
+
+// Pause is Paused with its bounds, which differ from it only if r is Estimated.
+func (r *Rebalance) Pause(now time.Duration) Pause {
+	sum := r.paused.Add(r.hidden.length(exactly(now)))
+	for i := range r.ended {
+		sum = sum.Add(r.ended[i].length(r.ended[i].resume))
+	}
+	for _, p := range r.stopped {
+		sum = sum.Add(p.length(exactly(now)))
+	}
+	return sum
+}
+
+// pause starts the clock on a partition, before the partition itself is changed.
+func (rl *rebalanceLog) pause(r *Rebalance, partition *Partition, kind pauseKind) {
+	r.touch(partition)
+	if _, ok := r.stopped[partition]; ok {
+		return
+	}
+	m, now := partition.Owner, rl.status.now()
+	p := pause{partition: partition, member: m, stop: exactly(now), seenAt: now, heldFrom: partition.Since - kip848Delay}
+	if partition.Adopted {
+		p.heldFrom = math.MinInt64
+	}
+	switch {
+	case partition.Holding == Silent:
+		if p.stop = exactly(partition.stoppedAt); !m.Local {
+			p.stop.early -= kip848Delay
+		}
+	case m.Hung():
+		p.stop = exactly(max(partition.stoppedAt, r.Start))
+	case m.Local:
+	case !m.listed:
+		p.kind, p.commit = leftBehind, partition.commit
+		p.stop = moment{max(rl.status.askedBefore-stockSession, p.heldFrom), now - usualCallback, now}
+	case kind == atBarrier:
+		p.kind, p.stop.early, p.pending = atBarrier, rl.status.askedBefore, rl.status.State == input.StatePreparing
+	case rl.status.Protocol.HandsOver():
+		p.kind, p.commit, p.pending = handedOver, partition.commit, m.Behind
+		p.stop = moment{max(r.earliest, partition.Since-kip848Delay), now - usualCallback, now}
+	default:
+		// A cooperative member lets go when it learns its assignment.
+		p.kind, p.commit = handedOver, partition.commit
+		p.stop = rl.sinceLastPoll(m)
+	}
+	r.End, r.stopped[partition] = now, p
+}
+
+// pauseUnheld starts the clock on a partition that has lost all its holders.
+func (rl *rebalanceLog) pauseUnheld(open *Rebalance, partition *Partition) {
+	rl.pause(open, partition, handedOver)
+	p := open.stopped[partition]
+	if p.kind == measured {
+		return
+	}
+	// Nothing is acknowledged on letting go, as there is a commit, so that dates nothing. But a
+	// holder that has left with records long waiting had probably stopped when they began to.
+	if stood := partition.progress.waitingSince; p.kind == leftBehind && partition.Lag().N > markerLag && rl.status.now()-stood > usualCommit {
+		p.stop.likely = max(stood, p.stop.early)
+	}
+	p.kind = silenced
+	open.stopped[partition] = p
+}
+
+// sinceLastPoll is when a member acts on what the broker told it between two polls.
+func (rl *rebalanceLog) sinceLastPoll(m *Member) moment {
+	delay, usual := classicDelay, 20*time.Millisecond
+	if rl.status.Protocol.HasEpochs() {
+		delay, usual = kip848Delay, 100*time.Millisecond
+	}
+	if pace, busy := rl.judge.Pace(m.key()); busy && !rl.status.Eager() {
+		delay += pace // it has a batch to finish first
+	}
+	return moment{rl.status.askedBefore, (rl.status.askedBefore+rl.status.now())/2 + usual, rl.status.now() + delay}
+}
+
+// resume stops the clock on a partition that is being assigned to m.
+func (rl *rebalanceLog) resume(r *Rebalance, partition *Partition, m *Member) {
+	r.Assigned++
+	if partition.Holding == Silent {
+		rl.pause(r, partition, measured) // its clock has been running unseen
+	}
+	r.touch(partition)
+	if m.Local {
+		r.unpause(partition, exactly(rl.status.now()), rl.status.now())
+		return
+	}
+	if p, ok := r.stopped[partition]; ok && p.kind == handedOver && p.seenAt == rl.status.now() && rl.status.Protocol == input.Classic {
+		// No poll caught the first round's end. The second waits for a heartbeat.
+		p.stop = moment{r.earliest, max(r.earliest, rl.status.now()-stockHeartbeat), rl.status.now()}
+		if !rl.status.KnownAssignor() {
+			p.stop.likely = rl.status.now() // the rebalance's hidden pause has the rest
+		}
+		r.stopped[partition] = p
+	}
+	r.unpause(partition, rl.sinceLastPoll(m), rl.status.now())
+}
+
+func (r *Rebalance) unpause(partition *Partition, resume moment, now time.Duration) {
+	p, ok := r.stopped[partition]
+	if !ok {
+		return
+	}
+	delete(r.stopped, partition)
+	r.end(p, resume, now)
+}
+
+// end keeps a pause until the next commits are read, if those may say more of it.
+func (r *Rebalance) end(p pause, resume moment, now time.Duration) {
+	if p.pending {
+		p.stop.late, p.pending = now, false
+	}
+	if p.resume, p.endedAt = resume, now; p.kind == measured || p.partition == nil || !p.partition.End.Known || len(r.ended) >= keptPauses {
+		r.paused = r.paused.Add(p.length(resume))
+	} else {
+		r.ended = append(r.ended, p)
+	}
+}
+
+// released notes that a KIP-848 member has let go of what it was asked for.
+func (r *Rebalance) released(partition *Partition, now time.Duration) {
+	if p := r.stopped[partition]; p.pending && p.kind == handedOver {
+		p.stop.late, p.pending = now, false
+		r.stopped[partition] = p
+	}
+}
+
+// followRounds keeps the pauses of a classic group in step with its barrier.
+func (rl *rebalanceLog) followRounds(p *input.Poll) {
+	r := rl.Open()
+	if r == nil {
+		return
+	}
+	for partition, stopped := range r.stopped {
+		switch {
+		case stopped.kind != atBarrier || !stopped.pending:
+			continue
+		case !stopped.member.listed: // it may never have heard of the round
+			stopped.stop = moment{min(stopped.stop.early, rl.status.askedBefore-stockSession), stopped.stopped(rl.status.now()).likely, rl.status.now()}
+			stopped.kind, stopped.pending, stopped.commit = leftBehind, false, partition.commit
+		case p.State != input.StatePreparing:
+			stopped.stop.late, stopped.pending = rl.status.now(), false
+		}
+		r.stopped[partition] = stopped
+	}
+	switch hidden := &r.hidden; {
+	case hidden.partitions == 0 && p.Protocol == input.Classic && !p.Quiet() && rl.status.Assignor != "" && !rl.status.KnownAssignor():
+		// Most custom assignors are eager, but nothing shows whether this one is.
+		*hidden = pause{partitions: rl.members.ownedByOutsiders(), kind: atBarrier, stop: exactly(rl.status.askedBefore), pending: true}
+	case hidden.partitions > 0 && (p.Quiet() || p.Protocol != input.Classic):
+		r.end(*hidden, rl.sinceLastPoll(nil), rl.status.now())
+		*hidden = pause{}
+	}
+}
+
+// allowForUnseenPause widens the bounds by partitions that may have stopped since then, though
+// nothing shows it.
+func (rl *rebalanceLog) allowForUnseenPause(r *Rebalance, partitions int, since time.Duration) {
+	r.end(pause{partitions: partitions, stop: moment{since, rl.status.now(), rl.status.now()}}, rl.sinceLastPoll(nil), rl.status.now())
+}
+
+// noteSilence backdates the stop of the partitions that a silent member left behind.
+func (r *Rebalance) noteSilence(m *Member, why CauseKind, silence verdict.Silence) {
+	for i, c := range r.Causes {
+		if c.Kind == CauseVanished && c.Name == m.Label {
+			r.Causes[i].Kind = why
+		}
+	}
+	r.eachPause(func(p *pause) {
+		if p.member != m || p.kind == measured || p.endedAt != 0 && p.endedAt < silence.Until {
+			return
+		}
+		early := silence.Likely - 2*usualCommit
+		if p.commit.by > 0 && p.commit.by <= silence.Latest {
+			early = min(p.commit.activeAfter, silence.Likely-time.Second)
+		}
+		early = min(max(early, p.heldFrom), silence.Likely)
+		// Only a crash shows that it read nothing: a slow member works as it hangs.
+		p.kind, p.pending, p.stop = silenced, false, moment{early, silence.Likely, silence.Until}
+		if silence.Crashed {
+			p.stop.late = silence.Latest
+		}
+	})
+}
+
+func (r *Rebalance) eachPause(change func(*pause)) {
+	for i := range r.ended {
+		change(&r.ended[i])
+	}
+	for partition, p := range r.stopped {
+		change(&p)
+		r.stopped[partition] = p
+	}
+}
+
+// noteCommits gives the pauses the commits of a reading that was asked for then,
+// and adds up those that no later one can say more of.
+func (r *Rebalance) noteCommits(asked, now time.Duration) {
+	// A member that stops altogether stops on all its partitions at once.
+	latest := map[*Member]commitTrace{}
+	r.eachPause(func(p *pause) {
+		// The others had long been waiting then, so a commit now is one after resuming.
+		resumed := p.kind == atBarrier && p.commit.by != 0 && p.seenAt < r.droppedAt
+		if p.kind != measured && p.partition.commit.by == now && !resumed {
+			p.commit = p.partition.commit
+		}
+		if p.kind == atBarrier || p.kind == leftBehind {
+			latest[p.member] = latest[p.member].merge(p.commit)
+		}
+	})
+	r.eachPause(func(p *pause) {
+		if (p.kind == atBarrier || p.kind == leftBehind) && p.endedAt == 0 || p.endedAt > p.seenAt && p.kind != handedOver {
+			p.commit = p.commit.merge(latest[p.member])
+		}
+	})
+	r.foldPauses(func(p *pause) bool { return p.endedAt <= asked })
+}
+
+func (r *Rebalance) foldPauses(final func(*pause) bool) {
+	var kept []pause
+	for _, p := range r.ended {
+		if final(&p) {
+			r.paused = r.paused.Add(p.length(p.resume))
+		} else {
+			kept = append(kept, p)
+		}
+	}
+	r.ended = kept
+}
