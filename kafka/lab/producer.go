@@ -136,9 +136,8 @@ func (p *producer) run(ctx context.Context) {
 		case job := <-p.jobs:
 			job()
 		case now := <-ticker.C:
-			// After a stall it carries on at its rate, and does not catch up.
 			if !p.resting.Load() {
-				due += float64(p.rate.Load()) * min(now.Sub(last), 250*time.Millisecond).Seconds()
+				due += messagesDue(p.rate.Load(), now.Sub(last))
 			}
 			last = now
 			if count := int(due); count > 0 {
@@ -151,6 +150,14 @@ func (p *producer) run(ctx context.Context) {
 			}
 		}
 	}
+}
+
+// messagesDue is how many messages to send for the time since the last were sent. A short
+// stall is made up for, or a busy machine would lower the rate, and a challenge about lag
+// would win itself. An outage is not, and no catching up holds a typed message back for long.
+func messagesDue(rate int64, elapsed time.Duration) float64 {
+	const longestStall, mostAtOnce = 2 * time.Second, MaxRate / 4
+	return min(float64(rate)*min(elapsed, longestStall).Seconds(), mostAtOnce)
 }
 
 // sendNumbers sends in small batches. A fetch brings at least a whole batch, and
