@@ -19,7 +19,7 @@ import (
 // busy is a settled playground in which B has joined A, and messages flow.
 func busy(t testing.TB) *screen {
 	config := setup(3, 1)
-	config.Rate = 50
+	config.Rate = 20
 	s := play(t, config)
 	s.settle(3)
 	s.keys("a")

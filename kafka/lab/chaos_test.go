@@ -50,7 +50,7 @@ func TestChaos(t *testing.T) {
 			}
 			t.Logf("with %+v and %+v", config.Config.Consumers, config.Keys)
 			c.commitFirst = config.Config.Consumers.Commit == lab.CommitBefore
-			config.Rate = c.messages(config.Rate)
+			config.Rate, config.WorkTime = c.messages(50), time.Millisecond
 			c.run = start(t, config)
 			var underWay, rolls sync.WaitGroup
 			for range actionsPerSeed {

@@ -14,7 +14,7 @@ import (
 func TestKillKeepsPartitionsUntilTheSessionEnds(t *testing.T) {
 	testwait.SkipIfShort(t)
 	inModes(t, lab.Modes, func(t *testing.T, config options) {
-		config.Consumers, config.Rate = 2, 300
+		config.Consumers, config.Rate, config.WorkTime = 2, 45, 0
 		r := start(t, config)
 		r.settle(2, 1)
 		held := r.owned("B")
@@ -32,7 +32,7 @@ func TestKillKeepsPartitionsUntilTheSessionEnds(t *testing.T) {
 			equal(t, "holding", g.Partitions[held[0]].Holding, group.Silent)
 			equal(t, "countdown", g.Member("B").Deadline-killed.At.Duration(), 6*time.Second)
 		})
-		r.await("lag on the dead member's partition", func(g *group.Group) bool { return g.Partitions[held[0]].Lag().N > 250 })
+		r.await("more lag on the dead member's partition than two seconds bring", func(g *group.Group) bool { return g.Partitions[held[0]].Lag().N > 30 })
 
 		cost := r.event(mark, group.EventRebalance, "B timed out").Cost
 		r.settle(3)
@@ -52,13 +52,13 @@ func TestKillRepeatsUncommittedWork(t *testing.T) {
 	testwait.SkipIfShort(t)
 	testwait.Parallel(t)
 	config := defaults(input.ModeEager)
-	config.Rate = 500
+	config.Rate = 50
 	r := start(t, config)
 	// A commit can land between any look and the kill, so try until none does.
 	for r.duplicatesShown() == 0 {
 		var before int64
 		r.look(func(g *group.Group) { before = g.Processed })
-		r.await("work", func(g *group.Group) bool { return g.Processed > before+50 })
+		r.await("work", func(g *group.Group) bool { return g.Processed > before+5 })
 		mark := r.mark()
 		r.do(lab.Kill, "")
 		r.do(lab.Add, "")

@@ -175,7 +175,7 @@ func TestSettingsReachTheBroker(t *testing.T) {
 			want.Session, want.Heartbeat = 6*time.Second, 100*time.Millisecond
 			r.event(0, group.EventNotice, "the broker sets the session timeout and the heartbeat interval (6s and 100ms)")
 		}
-		r.await("two seconds of work", func(g *group.Group) bool { return g.Processed > 100 })
+		r.await("two seconds of work", func(g *group.Group) bool { return g.Processed > 2*int64(config.Rate) })
 		r.look(func(g *group.Group) {
 			equal(t, "timing", g.Member("A").Timing, want)
 			equal(t, "a commit", g.Partitions[0].Committed.Known, false)

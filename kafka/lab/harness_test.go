@@ -75,7 +75,7 @@ func (o options) lab() lab.Config {
 func defaults(mode input.Mode) options {
 	name := "test-" + rand.Text()[:8]
 	config := options{Topic: name, Group: name, Mode: mode, Partitions: 3, Consumers: 1, Config: lab.Config{
-		Rate: 50, RevokeTime: 50 * time.Millisecond, WorkTime: time.Millisecond,
+		Rate: 20, RevokeTime: 50 * time.Millisecond, WorkTime: 3 * time.Millisecond,
 		Confirm: func(question string) error { return fmt.Errorf("unexpected question: %s", question) },
 	}}
 	if realBroker != "" {
@@ -161,7 +161,7 @@ func (r *run) client() *observe.Client {
 
 func eventually(t testing.TB, what string, holds func() bool, seen func() string) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(5 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); !holds(); time.Sleep(15 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("gave up waiting for %s; saw %s", what, seen())
 		}

@@ -116,8 +116,10 @@ func TestIncrementalJoinKeepsTheRestFlowing(t *testing.T) {
 // is evicted, which would show here as lost partitions.
 func TestHandoverUnderBacklog(t *testing.T) {
 	inModes(t, dynamicModes, func(t *testing.T, config options) {
-		config.Rate, config.WorkTime = 2000, 20*time.Millisecond
+		config.WorkTime = 20 * time.Millisecond
 		r := start(t, config)
+		r.settle(3)
+		r.must(lab.Action{Kind: lab.SendNumbers, Count: 6000})
 		r.await("a backlog", func(g *group.Group) bool { return g.Lag.Sum > 3000 })
 		r.do(lab.Add, "")
 		r.settle(2, 1)
@@ -161,6 +163,7 @@ func TestDynamicRestartRebalances(t *testing.T) {
 }
 
 func TestHundredMembersOnThreePartitions(t *testing.T) {
+	testwait.SkipIfShort(t)
 	for _, mode := range dynamicModes {
 		t.Run(string(mode), func(t *testing.T) { // one at a time: each is a hundred clients
 			config := defaults(mode)

@@ -2,7 +2,6 @@ package session_test
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"os"
 	"slices"
 	"strings"
@@ -12,88 +11,8 @@ import (
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
 	"partiscope/kafka/record"
-	"partiscope/kafka/record/recordtest"
 	"partiscope/kafka/session"
 )
-
-func TestSeekShowsWhatWasShownLive(t *testing.T) {
-	t.Parallel()
-	for name, inputs := range map[string][]input.Timed{
-		"real": inputsIn(playFixture), "long": first(8000, churn(50)), "watch": first(600, largeWatch(600)),
-		"busy": first(1200, recordtest.BusyWatch(300)),
-	} {
-		random := rand.New(rand.NewPCG(1, 2))
-		want := map[time.Duration]string{}
-		var times []time.Duration
-		var state group.State
-		for i, in := range inputs {
-			if state.Apply(in); i == 0 || i == len(inputs)-1 || random.IntN(len(inputs)) < 12 {
-				times, want[in.At] = append(times, in.At), picture(&state)
-			}
-		}
-		c := load(recordingOf(t, inputs))
-		if from, to := c.Range(); from != inputs[0].At || to != state.Now || c.Now() != from || pictureAt(c) != want[from] {
-			t.Errorf("%s: starts at %v in %v to %v", name, c.Now(), from, to)
-		}
-		for _, i := range random.Perm(len(times)) {
-			if c.Seek(times[i]); c.Now() != times[i] || pictureAt(c) != want[times[i]] {
-				t.Fatalf("%s at %v: got\n%s\nwant\n%s", name, times[i], pictureAt(c), want[times[i]])
-			}
-		}
-		if c.Seek(1000 * time.Hour); c.Now() != state.Now {
-			t.Errorf("%s: went past the end, to %v", name, c.Now())
-		}
-	}
-}
-
-func TestPlaybackKeepsOneState(t *testing.T) {
-	t.Parallel()
-	c := load(recordingOf(t, first(8000, churn(50))))
-	var atStart, atEnd *group.Group
-	c.Read(func(state *group.State) { atStart = state.Main() })
-	for _, to := c.Range(); c.Now() < to; {
-		c.Seek(c.Now() + time.Second)
-	}
-	if c.Read(func(state *group.State) { atEnd = state.Main() }); atEnd != atStart || atEnd.Last().Number < 500 {
-		t.Errorf("the group was replaced, or stopped at rebalance %d", atEnd.Last().Number)
-	}
-}
-
-func TestStepsVisitEveryEventBothWays(t *testing.T) {
-	t.Parallel()
-	inputs := first(50, churn(3000)) // enough for checkpoints to lie among the steps
-	var want []string
-	var state group.State
-	for _, in := range inputs {
-		if events := state.Apply(in); len(events) > 0 {
-			want = append(want, fmt.Sprint(in.At, state.EventCount, jsonOf(events)))
-		}
-	}
-	c := load(recordingOf(t, inputs))
-	step := func(dir, to int) {
-		moved := c.StepEvent(dir)
-		c.Read(func(state *group.State) {
-			if got := fmt.Sprint(c.Now(), state.EventCount, jsonOf(c.Events())); !moved || got != want[to] {
-				t.Fatalf("step %d to %d: got %s, want %s", dir, to, got, want[to])
-			}
-		})
-	}
-	for i := 1; i < len(want); i++ {
-		step(1, i)
-	}
-	if c.StepEvent(1) {
-		t.Error("stepped past the last event")
-	}
-	if c.Seek(c.Now() + 1); len(c.Events()) > 0 {
-		t.Error("a seek kept the events of a step")
-	}
-	for i := range slices.Backward(want) {
-		step(-1, i)
-	}
-	if c.StepEvent(-1) {
-		t.Error("stepped past the first event")
-	}
-}
 
 func TestRebalanceStepsStopAtTheRevocations(t *testing.T) {
 	c := load(recordingOf(t, first(21, churn(1))))

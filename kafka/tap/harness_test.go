@@ -41,7 +41,7 @@ func configFor(mode input.Mode, members int) lab.Config {
 	name := "test-" + rand.Text()[:8]
 	config := lab.Config{
 		Topics: []lab.Topic{{Name: name, Partitions: 3}}, Groups: []lab.Group{{Name: name, Mode: mode}},
-		Opening: []lab.Action{{Kind: lab.Add, Count: members}}, Rate: 50, RevokeTime: 50 * time.Millisecond, WorkTime: time.Millisecond,
+		Opening: []lab.Action{{Kind: lab.Add, Count: members}}, Rate: 10, RevokeTime: 50 * time.Millisecond, WorkTime: time.Millisecond,
 		Confirm: func(question string) error { return fmt.Errorf("unexpected question: %s", question) },
 	}
 	if realBroker != "" {

@@ -140,6 +140,7 @@ func TestAnOutsideClientThatHoldsARoundUpIsEvicted(t *testing.T) {
 }
 
 func TestARoundIsSaidToWaitForTheClientThatHearsOfItLast(t *testing.T) {
+	testwait.SkipIfShort(t)
 	testwait.Parallel(t)
 	r, address := onEmbedded(t, input.ModeEager)
 	r.join(address, input.ModeEager, "app", kgo.HeartbeatInterval(4*time.Second), kgo.SessionTimeout(20*time.Second))

@@ -61,6 +61,7 @@ func opensEveryOddName(t *testing.T, address string) {
 	for i, name := range oddNames {
 		lag := strconv.Itoa(firstOddLag + i)
 		t.Run(fmt.Sprintf("%.12q", name), func(t *testing.T) {
+			testwait.Parallel(t)
 			row := regexp.MustCompile(`(?m)^(.*?) +Empty +classic +- +0 +` + lag + `\b`).FindStringSubmatch(table)
 			if row == nil {
 				t.Fatalf("no row with a lag of %s", lag)

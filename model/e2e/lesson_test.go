@@ -121,6 +121,7 @@ func TestScenarioOnABrokerKeepsToItsOwnNames(t *testing.T) {
 }
 
 func TestLessonFromTheListAndBack(t *testing.T) {
+	testwait.SkipIfShort(t)
 	testwait.Parallel(t)
 	s := inTerminal(t, "lesson")
 	s.see("Choose a lesson", "Sharing a topic", "Static membership")

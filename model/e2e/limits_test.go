@@ -17,7 +17,7 @@ import (
 func TestInputPastALimitIsRefusedUnderAMemoryCap(t *testing.T) {
 	testwait.SkipIfShort(t)
 	testwait.Parallel(t)
-	dir := t.TempDir()
+	dir, broker := t.TempDir(), takePort(t).Addr().String()
 	must(t, os.Symlink(built(t)[0], filepath.Join(dir, "partiscope")))
 	const header = `{"format":"partiscope-recording","version":1,"began":"2026-03-01T09:30:00Z"}` + "\n"
 	var groups strings.Builder
@@ -46,7 +46,7 @@ func TestInputPastALimitIsRefusedUnderAMemoryCap(t *testing.T) {
 		"./partiscope report groups":                            "groups at once",
 		"./partiscope report members":                           "the limit is",
 		"./partiscope report partitions":                        "the limit is",
-		"./partiscope groups -b 127.0.0.1:1 -F /dev/zero":       "1 MiB",
+		"./partiscope groups -F /dev/zero -b " + broker:         "1 MiB",
 		"./partiscope --consumers 1000000000":                   "0 to 500",
 		"./partiscope --partitions 1000000000":                  "1 to 10000",
 		"./partiscope --backlog 1000000000":                     "0 to 100000",

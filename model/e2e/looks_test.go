@@ -11,37 +11,31 @@ import (
 	"partiscope/kafka/testwait"
 )
 
-func TestFlashMarksRevokedRowsOnly(t *testing.T) {
-	testwait.Parallel(t)
-	for name, test := range map[string]struct {
-		args    []string
-		flashes bool
-	}{
-		"eager":       {nil, true},
-		"cooperative": {[]string{"--mode=cooperative"}, true},
-		"no flash":    {[]string{"--no-flash"}, false},
-	} {
-		t.Run(name, func(t *testing.T) {
-			testwait.Parallel(t)
-			s := inTerminal(t, append(test.args, "--partitions=3", longRevoke)...)
-			s.settle(3)
-			s.press("a")
-			s.awaitGlyph("A", revoking)
-			s.settle(2, 1)
-			lit, want := map[int]bool{}, map[int]bool{}
-			for _, f := range s.since(0) {
-				for partition, r := range f.grid().rows {
-					if r.background != noColour {
-						lit[partition] = true
-					}
-					if r.glyphs["A"] == revoking && test.flashes {
-						want[partition] = true
-					}
-				}
+// flashedRows lists the rows that have ever been lit, and those that A was ever seen to revoke.
+func (s *terminal) flashedRows() (lit, revokedByA []int) {
+	litSet, revokedSet := map[int]bool{}, map[int]bool{}
+	for _, f := range s.since(0) {
+		for partition, r := range f.grid().rows {
+			if r.background != noColour {
+				litSet[partition] = true
 			}
-			equal(t, "rows that flashed", slices.Sorted(maps.Keys(lit)), slices.Sorted(maps.Keys(want)))
-		})
+			if r.glyphs["A"] == revoking {
+				revokedSet[partition] = true
+			}
+		}
 	}
+	return slices.Sorted(maps.Keys(litSet)), slices.Sorted(maps.Keys(revokedSet))
+}
+
+func TestNoFlash(t *testing.T) {
+	testwait.Parallel(t)
+	s := inTerminal(t, "--no-flash", "--partitions=3", longRevoke)
+	s.settle(3)
+	s.press("a")
+	s.awaitGlyph("A", revoking)
+	s.settle(2, 1)
+	lit, _ := s.flashedRows()
+	equal(t, "rows that flashed", lit, nil)
 }
 
 func TestNoColour(t *testing.T) {

@@ -56,7 +56,8 @@ func TestPicture(t *testing.T) {
 			return rows != nil && float64(rows[0].end) >= second*rate/partitions
 		}
 	}
-	c := &camera{terminal: terminalOptions{width: 122, height: 36}.start(t, "--theme=dark", "--rate=40")}
+	// Under the race detector, a window of this size takes half a core to draw.
+	c := &camera{terminal: terminalOptions{width: 122, height: 36}.run(t, command(t, built(t, "--theme=dark", "--rate=40")...))}
 	settled := func(second float64, shares ...int) {
 		t.Helper()
 		c.until("the group to settle", func(f frame) bool {

@@ -28,10 +28,13 @@ func TestReplayPrintsWhatTheRunPrinted(t *testing.T) {
 		{"--json", "lesson", scenario}, {"--plain", "compare", scenario}, {"--json", "lesson", scenario, "-b", broker},
 		{"--plain", "play", "--consumers=3", "--group=a,b", "--reader=all", "--for=2s"},
 	} {
-		path := filepath.Join(t.TempDir(), "r.jsonl")
-		live := runPiped(t, append(args[1:], args[0], "--record", path)...)
-		equal(t, "exit code", live.code, 0)
-		equal(t, strings.Join(args, " "), runPiped(t, "replay", path, args[0]), result{live.stdout, "", 0})
+		t.Run(args[1], func(t *testing.T) {
+			testwait.Parallel(t)
+			path := filepath.Join(t.TempDir(), "r.jsonl")
+			live := runPiped(t, append(args[1:], args[0], "--record", path)...)
+			equal(t, "exit code", live.code, 0)
+			equal(t, strings.Join(args, " "), runPiped(t, "replay", path, args[0]), result{live.stdout, "", 0})
+		})
 	}
 }
 

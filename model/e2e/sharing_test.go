@@ -47,6 +47,8 @@ func TestEagerJoinRevokesEverything(t *testing.T) {
 	equal(t, "A's partitions", g.showing("A", owned), []int{0, 1})
 	equal(t, "B's partitions", g.showing("B", owned), []int{2})
 	s.see("B joined", "3 revoked", "1 moved")
+	lit, revokedByA := s.flashedRows()
+	equal(t, "rows that flashed", lit, revokedByA)
 }
 
 func TestIncrementalJoinRevokesOnlyWhatMoves(t *testing.T) {
@@ -63,6 +65,8 @@ func TestIncrementalJoinRevokesOnlyWhatMoves(t *testing.T) {
 			equal(t, "B's partitions", g.showing("B", owned), given)
 			s.see("B joined", "1 revoked", "1 moved")
 			s.neverLetGo(mark, "A", g.showing("A", owned))
+			lit, revokedByA := s.flashedRows()
+			equal(t, "rows that flashed", lit, revokedByA)
 		})
 	}
 }

@@ -4,19 +4,20 @@ import (
 	"path/filepath"
 	"testing"
 
+	"partiscope/kafka/input"
 	"partiscope/kafka/testwait"
 )
 
 func TestPauseFreezesThePictureAndStepsThroughIt(t *testing.T) {
 	testwait.Parallel(t)
-	others, broker := othersGroup(t)
+	others := startOthersGroup(t, input.ModeEager)
 	dir := t.TempDir()
-	s := terminalOptions{dir: dir}.start(t, "watch", "nums", "-b", broker)
+	s := terminalOptions{dir: dir}.start(t, "watch", "nums", "-b", others.broker)
 	s.see("owns 3")
 	s.press(" ")
 	s.see("PAUSED", "1 member")
 	mark := s.mark()
-	others.press("a")
+	others.addMember()
 	others.settle(2, 1)
 	// Collection has gone on behind the picture.
 	for s.press("]"); s.await("the step", func(f frame) bool { return f.has("▶ ") || f.has("no later") }).has("no later"); {

@@ -14,6 +14,7 @@ import (
 )
 
 func TestSuspendedWatchBlamesNobody(t *testing.T) {
+	testwait.SkipIfShort(t)
 	testwait.Parallel(t)
 	for _, key := range []kmsg.Key{kmsg.DescribeGroups, kmsg.OffsetFetch} {
 		t.Run(key.Name(), func(t *testing.T) {

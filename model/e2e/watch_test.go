@@ -2,23 +2,55 @@ package e2e
 
 import (
 	"encoding/json"
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"partiscope/kafka/group"
+	"partiscope/kafka/input"
+	"partiscope/kafka/lab"
 	"partiscope/kafka/observe/observetest"
+	"partiscope/kafka/session"
 	"partiscope/kafka/testwait"
 )
 
-// othersGroup has a playground on screen stand in for a group that others run,
-// and returns it with its broker's address.
-func othersGroup(t *testing.T, args ...string) (*terminal, string) {
+// othersGroup runs a group of one member on three partitions, to stand for one that others run.
+type othersGroup struct {
+	t       *testing.T
+	lab     *lab.Lab
+	session *session.Session
+	broker  string
+}
+
+func startOthersGroup(t *testing.T, mode input.Mode) *othersGroup {
 	t.Helper()
-	others := inTerminal(t, append([]string{"--partitions=3"}, args...)...)
-	others.settle(3)
-	return others, others.match(`127\.0\.0\.1:\d+`)[0]
+	o := &othersGroup{t: t, session: session.New(nil)}
+	t.Cleanup(o.session.Close)
+	var err error
+	o.lab, err = lab.Start(t.Context(), lab.Config{
+		Topics: []lab.Topic{{Name: "numbers", Partitions: 3}}, Groups: []lab.Group{{Name: "nums", Mode: mode}},
+		Opening: []lab.Action{{Kind: lab.Add}}, Rate: 20, RevokeTime: lab.UsualRevokeTime, WorkTime: lab.UsualWorkTime,
+	}, "127.0.0.1:0", o.session)
+	must(t, err)
+	t.Cleanup(func() { must(t, o.lab.Close()) })
+	o.settle(3)
+	o.session.Read(func(s *group.State) { o.broker = s.Setup.Broker })
+	return o
+}
+
+func (o *othersGroup) addMember() { o.lab.Do(lab.Action{Kind: lab.Add}) }
+
+// settle waits until the members own that many partitions each.
+func (o *othersGroup) settle(shares ...int) {
+	o.t.Helper()
+	observetest.Eventually(o.t, fmt.Sprint("shares of ", shares), func() (settled bool) {
+		o.session.Read(func(s *group.State) { settled = s.Main() != nil && slices.Equal(s.Main().Counts(), shares) })
+		return settled
+	})
 }
 
 func TestWatchFollowsEachProtocolWithNoFlag(t *testing.T) {
@@ -29,10 +61,10 @@ func TestWatchFollowsEachProtocolWithNoFlag(t *testing.T) {
 	}{"eager": {"eager (range)", 3}, "cooperative": {"cooperative-sticky", 1}, "consumer": {"KIP-848 (uniform)", 1}} {
 		t.Run(mode, func(t *testing.T) {
 			testwait.Parallel(t)
-			others, broker := othersGroup(t, "--mode", mode)
-			s := inTerminal(t, "watch", "nums", "-b", broker)
+			others := startOthersGroup(t, input.Mode(mode))
+			s := inTerminal(t, "watch", "nums", "-b", others.broker)
 			s.see(c.protocol, "read-only", "owns 3")
-			others.press("a")
+			others.addMember()
 			took := s.match(`(Took ~[\d.]+ s|Of what was seen) · (\d+) revoked · 1 moved`)
 			equal(t, "revoked", figure(took[2]), c.revoked)
 			s.see("B joined", "owns 2", "owns 1")
@@ -49,10 +81,10 @@ func TestWatchFollowsEachProtocolWithNoFlag(t *testing.T) {
 
 func TestWatchAsJSON(t *testing.T) {
 	testwait.Parallel(t)
-	others, broker := othersGroup(t, "--mode=cooperative")
-	p := inPipe(t, "watch", "--group", "nums", "-b", broker, "--json")
+	others := startOthersGroup(t, input.ModeCooperative)
+	p := inPipe(t, "watch", "--group", "nums", "-b", others.broker, "--json")
 	p.match(`"type":"present"`)
-	others.press("a")
+	others.addMember()
 	p.match(`"type":"rebalance"`)
 	var told []string
 	for _, line := range p.terminate() {
@@ -94,6 +126,9 @@ func TestWatchKeepsThePictureThroughAnOutage(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
+			if name == "hang" {
+				testwait.SkipIfShort(t)
+			}
 			testwait.Parallel(t)
 			c := observetest.Start(t)
 			c.Topic("t", 2, 10)

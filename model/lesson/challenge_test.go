@@ -30,8 +30,9 @@ func eachChallenge(t *testing.T, test func(t *testing.T, c *lesson.Scenario)) {
 
 func TestEveryChallengeIsWonWithinParByItsSolution(t *testing.T) {
 	eachChallenge(t, func(t *testing.T, c *lesson.Scenario) {
-		for _, mode := range c.Modes { // in turn, since par is in seconds and they would share two cores
+		for _, mode := range c.Modes {
 			t.Run(string(mode), func(t *testing.T) {
+				testwait.Parallel(t)
 				told := passes(t, c, lesson.Choice{Mode: mode}).told(group.EventOutcome)
 				if len(told) != 1 || !strings.HasPrefix(told[0], "Won at par") && !strings.HasPrefix(told[0], "Won under par") {
 					t.Errorf("the outcome: %q", told)
