@@ -10,7 +10,7 @@ import (
 )
 
 // alwaysRunning is how many tests run at once however busy the machine is.
-const alwaysRunning = 8
+const alwaysRunning = 4
 
 var schedule = newScheduler(timersAreOnTime)
 

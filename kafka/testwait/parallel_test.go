@@ -27,7 +27,7 @@ func TestABusyMachineRunsOnlyAFewTestsAndTheLongOnesFirst(t *testing.T) {
 		}
 		runs := func(want ...string) {
 			t.Helper()
-			time.Sleep(time.Minute)
+			time.Sleep(time.Second)
 			s.mu.Lock()
 			defer s.mu.Unlock()
 			got := slices.DeleteFunc(slices.Sorted(maps.Keys(s.running)), func(name string) bool { return name[0] == 'E' })
