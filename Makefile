@@ -1,19 +1,23 @@
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 COMPOSE := docker compose -f compose/compose.yaml
-GO_TEST := go test -race -timeout 20m
-# These share nothing between goroutines, so the race detector would only make them ten times as slow.
-PURE = $(shell go list ./kafka/group/... ./views/... ./model/incidents)
+# The libraries that only lay text out are left uninstrumented, as they would take a fifth of a journey's time.
+RACE := -race $(foreach library,github.com/charmbracelet github.com/clipperhouse charm.land/lipgloss,-gcflags=$(library)/...=-race=false)
+# Packages run side by side, since their tests mostly wait. testwait keeps them from crowding the machine.
+GO_TEST := go test -p 8 -timeout 20m
+# The race detector would make these three to ten times as slow, and find nothing new. All but the lessons
+# compute on one goroutine. The lessons' runner has it in model and e2e, and each lesson in test-kafka.
+NO_RACE = $(shell go list ./model/lesson ./kafka/gate ./kafka/group/... ./kafka/record/... ./views/... ./model/incidents)
 # Holds librdkafka's Python client, which the tests of watch run as a member.
 VENV := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/partiscope/venv
 ON_KAFKA := PARTISCOPE_TEST_PYTHON="$(VENV)/bin/python" compose/kafka.sh with
-KAFKA_ONLY_TESTS := go test -race -timeout 20m -count=1 -p 1 -run ^TestKafka ./model/e2e ./kafka/session
+KAFKA_ONLY_TESTS := $(GO_TEST) $(RACE) -count=1 -run ^TestKafka ./model/e2e ./kafka/session
 SEED ?= 100
-CHAOS := go test -parallel 8 -timeout 1h -count=1 -run Chaos ./kafka/lab -actions 10000 -seed $(SEED)
+CHAOS := go test -timeout 1h -count=1 -run Chaos ./kafka/lab -actions 10000 -seed $(SEED)
 FUZZTIME ?= 1m
 INCIDENTS ?= $(dir $(VENV))incidents/$(SEED)
 
 .DEFAULT_GOAL := help
-.PHONY: help run build test test-kafka test-kafka-3 test-cluster test-logins chaos incidents gates fleet fuzz soak check lint bench dist keys picture up down kafka
+.PHONY: help run build test test-race test-no-race test-kafka test-kafka-3 test-cluster test-logins chaos incidents gates fleet fuzz soak check lint bench dist keys picture up down kafka
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  make %-13s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -24,22 +28,27 @@ run: ## Run the playground
 build: ## Build ./partiscope
 	go build -o partiscope .
 
-# Under the race detector one package fills two cores.
 test: ## Run every test on the embedded broker (needs only Go)
-	go test $(PURE)
-	$(GO_TEST) -p 1 $(filter-out $(PURE),$(shell go list ./...))
+	@$(MAKE) --no-print-directory --jobs 2 test-race test-no-race
+
+# The longest packages are named first, so that they start first.
+test-race:
+	$(GO_TEST) $(RACE) ./model/e2e ./kafka/lab ./model $(filter-out $(NO_RACE),$(shell go list ./...))
+
+test-no-race:
+	$(GO_TEST) $(NO_RACE) ./kafka/session
 
 test-kafka: $(VENV)/installed ## Run the integration tests on Apache Kafka (needs Java 17, Maven, Python and kcat)
-	$(ON_KAFKA) sh -c '$(GO_TEST) -parallel 8 -count=1 -p 1 ./kafka/lab ./kafka/tap ./model/lesson && $(KAFKA_ONLY_TESTS)'
+	$(ON_KAFKA) sh -c '$(GO_TEST) $(RACE) -count=1 ./model/lesson ./kafka/lab ./kafka/tap && $(KAFKA_ONLY_TESTS)'
 
 test-kafka-3: $(VENV)/installed ## Check describe and watch against Kafka 3.9, whose coordinator differs
 	KAFKA_VERSION=3.9.1 $(ON_KAFKA) $(KAFKA_ONLY_TESTS)
 
 test-cluster: ## Kill and restart three Kafka brokers under watch and play (needs Java 17 and Maven)
-	compose/kafka.sh cluster go test -race -timeout 20m -count=1 -run ^TestCluster ./model/e2e
+	compose/kafka.sh cluster $(GO_TEST) $(RACE) -count=1 -run ^TestCluster ./model/e2e
 
 test-logins: ## Log in to Apache Kafka with TLS, SCRAM and Kerberos (needs Java 17, Maven, OpenSSL and MIT's KDC)
-	compose/kafka.sh secure go test -race -timeout 20m -count=1 -p 1 -run ^TestSecure ./kafka/connect ./model/e2e
+	compose/kafka.sh secure $(GO_TEST) $(RACE) -count=1 -run ^TestSecure ./kafka/connect ./model/e2e
 
 chaos: ## Do 10,000 random actions on each broker; SEED picks the first seed
 	$(CHAOS)
