@@ -92,8 +92,8 @@ type Action struct {
 // without the lab's lock.
 type brokerCall func() error
 
-// inTurn makes one call of several, which returns the first error.
-func inTurn(calls []brokerCall) brokerCall {
+// inSequence makes one call of several, which returns the first error.
+func inSequence(calls []brokerCall) brokerCall {
 	return func() (err error) {
 		for _, call := range calls {
 			err = cmp.Or(err, call())
@@ -167,7 +167,7 @@ func (l *Lab) do(action Action) (brokerCall, error) {
 	case Read:
 		return l.read(action)
 	case StopReading:
-		return l.stopReading(action.Member)
+		return l.readers.stop(action.Member)
 	case RateUp, RateDown, SetRate:
 		l.setRate(action)
 		return nil, nil

@@ -14,15 +14,10 @@ import (
 
 // This file is what the admin does to groups and their offsets.
 
-// findGroup returns nil if there is no such group. Some services call a group with no
-// members Dead though it has commits, so those are looked for too.
+// findGroup returns nil if there is no such group.
 func (c *adminConn) findGroup(name string) (*input.Poll, error) {
 	poll, err := c.describe(name)
-	if err != nil || poll.State != input.StateDead {
-		return poll, err
-	}
-	commits, err := c.reader.Commits(name)
-	if len(commits) == 0 {
+	if err != nil || poll.State == input.StateDead {
 		return nil, err
 	}
 	return poll, nil

@@ -26,8 +26,9 @@ type brokerFeatures struct {
 
 // prepare makes sure that the topics exist, and claims the groups. Nothing is written
 // until check has passed the topics, and the user has agreed to any that are borrowed.
-func (a *admin) prepare(check func([]*topic) error) (topics []*topic, features brokerFeatures, err error) {
+func (a *admin) prepare(check func([]*topic) error) (features brokerFeatures, err error) {
 	config := a.config
+	var topics []*topic
 	var newGroups []string
 	err = a.connected(func(c *adminConn) (err error) {
 		var joining, writing []string
@@ -56,7 +57,7 @@ func (a *admin) prepare(check func([]*topic) error) (topics []*topic, features b
 	if err == nil {
 		err = a.makeTopicsAndGroups(topics, newGroups)
 	}
-	return topics, features, err
+	return features, err
 }
 
 func (a *admin) makeTopicsAndGroups(topics []*topic, newGroups []string) error {
@@ -137,7 +138,7 @@ func (c *adminConn) checkTopics() (topics []*topic, writing []string, err error)
 			return nil, nil, fmt.Errorf("topic %s has %d partitions, and the playground holds at most %d in all",
 				plan.Name, plan.Partitions, MaxPartitions)
 		}
-		topics = append(topics, &topic{Topic: plan, own: !exists, wanted: plan.Partitions})
+		topics = append(topics, &topic{Topic: plan, own: !exists, targetSize: plan.Partitions})
 	}
 	return topics, writing, nil
 }

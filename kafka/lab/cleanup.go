@@ -191,7 +191,7 @@ func (c *adminConn) removeOwnMembers(name string) error {
 	if err != nil {
 		return err
 	}
-	own, _ := c.footprint.sortMembers(poll)
+	own, _ := c.footprint.splitMembers(poll)
 	var leaves []kmsg.Request
 	classic := &kmsg.LeaveGroupRequest{Group: name}
 	for _, m := range own {

@@ -39,8 +39,8 @@ const (
 	// slowRevoke longer to revoke.
 	slowFactor = 10
 	slowRevoke = 2 * time.Second
-	// downtime is how long a restarting member stays down.
-	downtime = time.Second
+	// restartDowntime is how long a restarting member stays down.
+	restartDowntime = time.Second
 	// crashTimeout is how long a crash waits for a message to happen on.
 	crashTimeout = 5 * time.Second
 	// commitInterval is also about how much work a kill causes to be repeated.
@@ -136,11 +136,6 @@ func (g Group) assignor() string {
 	return Assignors(g.Mode)[0]
 }
 
-func (g Group) build(cured int) build {
-	static := g.Static && g.Mode != input.ModeShare || g.Mode == input.ModeStatic
-	return build{mode: g.Mode, assignors: []string{g.assignor()}, static: static, cured: cured}
-}
-
 // Compared returns the three groups of a comparison, each set up like g. An
 // assignor is not carried over, as each protocol has its own.
 func Compared(g Group, prefix string) []Group {
@@ -158,37 +153,4 @@ func (c *Config) explain(err error) error {
 		return c.Settings.Explain(failure.Addr.String(), failure)
 	}
 	return err
-}
-
-// timing holds a member's intervals and timeouts.
-type timing struct {
-	work   time.Duration
-	revoke time.Duration
-	fetching
-	// heartbeat rises by default as the group grows, to keep the load flat.
-	heartbeat time.Duration
-	commit    time.Duration
-	// poll is max.poll.interval.ms, or zero for no limit.
-	poll time.Duration
-	// refresh is how often a classic member looks for new partitions.
-	refresh time.Duration
-	// rebalance is how long the broker waits for a member to let go, and
-	// session how long it waits for a heartbeat.
-	rebalance time.Duration
-	session   time.Duration
-}
-
-func (c *Config) timing(members, partitions int) timing {
-	given := c.Consumers
-	t := timing{work: c.WorkTime, revoke: c.RevokeTime, poll: given.MaxPollInterval, commit: cmp.Or(given.CommitInterval, commitInterval)}
-	interval := intervalFor(members)
-	t.fetching = fetchingFor(members, partitions)
-	t.refresh = max(2*t.wait, time.Duration(members*partitions)*20*time.Microsecond)
-	t.heartbeat = cmp.Or(given.HeartbeatInterval, min(interval, cmp.Or(given.SessionTimeout, MaxInterval)/3))
-	// Even a slow member must let go in time, after its last fetch. The 6 s session that
-	// results by default is the shortest that a stock broker accepts.
-	t.rebalance = max(5*time.Second, c.RevokeTime+slowRevoke+t.heartbeat+time.Second+t.wait-interval)
-	t.session = cmp.Or(given.SessionTimeout, t.rebalance+time.Second)
-	t.rebalance = cmp.Or(t.poll, t.rebalance) // one setting is both, as in Java
-	return t
 }

@@ -8,7 +8,7 @@ var ErrUnhandled = errUnhandled
 func (l *Lab) SetMaxWeight(weight int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.maxWeight = weight
+	l.sizeLimit.max = weight
 }
 
 // Untapped returns the config of a lab that does not read the wire.

@@ -181,8 +181,8 @@ func (f *footprint) memberIDNoter(groupName, instanceID string) func(memberID st
 	}
 }
 
-// sortMembers splits a poll's members into the run's and others, and remembers the others.
-func (f *footprint) sortMembers(poll *input.Poll) (own, outsiders []input.PolledMember) {
+// splitMembers splits a poll's members into the run's and others, and remembers the others.
+func (f *footprint) splitMembers(poll *input.Poll) (own, outsiders []input.PolledMember) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	g := f.groups[poll.Group]

@@ -21,10 +21,11 @@ const (
 	poisonHeader = "partiscope-poison"
 )
 
-// runStamp starts the last two, since a borrowed topic can hold an earlier run's numbers.
-var runStamp = rand.Text()[:4] + " "
+// headerPrefix starts the value of an order or poison header. A borrowed topic can hold
+// those of an earlier process, whose numbers must not be taken for this one's.
+var headerPrefix = rand.Text()[:4] + " "
 
-func stamped(numbers ...any) []byte { return fmt.Appendln([]byte(runStamp), numbers...) }
+func numbersHeader(numbers ...any) []byte { return fmt.Appendln([]byte(headerPrefix), numbers...) }
 
 func newDelivery(tp input.TopicPartition, offset int64, key, value []byte) delivery {
 	return delivery{Message: input.Message{TopicPartition: tp, Offset: offset, Key: truncate(key), Value: truncate(value)}}
@@ -32,7 +33,7 @@ func newDelivery(tp input.TopicPartition, offset int64, key, value []byte) deliv
 
 // readHeader takes in what one of the message's headers says.
 func (d *delivery) readHeader(key string, value []byte) {
-	text, ours := strings.CutPrefix(strings.TrimSpace(string(value)), runStamp)
+	text, ours := strings.CutPrefix(strings.TrimSpace(string(value)), headerPrefix)
 	switch {
 	case key == typedHeader:
 		d.Typed = true

@@ -74,7 +74,7 @@ type outsiderNoter struct {
 
 func (n outsiderNoter) Feed(in input.Input) {
 	if poll, ok := in.(*input.Poll); ok {
-		n.footprint.sortMembers(poll)
+		n.footprint.splitMembers(poll)
 	}
 	n.Sink.Feed(in)
 }

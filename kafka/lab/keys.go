@@ -12,9 +12,9 @@ import (
 // any further key is not followed.
 const maxNumberedKeys = (MaxTopics + 1) * MaxKeys
 
-// keyer chooses the keys of the producer's numbers, and numbers each key's messages.
-type keyer struct {
-	keys atomic.Pointer[Keys]
+// keyChooser chooses the keys of the producer's numbers, and numbers each key's messages.
+type keyChooser struct {
+	setting atomic.Pointer[Keys]
 	// random has a fixed seed, so that a scenario sends the same keys each time.
 	random *rand.Rand
 	sent   map[topicKey]*keyCount
@@ -27,25 +27,15 @@ type keyCount struct {
 	messages int64
 }
 
-func newKeyer(keys Keys) *keyer {
-	k := &keyer{random: rand.New(rand.NewPCG(1, 1)), sent: map[topicKey]*keyCount{}}
-	k.keys.Store(&keys)
+func newKeyChooser(keys Keys) *keyChooser {
+	k := &keyChooser{random: rand.New(rand.NewPCG(1, 1)), sent: map[topicKey]*keyCount{}}
+	k.setting.Store(&keys)
 	return k
 }
 
-func (l *Lab) setKeys(keys Keys) error {
-	if err := keys.Check(); err != nil {
-		return refuse("The keys stay as they are: %v", err)
-	}
-	l.keys = keys
-	l.producer.keys.keys.Store(&keys)
-	l.publishSetup(l.groups[0])
-	return nil
-}
-
 // next returns a key from k1 on, of which k1 is the hot one, or no key.
-func (k *keyer) next() string {
-	keys := k.keys.Load()
+func (k *keyChooser) next() string {
+	keys := k.setting.Load()
 	switch {
 	case keys.Count <= 0:
 		return ""
@@ -57,8 +47,8 @@ func (k *keyer) next() string {
 	return "k" + strconv.Itoa(2+k.random.IntN(keys.Count-1))
 }
 
-// give gives a message a key, if there is one, with its place in that key's order.
-func (k *keyer) give(message *sarama.ProducerMessage, key string) {
+// attach gives a message a key, if there is one, with its place in that key's order.
+func (k *keyChooser) attach(message *sarama.ProducerMessage, key string) {
 	if key == "" {
 		return
 	}
@@ -72,5 +62,5 @@ func (k *keyer) give(message *sarama.ProducerMessage, key string) {
 		k.sent[topicKey{message.Topic, key}] = count
 	}
 	count.messages++
-	message.Headers = append(message.Headers, sarama.RecordHeader{Key: []byte(orderHeader), Value: stamped(count.number, count.messages)})
+	message.Headers = append(message.Headers, sarama.RecordHeader{Key: []byte(orderHeader), Value: numbersHeader(count.number, count.messages)})
 }

@@ -12,37 +12,34 @@ import (
 // leaveTimeout is how long members get to leave cleanly when the run ends.
 const leaveTimeout = 500 * time.Millisecond
 
-// Lab is a running playground.
+// Lab is a running playground. It checks each action against its parts, and has them carry it out.
 type Lab struct {
-	config    Config
+	*environment
+	cancel   context.CancelFunc
+	producer *producer
+	readers  *readerSet
+
+	mu                sync.Mutex
+	topics            *topicSet
+	groups            *groupSet
+	memberNames       memberNames
+	sizeLimit         sizeLimit
+	supervisor        *supervisor
+	stopObservingLogs func()
+	closed            bool
+}
+
+// environment is what all the parts of a lab use, and none replaces once it has started.
+type environment struct {
+	// ctx ends with the run. It is the parent of every member's context.
+	ctx       context.Context
+	config    *Config
+	features  brokerFeatures
 	host      *host
 	admin     *admin
 	footprint *footprint
-	features  brokerFeatures
 	reporter  *reporter
-	producer  *producer
-	// ctx ends everything: it is the parent of every member's context.
-	ctx    context.Context
-	cancel context.CancelFunc
-	tasks  sync.WaitGroup
-
-	mu      sync.Mutex
-	topics  []*topic
-	groups  []*labGroup
-	readers []*reader
-	rate    int
-	keys    Keys
-	// maxWeight is lower in tests.
-	maxWeight int
-	// poisons counts the poison messages asked for.
-	poisons int
-	// names has every member's name so far, and groupNames the first names of
-	// the groups, with those still being added.
-	names, groupNames          map[string]bool
-	membersNamed, readersNamed int
-	// stopObserving ends the polling of the logs.
-	stopObserving func()
-	closed        bool
+	tasks     sync.WaitGroup
 }
 
 // Start runs config on its brokers or, if it names none, on an embedded broker that
@@ -54,13 +51,8 @@ func Start(ctx context.Context, config Config, listen string, sink input.Sink) (
 		return nil, err
 	}
 	config.Settings, config.embedded = host.settings, host.broker != nil
-	l := &Lab{
-		config: config, host: host, footprint: host.footprint, reporter: &reporter{sink: sink}, rate: config.Rate, keys: config.Keys, maxWeight: maxWeight,
-		names: map[string]bool{}, groupNames: map[string]bool{}, stopObserving: func() {},
-	}
-	l.ctx, l.cancel = context.WithCancel(context.Background())
+	l := newLab(&config, host)
 	defer context.AfterFunc(ctx, l.cancel)()
-	l.admin = &admin{ctx: l.ctx, config: &l.config, footprint: l.footprint}
 	if err := l.open(); err != nil {
 		if left := l.Close(); left != nil {
 			err = fmt.Errorf("%w; %w", err, left)
@@ -70,21 +62,39 @@ func Start(ctx context.Context, config Config, listen string, sink input.Sink) (
 	return l, nil
 }
 
+func newLab(config *Config, host *host) *Lab {
+	ctx, cancel := context.WithCancel(context.Background())
+	env := &environment{
+		ctx: ctx, config: config, host: host, footprint: host.footprint, reporter: &reporter{sink: host.sink},
+		admin: &admin{ctx: ctx, config: config, footprint: host.footprint},
+	}
+	topics := &topicSet{prefix: config.Prefix}
+	groups := &groupSet{prefix: config.Prefix, compare: config.Compare, reserved: map[string]bool{}}
+	l := &Lab{
+		environment: env, cancel: cancel, readers: &readerSet{environment: env}, topics: topics, groups: groups,
+		memberNames: memberNames{used: map[string]bool{}}, sizeLimit: sizeLimit{maxMemberPartitions, topics, groups},
+		stopObservingLogs: func() {},
+	}
+	l.supervisor = &supervisor{environment: env, labLock: &l.mu, topics: topics, groups: groups}
+	return l
+}
+
+// open prepares the topics and the groups, does the opening actions, and starts the flow of numbers.
 func (l *Lab) open() (err error) {
 	if err := l.config.Check(); err != nil {
 		return err
 	}
-	if l.topics, l.features, err = l.admin.prepare(l.checkOpening); err != nil {
+	if l.features, err = l.admin.prepare(l.checkOpening); err != nil {
 		return err
 	}
-	if l.producer, err = newProducer(l.ctx, &l.config, l.reporter, l.footprint, Stretch(l.partitions())); err != nil {
+	if l.producer, err = newProducer(l.environment, Stretch(l.topics.partitions())); err != nil {
 		return err
 	}
 	l.tasks.Go(func() { l.producer.run(l.ctx) })
 	for _, plan := range l.config.Groups {
 		l.newGroup(plan)
 	}
-	l.noteUnfairTiming()
+	l.warnOfUnfairTiming(l.supervisor.timing())
 	l.followTopics()
 	for _, action := range l.config.Opening {
 		if err := l.Run(l.ctx, action); err != nil {
@@ -93,24 +103,25 @@ func (l *Lab) open() (err error) {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for _, g := range l.groups {
+	for _, g := range l.groups.all {
 		l.observe(g)
 	}
-	l.producer.rate.Store(int64(l.rate))
+	l.RestProducer(false)
 	return nil
 }
 
-// checkOpening refuses an opening action on a log, or too many members, before any action has been done.
+// checkOpening takes on the topics. Before anything is written, it refuses an opening that
+// names a log which they lack, or that has too many members.
 func (l *Lab) checkOpening(topics []*topic) error {
-	l.topics = topics
+	l.topics.all = topics
 	for _, action := range l.config.Opening {
 		if action.Kind == Read || action.Kind == Delete || action.Kind == Poison {
-			if _, err := l.logFor(action); err != nil {
+			if _, err := l.topics.forAction(action); err != nil {
 				return err
 			}
 		}
 	}
-	return l.checkOpeningWeight()
+	return l.sizeLimit.checkOpening(l.config)
 }
 
 // Close stops everything. On a real broker it then removes what the lab made and nobody
@@ -121,18 +132,11 @@ func (l *Lab) Close() error {
 	l.reporter.mute()
 	l.mu.Lock()
 	l.closed = true
-	l.stopObserving()
-	var leaving []*process
-	for _, g := range l.groups {
+	l.stopObservingLogs()
+	for _, g := range l.groups.all {
 		g.stopObserving()
-		if !l.footprint.createdGroup(g.setup.Group) {
-			// Its commits outlive the run, so its members get to stop cleanly.
-			leaving = append(leaving, g.stopAll()...)
-		}
 	}
-	for _, p := range leaving {
-		p.skipRevokeTime()
-	}
+	leaving := l.supervisor.close()
 	l.mu.Unlock()
 	awaitExit(leaving, leaveTimeout)
 	l.cancel()
@@ -142,29 +146,3 @@ func (l *Lab) Close() error {
 // Wait returns once the goroutines of a closed lab have ended, which a client
 // library's retries can drag out for longer than a user should wait.
 func (l *Lab) Wait() { l.tasks.Wait() }
-
-func (l *Lab) running() int {
-	n := 0
-	for _, g := range l.groups {
-		n += g.running()
-	}
-	return n
-}
-
-func (l *Lab) timing() timing { return l.config.timing(l.running(), l.partitions()) }
-
-// stopTimeout is how long a member may take to stop cleanly.
-func (l *Lab) stopTimeout() time.Duration {
-	return l.timing().session + l.config.RevokeTime + slowRevoke + time.Second
-}
-
-func awaitExit(processes []*process, timeout time.Duration) {
-	deadline := time.After(timeout)
-	for _, p := range processes {
-		select {
-		case <-p.done:
-		case <-deadline:
-			return
-		}
-	}
-}

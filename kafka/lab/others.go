@@ -176,7 +176,7 @@ func (c *adminConn) othersIn(name string) (use othersUse, err error) {
 	if err != nil {
 		return use, err
 	}
-	_, present := c.footprint.sortMembers(poll)
+	_, present := c.footprint.splitMembers(poll)
 	committed, err := c.topicsCommittedByOthers(poll)
 	if err != nil {
 		return use, err

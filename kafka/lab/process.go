@@ -20,10 +20,10 @@ type process struct {
 	topics     []string
 	fromEnd    bool // where the group has no commit
 	instanceID string
-	// lapse is set if it carries on a member whose poll interval has passed.
-	lapse *lapse
-	// dying is set, under the lab's lock, while a kill waits for it to have a record.
-	dying bool
+	// expiry is set if it carries on a member whose poll interval has passed.
+	expiry *expiry
+	// killPending is set, under the lab's lock, while a kill waits for it to have a record.
+	killPending bool
 
 	// dialer is severed when the worker's alive context ends.
 	dialer *connect.Dialer
@@ -42,7 +42,7 @@ type process struct {
 // run consumes until the member is stopped or killed. An error means that the
 // broker will not have it.
 func (p *process) run() error {
-	if p.lapse != nil {
+	if p.expiry != nil {
 		if err := p.resume(); err != nil || p.stopping.Err() != nil {
 			return err
 		}
@@ -62,9 +62,9 @@ func (p *process) commitMetadata(topic string) string {
 
 func errNoClient(err error) error { return fmt.Errorf("cannot make a client: %w", err) }
 
-// stop leaves the group cleanly: revoke, commit, say goodbye.
+// stop leaves the group cleanly: revoke, commit, leave.
 func (p *process) stop(restart bool) {
-	if p.dying {
+	if p.killPending {
 		return
 	}
 	kind := input.ReportStopping
@@ -77,7 +77,7 @@ func (p *process) stop(restart bool) {
 	p.requestStop()
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.hangs&onMessage != 0 {
+	if p.hang.has(onMessage) {
 		go func() {
 			if p.evicted() {
 				p.lose()
@@ -116,7 +116,7 @@ func (p *process) thaw() {
 		return
 	}
 	p.mu.Lock()
-	resumes := p.hangs == frozen
+	resumes := p.hang.reasons == frozen
 	p.mu.Unlock()
 	if evicted && resumes {
 		p.lose()
@@ -132,7 +132,7 @@ func (p *process) thaw() {
 // not go on with, or claim to revoke, partitions that others now own.
 func (p *process) evicted() bool {
 	p.mu.Lock()
-	id := p.memberID
+	id := p.assignment.memberID
 	p.mu.Unlock()
 	if id == "" {
 		return false

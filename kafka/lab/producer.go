@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"sync/atomic"
 	"time"
@@ -17,35 +16,37 @@ import (
 
 const (
 	produceEvery = 20 * time.Millisecond
-	// growthPatience is how long a message waits for partitions that are being added.
-	growthPatience = 5 * time.Second
+	// newPartitionsTimeout is how long a message waits for partitions that are being added.
+	newPartitionsTimeout = 5 * time.Second
 )
-
-// rates are the steps of RateUp and RateDown. A member handles 50 messages a second by
-// default, so on five partitions 70 needs two members, 100 three and 200 five.
-var rates = []int{0, 1, 2, 5, 10, 20, 40, 70, 100, 200, 500, 1000, 2000, 5000, MaxRate}
 
 // producer sends the numbers 1, 2, 3… to each topic in turn, and there to each
 // partition in turn or by their keys.
 type producer struct {
-	config    *Config
-	client    sarama.Client
-	sender    sarama.SyncProducer
-	reporter  *reporter
-	footprint *footprint
-	rate      atomic.Int64
+	*environment
+	client sarama.Client
+	sender sarama.SyncProducer
+	// jobs are what actions have asked to be sent, in order.
+	jobs chan func()
+
+	// Actions set these while it runs.
+	rate    atomic.Int64
+	resting atomic.Bool
+	topics  atomic.Pointer[[]string]
 	// listsOffsets is set once the run has a share group.
 	listsOffsets atomic.Bool
-	resting      atomic.Bool
-	topics       atomic.Pointer[[]string]
-	// jobs are what actions have asked to be sent, in order.
-	jobs   chan func()
+	// lastPoison is the number of the latest poison message that was asked for.
+	lastPoison atomic.Int64
+
+	// number is the last one sent.
 	number int64
-	keys   *keyer
+	keys   *keyChooser
 }
 
-func newProducer(ctx context.Context, c *Config, r *reporter, f *footprint, stretch int) (*producer, error) {
-	config := c.Settings.Sarama("partiscope-producer", connect.NewDialer(ctx))
+// newProducer returns a producer that is resting.
+func newProducer(env *environment, stretch int) (*producer, error) {
+	c := env.config
+	config := c.Settings.Sarama("partiscope-producer", connect.NewDialer(env.ctx))
 	config.Metadata.RefreshFrequency = time.Duration(stretch) * time.Second
 	config.Producer.Return.Successes = true
 	config.Producer.Partitioner = newPartitioner
@@ -58,56 +59,21 @@ func newProducer(ctx context.Context, c *Config, r *reporter, f *footprint, stre
 		_ = client.Close()
 		return nil, fmt.Errorf("cannot make the producer: %w", err)
 	}
-	return &producer{config: c, client: client, sender: sender, reporter: r, footprint: f, jobs: make(chan func(), 100), keys: newKeyer(c.Keys)}, nil
+	p := &producer{environment: env, client: client, sender: sender, jobs: make(chan func(), 100), keys: newKeyChooser(c.Keys)}
+	p.rate.Store(int64(c.Rate))
+	p.resting.Store(true)
+	return p, nil
 }
 
-func (l *Lab) setRate(action Action) {
-	switch action.Kind {
-	case RateUp:
-		at, _ := slices.BinarySearch(rates, l.rate+1)
-		l.rate = rates[min(at, len(rates)-1)]
-	case RateDown:
-		at, _ := slices.BinarySearch(rates, l.rate)
-		l.rate = rates[max(at-1, 0)]
-	default:
-		l.rate = min(max(action.Rate, 0), MaxRate)
-	}
-	l.producer.rate.Store(int64(l.rate))
-	l.publishSetup(l.groups[0])
-}
-
-// RestProducer stops or resumes the steady flow of numbers, and keeps its rate.
-func (l *Lab) RestProducer(rest bool) { l.producer.resting.Store(rest) }
-
-func (l *Lab) produce(action Action) (brokerCall, error) {
-	t, err := l.logFor(action)
-	if err != nil {
-		return nil, err
-	}
-	send := func() error { return l.producer.sendTyped(t.Name, action.Key, action.Value) }
-	switch action.Kind {
-	case SendNumbers:
-		send = func() error { return l.producer.sendNumbers([]string{t.Name}, min(action.Count, MaxBatch)) }
-	case Poison:
-		if len(action.Partitions) == 0 {
-			action.Partitions = []int32{0}
-		}
-		l.poisons++
-		number := l.poisons
-		send = func() error {
-			if err := l.admin.checkNoKnownReader(t.Name); err != nil {
-				return fmt.Errorf("poison stays out of topic %s, as %w", t.Name, err)
-			}
-			return l.producer.sendPoison(t.Name, action.Partitions, number)
-		}
-	}
-	sent, size := make(chan error, 1), t.wanted
+// enqueue has send run after the earlier jobs, once the producer knows of that many partitions.
+func (p *producer) enqueue(topic string, partitions int, send func() error) (brokerCall, error) {
+	sent := make(chan error, 1)
 	job := func() {
-		l.producer.awaitSize(l.ctx, t.Name, size)
+		p.awaitSize(topic, partitions)
 		sent <- send()
 	}
 	select {
-	case l.producer.jobs <- job:
+	case p.jobs <- job:
 	default:
 		return nil, refuse("Your message was not sent: the producer is stuck")
 	}
@@ -115,9 +81,9 @@ func (l *Lab) produce(action Action) (brokerCall, error) {
 		select {
 		case err := <-sent:
 			if err != nil {
-				return failed("Your message was not sent: %v", l.config.explain(err))
+				return failed("Your message was not sent: %v", p.config.explain(err))
 			}
-		case <-l.ctx.Done():
+		case <-p.ctx.Done():
 		}
 		return nil
 	}, nil
@@ -176,7 +142,7 @@ func (p *producer) sendBatch(topics []string, count int) error {
 		topic := topics[p.number%int64(len(topics))]
 		p.number++
 		batch[i] = &sarama.ProducerMessage{Topic: topic, Value: sarama.StringEncoder(strconv.FormatInt(p.number, 10))}
-		p.keys.give(batch[i], p.keys.next())
+		p.keys.attach(batch[i], p.keys.next())
 	}
 	return p.send(batch...)
 }
@@ -213,7 +179,7 @@ func (p *producer) send(messages ...*sarama.ProducerMessage) error {
 func (p *producer) sendTyped(topic, key, value string) error {
 	message := &sarama.ProducerMessage{Topic: topic, Value: sarama.StringEncoder(value)}
 	message.Headers = []sarama.RecordHeader{{Key: []byte(typedHeader)}}
-	p.keys.give(message, key)
+	p.keys.attach(message, key)
 	if err := p.send(message); err != nil {
 		return err
 	}
@@ -228,10 +194,13 @@ func (p *producer) sendTyped(topic, key, value string) error {
 
 // sendPoison sends a poison message to each of the partitions.
 func (p *producer) sendPoison(topic string, partitions []int32, number int) error {
+	if err := p.admin.checkNoKnownReader(topic); err != nil {
+		return fmt.Errorf("poison stays out of topic %s, as %w", topic, err)
+	}
 	for _, partition := range partitions {
 		message := &sarama.ProducerMessage{
 			Topic: topic, Value: sarama.StringEncoder("poison"), Metadata: chosenPartition(partition),
-			Headers: []sarama.RecordHeader{{Key: []byte(poisonHeader), Value: stamped(number)}},
+			Headers: []sarama.RecordHeader{{Key: []byte(poisonHeader), Value: numbersHeader(number)}},
 		}
 		if err := p.send(message); err != nil {
 			return err
@@ -245,8 +214,8 @@ func (p *producer) sendPoison(topic string, partitions []int32, number int) erro
 
 // awaitSize returns once the producer knows of that many partitions, and so hashes
 // keys over them all.
-func (p *producer) awaitSize(ctx context.Context, topic string, size int) {
-	ctx, cancel := context.WithTimeout(ctx, growthPatience)
+func (p *producer) awaitSize(topic string, size int) {
+	ctx, cancel := context.WithTimeout(p.ctx, newPartitionsTimeout)
 	defer cancel()
 	for try := 0; ctx.Err() == nil; try++ {
 		if known, _ := p.client.Partitions(topic); len(known) >= size {
@@ -258,25 +227,3 @@ func (p *producer) awaitSize(ctx context.Context, topic string, size int) {
 		_ = p.client.RefreshMetadata(topic) // a send tells of a broker that does not answer
 	}
 }
-
-// chosenPartition, as a message's Metadata, overrides the partitioner.
-type chosenPartition int32
-
-// partitioner puts a key where Java's producer would, and goes round robin without one.
-type partitioner struct{ keyed, unkeyed sarama.Partitioner }
-
-func newPartitioner(topic string) sarama.Partitioner {
-	return partitioner{sarama.NewMurmur2Partitioner(topic), sarama.NewRoundRobinPartitioner(topic)}
-}
-
-func (p partitioner) Partition(message *sarama.ProducerMessage, count int32) (int32, error) {
-	if chosen, ok := message.Metadata.(chosenPartition); ok {
-		return int32(chosen), nil
-	}
-	if message.Key != nil {
-		return p.keyed.Partition(message, count)
-	}
-	return p.unkeyed.Partition(message, count)
-}
-
-func (partitioner) RequiresConsistency() bool { return true }

@@ -8,9 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"partiscope/kafka/group"
-	"partiscope/kafka/input"
 )
 
 // Limits on the settings of members and keys.
@@ -97,46 +94,4 @@ func (c Consumers) Check(revoke, work time.Duration) error {
 		return errors.New("a commit interval has no use with commit before, which commits each message by itself")
 	}
 	return nil
-}
-
-// brokerTiming is what a broker says of its groups. What it would not tell is zero.
-type brokerTiming struct {
-	// session and heartbeat are those of every KIP-848 member.
-	session, heartbeat time.Duration
-	// A classic member's session must be within these.
-	minSession, maxSession time.Duration
-	share                  shareTiming
-}
-
-func (b brokerTiming) allows(session time.Duration) error {
-	switch {
-	case session > 0 && session < b.minSession:
-		return refuse("The session timeout (%s) is shorter than this broker's group.min.session.timeout.ms (%s)", session, b.minSession)
-	case b.maxSession > 0 && session > b.maxSession:
-		return refuse("The session timeout (%s) is longer than this broker's group.max.session.timeout.ms (%s)", session, b.maxSession)
-	}
-	return nil
-}
-
-// noteBrokersTiming says so if settings were given that members in this mode cannot have.
-func (l *Lab) noteBrokersTiming(mode input.Mode) {
-	given, broker := l.config.Consumers, l.features.timing
-	if mode.Protocol() != input.Consumer || given.SessionTimeout+given.HeartbeatInterval == 0 {
-		return
-	}
-	figures := ""
-	if broker.session > 0 && broker.heartbeat > 0 {
-		figures = fmt.Sprintf(" (%s and %s)", broker.session, broker.heartbeat)
-	}
-	l.reporter.notice("Under KIP-848 the broker sets the session timeout and the heartbeat interval%s, so yours do not apply.", figures)
-}
-
-// noteUnfairTiming says so if a comparison's KIP-848 group runs on other timings than
-// the classic ones, as it does on a stock broker.
-func (l *Lab) noteUnfairTiming() {
-	ours, broker := l.timing(), l.features.timing
-	classic := group.Timing{Heartbeat: ours.heartbeat, Session: ours.session}
-	if why := classic.Unlike(group.Timing{Heartbeat: broker.heartbeat, Session: broker.session}); l.config.Compare && why != "" {
-		l.reporter.notice("The timings are unfair: %s. The broker sets those of KIP-848.", why)
-	}
 }

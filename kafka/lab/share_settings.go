@@ -1,12 +1,9 @@
 package lab
 
 import (
-	"cmp"
 	"errors"
-	"time"
 
 	"partiscope/kafka/input"
-	"partiscope/kafka/text"
 )
 
 // This file says which of a playground's settings a share group has no use for.
@@ -20,9 +17,6 @@ var (
 	errShareRoll     = refuse("Kafka cannot turn a consumer group into a share group, or back. A change of mode moves everyone to a fresh group")
 	errShareFrom     = refuse("A share group starts where the group does, not a member, and that can be set only while it has no members")
 )
-
-// shareTiming is what a broker sets for its share groups. What it would not tell is zero.
-type shareTiming struct{ session, heartbeat, lock time.Duration }
 
 // CheckShare says what a group cannot have in mode share. It passes any other mode.
 func CheckShare(mode input.Mode, static bool, commit Commit) error {
@@ -45,17 +39,6 @@ func CheckShareRoll(from, to input.Mode) error {
 	return nil
 }
 
-// checkShare refuses an action that asks for a share group which cannot be had.
-func (l *Lab) checkShare(mode input.Mode, action Action) error {
-	if mode == input.ModeShare && !l.features.shareGroups {
-		return errNoShareGroups
-	}
-	if err := CheckShare(mode, action.Static == On, action.Commit); err != nil {
-		return refuse("That cannot be done, as %v", err)
-	}
-	return nil
-}
-
 // checkGroupType refuses to join a group of the other type, as the broker would.
 func checkGroupType(plan Group, existing *input.Poll) error {
 	if existing == nil {
@@ -70,27 +53,13 @@ func checkGroupType(plan Group, existing *input.Poll) error {
 	return errors.New("group " + plan.Name + " is not a share group, and Kafka cannot make it one: use another name")
 }
 
-// noteUnusedSettings names the settings that were given, and that share consumers run without.
-func (l *Lab) noteUnusedSettings(plan Group) {
-	given := l.config.Consumers
-	var unused []string
-	for _, setting := range []struct {
-		name string
-		set  bool
-	}{
-		{"instance ids", plan.Static},
-		{"commit before", cmp.Or(plan.Commit, given.Commit) == CommitBefore},
-		{"commit interval", given.CommitInterval > 0},
-		{"poll interval", given.MaxPollInterval > 0},
-		{"session timeout", given.SessionTimeout > 0},
-		{"heartbeat interval", given.HeartbeatInterval > 0},
-	} {
-		if setting.set {
-			unused = append(unused, setting.name)
-		}
+// checkShare refuses an action that asks for a share group which cannot be had.
+func (f brokerFeatures) checkShare(mode input.Mode, action Action) error {
+	if mode == input.ModeShare && !f.shareGroups {
+		return errNoShareGroups
 	}
-	if len(unused) > 0 {
-		l.reporter.notice("Share consumers here run without your %s: they acknowledge each record, and the broker sets their timeouts.",
-			text.Names(unused, "settings"))
+	if err := CheckShare(mode, action.Static == On, action.Commit); err != nil {
+		return refuse("That cannot be done, as %v", err)
 	}
+	return nil
 }

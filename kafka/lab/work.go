@@ -44,7 +44,7 @@ func (w *worker) work(ctx context.Context, d delivery) {
 	t := &task{delivery: d, done: make(chan struct{})}
 	defer close(t.done)
 	if w.commitFirst {
-		if !w.commitAhead(ctx, t) {
+		if !w.commitBeforeWork(ctx, t) {
 			return
 		}
 		ctx = w.alive // no other member will get it now
@@ -52,36 +52,36 @@ func (w *worker) work(ctx context.Context, d delivery) {
 		w.pickUp(ctx, t)
 	}
 	if d.poison > 0 {
-		w.whenPolling(ctx, t, func() { w.meetPoison(t) })
+		w.oncePolling(ctx, t, func() { w.handlePoison(t) })
 		// Only a stop ends the hang in this client, and then the message is left for the next.
-		w.whenPolling(ctx, t, func() {})
+		w.oncePolling(ctx, t, func() {})
 		return
 	}
 	if took := w.workTime(); w.timing.poll == 0 || took < w.timing.poll {
 		sleep(ctx, took)
 	} else {
-		w.whenPolling(ctx, t, func() { w.hangOn(t, overrunning, took) })
+		w.oncePolling(ctx, t, func() { w.hangOn(t, overrunning, took) })
 	}
 	// The check and the mark share the lock with revoking, so a message is
 	// either processed and committed by this owner, or left for the next.
-	w.whenPolling(ctx, t, func() { w.finish(t) })
+	w.oncePolling(ctx, t, func() { w.finish(t) })
 }
 
 // pickUp notes the message that the member is on, unless it is hung on another.
 func (w *worker) pickUp(ctx context.Context, t *task) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if ctx.Err() == nil && (w.inHand == nil || w.hangs == 0) {
+	if ctx.Err() == nil && (w.inHand == nil || !w.hang.active()) {
 		w.inHand = t
 	}
 }
 
-// whenPolling calls do under the lock once the member is not hung. It reports false
+// oncePolling calls do under the lock once the member is not hung. It reports false
 // if ctx ends first. A member that has halted finishes only what it has committed.
-func (w *worker) whenPolling(ctx context.Context, t *task, do func()) bool {
+func (w *worker) oncePolling(ctx context.Context, t *task, do func()) bool {
 	for ctx.Err() == nil {
 		w.mu.Lock()
-		resumed := w.resumed
+		resumed := w.hang.resumed
 		if resumed == nil && (!w.halted || t.committed) && ctx.Err() == nil {
 			defer w.mu.Unlock()
 			do()
@@ -96,13 +96,13 @@ func (w *worker) whenPolling(ctx context.Context, t *task, do func()) bool {
 	return false
 }
 
-// commitAhead commits a message before the work, and reports whether to go on to that.
-func (w *worker) commitAhead(ctx context.Context, t *task) bool {
-	for w.whenPolling(ctx, t, func() { w.inHand, t.sent = t, true }) {
+// commitBeforeWork commits a message before the work, and reports whether to go on to that.
+func (w *worker) commitBeforeWork(ctx context.Context, t *task) bool {
+	for w.oncePolling(ctx, t, func() { w.inHand, t.sent = t, true }) {
 		err := t.commit()
 		w.mu.Lock()
 		t.sent, t.committed = err == nil, err == nil
-		crashing := t.committed && w.haltIfCrashing()
+		crashing := t.committed && w.haltAtCrashPoint()
 		w.mu.Unlock()
 		if err == nil {
 			return !crashing
@@ -112,12 +112,13 @@ func (w *worker) commitAhead(ctx context.Context, t *task) bool {
 	return false
 }
 
-func (w *worker) haltIfCrashing() bool {
-	if w.lastMessage == nil || w.halted {
+// haltAtCrashPoint halts a member that a Crash is waiting for. It needs the lock.
+func (w *worker) haltAtCrashPoint() bool {
+	if w.crashPoint == nil || w.halted {
 		return false
 	}
 	w.halted = true
-	close(w.lastMessage)
+	close(w.crashPoint)
 	return true
 }
 
@@ -127,21 +128,21 @@ func (w *worker) finish(t *task) {
 	message := t.Message
 	message.Group, message.Member = w.group, w.name
 	w.reporter.addTraffic(func(traffic *input.Traffic) { traffic.Processed = append(traffic.Processed, message) })
-	if !t.committed && !w.haltIfCrashing() {
+	if !t.committed && !w.haltAtCrashPoint() {
 		w.markDone(t)
 	}
 }
 
 func (w *worker) markDone(t *task) {
 	t.mark()
-	if l := w.leases[t.TopicPartition]; l != nil {
+	if l := w.assignment.leases[t.TopicPartition]; l != nil {
 		l.next = t.Offset + 1
 	}
 }
 
-// meetPoison hangs, unless the member's build has the fix. It needs the lock.
-func (w *worker) meetPoison(t *task) {
-	if t.poison > w.cured {
+// handlePoison hangs, unless the member's build has the fix. It needs the lock.
+func (w *worker) handlePoison(t *task) {
+	if t.poison > w.skipsPoisonUpTo {
 		// The handler gives up by itself only after the deadline, which makes the loop.
 		w.hangOn(t, stuck, w.timing.poll*3/2)
 		return
@@ -171,7 +172,7 @@ func (w *worker) dropInHand() {
 func (w *worker) awaitCommitted() {
 	w.mu.Lock()
 	t := w.inHand
-	owed := t != nil && t.sent && w.leases[t.TopicPartition] == nil
+	owed := t != nil && t.sent && w.assignment.leases[t.TopicPartition] == nil
 	w.mu.Unlock()
 	if owed {
 		<-t.done

@@ -2,26 +2,10 @@ package lab
 
 import (
 	"errors"
-	"strconv"
-	"strings"
 
 	"partiscope/kafka/input"
 	"partiscope/kafka/text"
 )
-
-// ParseReset reads where a Reset goes: an Origin, or a shift such as +1 or -10.
-func ParseReset(text string) (to Origin, shift int64, err error) {
-	text = strings.TrimSpace(text)
-	if strings.HasPrefix(text, "+") || strings.HasPrefix(text, "-") {
-		shift, err = strconv.ParseInt(text, 10, 32)
-	} else {
-		to, err = ParseOrigin(text)
-	}
-	if err != nil || to == (Origin{}) && shift == 0 {
-		return Origin{}, 0, errors.New("want earliest, latest, an offset such as 3, or a shift such as +1 or -10")
-	}
-	return to, shift, nil
-}
 
 func errHasMembers(name string, members []string) error {
 	return refuse("Kafka lets a group's offsets be set only while it has no members, and %s has %s", name, text.Names(members, "members"))
@@ -29,13 +13,13 @@ func errHasMembers(name string, members []string) error {
 
 // reset does what kafka-consumer-groups.sh --reset-offsets does.
 func (l *Lab) reset(action Action) (brokerCall, error) {
-	groups, err := l.groupsFor(action)
+	groups, err := l.groups.forAction(action)
 	if err != nil {
 		return nil, err
 	}
 	var topics []string
 	if action.Topic != "" || len(action.Partitions) > 0 {
-		t, err := l.logFor(action)
+		t, err := l.topics.forAction(action)
 		if err != nil {
 			return nil, err
 		}
@@ -50,7 +34,7 @@ func (l *Lab) reset(action Action) (brokerCall, error) {
 	for _, g := range groups {
 		calls = append(calls, l.resetGroup(g, topics, action))
 	}
-	return inTurn(calls), nil
+	return inSequence(calls), nil
 }
 
 func (l *Lab) checkReset(g *labGroup) error {
@@ -77,8 +61,8 @@ func (l *Lab) resetGroup(g *labGroup, topics []string, action Action) brokerCall
 	if topics != nil {
 		setup.Topics = topics
 	}
-	name, unread, timeout := setup.Group, g.plan.From, l.stopTimeout()
-	g.settingOffsets++
+	name, unread, timeout := setup.Group, g.plan.From, l.supervisor.stopTimeout()
+	g.offsetWrites++
 	return func() error {
 		awaitExit(leaving, timeout)
 		moves, err := l.admin.reset(setup, unread, action)
@@ -89,8 +73,8 @@ func (l *Lab) resetGroup(g *labGroup, topics []string, action Action) brokerCall
 		}
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		g.settingOffsets--
-		l.startWanted(g)
+		g.offsetWrites--
+		l.supervisor.startWanted(g)
 		return err
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"partiscope/kafka/input"
 )
 
-// This file has the things that flags, prompts and scenarios spell alike.
+// This file parses what flags, prompts and scenarios spell alike.
 
 // Origin is a place in a partition's log. The zero Origin is the default one.
 type Origin struct {
@@ -111,4 +111,18 @@ func CheckName(name string) error {
 		return fmt.Errorf("want up to %d letters, digits, dots, dashes and underscores", longestName)
 	}
 	return nil
+}
+
+// ParseReset reads where a Reset goes: an Origin, or a shift such as +1 or -10.
+func ParseReset(text string) (to Origin, shift int64, err error) {
+	text = strings.TrimSpace(text)
+	if strings.HasPrefix(text, "+") || strings.HasPrefix(text, "-") {
+		shift, err = strconv.ParseInt(text, 10, 32)
+	} else {
+		to, err = ParseOrigin(text)
+	}
+	if err != nil || to == (Origin{}) && shift == 0 {
+		return Origin{}, 0, errors.New("want earliest, latest, an offset such as 3, or a shift such as +1 or -10")
+	}
+	return to, shift, nil
 }

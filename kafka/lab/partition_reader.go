@@ -9,16 +9,16 @@ import (
 	"partiscope/kafka/input"
 )
 
-// follower reads partitions as Java's client does. Sarama gives a partition up
+// partitionReader reads partitions as Java's client does. Sarama gives a partition up
 // when the log start overtakes it; Java's applies auto.offset.reset and reads on.
-type follower struct {
+type partitionReader struct {
 	client   sarama.Client
 	consumer sarama.Consumer
 	jumped   func(to input.Position)
 	handle   func(*sarama.ConsumerMessage)
 }
 
-func (f follower) follow(ctx context.Context, at input.Position) {
+func (f partitionReader) follow(ctx context.Context, at input.Position) {
 	for ctx.Err() == nil {
 		partition, err := f.consumer.ConsumePartition(at.Topic, at.Partition, at.Offset)
 		if errors.Is(err, sarama.ErrOffsetOutOfRange) {

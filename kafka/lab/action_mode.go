@@ -16,7 +16,7 @@ var (
 // still hold killed or static members of the old kind, and the embedded broker
 // cannot change a group's protocol.
 func (l *Lab) changeMode(action Action) (brokerCall, error) {
-	groups, err := l.groupsFor(action)
+	groups, err := l.groups.forAction(action)
 	if err != nil {
 		return nil, err
 	}
@@ -36,12 +36,13 @@ func (l *Lab) changeMode(action Action) (brokerCall, error) {
 		g.next, g.setup.NextMode = next, next.Mode
 		l.publishSetup(g)
 		if !switching { // else the move under way will go to the new plan
-			moves = append(moves, l.move(g))
+			moves = append(moves, l.moveToSuccessor(g))
 		}
 	}
-	return inTurn(moves), nil
+	return inSequence(moves), nil
 }
 
+// nextPlan is the plan that a change of mode or a roll leads to.
 func (l *Lab) nextPlan(g *labGroup, action Action) (Group, error) {
 	plan := g.plan
 	if g.setup.ChangingMode() {
@@ -57,7 +58,7 @@ func (l *Lab) nextPlan(g *labGroup, action Action) (Group, error) {
 		action.Mode = Modes[0]
 		l.reporter.notice("This broker lacks KIP-848, so the consumer and static modes are skipped.")
 	}
-	if err := l.checkShare(cmp.Or(action.Mode, plan.Mode), action); err != nil {
+	if err := l.features.checkShare(cmp.Or(action.Mode, plan.Mode), action); err != nil {
 		return plan, err
 	}
 	// An assignor that was asked for belongs to the mode that it was asked with.
@@ -88,9 +89,10 @@ func (l *Lab) createSuccessor(g *labGroup, old input.Setup) (fresh string, err e
 	}
 }
 
-func (l *Lab) move(g *labGroup) brokerCall {
+// moveToSuccessor stops g's members, and returns the call that starts them in a fresh group.
+func (l *Lab) moveToSuccessor(g *labGroup) brokerCall {
 	leaving, old := g.stopAll(), g.setup
-	timeout := l.stopTimeout()
+	timeout := l.supervisor.stopTimeout()
 	return func() error {
 		awaitExit(leaving, timeout)
 		l.mu.Lock()
@@ -108,7 +110,7 @@ func (l *Lab) move(g *labGroup) brokerCall {
 		if err != nil {
 			g.setup.NextMode = ""
 			l.publishSetup(g)
-			l.startWanted(g)
+			l.supervisor.startWanted(g)
 			return failed("The mode was not changed: %v", err)
 		}
 		l.useGroup(g, fresh, g.next)

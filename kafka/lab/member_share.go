@@ -1,7 +1,6 @@
 package lab
 
 import (
-	"context"
 	"errors"
 	"slices"
 	"time"
@@ -18,8 +17,8 @@ const (
 	// records would give a small backlog to one member, and outlast their locks.
 	shareBatchTime = 100 * time.Millisecond
 	maxShareBatch  = 100
-	// killPatience is how long a kill waits for a share consumer to have a record.
-	killPatience = 2 * time.Second
+	// killAtWorkTimeout is how long a kill waits for a share consumer to have a record.
+	killAtWorkTimeout = 2 * time.Second
 )
 
 // shareRefusals are the answers to joining that trying again will not change.
@@ -74,7 +73,7 @@ func runShare(p *process) error {
 	return nil
 }
 
-// leave releases the records in hand, and says goodbye. It first lets the fetches of all
+// leave releases the records in hand, and says leave. It first lets the fetches of all
 // who stop with it run out: each would take a released record and release it again, and
 // Kafka gives a record up at the delivery limit, though nobody has seen it.
 func (m shareMember) leave(client *kgo.Client) {
@@ -105,7 +104,7 @@ func (m shareMember) handle(record *kgo.Record) {
 func (m shareMember) crashing() bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.halted && m.lastMessage != nil
+	return m.halted && m.crashPoint != nil
 }
 
 // reportRedeliveries tells of the records that another fetch has had before, run by run.
@@ -141,35 +140,4 @@ func (m shareMember) OnBrokerWrite(_ kgo.BrokerMetadata, key int16, _ int, _, _ 
 	if key == kmsg.ShareFetch.Int16() {
 		m.joined.Store(true)
 	}
-}
-
-// killAtWork kills a share consumer as it finishes its next record, and reports whether
-// it will. Between records it holds nothing, and most kills would show nothing.
-func (l *Lab) killAtWork(m *member) bool {
-	p := m.process
-	p.mu.Lock()
-	willWork := p.mode == input.ModeShare && p.hangs == 0 && !p.halted && p.lastMessage == nil && (l.rate > 0 || p.inHand != nil)
-	p.mu.Unlock()
-	if !willWork {
-		return false
-	}
-	finished := p.haltAfterNext()
-	m.wanted, m.restarting, p.dying = false, false, true
-	l.noteStopped(m, true)
-	l.tasks.Go(func() {
-		ctx, cancel := context.WithTimeout(p.alive, killPatience)
-		defer cancel()
-		select {
-		case <-finished:
-		case <-ctx.Done():
-		}
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		if m.process == p {
-			p.kill()
-			m.process = nil
-			l.startWanted(m.group)
-		}
-	})
-	return true
 }

@@ -74,16 +74,16 @@ func (m consumerMember) poll(client *kgo.Client) (fetches kgo.Fetches, held *lea
 	return fetches, held
 }
 
-// leave revokes, commits and says goodbye.
+// leave revokes, commits and leaves the group.
 func (m consumerMember) leave(client *kgo.Client) {
 	defer client.Close()
 	if err := client.LeaveGroupContext(m.alive); errors.Is(err, kerr.InvalidRequest) && m.instanceID != "" {
-		// franz-go leaves the instance id out of a static member's goodbye, and
+		// franz-go leaves the instance id out of a static member's last heartbeat, and
 		// Kafka refuses it. The place would stay taken until the session ends.
-		goodbye := kmsg.NewPtrConsumerGroupHeartbeatRequest()
-		goodbye.Group, goodbye.InstanceID, goodbye.MemberEpoch = m.group, &m.instanceID, input.EpochAway
-		goodbye.MemberID, _ = client.GroupMetadata()
-		_, _ = goodbye.RequestWith(m.alive, client) // if it fails, the member is seen to time out
+		leave := kmsg.NewPtrConsumerGroupHeartbeatRequest()
+		leave.Group, leave.InstanceID, leave.MemberEpoch = m.group, &m.instanceID, input.EpochAway
+		leave.MemberID, _ = client.GroupMetadata()
+		_, _ = leave.RequestWith(m.alive, client) // if it fails, the member is seen to time out
 	}
 }
 

@@ -228,7 +228,7 @@ func (m *classicMember) ConsumeClaim(session sarama.ConsumerGroupSession, claim 
 			}
 			// Sarama closed it while the lease lasts, so the log start has overtaken it.
 			if consumer, err := sarama.NewConsumerFromClient(m.client); err == nil && lease != nil {
-				follower{m.client, consumer, func(input.Position) {}, handle}.follow(ctx, at)
+				partitionReader{m.client, consumer, func(input.Position) {}, handle}.follow(ctx, at)
 			}
 			m.spendRevokeTime()
 			return nil
