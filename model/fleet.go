@@ -102,7 +102,7 @@ func (f *fleetList) choose(index int) (alreadyChosen bool) {
 	return alreadyChosen
 }
 
-func (f *fleetList) nextOrder() { f.order, f.chosen = (f.order+1)%views.FleetOrders, "" }
+func (f *fleetList) nextOrder() { f.order, f.chosen = (f.order+1)%views.FleetOrderCount, "" }
 
 func (f *fleetList) goBack() {
 	switch {

@@ -167,8 +167,8 @@ func (g *guide) show(frame *views.Frame) {
 	case !h.onItsPicture():
 		frame.Hold = views.HoldStepped
 	case g.onLatest():
-		frame.Hold, frame.Travel = views.HoldLatest, nil
+		frame.Hold, frame.Playback = views.HoldLatest, nil
 	default:
-		frame.Hold, frame.Travel = views.HoldEarlier, nil
+		frame.Hold, frame.Playback = views.HoldEarlier, nil
 	}
 }

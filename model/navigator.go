@@ -167,7 +167,7 @@ func (n *navigator) setFilter(typed string) {
 }
 
 func (n *navigator) nextOrder() {
-	n.selection.changeLens(func(l *views.Lens) { l.Order = (l.Order + 1) % views.Orders })
+	n.selection.changeLens(func(l *views.Lens) { l.Order = (l.Order + 1) % views.OrderCount })
 	n.selection.onPartition = false // so that the worst is in view
 }
 
@@ -180,7 +180,7 @@ func (z *zoom) step(in bool, shown time.Duration) {
 	if z.set {
 		shown = views.ZoomSpan(z.level)
 	}
-	for level := range views.Zooms {
+	for level := range views.ZoomLevels {
 		if span := views.ZoomSpan(level); in && span < shown {
 			*z = zoom{true, level}
 		} else if !in && span > shown {
@@ -194,7 +194,7 @@ func (z *zoom) next() {
 	switch {
 	case !z.set:
 		z.set = true
-	case z.level < views.Zooms-1:
+	case z.level < views.ZoomLevels-1:
 		z.level++
 	default:
 		*z = zoom{}

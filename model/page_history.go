@@ -55,7 +55,7 @@ func (p *historyPage) back(total, held int) int {
 }
 
 func (p *historyPage) show(state *group.State, frame *views.Frame) {
-	frame.Back = p.back(p.size(state, frame.Group))
+	frame.ScrolledBack = p.back(p.size(state, frame.Group))
 }
 
 type rebalancesPage struct{ historyPage }

@@ -43,7 +43,7 @@ type scrollingPage struct {
 
 func (p *scrollingPage) keys() []binding {
 	scroll := func(_ *group.State, step int) {
-		p.first = clamp(p.first+step, p.navigator.terminal.picture.MostScroll+1)
+		p.first = clamp(p.first+step, p.navigator.terminal.picture.MaxScroll+1)
 	}
 	return p.movingKeys(p.help, scroll, p.moveMember)
 }

@@ -75,10 +75,12 @@ func (p *wirePage) moveWithin(state *group.State, by int) {
 func (p *wirePage) turn(g *group.Group, by int) bool {
 	_, at := p.sequence(g)
 	all := g.Wire.Exchanges()
-	if at += by; at < 0 || at >= len(all) {
+	at += by
+	if at < 0 || at >= len(all) {
 		return false
 	}
-	if p.exchange, p.step = all[at].Number, 0; at == len(all)-1 {
+	p.exchange, p.step = all[at].Number, 0
+	if at == len(all)-1 {
 		p.exchange = 0
 	}
 	return true
@@ -88,8 +90,10 @@ func (p *wirePage) turn(g *group.Group, by int) bool {
 func (p *wirePage) tryStep(by int) (moved bool) {
 	p.navigator.withGroup(func(state *group.State, g *group.Group) {
 		seq, _ := p.sequence(g)
-		atEnd := seq == nil || by < 0 && p.step == 1 || by > 0 && int(p.step) == len(seq.Diagram.Steps)
-		if moved = !atEnd || p.turn(g, by); moved {
+		atFirst, atLast := p.step == 1, seq != nil && int(p.step) == len(seq.Diagram.Steps)
+		leavesExchange := seq == nil || by < 0 && atFirst || by > 0 && atLast
+		moved = !leavesExchange || p.turn(g, by)
+		if moved {
 			p.moveWithin(state, by)
 		}
 	})

@@ -157,7 +157,7 @@ var remedyKeys = map[lab.ActionKind]string{lab.Add: "a", lab.Restart: "r", lab.R
 // showRemedy follows a refusal by the lab with the key that gets past it.
 func (p *playground) showRemedy(state *group.State, frame *views.Frame) {
 	remedy, found := lab.RemedyFor(state.Notice)
-	answersLastKey := state.NoticeAt >= frame.KeyAt && frame.Now-state.NoticeAt < replyDuration
+	answersLastKey := state.NoticeAt >= frame.LastKeyAt && frame.Now-state.NoticeAt < replyDuration
 	if p.exists() && found && answersLastKey && frame.Reply.Text == "" {
 		frame.Reply = views.Reply{Text: state.Notice + " Press " + remedyKeys[remedy.Kind] + " to " + remedy.Effect + ".", Refusal: true}
 	}

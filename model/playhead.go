@@ -89,7 +89,7 @@ func (h *playhead) hasHistory() bool { return h.session == nil || h.session.Rewi
 
 func (h *playhead) show(frame *views.Frame) {
 	if h.position != nil {
-		frame.Travel = h.position.view()
+		frame.Playback = h.position.view()
 	}
 }
 

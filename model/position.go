@@ -58,9 +58,9 @@ func (p *position) stepComparedRebalances(step int) (moved bool) {
 	return moved
 }
 
-func (p *position) view() *views.Travel {
+func (p *position) view() *views.Playback {
 	from, to := p.Range()
-	view := &views.Travel{From: from, To: to, Speed: p.speed, Playing: p.playing, Loading: p.Loading(), Incomplete: p.Incomplete() != ""}
+	view := &views.Playback{From: from, To: to, Speed: p.speed, Playing: p.playing, Loading: p.Loading(), Incomplete: p.Incomplete() != ""}
 	if view.Loading {
 		view.Loaded = -1
 		if share, known := p.Progress(); known {

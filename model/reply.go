@@ -31,7 +31,7 @@ func (r *reply) say(phrase string) { r.Reply, r.until = views.Reply{Text: phrase
 func (r *reply) clear() { r.say("") }
 
 func (r *reply) show(frame *views.Frame) {
-	frame.KeyAt = r.keyAt
+	frame.LastKeyAt = r.keyAt
 	if r.until.IsZero() || time.Now().Before(r.until) {
 		frame.Reply = r.Reply
 	}

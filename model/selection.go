@@ -69,7 +69,7 @@ func (s *selection) row(lines []views.Line) int {
 		return 0
 	}
 	return max(0, slices.IndexFunc(lines, func(line views.Line) bool {
-		return line.Rows[0].TopicPartition == s.partition || line.Folded && line.Rows[0].Topic == s.partition.Topic
+		return line.Partitions[0].TopicPartition == s.partition || line.Folded && line.Partitions[0].Topic == s.partition.Topic
 	}))
 }
 
@@ -78,13 +78,13 @@ func (s *selection) fold(state *group.State, all bool) {
 	s.changeLens(func(l *views.Lens) {
 		switch {
 		case all:
-			l.FoldAll, l.Toggled = !l.FoldAll, nil
+			l.FoldAll, l.FoldExceptions = !l.FoldAll, nil
 		case len(lines) > 0:
-			if l.Toggled == nil {
-				l.Toggled = map[string]bool{}
+			if l.FoldExceptions == nil {
+				l.FoldExceptions = map[string]bool{}
 			}
-			s.pickPartition(lines[s.row(lines)].Rows[0].TopicPartition)
-			l.Toggled[s.partition.Topic] = !l.Toggled[s.partition.Topic]
+			s.pickPartition(lines[s.row(lines)].Partitions[0].TopicPartition)
+			l.FoldExceptions[s.partition.Topic] = !l.FoldExceptions[s.partition.Topic]
 		}
 	})
 }
@@ -198,7 +198,7 @@ func (s *selection) movePartition(state *group.State, step int) {
 		step = 0 // the first press shows the cursor
 	}
 	if lines := s.currentLines(state); len(lines) > 0 {
-		s.pickPartition(lines[clamp(s.row(lines)+step, len(lines))].Rows[0].TopicPartition)
+		s.pickPartition(lines[clamp(s.row(lines)+step, len(lines))].Partitions[0].TopicPartition)
 	}
 }
 
@@ -212,7 +212,7 @@ func (s *selection) details() views.Overlay {
 
 func (s *selection) show(state *group.State, frame *views.Frame) {
 	frame.Group, frame.Lines, frame.Members = s.groupIn(state), s.currentLines(state), s.members(state)
-	frame.Member, frame.Row, frame.RowFocus = s.selected(state, frame.Members), s.row(frame.Lines), s.onPartition
+	frame.Member, frame.SelectedLine, frame.LineSelected = s.selected(state, frame.Members), s.row(frame.Lines), s.onPartition
 }
 
 // clamp brings an index into a list of n.

@@ -65,7 +65,7 @@ func (t *terminal) nextTheme() {
 
 func (t *terminal) show(frame *views.Frame) {
 	frame.Width, frame.Height = t.width, t.height
-	frame.Theme, frame.Paint = t.theme(), t.options.Theme != nil
+	frame.Theme, frame.PaintBackground = t.theme(), t.options.Theme != nil
 	frame.ASCII, frame.NoFlash, frame.JoinsEmoji = t.options.ASCII, t.options.NoFlash, t.joinsEmoji
 }
 

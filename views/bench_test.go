@@ -28,14 +28,14 @@ func BenchmarkFrame(b *testing.B) {
 		for _, name := range slices.Sorted(maps.Keys(cases)) {
 			b.Run(kind+"/"+name, func(b *testing.B) {
 				frame := s.frame(200, 60)
-				frame.Theme, frame.Paint, frame.Lines, frame.Members = Dark, true, frame.Lens.Lines(s.Main()), s.Main().Members
+				frame.Theme, frame.PaintBackground, frame.Lines, frame.Members = Dark, true, frame.Lens.Lines(s.Main()), s.Main().Members
 				frame.Keys = slices.Repeat(frame.Keys, 20)
 				cases[name](&frame)
 				if all := s.Main().Wire.Exchanges(); len(all) > 0 { // as the model keeps it
 					frame.Sequence = &Sequence{Exchange: &all[len(all)-1], Diagram: all[len(all)-1].Diagram()}
 				}
 				for b.Loop() {
-					Render(&s.State, frame)
+					Draw(&s.State, frame)
 				}
 			})
 		}

@@ -45,7 +45,8 @@ func courseScreen(s *screen, w, h int) ui.Block {
 			note = courseNote(s, inner).Fit(noteHeight)
 		}
 		room := h - 1 - note.Height()
-		if list = ui.Stack(rows...); list.Height() <= room {
+		list = ui.Stack(rows...)
+		if list.Height() <= room {
 			list = ui.Stack(list, note)
 			break
 		}

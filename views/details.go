@@ -29,12 +29,12 @@ func detailsPanel(s *screen, of Overlay) panel {
 	switch g := s.group; {
 	case of == MemberDetails && s.Member != nil:
 		title, facts = "Member "+s.Member.Label, memberFacts(s, s.Member)
-	case of == PartitionDetails && s.Row < len(s.Lines) && s.Lines[s.Row].Folded:
-		rows := s.Lines[s.Row].Rows
+	case of == PartitionDetails && s.SelectedLine < len(s.Lines) && s.Lines[s.SelectedLine].Folded:
+		rows := s.Lines[s.SelectedLine].Partitions
 		title = "Topic " + rows[0].Topic
 		facts = []fact{{"partitions", text.Number(len(rows))}, {"lag", format.Total(group.LagOf(rows), 20)}, outlookFact(s, rows)}
-	case of == PartitionDetails && s.Row < len(s.Lines):
-		row := s.Lines[s.Row].Rows[0]
+	case of == PartitionDetails && s.SelectedLine < len(s.Lines):
+		row := s.Lines[s.SelectedLine].Partitions[0]
 		title, facts = fmt.Sprintf("Partition %d of %s", row.Partition, row.Topic), partitionFacts(s, row)
 	case of == RebalanceDetails && len(g.Rebalances) > 0:
 		r := g.Rebalances[selectedRebalance(s)]
@@ -94,7 +94,7 @@ func memberFacts(s *screen, m *group.Member) []fact {
 func partitionFacts(s *screen, row *group.Partition) []fact {
 	owner, target := "nobody", ""
 	if m := row.Owner; m != nil {
-		owner = m.Label + map[cellState]string{cellRevoking: ", revoking", cellSilent: ", silent"}[stateOf(s, row, m)]
+		owner = m.Label + map[cellState]string{cellRevoking: ", revoking", cellSilent: ", silent"}[cellStateOf(s, row, m)]
 	}
 	if !s.group.OwnersKnown() {
 		owner = "not known during this rebalance"

@@ -24,7 +24,8 @@ func flashStart(g *group.Group, revoked time.Duration) time.Duration {
 		if r.Start > revoked {
 			continue
 		}
-		if first = r.Start; i == 0 || r.Start-g.Rebalances[i-1].End > 2*flashBeat {
+		first = r.Start
+		if i == 0 || r.Start-g.Rebalances[i-1].End > 2*flashBeat {
 			break
 		}
 	}
@@ -36,6 +37,10 @@ func flashStart(g *group.Group, revoked time.Duration) time.Duration {
 func justRevoked(s *screen, row *group.Partition) bool {
 	recent := row.RevokedAt > 0 && s.Now-row.RevokedAt < flashBeat+flashLength
 	return recent && s.Now < flashStart(s.group, row.RevokedAt)+flashLength
+}
+
+func anyFlashing(s *screen, rows []*group.Partition) bool {
+	return slices.ContainsFunc(rows, func(row *group.Partition) bool { return flashing(s, row) })
 }
 
 func flashing(s *screen, row *group.Partition) bool {

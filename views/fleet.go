@@ -25,14 +25,14 @@ func fleetScreen(s *screen, w, h int) ui.Block {
 		s.Fleet = &FleetList{Groups: RankFleet(s.state.Fleet, s.Now, s.Lens.Filter, WorstFirst)}
 	}
 	source := fleetSourceLine
-	if s.Travel != nil {
-		source = travelBar
+	if s.Playback != nil {
+		source = historyBar
 	}
 	top := ui.Text(w, fleetTitleLine(s, w), source(s, w))
 	foot := ui.Stack(fleetNotice(s, w), keyHints(s, w))
 	room := h - top.Height() - foot.Height()
 	list := fleetPanel(s, w)
-	below := previewLines(s, room, list.lines+s.edges(false))
+	below := previewLines(s, room, list.lines+s.borderLines(false))
 	whole := s.paint(ui.Stack(top, s.framed(list, w, room-below, false), preview(s, w, below), foot).Inset(1))
 	if s.Overlay != Help {
 		return whole
@@ -43,9 +43,9 @@ func fleetScreen(s *screen, w, h int) ui.Block {
 
 func fleetTitleLine(s *screen, w int) ui.Line {
 	t, f := s.Theme, s.state.Fleet
-	counts, rebalancing := map[condition]int{}, 0
+	counts, rebalancing := map[fleetRank]int{}, 0
 	for _, g := range f.Groups {
-		counts[conditionOf(g, s.Now)]++
+		counts[rankOf(g, s.Now)]++
 		if g.Open() != nil && !unanswered(g, s.Now) {
 			rebalancing++
 		}
@@ -54,17 +54,17 @@ func fleetTitleLine(s *screen, w int) ui.Line {
 	switch {
 	case rebalancing > 0:
 		right = t.warn.Of("◆ " + text.Number(rebalancing) + " rebalancing")
-	case counts[unreadable] == len(f.Groups):
+	case counts[rankUnreadable] == len(f.Groups):
 		right.Text = ""
 	}
 	room := w - ui.Width(right.Text) - 2
-	figure := func(c condition, words string) string {
+	figure := func(c fleetRank, words string) string {
 		return text.If(counts[c] > 0, text.Number(counts[c])+" "+words)
 	}
 	line := withFacts(ui.Line{ui.Bold.Of(text.Count(len(f.Groups), "group"))}, room, t.warn,
-		figure(critical, "critical"), figure(warned, "with a warning"), figure(unreadable, "unreadable"))
-	line = withFacts(line, room, t.calm, figure(deploying, "deploying"))
-	return ui.Spread(w, withFacts(line, room, t.dim, figure(stopped, "stopped")), ui.Space, ui.Line{right})
+		figure(rankCritical, "critical"), figure(rankWarning, "with a warning"), figure(rankUnreadable, "unreadable"))
+	line = withFacts(line, room, t.calm, figure(rankDeploying, "deploying"))
+	return ui.Spread(w, withFacts(line, room, t.dim, figure(rankStopped, "stopped")), ui.Space, ui.Line{right})
 }
 
 func fleetSourceLine(s *screen, w int) ui.Line {
@@ -76,7 +76,7 @@ func fleetSourceLine(s *screen, w int) ui.Line {
 // fleetNotice is the answer to a key, or what is wrong with the list, and otherwise empty.
 func fleetNotice(s *screen, w int) ui.Block {
 	const most = 2
-	fresh := s.state.NoticeAt >= s.KeyAt && s.Now-s.state.NoticeAt < lately
+	fresh := s.state.NoticeAt >= s.LastKeyAt && s.Now-s.state.NoticeAt < recentWindow
 	said := s.Theme.warn.Of(cmp.Or(s.Reply.Text, text.If(fresh, s.state.Notice), s.state.Fleet.Problem))
 	if s.Reply.Text != "" && !s.Reply.Refusal {
 		said.Style = s.Theme.calm
@@ -98,33 +98,33 @@ func fleetPanel(s *screen, w int) panel {
 	switch {
 	case shown > 0:
 	case len(f.Groups) > 0:
-		p = s.notice(title, "no group matches; esc clears the filter")
+		p = s.noticePanel(title, "no group matches; esc clears the filter")
 	case !f.Listed:
-		p = s.notice(title, "asking the brokers…")
+		p = s.noticePanel(title, "asking the brokers…")
 	case f.Problem != "":
-		p = s.notice(title, "no group could be listed")
+		p = s.noticePanel(title, "no group could be listed")
 	default:
-		p = s.notice(title, text.Join(" ", "no groups", f.Scope.Choice)+" yet, or none that you may see")
+		p = s.noticePanel(title, text.Join(" ", "no groups", f.Scope.Choice)+" yet, or none that you may see")
 	}
 	p.note = note
 	return p
 }
 
 func fleetTable(s *screen, w int) ui.Table {
-	t, groups, roomy := s.Theme, s.Fleet.Groups, w >= wide-40
+	t, groups, roomy := s.Theme, s.Fleet.Groups, w >= wideWindow-40
 	span, longest := stripSpan(s), 0
 	for _, g := range s.state.Fleet.Groups { // all of them, so that the columns keep still
 		longest = max(longest, len(g.Name))
 	}
-	strip := ui.Column{Title: "last " + text.Roughly(span), Width: min(max(w/7, 11), 40), Optional: 1}
+	strip := ui.Column{Title: "last " + text.Roughly(span), Width: min(max(w/7, 11), 40), DropOrder: 1}
 	strip.Draw = func(i, w int) ui.Line { return rebalanceStrip(s, groups[i], span, w) }
 	table := ui.Table{Count: len(groups), InView: s.Fleet.Cursor, Heading: t.dim, Cursor: t.cursor, Columns: []ui.Column{
 		{Title: "  group", Width: min(max(longest, 5)+2, max(w/4+2, 14)), Cut: clipMiddle},
-		{Title: "state", Width: 9 + onlyIf(roomy, 2), Optional: 2},
-		{Title: "protocol", Width: onlyIf(w >= wide, 18)},
-		{Title: ui.FirstFit(4+onlyIf(roomy, 3), "members", "size"), Width: 4 + onlyIf(roomy, 3), Right: true, Optional: 4},
+		{Title: "state", Width: 9 + onlyIf(roomy, 2), DropOrder: 2},
+		{Title: "protocol", Width: onlyIf(w >= wideWindow, 18)},
+		{Title: ui.FirstFit(4+onlyIf(roomy, 3), "members", "size"), Width: 4 + onlyIf(roomy, 3), Right: true, DropOrder: 4},
 		{Title: "lag", Width: 5 + onlyIf(roomy, 4), Right: true},
-		{Title: "trend", Width: 6 + onlyIf(roomy, 2), Optional: 3},
+		{Title: "trend", Width: 6 + onlyIf(roomy, 2), DropOrder: 3},
 		strip,
 		{Title: "verdict", Width: 14, Fill: true, Draw: func(i, w int) ui.Line { return ui.Line{verdictCell(s, groups[i], w)} }},
 	}}
@@ -138,20 +138,20 @@ func fleetTable(s *screen, w int) ui.Table {
 	return table
 }
 
-// conditionLook gives a condition its mark before the name, and the style of the name and the verdict.
-func conditionLook(t *Theme, c condition) (mark string, name, verdict *ui.Style) {
+// rankLook gives a condition its mark before the name, and the style of the name and the verdict.
+func rankLook(t *Theme, c fleetRank) (mark string, name, verdict *ui.Style) {
 	switch c {
-	case critical:
+	case rankCritical:
 		return "█ ", t.warn, t.warn
-	case warned:
+	case rankWarning:
 		return "▌ ", t.warn, t.warn
-	case unreadable:
+	case rankUnreadable:
 		return "? ", t.dim, t.warn
-	case deploying:
+	case rankDeploying:
 		return "▶ ", t.calm, t.calm
-	case restless:
+	case rankRebalanced:
 		return "  ", ui.Plain, ui.Plain
-	case stopped, missing:
+	case rankStopped, rankMissing:
 		return "  ", t.dim, t.dim
 	}
 	return "  ", ui.Plain, t.dim
@@ -160,7 +160,7 @@ func conditionLook(t *Theme, c condition) (mark string, name, verdict *ui.Style)
 // verdictCell is brief unless enough of the whole verdict would fit to add something.
 func verdictCell(s *screen, g *group.Group, w int) ui.Span {
 	const telling = 50
-	_, _, style := conditionLook(s.Theme, conditionOf(g, s.Now))
+	_, _, style := rankLook(s.Theme, rankOf(g, s.Now))
 	brief, full := verdictOf(g, s.Now)
 	if w >= telling || ui.Width(full) <= w {
 		return style.Of(full)
@@ -170,12 +170,13 @@ func verdictCell(s *screen, g *group.Group, w int) ui.Span {
 
 func fleetRow(s *screen, g *group.Group, roomy bool) ui.Line {
 	t := s.Theme
-	mark, name, _ := conditionLook(t, conditionOf(g, s.Now))
+	mark, name, _ := rankLook(t, rankOf(g, s.Now))
 	figures, members, lagTrend := ui.Plain, text.Unknown, trend(t, g.Outlook())
 	if n, _ := g.Headcount(); g.State != "" && g.State != input.StateDead {
 		members = text.Number(n)
 	}
-	if unanswered(g, s.Now) || g.OffsetsAt > 0 && group.Overdue(g.OffsetsAt, s.Now, g.Setup.OffsetsInterval) {
+	offsetsStale := g.OffsetsAt > 0 && group.Overdue(g.OffsetsAt, s.Now, g.Setup.OffsetsInterval)
+	if unanswered(g, s.Now) || offsetsStale {
 		figures, lagTrend = t.dim, t.dim.Of("stale")
 	}
 	return ui.Line{
@@ -210,7 +211,7 @@ func stripSpan(s *screen) time.Duration {
 	for _, g := range s.state.Fleet.Groups {
 		watched = max(watched, s.Now-g.FirstSeen)
 	}
-	for _, span := range []time.Duration{2 * time.Minute, lately} {
+	for _, span := range []time.Duration{2 * time.Minute, recentWindow} {
 		if watched <= span {
 			return span
 		}
@@ -238,8 +239,10 @@ func rebalanceStrip(s *screen, g *group.Group, span time.Duration, w int) ui.Lin
 		from := start + step*time.Duration(x)
 		blind := slices.ContainsFunc(g.Blind, func(gap group.Stretch) bool { return gap.From <= from && from+step <= gap.To })
 		cell := s.Theme.faint.Of("·")
+		beforeWatch := g.State == "" || from+step <= g.FirstSeen
+		sinceLastReply := unanswered(g, s.Now) && from > g.PolledAt
 		switch {
-		case g.State == "" || from+step <= g.FirstSeen || blind || unanswered(g, s.Now) && from > g.PolledAt:
+		case beforeWatch || blind || sinceLastReply:
 			cell.Text = " "
 		case n > 0:
 			cell = s.Theme.busy.Of(eighths[min(2+2*n, 7)])

@@ -14,18 +14,18 @@ import (
 // This file draws the selected group under the fleet's list.
 
 const (
-	previewText  = 4
-	leastCharted = 8
+	previewTextLines      = 4
+	minPreviewChartHeight = 8
 )
 
 // previewLines is the preview's share of the room, given what the whole list would take.
 func previewLines(s *screen, room, list int) int {
-	text := previewText + s.edges(false)
+	text := previewTextLines + s.borderLines(false)
 	if len(s.Fleet.Groups) == 0 || room < 2*text+2 {
 		return 0
 	}
-	if share := max(room*2/5, room-list); share-text >= leastCharted {
-		return min(share, text+2*leastCharted+4)
+	if share := max(room*2/5, room-list); share-text >= minPreviewChartHeight {
+		return min(share, text+2*minPreviewChartHeight+4)
 	}
 	return text
 }
@@ -36,14 +36,14 @@ func preview(s *screen, w, h int) ui.Block {
 	}
 	g := s.Fleet.Groups[s.Fleet.Cursor]
 	one := &screen{Frame: s.Frame, state: s.state.Fleet.State(g.Name), group: g, shortLabels: map[int]map[string]string{}}
-	one.Lens, one.Lines, one.Members, one.Row, one.RowFocus = Lens{}, Lens{}.Lines(g), g.Members, 0, false
+	one.Lens, one.Lines, one.Members, one.SelectedLine, one.LineSelected = Lens{}, Lens{}.Lines(g), g.Members, 0, false
 	one.span = chartSpan(one)
-	textLines := previewText + s.edges(false)
+	textLines := previewTextLines + s.borderLines(false)
 	text := panel{
 		title: clipMiddle(groupName(g), w/2), draw: func(w, _ int) ui.Block { return ui.Text(w, previewWords(one, w)...) },
 		note: ui.FirstFit(w-min(ui.Width(groupName(g)), w/2)-10, text.Join(" · ", protocolOf(g), topicsOf(g)), protocolOf(g)),
 	}
-	charts := one.pair(timelinePanel(one), lagChart(one), w, w*2/5, h-textLines, false)
+	charts := one.sideBySide(timelinePanel(one), lagChart(one), w, w*2/5, h-textLines, false)
 	return ui.Stack(s.framed(text, w, textLines, false), charts).For(KeyPress("enter"))
 }
 
@@ -75,14 +75,14 @@ func previewWords(s *screen, w int) (lines []ui.Line) {
 	g, t := s.group, s.Theme
 	say := func(style *ui.Style, phrase string) { lines = append(lines, ui.Paragraph(style.Of(phrase), w)...) }
 	d, deploy := g.Deploying()
-	switch c := conditionOf(g, s.Now); {
+	switch c := rankOf(g, s.Now); {
 	case g.Trouble() != "" || s.blind():
 		say(t.warn, cmp.Or(g.Trouble(), "No answer since "+s.clock(g.PolledAt)+". What the group does now is not known."))
 	case g.State == "":
 		say(t.dim, "Asking its coordinator…")
-	case deploy && c == deploying:
+	case deploy && c == rankDeploying:
 		lines = append(lines, withDeployFacts(s, progressLine(t, "deploy", d.Replaced, d.Members, d.Progress()), w, d))
-	case len(g.Findings) > 0 && c != restless:
+	case len(g.Findings) > 0 && c != rankRebalanced:
 		f := g.Findings[0]
 		lines = append(lines, findingLine(s, f, w, text.If(len(g.Findings) > 1, " · "+text.Number(len(g.Findings)-1)+" more")))
 		say(ui.Plain, f.Evidence)
@@ -92,16 +92,16 @@ func previewWords(s *screen, w int) (lines []ui.Line) {
 	case len(g.Members) == 0:
 		say(ui.Plain, "The group has no members"+text.If(g.SelfAssigned(), ", but its commits advance: its consumers assign themselves partitions")+".")
 	default:
-		say(ui.Plain, headcount(g)+". "+allClear(s))
+		say(ui.Plain, headcount(g)+". "+noFindingsSentence(s))
 	}
-	if last := g.Last(); last != nil && len(lines) < previewText {
+	if last := g.Last(); last != nil && len(lines) < previewTextLines {
 		say(t.dim, "Rebalance #"+text.Number(last.Number)+" at "+s.clock(last.Start)+": "+last.Trigger()+".")
 	} else if g.State != "" && len(lines) == 1 && g.Trouble() == "" {
 		say(t.dim, "No rebalance in "+text.Roughly(s.Now-g.FirstSeen)+" of watching.")
 	}
-	if len(lines) > previewText {
-		lines = lines[:previewText]
-		lines[previewText-1] = append(lines[previewText-1], t.dim.Of(" …")).Clip(w)
+	if len(lines) > previewTextLines {
+		lines = lines[:previewTextLines]
+		lines[previewTextLines-1] = append(lines[previewTextLines-1], t.dim.Of(" …")).Clip(w)
 	}
 	return lines
 }

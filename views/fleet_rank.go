@@ -21,33 +21,33 @@ const (
 	WorstFirst FleetOrder = iota
 	FleetByLag
 	FleetByName
-	FleetOrders // how many there are
+	FleetOrderCount // how many there are
 )
 
 var fleetOrderNames = [...]string{WorstFirst: "worst first", FleetByLag: "by lag", FleetByName: "by name"}
 
-// lately is how long a rebalance or a deploy keeps its group above the quiet ones.
-const lately = 5 * time.Minute
+// recentWindow is how long a rebalance or a deploy keeps its group above the quiet ones.
+const recentWindow = 5 * time.Minute
 
-// condition is how much a group needs attention, the most first.
-type condition int
+// fleetRank is how much a group needs attention, the most first.
+type fleetRank int
 
 const (
-	critical condition = iota
-	warned
-	unreadable
-	deploying
-	restless
-	// behind is a quiet group with members and a large lag. Only the ranking tells it apart.
-	behind
-	// stopped has had no members while watched. Most clusters have such groups, long
+	rankCritical fleetRank = iota
+	rankWarning
+	rankUnreadable
+	rankDeploying
+	rankRebalanced
+	// rankLagging is a quiet group with members and a large lag. Only the ranking tells it apart.
+	rankLagging
+	// rankStopped has had no members while watched. Most clusters have such groups, long
 	// abandoned, and their warnings must not bury those of a group that has just failed.
-	stopped
-	quiet
-	missing
+	rankStopped
+	rankQuiet
+	rankMissing
 )
 
-func conditionOf(g *group.Group, now time.Duration) condition {
+func rankOf(g *group.Group, now time.Duration) fleetRank {
 	var worst group.Finding
 	if len(g.Findings) > 0 {
 		worst = g.Findings[0]
@@ -55,24 +55,27 @@ func conditionOf(g *group.Group, now time.Duration) condition {
 	_, deploy := g.Deploying()
 	_, migration := g.Migrating()
 	serious := worst.Severity == verdict.Critical || worst.Severity == verdict.Warning
+	neverRan := !hasConsumers(g) && len(g.Rebalances) == 0
 	switch {
-	case serious && len(g.Members) == 0 && len(g.Rebalances) == 0 && !g.SelfAssigned():
-		return stopped
+	case serious && neverRan:
+		return rankStopped
 	case worst.Severity == verdict.Critical:
-		return critical
+		return rankCritical
 	case serious:
-		return warned
+		return rankWarning
 	case g.Trouble() != "" || unanswered(g, now):
-		return unreadable
+		return rankUnreadable
 	case deploy || migration:
-		return deploying
+		return rankDeploying
 	case recentRebalances(g, now) > 0:
-		return restless
+		return rankRebalanced
 	case g.State == input.StateDead:
-		return missing
+		return rankMissing
 	}
-	return quiet
+	return rankQuiet
 }
+
+func hasConsumers(g *group.Group) bool { return len(g.Members) > 0 || g.SelfAssigned() }
 
 func unanswered(g *group.Group, now time.Duration) bool {
 	return g.State != "" && group.Overdue(g.PolledAt, now, g.Setup.Interval)
@@ -80,7 +83,7 @@ func unanswered(g *group.Group, now time.Duration) bool {
 
 func recentRebalances(g *group.Group, now time.Duration) (n int) {
 	for _, r := range slices.Backward(g.Rebalances) {
-		if r.Settled && now-r.End > lately {
+		if r.Settled && now-r.End > recentWindow {
 			break
 		}
 		n++
@@ -119,9 +122,9 @@ func RankFleet(f *group.Fleet, now time.Duration, filter string, order FleetOrde
 		r := ranked{Group: g}
 		switch order {
 		case WorstFirst:
-			c, lag := conditionOf(g, now), lagMagnitude(g, now)
-			if c == quiet && lag > 0 && (len(g.Members) > 0 || g.SelfAssigned()) {
-				c = behind
+			c, lag := rankOf(g, now), lagMagnitude(g, now)
+			if c == rankQuiet && lag > 0 && hasConsumers(g) {
+				c = rankLagging
 			}
 			r.key = [3]int64{int64(c), -int64(recentRebalances(g, now)), -int64(lag)}
 		case FleetByLag:
@@ -139,7 +142,7 @@ func RankFleet(f *group.Fleet, now time.Duration, filter string, order FleetOrde
 
 func groupMatches(g *group.Group, now time.Duration, filter string) bool {
 	has := func(text string) bool { return contains(text, filter) }
-	if filter == "" || has(g.Name) || has(g.State) || has(protocolOf(g)) || slices.ContainsFunc(g.Topics, has) {
+	if filter == "" || slices.ContainsFunc([]string{g.Name, g.State, protocolOf(g)}, has) || slices.ContainsFunc(g.Topics, has) {
 		return true
 	}
 	brief, _ := verdictOf(g, now)
@@ -163,25 +166,25 @@ var briefKinds = map[verdict.Kind]string{
 
 // verdictOf says what is going on in a group, in two or three words and at more length.
 func verdictOf(g *group.Group, now time.Duration) (brief, full string) {
-	condition := conditionOf(g, now)
-	if condition == unreadable {
+	condition := rankOf(g, now)
+	if condition == rankUnreadable {
 		problem := cmp.Or(g.Trouble(), "no answer for "+text.Roughly(now-g.PolledAt))
 		if strings.HasPrefix(problem, "not allowed") {
 			return "not allowed", problem
 		}
 		return "no answer", problem
 	}
-	if m, underWay := g.Migrating(); underWay && condition == deploying {
+	if m, underWay := g.Migrating(); underWay && condition == rankDeploying {
 		return "migration", "migration to KIP-848: " + m.Progress()
 	}
-	if d, underWay := g.Deploying(); underWay && condition == deploying {
+	if d, underWay := g.Deploying(); underWay && condition == rankDeploying {
 		return "deploy " + text.Number(d.Replaced) + "/" + text.Number(d.Members), "deploy: " + d.Progress()
 	}
-	if condition == restless {
-		return restlessWords(g, now)
+	if condition == rankRebalanced {
+		return recentRebalanceWords(g, now)
 	}
 	if len(g.Findings) == 0 {
-		brief = cmp.Or(text.If(condition == missing, "no such group"), text.If(g.SelfAssigned(), "self-assigned"))
+		brief = cmp.Or(text.If(condition == rankMissing, "no such group"), text.If(g.SelfAssigned(), "self-assigned"))
 		return brief, brief
 	}
 	f := g.Findings[0]
@@ -189,13 +192,10 @@ func verdictOf(g *group.Group, now time.Duration) (brief, full string) {
 	return brief, brief + ": " + f.Title
 }
 
-func restlessWords(g *group.Group, now time.Duration) (brief, full string) {
-	last := g.Last()
-	if deploys := g.Deploys; len(deploys) > 0 {
-		if d := deploys[len(deploys)-1]; last.Start <= (d.Start + d.Duration).Duration() {
-			return "deploy over", "deploy over: " + d.Progress() + " in " + d.Duration.String()
-		}
+func recentRebalanceWords(g *group.Group, now time.Duration) (brief, full string) {
+	if d, latest := lastDeploy(g); latest {
+		return "deploy over", "deploy over: " + d.Progress() + " in " + d.Duration.String()
 	}
 	brief = text.Count(recentRebalances(g, now), "rebalance")
-	return brief, brief + ": " + last.Trigger()
+	return brief, brief + ": " + g.Last().Trigger()
 }

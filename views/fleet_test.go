@@ -89,7 +89,7 @@ func TestFleetFlashesTheRowThatRebalances(t *testing.T) {
 	lit := func(after time.Duration, noFlash bool) (rows []string) {
 		frame := s.frame(80, 24)
 		frame.Theme, frame.Now, frame.NoFlash = Dark, s.Now+after, noFlash
-		for line := range strings.SplitSeq(Render(&s.State, frame), "\n") {
+		for line := range strings.SplitSeq(Draw(&s.State, frame).Text, "\n") {
 			if strings.Contains(line, "48;2;74;36;0") {
 				rows = append(rows, strings.Fields(colourCode.ReplaceAllString(line, ""))[0])
 			}

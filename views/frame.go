@@ -18,10 +18,10 @@ type Frame struct {
 	Now           time.Duration
 
 	Theme *Theme
-	// Paint covers the terminal's background with the theme's.
-	Paint   bool
-	ASCII   bool
-	NoFlash bool
+	// PaintBackground covers the terminal's background with the theme's.
+	PaintBackground bool
+	ASCII           bool
+	NoFlash         bool
 	// JoinsEmoji is set if the terminal draws a joined emoji in two cells.
 	JoinsEmoji bool
 
@@ -36,17 +36,17 @@ type Frame struct {
 	Lens    Lens
 	Lines   []Line
 	Members []*group.Member
-	// Member is the selected member, and Row the index of the selected
-	// line, which is marked only if RowFocus is set.
-	Member   *group.Member
-	Row      int
-	RowFocus bool
-	// Back is how far a history is scrolled from its newest entry, and Scroll is
+	// Member is the selected member, and SelectedLine the index of the selected
+	// line, which is marked only if LineSelected is set.
+	Member       *group.Member
+	SelectedLine int
+	LineSelected bool
+	// ScrolledBack is how far a history is scrolled from its newest entry, and Scroll is
 	// the first log, or line of the findings, shown.
-	Back, Scroll int
+	ScrolledBack, Scroll int
 	// Sequence is what the wire page draws, or nil for the newest exchange.
 	Sequence *Sequence
-	// Zoom, below Zooms, picks the ZoomSpan that charts show. While it is zero and
+	// Zoom, below ZoomLevels, picks the ZoomSpan that charts show. While it is zero and
 	// Zoomed is not set, they fit what has happened.
 	Zoom   int
 	Zoomed bool
@@ -55,19 +55,19 @@ type Frame struct {
 	Fleet *FleetList
 	// Course, if set, is drawn in place of the group.
 	Course *Course
-	// Travel is set when the picture is not live.
-	Travel    *Travel
+	// Playback is set when the picture is not live.
+	Playback  *Playback
 	Recording Recording
 	// Cue, if set, is the page of a lesson that the picture is held for. It stands in for
 	// the State's.
 	Cue  *input.Cue
 	Hold Hold
-	// KeyAt is when the last key was pressed: what was said before that is old
+	// LastKeyAt is when the last key was pressed: what was said before that is old
 	// news.
-	KeyAt  time.Duration
-	Reply  Reply
-	Prompt *Prompt
-	Keys   []Key
+	LastKeyAt time.Duration
+	Reply     Reply
+	Prompt    *Prompt
+	Keys      []Key
 }
 
 // Recording is whether the run is being written to a file.
@@ -115,9 +115,9 @@ type Picture struct {
 	Text string
 	// Span is the length of time that its charts show.
 	Span time.Duration
-	// MostScroll is the highest Scroll that would show anything new.
-	MostScroll int
-	targets    []ui.Target
+	// MaxScroll is the highest Scroll that would show anything new.
+	MaxScroll int
+	targets   []ui.Target
 }
 
 // A click can be on one of these, or on a Tab, a *group.Member or a group.TopicPartition.

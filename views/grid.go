@@ -1,11 +1,9 @@
 package views
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
@@ -21,13 +19,13 @@ const gridFrameLines = 3
 // grid has a row for each partition and a column for each member.
 type grid struct {
 	*screen
-	columns
+	gridColumns
 }
 
 func gridPanel(s *screen) panel {
 	title := "who " + termsOf(s.group).owns + " what"
 	if len(s.Lines) == 0 {
-		return s.noLines(title)
+		return s.noPartitionsPanel(title)
 	}
 	return panel{title: title, note: legend(s, s.Width*2/5-len(title)), draw: func(w, h int) ui.Block {
 		return ui.Draw(w, h, grid{s, planColumns(s, w)}.draw)
@@ -44,19 +42,19 @@ func (g grid) draw(a ui.Area) {
 	visible := g.Lines[first : first+rows]
 	a = a.Rows((room-rows*height)/2, a.H)
 	g.head(a.Rows(0, 2))
-	scale, troubled := lagScale(visible, g.spark), affected(g.group, visible)
+	scale, troubled := lagScale(visible, g.spark), partitionsWithWarnings(g.group, visible)
 	for i, line := range visible {
 		band := a.Rows(2+i*height, height)
-		band.For(line.Rows[0].TopicPartition)
-		words := band.Rows(middle(band), 1)
-		drawLabel(g.screen, words.Columns(0, g.label), line, g.RowFocus && first+i == g.Row, troubled[line.Rows[0].TopicPartition])
+		band.For(line.Partitions[0].TopicPartition)
+		words := band.Rows(middleLine(band), 1)
+		drawLabel(g.screen, words.Columns(0, g.label), line, g.LineSelected && first+i == g.SelectedLine, troubled[line.Partitions[0].TopicPartition])
 		if line.Folded {
-			g.foldedRow(words, line.Rows)
+			g.foldedRow(words, line.Partitions)
 		} else {
-			g.row(band, line.Rows[0], troubled[line.Rows[0].TopicPartition])
-			g.sparkline(words.Columns(a.W-g.spark+1, g.spark), line.Rows[0], scale)
+			g.row(band, line.Partitions[0], troubled[line.Partitions[0].TopicPartition])
+			g.sparkline(words.Columns(a.W-g.spark+1, g.spark), line.Partitions[0], scale)
 		}
-		if slices.ContainsFunc(line.Rows, func(row *group.Partition) bool { return flashing(g.screen, row) }) {
+		if anyFlashing(g.screen, line.Partitions) {
 			band.Columns(0, g.left()+g.membersWidth).Tint(g.Theme.flash)
 		}
 	}
@@ -69,23 +67,27 @@ func (g grid) draw(a ui.Area) {
 // lineInView is the selected line or, unless the worst are at the top anyway, the
 // first that a poison message blocks or the gravest finding is about.
 func lineInView(s *screen) (at int, chosen bool) {
-	if at = slices.IndexFunc(s.Lines, blocked); at >= 0 && !s.RowFocus && s.Lens.Order == ByName {
+	if s.LineSelected || s.Lens.Order != ByName {
+		return s.SelectedLine, s.LineSelected
+	}
+	if at := slices.IndexFunc(s.Lines, blockedByPoison); at >= 0 {
 		return at, true
 	}
 	findings := s.group.Findings
-	if s.RowFocus || s.Lens.Order != ByName || len(findings) == 0 || findings[0].Subjects == nil || len(findings[0].Affected) == 0 {
-		return s.Row, s.RowFocus
+	namesPartitions := len(findings) > 0 && findings[0].Subjects != nil && len(findings[0].Affected) > 0
+	if !namesPartitions {
+		return s.SelectedLine, s.LineSelected
 	}
 	row := s.group.Partition(input.TopicPartition(findings[0].Affected[0]))
-	at = slices.IndexFunc(s.Lines, func(line Line) bool { return line.Rows[0] == row })
+	at = slices.IndexFunc(s.Lines, func(line Line) bool { return line.Partitions[0] == row })
 	return max(at, 0), at >= 0
 }
 
-// affected picks those of the lines that a warning or worse is about.
-func affected(g *group.Group, lines []Line) map[input.TopicPartition]bool {
+// partitionsWithWarnings picks those of the lines that a warning or worse is about.
+func partitionsWithWarnings(g *group.Group, lines []Line) map[input.TopicPartition]bool {
 	named := map[input.TopicPartition]bool{}
 	for _, line := range lines {
-		named[line.Rows[0].TopicPartition] = false
+		named[line.Partitions[0].TopicPartition] = false
 	}
 	for _, f := range g.Findings {
 		if f.Subjects == nil || f.Severity == verdict.Info {
@@ -125,7 +127,7 @@ func (g grid) head(a ui.Area) {
 	a.Columns(g.label+1, g.owner-1).Put(0, 0, t.dim.Of(termsOf(g.group).owner))
 	for i, m := range g.members {
 		name, column := g.memberStyle(m).Bold().Of(g.shortLabel(m.Label, max(g.memberWidth-1, 3))), g.column(a, i)
-		if m == g.Member && ui.Width(name.Text)+2 <= max(g.memberWidth-1, narrowestColumn) {
+		if m == g.Member && ui.Width(name.Text)+2 <= max(g.memberWidth-1, minColumnWidth) {
 			name.Text = "[" + name.Text + "]"
 		} else if m == g.Member {
 			name.Style = name.Style.Reversed()
@@ -133,8 +135,8 @@ func (g grid) head(a ui.Area) {
 		column.For(m)
 		column.Centre(0, name)
 		after := (column.W + ui.Width(name.Text)) / 2
-		column.Put(after, 0, signs(g.screen, m, column.W-after)...)
-		column.Centre(1, status(g.screen, m, g.memberWidth-1))
+		column.Put(after, 0, memberSigns(g.screen, m, column.W-after)...)
+		column.Centre(1, statusLabel(g.screen, m, g.memberWidth-1))
 	}
 	g.figures(a, t.dim.Of("work"), t.dim.Of(termsOf(g.group).committed), t.dim.Of("end"), t.dim.Of("lag"))
 	if g.hiddenLeft > 0 {
@@ -148,41 +150,9 @@ func (g grid) head(a ui.Area) {
 	}
 }
 
-// shortStatuses are the statuses again, for narrower columns.
-var shortStatuses = map[string][]string{
-	"joining": {"join", "new"}, "revoking": {"revoke", "▒▒"}, "waiting": {"wait", "…"}, "leaving": {"leave", "bye"},
-	"restarting": {"restart", "down", "…"}, "evicted": {"evict", "out"}, "frozen": {"**"}, "stuck": {"**"}, "expired": {"out"},
-	"silent": {"░░"}, "standby": {"stby", "─"}, "warming up": {"warming", "warm", "≈"},
-	"behind": {"late", "◀"}, "idle": {"0"}, "slow": {"slo"}, "gone": {"out"}, "killed": {"dead", "░░"}, "away": {"░░"},
-}
-
-// status says in at most w cells what a member is doing.
-func status(s *screen, m *group.Member, w int) ui.Span {
-	word, style := m.Status(), s.Theme.warn
-	choices := append([]string{word}, shortStatuses[word]...)
-	switch {
-	case word == "consuming" && !m.Hung():
-		return s.Theme.dim.Of(load(s, m, w))
-	case deadline(m) > s.Now:
-		left, brief := deadline(m)-s.Now, word
-		if m.Silent() {
-			brief = ui.FirstFit(4, choices...)
-		}
-		whole := fmt.Sprintf("%ds left", (left+time.Second-1)/time.Second)
-		choices = slices.Insert(choices, 0, brief+", "+text.Ticking(left)+" left", brief+", "+whole, whole)
-	case word == "silent":
-		choices = slices.Insert(choices, 0, "silent for "+text.Roughly(s.Now-m.StalledSince))
-	case word == "idle", word == "active", word == "joining", word == "waiting", word == "standby", word == "warming up":
-		style = ui.Plain
-	case word == "gone":
-		style = s.Theme.dim
-	}
-	return style.Of(ui.FirstFit(w, choices...))
-}
-
 func (g grid) row(a ui.Area, row *group.Partition, troubled bool) {
-	t, words := g.Theme, a.Rows(middle(a), 1)
-	if m := holder(row); g.owner > 0 && stateOf(g.screen, row, m) != cellNone {
+	t, words := g.Theme, a.Rows(middleLine(a), 1)
+	if m := shownOwner(row); g.owner > 0 && cellStateOf(g.screen, row, m) != cellNone {
 		owner := words.Columns(g.label+1, g.owner-1)
 		drawDot(g.screen, owner.Columns(0, 1), []*group.Partition{row}, g.memberStyle(m))
 		owner.Put(2, 0, g.memberStyle(m).Of(g.shortLabel(m.Label, owner.W-3)))
@@ -204,7 +174,7 @@ func (g grid) row(a ui.Area, row *group.Partition, troubled bool) {
 // workRate is how many messages a second are processed, in the owner's colour.
 func workRate(s *screen, row *group.Partition) ui.Span {
 	work := row.Work(s.Now)
-	if !work.Known || row.Owner == nil || s.age() > 0 {
+	if !work.Known || row.Owner == nil || s.staleFor() > 0 {
 		return s.Theme.dim.Of(text.Unknown)
 	}
 	if row.Holding != group.Owned || row.Owner.Hung() {
@@ -244,17 +214,18 @@ func (g grid) foldedRow(a ui.Area, rows []*group.Partition) {
 
 // drawLabel names a line, and marks it if it is selected or a finding is about it.
 func drawLabel(s *screen, a ui.Area, line Line, selected, troubled bool) {
-	row := line.Rows[0]
+	row := line.Partitions[0]
 	label := strconv.Itoa(int(row.Partition))
 	if line.Folded {
-		label = "×" + strconv.Itoa(len(line.Rows))
+		label = "×" + strconv.Itoa(len(line.Partitions))
 	}
 	if namesTopics(s) {
 		label = ui.ClipStart(row.Topic, a.W-ui.Width(label)-3) + " " + label
 	} else {
 		a = a.Columns(0, labelWidth(s, a.W))
 	}
-	switch a = a.Columns(0, a.W-1); {
+	a = a.Columns(0, a.W-1)
+	switch {
 	case selected:
 		a.Right(0, s.Theme.key().Of("▶"+label))
 	case troubled:
@@ -274,7 +245,7 @@ func (g grid) noOwner(a ui.Area, row *group.Partition) {
 		end := g.columnStart(i)
 		if i == len(g.members) {
 			end = a.W
-		} else if stateOf(g.screen, row, g.members[i]) == cellNone {
+		} else if cellStateOf(g.screen, row, g.members[i]) == cellNone {
 			continue
 		}
 		if end-start > min(best.W, enough-1) {
@@ -292,7 +263,7 @@ func (g grid) noOwner(a ui.Area, row *group.Partition) {
 		choices = []string{"not subscribed", "unread"}
 	case g.group.SelfAssigned():
 		choices = []string{"self-assigned", "self"}
-	case g.unused():
+	case g.neverHadMember():
 		choices = []string{none + " yet", "none"}
 	case !g.watching() || len(g.group.Members) > 0 || row.Previous != nil: // and not since before the first look
 		style, choices = g.Theme.warn, []string{none + " for " + age, none, "none"}
@@ -305,9 +276,9 @@ func (g grid) noOwner(a ui.Area, row *group.Partition) {
 // lagScale is the lag of a full bar. All rows share it, so that they can be
 // compared, and it has a floor, so that the sawtooth of healthy commits stays low.
 func lagScale(lines []Line, samples int) int64 {
-	scale := int64(leastLagScale)
+	scale := int64(minLagScale)
 	for _, line := range lines {
-		row := line.Rows[0]
+		row := line.Partitions[0]
 		scale = max(scale, int64(10*row.Outlook().Inflow))
 		for _, sample := range tail(row.LagHistory, samples) {
 			scale = max(scale, sample.N)
@@ -342,7 +313,8 @@ func (g grid) foot(a ui.Area) {
 	counts := map[string]int{}
 	var statuses, names []string
 	for _, m := range g.folded {
-		if counts[m.Status()]++; counts[m.Status()] == 1 {
+		counts[m.Status()]++
+		if counts[m.Status()] == 1 {
 			statuses = append(statuses, m.Status())
 		}
 		if len(names) < a.W/2 {

@@ -17,8 +17,8 @@ func header(s *screen, w int) ui.Block {
 	if s.Tab == Compare {
 		title = compareTitle
 	}
-	if s.Travel != nil {
-		source = travelBar
+	if s.Playback != nil {
+		source = historyBar
 	}
 	return ui.Text(w, title(s, w), source(s, w), tabsLine(s, w))
 }
@@ -65,19 +65,19 @@ func sourceLine(s *screen, w int) ui.Line {
 	case s.group.Setup.Rolling():
 		broker = t.calm.Of("rolling: " + rollProgress(s.group.Setup.Roll))
 	case len(facts) > 1 && ui.Width(rec.Text+broker.Text+strings.Join(facts, " · "))+3 > w-roomForCounts,
-		ui.Width(rec.Text+broker.Text+mishaps(s))+2 > w:
+		ui.Width(rec.Text+broker.Text+deliveryFaultSummary(s))+2 > w:
 		broker.Text = "embedded"
 		if !setup.Embedded {
 			broker.Text = "Kafka"
 		}
 	}
-	counts := ui.Line{t.warn.Of(mishaps(s))} // the last to go
+	counts := ui.Line{t.warn.Of(deliveryFaultSummary(s))} // the last to go
 	line := withFacts(ui.Line{rec, broker}, w-counts.Width()-2, t.dim, facts...)
-	if all := withFacts(ui.Line{t.dim.Of(traffic(s))}, w, t.warn, mishaps(s)); line.Width()+2+all.Width() <= w {
+	if all := withFacts(ui.Line{t.dim.Of(trafficSummary(s))}, w, t.warn, deliveryFaultSummary(s)); line.Width()+2+all.Width() <= w {
 		counts = all
 	}
 	revoke := "revoking takes " + text.Duration(setup.RevokeTime)
-	switch m := anyLocal(s.group); {
+	switch m := newestLocalMember(s.group); {
 	case s.group.Setup.Shares():
 		revoke = ""
 		if m != nil && m.Timing.RecordLock > 0 {
@@ -89,36 +89,36 @@ func sourceLine(s *screen, w int) ui.Line {
 	return ui.Spread(w, withFacts(line, w-max(counts.Width()+2, roomForCounts), t.dim, revoke), ui.Space, counts)
 }
 
-// mishaps counts the messages that were not processed once and in order.
+// deliveryFaultSummary counts the messages that were not processed once and in order.
 // Over a comparison's scores, it adds those up.
-func mishaps(s *screen) string {
+func deliveryFaultSummary(s *screen) string {
 	if g := s.group; s.Tab != Compare {
-		return text.Join(" · ", text.If(g.Redelivered > 0, text.Number(g.Redelivered)+" redelivered"), faults(g.Duplicates, g.Skipped, g.OutOfOrder))
+		return text.Join(" · ", text.If(g.Redelivered > 0, text.Number(g.Redelivered)+" redelivered"), deliveryFaultCounts(g.Duplicates, g.Skipped, g.OutOfOrder))
 	}
 	var duplicates, skipped, outOfOrder int64
 	for _, score := range s.state.Scores(s.Now) {
 		duplicates, skipped, outOfOrder = duplicates+score.Duplicates, skipped+score.Skipped, outOfOrder+score.OutOfOrder
 	}
-	all := faults(duplicates, skipped, outOfOrder)
+	all := deliveryFaultCounts(duplicates, skipped, outOfOrder)
 	return text.If(all != "", all+" in all")
 }
 
-func faults(duplicates, skipped, outOfOrder int64) string {
+func deliveryFaultCounts(duplicates, skipped, outOfOrder int64) string {
 	return text.Join(" · ", text.If(duplicates > 0, text.Count(duplicates, "duplicate")),
 		text.If(skipped > 0, text.Number(skipped)+" skipped"), text.If(outOfOrder > 0, text.Number(outOfOrder)+" out of order"))
 }
 
-// traffic sets what has been read beside what was sent for the same reader.
-func traffic(s *screen) string {
+// trafficSummary sets what has been read beside what was sent for the same reader.
+func trafficSummary(s *screen) string {
 	sent := func(n int64) string { return text.Number(n) + " sent" }
 	switch readers := s.state.Readers; {
-	case !s.unused() && s.Tab == Compare: // each group has processed a number of its own
+	case !s.neverHadMember() && s.Tab == Compare: // each group has processed a number of its own
 		var most int64
 		for _, g := range s.state.Groups {
 			most = max(most, g.Sent())
 		}
 		return sent(most)
-	case !s.unused():
+	case !s.neverHadMember():
 		return sent(s.group.Sent()) + " · " + text.Number(s.group.Processed) + " processed"
 	case len(readers) > 0:
 		newest := readers[len(readers)-1]
@@ -144,14 +144,15 @@ func withFacts(line ui.Line, w int, style *ui.Style, facts ...string) ui.Line {
 // groupState is the broker's word for the group, or why there is none.
 func groupState(s *screen) ui.Span {
 	g, t := s.group, s.Theme
+	brokerSaysSettled := g.State == input.StateStable || g.State == input.StateEmpty || g.State == input.StateDead
 	switch open := g.Open(); {
-	case s.age() > 0:
-		return t.warn.Of("○ stale, " + text.Ticking(s.age()) + " old")
+	case s.staleFor() > 0:
+		return t.warn.Of("○ stale, " + text.Ticking(s.staleFor()) + " old")
 	case g.State == "" && g.Trouble() != "":
 		return t.warn.Of("○ no answer")
 	case g.State == "":
 		return t.dim.Of("○ connecting")
-	case open != nil && (g.State == input.StateStable || g.State == input.StateEmpty || g.State == input.StateDead):
+	case open != nil && brokerSaysSettled:
 		// As between the two rounds of a cooperative rebalance.
 		return t.warn.Of("◆ rebalancing " + text.Ticking(open.Duration(s.Now)) + ui.FirstFit(s.Width-60, " (broker: "+g.State+")"))
 	case open != nil:
@@ -170,73 +171,4 @@ func groupState(s *screen) ui.Span {
 func headcount(g *group.Group) string {
 	members, idle := g.Headcount()
 	return text.Count(members, "member") + text.If(idle > 0, ", "+text.Number(idle)+" idle")
-}
-
-// tabsFit reports whether the tabs leave room for the headcount, whichever is the current one.
-func tabsFit(s *screen, w int) bool {
-	const aroundCurrent, findingsCount = 3, 2
-	needed := aroundCurrent + findingsCount + len(headcount(s.group))
-	for _, tab := range Tabs(s.state.Setup) {
-		needed += len(tab.String()) + 1
-	}
-	return needed <= w
-}
-
-func tabsLine(s *screen, w int) ui.Line {
-	t, tabs := s.Theme, Tabs(s.state.Setup)
-	count := ui.Line{ui.Plain.Of(text.If(tabsFit(s, w), " "+headcount(s.group)))}
-	room, fill := w-count.Width(), t.faint.Of("─")
-	if s.boxed() {
-		fill = ui.Space
-	}
-	draw := func(shown []Tab, gap string) (line ui.Line) {
-		for i, tab := range shown {
-			label := t.dim.Of(" " + tab.String())
-			if n := len(s.group.Findings); tab == Findings && n > 0 {
-				label = severityStyle(t, s.group.Findings[0].Severity).Of(" " + text.Count(n, "finding"))
-			}
-			if tab == s.Tab {
-				label.Style = t.key().Reversed()
-			}
-			if last := i+1 == len(shown); last || tab == s.Tab || shown[i+1] == s.Tab {
-				label.Text += " "
-			} else {
-				label.Text += gap
-			}
-			line = append(line, label.For(tab))
-		}
-		return line
-	}
-	line := draw(tabs, " ")
-	// Tabs go from the end, or from the start if the current one is last.
-	for line.Width() > room && len(tabs) > 0 {
-		line = draw(tabs, "")
-		if tabs[len(tabs)-1] == s.Tab {
-			tabs = tabs[1:]
-		} else {
-			tabs = tabs[:len(tabs)-1]
-		}
-	}
-	return ui.Spread(w, line, fill, count)
-}
-
-// keyHints draws as many of the keys as fit, dropping the highest ranks first, and
-// says what the lens is doing, so that it is never forgotten.
-func keyHints(s *screen, w int) ui.Block {
-	lens := ui.Line{s.Theme.calm.Of(ui.Clip(lensSummary(s), w/2))}
-	keys := slices.DeleteFunc(slices.Clone(s.Keys), func(k Key) bool { return k.Hint == "" })
-	needed := -2
-	for _, k := range keys {
-		needed += ui.Width(k.Name+k.Hint) + 3
-	}
-	for needed > w-lens.Width() && len(keys) > 1 {
-		last := slices.Index(keys, slices.MaxFunc(keys, func(a, b Key) int { return a.Rank - b.Rank }))
-		needed -= ui.Width(keys[last].Name+keys[last].Hint) + 3
-		keys = slices.Delete(keys, last, last+1)
-	}
-	var line ui.Line
-	for i, k := range keys {
-		line = append(line, ui.Plain.Of(text.If(i > 0, "  ")), s.Theme.key().Of(k.Name).For(k.Click), s.Theme.dim.Of(" "+k.Hint).For(k.Click))
-	}
-	return ui.Text(w, ui.Spread(w, line, ui.Space, lens))
 }

@@ -20,7 +20,7 @@ const (
 	ByLag
 	ByTimeBehind
 	ByTrend
-	Orders // how many there are
+	OrderCount // how many there are
 )
 
 var orderNames = [...]string{ByLag: "lag", ByTimeBehind: "time behind", ByTrend: "trend"}
@@ -31,15 +31,15 @@ type Lens struct {
 	// contain it in any letter case.
 	Filter string
 	Order  Order
-	// FoldAll folds every topic, and Toggled makes exceptions either way.
-	FoldAll bool
-	Toggled map[string]bool
+	// FoldAll folds every topic, and FoldExceptions makes exceptions either way.
+	FoldAll        bool
+	FoldExceptions map[string]bool
 }
 
 // Line is one partition, or a folded topic's partitions together.
 type Line struct {
-	Rows   []*group.Partition
-	Folded bool
+	Partitions []*group.Partition
+	Folded     bool
 }
 
 // Lines applies the lens to a group's partitions. The result is never nil.
@@ -51,19 +51,19 @@ func (l Lens) Lines(g *group.Group) []Line {
 			matches[m] = memberMatches(m, filter)
 		}
 		rows = slices.DeleteFunc(rows, func(row *group.Partition) bool {
-			return !matches[holder(row)] && !contains(row.Name(), filter) &&
+			return !matches[shownOwner(row)] && !contains(row.Name(), filter) &&
 				!slices.ContainsFunc(row.Sharers, func(m *group.Member) bool { return matches[m] })
 		})
 	}
 	lines := []Line{}
 	for len(rows) > 0 {
-		n, folded := 1, l.FoldAll != l.Toggled[rows[0].Topic]
+		n, folded := 1, l.FoldAll != l.FoldExceptions[rows[0].Topic]
 		for folded && n < len(rows) && rows[n].Topic == rows[0].Topic {
 			n++
 		}
 		lines, rows = append(lines, Line{rows[:n], folded}), rows[n:]
 	}
-	return sortWorstFirst(lines, l.Order, func(line Line) []*group.Partition { return line.Rows })
+	return sortWorstFirst(lines, l.Order, func(line Line) []*group.Partition { return line.Partitions })
 }
 
 // Members keeps those that match the filter or hold one of lines, in order of
@@ -79,8 +79,8 @@ func (l Lens) Members(g *group.Group, lines []Line) []*group.Member {
 	}
 	holds := map[*group.Member]bool{}
 	for _, line := range lines {
-		for _, row := range line.Rows {
-			holds[holder(row)], holds[row.Target] = true, true
+		for _, row := range line.Partitions {
+			holds[shownOwner(row)], holds[row.Target] = true, true
 			for _, m := range row.Sharers {
 				holds[m] = true
 			}
@@ -127,8 +127,11 @@ func normalise(filter string) string { return strings.ToLower(strings.TrimSpace(
 func contains(text, filter string) bool { return strings.Contains(strings.ToLower(text), filter) }
 
 func memberMatches(m *group.Member, filter string) bool {
-	return contains(m.Label, filter) || contains(m.ClientID, filter) || contains(m.InstanceID, filter) || contains(m.Host, filter) ||
-		m.Thread != nil && contains(m.Thread.Process, filter)
+	names := []string{m.Label, m.ClientID, m.InstanceID, m.Host}
+	if m.Thread != nil {
+		names = append(names, m.Thread.Process)
+	}
+	return slices.ContainsFunc(names, func(name string) bool { return contains(name, filter) })
 }
 
 // lensSummary says what the lens is doing.
@@ -140,12 +143,12 @@ func lensSummary(s *screen) string {
 	if normalise(s.Lens.Filter) != "" {
 		shown := 0
 		for _, line := range s.Lines {
-			shown += len(line.Rows)
+			shown += len(line.Partitions)
 		}
 		filter = "  /" + ui.Clip(s.Lens.Filter, 10) + ": " + text.Number(shown) + " of " + text.Count(len(s.group.Partitions), "partition")
 	}
 	return filter + text.If(s.Lens.Order != ByName, "  by "+orderNames[s.Lens.Order])
 }
 
-// holder is the member whose cell a partition is drawn as.
-func holder(row *group.Partition) *group.Member { return cmp.Or(row.Owner, row.Previous) }
+// shownOwner is the member whose cell a partition is drawn as.
+func shownOwner(row *group.Partition) *group.Member { return cmp.Or(row.Owner, row.Previous) }

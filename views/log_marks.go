@@ -41,7 +41,7 @@ func drawOffsetMarks(s *screen, a ui.Area, sc logScale, log input.PartitionOffse
 		for _, run := range mark.runs(row) {
 			if run.Last >= max(sc.from, log.Start.N) {
 				x := sc.cell(max(run.First, log.Start.N))
-				a.Sub(x, middle(a), max(sc.cell(run.Last+1)-x, 1), 1).Fill(s.Theme.warn.Reversed().Of(mark.letter))
+				a.Sub(x, middleLine(a), max(sc.cell(run.Last+1)-x, 1), 1).Fill(s.Theme.warn.Reversed().Of(mark.letter))
 			}
 		}
 	}

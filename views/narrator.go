@@ -19,33 +19,34 @@ import (
 // narrator puts what is happening to a group into words.
 type narrator struct{ *screen }
 
-// newsFor is how long a static member's return, or a gap in the polls, is told of.
-const newsFor = 30 * time.Second
+// newsDuration is how long a static member's return, or a gap in the polls, is told of.
+const newsDuration = 30 * time.Second
 
-// tell returns one sentence on what is happening, and a line of detail.
-func (s narrator) tell() (headline ui.Span, detail string) {
+// narrate returns one sentence on what is happening, and a line of detail.
+func (s narrator) narrate() (headline ui.Span, detail string) {
 	g, last := s.group, s.group.Last()
 	if g.Setup.Shares() {
-		return s.tellShare()
+		return s.narrateShare()
 	}
 	if open := g.Open(); open != nil {
-		phrase := s.heading(open) + s.underWay(open)
+		phrase := s.heading(open) + s.describeUnderWay(open)
 		if countdowns.MatchString(phrase) {
-			phrase = s.fitting(phrase, s.underWay(open))
+			phrase = s.firstThatFits(phrase, s.describeUnderWay(open))
 		}
 		return ui.Bold.Of(phrase), s.cost(open)
 	}
 	if silent := s.membersThat((*group.Member).Silent); len(silent) > 0 {
-		return s.silence(silent)
+		return s.narrateSilence(silent)
 	}
-	if hung := s.membersThat(hanging); len(hung) > 0 {
-		return s.hang(hung)
+	if hung := s.membersThat(isHanging); len(hung) > 0 {
+		return s.narrateHang(hung)
 	}
 	stalled := s.membersThat(func(m *group.Member) bool { return m.Stalled && m.Phase != group.Gone })
 	returned := s.membersThat(func(m *group.Member) bool {
-		return m.ReturnedAt > 0 && s.Now-m.ReturnedAt < newsFor && (last == nil || m.ReturnedAt > last.End)
+		recent := m.ReturnedAt > 0 && s.Now-m.ReturnedAt < newsDuration
+		return recent && (last == nil || m.ReturnedAt > last.End)
 	})
-	deploy, deployed := s.lastDeploy()
+	deploy, deployed := lastDeploy(g)
 	switch {
 	case len(stalled) > 0:
 		latest := slices.MaxFunc(stalled, func(a, b *group.Member) int { return cmp.Compare(a.StalledSince, b.StalledSince) })
@@ -57,7 +58,7 @@ func (s narrator) tell() (headline ui.Span, detail string) {
 		return s.Theme.dim.Of("Asking the broker…"), ""
 	case g.State == input.StateDead && s.watching():
 		return ui.Bold.Of("There is no group " + g.Name + ". Waiting for it to appear."),
-			text.If(s.Travel == nil, "Press g for the groups that there are.")
+			text.If(s.Playback == nil, "Press g for the groups that there are.")
 	case deployed:
 		return ui.Bold.Of("A deploy is over: " + deploy.Progress() + " in " + deploy.Duration.String() + "."), deployCost(deploy)
 	case len(returned) > 0 && slices.ContainsFunc(g.Findings, func(f group.Finding) bool { return f.Kind == verdict.Fenced }):
@@ -66,7 +67,7 @@ func (s narrator) tell() (headline ui.Span, detail string) {
 		m := slices.MaxFunc(returned, func(a, b *group.Member) int { return cmp.Compare(a.ReturnedAt, b.ReturnedAt) })
 		return ui.Bold.Of(m.Label + " is back under the same instance id, with the same partitions."), "There was no rebalance."
 	case last != nil:
-		return ui.Bold.Of(s.heading(last) + s.outcome(last)), s.cost(last)
+		return ui.Bold.Of(s.heading(last) + s.describeOutcome(last)), s.cost(last)
 	case len(g.Members) == 0:
 		return ui.Bold.Of("The group has no members."), ""
 	case len(g.Blind) > 0 || s.blind():
@@ -76,8 +77,7 @@ func (s narrator) tell() (headline ui.Span, detail string) {
 }
 
 // lastDeploy returns the newest deploy, if nothing has happened since.
-func (s narrator) lastDeploy() (d group.Deploy, latest bool) {
-	g := s.group
+func lastDeploy(g *group.Group) (d group.Deploy, latest bool) {
 	if _, underWay := g.Deploying(); underWay || len(g.Deploys) == 0 {
 		return d, false
 	}
@@ -128,12 +128,12 @@ func (s narrator) heading(r *group.Rebalance) string {
 	return fmt.Sprintf("#%d %s. ", r.Number, trigger)
 }
 
-func (s narrator) underWay(r *group.Rebalance) string {
+func (s narrator) describeUnderWay(r *group.Rebalance) string {
 	stuck := slices.DeleteFunc(slices.Clone(r.Blockers), func(m *group.Member) bool { return !m.Hung() && !m.Silent() })
 	stalled := slices.DeleteFunc(slices.Clone(r.Blockers), func(m *group.Member) bool { return !m.Stalled })
 	leaving := s.membersThat(func(m *group.Member) bool { return m.Phase == group.Stopping && m.Owned() > 0 })
 	switch {
-	case s.age() > 0:
+	case s.staleFor() > 0:
 		return "The broker does not answer."
 	case s.group.Setup.ChangingMode():
 		return "Everyone stops, then joins a fresh group."
@@ -153,7 +153,7 @@ func (s narrator) underWay(r *group.Rebalance) string {
 		return "The group waits for " + format.Members(stuck) + "'s session to end" + s.countdown(stuck[0]) + "."
 	case len(stalled) > 0:
 		return "The group is probably waiting for silent " + format.Members(stalled) + "."
-	case len(r.Blockers) == 0 && s.stranded():
+	case len(r.Blockers) == 0 && s.hasStrandedPartition():
 		return "A static member restarted between its rounds, so the second never began."
 	case len(r.Blockers) == 0 && len(leaving) > 0:
 		return format.Subject(leaving, "gives up its", "give up their") + " partitions, then says goodbye."
@@ -173,10 +173,10 @@ func (s narrator) underWay(r *group.Rebalance) string {
 	return format.Subject(r.Blockers, "gives", "give") + " up only what must move; the rest keeps flowing."
 }
 
-// stranded reports whether a partition was left without an owner by a static
+// hasStrandedPartition reports whether a partition was left without an owner by a static
 // cooperative member, which gave it up and restarted before asking for the second
 // round. Kafka takes such a member back with no rebalance.
-func (s narrator) stranded() bool {
+func (s narrator) hasStrandedPartition() bool {
 	const usualWait = time.Second
 	g := s.group
 	return g.Protocol == input.Classic && g.State == input.StateStable && slices.ContainsFunc(g.Partitions, func(row *group.Partition) bool {
@@ -184,19 +184,22 @@ func (s narrator) stranded() bool {
 			return false
 		}
 		m := g.Member(row.Previous.Label)
-		return m != nil && m.ReturnedAt >= row.Since-usualWait && m.ReturnedAt > 0 && s.Now-m.ReturnedAt > usualWait
+		if m == nil || m.ReturnedAt == 0 {
+			return false
+		}
+		return m.ReturnedAt >= row.Since-usualWait && s.Now-m.ReturnedAt > usualWait
 	})
 }
 
 func (s narrator) countdown(m *group.Member) string {
-	if deadline(m) <= s.Now {
+	if nextDeadline(m) <= s.Now {
 		return ""
 	}
-	return " in " + text.Ticking(deadline(m)-s.Now)
+	return " in " + text.Ticking(nextDeadline(m)-s.Now)
 }
 
-// silence tells of the killed or away member whose session ends first.
-func (s narrator) silence(silent []*group.Member) (headline ui.Span, detail string) {
+// narrateSilence tells of the killed or away member whose session ends first.
+func (s narrator) narrateSilence(silent []*group.Member) (headline ui.Span, detail string) {
 	m := slices.MinFunc(silent, func(a, b *group.Member) int { return cmp.Compare(a.Since, b.Since) })
 	phrase := m.Label + " is dead, but the broker does not know."
 	detail = "Until its session ends nobody reads its partitions, and their lag grows."
@@ -222,7 +225,7 @@ func (s narrator) silence(silent []*group.Member) (headline ui.Span, detail stri
 	return s.Theme.warn.Of(phrase + " It has been silent for " + text.Ticking(s.Now-m.Since) + "."), detail
 }
 
-func (s narrator) outcome(r *group.Rebalance) string {
+func (s narrator) describeOutcome(r *group.Rebalance) string {
 	members, _ := s.group.Headcount()
 	moved := text.Count(r.Moved, "partition")
 	orphans := 0

@@ -66,7 +66,7 @@ func streaming(name func(kind string, n int) string) *scene {
 func TestPartitionDetailsOfOtherTypes(t *testing.T) {
 	details := func(s *scene, row int) string {
 		frame := s.frame(80, 24)
-		frame.Overlay, frame.Row = PartitionDetails, row
+		frame.Overlay, frame.SelectedLine = PartitionDetails, row
 		return s.text(frame)
 	}
 	mustShow(t, details(sharing(), 0), "held by", "w1, w2", "start offset")

@@ -15,18 +15,18 @@ type panel struct {
 }
 
 const (
-	// A panel beside another needs leastSide columns, and one under another leastBelow lines.
-	leastSide  = 34
-	leastBelow = 7
-	// wide is the width from which two lists go side by side.
-	wide = 150
+	// A panel beside another needs minSideWidth columns, and one under another minBelowHeight lines.
+	minSideWidth   = 34
+	minBelowHeight = 7
+	// wideWindow is the width from which two lists go side by side.
+	wideWindow = 150
 )
 
 // boxed reports whether there is room for borders. Otherwise thin rules serve.
 func (s *screen) boxed() bool { return s.Width >= 100 && s.Height >= 30 }
 
-// edges are the lines that a panel takes besides its body.
-func (s *screen) edges(first bool) int {
+// borderLines are the lines that a panel takes besides its body.
+func (s *screen) borderLines(first bool) int {
 	switch {
 	case s.boxed():
 		return ui.BoxHeight
@@ -42,7 +42,7 @@ func (s *screen) box(p panel) ui.Box {
 
 // framed draws a panel in w by h cells.
 func (s *screen) framed(p panel, w, h int, first bool) ui.Block {
-	body := h - s.edges(first)
+	body := h - s.borderLines(first)
 	switch {
 	case body <= 0:
 		return ui.Blank(w, h)
@@ -54,9 +54,9 @@ func (s *screen) framed(p panel, w, h int, first bool) ui.Block {
 	return ui.Stack(ui.Text(w, s.box(p).Rule(w)), p.draw(w, body).Fit(body))
 }
 
-// pair draws a panel, with another at its right if that can have sideWidth columns.
-func (s *screen) pair(main, side panel, w, sideWidth, h int, first bool) ui.Block {
-	if side.draw == nil || sideWidth < leastSide || !s.boxed() {
+// sideBySide draws a panel, with another at its right if that can have sideWidth columns.
+func (s *screen) sideBySide(main, side panel, w, sideWidth, h int, first bool) ui.Block {
+	if side.draw == nil || sideWidth < minSideWidth || !s.boxed() {
 		return s.framed(main, w, h, first)
 	}
 	return ui.Beside(s.framed(main, w-sideWidth, h, first), s.framed(side, sideWidth, h, first))
@@ -74,11 +74,11 @@ type layout struct {
 
 func (s *screen) arrange(w, h int, l layout) ui.Block {
 	const tall, middleLines, leastMain = 40, 14, 4
-	detailWidth := onlyIf(w >= wide, w*2/5)
+	detailWidth := onlyIf(w >= wideWindow, w*2/5)
 	sideWidth := max(detailWidth, onlyIf(l.narrow && w >= 115, w/2))
 	below := 0
 	if l.main.lines > 0 {
-		below = h - max(l.main.lines, leastMain) - s.edges(true)
+		below = h - max(l.main.lines, leastMain) - s.borderLines(true)
 	}
 	if sideWidth > 0 && l.side.draw != nil {
 		below = min(below, h*2/5)
@@ -86,31 +86,31 @@ func (s *screen) arrange(w, h int, l layout) ui.Block {
 	if h >= tall {
 		below = max(below, h*3/10)
 	}
-	if below < leastBelow || l.below.draw == nil {
+	if below < minBelowHeight || l.below.draw == nil {
 		below = 0
 	}
-	top := s.pair(l.main, l.side, w, sideWidth, h-below, true)
+	top := s.sideBySide(l.main, l.side, w, sideWidth, h-below, true)
 	if below >= 2*middleLines && l.middle.draw != nil {
 		middle := max(middleLines, below*9/20)
-		return ui.Stack(top, s.pair(l.middle, l.detail, w, detailWidth, middle, false), s.framed(l.below, w, below-middle, false))
+		return ui.Stack(top, s.sideBySide(l.middle, l.detail, w, detailWidth, middle, false), s.framed(l.below, w, below-middle, false))
 	}
-	return ui.Stack(top, s.pair(l.below, l.detail, w, detailWidth, below, false))
+	return ui.Stack(top, s.sideBySide(l.below, l.detail, w, detailWidth, below, false))
 }
 
-// notice is a panel that has only something to say.
-func (s *screen) notice(title, text string) panel {
+// noticePanel is a panel that has only something to say.
+func (s *screen) noticePanel(title, text string) panel {
 	return panel{title: title, lines: 3, draw: func(w, h int) ui.Block { return ui.Centred(w, h, s.Theme.dim.Of(text)) }}
 }
 
-// noLines explains why there are no partitions to show.
-func (s *screen) noLines(title string) panel {
+// noPartitionsPanel explains why there are no partitions to show.
+func (s *screen) noPartitionsPanel(title string) panel {
 	switch g := s.group; {
 	case len(g.Partitions) > 0:
-		return s.notice(title, "no partition matches the filter; esc clears it")
+		return s.noticePanel(title, "no partition matches the filter; esc clears it")
 	case !g.Consumes():
-		return s.notice(title, "a "+g.ProtocolType+" group has no partitions of its own to show; see members")
+		return s.noticePanel(title, "a "+g.ProtocolType+" group has no partitions of its own to show; see members")
 	}
-	return s.notice(title, "no partitions yet")
+	return s.noticePanel(title, "no partitions yet")
 }
 
 // dialog draws a box for an overlay. Clicks on it go nowhere.

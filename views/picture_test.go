@@ -92,7 +92,7 @@ func TestAMemberKeepsItsColourWhileItRevokes(t *testing.T) {
 	frame := s.frame(80, 24)
 	frame.Theme, frame.NoFlash = Dark, true
 	colour, _, _ := strings.Cut(Dark.member(s.Main().Member("C").Arrival).Gloss().Render("x"), "x")
-	mustShow(t, Render(&s.State, frame), colour+"▒▒")
+	mustShow(t, Draw(&s.State, frame).Text, colour+"▒▒")
 }
 
 // However revocations come, each is lit, a row never blinks, and flashes start at most
@@ -190,9 +190,9 @@ func TestAPaintedFrameHasNoBareCell(t *testing.T) {
 	bare := regexp.MustCompile("(?m)(^|\x1b\\[0?m|[\\[;]49m)[^\x1b\n]")
 	for _, adjust := range everyView(s) {
 		frame := s.frame(200, 55)
-		frame.Theme, frame.Paint = Light, true
+		frame.Theme, frame.PaintBackground = Light, true
 		adjust(&frame)
-		if drawn := Render(&s.State, frame); bare.MatchString(drawn) {
+		if drawn := Draw(&s.State, frame).Text; bare.MatchString(drawn) {
 			t.Errorf("%q in:\n%s", bare.FindString(drawn), ansi.Strip(drawn))
 		}
 	}

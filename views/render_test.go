@@ -21,7 +21,7 @@ import (
 )
 
 func (s *scene) text(frame Frame) string {
-	lines := strings.Split(ansi.Strip(Render(&s.State, frame)), "\n")
+	lines := strings.Split(ansi.Strip(Draw(&s.State, frame).Text), "\n")
 	for i := range lines {
 		lines[i] = strings.TrimRight(lines[i], " ")
 	}
@@ -56,7 +56,7 @@ func TestScreens(t *testing.T) {
 		"log":             {classroom(8), func(f *Frame) { f.Tab = Log }},
 		"log_long":        {classroom(5000), func(f *Frame) { f.Tab, f.Height = Log, 18 }},
 		"compare":         {compared(), func(f *Frame) { f.Tab = Compare }},
-		"paused":          {playing, func(f *Frame) { f.Travel = &Travel{To: time.Minute} }},
+		"paused":          {playing, func(f *Frame) { f.Playback = &Playback{To: time.Minute} }},
 		"lag_chart":       {playing, func(f *Frame) { f.Tab = Lag }},
 		"overview":        {playing, func(f *Frame) { f.Tab = Overview }},
 		"details":         {playing, func(f *Frame) { f.Overlay = RebalanceDetails }},
@@ -108,7 +108,7 @@ func everyView(s *scene) (views []func(*Frame)) {
 			f.Cue = &input.Cue{Kind: input.CueDone, Tally: input.Tally{Questions: 3, Answered: 2}, Attempt: &input.Attempt{Won: true}}
 		},
 		func(f *Frame) { f.Prompt = &Prompt{Fields: make([]Field, 3), Focus: 2, Problem: name} },
-		func(f *Frame) { f.Travel, f.Reply = &Travel{To: time.Hour, Speed: 1}, Reply{Text: name} },
+		func(f *Frame) { f.Playback, f.Reply = &Playback{To: time.Hour, Speed: 1}, Reply{Text: name} },
 	)
 }
 
@@ -121,7 +121,7 @@ func TestEveryFrameFitsItsWindow(t *testing.T) {
 		sharing(), streaming(hostileNames)}
 	scenes[6].Lesson.Cue.Caption, scenes[6].Lesson.Cue.Answer = strings.Repeat(hostileNames("caption ", 1), 12), hostileNames("answer", 1)
 	check := func(t interface{ Fatalf(string, ...any) }, s *scene, frame Frame) {
-		drawn := colourCode.ReplaceAllString(Render(&s.State, frame), "")
+		drawn := colourCode.ReplaceAllString(Draw(&s.State, frame).Text, "")
 		lines := strings.Split(drawn, "\n")
 		for _, line := range lines {
 			unwanted := func(r rune) bool { return !unicode.IsGraphic(r) || frame.ASCII && r > unicode.MaxASCII }
@@ -155,17 +155,17 @@ func TestEveryFrameFitsItsWindow(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		for _, s := range scenes {
 			frame := s.frame(rapid.IntRange(1, 220).Draw(r, "width")+rapid.SampledFrom([]int{0, 39}).Draw(r, "wider"), rapid.IntRange(1, 60).Draw(r, "height")+rapid.SampledFrom([]int{0, 11}).Draw(r, "taller"))
-			frame.Theme, frame.Paint, frame.ASCII = rapid.SampledFrom(Themes).Draw(r, "theme"), rapid.Bool().Draw(r, "paint"), rapid.Bool().Draw(r, "ascii")
+			frame.Theme, frame.PaintBackground, frame.ASCII = rapid.SampledFrom(Themes).Draw(r, "theme"), rapid.Bool().Draw(r, "paint"), rapid.Bool().Draw(r, "ascii")
 			frame.Lens = Lens{
 				Filter: rapid.SampledFrom([]string{"", "", "1", "nothing"}).Draw(r, "filter"),
-				Order:  Order(rapid.IntRange(0, int(Orders)-1).Draw(r, "order")), FoldAll: rapid.Bool().Draw(r, "fold"),
+				Order:  Order(rapid.IntRange(0, int(OrderCount)-1).Draw(r, "order")), FoldAll: rapid.Bool().Draw(r, "fold"),
 			}
-			frame.Zoom, frame.RowFocus = rapid.IntRange(0, Zooms-1).Draw(r, "zoom"), rapid.Bool().Draw(r, "focus")
+			frame.Zoom, frame.LineSelected = rapid.IntRange(0, ZoomLevels-1).Draw(r, "zoom"), rapid.Bool().Draw(r, "focus")
 			if rapid.Bool().Draw(r, "typing") {
 				frame.Prompt = &Prompt{Fields: []Field{{Label: "Value", Text: hostileNames("typed", 1), Cursor: rapid.IntRange(0, 20).Draw(r, "cursor")}}}
 			}
 			if rapid.Bool().Draw(r, "paused") {
-				frame.Travel = &Travel{To: time.Duration(rapid.Int64Min(0).Draw(r, "end")), Speed: float64(rapid.IntRange(0, 2).Draw(r, "speed"))}
+				frame.Playback = &Playback{To: time.Duration(rapid.Int64Min(0).Draw(r, "end")), Speed: float64(rapid.IntRange(0, 2).Draw(r, "speed"))}
 			}
 			frame.Group, frame.Scroll = s.Groups[rapid.IntRange(0, len(s.Groups)-1).Draw(r, "group")], rapid.IntRange(0, 5).Draw(r, "scroll")
 			for range 3 {
@@ -186,7 +186,7 @@ func TestFlashLightsOnlyRevokedRowsForItsLength(t *testing.T) {
 	s := watched(1, 5, 2, plainNames)
 	lit := func(frame Frame) (rows int) {
 		frame.Theme = Dark
-		for line := range strings.SplitSeq(Render(&s.State, frame), "\n") {
+		for line := range strings.SplitSeq(Draw(&s.State, frame).Text, "\n") {
 			if strings.Contains(line, "48;2;74;36;0") {
 				rows++
 			}
@@ -243,7 +243,7 @@ func TestLens(t *testing.T) {
 		"topic-0-1 topic-1-0 topic-1-2":            {Filter: "host-1"},
 		"topic-0-2 topic-0-1 topic-0-0":            {Filter: "topic-0", Order: ByLag},
 		"topic-0 ×3 topic-1 ×3":                    {FoldAll: true},
-		"topic-0-0 topic-0-1 topic-0-2 topic-1 ×3": {FoldAll: true, Toggled: map[string]bool{"topic-0": true}},
+		"topic-0-0 topic-0-1 topic-0-2 topic-1 ×3": {FoldAll: true, FoldExceptions: map[string]bool{"topic-0": true}},
 	} {
 		var names []string
 		for _, line := range lens.Lines(g) {

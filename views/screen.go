@@ -26,16 +26,13 @@ type screen struct {
 	group *group.Group
 	// span is the length of time that the charts show.
 	span time.Duration
-	// mostScroll is set by a page that scrolls.
-	mostScroll int
+	// maxScroll is set by a page that scrolls.
+	maxScroll int
 	// shortLabels has the members' labels at each width that was asked for.
 	shortLabels map[int]map[string]string
 }
 
-// Render draws one frame, of exactly f.Height lines of f.Width cells.
-func Render(state *group.State, f Frame) string { return Draw(state, f).Text }
-
-// Draw is Render, and also tells what a click means.
+// Draw draws one frame, of exactly f.Height lines of f.Width cells, and tells what a click means.
 func Draw(state *group.State, f Frame) Picture {
 	if f.Width <= 0 || f.Height <= 0 {
 		return Picture{}
@@ -54,7 +51,7 @@ func Draw(state *group.State, f Frame) Picture {
 	default:
 		whole = withPrompt(s, groupScreen(s, w, h))
 	}
-	picture := Picture{Text: whole.String(), Span: s.span, MostScroll: s.mostScroll, targets: whole.Targets()}
+	picture := Picture{Text: whole.String(), Span: s.span, MaxScroll: s.maxScroll, targets: whole.Targets()}
 	if !f.JoinsEmoji || f.ASCII {
 		picture.Text = ui.Unjoin(picture.Text)
 	}
@@ -108,7 +105,7 @@ func tooSmall(s *screen) ui.Block {
 }
 
 func (s *screen) paint(b ui.Block) ui.Block {
-	if s.Paint {
+	if s.PaintBackground {
 		return b.Tint(s.Theme.page)
 	}
 	return b
@@ -116,8 +113,8 @@ func (s *screen) paint(b ui.Block) ui.Block {
 
 func (s *screen) watching() bool { return s.state.Setup.Kind() == input.RunWatch }
 
-// unused reports whether the playground's group has yet to have a member.
-func (s *screen) unused() bool {
+// neverHadMember reports whether the playground's group has yet to have a member.
+func (s *screen) neverHadMember() bool {
 	return !s.watching() && len(s.group.Members) == 0 && len(s.group.Rebalances) == 0
 }
 
@@ -158,17 +155,17 @@ func (s *screen) clock(at time.Duration) string {
 	return fmt.Sprintf("%.1fs", at.Seconds())
 }
 
-// age is how old the picture is if replies are overdue, and otherwise zero. A
+// staleFor is how old the picture is if replies are overdue, and otherwise zero. A
 // broker that hangs gives no error for seconds.
-func (s *screen) age() (age time.Duration) {
+func (s *screen) staleFor() (staleFor time.Duration) {
 	g, setup := s.group, s.state.Setup
 	if s.blind() {
-		age = s.Now - g.PolledAt
+		staleFor = s.Now - g.PolledAt
 	}
 	if g.OffsetsAt > 0 && group.Overdue(g.OffsetsAt, s.Now, setup.OffsetsInterval) {
-		age = max(age, s.Now-g.OffsetsAt)
+		staleFor = max(staleFor, s.Now-g.OffsetsAt)
 	}
-	return age
+	return staleFor
 }
 
 // blind reports whether the polls of the group itself go unanswered.

@@ -20,7 +20,7 @@ func chosenSettings(s *screen) (chosen []string) {
 	if s.group.Setup.CommitFirst {
 		chosen = append(chosen, "commits first")
 	}
-	if m := anyLocal(s.group); m != nil && m.Timing.PollInterval > 0 {
+	if m := newestLocalMember(s.group); m != nil && m.Timing.PollInterval > 0 {
 		chosen = append(chosen, "poll interval "+text.Duration(m.Timing.PollInterval))
 	}
 	return chosen
@@ -31,8 +31,8 @@ func rollProgress(r input.Roll) string {
 	return fmt.Sprintf("restarted %d of %d", r.Done, r.Members) + text.If(r.Bounces > 1, fmt.Sprintf(", bounce %d of %d", r.Bounce, r.Bounces))
 }
 
-// anyLocal returns the newest in-process member whose settings are known, or nil.
-func anyLocal(g *group.Group) (newest *group.Member) {
+// newestLocalMember returns the newest in-process member whose settings are known, or nil.
+func newestLocalMember(g *group.Group) (newest *group.Member) {
 	for _, m := range g.Members {
 		if m.Timing != (group.Timing{}) {
 			newest = m

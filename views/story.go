@@ -16,21 +16,21 @@ import (
 
 // How long the answer to a key stays on screen.
 const (
-	noticeFor = 5 * time.Second
-	typedFor  = 10 * time.Second
+	noticeDuration       = 5 * time.Second
+	typedMessageDuration = 10 * time.Second
 )
 
 // storyPanel says what is happening, what it cost, and an aside. Beside a lesson's
 // caption it is quieter, and in a small window shorter.
 func storyPanel(s *screen, w int) ui.Block {
 	t, h := s.Theme, storyHeight(s)
-	ruled := h == fullStory && !s.boxed()
-	tell := narrator{s}.tell
+	ruled := h == fullStoryHeight && !s.boxed()
+	tell := narrator{s}.narrate
 	if s.Tab == Compare {
-		tell = narrator{s}.compared
+		tell = narrator{s}.narrateComparison
 	}
 	headline, detail := tell()
-	if s.captioned() {
+	if s.hasCaption() {
 		headline.Style = ui.Plain
 	}
 	lines := ui.Paragraph(headline, w-2)
@@ -66,21 +66,21 @@ func storyPanel(s *screen, w int) ui.Block {
 	return story
 }
 
-const fullStory = 3
+const fullStoryHeight = 3
 
 func storyHeight(s *screen) int {
 	switch {
-	case s.captioned() && s.Height < 34 || s.Height < 20:
+	case s.hasCaption() && s.Height < 34 || s.Height < 20:
 		return 1
-	case s.captioned() || s.Tab == Compare && s.Height < 30:
+	case s.hasCaption() || s.Tab == Compare && s.Height < 30:
 		return 2
 	}
-	return fullStory
+	return fullStoryHeight
 }
 
-// fitting picks the first wording that the story has room for, or else the last. It
+// firstThatFits picks the first wording that the story has room for, or else the last. It
 // allows for the widest countdown, so that the wording does not change as that runs.
-func (s narrator) fitting(wordings ...string) string {
+func (s narrator) firstThatFits(wordings ...string) string {
 	for _, text := range wordings {
 		if len(ui.Wrap(countdowns.ReplaceAllString(text, " in 00.0 s"), s.Width-4)) <= storyHeight(s.screen) {
 			return text
@@ -96,13 +96,14 @@ var countdowns = regexp.MustCompile(` in [0-9.]+ s`)
 func (s narrator) aside() (aside ui.Span, urgent bool) {
 	g, t, state := s.group, s.Theme, s.state
 	var typed *group.Typed
-	if n := len(state.Typed); n > 0 && s.Now-state.Typed[n-1].At < typedFor {
+	if n := len(state.Typed); n > 0 && s.Now-state.Typed[n-1].At < typedMessageDuration {
 		typed = &state.Typed[n-1]
 		if last := g.Last(); len(typed.By) > 0 && last != nil && last.Start > typed.At {
 			typed = nil
 		}
 	}
-	noticed := state.Notice != "" && state.NoticeAt >= s.KeyAt && s.Now-state.NoticeAt < noticeFor
+	noticed := state.Notice != "" && state.NoticeAt >= s.LastKeyAt && s.Now-state.NoticeAt < noticeDuration
+	inLesson := s.Cue != nil || state.Lesson.Cue != nil && state.Lesson.Cue.Kind != input.CueDone
 	switch {
 	case s.Reply.Text != "" && s.Reply.Refusal:
 		return t.warn.Of(s.Reply.Text), true
@@ -113,18 +114,18 @@ func (s narrator) aside() (aside ui.Span, urgent bool) {
 	case g.Trouble() != "":
 		return t.warn.Of(g.Trouble()), true
 	case typed != nil && s.Tab != Messages: // which lists them itself
-		return t.key().Of(s.fate(typed)), true
-	case len(g.Blind) > 0 && s.watching() && s.Now-g.Blind[len(g.Blind)-1].To < newsFor:
+		return t.key().Of(s.typedMessageFate(typed)), true
+	case len(g.Blind) > 0 && s.watching() && s.Now-g.Blind[len(g.Blind)-1].To < newsDuration:
 		gap := g.Blind[len(g.Blind)-1]
 		return t.warn.Of("Blind for " + text.Duration(gap.To-gap.From) + " until " + s.clock(gap.To) + ": what happened meanwhile is not known."), true
-	case g.Open() != nil || s.watching() || s.Travel != nil || s.Cue != nil || state.Lesson.Cue != nil && state.Lesson.Cue.Kind != input.CueDone:
+	case g.Open() != nil || s.watching() || s.Playback != nil || inLesson:
 		return ui.Span{}, false
 	}
 	return t.calm.Of(s.hint()), false
 }
 
-// fate says where a typed message went, and who got it.
-func (s narrator) fate(d *group.Typed) string {
+// typedMessageFate says where a typed message went, and who got it.
+func (s narrator) typedMessageFate(d *group.Typed) string {
 	phrase := fmt.Sprintf("%s → partition %d, offset %s → ",
 		text.Quote(ui.Clip(d.Key, 12), ui.Clip(d.Value, 24)), d.Partition, text.Number(d.Offset))
 	row := s.group.Partition(d.TopicPartition)
@@ -171,7 +172,7 @@ func (s narrator) hint() string {
 	switch last := g.Last(); {
 	case last != nil && last.CausedBy(group.CauseMode) && !leftShareGroup(g):
 		return "The fresh group is the playground's way: Kafka can convert a running one."
-	case s.stranded():
+	case s.hasStrandedPartition():
 		return "What it gave up has no owner until the next rebalance. Press a to cause one."
 	case idle > 0 && len(g.Partitions) < members:
 		return fmt.Sprintf("%s, so %s idle: a partition has one owner.", text.Count(len(g.Partitions), "partition"),

@@ -12,13 +12,13 @@ import (
 // timeline draws who consumed each partition over time.
 type timeline struct {
 	*screen
-	scale
+	timeScale
 }
 
 func timelinePanel(s *screen) panel {
 	const title = "who consumed what, and when"
 	if len(s.Lines) == 0 {
-		return s.noLines(title)
+		return s.noPartitionsPanel(title)
 	}
 	return panel{title: title, note: spanNote(s), draw: func(w, h int) ui.Block {
 		axis := axisLines
@@ -36,30 +36,31 @@ func drawTimeline(s *screen, a ui.Area, axis int) {
 	visible := min(room, len(s.Lines))
 	height := min(room/max(visible, 1), tallestLane)
 	a = a.Rows((room-visible*height+1)/2, a.H)
-	t, first := timeline{s, newScale(s, a.W-left)}, ui.FirstVisible(followed(s), visible, len(s.Lines))
+	t, first := timeline{s, newTimeScale(s, a.W-left)}, ui.FirstVisible(timelineFocusLine(s), visible, len(s.Lines))
 	for i, line := range s.Lines[first : first+visible] {
 		band := a.Rows(i*height, height)
-		band.For(line.Rows[0].TopicPartition)
-		drawLabel(s, band.Sub(0, middle(band), left, 1), line, false, false)
-		t.lane(band.Columns(left, a.W), line.Rows[0])
+		band.For(line.Partitions[0].TopicPartition)
+		drawLabel(s, band.Sub(0, middleLine(band), left, 1), line, false, false)
+		t.lane(band.Columns(left, a.W), line.Partitions[0])
 	}
 	t.blindSpots(a.Sub(left, 0, a.W, visible*height))
-	if a = a.Rows(visible*height, axis); a.H > 0 {
-		drawAxis(s, a.Columns(left, a.W), t.scale)
+	a = a.Rows(visible*height, axis)
+	if a.H > 0 {
+		drawAxis(s, a.Columns(left, a.W), t.timeScale)
 		hidden := len(s.Lines) - visible
 		a.Columns(0, left-1).Right(0, s.Theme.dim.Of(text.If(hidden > 0, "+"+text.Number(hidden))))
 	}
 }
 
-// followed is the line that the timeline keeps in view when not all fit: the one that
+// timelineFocusLine is the line that the timeline keeps in view when not all fit: the one that
 // the grid does for a reason, or else the one that changed last.
-func followed(s *screen) int {
+func timelineFocusLine(s *screen) int {
 	if at, chosen := lineInView(s); chosen {
 		return at
 	}
 	followed := 0
 	for i, line := range s.Lines {
-		if line.Rows[0].Since > s.Lines[followed].Rows[0].Since {
+		if line.Partitions[0].Since > s.Lines[followed].Partitions[0].Since {
 			followed = i
 		}
 	}
@@ -85,7 +86,8 @@ func spansOf(row *group.Partition) []group.Span {
 			continue
 		}
 		from := max(span.From, span.Owner.StalledSince)
-		if span.Stalled || !span.Owner.Stalled || i+1 < len(row.Spans) && from >= row.Spans[i+1].From {
+		stalledAfterSpan := i+1 < len(row.Spans) && from >= row.Spans[i+1].From
+		if span.Stalled || !span.Owner.Stalled || stalledAfterSpan {
 			break
 		}
 		return slices.Insert(slices.Clone(row.Spans), i+1, group.Span{From: from, Owner: span.Owner, Stalled: true})
@@ -115,8 +117,8 @@ func (t timeline) lane(a ui.Area, row *group.Partition) {
 			part.Fill(ui.Space)
 		case span.Stalled:
 			barLines(part).Fill(t.memberStyle(span.Owner).Of(cellGlyphs[cellSilent]))
-			if i == 0 || spans[i-1].Owner == nil || spans[i-1].From == span.From && i > 1 && spans[i-2].Owner == nil { // silent from the start
-				part.Put(0, middle(part), t.label(span.Owner, part.W/2))
+			if beginsOwnership(spans, i) { // no earlier bar has the name
+				part.Put(0, middleLine(part), t.label(span.Owner, part.W/2))
 			}
 		default:
 			t.stretch(part, span)
@@ -126,6 +128,14 @@ func (t timeline) lane(a ui.Area, row *group.Partition) {
 	if n := len(spans); n > 0 && spans[n-1].Owner == nil { // an open gap would look like time to come
 		a.Columns(t.cell(t.Now), 1).Fill(t.Theme.warn.Of("┊"))
 	}
+}
+
+// beginsOwnership reports whether a span follows a gap, with no time of consuming between.
+func beginsOwnership(spans []group.Span, i int) bool {
+	if i > 1 && spans[i-1].Owner != nil && spans[i-1].From == spans[i].From {
+		i--
+	}
+	return i == 0 || spans[i-1].Owner == nil
 }
 
 // stretch draws a time for which one member consumed, or the same number side by side.
@@ -144,7 +154,7 @@ func (t timeline) stretch(a ui.Area, span group.Span) {
 	}
 	drawBar(t.screen, a, t.memberStyle(m))
 	label := labelled(max(a.W-2, 1))
-	a.Put(min(a.W-ui.Width(label.Text), 2)/2, middle(a), label.Style.Reversed().Of(label.Text))
+	a.Put(min(a.W-ui.Width(label.Text), 2)/2, middleLine(a), label.Style.Reversed().Of(label.Text))
 }
 
 // label names a member in at most w cells, if that can be done well.

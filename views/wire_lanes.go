@@ -13,9 +13,9 @@ import (
 // This file places the lifelines of a sequence diagram, on both sides of the coordinator's.
 
 const (
-	// gutter is for the time, and leastGap is room for REBALANCE_IN_PROGRESS on an arrow.
-	gutter   = 8
-	leastGap = 26
+	// gutter is for the time, and minArrowWidth is room for REBALANCE_IN_PROGRESS on an arrow.
+	gutter        = 8
+	minArrowWidth = 26
 
 	lifelineKey = "┃ reads  ┇ reads and waits  ┊ waits  ▒ lets go  ░ hangs  · silent"
 )
@@ -24,37 +24,37 @@ const (
 type lifeState int
 
 const (
-	out lifeState = iota
-	mute
-	idle
-	waiting
-	readingAndWaiting
-	reading
-	hung
-	revoking
-	states
+	lifeOut lifeState = iota
+	lifeSilent
+	lifeIdle
+	lifeWaiting
+	lifeReadingAndWaiting
+	lifeReading
+	lifeHung
+	lifeRevoking
+	lifeStateCount
 )
 
-var stateGlyphs = [states]string{" ", "·", "│", "┊", "┇", "┃", "░", "▒"}
+var lifeGlyphs = [lifeStateCount]string{" ", "·", "│", "┊", "┇", "┃", "░", "▒"}
 
 func lifeStateOf(life exchange.Life) lifeState {
 	switch {
 	case life.Out:
-		return out
+		return lifeOut
 	case life.Mute:
-		return mute
+		return lifeSilent
 	case life.Revoking:
-		return revoking
+		return lifeRevoking
 	case life.Hung:
-		return hung
+		return lifeHung
 	case life.Holds > 0 && life.Waits:
-		return readingAndWaiting
+		return lifeReadingAndWaiting
 	case life.Holds > 0:
-		return reading
+		return lifeReading
 	case life.Waits:
-		return waiting
+		return lifeWaiting
 	}
-	return idle
+	return lifeIdle
 }
 
 // lane is the lifeline of one member, or of several that are folded into it.
@@ -63,15 +63,15 @@ type lane struct {
 	name   string
 	style  *ui.Style
 	x      int
-	// in counts its members by state.
-	in [states]int
+	// countByState counts its members by state.
+	countByState [lifeStateCount]int
 }
 
 type actor struct {
 	exchange.Actor
 	lane *lane
-	// story tells apart those that take part in different steps.
-	story uint64
+	// stepsHash tells apart those that take part in different steps.
+	stepsHash uint64
 }
 
 // lanes is a diagram's lifelines, as they are at one step.
@@ -93,14 +93,14 @@ func layLanes(s *screen, d *exchange.Diagram, w int) *lanes {
 	for i := range d.Steps {
 		for j := range onlyIf(d.Steps[i].Weight() >= exchange.Minor && d.Steps[i].Kind != exchange.StepQuiet, len(d.Steps[i].Parts)) {
 			if a := l.byMember[d.Steps[i].Parts[j].Member]; a != nil {
-				a.story = a.story*1_000_003 + uint64(i+1)
+				a.stepsHash = a.stepsHash*1_000_003 + uint64(i+1)
 			}
 		}
 	}
 	const mostLanes, longestName, shortestName = 8, 18, 4
 	half := (w - gutter) / 2
 	for n := min(len(actors), mostLanes); n > 0; n-- {
-		l.all = fold(actors, n)
+		l.all = foldLanes(actors, n)
 		perSide, roomy := (len(l.all)+1)/2, min(max(half/4, 6), longestName)
 		for _, listWidth := range []int{roomy, shortestName} {
 			l.pitch = 0
@@ -108,7 +108,7 @@ func layLanes(s *screen, d *exchange.Diagram, w int) *lanes {
 				lane.name = l.nameOf(lane, roomy, listWidth)
 				l.pitch = max(l.pitch, ui.Width(lane.name)+2)
 			}
-			if perSide == 1 || perSide*l.pitch-l.pitch/2+leastGap <= half {
+			if perSide == 1 || perSide*l.pitch-l.pitch/2+minArrowWidth <= half {
 				l.place(perSide, half)
 				return l
 			}
@@ -117,16 +117,16 @@ func layLanes(s *screen, d *exchange.Diagram, w int) *lanes {
 	return l
 }
 
-// fold makes at most n lanes. If there are too many members, those that do the same share
+// foldLanes makes at most n lanes. If there are too many members, those that do the same share
 // one, and if that is not enough, so do the largest of those groups.
-func fold(actors []*actor, n int) (folded []*lane) {
+func foldLanes(actors []*actor, n int) (folded []*lane) {
 	byStory := map[uint64]*lane{}
 	for _, a := range actors {
-		if byStory[a.story] == nil || len(actors) <= n {
-			byStory[a.story] = &lane{}
-			folded = append(folded, byStory[a.story])
+		if byStory[a.stepsHash] == nil || len(actors) <= n {
+			byStory[a.stepsHash] = &lane{}
+			folded = append(folded, byStory[a.stepsHash])
 		}
-		byStory[a.story].actors = append(byStory[a.story].actors, a)
+		byStory[a.stepsHash].actors = append(byStory[a.stepsHash].actors, a)
 	}
 	if len(folded) <= n {
 		return folded
@@ -157,16 +157,17 @@ func (l *lanes) nameOf(lane *lane, labelWidth, listWidth int) string {
 // place puts the first perSide lanes to the left, and spreads them as far as is good to read.
 func (l *lanes) place(perSide, half int) {
 	const widestGap, widestPitch = 44, 12
-	l.pitch = max(l.pitch, min(widestPitch, (half-leastGap-8)/perSide))
+	l.pitch = max(l.pitch, min(widestPitch, (half-minArrowWidth-8)/perSide))
 	gap := min(widestGap, half-(perSide*l.pitch-l.pitch/2))
 	for i, lane := range l.all {
-		if lane.x = l.centre + gap + (i-perSide)*l.pitch; i < perSide {
+		lane.x = l.centre + gap + (i-perSide)*l.pitch
+		if i < perSide {
 			lane.x = l.centre - gap - (perSide-1-i)*l.pitch
 		}
 		lane.style = ui.Plain
 		for _, a := range lane.actors {
 			a.lane = lane
-			lane.in[lifeStateOf(a.Life)]++
+			lane.countByState[lifeStateOf(a.Life)]++
 		}
 		if first := lane.actors[0]; len(lane.actors) == 1 && first.Arrival >= 0 {
 			lane.style = l.Theme.member(first.Arrival)
@@ -178,22 +179,22 @@ func (l *lanes) place(perSide, half int) {
 func (l *lanes) follow(step *exchange.Step) {
 	for i := range step.Parts {
 		if a := l.byMember[step.Parts[i].Member]; a != nil {
-			a.lane.in[lifeStateOf(a.Life)]--
+			a.lane.countByState[lifeStateOf(a.Life)]--
 			a.Life = step.Parts[i].Life
-			a.lane.in[lifeStateOf(a.Life)]++
+			a.lane.countByState[lifeStateOf(a.Life)]++
 		}
 	}
 }
 
 func (l *lanes) lifeline(lane *lane) ui.Span {
-	now := states - 1
-	for now > out && lane.in[now] == 0 {
+	now := lifeStateCount - 1
+	for now > lifeOut && lane.countByState[now] == 0 {
 		now--
 	}
-	if now == hung || now == mute {
-		return l.Theme.warn.Of(stateGlyphs[now])
+	if now == lifeHung || now == lifeSilent {
+		return l.Theme.warn.Of(lifeGlyphs[now])
 	}
-	return lane.style.Of(stateGlyphs[now])
+	return lane.style.Of(lifeGlyphs[now])
 }
 
 func (l *lanes) drawLifelines(a ui.Area) {

@@ -15,10 +15,10 @@ import (
 
 // side is a step's share on one side of the coordinator.
 type side struct {
-	// way is -1 for the left, and 1 for the right.
-	way    int
-	parts  []exchange.Part
-	taking []*lane
+	// direction is -1 for the left, and 1 for the right.
+	direction int
+	parts     []exchange.Part
+	lanes     []*lane
 	// gap is the room between the coordinator and the nearest lane.
 	gap ui.Area
 	// alone means that the side has one member.
@@ -26,7 +26,7 @@ type side struct {
 }
 
 func (l *lanes) sideOf(row ui.Area, step *exchange.Step, way int) side {
-	s, nearest, members := side{way: way}, l.width, 0
+	s, nearest, members := side{direction: way}, l.width, 0
 	for _, lane := range l.all {
 		if away := (lane.x - l.centre) * way; away > 0 {
 			nearest, members = min(nearest, away), members+len(lane.actors)
@@ -35,8 +35,9 @@ func (l *lanes) sideOf(row ui.Area, step *exchange.Step, way int) side {
 	s.gap, s.alone = row.Columns(min(l.centre, l.centre+way*nearest)+2, nearest-3), members == 1
 	for _, part := range step.Parts {
 		if a := l.byMember[part.Member]; a != nil && (a.lane.x-l.centre)*way > 0 {
-			if s.parts = append(s.parts, part); !slices.Contains(s.taking, a.lane) {
-				s.taking = append(s.taking, a.lane)
+			s.parts = append(s.parts, part)
+			if !slices.Contains(s.lanes, a.lane) {
+				s.lanes = append(s.lanes, a.lane)
 			}
 		}
 	}
@@ -69,8 +70,8 @@ func (l *lanes) styleOf(step *exchange.Step, s side) *ui.Style {
 		return l.Theme.dim
 	case step.Error != "":
 		return l.Theme.warn
-	case len(s.taking) == 1:
-		return s.taking[0].style
+	case len(s.lanes) == 1:
+		return s.lanes[0].style
 	}
 	return ui.Plain
 }
@@ -81,20 +82,20 @@ func (l *lanes) drawArrow(row ui.Area, step *exchange.Step, s side) {
 	if step.EndsRound() {
 		shaft = "═"
 	}
-	for _, lane := range s.taking {
-		reach = max(reach, (lane.x-l.centre)*s.way)
+	for _, lane := range s.lanes {
+		reach = max(reach, (lane.x-l.centre)*s.direction)
 	}
-	row.Columns(min(l.centre, l.centre+s.way*reach), reach).Fill(style.Of(shaft))
+	row.Columns(min(l.centre, l.centre+s.direction*reach), reach).Fill(style.Of(shaft))
 	l.drawLifelines(row)
 	head := map[int]string{-1: "◀", 1: "▶"}
 	if step.Kind == exchange.StepRequest {
-		row.Put(l.centre+s.way, 0, style.Of(head[-s.way]))
+		row.Put(l.centre+s.direction, 0, style.Of(head[-s.direction]))
 	}
-	for _, lane := range s.taking {
+	for _, lane := range s.lanes {
 		if step.Kind == exchange.StepRequest {
-			row.Put(lane.x-s.way, 0, lane.style.Of("●"))
+			row.Put(lane.x-s.direction, 0, lane.style.Of("●"))
 		} else {
-			row.Put(lane.x-s.way, 0, style.Of(head[s.way]))
+			row.Put(lane.x-s.direction, 0, style.Of(head[s.direction]))
 		}
 	}
 	wordings := step.Wordings(s.parts)
@@ -121,7 +122,7 @@ func (l *lanes) drawTurn(row ui.Area, step *exchange.Step, s side) {
 		}
 	}
 	l.putBeside(s, style.Of(cmp.Or(ui.FirstFit(s.gap.W, wordings...), wordings[len(wordings)-1])))
-	for _, lane := range s.taking {
+	for _, lane := range s.lanes {
 		if !grave {
 			style = lane.style
 		}
@@ -135,12 +136,12 @@ func (l *lanes) drawQuiet(row ui.Area, step *exchange.Step, s side) {
 	for _, part := range s.parts {
 		beats += part.Beats
 	}
-	for _, lane := range s.taking {
-		row.Put(lane.x+s.way, 0, lane.style.Of("♥"))
+	for _, lane := range s.lanes {
+		row.Put(lane.x+s.direction, 0, lane.style.Of("♥"))
 	}
 	silent := slices.DeleteFunc(slices.Clone(step.Silent), func(member string) bool {
 		a := l.byMember[member]
-		return a == nil || (a.lane.x-l.centre)*s.way < 0
+		return a == nil || (a.lane.x-l.centre)*s.direction < 0
 	})
 	switch {
 	case len(silent) > 0:
@@ -148,22 +149,22 @@ func (l *lanes) drawQuiet(row ui.Area, step *exchange.Step, s side) {
 		l.putBeside(s, l.Theme.warn.Of(cmp.Or(ui.FirstFit(s.gap.W, who+": no heartbeat for "+step.Text, who+" silent for "+step.Text), "silent")))
 	case beats > 0:
 		l.putBeside(s, l.Theme.dim.Of(cmp.Or(ui.FirstFit(s.gap.W, text.Count(beats, "heartbeat")+" in "+step.Text), step.Text)))
-	case len(s.parts) > 0 || s.way < 0:
+	case len(s.parts) > 0 || s.direction < 0:
 		l.putBeside(s, l.Theme.dim.Of(step.Text+cmp.Or(text.If(len(step.Waiting) > 0, " of waiting"), " of quiet")))
 	}
 }
 
 // putBeside writes in a side's gap, next to its lanes.
 func (l *lanes) putBeside(s side, span ui.Span) {
-	if s.way < 0 {
+	if s.direction < 0 {
 		s.gap.Put(0, 0, span)
 	} else {
 		s.gap.Right(0, span)
 	}
 }
 
-// offset writes the time since an exchange began.
-func offset(d time.Duration) string {
+// elapsedLabel writes the time since an exchange began.
+func elapsedLabel(d time.Duration) string {
 	switch {
 	case d < time.Second:
 		return fmt.Sprintf("%d ms", d.Milliseconds())

@@ -138,7 +138,7 @@ func survives(t *testing.T, inputs []input.Timed) {
 		frame.Member = g.Members[0]
 	}
 	draw := func() {
-		if got := strings.Count(views.Render(&state, frame), "\n") + 1; got != frame.Height {
+		if got := strings.Count(views.Draw(&state, frame).Text, "\n") + 1; got != frame.Height {
 			t.Errorf("%v has %d lines", frame.Tab, got)
 		}
 	}

@@ -160,7 +160,7 @@ func eventsOf(inputs []input.Timed) (events []group.Event) {
 func picture(state *group.State) string {
 	var screens strings.Builder
 	for _, tab := range views.Tabs(state.Setup) {
-		screens.WriteString(ansi.Strip(views.Render(state, views.Frame{Width: 100, Height: 24, Now: state.Now, Theme: views.Themes[0], Tab: tab})))
+		screens.WriteString(ansi.Strip(views.Draw(state, views.Frame{Width: 100, Height: 24, Now: state.Now, Theme: views.Themes[0], Tab: tab}).Text))
 	}
 	return fmt.Sprintln(screens.String(), state.Now, state.EventCount, state.MessageCount)
 }

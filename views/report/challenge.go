@@ -9,14 +9,14 @@ import (
 // writeAttempt tells how a challenge went.
 func (l *lesson) writeAttempt(d *document, clock clock, a *input.Attempt) {
 	if a.Over() {
-		d.add(block{Lead: sentence(a.Verdict())})
+		d.add(block{Lead: safeSentence(a.Verdict())})
 	} else {
 		d.add(block{Lead: "Not finished: the recording ends before the goal was met."})
 	}
 	if a.Solution {
 		d.add(block{Warning: "The challenge's own solution made these moves, and no learner."})
 	}
-	d.text("The goal: %s", sentence(a.Goal))
+	d.text("The goal: %s", safeSentence(a.Goal))
 	optional := func(n *float64) string {
 		if n == nil {
 			return "none"
@@ -25,14 +25,14 @@ func (l *lesson) writeAttempt(d *document, clock clock, a *input.Attempt) {
 	}
 	var rows [][]string
 	for _, f := range a.Figures {
-		rows = append(rows, []string{name(f.Label()), input.FormatFigure(f.Value), optional(f.Par), optional(f.Limit)})
+		rows = append(rows, []string{safeName(f.Label()), input.FormatFigure(f.Value), optional(f.Par), optional(f.Limit)})
 	}
 	if len(rows) > 0 {
 		d.table([]column{{"Cost", prose}, {"Spent", numeric}, {"Par", numeric}, {"Limit", numeric}}, rows)
 	}
 	rows = nil
 	for _, e := range l.moves[:min(len(l.moves), maxMoves)] {
-		rows = append(rows, []string{clock.at(e.At.Duration()), text.If(e.Type == group.EventHint, "Took a hint: ") + sentence(e.Text)})
+		rows = append(rows, []string{clock.at(e.At.Duration()), text.If(e.Type == group.EventHint, "Took a hint: ") + safeSentence(e.Text)})
 	}
 	if len(rows) == 0 {
 		d.text("No move was made.")

@@ -58,15 +58,15 @@ func (c *chapter) follow(in input.Timed, events []group.Event) {
 	case *input.Poll:
 		if polled = about.Group == c.Name; polled {
 			c.outages.polled(in.At, c.Setup.Interval)
-			c.roster.look(c.Group, in.At)
-			c.timeline.look(c.Group, in.At)
+			c.roster.update(c.Group, in.At)
+			c.timeline.update(c.Group, in.At)
 			c.noteProtocol()
 		}
 	case *input.Offsets:
 		if gotOffsets = about.Group == c.Name; gotOffsets {
 			c.outages.gotOffsets(in.At)
 			c.timeline.retire(c.Group, in.At)
-			c.lags.look(c.Group, in.At)
+			c.lags.update(c.Group, in.At)
 		}
 	case *input.Report:
 		if about.Group == c.Name {
@@ -80,22 +80,22 @@ func (c *chapter) follow(in input.Timed, events []group.Event) {
 	}
 	for _, e := range events {
 		if e.Group == c.Name || e.Group == "" {
-			c.keep(e)
+			c.addEvent(e)
 		}
 	}
 	// These go on from what the events have told.
 	if polled {
-		c.migrations.look(c.Group, in.At)
+		c.migrations.update(c.Group, in.At)
 	}
 	if gotOffsets {
-		c.faults.look(c.Group, in.At)
-		for _, s := range c.silences.look(c.Group, in.At) {
-			c.timeline.redraw(s)
+		c.faults.update(c.Group, in.At)
+		for _, s := range c.silences.update(c.Group, in.At) {
+			c.timeline.markSilence(s)
 		}
 	}
 }
 
-func (c *chapter) keep(e group.Event) {
+func (c *chapter) addEvent(e group.Event) {
 	if e.Type == group.EventLeft || e.Type == group.EventReturned {
 		c.silences.exits[e.Member] = e.At.Duration()
 	}
@@ -104,15 +104,15 @@ func (c *chapter) keep(e group.Event) {
 	}
 	switch e.Type {
 	case group.EventFinding:
-		c.faults.told(e)
+		c.faults.addFinding(e)
 	case group.EventCleared:
-		c.faults.ended(e)
+		c.faults.clear(e)
 	case group.EventDeploy:
 		c.deploys = append(c.deploys, *e.Deploy)
 	case group.EventMigration:
 		c.migrations.step(e)
 	case group.EventSilence:
-		c.timeline.redraw(c.silences.settle(e))
+		c.timeline.markSilence(c.silences.addEvent(e))
 	case group.EventRewound, group.EventLeapt:
 		c.jumps = append(c.jumps, e)
 	case group.EventJoined, group.EventLeft:
@@ -129,7 +129,7 @@ func (c *chapter) noteProtocol() {
 	if len(c.Members) == 0 || c.Assignor == "" {
 		return
 	}
-	if protocol := name(format.Protocol(c.Protocol, c.Assignor)); !slices.Contains(c.protocols, protocol) {
+	if protocol := safeName(format.Protocol(c.Protocol, c.Assignor)); !slices.Contains(c.protocols, protocol) {
 		c.protocols = append(c.protocols, protocol)
 	}
 }
@@ -138,4 +138,4 @@ func (c *chapter) noteProtocol() {
 func (c *chapter) answered() bool { return c.outages.answered }
 
 // unanswered reports whether the recording ends with the broker not answering.
-func (c *chapter) unanswered() bool { return c.outages.polls.broken(c.end, c.Setup.Interval) }
+func (c *chapter) unanswered() bool { return c.outages.polls.failing(c.end, c.Setup.Interval) }

@@ -45,7 +45,7 @@ type label struct {
 
 // plot draws a stretch of a chapter, from the top down.
 type plot struct {
-	writer
+	chapterWriter
 	*chart
 	drawing  drawing
 	from, to time.Duration
@@ -53,18 +53,18 @@ type plot struct {
 	y float64
 }
 
-func (w writer) drawable() bool {
+func (w chapterWriter) drawable() bool {
 	return w.end > w.FirstSeen && (len(w.timeline.lanes) > 0 || w.lags.highest.Counted > 0)
 }
 
-func (w writer) wholeChart(drawing drawing) {
+func (w chapterWriter) wholeChart(drawing drawing) {
 	if w.drawable() {
 		w.add(block{Chart: w.draw("Timeline", drawing, w.FirstSeen, w.end)})
 	}
 }
 
 // closeUp draws the costliest rebalance, if it is too narrow to be read in the whole.
-func (w writer) closeUp(drawing drawing) {
+func (w chapterWriter) closeUp(drawing drawing) {
 	r := w.costliest()
 	if r == nil || !w.drawable() {
 		return
@@ -80,19 +80,19 @@ func (w writer) closeUp(drawing drawing) {
 	}
 }
 
-func (w writer) draw(title string, drawing drawing, from, to time.Duration) *chart {
-	p := &plot{writer: w, drawing: drawing, from: from, to: to, chart: &chart{
+func (w chapterWriter) draw(title string, drawing drawing, from, to time.Duration) *chart {
+	p := &plot{chapterWriter: w, drawing: drawing, from: from, to: to, chart: &chart{
 		Width: chartWidth, Heading: title, Level: w.depth + 2,
 		Description: fmt.Sprintf("Ownership and lag from %s to %s", w.at(from), w.at(to)),
 	}}
-	p.stories()
+	p.findingBars()
 	p.marks()
 	top := p.y
 	if len(w.timeline.lanes) > 0 {
 		p.lanes()
 		lanesEnd := p.y
 		p.unreadPanel()
-		p.cover(w.timeline.unsure, top, lanesEnd, "owners not known")
+		p.cover(w.timeline.ownersUnknown, top, lanesEnd, "owners not known")
 	}
 	lagTop := p.y
 	p.lagPanel()

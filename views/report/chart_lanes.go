@@ -42,9 +42,9 @@ type stack struct {
 // caption is the fullest that fits in the bar, and empty if none does.
 func (s stack) caption() string {
 	if s.silent {
-		return fitting(float64(s.x2-s.x1-8), name(s.owner)+" silent", "silent")
+		return fitting(float64(s.x2-s.x1-8), safeName(s.owner)+" silent", "silent")
 	}
-	return fitting(float64(s.x2-s.x1-8), name(s.owner))
+	return fitting(float64(s.x2-s.x1-8), safeName(s.owner))
 }
 
 func (p *plot) lanes() {
@@ -99,7 +99,7 @@ func (p *plot) explainOwners(owners []string) {
 			p.Note = "Members share colours; point at a bar for its owner. "
 			return
 		}
-		keys = append(keys, label{Class: p.colour(owner), Text: name(owner)})
+		keys = append(keys, label{Class: p.colour(owner), Text: safeName(owner)})
 	}
 	p.Legend = append(keys, p.Legend...)
 }
@@ -119,11 +119,11 @@ func (p *plot) lane(k *track, height float64) (held []stack) {
 		case b.Owner == nil:
 			p.explain(class, what)
 		case b.Stalled:
-			class, what = "silent", "held by "+name(b.Owner.Label)+", which was silent"
+			class, what = "silent", "held by "+safeName(b.Owner.Label)+", which was silent"
 			p.explain(class, "held by a silent member")
 			held = append(held, stack{b.Owner.Label, int(x1), int(x2), true})
 		default:
-			class, what = p.colour(b.Owner.Label), name(b.Owner.Label)
+			class, what = p.colour(b.Owner.Label), safeName(b.Owner.Label)
 			held = append(held, stack{b.Owner.Label, int(x1), int(x2), false})
 		}
 		p.shape(class, box(x1, x2, p.y, height), fmt.Sprintf("%s: %s, %s to %s", clip(k.Name(), 40), what, p.at(b.From), p.at(b.to)))

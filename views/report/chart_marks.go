@@ -30,7 +30,7 @@ func (p *plot) marks() {
 			continue
 		}
 		rebalances = p.place(rebalances, r.Start, func() (string, []string) {
-			n, trigger, took := strconv.Itoa(r.Number), sentence(r.Trigger()), "seen in part"
+			n, trigger, took := strconv.Itoa(r.Number), safeSentence(r.Trigger()), "seen in part"
 			if p.timed(r) {
 				took = text.If(r.Estimated, "about ") + text.Duration(p.took(r)) + text.If(!r.Settled, " so far")
 			}
@@ -40,7 +40,7 @@ func (p *plot) marks() {
 	for _, e := range p.incidents {
 		if at := e.At.Duration(); at >= p.from && at <= p.to && e.Member != "" {
 			incidents = p.place(incidents, at, func() (string, []string) {
-				brief := name(e.Member) + " " + strings.ReplaceAll(string(e.Type), "_", " ")
+				brief := safeName(e.Member) + " " + strings.ReplaceAll(string(e.Type), "_", " ")
 				return p.at(at) + ": " + brief, []string{brief}
 			})
 		}
@@ -48,7 +48,7 @@ func (p *plot) marks() {
 	for _, e := range p.jumps {
 		if at := e.At.Duration(); at >= p.from && at <= p.to {
 			jumps = p.place(jumps, at, func() (string, []string) {
-				brief := name(e.Topic) + " " + string(e.Type)
+				brief := safeName(e.Topic) + " " + string(e.Type)
 				return p.at(at) + ": " + brief + " by " + text.Count(e.Messages, "message"), []string{brief, string(e.Type)}
 			})
 		}

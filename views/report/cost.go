@@ -68,7 +68,8 @@ func (c *chapter) pauseOf(r *group.Rebalance) group.Pause {
 
 // timed reports whether the rebalance's duration can be relied on.
 func (c *chapter) timed(r *group.Rebalance) bool {
-	return !r.Partial && (r.Settled || !r.Estimated || !c.unanswered())
+	endUnseen := !r.Settled && r.Estimated && c.unanswered()
+	return !r.Partial && !endUnseen
 }
 
 // took is at least what polls can tell apart, if it comes from them.
@@ -117,8 +118,8 @@ func rebalanceRange(rebalances []*group.Rebalance) string {
 	}
 }
 
-// opaque reports whether polls cannot tell if the members gave up everything.
-func opaque(r *group.Rebalance) bool {
+// hasUnknownAssignor reports whether polls cannot tell if the members gave up everything.
+func hasUnknownAssignor(r *group.Rebalance) bool {
 	return r.Estimated && !input.KnownAssignor(r.Protocol, r.Assignor)
 }
 

@@ -108,9 +108,9 @@ func (d *document) table(columns []column, rows [][]string) {
 	d.add(block{Table: t})
 }
 
-// heaviest keeps the n items that weigh the most, in their order. Among equals
+// keepHeaviest keeps the n items that weigh the most, in their order. Among equals
 // the earlier are kept.
-func heaviest[T any, W cmp.Ordered](items []T, n int, weight func(T) W) []T {
+func keepHeaviest[T any, W cmp.Ordered](items []T, n int, weight func(T) W) []T {
 	if len(items) <= n {
 		return items
 	}

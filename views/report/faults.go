@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// keptTurns bounds the history of a finding that changes all night.
-	keptTurns = 4
+	// maxTitleChanges bounds the history of a finding that changes all night.
+	maxTitleChanges = 4
 	// offsetsShown is how many partitions are named with their commits.
 	offsetsShown = 3
 )
@@ -35,43 +35,44 @@ type fault struct {
 	// Stretch runs from its onset until it cleared, or was last seen to stand.
 	group.Stretch
 	cleared bool
-	// turns are its first title and the latest ones, without skippedTurns between.
-	turns        []turn
-	skippedTurns int
+	// titles are its first title and the latest ones, without skippedTitles between.
+	titles        []titleChange
+	skippedTitles int
 }
 
-// turn is a finding taking a new title.
-type turn struct {
+// titleChange is a finding taking a new title.
+type titleChange struct {
 	at    time.Duration
 	title string
 }
 
-// told takes a finding event.
-func (fs *faults) told(e group.Event) {
+// addFinding takes a finding event.
+func (fs *faults) addFinding(e group.Event) {
 	f := fs.open[e.ID]
 	if f == nil {
 		f = &fault{Finding: *e.Finding, peak: e.Severity, Stretch: group.Stretch{From: e.Onset.Duration()}}
 		fs.open[e.ID], fs.all = f, append(fs.all, f)
 	}
-	f.turns = append(f.turns, turn{e.At.Duration(), e.Title})
+	f.titles = append(f.titles, titleChange{e.At.Duration(), e.Title})
 	for i, earlier := range slices.Backward(fs.all) {
 		if earlier.resumedBy(e.Finding) {
 			f.From, f.peak = min(f.From, earlier.From), max(f.peak, earlier.peak)
-			f.turns, f.skippedTurns = slices.Concat(earlier.turns, f.turns), f.skippedTurns+earlier.skippedTurns
+			f.titles, f.skippedTitles = slices.Concat(earlier.titles, f.titles), f.skippedTitles+earlier.skippedTitles
 			fs.all = slices.Delete(fs.all, i, i+1)
 			break
 		}
 	}
-	f.turns = slices.CompactFunc(f.turns, func(a, b turn) bool { return a.title == b.title })
-	if extra := len(f.turns) - keptTurns; extra > 0 {
-		f.turns, f.skippedTurns = slices.Delete(f.turns, 1, 1+extra), f.skippedTurns+extra
+	f.titles = slices.CompactFunc(f.titles, func(a, b titleChange) bool { return a.title == b.title })
+	if extra := len(f.titles) - maxTitleChanges; extra > 0 {
+		f.titles, f.skippedTitles = slices.Delete(f.titles, 1, 1+extra), f.skippedTitles+extra
 	}
 }
 
 // resumedBy reports whether a new finding shows that this fault cleared too soon: it is
 // dated back into this one, and has the same suspects or, with none, soon has the same cause.
 func (f *fault) resumedBy(next *group.Finding) bool {
-	if !f.cleared || f.To > next.Since || f.To <= next.Onset.Duration() || next.Cause == "" || next.Severity == verdict.Info {
+	datedBackInto := f.cleared && next.Onset.Duration() < f.To && f.To <= next.Since
+	if !datedBackInto || next.Cause == "" || next.Severity == verdict.Info {
 		return false
 	}
 	if len(f.Suspects)+len(next.Suspects) == 0 {
@@ -81,25 +82,27 @@ func (f *fault) resumedBy(next *group.Finding) bool {
 	return slices.EqualFunc(f.Suspects, next.Suspects, func(a, b group.Suspect) bool { return a.Member == b.Member })
 }
 
-// ended takes a cleared event.
-func (fs *faults) ended(e group.Event) {
+// clear takes a cleared event.
+func (fs *faults) clear(e group.Event) {
 	if f := fs.open[e.ID]; f != nil {
 		f.To, f.cleared = e.At.Duration(), true
 		delete(fs.open, e.ID)
 	}
 }
 
-// look refreshes the standing findings, whose evidence grows without an event.
-func (fs *faults) look(g *group.Group, now time.Duration) {
+// update refreshes the standing findings, whose evidence grows without an event.
+func (fs *faults) update(g *group.Group, now time.Duration) {
 	for _, finding := range g.Findings {
 		f := fs.open[finding.ID]
 		if f == nil {
 			continue
 		}
 		f.From, f.To, f.peak = min(f.From, finding.Onset.Duration()), now, max(f.peak, finding.Severity)
+		lostItsCause := finding.Cause == "" && f.Cause != ""
+		stallingStorm := finding.Kind == verdict.Storm && len(finding.Affected) > 0
 		// As a fault dies down, only a symptom may be left of it. That is no sharper. But a
 		// storm in which partitions stand takes back the blame that its first member got.
-		if finding.Cause == "" && f.Cause != "" && (finding.Kind != verdict.Storm || len(finding.Affected) == 0) {
+		if lostItsCause && !stallingStorm {
 			continue
 		}
 		f.Finding, f.toldAt, f.commits = finding, now, f.commits[:0]

@@ -60,10 +60,11 @@ func (r *Report) followFleet(in input.Timed, events []group.Event) {
 }
 
 // abandoned reports whether the group had no member while it was watched. Most clusters have some.
-func (w writer) abandoned() bool { return len(w.roster.entries) == 0 && !w.SelfAssigned() }
+func (w chapterWriter) abandoned() bool { return len(w.roster.entries) == 0 && !w.SelfAssigned() }
 
-// gravity orders the groups of a fleet, the worst highest.
-func (w writer) gravity() []int {
+// severityRank orders the groups of a fleet, the worst highest: by critical faults, faults and rebalances.
+// An abandoned group's faults count only after all of those.
+func (w chapterWriter) severityRank() []int {
 	critical, faults := 0, len(w.serious)
 	for _, f := range w.serious {
 		if f.Severity == verdict.Critical {
@@ -77,16 +78,16 @@ func (w writer) gravity() []int {
 }
 
 // writeFleet lists the groups worst first, and writes up those in which something happened.
-func (r *Report) writeFleet(d *document, writers []writer) {
-	slices.SortStableFunc(writers, func(a, b writer) int {
-		return cmp.Or(slices.Compare(b.gravity(), a.gravity()), cmp.Compare(a.Name, b.Name))
+func (r *Report) writeFleet(d *document, writers []chapterWriter) {
+	slices.SortStableFunc(writers, func(a, b chapterWriter) int {
+		return cmp.Or(slices.Compare(b.severityRank(), a.severityRank()), cmp.Compare(a.Name, b.Name))
 	})
-	eventful := slices.DeleteFunc(slices.Clone(writers), func(w writer) bool { return slices.Max(w.gravity()[:3]) == 0 })
+	eventful := slices.DeleteFunc(slices.Clone(writers), func(w chapterWriter) bool { return slices.Max(w.severityRank()[:3]) == 0 })
 	faulty, unjudged := 0, 0
 	for _, w := range writers {
 		if len(w.serious) > 0 && !w.abandoned() {
 			faulty++
-		} else if w.unjudged() != "" {
+		} else if w.whyNoVerdict() != "" {
 			unjudged++
 		}
 	}
@@ -95,7 +96,7 @@ func (r *Report) writeFleet(d *document, writers []writer) {
 		lead := "Nothing was found wrong in any group that had members."
 		if faulty > 0 {
 			lead = "Faults were found in " + text.Number(faulty) + " of " + text.Count(len(writers), "group") + "."
-		} else if slices.ContainsFunc(writers, writer.undecided) {
+		} else if slices.ContainsFunc(writers, chapterWriter.endedInUnconfirmedStall) {
 			lead = "No fault was confirmed, but some commits stood still at the end."
 		}
 		d.add(block{Lead: lead + text.If(unjudged > 0, " There is no verdict on "+text.Count(unjudged, "group")+".")})
@@ -111,8 +112,8 @@ func (r *Report) writeFleet(d *document, writers []writer) {
 		}
 	})
 	for _, w := range eventful[:min(len(eventful), maxChapters)] {
-		w.timeline.look(w.Group, w.end)
-		d.section("Group "+name(w.FirstName), w.write)
+		w.timeline.update(w.Group, w.end)
+		d.section("Group "+safeName(w.FirstName), w.write)
 	}
 	d.section("How to read this", func() { d.add(block{Items: caveats(writers)}) })
 }

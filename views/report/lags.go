@@ -7,6 +7,7 @@ import (
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
 	"partiscope/kafka/text"
+	"partiscope/views/internal/format"
 )
 
 // lags is the group's total lag over time, and each partition's worst.
@@ -28,7 +29,7 @@ type peak struct {
 	owner string
 }
 
-func (l *lags) look(g *group.Group, now time.Duration) {
+func (l *lags) update(g *group.Group, now time.Duration) {
 	s := sample{now, g.Lag}
 	l.samples = append(l.samples, s)
 	if s.Counted > 0 && (l.highest.Counted == 0 || s.Sum > l.highest.Sum) {
@@ -63,10 +64,7 @@ func holdersOf(g *group.Group, row *group.Partition) string {
 	if !g.OwnersKnown() || !g.Consumes() {
 		return unknown
 	}
-	var labels []string
-	for _, m := range row.Holders() {
-		labels = append(labels, m.Label)
-	}
+	labels := format.Labels(row.Holders())
 	if len(labels) == 0 && g.Open() != nil && row.Previous != nil {
 		return "none, after " + row.Previous.Label
 	}

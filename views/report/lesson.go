@@ -77,7 +77,7 @@ func (l *lesson) tally() input.Tally {
 }
 
 func (l *lesson) heading(what string) string {
-	return what + text.If(l.last.Title != "", ": "+name(l.last.Title))
+	return what + text.If(l.last.Title != "", ": "+safeName(l.last.Title))
 }
 
 // writeWork opens the report with what a teacher would mark.
@@ -106,7 +106,7 @@ func (l *lesson) writeAnswers(d *document) {
 		case q.guess == q.answer:
 			result = "right"
 		}
-		rows = append(rows, []string{strconv.Itoa(i + 1), sentence(q.text), name(cmp.Or(q.guess, "none")), name(q.answer), result})
+		rows = append(rows, []string{strconv.Itoa(i + 1), safeSentence(q.text), safeName(cmp.Or(q.guess, "none")), safeName(q.answer), result})
 	}
 	d.table([]column{{"No.", numeric}, {"Question", prose}, {"Prediction", prose}, {"Answer", prose}, {"Result", instant}}, rows)
 	if len(rows) < len(l.questions) {
@@ -123,7 +123,7 @@ func (l *lesson) writeCaptions(d *document, clock clock) {
 	}
 	var rows [][]string
 	for _, e := range l.captions[:min(len(l.captions), maxCaptions)] {
-		rows = append(rows, []string{clock.at(e.At.Duration()), text.If(e.Type == group.EventAnswer, "Answer: ") + sentence(e.Text)})
+		rows = append(rows, []string{clock.at(e.At.Duration()), text.If(e.Type == group.EventAnswer, "Answer: ") + safeSentence(e.Text)})
 	}
 	d.section(l.heading("Lesson"), func() {
 		d.table([]column{{"Time", instant}, {"Caption", prose}}, rows)

@@ -36,7 +36,7 @@ type outage struct {
 	open bool
 }
 
-func (s replies) broken(now, interval time.Duration) bool {
+func (s replies) failing(now, interval time.Duration) bool {
 	return s.failure != "" || group.Overdue(s.since, now, interval)
 }
 
@@ -53,7 +53,7 @@ func (o *outages) failed(t *input.Trouble) {
 }
 
 func (o *outages) polled(now, interval time.Duration) {
-	if o.polls.broken(now, interval) {
+	if o.polls.failing(now, interval) {
 		o.over = append(o.over, o.polls.until(now))
 		o.offsets = replies{since: now} // their failure so far is the same outage
 	}
@@ -75,7 +75,7 @@ func (o *outages) gotOffsets(now time.Duration) {
 // list includes the outage that the recording ends in.
 func (o *outages) list(end, interval time.Duration) []outage {
 	last := o.polls.until(end)
-	if !o.polls.broken(end, interval) {
+	if !o.polls.failing(end, interval) {
 		if o.offsets.failure == "" {
 			return o.over
 		}

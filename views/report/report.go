@@ -11,9 +11,7 @@ import (
 
 // Report is the write-up of one recording.
 type Report struct {
-	// CutOff adds a note that the recording ends abruptly.
-	CutOff bool
-	// Incomplete does too, and says how it came to, such as "stopped early".
+	// Incomplete adds a warning that the recording ends before its run did, and says how, such as "was cut off".
 	Incomplete string
 
 	began    time.Time

@@ -38,7 +38,7 @@ func TestWhatIsSaid(t *testing.T) {
 		}, []string{"Tasks when last seen", "b487db97", "1_3", "its protocol was streams"}},
 		"cut off": {func() *script {
 			s := pair().run(time.Second)
-			s.CutOff = true
+			s.Incomplete = "was cut off"
 			return s
 		}, []string{"was cut off", "No rebalance was seen"}},
 		"no answer": {func() *script { return pair().fail("no route", 5*time.Second) }, []string{"never described it", "the end", "no route"}},

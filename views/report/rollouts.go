@@ -50,8 +50,8 @@ func (ms *migrations) step(e group.Event) {
 	m.steps, m.To, m.over = append(m.steps, migrationStep{at, *e.Migration}), at, e.Migration.Classic == 0
 }
 
-// look ends a migration that was rolled back, or whose members all left. No event tells of that.
-func (ms migrations) look(g *group.Group, now time.Duration) {
+// update ends a migration that was rolled back, or whose members all left. No event tells of that.
+func (ms migrations) update(g *group.Group, now time.Duration) {
 	if n := len(ms); n > 0 && !ms[n-1].over {
 		if _, underWay := g.Migrating(); !underWay {
 			ms[n-1].To, ms[n-1].over = now, true
@@ -107,7 +107,7 @@ func (r *rollout) kind() string {
 func (r *rollout) badge() string { return r.name + text.If(r.migration != nil, " to KIP-848") }
 
 // rolloutAt names the rollout that a stretch falls in, or is empty.
-func (w writer) rolloutAt(s group.Stretch) string {
+func (w chapterWriter) rolloutAt(s group.Stretch) string {
 	for _, r := range w.rollouts {
 		if overlap(r.Stretch, s) {
 			return r.name
@@ -116,12 +116,13 @@ func (w writer) rolloutAt(s group.Stretch) string {
 	return ""
 }
 
-// deployStep reports whether a finding was only a static member being down for its
+// isDeployRestart reports whether a finding was only a static member being down for its
 // turn in a deploy. The first one is a warning, since the deploy is not yet known.
-func (w writer) deployStep(f *fault) bool {
+func (w chapterWriter) isDeployRestart(f *fault) bool {
 	// A stall ends with the next commit, which in Streams is 30 s away.
 	const slack = 35 * time.Second
-	if f.Kind != verdict.Stalled || f.Cause != "" && f.Cause != verdict.MemberSilent || f.peak == verdict.Critical {
+	hasOtherCause := f.Cause != "" && f.Cause != verdict.MemberSilent
+	if f.Kind != verdict.Stalled || hasOtherCause || f.peak == verdict.Critical {
 		return false
 	}
 	down := slices.DeleteFunc(w.silences.restartsIn(f.Stretch), func(s *silence) bool {
@@ -136,7 +137,7 @@ func (w writer) deployStep(f *fault) bool {
 	return !slices.ContainsFunc(f.Affected, unexplained)
 }
 
-func (w writer) rolloutEntries() {
+func (w chapterWriter) rolloutEntries() {
 	for _, r := range w.rollouts[max(0, len(w.rollouts)-maxRollouts):] {
 		facts := []fact{{"When", w.rolloutTimes(r)}}
 		if m := r.migration; m != nil {
@@ -145,7 +146,7 @@ func (w writer) rolloutEntries() {
 			}
 			facts = append(facts, fact{"Still classic", w.stillClassic(m)}, fact{"Steps", w.migrationSteps(m)})
 		}
-		facts = append(facts, fact{"Down", w.downInTurn(r)}, fact{"Cost", w.rolloutCost(r)})
+		facts = append(facts, fact{"Down", w.restartDowntimes(r)}, fact{"Cost", w.rolloutCost(r)})
 		w.entry(calm, text.Capital(r.badge()), w.progress(r)+text.If(r.underWay, ", under way"), facts)
 	}
 	if len(w.rollouts) > maxRollouts {
@@ -153,7 +154,7 @@ func (w writer) rolloutEntries() {
 	}
 }
 
-func (w writer) rolloutTimes(r *rollout) string {
+func (w chapterWriter) rolloutTimes(r *rollout) string {
 	from := "From " + w.since(r.From)
 	switch {
 	case r.underWay:
@@ -165,7 +166,7 @@ func (w writer) rolloutTimes(r *rollout) string {
 }
 
 // progress says how far a rollout came.
-func (w writer) progress(r *rollout) string {
+func (w chapterWriter) progress(r *rollout) string {
 	m := r.migration
 	if m == nil {
 		return r.deploy.Progress()
@@ -176,28 +177,28 @@ func (w writer) progress(r *rollout) string {
 	return text.If(m.latest().Classic > 0, "broken off with ") + m.latest().Progress()
 }
 
-func (w writer) downInTurn(r *rollout) string {
+func (w chapterWriter) restartDowntimes(r *rollout) string {
 	var down []string
 	for _, s := range w.silences.restartsIn(r.Stretch) {
-		down = append(down, name(s.member)+" for about "+text.Roughly(s.To-s.From))
+		down = append(down, safeName(s.member)+" for about "+text.Roughly(s.To-s.From))
 	}
 	return text.If(len(down) > 0, text.SomeOf(down, maxNamed)+". A static member's partitions wait for it.")
 }
 
-func (w writer) stillClassic(m *migration) string {
+func (w chapterWriter) stillClassic(m *migration) string {
 	var classic []string
 	for _, member := range w.Members {
 		if !m.over && member.Protocol == input.Classic && present(member) {
-			classic = append(classic, whereabouts(member.Label, member.ClientID, member.InstanceID, member.Host))
+			classic = append(classic, memberIdentity(member.Label, member.ClientID, member.InstanceID, member.Host))
 		}
 	}
 	return text.SomeOf(classic, maxNamed)
 }
 
-func (w writer) migrationSteps(m *migration) string {
+func (w chapterWriter) migrationSteps(m *migration) string {
 	var steps []string
 	for _, s := range m.steps {
-		steps = append(steps, cmp.Or(ifAny(s.Classic), "none")+text.If(len(steps) == 0, " still classic")+" at "+w.at(s.at))
+		steps = append(steps, cmp.Or(numberOrBlank(s.Classic), "none")+text.If(len(steps) == 0, " still classic")+" at "+w.at(s.at))
 	}
 	if len(steps) > maxNamed {
 		steps = slices.Replace(steps, maxNamed/2, len(steps)-maxNamed/2, "…")
@@ -206,7 +207,7 @@ func (w writer) migrationSteps(m *migration) string {
 }
 
 // rolloutCost takes a deploy's own figures, which have the downtime of static members.
-func (w writer) rolloutCost(r *rollout) string {
+func (w chapterWriter) rolloutCost(r *rollout) string {
 	within := w.rebalancesIn(r.Stretch)
 	cost := w.costOf(within)
 	if r.deploy != nil && (r.migration == nil || len(within) == r.deploy.Rebalances) {

@@ -12,9 +12,9 @@ import (
 // roster is everyone who was ever in a group, and what they owned at the start.
 type roster struct {
 	// entries are in order of arrival.
-	entries    []*entry
-	byIdentity map[identity]*entry
-	byMember   map[*group.Member]*entry
+	entries    []*rosterEntry
+	byIdentity map[identity]*rosterEntry
+	byMember   map[*group.Member]*rosterEntry
 	// order numbers the labels, so that a member keeps its colour when it comes back.
 	order map[string]int
 	// least and most are the headcounts of the group when it was settled.
@@ -22,14 +22,14 @@ type roster struct {
 	// first is the ownership when the group first stood settled with members.
 	first *ownership
 	// vacant adds up the time that the group stood empty after having had members,
-	// and emptyAt is the time of the last look if that found it so.
+	// and emptyAt is the time of the last update if that found it so.
 	vacant, emptyAt time.Duration
 }
 
 // identity is what stays the same when a consumer comes back with a new member id.
 type identity struct{ label, clientID, instanceID, host string }
 
-type entry struct {
+type rosterEntry struct {
 	identity
 	// latest is the newest member with this identity.
 	latest        *group.Member
@@ -40,16 +40,16 @@ type entry struct {
 // ownership is who held what at one moment.
 type ownership struct {
 	at   time.Duration
-	held map[*entry]input.Partitions
+	held map[*rosterEntry]input.Partitions
 	// shared are the partitions that several members held.
 	unowned, shared input.Partitions
 }
 
 func newRoster() roster {
-	return roster{byIdentity: map[identity]*entry{}, byMember: map[*group.Member]*entry{}, order: map[string]int{}}
+	return roster{byIdentity: map[identity]*rosterEntry{}, byMember: map[*group.Member]*rosterEntry{}, order: map[string]int{}}
 }
 
-func (r *roster) look(g *group.Group, now time.Duration) {
+func (r *roster) update(g *group.Group, now time.Duration) {
 	for _, m := range g.Members {
 		if m.Phase != group.Gone {
 			r.see(m, now)
@@ -59,7 +59,8 @@ func (r *roster) look(g *group.Group, now time.Duration) {
 	if r.emptyAt > 0 && !group.Overdue(r.emptyAt, now, g.Setup.Interval) {
 		r.vacant += now - r.emptyAt
 	}
-	if r.emptyAt = 0; members == 0 && len(r.entries) > 0 && g.Open() == nil {
+	r.emptyAt = 0
+	if members == 0 && len(r.entries) > 0 && g.Open() == nil {
 		r.emptyAt = now
 	}
 	if g.Open() != nil || g.State != input.StateStable && r.first == nil {
@@ -83,7 +84,7 @@ func (r *roster) see(m *group.Member, now time.Duration) {
 			id = identity{label: m.Label, clientID: m.ClientID} // a change of mode may give it an instance id
 		}
 		if e = r.byIdentity[id]; e == nil {
-			e = &entry{identity: id, from: now}
+			e = &rosterEntry{identity: id, from: now}
 			r.byIdentity[id], r.entries = e, append(r.entries, e)
 		}
 		r.byMember[m], e.latest = e, m
@@ -105,7 +106,7 @@ func (r *roster) count(m *group.Member, event group.Event) {
 }
 
 func (r *roster) ownership(g *group.Group, now time.Duration) *ownership {
-	o := &ownership{at: now, held: map[*entry]input.Partitions{}, unowned: input.Partitions{}, shared: input.Partitions{}}
+	o := &ownership{at: now, held: map[*rosterEntry]input.Partitions{}, unowned: input.Partitions{}, shared: input.Partitions{}}
 	for _, m := range g.Members {
 		if e := r.byMember[m]; e != nil && present(m) {
 			o.held[e] = input.Partitions{}
@@ -128,9 +129,9 @@ func (r *roster) ownership(g *group.Group, now time.Duration) *ownership {
 	return o
 }
 
-// alike groups the members by a trait, in order of arrival. It leaves out those
+// groupBy groups the members by a trait, in order of arrival. It leaves out those
 // whose trait is empty.
-func (r *roster) alike(trait func(*group.Member) string) (kinds [][]*group.Member) {
+func (r *roster) groupBy(trait func(*group.Member) string) (kinds [][]*group.Member) {
 	places := map[string]int{}
 	for _, e := range r.entries {
 		key := trait(e.latest)

@@ -53,9 +53,9 @@ func (s *silence) held(p group.Affected) bool {
 // unread is the partition time that the silence covers.
 func (s *silence) unread() time.Duration { return (s.To - s.From) * time.Duration(s.partitions.Len()) }
 
-// settle takes a silence event, of which there is one for each topic. It comes with
+// addEvent takes a silence event, of which there is one for each topic. It comes with
 // the first reading after the member's exit, which is when the silence ended.
-func (ss *silences) settle(e group.Event) *silence {
+func (ss *silences) addEvent(e group.Event) *silence {
 	delete(ss.open, e.Member)
 	until := cmp.Or(ss.exits[e.Member], e.At.Duration())
 	if n := len(ss.over); n == 0 || ss.over[n-1].member != e.Member || ss.over[n-1].To != until {
@@ -69,9 +69,9 @@ func (ss *silences) settle(e group.Event) *silence {
 	return s
 }
 
-// look follows the members that findings name as silent, and returns the silences
+// update follows the members that findings name as silent, and returns the silences
 // that have ended with no event.
-func (ss *silences) look(g *group.Group, now time.Duration) (ended []*silence) {
+func (ss *silences) update(g *group.Group, now time.Duration) (ended []*silence) {
 	for _, label := range slices.Sorted(maps.Keys(ss.open)) {
 		s := ss.open[label]
 		switch exit := ss.exits[label]; {
@@ -92,7 +92,8 @@ func (ss *silences) look(g *group.Group, now time.Duration) (ended []*silence) {
 	ss.over, ss.readAt = append(ss.over, ended...), now
 	for _, m := range g.Members {
 		again := slices.ContainsFunc(ended, func(s *silence) bool { return s.member == m.Label })
-		if m.Stalled && !again && ss.open[m.Label] == nil && ss.exits[m.Label] <= m.StalledSince {
+		accountedFor := again || ss.open[m.Label] != nil || ss.exits[m.Label] > m.StalledSince
+		if m.Stalled && !accountedFor {
 			held := lastHeld(g, m)
 			ss.open[m.Label] = &silence{
 				Stretch: group.Stretch{From: m.StalledSince, To: now},
@@ -128,8 +129,8 @@ func commitSum(g *group.Group, partitions input.Partitions) (sum int64) {
 	return sum
 }
 
-// unsettled lists the silences that the recording ends in, at end.
-func (ss *silences) unsettled(end time.Duration) (list []*silence) {
+// openAt lists the silences that the recording ends in, at end.
+func (ss *silences) openAt(end time.Duration) (list []*silence) {
 	for _, label := range slices.Sorted(maps.Keys(ss.open)) {
 		s := *ss.open[label]
 		if exit := ss.exits[label]; exit > s.From {
@@ -149,7 +150,7 @@ func (ss *silences) restartsIn(stretch group.Stretch) []*silence {
 
 // list has them all, in the order that they began.
 func (ss *silences) list(end time.Duration) []*silence {
-	all := slices.Concat(ss.over, ss.unsettled(end))
+	all := slices.Concat(ss.over, ss.openAt(end))
 	slices.SortStableFunc(all, func(a, b *silence) int { return cmp.Compare(a.From, b.From) })
 	return all
 }

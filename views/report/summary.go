@@ -10,23 +10,24 @@ import (
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
 	"partiscope/kafka/text"
+	"partiscope/views/internal/format"
 )
 
-func (w writer) summary() {
+func (w chapterWriter) summary() {
 	if !w.answered() && len(w.roster.entries) == 0 {
-		w.text("%s The broker never described it, so nothing is known of it.", w.setting())
+		w.text("%s The broker never described it, so nothing is known of it.", w.settingSentence())
 		return
 	}
 	total := w.costOf(w.rebalances)
 	w.add(block{Figures: w.figures(total)})
-	w.text("%s %s", w.setting(), w.makeUp())
+	w.text("%s %s", w.settingSentence(), w.membershipSentence())
 	w.add(block{Items: nonEmpty([]string{
-		w.costStory(total), w.deliveryStory(), w.skipStory(), w.restarts(), w.vacancy(), w.worst(), w.triggers(), w.holdUps(), w.victims(),
-		w.subscriptions(), w.lagStory(), w.outageStory(), w.ending(),
+		w.costSummary(total), w.deliverySummary(), w.skipSummary(), w.restartSummary(), w.emptyGroupSummary(), w.costliestSummary(), w.triggers(), w.holdUps(), w.stuckMessageVictims(),
+		w.subscriptions(), w.lagSummary(), w.outageSummary(), w.ending(),
 	})})
 }
 
-func (w writer) figures(total cost) []figure {
+func (w chapterWriter) figures(total cost) []figure {
 	figures := []figure{{Value: text.Number(len(w.rebalances)), Label: "rebalance" + text.If(len(w.rebalances) != 1, "s")}}
 	if len(w.rebalances) > 0 {
 		figures = append(figures, figure{Value: total.tookFigure(), Label: "spent rebalancing"})
@@ -40,16 +41,16 @@ func (w writer) figures(total cost) []figure {
 	return append(figures, figure{Value: lagText(w.lags.highest.Total), Label: "peak lag"})
 }
 
-func (w writer) setting() string {
+func (w chapterWriter) settingSentence() string {
 	period := fmt.Sprintf("for %s, from %s to %s", text.Duration(w.end-w.FirstSeen), w.at(w.FirstSeen), w.at(w.end))
 	if w.Setup.Watching() {
-		return fmt.Sprintf("Group %s on %s was watched %s.", name(w.Name), name(w.Setup.Broker), period)
+		return fmt.Sprintf("Group %s on %s was watched %s.", safeName(w.Name), safeName(w.Setup.Broker), period)
 	}
-	return fmt.Sprintf("Group %s ran in the playground%s %s.", name(w.FirstName), text.If(!w.Setup.Embedded, " on "+name(w.Setup.Broker)), period) +
-		text.If(w.Name != w.FirstName, " After a change of mode it went on as "+name(w.Name)+".")
+	return fmt.Sprintf("Group %s ran in the playground%s %s.", safeName(w.FirstName), text.If(!w.Setup.Embedded, " on "+safeName(w.Setup.Broker)), period) +
+		text.If(w.Name != w.FirstName, " After a change of mode it went on as "+safeName(w.Name)+".")
 }
 
-func (w writer) makeUp() string {
+func (w chapterWriter) membershipSentence() string {
 	if len(w.roster.entries) == 0 {
 		switch {
 		case w.State == input.StateDead:
@@ -67,7 +68,7 @@ func (w writer) makeUp() string {
 		members = "between " + text.Number(w.roster.least) + " and " + members
 	}
 	if !w.Consumes() {
-		return fmt.Sprintf("It is a %s group with %s, whose assignments cannot be read.", name(w.ProtocolType), members)
+		return fmt.Sprintf("It is a %s group with %s, whose assignments cannot be read.", safeName(w.ProtocolType), members)
 	}
 	phrase := "It had " + members
 	if read := slices.DeleteFunc(slices.Clone(w.Partitions), func(row *group.Partition) bool { return row.Unsubscribed }); len(read) > 0 {
@@ -75,7 +76,7 @@ func (w writer) makeUp() string {
 		for _, row := range read {
 			topics = append(topics, row.Topic)
 		}
-		phrase += " for " + text.Count(len(read), "partition") + " of " + someNames(slices.Compact(topics))
+		phrase += " for " + text.Count(len(read), "partition") + " of " + safeNames(slices.Compact(topics))
 	}
 	switch len(w.protocols) {
 	case 0:
@@ -83,10 +84,10 @@ func (w writer) makeUp() string {
 	case 1:
 		return phrase + ", and its protocol was " + w.protocols[0] + "."
 	}
-	return phrase + ", and its protocols were " + someNames(w.protocols) + "."
+	return phrase + ", and its protocols were " + safeNames(w.protocols) + "."
 }
 
-func (w writer) costStory(total cost) string {
+func (w chapterWriter) costSummary(total cost) string {
 	if len(w.rebalances) == 0 {
 		blind, _ := w.outageKinds()
 		return "No rebalance was seen" + text.If(len(blind) > 0, ", though there may have been some while the watch was blind") + "."
@@ -104,7 +105,7 @@ func (w writer) costStory(total cost) string {
 	if score := w.Score(w.end); w.Consumes() {
 		phrase += " Consumption was paused for " + w.pauseSentence(w.rebalances)
 		phrase += fmt.Sprintf(" That came to %s%s%s and %s to another owner.",
-			text.If(total.untimed > 0 || slices.ContainsFunc(w.rebalances, opaque), "at least "), text.Count(score.Revoked, "partition revocation"),
+			text.If(total.untimed > 0 || slices.ContainsFunc(w.rebalances, hasUnknownAssignor), "at least "), text.Count(score.Revoked, "partition revocation"),
 			text.If(score.Lost > 0, ", "+text.Count(score.Lost, "partition")+" lost"), text.Count(score.Moved, "move"))
 	}
 	return phrase + text.If(w.Duplicates > 0, " Members processed "+text.Count(w.Duplicates, "message")+" again.")
@@ -112,7 +113,7 @@ func (w writer) costStory(total cost) string {
 
 // downtime adds up the silences of static members that came back, which need no rebalance.
 // Within a deploy it takes the deploy's own estimate, so that the two agree.
-func (w writer) downtime() (restarts int, down cost) {
+func (w chapterWriter) downtime() (restarts int, down cost) {
 	down.estimated = true
 	all := w.silences.restartsIn(group.Stretch{To: w.end})
 	apart := slices.Clone(all)
@@ -128,22 +129,22 @@ func (w writer) downtime() (restarts int, down cost) {
 	return len(all), down
 }
 
-func (w writer) restarts() string {
+func (w chapterWriter) restartSummary() string {
 	n, down := w.downtime()
 	return text.If(n > 0, "A static member was down for a restart "+text.Times(n)+", which left "+down.pausedWords()+" unread.")
 }
 
-func (w writer) vacancy() string {
+func (w chapterWriter) emptyGroupSummary() string {
 	return text.If(w.roster.vacant >= time.Second, "It was left with no members for about "+text.Duration(w.roster.vacant)+", which is not counted as paused.")
 }
 
-func (w writer) worst() string {
+func (w chapterWriter) costliestSummary() string {
 	r := w.costliest()
 	if r == nil || len(w.rebalances) < 2 {
 		return ""
 	}
 	return fmt.Sprintf("The costliest was rebalance %d at %s (%s): it took %s%s%s, and paused %s.",
-		r.Number, w.at(r.Start), sentence(r.Trigger()), text.If(r.Estimated, "about "), text.Duration(w.took(r)),
+		r.Number, w.at(r.Start), safeSentence(r.Trigger()), text.If(r.Estimated, "about "), text.Duration(w.took(r)),
 		text.If(!r.Settled, " until the recording ended"), w.costOf([]*group.Rebalance{r}).pausedWords())
 }
 
@@ -161,7 +162,7 @@ func (t tally[K]) ranked() []K {
 }
 
 // triggers leaves out the rebalances that a rollout explains.
-func (w writer) triggers() string {
+func (w chapterWriter) triggers() string {
 	others := slices.DeleteFunc(slices.Clone(w.rebalances), func(r *group.Rebalance) bool { return w.rolloutAt(w.stretchOf(r)) != "" })
 	apart := len(others) < len(w.rebalances)
 	switch {
@@ -169,7 +170,7 @@ func (w writer) triggers() string {
 		return ""
 	case len(others) == 1:
 		opening := text.If(apart, "One rebalance was no part of a deploy or migration. ") + "Its trigger, at "
-		return opening + w.at(others[0].Start) + ": " + sentence(others[0].Trigger()) + "."
+		return opening + w.at(others[0].Start) + ": " + safeSentence(others[0].Trigger()) + "."
 	}
 	kinds, names := tallyCauses(others)
 	var parts []string
@@ -180,9 +181,9 @@ func (w writer) triggers() string {
 		part := triggerName(kind) + " in " + text.Count(kinds[kind], "rebalance")
 		// A name is worth giving if it is the only one, or stands out.
 		if who := names[kind].ranked(); len(who) == 1 {
-			part += bracketed(name(who[0]))
+			part += bracketed(safeName(who[0]))
 		} else if n := names[kind][who[0]]; n >= 2*names[kind][who[1]] {
-			part += bracketed(name(who[0]) + " in " + text.Number(n))
+			part += bracketed(safeName(who[0]) + " in " + text.Number(n))
 		}
 		parts = append(parts, part)
 	}
@@ -227,7 +228,7 @@ func triggerName(kind group.CauseKind) string {
 	return "a member " + string(kind)
 }
 
-func (w writer) holdUps() string {
+func (w chapterWriter) holdUps() string {
 	waits, counts, estimated := tally[string]{}, tally[string]{}, false
 	for _, r := range w.rebalances {
 		if w.heldUp(r) {
@@ -242,13 +243,13 @@ func (w writer) holdUps() string {
 	var parts []string
 	for _, who := range waits.ranked()[:min(len(waits), 3)] {
 		waited := text.Duration(time.Duration(waits[who]) * time.Millisecond)
-		parts = append(parts, fmt.Sprintf("%s (%s%s in %s)", name(who), text.If(estimated, "about "), waited, text.Count(counts[who], "rebalance")))
+		parts = append(parts, fmt.Sprintf("%s (%s%s in %s)", safeName(who), text.If(estimated, "about "), waited, text.Count(counts[who], "rebalance")))
 	}
 	return "The group waited longest for " + text.SomeOf(parts, len(parts)) + "."
 }
 
-// victims keeps the triggers and waits from reading as blame on those that a message hung.
-func (w writer) victims() string {
+// stuckMessageVictims keeps the triggers and waits from reading as blame on those that a message hung.
+func (w chapterWriter) stuckMessageVictims() string {
 	all, stuck, n := w.silences.list(w.end), tally[string]{}, 0
 	for _, s := range all {
 		if partition := w.faults.stuckUnder(s); partition != "" {
@@ -260,20 +261,16 @@ func (w writer) victims() string {
 		return ""
 	}
 	return fmt.Sprintf("In %s of %s the member held the stuck %s, and was probably its victim.",
-		text.Number(n), text.Count(len(all), "silence"), someNames(stuck.ranked()))
+		text.Number(n), text.Count(len(all), "silence"), safeNames(stuck.ranked()))
 }
 
 // subscriptions tells who read what, unless all read the same.
-func (w writer) subscriptions() string {
+func (w chapterWriter) subscriptions() string {
 	const few = 4
-	kinds := w.roster.alike(subscriptionKey)
+	kinds := w.roster.groupBy(subscriptionKey)
 	var parts []string
 	for _, members := range kinds {
-		labels := make([]string, len(members))
-		for i, m := range members {
-			labels[i] = m.Label
-		}
-		parts = append(parts, someNames(labels)+" to "+subscriptionOf(members[0]))
+		parts = append(parts, safeNames(format.Labels(members))+" to "+subscriptionOf(members[0]))
 	}
 	if len(parts) > few {
 		parts = append(parts[:few], "and "+text.Count(len(parts)-few, "more subscription"))
@@ -281,7 +278,7 @@ func (w writer) subscriptions() string {
 	return text.If(len(kinds) > 1, "Its members subscribed differently: "+strings.Join(parts, "; ")+".")
 }
 
-func (w writer) lagStory() string {
+func (w chapterWriter) lagSummary() string {
 	highest := w.lags.highest
 	switch {
 	case highest.Counted == 0:
@@ -309,8 +306,8 @@ func (w writer) lagStory() string {
 	return text + ", and was " + lagText(w.Lag) + " at the last reading."
 }
 
-// outageStory is for a playground. The verdict on a watched group has told of these.
-func (w writer) outageStory() string {
+// outageSummary is for a playground. The verdict on a watched group has told of these.
+func (w chapterWriter) outageSummary() string {
 	blind, _ := w.outageKinds()
 	if w.Setup.Watching() || len(blind) == 0 {
 		return ""
@@ -318,7 +315,7 @@ func (w writer) outageStory() string {
 	return "No answer came from the broker " + w.outageTimes(blind) + "."
 }
 
-func (w writer) ending() string {
+func (w chapterWriter) ending() string {
 	members, _ := w.Headcount()
 	switch open := w.Open(); {
 	case open != nil:
@@ -326,5 +323,5 @@ func (w writer) ending() string {
 	case w.State == "" || len(w.roster.entries) == 0:
 		return ""
 	}
-	return fmt.Sprintf("When last seen, the group was %s with %s.", name(w.State), text.Count(members, "member"))
+	return fmt.Sprintf("When last seen, the group was %s with %s.", safeName(w.State), text.Count(members, "member"))
 }

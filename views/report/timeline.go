@@ -11,8 +11,8 @@ import (
 
 const (
 	maxLanes = 64
-	// reportsPerLook is few enough that a row cannot outgrow the spans it keeps.
-	reportsPerLook = 16
+	// reportsPerUpdate is few enough that a row cannot outgrow the spans it keeps.
+	reportsPerUpdate = 16
 	// recentSpans is how far back a partition with no lane can be redrawn as silent.
 	recentSpans = 16
 )
@@ -24,14 +24,14 @@ type timeline struct {
 	lanes  []*track
 	// forgotten counts the unread time in the spans that tracks no longer hold.
 	forgotten unreadChanges
-	// unsure are the rebalances in which polls could not tell who held what.
-	unsure    []group.Stretch
-	wasUnsure bool
+	// ownersUnknown are the rebalances in which polls could not tell who held what.
+	ownersUnknown []group.Stretch
+	wasUnknown    bool
 	// shared means that some partition was seen with several holders.
 	shared bool
 
-	lookedAt time.Duration
-	reports  int
+	updatedAt time.Duration
+	reports   int
 }
 
 // track follows one partition.
@@ -73,17 +73,18 @@ func newTimeline() timeline {
 
 // reported keeps up with callbacks while no poll comes.
 func (t *timeline) reported(g *group.Group, now time.Duration) {
-	if t.reports++; t.reports >= reportsPerLook {
-		t.look(g, now)
+	t.reports++
+	if t.reports >= reportsPerUpdate {
+		t.update(g, now)
 	}
 }
 
-// look copies the spans that are new since the last look. Those that a row gains
-// further back are silences, which come through redraw.
-func (t *timeline) look(g *group.Group, now time.Duration) {
+// update copies the spans that are new since the last update. Those that a row gains
+// further back are silences, which come through markSilence.
+func (t *timeline) update(g *group.Group, now time.Duration) {
 	for i, row := range g.Partitions {
 		t.shared = t.shared || len(row.Sharers) > 0
-		if n := len(row.Spans); n == 0 || row.Spans[n-1].From < t.lookedAt {
+		if n := len(row.Spans); n == 0 || row.Spans[n-1].From < t.updatedAt {
 			continue
 		}
 		k := t.tracks[row.TopicPartition]
@@ -91,12 +92,13 @@ func (t *timeline) look(g *group.Group, now time.Duration) {
 			k = &track{TopicPartition: row.TopicPartition}
 			t.tracks[row.TopicPartition] = k
 			// Evenly spread, so that a large group's lanes cover its topics and members.
-			if k.inLane = len(t.lanes) < maxLanes && i*maxLanes%len(g.Partitions) < maxLanes; k.inLane {
+			k.inLane = len(t.lanes) < maxLanes && i*maxLanes%len(g.Partitions) < maxLanes
+			if k.inLane {
 				t.lanes = append(t.lanes, k)
 			}
 		}
 		fresh := len(row.Spans)
-		for fresh > 0 && row.Spans[fresh-1] != k.last && row.Spans[fresh-1].From >= t.lookedAt {
+		for fresh > 0 && row.Spans[fresh-1] != k.last && row.Spans[fresh-1].From >= t.updatedAt {
 			fresh--
 		}
 		for _, s := range row.Spans[fresh:] {
@@ -104,15 +106,15 @@ func (t *timeline) look(g *group.Group, now time.Duration) {
 			t.extend(k, span{Span: s})
 		}
 	}
-	t.lookedAt, t.reports = now, 0
+	t.updatedAt, t.reports = now, 0
 
 	unsure := g.State != "" && !g.OwnersKnown()
-	if t.wasUnsure {
-		t.unsure[len(t.unsure)-1].To = now
+	if t.wasUnknown {
+		t.ownersUnknown[len(t.ownersUnknown)-1].To = now
 	} else if unsure {
-		t.unsure = append(t.unsure, group.Stretch{From: now, To: now})
+		t.ownersUnknown = append(t.ownersUnknown, group.Stretch{From: now, To: now})
 	}
-	t.wasUnsure = unsure
+	t.wasUnknown = unsure
 }
 
 func (t *timeline) extend(k *track, s span) {
@@ -135,8 +137,8 @@ func (t *timeline) retire(g *group.Group, now time.Duration) {
 	}
 }
 
-// redraw marks the time for which a member held its partitions in a silence.
-func (t *timeline) redraw(s *silence) {
+// markSilence marks the time for which a member held its partitions in a silence.
+func (t *timeline) markSilence(s *silence) {
 	for _, tp := range s.partitions.Sorted() {
 		if k := t.tracks[tp]; k != nil {
 			k.spans = silenced(k.spans, s)
@@ -155,7 +157,8 @@ func silenced(spans []span, s *silence) []span {
 		if owner == nil && !old.retired && i > 0 {
 			owner = spans[i-1].Owner // a silent member does not let go when an eager rebalance begins
 		}
-		if owner == nil || owner.Label != s.member || old.Stalled || old.From >= s.To {
+		ownedByMember := owner != nil && owner.Label == s.member
+		if !ownedByMember || old.Stalled || old.From >= s.To {
 			continue
 		}
 		var parts []span
@@ -163,7 +166,8 @@ func silenced(spans []span, s *silence) []span {
 			parts = append(parts, old)
 		}
 		parts = append(parts, span{Span: group.Span{From: max(old.From, s.From), Owner: owner, Stalled: true}})
-		if last && s.end != stillSilent || !last && spans[i+1].From > s.To {
+		outlastsSilence := last && s.end != stillSilent || !last && spans[i+1].From > s.To
+		if outlastsSilence {
 			parts = append(parts, span{Span: group.Span{From: s.To, Owner: old.Owner}})
 		}
 		spans = slices.Replace(spans, i, i+1, parts...)
@@ -185,7 +189,7 @@ func (t *timeline) drawing(unsettled []*silence) drawing {
 		copied.tracks[tp] = &track{TopicPartition: tp, inLane: k.inLane, spans: slices.Clone(k.spans)}
 	}
 	for _, s := range unsettled {
-		copied.redraw(s)
+		copied.markSilence(s)
 	}
 	d := drawing{unread: maps.Clone(t.forgotten)}
 	for _, k := range copied.tracks {

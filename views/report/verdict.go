@@ -13,14 +13,14 @@ import (
 	"partiscope/kafka/verdict"
 )
 
-// briefWatch is too short to clear a group: one that commits once a minute is healthy,
+// minConclusiveWatch is too short to clear a group: one that commits once a minute is healthy,
 // so a stall can take longer than this to show.
-const briefWatch = 90 * time.Second
+const minConclusiveWatch = 90 * time.Second
 
 // verdict says what went wrong in a watched group, and what else was done to it.
-func (w writer) verdict() {
-	w.add(block{Lead: w.lead()})
-	if doubts := w.doubts(); doubts != "" {
+func (w chapterWriter) verdict() {
+	w.add(block{Lead: w.verdictSentence()})
+	if doubts := w.verdictCaveats(); doubts != "" {
 		w.text("%s", doubts)
 	}
 	for _, f := range w.serious[:min(len(w.serious), maxFaults)] {
@@ -35,8 +35,8 @@ func (w writer) verdict() {
 	}
 }
 
-// unjudged says why there can be no verdict, and is empty if there is one.
-func (w writer) unjudged() string {
+// whyNoVerdict says why there can be no verdict, and is empty if there is one.
+func (w chapterWriter) whyNoVerdict() string {
 	switch {
 	case len(w.serious) > 0:
 		return ""
@@ -50,8 +50,8 @@ func (w writer) unjudged() string {
 	return ""
 }
 
-// undecided reports whether it ended on a standstill that was too young to be called a fault.
-func (w writer) undecided() bool {
+// endedInUnconfirmedStall reports whether it ended on a standstill that was too young to be called a fault.
+func (w chapterWriter) endedInUnconfirmedStall() bool {
 	standing := func(f *fault) bool { return f.Kind == verdict.Stalled && !f.cleared }
 	return len(w.serious) == 0 && (slices.ContainsFunc(w.info, standing) || w.CommitsMissed())
 }
@@ -62,20 +62,21 @@ func (c *chapter) watched() time.Duration {
 	return c.end - c.FirstSeen - totalLength(blind)
 }
 
-func (w writer) lead() string {
-	if why := w.unjudged(); why != "" {
+func (w chapterWriter) verdictSentence() string {
+	if why := w.whyNoVerdict(); why != "" {
 		return "There is no verdict: " + why + "."
 	}
 	watched := " in " + text.Duration(w.watched()) + " of watching"
 	n, standing, overBy := len(w.serious), 0, time.Duration(0)
 	for _, f := range w.serious {
-		if overBy = max(overBy, f.To); !f.cleared {
+		overBy = max(overBy, f.To)
+		if !f.cleared {
 			standing++
 		}
 	}
 	found := text.Count(n, "fault") + " were found" + watched + ". "
 	switch {
-	case n == 0 && w.undecided():
+	case n == 0 && w.endedInUnconfirmedStall():
 		return "No fault was confirmed" + watched + ", but commits stood still at the end."
 	case n == 0:
 		return "Nothing was found wrong" + watched + text.If(len(w.jumps) > 0, ", but commits were moved") + "."
@@ -94,13 +95,13 @@ func (w writer) lead() string {
 }
 
 // headline is the verdict in one cell of a table.
-func (w writer) headline() string {
+func (w chapterWriter) headline() string {
 	switch n := len(w.serious); {
 	case n > 0:
-		return sentence(w.serious[0].Title) + text.If(n > 1, ", and "+text.Number(n-1)+" more")
-	case w.unjudged() != "":
+		return safeSentence(w.serious[0].Title) + text.If(n > 1, ", and "+text.Number(n-1)+" more")
+	case w.whyNoVerdict() != "":
 		return "no verdict"
-	case w.undecided():
+	case w.endedInUnconfirmedStall():
 		return "no fault confirmed, but commits stood still"
 	case len(w.rollouts) > 0:
 		return "nothing found wrong; " + text.Count(len(w.rollouts), "deploy")
@@ -108,9 +109,9 @@ func (w writer) headline() string {
 	return "nothing found wrong"
 }
 
-// doubts says what the verdict could not take in.
-func (w writer) doubts() string {
-	if w.unjudged() != "" {
+// verdictCaveats says what the verdict could not take in.
+func (w chapterWriter) verdictCaveats() string {
+	if w.whyNoVerdict() != "" {
 		return ""
 	}
 	blind, noOffsets := w.outageKinds()
@@ -124,13 +125,14 @@ func (w writer) doubts() string {
 	case len(noOffsets) > 0:
 		doubts = append(doubts, "Offsets could not be read "+w.outageTimes(noOffsets)+", and nothing was judged meanwhile.")
 	}
-	if len(w.serious) == 0 && w.Consumes() && (w.watched() < briefWatch || w.undecided()) {
+	tooSoonToTell := w.watched() < minConclusiveWatch || w.endedInUnconfirmedStall()
+	if len(w.serious) == 0 && w.Consumes() && tooSoonToTell {
 		doubts = append(doubts, "A stall or growing lag can take longer than this recording to show.")
 	}
 	return strings.Join(doubts, " ")
 }
 
-func (w writer) outageTimes(outages []outage) string {
+func (w chapterWriter) outageTimes(outages []outage) string {
 	total := totalLength(outages)
 	if len(outages) == 1 {
 		return fmt.Sprintf("for %s, from %s to %s", text.Duration(total), w.at(outages[0].From), w.at(outages[0].To))
@@ -138,28 +140,28 @@ func (w writer) outageTimes(outages []outage) string {
 	return text.Times(len(outages)) + ", for " + text.Duration(total) + " in all"
 }
 
-func (w writer) faultEntry(f *fault) {
+func (w chapterWriter) faultEntry(f *fault) {
 	evidence := "Evidence"
 	if f.toldAt < f.To-time.Minute {
 		evidence += " at " + w.at(f.toldAt)
 	}
-	w.entry(tone(f.peak.String()), text.Capital(f.peak.String()), sentence(f.Title), []fact{
+	w.entry(tone(f.peak.String()), text.Capital(f.peak.String()), safeSentence(f.Title), []fact{
 		{"When", text.Capital(w.faultTimes(f)) + "."},
 		{"Who", suspects(f)},
 		{"Where", affected(f)},
-		{evidence, sentence(f.Evidence)},
-		{"What to do", sentence(f.Advice)},
+		{evidence, safeSentence(f.Evidence)},
+		{"What to do", safeSentence(f.Advice)},
 		{"Meanwhile", w.meanwhile(f)},
-		{"As it unfolded", w.course(f)},
+		{"As it unfolded", w.titleHistory(f)},
 	})
 }
 
 // since is a time of day, before which nothing was seen if it is that of the first look.
-func (w writer) since(at time.Duration) string {
+func (w chapterWriter) since(at time.Duration) string {
 	return w.at(at) + text.If(at <= w.lags.firstAt() || at <= w.outages.firstAnswer, " or earlier")
 }
 
-func (w writer) faultTimes(f *fault) string {
+func (w chapterWriter) faultTimes(f *fault) string {
 	if f.cleared {
 		return fmt.Sprintf("from %s until it cleared at %s (%s)", w.since(f.From), w.at(f.To), text.Roughly(f.To-f.From))
 	}
@@ -169,17 +171,17 @@ func (w writer) faultTimes(f *fault) string {
 func suspects(f *fault) string {
 	var who []string
 	for _, s := range f.Suspects {
-		who = append(who, whereabouts(s.Member, s.ClientID, s.InstanceID, s.Host))
+		who = append(who, memberIdentity(s.Member, s.ClientID, s.InstanceID, s.Host))
 	}
 	return text.SomeOf(who, maxNamed)
 }
 
-// whereabouts names a member with all that helps to find its process.
-func whereabouts(label, clientID, instanceID, host string) string {
-	return name(label) + bracketed(joinCommas([]string{
-		text.If(clientID != "" && clientID != label, "client id "+name(clientID)),
-		text.If(instanceID != "", "instance id "+name(instanceID)),
-		text.If(host != "", "host "+name(address(host))),
+// memberIdentity names a member with all that helps to find its process.
+func memberIdentity(label, clientID, instanceID, host string) string {
+	return safeName(label) + bracketed(joinCommas([]string{
+		text.If(clientID != "" && clientID != label, "client id "+safeName(clientID)),
+		text.If(instanceID != "", "instance id "+safeName(instanceID)),
+		text.If(host != "", "host "+safeName(address(host))),
 	}))
 }
 
@@ -191,7 +193,7 @@ func affected(f *fault) string {
 	for i, p := range f.Affected {
 		partitions.Add(input.TopicPartition(p))
 		if standing {
-			each = append(each, name(input.TopicPartition(p).Name())+text.If(f.commits[i].Known, fmt.Sprint(" at offset ", f.commits[i].N)))
+			each = append(each, safeName(input.TopicPartition(p).Name())+text.If(f.commits[i].Known, fmt.Sprint(" at offset ", f.commits[i].N)))
 		}
 	}
 	if standing {
@@ -201,7 +203,7 @@ func affected(f *fault) string {
 }
 
 // meanwhile tells what coincided with a fault, which need not be its doing.
-func (w writer) meanwhile(f *fault) string {
+func (w chapterWriter) meanwhile(f *fault) string {
 	var parts []string
 	if within := w.rebalancesIn(f.Stretch); len(within) > 0 {
 		parts = append(parts, rebalanceRange(within)+cmp.Or(text.If(w.Consumes(), " paused "+w.pauseSentence(within)), "."))
@@ -213,27 +215,27 @@ func (w writer) meanwhile(f *fault) string {
 	return strings.Join(nonEmpty(parts), " ")
 }
 
-func (w writer) lagIn(s group.Stretch) string {
+func (w chapterWriter) lagIn(s group.Stretch) string {
 	peak := w.lags.highestIn(s)
 	return text.If(peak.Sum > 0, "Total lag reached "+lagText(peak.Total)+".")
 }
 
-// course tells how a finding sharpened, if it did.
-func (w writer) course(f *fault) string {
+// titleHistory tells how a finding sharpened, if it did.
+func (w chapterWriter) titleHistory(f *fault) string {
 	var turns []string
-	for i, t := range f.turns {
-		if i == 1 && f.skippedTurns > 0 {
-			turns = append(turns, text.Count(f.skippedTurns, "more change"))
+	for i, t := range f.titles {
+		if i == 1 && f.skippedTitles > 0 {
+			turns = append(turns, text.Count(f.skippedTitles, "more change"))
 		}
-		turns = append(turns, w.at(t.at)+" “"+sentence(t.title)+"”")
+		turns = append(turns, w.at(t.at)+" “"+safeSentence(t.title)+"”")
 	}
 	return text.If(len(turns) > 1, strings.Join(turns, "; ")+".")
 }
 
-func (w writer) faultTable(faults []*fault) {
+func (w chapterWriter) faultTable(faults []*fault) {
 	var rows [][]string
 	for _, f := range faults[:min(len(faults), maxEvents)] {
-		rows = append(rows, []string{w.at(f.From), cmp.Or(text.If(f.cleared, w.at(f.To)), "not over"), f.peak.String(), sentence(f.Title)})
+		rows = append(rows, []string{w.at(f.From), cmp.Or(text.If(f.cleared, w.at(f.To)), "not over"), f.peak.String(), safeSentence(f.Title)})
 	}
 	w.table([]column{{"From", instant}, {"To", instant}, {"Severity", prose}, {"Fault", prose}}, rows)
 	if len(rows) < len(faults) {
@@ -242,14 +244,14 @@ func (w writer) faultTable(faults []*fault) {
 }
 
 // infoNotes tell of what a healthy group may also do.
-func (w writer) infoNotes() (notes []string) {
+func (w chapterWriter) infoNotes() (notes []string) {
 	for _, f := range w.info[:min(len(w.info), maxNotes)] {
 		period := "Since " + w.since(f.From)
 		if f.cleared {
 			period = "From " + w.since(f.From) + " to " + w.at(f.To)
 		}
 		// Advice on what is harmless and over would only be noise.
-		notes = append(notes, period+": "+sentence(f.Title)+". "+sentence(f.Evidence)+text.If(!f.cleared, " "+sentence(f.Advice)))
+		notes = append(notes, period+": "+safeSentence(f.Title)+". "+safeSentence(f.Evidence)+text.If(!f.cleared, " "+safeSentence(f.Advice)))
 	}
 	if len(w.info) > maxNotes {
 		notes = append(notes, "And "+text.Number(len(w.info)-maxNotes)+" more of the kind that a healthy group may also have.")
@@ -258,12 +260,12 @@ func (w writer) infoNotes() (notes []string) {
 }
 
 // jumpNotes tell of the commits that were rewound or leapt.
-func (w writer) jumpNotes() (notes []string) {
+func (w chapterWriter) jumpNotes() (notes []string) {
 	for _, e := range w.jumps[:min(len(w.jumps), maxNotes)] {
 		where := "the commits of " + partitionList(input.Partitions{e.Topic: e.Partitions})
 		to := ""
 		if len(e.Partitions) == 1 {
-			where, to = "the commit of "+name(input.TopicPartition{Topic: e.Topic, Partition: e.Partitions[0]}.Name()), fmt.Sprint(" to offset ", e.Offsets[0])
+			where, to = "the commit of "+safeName(input.TopicPartition{Topic: e.Topic, Partition: e.Partitions[0]}.Name()), fmt.Sprint(" to offset ", e.Offsets[0])
 		}
 		what := "went back" + to + ", so " + text.Count(e.Messages, "message") + " will be read again"
 		if e.Type == group.EventLeapt {

@@ -13,11 +13,11 @@ import (
 
 const unknown = "unknown"
 
-// name makes a name from the broker printable, and of a length that a page can hold.
-func name(text string) string { return clip(text, 120) }
+// safeName makes a name from the broker printable, and of a length that a page can hold.
+func safeName(text string) string { return clip(text, 120) }
 
-// sentence does the same for a text that has such names in it.
-func sentence(text string) string { return clip(text, 600) }
+// safeSentence does the same for a text that has such names in it.
+func safeSentence(text string) string { return clip(text, 600) }
 
 // clip drops the middle, since names tend to differ at either end.
 func clip(phrase string, longest int) string {
@@ -29,8 +29,8 @@ func clip(phrase string, longest int) string {
 	return string(runes[:head]) + "…" + string(runes[len(runes)-(longest-1-head):])
 }
 
-// ifAny is blank for zero, so that a column of zeros is left out.
-func ifAny[N int | int64](n N) string { return text.If(n != 0, text.Number(n)) }
+// numberOrBlank is blank for zero, so that a column of zeros is left out.
+func numberOrBlank[N int | int64](n N) string { return text.If(n != 0, text.Number(n)) }
 
 func bracketed(phrase string) string { return text.If(phrase != "", " ("+phrase+")") }
 
@@ -40,12 +40,12 @@ func nonEmpty(texts []string) []string {
 	return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
 }
 
-// someNames is someOf for names from the broker.
-func someNames(names []string) string {
+// safeNames is someOf for names from the broker.
+func safeNames(names []string) string {
 	const few = 4
 	safe := make([]string, len(names))
 	for i, phrase := range names[:min(len(names), few)] {
-		safe[i] = name(phrase)
+		safe[i] = safeName(phrase)
 	}
 	return text.SomeOf(safe, few)
 }
@@ -72,13 +72,13 @@ func partitionList(partitions input.Partitions) string {
 			runs = append(runs, fmt.Sprint(numbers[0])+text.If(n > 1, fmt.Sprint("–", numbers[n-1])))
 			numbers = numbers[n:]
 		}
-		topics = append(topics, name(topic)+" "+strings.Join(runs, ", "))
+		topics = append(topics, safeName(topic)+" "+strings.Join(runs, ", "))
 	}
 	switch list := strings.Join(topics, "; "); {
 	case len(list) <= longest:
 		return list
 	case len(topics) == 1:
-		return text.Count(partitions.Len(), "partition") + " of " + name(partitions.Topics()[0])
+		return text.Count(partitions.Len(), "partition") + " of " + safeName(partitions.Topics()[0])
 	}
 	return text.Count(partitions.Len(), "partition") + " of " + text.Count(len(topics), "topic")
 }

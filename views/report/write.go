@@ -27,8 +27,8 @@ const (
 	maxAnswers    = 100
 )
 
-// writer words one chapter.
-type writer struct {
+// chapterWriter words one chapter.
+type chapterWriter struct {
 	*document
 	*chapter
 	clock
@@ -41,8 +41,8 @@ type writer struct {
 
 func (r *Report) document() *document {
 	d := &document{Title: "Consumer group report", Subtitle: r.period()}
-	if r.CutOff || r.Incomplete != "" {
-		d.add(block{Warning: "The recording " + cmp.Or(r.Incomplete, "was cut off") + ". Whatever happened after its last complete entry is missing here."})
+	if r.Incomplete != "" {
+		d.add(block{Warning: "The recording " + r.Incomplete + ". Whatever happened after its last complete entry is missing here."})
 	}
 	if len(r.chapters) == 0 {
 		d.text("The recording holds no consumer group, so there is nothing to report.")
@@ -52,25 +52,25 @@ func (r *Report) document() *document {
 	for _, c := range r.fleet {
 		c.end = r.now // if its broker had stopped answering, nothing has moved it on
 	}
-	var writers []writer
+	var writers []chapterWriter
 	for _, c := range r.chapters {
-		w := writer{document: d, chapter: c, clock: clock, rollouts: c.listRollouts(), lagScale: r.sharedLagScale()}
-		w.serious, w.info = c.faults.ranked(w.deployStep)
+		w := chapterWriter{document: d, chapter: c, clock: clock, rollouts: c.listRollouts(), lagScale: r.sharedLagScale()}
+		w.serious, w.info = c.faults.ranked(w.isDeployRestart)
 		writers = append(writers, w)
 	}
 	if r.state.Fleet != nil {
 		r.writeFleet(d, writers)
 		return d
 	}
-	writers = heaviest(writers, maxChapters, r.interest)
+	writers = keepHeaviest(writers, maxChapters, r.priority)
 	var names []string
 	for _, w := range writers {
-		w.timeline.look(w.Group, w.end)
+		w.timeline.update(w.Group, w.end)
 		if !slices.Contains(names, w.FirstName) {
 			names = append(names, w.FirstName)
 		}
 	}
-	d.Title = groupNoun(writers) + text.If(len(names) > 1, "s") + " " + someNames(names)
+	d.Title = groupNoun(writers) + text.If(len(names) > 1, "s") + " " + safeNames(names)
 	if r.chapters[0].Setup.Compare {
 		d.Title = "Three protocols compared"
 	}
@@ -80,7 +80,7 @@ func (r *Report) document() *document {
 	} else {
 		d.section("Overview", func() { r.overview(d, writers) })
 		for _, w := range writers {
-			d.section("Group "+name(w.FirstName), w.write)
+			d.section("Group "+safeName(w.FirstName), w.write)
 		}
 	}
 	r.lesson.writeCaptions(d, clock)
@@ -88,8 +88,8 @@ func (r *Report) document() *document {
 	return d
 }
 
-// interest puts any group with a fault before those without, and then the longest followed.
-func (r *Report) interest(w writer) time.Duration {
+// priority puts any group with a fault before those without, and then the longest followed.
+func (r *Report) priority(w chapterWriter) time.Duration {
 	if len(w.serious) > 0 {
 		return r.now + w.end - w.FirstSeen
 	}
@@ -116,7 +116,7 @@ func (r *Report) sharedLagScale() (highest int64) {
 	return highest
 }
 
-func (r *Report) overview(d *document, writers []writer) {
+func (r *Report) overview(d *document, writers []chapterWriter) {
 	switch groups := text.Count(len(r.chapters), "group"); {
 	case r.state.Setup.Compare:
 		d.text("The same things were done to %s side by side.", groups)
@@ -131,17 +131,17 @@ func (r *Report) overview(d *document, writers []writer) {
 	}
 }
 
-func (r *Report) groupTable(d *document, writers []writer) {
+func (r *Report) groupTable(d *document, writers []chapterWriter) {
 	watching := r.state.Setup.Watching()
 	inTurn := watching && r.state.Fleet == nil
 	var rows [][]string
 	for _, w := range writers {
 		cost, score := w.costOf(w.rebalances), w.Score(w.end)
 		rows = append(rows, []string{
-			name(w.FirstName), text.If(inTurn, w.at(w.FirstSeen)), text.If(inTurn, w.at(w.end)), text.If(watching, w.headline()),
-			cmp.Or(someNames(w.protocols), unknown), text.Number(score.Rebalances), cost.tookFigure(),
-			text.Number(score.Revoked), ifAny(score.Lost), text.Number(score.Moved), cost.pausedFigure(), cost.pausedRange(),
-			text.If(!watching, text.Number(score.Duplicates)), ifAny(score.Skipped), lagText(w.lags.highest.Total),
+			safeName(w.FirstName), text.If(inTurn, w.at(w.FirstSeen)), text.If(inTurn, w.at(w.end)), text.If(watching, w.headline()),
+			cmp.Or(safeNames(w.protocols), unknown), text.Number(score.Rebalances), cost.tookFigure(),
+			text.Number(score.Revoked), numberOrBlank(score.Lost), text.Number(score.Moved), cost.pausedFigure(), cost.pausedRange(),
+			text.If(!watching, text.Number(score.Duplicates)), numberOrBlank(score.Skipped), lagText(w.lags.highest.Total),
 		})
 	}
 	d.table([]column{
@@ -151,11 +151,11 @@ func (r *Report) groupTable(d *document, writers []writer) {
 	}, rows)
 }
 
-func (w writer) write() {
+func (w chapterWriter) write() {
 	if w.Setup.Watching() {
 		w.section("Verdict", w.verdict)
 	}
-	drawing := w.timeline.drawing(w.silences.unsettled(w.end))
+	drawing := w.timeline.drawing(w.silences.openAt(w.end))
 	w.wholeChart(drawing)
 	w.section("Summary", w.summary)
 	if w.answered() || len(w.roster.entries) > 0 {

@@ -99,26 +99,31 @@ func Took(r *group.Rebalance, now time.Duration) string {
 // and with their bounds if those are far apart.
 func Pause(p group.Pause, estimated bool, unit string) string {
 	phrase := fmt.Sprintf("%.1f", p.Likely.Seconds())
-	if p.Likely >= 100*time.Second || estimated && p.Likely >= 10*time.Second || p.Wide() && p.Likely >= time.Second {
+	tenthsUnknown := estimated && p.Likely >= 10*time.Second || p.Wide() && p.Likely >= time.Second
+	if tenthsUnknown || p.Likely >= 100*time.Second {
 		phrase = text.Number(int64(p.Likely.Round(time.Second) / time.Second))
 	}
 	if estimated {
 		phrase = "~" + phrase
 	}
-	if phrase += " " + unit; p.Wide() {
+	phrase += " " + unit
+	if p.Wide() {
 		phrase += " (" + p.Range() + ")"
 	}
 	return phrase
 }
 
-// Members names a few members, and counts more.
-func Members(members []*group.Member) string {
+// Labels lists the members' labels.
+func Labels(members []*group.Member) []string {
 	labels := make([]string, len(members))
 	for i, m := range members {
 		labels[i] = m.Label
 	}
-	return text.Names(labels, "members")
+	return labels
 }
+
+// Members names a few members, and counts more.
+func Members(members []*group.Member) string { return text.Names(Labels(members), "members") }
 
 // Subject names members, with the words that agree with their number.
 func Subject(members []*group.Member, one, many string) string {

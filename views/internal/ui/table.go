@@ -15,14 +15,14 @@ import (
 type Column struct {
 	Title string
 	// Width is the least that it needs, and zero leaves it out. It widens to its
-	// contents up to Most at the expense of optional columns, and beyond that if
+	// contents up to MaxWidth at the expense of optional columns, and beyond that if
 	// it may Grow and there is room to spare.
-	Width, Most int
-	Grow, Right bool
+	Width, MaxWidth int
+	Grow, Right     bool
 	// Fill takes all the room that the others leave.
 	Fill bool
-	// Optional columns are dropped, the highest first, when the table is too wide.
-	Optional int
+	// DropOrder, if above zero, lets the column be dropped when the table is too wide. The highest goes first.
+	DropOrder int
 	// Cut shortens what is too wide, in place of Clip.
 	Cut func(text string, w int) string
 	// Draw, if set, gives the cell of row i in place of Row.
@@ -153,11 +153,11 @@ func (t Table) fit(w int, rows []Line) (widths []int, gap, spare int) {
 			continue
 		}
 		for _, row := range rows {
-			if c.Grow || c.Most > 0 {
+			if c.Grow || c.MaxWidth > 0 {
 				contents[i] = max(contents[i], Width(row[i].Text))
 			}
 		}
-		widths[i] = max(c.Width, min(contents[i], c.Most))
+		widths[i] = max(c.Width, min(contents[i], c.MaxWidth))
 		spare -= widths[i] + leastGap
 	}
 	for spare < 0 {
@@ -189,7 +189,7 @@ func (t Table) fit(w int, rows []Line) (widths []int, gap, spare int) {
 func (t Table) giveWay(widths []int) int {
 	drop := -1
 	for i, c := range t.Columns {
-		if widths[i] > 0 && c.Optional > 0 && (drop < 0 || c.Optional > t.Columns[drop].Optional) {
+		if widths[i] > 0 && c.DropOrder > 0 && (drop < 0 || c.DropOrder > t.Columns[drop].DropOrder) {
 			drop = i
 		}
 	}

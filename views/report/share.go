@@ -17,19 +17,19 @@ func (c *chapter) ranShare() bool {
 }
 
 // groupNoun is what the groups of a report are called in its title.
-func groupNoun(writers []writer) string {
-	shares := func(w writer) bool { return w.Protocol == input.ShareProtocol }
+func groupNoun(writers []chapterWriter) string {
+	shares := func(w chapterWriter) bool { return w.Protocol == input.ShareProtocol }
 	switch {
-	case !slices.ContainsFunc(writers, func(w writer) bool { return shares(w) || w.ranShare() }):
+	case !slices.ContainsFunc(writers, func(w chapterWriter) bool { return shares(w) || w.ranShare() }):
 		return "Consumer group"
-	case slices.ContainsFunc(writers, func(w writer) bool { return !shares(w) || len(w.protocols) > 1 }):
+	case slices.ContainsFunc(writers, func(w chapterWriter) bool { return !shares(w) || len(w.protocols) > 1 }):
 		return "Group"
 	}
 	return "Share group"
 }
 
-// deliveryStory tells what became of its records.
-func (w writer) deliveryStory() string {
+// deliverySummary tells what became of its records.
+func (w chapterWriter) deliverySummary() string {
 	if !w.ranShare() || w.Processed == 0 {
 		return ""
 	}
@@ -40,8 +40,8 @@ func (w writer) deliveryStory() string {
 	return phrase + " Of " + text.Count(w.Processed, "message") + " processed, " + text.Number(w.OutOfOrder) + " came before an earlier one."
 }
 
-// skipStory tells of a playground's resets, and of the messages that were left undone or out of order.
-func (w writer) skipStory() string {
+// skipSummary tells of a playground's resets, and of the messages that were left undone or out of order.
+func (w chapterWriter) skipSummary() string {
 	return text.Join(" ",
 		text.If(w.resets > 0, "Its offsets were reset "+text.Times(w.resets)+"."),
 		text.If(w.Skipped > 0, "The group went past "+text.Count(w.Skipped, "message")+" that nobody processed."),

@@ -15,22 +15,25 @@ import (
 
 // This file has the words for an in-process member that has stopped polling.
 
-// hanging reports whether a member does not poll, and yet is in the group. One that is
+// isHanging reports whether a member does not poll, and yet is in the group. One that is
 // only frozen, with no limit on that, is left to the hint.
-func hanging(m *group.Member) bool {
-	in := m.Running() && m.Phase != group.Evicted && (!m.Expired || m.Deadline > 0)
-	return in && (m.Stuck || m.PollDeadline > 0 || m.Expired)
+func isHanging(m *group.Member) bool {
+	leftOnExpiry := m.Expired && m.Deadline == 0
+	inGroup := m.Running() && m.Phase != group.Evicted && !leftOnExpiry
+	return inGroup && (m.Stuck || m.PollDeadline > 0 || m.Expired)
 }
 
-// blocked reports whether a line's partition is at a poison message, also between two owners.
-func blocked(line Line) bool {
-	row := line.Rows[0]
-	return row.Owner != nil && row.Owner.Stuck && row.Owner.StuckOn.TopicPartition == row.TopicPartition || row.Committed.Known && row.Poison.Has(row.Committed.N)
+// blockedByPoison reports whether a line's partition is at a poison message, also between two owners.
+func blockedByPoison(line Line) bool {
+	row := line.Partitions[0]
+	ownerStuckHere := row.Owner != nil && row.Owner.Stuck && row.Owner.StuckOn.TopicPartition == row.TopicPartition
+	nextIsPoison := row.Committed.Known && row.Poison.Has(row.Committed.N)
+	return ownerStuckHere || nextIsPoison
 }
 
-// hang tells of the hanging member whose time is up first.
-func (s narrator) hang(members []*group.Member) (headline ui.Span, detail string) {
-	m := slices.MinFunc(members, func(a, b *group.Member) int { return cmp.Compare(deadline(a), deadline(b)) })
+// narrateHang tells of the hanging member whose time is up first.
+func (s narrator) narrateHang(members []*group.Member) (headline ui.Span, detail string) {
+	m := slices.MinFunc(members, func(a, b *group.Member) int { return cmp.Compare(nextDeadline(a), nextDeadline(b)) })
 	phrase := m.Label + " is " + hangWords(m) + ", yet heartbeats."
 	detail = "With no max.poll.interval.ms it holds its partitions, unread, for as long as it hangs."
 	switch {
@@ -42,7 +45,7 @@ func (s narrator) hang(members []*group.Member) (headline ui.Span, detail string
 		if m.InstanceID != "" {
 			phrase, end = state, " Its heartbeats stop"+s.countdown(m)+"."
 		}
-		phrase = s.fitting(phrase+end, state+end, m.Label+" hangs."+end)
+		phrase = s.firstThatFits(phrase+end, state+end, m.Label+" hangs."+end)
 		detail = "max.poll.interval.ms is " + text.Duration(m.Timing.PollInterval) + ". Until then nobody reads its partitions."
 	}
 	return s.Theme.warn.Of(phrase), detail
@@ -59,8 +62,8 @@ func hangWords(m *group.Member) string {
 	return "busy with one message"
 }
 
-// deadline is when a member's poll interval or session ends, or zero.
-func deadline(m *group.Member) (at time.Duration) {
+// nextDeadline is when a member's poll interval or session ends, or zero.
+func nextDeadline(m *group.Member) (at time.Duration) {
 	switch {
 	case m.Silent() || m.Expired:
 		return m.Deadline
@@ -74,7 +77,8 @@ func deadline(m *group.Member) (at time.Duration) {
 func (s narrator) hangHint() string {
 	g := s.group
 	if out := s.membersThat(func(m *group.Member) bool { return m.Frozen && (m.Phase == group.Evicted || m.Expired) }); len(out) > 0 {
-		if g.Setup.Embedded && g.Setup.Static && g.Protocol == input.Classic && !out[0].Expired {
+		staticClassic := g.Setup.Static && g.Protocol == input.Classic
+		if g.Setup.Embedded && staticClassic && !out[0].Expired {
 			return "This broker evicted " + format.Members(out) + "; Kafka would keep a static member for its session."
 		}
 		press := "Select it and press f to thaw."

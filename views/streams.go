@@ -30,7 +30,8 @@ func threadFacts(g *group.Group, m *group.Member) (facts []fact) {
 		facts = append(facts, fact{role.Words() + " tasks", now})
 	}
 	siblings := slices.DeleteFunc(slices.Clone(g.Members), func(other *group.Member) bool {
-		return other == m || other.Phase == group.Gone || other.Thread == nil || other.Thread.Process != m.Thread.Process
+		sameProcess := other.Thread != nil && other.Thread.Process == m.Thread.Process
+		return other == m || other.Phase == group.Gone || !sameProcess
 	})
 	return append(facts, fact{"process", m.Thread.Process}, fact{"other threads", labelsOf(siblings)}, fact{"endpoint", m.Thread.Endpoint})
 }
@@ -76,7 +77,7 @@ func threadsPanel(s *screen) panel {
 	table := ui.Table{Count: len(s.Members), InView: slices.Index(s.Members, s.Member), Heading: t.dim, Cursor: t.cursor}
 	table.Row = func(i int) (ui.Line, any) {
 		m := s.Members[i]
-		doing, process, tasks := status(s, m, 18), "", m.Thread.Assigned()
+		doing, process, tasks := statusLabel(s, m, 18), "", m.Thread.Assigned()
 		if m.Status() == "consuming" {
 			doing.Text = m.Status()
 		}
@@ -92,16 +93,16 @@ func threadsPanel(s *screen) panel {
 	note := "in " + text.Number(len(processes)) + " process" + text.If(len(processes) != 1, "es")
 	return panel{title: "threads", note: note, lines: 1 + len(s.Members), draw: func(w, h int) ui.Block {
 		table.Columns = []ui.Column{
-			{Title: "member", Width: 6, Most: w / 4, Grow: true, Cut: s.shortLabel},
-			{Title: "process", Width: 8, Optional: 1},
-			{Title: "status", Width: 9, Most: 18},
-			{Title: "active", Width: 8, Most: w / 4, Grow: true},
-			{Title: "standby", Width: 8, Most: w / 4, Grow: true},
-			{Title: "warm-up", Width: onlyIf(warming, 8), Most: w / 6, Grow: true},
-			{Title: "lag", Width: 6, Most: 8, Right: true},
-			{Title: "trend", Width: 8, Right: true, Optional: 2},
-			{Title: "host", Width: 10, Most: 24, Optional: 3},
-			{Title: "member id", Width: 22, Grow: true, Optional: 4, Cut: ui.ClipStart},
+			{Title: "member", Width: 6, MaxWidth: w / 4, Grow: true, Cut: s.shortLabel},
+			{Title: "process", Width: 8, DropOrder: 1},
+			{Title: "status", Width: 9, MaxWidth: 18},
+			{Title: "active", Width: 8, MaxWidth: w / 4, Grow: true},
+			{Title: "standby", Width: 8, MaxWidth: w / 4, Grow: true},
+			{Title: "warm-up", Width: onlyIf(warming, 8), MaxWidth: w / 6, Grow: true},
+			{Title: "lag", Width: 6, MaxWidth: 8, Right: true},
+			{Title: "trend", Width: 8, Right: true, DropOrder: 2},
+			{Title: "host", Width: 10, MaxWidth: 24, DropOrder: 3},
+			{Title: "member id", Width: 22, Grow: true, DropOrder: 4, Cut: ui.ClipStart},
 		}
 		return table.Render(w, h)
 	}}

@@ -14,8 +14,8 @@ import (
 // This file has the narrator's words for a playground's share group, whose members tell
 // what became of each record.
 
-// tellShare is tell, for such a group.
-func (s narrator) tellShare() (headline ui.Span, detail string) {
+// narrateShare is narrate, for such a group.
+func (s narrator) narrateShare() (headline ui.Span, detail string) {
 	g, last := s.group, s.group.Last()
 	killed := s.membersThat((*group.Member).Silent)
 	hung := s.membersThat(func(m *group.Member) bool { return m.Hung() && m.Running() })
@@ -23,8 +23,8 @@ func (s narrator) tellShare() (headline ui.Span, detail string) {
 	switch open := g.Open(); {
 	case g.State == "":
 		return s.Theme.dim.Of("Asking the broker…"), ""
-	case open != nil && (s.age() > 0 || g.Setup.ChangingMode()):
-		return ui.Bold.Of(s.heading(open) + s.underWay(open)), ""
+	case open != nil && (s.staleFor() > 0 || g.Setup.ChangingMode()):
+		return ui.Bold.Of(s.heading(open) + s.describeUnderWay(open)), ""
 	case len(killed) > 0:
 		m := slices.MinFunc(killed, func(a, b *group.Member) int { return cmp.Compare(a.Since, b.Since) })
 		phrase := m.Label + " is dead, but stays in the group until its session ends" + s.countdown(m) + "."
@@ -46,7 +46,7 @@ func (s narrator) tellShare() (headline ui.Span, detail string) {
 // redelivery tells of the latest records that came again, while that is news.
 func (s narrator) redelivery() string {
 	r := s.group.LastRedelivery
-	if r.Member == "" || s.Now-r.At > typedFor {
+	if r.Member == "" || s.Now-r.At > typedMessageDuration {
 		return ""
 	}
 	offsets := "offset " + text.Number(r.First)

@@ -13,41 +13,9 @@ import (
 	"partiscope/views/internal/ui"
 )
 
-// track is a group or a reader, as something that has a place on partitions.
-type track struct {
-	name  string
-	style *ui.Style
-	// at is its way along a partition, if it reads that one. Either end may be
-	// unknown.
-	at func(input.TopicPartition) (from, place input.Offset, reads bool)
-	// lag is set for a share group, which can be done with records beyond its place.
-	lag func(input.TopicPartition) input.Offset
-}
-
-func tracksOf(s *screen) (tracks []track) {
-	for i, g := range s.state.Groups {
-		tracks = append(tracks, track{ui.Abbreviate(g.Name, 14), s.Theme.member(i).Bold(), func(tp input.TopicPartition) (from, place input.Offset, reads bool) {
-			if row := g.Partition(tp); row != nil {
-				return row.FirstRead, row.Committed, row.Committed.Known || row.Owner != nil
-			}
-			return from, place, false
-		}, nil})
-		if g.Protocol == input.ShareProtocol {
-			tracks[i].lag = func(tp input.TopicPartition) input.Offset { return g.Partition(tp).Lag() }
-		}
-	}
-	for _, r := range s.state.Readers {
-		tracks = append(tracks, track{r.Name, s.Theme.member(len(tracks)), func(tp input.TopicPartition) (from, place input.Offset, reads bool) {
-			next, reads := r.Next[tp]
-			return input.Known(r.From[tp]), input.Known(next), reads
-		}, nil})
-	}
-	return tracks
-}
-
-// Logs lists the partitions that the log view has. A watcher knows only those of
+// logs lists the partitions that the log view has. A watcher knows only those of
 // its group.
-func (l Lens) Logs(state *group.State) []input.PartitionOffsets {
+func (l Lens) logs(state *group.State) []input.PartitionOffsets {
 	logs := state.Logs
 	if g := state.Main(); g != nil && state.Setup.Watching() {
 		logs = make([]input.PartitionOffsets, len(g.Partitions))
@@ -80,7 +48,8 @@ func (sc logScale) cell(offset int64) int {
 func newLogScale(logs []input.PartitionOffsets, cells int) logScale {
 	sc := logScale{to: 1, cells: cells, from: -1}
 	for _, log := range logs {
-		if sc.to = max(sc.to, log.End.N); sc.from < 0 || log.Start.N < sc.from {
+		sc.to = max(sc.to, log.End.N)
+		if sc.from < 0 || log.Start.N < sc.from {
 			sc.from = max(log.Start.N, 0)
 		}
 	}
@@ -94,8 +63,8 @@ func newLogScale(logs []input.PartitionOffsets, cells int) logScale {
 }
 
 func logPage(s *screen, w, h int) ui.Block {
-	logs, tracks := s.Lens.Logs(s.state), tracksOf(s)
-	l := layout{main: s.notice("log", "no partitions to show"), below: messagesPanel(s, 0), detail: lagChart(s)}
+	logs, tracks := s.Lens.logs(s.state), logReadersOf(s)
+	l := layout{main: s.noticePanel("log", "no partitions to show"), below: messagesPanel(s, 0), detail: lagChart(s)}
 	if s.watching() {
 		l.below, l.detail = lagChart(s), panel{}
 	}
@@ -115,7 +84,7 @@ const tallestStrip = 3
 
 // drawLogs draws each partition as a strip of offsets, and under it where each group
 // and reader stands. Each of those has a lane if all fit, and otherwise they share one.
-func drawLogs(s *screen, a ui.Area, logs []input.PartitionOffsets, tracks []track, lanes int) {
+func drawLogs(s *screen, a ui.Area, logs []input.PartitionOffsets, tracks []logReader, lanes int) {
 	t, each := s.Theme, (a.H-1)/len(logs)
 	shared := each < 1+lanes && lanes > 1
 	if shared {
@@ -127,8 +96,8 @@ func drawLogs(s *screen, a ui.Area, logs []input.PartitionOffsets, tracks []trac
 	}
 	height := min(max(each, strip+lanes), strip+lanes+1)
 	visible := min(len(logs), (a.H-1)/height)
-	s.mostScroll = len(logs) - visible
-	first := min(s.Scroll, s.mostScroll)
+	s.maxScroll = len(logs) - visible
+	first := min(s.Scroll, s.maxScroll)
 	shown := logs[first : first+visible]
 
 	nameWidth, figureWidth := len("partition"), len("start")
@@ -142,9 +111,9 @@ func drawLogs(s *screen, a ui.Area, logs []input.PartitionOffsets, tracks []trac
 	left := nameWidth + figureWidth + 2
 	sc := newLogScale(shown, max(a.W-left-figureWidth-1, 2))
 	label := func(a ui.Area, name, start, end ui.Span) ui.Area {
-		a.Put(0, middle(a), name.Style.Of(ui.ClipStart(name.Text, nameWidth)))
-		a.Columns(0, left-1).Right(middle(a), start)
-		a.Right(middle(a), end)
+		a.Put(0, middleLine(a), name.Style.Of(ui.ClipStart(name.Text, nameWidth)))
+		a.Columns(0, left-1).Right(middleLine(a), start)
+		a.Right(middleLine(a), end)
 		return a.Columns(left, sc.cells)
 	}
 	key := label(a.Rows(0, 1), t.dim.Of("partition"), t.dim.Of("start"), t.dim.Of("end"))
@@ -176,18 +145,11 @@ func drawLogs(s *screen, a ui.Area, logs []input.PartitionOffsets, tracks []trac
 	}
 }
 
-func readersOf(tracks []track, tp input.TopicPartition) []track {
-	return slices.DeleteFunc(slices.Clone(tracks), func(t track) bool {
-		_, _, reads := t.at(tp)
-		return !reads
-	})
-}
-
 func drawLog(s *screen, a ui.Area, sc logScale, log input.PartitionOffsets) {
 	t := s.Theme
 	switch start, end := sc.cell(log.Start.N), sc.cell(log.End.N); {
 	case !log.End.Known:
-		a.Put(0, middle(a), t.warn.Of(cmp.Or(log.Problem, "not known")))
+		a.Put(0, middleLine(a), t.warn.Of(cmp.Or(log.Problem, "not known")))
 	case sc.slot > 0:
 		for n := sc.from; n < log.End.N; n++ {
 			slot := a.Columns(sc.cell(n), sc.slot-1)
@@ -200,8 +162,8 @@ func drawLog(s *screen, a ui.Area, sc logScale, log input.PartitionOffsets) {
 				style, text = t.warn, ui.FirstFit(slot.W, text+" "+letter, letter)
 			}
 			drawBar(s, slot, style)
-			slot.Rows(middle(a), 1).Fill(style.Reversed().Of(" "))
-			slot.Centre(middle(a), style.Reversed().Of(text))
+			slot.Rows(middleLine(a), 1).Fill(style.Reversed().Of(" "))
+			slot.Centre(middleLine(a), style.Reversed().Of(text))
 		}
 	default:
 		barLines(a.Columns(0, start)).Fill(t.dim.Of("░"))
@@ -214,66 +176,3 @@ func drawLog(s *screen, a ui.Area, sc logScale, log input.PartitionOffsets) {
 
 // mark is the cell of a place: the middle of its slot.
 func (sc logScale) mark(place int64) int { return sc.cell(place) + max(sc.slot-2, 0)/2 }
-
-// drawLane draws one track's way along a partition.
-func drawLane(t *Theme, a ui.Area, sc logScale, log input.PartitionOffsets, track track) {
-	from, place, _ := track.at(log.TopicPartition)
-	if !place.Known {
-		a.Put(0, 0, t.dim.Of(cmp.Or(text.If(track.lag != nil, "no start offset yet"), "no commit yet")))
-		return
-	}
-	x, phrase := min(sc.mark(place.N), a.W-1), ui.Plain.Of("at "+text.Number(place.N))
-	a.Columns(0, x).Fill(t.faint.Of("·"))
-	if from.Known && from.N < place.N {
-		phrase.Text = "from " + text.Number(from.N) + ", " + phrase.Text
-		a.Columns(sc.cell(from.N), x-sc.cell(from.N)).Fill(track.style.Of("━"))
-	}
-	behind := input.Offset{N: log.End.N - place.N, Known: log.End.Known}
-	if track.lag != nil {
-		behind = track.lag(log.TopicPartition)
-	}
-	if behind.Known && behind.N > 0 {
-		phrase.Text += ", " + text.Number(behind.N) + " behind"
-	}
-	if log.Start.Known && place.N < log.Start.N {
-		phrase = t.warn.Of(phrase.Text + ", " + text.Number(log.Start.N-place.N) + " deleted unread")
-	}
-	a.Put(x, 0, track.style.Of("▲"))
-	if after := a.W - x - 2; ui.Width(phrase.Text) <= after || after > x {
-		a.Put(x+2, 0, phrase)
-	} else {
-		a.Columns(0, x).Right(0, phrase.Style.Of(" "+phrase.Text+" "))
-	}
-}
-
-// drawSharedLane marks all the tracks on one line. Those too close for a name each
-// are named together.
-func drawSharedLane(a ui.Area, sc logScale, log input.PartitionOffsets, tracks []track) {
-	type position struct {
-		x int
-		track
-	}
-	var marks []position
-	for _, track := range tracks {
-		if _, place, _ := track.at(log.TopicPartition); place.Known {
-			marks = append(marks, position{min(sc.mark(place.N), a.W-1), track})
-		}
-	}
-	slices.SortStableFunc(marks, func(a, b position) int { return a.x - b.x })
-	for free := 0; len(marks) > 0; {
-		// Names follow their marks, so a mark that they would run into joins them.
-		var names ui.Line
-		n := 0
-		for ; n < len(marks) && (n == 0 || marks[n].x <= marks[n-1].x+2+names.Width()); n++ {
-			a.Put(marks[n].x, 0, marks[n].style.Of("▲"))
-			names = append(names, marks[n].style.Of(marks[n].name+" "))
-		}
-		before, after := a.Columns(free, marks[0].x-free), marks[n-1].x+2
-		if free = after; after+names.Width() > a.W && before.W > a.W-after {
-			before.Right(0, names...)
-		} else {
-			free = a.Put(after, 0, names...)
-		}
-		marks = marks[n:]
-	}
-}

@@ -80,7 +80,7 @@ func attemptBadge(s *screen, a *input.Attempt) ui.Line {
 		return ui.Line{ui.Space, badge(ui.Bold, "WON")}
 	case a.Lost:
 		return ui.Line{ui.Space, badge(s.Theme.wrong, "LOST")}
-	case a.Hints > 0 && s.Travel == nil:
+	case a.Hints > 0 && s.Playback == nil:
 		return ui.Line{ui.Space, badge(s.Theme.button, "H hint").For(KeyPress("H"))}
 	}
 	return nil

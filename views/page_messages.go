@@ -13,7 +13,7 @@ import (
 )
 
 func messagesPage(s *screen, w, h int) ui.Block {
-	return s.arrange(w, h, layout{main: messagesPanel(s, s.Back), side: gridPanel(s), narrow: true, below: pastPanel(s)})
+	return s.arrange(w, h, layout{main: messagesPanel(s, s.ScrolledBack), side: gridPanel(s), narrow: true, below: timelineOrOverview(s)})
 }
 
 // messagesPanel lists what the members have processed, under what the user typed.
@@ -25,21 +25,21 @@ func messagesPanel(s *screen, back int) panel {
 	}
 	counted := slices.ContainsFunc(s.state.Groups, func(g *group.Group) bool { return g.Setup.Shares() })
 	table := ui.Table{Heading: t.dim, Quiet: true, Columns: []ui.Column{
-		{Title: "at", Width: 8, Right: true, Optional: 2},
-		{Title: "partition", Width: 9, Most: 16, Right: true, Cut: ui.ClipStart},
-		{Title: "offset", Width: 6, Most: 20, Right: true},
+		{Title: "at", Width: 8, Right: true, DropOrder: 2},
+		{Title: "partition", Width: 9, MaxWidth: 16, Right: true, Cut: ui.ClipStart},
+		{Title: "offset", Width: 6, MaxWidth: 20, Right: true},
 		{Title: "group", Width: onlyIf(len(s.state.Groups) > 1 || len(s.state.Readers) > 0, 11), Cut: ui.Abbreviate},
 		{Title: "member", Width: 9},
 		{Title: "delivery", Width: onlyIf(counted, 8), Right: true},
-		{Title: "key", Width: 3, Most: 16, Optional: 1},
-		{Title: "value", Width: 8, Most: 24, Grow: true},
+		{Title: "key", Width: 3, MaxWidth: 16, DropOrder: 1},
+		{Title: "value", Width: 8, MaxWidth: 24, Grow: true},
 	}}
 	table.Row = func(i int) (ui.Line, any) {
 		d := all[i]
 		member, value := t.member(d.Arrival).Bold().Of(d.Member), ui.Plain.Of(d.Value)
 		if d.Duplicate {
 			member = t.warn.Of(d.Member + " again")
-		} else if g := s.state.Group(d.Group); d.Early || d.DeliveryCount == 0 && g != nil && g.Partition(d.TopicPartition) != nil && g.Partition(d.TopicPartition).Early.Has(d.Offset) {
+		} else if d.Early || d.DeliveryCount == 0 && markedEarly(s.state.Group(d.Group), d.TopicPartition, d.Offset) {
 			member = t.warn.Of(d.Member + " early")
 		}
 		if d.Typed {
@@ -57,12 +57,17 @@ func messagesPanel(s *screen, back int) panel {
 	return panel{title: "messages", lines: 2 + len(s.state.Typed) + len(all), draw: func(w, h int) ui.Block {
 		var lines []ui.Line
 		for _, typed := range tail(s.state.Typed, max(h/4, 1)) {
-			lines = append(lines, ui.Line{t.calm.Of(narrator{s}.fate(&typed))})
+			lines = append(lines, ui.Line{t.calm.Of(narrator{s}.typedMessageFate(&typed))})
 		}
-		top, newer := ui.Text(w, append(lines, withFacts(ui.Line{ui.Plain.Of(traffic(s))}, w, t.warn, mishaps(s)))...), newerLine(s, w, back)
+		top, newer := ui.Text(w, append(lines, withFacts(ui.Line{ui.Plain.Of(trafficSummary(s))}, w, t.warn, deliveryFaultSummary(s)))...), newerLine(s, w, back)
 		h -= top.Height() + newer.Height()
 		table.Count = max(len(all)-back, min(h-1, len(all)))
 		table.InView = table.Count
 		return ui.Stack(top, table.Render(w, h), newer)
 	}}
+}
+
+// markedEarly reports whether a group, which may be nil, has since been found to have processed an offset out of order.
+func markedEarly(g *group.Group, tp input.TopicPartition, offset int64) bool {
+	return g != nil && g.Partition(tp) != nil && g.Partition(tp).Early.Has(offset)
 }

@@ -6,14 +6,14 @@ import (
 	"partiscope/kafka/group"
 )
 
-// cutSign stands on a time axis where a lesson's talk was left out.
+// cutSign stands on a time axis where a lesson's pause at a caption was left out.
 const cutSign = "//"
 
-// cuts are the stretches, in order, that the charts leave out. Drawn time is the
+// timeCuts are the stretches, in order, that the charts leave out. Drawn time is the
 // time that remains.
-type cuts []group.Stretch
+type timeCuts []group.Stretch
 
-func (cs cuts) drawn(at time.Duration) time.Duration {
+func (cs timeCuts) drawn(at time.Duration) time.Duration {
 	drawn := at
 	for _, c := range cs {
 		drawn -= max(min(at, c.To)-c.From, 0)
@@ -22,7 +22,7 @@ func (cs cuts) drawn(at time.Duration) time.Duration {
 }
 
 // actual undoes drawn.
-func (cs cuts) actual(drawn time.Duration) time.Duration {
+func (cs timeCuts) actual(drawn time.Duration) time.Duration {
 	for _, c := range cs {
 		if drawn > c.From {
 			drawn += c.To - c.From
@@ -33,6 +33,6 @@ func (cs cuts) actual(drawn time.Duration) time.Duration {
 
 // drawnAge is how long ago a moment was, as the charts show it.
 func (s *screen) drawnAge(at time.Duration) time.Duration {
-	talks := cuts(s.state.Lesson.CaptionPauses)
-	return talks.drawn(s.Now) - talks.drawn(at)
+	pauses := timeCuts(s.state.Lesson.CaptionPauses)
+	return pauses.drawn(s.Now) - pauses.drawn(at)
 }

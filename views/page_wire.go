@@ -30,13 +30,13 @@ func wirePage(s *screen, w, h int) ui.Block {
 		newest := &exchanges[len(exchanges)-1]
 		seq = &Sequence{Exchange: newest, Diagram: newest.Diagram()}
 	}
-	l := layout{below: pastPanel(s)}
+	l := layout{below: timelineOrOverview(s)}
 	if s.group.Setup.Shares() {
-		l.main = s.notice("wire", "this page draws the rebalances of consumer groups, and not a share group's")
+		l.main = s.noticePanel("wire", "this page draws the rebalances of consumer groups, and not a share group's")
 		return s.arrange(w, h, l)
 	}
 	if seq == nil || len(seq.Diagram.Steps) == 0 {
-		l.main = s.notice("wire", "no request of the group protocol has been seen")
+		l.main = s.noticePanel("wire", "no request of the group protocol has been seen")
 		return s.arrange(w, h, l)
 	}
 	l.main = panel{title: "wire", note: lifelineKey, draw: func(w, h int) ui.Block { return sequenceDiagram(s, seq, w, h) }}
@@ -51,7 +51,7 @@ func sequenceDiagram(s *screen, seq *Sequence, w, h int) ui.Block {
 		steps = append(slices.Clip(steps), quiet)
 	}
 	sentence := ui.Text(w, stepSentence(s, seq, steps, w)...).Fit(onlyIf(h >= 8, 2))
-	aside := onlyIf(w >= wide, w*9/20)
+	aside := onlyIf(w >= wideWindow, w*9/20)
 	lanes := layLanes(s, seq.Diagram, w-aside)
 	rows := h - 2 - sentence.Height()
 	shown := stepsInView(steps, int(seq.Step)-1, rows)
@@ -61,12 +61,13 @@ func sequenceDiagram(s *screen, seq *Sequence, w, h int) ui.Block {
 		y, stamp := 0, ""
 		for i := range steps {
 			step := &steps[i]
-			if lanes.follow(step); len(shown) == 0 || i != shown[0] {
+			lanes.follow(step)
+			if len(shown) == 0 || i != shown[0] {
 				continue
 			}
 			row := body.Rows(y, pitch)
 			lanes.drawLifelines(row)
-			if now := offset(step.At - steps[0].At); now != stamp {
+			if now := elapsedLabel(step.At - steps[0].At); now != stamp {
 				row.Columns(0, gutter-1).Right(0, s.Theme.dim.Of(now))
 				stamp = now
 			}
@@ -125,7 +126,7 @@ func sequenceTitle(s *screen, seq *Sequence, shown, w int) ui.Line {
 	}
 	if at := slices.IndexFunc(s.group.Rebalances, func(r *group.Rebalance) bool { return r.Number == x.Rebalance }); at >= 0 {
 		r := s.group.Rebalances[at]
-		title, protocol = title+" "+trigger(s, r, 16), format.Protocol(r.Protocol, r.Assignor)
+		title, protocol = title+" "+shortTrigger(s, r, 16), format.Protocol(r.Protocol, r.Assignor)
 		if r.Protocol == input.Consumer {
 			count = "epoch"
 		}

@@ -8,8 +8,8 @@ import (
 	"partiscope/views/internal/ui"
 )
 
-// Travel says where in a history the picture is, when it is not live.
-type Travel struct {
+// Playback says where in a history the picture is, when it is not live.
+type Playback struct {
 	From, To time.Duration
 	// Speed is that of a replay, and zero in a live run. Playing means that
 	// the picture moves.
@@ -23,21 +23,9 @@ type Travel struct {
 	Incomplete bool
 }
 
-// Hold is how the picture belongs to a lesson's caption.
-type Hold int
-
-// The holds.
-const (
-	NoHold      Hold = iota
-	HoldLatest       // it is the one that the newest caption describes
-	HoldEarlier      // or that an earlier one did
-	HoldStepped      // the user has stepped away from it
-	HoldAgain        // what led to it is being shown again
-)
-
-// travelBar shows that the picture is not live, and where it lies in the history.
-func travelBar(s *screen, w int) ui.Line {
-	t, travel := s.Theme, s.Travel
+// historyBar shows that the picture is not live, and where it lies in the history.
+func historyBar(s *screen, w int) ui.Line {
+	t, travel := s.Theme, s.Playback
 	line, end := ui.Line{badge(t.warn, "PAUSED")}, "live "+s.clock(travel.To)
 	if travel.Speed > 0 {
 		end = s.clock(travel.To)
@@ -52,7 +40,7 @@ func travelBar(s *screen, w int) ui.Line {
 		line = append(line, ui.Plain.Of(fmt.Sprintf(" %g×", travel.Speed)))
 	}
 	line = append(line, ui.Bold.Of(fmt.Sprintf(" %*s ", len(s.clock(travel.To)), s.clock(s.Now))))
-	note := travelNote(s)
+	note := historyNote(s)
 	last := w - line.Width() - len(end) - ui.Width(note.Text) - 2
 	if last < 3 {
 		return append(line, note)
@@ -73,9 +61,9 @@ func travelBar(s *screen, w int) ui.Line {
 	return append(line, t.dim.Of(" "+end), note)
 }
 
-// travelNote says what the history lacks.
-func travelNote(s *screen) ui.Span {
-	switch t, travel := s.Theme, s.Travel; {
+// historyNote says what the history lacks.
+func historyNote(s *screen) ui.Span {
+	switch t, travel := s.Theme, s.Playback; {
 	case travel.Loading && travel.Loaded >= 0:
 		return t.calm.Of(fmt.Sprintf(" loading %2d%%", min(99, int(100*travel.Loaded))))
 	case travel.Loading:

@@ -14,9 +14,9 @@ import (
 
 func membersPage(s *screen, w, h int) ui.Block {
 	if len(s.Members) == 0 {
-		return s.arrange(w, h, layout{main: s.notice("members", "no members"), below: pastPanel(s)})
+		return s.arrange(w, h, layout{main: s.noticePanel("members", "no members"), below: timelineOrOverview(s)})
 	}
-	l := layout{main: membersPanel(s), middle: gridPanel(s), below: pastPanel(s)}
+	l := layout{main: membersPanel(s), middle: gridPanel(s), below: timelineOrOverview(s)}
 	if s.Member != nil {
 		l.detail = detailsPanel(s, MemberDetails)
 	}
@@ -31,13 +31,13 @@ func membersPanel(s *screen) panel {
 	usual, differ := usualSubscription(g.Members)
 	_, migrating := g.Migrating()
 	settings := ""
-	if m := anyLocal(g); m != nil {
+	if m := newestLocalMember(g); m != nil {
 		settings = text.Join(" · ", timings(s, m)...)
 	}
 	table := ui.Table{Count: len(s.Members), InView: slices.Index(s.Members, s.Member), Heading: t.dim, Cursor: t.cursor}
 	table.Row = func(i int) (ui.Line, any) {
 		m := s.Members[i]
-		doing, held := status(s, m, 18), format.Partitions(g, m.Partitions())
+		doing, held := statusLabel(s, m, 18), format.Partitions(g, m.Partitions())
 		if m.Status() == "consuming" && !m.Hung() {
 			doing.Text = m.Status()
 		}
@@ -67,19 +67,19 @@ func membersPanel(s *screen) panel {
 	}
 	return panel{title: "members", note: text.If(differ, "their subscriptions differ"), lines: 1 + len(s.Members) + onlyIf(settings != "", 1), draw: func(w, h int) ui.Block {
 		table.Columns = []ui.Column{
-			{Title: "member", Width: 6, Most: w / 4, Grow: true, Cut: s.shortLabel},
-			{Title: "status", Width: 9, Most: 18},
-			{Title: "protocol", Width: onlyIf(migrating || g.Setup.Rolling(), 8), Most: 11},
-			{Title: "subscribes", Width: onlyIf(differ, 10), Most: w / 4, Grow: true},
-			{Title: "partitions", Width: 10, Most: w / 3, Grow: true},
-			{Title: "lag", Width: 6, Most: 8, Right: true},
-			{Title: "processed", Width: onlyIf(!s.watching(), 9), Right: true, Optional: 1},
-			{Title: "dups", Width: onlyIf(!s.watching(), 4), Right: true, Optional: 2},
-			{Title: "trend", Width: 8, Right: true, Optional: 3},
-			{Title: "behind", Width: 7, Right: true, Optional: 3},
-			{Title: "catch up", Width: 8, Right: true, Optional: 4},
-			{Title: "host", Width: 10, Most: 24, Optional: 5},
-			{Title: "member id", Width: 40, Grow: true, Optional: 6, Cut: ui.ClipStart},
+			{Title: "member", Width: 6, MaxWidth: w / 4, Grow: true, Cut: s.shortLabel},
+			{Title: "status", Width: 9, MaxWidth: 18},
+			{Title: "protocol", Width: onlyIf(migrating || g.Setup.Rolling(), 8), MaxWidth: 11},
+			{Title: "subscribes", Width: onlyIf(differ, 10), MaxWidth: w / 4, Grow: true},
+			{Title: "partitions", Width: 10, MaxWidth: w / 3, Grow: true},
+			{Title: "lag", Width: 6, MaxWidth: 8, Right: true},
+			{Title: "processed", Width: onlyIf(!s.watching(), 9), Right: true, DropOrder: 1},
+			{Title: "dups", Width: onlyIf(!s.watching(), 4), Right: true, DropOrder: 2},
+			{Title: "trend", Width: 8, Right: true, DropOrder: 3},
+			{Title: "behind", Width: 7, Right: true, DropOrder: 3},
+			{Title: "catch up", Width: 8, Right: true, DropOrder: 4},
+			{Title: "host", Width: 10, MaxWidth: 24, DropOrder: 5},
+			{Title: "member id", Width: 40, Grow: true, DropOrder: 6, Cut: ui.ClipStart},
 		}
 		if settings == "" || h < 3 {
 			return table.Render(w, h)

@@ -12,8 +12,8 @@ import (
 	"partiscope/views/internal/ui"
 )
 
-// leastLagScale keeps the sawtooth of healthy commits from filling a chart.
-const leastLagScale = 40
+// minLagScale keeps the sawtooth of healthy commits from filling a chart.
+const minLagScale = 40
 
 var eighths = []string{" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"}
 
@@ -28,11 +28,11 @@ func lagChart(s *screen) panel {
 func drawLagChart(s *screen, a ui.Area, groups ...*group.Group) {
 	const left = 6
 	t, axis := s.Theme, axisLines
-	if a.H < leastBelow {
+	if a.H < minBelowHeight {
 		axis = 1
 	}
-	plot, sc := a.Sub(left, 0, a.W, a.H-axis), newScale(s, a.W-left)
-	top := int64(leastLagScale)
+	plot, sc := a.Sub(left, 0, a.W, a.H-axis), newTimeScale(s, a.W-left)
+	top := int64(minLagScale)
 	for _, g := range groups {
 		for _, lag := range lagColumns(s, g, sc, plot.W) {
 			top = max(top, lag.N)
@@ -74,7 +74,7 @@ func drawLagChart(s *screen, a ui.Area, groups ...*group.Group) {
 
 // lagColumns is the highest lag in each cell until now. It is not known where the
 // broker did not answer.
-func lagColumns(s *screen, g *group.Group, sc scale, cells int) []input.Offset {
+func lagColumns(s *screen, g *group.Group, sc timeScale, cells int) []input.Offset {
 	columns, samples := make([]input.Offset, max(min(sc.cell(s.Now)+1, cells), 0)), g.LagHistory
 	next := sort.Search(len(samples), func(i int) bool { return samples[i].At >= sc.start })
 	for x := range columns {

@@ -12,12 +12,12 @@ import (
 
 // Widths of a member's column: the least that holds a status word, and the least at all.
 const (
-	wordyColumn     = 9
-	narrowestColumn = 4
+	statusColumnWidth = 9
+	minColumnWidth    = 4
 )
 
-// columns is the horizontal plan of the grid.
-type columns struct {
+// gridColumns is the horizontal plan of the grid.
+type gridColumns struct {
 	label int
 	// owner names each row's owner, once members no longer all have a column.
 	owner int
@@ -33,33 +33,33 @@ type columns struct {
 }
 
 // left is where the members' columns begin.
-func (c *columns) left() int { return c.label + c.owner }
+func (c *gridColumns) left() int { return c.label + c.owner }
 
-func (c *columns) figuresWidth() int { return c.rate + c.committed + c.end + c.lag + c.spark }
+func (c *gridColumns) figuresWidth() int { return c.rate + c.committed + c.end + c.lag + c.spark }
 
 // planColumns fits the members in w cells. It narrows their columns, then folds
 // away members that hold nothing, then drops the offsets, and only then scrolls.
-func planColumns(s *screen, w int) columns {
+func planColumns(s *screen, w int) gridColumns {
 	c, members := naturalColumns(s, w), s.Members
-	room := func() int { return max(w-c.left()-c.figuresWidth(), narrowestColumn) }
-	if len(members)*wordyColumn > room() {
+	room := func() int { return max(w-c.left()-c.figuresWidth(), minColumnWidth) }
+	if len(members)*statusColumnWidth > room() {
 		c.rate = 0
 	}
 	if w < 60 {
 		c.committed, c.end = 0, 0
 	}
-	if len(members)*narrowestColumn > room() {
+	if len(members)*minColumnWidth > room() {
 		members, c.folded = foldIdle(s)
 	}
 	const roomForOffsets = 130
-	if len(members)*narrowestColumn > room() && w < roomForOffsets {
+	if len(members)*minColumnWidth > room() && w < roomForOffsets {
 		c.committed, c.end = 0, 0
 	}
-	if len(members)*narrowestColumn > room() {
+	if len(members)*minColumnWidth > room() {
 		c.owner = min(max(longestLabel(members), 3)+4, w/5)
-		visible, inView := room()/narrowestColumn, s.Member
-		if s.RowFocus {
-			inView = holder(s.Lines[s.Row].Rows[0])
+		visible, inView := room()/minColumnWidth, s.Member
+		if s.LineSelected {
+			inView = shownOwner(s.Lines[s.SelectedLine].Partitions[0])
 		}
 		first := ui.FirstVisible(slices.Index(members, inView), visible, len(members))
 		c.hiddenLeft, c.hiddenRight = first, len(members)-first-visible
@@ -69,13 +69,13 @@ func planColumns(s *screen, w int) columns {
 	return c
 }
 
-func naturalColumns(s *screen, w int) columns {
+func naturalColumns(s *screen, w int) gridColumns {
 	var highest int64
 	for _, row := range s.group.Partitions {
 		highest = max(highest, row.End.N, row.Committed.N)
 	}
 	digits, pad := len(text.Number(highest)), 1+min(1, max(0, w-78)/20)
-	return columns{
+	return gridColumns{
 		label: max(labelWidth(s, w), min(ui.Width(s.group.Topics[0]), 7)+1), spark: 5 + max(0, w-78)/10,
 		rate:      5 + pad + onlyIf(s.watching(), 1),
 		committed: max(len(termsOf(s.group).committed), digits) + pad, end: max(5, digits) + pad, lag: max(5, len(format.Total(s.group.Lag, 11))) + pad,

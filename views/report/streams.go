@@ -10,7 +10,7 @@ import (
 )
 
 // tasksTable has the tasks of a streams group's threads, by process.
-func (w writer) tasksTable() {
+func (w chapterWriter) tasksTable() {
 	threads := slices.DeleteFunc(slices.Clone(w.Members), func(m *group.Member) bool { return m.Thread == nil || !present(m) })
 	if len(threads) == 0 {
 		return
@@ -18,9 +18,9 @@ func (w writer) tasksTable() {
 	slices.SortStableFunc(threads, func(a, b *group.Member) int { return strings.Compare(a.Thread.Process, b.Thread.Process) })
 	var rows [][]string
 	for _, m := range threads[:min(len(threads), maxMembers)] {
-		row := []string{name(m.Thread.Process), name(m.Label)}
+		row := []string{safeName(m.Thread.Process), safeName(m.Label)}
 		for _, role := range input.Roles {
-			row = append(row, someNames(m.Thread.Tasks.Names(role)))
+			row = append(row, safeNames(m.Thread.Tasks.Names(role)))
 		}
 		rows = append(rows, row)
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 func eventsPage(s *screen, w, h int) ui.Block {
-	return s.arrange(w, h, layout{main: eventsPanel(s, s.Back), side: gridPanel(s), below: pastPanel(s)})
+	return s.arrange(w, h, layout{main: eventsPanel(s, s.ScrolledBack), side: gridPanel(s), below: timelineOrOverview(s)})
 }
 
 // eventsPanel lists the events but for the back newest.

@@ -59,13 +59,13 @@ func comparePage(s *screen, w, h int) ui.Block {
 	for i, g := range groups {
 		one := new(*s)
 		one.group, one.Lines = g, s.Lens.Lines(g)
-		one.Row, one.RowFocus = max(0, min(s.Row, len(one.Lines)-1)), true // the same partitions in each
+		one.SelectedLine, one.LineSelected = max(0, min(s.SelectedLine, len(one.Lines)-1)), true // the same partitions in each
 		if boxes {
 			page = ui.Stack(page, compareBox(one, w, (h-page.Height())/(len(groups)-i), scores[i], scores))
 			continue
 		}
 		score := ui.Text(w, scoreLine(w, compareState(one), func(c scoreColumn) ui.Span { return c.figure(s.Theme, scores[i], scores) }))
-		if slices.ContainsFunc(g.Partitions, func(row *group.Partition) bool { return flashing(one, row) }) {
+		if anyFlashing(one, g.Partitions) {
 			score = score.Tint(s.Theme.flash)
 		} else if s.Theme != Mono { // whose only tint is the flash
 			score = score.Tint(s.Theme.cursor)
@@ -89,10 +89,10 @@ func compareLanes(s *screen, w, h, axis int) ui.Block {
 
 // compareBox is one group's score and timeline and, in a wide window, its lag.
 func compareBox(s *screen, w, h int, score group.Score, all []group.Score) ui.Block {
-	chartWidth := onlyIf(w >= wide, w/4)
+	chartWidth := onlyIf(w >= wideWindow, w/4)
 	box, inner, body := s.box(panel{}), w-chartWidth-ui.BoxWidth, h-ui.BoxHeight
 	box.Title = compareState(s)
-	if slices.ContainsFunc(s.group.Partitions, func(row *group.Partition) bool { return flashing(s, row) }) {
+	if anyFlashing(s, s.group.Partitions) {
 		box.Style = s.Theme.warn
 	}
 	var figures ui.Line
@@ -142,12 +142,12 @@ func compareState(s *screen) ui.Line {
 		name = "KIP-848"
 	}
 	switch silent := s.membersThat((*group.Member).Silent); {
-	case s.age() > 0:
+	case s.staleFor() > 0:
 		state.Text = "○ stale"
 	case g.Open() != nil:
 		state.Text = "◆ " + text.Ticking(g.Open().Duration(s.Now))
 	case len(silent) > 0:
-		state = s.Theme.warn.Of("░ " + s.shortLabel(silent[0].Label, 4) + " " + status(s, silent[0], 7).Text)
+		state = s.Theme.warn.Of("░ " + s.shortLabel(silent[0].Label, 4) + " " + statusLabel(s, silent[0], 7).Text)
 	}
 	return ui.Line{ui.Bold.Of(name + " "), state}
 }
@@ -187,11 +187,11 @@ func unfairTiming(state *group.State) string {
 	return timings[input.Classic].Unlike(timings[input.Consumer])
 }
 
-// compared tells what the last change cost each group.
-func (s narrator) compared() (headline ui.Span, detail string) {
+// narrateComparison tells what the last change cost each group.
+func (s narrator) narrateComparison() (headline ui.Span, detail string) {
 	last := s.group.Last()
 	if last == nil || len(s.membersThat((*group.Member).Silent)) > 0 && s.group.Open() == nil {
-		return s.tell()
+		return s.narrate()
 	}
 	var revoked []string
 	for _, g := range s.state.Groups {

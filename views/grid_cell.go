@@ -10,8 +10,8 @@ import (
 	"partiscope/views/internal/ui"
 )
 
-// freshFor is how long a partition counts as just assigned.
-const freshFor = 1200 * time.Millisecond
+// justAssignedDuration is how long a partition counts as just assigned.
+const justAssignedDuration = 1200 * time.Millisecond
 
 // cellState is how one member stands to one partition. Later states matter more,
 // which decides what a cell of the overview shows for several partitions.
@@ -37,7 +37,7 @@ var cellGlyphs = [...]string{
 	cellStandby: "─", cellWarmup: "≈",
 }
 
-func stateOf(s *screen, row *group.Partition, m *group.Member) cellState {
+func cellStateOf(s *screen, row *group.Partition, m *group.Member) cellState {
 	holds := row.Owner == m || slices.Contains(row.Sharers, m)
 	switch {
 	case m == nil:
@@ -46,7 +46,7 @@ func stateOf(s *screen, row *group.Partition, m *group.Member) cellState {
 		return shareState(s, row, m, holds)
 	case !holds && m.Role(row.TopicPartition) == input.RoleWarmup:
 		return cellWarmup
-	case !holds && row.Previous == m && (row.Owner == nil && s.group.Open() != nil || justRevoked(s, row)):
+	case !holds && row.Previous == m && showsRevoked(s, row):
 		return cellRevoked
 	case !holds && row.Target == m:
 		return cellTarget
@@ -62,16 +62,22 @@ func stateOf(s *screen, row *group.Partition, m *group.Member) cellState {
 		return cellRevoking
 	case m.Hung():
 		return cellFrozen
-	case s.Now-row.Since < freshFor && !row.Adopted:
+	case s.Now-row.Since < justAssignedDuration && !row.Adopted:
 		return cellAssigned
 	}
 	return cellOwned
 }
 
-// shareState is stateOf in a share group, where each holder comes and goes by itself.
+// showsRevoked reports whether a partition's last owner still has a mark in its row.
+func showsRevoked(s *screen, row *group.Partition) bool {
+	awaitsOwner := row.Owner == nil && s.group.Open() != nil
+	return awaitsOwner || justRevoked(s, row)
+}
+
+// shareState is cellStateOf in a share group, where each holder comes and goes by itself.
 func shareState(s *screen, row *group.Partition, m *group.Member, holds bool) cellState {
 	changedAt := m.ChangedAt(row.TopicPartition)
-	fresh := changedAt > 0 && s.Now-changedAt < freshFor
+	fresh := changedAt > 0 && s.Now-changedAt < justAssignedDuration
 	switch {
 	case !holds && fresh:
 		return cellRevoked
@@ -89,7 +95,7 @@ func shareState(s *screen, row *group.Partition, m *group.Member, holds bool) ce
 
 // drawCell fills a with how m stands to a partition, in m's colour.
 func drawCell(s *screen, a ui.Area, row *group.Partition, m *group.Member) {
-	state, y := stateOf(s, row, m), middle(a)
+	state, y := cellStateOf(s, row, m), middleLine(a)
 	if state == cellNone {
 		a.Centre(y, s.Theme.faint.Of(cellGlyphs[cellNone]))
 		return
@@ -99,7 +105,8 @@ func drawCell(s *screen, a ui.Area, row *group.Partition, m *group.Member) {
 	case cellOwned:
 		drawBar(s, a, style)
 		// Which of a partition's holders did the work is known only of in-process members.
-		if atWork := row.Owner == m && len(row.Sharers) == 0 || m.Local; atWork && s.age() == 0 {
+		soleHolder := row.Owner == m && len(row.Sharers) == 0
+		if (soleHolder || m.Local) && s.staleFor() == 0 {
 			drawWork(s, a, row.WorkBy(m, s.Now), style)
 		}
 	case cellStandby, cellWarmup:
@@ -121,11 +128,11 @@ func drawCell(s *screen, a ui.Area, row *group.Partition, m *group.Member) {
 	}
 }
 
-// middle is the line of a tall row that has its words.
-func middle(a ui.Area) int { return (a.H - 1) / 2 }
+// middleLine is the line of a tall row that has its words.
+func middleLine(a ui.Area) int { return (a.H - 1) / 2 }
 
 // barLines is all but one line of a tall row, which keeps it apart from the next.
-func barLines(a ui.Area) ui.Area { return a.Rows(min(middle(a), 1), max(a.H-1, 1)) }
+func barLines(a ui.Area) ui.Area { return a.Rows(min(middleLine(a), 1), max(a.H-1, 1)) }
 
 // drawBar fills a with a solid bar that does not touch the one in the next row.
 func drawBar(s *screen, a ui.Area, style *ui.Style) {
@@ -152,7 +159,7 @@ func drawWork(s *screen, a ui.Area, work group.Work, style *ui.Style) {
 			spacing = spacing * 3 / 2
 		}
 	}
-	inside := a.Sub(1, middle(a), a.W-2, 1)
+	inside := a.Sub(1, middleLine(a), a.W-2, 1)
 	spacing = min(spacing, inside.W)
 	if !s.ASCII { // whose bars are not solid
 		style = style.Reversed()

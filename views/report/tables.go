@@ -14,13 +14,13 @@ import (
 	"partiscope/views/internal/format"
 )
 
-func (w writer) rebalanceTable() {
+func (w chapterWriter) rebalanceTable() {
 	if len(w.rebalances) == 0 {
 		return
 	}
 	var rows [][]string
 	weight := func(r *group.Rebalance) time.Duration { return w.pauseOf(r).Likely + w.took(r) }
-	for _, r := range heaviest(w.rebalances, maxRebalances, weight) {
+	for _, r := range keepHeaviest(w.rebalances, maxRebalances, weight) {
 		cost := w.costOf([]*group.Rebalance{r})
 		took, paused, moved := cost.tookFigure(), cost.pausedFigure(), text.Number(r.Moved)
 		if !r.Settled {
@@ -30,11 +30,11 @@ func (w writer) rebalanceTable() {
 			took = "seen in part"
 		}
 		rows = append(rows, []string{
-			strconv.Itoa(r.Number), w.at(r.Start), w.rolloutAt(w.stretchOf(r)), sentence(r.Trigger()),
-			text.If(len(w.protocols) > 1, name(format.Protocol(r.Protocol, r.Assignor))), took,
-			text.If(w.Consumes(), text.Number(r.Revoked)), ifAny(r.Lost), text.If(w.Consumes(), moved),
-			text.If(w.Consumes(), paused), text.If(w.Consumes(), cost.pausedRange()), ifAny(r.Duplicates),
-			text.If(w.heldUp(r), name(r.WaitedFor)+bracketed(text.If(r.Estimated, "≈")+text.Duration(r.Waited))),
+			strconv.Itoa(r.Number), w.at(r.Start), w.rolloutAt(w.stretchOf(r)), safeSentence(r.Trigger()),
+			text.If(len(w.protocols) > 1, safeName(format.Protocol(r.Protocol, r.Assignor))), took,
+			text.If(w.Consumes(), text.Number(r.Revoked)), numberOrBlank(r.Lost), text.If(w.Consumes(), moved),
+			text.If(w.Consumes(), paused), text.If(w.Consumes(), cost.pausedRange()), numberOrBlank(r.Duplicates),
+			text.If(w.heldUp(r), safeName(r.WaitedFor)+bracketed(text.If(r.Estimated, "≈")+text.Duration(r.Waited))),
 		})
 	}
 	w.section("Rebalances", func() {
@@ -49,17 +49,17 @@ func (w writer) rebalanceTable() {
 	})
 }
 
-func (w writer) silenceTable() {
+func (w chapterWriter) silenceTable() {
 	all := w.silences.list(w.end)
 	if len(all) == 0 {
 		return
 	}
 	var rows [][]string
-	for _, s := range heaviest(all, maxSilences, (*silence).unread) {
+	for _, s := range keepHeaviest(all, maxSilences, (*silence).unread) {
 		stuck := w.faults.stuckUnder(s)
 		rows = append(rows, []string{
-			name(s.member), w.at(s.From), w.at(s.To), "≈" + text.Roughly(s.To-s.From), partitionList(s.partitions),
-			name(string(s.end)) + text.If(stuck != "", ", holding the stuck "+name(stuck)),
+			safeName(s.member), w.at(s.From), w.at(s.To), "≈" + text.Roughly(s.To-s.From), partitionList(s.partitions),
+			safeName(string(s.end)) + text.If(stuck != "", ", holding the stuck "+safeName(stuck)),
 		})
 	}
 	w.section("Silences", func() {
@@ -70,14 +70,14 @@ func (w writer) silenceTable() {
 	})
 }
 
-func (w writer) incidentTable() {
+func (w chapterWriter) incidentTable() {
 	if len(w.incidents) == 0 {
 		return
 	}
 	var rows [][]string
 	for _, e := range w.incidents[:min(len(w.incidents), maxEvents)] {
 		e.Group = "" // the heading names it
-		rows = append(rows, []string{w.at(e.At.Duration()), sentence(e.String())})
+		rows = append(rows, []string{w.at(e.At.Duration()), safeSentence(e.String())})
 	}
 	w.section("Other events", func() {
 		w.table([]column{{"Time", instant}, {"Event", prose}}, rows)
@@ -87,7 +87,7 @@ func (w writer) incidentTable() {
 	})
 }
 
-func (w writer) lagTable() {
+func (w chapterWriter) lagTable() {
 	if len(w.lags.peaks) == 0 {
 		return
 	}
@@ -98,30 +98,30 @@ func (w writer) lagTable() {
 		if row := w.Partition(p.TopicPartition); row != nil && row.Lag().Known {
 			last = text.Number(row.Lag().N)
 		}
-		rows = append(rows, []string{name(p.Name()), text.Number(p.lag), w.at(p.at), name(p.owner), last})
+		rows = append(rows, []string{safeName(p.Name()), text.Number(p.lag), w.at(p.at), safeName(p.owner), last})
 	}
 	w.section("Partitions with the most lag", func() {
 		w.table([]column{{"Partition", prose}, {"Peak lag", numeric}, {"At", instant}, {"Owner then", prose}, {"Last reading", numeric}}, rows)
 	})
 }
 
-func (w writer) memberTable() {
+func (w chapterWriter) memberTable() {
 	all := w.roster.entries
 	if len(all) == 0 {
 		return
 	}
 	// What all members have in common is in the summary.
-	subscriptions, protocols := len(w.roster.alike(subscriptionKey)), len(w.roster.alike(protocolOf))
-	showClientIDs := slices.ContainsFunc(all, func(e *entry) bool { return !e.latest.Local && e.clientID != e.label })
+	subscriptions, protocols := len(w.roster.groupBy(subscriptionKey)), len(w.roster.groupBy(protocolOf))
+	showClientIDs := slices.ContainsFunc(all, func(e *rosterEntry) bool { return !e.latest.Local && e.clientID != e.label })
 	var rows [][]string
-	for _, e := range heaviest(all, maxMembers, func(e *entry) int { return e.joins + e.leaves }) {
+	for _, e := range keepHeaviest(all, maxMembers, func(e *rosterEntry) int { return e.joins + e.leaves }) {
 		m := e.latest
 		lastSeen := w.at(e.to)
 		if present(m) && slices.Contains(w.Members, m) {
 			lastSeen = "to the end"
 		}
 		rows = append(rows, []string{
-			name(e.label), text.If(showClientIDs, name(m.ClientID)), name(m.InstanceID), name(e.host),
+			safeName(e.label), text.If(showClientIDs, safeName(m.ClientID)), safeName(m.InstanceID), safeName(e.host),
 			text.If(protocols > 1, protocolOf(m)), text.If(subscriptions > 1, subscriptionOf(m)),
 			w.at(e.from), lastSeen, text.Number(e.joins), text.Number(e.leaves),
 		})
@@ -143,24 +143,24 @@ func subscriptionKey(m *group.Member) string {
 }
 
 func subscriptionOf(m *group.Member) string {
-	return joinCommas([]string{someNames(m.Topics), text.If(m.Pattern != "", "pattern "+name(m.Pattern))})
+	return joinCommas([]string{safeNames(m.Topics), text.If(m.Pattern != "", "pattern "+safeName(m.Pattern))})
 }
 
-func protocolOf(m *group.Member) string { return name(format.Protocol(m.Protocol, "")) }
+func protocolOf(m *group.Member) string { return safeName(format.Protocol(m.Protocol, "")) }
 
-func (w writer) ownershipTable() {
+func (w chapterWriter) ownershipTable() {
 	if len(w.timeline.tracks) == 0 {
 		return
 	}
 	last := w.roster.ownership(w.Group, w.end)
 	first := cmp.Or(w.roster.first, &ownership{})
-	holders := slices.DeleteFunc(slices.Clone(w.roster.entries), func(e *entry) bool { return first.held[e] == nil && last.held[e] == nil })
-	change := func(e *entry) int {
+	holders := slices.DeleteFunc(slices.Clone(w.roster.entries), func(e *rosterEntry) bool { return first.held[e] == nil && last.held[e] == nil })
+	change := func(e *rosterEntry) int {
 		return max(first.held[e].Len()-last.held[e].Len(), last.held[e].Len()-first.held[e].Len())
 	}
 	var rows [][]string
-	for _, e := range heaviest(holders, maxMembers, change) {
-		rows = append(rows, []string{name(e.label), text.If(w.roster.first != nil, holding(first.held[e])), holding(last.held[e])})
+	for _, e := range keepHeaviest(holders, maxMembers, change) {
+		rows = append(rows, []string{safeName(e.label), text.If(w.roster.first != nil, holding(first.held[e])), holding(last.held[e])})
 	}
 	if first.unowned.Len()+last.unowned.Len() > 0 {
 		rows = append(rows, []string{"No owner", partitionList(first.unowned), partitionList(last.unowned)})
@@ -188,13 +188,13 @@ func holding(partitions input.Partitions) string {
 	return cmp.Or(partitionList(partitions), "nothing")
 }
 
-func (w writer) outageTable() {
+func (w chapterWriter) outageTable() {
 	all := w.outages.list(w.end, w.Setup.Interval)
 	if len(all) == 0 {
 		return
 	}
 	var rows [][]string
-	for _, o := range heaviest(all, maxOutages, func(o outage) time.Duration { return o.To - o.From }) {
+	for _, o := range keepHeaviest(all, maxOutages, func(o outage) time.Duration { return o.To - o.From }) {
 		to, missing := w.at(o.To), "the group"
 		if o.open {
 			to = "the end"
@@ -202,7 +202,7 @@ func (w writer) outageTable() {
 		if o.offsetsOnly {
 			missing = "offsets"
 		}
-		why := cmp.Or(sentence(o.failure), "no error: partiscope was suspended, or the broker was slow")
+		why := cmp.Or(safeSentence(o.failure), "no error: partiscope was suspended, or the broker was slow")
 		rows = append(rows, []string{w.at(o.From), to, text.Duration(o.To - o.From), missing, why})
 	}
 	w.section("Blind spots", func() {

@@ -13,7 +13,7 @@ import (
 )
 
 func findingsPage(s *screen, w, h int) ui.Block {
-	return s.arrange(w, h, layout{main: findingsPanel(s, w, true), middle: gridPanel(s), detail: lagChart(s), below: pastPanel(s)})
+	return s.arrange(w, h, layout{main: findingsPanel(s, w, true), middle: gridPanel(s), detail: lagChart(s), below: timelineOrOverview(s)})
 }
 
 // findingsPanel explains each finding, and then those that are over, in a panel of that width.
@@ -23,13 +23,13 @@ func findingsPanel(s *screen, width int, scrolls bool) panel {
 		switch {
 		case cards.Height() == 0:
 			watched := "Watched for " + text.Ticking(s.Now-s.group.FirstSeen) + ". A stall or growing lag takes 20 s to 5 min to show."
-			return ui.Centred(w, h, ui.Bold.Of(allClear(s)), s.Theme.dim.Of(watched))
+			return ui.Centred(w, h, ui.Bold.Of(noFindingsSentence(s)), s.Theme.dim.Of(watched))
 		case cards.Height() <= h || !scrolls:
 			return cards
 		}
-		s.mostScroll = cards.Height() - h + 1
-		first := min(s.Scroll, s.mostScroll)
-		more := ui.More(first, s.mostScroll-first) + " lines"
+		s.maxScroll = cards.Height() - h + 1
+		first := min(s.Scroll, s.maxScroll)
+		more := ui.More(first, s.maxScroll-first) + " lines"
 		return ui.Stack(cards.Scroll(first, h-1), ui.Text(w, ui.Right(w, s.Theme.dim.Of(more))))
 	}}
 }
@@ -39,8 +39,11 @@ func withPastFindings(state *group.State, g *group.Group) []group.Finding {
 	const mostPast = 5
 	all := slices.Clone(g.Findings)
 	for _, e := range slices.Backward(state.Events) {
-		if e.Type == group.EventFinding && e.Group == g.Name && len(all) < len(g.Findings)+mostPast &&
-			!slices.ContainsFunc(all, func(f group.Finding) bool { return f.ID == e.ID }) {
+		if e.Type != group.EventFinding || e.Group != g.Name {
+			continue
+		}
+		listed := slices.ContainsFunc(all, func(f group.Finding) bool { return f.ID == e.ID })
+		if !listed && len(all) < len(g.Findings)+mostPast {
 			all = append(all, *e.Finding)
 		}
 	}
@@ -51,7 +54,7 @@ func findingCards(s *screen, w int) ui.Block {
 	t, all := s.Theme, withPastFindings(s.state, s.group)
 	cards := ui.Text(w)
 	if len(all) > 0 && len(s.group.Findings) == 0 {
-		cards = ui.Text(w, ui.Line{ui.Bold.Of(allClear(s))})
+		cards = ui.Text(w, ui.Line{ui.Bold.Of(noFindingsSentence(s))})
 	}
 	for i, f := range all {
 		if cards.Height() > 0 {
@@ -63,7 +66,7 @@ func findingCards(s *screen, w int) ui.Block {
 			title = ui.Spread(w, ui.Line{badge(t.dim, "over"), ui.Bold.Of(" " + f.Title)},
 				ui.Space, ui.Line{t.dim.Of(" began " + s.clock(f.Onset.Duration()) + text.If(s.group.Predates(f), " or earlier"))})
 		}
-		who, what := subjects(f)
+		who, what := suspectsAndPartitions(f)
 		cut := !slices.ContainsFunc(title, func(span ui.Span) bool { return span.Text == " "+f.Title })
 		cards = ui.Stack(cards, ui.Text(w, title), ui.Sheet(w, []ui.Entry{
 			{Name: t.dim.Of("What:"), Value: ui.Bold.Of(text.If(cut, f.Title))},
@@ -90,8 +93,8 @@ func findingLine(s *screen, f group.Finding, w int, suffix string) ui.Line {
 	return ui.Spread(w, left, ui.Space, ui.Line{s.Theme.dim.Of(cmp.Or(when, " for "+age))})
 }
 
-// subjects names a finding's suspects and its partitions.
-func subjects(f group.Finding) (who, what string) {
+// suspectsAndPartitions names a finding's suspects and its partitions.
+func suspectsAndPartitions(f group.Finding) (who, what string) {
 	if f.Subjects == nil {
 		return "", ""
 	}
@@ -120,12 +123,12 @@ func severityStyle(t *Theme, severity verdict.Severity) *ui.Style {
 	return t.warn
 }
 
-// allClear says that there are no findings, and no more than that.
-func allClear(s *screen) string {
+// noFindingsSentence says that there are no findings, and no more than that.
+func noFindingsSentence(s *screen) string {
 	g := s.group
 	unowned := func(row *group.Partition) bool { return row.Owner == nil && !row.Unsubscribed }
 	switch {
-	case g.Trouble() != "" || s.age() > 0 || g.State == "":
+	case g.Trouble() != "" || s.staleFor() > 0 || g.State == "":
 		return "Nothing can be found while the broker does not answer."
 	case !s.watching():
 		return "Seen from outside, as partiscope watch sees it, nothing is wrong yet."

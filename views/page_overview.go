@@ -12,7 +12,7 @@ import (
 
 func overviewPage(s *screen, w, h int) ui.Block {
 	l := layout{main: overviewPanel(s)}
-	if len(s.group.Partitions) <= timelineLimit {
+	if len(s.group.Partitions) <= maxTimelinePartitions {
 		l.main.lines, l.below = 7*max(len(s.group.Members), 2), timelinePanel(s)
 	}
 	return s.arrange(w, h, l)
@@ -23,7 +23,7 @@ func overviewPage(s *screen, w, h int) ui.Block {
 func overviewPanel(s *screen) panel {
 	title := "all " + text.Count(len(s.group.Partitions), "partition")
 	if len(s.group.Partitions) == 0 {
-		return s.noLines("overview")
+		return s.noPartitionsPanel("overview")
 	}
 	return panel{title: title, note: legend(s, s.Width-len(title)-12), draw: func(w, h int) ui.Block {
 		return ui.Draw(w, h, func(a ui.Area) {
@@ -45,7 +45,7 @@ func drawByMember(s *screen, a ui.Area) (fits bool) {
 		present[m] = true
 	}
 	for _, row := range s.group.Partitions {
-		for _, m := range append([]*group.Member{holder(row)}, row.Sharers...) {
+		for _, m := range append([]*group.Member{shownOwner(row)}, row.Sharers...) {
 			if !present[m] {
 				m = nil
 			}
@@ -66,7 +66,8 @@ func drawByMember(s *screen, a ui.Area) (fits bool) {
 		itemWidth := (a.W + 2) / across
 		tileWidth := (itemWidth - nameWidth - 2) / most
 		offCentre, needlessColumns := height > 6 && height%2 == 0, across > 1 && len(members) <= a.H/3
-		if tileWidth < 1 || height > 1 && tileWidth < max(worded, 3*height) || offCentre || needlessColumns {
+		tooNarrow := tileWidth < 1 || height > 1 && tileWidth < max(worded, 3*height)
+		if tooNarrow || offCentre || needlessColumns {
 			continue
 		}
 		down = (len(members) + across - 1) / across
@@ -77,9 +78,9 @@ func drawByMember(s *screen, a ui.Area) (fits bool) {
 				name = s.memberStyle(m).Bold().Of(s.shortLabel(m.Label, nameWidth))
 				item.For(m)
 			}
-			item.Columns(0, nameWidth).Right(middle(item), name)
+			item.Columns(0, nameWidth).Right(middleLine(item), name)
 			if held[m] == nil {
-				item.Put(nameWidth+1, middle(item), status(s, m, itemWidth-nameWidth-2))
+				item.Put(nameWidth+1, middleLine(item), statusLabel(s, m, itemWidth-nameWidth-2))
 			}
 			for x, row := range held[m] {
 				drawTile(s, item.Columns(nameWidth+1+x*tileWidth, max(tileWidth-1, 1)), row, m)
@@ -93,7 +94,7 @@ func drawByMember(s *screen, a ui.Area) (fits bool) {
 // drawTile draws one partition, with as much about it as fits.
 func drawTile(s *screen, a ui.Area, row *group.Partition, m *group.Member) {
 	a.For(row.TopicPartition)
-	style, state := s.Theme.warn, stateOf(s, row, m)
+	style, state := s.Theme.warn, cellStateOf(s, row, m)
 	if m != nil {
 		style = s.memberStyle(m)
 	}
@@ -112,7 +113,7 @@ func drawTile(s *screen, a ui.Area, row *group.Partition, m *group.Member) {
 	}
 	name, lag := row.Name(), "lag "+format.Offset(row.Lag())
 	number := text.If(len(s.group.Topics) == 1, " "+strconv.Itoa(int(row.Partition))+" ")
-	if y := middle(a); a.H >= 5 {
+	if y := middleLine(a); a.H >= 5 {
 		a.Centre(y-1, style.Bold().Of(ui.FirstFit(a.W, " "+name+" ", number)))
 		a.Centre(y+1, style.Of(ui.FirstFit(a.W, " "+lag+text.If(state == cellOwned && s.group.Protocol != input.ShareProtocol, " · "+workRate(s, row).Text)+" ", " "+lag+" ")))
 	} else {
@@ -128,7 +129,7 @@ func drawByTopic(s *screen, a ui.Area) {
 	if topics := s.group.Topics; len(topics) > 1 && len(topics) < a.H {
 		blocks = nil
 		for _, line := range (Lens{FoldAll: true}).Lines(s.group) {
-			blocks, labelWidth = append(blocks, line.Rows), max(labelWidth, min(ui.Width(line.Rows[0].Topic), a.W/4)+1)
+			blocks, labelWidth = append(blocks, line.Partitions), max(labelWidth, min(ui.Width(line.Partitions[0].Topic), a.W/4)+1)
 		}
 	}
 	cells := a.Columns(labelWidth, a.W)
@@ -161,7 +162,7 @@ func drawByTopic(s *screen, a ui.Area) {
 func drawDot(s *screen, a ui.Area, rows []*group.Partition, style *ui.Style) {
 	state, lit := cellNone, false
 	for _, row := range rows {
-		state, lit = max(state, stateOf(s, row, holder(row))), lit || flashing(s, row)
+		state, lit = max(state, cellStateOf(s, row, shownOwner(row))), lit || flashing(s, row)
 	}
 	switch {
 	case state == cellNone:

@@ -14,21 +14,21 @@ import (
 )
 
 func rebalancesPage(s *screen, w, h int) ui.Block {
-	l := layout{main: rebalancesPanel(s, true), middle: lagChart(s), below: pastPanel(s)}
+	l := layout{main: rebalancesPanel(s, true), middle: lagChart(s), below: timelineOrOverview(s)}
 	if len(s.group.Rebalances) > 0 {
 		l.detail = detailsPanel(s, RebalanceDetails)
 	}
 	return s.arrange(w, h, l)
 }
 
-// selectedRebalance is the index of the rebalance that Back points at.
-func selectedRebalance(s *screen) int { return max(0, len(s.group.Rebalances)-1-s.Back) }
+// selectedRebalance is the index of the rebalance that ScrolledBack points at.
+func selectedRebalance(s *screen) int { return max(0, len(s.group.Rebalances)-1-s.ScrolledBack) }
 
 // rebalancesPanel lists the episodes with what each cost, the newest last.
 func rebalancesPanel(s *screen, selectable bool) panel {
 	t, all := s.Theme, s.group.Rebalances
 	if len(all) == 0 {
-		return s.notice("rebalances", "no rebalance was seen")
+		return s.noticePanel("rebalances", "no rebalance was seen")
 	}
 	deploys := tail(s.group.Deploys, onlyIf(selectable, 2))
 	var costliest time.Duration
@@ -52,7 +52,7 @@ func rebalancesPanel(s *screen, selectable bool) panel {
 			holdout = s.shortLabel(m, 11) + " " + text.Duration(r.Waited)
 		}
 		return ui.Line{
-			t.dim.Of(strconv.Itoa(r.Number)), t.dim.Of(s.clock(r.Start)), ui.Plain.Of(trigger(s, r, max(s.Width/12, 6))),
+			t.dim.Of(strconv.Itoa(r.Number)), t.dim.Of(s.clock(r.Start)), ui.Plain.Of(shortTrigger(s, r, max(s.Width/12, 6))),
 			t.dim.Of(format.Protocol(r.Protocol, r.Assignor)), took,
 			ui.Plain.Of(text.Number(r.Revoked) + text.If(r.Lost > 0, "+"+text.Number(r.Lost))),
 			ui.Plain.Of(moved), ui.Plain.Of(text.If(r.Protocol != input.ShareProtocol, text.Number(r.Duplicates))),
@@ -64,15 +64,15 @@ func rebalancesPanel(s *screen, selectable bool) panel {
 		table.Columns = []ui.Column{
 			{Title: "#", Width: len(strconv.Itoa(all[len(all)-1].Number)), Right: true},
 			// When it happened matters most to an operator, and least to a learner.
-			{Title: "at", Width: 8, Right: true, Optional: onlyIf(!s.watching(), 5)},
-			{Title: "trigger", Width: 12, Most: w * 2 / 5, Grow: true},
-			{Title: "protocol", Width: 8, Most: 18, Optional: 6},
+			{Title: "at", Width: 8, Right: true, DropOrder: onlyIf(!s.watching(), 5)},
+			{Title: "trigger", Width: 12, MaxWidth: w * 2 / 5, Grow: true},
+			{Title: "protocol", Width: 8, MaxWidth: 18, DropOrder: 6},
 			{Title: "took", Width: 7, Right: true},
-			{Title: "revoked", Width: 7, Right: true, Optional: 1},
-			{Title: "moved", Width: 5, Right: true, Optional: 2},
-			{Title: "dups", Width: onlyIf(!s.watching() && !s.group.Setup.Shares(), 4), Right: true, Optional: 3},
-			{Title: "waited for", Width: onlyIf(waited, 10), Most: 18, Grow: true, Optional: 4},
-			{Title: "paused", Width: 7, Most: 24, Right: true},
+			{Title: "revoked", Width: 7, Right: true, DropOrder: 1},
+			{Title: "moved", Width: 5, Right: true, DropOrder: 2},
+			{Title: "dups", Width: onlyIf(!s.watching() && !s.group.Setup.Shares(), 4), Right: true, DropOrder: 3},
+			{Title: "waited for", Width: onlyIf(waited, 10), MaxWidth: 18, Grow: true, DropOrder: 4},
+			{Title: "paused", Width: 7, MaxWidth: 24, Right: true},
 		}
 		var lines []ui.Line
 		for _, d := range deploys {
@@ -82,8 +82,8 @@ func rebalancesPanel(s *screen, selectable bool) panel {
 	}}
 }
 
-// trigger is what set a rebalance off, with members' labels cut to w cells.
-func trigger(s *screen, r *group.Rebalance, w int) string {
+// shortTrigger is what set a rebalance off, with members' labels cut to w cells.
+func shortTrigger(s *screen, r *group.Rebalance, w int) string {
 	const fewCauses = 6
 	if len(r.Causes) > fewCauses {
 		return r.Trigger() // which counts them

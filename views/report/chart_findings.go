@@ -11,36 +11,36 @@ import (
 
 const (
 	storyHeight = 16
-	// storyLines bounds the lines that stories at the same time are spread over.
+	// findingBarLines bounds the lines that stories at the same time are spread over.
 	storyLines = 4
 )
 
-// story is a fault or a rollout, as a bar over the time that it lasted.
-type story struct {
+// findingBar is a fault or a rollout, as a bar over the time that it lasted.
+type findingBar struct {
 	group.Stretch
 	tone         tone
 	badge, title string
 }
 
-// stories draws the verdict above the rest, to show what each part of it spans.
-func (p *plot) stories() {
-	var faults, rollouts []story
+// findingBars draws the verdict above the rest, to show what each part of it spans.
+func (p *plot) findingBars() {
+	var faults, rollouts []findingBar
 	for _, f := range p.serious {
-		s := story{f.Stretch, tone(f.peak.String()), f.peak.String(), sentence(f.Title)}
+		s := findingBar{f.Stretch, tone(f.peak.String()), f.peak.String(), safeSentence(f.Title)}
 		if !f.cleared {
 			s.To = p.end
 		}
 		faults = append(faults, s)
 	}
 	for _, r := range p.rollouts {
-		s := story{r.Stretch, calm, r.badge(), p.progress(r)}
+		s := findingBar{r.Stretch, calm, r.badge(), p.progress(r)}
 		if r.underWay {
 			s.To = p.end
 		}
 		rollouts = append(rollouts, s)
 	}
-	p.storyLines("Faults", faults)
-	p.storyLines("Rollouts", rollouts)
+	p.findingBarLines("Faults", faults)
+	p.findingBarLines("Rollouts", rollouts)
 }
 
 // affected reports whether a fault in view is about the partition.
@@ -50,9 +50,9 @@ func (p *plot) affected(tp input.TopicPartition) bool {
 	})
 }
 
-// storyLines gives each story the first line that has room. Those that come last
+// findingBarLines gives each story the first line that has room. Those that come last
 // are left out if none has.
-func (p *plot) storyLines(title string, stories []story) {
+func (p *plot) findingBarLines(title string, stories []findingBar) {
 	var lines [][]extent
 	for _, s := range stories {
 		if !p.shows(s.Stretch) {

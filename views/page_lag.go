@@ -13,9 +13,9 @@ import (
 // lagPage has the chart above the partitions, with where their lag is heading.
 func lagPage(s *screen, w, h int) ui.Block {
 	if len(s.Lines) == 0 {
-		return s.framed(s.noLines("lag"), w, h, true)
+		return s.framed(s.noPartitionsPanel("lag"), w, h, true)
 	}
-	chart := max(h-len(s.Lines)-1-s.edges(false), h*2/5)
+	chart := max(h-len(s.Lines)-1-s.borderLines(false), h*2/5)
 	if chart < 5 {
 		return s.framed(lagTable(s), w, h, true)
 	}
@@ -32,37 +32,37 @@ func lagTable(s *screen) panel {
 		inView, _ := lineInView(s)
 		first := ui.FirstVisible(inView, h, len(s.Lines))
 		nearby := s.Lines[max(first-2, 0):min(first+h+2, len(s.Lines))]
-		troubled, noted, highest := affected(g, nearby), false, int64(leastLagScale)
+		troubled, noted, highest := partitionsWithWarnings(g, nearby), false, int64(minLagScale)
 		for _, line := range nearby {
-			noted, highest = noted || lineNote(g, line) != "", max(highest, group.LagOf(line.Rows).Sum)
+			noted, highest = noted || lineNote(g, line) != "", max(highest, group.LagOf(line.Partitions).Sum)
 		}
 		table := ui.Table{Count: len(s.Lines), InView: inView, Heading: t.dim, Columns: []ui.Column{
-			{Title: "partition", Width: 9, Most: w / 4, Cut: ui.ClipStart},
-			{Title: termsOf(g).owner, Width: 5, Most: w / 6, Grow: true, Optional: 1, Cut: s.shortLabel},
-			{Title: termsOf(g).committed, Width: 9, Most: 20, Right: true, Optional: 4},
-			{Title: "end", Width: 7, Most: 20, Right: true, Optional: 5},
+			{Title: "partition", Width: 9, MaxWidth: w / 4, Cut: ui.ClipStart},
+			{Title: termsOf(g).owner, Width: 5, MaxWidth: w / 6, Grow: true, DropOrder: 1, Cut: s.shortLabel},
+			{Title: termsOf(g).committed, Width: 9, MaxWidth: 20, Right: true, DropOrder: 4},
+			{Title: "end", Width: 7, MaxWidth: 20, Right: true, DropOrder: 5},
 			{Title: "trend", Width: 8, Right: true},
 			{Title: "behind", Width: 7, Right: true},
-			{Title: "catch up", Width: 8, Right: true, Optional: 1},
-			{Title: "note", Width: onlyIf(noted, 8), Grow: true, Optional: 2},
-			{Title: "lag", Width: 7, Most: 16, Right: true},
+			{Title: "catch up", Width: 8, Right: true, DropOrder: 1},
+			{Title: "note", Width: onlyIf(noted, 8), Grow: true, DropOrder: 2},
+			{Title: "lag", Width: 7, MaxWidth: 16, Right: true},
 		}}
-		if s.RowFocus {
+		if s.LineSelected {
 			table.Cursor = t.cursor
 		}
 		table.Row = func(i int) (ui.Line, any) {
-			return lagRow(s, s.Lines[i], troubled[s.Lines[i].Rows[0].TopicPartition]), s.Lines[i].Rows[0].TopicPartition
+			return lagRow(s, s.Lines[i], troubled[s.Lines[i].Partitions[0].TopicPartition]), s.Lines[i].Partitions[0].TopicPartition
 		}
 		table.Bar = func(i, w int) ui.Span {
-			return t.chart.Of(bar(float64(group.LagOf(s.Lines[i].Rows).Sum), float64(highest), w))
+			return t.chart.Of(bar(float64(group.LagOf(s.Lines[i].Partitions).Sum), float64(highest), w))
 		}
 		return table.Render(w, h)
 	}}
 }
 
 func lagRow(s *screen, line Line, troubled bool) ui.Line {
-	t, row := s.Theme, line.Rows[0]
-	o, owner, style := group.OutlookOf(line.Rows), t.dim.Of(text.Unknown), ui.Plain
+	t, row := s.Theme, line.Partitions[0]
+	o, owner, style := group.OutlookOf(line.Partitions), t.dim.Of(text.Unknown), ui.Plain
 	committed, end, lag := format.Offset(row.Committed), format.Offset(row.End), format.Offset(row.Lag())
 	if row.Owner != nil && s.group.OwnersKnown() {
 		owner = s.memberStyle(row.Owner).Of(row.Owner.Label)
@@ -71,7 +71,7 @@ func lagRow(s *screen, line Line, troubled bool) ui.Line {
 		}
 	}
 	if line.Folded {
-		owner.Text, committed, end, lag = "", "", "", format.Total(group.LagOf(line.Rows), 9)
+		owner.Text, committed, end, lag = "", "", "", format.Total(group.LagOf(line.Partitions), 9)
 	} else if troubled {
 		style = t.warn
 	}
@@ -83,25 +83,19 @@ func lagRow(s *screen, line Line, troubled bool) ui.Line {
 
 func lineName(line Line) string {
 	if line.Folded {
-		return line.Rows[0].Topic + " ×" + text.Number(len(line.Rows))
+		return line.Partitions[0].Topic + " ×" + text.Number(len(line.Partitions))
 	}
-	return line.Rows[0].Name()
+	return line.Partitions[0].Name()
 }
 
 func lineNote(g *group.Group, line Line) string {
-	if row := line.Rows[0]; !line.Folded {
+	if row := line.Partitions[0]; !line.Folded {
 		return text.Join("; ", text.If(len(row.Sharers) > 0 && g.Protocol != input.ShareProtocol, "also "+labelsOf(row.Sharers)), row.Note())
 	}
 	return ""
 }
 
-func labelsOf(members []*group.Member) string {
-	labels := make([]string, len(members))
-	for i, m := range members {
-		labels[i] = m.Label
-	}
-	return strings.Join(labels, ", ")
-}
+func labelsOf(members []*group.Member) string { return strings.Join(format.Labels(members), ", ") }
 
 func trend(t *Theme, o group.Outlook) ui.Span {
 	switch {

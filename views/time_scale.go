@@ -1,0 +1,110 @@
+package views
+
+import (
+	"slices"
+	"time"
+
+	"partiscope/kafka/group"
+	"partiscope/kafka/text"
+)
+
+// This file has the time that the timeline and the lag chart both show.
+
+// ZoomLevels is how many fixed scales the charts have.
+const ZoomLevels = 4
+
+// ZoomSpan is the time that the charts show at a zoom: four times that of the one before.
+func ZoomSpan(zoom int) time.Duration { return 30 * time.Second << (2 * zoom) }
+
+func (s *screen) zoomed() bool { return s.Zoomed || s.Zoom > 0 }
+
+// chartSpan is the time that the charts show. It grows in steps, so that the picture
+// keeps still between them.
+func chartSpan(s *screen) time.Duration {
+	if s.zoomed() {
+		return ZoomSpan(s.Zoom)
+	}
+	span, wanted := 3*time.Second, min(eventfulSpan(s), group.KeptTimeline)
+	for span < wanted {
+		span += span / 5
+	}
+	return min(span, max(readableSpan(s), 3*time.Second))
+}
+
+// eventfulSpan reaches back over what has happened, but not over a long quiet before it.
+func eventfulSpan(s *screen) time.Duration {
+	g := s.group
+	ages := []time.Duration{s.drawnAge(g.FirstSeen)}
+	for _, r := range g.Rebalances {
+		ages = append(ages, s.drawnAge(r.Start))
+	}
+	for _, mark := range g.Marks {
+		ages = append(ages, s.drawnAge(mark.At))
+	}
+	for _, f := range g.Findings {
+		ages = append(ages, s.drawnAge(f.Onset.Duration()))
+	}
+	slices.Sort(ages)
+	// A watched crash shows only in the minute before its rebalance.
+	least := 40 * time.Second
+	if s.watching() {
+		least = 2 * time.Minute
+	}
+	span := ages[0]
+	for _, age := range ages[1:] {
+		if age > max(3*span, least) {
+			return min(max(span+span/4, least), s.drawnAge(g.FirstSeen))
+		}
+		span = age
+	}
+	return span
+}
+
+// readableSpan is the most time in which the latest rebalances stay apart. Two that
+// would have scrolled out of it no longer count.
+func readableSpan(s *screen) time.Duration {
+	const latest, cellsApart, closest = 8, 4, 500 * time.Millisecond
+	limit, recent := group.KeptTimeline, tail(s.group.Rebalances, latest)
+	for i := 1; i < len(recent); i++ {
+		apart := max(s.drawnAge(recent[i-1].Start)-s.drawnAge(recent[i].Start), closest)
+		if span := apart * time.Duration(s.Width-10) / cellsApart; s.drawnAge(recent[i-1].Start) < span {
+			limit = min(limit, span)
+		}
+	}
+	return limit
+}
+
+// timeScale maps time to cells. Cells begin at multiples of step, so that the picture
+// slides without shimmering.
+type timeScale struct {
+	start, step time.Duration
+	cuts        timeCuts
+}
+
+func newTimeScale(s *screen, cells int) timeScale {
+	step, pauses := s.span/time.Duration(max(cells-2, 1)), timeCuts(s.state.Lesson.CaptionPauses)
+	return timeScale{pauses.actual(max(pauses.drawn(s.group.FirstSeen), pauses.drawn(s.Now)-s.span).Truncate(step)), step, pauses}
+}
+
+func (sc timeScale) cell(at time.Duration) int {
+	if at < sc.start {
+		return -1
+	}
+	return int((sc.cuts.drawn(at) - sc.cuts.drawn(sc.start)) / sc.step)
+}
+
+// time is when a cell begins.
+func (sc timeScale) time(cell int) time.Duration {
+	return sc.cuts.actual(sc.cuts.drawn(sc.start) + time.Duration(cell)*sc.step)
+}
+
+// spanNote says how much time a chart shows.
+func spanNote(s *screen) string {
+	if s.zoomed() {
+		return "zoomed to " + text.Roughly(s.span)
+	}
+	if pauses := s.state.Lesson.CaptionPauses; len(pauses) > 0 && s.drawnAge(pauses[len(pauses)-1].To) < s.span {
+		return "talk is cut out at " + cutSign
+	}
+	return text.If(s.drawnAge(s.group.FirstSeen) > s.span, "the last "+text.Roughly(s.span))
+}
