@@ -32,6 +32,7 @@ linters:
           list-mode: strict
           allow:
             - $gostd
+            - partiscope/kafka/exchange
             - partiscope/kafka/group
             - partiscope/kafka/input
             - partiscope/kafka/text
