@@ -10,7 +10,7 @@ import (
 )
 
 // This file gives the causes that polls cannot see, for outside clients whose
-// messages are tapped. In-process members report their own.
+// messages are tapped. Local members report their own.
 
 // Exit is how a member came to be out of the group.
 type Exit int
@@ -83,7 +83,7 @@ func (t *Tracker) missedRebalance(p *client) bool {
 }
 
 // noteLateJoin blames a member for the time that others have waited for its JoinGroup.
-// An in-process member's callbacks say more exactly, unless it is seconds late.
+// A local member's callbacks say more exactly, unless it is seconds late.
 func (t *Tracker) noteLateJoin(p *client, at time.Duration) {
 	rebalance, since := t.group.Rebalance(), at
 	if !rebalance.Open || p.member == nil || p.generation == 0 || p.Awaits != "" {

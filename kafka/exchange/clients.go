@@ -58,7 +58,7 @@ type client struct {
 	toldBySync      bool // as between two cooperative rounds
 	// joinedAt is when it sent its last JoinGroup.
 	joinedAt time.Duration
-	// left is set by its goodbye, with any reason that it gave.
+	// left is set by its LeaveGroup or leaving heartbeat, with any reason that it gave.
 	left   bool
 	reason string
 	// removed is set from the coordinator's dropping it until it joins afresh.

@@ -74,7 +74,7 @@ func (d *Diagram) follow(names []name, labels map[int]string) {
 	}
 }
 
-// take applies a member's part in a step. An in-process member's callbacks say what
+// take applies a member's part in a step. A local member's callbacks say what
 // it holds, and for any other only its messages can.
 func (l *Life) take(step *Step, part *Part, local bool) {
 	role, partitions := step.first.role, part.Partitions.Len()

@@ -23,7 +23,7 @@ const (
 	StepResponse StepKind = "response"
 	// StepAssigns is the leader running its assignor.
 	StepAssigns StepKind = "assigns"
-	// These are callbacks, and turns in an in-process member's life.
+	// These are callbacks, and turns in a local member's life.
 	StepRevokes  StepKind = "revokes"
 	StepAssigned StepKind = "assigned"
 	StepLost     StepKind = "lost"

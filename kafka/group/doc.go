@@ -16,7 +16,7 @@
 //	findings     facts for package verdict, and its findings
 //	tasks        a streams group's tasks
 //	polls        turns a poll into calls on the parts above
-//	reports      does the same for an in-process member's report
+//	reports      does the same for a local member's report
 //
 // A local member runs in this process and reports its callbacks. An outside member runs
 // elsewhere, so what it does is inferred from polls.

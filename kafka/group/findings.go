@@ -61,10 +61,18 @@ func (fl *findingLog) Predates(f Finding) bool {
 	return fl.status.watching() && f.Onset.Duration() <= fl.judge.FirstSeen()
 }
 
+// afterPoll describes the group to the judge, unless the judge knows all of it already.
+func (fl *findingLog) afterPoll(p *input.Poll, repeated bool) {
+	if fl.status.judged() && (!repeated || fl.rebalances.Open() != nil || fl.judgeSawRebalance) {
+		fl.describeToJudge(p)
+	}
+}
+
 func (fl *findingLog) describeToJudge(p *input.Poll) {
 	described := verdict.Group{
 		State: fl.status.State, StateSince: fl.status.StateSince, KIP848: fl.status.Protocol.HandsOver(), Epoch: p.Epoch, Assignor: fl.status.Assignor,
-		Eager: fl.status.Eager(), Consumes: fl.status.Consumes() && fl.status.Protocol != input.ShareProtocol, Rebalancing: fl.rebalances.Open() != nil || fl.rebalances.unpublished != nil, Unchanged: fl.status.askedBefore, Spent: fl.rebalances.publishedCost,
+		Eager: fl.status.Eager(), Consumes: fl.status.Consumes() && fl.status.Protocol != input.ShareProtocol,
+		Rebalancing: fl.rebalances.Open() != nil || fl.rebalances.unpublished != nil, Unchanged: fl.status.askedBefore, Spent: fl.rebalances.publishedCost,
 		Share: fl.status.Protocol == input.ShareProtocol, Streams: fl.status.Protocol == input.StreamsProtocol,
 	}
 	switch {
@@ -97,7 +105,7 @@ func (fl *findingLog) describeToJudge(p *input.Poll) {
 	fl.judgeSawRebalance = described.Rebalancing
 }
 
-func known(o input.Offset) int64 {
+func offsetForJudge(o input.Offset) int64 {
 	if !o.Known {
 		return verdict.Unknown
 	}
@@ -117,7 +125,8 @@ func (fl *findingLog) review(o *input.Offsets, asked time.Duration) {
 	outcome := fl.judge.Read(asked, fl.status.now(), func(yield func(verdict.Reading) bool) {
 		for _, partition := range fl.partitions.Partitions {
 			reading := verdict.Reading{
-				TopicPartition: partition.TopicPartition, Committed: known(partition.reached()), Start: known(partition.Start), End: known(partition.End), Stable: verdict.Unknown,
+				TopicPartition: partition.TopicPartition,
+				Committed:      offsetForJudge(partition.reached()), Start: offsetForJudge(partition.Start), End: offsetForJudge(partition.End), Stable: verdict.Unknown,
 				Owner: partition.Owner.key(), Sharers: len(partition.Sharers), Unsubscribed: partition.Unsubscribed,
 			}
 			if fl.status.Protocol == input.ShareProtocol && !partition.Committed.Known {

@@ -37,6 +37,9 @@ func (j *journal) emitUnkept(e Event) {
 	j.fresh = append(j.fresh, e)
 }
 
+// reserve makes room for n more events of this input.
+func (j *journal) reserve(n int) { j.fresh = slices.Grow(j.fresh, n) }
+
 func (j *journal) notify(notice string) { j.Notice, j.NoticeAt = notice, j.Now }
 
 // emit tells an event, at the time of the input being applied.

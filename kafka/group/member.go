@@ -1,6 +1,7 @@
 package group
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -62,6 +63,17 @@ type memberDescription struct {
 	listedID string
 }
 
+// update takes over what a poll says of the member.
+func (d *memberDescription) update(polled *input.PolledMember, p *input.Poll) {
+	d.listedID, d.Host, d.Epoch, d.Pattern = polled.ID, polled.Host, polled.Epoch, polled.Pattern
+	// A member id that was classic stays so, even if the broker does not say.
+	d.Protocol = cmp.Or(polled.Protocol, d.Protocol)
+	if p.Protocol == input.Classic {
+		d.Protocol = input.Classic
+	}
+	d.Behind = p.Protocol.HasEpochs() && d.Epoch >= 0 && d.Epoch < p.AssignmentEpoch
+}
+
 // pollFaults are the ways in which a local member's application can fail to poll. They end
 // with its process.
 type pollFaults struct {
@@ -92,7 +104,7 @@ const (
 	Gone                  // out of the group
 )
 
-// Timing has the settings that an in-process member runs with. A zero PollInterval
+// Timing has the settings that a local member runs with. A zero PollInterval
 // is no limit, and a zero CommitInterval is a commit before each message. The broker
 // sets the other two under KIP-848, and they are zero if it would not tell them.
 type Timing struct {

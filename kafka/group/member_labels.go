@@ -50,7 +50,7 @@ func (l labeler) clone() labeler {
 	return l
 }
 
-// meet notes a member's name and host. All the strangers in a reply are met before
+// meet notes a member's name and host. All the new members in a poll are met before
 // any is labelled, so that the first of them shows what differs too.
 func (l *labeler) meet(polled *input.PolledMember) {
 	if l.known == nil {

@@ -49,7 +49,7 @@ func (s listedMember) restingPhase() Phase {
 }
 
 // Member returns the newest member with that label, or nil. A label is shared
-// only by a killed in-process member and its restarted self.
+// only by a killed local member and its restarted self.
 func (ml *memberList) Member(label string) *Member {
 	for _, m := range slices.Backward(ml.Members) {
 		if m.Label == label {
@@ -82,12 +82,24 @@ func (ml *memberList) add(m *Member) *Member {
 	return m
 }
 
+func (ml *memberList) remove(m *Member) {
+	ml.Members = without(ml.Members, func(other *Member) bool { return other == m })
+}
+
+func (ml *memberList) hasLocal() bool {
+	return slices.ContainsFunc(ml.Members, func(m *Member) bool { return m.Local })
+}
+
+func (ml *memberList) hasOutside() bool {
+	return slices.ContainsFunc(ml.Members, func(m *Member) bool { return !m.Local })
+}
+
 func (ml *memberList) nextArrival() int {
 	ml.arrivals++
 	return ml.arrivals - 1
 }
 
-// arrivalOf keeps an in-process member's place and colour through restarts and
+// arrivalOf keeps a local member's place and colour through restarts and
 // changes of mode.
 func (ml *memberList) arrivalOf(label string) int {
 	arrival, known := ml.localArrivals[label]
@@ -98,13 +110,39 @@ func (ml *memberList) arrivalOf(label string) int {
 	return arrival
 }
 
+// match finds the Member behind each member in the poll, and adds those that are new.
+func (ml *memberList) match(p *input.Poll) []listedMember {
+	byID := make(map[string]*Member, len(ml.Members))
+	for _, m := range ml.Members {
+		m.listed = false
+		byID[m.ID] = m
+	}
+	ml.labeler.forgetIfFull()
+	seen := make([]listedMember, len(p.Members))
+	for i := range p.Members {
+		seen[i] = listedMember{byID[p.Members[i].ID], &p.Members[i]}
+		if m := seen[i].Member; m != nil {
+			m.listed = true
+		} else {
+			ml.labeler.meet(&p.Members[i])
+		}
+	}
+	for i := range seen {
+		if s := &seen[i]; s.Member == nil {
+			s.Member = ml.recognise(s.polled, p.Asked)
+			s.listed = true
+		}
+	}
+	return seen
+}
+
 // recognise finds who is behind a member id that has not been seen before.
 func (ml *memberList) recognise(polled *input.PolledMember, asked time.Duration) *Member {
 	for _, m := range slices.Backward(ml.Members) {
 		if m.listed || m.InstanceID != polled.InstanceID {
 			continue
 		}
-		// An in-process member learns its id only with an assignment, and may be
+		// A local member learns its id only with an assignment, and may be
 		// stopped or killed before that.
 		if m.Local && m.ClientID == polled.ClientID && (m.ID == "" || m.Phase != Gone || m.Restarting) {
 			if asked > m.idReportedAt {
@@ -138,6 +176,7 @@ func (ml *memberList) predecessor(m *Member) *Member {
 	return ml.Members[at]
 }
 
+// dropLingering forgets the members that have been gone for keepGoneFor.
 func (ml *memberList) dropLingering() {
 	ml.Members = slices.DeleteFunc(ml.Members, func(m *Member) bool {
 		return m.Phase == Gone && !m.Restarting && !m.listed && ml.status.now()-m.Since > keepGoneFor

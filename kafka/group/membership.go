@@ -79,7 +79,7 @@ func (ms *membership) depart(m *Member, why CauseKind, source Source) {
 	m.announced, m.newcomer, m.returning, m.knownSince = false, false, false, 0
 }
 
-// departure corrects the cause that a poll gives for an in-process member's absence.
+// departure corrects the cause that a poll gives for a local member's absence.
 func (m *Member) departure(why CauseKind) CauseKind {
 	switch {
 	case !m.Expired:
@@ -90,15 +90,18 @@ func (m *Member) departure(why CauseKind) CauseKind {
 	return CauseTimedOut
 }
 
+// returned tells that a static member is back under its instance id.
 func (ms *membership) returned(m *Member, source Source) {
 	m.returning, m.Deadline, m.ReturnedAt = false, 0, ms.status.now()
 	ms.rebalances.expect(causeBy(CauseRestarted, m))
 	ms.status.emitFor(m, Event{Type: EventReturned, Source: source})
 }
 
+// goSilent takes a member that is Killed or Away. The broker keeps its partitions for it
+// until its session ends.
 func (ms *membership) goSilent(m *Member, phase Phase, source Source) {
 	// The session runs from the last heartbeat. A KIP-848 member sends none once
-	// it starts to leave, and Kafka does not count its goodbye as one.
+	// it starts to leave, and Kafka does not count its leave request as one.
 	lastHeard := ms.status.now()
 	if ms.status.Protocol.HasEpochs() && m.Phase == Stopping {
 		lastHeard = m.Since
@@ -132,7 +135,7 @@ func (ms *membership) replaceKilledSelf(m *Member) {
 			ms.ownership.hold(partition, m, Silent)
 		}
 		m.announced, m.returning = old.announced, old.announced
-		ms.members.Members = without(ms.members.Members, func(other *Member) bool { return other == old })
+		ms.members.remove(old)
 	}
 }
 
@@ -149,7 +152,7 @@ func (ms *membership) noteArrivals(p *input.Poll, seen []listedMember) (changed 
 			}
 			s.Topics = topics
 		}
-		// A reply from before its last word can list a member that has left.
+		// A poll that was asked before a local member left can still list it.
 		if s.Local && (s.Phase == Gone || (!s.announced && p.Asked <= s.Since)) {
 			continue
 		}
@@ -212,7 +215,7 @@ func (ms *membership) noteDepartures(p *input.Poll) (changed bool) {
 	return changed
 }
 
-// mayPredate reports whether a reply may be older than a member's report at that time, or
+// mayPredate reports whether a poll may be older than a member's report at that time, or
 // zero for no report. With equal times the order is not known: some clocks tick only every
 // few milliseconds.
 func mayPredate(p *input.Poll, reportedAt time.Duration) bool {

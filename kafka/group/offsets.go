@@ -85,7 +85,7 @@ func (p *partitionOffsets) Note() string {
 	return ""
 }
 
-// Missing reports whether the partition is only a commit that has outlived its partition.
+// Missing reports whether the group has a commit here, but the partition no longer exists.
 func (p *Partition) Missing() bool {
 	return p.Problem == input.ProblemNoTopic || p.Problem == input.ProblemNoPartition
 }

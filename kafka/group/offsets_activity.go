@@ -63,7 +63,7 @@ type Work struct {
 	FromCommits bool
 }
 
-// workMeter counts what in-process members process, and follows the commits.
+// workMeter counts what local members process, and follows the commits.
 type workMeter struct {
 	processed int64
 	// buckets is a ring of counts, of which newest is the latest ever filled.
@@ -109,7 +109,7 @@ func (p *Partition) Work(now time.Duration) Work {
 	return p.work.inferred(now, p.Lag())
 }
 
-// WorkBy is Work, but of one holder alone if that is an in-process share consumer.
+// WorkBy is Work, but of one holder alone if that is a local share consumer.
 func (p *Partition) WorkBy(m *Member, now time.Duration) Work {
 	if m.Mode != input.ModeShare {
 		return p.Work(now)

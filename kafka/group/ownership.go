@@ -75,9 +75,9 @@ func (own *ownership) assign(m *Member, partitions []*Partition, source Source) 
 	if own.status.Protocol == input.ShareProtocol {
 		return
 	}
-	partitions = without(partitions, func(partition *Partition) bool { return partition.Owner == m && partition.Holding == Owned })
+	partitions = without(partitions, func(p *Partition) bool { return p.Owner == m && p.Holding == Owned })
 	// A static member taking back what was kept for it is no rebalance.
-	if slices.ContainsFunc(partitions, func(partition *Partition) bool { return partition.Holding != Silent || !m.SameAs(partition.Owner) }) {
+	if slices.ContainsFunc(partitions, func(p *Partition) bool { return p.Holding != Silent || !m.SameAs(p.Owner) }) {
 		own.rebalances.begin()
 	}
 	own.takeFromOthers(m, partitions)
@@ -90,7 +90,7 @@ func (own *ownership) assign(m *Member, partitions []*Partition, source Source) 
 		partition.givenUp = false
 		own.hold(partition, m, Owned)
 	}
-	own.partitions.emit(EventAssigned, m, without(partitions, func(partition *Partition) bool { return slices.Contains(partition.Sharers, m) }), source)
+	own.partitions.emit(EventAssigned, m, without(partitions, func(p *Partition) bool { return slices.Contains(p.Sharers, m) }), source)
 }
 
 // takeFromOthers frees partitions whose old owners have not been seen to let go.
@@ -119,7 +119,7 @@ func (own *ownership) takeFromOthers(m *Member, partitions []*Partition) {
 
 // revoke starts the giving up of those partitions that m is consuming.
 func (own *ownership) revoke(m *Member, partitions []*Partition, source Source) {
-	partitions = without(partitions, func(partition *Partition) bool { return partition.Owner != m || partition.givenUp })
+	partitions = without(partitions, func(p *Partition) bool { return p.Owner != m || p.givenUp })
 	open := own.rebalances.Open()
 	for _, partition := range partitions {
 		if open != nil {
@@ -199,12 +199,12 @@ func (own *ownership) setShared(m *Member, partitions []*Partition, quietly bool
 		before[partition] = true
 		partition.Sharers = without(partition.Sharers, func(other *Member) bool { return other == m })
 	}
-	gained := without(partitions, func(partition *Partition) bool { return before[partition] })
+	gained := without(partitions, func(p *Partition) bool { return before[p] })
 	for _, partition := range partitions {
 		delete(before, partition)
 		partition.Sharers = append(partition.Sharers, m)
 	}
-	dropped := without(m.shared, func(partition *Partition) bool { return !before[partition] || partition.Owner == m })
+	dropped := without(m.shared, func(p *Partition) bool { return !before[p] || p.Owner == m })
 	if m.shared = partitions; !quietly {
 		own.partitions.emit(EventRevoked, m, dropped, Inferred)
 		own.partitions.emit(EventAssigned, m, gained, Inferred)
@@ -218,5 +218,55 @@ func (own *ownership) releaseAll() {
 	}
 	for _, partition := range own.partitions.Partitions {
 		partition.Target, partition.Sharers = nil, nil
+	}
+}
+
+// setTargets points each partition that KIP-848 is moving at its target.
+func (own *ownership) setTargets(seen []listedMember) {
+	for _, partition := range own.partitions.Partitions {
+		partition.Target = nil
+	}
+	for _, s := range seen {
+		s.incoming = 0
+		for topic, numbers := range s.polled.Target {
+			for _, number := range numbers {
+				if partition := own.partitions.ensure(input.TopicPartition{Topic: topic, Partition: number}); !s.SameAs(partition.Owner) && s.Phase != Gone {
+					partition.Target = s.Member
+					s.incoming++
+				}
+			}
+		}
+	}
+}
+
+// adopt takes what a poll lists for a member as its own all along, with no event.
+func (own *ownership) adopt(s listedMember) {
+	s.setPhase(s.restingPhase())
+	holding := Owned
+	if s.Phase == Away {
+		holding = Silent
+	}
+	for _, partition := range own.partitions.ensureAll(s.polled.Assigned) {
+		own.hold(partition, s.Member, holding)
+		partition.Adopted, partition.givenUp = true, s.Phase == Away
+	}
+}
+
+// assignToSilent shows what the broker has given to local members that are
+// not there to report it.
+func (own *ownership) assignToSilent(p *input.Poll, seen []listedMember) {
+	if p.Protocol == input.Classic && !p.Quiet() {
+		return
+	}
+	for _, s := range seen {
+		if !s.Local || !s.Silent() {
+			continue
+		}
+		for _, partition := range own.partitions.ensureAll(s.polled.Assigned) {
+			if partition.Owner == nil && partition.reportedAt <= p.Asked {
+				own.hold(partition, s.Member, Silent)
+				partition.givenUp = true // it never had it, so it cannot lose it
+			}
+		}
 	}
 }

@@ -12,12 +12,12 @@ import (
 // holders, a working one if there is any, and the others are its Sharers. A partition is
 // paused only while it has no holder.
 
-// followHolders takes over the assignments in a reply. Those of the first are no news.
+// followHolders takes over the assignments in a poll. Those of the first are no news.
 func (own *ownership) followHolders(seen []listedMember, first bool) {
 	assigned, holders := map[*Member][]*Partition{}, map[*Partition][]*Member{}
 	for _, s := range seen {
 		if !s.announced || s.Phase == Gone {
-			continue // the reply is older than its last word
+			continue // the poll is older than the member's last report
 		}
 		if s.Phase == Joining || s.Phase == Waiting || s.Phase == Evicted {
 			s.setPhase(Active)

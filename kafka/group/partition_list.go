@@ -77,7 +77,8 @@ func (pl *partitionList) dropUnlisted(o *input.Offsets) {
 	for i := range o.Partitions {
 		listed[o.Partitions[i].TopicPartition] = true
 	}
-	// An empty group lists no topic without commits, but the partition knows what a later owner will repeat.
+	// An empty group's reading leaves out topics with no commits. A partition that was processed
+	// stays all the same, so that a later owner's duplicates can be counted.
 	pl.drop(func(partition *Partition) bool {
 		return partition.Owner == nil && partition.Target == nil && partition.done == nil && pl.rebalances.Open() == nil && !listed[partition.TopicPartition]
 	})

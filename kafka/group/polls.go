@@ -1,8 +1,6 @@
 package group
 
 import (
-	"cmp"
-	"slices"
 	"strings"
 
 	"partiscope/kafka/input"
@@ -37,7 +35,7 @@ func (pr *pollReducer) apply(p *input.Poll) {
 	pr.take(p, true)
 }
 
-// unseenDeparture returns the reply that a poll would have got between a KIP-848
+// unseenDeparture returns the poll that a poll would have got between a KIP-848
 // member's leaving and its return, if p shows that both have happened. librdkafka does
 // that within a moment, under the same id, when it has outlasted its poll interval.
 func (pr *pollReducer) unseenDeparture(p *input.Poll) *input.Poll {
@@ -68,80 +66,99 @@ func (pr *pollReducer) unseenDeparture(p *input.Poll) *input.Poll {
 	return &between
 }
 
-func (pr *pollReducer) take(p *input.Poll, mayEnd bool) {
+// take applies one poll. Without maySettle it leaves the open rebalance open.
+func (pr *pollReducer) take(p *input.Poll, maySettle bool) {
 	before := pr.status.lastPoll
-	gap := before != nil && pr.status.now()-pr.status.PolledAt > pr.status.journal.longestPollGap()
-	blind := before != nil && Overdue(pr.status.PolledAt, pr.status.now(), pr.status.journal.Setup.Interval)
-	if blind {
-		pr.status.noteBlindStretch()
-		pr.judge.Resume(pr.status.now())
-	}
-	pr.status.notePoll(p)
-	if gap {
-		pr.rebalances.forgetWaits()
-	} else {
-		pr.rebalances.noteHoldouts(p)
-	}
-	wasEager, assignor := pr.status.Eager(), pr.status.Assignor
+	gap := pr.noteTiming(p)
+	wasEager, oldAssignor := pr.status.Eager(), pr.status.Assignor
 	pr.status.describe(p)
-	if pr.stillQuiet(p, before) {
-		pr.members.dropLingering()
+	defer pr.members.dropLingering()
+	if pr.canSkip(p, before) {
 		return
 	}
 
 	seen := pr.match(p)
-	adopting := before == nil && pr.rebalances.Open() == nil && !slices.ContainsFunc(pr.members.Members, func(m *Member) bool { return m.Local })
+	adopting := before == nil && pr.rebalances.Open() == nil && !pr.members.hasLocal()
 	if adopting {
 		pr.adopt(p, seen)
 	}
 	if showsRebalance(p, before) {
 		pr.rebalances.begin()
 	}
-	changed := pr.membership.noteArrivals(p, seen)
-	changed = pr.membership.noteDepartures(p) || changed
-	changed = changed || before != nil && pr.status.Assignor != assignor
-	// A member that offers an eager assignor is eager whichever one is chosen, so
-	// the rebalance that changes the assignor is eager if either of the two is.
+	arrived := pr.membership.noteArrivals(p, seen)
+	departed := pr.membership.noteDepartures(p)
+	newAssignor := before != nil && pr.status.Assignor != oldAssignor
 	pr.rebalances.followRounds(p)
-	repeats := pr.status.watching() && pr.rebalances.Open() == nil && repeatsPoll(p, before)
+
+	unchanged := pr.repeatsSettledGroup(p, before)
 	switch {
-	case repeats:
+	case unchanged:
 	case pr.status.Protocol == input.ShareProtocol:
 		pr.ownership.followHolders(seen, adopting)
 	default:
-		pr.inference.infer(p, seen, changed, p.Protocol == input.Classic && (wasEager || pr.status.Eager()))
-	}
-	if !repeats && pr.status.Protocol == input.StreamsProtocol {
-		pr.tasks.follow(seen, adopting)
-	}
-	if open := pr.rebalances.Open(); open != nil && open.Estimated && gap {
-		open.Partial = true
-		if blind {
-			pr.rebalances.allowForUnseenPause(open, len(pr.partitions.Partitions), pr.status.askedBefore)
+		// A member that offers an eager assignor is eager whichever one is chosen, so
+		// the rebalance that changes the assignor is eager if either of the two is.
+		eager := p.Protocol == input.Classic && (wasEager || pr.status.Eager())
+		pr.inference.infer(p, seen, arrived || departed || newAssignor, eager)
+		if pr.status.Protocol == input.StreamsProtocol {
+			pr.tasks.follow(seen, adopting)
 		}
 	}
+
+	pr.rebalances.noteGap(gap, len(pr.partitions.Partitions))
 	pr.rebalances.noteWaits(pr.partitions.Partitions)
-	if mayEnd {
+	if maySettle {
 		pr.rebalances.settle(p, seen, pr.partitions.Partitions)
 	}
-	if pr.status.judged() && (!repeatsPoll(p, before) || pr.rebalances.Open() != nil || pr.findings.judgeSawRebalance) {
-		pr.findings.describeToJudge(p)
-	}
-	if pr.status.watching() && !repeats {
+	pr.findings.afterPoll(p, repeatsPoll(p, before))
+	if pr.status.watching() && !unchanged {
 		pr.findings.noteMigration()
 	}
-	pr.members.dropLingering()
 }
 
-// stillQuiet reports whether a reply repeats one that itself changed nothing. Nearly all
-// are so, and going over their members would be half the work of a replay.
-func (pr *pollReducer) stillQuiet(p, before *input.Poll) bool {
+// noteTiming takes the time since the last poll, before anything else is changed.
+func (pr *pollReducer) noteTiming(p *input.Poll) pollGap {
+	gap := pr.status.gapSinceLastPoll()
+	if gap.blind {
+		pr.status.noteBlindStretch()
+		pr.judge.Resume(pr.status.now())
+	}
+	pr.status.notePoll(p)
+	if gap.long {
+		pr.rebalances.forgetWaits()
+	} else {
+		pr.rebalances.noteHoldouts(p)
+	}
+	return gap
+}
+
+// match finds the Member behind each member in the poll, and brings it up to date.
+func (pr *pollReducer) match(p *input.Poll) []listedMember {
+	seen := pr.members.match(p)
+	for _, s := range seen {
+		classicRejoined := !s.Local && s.Protocol == input.Classic && p.Protocol.HandsOver() && s.Epoch != s.polled.Epoch
+		if open := pr.rebalances.Open(); open != nil && classicRejoined {
+			// It may be eager, and have given everything up.
+			pr.rebalances.allowForUnseenPause(open, s.Owned(), open.earliest)
+		}
+		s.update(s.polled, p)
+	}
+	return seen
+}
+
+func (pr *pollReducer) repeatsSettledGroup(p, before *input.Poll) bool {
+	return pr.status.watching() && pr.rebalances.Open() == nil && repeatsPoll(p, before)
+}
+
+// canSkip reports whether a poll repeats one that itself changed nothing. Nearly all
+// do, and going over their members would be half the work of a replay.
+func (pr *pollReducer) canSkip(p, before *input.Poll) bool {
 	was := pr.lastPollRepeated
-	pr.lastPollRepeated = pr.status.watching() && pr.rebalances.Open() == nil && !pr.findings.judgeSawRebalance && repeatsPoll(p, before) && !showsRebalance(p, before)
+	pr.lastPollRepeated = pr.repeatsSettledGroup(p, before) && !pr.findings.judgeSawRebalance && !showsRebalance(p, before)
 	return was && pr.lastPollRepeated
 }
 
-// showsRebalance reports whether the reply itself shows a rebalance. Under KIP-848
+// showsRebalance reports whether the poll itself shows a rebalance. Under KIP-848
 // the state does not: Kafka says Reconciling while a static member is away.
 func showsRebalance(p, before *input.Poll) bool {
 	if p.Protocol.HasEpochs() {
@@ -150,48 +167,10 @@ func showsRebalance(p, before *input.Poll) bool {
 	return !p.Quiet()
 }
 
-// repeatsPoll reports whether nothing new can be inferred from the reply.
+// repeatsPoll reports whether nothing new can be inferred from the poll.
 func repeatsPoll(p, before *input.Poll) bool { return before != nil && p.Same(before) }
 
-// match finds the Member behind each member in the reply, making new ones for
-// strangers.
-func (pr *pollReducer) match(p *input.Poll) []listedMember {
-	byID := make(map[string]*Member, len(pr.members.Members))
-	for _, m := range pr.members.Members {
-		m.listed = false
-		byID[m.ID] = m
-	}
-	pr.members.labeler.forgetIfFull()
-	seen := make([]listedMember, len(p.Members))
-	for i := range p.Members {
-		seen[i] = listedMember{byID[p.Members[i].ID], &p.Members[i]}
-		if m := seen[i].Member; m != nil {
-			m.listed = true
-		} else {
-			pr.members.labeler.meet(&p.Members[i])
-		}
-	}
-	for i := range seen {
-		s := &seen[i]
-		if s.Member == nil {
-			s.Member = pr.members.recognise(s.polled, p.Asked)
-			s.listed = true
-		}
-		classicRejoined := !s.Local && s.Protocol == input.Classic && p.Protocol.HandsOver() && s.Epoch != s.polled.Epoch
-		if open := pr.rebalances.Open(); open != nil && classicRejoined {
-			pr.rebalances.allowForUnseenPause(open, s.Owned(), open.earliest) // it may be eager, and have given everything up
-		}
-		s.listedID, s.Host, s.Epoch, s.Pattern = s.polled.ID, s.polled.Host, s.polled.Epoch, s.polled.Pattern
-		// A member id that was classic stays so, even if the broker does not say.
-		if s.Protocol = cmp.Or(s.polled.Protocol, s.Protocol); p.Protocol == input.Classic {
-			s.Protocol = input.Classic
-		}
-		s.Behind = p.Protocol.HasEpochs() && s.Epoch >= 0 && s.Epoch < p.AssignmentEpoch
-	}
-	return seen
-}
-
-// adopt takes the first reply as the way things stand, not as news.
+// adopt takes the first poll as the way things stand, not as news.
 func (pr *pollReducer) adopt(p *input.Poll, seen []listedMember) {
 	current := p.Protocol.HasEpochs() || p.Quiet()
 	if current {
@@ -208,7 +187,7 @@ func (pr *pollReducer) adopt(p *input.Poll, seen []listedMember) {
 	for _, s := range seen {
 		s.announced, s.Phase = true, Waiting
 		if current && p.Protocol != input.ShareProtocol {
-			pr.inference.adoptPartitions(s)
+			pr.ownership.adopt(s)
 		}
 	}
 	if !converged(p, seen) {
@@ -226,7 +205,7 @@ func (pr *pollReducer) introduce() {
 		}
 		pr.status.emit(Event{Type: EventNotice, Text: "There is no group " + pr.status.Name + " yet; waiting for it." + hint})
 	}
-	pr.status.journal.fresh = slices.Grow(pr.status.journal.fresh, min(len(pr.partitions.Partitions), len(pr.members.Members)*len(pr.partitions.Topics)))
+	pr.status.journal.reserve(min(len(pr.partitions.Partitions), len(pr.members.Members)*len(pr.partitions.Topics)))
 	for _, m := range pr.members.Members {
 		held := m.Held()
 		if len(held) == 0 {

@@ -19,12 +19,11 @@ type inference struct {
 	lastAssignment *input.Poll
 }
 
-// infer works out from a reply what the members that report nothing have given
-// up and been given. In-process members speak for themselves. Rebalanced means
-// that the reply differs from the last in a way that takes a rebalance.
+// infer takes a poll. Rebalanced means that it differs from the last in a way that takes a
+// rebalance, and eager that members give up everything in one.
 func (inf *inference) infer(p *input.Poll, seen []listedMember, rebalanced, eager bool) {
-	inf.setTargets(seen)
-	inf.assignToSilent(p, seen)
+	inf.ownership.setTargets(seen)
+	inf.ownership.assignToSilent(p, seen)
 	if p.Protocol != input.Classic || p.Quiet() {
 		inf.inferMoves(p, seen, rebalanced, eager)
 		return
@@ -55,7 +54,7 @@ func (inf *inference) missedRound(p *input.Poll) bool {
 	return shown && differs
 }
 
-// inferMoves takes over the assignments in a reply.
+// inferMoves takes over the assignments in a poll.
 func (inf *inference) inferMoves(p *input.Poll, seen []listedMember, rebalanced, eager bool) {
 	first := inf.lastAssignment == nil
 	inf.lastAssignment = p
@@ -78,7 +77,7 @@ func (inf *inference) inferMoves(p *input.Poll, seen []listedMember, rebalanced,
 	open := inf.rebalances.Open()
 	for _, s := range moving {
 		if open != nil && open.ownersUnknown && s.Phase == Waiting && !eager {
-			inf.adoptPartitions(s) // it may have held these all along
+			inf.ownership.adopt(s) // it may have held these all along
 			inf.partitions.emit(EventPresent, s.Member, s.OwnedPartitions(), Inferred)
 		} else {
 			inf.inferAssigned(s, p)
@@ -108,32 +107,13 @@ func (inf *inference) splitShared(seen []listedMember) map[*Member][]*Partition 
 	shared := map[*Member][]*Partition{}
 	for i, s := range seen {
 		polled, partitions := *s.polled, inf.partitions.ensureAll(s.polled.Assigned)
-		polled.Assigned = partitionsOf(without(partitions, func(partition *Partition) bool { return owners[partition] != s.Member }))
-		seen[i].polled, shared[s.Member] = &polled, without(partitions, func(partition *Partition) bool { return owners[partition] == s.Member })
+		polled.Assigned = partitionsOf(without(partitions, func(p *Partition) bool { return owners[p] != s.Member }))
+		seen[i].polled, shared[s.Member] = &polled, without(partitions, func(p *Partition) bool { return owners[p] == s.Member })
 	}
 	return shared
 }
 
-// assignToSilent shows what the broker has given to in-process members that are
-// not there to report it.
-func (inf *inference) assignToSilent(p *input.Poll, seen []listedMember) {
-	if p.Protocol == input.Classic && !p.Quiet() {
-		return
-	}
-	for _, s := range seen {
-		if !s.Local || !s.Silent() {
-			continue
-		}
-		for _, partition := range inf.partitions.ensureAll(s.polled.Assigned) {
-			if partition.Owner == nil && partition.reportedAt <= p.Asked {
-				inf.ownership.hold(partition, s.Member, Silent)
-				partition.givenUp = true // it never had it, so it cannot lose it
-			}
-		}
-	}
-}
-
-// moving lists the outside members that are not as the reply describes them.
+// moving lists the outside members that are not as the poll describes them.
 func (inf *inference) moving(seen []listedMember) (moving []listedMember) {
 	for _, s := range seen {
 		if !s.Local && (s.Phase != s.restingPhase() || !s.ownsExactly(s.polled.Assigned)) {
@@ -143,6 +123,7 @@ func (inf *inference) moving(seen []listedMember) (moving []listedMember) {
 	return moving
 }
 
+// revokeEverything has each outside member give up all that it holds, as in an eager rebalance.
 func (inf *inference) revokeEverything(seen []listedMember) {
 	for _, s := range seen {
 		if !s.Local && s.Phase == Active {
@@ -158,18 +139,19 @@ func (inf *inference) revokeEverything(seen []listedMember) {
 	}
 }
 
+// inferRevoked takes from a member what the poll no longer lists for it.
 func (inf *inference) inferRevoked(s listedMember) {
 	kept := map[*Partition]bool{}
 	for _, partition := range inf.partitions.ensureAll(s.polled.Assigned) {
 		kept[partition] = true
 	}
-	dropped := without(s.OwnedPartitions(), func(partition *Partition) bool { return kept[partition] })
+	dropped := without(s.OwnedPartitions(), func(p *Partition) bool { return kept[p] })
 	if len(dropped) == 0 {
 		return
 	}
 	inf.rebalances.begin()
 	// What was kept for a static member was given up when it went away.
-	inf.ownership.lose(s.Member, without(dropped, func(partition *Partition) bool { return partition.Holding != Silent }), Inferred)
+	inf.ownership.lose(s.Member, without(dropped, func(p *Partition) bool { return p.Holding != Silent }), Inferred)
 	inf.ownership.revoke(s.Member, dropped, Inferred)
 	// Under KIP-848 a partition leaves the assignment when the member is asked
 	// for it. Only the member's epoch catching up shows that it has let go.
@@ -178,11 +160,12 @@ func (inf *inference) inferRevoked(s listedMember) {
 	}
 }
 
+// inferAssigned gives a member what the poll lists for it.
 func (inf *inference) inferAssigned(s listedMember, p *input.Poll) {
 	// A slow reply never overrides a newer callback.
 	partitions := without(inf.partitions.ensureAll(s.polled.Assigned), func(partition *Partition) bool { return mayPredate(p, partition.reportedAt) })
 	if s.Epoch == input.EpochAway {
-		inf.ownership.assign(s.Member, without(partitions, func(partition *Partition) bool { return partition.Owner == s.Member }), Inferred)
+		inf.ownership.assign(s.Member, without(partitions, func(p *Partition) bool { return p.Owner == s.Member }), Inferred)
 		inf.ownership.revoke(s.Member, s.OwnedPartitions(), Inferred)
 		if s.Phase == Away {
 			inf.ownership.silence(s.Member)
@@ -196,35 +179,5 @@ func (inf *inference) inferAssigned(s listedMember, p *input.Poll) {
 		s.setPhase(Revoking)
 	} else {
 		s.setPhase(Active)
-	}
-}
-
-func (inf *inference) adoptPartitions(s listedMember) {
-	s.setPhase(s.restingPhase())
-	holding := Owned
-	if s.Phase == Away {
-		holding = Silent
-	}
-	for _, partition := range inf.partitions.ensureAll(s.polled.Assigned) {
-		inf.ownership.hold(partition, s.Member, holding)
-		partition.Adopted, partition.givenUp = true, s.Phase == Away
-	}
-}
-
-// setTargets points each partition that KIP-848 is moving at its target.
-func (inf *inference) setTargets(seen []listedMember) {
-	for _, partition := range inf.partitions.Partitions {
-		partition.Target = nil
-	}
-	for _, s := range seen {
-		s.incoming = 0
-		for topic, numbers := range s.polled.Target {
-			for _, number := range numbers {
-				if partition := inf.partitions.ensure(input.TopicPartition{Topic: topic, Partition: number}); !s.SameAs(partition.Owner) && s.Phase != Gone {
-					partition.Target = s.Member
-					s.incoming++
-				}
-			}
-		}
 	}
 }

@@ -104,7 +104,7 @@ func (g *Group) pollOf(members []*Member) *input.Poll {
 	return &p
 }
 
-// reportsOf is the shortest life that leaves an in-process member as it is.
+// reportsOf is the shortest life that leaves a local member as it is.
 func (g *Group) reportsOf(m *Member) (inputs []input.Timed) {
 	report := func(kind input.ReportKind, r input.Report) {
 		r.Group, r.Member, r.Kind = g.Name, m.Label, kind
@@ -127,7 +127,7 @@ func (g *Group) reportsOf(m *Member) (inputs []input.Timed) {
 	case m.Phase == Stopping || m.Phase == Away:
 		report(input.ReportStopping, input.Report{})
 	}
-	if givenUp := without(m.OwnedPartitions(), func(partition *Partition) bool { return !partition.givenUp }); len(givenUp) > 0 && m.Phase != Killed && !m.returning {
+	if givenUp := without(m.OwnedPartitions(), func(p *Partition) bool { return !p.givenUp }); len(givenUp) > 0 && m.Phase != Killed && !m.returning {
 		report(input.ReportRevoking, input.Report{Partitions: partitionsOf(givenUp)})
 	}
 	if m.Slow {

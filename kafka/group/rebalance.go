@@ -7,8 +7,8 @@ import (
 	"partiscope/kafka/input"
 )
 
-// Rebalance is one episode, from the first sign of change until the group has
-// settled. Both rounds of a cooperative rebalance are one episode.
+// Rebalance is one change of the group, from the first sign of change until the group has
+// settled. Both rounds of a cooperative rebalance are one Rebalance.
 type Rebalance struct {
 	Number int
 	Causes []Cause
@@ -59,7 +59,7 @@ type Rebalance struct {
 	// ownersUnknown is set if the first look found a classic group rebalancing,
 	// and so never saw who held what before.
 	ownersUnknown bool
-	// unconverged is set while the newest reply shows the broker at work.
+	// unconverged is set while the newest poll shows the broker at work.
 	unconverged bool
 }
 

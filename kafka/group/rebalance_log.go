@@ -56,7 +56,7 @@ func (rl *rebalanceLog) Last() *Rebalance {
 	return rl.Rebalances[len(rl.Rebalances)-1]
 }
 
-// begin notes a sign of rebalancing, opening an episode if none is open.
+// begin notes a sign of rebalancing, opening a Rebalance if none is open.
 func (rl *rebalanceLog) begin(causes ...Cause) {
 	open := rl.Open()
 	if open == nil {
@@ -73,10 +73,22 @@ func (rl *rebalanceLog) begin(causes ...Cause) {
 		rl.pending = nil
 	}
 	open.End = rl.status.now()
-	open.Estimated = open.Estimated || rl.status.Protocol == input.ShareProtocol || slices.ContainsFunc(rl.members.Members, func(m *Member) bool { return !m.Local })
+	open.Estimated = open.Estimated || rl.status.Protocol == input.ShareProtocol || rl.members.hasOutside()
 	open.Protocol, open.Assignor, open.Eager = rl.status.Protocol, rl.status.Assignor, rl.status.Eager()
 	for _, cause := range causes {
 		open.blame(cause)
+	}
+}
+
+// noteGap marks the open rebalance as seen only in part, if it depends on polls and they had a gap.
+func (rl *rebalanceLog) noteGap(gap pollGap, partitionCount int) {
+	open := rl.Open()
+	if open == nil || !open.Estimated || !gap.long {
+		return
+	}
+	open.Partial = true
+	if gap.blind {
+		rl.allowForUnseenPause(open, partitionCount, rl.status.askedBefore)
 	}
 }
 
@@ -102,7 +114,7 @@ func (rl *rebalanceLog) settle(p *input.Poll, seen []listedMember, all []*Partit
 	if open == nil {
 		return
 	}
-	// With no callback to go by, it lasts until a reply shows that it is over.
+	// With no callback to go by, it lasts until a poll shows that it is over.
 	if open.unconverged && open.Estimated {
 		open.End = rl.status.now()
 	}
@@ -116,7 +128,7 @@ func (rl *rebalanceLog) settle(p *input.Poll, seen []listedMember, all []*Partit
 		}
 	}
 	for _, s := range seen {
-		leaving := s.Expired && s.InstanceID == "" // its goodbye is on its way
+		leaving := s.Expired && s.InstanceID == "" // it is about to leave
 		if leaving || s.Phase == Active && rl.status.Protocol != input.ShareProtocol && !s.ownsExactly(s.polled.Assigned) {
 			return
 		}
@@ -138,7 +150,7 @@ func (rl *rebalanceLog) awaitsOwners(open *Rebalance, seen []listedMember, all [
 			read[topic] = true
 		}
 	}
-	orphan := func(partition *Partition) bool { return partition.Owner == nil && read[partition.Topic] }
+	orphan := func(p *Partition) bool { return p.Owner == nil && read[p.Topic] }
 	if rl.status.State == input.StateNotReady && len(seen) > 0 {
 		return true // a new Streams application's internal topics are being made
 	}
@@ -161,7 +173,7 @@ func (rl *rebalanceLog) close(r *Rebalance, partitionCount int) {
 		}
 	}
 	for partition, p := range r.stopped {
-		partition.stoppedAt = r.End // the time before that is on this episode's bill
+		partition.stoppedAt = r.End // the time before that is charged to this rebalance
 		resume := exactly(r.End)
 		if p.kind != measured {
 			resume.early = p.seenAt // nobody wants it, so it may count for nothing

@@ -74,8 +74,8 @@ func (rl *rebalanceLog) blocks(m *Member) bool {
 	return m.listed && rl.status.State == input.StatePreparing && (m.Silent() || m.Stalled || m.Hung() && m.Phase == Active)
 }
 
-// awaitedForPartitions finds the outside members that only a partition gives away as
-// holding the rebalance up.
+// awaitedForPartitions finds the outside members that hold the rebalance up, going by
+// the partitions that have yet to move.
 func (rl *rebalanceLog) awaitedForPartitions(open *Rebalance, all []*Partition) map[*Member]bool {
 	awaited := map[*Member]bool{}
 	if rl.status.Protocol.HandsOver() {
@@ -98,7 +98,7 @@ func (rl *rebalanceLog) awaitedForPartitions(open *Rebalance, all []*Partition) 
 	return awaited
 }
 
-// noteHoldouts must see a reply before it is applied. A classic coordinator does
+// noteHoldouts must see a poll before it is applied. A classic coordinator does
 // not say who has yet to join again, but a round that ends just as a member is
 // dropped was waiting for that member.
 func (rl *rebalanceLog) noteHoldouts(p *input.Poll) {

@@ -102,7 +102,7 @@ func (rr *reportReducer) started(r *input.Report) {
 	if old != nil {
 		old.Restarting = false
 		if old.Phase == Gone && !old.listed {
-			rr.members.Members = without(rr.members.Members, func(other *Member) bool { return other == old })
+			rr.members.remove(old)
 		}
 	}
 	rr.members.add(m)
@@ -129,7 +129,7 @@ func (rr *reportReducer) assigned(m *Member, partitions []*Partition, r *input.R
 	rr.membership.announce(m, Reported)
 	rr.ownership.assign(m, partitions, Reported)
 	// What was kept for it and not given back has gone to others.
-	rr.ownership.lose(m, without(m.OwnedPartitions(), func(partition *Partition) bool { return partition.Holding != Silent }), Inferred)
+	rr.ownership.lose(m, without(m.OwnedPartitions(), func(p *Partition) bool { return p.Holding != Silent }), Inferred)
 	if m.Phase != Stopping && !m.releasing() {
 		m.setPhase(Active)
 	}

@@ -66,6 +66,22 @@ func (st *status) emitFor(m *Member, e Event) {
 	st.emit(e)
 }
 
+// pollGap describes the time between two polls.
+type pollGap struct {
+	// long means too long to time a rebalance by, and blind that polls went unanswered.
+	long, blind bool
+}
+
+func (st *status) gapSinceLastPoll() pollGap {
+	if st.lastPoll == nil {
+		return pollGap{}
+	}
+	return pollGap{
+		long:  st.now()-st.PolledAt > st.journal.longestPollGap(),
+		blind: Overdue(st.PolledAt, st.now(), st.journal.Setup.Interval),
+	}
+}
+
 func (st *status) notePoll(p *input.Poll) {
 	st.PolledAt, st.askedBefore, st.lastPoll = st.now(), cmp.Or(st.lastPoll, p).Asked, p
 	st.setTrouble(&st.pollTrouble, "")

@@ -55,7 +55,7 @@ func (c *TaskChange) words() string {
 // runner is the member that last had a task as an active one.
 type runner struct{ label, process string }
 
-// follow takes over the tasks in a reply, and tells what has changed since the last.
+// follow takes over the tasks in a poll, and tells what has changed since the last.
 func (tt *taskTracker) follow(seen []listedMember, first bool) {
 	threads := make(map[*Member]*input.Thread, len(seen))
 	for _, s := range seen {

@@ -18,7 +18,7 @@ const (
 	// maxInFlight is the most records that Kafka lets be under way on one share partition,
 	// and so bounds how far a record can be overtaken.
 	maxInFlight = 4000
-	// longestReportDelay is how long a member's word on a record may trail the broker's.
+	// longestReportDelay is how long a member's report on a record may trail the broker's.
 	longestReportDelay = time.Second
 )
 
@@ -143,7 +143,7 @@ func (tr *traffic) noteWritten(records []input.Position) {
 // done with all the same. A record's deliveries can all go to members that die with it
 // unseen, so those that the producer wrote count as well as those seen to come again.
 func (tr *traffic) noteGivenUp() {
-	outsiders := slices.ContainsFunc(tr.members.Members, func(m *Member) bool { return !m.Local })
+	outsiders := tr.members.hasOutside()
 	for _, partition := range tr.partitions.Partitions {
 		t, done := &partition.shareTrace, partition.Committed.N
 		if partition.Share.Lag == input.Known(0) { // Kafka stores the start offset only with the next change
@@ -164,7 +164,7 @@ func (tr *traffic) noteGivenUp() {
 		}
 		for _, run := range candidates {
 			if run = (Run{max(run.First, t.audited, partition.Start.N), min(run.Last, t.passed-1, done-1)}); run.Len() > 0 {
-				tr.skip(nil, partition, run, SkipDeliveryLimit)
+				tr.skip(nil, partition, run, skipDeliveryLimit)
 			}
 		}
 		t.audited, t.passed, t.passedAt = min(max(t.audited, t.passed), done), done, tr.status.now()

@@ -12,11 +12,11 @@ import (
 
 // The reasons for a skip, as an event gives them.
 const (
-	SkipCommitted = "committed before the work"
-	SkipPoison    = "poison"
-	SkipReset     = "offsets reset"
+	skipCommitted = "committed before the work"
+	skipPoison    = "poison"
+	skipReset     = "offsets reset"
 	// A share group gives a record up after too many deliveries.
-	SkipDeliveryLimit = "delivery limit reached"
+	skipDeliveryLimit = "delivery limit reached"
 )
 
 func (tr *traffic) applyReset(r *input.Reset) {
@@ -32,7 +32,7 @@ func (tr *traffic) applyReset(r *input.Reset) {
 		partition.position, partition.lostIn = 0, nil
 		partition.rereadFrom, partition.rereadEnd = move.To, partition.processed
 		if 0 <= move.From && move.From < move.To {
-			tr.skip(nil, partition, Run{move.From, move.To - 1}, SkipReset)
+			tr.skip(nil, partition, Run{move.From, move.To - 1}, skipReset)
 		}
 	}
 }
@@ -58,15 +58,15 @@ func (tr *traffic) skip(m *Member, partition *Partition, run Run, reason string)
 	}
 }
 
-// noteDropped takes a member's word that it will never process a message.
+// noteDropped takes a member's report that it will never process a message.
 func (tr *traffic) noteDropped(m *Member, partitions []*Partition, r *input.Report) {
 	for _, partition := range partitions {
 		tr.settleUnansweredCommit(partition, r.Offset)
 		switch r.Kind {
 		case input.ReportSkipped:
-			tr.skip(m, partition, Run{r.Offset, r.Offset}, SkipCommitted)
+			tr.skip(m, partition, Run{r.Offset, r.Offset}, skipCommitted)
 		case input.ReportSkippedPoison:
-			tr.skip(m, partition, Run{r.Offset, r.Offset}, SkipPoison)
+			tr.skip(m, partition, Run{r.Offset, r.Offset}, skipPoison)
 		default:
 			partition.unansweredCommit = input.Known(r.Offset)
 		}
@@ -79,7 +79,7 @@ func (tr *traffic) settleUnansweredCommit(partition *Partition, next int64) {
 	dropped := partition.unansweredCommit
 	partition.unansweredCommit = input.Offset{}
 	if dropped.Known && next > dropped.N {
-		tr.skip(nil, partition, Run{dropped.N, dropped.N}, SkipCommitted)
+		tr.skip(nil, partition, Run{dropped.N, dropped.N}, skipCommitted)
 	}
 }
 
