@@ -95,3 +95,61 @@ func TestAPollAskedAtTheTimeOfAReportDoesNotUndoIt(t *testing.T) {
 		s.want(name, []any{s.told(group.EventLeft, group.EventLost), a.Phase, a.Owned()}, []any{[]string{}, group.Active, 1})
 	}
 }
+
+func TestOutsiderWithAMembersNameIsKeptApart(t *testing.T) {
+	s := alone(t, input.ModeEager, "range")
+	twin := listed("A")
+	twin.ID = "someone-else"
+	s.after(ms).describe(input.StatePreparing, listed("A"), twin)
+	members := s.Main().Members
+	s.want("labels and locality", []any{members[0].Label, members[0].Local, members[1].Label, members[1].Local}, []any{"A", true, "A#2", false})
+}
+
+func TestKilledStaticMemberIsSucceeded(t *testing.T) {
+	for mode, want := range map[input.Mode][]string{
+		input.ModeEager:  {"A returned under the same instance id", "A assigned [0]"},
+		input.ModeStatic: {"A timed out", "A lost     [0] (inferred)", "A joined", "A assigned [0]"},
+	} {
+		s := playing(t, mode, "range")
+		live := func(id string) {
+			s.feed(input.Timed{Input: &input.Report{Group: "g", Member: "A", Kind: input.ReportStarted, InstanceID: "a"}})
+			s.feed(input.Timed{Input: &input.Report{Group: "g", Member: "A", Kind: input.ReportAssigned, Partitions: of(0), MemberID: id}})
+		}
+		live("first")
+		s.report("A", input.ReportKilled)
+		s.events = nil
+		live("second")
+		s.want(string(mode), s.told(append(ownership, group.EventReturned, group.EventJoined, group.EventLeft)...), want)
+	}
+}
+
+func TestMemberKilledUnderAnIDThatItNeverLearnedIsNoStranger(t *testing.T) {
+	s := alone(t, input.ModeEager, "range")
+	s.report("A", input.ReportLost, 0, 1, 2)
+	s.after(time.Second).report("A", input.ReportKilled)
+	rejoined := listed("A")
+	rejoined.ID = "A-second-id"
+	s.after(time.Second).describe(input.StatePreparing, rejoined)
+	s.want("members", len(s.Main().Members), 1)
+	s.want("its status", s.Main().Member("A").Status(), "killed")
+}
+
+func TestThePollDeadlineRunsFromTheFirstHang(t *testing.T) {
+	s := playing(t, input.ModeEager, "range")
+	s.feed(input.Timed{Input: &input.Report{Group: "g", Member: "A", Kind: input.ReportStarted, PollInterval: 3 * time.Second}})
+	s.report("A", input.ReportAssigned, 0, 1, 2)
+	s.after(time.Second).describe(input.StateStable, listed("A", 0, 1, 2))
+	a, due := s.Main().Member("A"), s.now+3*time.Second
+	s.reportOn("A", input.ReportStuck, 7)
+	s.after(time.Second).report("A", input.ReportFrozen)
+	s.report("A", input.ReportThawed)
+	s.want("after a thaw that leaves it stuck", []any{a.Status(), a.PollDeadline, a.StuckOn.Offset}, []any{"stuck", due, 7})
+
+	s.events = nil
+	s.after(2*time.Second).report("A", input.ReportExpired)
+	s.after(time.Millisecond).describe(input.StateStable, listed("A", 0, 1, 2))
+	s.want("a rebalance is open while the goodbye is on its way", s.Main().Open() != nil, true)
+	s.after(time.Millisecond).describe(input.StateEmpty)
+	s.want("after it", []any{a.Status(), a.PollDeadline, a.Owned()}, []any{"expired", time.Duration(0), 0})
+	s.want("events", s.told(group.EventExpired, group.EventLeft), []string{"A has not polled for 3.0 s, so it leaves the group", "A stopped polling"})
+}

@@ -24,26 +24,6 @@ func (s *script) keyed(partition int32, sequence int64) {
 	}}}})
 }
 
-func TestThePollDeadlineRunsFromTheFirstHang(t *testing.T) {
-	s := playing(t, input.ModeEager, "range")
-	s.feed(input.Timed{Input: &input.Report{Group: "g", Member: "A", Kind: input.ReportStarted, PollInterval: 3 * time.Second}})
-	s.report("A", input.ReportAssigned, 0, 1, 2)
-	s.after(time.Second).describe(input.StateStable, listed("A", 0, 1, 2))
-	a, due := s.Main().Member("A"), s.now+3*time.Second
-	s.reportOn("A", input.ReportStuck, 7)
-	s.after(time.Second).report("A", input.ReportFrozen)
-	s.report("A", input.ReportThawed)
-	s.want("after a thaw that leaves it stuck", []any{a.Status(), a.PollDeadline, a.StuckOn.Offset}, []any{"stuck", due, 7})
-
-	s.events = nil
-	s.after(2*time.Second).report("A", input.ReportExpired)
-	s.after(time.Millisecond).describe(input.StateStable, listed("A", 0, 1, 2))
-	s.want("a rebalance is open while the goodbye is on its way", s.Main().Open() != nil, true)
-	s.after(time.Millisecond).describe(input.StateEmpty)
-	s.want("after it", []any{a.Status(), a.PollDeadline, a.Owned()}, []any{"expired", time.Duration(0), 0})
-	s.want("events", s.told(group.EventExpired, group.EventLeft), []string{"A has not polled for 3.0 s, so it leaves the group", "A stopped polling"})
-}
-
 func TestAGapAloneIsNoSkip(t *testing.T) {
 	s := alone(t, input.ModeEager, "range")
 	s.processed("A", 0, 5, 2, 5)
@@ -123,4 +103,47 @@ func TestTheCountOutOfOrderIsExactAndTheMarksAreBounded(t *testing.T) {
 	}
 	s.want("skipped", s.Main().Skipped, 5000)
 	s.want("a checkpoint is small", s.Size() < 200_000, true)
+}
+
+func TestDuplicatesAreChargedToTheLossNotToLaterJoins(t *testing.T) {
+	s := alone(t, input.ModeEager, "range")
+	s.processed("A", 0, 1, 2)
+	s.report("A", input.ReportKilled)
+	s.after(ms).describe(input.StateEmpty)
+	s.report("B", input.ReportStarted)
+	s.report("B", input.ReportAssigned, 0, 1, 2)
+	s.describe(input.StateStable, listed("B", 0, 1, 2))
+	s.processed("B", 0, 1, 2, 3)
+	all := s.Main().Rebalances
+	s.want("duplicates", []any{all[1].Trigger(), all[1].Duplicates, all[2].Trigger(), all[2].Duplicates}, []any{"A timed out", 3, "B joined", 0})
+}
+
+func TestDuplicatesAreCountedAfterASpellWithNoMemberAndNoCommit(t *testing.T) {
+	s := alone(t, input.ModeEager, "range")
+	s.processed("A", 0, 1, 2)
+	s.report("A", input.ReportKilled)
+	s.after(ms).describe(input.StateEmpty)
+	s.after(time.Second).describe(input.StateEmpty)
+	s.offsets()
+	s.report("B", input.ReportStarted)
+	s.report("B", input.ReportAssigned, 0, 1, 2)
+	s.processed("B", 0, 1, 2, 3)
+	s.want("duplicates", s.Main().Duplicates, 3)
+}
+
+func TestWhatAResetHasDoneAgainIsChargedToNoRebalance(t *testing.T) {
+	s := alone(t, input.ModeEager, "range")
+	s.processed("A", 0, 1, 2, 3)
+	s.feed(input.Timed{Input: &input.Reset{Group: "g", Moves: []input.OffsetMove{{TopicPartition: input.TopicPartition{Topic: "t"}, From: 4}}}})
+	s.processed("A", 0, 1)
+	s.report("A", input.ReportKilled)
+	s.after(ms).describe(input.StateEmpty)
+	s.report("B", input.ReportStarted)
+	s.report("B", input.ReportAssigned, 0, 1, 2)
+	s.processed("B", 1, 2, 3)
+	var charged []int64
+	for _, r := range s.Main().Rebalances {
+		charged = append(charged, r.Duplicates)
+	}
+	s.want("duplicates in all, and of each rebalance", []any{s.Main().Duplicates, charged}, []any{5, []int64{0, 1, 0}})
 }
