@@ -27,7 +27,7 @@ const (
 
 var errCompression = errors.New("its gzip data is damaged")
 
-func namesGzip(path string) bool { return strings.EqualFold(filepath.Ext(path), ".gz") }
+func hasGzipName(path string) bool { return strings.EqualFold(filepath.Ext(path), ".gz") }
 
 // compress returns a member. Writing to memory cannot fail.
 func compress(w *gzip.Writer, lines []byte) []byte {
@@ -38,8 +38,8 @@ func compress(w *gzip.Writer, lines []byte) []byte {
 	return member.Bytes()
 }
 
-// store returns a member whose length depends only on that of the line.
-func store(line []byte) []byte {
+// storeUncompressed returns a member whose length depends only on that of the line.
+func storeUncompressed(line []byte) []byte {
 	w, _ := gzip.NewWriterLevel(nil, gzip.NoCompression) // the level is valid
 	return compress(w, line)
 }

@@ -39,7 +39,7 @@ type limits struct {
 
 func (l *limits) check(in input.Timed) error {
 	err := checkTime(in.At)
-	var named tally
+	var named partitionCount
 	switch in := in.Input.(type) {
 	case *input.Setup:
 		if l.groups == nil || in.Watching() {
@@ -82,7 +82,7 @@ func (l *limits) check(in input.Timed) error {
 			return cmp.Or(err, checkTime(in.Asked))
 		}
 		l.lastPoll = in
-		var targets tally
+		var targets partitionCount
 		for _, m := range in.Members {
 			named.addAll(m.Assigned)
 			targets.addAll(m.Target)
@@ -92,7 +92,7 @@ func (l *limits) check(in input.Timed) error {
 		for _, p := range in.Partitions {
 			named.add(p.Topic, 1)
 		}
-		var stable tally
+		var stable partitionCount
 		for _, p := range in.Stable {
 			stable.add(p.Topic, 1)
 		}
@@ -153,19 +153,19 @@ func atMost(n, limit int, what string) error {
 	return nil
 }
 
-// tally measures the partitions that an input names.
-type tally struct{ partitions, longestTopic int }
+// partitionCount measures the partitions that an input names.
+type partitionCount struct{ partitions, longestTopic int }
 
-func (t *tally) add(topic string, partitions int) {
+func (t *partitionCount) add(topic string, partitions int) {
 	t.partitions, t.longestTopic = t.partitions+partitions, max(t.longestTopic, len(topic))
 }
 
-func (t *tally) addAll(p input.Partitions) {
+func (t *partitionCount) addAll(p input.Partitions) {
 	for topic, numbers := range p {
 		t.add(topic, len(numbers))
 	}
 }
 
-func (t *tally) check() error {
+func (t *partitionCount) check() error {
 	return cmp.Or(atMost(t.partitions, maxPartitions, "partitions"), atMost(t.longestTopic, maxTopicName, "bytes in a topic's name"))
 }

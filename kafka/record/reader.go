@@ -31,7 +31,7 @@ type Reader struct {
 	Salvage bool
 
 	file   *os.File
-	source *counter
+	source *countingReader
 	buffer *bufio.Reader
 	line   []byte
 	number int
@@ -53,15 +53,15 @@ func (e *LineError) Error() string {
 
 func (e *LineError) Unwrap() error { return e.err }
 
-// counter counts what has been read of a file.
-type counter struct {
+// countingReader counts what has been read of a file.
+type countingReader struct {
 	file *os.File
 	// size is zero for a pipe.
 	size int64
 	read atomic.Int64
 }
 
-func (c *counter) Read(p []byte) (int, error) {
+func (c *countingReader) Read(p []byte) (int, error) {
 	n, err := c.file.Read(p)
 	c.read.Add(int64(n))
 	return n, err
@@ -73,7 +73,7 @@ func Open(path string) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Reader{file: file, source: &counter{file: file}}
+	r := &Reader{file: file, source: &countingReader{file: file}}
 	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
 		r.source.size = info.Size()
 	}
@@ -147,7 +147,7 @@ func (r *Reader) Inputs() iter.Seq2[input.Timed, error] {
 				}
 			}
 			if err != nil {
-				failure := &LineError{r.file.Name(), r.number, plainly(err)}
+				failure := &LineError{r.file.Name(), r.number, withoutGoTypes(err)}
 				if r.Salvage && !errors.Is(err, os.ErrClosed) {
 					r.salvagedAt = failure
 				} else {
@@ -186,8 +186,8 @@ func onlyBlanks(source *bufio.Reader) bool {
 	}
 }
 
-// plainly rewords the JSON library's errors, which name Go types and quote the file.
-func plainly(err error) error {
+// withoutGoTypes rewords the JSON library's errors, which name Go types and quote the file.
+func withoutGoTypes(err error) error {
 	if bad, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return fmt.Errorf("it is damaged at byte %d", bad.Offset)
 	}

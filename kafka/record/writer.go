@@ -59,7 +59,7 @@ func Create(path string, o Options) (*Writer, error) {
 		return nil, err
 	}
 	w := &Writer{options: o, file: file, version: 1}
-	if namesGzip(path) {
+	if hasGzipName(path) {
 		w.gzip, w.encoder.Columns, w.version = gzip.NewWriter(nil), true, columnsVersion
 	}
 	return w, nil
@@ -199,7 +199,7 @@ func (w *Writer) header(room int) ([]byte, error) {
 	}
 	line, err := first.encode(room)
 	if w.gzip != nil {
-		line = store(line)
+		line = storeUncompressed(line)
 	}
 	return line, err
 }
@@ -215,7 +215,7 @@ func (w *Writer) putHeader(room int) error {
 func (w *Writer) putClosingLine() error {
 	line := closingLine(w.lastAt)
 	if w.gzip != nil {
-		line = store(line)
+		line = storeUncompressed(line)
 	}
 	return w.put(line)
 }

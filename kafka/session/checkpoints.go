@@ -6,17 +6,17 @@ import "time"
 // seeks get slower as it gets longer, and the checkpoints must be evenly spread.
 
 const (
-	wholeBudget         = 80 << 20
-	wholeBudgetPerEvent = 256
+	recordingBudget         = 80 << 20
+	recordingBudgetPerEvent = 256
 	// A large group may pass the budget to have leastCheckpoints, up to largestBudget.
 	leastCheckpoints = 80
 	largestBudget    = 320 << 20
-	// Checkpoints closer than this, for each byte of one unpacked, would save less than they take to copy.
-	wholeWorkPerByte = time.Nanosecond
+	// Restoring a checkpoint takes about this long for each byte, so closer ones would save nothing.
+	leastWorkPerByte = time.Nanosecond
 )
 
 func (h *history) budget() int {
-	return max(wholeBudget+wholeBudgetPerEvent*h.events, min(leastCheckpoints*h.loading.checkpointSize, largestBudget))
+	return max(recordingBudget+recordingBudgetPerEvent*h.events, min(leastCheckpoints*h.loading.checkpointSize, largestBudget))
 }
 
 // checkpointIsDue spaces the checkpoints so that they fill what is left of the budget just as
@@ -31,7 +31,7 @@ func (h *history) checkpointIsDue() bool {
 		// Where the room has run out early, thinning does better than one long last gap.
 		gap = min((whole-l.checkpointAt)/time.Duration(1+room/size), 2*even)
 	}
-	return worked-l.checkpointAt >= max(gap, time.Duration(l.unpackedSize)*wholeWorkPerByte)
+	return worked-l.checkpointAt >= max(gap, time.Duration(l.restoredSize)*leastWorkPerByte)
 }
 
 // workLeft estimates the work in the rest of the file. It goes by what has come since it

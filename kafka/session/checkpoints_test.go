@@ -9,7 +9,7 @@ import (
 )
 
 func TestThinningLeavesCheckpointsEvenlySpread(t *testing.T) {
-	const size, kept, all = wholeBudget / 100, 100, 1000
+	const size, kept, all = recordingBudget / 100, 100, 1000
 	h := &history{loading: &loading{checkpointSize: size}}
 	for i := range all {
 		h.segments = append(h.segments, segment{worked: time.Duration(i), start: &group.Checkpoint{}, startSize: size})

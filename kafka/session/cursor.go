@@ -22,9 +22,9 @@ type Cursor struct {
 	events   []group.Event
 	focus    string
 
-	tape *tape
-	// coming is the input after position, if it has been read off the tape.
-	coming *input.Timed
+	reader *segmentReader
+	// upcoming is the input after position, if it has been read already.
+	upcoming *input.Timed
 }
 
 // Clone returns a cursor at the same moment, which moves on its own.
@@ -59,7 +59,7 @@ func (c *Cursor) Seek(at time.Duration) {
 		return
 	}
 	jump := at < c.state.Now || passed < 0 || passed > 1 || passed == 1 && at-c.now > playOn
-	c.replay(start, jump, func() bool { return c.peek() && c.coming.At <= at })
+	c.replay(start, jump, func() bool { return c.peek() && c.upcoming.At <= at })
 	c.now, c.events = max(at, c.state.Now), nil
 }
 
@@ -94,7 +94,7 @@ func (c *Cursor) step(among func(*stops) []int, dir int) bool {
 	return true
 }
 
-// replay applies the coming input for as long as more says so, after a jump to start
+// replay applies the upcoming input for as long as more says so, after a jump to start
 // if that is asked for. Decoding is a third of the work, so it runs ahead on a goroutine,
 // which alone calls more and moves the position.
 func (c *Cursor) replay(start segment, jump bool, more func() bool) {
@@ -103,11 +103,11 @@ func (c *Cursor) replay(start segment, jump bool, more func() bool) {
 	go func() {
 		defer close(inputs)
 		if jump {
-			c.position, c.tape, c.coming = start.first, newTape(start), nil
+			c.position, c.reader, c.upcoming = start.first, newSegmentReader(start), nil
 		}
 		for more() {
-			inputs <- *c.coming
-			c.position, c.coming = c.position+1, nil
+			inputs <- *c.upcoming
+			c.position, c.upcoming = c.position+1, nil
 		}
 	}()
 	if jump {
@@ -118,25 +118,25 @@ func (c *Cursor) replay(start segment, jump bool, more func() bool) {
 	}
 }
 
-// peek sets coming, and reports whether the history has that input.
+// peek sets upcoming, and reports whether the history has that input.
 func (c *Cursor) peek() bool {
-	if c.coming != nil {
+	if c.upcoming != nil {
 		return true
 	}
-	if c.tape == nil || c.tape.ended() {
+	if c.reader == nil || c.reader.ended() {
 		s, held := c.history.holding(c.position)
 		switch {
 		case !held:
 			return false
-		case c.tape != nil && c.tape.first == s.first:
-			c.tape.lines = s.unpack() // it has grown
+		case c.reader != nil && c.reader.first == s.first:
+			c.reader.lines = s.decompress() // it has grown
 		default:
-			c.tape = newTape(s)
+			c.reader = newSegmentReader(s)
 		}
-		for c.tape.position < c.position {
-			c.tape.next()
+		for c.reader.position < c.position {
+			c.reader.next()
 		}
 	}
-	c.coming = new(c.tape.next())
+	c.upcoming = new(c.reader.next())
 	return true
 }

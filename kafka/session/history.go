@@ -21,11 +21,11 @@ func liveWork(size int) time.Duration {
 
 // A live history drops its start to stay within its budget.
 const (
-	liveBudget       = 8 << 20
-	liveBudgetPerRow = 4 << 10
+	liveBudget             = 8 << 20
+	liveBudgetPerPartition = 4 << 10
 )
 
-// longestSegment bounds the bytes that playback stops to unpack.
+// longestSegment bounds the bytes that playback stops to decompress.
 const longestSegment = 2 << 20
 
 // history is the inputs of a run, with checkpoints to replay them from. A
@@ -66,11 +66,11 @@ func (h *history) add(in input.Timed, events int, state *group.State) {
 	before := len(open.lines)
 	open.lines = must(h.encoder.Append(open.lines, in))
 	h.end, h.to = h.end+1, state.Now
-	worthAStop := events
+	shownEvents := events
 	if c, ok := in.Input.(*input.Cue); ok && (c.Kind == input.CueMet || c.Kind == input.CueUnmet) {
-		worthAStop-- // an expectation is for the scenario's author
+		shownEvents-- // an expectation is for the scenario's author
 	}
-	h.stops.note(h.end, worthAStop, state)
+	h.stops.note(h.end, shownEvents, state)
 	h.mu.Unlock()
 
 	h.events += events
@@ -94,25 +94,25 @@ func (h *history) endSegment(state *group.State, checkpoint bool) {
 	h.worked += h.work.total
 	last := len(h.segments) - 1
 	lines := h.segments[last].lines
-	packed, next := pack(lines), segment{first: h.end, from: state.Now, worked: h.worked}
-	var unpackedSize int // which tells how long a checkpoint takes to make
+	compressed, next := compress(lines), segment{first: h.end, from: state.Now, worked: h.worked}
+	var restoredSize int // which tells how long a checkpoint takes to make
 	if checkpoint {
 		next.start = state.Checkpoint()
 		next.startSize, h.wire = next.start.Size()+h.wire, 0
-		unpackedSize = state.Size()
+		restoredSize = state.Size()
 	}
 
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	full := &h.segments[last]
-	full.lines, full.packed, full.length = nil, packed, len(lines)
+	full.lines, full.compressed, full.length = nil, compressed, len(lines)
 	h.segments = append(h.segments, next)
 	h.encoder, h.work = newEncoder(), replayWork{}
 	if h.loading == nil {
-		h.work.least = liveWork(unpackedSize)
+		h.work.least = liveWork(restoredSize)
 		h.trim(state)
 	} else if checkpoint {
-		h.loading.checkpointAt, h.loading.checkpointSize, h.loading.unpackedSize = h.worked, next.startSize, unpackedSize
+		h.loading.checkpointAt, h.loading.checkpointSize, h.loading.restoredSize = h.worked, next.startSize, restoredSize
 		h.thin()
 	}
 }
@@ -120,7 +120,7 @@ func (h *history) endSegment(state *group.State, checkpoint bool) {
 func (h *history) trim(state *group.State) {
 	excess := h.stops.size() - liveBudget
 	for _, g := range state.AllGroups() {
-		excess -= liveBudgetPerRow * len(g.Partitions)
+		excess -= liveBudgetPerPartition * len(g.Partitions)
 	}
 	for _, s := range h.segments {
 		excess += s.size()

@@ -13,7 +13,7 @@ type loading struct {
 	done   chan struct{}
 	err    error
 	// The newest checkpoint is of these sizes, after so much work.
-	checkpointSize, unpackedSize int
+	checkpointSize, restoredSize int
 	checkpointAt                 time.Duration
 	// keptSize is that of all that are kept.
 	keptSize int
@@ -33,8 +33,8 @@ func Load(r *record.Reader) (*Cursor, error) {
 }
 
 // StartLoading returns a cursor at a recording's first input, once all of it is read or
-// patience has passed. The cursor's Range grows as the rest is read, which closing r ends.
-func StartLoading(r *record.Reader, patience time.Duration) *Cursor {
+// timeout has passed. The cursor's Range grows as the rest is read, which closing r ends.
+func StartLoading(r *record.Reader, timeout time.Duration) *Cursor {
 	l := &loading{reader: r, done: make(chan struct{})}
 	h := &history{loading: l}
 	go func() {
@@ -43,7 +43,7 @@ func StartLoading(r *record.Reader, patience time.Duration) *Cursor {
 	}()
 	select {
 	case <-l.done:
-	case <-time.After(patience):
+	case <-time.After(timeout):
 	}
 	c := &Cursor{history: h, state: &group.State{}}
 	c.Seek(0)

@@ -9,12 +9,12 @@ import (
 	"partiscope/kafka/record"
 )
 
-// A recording is given up once a write has taken writePatience and maxBacklog
-// bytes wait behind it, or if it has not ended closePatience after the run.
+// A recording is given up once a write has taken stalledWriteTimeout and maxBacklog
+// bytes wait behind it, or if it has not ended closeTimeout after the run.
 const (
-	writePatience = 2 * time.Second
-	maxBacklog    = 8 << 20
-	closePatience = 10 * time.Second
+	stalledWriteTimeout = 2 * time.Second
+	maxBacklog          = 8 << 20
+	closeTimeout        = 10 * time.Second
 )
 
 var errStalled = errors.New("the file is not taking what is written to it")
@@ -61,7 +61,7 @@ func (r *recorder) add(inputs []input.Timed) {
 	for _, in := range inputs {
 		r.backlog += inputSize(in)
 	}
-	stalled := r.backlog > maxBacklog && !r.writingSince.IsZero() && time.Since(r.writingSince) > writePatience
+	stalled := r.backlog > maxBacklog && !r.writingSince.IsZero() && time.Since(r.writingSince) > stalledWriteTimeout
 	r.mu.Unlock()
 	if stalled {
 		r.fail(errStalled)
@@ -93,19 +93,19 @@ func (r *recorder) close() {
 	}
 	select {
 	case <-r.done:
-	case <-time.After(closePatience):
+	case <-time.After(closeTimeout):
 		r.fail(errStalled)
 	}
 }
 
 // AwaitRecording waits, for at most so long, until a Close has closed the recording.
-func (s *Session) AwaitRecording(patience time.Duration) {
+func (s *Session) AwaitRecording(timeout time.Duration) {
 	if s.recorder == nil {
 		return
 	}
 	select {
 	case <-s.recorder.done:
-	case <-time.After(patience):
+	case <-time.After(timeout):
 	}
 }
 

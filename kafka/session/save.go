@@ -49,7 +49,7 @@ func (h *history) save(w *record.Writer) (time.Duration, error) {
 	skip := 0
 	if segments[0].first > 0 {
 		var state *group.State
-		state, skip = firstRest(segments, from+(to-from)/4)
+		state, skip = firstStateAtRest(segments, from+(to-from)/4)
 		batch, from = state.Prologue(), state.Now
 	}
 	const batchSize = 1 << 20
@@ -68,9 +68,9 @@ func (h *history) save(w *record.Writer) (time.Duration, error) {
 	return to - from, w.Write(batch)
 }
 
-// firstRest returns the first State that a prologue can tell exactly, and how many
+// firstStateAtRest returns the first State that a prologue can tell exactly, and how many
 // inputs lead to it. If there is none by latest, it makes do with the oldest.
-func firstRest(segments []segment, latest time.Duration) (state *group.State, inputs int) {
+func firstStateAtRest(segments []segment, latest time.Duration) (state *group.State, inputs int) {
 	state = segments[0].start.Restore()
 	for in := range inputsOf(segments) {
 		if state.AtRest() {
@@ -88,7 +88,7 @@ func firstRest(segments []segment, latest time.Duration) (state *group.State, in
 func inputsOf(segments []segment) iter.Seq[input.Timed] {
 	return func(yield func(input.Timed) bool) {
 		for _, s := range segments {
-			for t := newTape(s); !t.ended(); {
+			for t := newSegmentReader(s); !t.ended(); {
 				if !yield(t.next()) {
 					return
 				}

@@ -21,14 +21,14 @@ type segment struct {
 	// start is the State at first. A long recording keeps it for only some segments.
 	start     *group.Checkpoint
 	startSize int
-	// lines is only ever appended to. Once the segment is full, packed has the
+	// lines is only ever appended to. Once the segment is full, compressed has the
 	// same, of that length, compressed.
-	lines  []byte
-	packed []byte
-	length int
+	lines      []byte
+	compressed []byte
+	length     int
 }
 
-func (s segment) size() int { return s.startSize + cap(s.lines) + cap(s.packed) }
+func (s segment) size() int { return s.startSize + cap(s.lines) + cap(s.compressed) }
 
 // must is for the errors of encoding and decoding in memory, which only a bug
 // can cause.
@@ -39,25 +39,25 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func pack(lines []byte) []byte {
-	var packed bytes.Buffer
-	w := must(flate.NewWriter(&packed, flate.BestSpeed))
+func compress(lines []byte) []byte {
+	var compressed bytes.Buffer
+	w := must(flate.NewWriter(&compressed, flate.BestSpeed))
 	must(w.Write(lines))
 	w.Close()
-	return bytes.Clone(packed.Bytes())
+	return bytes.Clone(compressed.Bytes())
 }
 
-func (s segment) unpack() []byte {
-	if s.packed == nil {
+func (s segment) decompress() []byte {
+	if s.compressed == nil {
 		return s.lines
 	}
 	lines := bytes.NewBuffer(make([]byte, 0, s.length+bytes.MinRead))
-	must(lines.ReadFrom(flate.NewReader(bytes.NewReader(s.packed))))
+	must(lines.ReadFrom(flate.NewReader(bytes.NewReader(s.compressed))))
 	return lines.Bytes()
 }
 
-// tape reads the inputs of one segment in order.
-type tape struct {
+// segmentReader reads the inputs of one segment in order.
+type segmentReader struct {
 	// first is the segment's, and position counts on from it.
 	first, position int
 	lines           []byte
@@ -65,11 +65,13 @@ type tape struct {
 	decoder         record.Decoder
 }
 
-func newTape(s segment) *tape { return &tape{first: s.first, position: s.first, lines: s.unpack()} }
+func newSegmentReader(s segment) *segmentReader {
+	return &segmentReader{first: s.first, position: s.first, lines: s.decompress()}
+}
 
-func (t *tape) ended() bool { return t.offset == len(t.lines) }
+func (t *segmentReader) ended() bool { return t.offset == len(t.lines) }
 
-func (t *tape) next() input.Timed {
+func (t *segmentReader) next() input.Timed {
 	line, _, _ := bytes.Cut(t.lines[t.offset:], []byte("\n"))
 	t.offset += len(line) + 1
 	t.position++

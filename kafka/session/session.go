@@ -12,7 +12,7 @@ import (
 	"partiscope/kafka/record"
 )
 
-// Session is one run. It is a group.Sink.
+// Session is one run. It is an input.Sink.
 type Session struct {
 	began   time.Time
 	clock   *clock

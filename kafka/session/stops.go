@@ -9,9 +9,9 @@ import (
 	"partiscope/kafka/group"
 )
 
-// together is how soon after a rebalance's first revocation others count as the
+// sameRevocationWindow is how soon after a rebalance's first revocation others count as the
 // same moment. Members hear of it up to a heartbeat apart.
-const together = 150 * time.Millisecond
+const sameRevocationWindow = 150 * time.Millisecond
 
 // stops are the positions that a step can end at, in order.
 type stops struct {
@@ -52,7 +52,7 @@ func (s *stops) note(position, events int, state *group.State) {
 		switch {
 		case r != newest.Rebalance:
 			newest = newestRebalance{Rebalance: r}
-		case taken == newest.taken || newest.taken > 0 && state.Now-newest.takenAt > together:
+		case taken == newest.taken || newest.taken > 0 && state.Now-newest.takenAt > sameRevocationWindow:
 			continue
 		default:
 			if at, held := slices.BinarySearch(s.rebalances, newest.position); held {

@@ -7,7 +7,7 @@ import (
 )
 
 // These types are the part of the format that tells of the group protocol. Like
-// those in wire.go, they never change a name or a meaning.
+// those in format.go, they never change a name or a meaning.
 
 // wireMessage leaves out a client id that is the member's name.
 type wireMessage struct {

@@ -100,7 +100,7 @@ type notice struct {
 	Text text `json:"text"`
 }
 
-// poll with Same set repeats the group's last poll, but for Asked.
+// poll with Same set repeats the group's last poll, and only Asked is new.
 type poll struct {
 	Group           text          `json:"group,omitempty"`
 	Asked           time.Duration `json:"asked_ns"`
@@ -132,10 +132,10 @@ type member struct {
 	Thread     *thread    `json:"thread,omitempty"`
 }
 
-// offsets with Same set repeats the group's last offsets, but for Moved. Each of
-// those is an index, and what to add there to committed, start and end. Same
-// says nothing of Asked or Stable; SameStable repeats the last Stable. Lagged is as
-// Moved, for a share group's lags.
+// offsets with Same set has the partitions of the group's last offsets, and lists only what
+// changed. In Moved, [3, 10, 0, 12] adds 10 to the commit of the fourth partition, 0 to its
+// start and 12 to its end. Lagged does the same for a share group's lags. SameStable repeats
+// the last Stable.
 type offsets struct {
 	Group      text               `json:"group,omitempty"`
 	Asked      time.Duration      `json:"asked_ns,omitempty"`
@@ -210,11 +210,11 @@ type cue struct {
 	Waits   bool     `json:"waits,omitempty"`
 	View    text     `json:"view,omitempty"`
 	Group   text     `json:"group,omitempty"`
-	Tally   score    `json:"tally,omitzero"`
+	Tally   tally    `json:"tally,omitzero"`
 	Attempt *attempt `json:"attempt,omitempty"`
 }
 
-type score struct {
+type tally struct {
 	Questions int `json:"questions,omitempty"`
 	Answered  int `json:"answered,omitempty"`
 	Right     int `json:"right,omitempty"`

@@ -6,7 +6,7 @@ import (
 	"partiscope/kafka/input"
 )
 
-// These types are part of the file format, as those of wire.go are.
+// These types are part of the file format, as those of format.go are.
 
 type attempt struct {
 	Goal       text          `json:"goal,omitempty"`

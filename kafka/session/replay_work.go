@@ -17,10 +17,11 @@ type replayWork struct {
 	// opening is the part spent on each group's first poll and offsets, which
 	// every segment must spell out again.
 	opening time.Duration
-	opened  map[repeating]bool
+	opened  map[inputStream]bool
 }
 
-type repeating struct {
+// inputStream is one group's polls, or its offsets. Each line of one refers to the line before.
+type inputStream struct {
 	group   string
 	offsets bool
 }
@@ -32,7 +33,7 @@ func (w *replayWork) add(in input.Timed, bytes, events int, state *group.State) 
 	decoding, applying := time.Duration(1000+20*bytes), 1500*events
 	switch in := in.Input.(type) {
 	case *input.Poll:
-		w.open(repeating{group: in.Group}, decoding)
+		w.open(inputStream{group: in.Group}, decoding)
 		if g := state.Group(in.Group); g != nil {
 			applying += 5 * len(g.Members)
 			if !state.Setup.Watching() || g.Open() != nil || events > 0 { // the rest are repeats
@@ -40,7 +41,7 @@ func (w *replayWork) add(in input.Timed, bytes, events int, state *group.State) 
 			}
 		}
 	case *input.Offsets:
-		w.open(repeating{group: in.Group, offsets: true}, decoding)
+		w.open(inputStream{group: in.Group, offsets: true}, decoding)
 		applying += 20_000 + 300*len(in.Partitions)
 	case *input.Sweep:
 		applying += 4000 * len(in.Groups)
@@ -56,9 +57,9 @@ func (w *replayWork) add(in input.Timed, bytes, events int, state *group.State) 
 	w.total += decoding + time.Duration(applying)
 }
 
-func (w *replayWork) open(kind repeating, decoding time.Duration) {
+func (w *replayWork) open(kind inputStream, decoding time.Duration) {
 	if w.opened == nil {
-		w.opened = map[repeating]bool{}
+		w.opened = map[inputStream]bool{}
 	}
 	if !w.opened[kind] {
 		w.opened[kind], w.opening = true, w.opening+decoding
