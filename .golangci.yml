@@ -22,32 +22,79 @@ linters:
   settings:
     depguard:
       rules:
-        # The reducer must give the same State for the same inputs anywhere.
-        group-is-plain-data:
-          files: ["**/kafka/group/*.go", "**/kafka/verdict/*.go", "**/kafka/internal/**", "!$test"]
-          list-mode: strict
-          allow: [$gostd, partiscope/kafka/internal, partiscope/kafka/verdict, partiscope/kafka/input, partiscope/kafka/text]
-        views-only-draw:
+        # Imports run down the list of packages in docs/architecture.md. Each rule below
+        # denies a package to those under it, and all the rules that match a file apply.
+        under-cli:
+          files: ["**/model/*.go", "**/model/lesson/**", "!$test"]
+          list-mode: lax
+          deny: [{ pkg: partiscope/model/cli }]
+        under-model:
+          files: ["**/model/lesson/**", "!$test"]
+          list-mode: lax
+          deny: [{ pkg: partiscope/model$ }]
+        under-views:
+          files: ["**/kafka/**", "!$test"]
+          list-mode: lax
+          deny: [{ pkg: partiscope/model }, { pkg: partiscope/views }]
+        under-session:
+          files: ["**/kafka/record/*.go", "**/kafka/lab/*.go", "**/kafka/embedded/*.go", "**/kafka/tap/*.go", "**/kafka/observe/*.go", "**/kafka/connect/*.go", "**/kafka/connect/config/*.go", "!$test"]
+          list-mode: lax
+          deny: [{ pkg: partiscope/kafka/session }, { pkg: partiscope/kafka/gate }]
+        under-record:
+          files: ["**/kafka/lab/*.go", "**/kafka/embedded/*.go", "**/kafka/tap/*.go", "**/kafka/observe/*.go", "**/kafka/connect/*.go", "**/kafka/connect/config/*.go", "!$test"]
+          list-mode: lax
+          deny: [{ pkg: partiscope/kafka/record }]
+        under-lab:
+          files: ["**/kafka/embedded/*.go", "**/kafka/tap/*.go", "**/kafka/observe/*.go", "**/kafka/connect/*.go", "**/kafka/connect/config/*.go", "!$test"]
+          list-mode: lax
+          deny: [{ pkg: partiscope/kafka/lab }]
+        under-embedded:
+          files: ["**/kafka/observe/*.go", "**/kafka/connect/*.go", "**/kafka/connect/config/*.go", "!$test"]
+          list-mode: lax
+          deny: [{ pkg: partiscope/kafka/embedded }, { pkg: partiscope/kafka/tap }]
+        under-observe:
+          files: ["**/kafka/connect/*.go", "**/kafka/connect/config/*.go", "!$test"]
+          list-mode: lax
+          deny: [{ pkg: partiscope/kafka/observe }]
+        under-config:
+          files: ["**/kafka/connect/*.go", "!$test"]
+          list-mode: lax
+          deny: [{ pkg: partiscope/kafka/connect/config }]
+        # Views only draw.
+        views:
           files: ["**/views/**", "!$test"]
           list-mode: strict
-          allow:
-            - $gostd
-            - partiscope/kafka/exchange
-            - partiscope/kafka/group
-            - partiscope/kafka/input
-            - partiscope/kafka/text
-            - partiscope/kafka/verdict
-            - partiscope/views
-            - charm.land/lipgloss/v2
-            - charm.land/bubbles/v2/viewport
-            - github.com/charmbracelet/x/ansi
-        kafka-knows-no-screen:
-          files: ["**/kafka/**", "!$test"]
-          deny:
-            - { pkg: partiscope/model, desc: imports run from model to kafka }
-            - { pkg: partiscope/views, desc: imports run from model to views }
+          allow: [$gostd, partiscope/kafka/group, partiscope/kafka/exchange, partiscope/kafka/verdict, partiscope/kafka/input, partiscope/kafka/text, partiscope/views, charm.land/lipgloss/v2, charm.land/bubbles/v2/viewport, github.com/charmbracelet/x/ansi]
+        under-screen:
+          files: ["**/views/report/**", "**/views/table/**", "**/views/internal/**", "!$test"]
+          list-mode: lax
+          deny: [{ pkg: partiscope/views$ }]
+        # The reducer must give the same State for the same inputs anywhere, so it has no libraries.
+        group:
+          files: ["**/kafka/group/*.go", "!$test"]
+          list-mode: strict
+          allow: [$gostd, partiscope/kafka/exchange, partiscope/kafka/verdict, partiscope/kafka/input, partiscope/kafka/text]
+        under-group:
+          files: ["**/kafka/exchange/*.go", "**/kafka/verdict/*.go", "!$test"]
+          list-mode: strict
+          allow: [$gostd, partiscope/kafka/input, partiscope/kafka/text]
+        input:
+          files: ["**/kafka/input/*.go", "!$test"]
+          list-mode: strict
+          allow: [$gostd, partiscope/kafka/text]
+        text:
+          files: ["**/kafka/text/*.go", "!$test"]
+          list-mode: strict
+          allow: [$gostd]
+        helpers:
+          files: ["**/kafka/frame/*.go", "**/kafka/outfile/*.go", "**/kafka/internal/**", "!$test"]
+          list-mode: lax
+          deny: [{ pkg: partiscope/kafka }]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # A Group names the part that it calls, even where Go would find the method without it.
+      - { path: ^kafka/group/, linters: [staticcheck], text: QF1008 }
 
 formatters:
   enable: [gofmt, goimports]
