@@ -51,7 +51,7 @@ func (g *fakeGroup) join(client int, reason string) {
 
 // settled returns a group whose members a and b joined a minute ago, with a as the leader.
 func settled() *fakeGroup {
-	g := &fakeGroup{now: time.Second}
+	g := &fakeGroup{now: time.Second, rebalance: exchange.Rebalance{Number: 1, Open: true}}
 	g.tracker = exchange.NewTracker(g)
 	for i, id := range []string{"a", "b"} {
 		g.members = append(g.members, &member{exchange.Facts{Label: id, ID: id, Arrival: i, Listed: true}})
@@ -60,21 +60,21 @@ func settled() *fakeGroup {
 	for i := range g.members {
 		g.send(i, input.Wire{API: input.JoinGroup, Direction: input.Response, Generation: 1, Leader: "a"})
 	}
-	g.now += time.Minute
+	g.now, g.rebalance.Open = g.now+time.Minute, false
 	return g
 }
 
 func TestARoundIsBlamedOnItsOpenerAndOnWhoJoinsLate(t *testing.T) {
 	g := settled()
 	g.join(0, "new topic")
-	g.rebalance = exchange.Rebalance{Number: 1, Open: true}
+	g.rebalance = exchange.Rebalance{Number: 2, Open: true}
 	g.tracker.FollowRebalance()
 	g.now += 3 * time.Second
 	g.join(1, "")
 	if want := []string{"a opened: new topic", "b was late by 3s"}; !slices.Equal(g.blamed, want) {
 		t.Errorf("got %q, want %q", g.blamed, want)
 	}
-	if all := g.tracker.Exchanges(); len(all) != 2 || all[0].Rebalance != 0 || all[1].Rebalance != 1 {
+	if all := g.tracker.Exchanges(); len(all) != 2 || all[0].Rebalance != 1 || all[1].Rebalance != 2 {
 		t.Errorf("the exchanges are %+v", all)
 	}
 }

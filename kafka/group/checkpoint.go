@@ -16,6 +16,7 @@ func (s *State) Checkpoint() *Checkpoint {
 	c := &Checkpoint{state: s.clone(true)}
 	for _, g := range c.state.AllGroups() {
 		series := takeSeries(g.Partitions)
+		g.partitionList.byName = nil // a clone builds its own
 		c.series, c.size = append(c.series, series), c.size+len(series)
 	}
 	c.size += c.state.Size()

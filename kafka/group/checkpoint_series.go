@@ -8,7 +8,7 @@ import (
 	"partiscope/kafka/input"
 )
 
-// A busy partition's recent lags and readings are half of its size. A Checkpoint holds them
+// A busy partition's recent lags, log ends and readings are half of its size. A Checkpoint holds them
 // as varints of the difference from one to the next, which take a byte or two each.
 
 // takeSeries moves the series out of the partitions, into bytes.
@@ -17,10 +17,10 @@ func takeSeries(partitions []*Partition) []byte {
 	var above progress
 	for _, partition := range partitions {
 		p := partition.progress
-		series = packLags(series, partition.LagHistory)
+		series = packOffsets(packOffsets(series, partition.LagHistory), partition.ends)
 		series = packReadings(series, p.ends, above.ends, p.latest)
 		series, above = packReadings(series, p.troughs, above.troughs, p.latest), p
-		partition.LagHistory, partition.progress.ends, partition.progress.troughs = nil, nil, nil
+		partition.LagHistory, partition.ends, partition.progress.ends, partition.progress.troughs = nil, nil, nil, nil
 	}
 	return slices.Clone(series) // with no spare capacity
 }
@@ -30,27 +30,28 @@ func restoreSeries(partitions []*Partition, packed []byte) {
 	var above progress
 	for _, partition := range partitions {
 		p := &partition.progress
-		partition.LagHistory = series.lags()
+		partition.LagHistory = series.offsets()
+		partition.ends = series.offsets()
 		p.ends = series.readings(above.ends, p.latest)
 		p.troughs = series.readings(above.troughs, p.latest)
 		above = *p
 	}
 }
 
-// packLags writes runs of lags that are all known or all unknown, each run after its length.
-func packLags(out []byte, lags []input.Offset) []byte {
-	out = binary.AppendVarint(out, int64(len(lags)))
+// packOffsets writes runs of offsets that are all known or all unknown, each run after its length.
+func packOffsets(out []byte, offsets []input.Offset) []byte {
+	out = binary.AppendVarint(out, int64(len(offsets)))
 	var last int64
-	for known := true; len(lags) > 0; known = !known {
-		run := slices.IndexFunc(lags, func(lag input.Offset) bool { return lag.Known != known })
+	for known := true; len(offsets) > 0; known = !known {
+		run := slices.IndexFunc(offsets, func(offset input.Offset) bool { return offset.Known != known })
 		if run < 0 {
-			run = len(lags)
+			run = len(offsets)
 		}
 		out = binary.AppendVarint(out, int64(run))
-		for _, lag := range lags[:run] {
-			out, last = binary.AppendVarint(out, lag.N-last), lag.N
+		for _, offset := range offsets[:run] {
+			out, last = binary.AppendVarint(out, offset.N-last), offset.N
 		}
-		lags = lags[run:]
+		offsets = offsets[run:]
 	}
 	return out
 }
@@ -99,17 +100,17 @@ func listOf[T any](length int64) []T {
 	return make([]T, length)
 }
 
-func (v *varints) lags() []input.Offset {
-	lags := listOf[input.Offset](v.next())
+func (v *varints) offsets() []input.Offset {
+	offsets := listOf[input.Offset](v.next())
 	var last int64
-	for i, known := 0, true; i < len(lags); known = !known {
+	for i, known := 0, true; i < len(offsets); known = !known {
 		for range v.next() {
 			last += v.next()
-			lags[i] = input.Offset{N: last, Known: known}
+			offsets[i] = input.Offset{N: last, Known: known}
 			i++
 		}
 	}
-	return lags
+	return offsets
 }
 
 func (v *varints) readings(above []reading, last reading) []reading {

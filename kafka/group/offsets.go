@@ -43,18 +43,18 @@ type partitionOffsets struct {
 
 	delivered input.Offset // in a share group, the end less the lag
 	progress  progress
-	ends      [keptEnds]input.Offset // in the slots of the group's readingTimes
+	ends      []input.Offset // in the slots of the group's readingTimes
 	commit    commitTrace
 	work      workMeter
 }
 
 func (p *partitionOffsets) unshare() {
-	p.LagHistory = slices.Clone(p.LagHistory)
+	p.LagHistory, p.ends = slices.Clone(p.LagHistory), slices.Clone(p.ends)
 	p.progress.ends, p.progress.troughs = slices.Clone(p.progress.ends), slices.Clone(p.progress.troughs)
 }
 
 func (p *partitionOffsets) size() int {
-	return sizeOf(p.LagHistory) + sizeOf(p.progress.ends) + sizeOf(p.progress.troughs)
+	return sizeOf(p.LagHistory) + sizeOf(p.ends) + sizeOf(p.progress.ends) + sizeOf(p.progress.troughs)
 }
 
 // Lag is the end offset minus the committed offset, as Kafka's own tool prints

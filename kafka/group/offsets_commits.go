@@ -59,6 +59,9 @@ func (c commitTrace) merge(other commitTrace) commitTrace {
 
 // traceCommit takes a partition's new offsets, before the partition itself is changed.
 func (p *Partition) traceCommit(next *input.PartitionOffsets, times *readingTimes) {
+	if p.ends == nil {
+		p.ends = make([]input.Offset, keptEnds)
+	}
 	p.ends[times.newest] = next.End
 	if !next.Committed.Known || p.Committed.Known && next.Committed.N <= p.Committed.N || !p.End.Known {
 		return

@@ -17,7 +17,7 @@ func (p *Partition) unshare(c *cloner) {
 }
 
 func (p *Partition) size() int {
-	return sizeOfOne[Partition]() + mapEntrySize + sizeOf(p.Spans) + p.partitionOffsets.size() + p.partitionTraffic.size()
+	return sizeOfOne[Partition]() + sizeOf(p.Spans) + p.partitionOffsets.size() + p.partitionTraffic.size()
 }
 
 func partitionsOf(partitions []*Partition) input.Partitions {

@@ -132,5 +132,5 @@ func (pl *partitionList) size() (size int) {
 	for _, m := range pl.members.Members {
 		delete(gone, m)
 	}
-	return size + len(gone)*memberSize()
+	return size + len(pl.byName)*mapEntrySize + len(gone)*memberSize()
 }

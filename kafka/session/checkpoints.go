@@ -9,7 +9,7 @@ const (
 	recordingBudget         = 80 << 20
 	recordingBudgetPerEvent = 256
 	// A large group may pass the budget to have leastCheckpoints, up to largestBudget.
-	leastCheckpoints = 80
+	leastCheckpoints = 64
 	largestBudget    = 320 << 20
 	// Restoring a checkpoint takes about this long for each byte, so closer ones would save nothing.
 	leastWorkPerByte = time.Nanosecond

@@ -15,14 +15,14 @@ import (
 // checkpoints leave room for a longer history, up to where a seek would be slow; those of the
 // largest groups would take all the memory even then.
 func liveWork(size int) time.Duration {
-	const usualPerByte, leastPerByte, slowSeek = 50 * time.Nanosecond, 5 * time.Nanosecond, 100 * time.Millisecond
+	const usualPerByte, leastPerByte, slowSeek = 50 * time.Nanosecond, 10 * time.Nanosecond, 100 * time.Millisecond
 	return max(2*segmentWork, min(time.Duration(size)*usualPerByte, slowSeek), time.Duration(size)*leastPerByte)
 }
 
 // A live history drops its start to stay within its budget.
 const (
 	liveBudget             = 8 << 20
-	liveBudgetPerPartition = 4 << 10
+	liveBudgetPerPartition = 6 << 10
 )
 
 // longestSegment bounds the bytes that playback stops to decompress.
