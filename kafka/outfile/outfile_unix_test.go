@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"sync"
 	"testing"
 )
 
@@ -84,21 +83,15 @@ func TestAFileThatTheShellOpenedIsAddedTo(t *testing.T) {
 	wantFile(t, path, "oldnewnew")
 }
 
-func TestOneOfTwoCreatorsAlwaysWins(t *testing.T) {
-	dir := t.TempDir()
-	for n := range 300 {
-		var errs [2]error
-		var both sync.WaitGroup
-		for i := range errs {
-			both.Go(func() {
-				var f *File
-				if f, errs[i] = Create(filepath.Join(dir, fmt.Sprint(n)), false); f != nil {
-					f.Close()
-				}
-			})
+// Its creator may have yet to lock it, and would fail if another were trying the lock just then.
+func TestTheLockOfAnEmptyFileIsNotTried(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "out")
+	first := must(Create(path, false))
+	defer first.Close()
+	for _, want := range []error{fs.ErrExist, ErrInUse} {
+		if _, err := Create(path, false); !errors.Is(err, want) {
+			t.Errorf("got %v, want %v", err, want)
 		}
-		if both.Wait(); (errs[0] == nil) == (errs[1] == nil) {
-			t.Fatalf("got %v", errs)
-		}
+		must(first.Write([]byte("new")))
 	}
 }
