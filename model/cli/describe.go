@@ -19,9 +19,32 @@ import (
 )
 
 type describeOptions struct {
-	connection                               config.Options
-	names                                    []string
-	offsets, members, state, verbose, asJSON bool
+	connection      config.Options
+	names           []string
+	tableFlags      [tableKinds]bool
+	verbose, asJSON bool
+}
+
+// tableKind is one of describe's tables, each of which has a flag.
+type tableKind int
+
+const (
+	offsetsTable tableKind = iota
+	membersTable
+	stateTable
+	tableKinds
+)
+
+var tableLayouts = [tableKinds]func(d *group.Description, verbose bool) string{
+	offsetsTable: table.Offsets, membersTable: table.Members, stateTable: table.State,
+}
+
+func (o *describeOptions) chosenTable() (tableKind, error) {
+	first := slices.Index(o.tableFlags[:], true)
+	if slices.Contains(o.tableFlags[first+1:], true) {
+		return 0, usage("choose one of --offsets, --members and --state")
+	}
+	return max(tableKind(first), offsetsTable), nil
 }
 
 var errNoName = usage("describe needs the name of a group: partiscope groups lists them")
@@ -42,9 +65,9 @@ func newDescribe() *cobra.Command {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringArrayVar(&o.names, "group", nil, "the `GROUP`, in place of the argument")
-	flags.BoolVar(&o.offsets, "offsets", false, "a row for each partition (the default)")
-	flags.BoolVar(&o.members, "members", false, "a row for each member")
-	flags.BoolVar(&o.state, "state", false, "one row: coordinator, assignor and state")
+	flags.BoolVar(&o.tableFlags[offsetsTable], "offsets", false, "a row for each partition (the default)")
+	flags.BoolVar(&o.tableFlags[membersTable], "members", false, "a row for each member")
+	flags.BoolVar(&o.tableFlags[stateTable], "state", false, "one row: coordinator, assignor and state")
 	flags.BoolVarP(&o.verbose, "verbose", "v", false, "add epochs and, with --members, assignments")
 	flags.BoolVar(&o.asJSON, "json", false, "print everything as one JSON object")
 	flags.Bool("describe", false, "no effect; Kafka's own tool needs it")
@@ -65,11 +88,13 @@ func (o *describeOptions) run(cmd *cobra.Command, args []string) error {
 		return errNoName
 	case len(names) > 1:
 		return usage("describe takes one group, but got %q and %q", names[0], names[1])
-	case o.offsets && o.members, o.offsets && o.state, o.members && o.state:
-		return usage("choose one of --offsets, --members and --state")
+	}
+	kind, err := o.chosenTable()
+	if err != nil {
+		return err
 	}
 	described, err := askOnce(cmd.Context(), o.connection, func(ctx context.Context, client *observe.Client) (*group.Description, error) {
-		return o.inspect(ctx, client, names[0])
+		return inspectGroup(ctx, client, names[0], o.asJSON || kind == offsetsTable)
 	})
 	if err != nil && names[0] == "" {
 		// A group can have the empty name, but an unset shell variable is likelier.
@@ -83,13 +108,7 @@ func (o *describeOptions) run(cmd *cobra.Command, args []string) error {
 	if o.asJSON {
 		return ignoreNormalEnd(printDescription(cmd.OutOrStdout(), described))
 	}
-	layOut := table.Offsets
-	if o.members {
-		layOut = table.Members
-	} else if o.state {
-		layOut = table.State
-	}
-	if _, err := io.WriteString(cmd.OutOrStdout(), layOut(described, o.verbose)); err != nil {
+	if _, err := io.WriteString(cmd.OutOrStdout(), tableLayouts[kind](described, o.verbose)); err != nil {
 		return ignoreNormalEnd(err)
 	}
 	// Like Kafka's warnings it goes to stderr, so that stdout is the table alone.
@@ -97,11 +116,11 @@ func (o *describeOptions) run(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-func (o *describeOptions) inspect(ctx context.Context, client *observe.Client, typed string) (described *group.Description, err error) {
+func inspectGroup(ctx context.Context, client *observe.Client, typed string, withOffsets bool) (described *group.Description, err error) {
 	var name string
 	retryWhileLoading(ctx, func() bool {
 		if name, err = client.Resolve(typed); err == nil {
-			described, err = client.Inspect(name, o.asJSON || !o.members && !o.state)
+			described, err = client.Inspect(name, withOffsets)
 		}
 		return observe.Passing(err)
 	})
