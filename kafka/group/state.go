@@ -66,6 +66,9 @@ func (s *State) dispatch(in input.Input) {
 	case *input.Offsets:
 		if in.Group == input.NoGroup {
 			s.Logs = in.Partitions
+			for _, g := range s.Groups {
+				g.traffic.noteLogs(in)
+			}
 		} else {
 			s.withGroup(in.Group, func(g *Group) { g.applyOffsets(in) })
 		}

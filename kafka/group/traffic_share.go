@@ -30,6 +30,10 @@ type shareTrace struct {
 	// that was seen. Records before that one were never the group's to process.
 	written Runs
 	began   input.Offset
+	// logStart was read no earlier than logStartAt. A reading may repeat the start that the
+	// one before it found, so that is when the one before was asked for.
+	logStart               int64
+	logStartAt, logAskedAt time.Duration
 	// Offsets below audited have been checked for records that were given up. Those below
 	// passed are next, and the broker was done with them at passedAt.
 	audited, passed int64
@@ -139,6 +143,17 @@ func (tr *traffic) noteWritten(records []input.Position) {
 	}
 }
 
+// noteLogs takes the log starts, which a group's own offsets have only now and then.
+func (tr *traffic) noteLogs(logs *input.Offsets) {
+	for _, log := range logs.Partitions {
+		partition := tr.partitions.Partition(log.TopicPartition)
+		if partition != nil && log.Start.Known && len(partition.shareTrace.written) > 0 {
+			t := &partition.shareTrace
+			t.logStart, t.logStartAt, t.logAskedAt = log.Start.N, t.logAskedAt, logs.Asked
+		}
+	}
+}
+
 // noteGivenUp counts as skipped the records that nobody processed, and that the broker is
 // done with all the same. A record's deliveries can all go to members that die with it
 // unseen, so those that the producer wrote count as well as those seen to come again.
@@ -158,12 +173,15 @@ func (tr *traffic) noteGivenUp() {
 		if !partition.Committed.Known || tr.status.now()-t.passedAt < longestReportDelay {
 			continue
 		}
+		if len(t.written) > 0 && t.logStartAt < t.passedAt {
+			continue // the broker also passes records that are deleted, and that may not show yet
+		}
 		candidates := slices.Clone(partition.Redelivered)
 		for _, run := range t.written {
 			candidates = append(candidates, Run{max(run.First, t.began.N), run.Last})
 		}
 		for _, run := range candidates {
-			if run = (Run{max(run.First, t.audited, partition.Start.N), min(run.Last, t.passed-1, done-1)}); run.Len() > 0 {
+			if run = (Run{max(run.First, t.audited, partition.Start.N, t.logStart), min(run.Last, t.passed-1, done-1)}); run.Len() > 0 {
 				tr.skip(nil, partition, run, skipDeliveryLimit)
 			}
 		}

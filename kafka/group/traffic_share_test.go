@@ -77,19 +77,30 @@ func TestShareRecordIsSkippedOnlyIfNobodyCanHaveProcessedIt(t *testing.T) {
 	}
 }
 
-func TestShareRecordThatNoMemberSawIsSkippedIfItWasWritten(t *testing.T) {
-	s := newScript(t, input.Setup{Topics: []string{"t"}, Mode: input.ModeShare})
-	s.report("A", input.ReportStarted)
-	s.offsets(at{2, 2})
-	written := &input.Traffic{}
-	for _, offset := range []int64{1, 2, 3, 5} { // 1 came before the group's start, and 4 may be a marker
-		written.Written = append(written.Written, input.Position{TopicPartition: input.TopicPartition{Topic: "t"}, Offset: offset})
+func TestShareRecordThatNoMemberSawIsSkippedIfItWasWrittenAndNotDeleted(t *testing.T) {
+	first := input.TopicPartition{Topic: "t"}
+	for logStart, skipped := range map[int64][]string{
+		0: {"skipped 1 message (delivery limit reached): partition 0, offsets 3-3"},
+		4: nil,
+	} {
+		s := newScript(t, input.Setup{Topics: []string{"t"}, Mode: input.ModeShare})
+		s.report("A", input.ReportStarted)
+		s.offsets(at{2, 2})
+		written := &input.Traffic{}
+		for _, offset := range []int64{1, 2, 3, 5} { // 1 came before the group's start, and 4 may be a marker
+			written.Written = append(written.Written, input.Position{TopicPartition: first, Offset: offset})
+		}
+		s.feed(input.Timed{Input: written})
+		s.processed("A", 2, 5)
+		// The log's start is learned long after the group has moved on.
+		for range 3 {
+			s.after(2 * time.Second).offsets(at{6, 6})
+		}
+		for range 6 {
+			log := input.PartitionOffsets{TopicPartition: first, Start: input.Known(logStart), End: input.Known(6)}
+			s.feed(input.Timed{Input: &input.Offsets{Asked: s.now, Partitions: []input.PartitionOffsets{log}}})
+			s.after(time.Second).offsets(at{6, 6})
+		}
+		s.want("events", s.told(group.EventSkipped), skipped)
 	}
-	s.feed(input.Timed{Input: written})
-	s.processed("A", 2, 5)
-	for range 3 {
-		s.after(2 * time.Second).offsets(at{6, 6})
-	}
-	s.want("skipped", s.Main().Skipped, 1)
-	s.wantText(s.last(group.EventSkipped).String(), "(delivery limit reached): partition 0, offsets 3-3")
 }
