@@ -107,7 +107,7 @@ func (m shareMember) crashing() bool {
 	return m.halted && m.crashPoint != nil
 }
 
-// reportRedeliveries tells of the records that another fetch has had before, run by run.
+// reportRedeliveries reports the records that another fetch has had before, run by run.
 func (m shareMember) reportRedeliveries(records []*kgo.Record) {
 	for len(records) > 0 {
 		first, n := records[0], 1
@@ -128,7 +128,7 @@ func (m shareMember) reportRedeliveries(records []*kgo.Record) {
 	}
 }
 
-// onAcknowledged tells of an acknowledgement that came after the record's lock had run out.
+// onAcknowledged reports an acknowledgement that came after the record's lock had run out.
 func (m shareMember) onAcknowledged(_ *kgo.Client, results kgo.ShareAckResults) {
 	if slices.ContainsFunc(results, func(r kgo.ShareAckResult) bool { return errors.Is(r.Err, kerr.InvalidRecordState) }) {
 		m.report(input.Report{Kind: input.ReportAckRefused, Error: kerr.InvalidRecordState.Message})

@@ -125,7 +125,7 @@ func (p *process) commitLate(client *kgo.Client, positions map[input.TopicPartit
 	}
 	response, err := request.RequestWith(p.alive, client)
 	if err != nil {
-		return // the observer tells of a broker that does not answer
+		return // the poller reports a broker that does not answer
 	}
 	for _, topic := range response.Topics {
 		for _, partition := range topic.Partitions {

@@ -224,6 +224,6 @@ func (p *producer) awaitSize(topic string, size int) {
 		if try > 0 {
 			sleep(ctx, retryBackoff/2)
 		}
-		_ = p.client.RefreshMetadata(topic) // a send tells of a broker that does not answer
+		_ = p.client.RefreshMetadata(topic) // the next send reports a broker that does not answer
 	}
 }

@@ -122,7 +122,7 @@ func (w *worker) haltAtCrashPoint() bool {
 	return true
 }
 
-// finish tells of a message as processed. It needs the lock.
+// finish reports a message as processed. It needs the lock.
 func (w *worker) finish(t *task) {
 	w.inHand = nil
 	message := t.Message
