@@ -246,3 +246,34 @@ func TestShareMembersThatStopTogetherLeaveARecordItsDeliveries(t *testing.T) {
 		})
 	}
 }
+
+// writtenSink keeps the offsets that the producer reports.
+type writtenSink struct {
+	*session.Session
+	written chan input.Position
+}
+
+func (s writtenSink) Feed(in input.Input) {
+	if traffic, ok := in.(*input.Traffic); ok {
+		for _, at := range traffic.Written {
+			s.written <- at
+		}
+	}
+}
+
+func TestProducerReportsItsOffsetsOnlyForAShareGroup(t *testing.T) {
+	testwait.Parallel(t)
+	for mode, want := range map[input.Mode]int{input.ModeShare: 3, input.ModeEager: 0} {
+		config := defaults(mode)
+		config.Consumers, config.Rate, config.Opening = 0, 0, []lab.Action{{Kind: lab.SendNumbers, Count: 3}}
+		sink := writtenSink{session.New(nil), make(chan input.Position, 3)}
+		l, err := lab.Start(t.Context(), config.lab(), "127.0.0.1:0", sink)
+		if err != nil {
+			t.Fatal(err)
+		}
+		_ = l.Close() // which feeds the last traffic
+		l.Wait()
+		sink.Close()
+		equal(t, string(mode), len(sink.written), want)
+	}
+}
