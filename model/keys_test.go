@@ -16,7 +16,7 @@ var update = flag.Bool("update", false, "rewrite docs/keys.md from the key table
 
 const referenceHead = `# Keys
 
-` + "`?`" + ` shows the keys that work on the present screen, and a key that does not work there says why. [The playground](playground.md#keys) says what each action really does, and [The screen](screen.md#the-mouse) what the mouse does. A [challenge](challenges.md) has the keys of a lesson, less the moves that it forbids. ` + "`make keys`" + ` writes this page from the program's key tables.
+` + "`?`" + ` shows the keys that work on the present screen, and a key that does not work there says why. [The playground](playground.md#keys) says what each action really does, and [The screen](screen.md#the-mouse) what the mouse does. A [challenge](teaching.md#challenges) has the keys of a lesson, less the moves that it forbids. ` + "`make keys`" + ` writes this page from the program's key tables.
 `
 
 var commands = []struct {
@@ -65,7 +65,7 @@ func reference() string {
 		}
 		fmt.Fprintf(&page, "| `%s` | %s | %s |\n", strings.ReplaceAll(b.name, " ", "` `"), b.help, commandsOf(b))
 	}
-	page.WriteString("\nIn the wire view, `,` `.` `[` and `]` go through [the diagrams](wire.md#the-page) instead.\n")
+	page.WriteString("\nIn the wire view, `,` `.` `[` and `]` go through [the diagrams](screen.md#the-wire-view) instead.\n")
 	page.WriteString("\n## Up and down in each view\n\n| View | What `↑` and `↓` do |\n|---|---|\n")
 	for _, tab := range allTabs() {
 		keys := newPage(m.navigator, tab).keys()

@@ -9,7 +9,7 @@ import (
 	"partiscope/kafka/text"
 )
 
-// How much of each kind a report lists. docs/report.md states these.
+// How much of each kind a report lists. docs/recordings.md states these.
 const (
 	maxChapters   = 8
 	maxFaults     = 10
