@@ -95,6 +95,7 @@ func (r *review) skew() {
 	}
 	byOwned := func(a, b *member) int { return len(r.held[a.Key]) - len(r.held[b.Key]) }
 	most, least := slices.MaxFunc(members, byOwned), slices.MinFunc(members, byOwned)
+	// It is uneven if one member has twice as many partitions as another, and 2 more.
 	// Streams shares out tasks, and holds them back from a member that is warming up.
 	if many, few := len(r.held[most.Key]), len(r.held[least.Key]); many >= max(few+2, 2*few) && !r.streams() {
 		f := Finding{

@@ -259,7 +259,8 @@ func (f failure) independent(other failure) bool {
 	return f.seat != other.seat || f.identity != other.identity || !f.hung && !other.hung && f.id != other.id
 }
 
-// stuck reports whether the commit has stood under a second owner too.
+// stuck reports whether the commit has stood under a second owner too. An owner that left
+// at once counts as half, so it takes four of those.
 func (p *partition) stuck() bool {
 	halves, second := 0, false
 	for _, f := range p.failures {

@@ -224,7 +224,9 @@ func (r *review) wasFault(m *member) bool {
 	return m != nil && m.pace.n > 2 && (r.outage.since != 0 || m.silent && !m.pace.irregular())
 }
 
-// patience is how long a member's next commit may take to come.
+// patience is how long a member's next commit may take to come: twice its usual interval
+// and some slack, or more after a long wait that ended well. A member with no pace of its
+// own is judged by the group's.
 func (r *review) patience(m *member) time.Duration {
 	const slack = 8 * time.Second
 	if usual := m.pace.usual(); usual > 0 {

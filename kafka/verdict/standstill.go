@@ -35,7 +35,8 @@ func (r *review) quietFor(m *member) time.Duration {
 }
 
 // batchTime is how long the member may need for the batch that it has in hand.
-// After a burst, one poll can take far longer than any before it.
+// After a burst, one poll can take far longer than any before it. A batch is at most
+// pollRecords, at the member's best recent speed, and gets half as long again.
 func (r *review) batchTime(m *member) time.Duration {
 	speed := cmp.Or(m.pace.speed(), r.speed)
 	if speed == 0 && m.batch >= pollRecords/2 {
