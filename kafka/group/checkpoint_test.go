@@ -42,7 +42,8 @@ func TestACheckpointRestoresEverySeries(t *testing.T) {
 }
 
 func TestACheckpointOutlastsChangesToItsOriginal(t *testing.T) {
-	w := twins{filled: map[string]bool{}}
+	t.Parallel()
+	w := newTwins()
 	for seed := range uint64(200) {
 		var state group.State
 		inputs, cut := anyInputs(seed, 300), int(seed)

@@ -11,6 +11,7 @@ import (
 
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 )
 
 // anyInputs draws inputs of every kind with no regard for sense, which reaches
@@ -106,6 +107,8 @@ var neverChanged = []string{
 	"Exchange.entries", "Exchange.names", "client.owned", "client.assigned",
 }
 
+var holdParts = []reflect.Type{reflect.TypeFor[group.State](), reflect.TypeFor[group.Group]()}
+
 // address tells a struct from its first field, which is at the same place.
 type address struct {
 	at uintptr
@@ -120,6 +123,7 @@ type twins struct {
 	copies   map[uintptr]uintptr
 	later    []func()
 	problems []string
+	fields   map[reflect.Type][]string
 	// filled tells of each pointer, slice and map field whether it ever held anything.
 	filled map[string]bool
 }
@@ -142,9 +146,6 @@ func (w *twins) check(ok bool, field, problem string) bool {
 }
 
 func (w *twins) walk(field string, a, b reflect.Value) {
-	if slices.Contains(neverChanged, field) {
-		return
-	}
 	switch kind := a.Kind(); {
 	case a.Type() == reflect.TypeFor[time.Time]():
 		w.check(a.Equal(b), field, "differs")
@@ -153,11 +154,15 @@ func (w *twins) walk(field string, a, b reflect.Value) {
 			w.walk(field, a.Elem(), b.Elem())
 		}
 	case kind == reflect.Struct:
-		if a.CanAddr() && a.Type().Size() > 0 { // so that a pointer to a part must lead into the right copy
-			w.pair(field, a.UnsafeAddr(), b.UnsafeAddr())
+		if a.CanAddr() && slices.Contains(holdParts, a.Type()) { // a pointer to a part must lead into the right copy
+			for i := range a.NumField() {
+				w.pair(field, a.Field(i).UnsafeAddr(), b.Field(i).UnsafeAddr())
+			}
 		}
-		for f, value := range a.Fields() {
-			w.walk(a.Type().Name()+"."+f.Name, value, b.FieldByIndex(f.Index))
+		for i, name := range w.fieldsOf(a.Type()) {
+			if name != "" {
+				w.walk(name, a.Field(i), b.Field(i))
+			}
 		}
 	case kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Map:
 		empty := func(v reflect.Value) bool { return v.IsNil() || kind != reflect.Pointer && v.Len() == 0 }
@@ -169,6 +174,22 @@ func (w *twins) walk(field string, a, b reflect.Value) {
 		w.check(kind != reflect.Func && kind != reflect.Chan && a.Equal(b), field, "differs, or is of a kind that cannot be cloned")
 	}
 }
+
+// fieldsOf names a struct's fields, with no name for those that never change.
+func (w *twins) fieldsOf(t reflect.Type) []string {
+	names, known := w.fields[t]
+	if known {
+		return names
+	}
+	for f := range t.Fields() {
+		name := t.Name() + "." + f.Name
+		names = append(names, text.If(!slices.Contains(neverChanged, name), name))
+	}
+	w.fields[t] = names
+	return names
+}
+
+func newTwins() *twins { return &twins{filled: map[string]bool{}, fields: map[reflect.Type][]string{}} }
 
 // pair checks that whatever is at a has only one copy.
 func (w *twins) pair(field string, a, b uintptr) {
@@ -208,7 +229,8 @@ func (w *twins) follow(field string, a, b reflect.Value) {
 }
 
 func TestACloneIsEqualAndSharesNothingThatChanges(t *testing.T) {
-	w := twins{filled: map[string]bool{}}
+	t.Parallel()
+	w := newTwins()
 	for seed := range uint64(30) {
 		var state group.State
 		for i, in := range anyInputs(seed, 100) {
@@ -259,7 +281,8 @@ func TestACloneIsEqualAndSharesNothingThatChanges(t *testing.T) {
 }
 
 func TestACloneGoesOnAsTheOriginalDid(t *testing.T) {
-	w := twins{filled: map[string]bool{}}
+	t.Parallel()
+	w := newTwins()
 	apply := func(state *group.State, inputs []input.Timed) (events []group.Event) {
 		for _, in := range inputs {
 			events = append(events, state.Apply(in)...)
