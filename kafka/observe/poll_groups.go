@@ -165,12 +165,15 @@ func (p *Poller) acceptDescribes(b *broker, groups []*followedGroup, queries []*
 	var swept []string
 	topicsChecked := false
 	for i, g := range groups {
+		if !g.guard.awaits(trusted, asked) {
+			continue
+		}
 		switch q := queries[i]; {
-		case !g.guard.awaits(trusted, asked):
 		case !g.admitted:
+			g.guard.overdue, topicsChecked = false, true
 			p.acceptTopicCheck(g, q)
-			topicsChecked = true
 		case q.err != nil:
+			g.guard.overdue = false
 			p.fail(g, q.err)
 		case g.guard.mustHold(g.polls.last, &q.described.Poll):
 			g.guard.held, g.lookupAt = &heldReply{q, asked, p.now}, p.now

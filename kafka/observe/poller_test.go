@@ -199,11 +199,16 @@ func TestForbiddenGroupIsTroubleAlone(t *testing.T) {
 	simulateBoth(t, func(t *testing.T, s *simulation, f *feed) {
 		s.change("g0", func(g *simGroup) { g.refusal = sarama.ErrGroupAuthorizationFailed })
 		s.pass(20 * time.Second)
+		s.brokers[0].frozen = true // for a moment, which must leave no trace
+		s.pass(6 * time.Second)
+		s.brokers[0].frozen = false
+		s.pass(10 * time.Second)
 		calls := s.pass(time.Minute)
+		between(t, "lookups", calls["lookup"], 0, 12)
 		between(t, "descriptions", calls["describe"], 29, 181)
 		equal(t, "barriers", calls["barrier"], 0)
 		equal(t, "trouble", f.troubles("g0")[0], "not allowed to see group g0: grant Describe on the group")
-		equal(t, "a neighbour's trouble", f.troubles("g3"), nil)
+		never(f, "a neighbour's refusal", func(t *input.Trouble) bool { return t.Group != "g0" && strings.Contains(t.Text, "not allowed") })
 		s.change("g0", func(g *simGroup) { g.refusal = sarama.ErrNoError })
 		s.pass(4 * time.Second)
 		f.current("g0")
