@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -20,8 +21,7 @@ import (
 
 var everyBroker = []int32{1, 2, 3}
 
-// kafkaCluster is the three brokers of "compose/kafka.sh cluster". The tests
-// share them, so they do not run in parallel.
+// kafkaCluster is the three brokers of "compose/kafka.sh cluster".
 type kafkaCluster struct {
 	t         *testing.T
 	directory string
@@ -35,7 +35,6 @@ func needCluster(t *testing.T) *kafkaCluster {
 	if c.directory == "" {
 		t.Skip(`needs three brokers: run it under "compose/kafka.sh cluster"`)
 	}
-	t.Cleanup(c.restart) // for the next test, if this one fails
 	c.awaitWhole()
 	return c
 }
@@ -44,15 +43,20 @@ func (c *kafkaCluster) file(broker int32, name string) string {
 	return filepath.Join(c.directory, fmt.Sprint(broker), name)
 }
 
+func (c *kafkaCluster) signal(broker int32, signal syscall.Signal) {
+	c.t.Helper()
+	text, err := os.ReadFile(c.file(broker, "pid"))
+	must(c.t, err)
+	pid, err := strconv.Atoi(strings.TrimSpace(string(text)))
+	must(c.t, err)
+	must(c.t, kill(pid, signal))
+}
+
 // kill is kill -9. It returns once the processes are gone.
 func (c *kafkaCluster) kill(brokers ...int32) {
 	c.t.Helper()
 	for _, broker := range brokers {
-		text, err := os.ReadFile(c.file(broker, "pid"))
-		must(c.t, err)
-		pid, err := strconv.Atoi(strings.TrimSpace(string(text)))
-		must(c.t, err)
-		must(c.t, kill(pid, syscall.SIGKILL))
+		c.signal(broker, syscall.SIGKILL)
 		c.down = append(c.down, broker)
 	}
 	for _, broker := range brokers {
@@ -81,6 +85,21 @@ func (c *kafkaCluster) ask(broker int32, request kmsg.Request) (kmsg.Response, e
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	return client.SeedBrokers()[0].Request(ctx, request)
+}
+
+// keepAlive sends a member's heartbeat to one broker, whether or not it is the
+// coordinator, until stop is called.
+func (c *kafkaCluster) keepAlive(broker int32, heartbeat kmsg.HeartbeatRequest) (stop func()) {
+	client, err := kgo.NewClient(kgo.SeedBrokers(c.addresses[broker-1]), kgo.DisableClientMetrics())
+	must(c.t, err)
+	ctx, stop := context.WithCancel(c.t.Context())
+	go func() {
+		defer client.Close()
+		for tick := time.Tick(200 * time.Millisecond); ctx.Err() == nil; <-tick {
+			_, _ = client.SeedBrokers()[0].Request(ctx, &heartbeat)
+		}
+	}()
+	return stop
 }
 
 // partitions are those of every topic, as one broker knows them.

@@ -2,21 +2,34 @@ package e2e
 
 import (
 	"crypto/rand"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"partiscope/kafka/observe/observetest"
 )
 
-// loseOneAtATime kills the coordinator and then another leader of the topic, and
-// restarts each. Working waits for the screens to show something new.
-func (c *kafkaCluster) loseOneAtATime(topic string, screens []*terminal, working func()) {
-	c.t.Helper()
+// A broker takes long to restart, so watch and play go through the same faults together.
+func TestClusterLosesBrokers(t *testing.T) {
+	c, topic := needCluster(t), "t-"+strings.ToLower(rand.Text()[:6])
+	watched := watchPair(c, topic)
+	watched.freezeCoordinator()
+
+	played := playPair(c, "played-"+topic)
+	screens := slices.Concat(watched.screens, played)
+	working := func() {
+		watched.working()
+		for _, s := range played {
+			s.commitsNewMessages()
+		}
+	}
 	lose := func(broker int32) {
-		c.t.Logf("killing broker %d; the coordinator is %d", broker, c.coordinator())
+		t.Logf("killing broker %d; the coordinator is %d", broker, c.coordinator())
 		c.kill(broker)
 		for _, s := range screens {
 			s.answersKeys()
@@ -24,14 +37,11 @@ func (c *kafkaCluster) loseOneAtATime(topic string, screens []*terminal, working
 		working() // on the two that are left
 		c.restart()
 	}
+	working()
 	lose(c.coordinator())
 	lose(c.otherLeader(topic))
-}
 
-// loseAll kills every broker, and restarts them once the screens have said so.
-func (c *kafkaCluster) loseAll(screens []*terminal) {
-	c.t.Helper()
-	c.t.Log("killing every broker")
+	t.Log("killing every broker")
 	c.kill(everyBroker...)
 	for _, s := range screens {
 		s.answersKeys()
@@ -39,6 +49,17 @@ func (c *kafkaCluster) loseAll(screens []*terminal) {
 		s.await("an older picture, and why", func(f frame) bool { return f.has("stale, ", "cannot reach") && !f.has(first) })
 	}
 	c.restart()
+	working()
+
+	for _, s := range played {
+		s.press("a")
+	}
+	watched.wasHonest()
+	for _, s := range played {
+		s.settle(1, 1, 1)
+		s.press("q")
+		s.endsWith(0)
+	}
 }
 
 // answersKeys opens the help and closes it.
@@ -64,23 +85,24 @@ type watchedPair struct {
 	topic   string
 	groups  []string
 	screens []*terminal
-	sent    int
+	// marks are the screens' first frames after the members had settled.
+	marks []int
+	sent  int
 }
 
 // watchPair starts the screens and then the members, which is rebalance #1.
-func watchPair(t *testing.T) *watchedPair {
-	c, topic := needCluster(t), "watched-"+strings.ToLower(rand.Text()[:6])
+func watchPair(c *kafkaCluster, topic string) *watchedPair {
 	// The only bootstrap address is the first to go.
 	bootstrap := c.addresses[c.coordinator()-1]
 	p := &watchedPair{
-		kafkaCluster: c, w: observetest.NewWriter(t, bootstrap, kgo.ClientID("A")),
+		kafkaCluster: c, w: observetest.NewWriter(c.t, bootstrap, kgo.ClientID("A")),
 		topic: topic, groups: []string{topic + "-classic", topic + "-consumer"},
 	}
 	c.createTopic(topic)
 	c.lengthenSessions(p.groups[1])
 	for _, name := range p.groups {
 		// Often enough to meet what a new coordinator says in its first moments.
-		p.screens = append(p.screens, inTerminal(t, "watch", name, "-b", bootstrap, "--interval=25ms"))
+		p.screens = append(p.screens, inTerminal(c.t, "watch", name, "-b", bootstrap, "--interval=25ms"))
 	}
 	for i, name := range p.groups {
 		p.screens[i].see("There is no group")
@@ -89,7 +111,71 @@ func watchPair(t *testing.T) *watchedPair {
 	p.w.Own(p.groups[0], topic, 0, 1, 2)
 	p.w.OwnAll(p.groups[1], topic)
 	p.working()
+	p.marks = []int{p.screens[0].next, p.screens[1].next}
 	return p
+}
+
+// freezeCoordinator stops the coordinator for longer than a member's session. The member
+// moves to its successor, but on its thaw the former coordinator drops it, and says so
+// until it learns that it was replaced.
+func (p *watchedPair) freezeCoordinator() {
+	const session = 5 * time.Second
+	t, name, frozen := p.t, p.topic+"-brief", p.coordinator()
+	other := frozen%3 + 1
+	heartbeat := p.w.JoinFor(session, name, "consumer", observetest.Subscription(p.topic), observetest.Assignment(p.topic, 0, 1, 2))
+	stops := map[int32]func(){}
+	for _, broker := range everyBroker {
+		stops[broker] = p.keepAlive(broker, heartbeat)
+		defer stops[broker]()
+	}
+	var pipes []*pipe
+	// The second gives up on the frozen broker and dials it again, as in a longer freeze.
+	for _, args := range [][]string{{name}, {"--match=" + name, "--request-timeout=2s"}} {
+		pipes = append(pipes, inPipe(t, append([]string{"watch", "-b", p.addresses[frozen-1], "--json", "--interval=25ms"}, args...)...))
+		pipes[len(pipes)-1].match(`"type":"state".*Stable`)
+	}
+
+	t.Logf("freezing broker %d", frozen)
+	stops[frozen]()
+	p.signal(frozen, sigStop)
+	sessionOver := time.After(session)
+	observetest.Eventually(t, "its successors", func() bool {
+		topics := p.partitions(other)
+		return len(topics) > 0 && !slices.ContainsFunc(slices.Concat(topics["__consumer_offsets"], topics[p.topic]),
+			func(partition kmsg.MetadataResponseTopicPartition) bool { return partition.Leader == frozen })
+	})
+	p.w = observetest.NewWriter(t, p.addresses[other-1], kgo.ClientID("A"))
+	p.working() // long before a request to the frozen broker times out
+	<-sessionOver
+	p.thawInIgnorance(frozen, name)
+	p.awaitWhole()
+
+	p.w.Consume(name, "B", []string{p.topic}, kgo.WithContext(t.Context()))
+	untrue := regexp.MustCompile(`"type":"(left|deploy)"|"state":"(Empty|Dead)"`)
+	for _, pipe := range pipes {
+		pipe.match(`"state":"PreparingRebalance"`)
+		if i := slices.IndexFunc(pipe.lines, untrue.MatchString); i >= 0 {
+			t.Errorf("%v believed the former coordinator: %s", pipe.cmd.Args[1:], pipe.lines[i])
+		}
+		pipe.terminate()
+	}
+}
+
+// thawInIgnorance keeps the news from a frozen broker until it has called the group Empty.
+// Left alone it learns within a moment, and a poll would seldom meet that.
+func (c *kafkaCluster) thawInIgnorance(frozen int32, group string) {
+	for _, broker := range everyBroker {
+		if broker != frozen {
+			c.signal(broker, sigStop)
+			defer c.signal(broker, sigContinue)
+		}
+	}
+	c.signal(frozen, sigContinue)
+	observetest.Eventually(c.t, "its stale Empty", func() bool {
+		response, err := c.ask(frozen, &kmsg.DescribeGroupsRequest{Groups: []string{group}})
+		return err == nil && response.(*kmsg.DescribeGroupsResponse).Groups[0].State == "Empty"
+	})
+	time.Sleep(500 * time.Millisecond) // the fault itself, not a wait for something
 }
 
 // working produces, and waits for the screens to show that.
@@ -105,14 +191,12 @@ func (p *watchedPair) working() {
 	}
 }
 
-// staysHonest checks every frame that is drawn during the faults, and then that
+// wasHonest checks every frame that was drawn during the faults, and then that
 // a true rebalance is still seen.
-func (p *watchedPair) staysHonest(faults func()) {
+func (p *watchedPair) wasHonest() {
 	p.t.Helper()
-	marks := []int{p.screens[0].next, p.screens[1].next}
-	faults()
 	for i, s := range p.screens {
-		s.never(marks[i], "an empty group, a rebalance, a lost owner or a lost commit", func(f frame) bool {
+		s.never(p.marks[i], "an empty group, a rebalance, a lost owner or a lost commit", func(f frame) bool {
 			g := f.grid()
 			return f.find(`no members|no group|#2`) != nil || g.rows != nil && !slices.Equal(g.shares(), []int{3}) ||
 				slices.ContainsFunc(g.rows, func(r row) bool { return r.committed != 0 })
@@ -128,54 +212,27 @@ func (p *watchedPair) staysHonest(faults func()) {
 	}
 }
 
-func TestClusterLosesOneBrokerWhileWatching(t *testing.T) {
-	p := watchPair(t)
-	p.staysHonest(func() { p.loseOneAtATime(p.topic, p.screens, p.working) })
-}
-
-func TestClusterLosesEveryBrokerWhileWatching(t *testing.T) {
-	p := watchPair(t)
-	p.staysHonest(func() {
-		p.loseAll(p.screens)
-		p.working()
-	})
-}
-
-func TestClusterLosesBrokersWhilePlaying(t *testing.T) {
-	c := needCluster(t)
-	topic := "played-" + strings.ToLower(rand.Text()[:6])
-	var screens []*terminal
+// playPair starts a playground in each protocol. Its only bootstrap address is the next to go.
+func playPair(c *kafkaCluster, topic string) (screens []*terminal) {
 	for _, mode := range []string{"eager", "consumer"} {
 		c.createTopic(topic + "-" + mode)
-		screens = append(screens, inTerminal(t, "play", "-b", c.addresses[c.coordinator()-1],
+		screens = append(screens, inTerminal(c.t, "play", "-b", c.addresses[c.coordinator()-1],
 			"--mode", mode, "--topic", topic+"-"+mode, "--yes", "--consumers=2", "--rate=10", "--work-time=0"))
 	}
-	// Every partition is produced to, processed and committed again.
-	working := func() {
-		for _, s := range screens {
-			s.next = s.mark()
-			before := s.await("offsets", func(f frame) bool {
-				rows := f.grid().rows
-				return f.current() && rows != nil && !slices.ContainsFunc(rows, func(r row) bool { return r.end < 0 })
-			}).grid()
-			s.await("new messages committed", func(f frame) bool {
-				g := f.grid()
-				return f.current() && slices.Equal(g.shares(), []int{2, 1}) &&
-					slices.EqualFunc(g.rows, before.rows, func(now, then row) bool { return now.committed > then.end })
-			})
-		}
-	}
-	working()
-	c.loseOneAtATime(topic+"-eager", screens, working)
-	c.loseAll(screens)
-	working()
+	return screens
+}
 
-	for _, s := range screens {
-		s.press("a")
-	}
-	for _, s := range screens {
-		s.settle(1, 1, 1)
-		s.press("q")
-		s.endsWith(0)
-	}
+// commitsNewMessages waits until every partition is produced to, processed and committed again.
+func (s *terminal) commitsNewMessages() {
+	s.t.Helper()
+	s.next = s.mark()
+	before := s.await("offsets", func(f frame) bool {
+		rows := f.grid().rows
+		return f.current() && rows != nil && !slices.ContainsFunc(rows, func(r row) bool { return r.end < 0 })
+	}).grid()
+	s.await("new messages committed", func(f frame) bool {
+		g := f.grid()
+		return f.current() && slices.Equal(g.shares(), []int{2, 1}) &&
+			slices.EqualFunc(g.rows, before.rows, func(now, then row) bool { return now.committed > then.end })
+	})
 }

@@ -107,8 +107,14 @@ func (w *Writer) Share(group, clientID, topic string) {
 // client id is the writer's, by default kgo.
 func (w *Writer) Join(group, protocolType string, metadata, assignment []byte) {
 	w.t.Helper()
+	w.JoinFor(5*time.Minute, group, protocolType, metadata, assignment)
+}
+
+// JoinFor is Join with that session timeout. It returns the heartbeat that keeps the member.
+func (w *Writer) JoinFor(session time.Duration, group, protocolType string, metadata, assignment []byte) kmsg.HeartbeatRequest {
+	w.t.Helper()
 	join := kmsg.JoinGroupRequest{
-		Group: group, SessionTimeoutMillis: 300_000, RebalanceTimeoutMillis: 300_000, ProtocolType: protocolType,
+		Group: group, SessionTimeoutMillis: int32(session.Milliseconds()), RebalanceTimeoutMillis: 300_000, ProtocolType: protocolType,
 		Protocols: []kmsg.JoinGroupRequestProtocol{{Name: "range", Metadata: metadata}},
 	}
 	joined, err := join.RequestWith(w.t.Context(), w.Client)
@@ -126,6 +132,7 @@ func (w *Writer) Join(group, protocolType string, metadata, assignment []byte) {
 	synced, err := sync.RequestWith(w.t.Context(), w.Client)
 	Must(w.t, err)
 	Must(w.t, kerr.ErrorForCode(synced.ErrorCode))
+	return kmsg.HeartbeatRequest{Group: group, Generation: joined.Generation, MemberID: joined.MemberID}
 }
 
 // Own makes a group of one member that owns those partitions of its one topic.
