@@ -27,7 +27,6 @@ type kafkaCluster struct {
 	directory string
 	// addresses are those of brokers 1, 2 and 3.
 	addresses []string
-	down      []int32
 }
 
 func needCluster(t *testing.T) *kafkaCluster {
@@ -57,7 +56,6 @@ func (c *kafkaCluster) kill(brokers ...int32) {
 	c.t.Helper()
 	for _, broker := range brokers {
 		c.signal(broker, syscall.SIGKILL)
-		c.down = append(c.down, broker)
 	}
 	for _, broker := range brokers {
 		observetest.Eventually(c.t, "the broker to end", func() bool {
@@ -67,13 +65,18 @@ func (c *kafkaCluster) kill(brokers ...int32) {
 	}
 }
 
-// restart runs the killed brokers again, and waits for them to catch up.
-func (c *kafkaCluster) restart() {
+// start runs killed brokers again.
+func (c *kafkaCluster) start(brokers ...int32) {
 	c.t.Helper()
-	for _, broker := range c.down {
+	for _, broker := range brokers {
 		must(c.t, os.WriteFile(c.file(broker, "start"), []byte("\n"), 0))
 	}
-	c.down = nil
+}
+
+// restart is start, and waits for all three to be in sync.
+func (c *kafkaCluster) restart(brokers ...int32) {
+	c.t.Helper()
+	c.start(brokers...)
 	c.awaitWhole()
 }
 
@@ -161,14 +164,11 @@ func (c *kafkaCluster) createTopic(name string) {
 	}
 }
 
-// lengthenSessions lets a KIP-848 group's members go without heartbeats.
-func (c *kafkaCluster) lengthenSessions(group string) {
+func (c *kafkaCluster) alterConfig(via int32, kind kmsg.ConfigResourceType, resource, name, value string) {
 	c.t.Helper()
-	response, err := c.ask(1, &kmsg.IncrementalAlterConfigsRequest{Resources: []kmsg.IncrementalAlterConfigsRequestResource{{
-		ResourceType: kmsg.ConfigResourceTypeGroupConfig, ResourceName: group,
-		Configs: []kmsg.IncrementalAlterConfigsRequestResourceConfig{{
-			Name: "consumer.session.timeout.ms", Op: kmsg.IncrementalAlterConfigOpSet, Value: new("300000"),
-		}},
+	response, err := c.ask(via, &kmsg.IncrementalAlterConfigsRequest{Resources: []kmsg.IncrementalAlterConfigsRequestResource{{
+		ResourceType: kind, ResourceName: resource,
+		Configs: []kmsg.IncrementalAlterConfigsRequestResourceConfig{{Name: name, Op: kmsg.IncrementalAlterConfigOpSet, Value: &value}},
 	}}})
 	must(c.t, err)
 	must(c.t, kerr.ErrorForCode(response.(*kmsg.IncrementalAlterConfigsResponse).Resources[0].ErrorCode))

@@ -35,20 +35,28 @@ func TestClusterLosesBrokers(t *testing.T) {
 			s.answersKeys()
 		}
 		working() // on the two that are left
-		c.restart()
 	}
 	working()
-	lose(c.coordinator())
-	lose(c.otherLeader(topic))
+	first := c.coordinator()
+	lose(first)
+	c.restart(first)
+	straggler := c.otherLeader(topic)
+	rest := slices.DeleteFunc(slices.Clone(everyBroker), func(broker int32) bool { return broker == straggler })
+	lose(straggler)
 
-	t.Log("killing every broker")
-	c.kill(everyBroker...)
+	// From now on the offsets topic counts as replicated only with the straggler. So the
+	// coordinator, once restarted, serves old state for as long as that stays away.
+	c.alterConfig(rest[0], kmsg.ConfigResourceTypeTopic, "__consumer_offsets", "min.insync.replicas", "3")
+	t.Log("killing the other two")
+	c.kill(rest...)
 	for _, s := range screens {
 		s.answersKeys()
-		first := s.match(`stale, ([\d.]+) s old`)[0]
-		s.await("an older picture, and why", func(f frame) bool { return f.has("stale, ", "cannot reach") && !f.has(first) })
+		age := s.match(`stale, ([\d.]+) s old`)[0]
+		s.await("an older picture, and why", func(f frame) bool { return f.has("stale, ", "cannot reach") && !f.has(age) })
 	}
-	c.restart()
+	c.start(rest...)
+	watched.screens[0].see("replicas") // which the trouble says that it is waiting for
+	c.restart(straggler)
 	working()
 
 	for _, s := range played {
@@ -99,7 +107,7 @@ func watchPair(c *kafkaCluster, topic string) *watchedPair {
 		topic: topic, groups: []string{topic + "-classic", topic + "-consumer"},
 	}
 	c.createTopic(topic)
-	c.lengthenSessions(p.groups[1])
+	c.alterConfig(1, kmsg.ConfigResourceTypeGroupConfig, p.groups[1], "consumer.session.timeout.ms", "300000")
 	for _, name := range p.groups {
 		// Often enough to meet what a new coordinator says in its first moments.
 		p.screens = append(p.screens, inTerminal(c.t, "watch", name, "-b", bootstrap, "--interval=25ms"))
