@@ -10,10 +10,10 @@ import (
 	"partiscope/kafka/testwait"
 )
 
-func TestAJoinedEmojiIsWholeWhereTheTerminalCanDrawIt(t *testing.T) {
+func TestAJoinedEmojiIsWholeOnAnyTerminal(t *testing.T) {
 	testwait.Parallel(t)
 	s := teach(t, "title: Hi 👩\u200d💻 there\nsteps:\n  - say: Hi 👩\u200d💻 there\n")
-	s.see("Hi 👩 there")
+	s.see("Hi 👩\u200d💻 there")
 	s.Update(tea.ModeReportMsg{Mode: ansi.ModeUnicodeCore, Value: ansi.ModeReset})
 	s.see("Hi 👩\u200d💻 there")
 }

@@ -52,11 +52,10 @@ func Draw(state *group.State, f Frame) Picture {
 		whole = withPrompt(s, groupScreen(s, w, h))
 	}
 	picture := Picture{Text: whole.String(), Span: s.span, MaxScroll: s.maxScroll, targets: whole.Targets()}
-	if !f.JoinsEmoji || f.ASCII {
-		picture.Text = ui.Unjoin(picture.Text)
-	}
 	if f.ASCII {
-		picture.Text = ui.ToASCII(picture.Text)
+		picture.Text = ui.ToASCII(ui.Unjoin(picture.Text))
+	} else if !f.JoinsEmoji {
+		picture.Text = ui.FitJoined(picture.Text)
 	}
 	return picture
 }

@@ -11,7 +11,7 @@ import (
 
 // Clean is the gate for all text. It spells out control characters, and simplifies
 // the emoji whose width terminals disagree about, which would shift a line. Joined emoji
-// are left for Unjoin.
+// are left for FitJoined.
 func Clean(phrase string) string {
 	if isSimple(phrase) {
 		return phrase
@@ -43,8 +43,30 @@ func Clean(phrase string) string {
 // joiner makes one emoji of two pictures.
 const joiner = "\u200d"
 
-// Unjoin cuts each joined emoji of a frame to its first picture, in the same two cells. It is
-// for a terminal that may draw the pictures side by side.
+// FitJoined is for a terminal that may draw the pictures of a joined emoji side by side. It
+// takes the extra cells from the line's padding, and cuts the emoji only if there is too little.
+func FitJoined(frame string) string {
+	if !strings.Contains(frame, joiner) {
+		return frame
+	}
+	lines := strings.Split(frame, "\n")
+	for i, line := range lines {
+		extra := ansi.StringWidthWc(line) - ansi.StringWidth(line)
+		if extra <= 0 {
+			continue
+		}
+		const gap = "  " // what must stay between two columns
+		emojiAt, padding := strings.LastIndex(line, joiner), gap+strings.Repeat(" ", extra)
+		if before, after, found := strings.Cut(line[max(emojiAt, 0):], padding); found {
+			lines[i] = line[:max(emojiAt, 0)] + before + gap + after
+		} else {
+			lines[i] = Unjoin(line)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Unjoin cuts each joined emoji of a frame to its first picture, in the same two cells.
 func Unjoin(frame string) string {
 	if !strings.Contains(frame, joiner) {
 		return frame

@@ -67,3 +67,14 @@ func TestInvisibleCharactersPassOnlyWithinAnEmoji(t *testing.T) {
 		}
 	}
 }
+
+func TestJoinedEmojiTakesItsExtraCellsFromThePadding(t *testing.T) {
+	for line, want := range map[string]string{
+		"a 👩\u200d💻 b     lag 12": "a 👩\u200d💻 b   lag 12",
+		"a 👩\u200d💻 b  lag 12":    "a 👩 b  lag 12",
+	} {
+		if got := FitJoined(line); got != want || ansi.StringWidthWc(got) != ansi.StringWidth(line) {
+			t.Errorf("got %+q, want %+q", got, want)
+		}
+	}
+}
