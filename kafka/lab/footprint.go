@@ -2,6 +2,8 @@ package lab
 
 import (
 	"crypto/rand"
+	"fmt"
+	"hash/crc32"
 	"maps"
 	"slices"
 	"sync"
@@ -205,4 +207,10 @@ func (f *footprint) pastOutsiders(name string) (topics []string, seen bool) {
 	defer f.mu.Unlock()
 	outsiders := f.groups[name].outsiders
 	return slices.Concat(slices.Collect(maps.Values(outsiders))...), len(outsiders) > 0
+}
+
+// recordStamp ties the run's stamp to one record's contents. Tools that retry or enrich
+// records copy their headers, and what they write is not the run's to delete.
+func (f *footprint) recordStamp(key, value []byte) []byte {
+	return fmt.Appendf(nil, "%s %08x%08x", f.stamp, crc32.ChecksumIEEE(key), crc32.ChecksumIEEE(value))
 }

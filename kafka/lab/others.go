@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -54,16 +55,16 @@ func (c *adminConn) checkTopicsUnshared(topics []string) map[string]error {
 	if len(present) == 0 {
 		return outcomes
 	}
-	readers, doubt := c.findReaders(present, rebalanceWait)
+	readers, checkErr := c.findReaders(present, rebalanceWait)
 	if metadata.ClusterAuthorizedOperations&(1<<kmsg.ACLOperationDescribe) == 0 {
-		doubt = errGroupsHidden
+		checkErr = errGroupsHidden
 	}
-	if doubt != nil {
-		doubt = fmt.Errorf("cannot tell who reads it: %w", doubt)
+	if checkErr != nil {
+		checkErr = fmt.Errorf("cannot tell who reads it: %w", checkErr)
 	}
 	// The records come last, as they are what a removal would lose.
 	for _, topic := range present {
-		outcomes[topic] = cmp.Or(c.checkOwnRecords(topic), errReadBy(readers[topic]), doubt)
+		outcomes[topic] = cmp.Or(c.checkOwnRecords(topic), errReadBy(readers[topic]), checkErr)
 	}
 	return outcomes
 }
@@ -107,26 +108,26 @@ func errReadBy(groups []string) error {
 
 // findReaders returns, by topic, the groups in which others subscribe to it or have commits
 // on it. With an error there may be more. It waits up to wait for groups that are rebalancing.
-func (c *adminConn) findReaders(topics []string, wait time.Duration) (readers map[string][]string, doubt error) {
+func (c *adminConn) findReaders(topics []string, wait time.Duration) (readers map[string][]string, checkErr error) {
 	var waitingFor []string
 	for deadline := time.Now().Add(wait); ; sleep(c.ctx, 2*retryBackoff) {
 		var rebalancing []string
-		readers, rebalancing, doubt = c.surveyReaders(topics)
+		readers, rebalancing, checkErr = c.surveyReaders(topics)
 		if waitingFor != nil {
 			// On a busy cluster some group is always rebalancing, and one look at each is enough.
 			rebalancing = slices.DeleteFunc(rebalancing, func(name string) bool { return !slices.Contains(waitingFor, name) })
 		}
 		waitingFor = rebalancing
 		switch {
-		case doubt != nil || len(waitingFor) == 0 || len(readers) == len(topics):
-			return readers, doubt
+		case checkErr != nil || len(waitingFor) == 0 || len(readers) == len(topics):
+			return readers, checkErr
 		case time.Now().After(deadline):
 			return readers, fmt.Errorf("group %q is rebalancing", waitingFor[0])
 		}
 	}
 }
 
-func (c *adminConn) surveyReaders(topics []string) (readers map[string][]string, rebalancing []string, doubt error) {
+func (c *adminConn) surveyReaders(topics []string) (readers map[string][]string, rebalancing []string, checkErr error) {
 	readers = map[string][]string{}
 	note := func(name string, read []string) {
 		for _, topic := range topics {
@@ -135,11 +136,11 @@ func (c *adminConn) surveyReaders(topics []string) (readers map[string][]string,
 			}
 		}
 	}
-	survey, doubt := c.reader.Survey(topics)
+	survey, checkErr := c.reader.Survey(topics)
 	runGroups := c.footprint.groupNames() // second, as a change of mode may add one meanwhile
 	for _, name := range runGroups {
 		use, err := c.othersIn(name)
-		doubt = cmp.Or(doubt, err)
+		checkErr = cmp.Or(checkErr, err)
 		note(name, use.topics)
 		if use.topicsHidden {
 			rebalancing = append(rebalancing, name)
@@ -156,10 +157,10 @@ func (c *adminConn) surveyReaders(topics []string) (readers map[string][]string,
 		case g.Problem == "":
 			rebalancing = append(rebalancing, g.Name)
 		default:
-			doubt = cmp.Or(doubt, fmt.Errorf("group %q: %s", g.Name, g.Problem))
+			checkErr = cmp.Or(checkErr, fmt.Errorf("group %q: %s", g.Name, g.Problem))
 		}
 	}
-	return readers, rebalancing, doubt
+	return readers, rebalancing, checkErr
 }
 
 // othersUse is what others have to do with one of the run's groups.
@@ -204,7 +205,7 @@ func (c *adminConn) checkGroupUnshared(name string) error {
 // have none, so there it goes by the topic.
 func (c *adminConn) topicsCommittedByOthers(poll *input.Poll) (topics []string, err error) {
 	if poll.ProtocolType == input.TypeShare {
-		offsets, err := c.reader.Offsets(observe.OffsetsQuery{Group: poll.Group, Share: true, Patience: startTimeout})
+		offsets, err := c.reader.Offsets(observe.OffsetsQuery{Group: poll.Group, Share: true, LeaderTimeout: startTimeout})
 		if err != nil {
 			return nil, err
 		}
@@ -281,13 +282,14 @@ func (c *adminConn) allStamped(topic string, ranges map[int32]offsetRange) (bool
 		return false, err
 	}
 	defer client.Close()
-	isStamp := func(h kgo.RecordHeader) bool { return h.Key == runHeader && string(h.Value) == c.footprint.stamp }
 	for len(ranges) > 0 {
 		fetches := client.PollFetches(ctx)
 		if err := fetches.Err(); err != nil {
 			return false, err
 		}
 		for record := range fetches.RecordsAll() {
+			stamp := c.footprint.recordStamp(record.Key, record.Value)
+			isStamp := func(h kgo.RecordHeader) bool { return h.Key == runHeader && bytes.Equal(h.Value, stamp) }
 			if !slices.ContainsFunc(record.Headers, isStamp) {
 				return false, nil
 			}

@@ -211,6 +211,19 @@ func TestTopicThatOthersWroteToIsKeptWhole(t *testing.T) {
 	}
 }
 
+func TestRecordWithCopiedHeadersIsNotTheRunsOwn(t *testing.T) {
+	testwait.Parallel(t)
+	n := withNeighbour(t, input.ModeEager)
+	r := start(t, n.config)
+	r.must(sendSome)
+	fetches := n.connect(kgo.ConsumeTopics(n.config.Topic)).PollRecords(t.Context(), 1)
+	n.must(fetches.Err())
+	answer := &kgo.Record{Topic: n.config.Topic, Value: []byte("an answer"), Headers: fetches.Records()[0].Headers}
+	n.must(n.client.ProduceSync(t.Context(), answer).FirstErr())
+	r.refuses(deleteAll, "others have written to it")
+	n.endLeaving(r, "topic "+n.config.Topic+" (others have written to it)", "topic of 3")
+}
+
 func TestTopicThatAnotherGroupReadsIsKeptWhole(t *testing.T) {
 	testwait.Parallel(t)
 	for _, how := range []input.Mode{input.ModeEager, input.ModeConsumer, input.ModeShare, "commits"} {

@@ -147,12 +147,20 @@ func (p *producer) sendBatch(topics []string, count int) error {
 	return p.send(batch...)
 }
 
+func bytesOf(e sarama.Encoder) []byte {
+	if e == nil {
+		return nil
+	}
+	data, _ := e.Encode() // the producer's encoders are strings
+	return data
+}
+
 // send sets each message's partition and offset, and reports those that the broker acknowledged.
 func (p *producer) send(messages ...*sarama.ProducerMessage) error {
 	for _, m := range messages {
 		m.Offset = -1 // until it is acknowledged
 		if !p.config.embedded {
-			m.Headers = append(m.Headers, sarama.RecordHeader{Key: []byte(runHeader), Value: []byte(p.footprint.stamp)})
+			m.Headers = append(m.Headers, sarama.RecordHeader{Key: []byte(runHeader), Value: p.footprint.recordStamp(bytesOf(m.Key), bytesOf(m.Value))})
 		}
 	}
 	err := p.sender.SendMessages(messages)
