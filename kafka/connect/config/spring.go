@@ -41,12 +41,12 @@ func readSpring(path, text string, env environment) (fileContents, error) {
 		return fileContents{}, err
 	}
 
-	// A doubt about profiles matters only if it is about a document that affects the connection.
+	// Unknown profiles matter only for a document that affects the connection.
 	profilesErr = cmp.Or(profilesErr, selected.checkLateProfiles(profiles, app.variables))
 	for _, d := range slices.Concat(selected.active, selected.inactive) {
-		doubt := cmp.Or(d.conditionErr, profilesErr)
-		if doubt != nil && d.isConditional() && (d.hasImports() || len(base.sources.changedBy(d)) > 0) {
-			return fileContents{}, doubt
+		refusal := cmp.Or(d.conditionErr, profilesErr)
+		if refusal != nil && d.isConditional() && (d.hasImports() || len(base.sources.changedBy(d)) > 0) {
+			return fileContents{}, refusal
 		}
 	}
 
@@ -54,9 +54,9 @@ func readSpring(path, text string, env environment) (fileContents, error) {
 	if err := selected.checkLegacyOrder(profiles, entries); err != nil {
 		return fileContents{}, err
 	}
-	if doubt := cmp.Or(selected.unreadable, selected.sources.checkStreamBinders(entries)); doubt != nil {
+	if refusal := cmp.Or(selected.unreadable, selected.sources.checkStreamBinders(entries)); refusal != nil {
 		// The user can settle it by naming the brokers, which replaces this entry.
-		entries = append(entries, entry{name: keyBrokers, shown: "the cluster", err: fmt.Errorf("%w; or name the brokers with -b", doubt)})
+		entries = append(entries, entry{name: keyBrokers, shown: "the cluster", err: fmt.Errorf("%w; or name the brokers with -b", refusal)})
 	}
 	contents := fileContents{dialect: app.dialect}
 	for _, e := range entries {

@@ -69,15 +69,44 @@ func (s *springSource) add(key string, p springProperty) {
 	s.properties[key] = p
 }
 
-// variableSources returns SPRING_APPLICATION_JSON and the other variables, which override every file.
+// jvmOptionVariables reach the JVM as options. It reads the first three itself, and most
+// start scripts pass on the last.
+var jvmOptionVariables = []string{"JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "JAVA_OPTS"}
+
+// systemProperty matches -Dname=value among such options.
+var systemProperty = lazyRegexp(`(?:^|[\s"'])-D["']?([^\s="']+)=?(\S*)`)
+
+// jvmOptionSources has the system properties that those variables set. Each has its own
+// rules for quotes, so a value that is needed is refused and not guessed at.
+func jvmOptionSources(env environment) (sources springSources) {
+	for _, variable := range jvmOptionVariables {
+		var entries []entry
+		for _, match := range systemProperty().FindAllStringSubmatch(env.get(variable), -1) {
+			entries = append(entries, entry{name: match[1], text: match[2]})
+		}
+		if len(entries) > 0 {
+			source := newSpringSource("", entries)
+			source.uncertain = fmt.Errorf("it is a -D option in %s, which partiscope does not follow: unset that, and set the key as a variable", variable)
+			sources = append(sources, source)
+		}
+	}
+	return sources
+}
+
+// variableSources returns SPRING_APPLICATION_JSON, the JVM's options and the other variables,
+// which override every file.
 func variableSources(env environment) (springSources, error) {
 	variables := &springSource{properties: map[string]springProperty{}, variables: env}
 	for _, name := range slices.Sorted(maps.Keys(env)) {
 		variables.add(relaxedName(strings.ReplaceAll(name, "_", ".")), springProperty{name: name, text: env[name]})
 	}
-	p, _ := variables.get("spring.application.json")
+	sources := append(jvmOptionSources(env), variables)
+	p, _ := sources.rawList("spring.application.json")
+	if p.err != nil {
+		return nil, fmt.Errorf("%s: %w", p, p.err)
+	}
 	if p.text == "" {
-		return springSources{variables}, nil
+		return sources, nil
 	}
 	var tree map[string]any
 	decoder := json.NewDecoder(strings.NewReader(p.text))
@@ -89,7 +118,7 @@ func variableSources(env environment) (springSources, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", p, err)
 	}
-	return springSources{newSpringSource("", entries), variables}, nil
+	return append(springSources{newSpringSource("", entries)}, sources...), nil
 }
 
 // get finds a key, given as Spring's reference spells it, under any of its spellings.
