@@ -71,11 +71,13 @@ func (t *Gate) checkAlive(g *group.Group, status *Status) {
 		}
 		session, known := t.Sessions.of(g, m)
 		remaining := since + session + removalDelay - g.PollAsked()
-		// A guess at the session does not outweigh a lag that grows with no commit.
-		doubted := fallsBehind && !known && !t.AssumeAlive && overdue <= maxSession+removalDelay
+		// A guess at the session does not outweigh a lag that grows. Nor, as static members
+		// often have long sessions, does it outweigh any record that waits for one of those.
+		hasWork := fallsBehind || overdue > 0 && m.InstanceID != ""
+		needsCommit := hasWork && !known && !t.AssumeAlive && overdue <= maxSession+removalDelay
 		switch {
-		case remaining <= 0 && !doubted:
-		case fallsBehind:
+		case remaining <= 0 && !needsCommit:
+		case hasWork:
 			late.add(m, overdue)
 			outlasted = outlasted || remaining <= 0
 		default:
@@ -89,18 +91,15 @@ func (t *Gate) checkAlive(g *group.Group, status *Status) {
 		commit = "acknowledgement"
 	}
 	if len(late.labels) > 0 {
-		phrase := fmt.Sprintf("no %s from %s for %s, while the lag grows", commit, text.Names(late.labels, "members"), text.FlagDuration(late.longest))
+		phrase := fmt.Sprintf("no %s from %s for %s, while records wait", commit, text.Names(late.labels, "members"), text.FlagDuration(late.longest))
 		if outlasted {
 			phrase += "; the session may be longer than assumed (see --session-timeout)"
 		}
 		status.add(Alive, phrase)
 	} else if len(idle.labels) > 0 {
-		session := "a session of " + text.FlagDuration(longestSession)
-		if assumed {
-			session = "an assumed session of " + text.FlagDuration(longestSession)
-		}
-		status.add(Alive, fmt.Sprintf("no %s yet from %s; an idle member must stay listed %s more, to outlast %s",
-			commit, text.Names(idle.labels, "members"), text.FlagDuration(idle.longest), session))
+		session := text.If(assumed, "assumed ") + "session of " + text.FlagDuration(longestSession)
+		status.add(Alive, fmt.Sprintf("needs a new %s from %s, or %s more if idle (the %s, plus %s)",
+			commit, text.Names(idle.labels, "members"), text.FlagDuration(idle.longest), session, removalDelay))
 	}
 }
 

@@ -78,7 +78,7 @@ func (t *Gate) Check(s *group.State, now time.Duration) Status {
 		return status
 	}
 	t.checkStability(g, &status)
-	t.checkMembers(&status)
+	t.checkMembers(g, &status)
 	// An older reading may lack the topics of a new member, and so their unowned partitions.
 	if g.OffsetsAsked() < t.changedAt || g.OffsetsAt == 0 || group.Overdue(g.OffsetsAt, now, g.Setup.OffsetsInterval) {
 		if status.Ready() || t.counting && group.Overdue(max(g.OffsetsAt, t.changedAt), now, g.Setup.OffsetsInterval) {
@@ -177,10 +177,12 @@ func (t *Gate) checkStability(g *group.Group, status *Status) {
 
 func (t *Gate) wantsNobody() bool { return t.Members != nil && *t.Members == 0 }
 
-func (t *Gate) checkMembers(status *Status) {
+func (t *Gate) checkMembers(g *group.Group, status *Status) {
 	switch n := *status.Members; {
 	case t.Members != nil && n != *t.Members:
-		status.add(Members, fmt.Sprintf("%s, want %s", text.Count(n, "member"), text.Number(*t.Members)))
+		static := n > *t.Members && slices.ContainsFunc(listed(g), func(m *group.Member) bool { return m.InstanceID != "" })
+		hint := text.If(static, " (a static member that has stopped stays listed until its session ends)")
+		status.add(Members, fmt.Sprintf("%s, want %s%s", text.Count(n, "member"), text.Number(*t.Members), hint))
 	case t.Members == nil && n == 0:
 		status.add(Members, "it has no members")
 	}

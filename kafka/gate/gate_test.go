@@ -160,7 +160,7 @@ func TestKilledMemberHoldsTheGateUntilItIsDropped(t *testing.T) {
 	s.rate = 5
 	s.shut(20*second, "stable for 19s of 30s")
 	s.dead["b"] = true
-	s.shut(12*second, "no commit from b for 11s, while the lag grows")
+	s.shut(12*second, "no commit from b for 11s, while records wait")
 	s.shut(33*second, "b is silent: dead, restarting or hung")
 	s.says(input.StateStable, member("a", 0, 1, 2))
 	s.opens(30*second, "1 member, stable for 30s, lag 15")
@@ -185,7 +185,7 @@ func TestSlowLeaderDoesNotExcuseADeadMember(t *testing.T) {
 	s.logs[2].End.Known = false
 	s.round()
 	s.logs[2].End.Known = true
-	s.shut(4*second, "no commit from b for 16s, while the lag grows")
+	s.shut(4*second, "no commit from b for 16s, while records wait")
 }
 
 func TestSlowCommitterDelaysTheGateByOneCommit(t *testing.T) {
@@ -211,7 +211,7 @@ func TestLag(t *testing.T) {
 		"lag 11, want at most 10":               {log("t", 2, 0, 5)},
 		"2 members, lag 6":                      {log("t", 2, 50, 4), deleted},
 		"the lag of t-2 is unknown (no leader)": {noLeader},
-		"2 members":                             {log("t", 2, -1, 4)},
+		"2 members, lag at most 10":             {log("t", 2, -1, 4)},
 		"lag at least 26, want at most 10":      {log("t", 2, 0, 20), log("u", 0, -1, 4)},
 		"lag between 6 and 11 (some partitions have no commit), want at most 10": {log("t", 2, -1, 5)},
 		"2 members, lag 6 (the lag leaves out v, which no member reads)":         {log("t", 2, -1, 0), log("v", 0, 1, 500)},

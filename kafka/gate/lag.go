@@ -45,6 +45,7 @@ func (t *Gate) checkLag(g *group.Group, status *Status) {
 	if t.MaxLag == nil {
 		return
 	}
+	status.lagAtMost = input.Known(b.lag + b.unsure)
 	status.Unread = slices.DeleteFunc(slices.Clone(g.Topics), func(topic string) bool {
 		_, read := slices.BinarySearchFunc(rows, topic, func(row *group.Partition, topic string) int { return cmp.Compare(row.Topic, topic) })
 		return read

@@ -28,6 +28,8 @@ type script struct {
 	rate        int64
 	commitEvery time.Duration
 	dead        map[string]bool
+	// stable are the last stable offsets of open transactions.
+	stable []input.Position
 	// noOffsets leaves the offsets unread.
 	noOffsets bool
 
@@ -96,7 +98,7 @@ func (s *script) round() {
 	poll.Asked, poll.Members = s.now, slices.Clone(poll.Members)
 	s.feed(input.Timed{Input: &poll})
 	if !s.noOffsets {
-		s.feed(input.Timed{Input: &input.Offsets{Group: "g", Asked: s.now, Partitions: slices.Clone(s.logs)}})
+		s.feed(input.Timed{Input: &input.Offsets{Group: "g", Asked: s.now, Partitions: slices.Clone(s.logs), Stable: s.stable}})
 	}
 }
 

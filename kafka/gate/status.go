@@ -17,6 +17,8 @@ type Status struct {
 	// Stable is how long it has been seen to be settled.
 	Stable time.Duration
 	Lag    input.Offset
+	// lagAtMost is what a limit was compared with, where the lag itself is not known.
+	lagAtMost input.Offset
 	// Unread are the topics that a limit on lag leaves out, since no member reads them.
 	Unread []string
 	Unmet  []Unmet
@@ -44,6 +46,8 @@ func (s Status) String() string {
 	}
 	if s.Lag.Known {
 		parts = append(parts, "lag "+text.Number(s.Lag.N))
+	} else if s.lagAtMost.Known {
+		parts = append(parts, "lag at most "+text.Number(s.lagAtMost.N))
 	}
 	phrase := strings.Join(parts, ", ")
 	if len(s.Unread) > 0 {

@@ -14,6 +14,8 @@ type offsetTracker struct {
 	Lag Total
 	// LagHistory covers up to KeptTimeline, oldest first.
 	LagHistory []LagSample
+	// OpenTransactions is the newest reading's input.Offsets.Stable.
+	OpenTransactions []input.Position
 
 	readings readingTimes
 	// lastSample is the time of the last reading.
@@ -162,7 +164,7 @@ func (ot *offsetTracker) apply(o *input.Offsets) {
 	newSample := ot.status.now()/time.Second != ot.lastSample/time.Second
 	ot.lastSample = ot.status.now()
 
-	ot.Lag = Total{}
+	ot.Lag, ot.OpenTransactions = Total{}, o.Stable
 	var waiting int64
 	// A reading nearly always lists the partitions in their order, and then needs no lookups.
 	inOrder, unsubscribed := true, false

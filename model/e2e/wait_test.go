@@ -158,8 +158,8 @@ func TestWaitNeedsASignOfLife(t *testing.T) {
 	c := clusterWithGroups(t, "g")
 	c.Own("g", "t", 0) // it never speaks again
 	w := startWait(t, c.Address(), "g")
-	w.match(`no commit yet from \S+; an idle member must stay listed \d+s more, to outlast an assumed session of 45s$`)
-	startWait(t, c.Address(), "g", "-X", "session.timeout.ms=300000").match(`an assumed session of 5m0s$`)
+	w.match(`needs a new commit from \S+, or \d+s more if idle \(the assumed session of 45s, plus 2s\)$`)
+	startWait(t, c.Address(), "g", "-X", "session.timeout.ms=300000").match(`the assumed session of 5m0s`)
 	startWait(t, c.Address(), "g", "--assume-alive").passes(`1 member, .*lag 6$`)
 }
 
@@ -169,7 +169,7 @@ func TestWaitPassesOnACommit(t *testing.T) {
 	member := c.Consume("g", "app", []string{"t"})
 	askCluster(t, c.Address(), "wait", "g", "--assume-alive", "--timeout", patience.String())
 	w := startWait(t, c.Address(), "g", "--session-timeout=1h")
-	w.match(`no commit yet from app; .* a session of 1h0m0s$`)
+	w.match(`needs a new commit from app, .*the session of 1h0m0s`)
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
 	go func() {
@@ -192,5 +192,5 @@ func TestWaitAsksTheBrokerForTheSession(t *testing.T) {
 	must(t, kerr.ErrorForCode(reply.Resources[0].ErrorCode))
 	c.Consume("g", "app", []string{"t"}, kgo.Balancers(kgo.CooperativeStickyBalancer()), kgo.ServerSideBalancer())
 	askCluster(t, c.Address(), "wait", "g", "--assume-alive", "--timeout", patience.String())
-	startWait(t, c.Address(), "g", "--stable-for=1ms").match(`outlast a session of 10m0s$`)
+	startWait(t, c.Address(), "g", "--stable-for=1ms").match(`the session of 10m0s`)
 }
