@@ -155,7 +155,7 @@ func (c *adminConn) setStartOffsets(name string, offsets map[input.TopicPartitio
 // every record. Kafka stores the start offset only now and then, so with no lag it takes
 // the end of the log, as read before the lag was.
 func (c *adminConn) startOffsets(setup input.Setup) (map[input.TopicPartition]int64, error) {
-	query := observe.OffsetsQuery{Group: setup.Group, Topics: setup.Topics, Share: true, Patience: startTimeout}
+	query := observe.OffsetsQuery{Group: setup.Group, Topics: setup.Topics, Share: true, LeaderTimeout: startTimeout}
 	before, err := c.reader.Offsets(query)
 	if err != nil {
 		return nil, err

@@ -36,7 +36,7 @@ func (r *run) drainGroup(n int) (repeats int64) {
 	var err error
 	skipped := map[input.TopicPartition]group.Runs{}
 	eventually(r.t, "every message to be processed and committed", func() bool {
-		query := observe.OffsetsQuery{Starts: true, Patience: patience}
+		query := observe.OffsetsQuery{Starts: true, LeaderTimeout: patience}
 		var produced int64
 		r.Read(func(s *group.State) {
 			g := s.Groups[n]

@@ -21,8 +21,8 @@ type OffsetsQuery struct {
 	Starts bool
 	// Share means that it is a share group, which has start offsets and no commits.
 	Share bool
-	// Patience is how long a slow leader may hold up the other partitions.
-	Patience time.Duration
+	// LeaderTimeout is how long a slow leader may hold up the other partitions.
+	LeaderTimeout time.Duration
 }
 
 // commits are a group's committed offsets, by topic and partition.
@@ -200,7 +200,7 @@ func (c *Client) Offsets(query OffsetsQuery) (*input.Offsets, error) {
 	if err != nil {
 		return nil, err
 	}
-	topics, wanted := found.withTopics(query.Topics), c.oneShotQuery(query.Patience)
+	topics, wanted := found.withTopics(query.Topics), c.oneShotQuery(query.LeaderTimeout)
 	wanted.starts = query.Starts
 	logs, err := c.readLogs(topics, wanted)
 	if err != nil {

@@ -32,16 +32,16 @@ type logQuery struct {
 	starts bool
 	// isolation, if ReadCommitted, makes each End the last stable offset.
 	isolation sarama.IsolationLevel
-	// patience is how long a slow leader may hold up the other partitions.
-	patience time.Duration
+	// leaderTimeout is how long a slow leader may hold up the other partitions.
+	leaderTimeout time.Duration
 	// retries are the waits before each retry, and relocate finds the topics' leaders for it.
 	retries  []time.Duration
 	relocate func(topics []string) (layout, error)
 }
 
 // oneShotQuery asks for starts and ends, with a few retries.
-func (c *Client) oneShotQuery(patience time.Duration) logQuery {
-	return logQuery{starts: true, patience: patience, retries: oneShotRetries, relocate: c.readLayout}
+func (c *Client) oneShotQuery(leaderTimeout time.Duration) logQuery {
+	return logQuery{starts: true, leaderTimeout: leaderTimeout, retries: oneShotRetries, relocate: c.readLayout}
 }
 
 // fillLogs fills in the rows' offsets. Where the leader has changed, it looks
@@ -50,7 +50,7 @@ func (c *Client) fillLogs(rows []*input.PartitionOffsets, leaders layout, query 
 	began := time.Now()
 	rows = c.askLeaders(rows, leaders, query)
 	for _, wait := range query.retries {
-		if len(rows) == 0 || wait > 0 && time.Since(began)+wait > query.patience {
+		if len(rows) == 0 || wait > 0 && time.Since(began)+wait > query.leaderTimeout {
 			return
 		}
 		select {
@@ -100,7 +100,7 @@ func (c *Client) askLeaders(rows []*input.PartitionOffsets, leaders layout, quer
 	}
 	replies, owed, owedByPrompt := c.sendToLeaders(led, query)
 	for began := time.Now(); owed > 0; owed-- {
-		wait := query.patience
+		wait := query.leaderTimeout
 		if owedByPrompt == 0 {
 			wait /= 4
 		}
@@ -132,7 +132,7 @@ func (c *Client) sendToLeaders(led map[string][]*input.PartitionOffsets, query l
 				was = s
 				return leaderState{cmp.Or(s.askedAt, time.Now()), s.late}
 			})
-			if !was.askedAt.IsZero() && (was.late || time.Since(was.askedAt) >= query.patience/2) {
+			if !was.askedAt.IsZero() && (was.late || time.Since(was.askedAt) >= query.leaderTimeout/2) {
 				continue // to ask again would only queue behind the reply it owes
 			}
 			if owed++; !was.late {
@@ -146,7 +146,7 @@ func (c *Client) sendToLeaders(led map[string][]*input.PartitionOffsets, query l
 			go func() {
 				began := time.Now()
 				response, err := ask(c, on, func(b *sarama.Broker) (*sarama.OffsetResponse, error) { return b.GetAvailableOffsets(request) })
-				c.leaders.set(on, leaderState{late: err != nil || time.Since(began) > query.patience})
+				c.leaders.set(on, leaderState{late: err != nil || time.Since(began) > query.leaderTimeout})
 				replies <- leaderReply{on, was.late, response}
 			}()
 		}

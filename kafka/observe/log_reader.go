@@ -64,14 +64,14 @@ func (l *logReader) intervals() (layout, starts time.Duration) {
 
 // joinLogs gives each reading its rows, or an error. It reads each topic's logs once.
 // Its only clock is the times at which the readings began.
-func (l *logReader) joinLogs(readings []*reading, patience time.Duration) {
+func (l *logReader) joinLogs(readings []*reading, leaderTimeout time.Duration) {
 	now := readings[len(readings)-1].asked
-	query := logQuery{patience: patience, retries: []time.Duration{0}} // one retry, since another reading will follow
-	query.relocate = func(topics []string) (layout, error) { return l.refreshLayout(topics, topics, patience) }
+	query := logQuery{leaderTimeout: leaderTimeout, retries: []time.Duration{0}} // one retry, since another reading will follow
+	query.relocate = func(topics []string) (layout, error) { return l.refreshLayout(topics, topics, leaderTimeout) }
 
 	topics, outdated, startsDue := l.plan(readings, now)
 	query.starts = startsDue
-	leaders, err := l.refreshLayout(topics, outdated, patience)
+	leaders, err := l.refreshLayout(topics, outdated, leaderTimeout)
 	found := l.readLogsAt(leaders, topics, query)
 	for topic, log := range found {
 		state := l.topics[topic]
@@ -131,8 +131,8 @@ func (l *logReader) plan(readings []*reading, now time.Duration) (topics, outdat
 
 // refreshLayout reads the metadata of the outdated and the unknown topics, and returns
 // what is then known of all. The broker that is asked may hang, so if every topic is known
-// it waits only with patience, and does not pile requests up.
-func (l *logReader) refreshLayout(topics, outdated []string, patience time.Duration) (layout, error) {
+// it waits only up to leaderTimeout, and does not pile requests up.
+func (l *logReader) refreshLayout(topics, outdated []string, leaderTimeout time.Duration) (layout, error) {
 	unknown := filter(topics, func(topic string) bool { _, known := l.layouts.get(topic); return !known })
 	var err error
 	if len(unknown) > 0 || len(outdated) > 0 && l.layoutsInFlight.Load() < 2 {
@@ -149,7 +149,7 @@ func (l *logReader) refreshLayout(topics, outdated []string, patience time.Durat
 		}()
 		var giveUp <-chan time.Time
 		if len(unknown) == 0 {
-			giveUp = time.After(patience)
+			giveUp = time.After(leaderTimeout)
 		}
 		select {
 		case err = <-done:

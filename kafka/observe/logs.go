@@ -57,9 +57,9 @@ func comparePartition(row input.PartitionOffsets, partition int32) int {
 func byPartition(a, b input.PartitionOffsets) int { return comparePartition(a, b.Partition) }
 
 // Logs returns where each partition of the topics starts and ends, in order.
-func (c *Client) Logs(topics []string, patience time.Duration) ([]input.PartitionOffsets, error) {
+func (c *Client) Logs(topics []string, leaderTimeout time.Duration) ([]input.PartitionOffsets, error) {
 	topics = slices.Sorted(slices.Values(topics))
-	found, err := c.readLogs(topics, c.oneShotQuery(patience))
+	found, err := c.readLogs(topics, c.oneShotQuery(leaderTimeout))
 	if err != nil {
 		return nil, err
 	}

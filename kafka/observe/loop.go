@@ -13,7 +13,7 @@ const (
 	// longestRest bounds the pause after a slow request, and the backoff after failures.
 	longestRest = 2 * time.Second
 	// shortestSuspension is the least stop of the process that could time a healthy request out.
-	shortestSuspension = brokerPatience
+	shortestSuspension = slowBrokerTimeout
 	// longestSleep is short enough that any longer gap between the loop's turns is a suspension.
 	longestSleep = shortestSuspension / 3
 )

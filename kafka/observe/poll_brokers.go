@@ -48,8 +48,8 @@ func (s *brokerSet) get(n node) *broker {
 	return s.all[at]
 }
 
-// hurryList has the brokers listed soon, since a failure may mean that they have changed.
-func (s *brokerSet) hurryList() { s.nextList = min(s.nextList, s.listing.askedAt+listInterval) }
+// listSoon has the brokers listed soon, since a failure may mean that they have changed.
+func (s *brokerSet) listSoon() { s.nextList = min(s.nextList, s.listing.askedAt+listInterval) }
 
 func (p *Poller) startBrokerList() {
 	s, c := &p.brokers, p.cluster

@@ -70,7 +70,7 @@ func (p *Poller) chooseWitness(coordinator *broker, blocked, holding bool) *brok
 // overdue reports whether a slot's call has gone unanswered for too long to wait for. Where
 // every reply is slow, as over a long link, the coordinator's are too.
 func (p *Poller) overdue(s *slot, coordinator *broker) bool {
-	return s.busy && p.due(s.askedAt+max(brokerPatience, 2*s.usual, 2*coordinator.describes.usual))
+	return s.busy && p.due(s.askedAt+max(slowBrokerTimeout, 2*s.usual, 2*coordinator.describes.usual))
 }
 
 // goOnWithoutWitness believes a coordinator that no other broker can contradict, as in a
@@ -90,7 +90,7 @@ func (p *Poller) goOnWithoutWitness(groups []*followedGroup) (unplaced []*follow
 func (p *Poller) lookUp(witness *broker, groups []*followedGroup) {
 	c, queries, asked := p.cluster, queriesFor(groups), p.now
 	for _, g := range groups {
-		g.lookupAt = p.now + brokerPatience // from another witness, if this one is silent
+		g.lookupAt = p.now + slowBrokerTimeout // from another witness, if this one is silent
 	}
 	p.extra.spend(p.now, 1)
 	p.start(&witness.lookups, call{
@@ -119,7 +119,7 @@ func (p *Poller) lookUp(witness *broker, groups []*followedGroup) {
 
 func (p *Poller) acceptLookup(g *followedGroup, witness *broker, q *query) {
 	if q.err != nil {
-		g.guard.doubt(p.now)
+		g.guard.requireWitness(p.now)
 		p.fail(g, q.err)
 		return
 	}

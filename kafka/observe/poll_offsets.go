@@ -184,14 +184,14 @@ func (p *Poller) startLogs() {
 		return
 	}
 	// Where every reply is slow, as over a long link, a slow leader is not hung.
-	readings, patience := s.waiting, brokerPatience
+	readings, leaderTimeout := s.waiting, slowBrokerTimeout
 	if first := readings[0].group.guard.coordinator; first != nil {
-		patience = max(patience, min(2*first.commits.usual, 2*first.describes.usual))
+		leaderTimeout = max(leaderTimeout, min(2*first.commits.usual, 2*first.describes.usual))
 	}
 	s.waiting = nil
 	p.start(&s.logs, call{
 		run: func() error {
-			c.joinLogs(readings, patience)
+			c.joinLogs(readings, leaderTimeout)
 			return nil
 		},
 		succeeded: func() {

@@ -205,7 +205,7 @@ func (p *Poller) dropGone() (removed []string) {
 			p.roster.partitions -= g.partitions
 		}
 		g.admitted = false
-		g.guard.doubt(p.now) // so that replies on their way are dropped
+		g.guard.requireWitness(p.now) // so that replies on their way are dropped
 		return true
 	})
 	slices.Sort(removed)

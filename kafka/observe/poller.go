@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// brokerPatience is how long one silent broker may hold up what others can answer.
-	brokerPatience = 900 * time.Millisecond
+	// slowBrokerTimeout is how long one silent broker may hold up what others can answer.
+	slowBrokerTimeout = 900 * time.Millisecond
 	// passingTrouble is how long a coordinator may be loading or moving before that is worth telling.
 	passingTrouble = 2 * time.Second
 	// wakingTime is how long failures after a suspension are put down to a network that
@@ -58,7 +58,7 @@ type cluster interface {
 	awaitReplication(address string, queries []*query) error
 	describeAt(address string, queries []*query) error
 	fetchCommitsAt(address string, queries []*query) error
-	joinLogs(readings []*reading, patience time.Duration)
+	joinLogs(readings []*reading, leaderTimeout time.Duration)
 	Resolve(typed string) (string, error)
 	LacksOtherTypes(name string) bool
 	forget(name string)
@@ -170,7 +170,7 @@ func (p *Poller) startDue() {
 func (p *Poller) resume() {
 	p.cluster = p.cluster.reconnect()
 	for _, g := range p.groups {
-		g.guard.doubt(p.now)
+		g.guard.requireWitness(p.now)
 		g.lookupAt = p.now
 	}
 }
@@ -184,9 +184,9 @@ func (p *Poller) fail(g *followedGroup, err error) {
 	} else {
 		g.polls.fail(p.now, p.config.Interval)
 		if g.guard.stage != trusted || !isRefusal(err) {
-			g.guard.doubt(p.now)
+			g.guard.requireWitness(p.now)
 			g.lookupAt = g.polls.retryAt
-			p.brokers.hurryList()
+			p.brokers.listSoon()
 		}
 	}
 	p.tellTrouble(g, &g.polls.backoff, err)

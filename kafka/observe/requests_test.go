@@ -51,7 +51,7 @@ func TestOneListOffsetsPerLeader(t *testing.T) {
 	c.Topic("a", 50, 0)
 	c.Topic("b", 50, 0)
 	log := c.Record()
-	offsets, err := clientOf(t, c).Offsets(OffsetsQuery{Group: "g", Topics: []string{"a", "b"}, Patience: observetest.Patience})
+	offsets, err := clientOf(t, c).Offsets(OffsetsQuery{Group: "g", Topics: []string{"a", "b"}, LeaderTimeout: observetest.Patience})
 	observetest.Must(t, err)
 	equal(t, "rows", len(offsets.Partitions), 100)
 	perLeader := map[int32]int{}
@@ -69,7 +69,7 @@ func TestDroppedIdleConnectionsAreReopenedQuietly(t *testing.T) {
 		poll, err := client.Describe("g")
 		observetest.Must(t, err)
 		equal(t, "members", len(poll.Members), 1)
-		offsets, err := client.Offsets(OffsetsQuery{Group: "g", Starts: true, Patience: observetest.Patience})
+		offsets, err := client.Offsets(OffsetsQuery{Group: "g", Starts: true, LeaderTimeout: observetest.Patience})
 		observetest.Must(t, err)
 		equal(t, "rows", spell(offsets.Partitions), healthy)
 		for _, port := range c.Ports {
@@ -109,7 +109,7 @@ func BenchmarkPoll(b *testing.B) {
 			_, err := client.Describe("g")
 			observetest.Must(b, err)
 		}
-		_, err := client.Offsets(OffsetsQuery{Group: "g", Patience: observetest.Patience})
+		_, err := client.Offsets(OffsetsQuery{Group: "g", LeaderTimeout: observetest.Patience})
 		observetest.Must(b, err)
 	}
 }

@@ -48,8 +48,8 @@ func (s *staleGuard) enter(stage stage, now time.Duration) {
 	s.stage, s.since, s.overdue, s.held = stage, now, false, nil
 }
 
-// doubt follows any failure after which the coordinator may be another, or have restarted.
-func (s *staleGuard) doubt(now time.Duration) { s.enter(needsWitness, now) }
+// requireWitness follows any failure after which the coordinator may be another, or have restarted.
+func (s *staleGuard) requireWitness(now time.Duration) { s.enter(needsWitness, now) }
 
 // place takes a broker for the coordinator, which then has a barrier to pass.
 func (s *staleGuard) place(coordinator *broker, now time.Duration) {
@@ -86,7 +86,7 @@ func (s *staleGuard) hearWitness(witness, named *broker, now time.Duration) *hel
 	switch {
 	case named == witness:
 		s.coordinator = named
-		s.doubt(now) // so would a former coordinator say
+		s.requireWitness(now) // so would a former coordinator say
 	case named != s.coordinator || s.stage == needsWitness:
 		s.place(named, now)
 	default:

@@ -83,8 +83,8 @@ func TestTrueDepartureIsFedWhateverTheWitnesses(t *testing.T) {
 		delay time.Duration
 	}{
 		"sound":      {func([]*simBroker) {}, 0},
-		"one frozen": {func(b []*simBroker) { b[0].frozen = true }, brokerPatience},
-		"all frozen": {func(b []*simBroker) { b[0].frozen, b[1].frozen = true, true }, 2 * brokerPatience},
+		"one frozen": {func(b []*simBroker) { b[0].frozen = true }, slowBrokerTimeout},
+		"all frozen": {func(b []*simBroker) { b[0].frozen, b[1].frozen = true, true }, 2 * slowBrokerTimeout},
 		"all down":   {func(b []*simBroker) { b[0].down, b[1].down = true, true }, 2 * simLatency},
 	} {
 		t.Run(name, func(t *testing.T) {
