@@ -154,11 +154,8 @@ func fetchOffsets(b *sarama.Broker, queries []*query, request *sarama.OffsetFetc
 // group an error. The coordinator of Kafka 4 answers from the part that it knows to be
 // replicated, which after a restart can be hours old. But it holds an OffsetFetch with
 // RequireStable back until the rest is replicated too, even one for no partitions.
-func (c *Client) awaitReplication(address string, queries []*query) error {
-	for _, next := range []purpose{forDescribes, forCommits} {
-		c.open(c.connection(route{address, next})) // meanwhile, to save their round trips
-	}
-	_, err := ask(c, route{address, forBarriers}, func(b *sarama.Broker) (none struct{}, err error) {
+func (c *Client) awaitReplication(on route, queries []*query) error {
+	_, err := ask(c, on, func(b *sarama.Broker) (none struct{}, err error) {
 		// An older coordinator answers nothing until it has loaded its whole log.
 		if modern, err := c.speaks(b, kmsg.OffsetFetch, 8); !modern {
 			return none, err

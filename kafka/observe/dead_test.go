@@ -3,6 +3,7 @@ package observe
 import (
 	"testing"
 
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"partiscope/kafka/group"
@@ -57,4 +58,17 @@ func TestDeadGroupWithCommitsIsWatchedAsEmptyUntilItIsDeleted(t *testing.T) {
 	observetest.Must(t, err)
 	alone.poll(input.StateDead, 0)
 	await(many, "its deletion", func(p *input.Poll) bool { return p.Group == "g" && p.State == input.StateDead })
+}
+
+func TestGroupIsNotCalledMissingWhileItsCoordinatorCatchesUp(t *testing.T) {
+	testwait.Parallel(t)
+	c := observetest.Start(t)
+	observetest.Answer(c, func(r *kmsg.OffsetFetchRequest) kmsg.Response {
+		if !r.RequireStable {
+			return nil
+		}
+		return &kmsg.OffsetFetchResponse{Groups: []kmsg.OffsetFetchResponseGroup{{Group: "g", ErrorCode: kerr.NotCoordinator.Code}}}
+	})
+	_, err := clientOf(t, c).Inspect("g", true)
+	equal(t, "worth asking again", Passing(err), true)
 }

@@ -146,7 +146,7 @@ func TestMissingGroupTurnsOutToBeAShareGroup(t *testing.T) {
 	c.Topic("t", 1, 0)
 	c.Share("g", "app", "t")
 	observetest.Eventually(t, "the group", func() bool { return len(surveyed(t, clientOf(t, c))) == 1 })
-	reader := newLogReader(clientOf(t, c), oneWatched)
+	reader := newLiveCluster(clientOf(t, c), oneWatched)
 	for search, want := range map[searchDepth]string{searchConsumerAPI: typeClassic, searchShareAndStreams: input.TypeShare} {
 		q := &query{name: "g", groupType: typeClassic, search: search}
 		observetest.Must(t, reader.describeAt(c.Ports[c.CoordinatorFor("g")].Addr().String(), []*query{q}))

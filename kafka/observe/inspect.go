@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -12,6 +13,20 @@ import (
 // Inspect returns all that can be told of a group at one look. It reads the
 // partitions and their offsets only if asked to.
 func (c *Client) Inspect(name string, withOffsets bool) (*group.Description, error) {
+	described, err := c.inspect(name, withOffsets)
+	if err != nil || described.State != input.StateDead {
+		return described, err
+	}
+	// A restarted coordinator calls a live group Dead until its replicas have caught up.
+	q := &query{name: name}
+	err = c.awaitReplication(route{described.Coordinator, forGeneral}, []*query{q})
+	if Passing(q.err) || err != nil {
+		return nil, cmp.Or(err, q.err)
+	}
+	return c.inspect(name, withOffsets)
+}
+
+func (c *Client) inspect(name string, withOffsets bool) (*group.Description, error) {
 	if withOffsets {
 		return c.inspectOffsets(name)
 	}

@@ -99,4 +99,4 @@ func (b *backoff) fail(now, interval time.Duration) {
 
 // nextMultiple is the first multiple of interval after now. What is due at such times
 // falls due together, and so shares a request.
-func nextMultiple(now, interval time.Duration) time.Duration { return (now/interval + 1) * interval }
+func nextMultiple(now, interval time.Duration) time.Duration { return now.Truncate(interval) + interval }

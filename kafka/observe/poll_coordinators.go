@@ -141,7 +141,7 @@ func (p *Poller) startBarriers() {
 		c, queries, asked := p.cluster, queriesFor(groups), p.now
 		p.start(&b.barriers, call{
 			to:  b,
-			run: func() error { return c.awaitReplication(b.address, queries) },
+			run: func() error { return c.awaitReplicationAt(b.address, queries) },
 			succeeded: func() {
 				for i, g := range groups {
 					if g.guard.awaits(needsBarrier, asked) {

@@ -51,11 +51,11 @@ type Config struct {
 // concerns the broker, and leave the rest in the queries.
 type cluster interface {
 	listBrokers() ([]node, error)
-	// liveBrokers does no I/O. It has what listBrokers or readLogs last learned.
+	// liveBrokers does no I/O. It has what listBrokers or joinLogs last learned.
 	liveBrokers() []node
 	listGroups(address string) ([]group.Listing, error)
 	findCoordinators(address string, queries []*query) error
-	awaitReplication(address string, queries []*query) error
+	awaitReplicationAt(address string, queries []*query) error
 	describeAt(address string, queries []*query) error
 	fetchCommitsAt(address string, queries []*query) error
 	joinLogs(readings []*reading, leaderTimeout time.Duration)
@@ -107,7 +107,7 @@ type followedGroup struct {
 // Start begins polling.
 func Start(settings connect.Settings, config Config, sink input.Sink) *Poller {
 	return startPoller(config, sink, func(ctx context.Context, onSlow func(connect.Slow)) cluster {
-		return newLogReader(NewClient(ctx, settings.OnSlow(onSlow)), config)
+		return newLiveCluster(NewClient(ctx, settings.OnSlow(onSlow)), config)
 	})
 }
 

@@ -231,6 +231,8 @@ func TestSleepGivesUpOnALostReply(t *testing.T) {
 func TestThrottleIsHonouredButDoesNotHoldUpStop(t *testing.T) {
 	testwait.Parallel(t)
 	c := quietCluster(t)
+	f := watch(t, c)
+	f.offsets(healthy...)
 	var asked atomic.Int32
 	observetest.Answer(c, func(*kmsg.DescribeGroupsRequest) kmsg.Response {
 		asked.Add(1)
@@ -238,7 +240,7 @@ func TestThrottleIsHonouredButDoesNotHoldUpStop(t *testing.T) {
 			Group: "g", State: input.StateStable, Members: []kmsg.DescribeGroupsResponseGroupMember{{MemberID: "m"}},
 		}}}
 	})
-	f := watch(t, c)
+	await(f, "the throttled reply", func(p *input.Poll) bool { return p.Members[0].ID == "m" })
 	for range 3 { // by now the next description is waiting
 		f.offsets(healthy...)
 	}

@@ -50,7 +50,7 @@ func TestCallsInAQuietMinute(t *testing.T) {
 
 func TestFirstPictureWaitsForNoTimer(t *testing.T) {
 	for _, config := range []Config{oneWatched, allWatched} {
-		simulate(t, 6, func(t *testing.T, s *simulation) {
+		simulate(t, 6, func(_ *testing.T, s *simulation) {
 			f := s.poll(config)
 			s.pass(7 * simLatency)
 			f.current("g0")

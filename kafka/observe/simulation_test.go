@@ -226,7 +226,7 @@ func (c *simConnection) findCoordinators(address string, queries []*query) error
 	})
 }
 
-func (c *simConnection) awaitReplication(address string, queries []*query) error {
+func (c *simConnection) awaitReplicationAt(address string, queries []*query) error {
 	return c.askAbout(address, "barrier", queries, func(*query, simGroup) {})
 }
 

@@ -19,8 +19,8 @@ const (
 	unusedTopicKept = 5 * time.Minute
 )
 
-// logReader is a Poller's cluster: a Client, and what readings of the logs keep between them.
-type logReader struct {
+// liveCluster is a Poller's cluster: a Client, and what readings of the logs keep between them.
+type liveCluster struct {
 	*Client
 	config Config
 
@@ -36,23 +36,30 @@ type topicState struct {
 	starts []input.Offset
 }
 
-func newLogReader(c *Client, config Config) *logReader {
-	return &logReader{Client: c, config: config, topics: map[string]*topicState{}}
+func newLiveCluster(c *Client, config Config) *liveCluster {
+	return &liveCluster{Client: c, config: config, topics: map[string]*topicState{}}
 }
 
-func (l *logReader) reconnect() cluster { return newLogReader(l.reconnected(), l.config) }
+func (l *liveCluster) reconnect() cluster { return newLiveCluster(l.reconnected(), l.config) }
 
-func (l *logReader) describeAt(address string, queries []*query) error {
+func (l *liveCluster) awaitReplicationAt(address string, queries []*query) error {
+	for _, next := range []purpose{forDescribes, forCommits} {
+		l.open(l.connection(route{address, next})) // meanwhile, to save their round trips
+	}
+	return l.awaitReplication(route{address, forBarriers}, queries)
+}
+
+func (l *liveCluster) describeAt(address string, queries []*query) error {
 	on := route{address, forDescribes}
 	return l.describeGroups(on, on, queries)
 }
 
-func (l *logReader) fetchCommitsAt(address string, queries []*query) error {
+func (l *liveCluster) fetchCommitsAt(address string, queries []*query) error {
 	return l.fetchCommits(route{address, forCommits}, queries)
 }
 
 // intervals are the times between readings of a topic's metadata, and of its log starts.
-func (l *logReader) intervals() (layout, starts time.Duration) {
+func (l *liveCluster) intervals() (layout, starts time.Duration) {
 	switch {
 	case l.config.many != nil:
 		return manyLayoutInterval, manyStartsInterval
@@ -64,7 +71,7 @@ func (l *logReader) intervals() (layout, starts time.Duration) {
 
 // joinLogs gives each reading its rows, or an error. It reads each topic's logs once.
 // Its only clock is the times at which the readings began.
-func (l *logReader) joinLogs(readings []*reading, leaderTimeout time.Duration) {
+func (l *liveCluster) joinLogs(readings []*reading, leaderTimeout time.Duration) {
 	now := readings[len(readings)-1].asked
 	query := logQuery{leaderTimeout: leaderTimeout, retries: []time.Duration{0}} // one retry, since another reading will follow
 	query.relocate = func(topics []string) (layout, error) { return l.refreshLayout(topics, topics, leaderTimeout) }
@@ -95,7 +102,7 @@ func (l *logReader) joinLogs(readings []*reading, leaderTimeout time.Duration) {
 }
 
 // plan lists the readings' topics and those whose metadata is due, and says whether log starts are.
-func (l *logReader) plan(readings []*reading, now time.Duration) (topics, outdated []string, startsDue bool) {
+func (l *liveCluster) plan(readings []*reading, now time.Duration) (topics, outdated []string, startsDue bool) {
 	layoutDue := map[string]bool{}
 	for _, r := range readings {
 		for _, topic := range r.commits.withTopics(r.subscribed) {
@@ -132,7 +139,7 @@ func (l *logReader) plan(readings []*reading, now time.Duration) (topics, outdat
 // refreshLayout reads the metadata of the outdated and the unknown topics, and returns
 // what is then known of all. The broker that is asked may hang, so if every topic is known
 // it waits only up to leaderTimeout, and does not pile requests up.
-func (l *logReader) refreshLayout(topics, outdated []string, leaderTimeout time.Duration) (layout, error) {
+func (l *liveCluster) refreshLayout(topics, outdated []string, leaderTimeout time.Duration) (layout, error) {
 	unknown := filter(topics, func(topic string) bool { _, known := l.layouts.get(topic); return !known })
 	var err error
 	if len(unknown) > 0 || len(outdated) > 0 && l.layoutsInFlight.Load() < 2 {
@@ -181,7 +188,7 @@ func (s *topicState) keepStarts(rows []input.PartitionOffsets) {
 }
 
 // findTransactions asks once for each partition on which any group that is due stands still.
-func (l *logReader) findTransactions(readings []*reading, leaders layout, query logQuery, now time.Duration) {
+func (l *liveCluster) findTransactions(readings []*reading, leaders layout, query logQuery, now time.Duration) {
 	readings = filter(readings, func(r *reading) bool { return r.transactions != nil && len(r.rows) > 0 })
 	due := filter(readings, func(r *reading) bool { return r.routine && now >= r.transactions.nextCheck })
 	standing := make([][]input.PartitionOffsets, len(due))

@@ -17,14 +17,14 @@ import (
 
 // groupLogs reads the offsets of the group g as a Poller does, at made-up times.
 type groupLogs struct {
-	*logReader
+	*liveCluster
 	t            *testing.T
 	patience     time.Duration
 	transactions transactionTracker
 }
 
 func logsOf(t *testing.T, c *observetest.Cluster) *groupLogs {
-	return &groupLogs{logReader: newLogReader(clientOf(t, c), oneWatched), t: t, patience: observetest.Patience}
+	return &groupLogs{liveCluster: newLiveCluster(clientOf(t, c), oneWatched), t: t, patience: observetest.Patience}
 }
 
 func (l *groupLogs) read(r *reading) *reading {
@@ -62,8 +62,8 @@ func TestRequestsOfTenReadings(t *testing.T) {
 	c := quietCluster(t)
 	c.Client.Close()
 	l, log := logsOf(t, c), c.Record()
-	for second := range time.Duration(10) {
-		equal(t, "rows", spell(l.routine(second*time.Second).rows), healthy)
+	for second := range 10 {
+		equal(t, "rows", spell(l.routine(time.Duration(second)*time.Second).rows), healthy)
 	}
 	equal(t, "metadata", len(log.Of(kmsg.Metadata)), 10)
 	equal(t, "ListOffsets to three leaders", listOffsets(log), [3]int{30, 6, 3})
@@ -131,7 +131,7 @@ func TestHungLeaderHoldsUpNoOtherRowAndIsNotAskedAgain(t *testing.T) {
 	c.HangLogs(node, func() bool { return hung.Load() && swallowed.Add(1) > 0 })
 	client := NewClient(t.Context(), c.Settings().WithRequestTimeout(observetest.Patience))
 	defer client.Close()
-	l := &groupLogs{logReader: newLogReader(client, oneWatched), t: t, patience: observetest.Patience}
+	l := &groupLogs{liveCluster: newLiveCluster(client, oneWatched), t: t, patience: observetest.Patience}
 	l.routine(0)
 
 	hung.Store(true)
