@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"partiscope/kafka/input"
+	"partiscope/kafka/testwait"
 )
 
 // The lessons poison, deploy and migration state these facts.
@@ -20,7 +21,7 @@ func TestKafkaLibrdkafkaDiffersAsTheLessonsSay(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			needClient(t, confluentClient, input.ModeConsumer)
-			t.Parallel()
+			testwait.Parallel(t)
 			w := watchGroup(t, confluentClient, input.ModeEager)
 			ctx, cancel := context.WithTimeout(t.Context(), kafkaPatience)
 			defer cancel()

@@ -91,7 +91,8 @@ func watchGroup(t *testing.T, c client, mode input.Mode) *watchedGroup {
 	w.admin, err = sarama.NewClusterAdmin([]string{kafkaBroker}, config)
 	w.must(err)
 	t.Cleanup(func() { _ = w.admin.Close() })
-	w.createTopic(name, 6)
+	w.partitions = 6
+	w.createTopic(name, w.partitions)
 
 	w.session = session.New(func(events []group.Event) {
 		w.mu.Lock()
@@ -153,7 +154,6 @@ func (w *watchedGroup) awaitGroup(what string, met func(*group.Group) bool) {
 func (w *watchedGroup) createTopic(name string, partitions int) {
 	w.t.Helper()
 	w.must(w.admin.CreateTopic(name, &sarama.TopicDetail{NumPartitions: int32(partitions), ReplicationFactor: 1}, false))
-	w.partitions += partitions
 	w.await(func() string {
 		topics, err := w.admin.DescribeTopics([]string{name})
 		if err != nil || len(topics) != 1 || len(topics[0].Partitions) != partitions {

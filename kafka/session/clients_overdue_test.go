@@ -15,6 +15,7 @@ import (
 	"partiscope/kafka/lab"
 	"partiscope/kafka/observe"
 	"partiscope/kafka/session"
+	"partiscope/kafka/testwait"
 )
 
 const overduePoll = 5 * time.Second
@@ -170,7 +171,7 @@ func TestKafkaOverdueMemberFaresAsJavasDoes(t *testing.T) {
 	} {
 		t.Run(fmt.Sprint(test.mode, "/static=", test.static, "/alone=", test.alone), func(t *testing.T) {
 			needClient(t, javaClient, test.mode)
-			t.Parallel()
+			testwait.Parallel(t)
 			w := watchGroup(t, overdueJava(test.static), test.mode)
 			producer, err := sarama.NewSyncProducer([]string{kafkaBroker}, nil)
 			w.must(err)

@@ -12,6 +12,7 @@ import (
 
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
+	"partiscope/kafka/testwait"
 )
 
 var kafkaBroker = os.Getenv("PARTISCOPE_TEST_BROKER")
@@ -21,7 +22,7 @@ func needKafka(t *testing.T) {
 	if kafkaBroker == "" {
 		t.Skip(`needs Apache Kafka: run it under "compose/kafka.sh with"`)
 	}
-	t.Parallel()
+	testwait.Parallel(t)
 }
 
 func needClient(t *testing.T, c client, mode input.Mode) {
@@ -46,7 +47,7 @@ func eachMode(t *testing.T, clients []client, test func(*watchedGroup)) {
 			}
 			t.Run(c.name+"/"+string(mode), func(t *testing.T) {
 				needClient(t, c, mode)
-				t.Parallel()
+				testwait.Parallel(t)
 				test(watchGroup(t, c, mode))
 			})
 		}
@@ -73,11 +74,13 @@ func TestKafkaInferenceEqualsCallbacks(t *testing.T) {
 
 func TestKafkaChangedSubscription(t *testing.T) {
 	eachMode(t, []client{confluentClient}, func(w *watchedGroup) {
+		// It is made first, as a coordinator that learns of it late rebalances twice.
+		other := w.config.topic + "-other"
+		w.createTopic(other, 2)
 		w.join("a")
 		w.join("b")
-		other := w.config.topic + "-other"
 		w.step("a changed subscription", func() {
-			w.createTopic(other, 2)
+			w.partitions += 2
 			_, err := fmt.Fprintln(w.running["a"].input, w.config.topic, other)
 			w.must(err)
 		})

@@ -90,6 +90,7 @@ func TestDescribeShowsPatterns(t *testing.T) {
 }
 
 func TestKafkaDescribeShowsPatterns(t *testing.T) {
+	testwait.Parallel(t)
 	w, address, modern := kafkaWriter(t)
 	if !modern {
 		t.Skip("needs KIP-848")

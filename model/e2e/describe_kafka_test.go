@@ -14,6 +14,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"partiscope/kafka/observe/observetest"
+	"partiscope/kafka/testwait"
 )
 
 // kafkaWriter connects to the Apache Kafka that compose/kafka.sh provides, and
@@ -33,11 +34,18 @@ func kafkaTopic(t *testing.T, w *observetest.Writer, partitions int32) string {
 	response, err := request.RequestWith(t.Context(), w.Client)
 	must(t, err)
 	must(t, kerr.ErrorForCode(response.Topics[0].ErrorCode))
+	// The controller has answered, but the broker learns of the topic in its own time.
+	observetest.Eventually(t, "the broker to serve "+name, func() bool {
+		request := kmsg.MetadataRequest{Topics: []kmsg.MetadataRequestTopic{{Topic: &name}}}
+		response, err := request.RequestWith(t.Context(), w.Client)
+		return err == nil && len(response.Topics[0].Partitions) == int(partitions)
+	})
 	w.Produce(name, partitions, 10)
 	return name
 }
 
 func TestKafkaDescribeEqualsKafkasOwnTool(t *testing.T) {
+	testwait.Parallel(t)
 	w, address, modern := kafkaWriter(t)
 	small, wide, old := kafkaTopic(t, w, 3), kafkaTopic(t, w, 12), kafkaTopic(t, w, 1)
 	protocols := map[string][]kgo.Opt{"classic": nil}

@@ -41,6 +41,7 @@ func TestEveryListedNameOpens(t *testing.T) {
 }
 
 func TestKafkaEveryListedNameOpens(t *testing.T) {
+	testwait.Parallel(t)
 	w, address, _ := kafkaWriter(t)
 	topic := kafkaTopic(t, w, 1)
 	w.Produce(topic, 1, 7990)
@@ -51,13 +52,13 @@ func TestKafkaEveryListedNameOpens(t *testing.T) {
 		_, err := request.RequestWith(context.Background(), w.Client)
 		must(t, err)
 	})
-	opensEveryOddName(t, address)
+	opensEveryOddName(t, address, "--topic="+topic) // other tests' groups come and go
 }
 
 // opensEveryOddName gives describe and watch each name as groups prints it, and
-// chooses each in the list of groups.
-func opensEveryOddName(t *testing.T, address string) {
-	table := askCluster(t, address, "groups").stdout
+// chooses each in the list of groups. The flags narrow both lists.
+func opensEveryOddName(t *testing.T, address string, flags ...string) {
+	table := askCluster(t, address, append([]string{"groups"}, flags...)...).stdout
 	for i, name := range oddNames {
 		lag := strconv.Itoa(firstOddLag + i)
 		t.Run(fmt.Sprintf("%.12q", name), func(t *testing.T) {
@@ -88,7 +89,7 @@ func opensEveryOddName(t *testing.T, address string) {
 				s.match(shown)
 			})
 			t.Run("list", func(t *testing.T) {
-				s := inTerminal(t, "watch", "-b", address)
+				s := inTerminal(t, append([]string{"watch", "-b", address}, flags...)...)
 				s.see(text.Count(strings.Count(table, "\n")-1, "group"))
 				s.press("\t", "\t")
 				s.see("by name")

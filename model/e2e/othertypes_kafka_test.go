@@ -235,6 +235,7 @@ func tasksInColumns(table string) (out string) {
 }
 
 func TestKafkaSaysWhenItHasNoShareOrStreamsGroups(t *testing.T) {
+	testwait.Parallel(t)
 	_, address, modern := kafkaWriter(t)
 	r := runPiped(t, "describe", "no-such-share-group", "-b", address)
 	equal(t, "exit code", r.code, 1)

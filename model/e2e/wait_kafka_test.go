@@ -13,6 +13,7 @@ import (
 
 // A new member's partitions come from one that is slow to let go, as in a deploy.
 func TestKafkaWaitGatesAHandover(t *testing.T) {
+	testwait.Parallel(t)
 	w, address, modern := kafkaWriter(t)
 	protocols := map[string][]kgo.Opt{"eager": nil, "cooperative": {kgo.Balancers(kgo.CooperativeStickyBalancer())}}
 	if modern {
