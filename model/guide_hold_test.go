@@ -94,6 +94,7 @@ func TestPreviousCaptionHasItsPicture(t *testing.T) {
 }
 
 func TestShowingItAgainReturnsToTheCaption(t *testing.T) {
+	testwait.SkipIfShort(t)
 	testwait.Parallel(t)
 	s := teach(t, twoJoins)
 	s.see("A is alone.")

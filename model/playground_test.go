@@ -30,6 +30,7 @@ func TestAddedPartitionGetsAnOwner(t *testing.T) {
 }
 
 func TestRateKeysChangeTheWorkThatIsShown(t *testing.T) {
+	testwait.SkipIfShort(t)
 	testwait.Parallel(t)
 	s := play(t, setup(1, 1))
 	s.match(`(?s) 0 msg/s.*█ +0/s`)
@@ -116,6 +117,7 @@ func TestRestartIsALeaveAndAJoin(t *testing.T) {
 }
 
 func TestKeysForMoreWaysToRead(t *testing.T) {
+	testwait.SkipIfShort(t)
 	testwait.Parallel(t)
 	config := setup(2, 0)
 	config.Opening = []lab.Action{{Kind: lab.SendNumbers, Count: 8}, {Kind: lab.Add}}

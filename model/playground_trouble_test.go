@@ -9,6 +9,7 @@ import (
 )
 
 func TestPoisonHangsTheSelectedPartitionsOwnerUntilItIsCured(t *testing.T) {
+	testwait.SkipIfShort(t)
 	testwait.Parallel(t)
 	s := play(t, setup(2, 2))
 	s.settle(1, 1)

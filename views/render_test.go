@@ -130,11 +130,14 @@ func TestEveryFrameFitsItsWindow(t *testing.T) {
 			}
 		}
 	}
-	// Every view at every small size would take minutes under the race detector, so
-	// each has every width and every height, and -sweep has all their pairs.
+	// Every view at every small size would take minutes, so each has every width and
+	// every height. -sweep has all their pairs, and -short a fifth of the widths.
 	for _, s := range []*scene{scenes[1], scenes[4], scenes[5], scenes[7], scenes[9]} {
 		for i, adjust := range everyView(s) {
 			for width := 1; width <= 100; width++ {
+				if testing.Short() && (width+i)%5 != 0 {
+					continue
+				}
 				for height := 1; height <= 36; height++ {
 					if *sweep || height == 1+(width*7+i)%36 {
 						frame := s.frame(width, height)

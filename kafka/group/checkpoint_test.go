@@ -44,7 +44,7 @@ func TestACheckpointRestoresEverySeries(t *testing.T) {
 func TestACheckpointOutlastsChangesToItsOriginal(t *testing.T) {
 	t.Parallel()
 	w := newTwins()
-	for seed := range uint64(200) {
+	for _, seed := range seeds(200) {
 		var state group.State
 		inputs, cut := anyInputs(seed, 300), int(seed)
 		for _, in := range inputs[:cut] {

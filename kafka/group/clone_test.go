@@ -14,6 +14,16 @@ import (
 	"partiscope/kafka/text"
 )
 
+// seeds lists the first n or, under -short, every seventh of them.
+func seeds(n uint64) (chosen []uint64) {
+	for seed := range n {
+		if seed%7 == 0 || !testing.Short() {
+			chosen = append(chosen, seed)
+		}
+	}
+	return chosen
+}
+
 // anyInputs draws inputs of every kind with no regard for sense, which reaches
 // more of the reducer than a real run does.
 func anyInputs(seed uint64, n int) []input.Timed {
@@ -289,7 +299,7 @@ func TestACloneGoesOnAsTheOriginalDid(t *testing.T) {
 		}
 		return append(events, state.Finish()...)
 	}
-	for seed := range uint64(200) {
+	for _, seed := range seeds(200) {
 		inputs, cut := anyInputs(seed, 300), int(seed)
 		var state group.State
 		apply(&state, inputs[:cut])

@@ -17,7 +17,7 @@ import (
 
 func TestEveryStepHasWordsAndItsPlaceInTime(t *testing.T) {
 	kinds := map[exchange.StepKind]bool{}
-	for seed := range uint64(100) {
+	for _, seed := range seeds(100) {
 		var state group.State
 		for _, in := range anyInputs(seed, 300) {
 			state.Apply(in)
@@ -40,7 +40,7 @@ func TestEveryStepHasWordsAndItsPlaceInTime(t *testing.T) {
 
 func TestAskingForTheWireChangesNoOtherEvent(t *testing.T) {
 	told := 0
-	for seed := range uint64(30) {
+	for _, seed := range seeds(30) {
 		plain, wired := group.State{}, group.State{TellsWire: true}
 		for _, in := range anyInputs(seed, 200) {
 			want, all := plain.Apply(in), wired.Apply(in)

@@ -84,6 +84,7 @@ func TestNoActionGetsPastTheLimitOnMembersTimesPartitions(t *testing.T) {
 // A large playground's fetches wait for more than a trickle brings, and must end all the same.
 // It runs alone, as its load would upset the timeouts of other tests.
 func TestAPlaygroundThatGrowsLargeSlowsItsReadingsAndStillFlows(t *testing.T) {
+	testwait.SkipIfShort(t)
 	for _, mode := range []input.Mode{input.ModeEager, input.ModeConsumer} {
 		t.Run(string(mode), func(t *testing.T) {
 			config := defaults(mode)

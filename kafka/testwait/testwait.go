@@ -36,7 +36,7 @@ type tests struct{ m *testing.M }
 func (t tests) Run() int { return Main(t.m) }
 
 // SkipIfShort skips a test under -short. It is for one that must wait out a timeout, or
-// that takes more than about four seconds for another reason. Call it before Parallel,
+// that takes more than about three seconds for another reason. Call it before Parallel,
 // which starts such tests first.
 func SkipIfShort(t testing.TB) {
 	t.Helper()

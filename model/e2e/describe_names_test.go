@@ -33,6 +33,7 @@ func commitOddNames(w *observetest.Writer, topic string, end int64) {
 }
 
 func TestEveryListedNameOpens(t *testing.T) {
+	testwait.SkipIfShort(t)
 	testwait.Parallel(t)
 	c := observetest.Start(t)
 	c.Topic("t", 1, 8000)
@@ -125,6 +126,7 @@ func TestNameWithALeadingDashSaysHowToGiveIt(t *testing.T) {
 }
 
 func TestListedGroupThatCannotBeOpenedSaysWhy(t *testing.T) {
+	testwait.SkipIfShort(t)
 	testwait.Parallel(t)
 	for name, test := range map[string]struct {
 		start             func(*observetest.Cluster)

@@ -42,6 +42,7 @@ func TestFleetListsFiltersOpensAndOnlyReads(t *testing.T) {
 }
 
 func TestFleetRanksARebalanceAndOpensWithItsHistory(t *testing.T) {
+	testwait.SkipIfShort(t)
 	testwait.Parallel(t)
 	c := clusterWithGroups(t, "alpha", "beta")
 	c.Topic("work", 4, 1)

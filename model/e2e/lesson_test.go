@@ -142,6 +142,7 @@ func TestLessonFromTheListAndBack(t *testing.T) {
 }
 
 func TestAnswersReachTheRecordingAndItsReport(t *testing.T) {
+	testwait.SkipIfShort(t)
 	testwait.Parallel(t)
 	recording := filepath.Join(t.TempDir(), "homework.jsonl")
 	s := inTerminal(t, "lesson", scenarioFile(t, secondMember), "--record", recording)

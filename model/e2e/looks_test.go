@@ -28,6 +28,7 @@ func (s *terminal) flashedRows() (lit, revokedByA []int) {
 }
 
 func TestNoFlash(t *testing.T) {
+	testwait.SkipIfShort(t)
 	testwait.Parallel(t)
 	s := inTerminal(t, "--no-flash", "--partitions=3", longRevoke)
 	s.settle(3)
@@ -39,6 +40,7 @@ func TestNoFlash(t *testing.T) {
 }
 
 func TestNoColour(t *testing.T) {
+	testwait.SkipIfShort(t)
 	testwait.Parallel(t)
 	for _, test := range []struct{ env, theme string }{{"NO_COLOR=1", "auto"}, {"NO_COLOR=yes", "auto"}, {"NO_COLOR=", "mono"}} {
 		t.Run(test.env+" "+test.theme, func(t *testing.T) {
@@ -107,6 +109,7 @@ func TestASCII(t *testing.T) {
 }
 
 func TestResize(t *testing.T) {
+	testwait.SkipIfShort(t)
 	testwait.Parallel(t)
 	s := inTerminal(t, "--consumers=2")
 	s.settle(3, 2)

@@ -32,6 +32,7 @@ func harmless(t *testing.T, output string) {
 }
 
 func TestHostileClientIDOnTheScreen(t *testing.T) {
+	testwait.SkipIfShort(t)
 	testwait.Parallel(t)
 	s := inTerminal(t, "--listen=127.0.0.1:0", "--partitions=3")
 	s.settle(3)

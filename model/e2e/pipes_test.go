@@ -33,6 +33,7 @@ func configFile(t *testing.T, broker string) string {
 }
 
 func TestScreensReadTheirFilesFromPipes(t *testing.T) {
+	testwait.SkipIfShort(t)
 	testwait.Parallel(t)
 	scenario := scenarioFile(t, "title: Piped\nsteps:\n- say: It came through.\n")
 	recording := filepath.Join(t.TempDir(), "r.jsonl")

@@ -28,6 +28,7 @@ func TestARecordingInUseIsRefused(t *testing.T) {
 }
 
 func TestAKilledRunLeavesACompressedRecordingThatSaysSo(t *testing.T) {
+	testwait.SkipIfShort(t)
 	testwait.Parallel(t)
 	path := filepath.Join(t.TempDir(), "r.jsonl.gz")
 	p := inPipe(t, "--record", path)

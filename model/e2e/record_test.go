@@ -22,6 +22,7 @@ func contents(t *testing.T, path string) string {
 }
 
 func TestReplayPrintsWhatTheRunPrinted(t *testing.T) {
+	testwait.SkipIfShort(t)
 	testwait.Parallel(t)
 	scenario, broker := scenarioFile(t, secondMember), startBroker(t)
 	for _, args := range [][]string{

@@ -98,11 +98,13 @@ func TestTakenPort(t *testing.T) {
 	result{stderr: strings.ReplaceAll(s.output(), "\r", ""), code: 1}.refused(t, 1, address)
 }
 
-// Not parallel, or another test's broker could be given the port.
 func TestUnreachableBroker(t *testing.T) {
-	listener := takePort(t)
-	must(t, listener.Close())
-	address := listener.Addr().String()
+	testwait.Parallel(t)
+	// Nothing listens on the near end of a connection, and no other test can be given its port.
+	conn, err := net.Dial("tcp", takePort(t).Addr().String())
+	must(t, err)
+	defer conn.Close()
+	address := conn.LocalAddr().String()
 	runPiped(t, "play", "-b", address).refused(t, 1, address)
 }
 

@@ -38,6 +38,7 @@ func TestMembersShareFivePartitions(t *testing.T) {
 }
 
 func TestEagerJoinRevokesEverything(t *testing.T) {
+	testwait.SkipIfShort(t)
 	testwait.Parallel(t)
 	s := inTerminal(t, "--partitions=3", longRevoke)
 	s.settle(3)
@@ -52,6 +53,7 @@ func TestEagerJoinRevokesEverything(t *testing.T) {
 }
 
 func TestIncrementalJoinRevokesOnlyWhatMoves(t *testing.T) {
+	testwait.SkipIfShort(t)
 	testwait.Parallel(t)
 	for _, mode := range []string{"cooperative", "consumer"} {
 		t.Run(mode, func(t *testing.T) {

@@ -100,6 +100,7 @@ func TestAHangUpEndsARun(t *testing.T) {
 }
 
 func TestAnIgnoredHangUpStaysIgnored(t *testing.T) {
+	testwait.SkipIfShort(t)
 	testwait.Parallel(t)
 	broker := startBroker(t)
 	for _, onScreen := range []bool{false, true} {
@@ -121,6 +122,7 @@ func TestAnIgnoredHangUpStaysIgnored(t *testing.T) {
 }
 
 func TestASecondSignalEndsAScreenWhoseTerminalHasStoppedReading(t *testing.T) {
+	testwait.SkipIfShort(t)
 	testwait.Parallel(t)
 	path := filepath.Join(t.TempDir(), "r.jsonl")
 	cmd := program(t, "--record", path, "--rate=200", "--work-time=1ms")
@@ -141,6 +143,7 @@ func TestASecondSignalEndsAScreenWhoseTerminalHasStoppedReading(t *testing.T) {
 }
 
 func TestASecondSignalEndsARunWhoseErrorsAreNotRead(t *testing.T) {
+	testwait.SkipIfShort(t)
 	testwait.Parallel(t)
 	reader, writer, err := os.Pipe()
 	must(t, err)

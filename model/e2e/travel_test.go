@@ -9,6 +9,7 @@ import (
 )
 
 func TestPauseFreezesThePictureAndStepsThroughIt(t *testing.T) {
+	testwait.SkipIfShort(t)
 	testwait.Parallel(t)
 	others := startOthersGroup(t, input.ModeEager)
 	dir := t.TempDir()

@@ -54,6 +54,7 @@ func (o *othersGroup) settle(shares ...int) {
 }
 
 func TestWatchFollowsEachProtocolWithNoFlag(t *testing.T) {
+	testwait.SkipIfShort(t)
 	testwait.Parallel(t)
 	for mode, c := range map[string]struct {
 		protocol string
@@ -117,6 +118,7 @@ func TestWatchWaitsForItsGroup(t *testing.T) {
 }
 
 func TestWatchKeepsThePictureThroughAnOutage(t *testing.T) {
+	testwait.SkipIfShort(t)
 	testwait.Parallel(t)
 	for name, fault := range map[string]func(*observetest.Port, bool){
 		"hang": func(p *observetest.Port, on bool) { p.Mute.Store(on) },
@@ -126,9 +128,6 @@ func TestWatchKeepsThePictureThroughAnOutage(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if name == "hang" {
-				testwait.SkipIfShort(t)
-			}
 			testwait.Parallel(t)
 			c := observetest.Start(t)
 			c.Topic("t", 2, 10)

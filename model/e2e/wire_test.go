@@ -10,6 +10,7 @@ import (
 )
 
 func TestWireAddsLinesAndChangesNoOther(t *testing.T) {
+	testwait.SkipIfShort(t)
 	testwait.Parallel(t)
 	scenario := scenarioFile(t, secondMember)
 	for _, c := range []struct{ command, format, wireLine, want string }{

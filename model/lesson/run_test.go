@@ -117,7 +117,7 @@ func TestEveryLessonInEveryModeThatApplies(t *testing.T) {
 		}
 		for _, mode := range modes {
 			t.Run(l.Name+"/"+string(mode), func(t *testing.T) {
-				if quick := l.Name == "sharing" || l.Name == "idle" && mode != input.ModeStatic; !quick {
+				if l.Name != "sharing" {
 					testwait.SkipIfShort(t)
 				}
 				if _, err := l.Config(lesson.Choice{Embedded: true}); err != nil && realBroker == "" {
