@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -80,7 +81,7 @@ func (a *admin) cleanUp() error {
 	ctx, cancel := context.WithTimeout(context.Background(), cleanupTimeout)
 	defer cancel()
 	u := &cleanup{ctx: ctx, left: maps.Clone(made)}
-	connecting := time.AfterFunc(cleanupConnectTimeout, cancel)
+	connecting := time.AfterFunc(cmp.Or(a.config.cleanupConnectTimeout, cleanupConnectTimeout), cancel)
 	defer connecting.Stop()
 	go func() {
 		defer cancel()

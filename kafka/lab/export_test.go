@@ -16,3 +16,9 @@ func (c Config) Untapped() Config {
 	c.untapped = true
 	return c
 }
+
+// WithPatientCleanup returns the config of a lab that does not take a slow broker for a hung one as it ends.
+func (c Config) WithPatientCleanup() Config {
+	c.cleanupConnectTimeout = cleanupTimeout
+	return c
+}

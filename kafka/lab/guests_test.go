@@ -122,26 +122,24 @@ func present(t *testing.T, client *observe.Client, topic string, groups ...strin
 }
 
 func TestRemovesAllThatItMadeEvenWithDeadMembers(t *testing.T) {
-	for _, mode := range lab.Modes {
-		t.Run(string(mode), func(t *testing.T) { // not in parallel: tidying has a deadline
-			config, client := visiting(t, defaults(mode))
-			config.Consumers = 2
-			r := start(t, config)
-			r.settle(2, 1)
-			mark := r.mark()
-			r.do(lab.NextMode, "")
-			fresh := r.event(mark, group.EventSetup, "").Group
-			r.settle(2, 1)
-			r.do(lab.Kill, "A")
-			r.do(lab.Add, "")
-			equal(t, "while running", present(t, client, config.Topic, config.Group, fresh), []string{"topic of 3", "group", "group-2"})
-			if err := r.close(); err != nil {
-				t.Fatal(err)
-			}
-			eventually(t, "nothing to be left", func() bool { return len(present(t, client, config.Topic, config.Group, fresh)) == 0 },
-				func() string { return fmt.Sprint(present(t, client, config.Topic, config.Group, fresh)) })
-		})
-	}
+	inModes(t, lab.Modes, func(t *testing.T, config options) {
+		config, client := visiting(t, config)
+		config.Consumers = 2
+		r := start(t, config)
+		r.settle(2, 1)
+		mark := r.mark()
+		r.do(lab.NextMode, "")
+		fresh := r.event(mark, group.EventSetup, "").Group
+		r.settle(2, 1)
+		r.do(lab.Kill, "A")
+		r.do(lab.Add, "")
+		equal(t, "while running", present(t, client, config.Topic, config.Group, fresh), []string{"topic of 3", "group", "group-2"})
+		if err := r.close(); err != nil {
+			t.Fatal(err)
+		}
+		eventually(t, "nothing to be left", func() bool { return len(present(t, client, config.Topic, config.Group, fresh)) == 0 },
+			func() string { return fmt.Sprint(present(t, client, config.Topic, config.Group, fresh)) })
+	})
 }
 
 func TestExistingTopicAndGroupNeedConsentAndAreKept(t *testing.T) {

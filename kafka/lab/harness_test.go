@@ -62,7 +62,7 @@ type options struct {
 }
 
 func (o options) lab() lab.Config {
-	config := o.Config
+	config := o.WithPatientCleanup()
 	config.Prefix = o.Topic + "-"
 	config.Topics = []lab.Topic{{Name: o.Topic, Partitions: o.Partitions}}
 	config.Groups = []lab.Group{{Name: o.Group, Mode: o.Mode, Assignor: o.Assignor, Static: o.Static}}
