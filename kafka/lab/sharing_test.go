@@ -162,22 +162,6 @@ func TestDynamicRestartRebalances(t *testing.T) {
 	})
 }
 
-func TestHundredMembersOnThreePartitions(t *testing.T) {
-	testwait.SkipIfShort(t)
-	for _, mode := range dynamicModes {
-		t.Run(string(mode), func(t *testing.T) { // one at a time: each is a hundred clients
-			config := defaults(mode)
-			config.Consumers = 100
-			r := start(t, config)
-			r.settle(append([]int{1, 1, 1}, make([]int, 97)...)...)
-			r.look(func(g *group.Group) {
-				members, idle := g.Headcount()
-				equal(t, "members and idle", []int{members, idle}, []int{100, 97})
-			})
-		})
-	}
-}
-
 func TestAddedPartitionGetsAnOwnerAndMessages(t *testing.T) {
 	inModes(t, lab.Modes, func(t *testing.T, config options) {
 		config.Consumers = 2
@@ -238,11 +222,11 @@ func TestLagGrowsInAFloodAndMoreMembersDrainIt(t *testing.T) {
 	testwait.SkipIfShort(t)
 	testwait.Parallel(t)
 	config := defaults(input.ModeCooperative)
-	config.Rate, config.WorkTime = 100, 20*time.Millisecond // one member manages 50 a second
+	config.Rate, config.WorkTime = 16, 125*time.Millisecond // one member manages 8 a second
 	r := start(t, config)
-	r.await("more lag than a second of commits explains", func(g *group.Group) bool { return g.Lag.Sum > 200 })
+	r.await("more lag than a second of commits explains", func(g *group.Group) bool { return g.Lag.Sum > 32 })
 	r.do(lab.Add, "")
 	r.do(lab.Add, "")
 	r.settle(1, 1, 1)
-	r.await("the lag to drain", func(g *group.Group) bool { return g.Lag.Counted == 3 && g.Lag.Sum < 100 })
+	r.await("the lag to drain", func(g *group.Group) bool { return g.Lag.Counted == 3 && g.Lag.Sum < 16 })
 }

@@ -42,7 +42,7 @@ func TestHostileClientIDOnTheWire(t *testing.T) {
 	testwait.Parallel(t)
 	p := inPipe(t, "--plain", "--wire")
 	joinFromOutside(t, p.match(`127\.0\.0\.1:\d+`)[0], hostileID)
-	p.match(`世界end <- SyncGroup`)
+	p.match(`世界end( \(new\))? <- SyncGroup`) // it is new until a poll has listed it
 	lines := p.terminate()
 	harmless(t, strings.Join(lines, "\n"))
 	allPlain(t, lines)
