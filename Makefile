@@ -2,11 +2,10 @@ GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 COMPOSE := docker compose -f compose/compose.yaml
 # The libraries that only lay text out are left uninstrumented, as they would take a fifth of a journey's time.
 RACE := -race $(foreach library,github.com/charmbracelet github.com/clipperhouse charm.land/lipgloss,-gcflags=$(library)/...=-race=false)
-# Packages run side by side, since their tests mostly wait. testwait keeps them from crowding the machine.
-GO_TEST := go test -p 8 -timeout 20m
-# The race detector would make these three to ten times as slow, and find nothing new. All but the lessons
-# compute on one goroutine. The lessons' runner has it in model and e2e, and each lesson in test-kafka.
-NO_RACE = $(shell go list ./model/lesson ./kafka/gate ./kafka/group/... ./kafka/record/... ./views/... ./model/incidents)
+# A few packages run side by side, since their tests mostly wait. More would starve each other's members.
+GO_TEST := go test -p 3 -timeout 20m
+# These only compute, on one goroutine, so the race detector would just make them ten times as slow.
+PURE = $(shell go list ./kafka/gate ./kafka/group/... ./kafka/record/... ./views/... ./model/incidents)
 # Holds librdkafka's Python client, which the tests of watch run as a member.
 VENV := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/partiscope/venv
 ON_KAFKA := PARTISCOPE_TEST_PYTHON="$(VENV)/bin/python" compose/kafka.sh with
@@ -17,7 +16,7 @@ FUZZTIME ?= 1m
 INCIDENTS ?= $(dir $(VENV))incidents/$(SEED)
 
 .DEFAULT_GOAL := help
-.PHONY: help run build test test-race test-no-race test-kafka test-kafka-3 test-cluster test-logins chaos incidents gates fleet fuzz soak check lint bench dist keys picture up down kafka
+.PHONY: help run build test test-race test-lessons test-pure test-kafka test-kafka-3 test-cluster test-logins chaos incidents gates fleet fuzz soak check lint bench dist keys picture up down kafka
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  make %-13s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -29,14 +28,19 @@ build: ## Build ./partiscope
 	go build -o partiscope .
 
 test: ## Run every test on the embedded broker (needs only Go)
-	@$(MAKE) --no-print-directory --jobs 2 test-race test-no-race
+	@$(MAKE) --no-print-directory --jobs 3 test-race test-lessons test-pure
 
 # The longest packages are named first, so that they start first.
 test-race:
-	$(GO_TEST) $(RACE) ./model/e2e ./kafka/lab ./model $(filter-out $(NO_RACE),$(shell go list ./...))
+	$(GO_TEST) $(RACE) ./model/e2e ./kafka/lab ./model $(filter-out $(PURE) partiscope/model/lesson,$(shell go list ./...))
 
-test-no-race:
-	$(GO_TEST) $(NO_RACE) ./kafka/session
+# The race detector sees the lessons' runner in model and e2e, and every lesson in test-kafka.
+test-lessons:
+	$(GO_TEST) ./model/lesson
+
+# They give way to the tests that run against the clock. The session's long replays are built only here.
+test-pure:
+	nice $(GO_TEST) $(PURE) ./kafka/session
 
 test-kafka: $(VENV)/installed ## Run the integration tests on Apache Kafka (needs Java 17, Maven, Python and kcat)
 	$(ON_KAFKA) sh -c '$(GO_TEST) $(RACE) -count=1 ./model/lesson ./kafka/lab ./kafka/tap && $(KAFKA_ONLY_TESTS)'

@@ -12,7 +12,7 @@ import (
 // alwaysRunning is how many tests run at once however busy the machine is.
 const alwaysRunning = 4
 
-var schedule = newScheduler(timersAreOnTime)
+var schedule = newScheduler(new(lateness).isLow)
 
 // Parallel is t.Parallel for a test that runs clients or a broker. Such tests mostly wait,
 // so an idle machine can run dozens at once. On a busy one that many would starve each
@@ -30,15 +30,24 @@ func Parallel(t *testing.T) {
 	}
 }
 
-// timersAreOnTime takes some short naps, and reports whether they ended a
-// millisecond late at most, on average.
-func timersAreOnTime() bool {
-	const naps, nap, late = 8, 3 * time.Millisecond, time.Millisecond
-	began := time.Now()
+// lateness is a moving average of how late this process's timers fire.
+type lateness struct {
+	mu      sync.Mutex
+	average time.Duration
+}
+
+// isLow takes some short naps, and reports whether they and those before end on time.
+// It remembers earlier ones, since even an overloaded machine has its calm moments.
+func (l *lateness) isLow() bool {
+	const naps, nap, remembered, onTime = 6, 3 * time.Millisecond, 32, time.Millisecond
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	for range naps {
+		began := time.Now()
 		time.Sleep(nap)
+		l.average += (time.Since(began) - nap - l.average) / remembered
 	}
-	return time.Since(began) < naps*(nap+late)
+	return l.average < onTime
 }
 
 // scheduler starts tests one at a time, the long ones first. It knows them by name.
