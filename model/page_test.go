@@ -139,6 +139,7 @@ func TestNoMouseLeavesItToTheTerminal(t *testing.T) {
 }
 
 func TestRandomKeysAndClicksKeepTheFrameWhole(t *testing.T) {
+	testwait.SkipIfShort(t)
 	testwait.Parallel(t)
 	config := setup(5, 1)
 	config.RevokeTime, config.Rate = 100*time.Millisecond, 20

@@ -11,6 +11,7 @@ import (
 
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
+	"partiscope/kafka/testwait"
 	"partiscope/kafka/text"
 )
 
@@ -239,6 +240,7 @@ func (w *twins) follow(field string, a, b reflect.Value) {
 }
 
 func TestACloneIsEqualAndSharesNothingThatChanges(t *testing.T) {
+	testwait.SkipIfShort(t)
 	t.Parallel()
 	w := newTwins()
 	for seed := range uint64(30) {

@@ -13,11 +13,12 @@ import (
 	"partiscope/kafka/exchange"
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
+	"partiscope/kafka/testwait"
 )
 
 func TestEveryStepHasWordsAndItsPlaceInTime(t *testing.T) {
 	kinds := map[exchange.StepKind]bool{}
-	for _, seed := range seeds(100) {
+	for seed := range uint64(100) {
 		var state group.State
 		for _, in := range anyInputs(seed, 300) {
 			state.Apply(in)
@@ -84,6 +85,7 @@ func rounds(state *group.State, count, members int) {
 }
 
 func TestTheWireOfALargeGroupFoldsAndStaysBounded(t *testing.T) {
+	testwait.SkipIfShort(t)
 	var short, long group.State
 	rounds(&short, 5, 500)
 	rounds(&long, 20, 500)

@@ -143,6 +143,7 @@ func TestWaitingMembersOutlastALongRebalance(t *testing.T) {
 }
 
 func TestSlowMemberIsWaitedFor(t *testing.T) {
+	testwait.SkipIfShort(t)
 	testwait.Parallel(t)
 	config := defaults(input.ModeEager)
 	config.Consumers = 2

@@ -43,6 +43,7 @@ func (r *run) awaitAllWorking(members int) {
 }
 
 func TestShareGroupKeepsSixBusyOnTwoPartitionsAndRedeliversAfterAKill(t *testing.T) {
+	testwait.SkipIfShort(t)
 	testwait.Parallel(t)
 	config := shareGroup(6, 2)
 	config.Recording = filepath.Join(t.TempDir(), "share.jsonl")

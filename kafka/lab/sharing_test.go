@@ -13,10 +13,8 @@ import (
 )
 
 func TestMembersShareFivePartitions(t *testing.T) {
+	testwait.SkipIfShort(t)
 	inModes(t, lab.Modes, func(t *testing.T, config options) {
-		if config.Mode == input.ModeStatic {
-			testwait.SkipIfShort(t)
-		}
 		config.Partitions = 5
 		r := start(t, config)
 		r.settle(5)
@@ -78,6 +76,7 @@ func TestOtherEagerAssignors(t *testing.T) {
 }
 
 func TestIncrementalJoinKeepsTheRestFlowing(t *testing.T) {
+	testwait.SkipIfShort(t)
 	inModes(t, []input.Mode{input.ModeCooperative, input.ModeConsumer}, func(t *testing.T, config options) {
 		config.RevokeTime = 2 * time.Second
 		r := start(t, config)
@@ -163,6 +162,7 @@ func TestDynamicRestartRebalances(t *testing.T) {
 }
 
 func TestAddedPartitionGetsAnOwnerAndMessages(t *testing.T) {
+	testwait.SkipIfShort(t)
 	inModes(t, lab.Modes, func(t *testing.T, config options) {
 		config.Consumers = 2
 		r := start(t, config)

@@ -17,6 +17,7 @@ import (
 )
 
 func TestShareOffsetsAreTheBrokersAndMayBeUnknown(t *testing.T) {
+	testwait.SkipIfShort(t)
 	testwait.Parallel(t)
 	c := observetest.Start(t)
 	c.Topic("t", 4, 10)

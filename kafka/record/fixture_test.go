@@ -20,6 +20,7 @@ import (
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
 	"partiscope/kafka/record"
+	"partiscope/kafka/testwait"
 	"partiscope/views"
 	"partiscope/views/report"
 )
@@ -96,6 +97,7 @@ func FuzzReplay(f *testing.F) {
 // Bytes changed at random seldom make sense. Whole inputs that are lost, repeated
 // or out of order do, and reach further into the reducer.
 func TestJumbledRunsDoNoHarm(t *testing.T) {
+	testwait.SkipIfShort(t)
 	pool := [][]input.Timed{readWhole(t, version2)}
 	for _, name := range version1 {
 		pool = append(pool, readWhole(t, fixture(name)))

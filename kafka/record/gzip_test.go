@@ -17,6 +17,7 @@ import (
 	"partiscope/kafka/input"
 	"partiscope/kafka/record"
 	"partiscope/kafka/record/recordtest"
+	"partiscope/kafka/testwait"
 )
 
 func gzipped(content string) string {
@@ -61,6 +62,7 @@ func TestAMemberLongerThanWhatIsCheckedAheadIsReadWhole(t *testing.T) {
 }
 
 func TestAQuietCompressedFileIsFlushedAndValidWhileOpen(t *testing.T) {
+	testwait.SkipIfShort(t)
 	t.Parallel()
 	path := filepath.Join(t.TempDir(), "run.jsonl.gz")
 	w := must(record.Create(path, record.Options{}))

@@ -17,9 +17,11 @@ import (
 	"partiscope/kafka/input"
 	"partiscope/kafka/record/recordtest"
 	"partiscope/kafka/session"
+	"partiscope/kafka/testwait"
 )
 
 func TestSeekShowsWhatWasShownLive(t *testing.T) {
+	testwait.SkipIfShort(t)
 	t.Parallel()
 	for name, inputs := range map[string][]input.Timed{
 		"real": inputsIn(playFixture), "long": first(8000, churn(50)), "watch": first(600, largeWatch(600)),
@@ -50,6 +52,7 @@ func TestSeekShowsWhatWasShownLive(t *testing.T) {
 }
 
 func TestPlaybackKeepsOneState(t *testing.T) {
+	testwait.SkipIfShort(t)
 	t.Parallel()
 	c := load(recordingOf(t, first(8000, churn(50))))
 	var atStart, atEnd *group.Group
@@ -113,6 +116,7 @@ func overflow(s *session.Session) {
 }
 
 func TestHistoryDropsItsStartButNotACursorThere(t *testing.T) {
+	testwait.SkipIfShort(t)
 	before := heapInUse()
 	s := session.New(nil)
 	s.KeepHistory()
@@ -164,6 +168,7 @@ func owners(state *group.State) string {
 }
 
 func TestRealRunsGoOnFromAPrologueAtAnyRest(t *testing.T) {
+	testwait.SkipIfShort(t)
 	t.Parallel()
 	ownership := func(events []group.Event) string {
 		return fmt.Sprint(slices.DeleteFunc(events, func(e group.Event) bool {

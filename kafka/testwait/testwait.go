@@ -35,9 +35,9 @@ type tests struct{ m *testing.M }
 
 func (t tests) Run() int { return Main(t.m) }
 
-// SkipIfShort skips a test under -short. It is for one that must wait out a timeout, or
-// that takes more than about three seconds for another reason. Call it before Parallel,
-// which starts such tests first.
+// SkipIfShort skips a test under -short. It is for one that waits for more than
+// about three seconds, or computes for more than one. Call it before Parallel, which
+// starts such tests first.
 func SkipIfShort(t testing.TB) {
 	t.Helper()
 	if testing.Short() {

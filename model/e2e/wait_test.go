@@ -64,6 +64,7 @@ func TestWaitForAGroupThatComesLater(t *testing.T) {
 }
 
 func TestWaitOnlyReads(t *testing.T) {
+	testwait.SkipIfShort(t)
 	testwait.Parallel(t)
 	c := clusterWithGroups(t, "g")
 	c.Own("g", "t", 0)
@@ -76,6 +77,7 @@ func TestWaitOnlyReads(t *testing.T) {
 }
 
 func TestWaitSaysWhatDidNotHold(t *testing.T) {
+	testwait.SkipIfShort(t)
 	testwait.Parallel(t)
 	c := clusterWithGroups(t, "g")
 	c.Topic("two", 2, 10)
@@ -118,6 +120,7 @@ func TestWaitCountsAgainAfterAnOutage(t *testing.T) {
 }
 
 func TestWaitForEveryoneToLeave(t *testing.T) {
+	testwait.SkipIfShort(t)
 	testwait.Parallel(t)
 	c := clusterWithGroups(t, "g")
 	member := c.Consume("g", "app", []string{"t"})
@@ -154,6 +157,7 @@ func TestWaitFailsAtOnceOnWhatWaitingCannotMend(t *testing.T) {
 }
 
 func TestWaitNeedsASignOfLife(t *testing.T) {
+	testwait.SkipIfShort(t)
 	testwait.Parallel(t)
 	c := clusterWithGroups(t, "g")
 	c.Own("g", "t", 0) // it never speaks again
@@ -164,6 +168,7 @@ func TestWaitNeedsASignOfLife(t *testing.T) {
 }
 
 func TestWaitPassesOnACommit(t *testing.T) {
+	testwait.SkipIfShort(t)
 	testwait.Parallel(t)
 	c := clusterWithGroups(t, "g")
 	member := c.Consume("g", "app", []string{"t"})

@@ -105,6 +105,7 @@ func find(t *testing.T, name string) *lesson.Scenario {
 // A lesson's expectations are what its captions claim. With -v this logs each
 // one's score, for comparing the two brokers.
 func TestEveryLessonInEveryModeThatApplies(t *testing.T) {
+	testwait.SkipIfShort(t)
 	testwait.Parallel(t)
 	lessons, err := lesson.Builtin()
 	if err != nil {
@@ -117,9 +118,6 @@ func TestEveryLessonInEveryModeThatApplies(t *testing.T) {
 		}
 		for _, mode := range modes {
 			t.Run(l.Name+"/"+string(mode), func(t *testing.T) {
-				if l.Name != "sharing" {
-					testwait.SkipIfShort(t)
-				}
 				if _, err := l.Config(lesson.Choice{Embedded: true}); err != nil && realBroker == "" {
 					t.Skip("the embedded broker cannot migrate a live group")
 				}
@@ -282,6 +280,7 @@ steps:
 }
 
 func TestAnUnknownLagSaysWhy(t *testing.T) {
+	testwait.SkipIfShort(t)
 	testwait.Parallel(t)
 	o := run(t, parse(t, "topics: {orders: 1}\nrate: 0\nsteps:\n- produce: 3\n- expect: {end: 3, members: 0, timeout: 90s}\n- expect: {lag: 3, timeout: 3s}"), lesson.Choice{})
 	if want := "orders-0 has no commit)"; o.err == nil || !strings.HasSuffix(o.err.Error(), want) {

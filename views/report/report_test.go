@@ -11,6 +11,7 @@ import (
 	"github.com/charmbracelet/x/exp/golden"
 
 	"partiscope/kafka/input"
+	"partiscope/kafka/testwait"
 	"partiscope/views/report"
 )
 
@@ -119,6 +120,7 @@ func TestADeletedTopicIsNotUnread(t *testing.T) {
 }
 
 func TestLargeRecordingsStayReadable(t *testing.T) {
+	testwait.SkipIfShort(t)
 	t.Run("a night", func(t *testing.T) {
 		s := newScript()
 		s.interval = time.Second
