@@ -28,7 +28,7 @@ func (p *playground) keys() []binding {
 	keys := []binding{
 		{section: sectionMembers, name: "a", move: new(lab.Add), help: "add a consumer", hint: "add", rank: 1},
 		{section: sectionMembers, name: "x", move: new(lab.Stop), help: "stop: commit, then leave", shareHelp: "stop: acknowledge, then leave", hint: "stop", rank: 2},
-		{section: sectionMembers, name: "X", move: new(lab.Kill), help: "kill: no commit, no goodbye", shareHelp: "kill it with a record in hand", hint: "kill", rank: 3},
+		{section: sectionMembers, name: "X", move: new(lab.Kill), help: "kill it: no commit, no leave", shareHelp: "kill it with a record in hand", hint: "kill", rank: 3},
 		{section: sectionMembers, name: "f", move: new(lab.Freeze), help: "freeze or thaw its processing", hint: "freeze", rank: 5},
 		{section: sectionMembers, name: "s", move: new(lab.Slow), help: "make it slow, or fast again", hint: "slow", rank: 10},
 		{section: sectionMembers, name: "r", move: new(lab.Restart), help: "restart it", hint: "restart", rank: 6},

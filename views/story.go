@@ -171,7 +171,7 @@ func (s narrator) hint() string {
 	}
 	switch last := g.Last(); {
 	case last != nil && last.CausedBy(group.CauseMode) && !leftShareGroup(g):
-		return "The fresh group is the playground's way: Kafka can convert a running one."
+		return "The playground starts a new group. Real Kafka can convert a running one."
 	case s.hasStrandedPartition():
 		return "What it gave up has no owner until the next rebalance. Press a to cause one."
 	case idle > 0 && len(g.Partitions) < members:
