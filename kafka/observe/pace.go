@@ -99,4 +99,6 @@ func (b *backoff) fail(now, interval time.Duration) {
 
 // nextMultiple is the first multiple of interval after now. What is due at such times
 // falls due together, and so shares a request.
-func nextMultiple(now, interval time.Duration) time.Duration { return now.Truncate(interval) + interval }
+func nextMultiple(now, interval time.Duration) time.Duration {
+	return now.Truncate(interval) + interval
+}

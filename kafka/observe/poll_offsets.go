@@ -20,7 +20,7 @@ const (
 // coordinator, and then waits to share one reading of the logs with the others. In the
 // other order, an end could lie behind a newer commit.
 type offsetsSchedule struct {
-	nextRound, nextFast time.Duration
+	lastRound, nextFast time.Duration
 	// waiting have their commits, and wait for the logs.
 	waiting []*reading
 	logs    slot
@@ -62,8 +62,8 @@ type reading struct {
 // that are in focus or in a rebalance.
 func (p *Poller) startCommits() {
 	s := &p.offsets
-	if p.many() && p.due(s.nextRound) {
-		s.nextRound = p.now + p.offsetsRoundInterval()
+	if p.many() && p.due(s.lastRound+p.offsetsRoundInterval()) {
+		s.lastRound = p.now
 		for _, g := range p.groups {
 			g.readings.owed = g.readings.owed || g.readings.current == nil
 		}

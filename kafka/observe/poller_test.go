@@ -300,6 +300,16 @@ func TestGroupsBeyondTheLimitAreLeftOut(t *testing.T) {
 	})
 }
 
+func TestManyPartitionsAreReadLessOftenFromTheFirstReadingOn(t *testing.T) {
+	simulate(t, 1, func(t *testing.T, s *simulation) {
+		s.change("g0", func(g *simGroup) { g.partitions = 2*partitionsPerSecond + 1 })
+		f := s.poll(allWatched)
+		equal(t, "readings in the first 6.5 s", s.pass(6500 * time.Millisecond)["commits"], 3)
+		rosters := fed[*input.Roster](f, 0)
+		equal(t, "the interval that is told", rosters[len(rosters)-1].OffsetsInterval, 3*time.Second)
+	})
+}
+
 func TestEscapedNameIsFoundEvenIfItsGroupComesLater(t *testing.T) {
 	const label = `tab\tname`
 	one, many := oneWatched, allWatched

@@ -34,7 +34,9 @@ type simGroup struct {
 	members     []string
 	topic       string
 	committed   int64
-	refusal     sarama.KError
+	// partitions is how many have that commit, if more than one.
+	partitions int32
+	refusal    sarama.KError
 }
 
 type simBroker struct {
@@ -249,7 +251,10 @@ func (c *simConnection) describeAt(address string, queries []*query) error {
 func (c *simConnection) fetchCommitsAt(address string, queries []*query) error {
 	return c.askAbout(address, "commits", queries, func(q *query, g simGroup) {
 		if g.committed > 0 {
-			q.commits = commits{g.topic: {0: {Offset: g.committed}}}
+			q.commits = commits{g.topic: {}}
+			for partition := range max(g.partitions, 1) {
+				q.commits[g.topic][partition] = &commit{Offset: g.committed}
+			}
 		}
 	})
 }
