@@ -45,7 +45,7 @@ type label struct {
 
 // plot draws a stretch of a chapter, from the top down.
 type plot struct {
-	chapterWriter
+	chartWriter
 	*chart
 	drawing  drawing
 	from, to time.Duration
@@ -53,18 +53,21 @@ type plot struct {
 	y float64
 }
 
-func (w chapterWriter) drawable() bool {
+// chartWriter draws a chapter's charts.
+type chartWriter chapterWriter
+
+func (w chartWriter) drawable() bool {
 	return w.end > w.FirstSeen && (len(w.timeline.lanes) > 0 || w.lags.highest.Counted > 0)
 }
 
-func (w chapterWriter) wholeChart(drawing drawing) {
+func (w chartWriter) wholeChart(drawing drawing) {
 	if w.drawable() {
 		w.add(block{Chart: w.draw("Timeline", drawing, w.FirstSeen, w.end)})
 	}
 }
 
 // closeUp draws the costliest rebalance, if it is too narrow to be read in the whole.
-func (w chapterWriter) closeUp(drawing drawing) {
+func (w chartWriter) closeUp(drawing drawing) {
 	r := w.costliest()
 	if r == nil || !w.drawable() {
 		return
@@ -80,8 +83,8 @@ func (w chapterWriter) closeUp(drawing drawing) {
 	}
 }
 
-func (w chapterWriter) draw(title string, drawing drawing, from, to time.Duration) *chart {
-	p := &plot{chapterWriter: w, drawing: drawing, from: from, to: to, chart: &chart{
+func (w chartWriter) draw(title string, drawing drawing, from, to time.Duration) *chart {
+	p := &plot{chartWriter: w, drawing: drawing, from: from, to: to, chart: &chart{
 		Width: chartWidth, Heading: title, Level: w.depth + 2,
 		Description: fmt.Sprintf("Ownership and lag from %s to %s", w.at(from), w.at(to)),
 	}}

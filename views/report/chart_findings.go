@@ -33,7 +33,7 @@ func (p *plot) findingBars() {
 		faults = append(faults, s)
 	}
 	for _, r := range p.rollouts {
-		s := findingBar{r.Stretch, calm, r.badge(), p.progress(r)}
+		s := findingBar{r.Stretch, calm, r.badge(), p.rolloutProgress(r)}
 		if r.underWay {
 			s.To = p.end
 		}

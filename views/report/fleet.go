@@ -7,7 +7,6 @@ import (
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
 	"partiscope/kafka/text"
-	"partiscope/kafka/verdict"
 )
 
 // This file has what a recording of many groups at once adds to a report.
@@ -57,24 +56,6 @@ func (r *Report) followFleet(in input.Timed, events []group.Event) {
 			}
 		}
 	}
-}
-
-// abandoned reports whether the group had no member while it was watched. Most clusters have some.
-func (w chapterWriter) abandoned() bool { return len(w.roster.entries) == 0 && !w.SelfAssigned() }
-
-// severityRank orders the groups of a fleet, the worst highest: by critical faults, faults and rebalances.
-// An abandoned group's faults count only after all of those.
-func (w chapterWriter) severityRank() []int {
-	critical, faults := 0, len(w.serious)
-	for _, f := range w.serious {
-		if f.Severity == verdict.Critical {
-			critical++
-		}
-	}
-	if w.abandoned() {
-		return []int{0, 0, 0, faults}
-	}
-	return []int{critical, faults, len(w.rebalances), 0}
 }
 
 // writeFleet lists the groups worst first, and writes up those in which something happened.

@@ -8,7 +8,6 @@ import (
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
 	"partiscope/kafka/text"
-	"partiscope/kafka/verdict"
 )
 
 // rollout is a deploy, a migration to KIP-848, or a deploy that was the migration.
@@ -106,38 +105,10 @@ func (r *rollout) kind() string {
 
 func (r *rollout) badge() string { return r.name + text.If(r.migration != nil, " to KIP-848") }
 
-// rolloutAt names the rollout that a stretch falls in, or is empty.
-func (w chapterWriter) rolloutAt(s group.Stretch) string {
-	for _, r := range w.rollouts {
-		if overlap(r.Stretch, s) {
-			return r.name
-		}
-	}
-	return ""
-}
+// rolloutWriter writes an entry for each deploy and each migration to KIP-848.
+type rolloutWriter chapterWriter
 
-// isDeployRestart reports whether a finding was only a static member being down for its
-// turn in a deploy. The first one is a warning, since the deploy is not yet known.
-func (w chapterWriter) isDeployRestart(f *fault) bool {
-	// A stall ends with the next commit, which in Streams is 30 s away.
-	const slack = 35 * time.Second
-	hasOtherCause := f.Cause != "" && f.Cause != verdict.MemberSilent
-	if f.Kind != verdict.Stalled || hasOtherCause || f.peak == verdict.Critical {
-		return false
-	}
-	down := slices.DeleteFunc(w.silences.restartsIn(f.Stretch), func(s *silence) bool {
-		return !slices.ContainsFunc(w.rollouts, func(r *rollout) bool { return r.deploy != nil && overlap(r.Stretch, s.Stretch) })
-	})
-	if len(down) == 0 || f.From < down[0].From-slack || f.To > down[len(down)-1].To+slack {
-		return false
-	}
-	unexplained := func(p group.Affected) bool {
-		return !slices.ContainsFunc(down, func(s *silence) bool { return s.held(p) })
-	}
-	return !slices.ContainsFunc(f.Affected, unexplained)
-}
-
-func (w chapterWriter) rolloutEntries() {
+func (w rolloutWriter) write() {
 	for _, r := range w.rollouts[max(0, len(w.rollouts)-maxRollouts):] {
 		facts := []fact{{"When", w.rolloutTimes(r)}}
 		if m := r.migration; m != nil {
@@ -147,14 +118,14 @@ func (w chapterWriter) rolloutEntries() {
 			facts = append(facts, fact{"Still classic", w.stillClassic(m)}, fact{"Steps", w.migrationSteps(m)})
 		}
 		facts = append(facts, fact{"Down", w.restartDowntimes(r)}, fact{"Cost", w.rolloutCost(r)})
-		w.entry(calm, text.Capital(r.badge()), w.progress(r)+text.If(r.underWay, ", under way"), facts)
+		w.entry(calm, text.Capital(r.badge()), w.rolloutProgress(r)+text.If(r.underWay, ", under way"), facts)
 	}
 	if len(w.rollouts) > maxRollouts {
 		w.note("These are the last %d of %s deploys and migrations.", maxRollouts, text.Number(len(w.rollouts)))
 	}
 }
 
-func (w chapterWriter) rolloutTimes(r *rollout) string {
+func (w rolloutWriter) rolloutTimes(r *rollout) string {
 	from := "From " + w.since(r.From)
 	switch {
 	case r.underWay:
@@ -165,19 +136,7 @@ func (w chapterWriter) rolloutTimes(r *rollout) string {
 	return from + " to " + w.at(r.To) + " (" + text.Roughly(r.To-r.From) + ")."
 }
 
-// progress says how far a rollout came.
-func (w chapterWriter) progress(r *rollout) string {
-	m := r.migration
-	if m == nil {
-		return r.deploy.Progress()
-	}
-	if now, underWay := w.Migrating(); underWay && !m.over {
-		return now.Progress()
-	}
-	return text.If(m.latest().Classic > 0, "broken off with ") + m.latest().Progress()
-}
-
-func (w chapterWriter) restartDowntimes(r *rollout) string {
+func (w rolloutWriter) restartDowntimes(r *rollout) string {
 	var down []string
 	for _, s := range w.silences.restartsIn(r.Stretch) {
 		down = append(down, safeName(s.member)+" for about "+text.Roughly(s.To-s.From))
@@ -185,7 +144,7 @@ func (w chapterWriter) restartDowntimes(r *rollout) string {
 	return text.If(len(down) > 0, text.SomeOf(down, maxNamed)+". A static member's partitions wait for it.")
 }
 
-func (w chapterWriter) stillClassic(m *migration) string {
+func (w rolloutWriter) stillClassic(m *migration) string {
 	var classic []string
 	for _, member := range w.Members {
 		if !m.over && member.Protocol == input.Classic && present(member) {
@@ -195,7 +154,7 @@ func (w chapterWriter) stillClassic(m *migration) string {
 	return text.SomeOf(classic, maxNamed)
 }
 
-func (w chapterWriter) migrationSteps(m *migration) string {
+func (w rolloutWriter) migrationSteps(m *migration) string {
 	var steps []string
 	for _, s := range m.steps {
 		steps = append(steps, cmp.Or(numberOrBlank(s.Classic), "none")+text.If(len(steps) == 0, " still classic")+" at "+w.at(s.at))
@@ -207,7 +166,7 @@ func (w chapterWriter) migrationSteps(m *migration) string {
 }
 
 // rolloutCost takes a deploy's own figures, which have the downtime of static members.
-func (w chapterWriter) rolloutCost(r *rollout) string {
+func (w rolloutWriter) rolloutCost(r *rollout) string {
 	within := w.rebalancesIn(r.Stretch)
 	cost := w.costOf(within)
 	if r.deploy != nil && (r.migration == nil || len(within) == r.deploy.Rebalances) {

@@ -29,7 +29,7 @@ func groupNoun(writers []chapterWriter) string {
 }
 
 // deliverySummary tells what became of its records.
-func (w chapterWriter) deliverySummary() string {
+func (w summaryWriter) deliverySummary() string {
 	if !w.ranShare() || w.Processed == 0 {
 		return ""
 	}
@@ -41,7 +41,7 @@ func (w chapterWriter) deliverySummary() string {
 }
 
 // skipSummary tells of a playground's resets, and of the messages that were left undone or out of order.
-func (w chapterWriter) skipSummary() string {
+func (w summaryWriter) skipSummary() string {
 	return text.Join(" ",
 		text.If(w.resets > 0, "Its offsets were reset "+text.Times(w.resets)+"."),
 		text.If(w.Skipped > 0, "The group went past "+text.Count(w.Skipped, "message")+" that nobody processed."),

@@ -10,7 +10,7 @@ import (
 )
 
 // tasksTable has the tasks of a streams group's threads, by process.
-func (w chapterWriter) tasksTable() {
+func (w tableWriter) tasksTable() {
 	threads := slices.DeleteFunc(slices.Clone(w.Members), func(m *group.Member) bool { return m.Thread == nil || !present(m) })
 	if len(threads) == 0 {
 		return

@@ -13,7 +13,10 @@ import (
 	"partiscope/views/internal/format"
 )
 
-func (w chapterWriter) summary() {
+// summaryWriter writes the Summary section: the headline figures, and a sentence on each subject.
+type summaryWriter chapterWriter
+
+func (w summaryWriter) write() {
 	if !w.answered() && len(w.roster.entries) == 0 {
 		w.text("%s The broker never described it, so nothing is known of it.", w.settingSentence())
 		return
@@ -27,7 +30,7 @@ func (w chapterWriter) summary() {
 	})})
 }
 
-func (w chapterWriter) figures(total cost) []figure {
+func (w summaryWriter) figures(total cost) []figure {
 	figures := []figure{{Value: text.Number(len(w.rebalances)), Label: "rebalance" + text.If(len(w.rebalances) != 1, "s")}}
 	if len(w.rebalances) > 0 {
 		figures = append(figures, figure{Value: total.tookFigure(), Label: "spent rebalancing"})
@@ -41,7 +44,7 @@ func (w chapterWriter) figures(total cost) []figure {
 	return append(figures, figure{Value: lagText(w.lags.highest.Total), Label: "peak lag"})
 }
 
-func (w chapterWriter) settingSentence() string {
+func (w summaryWriter) settingSentence() string {
 	period := fmt.Sprintf("for %s, from %s to %s", text.Duration(w.end-w.FirstSeen), w.at(w.FirstSeen), w.at(w.end))
 	if w.Setup.Watching() {
 		return fmt.Sprintf("Group %s on %s was watched %s.", safeName(w.Name), safeName(w.Setup.Broker), period)
@@ -50,7 +53,7 @@ func (w chapterWriter) settingSentence() string {
 		text.If(w.Name != w.FirstName, " After a change of mode it went on as "+safeName(w.Name)+".")
 }
 
-func (w chapterWriter) membershipSentence() string {
+func (w summaryWriter) membershipSentence() string {
 	if len(w.roster.entries) == 0 {
 		switch {
 		case w.State == input.StateDead:
@@ -87,7 +90,7 @@ func (w chapterWriter) membershipSentence() string {
 	return phrase + ", and its protocols were " + safeNames(w.protocols) + "."
 }
 
-func (w chapterWriter) costSummary(total cost) string {
+func (w summaryWriter) costSummary(total cost) string {
 	if len(w.rebalances) == 0 {
 		blind, _ := w.outageKinds()
 		return "No rebalance was seen" + text.If(len(blind) > 0, ", though there may have been some while the watch was blind") + "."
@@ -113,7 +116,7 @@ func (w chapterWriter) costSummary(total cost) string {
 
 // downtime adds up the silences of static members that came back, which need no rebalance.
 // Within a deploy it takes the deploy's own estimate, so that the two agree.
-func (w chapterWriter) downtime() (restarts int, down cost) {
+func (w summaryWriter) downtime() (restarts int, down cost) {
 	down.estimated = true
 	all := w.silences.restartsIn(group.Stretch{To: w.end})
 	apart := slices.Clone(all)
@@ -129,16 +132,16 @@ func (w chapterWriter) downtime() (restarts int, down cost) {
 	return len(all), down
 }
 
-func (w chapterWriter) restartSummary() string {
+func (w summaryWriter) restartSummary() string {
 	n, down := w.downtime()
 	return text.If(n > 0, "A static member was down for a restart "+text.Times(n)+", which left "+down.pausedWords()+" unread.")
 }
 
-func (w chapterWriter) emptyGroupSummary() string {
+func (w summaryWriter) emptyGroupSummary() string {
 	return text.If(w.roster.vacant >= time.Second, "It was left with no members for about "+text.Duration(w.roster.vacant)+", which is not counted as paused.")
 }
 
-func (w chapterWriter) costliestSummary() string {
+func (w summaryWriter) costliestSummary() string {
 	r := w.costliest()
 	if r == nil || len(w.rebalances) < 2 {
 		return ""
@@ -162,7 +165,7 @@ func (t tally[K]) ranked() []K {
 }
 
 // triggers leaves out the rebalances that a rollout explains.
-func (w chapterWriter) triggers() string {
+func (w summaryWriter) triggers() string {
 	others := slices.DeleteFunc(slices.Clone(w.rebalances), func(r *group.Rebalance) bool { return w.rolloutAt(w.stretchOf(r)) != "" })
 	apart := len(others) < len(w.rebalances)
 	switch {
@@ -228,7 +231,7 @@ func triggerName(kind group.CauseKind) string {
 	return "a member " + string(kind)
 }
 
-func (w chapterWriter) holdUps() string {
+func (w summaryWriter) holdUps() string {
 	waits, counts, estimated := tally[string]{}, tally[string]{}, false
 	for _, r := range w.rebalances {
 		if w.heldUp(r) {
@@ -249,7 +252,7 @@ func (w chapterWriter) holdUps() string {
 }
 
 // stuckMessageVictims keeps the triggers and waits from reading as blame on those that a message hung.
-func (w chapterWriter) stuckMessageVictims() string {
+func (w summaryWriter) stuckMessageVictims() string {
 	all, stuck, n := w.silences.list(w.end), tally[string]{}, 0
 	for _, s := range all {
 		if partition := w.faults.stuckUnder(s); partition != "" {
@@ -265,7 +268,7 @@ func (w chapterWriter) stuckMessageVictims() string {
 }
 
 // subscriptions tells who read what, unless all read the same.
-func (w chapterWriter) subscriptions() string {
+func (w summaryWriter) subscriptions() string {
 	const few = 4
 	kinds := w.roster.groupBy(subscriptionKey)
 	var parts []string
@@ -278,7 +281,7 @@ func (w chapterWriter) subscriptions() string {
 	return text.If(len(kinds) > 1, "Its members subscribed differently: "+strings.Join(parts, "; ")+".")
 }
 
-func (w chapterWriter) lagSummary() string {
+func (w summaryWriter) lagSummary() string {
 	highest := w.lags.highest
 	switch {
 	case highest.Counted == 0:
@@ -307,7 +310,7 @@ func (w chapterWriter) lagSummary() string {
 }
 
 // outageSummary is for a playground. The verdict on a watched group has told of these.
-func (w chapterWriter) outageSummary() string {
+func (w summaryWriter) outageSummary() string {
 	blind, _ := w.outageKinds()
 	if w.Setup.Watching() || len(blind) == 0 {
 		return ""
@@ -315,7 +318,7 @@ func (w chapterWriter) outageSummary() string {
 	return "No answer came from the broker " + w.outageTimes(blind) + "."
 }
 
-func (w chapterWriter) ending() string {
+func (w summaryWriter) ending() string {
 	members, _ := w.Headcount()
 	switch open := w.Open(); {
 	case open != nil:

@@ -14,7 +14,10 @@ import (
 	"partiscope/views/internal/format"
 )
 
-func (w chapterWriter) rebalanceTable() {
+// tableWriter writes a chapter's tables. Each has a section, which is left out if it would be empty.
+type tableWriter chapterWriter
+
+func (w tableWriter) rebalanceTable() {
 	if len(w.rebalances) == 0 {
 		return
 	}
@@ -49,7 +52,7 @@ func (w chapterWriter) rebalanceTable() {
 	})
 }
 
-func (w chapterWriter) silenceTable() {
+func (w tableWriter) silenceTable() {
 	all := w.silences.list(w.end)
 	if len(all) == 0 {
 		return
@@ -70,7 +73,7 @@ func (w chapterWriter) silenceTable() {
 	})
 }
 
-func (w chapterWriter) incidentTable() {
+func (w tableWriter) incidentTable() {
 	if len(w.incidents) == 0 {
 		return
 	}
@@ -87,7 +90,7 @@ func (w chapterWriter) incidentTable() {
 	})
 }
 
-func (w chapterWriter) lagTable() {
+func (w tableWriter) lagTable() {
 	if len(w.lags.peaks) == 0 {
 		return
 	}
@@ -105,7 +108,7 @@ func (w chapterWriter) lagTable() {
 	})
 }
 
-func (w chapterWriter) memberTable() {
+func (w tableWriter) memberTable() {
 	all := w.roster.entries
 	if len(all) == 0 {
 		return
@@ -148,7 +151,7 @@ func subscriptionOf(m *group.Member) string {
 
 func protocolOf(m *group.Member) string { return safeName(format.Protocol(m.Protocol, "")) }
 
-func (w chapterWriter) ownershipTable() {
+func (w tableWriter) ownershipTable() {
 	if len(w.timeline.tracks) == 0 {
 		return
 	}
@@ -188,7 +191,7 @@ func holding(partitions input.Partitions) string {
 	return cmp.Or(partitionList(partitions), "nothing")
 }
 
-func (w chapterWriter) outageTable() {
+func (w tableWriter) outageTable() {
 	all := w.outages.list(w.end, w.Setup.Interval)
 	if len(all) == 0 {
 		return

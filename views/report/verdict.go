@@ -17,8 +17,10 @@ import (
 // so a stall can take longer than this to show.
 const minConclusiveWatch = 90 * time.Second
 
-// verdict says what went wrong in a watched group, and what else was done to it.
-func (w chapterWriter) verdict() {
+// verdictWriter writes the Verdict section: what went wrong in a watched group.
+type verdictWriter chapterWriter
+
+func (w verdictWriter) write() {
 	w.add(block{Lead: w.verdictSentence()})
 	if doubts := w.verdictCaveats(); doubts != "" {
 		w.text("%s", doubts)
@@ -29,31 +31,10 @@ func (w chapterWriter) verdict() {
 	if len(w.serious) > maxFaults {
 		w.section("More faults", func() { w.faultTable(w.serious[maxFaults:]) })
 	}
-	w.rolloutEntries()
+	rolloutWriter(w).write()
 	if notes := slices.Concat(w.jumpNotes(), w.infoNotes()); len(notes) > 0 {
 		w.section("Also noted", func() { w.add(block{Items: notes}) })
 	}
-}
-
-// whyNoVerdict says why there can be no verdict, and is empty if there is one.
-func (w chapterWriter) whyNoVerdict() string {
-	switch {
-	case len(w.serious) > 0:
-		return ""
-	case !w.answered():
-		return "the broker never described the group"
-	case w.State == input.StateDead && len(w.roster.entries) == 0:
-		return "the broker knew no such group"
-	case w.OffsetsAt == 0:
-		return "the group's offsets were never read"
-	}
-	return ""
-}
-
-// endedInUnconfirmedStall reports whether it ended on a standstill that was too young to be called a fault.
-func (w chapterWriter) endedInUnconfirmedStall() bool {
-	standing := func(f *fault) bool { return f.Kind == verdict.Stalled && !f.cleared }
-	return len(w.serious) == 0 && (slices.ContainsFunc(w.info, standing) || w.CommitsMissed())
 }
 
 // watched leaves out the time for which the watch was blind.
@@ -62,7 +43,7 @@ func (c *chapter) watched() time.Duration {
 	return c.end - c.FirstSeen - totalLength(blind)
 }
 
-func (w chapterWriter) verdictSentence() string {
+func (w verdictWriter) verdictSentence() string {
 	if why := w.whyNoVerdict(); why != "" {
 		return "There is no verdict: " + why + "."
 	}
@@ -94,23 +75,8 @@ func (w chapterWriter) verdictSentence() string {
 	return found + text.Number(standing) + " were not over at the end."
 }
 
-// headline is the verdict in one cell of a table.
-func (w chapterWriter) headline() string {
-	switch n := len(w.serious); {
-	case n > 0:
-		return safeSentence(w.serious[0].Title) + text.If(n > 1, ", and "+text.Number(n-1)+" more")
-	case w.whyNoVerdict() != "":
-		return "no verdict"
-	case w.endedInUnconfirmedStall():
-		return "no fault confirmed, but commits stood still"
-	case len(w.rollouts) > 0:
-		return "nothing found wrong; " + text.Count(len(w.rollouts), "deploy")
-	}
-	return "nothing found wrong"
-}
-
 // verdictCaveats says what the verdict could not take in.
-func (w chapterWriter) verdictCaveats() string {
+func (w verdictWriter) verdictCaveats() string {
 	if w.whyNoVerdict() != "" {
 		return ""
 	}
@@ -132,15 +98,7 @@ func (w chapterWriter) verdictCaveats() string {
 	return strings.Join(doubts, " ")
 }
 
-func (w chapterWriter) outageTimes(outages []outage) string {
-	total := totalLength(outages)
-	if len(outages) == 1 {
-		return fmt.Sprintf("for %s, from %s to %s", text.Duration(total), w.at(outages[0].From), w.at(outages[0].To))
-	}
-	return text.Times(len(outages)) + ", for " + text.Duration(total) + " in all"
-}
-
-func (w chapterWriter) faultEntry(f *fault) {
+func (w verdictWriter) faultEntry(f *fault) {
 	evidence := "Evidence"
 	if f.toldAt < f.To-time.Minute {
 		evidence += " at " + w.at(f.toldAt)
@@ -156,12 +114,7 @@ func (w chapterWriter) faultEntry(f *fault) {
 	})
 }
 
-// since is a time of day, before which nothing was seen if it is that of the first look.
-func (w chapterWriter) since(at time.Duration) string {
-	return w.at(at) + text.If(at <= w.lags.firstAt() || at <= w.outages.firstAnswer, " or earlier")
-}
-
-func (w chapterWriter) faultTimes(f *fault) string {
+func (w verdictWriter) faultTimes(f *fault) string {
 	if f.cleared {
 		return fmt.Sprintf("from %s until it cleared at %s (%s)", w.since(f.From), w.at(f.To), text.Roughly(f.To-f.From))
 	}
@@ -203,7 +156,7 @@ func affected(f *fault) string {
 }
 
 // meanwhile tells what coincided with a fault, which need not be its doing.
-func (w chapterWriter) meanwhile(f *fault) string {
+func (w verdictWriter) meanwhile(f *fault) string {
 	var parts []string
 	if within := w.rebalancesIn(f.Stretch); len(within) > 0 {
 		parts = append(parts, rebalanceRange(within)+cmp.Or(text.If(w.Consumes(), " paused "+w.pauseSentence(within)), "."))
@@ -215,13 +168,8 @@ func (w chapterWriter) meanwhile(f *fault) string {
 	return strings.Join(nonEmpty(parts), " ")
 }
 
-func (w chapterWriter) lagIn(s group.Stretch) string {
-	peak := w.lags.highestIn(s)
-	return text.If(peak.Sum > 0, "Total lag reached "+lagText(peak.Total)+".")
-}
-
 // titleHistory tells how a finding sharpened, if it did.
-func (w chapterWriter) titleHistory(f *fault) string {
+func (w verdictWriter) titleHistory(f *fault) string {
 	var turns []string
 	for i, t := range f.titles {
 		if i == 1 && f.skippedTitles > 0 {
@@ -232,7 +180,7 @@ func (w chapterWriter) titleHistory(f *fault) string {
 	return text.If(len(turns) > 1, strings.Join(turns, "; ")+".")
 }
 
-func (w chapterWriter) faultTable(faults []*fault) {
+func (w verdictWriter) faultTable(faults []*fault) {
 	var rows [][]string
 	for _, f := range faults[:min(len(faults), maxEvents)] {
 		rows = append(rows, []string{w.at(f.From), cmp.Or(text.If(f.cleared, w.at(f.To)), "not over"), f.peak.String(), safeSentence(f.Title)})
@@ -244,7 +192,7 @@ func (w chapterWriter) faultTable(faults []*fault) {
 }
 
 // infoNotes tell of what a healthy group may also do.
-func (w chapterWriter) infoNotes() (notes []string) {
+func (w verdictWriter) infoNotes() (notes []string) {
 	for _, f := range w.info[:min(len(w.info), maxNotes)] {
 		period := "Since " + w.since(f.From)
 		if f.cleared {
@@ -260,7 +208,7 @@ func (w chapterWriter) infoNotes() (notes []string) {
 }
 
 // jumpNotes tell of the commits that were rewound or leapt.
-func (w chapterWriter) jumpNotes() (notes []string) {
+func (w verdictWriter) jumpNotes() (notes []string) {
 	for _, e := range w.jumps[:min(len(w.jumps), maxNotes)] {
 		where := "the commits of " + partitionList(input.Partitions{e.Topic: e.Partitions})
 		to := ""

@@ -27,15 +27,12 @@ const (
 	maxAnswers    = 100
 )
 
-// chapterWriter words one chapter.
+// chapterWriter adds one group's sections to a document. Each kind of section has a writer of
+// its own, with the same fields, so that one cannot call into another by accident.
 type chapterWriter struct {
 	*document
-	*chapter
-	clock
-	rollouts []*rollout
-	// serious are its faults, and info the findings that a healthy group may also have.
-	serious, info []*fault
-	// lagScale is the least that the chart's lag axis reaches.
+	analysis
+	// lagScale is the lowest top of the chart's lag axis.
 	lagScale int64
 }
 
@@ -54,9 +51,7 @@ func (r *Report) document() *document {
 	}
 	var writers []chapterWriter
 	for _, c := range r.chapters {
-		w := chapterWriter{document: d, chapter: c, clock: clock, rollouts: c.listRollouts(), lagScale: r.sharedLagScale()}
-		w.serious, w.info = c.faults.ranked(w.isDeployRestart)
-		writers = append(writers, w)
+		writers = append(writers, chapterWriter{document: d, analysis: analyse(c, clock), lagScale: r.sharedLagScale()})
 	}
 	if r.state.Fleet != nil {
 		r.writeFleet(d, writers)
@@ -153,20 +148,21 @@ func (r *Report) groupTable(d *document, writers []chapterWriter) {
 
 func (w chapterWriter) write() {
 	if w.Setup.Watching() {
-		w.section("Verdict", w.verdict)
+		w.section("Verdict", verdictWriter(w).write)
 	}
+	charts, tables := chartWriter(w), tableWriter(w)
 	drawing := w.timeline.drawing(w.silences.openAt(w.end))
-	w.wholeChart(drawing)
-	w.section("Summary", w.summary)
+	charts.wholeChart(drawing)
+	w.section("Summary", summaryWriter(w).write)
 	if w.answered() || len(w.roster.entries) > 0 {
-		w.closeUp(drawing)
-		w.rebalanceTable()
-		w.silenceTable()
-		w.incidentTable()
-		w.lagTable()
-		w.memberTable()
-		w.ownershipTable()
-		w.tasksTable()
+		charts.closeUp(drawing)
+		tables.rebalanceTable()
+		tables.silenceTable()
+		tables.incidentTable()
+		tables.lagTable()
+		tables.memberTable()
+		tables.ownershipTable()
+		tables.tasksTable()
 	}
-	w.outageTable()
+	tables.outageTable()
 }
