@@ -41,40 +41,33 @@ func isCompare(now situation) bool { return now.run == input.RunCompare && !isRe
 
 // These say why a key is disabled, or are empty if it works.
 
-func reasonIf(disabled bool, reason string) string {
-	if disabled {
-		return reason
-	}
-	return ""
-}
-
 func needsLiveRun(now situation) string {
-	return reasonIf(isReplay(now), "This is a recording: that key is for a live run.")
+	return text.If(isReplay(now), "This is a recording: that key is for a live run.")
 }
 
 func needsPlayground(now situation) string {
-	return cmp.Or(needsLiveRun(now), reasonIf(isWatch(now), "Watching is read-only: that key is for the playground."))
+	return cmp.Or(needsLiveRun(now), text.If(isWatch(now), "Watching is read-only: that key is for the playground."))
 }
 
 func needsFreeGroups(now situation) string {
-	return cmp.Or(needsPlayground(now), reasonIf(isCompare(now), "A comparison keeps its three groups and their modes."))
+	return cmp.Or(needsPlayground(now), text.If(isCompare(now), "A comparison keeps its three groups and their modes."))
 }
 
 func needsCompare(now situation) string {
-	return cmp.Or(needsLiveRun(now), reasonIf(!isCompare(now), "That key is for compare."))
+	return cmp.Or(needsLiveRun(now), text.If(!isCompare(now), "That key is for compare."))
 }
 
-func needsWatch(now situation) string { return reasonIf(!isWatch(now), "That key is for watch.") }
+func needsWatch(now situation) string { return text.If(!isWatch(now), "That key is for watch.") }
 
 func needsGroupList(now situation) string {
-	return reasonIf(!isWatch(now) && !now.inFleet, "That key is for watch.")
+	return text.If(!isWatch(now) && !now.inFleet, "That key is for watch.")
 }
 
 func needsPlaygroundGroups(now situation) string {
-	return reasonIf(isWatch(now) || now.inFleet, "That key is for the playground.")
+	return text.If(isWatch(now) || now.inFleet, "That key is for the playground.")
 }
 
-func needsReplay(now situation) string { return reasonIf(!isReplay(now), "That key is for a replay.") }
+func needsReplay(now situation) string { return text.If(!isReplay(now), "That key is for a replay.") }
 
 func needsHistory(now situation) string {
 	if !now.noHistory {
@@ -87,5 +80,5 @@ func needsJobControl(now situation) string {
 	if needsPlayground(now) == "" {
 		return "Suspending would stop the playground's consumers too. Space pauses the picture."
 	}
-	return reasonIf(!hasJobControl(), "There is no shell to return to.")
+	return text.If(!hasJobControl(), "There is no shell to return to.")
 }

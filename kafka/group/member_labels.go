@@ -3,7 +3,6 @@ package group
 import (
 	"cmp"
 	"maps"
-	"net/netip"
 	"strconv"
 	"strings"
 
@@ -34,15 +33,7 @@ type labeler struct {
 type identity struct{ instanceID, host, clientID, memberID string }
 
 func processOf(instanceID, host, clientID string) identity {
-	return identity{instanceID: instanceID, host: withoutPort(host), clientID: clientID}
-}
-
-// withoutPort drops the port that the embedded broker adds, and Kafka does not.
-func withoutPort(host string) string {
-	if address, err := netip.ParseAddrPort(host); err == nil {
-		return address.Addr().String()
-	}
-	return host
+	return identity{instanceID: instanceID, host: text.WithoutPort(host), clientID: clientID}
 }
 
 func (l labeler) clone() labeler {
@@ -57,7 +48,7 @@ func (l *labeler) meet(polled *input.PolledMember) {
 		l.known, l.used, l.hosts, l.names = map[identity]string{}, map[string]bool{}, map[string][2]string{}, map[string][2]string{}
 	}
 	name := polled.Name()
-	l.hosts[name], l.names[text.Tail(name)] = withUpToTwo(l.hosts[name], withoutPort(polled.Host)), withUpToTwo(l.names[text.Tail(name)], name)
+	l.hosts[name], l.names[text.Tail(name)] = withUpToTwo(l.hosts[name], text.WithoutPort(polled.Host)), withUpToTwo(l.names[text.Tail(name)], name)
 }
 
 func withUpToTwo(pair [2]string, value string) [2]string {
@@ -123,7 +114,7 @@ func (ml *memberList) newLabel(polled *input.PolledMember, arrival int) string {
 func (ml *memberList) unusedLabel(polled *input.PolledMember, arrival int) string {
 	l, name := &ml.labeler, polled.Name()
 	base := l.shorten(name)
-	if host := text.Printable(strings.TrimPrefix(withoutPort(polled.Host), "/")); l.hosts[name][1] != "" && host != "" {
+	if host := text.Printable(strings.TrimPrefix(text.WithoutPort(polled.Host), "/")); l.hosts[name][1] != "" && host != "" {
 		if base += "@" + host; len([]rune(base)) > longestLabel {
 			base = text.Tail(host)
 		}

@@ -33,7 +33,7 @@ func (ot *offsetTracker) sampleLag() {
 	if len(ot.LagHistory) >= keptLagHistory {
 		ot.LagHistory = thinLagHistory(ot.LagHistory, ot.status.now())
 	}
-	ot.LagHistory = append(ot.LagHistory, LagSample{ot.status.now(), input.Offset{N: ot.Lag.Sum, Known: ot.Lag.Counted > 0}})
+	ot.LagHistory = append(ot.LagHistory, LagSample{ot.status.now(), ot.Lag.Value()})
 }
 
 // thinLagHistory merges samples, the older the more, and keeps their peaks.

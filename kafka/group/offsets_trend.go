@@ -94,8 +94,8 @@ func estimate(seconds float64) Estimate {
 	return Estimate{Time: time.Duration(min(seconds, longestEstimate.Seconds()) * float64(time.Second)).Round(time.Millisecond), Known: true}
 }
 
-// Exceeds orders estimates: unknown, then by time, then endless.
-func (e Estimate) Exceeds(other Estimate) bool {
+// exceeds orders estimates: unknown, then by time, then endless.
+func (e Estimate) exceeds(other Estimate) bool {
 	if e.Endless != other.Endless {
 		return e.Endless
 	}
@@ -186,10 +186,10 @@ func OutlookOf(partitions []*Partition) Outlook {
 		o := partition.Outlook()
 		sum.Inflow, sum.InflowKnown = sum.Inflow+o.Inflow, sum.InflowKnown || o.InflowKnown
 		sum.Trend, sum.TrendKnown = sum.Trend+o.Trend, sum.TrendKnown || o.TrendKnown
-		if o.Behind.Exceeds(sum.Behind) {
+		if o.Behind.exceeds(sum.Behind) {
 			sum.Behind = o.Behind
 		}
-		if o.CatchUp.Exceeds(sum.CatchUp) {
+		if o.CatchUp.exceeds(sum.CatchUp) {
 			sum.CatchUp = o.CatchUp
 		}
 	}

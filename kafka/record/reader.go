@@ -37,21 +37,21 @@ type Reader struct {
 	number int
 	first  firstLine
 	// salvagedAt is the line that Salvage ended at.
-	salvagedAt *LineError
+	salvagedAt *lineError
 }
 
-// LineError is a line that cannot be read. Those before it could.
-type LineError struct {
+// lineError is a line that cannot be read. Those before it could.
+type lineError struct {
 	path string
 	line int
 	err  error
 }
 
-func (e *LineError) Error() string {
+func (e *lineError) Error() string {
 	return fmt.Sprintf("%s: cannot read line %d: %v", e.path, e.line, e.err)
 }
 
-func (e *LineError) Unwrap() error { return e.err }
+func (e *lineError) Unwrap() error { return e.err }
 
 // countingReader counts what has been read of a file.
 type countingReader struct {
@@ -116,7 +116,7 @@ func (r *Reader) Incomplete() string {
 	return ""
 }
 
-// Inputs yields the inputs as it reads them. An error, which is a *LineError, is the last
+// Inputs yields the inputs as it reads them. An error, which is a *lineError, is the last
 // thing yielded. Inputs share memory, and must not be changed.
 func (r *Reader) Inputs() iter.Seq2[input.Timed, error] {
 	return func(yield func(input.Timed, error) bool) {
@@ -147,7 +147,7 @@ func (r *Reader) Inputs() iter.Seq2[input.Timed, error] {
 				}
 			}
 			if err != nil {
-				failure := &LineError{r.file.Name(), r.number, withoutGoTypes(err)}
+				failure := &lineError{r.file.Name(), r.number, withoutGoTypes(err)}
 				if r.Salvage && !errors.Is(err, os.ErrClosed) {
 					r.salvagedAt = failure
 				} else {

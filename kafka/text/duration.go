@@ -50,12 +50,21 @@ func Roughly(d time.Duration) string {
 }
 
 // FlagDuration writes a length of time as a flag would take it: "300ms", "1m5s".
-// length writes a duration as the flags take it, in whole seconds from one up.
+// It truncates to whole seconds, or to tenths below one second.
 func FlagDuration(d time.Duration) string {
 	if d < time.Second {
 		return d.Truncate(100 * time.Millisecond).String()
 	}
 	return d.Truncate(time.Second).String()
+}
+
+// SecondsFigure writes d in seconds with no unit: "12.3", or "12" if the tenths are not known.
+// From 100 s on it always leaves the tenths out.
+func SecondsFigure(d time.Duration, tenthsUnknown bool) string {
+	if tenthsUnknown || d >= 100*time.Second {
+		return Number(int64(d.Round(time.Second) / time.Second))
+	}
+	return fmt.Sprintf("%.1f", d.Seconds())
 }
 
 // Wide reports whether an estimate's bounds are too far apart for it to stand alone.

@@ -1,6 +1,9 @@
 package text
 
-import "strings"
+import (
+	"net/netip"
+	"strings"
+)
 
 // CompareLabels orders members' labels by length and then by letter, so that Z comes before AA.
 func CompareLabels(a, b string) int {
@@ -19,4 +22,12 @@ func Tail(name string) string {
 		return "…" + strings.TrimLeft(string(runes[len(runes)-LongestName+1:]), "-_.")
 	}
 	return name
+}
+
+// WithoutPort drops the port from a member's host. The embedded broker adds one, and Kafka does not.
+func WithoutPort(host string) string {
+	if address, err := netip.ParseAddrPort(host); err == nil {
+		return address.Addr().String()
+	}
+	return host
 }

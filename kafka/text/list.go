@@ -43,18 +43,23 @@ func Names(names []string, plural string) string {
 	return List(names)
 }
 
-// PartitionList writes sorted partition numbers as [0, 1, 2], and long runs as
-// [0-99].
+// PartitionList writes sorted partition numbers as [0, 1, 2], and long runs as [0-99].
 func PartitionList(numbers []int32) string {
-	const longRun = 7
+	const shortestRun = 7
+	return "[" + Ranges(numbers, shortestRun, "-") + "]"
+}
+
+// Ranges writes sorted numbers with commas between them. A run of shortestRun or more
+// consecutive numbers is written as its first, the dash and its last: "0-9, 12".
+func Ranges(numbers []int32, shortestRun int, dash string) string {
 	var parts []string
 	for i := 0; i < len(numbers); {
 		end := i + 1
 		for end < len(numbers) && numbers[end] == numbers[end-1]+1 {
 			end++
 		}
-		if end-i >= longRun {
-			parts = append(parts, strconv.Itoa(int(numbers[i]))+"-"+strconv.Itoa(int(numbers[end-1])))
+		if end-i >= shortestRun {
+			parts = append(parts, strconv.Itoa(int(numbers[i]))+dash+strconv.Itoa(int(numbers[end-1])))
 		} else {
 			for _, number := range numbers[i:end] {
 				parts = append(parts, strconv.Itoa(int(number)))
@@ -62,10 +67,13 @@ func PartitionList(numbers []int32) string {
 		}
 		i = end
 	}
-	return "[" + strings.Join(parts, ", ") + "]"
+	return strings.Join(parts, ", ")
 }
 
-// Join puts a separator between those of the parts that are not empty.
-func Join(separator string, parts ...string) string {
-	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), separator)
+// Join joins the parts that are not empty.
+func Join(separator string, parts ...string) string { return strings.Join(NonEmpty(parts), separator) }
+
+// NonEmpty returns a copy of items without the empty strings.
+func NonEmpty(items []string) []string {
+	return slices.DeleteFunc(slices.Clone(items), func(item string) bool { return item == "" })
 }

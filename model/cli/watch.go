@@ -11,6 +11,7 @@ import (
 	"partiscope/kafka/connect/config"
 	"partiscope/kafka/observe"
 	"partiscope/kafka/session"
+	"partiscope/kafka/text"
 	"partiscope/model"
 )
 
@@ -38,7 +39,7 @@ worst first, and enter opens one. It only reads.`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: superviseScreen(&o.live.outputOptions, func(cmd *cobra.Command, args []string) error {
 			// An empty name is an unset shell variable. The group of that name is given in quotes.
-			names := slices.DeleteFunc(slices.Concat(args, o.groups), func(name string) bool { return name == "" })
+			names := text.NonEmpty(slices.Concat(args, o.groups))
 			o.choice.Names = slices.Compact(slices.Sorted(slices.Values(names)))
 			return o.run(cmd.Context())
 		}),

@@ -20,7 +20,7 @@ func caveats(writers []chapterWriter) []string {
 		about = "each group at least"
 	}
 	watching, rebalanced := setup.Watching(), some(func(w chapterWriter) bool { return len(w.rebalances) > 0 })
-	return nonEmpty([]string{
+	return text.NonEmpty([]string{
 		text.If(watching, "The broker was asked about "+about+" every "+text.Duration(setup.Interval)+" and for offsets every "+
 			text.Duration(setup.OffsetsInterval)+". Members, assignments and offsets are its answers. The verdict is inferred from them, "+
 			"and figures marked ≈ or “about” are estimates. Whatever was done and undone between two polls is missed."),

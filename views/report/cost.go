@@ -42,10 +42,7 @@ func (c cost) tookFigure() string {
 
 // pausedNumber drops the tenths once they say more than is known, or no longer matter.
 func (c cost) pausedNumber() string {
-	if d := c.paused.Likely; d >= 100*time.Second || c.estimated && d >= 10*time.Second {
-		return text.Number(int64(d.Round(time.Second) / time.Second))
-	}
-	return fmt.Sprintf("%.1f", c.paused.Likely.Seconds())
+	return text.SecondsFigure(c.paused.Likely, c.estimated && c.paused.Likely >= 10*time.Second)
 }
 
 func (c cost) pausedFigure() string { return text.If(c.estimated, "≈") + c.pausedNumber() }

@@ -162,7 +162,7 @@ func (w rolloutWriter) migrationSteps(m *migration) string {
 	if len(steps) > maxNamed {
 		steps = slices.Replace(steps, maxNamed/2, len(steps)-maxNamed/2, "…")
 	}
-	return text.If(len(steps) > 1, joinCommas(steps)+".")
+	return text.If(len(steps) > 1, text.Join(", ", steps...)+".")
 }
 
 // rolloutCost takes a deploy's own figures, which have the downtime of static members.

@@ -1,12 +1,12 @@
 package report
 
 import (
-	"net/netip"
 	"strings"
 	"time"
 
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 )
 
 // roster is everyone who was ever in a group, and what they owned at the start.
@@ -147,11 +147,6 @@ func (r *roster) groupBy(trait func(*group.Member) string) (kinds [][]*group.Mem
 }
 
 // address drops Kafka's slash from a host, and the port that some other brokers add.
-func address(host string) string {
-	if withPort, err := netip.ParseAddrPort(host); err == nil {
-		return withPort.Addr().String()
-	}
-	return strings.TrimPrefix(host, "/")
-}
+func address(host string) string { return strings.TrimPrefix(text.WithoutPort(host), "/") }
 
 func present(m *group.Member) bool { return m.Phase != group.Gone && m.Phase != group.Evicted }

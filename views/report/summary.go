@@ -24,7 +24,7 @@ func (w summaryWriter) write() {
 	total := w.costOf(w.rebalances)
 	w.add(block{Figures: w.figures(total)})
 	w.text("%s %s", w.settingSentence(), w.membershipSentence())
-	w.add(block{Items: nonEmpty([]string{
+	w.add(block{Items: text.NonEmpty([]string{
 		w.costSummary(total), w.deliverySummary(), w.skipSummary(), w.restartSummary(), w.emptyGroupSummary(), w.costliestSummary(), w.triggers(), w.holdUps(), w.stuckMessageVictims(),
 		w.subscriptions(), w.lagSummary(), w.outageSummary(), w.ending(),
 	})})
@@ -248,7 +248,7 @@ func (w summaryWriter) holdUps() string {
 		waited := text.Duration(time.Duration(waits[who]) * time.Millisecond)
 		parts = append(parts, fmt.Sprintf("%s (%s%s in %s)", safeName(who), text.If(estimated, "about "), waited, text.Count(counts[who], "rebalance")))
 	}
-	return "The group waited longest for " + text.SomeOf(parts, len(parts)) + "."
+	return "The group waited longest for " + text.List(parts) + "."
 }
 
 // stuckMessageVictims keeps the triggers and waits from reading as blame on those that a message hung.

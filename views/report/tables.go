@@ -146,7 +146,7 @@ func subscriptionKey(m *group.Member) string {
 }
 
 func subscriptionOf(m *group.Member) string {
-	return joinCommas([]string{safeNames(m.Topics), text.If(m.Pattern != "", "pattern "+safeName(m.Pattern))})
+	return text.Join(", ", safeNames(m.Topics), text.If(m.Pattern != "", "pattern "+safeName(m.Pattern)))
 }
 
 func protocolOf(m *group.Member) string { return safeName(format.Protocol(m.Protocol, "")) }

@@ -131,11 +131,11 @@ func suspects(f *fault) string {
 
 // memberIdentity names a member with all that helps to find its process.
 func memberIdentity(label, clientID, instanceID, host string) string {
-	return safeName(label) + bracketed(joinCommas([]string{
+	return safeName(label) + bracketed(text.Join(", ",
 		text.If(clientID != "" && clientID != label, "client id "+safeName(clientID)),
 		text.If(instanceID != "", "instance id "+safeName(instanceID)),
 		text.If(host != "", "host "+safeName(address(host))),
-	}))
+	))
 }
 
 // affected gives the offsets too where a commit stands and no member is to blame.
@@ -165,7 +165,7 @@ func (w verdictWriter) meanwhile(f *fault) string {
 	if rollout := w.rolloutAt(f.Stretch); rollout != "" {
 		parts = append(parts, "It overlapped "+text.If(!strings.Contains(rollout, " "), "the ")+rollout+".")
 	}
-	return strings.Join(nonEmpty(parts), " ")
+	return text.Join(" ", parts...)
 }
 
 // titleHistory tells how a finding sharpened, if it did.

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -34,12 +33,6 @@ func numberOrBlank[N int | int64](n N) string { return text.If(n != 0, text.Numb
 
 func bracketed(phrase string) string { return text.If(phrase != "", " ("+phrase+")") }
 
-func joinCommas(parts []string) string { return strings.Join(nonEmpty(parts), ", ") }
-
-func nonEmpty(texts []string) []string {
-	return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
-}
-
 // safeNames is someOf for names from the broker.
 func safeNames(names []string) string {
 	const few = 4
@@ -63,16 +56,8 @@ func partitionList(partitions input.Partitions) string {
 	const longest = 80
 	var topics []string
 	for _, topic := range partitions.Topics() {
-		var runs []string
-		for numbers := slices.Sorted(slices.Values(partitions[topic])); len(numbers) > 0; {
-			n := 1
-			for n < len(numbers) && numbers[n] == numbers[n-1]+1 {
-				n++
-			}
-			runs = append(runs, fmt.Sprint(numbers[0])+text.If(n > 1, fmt.Sprint("–", numbers[n-1])))
-			numbers = numbers[n:]
-		}
-		topics = append(topics, safeName(topic)+" "+strings.Join(runs, ", "))
+		numbers := slices.Sorted(slices.Values(partitions[topic]))
+		topics = append(topics, safeName(topic)+" "+text.Ranges(numbers, 2, "–"))
 	}
 	switch list := strings.Join(topics, "; "); {
 	case len(list) <= longest:

@@ -21,7 +21,7 @@ func Groups(listings []group.ListingDetail) string {
 		{"LAG", func(l listing) string { return offset(l.TotalLag()) }},
 	}, func(l listing) string {
 		partial := fmt.Sprintf("lag of %d of %s unknown", l.Lag.Unknown, text.Count(l.Lag.Unknown+l.Lag.Counted, "partition"))
-		return joinNotes(
+		return text.Join("; ",
 			l.Problem, text.If(l.Problem == "" && l.Lag.Partial(), partial), uncommitted(l.Uncommitted),
 			text.If(strings.HasPrefix(l.Name, "-") && l.Name != missing, "name it with --group=NAME"),
 			text.If(l.Name == "", `name it as '""'`),

@@ -31,10 +31,6 @@ func MemberNote(d *group.Description, m *input.PolledMember) string {
 	case d.OwnersKnown() && m.Assigned.Len() == 0:
 		notes = append(notes, "waiting for "+text.Count(m.Target.Len(), "partition"))
 	}
-	return joinNotes(notes...)
-}
-
-func joinNotes(notes ...string) string {
 	return text.Join("; ", notes...)
 }
 

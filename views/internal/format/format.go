@@ -2,7 +2,6 @@
 package format
 
 import (
-	"fmt"
 	"strings"
 	"time"
 
@@ -98,15 +97,8 @@ func Took(r *group.Rebalance, now time.Duration) string {
 // Pause writes partition-seconds and their unit, with a ~ if they are estimated,
 // and with their bounds if those are far apart.
 func Pause(p group.Pause, estimated bool, unit string) string {
-	phrase := fmt.Sprintf("%.1f", p.Likely.Seconds())
 	tenthsUnknown := estimated && p.Likely >= 10*time.Second || p.Wide() && p.Likely >= time.Second
-	if tenthsUnknown || p.Likely >= 100*time.Second {
-		phrase = text.Number(int64(p.Likely.Round(time.Second) / time.Second))
-	}
-	if estimated {
-		phrase = "~" + phrase
-	}
-	phrase += " " + unit
+	phrase := text.If(estimated, "~") + text.SecondsFigure(p.Likely, tenthsUnknown) + " " + unit
 	if p.Wide() {
 		phrase += " (" + p.Range() + ")"
 	}
