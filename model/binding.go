@@ -20,7 +20,8 @@ type binding struct {
 	// keepsHelp leaves the help open, which other keys close so that their effect is seen.
 	keepsHelp bool
 
-	// With a hint, the keys are in the bottom line, where a lower rank stays longer.
+	// hint puts the keys in the bottom line. As the window narrows, those with a lower rank stay
+	// longer.
 	hint string
 	rank int
 	// hinted, if set, narrows the situations in which the bottom line has them.

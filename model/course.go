@@ -78,7 +78,7 @@ func (c *courseList) typeDigit(key string) {
 	case c.lastDigit > 0 && both <= lessons:
 		c.moveTo(both - 1)
 	default:
-		c.moveTo((digit + 9) % 10) // 0 is the tenth
+		c.moveTo((digit + 9) % 10) // the 0 key picks the tenth entry
 		c.lastDigit = digit
 	}
 }
@@ -115,7 +115,7 @@ func (c *courseList) start(key string) tea.Cmd {
 	return c.goOn(key)
 }
 
-// goOn ends the screen, for the next one of the course.
+// goOn ends this screen, so that the course can start its next one.
 func (c *Course) goOn(string) tea.Cmd {
 	c.Continues = true
 	return tea.Quit

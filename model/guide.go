@@ -67,7 +67,7 @@ func (g *guide) nextKeys() []binding {
 	case g.playhead.playback() == playbackRepeating:
 		return next("caption", plain(g.pageForward))
 	case h != nil && h.answered:
-		return next("", plain(func() {})) // the lesson has yet to move
+		return next("", plain(func() {})) // the lesson has not acted on the answer yet
 	case h != nil && !g.onLatest():
 		keys := next("forward", plain(g.pageForward))
 		if cue.Kind == input.CueAsk {
@@ -94,7 +94,7 @@ func (g *guide) questionKeys(choices int) []binding {
 	return []binding{
 		{keys: choiceKeys, name: "1-" + strconv.Itoa(choices), hint: "predict", run: withKey(predict)},
 		{keys: bind("n"), name: "n", hint: "skip", run: plain(func() { g.answer(0) })},
-		// A run of enter keys must not skip a question unread.
+		// Pressing enter repeatedly must not skip a question before it is read.
 		{keys: bind("enter"), run: plain(func() { g.reply.refuse("Press the number of your prediction, or n to skip it.") })},
 	}
 }

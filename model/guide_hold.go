@@ -8,8 +8,8 @@ import (
 	"partiscope/views"
 )
 
-// hold ties the picture to a page of the lesson, whose caption stays on the screen.
-// It lasts for as long as the playhead keeps its position.
+// hold freezes the picture at a page of the lesson, whose caption stays on the screen. It ends
+// when the playhead's position is replaced.
 type hold struct {
 	lesson.Page
 	index    int
@@ -54,7 +54,7 @@ func (g *guide) followPages() {
 	case h.position.repeating != nil && h.position.Now() >= h.at:
 		g.holdPage(pages, h.index)
 	default:
-		h.Page = pages[h.index] // it may have got an answer, or become the end
+		h.Page = pages[h.index] // the page may have gained an answer, or become the last
 	}
 	g.runner.Hold(g.playhead.playback() != playbackLive)
 }

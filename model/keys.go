@@ -14,11 +14,11 @@ import (
 
 // keyTables are the parts' keys, in the order of the help.
 type keyTables struct {
-	// run act on the run, or move through it.
+	// run has the keys that act on the run or move through its history.
 	run []binding
-	// looking go from page to page.
+	// looking has the keys that change the page.
 	looking []binding
-	// program work in the lists of groups and lessons too.
+	// program has the keys that also work in the lists of groups and lessons.
 	program []binding
 }
 
@@ -144,7 +144,7 @@ func (m *Model) pressNamed(name string) (cmd tea.Cmd, bound bool) {
 	return nil, reason != ""
 }
 
-// noteInput makes what was said before a key or a click old news.
+// noteInput records a key or a click, so that earlier replies and notices are no longer shown.
 func (m *Model) noteInput() {
 	m.reply.clear()
 	if s := m.playhead.session; s != nil {
@@ -169,7 +169,7 @@ func (m *Model) describeKeys() (described []views.Key) {
 		if slices.Contains(b.keys, b.name) {
 			k.Click = views.KeyPress(b.name)
 		}
-		// Overlays that are on each other have the same keys.
+		// Stacked overlays have the same keys, so each hint is listed once.
 		if k.Hint == "" || !slices.Contains(described, k) {
 			described = append(described, k)
 		}

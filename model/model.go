@@ -34,7 +34,8 @@ type Controls struct {
 	Prefix string
 	// Runner takes the playground through a scenario.
 	Runner *lesson.Runner
-	// Course alone shows the list of lessons. With a Runner it is what to go back to.
+	// Course, with no Runner, shows the list of lessons. With a Runner it is the list that the
+	// lesson returns to.
 	Course *Course
 	// Retry, if set, has a challenge run again once the screen has ended.
 	Retry func()

@@ -96,7 +96,7 @@ func (p *playground) promptTopic() {
 		if a.Count, err = text.ParseNumber(cmp.Or(strings.TrimSpace(values[1]), size, "3"), 1, lab.MaxPartitions); err != nil {
 			return fmt.Errorf("partitions: %w", err)
 		}
-		p.navigator.turnTo(views.Log) // the grid has only what is read
+		p.navigator.turnTo(views.Log) // the grid shows only topics that the group reads
 		return nil
 	})
 }
@@ -164,8 +164,8 @@ func (p *playground) promptRoll() {
 }
 
 // parseChoice reads one of some words, or none.
-func parseChoice[T ~string](label, phrase string, options []T) (T, error) {
-	word := T(strings.ToLower(strings.TrimSpace(phrase)))
+func parseChoice[T ~string](label, typed string, options []T) (T, error) {
+	word := T(strings.ToLower(strings.TrimSpace(typed)))
 	if word != "" && !slices.Contains(options, word) {
 		return "", fmt.Errorf("%s: %s", label, text.Suggest(string(word), options))
 	}
@@ -186,7 +186,7 @@ func (p *playground) promptReset() {
 		}
 		a.Partitions = partitions
 		if topic != "" || partitions == nil {
-			a.Topic = topic // none is all of the group's
+			a.Topic = topic // no topic means all of the group's topics
 		}
 		p.navigator.turnTo(views.Log)
 		return nil

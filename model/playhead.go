@@ -243,14 +243,14 @@ func (h *playhead) goTo(at time.Duration) {
 }
 
 // parseMoment reads a time since began, or the first time of day after it that fits.
-func parseMoment(phrase string, began time.Time) (time.Duration, error) {
-	if at, err := text.ParseDuration(phrase, 0, 0); err == nil {
+func parseMoment(typed string, began time.Time) (time.Duration, error) {
+	if at, err := text.ParseDuration(typed, 0, 0); err == nil {
 		return at, nil
 	}
-	if phrase = strings.TrimSpace(phrase); strings.Count(phrase, ":") == 1 {
-		phrase += ":00"
+	if typed = strings.TrimSpace(typed); strings.Count(typed, ":") == 1 {
+		typed += ":00"
 	}
-	clock, err := time.Parse(time.TimeOnly, phrase)
+	clock, err := time.Parse(time.TimeOnly, typed)
 	if err != nil {
 		return 0, errors.New("want a duration such as 1m30s, or a time of day such as 02:31:05")
 	}

@@ -26,7 +26,7 @@ func (r *reply) showFor(d time.Duration, said views.Reply) {
 }
 
 // say shows a text until the next key.
-func (r *reply) say(phrase string) { r.Reply, r.until = views.Reply{Text: phrase}, time.Time{} }
+func (r *reply) say(message string) { r.Reply, r.until = views.Reply{Text: message}, time.Time{} }
 
 func (r *reply) clear() { r.say("") }
 

@@ -20,7 +20,7 @@ type saver struct {
 	reply   *reply
 	// recording means that the run was started with --record.
 	recording bool
-	// saves each return their result, and wait for it if need be.
+	// saves has a function for each save, which waits for it and returns its result.
 	saves []func() saveResult
 }
 

@@ -36,9 +36,9 @@ type selection struct {
 
 // linesVersion changes whenever the lines could.
 type linesVersion struct {
-	group        *group.Group
-	offsetsAt    time.Duration
-	rows, events int
+	group              *group.Group
+	offsetsAt          time.Duration
+	partitions, events int
 }
 
 // groupIn returns the selected group, or nil if there is none yet. One that is still
@@ -96,7 +96,7 @@ func (s *selection) members(state *group.State) []*group.Member {
 
 // picked is the member that the user chose, or nil if it is no more.
 func (s *selection) picked(g *group.Group) *group.Member {
-	// It may be from another State, and then must not be read.
+	// s.member may belong to another State, and then must not be read.
 	if slices.Contains(g.Members, s.member) && s.member.Phase != group.Gone {
 		return s.member
 	}
@@ -186,7 +186,7 @@ func (s *selection) moveMember(state *group.State, shown []*group.Member, step i
 	if s.stoppedArrival != nil {
 		if from = slices.IndexFunc(shown, func(m *group.Member) bool { return m.Arrival >= *s.stoppedArrival }); from < 0 {
 			from = len(shown)
-		} else if step > 0 && shown[from].Arrival != *s.stoppedArrival { // the next has moved into its place
+		} else if step > 0 && shown[from].Arrival != *s.stoppedArrival { // the next member now has the stopped one's index
 			from--
 		}
 	}

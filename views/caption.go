@@ -140,8 +140,8 @@ type Hold int
 // The holds.
 const (
 	NoHold      Hold = iota
-	HoldLatest       // it is the one that the newest caption describes
-	HoldEarlier      // or that an earlier one did
-	HoldStepped      // the user has stepped away from it
-	HoldAgain        // what led to it is being shown again
+	HoldLatest       // the picture is the one that the newest caption describes
+	HoldEarlier      // the picture is the one that an earlier caption described
+	HoldStepped      // the user has stepped away from the caption's picture
+	HoldAgain        // the lead-up to the caption's picture is being replayed
 )

@@ -30,12 +30,12 @@ func detailsPanel(s *screen, of Overlay) panel {
 	case of == MemberDetails && s.Member != nil:
 		title, facts = "Member "+s.Member.Label, memberFacts(s, s.Member)
 	case of == PartitionDetails && s.SelectedLine < len(s.Lines) && s.Lines[s.SelectedLine].Folded:
-		rows := s.Lines[s.SelectedLine].Partitions
-		title = "Topic " + rows[0].Topic
-		facts = []fact{{"partitions", text.Number(len(rows))}, {"lag", format.Total(group.LagOf(rows), 20)}, outlookFact(s, rows)}
+		partitions := s.Lines[s.SelectedLine].Partitions
+		title = "Topic " + partitions[0].Topic
+		facts = []fact{{"partitions", text.Number(len(partitions))}, {"lag", format.Total(group.LagOf(partitions), 20)}, outlookFact(s, partitions)}
 	case of == PartitionDetails && s.SelectedLine < len(s.Lines):
-		row := s.Lines[s.SelectedLine].Partitions[0]
-		title, facts = fmt.Sprintf("Partition %d of %s", row.Partition, row.Topic), partitionFacts(s, row)
+		partition := s.Lines[s.SelectedLine].Partitions[0]
+		title, facts = fmt.Sprintf("Partition %d of %s", partition.Partition, partition.Topic), partitionFacts(s, partition)
 	case of == RebalanceDetails && len(g.Rebalances) > 0:
 		r := g.Rebalances[selectedRebalance(s)]
 		title, facts = fmt.Sprintf("Rebalance #%d", r.Number), rebalanceFacts(s, r)
@@ -71,9 +71,9 @@ func memberFacts(s *screen, m *group.Member) []fact {
 		source = "its own word on records, and polls on what it holds"
 	}
 	incoming := input.Partitions{}
-	for _, row := range g.Partitions {
-		if row.Target == m {
-			incoming.Add(row.TopicPartition)
+	for _, partition := range g.Partitions {
+		if partition.Target == m {
+			incoming.Add(partition.TopicPartition)
 		}
 	}
 	first := []fact{{"status", status + text.If(m.Slow && m.Status() != "slow", ", slow") + text.If(wire.Leader, "; the leader")}}
@@ -91,21 +91,21 @@ func memberFacts(s *screen, m *group.Member) []fact {
 	})
 }
 
-func partitionFacts(s *screen, row *group.Partition) []fact {
+func partitionFacts(s *screen, partition *group.Partition) []fact {
 	owner, target := "nobody", ""
-	if m := row.Owner; m != nil {
-		owner = m.Label + map[cellState]string{cellRevoking: ", revoking", cellSilent: ", silent"}[cellStateOf(s, row, m)]
+	if m := partition.Owner; m != nil {
+		owner = m.Label + map[cellState]string{cellRevoking: ", revoking", cellSilent: ", silent"}[cellStateOf(s, partition, m)]
 	}
 	if !s.group.OwnersKnown() {
 		owner = "not known during this rebalance"
-	} else if !row.Adopted && (row.Owner == nil || !row.Owner.Stalled) {
-		owner += " for " + text.Ticking(s.Now-row.Since)
+	} else if !partition.Adopted && (partition.Owner == nil || !partition.Owner.Stalled) {
+		owner += " for " + text.Ticking(s.Now-partition.Since)
 	}
-	if row.Target != nil {
-		target = row.Target.Label
+	if partition.Target != nil {
+		target = partition.Target.Label
 	}
 	var past []string
-	spans := tail(row.Spans, 9)
+	spans := tail(partition.Spans, 9)
 	for i, span := range slices.Backward(spans[:max(len(spans)-1, 0)]) {
 		who := "paused"
 		if span.Owner != nil {
@@ -113,14 +113,14 @@ func partitionFacts(s *screen, row *group.Partition) []fact {
 		}
 		past = append(past, who+" "+text.Duration(spans[i+1].From-span.From))
 	}
-	holders, committed := []fact{{"owner", owner}, {"also held by", labelsOf(row.Sharers)}, {"target", target}}, "committed"
+	holders, committed := []fact{{"owner", owner}, {"also held by", labelsOf(partition.Sharers)}, {"target", target}}, "committed"
 	if s.group.Protocol == input.ShareProtocol {
-		holders, committed = []fact{{"held by", cmp.Or(labelsOf(row.Holders()), owner)}}, "start offset"
+		holders, committed = []fact{{"held by", cmp.Or(labelsOf(partition.Holders()), owner)}}, "start offset"
 	}
-	return slices.Concat(holders, taskFacts(s.group, row), []fact{
-		{"log start", format.Offset(row.Start)}, {committed, format.Offset(row.Committed)}, {"end", format.Offset(row.End)},
-		{"lag", format.Offset(row.Lag())}, outlookFact(s, []*group.Partition{row}), {"work", workRate(s, row).Text}, {"note", row.Note()},
-		{"duplicates", text.If(!s.watching(), text.Number(row.Duplicates))}, {"before that", strings.Join(past, " ← ")},
+	return slices.Concat(holders, taskFacts(s.group, partition), []fact{
+		{"log start", format.Offset(partition.Start)}, {committed, format.Offset(partition.Committed)}, {"end", format.Offset(partition.End)},
+		{"lag", format.Offset(partition.Lag())}, outlookFact(s, []*group.Partition{partition}), {"work", workRate(s, partition).Text}, {"note", partition.Note()},
+		{"duplicates", text.If(!s.watching(), text.Number(partition.Duplicates))}, {"before that", strings.Join(past, " ← ")},
 	})
 }
 
@@ -141,8 +141,8 @@ func rebalanceFacts(s *screen, r *group.Rebalance) []fact {
 	}
 }
 
-func outlookFact(s *screen, rows []*group.Partition) fact {
-	o := group.OutlookOf(rows)
+func outlookFact(s *screen, partitions []*group.Partition) fact {
+	o := group.OutlookOf(partitions)
 	return fact{"trend", text.If(o.TrendKnown, text.Join(" · ", trend(s.Theme, o).Text, format.Estimate(o.Behind)+" behind",
 		text.If(o.CatchUp.Endless, "not catching up"), text.If(o.CatchUp.Time > 0, "catches up in "+format.Estimate(o.CatchUp))))}
 }

@@ -7,9 +7,9 @@ import (
 	"partiscope/kafka/group"
 )
 
-// A flash starts a moment after its revocation, so that members that hear of one
-// rebalance a heartbeat apart light up together. Flashes start only on a beat, so
-// that the screen never flashes more than twice a second.
+// A flash starts a moment after its revocation, so that members that learn of one rebalance a
+// heartbeat apart light up together. Flashes start only at multiples of flashBeat, so that the
+// screen never flashes more than twice a second.
 const (
 	flashLength = 800 * time.Millisecond
 	flashGather = 150 * time.Millisecond
@@ -33,28 +33,28 @@ func flashStart(g *group.Group, revoked time.Duration) time.Duration {
 	return first + (max(revoked-first, 0) + flashBeat - 1).Truncate(flashBeat)
 }
 
-// justRevoked reports whether the flash of a row's last revocation has yet to end.
-func justRevoked(s *screen, row *group.Partition) bool {
-	recent := row.RevokedAt > 0 && s.Now-row.RevokedAt < flashBeat+flashLength
-	return recent && s.Now < flashStart(s.group, row.RevokedAt)+flashLength
+// justRevoked reports whether the flash of a partition's last revocation has yet to end.
+func justRevoked(s *screen, partition *group.Partition) bool {
+	recent := partition.RevokedAt > 0 && s.Now-partition.RevokedAt < flashBeat+flashLength
+	return recent && s.Now < flashStart(s.group, partition.RevokedAt)+flashLength
 }
 
-func anyFlashing(s *screen, rows []*group.Partition) bool {
-	return slices.ContainsFunc(rows, func(row *group.Partition) bool { return flashing(s, row) })
+func anyFlashing(s *screen, partitions []*group.Partition) bool {
+	return slices.ContainsFunc(partitions, func(partition *group.Partition) bool { return flashing(s, partition) })
 }
 
-func flashing(s *screen, row *group.Partition) bool {
-	if s.NoFlash || !justRevoked(s, row) {
+func flashing(s *screen, partition *group.Partition) bool {
+	if s.NoFlash || !justRevoked(s, partition) {
 		return false
 	}
 	// A row that is still lit from an earlier pause stays lit, since going dark and back
 	// is a blink.
-	start := flashStart(s.group, row.RevokedAt)
-	for _, span := range slices.Backward(row.Spans) {
-		if s.Now >= start || span.From < row.RevokedAt-flashBeat-flashLength {
+	start := flashStart(s.group, partition.RevokedAt)
+	for _, span := range slices.Backward(partition.Spans) {
+		if s.Now >= start || span.From < partition.RevokedAt-flashBeat-flashLength {
 			break
 		}
-		if earlier := flashStart(s.group, span.From); span.Owner == nil && earlier+flashLength >= row.RevokedAt {
+		if earlier := flashStart(s.group, span.From); span.Owner == nil && earlier+flashLength >= partition.RevokedAt {
 			start = min(start, earlier)
 		}
 	}

@@ -82,7 +82,7 @@ func fleetNotice(s *screen, w int) ui.Block {
 		said.Style = s.Theme.calm
 	}
 	if list := s.Fleet; len(list.Groups) > 0 && said.Text == list.Groups[list.Cursor].Trouble() {
-		said.Text = "" // the preview has it
+		said.Text = "" // the preview shows this trouble
 	}
 	lines := ui.Paragraph(said, w)
 	return ui.Text(w, lines[:min(len(lines), most)]...)

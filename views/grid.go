@@ -78,8 +78,8 @@ func lineInView(s *screen) (at int, chosen bool) {
 	if !namesPartitions {
 		return s.SelectedLine, s.LineSelected
 	}
-	row := s.group.Partition(input.TopicPartition(findings[0].Affected[0]))
-	at = slices.IndexFunc(s.Lines, func(line Line) bool { return line.Partitions[0] == row })
+	partition := s.group.Partition(input.TopicPartition(findings[0].Affected[0]))
+	at = slices.IndexFunc(s.Lines, func(line Line) bool { return line.Partitions[0] == partition })
 	return max(at, 0), at >= 0
 }
 
@@ -150,35 +150,35 @@ func (g grid) head(a ui.Area) {
 	}
 }
 
-func (g grid) row(a ui.Area, row *group.Partition, troubled bool) {
+func (g grid) row(a ui.Area, partition *group.Partition, troubled bool) {
 	t, words := g.Theme, a.Rows(middleLine(a), 1)
-	if m := shownOwner(row); g.owner > 0 && cellStateOf(g.screen, row, m) != cellNone {
+	if m := shownOwner(partition); g.owner > 0 && cellStateOf(g.screen, partition, m) != cellNone {
 		owner := words.Columns(g.label+1, g.owner-1)
-		drawDot(g.screen, owner.Columns(0, 1), []*group.Partition{row}, g.memberStyle(m))
+		drawDot(g.screen, owner.Columns(0, 1), []*group.Partition{partition}, g.memberStyle(m))
 		owner.Put(2, 0, g.memberStyle(m).Of(g.shortLabel(m.Label, owner.W-3)))
 	}
 	margin := min(1+g.memberWidth/12, (g.memberWidth-2)/2)
 	for i, m := range g.members {
-		drawCell(g.screen, g.column(a, i).Columns(margin, g.memberWidth-2*margin), row, m)
+		drawCell(g.screen, g.column(a, i).Columns(margin, g.memberWidth-2*margin), partition, m)
 	}
-	rate, lag := workRate(g.screen, row), ui.Plain.Of(format.Offset(row.Lag()))
-	if row.Owner == nil {
-		g.noOwner(words.Columns(g.left(), g.membersWidth), row)
+	rate, lag := workRate(g.screen, partition), ui.Plain.Of(format.Offset(partition.Lag()))
+	if partition.Owner == nil {
+		g.noOwner(words.Columns(g.left(), g.membersWidth), partition)
 	}
-	if row.Note() != "" || troubled {
+	if partition.Note() != "" || troubled {
 		lag.Style = t.warn
 	}
-	g.figures(words, rate, t.dim.Of(format.Offset(row.Committed)), t.dim.Of(format.Offset(row.End)), lag)
+	g.figures(words, rate, t.dim.Of(format.Offset(partition.Committed)), t.dim.Of(format.Offset(partition.End)), lag)
 }
 
 // workRate is how many messages a second are processed, in the owner's colour.
-func workRate(s *screen, row *group.Partition) ui.Span {
-	work := row.Work(s.Now)
-	if !work.Known || row.Owner == nil || s.staleFor() > 0 {
+func workRate(s *screen, partition *group.Partition) ui.Span {
+	work := partition.Work(s.Now)
+	if !work.Known || partition.Owner == nil || s.staleFor() > 0 {
 		return s.Theme.dim.Of(text.Unknown)
 	}
-	if row.Holding != group.Owned || row.Owner.Hung() {
-		work.PerSecond = 0 // whatever it was a moment ago
+	if partition.Holding != group.Owned || partition.Owner.Hung() {
+		work.PerSecond = 0 // the meter still has the rate from before the stop
 	}
 	text := text.Short(int64(work.PerSecond+0.5), 3)
 	if 0 < work.PerSecond && work.PerSecond < 1 {
@@ -186,17 +186,17 @@ func workRate(s *screen, row *group.Partition) ui.Span {
 	} else if work.FromCommits && work.PerSecond > 0 {
 		text = "~" + text
 	}
-	if len(row.Sharers) > 0 {
+	if len(partition.Sharers) > 0 {
 		return ui.Plain.Of(text + "/s")
 	}
-	return s.memberStyle(row.Owner).Of(text + "/s")
+	return s.memberStyle(partition.Owner).Of(text + "/s")
 }
 
 // foldedRow counts each member's partitions of one topic.
-func (g grid) foldedRow(a ui.Area, rows []*group.Partition) {
+func (g grid) foldedRow(a ui.Area, partitions []*group.Partition) {
 	owned := map[*group.Member]int64{}
-	for _, row := range rows {
-		for _, m := range row.Holders() {
+	for _, partition := range partitions {
+		for _, m := range partition.Holders() {
 			owned[m]++
 		}
 	}
@@ -209,18 +209,18 @@ func (g grid) foldedRow(a ui.Area, rows []*group.Partition) {
 		}
 		g.column(a, i).Centre(0, count)
 	}
-	g.figures(a, ui.Span{}, ui.Span{}, ui.Span{}, ui.Plain.Of(format.Total(group.LagOf(rows), g.lag-1)))
+	g.figures(a, ui.Span{}, ui.Span{}, ui.Span{}, ui.Plain.Of(format.Total(group.LagOf(partitions), g.lag-1)))
 }
 
 // drawLabel names a line, and marks it if it is selected or a finding is about it.
 func drawLabel(s *screen, a ui.Area, line Line, selected, troubled bool) {
-	row := line.Partitions[0]
-	label := strconv.Itoa(int(row.Partition))
+	partition := line.Partitions[0]
+	label := strconv.Itoa(int(partition.Partition))
 	if line.Folded {
 		label = "×" + strconv.Itoa(len(line.Partitions))
 	}
 	if namesTopics(s) {
-		label = ui.ClipStart(row.Topic, a.W-ui.Width(label)-3) + " " + label
+		label = ui.ClipStart(partition.Topic, a.W-ui.Width(label)-3) + " " + label
 	} else {
 		a = a.Columns(0, labelWidth(s, a.W))
 	}
@@ -237,7 +237,7 @@ func drawLabel(s *screen, a ui.Area, line Line, selected, troubled bool) {
 
 // noOwner says so in a stretch of the row that shows nothing else: the last that
 // is long enough, so that the notes of several rows line up, or else the longest.
-func (g grid) noOwner(a ui.Area, row *group.Partition) {
+func (g grid) noOwner(a ui.Area, partition *group.Partition) {
 	const enough = len(" no owner for 10.0 s")
 	var best ui.Area
 	start := 0
@@ -245,7 +245,7 @@ func (g grid) noOwner(a ui.Area, row *group.Partition) {
 		end := g.columnStart(i)
 		if i == len(g.members) {
 			end = a.W
-		} else if cellStateOf(g.screen, row, g.members[i]) == cellNone {
+		} else if cellStateOf(g.screen, partition, g.members[i]) == cellNone {
 			continue
 		}
 		if end-start > min(best.W, enough-1) {
@@ -253,19 +253,19 @@ func (g grid) noOwner(a ui.Area, row *group.Partition) {
 		}
 		start = end + g.memberWidth
 	}
-	age := text.Ticking(g.Now - row.Since)
+	age := text.Ticking(g.Now - partition.Since)
 	none := "no " + termsOf(g.group).owner
 	style, choices := g.Theme.dim, []string{none, "none"}
 	switch {
 	case !g.group.OwnersKnown():
 		choices = []string{"owner not known", "?"}
-	case row.Unsubscribed:
+	case partition.Unsubscribed:
 		choices = []string{"not subscribed", "unread"}
 	case g.group.SelfAssigned():
 		choices = []string{"self-assigned", "self"}
 	case g.neverHadMember():
 		choices = []string{none + " yet", "none"}
-	case !g.watching() || len(g.group.Members) > 0 || row.Previous != nil: // and not since before the first look
+	case !g.watching() || len(g.group.Members) > 0 || partition.Previous != nil: // a watched group that was always empty gets no warning
 		style, choices = g.Theme.warn, []string{none + " for " + age, none, "none"}
 	}
 	if note := ui.FirstFit(best.W-1, choices...); note != "" {
@@ -278,17 +278,17 @@ func (g grid) noOwner(a ui.Area, row *group.Partition) {
 func lagScale(lines []Line, samples int) int64 {
 	scale := int64(minLagScale)
 	for _, line := range lines {
-		row := line.Partitions[0]
-		scale = max(scale, int64(10*row.Outlook().Inflow))
-		for _, sample := range tail(row.LagHistory, samples) {
+		partition := line.Partitions[0]
+		scale = max(scale, int64(10*partition.Outlook().Inflow))
+		for _, sample := range tail(partition.LagHistory, samples) {
 			scale = max(scale, sample.N)
 		}
 	}
 	return scale
 }
 
-func (g grid) sparkline(a ui.Area, row *group.Partition, scale int64) {
-	samples := tail(row.LagHistory, a.W)
+func (g grid) sparkline(a ui.Area, partition *group.Partition, scale int64) {
+	samples := tail(partition.LagHistory, a.W)
 	for i, sample := range samples {
 		if sample.Known {
 			level, style := float64(max(sample.N, 0))/float64(scale), g.Theme.dim
@@ -305,7 +305,7 @@ func (g grid) foot(a ui.Area) {
 	t := g.Theme
 	a.Put(0, 0, t.dim.Of("lag"))
 	for i, m := range g.members {
-		if m.Owned() > 0 && g.group.Protocol != input.ShareProtocol { // whose lag is nobody's own
+		if m.Owned() > 0 && g.group.Protocol != input.ShareProtocol { // a share group's lag belongs to no one member
 			g.column(a, i).Centre(0, g.memberStyle(m).Of(format.Total(m.Lag(), g.memberWidth-1)))
 		}
 	}

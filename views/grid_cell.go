@@ -37,46 +37,46 @@ var cellGlyphs = [...]string{
 	cellStandby: "─", cellWarmup: "≈",
 }
 
-func cellStateOf(s *screen, row *group.Partition, m *group.Member) cellState {
-	holds := row.Owner == m || slices.Contains(row.Sharers, m)
+func cellStateOf(s *screen, partition *group.Partition, m *group.Member) cellState {
+	holds := partition.Owner == m || slices.Contains(partition.Sharers, m)
 	switch {
 	case m == nil:
 		return cellNone
 	case s.group.Protocol == input.ShareProtocol:
-		return shareState(s, row, m, holds)
-	case !holds && m.Role(row.TopicPartition) == input.RoleWarmup:
+		return shareState(s, partition, m, holds)
+	case !holds && m.Role(partition.TopicPartition) == input.RoleWarmup:
 		return cellWarmup
-	case !holds && row.Previous == m && showsRevoked(s, row):
+	case !holds && partition.Previous == m && showsRevoked(s, partition):
 		return cellRevoked
-	case !holds && row.Target == m:
+	case !holds && partition.Target == m:
 		return cellTarget
-	case !holds && m.Role(row.TopicPartition) == input.RoleStandby:
+	case !holds && m.Role(partition.TopicPartition) == input.RoleStandby:
 		return cellStandby
 	case !holds:
 		return cellNone
 	case !s.group.OwnersKnown():
 		return cellUnknown
-	case row.Holding == group.Silent || m.Stalled:
+	case partition.Holding == group.Silent || m.Stalled:
 		return cellSilent
-	case row.Holding == group.Releasing:
+	case partition.Holding == group.Releasing:
 		return cellRevoking
 	case m.Hung():
 		return cellFrozen
-	case s.Now-row.Since < justAssignedDuration && !row.Adopted:
+	case s.Now-partition.Since < justAssignedDuration && !partition.Adopted:
 		return cellAssigned
 	}
 	return cellOwned
 }
 
 // showsRevoked reports whether a partition's last owner still has a mark in its row.
-func showsRevoked(s *screen, row *group.Partition) bool {
-	awaitsOwner := row.Owner == nil && s.group.Open() != nil
-	return awaitsOwner || justRevoked(s, row)
+func showsRevoked(s *screen, partition *group.Partition) bool {
+	awaitsOwner := partition.Owner == nil && s.group.Open() != nil
+	return awaitsOwner || justRevoked(s, partition)
 }
 
 // shareState is cellStateOf in a share group, where each holder comes and goes by itself.
-func shareState(s *screen, row *group.Partition, m *group.Member, holds bool) cellState {
-	changedAt := m.ChangedAt(row.TopicPartition)
+func shareState(s *screen, partition *group.Partition, m *group.Member, holds bool) cellState {
+	changedAt := m.ChangedAt(partition.TopicPartition)
 	fresh := changedAt > 0 && s.Now-changedAt < justAssignedDuration
 	switch {
 	case !holds && fresh:
@@ -94,8 +94,8 @@ func shareState(s *screen, row *group.Partition, m *group.Member, holds bool) ce
 }
 
 // drawCell fills a with how m stands to a partition, in m's colour.
-func drawCell(s *screen, a ui.Area, row *group.Partition, m *group.Member) {
-	state, y := cellStateOf(s, row, m), middleLine(a)
+func drawCell(s *screen, a ui.Area, partition *group.Partition, m *group.Member) {
+	state, y := cellStateOf(s, partition, m), middleLine(a)
 	if state == cellNone {
 		a.Centre(y, s.Theme.faint.Of(cellGlyphs[cellNone]))
 		return
@@ -105,19 +105,19 @@ func drawCell(s *screen, a ui.Area, row *group.Partition, m *group.Member) {
 	case cellOwned:
 		drawBar(s, a, style)
 		// Which of a partition's holders did the work is known only of in-process members.
-		soleHolder := row.Owner == m && len(row.Sharers) == 0
+		soleHolder := partition.Owner == m && len(partition.Sharers) == 0
 		if (soleHolder || m.Local) && s.staleFor() == 0 {
-			drawWork(s, a, row.WorkBy(m, s.Now), style)
+			drawWork(s, a, partition.WorkBy(m, s.Now), style)
 		}
 	case cellStandby, cellWarmup:
-		word := m.Role(row.TopicPartition).Words()
+		word := m.Role(partition.TopicPartition).Words()
 		if a.W < len(word) || a.W >= len(word)+4 {
 			a.Rows(y, 1).Fill(style.Of(cellGlyphs[state]))
 		}
 		a.Centre(y, style.Of(ui.FirstFit(a.W, " "+word+" ", word)))
 	case cellAssigned:
 		word := "new"
-		if m.SameAs(row.Previous) {
+		if m.SameAs(partition.Previous) {
 			word = "back"
 		}
 		drawBar(s, a, style)
@@ -161,7 +161,7 @@ func drawWork(s *screen, a ui.Area, work group.Work, style *ui.Style) {
 	}
 	inside := a.Sub(1, middleLine(a), a.W-2, 1)
 	spacing = min(spacing, inside.W)
-	if !s.ASCII { // whose bars are not solid
+	if !s.ASCII { // ASCII bars are not solid, so they need no reversing
 		style = style.Reversed()
 	}
 	for x := int(work.Count % int64(spacing)); x < inside.W; x += spacing {

@@ -71,8 +71,8 @@ func planColumns(s *screen, w int) gridColumns {
 
 func naturalColumns(s *screen, w int) gridColumns {
 	var highest int64
-	for _, row := range s.group.Partitions {
-		highest = max(highest, row.End.N, row.Committed.N)
+	for _, partition := range s.group.Partitions {
+		highest = max(highest, partition.End.N, partition.Committed.N)
 	}
 	digits, pad := len(text.Number(highest)), 1+min(1, max(0, w-78)/20)
 	return gridColumns{
@@ -97,14 +97,14 @@ func labelWidth(s *screen, w int) int {
 // foldIdle keeps the members that have a part in what is going on.
 func foldIdle(s *screen) (kept, folded []*group.Member) {
 	involved := map[*group.Member]bool{s.Member: true}
-	for _, row := range s.group.Partitions {
-		if row.Owner == nil || justRevoked(s, row) {
-			involved[row.Previous] = true
+	for _, partition := range s.group.Partitions {
+		if partition.Owner == nil || justRevoked(s, partition) {
+			involved[partition.Previous] = true
 		}
-		if row.Target != nil {
-			involved[row.Target] = true
+		if partition.Target != nil {
+			involved[partition.Target] = true
 		}
-		for _, m := range row.Sharers {
+		for _, m := range partition.Sharers {
 			involved[m] = true
 		}
 	}

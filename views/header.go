@@ -71,7 +71,7 @@ func sourceLine(s *screen, w int) ui.Line {
 			broker.Text = "Kafka"
 		}
 	}
-	counts := ui.Line{t.warn.Of(deliveryFaultSummary(s))} // the last to go
+	counts := ui.Line{t.warn.Of(deliveryFaultSummary(s))} // dropped last when the line is short
 	line := withFacts(ui.Line{rec, broker}, w-counts.Width()-2, t.dim, facts...)
 	if all := withFacts(ui.Line{t.dim.Of(trafficSummary(s))}, w, t.warn, deliveryFaultSummary(s)); line.Width()+2+all.Width() <= w {
 		counts = all
@@ -163,7 +163,7 @@ func groupState(s *screen) ui.Span {
 		return t.key().Of("● Stable")
 	}
 	if away := s.membersThat(func(m *group.Member) bool { return m.Phase == group.Away }); len(away) > 0 {
-		return ui.Plain.Of("● " + g.State + ", " + ui.Abbreviate(format.Members(away), 10) + " away") // Kafka's word, though nothing moves
+		return ui.Plain.Of("● " + g.State + ", " + ui.Abbreviate(format.Members(away), 10) + " away") // Kafka says Reconciling while a static member is away
 	}
 	return t.dim.Of("○ " + g.State)
 }

@@ -44,24 +44,24 @@ type Line struct {
 
 // Lines applies the lens to a group's partitions. The result is never nil.
 func (l Lens) Lines(g *group.Group) []Line {
-	rows := slices.Clone(g.Partitions)
+	partitions := slices.Clone(g.Partitions)
 	if filter := normalise(l.Filter); filter != "" {
 		matches := map[*group.Member]bool{}
 		for _, m := range g.Members {
 			matches[m] = memberMatches(m, filter)
 		}
-		rows = slices.DeleteFunc(rows, func(row *group.Partition) bool {
-			return !matches[shownOwner(row)] && !contains(row.Name(), filter) &&
-				!slices.ContainsFunc(row.Sharers, func(m *group.Member) bool { return matches[m] })
+		partitions = slices.DeleteFunc(partitions, func(partition *group.Partition) bool {
+			return !matches[shownOwner(partition)] && !contains(partition.Name(), filter) &&
+				!slices.ContainsFunc(partition.Sharers, func(m *group.Member) bool { return matches[m] })
 		})
 	}
 	lines := []Line{}
-	for len(rows) > 0 {
-		n, folded := 1, l.FoldAll != l.FoldExceptions[rows[0].Topic]
-		for folded && n < len(rows) && rows[n].Topic == rows[0].Topic {
+	for len(partitions) > 0 {
+		n, folded := 1, l.FoldAll != l.FoldExceptions[partitions[0].Topic]
+		for folded && n < len(partitions) && partitions[n].Topic == partitions[0].Topic {
 			n++
 		}
-		lines, rows = append(lines, Line{rows[:n], folded}), rows[n:]
+		lines, partitions = append(lines, Line{partitions[:n], folded}), partitions[n:]
 	}
 	return sortWorstFirst(lines, l.Order, func(line Line) []*group.Partition { return line.Partitions })
 }
@@ -79,9 +79,9 @@ func (l Lens) Members(g *group.Group, lines []Line) []*group.Member {
 	}
 	holds := map[*group.Member]bool{}
 	for _, line := range lines {
-		for _, row := range line.Partitions {
-			holds[shownOwner(row)], holds[row.Target] = true, true
-			for _, m := range row.Sharers {
+		for _, partition := range line.Partitions {
+			holds[shownOwner(partition)], holds[partition.Target] = true, true
+			for _, m := range partition.Sharers {
 				holds[m] = true
 			}
 		}
@@ -151,4 +151,6 @@ func lensSummary(s *screen) string {
 }
 
 // shownOwner is the member whose cell a partition is drawn as.
-func shownOwner(row *group.Partition) *group.Member { return cmp.Or(row.Owner, row.Previous) }
+func shownOwner(partition *group.Partition) *group.Member {
+	return cmp.Or(partition.Owner, partition.Previous)
+}

@@ -23,8 +23,8 @@ type logReader struct {
 func logReadersOf(s *screen) (tracks []logReader) {
 	for i, g := range s.state.Groups {
 		tracks = append(tracks, logReader{ui.Abbreviate(g.Name, 14), s.Theme.member(i).Bold(), func(tp input.TopicPartition) (from, place input.Offset, reads bool) {
-			if row := g.Partition(tp); row != nil {
-				return row.FirstRead, row.Committed, row.Committed.Known || row.Owner != nil
+			if partition := g.Partition(tp); partition != nil {
+				return partition.FirstRead, partition.Committed, partition.Committed.Known || partition.Owner != nil
 			}
 			return from, place, false
 		}, nil})
@@ -55,10 +55,10 @@ func drawLane(t *Theme, a ui.Area, sc logScale, log input.PartitionOffsets, trac
 		a.Put(0, 0, t.dim.Of(cmp.Or(text.If(track.lag != nil, "no start offset yet"), "no commit yet")))
 		return
 	}
-	x, phrase := min(sc.mark(place.N), a.W-1), ui.Plain.Of("at "+text.Number(place.N))
+	x, label := min(sc.mark(place.N), a.W-1), ui.Plain.Of("at "+text.Number(place.N))
 	a.Columns(0, x).Fill(t.faint.Of("·"))
 	if from.Known && from.N < place.N {
-		phrase.Text = "from " + text.Number(from.N) + ", " + phrase.Text
+		label.Text = "from " + text.Number(from.N) + ", " + label.Text
 		a.Columns(sc.cell(from.N), x-sc.cell(from.N)).Fill(track.style.Of("━"))
 	}
 	behind := input.Offset{N: log.End.N - place.N, Known: log.End.Known}
@@ -66,16 +66,16 @@ func drawLane(t *Theme, a ui.Area, sc logScale, log input.PartitionOffsets, trac
 		behind = track.lag(log.TopicPartition)
 	}
 	if behind.Known && behind.N > 0 {
-		phrase.Text += ", " + text.Number(behind.N) + " behind"
+		label.Text += ", " + text.Number(behind.N) + " behind"
 	}
 	if log.Start.Known && place.N < log.Start.N {
-		phrase = t.warn.Of(phrase.Text + ", " + text.Number(log.Start.N-place.N) + " deleted unread")
+		label = t.warn.Of(label.Text + ", " + text.Number(log.Start.N-place.N) + " deleted unread")
 	}
 	a.Put(x, 0, track.style.Of("▲"))
-	if after := a.W - x - 2; ui.Width(phrase.Text) <= after || after > x {
-		a.Put(x+2, 0, phrase)
+	if after := a.W - x - 2; ui.Width(label.Text) <= after || after > x {
+		a.Put(x+2, 0, label)
 	} else {
-		a.Columns(0, x).Right(0, phrase.Style.Of(" "+phrase.Text+" "))
+		a.Columns(0, x).Right(0, label.Style.Of(" "+label.Text+" "))
 	}
 }
 
@@ -94,7 +94,8 @@ func drawSharedLane(a ui.Area, sc logScale, log input.PartitionOffsets, tracks [
 	}
 	slices.SortStableFunc(marks, func(a, b position) int { return a.x - b.x })
 	for free := 0; len(marks) > 0; {
-		// Names follow their marks, so a mark that they would run into joins them.
+		// A name is written after its mark. If it would cover the next mark, the two are named
+		// together.
 		var names ui.Line
 		n := 0
 		for ; n < len(marks) && (n == 0 || marks[n].x <= marks[n-1].x+2+names.Width()); n++ {

@@ -73,8 +73,9 @@ func memberSigns(s *screen, m *group.Member, w int) (line ui.Line) {
 	return line[:min(len(line), max(w, 0))]
 }
 
-// heartbeatBlink says whether a member's heartbeats go on, and whether its heart is lit. Slow
-// ones light it each. Fast ones would flicker, so it turns after each half second's worth.
+// heartbeatBlink reports whether a member is sending heartbeats, and whether its heart is lit now.
+// A slow heartbeat lights it each time. A fast one would flicker, so the heart then toggles about
+// every half second.
 func heartbeatBlink(s *screen, m *group.Member, wire exchange.Status) (beating, lit bool) {
 	const blink = 500 * time.Millisecond
 	stopped, removed := m.Silent() || m.Expired, m.Phase == group.Gone || m.Phase == group.Evicted

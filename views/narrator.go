@@ -179,15 +179,15 @@ func (s narrator) describeUnderWay(r *group.Rebalance) string {
 func (s narrator) hasStrandedPartition() bool {
 	const usualWait = time.Second
 	g := s.group
-	return g.Protocol == input.Classic && g.State == input.StateStable && slices.ContainsFunc(g.Partitions, func(row *group.Partition) bool {
-		if row.Owner != nil || row.Previous == nil || row.Unsubscribed {
+	return g.Protocol == input.Classic && g.State == input.StateStable && slices.ContainsFunc(g.Partitions, func(partition *group.Partition) bool {
+		if partition.Owner != nil || partition.Previous == nil || partition.Unsubscribed {
 			return false
 		}
-		m := g.Member(row.Previous.Label)
+		m := g.Member(partition.Previous.Label)
 		if m == nil || m.ReturnedAt == 0 {
 			return false
 		}
-		return m.ReturnedAt >= row.Since-usualWait && s.Now-m.ReturnedAt > usualWait
+		return m.ReturnedAt >= partition.Since-usualWait && s.Now-m.ReturnedAt > usualWait
 	})
 }
 
@@ -209,7 +209,7 @@ func (s narrator) narrateSilence(silent []*group.Member) (headline ui.Span, deta
 	}
 	if s.group.Protocol == input.ShareProtocol {
 		detail = "The records that it had go to other holders when their locks run out."
-		if slices.ContainsFunc(m.Held(), func(row *group.Partition) bool { return row.Holding == group.Silent }) {
+		if slices.ContainsFunc(m.Held(), func(partition *group.Partition) bool { return partition.Holding == group.Silent }) {
 			detail = "Until its session ends nobody reads the partitions that it alone holds."
 		}
 	}
@@ -229,12 +229,14 @@ func (s narrator) describeOutcome(r *group.Rebalance) string {
 	members, _ := s.group.Headcount()
 	moved := text.Count(r.Moved, "partition")
 	orphans := 0
-	for _, row := range s.group.Partitions {
-		orphans += onlyIf(row.Owner == nil && row.RevokedAt >= r.Start && row.RevokedAt > 0, 1)
+	for _, partition := range s.group.Partitions {
+		orphans += onlyIf(partition.Owner == nil && partition.RevokedAt >= r.Start && partition.RevokedAt > 0, 1)
 	}
 	var takers []*group.Member
 	if r.CausedBy(group.CausePartitions) {
-		isNew := func(row *group.Partition) bool { return len(row.Spans) > 0 && row.Spans[0].From >= r.Start }
+		isNew := func(partition *group.Partition) bool {
+			return len(partition.Spans) > 0 && partition.Spans[0].From >= r.Start
+		}
 		takers = s.membersThat(func(m *group.Member) bool { return slices.ContainsFunc(m.OwnedPartitions(), isNew) })
 	}
 	switch {

@@ -25,9 +25,9 @@ func isHanging(m *group.Member) bool {
 
 // blockedByPoison reports whether a line's partition is at a poison message, also between two owners.
 func blockedByPoison(line Line) bool {
-	row := line.Partitions[0]
-	ownerStuckHere := row.Owner != nil && row.Owner.Stuck && row.Owner.StuckOn.TopicPartition == row.TopicPartition
-	nextIsPoison := row.Committed.Known && row.Poison.Has(row.Committed.N)
+	partition := line.Partitions[0]
+	ownerStuckHere := partition.Owner != nil && partition.Owner.Stuck && partition.Owner.StuckOn.TopicPartition == partition.TopicPartition
+	nextIsPoison := partition.Committed.Known && partition.Poison.Has(partition.Committed.N)
 	return ownerStuckHere || nextIsPoison
 }
 

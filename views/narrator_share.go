@@ -59,8 +59,8 @@ func (s narrator) redelivery() string {
 // unread counts the partitions whose holders are all dead or hung.
 func (s narrator) unread() string {
 	n := 0
-	for _, row := range s.group.Partitions {
-		n += onlyIf(row.Owner != nil && (row.Owner.Silent() || row.Owner.Hung()), 1)
+	for _, partition := range s.group.Partitions {
+		n += onlyIf(partition.Owner != nil && (partition.Owner.Silent() || partition.Owner.Hung()), 1)
 	}
 	return text.If(n > 0, "Nobody reads "+text.Count(n, "partition")+" meanwhile, for lack of another holder.")
 }
@@ -69,8 +69,8 @@ func (s narrator) unread() string {
 func (s narrator) sharing() string {
 	members, _ := s.group.Headcount()
 	held, shared := 0, false
-	for _, row := range s.group.Partitions {
-		held, shared = held+onlyIf(row.Owner != nil, 1), shared || len(row.Sharers) > 0
+	for _, partition := range s.group.Partitions {
+		held, shared = held+onlyIf(partition.Owner != nil, 1), shared || len(partition.Sharers) > 0
 	}
 	switch {
 	case members == 0:

@@ -67,7 +67,7 @@ func comparePage(s *screen, w, h int) ui.Block {
 		score := ui.Text(w, scoreLine(w, compareState(one), func(c scoreColumn) ui.Span { return c.figure(s.Theme, scores[i], scores) }))
 		if anyFlashing(one, g.Partitions) {
 			score = score.Tint(s.Theme.flash)
-		} else if s.Theme != Mono { // whose only tint is the flash
+		} else if s.Theme != Mono { // the Mono theme tints nothing but the flash
 			score = score.Tint(s.Theme.cursor)
 		}
 		lanes, axis := each-1, 0

@@ -12,7 +12,7 @@ func eventsPage(s *screen, w, h int) ui.Block {
 	return s.arrange(w, h, layout{main: eventsPanel(s, s.ScrolledBack), side: gridPanel(s), below: timelineOrOverview(s)})
 }
 
-// eventsPanel lists the events but for the back newest.
+// eventsPanel lists the events, scrolled up from the newest by back entries.
 func eventsPanel(s *screen, back int) panel {
 	const indent, longest = 9, 4
 	all := s.state.Events
@@ -33,7 +33,7 @@ func eventsPanel(s *screen, back int) panel {
 				lines, at = append(lines, ui.Line{s.Theme.dim.Of(fmt.Sprintf("%*s ", indent-1, at)), style.Of(part)}), ""
 			}
 		}
-		if back == 0 || len(all)-back > h { // and not scrolled to the very first
+		if back == 0 || len(all)-back > h { // unless scrolled to the very first event
 			lines = tail(lines, h)
 		}
 		return ui.Stack(ui.Text(w, lines...).Fit(h), newer)

@@ -126,7 +126,7 @@ func severityStyle(t *Theme, severity verdict.Severity) *ui.Style {
 // noFindingsSentence says that there are no findings, and no more than that.
 func noFindingsSentence(s *screen) string {
 	g := s.group
-	unowned := func(row *group.Partition) bool { return row.Owner == nil && !row.Unsubscribed }
+	unowned := func(partition *group.Partition) bool { return partition.Owner == nil && !partition.Unsubscribed }
 	switch {
 	case g.Trouble() != "" || s.staleFor() > 0 || g.State == "":
 		return "Nothing can be found while the broker does not answer."

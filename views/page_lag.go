@@ -61,13 +61,13 @@ func lagTable(s *screen) panel {
 }
 
 func lagRow(s *screen, line Line, troubled bool) ui.Line {
-	t, row := s.Theme, line.Partitions[0]
+	t, partition := s.Theme, line.Partitions[0]
 	o, owner, style := group.OutlookOf(line.Partitions), t.dim.Of(text.Unknown), ui.Plain
-	committed, end, lag := format.Offset(row.Committed), format.Offset(row.End), format.Offset(row.Lag())
-	if row.Owner != nil && s.group.OwnersKnown() {
-		owner = s.memberStyle(row.Owner).Of(row.Owner.Label)
-		if s.group.Protocol == input.ShareProtocol && len(row.Sharers) > 0 {
-			owner = ui.Plain.Of(text.Count(len(row.Holders()), "member"))
+	committed, end, lag := format.Offset(partition.Committed), format.Offset(partition.End), format.Offset(partition.Lag())
+	if partition.Owner != nil && s.group.OwnersKnown() {
+		owner = s.memberStyle(partition.Owner).Of(partition.Owner.Label)
+		if s.group.Protocol == input.ShareProtocol && len(partition.Sharers) > 0 {
+			owner = ui.Plain.Of(text.Count(len(partition.Holders()), "member"))
 		}
 	}
 	if line.Folded {
@@ -89,8 +89,8 @@ func lineName(line Line) string {
 }
 
 func lineNote(g *group.Group, line Line) string {
-	if row := line.Partitions[0]; !line.Folded {
-		return text.Join("; ", text.If(len(row.Sharers) > 0 && g.Protocol != input.ShareProtocol, "also "+labelsOf(row.Sharers)), row.Note())
+	if partition := line.Partitions[0]; !line.Folded {
+		return text.Join("; ", text.If(len(partition.Sharers) > 0 && g.Protocol != input.ShareProtocol, "also "+labelsOf(partition.Sharers)), partition.Note())
 	}
 	return ""
 }

@@ -19,8 +19,8 @@ func (l Lens) logs(state *group.State) []input.PartitionOffsets {
 	logs := state.Logs
 	if g := state.Main(); g != nil && state.Setup.Watching() {
 		logs = make([]input.PartitionOffsets, len(g.Partitions))
-		for i, row := range g.Partitions {
-			logs[i] = input.PartitionOffsets{TopicPartition: row.TopicPartition, Start: row.Start, End: row.End, Problem: row.Problem}
+		for i, partition := range g.Partitions {
+			logs[i] = input.PartitionOffsets{TopicPartition: partition.TopicPartition, Start: partition.Start, End: partition.End, Problem: partition.Problem}
 		}
 	}
 	if filter := normalise(l.Filter); filter != "" {

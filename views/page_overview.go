@@ -39,17 +39,17 @@ func drawByMember(s *screen, a ui.Area) (fits bool) {
 	if len(s.group.Partitions) > a.W*a.H/2 {
 		return false
 	}
-	// What no present member holds goes under nil.
+	// Partitions that no present member holds are listed under nil.
 	held, present, most := map[*group.Member][]*group.Partition{}, map[*group.Member]bool{}, 0
 	for _, m := range s.group.Members {
 		present[m] = true
 	}
-	for _, row := range s.group.Partitions {
-		for _, m := range append([]*group.Member{shownOwner(row)}, row.Sharers...) {
+	for _, partition := range s.group.Partitions {
+		for _, m := range append([]*group.Member{shownOwner(partition)}, partition.Sharers...) {
 			if !present[m] {
 				m = nil
 			}
-			held[m] = append(held[m], row)
+			held[m] = append(held[m], partition)
 			most = max(most, len(held[m]))
 		}
 	}
@@ -82,8 +82,8 @@ func drawByMember(s *screen, a ui.Area) (fits bool) {
 			if held[m] == nil {
 				item.Put(nameWidth+1, middleLine(item), statusLabel(s, m, itemWidth-nameWidth-2))
 			}
-			for x, row := range held[m] {
-				drawTile(s, item.Columns(nameWidth+1+x*tileWidth, max(tileWidth-1, 1)), row, m)
+			for x, partition := range held[m] {
+				drawTile(s, item.Columns(nameWidth+1+x*tileWidth, max(tileWidth-1, 1)), partition, m)
 			}
 		}
 		return true
@@ -92,34 +92,34 @@ func drawByMember(s *screen, a ui.Area) (fits bool) {
 }
 
 // drawTile draws one partition, with as much about it as fits.
-func drawTile(s *screen, a ui.Area, row *group.Partition, m *group.Member) {
-	a.For(row.TopicPartition)
-	style, state := s.Theme.warn, cellStateOf(s, row, m)
+func drawTile(s *screen, a ui.Area, partition *group.Partition, m *group.Member) {
+	a.For(partition.TopicPartition)
+	style, state := s.Theme.warn, cellStateOf(s, partition, m)
 	if m != nil {
 		style = s.memberStyle(m)
 	}
 	if a.H == 1 { // words would stick out of a low bar, so they stand before it
 		digits := len(strconv.Itoa(len(s.group.Partitions)))
 		if len(s.group.Topics) == 1 && a.W > 2*digits {
-			a.Columns(0, digits).Right(0, s.Theme.dim.Of(strconv.Itoa(int(row.Partition))))
+			a.Columns(0, digits).Right(0, s.Theme.dim.Of(strconv.Itoa(int(partition.Partition))))
 			a = a.Columns(digits+1, a.W)
 		}
-		drawDot(s, a, []*group.Partition{row}, style)
+		drawDot(s, a, []*group.Partition{partition}, style)
 		return
 	}
-	drawCell(s, a, row, m)
+	drawCell(s, a, partition, m)
 	if state == cellOwned || state == cellAssigned {
 		style = style.Reversed()
 	}
-	name, lag := row.Name(), "lag "+format.Offset(row.Lag())
-	number := text.If(len(s.group.Topics) == 1, " "+strconv.Itoa(int(row.Partition))+" ")
+	name, lag := partition.Name(), "lag "+format.Offset(partition.Lag())
+	number := text.If(len(s.group.Topics) == 1, " "+strconv.Itoa(int(partition.Partition))+" ")
 	if y := middleLine(a); a.H >= 5 {
 		a.Centre(y-1, style.Bold().Of(ui.FirstFit(a.W, " "+name+" ", number)))
-		a.Centre(y+1, style.Of(ui.FirstFit(a.W, " "+lag+text.If(state == cellOwned && s.group.Protocol != input.ShareProtocol, " · "+workRate(s, row).Text)+" ", " "+lag+" ")))
+		a.Centre(y+1, style.Of(ui.FirstFit(a.W, " "+lag+text.If(state == cellOwned && s.group.Protocol != input.ShareProtocol, " · "+workRate(s, partition).Text)+" ", " "+lag+" ")))
 	} else {
 		a.Put(0, y, style.Bold().Of(ui.FirstFit(a.W-2, " "+name+" · "+lag+" ", " "+name+" ", number)))
 	}
-	if flashing(s, row) {
+	if flashing(s, partition) {
 		a.Tint(s.Theme.flash)
 	}
 }
@@ -159,10 +159,10 @@ func drawByTopic(s *screen, a ui.Area) {
 }
 
 // drawDot shows the most eventful of rows. With no style, it is calm or a warning.
-func drawDot(s *screen, a ui.Area, rows []*group.Partition, style *ui.Style) {
+func drawDot(s *screen, a ui.Area, partitions []*group.Partition, style *ui.Style) {
 	state, lit := cellNone, false
-	for _, row := range rows {
-		state, lit = max(state, cellStateOf(s, row, shownOwner(row))), lit || flashing(s, row)
+	for _, partition := range partitions {
+		state, lit = max(state, cellStateOf(s, partition, shownOwner(partition))), lit || flashing(s, partition)
 	}
 	switch {
 	case state == cellNone:

@@ -46,7 +46,7 @@ func rebalancesPanel(s *screen, selectable bool) panel {
 		if !r.Settled {
 			took, moved = t.warn.Of(text.Ticking(r.Duration(s.Now))), "…"
 		}
-		if m := r.WaitedFor; strings.Contains(m, " ") { // several, by name or number
+		if m := r.WaitedFor; strings.Contains(m, " ") { // several members, as a list or a count
 			holdout = m + " " + text.Duration(r.Waited)
 		} else if m != "" {
 			holdout = s.shortLabel(m, 11) + " " + text.Duration(r.Waited)
@@ -86,7 +86,7 @@ func rebalancesPanel(s *screen, selectable bool) panel {
 func shortTrigger(s *screen, r *group.Rebalance, w int) string {
 	const fewCauses = 6
 	if len(r.Causes) > fewCauses {
-		return r.Trigger() // which counts them
+		return r.Trigger() // Trigger counts the members when there are many
 	}
 	brief := group.Rebalance{Causes: slices.Clone(r.Causes)}
 	for i, cause := range brief.Causes {

@@ -31,7 +31,7 @@ func (s *screen) borderLines(first bool) int {
 	case s.boxed():
 		return ui.BoxHeight
 	case first:
-		return 0 // the tabs are its rule
+		return 0 // the tabs serve as the first panel's top rule
 	}
 	return 1
 }

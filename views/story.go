@@ -113,7 +113,7 @@ func (s narrator) aside() (aside ui.Span, urgent bool) {
 		return t.warn.Of(state.Notice), true
 	case g.Trouble() != "":
 		return t.warn.Of(g.Trouble()), true
-	case typed != nil && s.Tab != Messages: // which lists them itself
+	case typed != nil && s.Tab != Messages: // the messages page lists typed messages itself
 		return t.key().Of(s.typedMessageFate(typed)), true
 	case len(g.Blind) > 0 && s.watching() && s.Now-g.Blind[len(g.Blind)-1].To < newsDuration:
 		gap := g.Blind[len(g.Blind)-1]
@@ -128,7 +128,7 @@ func (s narrator) aside() (aside ui.Span, urgent bool) {
 func (s narrator) typedMessageFate(d *group.Typed) string {
 	phrase := fmt.Sprintf("%s → partition %d, offset %s → ",
 		text.Quote(ui.Clip(d.Key, 12), ui.Clip(d.Value, 24)), d.Partition, text.Number(d.Offset))
-	row := s.group.Partition(d.TopicPartition)
+	partition := s.group.Partition(d.TopicPartition)
 	var receivers []string
 	for _, by := range d.By {
 		if s.state.Setup.Compare {
@@ -145,12 +145,12 @@ func (s narrator) typedMessageFate(d *group.Typed) string {
 		return phrase + text.Names(receivers, "consumers") + " got it"
 	case s.group.Setup.Shares():
 		return phrase + "waiting for a holder to take it"
-	case row == nil || row.Owner == nil:
+	case partition == nil || partition.Owner == nil:
 		return phrase + "waiting for an owner"
-	case !row.Owner.Local:
-		return phrase + row.Owner.Label + " owns it, outside"
+	case !partition.Owner.Local:
+		return phrase + partition.Owner.Label + " owns it, outside"
 	}
-	return phrase + "waiting for " + row.Owner.Label
+	return phrase + "waiting for " + partition.Owner.Label
 }
 
 // hint explains a lasting state, or suggests the next thing to try.

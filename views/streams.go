@@ -37,13 +37,13 @@ func threadFacts(g *group.Group, m *group.Member) (facts []fact) {
 }
 
 // taskFacts tells which task reads a partition, and who keeps copies of its state.
-func taskFacts(g *group.Group, row *group.Partition) []fact {
-	task, read := g.TaskOf(row.TopicPartition)
+func taskFacts(g *group.Group, partition *group.Partition) []fact {
+	task, read := g.TaskOf(partition.TopicPartition)
 	if !read {
 		return nil
 	}
 	in := func(role input.Role) string {
-		return labelsOf(slices.DeleteFunc(slices.Clone(g.Members), func(m *group.Member) bool { return m.Role(row.TopicPartition) != role }))
+		return labelsOf(slices.DeleteFunc(slices.Clone(g.Members), func(m *group.Member) bool { return m.Role(partition.TopicPartition) != role }))
 	}
 	return []fact{{"task", task.String()}, {"standby on", in(input.RoleStandby)}, {"warming up on", in(input.RoleWarmup)}}
 }
@@ -82,7 +82,7 @@ func threadsPanel(s *screen) panel {
 			doing.Text = m.Status()
 		}
 		if m.Thread != nil {
-			process, _, _ = strings.Cut(m.Thread.Process, "-") // as a UUID is usually quoted
+			process, _, _ = strings.Cut(m.Thread.Process, "-") // a UUID is usually cited by its first group
 		}
 		return ui.Line{
 			s.memberStyle(m).Bold().Of(m.Label), t.dim.Of(process), doing, ui.Plain.Of(taskList(tasks, input.RoleActive)),

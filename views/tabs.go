@@ -41,7 +41,7 @@ func tabsLine(s *screen, w int) ui.Line {
 		return line
 	}
 	line := draw(tabs, " ")
-	// Tabs go from the end, or from the start if the current one is last.
+	// Tabs are dropped from the end, or from the start if the current one is last.
 	for line.Width() > room && len(tabs) > 0 {
 		line = draw(tabs, "")
 		if tabs[len(tabs)-1] == s.Tab {

@@ -45,7 +45,7 @@ func eventfulSpan(s *screen) time.Duration {
 		ages = append(ages, s.drawnAge(f.Onset.Duration()))
 	}
 	slices.Sort(ages)
-	// A watched crash shows only in the minute before its rebalance.
+	// In a watched group, a crash comes up to a minute before its rebalance.
 	least := 40 * time.Second
 	if s.watching() {
 		least = 2 * time.Minute

@@ -80,24 +80,24 @@ func (t timeline) blindSpots(a ui.Area) {
 }
 
 // spansOf is a partition's past, with the silence that its last owner is in now.
-func spansOf(row *group.Partition) []group.Span {
-	for i, span := range slices.Backward(row.Spans) {
+func spansOf(partition *group.Partition) []group.Span {
+	for i, span := range slices.Backward(partition.Spans) {
 		if span.Owner == nil {
 			continue
 		}
 		from := max(span.From, span.Owner.StalledSince)
-		stalledAfterSpan := i+1 < len(row.Spans) && from >= row.Spans[i+1].From
+		stalledAfterSpan := i+1 < len(partition.Spans) && from >= partition.Spans[i+1].From
 		if span.Stalled || !span.Owner.Stalled || stalledAfterSpan {
 			break
 		}
-		return slices.Insert(slices.Clone(row.Spans), i+1, group.Span{From: from, Owner: span.Owner, Stalled: true})
+		return slices.Insert(slices.Clone(partition.Spans), i+1, group.Span{From: from, Owner: span.Owner, Stalled: true})
 	}
-	return row.Spans
+	return partition.Spans
 }
 
 // lane draws one partition's past. A pause, however short, takes a whole cell.
-func (t timeline) lane(a ui.Area, row *group.Partition) {
-	spans, free := spansOf(row), 0
+func (t timeline) lane(a ui.Area, partition *group.Partition) {
+	spans, free := spansOf(partition), 0
 	for i, span := range spans {
 		end := t.Now + t.step
 		if i+1 < len(spans) {

@@ -2,14 +2,15 @@ package exchange
 
 import "partiscope/kafka/input"
 
-// ApplyReport puts a tapped member's callback among its messages.
+// ApplyReport adds a local member's callback to the current exchange, if the member's connections
+// are tapped.
 func (t *Tracker) ApplyReport(r *input.Report) {
 	if len(t.clients) == 0 {
 		return
 	}
 	m := t.group.Member(r.Member)
-	p := t.byMember[m]
-	if p == nil {
+	c := t.byMember[m]
+	if c == nil {
 		return
 	}
 	facts, e := m.Facts(), entry{at: t.group.Now(), change: r.Partitions}
@@ -17,7 +18,7 @@ func (t *Tracker) ApplyReport(r *input.Report) {
 	case input.ReportRevoking:
 		if e.role = roleRevokesSome; facts.Presence == Stopping {
 			e.role = roleRevokesToStop
-		} else if p.protocol == input.Classic && (facts.Eager || input.Eager(input.Classic, t.assignor)) {
+		} else if c.protocol == input.Classic && (facts.Eager || input.Eager(input.Classic, t.assignor)) {
 			// In a rolling restart a member can be eager under a cooperative assignor.
 			e.role = roleRevokesAll
 		}
@@ -34,11 +35,11 @@ func (t *Tracker) ApplyReport(r *input.Report) {
 			e.role = roleStopping
 		}
 	case input.ReportStopped:
-		if p.Awaits = ""; facts.Presence == Away && p.protocol == input.Classic && !p.left {
+		if c.Awaits = ""; facts.Presence == Away && c.protocol == input.Classic && !c.left {
 			e.role = roleStopsStatic
 		}
 	case input.ReportKilled:
-		e.role, p.Awaits = roleKilled, ""
+		e.role, c.Awaits = roleKilled, ""
 	case input.ReportFrozen:
 		e.role = roleFrozen
 	case input.ReportStuck:
@@ -46,13 +47,13 @@ func (t *Tracker) ApplyReport(r *input.Report) {
 	case input.ReportOverrunning:
 		e.role = roleOverruns
 	case input.ReportExpired:
-		e.role, e.timeout, p.Awaits = roleExpired, facts.PollInterval, ""
+		e.role, e.timeout, c.Awaits = roleExpired, facts.PollInterval, ""
 	case input.ReportThawed, input.ReportReleased:
 		if facts.Presence != Stopping && facts.Presence != Killed && !facts.Hung {
 			e.role = roleThawed
 		}
 	}
 	if e.role != roleNone {
-		t.addEntry(p, e)
+		t.addEntry(c, e)
 	}
 }

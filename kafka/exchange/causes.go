@@ -9,8 +9,8 @@ import (
 	"partiscope/kafka/text"
 )
 
-// This file gives the causes that polls cannot see, for outside clients whose
-// messages are tapped. Local members report their own.
+// This file uses the tapped messages to find causes that polls cannot see, such as why an outside
+// member left. Local members report their own causes.
 
 // Exit is how a member came to be out of the group.
 type Exit int
@@ -18,21 +18,21 @@ type Exit int
 // The exits.
 const (
 	ExitUnknown  Exit = iota
-	ExitLeft          // it said so
+	ExitLeft          // it sent LeaveGroup, or a leaving heartbeat
 	ExitEvicted       // it missed the rebalance timeout
 	ExitTimedOut      // it missed the session timeout
 )
 
 // ExitOf says why a member that a poll no longer lists has gone.
 func (t *Tracker) ExitOf(m Member) Exit {
-	switch p := t.byMember[m]; {
-	case p == nil:
+	switch c := t.byMember[m]; {
+	case c == nil:
 		return ExitUnknown
-	case p.left:
+	case c.left:
 		return ExitLeft
-	case t.missedRebalance(p):
+	case t.missedRebalance(c):
 		return ExitEvicted
-	case t.missedSession(p):
+	case t.missedSession(c):
 		return ExitTimedOut
 	}
 	return ExitUnknown
@@ -40,38 +40,39 @@ func (t *Tracker) ExitOf(m Member) Exit {
 
 // LeaveReason is what an outside member said as it left (KIP-800), as printable text.
 func (t *Tracker) LeaveReason(m Member) string {
-	if p := t.byMember[m]; p != nil && !p.local && p.left {
-		return text.Printable(p.reason)
+	if c := t.byMember[m]; c != nil && !c.local && c.left {
+		return text.Printable(c.reason)
 	}
 	return ""
 }
 
-// nearly allows for the broker's timer having started before the tap saw the answer.
-func nearly(timeout time.Duration) time.Duration { return timeout - timeout/10 }
+// timeoutLessMargin takes a tenth off a timeout, because the broker's timer starts before the tap sees the
+// response.
+func timeoutLessMargin(timeout time.Duration) time.Duration { return timeout - timeout/10 }
 
-// missedSession reports whether the client has been silent for its session. Under
-// KIP-848 that is not on the wire, but is always several heartbeats long.
-func (t *Tracker) missedSession(p *client) bool {
-	silence := t.group.Now() - p.heardAt
-	if p.SessionTimeout > 0 {
-		return silence >= nearly(p.SessionTimeout)
+// missedSession reports whether the client has been silent for its session timeout. Under KIP-848
+// the timeout is not on the wire, but it is always several heartbeat intervals long.
+func (t *Tracker) missedSession(c *client) bool {
+	silence := t.group.Now() - c.heardAt
+	if c.SessionTimeout > 0 {
+		return silence >= timeoutLessMargin(c.SessionTimeout)
 	}
-	return p.protocol == input.Consumer && silence >= max(3*time.Second, 3*p.HeartbeatInterval)
+	return c.protocol == input.Consumer && silence >= max(3*time.Second, 3*c.HeartbeatInterval)
 }
 
-// missedRebalance reports whether the coordinator has waited for the client for its
-// whole rebalance timeout, while its session lasted.
-func (t *Tracker) missedRebalance(p *client) bool {
-	since := p.toldAt
-	if p.protocol == input.Classic {
+// missedRebalance reports whether the coordinator has waited the whole rebalance timeout for a
+// client whose session is still alive.
+func (t *Tracker) missedRebalance(c *client) bool {
+	since := c.promptedAt
+	if c.protocol == input.Classic {
 		// The wait begins with the round, and so no later than the first JoinGroup or LeaveGroup in it.
 		for _, other := range t.clients {
 			var sent time.Duration
 			switch {
-			case other == p:
-			case other.left && other.generation == p.generation:
+			case other == c:
+			case other.left && other.generation == c.generation:
 				sent = other.heardAt
-			case other.Awaits == input.JoinGroup || other.generation == t.generation && p.generation < t.generation:
+			case other.Awaits == input.JoinGroup || other.generation == t.generation && c.generation < t.generation:
 				sent = other.joinedAt
 			}
 			if sent > 0 && (since == 0 || sent < since) {
@@ -79,14 +80,15 @@ func (t *Tracker) missedRebalance(p *client) bool {
 			}
 		}
 	}
-	return since > 0 && p.Awaits == "" && p.RebalanceTimeout > 0 && t.group.Now()-since >= nearly(p.RebalanceTimeout) && !t.missedSession(p)
+	return since > 0 && c.Awaits == "" && c.RebalanceTimeout > 0 && t.group.Now()-since >= timeoutLessMargin(c.RebalanceTimeout) && !t.missedSession(c)
 }
 
-// noteLateJoin blames a member for the time that others have waited for its JoinGroup.
-// A local member's callbacks say more exactly, unless it is seconds late.
-func (t *Tracker) noteLateJoin(p *client, at time.Duration) {
+// noteLateJoin blames a member for the time that the others have waited for its JoinGroup. A local
+// member's callbacks time the wait more exactly, so it is blamed here only if the wire shows a
+// wait that is over a second longer.
+func (t *Tracker) noteLateJoin(c *client, at time.Duration) {
 	rebalance, since := t.group.Rebalance(), at
-	if !rebalance.Open || p.member == nil || p.generation == 0 || p.Awaits != "" {
+	if !rebalance.Open || c.member == nil || c.generation == 0 || c.Awaits != "" {
 		return
 	}
 	for _, other := range t.clients {
@@ -94,8 +96,8 @@ func (t *Tracker) noteLateJoin(p *client, at time.Duration) {
 			since = min(since, other.joinedAt)
 		}
 	}
-	if !p.local || at-since > rebalance.Waited+time.Second {
-		t.group.BlameLateJoin(p.member, at-since)
+	if !c.local || at-since > rebalance.Waited+time.Second {
+		t.group.BlameLateJoin(c.member, at-since)
 	}
 }
 
@@ -110,46 +112,46 @@ func (t *Tracker) blameOpener(x *Exchange) {
 	if at < 0 || x.entries[at].role != roleJoinUnasked {
 		return
 	}
-	if p := t.byNumber[x.entries[at].client]; p != nil && !p.local && p.member != nil {
-		t.group.BlameOpener(p.member, text.Printable(x.entries[at].msg.Reason))
+	if c := t.byNumber[x.entries[at].client]; c != nil && !c.local && c.member != nil {
+		t.group.BlameOpener(c.member, text.Printable(x.entries[at].msg.Reason))
 	}
 }
 
-// Removed adds a step for a member that the coordinator dropped. No message says so,
-// and a poll shows it only afterwards, so it is dated by the timeout that ran out.
+// Removed adds a step for a member that the coordinator removed. No message announces a removal
+// and a poll shows it late, so the step is dated by the timeout that ran out.
 func (t *Tracker) Removed(m Member, timedOut bool) {
-	p := t.byMember[m]
-	if p == nil || p.left {
+	c := t.byMember[m]
+	if c == nil || c.left {
 		return
 	}
 	e, due := entry{at: t.group.Now(), role: roleRemoved}, time.Duration(0)
-	switch session := cmp.Or(p.SessionTimeout, m.Facts().Session); {
-	case t.missedRebalance(p):
-		e.role, e.timeout = roleEvicted, p.RebalanceTimeout
-		if p.protocol == input.Consumer {
-			due = p.toldAt + p.RebalanceTimeout
+	switch session := cmp.Or(c.SessionTimeout, m.Facts().Session); {
+	case t.missedRebalance(c):
+		e.role, e.timeout = roleEvicted, c.RebalanceTimeout
+		if c.protocol == input.Consumer {
+			due = c.promptedAt + c.RebalanceTimeout
 		}
 	case timedOut:
 		if e.role, e.timeout = roleTimedOut, session; m.Facts().Presence == Away {
 			e.role = roleNeverReturned
 		}
-		heard := max(p.LastHeartbeat, p.AwaitsSince)
+		heard := max(c.LastHeartbeat, c.AwaitsSince)
 		if session > 0 && heard > 0 {
 			due = heard + session
 		}
-		if !p.local && p.LastHeartbeat > 0 {
-			t.addEntry(p, entry{at: p.LastHeartbeat, role: roleLastHeard})
+		if !c.local && c.LastHeartbeat > 0 {
+			t.addEntry(c, entry{at: c.LastHeartbeat, role: roleLastHeard})
 		}
 	}
 	if due > 0 {
 		e.at = min(e.at, due)
 	}
-	if p.protocol == input.Classic && p.generation < t.generation && t.generationAt > p.AwaitsSince {
-		e.at = min(e.at, t.generationAt-1) // the round could not end before
+	if c.protocol == input.Classic && c.generation < t.generation && t.generationAt > c.AwaitsSince {
+		e.at = min(e.at, t.generationAt-1) // the round could end only after the removal
 	}
-	if p.protocol == input.Consumer && p.generation < t.epoch && t.group.Now()-t.epochAt < idleGap && t.epochAt > max(p.toldAt, p.LastHeartbeat) {
+	if c.protocol == input.Consumer && c.generation < t.epoch && t.group.Now()-t.epochAt < idleGap && t.epochAt > max(c.promptedAt, c.LastHeartbeat) {
 		e.at = min(e.at, t.epochAt-1) // its removal is what raised the epoch
 	}
-	p.Awaits, p.removed = "", true
-	t.addEntry(p, e)
+	c.Awaits, c.removed = "", true
+	t.addEntry(c, e)
 }

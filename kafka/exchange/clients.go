@@ -22,12 +22,11 @@ type Status struct {
 	// Heartbeats and Commits count those that were answered.
 	Heartbeats int64
 	Commits    int64
-	// LastHeartbeat is known up to CountedAt, when the group's heartbeats were last
-	// summed up. That lags by up to 0.2 s, and by 2 s with 500 members.
+	// LastHeartbeat is as of CountedAt, the time of the last input.Beats. Those come up to 0.2 s
+	// late, and 2 s late with 500 members.
 	LastHeartbeat time.Duration
 	CountedAt     time.Duration
-	// Awaits is the JoinGroup or SyncGroup that it sent at AwaitsSince, and that
-	// has no answer yet.
+	// Awaits is the member's unanswered JoinGroup or SyncGroup, which it sent at AwaitsSince.
 	Awaits      input.API
 	AwaitsSince time.Duration
 	// These are as in input.Wire, and zero if the wire has not shown them.
@@ -50,22 +49,24 @@ type client struct {
 
 	generation      int32
 	owned, assigned input.Partitions
-	// asked is the role of its last request that bears on its membership.
-	asked role
-	// heardAt is the time of its last message, and toldAt when it was asked for
-	// something that it has yet to do: to join again, or to give partitions up.
-	heardAt, toldAt time.Duration
-	toldBySync      bool // as between two cooperative rounds
+	// lastRequest is the role of the client's last request, not counting FindCoordinator, OffsetCommit and
+	// classic heartbeats.
+	lastRequest role
+	// heardAt is the time of the client's last message. promptedAt is when the coordinator asked it to
+	// rejoin or to give partitions up, and is zero once it has.
+	heardAt, promptedAt time.Duration
+	promptedBySync      bool // a SyncGroup response asked, by taking partitions away
 	// joinedAt is when it sent its last JoinGroup.
 	joinedAt time.Duration
 	// left is set by its LeaveGroup or leaving heartbeat, with any reason that it gave.
 	left   bool
 	reason string
-	// removed is set from the coordinator's dropping it until it joins afresh.
+	// removed is set when the coordinator removes the client, and cleared when it joins with no
+	// member id.
 	removed bool
-	// namedIn is the last exchange in which its name was noted, and spokeIn the last
-	// in which it did something.
-	namedIn, spokeIn int
+	// namedIn is the number of the last exchange that recorded the client's label, and lastActiveIn of
+	// the last one in which it has an entry.
+	namedIn, lastActiveIn int
 	// quietBeats counts its heartbeats since quietSince.
 	quietBeats int64
 	quietSince time.Duration
@@ -74,69 +75,69 @@ type client struct {
 // Apply takes a request or a response.
 func (t *Tracker) Apply(msg *input.Wire) {
 	at := max(0, t.group.Now()-max(0, msg.Age))
-	p := t.clientOf(msg)
-	if p == nil {
+	c := t.clientOf(msg)
+	if c == nil {
 		return
 	}
 	e := entry{at: at, msg: msg}
 	if msg.Direction == input.Request {
-		t.noteRequest(p, &e)
+		t.noteRequest(c, &e)
 	} else {
-		t.noteResponse(p, &e)
+		t.noteResponse(c, &e)
 	}
-	p.heardAt = max(p.heardAt, at)
+	c.heardAt = max(c.heardAt, at)
 	if !msg.Past && e.role != roleNone {
-		t.addEntry(p, e)
+		t.addEntry(c, e)
 	}
 }
 
 // clientOf finds or makes the client that a message is from or for.
 func (t *Tracker) clientOf(msg *input.Wire) *client {
-	p := t.byNumber[msg.Client]
-	if p == nil {
+	c := t.byNumber[msg.Client]
+	if c == nil {
 		if len(t.clients) >= t.group.Size()+keptUnlisted {
 			return nil
 		}
 		if t.byNumber == nil {
 			t.byNumber, t.byMember = map[int]*client{}, map[Member]*client{}
 		}
-		p = &client{number: msg.Client, local: msg.Member != ""}
-		t.clients, t.byNumber[msg.Client] = append(t.clients, p), p
-		if m := t.group.Member(msg.Member); p.local && m != nil {
-			if before := t.byMember[m]; before != nil { // its session goes on
-				p.LastHeartbeat = before.LastHeartbeat
+		c = &client{number: msg.Client, local: msg.Member != ""}
+		t.clients, t.byNumber[msg.Client] = append(t.clients, c), c
+		if m := t.group.Member(msg.Member); c.local && m != nil {
+			if before := t.byMember[m]; before != nil { // a restarted member keeps its session
+				c.LastHeartbeat = before.LastHeartbeat
 			}
-			t.pair(p, m)
+			t.pair(c, m)
 		}
 	}
-	p.clientID, p.instanceID = msg.ClientID, cmp.Or(msg.InstanceID, p.instanceID)
-	if msg.MemberID != "" && msg.MemberID != p.id {
-		p.id, p.namedIn, p.unmatched = msg.MemberID, 0, !p.local
+	c.clientID, c.instanceID = msg.ClientID, cmp.Or(msg.InstanceID, c.instanceID)
+	if msg.MemberID != "" && msg.MemberID != c.id {
+		c.id, c.namedIn, c.unmatched = msg.MemberID, 0, !c.local
 	}
-	if p.unmatched || !p.local && p.member != nil && p.member.Facts().Presence == Gone {
-		p.unmatched = true // a KIP-848 client may come back under the same id
-		t.matchToMember(p)
+	if c.unmatched || !c.local && c.member != nil && c.member.Facts().Presence == Gone {
+		c.unmatched = true // a KIP-848 client may come back under the same id
+		t.matchToMember(c)
 	}
-	return p
+	return c
 }
 
-func (t *Tracker) pair(p *client, m Member) {
-	if t.byMember[p.member] == p {
-		delete(t.byMember, p.member)
+func (t *Tracker) pair(c *client, m Member) {
+	if t.byMember[c.member] == c {
+		delete(t.byMember, c.member)
 	}
-	p.member, p.unmatched, p.namedIn, t.byMember[m] = m, false, 0, p
+	c.member, c.unmatched, c.namedIn, t.byMember[m] = m, false, 0, c
 }
 
-// matchToMember pairs an outside client with the member that the polls made of it.
-func (t *Tracker) matchToMember(p *client) {
+// matchToMember pairs an outside client with the polled member that has its member id.
+func (t *Tracker) matchToMember(c *client) {
 	for m := range t.group.Members() {
-		if f := m.Facts(); f.ID != p.id || !f.Listed || f.Local {
+		if f := m.Facts(); f.ID != c.id || !f.Listed || f.Local {
 			continue
 		}
-		named := p.namedIn == t.started
-		t.pair(p, m)
+		named := c.namedIn == t.started
+		t.pair(c, m)
 		if x := t.newest(); x != nil && named {
-			t.addName(x, p) // again, now with the member's label
+			t.addName(x, c) // again, now with the member's label
 		}
 		return
 	}
@@ -144,9 +145,9 @@ func (t *Tracker) matchToMember(p *client) {
 
 // AfterPoll matches clients to the members that a poll has listed, and forgets those that are gone.
 func (t *Tracker) AfterPoll() {
-	for _, p := range t.clients {
-		if p.unmatched {
-			t.matchToMember(p)
+	for _, c := range t.clients {
+		if c.unmatched {
+			t.matchToMember(c)
 		}
 	}
 	// A client is kept for a moment after its last message, and longer while a poll may yet list it.
@@ -158,15 +159,15 @@ func (t *Tracker) AfterPoll() {
 	for m := range t.group.Members() {
 		current[m] = true
 	}
-	t.clients = slices.DeleteFunc(t.clients, func(p *client) bool {
-		paired := t.byMember[p.member] == p
-		silence := t.group.Now() - p.heardAt
-		awaitsPoll := p.unmatched && !p.left && silence < keepUnmatched
-		if paired && current[p.member] || awaitsPoll || silence < keepRecent {
+	t.clients = slices.DeleteFunc(t.clients, func(c *client) bool {
+		paired := t.byMember[c.member] == c
+		silence := t.group.Now() - c.heardAt
+		awaitsPoll := c.unmatched && !c.left && silence < keepUnmatched
+		if paired && current[c.member] || awaitsPoll || silence < keepRecent {
 			return false
 		}
-		if delete(t.byNumber, p.number); paired {
-			delete(t.byMember, p.member)
+		if delete(t.byNumber, c.number); paired {
+			delete(t.byMember, c.member)
 		}
 		return true
 	})
@@ -176,47 +177,48 @@ func (t *Tracker) AfterPoll() {
 func (t *Tracker) ApplyBeats(b *input.Beats) {
 	t.countedAt = t.group.Now()
 	for _, beat := range b.Clients {
-		p := t.byNumber[beat.Client]
-		if p == nil {
+		c := t.byNumber[beat.Client]
+		if c == nil {
 			continue
 		}
-		p.Heartbeats, p.Commits = p.Heartbeats+beat.Heartbeats, p.Commits+beat.Commits
+		c.Heartbeats, c.Commits = c.Heartbeats+beat.Heartbeats, c.Commits+beat.Commits
 		if beat.Heartbeats > 0 {
-			p.LastHeartbeat = max(0, t.group.Now()-max(0, beat.Age))
-			p.heardAt = max(p.heardAt, p.LastHeartbeat)
-			t.countQuiet(p, beat.Heartbeats)
+			c.LastHeartbeat = max(0, t.group.Now()-max(0, beat.Age))
+			c.heardAt = max(c.heardAt, c.LastHeartbeat)
+			t.countQuiet(c, beat.Heartbeats)
 		}
 	}
 }
 
-// label is the member's. Until the broker lists an outside client it has none.
-func (p *client) label() string {
-	if p.member != nil {
-		return p.member.Facts().Label
+// label returns the member's label, or a provisional one for an outside client that no poll has
+// listed yet.
+func (c *client) label() string {
+	if c.member != nil {
+		return c.member.Facts().Label
 	}
-	return text.Tail(input.PolledMember{ID: p.id, ClientID: p.clientID, InstanceID: p.instanceID}.Name()) + " (new)"
+	return text.Tail(input.PolledMember{ID: c.id, ClientID: c.clientID, InstanceID: c.instanceID}.Name()) + " (new)"
 }
 
 // labelOfID names the member behind an id.
 func (t *Tracker) labelOfID(id string) string {
-	for _, p := range slices.Backward(t.clients) {
-		if p.id == id {
-			return p.label()
+	for _, c := range slices.Backward(t.clients) {
+		if c.id == id {
+			return c.label()
 		}
 	}
 	// A static member can be named to others before it has learned its own id.
 	for _, m := range slices.Backward(slices.Collect(t.group.Members())) {
-		if f := m.Facts(); f.ID == id || f.InstanceID != "" && f.InstanceID == stemOfID(id) {
+		if f := m.Facts(); f.ID == id || f.InstanceID != "" && f.InstanceID == memberIDPrefix(id) {
 			return f.Label
 		}
 	}
 	return unlistedLabel(id)
 }
 
-func unlistedLabel(id string) string { return text.Tail(text.Printable(stemOfID(id))) }
+func unlistedLabel(id string) string { return text.Tail(text.Printable(memberIDPrefix(id))) }
 
-// stemOfID is the client id or instance id to which the coordinator added a UUID.
-func stemOfID(id string) string {
+// memberIDPrefix is the client id or instance id to which the coordinator added a UUID.
+func memberIDPrefix(id string) string {
 	const uuid = len("-01234567-0123-0123-0123-0123456789ab")
 	if at := len(id) - uuid; at > 0 && id[at] == '-' && strings.Count(id[at:], "-") == 5 {
 		return id[:at]

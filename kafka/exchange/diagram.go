@@ -20,7 +20,8 @@ type Diagram struct {
 // Actor is a member with a lifeline.
 type Actor struct {
 	Member string
-	// Arrival is the member's, or -1 for a client that the broker has not listed.
+	// Arrival is the member's place in the order of arrival, or -1 for a client that the broker has
+	// not listed.
 	Arrival int
 	// Life is as it was before the first step.
 	Life Life
@@ -39,8 +40,9 @@ type Life struct {
 	Hung, Mute, Out bool
 }
 
-// follow finds the actors, and what each step makes of their lives.
-func (d *Diagram) follow(names []name, labels map[int]string) {
+// traceLives lists the diagram's actors, and sets each Part's Life to the member's state after the
+// step.
+func (d *Diagram) traceLives(names []name, labels map[int]string) {
 	d.lives = map[string]Life{}
 	places, local := map[string]int{}, map[int]bool{}
 	for _, n := range names {
@@ -56,7 +58,8 @@ func (d *Diagram) follow(names []name, labels map[int]string) {
 	}
 	slices.SortStableFunc(d.Actors, func(a, b Actor) int { return cmp.Compare(uint(a.Arrival), uint(b.Arrival)) }) // -1 goes last
 
-	// A member that was killed and started again shares a lifeline with its dead self.
+	// A killed member and its restarted process have the same label, and so share a lifeline. The
+	// removal of the old one must not change it.
 	newest := map[string]int{}
 	for i := range d.Steps {
 		step := &d.Steps[i]
@@ -74,8 +77,8 @@ func (d *Diagram) follow(names []name, labels map[int]string) {
 	}
 }
 
-// take applies a member's part in a step. A local member's callbacks say what
-// it holds, and for any other only its messages can.
+// take updates the Life with the member's part in a step. What a local member holds comes from its
+// callbacks, and what an outside member holds comes from its messages.
 func (l *Life) take(step *Step, part *Part, local bool) {
 	role, partitions := step.first.role, part.Partitions.Len()
 	if role != roleCommit && role != roleQuiet && role != roleHeartbeat && step.Kind != StepResponse && step.Kind != StepFrozen {
@@ -110,7 +113,8 @@ func (l *Life) take(step *Step, part *Part, local bool) {
 	}
 }
 
-// Generations are the first and the last generation or epoch that its answers bring.
+// Generations returns the lowest and highest generation, or member epoch, in the diagram's
+// responses.
 func (d *Diagram) Generations() (first, last int32) {
 	for i := range d.Steps {
 		if step := &d.Steps[i]; step.Kind == StepResponse && step.Generation > 0 {
@@ -120,7 +124,7 @@ func (d *Diagram) Generations() (first, last int32) {
 	return first, last
 }
 
-// Gist says in a sentence what shape the whole exchange has, or is empty if it has none.
+// Gist sums the exchange up in a sentence. It is empty if the exchange fits no known pattern.
 func (d *Diagram) Gist() string {
 	has, rounds := map[role]bool{}, map[int32]bool{}
 	for i := range d.Steps {

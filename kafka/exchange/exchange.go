@@ -9,23 +9,24 @@ import (
 
 const (
 	keptExchanges = 50
-	// keptEntries is how many entries older exchanges may have between them, and
-	// maxEntries how many one takes: three eager rounds of 500 members.
+	// keptEntries limits the entries of all finished exchanges together. maxEntries limits those of
+	// one exchange, and is enough for three eager rounds of 500 members.
 	keptEntries = 4000
 	maxEntries  = 20_000
-	// An exchange with no rebalance ends after a lull. One whose rebalance has
-	// settled still takes the last answers and acknowledgements for that long.
+	// idleGap is the silence that ends an exchange with no rebalance. It is also how long an
+	// exchange still accepts late responses and acknowledgements after its rebalance has settled.
 	idleGap = 2 * time.Second
 )
 
-// Exchange is the messages and callbacks of one rebalance, or of something that
-// set none off, such as the restart of a static member.
+// Exchange is the messages and callbacks of one rebalance, or of a change that caused no
+// rebalance, such as the restart of a static member.
 type Exchange struct {
-	// Number counts a group's exchanges from 1. Rebalance is the rebalance's, or zero.
+	// Number counts a group's exchanges from 1. Rebalance is the number of the exchange's rebalance,
+	// or zero if it has none.
 	Number     int
 	Rebalance  int
 	Start, End time.Duration
-	// Omitted counts the messages and callbacks at its end that there was no room for.
+	// Omitted counts the messages and callbacks that were dropped after maxEntries.
 	Omitted int
 	// Untapped counts the members at its start whose connections cannot be seen.
 	Untapped int
@@ -42,9 +43,9 @@ type entry struct {
 	at     time.Duration
 	client int
 	role   role
-	// msg is nil for what is no message.
+	// msg is nil for a callback or an inferred step.
 	msg *input.Wire
-	// change is the partitions that it gives or takes.
+	// change is the partitions that the member gains or gives up in this entry.
 	change   input.Partitions
 	assignor string
 	timeout  time.Duration
@@ -81,7 +82,7 @@ func (t *Tracker) Growing(x *Exchange) bool {
 	return rebalance.Open && rebalance.Number == x.Rebalance
 }
 
-// Revision changes whenever the Diagram does, so that it can be kept until then.
+// Revision changes whenever the Diagram would, so a caller can cache the Diagram by it.
 func (x *Exchange) Revision() int { return len(x.entries) + len(x.names) }
 
 func (t *Tracker) newest() *Exchange {
@@ -92,10 +93,10 @@ func (t *Tracker) newest() *Exchange {
 }
 
 // addEntry adds an entry to the exchange that it belongs to.
-func (t *Tracker) addEntry(p *client, e entry) {
+func (t *Tracker) addEntry(c *client, e entry) {
 	t.FollowRebalance()
 	x := t.newest()
-	if x == nil || !t.continues(x, p, e) {
+	if x == nil || !t.continues(x, c, e) {
 		x = t.startExchange()
 	}
 	if len(x.entries) == 0 {
@@ -106,10 +107,10 @@ func (t *Tracker) addEntry(p *client, e entry) {
 		x.Omitted++
 		return
 	}
-	if p.spokeIn = t.started; p.namedIn != t.started {
-		t.addName(x, p)
+	if c.lastActiveIn = t.started; c.namedIn != t.started {
+		t.addName(x, c)
 	}
-	t.endQuiet(x, p, e)
+	t.endQuiet(x, c, e)
 	x.routine = x.routine && slices.Contains([]role{roleFind, roleFound, roleCommit}, e.role)
 	if e.msg != nil && e.msg.Leader != "" && !slices.ContainsFunc(x.names, func(n name) bool { return n.id == e.msg.Leader }) {
 		x.names = append(x.names, name{id: e.msg.Leader, label: t.labelOfID(e.msg.Leader)})
@@ -117,14 +118,14 @@ func (t *Tracker) addEntry(p *client, e entry) {
 	if e.role == roleLeads {
 		t.nameUntapped(x)
 	}
-	e.client = p.number
+	e.client = c.number
 	x.entries = append(x.entries, e)
 }
 
-func (t *Tracker) addName(x *Exchange, p *client) {
-	if p.namedIn = t.started; len(x.names) < maxEntries {
-		n := name{client: p.number, id: p.id, label: p.label(), arrival: -1, local: p.local}
-		if m := p.member; m != nil {
+func (t *Tracker) addName(x *Exchange, c *client) {
+	if c.namedIn = t.started; len(x.names) < maxEntries {
+		n := name{client: c.number, id: c.id, label: c.label(), arrival: -1, local: c.local}
+		if m := c.member; m != nil {
 			f := m.Facts()
 			n.arrival = f.Arrival
 			n.life = Life{Holds: f.Holds, Leads: t.Status(m).Leader, Hung: f.Hung, Mute: f.silent() || f.Expired, Out: f.Presence == Evicted}
@@ -133,7 +134,8 @@ func (t *Tracker) addName(x *Exchange, p *client) {
 	}
 }
 
-// nameUntapped names the members that only the leader's lists will show.
+// nameUntapped records the labels of untapped members, which appear only in the leader's JoinGroup
+// response and SyncGroup request.
 func (t *Tracker) nameUntapped(x *Exchange) {
 	for m := range t.group.Members() {
 		if f := m.Facts(); t.byMember[m] == nil && f.ID != "" && len(x.names) < maxEntries {
@@ -142,22 +144,22 @@ func (t *Tracker) nameUntapped(x *Exchange) {
 	}
 }
 
-func (t *Tracker) continues(x *Exchange, p *client, e entry) bool {
+func (t *Tracker) continues(x *Exchange, c *client, e entry) bool {
 	switch rebalance := t.group.Rebalance(); {
 	case rebalance.Open:
 		return rebalance.Number == x.Rebalance
 	case x.Rebalance != 0:
-		return t.group.Now()-x.End < idleGap && t.isTail(e)
-	case e.role == roleThawed && p.spokeIn == x.Number:
+		return t.group.Now()-x.End < idleGap && t.canTrailRebalance(e)
+	case e.role == roleThawed && c.lastActiveIn == x.Number:
 		return true
 	case slices.Contains([]role{roleStopping, roleKilled, roleFrozen, roleStuck, roleOverruns}, e.role):
-		return t.group.Now()-x.End < idleGap || t.awaitsOutcome(p) // p has only now begun to change
+		return t.group.Now()-x.End < idleGap || t.awaitsOutcome(c) // c has only now begun to change
 	}
-	return t.underWay(x)
+	return t.mayContinue(x)
 }
 
-// isTail reports whether an entry can be the tail of a rebalance that has settled.
-func (t *Tracker) isTail(e entry) bool {
+// canTrailRebalance reports whether an entry can still belong to a rebalance that has just settled.
+func (t *Tracker) canTrailRebalance(e entry) bool {
 	switch e.role {
 	case roleSync, roleSyncPlan, roleTook, roleReleased, roleStarts, roleRevoked, roleCommit:
 		return true
@@ -167,36 +169,36 @@ func (t *Tracker) isTail(e entry) bool {
 	return e.msg != nil && e.msg.Direction == input.Response && e.role != roleRefused
 }
 
-// underWay reports whether what happens now may be the outcome of the newest
-// exchange, as a timeout is of a kill.
-func (t *Tracker) underWay(x *Exchange) bool {
+// mayContinue reports whether the newest exchange can still have consequences, as when a killed
+// member's session has yet to time out.
+func (t *Tracker) mayContinue(x *Exchange) bool {
 	return t.group.Now()-x.End < idleGap || t.awaitsOutcome(nil)
 }
 
-// awaitsOutcome reports whether a client in the newest exchange, other than except,
-// is in a state that cannot last.
+// awaitsOutcome reports whether a client in the newest exchange, other than except, is in a
+// passing state: waiting for a response, hung, killed, joining or stopping.
 func (t *Tracker) awaitsOutcome(except *client) bool {
-	return slices.ContainsFunc(t.clients, func(p *client) bool {
-		if p == except || p.spokeIn != t.started {
+	return slices.ContainsFunc(t.clients, func(c *client) bool {
+		if c == except || c.lastActiveIn != t.started {
 			return false
 		}
-		if p.Awaits != "" || t.byMember[p.member] != p {
-			return p.Awaits != ""
+		if c.Awaits != "" || t.byMember[c.member] != c {
+			return c.Awaits != ""
 		}
-		f := p.member.Facts()
+		f := c.member.Facts()
 		return f.silent() || f.Hung || f.Restarting || f.Presence == Stopping || f.Presence == Joining
 	})
 }
 
-// FollowRebalance gives a new rebalance the messages that led up to it. The first
-// of them pass before any callback or poll shows that it has begun.
+// FollowRebalance attaches the current exchange to a rebalance that has just opened. A rebalance's
+// first messages pass before any callback or poll shows that it has begun.
 func (t *Tracker) FollowRebalance() {
 	r := t.group.Rebalance()
 	if r.Number == t.followed {
 		return
 	}
 	t.followed = r.Number
-	if x := t.newest(); x != nil && x.Rebalance == 0 && t.underWay(x) {
+	if x := t.newest(); x != nil && x.Rebalance == 0 && t.mayContinue(x) {
 		x.Rebalance = r.Number
 		t.blameOpener(x)
 	}
@@ -214,12 +216,12 @@ func (t *Tracker) startExchange() *Exchange {
 	if rebalance := t.group.Rebalance(); rebalance.Open {
 		x.Rebalance = rebalance.Number
 	}
-	// Those that have yet to say anything have a lifeline too.
+	// Members that have sent nothing in this exchange get a lifeline too.
 	for m := range t.group.Members() {
-		switch p := t.byMember[m]; {
+		switch c := t.byMember[m]; {
 		case m.Facts().Presence == Gone:
-		case p != nil:
-			t.addName(&x, p)
+		case c != nil:
+			t.addName(&x, c)
 		case !m.Facts().Local:
 			x.Untapped++
 		}

@@ -45,24 +45,24 @@ type Line struct {
 
 // Line describes a message that Apply has just taken. It is nil if there was no room for its client.
 func (t *Tracker) Line(msg *input.Wire) *Line {
-	p := t.byNumber[msg.Client]
-	if p == nil {
+	c := t.byNumber[msg.Client]
+	if c == nil {
 		return nil
 	}
 	line := &Line{
-		ClientID: p.clientID, InstanceID: p.instanceID, msg: msg,
+		ClientID: c.clientID, InstanceID: c.instanceID, msg: msg,
 		API: msg.API, Direction: msg.Direction, Error: msg.Error, Coordinator: msg.Coordinator,
 		SessionTimeout: text.Seconds(msg.SessionTimeout), RebalanceTimeout: text.Seconds(msg.RebalanceTimeout), HeartbeatInterval: text.Seconds(msg.HeartbeatInterval),
 	}
-	if p.member != nil {
-		line.Member = p.member.Facts().Label
+	if c.member != nil {
+		line.Member = c.member.Facts().Label
 	} else {
-		line.unlistedSender = p.label()
+		line.unlistedSender = c.label()
 	}
-	if !p.local {
-		line.MemberID = p.id
+	if !c.local {
+		line.MemberID = c.id
 	}
-	if msg.Error == "" && (msg.API == input.ConsumerGroupHeartbeat || p.protocol == input.Consumer && msg.API == input.OffsetCommit && msg.Direction == input.Request) {
+	if msg.Error == "" && (msg.API == input.ConsumerGroupHeartbeat || c.protocol == input.Consumer && msg.API == input.OffsetCommit && msg.Direction == input.Request) {
 		line.Epoch = new(msg.Generation)
 	} else {
 		line.Generation = msg.Generation

@@ -6,35 +6,36 @@ import (
 	"partiscope/kafka/input"
 )
 
-// Prologue returns the fewest messages that leave the members' clients as they are.
+// Prologue returns the fewest inputs that give a new Tracker the present state of each member's
+// client.
 func (t *Tracker) Prologue() (inputs []input.Timed) {
 	beats := &input.Beats{Group: t.group.Name()}
 	for m := range t.group.Members() {
-		p := t.byMember[m]
-		if p == nil || m.Facts().Presence == Gone || p.local && t.group.Member(m.Facts().Label) != m {
+		c := t.byMember[m]
+		if c == nil || m.Facts().Presence == Gone || c.local && t.group.Member(m.Facts().Label) != m {
 			continue
 		}
 		request := input.Wire{
-			Group: t.group.Name(), Client: p.number, ClientID: p.clientID, MemberID: p.id, InstanceID: p.instanceID,
-			API: input.JoinGroup, Age: t.group.Now() - p.heardAt, Past: true,
+			Group: t.group.Name(), Client: c.number, ClientID: c.clientID, MemberID: c.id, InstanceID: c.instanceID,
+			API: input.JoinGroup, Age: t.group.Now() - c.heardAt, Past: true,
 		}
-		if p.local {
+		if c.local {
 			request.Member = m.Facts().Label
 		}
-		if p.protocol == input.Consumer {
+		if c.protocol == input.Consumer {
 			request.API = input.ConsumerGroupHeartbeat
 		}
 		response := request
-		request.Direction, request.SessionTimeout, request.RebalanceTimeout = input.Request, p.SessionTimeout, p.RebalanceTimeout
-		response.Direction, response.Generation, response.HeartbeatInterval = input.Response, p.generation, p.HeartbeatInterval
-		if p.protocol == input.Consumer {
-			request.Partitions, request.HasPartitions = maps.Clone(p.owned), true
-			response.Partitions, response.HasPartitions = maps.Clone(p.assigned), true
+		request.Direction, request.SessionTimeout, request.RebalanceTimeout = input.Request, c.SessionTimeout, c.RebalanceTimeout
+		response.Direction, response.Generation, response.HeartbeatInterval = input.Response, c.generation, c.HeartbeatInterval
+		if c.protocol == input.Consumer {
+			request.Partitions, request.HasPartitions = maps.Clone(c.owned), true
+			response.Partitions, response.HasPartitions = maps.Clone(c.assigned), true
 		} else {
 			response.Leader, response.Assignors = t.leader, []string{t.assignor}
 		}
 		inputs = append(inputs, input.Timed{Input: &request}, input.Timed{Input: &response})
-		beats.Clients = append(beats.Clients, input.Beat{Client: p.number, Heartbeats: p.Heartbeats, Commits: p.Commits, Age: t.group.Now() - p.LastHeartbeat})
+		beats.Clients = append(beats.Clients, input.Beat{Client: c.number, Heartbeats: c.Heartbeats, Commits: c.Commits, Age: t.group.Now() - c.LastHeartbeat})
 	}
 	if len(inputs) > 0 {
 		inputs = append(inputs, input.Timed{Input: beats})

@@ -13,25 +13,25 @@ import (
 // quietGap is how long such a stretch must be to be a step.
 const quietGap = time.Second
 
-// countQuiet takes a sum of heartbeats. One that ends before the last step, as a
-// killed member's does, is no part of the stretch after it.
-func (t *Tracker) countQuiet(p *client, heartbeats int64) {
-	if p.LastHeartbeat <= t.quietSince {
+// countQuiet adds heartbeats to the client's count for the current quiet stretch. It ignores a
+// batch that ended before the last step, as a killed member's last batch does.
+func (t *Tracker) countQuiet(c *client, heartbeats int64) {
+	if c.LastHeartbeat <= t.quietSince {
 		return
 	}
-	if p.quietSince != t.quietSince {
-		p.quietSince, p.quietBeats = t.quietSince, 0
+	if c.quietSince != t.quietSince {
+		c.quietSince, c.quietBeats = t.quietSince, 0
 	}
-	p.quietBeats += heartbeats
+	c.quietBeats += heartbeats
 }
 
 // beatsSince lists the clients that have sent heartbeats since a moment.
 func (t *Tracker) beatsSince(since time.Duration) (beating []entry) {
 	for m := range t.group.Members() {
-		if p := t.byMember[m]; p != nil && p.LastHeartbeat > since && p.namedIn == t.started {
-			e := entry{at: since + 1, client: p.number, role: roleQuiet}
-			if p.quietSince == since {
-				e.beats = p.quietBeats
+		if c := t.byMember[m]; c != nil && c.LastHeartbeat > since && c.namedIn == t.started {
+			e := entry{at: since + 1, client: c.number, role: roleQuiet}
+			if c.quietSince == since {
+				e.beats = c.quietBeats
 			}
 			beating = append(beating, e)
 		}
@@ -39,13 +39,13 @@ func (t *Tracker) beatsSince(since time.Duration) (beating []entry) {
 	return beating
 }
 
-// endQuiet notes the heartbeats of the stretch that an entry ends.
-func (t *Tracker) endQuiet(x *Exchange, p *client, e entry) {
+// endQuiet records who sent heartbeats in the quiet stretch that entry e ends.
+func (t *Tracker) endQuiet(x *Exchange, c *client, e entry) {
 	switch {
 	case e.role == roleRevoked: // it is no step
 		return
 	case e.role == roleLastHeard: // the stretch after it is known only now that it is over
-		x.entries = append(x.entries, t.beatsSince(p.LastHeartbeat)...)
+		x.entries = append(x.entries, t.beatsSince(c.LastHeartbeat)...)
 		t.quietSince = t.group.Now()
 	case e.at-t.quietSince >= quietGap:
 		x.entries = append(x.entries, t.beatsSince(t.quietSince)...)
@@ -53,12 +53,12 @@ func (t *Tracker) endQuiet(x *Exchange, p *client, e entry) {
 	t.quietSince = max(t.quietSince, e.at)
 }
 
-// noteQuiet makes a step of the time before a part, if that was long.
-func (f *stepBuilder) noteQuiet(at time.Duration) {
-	if len(f.steps) > 0 && at-f.lastAt >= quietGap {
-		f.steps = append(f.steps, Step{At: f.lastAt, Until: at, Kind: StepQuiet, Parts: sumBeats(f.beating), first: entry{role: roleQuiet}})
+// noteQuiet adds a StepQuiet if at least quietGap has passed since the last part.
+func (b *stepBuilder) noteQuiet(at time.Duration) {
+	if len(b.steps) > 0 && at-b.lastAt >= quietGap {
+		b.steps = append(b.steps, Step{At: b.lastAt, Until: at, Kind: StepQuiet, Parts: sumBeats(b.beating), first: entry{role: roleQuiet}})
 	}
-	f.lastAt, f.beating = at, nil
+	b.lastAt, b.beating = at, nil
 }
 
 func sumBeats(parts []Part) (sums []Part) {
@@ -73,8 +73,8 @@ func sumBeats(parts []Part) (sums []Part) {
 	return sums
 }
 
-// QuietSoFar is the stretch since the last step of an exchange that is Growing, if that
-// has been long enough to show.
+// QuietSoFar returns a step for the time since the last step of a Growing exchange, and false if
+// that time is too short to show.
 func (t *Tracker) QuietSoFar(x *Exchange, d *Diagram, now time.Duration) (Step, bool) {
 	if !t.Growing(x) || len(d.Steps) == 0 || now-t.quietSince < quietGap/2 {
 		return Step{}, false
@@ -113,8 +113,8 @@ func tenths(d time.Duration) string {
 	return text.Seconds(d).String()
 }
 
-// noteSilent names those that are known to send nothing. The lack of a count would not
-// do, as heartbeats may be further apart than the stretch is long.
+// noteSilent lists the members that are known to send no heartbeats. A count of zero would not
+// prove that, because the heartbeat interval may be longer than the stretch.
 func (d *Diagram) noteSilent(step *Step) {
 	for _, actor := range d.Actors {
 		if life := d.lives[actor.Member]; life.Mute && !life.Out {

@@ -11,7 +11,7 @@ import (
 type role uint8
 
 const (
-	roleNone role = iota // it is printed, but is no step
+	roleNone role = iota // --wire prints it, but the diagram has no step for it
 	roleFind
 	roleFound
 	roleHeartbeat
@@ -77,68 +77,69 @@ const (
 	errNeedsID     = "MEMBER_ID_REQUIRED"
 )
 
-func (t *Tracker) noteRequest(p *client, e *entry) {
+func (t *Tracker) noteRequest(c *client, e *entry) {
 	msg := e.msg
-	p.SessionTimeout, p.RebalanceTimeout = cmp.Or(msg.SessionTimeout, p.SessionTimeout), cmp.Or(msg.RebalanceTimeout, p.RebalanceTimeout)
+	c.SessionTimeout, c.RebalanceTimeout = cmp.Or(msg.SessionTimeout, c.SessionTimeout), cmp.Or(msg.RebalanceTimeout, c.RebalanceTimeout)
 	switch msg.API {
 	case input.FindCoordinator:
 		e.role = roleFind
 	case input.Heartbeat:
-		e.role, p.protocol = roleHeartbeat, input.Classic
+		e.role, c.protocol = roleHeartbeat, input.Classic
 	case input.OffsetCommit:
 		e.role = roleCommit
 	case input.LeaveGroup:
-		e.role, p.left, p.reason, p.Awaits = roleLeave, true, msg.Reason, ""
+		e.role, c.left, c.reason, c.Awaits = roleLeave, true, msg.Reason, ""
 	case input.JoinGroup:
-		e.role = p.joinRole(msg)
-		t.noteLateJoin(p, e.at)
-		p.protocol, p.owned, p.toldAt = input.Classic, msg.Partitions, 0
-		p.Awaits, p.AwaitsSince, p.joinedAt = input.JoinGroup, e.at, e.at
+		e.role = c.joinRole(msg)
+		t.noteLateJoin(c, e.at)
+		c.protocol, c.owned, c.promptedAt = input.Classic, msg.Partitions, 0
+		c.Awaits, c.AwaitsSince, c.joinedAt = input.JoinGroup, e.at, e.at
 	case input.SyncGroup:
 		if e.role = roleSync; len(msg.Members) > 0 {
 			e.role, e.assignor = roleSyncPlan, t.assignor
 		}
-		p.Awaits, p.AwaitsSince = input.SyncGroup, e.at
+		c.Awaits, c.AwaitsSince = input.SyncGroup, e.at
 	case input.ConsumerGroupHeartbeat:
-		p.protocol = input.Consumer
-		p.noteConsumerRequest(e)
+		c.protocol = input.Consumer
+		c.noteConsumerRequest(e)
 	}
 	if msg.API != input.OffsetCommit && msg.API != input.Heartbeat && msg.API != input.FindCoordinator {
-		p.asked = e.role
+		c.lastRequest = e.role
 	}
-	if m := p.member; m != nil && m.Facts().Expired {
-		e.role = cmp.Or(onceExpired[e.role], e.role)
+	if m := c.member; m != nil && m.Facts().Expired {
+		e.role = cmp.Or(roleAfterPollTimeout[e.role], e.role)
 	}
 }
 
-// onceExpired has what a request is when its member has outlasted its poll interval.
-var onceExpired = map[role]role{roleLeave: roleLeaveExpired, roleAway: roleAwayExpired, roleCommit: roleLateCommit}
+// roleAfterPollTimeout maps a request's role to the role it has after the member has exceeded
+// max.poll.interval.ms.
+var roleAfterPollTimeout = map[role]role{roleLeave: roleLeaveExpired, roleAway: roleAwayExpired, roleCommit: roleLateCommit}
 
-func (p *client) joinRole(msg *input.Wire) role {
+func (c *client) joinRole(msg *input.Wire) role {
 	switch {
 	case msg.MemberID == "":
-		p.generation, p.assigned, p.removed = 0, nil, false
+		c.generation, c.assigned, c.removed = 0, nil, false
 		return roleJoin
-	case p.removed:
+	case c.removed:
 		return roleJoinStale
-	case p.generation == 0 && p.asked == roleJoin:
+	case c.generation == 0 && c.lastRequest == roleJoin:
 		return roleJoinWithID
-	case p.toldAt == 0 && p.generation > 0 && p.Awaits == "":
+	case c.promptedAt == 0 && c.generation > 0 && c.Awaits == "":
 		return roleJoinUnasked
-	case p.toldAt != 0 && p.toldBySync:
+	case c.promptedAt != 0 && c.promptedBySync:
 		return roleJoinAfterRevoking
 	}
 	return roleJoinAgain
 }
 
-func (p *client) noteConsumerRequest(e *entry) {
+func (c *client) noteConsumerRequest(e *entry) {
 	msg := e.msg
 	switch msg.Generation {
 	case input.EpochJoin:
-		e.role, p.generation, p.owned, p.assigned, p.left, p.toldAt = roleEnter, 0, msg.Partitions, nil, false, 0
+		e.role, c.generation, c.owned, c.assigned, c.left, c.promptedAt = roleEnter, 0, msg.Partitions, nil, false, 0
 		return
 	case input.EpochLeave:
-		e.role, p.left = roleLeave, true
+		e.role, c.left = roleLeave, true
 		return
 	case input.EpochAway:
 		e.role = roleAway
@@ -151,52 +152,52 @@ func (p *client) noteConsumerRequest(e *entry) {
 	if !msg.HasPartitions {
 		return
 	}
-	if released := p.owned.Without(msg.Partitions); released != nil {
+	if released := c.owned.Without(msg.Partitions); released != nil {
 		e.role, e.change = roleReleased, released
-	} else if taken := msg.Partitions.Without(p.owned); taken != nil {
+	} else if taken := msg.Partitions.Without(c.owned); taken != nil {
 		e.role, e.change = roleTook, taken
 	}
-	if p.owned = msg.Partitions; p.owned.Without(p.assigned) == nil {
-		p.toldAt = 0
+	if c.owned = msg.Partitions; c.owned.Without(c.assigned) == nil {
+		c.promptedAt = 0
 	}
 }
 
-func (t *Tracker) noteResponse(p *client, e *entry) {
+func (t *Tracker) noteResponse(c *client, e *entry) {
 	msg := e.msg
-	if msg.API == p.Awaits {
-		p.Awaits = ""
+	if msg.API == c.Awaits {
+		c.Awaits = ""
 	}
 	switch {
 	case msg.Error != "":
 		e.role = roleRefused
 		told := msg.API == input.Heartbeat || msg.API == input.SyncGroup || msg.Error == errRebalancing || msg.Error == "ILLEGAL_GENERATION" ||
 			msg.API == input.JoinGroup && msg.Error != errNeedsID
-		if told && p.toldAt == 0 {
-			p.toldAt, p.toldBySync = e.at, false
+		if told && c.promptedAt == 0 {
+			c.promptedAt, c.promptedBySync = e.at, false
 		}
 	case msg.API == input.FindCoordinator:
 		e.role = roleFound
-	case p.asked == roleLeave && msg.API != input.Heartbeat && msg.API != input.OffsetCommit:
+	case c.lastRequest == roleLeave && msg.API != input.Heartbeat && msg.API != input.OffsetCommit:
 		e.role = roleLeft
 	case msg.API == input.JoinGroup:
-		t.noteGeneration(p, e)
+		t.noteGeneration(c, e)
 	case msg.API == input.SyncGroup:
-		e.role, p.assigned = roleSynced, msg.Partitions
+		e.role, c.assigned = roleSynced, msg.Partitions
 		// An eager member may name what it owned, but has given it all up.
-		if e.change = p.owned.Without(p.assigned); e.change != nil && !input.Eager(input.Classic, t.assignor) {
-			e.role, p.toldAt, p.toldBySync = roleSyncedLess, e.at, true
+		if e.change = c.owned.Without(c.assigned); e.change != nil && !input.Eager(input.Classic, t.assignor) {
+			e.role, c.promptedAt, c.promptedBySync = roleSyncedLess, e.at, true
 		} else {
 			e.change = nil
 		}
 	case msg.API == input.ConsumerGroupHeartbeat:
 		if msg.Generation > t.epoch || t.groupName != t.group.Name() {
-			t.groupName, t.generation, t.epoch, t.epochAt = t.group.Name(), 0, msg.Generation, p.heardAt
+			t.groupName, t.generation, t.epoch, t.epochAt = t.group.Name(), 0, msg.Generation, c.heardAt
 		}
-		p.noteConsumerResponse(e)
+		c.noteConsumerResponse(e)
 	}
 }
 
-func (t *Tracker) noteGeneration(p *client, e *entry) {
+func (t *Tracker) noteGeneration(c *client, e *entry) {
 	msg := e.msg
 	if msg.Generation != t.generation || t.groupName != t.group.Name() {
 		t.groupName, t.generation, t.generationAt = t.group.Name(), msg.Generation, e.at
@@ -204,35 +205,35 @@ func (t *Tracker) noteGeneration(p *client, e *entry) {
 	if t.leader = msg.Leader; len(msg.Assignors) > 0 {
 		t.assignor = msg.Assignors[0]
 	}
-	switch p.generation, p.left = msg.Generation, false; {
-	case p.AwaitsSince > t.generationAt:
+	switch c.generation, c.left = msg.Generation, false; {
+	case c.AwaitsSince > t.generationAt:
 		e.role = roleReadmitted // the generation is older than its request
-	case msg.Leader == p.id:
+	case msg.Leader == c.id:
 		e.role = roleLeads
 	default:
 		e.role = roleJoined
 	}
 }
 
-func (p *client) noteConsumerResponse(e *entry) {
-	msg, before := e.msg, p.generation
-	p.HeartbeatInterval = cmp.Or(msg.HeartbeatInterval, p.HeartbeatInterval)
-	if p.asked == roleAway {
+func (c *client) noteConsumerResponse(e *entry) {
+	msg, before := e.msg, c.generation
+	c.HeartbeatInterval = cmp.Or(msg.HeartbeatInterval, c.HeartbeatInterval)
+	if c.lastRequest == roleAway {
 		e.role = roleKept
 		return
 	}
-	p.generation = msg.Generation
+	c.generation = msg.Generation
 	if msg.HasPartitions {
-		back, given := p.assigned.Without(msg.Partitions), msg.Partitions.Without(p.assigned)
-		if p.assigned = msg.Partitions; back != nil {
-			e.role, e.change, p.toldAt = roleAskedBack, back, cmp.Or(p.toldAt, e.at)
+		back, given := c.assigned.Without(msg.Partitions), msg.Partitions.Without(c.assigned)
+		if c.assigned = msg.Partitions; back != nil {
+			e.role, e.change, c.promptedAt = roleAskedBack, back, cmp.Or(c.promptedAt, e.at)
 		} else if given != nil {
 			e.role, e.change = roleGiven, given
 		}
 	}
 	switch {
 	case e.role != roleNone:
-	case p.asked == roleEnter:
+	case c.lastRequest == roleEnter:
 		e.role = roleAdmittedEmpty
 	case msg.Generation != before:
 		e.role = roleNewEpoch

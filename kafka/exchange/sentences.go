@@ -11,8 +11,8 @@ import (
 	"partiscope/kafka/text"
 )
 
-// A sentence has {who} for its members, {one|many} for words that agree with them,
-// and the other names in braces that describe fills in.
+// sentences has a template for each role. {who} stands for the step's members, and {one|many}
+// picks the words that agree with their number. Step.describe fills in the other names in braces.
 var sentences = map[role]string{
 	roleFind:         "{who} {asks|ask} any broker which one is the group's coordinator.",
 	roleFound:        "The coordinator is the broker at {coordinator}, and all the group's requests go there.",

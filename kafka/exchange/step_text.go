@@ -46,11 +46,11 @@ func (s *Step) Wordings(parts []Part) (choices []string) {
 	case role == roleAssigns:
 		return append(choices, phrase, "runs the assignor")
 	case s.API == input.JoinGroup && s.Kind == StepRequest && len(parts) == 1 && all.Len() > 0 && parts[0].Life.Holds > 0:
-		choices = append(choices, phrase+": owns "+briefly(all, s.nameTopics))
+		choices = append(choices, phrase+": owns "+briefPartitions(all, s.nameTopics))
 	case role == roleAskedBack && len(parts) == 1:
-		choices = append(choices, fmt.Sprintf("epoch %d: keep %s", s.Generation, briefly(all, s.nameTopics)))
+		choices = append(choices, fmt.Sprintf("epoch %d: keep %s", s.Generation, briefPartitions(all, s.nameTopics)))
 	case role == roleGiven && len(parts) == 1:
-		choices = append(choices, fmt.Sprintf("epoch %d: assigned %s", s.Generation, briefly(all, s.nameTopics)))
+		choices = append(choices, fmt.Sprintf("epoch %d: assigned %s", s.Generation, briefPartitions(all, s.nameTopics)))
 	case lists && lead == "" && len(parts) == 1:
 		choices = append(choices, "assignment: "+phrase)
 	}
@@ -60,7 +60,8 @@ func (s *Step) Wordings(parts []Part) (choices []string) {
 	return choices
 }
 
-// lead is what comes before the partitions, in the text of a step that lists some.
+// lead returns the words before the partitions in the step's text, and whether the text lists
+// partitions at all.
 func (s *Step) lead() (words string, lists bool) {
 	switch s.first.role {
 	case roleSynced, roleSyncedLess:
@@ -77,7 +78,7 @@ func (s *Step) lead() (words string, lists bool) {
 
 func (s *Step) text(partitions input.Partitions) string {
 	if lead, lists := s.lead(); lists {
-		return lead + briefly(partitions, s.nameTopics)
+		return lead + briefPartitions(partitions, s.nameTopics)
 	}
 	switch s.first.role {
 	case roleRefused:
@@ -125,7 +126,7 @@ func (s *Step) listLed() string {
 func (s *Step) listShares(shares []Share) string {
 	words := make([]string, len(shares))
 	for i, share := range shares {
-		words[i] = share.Member + ": " + briefly(share.Partitions, s.nameTopics)
+		words[i] = share.Member + ": " + briefPartitions(share.Partitions, s.nameTopics)
 	}
 	return strings.Join(words, "  ")
 }
@@ -138,8 +139,8 @@ func sharedReason(parts []Part) string {
 	return parts[0].Reason
 }
 
-// briefly writes "0, 1", "orders-0, refunds-1", "12 partitions" or "nothing".
-func briefly(p input.Partitions, nameTopics bool) string {
+// briefPartitions writes "0, 1", "orders-0, refunds-1", "12 partitions" or "nothing".
+func briefPartitions(p input.Partitions, nameTopics bool) string {
 	switch n := p.Len(); {
 	case n == 0:
 		return "nothing"
@@ -157,10 +158,10 @@ func briefly(p input.Partitions, nameTopics bool) string {
 	return strings.Join(words, ", ")
 }
 
-// namePartitions is briefly for a sentence: "partition 2", "partitions 0, 1".
+// namePartitions is briefPartitions for a sentence: "partition 2", "partitions 0, 1".
 func namePartitions(p input.Partitions, nameTopics bool) string {
 	if n := p.Len(); n > 0 && n <= longestBrief && !nameTopics {
-		return text.Agree(n, "partition ", "partitions ") + briefly(p, false)
+		return text.Agree(n, "partition ", "partitions ") + briefPartitions(p, false)
 	}
-	return briefly(p, nameTopics)
+	return briefPartitions(p, nameTopics)
 }

@@ -10,8 +10,8 @@ import (
 	"partiscope/kafka/text"
 )
 
-// foldGap is how soon after the last member another must do the same to share its
-// step. One that comes later stands out on its own.
+// foldGap is the longest gap between two members doing the same thing for which they share one
+// step.
 const foldGap = 500 * time.Millisecond
 
 // StepKind says what a Step is.
@@ -23,7 +23,7 @@ const (
 	StepResponse StepKind = "response"
 	// StepAssigns is the leader running its assignor.
 	StepAssigns StepKind = "assigns"
-	// These are callbacks, and turns in a local member's life.
+	// These are a local member's callbacks, and what happens to its process.
 	StepRevokes  StepKind = "revokes"
 	StepAssigned StepKind = "assigned"
 	StepLost     StepKind = "lost"
@@ -69,8 +69,8 @@ type Step struct {
 
 	first      entry
 	nameTopics bool
-	// getsID marks a JoinGroup that is answered with a member id, and afterLeader the
-	// step after the leader's answer.
+	// getsID marks a JoinGroup that is answered with MEMBER_ID_REQUIRED. afterLeader marks the step
+	// that follows the leader's JoinGroup response.
 	getsID, afterLeader bool
 }
 
@@ -101,9 +101,9 @@ type Weight int
 const (
 	Preliminary Weight = iota // finding the coordinator, and getting a member id
 	Routine                   // commits, and answers that only say OK
-	Implied                   // by the steps around it
+	Implied                   // can be guessed from the steps around it
 	Minor                     // requests that say nothing of their own
-	Supporting                // the rest of a round's end
+	Supporting                // the followers' JoinGroup responses, and the leader's SyncGroup
 	Essential
 )
 
@@ -118,7 +118,7 @@ type Part struct {
 	Reason             string
 	// Beats is about how many heartbeats it sent in a StepQuiet, or zero if not counted.
 	Beats int64
-	// Life is how the step leaves it.
+	// Life is the member's state after the step.
 	Life Life
 
 	client int
@@ -143,10 +143,12 @@ type stepBuilder struct {
 	byNumber map[int]string
 	byID     map[string]string
 	steps    []Step
-	// newest has the last step of each foldKey, and reached that of each label.
+	// newest has the index of the last step with each foldKey, and reached that of each member's
+	// last step.
 	newest  map[foldKey]int
 	reached map[string]int
-	// round is the first step that tells of generation. Nothing folds across it.
+	// round is the index of the first JoinGroup response of generation. No entry folds into an
+	// earlier step.
 	round      int
 	generation int32
 	// revoking has the step and the part of each client's open revoke callback.
@@ -159,21 +161,21 @@ type stepBuilder struct {
 // Diagram works out the steps. That takes milliseconds for a large group, so keep
 // the result for as long as the Revision stays the same.
 func (x *Exchange) Diagram() *Diagram {
-	f := stepBuilder{
+	b := stepBuilder{
 		byNumber: map[int]string{}, byID: map[string]string{},
 		newest: map[foldKey]int{}, reached: map[string]int{}, revoking: map[int][2]int{},
 	}
 	for _, n := range x.names {
-		f.byNumber[n.client], f.byID[n.id] = n.label, n.label
+		b.byNumber[n.client], b.byID[n.id] = n.label, n.label
 	}
 	topics := map[string]bool{}
-	for _, e := range withoutUsualCommits(inOrder(x.entries)) {
-		f.add(e)
+	for _, e := range withoutUsualCommits(sortEntries(x.entries)) {
+		b.add(e)
 		e.noteTopics(topics)
 	}
-	f.noteWaiting()
-	d := &Diagram{Steps: f.steps}
-	d.follow(x.names, f.byNumber)
+	b.noteWaiting()
+	d := &Diagram{Steps: b.steps}
+	d.traceLives(x.names, b.byNumber)
 	for i := range d.Steps {
 		d.Steps[i].nameTopics = len(topics) > 1
 		d.Steps[i].describe()
@@ -185,8 +187,8 @@ func (x *Exchange) Diagram() *Diagram {
 	return d
 }
 
-// withoutUsualCommits drops the commits that only happened to come near a rebalance.
-// One stays if it is refused, or is the last before its member lets go or joins.
+// withoutUsualCommits drops the routine commits that only happened to fall near a rebalance. It
+// keeps a commit that is refused, or is a member's last before it gives partitions up or rejoins.
 func withoutUsualCommits(entries []entry) []entry {
 	next, spoke := map[int]entry{}, map[int]bool{}
 	follows := make([]entry, len(entries))
@@ -206,10 +208,10 @@ func withoutUsualCommits(entries []entry) []entry {
 	return kept
 }
 
-// inOrder sorts entries by time. The coordinator answers a round's JoinGroups all at
-// once, so they stay together however late a member reads its own, with the leader's
-// first. The run of its assignor, which no message dates, comes right after them.
-func inOrder(entries []entry) []entry {
+// sortEntries sorts entries by time. The coordinator answers all of a round's JoinGroups at once, so
+// those responses get one time, with the leader's first. No message shows when the leader runs its
+// assignor, so that step is put right after them.
+func sortEntries(entries []entry) []entry {
 	type round struct {
 		generation int32
 		leader     string
@@ -253,21 +255,21 @@ func (e entry) noteTopics(topics map[string]bool) {
 	}
 }
 
-func (f *stepBuilder) add(e entry) {
+func (b *stepBuilder) add(e entry) {
 	if e.role == roleRevoked {
-		if at, open := f.revoking[e.client]; open {
-			step := &f.steps[at[0]]
+		if at, open := b.revoking[e.client]; open {
+			step := &b.steps[at[0]]
 			step.Parts[at[1]].Until, step.Until = e.at, max(step.Until, e.at)
-			delete(f.revoking, e.client)
+			delete(b.revoking, e.client)
 		}
 		return
 	}
-	part, like := Part{Member: f.byNumber[e.client], At: e.at, Until: e.at, Partitions: e.change, Beats: e.beats, client: e.client}, foldKey{role: e.role}
+	part, like := Part{Member: b.byNumber[e.client], At: e.at, Until: e.at, Partitions: e.change, Beats: e.beats, client: e.client}, foldKey{role: e.role}
 	if e.role == roleQuiet {
-		f.beating = append(f.beating, part)
+		b.beating = append(b.beating, part)
 		return
 	}
-	f.noteQuiet(e.at)
+	b.noteQuiet(e.at)
 	if msg := e.msg; msg != nil {
 		part.Partitions, part.Change, part.Reason = msg.Partitions, e.change, text.Printable(msg.Reason)
 		like = foldKey{e.role, msg.API, msg.Error, msg.Generation}
@@ -278,21 +280,21 @@ func (f *stepBuilder) add(e entry) {
 			}
 		}
 	}
-	if (e.role == roleJoined || e.role == roleLeads) && like.generation != f.generation {
-		f.round, f.generation = len(f.steps), like.generation
+	if (e.role == roleJoined || e.role == roleLeads) && like.generation != b.generation {
+		b.round, b.generation = len(b.steps), like.generation
 	}
-	at, found := f.newest[like]
-	last, spoke := f.reached[part.Member]
+	at, found := b.newest[like]
+	last, spoke := b.reached[part.Member]
 	// Each member's own steps must stay in their order.
-	if !found || at < f.round || spoke && at <= last || e.at-f.steps[at].Parts[len(f.steps[at].Parts)-1].At > foldGap {
-		at, f.newest[like] = len(f.steps), len(f.steps)
-		f.steps = append(f.steps, f.newStep(e))
+	if !found || at < b.round || spoke && at <= last || e.at-b.steps[at].Parts[len(b.steps[at].Parts)-1].At > foldGap {
+		at, b.newest[like] = len(b.steps), len(b.steps)
+		b.steps = append(b.steps, b.newStep(e))
 	}
-	step := &f.steps[at]
+	step := &b.steps[at]
 	if step.Kind == StepRevokes {
-		f.revoking[e.client] = [2]int{at, len(step.Parts)}
+		b.revoking[e.client] = [2]int{at, len(step.Parts)}
 	}
-	step.Parts, step.Until, f.reached[part.Member] = append(step.Parts, part), max(step.Until, e.at), at
+	step.Parts, step.Until, b.reached[part.Member] = append(step.Parts, part), max(step.Until, e.at), at
 }
 
 // kinds has the kind of each role that is no message.
@@ -304,7 +306,7 @@ var kinds = map[role]StepKind{
 	roleTimedOut: StepRemoved, roleNeverReturned: StepRemoved, roleEvicted: StepRemoved, roleRemoved: StepRemoved,
 }
 
-func (f *stepBuilder) newStep(e entry) Step {
+func (b *stepBuilder) newStep(e entry) Step {
 	step := Step{At: e.at, Kind: kinds[e.role], Assignor: text.Printable(e.assignor), first: e}
 	msg := e.msg
 	if msg == nil {
@@ -317,27 +319,27 @@ func (f *stepBuilder) newStep(e entry) Step {
 		step.Assignor = text.Printable(msg.Assignors[0])
 	}
 	if msg.Leader != "" {
-		step.Leader = f.label(msg.Leader)
+		step.Leader = b.label(msg.Leader)
 	}
 	for _, m := range msg.Members {
-		step.Shares = append(step.Shares, Share{f.label(m.ID), m.Assigned})
+		step.Shares = append(step.Shares, Share{b.label(m.ID), m.Assigned})
 	}
 	slices.SortStableFunc(step.Shares, func(a, b Share) int { return text.CompareLabels(a.Member, b.Member) })
 	return step
 }
 
-func (f *stepBuilder) label(id string) string {
-	if label, known := f.byID[id]; known {
+func (b *stepBuilder) label(id string) string {
+	if label, known := b.byID[id]; known {
 		return label
 	}
 	return unlistedLabel(id)
 }
 
-func (f *stepBuilder) noteWaiting() {
+func (b *stepBuilder) noteWaiting() {
 	waiting := map[string]input.API{}
 	var labels []string
-	for i := range f.steps {
-		step, before := &f.steps[i], len(waiting)
+	for i := range b.steps {
+		step, before := &b.steps[i], len(waiting)
 		for _, part := range step.Parts {
 			switch {
 			case step.Kind == StepRequest && (step.API == input.JoinGroup || step.API == input.SyncGroup):

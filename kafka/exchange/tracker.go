@@ -112,8 +112,8 @@ func NewTracker(group Group) *Tracker { return &Tracker{group: group} }
 func (t *Tracker) Status(m Member) Status {
 	facts := m.Facts()
 	status, id := Status{}, facts.ID
-	if p := t.byMember[m]; p != nil {
-		status, id = p.Status, p.id
+	if c := t.byMember[m]; c != nil {
+		status, id = c.Status, c.id
 		status.Tapped, status.CountedAt = true, t.countedAt
 	}
 	inGroup := facts.Presence != Gone && facts.Presence != Evicted
@@ -128,13 +128,13 @@ func (t *Tracker) Clone(group Group, copyOf func(Member) Member) *Tracker {
 	out.byNumber, out.byMember = maps.Clone(t.byNumber), maps.Clone(t.byMember)
 	clear(out.byMember)
 	for i, old := range t.clients {
-		p := new(*old)
-		out.clients[i], out.byNumber[p.number] = p, p
+		c := new(*old)
+		out.clients[i], out.byNumber[c.number] = c, c
 		if old.member != nil {
-			p.member = copyOf(old.member)
+			c.member = copyOf(old.member)
 		}
 		if t.byMember[old.member] == old {
-			out.byMember[p.member] = p
+			out.byMember[c.member] = c
 		}
 	}
 	// An exchange is only added to. With no room to spare, the clone's next entry

@@ -2,11 +2,11 @@ package group
 
 import "reflect"
 
-// Checkpoint is a State put away for seeking, with only its newest events and messages. It
-// never changes. Its zero value restores to the zero State.
+// Checkpoint is a compact, unchanging copy of a State, for seeking. It keeps only the newest
+// events and messages. Its zero value restores to the zero State.
 type Checkpoint struct {
 	state *State
-	// series has the recent offsets of each group's partitions, which the state lacks.
+	// series has each group's offset histories, which were taken out of state and packed.
 	series [][]byte
 	size   int
 }
@@ -26,7 +26,7 @@ func (s *State) Checkpoint() *Checkpoint {
 // Size estimates the bytes that it keeps alive.
 func (c *Checkpoint) Size() int { return c.size }
 
-// Restore returns a State of its own each time.
+// Restore returns a new, independent State at each call.
 func (c *Checkpoint) Restore() *State {
 	if c.state == nil {
 		return &State{}

@@ -14,12 +14,12 @@ import (
 // takeSeries moves the series out of the partitions, into bytes.
 func takeSeries(partitions []*Partition) []byte {
 	var series []byte
-	var above progress
+	var previous progress
 	for _, partition := range partitions {
 		p := partition.progress
 		series = packOffsets(packOffsets(series, partition.LagHistory), partition.ends)
-		series = packReadings(series, p.ends, above.ends, p.latest)
-		series, above = packReadings(series, p.troughs, above.troughs, p.latest), p
+		series = packReadings(series, p.ends, previous.ends, p.latest)
+		series, previous = packReadings(series, p.troughs, previous.troughs, p.latest), p
 		partition.LagHistory, partition.ends, partition.progress.ends, partition.progress.troughs = nil, nil, nil, nil
 	}
 	return slices.Clone(series) // with no spare capacity
@@ -27,14 +27,14 @@ func takeSeries(partitions []*Partition) []byte {
 
 func restoreSeries(partitions []*Partition, packed []byte) {
 	series := varints{bytes: packed}
-	var above progress
+	var previous progress
 	for _, partition := range partitions {
 		p := &partition.progress
 		partition.LagHistory = series.offsets()
 		partition.ends = series.offsets()
-		p.ends = series.readings(above.ends, p.latest)
-		p.troughs = series.readings(above.troughs, p.latest)
-		above = *p
+		p.ends = series.readings(previous.ends, p.latest)
+		p.troughs = series.readings(previous.troughs, p.latest)
+		previous = *p
 	}
 }
 
@@ -56,18 +56,19 @@ func packOffsets(out []byte, offsets []input.Offset) []byte {
 	return out
 }
 
-// likelyTime guesses when a reading was taken: most often just when that of the partition above was.
-func likelyTime(above []reading, i int, last reading) time.Duration {
-	if i < len(above) {
-		return above[i].at
+// predictedTime predicts a reading's time, so that only the difference is stored. Most readings have
+// the same time as the previous partition's.
+func predictedTime(previous []reading, i int, last reading) time.Duration {
+	if i < len(previous) {
+		return previous[i].at
 	}
 	return last.at
 }
 
-func packReadings(out []byte, readings, above []reading, last reading) []byte {
+func packReadings(out []byte, readings, previous []reading, last reading) []byte {
 	out = binary.AppendVarint(out, int64(len(readings)))
 	for i, r := range readings {
-		out = binary.AppendVarint(out, int64(r.at-likelyTime(above, i, last)))
+		out = binary.AppendVarint(out, int64(r.at-predictedTime(previous, i, last)))
 		out = binary.AppendVarint(out, r.committed-last.committed)
 		out, last = binary.AppendVarint(out, r.end-last.end), r
 	}
@@ -92,7 +93,7 @@ func (v *varints) next() int64 {
 	}
 }
 
-// listOf is make, but for an empty list being nil, as it was before it was packed.
+// listOf is make, except that it returns nil for an empty list, as the list was before packing.
 func listOf[T any](length int64) []T {
 	if length == 0 {
 		return nil
@@ -113,10 +114,10 @@ func (v *varints) offsets() []input.Offset {
 	return offsets
 }
 
-func (v *varints) readings(above []reading, last reading) []reading {
+func (v *varints) readings(previous []reading, last reading) []reading {
 	readings := listOf[reading](v.next())
 	for i := range readings {
-		last.at = likelyTime(above, i, last) + time.Duration(v.next())
+		last.at = predictedTime(previous, i, last) + time.Duration(v.next())
 		last.committed += v.next()
 		last.end += v.next()
 		readings[i] = last

@@ -2,16 +2,16 @@ package group
 
 import "slices"
 
-// checkpointed is how many events, and how many messages, a checkpoint keeps: a few screens.
-const checkpointed = 150
+// keptInCheckpoint is how many events, and how many messages, a checkpoint keeps: a few screens.
+const keptInCheckpoint = 150
 
 // Clone returns a State that goes on independently of s. The two share only what
 // never changes: inputs, and the events told so far.
 func (s *State) Clone() *State { return s.clone(false) }
 
-// clone copies each struct as it is, and then has it unshare: replace its slices, maps and
-// pointers with copies. A checkpoint leaves out older events and messages, which would
-// otherwise be most of its size.
+// clone makes a shallow copy of each struct, and then calls its unshare method to copy its slices,
+// maps and pointers. For a checkpoint it drops older events and messages, which would be most of
+// the size.
 func (s *State) clone(checkpoint bool) *State {
 	out := new(*s)
 	c := &cloner{

@@ -9,7 +9,7 @@ import (
 	"partiscope/kafka/verdict"
 )
 
-// Description is one look at a group: the broker's reply joined to the offsets.
+// Description is a snapshot of a group: the broker's describe response joined with the offsets.
 type Description struct {
 	input.Poll
 	// Coordinator is the HOST:PORT of the broker that the group is on.
@@ -27,16 +27,17 @@ type Description struct {
 	shared map[input.TopicPartition][]*input.PolledMember
 }
 
-// Uncommitted is about the partitions with no commit. They have no lag, which is
-// not to say that nothing waits there.
+// Uncommitted sums up the partitions that have no committed offset. Their lag is undefined, but
+// records may still be waiting on them.
 type Uncommitted struct {
-	// Records are on Partitions of them. Empty ones have none, and how many the
-	// Unknown ones have could not be read.
+	// Partitions counts those that have records, and Records is their total. Empty counts those with
+	// no records, and Unknown those whose log offsets could not be read.
 	Records                    int64
 	Partitions, Empty, Unknown int
 }
 
-// Value is the number of records, which is never a guess of zero.
+// Value is the number of records. It is unknown if none were found and some partition could not be
+// read.
 func (u Uncommitted) Value() input.Offset {
 	return input.Offset{N: u.Records, Known: u.Records > 0 || u.Unknown == 0}
 }
@@ -53,14 +54,14 @@ func (u *Uncommitted) add(records input.Offset) {
 	}
 }
 
-// ListingDetail is a Listing, and what takes the log starts to know.
+// ListingDetail is a Listing with the figures that need the log start offsets.
 type ListingDetail struct {
 	Listing
 	Uncommitted Uncommitted
 }
 
-// TotalLag is the sum of the known lags. A sum of zero is unknown, unless the
-// partitions that it leaves out are empty.
+// TotalLag is the sum of the known lags. A sum of zero is reported as unknown unless every
+// partition without a lag is empty.
 func (l ListingDetail) TotalLag() input.Offset {
 	if l.Lag.Sum == 0 && l.Lag.Unknown > l.Uncommitted.Empty {
 		return input.Offset{}
@@ -94,7 +95,7 @@ type DescribedPartition struct {
 	inShareGroup bool
 }
 
-// Lag is as for a Partition.
+// Lag is worked out as in Partition.Lag.
 func (p *DescribedPartition) Lag() input.Offset { return p.offsets().Lag() }
 
 // records is how many offsets the log spans.
@@ -146,8 +147,9 @@ func (d *Description) SharedCount() int {
 	return len(d.shared)
 }
 
-// Misassigned is what the member holds without subscribing to it. Under KIP-848
-// the broker assigns, and such a partition is only on its way out.
+// Misassigned returns the partitions that a classic member holds of topics that it did not
+// subscribe to. Under KIP-848 such a partition is only waiting to be revoked, so it does not
+// count.
 func (d *Description) Misassigned(m *input.PolledMember) (held input.Partitions) {
 	if d.Protocol != input.Classic || !d.OwnersKnown() || len(m.Topics) == 0 || m.Pattern != "" {
 		return nil
@@ -163,7 +165,7 @@ func (d *Description) Misassigned(m *input.PolledMember) (held input.Partitions)
 	return held
 }
 
-// Lacks reports whether the offsets were read, and the topic has no partitions.
+// Lacks reports whether the offsets were read and show no partition of the topic.
 func (d *Description) Lacks(topic string) bool {
 	_, found := slices.BinarySearchFunc(d.Partitions, topic, func(p DescribedPartition, topic string) int {
 		return strings.Compare(p.Topic, topic)
@@ -216,7 +218,8 @@ func (d *Description) SetOffsets(rows []input.PartitionOffsets) {
 }
 
 func (d *Description) setOwners() {
-	// Partitions are numbered from 0, so nearly all are found by their topic's first.
+	// A topic's partitions are usually numbered from 0 with no gaps, so most are found by adding
+	// their number to the index of partition 0. The others map has the rest.
 	listed, first, others := len(d.Partitions), map[string]int{}, map[input.TopicPartition]int{}
 	for i := range d.Partitions {
 		if tp := d.Partitions[i].TopicPartition; tp.Partition == 0 {

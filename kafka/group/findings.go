@@ -9,16 +9,17 @@ import (
 	"partiscope/kafka/verdict"
 )
 
-// findingLog gives a group's facts to its verdict.Judge, and keeps and tells the verdicts.
+// findingLog passes a group's facts to its verdict.Judge, keeps the findings, and emits their
+// events.
 type findingLog struct {
-	// Findings are those that stand, the most serious first.
+	// Findings are the active findings, the most serious first.
 	Findings []Finding
 	// Deploys are the recent ones that are over, oldest first.
 	Deploys []Deploy
 
 	// judgeSawRebalance means that the judge was last told of a rebalance under way.
 	judgeSawRebalance bool
-	// stillClassic is the number of classic members that a migration was last told to have.
+	// stillClassic is the number of classic members in the last migration event.
 	stillClassic int
 
 	status     *status
@@ -53,10 +54,12 @@ func (fl *findingLog) Migrating() (Migration, bool) {
 // members. Flink, Spark and users of assign() work that way.
 func (fl *findingLog) SelfAssigned() bool { return fl.judge.SelfAssigned() }
 
-// CommitsMissed reports whether a member's commits stand still now, even if not yet for long enough to be a finding.
+// CommitsMissed reports whether some member has stopped committing, even if too recently for a
+// finding.
 func (fl *findingLog) CommitsMissed() bool { return fl.judge.CommitsMissed() }
 
-// Predates reports whether a finding's symptom was there at the first look, and so may be older.
+// Predates reports whether a finding's symptom was already there when the watch began, and so may
+// be older than its onset.
 func (fl *findingLog) Predates(f Finding) bool {
 	return fl.status.watching() && f.Onset.Duration() <= fl.judge.FirstSeen()
 }
@@ -112,7 +115,7 @@ func offsetForJudge(o input.Offset) int64 {
 	return o.N
 }
 
-// review has the judge look at a reading, and tells what came of it.
+// review passes a reading of offsets to the judge, and emits events for what it concludes.
 func (fl *findingLog) review(o *input.Offsets, asked time.Duration) {
 	// Without a fresh description, the commits could be put down to the wrong members.
 	if !fl.status.judged() || !fl.status.pollIsFresh() {
@@ -142,7 +145,7 @@ func (fl *findingLog) review(o *input.Offsets, asked time.Duration) {
 		}
 	})
 	if !fl.status.watching() {
-		fl.tellFindings(outcome, fl.judge.Findings()) // the members report the rest themselves
+		fl.emitFindings(outcome, fl.judge.Findings()) // the members report the rest themselves
 		return
 	}
 	for _, m := range fl.members.Members {
@@ -152,14 +155,14 @@ func (fl *findingLog) review(o *input.Offsets, asked time.Duration) {
 		fl.noteSilence(silence)
 	}
 	fl.emitJumps(outcome.Jumps)
-	fl.tellFindings(outcome, fl.judge.Findings())
+	fl.emitFindings(outcome, fl.judge.Findings())
 	for _, d := range outcome.Deployed {
 		fl.emitDeploy(d)
 	}
 }
 
-// tellFindings emits what has changed, and keeps the findings that stand.
-func (fl *findingLog) tellFindings(outcome verdict.Outcome, standing []verdict.Finding) {
+// emitFindings emits the findings that were raised or cleared, and stores the active ones.
+func (fl *findingLog) emitFindings(outcome verdict.Outcome, standing []verdict.Finding) {
 	before := fl.Findings
 	wasTold := func(f verdict.Finding) bool {
 		return slices.ContainsFunc(before, func(old Finding) bool { return old.ID == f.ID })
@@ -189,7 +192,7 @@ func (fl *findingLog) tellFindings(outcome verdict.Outcome, standing []verdict.F
 }
 
 func (fl *findingLog) clearFindings() {
-	fl.tellFindings(verdict.Outcome{Cleared: fl.judge.Findings()}, nil)
+	fl.emitFindings(verdict.Outcome{Cleared: fl.judge.Findings()}, nil)
 }
 
 func (fl *findingLog) emitDeploy(d verdict.Deploy) {
@@ -231,8 +234,8 @@ func (fl *findingLog) emitJumps(jumps []verdict.Jump) {
 	}
 }
 
-// noteSilence puts right what was taken for granted while a silent member was
-// still listed: the timeline, and the rebalance that its leaving set off.
+// noteSilence corrects the past once the judge finds that a member was silent while the broker
+// still listed it. It changes the timeline, and the rebalance that the member's removal caused.
 func (fl *findingLog) noteSilence(silence verdict.Silence) {
 	var m *Member
 	var partitions []*Partition

@@ -10,7 +10,7 @@ import (
 
 // Finding is one fault in plain words, with what shows it and what to try.
 type Finding struct {
-	// ID stays the same while the finding sharpens, though even its Kind may change.
+	// ID stays the same as more evidence refines the finding, even if its Kind changes.
 	ID       int              `json:"id"`
 	Kind     verdict.Kind     `json:"finding"`
 	Severity verdict.Severity `json:"severity,omitempty"`

@@ -27,7 +27,7 @@ type Fleet struct {
 	byName map[string]*State
 }
 
-// State returns that of the named group, or nil. The Fleet may be nil.
+// State returns the named group's State, or nil. The Fleet may be nil.
 func (f *Fleet) State(name string) *State {
 	if f == nil {
 		return nil
@@ -35,8 +35,8 @@ func (f *Fleet) State(name string) *State {
 	return f.byName[name]
 }
 
-// InFleet reports whether s is that of one group among many, and how often the group is
-// polled while it is changing or open. Setup.Interval is then for the quiet times.
+// InFleet reports whether s belongs to one group of a fleet. If so, interval is the time between
+// polls while the group is changing or open on the screen, and Setup.Interval applies otherwise.
 func (s *State) InFleet() (interval time.Duration, is bool) {
 	return s.fleetInterval, s.fleetSize > 0
 }
@@ -92,15 +92,15 @@ func (s *State) applyToFleet(in input.Input) bool {
 			if last := s.Fleet.lastPoll(name); last != nil && last.Asked < in.Asked {
 				again := *last
 				again.Asked = in.Asked
-				s.pass(name, &again)
+				s.applyToGroup(name, &again)
 			}
 		}
 	case *input.Poll:
-		s.pass(in.Group, in)
+		s.applyToGroup(in.Group, in)
 	case *input.Offsets:
-		s.pass(in.Group, in)
+		s.applyToGroup(in.Group, in)
 	case *input.Trouble:
-		s.pass(in.Group, in)
+		s.applyToGroup(in.Group, in)
 	default:
 		return false
 	}
@@ -114,19 +114,19 @@ func (f *Fleet) lastPoll(name string) *input.Poll {
 	return nil
 }
 
-// pass gives an input to a group's State, and tells its events.
-func (s *State) pass(name string, in input.Input) {
+// applyToGroup applies an input to one group's State, and forwards the events.
+func (s *State) applyToGroup(name string, in input.Input) {
 	own := s.Fleet.byName[name]
 	if own == nil {
 		return // it was removed while the reply was on its way
 	}
 	g := own.Main()
 	before := len(g.Partitions)
-	s.relay(own.Apply(input.Timed{At: s.Now, Input: in}))
+	s.forwardEvents(own.Apply(input.Timed{At: s.Now, Input: in}))
 	s.Fleet.Partitions += len(g.Partitions) - before
 }
 
-func (s *State) relay(events []Event) {
+func (s *State) forwardEvents(events []Event) {
 	for _, e := range events {
 		e.nameGroup = true
 		s.fresh = append(s.fresh, e)
@@ -138,7 +138,7 @@ func (s *State) applyRoster(r *input.Roster) {
 	f := s.Fleet
 	for _, name := range r.Removed {
 		if own := f.byName[name]; own != nil {
-			s.relay(own.dismiss())
+			s.forwardEvents(own.finishRemoved())
 			delete(f.byName, name)
 			f.Partitions -= len(own.Main().Partitions)
 		}
@@ -149,7 +149,7 @@ func (s *State) applyRoster(r *input.Roster) {
 	for _, name := range r.Added {
 		if f.byName[name] == nil && name != input.NoGroup {
 			own := &State{}
-			s.relay(own.Apply(input.Timed{At: s.Now, Input: &input.Setup{Broker: f.Scope.Broker, Group: name, Began: f.Scope.Began}}))
+			s.forwardEvents(own.Apply(input.Timed{At: s.Now, Input: &input.Setup{Broker: f.Scope.Broker, Group: name, Began: f.Scope.Began}}))
 			f.add(own)
 		}
 	}
@@ -165,9 +165,9 @@ func (s *State) applyRoster(r *input.Roster) {
 	f.shareSettings()
 }
 
-// dismiss returns the last events of a group that is no longer watched. Its findings
-// are cleared, or an alert that they raised would stand for ever.
-func (s *State) dismiss() []Event {
+// finishRemoved returns the last events of a group that is no longer watched. It clears the group's
+// findings, so that alerts raised from them do not stay on for ever.
+func (s *State) finishRemoved() []Event {
 	s.Finish()
 	g := s.Main()
 	g.clearFindings()

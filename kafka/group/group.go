@@ -8,8 +8,8 @@ import (
 	"partiscope/kafka/verdict"
 )
 
-// Group is what is known of one consumer group. It only joins the parts, which the package's
-// comment lists. The exported fields and methods of the embedded ones are its own.
+// Group is what is known of one consumer group. It only joins the parts that the package comment
+// lists, and exposes the exported fields and methods of the embedded ones.
 type Group struct {
 	status
 	memberList
@@ -73,7 +73,7 @@ func (g *Group) applyPoll(p *input.Poll) {
 	g.polls.apply(p)
 	g.Wire.AfterPoll()
 	if first && g.status.watching() {
-		g.polls.introduce()
+		g.polls.emitInitialState()
 	}
 }
 

@@ -8,8 +8,8 @@ import (
 	"partiscope/kafka/text"
 )
 
-// journal is the clock and the events of a run. Every part of the reducer reads the time
-// from it, and tells what changed to it.
+// journal holds the time and the events of a run. Every part of the reducer reads the time from it
+// and emits events through it.
 type journal struct {
 	// Now is the time of the newest input.
 	Now time.Duration
@@ -24,7 +24,7 @@ type journal struct {
 
 	// fresh has the events of the input being applied.
 	fresh []Event
-	// severalGroups has events name their group.
+	// severalGroups makes each event's text start with its group's name.
 	severalGroups bool
 	// fleetSize and fleetInterval are set for one group of a Fleet.
 	fleetSize     int
@@ -74,11 +74,11 @@ func (j *journal) eventsKept() int {
 	return min(keptEvents, max(least, fleetEvents/max(j.fleetSize, 1)))
 }
 
-// longestTimedGap is the longest wait between two replies that still lets a
-// rebalance be timed.
+// longestTimedGap is the longest gap between two polls across which a rebalance can still be
+// timed.
 const longestTimedGap = time.Second
 
-// longestPollGap is the longest wait between two replies that still lets a rebalance be timed.
+// longestPollGap is longestTimedGap, with some slack in a fleet.
 func (j *journal) longestPollGap() time.Duration {
 	if j.fleetSize > 0 {
 		return longestTimedGap + longestTimedGap/2 // quiet groups are polled once a second
@@ -90,8 +90,8 @@ func (j *journal) unshare(c *cloner) {
 	// With no room to spare, the clone's next event moves it to an array of its own.
 	j.Events, j.fresh = slices.Clip(j.Events), slices.Clip(j.fresh)
 	if c.checkpoint {
-		j.Events = slices.Clone(keepLast(j.Events, checkpointed))
+		j.Events = slices.Clone(keepLast(j.Events, keptInCheckpoint))
 	}
 }
 
-func (j *journal) size() int { return sizeOf(keepLast(j.Events, checkpointed)) }
+func (j *journal) size() int { return sizeOf(keepLast(j.Events, keptInCheckpoint)) }

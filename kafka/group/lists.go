@@ -8,9 +8,9 @@ func keepLast[T any](items []T, n int) []T {
 	return items[max(0, len(items)-n):]
 }
 
-// slide is keepLast of an append, in place. It is for the short lists that every partition
-// has, whose spare capacity would add up.
-func slide[T any](items []T, item T, n int) []T {
+// appendBounded appends an item in place and keeps the last n. It never allocates room for more than n,
+// because every partition has such lists and spare capacity would add up.
+func appendBounded[T any](items []T, item T, n int) []T {
 	switch {
 	case len(items) == n:
 		items = items[:copy(items, items[1:])]

@@ -74,8 +74,8 @@ func (d *memberDescription) update(polled *input.PolledMember, p *input.Poll) {
 	d.Behind = p.Protocol.HasEpochs() && d.Epoch >= 0 && d.Epoch < p.AssignmentEpoch
 }
 
-// pollFaults are the ways in which a local member's application can fail to poll. They end
-// with its process.
+// pollFaults are the ways in which a local member's application can stop polling or fall behind.
+// They are cleared when its process ends.
 type pollFaults struct {
 	Frozen bool
 	Slow   bool
@@ -104,9 +104,9 @@ const (
 	Gone                  // out of the group
 )
 
-// Timing has the settings that a local member runs with. A zero PollInterval
-// is no limit, and a zero CommitInterval is a commit before each message. The broker
-// sets the other two under KIP-848, and they are zero if it would not tell them.
+// Timing has the settings that a local member runs with. A zero PollInterval means no limit, and a
+// zero CommitInterval means a commit before each message. Under KIP-848 the broker sets Session
+// and Heartbeat, which are zero if it does not reveal them.
 type Timing struct {
 	PollInterval   time.Duration
 	Session        time.Duration
@@ -116,8 +116,9 @@ type Timing struct {
 	RecordLock time.Duration
 }
 
-// Unlike says how a KIP-848 member's timing differs from this classic one's by so much
-// that their times cannot be compared, or is empty.
+// Unlike describes a heartbeat interval or session timeout that differs more than twofold between
+// this classic member and a KIP-848 one, which makes their rebalance times unfair to compare. It
+// is empty if there is none.
 func (t Timing) Unlike(kip848 Timing) string {
 	apart := func(a, b time.Duration) bool { return min(a, b) > 0 && max(a, b) > 2*min(a, b) }
 	switch {
@@ -182,7 +183,7 @@ func (m *Member) Running() bool {
 	return m.Restarting || !slices.Contains([]Phase{Stopping, Away, Killed, Gone}, m.Phase)
 }
 
-// Silent reports whether the broker lists a member that is not there.
+// Silent reports whether the broker still lists the member although its process is not running.
 func (m *Member) Silent() bool { return m.Phase == Killed || m.Phase == Away }
 
 // Hung reports whether the member's application has stopped polling.
@@ -244,12 +245,13 @@ func (m *Member) Status() string {
 	return "consuming"
 }
 
-// SameAs reports whether two members are one consumer to the user.
+// SameAs reports whether the user sees the two as one consumer. A local member stays the same
+// consumer across restarts.
 func (m *Member) SameAs(other *Member) bool {
 	return other != nil && m.Label == other.Label && (m == other || m.Local)
 }
 
-// key is how the judge knows a member, and zero for none.
+// key identifies the member to the judge. It is zero for a nil member.
 func (m *Member) key() int {
 	if m == nil {
 		return 0

@@ -16,14 +16,15 @@ const (
 	keptLabels = 5000
 )
 
-// labeler gives each process that runs elsewhere a short name, which is never used
-// for another and keeps the part that tells it from the rest.
+// labeler gives each outside process a short label. It never reuses a label, and keeps the part of
+// the name that differs from the other members'.
 type labeler struct {
 	// known has each process's label, and each member id's. The label is empty for
 	// an identity that two members have had at once.
 	known map[identity]string
 	used  map[string]bool
-	// hosts has up to two hosts of each name, and names two names of each short name.
+	// hosts has up to two hosts seen for each name, and names up to two full names for each
+	// shortened one. A second entry means that the name is ambiguous.
 	hosts, names map[string][2]string
 	// forgot is set once old labels are no longer remembered.
 	forgot bool
@@ -41,9 +42,9 @@ func (l labeler) clone() labeler {
 	return l
 }
 
-// meet notes a member's name and host. All the new members in a poll are met before
-// any is labelled, so that the first of them shows what differs too.
-func (l *labeler) meet(polled *input.PolledMember) {
+// noteName records a member's name and host. All of a poll's new members are recorded before any is
+// labelled, so that even the first label avoids a clash with the later ones.
+func (l *labeler) noteName(polled *input.PolledMember) {
 	if l.known == nil {
 		l.known, l.used, l.hosts, l.names = map[identity]string{}, map[string]bool{}, map[string][2]string{}, map[string][2]string{}
 	}
@@ -67,8 +68,8 @@ func (l *labeler) forgetIfFull() {
 	}
 }
 
-// shorten is tail, unless another name ends alike. Then it drops the words that the
-// two end with.
+// shorten is text.Tail, unless another name has the same tail. Then it drops the words that both
+// names end with.
 func (l *labeler) shorten(name string) string {
 	pair := l.names[text.Tail(name)]
 	if pair[1] == "" {
@@ -86,7 +87,7 @@ func (l *labeler) shorten(name string) string {
 		end++
 	}
 	short := text.Tail(string(own[:end]) + "…")
-	// A part of a word says little, if a whole one follows it.
+	// Drop a cut-off word at the start, if enough whole words follow it.
 	if at := strings.IndexAny(short, "-_."); strings.HasPrefix(short, "…") && at > 0 && len(short)-at > text.LongestName/2 {
 		short = "…" + short[at+1:]
 	}

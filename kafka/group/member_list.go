@@ -124,7 +124,7 @@ func (ml *memberList) match(p *input.Poll) []listedMember {
 		if m := seen[i].Member; m != nil {
 			m.listed = true
 		} else {
-			ml.labeler.meet(&p.Members[i])
+			ml.labeler.noteName(&p.Members[i])
 		}
 	}
 	for i := range seen {
@@ -162,7 +162,7 @@ func (ml *memberList) recognise(polled *input.PolledMember, asked time.Duration)
 	})
 }
 
-// predecessor is the killed member that still holds m's instance id, or nil.
+// predecessor returns the killed member that still holds m's instance id, or nil.
 func (ml *memberList) predecessor(m *Member) *Member {
 	if m.InstanceID == "" {
 		return nil

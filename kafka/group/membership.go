@@ -8,8 +8,8 @@ import (
 	"partiscope/kafka/input"
 )
 
-// membership follows members into and out of the group. It tells each arrival and departure
-// once, whether a report or a poll shows it first. Its state is each Member's memberLife.
+// membership follows members into and out of the group. It emits each arrival and departure once,
+// whether a report or a poll shows it first. Its state is each Member's memberLife.
 type membership struct {
 	status     *status
 	members    *memberList
@@ -29,11 +29,11 @@ type memberLife struct {
 	// ReturnedAt is when a static member last came back, or zero.
 	ReturnedAt time.Duration
 	Restarting bool
-	// Expired lasts from a local member's PollDeadline until it polls again. It sends no
-	// heartbeats meanwhile.
+	// Expired is set when a local member exceeds max.poll.interval.ms, and cleared when it polls
+	// again. It sends no heartbeats meanwhile.
 	Expired bool
 
-	announced    bool          // its arrival has been told, and its departure not
+	announced    bool          // EventJoined has been emitted, and EventLeft has not
 	newcomer     bool          // it arrived in the rebalance that is still open
 	returning    bool          // it is static, and starting again
 	timedOut     bool          // it is gone, after being killed or away
@@ -97,8 +97,8 @@ func (ms *membership) returned(m *Member, source Source) {
 	ms.status.emitFor(m, Event{Type: EventReturned, Source: source})
 }
 
-// goSilent takes a member that is Killed or Away. The broker keeps its partitions for it
-// until its session ends.
+// goSilent marks a member as Killed or Away. The broker keeps its partitions for it until its
+// session times out.
 func (ms *membership) goSilent(m *Member, phase Phase, source Source) {
 	// The session runs from the last heartbeat. A KIP-848 member sends none once
 	// it starts to leave, and Kafka does not count its leave request as one.
@@ -119,10 +119,10 @@ func (ms *membership) goSilent(m *Member, phase Phase, source Source) {
 	ms.members.mark(m, kind)
 }
 
-// replaceKilledSelf deals with the killed self of a static member that has got into the
-// group. A classic coordinator hands its place over at once. Under KIP-848 the
-// place was free only because its session ended, even if no poll has shown that.
-func (ms *membership) replaceKilledSelf(m *Member) {
+// replacePredecessor removes the killed predecessor of a static member that has rejoined. A classic
+// coordinator hands the instance id over at once. A KIP-848 coordinator does so only after the old
+// session has timed out, so that timeout is inferred even if no poll showed it.
+func (ms *membership) replacePredecessor(m *Member) {
 	old := ms.members.predecessor(m)
 	switch {
 	case old == nil:
@@ -160,7 +160,7 @@ func (ms *membership) noteArrivals(p *input.Poll, seen []listedMember) (changed 
 			s.knownSince = ms.status.now()
 		}
 		if s.Local {
-			ms.replaceKilledSelf(s.Member)
+			ms.replacePredecessor(s.Member)
 		} else if s.returning || s.Phase == Away && s.Epoch != input.EpochAway {
 			ms.returned(s.Member, Inferred)
 			if s.Phase == Away {
@@ -200,7 +200,7 @@ func (ms *membership) noteDepartures(p *input.Poll) (changed bool) {
 		case m.Local:
 			ms.depart(m, CauseEvicted, Inferred)
 			ms.ownership.lose(m, m.OwnedPartitions(), Inferred)
-			if m.Phase != Joining || m.Hung() { // else it knows, and is on its way back
+			if m.Phase != Joining || m.Hung() { // otherwise it has noticed, and is rejoining
 				m.setPhase(Evicted)
 			}
 		default:

@@ -46,9 +46,9 @@ type Typed struct {
 	By []Delivery
 }
 
-// typed returns the record of a typed message, telling of it the first time: a
-// member can have the message before the producer has its acknowledgement. It
-// returns nil for one that is no longer held.
+// typed returns the entry of a typed message, or nil if it is too old to be kept. The first call
+// emits EventSent, since a member can process a message before the producer gets its
+// acknowledgement.
 func (l *messageLog) typed(j *journal, message input.Message) *Typed {
 	if at := slices.IndexFunc(l.Typed, func(t Typed) bool { return t.TopicPartition == message.TopicPartition && t.Offset == message.Offset }); at >= 0 {
 		return &l.Typed[at]
@@ -79,7 +79,8 @@ func (l *messageLog) deliver(j *journal, d Delivery) {
 	}
 }
 
-// markEarly marks a message among the recent ones. A partition keeps too few runs to go by.
+// markEarly marks a recent message as processed out of order. Partition.Early keeps too few runs
+// to cover them all.
 func (l *messageLog) markEarly(group string, at input.Position) {
 	for i := range slices.Backward(l.Messages) {
 		if d := &l.Messages[i]; d.Offset == at.Offset && d.TopicPartition == at.TopicPartition && d.Group == group && !d.Duplicate {
@@ -163,7 +164,7 @@ func (l *messageLog) unshare(c *cloner) {
 		return r
 	})
 	if c.checkpoint {
-		l.Messages = keepLast(l.Messages, checkpointed)
+		l.Messages = keepLast(l.Messages, keptInCheckpoint)
 	}
 	l.Messages, l.typedUpTo = slices.Clone(l.Messages), maps.Clone(l.typedUpTo)
 	l.Typed = cloneEach(l.Typed, func(t Typed) Typed {
@@ -173,7 +174,7 @@ func (l *messageLog) unshare(c *cloner) {
 }
 
 func (l *messageLog) size() int {
-	size := sizeOf(keepLast(l.Messages, checkpointed)) + sizeOf(l.Typed) + sizeOf(l.Logs)
+	size := sizeOf(keepLast(l.Messages, keptInCheckpoint)) + sizeOf(l.Typed) + sizeOf(l.Logs)
 	for _, r := range l.Readers {
 		size += (len(r.Next) + len(r.From)) * mapEntrySize
 	}

@@ -104,9 +104,9 @@ func (p *Partition) waiting() int64 {
 	return max(0, p.End.N-max(p.Committed.N, p.processed))
 }
 
-// noteDelivered follows how many of a share partition's offsets are done with. That is
-// the end less the lag, but the end is read after the lag, and would count what came in
-// between. The end of the reading before can only give too little.
+// noteDelivered estimates how far a share group has got on a partition, as the log end minus the
+// lag. It uses the previous reading's log end: the new one is read after the lag, and would count
+// records that arrived in between.
 func (p *Partition) noteDelivered(next *input.PartitionOffsets) {
 	delivered := next.Committed
 	if next.Share.Lag.Known && p.End.Known && p.Committed.Known && p.Committed.N <= next.Committed.N && p.End.N <= next.End.N {
@@ -115,7 +115,7 @@ func (p *Partition) noteDelivered(next *input.PartitionOffsets) {
 	p.delivered = delivered
 }
 
-// reached is how far the group has got: the commit, or its like in a share group.
+// reached is the committed offset or, in a share group, the estimate from noteDelivered.
 func (p *Partition) reached() input.Offset {
 	if p.Share.Listed {
 		return p.delivered
@@ -185,7 +185,7 @@ func (ot *offsetTracker) apply(o *input.Offsets) {
 		partition.noteOrigin()
 		partition.Unsubscribed = unsubscribed && partition.Owner == nil
 		if newSample || len(partition.LagHistory) == 0 {
-			partition.LagHistory = slide(partition.LagHistory, partition.Lag(), keptLagSamples)
+			partition.LagHistory = appendBounded(partition.LagHistory, partition.Lag(), keptLagSamples)
 		}
 		ot.Lag.add(partition.Lag())
 		partition.work.noteCommit(ot.status.now(), partition.reached())

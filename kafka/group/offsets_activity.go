@@ -130,7 +130,7 @@ func (w *workMeter) counted(now time.Duration) Work {
 func (w *workMeter) inferred(now time.Duration, lag input.Offset) Work {
 	newest := w.commits[0]
 	work := Work{Count: newest.offset, FromCommits: true}
-	// The first look fell somewhere between two commits, so it times nothing.
+	// The first reading came at an unknown time after a commit, so it cannot be used for a rate.
 	timed := min(int(w.moves)-1, len(w.commits))
 	if timed < 2 {
 		work.Known = w.moves > 0 && lag == input.Known(0) && now-newest.at > idleAfter

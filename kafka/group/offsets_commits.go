@@ -35,11 +35,11 @@ func (t *readingTimes) add(asked, at time.Duration) {
 
 // commitTrace is what is known of one commit.
 type commitTrace struct {
-	// It was made between after and by.
+	// The commit was made between after and by.
 	after, by time.Duration
 	// activeAfter is a time after which the member still consumed.
 	activeAfter time.Duration
-	// unreadBy is when a message that it does not cover had come, or zero.
+	// unreadBy is the earliest time at which the log was seen to reach beyond the commit, or zero.
 	unreadBy time.Duration
 }
 
@@ -71,7 +71,7 @@ func (p *Partition) traceCommit(next *input.PartitionOffsets, times *readingTime
 	for i, end := range p.ends {
 		switch slot := times.slots[i]; {
 		case !end.Known:
-		case end.N < next.Committed.N: // it has read what had not yet come then
+		case end.N < next.Committed.N: // the member read records that arrived after this reading
 			p.commit.activeAfter = max(p.commit.activeAfter, slot.asked)
 		case end.N > next.Committed.N && (p.commit.unreadBy == 0 || slot.at < p.commit.unreadBy):
 			p.commit.unreadBy = slot.at

@@ -27,11 +27,11 @@ func (r reading) lag() int64 { return r.end - r.committed }
 // progress is how a partition's offsets have moved.
 type progress struct {
 	latest reading
-	// ends are taken by the clock. troughs are taken just after commits, so they
-	// follow the floor of the sawtooth and not its teeth.
+	// ends are sampled at regular times. troughs are sampled just after commits, when the lag is at
+	// its lowest, so that the time since the last commit does not distort the trend.
 	ends, troughs []reading
-	// waitingSince is when the commit last moved or had nothing to move past, and
-	// lastWait how long the commit before that took to come.
+	// waitingSince is when the committed offset last advanced or the lag was last about zero.
+	// lastWait is how long the latest commit took to come.
 	waitingSince, lastWait time.Duration
 }
 
@@ -47,22 +47,22 @@ func (p *progress) record(now time.Duration, partition *Partition) {
 		*p = progress{latest: next, waitingSince: now}
 	}
 	if next.committed > p.latest.committed {
-		p.troughs = thinned(p.troughs, next)
+		p.troughs = appendReading(p.troughs, next)
 		p.lastWait, p.waitingSince = now-p.waitingSince, now
 	} else if p.latest.lag() <= markerLag {
 		p.waitingSince = now
 	}
-	p.ends, p.latest = thinned(p.ends, next), next
+	p.ends, p.latest = appendReading(p.ends, next), next
 }
 
-// thinned adds a reading, replacing the last one unless that is far enough from
+// appendReading adds a reading, replacing the last one unless that is far enough from
 // the one before it.
-func thinned(readings []reading, next reading) []reading {
+func appendReading(readings []reading, next reading) []reading {
 	if n := len(readings); n >= 2 && readings[n-1].at-readings[n-2].at < readingGap {
 		readings[n-1] = next
 		return readings
 	}
-	return slide(readings, next, keptReadings)
+	return appendBounded(readings, next, keptReadings)
 }
 
 func perSecond(change int64, over time.Duration) float64 { return float64(change) / over.Seconds() }
@@ -135,12 +135,12 @@ func (p *Partition) Outlook() Outlook {
 	case n >= 2 && moved.troughs[n-1].at-moved.troughs[0].at >= shortestRate:
 		first, last := moved.troughs[0], moved.troughs[n-1]
 		floor, o.TrendKnown = min(floor, last.lag()), true
-		if change := last.lag() - first.lag(); max(change, -change) > noise(o.Inflow) {
+		if change := last.lag() - first.lag(); max(change, -change) > lagNoise(o.Inflow) {
 			o.Trend = perSecond(change, last.at-first.at)
 		}
 	}
 	switch {
-	case lag.N <= markerLag || o.TrendKnown && o.Trend <= 0 && floor <= noise(o.Inflow) && !moved.overdue():
+	case lag.N <= markerLag || o.TrendKnown && o.Trend <= 0 && floor <= lagNoise(o.Inflow) && !moved.overdue():
 		o.CatchUp = estimate(0)
 	case o.TrendKnown && o.Trend < 0:
 		o.CatchUp = estimate(float64(lag.N) / -o.Trend)
@@ -156,11 +156,12 @@ func (p *Partition) newlyOwned() bool {
 	return p.Holding == Owned && !p.Adopted && p.progress.latest.at-p.Since < max(fairChance, 2*p.progress.lastWait)
 }
 
-// noise is how far a trough can be off because the poll came after the commit.
-func noise(inflow float64) int64 { return markerLag + int64(2*inflow) }
+// lagNoise is how much lag can build up between a commit and the reading that shows it.
+func lagNoise(inflow float64) int64 { return markerLag + int64(2*inflow) }
 
-// behind finds when the log's end passed the committed offset: between two
-// readings if that was lately, and otherwise at the present rate.
+// behind estimates the age of the oldest uncommitted record, from when the log end passed the
+// committed offset. It interpolates between two readings if it can, and otherwise assumes the
+// present inflow.
 func (p *progress) behind(inflow float64) Estimate {
 	committed := p.latest.committed
 	if p.latest.lag() <= 0 {
@@ -196,9 +197,9 @@ func OutlookOf(partitions []*Partition) Outlook {
 	return sum
 }
 
-// Outlook is OutlookOf all the partitions. While partitions keep changing hands they have no trend
-// of their own, and a sum without them would hide just those that are stuck. The trend is
-// then that of the total's floor, from one half of the last minute to the other.
+// Outlook is OutlookOf all the group's partitions. A partition that keeps changing owner has no
+// trend, and leaving it out would hide the very partitions that are stuck. In that case the trend
+// compares the lowest total lag in each half of the last minute.
 func (ot *offsetTracker) Outlook() Outlook {
 	const half = readingGap * keptReadings / 2
 	o := OutlookOf(ot.partitions.Partitions)
@@ -218,7 +219,7 @@ func (ot *offsetTracker) Outlook() Outlook {
 		}
 	}
 	o.Trend, o.TrendKnown = 0, floors[0].Known && floors[1].Known && ot.status.OffsetsAt-ot.status.FirstSeen >= 2*half
-	if change := floors[0].N - floors[1].N; o.TrendKnown && max(change, -change) > 2*noise(o.Inflow) {
+	if change := floors[0].N - floors[1].N; o.TrendKnown && max(change, -change) > 2*lagNoise(o.Inflow) {
 		o.Trend = perSecond(change, half)
 	}
 	return o

@@ -10,8 +10,8 @@ import (
 )
 
 // ownership moves partitions between members. Reports and polls both go through it, and each
-// move skips what is already so: that is how a change that both show is told once. Its state
-// is each Partition's partitionHolders and each Member's memberHoldings.
+// method skips partitions that are already in the wanted state, so a change seen by both is
+// emitted once. Its state is each Partition's partitionHolders and each Member's memberHoldings.
 type ownership struct {
 	status     *status
 	members    *memberList
@@ -37,7 +37,7 @@ type partitionHolders struct {
 	RevokedAt time.Duration
 	// Spans is the partition's recent past, oldest first.
 	Spans []Span
-	// Adopted means that the partition was already held so at the first look.
+	// Adopted means that the owner already held the partition when the group was first seen.
 	Adopted bool
 
 	givenUp    bool          // its owner has run the revoke callback for it
@@ -117,7 +117,8 @@ func (own *ownership) takeFromOthers(m *Member, partitions []*Partition) {
 	}
 }
 
-// revoke starts the giving up of those partitions that m is consuming.
+// revoke marks the start of m's revoke callback, for those of the partitions that it still
+// consumes.
 func (own *ownership) revoke(m *Member, partitions []*Partition, source Source) {
 	partitions = without(partitions, func(p *Partition) bool { return p.Owner != m || p.givenUp })
 	open := own.rebalances.Open()
@@ -133,7 +134,7 @@ func (own *ownership) revoke(m *Member, partitions []*Partition, source Source) 
 	own.partitions.emit(EventRevoked, m, partitions, source)
 }
 
-// release ends the giving up.
+// release marks the end of m's revoke callback, which leaves the partitions with no owner.
 func (own *ownership) release(m *Member, partitions []*Partition) {
 	open := own.rebalances.Open()
 	for _, partition := range partitions {
@@ -178,7 +179,7 @@ func (own *ownership) lose(m *Member, partitions []*Partition, source Source) {
 	own.partitions.emit(EventLost, m, lost, source)
 }
 
-// silence marks everything that m holds as waiting for it.
+// silence marks m's partitions as held by a member that is not running.
 func (own *ownership) silence(m *Member) {
 	if own.status.Protocol == input.ShareProtocol {
 		own.refreshHolders(m)
@@ -239,7 +240,8 @@ func (own *ownership) setTargets(seen []listedMember) {
 	}
 }
 
-// adopt takes what a poll lists for a member as its own all along, with no event.
+// adopt records the partitions that a poll lists for a member as held from before, and emits no
+// event.
 func (own *ownership) adopt(s listedMember) {
 	s.setPhase(s.restingPhase())
 	holding := Owned

@@ -12,7 +12,7 @@ import (
 // holders, a working one if there is any, and the others are its Sharers. A partition is
 // paused only while it has no holder.
 
-// followHolders takes over the assignments in a poll. Those of the first are no news.
+// followHolders applies a share group's assignments from a poll. The first poll emits no events.
 func (own *ownership) followHolders(seen []listedMember, first bool) {
 	assigned, holders := map[*Member][]*Partition{}, map[*Partition][]*Member{}
 	for _, s := range seen {
@@ -42,7 +42,7 @@ func (own *ownership) followHolders(seen []listedMember, first bool) {
 				own.rebalances.pauseUnheld(open, partition)
 			}
 			if len(holders[partition]) > 0 {
-				open.unpause(partition, own.rebalances.sinceLastPoll(holders[partition][0]), own.status.now())
+				open.unpause(partition, own.rebalances.estimateReaction(holders[partition][0]), own.status.now())
 			}
 		}
 		own.setHolders(partition, holders[partition])
@@ -129,7 +129,7 @@ func (own *ownership) setHolders(partition *Partition, holders []*Member) {
 	own.extendTimeline(partition)
 }
 
-// refreshHolders follows a change in whether m is at work.
+// refreshHolders picks the Owner of m's partitions again, after m has stopped or resumed work.
 func (own *ownership) refreshHolders(m *Member) {
 	for _, partition := range m.Held() {
 		own.setHolders(partition, partition.Holders())

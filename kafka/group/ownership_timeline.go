@@ -85,8 +85,8 @@ func (own *ownership) extendTimeline(partition *Partition) {
 	partition.Spans = keepLast(append(partition.Spans, span), keptSpans)
 }
 
-// redrawAsSilent marks a member's last time as the owner as silent from one moment
-// until another, and returns that member if it was the owner.
+// redrawAsSilent marks the latest span that the member with this key owned as stalled between from
+// and until. It returns the member, or nil if it owned no such span.
 func (p *Partition) redrawAsSilent(key int, from, until time.Duration) *Member {
 	for i, span := range slices.Backward(p.Spans) {
 		if span.Owner.key() != key || span.From >= until {

@@ -14,7 +14,8 @@ type partitionList struct {
 	Topics     []string
 
 	byName map[input.TopicPartition]*Partition
-	// sized has the topics whose partition count is known, so that one more is news.
+	// sized has the topics whose partition count is known. A new partition of one was added to the
+	// topic, and may cause a rebalance.
 	sized map[string]bool
 
 	status     *status
@@ -32,7 +33,7 @@ func (pl *partitionList) ensure(tp input.TopicPartition) *Partition {
 	}
 	partition := &Partition{TopicPartition: tp, partitionHolders: partitionHolders{Since: pl.status.now(), stoppedAt: pl.status.now()}}
 	pl.byName[tp] = partition
-	at, _ := slices.BinarySearchFunc(pl.Partitions, tp, func(r *Partition, tp input.TopicPartition) int { return r.Compare(tp) })
+	at, _ := slices.BinarySearchFunc(pl.Partitions, tp, func(p *Partition, tp input.TopicPartition) int { return p.Compare(tp) })
 	pl.Partitions = slices.Insert(pl.Partitions, at, partition)
 	if at, found := slices.BinarySearch(pl.Topics, tp.Topic); !found {
 		pl.Topics = slices.Insert(pl.Topics, at, tp.Topic)
@@ -55,8 +56,8 @@ func (pl *partitionList) ensureAll(byTopic input.Partitions) []*Partition {
 	return partitions
 }
 
-// followReading drops the partitions that a reading no longer lists, and notes the topics
-// whose size it has shown. With inOrder, each that it lists is at its place in Partitions.
+// followReading drops the partitions that a reading no longer lists, and marks its topics as
+// sized. inOrder means that the reading lists partitions at the same indexes as Partitions.
 func (pl *partitionList) followReading(o *input.Offsets, inOrder bool) {
 	if !inOrder || len(o.Partitions) < len(pl.Partitions) {
 		pl.dropUnlisted(o)

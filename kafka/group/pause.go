@@ -25,15 +25,15 @@ func (p Pause) Wide() bool { return text.Wide(p.Likely, p.Min, p.Max) }
 func (p Pause) Range() string { return text.Bounds(p.Min, p.Max) }
 
 const (
-	// usualCallback is taken for a revoke callback that no commit has dated.
+	// usualCallback is the assumed length of a revoke callback, when no commit shows its time.
 	usualCallback = 200 * time.Millisecond
-	// A member runs its callback when it next polls. These are how long after the
-	// broker's answer that may be: a KIP-848 member may first finish a fetch.
+	// A member runs its callback at its next poll. These are the longest delays after the broker's
+	// response. A KIP-848 member may finish a fetch first.
 	classicDelay = 400 * time.Millisecond
 	kip848Delay  = 1200 * time.Millisecond
-	// The stock heartbeat.interval.ms, and the stock session with a heartbeat to spare.
-	stockHeartbeat = 3 * time.Second
-	stockSession   = 50 * time.Second
+	// Kafka's default heartbeat.interval.ms, and its default session.timeout.ms plus a heartbeat.
+	defaultHeartbeat = 3 * time.Second
+	defaultSession   = 50 * time.Second
 
 	keptPauses = 50_000
 )
@@ -54,8 +54,8 @@ const (
 	silenced             // its owner had fallen silent before leaving
 )
 
-// pause is one partition's time unread or, with no partition, that of several which may
-// never have stopped.
+// pause is the time for which one partition went unread. With a nil partition it stands for
+// several partitions that may or may not have stopped.
 type pause struct {
 	partition    *Partition
 	member       *Member
@@ -64,7 +64,7 @@ type pause struct {
 	stop, resume moment
 	// pending is set until a reply shows that the owner has let go.
 	pending bool
-	// unwanted means that nobody was left to read it.
+	// unwanted means that no member subscribed to the partition any more.
 	unwanted bool
 	// seenAt is when the stop was noted, and endedAt the resumption.
 	seenAt, endedAt time.Duration
@@ -84,22 +84,24 @@ func (p *pause) stopped(now time.Duration) moment {
 		return stop
 	}
 	if p.kind == atBarrier {
-		// Members hear at their next heartbeat, and the last rebalance put those in step.
-		if stop.likely = stop.late - min(usualCallback, (stop.late-stop.early)/2); stop.late-stop.early > 2*stockHeartbeat {
-			stop.likely = stop.early + stockHeartbeat/2
+		// A member learns of the rebalance at its next heartbeat, and the last rebalance aligned the
+		// members' heartbeats.
+		if stop.likely = stop.late - min(usualCallback, (stop.late-stop.early)/2); stop.late-stop.early > 2*defaultHeartbeat {
+			stop.likely = stop.early + defaultHeartbeat/2
 		}
 	}
-	// A member commits as it lets go, which dates that if it was within the window.
+	// A member commits as it gives partitions up, so a commit within the window dates the stop.
 	final := c.by > stop.early && (p.kind == atBarrier || stop.late-c.by < 2*time.Second)
 	if final && p.kind == atBarrier {
-		stop.late = min(stop.late, max(c.by, stop.early+stockHeartbeat)+usualCommit)
+		stop.late = min(stop.late, max(c.by, stop.early+defaultHeartbeat)+usualCommit)
 	}
 	if c.by != 0 && c.activeAfter < stop.late {
 		stop.early = max(stop.early, c.activeAfter)
 	}
 	if final {
 		stop.likely = (max(c.after, stop.early) + min(c.by, stop.late)) / 2
-		// librdkafka commits after its callback, but not what came in meanwhile.
+		// librdkafka commits after its callback. The commit leaves out records that arrived since the
+		// stop, so the stop came before they did.
 		if c.unreadBy > stop.early && c.unreadBy <= c.after {
 			stop.likely = (stop.early + c.unreadBy) / 2
 		}

@@ -35,9 +35,9 @@ func (pr *pollReducer) apply(p *input.Poll) {
 	pr.take(p, true)
 }
 
-// unseenDeparture returns the poll that a poll would have got between a KIP-848
-// member's leaving and its return, if p shows that both have happened. librdkafka does
-// that within a moment, under the same id, when it has outlasted its poll interval.
+// unseenDeparture detects a KIP-848 member that left and rejoined between two polls, and returns
+// the poll that would have shown it gone. librdkafka rejoins at once, under the same member id,
+// after exceeding max.poll.interval.ms.
 func (pr *pollReducer) unseenDeparture(p *input.Poll) *input.Poll {
 	before := pr.status.lastPoll
 	if before == nil || !p.Protocol.HandsOver() || before.Protocol != p.Protocol || p.Epoch != before.Epoch+2 {
@@ -170,12 +170,12 @@ func showsRebalance(p, before *input.Poll) bool {
 // repeatsPoll reports whether nothing new can be inferred from the poll.
 func repeatsPoll(p, before *input.Poll) bool { return before != nil && p.Same(before) }
 
-// adopt takes the first poll as the way things stand, not as news.
+// adopt records the first poll as the starting state, with no join or assignment events.
 func (pr *pollReducer) adopt(p *input.Poll, seen []listedMember) {
 	current := p.Protocol.HasEpochs() || p.Quiet()
 	if current {
-		// Made in order, each partition goes at the end. Member by member, each would
-		// shift all those after it.
+		// Adding the partitions in sorted order only appends. Adding them member by member would shift
+		// the list at each insert.
 		all := input.Partitions{}
 		for _, s := range seen {
 			for topic, numbers := range s.polled.Assigned {
@@ -196,8 +196,8 @@ func (pr *pollReducer) adopt(p *input.Poll, seen []listedMember) {
 	}
 }
 
-// introduce tells how things stood at the first look.
-func (pr *pollReducer) introduce() {
+// emitInitialState emits the members and their partitions as the first poll found them.
+func (pr *pollReducer) emitInitialState() {
 	if pr.status.State == input.StateDead {
 		hint := ""
 		if strings.ContainsAny(pr.status.Name, "*?,") {
@@ -212,6 +212,6 @@ func (pr *pollReducer) introduce() {
 			pr.status.emitFor(m, Event{Type: EventPresent, Source: Inferred})
 		}
 		pr.partitions.emit(EventPresent, m, held, Inferred)
-		pr.tasks.introduce(m)
+		pr.tasks.emitInitialState(m)
 	}
 }

@@ -19,8 +19,8 @@ type inference struct {
 	lastAssignment *input.Poll
 }
 
-// infer takes a poll. Rebalanced means that it differs from the last in a way that takes a
-// rebalance, and eager that members give up everything in one.
+// infer applies a poll. rebalanced means that the members or the assignor changed since the last
+// poll. eager means that members give up all their partitions in a rebalance.
 func (inf *inference) infer(p *input.Poll, seen []listedMember, rebalanced, eager bool) {
 	inf.ownership.setTargets(seen)
 	inf.ownership.assignToSilent(p, seen)
@@ -88,9 +88,9 @@ func (inf *inference) inferMoves(p *input.Poll, seen []listedMember, rebalanced,
 	}
 }
 
-// splitShared leaves each partition to one owner, the present one if it can, and
-// returns what the others share. They would otherwise take it from each other at
-// every poll.
+// splitShared handles partitions that the assignor gave to several members. It picks one owner,
+// the present one if possible, and returns what each other member shares. Otherwise the members
+// would seem to take the partition from each other at every poll.
 func (inf *inference) splitShared(seen []listedMember) map[*Member][]*Partition {
 	owners, anyShared := map[*Partition]*Member{}, false
 	for _, s := range seen {
@@ -113,7 +113,7 @@ func (inf *inference) splitShared(seen []listedMember) map[*Member][]*Partition 
 	return shared
 }
 
-// moving lists the outside members that are not as the poll describes them.
+// moving lists the outside members whose phase or partitions differ from the poll's.
 func (inf *inference) moving(seen []listedMember) (moving []listedMember) {
 	for _, s := range seen {
 		if !s.Local && (s.Phase != s.restingPhase() || !s.ownsExactly(s.polled.Assigned)) {

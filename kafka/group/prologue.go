@@ -7,8 +7,8 @@ import (
 	"partiscope/kafka/input"
 )
 
-// AtRest reports whether no group is in the middle of a change. A Prologue is
-// exact only then.
+// AtRest reports whether no group is in the middle of a change. Prologue is exact only for such a
+// State.
 func (s *State) AtRest() bool {
 	moving := func(m *Member) bool {
 		counting := m.PollDeadline > 0 || m.Expired && m.Phase == Active
@@ -19,8 +19,8 @@ func (s *State) AtRest() bool {
 	})
 }
 
-// Prologue returns inputs that take a new State to the picture that s has now,
-// without its past, so that the inputs after s can follow them.
+// Prologue returns inputs that bring a new State to the present members, owners and offsets of s,
+// without the history. A saved history that lacks its start begins with them.
 func (s *State) Prologue() []input.Timed {
 	var inputs []input.Timed
 	if s.Fleet != nil {
@@ -104,7 +104,7 @@ func (g *Group) pollOf(members []*Member) *input.Poll {
 	return &p
 }
 
-// reportsOf is the shortest life that leaves a local member as it is.
+// reportsOf returns the fewest reports that bring a new local member to m's state.
 func (g *Group) reportsOf(m *Member) (inputs []input.Timed) {
 	report := func(kind input.ReportKind, r input.Report) {
 		r.Group, r.Member, r.Kind = g.Name, m.Label, kind

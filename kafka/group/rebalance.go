@@ -41,8 +41,9 @@ type Rebalance struct {
 	// Blockers are the members holding the others up now.
 	Blockers []*Member
 
-	// paused adds up the pauses that are final. Those that have ended wait for the
-	// next commits, and hidden is that of members whose assignor is not known.
+	// paused is the sum of the final pauses. ended has those that are over, but that the next
+	// commits may still date better. hidden is the possible pause of members whose assignor is not
+	// known.
 	paused   Pause
 	ended    []pause
 	hidden   pause
@@ -59,7 +60,8 @@ type Rebalance struct {
 	// ownersUnknown is set if the first look found a classic group rebalancing,
 	// and so never saw who held what before.
 	ownersUnknown bool
-	// unconverged is set while the newest poll shows the broker at work.
+	// unconverged is set while the newest poll shows that the coordinator has not finished the
+	// rebalance.
 	unconverged bool
 }
 

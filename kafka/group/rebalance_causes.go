@@ -20,9 +20,10 @@ const (
 	CauseTimedOut CauseKind = "timed out"
 	CauseEvicted  CauseKind = "was evicted"
 	CauseCutOff   CauseKind = "lost the broker"
-	// CauseVanished is all that polls alone show of a departure. Commits can make
-	// it CauseCrashed, after a silence as long as a session, or else CauseHung.
-	// Streams and classic static members do not leave when they close, so their crash is CauseClosed.
+	// CauseVanished is a departure seen only by polls, which do not show why. If the member's
+	// commits had stopped, it becomes CauseCrashed after a silence as long as a session, and
+	// otherwise CauseHung. Kafka Streams and classic static members send no LeaveGroup when they
+	// close, so their silence is CauseClosed.
 	CauseVanished  CauseKind = "left or timed out"
 	CauseCrashed   CauseKind = "probably crashed"
 	CauseHung      CauseKind = "probably crashed or hung"
@@ -30,7 +31,7 @@ const (
 	CauseRestarted CauseKind = "restarted"
 	// CauseExpired is a member that left by itself when max.poll.interval.ms had passed.
 	CauseExpired CauseKind = "stopped polling"
-	// CauseAsked is a member that joined again though nothing had told it to.
+	// CauseAsked is a member that sent JoinGroup although the coordinator had not asked it to.
 	CauseAsked        CauseKind = "asked for a rebalance"
 	CauseSubscription CauseKind = "changed subscription"
 	CausePartitions   CauseKind = "gained partitions"
@@ -148,7 +149,8 @@ func (r *Rebalance) Trigger() string {
 	return strings.Join(parts, ", ")
 }
 
-// sharedReason is the reason that every cause of a kind gives, as a Trigger ends with it.
+// sharedReason returns the suffix `: "reason"` if every cause of that kind gives the same reason,
+// and otherwise nothing.
 func (r *Rebalance) sharedReason(kind CauseKind) string {
 	reason := ""
 	for _, c := range r.Causes {

@@ -19,7 +19,7 @@ type rebalanceLog struct {
 	pending []Cause
 	// unpublished is closed, but its event waits for more detail.
 	unpublished *Rebalance
-	// These add up the rebalances whose events are out.
+	// These are the totals of the rebalances whose events have been emitted.
 	publishedScore Score
 	publishedCost  verdict.Cost
 

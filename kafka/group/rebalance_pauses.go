@@ -45,7 +45,7 @@ func (rl *rebalanceLog) pause(r *Rebalance, partition *Partition, kind pauseKind
 	case m.Local:
 	case !m.listed:
 		p.kind, p.commit = leftBehind, partition.commit
-		p.stop = moment{max(rl.status.askedBefore-stockSession, p.heldFrom), now - usualCallback, now}
+		p.stop = moment{max(rl.status.askedBefore-defaultSession, p.heldFrom), now - usualCallback, now}
 	case kind == atBarrier:
 		p.kind, p.stop.early, p.pending = atBarrier, rl.status.askedBefore, rl.status.State == input.StatePreparing
 	case rl.status.Protocol.HandsOver():
@@ -54,7 +54,7 @@ func (rl *rebalanceLog) pause(r *Rebalance, partition *Partition, kind pauseKind
 	default:
 		// A cooperative member lets go when it learns its assignment.
 		p.kind, p.commit = handedOver, partition.commit
-		p.stop = rl.sinceLastPoll(m)
+		p.stop = rl.estimateReaction(m)
 	}
 	r.End, r.stopped[partition] = now, p
 }
@@ -66,8 +66,8 @@ func (rl *rebalanceLog) pauseUnheld(open *Rebalance, partition *Partition) {
 	if p.kind == measured {
 		return
 	}
-	// Nothing is acknowledged on letting go, as there is a commit, so that dates nothing. But a
-	// holder that has left with records long waiting had probably stopped when they began to.
+	// A share consumer makes no final commit, so commits cannot date the stop. But if the holder
+	// left with records waiting for a long time, it had probably stopped when they began to wait.
 	if stood := partition.progress.waitingSince; p.kind == leftBehind && partition.Lag().N > markerLag && rl.status.now()-stood > usualCommit {
 		p.stop.likely = max(stood, p.stop.early)
 	}
@@ -75,8 +75,8 @@ func (rl *rebalanceLog) pauseUnheld(open *Rebalance, partition *Partition) {
 	open.stopped[partition] = p
 }
 
-// sinceLastPoll is when a member acts on what the broker told it between two polls.
-func (rl *rebalanceLog) sinceLastPoll(m *Member) moment {
+// estimateReaction estimates when m acted on an assignment that it got between the last two polls.
+func (rl *rebalanceLog) estimateReaction(m *Member) moment {
 	delay, usual := classicDelay, 20*time.Millisecond
 	if rl.status.Protocol.HasEpochs() {
 		delay, usual = kip848Delay, 100*time.Millisecond
@@ -100,13 +100,13 @@ func (rl *rebalanceLog) resume(r *Rebalance, partition *Partition, m *Member) {
 	}
 	if p, ok := r.stopped[partition]; ok && p.kind == handedOver && p.seenAt == rl.status.now() && rl.status.Protocol == input.Classic {
 		// No poll caught the first round's end. The second waits for a heartbeat.
-		p.stop = moment{r.earliest, max(r.earliest, rl.status.now()-stockHeartbeat), rl.status.now()}
+		p.stop = moment{r.earliest, max(r.earliest, rl.status.now()-defaultHeartbeat), rl.status.now()}
 		if !rl.status.KnownAssignor() {
 			p.stop.likely = rl.status.now() // the rebalance's hidden pause has the rest
 		}
 		r.stopped[partition] = p
 	}
-	r.unpause(partition, rl.sinceLastPoll(m), rl.status.now())
+	r.unpause(partition, rl.estimateReaction(m), rl.status.now())
 }
 
 func (r *Rebalance) unpause(partition *Partition, resume moment, now time.Duration) {
@@ -118,7 +118,8 @@ func (r *Rebalance) unpause(partition *Partition, resume moment, now time.Durati
 	r.end(p, resume, now)
 }
 
-// end keeps a pause until the next commits are read, if those may say more of it.
+// end finishes a pause. If the next commits may date it better, it is kept in r.ended until they
+// are read.
 func (r *Rebalance) end(p pause, resume moment, now time.Duration) {
 	if p.pending {
 		p.stop.late, p.pending = now, false
@@ -138,7 +139,7 @@ func (r *Rebalance) released(partition *Partition, now time.Duration) {
 	}
 }
 
-// followRounds keeps the pauses of a classic group in step with its barrier.
+// followRounds updates the pauses of a classic group as each JoinGroup round begins and ends.
 func (rl *rebalanceLog) followRounds(p *input.Poll) {
 	r := rl.Open()
 	if r == nil {
@@ -149,7 +150,7 @@ func (rl *rebalanceLog) followRounds(p *input.Poll) {
 		case stopped.kind != atBarrier || !stopped.pending:
 			continue
 		case !stopped.member.listed: // it may never have heard of the round
-			stopped.stop = moment{min(stopped.stop.early, rl.status.askedBefore-stockSession), stopped.stopped(rl.status.now()).likely, rl.status.now()}
+			stopped.stop = moment{min(stopped.stop.early, rl.status.askedBefore-defaultSession), stopped.stopped(rl.status.now()).likely, rl.status.now()}
 			stopped.kind, stopped.pending, stopped.commit = leftBehind, false, partition.commit
 		case p.State != input.StatePreparing:
 			stopped.stop.late, stopped.pending = rl.status.now(), false
@@ -161,7 +162,7 @@ func (rl *rebalanceLog) followRounds(p *input.Poll) {
 		// Most custom assignors are eager, but nothing shows whether this one is.
 		*hidden = pause{partitions: rl.members.ownedByOutsiders(), kind: atBarrier, stop: exactly(rl.status.askedBefore), pending: true}
 	case hidden.partitions > 0 && (p.Quiet() || p.Protocol != input.Classic):
-		r.end(*hidden, rl.sinceLastPoll(nil), rl.status.now())
+		r.end(*hidden, rl.estimateReaction(nil), rl.status.now())
 		*hidden = pause{}
 	}
 }
@@ -169,7 +170,7 @@ func (rl *rebalanceLog) followRounds(p *input.Poll) {
 // allowForUnseenPause widens the bounds by partitions that may have stopped since then, though
 // nothing shows it.
 func (rl *rebalanceLog) allowForUnseenPause(r *Rebalance, partitions int, since time.Duration) {
-	r.end(pause{partitions: partitions, stop: moment{since, rl.status.now(), rl.status.now()}}, rl.sinceLastPoll(nil), rl.status.now())
+	r.end(pause{partitions: partitions, stop: moment{since, rl.status.now(), rl.status.now()}}, rl.estimateReaction(nil), rl.status.now())
 }
 
 // noteSilence backdates the stop of the partitions that a silent member left behind.
@@ -206,13 +207,14 @@ func (r *Rebalance) eachPause(change func(*pause)) {
 	}
 }
 
-// noteCommits gives the pauses the commits of a reading that was asked for then,
-// and adds up those that no later one can say more of.
+// noteCommits gives the pauses the commits of a reading that was requested at asked. Pauses that
+// had ended by then are final, and are added to the total.
 func (r *Rebalance) noteCommits(asked, now time.Duration) {
 	// A member that stops altogether stops on all its partitions at once.
 	latest := map[*Member]commitTrace{}
 	r.eachPause(func(p *pause) {
-		// The others had long been waiting then, so a commit now is one after resuming.
+		// The round ended by removing a member, after the others had long stopped. So a new commit
+		// from one of them was made after it resumed.
 		resumed := p.kind == atBarrier && p.commit.by != 0 && p.seenAt < r.droppedAt
 		if p.kind != measured && p.partition.commit.by == now && !resumed {
 			p.commit = p.partition.commit

@@ -98,9 +98,9 @@ func (rl *rebalanceLog) awaitedForPartitions(open *Rebalance, all []*Partition) 
 	return awaited
 }
 
-// noteHoldouts must see a poll before it is applied. A classic coordinator does
-// not say who has yet to join again, but a round that ends just as a member is
-// dropped was waiting for that member.
+// noteHoldouts finds the members that a classic round waited for. The coordinator does not name
+// them, but a round that ends just as a member is removed was waiting for that member. Call it
+// before the poll is applied.
 func (rl *rebalanceLog) noteHoldouts(p *input.Poll) {
 	open := rl.Open()
 	if open == nil || rl.status.State != input.StatePreparing || len(p.Members) == 0 {
@@ -120,7 +120,7 @@ func (rl *rebalanceLog) noteHoldouts(p *input.Poll) {
 	for _, key := range rl.judge.Holdouts(rl.status.now(), keys, rl.status.StateSince) {
 		dropped = append(dropped, labels[key])
 	}
-	if len(dropped) > 0 && rl.status.now()-rl.status.StateSince > 2*stockHeartbeat {
+	if len(dropped) > 0 && rl.status.now()-rl.status.StateSince > 2*defaultHeartbeat {
 		open.droppedAt = rl.status.now()
 	}
 	if p.State != input.StatePreparing {

@@ -113,7 +113,7 @@ func (rr *reportReducer) assigned(m *Member, partitions []*Partition, r *input.R
 	if r.MemberID != m.ID {
 		for _, other := range rr.members.Members {
 			if other.ID == r.MemberID {
-				other.ID = "" // a poll had guessed wrong between two lives of one name
+				other.ID = "" // a poll had matched the id to an earlier process with this label
 			}
 		}
 		m.ID = r.MemberID
@@ -122,13 +122,14 @@ func (rr *reportReducer) assigned(m *Member, partitions []*Partition, r *input.R
 	if m.knownSince == 0 {
 		m.knownSince = rr.status.now()
 	}
-	rr.membership.replaceKilledSelf(m)
+	rr.membership.replacePredecessor(m)
 	if m.returning {
 		rr.membership.returned(m, Reported)
 	}
 	rr.membership.announce(m, Reported)
 	rr.ownership.assign(m, partitions, Reported)
-	// What was kept for it and not given back has gone to others.
+	// Partitions that were kept for a static member, and not assigned to it again, have gone to
+	// others.
 	rr.ownership.lose(m, without(m.OwnedPartitions(), func(p *Partition) bool { return p.Holding != Silent }), Inferred)
 	if m.Phase != Stopping && !m.releasing() {
 		m.setPhase(Active)
@@ -138,7 +139,8 @@ func (rr *reportReducer) assigned(m *Member, partitions []*Partition, r *input.R
 	}
 }
 
-// present takes a member as having been in the group all along.
+// present records a member as already in the group, with no rebalance. Only a Prologue reports
+// this.
 func (rr *reportReducer) present(m *Member, partitions []*Partition, r *input.Report) {
 	rr.status.Generation = max(rr.status.Generation, r.Generation)
 	m.ID, m.idReportedAt, m.knownSince, m.announced = r.MemberID, rr.status.now(), rr.status.now(), true

@@ -50,7 +50,7 @@ func (rr *reportReducer) stuck(m *Member, partitions []*Partition, r *input.Repo
 	}
 }
 
-// released takes a member's return from the message that held it.
+// released handles a member that has finished or given up the message that kept it from polling.
 func (rr *reportReducer) released(m *Member) {
 	if m.Stuck {
 		rr.status.emitFor(m, Event{Type: EventUnstuck})
@@ -59,8 +59,8 @@ func (rr *reportReducer) released(m *Member) {
 	rr.setHung(m, &m.Stuck, false)
 }
 
-// expired takes the end of a member's heartbeats. Its partitions go when the broker
-// or their next owner says so.
+// expired handles a member that has exceeded max.poll.interval.ms and stopped its heartbeats. It
+// keeps its partitions until a poll or their next owner shows that they have moved.
 func (rr *reportReducer) expired(m *Member) {
 	m.Expired, m.PollDeadline = true, 0
 	if m.InstanceID != "" && m.Timing.Session > 0 {
@@ -74,7 +74,7 @@ func (rr *reportReducer) expired(m *Member) {
 	rr.ownership.silence(m)
 }
 
-// rejoining takes an expired member's next poll.
+// rejoining handles an expired member that has started to poll again.
 func (rr *reportReducer) rejoining(m *Member) {
 	if m.InstanceID == "" {
 		rr.membership.depart(m, CauseExpired, Reported)

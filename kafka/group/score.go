@@ -19,7 +19,7 @@ type Score struct {
 	Lost       int          `json:"lost"`
 	Moved      int          `json:"moved"`
 	Paused     text.Seconds `json:"paused_partition_s"`
-	// Settling is the time spent rebalancing.
+	// Settling is the total time spent rebalancing.
 	Settling   text.Seconds `json:"settle_s"`
 	PeakLag    int64        `json:"peak_lag"`
 	Duplicates int64        `json:"duplicates"`
@@ -39,8 +39,8 @@ func (s *Score) add(r *Rebalance, now time.Duration) {
 // Score is the group's score so far, with the rebalance under way.
 func (g *Group) Score(now time.Duration) Score {
 	score := g.publishedScore
-	if untold := cmp.Or(g.Open(), g.unpublished); untold != nil {
-		score.add(untold, now)
+	if unemitted := cmp.Or(g.Open(), g.unpublished); unemitted != nil {
+		score.add(unemitted, now)
 	}
 	score.Group, score.Mode, score.Assignor = g.Name, g.Setup.Mode, g.Assignor
 	score.PeakLag, score.Duplicates = g.peakLag, g.Duplicates

@@ -106,7 +106,7 @@ func (s *State) Finish() []Event {
 		for _, g := range s.Fleet.Groups {
 			own := s.Fleet.State(g.Name)
 			own.Now = s.Now
-			s.relay(own.Finish())
+			s.forwardEvents(own.Finish())
 		}
 	}
 	if s.Setup.Compare {

@@ -97,10 +97,10 @@ func (st *status) pollIsFresh() bool {
 	return st.lastPoll != nil && st.pollTrouble == "" && !Overdue(st.PolledAt, st.now(), st.journal.Setup.Interval)
 }
 
-// Stretch is a length of the run.
+// Stretch is a period of the run.
 type Stretch struct{ From, To time.Duration }
 
-// KnownAssignor reports that of the group's protocol and assignor.
+// KnownAssignor reports whether it is known what the group's members give up in a rebalance.
 func (st *status) KnownAssignor() bool { return input.KnownAssignor(st.Protocol, st.Assignor) }
 
 // Eager reports whether the group's protocol and assignor are eager.
@@ -109,9 +109,9 @@ func (st *status) Eager() bool { return input.Eager(st.Protocol, st.Assignor) }
 // Consumes reports whether the group's members read partitions that can be seen.
 func (st *status) Consumes() bool { return st.Protocol.HasEpochs() || input.Consumes(st.ProtocolType) }
 
-// OwnersKnown reports whether the partitions' owners can be relied on. A rebalancing
-// classic group tells outsiders nothing current, so then it takes a known
-// assignor to say what the members are holding.
+// OwnersKnown reports whether the partitions' owners can be relied on. While a classic group
+// rebalances, the broker's description has no current assignments, so the owners can be inferred
+// only if the assignor is known.
 func (st *status) OwnersKnown() bool {
 	return !st.watching() || st.lastPoll != nil &&
 		(st.Protocol.HasEpochs() || st.lastPoll.Quiet() || st.Protocol == input.Classic && st.KnownAssignor())
@@ -125,8 +125,8 @@ func (st *status) TaskOf(tp input.TopicPartition) (input.Task, bool) {
 	return st.lastPoll.Topology.TaskOf(tp)
 }
 
-// judged reports whether the group gets findings. In a playground they are what watch
-// would say from the same polls, but a comparison has no room for them.
+// judged reports whether the group gets findings. A playground gets the findings that watch would
+// draw from the same polls. A comparison gets none, as its screen has no room for them.
 func (st *status) judged() bool { return !st.journal.Setup.Compare }
 
 // PollAsked is when the newest description of the group was asked for, or zero.
@@ -137,11 +137,11 @@ func (st *status) PollAsked() time.Duration {
 	return st.lastPoll.Asked
 }
 
-// Overdue reports whether a reply that came at last, and is asked for once an
-// interval, should have been followed by another by now.
+// Overdue reports whether the next reply is late, given the time of the last one and the polling
+// interval.
 func Overdue(last, now, interval time.Duration) bool { return now-last > 2*interval+2*time.Second }
 
-// describe takes over what the reply says of the group as a whole.
+// describe copies the group's protocol, assignor, epoch and state from a poll.
 func (st *status) describe(p *input.Poll) {
 	if len(p.Members) > 0 || st.Protocol == "" {
 		if st.Protocol != p.Protocol {
@@ -200,7 +200,7 @@ func (st *status) setTrouble(slot *string, text string) {
 	}
 }
 
-// noteRoll tells of each bounce as it begins, and of the end.
+// noteRoll emits an event as each bounce of a rolling restart begins, and when the restart ends.
 func (st *status) noteRoll(before input.Roll) {
 	roll := st.Setup.Roll
 	if roll.Bounce == before.Bounce {

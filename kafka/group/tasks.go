@@ -116,8 +116,8 @@ func (tt *taskTracker) taskEvents(m *Member, before input.Tasks) (events []Event
 	return events
 }
 
-// introduce tells of the tasks that a member had at the first look.
-func (tt *taskTracker) introduce(m *Member) {
+// emitInitialState tells of the tasks that a member had at the first look.
+func (tt *taskTracker) emitInitialState(m *Member) {
 	for _, role := range input.Roles {
 		if tasks := m.Thread.Assigned(); tasks.In(role).Len() > 0 {
 			tt.status.emitFor(m, Event{Type: EventTasks, TaskChange: &TaskChange{Process: m.Thread.Process, Tasks: tasks.Names(role), Role: role}, Source: Inferred})

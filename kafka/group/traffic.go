@@ -13,8 +13,8 @@ import (
 type traffic struct {
 	Processed  int64
 	Duplicates int64
-	// Skipped counts the messages that it committed past and has not processed, and
-	// OutOfOrder those that it processed before an earlier one of their key.
+	// Skipped counts the messages that the group committed past without processing them. OutOfOrder
+	// counts those that it processed before an earlier message with the same key.
 	Skipped    int64
 	OutOfOrder int64
 	// Redelivered counts a share group's deliveries that were not a record's first,
@@ -58,11 +58,12 @@ type partitionTraffic struct {
 	unansweredCommit input.Offset
 	replay           *replay
 	shareTrace       shareTrace
-	// Duplicates are charged to the rebalance in which the partition was lost,
-	// until they are all past, and otherwise to the one that last assigned it.
+	// Duplicates count against lostIn, the rebalance in which the partition was lost, until the new
+	// owner has caught up. Otherwise they count against assignedIn, the rebalance that last assigned
+	// it.
 	lostIn, assignedIn *Rebalance
-	// A reset has the offsets from rereadFrom up to rereadEnd processed once more, which
-	// is charged to no rebalance.
+	// After an offset reset, the group reads from rereadFrom up to rereadEnd again. Those duplicates
+	// count against no rebalance.
 	rereadFrom, rereadEnd int64
 }
 
@@ -198,7 +199,7 @@ func (p *Partition) awaitsReplay() bool {
 	return p.Owner != nil && p.Owner.Local && max(p.position, p.Committed.N) < p.processed
 }
 
-// origin is the offset at which a group's part of a partition begins.
+// origin is the offset at which the group began to read a partition.
 type origin struct {
 	input.Offset
 	// sure is set once the group has committed, processed or skipped there. Until then

@@ -11,8 +11,8 @@ import (
 // certain only once the earlier one is processed, since it may never be.
 
 const (
-	// keptKeys is above what the playground's producer numbers, and so bounds only
-	// what a recording could claim.
+	// keptKeys is more than the playground's producer ever uses. It only limits the memory that a
+	// damaged recording can take.
 	keptKeys = 25_000
 	// keptAhead is how many messages that may yet prove early are kept for marking.
 	// The count does not depend on it.
@@ -26,10 +26,11 @@ type keyOrder struct {
 	keys map[int32]keyRuns
 	// ahead has recent messages that were processed with an earlier one outstanding.
 	ahead []keyedOffset
-	// untold counts those found early since untoldSince, which no event has told of.
-	untold       int64
-	untoldSince  time.Duration
-	untoldReason string
+	// unemitted counts the out-of-order messages found since unemittedSince, for which no event has been
+	// emitted yet.
+	unemitted       int64
+	unemittedSince  time.Duration
+	unemittedReason string
 }
 
 // keyRuns has the sequence numbers of one key that were processed and are not yet
@@ -90,22 +91,22 @@ func (tr *traffic) noteOrder(message input.Message) {
 
 func (tr *traffic) countEarly(early int64) {
 	o := &tr.order
-	if o.untold == 0 {
-		o.untoldSince = tr.status.now()
+	if o.unemitted == 0 {
+		o.unemittedSince = tr.status.now()
 	}
-	o.untoldReason = ""
+	o.unemittedReason = ""
 	if tr.status.Setup.Shares() {
-		o.untoldReason = withinPartition
+		o.unemittedReason = withinPartition
 	}
-	o.untold += early
+	o.unemitted += early
 	tr.OutOfOrder += early
 }
 
 // publishOutOfOrder tells of the messages found early, once no more are to be waited
 // for, or at once if now is set.
 func (tr *traffic) publishOutOfOrder(now bool) {
-	if o := &tr.order; o.untold > 0 && (now || tr.status.now()-o.untoldSince >= outOfOrderBatchTime) {
-		tr.status.emit(Event{Type: EventOutOfOrder, Messages: o.untold, Reason: o.untoldReason})
-		o.untold = 0
+	if o := &tr.order; o.unemitted > 0 && (now || tr.status.now()-o.unemittedSince >= outOfOrderBatchTime) {
+		tr.status.emit(Event{Type: EventOutOfOrder, Messages: o.unemitted, Reason: o.unemittedReason})
+		o.unemitted = 0
 	}
 }

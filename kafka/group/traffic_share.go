@@ -24,14 +24,15 @@ const (
 
 // shareTrace is what a partition keeps of a share group's records.
 type shareTrace struct {
-	// ahead has the records, in order, that an earlier one may yet be processed after.
+	// ahead has the processed records, in offset order, that may yet turn out to have overtaken an
+	// earlier one.
 	ahead []keyedRecord
 	// written has the offsets that are known to be records, and began the first start offset
 	// that was seen. Records before that one were never the group's to process.
 	written Runs
 	began   input.Offset
-	// logStart was read no earlier than logStartAt. A reading may repeat the start that the
-	// one before it found, so that is when the one before was asked for.
+	// logStart is the log start offset, read no earlier than logStartAt. A reading may repeat the
+	// previous reading's value, so logStartAt is when the previous one was requested.
 	logStart               int64
 	logStartAt, logAskedAt time.Duration
 	// Offsets below audited have been checked for records that were given up. Those below
@@ -154,9 +155,9 @@ func (tr *traffic) noteLogs(logs *input.Offsets) {
 	}
 }
 
-// noteGivenUp counts as skipped the records that nobody processed, and that the broker is
-// done with all the same. A record's deliveries can all go to members that die with it
-// unseen, so those that the producer wrote count as well as those seen to come again.
+// noteGivenUp counts as skipped the records that the broker archived at the delivery limit, with
+// no member having processed them. Every delivery of a record can go to a member that dies before
+// reporting it, so the check covers all produced records, and not only those seen redelivered.
 func (tr *traffic) noteGivenUp() {
 	outsiders := tr.members.hasOutside()
 	for _, partition := range tr.partitions.Partitions {

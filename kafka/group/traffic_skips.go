@@ -83,11 +83,12 @@ func (tr *traffic) settleUnansweredCommit(partition *Partition, next int64) {
 	}
 }
 
-// afterOffsets looks for such commits among those that the broker has just listed.
-// While nobody reads a partition, its commit can be no one else's.
+// afterOffsets looks for skipped messages in the offsets that were just read. If the commit
+// advanced while the partition had no active owner, the last owner's unanswered commit must have
+// landed.
 func (tr *traffic) afterOffsets() {
-	// A record can be given up as the group changes mode. Its successor's commits show
-	// that, unless they come before the work.
+	// A share group can give a record up just as the playground changes mode. The next group's
+	// commits then show the skip, unless members commit before processing.
 	if tr.Redelivered > 0 && !tr.status.Setup.CommitFirst || tr.status.Setup.Shares() {
 		tr.noteGivenUp()
 	}

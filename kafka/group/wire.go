@@ -11,7 +11,8 @@ import (
 // WireOf returns what the wire has shown of a member.
 func (g *Group) WireOf(m *Member) exchange.Status { return g.Wire.Status(m.onWire()) }
 
-// applyWire does not keep the message's event, so that asking for it changes nothing else.
+// applyWire passes a message to the Tracker and, if tell is set, emits it. The event is not kept
+// in the State, so that --wire changes nothing on the screen.
 func (g *Group) applyWire(msg *input.Wire, tell bool) {
 	g.Wire.Apply(msg)
 	if !tell || msg.Past {
@@ -78,7 +79,8 @@ func (m *Member) onWire() exchange.Member { return (*wireMember)(m) }
 
 func memberOf(m exchange.Member) *Member { return (*Member)(m.(*wireMember)) }
 
-// presences leaves the phases of a member that is in the group at exchange.Present.
+// presences maps phases to presences. The phases not listed map to the zero value,
+// exchange.Present.
 var presences = [...]exchange.Presence{
 	Joining: exchange.Joining, Stopping: exchange.Stopping, Away: exchange.Away, Killed: exchange.Killed, Evicted: exchange.Evicted, Gone: exchange.Gone,
 }

@@ -16,7 +16,8 @@ type Attempt struct {
 	// Targets are the parts of the goal, which must all be met for as long as Hold.
 	Targets []Target
 	Hold    time.Duration
-	// Figures are what has been spent of each thing that has a par or a limit.
+	// Figures are the attempt's costs so far, such as its moves, for each cost that has a par or a
+	// limit.
 	Figures []Figure
 	// Moves are the latest, oldest first.
 	Moves []string

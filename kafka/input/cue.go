@@ -13,8 +13,8 @@ type Cue struct {
 	// Choices belong to a question, and Chosen is the user's, from 1, or zero.
 	Choices []string
 	Chosen  int
-	// Answer settles the last question on the caption after it. Guess is what
-	// the user had chosen, if anything.
+	// Answer is the right answer to the last question, and is set on the caption that follows it.
+	// Guess is what the user chose, if anything.
 	Answer, Guess string
 	// Wanted and Seen describe the expectation that is being waited for.
 	Wanted, Seen string

@@ -28,8 +28,8 @@ type Roster struct {
 	OffsetsInterval time.Duration
 }
 
-// Sweep says that one coordinator has described these groups. Each that differed from
-// its last description came just before, as a Poll with the same Asked.
+// Sweep says that one coordinator has described these groups. Each group that changed was sent
+// just before, as a Poll with the same Asked. The others are unchanged.
 type Sweep struct {
 	Coordinator int32
 	Asked       time.Duration

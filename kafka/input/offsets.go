@@ -10,9 +10,9 @@ type Offsets struct {
 	// Asked is when the reading began: commits and ends were read between it and
 	// the input's At. It is zero in older recordings.
 	Asked time.Duration
-	// Stable lists, in order, the partitions on which an open transaction holds
-	// read_committed consumers back, each with its last stable offset. It is
-	// filled only when watching, and can be about 5 s old.
+	// Stable has the last stable offset of each partition on which an open transaction holds
+	// read_committed consumers back, in partition order. It is filled only when watching, and can be
+	// about 5 s old.
 	Stable []Position
 }
 
@@ -39,11 +39,11 @@ const (
 
 // ShareOffsets is what else the broker says of a share group's partition.
 type ShareOffsets struct {
-	// Listed means that the group has state there. Committed is then its start offset,
-	// below which every record is done with.
+	// Listed means that the broker has share-partition state for it. Committed is then the
+	// share-partition start offset: every record below it is acknowledged or archived.
 	Listed bool
-	// Lag leaves out the records beyond the start offset that are done with too. Brokers
-	// give it from Kafka 4.2 on.
+	// Lag leaves out the records beyond the start offset that are already acknowledged or archived.
+	// Brokers give it from Kafka 4.2 on.
 	Lag Offset
 }
 
@@ -67,7 +67,7 @@ type Deleted struct {
 	Starts []Position
 }
 
-// Reset is the broker's consent to new offsets for a group that has no members.
+// Reset says that the broker has accepted new committed offsets for an empty group.
 type Reset struct {
 	Group string
 	Moves []OffsetMove

@@ -28,8 +28,8 @@ type Poll struct {
 	Topology *Topology
 }
 
-// Speaks is the group's protocol, whatever its type. It is empty for a share or streams
-// group in a recording from before their assignments were read, which has no epochs.
+// Speaks returns the group's protocol, which for a share or streams group is its ProtocolType. It
+// is empty for such a group in an old recording that has no epochs or assignments.
 func (p *Poll) Speaks() Protocol {
 	if other := Protocol(p.ProtocolType); p.Protocol == "" && (other == ShareProtocol || other == StreamsProtocol) && (p.Epoch > 0 || len(p.Members) == 0) {
 		return other
@@ -44,8 +44,8 @@ func (p *Poll) Same(other *Poll) bool {
 		(p.SharesMembers(other) || slices.EqualFunc(p.Members, other.Members, PolledMember.Same))
 }
 
-// SharesMembers reports whether two replies have the very same list of members,
-// which is how the observer and a recording pass on one that has not changed.
+// SharesMembers reports whether two polls point to the same Members slice. The poller and the
+// decoder reuse the slice when nothing changed, so this is a quick test for equality.
 func (p *Poll) SharesMembers(other *Poll) bool {
 	return len(p.Members) > 0 && len(p.Members) == len(other.Members) && &p.Members[0] == &other.Members[0]
 }

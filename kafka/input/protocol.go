@@ -21,7 +21,8 @@ func (p Protocol) HasEpochs() bool {
 	return p == Consumer || p == ShareProtocol || p == StreamsProtocol
 }
 
-// HandsOver reports whether the broker moves each partition from its one owner to a target.
+// HandsOver reports whether the coordinator moves a partition by revoking it from one owner and
+// then assigning it to a target, as under KIP-848 and KIP-1071.
 func (p Protocol) HandsOver() bool { return p == Consumer || p == StreamsProtocol }
 
 // The group types that are not a Protocol. A Poll of such a group has its type
@@ -50,6 +51,6 @@ func KnownAssignor(protocol Protocol, assignor string) bool {
 	return known || protocol != Classic
 }
 
-// Consumes reports whether groups of a protocol type share out partitions that
-// can be seen, as those of Connect or Schema Registry do not.
+// Consumes reports whether groups of a protocol type have partition assignments that can be read.
+// Those of Kafka Connect and Schema Registry do not.
 func Consumes(protocolType string) bool { return protocolType == "" || protocolType == "consumer" }

@@ -34,9 +34,9 @@ type Report struct {
 // ReportKind names a callback or a step in a member's life.
 type ReportKind string
 
-// What a member can report. Revoking and Revoked are the start and the end of
-// its revoke callback; Assigned lists only partitions that are new to it.
-// Present is Assigned in a Prologue, where it is no news and no rebalance.
+// What a member can report. Revoking and Revoked are the start and the end of its revoke callback.
+// Assigned lists only partitions that are new to it. Present replaces Assigned in a prologue, and
+// starts no rebalance.
 const (
 	ReportStarted    ReportKind = "started"
 	ReportAssigned   ReportKind = "assigned"
@@ -59,7 +59,7 @@ const (
 const (
 	ReportStuck          ReportKind = "stuck"       // on a poison message
 	ReportOverrunning    ReportKind = "overrunning" // on a message that takes longer than the poll interval
-	ReportReleased       ReportKind = "released"    // from either
+	ReportReleased       ReportKind = "released"    // it is no longer stuck or overrunning
 	ReportExpired        ReportKind = "expired"     // its poll interval has passed
 	ReportCommitRefused  ReportKind = "commit_refused"
 	ReportCommitAccepted ReportKind = "commit_accepted"

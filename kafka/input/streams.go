@@ -77,7 +77,7 @@ func (t Tasks) Names(role Role) []string {
 	return names
 }
 
-// Role returns the part that they give in a task.
+// Role returns the role in which t has a task, or RoleNone.
 func (t Tasks) Role(task Task) Role {
 	for _, role := range Roles {
 		if _, found := slices.BinarySearch(t.In(role)[task.Subtopology], task.Partition); found {

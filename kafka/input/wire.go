@@ -44,10 +44,10 @@ type Wire struct {
 
 	API       API
 	Direction Direction
-	// Age is how long before the input's At it passed. A heartbeat, say, is known
-	// to matter only once it is answered.
+	// Age is how long before the input's At the message passed. Some are fed late: a heartbeat, for
+	// example, is known to matter only once it is answered.
 	Age time.Duration
-	// Past is set in a Prologue, where the message is no news.
+	// Past marks a message in a prologue, which restores a client's state and is not shown.
 	Past bool
 
 	// Error is Kafka's name for the error in a response.
@@ -87,8 +87,8 @@ type WireMember struct {
 	Assigned Partitions
 }
 
-// Beats sums up a group's heartbeats and commits since its last Beats, whether or
-// not they were also listed as Wire.
+// Beats counts each client's heartbeats and commits since the last Beats, including any that were
+// also fed as a Wire.
 type Beats struct {
 	Group   string
 	Clients []Beat

@@ -148,7 +148,8 @@ func (p *poll) decode(last *input.Poll) (*input.Poll, error) {
 		Group: p.Group.raw(), Asked: p.Asked, State: p.State.raw(), Protocol: input.Protocol(p.Protocol.raw()), ProtocolType: p.ProtocolType.raw(),
 		Assignor: p.Assignor.raw(), Epoch: p.Epoch, AssignmentEpoch: p.AssignmentEpoch, Topology: p.Topology.decode(),
 	}
-	// No member is taken twice, so that a few lines cannot breed a huge group.
+	// Each earlier member may be referred to only once, so that a few lines cannot expand into a
+	// huge group.
 	var taken []bool
 	if last != nil {
 		taken = make([]bool, len(last.Members))

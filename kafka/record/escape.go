@@ -10,9 +10,9 @@ import (
 	"unicode/utf8"
 )
 
-// text is a string as it is in the file. JSON cannot hold a byte that is not
-// UTF-8, and ids that differ only in such bytes must stay apart, so each is
-// written as U+FFFD and two hex digits. So are the three bytes of a real U+FFFD.
+// text is a string as the file stores it. JSON cannot hold invalid UTF-8, and ids that differ only
+// in such bytes must stay distinct. So each invalid byte is written as U+FFFD and two hex digits,
+// and so is each byte of a real U+FFFD.
 type text string
 
 func textOf[S ~string](s S) text {
@@ -51,8 +51,8 @@ func (t text) raw() string {
 	return string(out)
 }
 
-// AppendInert appends JSON with the characters escaped that JSON allows raw but
-// a terminal acts on: DEL, C1 controls and direction overrides.
+// AppendInert appends JSON to out. It escapes the characters that JSON allows raw but a terminal
+// would act on: DEL, C1 controls and direction overrides.
 func AppendInert(out, data []byte) []byte {
 	if !slices.ContainsFunc(data, func(b byte) bool { return b > '~' }) {
 		return append(out, data...)

@@ -10,8 +10,8 @@ import (
 // columnsVersion is the first version that has columns.
 const columnsVersion = 3
 
-// columns are another form of Moved: what to add to every entry, in order. One that would
-// be all zeros is left out. Without the indexes, a busy group compresses to half the size.
+// columns hold the same changes as Moved, with one number for every partition, in order. A column
+// of zeros is left out. With no indexes to store, a busy group compresses to half the size.
 type columns struct {
 	Commits numbers `json:"commits,omitempty"`
 	Starts  numbers `json:"starts,omitempty"`
@@ -37,8 +37,8 @@ func (o *offsets) useColumns(entries int) {
 	o.Moved = nil
 }
 
-// joinAlike has one entry stand for each run of partitions that differ only in their offsets,
-// and moves those to the columns. That is read thirty times as fast.
+// joinAlike replaces each run of partitions that differ only in their offsets with one entry, and
+// moves the offsets to the columns. That form decodes thirty times as fast.
 func (o *offsets) joinAlike(rows []input.PartitionOffsets) {
 	const worthIt = 16
 	if len(o.Partitions) < worthIt || len(o.Partitions) > maxPartitions {

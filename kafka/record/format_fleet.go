@@ -17,7 +17,8 @@ type scope struct {
 	QuietInterval time.Duration `json:"quiet_interval_ns,omitempty"`
 }
 
-// roster ends what later lines may refer to of each group that it removes.
+// roster is an input.Roster. Later lines cannot refer back to the polls or offsets of a group that
+// it removes.
 type roster struct {
 	Added           []text        `json:"added,omitempty"`
 	Removed         []text        `json:"removed,omitempty"`

@@ -20,8 +20,8 @@ const (
 	// A member is written once its first line has waited memberTime, or it has memberSize bytes.
 	memberTime = 2 * time.Second
 	memberSize = 1 << 20
-	// checkedAhead is how much of a member is read before any is used, so that its
-	// checksum comes first. Only a file that gzip itself packed has longer ones.
+	// checkedAhead is how much of a gzip member is read before any of it is used, so that its
+	// checksum is verified first. Only a file compressed by another program has longer members.
 	checkedAhead = 8 * memberSize
 )
 

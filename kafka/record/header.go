@@ -12,8 +12,8 @@ import (
 const (
 	// maxHeader keeps a foreign file with no line feeds from being read whole.
 	maxHeader = 1 << 20
-	// headerRoom is what a header is padded to, so that it can be rewritten in place.
-	// That needs no more of a disk that is full.
+	// headerRoom is the length that a header is padded to, so that it can be rewritten in place,
+	// even on a full disk.
 	headerRoom = 200
 )
 
@@ -32,8 +32,8 @@ type firstLine struct {
 	ClosingLine bool `json:"closing_line,omitempty"`
 }
 
-// closingStart begins a closing line. The rest of it is an input that tells nothing, so that
-// the format needs no new version.
+// closingStart begins a closing line. The rest of the line is an empty input, so older releases
+// can read it and the format needs no new version.
 const closingStart = `{"closed":true,`
 
 func closingLine(at time.Duration) []byte {

@@ -61,8 +61,8 @@ func kindIndex(in input.Input) (at int, known bool) {
 	return at, at >= 0
 }
 
-// lineType is the struct that a line is the JSON of: the time, and then a pointer for each
-// row of the table. With it a line is parsed once, and not first for its key.
+// lineType is the struct that each line decodes into: the time, and then one pointer for each row
+// of kinds. It lets a line be parsed once, with no first pass to find its key.
 var lineType = func() reflect.Type {
 	fields := []reflect.StructField{{Name: "At", Type: reflect.TypeFor[*time.Duration](), Tag: `json:"at_ns"`}}
 	for _, k := range kinds {

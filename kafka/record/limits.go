@@ -156,16 +156,16 @@ func atMost(n, limit int, what string) error {
 // partitionCount measures the partitions that an input names.
 type partitionCount struct{ partitions, longestTopic int }
 
-func (t *partitionCount) add(topic string, partitions int) {
-	t.partitions, t.longestTopic = t.partitions+partitions, max(t.longestTopic, len(topic))
+func (c *partitionCount) add(topic string, partitions int) {
+	c.partitions, c.longestTopic = c.partitions+partitions, max(c.longestTopic, len(topic))
 }
 
-func (t *partitionCount) addAll(p input.Partitions) {
+func (c *partitionCount) addAll(p input.Partitions) {
 	for topic, numbers := range p {
-		t.add(topic, len(numbers))
+		c.add(topic, len(numbers))
 	}
 }
 
-func (t *partitionCount) check() error {
-	return cmp.Or(atMost(t.partitions, maxPartitions, "partitions"), atMost(t.longestTopic, maxTopicName, "bytes in a topic's name"))
+func (c *partitionCount) check() error {
+	return cmp.Or(atMost(c.partitions, maxPartitions, "partitions"), atMost(c.longestTopic, maxTopicName, "bytes in a topic's name"))
 }

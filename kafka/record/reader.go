@@ -27,7 +27,7 @@ type Reader struct {
 	Began time.Time
 	// CutOff is set once the file has been found to lack its end.
 	CutOff bool
-	// Salvage has the inputs end at a line that cannot be read, with no error.
+	// Salvage makes Inputs stop at an unreadable line, in place of yielding an error.
 	Salvage bool
 
 	file   *os.File

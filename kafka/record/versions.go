@@ -15,7 +15,7 @@ func versionOf(in input.Timed) int {
 	return 1
 }
 
-// since is for an input whose fields all came with one version.
+// since returns the version function of an input whose fields all arrived in one format version.
 func since[I input.Input](version int) func(I) int { return func(I) int { return version } }
 
 func setupVersion(s *input.Setup) int {

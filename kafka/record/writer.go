@@ -99,7 +99,8 @@ func (w *Writer) write(inputs []input.Timed) error {
 		})
 	}
 	w.pending = append(w.pending, lines...)
-	// By the inputs' own clock too, so that the file is the same however fast they come.
+	// Flush by the inputs' timestamps as well as by the timer, so that the file is the same however
+	// fast they are written.
 	if err != nil || len(w.pending) >= memberSize || inputs[len(inputs)-1].At-w.pendingSince >= memberTime {
 		return cmp.Or(w.flush(), err)
 	}
@@ -160,7 +161,8 @@ func (w *Writer) Discard() {
 }
 
 func (w *Writer) start(first input.Timed) error {
-	// A stream's header cannot be raised later, and any playground will need that.
+	// A stream's header cannot be rewritten later, so a playground or a fleet claims the newest
+	// version from the start.
 	if w.file.Stream && (input.Is[*input.Scope](first) || input.Is[*input.Setup](first) && !input.As[*input.Setup](first).Watching()) {
 		w.version = version
 	}
@@ -231,7 +233,8 @@ func (w *Writer) rewriteHeader() error {
 	return err
 }
 
-// putInputs writes lines, or a member of them, and so makes the file worth keeping.
+// putInputs writes lines, or a gzip member of them, and commits the file, which Discard then
+// keeps.
 func (w *Writer) putInputs(data []byte) error {
 	if err := w.put(data); err != nil || len(data) == 0 {
 		return err
@@ -239,7 +242,8 @@ func (w *Writer) putInputs(data []byte) error {
 	return w.file.Commit()
 }
 
-// put writes whole lines or a member, and takes back the part of one that did not fit.
+// put writes whole lines or a gzip member. If the write fails, it truncates the incomplete line or
+// member.
 func (w *Writer) put(data []byte) error {
 	n, err := w.file.Write(data)
 	if err == nil {

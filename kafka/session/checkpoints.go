@@ -19,8 +19,8 @@ func (h *history) budget() int {
 	return max(recordingBudget+recordingBudgetPerEvent*h.events, min(leastCheckpoints*h.loading.checkpointSize, largestBudget))
 }
 
-// checkpointIsDue spaces the checkpoints so that they fill what is left of the budget just as
-// the file ends. One too many would be thinned out, and leave a gap of twice the length.
+// checkpointIsDue spaces checkpoints so that the budget runs out just as the file ends. If there
+// were one too many, thin would drop one and leave a gap twice as long.
 func (h *history) checkpointIsDue() bool {
 	l, worked := h.loading, h.worked+h.work.total
 	size := max(1, l.checkpointSize)
@@ -34,8 +34,9 @@ func (h *history) checkpointIsDue() bool {
 	return worked-l.checkpointAt >= max(gap, time.Duration(l.restoredSize)*leastWorkPerByte)
 }
 
-// workLeft estimates the work in the rest of the file. It goes by what has come since it
-// was first asked, as the lines that spell a group out are many bytes for little work.
+// workLeft estimates the replay work in the rest of the file. It extrapolates only from what was
+// read after its first call, because a file's first lines describe each group in full, and take
+// many bytes for little work.
 func (l *loading) workLeft(worked time.Duration) (left time.Duration, known bool) {
 	share, known := l.reader.Progress()
 	if l.openingWork == 0 {

@@ -7,9 +7,9 @@ import (
 	"partiscope/kafka/input"
 )
 
-// playOn is how far forward a seek plays on past a checkpoint rather than jump
-// to it, so that playback keeps one State.
-const playOn = 10 * time.Second
+// longestReplaySeek is the longest forward seek that replays through a checkpoint rather than restoring it,
+// so that ordinary playback keeps one State.
+const longestReplaySeek = 10 * time.Second
 
 // Cursor is a moment in a history, with the State as it was then. It is for one
 // goroutine.
@@ -58,7 +58,7 @@ func (c *Cursor) Seek(at time.Duration) {
 	if start.start == nil {
 		return
 	}
-	jump := at < c.state.Now || passed < 0 || passed > 1 || passed == 1 && at-c.now > playOn
+	jump := at < c.state.Now || passed < 0 || passed > 1 || passed == 1 && at-c.now > longestReplaySeek
 	c.replay(start, jump, func() bool { return c.peek() && c.upcoming.At <= at })
 	c.now, c.events = max(at, c.state.Now), nil
 }
@@ -94,9 +94,9 @@ func (c *Cursor) step(among func(*stops) []int, dir int) bool {
 	return true
 }
 
-// replay applies the upcoming input for as long as more says so, after a jump to start
-// if that is asked for. Decoding is a third of the work, so it runs ahead on a goroutine,
-// which alone calls more and moves the position.
+// replay applies inputs while more returns true, after restoring start if jump is set. Decoding is
+// a third of the work, so a goroutine decodes ahead. Only that goroutine calls more and changes
+// the position.
 func (c *Cursor) replay(start segment, jump bool, more func() bool) {
 	const readAhead = 64
 	inputs := make(chan input.Timed, readAhead)

@@ -20,7 +20,8 @@ func (s *Session) Rewinds() bool {
 	return !s.history.abandoned
 }
 
-// keep adds an input to the history, or gives that up for good if a fleet has outgrown it.
+// keep adds an input to the history. If a fleet has more than MostRewound partitions, it drops the
+// history for the rest of the run.
 func (s *Session) keep(in input.Timed, events int) {
 	h := &s.history
 	if f := s.state.Fleet; f == nil || f.Partitions <= MostRewound {
@@ -32,13 +33,14 @@ func (s *Session) keep(in input.Timed, events int) {
 	s.keepsHistory, h.abandoned, h.segments, h.stops, h.from, h.to = false, true, nil, stops{}, s.state.Now, s.state.Now
 }
 
-// groupStops are those of one group in a fleet, whose State had told so many events at the last look.
+// groupStops are the stops of one group in a fleet. told is the group's EventCount when they were
+// last updated.
 type groupStops struct {
 	stops
-	told int
+	eventCount int
 }
 
-// noteFleet is note for an input that gave events.
+// noteFleet records a stop for each group of a fleet that has new events.
 func (s *stops) noteFleet(position int, f *group.Fleet) {
 	if s.byGroup == nil {
 		s.byGroup = map[string]*groupStops{}
@@ -49,11 +51,11 @@ func (s *stops) noteFleet(position int, f *group.Fleet) {
 			own = &groupStops{}
 			s.byGroup[g.Name] = own
 		}
-		if own.told == state.EventCount {
+		if own.eventCount == state.EventCount {
 			continue
 		}
 		before := own.newest[g].Rebalance
-		own.told = state.EventCount
+		own.eventCount = state.EventCount
 		if own.note(position, 1, state); own.newest[g].Rebalance != before {
 			s.rebalances = append(s.rebalances, position)
 		}
@@ -68,7 +70,8 @@ func (s *stops) dropGroupsUpTo(position int, f *group.Fleet) {
 	})
 }
 
-// Focus has steps stop only for one group of a fleet. No name means for all.
+// Focus makes steps stop only at the events of one group in a fleet. An empty name means all
+// groups.
 func (c *Cursor) Focus(name string) { c.focus = name }
 
 // focused is called with the history's lock held.

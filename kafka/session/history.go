@@ -11,9 +11,9 @@ import (
 	"partiscope/kafka/record"
 )
 
-// liveWork is how long a live segment takes to replay after a checkpoint of that size. Fewer
-// checkpoints leave room for a longer history, up to where a seek would be slow; those of the
-// largest groups would take all the memory even then.
+// liveWork is the replay work that a live segment should hold, given the size of its checkpoint.
+// Longer segments mean fewer checkpoints and so a longer history, but slower seeks. The largest
+// groups exceed slowSeek, since their checkpoints would otherwise take all the memory.
 func liveWork(size int) time.Duration {
 	const usualPerByte, leastPerByte, slowSeek = 50 * time.Nanosecond, 10 * time.Nanosecond, 100 * time.Millisecond
 	return max(2*segmentWork, min(time.Duration(size)*usualPerByte, slowSeek), time.Duration(size)*leastPerByte)
@@ -152,9 +152,9 @@ func (h *history) holding(position int) (segment, bool) {
 	return h.segments[at], true
 }
 
-// route returns the last checkpoint that is not beyond a goal, or else the oldest,
-// and how many checkpoints lie between position and the goal. That is negative if
-// position has been dropped. The segment has no start if nothing is held.
+// route returns the last segment that has a checkpoint and is not beyond the goal, or else the
+// oldest. passed counts the checkpoints between position and the goal, and is -1 if position has
+// been dropped from the history. best.start is nil if the history is empty.
 func (h *history) route(position int, beyond func(segment) bool) (best segment, passed int) {
 	h.mu.Lock()
 	defer h.mu.Unlock()

@@ -12,10 +12,10 @@ type loading struct {
 	reader *record.Reader
 	done   chan struct{}
 	err    error
-	// The newest checkpoint is of these sizes, after so much work.
+	// The newest checkpoint's size, its size once restored, and the replay work done before it.
 	checkpointSize, restoredSize int
 	checkpointAt                 time.Duration
-	// keptSize is that of all that are kept.
+	// keptSize is the total size of the checkpoints that are kept.
 	keptSize int
 	// The first segment took openingWork, and openingShare of the file.
 	openingWork  time.Duration

@@ -68,8 +68,8 @@ func (h *history) save(w *record.Writer) (time.Duration, error) {
 	return to - from, w.Write(batch)
 }
 
-// firstStateAtRest returns the first State that a prologue can tell exactly, and how many
-// inputs lead to it. If there is none by latest, it makes do with the oldest.
+// firstStateAtRest returns the first State for which Prologue is exact, and how many inputs lead
+// to it. If there is none by latest, it returns the oldest State.
 func firstStateAtRest(segments []segment, latest time.Duration) (state *group.State, inputs int) {
 	state = segments[0].start.Restore()
 	for in := range inputsOf(segments) {
@@ -88,8 +88,8 @@ func firstStateAtRest(segments []segment, latest time.Duration) (state *group.St
 func inputsOf(segments []segment) iter.Seq[input.Timed] {
 	return func(yield func(input.Timed) bool) {
 		for _, s := range segments {
-			for t := newSegmentReader(s); !t.ended(); {
-				if !yield(t.next()) {
+			for r := newSegmentReader(s); !r.ended(); {
+				if !yield(r.next()) {
 					return
 				}
 			}

@@ -21,8 +21,8 @@ type segment struct {
 	// start is the State at first. A long recording keeps it for only some segments.
 	start     *group.Checkpoint
 	startSize int
-	// lines is only ever appended to. Once the segment is full, compressed has the
-	// same, of that length, compressed.
+	// lines is only ever appended to. Once the segment is full, compressed replaces it, and length
+	// is its size before compression.
 	lines      []byte
 	compressed []byte
 	length     int
@@ -69,11 +69,11 @@ func newSegmentReader(s segment) *segmentReader {
 	return &segmentReader{first: s.first, position: s.first, lines: s.decompress()}
 }
 
-func (t *segmentReader) ended() bool { return t.offset == len(t.lines) }
+func (r *segmentReader) ended() bool { return r.offset == len(r.lines) }
 
-func (t *segmentReader) next() input.Timed {
-	line, _, _ := bytes.Cut(t.lines[t.offset:], []byte("\n"))
-	t.offset += len(line) + 1
-	t.position++
-	return must(t.decoder.Decode(line))
+func (r *segmentReader) next() input.Timed {
+	line, _, _ := bytes.Cut(r.lines[r.offset:], []byte("\n"))
+	r.offset += len(line) + 1
+	r.position++
+	return must(r.decoder.Decode(line))
 }

@@ -153,7 +153,7 @@ func (s *Session) reduce() {
 				// Only this goroutine changes the State, so it can read with no lock.
 				s.keep(in, len(events))
 			}
-			if len(events) > 0 || worthAFrame(in.Input, &s.state) {
+			if len(events) > 0 || needsRedraw(in.Input, &s.state) {
 				select {
 				case s.changed <- struct{}{}:
 				default:
@@ -167,8 +167,8 @@ func (s *Session) reduce() {
 	}
 }
 
-// worthAFrame reports whether an input that gave no event should still be drawn at once.
-func worthAFrame(in input.Input, state *group.State) bool {
+// needsRedraw reports whether an input that gave no event should still be drawn at once.
+func needsRedraw(in input.Input, state *group.State) bool {
 	switch in.(type) {
 	case *input.Report, *input.Setup, *input.Cue, *input.Wire:
 		return true

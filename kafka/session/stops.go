@@ -23,7 +23,8 @@ type stops struct {
 	byGroup map[string]*groupStops
 }
 
-// newestRebalance is one whose stop may yet move on to a better moment.
+// newestRebalance is a group's latest rebalance. Its stop moves forward from its start to its
+// first revocations.
 type newestRebalance struct {
 	*group.Rebalance
 	position int

@@ -30,7 +30,8 @@ func Length(d time.Duration) string {
 	return fmt.Sprintf("%d h %d min", d/time.Hour, d%time.Hour/time.Minute)
 }
 
-// Ticking writes a duration that is counting on screen, so never in ms.
+// Ticking writes a duration that counts up on the screen. It uses no milliseconds, which would
+// change too fast to read.
 func Ticking(d time.Duration) string {
 	if d < time.Second {
 		return fmt.Sprintf("%.1f s", max(d, 0).Seconds())

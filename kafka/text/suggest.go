@@ -14,7 +14,7 @@ func Suggest[T ~string](typed string, options []T) string {
 	return "want " + Alternatives(options)
 }
 
-// Nearest is the option of which typed may be a slip, or is empty.
+// Nearest returns the option that typed is most likely a misspelling of, or is empty.
 func Nearest[T ~string](typed string, options []T) T {
 	const longest = 300
 	runes := []rune(strings.ToLower(typed))

@@ -34,8 +34,8 @@ func (c choice[T]) completions() (words []string) {
 	return words
 }
 
-func (c choice[T]) Set(phrase string) error {
-	word := T(strings.ToLower(strings.TrimSpace(phrase)))
+func (c choice[T]) Set(typed string) error {
+	word := T(strings.ToLower(strings.TrimSpace(typed)))
 	if !slices.Contains(c.options, word) {
 		return errors.New("want " + text.Alternatives(c.options))
 	}
@@ -52,8 +52,8 @@ type bounded struct {
 func (b bounded) String() string { return strconv.Itoa(*b.value) }
 func (bounded) Type() string     { return "n" }
 
-func (b bounded) Set(phrase string) (err error) {
-	*b.value, err = text.ParseNumber(phrase, b.least, b.most)
+func (b bounded) Set(typed string) (err error) {
+	*b.value, err = text.ParseNumber(typed, b.least, b.most)
 	return err
 }
 
@@ -86,8 +86,8 @@ func (d duration) String() string {
 	return d.value.String()
 }
 
-func (d duration) Set(phrase string) (err error) {
-	*d.value, err = text.ParseDuration(phrase, d.least, d.most)
+func (d duration) Set(typed string) (err error) {
+	*d.value, err = text.ParseDuration(typed, d.least, d.most)
 	return err
 }
 

@@ -201,6 +201,6 @@ func printFindings(events []group.Event) {
 	}
 }
 
-func printProgress(at time.Duration, phrase string) {
-	fmt.Fprintf(os.Stderr, "%5.1fs %s\n", at.Seconds(), text.Printable(phrase))
+func printProgress(at time.Duration, line string) {
+	fmt.Fprintf(os.Stderr, "%5.1fs %s\n", at.Seconds(), text.Printable(line))
 }

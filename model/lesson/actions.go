@@ -116,7 +116,7 @@ func (c *validator) add(v value) (actions []lab.Action) {
 		r := c.startMember(v, name, a.Group)
 		actions = append(actions, lab.Action{Kind: lab.Add, Group: r.group, Member: r.name, Topics: a.Topics, From: a.From})
 		if a.From.Place == lab.AtOffset {
-			a.From = lab.Origin{} // the first has set the group's offsets
+			a.From = lab.Origin{} // the first member has already set the group's offsets
 		}
 	}
 	tooManyRunning := len(c.running(anyGroup)) > lab.MaxMembers && !c.runningUnknown

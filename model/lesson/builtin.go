@@ -44,7 +44,7 @@ func readFolder(folder string) ([]*Scenario, error) {
 		if lessons[i], err = Parse(name, source); err != nil {
 			return nil, err
 		}
-		if slices.Equal(lessons[i].Modes, lab.AllModes) { // it names none, and its captions are about consumer groups
+		if slices.Equal(lessons[i].Modes, lab.AllModes) { // the lesson names no modes, and its captions do not fit a share group
 			lessons[i].Modes = lab.Modes
 		}
 	}

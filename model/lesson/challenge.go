@@ -25,7 +25,7 @@ const (
 // Challenge is a goal for the learner to reach with the playground's keys.
 type Challenge struct {
 	Goal string
-	// Until must all hold together, for as long as Hold.
+	// The Until expectations must all hold at once, for as long as Hold.
 	Until []*Expectation
 	Hold  time.Duration
 	Hints []string

@@ -101,7 +101,7 @@ func (ref *referee) takeMovesAndHints() {
 	for _, words := range made {
 		ref.moveCount++
 		a.Moves = append(slices.Clone(a.Moves[max(len(a.Moves)+1-keptMoves, 0):]), words)
-		ref.metSince = 0 // what the move does may not show yet
+		ref.metSince = 0 // the move's effect may not be visible yet
 		ref.measure()
 		ref.publish(input.CueMove)
 	}
@@ -163,7 +163,7 @@ func (ref *referee) outcomeError() error {
 
 // explain adds what is missing to the error of a solution that ran out of time.
 func (ref *referee) explain(err error) error {
-	unsolved, is := err.(Unsolved) //nolint:errorlint // one of a step has its own line and words
+	unsolved, is := err.(Unsolved) //nolint:errorlint // a wrapped error comes from a step, and has its own line and message
 	if !is {
 		return err
 	}

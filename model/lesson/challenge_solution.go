@@ -7,7 +7,7 @@ import (
 	"partiscope/kafka/group"
 )
 
-// Unsolved is the error of a challenge whose own solution does not bear it out.
+// Unsolved is the error of a challenge that fails the check against its own solution.
 type Unsolved string
 
 func (u Unsolved) Error() string { return string(u) }

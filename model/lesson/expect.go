@@ -19,7 +19,7 @@ type Expectation struct {
 	Group, Member, Reader, Topic string
 	// Timeout is zero for the scenario's.
 	Timeout time.Duration
-	// partitions narrow it to some of the topic's, and are nil for all.
+	// partitions limits the expectation to some of the topic's partitions. Nil means all.
 	partitions []int32
 	conditions []condition
 }

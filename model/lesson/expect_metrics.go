@@ -190,9 +190,9 @@ func (s *snapshot) covers(tp input.TopicPartition) bool {
 
 // coveredPartitions are the partitions that it covers and that the member holds, if there is one.
 func (s *snapshot) coveredPartitions() []*group.Partition {
-	return slices.DeleteFunc(slices.Clone(s.group.Partitions), func(row *group.Partition) bool {
-		held := s.member == "" || slices.ContainsFunc(row.Holders(), func(m *group.Member) bool { return m.Label == s.member })
-		return !held || !s.covers(row.TopicPartition)
+	return slices.DeleteFunc(slices.Clone(s.group.Partitions), func(partition *group.Partition) bool {
+		held := s.member == "" || slices.ContainsFunc(partition.Holders(), func(m *group.Member) bool { return m.Label == s.member })
+		return !held || !s.covers(partition.TopicPartition)
 	})
 }
 
@@ -201,9 +201,9 @@ func (s *snapshot) partitions() string {
 		return s.unknown()
 	}
 	var numbers []int32
-	for _, row := range s.coveredPartitions() {
-		if row.Topic == cmp.Or(s.topic, s.state.Setup.Topics[0]) {
-			numbers = append(numbers, row.Partition)
+	for _, partition := range s.coveredPartitions() {
+		if partition.Topic == cmp.Or(s.topic, s.state.Setup.Topics[0]) {
+			numbers = append(numbers, partition.Partition)
 		}
 	}
 	return text.PartitionList(numbers)
@@ -246,21 +246,21 @@ func (s *snapshot) lag() []int64 {
 
 // uncommitted returns such a partition, or nil.
 func (s *snapshot) uncommitted() *group.Partition {
-	for _, row := range s.coveredPartitions() {
-		mayHaveRecords := !row.End.Known || row.End.N > row.Start.N
-		if mayHaveRecords && !row.Lag().Known && !row.Unsubscribed {
-			return row
+	for _, partition := range s.coveredPartitions() {
+		mayHaveRecords := !partition.End.Known || partition.End.N > partition.Start.N
+		if mayHaveRecords && !partition.Lag().Known && !partition.Unsubscribed {
+			return partition
 		}
 	}
 	return nil
 }
 
 func (s *snapshot) committed() (offsets []int64) {
-	for _, row := range s.coveredPartitions() {
-		if !row.Committed.Known || !s.offsetsFresh() {
+	for _, partition := range s.coveredPartitions() {
+		if !partition.Committed.Known || !s.offsetsFresh() {
 			return nil
 		}
-		offsets = append(offsets, row.Committed.N)
+		offsets = append(offsets, partition.Committed.N)
 	}
 	return offsets
 }

@@ -164,7 +164,7 @@ func (s *Scenario) read(root value) {
 	s.Group.Name = "nums"
 	check := newValidator()
 	root.fields("",
-		field{"version", func(value) {}}, // read above, ahead of any key that it might explain
+		field{"version", func(value) {}}, // read earlier, since a newer version would explain unknown keys
 		field{"title", func(v value) { s.Title = v.text(maxTitle) }},
 		field{"about", func(v value) { s.About = v.text(maxCaption) }},
 		field{"topics", func(v value) { s.Topics = check.addTopics(v) }},

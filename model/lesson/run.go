@@ -77,7 +77,7 @@ func (r *Runner) Run(ctx context.Context) error {
 	}
 	r.finish()
 	if _, open := r.Pages(); open {
-		r.awaitKey(ctx) // no key comes, but the last caption is talked about too
+		r.awaitKey(ctx) // no key will come, but the last caption stays up until the run ends
 	}
 	return nil
 }
@@ -185,7 +185,8 @@ func (r *Runner) showPage(ctx context.Context, kind input.CueKind, waits bool) {
 		r.book.add(Page{Cue: new(r.cue), Since: r.recent.actionsBegan, picture: r.recent.picture})
 	}
 	r.publishCue(kind)
-	// What the steps so far bring about during the talk counts, as it would with no talk.
+	// The baseline is the page's picture, so that costs which arrive while the caption waits still
+	// count, as they would in a run with no pauses.
 	r.readPage(r.baseline.reset)
 	if !r.cue.Waits {
 		return
@@ -197,7 +198,7 @@ func (r *Runner) showPage(ctx context.Context, kind input.CueKind, waits bool) {
 	}
 	r.cue.Waits = false
 	r.publishCue(input.CueAct)
-	if r.learner.actedSincePage.Load() { // what the user did meanwhile does not
+	if r.learner.actedSincePage.Load() { // the cost of the user's own actions must not count
 		r.session.Read(r.baseline.reset)
 	}
 }

@@ -68,7 +68,7 @@ func (r *Runner) await(ctx context.Context, e *Expectation, since, timeout time.
 		case holds || !takenOver && r.session.Now()-since > timeout:
 			return holds
 		case takenOver && !r.cue.Waits:
-			r.cue.Wanted = e.learnerPhrase() // it is on screen from here on
+			r.cue.Wanted = e.learnerPhrase() // show the learner what the lesson is waiting for
 			r.startWaiting()
 			r.publishCue(input.CueAct)
 		}

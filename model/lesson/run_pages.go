@@ -184,5 +184,5 @@ func (r *Runner) awaitKey(ctx context.Context) (choice int) {
 	}
 }
 
-// backlog moves as the lag does, but without the sawtooth of the commits.
+// backlog follows the lag, but does not jump at each commit.
 func backlog(s *group.State, g *group.Group) int64 { return s.Produced - g.Processed + g.Duplicates }

@@ -116,15 +116,15 @@ func (v value) text(longest int) string {
 }
 
 func (v value) number(least, most int) int {
-	phrase, _ := v.scalar()
-	n, err := text.ParseNumber(phrase, least, most)
+	written, _ := v.scalar()
+	n, err := text.ParseNumber(written, least, most)
 	v.check(err)
 	return n
 }
 
 func (v value) duration(least, most time.Duration) time.Duration {
-	phrase, _ := v.scalar()
-	d, err := text.ParseDuration(phrase, least, most)
+	written, _ := v.scalar()
+	d, err := text.ParseDuration(written, least, most)
 	v.check(err)
 	return d
 }

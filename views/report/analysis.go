@@ -73,7 +73,8 @@ func (a analysis) whyNoVerdict() string {
 	return ""
 }
 
-// endedInUnconfirmedStall reports whether it ended on a standstill that was too young to be called a fault.
+// endedInUnconfirmedStall reports whether the recording ends with commits stopped, but too
+// recently to call it a fault.
 func (a analysis) endedInUnconfirmedStall() bool {
 	standing := func(f *fault) bool { return f.Kind == verdict.Stalled && !f.cleared }
 	return len(a.serious) == 0 && (slices.ContainsFunc(a.info, standing) || a.CommitsMissed())
@@ -94,7 +95,8 @@ func (a analysis) headline() string {
 	return "nothing found wrong"
 }
 
-// since is a time of day, before which nothing was seen if it is that of the first look.
+// since writes a time of day. It adds "or earlier" at the start of the watch, as nothing before
+// that was seen.
 func (a analysis) since(at time.Duration) string {
 	return a.at(at) + text.If(at <= a.lags.firstAt() || at <= a.outages.firstAnswer, " or earlier")
 }

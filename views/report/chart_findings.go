@@ -10,9 +10,9 @@ import (
 )
 
 const (
-	storyHeight = 16
-	// findingBarLines bounds the lines that stories at the same time are spread over.
-	storyLines = 4
+	findingBarHeight = 16
+	// maxBarLines limits the lines over which overlapping bars are spread.
+	maxBarLines = 4
 )
 
 // findingBar is a fault or a rollout, as a bar over the time that it lasted.
@@ -50,11 +50,10 @@ func (p *plot) affected(tp input.TopicPartition) bool {
 	})
 }
 
-// findingBarLines gives each story the first line that has room. Those that come last
-// are left out if none has.
-func (p *plot) findingBarLines(title string, stories []findingBar) {
+// findingBarLines puts each bar on the first line that has room. A bar is left out if no line has.
+func (p *plot) findingBarLines(title string, bars []findingBar) {
 	var lines [][]extent
-	for _, s := range stories {
+	for _, s := range bars {
 		if !p.shows(s.Stretch) {
 			continue
 		}
@@ -62,20 +61,20 @@ func (p *plot) findingBarLines(title string, stories []findingBar) {
 		line := slices.IndexFunc(lines, func(taken []extent) bool {
 			return !slices.ContainsFunc(taken, func(other extent) bool { return e.x1 < other.x2 && other.x1 < e.x2 })
 		})
-		if line < 0 && len(lines) == storyLines {
+		if line < 0 && len(lines) == maxBarLines {
 			continue
 		} else if line < 0 {
 			line, lines = len(lines), append(lines, nil)
 		}
 		lines[line] = append(lines[line], e)
-		y := p.y + float64(line*(storyHeight+2))
-		p.shape("story "+string(s.tone), box(e.x1, e.x2, y, storyHeight), fmt.Sprintf("%s to %s: %s: %s", p.at(s.From), p.at(s.To), s.badge, s.title))
+		y := p.y + float64(line*(findingBarHeight+2))
+		p.shape("story "+string(s.tone), box(e.x1, e.x2, y, findingBarHeight), fmt.Sprintf("%s to %s: %s: %s", p.at(s.From), p.at(s.To), s.badge, s.title))
 		if text := fitting(e.x2-e.x1-8, text.Capital(s.badge)+": "+s.title, s.title, text.Capital(s.badge)); text != "" {
 			p.label("over", e.x1+5, y+12, text)
 		}
 	}
 	if len(lines) > 0 {
 		p.label("panel", 0, p.y+12, title)
-		p.y += float64(len(lines)*(storyHeight+2) + 2)
+		p.y += float64(len(lines)*(findingBarHeight+2) + 2)
 	}
 }

@@ -120,7 +120,8 @@ func hasUnknownAssignor(r *group.Rebalance) bool {
 	return r.Estimated && !input.KnownAssignor(r.Protocol, r.Assignor)
 }
 
-// heldUp reports whether the wait for a member is news: somebody is always last.
+// heldUp reports whether the rebalance waited unusually long for a member. Some member is always
+// the last, so a short wait means nothing.
 func (c *chapter) heldUp(r *group.Rebalance) bool {
 	// A healthy member acts at its next heartbeat, which by default is up to 5 s away.
 	const nextHeartbeat = 6 * time.Second

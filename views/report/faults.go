@@ -25,7 +25,7 @@ type faults struct {
 
 // fault is one finding over its whole life.
 type fault struct {
-	// Finding is its sharpest telling, as it last stood at toldAt.
+	// Finding is the most specific version of the finding, as of toldAt.
 	group.Finding
 	toldAt time.Duration
 	// commits are those of the first few Affected at that time.
@@ -100,24 +100,26 @@ func (fs *faults) update(g *group.Group, now time.Duration) {
 		f.From, f.To, f.peak = min(f.From, finding.Onset.Duration()), now, max(f.peak, finding.Severity)
 		lostItsCause := finding.Cause == "" && f.Cause != ""
 		stallingStorm := finding.Kind == verdict.Storm && len(finding.Affected) > 0
-		// As a fault dies down, only a symptom may be left of it. That is no sharper. But a
-		// storm in which partitions stand takes back the blame that its first member got.
+		// As a fault ends, the finding may lose its cause and keep only a symptom, and then the
+		// earlier version says more. The exception is a rebalance storm that stalls partitions, which
+		// withdraws the blame on its first member.
 		if lostItsCause && !stallingStorm {
 			continue
 		}
 		f.Finding, f.toldAt, f.commits = finding, now, f.commits[:0]
 		for _, p := range finding.Affected[:min(len(finding.Affected), offsetsShown)] {
 			var commit input.Offset
-			if row := g.Partition(input.TopicPartition(p)); row != nil {
-				commit = row.Committed
+			if partition := g.Partition(input.TopicPartition(p)); partition != nil {
+				commit = partition.Committed
 			}
 			f.commits = append(f.commits, commit)
 		}
 	}
 }
 
-// ranked parts the faults from the info findings, without those that are told elsewhere.
-// Each list has the most serious first, then what never cleared, and then the earliest.
+// ranked splits the findings into faults and info findings, leaving out those that toldElsewhere
+// picks. Each list has the most serious first, then those that never cleared, and then the
+// earliest.
 func (fs *faults) ranked(toldElsewhere func(*fault) bool) (serious, info []*fault) {
 	all := slices.DeleteFunc(slices.Clone(fs.all), toldElsewhere)
 	slices.SortStableFunc(all, func(a, b *fault) int { return cmp.Or(b.weight()-a.weight(), cmp.Compare(a.From, b.From)) })

@@ -35,9 +35,9 @@ func (l *lags) update(g *group.Group, now time.Duration) {
 	if s.Counted > 0 && (l.highest.Counted == 0 || s.Sum > l.highest.Sum) {
 		l.highest = s
 	}
-	for _, row := range g.Partitions {
-		if lag := row.Lag().N; lag > 0 && lag > l.peaks[row.TopicPartition].lag {
-			l.peaks[row.TopicPartition] = peak{row.TopicPartition, now, lag, holdersOf(g, row)}
+	for _, partition := range g.Partitions {
+		if lag := partition.Lag().N; lag > 0 && lag > l.peaks[partition.TopicPartition].lag {
+			l.peaks[partition.TopicPartition] = peak{partition.TopicPartition, now, lag, holdersOf(g, partition)}
 		}
 	}
 }
@@ -60,13 +60,13 @@ func (l *lags) highestIn(s group.Stretch) (highest sample) {
 }
 
 // holdersOf names the last owner of a partition that a rebalance has left with none.
-func holdersOf(g *group.Group, row *group.Partition) string {
+func holdersOf(g *group.Group, partition *group.Partition) string {
 	if !g.OwnersKnown() || !g.Consumes() {
 		return unknown
 	}
-	labels := format.Labels(row.Holders())
-	if len(labels) == 0 && g.Open() != nil && row.Previous != nil {
-		return "none, after " + row.Previous.Label
+	labels := format.Labels(partition.Holders())
+	if len(labels) == 0 && g.Open() != nil && partition.Previous != nil {
+		return "none, after " + partition.Previous.Label
 	}
 	return cmp.Or(text.Names(labels, "members"), "no owner")
 }

@@ -18,7 +18,7 @@ type lesson struct {
 	questions []question
 	// moves are those of a challenge, and the hints taken between them.
 	moves []group.Event
-	// strayed is the first expectation that was not met.
+	// strayed is the first expectation that was not met. Captions after it may not hold.
 	strayed *group.Event
 }
 
@@ -80,7 +80,7 @@ func (l *lesson) heading(what string) string {
 	return what + text.If(l.last.Title != "", ": "+safeName(l.last.Title))
 }
 
-// writeWork opens the report with what a teacher would mark.
+// writeWork opens the report with the learner's answers and challenge result.
 func (l *lesson) writeWork(d *document, clock clock) {
 	if l.last == nil {
 		return

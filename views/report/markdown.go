@@ -88,8 +88,8 @@ var (
 
 // inert puts each word that a renderer might act on in a code span. Backslashes
 // would not do: addresses, @mentions and #numbers are linked in spite of them.
-func inert(phrase string) string {
-	words := wordOrList.FindAllString(strings.Join(strings.Fields(text.Printable(phrase)), " "), -1)
+func inert(s string) string {
+	words := wordOrList.FindAllString(strings.Join(strings.Fields(text.Printable(s)), " "), -1)
 	for i, w := range words {
 		if parts := word.FindStringSubmatch(w); !harmless.MatchString(parts[2]) {
 			words[i] = parts[1] + code(parts[2]) + parts[3]
@@ -98,11 +98,11 @@ func inert(phrase string) string {
 	return strings.Join(words, " ")
 }
 
-func code(phrase string) string {
+func code(s string) string {
 	fence := "`"
-	for _, run := range backticks.FindAllString(phrase, -1) {
+	for _, run := range backticks.FindAllString(s, -1) {
 		fence = max(fence, run+"`")
 	}
 	pad := text.If(len(fence) > 1, " ")
-	return fence + pad + phrase + pad + fence
+	return fence + pad + s + pad + fence
 }

@@ -71,7 +71,7 @@ func (c *chapter) listRollouts() (list []*rollout) {
 	}
 	if d, underWay := c.Deploying(); underWay {
 		r := deployRollout(d)
-		r.underWay = d.Replaced < d.Members // else it lacks only the calm that would end it
+		r.underWay = d.Replaced < d.Members // with all replaced, only the closing quiet period is missing
 		list = append(list, r)
 	}
 	for _, m := range c.migrations {
@@ -171,7 +171,7 @@ func (w rolloutWriter) rolloutCost(r *rollout) string {
 	cost := w.costOf(within)
 	if r.deploy != nil && (r.migration == nil || len(within) == r.deploy.Rebalances) {
 		cost.paused, cost.estimated = r.deploy.Pause(), true
-		// It does not count a rebalance until that is over.
+		// A deploy's figures leave out a rebalance that is still open.
 		if open := w.Open(); open != nil && slices.Contains(within, open) {
 			cost.paused = cost.paused.Add(w.pauseOf(open))
 		}

@@ -112,18 +112,18 @@ func (r *roster) ownership(g *group.Group, now time.Duration) *ownership {
 			o.held[e] = input.Partitions{}
 		}
 	}
-	for _, row := range g.Partitions {
+	for _, partition := range g.Partitions {
 		holders := 0
-		for _, m := range row.Holders() {
+		for _, m := range partition.Holders() {
 			if held := o.held[r.byMember[m]]; held != nil {
-				held.Add(row.TopicPartition)
+				held.Add(partition.TopicPartition)
 				holders++
 			}
 		}
 		if holders > 1 {
-			o.shared.Add(row.TopicPartition)
-		} else if holders == 0 && !row.Unsubscribed {
-			o.unowned.Add(row.TopicPartition)
+			o.shared.Add(partition.TopicPartition)
+		} else if holders == 0 && !partition.Unsubscribed {
+			o.unowned.Add(partition.TopicPartition)
 		}
 	}
 	return o

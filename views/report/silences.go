@@ -110,9 +110,9 @@ func lastHeld(g *group.Group, m *group.Member) input.Partitions {
 	if g.Open() == nil {
 		return held
 	}
-	for _, row := range g.Partitions {
-		if row.Owner == nil && row.Previous == m {
-			held.Add(row.TopicPartition)
+	for _, partition := range g.Partitions {
+		if partition.Owner == nil && partition.Previous == m {
+			held.Add(partition.TopicPartition)
 		}
 	}
 	return held
@@ -121,8 +121,8 @@ func lastHeld(g *group.Group, m *group.Member) input.Partitions {
 func commitSum(g *group.Group, partitions input.Partitions) (sum int64) {
 	for topic, numbers := range partitions {
 		for _, n := range numbers {
-			if row := g.Partition(input.TopicPartition{Topic: topic, Partition: n}); row != nil {
-				sum += row.Committed.N
+			if partition := g.Partition(input.TopicPartition{Topic: topic, Partition: n}); partition != nil {
+				sum += partition.Committed.N
 			}
 		}
 	}

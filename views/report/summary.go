@@ -74,10 +74,10 @@ func (w summaryWriter) membershipSentence() string {
 		return fmt.Sprintf("It is a %s group with %s, whose assignments cannot be read.", safeName(w.ProtocolType), members)
 	}
 	phrase := "It had " + members
-	if read := slices.DeleteFunc(slices.Clone(w.Partitions), func(row *group.Partition) bool { return row.Unsubscribed }); len(read) > 0 {
+	if read := slices.DeleteFunc(slices.Clone(w.Partitions), func(partition *group.Partition) bool { return partition.Unsubscribed }); len(read) > 0 {
 		var topics []string
-		for _, row := range read {
-			topics = append(topics, row.Topic)
+		for _, partition := range read {
+			topics = append(topics, partition.Topic)
 		}
 		phrase += " for " + text.Count(len(read), "partition") + " of " + safeNames(slices.Compact(topics))
 	}
@@ -251,7 +251,8 @@ func (w summaryWriter) holdUps() string {
 	return "The group waited longest for " + text.List(parts) + "."
 }
 
-// stuckMessageVictims keeps the triggers and waits from reading as blame on those that a message hung.
+// stuckMessageVictims says which silences came from a stuck message, so that the triggers and
+// waits do not read as blame on the members.
 func (w summaryWriter) stuckMessageVictims() string {
 	all, stuck, n := w.silences.list(w.end), tally[string]{}, 0
 	for _, s := range all {

@@ -98,8 +98,8 @@ func (w tableWriter) lagTable() {
 	var rows [][]string
 	for _, p := range peaks[:min(len(peaks), maxLagging)] {
 		last := unknown
-		if row := w.Partition(p.TopicPartition); row != nil && row.Lag().Known {
-			last = text.Number(row.Lag().N)
+		if partition := w.Partition(p.TopicPartition); partition != nil && partition.Lag().Known {
+			last = text.Number(partition.Lag().N)
 		}
 		rows = append(rows, []string{safeName(p.Name()), text.Number(p.lag), w.at(p.at), safeName(p.owner), last})
 	}

@@ -11,7 +11,8 @@ import (
 
 const (
 	maxLanes = 64
-	// reportsPerUpdate is few enough that a row cannot outgrow the spans it keeps.
+	// reportsPerUpdate is small enough that a partition cannot drop a span before it has been
+	// copied.
 	reportsPerUpdate = 16
 	// recentSpans is how far back a partition with no lane can be redrawn as silent.
 	recentSpans = 16
@@ -37,7 +38,7 @@ type timeline struct {
 // track follows one partition.
 type track struct {
 	input.TopicPartition
-	// last is the newest span copied from its row.
+	// last is the newest span copied from the group.Partition.
 	last   group.Span
 	inLane bool
 	spans  []span
@@ -71,7 +72,7 @@ func newTimeline() timeline {
 	return timeline{tracks: map[input.TopicPartition]*track{}, forgotten: unreadChanges{}}
 }
 
-// reported keeps up with callbacks while no poll comes.
+// reported updates the timeline every few member reports, in case no poll comes.
 func (t *timeline) reported(g *group.Group, now time.Duration) {
 	t.reports++
 	if t.reports >= reportsPerUpdate {
@@ -79,29 +80,29 @@ func (t *timeline) reported(g *group.Group, now time.Duration) {
 	}
 }
 
-// update copies the spans that are new since the last update. Those that a row gains
-// further back are silences, which come through markSilence.
+// update copies the spans that are new since the last update. Spans inserted further back are
+// silences, which markSilence adds.
 func (t *timeline) update(g *group.Group, now time.Duration) {
-	for i, row := range g.Partitions {
-		t.shared = t.shared || len(row.Sharers) > 0
-		if n := len(row.Spans); n == 0 || row.Spans[n-1].From < t.updatedAt {
+	for i, partition := range g.Partitions {
+		t.shared = t.shared || len(partition.Sharers) > 0
+		if n := len(partition.Spans); n == 0 || partition.Spans[n-1].From < t.updatedAt {
 			continue
 		}
-		k := t.tracks[row.TopicPartition]
+		k := t.tracks[partition.TopicPartition]
 		if k == nil {
-			k = &track{TopicPartition: row.TopicPartition}
-			t.tracks[row.TopicPartition] = k
+			k = &track{TopicPartition: partition.TopicPartition}
+			t.tracks[partition.TopicPartition] = k
 			// Evenly spread, so that a large group's lanes cover its topics and members.
 			k.inLane = len(t.lanes) < maxLanes && i*maxLanes%len(g.Partitions) < maxLanes
 			if k.inLane {
 				t.lanes = append(t.lanes, k)
 			}
 		}
-		fresh := len(row.Spans)
-		for fresh > 0 && row.Spans[fresh-1] != k.last && row.Spans[fresh-1].From >= t.updatedAt {
+		fresh := len(partition.Spans)
+		for fresh > 0 && partition.Spans[fresh-1] != k.last && partition.Spans[fresh-1].From >= t.updatedAt {
 			fresh--
 		}
-		for _, s := range row.Spans[fresh:] {
+		for _, s := range partition.Spans[fresh:] {
 			k.last = s
 			t.extend(k, span{Span: s})
 		}
@@ -131,7 +132,7 @@ func (t *timeline) retire(g *group.Group, now time.Duration) {
 		if n := len(k.spans); n == 0 || !k.spans[n-1].unread() {
 			continue
 		}
-		if row := g.Partition(k.TopicPartition); row == nil || row.Unsubscribed {
+		if partition := g.Partition(k.TopicPartition); partition == nil || partition.Unsubscribed {
 			t.extend(k, span{group.Span{From: now}, true})
 		}
 	}

@@ -13,8 +13,8 @@ import (
 	"partiscope/kafka/verdict"
 )
 
-// minConclusiveWatch is too short to clear a group: one that commits once a minute is healthy,
-// so a stall can take longer than this to show.
+// minConclusiveWatch is the shortest watch that can show a group to be healthy. A healthy group
+// may commit only once a minute, so a stall takes about this long to show.
 const minConclusiveWatch = 90 * time.Second
 
 // verdictWriter writes the Verdict section: what went wrong in a watched group.
@@ -168,7 +168,7 @@ func (w verdictWriter) meanwhile(f *fault) string {
 	return text.Join(" ", parts...)
 }
 
-// titleHistory tells how a finding sharpened, if it did.
+// titleHistory lists a finding's titles over time, if the title changed.
 func (w verdictWriter) titleHistory(f *fault) string {
 	var turns []string
 	for i, t := range f.titles {

@@ -13,14 +13,15 @@ import (
 const unknown = "unknown"
 
 // safeName makes a name from the broker printable, and of a length that a page can hold.
-func safeName(text string) string { return clip(text, 120) }
+func safeName(s string) string { return clip(s, 120) }
 
 // safeSentence does the same for a text that has such names in it.
-func safeSentence(text string) string { return clip(text, 600) }
+func safeSentence(s string) string { return clip(s, 600) }
 
-// clip drops the middle, since names tend to differ at either end.
-func clip(phrase string, longest int) string {
-	runes := []rune(text.Printable(phrase))
+// clip makes s printable and shortens it by dropping the middle, since names tend to differ at
+// either end.
+func clip(s string, longest int) string {
+	runes := []rune(text.Printable(s))
 	if len(runes) <= longest {
 		return string(runes)
 	}
@@ -31,19 +32,19 @@ func clip(phrase string, longest int) string {
 // numberOrBlank is blank for zero, so that a column of zeros is left out.
 func numberOrBlank[N int | int64](n N) string { return text.If(n != 0, text.Number(n)) }
 
-func bracketed(phrase string) string { return text.If(phrase != "", " ("+phrase+")") }
+func bracketed(s string) string { return text.If(s != "", " ("+s+")") }
 
-// safeNames is someOf for names from the broker.
+// safeNames lists the first few names, each through safeName, and counts the rest.
 func safeNames(names []string) string {
 	const few = 4
 	safe := make([]string, len(names))
-	for i, phrase := range names[:min(len(names), few)] {
-		safe[i] = safeName(phrase)
+	for i, name := range names[:min(len(names), few)] {
+		safe[i] = safeName(name)
 	}
 	return text.SomeOf(safe, few)
 }
 
-// lagText says so if some partitions are left out of the sum.
+// lagText writes a total lag, with "at least" if some partitions' lag is unknown.
 func lagText(t group.Total) string {
 	if t.Counted == 0 {
 		return unknown

@@ -35,9 +35,9 @@ type column[R any] struct {
 // them.
 func render[R any](rows []R, columns []column[R], note func(R) string) string {
 	cells, widths := make([]string, 0, (len(rows)+1)*len(columns)), make([]int, len(columns))
-	add := func(i int, phrase string) {
-		cells = append(cells, phrase)
-		if w := width(phrase); w <= widestColumn {
+	add := func(i int, cell string) {
+		cells = append(cells, cell)
+		if w := width(cell); w <= widestColumn {
 			widths[i] = max(widths[i], w)
 		}
 	}
@@ -59,10 +59,10 @@ func render[R any](rows []R, columns []column[R], note func(R) string) string {
 	spaces := strings.Repeat(" ", slices.Max(widths)+gap)
 	for r, note := range notes {
 		pad := 0
-		for i, phrase := range cells[r*len(columns):][:len(columns)] {
+		for i, cell := range cells[r*len(columns):][:len(columns)] {
 			out.WriteString(spaces[:pad])
-			out.WriteString(phrase)
-			pad = max(0, widths[i]-width(phrase)) + gap
+			out.WriteString(cell)
+			pad = max(0, widths[i]-width(cell)) + gap
 		}
 		if note != "" {
 			out.WriteString(spaces[:pad])

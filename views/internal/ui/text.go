@@ -12,12 +12,12 @@ import (
 // Clean is the gate for all text. It spells out control characters, and simplifies
 // the emoji whose width terminals disagree about, which would shift a line. Joined emoji
 // are left for FitJoined.
-func Clean(phrase string) string {
-	if isSimple(phrase) {
-		return phrase
+func Clean(s string) string {
+	if isSimple(s) {
+		return s
 	}
 	var out strings.Builder
-	for rest := text.Printable(phrase); rest != ""; {
+	for rest := text.Printable(s); rest != ""; {
 		cluster, cells := ansi.FirstGraphemeCluster(rest, ansi.GraphemeWidth)
 		rest = rest[len(cluster):]
 		joined := strings.Contains(cluster, joiner)
