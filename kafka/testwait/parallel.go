@@ -39,7 +39,9 @@ type lateness struct {
 // isLow takes some short naps, and reports whether they and those before end on time.
 // It remembers earlier ones, since even an overloaded machine has its calm moments.
 func (l *lateness) isLow() bool {
-	const naps, nap, remembered, onTime = 6, 3 * time.Millisecond, 32, time.Millisecond
+	const naps, nap, remembered = 6, 3 * time.Millisecond, 32
+	// A timer may have to wait for one time slice of a process that only computes.
+	const onTime = 4 * time.Millisecond
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for range naps {
