@@ -42,8 +42,9 @@ test-lessons:
 test-pure:
 	nice $(GO_TEST) $(PURE) ./kafka/session
 
+# testwait cannot see the broker falling behind, so -parallel limits the playgrounds on it.
 test-kafka: $(VENV)/installed ## Run the integration tests on Apache Kafka (needs Java 17, Maven, Python and kcat)
-	$(ON_KAFKA) sh -c '$(GO_TEST) $(RACE) -count=1 ./model/lesson ./kafka/lab ./kafka/tap && $(KAFKA_ONLY_TESTS)'
+	$(ON_KAFKA) sh -c '$(GO_TEST) $(RACE) -parallel 12 -count=1 ./model/lesson ./kafka/lab ./kafka/tap && $(KAFKA_ONLY_TESTS)'
 
 test-kafka-3: $(VENV)/installed ## Check describe and watch against Kafka 3.9, whose coordinator differs
 	KAFKA_VERSION=3.9.1 $(ON_KAFKA) $(KAFKA_ONLY_TESTS)

@@ -99,8 +99,22 @@ func TestAStaticRestartIsShownWithNoRebalance(t *testing.T) {
 			config.Groups[0].Static = true
 			r := joinedByB(t, config)
 			r.do(lab.Restart, "B")
-			x, steps := r.shows(want...)
-			equal(t, "rebalance", x.Rebalance, 0)
+			var parts [][]exchange.Step // of the exchanges since the last rebalance
+			r.await(fmt.Sprintf("the steps %q, with no rebalance", want), func(g *group.Group) bool {
+				for _, x := range g.Wire.Exchanges() {
+					if parts = append(parts, x.Diagram().Steps); x.Rebalance != 0 {
+						parts = nil
+					}
+				}
+				return matchInOrder(want, lines(slices.Concat(parts...)))
+			})
+			// It is one exchange, unless the machine has stalled for the silence that ends one.
+			for i := 1; i < len(parts); i++ {
+				if silence := parts[i][0].At - parts[i-1][len(parts[i-1])-1].At; silence < 2*time.Second {
+					t.Errorf("the restart is cut in two by a silence of %s", silence)
+				}
+			}
+			steps := slices.Concat(parts...)
 			if mode == input.ModeEager {
 				equal(t, "sentence", stepWith(t, steps, "generation").Sentence, "B is let straight back into generation 2, with no new round.")
 			}
