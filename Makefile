@@ -30,17 +30,18 @@ build: ## Build ./partiscope
 test: ## Run every test on the embedded broker (needs only Go)
 	@$(MAKE) --no-print-directory --jobs 3 test-race test-lessons test-pure
 
-# The longest packages are named first, so that they start first.
+# The longest packages are named first, so that they start first. Playgrounds that crowd
+# each other last longer and poll more, so a higher -parallel would only take more CPU.
 test-race:
-	$(GO_TEST) $(RACE) ./model/e2e ./kafka/lab ./model $(filter-out $(PURE) partiscope/model/lesson,$(shell go list ./...))
+	$(GO_TEST) $(RACE) -parallel 8 ./model/e2e ./kafka/lab ./model $(filter-out $(PURE) partiscope/model/lesson,$(shell go list ./...))
 
 # The race detector sees the lessons' runner in model and e2e, and every lesson in test-kafka.
 test-lessons:
-	$(GO_TEST) ./model/lesson
+	$(GO_TEST) -parallel 12 ./model/lesson
 
 # They give way to the tests that run against the clock. The session's long replays are built only here.
 test-pure:
-	nice $(GO_TEST) $(PURE) ./kafka/session
+	GOGC=400 nice $(GO_TEST) $(PURE) ./kafka/session
 
 # testwait cannot see the broker falling behind, so -parallel limits the playgrounds on it.
 test-kafka: $(VENV)/installed ## Run the integration tests on Apache Kafka (needs Java 17, Maven, Python and kcat)
