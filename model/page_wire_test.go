@@ -44,13 +44,15 @@ func TestKeysAndClicksStepThroughTheWire(t *testing.T) {
 	testwait.Parallel(t)
 	s := joinOnTheWire(t, input.ModeEager)
 	s.keys(".")
-	s.see("step 1 of", "B asks any broker which one is the group's coordinator.")
+	s.match(`(?s)step 1 of.*▶ +0 ms`) // B's first request, or a heartbeat of A's that was under way
 	s.lacks("PAUSED")
 	s.keys(",")
 	s.see("#1 A joined", "A starts to read partitions 0, 1.")
 	s.keys("[")
 	s.see("There is no earlier rebalance.")
 	s.keys("]")
+	s.clickOn("FindCoordinator")
+	s.see("B asks any broker which one is the group's coordinator.")
 	s.clickOn("REBALANCE_IN_PROGRESS")
 	s.see("A hears of the rebalance only in the answer to its next heartbeat.")
 

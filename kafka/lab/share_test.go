@@ -210,14 +210,14 @@ func TestKilledShareMemberTakesNoRecordBack(t *testing.T) {
 	testwait.SkipIfShort(t)
 	testwait.Parallel(t)
 	config := shareGroup(0, 1)
-	config.Rate = 4 // each record costs a round trip, and one member must keep up on a slow broker too
+	config.Rate = 8 // each record costs a round trip, and one member must keep up on a slow broker too
 	r := start(t, config)
 	// Alone, a member that let go of its record before it died would be the one to get it again.
 	for i := range 12 {
 		name, mark := string(rune('A'+i)), r.mark()
 		r.must(lab.Action{Kind: lab.Add, Member: name})
 		r.await(name+" to catch up", func(g *group.Group) bool {
-			return g.Member(name) != nil && g.Member(name).Processed > 2 && g.Lag.Sum < 3
+			return g.Member(name) != nil && g.Member(name).Processed > 10 && g.Lag.Sum < 3
 		})
 		for _, again := range r.since(mark, group.EventRedelivered) {
 			equal(t, "delivery count", again.DeliveryCount, 2)
