@@ -9,7 +9,7 @@ PURE = $(shell go list ./kafka/gate ./kafka/group/... ./kafka/record/... ./views
 # Holds librdkafka's Python client, which the tests of watch run as a member.
 VENV := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/partiscope/venv
 ON_KAFKA := PARTISCOPE_TEST_PYTHON="$(VENV)/bin/python" compose/kafka.sh with
-KAFKA_ONLY_TESTS := $(GO_TEST) $(RACE) -count=1 -run ^TestKafka ./model/e2e ./kafka/session
+KAFKA_ONLY_TESTS := $(GO_TEST) $(RACE) -parallel 8 -count=1 -run ^TestKafka ./model/e2e ./kafka/session
 SEED ?= 100
 CHAOS := go test -timeout 1h -count=1 -run Chaos ./kafka/lab -actions 10000 -seed $(SEED)
 FUZZTIME ?= 1m
