@@ -27,13 +27,13 @@ run: ## Run the playground
 build: ## Build ./partiscope
 	go build -o partiscope .
 
-test: ## Run every test on the embedded broker (needs only Go)
+test: ## Run every test on the embedded broker (needs Go and a C compiler)
 	@$(MAKE) --no-print-directory --jobs 3 test-race test-lessons test-pure
 
 # The longest packages are named first, so that they start first. Playgrounds that crowd
 # each other last longer and poll more, so a higher -parallel would only take more CPU.
 test-race:
-	$(GO_TEST) $(RACE) -parallel 8 ./model/e2e ./kafka/lab ./model $(filter-out $(PURE) partiscope/model/lesson,$(shell go list ./...))
+	GORACE=atexit_sleep_ms=0 $(GO_TEST) $(RACE) -parallel 8 ./model/e2e ./kafka/lab ./model $(filter-out $(PURE) partiscope/model/lesson,$(shell go list ./...))
 
 # The race detector sees the lessons' runner in model and e2e, and every lesson in test-kafka.
 test-lessons:

@@ -4,6 +4,7 @@ package testwait
 import (
 	"flag"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -14,13 +15,21 @@ import (
 // Main runs a package's tests. It lifts go test's limit of one parallel test for each
 // core, unless -parallel is given, since Parallel decides how many run at once.
 func Main(m *testing.M) (exitCode int) {
+	// Tests are short of CPU, not memory. A benchmark must collect garbage as the program does.
+	if !hasFlag("-test.bench") {
+		debug.SetGCPercent(400)
+	}
 	// For a fuzzer, -parallel is the number of processes.
-	if !slices.ContainsFunc(os.Args, func(arg string) bool { return strings.HasPrefix(arg, "-test.fuzz") }) {
+	if !hasFlag("-test.fuzz") {
 		if err := flag.Set("test.parallel", "1000"); err != nil {
 			panic(err)
 		}
 	}
 	return m.Run()
+}
+
+func hasFlag(prefix string) bool {
+	return slices.ContainsFunc(os.Args, func(arg string) bool { return strings.HasPrefix(arg, prefix) })
 }
 
 // MainWithoutLeaks is Main, and fails if any goroutine outlives the tests.
