@@ -68,7 +68,7 @@ incidents: $(VENV)/installed ## Stage incidents on a stock Kafka and score watch
 
 gates: $(VENV)/installed ## Gate real deploys and crashes with wait on a stock Kafka (needs a JDK)
 	KAFKA_STOCK=1 KAFKA_HEAP=1g $(ON_KAFKA) \
-		go test -v -count=1 -timeout 1h ./model/incidents -run '^TestGate$$' -groups 7 -dir "$(dir $(VENV))gates"
+		go test -v -count=1 -timeout 1h ./model/incidents -run '^TestGate$$' -groups 17 -dir "$(dir $(VENV))gates"
 
 fleet: $(VENV)/installed ## Have watch --all rank 57 groups on a stock Kafka, three of them eventful (needs a JDK)
 	KAFKA_STOCK=1 KAFKA_HEAP=2g $(ON_KAFKA) \
