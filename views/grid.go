@@ -78,7 +78,7 @@ func lineInView(s *screen) (at int, chosen bool) {
 	if !namesPartitions {
 		return s.SelectedLine, s.LineSelected
 	}
-	partition := s.group.Partition(input.TopicPartition(findings[0].Affected[0]))
+	partition := s.group.Partition(findings[0].Affected[0].TopicPartition())
 	at = slices.IndexFunc(s.Lines, func(line Line) bool { return line.Partitions[0] == partition })
 	return max(at, 0), at >= 0
 }
@@ -94,8 +94,8 @@ func partitionsWithWarnings(g *group.Group, lines []Line) map[input.TopicPartiti
 			continue
 		}
 		for _, partition := range f.Affected {
-			if _, shown := named[input.TopicPartition(partition)]; shown {
-				named[input.TopicPartition(partition)] = true
+			if _, shown := named[partition.TopicPartition()]; shown {
+				named[partition.TopicPartition()] = true
 			}
 		}
 	}

@@ -107,7 +107,7 @@ func suspectsAndPartitions(f group.Finding) (who, what string) {
 	}
 	partitions := input.Partitions{}
 	for _, partition := range f.Affected {
-		partitions.Add(input.TopicPartition(partition))
+		partitions.Add(partition.TopicPartition())
 	}
 	for _, topic := range partitions.Topics() {
 		topics = append(topics, topic+" "+text.PartitionList(partitions[topic]))

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"partiscope/kafka/input"
 	"partiscope/kafka/text"
 	"partiscope/kafka/verdict"
 )
@@ -20,6 +21,8 @@ type Finding struct {
 	Title    string `json:"title"`
 	Evidence string `json:"evidence,omitempty"`
 	Advice   string `json:"advice,omitempty"`
+	// Commands are for the user to run, quoted for a shell.
+	Commands []string `json:"commands,omitempty"`
 	// Onset is when its symptom was first seen, and Since when it was raised.
 	Onset text.Seconds  `json:"onset_t"`
 	Since time.Duration `json:"-"`
@@ -44,6 +47,13 @@ type Suspect struct {
 type Affected struct {
 	Topic     string `json:"topic"`
 	Partition int32  `json:"partition"`
+	// Offset is the group's commit there, or nil if it has none.
+	Offset *int64 `json:"offset,omitempty"`
+}
+
+// TopicPartition names the partition.
+func (a Affected) TopicPartition() input.TopicPartition {
+	return input.TopicPartition{Topic: a.Topic, Partition: a.Partition}
 }
 
 func findingOf(f verdict.Finding) Finding {
@@ -52,7 +62,7 @@ func findingOf(f verdict.Finding) Finding {
 		subjects.Suspects[i] = Suspect{Member: m.Label, ClientID: m.ClientID, Host: m.Host, InstanceID: m.InstanceID, MemberID: m.ID}
 	}
 	for i, tp := range f.Affected {
-		subjects.Affected[i] = Affected(tp)
+		subjects.Affected[i] = Affected{Topic: tp.Topic, Partition: tp.Partition}
 	}
 	return Finding{
 		ID: f.ID, Kind: f.Kind, Severity: f.Severity, Cause: f.Cause, Subjects: subjects,

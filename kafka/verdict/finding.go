@@ -46,6 +46,9 @@ const (
 	DoubleAssignment    Cause = "double_assignment"
 	NotSubscribed       Cause = "not_subscribed"
 	RetentionOvertaking Cause = "retention_overtaking"
+	CrashLoop           Cause = "crash_loop"
+	SlowerProcessing    Cause = "slower_processing"
+	CoordinatorOutage   Cause = "coordinator_outage"
 )
 
 // Severity says how much a finding matters. A graver one is greater, and zero is none.

@@ -46,7 +46,7 @@ func (p *plot) findingBars() {
 // affected reports whether a fault in view is about the partition.
 func (p *plot) affected(tp input.TopicPartition) bool {
 	return slices.ContainsFunc(p.serious, func(f *fault) bool {
-		return p.shows(f.Stretch) && slices.Contains(f.Affected, group.Affected(tp))
+		return p.shows(f.Stretch) && slices.ContainsFunc(f.Affected, func(a group.Affected) bool { return a.TopicPartition() == tp })
 	})
 }
 

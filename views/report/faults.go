@@ -109,7 +109,7 @@ func (fs *faults) update(g *group.Group, now time.Duration) {
 		f.Finding, f.toldAt, f.commits = finding, now, f.commits[:0]
 		for _, p := range finding.Affected[:min(len(finding.Affected), offsetsShown)] {
 			var commit input.Offset
-			if partition := g.Partition(input.TopicPartition(p)); partition != nil {
+			if partition := g.Partition(p.TopicPartition()); partition != nil {
 				commit = partition.Committed
 			}
 			f.commits = append(f.commits, commit)
@@ -138,7 +138,7 @@ func (fs *faults) stuckUnder(s *silence) string {
 		}
 		for _, p := range f.Affected {
 			if s.held(p) {
-				return input.TopicPartition(p).Name()
+				return p.TopicPartition().Name()
 			}
 		}
 	}

@@ -144,9 +144,9 @@ func affected(f *fault) string {
 	var each []string
 	partitions := input.Partitions{}
 	for i, p := range f.Affected {
-		partitions.Add(input.TopicPartition(p))
+		partitions.Add(p.TopicPartition())
 		if standing {
-			each = append(each, safeName(input.TopicPartition(p).Name())+text.If(f.commits[i].Known, fmt.Sprint(" at offset ", f.commits[i].N)))
+			each = append(each, safeName(p.TopicPartition().Name())+text.If(f.commits[i].Known, fmt.Sprint(" at offset ", f.commits[i].N)))
 		}
 	}
 	if standing {
