@@ -99,6 +99,8 @@ func (s *State) applyToFleet(in input.Input) bool {
 		s.applyToGroup(in.Group, in)
 	case *input.Offsets:
 		s.applyToGroup(in.Group, in)
+	case *input.Ages:
+		s.applyToGroup(in.Group, in)
 	case *input.Trouble:
 		s.applyToGroup(in.Group, in)
 	default:

@@ -38,6 +38,7 @@ type partitionOffsets struct {
 	End       input.Offset
 	Problem   string
 	Share     input.ShareOffsets
+	Metadata  uint32
 	// Unsubscribed marks commits on a topic that no member reads.
 	Unsubscribed bool
 	// LagHistory has one sample a second, oldest first.
@@ -47,6 +48,7 @@ type partitionOffsets struct {
 	progress  progress
 	ends      []input.Offset // in the slots of the group's readingTimes
 	commit    commitTrace
+	date      recordDate
 	work      workMeter
 }
 
@@ -181,6 +183,8 @@ func (ot *offsetTracker) apply(o *input.Offsets) {
 		}
 		partition.traceCommit(p, &ot.readings)
 		partition.noteDelivered(p)
+		partition.expireDate(p)
+		partition.Metadata = p.Metadata
 		partition.Committed, partition.Start, partition.End, partition.Problem, partition.Share = p.Committed, p.Start, p.End, p.Problem, p.Share
 		partition.noteOrigin()
 		partition.Unsubscribed = unsubscribed && partition.Owner == nil

@@ -74,9 +74,11 @@ func (g *Group) prologue() (inputs []input.Timed) {
 		for _, partition := range g.Partitions {
 			offsets.Partitions = append(offsets.Partitions, input.PartitionOffsets{
 				TopicPartition: partition.TopicPartition, Committed: partition.Committed, Start: partition.Start, End: partition.End, Problem: partition.Problem, Share: partition.Share,
+				Metadata: partition.Metadata,
 			})
 		}
 		inputs = append(inputs, input.Timed{Input: offsets})
+		inputs = append(inputs, g.agesPrologue()...)
 	}
 	if g.pollTrouble != "" {
 		inputs = append(inputs, input.Timed{Input: &input.Trouble{Group: g.Name, Text: g.pollTrouble}})

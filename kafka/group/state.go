@@ -72,6 +72,8 @@ func (s *State) dispatch(in input.Input) {
 		} else {
 			s.withGroup(in.Group, func(g *Group) { g.applyOffsets(in) })
 		}
+	case *input.Ages:
+		s.withGroup(in.Group, func(g *Group) { g.offsetTracker.applyAges(in) })
 	case *input.Poll:
 		s.withGroup(in.Group, func(g *Group) { g.applyPoll(in) })
 	case *input.Report:

@@ -34,6 +34,7 @@ func (*Traffic) isInput() {}
 func (*Notice) isInput()  {}
 func (*Poll) isInput()    {}
 func (*Offsets) isInput() {}
+func (*Ages) isInput()    {}
 func (*Trouble) isInput() {}
 func (*Reading) isInput() {}
 func (*Deleted) isInput() {}

@@ -29,6 +29,9 @@ type PartitionOffsets struct {
 	// Problem says why End, or a share group's start offset, is not known.
 	Problem string
 	Share   ShareOffsets
+	// Metadata is a digest of the commit's metadata string, and zero if that is empty. The string
+	// can hold anything, so it is never kept.
+	Metadata uint32
 }
 
 // The Problems of a partition that does not exist.
@@ -60,6 +63,20 @@ func Known(n int64) Offset { return Offset{N: n, Known: true} }
 type Position struct {
 	TopicPartition
 	Offset int64
+}
+
+// Ages dates the records that a group's commits point at. It has only those whose logs have their
+// timestamps in order.
+type Ages struct {
+	Group   string
+	Records []RecordTime
+}
+
+// RecordTime says when the first record at or after a committed offset was written. The time is
+// on the run's clock, and negative if it was before the run.
+type RecordTime struct {
+	Position
+	Written time.Duration
 }
 
 // Deleted is the broker's answer to deleting records: the new log starts.

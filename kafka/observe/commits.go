@@ -2,6 +2,7 @@ package observe
 
 import (
 	"cmp"
+	"hash/maphash"
 	"maps"
 	"slices"
 	"time"
@@ -33,6 +34,7 @@ type commits map[string]map[int32]*commit
 type commit struct {
 	Offset      int64
 	LeaderEpoch int32
+	metadata    uint32
 	share       input.ShareOffsets
 	problem     string
 }
@@ -40,8 +42,20 @@ type commit struct {
 // onto returns a log's row with the commit.
 func (c *commit) onto(row input.PartitionOffsets) input.PartitionOffsets {
 	row.Committed, row.Share, row.Problem = ifGiven(c.Offset), c.share, cmp.Or(row.Problem, c.problem)
+	row.Metadata = c.metadata
 	return row
 }
+
+// digest stands for a commit's metadata string, and is zero only for the empty one. It is salted,
+// so that a recording cannot be used to test guesses at the string.
+func digest(metadata string) uint32 {
+	if metadata == "" {
+		return 0
+	}
+	return max(1, uint32(maphash.String(digestSalt, metadata)))
+}
+
+var digestSalt = maphash.MakeSeed()
 
 // ifGiven reads a number for which Kafka sends -1 when it has none.
 func ifGiven(n int64) input.Offset { return input.Offset{N: max(n, 0), Known: n >= 0} }
@@ -67,7 +81,7 @@ func commitsIn(response *sarama.OffsetFetchResponse, name string) (commits, sara
 		all, byPartition := make([]commit, 0, len(blocks)), make(map[int32]*commit, len(blocks))
 		for partition, b := range blocks {
 			if b.Err == sarama.ErrNoError && b.Offset >= 0 {
-				all = append(all, commit{Offset: b.Offset, LeaderEpoch: b.LeaderEpoch})
+				all = append(all, commit{Offset: b.Offset, LeaderEpoch: b.LeaderEpoch, metadata: digest(b.Metadata)})
 				byPartition[partition] = &all[len(all)-1]
 			}
 		}

@@ -55,6 +55,9 @@ func (d *Decoder) decodePoll(p *poll) (*input.Poll, error) {
 
 func (d *Decoder) decodeOffsets(o *offsets) (*input.Offsets, error) {
 	out, err := o.decode(d.offsets[o.Group])
+	if err == nil {
+		out.Partitions, err = setMetadata(out.Partitions, o.Metadata)
+	}
 	d.offsets[o.Group] = out
 	return out, err
 }
@@ -231,6 +234,19 @@ func applyMoves(rows []input.PartitionOffsets, moves [][4]int64, lagged [][2]int
 			return nil, errNoEarlier
 		}
 		rows[change[0]].Share.Lag.N += change[1]
+	}
+	return rows, nil
+}
+
+func setMetadata(rows []input.PartitionOffsets, digests [][2]uint32) ([]input.PartitionOffsets, error) {
+	if len(digests) > 0 {
+		rows = slices.Clone(rows)
+	}
+	for _, digest := range digests {
+		if int64(digest[0]) >= int64(len(rows)) {
+			return nil, errNoEarlier
+		}
+		rows[digest[0]].Metadata = digest[1]
 	}
 	return rows, nil
 }

@@ -148,8 +148,16 @@ func encodeOffsets(o, last *input.Offsets) *offsets {
 			if change := p.Share.Lag.N - was.Share.Lag.N; change != 0 {
 				out.Lagged = append(out.Lagged, [2]int64{int64(i), change})
 			}
+			if p.Metadata != was.Metadata {
+				out.Metadata = append(out.Metadata, [2]uint32{uint32(i), p.Metadata})
+			}
 		}
 		return out
+	}
+	for i, p := range o.Partitions {
+		if p.Metadata != 0 {
+			out.Metadata = append(out.Metadata, [2]uint32{uint32(i), p.Metadata})
+		}
 	}
 	topic := ""
 	out.Partitions = each(o.Partitions, func(p input.PartitionOffsets) partitionOffsets {

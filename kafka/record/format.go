@@ -10,7 +10,7 @@ import "time"
 const (
 	formatName = "partiscope-recording"
 	// version is the newest that can be read.
-	version = 3
+	version = 4
 )
 
 type header struct {
@@ -135,7 +135,7 @@ type member struct {
 // offsets with Same set has the partitions of the group's last offsets, and lists only what
 // changed. In Moved, [3, 10, 0, 12] adds 10 to the commit of the fourth partition, 0 to its
 // start and 12 to its end. Lagged does the same for a share group's lags. SameStable repeats
-// the last Stable.
+// the last Stable. In Metadata, [3, 77] sets the fourth partition's digest to 77.
 type offsets struct {
 	Group      text               `json:"group,omitempty"`
 	Asked      time.Duration      `json:"asked_ns,omitempty"`
@@ -145,6 +145,7 @@ type offsets struct {
 	Partitions []partitionOffsets `json:"partitions,omitempty"`
 	Stable     []position         `json:"stable,omitempty"`
 	SameStable bool               `json:"same_stable,omitempty"`
+	Metadata   [][2]uint32        `json:"metadata,omitempty"`
 	columns
 }
 

@@ -49,7 +49,7 @@ func (o *offsets) joinAlike(rows []input.PartitionOffsets) {
 	var follower input.PartitionOffsets // what the next row would be, if alike
 	for i, row := range rows {
 		o.Commits[i], o.Starts[i], o.Ends[i] = row.Committed.N, row.Start.N, row.End.N
-		row.Committed.N, row.Start.N, row.End.N = 0, 0, 0
+		row.Committed.N, row.Start.N, row.End.N, row.Metadata = 0, 0, 0, 0
 		if i > 0 && row == follower {
 			joined[len(joined)-1].Alike++
 		} else {

@@ -46,6 +46,8 @@ func (f *filler) fill(v reflect.Value) {
 		v.SetFloat(float64(f.next()) / 10)
 	case v.CanInt():
 		v.SetInt(int64(f.next()))
+	case v.CanUint():
+		v.SetUint(uint64(f.next()))
 	case v.Kind() == reflect.Pointer:
 		v.Set(reflect.New(v.Type().Elem()))
 		f.fill(v.Elem())
@@ -126,7 +128,7 @@ func TestAnyBytesSurviveAsText(t *testing.T) {
 func TestRepeatsOfALargeGroupAreShortAndShareMemory(t *testing.T) {
 	poll, offsets := input.Poll{Group: "g"}, input.Offsets{Group: "g"}
 	for i := range int32(10_000) {
-		offsets.Partitions = append(offsets.Partitions, input.PartitionOffsets{TopicPartition: input.TopicPartition{Topic: "t", Partition: i}, End: input.Known(5)})
+		offsets.Partitions = append(offsets.Partitions, input.PartitionOffsets{TopicPartition: input.TopicPartition{Topic: "t", Partition: i}, End: input.Known(5), Metadata: 7})
 		poll.Members = append(poll.Members, input.PolledMember{ID: fmt.Sprint("m", i), Assigned: input.Partitions{"t": {i}}})
 	}
 	for _, p := range offsets.Partitions[:100] {

@@ -27,6 +27,7 @@ var kinds = []kind{
 	plain("scope", since[*input.Scope](3), encodeScope, (*scope).decode),
 	delta("roster", since[*input.Roster](3), (*Encoder).encodeRoster, (*Decoder).decodeRoster),
 	delta("sweep", since[*input.Sweep](3), (*Encoder).encodeSweep, (*Decoder).decodeSweep),
+	plain("ages", since[*input.Ages](4), encodeAges, (*ages).decode),
 }
 
 // kind is a row of the table. An input of inputType is stored as the JSON of a storedType.

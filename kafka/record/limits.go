@@ -20,6 +20,8 @@ const (
 	maxFleet      = 20_000
 	maxTopicName  = 1<<15 - 1 // the longest string in Kafka's protocol
 	maxYears      = 10
+	maxAgeYears   = 100
+	year          = 366 * 24 * time.Hour
 	// A line's values take far more memory decoded than written, so they are
 	// counted first. These leave room for the most partitions and members.
 	maxObjects = 400_000
@@ -97,6 +99,13 @@ func (l *limits) check(in input.Timed) error {
 			stable.add(p.Topic, 1)
 		}
 		err = cmp.Or(err, checkTime(in.Asked), stable.check())
+	case *input.Ages:
+		for _, r := range in.Records {
+			named.add(r.Topic, 1)
+			if r.Written < -maxAgeYears*year || r.Written > maxAgeYears*year {
+				return fmt.Errorf("it has a record that was not written within %d years of the start", maxAgeYears)
+			}
+		}
 	case *input.Reading:
 		named.partitions = len(in.Positions)
 	case *input.Deleted:
@@ -140,7 +149,7 @@ func checkLine(line []byte) error {
 }
 
 func checkTime(at time.Duration) error {
-	if at < 0 || at > maxYears*366*24*time.Hour {
+	if at < 0 || at > maxYears*year {
 		return fmt.Errorf("its time is not within %d years after the start", maxYears)
 	}
 	return nil

@@ -53,7 +53,7 @@ func TestRefusalsSayWhy(t *testing.T) {
 		{head[:40] + "\n" + hello, "damaged first line"},
 		{head + hello + "oops\n", "line 3: it is damaged"},
 		{head + `{"at_ns":1,"offsets":{}}` + "\n" + `{"at_ns":1,"offsets":{"same":true,"ends":[1]}}`, "no earlier line"},
-		{`{"format":"partiscope-recording","began":5,"version":4}`, "version 4 recording"},
+		{`{"format":"partiscope-recording","began":5,"version":5}`, "version 5 recording"},
 		{`{"format":"partiscope-recording","version":1}`, "damaged first line"},
 		{head + hello + "\n" + hello[:20] + "\n" + hello, "line 4: it is damaged"},
 		{head + `{"at_ns":"soon"}`, "line 2: it has the wrong kind of value"},

@@ -53,7 +53,10 @@ func pollVersion(p *input.Poll) int {
 }
 
 func offsetsVersion(o *input.Offsets) int {
-	if slices.ContainsFunc(o.Partitions, func(p input.PartitionOffsets) bool { return p.Share.Listed }) {
+	switch {
+	case slices.ContainsFunc(o.Partitions, func(p input.PartitionOffsets) bool { return p.Metadata != 0 }):
+		return 4
+	case slices.ContainsFunc(o.Partitions, func(p input.PartitionOffsets) bool { return p.Share.Listed }):
 		return 3
 	}
 	return 1

@@ -79,7 +79,7 @@ func (w *Writer) Write(inputs []input.Timed) error {
 
 func (w *Writer) write(inputs []input.Timed) error {
 	if !w.started {
-		if err := w.start(inputs[0]); err != nil {
+		if err := w.start(); err != nil {
 			return err
 		}
 	}
@@ -160,15 +160,11 @@ func (w *Writer) Discard() {
 	w.file.Discard()
 }
 
-func (w *Writer) start(first input.Timed) error {
-	// A stream's header cannot be rewritten later, so a playground or a fleet claims the newest
-	// version from the start.
-	if w.file.Stream && (input.Is[*input.Scope](first) || input.Is[*input.Setup](first) && !input.As[*input.Setup](first).Watching()) {
-		w.version = version
-	}
-	room := 0
-	if !w.file.Stream {
-		room = headerRoom
+func (w *Writer) start() error {
+	room := headerRoom
+	if w.file.Stream {
+		// A stream's header cannot be rewritten later, so it claims the newest version from the start.
+		room, w.version = 0, version
 	}
 	err := w.putHeader(room)
 	w.started = err == nil

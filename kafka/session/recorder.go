@@ -118,6 +118,8 @@ func inputSize(in input.Timed) int {
 		size += message*(len(in.Sent)+len(in.Processed)) + offsets*len(in.Written)
 	case *input.Offsets:
 		size += offsets * len(in.Partitions)
+	case *input.Ages:
+		size += offsets * len(in.Records)
 	case *input.Wire:
 		size += message*(1+len(in.Members)) + offsets*len(in.Offsets) + partition*in.Partitions.Len()
 	case *input.Poll:
