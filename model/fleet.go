@@ -80,6 +80,17 @@ func (f *fleetList) open(name string) {
 
 func (f *fleetList) cursor() int { return max(0, slices.Index(f.drawn, f.chosen)) }
 
+// chosenGroup is the one under the cursor, or nil.
+func (f *fleetList) chosenGroup(state *group.State) *group.Group {
+	if len(f.drawn) == 0 {
+		return nil
+	}
+	if own := state.Fleet.State(f.drawn[f.cursor()]); own != nil {
+		return own.Main()
+	}
+	return nil
+}
+
 func (f *fleetList) openChosen() {
 	if len(f.drawn) > 0 {
 		f.chosen = f.drawn[f.cursor()]

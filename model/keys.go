@@ -27,6 +27,7 @@ func (m *Model) newKeyTables() keyTables {
 		run: slices.Concat(m.playground.keys(), m.playhead.keys(), []binding{m.saver.key()}, m.navigator.narrowingKeys(), []binding{m.fleet.openListKey()}),
 		looking: append(m.navigator.tabKeys(),
 			binding{keys: bind("esc"), run: plain(m.goBack), section: sectionLooking, name: "esc", help: "back; clear filter and zoom"},
+			m.copier.groupKey(),
 			m.helpKey(),
 		),
 		program: []binding{
@@ -86,7 +87,7 @@ func (m *Model) bindings() []binding {
 		return append(onTop, m.keys.program...)
 	case m.fleet.isShown():
 		// Few of these are letters, since typing a name filters the list.
-		keys := slices.Concat(onTop, m.fleet.keys(), m.playhead.keys())
+		keys := slices.Concat(onTop, m.fleet.keys(), []binding{m.copier.listKey()}, m.playhead.keys())
 		if m.playhead.playback() == playbackPaused {
 			keys = append(keys, m.saver.key())
 		}

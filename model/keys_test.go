@@ -55,7 +55,7 @@ func reference() string {
 	var page strings.Builder
 	page.WriteString(referenceHead)
 	section := ""
-	for _, b := range slices.Concat(m.guide.helpKeys(), m.challenge.helpKeys(), m.keys.run, m.navigator.page.keys(), m.keys.looking, m.keys.program, m.fleet.keys()) {
+	for _, b := range slices.Concat(m.guide.helpKeys(), m.challenge.helpKeys(), m.keys.run, m.navigator.page.keys(), m.keys.looking, m.keys.program, m.fleet.keys(), []binding{m.copier.listKey()}) {
 		if b.help == "" {
 			continue
 		}

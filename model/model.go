@@ -61,6 +61,7 @@ type Model struct {
 	saver      *saver
 	navigator  *navigator
 	fleet      *fleetList
+	copier     *copier
 	guide      *guide
 	challenge  *challenge
 	playground *playground
@@ -94,6 +95,7 @@ func newModel(head *playhead, controls Controls, options Options) *Model {
 	m.navigator = &navigator{terminal: m.terminal, reply: m.reply, overlays: m.overlays, playhead: head}
 	m.navigator.turnTo(views.Grid)
 	m.fleet = &fleetList{watcher: controls.Watcher, terminal: m.terminal, overlays: m.overlays, playhead: head, navigator: m.navigator}
+	m.copier = &copier{reply: m.reply, playhead: head, navigator: m.navigator, fleet: m.fleet, inLesson: controls.Runner != nil}
 	m.guide = &guide{runner: controls.Runner, course: controls.Course, reply: m.reply, overlays: m.overlays, playhead: head, navigator: m.navigator}
 	m.challenge = &challenge{runner: controls.Runner, retry: controls.Retry, reply: m.reply, playhead: head}
 	m.playground = &playground{

@@ -8,7 +8,6 @@ import (
 func init() {
 	pageMakers[views.Members] = func(base basePage) page { return membersPage{basePage: base} }
 	pageMakers[views.Lag] = func(base basePage) page { return lagPage{basePage: base} }
-	pageMakers[views.Findings] = func(base basePage) page { return &scrollingPage{basePage: base, help: "scroll the findings"} }
 	pageMakers[views.Log] = func(base basePage) page { return &scrollingPage{basePage: base, help: "scroll the partitions"} }
 }
 

@@ -42,8 +42,10 @@ type Frame struct {
 	SelectedLine int
 	LineSelected bool
 	// ScrolledBack is how far a history is scrolled from its newest entry, and Scroll is
-	// the first log, or line of the findings, shown.
+	// the first log shown.
 	ScrolledBack, Scroll int
+	// Finding is the findings page's cursor.
+	Finding FindingCursor
 	// Sequence is what the wire page draws, or nil for the newest exchange.
 	Sequence *Sequence
 	// Zoom, below ZoomLevels, picks the ZoomSpan that charts show. While it is zero and
@@ -117,10 +119,14 @@ type Picture struct {
 	Span time.Duration
 	// MaxScroll is the highest Scroll that would show anything new.
 	MaxScroll int
-	targets   []ui.Target
+	// FindingStops are the places that the findings page's cursor can have, from the top down, and
+	// FindingStop is the index of the one that it has.
+	FindingStops []FindingCursor
+	FindingStop  int
+	targets      []ui.Target
 }
 
-// A click can be on one of these, or on a Tab, a *group.Member or a group.TopicPartition.
+// A click can be on one of these, or on a Tab, a FindingCursor, a *group.Member or a group.TopicPartition.
 type (
 	// KeyPress stands for the key of that name.
 	KeyPress string

@@ -1,126 +1,144 @@
 package views
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
 	"partiscope/kafka/text"
-	"partiscope/kafka/verdict"
 	"partiscope/views/internal/ui"
 )
 
+// FindingCursor is a place on the findings page: the selected finding, and how many of its lines
+// are scrolled out of view. The zero value is on the worst finding, whichever that is.
+type FindingCursor struct{ ID, Scroll int }
+
+// findingsPage takes in the window's margins, and has no border beside the findings. So a selection
+// of a command's lines holds nothing but the command.
 func findingsPage(s *screen, w, h int) ui.Block {
-	return s.arrange(w, h, layout{main: findingsPanel(s, w, true), middle: gridPanel(s), detail: lagChart(s), below: timelineOrOverview(s)})
+	rest := layout{middle: gridPanel(s), detail: lagChart(s), below: timelineOrOverview(s)}
+	findings := listedFindings(s.state, s.group)
+	if len(findings) == 0 {
+		rest.main = noFindingsPanel(s)
+		return s.arrange(w, h, rest)
+	}
+	list, heading := newFindingList(s, findings, w+2), ui.Text(w+2)
+	if s.boxed() {
+		heading = ui.Text(w, s.box(panel{title: "findings"}).Rule(w)).Inset(1)
+	}
+	rest.main.lines = list.cards.Height()
+	below := s.linesBelow(w, h, rest)
+	return ui.Stack(heading, list.draw(s, h-below-heading.Height()), s.lowerPanels(w, below, rest).Inset(1)).Fit(h)
 }
 
-// findingsPanel explains each finding, and then those that are over, in a panel of that width.
-func findingsPanel(s *screen, width int, scrolls bool) panel {
-	cards := findingCards(s, width-onlyIf(s.boxed(), ui.BoxWidth))
-	return panel{title: "findings", lines: max(cards.Height(), 3), draw: func(w, h int) ui.Block {
-		switch {
-		case cards.Height() == 0:
-			watched := "Watched for " + text.Ticking(s.Now-s.group.FirstSeen) + ". A stall or growing lag takes 20 s to 5 min to show."
-			return ui.Centred(w, h, ui.Bold.Of(noFindingsSentence(s)), s.Theme.dim.Of(watched))
-		case cards.Height() <= h || !scrolls:
-			return cards
-		}
-		s.maxScroll = cards.Height() - h + 1
-		first := min(s.Scroll, s.maxScroll)
-		more := ui.More(first, s.maxScroll-first) + " lines"
-		return ui.Stack(cards.Scroll(first, h-1), ui.Text(w, ui.Right(w, s.Theme.dim.Of(more))))
+func noFindingsPanel(s *screen) panel {
+	watched := "Watched for " + text.Ticking(s.Now-s.group.FirstSeen) + ". A stall or growing lag takes 20 s to 5 min to show."
+	return panel{title: "findings", lines: 3, draw: func(w, h int) ui.Block {
+		return ui.Centred(w, h, ui.Bold.Of(noFindingsSentence(s)), s.Theme.dim.Of(watched))
 	}}
 }
 
-// withPastFindings lists a group's findings, and then the latest of those that are over.
-func withPastFindings(state *group.State, g *group.Group) []group.Finding {
+// findingsPanel has the open findings for another page, which leaves their commands to this one.
+func findingsPanel(s *screen) panel {
+	return panel{title: "findings", draw: func(w, _ int) (cards ui.Block) {
+		for _, f := range s.group.Findings {
+			hint := text.If(len(f.Commands) > 0, "The findings view has "+text.Count(len(f.Commands), "command")+" for it.")
+			cards = ui.Stack(cards, findingCard(s, f, w, hint), ui.Blank(w, 1))
+		}
+		return cards
+	}}
+}
+
+// listedFindings are a group's findings, and then the latest of those that are over.
+func listedFindings(state *group.State, g *group.Group) []group.Finding {
 	const mostPast = 5
 	all := slices.Clone(g.Findings)
 	for _, e := range slices.Backward(state.Events) {
 		if e.Type != group.EventFinding || e.Group != g.Name {
 			continue
 		}
-		listed := slices.ContainsFunc(all, func(f group.Finding) bool { return f.ID == e.ID })
-		if !listed && len(all) < len(g.Findings)+mostPast {
+		if indexOfFinding(all, e.ID) < 0 && len(all) < len(g.Findings)+mostPast {
 			all = append(all, *e.Finding)
 		}
 	}
 	return all
 }
 
-func findingCards(s *screen, w int) ui.Block {
-	t, all := s.Theme, withPastFindings(s.state, s.group)
-	cards := ui.Text(w)
-	if len(all) > 0 && len(s.group.Findings) == 0 {
-		cards = ui.Text(w, ui.Line{ui.Bold.Of(noFindingsSentence(s))})
+func indexOfFinding(findings []group.Finding, id int) int {
+	return slices.IndexFunc(findings, func(f group.Finding) bool { return f.ID == id })
+}
+
+func isOver(g *group.Group, f group.Finding) bool { return indexOfFinding(g.Findings, f.ID) < 0 }
+
+// SelectedFinding returns the finding that the findings page has selected, if it lists any.
+func SelectedFinding(state *group.State, g *group.Group, cursor FindingCursor) (f group.Finding, found bool) {
+	findings := listedFindings(state, g)
+	if len(findings) == 0 {
+		return f, false
 	}
-	for i, f := range all {
-		if cards.Height() > 0 {
-			cards = ui.Stack(cards, ui.Blank(w, 1))
+	return findings[max(indexOfFinding(findings, cursor.ID), 0)], true
+}
+
+// findingList is the findings' cards, one under another.
+type findingList struct {
+	cards    ui.Block
+	places   []cardPlace
+	selected int
+}
+
+// cardPlace is the lines that a finding's card takes.
+type cardPlace struct{ id, top, height int }
+
+func newFindingList(s *screen, findings []group.Finding, w int) findingList {
+	list := findingList{cards: ui.Text(w), selected: max(indexOfFinding(findings, s.Finding.ID), 0)}
+	if len(s.group.Findings) == 0 {
+		list.cards = ui.Text(w-2, ui.Line{ui.Bold.Of(noFindingsSentence(s))}).Inset(1)
+	}
+	for i, f := range findings {
+		if list.cards.Height() > 0 {
+			list.cards = ui.Stack(list.cards, ui.Blank(w, 1))
 		}
-		title, advice := findingLine(s, f, w, ""), t.calm
-		if i >= len(s.group.Findings) {
-			advice = t.dim
-			title = ui.Spread(w, ui.Line{badge(t.dim, "over"), ui.Bold.Of(" " + f.Title)},
-				ui.Space, ui.Line{t.dim.Of(" began " + s.clock(f.Onset.Duration()) + text.If(s.group.Predates(f), " or earlier"))})
+		caption := text.If(len(f.Commands) > 0, group.CommandsCaption(isOver(s.group, f)))
+		card, margin := findingCard(s, f, w-2, caption), ui.Space
+		if i == list.selected && len(findings) > 1 {
+			margin = s.Theme.key().Of("▌")
 		}
-		who, what := suspectsAndPartitions(f)
-		cut := !slices.ContainsFunc(title, func(span ui.Span) bool { return span.Text == " "+f.Title })
-		cards = ui.Stack(cards, ui.Text(w, title), ui.Sheet(w, []ui.Entry{
-			{Name: t.dim.Of("What:"), Value: ui.Bold.Of(text.If(cut, f.Title))},
-			{Name: t.dim.Of("Who:"), Value: ui.Plain.Of(who)}, {Name: t.dim.Of("Where:"), Value: ui.Plain.Of(what)},
-			{Name: t.dim.Of("Seen:"), Value: ui.Plain.Of(f.Evidence)}, {Name: t.dim.Of("Try:"), Value: advice.Of(f.Advice)},
-		}))
+		card = ui.Stack(card.WithMargins(margin, ui.Space), commandLines(s, f, w))
+		list.places = append(list.places, cardPlace{f.ID, list.cards.Height(), card.Height()})
+		list.cards = ui.Stack(list.cards, card)
 	}
-	return cards
+	return list
 }
 
-// findingLine is a finding's severity, title and age.
-func findingLine(s *screen, f group.Finding, w int, suffix string) ui.Line {
-	style := severityStyle(s.Theme, f.Severity)
-	word := f.Severity.String()
-	if f.Severity == verdict.Critical {
-		word = strings.ToUpper(word)
+// draw shows the selected card in h lines, with as many of those before it as fit. It also lists the
+// cursor's stops: one for each card, and one more for each line by which a card is too tall.
+func (l findingList) draw(s *screen, h int) ui.Block {
+	w, window := l.cards.Width(), h
+	if l.cards.Height() > h {
+		window = max(h-1, 1)
 	}
-	left, onset := ui.Line{badge(style, word), style.Bold().Of(" " + f.Title)}, f.Onset.Duration()
-	since, age := "  since "+s.clock(onset), text.Roughly(s.Now-onset)
-	if s.group.Predates(f) {
-		since, age = since+" or earlier", "over "+age
+	first := 0
+	for i, card := range l.places {
+		hidden := max(card.height-window, 0)
+		if i == l.selected {
+			scroll := onlyIf(card.id == s.Finding.ID, min(s.Finding.Scroll, hidden))
+			first = max(card.top+card.height-hidden-window, 0) + scroll
+			s.findingStop = len(s.findingStops) + scroll
+		}
+		for scroll := range hidden + 1 {
+			s.findingStops = append(s.findingStops, FindingCursor{card.id, scroll})
+		}
 	}
-	when := ui.FirstFit(w-left.Width(), since+", for "+age+suffix, since+suffix, since)
-	return ui.Spread(w, left, ui.Space, ui.Line{s.Theme.dim.Of(cmp.Or(when, " for "+age))})
-}
-
-// suspectsAndPartitions names a finding's suspects and its partitions.
-func suspectsAndPartitions(f group.Finding) (who, what string) {
-	if f.Subjects == nil {
-		return "", ""
+	shown := l.cards.Scroll(first, window)
+	for _, card := range l.places {
+		shown = shown.Guard(card.top-first, card.height, FindingCursor{ID: card.id})
 	}
-	const most = 4
-	var suspects, topics []string
-	for _, m := range f.Suspects[:min(len(f.Suspects), most)] {
-		ids := text.Join(", ", text.If(m.ClientID != m.Member, "client id "+m.ClientID),
-			text.If(m.InstanceID != "", "instance id "+m.InstanceID), text.If(m.Host != "", "host "+strings.TrimPrefix(m.Host, "/")))
-		suspects = append(suspects, m.Member+text.If(ids != "", " ("+ids+")"))
+	if window == h {
+		return shown
 	}
-	partitions := input.Partitions{}
-	for _, partition := range f.Affected {
-		partitions.Add(partition.TopicPartition())
-	}
-	for _, topic := range partitions.Topics() {
-		topics = append(topics, topic+" "+text.PartitionList(partitions[topic]))
-	}
-	more := text.If(len(f.Suspects) > most, "; "+text.Number(len(f.Suspects)-most)+" more")
-	return strings.Join(suspects, "; ") + more, ui.Clip(strings.Join(topics, ", "), 200)
-}
-
-func severityStyle(t *Theme, severity verdict.Severity) *ui.Style {
-	if severity == verdict.Info {
-		return t.calm
-	}
-	return t.warn
+	which := text.If(len(l.places) > 1, "finding "+text.Number(l.selected+1)+" of "+text.Number(len(l.places))+" · ")
+	more := ui.More(first, l.cards.Height()-window-first) + " lines"
+	return ui.Stack(shown, ui.Text(w, ui.Right(w-1, s.Theme.dim.Of(ui.FirstFit(w-2, which+more, more)))))
 }
 
 // noFindingsSentence says that there are no findings, and no more than that.

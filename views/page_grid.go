@@ -57,7 +57,7 @@ func gridPage(s *screen, w, h int) ui.Block {
 	}
 	latest, eventsWidth := rebalancesPanel(s, false), onlyIf(w >= wideWindow && s.boxed(), w*2/5)
 	if len(s.group.Findings) > 0 {
-		latest = findingsPanel(s, w-eventsWidth, false)
+		latest = findingsPanel(s)
 	}
 	return ui.Stack(page, s.sideBySide(latest, eventsPanel(s, 0), w, eventsWidth, history, false))
 }

@@ -73,28 +73,37 @@ type layout struct {
 }
 
 func (s *screen) arrange(w, h int, l layout) ui.Block {
-	const tall, middleLines, leastMain = 40, 14, 4
-	detailWidth := onlyIf(w >= wideWindow, w*2/5)
-	sideWidth := max(detailWidth, onlyIf(l.narrow && w >= 115, w/2))
-	below := 0
+	below := s.linesBelow(w, h, l)
+	return ui.Stack(s.sideBySide(l.main, l.side, w, l.sideWidth(w), h-below, true), s.lowerPanels(w, below, l))
+}
+
+func detailWidth(w int) int { return onlyIf(w >= wideWindow, w*2/5) }
+
+func (l layout) sideWidth(w int) int { return max(detailWidth(w), onlyIf(l.narrow && w >= 115, w/2)) }
+
+// linesBelow is how many of h lines the main panel leaves to those under it.
+func (s *screen) linesBelow(w, h int, l layout) (below int) {
+	const tall, leastMain = 40, 4
 	if l.main.lines > 0 {
 		below = h - max(l.main.lines, leastMain) - s.borderLines(true)
 	}
-	if sideWidth > 0 && l.side.draw != nil {
+	if l.sideWidth(w) > 0 && l.side.draw != nil {
 		below = min(below, h*2/5)
 	}
 	if h >= tall {
 		below = max(below, h*3/10)
 	}
-	if below < minBelowHeight || l.below.draw == nil {
-		below = 0
+	return onlyIf(below >= minBelowHeight && l.below.draw != nil, below)
+}
+
+// lowerPanels draws those under the main panel.
+func (s *screen) lowerPanels(w, h int, l layout) ui.Block {
+	const middleLines = 14
+	if h >= 2*middleLines && l.middle.draw != nil {
+		middle := max(middleLines, h*9/20)
+		return ui.Stack(s.sideBySide(l.middle, l.detail, w, detailWidth(w), middle, false), s.framed(l.below, w, h-middle, false))
 	}
-	top := s.sideBySide(l.main, l.side, w, sideWidth, h-below, true)
-	if below >= 2*middleLines && l.middle.draw != nil {
-		middle := max(middleLines, below*9/20)
-		return ui.Stack(top, s.sideBySide(l.middle, l.detail, w, detailWidth, middle, false), s.framed(l.below, w, below-middle, false))
-	}
-	return ui.Stack(top, s.sideBySide(l.below, l.detail, w, detailWidth, below, false))
+	return s.sideBySide(l.below, l.detail, w, detailWidth(w), h, false)
 }
 
 // noticePanel is a panel that has only something to say.

@@ -118,7 +118,7 @@ func TestEveryFrameFitsItsWindow(t *testing.T) {
 	empty := &scene{}
 	empty.feed(0, input.Timed{Input: &input.Setup{Group: "g"}})
 	scenes := []*scene{empty, heldUp(), watched(1, 3, 100, plainNames), watched(3, 40, 30, hostileNames), watched(1, 2, 2, hostileNames), classroom(8), classroom(1 << 40), compared(), stormy(12, 3), tapped(9, hostileNames), tapped(3, letters),
-		sharing(), streaming(hostileNames)}
+		sharing(), streaming(hostileNames), stuck(plainNames), stuck(hostileNames)}
 	scenes[6].Lesson.Cue.Caption, scenes[6].Lesson.Cue.Answer = strings.Repeat(hostileNames("caption ", 1), 12), hostileNames("answer", 1)
 	check := func(t interface{ Fatalf(string, ...any) }, s *scene, frame Frame) {
 		drawn := colourCode.ReplaceAllString(Draw(&s.State, frame).Text, "")
@@ -132,7 +132,7 @@ func TestEveryFrameFitsItsWindow(t *testing.T) {
 	}
 	// Every view at every small size would take minutes, so each has every width and
 	// every height. -sweep has all their pairs, and -short a fifth of the widths.
-	for _, s := range []*scene{scenes[1], scenes[4], scenes[5], scenes[7], scenes[9]} {
+	for _, s := range []*scene{scenes[1], scenes[4], scenes[5], scenes[7], scenes[9], scenes[13]} {
 		for i, adjust := range everyView(s) {
 			for width := 1; width <= 100; width++ {
 				if testing.Short() && (width+i)%5 != 0 {

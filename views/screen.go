@@ -28,6 +28,9 @@ type screen struct {
 	span time.Duration
 	// maxScroll is set by a page that scrolls.
 	maxScroll int
+	// findingStops and findingStop are set by the findings page, for the Picture.
+	findingStops []FindingCursor
+	findingStop  int
 	// shortLabels has the members' labels at each width that was asked for.
 	shortLabels map[int]map[string]string
 }
@@ -51,7 +54,9 @@ func Draw(state *group.State, f Frame) Picture {
 	default:
 		whole = withPrompt(s, groupScreen(s, w, h))
 	}
-	picture := Picture{Text: whole.String(), Span: s.span, MaxScroll: s.maxScroll, targets: whole.Targets()}
+	picture := Picture{
+		Text: whole.String(), Span: s.span, MaxScroll: s.maxScroll, FindingStops: s.findingStops, FindingStop: s.findingStop, targets: whole.Targets(),
+	}
 	if f.ASCII {
 		picture.Text = ui.ToASCII(ui.Unjoin(picture.Text))
 	} else if !f.JoinsEmoji {
@@ -72,7 +77,8 @@ func groupScreen(s *screen, w, h int) ui.Block {
 	story := storyPanel(s, w)
 	above := ui.Stack(top, banner(s, w, h-top.Height()-leastPage-story.Height()-1))
 	page := pages[s.Tab].draw(s, w, h-above.Height()-story.Height()-1)
-	whole := s.paint(ui.Stack(above, page, story, keyHints(s, w)).Inset(1))
+	page = page.Inset(onlyIf(page.Width() <= w, 1)) // unless it has taken in the margins
+	whole := s.paint(ui.Stack(above.Inset(1), page, ui.Stack(story, keyHints(s, w)).Inset(1)))
 	if s.Overlay == NoOverlay {
 		return whole
 	}

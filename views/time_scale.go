@@ -42,7 +42,7 @@ func eventfulSpan(s *screen) time.Duration {
 		ages = append(ages, s.drawnAge(mark.At))
 	}
 	for _, f := range g.Findings {
-		ages = append(ages, s.drawnAge(f.Onset.Duration()))
+		ages = append(ages, s.drawnAge(max(f.Onset.Duration(), g.FirstSeen)))
 	}
 	slices.Sort(ages)
 	// In a watched group, a crash comes up to a minute before its rebalance.

@@ -52,7 +52,7 @@ func (o *outputOptions) onScreen() bool {
 	return canDraw && !linesWanted
 }
 
-// printEvents writes one line an event, for people or as JSON.
+// printEvents writes events for people, or as one line of JSON each.
 func (o *outputOptions) printEvents(out io.Writer, events []group.Event) error {
 	var lines bytes.Buffer
 	for _, e := range events {
@@ -64,14 +64,24 @@ func (o *outputOptions) printEvents(out io.Writer, events []group.Event) error {
 			}
 		case e.Type == group.EventScore:
 			lines.WriteString("\n" + table.Scores(e.Scores))
-		case e.Time.IsZero():
-			fmt.Fprintf(&lines, "%5.1fs %s\n", e.At.Duration().Seconds(), e)
 		default:
-			fmt.Fprintf(&lines, "%s %s\n", e.Time.Format("15:04:05.0"), e)
+			printPlain(&lines, e)
 		}
 	}
 	_, err := lines.WriteTo(out)
 	return err
+}
+
+// printPlain writes an event after its time, and its details indented under it.
+func printPlain(out *bytes.Buffer, e group.Event) {
+	at := e.Time.Format("15:04:05.0")
+	if e.Time.IsZero() {
+		at = fmt.Sprintf("%5.1fs", e.At.Duration().Seconds())
+	}
+	fmt.Fprintf(out, "%s %s\n", at, e)
+	for _, line := range e.Details() {
+		fmt.Fprintf(out, "%*s   %s\n", len(at), "", line)
+	}
 }
 
 // printJSON writes value on one line, which is safe to show in a terminal.

@@ -96,9 +96,10 @@ func (a analysis) headline() string {
 }
 
 // since writes a time of day. It adds "or earlier" at the start of the watch, as nothing before
-// that was seen.
+// that was seen. A time before the watch comes from a record's timestamp.
 func (a analysis) since(at time.Duration) string {
-	return a.at(at) + text.If(at <= a.lags.firstAt() || at <= a.outages.firstAnswer, " or earlier")
+	atStart := at >= 0 && at <= max(a.lags.firstAt(), a.outages.firstAnswer)
+	return a.at(at) + text.If(atStart, " or earlier")
 }
 
 func (a analysis) lagIn(s group.Stretch) string {

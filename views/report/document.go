@@ -40,6 +40,8 @@ type entryBlock struct {
 	// Badge is the report's own word for what it is.
 	Badge, Title string
 	Facts        []fact
+	// Commands belong to the last fact. They are never shortened, which would change what they do.
+	Commands []string
 }
 
 // tone is the class of an entry in HTML: a severity, or calm.
@@ -87,9 +89,9 @@ func (d *document) section(heading string, write func()) {
 }
 
 // entry leaves out the facts that are empty.
-func (d *document) entry(t tone, badge, title string, facts []fact) {
+func (d *document) entry(t tone, badge, title string, facts []fact, commands ...string) {
 	facts = slices.DeleteFunc(facts, func(f fact) bool { return f.Text == "" })
-	d.add(block{Entry: &entryBlock{d.depth + 2, t, badge, title, facts}})
+	d.add(block{Entry: &entryBlock{d.depth + 2, t, badge, title, facts, commands}})
 }
 
 // table leaves out the columns that are empty in every row. In the others, an

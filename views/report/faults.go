@@ -145,6 +145,9 @@ func (fs *faults) stuckUnder(s *silence) string {
 	return ""
 }
 
+// offersCommands reports whether the finding still stands, and has commands for its advice to refer to.
+func (f *fault) offersCommands() bool { return !f.cleared && len(f.Commands) > 0 }
+
 func (f *fault) weight() int {
 	if f.cleared {
 		return 2 * int(f.peak)

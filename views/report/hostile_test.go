@@ -98,10 +98,21 @@ func outsideCode(line string) (text string) {
 	return text + line[from:]
 }
 
+// outsideFences drops the blocks of code, each of which has one command.
+func outsideFences(markdown string) string {
+	block := regexp.MustCompile("(?m)^(```+)sh\n(.*)\n(```+)$")
+	return block.ReplaceAllStringFunc(markdown, func(code string) string {
+		if parts := block.FindStringSubmatch(code); parts[1] != parts[3] || strings.Contains(parts[2], parts[1]) {
+			return code
+		}
+		return ""
+	})
+}
+
 func TestNamesStayTextInMarkdown(t *testing.T) {
 	eachHostile(t, (*script).markdown, func(t *testing.T, name, markdown string) {
 		cells := 0
-		for line := range strings.Lines(markdown) {
+		for line := range strings.Lines(outsideFences(markdown)) {
 			if text := outsideCode(line); strings.Contains(text, "EVIL") || strings.ContainsAny(text, "`<[\\") || len(line) > 5000 {
 				t.Errorf("%.40q is live in: %s", name, line)
 			}

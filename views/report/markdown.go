@@ -50,6 +50,11 @@ func (e *entryBlock) markdown() string {
 	for _, f := range e.Facts {
 		lines = append(lines, "- **"+inert(f.Label)+":** "+inert(f.Text))
 	}
+	// Each has a block of its own, so that a renderer's copy button takes only that one.
+	for _, command := range e.Commands {
+		fence := max("```", fenceFor(command))
+		lines = append(lines, "", fence+"sh", command, fence)
+	}
 	return strings.Join(lines, "\n")
 }
 
@@ -98,11 +103,17 @@ func inert(s string) string {
 	return strings.Join(words, " ")
 }
 
-func code(s string) string {
+// fenceFor returns more backticks than s has in a row.
+func fenceFor(s string) string {
 	fence := "`"
 	for _, run := range backticks.FindAllString(s, -1) {
 		fence = max(fence, run+"`")
 	}
+	return fence
+}
+
+func code(s string) string {
+	fence := fenceFor(s)
 	pad := text.If(len(fence) > 1, " ")
 	return fence + pad + s + pad + fence
 }

@@ -33,7 +33,14 @@ func (w verdictWriter) write() {
 	}
 	rolloutWriter(w).write()
 	if notes := slices.Concat(w.jumpNotes(), w.infoNotes()); len(notes) > 0 {
-		w.section("Also noted", func() { w.add(block{Items: notes}) })
+		w.section("Also noted", func() {
+			w.add(block{Items: notes})
+			for _, f := range w.info[:min(len(w.info), maxNotes)] {
+				if f.offersCommands() {
+					w.faultEntry(f)
+				}
+			}
+		})
 	}
 }
 
@@ -103,6 +110,10 @@ func (w verdictWriter) faultEntry(f *fault) {
 	if f.toldAt < f.To-time.Minute {
 		evidence += " at " + w.at(f.toldAt)
 	}
+	commands := make([]string, len(f.Commands))
+	for i, command := range f.Commands {
+		commands[i] = text.Printable(command)
+	}
 	w.entry(tone(f.peak.String()), text.Capital(f.peak.String()), safeSentence(f.Title), []fact{
 		{"When", text.Capital(w.faultTimes(f)) + "."},
 		{"Who", suspects(f)},
@@ -111,7 +122,8 @@ func (w verdictWriter) faultEntry(f *fault) {
 		{"What to do", safeSentence(f.Advice)},
 		{"Meanwhile", w.meanwhile(f)},
 		{"As it unfolded", w.titleHistory(f)},
-	})
+		{"Commands", text.If(len(commands) > 0, group.CommandsCaption(f.cleared))},
+	}, commands...)
 }
 
 func (w verdictWriter) faultTimes(f *fault) string {
@@ -199,7 +211,11 @@ func (w verdictWriter) infoNotes() (notes []string) {
 			period = "From " + w.since(f.From) + " to " + w.at(f.To)
 		}
 		// Advice on what is harmless and over would only be noise.
-		notes = append(notes, period+": "+safeSentence(f.Title)+". "+safeSentence(f.Evidence)+text.If(!f.cleared, " "+safeSentence(f.Advice)))
+		more := safeSentence(f.Evidence) + text.If(!f.cleared, " "+safeSentence(f.Advice))
+		if f.offersCommands() {
+			more = "It is told in full below."
+		}
+		notes = append(notes, period+": "+safeSentence(f.Title)+". "+more)
 	}
 	if len(w.info) > maxNotes {
 		notes = append(notes, "And "+text.Number(len(w.info)-maxNotes)+" more of the kind that a healthy group may also have.")

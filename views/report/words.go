@@ -82,4 +82,10 @@ func newClock(began time.Time, end time.Duration) clock {
 	return clock{began, time.TimeOnly}
 }
 
-func (c clock) at(t time.Duration) string { return c.began.Add(t).Format(c.layout) }
+// at also gives the date of a time on a day before the recording, as a finding's onset can be.
+func (c clock) at(t time.Duration) string {
+	if t < 0 && c.layout == time.TimeOnly {
+		c = newClock(c.began, t)
+	}
+	return c.began.Add(t).Format(c.layout)
+}

@@ -106,6 +106,11 @@ func (b Block) Fit(h int) Block {
 // Inset adds blank columns to both sides.
 func (b Block) Inset(cells int) Block { return b.between(spaces(cells), spaces(cells), cells, cells) }
 
+// WithMargins adds a cell to each side of every line.
+func (b Block) WithMargins(left, right Span) Block {
+	return b.between(Text(1, Line{left}).String(), Text(1, Line{right}).String(), 1, 1)
+}
+
 // Band tints the block, between two edges that keep it whole in terminals that drop a
 // line's trailing blanks. It is four cells wider.
 func (b Block) Band(tint, edges *Style) Block {
