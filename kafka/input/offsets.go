@@ -70,6 +70,9 @@ type Position struct {
 type Ages struct {
 	Group   string
 	Records []RecordTime
+	// Withdrawn are topics whose earlier dates are void, because records have since been seen to
+	// arrive there with old timestamps.
+	Withdrawn []string
 }
 
 // RecordTime says when the first record at or after a committed offset was written. The time is

@@ -71,11 +71,10 @@ func (l topicLayout) hasPartitionsOf(commits map[int32]*commit) bool {
 }
 
 // leaderOf is the address of the partition's leader, or empty.
-func (l layout) leaderOf(tp input.TopicPartition) string {
-	partitions := l[tp.Topic].partitions
-	i, found := slices.BinarySearchFunc(partitions, tp.Partition, func(p placement, n int32) int { return cmp.Compare(p.partition, n) })
+func (l topicLayout) leaderOf(partition int32) string {
+	i, found := slices.BinarySearchFunc(l.partitions, partition, func(p placement, n int32) int { return cmp.Compare(p.partition, n) })
 	if !found {
 		return ""
 	}
-	return partitions[i].leader
+	return l.partitions[i].leader
 }

@@ -90,7 +90,7 @@ type leaderReply struct {
 func (c *Client) askLeaders(rows []*input.PartitionOffsets, leaders layout, query logQuery) []*input.PartitionOffsets {
 	led, retry := map[string][]*input.PartitionOffsets{}, map[*input.PartitionOffsets]bool{}
 	for _, row := range rows {
-		if address := leaders.leaderOf(row.TopicPartition); address != "" {
+		if address := leaders[row.Topic].leaderOf(row.Partition); address != "" {
 			led[address] = append(led[address], row)
 			setEnd(row, input.Offset{}, problemSilent)
 		} else {

@@ -58,6 +58,11 @@ func (l *liveCluster) fetchCommitsAt(address string, queries []*query) error {
 	return l.fetchCommits(route{address, forCommits}, queries)
 }
 
+func (l *liveCluster) leaderOf(tp input.TopicPartition) string {
+	known, _ := l.layouts.get(tp.Topic)
+	return known.leaderOf(tp.Partition)
+}
+
 // intervals are the times between readings of a topic's metadata, and of its log starts.
 func (l *liveCluster) intervals() (layout, starts time.Duration) {
 	switch {

@@ -230,6 +230,9 @@ func (p *Poller) acceptReading(r *reading) {
 	g.readings.current, g.readings.restUntil = nil, p.now+min(p.now-r.asked, longestRest)
 	g.readings.backoff, g.readings.commitCount = backoff{}, r.commits.count()
 	p.sink.Feed(&input.Offsets{Group: g.label, Partitions: r.rows, Asked: r.asked, Stable: r.stable})
+	if p.config.watching {
+		p.followCommits(r)
+	}
 }
 
 // failReading ends a reading, unless it is only slow. The next comes at its usual time.

@@ -35,8 +35,8 @@ type Config struct {
 	Stretch func(partitions int) int
 
 	// watching is for groups that others run, whose members report nothing. Group is then
-	// a name as Client.Resolve takes it, offsets are read fast during a rebalance, and
-	// open transactions are looked for.
+	// a name as Client.Resolve takes it, offsets are read fast during a rebalance, open
+	// transactions are looked for, and commits that stand are dated.
 	watching bool
 	// many, if set, chooses groups in place of Group. The intervals above are then for the
 	// group in focus, and the others are described in a round each quietInterval.
@@ -59,6 +59,9 @@ type cluster interface {
 	describeAt(address string, queries []*query) error
 	fetchCommitsAt(address string, queries []*query) error
 	joinLogs(readings []*reading, leaderTimeout time.Duration)
+	// leaderOf does no I/O. It has the address that joinLogs last learned, or is empty.
+	leaderOf(tp input.TopicPartition) string
+	lookUpTimes(address string, lookups []timeLookup) error
 	Resolve(typed string) (string, error)
 	LacksOtherTypes(name string) bool
 	forget(name string)
@@ -83,6 +86,7 @@ type Poller struct {
 	brokers brokerSet
 	roster  roster
 	offsets offsetsSchedule
+	ages    ageSchedule
 	extra   budget
 }
 
@@ -102,6 +106,7 @@ type followedGroup struct {
 	polls    groupPolls
 	readings groupReadings
 	fast     fastPoll
+	standing standingCommits
 }
 
 // Start begins polling.
@@ -118,6 +123,7 @@ func startPoller(config Config, sink input.Sink, dial func(context.Context, func
 		loop:   loop{ctx: ctx, clock: sink.Now, now: sink.Now(), events: make(chan func()), inFlight: map[*slot]*call{}},
 		config: config, sink: sink, cancel: cancel,
 		roster: roster{byName: map[string]*followedGroup{}},
+		ages:   newAgeSchedule(),
 		extra:  budget{cost: extraCost, credit: extraBurst * extraCost},
 	}
 	p.cluster = dial(ctx, func(slow connect.Slow) { p.post(func() { p.noteSlow(slow) }) })
@@ -163,6 +169,7 @@ func (p *Poller) startDue() {
 		p.queueLogsAlone()
 	}
 	p.startLogs()
+	p.startSearches()
 }
 
 // resume follows a suspension, in which the other end may have forgotten the

@@ -28,6 +28,7 @@ const (
 	forCommits
 	forLookups
 	forBarriers
+	forTimes
 )
 
 // errConnectionLost marks a failure on a Poller's open connection to a coordinator. It is

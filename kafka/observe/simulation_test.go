@@ -26,6 +26,8 @@ type simulation struct {
 	groups  map[string]simGroup
 	// calls counts them by the name of the request.
 	calls map[string]int
+	// logs has what each partition of a topic holds. Other topics have no log end.
+	logs map[string]*simLog
 }
 
 type simGroup struct {
@@ -64,7 +66,7 @@ var (
 // coordinate them in turn, and each has the members a and b.
 func simulate(t *testing.T, groups int, test func(*testing.T, *simulation)) {
 	synctest.Test(t, func(t *testing.T) {
-		s := &simulation{t: t, groups: map[string]simGroup{}, calls: map[string]int{}}
+		s := &simulation{t: t, groups: map[string]simGroup{}, calls: map[string]int{}, logs: map[string]*simLog{}}
 		for range 3 {
 			s.brokers = append(s.brokers, &simBroker{latency: simLatency})
 		}
@@ -261,9 +263,29 @@ func (c *simConnection) fetchCommitsAt(address string, queries []*query) error {
 
 func (c *simConnection) joinLogs(readings []*reading, _ time.Duration) {
 	_ = c.ask(anyAddress, "logs", func(int, map[string]simGroup) {})
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	for _, r := range readings {
 		r.rows = logs{}.rows(r.commits.withTopics(nil), r.commits)
+		for i := range r.rows {
+			if row, log := &r.rows[i], c.logs[r.rows[i].Topic]; log != nil {
+				row.Start, row.End, row.Problem = input.Known(0), input.Known(log.end(time.Now().UnixMilli())), ""
+			}
+		}
 	}
+}
+
+func (c *simConnection) leaderOf(tp input.TopicPartition) string {
+	return simNode(int(tp.Partition) % len(c.live)).address
+}
+
+func (c *simConnection) lookUpTimes(address string, lookups []timeLookup) error {
+	return c.ask(address, "times", func(int, map[string]simGroup) {
+		for i := range lookups {
+			l, log := &lookups[i], c.logs[lookups[i].Topic]
+			l.found, l.answered = log.firstFrom(l.millis, time.Now().UnixMilli()), !log.refuses
+		}
+	})
 }
 
 func (c *simConnection) Resolve(typed string) (name string, err error) {
