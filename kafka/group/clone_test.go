@@ -77,6 +77,9 @@ func anyInputs(seed uint64, n int) []input.Timed {
 				}
 			}
 			in.Input = poll
+		case kind == 24:
+			position.Offset = int64(at/time.Second) - r.Int64N(3)
+			in.Input = &input.Ages{Group: name, Records: []input.RecordTime{{Position: position, Written: -at}}}
 		case kind < 29:
 			offsets := &input.Offsets{Group: pick(name, name, "")}
 			for p := range 3 + r.Int32N(3) {

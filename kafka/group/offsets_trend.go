@@ -33,6 +33,31 @@ type progress struct {
 	// waitingSince is when the committed offset last advanced or the lag was last about zero.
 	// lastWait is how long the latest commit took to come.
 	waitingSince, lastWait time.Duration
+	// arrival is when the log end passed the committed offset, if the readings showed that.
+	arrival arrival
+	// wasCaughtUp means that the lag has been about zero at this commit, which may then point at a
+	// transaction marker.
+	wasCaughtUp bool
+}
+
+// arrival is a time interpolated between two readings, which were that far apart.
+type arrival struct {
+	at, within time.Duration
+	seen       bool
+}
+
+// findArrival looks for the readings between which the log end passed next's commit.
+func (p *progress) findArrival(next reading) arrival {
+	after := next
+	for _, before := range slices.Backward(p.ends) {
+		if before.end <= next.committed {
+			share := float64(next.committed-before.end) / float64(after.end-before.end)
+			within := after.at - before.at
+			return arrival{at: before.at + time.Duration(share*float64(within)), within: within, seen: true}
+		}
+		after = before
+	}
+	return arrival{}
 }
 
 const markerLag = verdict.MarkerLag
@@ -52,6 +77,13 @@ func (p *progress) record(now time.Duration, partition *Partition) {
 	} else if p.latest.lag() <= markerLag {
 		p.waitingSince = now
 	}
+	if next.committed > p.latest.committed || p.latest.lag() <= 0 {
+		p.arrival, p.wasCaughtUp = arrival{}, p.wasCaughtUp && next.committed == p.latest.committed
+		if next.lag() > 0 {
+			p.arrival = p.findArrival(next)
+		}
+	}
+	p.wasCaughtUp = p.wasCaughtUp || next.lag() <= markerLag
 	p.ends, p.latest = appendReading(p.ends, next), next
 }
 
@@ -85,6 +117,8 @@ type Estimate struct {
 	Time    time.Duration
 	Known   bool
 	Endless bool
+	// Measured means that the time was observed, and not worked out from a rate.
+	Measured bool
 }
 
 // longestEstimate keeps extrapolation from overflowing or looking exact.
@@ -102,8 +136,7 @@ func (e Estimate) exceeds(other Estimate) bool {
 	return e.Known && (!other.Known || e.Time > other.Time)
 }
 
-// Outlook is where lag is heading. All of it is estimated from offsets; no
-// message is read.
+// Outlook is where lag is heading. It comes from offsets and timestamps; no message is read.
 type Outlook struct {
 	// Inflow is offsets added a second, and Trend the change of lag a second,
 	// which is zero when it is within what the timing of polls could explain.
@@ -122,7 +155,7 @@ func (p *Partition) Outlook() Outlook {
 	if !lag.Known || len(moved.ends) == 0 {
 		return o
 	}
-	o.Behind = moved.behind(o.Inflow)
+	o.Behind = p.behind(o.Inflow)
 	floor := lag.N
 	switch n := len(moved.troughs); {
 	case moved.overdue() && p.newlyOwned():
@@ -158,27 +191,6 @@ func (p *Partition) newlyOwned() bool {
 
 // lagNoise is how much lag can build up between a commit and the reading that shows it.
 func lagNoise(inflow float64) int64 { return markerLag + int64(2*inflow) }
-
-// behind estimates the age of the oldest uncommitted record, from when the log end passed the
-// committed offset. It interpolates between two readings if it can, and otherwise assumes the
-// present inflow.
-func (p *progress) behind(inflow float64) Estimate {
-	committed := p.latest.committed
-	if p.latest.lag() <= 0 {
-		return estimate(0)
-	}
-	for i := len(p.ends) - 1; i > 0; i-- {
-		if before, after := p.ends[i-1], p.ends[i]; before.end <= committed {
-			share := float64(committed-before.end) / float64(after.end-before.end)
-			passed := before.at.Seconds() + share*(after.at-before.at).Seconds()
-			return estimate(p.latest.at.Seconds() - passed)
-		}
-	}
-	if inflow <= 0 {
-		return Estimate{}
-	}
-	return estimate(float64(p.latest.lag()) / inflow)
-}
 
 // OutlookOf sums the rates of partitions, and takes the worst of their times.
 func OutlookOf(partitions []*Partition) Outlook {

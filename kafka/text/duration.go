@@ -39,15 +39,17 @@ func Ticking(d time.Duration) string {
 	return Duration(d)
 }
 
-// Roughly writes a duration in whole seconds, minutes or hours.
+// Roughly writes a duration in whole seconds, minutes, hours or days.
 func Roughly(d time.Duration) string {
 	switch {
 	case d < 100*time.Second:
 		return fmt.Sprintf("%.0f s", d.Seconds())
 	case d < 100*time.Minute:
 		return fmt.Sprintf("%.0f min", d.Minutes())
+	case d < 100*time.Hour:
+		return fmt.Sprintf("%.0f h", d.Hours())
 	}
-	return fmt.Sprintf("%.0f h", d.Hours())
+	return fmt.Sprintf("%.0f d", d.Hours()/24)
 }
 
 // FlagDuration writes a length of time as a flag would take it: "300ms", "1m5s".

@@ -38,10 +38,12 @@ func Estimate(e group.Estimate) string {
 		return "0 s"
 	case d < time.Second:
 		return "<1 s"
+	case e.Measured:
+		return text.Roughly(d)
 	case d < 1000*time.Hour:
 		return "~" + text.Roughly(d)
 	}
-	return ">1000 h"
+	return ">40 d"
 }
 
 // Protocol names a protocol together with its assignor.
