@@ -29,6 +29,9 @@ var fleetOrderNames = [...]string{WorstFirst: "worst first", FleetByLag: "by lag
 // recentWindow is how long a rebalance or a deploy keeps its group above the quiet ones.
 const recentWindow = 5 * time.Minute
 
+// abandonedAfter is how long a group may have been stopped and still rank with the running ones.
+const abandonedAfter = time.Hour
+
 // fleetRank is how much a group needs attention, the most first.
 type fleetRank int
 
@@ -36,13 +39,13 @@ const (
 	rankCritical fleetRank = iota
 	rankWarning
 	rankUnreadable
+	// rankStopped has a warning or worse, but is not known to have run lately. Most clusters have
+	// such groups, long abandoned, and they must not bury one that has just failed.
+	rankStopped
 	rankDeploying
 	rankRebalanced
 	// rankLagging is a quiet group with members and a large lag. Only the ranking tells it apart.
 	rankLagging
-	// rankStopped has had no members while watched. Most clusters have such groups, long
-	// abandoned, and their warnings must not bury those of a group that has just failed.
-	rankStopped
 	rankQuiet
 	rankMissing
 )
@@ -55,9 +58,8 @@ func rankOf(g *group.Group, now time.Duration) fleetRank {
 	_, deploy := g.Deploying()
 	_, migration := g.Migrating()
 	serious := worst.Severity == verdict.Critical || worst.Severity == verdict.Warning
-	neverRan := !hasConsumers(g) && len(g.Rebalances) == 0
 	switch {
-	case serious && neverRan:
+	case serious && len(g.Rebalances) == 0 && stoppedFor(g, now) >= abandonedAfter:
 		return rankStopped
 	case worst.Severity == verdict.Critical:
 		return rankCritical
@@ -76,6 +78,18 @@ func rankOf(g *group.Group, now time.Duration) fleetRank {
 }
 
 func hasConsumers(g *group.Group) bool { return len(g.Members) > 0 || g.SelfAssigned() }
+
+// stoppedFor is zero for a group with consumers. One with no date goes before those that are known
+// to be abandoned, since it may have stopped lately.
+func stoppedFor(g *group.Group, now time.Duration) time.Duration {
+	if hasConsumers(g) {
+		return 0
+	}
+	if at, known := g.StoppedAt(); known {
+		return now - at
+	}
+	return abandonedAfter
+}
 
 func unanswered(g *group.Group, now time.Duration) bool {
 	return g.State != "" && group.Overdue(g.PolledAt, now, g.Setup.Interval)
@@ -112,7 +126,7 @@ func lagMagnitude(g *group.Group, now time.Duration) (digits int) {
 func RankFleet(f *group.Fleet, now time.Duration, filter string, order FleetOrder) []*group.Group {
 	type ranked struct {
 		*group.Group
-		key [3]int64
+		key [5]int64
 	}
 	all := make([]ranked, 0, len(f.Groups))
 	for _, g := range f.Groups {
@@ -122,11 +136,7 @@ func RankFleet(f *group.Fleet, now time.Duration, filter string, order FleetOrde
 		r := ranked{Group: g}
 		switch order {
 		case WorstFirst:
-			c, lag := rankOf(g, now), lagMagnitude(g, now)
-			if c == rankQuiet && lag > 0 && hasConsumers(g) {
-				c = rankLagging
-			}
-			r.key = [3]int64{int64(c), -int64(recentRebalances(g, now)), -int64(lag)}
+			r.key = worstFirstKey(g, now)
 		case FleetByLag:
 			r.key[0] = -g.Lag.Sum
 		}
@@ -138,6 +148,20 @@ func RankFleet(f *group.Fleet, now time.Duration, filter string, order FleetOrde
 		groups[i] = r.Group
 	}
 	return groups
+}
+
+// worstFirstKey sorts by rank. Among groups with a warning or worse, it then sorts by severity and by
+// how lately they ran.
+func worstFirstKey(g *group.Group, now time.Duration) [5]int64 {
+	rank, lag := rankOf(g, now), lagMagnitude(g, now)
+	if rank == rankQuiet && lag > 0 && hasConsumers(g) {
+		rank = rankLagging
+	}
+	var severity, stopped int64
+	if rank == rankCritical || rank == rankWarning || rank == rankStopped {
+		severity, stopped = int64(g.Findings[0].Severity), int64(stoppedFor(g, now))
+	}
+	return [...]int64{int64(rank), -severity, stopped, -int64(recentRebalances(g, now)), -int64(lag)}
 }
 
 func groupMatches(g *group.Group, now time.Duration, filter string) bool {

@@ -43,7 +43,7 @@ func fleetScene(groups int, name func(kind string, n int) string) (s *scene, nam
 				case i == behind:
 					end += 50_000
 				case i == abandoned:
-					committed, poll.State = 0, "Empty"
+					committed, end, poll.State = 0, end+100, "Empty"
 				}
 				if i != abandoned {
 					poll.Members = append(poll.Members, input.PolledMember{ID: id, ClientID: id, Topics: []string{"t"}, Assigned: input.Partitions{"t": {int32(p)}}})
@@ -68,7 +68,7 @@ func TestFleetRanksTheWorstFirst(t *testing.T) {
 		return places
 	}
 	for want, got := range map[string][]int{
-		"[0 1 2 3 4 6 5]": ranked("", WorstFirst), "[3 4 0 6 5 2 1]": ranked("", FleetByLag), "[6 5 4 3 2 1 0]": ranked("", FleetByName),
+		"[0 1 4 2 3 6 5]": ranked("", WorstFirst), "[3 4 0 6 5 2 1]": ranked("", FleetByLag), "[6 5 4 3 2 1 0]": ranked("", FleetByName),
 		"[0]": ranked(" SILENT", WorstFirst), "[4]": ranked("empty", WorstFirst),
 	} {
 		if fmt.Sprint(got) != want {
