@@ -2,6 +2,7 @@ package views
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -21,14 +22,16 @@ func findingCard(s *screen, f group.Finding, w int, aboutCommands string) ui.Blo
 		advice = t.dim
 		title = ui.Spread(w, ui.Line{badge(t.dim, "over"), ui.Bold.Of(" " + f.Title)}, ui.Space, ui.Line{t.dim.Of(" began " + s.onset(f))})
 	}
+	// Every card has its values in the same column, whichever of them it has.
+	name := func(label string) ui.Span { return t.dim.Of(fmt.Sprintf("%-6s", label)) }
 	cut := !slices.ContainsFunc(title, func(span ui.Span) bool { return span.Text == " "+f.Title })
 	return ui.Stack(ui.Text(w, title), ui.Sheet(w, []ui.Entry{
-		{Name: t.dim.Of("What:"), Value: ui.Bold.Of(text.If(cut, f.Title))},
-		{Name: t.dim.Of("Who:"), Value: ui.Plain.Of(suspectsOf(f, suspectsShown))},
-		{Name: t.dim.Of("Where:"), Value: ui.Plain.Of(ui.Clip(f.Where(offsetsShown, group.PartitionsByTopic), longestWhere))},
-		{Name: t.dim.Of("Seen:"), Value: ui.Plain.Of(f.Evidence)},
-		{Name: t.dim.Of("Try:"), Value: advice.Of(f.Advice)},
-		{Name: t.dim.Of("Run:"), Value: t.dim.Of(aboutCommands)},
+		{Name: name("What:"), Value: ui.Bold.Of(text.If(cut, f.Title))},
+		{Name: name("Who:"), Value: ui.Plain.Of(suspectsOf(f, suspectsShown))},
+		{Name: name("Where:"), Value: ui.Plain.Of(ui.Clip(f.Where(offsetsShown, group.PartitionsByTopic), longestWhere))},
+		{Name: name("Seen:"), Value: ui.Plain.Of(f.Evidence)},
+		{Name: name("Try:"), Value: advice.Of(f.Advice)},
+		{Name: name("Run:"), Value: t.dim.Of(aboutCommands)},
 	}))
 }
 

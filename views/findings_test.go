@@ -83,7 +83,7 @@ func TestTheCursorsStopsShowEveryLineOfEveryFinding(t *testing.T) {
 		}
 		seen.WriteString(s.text(frame))
 	}
-	mustShow(t, seen.String(), "CRITICAL", "orders-2 at offset 116", "--max-messages=10", "--execute", "finding 2 of 2", "▌Seen:  It has no partition.")
+	mustShow(t, seen.String(), "CRITICAL", "orders-2 at offset 116", "--max-messages=10", "--execute", "finding 2 of 2", "▌Seen:   It has no partition.")
 }
 
 func TestAnOnsetBeforeTheWatchIsExactAndHasItsDay(t *testing.T) {
@@ -109,7 +109,7 @@ Who: pod-1 (host 10.0.0.7)
 Where: orders-2 at offset 116
 Seen: Its commit stands still.
 Try: The first command reads the records, and the second skips one.
-Run: partiscope never runs these. Check the offsets before you do.
+Run: partiscope never runs these. If you do, check the offsets first.
 ` + strings.Join(f.Commands, "\n")
 	if got := FindingText(g, f, began, s.now); got != want {
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)

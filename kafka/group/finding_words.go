@@ -64,7 +64,7 @@ func CommandsCaption(over bool) string {
 	if over {
 		return "The fault is over, so these are out of date: do not move a commit with them."
 	}
-	return "partiscope never runs these. Check the offsets before you do."
+	return "partiscope never runs these. If you do, check the offsets first."
 }
 
 // Details are the printable lines that follow a finding's event in plain output. Each command has

@@ -17,14 +17,14 @@ func withCommands(s *script, commands ...string) *script {
 func TestCommandsAreCodeAndAreNeverShortened(t *testing.T) {
 	long := "read --bootstrap-server=" + strings.Repeat("kafka:9092,", 100)
 	s := withCommands(poison(trio(newScript())), long, "skip '--group=``` <b>\n```'")
-	says(t, s.markdown(t), "before you do.\n\n```sh\n"+long+"\n```\n", "\n````sh\nskip '--group=``` <b>\\n```'\n````\n")
+	says(t, s.markdown(t), "offsets first.\n\n```sh\n"+long+"\n```\n", "\n````sh\nskip '--group=``` <b>\\n```'\n````\n")
 	says(t, s.html(t), "partiscope never runs these.", "<code>"+long+"</code>", "<code>skip &#39;--group=``` &lt;b&gt;\\n```&#39;</code>")
 }
 
 func TestTheCommandsOfAFaultThatIsOverAreOutOfDate(t *testing.T) {
 	verdict := withCommands(trio(newScript()).crash("c").run(time.Minute), "skip").section(t, "Verdict")
 	says(t, verdict, "out of date", "```sh\nskip\n```")
-	omits(t, verdict, "before you do")
+	omits(t, verdict, "offsets first")
 }
 
 func TestAnInfoFindingThatStandsHasItsCommands(t *testing.T) {
