@@ -6,6 +6,11 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/sasl/plain"
 
 	"partiscope/kafka/testwait"
 )
@@ -67,4 +72,33 @@ func TestTheListOfGroupsCopiesTheChosenGroupsFinding(t *testing.T) {
 	s.press(keyEnter)
 	s.see("grid", "rebalances")
 	equal(t, "the copy in the open group", s.copyFinding(), second)
+}
+
+func TestTheCopyFromALiveWatchHasNoSecret(t *testing.T) {
+	testwait.SkipIfShort(t)
+	testwait.Parallel(t)
+	const user, password = "on-call-user", "hunter2hunter2"
+	broker := startBroker(t, kfake.SeedTopics(1, "orders"), kfake.EnableSASL(), kfake.Superuser("PLAIN", user, password))
+	// With one partition, the second member is idle.
+	for range 2 {
+		member, err := kgo.NewClient(kgo.SeedBrokers(broker), kgo.SASL(plain.Auth{User: user, Pass: password}.AsMechanism()),
+			kgo.ConsumerGroup("billing"), kgo.ConsumeTopics("orders"), kgo.HeartbeatInterval(100*time.Millisecond))
+		must(t, err)
+		t.Cleanup(member.Close)
+	}
+	s := inTerminal(t, "watch", "billing", "-b", "SASL_PLAINTEXT://"+broker,
+		"-X", "sasl.mechanisms=PLAIN", "-X", "sasl.username="+user, "-X", "sasl.password="+password)
+	s.see("1 finding", "Y copy")
+	copied := s.copyFinding()
+	if !strings.Contains(copied, "\nGroup: billing\nBroker: "+broker+"\n") || strings.Contains(copied, user) || strings.Contains(copied, password) {
+		t.Errorf("copied:\n%s", copied)
+	}
+}
+
+func TestPlainOutputHasAFindingsPartitionsUnderIt(t *testing.T) {
+	testwait.Parallel(t)
+	r := runPiped(t, "replay", "../incidents/testdata/recorded/poison.jsonl.gz", "--only=finding")
+	if !regexp.MustCompile(`critical: .*\n {13}Where: payments`).MatchString(r.stdout) {
+		t.Errorf("got %+v", r)
+	}
 }
