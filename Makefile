@@ -13,10 +13,11 @@ KAFKA_ONLY_TESTS := $(GO_TEST) $(RACE) -parallel 8 -count=1 -run ^TestKafka ./mo
 SEED ?= 100
 CHAOS := go test -timeout 1h -count=1 -run Chaos ./kafka/lab -actions 10000 -seed $(SEED)
 FUZZTIME ?= 1m
+CASES ?= 100000
 INCIDENTS ?= $(dir $(VENV))incidents/$(SEED)
 
 .DEFAULT_GOAL := help
-.PHONY: help run build test test-race test-lessons test-pure test-kafka test-kafka-3 test-cluster test-logins chaos incidents gates fleet fuzz soak check lint bench dist keys picture up down kafka
+.PHONY: help run build test test-race test-lessons test-pure test-kafka test-kafka-3 test-cluster test-logins chaos simulate incidents gates fleet fuzz soak check lint bench dist keys picture up down kafka
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  make %-13s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -59,6 +60,9 @@ test-logins: ## Log in to Apache Kafka with TLS, SCRAM and Kerberos (needs Java 
 chaos: ## Do 10,000 random actions on each broker; SEED picks the first seed
 	$(CHAOS)
 	compose/kafka.sh with $(CHAOS)
+
+simulate: ## Score the verdicts on CASES simulated groups; SEED picks them
+	go test -v -count=1 -timeout 1h ./model/incidents -run '^TestSimulated(Groups|Verdicts)' -seed $(SEED) -cases $(CASES)
 
 incidents: $(VENV)/installed ## Stage incidents on a stock Kafka and score watch on them; SEED picks them, FLEET=1 uses watch --all (needs a JDK)
 	@echo "The recordings and logs go to $(INCIDENTS)"
