@@ -62,7 +62,7 @@ func PartitionsByTopic(partitions input.Partitions) string {
 // CommandsCaption goes above a finding's commands, wherever they are shown.
 func CommandsCaption(over bool) string {
 	if over {
-		return "The fault is over, so these are out of date: do not move a commit with them."
+		return "The fault is over, so these are out of date. Do not move a commit."
 	}
 	return "partiscope never runs these. If you do, check the offsets first."
 }
