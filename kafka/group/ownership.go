@@ -43,6 +43,9 @@ type partitionHolders struct {
 	givenUp    bool          // its owner has run the revoke callback for it
 	stoppedAt  time.Duration // when it last ceased to be consumed
 	reportedAt time.Duration // when a member last reported on it
+	// chargedUntil is the end of its last pause that a rebalance was charged for. Before any, it is
+	// when the group was first seen.
+	chargedUntil moment
 }
 
 func (h *partitionHolders) unshare(c *cloner) {

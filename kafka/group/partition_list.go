@@ -31,7 +31,9 @@ func (pl *partitionList) ensure(tp input.TopicPartition) *Partition {
 	if partition := pl.byName[tp]; partition != nil {
 		return partition
 	}
-	partition := &Partition{TopicPartition: tp, partitionHolders: partitionHolders{Since: pl.status.now(), stoppedAt: pl.status.now()}}
+	partition := &Partition{TopicPartition: tp, partitionHolders: partitionHolders{
+		Since: pl.status.now(), stoppedAt: pl.status.now(), chargedUntil: exactly(pl.status.FirstSeen),
+	}}
 	pl.byName[tp] = partition
 	at, _ := slices.BinarySearchFunc(pl.Partitions, tp, func(p *Partition, tp input.TopicPartition) int { return p.Compare(tp) })
 	pl.Partitions = slices.Insert(pl.Partitions, at, partition)

@@ -43,6 +43,13 @@ type moment struct{ early, likely, late time.Duration }
 
 func exactly(at time.Duration) moment { return moment{at, at, at} }
 
+// notBefore moves a stop out of time that is charged already. The earlier pause's upper bound has
+// the time in which either may lie.
+func (m moment) notBefore(charged moment) moment {
+	likely := max(m.likely, charged.likely)
+	return moment{max(m.early, min(charged.late, likely)), likely, max(m.late, likely)}
+}
+
 // pauseKind is how a partition came to stop.
 type pauseKind int
 
@@ -70,6 +77,8 @@ type pause struct {
 	seenAt, endedAt time.Duration
 	// heldFrom is the earliest that the owner can have been given the partition.
 	heldFrom time.Duration
+	// chargedUntil is the partition's as the pause began. No time before that counts.
+	chargedUntil moment
 	// commit is the owner's last.
 	commit commitTrace
 }
@@ -91,7 +100,7 @@ func (p *pause) stopped(now time.Duration) moment {
 		}
 	}
 	// A member commits as it gives partitions up, so a commit within the window dates the stop.
-	final := c.by > stop.early && (p.kind == atBarrier || stop.late-c.by < 2*time.Second)
+	final := c.by > max(stop.early, 0) && (p.kind == atBarrier || stop.late-c.by < 2*time.Second)
 	if final && p.kind == atBarrier {
 		stop.late = min(stop.late, max(c.by, stop.early+defaultHeartbeat)+usualCommit)
 	}
@@ -116,6 +125,7 @@ func (p *pause) length(resume moment) Pause {
 	if p.kind == atBarrier && !p.pending && stop.likely >= resume.likely {
 		stop.likely = resume.likely - usualCallback // both fell between the same two polls
 	}
+	stop = stop.notBefore(p.chargedUntil)
 	length := Pause{Likely: max(0, resume.likely-stop.likely), Min: max(0, resume.early-stop.late), Max: max(0, resume.late-stop.early)}
 	if length.Likely = min(length.Likely, length.Max); p.unwanted && p.kind != silenced {
 		length.Likely, length.Min = 0, 0

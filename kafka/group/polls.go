@@ -88,7 +88,7 @@ func (pr *pollReducer) take(p *input.Poll, maySettle bool) {
 	arrived := pr.membership.noteArrivals(p, seen)
 	departed := pr.membership.noteDepartures(p)
 	newAssignor := before != nil && pr.status.Assignor != oldAssignor
-	pr.rebalances.followRounds(p)
+	pr.rebalances.followRounds(p, pr.partitions.Partitions)
 
 	unchanged := pr.repeatsSettledGroup(p, before)
 	switch {
@@ -105,7 +105,7 @@ func (pr *pollReducer) take(p *input.Poll, maySettle bool) {
 		}
 	}
 
-	pr.rebalances.noteGap(gap, len(pr.partitions.Partitions))
+	pr.rebalances.noteGap(gap, pr.partitions.Partitions)
 	pr.rebalances.noteWaits(pr.partitions.Partitions)
 	if maySettle {
 		pr.rebalances.settle(p, seen, pr.partitions.Partitions)
@@ -139,7 +139,7 @@ func (pr *pollReducer) match(p *input.Poll) []listedMember {
 		classicRejoined := !s.Local && s.Protocol == input.Classic && p.Protocol.HandsOver() && s.Epoch != s.polled.Epoch
 		if open := pr.rebalances.Open(); open != nil && classicRejoined {
 			// It may be eager, and have given everything up.
-			pr.rebalances.allowForUnseenPause(open, s.Owned(), open.earliest)
+			pr.rebalances.allowForUnseenPause(open, s.OwnedPartitions(), open.earliest)
 		}
 		s.update(s.polled, p)
 	}

@@ -81,14 +81,14 @@ func (rl *rebalanceLog) begin(causes ...Cause) {
 }
 
 // noteGap marks the open rebalance as seen only in part, if it depends on polls and they had a gap.
-func (rl *rebalanceLog) noteGap(gap pollGap, partitionCount int) {
+func (rl *rebalanceLog) noteGap(gap pollGap, all []*Partition) {
 	open := rl.Open()
 	if open == nil || !open.Estimated || !gap.long {
 		return
 	}
 	open.Partial = true
 	if gap.blind {
-		rl.allowForUnseenPause(open, partitionCount, rl.status.askedBefore)
+		rl.allowForUnseenPause(open, all, rl.status.askedBefore)
 	}
 }
 
@@ -136,7 +136,7 @@ func (rl *rebalanceLog) settle(p *input.Poll, seen []listedMember, all []*Partit
 	if rl.status.now()-open.End < orphanTimeout && rl.awaitsOwners(open, seen, all) {
 		return
 	}
-	rl.close(open, len(all))
+	rl.close(open, all)
 }
 
 // awaitsOwners reports whether more assigning is to be expected: a partition that
@@ -164,7 +164,7 @@ func (rl *rebalanceLog) awaitsOwners(open *Rebalance, seen []listedMember, all [
 	return slices.ContainsFunc(open.touched, orphan)
 }
 
-func (rl *rebalanceLog) close(r *Rebalance, partitionCount int) {
+func (rl *rebalanceLog) close(r *Rebalance, all []*Partition) {
 	r.Settled = true
 	wanted := map[string]bool{}
 	for _, m := range rl.members.Members {
@@ -186,9 +186,9 @@ func (rl *rebalanceLog) close(r *Rebalance, partitionCount int) {
 	r.Protocol, r.Assignor, r.Eager = rl.status.Protocol, rl.status.Assignor, rl.status.Eager()
 	if r.ownersUnknown && (r.Eager || !rl.status.KnownAssignor()) {
 		// Only the part after the first look is counted.
-		r.end(pause{partitions: rl.members.ownedByOutsiders(), stop: exactly(r.Start)}, exactly(r.End), rl.status.now())
+		r.endForAll(pause{partitions: rl.members.ownedByOutsiders(), stop: exactly(r.Start)}, all, exactly(r.End), rl.status.now())
 	} else if r.ownersUnknown {
-		rl.allowForUnseenPause(r, partitionCount, r.Start)
+		rl.allowForUnseenPause(r, all, r.Start)
 	}
 	slices.SortFunc(r.touched, func(a, b *Partition) int { return a.Compare(b.TopicPartition) })
 	for _, partition := range r.touched {

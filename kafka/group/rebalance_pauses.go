@@ -31,7 +31,7 @@ func (rl *rebalanceLog) pause(r *Rebalance, partition *Partition, kind pauseKind
 		return
 	}
 	m, now := partition.Owner, rl.status.now()
-	p := pause{partition: partition, member: m, stop: exactly(now), seenAt: now, heldFrom: partition.Since - kip848Delay}
+	p := pause{partition: partition, member: m, stop: exactly(now), seenAt: now, heldFrom: partition.Since - kip848Delay, chargedUntil: partition.chargedUntil}
 	if partition.Adopted {
 		p.heldFrom = math.MinInt64
 	}
@@ -124,6 +124,9 @@ func (r *Rebalance) end(p pause, resume moment, now time.Duration) {
 	if p.pending {
 		p.stop.late, p.pending = now, false
 	}
+	if p.partition != nil {
+		p.partition.chargedUntil = resume
+	}
 	if p.resume, p.endedAt = resume, now; p.kind == measured || p.partition == nil || !p.partition.End.Known || len(r.ended) >= keptPauses {
 		r.paused = r.paused.Add(p.length(resume))
 	} else {
@@ -140,7 +143,7 @@ func (r *Rebalance) released(partition *Partition, now time.Duration) {
 }
 
 // followRounds updates the pauses of a classic group as each JoinGroup round begins and ends.
-func (rl *rebalanceLog) followRounds(p *input.Poll) {
+func (rl *rebalanceLog) followRounds(p *input.Poll, all []*Partition) {
 	r := rl.Open()
 	if r == nil {
 		return
@@ -162,15 +165,29 @@ func (rl *rebalanceLog) followRounds(p *input.Poll) {
 		// Most custom assignors are eager, but nothing shows whether this one is.
 		*hidden = pause{partitions: rl.members.ownedByOutsiders(), kind: atBarrier, stop: exactly(rl.status.askedBefore), pending: true}
 	case hidden.partitions > 0 && (p.Quiet() || p.Protocol != input.Classic):
-		r.end(*hidden, rl.estimateReaction(nil), rl.status.now())
+		r.endForAll(*hidden, all, rl.estimateReaction(nil), rl.status.now())
 		*hidden = pause{}
 	}
 }
 
+// endForAll finishes a pause that stands for all partitions that have none of their own.
+func (r *Rebalance) endForAll(p pause, all []*Partition, resume moment, now time.Duration) {
+	r.end(p, resume, now)
+	for _, partition := range all {
+		partition.chargedUntil = resume
+	}
+}
+
 // allowForUnseenPause widens the bounds by partitions that may have stopped since then, though
-// nothing shows it.
-func (rl *rebalanceLog) allowForUnseenPause(r *Rebalance, partitions int, since time.Duration) {
-	r.end(pause{partitions: partitions, stop: moment{since, rl.status.now(), rl.status.now()}}, rl.estimateReaction(nil), rl.status.now())
+// nothing shows it. Those that are known to have stopped are counted already.
+func (rl *rebalanceLog) allowForUnseenPause(r *Rebalance, partitions []*Partition, since time.Duration) {
+	until := rl.estimateReaction(nil).late
+	for _, partition := range partitions {
+		if _, stopped := r.stopped[partition]; !stopped && partition.chargedUntil.late < until {
+			r.paused.Max += until - max(since, partition.chargedUntil.late)
+			partition.chargedUntil.late = until
+		}
+	}
 }
 
 // noteSilence backdates the stop of the partitions that a silent member left behind.

@@ -50,8 +50,6 @@ func (j journal) pauses() (list []pause) {
 type cost struct {
 	event
 	truth float64
-	// unseen is the part of the truth from before the watch began.
-	unseen float64
 }
 
 func (c cost) inBounds() bool {
@@ -60,12 +58,8 @@ func (c cost) inBounds() bool {
 
 func (c cost) String() string {
 	start, end := c.span()
-	text := fmt.Sprintf("rebalance #%d (%s) from %.1f to %.1f s: truth %.2f, bounds %.2f to %.2f, estimate %.2f",
+	return fmt.Sprintf("rebalance #%d (%s) from %.1f to %.1f s: truth %.2f, bounds %.2f to %.2f, estimate %.2f",
 		c.Number, c.Trigger, start, end, c.truth, c.PausedMin, c.PausedMax, c.Paused)
-	if c.unseen > 0 {
-		text += fmt.Sprintf("; %.1f of the truth is from before the watch", c.unseen)
-	}
-	return text
 }
 
 // costs gives each pause to the rebalance nearest to its end. Stray is the sum of those near none.
@@ -89,8 +83,7 @@ func costs(log journal, said events) (list []cost, stray float64) {
 			stray += p.to - p.from
 			continue
 		}
-		nearest.truth += p.to - p.from
-		nearest.unseen += max(-p.from, 0)
+		nearest.truth += p.to - max(p.from, 0) // a cost counts from when the watch began
 	}
 	return list, stray
 }

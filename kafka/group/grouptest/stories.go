@@ -96,6 +96,9 @@ func (w *world) victim() *process {
 	return pick(w.dice, slices.DeleteFunc(slices.Clone(w.processes), func(p *process) bool { return len(p.owned) == 0 })...)
 }
 
+// oneOwner reports whether one member has all the partitions while the group is whole.
+func (w *world) oneOwner() bool { return w.Members == 1 || w.Partitions == 1 }
+
 // restart starts an ended process again, if anything does.
 func (w *world) restart(p *process) {
 	if w.Restart > 0 {

@@ -20,10 +20,11 @@ func outage(w *world) plot {
 		p.block(over - w.now)
 		return false
 	}
-	// If only one member had a record to wait with, and it was dropped, it looks like a crash.
+	// If only one member had a record to wait with, and it was dropped, it looks like a crash. And
+	// the only member with partitions is silent, whatever it waits for.
 	var lone *member
 	w.every(tick, func() {
-		if lone == nil && len(waiting) == 1 && !waiting[0].listed {
+		if lone == nil && len(waiting) == 1 && (!waiting[0].listed || w.oneOwner()) {
 			lone = waiting[0]
 			w.witness.blame(lone.process.name, verdict.MemberSilent)
 		}

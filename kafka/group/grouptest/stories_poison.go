@@ -44,6 +44,9 @@ func (ps *poison) blameFirstOwner() {
 		return
 	}
 	end := w.witness.blame(first.process.name, verdict.MemberSilent)
+	if w.Members == 1 { // there is nobody for it to pass on to
+		return
+	}
 	w.every(time.Second, func() {
 		if ps.holder != nil && ps.holder != first {
 			end(w.ReadEvery + time.Second)
@@ -165,7 +168,7 @@ func retried(w *world, inPoll bool) plot {
 		// An owner that commits nothing else looks like one that hangs.
 		owner := ps.hits[0].process.name
 		if w.witness.lastCommits[owner][0] <= ps.hits[0].at+w.pace() {
-			t.Right = append(t.Right, Verdict{Cause: verdict.MemberSilent, Pod: owner})
+			t.Right = append(t.Right, Verdict{Cause: verdict.MemberSilent, Pod: owner, Partition: ps.TopicPartition})
 		}
 	}
 	return p
