@@ -19,7 +19,7 @@ type flaw int
 
 const (
 	missed   flaw = iota // polls showed the fault, and its right verdict was not given
-	misled               // a warning ended with a cause that is not true
+	misled               // a warning ended with a cause that is not true, or a commit was said to jump
 	innocent             // a member was named that did nothing wrong
 	warned               // a group was warned while it was healthy
 	flapped
@@ -85,6 +85,10 @@ func simulate(c grouptest.Case, told func(group.Event)) outcome {
 				byID[e.ID].versions = append(byID[e.ID].versions, version{e.At.Duration(), new(*e.Finding)})
 			case group.EventCleared:
 				byID[e.ID].clearedAt = e.At.Duration()
+			case group.EventLeapt, group.EventRewound:
+				if c.Story != "compacted-hole" && c.Story != "retention" {
+					o.note(misled, "no commit jumped, but one %s at %s", e.Type, second(e.At.Duration()))
+				}
 			case group.EventRebalance:
 				o.paused = o.paused.Add(group.Pause{Likely: e.Paused.Duration(), Min: e.PausedMin.Duration(), Max: e.PausedMax.Duration()})
 			}

@@ -124,6 +124,7 @@ func drawClient(d *rand.Rand) Client {
 		c.CommitEvery = pick(d, time.Second, 2*time.Second, 10*time.Second, 15*time.Second, 30*time.Second, time.Minute, slowestCommits)
 		c.NoFinalCommit = chance(d, 0.2) // the application has a timer of its own
 	}
+	c.leavesOnReturn = c.Library == "librdkafka-kip848" && chance(d, 0.5)
 	c.ReadCommitted = c.ReadCommitted || chance(d, 0.5)
 	return c
 }

@@ -40,7 +40,7 @@ func (c *classic) beginRound() {
 
 func (c *classic) join(p *process) *member {
 	old := c.predecessor(p)
-	m := c.add(p, cmp.Or(p.instanceID, p.clientID)+"-")
+	m := c.add(p, cmp.Or(p.instanceID, p.clientID)+"-"+c.randomID())
 	if old != nil {
 		old.fenced, m.target = old.process != p, old.target
 		c.drop(old, "its instance id was taken")

@@ -53,6 +53,9 @@ type Client struct {
 	heartbeatsInLoop bool
 	// rejoinsInBackground means that it follows a rebalance even while a handler runs.
 	rejoinsInBackground bool
+	// leavesOnReturn means that past its poll interval it heartbeats on until the handler returns,
+	// and then leaves and rejoins at once. librdkafka has been recorded doing both under KIP-848.
+	leavesOnReturn bool
 	// handlerPerPartition means that a handler that hangs holds up only its own partition.
 	handlerPerPartition bool
 	// canBeStatic means that it has group.instance.id.
@@ -155,7 +158,7 @@ func (c Client) String() string {
 	}
 	return fmt.Sprintf("%s (%s), session %v, poll interval %v, batch %d, commits: %s", c.Library, c.Assignor, c.Session, c.PollInterval, c.Batch, commits) +
 		when(c.CommitsInHand, ", with the record in hand") + when(!c.PastMarkers, ", short of markers") +
-		when(c.NoFinalCommit, ", not on leaving") + when(c.ReadCommitted, "; read_committed")
+		when(c.NoFinalCommit, ", not on leaving") + when(c.leavesOnReturn, "; leaves only when the handler returns") + when(c.ReadCommitted, "; read_committed")
 }
 
 func when(holds bool, text string) string {

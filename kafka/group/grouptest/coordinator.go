@@ -49,6 +49,8 @@ type member struct {
 	// overduePartitions the most partitions on which one did so at once.
 	overdueAt         time.Duration
 	overduePartitions int
+	// stalled means that a record has waited on it for longer than a hiccup explains.
+	stalled bool
 }
 
 // memberRoll is the list of members, which both protocols keep alike.
@@ -61,9 +63,11 @@ type memberRoll struct {
 	changed bool
 }
 
-func (r *memberRoll) add(p *process, idPrefix string) *member {
+func (r *memberRoll) randomID() string { return fmt.Sprintf("%016x", r.world.dice.Uint64()) }
+
+func (r *memberRoll) add(p *process, id string) *member {
 	now := r.world.now
-	m := &member{id: fmt.Sprintf("%s%016x", idPrefix, r.world.dice.Uint64()), process: p, listed: true, joinedAt: now, heardAt: now}
+	m := &member{id: id, process: p, listed: true, joinedAt: now, heardAt: now}
 	at, _ := slices.BinarySearchFunc(r.members, m, func(a, b *member) int { return strings.Compare(a.id, b.id) })
 	r.members, r.past, r.changed = slices.Insert(r.members, at, m), append(r.past, m), true
 	r.world.witness.note("%s joins", p.name)

@@ -1,6 +1,7 @@
 package grouptest
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -23,7 +24,8 @@ func (k *kip848) join(p *process) *member {
 		// The instance id is not released. The client fails, and its supervisor tries again.
 		return &member{process: p, fenced: true}
 	}
-	m := k.add(p, "")
+	p.ownID = cmp.Or(p.ownID, k.randomID())
+	m := k.add(p, p.ownID)
 	if m.epoch = k.assignmentEpoch; old == nil {
 		k.epoch++
 	} else {

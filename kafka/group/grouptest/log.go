@@ -29,6 +29,8 @@ type partition struct {
 	// that the reader has processed.
 	reader   *process
 	position int64
+	// fetchedAt is when the reader has looked up the commit, and has its first records.
+	fetchedAt time.Duration
 }
 
 // run is consecutive offsets that were written in one tick.

@@ -27,20 +27,24 @@ type process struct {
 
 	// member is the member that it believes itself to be, or nil.
 	member *member
+	// ownID is its member id under KIP-848, where a client makes one up and keeps it.
+	ownID string
 	// dropped means that it knows that it is a member no longer.
 	dropped                   bool
 	nextHeartbeat, nextCommit time.Duration
 
 	owned []*partition
 	batch []chunk
-	// turn is the index in owned of the partition to hand over next, and drained how many records
-	// that partition has had in this turn.
+	// turn is the index in owned of the partition that is being handed over, and fetched how many
+	// of its records have been fetched and still wait for that.
 	turn    int
-	drained int64
+	fetched int64
 	// credit is how many records it has had the time for.
 	credit float64
 	// A handler that hangs does so from blockedSince until blockedUntil.
 	blockedSince, blockedUntil time.Duration
+	// overran means that the handler has outlasted the poll interval.
+	overran bool
 	// retrying is a partition whose next record it will never get past. With retriesInPoll the
 	// error comes from poll itself, which then returns no other partition's records either.
 	retrying      *partition
@@ -67,7 +71,7 @@ func (p *process) step() {
 	}
 	if !p.blocked() {
 		p.consume()
-	} else if p.world.Client.rejoinsInBackground && !p.overranPollInterval() {
+	} else if p.world.Client.rejoinsInBackground && !p.overran {
 		p.followGroup()
 	}
 }
@@ -80,16 +84,20 @@ func (p *process) overranPollInterval() bool {
 // keepMembership is the client's heartbeat thread.
 func (p *process) keepMembership() {
 	w := p.world
+	p.overran = p.overran || p.overranPollInterval()
 	switch {
 	case p.member == nil || p.dropped || w.coordinatorDown:
-	case p.overranPollInterval():
-		w.witness.note("%s passes its poll interval", p.name)
+	case p.overran && (!w.Client.leavesOnReturn || !p.blocked()):
+		w.witness.note("%s is past its poll interval", p.name)
 		p.leave()
 	case w.now < p.nextHeartbeat || p.blocked() && w.Client.heartbeatsInLoop:
 	case !p.member.listed:
 		p.dropped = true
 	default:
 		p.nextHeartbeat, p.member.heardAt = w.now+w.Client.heartbeat(), w.now
+		if w.Client.heartbeatsInLoop { // it first waits for the fetch under way
+			p.nextHeartbeat += w.between(0, w.Client.heartbeat()*2/3)
+		}
 		w.coordinator.heartbeat(p.member)
 	}
 }
@@ -114,7 +122,7 @@ func (p *process) followGroup() {
 			return
 		}
 		p.release(p.owned)
-		p.member, p.dropped = nil, false
+		p.member, p.dropped, p.overran = nil, false, false
 	}
 	if p.member == nil {
 		p.member, p.nextHeartbeat = w.coordinator.join(p), w.now+w.Client.heartbeat()
@@ -172,15 +180,18 @@ func (p *process) fetch() {
 		if p.turn >= len(p.owned) {
 			p.turn = 0
 		}
-		part, wanted, records := p.owned[p.turn], min(room, share-p.drained), int64(0)
-		if part.position < part.end && part.reader == p && part != p.retrying {
-			records, _ = part.read(part.position, part.fetchable(), wanted)
+		part, records := p.owned[p.turn], int64(0)
+		if part.position < part.end && part.reader == p && part != p.retrying && w.now >= part.fetchedAt {
+			if p.fetched == 0 {
+				p.fetched, _ = part.read(part.position, part.fetchable(), share)
+			}
+			records, _ = part.read(part.position, part.fetchable(), min(room, p.fetched))
 		}
 		if records > 0 {
-			p.batch, room, p.drained = append(p.batch, chunk{part, records}), room-records, p.drained+records
+			p.batch, room, p.fetched = append(p.batch, chunk{part, records}), room-records, p.fetched-records
 		}
-		if records < wanted || p.drained >= share {
-			p.turn, p.drained = p.turn+1, 0
+		if records == 0 || p.fetched == 0 {
+			p.turn, p.fetched = p.turn+1, 0
 		}
 		if room == 0 {
 			return
@@ -264,6 +275,7 @@ func (p *process) commitOnRevoke() {
 func (p *process) take(part *partition) {
 	part.reader, part.position = p, max(part.committed, part.start)
 	p.owned = append(p.owned, part)
+	part.fetchedAt = p.world.now + p.world.between(tick, time.Second)
 }
 
 func (p *process) release(partitions []*partition) {

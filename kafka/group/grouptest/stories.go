@@ -34,6 +34,7 @@ type plot struct {
 var stories = []story{
 	{name: "steady", play: steady},
 	{name: "bursts", fit: fitBursts, play: bursts},
+	{name: "hiccups", play: hiccups},
 	{name: "deploy", fit: fitDeploy, play: deploy},
 	{name: "scaling", fit: fitScaling, play: scaling},
 	{name: "cron", suits: commitsOnLeaving, fit: fitCron, play: cron},

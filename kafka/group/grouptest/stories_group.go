@@ -31,7 +31,7 @@ func outage(w *world) plot {
 	})
 	return plot{
 		atLeast: w.Length + time.Minute + w.pace(),
-		shows:   func() bool { return w.now < over && w.witness.anyOverdue(w.partitions) },
+		shows:   func() bool { return w.now < over && w.witness.anyStalled(w.partitions) },
 		label: func(t *Truth) {
 			if t.Right = []Verdict{{}}; lone != nil {
 				t.Right = append(t.Right, Verdict{Cause: verdict.MemberSilent, Pod: lone.process.name})
@@ -126,7 +126,7 @@ func selfAssignedStall(w *world) plot {
 		held = slices.Clone(p.owned)
 		p.end("is killed")
 	})
-	return plot{atMost: w.timeToShow(), shows: func() bool { return w.witness.anyOverdue(held) }, label: func(t *Truth) {
+	return plot{atMost: w.timeToShow(), shows: func() bool { return w.witness.anyStalled(held) }, label: func(t *Truth) {
 		if t.Right = []Verdict{{}}; w.witness.commits == 0 || w.Members == 1 {
 			t.Right = append(t.Right, Verdict{Cause: verdict.NoMembers, Mild: w.witness.commits == 0})
 		}

@@ -32,6 +32,24 @@ func bursts(w *world) plot {
 	return plot{atLeast: 3 * period}
 }
 
+// hiccups has some member spend a few seconds on a record now and then, well within its limits.
+func hiccups(w *world) plot {
+	const period = 40 * time.Second
+	longest, next := longestHiccup, w.Onset
+	if limit := w.Client.handlerLimit(); limit > 0 {
+		longest = min(longest, limit/4)
+	}
+	w.beforeRecord = func(p *process) bool {
+		if w.now < next {
+			return true
+		}
+		next = w.now + period
+		p.block(w.between(time.Second, longest))
+		return false
+	}
+	return plot{atLeast: 4 * period}
+}
+
 func fitDeploy(c *Case, d *rand.Rand) {
 	restarts(c, d)
 	c.Length = between(d, 3*time.Second, 20*time.Second)

@@ -14,7 +14,10 @@ func (w *world) timeToShow() time.Duration { return 4*time.Minute + w.pace() }
 func (w *world) silence(victim **member, atLeast time.Duration) plot {
 	return plot{
 		atLeast: atLeast,
-		shows:   func() bool { return *victim != nil && (*victim).overdueAt > 0 },
+		shows: func() bool {
+			m := *victim
+			return m != nil && (m.stalled || m.overdueAt > 0 && !m.listed)
+		},
 		label: func(t *Truth) {
 			if *victim == nil {
 				return

@@ -79,7 +79,7 @@ func (ps *poison) plot(turn time.Duration) plot {
 	w := ps.world
 	return plot{
 		atLeast: turn + time.Minute + 2*w.pace(), atMost: w.timeToShow(),
-		shows: func() bool { return len(ps.hits) > 0 && w.witness.stood(ps.partition) > w.witness.overdue() },
+		shows: func() bool { return len(ps.hits) > 0 && w.witness.anyStalled([]*partition{ps.partition}) },
 		label: func(t *Truth) {
 			t.Right = []Verdict{{Cause: verdict.StuckMessage, Partition: ps.TopicPartition}}
 			t.Also = []verdict.Cause{verdict.MemberSilent, verdict.MemberNotRejoining}

@@ -88,6 +88,9 @@ func (t *Truth) MayAccuse(memberID string, cause verdict.Cause, at time.Duration
 const (
 	// shortestSession is the least silence that Kafka itself holds against a member.
 	shortestSession = 6 * time.Second
+	// longestHiccup is how long a healthy handler may take over a record, as in a round of retries.
+	// A wait that is overdue by no more than that shows nothing, unless the member is then removed.
+	longestHiccup = 10 * time.Second
 	// slowestCommits is the slowest pace of a healthy group, which a watch has to assume until it
 	// has seen commitsToLearn commits.
 	slowestCommits = 2 * time.Minute
@@ -187,9 +190,9 @@ func (wi *witness) stood(part *partition) time.Duration {
 	return 0
 }
 
-// anyOverdue reports whether a record is overdue on one of the partitions.
-func (wi *witness) anyOverdue(partitions []*partition) bool {
-	return slices.ContainsFunc(partitions, func(part *partition) bool { return wi.stood(part) > wi.overdue() })
+// anyStalled reports whether a record on one of the partitions is overdue by more than a hiccup.
+func (wi *witness) anyStalled(partitions []*partition) bool {
+	return slices.ContainsFunc(partitions, func(part *partition) bool { return wi.stood(part) > wi.overdue()+longestHiccup })
 }
 
 func (wi *witness) look(p *plot) {
@@ -230,6 +233,7 @@ func (wi *witness) followStands() {
 				late = map[*member]int{}
 			}
 			late[m]++
+			m.stalled = m.stalled || w.now-max(s.since, part.heldSince) > overdue+longestHiccup
 		}
 	}
 	for m, partitions := range late {

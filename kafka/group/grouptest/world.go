@@ -58,8 +58,9 @@ type timer struct {
 }
 
 // Run plays the case, feeds what a watch of it would get, and returns what really happened.
-func (c Case) Run(feed func(input.Timed)) *Truth {
-	w := newWorld(c)
+func (c Case) Run(feed func(input.Timed)) *Truth { return newWorld(c).play(feed) }
+
+func (w *world) play(feed func(input.Timed)) *Truth {
 	plot := w.begin()
 	watch := poller{world: w, feed: feed}
 	for ; !w.witness.isOver(plot); w.now += tick {
