@@ -256,3 +256,20 @@ func TestLogsAreReadWithNoGroup(t *testing.T) {
 	testwait.Parallel(t)
 	watchWith(t, quietCluster(t), Config{Group: input.NoGroup, Topics: []string{"t"}}).offsets("t/0 - 0..10", "t/1 - 0..10", "t/2 - 0..10")
 }
+
+func TestCommitMetadataIsFedOnlyAsADigest(t *testing.T) {
+	testwait.Parallel(t)
+	c := observetest.Start(t)
+	c.Topic("t", 1, 10)
+	f := watch(t, c)
+	var last uint32
+	for _, metadata := range []string{"one", "two", ""} {
+		request := kmsg.OffsetCommitRequest{Group: "g", Generation: -1, Topics: []kmsg.OffsetCommitRequestTopic{{
+			Topic: "t", Partitions: []kmsg.OffsetCommitRequestTopicPartition{{Offset: 7, Metadata: &metadata}},
+		}}}
+		_, err := request.RequestWith(t.Context(), c.Client)
+		observetest.Must(t, err)
+		last = await(f, "a new digest", func(o *input.Offsets) bool { return len(o.Partitions) > 0 && o.Partitions[0].Metadata != last }).Partitions[0].Metadata
+		equal(t, "whether it is zero", last == 0, metadata == "")
+	}
+}

@@ -106,7 +106,6 @@ func TestEveryOffsetOfAnOrderlyLogIsDated(t *testing.T) {
 			most = max(most, len(asked))
 		}
 		between(t, name+": lookups", most, 2, searchBurst)
-		t.Log(name, most)
 	}
 }
 

@@ -62,12 +62,24 @@ func createTopic(b *testing.B, w *observetest.Writer, name string, partitions in
 // partition. The members send nothing more, so all later requests are the program's.
 func quietGroup(b *testing.B, address string, partitions int) (name string) {
 	name, w := newName(), observetest.NewWriter(b, address)
-	topics := make([]string, partitions/topicSize)
-	for i := range topics {
-		topics[i] = fmt.Sprint(name, "-", i)
-		createTopic(b, w, topics[i], topicSize)
-		w.Commit(name, topics[i], make([]int64, topicSize)...)
+	for _, topic := range quietTopics(name, partitions) {
+		createTopic(b, w, topic, topicSize)
+		w.Commit(name, topic, make([]int64, topicSize)...)
 	}
+	joinQuietly(b, address, name, partitions)
+	return name
+}
+
+func quietTopics(name string, partitions int) (topics []string) {
+	for i := range partitions / topicSize {
+		topics = append(topics, fmt.Sprint(name, "-", i))
+	}
+	return topics
+}
+
+// joinQuietly gives a quiet group its members.
+func joinQuietly(b *testing.B, address, name string, partitions int) {
+	w, topics := observetest.NewWriter(b, address), quietTopics(name, partitions)
 	joined := joinTogether(b, address, name, observetest.Subscription(topics...))
 	var assignments []kmsg.SyncGroupRequestGroupAssignment
 	for i, member := range joined {
@@ -88,7 +100,6 @@ func quietGroup(b *testing.B, address string, partitions int) (name string) {
 		must(b, kerr.ErrorForCode(synced.ErrorCode))
 		assignments = nil
 	}
-	return name
 }
 
 // joinTogether brings the members into one generation. Each has a connection of

@@ -1,9 +1,11 @@
 package e2e
 
 import (
+	"slices"
 	"testing"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"partiscope/kafka/observe/observetest"
@@ -26,11 +28,16 @@ func watchGroup(b *testing.B, partitions int, length time.Duration, disturb func
 	c := startFake(b)
 	defer c.Close()
 	name := quietGroup(b, c.Address(), partitions)
+	return watchOnScreen(b, c, name, length, `(?s)● Stable.* 100 members.*\n[ │]+lag( +0)+\s`, func() { disturb(c, name) })
+}
+
+// watchOnScreen calls disturb once the screen matches the picture, which is a pattern.
+func watchOnScreen(b *testing.B, c *observetest.Cluster, name string, length time.Duration, picture string, disturb func()) watched {
 	cmd, spent := metered(b, built(b, "watch", name, "-b", c.Address(), "--for", length.String()))
 	log := c.Record()
 	s := benchTerminal.run(b, cmd)
-	shown := s.awaitPattern(`(?s)● Stable.* 100 members.*\n[ │]+lag( +0)+\s`).at
-	disturb(c, name)
+	shown := s.awaitPattern(picture).at
+	disturb()
 	s.endsWith(0)
 	return watched{spent(), shown.Sub(s.began), len(log.Of()), len(log.Of(kmsg.DescribeGroups))}
 }
@@ -43,6 +50,35 @@ func BenchmarkWatchQuiet(b *testing.B) {
 		w = watchQuietGroup(b, 1000, 30*time.Second)
 	}
 	w.report(b)
+}
+
+// BenchmarkWatchBacklog is the same, but every commit has stood for an hour, and so has to be dated.
+func BenchmarkWatchBacklog(b *testing.B) {
+	const partitions = 1000
+	c := startFake(b)
+	name := newName()
+	leaveBacklog(b, c.Address(), name, partitions)
+	joinQuietly(b, c.Address(), name, partitions)
+	var w watched
+	for b.Loop() {
+		w = watchOnScreen(b, c, name, 30*time.Second, `100 members`, func() {})
+	}
+	w.report(b)
+}
+
+// leaveBacklog makes a quiet group's topics, with a record a minute for the last 100 minutes, and
+// leaves the last hour's uncommitted.
+func leaveBacklog(b *testing.B, address, name string, partitions int) {
+	w := observetest.NewWriter(b, address)
+	for _, topic := range quietTopics(name, partitions) {
+		createTopic(b, w, topic, topicSize)
+		w.Commit(name, topic, slices.Repeat([]int64{40}, topicSize)...)
+		var records []*kgo.Record
+		for n := range 100 * topicSize {
+			records = append(records, &kgo.Record{Topic: topic, Partition: int32(n % topicSize), Timestamp: time.Now().Add(time.Duration(n/topicSize-100) * time.Minute)})
+		}
+		must(b, w.Client.ProduceSync(b.Context(), records...).FirstErr())
+	}
 }
 
 func (w watched) report(b *testing.B) {

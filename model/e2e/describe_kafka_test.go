@@ -29,6 +29,12 @@ func kafkaWriter(t *testing.T) (w *observetest.Writer, address string, modern bo
 
 // kafkaTopic makes a topic with a new name and ten messages in each partition.
 func kafkaTopic(t *testing.T, w *observetest.Writer, partitions int32) string {
+	name := emptyKafkaTopic(t, w, partitions)
+	w.Produce(name, partitions, 10)
+	return name
+}
+
+func emptyKafkaTopic(t *testing.T, w *observetest.Writer, partitions int32) string {
 	name := "describe-" + strings.ToLower(rand.Text()[:6])
 	request := kmsg.CreateTopicsRequest{TimeoutMillis: 30_000, Topics: []kmsg.CreateTopicsRequestTopic{{Topic: name, NumPartitions: partitions, ReplicationFactor: 1}}}
 	response, err := request.RequestWith(t.Context(), w.Client)
@@ -40,7 +46,6 @@ func kafkaTopic(t *testing.T, w *observetest.Writer, partitions int32) string {
 		response, err := request.RequestWith(t.Context(), w.Client)
 		return err == nil && len(response.Topics[0].Partitions) == int(partitions)
 	})
-	w.Produce(name, partitions, 10)
 	return name
 }
 
