@@ -74,6 +74,11 @@ linters:
           files: ["**/kafka/group/*.go", "!$test"]
           list-mode: strict
           allow: [$gostd, partiscope/kafka/exchange, partiscope/kafka/verdict, partiscope/kafka/input, partiscope/kafka/text]
+        # The simulator takes from verdict only the names of the causes.
+        simulator:
+          files: ["**/kafka/group/grouptest/*.go"]
+          list-mode: strict
+          allow: [$gostd, partiscope/kafka/verdict, partiscope/kafka/input]
         under-group:
           files: ["**/kafka/exchange/*.go", "**/kafka/verdict/*.go", "!$test"]
           list-mode: strict

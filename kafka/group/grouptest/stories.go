@@ -107,8 +107,8 @@ func (w *world) restart(p *process) {
 	}
 }
 
-func minutes(n time.Duration) func(*Case) time.Duration {
-	return func(*Case) time.Duration { return n * time.Minute }
+func minutes(n int) func(*Case) time.Duration {
+	return func(*Case) time.Duration { return time.Duration(n) * time.Minute }
 }
 
 func session(c *Case) time.Duration { return c.Client.Session }

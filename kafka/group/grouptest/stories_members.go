@@ -206,11 +206,12 @@ func crashLoop(w *world) plot {
 	b := &bouts{world: w}
 	var live, kill func(*process)
 	live = func(p *process) {
-		if p.life == ended { // it was refused its instance id, and is started again
+		switch {
+		case p.life == ended: // it was refused its instance id, and is started again
 			w.after(w.Restart+tick, func() { live(w.processOn(p.pod)) })
-		} else if len(p.owned) == 0 {
+		case len(p.owned) == 0:
 			w.after(time.Second, func() { live(p) })
-		} else {
+		default:
 			w.after(w.Length, func() { kill(p) })
 		}
 	}
