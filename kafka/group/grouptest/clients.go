@@ -47,6 +47,8 @@ type Client struct {
 	CommitsInHand bool
 	// NoFinalCommit means that it does not commit as it gives partitions up or closes.
 	NoFinalCommit bool
+	// commitsLastPoll means that its timer commits only the batches before the one in hand.
+	commitsLastPoll bool
 	// drains means that it hands over all that it fetched of one partition before the next.
 	drains bool
 	// heartbeatsInLoop means that no heartbeat is sent while a handler runs.
@@ -107,7 +109,7 @@ var libraries = []Client{
 	{
 		Library: "franz-go", ClientID: "kgo", Protocol: input.Classic, Assignor: "cooperative-sticky",
 		Session: defaultSession, rebalanceTimeout: time.Minute, Commits: TimerInBackground, CommitEvery: defaultCommitEvery, Batch: fetchRecords,
-		drains: true, rejoinsInBackground: true, canBeStatic: true,
+		commitsLastPoll: true, drains: true, rejoinsInBackground: true, canBeStatic: true,
 	},
 	{
 		Library: "spring", ClientID: java.ClientID, Protocol: input.Classic, Assignor: "range",

@@ -29,6 +29,8 @@ type partition struct {
 	// that the reader has processed.
 	reader   *process
 	position int64
+	// polled is the position at the reader's last poll.
+	polled int64
 	// fetchedAt is when the reader has looked up the commit, and has its first records.
 	fetchedAt time.Duration
 }
@@ -145,7 +147,7 @@ func (p *partition) writtenAt(offset int64) (at time.Duration, exists bool) {
 
 func (p *partition) commit(offset int64) {
 	p.committed = offset
-	// A commit may be ahead of the position by the record in hand.
+	// A commit may be ahead of the position, by markers or the record in hand.
 	if done := p.runsFrom(min(offset, p.position)); len(done) > 0 {
 		p.runs = done
 	} else {

@@ -153,6 +153,11 @@ func (p *process) consume() {
 
 // poll is the call between two batches. It reports whether there is a new one.
 func (p *process) poll() bool {
+	for _, part := range p.owned {
+		if part.reader == p {
+			part.polled = part.position
+		}
+	}
 	if p.life == closing {
 		p.close("closes")
 		return false
@@ -250,9 +255,12 @@ func (p *process) commit() {
 		}
 		offset := part.position
 		inHand := w.Client.CommitsInHand && len(p.batch) > 0 && p.batch[0].partition == part
-		if inHand {
+		switch {
+		case w.Client.commitsLastPoll && w.Client.Commits == TimerInBackground:
+			offset = part.polled
+		case inHand:
 			_, offset = part.read(offset, part.end, 1)
-		} else if w.Client.PastMarkers && len(p.batch) == 0 {
+		case w.Client.PastMarkers && len(p.batch) == 0:
 			offset, _ = part.nextRecord(offset)
 		}
 		if offset > part.committed {
@@ -274,7 +282,7 @@ func (p *process) commitOnRevoke() {
 
 func (p *process) take(part *partition) {
 	part.reader, part.position = p, max(part.committed, part.start)
-	p.owned = append(p.owned, part)
+	part.polled, p.owned = part.position, append(p.owned, part)
 	part.fetchedAt = p.world.now + p.world.between(tick, time.Second)
 }
 
