@@ -8,6 +8,10 @@ GO_TEST := go test -p 3 -timeout 20m
 PURE = $(shell go list ./kafka/gate ./kafka/group/... ./kafka/record/... ./views/... ./model/incidents)
 # Holds librdkafka's Python client, which the tests of watch run as a member.
 VENV := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/partiscope/venv
+# Holds the client libraries that the staged incidents' members run on.
+MEMBERS := $(dir $(VENV))members
+MEMBER_SOURCES := model/incidents/testdata/members
+ON_STOCK_KAFKA := KAFKA_STOCK=1 PARTISCOPE_TEST_MEMBERS="$(MEMBERS)" compose/kafka.sh with
 ON_KAFKA := PARTISCOPE_TEST_PYTHON="$(VENV)/bin/python" compose/kafka.sh with
 KAFKA_ONLY_TESTS := $(GO_TEST) $(RACE) -parallel 8 -count=1 -run ^TestKafka ./model/e2e ./kafka/session
 SEED ?= 100
@@ -64,18 +68,18 @@ chaos: ## Do 10,000 random actions on each broker; SEED picks the first seed
 simulate: ## Score the verdicts on CASES simulated groups; SEED picks them
 	go test -v -count=1 -timeout 1h ./model/incidents -run '^TestSimulated(Groups|Verdicts)' -seed $(SEED) -cases $(CASES)
 
-incidents: $(VENV)/installed ## Stage incidents on a stock Kafka and score watch on them; SEED picks them, FLEET=1 uses watch --all (needs a JDK)
+incidents: $(MEMBERS)/installed $(MEMBERS)/node_modules/installed ## Stage incidents on a stock Kafka and score watch on them; SEED picks them, FLEET=1 uses watch --all (needs a JDK, Maven, Python and Node.js)
 	@echo "The recordings and logs go to $(INCIDENTS)"
-	KAFKA_STOCK=1 KAFKA_HEAP=2g $(ON_KAFKA) \
+	KAFKA_HEAP=2g $(ON_STOCK_KAFKA) \
 		go test -v -count=1 -timeout 1h ./model/incidents -run '^TestStage$$' -seed $(SEED) -dir "$(INCIDENTS)" $(if $(FLEET),-fleet)
 	go test -v -count=1 ./model/incidents -run '^TestScore$$' -dir "$(INCIDENTS)"
 
-gates: $(VENV)/installed ## Gate real deploys and crashes with wait on a stock Kafka (needs a JDK)
-	KAFKA_STOCK=1 KAFKA_HEAP=1g $(ON_KAFKA) \
+gates: $(MEMBERS)/installed ## Gate real deploys and crashes with wait on a stock Kafka (needs a JDK)
+	KAFKA_HEAP=1g $(ON_STOCK_KAFKA) \
 		go test -v -count=1 -timeout 1h ./model/incidents -run '^TestGate$$' -groups 17 -dir "$(dir $(VENV))gates"
 
-fleet: $(VENV)/installed ## Have watch --all rank 57 groups on a stock Kafka, three of them eventful (needs a JDK)
-	KAFKA_STOCK=1 KAFKA_HEAP=2g $(ON_KAFKA) \
+fleet: $(MEMBERS)/installed ## Have watch --all rank 57 groups on a stock Kafka, three of them eventful (needs a JDK)
+	KAFKA_HEAP=2g $(ON_STOCK_KAFKA) \
 		go test -v -count=1 -timeout 20m ./model/incidents -run '^TestFleetScene$$' -seed $(SEED) -dir "$(INCIDENTS)"
 
 fuzz: ## Fuzz each parser for FUZZTIME, and draw every view at every small size
@@ -90,6 +94,19 @@ fuzz: ## Fuzz each parser for FUZZTIME, and draw every view at every small size
 $(VENV)/installed: kafka/session/testdata/requirements.txt
 	python3 -m venv "$(VENV)"
 	"$(VENV)/bin/pip" install --quiet --requirement $<
+	touch "$@"
+
+$(MEMBERS)/installed: $(MEMBER_SOURCES)/requirements.txt $(MEMBER_SOURCES)/pom.xml kafka/session/testdata/requirements.txt
+	rm -rf "$(MEMBERS)/jars"
+	python3 -m venv "$(MEMBERS)/venv"
+	"$(MEMBERS)/venv/bin/pip" install --quiet --requirement $<
+	mvn --batch-mode --quiet --strict-checksums --file $(MEMBER_SOURCES)/pom.xml -DoutputDirectory="$(MEMBERS)/jars" dependency:copy-dependencies
+	touch "$@"
+
+$(MEMBERS)/node_modules/installed: $(MEMBER_SOURCES)/package.json
+	mkdir -p "$(MEMBERS)"
+	cp $< "$(MEMBERS)"
+	npm install --silent --ignore-scripts --prefix "$(MEMBERS)"
 	touch "$@"
 
 check: ## Compile everything, tests too, for each system, and check go.mod

@@ -73,13 +73,14 @@ func TestEachPauseGoesToTheRebalanceNearestItsEnd(t *testing.T) {
 }
 
 func TestEachGoalCanBeMissed(t *testing.T) {
-	enough := totals{incidents: 60, right: 57, rebalances: 100, inside: 95}
+	enough := totals{incidents: 60, right: 57, rebalances: 100, inside: 95, toAlarm: map[string][]float64{"both": {9, 30, 99}}}
 	if got := enough.shortfalls(leastIncidents); len(got) != 0 {
 		t.Errorf("missed %q, want none", got)
 	}
-	short := totals{incidents: 59, right: 56, rebalances: 100, inside: 94, innocents: 1, alarmed: 1}
-	if got := short.shortfalls(leastIncidents); len(got) != 5 {
-		t.Errorf("missed %q, want all five", got)
+	short := totals{incidents: 59, right: 56, rebalances: 100, inside: 94, innocents: 1, alarmed: 1, flapping: 1,
+		toAlarm: map[string][]float64{"both": {9, 31, 32}}}
+	if got := short.shortfalls(leastIncidents); len(got) != 7 {
+		t.Errorf("missed %q, want all seven", got)
 	}
 }
 

@@ -2,6 +2,7 @@ package incidents
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 )
 
@@ -62,25 +63,32 @@ func (j journal) mayAccuse(process string, version event) bool {
 	if len(j.all("poison")) == 0 {
 		return j.faulty(process, version.T-shortly, version.T)
 	}
+	// Whatever stopped the only member that owns anything, naming it wrongs no other.
+	owners := slices.Compact(slices.Sorted(maps.Values(j.until(version.T).owners())))
+	stopped := len(j.of(process).until(version.T).all("rejected")) > 0
+	if version.Cause == "member_silent" && stopped && slices.Equal(owners, []string{process}) {
+		return true
+	}
 	// A poison's owners are its victims, but until it has had a second, a hung member looks the same.
-	first := j.all("hang").where(func(e entry) bool { return e.T <= version.T })
+	first := j.all("hang", "rejected").where(func(e entry) bool { return e.T <= version.T })
 	if len(first) == 0 || first[0].Process != process || version.Cause != "member_silent" {
 		return false
 	}
+	partition := j.all("poison")[0].Partitions[0]
 	return !slices.ContainsFunc(j.until(version.T), func(e entry) bool {
-		passedOn := e.What == "assigned" && slices.Contains(e.Partitions, first[0].Partitions[0])
+		passedOn := e.What == "assigned" && slices.Contains(e.Partitions, partition)
 		return e.T > first[0].T && (passedOn || e.What == "resumed")
 	})
 }
 
-// faulty says whether the process was dead, down, hung, slow or a duplicate at any time in a span.
+// faulty says whether the process was dead, down, hung, frozen, slow or a duplicate at any time in a span.
 func (j journal) faulty(process string, from, to float64) bool {
 	broken := false
 	for _, e := range j.of(process).until(to) {
 		switch e.What {
 		case "kill", "slow", "duplicate":
 			return true
-		case "down", "hang":
+		case "down", "hang", "freeze":
 			broken = true
 		case "assigned":
 			broken = broken && (e.T >= from || len(e.Partitions) == 0)

@@ -1,5 +1,5 @@
 // Package incidents scores watch against the truth. TestStage stages faults and healthy
-// groups on a stock Apache Kafka, with Java and librdkafka consumers, and records each
+// groups on a stock Apache Kafka, with consumers of nine client libraries, and records each
 // with the built program. TestScore replays the recordings, and compares what is said
 // with the members' own callbacks. "make incidents" does both.
 // The recordings in testdata need no broker, and are judged by every test run.

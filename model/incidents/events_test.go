@@ -51,6 +51,7 @@ type suspect struct {
 type affected struct {
 	Topic     string `json:"topic"`
 	Partition int    `json:"partition"`
+	Offset    *int64 `json:"offset"`
 }
 
 func (a affected) String() string { return fmt.Sprint(a.Topic, ":", a.Partition) }
@@ -61,6 +62,17 @@ func (e event) span() (start, end float64) {
 		return e.T - e.Duration, e.T
 	}
 	return *e.StartT, *e.StartT + e.Duration
+}
+
+// alarm is 2 if a finding is critical, 1 for a warning, and 0 for info.
+func (e event) alarm() int {
+	switch e.Severity {
+	case "critical":
+		return 2
+	case "info":
+		return 0
+	}
+	return 1 // a missing severity must not pass for a calm one
 }
 
 type events []event
@@ -103,12 +115,26 @@ func replay(path string, from time.Duration) (said events, err error) {
 // finding is all that was said under one id.
 type finding struct {
 	versions events
-	// alarm is 2 if any version was critical, 1 for a warning, and 0 for info.
-	alarm   int
-	cleared bool
+	// alarm is that of the gravest version.
+	alarm    int
+	cleared  bool
+	clearedT float64
 }
 
 func (f *finding) last() event { return f.versions[len(f.versions)-1] }
+
+// flaps reports whether the finding got milder, and later graver.
+func (f *finding) flaps() bool {
+	milder := false
+	for i, version := range f.versions[1:] {
+		change := version.alarm() - f.versions[i].alarm()
+		if milder && change > 0 {
+			return true
+		}
+		milder = milder || change < 0
+	}
+	return false
+}
 
 func (f *finding) String() string {
 	last := f.last()
@@ -126,18 +152,14 @@ func (all events) findings() (list []*finding) {
 		f := byID[e.ID]
 		switch {
 		case e.Type == "cleared" && f != nil:
-			f.cleared = true
+			f.cleared, f.clearedT = true, e.T
 		case e.Type == "finding":
 			if f == nil {
 				f = &finding{}
 				byID[e.ID], list = f, append(list, f)
 			}
 			f.versions = append(f.versions, e)
-			if e.Severity == "critical" {
-				f.alarm = 2
-			} else if e.Severity != "info" { // a missing severity must not pass for a calm one
-				f.alarm = max(f.alarm, 1)
-			}
+			f.alarm = max(f.alarm, e.alarm())
 		}
 	}
 	return list

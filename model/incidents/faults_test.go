@@ -24,6 +24,9 @@ func (r *run) successor(old *member) *member {
 	return m
 }
 
+func surgeDeploy(r *run) { deploy(r, true) }
+func stopDeploy(r *run)  { deploy(r, false) }
+
 func deploy(r *run, surge bool) {
 	r.Params.SameIDs = r.rand.IntN(3) == 0
 	r.begin()
@@ -76,22 +79,13 @@ func migration(r *run) {
 	r.wait(25, 25)
 }
 
-func crash(r *run, replace bool) {
-	victim := r.rand.IntN(r.Params.Members)
-	r.begin(func(i int, m *member) { m.alone = i == victim })
-	r.Guilty, r.Partitions = []string{r.members[victim].process}, r.heldBy(r.members[victim])
-	r.members[victim].kill()
-	r.fault(2, 6)
-	if replace {
-		r.wait(2, 7)
-		r.successor(r.members[victim]).start()
-	}
-	time.Sleep(time.Until(r.faultAt.Add(75 * time.Second)))
-}
-
-func (r *run) heldBy(m *member) []string {
-	owners := r.journal().owners()
-	return slices.DeleteFunc(r.partitions(), func(p string) bool { return owners[p] != m.process })
+// shrink stops a member that nothing replaces.
+func shrink(r *run) {
+	r.size(3, 3, 1)
+	r.begin()
+	r.fault(0, 0)
+	pick(r, r.members...).stop()
+	r.wait(100, 100)
 }
 
 // shortenPollInterval draws max.poll.interval.ms and a hang that outlasts it. It returns the hang in seconds.
@@ -99,7 +93,7 @@ func (r *run) shortenPollInterval() float64 {
 	interval := 1000 * r.count(12, 40)
 	r.Params.HangMs = interval + r.count(3000, 12000)
 	r.Params.Settings["max.poll.interval.ms"] = fmt.Sprint(interval)
-	if r.Client == java {
+	if r.library().language == onJVM {
 		r.Params.Settings["max.poll.records"] = pick(r, "10", "100", "500")
 		return float64(r.Params.HangMs) / 1000
 	}
@@ -110,23 +104,19 @@ func (r *run) shortenPollInterval() float64 {
 	return float64(r.Params.HangMs) / 1000
 }
 
-func poison(r *run) {
-	hang := r.shortenPollInterval()
-	if r.Client == librdkafka && r.Protocol == kip848 {
-		// It leaves only when it next polls, and is back within milliseconds, so the poison would never pass on.
-		r.Params.ReopenMs = r.count(7000, 12000)
-	}
-	r.begin()
-	r.Partitions = []string{pick(r, r.partitions()...)}
-	sent, err := r.stage.producer.ProduceSync(r.ctx, message(r.Partitions[0], "poison")).First()
-	r.check(err)
-	r.note(entry{What: "poison", Partitions: r.Partitions, Offset: sent.Offset})
-	r.fault(5, 2*hang)
-	time.Sleep(seconds(max(3.5*hang, 100)))
+// outlastHeartbeats draws a hang for KafkaJS, which has no poll interval, and sends no heartbeat while a handler runs.
+func (r *run) outlastHeartbeats() float64 {
+	hang := r.library().session + r.between(8, 15)
+	r.Params.HangMs = int(1000 * hang)
+	return hang
 }
 
 func slowMember(r *run) {
-	hang := r.shortenPollInterval()
+	drawHang := r.shortenPollInterval
+	if r.Client == kafkajs {
+		drawHang = r.outlastHeartbeats
+	}
+	hang := drawHang()
 	r.Params.HangAfterMs = pick(r, 0, r.count(3000, 12000))
 	r.begin()
 	slow := pick(r, r.members...)
@@ -176,6 +166,20 @@ func tooFewMembers(r *run) {
 	r.wait(125, 125)
 }
 
+// slowerProcessing makes each record take longer in every member, as a slow database does. The traffic stays as it was.
+func slowerProcessing(r *run) {
+	r.Params.WorkMs, r.Params.Rate, r.Params.Overload = r.count(3, 10), float64(r.count(1, 3)), float64(r.count(2, 5))
+	inflow := float64(r.shareEvenly()) * r.Params.Rate
+	r.begin()
+	r.wait(20, 30)
+	r.Partitions = r.partitions()
+	for _, m := range r.members {
+		m.tell("work", fmt.Sprintf("%.0f", 1000*r.Params.Overload/inflow))
+	}
+	r.fault(0, 0)
+	r.wait(125, 125)
+}
+
 // abandonedTopic stops the only subscriber of the second topic. It reads that alone, or the first as well.
 func abandonedTopic(r *run) {
 	r.size(r.Params.Members, r.Params.Members, 2)
@@ -194,7 +198,7 @@ func abandonedTopic(r *run) {
 }
 
 func (r *run) readCommitted() {
-	if r.Client == java { // it is librdkafka's default
+	if r.Client != librdkafka && r.Client != kafkajs { // it is their default
 		r.Params.Settings["isolation.level"] = "read_committed"
 	}
 }
@@ -202,7 +206,7 @@ func (r *run) readCommitted() {
 func openTransaction(r *run) {
 	r.readCommitted()
 	r.begin()
-	producer := r.newTransactionalProducer()
+	producer := r.newTransactionalProducer(r.Name)
 	defer producer.Close()
 	r.Partitions = pick(r, []string{pick(r, r.partitions()...)}, r.Params.Topics[0].partitions())
 	r.check(producer.BeginTransaction())

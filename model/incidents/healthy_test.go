@@ -8,10 +8,13 @@ import (
 func steady(r *run) {
 	r.begin()
 	r.wait(90, 90)
+	if r.Client == connect { // long enough to see two commits
+		r.wait(connectCommitInterval, connectCommitInterval)
+	}
 }
 
 func slowCommits(r *run) {
-	interval := []float64{120, 60, 30}[r.variant]
+	interval := []float64{120, pick(r, 30.0, 60)}[r.variant]
 	r.Params.Settings["auto.commit.interval.ms"] = fmt.Sprint(int(1000 * interval))
 	r.startGroup()
 	r.wait(interval, 1.3*interval) // a group that has been running has commits
@@ -35,9 +38,48 @@ func bursts(r *run) {
 }
 
 func transactions(r *run) {
+	r.Params.Producers, r.Params.TransactionS = 1, [2]float64{1, 24.5}
 	r.readCommitted()
 	r.begin()
 	r.wait(120, 120)
+}
+
+// manyTransactions keeps some transaction open at all times, but none for the minute that Kafka allows by default.
+func manyTransactions(r *run) {
+	r.Params.Producers, r.Params.TransactionS = r.count(3, 6), [2]float64{35, 52}
+	r.Params.Rate = pick(r, 0.2, 1)
+	r.readCommitted()
+	r.begin()
+	r.wait(140, 140)
+}
+
+// cronRuns is how many runs of the job the watch sees.
+const cronRuns = 4
+
+// cron runs a job that joins, drains the topic and leaves.
+func cron(r *run) {
+	r.size(1, 3, 1)
+	r.Params.Rate = pick(r, 0.2, 1)
+	r.Params.Settings["auto.offset.reset"] = "earliest"
+	period := time.Duration(r.count(55, 70)) * time.Second
+	r.startTraffic()
+	for n := range 1 + cronRuns {
+		next := time.Now().Add(period)
+		job := r.newMember()
+		job.start()
+		r.await(job.process+" to get partitions", 40, func(log journal) bool { return len(log.of(job.process).all("assigned")) > 0 })
+		r.wait(3, 9)
+		job.stop()
+		r.noteOffsets()
+		if n == 0 {
+			r.wait(0, 20)
+			r.startWatch()
+		}
+		if n == cronRuns {
+			next = next.Add(-period / 2)
+		}
+		time.Sleep(time.Until(next))
+	}
 }
 
 // scale adds members one by one, and later stops them, newest first.

@@ -10,11 +10,12 @@ import (
 	"time"
 )
 
-// host is a JVM or a Python process that runs members as threads, until its input ends.
+// host is a process that runs members of one language, until its input ends.
 // It reads these commands, where NAME is GROUP/PROCESS:
 //
 //	start NAME KEY=VALUE...  keys with a dot are Kafka's; the others are options, in milliseconds if times
 //	slow NAME                from now on, hang once after each assignment
+//	work NAME MILLISECONDS   from now on, take this long over each record
 //	stop NAME
 //
 // It prints "MICROSECONDS NAME WHAT DETAIL", where WHAT is as in an entry.
@@ -24,12 +25,8 @@ type host struct {
 	done  chan struct{}
 }
 
-func (s *stage) startHost(client string) (*host, error) {
-	cmd := exec.Command(s.python, "testdata/members.py")
-	if client == java {
-		cmd = exec.Command("java", "-Xmx1g", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData",
-			"-cp", s.classpath+":"+s.scratch, "Members")
-	}
+func (s *stage) startHost(l language) (*host, error) {
+	cmd := s.hostCommand(l)
 	cmd.Stderr = s.hostErrors
 	input, err := cmd.StdinPipe()
 	if err != nil {
@@ -48,7 +45,7 @@ func (s *stage) startHost(client string) (*host, error) {
 		for lines := bufio.NewScanner(output); lines.Scan(); {
 			s.hear(lines.Text())
 		}
-		_ = cmd.Wait() // it ends by being killed
+		fmt.Fprintln(s.hostErrors, time.Now().Format(time.TimeOnly), cmd.Args[0], "ended:", cmd.Wait())
 	}()
 	return h, nil
 }
@@ -64,7 +61,7 @@ func (s *stage) hear(line string) {
 	group, process, _ := strings.Cut(words[1], "/")
 	e := entry{Time: time.UnixMicro(micros), Process: process, What: words[2]}
 	switch e.What {
-	case "assigned", "revoked", "lost", "hang":
+	case "assigned", "revoked", "lost", "hang", "rejected", "parked":
 		e.Partitions = strings.Fields(words[3])
 	default:
 		e.Text = words[3]
@@ -76,6 +73,11 @@ func (h *host) send(words ...string) error {
 	_, err := io.WriteString(h.input, strings.Join(words, " ")+"\n")
 	return err
 }
+
+func (h *host) pid() string { return strconv.Itoa(h.cmd.Process.Pid) }
+
+// sendSignal goes through kill(1), because Go has no SIGSTOP to compile on Windows.
+func sendSignal(name, pid string) error { return exec.Command("kill", "-"+name, pid).Run() }
 
 // kill is kill -9.
 func (h *host) kill() {

@@ -19,13 +19,12 @@ var (
 )
 
 const (
-	java       = "java"
-	librdkafka = "librdkafka"
-
 	eager       = "eager"
 	cooperative = "cooperative"
 	kip848      = "kip848"
 	share       = "share"
+	// selfAssigned consumers commit under the group's name, and do not join it.
+	selfAssigned = "self-assigned"
 )
 
 // incident is NAME.json. Its name is also the group's.
@@ -41,6 +40,10 @@ type incident struct {
 	// FaultT is when the fault began, on the recording's clock. It is negative if watch came later.
 	FaultT float64 `json:"fault_t"`
 	Cause  string  `json:"expected_cause,omitempty"`
+	// Finding is the right kind of finding, where no one cause is due.
+	Finding string `json:"expected_finding,omitempty"`
+	// Offset is the commit that stands on the first of Partitions.
+	Offset *int64 `json:"expected_offset,omitempty"`
 	// Guilty names processes of the log.
 	Guilty     []string `json:"guilty,omitempty"`
 	Partitions []string `json:"expected_partitions,omitempty"`
@@ -53,9 +56,14 @@ type params struct {
 	Members int     `json:"members"`
 	Topics  []topic `json:"topics"`
 	// Rate is the mean number of messages a second for each partition, before any fault.
-	Rate      float64 `json:"rate"`
-	Traffic   string  `json:"traffic"`
-	ClientIDs string  `json:"client_ids"`
+	Rate    float64 `json:"rate"`
+	Traffic string  `json:"traffic"`
+	// Spread is as in a kind.
+	Spread string `json:"spread,omitempty"`
+	// Producers is how many transactional producers share the traffic. Each transaction lasts for a time between the two of TransactionS.
+	Producers    int        `json:"producers,omitempty"`
+	TransactionS [2]float64 `json:"transaction_s,omitzero"`
+	ClientIDs    string     `json:"client_ids"`
 	// SameIDs gives a replacement the client id of the member that it replaces.
 	SameIDs   bool `json:"same_ids,omitempty"`
 	Static    bool `json:"static,omitempty"`
@@ -63,6 +71,9 @@ type params struct {
 	WorkMs    int  `json:"work_ms"`
 	RevokeMs  int  `json:"revoke_ms"`
 	HangMs    int  `json:"hang_ms,omitempty"`
+	// OnPoison is what a member does with the poison: "hang", "throw", find it "undecodable",
+	// "pause" its partition, or "overtake" it as a parallel consumer does.
+	OnPoison string `json:"on_poison,omitempty"`
 	// HangAfterMs is how long a slow member works well after it is given partitions.
 	HangAfterMs int `json:"hang_after_ms,omitempty"`
 	// ReopenMs makes a librdkafka member close once it has outlasted the poll interval, and start again this much later.
@@ -83,9 +94,10 @@ type topic struct {
 // entry is a line of NAME.log.
 //
 // Members log assigned, revoked and lost as each callback starts, and member_id, hang,
-// resumed, error, failed and closed. The stage logs start, stop, kill, slow, down (stopped
-// but still a member), duplicate (shares an instance id), poison, transaction, rate,
-// offsets, and watch and end for the two ends of the recording.
+// resumed, error, failed and closed. Of a poison they log rejected, parked or skipped.
+// The stage logs start, stop, kill, freeze, thaw, slow, work, down (stopped but still a
+// member), duplicate (shares an instance id), poison, transaction, rate, offsets, and
+// watch and end for the two ends of the recording.
 type entry struct {
 	// T is on the recording's clock.
 	T          float64          `json:"t"`

@@ -14,6 +14,8 @@ type member struct {
 	process, clientID, instanceID string
 	protocol                      string
 	topics                        []string
+	// assigned is what a self-assigned consumer reads.
+	assigned []string
 	// alone gives it a host of its own, which can be killed.
 	alone  bool
 	starts int
@@ -21,9 +23,14 @@ type member struct {
 
 func (r *run) newMember() *member {
 	n := len(r.members)
-	m := &member{run: r, host: r.stage.hosts[r.Client], process: fmt.Sprint("p", n), protocol: r.Protocol}
+	m := &member{run: r, host: r.stage.hosts[r.library().language], process: fmt.Sprint("p", n), protocol: r.Protocol}
 	for _, t := range r.Params.Topics {
 		m.topics = append(m.topics, t.Name)
+	}
+	for i, p := range r.partitions() {
+		if r.Protocol == selfAssigned && i%r.Params.Members == n {
+			m.assigned = append(m.assigned, p)
+		}
 	}
 	if r.Params.Static {
 		m.instanceID = fmt.Sprint("ledger-node-", n)
@@ -38,6 +45,9 @@ func (r *run) newMember() *member {
 		m.clientID = fmt.Sprintf("com.example.payments.settlement-%08x-eu-west-1-orders-listener-0", r.rand.Uint32())
 	case r.Client == librdkafka:
 		m.clientID = "rdkafka"
+	case r.library().language != onJVM: // the library sets its own
+	case r.Client == connect:
+		m.clientID = fmt.Sprint("connector-consumer-", r.Name, "-", n)
 	case r.Params.Static:
 		m.clientID = "consumer-" + r.Name + "-" + m.instanceID
 	case r.Params.Streams == "":
@@ -51,6 +61,8 @@ func (m *member) settings() map[string]string {
 	r, p := m.run, m.run.Params
 	settings := map[string]string{
 		"bootstrap.servers": r.stage.broker,
+		"library":           r.Client,
+		"on_poison":         p.OnPoison,
 		"topics":            strings.Join(m.topics, ","),
 		"work":              fmt.Sprint(p.WorkMs),
 		"revoke":            fmt.Sprint(p.RevokeMs),
@@ -64,18 +76,23 @@ func (m *member) settings() map[string]string {
 		settings["state.dir"] = filepath.Join(r.stage.scratch, r.Name+"-"+m.process)
 		return settings
 	}
-	settings["group.id"], settings["client.id"] = r.Name, m.clientID
+	settings["group.id"] = r.Name
+	if m.clientID != "" {
+		settings["client.id"] = m.clientID
+	}
 	if m.instanceID != "" {
 		settings["group.instance.id"] = m.instanceID
 	}
-	switch { // both libraries are eager by default
+	switch { // only franz-go is cooperative by default
+	case m.protocol == selfAssigned:
+		settings["assign"] = strings.Join(m.assigned, ",")
 	case m.protocol == share:
 		settings["share"] = "true"
 	case m.protocol == kip848:
 		settings["group.protocol"] = "consumer"
-	case m.protocol == cooperative && r.Client == java:
+	case m.protocol == cooperative && r.library().language == onJVM:
 		settings["partition.assignment.strategy"] = "org.apache.kafka.clients.consumer.CooperativeStickyAssignor"
-	case m.protocol == cooperative:
+	case m.protocol == cooperative && r.Client == librdkafka:
 		settings["partition.assignment.strategy"] = "cooperative-sticky"
 	}
 	return settings
@@ -87,7 +104,7 @@ func (m *member) note(what string) { m.run.note(entry{Process: m.process, What: 
 
 func (m *member) start() {
 	if m.alone {
-		own, err := m.run.stage.startHost(m.run.Client)
+		own, err := m.run.stage.startHost(m.run.library().language)
 		m.run.check(err)
 		m.host = own
 	}
@@ -100,9 +117,9 @@ func (m *member) start() {
 	m.run.check(m.host.send(words...))
 }
 
-func (m *member) tell(command string) {
-	m.note(command)
-	m.run.check(m.host.send(command, m.name()))
+func (m *member) tell(command string, arguments ...string) {
+	m.run.note(entry{Process: m.process, What: command, Text: strings.Join(arguments, " ")})
+	m.run.check(m.host.send(append([]string{command, m.name()}, arguments...)...))
 }
 
 func (m *member) closed(log journal) bool { return len(log.of(m.process).all("closed")) == m.starts }

@@ -43,7 +43,9 @@ func newRun(in incident, k kind, variant int) *run {
 	r.Params = params{
 		Rate:      math.Round(r.between(2, 8)),
 		Traffic:   pick(r, "steady", "poisson", "uneven"),
-		ClientIDs: pick(r, "pod", "default", "long"),
+		ClientIDs: pick(r, "default", "default", "pod", "long"),
+		Spread:    k.spread,
+		OnPoison:  "hang",
 		LateWatch: r.rand.IntN(4) == 0 && k.late,
 		WorkMs:    r.count(1, 3),
 		RevokeMs:  r.count(0, 500),
@@ -51,14 +53,32 @@ func newRun(in incident, k kind, variant int) *run {
 	}
 	members := r.count(2, 6)
 	r.size(members, members, r.count(1, 2))
+	switch k.spread {
+	case "wide":
+		r.spreadThinly(r.count(90, 120), r.between(3, 10))
+	case "trickle":
+		r.spreadThinly(r.count(6, 12), r.between(0.1, 0.5))
+	}
 	return r
 }
 
-// size draws topics with at least the given partitions each, and from 3 to 24 in all.
+// spreadThinly shares a rate out over one topic's partitions.
+func (r *run) spreadThinly(partitions int, rate float64) {
+	r.size(r.count(2, 3), 3, 1)
+	r.Params.Topics[0].Partitions, r.Params.Rate, r.Params.Traffic = partitions, rate/float64(partitions), "poisson"
+	// Reading each partition's first record gives it a commit, as in a group that has been running for days.
+	r.Params.Settings["auto.offset.reset"] = "earliest"
+}
+
+// size draws topics with at least the given partitions each, and at most 24 in all.
 func (r *run) size(members, partitions, topics int) {
 	r.Params.Members, r.Params.Topics = members, nil
+	least, most := max(partitions, 3), 24
+	if r.Client == kafkajs { // it commits each partition's batch in a request of its own, which costs much CPU
+		most = 8
+	}
 	for _, name := range []string{"orders", "audit"}[:topics] {
-		r.Params.Topics = append(r.Params.Topics, topic{r.Name + "." + name, r.count(max(partitions, 3), 24/topics)})
+		r.Params.Topics = append(r.Params.Topics, topic{r.Name + "." + name, r.count(least, max(least, most/topics))})
 	}
 }
 
@@ -174,6 +194,9 @@ func (r *run) startGroup(adjust ...func(int, *member)) {
 		quiet := time.Since(log.all("assigned", "revoked").last().Time)
 		return len(owners) == len(r.partitions()) && len(busy) == r.Params.Members && quiet > 7*time.Second
 	})
+	if r.Client == connect {
+		r.wait(connectCommitInterval, connectCommitInterval)
+	}
 }
 
 // fault marks the present as the start of the fault. A late watch starts between low and high seconds from now.

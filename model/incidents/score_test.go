@@ -18,7 +18,18 @@ import (
 const (
 	leastIncidents = 60
 	leastShare     = 0.95
+	// longestMedian is for the seconds from a crash or a stall to the first alarm about it.
+	longestMedian = 30
+	// costFactor is how far from the truth the cost of a crash on many partitions may be.
+	costFactor = 1.5
 )
+
+// urgent has the kinds in which work stops, by the class under which their time to a verdict is given.
+var urgent = map[string]string{
+	"crash": "crashes", "crash-replace": "crashes", "crash-loop": "crashes", "freeze": "crashes",
+	"poison": "stalls", "poison-fails": "stalls", "poison-throws": "stalls",
+	"undecodable": "stalls", "paused": "stalls", "parallel": "stalls", "open-transaction": "stalls",
+}
 
 // score is one incident's marks.
 type score struct {
@@ -39,6 +50,11 @@ func newScore(in incident, log journal, said events) score {
 			s.partial++
 		} else {
 			s.costs = append(s.costs, c)
+		}
+	}
+	if estimate, truth := s.paused(); in.Kind == "crash" && in.Params.Spread == "wide" {
+		if truth == 0 || estimate > truth*costFactor || estimate < truth/costFactor {
+			s.miss("it cost %.0f partition-s, and is said to cost %.0f", truth+s.stray, estimate)
 		}
 	}
 	return s
@@ -65,13 +81,18 @@ func (s score) print(w io.Writer) {
 	if s.Params.LateWatch {
 		paused += " (late watch)"
 	}
-	fmt.Fprintf(w, "%-40s %s  %-36s %6s  %s\n", s.Name, mark, s.said, delay, strings.TrimSpace(paused))
+	fmt.Fprintf(w, "%-44s %s  %-36s %6s  %s\n", s.Name, mark, s.said, delay, strings.TrimSpace(paused))
 	for _, miss := range s.misses {
 		fmt.Fprintln(w, "    miss:", miss)
 	}
 	if len(s.misses) > 0 || len(s.alarms) > 1 && s.Kind != "static" {
 		for _, f := range s.findings {
 			fmt.Fprintln(w, "    said:", f)
+		}
+	}
+	for _, f := range s.findings {
+		if f.flaps() {
+			fmt.Fprintln(w, "    flaps:", f)
 		}
 	}
 	for _, wronged := range s.innocents {
@@ -86,12 +107,14 @@ func (s score) print(w io.Writer) {
 
 // totals adds up scores.
 type totals struct {
-	incidents, right, healthy, alarmed, innocents int
+	incidents, right, healthy, alarmed, innocents, flapping int
 	// several counts incidents with more than one alarm, and unexplained those right in spite of an alarm with no cause.
 	several, unexplained        int
 	rebalances, inside, partial int
 	stray                       float64
 	delays, ratios              map[string][]float64
+	// toAlarm and toCause are the seconds for each urgent incident, by class, and +Inf if it never came.
+	toAlarm, toCause map[string][]float64
 }
 
 func (t *totals) add(s score) {
@@ -112,6 +135,9 @@ func (t *totals) add(s score) {
 		t.rebalances++
 		count(&t.inside, c.inBounds())
 	}
+	for _, f := range s.findings {
+		count(&t.flapping, f.flaps())
+	}
 	t.innocents += len(s.innocents)
 	t.partial += s.partial
 	if s.Kind != "static" && s.Kind != "fenced" { // there a member returns with no rebalance
@@ -119,13 +145,23 @@ func (t *totals) add(s score) {
 	}
 	if t.delays == nil {
 		t.delays, t.ratios = map[string][]float64{}, map[string][]float64{}
+		t.toAlarm, t.toCause = map[string][]float64{}, map[string][]float64{}
+	}
+	if class, is := urgent[s.Kind]; is {
+		delay := math.Inf(1)
+		if right {
+			delay = s.delay
+		}
+		for _, class := range []string{class, "both"} {
+			t.toAlarm[class], t.toCause[class] = append(t.toAlarm[class], s.noticed), append(t.toCause[class], delay)
+		}
 	}
 	if right && !math.IsNaN(s.delay) {
 		t.delays[s.Kind] = append(t.delays[s.Kind], s.delay)
 	}
 	if estimate, truth := s.paused(); truth >= 1 {
 		class := s.Protocol
-		if strings.HasPrefix(s.Kind, "crash") {
+		if urgent[s.Kind] == "crashes" {
 			class = "crashes"
 		} else if s.Kind == "migration" {
 			class = "migrations"
@@ -143,10 +179,15 @@ func (t *totals) print(w io.Writer) {
 	fmt.Fprintf(w, "\nRight causes: %d of %d incidents\n", t.right, t.incidents)
 	fmt.Fprintf(w, "Innocent suspects: %d\n", t.innocents)
 	fmt.Fprintf(w, "Healthy groups with a warning: %d of %d\n", t.alarmed, t.healthy)
+	fmt.Fprintf(w, "Findings that got milder and then graver: %d\n", t.flapping)
 	fmt.Fprintf(w, "Truth inside the bounds: %d of %d rebalances; %d more were partial\n", t.inside, t.rebalances, t.partial)
 	fmt.Fprintf(w, "Pauses that ended near no rebalance, static members aside: %.0f partition-s\n", t.stray)
 	fmt.Fprintf(w, "Incidents with more than one warning or critical id, static deploys aside: %d\n", t.several)
 	fmt.Fprintf(w, "Right, but beside a warning with no cause: %d\n", t.unexplained)
+	fmt.Fprintln(w, "\nMedian time to the first alarm about the right member or partition, and to the right verdict")
+	for _, class := range slices.Sorted(maps.Keys(t.toAlarm)) {
+		fmt.Fprintf(w, "  %-18s %3.0f s and %3.0f s, of %d\n", class, median(t.toAlarm[class]), median(t.toCause[class]), len(t.toAlarm[class]))
+	}
 	fmt.Fprintln(w, "\nTime to the verdict (for deploys and migrations, from the last start or stop)")
 	for _, kind := range slices.Sorted(maps.Keys(t.delays)) {
 		d := t.delays[kind]
@@ -159,11 +200,14 @@ func (t *totals) print(w io.Writer) {
 	}
 }
 
-// shortfalls lists the goals that are not met.
+// shortfalls lists the goals that are not met. A leastIncidents of 0 is for a chosen few, whose median says little.
 func (t *totals) shortfalls(leastIncidents int) (list []string) {
+	alarms := t.toAlarm["both"]
 	for goal, met := range map[string]bool{
 		fmt.Sprintf("at least %d incidents", leastIncidents): t.incidents >= leastIncidents,
 		"95% right causes":                  float64(t.right) >= leastShare*float64(t.incidents),
+		"no flapping":                       t.flapping == 0,
+		"a median of 30 s to an alarm":      leastIncidents == 0 || len(alarms) > 0 && median(alarms) <= longestMedian,
 		"no innocent suspect":               t.innocents == 0,
 		"no warning on a healthy group":     t.alarmed == 0,
 		"95% of rebalances in their bounds": float64(t.inside) >= leastShare*float64(t.rebalances),
@@ -196,7 +240,7 @@ func TestScore(t *testing.T) {
 			t.Fatalf("%s: %v", name, err)
 		}
 		if err := happened(in, log); err != nil {
-			fmt.Printf("%-40s refused: %v\n", name, err)
+			fmt.Printf("%-44s refused: %v\n", name, err)
 			refused = append(refused, name)
 			continue
 		}
@@ -243,7 +287,9 @@ func TestStoredIncidentsScoreFullMarks(t *testing.T) {
 			}
 			var sum totals
 			s := newScore(in, log, said)
-			if sum.add(s); len(sum.shortfalls(0)) > 0 || sum.several > 0 {
+			sum.add(s)
+			sum.flapping = 0
+			if len(sum.shortfalls(0)) > 0 || sum.several > 0 {
 				s.print(t.Output())
 				t.Fail()
 			}

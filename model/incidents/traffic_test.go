@@ -67,19 +67,26 @@ func (r *run) startTraffic() {
 	r.traffic = &traffic{
 		rand: random(r.Name + " traffic"), rates: map[string]float64{}, due: map[string]float64{}, ends: map[string]int64{},
 	}
+	var firsts []*kgo.Record
 	for _, p := range r.partitions() {
 		r.traffic.rates[p] = r.Params.Rate
 		if r.Params.Traffic == "uneven" {
 			r.traffic.rates[p] *= pick(r, 0.2, 0.3, 0.5, 1, 1, 3)
 		}
-		// The first record shows that the partition is ready for consumers.
-		r.check(r.stage.producer.ProduceSync(r.ctx, message(p, "first")).FirstErr())
+		if r.Params.Traffic == "poisson" {
+			r.traffic.due[p] = r.traffic.rand.ExpFloat64()
+		}
+		firsts = append(firsts, message(p, "first"))
 	}
-	if r.Kind == "transactions" {
-		producer := r.newTransactionalProducer()
-		r.background.Go(func() { r.sendTransactions(producer) })
-	} else {
+	// The first record shows that a partition is ready for consumers.
+	r.check(r.stage.producer.ProduceSync(r.ctx, firsts...).FirstErr())
+	if r.Params.Producers == 0 {
 		r.background.Go(func() { r.send(r.stage.producer, time.Hour) })
+	}
+	for n := range r.Params.Producers {
+		id := fmt.Sprint(r.Name, "-", n)
+		producer := r.newTransactionalProducer(id)
+		r.background.Go(func() { r.sendTransactions(id, producer) })
 	}
 }
 
@@ -90,13 +97,14 @@ func (r *run) send(producer *kgo.Client, length time.Duration) {
 		time.Sleep(tick)
 		passed := time.Since(last)
 		last = last.Add(passed)
+		ownShare := passed / time.Duration(max(r.Params.Producers, 1))
 		for _, p := range r.partitions() {
-			for range t.take(p, passed, r.Params.Traffic == "steady") {
+			for range t.take(p, ownShare, r.Params.Traffic == "steady") {
 				producer.Produce(r.ctx, message(p, "an ordinary message of a modest size"), func(sent *kgo.Record, err error) {
 					if err == nil {
 						t.mu.Lock()
 						defer t.mu.Unlock()
-						t.ends[p] = sent.Offset + 1
+						t.ends[p] = max(t.ends[p], sent.Offset+1)
 					}
 				})
 			}
@@ -127,24 +135,28 @@ func (r *run) setRate(rate float64, partitions ...string) {
 	}
 }
 
-func (r *run) newTransactionalProducer() *kgo.Client {
-	producer, err := r.stage.newProducer(kgo.TransactionalID(r.Name), kgo.TransactionTimeout(5*time.Minute))
+func (r *run) newTransactionalProducer(id string) *kgo.Client {
+	producer, err := r.stage.newProducer(kgo.TransactionalID(id), kgo.TransactionTimeout(5*time.Minute))
 	r.check(err)
 	return producer
 }
 
-// sendTransactions sends all traffic in transactions of up to 25 s, and aborts every third.
-func (r *run) sendTransactions(producer *kgo.Client) {
+// sendTransactions sends one producer's share of the traffic in transactions, and aborts every third.
+func (r *run) sendTransactions(id string, producer *kgo.Client) {
 	defer producer.Close()
-	lengths := random(r.Name + " transactions")
+	lengths, shortest, longest := random(id), r.Params.TransactionS[0], r.Params.TransactionS[1]
 	for n := 1; ; n++ {
 		outcome, commit := "committed", kgo.TryCommit
 		if n%3 == 0 {
 			outcome, commit = "aborted", kgo.TryAbort
 		}
+		length := shortest + (longest-shortest)*lengths.Float64()
+		if n == 1 { // so that the producers are out of step
+			length *= lengths.Float64()
+		}
 		err := producer.BeginTransaction()
 		if err == nil {
-			r.send(producer, seconds(1+23.5*lengths.Float64()))
+			r.send(producer, seconds(length))
 			err = producer.Flush(r.ctx)
 		}
 		if err == nil {
@@ -159,7 +171,7 @@ func (r *run) sendTransactions(producer *kgo.Client) {
 }
 
 // noteOffsets logs commits and lags as read without partiscope, to show later that the fault did happen.
-func (r *run) noteOffsets() {
+func (r *run) noteOffsets() entry {
 	request := kmsg.NewPtrOffsetFetchRequest()
 	request.Group = r.Name
 	reply, err := request.RequestWith(r.ctx, r.stage.producer)
@@ -175,4 +187,5 @@ func (r *run) noteOffsets() {
 		}
 	}
 	r.note(e)
+	return e
 }

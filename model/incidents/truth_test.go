@@ -37,7 +37,7 @@ func (j journal) pauses() (list []pause) {
 			for _, p := range e.Partitions {
 				stop(e, p)
 			}
-		case "kill", "hang", "closed":
+		case "kill", "freeze", "hang", "closed":
 			for p := range owners {
 				stop(e, p)
 			}

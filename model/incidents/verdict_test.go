@@ -23,6 +23,8 @@ type verdict struct {
 	// delay is the seconds until the right verdict, or NaN. It runs from the fault or the start of the
 	// watch, whichever came later; for a deploy, from the last start or stop.
 	delay float64
+	// noticed is the seconds until the first alarm about the right member or partition, whatever its cause, or +Inf.
+	noticed float64
 }
 
 func (v *verdict) miss(format string, args ...any) {
@@ -44,7 +46,16 @@ func judge(in incident, log journal, said events) *verdict {
 		top := v.findings[0].last()
 		v.said = strings.TrimSpace(top.Severity + " " + cmp.Or(top.Cause, top.Finding+" (no cause)"))
 	}
+	v.noticed = v.firstAlarmOnTarget() - max(v.FaultT, 0)
 	switch {
+	case in.Kind == "cron":
+		v.wantCalmAfterTwoRuns()
+	case in.Kind == "shrink":
+		v.wantNote()
+	case in.Finding != "":
+		v.wantFinding(in.Finding)
+	case in.Kind == "too-few" && in.Params.LateWatch:
+		v.wantFinding("lag_growing") // the watch has not seen whether the traffic rose or the members slowed
 	case in.Healthy:
 		v.wantCalm()
 	case in.Cause != "":
@@ -58,6 +69,95 @@ func judge(in incident, log journal, said events) *verdict {
 }
 
 func (v *verdict) toldAt(t float64) { v.delay = t - max(v.FaultT, 0) }
+
+func (v *verdict) firstAlarmOnTarget() float64 {
+	for _, e := range v.events.ofType("finding") {
+		if e.alarm() > 0 && e.T >= v.FaultT && (v.namesGuilty(e) || slices.ContainsFunc(e.Affected, v.expected)) {
+			return e.T
+		}
+	}
+	return math.Inf(1)
+}
+
+func (v *verdict) expected(a affected) bool { return slices.Contains(v.Partitions, a.String()) }
+
+func (v *verdict) namesGuilty(e event) bool {
+	return slices.ContainsFunc(e.Suspects, func(s suspect) bool { return slices.Contains(v.Guilty, v.log.processOf(s)) })
+}
+
+// givesPosition reports whether a finding has the right partition, and its commit if one is expected.
+func (v *verdict) givesPosition(e event) bool {
+	return slices.ContainsFunc(e.Affected, func(a affected) bool {
+		return v.expected(a) && (v.Offset == nil || a.Offset != nil && *a.Offset == *v.Offset)
+	})
+}
+
+func (v *verdict) position() string {
+	if v.Offset == nil {
+		return v.Partitions[0]
+	}
+	return fmt.Sprint(v.Partitions[0], " at offset ", *v.Offset)
+}
+
+// wantCalmAfterTwoRuns is for a job. Until its second run has ended, its absence may be a fault.
+func (v *verdict) wantCalmAfterTwoRuns() {
+	known := v.log.all("closed").where(func(e entry) bool { return e.T > 0 })[1].T + shortly
+	for _, f := range v.alarms {
+		for i, version := range f.versions {
+			until := math.Inf(1)
+			if i+1 < len(f.versions) {
+				until = f.versions[i+1].T
+			} else if f.cleared {
+				until = f.clearedT
+			}
+			if version.alarm() > 0 && until > known {
+				v.miss("finding #%d is a warning after two runs have been seen", version.ID)
+				break
+			}
+		}
+	}
+}
+
+// wantNote is for a group that has lost a member and keeps up.
+func (v *verdict) wantNote() {
+	v.wantCalm()
+	for _, f := range v.findings {
+		if first := f.versions[0]; first.T > v.FaultT && first.Finding == "shrunk" {
+			v.toldAt(first.T)
+			return
+		}
+	}
+	v.miss("no finding says that the group is smaller")
+}
+
+// wantFinding is for faults whose symptom is certain, and in which no member is dead.
+func (v *verdict) wantFinding(name string) {
+	right := func(e event) bool {
+		return e.Finding == name && e.alarm() > 0 && v.givesPosition(e) && !v.takesForDead(e)
+	}
+	i := slices.IndexFunc(v.alarms, func(f *finding) bool { return !f.cleared && right(f.last()) })
+	if i < 0 {
+		v.miss("said %s, want it to end with %s on %s, and no member taken for dead", v.said, name, v.position())
+		return
+	}
+	versions := v.alarms[i].versions
+	v.toldAt(versions[slices.IndexFunc(versions, right)].T)
+	possible := map[string][]string{"stalled": {"", "stuck_message"}, "lag_growing": {"", "too_few_members"}}[name]
+	for _, f := range v.alarms {
+		// Until a session has passed, a member that commits nothing may be dead.
+		takenBack := f.last().Cause == "member_silent" && (f.cleared || !v.takesForDead(f.last()))
+		if !takenBack && !slices.Contains(possible, f.last().Cause) {
+			v.miss("finding #%d ends with the cause %s", f.last().ID, f.last().Cause)
+		}
+	}
+}
+
+// takesForDead lets a finding name the member whose deserializer loops, if it says that the member is alive.
+// Polls show the same of a member that has hung for a reason of its own.
+func (v *verdict) takesForDead(e event) bool {
+	accuses := e.Cause == "member_silent" || len(e.Suspects) > 0
+	return accuses && (v.Kind != "undecodable" || !strings.Contains(e.Title+e.Evidence, "alive"))
+}
 
 func (v *verdict) wantCalm() {
 	if len(v.alarms) > 0 {
@@ -111,41 +211,55 @@ func (v *verdict) wantCause() {
 		return
 	}
 	told := v.events.ofType("finding")
-	v.toldAt(told[slices.IndexFunc(told, func(e event) bool { return e.Cause == v.Cause })].T)
+	toldT := told[slices.IndexFunc(told, func(e event) bool { return e.Cause == v.Cause })].T
+	v.toldAt(toldT)
 	for _, f := range v.alarms {
-		if cause := f.last().Cause; cause != "" && cause != v.Cause {
+		cause := f.last().Cause
+		beforeItWasALoop := v.Kind == "crash-loop" && cause == "member_silent" && f.versions[0].T < toldT
+		if cause != "" && cause != v.Cause && !beforeItWasALoop {
 			v.miss("finding #%d ends with the cause %s", f.last().ID, cause)
 		}
 	}
 	last := v.findings[0].last()
-	expected := func(a affected) bool { return slices.Contains(v.Partitions, a.String()) }
 	switch v.Kind {
 	case "crash", "crash-replace":
 		v.wantGuilty(last)
-		if !slices.ContainsFunc(v.events, func(e event) bool { return strings.Contains(e.Title+e.Trigger, "probably crashed") }) {
+		if !v.events.sayCrashed() {
 			v.miss(`no title or trigger says "probably crashed"`)
 		}
+	case "freeze", "crash-loop":
+		v.wantGuilty(last)
 	case "slow":
 		v.wantGuilty(last)
+		if v.Client == kafkajs && !strings.Contains(last.Advice, "sessionTimeout") {
+			v.miss("the advice is not about KafkaJS's sessionTimeout")
+		}
 	case "static":
 		v.wantGuilty(last)
 		v.wantAllCleared()
-	case "poison":
-		if !slices.ContainsFunc(last.Affected, expected) || len(last.Suspects) > 0 {
-			v.miss("affected %v and suspects %v, want %v and none", last.Affected, last.Suspects, v.Partitions)
+	case "poison", "poison-fails", "poison-throws":
+		if !v.givesPosition(last) || len(last.Suspects) > 0 {
+			v.miss("affected %v and suspects %v, want %s and none", last.Affected, last.Suspects, v.position())
+		}
+		if v.Kind == "poison-fails" && last.Severity != "critical" {
+			v.miss("it is not critical, and every task has failed")
 		}
 		if slices.ContainsFunc(v.findings, func(f *finding) bool { return f.cleared && f.last().Cause == v.Cause }) {
 			v.miss("it was cleared, and the partition is still stuck")
 		}
 	case "hot":
-		if len(last.Affected) == 0 || !expected(last.Affected[0]) {
+		if len(last.Affected) == 0 || !v.expected(last.Affected[0]) {
 			v.miss("affected %v, want %s first", last.Affected, v.Partitions[0])
 		}
 	}
 }
 
+func (all events) sayCrashed() bool {
+	return slices.ContainsFunc(all, func(e event) bool { return strings.Contains(e.Title+e.Trigger, "probably crashed") })
+}
+
 func (v *verdict) wantGuilty(last event) {
-	if !slices.ContainsFunc(last.Suspects, func(s suspect) bool { return slices.Contains(v.Guilty, v.log.processOf(s)) }) {
+	if !v.namesGuilty(last) {
 		v.miss("suspects %v, want process %s", last.Suspects, strings.Join(v.Guilty, " or "))
 	}
 }
