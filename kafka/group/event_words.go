@@ -48,8 +48,8 @@ func (e Event) words() string {
 		return fmt.Sprintf("commit went back: %s %s now at %s, so %s will be read again",
 			e.Topic, text.PartitionList(e.Partitions), formatOffsets(e.Offsets), text.Count(e.Messages, "message"))
 	case EventLeapt:
-		return fmt.Sprintf("commit leapt ahead: %s %s now at %s, probably skipping %s",
-			e.Topic, text.PartitionList(e.Partitions), formatOffsets(e.Offsets), text.Count(e.Messages, "message"))
+		return fmt.Sprintf("commit leapt ahead: %s %s now at %s, %s",
+			e.Topic, text.PartitionList(e.Partitions), formatOffsets(e.Offsets), e.LeapWords())
 	case EventBlind:
 		return fmt.Sprintf("blind for %s: what the group did and undid meanwhile is not known", e.Blind)
 	case EventPresent:
@@ -128,6 +128,11 @@ func (e Event) words() string {
 		return "the broker answers again"
 	}
 	return e.faultWords()
+}
+
+// LeapWords says what a leapt event means. Polls cannot tell whether the offsets still held messages.
+func (e Event) LeapWords() string {
+	return "passing over " + text.Count(e.Messages, "offset") + ": messages were skipped, unless compaction had removed them"
 }
 
 func (e Event) faultWords() string {

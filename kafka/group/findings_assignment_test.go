@@ -136,7 +136,7 @@ func TestCommitsThatJump(t *testing.T) {
 	s.run(1)
 	s.want("in a stopped group", s.told(jumps...), []string{
 		"commit went back: t [0] now at offset 0, so 5,150 messages will be read again",
-		"commit leapt ahead: t [0] now at offset 5250, probably skipping 5,250 messages",
+		"commit leapt ahead: t [0] now at offset 5250, passing over 5,250 offsets: messages were skipped, unless compaction had removed them",
 	})
 
 	s = newStock(t, 1, 1)

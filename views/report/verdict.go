@@ -233,7 +233,7 @@ func (w verdictWriter) jumpNotes() (notes []string) {
 		}
 		what := "went back" + to + ", so " + text.Count(e.Messages, "message") + " will be read again"
 		if e.Type == group.EventLeapt {
-			what = "leapt ahead" + to + ", probably skipping " + text.Count(e.Messages, "message")
+			what = "leapt ahead" + to + ", " + e.LeapWords()
 		}
 		notes = append(notes, "At "+w.at(e.At.Duration())+" "+where+" "+what+".")
 	}

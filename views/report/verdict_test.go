@@ -221,7 +221,7 @@ func TestMovedCommitsAreTold(t *testing.T) {
 		"At 23:50:41 the commit of orders-2 went back to offset 0, so 398 messages will be read again.")
 	says(t, rewound.html(t), "23:50:41: orders rewound by 398 messages")
 
-	says(t, leap(trio(newScript())).section(t, "Verdict"), "the commit of orders-0 leapt ahead to offset 1000000, probably skipping 993,602 messages.")
+	says(t, leap(trio(newScript())).section(t, "Verdict"), "the commit of orders-0 leapt ahead to offset 1000000, passing over 993,602 offsets: messages were skipped, unless compaction had removed them.")
 }
 
 func TestAllHoldersAreNamed(t *testing.T) {
