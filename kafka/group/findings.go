@@ -21,6 +21,10 @@ type findingLog struct {
 	judgeSawRebalance bool
 	// stillClassic is the number of classic members in the last migration event.
 	stillClassic int
+	// The judge's last reading had so many partitions, and these open transactions. If either
+	// differs, it is given them all again.
+	judgedPartitions int
+	judgedStable     []input.Position
 
 	status     *status
 	members    *memberList
@@ -64,6 +68,15 @@ func (fl *findingLog) Predates(f Finding) bool {
 	return fl.status.watching() && f.Onset.Duration() <= fl.judge.FirstSeen()
 }
 
+// afterAges has the next reading bring the judge the records' timestamps.
+func (fl *findingLog) afterAges() { fl.judgedPartitions = -1 }
+
+func (fl *findingLog) afterTrouble(t *input.Trouble) {
+	if fl.status.judged() && fl.status.lastPoll != nil {
+		fl.judge.Trouble(fl.status.now(), !t.Offsets)
+	}
+}
+
 // afterPoll describes the group to the judge, unless the judge knows all of it already.
 func (fl *findingLog) afterPoll(p *input.Poll, repeated bool) {
 	if fl.status.judged() && (!repeated || fl.rebalances.Open() != nil || fl.judgeSawRebalance) {
@@ -73,8 +86,9 @@ func (fl *findingLog) afterPoll(p *input.Poll, repeated bool) {
 
 func (fl *findingLog) describeToJudge(p *input.Poll) {
 	described := verdict.Group{
+		Name: fl.status.Name, Broker: fl.status.Setup.Broker,
 		State: fl.status.State, StateSince: fl.status.StateSince, KIP848: fl.status.Protocol.HandsOver(), Epoch: p.Epoch, Assignor: fl.status.Assignor,
-		Eager: fl.status.Eager(), Consumes: fl.status.Consumes() && fl.status.Protocol != input.ShareProtocol,
+		Eager: fl.status.Eager(), Consumes: fl.status.Consumes(),
 		Rebalancing: fl.rebalances.Open() != nil || fl.rebalances.unpublished != nil, Unchanged: fl.status.askedBefore, Spent: fl.rebalances.publishedCost,
 		Share: fl.status.Protocol == input.ShareProtocol, Streams: fl.status.Protocol == input.StreamsProtocol,
 	}
@@ -96,6 +110,8 @@ func (fl *findingLog) describeToJudge(p *input.Poll) {
 		}
 		if m.Local { // its reports run ahead of the polls, and would make two restarts of one
 			member.ID, member.Away = m.listedID, m.Epoch == input.EpochAway
+			t := m.Timing
+			member.Settings = &verdict.Settings{Session: t.Session, Heartbeat: t.Heartbeat, PollInterval: t.PollInterval, CommitInterval: t.CommitInterval}
 		}
 		if open := fl.rebalances.Open(); open != nil && described.KIP848 {
 			if since, awaited := open.blocking[m]; awaited {
@@ -115,35 +131,42 @@ func offsetForJudge(o input.Offset) int64 {
 	return o.N
 }
 
-// review passes a reading of offsets to the judge, and emits events for what it concludes.
-func (fl *findingLog) review(o *input.Offsets, asked time.Duration) {
+// readingOf is what the judge needs to know of a partition.
+func (fl *findingLog) readingOf(p *Partition, stable []input.Position) verdict.Reading {
+	r := verdict.Reading{
+		TopicPartition: p.TopicPartition, Metadata: p.Metadata, Problem: p.Problem,
+		Committed: offsetForJudge(p.reached()), Start: offsetForJudge(p.Start), End: offsetForJudge(p.End), Stable: verdict.Unknown,
+		Owner: p.Owner.key(), Sharers: len(p.Sharers), Unsubscribed: p.Unsubscribed,
+	}
+	if fl.status.Protocol == input.ShareProtocol && !p.Committed.Known {
+		r.End = verdict.Unknown // it will begin where share.auto.offset.reset says
+	}
+	if at, open := slices.BinarySearchFunc(stable, p.TopicPartition, func(open input.Position, tp input.TopicPartition) int { return open.Compare(tp) }); open {
+		r.Stable = stable[at].Offset
+	}
+	r.Written, r.Dated = p.written()
+	return r
+}
+
+// review passes a reading of offsets to the judge, and emits events for what it concludes. changed
+// has the partitions whose offsets differ from the last reading.
+func (fl *findingLog) review(o *input.Offsets, asked time.Duration, changed []*Partition) {
 	// Without a fresh description, the commits could be put down to the wrong members.
 	if !fl.status.judged() || !fl.status.pollIsFresh() {
+		fl.judgedPartitions = -1
 		return
 	}
-	stable := make(map[input.TopicPartition]int64, len(o.Stable))
-	for _, p := range o.Stable {
-		stable[p.TopicPartition] = p.Offset
+	all := fl.judge.WantsAll() || fl.judgedPartitions != len(fl.partitions.Partitions) || !slices.Equal(o.Stable, fl.judgedStable)
+	if fl.judgedPartitions, fl.judgedStable = len(fl.partitions.Partitions), o.Stable; all {
+		changed = fl.partitions.Partitions
 	}
-	outcome := fl.judge.Read(asked, fl.status.now(), func(yield func(verdict.Reading) bool) {
-		for _, partition := range fl.partitions.Partitions {
-			reading := verdict.Reading{
-				TopicPartition: partition.TopicPartition,
-				Committed:      offsetForJudge(partition.reached()), Start: offsetForJudge(partition.Start), End: offsetForJudge(partition.End), Stable: verdict.Unknown,
-				Owner: partition.Owner.key(), Sharers: len(partition.Sharers), Unsubscribed: partition.Unsubscribed,
-			}
-			if fl.status.Protocol == input.ShareProtocol && !partition.Committed.Known {
-				reading.End = verdict.Unknown // it will begin where share.auto.offset.reset says
-			}
-			reading.Inflow, _ = partition.progress.inflow()
-			if offset, open := stable[partition.TopicPartition]; open {
-				reading.Stable = offset
-			}
-			if !yield(reading) {
+	outcome := fl.judge.Read(fl.status.now(), verdict.Readings{Asked: asked, All: all, Each: func(yield func(verdict.Reading) bool) {
+		for _, p := range changed {
+			if !yield(fl.readingOf(p, o.Stable)) {
 				return
 			}
 		}
-	})
+	}})
 	if !fl.status.watching() {
 		fl.emitFindings(outcome, fl.judge.Findings()) // the members report the rest themselves
 		return
@@ -174,7 +197,7 @@ func (fl *findingLog) emitFindings(outcome verdict.Outcome, standing []verdict.F
 	for _, f := range outcome.Cleared {
 		if wasTold(f) {
 			fl.status.emit(Event{Type: EventCleared, Finding: &Finding{
-				ID: f.ID, Kind: f.Kind, Cause: f.Cause, Title: f.Title, Onset: text.Seconds(f.Onset),
+				ID: f.ID, Kind: f.Kind, Severity: f.Severity, Cause: f.Cause, Title: f.Title, Onset: text.Seconds(f.Onset),
 			}})
 		}
 	}

@@ -61,12 +61,14 @@ func findingOf(f verdict.Finding) Finding {
 	for i, m := range f.Suspects {
 		subjects.Suspects[i] = Suspect{Member: m.Label, ClientID: m.ClientID, Host: m.Host, InstanceID: m.InstanceID, MemberID: m.ID}
 	}
-	for i, tp := range f.Affected {
-		subjects.Affected[i] = Affected{Topic: tp.Topic, Partition: tp.Partition}
+	for i, p := range f.Affected {
+		if subjects.Affected[i] = (Affected{Topic: p.Topic, Partition: p.Partition}); p.Offset != verdict.Unknown {
+			subjects.Affected[i].Offset = &f.Affected[i].Offset
+		}
 	}
 	return Finding{
 		ID: f.ID, Kind: f.Kind, Severity: f.Severity, Cause: f.Cause, Subjects: subjects,
-		Title: f.Title, Evidence: f.Evidence, Advice: f.Advice, Onset: text.Seconds(f.Onset), Since: f.Raised,
+		Title: f.Title, Evidence: f.Evidence, Advice: f.Advice, Commands: f.Commands, Onset: text.Seconds(f.Onset), Since: f.Raised,
 	}
 }
 

@@ -83,12 +83,22 @@ func (g *Group) applyReport(r *input.Report) {
 }
 
 func (g *Group) applyOffsets(o *input.Offsets) {
-	g.offsetTracker.apply(o)
-	g.findingLog.review(o, g.OffsetsAsked())
+	changed := g.offsetTracker.apply(o)
+	g.findingLog.review(o, g.OffsetsAsked(), changed)
 	if last := g.Last(); last != nil {
 		last.noteCommits(g.OffsetsAsked(), g.status.now())
 	}
 	g.traffic.afterOffsets()
+}
+
+func (g *Group) applyAges(a *input.Ages) {
+	g.offsetTracker.applyAges(a)
+	g.findingLog.afterAges()
+}
+
+func (g *Group) applyTrouble(t *input.Trouble) {
+	g.status.applyTrouble(t)
+	g.findingLog.afterTrouble(t)
 }
 
 // afterInput emits the held-back events whose time has come.

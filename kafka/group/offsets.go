@@ -156,8 +156,8 @@ func (ot *offsetTracker) OffsetsAsked() time.Duration {
 	return ot.readings.slots[ot.readings.newest].asked
 }
 
-// apply takes a reading of the group's offsets.
-func (ot *offsetTracker) apply(o *input.Offsets) {
+// apply takes a reading of the group's offsets, and returns the partitions on which they have changed.
+func (ot *offsetTracker) apply(o *input.Offsets) (changed []*Partition) {
 	// Older recordings do not say when they asked, and a reading is seldom slower.
 	const usualReading = 50 * time.Millisecond
 	ot.readings.add(cmp.Or(o.Asked, ot.status.now()-usualReading), ot.status.now())
@@ -181,6 +181,9 @@ func (ot *offsetTracker) apply(o *input.Offsets) {
 		} else {
 			partition = ot.partitions.ensure(p.TopicPartition)
 		}
+		if partition.differsFrom(p) || partition.Unsubscribed != (unsubscribed && partition.Owner == nil) {
+			changed = append(changed, partition)
+		}
 		partition.traceCommit(p, &ot.readings)
 		partition.noteDelivered(p)
 		partition.expireDate(p)
@@ -199,4 +202,10 @@ func (ot *offsetTracker) apply(o *input.Offsets) {
 	ot.sampleLag()
 	ot.peakLag, ot.peakLagSinceZero = max(ot.peakLag, waiting), max(ot.peakLagSinceZero, waiting)
 	ot.partitions.followReading(o, inOrder)
+	return changed
+}
+
+func (p *partitionOffsets) differsFrom(next *input.PartitionOffsets) bool {
+	// What a share group has got through is estimated from the reading before, and so settles a reading later.
+	return p.Committed != next.Committed || p.End != next.End || p.Start != next.Start || p.Metadata != next.Metadata || next.Share.Listed
 }

@@ -81,8 +81,8 @@ func (rl *rebalanceLog) estimateReaction(m *Member) moment {
 	if rl.status.Protocol.HasEpochs() {
 		delay, usual = kip848Delay, 100*time.Millisecond
 	}
-	if pace, busy := rl.judge.Pace(m.key()); busy && !rl.status.Eager() {
-		delay += pace // it has a batch to finish first
+	if !rl.status.Eager() {
+		delay += rl.judge.BatchTime(m.key()) // it has a batch to finish first
 	}
 	return moment{rl.status.askedBefore, (rl.status.askedBefore+rl.status.now())/2 + usual, rl.status.now() + delay}
 }

@@ -117,7 +117,7 @@ func (rl *rebalanceLog) noteHoldouts(p *input.Poll) {
 		}
 	}
 	var dropped []string
-	for _, key := range rl.judge.Holdouts(rl.status.now(), keys, rl.status.StateSince) {
+	for _, key := range rl.judge.Holdouts(rl.status.now(), keys) {
 		dropped = append(dropped, labels[key])
 	}
 	if len(dropped) > 0 && rl.status.now()-rl.status.StateSince > 2*defaultHeartbeat {

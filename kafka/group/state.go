@@ -73,13 +73,13 @@ func (s *State) dispatch(in input.Input) {
 			s.withGroup(in.Group, func(g *Group) { g.applyOffsets(in) })
 		}
 	case *input.Ages:
-		s.withGroup(in.Group, func(g *Group) { g.offsetTracker.applyAges(in) })
+		s.withGroup(in.Group, func(g *Group) { g.applyAges(in) })
 	case *input.Poll:
 		s.withGroup(in.Group, func(g *Group) { g.applyPoll(in) })
 	case *input.Report:
 		s.withGroup(in.Group, func(g *Group) { g.applyReport(in) })
 	case *input.Trouble:
-		s.withGroup(in.Group, func(g *Group) { g.status.applyTrouble(in) })
+		s.withGroup(in.Group, func(g *Group) { g.applyTrouble(in) })
 	case *input.Reset:
 		s.withGroup(in.Group, func(g *Group) { g.traffic.applyReset(in) })
 	case *input.Wire:

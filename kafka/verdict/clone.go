@@ -9,42 +9,63 @@ import (
 // Clone returns a Judge that goes on independently of j.
 func (j *Judge) Clone() Judge {
 	out := *j
-	out.members, out.byKey = slices.Clone(j.members), maps.Clone(j.byKey)
-	for i, m := range out.members {
-		m = new(*m)
-		m.troughs = slices.Clone(m.troughs)
-		out.members[i], out.byKey[m.Key] = m, m
-	}
-	out.exits, out.restless, out.findings = slices.Clone(j.exits), slices.Clone(j.restless), slices.Clone(j.findings)
+	out.symptoms.logs.unshare()
+	out.symptoms.roster.unshare(out.symptoms.byName)
+	out.symptoms.unexplained, out.symptoms.assignment.owned = slices.Clone(j.symptoms.unexplained), maps.Clone(j.symptoms.assignment.owned)
+	out.lifecycle.firing = slices.Clone(j.lifecycle.firing)
+	return out
+}
 
-	// The copies lie side by side and in order, since each review goes over them a dozen times.
-	copies := make([]partition, 0, len(j.byTP))
-	out.partitions, out.byTP = slices.Clone(j.partitions), maps.Clone(j.byTP)
-	copyOf := func(p *partition) *partition {
-		copies = append(copies, *p)
-		p = &copies[len(copies)-1]
-		p.failures, out.byTP[p.TopicPartition] = slices.Clone(p.failures), p
-		return p
+func (l *logs) unshare() {
+	l.topics, l.byName = maps.Clone(l.topics), maps.Clone(l.byName)
+	for name, t := range l.topics {
+		l.topics[name] = new(*t)
 	}
-	for i, p := range j.partitions {
-		out.partitions[i] = copyOf(p)
+	for name, p := range l.byName {
+		p = new(*p)
+		p.topic, p.arrivals, p.failures = l.topics[name.Topic], slices.Clone(p.arrivals), slices.Clone(p.failures)
+		l.byName[name] = p
 	}
-	if len(j.byTP) > len(j.partitions) { // some are assigned, and have yet to be read
-		for tp, p := range j.byTP {
-			if out.byTP[tp] == p {
-				copyOf(p)
-			}
-		}
+	l.partitions, l.noted = copiesIn(l.byName, l.partitions), copiesIn(l.byName, l.noted)
+}
+
+func copiesIn(byName partitionsByName, partitions []*partition) []*partition {
+	out := slices.Clone(partitions)
+	for i, p := range out {
+		out[i] = byName[p.TopicPartition]
 	}
 	return out
+}
+
+func (r *roster) unshare(byName partitionsByName) {
+	copyOf := func(m *member) *member {
+		m = new(*m)
+		m.work, m.flow.samples = copiesIn(byName, m.work), slices.Clone(m.flow.samples)
+		return m
+	}
+	r.members, r.byKey, r.exits = slices.Clone(r.members), maps.Clone(r.byKey), slices.Clone(r.exits)
+	for i, m := range r.members {
+		r.members[i] = copyOf(m)
+		r.byKey[m.Key] = r.members[i]
+	}
+	for i, e := range r.exits {
+		r.exits[i] = new(*e)
+	}
+	if r.anyone != nil {
+		r.anyone = copyOf(r.anyone)
+	}
 }
 
 // Size estimates the bytes that a copy keeps alive.
 func (j *Judge) Size() int {
 	const mapEntry = 60
-	size := len(j.byTP)*(sizeOf[partition]()+mapEntry) + len(j.exits)*sizeOf[exit]()
-	for _, m := range j.members {
-		size += sizeOf[member]() + mapEntry + len(m.troughs)*sizeOf[trough]()
+	s := &j.symptoms
+	size := len(s.byName)*(sizeOf[partition]()+mapEntry) + len(s.exits)*sizeOf[exit]()
+	for _, p := range s.noted {
+		size += len(p.arrivals)*sizeOf[arrival]() + len(p.failures)*sizeOf[failure]()
+	}
+	for _, m := range s.members {
+		size += sizeOf[member]() + mapEntry + len(m.flow.samples)*sizeOf[trough]()
 	}
 	return size
 }

@@ -6,8 +6,6 @@ import (
 )
 
 const (
-	// cohortGap is the most time between members that start together.
-	cohortGap = 10 * time.Second
 	// surgeLead is how long before the first old member goes that its replacement
 	// may have come.
 	surgeLead = 2 * time.Minute
@@ -40,78 +38,67 @@ type wave struct {
 	recognised, complete bool
 }
 
-// Deploying returns the deploy under way, if there is one.
-func (j *Judge) Deploying() (Deploy, bool) { return j.wave.state, j.wave.recognised }
-
-// Headcount is how many members the group had before those that are being replaced went.
-func (j *Judge) Headcount() int { return max(len(j.members), j.wave.state.Members) }
-
-// Finish returns the deploy that lacks only its calm, when no more will be seen.
-func (j *Judge) Finish() (Deploy, bool) { return j.wave.state, j.wave.complete }
-
-// untried reports whether there are several members, of which all came while the
-// watch looked on, and none has ever committed. Nothing then sets one of them apart.
-func (j *Judge) untried() bool {
-	return len(j.members) > 1 && !slices.ContainsFunc(j.members, func(m *member) bool { return m.adopted || m.committed })
+// unread is the time for which partitions have had nobody at all, which no rebalance is charged with.
+type unread struct {
+	// since is when the last member went, until anything is assigned again.
+	since, total time.Duration
 }
 
-// failedRelease returns the deploy that brought all the members, if the group
-// committed until it began, and none of them ever has.
-func (r *review) failedRelease() (Deploy, bool) {
-	d := r.deployed
-	if r.wave.recognised {
-		d = r.wave.state
+// until returns the total so far, for a group of so many partitions.
+func (u *unread) until(now time.Duration, partitions int) Cost {
+	if u.since != 0 {
+		u.since, u.total = now, u.total+time.Duration(partitions)*(now-u.since)
 	}
-	worked := r.committedAt > 0 && r.committedAt+r.usual+readingDelay >= d.Start
-	return d, d.Replaced > 0 && worked && r.untried() && !slices.ContainsFunc(r.members, func(m *member) bool { return m.arrivedAt < d.Start })
+	return Cost{Paused: u.total, PausedMin: u.total, PausedMax: u.total}
 }
 
 // replacing reports whether a member was replaced a moment ago.
-func (w *wave) replacing(j *Judge) bool {
-	return w.running && w.state.Replaced > 0 && (w.recognised || j.now-w.state.End < time.Minute)
+func (w *wave) replacing(now time.Duration) bool {
+	return w.running && w.state.Replaced > 0 && (w.recognised || now-w.state.End < time.Minute)
 }
 
-// replacement reports whether an exit can be a step in a deploy. A process that
-// hangs and comes back has not been replaced, nor has one whose session ran out in an outage.
-func (e *exit) replacement() bool {
-	return !e.victim && (!e.afterGap || !e.lookalike) && (e.restarted || !e.dropped || e.crashed || !e.lookalike)
+// replaced reports whether an exit can be a step in a deploy. A process that hangs and comes back
+// has not been replaced, nor has one whose session ran out in an outage.
+func (e *exit) replaced() bool {
+	return !e.excused && !e.survived && (e.restarted || !e.dropped || e.crashed || !e.lookalike())
 }
 
-// reviewWave takes in the exits that have been judged since it last ran.
-func (j *Judge) reviewWave(out *Outcome) {
-	w, upTo := &j.wave, j.wave.upTo
-	for i := range j.exits {
-		if e := &j.exits[i]; e.judged && e.at > upTo {
-			j.extendWave(e, out)
+// followWave takes in the exits that have been judged since it last ran, and returns the deploys that are over.
+func (s *symptoms) followWave() (over []Deploy) {
+	w, upTo := &s.wave, s.wave.upTo
+	for _, e := range s.exits {
+		if e.judged && e.at > upTo {
+			over = append(over, s.extendWave(e)...)
 			w.upTo = e.at
 		}
 	}
 	if !w.running {
-		return
+		return over
 	}
 	// Until its exit is judged, a member that has gone would be missing from the count.
-	if !j.undecided() {
-		j.measureWave()
+	if !s.undecided() {
+		s.measureWave()
 	}
-	calm := !j.group.Rebalancing && !j.undecided()
-	if quiet := j.now - max(w.state.End, w.upTo); calm && (w.complete && quiet >= deployCalm || quiet >= deployPause) {
-		j.endWave(out)
+	calm := !s.group.Rebalancing && !s.undecided()
+	if quiet := s.now - max(w.state.End, w.upTo); calm && (w.complete && quiet >= deployCalm || quiet >= deployPause) {
+		over = append(over, s.endWave()...)
 	}
+	return over
 }
 
-func (j *Judge) extendWave(e *exit, out *Outcome) {
-	w := &j.wave
+func (s *symptoms) extendWave(e *exit) (over []Deploy) {
+	w := &s.wave
 	newcomer := e.arrivedAt >= w.firstExit
 	if w.complete && newcomer && e.fleeting() {
 		w.recognised = false // they were restarted after failing, and are failing again
 	}
 	// A newcomer that leaves in the middle of a deploy is a mishap within it.
 	if w.running && (w.complete || newcomer && !w.recognised) {
-		j.endWave(out)
+		over = s.endWave()
 	}
 	if !w.running {
 		*w = wave{running: true, firstExit: e.at, surge: e.at, upTo: w.upTo}
-		for _, m := range j.members {
+		for _, m := range s.members {
 			if !m.founder && m.arrivedAt < e.at && e.at-m.arrivedAt < surgeLead {
 				w.surge = m.cohort
 			}
@@ -120,12 +107,13 @@ func (j *Judge) extendWave(e *exit, out *Outcome) {
 	if e.arrivedAt < w.firstExit {
 		w.newestOld = max(w.newestOld, e.arrivedAt)
 	}
+	return over
 }
 
 // downtime is what a static member's restart cost, which no rebalance shows.
 func (e *exit) downtime() Cost {
 	since := func(stop time.Duration) time.Duration { return time.Duration(len(e.held)) * (e.at - stop) }
-	earliest := min(e.stoppedAt, max(e.aliveAt, e.at-stockSession)) - readingDelay
+	earliest := min(e.stoppedAt, max(e.committedAfter, e.at-longestDefaultSession)) - readingDelay
 	return Cost{Paused: since(e.stoppedAt), PausedMin: since(e.stoppedBy), PausedMax: since(earliest)}
 }
 
@@ -136,13 +124,13 @@ type step struct {
 	spent  Cost
 }
 
-func (j *Judge) measureWave() {
-	w := &j.wave
+func (s *symptoms) measureWave() {
+	w := &s.wave
 	var steps []step
 	var downtime Cost
 	gone, fresh, old := 0, 0, 0
-	for i := range j.exits {
-		if e := &j.exits[i]; e.at >= w.firstExit && e.arrivedAt < w.firstExit && e.replacement() {
+	for _, e := range s.exits {
+		if e.at >= w.firstExit && e.arrivedAt < w.firstExit && e.replaced() {
 			gone, steps = gone+1, append(steps, step{e.at, true, e.spent})
 			if e.restarted {
 				downtime = downtime.plus(e.downtime())
@@ -150,7 +138,7 @@ func (j *Judge) measureWave() {
 			}
 		}
 	}
-	for _, m := range j.members {
+	for _, m := range s.members {
 		if m.arrivedAt >= w.surge && m.arrivedAt > w.newestOld {
 			fresh, steps = fresh+1, append(steps, step{m.arrivedAt, false, m.spentBefore})
 		} else {
@@ -166,28 +154,28 @@ func (j *Judge) measureWave() {
 	turns := len(slices.CompactFunc(steps, func(a, b step) bool { return a.leaves == b.leaves }))
 
 	end := max(last.at, w.state.End)
-	if j.group.Rebalancing || j.changedAt < end+stuckAfter {
-		end = max(end, j.changedAt)
+	if s.group.Rebalancing || s.changedAt < end+stuckAfter {
+		end = max(end, s.changedAt)
 	}
-	w.state = Deploy{Replaced: min(gone, fresh), Members: gone + old, Start: first.at, End: end, Cost: j.group.Spent.less(first.spent).plus(downtime)}
+	w.state = Deploy{Replaced: min(gone, fresh), Members: gone + old, Start: first.at, End: end, Cost: s.group.Spent.less(first.spent).plus(downtime)}
 	// Scaling out and in turns once or twice, and leaves some of the old in place.
 	const alternating = 4
-	storming := j.holds(Stalled, StuckMessage) || slices.ContainsFunc(j.findings, func(f Finding) bool { return f.Kind == Storm && f.Cause == "" })
-	w.recognised = w.state.Replaced >= 2 && (turns >= alternating || old == 0) && !storming
+	failing := slices.ContainsFunc(s.exits, func(e *exit) bool { return e.at >= w.firstExit && (e.sharedBlame || e.repeated) })
+	w.recognised = w.state.Replaced >= 2 && (turns >= alternating || old == 0) && !failing
 	w.complete = w.recognised && old == 0 && fresh == gone
 }
 
-func (j *Judge) endWave(out *Outcome) {
-	w := &j.wave
+func (s *symptoms) endWave() (over []Deploy) {
+	w := &s.wave
 	if w.recognised {
-		out.Deployed, j.deployed = append(out.Deployed, w.state), w.state
-		for i := range j.exits {
+		over = []Deploy{w.state}
+		for _, e := range s.exits {
 			// Members that keep dying young are a storm, however orderly.
-			e := &j.exits[i]
 			if e.at >= w.firstExit && e.at <= w.upTo && (e.adopted || e.at-e.arrivedAt >= quickReturn) {
-				e.deployed = true
+				e.planned = true
 			}
 		}
 	}
 	*w = wave{upTo: w.upTo}
+	return over
 }

@@ -1,13 +1,7 @@
-// Package verdict works out what is wrong with a group that is seen from outside.
-//
-// It keeps two layers apart. Symptoms are facts with a start and an end, kept for
-// each partition and each member, and they outlive rebalances. A cause explains a
-// set of symptoms, and is named only when the evidence singles it out.
-//
-// It has no clock: every call says what time it is.
 package verdict
 
 import (
+	"iter"
 	"time"
 
 	"partiscope/kafka/input"
@@ -15,6 +9,9 @@ import (
 
 // Group is the broker's newest description of the group.
 type Group struct {
+	// Name and Broker are for the commands that a finding gives.
+	Name, Broker string
+
 	State      string
 	StateSince time.Duration
 	Stage      Stage
@@ -24,8 +21,7 @@ type Group struct {
 	Epoch          int32
 	Assignor       string
 	Eager          bool
-	// Consumes is false where commits cannot be put down to members: in groups such as
-	// Connect's, and in a share group.
+	// Consumes is false in a group that reads no partitions, such as that of Connect's workers.
 	Consumes bool
 	// Rebalancing is set from the first sign of a change until the group has settled.
 	Rebalancing bool
@@ -76,7 +72,13 @@ type Member struct {
 	Idle bool
 	// Awaited is how long the rebalance has provably been waiting for it.
 	Awaited time.Duration
+	// Settings are known only of a member that runs in this process.
+	Settings *Settings
 }
+
+// Settings are what a member runs with. A zero PollInterval means no limit, and a zero Session
+// that the broker sets it.
+type Settings struct{ Session, Heartbeat, PollInterval, CommitInterval time.Duration }
 
 // identity is all that the broker tells of which process a member is.
 func (m *Member) identity() [3]string { return [3]string{m.InstanceID, m.Host, m.ClientID} }
@@ -90,12 +92,25 @@ type Reading struct {
 	Committed, Start, End int64
 	// Stable is the last stable offset, known only while a transaction is open.
 	Stable int64
-	// Inflow is the offsets added a second over the last minute.
-	Inflow float64
+	// Metadata is a digest of the commit's metadata.
+	Metadata uint32
+	// Problem says why End is not known.
+	Problem string
+	// Written is the timestamp of the record at the commit, if that is Dated.
+	Written time.Duration
+	Dated   bool
 	// Owner is a member's key, or zero. Sharers counts its other holders.
 	Owner, Sharers int
 	// Unsubscribed means that the group has members, and none reads the topic.
 	Unsubscribed bool
+}
+
+// Readings are the offsets as they were read between Asked and now.
+type Readings struct {
+	Asked time.Duration
+	// All means that Each has every partition, in order. Otherwise it has those that changed.
+	All  bool
+	Each iter.Seq[Reading]
 }
 
 // Outcome is what a reading of offsets has settled.
@@ -112,7 +127,7 @@ type Outcome struct {
 // before it came back under its instance id.
 type Silence struct {
 	Member int
-	// Crashed means that the silence was as long as a stock session.
+	// Crashed means that the silence was as long as a session.
 	Crashed bool
 	// Closed means that a clean stop of this client leaves the same silence.
 	Closed bool

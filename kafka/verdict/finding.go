@@ -1,8 +1,6 @@
 package verdict
 
 import (
-	"cmp"
-	"slices"
 	"time"
 
 	"partiscope/kafka/input"
@@ -24,6 +22,10 @@ const (
 	Misassigned    Kind = "misassigned"
 	Skew           Kind = "skew"
 	Idle           Kind = "idle"
+	Coordinator    Kind = "coordinator"
+	LogChanged     Kind = "log_changed"
+	CommitsLost    Kind = "commits_lost"
+	Shrunk         Kind = "shrunk"
 )
 
 // Cause names what explains a finding.
@@ -75,87 +77,19 @@ type Finding struct {
 	Cause    Cause
 	Severity Severity
 	Suspects []Member
-	Affected []input.TopicPartition
+	// Affected has each partition's commit, which may be Unknown.
+	Affected []input.Position
 
-	Title, Evidence, Advice string
+	Words
 
-	// Raised is when it was first told, and Onset when its symptom was first seen.
+	// Raised is when it was first told, and Onset when its symptom began. That is negative if a
+	// record's timestamp dates it to before the run.
 	Raised, Onset time.Duration
-
-	// seats are the members that it is about, whether suspects or not.
-	seats []int
-	// step counts the turns in its story that change neither cause nor subjects.
-	step int
-	// pending means that the turn is not to be told yet.
-	pending bool
 }
 
-// aboutFlow reports whether the kind is one of the faces of work having stopped.
-// One fault shows several of them in turn.
-func (k Kind) aboutFlow() bool {
-	return k == Storm || k == StuckRebalance || k == NoOwner || k == Stalled
+// Words are what a finding says.
+type Words struct {
+	Title, Evidence, Advice string
+	// Commands are for the user to run, quoted for a shell.
+	Commands []string
 }
-
-// continues reports whether f is a later look at the fault that old told of.
-func (f *Finding) continues(old *Finding) bool {
-	if !f.Kind.aboutFlow() || !old.Kind.aboutFlow() {
-		return f.Kind == old.Kind
-	}
-	if f.Kind == old.Kind && f.Cause == old.Cause && f.Cause != "" || old.Cause == MemberNotRejoining && f.Cause == MemberSilent {
-		return true
-	}
-	if f.Kind == Storm && old.Kind == NoOwner && old.Cause != AbandonedTopic || f.Cause == StuckMessage && slices.Contains(old.seats, anySeat) {
-		return true
-	}
-	if slices.ContainsFunc(f.seats, func(seat int) bool { return slices.Contains(old.seats, seat) }) {
-		return true
-	}
-	affected := make(map[input.TopicPartition]bool, len(old.Affected))
-	for _, tp := range old.Affected {
-		affected[tp] = true
-	}
-	return slices.ContainsFunc(f.Affected, func(tp input.TopicPartition) bool { return affected[tp] })
-}
-
-// sharpens reports whether f is worth telling again.
-func (f *Finding) sharpens(old *Finding) bool {
-	sameProcess := func(a, b Member) bool { return a.Label == b.Label }
-	return f.Kind != old.Kind || f.Cause != old.Cause || f.Severity != old.Severity || f.step != old.step ||
-		!slices.EqualFunc(f.Suspects, old.Suspects, sameProcess) || !slices.Equal(f.Affected, old.Affected)
-}
-
-// renew replaces the findings, carrying each fault's id over.
-func (j *Judge) renew(found []Finding, out *Outcome) {
-	before := slices.Clone(j.findings)
-	for i := range found {
-		f := &found[i]
-		f.Severity = cmp.Or(f.Severity, Info) // a rule need not name the mildest
-		at := slices.IndexFunc(before, func(old Finding) bool { return f.continues(&old) })
-		if at < 0 {
-			j.lastID++
-			f.ID, f.Raised = j.lastID, j.now
-			out.Raised = append(out.Raised, *f)
-			continue
-		}
-		old := before[at]
-		before = slices.Delete(before, at, at+1)
-		f.ID, f.Raised, f.Onset = old.ID, old.Raised, min(f.Onset, old.Onset)
-		if f.Cause == old.Cause {
-			f.Severity = max(f.Severity, old.Severity) // a threshold must not make it flicker
-		}
-		if f.pending {
-			f.step = old.step
-		}
-		if f.sharpens(&old) {
-			out.Raised = append(out.Raised, *f)
-		} else if f.pending && f.Title != old.Title {
-			f.Title, f.Evidence, f.Advice = old.Title, old.Evidence, old.Advice // nor is it to be shown
-		}
-	}
-	out.Cleared = before
-	slices.SortFunc(found, func(a, b Finding) int { return cmp.Or(int(b.Severity-a.Severity), a.ID-b.ID) })
-	j.findings = found
-}
-
-// Findings lists the findings that hold now, the most serious first.
-func (j *Judge) Findings() []Finding { return j.findings }

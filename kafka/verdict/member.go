@@ -1,188 +1,205 @@
 package verdict
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
 
-const (
-	// leastPatience is three missed commits at the stock 5 s, and a little more.
-	leastPatience = 20 * time.Second
-	// strangerPatience is for an owner whose own pace is not known, and
-	// unknownPatience for a group whose pace is not. That is above a minute, the
-	// slowest interval in common use.
-	strangerPatience = 30 * time.Second
-	unknownPatience  = 75 * time.Second
-	// pollInterval is the stock max.poll.interval.ms, and pollRecords Java's
-	// max.poll.records.
-	pollInterval = 5 * time.Minute
-	pollRecords  = 500
-	// memory is how long a long wait or an exit counts for something.
-	memory = 30 * time.Minute
-)
-
-// member holds the symptoms of one member.
+// member holds the symptoms of one life of a member: a static one begins a new life at each restart.
 type member struct {
 	Member
-	// seat is shared with the member whose place it took, which need not have been
-	// the same process.
-	seat      int
-	arrivedAt time.Duration
-	// heardAt is a time after which the broker surely started its session anew.
-	heardAt time.Duration
-	// adopted means that it was there at the first look.
-	adopted bool
+	life
+	activity
+	silence
+	flow flow
+
+	// tally has its commits in the reading that is being taken, and work its notable partitions.
+	tally tally
+	work  []*partition
+}
+
+// life is how a member came to be in the group.
+type life struct {
+	// number is this life's own. slot is shared with the member whose place it took, which need not
+	// have been the same process.
+	number, slot int
+	arrivedAt    time.Duration
+	// adopted means that it was there at the first look, and tookOver that it has another's slot. It
+	// is a replacement if that one left in good order, as in a deploy.
+	adopted, tookOver, replacement bool
 	// cohort is when the run of arrivals that it was a part of began, and founder
 	// means that the run filled an empty group.
 	cohort  time.Duration
 	founder bool
 	// spentBefore is what the group had spent when it arrived.
 	spentBefore Cost
-
-	pace                        pace
-	committed                   bool
-	committedAt, committedClock time.Duration
-	// aliveAt is a time after which it made its last commit.
-	aliveAt time.Duration
-	// busy means that its last commit left a backlog, as did one at busyClock.
-	busy      bool
-	busyClock time.Duration
-	// batch is what it had to work on when its next commit fell due.
-	batch int64
-	// silent is set until it commits again, and named while a finding says so.
-	silent, named bool
-	silentSince   time.Duration
-
-	// inflow and outflow add up the messages that came to its partitions, and
-	// that it committed.
-	inflow, outflow int64
-	troughs         []trough
 }
 
-// pace is how a member commits when it is left alone.
-type pace struct {
-	gaps  [5]time.Duration
-	sizes [5]int64
-	n     int
-	// last is the time of its last commit, unless a rebalance forced that.
-	last  time.Duration
-	timed bool
-	// sprint is the speed of a commit that a rebalance kept out of the gaps, when n was sprintN.
-	sprint  float64
-	sprintN int
-	// longest is its longest recent wait that ended well.
-	longest, longestAt time.Duration
+// activity has a member's signs of life.
+type activity struct {
+	// committedAt is when it was last seen to commit, or zero. It did so after committedAfter.
+	committedAt, committedAfter time.Duration
+	// activeAt is the same, but counts new commit metadata too.
+	activeAt time.Duration
+	// heardAt is a time after which the broker surely started its session anew, and rejoinedAt when
+	// it came through a classic round.
+	heardAt, rejoinedAt time.Duration
+	// speed is how many records a second it has shown that it can get through.
+	speed float64
+	// stepwise means that its last commit left records that it had had all along. It then commits on
+	// its way through a backlog, however large.
+	stepwise bool
+	// busyAt is when it last committed records that had waited too long.
+	busyAt time.Duration
 }
 
-func (p *pace) interrupt() { p.timed = false }
-
-func (p *pace) note(now time.Duration, size int64) {
-	if p.timed {
-		p.gaps[p.n%len(p.gaps)], p.sizes[p.n%len(p.gaps)] = now-p.last, size
-		p.n++
-	}
-	p.last, p.timed = now, true
+// tally adds up one member's commits in one reading.
+type tally struct {
+	partitions int
+	records    int64
+	waited     time.Duration
+	// oldest is when the oldest record arrived that it committed, and oldestLeft that it left, or zero.
+	oldest, oldestLeft time.Duration
 }
 
-// sprinted takes a commit that says nothing of the usual interval. It may still say
-// the most about speed, since it is after a rebalance that a member has a backlog.
-func (p *pace) sprinted(size int64, over time.Duration) {
-	if speed := perSecond(size, max(over, time.Second)); speed > p.lastSprint() {
-		p.sprint, p.sprintN = speed, p.n
+func (t *tally) add(p *partition, step int64, waited, oldest time.Duration) {
+	t.partitions, t.records, t.waited, t.oldest = t.partitions+1, t.records+step, max(t.waited, waited), min(cmp.Or(t.oldest, oldest), oldest)
+	if left, found := p.oldest(); found {
+		t.oldestLeft = min(cmp.Or(t.oldestLeft, left), left)
 	}
 }
 
-// lastSprint counts for as long as the speed of any other commit.
-func (p *pace) lastSprint() float64 {
-	if p.n-p.sprintN >= len(p.gaps) {
-		return 0
-	}
-	return p.sprint
+// busy reports whether the member is working off a backlog.
+func (m *member) busy() bool { return m.busyAt != 0 && m.busyAt == m.committedAt }
+
+// roster holds the members, and those that have gone.
+type roster struct {
+	members []*member
+	byKey   map[int]*member
+	exits   []*exit
+	lives   int
+	// anyone stands for all the consumers where commits cannot be put down to members.
+	anyone *member
 }
 
-func (p *pace) endured(now, wait time.Duration) {
-	if wait >= p.longest || now-p.longestAt > memory {
-		p.longest, p.longestAt = wait, now
+// anonymous reports whether the broker leaves open who commits: in a share group, or with no members.
+func (s *symptoms) anonymous() bool { return s.group.Share || s.vacancy.settled(s.readAt) }
+
+// worker returns the member that answers for a partition's commits, or nil.
+func (s *symptoms) worker(p *partition) *member {
+	switch {
+	case s.anonymous() && (!s.group.Share || p.Owner != 0):
+		return s.anyone
+	case p.Owner != 0 || s.group.Stage != Running:
+		return s.byKey[p.tenure.member]
 	}
+	return nil
 }
 
-// usual is the median time between commits, or zero.
-func (p *pace) usual() time.Duration {
-	gaps := p.gaps
-	return median(gaps[:min(p.n, len(gaps))])
+// workers lists those from whom commits are due.
+func (s *symptoms) workers() []*member {
+	if s.group.Share || s.selfAssigned() {
+		return []*member{s.anyone}
+	}
+	return s.members
 }
 
-// irregular reports whether commits follow the work, a few jobs at a time, and no timer.
-func (p *pace) irregular() bool {
-	const few = 5
-	n := min(p.n, len(p.gaps))
-	return n > 2 && (slices.Max(p.sizes[:n]) <= few || slices.Max(p.gaps[:n]) > 3*slices.Min(p.gaps[:n]))
+// held lists all of a member's partitions.
+func (s *symptoms) held(m *member) []*partition {
+	return where(s.partitions, func(p *partition) bool { return s.worker(p) == m })
 }
 
-// speed is the most messages a second that it has lately shown it can process.
-func (p *pace) speed() (speed float64) {
-	for i := range min(p.n, len(p.gaps)) {
-		speed = max(speed, perSecond(p.sizes[i], max(p.gaps[i], time.Second)))
-	}
-	return speed
-}
-
-// median sorts values, and returns the upper middle one or else zero.
-func median[T time.Duration | float64](values []T) T {
-	if len(values) == 0 {
-		return 0
-	}
-	slices.Sort(values)
-	return values[len(values)/2]
-}
-
-func (j *Judge) admit(described Member, adopted bool) {
-	m := &member{
-		Member: described, arrivedAt: j.now, adopted: adopted, spentBefore: j.group.Spent,
-		cohort: j.now, founder: adopted || len(j.members) == 0, committedClock: j.clock,
-	}
-	if m.heardAt = j.group.Unchanged; adopted {
-		m.heardAt = j.now - pollInterval
-	}
-	m.aliveAt = m.heardAt
-	if n := len(j.members); n > 0 && j.now-j.members[n-1].arrivedAt <= cohortGap {
-		last := j.members[n-1]
-		if !last.adopted {
-			m.cohort, m.founder = last.cohort, last.founder
+// creditCommits takes what the tallies of the newest reading show of each member and of the pace.
+func (s *symptoms) creditCommits() {
+	credit := func(m *member) {
+		m.work = m.work[:0]
+		m.flow.pulse.note(s.now, m.flow.arrived, trafficWindow)
+		if m.tally.partitions > 0 {
+			s.creditCommit(m, m.tally)
+			m.tally = tally{}
 		}
 	}
-	if before := j.predecessor(m); before != nil {
-		m.seat, before.succeededAt, before.succeeded = before.seat, j.now, true
-		before.returned = before.Label == m.Label || before.ID == m.ID
-		before.survived = before.ID == m.ID
-		before.lookalike = before.identity() == m.identity()
-		// To be back just after being dropped is more like the end of a hang.
-		before.crashed = before.crashed && (!before.lookalike || before.resolvedAt != 0)
-	} else {
-		j.seats++
-		m.seat = j.seats
+	for _, m := range s.members {
+		credit(m)
 	}
-	j.members, j.byKey[m.Key], j.arrivedAt = append(j.members, m), m, j.now
+	credit(s.anyone)
+	for _, p := range s.noted {
+		if m := s.worker(p); m != nil {
+			m.work = append(m.work, p)
+		}
+	}
+	s.outflow.note(s.now, s.committed, trafficWindow)
+	s.timing.confirmGap(s.now)
 }
 
-// predecessor finds the exit whose empty seat a newcomer takes: that of the same
-// process if there is one, and otherwise the most recent.
-func (j *Judge) predecessor(m *member) *exit {
-	var best *exit
-	likeness := func(e *exit) int {
-		switch {
-		case e.ID == m.ID:
-			return 2
-		case e.identity() == m.identity():
-			return 1
-		}
-		return 0
-	}
-	for i := range j.exits {
-		e := &j.exits[i]
-		if !e.succeeded && (likeness(e) > 0 || j.now-e.at < stormWindow) && (best == nil || likeness(e) >= likeness(best)) {
-			best = e
+func (s *symptoms) creditCommit(m *member, t tally) {
+	wait := min(t.waited, s.now-max(m.activeAt, m.rejoinedAt))
+	busy, patience := s.now-t.oldest > s.timing.missed()+readingDelay, max(s.timing.patience(), m.patience)
+	if unforced := s.disturbedAt < m.committedAt-readingDelay; unforced {
+		if s.pacedAt = s.now; m != s.anyone {
+			s.timing.noteGap(s.now, s.now-m.committedAt)
 		}
 	}
-	return best
+	s.timing.noteWait(s.now, wait, patience)
+	// A commit that was late shows the speed itself. One on time shows only the least that it can be.
+	if speed := perSecond(t.records, wait); speed > m.speed || s.timing.paceKnown() && wait > 2*s.timing.interval.length+readingDelay {
+		m.speed = speed
+	}
+	s.timing.speed, m.stepwise = m.speed, t.oldestLeft != 0 && t.oldestLeft < s.now-wait-readingDelay
+	m.committedAt, m.committedAfter, m.activeAt = s.now, s.askedAt, s.now
+	if !s.group.KIP848 {
+		m.heardAt = max(m.heardAt, s.askedAt) // a classic coordinator takes a commit for a heartbeat
+	}
+	if busy {
+		m.busyAt = s.now
+	}
+	s.noteFlow(m, t.records)
+}
+
+// cohortGap is the most time between members that start together.
+const cohortGap = 10 * time.Second
+
+func (s *symptoms) admit(described Member, adopted bool) {
+	m := &member{Member: described}
+	s.lives++
+	m.life = life{number: s.lives, slot: s.lives, arrivedAt: s.now, adopted: adopted, spentBefore: s.group.Spent, cohort: s.now, founder: adopted || len(s.members) == 0}
+	if m.heardAt = s.group.Unchanged; adopted {
+		m.heardAt = s.now - defaultPollInterval
+	}
+	m.committedAfter, m.flow.pulse = m.heardAt, newMeter(s.now, 0)
+	if n := len(s.members); n > 0 && s.now-s.members[n-1].arrivedAt <= cohortGap && !s.members[n-1].adopted {
+		m.cohort, m.founder = s.members[n-1].cohort, s.members[n-1].founder
+	}
+	if before := s.predecessor(m); before != nil {
+		before.succeed(m, s.now)
+	}
+	s.members, s.byKey[m.Key] = append(s.members, m), m
+}
+
+// predecessor finds the exit whose empty slot a newcomer takes: that of the same process if there
+// is one, and otherwise the most recent.
+func (s *symptoms) predecessor(m *member) *exit {
+	vacant := where(s.exits, func(e *exit) bool { return e.succeededAt == 0 })
+	for _, fits := range []func(*exit) bool{
+		func(e *exit) bool { return e.ID == m.ID },
+		func(e *exit) bool { return e.identity() == m.identity() },
+		func(e *exit) bool { return s.now-e.at < defaultPollInterval },
+	} {
+		for _, e := range slices.Backward(vacant) {
+			if fits(e) {
+				return e
+			}
+		}
+	}
+	return nil
+}
+
+// unproven reports whether a member came in a deploy, and neither it nor any other that came has
+// ever committed. The release may then be at fault, and not this process.
+func (s *symptoms) unproven(m *member) bool {
+	replacing := m.replacement || s.wave.running && m.arrivedAt >= s.wave.surge && s.wave.state.Replaced > 0
+	return replacing && m.committedAt == 0 && !slices.ContainsFunc(s.members, func(other *member) bool {
+		return !other.adopted && other.committedAt != 0 && other.arrivedAt > m.arrivedAt-defaultPollInterval && !other.founder
+	})
 }

@@ -1,190 +1,107 @@
 package verdict
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"time"
-
-	"partiscope/kafka/text"
 )
 
-// This file tells of a whole group that stops, at once or in turn. Whatever its members
-// then do, such as miss commits, hold up a rebalance or drop out, says nothing of them.
+// This file follows times in which the whole group stops. What its members then do, such as miss
+// commits, hold up a rebalance or drop out, says nothing of them.
 
-const (
-	outageTitle  = "The whole group has stopped committing"
-	outageAdvice = "Look for something that the members share, such as a database that is down, or commits that fail."
-)
+// requestTimeout is for how long most clients wait on a broker that does not answer.
+const requestTimeout = 30 * time.Second
 
+// gap is the last time in which the brokers' answers failed.
+type gap struct {
+	// until is zero while it lasts.
+	from, until time.Duration
+	// coordinator means that the group could not even be described.
+	coordinator bool
+	// committed is the group's total at from, and rate how fast that had been growing.
+	committed int64
+	rate      float64
+}
+
+// noteTrouble takes a request that failed, or that is long overdue.
+func (s *symptoms) noteTrouble(coordinator bool) {
+	if s.gap.from == 0 || s.gap.until != 0 && !s.recovering() {
+		s.gap = gap{from: max(s.readAt, 1), committed: s.committed, rate: s.outflow.rate(s.readAt, s.committed)}
+	}
+	s.gap.until, s.gap.coordinator = 0, s.gap.coordinator || coordinator
+}
+
+func (g *gap) endsAt(now time.Duration) { g.from, g.until = max(g.from, 1), now }
+
+// recovering reports whether clients may still be getting over the gap. One that hung on the
+// broker learns only from a timeout, and its session ends meanwhile.
+func (s *symptoms) recovering() bool {
+	session, _ := s.timing.Session()
+	return s.gap.from != 0 && (s.gap.until == 0 || s.now < s.gap.until+max(session, requestTimeout)+leastPatience)
+}
+
+// excused reports whether the brokers may be why a member has not committed.
+func (s *symptoms) excused(m *member) bool {
+	unreadable := func(p *partition) bool { return p.logChange.unreadableAt != 0 }
+	hitByGap := s.recovering() && m.arrivedAt <= max(s.gap.until, s.readAt) && (s.gap.until == 0 || m.committedAfter < s.gap.until)
+	return hitByGap || slices.ContainsFunc(m.work, unreadable)
+}
+
+// stoppedWithCoordinator reports whether commits fell far short through a gap. If they went on, the
+// fault was on this side.
+func (s *symptoms) stoppedWithCoordinator() bool {
+	g := &s.gap
+	due := g.rate * (s.now - g.from - s.timing.pace()).Seconds()
+	resumed := slices.ContainsFunc(s.workers(), func(m *member) bool { return m.committedAt != 0 && m.committedAfter >= g.until })
+	unreadable := slices.ContainsFunc(s.noted, func(p *partition) bool { return p.logChange.unreadableAt != 0 })
+	return g.coordinator && (s.recovering() || unreadable) && !resumed && s.now-g.from >= s.timing.patience() &&
+		due >= sureWeight && float64(s.committed-g.committed) < due/2
+}
+
+// outage is a time in which several members have had work, and none has committed.
 type outage struct {
-	// since is when it began, or zero. told is how it was last told.
-	since time.Duration
-	told  Finding
-	// inTurn means that some partitions had stopped well before, and may hold a stuck message.
-	inTurn bool
-	// release is the deploy after which nobody committed, if there was one.
-	release Deploy
-	// easing is set by the first commit.
-	easing              bool
-	easedAt, easedClock time.Duration
+	// since is zero if there is none. dropped counts the silent members that the broker has removed.
+	since   time.Duration
+	dropped int
 }
 
-// allQuiet reports whether several members have work, and none commits.
-func (r *review) allQuiet() bool {
-	sure, quiet := 0, 0
-	for _, m := range r.members {
-		half := r.patience(m) / 2
-		// A record or two cannot accuse an owner, but they can excuse the others.
-		behind := func(p *partition) bool {
-			return p.reachesEnd && p.lag() > 0 && p.behindAt >= r.committedAt && r.now-p.behindAt >= half
-		}
-		switch {
-		case r.clock-r.committedClock < half:
-		case r.quietFor(m) >= half:
-			sure, quiet = sure+1, quiet+1
-		case slices.ContainsFunc(r.held[m.Key], behind):
-			quiet++
+// endOutage gives everyone a fresh start at the first commit, which the others soon follow.
+func (s *symptoms) endOutage() {
+	if s.outage.since == 0 || s.committedAt != s.now {
+		return
+	}
+	s.outage, s.trustedFrom = outage{}, s.now
+	for _, p := range s.noted {
+		if !p.trials.overtaken {
+			p.trials = trials{}
 		}
 	}
-	return sure > 0 && quiet > 1
 }
 
-// beginOutage takes a standstill of the whole group for an outage, unless some
-// partition had stopped well before the rest.
-func (r *review) beginOutage(since time.Duration) bool {
-	if len(r.stoppedEarly(r.committedAt)) > 0 {
-		return false
+func (s *symptoms) followOutage() {
+	if s.now-s.committedAt < s.timing.missed() || s.committedAt == s.now {
+		return
 	}
-	r.outage = newOutage(since, since)
-	return true
-}
-
-func newOutage(onset, since time.Duration) outage {
-	return outage{since: max(since, 1), told: Finding{Kind: Stalled, Severity: Warning, Onset: onset, Title: outageTitle, Advice: outageAdvice}}
-}
-
-// stoppedEarly lists the partitions that had stopped well before the group's last commit.
-func (r *review) stoppedEarly(lastCommit time.Duration) []*partition {
-	return where(r.partitions, func(p *partition) bool { return len(p.failures) > 0 && p.wait.at < lastCommit-leastPatience/2 })
-}
-
-// beginOutageInTurn takes it for an outage that the others have stopped after the first,
-// unless a partition has changed hands as it stood: a message may be going round.
-func (r *review) beginOutageInTurn() bool {
-	early := r.stoppedEarly(r.committedAt)
-	handedOn := func(p *partition) bool {
-		return len(p.failures) > 1 || len(p.failures) == 1 && p.failures[0].key != p.tenure.member
+	silent := where(s.workers(), func(m *member) bool { return m.silent })
+	late := where(s.workers(), func(m *member) bool { return m.quiet >= s.timing.missed() })
+	failed := where(s.exits, func(e *exit) bool {
+		// One that the group went on without is a fault of its own.
+		meanwhile := e.at > max(s.committedAt, s.trustedFrom) && !s.overtaken(e.stoppedBy)
+		return meanwhile && (e.dropped || e.fled && !e.goodbye)
+	})
+	dropped := where(failed, func(e *exit) bool { return e.dropped })
+	slots := map[int]bool{}
+	for _, m := range late {
+		slots[m.slot] = true
 	}
-	told := func(f Finding) bool { return f.Kind.aboutFlow() }
-	if len(early) == 0 || slices.ContainsFunc(r.partitions, handedOn) || slices.ContainsFunc(r.found, told) || !r.allQuiet() {
-		return false
+	for _, e := range failed {
+		slots[e.slot] = true
 	}
-	named := r.silentMembers()
-	follows := func(m *member) bool {
-		return m.silent && !slices.Contains(named, m) &&
-			slices.ContainsFunc(r.held[m.Key], func(p *partition) bool { return p.pressing() && r.standstillSeverity(p) > Info })
+	overdue := len(silent) > 0 || len(dropped) > 0 && s.now-s.committedAt >= min(s.timing.patience(), longestDefaultSession)
+	if s.outage.since == 0 && overdue && (len(slots) > 1 || slices.Contains(silent, s.anyone)) {
+		s.outage.since = max(s.committedAt, s.firstRead)
 	}
-	if !slices.ContainsFunc(r.members, follows) {
-		return false
-	}
-	first := slices.MinFunc(early, func(a, b *partition) int { return cmp.Compare(a.wait.at, b.wait.at) })
-	_, release := r.failedRelease()
-	r.outage = newOutage(first.wait.at, r.committedAt)
-	r.outage.inTurn = !release
-	return true
-}
-
-// followOutage reports whether an outage accounts for all that stands.
-func (r *review) followOutage() bool {
-	o := &r.outage
-	if o.since == 0 {
-		return false
-	}
-	if !o.easing && r.committedAt == r.now {
-		o.easing, o.easedAt, o.easedClock = true, r.now, r.clock
-		r.startAfresh()
-	}
-	if o.inTurn && !o.easing {
-		r.noteStandstills()
-		r.noteHoldouts()
-		if slices.ContainsFunc(r.stoppedEarly(o.since), (*partition).stuck) {
-			*o = outage{}
-			return false
-		}
-	}
-	standing := where(r.partitions, func(p *partition) bool { return p.waiting() && !p.Unsubscribed && (!o.easing || p.wait.at < o.easedAt) })
-	// The others' commits follow the first within their usual interval.
-	if len(standing) == 0 || o.easing && r.clock-o.easedClock >= max(strangerPatience, 2*r.usual) {
-		*o = outage{}
-		return false
-	}
-	if !o.easing {
-		r.wordOutage(standing)
-	}
-	r.found, r.churning = append(r.found, o.told), true
-	for _, p := range r.partitions {
-		r.explained[p] = true
-	}
-	return true
-}
-
-func (r *review) wordOutage(standing []*partition) {
-	f, dropped := &r.outage.told, 0
-	static := !slices.ContainsFunc(r.members, func(m *member) bool { return m.InstanceID == "" })
-	if deploy, failed := r.failedRelease(); failed {
-		r.outage.release = deploy
-	}
-	release := r.outage.release.Replaced > 0
-	for i := range r.exits {
-		if e := &r.exits[i]; e.at >= r.outage.since && (!release || e.arrivedAt >= r.outage.release.Start) {
-			static = static && e.InstanceID != ""
-			if e.victim = true; e.dropped {
-				dropped++
-			}
-		}
-	}
-	f.Affected = nil
-	for _, p := range standing {
-		f.Affected = append(f.Affected, p.TopicPartition)
-	}
-	f.Evidence = fmt.Sprintf("Its commits have stood for %s, and %s.", text.Length(r.now-r.outage.since), waitingThere(standing))
-	if r.now-f.Onset >= gravelySilent {
-		f.Severity = Critical
-	}
-	if early := r.stoppedEarly(r.outage.since); r.outage.inTurn && len(early) > 0 {
-		f.Evidence += " " + partitionNames(early) + " had stopped before the rest."
-	}
-	if r.group.Stage == Joining {
-		f.Evidence += " A rebalance waits for its members too."
-	}
-	f.Advice = outageAdvice
-	if dropped > 0 {
-		f.step, f.Evidence = 1, f.Evidence+" The broker has since dropped "+text.Count(dropped, "silent member")+"."
-		f.Advice = "Look for something that the members share: a database that kept them waiting beyond max.poll.interval.ms, " +
-			"or a host or a network that they have all lost."
-	}
-	if len(r.members) == 0 {
-		f.Evidence += " Nobody is left in the group."
-	}
-	if static {
-		f.Advice = "See first whether the members are running: static ones stay in the group for a session after a clean stop. " + f.Advice
-	}
-	if release {
-		f.step, f.Evidence = 2+rank(dropped > 0), f.Evidence+" Every member arrived in a deploy, and none of them has ever committed."
-		f.Advice = "The new release may be the fault: read its log, see that it commits, and consider rolling it back. " +
-			"Otherwise look for something that the members share, such as a database that is down."
-	}
-}
-
-// startAfresh holds nothing that happened in an outage against anyone. What stood before it still counts.
-func (r *review) startAfresh() {
-	for _, p := range r.partitions {
-		if p.wait.clock = r.clock; !r.outage.inTurn || p.wait.at >= r.outage.since-leastPatience/2 {
-			p.failures = nil
-		}
-	}
-	for _, m := range r.members {
-		m.silent, m.named, m.committedClock = false, false, r.clock
+	s.outage.dropped = len(dropped)
+	for _, e := range failed {
+		e.excused = e.excused || len(slots) > 1 || s.outage.since != 0
 	}
 }

@@ -2,44 +2,17 @@ package verdict
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"partiscope/kafka/text"
 )
 
-// This file words subjects, and advice that depends on the protocol or the clients.
-
-func totalLag(partitions []*partition) (sum int64) {
-	for _, p := range partitions {
-		sum += p.lag()
-	}
-	return sum
-}
-
-func totalRate(partitions []*partition, now time.Duration) (sum float64) {
-	for _, p := range partitions {
-		sum += p.rate(now)
-	}
-	return sum
-}
-
-// earliestWait is since when any of the partitions has had work for its owner.
-func earliestWait(partitions []*partition) time.Duration {
-	earliest := time.Duration(1<<63 - 1)
-	for _, p := range partitions {
-		earliest = min(earliest, max(p.wait.at, p.tenure.at))
-	}
-	return earliest
-}
-
-// inOrder sorts partitions, and drops repeats.
-func inOrder(partitions []*partition) []*partition {
-	return slices.Compact(slices.SortedFunc(slices.Values(partitions), func(a, b *partition) int {
-		return cmp.Or(strings.Compare(a.Topic, b.Topic), cmp.Compare(a.Partition, b.Partition))
-	}))
-}
+// This file has the phrases and commands that the wordings share.
 
 // names lists up to three things, and counts more.
 func names[T any](items []T, plural string, name func(T) string) string {
@@ -62,8 +35,10 @@ func memberNames(members []*member) string {
 	return names(members, "members", func(m *member) string { return m.Label })
 }
 
-func suspectNames(suspects []Member) string {
-	return names(suspects, "members", func(m Member) string { return m.Label })
+// accused names the suspects, followed by the verb that agrees with them.
+func (c *claim) accused(one, many string) string {
+	suspects := c.suspects()
+	return names(suspects, "members", func(m Member) string { return m.Label }) + " " + text.Agree(len(suspects), one, many)
 }
 
 // address drops the slash that Java puts before an address.
@@ -75,46 +50,115 @@ func placed(m *Member) string {
 	if strings.Contains(m.Label, "#") {
 		name = m.Label + ", member id " + m.ID + ","
 	}
-	if m.Host == "" {
-		return name
-	}
-	return name + " at " + address(m.Host)
+	return name + text.If(m.Host != "", " at "+address(m.Host))
 }
 
-func (j *Judge) streams() bool { return j.group.Streams || j.group.Assignor == "stream" }
-
-func (j *Judge) sessionSetting() string {
-	if j.group.Streams {
-		return "the broker's group.streams.session.timeout.ms (45 s by default)"
+func totalLag(partitions []*partition) (sum int64) {
+	for _, p := range partitions {
+		sum += p.lag()
 	}
-	if j.group.KIP848 {
-		return "the broker's group.consumer.session.timeout.ms (45 s by default)"
-	}
-	return "session.timeout.ms (45 s by default)"
+	return sum
 }
 
-// dropoutAdvice is for a member that was silent, but not for a stock session.
-func (j *Judge) dropoutAdvice(e *exit) string {
-	if e.survived {
-		return "Its processing probably outlasts max.poll.interval.ms. Find what slows it. If nothing can be done about that, " + j.smallerBatches() + "."
-	}
-	return "Read its log. If it ends abruptly, the process died and its session ran out: look for an OOM kill. " +
-		"If it says that processing outlasted max.poll.interval.ms, find what slows it, or else " + j.smallerBatches() + "."
+// since is the time from then until now. What began by the first look may be older.
+func (s *symptoms) since(at time.Duration) string {
+	return text.If(at >= 0 && at <= max(s.firstLook, s.firstRead), "at least ") + text.Length(s.now-at)
 }
 
-// smallerBatches is the remedy for a poll that takes too long. librdkafka hands
-// out messages as they are asked for, and has no max.poll.records.
-func (j *Judge) smallerBatches() string {
-	if slices.ContainsFunc(j.members, func(m *member) bool { return m.ClientID == "rdkafka" }) {
-		return "raise that setting or do less between polls"
+// standing says where a commit stands, and for how long it has.
+func (s *symptoms) standing(p *partition) string {
+	length := s.since(s.stoodSince(p))
+	if p.Committed == Unknown {
+		return fmt.Sprintf("%s has %s, and has had no commit for %s", p.Name(), text.Count(p.lag(), "record"), length)
 	}
-	return "raise that setting or take smaller batches (max.poll.records in Java)"
+	return fmt.Sprintf("The commit of %s has stood at %d for %s, with %s waiting", p.Name(), p.Committed, length, text.Count(p.lag(), "message"))
 }
 
-// evenAssignorAdvice names an assignor that a rolling restart can change to.
-func (j *Judge) evenAssignorAdvice() string {
-	if j.group.KIP848 {
-		return "Try group.remote.assignor=uniform."
+// likeliest picks the partition in which to look first: one that has failed the most owners, in
+// which an owner stopped midway, or whose record has waited longest.
+func (s *symptoms) likeliest(partitions []*partition) *partition {
+	midway := func(p *partition) float64 { return rank(len(p.failures) > 0 && p.moves > p.failures[0].moves) }
+	return slices.MinFunc(partitions, func(a, b *partition) int {
+		return cmp.Or(cmp.Compare(rank(b.size() > 0), rank(a.size() > 0)), b.count-a.count, cmp.Compare(midway(b), midway(a)),
+			cmp.Compare(s.stoodSince(a), s.stoodSince(b)))
+	})
+}
+
+// waitingThere says how much there is to read. With no commit that is not known, but the records are.
+func waitingThere(partitions []*partition) string {
+	uncommitted := where(partitions, func(p *partition) bool { return p.Committed == Unknown })
+	behind := totalLag(partitions) - totalLag(uncommitted)
+	waiting, records := text.Count(behind, "message"), text.Count(totalLag(uncommitted), "record")
+	switch {
+	case slices.ContainsFunc(partitions, func(p *partition) bool { return p.End == Unknown }):
+		return "how much waits there is not known"
+	case len(uncommitted) == 0:
+		return waiting + text.Agree(int(behind), " waits", " wait") + " there"
+	case len(uncommitted) == len(partitions):
+		return text.Agree(len(partitions), "it has ", "they have ") + records + ", none committed"
 	}
-	return "In Java, try cooperative-sticky. In librdkafka, try roundrobin: changing to cooperative-sticky there means stopping the whole group."
+	return waiting + " wait there, with " + records + " more where nothing is committed"
+}
+
+// sessionSetting names the session timeout, with its length as far as that is known.
+func (s *symptoms) sessionSetting() string {
+	name := s.timing.terms().sessionSetting
+	switch {
+	case s.group.Streams:
+		name = "the broker's group.streams.session.timeout.ms"
+	case s.group.KIP848:
+		name = "the broker's group.consumer.session.timeout.ms"
+	}
+	session, known := s.timing.Session()
+	switch {
+	case known:
+		return name + " (" + text.Length(session) + ")"
+	case s.timing.library == 0 && !s.group.KIP848:
+		return name + " (10 to 45 s by default)"
+	}
+	return name + " (" + text.Length(session) + " by default)"
+}
+
+// whenSlow is the remedy for a handler that takes too long.
+func (s *symptoms) whenSlow() string {
+	l := s.timing.terms()
+	return "processing outlasts " + l.busyLimit + ": find what slows it, or else " + l.whenSlow + "."
+}
+
+// withCommands adds the commands to read the records at a partition's commit, and to skip the first.
+func (s *symptoms) withCommands(w Words, p *partition, mayBeSkipped bool) Words {
+	offset := max(p.Committed, p.Start, 0)
+	broker, topic, group := s.group.Broker, p.Topic, s.group.Name
+	if all := broker + topic + group; broker == "" || text.Printable(all) != all || s.timing.settings != nil {
+		return w
+	}
+	w.Commands = []string{shellescape.QuoteCommand([]string{
+		"kafka-console-consumer.sh", "--bootstrap-server=" + broker, "--topic=" + topic,
+		fmt.Sprint("--partition=", p.Partition), fmt.Sprint("--offset=", offset), "--max-messages=10", "--timeout-ms=10000",
+	})}
+	if !mayBeSkipped || s.group.Share {
+		w.Advice += fmt.Sprintf(" The command reads %s from offset %d.", p.Name(), offset)
+		return w
+	}
+	w.Commands = append(w.Commands, shellescape.QuoteCommand([]string{
+		"kafka-consumer-groups.sh", "--bootstrap-server=" + broker, "--group=" + group, fmt.Sprint("--topic=", topic, ":", p.Partition),
+		"--reset-offsets", fmt.Sprint("--to-offset=", offset+1), "--execute",
+	}))
+	w.Advice += fmt.Sprintf(" The first command reads %s from offset %d. The second skips that one record for good: "+
+		"run it only if it is the bad one, with the consumers stopped.", p.Name(), offset)
+	return w
+}
+
+// spentSince says what the rebalances since then have cost.
+func (s *symptoms) spentSince(before Cost) string {
+	spent, underWay := s.group.Spent.less(before), s.group.Rebalancing
+	made := "That made " + text.Count(spent.Rebalances+int(rank(underWay)), "rebalance")
+	if !s.group.Consumes || s.group.Share || spent.Rebalances == 0 && underWay {
+		return made + "."
+	}
+	paused := text.Count(int64(spent.Paused.Round(time.Second)/time.Second), "partition-second")
+	if text.Wide(spent.Paused, spent.PausedMin, spent.PausedMax) {
+		paused += " (" + text.Bounds(spent.PausedMin, spent.PausedMax) + ")"
+	}
+	return made + ", and paused about " + paused + text.If(underWay, " before the one that is under way") + "."
 }

@@ -1,0 +1,188 @@
+package verdict
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// This file has the measure of waiting. An offset beyond the commit need not be a record: it may
+// be a transaction's marker, an aborted record or a hole, and many consumers never commit past
+// those. So a backlog is kept as the arrivals that made it, each of which is some evidence that a
+// record waits.
+
+const (
+	// MarkerLag is the lag that a consumer of transactions is usually left with. A lag beyond it
+	// can add to other evidence, but proves nothing.
+	MarkerLag = 3
+	// sureWeight is the evidence that makes a record sure. An arrival on a transactional topic
+	// weighs 1, since it may have been aborted.
+	sureWeight = 6
+	// restAfter is longer than an open transaction can go unseen.
+	restAfter    = 7 * time.Second
+	keptArrivals = 2 * (sureWeight + 1)
+)
+
+// arrival is the offsets that became readable between two readings.
+type arrival struct {
+	at         time.Duration
+	from, upTo int64
+	// afterRest means that the log had stood still, and was all committed. No transaction was
+	// open then, so the first of these offsets is no marker.
+	afterRest bool
+	// inherited means that they were there at the first look.
+	inherited bool
+}
+
+// topic is what a topic has shown of its markers.
+type topic struct {
+	partitions    int
+	transactional bool
+	// atEnd counts the commits that took in all that had arrived, and short those that came to rest a
+	// marker's worth before that.
+	atEnd, short int
+}
+
+func (t *topic) plain() bool { return !t.transactional && t.short <= 2*t.atEnd }
+
+// backlog is what waits on one partition.
+type backlog struct {
+	topic *topic
+	// arrivals are those that are not all committed, oldest first.
+	arrivals []arrival
+	// next is the first offset that is not committed, and readable the first that cannot be read yet.
+	next, readable int64
+	grewAt         time.Duration
+}
+
+func (b *backlog) size() int64 { return max(0, b.readable-b.next) }
+
+// extend moves the end of what can be read. That goes back when a transaction turns out to be open.
+func (b *backlog) extend(now time.Duration, readable int64) {
+	if readable > b.readable {
+		if len(b.arrivals) > 0 {
+			b.noteRest(now, restAfter)
+		}
+		rested := len(b.arrivals) == 0 && now-b.grewAt >= restAfter
+		b.arrivals, b.grewAt = append(b.arrivals, arrival{at: now, from: b.readable, upTo: readable, afterRest: rested}), now
+		b.thin()
+	} else if readable < b.readable {
+		b.arrivals = slices.DeleteFunc(b.arrivals, func(a arrival) bool { return max(a.from, b.next) >= readable })
+		if n := len(b.arrivals); n > 0 {
+			b.arrivals[n-1].upTo = readable
+		}
+	}
+	b.readable = readable
+}
+
+// noteRest takes where the commit stands, if nothing has arrived for so long.
+func (b *backlog) noteRest(now, rest time.Duration) {
+	if len(b.arrivals) == 0 {
+		b.topic.atEnd++
+	} else if first := &b.arrivals[0]; now-b.grewAt >= rest && b.size() <= MarkerLag && (first.from < b.next || first.inherited) {
+		b.topic.short++
+	}
+}
+
+// thin merges the two closest arrivals, but for the oldest, which make the evidence.
+func (b *backlog) thin() {
+	if len(b.arrivals) <= keptArrivals {
+		return
+	}
+	span := func(i int) time.Duration { return b.arrivals[i+1].at - b.arrivals[i-1].at }
+	closest := sureWeight + 1
+	for i := closest + 1; i < keptArrivals; i++ {
+		if span(i) < span(closest) {
+			closest = i
+		}
+	}
+	b.arrivals[closest+1].from = b.arrivals[closest].from
+	b.arrivals = slices.Delete(b.arrivals, closest, closest+1)
+}
+
+// advance moves past the offsets below next. It returns when the newest arrival that is now all
+// done with came, or zero.
+func (b *backlog) advance(next int64) (newest time.Duration) {
+	done := 0
+	for ; done < len(b.arrivals) && b.arrivals[done].upTo <= next; done++ {
+		newest = b.arrivals[done].at
+	}
+	b.next, b.arrivals = next, slices.Delete(b.arrivals, 0, done)
+	return newest
+}
+
+// weight is how much an arrival shows that a record waits.
+func (b *backlog) weight(a *arrival) int {
+	untouched, large := a.from >= b.next && !a.inherited, a.upTo-max(a.from, b.next) > MarkerLag
+	switch plain := b.topic.plain(); {
+	case untouched && plain && (a.afterRest || large):
+		return sureWeight
+	case untouched && plain:
+		return sureWeight / 2
+	case untouched:
+		return 1
+	case plain && large && b.topic.atEnd > 0:
+		return sureWeight
+	}
+	return 0
+}
+
+// oldest is when the oldest offset that is more likely a record than not became readable.
+func (b *backlog) oldest() (at time.Duration, found bool) {
+	for i := range b.arrivals {
+		if a := &b.arrivals[i]; b.weight(a) > 0 {
+			return a.at, true
+		}
+	}
+	return 0, false
+}
+
+// arrivedBy counts the waiting offsets that had arrived by then.
+func (b *backlog) arrivedBy(at time.Duration) (n int64) {
+	for _, a := range b.arrivals {
+		if a.at <= at {
+			n = a.upTo - b.next
+		}
+	}
+	return n
+}
+
+// waitingSince returns since when a record has surely been waiting on any of the partitions. One
+// record on each of many is as much as many on one. notBefore gives the time from which a
+// partition counts.
+func waitingSince(partitions []*partition, notBefore func(*partition) time.Duration) (since time.Duration, sure bool) {
+	type evidence struct {
+		counts, arrived time.Duration
+		weight          int
+	}
+	all := make([]evidence, 0, 4*sureWeight)
+	for _, p := range partitions {
+		for i := range min(len(p.arrivals), sureWeight+1) {
+			if a := &p.arrivals[i]; p.weight(a) > 0 {
+				all = append(all, evidence{max(a.at, notBefore(p)), a.at, p.weight(a)})
+			}
+		}
+	}
+	slices.SortFunc(all, func(a, b evidence) int {
+		return cmp.Or(cmp.Compare(a.counts, b.counts), cmp.Compare(a.arrived, b.arrived), b.weight-a.weight)
+	})
+	total := 0
+	for i, e := range all {
+		if i > 0 && e.arrived == all[i-1].arrived {
+			continue // one transaction can reach every partition
+		}
+		if total += e.weight; total >= sureWeight {
+			return e.counts, true
+		}
+	}
+	return 0, false
+}
+
+func sinceAssigned(p *partition) time.Duration { return p.tenure.at }
+func sinceMoved(p *partition) time.Duration    { return p.movedAt }
+
+// waits reports whether a record surely waits on any of the partitions.
+func waits(partitions ...*partition) bool {
+	_, sure := waitingSince(partitions, sinceMoved)
+	return sure
+}

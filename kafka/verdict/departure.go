@@ -1,0 +1,129 @@
+package verdict
+
+import (
+	"slices"
+	"time"
+)
+
+// This file tells a member that left with a last commit from one that had long been silent, and
+// dates that silence.
+
+func (s *symptoms) judgeExit(e *exit) []Silence {
+	held := s.named(e.held)
+	e.judged, e.stoppedAt, e.stoppedBy = true, e.at, e.at
+	if s.group.Share {
+		return nil
+	}
+	var before time.Duration
+	if e.adopted && e.committedAt == 0 {
+		before = s.ageBefore(held...)
+	}
+	overdue := s.wasSilent(e, before)
+	e.goodbye = slices.ContainsFunc(held, func(p *partition) bool {
+		// After a silence, a commit under the next owner is that owner's.
+		handedOn := p.tenure.at >= e.at && p.tenure.at < p.movedAt
+		return p.moves > 0 && p.movedAt >= e.at && (!handedOn || !overdue)
+	})
+	if e.dropped = overdue && !e.goodbye; e.goodbye {
+		e.committedAt = s.now
+	}
+	since, sure := waitingSince(held, func(*partition) time.Duration { return 0 })
+	e.drained = !sure || e.at-since < promptExit
+	if e.quietSince != 0 {
+		e.stoppedAt = e.quietSince
+	}
+	if e.restarted && (e.quietSince == 0 || e.quietSince-e.committedAt <= s.timing.pace()) {
+		e.stoppedAt = max(e.committedAt, e.arrivedAt) // it committed as it closed
+	}
+	if e.excused {
+		return nil
+	}
+	if !e.dropped {
+		s.noteCleanExit(e, held)
+		return nil
+	}
+	silence := s.dateSilence(e, before)
+	s.noteFailures(&e.member, held, hung, e.stoppedBy)
+	s.findHeir(e)
+	return []Silence{silence}
+}
+
+// wasSilent reports whether a member had missed a commit or ignored a rebalance. before is how long
+// its records had waited at the first look.
+func (s *symptoms) wasSilent(e *exit, before time.Duration) bool {
+	session, _ := s.timing.Session()
+	shortest := shortestDefaultSession - classicHeartbeat
+	// Those that commit rarely still do so as they close.
+	limit := min(s.timing.missed(), max(shortest, session-s.timing.heartbeat()-readingDelay))
+	ignored := e.heldUp >= stuckAfter || e.heldUp >= kip848Heartbeat && e.quietSince != 0 && e.at-e.quietSince >= shortest
+	return ignored || e.quiet >= limit || e.quiet >= shortest && e.quiet+before >= limit
+}
+
+// noteCleanExit tries the partitions of a member that left by itself. One that dies on a message at
+// once never gets to be silent.
+func (s *symptoms) noteCleanExit(e *exit, held []*partition) {
+	tenure := e.at - e.assignedAt
+	prompt := e.assignedAt > s.firstLook && tenure <= promptExit && (tenure >= firstFetch || e.fleeting())
+	for _, p := range held {
+		kind := left
+		if prompt && p.movedAt < e.assignedAt {
+			kind, e.fled = fled, e.fled || waits(p)
+		}
+		s.noteFailures(&e.member, []*partition{p}, kind, e.at)
+	}
+}
+
+// dateSilence works out when a dropped member stopped: after its last commit, and before the next fell due.
+func (s *symptoms) dateSilence(e *exit, before time.Duration) Silence {
+	session, _ := s.timing.Session()
+	heartbeat := s.timing.heartbeat()
+	earliest, latest := e.committedAfter, min(e.stoppedAt+s.timing.pace(), e.at)
+	if before > 0 {
+		// The age is a cautious figure, so it bounds the stop on one side only.
+		earliest, latest = e.arrivedAt-readingDelay-2*before-s.timing.pace(), min(latest, e.stoppedAt-before+s.timing.pace())
+	}
+	if e.heldUp > 0 {
+		latest = min(latest, e.at-e.heldUp+heartbeat)
+	}
+	lastHeard := e.at - session // a session runs from the last heartbeat
+	fits := e.heardAt <= lastHeard+time.Second && earliest <= lastHeard+heartbeat && lastHeard-time.Second <= latest
+	sessionEnded := fits && !e.survived && !e.restarted && !e.Away
+	e.stoppedAt, e.stoppedBy = min(e.stoppedAt, latest), latest
+	if sessionEnded {
+		e.stoppedAt = min(lastHeard+heartbeat/2, latest)
+	}
+	if sessionEnded && e.committedAt != 0 {
+		e.stoppedAt = min(max(e.stoppedAt, e.committedAt-time.Second), latest)
+	}
+	e.crashed = sessionEnded && s.timing.heartbeatsWhileBusy() && s.outage.since == 0 && !e.inheritedStall(s)
+	silence := Silence{
+		Member: e.Key, Crashed: e.crashed, Closed: sessionEnded && s.closesUnseen(&e.Member), Away: e.Away, Restarted: e.restarted,
+		Likely: e.stoppedAt, Latest: latest, Until: e.at,
+	}
+	for _, p := range e.held {
+		silence.Partitions = append(silence.Partitions, p.TopicPartition)
+	}
+	return silence
+}
+
+// inheritedStall is that of a member that was dropped before it had been seen to commit.
+func (e *exit) inheritedStall(s *symptoms) bool {
+	return e.adopted && e.committedAt == 0 && s.inheritedStall(&e.member, where(s.named(e.held), func(p *partition) bool { return p.size() > 0 }))
+}
+
+// closesUnseen reports whether a member sends nothing as it closes, and so is listed until its
+// session ends. On the classic protocol, static members and Streams do that.
+func (s *symptoms) closesUnseen(m *Member) bool {
+	return !s.group.KIP848 && (m.InstanceID != "" || s.streams())
+}
+
+// findHeir gives a dead member's slot to a lookalike that joined while the broker was still waiting for it.
+func (s *symptoms) findHeir(e *exit) {
+	for _, m := range s.members {
+		if e.succeededAt == 0 && !m.tookOver && m.identity() == e.identity() && m.arrivedAt > max(e.stoppedAt, e.arrivedAt) {
+			e.succeed(m, e.at)
+			e.overlapped = true
+		}
+		m.replacement = m.replacement && m.slot != e.slot
+	}
+}

@@ -1,0 +1,124 @@
+package verdict
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+)
+
+// Growth is judged for a member as a whole, since Java drains one partition while the next waits,
+// and just after its commits, so that the sawtooth does not count.
+
+const (
+	// Lag that has risen for growingAfter may be a burst. After overloadAfter it is not.
+	growingAfter  = 30 * time.Second
+	overloadAfter = time.Minute
+
+	troughGap   = 4 * time.Second
+	keptTroughs = 40
+)
+
+// flow compares what comes to a member's partitions with what it commits.
+type flow struct {
+	// arrived counts the offsets added to its logs, released those that became readable, and done
+	// those that it committed. pulse measures arrived.
+	arrived, released, done int64
+	pulse                   meter
+	samples                 []trough
+	// unblockedAt is when a long transaction last released its records, as a burst.
+	unblockedAt time.Duration
+
+	// behind is set from when its lag is seen to rise until it is seen to cope. The rise began at
+	// since, and inflow and capacity are the rates since then.
+	behind, copes    bool
+	since            time.Duration
+	inflow, capacity float64
+	// keptUp is the rate that it last sustained with no rise, or zero.
+	keptUp float64
+}
+
+// trough is a member's flow just after a commit.
+type trough struct {
+	at             time.Duration
+	released, done int64
+}
+
+func (t trough) lag() int64 { return t.released - t.done }
+
+func (s *symptoms) noteFlow(m *member, records int64) {
+	f := &m.flow
+	f.done += records
+	last := trough{s.now, f.released, f.done}
+	// What piles up in a rebalance, an outage or an open transaction is not the member's doing.
+	if n := len(f.samples); n > 0 && max(s.roundEnded, s.trustedFrom, f.unblockedAt) >= f.samples[n-1].at {
+		f.samples = f.samples[:0]
+	} else if n >= 2 && f.samples[n-1].at-f.samples[n-2].at < troughGap {
+		f.samples = f.samples[:n-1]
+	} else if n == keptTroughs {
+		f.samples = slices.Delete(f.samples, 0, 1)
+	}
+	f.samples = append(f.samples, last)
+
+	// A reading comes a little after the commit, and several consumers may be out of step.
+	slack := readingDelay + s.now - s.readAt
+	if m == s.anyone {
+		slack += s.timing.pace()
+	}
+	noise := int64(f.pulse.rate(s.now, f.arrived) * slack.Seconds())
+	first, from := f.samples[0], f.lastLow(noise/2)
+	if from == last && !m.busy() && last.at-first.at >= pulseWindow {
+		f.keptUp = perSecond(last.done-first.done, last.at-first.at)
+	}
+	if m.busy() && f.rising(from, noise) {
+		if !f.behind {
+			f.behind, f.copes, f.since = true, false, from.at
+		}
+		f.inflow, f.capacity = perSecond(last.released-from.released, last.at-from.at), perSecond(last.done-from.done, last.at-from.at)
+	} else if !m.busy() || f.falling(noise) {
+		f.behind, f.copes = false, true
+	}
+}
+
+// lastLow returns the last trough that was about as low as any.
+func (f *flow) lastLow(margin int64) (low trough) {
+	lowest := slices.MinFunc(f.samples, func(a, b trough) int { return cmp.Compare(a.lag(), b.lag()) })
+	for _, t := range f.samples {
+		if t.lag() <= lowest.lag()+margin {
+			low = t
+		}
+	}
+	return low
+}
+
+// before returns the last trough up to then, or else the first.
+func (f *flow) before(at time.Duration) trough {
+	found := f.samples[0]
+	for _, t := range f.samples {
+		if t.at <= at {
+			found = t
+		}
+	}
+	return found
+}
+
+// rising reports whether the lag has risen through both halves of the time since from, by more than
+// chance explains, and still is rising. One step up is a burst.
+func (f *flow) rising(from trough, noise int64) bool {
+	last := f.samples[len(f.samples)-1]
+	middle, recent := f.before((from.at+last.at)/2+troughGap), f.before(last.at-2*troughGap)
+	steady := middle.lag()-from.lag() > noise && last.lag()-middle.lag() > noise && last.lag() > recent.lag()
+	return last.at-from.at >= growingAfter && steady && float64(last.lag()-from.lag()) > chance(last.released-from.released)
+}
+
+// falling reports whether the lag has come down from its peak, or has not risen for long.
+func (f *flow) falling(noise int64) bool {
+	first, last := f.samples[0], f.samples[len(f.samples)-1]
+	peak := slices.MaxFunc(f.samples, func(a, b trough) int { return cmp.Compare(a.lag(), b.lag()) })
+	fell := float64(peak.lag()-last.lag()) > float64(noise)+chance(last.released-peak.released)
+	level := last.at-first.at >= 2*overloadAfter && last.lag() <= f.before(last.at-2*overloadAfter).lag() && last.lag() <= first.lag()+noise
+	return fell && last.at-peak.at >= growingAfter/2 || level
+}
+
+// chance is how far a count of random arrivals is seldom off.
+func chance(n int64) float64 { return 2.5 * math.Sqrt(float64(max(n, 0))) }

@@ -1,0 +1,93 @@
+package verdict
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+// library is a client library, with its defaults and its own words for them.
+type library struct {
+	// marks are parts of its default client id. assignor is a name that no other library uses.
+	marks    []string
+	assignor string
+
+	session time.Duration
+	// sessionSetting names the session timeout, and busyLimit the setting that ends the
+	// membership of a member whose handler takes too long.
+	sessionSetting, busyLimit string
+	// whenSlow is the remedy for a handler that outlasts busyLimit.
+	whenSlow string
+	// whenFailed says where to look for a consumer that has ended by itself.
+	whenFailed string
+}
+
+// longestDefaultSession is that of Java, librdkafka and franz-go, and of a broker's own protocols.
+const longestDefaultSession = 45 * time.Second
+
+const (
+	sessionInJava   = "session.timeout.ms"
+	pollLimitInJava = "max.poll.interval.ms"
+)
+
+// libraries has first the one that stands for any library that is not recognised.
+var libraries = []library{
+	{
+		session: longestDefaultSession, sessionSetting: sessionInJava, busyLimit: pollLimitInJava,
+		whenSlow: "raise that setting or take smaller batches (max.poll.records in Java)",
+	},
+	{ // Kafka Connect
+		marks:   []string{"connector-consumer-"},
+		session: longestDefaultSession, sessionSetting: "consumer." + sessionInJava, busyLimit: "consumer.override." + pollLimitInJava,
+		whenSlow:   "raise that setting or lower consumer.override.max.poll.records",
+		whenFailed: "Connect does not restart a failed task: GET /connectors/NAME/status has its error, and errors.tolerance=all with a dead-letter topic gets past a bad record.",
+	},
+	{ // Java, and Kafka Streams
+		marks:   []string{"consumer-", "-StreamThread-"},
+		session: longestDefaultSession, sessionSetting: sessionInJava, busyLimit: pollLimitInJava,
+		whenSlow: "raise that setting or lower max.poll.records",
+	},
+	{
+		marks:   []string{"rdkafka"},
+		session: longestDefaultSession, sessionSetting: sessionInJava, busyLimit: pollLimitInJava,
+		whenSlow: "raise that setting or do less between polls",
+	},
+	{ // It sends no heartbeat while a handler runs, and has no poll interval.
+		marks: []string{"kafkajs"}, assignor: "RoundRobinAssigner",
+		session: 30 * time.Second, sessionSetting: "sessionTimeout", busyLimit: "sessionTimeout",
+		whenSlow: "raise sessionTimeout or call heartbeat() inside the handler",
+	},
+	{ // A busy member is dropped only by a rebalance that has waited too long for it.
+		marks:   []string{"sarama"},
+		session: 10 * time.Second, sessionSetting: "Consumer.Group.Session.Timeout", busyLimit: "Consumer.Group.Rebalance.Timeout",
+		whenSlow: "raise that setting, and return from ConsumeClaim when the session's context is done",
+	},
+	{
+		marks:   []string{"aiokafka"},
+		session: 10 * time.Second, sessionSetting: "session_timeout_ms", busyLimit: "max_poll_interval_ms",
+		whenSlow: "raise that setting or lower max_poll_records, and never block the event loop, which sends the heartbeats",
+	},
+	{
+		marks:   []string{"kafka-python"},
+		session: 10 * time.Second, sessionSetting: "session_timeout_ms", busyLimit: "max_poll_interval_ms",
+		whenSlow: "raise that setting or lower max_poll_records",
+	},
+	{ // franz-go
+		marks:   []string{"kgo"},
+		session: longestDefaultSession, sessionSetting: "kgo.SessionTimeout", busyLimit: "kgo.RebalanceTimeout",
+		whenSlow: "raise that option or take fewer records with PollRecords",
+	},
+}
+
+// recognise returns the index of the library that a group's description shows, or zero.
+func recognise(g *Group) int {
+	return max(0, slices.IndexFunc(libraries, func(l library) bool {
+		defaultID := func(mark string) bool { return hasMark(g.Members[0].ClientID, mark) }
+		return l.assignor != "" && l.assignor == g.Assignor || slices.ContainsFunc(l.marks, defaultID)
+	}))
+}
+
+// hasMark looks for a mark at the start of a client id, or anywhere if it begins with a dash.
+func hasMark(clientID, mark string) bool {
+	return strings.HasPrefix(clientID, mark) || mark[0] == '-' && strings.Contains(clientID, mark)
+}

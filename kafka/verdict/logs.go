@@ -1,0 +1,244 @@
+package verdict
+
+import (
+	"slices"
+	"time"
+
+	"partiscope/kafka/input"
+)
+
+const (
+	// pulseWindow is over how long an inflow is taken while there is no backlog.
+	pulseWindow = 10 * time.Second
+	// trafficWindow is the same for rates that must not follow a burst.
+	trafficWindow = 30 * time.Second
+)
+
+type partitionsByName map[input.TopicPartition]*partition
+
+// logs holds the group's partitions.
+type logs struct {
+	partitions []*partition
+	byName     partitionsByName
+	topics     map[string]*topic
+	// noted has the partitions that are notable. Reviews look at no others, so that their cost
+	// follows the activity and not the group's size.
+	noted []*partition
+
+	// committedAt is when any commit last moved, and pacedAt when one did that no rebalance forced.
+	committedAt, pacedAt time.Duration
+	// newestCommitted is when the newest record that has been committed arrived.
+	newestCommitted time.Duration
+	// committed adds up all the commits' steps, and outflow measures their rate.
+	committed int64
+	outflow   meter
+	// lost is what an empty group still had to read when its commits went.
+	lost struct {
+		at      time.Duration
+		records int64
+		where   []input.Position
+	}
+}
+
+func (l *logs) partition(now time.Duration, tp input.TopicPartition) *partition {
+	if p := l.byName[tp]; p != nil {
+		return p
+	}
+	if l.byName == nil {
+		l.byName, l.topics = partitionsByName{}, map[string]*topic{}
+	}
+	if l.topics[tp.Topic] == nil {
+		l.topics[tp.Topic] = &topic{}
+	}
+	p := &partition{Reading: Reading{TopicPartition: tp, Committed: Unknown, Start: Unknown, End: Unknown, Stable: Unknown}, unownedAt: now}
+	p.topic, l.byName[tp] = l.topics[tp.Topic], p
+	return p
+}
+
+// record takes the readings, and returns the commits that jumped.
+func (s *symptoms) record(readings Readings) (jumps []Jump) {
+	var listed []*partition
+	for r := range readings.Each {
+		p := s.partition(s.now, r.TopicPartition)
+		if readings.All {
+			p.rank, listed = len(listed), append(listed, p)
+		}
+		if s.jumped(p, &r) {
+			jumps, p.read = append(jumps, Jump{r.TopicPartition, p.Committed, r.Committed}), false
+		}
+		s.recordHolders(p, &r)
+		if r.End != Unknown {
+			s.recordOffsets(p, &r)
+		} else if p.End != Unknown && p.logChange.unreadableAt == 0 {
+			p.logChange.unreadableAt, p.Problem = s.now, r.Problem
+		}
+		if !p.noted && p.notable() {
+			p.noted, s.noted = true, append(s.noted, p)
+		}
+	}
+	if readings.All {
+		s.keepOnly(listed)
+	}
+	s.noted = slices.DeleteFunc(s.noted, func(p *partition) bool {
+		p.noted = p.noted && p.notable()
+		return !p.noted
+	})
+	return jumps
+}
+
+func (s *symptoms) keepOnly(listed []*partition) {
+	for _, t := range s.topics {
+		t.partitions = 0
+	}
+	for _, p := range listed {
+		p.topic.partitions++
+	}
+	if s.partitions = listed; len(s.byName) == len(listed) {
+		return
+	}
+	for _, p := range slices.Clone(s.noted) {
+		if p.rank >= len(listed) || listed[p.rank] != p {
+			p.noted = false
+			s.noteLostCommit(p)
+		}
+	}
+	clear(s.byName)
+	for _, p := range listed {
+		s.byName[p.TopicPartition] = p
+	}
+}
+
+func (s *symptoms) noteLostCommit(p *partition) {
+	if len(s.members) > 0 || p.Committed == Unknown || p.lag() == 0 || p.logChange.unreadableAt != 0 {
+		return
+	}
+	if s.lost.at != s.now {
+		s.lost.at, s.lost.records, s.lost.where = s.now, 0, nil
+	}
+	s.lost.records += p.lag()
+	s.lost.where = append(slices.Clip(s.lost.where), input.Position{TopicPartition: p.TopicPartition, Offset: p.Committed})
+}
+
+func (s *symptoms) recordHolders(p *partition, r *Reading) {
+	if r.Owner == 0 && !r.Unsubscribed && (p.Owner != 0 || p.Unsubscribed) {
+		p.unownedAt = s.now
+	}
+	if r.Unsubscribed && (!p.Unsubscribed || r.Committed > p.Committed) {
+		p.deserted = mark{s.now, r.End}
+	}
+	p.Owner, p.Sharers, p.Unsubscribed, p.subscribed = r.Owner, r.Sharers, r.Unsubscribed, p.subscribed || r.Owner != 0
+}
+
+func (s *symptoms) recordOffsets(p *partition, r *Reading) {
+	if r.Committed == Unknown {
+		s.noteLostCommit(p)
+	}
+	last, owner := p.Reading, s.worker(p)
+	s.recordLogChange(p, r)
+	p.Reading = *r
+	p.topic.transactional = p.topic.transactional || r.Stable != Unknown
+	if !p.read || r.End < last.End || r.Committed < last.Committed {
+		p.begin(s.now, r)
+		return
+	}
+	before := p.readable
+	p.extend(s.now, r.frontier())
+	if owner != nil {
+		owner.flow.arrived += r.End - last.End
+		owner.flow.released += p.readable - before
+		if p.readable > before && p.blockedAt != 0 && s.now-p.blockedAt >= pulseWindow {
+			owner.flow.unblockedAt = s.now
+		}
+	}
+	if r.Committed > last.Committed {
+		s.recordCommit(p, max(0, r.Committed-p.next))
+	} else if r.Metadata != last.Metadata && owner != nil {
+		owner.activeAt = s.now
+	}
+	p.retention.record(s, p, &last)
+	p.advance(max(p.next, r.Start))
+	if oldest, found := p.oldest(); !found || s.now-oldest < s.timing.missed() || s.now-p.pulse.older.at > defaultPollInterval {
+		p.pulse.note(s.now, r.End, pulseWindow)
+	}
+	if blocked := r.frontier() < r.End && !waits(p); !blocked || p.movedAt == s.now {
+		p.blockedAt = 0
+	} else if p.blockedAt == 0 {
+		p.blockedAt = s.now
+	}
+}
+
+func (s *symptoms) recordLogChange(p *partition, r *Reading) {
+	c := &p.logChange
+	if c.unreadableAt != 0 {
+		s.gap.endsAt(s.now) // a client may have been stuck on that broker altogether
+	}
+	switch c.unreadableAt = 0; {
+	case r.End < p.End || r.Committed > r.End && c.cutAt == 0:
+		c.cutAt, c.cutFrom = s.now, max(p.End, r.Committed)
+	case r.Committed != p.Committed && r.Committed != Unknown && r.Committed <= r.End:
+		c.cutAt, c.cutFrom = 0, 0
+	}
+}
+
+// recordCommit takes a commit that has moved forward over so many offsets.
+func (s *symptoms) recordCommit(p *partition, step int64) {
+	m := s.worker(p)
+	if p.tenure.at > s.readAt && p.lastTenure.member != 0 && !s.anonymous() {
+		m = s.byKey[p.lastTenure.member] // it commits as it lets go
+	}
+	oldest, found := p.oldest()
+	if !found {
+		oldest = s.now
+	}
+	newest := p.advance(p.Committed)
+	p.noteRest(s.now, readingDelay)
+	waitedFrom := oldest
+	if !p.topic.plain() {
+		waitedFrom = max(oldest, newest) // those before may have been aborted
+	}
+	waited := s.now - max(waitedFrom, p.movedAt, p.tenure.at, s.trustedFrom)
+	if waited < starvedAfter {
+		p.longestWait = max(p.longestWait, waited)
+	}
+	if m != nil {
+		m.tally.add(p, step, waited, oldest)
+	}
+	if m == s.anyone && p.moves > 0 {
+		s.timing.noteGap(s.now, s.now-p.movedAt) // its consumers' timers need not be in step
+	}
+	s.committedAt, s.newestCommitted, s.committed = s.now, max(s.newestCommitted, newest), s.committed+step
+	p.movedAt, p.moves = s.now, p.moves+1
+	s.acquit(p)
+}
+
+// overtaken reports whether the group went on working after that time. An outage stops everyone, so
+// only what is overtaken can be the fault of one member or one message.
+func (s *symptoms) overtaken(at time.Duration) bool {
+	return s.newestCommitted > at+time.Second || s.pacedAt > at+s.timing.missed()
+}
+
+func (l *logs) where(want func(*partition) bool) []*partition { return inOrder(where(l.noted, want)) }
+
+func (l *logs) named(positions []input.Position) (partitions []*partition) {
+	for _, position := range positions {
+		if p := l.byName[position.TopicPartition]; p != nil {
+			partitions = append(partitions, p)
+		}
+	}
+	return partitions
+}
+
+// inOrder sorts partitions, and drops repeats.
+func inOrder(partitions []*partition) []*partition {
+	slices.SortFunc(partitions, func(a, b *partition) int { return a.rank - b.rank })
+	return slices.Compact(partitions)
+}
+
+func where[T any](items []T, want func(T) bool) (picked []T) {
+	for _, item := range items {
+		if want(item) {
+			picked = append(picked, item)
+		}
+	}
+	return picked
+}

@@ -1,0 +1,59 @@
+package verdict
+
+import "time"
+
+// This file has the rules on the brokers and the logs, for which no member is to blame.
+
+// transactionAfter is above the default transaction.timeout.ms.
+const transactionAfter = 75 * time.Second
+
+func coordinatorStopped(s *symptoms) []claim {
+	if !s.stoppedWithCoordinator() {
+		return nil
+	}
+	read := where(s.partitions, func(p *partition) bool { return !p.Unsubscribed })
+	return []claim{{severity: Critical, onset: s.gap.from, partitions: read, wholeGroup: true}}
+}
+
+// logsCut holds until the group has committed on the new log. With nothing there to read it never will.
+func logsCut(s *symptoms) []claim {
+	cut := s.where(func(p *partition) bool {
+		recent := s.now-p.logChange.cutAt < memory || p.Committed > p.End || waits(p)
+		return p.logChange.cutAt != 0 && !p.Unsubscribed && recent
+	})
+	return about(cut, Warning, func(p *partition) time.Duration { return p.logChange.cutAt })
+}
+
+func logsUnreadable(s *symptoms) []claim {
+	unreadable := s.where(func(p *partition) bool { return p.logChange.unreadableAt != 0 && !p.Unsubscribed })
+	return about(unreadable, Warning, func(p *partition) time.Duration { return p.logChange.unreadableAt })
+}
+
+func commitsLost(s *symptoms) []claim {
+	if s.lost.at == 0 || s.vacancy.occupied || s.lost.at < max(s.vacancy.since, s.committedAt) {
+		return nil
+	}
+	return []claim{{severity: Warning, onset: s.lost.at, partitions: s.named(s.lost.where), wholeGroup: true}}
+}
+
+func openTransactions(s *symptoms) []claim {
+	blocked := s.where(func(p *partition) bool {
+		return !p.Unsubscribed && p.blockedAt != 0 && s.now-p.blockedAt >= max(transactionAfter, s.timing.missed())
+	})
+	return about(blocked, Warning, func(p *partition) time.Duration { return p.blockedAt })
+}
+
+// overtakenByRetention leaves a consumer that is up to date time to commit what was deleted behind it.
+func overtakenByRetention(s *symptoms) []claim {
+	longWaiting := func(p *partition) bool {
+		oldest, found := p.oldest()
+		return found && (s.now-oldest >= s.timing.missed() || p.arrivals[0].inherited)
+	}
+	lost := s.where(func(p *partition) bool {
+		lostAt := p.retention.lostAt
+		return !p.Unsubscribed && lostAt != 0 && s.now-lostAt >= min(s.timing.missed(), slowestCommits)
+	})
+	atRisk := s.where(func(p *partition) bool { return !p.Unsubscribed && p.endangered() && longWaiting(p) })
+	since := func(p *partition) time.Duration { return max(p.retention.movedAt, p.first.at) }
+	return append(about(lost, Critical, since), about(atRisk, Warning, since)...)
+}

@@ -1,0 +1,190 @@
+package verdict
+
+import (
+	"slices"
+	"time"
+)
+
+// This file has the rules on members that drop out. A deploy or an autoscaler changes each slot
+// once or twice, and so is no storm.
+
+const (
+	stormWindow     = 5 * time.Minute
+	stormRebalances = 5
+	// A slot flaps when its member has dropped out in silence twice, or has left
+	// three times and been replaced within quickReturn.
+	silentDropouts = 2
+	cleanDropouts  = 3
+	quickReturn    = 2 * time.Minute
+	cleanWindow    = 10 * time.Minute
+
+	fencings = 3
+)
+
+// dropouts claims the members that were dropped in silence. One is named only when its partitions
+// have flowed under another owner, or when there is no other to try them.
+func dropouts(s *symptoms) (claims []claim) {
+	for _, e := range s.exits {
+		if !e.dropped || e.excused || e.sharedBlame || e.crashed && s.streams() && !s.group.KIP848 {
+			continue
+		}
+		c := claim{severity: Warning, onset: max(e.stoppedAt, s.firstLook), members: []*member{&e.member}, accuses: true, exits: []*exit{e}}
+		switch m := s.byKey[e.Key]; {
+		case e.restarted && m != nil && m.committedAt == 0 && s.now-e.at < s.timing.patience():
+			c.severity = Info
+		case e.resolvedAt == 0 && !s.vacancy.occupied:
+			c.severity, c.wholeGroup = Critical, true
+		case !e.ownFault || e.restarted || !s.watched(e):
+			continue
+		}
+		c.partitions = s.named(e.held)
+		claims = append(claims, c)
+	}
+	return claims
+}
+
+// watched reports whether a dropout's story is not over. One that hung and is back may do it again.
+func (s *symptoms) watched(e *exit) bool {
+	switch since := s.now - max(e.resolvedAt, e.succeededAt); {
+	case e.crashed && !e.survived && (!e.lookalike() || e.overlapped):
+		return s.now == e.resolvedAt
+	case e.succeededAt > e.resolvedAt+trafficWindow:
+		return false // it had been let go of
+	case e.returned || e.lookalike():
+		return since < quickReturn
+	default:
+		return since < trafficWindow
+	}
+}
+
+// bySlot groups the exits that want picks, and leaves out slots with only one.
+func (s *symptoms) bySlot(want func(*exit) bool) (slots [][]*exit) {
+	picked := where(s.exits, want)
+	slices.SortStableFunc(picked, func(a, b *exit) int { return a.slot - b.slot })
+	for from := 0; from < len(picked); {
+		to := from + 1
+		for to < len(picked) && picked[to].slot == picked[from].slot {
+			to++
+		}
+		if to-from > 1 {
+			slots = append(slots, picked[from:to])
+		}
+		from = to
+	}
+	return slots
+}
+
+func unexcused(e *exit) bool { return e.judged && !e.excused && !e.planned }
+
+// flaps reports whether a slot's exits are a series of which the next is still to be expected.
+func (s *symptoms) flaps(exits []*exit) bool {
+	silent := where(exits, func(e *exit) bool { return e.dropped })
+	replaced := where(exits, func(e *exit) bool {
+		return e.succeededAt != 0 && e.succeededAt-e.at < quickReturn && exits[len(exits)-1].at-e.at < cleanWindow
+	})
+	if len(silent) < silentDropouts && len(replaced) < cleanDropouts {
+		return false
+	}
+	// A member that leaves in good order and stays away does not take the series up again.
+	series := where(exits, func(e *exit) bool { return e.dropped || e.succeededAt != 0 })
+	first, last := series[0], series[len(series)-1]
+	period := (last.at - first.at) / time.Duration(len(series)-1)
+	return s.now-last.at < min(max(3*period, quickReturn), memory)
+}
+
+// restlessProcesses claims each process that keeps dropping out, and whose work flows on without it.
+func (s *symptoms) restlessProcesses(dies bool) (claims []claim) {
+	for _, exits := range s.bySlot(func(e *exit) bool { return unexcused(e) && e.ownFault && (e.dropped || e.returned) }) {
+		last := exits[len(exits)-1]
+		own := where(exits, func(e *exit) bool {
+			return e.identity() == last.identity() || e.Host == last.Host && e.dropped && last.dropped
+		})
+		// Only a process that was seen to end every time is said to crash.
+		if s.flaps(own) && dies != slices.ContainsFunc(own, func(e *exit) bool { return !e.died() }) {
+			claims = append(claims, claim{severity: Warning, onset: max(own[0].stoppedAt, s.firstLook), members: []*member{&last.member}, accuses: true, exits: own})
+		}
+	}
+	return claims
+}
+
+func crashLoops(s *symptoms) []claim  { return s.restlessProcesses(true) }
+func slowMembers(s *symptoms) []claim { return s.restlessProcesses(false) }
+
+// churn claims the slots that keep changing hands, when no process stands out.
+func churn(s *symptoms) (claims []claim) {
+	// An exit that may yet turn out to be its member's own fault is left for that rule. Those that
+	// were all resolved at once tell only that something has been mended.
+	settled := func(e *exit) bool {
+		return unexcused(e) && (e.ownFault || e.resolvedAt == 0 && (e.repeated || !e.dropped))
+	}
+	slots := where(s.bySlot(settled), s.flaps)
+	fled := where(s.exits, func(e *exit) bool { return unexcused(e) && e.fleeting() && !e.restarted && s.now-e.at < quickReturn })
+	if len(slots) == 0 && len(fled) >= cleanDropouts {
+		slots = [][]*exit{fled}
+	}
+	for _, exits := range slots {
+		c := claim{severity: Info, onset: exits[0].at, exits: exits, wholeGroup: !s.vacancy.occupied && s.now-s.vacancy.since < quickReturn}
+		troubles := 0
+		for _, e := range exits {
+			c.members = append(c.members, &e.member)
+			c.bystanders = append(c.bystanders, where(s.named(e.held), func(p *partition) bool { return len(p.failures) > 0 })...)
+			if e.dropped || e.returned && !e.drained || e.repeated || e.sharedBlame {
+				troubles++
+			}
+		}
+		// New members that work and leave in good order may be an autoscaler's.
+		if troubles > 1 {
+			c.severity = Warning
+		}
+		c.partitions = inOrder(where(c.bystanders, func(p *partition) bool { return len(p.failures) > 1 && waits(p) }))
+		claims = append(claims, c)
+	}
+	return claims
+}
+
+func unexplainedRebalances(s *symptoms) []claim {
+	recent := s.recentRebalances()
+	if len(recent) < stormRebalances {
+		return nil
+	}
+	return []claim{{severity: Warning, onset: recent[0], wholeGroup: true}}
+}
+
+func (s *symptoms) recentRebalances() []time.Duration {
+	return where(s.unexplained, func(at time.Duration) bool { return s.now-at <= stormWindow })
+}
+
+// takenInstanceID claims an instance id that keeps passing to a new member.
+func takenInstanceID(s *symptoms) (claims []claim) {
+	for _, exits := range s.bySlot(func(e *exit) bool { return e.restarted && s.now-e.at < quickReturn }) {
+		if m := s.byKey[exits[0].Key]; len(exits) >= fencings && m != nil {
+			claims = append(claims, claim{severity: Warning, onset: exits[0].at, members: []*member{m}, partitions: s.held(m), exits: exits})
+		}
+	}
+	return claims
+}
+
+// sharedInstanceID is that between two addresses. One process that restarts does not go back and forth.
+func sharedInstanceID(s *symptoms) (claims []claim) {
+	for _, c := range takenInstanceID(s) {
+		last := c.exits[len(c.exits)-1]
+		rival := slices.IndexFunc(c.exits, func(e *exit) bool { return e.identity() == last.successor })
+		if rival < 0 || last.lookalike() {
+			continue
+		}
+		c.severity, c.accuses, c.members = Critical, true, []*member{&last.member, &c.exits[rival].member}
+		slices.SortFunc(c.members, func(a, b *member) int {
+			return slices.Compare([]string{a.Host, a.ClientID}, []string{b.Host, b.ClientID})
+		})
+		claims = append(claims, c)
+	}
+	return claims
+}
+
+func shrunk(s *symptoms) []claim {
+	h := s.headcount
+	if h.now >= h.usual || s.now-h.since < settledSize || s.wave.replacing(s.now) {
+		return nil
+	}
+	return []claim{{severity: Info, onset: h.since, step: h.usual - h.now, wholeGroup: true}}
+}

@@ -1,0 +1,119 @@
+package verdict
+
+import (
+	"slices"
+	"time"
+)
+
+// overload returns the rule that claims the members that fall behind, if that has this cause.
+func overload(cause Cause) func(*symptoms) []claim {
+	return func(s *symptoms) []claim {
+		g, behind := s.growth()
+		if !behind || g.cause != cause {
+			return nil
+		}
+		c := claim{severity: Info, onset: s.now, members: g.members, partitions: g.hot}
+		for _, m := range g.members {
+			c.onset = min(c.onset, m.flow.since)
+			c.partitions = append(c.partitions, where(s.held(m), func(p *partition) bool { return !slices.Contains(g.hot, p) })...)
+			if last := m.flow.samples[len(m.flow.samples)-1]; last.at-m.flow.since >= overloadAfter {
+				c.severity = Warning
+			}
+		}
+		inOrder(c.partitions[len(g.hot):])
+		return []claim{c}
+	}
+}
+
+// growth sums up the members that fall behind.
+type growth struct {
+	members []*member
+	// These are means for one member. keptUp is zero if none was seen to keep up.
+	inflow, capacity, keptUp float64
+	hot                      []*partition
+	cause                    Cause
+}
+
+func (s *symptoms) growth() (g growth, behind bool) {
+	g.members = where(s.workers(), func(m *member) bool { return m.flow.behind })
+	if len(g.members) == 0 {
+		return g, false
+	}
+	measured := where(g.members, func(m *member) bool { return m.flow.keptUp > 0 })
+	if len(measured) == 0 {
+		measured = g.members
+	}
+	for _, m := range measured {
+		n := float64(len(measured))
+		g.inflow, g.capacity, g.keptUp = g.inflow+m.flow.inflow/n, g.capacity+m.flow.capacity/n, g.keptUp+m.flow.keptUp/n
+	}
+	g.hot = s.hotPartitions(g.members)
+	g.cause = s.causeOf(&g)
+	return g, true
+}
+
+// causeOf asks what has changed since the members kept up: the inflow, their speed, or both.
+func (s *symptoms) causeOf(g *growth) Cause {
+	rise, fall := g.inflow/g.keptUp, g.keptUp/g.capacity
+	known := g.keptUp > 0
+	switch {
+	case known && fall > 1 && fall > rise*rise:
+		g.hot = nil
+		return SlowerProcessing
+	case len(g.hot) > 0:
+		return HotPartition
+	case g.members[0] == s.anyone || s.outdone(g):
+		return ""
+	case known && rise <= fall*fall, !known && s.vacancy.since <= s.firstLook:
+		return "" // it may have become slower, which more members would make worse
+	case slices.ContainsFunc(g.members, s.hasPartitionsToSpare):
+		return TooFewMembers
+	}
+	return TooFewPartitions
+}
+
+// hotPartitions finds those that alone get about all that their owner can process, and far more than the rest.
+func (s *symptoms) hotPartitions(behind []*member) (hot []*partition) {
+	const standsOut = 2.5
+	var total float64
+	for _, m := range s.workers() {
+		total += s.recentInflow(m)
+	}
+	for _, m := range behind {
+		hot = append(hot, where(m.work, func(p *partition) bool {
+			rate, arrived := p.inflow(s.now), p.End-p.pulse.older.n
+			atLeast := rate - perSecond(int64(chance(arrived)), s.now-p.pulse.older.at)
+			return len(s.partitions) > 1 && rate > 0.8*m.flow.capacity && atLeast > standsOut*(total-rate)/float64(len(s.partitions)-1)
+		})...)
+	}
+	return inOrder(hot)
+}
+
+// recentInflow leaves out the time before a member began to fall behind.
+func (s *symptoms) recentInflow(m *member) float64 {
+	if m.flow.behind {
+		return m.flow.inflow
+	}
+	return s.inflow(m)
+}
+
+func rank(b bool) float64 {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+func (s *symptoms) hasPartitionsToSpare(m *member) bool {
+	mostOfIt := func(p *partition) bool { return p.inflow(s.now) > 0.9*m.flow.inflow && len(m.work) == 1 }
+	return s.assignment.owned[m.Key] > 1 && !slices.ContainsFunc(m.work, mostOfIt)
+}
+
+// outdone reports whether another member keeps up with as much, so that neither the load nor the
+// number of members explains the growth.
+func (s *symptoms) outdone(g *growth) bool {
+	return slices.ContainsFunc(s.members, func(m *member) bool {
+		keepsUp := m.flow.copes && s.now-m.busyAt > time.Minute && !m.silent
+		return keepsUp && m.flow.keptUp >= max(0.8*g.inflow, 1.3*g.capacity)
+	})
+}

@@ -1,0 +1,146 @@
+package verdict
+
+import (
+	"cmp"
+	"time"
+)
+
+const (
+	// The default heartbeat intervals.
+	classicHeartbeat = 3 * time.Second
+	kip848Heartbeat  = 5 * time.Second
+	// shortestDefaultSession is that of Sarama and the Python libraries.
+	shortestDefaultSession = 10 * time.Second
+	// defaultPollInterval is the longest that one batch may take in most libraries.
+	defaultPollInterval = 5 * time.Minute
+	// slowestCommits is the longest commit interval in common use. It is assumed until a group
+	// has shown its own.
+	slowestCommits = 2 * time.Minute
+	// leastPatience is three missed commits at the usual 5 s, and a little more.
+	leastPatience = 20 * time.Second
+	// widestPatience is the patience with a group whose pace is not known.
+	widestPatience = slowestCommits*3/2 + leastPatience/2
+	// readingDelay is how much later than it was made a commit may be seen.
+	readingDelay = 2 * time.Second
+	// memory is how long a wait or an exit counts for something.
+	memory = 20 * time.Minute
+)
+
+// Timing says how long the healthy members of one group may take.
+type Timing struct {
+	library int
+	// settings are those of a member that runs in this process, if there is one.
+	settings *Settings
+	// kip848 means that the broker sets the session, whatever the library.
+	kip848 bool
+	// static means that the members have instance ids, and often a session that is longer than the default.
+	static bool
+
+	// interval is the shortest time between two commits of one member, which no commit timer can
+	// exceed. A candidate becomes that once no rebalance has turned out to have forced it.
+	interval, candidate sample
+	// longest is the longest that records have waited for a commit. A surprise is a wait beyond all
+	// patience, which counts only when it comes again: to grow used to a fault would hide the next.
+	longest, surprise sample
+	// speed is that of the member that last showed one.
+	speed float64
+}
+
+// sample is a length of time, and when it was seen. Its zero value is no sample.
+type sample struct{ length, at time.Duration }
+
+func (t *Timing) describe(g *Group) {
+	if len(g.Members) == 0 {
+		return
+	}
+	t.library, t.kip848 = cmp.Or(recognise(g), t.library), g.KIP848 || g.Share
+	t.settings, t.static = g.Members[0].Settings, g.Members[0].InstanceID != ""
+}
+
+func (t *Timing) terms() *library { return &libraries[t.library] }
+
+// Session is how long the broker lists a dead member. Unless that is known it is the library's
+// default, or the longest default if the library is not recognised.
+func (t *Timing) Session() (session time.Duration, known bool) {
+	switch {
+	case t.settings != nil && t.settings.Session > 0:
+		return t.settings.Session, true
+	case t.kip848:
+		return longestDefaultSession, false
+	}
+	return t.terms().session, false
+}
+
+func (t *Timing) heartbeat() time.Duration {
+	switch {
+	case t.settings != nil && t.settings.Heartbeat > 0:
+		return t.settings.Heartbeat
+	case t.kip848:
+		return kip848Heartbeat
+	}
+	return classicHeartbeat
+}
+
+// heartbeatsWhileBusy reports whether a session's end means that the process had stopped.
+func (t *Timing) heartbeatsWhileBusy() bool { return t.terms().busyLimit != t.terms().sessionSetting }
+
+func (t *Timing) paceKnown() bool { return t.interval.length > 0 || t.settings != nil }
+
+// pace is the longest that a record usually waits for its commit.
+func (t *Timing) pace() time.Duration {
+	interval := min(cmp.Or(t.interval.length, slowestCommits), slowestCommits)
+	if t.settings != nil {
+		interval = t.settings.CommitInterval
+	}
+	return max(interval, t.longest.length)
+}
+
+// missed is how long a member must have had work, and no commit, to have missed one. It is never
+// less than the shortest silence for which a broker drops a member.
+func (t *Timing) missed() time.Duration {
+	shortest := shortestDefaultSession - classicHeartbeat
+	if s := t.settings; s != nil {
+		shortest = min(shortest, cmp.Or(s.PollInterval, shortest)*2/3, cmp.Or(s.Session, shortest)*2/3)
+	}
+	return max(shortest, t.pace()*6/5+time.Second)
+}
+
+// patience is how long that may go on before it is a fault.
+func (t *Timing) patience() time.Duration { return max(leastPatience, t.pace()*3/2+leastPatience/2) }
+
+// noteGap takes the time between two commits that no rebalance seems to have forced.
+func (t *Timing) noteGap(now, gap time.Duration) {
+	if t.candidate.length == 0 || gap < t.candidate.length {
+		t.candidate = sample{gap, now}
+	}
+}
+
+// doubtGap forgets the newest gap. A member commits just before it leaves or lets go.
+func (t *Timing) doubtGap() { t.candidate = sample{} }
+
+// noteWait takes the time for which records waited for a commit that then came.
+func (t *Timing) noteWait(now, wait, patience time.Duration) {
+	if wait > patience {
+		again := now-wait >= t.surprise.at && now-t.surprise.at < memory
+		earlier := t.surprise.length
+		if t.surprise = (sample{wait, now}); !again {
+			return
+		}
+		wait = min(wait, earlier)
+	}
+	if wait >= t.longest.length || now-t.longest.at > memory {
+		t.longest = sample{wait, now}
+	}
+}
+
+// confirmGap makes the candidate the interval once polls would have shown a rebalance after it.
+func (t *Timing) confirmGap(now time.Duration) {
+	c := t.candidate
+	if c.length == 0 || now-c.at < classicHeartbeat {
+		return
+	}
+	if t.interval.length == 0 || c.length <= t.interval.length || now-t.interval.at > memory {
+		t.interval = c
+	}
+	t.candidate = sample{}
+}

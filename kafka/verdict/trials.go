@@ -1,0 +1,176 @@
+package verdict
+
+import (
+	"slices"
+	"time"
+)
+
+// Each owner that stops puts its partitions on trial. A partition is acquitted when every record
+// that it had by then is committed. One that fails owner after owner holds a stuck message.
+
+// failure is an owner that stopped while a record waited.
+type failure struct {
+	// life and slot say who it was. process is all that the broker tells of which process that is.
+	life, slot int
+	process    [3]string
+	label      string
+
+	kind failureKind
+	// stoppedBy is the latest that it can have stopped, and moves how often the commit had moved.
+	stoppedBy time.Duration
+	moves     int
+	// worked means that the owner committed other records, and proven that it was no untried release.
+	worked, proven bool
+}
+
+// failureKind is how an owner stopped. Its value is how much that weighs against the partition.
+type failureKind int
+
+const (
+	left    failureKind = 0 // in good order, as far as can be seen
+	fled    failureKind = 2 // it left as soon as it had the partition
+	hung    failureKind = 3 // it fell silent
+	skipped failureKind = 4 // it went on with its other partitions
+
+	// stuckWeight is two owners that hung, or three that fled.
+	stuckWeight  = 2 * hung
+	keptFailures = 8
+)
+
+// trials has the failures that still count against a partition.
+type trials struct {
+	failures []failure
+	// count includes those that are no longer kept.
+	count int
+	// overtaken means that the group had gone on working past it when an owner failed.
+	overtaken bool
+	// stuck is set once it has failed more owners than their own faults can explain.
+	stuck bool
+}
+
+func (f *failure) sameProcess(m *member) bool { return f.slot == m.slot && f.process == m.identity() }
+
+func (t *trials) tried(life int) bool {
+	return slices.ContainsFunc(t.failures, func(f failure) bool { return f.life == life })
+}
+
+func (t *trials) failed(m *member) bool {
+	return slices.ContainsFunc(t.failures, func(f failure) bool { return f.life == m.number && f.kind != left })
+}
+
+func (t *trials) failedOthersThan(m *member) bool {
+	return slices.ContainsFunc(t.failures, func(f failure) bool { return f.kind != left && !f.sameProcess(m) })
+}
+
+// noteFailures puts the partitions on trial that had a record for a member when it stopped.
+func (s *symptoms) noteFailures(m *member, partitions []*partition, kind failureKind, stoppedBy time.Duration) {
+	if s.restoring(m) {
+		return
+	}
+	for _, p := range partitions {
+		if len(p.arrivals) == 0 || p.arrivals[0].at > stoppedBy+time.Second {
+			continue
+		}
+		f := failure{m.number, m.slot, m.identity(), m.Label, kind, stoppedBy, p.moves, m.committedAt != 0, !s.unproven(m)}
+		if !waits(p) {
+			f.kind = left
+		}
+		last := len(p.failures) - 1
+		switch {
+		case last >= 0 && p.failures[last].life == m.number:
+			p.failures[last].kind = max(p.failures[last].kind, f.kind) // the same life again
+		case len(p.failures) == keptFailures:
+			p.failures, p.count = append(slices.Delete(p.failures, 1, 2), f), p.count+1 // the first tells where it began
+		default:
+			p.failures, p.count = append(p.failures, f), p.count+1
+		}
+		stood := min(p.failures[0].stoppedBy, p.arrivals[0].at+s.timing.pace())
+		p.trials.overtaken = p.trials.overtaken || s.overtaken(stood)
+		p.stuck = p.stuck || s.convicts(p)
+		s.shareBlame(p, m)
+	}
+}
+
+// shareBlame marks the exits that are no longer the only ones to have failed on a partition.
+func (s *symptoms) shareBlame(p *partition, latest *member) {
+	if len(p.failures) < 2 || !p.failed(latest) {
+		return
+	}
+	for _, e := range s.exits {
+		if e.resolvedAt == 0 && p.failed(&e.member) {
+			e.sharedBlame = e.sharedBlame || p.failedOthersThan(&e.member)
+			e.repeated = e.repeated || len(where(p.failures, func(f failure) bool { return f.kind != left })) > 1
+		}
+	}
+}
+
+// acquit drops the failures that a commit has moved beyond. An owner can get a little nearer to a
+// stuck message and commit that, so one move or two are not enough.
+func (s *symptoms) acquit(p *partition) {
+	const clearingMoves = 3
+	if len(p.failures) == 0 {
+		return
+	}
+	wasStuck, count, tried := p.stuck, p.count, len(p.failures)
+	p.failures = slices.DeleteFunc(p.failures, func(f failure) bool {
+		return len(p.arrivals) == 0 || p.arrivals[0].at > f.stoppedBy+time.Second || p.moves-p.failures[len(p.failures)-1].moves >= clearingMoves
+	})
+	if len(p.failures) > 0 {
+		p.count -= tried - len(p.failures)
+		p.stuck = p.stuck && s.convicts(p)
+		return
+	}
+	p.trials = trials{}
+	for _, bystander := range s.noted {
+		if wasStuck && bystander.count < count {
+			bystander.trials = trials{} // or it would be accused next
+		}
+	}
+}
+
+func (s *symptoms) convicts(p *partition) bool {
+	if len(p.failures) < 2 || !p.trials.overtaken {
+		return false
+	}
+	var weight failureKind
+	if len(s.members) == 0 && len(p.failures) > 2 {
+		weight = fled // nobody is left to try it
+	}
+	weighty := where(p.failures, func(f failure) bool { return f.kind != left })
+	proven, independent := false, false
+	for _, f := range weighty {
+		weight, proven = weight+min(f.kind, hung), proven || f.proven
+		// One process that hangs every time may be sick. One that does its other work is not.
+		independent = independent || f.slot != weighty[0].slot || f.process != weighty[0].process || f.kind != hung && f.worked
+	}
+	return weight >= stuckWeight && len(weighty) > 1 && proven && independent
+}
+
+// culprits lists the stuck partitions, less those that only went to the same owners as one that
+// has failed more of them.
+func (s *symptoms) culprits() (culprits []*partition) {
+	stuck := s.where(func(p *partition) bool { return p.stuck })
+	slices.SortStableFunc(stuck, func(a, b *partition) int { return b.count - a.count })
+	for _, p := range stuck {
+		last := p.failures[len(p.failures)-1]
+		explains := func(c *partition) bool {
+			return c.count > p.count && last.kind != skipped && c.tried(last.life)
+		}
+		if !slices.ContainsFunc(culprits, explains) {
+			culprits = append(culprits, p)
+		}
+	}
+	return culprits
+}
+
+// excuseVictims keeps the exits that a stuck message brought about out of every other finding.
+func (s *symptoms) excuseVictims() {
+	for _, p := range s.culprits() {
+		for _, e := range slices.Backward(s.exits) {
+			if e.at < p.failures[0].stoppedBy-s.timing.patience() {
+				break
+			}
+			e.excused = e.excused || p.tried(e.number) || e.fleeting()
+		}
+	}
+}
