@@ -186,7 +186,7 @@ func phaseLength(i int) measure {
 }
 
 // The cases are set up from how each incident was staged, and from the rate of its traffic.
-func TestSimulatedGroupsHaveTheShapeOfRecordedOnes(t *testing.T) {
+func TestTheSimulatorGivesTheShapeOfRecordings(t *testing.T) {
 	const runs, s = 12, time.Second
 	library := func(name string, change func(*grouptest.Client)) grouptest.Client {
 		client := grouptest.Library(name)
