@@ -43,11 +43,8 @@ type moment struct{ early, likely, late time.Duration }
 
 func exactly(at time.Duration) moment { return moment{at, at, at} }
 
-// notBefore moves a stop out of time that is charged already. The earlier pause's upper bound has
-// the time in which either may lie.
-func (m moment) notBefore(charged moment) moment {
-	likely := max(m.likely, charged.likely)
-	return moment{max(m.early, min(charged.late, likely)), likely, max(m.late, likely)}
+func (m moment) notBefore(at time.Duration) moment {
+	return moment{max(m.early, at), max(m.likely, at), max(m.late, at)}
 }
 
 // pauseKind is how a partition came to stop.
@@ -125,11 +122,13 @@ func (p *pause) length(resume moment) Pause {
 	if p.kind == atBarrier && !p.pending && stop.likely >= resume.likely {
 		stop.likely = resume.likely - usualCallback // both fell between the same two polls
 	}
-	stop = stop.notBefore(p.chargedUntil)
+	stop = stop.notBefore(p.chargedUntil.likely)
 	length := Pause{Likely: max(0, resume.likely-stop.likely), Min: max(0, resume.early-stop.late), Max: max(0, resume.late-stop.early)}
 	if length.Likely = min(length.Likely, length.Max); p.unwanted && p.kind != silenced {
 		length.Likely, length.Min = 0, 0
 	}
+	// The earlier pause's upper bound has the time in which either may lie.
+	length.Max = max(length.Likely, min(length.Max, resume.late-p.chargedUntil.late))
 	if p.partition == nil {
 		return Pause{Likely: time.Duration(p.partitions) * length.Likely, Max: time.Duration(p.partitions) * length.Max}
 	}

@@ -125,7 +125,7 @@ func (r *Rebalance) end(p pause, resume moment, now time.Duration) {
 		p.stop.late, p.pending = now, false
 	}
 	if p.partition != nil {
-		p.partition.chargedUntil = resume
+		p.partition.charge(resume, now)
 	}
 	if p.resume, p.endedAt = resume, now; p.kind == measured || p.partition == nil || !p.partition.End.Known || len(r.ended) >= keptPauses {
 		r.paused = r.paused.Add(p.length(resume))
@@ -170,11 +170,18 @@ func (rl *rebalanceLog) followRounds(p *input.Poll, all []*Partition) {
 	}
 }
 
+// charge notes that the partition's time is paid for until resume. An allowance for a batch that
+// the new owner may first have to finish lies in the future, and is not taken from later bounds.
+func (h *partitionHolders) charge(resume moment, now time.Duration) {
+	resume.late = min(resume.late, now+kip848Delay)
+	h.chargedUntil = resume
+}
+
 // endForAll finishes a pause that stands for all partitions that have none of their own.
 func (r *Rebalance) endForAll(p pause, all []*Partition, resume moment, now time.Duration) {
 	r.end(p, resume, now)
 	for _, partition := range all {
-		partition.chargedUntil = resume
+		partition.charge(resume, now)
 	}
 }
 

@@ -44,6 +44,13 @@ func TestNoTimeIsChargedTwiceOrFromBeforeTheWatch(t *testing.T) {
 			s.stays(time.Second, input.StateStable, listed("a", 0, 1), listed("b", 2))
 			s.after(time.Minute).stays(time.Second, input.StateEmpty)
 		}},
+		"each round begins as the last has ended": {"range", func(s *script) {
+			for range 30 {
+				s.stays(200*time.Millisecond, input.StateStable, listed("a", 0, 1), listed("b", 2))
+				s.stays(100*time.Millisecond, input.StatePreparing, listed("a", 0, 1), listed("b", 2))
+			}
+			s.stays(time.Second, input.StateStable, listed("a", 0, 1), listed("b", 2))
+		}},
 		"an unknown assignor moves everything": {"custom", func(s *script) {
 			s.stays(time.Second, input.StateStable, listed("a", 0, 1), listed("b", 2))
 			s.stays(time.Minute, input.StatePreparing, listed("a", 0, 1), listed("b", 2))

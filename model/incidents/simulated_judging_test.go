@@ -65,9 +65,10 @@ func (l *life) last() version { return l.versions[len(l.versions)-1] }
 // simulate runs a case through the reducer. Each event goes to told, unless that is nil.
 func simulate(c grouptest.Case, told func(group.Event)) outcome {
 	var (
-		o     outcome
-		state group.State
-		lives []*life
+		o            outcome
+		state        group.State
+		lives        []*life
+		highestBound time.Duration
 	)
 	byID := map[int]*life{}
 	take := func(events []group.Event) {
@@ -90,6 +91,7 @@ func simulate(c grouptest.Case, told func(group.Event)) outcome {
 					o.note(misled, "no commit jumped, but one %s at %s", e.Type, second(e.At.Duration()))
 				}
 			case group.EventRebalance:
+				highestBound = max(highestBound, e.PausedMax.Duration())
 				o.paused = o.paused.Add(group.Pause{Likely: e.Paused.Duration(), Min: e.PausedMin.Duration(), Max: e.PausedMax.Duration()})
 			}
 		}
@@ -105,8 +107,9 @@ func simulate(c grouptest.Case, told func(group.Event)) outcome {
 	if o.truth.Showable && !o.right {
 		o.note(missed, "want %v", o.truth.Right)
 	}
-	if most := time.Duration(o.truth.Partitions) * o.truth.Watched; o.paused.Max > most {
-		o.note(overcharged, "up to %v of partition time, out of %v", o.paused.Max, most)
+	// Upper bounds are not added up: each may allow for a batch that its new owner had yet to finish.
+	if cost, most := max(o.paused.Likely, highestBound), time.Duration(o.truth.Partitions)*o.truth.Watched; cost > most {
+		o.note(overcharged, "%v of partition time, out of %v", cost, most)
 	}
 	return o
 }
