@@ -66,8 +66,9 @@ func TestTheCopyIsOfTheSelectedFindingOrElseTheWorst(t *testing.T) {
 
 func TestAFindingThatIsOverCanBeCopiedFromItsPage(t *testing.T) {
 	testwait.Parallel(t)
-	s := replayIncident(t, "crash", "1h")
-	s.see("THE END")
+	s := replayIncident(t, "crash", "2m")
+	s.see("PAUSED")
+	s.setFindings()
 	equal(t, "the copy on the grid", s.copied(), "")
 	s.keys("2")
 	s.copies(", now over: ", "Who: ")

@@ -92,7 +92,7 @@ func TestACrashIsSilenceAndThenAStory(t *testing.T) {
 	s.keys("5")
 	s.match(`ship-victim +silent for \d+ s`)
 	s.keys("2")
-	s.match(`(?s)Who: +ship-victim \(host 127.0.0.1\).*Where: +payments \[4, 5\].*Seen: .*Try: `)
+	s.match(`(?s)Who: +ship-victim \(host 127.0.0.1\).*Where: +payments-4 at offset \d+ and payments-5 .*Seen: .*Try: .*Run: .*--partition=4`)
 	s.keys("1", ":2m", "enter")
 	s.resize(120, 35)
 	s.match(`(?s)━+░+ +\S*━.*victim probably crashed.*#2 ship-victim probably crashed`)

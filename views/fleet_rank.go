@@ -186,7 +186,7 @@ func protocolOf(g *group.Group) string {
 // briefKinds are for a finding with no cause, whose kind alone would say too little.
 var briefKinds = map[verdict.Kind]string{
 	verdict.Storm: "keeps rebalancing", verdict.Idle: "idle members", verdict.Skew: "uneven load",
-	"shrunk": "fewer members", "coordinator": "coordinator outage",
+	verdict.Shrunk: "fewer members",
 }
 
 // verdictOf says what is going on in a group, in two or three words and at more length.

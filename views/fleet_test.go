@@ -54,6 +54,13 @@ func fleetScene(groups int, name func(kind string, n int) string) (s *scene, nam
 			}
 			s.feed(0, input.Timed{Input: poll})
 			s.feed(0, input.Timed{Input: offsets})
+			if i == abandoned && second == 0 {
+				ages := &input.Ages{Group: name}
+				for _, p := range offsets.Partitions {
+					ages.Records = append(ages.Records, input.RecordTime{Position: input.Position{TopicPartition: p.TopicPartition}, Written: -30 * 24 * time.Hour})
+				}
+				s.feed(0, input.Timed{Input: ages})
+			}
 		}
 	}
 	return s, names

@@ -72,6 +72,8 @@ func storyHeight(s *screen) int {
 	switch {
 	case s.hasCaption() && s.Height < 34 || s.Height < 20:
 		return 1
+	case s.Tab == Findings && s.Height < 30 && slices.ContainsFunc(s.group.Findings, func(f group.Finding) bool { return len(f.Commands) > 0 }):
+		return 1 // the finding tells the same story, and its commands need the lines
 	case s.hasCaption() || s.Tab == Compare && s.Height < 30:
 		return 2
 	}

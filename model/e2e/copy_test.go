@@ -49,7 +49,7 @@ func replayPausedAt(t *testing.T, recording, at string) *terminal {
 func TestAKeyCopiesTheFindingToTheTerminalsClipboard(t *testing.T) {
 	testwait.Parallel(t)
 	s := replayPausedAt(t, "recorded/poison.jsonl.gz", "110")
-	want := regexp.MustCompile(`^CRITICAL: .+\nGroup: \S+\nBroker: \S+:\d+\nAs of: [\d-]{10} [\d:]{8} UTC[+-]\d\d:\d\d\n(?s:.*)\nWhere: .+\nSeen: .+\nTry: .+`)
+	want := regexp.MustCompile(`^CRITICAL: .+\nGroup: \S+\nBroker: \S+:\d+\nAs of: [\d-]{10} [\d:]{8} UTC[+-]\d\d:\d\d\n(?s:.*)\nWhere: .+\nSeen: .+\nTry: .+\nRun: .+\nkafka-console-consumer.sh .* --offset=162 .*\nkafka-consumer-groups.sh .* --to-offset=163 --execute$`)
 	if copied := s.copyFinding(); !want.MatchString(copied) {
 		t.Errorf("copied:\n%s", copied)
 	}
@@ -95,10 +95,10 @@ func TestTheCopyFromALiveWatchHasNoSecret(t *testing.T) {
 	}
 }
 
-func TestPlainOutputHasAFindingsPartitionsUnderIt(t *testing.T) {
+func TestPlainOutputHasAFindingsOffsetsAndCommandsUnderIt(t *testing.T) {
 	testwait.Parallel(t)
 	r := runPiped(t, "replay", "../incidents/testdata/recorded/poison.jsonl.gz", "--only=finding")
-	if !regexp.MustCompile(`critical: .*\n {13}Where: payments`).MatchString(r.stdout) {
+	if !regexp.MustCompile(`critical: .*\n {13}Where: payments-3 at offset 162\n +partiscope never runs these.*\n +kafka-console-consumer.sh .*\n +kafka-consumer-groups.sh .* --execute\n`).MatchString(r.stdout) {
 		t.Errorf("got %+v", r)
 	}
 }

@@ -57,7 +57,7 @@ func TestStaticRestartsArePartOfTheirDeploy(t *testing.T) {
 func TestAStallThatOutlastsARestartIsStillAFault(t *testing.T) {
 	s := staticTrio(newScript())
 	s.stuck = 0
-	says(t, s.restart("a").restart("b").restart("c").run(time.Minute).section(t, "Verdict"), "One fault was found", "not over at the end")
+	says(t, s.restart("a").restart("b").restart("c").run(time.Minute).section(t, "Verdict"), "### Critical: orders-0", "not over at the end")
 }
 
 func TestACrashInADeployIsStillAFault(t *testing.T) {

@@ -194,7 +194,8 @@ func (s *script) migrate(client string) *script {
 			s.member(m.ClientID).Protocol = input.Classic
 		}
 	}
-	return s.join(client, 0).run(30 * time.Second)
+	s.join(client, 0).member(client).ID += "+" // a new process never has its predecessor's member id
+	return s.run(30 * time.Second)
 }
 
 // reset moves a partition's commit, as kafka-consumer-groups would.

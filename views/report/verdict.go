@@ -10,7 +10,6 @@ import (
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
 	"partiscope/kafka/text"
-	"partiscope/kafka/verdict"
 )
 
 // minConclusiveWatch is the shortest watch that can show a group to be healthy. A healthy group
@@ -106,10 +105,6 @@ func (w verdictWriter) verdictCaveats() string {
 }
 
 func (w verdictWriter) faultEntry(f *fault) {
-	evidence := "Evidence"
-	if f.toldAt < f.To-time.Minute {
-		evidence += " at " + w.at(f.toldAt)
-	}
 	commands := make([]string, len(f.Commands))
 	for i, command := range f.Commands {
 		commands[i] = text.Printable(command)
@@ -118,7 +113,7 @@ func (w verdictWriter) faultEntry(f *fault) {
 		{"When", text.Capital(w.faultTimes(f)) + "."},
 		{"Who", suspects(f)},
 		{"Where", affected(f)},
-		{evidence, safeSentence(f.Evidence)},
+		{"Evidence", safeSentence(f.Evidence)},
 		{"What to do", safeSentence(f.Advice)},
 		{"Meanwhile", w.meanwhile(f)},
 		{"As it unfolded", w.titleHistory(f)},
@@ -150,21 +145,9 @@ func memberIdentity(label, clientID, instanceID, host string) string {
 	))
 }
 
-// affected gives the offsets too where a commit stands and no member is to blame.
 func affected(f *fault) string {
-	standing := f.Kind == verdict.Stalled && len(f.Suspects) == 0 && len(f.Affected) == len(f.commits)
-	var each []string
-	partitions := input.Partitions{}
-	for i, p := range f.Affected {
-		partitions.Add(p.TopicPartition())
-		if standing {
-			each = append(each, safeName(p.TopicPartition().Name())+text.If(f.commits[i].Known, fmt.Sprint(" at offset ", f.commits[i].N)))
-		}
-	}
-	if standing {
-		return text.SomeOf(each, offsetsShown)
-	}
-	return partitionList(partitions)
+	const offsetsShown = 6
+	return safeSentence(f.Where(offsetsShown, partitionList))
 }
 
 // meanwhile tells what coincided with a fault, which need not be its doing.

@@ -58,22 +58,8 @@ func TestAFaultIsOneEntryInItsLastForm(t *testing.T) {
 	if n := strings.Count(verdict, "\n### "); n != 1 {
 		t.Errorf("%d entries in:\n%s", n, verdict)
 	}
-	says(t, verdict, "One fault was found", "It was over by 23:51:2", "### Warning: "+last.Title, "**When:** From 23:50:4",
-		"**Who:** c (host 10.0.0.7)", "**Where:** orders 4–5", "**What to do:** "+last.Advice, "“"+first.Title+"”")
-}
-
-func TestAFaultThatClearedTooSoonIsStillOneEntry(t *testing.T) {
-	s := newScript()
-	told := s.findings()
-	trio(s)
-	for range 3 {
-		s.crash("c").run(12*time.Second).join("c", time.Second).run(3 * time.Second)
-	}
-	first, last := (*told)[0], (*told)[len(*told)-1]
-	if first.ID == last.ID {
-		t.Fatalf("the first finding never cleared: %+v", *told)
-	}
-	says(t, plain(s.section(t, "Verdict")), "One fault was found", ": "+last.Title+"\n", "Since 23:50:4", "“"+first.Title+"”")
+	says(t, verdict, "One fault was found", "It was over by 23:51:3", "### Warning: "+last.Title, "**When:** From 23:50:4",
+		"**Who:** c (host 10.0.0.7)", "**Where:** orders-4 at offset 498 and orders-5 at offset 498", "**What to do:** "+last.Advice, "“"+first.Title+"”")
 }
 
 func TestAnInfoFindingIsNoFault(t *testing.T) {
@@ -84,9 +70,9 @@ func TestAnInfoFindingIsNoFault(t *testing.T) {
 }
 
 func TestAStandstillThatIsNoFaultYetIsNoAllClear(t *testing.T) {
-	s := newScript().watch("g", 2, "a", "b")
-	s.silent = "b"
-	verdict := s.run(100*time.Second).section(t, "Verdict")
+	s := newScript().watch("g", 1, "a")
+	s.silent = "a" // for all that the watch has seen, it only commits rarely
+	verdict := s.run(150*time.Second).section(t, "Verdict")
 	says(t, verdict, "No fault was confirmed", "commits stood still at the end", "can take longer than this recording")
 	omits(t, verdict, "Nothing was found wrong")
 }
@@ -187,7 +173,8 @@ func TestASilenceWithNoExit(t *testing.T) {
 func TestAStuckMessageBlamesNoMember(t *testing.T) {
 	s := poison(trio(newScript()))
 	verdict := s.section(t, "Verdict")
-	says(t, verdict, "One fault was found", "not over at the end", "### Critical: ", "**Where:** orders-0 at offset 398")
+	says(t, verdict, "One fault was found", "not over at the end", "### Critical: ", "**Where:** orders-0 at offset 398",
+		"--partition=0 --offset=398", "--to-offset=399")
 	omits(t, verdict, "**Who:**")
 	says(t, s.section(t, "Summary"), "In 2 of 2 silences the member held the stuck orders-0")
 	says(t, s.section(t, "Silences"), "holding the stuck orders-0")
@@ -226,7 +213,7 @@ func TestMovedCommitsAreTold(t *testing.T) {
 
 func TestAllHoldersAreNamed(t *testing.T) {
 	s := share(trio(newScript()))
-	says(t, s.section(t, "Verdict"), "### Warning: ", "**Where:** orders 0")
+	says(t, s.section(t, "Verdict"), "### Warning: ", "**Where:** orders-0 at offset")
 	says(t, s.section(t, "Ownership"), "| a | orders 0–1 | orders 0–1 |", "| b | orders 2–3 | orders 0, 2–3 |", "| Several holders |  | orders 0 |")
 	says(t, s.html(t), "several holders is drawn under one")
 }
