@@ -16,7 +16,7 @@ const unknown = "unknown"
 func safeName(s string) string { return clip(s, 120) }
 
 // safeSentence does the same for a text that has such names in it.
-func safeSentence(s string) string { return clip(s, 600) }
+func safeSentence(s string) string { return clip(s, 1200) }
 
 // clip makes s printable and shortens it by dropping the middle, since names tend to differ at
 // either end.
