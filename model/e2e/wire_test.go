@@ -21,7 +21,8 @@ func TestWireAddsLinesAndChangesNoOther(t *testing.T) {
 		live := runPiped(t, c.command, scenario, c.format, "--wire", "--record", path)
 		equal(t, "exit code", live.code, 0)
 		equal(t, "it has "+c.want, strings.Contains(live.stdout, c.want), true)
-		equal(t, "version 2", strings.Contains(contents(t, path), `"version":2,`), true)
+		// franz-go's commits have metadata, which needs version 4 once a poll has seen one.
+		equal(t, "version 2 or 4", regexp.MustCompile(`"version":[24],`).MatchString(contents(t, path)), true)
 		equal(t, "replayed", runPiped(t, "replay", path, c.format, "--wire"), result{live.stdout, "", 0})
 		only := strings.Join(regexp.MustCompile(c.wireLine+"\n").FindAllString(live.stdout, -1), "")
 		equal(t, "--only wire", runPiped(t, "replay", path, c.format, "--only=wire"), result{only, "", 0})
