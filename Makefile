@@ -12,6 +12,8 @@ VENV := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/partiscope/venv
 MEMBERS := $(dir $(VENV))members
 MEMBER_SOURCES := model/incidents/testdata/members
 ON_STOCK_KAFKA := KAFKA_STOCK=1 PARTISCOPE_TEST_MEMBERS="$(MEMBERS)" compose/kafka.sh with
+LINTERS := $(dir $(VENV))linters
+PYTHON_SOURCES := $(wildcard kafka/session/testdata/*.py $(MEMBER_SOURCES)/*.py)
 ON_KAFKA := PARTISCOPE_TEST_PYTHON="$(VENV)/bin/python" compose/kafka.sh with
 KAFKA_ONLY_TESTS := $(GO_TEST) $(RACE) -parallel 8 -count=1 -run ^TestKafka ./model/e2e ./kafka/session
 SEED ?= 100
@@ -21,7 +23,7 @@ CASES ?= 100000
 INCIDENTS ?= $(dir $(VENV))incidents/$(SEED)
 
 .DEFAULT_GOAL := help
-.PHONY: help run build test test-race test-lessons test-pure test-kafka test-kafka-3 test-cluster test-logins chaos simulate incidents gates fleet fuzz soak check lint bench dist keys picture up down kafka
+.PHONY: help run build test test-race test-lessons test-pure test-kafka test-kafka-3 test-cluster test-logins chaos simulate incidents gates fleet fuzz soak check lint lint-scripts bench dist keys picture up down kafka
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  make %-13s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -118,6 +120,20 @@ check: ## Compile everything, tests too, for each system, and check go.mod
 
 lint: ## Run golangci-lint
 	go run $(GOLANGCI_LINT) run ./...
+
+lint-scripts: $(LINTERS)/installed ## Lint and type-check the tests' Python and JavaScript (needs Python and Node.js)
+	"$(LINTERS)/venv/bin/ruff" check --no-cache --config .ci/linters/ruff.toml $(PYTHON_SOURCES)
+	"$(LINTERS)/venv/bin/mypy" --config-file .ci/linters/mypy.ini --cache-dir "$(LINTERS)/mypy" $(PYTHON_SOURCES)
+	"$(LINTERS)/node_modules/.bin/eslint" --config "$(LINTERS)/eslint.config.js" $(MEMBER_SOURCES)
+	"$(LINTERS)/node_modules/.bin/tsc" --noEmit --strict --allowJs --checkJs --skipLibCheck --module node20 \
+		--typeRoots "$(LINTERS)/node_modules/@types" .ci/linters/kafkajs.d.ts $(MEMBER_SOURCES)/*.js
+
+$(LINTERS)/installed: $(wildcard .ci/linters/*) kafka/session/testdata/requirements.txt
+	python3 -m venv "$(LINTERS)/venv"
+	"$(LINTERS)/venv/bin/pip" install --quiet --requirement .ci/linters/requirements.txt
+	cp .ci/linters/package.json .ci/linters/eslint.config.js "$(LINTERS)"
+	npm install --silent --ignore-scripts --prefix "$(LINTERS)"
+	touch "$@"
 
 bench: ## Run the benchmarks
 	go test -run '^$$' -bench . -benchmem -p 1 -timeout 1h ./...

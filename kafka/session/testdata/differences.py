@@ -38,8 +38,9 @@ def offer_both() -> str:
 def migrate(assignor: str) -> str:
     # A group's very first assignment has no user data, so the members join in turn.
     consumers: list[Consumer] = []
-    classic = {"partition.assignment.strategy": assignor, "heartbeat.interval.ms": 100}
-    for settings in classic, classic, {"group.protocol": "consumer"}:
+    classic: dict[str, object] = {"partition.assignment.strategy": assignor, "heartbeat.interval.ms": 100}
+    kip848: dict[str, object] = {"group.protocol": "consumer"}
+    for settings in classic, classic, kip848:
         consumers.append(subscribed(settings))
         poll_until(consumers, consumers[-1].assignment)
     return "migrated"
