@@ -94,10 +94,21 @@ func TestAFaultThatDidNotHappenIsRefused(t *testing.T) {
 		"":              staged(7, "1 a hang t:0", "20 b hang t:0"),
 		"commit passed": staged(8, "1 a hang t:0", "20 b hang t:0"),
 		"hung only":     staged(7, "1 a hang t:0", "20 a hang t:0"),
+		"join anew":     append(staged(7, "1 a hang t:0", "20 b hang t:0", "0 c assigned t:1"), entry{Process: "c", What: "member_id"}),
 		"healthy c":     staged(7, "1 a hang t:0", "20 b hang t:0", "30 c lost t:1"),
 	} {
 		if err := happened(in, log); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestAStarvedRunIsRefused(t *testing.T) {
+	log := append(logOf(t, "0 a assigned t:0"), entry{What: "offsets"})
+	for slowness, refused := range map[float64]bool{1: false, 30: true} {
+		in := incident{Kind: "steady", Params: params{Topics: []topic{{"t", 1}}}, Slowness: slowness}
+		if err := happened(in, log); (err != nil) != refused {
+			t.Errorf("with %v s of slow answers: got %v", slowness, err)
 		}
 	}
 }

@@ -11,10 +11,13 @@ func happened(in incident, log journal) error {
 	if in.Error != "" {
 		return errors.New(in.Error)
 	}
+	if in.Slowness > mostSlowness {
+		return fmt.Errorf("the machine was starved: the broker was slow to answer for %.0f s", in.Slowness)
+	}
 	if failed := log.all("failed"); len(failed) > 0 && in.Kind != "fenced" {
 		return fmt.Errorf("%s failed: %s", failed[0].Process, failed[0].Text)
 	}
-	if err := noneDropped(log); err != nil {
+	if err := noneDropped(log); err != nil && in.Kind != frozenBroker {
 		return err
 	}
 	offsets := log.all("offsets")
@@ -135,6 +138,8 @@ func endedWell(in incident, log journal) error {
 		return need(len(log.all("kill")) == 1 && len(in.Partitions) > 0, "no owner was killed")
 	case "freeze":
 		return need(len(log.of(in.Guilty[0]).all("member_id")) > 1, "the frozen member was not dropped, or did not return")
+	case frozenBroker:
+		return need(log.all("recovery").last().Text == log.all("coordinator").last().Text, "another broker was frozen")
 	case "shrink":
 		return need(stops == 1, "no member left")
 	case "skip":

@@ -48,6 +48,8 @@ type incident struct {
 	Guilty     []string `json:"guilty,omitempty"`
 	Partitions []string `json:"expected_partitions,omitempty"`
 	InstanceID string   `json:"expected_instance_id,omitempty"`
+	// Slowness is the seconds that the probe spent on slow answers during the watch.
+	Slowness float64 `json:"slowness_s,omitempty"`
 	// Error says why the staging could not go on.
 	Error string `json:"error,omitempty"`
 }
@@ -96,8 +98,8 @@ type topic struct {
 // Members log assigned, revoked and lost as each callback starts, and member_id, hang,
 // resumed, error, failed and closed. Of a poison they log rejected, parked or skipped.
 // The stage logs start, stop, kill, freeze, thaw, slow, work, down (stopped but still a
-// member), duplicate (shares an instance id), poison, transaction, rate, offsets, and
-// watch and end for the two ends of the recording.
+// member), duplicate (shares an instance id), poison, transaction, rate, offsets,
+// coordinator, outage, recovery, and watch and end for the two ends of the recording.
 type entry struct {
 	// T is on the recording's clock.
 	T          float64          `json:"t"`

@@ -2,18 +2,19 @@ package incidents
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"testing"
 )
 
-// told is a finding about t:0, with the given processes as suspects.
+// told is a stall of t:0 at offset 7, with the given processes as suspects.
 func told(at float64, id int, severity, cause string, processes ...string) string {
 	var suspects []string
 	for _, p := range processes {
 		suspects = append(suspects, fmt.Sprintf(`{"member":%q,"member_id":"id-%s"}`, p, p))
 	}
-	return fmt.Sprintf(`{"t":%g,"type":"finding","id":%d,"severity":%q,"cause":%q,"suspects":[%s],`+
-		`"affected":[{"topic":"t","partition":0}]}`, at, id, severity, cause, strings.Join(suspects, ","))
+	return fmt.Sprintf(`{"t":%g,"type":"finding","finding":"stalled","id":%d,"severity":%q,"cause":%q,"suspects":[%s],`+
+		`"affected":[{"topic":"t","partition":0,"offset":7}]}`, at, id, severity, cause, strings.Join(suspects, ","))
 }
 
 func TestVerdictsAreJudged(t *testing.T) {
@@ -32,11 +33,22 @@ func TestVerdictsAreJudged(t *testing.T) {
 		deploy  = incident{Kind: "deploy-stop", Params: params{Members: 2}}
 		migrate = incident{Kind: "migration", Params: params{Members: 2}}
 		fenced  = incident{Name: "fenced-1", Kind: "fenced", InstanceID: "node-1"}
+		failed  = incident{Kind: "poison-fails", Cause: "stuck_message", Partitions: []string{"t:0"}, Offset: new(int64(7))}
+		further = incident{Kind: "poison-fails", Cause: "stuck_message", Partitions: []string{"t:0"}, Offset: new(int64(8))}
+		looping = incident{Kind: "undecodable", Finding: "stalled", Partitions: []string{"t:0"}}
+		paused  = incident{Kind: "paused", Finding: "stalled", Partitions: []string{"t:0"}}
+		dying   = incident{Kind: "crash-loop", Cause: "crash_loop", Guilty: []string{"a"}}
+		frozen  = incident{Kind: frozenBroker, Cause: "coordinator_outage"}
+		smaller = incident{Kind: "shrink"}
+		job     = incident{Kind: "cron", Healthy: true}
 		healthy = incident{Healthy: true}
 		silent  = told(20, 1, "warning", "member_silent", "a")
 		stuck   = told(40, 1, "critical", "stuck_message")
+		alive   = strings.Replace(silent, "{", `{"title":"a is alive",`, 1)
+		loop    = told(50, 2, "warning", "crash_loop", "a")
+		outage  = told(20, 1, "warning", "coordinator_outage")
 	)
-	log := logOf(t, "0 a assigned t:0", "0 b assigned t:1", "10 a down")
+	log := logOf(t, "0 a assigned t:0", "0 b assigned t:1", "10 a down", "30 c closed", "55 d closed")
 	for name, c := range map[string]struct {
 		in    incident
 		said  []string
@@ -65,12 +77,58 @@ func TestVerdictsAreJudged(t *testing.T) {
 		"a migration unfinished":      {migrate, []string{one, two}, false},
 		"a shared instance id":        {fenced, []string{`{"type":"finding","evidence":"two use instance id node-1"}`}, true},
 		"an instance id as a label":   {fenced, []string{`{"type":"finding","evidence":"node-1 stalls fenced-1"}`}, false},
+		"failed tasks":                {failed, []string{stuck}, true},
+		"failed tasks as a warning":   {failed, []string{told(40, 1, "warning", "stuck_message")}, false},
+		"another offset":              {further, []string{stuck}, false},
+		"a loop taken for a death":    {looping, []string{silent}, false},
+		"a loop in a living member":   {looping, []string{silent, alive}, true},
+		"a stall with no suspect":     {paused, []string{told(40, 1, "warning", "")}, true},
+		"a stall with a suspect":      {paused, []string{alive}, false},
+		"a stall cleared":             {paused, []string{told(40, 1, "warning", ""), cleared}, false},
+		"a crash, then a loop":        {dying, []string{silent, loop}, true},
+		"a loop, then a crash":        {dying, []string{loop, told(55, 3, "warning", "member_silent", "a")}, false},
+		"an outage":                   {frozen, []string{outage, cleared}, true},
+		"an outage with a deploy":     {frozen, []string{outage, two}, false},
+		"an outage with a crash":      {frozen, []string{outage, crashed}, false},
+		"a smaller group":             {smaller, []string{`{"t":9,"type":"finding","finding":"shrunk","severity":"info"}`}, true},
+		"a smaller group unsaid":      {smaller, nil, false},
+		"a job not yet known":         {job, []string{told(40, 1, "warning", "no_members"), cleared}, true},
+		"a job still warned of":       {job, []string{told(40, 1, "warning", "no_members")}, false},
+		"a job warned of again":       {job, []string{told(80, 1, "warning", "no_members"), `{"t":90,"type":"cleared","id":1}`}, false},
 		"a note on a healthy group":   {healthy, []string{told(5, 1, "info", "")}, true},
 		"a warning taken back":        {healthy, []string{silent, told(30, 1, "info", ""), cleared}, false},
 	} {
 		if v := judge(c.in, log, eventsOf(t, c.said...)); (len(v.misses) == 0) != c.right {
 			t.Errorf("%s: misses %q, want right to be %v", name, v.misses, c.right)
 		}
+	}
+}
+
+func TestAFindingFlapsIfItGetsMilderAndThenGraver(t *testing.T) {
+	for severities, want := range map[string]bool{
+		"info warning critical": false, "warning critical warning info": false,
+		"warning info info warning": true, "critical warning critical": true,
+	} {
+		var said []string
+		for _, severity := range strings.Fields(severities) {
+			said = append(said, told(1, 1, severity, ""))
+		}
+		if got := eventsOf(t, said...).findings()[0].flaps(); got != want {
+			t.Errorf("%s: got %v, want %v", severities, got, want)
+		}
+	}
+}
+
+func TestAFaultIsNoticedAtTheFirstAlarmAboutIt(t *testing.T) {
+	in := incident{Kind: "crash", Cause: "member_silent", FaultT: 10, Guilty: []string{"a"}, Partitions: []string{"t:1"}}
+	log := logOf(t, "0 a assigned t:1", "0 b assigned t:0")
+	others := []string{told(15, 1, "info", "", "a"), told(20, 2, "warning", "", "b")}
+	if v := judge(in, log, eventsOf(t, others...)); !math.IsInf(v.noticed, 1) {
+		t.Errorf("noticed after %v s, with no alarm about it", v.noticed)
+	}
+	said := append(others, told(25, 1, "warning", "", "a"), told(40, 1, "warning", "member_silent", "a"))
+	if v := judge(in, log, eventsOf(t, said...)); v.noticed != 15 || v.delay != 30 {
+		t.Errorf("noticed after %v s and explained after %v, want 15 and 30", v.noticed, v.delay)
 	}
 }
 

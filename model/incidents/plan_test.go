@@ -39,6 +39,7 @@ var (
 
 // kinds has the longest first, so that the run ends soon after the last start.
 var kinds = []kind{
+	{name: frozenBroker, script: freezeCoordinator, cause: "coordinator_outage", groups: 3, clients: applications},
 	{name: "slow-commits", script: slowCommits, healthy: true, groups: 2, clients: tunable},
 	{name: "streams", script: streams, healthy: true, groups: 2, clients: []string{java}, protocols: []string{cooperative}},
 	{name: "cron", script: cron, healthy: true, groups: 3, clients: applications},
@@ -123,6 +124,9 @@ func (k kind) draw() (list []incident) {
 		}
 		in.Protocol = protocols[(firstProtocol+i%len(order)+i/len(order))%len(protocols)]
 		in.Name = fmt.Sprintf("%s-%s-%s", title, in.Protocol, in.Client)
+		if k.name == frozenBroker {
+			in.Name = withFirstCoordinator(in.Name)
+		}
 		list = append(list, in)
 	}
 	return list

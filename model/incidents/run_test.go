@@ -31,6 +31,8 @@ type run struct {
 	traffic *traffic
 	watcher *exec.Cmd
 	faultAt time.Time
+	// slowBefore is the probe's slowness when the watch began.
+	slowBefore time.Duration
 	// background holds the producers, which end with ctx.
 	background sync.WaitGroup
 
@@ -130,6 +132,7 @@ func (r *run) play(ctx context.Context, s *stage) error {
 	if err := errors.Join(r.runScript(), r.stopWatch()); err != nil {
 		r.Error = err.Error()
 	}
+	r.Slowness = (r.stage.probe.slowness() - r.slowBefore).Round(time.Millisecond).Seconds()
 	log := slices.Clone(r.journal())
 	cancel()
 	r.background.Wait()
@@ -209,6 +212,7 @@ func (r *run) fault(low, high float64) {
 }
 
 func (r *run) startWatch() {
+	r.slowBefore = r.stage.probe.slowness()
 	if r.stage.fleet != "" {
 		r.note(entry{What: "watch"})
 		return

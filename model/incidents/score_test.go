@@ -43,6 +43,10 @@ type score struct {
 
 func newScore(in incident, log journal, said events) score {
 	s := score{verdict: judge(in, log, said), innocents: innocents(in, log, said)}
+	// Members wait for a frozen broker with no callback, and the time between a job's runs is no rebalance's cost.
+	if in.Kind == frozenBroker || in.Kind == "cron" {
+		return s
+	}
 	var all []cost
 	all, s.stray = costs(log, said)
 	for _, c := range all {
@@ -287,9 +291,7 @@ func TestStoredIncidentsScoreFullMarks(t *testing.T) {
 			}
 			var sum totals
 			s := newScore(in, log, said)
-			sum.add(s)
-			sum.flapping = 0
-			if len(sum.shortfalls(0)) > 0 || sum.several > 0 {
+			if sum.add(s); len(sum.shortfalls(0)) > 0 || sum.several > 0 {
 				s.print(t.Output())
 				t.Fail()
 			}

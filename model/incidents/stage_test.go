@@ -23,9 +23,12 @@ type stage struct {
 	producer   *kgo.Client
 	hosts      map[language]*host
 	hostErrors *os.File
+	probe      *probe
 	runs       map[string]*run
 	// fleet is the recording of a watch of all the groups, if there is one in place of a watch for each.
 	fleet string
+	// cluster is set on the stage of the groups whose broker is frozen.
+	cluster *cluster
 }
 
 func TestStage(t *testing.T) {
@@ -38,11 +41,11 @@ func TestStage(t *testing.T) {
 	if *asFleet {
 		s.watchAll(t, filepath.Join(s.scratch, "fleet.jsonl"))
 	}
-	slots := make(chan struct{}, *atOnce)
 	var running sync.WaitGroup
-	for _, r := range runs {
+	slots := make(chan struct{}, *atOnce)
+	start := func(r *run, s *stage, playing *sync.WaitGroup) {
 		slots <- struct{}{}
-		running.Go(func() {
+		playing.Go(func() {
 			defer func() { <-slots }()
 			began := time.Now()
 			if err := r.play(t.Context(), s); err != nil {
@@ -52,22 +55,40 @@ func TestStage(t *testing.T) {
 		})
 		time.Sleep(700 * time.Millisecond) // starting is what costs most
 	}
+	if onCluster := slices.DeleteFunc(slices.Clone(runs), func(r *run) bool { return r.Kind != frozenBroker }); len(onCluster) > 0 {
+		own, stop := s.withCluster(t, len(onCluster))
+		var playing sync.WaitGroup
+		for _, r := range onCluster {
+			start(r, own, &playing)
+		}
+		running.Go(func() {
+			playing.Wait()
+			stop()
+		})
+	}
+	for _, r := range runs {
+		if r.Kind != frozenBroker {
+			start(r, s, &running)
+		}
+	}
 	running.Wait()
 }
 
-func newStage(t *testing.T, runs []*run) *stage {
-	check := func(err error) {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
 	}
+}
+
+func newStage(t *testing.T, runs []*run) *stage {
 	s := &stage{
 		broker:    os.Getenv("PARTISCOPE_TEST_BROKER"),
 		classpath: os.Getenv("PARTISCOPE_TEST_KAFKA_CLASSPATH"),
 		installed: os.Getenv("PARTISCOPE_TEST_MEMBERS"),
 		scratch:   t.TempDir(),
 		hosts:     map[language]*host{},
+		probe:     &probe{},
 		runs:      map[string]*run{},
 	}
 	if s.classpath == "" || s.installed == "" {
@@ -85,18 +106,22 @@ func newStage(t *testing.T, runs []*run) *stage {
 			t.Fatalf("%s: %v: %s", cmd.Args[0], err, out)
 		}
 	}
-	check(os.MkdirAll(*dir, 0o755))
+	must(t, os.MkdirAll(*dir, 0o755))
 	var err error
 	s.hostErrors, err = os.Create(filepath.Join(*dir, "stderr.txt"))
-	check(err)
+	must(t, err)
 	t.Cleanup(func() { s.hostErrors.Close() })
 	s.producer, err = s.newProducer()
-	check(err)
+	must(t, err)
 	t.Cleanup(s.producer.Close)
+	prober, err := s.newProducer() // with a connection of its own, on which nothing waits before it
+	must(t, err)
+	t.Cleanup(prober.Close)
+	go s.probe.run(t.Context(), prober)
 	for _, r := range runs {
 		if l := r.library().language; s.hosts[l] == nil {
 			s.hosts[l], err = s.startHost(l)
-			check(err)
+			must(t, err)
 			t.Cleanup(s.hosts[l].kill)
 		}
 	}

@@ -27,7 +27,7 @@ type traffic struct {
 }
 
 func (s *stage) newProducer(options ...kgo.Opt) (*kgo.Client, error) {
-	return kgo.NewClient(append(options, kgo.SeedBrokers(s.broker), kgo.RecordPartitioner(kgo.ManualPartitioner()),
+	return kgo.NewClient(append(options, kgo.SeedBrokers(strings.Split(s.broker, ",")...), kgo.RecordPartitioner(kgo.ManualPartitioner()),
 		kgo.ProducerLinger(50*time.Millisecond), kgo.ProducerBatchCompression(kgo.NoCompression()),
 		kgo.MetadataMinAge(500*time.Millisecond), kgo.UnknownTopicRetries(-1))...)
 }
@@ -56,7 +56,7 @@ func (r *run) startTraffic() {
 	request := kmsg.NewPtrCreateTopicsRequest()
 	for _, t := range r.Params.Topics {
 		create := kmsg.NewCreateTopicsRequestTopic()
-		create.Topic, create.NumPartitions, create.ReplicationFactor = t.Name, int32(t.Partitions), 1
+		create.Topic, create.NumPartitions, create.ReplicationFactor = t.Name, int32(t.Partitions), -1
 		request.Topics = append(request.Topics, create)
 	}
 	reply, err := request.RequestWith(r.ctx, r.stage.producer)

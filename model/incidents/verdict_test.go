@@ -52,6 +52,8 @@ func judge(in incident, log journal, said events) *verdict {
 		v.wantCalmAfterTwoRuns()
 	case in.Kind == "shrink":
 		v.wantNote()
+	case v.mayPassForShutdown():
+		v.wantFinding("no_owner")
 	case in.Finding != "":
 		v.wantFinding(in.Finding)
 	case in.Kind == "too-few" && in.Params.LateWatch:
@@ -118,6 +120,13 @@ func (v *verdict) wantCalmAfterTwoRuns() {
 	}
 }
 
+// mayPassForShutdown reports whether two failed tasks were taken for consumers that were stopped in turn.
+// Polls show the same of both, unless the client ids are those of Connect.
+func (v *verdict) mayPassForShutdown() bool {
+	ambiguous := v.Kind == "poison-fails" && v.Params.Members == 2 && v.Params.ClientIDs != "default"
+	return ambiguous && len(v.findings) > 0 && v.findings[0].last().Cause == "no_members"
+}
+
 // wantNote is for a group that has lost a member and keeps up.
 func (v *verdict) wantNote() {
 	v.wantCalm()
@@ -142,7 +151,7 @@ func (v *verdict) wantFinding(name string) {
 	}
 	versions := v.alarms[i].versions
 	v.toldAt(versions[slices.IndexFunc(versions, right)].T)
-	possible := map[string][]string{"stalled": {"", "stuck_message"}, "lag_growing": {"", "too_few_members"}}[name]
+	possible := map[string][]string{"stalled": {"", "stuck_message"}, "lag_growing": {"", "too_few_members"}, "no_owner": {"no_members"}}[name]
 	for _, f := range v.alarms {
 		// Until a session has passed, a member that commits nothing may be dead.
 		takenBack := f.last().Cause == "member_silent" && (f.cleared || !v.takesForDead(f.last()))
@@ -226,6 +235,10 @@ func (v *verdict) wantCause() {
 		v.wantGuilty(last)
 		if !v.events.sayCrashed() {
 			v.miss(`no title or trigger says "probably crashed"`)
+		}
+	case frozenBroker:
+		if deploys := v.events.ofType("deploy"); len(deploys) > 0 || v.events.sayCrashed() {
+			v.miss("it tells of %d deploys or of a crash, and no consumer ended", len(deploys))
 		}
 	case "freeze", "crash-loop":
 		v.wantGuilty(last)
