@@ -3,6 +3,7 @@ package incidents
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -126,7 +127,7 @@ func TestAFaultIsNoticedAtTheFirstAlarmAboutIt(t *testing.T) {
 	if v := judge(in, log, eventsOf(t, others...)); !math.IsInf(v.noticed, 1) {
 		t.Errorf("noticed after %v s, with no alarm about it", v.noticed)
 	}
-	said := append(others, told(25, 1, "warning", "", "a"), told(40, 1, "warning", "member_silent", "a"))
+	said := slices.Concat(others, []string{told(25, 1, "warning", "", "a"), told(40, 1, "warning", "member_silent", "a")})
 	if v := judge(in, log, eventsOf(t, said...)); v.noticed != 15 || v.delay != 30 {
 		t.Errorf("noticed after %v s and explained after %v, want 15 and 30", v.noticed, v.delay)
 	}
