@@ -30,6 +30,8 @@ type arrival struct {
 	// afterRest means that the log had stood still, and was all committed. No transaction was
 	// open then, so the first of these offsets is no marker.
 	afterRest bool
+	// mayBeMarker means that the consumers had read into an open transaction, which this may have ended.
+	mayBeMarker bool
 	// inherited means that they were there at the first look.
 	inherited bool
 }
@@ -40,10 +42,18 @@ type topic struct {
 	transactional bool
 	// atEnd counts the commits that took in all that had arrived, and short those that came to rest a
 	// marker's worth before that.
-	atEnd, short int
+	// Of the former, passed counts those that went right up to an open transaction.
+	atEnd, short, passed int
 }
 
-func (t *topic) plain() bool { return !t.transactional && t.short <= 2*t.atEnd }
+// plain reports whether every offset gets committed: there are no markers, or the consumers pass them.
+func (t *topic) plain() bool {
+	const fewTimes = 3
+	if t.transactional {
+		return t.passed >= fewTimes && t.short == 0
+	}
+	return t.short <= 2*t.atEnd
+}
 
 // backlog is what waits on one partition.
 type backlog struct {
@@ -58,13 +68,13 @@ type backlog struct {
 func (b *backlog) size() int64 { return max(0, b.readable-b.next) }
 
 // extend moves the end of what can be read. That goes back when a transaction turns out to be open.
-func (b *backlog) extend(now time.Duration, readable int64) {
+func (b *backlog) extend(now time.Duration, readable int64, mayBeMarker bool) {
 	if readable > b.readable {
 		if len(b.arrivals) > 0 {
 			b.noteRest(now, restAfter)
 		}
 		rested := len(b.arrivals) == 0 && now-b.grewAt >= restAfter
-		b.arrivals, b.grewAt = append(b.arrivals, arrival{at: now, from: b.readable, upTo: readable, afterRest: rested}), now
+		b.arrivals, b.grewAt = append(b.arrivals, arrival{at: now, from: b.readable, upTo: readable, afterRest: rested, mayBeMarker: mayBeMarker}), now
 		b.thin()
 	} else if readable < b.readable {
 		b.arrivals = slices.DeleteFunc(b.arrivals, func(a arrival) bool { return max(a.from, b.next) >= readable })
@@ -114,7 +124,7 @@ func (b *backlog) advance(next int64) (newest time.Duration) {
 // weight is how much an arrival shows that a record waits.
 func (b *backlog) weight(a *arrival) int {
 	untouched, large := a.from >= b.next && !a.inherited, a.upTo-max(a.from, b.next) > MarkerLag
-	switch plain := b.topic.plain(); {
+	switch plain := b.topic.plain() && !a.mayBeMarker; {
 	case untouched && plain && (a.afterRest || large):
 		return sureWeight
 	case untouched && plain:
@@ -127,14 +137,19 @@ func (b *backlog) weight(a *arrival) int {
 	return 0
 }
 
-// oldest is when the oldest offset that is more likely a record than not became readable.
+// oldest is when the oldest offset that is probably a record became readable.
 func (b *backlog) oldest() (at time.Duration, found bool) {
 	for i := range b.arrivals {
-		if a := &b.arrivals[i]; b.weight(a) > 0 {
+		if a := &b.arrivals[i]; b.weight(a) > 0 || a.upTo-b.next > MarkerLag {
 			return a.at, true
 		}
 	}
 	return 0, false
+}
+
+func (b *backlog) hasRecord() bool {
+	_, found := b.oldest()
+	return found
 }
 
 // arrivedBy counts the waiting offsets that had arrived by then.

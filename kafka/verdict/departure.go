@@ -22,11 +22,12 @@ func (s *symptoms) judgeExit(e *exit) []Silence {
 	e.goodbye = slices.ContainsFunc(held, func(p *partition) bool {
 		// After a silence, a commit under the next owner is that owner's.
 		handedOn := p.tenure.at >= e.at && p.tenure.at < p.movedAt
-		return p.moves > 0 && p.movedAt >= e.at && (!handedOn || !overdue)
+		return p.moves > 0 && p.movedAt >= e.at && (!handedOn || e.quiet < s.timing.missed() && e.heldUp < stuckAfter)
 	})
 	if e.dropped = overdue && !e.goodbye; e.goodbye {
 		e.committedAt = s.now
 	}
+	e.closed = !e.dropped && e.committedAt != 0 && e.at-e.committedAt <= min(s.timing.pace(), promptExit)+time.Second
 	since, sure := waitingSince(held, func(*partition) time.Duration { return 0 })
 	e.drained = !sure || e.at-since < promptExit
 	if e.quietSince != 0 {
@@ -39,7 +40,9 @@ func (s *symptoms) judgeExit(e *exit) []Silence {
 		return nil
 	}
 	if !e.dropped {
-		s.noteCleanExit(e, held)
+		if s.noteCleanExit(e, held); e.heldUp > 0 && !e.goodbye {
+			s.findHeir(e)
+		}
 		return nil
 	}
 	silence := s.dateSilence(e, before)
@@ -53,8 +56,11 @@ func (s *symptoms) judgeExit(e *exit) []Silence {
 func (s *symptoms) wasSilent(e *exit, before time.Duration) bool {
 	session, _ := s.timing.Session()
 	shortest := shortestDefaultSession - classicHeartbeat
-	// Those that commit rarely still do so as they close.
-	limit := min(s.timing.missed(), max(shortest, session-s.timing.heartbeat()-readingDelay))
+	limit := s.timing.missed()
+	if s.timing.finalCommits {
+		// However rarely it commits, it would have done so as it closed.
+		limit = min(limit, max(shortest, session-s.timing.heartbeat()-readingDelay))
+	}
 	ignored := e.heldUp >= stuckAfter || e.heldUp >= kip848Heartbeat && e.quietSince != 0 && e.at-e.quietSince >= shortest
 	return ignored || e.quiet >= limit || e.quiet >= shortest && e.quiet+before >= limit
 }
@@ -117,13 +123,20 @@ func (s *symptoms) closesUnseen(m *Member) bool {
 	return !s.group.KIP848 && (m.InstanceID != "" || s.streams())
 }
 
-// findHeir gives a dead member's slot to a lookalike that joined while the broker was still waiting for it.
+// findHeir gives a dead member's slot to one that joined from its host while the broker was still
+// waiting for it: to a lookalike if there is one.
 func (s *symptoms) findHeir(e *exit) {
+	var heir *member
 	for _, m := range s.members {
-		if e.succeededAt == 0 && !m.tookOver && m.identity() == e.identity() && m.arrivedAt > max(e.stoppedAt, e.arrivedAt) {
-			e.succeed(m, e.at)
-			e.overlapped = true
-		}
 		m.replacement = m.replacement && m.slot != e.slot
+		joinedMeanwhile := m.Host == e.Host && m.arrivedAt > max(e.committedAfter, e.arrivedAt) && m.arrivedAt < e.at
+		wasThere := m.adopted && e.adopted && e.committedAt == 0 && m.Label != e.Label && m.identity() == e.identity() && e.round > 0
+		if !m.tookOver && (joinedMeanwhile || wasThere) && (heir == nil || m.identity() == e.identity()) {
+			heir = m
+		}
+	}
+	if heir != nil && e.succeededAt == 0 {
+		e.succeed(heir, e.at)
+		e.overlapped = true
 	}
 }

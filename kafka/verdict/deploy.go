@@ -111,8 +111,8 @@ func (s *symptoms) extendWave(e *exit) (over []Deploy) {
 }
 
 // downtime is what a static member's restart cost, which no rebalance shows.
-func (e *exit) downtime() Cost {
-	since := func(stop time.Duration) time.Duration { return time.Duration(len(e.held)) * (e.at - stop) }
+func (e *exit) downtime(watchedFrom time.Duration) Cost {
+	since := func(stop time.Duration) time.Duration { return time.Duration(len(e.held)) * (e.at - max(stop, watchedFrom)) }
 	earliest := min(e.stoppedAt, max(e.committedAfter, e.at-longestDefaultSession)) - readingDelay
 	return Cost{Paused: since(e.stoppedAt), PausedMin: since(e.stoppedBy), PausedMax: since(earliest)}
 }
@@ -127,13 +127,14 @@ type step struct {
 func (s *symptoms) measureWave() {
 	w := &s.wave
 	var steps []step
+	var slots []int
 	var downtime Cost
 	gone, fresh, old := 0, 0, 0
 	for _, e := range s.exits {
-		if e.at >= w.firstExit && e.arrivedAt < w.firstExit && e.replaced() {
-			gone, steps = gone+1, append(steps, step{e.at, true, e.spent})
+		if e.at >= w.firstExit && e.arrivedAt < w.firstExit && e.replaced() && !slices.Contains(slots, e.slot) {
+			gone, slots, steps = gone+1, append(slots, e.slot), append(steps, step{e.at, true, e.spent})
 			if e.restarted {
-				downtime = downtime.plus(e.downtime())
+				downtime = downtime.plus(e.downtime(s.firstLook))
 				steps[len(steps)-1].at = min(e.stoppedAt, e.at-1)
 			}
 		}

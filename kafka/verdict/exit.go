@@ -13,7 +13,7 @@ const (
 	// A member that leaves between firstFetch and promptExit after getting a partition has probably
 	// failed on it. One that leaves sooner was already closing.
 	firstFetch = 250 * time.Millisecond
-	promptExit = 5 * time.Second
+	promptExit = shortestDefaultSession - classicHeartbeat
 
 	keptExits = 2000
 )
@@ -43,7 +43,8 @@ type departure struct {
 	dropped              bool
 	stoppedAt, stoppedBy time.Duration
 	// crashed means that its silence was as long as a session, and goodbye that it committed as it left.
-	crashed, goodbye bool
+	// It closed if it was committing up to the end.
+	crashed, goodbye, closed bool
 	// drained means that it left no old record behind, and fled that it left some as soon as it had them.
 	drained, fled bool
 }
@@ -73,10 +74,8 @@ type succession struct {
 func (e *exit) fleeting() bool  { return !e.adopted && e.at-e.arrivedAt < fleetingLife }
 func (e *exit) lookalike() bool { return e.succeededAt != 0 && e.successor == e.identity() }
 
-// died reports whether the process ended, as against hanging.
-func (e *exit) died() bool {
-	return !e.survived && (e.crashed || e.overlapped || e.restarted || !e.dropped && e.drained)
-}
+// died reports whether the process surely ended, as against hanging.
+func (e *exit) died() bool { return !e.survived && (e.overlapped || e.restarted || e.closed) }
 
 func (e *exit) succeed(m *member, now time.Duration) {
 	e.succession = succession{succeededAt: now, successor: m.identity(), returned: e.Label == m.Label || e.ID == m.ID, survived: e.ID == m.ID}
@@ -145,6 +144,10 @@ func (s *symptoms) newExit(m *member, held []*partition) *exit {
 		held = where(s.partitions, func(p *partition) bool { return !p.Unsubscribed })
 		e.assignedAt = s.now
 	}
+	// A classic round shows no assignments, so one that was first seen in it may have had anything.
+	if len(held) == 0 && m.adopted && s.group.Stage == Joining && s.roundBegan <= s.firstLook {
+		held = where(s.partitions, func(p *partition) bool { return !p.Unsubscribed && s.tenureBefore(p).member == 0 })
+	}
 	for _, p := range held {
 		e.held = append(e.held, input.Position{TopicPartition: p.TopicPartition, Offset: p.Committed})
 		e.assignedAt = max(e.assignedAt, s.tenureBefore(p).at)
@@ -194,7 +197,10 @@ func (s *symptoms) followExits(asked time.Duration) (silences []Silence) {
 	for _, e := range s.exits {
 		// A round that ends as a member is dropped was waiting for it. A poll can fall between the two.
 		sameRound := e.round > 0 && s.group.Stage == Joining && s.group.StateSince < e.at
-		if !e.judged && asked >= e.at && (!sameRound || s.now-e.at >= time.Second) {
+		// The others' commits in the next round show whether a lack of one means anything.
+		mayLearn := !s.timing.finalCommits && e.quiet >= leastPatience && e.quiet < s.timing.missed() && s.group.Stage == Joining
+		tooEarly := sameRound && s.now-e.at < time.Second || mayLearn && s.now-e.at < stuckAfter
+		if !e.judged && asked >= e.at && !tooEarly {
 			if !sameRound {
 				e.heldUp = max(e.heldUp, e.round)
 			}
@@ -210,13 +216,15 @@ func (s *symptoms) followExits(asked time.Duration) (silences []Silence) {
 func (s *symptoms) resolve(e *exit) {
 	held := s.named(e.held)
 	onTrial := where(held, func(p *partition) bool {
-		return !p.Unsubscribed && p.tried(e.number)
+		return !p.Unsubscribed && (p.tried(e.number) || len(p.failures) == keptFailures && p.movedAt < e.at)
 	})
-	if waits(onTrial...) {
+	// What is only probably a record may never be committed. It then clears nobody, and convicts nobody.
+	doubtful := slices.ContainsFunc(onTrial, func(p *partition) bool { return p.hasRecord() || p.topic.plain() && p.movedAt < e.at })
+	if waits(onTrial...) || doubtful && s.now-max(e.at, s.roundEnded) < s.timing.patience() {
 		return
 	}
 	elsewhere := slices.ContainsFunc(held, func(p *partition) bool { return s.worker(p) != nil && s.worker(p).slot != e.slot })
-	e.resolvedAt, e.ownFault = s.now, !e.sharedBlame && (!e.repeated || elsewhere)
+	e.resolvedAt, e.ownFault = s.now, !doubtful && !e.sharedBlame && (!e.repeated || elsewhere)
 }
 
 // undecided reports whether an exit waits for the reading that will tell how it went.

@@ -67,8 +67,11 @@ func (s *symptoms) noteFlow(m *member, records int64) {
 	}
 	noise := int64(f.pulse.rate(s.now, f.arrived) * slack.Seconds())
 	first, from := f.samples[0], f.lastLow(noise/2)
-	if from == last && !m.busy() && last.at-first.at >= pulseWindow {
-		f.keptUp = perSecond(last.done-first.done, last.at-first.at)
+	if began := max(m.arrivedAt, s.firstRead); s.now-began < keptTroughs*troughGap && s.roundEnded <= began {
+		first = trough{at: began}
+	}
+	if from == last && !m.busy() && last.at-first.at >= classicHeartbeat {
+		f.keptUp = perSecond(last.released-first.released, last.at-first.at)
 	}
 	if m.busy() && f.rising(from, noise) {
 		if !f.behind {

@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -13,6 +14,8 @@ type library struct {
 	assignor string
 
 	session time.Duration
+	// batch is the most records between two commits, if that is not usualBatch.
+	batch int64
 	// sessionSetting names the session timeout, and busyLimit the setting that ends the
 	// membership of a member whose handler takes too long.
 	sessionSetting, busyLimit string
@@ -21,6 +24,9 @@ type library struct {
 	// whenFailed says where to look for a consumer that has ended by itself.
 	whenFailed string
 }
+
+// usualBatch is the default max.poll.records.
+const usualBatch = 500
 
 // longestDefaultSession is that of Java, librdkafka and franz-go, and of a broker's own protocols.
 const longestDefaultSession = 45 * time.Second
@@ -53,7 +59,7 @@ var libraries = []library{
 		whenSlow: "raise that setting or do less between polls",
 	},
 	{ // It sends no heartbeat while a handler runs, and has no poll interval.
-		marks: []string{"kafkajs"}, assignor: "RoundRobinAssigner",
+		marks: []string{"kafkajs"}, assignor: "RoundRobinAssigner", batch: math.MaxInt64,
 		session: 30 * time.Second, sessionSetting: "sessionTimeout", busyLimit: "sessionTimeout",
 		whenSlow: "raise sessionTimeout or call heartbeat() inside the handler",
 	},
@@ -73,7 +79,7 @@ var libraries = []library{
 		whenSlow: "raise that setting or lower max_poll_records",
 	},
 	{ // franz-go
-		marks:   []string{"kgo"},
+		marks: []string{"kgo"}, batch: math.MaxInt64,
 		session: longestDefaultSession, sessionSetting: "kgo.SessionTimeout", busyLimit: "kgo.RebalanceTimeout",
 		whenSlow: "raise that option or take fewer records with PollRecords",
 	},

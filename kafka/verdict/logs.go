@@ -142,7 +142,7 @@ func (s *symptoms) recordOffsets(p *partition, r *Reading) {
 		return
 	}
 	before := p.readable
-	p.extend(s.now, r.frontier())
+	p.extend(s.now, r.frontier(), last.Stable != Unknown && last.Stable < last.Committed)
 	if owner != nil {
 		owner.flow.arrived += r.End - last.End
 		owner.flow.released += p.readable - before
@@ -150,17 +150,17 @@ func (s *symptoms) recordOffsets(p *partition, r *Reading) {
 			owner.flow.unblockedAt = s.now
 		}
 	}
+	p.retention.record(s, p, &last)
+	p.advance(max(p.next, r.Start))
 	if r.Committed > last.Committed {
 		s.recordCommit(p, max(0, r.Committed-p.next))
 	} else if r.Metadata != last.Metadata && owner != nil {
 		owner.activeAt = s.now
 	}
-	p.retention.record(s, p, &last)
-	p.advance(max(p.next, r.Start))
 	if oldest, found := p.oldest(); !found || s.now-oldest < s.timing.missed() || s.now-p.pulse.older.at > defaultPollInterval {
 		p.pulse.note(s.now, r.End, pulseWindow)
 	}
-	if blocked := r.frontier() < r.End && !waits(p); !blocked || p.movedAt == s.now {
+	if blocked := r.frontier() < r.End && !waits(p); !blocked || p.movedAt == s.now || p.readable > before {
 		p.blockedAt = 0
 	} else if p.blockedAt == 0 {
 		p.blockedAt = s.now
@@ -190,8 +190,11 @@ func (s *symptoms) recordCommit(p *partition, step int64) {
 	if !found {
 		oldest = s.now
 	}
-	newest := p.advance(p.Committed)
-	p.noteRest(s.now, readingDelay)
+	inherited := found && p.arrivals[0].inherited
+	newest := p.advance(max(p.next, p.Committed))
+	if p.noteRest(s.now, readingDelay); p.Committed == p.Stable {
+		p.topic.passed++
+	}
 	waitedFrom := oldest
 	if !p.topic.plain() {
 		waitedFrom = max(oldest, newest) // those before may have been aborted
@@ -201,7 +204,8 @@ func (s *symptoms) recordCommit(p *partition, step int64) {
 		p.longestWait = max(p.longestWait, waited)
 	}
 	if m != nil {
-		m.tally.add(p, step, waited, oldest)
+		m.tally.add(p, step, waited, s.now-max(oldest, p.movedAt, s.tenureOf(m, p).at), oldest)
+		m.tally.inherited = m.tally.inherited || inherited
 	}
 	if m == s.anyone && p.moves > 0 {
 		s.timing.noteGap(s.now, s.now-p.movedAt) // its consumers' timers need not be in step
@@ -209,6 +213,13 @@ func (s *symptoms) recordCommit(p *partition, step int64) {
 	s.committedAt, s.newestCommitted, s.committed = s.now, max(s.newestCommitted, newest), s.committed+step
 	p.movedAt, p.moves = s.now, p.moves+1
 	s.acquit(p)
+}
+
+func (s *symptoms) tenureOf(m *member, p *partition) tenure {
+	if p.tenure.member == m.Key || m == s.anyone {
+		return p.tenure
+	}
+	return p.lastTenure
 }
 
 // overtaken reports whether the group went on working after that time. An outage stops everyone, so

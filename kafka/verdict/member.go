@@ -40,6 +40,8 @@ type life struct {
 type activity struct {
 	// committedAt is when it was last seen to commit, or zero. It did so after committedAfter.
 	committedAt, committedAfter time.Duration
+	// committedBefore is when it was seen to make the commit before.
+	committedBefore time.Duration
 	// activeAt is the same, but counts new commit metadata too.
 	activeAt time.Duration
 	// heardAt is a time after which the broker surely started its session anew, and rejoinedAt when
@@ -50,6 +52,8 @@ type activity struct {
 	// stepwise means that its last commit left records that it had had all along. It then commits on
 	// its way through a backlog, however large.
 	stepwise bool
+	// tainted means that it has not committed since it was given a partition that had stopped another.
+	tainted bool
 	// busyAt is when it last committed records that had waited too long.
 	busyAt time.Duration
 }
@@ -58,12 +62,16 @@ type activity struct {
 type tally struct {
 	partitions int
 	records    int64
-	waited     time.Duration
+	// waited is the longest that any waited while it could be committed, and took the same with no such allowance.
+	waited, took time.Duration
 	// oldest is when the oldest record arrived that it committed, and oldestLeft that it left, or zero.
 	oldest, oldestLeft time.Duration
+	// inherited means that some were there at the first look, so that their age is not known.
+	inherited bool
 }
 
-func (t *tally) add(p *partition, step int64, waited, oldest time.Duration) {
+func (t *tally) add(p *partition, step int64, waited, took, oldest time.Duration) {
+	t.took = max(t.took, took)
 	t.partitions, t.records, t.waited, t.oldest = t.partitions+1, t.records+step, max(t.waited, waited), min(cmp.Or(t.oldest, oldest), oldest)
 	if left, found := p.oldest(); found {
 		t.oldestLeft = min(cmp.Or(t.oldestLeft, left), left)
@@ -134,26 +142,32 @@ func (s *symptoms) creditCommits() {
 }
 
 func (s *symptoms) creditCommit(m *member, t tally) {
-	wait := min(t.waited, s.now-max(m.activeAt, m.rejoinedAt))
-	busy, patience := s.now-t.oldest > s.timing.missed()+readingDelay, max(s.timing.patience(), m.patience)
+	took := min(t.took, s.now-m.activeAt)
+	wait := min(t.waited, took, s.now-m.rejoinedAt)
+	busy, patience := t.inherited && t.oldestLeft != 0 && t.oldestLeft <= s.firstRead || s.now-t.oldest > s.timing.timely(), max(s.timing.patience(), m.patience)
 	if unforced := s.disturbedAt < m.committedAt-readingDelay; unforced {
 		if s.pacedAt = s.now; m != s.anyone {
 			s.timing.noteGap(s.now, s.now-m.committedAt)
 		}
 	}
+	if early := s.now-m.committedAt+2*(s.now-s.readAt) < s.timing.interval.length*4/5; early && m.committedAt != 0 && s.now-s.disturbedAt < readingDelay {
+		s.timing.finalCommits = true
+	}
 	s.timing.noteWait(s.now, wait, patience)
 	// A commit that was late shows the speed itself. One on time shows only the least that it can be.
-	if speed := perSecond(t.records, wait); speed > m.speed || s.timing.paceKnown() && wait > 2*s.timing.interval.length+readingDelay {
-		m.speed = speed
+	speed, late := perSecond(t.records, took), s.timing.paceKnown() && wait > 2*s.timing.interval.length+readingDelay
+	if measured := !t.inherited || m.committedAt != 0; measured && (speed > m.speed || late) {
+		m.speed, s.timing.speed, s.timing.topSpeed = speed, speed, max(s.timing.topSpeed, speed)
 	}
-	s.timing.speed, m.stepwise = m.speed, t.oldestLeft != 0 && t.oldestLeft < s.now-wait-readingDelay
-	m.committedAt, m.committedAfter, m.activeAt = s.now, s.askedAt, s.now
+	m.stepwise = t.oldestLeft != 0 && t.oldestLeft < s.now-wait-readingDelay
+	m.committedBefore, m.committedAt, m.committedAfter, m.activeAt = m.committedAt, s.now, s.askedAt, s.now
 	if !s.group.KIP848 {
 		m.heardAt = max(m.heardAt, s.askedAt) // a classic coordinator takes a commit for a heartbeat
 	}
 	if busy {
 		m.busyAt = s.now
 	}
+	m.tainted = false
 	s.noteFlow(m, t.records)
 }
 

@@ -53,8 +53,13 @@ func (s *symptoms) stoppedWithCoordinator() bool {
 	due := g.rate * (s.now - g.from - s.timing.pace()).Seconds()
 	resumed := slices.ContainsFunc(s.workers(), func(m *member) bool { return m.committedAt != 0 && m.committedAfter >= g.until })
 	unreadable := slices.ContainsFunc(s.noted, func(p *partition) bool { return p.logChange.unreadableAt != 0 })
-	return g.coordinator && (s.recovering() || unreadable) && !resumed && s.now-g.from >= s.timing.patience() &&
-		due >= sureWeight && float64(s.committed-g.committed) < due/2
+	done := float64(s.committed - g.committed)
+	fellShort := s.now-g.from >= s.timing.patience() && due >= sureWeight && done < due/2
+	// With too little traffic to tell by, the same processes that have to join again tell it.
+	expired := done <= max(due/2, MarkerLag) && slices.ContainsFunc(s.exits, func(e *exit) bool {
+		return e.excused && e.at > g.from && !e.goodbye && !e.restarted && e.lookalike()
+	})
+	return g.coordinator && (s.recovering() || unreadable) && !resumed && (fellShort || expired)
 }
 
 // outage is a time in which several members have had work, and none has committed.
@@ -96,7 +101,7 @@ func (s *symptoms) followOutage() {
 	for _, e := range failed {
 		slots[e.slot] = true
 	}
-	overdue := len(silent) > 0 || len(dropped) > 0 && s.now-s.committedAt >= min(s.timing.patience(), longestDefaultSession)
+	overdue := len(silent) > 0 || (len(dropped) > 0 || len(failed) > 2) && s.now-s.committedAt >= min(s.timing.patience(), longestDefaultSession)
 	if s.outage.since == 0 && overdue && (len(slots) > 1 || slices.Contains(silent, s.anyone)) {
 		s.outage.since = max(s.committedAt, s.firstRead)
 	}

@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"slices"
 	"strings"
 	"time"
 )
@@ -34,7 +35,11 @@ func (t *retention) record(s *symptoms, p *partition, last *Reading) {
 		t.step, t.closed, t.headroom, t.movedAt = p.Start-last.Start, t.headroom-headroom, headroom, s.now
 	}
 	oldest, found := p.oldest()
+	// A consumer that is overtaken goes on from the start, and may have committed that already.
+	deleted, readable := p.Start-last.Committed, 2*s.timing.topSpeed*(s.now-p.movedAt).Seconds()
 	switch {
+	case headroom >= 0 && t.movedAt == s.now && last.Committed != Unknown && readable > 0 && float64(deleted) > readable+MarkerLag && waits(p):
+		t.lost, t.lostAt = deleted, oldest
 	case headroom >= 0:
 		t.lost, t.lostAt = 0, 0
 	case t.lostAt != 0:
@@ -71,7 +76,8 @@ func (s *symptoms) jumped(p *partition, next *Reading) bool {
 		// Consumers that assign themselves commit what arrived since they last did.
 		before, _ := ageAtFirstLook([]*partition{p}, s.now)
 		stopped := s.vacancy.wasOccupied || p.moves == 0 && s.now-p.movedAt+before >= widestPatience
-		return stopped && !s.selfAssigned() && !s.vacancy.visited(s.now)
+		churning := slices.ContainsFunc(s.exits, func(e *exit) bool { return e.fleeting() && s.now-e.at < quickReturn })
+		return stopped && !churning && !s.selfAssigned() && !s.vacancy.visited(s.now)
 	}
 	// An owner that had long had this backlog, and was working its way through it.
 	const speedUp = 50
@@ -79,5 +85,5 @@ func (s *symptoms) jumped(p *partition, next *Reading) bool {
 	if m == nil || !m.stepwise || p.tenure.at > longAgo || p.arrivedBy(longAgo) < step*9/10 {
 		return false
 	}
-	return float64(step) > speedUp*max(m.speed, 1)*max(s.now-m.committedAt, s.timing.pace()).Seconds()
+	return float64(step) > speedUp*max(s.timing.topSpeed, 1)*max(s.now-m.committedAt, s.timing.pace()).Seconds()
 }

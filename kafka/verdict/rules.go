@@ -67,7 +67,7 @@ var rules = [...]rule{
 	{kind: Storm, find: churn, word: wordChurn, is: aRestlessProcess, explainedBy: noMemberAtFault | aRestlessProcess, over: commitsResume},
 	{kind: StuckRebalance, cause: MemberSilent, find: silentHoldouts, word: wordHoldout, is: aSilentMember, explainedBy: anyMember, over: commitsResume},
 	{kind: Stalled, cause: MemberSilent, find: silentMembers, word: wordSilence, is: aSilentMember, explainedBy: anyMember, over: commitsResume},
-	{kind: Stalled, cause: MemberSilent, find: dropouts, word: wordDropout, is: aDropout, explainedBy: anyMember, over: commitsResume},
+	{kind: Stalled, cause: MemberSilent, find: dropouts, word: wordDropout, is: aDropout, explainedBy: anyMember, over: dropoutsSettle},
 	{kind: StuckRebalance, cause: LeaderNotSyncing, find: waitsForLeader, word: wordLeaderWait, is: aRebalance, explainedBy: anyMember, over: rebalanceEnds},
 	{kind: StuckRebalance, cause: MemberNotRejoining, find: waitsForMember, word: wordMemberWait, is: aRebalance, explainedBy: anyMember, over: rebalanceEnds},
 	{kind: Storm, find: unexplainedRebalances, word: wordUnexplained, explainedBy: theBrokers | aRestlessProcess},
@@ -83,7 +83,7 @@ var rules = [...]rule{
 	{kind: Growing, cause: TooFewMembers, find: overload(TooFewMembers), word: wordTooFewMembers, is: tooMuchWork, explainedBy: anyStop, keepFor: pulseWindow, over: ownersCope},
 	{kind: Growing, cause: TooFewPartitions, find: overload(TooFewPartitions), word: wordTooFewPartitions, is: tooMuchWork, explainedBy: anyStop, keepFor: pulseWindow, over: ownersCope},
 	{kind: Growing, find: overload(""), word: wordGrowth, is: tooMuchWork, explainedBy: anyStop, keepFor: pulseWindow, over: ownersCope},
-	{kind: Retention, cause: RetentionOvertaking, find: overtakenByRetention, word: wordRetention, over: ownersCope},
+	{kind: Retention, cause: RetentionOvertaking, find: overtakenByRetention, word: wordRetention, keepFor: retentionCheck, over: ownersCope},
 
 	{kind: Skew, find: unevenPartitions, word: wordUnevenPartitions, over: balances},
 	{kind: Skew, find: unevenTraffic, word: wordUnevenTraffic, explainedBy: anyStop | tooMuchWork, holdFor: pulseWindow, keepFor: time.Minute, over: balances},

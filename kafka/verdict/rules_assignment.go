@@ -28,14 +28,14 @@ func noMembers(s *symptoms) []claim {
 	}
 	unread := s.where(func(p *partition) bool { return p.lag() > 0 })
 	since, sure := waitingSince(unread, func(*partition) time.Duration { return v.since })
-	if !sure && slices.ContainsFunc(unread, func(p *partition) bool { return p.lag() > MarkerLag && !p.topic.transactional }) {
+	if !sure && slices.ContainsFunc(unread, func(p *partition) bool { return p.lag() > MarkerLag && (!p.topic.transactional || p.End > p.first.n) }) {
 		since, sure = max(v.since, s.firstRead), true // nobody is accused, so less than proof will do
 	}
 	waited, severity := s.now-max(since, s.committedAt), Info
 	switch {
 	case !sure || s.now-v.since < orphanAfter:
 		return nil
-	case v.wasOccupied && (v.runs == 0 || v.stay >= settledSize):
+	case v.wasOccupied && (v.runs == 0 || !v.batch):
 		// Members that are all replaced at once are back within a minute.
 		if s.now-v.since >= time.Minute {
 			severity = Warning
@@ -73,7 +73,7 @@ func abandonedTopics(s *symptoms) (claims []claim) {
 		if first.subscribed {
 			severity = Warning
 		}
-		if fed := where(byTopic[first.Topic], func(p *partition) bool { return p.End > p.deserted.n }); waits(fed...) {
+		if fed := where(byTopic[first.Topic], func(p *partition) bool { return p.End > p.deserted.n }); waits(fed...) || totalLag(fed) > MarkerLag {
 			claims = append(claims, about(byTopic[first.Topic], severity, func(p *partition) time.Duration { return p.deserted.at })...)
 		}
 	}

@@ -7,6 +7,9 @@ import "time"
 // transactionAfter is above the default transaction.timeout.ms.
 const transactionAfter = 75 * time.Second
 
+// retentionCheck is how often a stock broker looks for segments to delete.
+const retentionCheck = 5 * time.Minute
+
 func coordinatorStopped(s *symptoms) []claim {
 	if !s.stoppedWithCoordinator() {
 		return nil
@@ -38,7 +41,7 @@ func commitsLost(s *symptoms) []claim {
 
 func openTransactions(s *symptoms) []claim {
 	blocked := s.where(func(p *partition) bool {
-		return !p.Unsubscribed && p.blockedAt != 0 && s.now-p.blockedAt >= max(transactionAfter, s.timing.missed())
+		return len(s.workers()) > 0 && !p.Unsubscribed && p.blockedAt != 0 && s.now-p.blockedAt >= max(transactionAfter, s.timing.missed())
 	})
 	return about(blocked, Warning, func(p *partition) time.Duration { return p.blockedAt })
 }

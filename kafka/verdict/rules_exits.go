@@ -30,11 +30,11 @@ func dropouts(s *symptoms) (claims []claim) {
 		}
 		c := claim{severity: Warning, onset: max(e.stoppedAt, s.firstLook), members: []*member{&e.member}, accuses: true, exits: []*exit{e}}
 		switch m := s.byKey[e.Key]; {
-		case e.restarted && m != nil && m.committedAt == 0 && s.now-e.at < s.timing.patience():
+		case e.restarted && !e.repeated && m != nil && m.committedAt == 0 && s.now-e.at < s.timing.patience():
 			c.severity = Info
-		case e.resolvedAt == 0 && !s.vacancy.occupied:
+		case e.resolvedAt == 0 && !s.vacancy.occupied && !s.closedDown():
 			c.severity, c.wholeGroup = Critical, true
-		case !e.ownFault || e.restarted || !s.watched(e):
+		case !e.ownFault || e.restarted || e.resolvedAt != s.now:
 			continue
 		}
 		c.partitions = s.named(e.held)
@@ -43,18 +43,10 @@ func dropouts(s *symptoms) (claims []claim) {
 	return claims
 }
 
-// watched reports whether a dropout's story is not over. One that hung and is back may do it again.
-func (s *symptoms) watched(e *exit) bool {
-	switch since := s.now - max(e.resolvedAt, e.succeededAt); {
-	case e.crashed && !e.survived && (!e.lookalike() || e.overlapped):
-		return s.now == e.resolvedAt
-	case e.succeededAt > e.resolvedAt+trafficWindow:
-		return false // it had been let go of
-	case e.returned || e.lookalike():
-		return since < quickReturn
-	default:
-		return since < trafficWindow
-	}
+// closedDown reports whether the group is empty, and its members may have meant to stop: static ones
+// fall silent when they do.
+func (s *symptoms) closedDown() bool {
+	return s.timing.static && !s.vacancy.occupied && s.now-s.vacancy.since >= time.Minute
 }
 
 // bySlot groups the exits that want picks, and leaves out slots with only one.
@@ -99,12 +91,21 @@ func (s *symptoms) restlessProcesses(dies bool) (claims []claim) {
 		own := where(exits, func(e *exit) bool {
 			return e.identity() == last.identity() || e.Host == last.Host && e.dropped && last.dropped
 		})
-		// Only a process that was seen to end every time is said to crash.
-		if s.flaps(own) && dies != slices.ContainsFunc(own, func(e *exit) bool { return !e.died() }) {
+		if s.flaps(own) && s.keepsDying(own) == dies {
 			claims = append(claims, claim{severity: Warning, onset: max(own[0].stoppedAt, s.firstLook), members: []*member{&last.member}, accuses: true, exits: own})
 		}
 	}
 	return claims
+}
+
+// keepsDying reports whether a process ended each time. A silence as long as a session is not enough
+// alone, since a poll interval is often set to the same length, unless it is too short for that.
+func (s *symptoms) keepsDying(exits []*exit) bool {
+	session, _ := s.timing.Session()
+	died := where(exits, (*exit).died)
+	hung := slices.ContainsFunc(exits, func(e *exit) bool { return e.survived }) ||
+		2*len(where(exits, func(e *exit) bool { return e.died() || e.crashed })) <= len(exits)
+	return !hung && (len(died) > 0 || session <= shortestDefaultSession)
 }
 
 func crashLoops(s *symptoms) []claim  { return s.restlessProcesses(true) }

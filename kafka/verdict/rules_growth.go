@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"math"
 	"slices"
 	"time"
 )
@@ -57,7 +58,7 @@ func (s *symptoms) causeOf(g *growth) Cause {
 	rise, fall := g.inflow/g.keptUp, g.keptUp/g.capacity
 	known := g.keptUp > 0
 	switch {
-	case known && fall > 1 && fall > rise*rise:
+	case known && fall > 1 && fall > math.Pow(rise, 1.25):
 		g.hot = nil
 		return SlowerProcessing
 	case len(g.hot) > 0:

@@ -12,17 +12,28 @@ import (
 func commitsResume(s *symptoms, unmoved []*partition) bool {
 	unreadable := func(p *partition) bool { return p.logChange.unreadableAt != 0 }
 	read := where(unmoved, func(p *partition) bool { return !p.Unsubscribed })
-	return !waits(read...) && !slices.ContainsFunc(read, unreadable)
+	return !waits(read...) && !slices.ContainsFunc(read, unreadable) && !s.awaitsHeirs()
 }
 
-// rebalanceEnds waits also for the verdict on a member that the rebalance has dropped.
-func rebalanceEnds(s *symptoms, _ []*partition) bool {
-	return !s.group.Rebalancing && !slices.ContainsFunc(s.exits, func(e *exit) bool { return e.dropped && !e.excused && e.resolvedAt == 0 })
+func rebalanceEnds(s *symptoms, _ []*partition) bool { return !s.group.Rebalancing && !s.awaitsHeirs() }
+
+// awaitsHeirs reports whether what a dropped member left has yet to flow under its next owners.
+func (s *symptoms) awaitsHeirs() bool {
+	return slices.ContainsFunc(s.exits, func(e *exit) bool { return e.dropped && !e.excused && e.resolvedAt == 0 })
+}
+
+// dropoutsSettle waits to see whether a member that may have hung comes back, and does it again.
+func dropoutsSettle(s *symptoms, unmoved []*partition) bool {
+	return commitsResume(s, unmoved) && !slices.ContainsFunc(s.exits, func(e *exit) bool {
+		since, back := s.now-max(e.resolvedAt, e.succeededAt), e.returned || e.lookalike()
+		died := e.died() || e.crashed && !back || e.InstanceID != ""
+		return e.dropped && e.ownFault && !died && (since < trafficWindow || back && since < quickReturn)
+	})
 }
 
 func getsOwners(s *symptoms, unmoved []*partition) bool {
 	orphan := func(p *partition) bool { return p.Owner == 0 && !p.Unsubscribed && (s.vacancy.occupied || p.lag() > 0) }
-	return s.selfAssigned() || !slices.ContainsFunc(unmoved, orphan)
+	return s.selfAssigned() || !slices.ContainsFunc(unmoved, orphan) && !s.awaitsHeirs()
 }
 
 func ownersCope(s *symptoms, affected []*partition) bool {

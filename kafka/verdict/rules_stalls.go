@@ -61,7 +61,7 @@ func stuckMessages(s *symptoms) []claim {
 
 func groupStopped(s *symptoms) []claim {
 	standing := s.where(func(p *partition) bool { return p.size() > 0 && !p.Unsubscribed })
-	if s.outage.since == 0 || !waits(standing...) || !s.everCommitted() {
+	if s.outage.since == 0 || !waits(standing...) || !s.everCommitted() || s.closedDown() {
 		return nil
 	}
 	c := about(standing, s.gravity(s.outage.since), s.stoodSince)[0]
@@ -133,15 +133,19 @@ func (s *symptoms) outlivedSession(m *member) bool {
 
 // standstills claims the commits that surely stand, for no reason that can be singled out.
 func standstills(s *symptoms) (claims []claim) {
+	if !s.vacancy.occupied && s.now-s.vacancy.since >= orphanAfter {
+		tried := s.where(func(p *partition) bool { return len(p.weighty()) > 1 && waits(p) })
+		claims = about(tried, Warning, s.stoodSince)
+	}
 	for _, m := range s.workers() {
-		// A backlog this old is a fault even if its owner is slowly working it off.
-		ancient := m.quiet >= longestDefaultSession && m.committedAt == 0 && m.quiet+s.ageBefore(m.work...) >= 2*slowestCommits
-		if m.silent || ancient {
+		// A backlog from before the watch can be in hand as one batch, unless it is too large or too old for that.
+		unseen := m.adopted && m.committedAt == 0 && m.quiet >= longestDefaultSession
+		if m.silent || unseen && (m.stalled || m.quiet+s.ageBefore(m.work...) >= 2*slowestCommits) {
 			claims = append(claims, s.silenceClaim(m))
 			continue
 		}
 		standing := where(m.work, func(p *partition) bool {
-			return p.failed(m) && p.movedAt < p.failures[len(p.failures)-1].stoppedBy || p.failedOthersThan(m) && m.quiet >= s.timing.patience()
+			return p.failed(m) && p.movedAt < p.failures[len(p.failures)-1].stoppedBy || p.failedBefore(m) && m.quiet >= s.timing.patience()
 		})
 		claims = append(claims, about(inOrder(standing), Warning, s.stoodSince)...)
 	}

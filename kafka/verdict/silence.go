@@ -2,6 +2,7 @@ package verdict
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"time"
 )
@@ -9,6 +10,8 @@ import (
 const (
 	// stuckAfter is three of the slowest default heartbeats. A healthy rebalance needs one for each step.
 	stuckAfter = 3 * kip848Heartbeat
+	// firstCommitAfter is the least patience with a partition that has shown no pace: a minute and more.
+	firstCommitAfter = 75 * time.Second
 	// starvedAfter is how long a busy owner may leave one partition waiting: Java drains one at a time.
 	starvedAfter = 10 * time.Minute
 )
@@ -21,6 +24,8 @@ type silence struct {
 	patience time.Duration
 	// silent is set when it has outlasted that, and stays set until the next sign of life.
 	silent bool
+	// stalled means that it has outlasted a batch of the usual size. That is too little to accuse anyone.
+	stalled bool
 	// holdout means that everyone else has answered a classic round.
 	holdout bool
 }
@@ -38,8 +43,13 @@ func (s *symptoms) noteSilences() {
 			s.noteFailures(m, m.work, hung, m.quietSince+s.timing.pace())
 		}
 		for _, p := range m.work {
-			if !m.silent && s.passedOver(p, m) {
+			m.tainted = m.tainted || p.failedBefore(m) && p.tenure.at > m.committedAt
+			switch {
+			case m.silent:
+			case s.passedOver(p, m):
 				s.noteFailures(m, []*partition{p}, skipped, s.now)
+			case m.stalled && p.failedBefore(m):
+				s.noteFailures(m, []*partition{p}, hung, m.quietSince+s.timing.pace())
 			}
 		}
 	}
@@ -51,6 +61,11 @@ func (s *symptoms) silenceOf(m *member, work []*partition, assignedAt func(*part
 	if s.now-alive < min(s.timing.missed(), shortestDefaultSession-classicHeartbeat) {
 		return silence{} // as nearly always, which saves measuring
 	}
+	// What it passed over at its last commit says nothing of whether it has stopped since.
+	work = where(work, func(p *partition) bool {
+		oldest, _ := p.oldest()
+		return m.busy() || max(oldest, p.movedAt, assignedAt(p)) >= m.activeAt-s.timing.missed()
+	})
 	since, sure := waitingSince(work, assignedAt)
 	if m.Awaited > 0 && (!sure || s.now-m.Awaited < since) {
 		since, sure = s.now-m.Awaited, true // to answer the coordinator is work too
@@ -59,17 +74,18 @@ func (s *symptoms) silenceOf(m *member, work []*partition, assignedAt func(*part
 		return silence{}
 	}
 	since = max(since, alive)
-	out := silence{quietSince: since, quiet: s.now - since, patience: s.patienceWith(m, work, since), holdout: holdout}
+	out := silence{quietSince: since, quiet: s.now - since, patience: s.patienceWith(m, work, since, math.MaxInt64), holdout: holdout}
 	// Nobody can commit once it has joined a classic round, but it does so as it joins.
 	if s.group.Stage != Running && !holdout && s.roundBegan-since < s.timing.pace()+time.Second {
 		out.quiet = max(0, s.roundBegan-since)
 	}
+	out.stalled = out.quiet >= s.patienceWith(m, work, since, s.timing.terms().batch) && !s.excused(m)
 	return out
 }
 
 // patienceWith allows for the batch that a member took on at that time. After a burst or a
 // rebalance, one batch can take far longer than any before it.
-func (s *symptoms) patienceWith(m *member, work []*partition, since time.Duration) time.Duration {
+func (s *symptoms) patienceWith(m *member, work []*partition, since time.Duration, largest int64) time.Duration {
 	patience, speed := s.timing.patience(), cmp.Or(m.speed, s.timing.speed)
 	if s.group.Share {
 		return max(patience, longestRecordLock*3/2) // by then a dead holder's records have gone to another
@@ -81,7 +97,7 @@ func (s *symptoms) patienceWith(m *member, work []*partition, since time.Duratio
 	for _, p := range work {
 		batch += p.arrivedBy(since + min(s.timing.pace(), leastPatience) + time.Second)
 	}
-	return max(patience, min(timeToArrive(float64(batch)*3/2, speed, time.Second), defaultPollInterval))
+	return max(patience, min(timeToArrive(float64(min(batch, cmp.Or(largest, usualBatch)))*3/2, speed, time.Second), defaultPollInterval))
 }
 
 // longestRecordLock is the most that a stock broker allows in a share group.
@@ -117,7 +133,7 @@ func (s *symptoms) passedOver(p *partition, m *member) bool {
 		from = max(from, m.busyAt)
 	}
 	// A sink may commit each partition in its own time, which this one has yet to show.
-	if p.moves < 2 && len(p.failures) == 0 && s.now-from+s.ageBefore(p) < widestPatience {
+	if p.moves < 2 && len(p.failures) == 0 && s.now-from+s.ageBefore(p) < firstCommitAfter {
 		return false
 	}
 	return sure && s.now-from >= patience && m.activeAt-from >= patience/2
@@ -135,13 +151,19 @@ func (s *symptoms) singledOut(m *member) bool {
 		return false
 	}
 	alone := len(s.assignment.owned) == 1
-	return m.Away || m.holdout || alone && s.everCommitted() || s.overtaken(m.quietSince+s.timing.pace())
+	return m.Away || m.holdout || alone && s.everCommitted() || s.othersWorkedAfter(m.quietSince+s.timing.pace())
+}
+
+// othersWorkedAfter is a stricter overtaken. Some libraries commit the record that they hang on, so
+// each member's newest commit is left out.
+func (s *symptoms) othersWorkedAfter(at time.Duration) bool {
+	return s.overtaken(at) && slices.ContainsFunc(s.members, func(m *member) bool { return m.committedBefore > at })
 }
 
 // inheritedStall reports whether a member holds a partition that had stopped before it did. What is
 // in that partition may be what has stopped it.
 func (s *symptoms) inheritedStall(m *member, work []*partition) bool {
-	if slices.ContainsFunc(work, func(p *partition) bool { return p.failedOthersThan(m) }) {
+	if m.tainted || slices.ContainsFunc(work, func(p *partition) bool { return p.failedBefore(m) }) {
 		return true
 	}
 	if !m.adopted || m.committedAt != 0 || len(work) < 2 {

@@ -127,11 +127,11 @@ func (s *symptoms) read(readings Readings, out *Outcome) {
 	if readings.All {
 		s.assignment = s.checkAssignment()
 	}
-	s.creditCommits()
 	s.endOutage()
+	s.creditCommits()
 	s.noteSilences()
-	s.followOutage()
 	out.Silences = s.followExits(readings.Asked)
+	s.followOutage()
 	s.excuseVictims()
 	s.followVacancy()
 	s.headcount.note(s.now, len(s.members), false)

@@ -42,8 +42,10 @@ type Timing struct {
 	// longest is the longest that records have waited for a commit. A surprise is a wait beyond all
 	// patience, which counts only when it comes again: to grow used to a fault would hide the next.
 	longest, surprise sample
-	// speed is that of the member that last showed one.
-	speed float64
+	// finalCommits means that a member has committed ahead of its timer in a rebalance.
+	finalCommits bool
+	// speed is that of the member that last showed one, and topSpeed the best of all.
+	speed, topSpeed float64
 }
 
 // sample is a length of time, and when it was seen. Its zero value is no sample.
@@ -86,13 +88,19 @@ func (t *Timing) heartbeatsWhileBusy() bool { return t.terms().busyLimit != t.te
 
 func (t *Timing) paceKnown() bool { return t.interval.length > 0 || t.settings != nil }
 
-// pace is the longest that a record usually waits for its commit.
-func (t *Timing) pace() time.Duration {
-	interval := min(cmp.Or(t.interval.length, slowestCommits), slowestCommits)
+func (t *Timing) commitInterval() time.Duration {
 	if t.settings != nil {
-		interval = t.settings.CommitInterval
+		return t.settings.CommitInterval
 	}
-	return max(interval, t.longest.length)
+	return min(cmp.Or(t.interval.length, slowestCommits), slowestCommits)
+}
+
+// pace is the longest that a record usually waits for its commit.
+func (t *Timing) pace() time.Duration { return max(t.commitInterval(), t.longest.length) }
+
+// timely is the oldest that a record is at its commit, if its member is up to date.
+func (t *Timing) timely() time.Duration {
+	return max(t.commitInterval(), kip848Heartbeat)*6/5 + classicHeartbeat
 }
 
 // missed is how long a member must have had work, and no commit, to have missed one. It is never

@@ -54,6 +54,15 @@ func (t *trials) tried(life int) bool {
 	return slices.ContainsFunc(t.failures, func(f failure) bool { return f.life == life })
 }
 
+func (t *trials) weighty() []failure {
+	return where(t.failures, func(f failure) bool { return f.kind != left })
+}
+
+// failedBefore reports whether it has stopped an owner before this one, be that an earlier life of the same process.
+func (t *trials) failedBefore(m *member) bool {
+	return slices.ContainsFunc(t.failures, func(f failure) bool { return f.kind != left && f.life != m.number })
+}
+
 func (t *trials) failed(m *member) bool {
 	return slices.ContainsFunc(t.failures, func(f failure) bool { return f.life == m.number && f.kind != left })
 }
@@ -72,7 +81,7 @@ func (s *symptoms) noteFailures(m *member, partitions []*partition, kind failure
 			continue
 		}
 		f := failure{m.number, m.slot, m.identity(), m.Label, kind, stoppedBy, p.moves, m.committedAt != 0, !s.unproven(m)}
-		if !waits(p) {
+		if !p.hasRecord() && (!p.topic.plain() || p.topic.atEnd == 0) {
 			f.kind = left
 		}
 		last := len(p.failures) - 1
@@ -99,7 +108,7 @@ func (s *symptoms) shareBlame(p *partition, latest *member) {
 	for _, e := range s.exits {
 		if e.resolvedAt == 0 && p.failed(&e.member) {
 			e.sharedBlame = e.sharedBlame || p.failedOthersThan(&e.member)
-			e.repeated = e.repeated || len(where(p.failures, func(f failure) bool { return f.kind != left })) > 1
+			e.repeated = e.repeated || len(where(p.weighty(), func(f failure) bool { return f.moves == p.moves })) > 1
 		}
 	}
 }
@@ -113,7 +122,7 @@ func (s *symptoms) acquit(p *partition) {
 	}
 	wasStuck, count, tried := p.stuck, p.count, len(p.failures)
 	p.failures = slices.DeleteFunc(p.failures, func(f failure) bool {
-		return len(p.arrivals) == 0 || p.arrivals[0].at > f.stoppedBy+time.Second || p.moves-p.failures[len(p.failures)-1].moves >= clearingMoves
+		return len(p.arrivals) == 0 || p.arrivals[0].at > f.stoppedBy+time.Second || p.moves-f.moves >= clearingMoves
 	})
 	if len(p.failures) > 0 {
 		p.count -= tried - len(p.failures)
@@ -136,7 +145,10 @@ func (s *symptoms) convicts(p *partition) bool {
 	if len(s.members) == 0 && len(p.failures) > 2 {
 		weight = fled // nobody is left to try it
 	}
-	weighty := where(p.failures, func(f failure) bool { return f.kind != left })
+	weighty := p.weighty()
+	if len(s.members) == 0 && s.timing.terms().whenFailed != "" && len(weighty) > 0 {
+		return true // Connect stops its tasks all at once, so those that go in turn have failed
+	}
 	proven, independent := false, false
 	for _, f := range weighty {
 		weight, proven = weight+min(f.kind, hung), proven || f.proven
@@ -149,7 +161,7 @@ func (s *symptoms) convicts(p *partition) bool {
 // culprits lists the stuck partitions, less those that only went to the same owners as one that
 // has failed more of them.
 func (s *symptoms) culprits() (culprits []*partition) {
-	stuck := s.where(func(p *partition) bool { return p.stuck })
+	stuck := s.where(func(p *partition) bool { return p.stuck && waits(p) })
 	slices.SortStableFunc(stuck, func(a, b *partition) int { return b.count - a.count })
 	for _, p := range stuck {
 		last := p.failures[len(p.failures)-1]

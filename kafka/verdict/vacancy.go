@@ -10,13 +10,17 @@ import (
 // vacancy follows a group that has no members, or may soon have none again.
 type vacancy struct {
 	occupied, wasOccupied bool
-	// since is when that last changed, and stay how long the members had been there when they went.
-	since, stay time.Duration
+	// since is when that last changed, and before when it did so before.
+	since, before time.Duration
+	// batch means that the last members did far more than arrived while they were there.
+	batch bool
 	// visitedAt is when a KIP-848 member may last have come and gone between two polls.
 	visitedAt time.Duration
 	// readings counts those in which commits advanced with no members, from a total of committed.
 	readings  int
 	committed int64
+	// committedBefore is the total when the members came.
+	committedBefore int64
 
 	// runs counts the times in a row that members came, read all that waited and left, as a
 	// scheduled job does. longestRest is the longest time between.
@@ -34,11 +38,12 @@ func (s *symptoms) noteOccupancy(first bool) {
 	case occupied == v.occupied:
 		return
 	case occupied:
+		v.committedBefore = s.committed
 		if v.longestRest = max(v.longestRest, s.now-v.since); s.group.Share {
 			s.unread.since = 0
 		}
 	default:
-		v.stay, v.runJudged, s.unread.since = s.now-v.since, false, s.now
+		v.before, v.runJudged, s.unread.since = v.since, false, s.now
 	}
 	v.occupied, v.wasOccupied, v.since, v.readings, v.committed = occupied, true, s.now, 0, s.committed
 }
@@ -62,8 +67,12 @@ func (s *symptoms) followVacancy() {
 	if v.occupied || !v.wasOccupied || v.runJudged || s.undecided() {
 		return
 	}
-	began := v.since - v.stay
-	run := where(s.exits, func(e *exit) bool { return e.at >= began })
+	run := where(s.exits, func(e *exit) bool { return e.at >= v.before })
+	var arrived int64
+	for _, e := range run {
+		arrived += e.flow.arrived
+	}
+	v.batch = s.committed-v.committedBefore > 2*arrived+MarkerLag
 	failed := slices.ContainsFunc(run, func(e *exit) bool { return e.dropped })
 	if v.runJudged, v.runs = true, v.runs+1; failed || len(run) == 0 || !run[len(run)-1].drained {
 		v.runs, v.longestRest = 0, 0

@@ -138,13 +138,17 @@ func wordStandstill(s *symptoms, c *claim) Words {
 		return w
 	case !s.everCommitted():
 		return wordUnconfirmed(s, c)
+	case !s.vacancy.occupied && len(p.weighty()) > 1:
+		w.Title = partitionsHave(c.partitions) + " stood under one owner after another, and nobody is left"
+		w.Evidence += " It stood under " + failedOwners(p) + ". Nothing else was committed meanwhile."
+		w.Advice = "Either a message there ends whoever reads it, or something that they all need is down. Read their logs before starting them."
 	case m == s.anyone:
 		w.Evidence += " The consumers assign themselves, and commit their other partitions."
 		w.Advice = "The consumer of this partition may have stopped, or a message there may be failing and retried. The broker does not say which consumer that is."
-	case p.failedOthersThan(m) && !p.failed(m):
+	case p.failedBefore(m):
 		w.Title = partitionsHave(c.partitions) + " not moved under a second owner either"
 		w.Evidence += fmt.Sprintf(" It stood under %s, and %s took over.", failedOwners(p), m.Label)
-		w.Advice = "The new owner may be working through the backlog, or a message may have stopped them both. Its log or a thread dump tells which."
+		w.Advice = "The new owner may be working through the backlog, or a message or an outage may have stopped them both. Its log or a thread dump tells which."
 	case !slices.Contains(c.members, m):
 		w.Evidence += " Its owner, " + m.Label + ", is alive: it commits its other partitions, or new metadata."
 		w.Advice = "The message there may be failing and retried, or the application may have paused the partition, or commit it rarely. " +

@@ -268,6 +268,9 @@ func (p *process) commit() {
 			moved = true
 		}
 	}
+	if moved && m != nil && w.Client.Protocol == input.Classic {
+		m.heardAt = w.now // a classic coordinator takes a commit for a heartbeat
+	}
 	if moved {
 		w.witness.noteCommit(p)
 	}

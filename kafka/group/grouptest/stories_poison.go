@@ -83,6 +83,8 @@ func (ps *poison) plot(turn time.Duration) plot {
 		label: func(t *Truth) {
 			t.Right = []Verdict{{Cause: verdict.StuckMessage, Partition: ps.TopicPartition}}
 			t.Also = []verdict.Cause{verdict.MemberSilent, verdict.MemberNotRejoining}
+			// If nothing else was committed meanwhile, every handler may have been failing or waiting.
+			t.allowNoCause(len(ps.hits) == 0 || !w.witness.othersCommitted("", ps.hits[0].at+w.pace()))
 			if second := ps.secondPodAt(); second > 0 && w.now-second > 30*time.Second {
 				return
 			}
@@ -117,14 +119,7 @@ func poisonHangs(w *world) plot {
 		length = limit + w.Restart
 	}
 	ps := plant(w, func(p *process, _ *partition) { p.block(length) })
-	p := ps.plot(limit)
-	label := p.label
-	p.label = func(t *Truth) {
-		// If nothing else was committed meanwhile, every handler may have been waiting.
-		label(t)
-		t.allowNoCause(len(ps.hits) == 0 || !w.witness.othersCommitted("", ps.hits[0].at+w.pace()))
-	}
-	return p
+	return ps.plot(limit)
 }
 
 func poisonKills(w *world) plot {
@@ -140,10 +135,19 @@ func poisonFails(w *world) plot {
 	if w.Static {
 		turn = 2 * w.Client.Session
 	}
-	return plant(w, func(p *process, _ *partition) {
+	ps := plant(w, func(p *process, _ *partition) {
 		p.close("fails on the poison, and closes")
 		w.restart(p)
-	}).plot(turn)
+	})
+	p := ps.plot(turn)
+	label := p.label
+	p.label = func(t *Truth) {
+		// Two that close in turn and stay away are also what an orderly shutdown looks like.
+		if label(t); len(ps.hits) <= 2 && len(w.roll.members) == 0 {
+			t.Right = append(t.Right, Verdict{Cause: verdict.NoMembers})
+		}
+	}
+	return p
 }
 
 // poisonRetried keeps its owner alive and polling. The record is sought again while other
