@@ -12,7 +12,7 @@ type Offsets struct {
 	Asked time.Duration
 	// Stable has the last stable offset of each partition on which an open transaction holds
 	// read_committed consumers back, in partition order. It is filled only when watching, and can be
-	// about 5 s old.
+	// about 5 s old. One below the commit is listed once, and shows that the group reads uncommitted records.
 	Stable []Position
 }
 

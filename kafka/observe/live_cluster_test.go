@@ -214,11 +214,25 @@ func TestOnlyStandingCommitsAreCheckedForTransactions(t *testing.T) {
 	// The commit on t/0 moves, t/1 is caught up, and messages come to standing/0.
 	c.Commit("g", "t", 1)
 	c.Produce("standing", 1, 1)
+	l.routine(stableInterval) // it asks about t/1, which has come to rest
+	c.Commit("g", "t", 2)
 	log := c.Record()
-	equal(t, "transactions", l.routine(stableInterval).stable, nil)
+	equal(t, "transactions", l.routine(2*stableInterval).stable, nil)
 	equal(t, "requests", listOffsets(log)[2], 1)
 	requests := log.Of(kmsg.ListOffsets)
 	for _, topic := range requests[len(requests)-1].Request.(*kmsg.ListOffsetsRequest).Topics {
 		equal(t, "topic asked about", topic.Topic, "standing")
 	}
+}
+
+func TestATransactionThatAConsumerHasReadIntoIsListedOnce(t *testing.T) {
+	testwait.Parallel(t)
+	c := observetest.Start(t)
+	c.Topic("t", 1, 10)
+	c.OpenTransaction("t")
+	c.Commit("g", "t", 11)
+	l := logsOf(t, c)
+	l.routine(0)
+	equal(t, "once at rest", l.routine(stableInterval).stable, []input.Position{{TopicPartition: input.TopicPartition{Topic: "t"}, Offset: 10}})
+	equal(t, "after that", l.routine(stableInterval+time.Second).stable, nil)
 }

@@ -17,8 +17,11 @@ type transactionTracker struct {
 	nextCheck time.Duration
 	// commits are those at the last check.
 	commits map[input.TopicPartition]input.Offset
-	// stable has the last stable offsets that were below their ends.
+	// rested has the ends at which partitions that were caught up have been asked about.
+	rested map[input.TopicPartition]int64
+	// stable has the last stable offsets that were below their ends. They are fresh until first told.
 	stable map[input.TopicPartition]int64
+	fresh  bool
 }
 
 // held returns Offsets.Stable for rows that have just been read.
@@ -30,12 +33,13 @@ func (t *transactionTracker) held(rows []input.PartitionOffsets) (held []input.P
 		offset, open := t.stable[row.TopicPartition]
 		switch {
 		case !open:
-		case row.Committed.Known && row.Committed.N > offset, row.End.Known && row.End.N <= offset: // or the log is a new one
+		case row.Committed.Known && row.Committed.N > offset && !t.fresh, row.End.Known && row.End.N <= offset: // or the log is a new one
 			delete(t.stable, row.TopicPartition)
 		default:
 			held = append(held, input.Position{TopicPartition: row.TopicPartition, Offset: offset})
 		}
 	}
+	t.fresh = false
 	return held
 }
 
@@ -44,15 +48,21 @@ func (t *transactionTracker) held(rows []input.PartitionOffsets) (held []input.P
 // open transaction.
 func (t *transactionTracker) standing(rows []input.PartitionOffsets) (standing []input.PartitionOffsets) {
 	commits := make(map[input.TopicPartition]input.Offset, len(rows))
+	rested := map[input.TopicPartition]int64{}
 	for _, row := range rows {
 		commits[row.TopicPartition] = row.Committed
 		moved := row.Committed.Known && row.Committed != t.commits[row.TopicPartition]
 		caughtUp := row.End.Known && row.End.N <= max(row.Committed.N, row.Start.N)
-		if !moved && !caughtUp {
+		// A consumer that reads uncommitted records is caught up while a transaction is open, and its
+		// marker will look like a record that waits. So such a partition is asked about too, once.
+		if !moved && (!caughtUp || row.End.N > t.rested[row.TopicPartition]) {
 			standing = append(standing, row)
 		}
+		if !moved && caughtUp {
+			rested[row.TopicPartition] = row.End.N
+		}
 	}
-	t.commits = commits
+	t.commits, t.rested = commits, rested
 	return standing
 }
 
@@ -66,7 +76,7 @@ func (t *transactionTracker) take(standing []input.PartitionOffsets, answers map
 			stable[row.TopicPartition] = last // no answer is not the end of a transaction
 		}
 	}
-	t.stable = stable
+	t.stable, t.fresh = stable, true
 }
 
 // lastStableOffsets asks once for each partition. It does not ask a leader that has just

@@ -17,9 +17,9 @@ const (
 	MarkerLag = 3
 	// sureWeight is the evidence that makes a record sure. An arrival on a transactional topic
 	// weighs 1, since it may have been aborted.
-	sureWeight = 6
+	sureWeight = 8
 	// restAfter is longer than an open transaction can go unseen.
-	restAfter    = 7 * time.Second
+	restAfter    = 12 * time.Second
 	keptArrivals = 2 * (sureWeight + 1)
 )
 
@@ -30,16 +30,15 @@ type arrival struct {
 	// afterRest means that the log had stood still, and was all committed. No transaction was
 	// open then, so the first of these offsets is no marker.
 	afterRest bool
-	// mayBeMarker means that the consumers had read into an open transaction, which this may have ended.
-	mayBeMarker bool
 	// inherited means that they were there at the first look.
 	inherited bool
 }
 
 // topic is what a topic has shown of its markers.
 type topic struct {
-	partitions    int
-	transactional bool
+	partitions int
+	// readUncommitted means that a commit has gone into an open transaction.
+	transactional, readUncommitted bool
 	// atEnd counts the commits that took in all that had arrived, and short those that came to rest a
 	// marker's worth before that.
 	// Of the former, passed counts those that went right up to an open transaction.
@@ -50,9 +49,9 @@ type topic struct {
 func (t *topic) plain() bool {
 	const fewTimes = 3
 	if t.transactional {
-		return t.passed >= fewTimes && t.short == 0
+		return t.passed >= fewTimes && t.short == 0 && !t.readUncommitted
 	}
-	return t.short <= 2*t.atEnd
+	return fewTimes*t.short <= t.atEnd
 }
 
 // backlog is what waits on one partition.
@@ -68,13 +67,13 @@ type backlog struct {
 func (b *backlog) size() int64 { return max(0, b.readable-b.next) }
 
 // extend moves the end of what can be read. That goes back when a transaction turns out to be open.
-func (b *backlog) extend(now time.Duration, readable int64, mayBeMarker bool) {
+func (b *backlog) extend(now time.Duration, readable int64) {
 	if readable > b.readable {
 		if len(b.arrivals) > 0 {
 			b.noteRest(now, restAfter)
 		}
 		rested := len(b.arrivals) == 0 && now-b.grewAt >= restAfter
-		b.arrivals, b.grewAt = append(b.arrivals, arrival{at: now, from: b.readable, upTo: readable, afterRest: rested, mayBeMarker: mayBeMarker}), now
+		b.arrivals, b.grewAt = append(b.arrivals, arrival{at: now, from: b.readable, upTo: readable, afterRest: rested}), now
 		b.thin()
 	} else if readable < b.readable {
 		b.arrivals = slices.DeleteFunc(b.arrivals, func(a arrival) bool { return max(a.from, b.next) >= readable })
@@ -124,7 +123,7 @@ func (b *backlog) advance(next int64) (newest time.Duration) {
 // weight is how much an arrival shows that a record waits.
 func (b *backlog) weight(a *arrival) int {
 	untouched, large := a.from >= b.next && !a.inherited, a.upTo-max(a.from, b.next) > MarkerLag
-	switch plain := b.topic.plain() && !a.mayBeMarker; {
+	switch plain := b.topic.plain(); {
 	case untouched && plain && (a.afterRest || large):
 		return sureWeight
 	case untouched && plain:
@@ -150,6 +149,11 @@ func (b *backlog) oldest() (at time.Duration, found bool) {
 func (b *backlog) hasRecord() bool {
 	_, found := b.oldest()
 	return found
+}
+
+// waitedBy reports whether an offset that is still not committed was there by about then.
+func (b *backlog) waitedBy(at time.Duration) bool {
+	return len(b.arrivals) > 0 && (b.arrivals[0].inherited || b.arrivals[0].at <= at+time.Second)
 }
 
 // arrivedBy counts the waiting offsets that had arrived by then.

@@ -46,6 +46,7 @@ func (s *symptoms) judgeExit(e *exit) []Silence {
 		return nil
 	}
 	silence := s.dateSilence(e, before)
+	e.witnessed = e.alone || s.overtaken(e.stoppedBy)
 	s.noteFailures(&e.member, held, hung, e.stoppedBy)
 	s.findHeir(e)
 	return []Silence{silence}
@@ -54,15 +55,12 @@ func (s *symptoms) judgeExit(e *exit) []Silence {
 // wasSilent reports whether a member had missed a commit or ignored a rebalance. before is how long
 // its records had waited at the first look.
 func (s *symptoms) wasSilent(e *exit, before time.Duration) bool {
-	session, _ := s.timing.Session()
-	shortest := shortestDefaultSession - classicHeartbeat
-	limit := s.timing.missed()
-	if s.timing.finalCommits {
-		// However rarely it commits, it would have done so as it closed.
-		limit = min(limit, max(shortest, session-s.timing.heartbeat()-readingDelay))
+	shortest, limit := shortestDefaultSession-classicHeartbeat, s.timing.missed()
+	if s.timing.commitsOnClose() {
+		limit = min(limit, shortest) // however rarely it commits, it would have done so as it closed
 	}
 	ignored := e.heldUp >= stuckAfter || e.heldUp >= kip848Heartbeat && e.quietSince != 0 && e.at-e.quietSince >= shortest
-	return ignored || e.quiet >= limit || e.quiet >= shortest && e.quiet+before >= limit
+	return e.silent || ignored || e.quiet >= limit || e.quiet >= shortest && s.timing.paceKnown() && e.quiet+before >= limit
 }
 
 // noteCleanExit tries the partitions of a member that left by itself. One that dies on a message at
@@ -72,8 +70,14 @@ func (s *symptoms) noteCleanExit(e *exit, held []*partition) {
 	prompt := e.assignedAt > s.firstLook && tenure <= promptExit && (tenure >= firstFetch || e.fleeting())
 	for _, p := range held {
 		kind := left
-		if prompt && p.movedAt < e.assignedAt {
-			kind, e.fled = fled, e.fled || waits(p)
+		since, sure := waitingSince([]*partition{p}, sinceMoved)
+		switch {
+		case prompt && p.movedAt < e.assignedAt:
+			kind, e.fled = fled, e.fled || sure
+		case sure && e.committedAt-max(since, e.assignedAt, e.busyAt) >= s.timing.missed():
+			kind = skipped
+		case !e.closed:
+			kind = vanished
 		}
 		s.noteFailures(&e.member, []*partition{p}, kind, e.at)
 	}
@@ -114,7 +118,7 @@ func (s *symptoms) dateSilence(e *exit, before time.Duration) Silence {
 
 // inheritedStall is that of a member that was dropped before it had been seen to commit.
 func (e *exit) inheritedStall(s *symptoms) bool {
-	return e.adopted && e.committedAt == 0 && s.inheritedStall(&e.member, where(s.named(e.held), func(p *partition) bool { return p.size() > 0 }))
+	return e.adopted && e.committedAt == 0 && s.inheritedStall(&e.member, s.named(e.held))
 }
 
 // closesUnseen reports whether a member sends nothing as it closes, and so is listed until its

@@ -112,7 +112,9 @@ func (s *symptoms) extendWave(e *exit) (over []Deploy) {
 
 // downtime is what a static member's restart cost, which no rebalance shows.
 func (e *exit) downtime(watchedFrom time.Duration) Cost {
-	since := func(stop time.Duration) time.Duration { return time.Duration(len(e.held)) * (e.at - max(stop, watchedFrom)) }
+	since := func(stop time.Duration) time.Duration {
+		return time.Duration(len(e.held)) * (e.at - max(stop, watchedFrom))
+	}
 	earliest := min(e.stoppedAt, max(e.committedAfter, e.at-longestDefaultSession)) - readingDelay
 	return Cost{Paused: since(e.stoppedAt), PausedMin: since(e.stoppedBy), PausedMax: since(earliest)}
 }

@@ -23,6 +23,8 @@ type exit struct {
 	member
 	at        time.Duration
 	restarted bool
+	// alone means that no other member had partitions.
+	alone bool
 	// spent is what the group had spent before it.
 	spent Cost
 	// held were its partitions, the last of which it had got at assignedAt. The list is never changed.
@@ -55,6 +57,8 @@ type aftermath struct {
 	// another process too (sharedBlame), or failed it again (repeated) and never went to another.
 	resolvedAt                      time.Duration
 	ownFault, sharedBlame, repeated bool
+	// witnessed means that the others were not in trouble too, or that there were none.
+	witnessed bool
 	// excused means that something else brought it about: a stuck message, an outage or the
 	// coordinator. planned means that it was part of a deploy, or ended a job's run.
 	excused, planned bool
@@ -134,7 +138,7 @@ func (s *symptoms) tenureBefore(p *partition) tenure {
 }
 
 func (s *symptoms) newExit(m *member, held []*partition) *exit {
-	e := &exit{member: *m, at: s.now, spent: s.group.Spent, heldUp: m.Awaited}
+	e := &exit{member: *m, at: s.now, spent: s.group.Spent, heldUp: m.Awaited, alone: len(s.assignment.owned) <= 1}
 	e.work, e.flow.samples, e.excused = nil, nil, s.excused(m)
 	if e.quiet = s.now - e.quietSince; !m.silent {
 		e.silence = s.silenceOf(m, held, func(p *partition) time.Duration { return s.tenureBefore(p).at }, m.holdout)
@@ -182,7 +186,10 @@ func (s *symptoms) holdouts(keys []int) []int {
 	unanswered := func(m *member) bool { return m.committedAt <= s.roundBegan }
 	for _, picked := range [][]int{
 		members(unanswered),
-		members(func(m *member) bool { return unanswered(m) && m.heardAt <= s.now-session+time.Second }),
+		members(func(m *member) bool {
+			unheard := s.now - m.heardAt
+			return unheard >= session-time.Second && (unanswered(m) || unheard <= session+classicHeartbeat+readingDelay)
+		}),
 	} {
 		if len(picked) == 1 {
 			return picked
@@ -198,7 +205,7 @@ func (s *symptoms) followExits(asked time.Duration) (silences []Silence) {
 		// A round that ends as a member is dropped was waiting for it. A poll can fall between the two.
 		sameRound := e.round > 0 && s.group.Stage == Joining && s.group.StateSince < e.at
 		// The others' commits in the next round show whether a lack of one means anything.
-		mayLearn := !s.timing.finalCommits && e.quiet >= leastPatience && e.quiet < s.timing.missed() && s.group.Stage == Joining
+		mayLearn := !s.timing.finalCommits && e.quiet >= promptExit && e.quiet < s.timing.missed() && s.group.Stage == Joining
 		tooEarly := sameRound && s.now-e.at < time.Second || mayLearn && s.now-e.at < stuckAfter
 		if !e.judged && asked >= e.at && !tooEarly {
 			if !sameRound {
@@ -224,7 +231,9 @@ func (s *symptoms) resolve(e *exit) {
 		return
 	}
 	elsewhere := slices.ContainsFunc(held, func(p *partition) bool { return s.worker(p) != nil && s.worker(p).slot != e.slot })
-	e.resolvedAt, e.ownFault = s.now, !doubtful && !e.sharedBlame && (!e.repeated || elsewhere)
+	survivor := slices.ContainsFunc(s.members, func(m *member) bool { return m.arrivedAt < e.stoppedAt })
+	alone := !e.sharedBlame && (!e.repeated && !e.tainted || elsewhere && !e.taintedByOther)
+	e.resolvedAt, e.ownFault = s.now, !doubtful && alone && (!e.dropped || e.witnessed || survivor)
 }
 
 // undecided reports whether an exit waits for the reading that will tell how it went.

@@ -26,6 +26,7 @@ type flow struct {
 	arrived, released, done int64
 	pulse                   meter
 	samples                 []trough
+	lump                    int64
 	// unblockedAt is when a long transaction last released its records, as a burst.
 	unblockedAt time.Duration
 
@@ -42,19 +43,22 @@ type flow struct {
 type trough struct {
 	at             time.Duration
 	released, done int64
+	// lump is the most that became readable at once since the trough before.
+	lump int64
 }
 
 func (t trough) lag() int64 { return t.released - t.done }
 
-func (s *symptoms) noteFlow(m *member, records int64) {
+func (s *symptoms) noteFlow(m *member, t tally) {
 	f := &m.flow
-	f.done += records
-	last := trough{s.now, f.released, f.done}
+	f.done += t.records
+	last := trough{s.now, f.released, f.done, f.lump}
+	f.lump = 0
 	// What piles up in a rebalance, an outage or an open transaction is not the member's doing.
-	if n := len(f.samples); n > 0 && max(s.roundEnded, s.trustedFrom, f.unblockedAt) >= f.samples[n-1].at {
+	if n := len(f.samples); n > 0 && max(s.roundEnded, s.trustedFrom, f.unblockedAt) >= f.samples[n-1].at || m.silent {
 		f.samples = f.samples[:0]
 	} else if n >= 2 && f.samples[n-1].at-f.samples[n-2].at < troughGap {
-		f.samples = f.samples[:n-1]
+		last.lump, f.samples = max(last.lump, f.samples[n-1].lump), f.samples[:n-1]
 	} else if n == keptTroughs {
 		f.samples = slices.Delete(f.samples, 0, 1)
 	}
@@ -66,19 +70,23 @@ func (s *symptoms) noteFlow(m *member, records int64) {
 		slack += s.timing.pace()
 	}
 	noise := int64(f.pulse.rate(s.now, f.arrived) * slack.Seconds())
+	for _, earlier := range f.samples {
+		noise = max(noise, earlier.lump)
+	}
 	first, from := f.samples[0], f.lastLow(noise/2)
 	if began := max(m.arrivedAt, s.firstRead); s.now-began < keptTroughs*troughGap && s.roundEnded <= began {
 		first = trough{at: began}
 	}
-	if from == last && !m.busy() && last.at-first.at >= classicHeartbeat {
-		f.keptUp = perSecond(last.released-first.released, last.at-first.at)
+	upToDate := t.oldestLeft == 0 || s.now-t.oldestLeft < slack || len(f.samples) > 2
+	if from == last && upToDate && !m.busy() && last.at-first.at >= classicHeartbeat {
+		f.keptUp = perSecond(min(last.released-first.released, last.done-first.done), last.at-first.at)
 	}
 	if m.busy() && f.rising(from, noise) {
 		if !f.behind {
 			f.behind, f.copes, f.since = true, false, from.at
 		}
 		f.inflow, f.capacity = perSecond(last.released-from.released, last.at-from.at), perSecond(last.done-from.done, last.at-from.at)
-	} else if !m.busy() || f.falling(noise) {
+	} else if !m.busy() && (!f.behind || from == last) || f.falling(noise) {
 		f.behind, f.copes = false, true
 	}
 }

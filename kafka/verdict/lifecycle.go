@@ -113,16 +113,29 @@ func (f *firing) update(s *symptoms, rule int, c *claim) (news bool) {
 		f.Affected[i] = input.Position{TopicPartition: p.TopicPartition, Offset: p.Committed}
 	}
 	sameSuspect := func(a, b Member) bool { return a.Label == b.Label }
-	samePlace := func(a, b input.Position) bool {
-		return a == b || a.TopicPartition == b.TopicPartition && f.Cause != StuckMessage
-	}
 	news = f.rule != before.rule || f.Severity != before.Severity || f.step > before.step || !slices.EqualFunc(f.Suspects, before.Suspects, sameSuspect)
-	if moved := !slices.EqualFunc(f.Affected, before.Affected, samePlace); moved && !news && s.now-f.toldAt < leastLife {
+	if moved := f.movedFrom(before.Affected); moved && !news && s.now-f.toldAt < leastLife {
 		f.Finding = before.Finding
 	} else if news = news || moved; news {
 		f.toldAt = s.now
 	}
 	return news
+}
+
+// movedFrom reports whether the partitions have changed in a way that is worth telling. That they
+// recover one by one is not, unless the finding is there to point at one.
+func (f *firing) movedFrom(before []input.Position) bool {
+	if f.Cause == StuckMessage {
+		return !slices.Equal(f.Affected, before)
+	}
+	if f.Cause == HotPartition && len(f.Affected) < len(before) {
+		return true
+	}
+	known := make(map[input.TopicPartition]bool, len(before))
+	for _, p := range before {
+		known[p.TopicPartition] = true
+	}
+	return slices.ContainsFunc(f.Affected, func(p input.Position) bool { return !known[p.TopicPartition] })
 }
 
 // suspects lists each accused process once.

@@ -136,16 +136,19 @@ func (s *symptoms) recordOffsets(p *partition, r *Reading) {
 	last, owner := p.Reading, s.worker(p)
 	s.recordLogChange(p, r)
 	p.Reading = *r
-	p.topic.transactional = p.topic.transactional || r.Stable != Unknown
+	if r.Stable != Unknown {
+		p.topic.transactional, p.topic.readUncommitted = true, p.topic.readUncommitted || r.Stable < r.Committed
+	}
 	if !p.read || r.End < last.End || r.Committed < last.Committed {
 		p.begin(s.now, r)
 		return
 	}
 	before := p.readable
-	p.extend(s.now, r.frontier(), last.Stable != Unknown && last.Stable < last.Committed)
+	p.extend(s.now, r.frontier())
 	if owner != nil {
 		owner.flow.arrived += r.End - last.End
 		owner.flow.released += p.readable - before
+		owner.tally.released += p.readable - before
 		if p.readable > before && p.blockedAt != 0 && s.now-p.blockedAt >= pulseWindow {
 			owner.flow.unblockedAt = s.now
 		}
@@ -170,7 +173,7 @@ func (s *symptoms) recordOffsets(p *partition, r *Reading) {
 func (s *symptoms) recordLogChange(p *partition, r *Reading) {
 	c := &p.logChange
 	if c.unreadableAt != 0 {
-		s.gap.endsAt(s.now) // a client may have been stuck on that broker altogether
+		s.noteUnreadable(c.unreadableAt) // a client may have been stuck on that broker altogether
 	}
 	switch c.unreadableAt = 0; {
 	case r.End < p.End || r.Committed > r.End && c.cutAt == 0:

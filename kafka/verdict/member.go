@@ -53,7 +53,8 @@ type activity struct {
 	// its way through a backlog, however large.
 	stepwise bool
 	// tainted means that it has not committed since it was given a partition that had stopped another.
-	tainted bool
+	// It is taintedByOther if that was no earlier life of the same process.
+	tainted, taintedByOther bool
 	// busyAt is when it last committed records that had waited too long.
 	busyAt time.Duration
 }
@@ -62,6 +63,8 @@ type activity struct {
 type tally struct {
 	partitions int
 	records    int64
+	// released is how much became readable on its partitions, committed or not.
+	released int64
 	// waited is the longest that any waited while it could be committed, and took the same with no such allowance.
 	waited, took time.Duration
 	// oldest is when the oldest record arrived that it committed, and oldestLeft that it left, or zero.
@@ -123,10 +126,10 @@ func (s *symptoms) creditCommits() {
 	credit := func(m *member) {
 		m.work = m.work[:0]
 		m.flow.pulse.note(s.now, m.flow.arrived, trafficWindow)
-		if m.tally.partitions > 0 {
+		if m.flow.lump = max(m.flow.lump, m.tally.released); m.tally.partitions > 0 {
 			s.creditCommit(m, m.tally)
-			m.tally = tally{}
 		}
+		m.tally = tally{}
 	}
 	for _, m := range s.members {
 		credit(m)
@@ -144,7 +147,7 @@ func (s *symptoms) creditCommits() {
 func (s *symptoms) creditCommit(m *member, t tally) {
 	took := min(t.took, s.now-m.activeAt)
 	wait := min(t.waited, took, s.now-m.rejoinedAt)
-	busy, patience := t.inherited && t.oldestLeft != 0 && t.oldestLeft <= s.firstRead || s.now-t.oldest > s.timing.timely(), max(s.timing.patience(), m.patience)
+	busy, patience := t.inherited && t.oldestLeft != 0 && t.oldestLeft <= s.firstRead || s.now-t.oldest > s.timing.missed()+readingDelay, max(s.timing.patience(), m.patience)
 	if unforced := s.disturbedAt < m.committedAt-readingDelay; unforced {
 		if s.pacedAt = s.now; m != s.anyone {
 			s.timing.noteGap(s.now, s.now-m.committedAt)
@@ -167,8 +170,8 @@ func (s *symptoms) creditCommit(m *member, t tally) {
 	if busy {
 		m.busyAt = s.now
 	}
-	m.tainted = false
-	s.noteFlow(m, t.records)
+	m.tainted, m.taintedByOther = false, false
+	s.noteFlow(m, t)
 }
 
 // cohortGap is the most time between members that start together.

@@ -30,20 +30,32 @@ func (s *symptoms) noteTrouble(coordinator bool) {
 	s.gap.until, s.gap.coordinator = 0, s.gap.coordinator || coordinator
 }
 
-func (g *gap) endsAt(now time.Duration) { g.from, g.until = max(g.from, 1), now }
+// noteUnreadable takes a time that has just ended, in which a partition's leader did not answer.
+func (s *symptoms) noteUnreadable(from time.Duration) {
+	if !s.recovering() {
+		s.gap = gap{from: from}
+	}
+	s.gap.until = s.now
+}
 
 // recovering reports whether clients may still be getting over the gap. One that hung on the
 // broker learns only from a timeout, and its session ends meanwhile.
 func (s *symptoms) recovering() bool {
+	g := &s.gap
 	session, _ := s.timing.Session()
-	return s.gap.from != 0 && (s.gap.until == 0 || s.now < s.gap.until+max(session, requestTimeout)+leastPatience)
+	grace := max(session, requestTimeout) + leastPatience
+	if !g.coordinator {
+		grace = min(grace, 2*(g.until-g.from)) // a leader that is slow for a moment troubles nobody for long
+	}
+	return g.from != 0 && (g.until == 0 || s.now < g.until+grace)
 }
 
 // excused reports whether the brokers may be why a member has not committed.
 func (s *symptoms) excused(m *member) bool {
 	unreadable := func(p *partition) bool { return p.logChange.unreadableAt != 0 }
 	hitByGap := s.recovering() && m.arrivedAt <= max(s.gap.until, s.readAt) && (s.gap.until == 0 || m.committedAfter < s.gap.until)
-	return hitByGap || slices.ContainsFunc(m.work, unreadable)
+	stoppedBefore := m.silent || m.quietSince != 0 && m.quietSince+s.timing.missed() < s.gap.from
+	return !stoppedBefore && (hitByGap || slices.ContainsFunc(m.work, unreadable))
 }
 
 // stoppedWithCoordinator reports whether commits fell far short through a gap. If they went on, the
@@ -54,7 +66,7 @@ func (s *symptoms) stoppedWithCoordinator() bool {
 	resumed := slices.ContainsFunc(s.workers(), func(m *member) bool { return m.committedAt != 0 && m.committedAfter >= g.until })
 	unreadable := slices.ContainsFunc(s.noted, func(p *partition) bool { return p.logChange.unreadableAt != 0 })
 	done := float64(s.committed - g.committed)
-	fellShort := s.now-g.from >= s.timing.patience() && due >= sureWeight && done < due/2
+	fellShort := s.now-g.from >= s.timing.patience() && due > 2*MarkerLag && done < due/2
 	// With too little traffic to tell by, the same processes that have to join again tell it.
 	expired := done <= max(due/2, MarkerLag) && slices.ContainsFunc(s.exits, func(e *exit) bool {
 		return e.excused && e.at > g.from && !e.goodbye && !e.restarted && e.lookalike()

@@ -124,17 +124,31 @@ func ageAtFirstLook(partitions []*partition, now time.Duration) (age time.Durati
 
 // ageRange bounds how long before the first look the partition's consumer stopped on it. A timestamp
 // is that of the next record, which may have come a few arrivals after the stop.
-func (p *partition) ageRange(now time.Duration) (least, most time.Duration) {
-	const deviations = 3
+func (p *partition) ageRange(now time.Duration, scatter float64) (least, most time.Duration) {
+	deviations := 3 * math.Sqrt(scatter)
 	backlog, arrived, watched := float64(p.arrivedBy(p.first.at)), float64(p.End-p.first.n), now-p.first.at
 	fewest := arrived - deviations*math.Sqrt(arrived)
 	least = timeToArrive(backlog-deviations*math.Sqrt(backlog), arrived+deviations*math.Sqrt(arrived), watched)
-	most = timeToArrive(backlog+deviations*math.Sqrt(backlog)+2*deviations, fewest, watched)
+	most = timeToArrive(backlog+deviations*math.Sqrt(backlog)+2*deviations+1, fewest, watched)
 	if p.Dated && backlog > MarkerLag {
 		least = p.first.at - p.Written
-		most = least + timeToArrive(2*deviations, backlog, least)
+		most = least + timeToArrive(2*deviations+1, backlog, least)
 	}
 	return least, cmp.Or(most, math.MaxInt64/2)
+}
+
+// scatter is 1 if records come at random, and near 0 if the partitions get them in turn, like clockwork.
+func (l *logs) scatter() float64 {
+	const enough = 4
+	var n, sum, squares float64
+	for _, p := range l.partitions {
+		arrived := float64(p.End - p.first.n)
+		n, sum, squares = n+1, sum+arrived, squares+arrived*arrived
+	}
+	if n < enough || sum < n*enough*enough {
+		return 1
+	}
+	return min(max((squares-sum*sum/n)/(n-1)/(sum/n), 0.05), 1)
 }
 
 // timeToArrive is how long a backlog takes to arrive, at most a day, or zero if nothing arrives.

@@ -34,6 +34,7 @@ const (
 	aRebalance
 	aStandstill
 	tooMuchWork
+	aLoss
 
 	// The broker and the log are suspects before any member is.
 	noMemberAtFault = theBrokers | theAssignment | aMessage | anOutage
@@ -83,7 +84,8 @@ var rules = [...]rule{
 	{kind: Growing, cause: TooFewMembers, find: overload(TooFewMembers), word: wordTooFewMembers, is: tooMuchWork, explainedBy: anyStop, keepFor: pulseWindow, over: ownersCope},
 	{kind: Growing, cause: TooFewPartitions, find: overload(TooFewPartitions), word: wordTooFewPartitions, is: tooMuchWork, explainedBy: anyStop, keepFor: pulseWindow, over: ownersCope},
 	{kind: Growing, find: overload(""), word: wordGrowth, is: tooMuchWork, explainedBy: anyStop, keepFor: pulseWindow, over: ownersCope},
-	{kind: Retention, cause: RetentionOvertaking, find: overtakenByRetention, word: wordRetention, keepFor: retentionCheck, over: ownersCope},
+	{kind: Retention, cause: RetentionOvertaking, find: lostToRetention, word: wordLost, is: aLoss, keepFor: retentionCheck, over: ownersCope},
+	{kind: Retention, cause: RetentionOvertaking, find: nearingRetention, word: wordNearingLoss, explainedBy: aLoss, keepFor: retentionCheck, over: ownersCope},
 
 	{kind: Skew, find: unevenPartitions, word: wordUnevenPartitions, over: balances},
 	{kind: Skew, find: unevenTraffic, word: wordUnevenTraffic, explainedBy: anyStop | tooMuchWork, holdFor: pulseWindow, keepFor: time.Minute, over: balances},
@@ -174,4 +176,12 @@ func about(partitions []*partition, severity Severity, onset func(*partition) ti
 		c.onset = min(c.onset, onset(p))
 	}
 	return []claim{c}
+}
+
+// aboutAll widens claims to the whole group.
+func aboutAll(claims []claim) []claim {
+	for i := range claims {
+		claims[i].wholeGroup = true
+	}
+	return claims
 }

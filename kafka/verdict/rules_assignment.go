@@ -40,7 +40,7 @@ func noMembers(s *symptoms) []claim {
 		if s.now-v.since >= time.Minute {
 			severity = Warning
 		}
-	case waited >= abandonedAfter && waited+s.ageBefore(unread...) >= widestPatience:
+	case waited >= widestPatience, v.readings == 0 && waited >= abandonedAfter && waited+s.ageBefore(unread...) >= widestPatience:
 		severity = Warning
 	case !v.wasOccupied && waited < slowestCommits+leastPatience:
 		return nil // its consumers may assign themselves, and commit rarely

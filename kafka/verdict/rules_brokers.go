@@ -46,17 +46,21 @@ func openTransactions(s *symptoms) []claim {
 	return about(blocked, Warning, func(p *partition) time.Duration { return p.blockedAt })
 }
 
-// overtakenByRetention leaves a consumer that is up to date time to commit what was deleted behind it.
-func overtakenByRetention(s *symptoms) []claim {
-	longWaiting := func(p *partition) bool {
+// lostToRetention leaves a consumer that is up to date time to commit what was deleted behind it.
+func lostToRetention(s *symptoms) []claim {
+	return retentionClaim(Critical, s.where(func(p *partition) bool {
+		return p.retention.lostAt != 0 && s.now-p.retention.lostAt >= min(s.timing.missed(), slowestCommits)
+	}))
+}
+
+func nearingRetention(s *symptoms) []claim {
+	return retentionClaim(Warning, s.where(func(p *partition) bool {
 		oldest, found := p.oldest()
-		return found && (s.now-oldest >= s.timing.missed() || p.arrivals[0].inherited)
-	}
-	lost := s.where(func(p *partition) bool {
-		lostAt := p.retention.lostAt
-		return !p.Unsubscribed && lostAt != 0 && s.now-lostAt >= min(s.timing.missed(), slowestCommits)
-	})
-	atRisk := s.where(func(p *partition) bool { return !p.Unsubscribed && p.endangered() && longWaiting(p) })
-	since := func(p *partition) time.Duration { return max(p.retention.movedAt, p.first.at) }
-	return append(about(lost, Critical, since), about(atRisk, Warning, since)...)
+		return p.endangered() && found && s.now-oldest+s.ageBefore(p) >= s.timing.missed()
+	}))
+}
+
+func retentionClaim(severity Severity, partitions []*partition) []claim {
+	read := where(partitions, func(p *partition) bool { return !p.Unsubscribed })
+	return aboutAll(about(read, severity, func(p *partition) time.Duration { return max(p.retention.movedAt, p.first.at) }))
 }

@@ -30,9 +30,9 @@ func dropouts(s *symptoms) (claims []claim) {
 		}
 		c := claim{severity: Warning, onset: max(e.stoppedAt, s.firstLook), members: []*member{&e.member}, accuses: true, exits: []*exit{e}}
 		switch m := s.byKey[e.Key]; {
-		case e.restarted && !e.repeated && m != nil && m.committedAt == 0 && s.now-e.at < s.timing.patience():
+		case e.restarted && !e.tainted && m != nil && m.committedAt == 0 && s.now-e.at < s.timing.patience():
 			c.severity = Info
-		case e.resolvedAt == 0 && !s.vacancy.occupied && !s.closedDown():
+		case e.resolvedAt == 0 && e.alone && !e.tainted && !s.vacancy.occupied && !s.closedDown():
 			c.severity, c.wholeGroup = Critical, true
 		case !e.ownFault || e.restarted || e.resolvedAt != s.now:
 			continue

@@ -139,7 +139,7 @@ func standstills(s *symptoms) (claims []claim) {
 	}
 	for _, m := range s.workers() {
 		// A backlog from before the watch can be in hand as one batch, unless it is too large or too old for that.
-		unseen := m.adopted && m.committedAt == 0 && m.quiet >= longestDefaultSession
+		unseen := m.adopted && m.committedAt == 0 && m.quiet >= max(longestDefaultSession, s.timing.patience())
 		if m.silent || unseen && (m.stalled || m.quiet+s.ageBefore(m.work...) >= 2*slowestCommits) {
 			claims = append(claims, s.silenceClaim(m))
 			continue

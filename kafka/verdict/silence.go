@@ -43,7 +43,7 @@ func (s *symptoms) noteSilences() {
 			s.noteFailures(m, m.work, hung, m.quietSince+s.timing.pace())
 		}
 		for _, p := range m.work {
-			m.tainted = m.tainted || p.failedBefore(m) && p.tenure.at > m.committedAt
+			m.tainted, m.taintedByOther = m.tainted || p.failedBefore(m), m.taintedByOther || p.failedOthersThan(m)
 			switch {
 			case m.silent:
 			case s.passedOver(p, m):
@@ -79,7 +79,12 @@ func (s *symptoms) silenceOf(m *member, work []*partition, assignedAt func(*part
 	if s.group.Stage != Running && !holdout && s.roundBegan-since < s.timing.pace()+time.Second {
 		out.quiet = max(0, s.roundBegan-since)
 	}
-	out.stalled = out.quiet >= s.patienceWith(m, work, since, s.timing.terms().batch) && !s.excused(m)
+	// One that was given a suspect partition, and did not commit it as it joined, has probably not joined.
+	tried := out.quiet
+	if m.tainted && s.group.Stage == Joining {
+		tried = s.now - since
+	}
+	out.stalled = tried >= s.patienceWith(m, work, since, s.timing.terms().batch) && !s.excused(m)
 	return out
 }
 
@@ -90,7 +95,10 @@ func (s *symptoms) patienceWith(m *member, work []*partition, since time.Duratio
 	if s.group.Share {
 		return max(patience, longestRecordLock*3/2) // by then a dead holder's records have gone to another
 	}
-	if m.stepwise || m.Away || speed == 0 || s.timing.settings != nil {
+	if m.stepwise {
+		largest = usualBatch
+	}
+	if m.Away || speed == 0 || s.timing.settings != nil {
 		return patience
 	}
 	var batch int64
@@ -147,7 +155,7 @@ func (s *symptoms) ageBefore(partitions ...*partition) time.Duration {
 
 // singledOut reports whether a member's silence can be held against it, and against nothing else.
 func (s *symptoms) singledOut(m *member) bool {
-	if m == s.anyone || !m.silent || s.unproven(m) || s.inheritedStall(m, m.work) {
+	if m == s.anyone || !m.silent || s.unproven(m) || s.inheritedStall(m, s.held(m)) {
 		return false
 	}
 	alone := len(s.assignment.owned) == 1
@@ -166,15 +174,21 @@ func (s *symptoms) inheritedStall(m *member, work []*partition) bool {
 	if m.tainted || slices.ContainsFunc(work, func(p *partition) bool { return p.failedBefore(m) }) {
 		return true
 	}
-	if !m.adopted || m.committedAt != 0 || len(work) < 2 {
-		return false
+	// A member is known to have worked until its last commit, or until the last of its partitions stopped.
+	worked, stopped, scatter := m.committedAt, s.now, s.scatter()
+	if worked == 0 {
+		worked = -time.Duration(math.MaxInt64 / 2)
 	}
-	var youngest, oldest time.Duration
 	for _, p := range work {
-		least, most := p.ageRange(s.now)
-		youngest, oldest = min(cmp.Or(youngest, most), most), max(oldest, least)
+		if p.moves == 0 && m.adopted {
+			least, most := p.ageRange(s.now, scatter)
+			worked = max(worked, p.first.at-most)
+			if p.hasRecord() && p.arrivals[0].inherited {
+				stopped = min(stopped, p.first.at-least)
+			}
+		}
 	}
-	return oldest > youngest+s.timing.missed()
+	return stopped < worked-s.timing.missed()
 }
 
 // restoring reports whether a member is a Streams thread that has not committed since it was given

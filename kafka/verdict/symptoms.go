@@ -117,8 +117,9 @@ func (s *symptoms) assign(tp input.TopicPartition, key int) {
 // read takes a reading through the trackers, each of which builds on those before it.
 func (s *symptoms) read(readings Readings, out *Outcome) {
 	if s.gap.from != 0 && s.gap.until == 0 {
-		s.gap.endsAt(s.now)
-		s.trustedFrom = s.now
+		if s.gap.until = s.now; s.gap.coordinator {
+			s.trustedFrom = s.now
+		}
 	}
 	out.Jumps = s.record(readings)
 	if s.firstRead == 0 && len(s.partitions) > 0 {

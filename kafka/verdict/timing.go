@@ -98,9 +98,10 @@ func (t *Timing) commitInterval() time.Duration {
 // pace is the longest that a record usually waits for its commit.
 func (t *Timing) pace() time.Duration { return max(t.commitInterval(), t.longest.length) }
 
-// timely is the oldest that a record is at its commit, if its member is up to date.
-func (t *Timing) timely() time.Duration {
-	return max(t.commitInterval(), kip848Heartbeat)*6/5 + classicHeartbeat
+// commitsOnClose reports whether a member that closes would commit all that it had read. That is not
+// so where records wait for much longer than the timer explains.
+func (t *Timing) commitsOnClose() bool {
+	return t.finalCommits && t.longest.length <= 2*t.interval.length+readingDelay
 }
 
 // missed is how long a member must have had work, and no commit, to have missed one. It is never

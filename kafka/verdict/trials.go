@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -27,10 +28,11 @@ type failure struct {
 type failureKind int
 
 const (
-	left    failureKind = 0 // in good order, as far as can be seen
-	fled    failureKind = 2 // it left as soon as it had the partition
-	hung    failureKind = 3 // it fell silent
-	skipped failureKind = 4 // it went on with its other partitions
+	left     failureKind = -1 // in good order
+	vanished failureKind = 0  // with no last commit, but none was overdue
+	fled     failureKind = 2  // it left as soon as it had the partition
+	hung     failureKind = 3  // it fell silent
+	skipped  failureKind = 4  // it went on with its other partitions
 
 	// stuckWeight is two owners that hung, or three that fled.
 	stuckWeight  = 2 * hung
@@ -55,7 +57,7 @@ func (t *trials) tried(life int) bool {
 }
 
 func (t *trials) weighty() []failure {
-	return where(t.failures, func(f failure) bool { return f.kind != left })
+	return where(t.failures, func(f failure) bool { return f.kind > vanished })
 }
 
 // failedBefore reports whether it has stopped an owner before this one, be that an earlier life of the same process.
@@ -64,7 +66,7 @@ func (t *trials) failedBefore(m *member) bool {
 }
 
 func (t *trials) failed(m *member) bool {
-	return slices.ContainsFunc(t.failures, func(f failure) bool { return f.life == m.number && f.kind != left })
+	return slices.ContainsFunc(t.failures, func(f failure) bool { return f.life == m.number && f.kind > vanished })
 }
 
 func (t *trials) failedOthersThan(m *member) bool {
@@ -77,7 +79,7 @@ func (s *symptoms) noteFailures(m *member, partitions []*partition, kind failure
 		return
 	}
 	for _, p := range partitions {
-		if len(p.arrivals) == 0 || p.arrivals[0].at > stoppedBy+time.Second {
+		if !p.waitedBy(stoppedBy) {
 			continue
 		}
 		f := failure{m.number, m.slot, m.identity(), m.Label, kind, stoppedBy, p.moves, m.committedAt != 0, !s.unproven(m)}
@@ -122,7 +124,7 @@ func (s *symptoms) acquit(p *partition) {
 	}
 	wasStuck, count, tried := p.stuck, p.count, len(p.failures)
 	p.failures = slices.DeleteFunc(p.failures, func(f failure) bool {
-		return len(p.arrivals) == 0 || p.arrivals[0].at > f.stoppedBy+time.Second || p.moves-f.moves >= clearingMoves
+		return !p.waitedBy(f.stoppedBy) || p.moves-f.moves >= clearingMoves
 	})
 	if len(p.failures) > 0 {
 		p.count -= tried - len(p.failures)
@@ -160,19 +162,31 @@ func (s *symptoms) convicts(p *partition) bool {
 
 // culprits lists the stuck partitions, less those that only went to the same owners as one that
 // has failed more of them.
-func (s *symptoms) culprits() (culprits []*partition) {
-	stuck := s.where(func(p *partition) bool { return p.stuck && waits(p) })
-	slices.SortStableFunc(stuck, func(a, b *partition) int { return b.count - a.count })
-	for _, p := range stuck {
-		last := p.failures[len(p.failures)-1]
-		explains := func(c *partition) bool {
-			return c.count > p.count && last.kind != skipped && c.tried(last.life)
-		}
-		if !slices.ContainsFunc(culprits, explains) {
-			culprits = append(culprits, p)
-		}
+func (s *symptoms) culprits() []*partition {
+	stuck := s.where(func(p *partition) bool {
+		// A few that leave in good order may have had nothing there to read.
+		beyondDoubt := p.count > 3 || slices.ContainsFunc(p.failures, func(f failure) bool { return f.kind >= hung })
+		return p.stuck && (waits(p) || beyondDoubt && p.hasRecord())
+	})
+	if len(stuck) < 2 {
+		return stuck
 	}
-	return culprits
+	// Each is compared with the likeliest few, since a member can have thousands.
+	leaders, scatter := slices.SortedStableFunc(slices.Values(stuck), s.byLikelihood)[:min(len(stuck), keptFailures)], s.scatter()
+	return where(stuck, func(p *partition) bool {
+		last := p.failures[len(p.failures)-1]
+		return last.kind == skipped || !slices.ContainsFunc(leaders, func(c *partition) bool { return c.tried(last.life) && s.stoppedBefore(c, p, scatter) })
+	})
+}
+
+// stoppedBefore reports whether a has failed more owners than b, or had surely stopped before it when the watch began.
+func (s *symptoms) stoppedBefore(a, b *partition, scatter float64) bool {
+	if a.count != b.count || a.moves+b.moves > 0 {
+		return a.count > b.count
+	}
+	least, _ := a.ageRange(s.now, scatter)
+	_, most := b.ageRange(s.now, scatter)
+	return a.arrivals[0].inherited && least > most+s.timing.missed()
 }
 
 // excuseVictims keeps the exits that a stuck message brought about out of every other finding.
@@ -185,4 +199,14 @@ func (s *symptoms) excuseVictims() {
 			e.excused = e.excused || p.tried(e.number) || e.fleeting()
 		}
 	}
+}
+
+// byLikelihood puts the partition first in which to look for a bad message: one that has failed the
+// most owners, in which an owner stopped midway, or whose record has waited longest.
+func (s *symptoms) byLikelihood(a, b *partition) int {
+	midway := func(p *partition) float64 { return rank(len(p.failures) > 0 && p.moves > p.failures[0].moves) }
+	if order := cmp.Or(cmp.Compare(rank(b.size() > 0), rank(a.size() > 0)), b.count-a.count, cmp.Compare(midway(b), midway(a))); order != 0 {
+		return order
+	}
+	return cmp.Or(cmp.Compare(s.stoodSince(a), s.stoodSince(b)), cmp.Compare(s.ageBefore(b), s.ageBefore(a)))
 }

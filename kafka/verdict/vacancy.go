@@ -74,7 +74,7 @@ func (s *symptoms) followVacancy() {
 	}
 	v.batch = s.committed-v.committedBefore > 2*arrived+MarkerLag
 	failed := slices.ContainsFunc(run, func(e *exit) bool { return e.dropped })
-	if v.runJudged, v.runs = true, v.runs+1; failed || len(run) == 0 || !run[len(run)-1].drained {
+	if v.runJudged, v.runs = true, v.runs+1; failed || len(run) == 0 || !run[len(run)-1].drained && !v.batch {
 		v.runs, v.longestRest = 0, 0
 		return
 	}

@@ -74,14 +74,8 @@ func (s *symptoms) standing(p *partition) string {
 	return fmt.Sprintf("The commit of %s has stood at %d for %s, with %s waiting", p.Name(), p.Committed, length, text.Count(p.lag(), "message"))
 }
 
-// likeliest picks the partition in which to look first: one that has failed the most owners, in
-// which an owner stopped midway, or whose record has waited longest.
 func (s *symptoms) likeliest(partitions []*partition) *partition {
-	midway := func(p *partition) float64 { return rank(len(p.failures) > 0 && p.moves > p.failures[0].moves) }
-	return slices.MinFunc(partitions, func(a, b *partition) int {
-		return cmp.Or(cmp.Compare(rank(b.size() > 0), rank(a.size() > 0)), b.count-a.count, cmp.Compare(midway(b), midway(a)),
-			cmp.Compare(s.stoodSince(a), s.stoodSince(b)))
-	})
+	return slices.MinFunc(partitions, s.byLikelihood)
 }
 
 // waitingThere says how much there is to read. With no commit that is not known, but the records are.

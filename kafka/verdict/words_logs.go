@@ -71,17 +71,18 @@ func wordOpenTransaction(s *symptoms, c *claim) Words {
 	}
 }
 
-func wordRetention(_ *symptoms, c *claim) Words {
-	p := slices.MinFunc(c.partitions, func(a, b *partition) int { return cmp.Compare(a.Committed-a.Start, b.Committed-b.Start) })
-	if lost := where(c.partitions, func(p *partition) bool { return p.retention.lostAt != 0 }); c.severity == Critical {
-		p = lost[0]
-		return Words{
-			Title: "Uncommitted messages of " + partitionNames(lost) + " have been deleted",
-			Evidence: fmt.Sprintf("The commit of %s was at %d when its log came to start at %d, so %s went before being committed.",
-				p.Name(), p.Start-p.retention.lost, p.Start, text.Count(p.retention.lost, "message")),
-			Advice: "Raise the topic's retention.ms or retention.bytes. A consumer that starts from this commit goes where auto.offset.reset says.",
-		}
+func wordLost(_ *symptoms, c *claim) Words {
+	p := c.partitions[0]
+	return Words{
+		Title: "Uncommitted messages of " + partitionNames(c.partitions) + " have been deleted",
+		Evidence: fmt.Sprintf("The commit of %s was at %d when its log came to start at %d, so %s went before being committed.",
+			p.Name(), p.Start-p.retention.lost, p.Start, text.Count(p.retention.lost, "message")),
+		Advice: "Raise the topic's retention.ms or retention.bytes. A consumer that starts from this commit goes where auto.offset.reset says.",
 	}
+}
+
+func wordNearingLoss(_ *symptoms, c *claim) Words {
+	p := slices.MinFunc(c.partitions, func(a, b *partition) int { return cmp.Compare(a.Committed-a.Start, b.Committed-b.Start) })
 	return Words{
 		Title: "Retention is about to delete unread messages of " + partitionNames(c.partitions),
 		Evidence: fmt.Sprintf("The start of %s last moved by %s, and is now %s short of the commit, with %s unread.",

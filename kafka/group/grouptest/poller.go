@@ -41,6 +41,8 @@ type poller struct {
 type polledPartition struct {
 	// checked is the commit at the last check of stable offsets, and stable what that check found.
 	checked, stable int64
+	// rested is the end at which it was last checked while caught up.
+	rested int64
 	// dated is the commit whose record's time was last fed.
 	dated int64
 }
@@ -78,7 +80,7 @@ func (p *poller) begin() {
 	w := p.world
 	p.answeredAt = w.now
 	for range w.partitions {
-		p.partitions = append(p.partitions, polledPartition{none, none, none})
+		p.partitions = append(p.partitions, polledPartition{checked: none, stable: none, dated: none})
 	}
 	if !w.Fleet {
 		p.reply(&input.Setup{Broker: broker, Group: groupName, Began: began, Interval: tick, OffsetsInterval: w.ReadEvery})
@@ -133,7 +135,11 @@ func (p *poller) readOffsets() {
 		}
 		if check {
 			stands := known.checked == part.committed && part.committed < part.end
-			if known.checked, known.stable = part.committed, none; stands && part.stable() < part.end {
+			rests := known.checked == part.committed && part.committed == part.end && known.rested < part.end
+			if rests {
+				known.rested = part.end
+			}
+			if known.checked, known.stable = part.committed, none; (stands || rests) && part.stable() < part.end {
 				known.stable = part.stable()
 			}
 			if stands && known.dated != part.committed && !w.Unordered {
@@ -143,7 +149,7 @@ func (p *poller) readOffsets() {
 				}
 			}
 		}
-		if part.committed <= known.stable {
+		if part.committed <= known.stable || check && known.stable != none {
 			reading.Stable = append(reading.Stable, input.Position{TopicPartition: part.TopicPartition, Offset: known.stable})
 		}
 	}
