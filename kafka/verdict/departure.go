@@ -18,11 +18,11 @@ func (s *symptoms) judgeExit(e *exit) []Silence {
 	if e.adopted && e.committedAt == 0 {
 		before = s.ageBefore(held...)
 	}
-	overdue := s.wasSilent(e, before)
+	overdue := s.wasSilent(e, before) || s.missedLastCommit(e, held)
 	e.goodbye = slices.ContainsFunc(held, func(p *partition) bool {
 		// After a silence, a commit under the next owner is that owner's.
 		handedOn := p.tenure.at >= e.at && p.tenure.at < p.movedAt
-		return p.moves > 0 && p.movedAt >= e.at && (!handedOn || e.quiet < s.timing.missed() && e.heldUp < stuckAfter)
+		return p.moves > 0 && p.movedAt >= e.at && (!handedOn || !overdue || e.quiet < s.timing.pace() && e.heldUp < stuckAfter)
 	})
 	if e.dropped = overdue && !e.goodbye; e.goodbye {
 		e.committedAt = s.now
@@ -55,12 +55,21 @@ func (s *symptoms) judgeExit(e *exit) []Silence {
 // wasSilent reports whether a member had missed a commit or ignored a rebalance. before is how long
 // its records had waited at the first look.
 func (s *symptoms) wasSilent(e *exit, before time.Duration) bool {
-	shortest, limit := shortestDefaultSession-classicHeartbeat, s.timing.missed()
+	limit := s.timing.missed()
 	if s.timing.commitsOnClose() {
-		limit = min(limit, shortest) // however rarely it commits, it would have done so as it closed
+		limit = min(limit, shortestSilence) // however rarely it commits, it would have done so as it closed
 	}
-	ignored := e.heldUp >= stuckAfter || e.heldUp >= kip848Heartbeat && e.quietSince != 0 && e.at-e.quietSince >= shortest
-	return e.silent || ignored || e.quiet >= limit || e.quiet >= shortest && s.timing.paceKnown() && e.quiet+before >= limit
+	ignored := e.heldUp >= stuckAfter || e.heldUp > s.timing.heartbeat()+time.Second && e.quietSince != 0 && e.at-e.quietSince >= shortestSilence
+	return e.silent || ignored || e.quiet >= limit || e.quiet >= shortestSilence && s.timing.paceKnown() && e.quiet+before >= limit
+}
+
+// missedLastCommit allows for a short session. It can end before a second record, which shows that
+// the first was one, has waited for as long as the first.
+func (s *symptoms) missedLastCommit(e *exit, held []*partition) bool {
+	return e.quiet > s.timing.pace()+time.Second && slices.ContainsFunc(held, func(p *partition) bool {
+		oldest, found := p.oldest()
+		return found && p.topic.plain() && e.at-max(oldest, e.activeAt, e.assignedAt, s.trustedFrom) >= s.timing.missed()
+	})
 }
 
 // noteCleanExit tries the partitions of a member that left by itself. One that dies on a message at

@@ -13,7 +13,7 @@ const (
 	// A member that leaves between firstFetch and promptExit after getting a partition has probably
 	// failed on it. One that leaves sooner was already closing.
 	firstFetch = 250 * time.Millisecond
-	promptExit = shortestDefaultSession - classicHeartbeat
+	promptExit = shortestSilence
 
 	keptExits = 2000
 )
@@ -231,7 +231,7 @@ func (s *symptoms) resolve(e *exit) {
 		return
 	}
 	elsewhere := slices.ContainsFunc(held, func(p *partition) bool { return s.worker(p) != nil && s.worker(p).slot != e.slot })
-	survivor := slices.ContainsFunc(s.members, func(m *member) bool { return m.arrivedAt < e.stoppedAt })
+	survivor := slices.ContainsFunc(s.members, func(m *member) bool { return m.adopted || m.arrivedAt < e.stoppedAt })
 	alone := !e.sharedBlame && (!e.repeated && !e.tainted || elsewhere && !e.taintedByOther)
 	e.resolvedAt, e.ownFault = s.now, !doubtful && alone && (!e.dropped || e.witnessed || survivor)
 }

@@ -68,7 +68,7 @@ func (s *symptoms) stoppedWithCoordinator() bool {
 	done := float64(s.committed - g.committed)
 	fellShort := s.now-g.from >= s.timing.patience() && due > 2*MarkerLag && done < due/2
 	// With too little traffic to tell by, the same processes that have to join again tell it.
-	expired := done <= max(due/2, MarkerLag) && slices.ContainsFunc(s.exits, func(e *exit) bool {
+	expired := done <= g.rate*(s.now-g.from).Seconds()/2+MarkerLag && slices.ContainsFunc(s.exits, func(e *exit) bool {
 		return e.excused && e.at > g.from && !e.goodbye && !e.restarted && e.lookalike()
 	})
 	return g.coordinator && (s.recovering() || unreadable) && !resumed && (fellShort || expired)
@@ -102,8 +102,8 @@ func (s *symptoms) followOutage() {
 	late := where(s.workers(), func(m *member) bool { return m.quiet >= s.timing.missed() })
 	failed := where(s.exits, func(e *exit) bool {
 		// One that the group went on without is a fault of its own.
-		meanwhile := e.at > max(s.committedAt, s.trustedFrom) && !s.overtaken(e.stoppedBy)
-		return meanwhile && (e.dropped || e.fled && !e.goodbye)
+		meanwhile := e.at > max(s.committedAt, s.trustedFrom) && !s.othersWorkedAfter(e.stoppedBy)
+		return meanwhile && (e.dropped || !e.goodbye && (e.fled || e.judged && s.outage.since != 0))
 	})
 	dropped := where(failed, func(e *exit) bool { return e.dropped })
 	slots := map[int]bool{}

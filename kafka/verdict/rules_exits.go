@@ -34,8 +34,10 @@ func dropouts(s *symptoms) (claims []claim) {
 			c.severity = Info
 		case e.resolvedAt == 0 && e.alone && !e.tainted && !s.vacancy.occupied && !s.closedDown():
 			c.severity, c.wholeGroup = Critical, true
-		case !e.ownFault || e.restarted || e.resolvedAt != s.now:
+		case !e.ownFault || e.resolvedAt != s.now:
 			continue
+		case e.restarted:
+			c.severity = Info
 		}
 		c.partitions = s.named(e.held)
 		claims = append(claims, c)
@@ -86,7 +88,7 @@ func (s *symptoms) flaps(exits []*exit) bool {
 
 // restlessProcesses claims each process that keeps dropping out, and whose work flows on without it.
 func (s *symptoms) restlessProcesses(dies bool) (claims []claim) {
-	for _, exits := range s.bySlot(func(e *exit) bool { return unexcused(e) && e.ownFault && (e.dropped || e.returned) }) {
+	for _, exits := range s.bySlot(func(e *exit) bool { return unexcused(e) && e.ownFault && (e.dropped || e.returned && !e.restarted) }) {
 		last := exits[len(exits)-1]
 		own := where(exits, func(e *exit) bool {
 			return e.identity() == last.identity() || e.Host == last.Host && e.dropped && last.dropped

@@ -36,6 +36,10 @@ func getsOwners(s *symptoms, unmoved []*partition) bool {
 	return s.selfAssigned() || !slices.ContainsFunc(unmoved, orphan) && !s.awaitsHeirs()
 }
 
+func getsSubscribers(_ *symptoms, unmoved []*partition) bool {
+	return !slices.ContainsFunc(unmoved, func(p *partition) bool { return p.Unsubscribed })
+}
+
 func ownersCope(s *symptoms, affected []*partition) bool {
 	return len(s.workers()) == 0 || !slices.ContainsFunc(affected, func(p *partition) bool {
 		m := s.worker(p)

@@ -58,7 +58,7 @@ func (s *symptoms) noteSilences() {
 // silenceOf measures a member's silence on some partitions.
 func (s *symptoms) silenceOf(m *member, work []*partition, assignedAt func(*partition) time.Duration, holdout bool) silence {
 	alive := max(m.activeAt, m.rejoinedAt, m.arrivedAt, s.trustedFrom)
-	if s.now-alive < min(s.timing.missed(), shortestDefaultSession-classicHeartbeat) {
+	if s.now-alive < min(s.timing.missed(), shortestSilence) {
 		return silence{} // as nearly always, which saves measuring
 	}
 	// What it passed over at its last commit says nothing of whether it has stopped since.
@@ -188,7 +188,7 @@ func (s *symptoms) inheritedStall(m *member, work []*partition) bool {
 			}
 		}
 	}
-	return stopped < worked-s.timing.missed()
+	return stopped < worked-shortestSilence
 }
 
 // restoring reports whether a member is a Streams thread that has not committed since it was given

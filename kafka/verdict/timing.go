@@ -11,6 +11,8 @@ const (
 	kip848Heartbeat  = 5 * time.Second
 	// shortestDefaultSession is that of Sarama and the Python libraries.
 	shortestDefaultSession = 10 * time.Second
+	// shortestSilence is the least for which a broker drops a member with default settings.
+	shortestSilence = shortestDefaultSession - classicHeartbeat
 	// defaultPollInterval is the longest that one batch may take in most libraries.
 	defaultPollInterval = 5 * time.Minute
 	// slowestCommits is the longest commit interval in common use. It is assumed until a group
@@ -107,7 +109,7 @@ func (t *Timing) commitsOnClose() bool {
 // missed is how long a member must have had work, and no commit, to have missed one. It is never
 // less than the shortest silence for which a broker drops a member.
 func (t *Timing) missed() time.Duration {
-	shortest := shortestDefaultSession - classicHeartbeat
+	shortest := shortestSilence
 	if s := t.settings; s != nil {
 		shortest = min(shortest, cmp.Or(s.PollInterval, shortest)*2/3, cmp.Or(s.Session, shortest)*2/3)
 	}

@@ -186,7 +186,7 @@ func (s *symptoms) stoppedBefore(a, b *partition, scatter float64) bool {
 	}
 	least, _ := a.ageRange(s.now, scatter)
 	_, most := b.ageRange(s.now, scatter)
-	return a.arrivals[0].inherited && least > most+s.timing.missed()
+	return a.arrivals[0].inherited && least > most+shortestSilence
 }
 
 // excuseVictims keeps the exits that a stuck message brought about out of every other finding.

@@ -79,7 +79,7 @@ func hang(w *world) plot {
 			return other != p
 		}
 	})
-	p := w.silence(&victim, w.Client.handlerLimit()+30*time.Second)
+	p := w.silence(&victim, w.Client.handlerLimit()+time.Minute)
 	p.atMost = w.timeToShow()
 	return w.withLookalikes(&victim, p)
 }

@@ -119,7 +119,7 @@ func poisonHangs(w *world) plot {
 		length = limit + w.Restart
 	}
 	ps := plant(w, func(p *process, _ *partition) { p.block(length) })
-	return ps.plot(limit)
+	return ps.plot(2 * limit) // a second owner may have a long batch in hand until its own limit
 }
 
 func poisonKills(w *world) plot {
