@@ -29,10 +29,10 @@ func TestNoMembers(t *testing.T) {
 	s.want("with commits advancing", []any{s.Main().SelfAssigned(), s.told(group.EventFinding, group.EventLeapt)}, []any{true, []string{}})
 
 	s = newScript(t, input.Setup{})
-	s.live(80, nil, func(second int64) []at { return []at{{0, 100 + second}} })
-	s.wantVerdicts("with none", "1 warning no_owner/no_members 0")
+	s.live(130, nil, func(second int64) []at { return []at{{0, 100 + second}} })
+	s.wantVerdicts("with none", "1 info no_owner/no_members 0", "1 warning no_owner/no_members 0")
 	s.live(30, nil, func(second int64) []at { return []at{{1, 100 + second}} })
-	s.wantVerdicts("after a reset by one")
+	s.wantVerdicts("after a reset by one", "1 cleared")
 	s.want("self-assigned", s.Main().SelfAssigned(), false)
 }
 
@@ -40,8 +40,8 @@ func TestAGroupWhoseLastMemberWentHasNoOwnerAtOnce(t *testing.T) {
 	s := newStock(t, 1, 1)
 	s.run(5)
 	s.remove("a")
-	s.run(10)
-	s.want("findings", s.findings(), []string{"t-0 has had no owner for 10 s. The group is Empty with 0 members, and 100 messages wait there."})
+	s.run(11)
+	s.want("findings", s.findings(), []string{"t-0 has had no owner for 10 s. The group is Empty with 0 members, and 110 messages wait there."})
 }
 
 func TestATopicThatLosesItsLastSubscriber(t *testing.T) {
@@ -93,7 +93,7 @@ func TestSkew(t *testing.T) {
 	s.want("of partitions", s.findings(), []string{"Partitions are shared unevenly. a has 4 partitions and b has 1."})
 
 	s = newScript(t, input.Setup{})
-	s.live(40, pair, func(second int64) []at { return []at{flowing(second, 10, 10, 1), flowing(second, 200, 200, 1)} })
+	s.live(45, pair, func(second int64) []at { return []at{flowing(second, 10, 10, 1), flowing(second, 200, 200, 1)} })
 	s.want("of traffic", s.findings(), []string{"b gets far more than its share of messages. Its partitions receive about 200 a second, and the other members' 10 each."})
 }
 

@@ -14,7 +14,7 @@ func TestAStreamsProcessThatStopsIsNotSaidToHaveCrashed(t *testing.T) {
 	s.run(22)
 	s.crash("c")
 	s.run(10)
-	s.wantVerdicts("findings", "1 info stalled/member_silent c 4 5", "1 info stalled/member_silent c 4 5", "1 cleared")
+	s.wantVerdicts("findings", "1 info stalled/member_silent c 4 5", "1 cleared")
 	s.want("trigger", s.last(group.EventRebalance).Trigger, "c closed or crashed")
 }
 
@@ -72,10 +72,7 @@ func TestStaticMembersThatAllStopAreNotSaidToHaveCrashed(t *testing.T) {
 }
 
 func TestAShutdownNeitherRevivesAStormNorHidesBehindOne(t *testing.T) {
-	for calm, want := range map[int][]string{
-		140: {"1 cleared", "2 info no_owner/no_members 0 1 2"},
-		10:  {"2 info no_owner/no_members 0 1 2"},
-	} {
+	for _, calm := range []int{10, 140} {
 		s := newStock(t, 3, 3)
 		for range 3 {
 			s.run(20)
@@ -84,13 +81,13 @@ func TestAShutdownNeitherRevivesAStormNorHidesBehindOne(t *testing.T) {
 			s.start("c")
 		}
 		s.run(5)
-		s.wantVerdicts("the storm", "1 warning storm/slow_member c")
+		s.wantVerdicts("the storm", "1 warning storm/crash_loop c")
 		s.run(calm)
 		for _, name := range []string{"a", "b", "c"} {
 			s.remove(name)
 		}
 		s.run(20)
-		s.wantVerdicts("the shutdown", want...)
+		s.wantVerdicts("the shutdown", "1 cleared", "2 info no_owner/no_members 0 1 2")
 	}
 }
 

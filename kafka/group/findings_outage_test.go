@@ -44,7 +44,7 @@ func TestOneBrokenPodOfADeployIsNamed(t *testing.T) {
 	s.run(30)
 	s.deploy(10, "a")
 	s.run(90)
-	s.wantVerdicts("findings", "1 warning stalled/member_silent a2 0 1", "1 critical stalled/member_silent a2 0 1")
+	s.wantVerdicts("silent, alive, and then grave", "1 warning stalled/member_silent a2 0 1", "1 warning stalled/member_silent a2 0 1", "1 critical stalled/member_silent a2 0 1")
 }
 
 func TestAnOutageAfterADeployIsNotPutDownToIt(t *testing.T) {
@@ -65,7 +65,7 @@ func stoppedInTurn(t *testing.T) *stock {
 	s.run(30)
 	s.logs[0].poison = s.logs[0].end + 1
 	s.run(70)
-	s.wantVerdicts("while the others commit", "1 warning stalled/member_silent a 0 1", "1 critical stalled/member_silent a 0 1")
+	s.wantVerdicts("while the others commit", "1 warning stalled/member_silent a 0 1", "1 warning stalled/member_silent a 0 1", "1 critical stalled/member_silent a 0 1")
 	s.pod("b").hung, s.pod("c").hung = true, true
 	s.run(40)
 	s.wantFinding("t-0 and t-1 had stopped before the rest.")
@@ -87,6 +87,7 @@ func TestMembersThatStopInTurnAreOneFinding(t *testing.T) {
 func TestAnOutageDoesNotHideTheMessageThatStuckBeforeIt(t *testing.T) {
 	s := stoppedInTurn(t)
 	s.remove("a")
+	s.pod("b").hung, s.pod("c").hung = false, false
 	s.run(200)
 	s.want("verdict", s.Main().Findings[0].Cause, "stuck_message")
 }

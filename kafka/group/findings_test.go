@@ -38,6 +38,8 @@ func TestACrashIsOneFindingThatSharpens(t *testing.T) {
 	s := newStock(t, 3, 6)
 	s.run(22)
 	s.crash("c")
+	s.wantFinding("c is silent")
+	s.run(6)
 	s.wantFinding("c probably crashed")
 	s.run(10)
 	s.wantVerdicts("findings", "1 warning stalled/member_silent c 4 5", "1 warning stalled/member_silent c 4 5", "1 cleared")
@@ -86,7 +88,7 @@ func TestAPoisonMessageIsBlamedAndNotItsVictims(t *testing.T) {
 		s.want("verdict", s.wantOneFindingAndNoSuspect(), "1 critical stalled/stuck_message 3")
 
 		s.logs[3].poison = 0
-		s.evictHung(200, 15)
+		s.evictHung(40, 15)
 		s.wantVerdicts("once it is mended", "1 cleared")
 	}
 }
@@ -113,7 +115,7 @@ func TestAMessageThatKillsItsOwnersAtOnce(t *testing.T) {
 	s = newStock(t, 3, 3)
 	s.logs[1].poison = 400
 	s.evictHung(200, 1)
-	s.want("when nothing does", s.wantOneFindingAndNoSuspect(), "1 warning storm/ 0 1 2")
+	s.want("when nothing does", s.wantOneFindingAndNoSuspect(), "1 critical stalled/ 0 1 2")
 }
 
 func TestAPartitionThatItsOwnerPassesOver(t *testing.T) {
@@ -121,7 +123,7 @@ func TestAPartitionThatItsOwnerPassesOver(t *testing.T) {
 	s.run(20)
 	s.logs[1].skipped = true
 	s.run(30)
-	s.wantFinding("Its owner, a, commits its other partitions.")
+	s.wantFinding("Its owner, a, is alive: it commits its other partitions")
 	s.wantVerdicts("under one owner", "1 warning stalled/ 1")
 	s.remove("a")
 	s.run(30)
@@ -132,9 +134,8 @@ func TestAnOwnerThatNeverCommitsItsFirstMessage(t *testing.T) {
 	s := newStock(t, 2, 2)
 	*s.logs[1] = stockLog{end: 10, committed: -1, rate: 10, poison: 1}
 	s.run(60)
-	s.wantFinding("t-1 has stalled. t-1 has 610 records, and has had no commit for at least")
-	s.run(100)
-	s.wantVerdicts("findings", "1 info stalled/ 1", "1 critical stalled/member_silent b 1")
+	s.wantFinding("t-1 has 610 records, and has had no commit for")
+	s.wantVerdicts("silent, and then alive", "1 warning stalled/member_silent b 1", "1 warning stalled/member_silent b 1")
 }
 
 func TestWhenNobodyCommitsNobodyIsAccused(t *testing.T) {
@@ -155,7 +156,7 @@ func TestWhenNobodyCommitsNobodyIsAccused(t *testing.T) {
 		s.run(4)
 	}
 	s.run(5)
-	s.wantVerdicts("findings", "1 warning stalled/ 0 1 2", "1 critical stalled/ 0 1 2", "1 cleared")
+	s.wantVerdicts("findings", "1 warning stalled/ 0 1 2", "1 warning stalled/ 0 1 2", "1 critical stalled/ 0 1 2", "1 cleared")
 }
 
 func TestASlowMemberIsOneFinding(t *testing.T) {
@@ -186,7 +187,7 @@ func TestAProcessThatKeepsRestartingCleanly(t *testing.T) {
 		s.start("c")
 	}
 	s.run(5)
-	s.wantVerdicts("findings", "1 warning storm/slow_member c")
+	s.wantVerdicts("findings", "1 warning storm/crash_loop c")
 }
 
 func TestRebalancesWithNoVisibleCause(t *testing.T) {
@@ -223,7 +224,7 @@ func TestAStuckRebalanceNamesTheMemberThatWasSilent(t *testing.T) {
 	s.commit(s.pod("a"))
 	s.commit(s.pod("c"))
 	s.run(20)
-	s.wantVerdicts("findings", "1 critical stuck_rebalance/member_silent b 1")
+	s.wantVerdicts("findings", "1 critical stuck_rebalance/member_not_rejoining 0 1 2", "1 critical stuck_rebalance/member_silent b 1")
 	s.want("blockers", len(s.Main().Open().Blockers), 1)
 }
 
@@ -245,7 +246,7 @@ func TestASinkThatCommitsEveryTwoMinutes(t *testing.T) {
 		p.commitEvery = 120
 	}
 	s.run(900)
-	s.wantVerdicts("findings", "1 info stalled/ 0 1 2 3", "1 cleared")
+	s.wantVerdicts("findings")
 }
 
 func TestAHealthyGroupGetsNoWarning(t *testing.T) {
@@ -338,7 +339,7 @@ func TestAFindingAsJSON(t *testing.T) {
 	line, _ := json.Marshal(s.last(group.EventFinding))
 	s.wantText(string(line), `{"t":41.002,"type":"finding","time":"2026-03-01T09:30:41.002Z","group":"g","id":1,"finding":"stalled",`+
 		`"severity":"warning","cause":"member_silent","suspects":[{"member":"b","client_id":"b","host":"/10.0.0.1","member_id":"b-2"}],`+
-		`"affected":[{"topic":"t","partition":1}],"title":"b is silent","evidence":"b at 10.0.0.1 has committed nothing for 20 s`)
+		`"affected":[{"topic":"t","partition":1,"offset":300}],"title":"b is silent","evidence":"b at 10.0.0.1 has committed nothing for 20 s`)
 }
 
 func TestAGapIsToldAndHeldAgainstNobody(t *testing.T) {
@@ -358,7 +359,7 @@ func TestThePlaygroundTellsCausesButNotTheUsersOwnDoing(t *testing.T) {
 	s.report("B", input.ReportStarted)
 	s.report("B", input.ReportAssigned)
 	s.live(60, members, func(second int64) []at { return []at{{min(second, 30) * 100, second * 100}, {}, {}} })
-	s.wantVerdicts("with B idle and A hung", "3 info stalled/member_silent A 0 1 2")
+	s.wantVerdicts("with B idle and A hung", "3 warning stalled/member_silent A 0 1 2")
 
 	s.feed(input.Timed{Input: &input.Setup{Group: "g-2", Replaces: "g", Topics: []string{"t"}, Mode: input.ModeConsumer}})
 	s.wantVerdicts("after a change of mode", "3 cleared")

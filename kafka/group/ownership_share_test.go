@@ -118,9 +118,9 @@ func TestShareGroupFindings(t *testing.T) {
 		"healthy":            {six, func(n int64) shareAt { return shareAt{20 * n, n % 7, 20*n + n%7} }, nil},
 		"one record is slow": {six, func(n int64) shareAt { return shareAt{5, 1, 10 + 5*n} }, nil},
 		"never read":         {six, func(int64) shareAt { return shareAt{-1, -1, 5000} }, nil},
-		"a burst":            {six, func(n int64) shareAt { return shareAt{20 * n, min(n, 35) * 100, 20*n + min(n, 35)*100} }, nil},
-		"too slow":           {six, func(n int64) shareAt { return shareAt{8 * n, 12 * n, 20 * n} }, []string{"Lag keeps growing on t-0"}},
-		"hung":               {six, stopped, []string{"Nothing gets acknowledged on t-0"}},
+		"a burst":            {six, func(n int64) shareAt { return shareAt{20 * n, min(n, 35) * 100, 20*n + min(n, 35)*100} }, []string{"info: Lag keeps growing", "is over"}},
+		"too slow":           {six, func(n int64) shareAt { return shareAt{8 * n, 12 * n, 20 * n} }, []string{"info: Lag keeps growing on t-0", "warning: Lag keeps growing on t-0"}},
+		"hung":               {six, stopped, []string{"critical: Nothing gets acknowledged on t-0"}},
 		"no members":         {nil, stopped, []string{"t-0 has had no holder"}},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -25,6 +25,8 @@ type stock struct {
 	commitsEach bool
 	// inTurns makes a pod begin each second with another partition.
 	inTurns bool
+	// selfAssigned keeps the pods out of the group's description.
+	selfAssigned bool
 	// watch is called after each input.
 	watch func()
 }
@@ -37,6 +39,8 @@ type stockLog struct {
 	poison, stable int64
 	// skipped makes its owners leave it alone.
 	skipped bool
+	// metadata is the digest that its commit carries.
+	metadata uint32
 }
 
 type pod struct {
@@ -151,7 +155,9 @@ func (s *stock) run(seconds int) {
 		s.pass(1)
 		poll := &input.Poll{Group: "g", Asked: s.now, State: input.StateEmpty, Protocol: s.protocol, ProtocolType: "consumer"}
 		for _, p := range s.pods {
-			poll.State, poll.Assignor, poll.Members = input.StateStable, s.assignor, append(poll.Members, p.PolledMember)
+			if !s.selfAssigned {
+				poll.State, poll.Assignor, poll.Members = input.StateStable, s.assignor, append(poll.Members, p.PolledMember)
+			}
 		}
 		if s.state != "" {
 			poll.State, poll.Assignor = s.state, ""
@@ -164,6 +170,7 @@ func (s *stock) run(seconds int) {
 			tp := input.TopicPartition{Topic: "t", Partition: int32(i)}
 			offsets.Partitions = append(offsets.Partitions, input.PartitionOffsets{
 				TopicPartition: tp, Committed: input.Offset{N: log.committed, Known: log.committed >= 0}, Start: input.Known(log.start), End: input.Known(log.end),
+				Metadata: log.metadata,
 			})
 			if log.stable > 0 {
 				offsets.Stable = append(offsets.Stable, input.Position{TopicPartition: tp, Offset: log.stable})

@@ -1,7 +1,6 @@
 package text
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -38,7 +37,7 @@ func SomeOf(items []string, few int) string {
 // Names lists up to three names, and counts more as "12 members".
 func Names(names []string, plural string) string {
 	if len(names) > 3 {
-		return fmt.Sprintf("%d %s", len(names), plural)
+		return Number(len(names)) + " " + plural
 	}
 	return List(names)
 }

@@ -139,7 +139,8 @@ func (s *symptoms) tenureBefore(p *partition) tenure {
 
 func (s *symptoms) newExit(m *member, held []*partition) *exit {
 	e := &exit{member: *m, at: s.now, spent: s.group.Spent, heldUp: m.Awaited, alone: len(s.assignment.owned) <= 1}
-	e.work, e.flow.samples, e.excused = nil, nil, s.excused(m)
+	unseen := s.trustedFrom > s.describedAt && s.trustedFrom == s.now // it went while the watch was blind
+	e.work, e.flow.samples, e.excused = nil, nil, unseen || s.excused(m)
 	if e.quiet = s.now - e.quietSince; !m.silent {
 		e.silence = s.silenceOf(m, held, func(p *partition) time.Duration { return s.tenureBefore(p).at }, m.holdout)
 	}

@@ -30,10 +30,10 @@ type flow struct {
 	// unblockedAt is when a long transaction last released its records, as a burst.
 	unblockedAt time.Duration
 
-	// behind is set from when its lag is seen to rise until it is seen to cope. The rise began at
-	// since, and inflow and capacity are the rates since then.
+	// behind is set from when its lag is seen to rise until it is seen to cope. It rose from since
+	// to until, and inflow and capacity are the rates in that time.
 	behind, copes    bool
-	since            time.Duration
+	since, until     time.Duration
 	inflow, capacity float64
 	// keptUp is the rate that it last sustained with no rise, or zero.
 	keptUp float64
@@ -78,14 +78,15 @@ func (s *symptoms) noteFlow(m *member, t tally) {
 		first = trough{at: began}
 	}
 	upToDate := t.oldestLeft == 0 || s.now-t.oldestLeft < slack || len(f.samples) > 2
-	if from == last && upToDate && !m.busy() && last.at-first.at >= classicHeartbeat {
-		f.keptUp = perSecond(min(last.released-first.released, last.done-first.done), last.at-first.at)
+	released, done := last.released-first.released, last.done-first.done
+	if from == last && upToDate && !m.busy() && last.at-first.at >= classicHeartbeat && 2*done >= released {
+		f.keptUp = perSecond(min(released, done), last.at-first.at)
 	}
 	if m.busy() && f.rising(from, noise) {
 		if !f.behind {
 			f.behind, f.copes, f.since = true, false, from.at
 		}
-		f.inflow, f.capacity = perSecond(last.released-from.released, last.at-from.at), perSecond(last.done-from.done, last.at-from.at)
+		f.until, f.inflow, f.capacity = s.now, perSecond(last.released-from.released, s.now-from.at), perSecond(last.done-from.done, s.now-from.at)
 	} else if !m.busy() && (!f.behind || from == last) || f.falling(noise) {
 		f.behind, f.copes = false, true
 	}

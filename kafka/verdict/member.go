@@ -55,8 +55,9 @@ type activity struct {
 	// tainted means that it has not committed since it was given a partition that had stopped another.
 	// It is taintedByOther if that was no earlier life of the same process.
 	tainted, taintedByOther bool
-	// busyAt is when it last committed records that had waited too long.
-	busyAt time.Duration
+	// busyAt is when it last committed records that had waited too long, and trailingAt when it last
+	// stopped short of some that it must have fetched.
+	busyAt, trailingAt time.Duration
 }
 
 // tally adds up one member's commits in one reading.
@@ -169,6 +170,9 @@ func (s *symptoms) creditCommit(m *member, t tally) {
 	}
 	if busy {
 		m.busyAt = s.now
+	}
+	if t.oldestLeft != 0 && t.oldestLeft < s.readAt-readingDelay {
+		m.trailingAt = s.now
 	}
 	m.tainted, m.taintedByOther = false, false
 	s.noteFlow(m, t)

@@ -54,7 +54,7 @@ var rules = [...]rule{
 	{kind: Coordinator, cause: CoordinatorOutage, find: coordinatorStopped, word: wordCoordinator, is: theBrokers, over: commitsResume},
 	{kind: LogChanged, find: logsCut, word: wordLogsCut, is: theBrokers, explainedBy: theBrokers},
 	{kind: LogChanged, find: logsUnreadable, word: wordLogsUnreadable, is: theBrokers, explainedBy: theBrokers, holdFor: leastPatience},
-	{kind: CommitsLost, find: commitsLost, word: wordCommitsLost},
+	{kind: CommitsLost, find: commitsLost, word: wordCommitsLost, is: theBrokers},
 	{kind: Fenced, cause: DuplicateInstanceID, find: sharedInstanceID, word: wordSharedInstanceID, is: aRestlessProcess},
 	{kind: NoOwner, find: tasksNotReady, word: wordTasksNotReady, is: theAssignment},
 	{kind: Misassigned, cause: NotSubscribed, find: misassigned, word: wordMisassigned, is: theAssignment, over: settles},

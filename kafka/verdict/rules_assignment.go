@@ -14,6 +14,8 @@ const (
 	// application's internal topics.
 	abandonedAfter = 30 * time.Second
 
+	notReady = "NotReady"
+
 	skewFactor = 3
 	// skewLeastRate is the messages a second below which an uneven share does not matter.
 	skewLeastRate = 10
@@ -31,7 +33,10 @@ func noMembers(s *symptoms) []claim {
 	if !sure && slices.ContainsFunc(unread, func(p *partition) bool { return p.lag() > MarkerLag && (!p.topic.transactional || p.End > p.first.n) }) {
 		since, sure = max(v.since, s.firstRead), true // nobody is accused, so less than proof will do
 	}
-	waited, severity := s.now-max(since, s.committedAt), Info
+	waited, before, severity := s.now-max(since, s.committedAt), time.Duration(0), Info
+	if v.readings == 0 {
+		before = s.ageBefore(unread...)
+	}
 	switch {
 	case !sure || s.now-v.since < orphanAfter:
 		return nil
@@ -40,9 +45,9 @@ func noMembers(s *symptoms) []claim {
 		if s.now-v.since >= time.Minute {
 			severity = Warning
 		}
-	case waited >= widestPatience, v.readings == 0 && waited >= abandonedAfter && waited+s.ageBefore(unread...) >= widestPatience:
+	case waited >= abandonedAfter && (waited+before >= widestPatience || s.group.Share):
 		severity = Warning
-	case !v.wasOccupied && waited < slowestCommits+leastPatience:
+	case !v.wasOccupied && (waited < leastPatience || waited+before < slowestCommits+leastPatience):
 		return nil // its consumers may assign themselves, and commit rarely
 	}
 	claims := about(unread, severity, s.stoodSince)
@@ -53,7 +58,7 @@ func noMembers(s *symptoms) []claim {
 }
 
 func orphans(s *symptoms) []claim {
-	if !s.vacancy.occupied || s.group.Stage != Running || !s.group.Consumes {
+	if !s.vacancy.occupied || s.group.Stage != Running || !s.group.Consumes || s.group.State == notReady {
 		return nil
 	}
 	unowned := s.where(func(p *partition) bool {
@@ -81,7 +86,7 @@ func abandonedTopics(s *symptoms) (claims []claim) {
 }
 
 func tasksNotReady(s *symptoms) []claim {
-	if !s.group.Streams || s.group.State != "NotReady" || len(s.members) == 0 {
+	if !s.group.Streams || s.group.State != notReady || len(s.members) == 0 {
 		return nil
 	}
 	c := claim{severity: Warning, onset: s.group.StateSince, wholeGroup: true}
@@ -162,7 +167,7 @@ func (s *symptoms) inflowBeside(m *member) float64 {
 
 func idleMembers(s *symptoms) []claim {
 	idle := where(s.members, func(m *member) bool { return m.Idle })
-	if len(idle) == 0 || s.group.Share || !balances(s, nil) {
+	if len(idle) == 0 || s.group.Share || s.group.State == notReady || !balances(s, nil) {
 		return nil
 	}
 	c := claim{severity: Info, onset: s.settledAt(nil), members: idle}

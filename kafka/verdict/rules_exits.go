@@ -118,7 +118,7 @@ func churn(s *symptoms) (claims []claim) {
 	// An exit that may yet turn out to be its member's own fault is left for that rule. Those that
 	// were all resolved at once tell only that something has been mended.
 	settled := func(e *exit) bool {
-		return unexcused(e) && (e.ownFault || e.resolvedAt == 0 && (e.repeated || !e.dropped))
+		return unexcused(e) && (e.dropped || !e.restarted) && (e.ownFault || e.resolvedAt == 0 && (e.repeated || !e.dropped))
 	}
 	slots := where(s.bySlot(settled), s.flaps)
 	fled := where(s.exits, func(e *exit) bool { return unexcused(e) && e.fleeting() && !e.restarted && s.now-e.at < quickReturn })

@@ -17,7 +17,7 @@ func overload(cause Cause) func(*symptoms) []claim {
 		for _, m := range g.members {
 			c.onset = min(c.onset, m.flow.since)
 			c.partitions = append(c.partitions, where(s.held(m), func(p *partition) bool { return !slices.Contains(g.hot, p) })...)
-			if last := m.flow.samples[len(m.flow.samples)-1]; last.at-m.flow.since >= overloadAfter {
+			if m.flow.until-m.flow.since >= overloadAfter {
 				c.severity = Warning
 			}
 		}
@@ -114,7 +114,7 @@ func (s *symptoms) hasPartitionsToSpare(m *member) bool {
 // number of members explains the growth.
 func (s *symptoms) outdone(g *growth) bool {
 	return slices.ContainsFunc(s.members, func(m *member) bool {
-		keepsUp := m.flow.copes && s.now-m.busyAt > time.Minute && !m.silent
+		keepsUp := m.flow.copes && (m.busyAt == 0 || s.now-m.busyAt > time.Minute) && !m.silent
 		return keepsUp && m.flow.keptUp >= max(0.8*g.inflow, 1.3*g.capacity)
 	})
 }

@@ -36,7 +36,7 @@ func (s *symptoms) noteSilences() {
 	for _, m := range s.workers() {
 		was := m.silence
 		m.silence = s.silenceOf(m, m.work, sinceAssigned, m == holdout)
-		if was.silent && m.activeAt <= was.quietSince && s.trustedFrom <= was.quietSince && waits(m.work...) {
+		if was.silent && m.activeAt <= was.quietSince && s.trustedFrom <= was.quietSince && s.overdue(m.work) {
 			m.silence, m.quiet = was, s.now-was.quietSince
 		} else if m.quiet > 0 && m.quiet >= m.patience && !s.excused(m) {
 			m.silent = true
@@ -53,6 +53,12 @@ func (s *symptoms) noteSilences() {
 			}
 		}
 	}
+}
+
+// overdue reports whether a record on any of the partitions has surely missed a commit.
+func (s *symptoms) overdue(partitions []*partition) bool {
+	since, sure := waitingSince(partitions, sinceMoved)
+	return sure && s.now-since >= s.timing.missed()
 }
 
 // silenceOf measures a member's silence on some partitions.
@@ -138,7 +144,7 @@ func (s *symptoms) passedOver(p *partition, m *member) bool {
 	}
 	since, sure := waitingSince([]*partition{p}, sinceMoved)
 	if from = max(from, since); s.now-from < starvedAfter || m.flow.behind {
-		from = max(from, m.busyAt)
+		from = max(from, m.busyAt, m.trailingAt)
 	}
 	// A sink may commit each partition in its own time, which this one has yet to show.
 	if p.moves < 2 && len(p.failures) == 0 && s.now-from+s.ageBefore(p) < firstCommitAfter {

@@ -102,12 +102,13 @@ func (s *symptoms) assign(tp input.TopicPartition, key int) {
 	p, m := s.partition(s.now, tp), s.byKey[key]
 	// A KIP-848 member that drops out comes back under the same key.
 	if returned := p.tenure.at < s.now && (m == nil || m.arrivedAt > p.tenure.at); returned || p.tenure.member != key {
-		p.lastTenure, p.tenure = p.tenure, tenure{key, s.now}
-		if s.byKey != nil {
-			s.disturb()
+		for _, changed := range []*member{m, s.byKey[p.tenure.member]} {
+			if changed != nil {
+				changed.flow.behind, changed.flow.copes, changed.flow.samples = false, false, nil
+			}
 		}
-		if m != nil {
-			m.flow.copes = false
+		if p.lastTenure, p.tenure = p.tenure, (tenure{key, s.now}); s.byKey != nil {
+			s.disturb()
 		}
 	}
 	s.unread.until(s.now, len(s.partitions))

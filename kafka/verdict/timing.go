@@ -35,6 +35,8 @@ type Timing struct {
 	settings *Settings
 	// kip848 means that the broker sets the session, whatever the library.
 	kip848 bool
+	// share means that records are acknowledged as they are done, with no commit timer.
+	share bool
 	// static means that the members have instance ids, and often a session that is longer than the default.
 	static bool
 
@@ -57,7 +59,7 @@ func (t *Timing) describe(g *Group) {
 	if len(g.Members) == 0 {
 		return
 	}
-	t.library, t.kip848 = cmp.Or(recognise(g), t.library), g.KIP848 || g.Share
+	t.library, t.kip848, t.share = cmp.Or(recognise(g), t.library), g.KIP848 || g.Share, g.Share
 	t.settings, t.static = g.Members[0].Settings, g.Members[0].InstanceID != ""
 }
 
@@ -88,11 +90,14 @@ func (t *Timing) heartbeat() time.Duration {
 // heartbeatsWhileBusy reports whether a session's end means that the process had stopped.
 func (t *Timing) heartbeatsWhileBusy() bool { return t.terms().busyLimit != t.terms().sessionSetting }
 
-func (t *Timing) paceKnown() bool { return t.interval.length > 0 || t.settings != nil }
+func (t *Timing) paceKnown() bool { return t.interval.length > 0 || t.settings != nil || t.share }
 
 func (t *Timing) commitInterval() time.Duration {
 	if t.settings != nil {
 		return t.settings.CommitInterval
+	}
+	if t.share {
+		return t.interval.length
 	}
 	return min(cmp.Or(t.interval.length, slowestCommits), slowestCommits)
 }

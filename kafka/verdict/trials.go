@@ -151,9 +151,10 @@ func (s *symptoms) convicts(p *partition) bool {
 	if len(s.members) == 0 && s.timing.terms().whenFailed != "" && len(weighty) > 0 {
 		return true // Connect stops its tasks all at once, so those that go in turn have failed
 	}
-	proven, independent := false, false
+	proven := slices.ContainsFunc(p.failures, func(f failure) bool { return f.proven && f.kind != left })
+	independent := false
 	for _, f := range weighty {
-		weight, proven = weight+min(f.kind, hung), proven || f.proven
+		weight += min(f.kind, hung)
 		// One process that hangs every time may be sick. One that does its other work is not.
 		independent = independent || f.slot != weighty[0].slot || f.process != weighty[0].process || f.kind != hung && f.worked
 	}

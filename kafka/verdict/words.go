@@ -128,7 +128,7 @@ func (s *symptoms) withCommands(w Words, p *partition, mayBeSkipped bool) Words 
 	}
 	w.Commands = []string{shellescape.QuoteCommand([]string{
 		"kafka-console-consumer.sh", "--bootstrap-server=" + broker, "--topic=" + topic,
-		fmt.Sprint("--partition=", p.Partition), fmt.Sprint("--offset=", offset), "--max-messages=10", "--timeout-ms=10000",
+		fmt.Sprint("--partition=", p.Partition), fmt.Sprint("--offset=", offset), "--max-messages=" + fmt.Sprint(min(max(p.lag(), 1), 10)),
 	})}
 	if !mayBeSkipped || s.group.Share {
 		w.Advice += fmt.Sprintf(" The command reads %s from offset %d.", p.Name(), offset)

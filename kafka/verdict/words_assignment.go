@@ -37,7 +37,10 @@ func wordNoMembers(s *symptoms, c *claim) Words {
 		w.Advice = "If they are being replaced all at once, or are a scheduled job, this ends when the next ones join. Otherwise start them."
 		return w
 	}
-	w.Evidence += " " + s.standing(p) + "."
+	w.Evidence += text.If(!s.group.Share, " "+s.standing(p)+".")
+	if n := len(p.failures); n > 0 && p.failures[n-1].kind == fled {
+		w.Evidence += " Its last owner left as soon as it had been given it."
+	}
 	w.Advice = text.Join(" ", "If the consumers were not meant to stop, read their logs before starting them: one bad message can end them all, and would again.",
 		s.timing.terms().whenFailed)
 	return s.withCommands(w, p, false)

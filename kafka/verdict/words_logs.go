@@ -99,8 +99,8 @@ func wordGrowth(s *symptoms, c *claim) Words {
 	}
 	w := Words{
 		Title: "Lag keeps growing on " + partitionNames(c.partitions),
-		Evidence: fmt.Sprintf("%s about %s messages a second and processes %s, so the lag has grown to %s.",
-			who, text.Rate(g.inflow), text.Rate(g.capacity), text.Number(totalLag(c.partitions))),
+		Evidence: fmt.Sprintf("%s about %s and processes %s, so the lag has grown to %s.",
+			who, text.Rate(g.inflow), text.Rate(g.capacity), text.Count(totalLag(c.partitions), "message")),
 	}
 	if g.keptUp > 0 {
 		w.Evidence += " Before that it kept up with " + text.Rate(g.keptUp) + "."
@@ -115,7 +115,7 @@ func wordGrowth(s *symptoms, c *claim) Words {
 		w.Advice = "Either that member is slower than the rest, or these partitions' messages take longer. See whether the lag follows them when they move."
 	default:
 		w.Evidence += " Either the group is too small for this traffic, or processing has become slower" + text.If(g.keptUp == 0, ": it began before the watch") + "."
-		w.Advice = "First see whether something has slowed it, such as a database, which more consumers would only load further. Failing that: " + s.moreMembers(&g)
+		w.Advice = "First see whether something has slowed it, such as a database, which more consumers would only load further. If nothing has, it is too small. " + s.moreMembers(&g)
 	}
 	return w
 }
@@ -132,8 +132,8 @@ func wordHot(s *symptoms, c *claim) Words {
 	p, waiting := g.hot[0], where(c.partitions, func(p *partition) bool { return !slices.Contains(g.hot, p) })
 	return Words{
 		Title: partitionNames(g.hot) + text.Agree(len(g.hot), " is hot: it gets", " are hot: each gets") + " more than a member can process",
-		Evidence: fmt.Sprintf("About %s messages a second arrive on %s, and its owner processes %s. Its lag has grown to %s.",
-			text.Rate(p.inflow(s.now)), p.Name(), text.Rate(g.capacity), text.Number(p.lag())) +
+		Evidence: fmt.Sprintf("%s gets about %s, and its owner processes %s. Its lag has grown to %s.",
+			p.Name(), text.Rate(p.inflow(s.now)), text.Rate(g.capacity), text.Count(p.lag(), "message")) +
 			text.If(len(waiting) > 0, " "+partitionNames(waiting)+text.Agree(len(waiting), " waits", " wait")+" behind it."),
 		Advice: "More members cannot help, as a partition has one owner. Look for a hot key and spread it, or speed up processing.",
 	}

@@ -111,7 +111,7 @@ func (s *symptoms) wordOwnerStopped(m *member, held []*partition) Words {
 		w.Advice = "See whether the process is running. If it is dead its partitions move when " + s.sessionSetting() + " ends. " +
 			"If it is alive, take a thread dump before restarting it: a message may be hanging it."
 	}
-	return s.withCommands(w, p, !m.Away)
+	return s.withCommands(w, p, s.outlivedSession(m)) // if it is dead, no record is at fault
 }
 
 // standsApart reports whether a partition's record surely came before those of the others, to an

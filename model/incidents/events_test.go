@@ -16,6 +16,7 @@ import (
 type event struct {
 	T        float64 `json:"t"`
 	Type     string  `json:"type"`
+	Group    string  `json:"group"`
 	Member   string  `json:"member"`
 	ClientID string  `json:"client_id"`
 
@@ -28,6 +29,7 @@ type event struct {
 	Title    string     `json:"title"`
 	Evidence string     `json:"evidence"`
 	Advice   string     `json:"advice"`
+	Commands []string   `json:"commands"`
 
 	Number    int      `json:"number"`
 	Trigger   string   `json:"trigger"`

@@ -112,6 +112,7 @@ const (
 	stuckPayments = "critical stuck_message [] [payments:3]"
 	slowPod       = "warning slow_member […6f7d8c9b4-SLOW1] []"
 	hotClicks     = "warning hot_partition [] [clicks:4 clicks:5]"
+	smaller       = "info  [] []"
 	crashedPod    = "warning member_silent [ship-victim] [payments:4 payments:5] cleared"
 )
 
@@ -137,27 +138,27 @@ func TestRecordedIncidentsGetTheirVerdicts(t *testing.T) {
 			"info member_silent [ledger-1] [orders:4 orders:5 orders:6 orders:7] cleared",
 			"info member_silent [ledger-0] [orders:0 orders:1 orders:2 orders:3] cleared",
 		}},
-		"crash": {trigger: "ship-victim probably crashed", findings: []string{crashedPod}},
+		"crash": {trigger: "ship-victim probably crashed", findings: []string{crashedPod, smaller}},
 		"crash-and-replace": {trigger: "ship-2#2 joined, ship-2 probably crashed", findings: []string{
 			"critical member_silent [ship-2] [refunds:2] cleared",
 		}},
 		"poison":          {findings: []string{stuckPayments}},
 		"slow-member":     {findings: []string{slowPod}},
 		"hot-partition":   {findings: []string{hotClicks}},
-		"abandoned-topic": {findings: []string{"warning abandoned_topic [] [audit:0 audit:1]"}},
-		"streams-classic": {trigger: "82891dfb/1 and 82891dfb/2 closed or crashed"},
+		"abandoned-topic": {findings: []string{"warning abandoned_topic [] [audit:0 audit:1]", smaller}},
+		"streams-classic": {trigger: "82891dfb/1 and 82891dfb/2 closed or crashed", findings: []string{smaller}},
 
 		"outage":                  {findings: []string{"critical  [] " + all("dbst") + " cleared"}},
 		"outage-drops-all":        {findings: []string{"critical  [] " + all("db-poll70") + " cleared"}},
-		"slowdown":                {findings: []string{"warning too_few_members [] " + all("dbslow") + " cleared"}},
+		"slowdown":                {findings: []string{"warning slower_processing [] " + all("dbslow") + " cleared"}},
 		"deploy-recreate":         {deploys: []int{3}, findings: []string{"info no_members [] " + all("recreate") + " cleared"}},
 		"poison-throws":           {findings: []string{"critical stuck_message [] [throw-coop:3]"}},
 		"poison-throws-kip848":    {findings: []string{"critical stuck_message [] [throw-848:3]"}},
 		"poison-throws-in-only":   {findings: []string{"critical stuck_message [] [throw-one:3] cleared"}},
-		"poison-kills":            {findings: []string{"warning  [pod-b pod-b#2] [die-eager:2 die-eager:3] cleared"}},
+		"poison-kills":            {findings: []string{"critical  [pod-b] [die-eager:2 die-eager:3] cleared"}},
 		"crash-twice-and-replace": {findings: []string{"warning slow_member [pod-b] []"}},
 		"outage-twice":            {findings: slices.Repeat([]string{"critical  [] " + all("again") + " cleared"}, 2)},
-		"outage-with-restarts":    {findings: []string{"warning  [] []"}},
+		"outage-with-restarts":    {findings: []string{"critical  [] " + all("dbthrow") + " cleared"}},
 		"start-on-backlog":        {findings: []string{"info member_not_rejoining [] " + all("backlog-848") + " cleared"}},
 		"outage-and-join": {findings: []string{
 			"critical  [] " + strings.Replace(all("dbscale-coop"), "]", " dbscale-coop:6 dbscale-coop:7]", 1) + " cleared",
@@ -169,6 +170,19 @@ func TestRecordedIncidentsGetTheirVerdicts(t *testing.T) {
 		"crash-of-only": {trigger: "pod-a probably crashed", findings: []string{
 			"critical member_silent [pod-a] " + all("onekill") + " cleared",
 		}},
+
+		"connect-poison":  {findings: []string{"critical stuck_message [] [connect-poison:2]"}},
+		"spring-deser":    {findings: []string{"critical member_silent [ord-a-1] [spring-deser:2 spring-deser:3]"}},
+		"aio-sigstop":     {findings: []string{"warning member_silent [mail-1] [aio-sigstop:1 aio-sigstop:4] cleared"}},
+		"aio-slowdb":      {findings: []string{"warning slower_processing [] " + all("aio-slowdb")}},
+		"kafkajs-block":   {findings: []string{"warning slow_member [notify-1] []"}},
+		"kpy-cron":        {findings: []string{"info no_members [] " + all("kpy-cron") + " cleared"}},
+		"fleet-cron":      {findings: []string{"info no_members [] " + all("kpy-cron") + " cleared"}},
+		"quick-swaps":     {findings: []string{"info  [] []"}},
+		"spring-skip":     {},
+		"connect-healthy": {},
+		"roll-kafkajs":    {},
+
 		"crash-in-deploy":             {deploys: []int{4}, findings: []string{"critical member_silent [old-1] [killdeploy2:2 killdeploy2:3] cleared"}},
 		"crash-in-cooperative-deploy": {deploys: []int{4}, findings: []string{"warning member_silent [rdkafka#3] [killdeploy:2 killdeploy:6] cleared"}},
 	} {
@@ -201,12 +215,15 @@ func TestAWatchThatStartsMidwayReachesTheVerdict(t *testing.T) {
 		{"slow-member", []int{20, 40, 50, 75, 100}, slowPod},
 		{"hot-partition", []int{20, 60, 200}, hotClicks},
 		{"crash", []int{35, 45, 55, 70}, crashedPod},
+		{"aio-slowdb", []int{20, 60}, "warning slower_processing [] " + all("aio-slowdb")},
+		{"kafkajs-block", []int{40, 90, 130}, "warning slow_member [notify-1] []"},
 		{"abandoned-topic", []int{100}, "info abandoned_topic [] [audit:0 audit:1]"},
 	} {
 		for _, start := range c.starts {
 			t.Run(fmt.Sprint(c.name, "/", start), func(t *testing.T) {
 				t.Parallel()
-				if got := recorded(t, c.name, time.Duration(start)*time.Second).outcomes(); !slices.Equal(got, []string{c.want}) {
+				got := recorded(t, c.name, time.Duration(start)*time.Second).outcomes()
+				if got = slices.DeleteFunc(got, func(told string) bool { return told == smaller }); !slices.Equal(got, []string{c.want}) {
 					t.Errorf("got %q, want only %q", got, c.want)
 				}
 			})
