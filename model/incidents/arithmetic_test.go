@@ -104,7 +104,7 @@ func TestAFaultThatDidNotHappenIsRefused(t *testing.T) {
 }
 
 func TestAStarvedRunIsRefused(t *testing.T) {
-	log := append(logOf(t, "0 a assigned t:0"), entry{What: "offsets"})
+	log := append(logOf(t, "0 a assigned t:0"), entry{What: "offsets"}, entry{What: "end", T: 100})
 	for slowness, refused := range map[float64]bool{1: false, 30: true} {
 		in := incident{Kind: "steady", Params: params{Topics: []topic{{"t", 1}}}, Slowness: slowness}
 		if err := happened(in, log); (err != nil) != refused {

@@ -53,7 +53,7 @@ func TestStage(t *testing.T) {
 			}
 			t.Logf("%s took %.0f s %s", r.Name, time.Since(began).Seconds(), r.Error)
 		})
-		time.Sleep(700 * time.Millisecond) // starting is what costs most
+		s.probe.pace()
 	}
 	if onCluster := slices.DeleteFunc(slices.Clone(runs), func(r *run) bool { return r.Kind != frozenBroker }); len(onCluster) > 0 {
 		own, stop := s.withCluster(t, len(onCluster))
