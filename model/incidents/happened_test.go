@@ -11,7 +11,7 @@ func happened(in incident, log journal) error {
 	if in.Error != "" {
 		return errors.New(in.Error)
 	}
-	if in.Slowness > mostSlowness*log.all("end").last().T {
+	if watched := log.all("end").last().T - log.all("watch").last().T; in.Slowness > mostSlowness*watched {
 		return fmt.Errorf("the machine was starved: the broker was slow to answer for %.0f s", in.Slowness)
 	}
 	if failed := log.all("failed"); len(failed) > 0 && in.Kind != "fenced" {
