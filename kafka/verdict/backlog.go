@@ -54,6 +54,9 @@ func (t *topic) plain() bool {
 	return fewTimes*t.short <= t.atEnd
 }
 
+// markerless reports whether many commits have shown no sign of a transaction.
+func (t *topic) markerless() bool { return !t.transactional && t.short == 0 && t.atEnd >= sureWeight }
+
 // backlog is what waits on one partition.
 type backlog struct {
 	topic *topic
@@ -67,12 +70,13 @@ type backlog struct {
 func (b *backlog) size() int64 { return max(0, b.readable-b.next) }
 
 // extend moves the end of what can be read. That goes back when a transaction turns out to be open.
-func (b *backlog) extend(now time.Duration, readable int64) {
+// calm means that no rebalance can refuse the commit of what has come.
+func (b *backlog) extend(now time.Duration, readable int64, calm bool) {
 	if readable > b.readable {
 		if len(b.arrivals) > 0 {
 			b.noteRest(now, restAfter)
 		}
-		rested := len(b.arrivals) == 0 && now-b.grewAt >= restAfter
+		rested := calm && len(b.arrivals) == 0 && now-b.grewAt >= restAfter
 		b.arrivals, b.grewAt = append(b.arrivals, arrival{at: now, from: b.readable, upTo: readable, afterRest: rested}), now
 		b.thin()
 	} else if readable < b.readable {

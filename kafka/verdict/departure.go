@@ -66,9 +66,10 @@ func (s *symptoms) wasSilent(e *exit, before time.Duration) bool {
 // missedLastCommit allows for a short session. It can end before a second record, which shows that
 // the first was one, has waited for as long as the first.
 func (s *symptoms) missedLastCommit(e *exit, held []*partition) bool {
-	return e.quiet > s.timing.pace()+time.Second && slices.ContainsFunc(held, func(p *partition) bool {
+	return slices.ContainsFunc(held, func(p *partition) bool {
 		oldest, found := p.oldest()
-		return found && p.topic.plain() && e.at-max(oldest, e.activeAt, e.assignedAt, s.trustedFrom) >= s.timing.missed()
+		sure := e.quiet > s.timing.pace()+time.Second || p.topic.markerless()
+		return found && sure && p.topic.plain() && e.at-max(oldest, e.activeAt, e.assignedAt, s.trustedFrom) >= s.timing.missed()
 	})
 }
 

@@ -79,7 +79,7 @@ func (s *symptoms) noteFlow(m *member, t tally) {
 	}
 	upToDate := t.oldestLeft == 0 || s.now-t.oldestLeft < slack || len(f.samples) > 2
 	released, done := last.released-first.released, last.done-first.done
-	if from == last && upToDate && !m.busy() && last.at-first.at >= classicHeartbeat && 2*done >= released {
+	if from == last && upToDate && !m.busy() && last.at-first.at >= classicHeartbeat && 5*done >= 4*released {
 		f.keptUp = perSecond(min(released, done), last.at-first.at)
 	}
 	if m.busy() && f.rising(from, noise) {

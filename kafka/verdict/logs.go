@@ -144,7 +144,7 @@ func (s *symptoms) recordOffsets(p *partition, r *Reading) {
 		return
 	}
 	before := p.readable
-	p.extend(s.now, r.frontier())
+	p.extend(s.now, r.frontier(), s.changedAt < s.readAt-readingDelay)
 	if owner != nil {
 		owner.flow.arrived += r.End - last.End
 		owner.flow.released += p.readable - before

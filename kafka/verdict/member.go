@@ -52,6 +52,9 @@ type activity struct {
 	// stepwise means that its last commit left records that it had had all along. It then commits on
 	// its way through a backlog, however large.
 	stepwise bool
+	// batch is the most records that have kept it from committing on time, and lastWait how long its last commit took.
+	batch    int64
+	lastWait time.Duration
 	// tainted means that it has not committed since it was given a partition that had stopped another.
 	// It is taintedByOther if that was no earlier life of the same process.
 	tainted, taintedByOther bool
@@ -162,6 +165,9 @@ func (s *symptoms) creditCommit(m *member, t tally) {
 	speed, late := perSecond(t.records, took), s.timing.paceKnown() && wait > 2*s.timing.interval.length+readingDelay
 	if measured := !t.inherited || m.committedAt != 0; measured && (speed > m.speed || late) {
 		m.speed, s.timing.speed, s.timing.topSpeed = speed, speed, max(s.timing.topSpeed, speed)
+	}
+	if m.lastWait = wait; wait > s.timing.interval.length+readingDelay {
+		m.batch = max(m.batch, t.records)
 	}
 	m.stepwise = t.oldestLeft != 0 && t.oldestLeft < s.now-wait-readingDelay
 	m.committedBefore, m.committedAt, m.committedAfter, m.activeAt = m.committedAt, s.now, s.askedAt, s.now

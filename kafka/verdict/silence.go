@@ -102,7 +102,7 @@ func (s *symptoms) patienceWith(m *member, work []*partition, since time.Duratio
 		return max(patience, longestRecordLock*3/2) // by then a dead holder's records have gone to another
 	}
 	if m.stepwise {
-		largest = usualBatch
+		patience, largest = max(patience, m.lastWait*3/2), max(usualBatch, 3*m.batch) // one that takes all that it has fetched takes more each time
 	}
 	if m.Away || speed == 0 || s.timing.settings != nil {
 		return patience
