@@ -7,12 +7,10 @@ import (
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
 	"partiscope/kafka/text"
+	"partiscope/kafka/verdict"
 )
 
 const (
-	// defaultSession is the longest default session timeout: that of Java, librdkafka,
-	// and a broker's KIP-848, share and streams groups.
-	defaultSession = 45 * time.Second
 	// maxSession is the most that a stock broker lets a member ask for.
 	maxSession = 30 * time.Minute
 	// removalDelay is how long after a session's end a busy coordinator may still list the member.
@@ -40,7 +38,7 @@ func (s Sessions) of(g *group.Group, m *group.Member) (session time.Duration, kn
 	if s.Stated > 0 {
 		return s.Stated, true
 	}
-	return max(s.Configured, defaultSession), false
+	return max(s.Configured, verdict.LongestDefaultSession), false
 }
 
 // unproven are members that lack a sign of life, with the longest of a time that concerns each.
@@ -60,25 +58,25 @@ func (t *Gate) checkAlive(g *group.Group, status *Status) {
 	var longestSession time.Duration
 	var assumed, outlasted bool
 	for _, m := range listed(g) {
-		work, overdue := t.commits.members[m.ID], t.commits.overdue(m.ID)
-		fallsBehind := overdue > 0 && work.lagGrows
-		if t.AssumeAlive && !fallsBehind || overdue == 0 && t.wasHeardFrom(m) {
+		wait := t.commits.waiting(g, m)
+		waited, fallsBehind := g.OffsetsAt-wait.Since, wait.Overdue && wait.Grows
+		if t.AssumeAlive && !fallsBehind || !wait.Overdue && t.wasHeardFrom(m) {
 			continue
 		}
 		since := t.settledAt + t.StableFor
-		if overdue > 0 {
-			since = max(since, work.waitingSince)
+		if wait.Overdue {
+			since = max(since, wait.Since)
 		}
 		session, known := t.Sessions.of(g, m)
 		remaining := since + session + removalDelay - g.PollAsked()
 		// A guess at the session does not outweigh a lag that grows. Nor, as static members
 		// often have long sessions, does it outweigh any record that waits for one of those.
-		hasWork := fallsBehind || overdue > 0 && m.InstanceID != ""
-		needsCommit := hasWork && !known && !t.AssumeAlive && overdue <= maxSession+removalDelay
+		hasWork := fallsBehind || wait.Overdue && m.InstanceID != ""
+		needsCommit := hasWork && !known && !t.AssumeAlive && waited <= maxSession+removalDelay
 		switch {
 		case remaining <= 0 && !needsCommit:
 		case hasWork:
-			late.add(m, overdue)
+			late.add(m, waited)
 			outlasted = outlasted || remaining <= 0
 		default:
 			idle.add(m, remaining)
@@ -108,5 +106,5 @@ func (t *Gate) checkAlive(g *group.Group, status *Status) {
 func (t *Gate) wasHeardFrom(m *group.Member) bool {
 	joinedAfter, joined := t.joins.after[m.ID]
 	justJoined := t.StableFor == 0 && joined && joinedAfter >= t.settledAt-longestHandover
-	return justJoined || t.commits.members[m.ID].committedAfter >= t.settledAt+t.StableFor
+	return justJoined || t.commits.members[m.ID].after >= t.settledAt+t.StableFor
 }

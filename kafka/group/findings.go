@@ -62,6 +62,11 @@ func (fl *findingLog) SelfAssigned() bool { return fl.judge.SelfAssigned() }
 // finding.
 func (fl *findingLog) CommitsMissed() bool { return fl.judge.CommitsMissed() }
 
+// Waiting is for how long records have waited for a member's next commit, counted from a given time.
+func (fl *findingLog) Waiting(m *Member, from time.Duration) verdict.Wait {
+	return fl.judge.Waiting(m.key(), from)
+}
+
 // Predates reports whether a finding's symptom was already there when the watch began, and so may
 // be older than its onset.
 func (fl *findingLog) Predates(f Finding) bool {

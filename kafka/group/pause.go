@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"partiscope/kafka/text"
+	"partiscope/kafka/verdict"
 )
 
 // A pause is the time that a partition spends unread in a rebalance. A local member's
@@ -31,9 +32,9 @@ const (
 	// response. A KIP-848 member may finish a fetch first.
 	classicDelay = 400 * time.Millisecond
 	kip848Delay  = 1200 * time.Millisecond
-	// Kafka's default heartbeat.interval.ms, and its default session.timeout.ms plus a heartbeat.
+	// Kafka's default heartbeat.interval.ms, and the longest default session plus a heartbeat.
 	defaultHeartbeat = 3 * time.Second
-	defaultSession   = 50 * time.Second
+	defaultSession   = verdict.LongestDefaultSession + 5*time.Second
 
 	keptPauses = 50_000
 )

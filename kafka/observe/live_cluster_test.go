@@ -66,7 +66,7 @@ func TestRequestsOfTenReadings(t *testing.T) {
 		equal(t, "rows", spell(l.routine(time.Duration(second)*time.Second).rows), healthy)
 	}
 	equal(t, "metadata", len(log.Of(kmsg.Metadata)), 10)
-	equal(t, "ListOffsets to three leaders", listOffsets(log), [3]int{30, 6, 3})
+	equal(t, "ListOffsets to three leaders", listOffsets(log), [3]int{30, 6, 4})
 
 	log = c.Record()
 	equal(t, "rows", spell(l.read(&reading{asked: time.Minute}).rows), healthy)
@@ -175,7 +175,7 @@ func TestOpenTransactionIsListedUntilItEndsOrIsPassed(t *testing.T) {
 			commit := c.OpenTransaction("t")
 			c.Produce("t", 1, 4)
 			l, held := logsOf(t, c), []input.Position{{TopicPartition: input.TopicPartition{Topic: "t"}, Offset: 10}}
-			equal(t, "before the commit is seen to stand", l.routine(0).stable, nil)
+			equal(t, "at the first look", l.routine(0).stable, held)
 			equal(t, "at the next check", l.routine(stableInterval).stable, held)
 			equal(t, "between checks", l.routine(stableInterval+time.Second).stable, held)
 			if ending == "committed" {
@@ -202,27 +202,29 @@ func TestOpenTransactionIsFoundWithNoCommitAndOnlyWhenWatching(t *testing.T) {
 	}
 }
 
-func TestOnlyStandingCommitsAreCheckedForTransactions(t *testing.T) {
+func TestStandingCommitsAndOneMorePerTopicAreCheckedForTransactions(t *testing.T) {
 	testwait.Parallel(t)
 	c := observetest.Start(t)
-	c.Topic("t", 2, 10)
-	c.Commit("g", "t", 0, 10)
+	c.Topic("t", 3, 10)
+	c.Commit("g", "t", 0, 0, 10)
 	c.Topic("standing", 1, 10)
 	c.Commit("g", "standing", 0)
 	l := logsOf(t, c)
 	l.routine(0)
-	// The commit on t/0 moves, t/1 is caught up, and messages come to standing/0.
-	c.Commit("g", "t", 1)
+	// The commits on t/0 and t/1 move, t/2 is caught up, and messages come to standing/0.
+	c.Commit("g", "t", 1, 1)
 	c.Produce("standing", 1, 1)
-	l.routine(stableInterval) // it asks about t/1, which has come to rest
-	c.Commit("g", "t", 2)
+	l.routine(stableInterval) // it asks about t/2, which has come to rest
+	c.Commit("g", "t", 2, 2)
 	log := c.Record()
 	equal(t, "transactions", l.routine(2*stableInterval).stable, nil)
 	equal(t, "requests", listOffsets(log)[2], 1)
 	requests := log.Of(kmsg.ListOffsets)
+	asked := map[string]int{}
 	for _, topic := range requests[len(requests)-1].Request.(*kmsg.ListOffsetsRequest).Topics {
-		equal(t, "topic asked about", topic.Topic, "standing")
+		asked[topic.Topic] += len(topic.Partitions)
 	}
+	equal(t, "partitions asked about", asked, map[string]int{"standing": 1, "t": 1})
 }
 
 func TestATransactionThatAConsumerHasReadIntoIsListedOnce(t *testing.T) {

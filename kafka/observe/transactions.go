@@ -12,7 +12,8 @@ import (
 const stableInterval = 5 * time.Second
 
 // transactionTracker finds the partitions on which an open transaction holds
-// read_committed consumers back. It asks only where a commit stands still.
+// read_committed consumers back. It asks where a commit stands still, and about one other partition
+// of each topic, which tells whether the topic has transactions at all.
 type transactionTracker struct {
 	nextCheck time.Duration
 	// commits are those at the last check.
@@ -48,15 +49,15 @@ func (t *transactionTracker) held(rows []input.PartitionOffsets) (held []input.P
 // open transaction.
 func (t *transactionTracker) standing(rows []input.PartitionOffsets) (standing []input.PartitionOffsets) {
 	commits := make(map[input.TopicPartition]input.Offset, len(rows))
-	rested := map[input.TopicPartition]int64{}
+	rested, sampled := map[input.TopicPartition]int64{}, map[string]bool{}
 	for _, row := range rows {
 		commits[row.TopicPartition] = row.Committed
 		moved := row.Committed.Known && row.Committed != t.commits[row.TopicPartition]
 		caughtUp := row.End.Known && row.End.N <= max(row.Committed.N, row.Start.N)
 		// A consumer that reads uncommitted records is caught up while a transaction is open, and its
 		// marker will look like a record that waits. So such a partition is asked about too, once.
-		if !moved && (!caughtUp || row.End.N > t.rested[row.TopicPartition]) {
-			standing = append(standing, row)
+		if !moved && (!caughtUp || row.End.N > t.rested[row.TopicPartition]) || moved && !sampled[row.Topic] {
+			standing, sampled[row.Topic] = append(standing, row), sampled[row.Topic] || moved
 		}
 		if !moved && caughtUp {
 			rested[row.TopicPartition] = row.End.N

@@ -32,6 +32,9 @@ type arrival struct {
 	afterRest bool
 	// inherited means that they were there at the first look.
 	inherited bool
+	// delivered means that what came to another partition at the same time has been read, so that
+	// its transaction was not aborted.
+	delivered bool
 }
 
 // topic is what a topic has shown of its markers.
@@ -43,6 +46,8 @@ type topic struct {
 	// marker's worth before that.
 	// Of the former, passed counts those that went right up to an open transaction.
 	atEnd, short, passed int
+	// delivered has the last few times at which something arrived that a commit then ended in.
+	delivered [sureWeight]time.Duration
 }
 
 // plain reports whether every offset gets committed: there are no markers, or the consumers pass them.
@@ -120,7 +125,18 @@ func (b *backlog) advance(next int64) (newest time.Duration) {
 	for ; done < len(b.arrivals) && b.arrivals[done].upTo <= next; done++ {
 		newest = b.arrivals[done].at
 	}
+	endedIn := newest
+	if done < len(b.arrivals) && b.arrivals[done].from < next {
+		endedIn = b.arrivals[done].at
+	}
+	if recent := b.topic.delivered[:]; next > b.next && !slices.Contains(recent, endedIn) {
+		recent[slices.Index(recent, slices.Min(recent))] = endedIn
+	}
 	b.next, b.arrivals = next, slices.Delete(b.arrivals, 0, done)
+	for i := 0; i < len(b.arrivals) && b.topic.transactional; i++ {
+		a := &b.arrivals[i]
+		a.delivered = a.delivered || slices.Contains(b.topic.delivered[:], a.at)
+	}
 	return newest
 }
 
@@ -130,7 +146,7 @@ func (b *backlog) weight(a *arrival) int {
 	switch plain := b.topic.plain(); {
 	case untouched && plain && (a.afterRest || large):
 		return sureWeight
-	case untouched && plain:
+	case untouched && (plain || large && a.delivered):
 		return sureWeight / 2
 	case untouched:
 		return 1

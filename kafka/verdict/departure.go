@@ -95,7 +95,7 @@ func (s *symptoms) noteCleanExit(e *exit, held []*partition) {
 
 // dateSilence works out when a dropped member stopped: after its last commit, and before the next fell due.
 func (s *symptoms) dateSilence(e *exit, before time.Duration) Silence {
-	session, _ := s.timing.Session()
+	session, _ := s.timing.session()
 	heartbeat := s.timing.heartbeat()
 	earliest, latest := e.committedAfter, min(e.stoppedAt+s.timing.pace(), e.at)
 	if before > 0 {

@@ -115,7 +115,7 @@ func (e *exit) downtime(watchedFrom time.Duration) Cost {
 	since := func(stop time.Duration) time.Duration {
 		return time.Duration(len(e.held)) * (e.at - max(stop, watchedFrom))
 	}
-	earliest := min(e.stoppedAt, max(e.committedAfter, e.at-longestDefaultSession)) - readingDelay
+	earliest := min(e.stoppedAt, max(e.committedAfter, e.at-LongestDefaultSession)) - readingDelay
 	return Cost{Paused: since(e.stoppedAt), PausedMin: since(e.stoppedBy), PausedMax: since(earliest)}
 }
 

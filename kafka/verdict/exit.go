@@ -138,8 +138,8 @@ func (s *symptoms) tenureBefore(p *partition) tenure {
 }
 
 func (s *symptoms) newExit(m *member, held []*partition) *exit {
-	e := &exit{member: *m, at: s.now, spent: s.group.Spent, heldUp: m.Awaited, alone: len(s.assignment.owned) <= 1}
-	unseen := s.trustedFrom > s.describedAt && s.trustedFrom == s.now // it went while the watch was blind
+	e := &exit{member: *m, at: s.now, spent: s.group.Spent, heldUp: m.Awaited, alone: s.alone(m)}
+	unseen := s.trustedFrom == s.now && s.now-s.readAt >= shortestDefaultSession // a whole outage may have been missed
 	e.work, e.flow.samples, e.excused = nil, nil, unseen || s.excused(m)
 	if e.quiet = s.now - e.quietSince; !m.silent {
 		e.silence = s.silenceOf(m, held, func(p *partition) time.Duration { return s.tenureBefore(p).at }, m.holdout)
@@ -177,7 +177,7 @@ func (s *symptoms) restart(m *member, next *Member, e *exit, held []*partition) 
 // that closes meanwhile cannot leave before that end either, so of several, only those are picked
 // that something sets apart.
 func (s *symptoms) holdouts(keys []int) []int {
-	session, _ := s.timing.Session()
+	session, _ := s.timing.session()
 	members := func(want func(*member) bool) []int {
 		return where(keys, func(key int) bool { return s.byKey[key] != nil && want(s.byKey[key]) })
 	}

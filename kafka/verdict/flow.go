@@ -21,14 +21,11 @@ const (
 
 // flow compares what comes to a member's partitions with what it commits.
 type flow struct {
-	// arrived counts the offsets added to its logs, released those that became readable, and done
-	// those that it committed. pulse measures arrived.
-	arrived, released, done int64
-	pulse                   meter
-	samples                 []trough
-	lump                    int64
-	// unblockedAt is when a long transaction last released its records, as a burst.
-	unblockedAt time.Duration
+	// arrived counts the offsets added to its logs, and done those that it committed. pulse measures arrived.
+	arrived, done int64
+	pulse         meter
+	samples       []trough
+	lump          int64
 
 	// behind is set from when its lag is seen to rise until it is seen to cope. It rose from since
 	// to until, and inflow and capacity are the rates in that time.
@@ -41,24 +38,30 @@ type flow struct {
 
 // trough is a member's flow just after a commit.
 type trough struct {
-	at             time.Duration
-	released, done int64
-	// lump is the most that became readable at once since the trough before.
+	at            time.Duration
+	arrived, done int64
+	// lump is the most that arrived at once since the trough before.
 	lump int64
+	// caughtUp means that all its lag was new, or could not be read.
+	caughtUp bool
 }
 
-func (t trough) lag() int64 { return t.released - t.done }
+func (t trough) lag() int64 { return t.arrived - t.done }
 
 func (s *symptoms) noteFlow(m *member, t tally) {
 	f := &m.flow
 	f.done += t.records
-	last := trough{s.now, f.released, f.done, f.lump}
+	last := trough{s.now, f.arrived, f.done, f.lump, !slices.ContainsFunc(m.work, func(p *partition) bool {
+		oldest, found := p.oldest()
+		return found && oldest < s.now && (p.topic.plain() || p.size() > MarkerLag)
+	})}
 	f.lump = 0
-	// What piles up in a rebalance, an outage or an open transaction is not the member's doing.
-	if n := len(f.samples); n > 0 && max(s.roundEnded, s.trustedFrom, f.unblockedAt) >= f.samples[n-1].at || m.silent {
+	// What piles up in a rebalance or an outage is not the member's doing.
+	if n := len(f.samples); n > 0 && max(s.roundEnded, s.trustedFrom) >= f.samples[n-1].at || m.silent {
 		f.samples = f.samples[:0]
 	} else if n >= 2 && f.samples[n-1].at-f.samples[n-2].at < troughGap {
-		last.lump, f.samples = max(last.lump, f.samples[n-1].lump), f.samples[:n-1]
+		last.lump, last.caughtUp = max(last.lump, f.samples[n-1].lump), last.caughtUp || f.samples[n-1].caughtUp
+		f.samples = f.samples[:n-1]
 	} else if n == keptTroughs {
 		f.samples = slices.Delete(f.samples, 0, 1)
 	}
@@ -78,15 +81,15 @@ func (s *symptoms) noteFlow(m *member, t tally) {
 		first = trough{at: began}
 	}
 	upToDate := t.oldestLeft == 0 || s.now-t.oldestLeft < slack || len(f.samples) > 2
-	released, done := last.released-first.released, last.done-first.done
-	if from == last && upToDate && !m.busy() && last.at-first.at >= classicHeartbeat && 5*done >= 4*released {
-		f.keptUp = perSecond(min(released, done), last.at-first.at)
+	arrived, done := last.arrived-first.arrived, last.done-first.done
+	if from == last && upToDate && !m.busy() && last.at-first.at >= classicHeartbeat && 5*done >= 4*arrived {
+		f.keptUp = perSecond(min(arrived, done), last.at-first.at)
 	}
 	if m.busy() && f.rising(from, noise) {
 		if !f.behind {
 			f.behind, f.copes, f.since = true, false, from.at
 		}
-		f.until, f.inflow, f.capacity = s.now, perSecond(last.released-from.released, s.now-from.at), perSecond(last.done-from.done, s.now-from.at)
+		f.until, f.inflow, f.capacity = s.now, perSecond(last.arrived-from.arrived, s.now-from.at), perSecond(last.done-from.done, s.now-from.at)
 	} else if !m.busy() && (!f.behind || from == last) || f.falling(noise) {
 		f.behind, f.copes = false, true
 	}
@@ -96,7 +99,7 @@ func (s *symptoms) noteFlow(m *member, t tally) {
 func (f *flow) lastLow(margin int64) (low trough) {
 	lowest := slices.MinFunc(f.samples, func(a, b trough) int { return cmp.Compare(a.lag(), b.lag()) })
 	for _, t := range f.samples {
-		if t.lag() <= lowest.lag()+margin {
+		if t.lag() <= lowest.lag()+margin || t.caughtUp {
 			low = t
 		}
 	}
@@ -120,14 +123,14 @@ func (f *flow) rising(from trough, noise int64) bool {
 	last := f.samples[len(f.samples)-1]
 	middle, recent := f.before((from.at+last.at)/2+troughGap), f.before(last.at-2*troughGap)
 	steady := middle.lag()-from.lag() > noise && last.lag()-middle.lag() > noise && last.lag() > recent.lag()
-	return last.at-from.at >= growingAfter && steady && float64(last.lag()-from.lag()) > chance(last.released-from.released)
+	return last.at-from.at >= growingAfter && steady && float64(last.lag()-from.lag()) > chance(last.arrived-from.arrived)
 }
 
 // falling reports whether the lag has come down from its peak, or has not risen for long.
 func (f *flow) falling(noise int64) bool {
 	first, last := f.samples[0], f.samples[len(f.samples)-1]
 	peak := slices.MaxFunc(f.samples, func(a, b trough) int { return cmp.Compare(a.lag(), b.lag()) })
-	fell := float64(peak.lag()-last.lag()) > float64(noise)+chance(last.released-peak.released)
+	fell := float64(peak.lag()-last.lag()) > float64(noise)+chance(last.arrived-peak.arrived)
 	level := last.at-first.at >= 2*overloadAfter && last.lag() <= f.before(last.at-2*overloadAfter).lag() && last.lag() <= first.lag()+noise
 	return fell && last.at-peak.at >= growingAfter/2 || level
 }

@@ -72,9 +72,6 @@ func (j *Judge) Read(now time.Duration, readings Readings) (out Outcome) {
 // Findings lists the findings that hold now, the most serious first.
 func (j *Judge) Findings() []Finding { return j.lifecycle.findings() }
 
-// Timing is what is known of the group's timeouts and pace.
-func (j *Judge) Timing() *Timing { return &j.symptoms.timing }
-
 // FirstSeen is the time by which both the group and its offsets had been seen. A symptom
 // with an onset no later than that may be older.
 func (j *Judge) FirstSeen() time.Duration { return max(j.symptoms.firstLook, j.symptoms.firstRead) }
@@ -94,6 +91,33 @@ func (j *Judge) Silent(key int) (since time.Duration, silent bool) {
 func (j *Judge) Overdue(key int) bool {
 	m := j.symptoms.byKey[key]
 	return m != nil && j.symptoms.wasSilent(&exit{member: *m, at: j.symptoms.now}, 0)
+}
+
+// Wait is how long records have waited for a member's next commit.
+type Wait struct {
+	Since time.Duration
+	// Overdue means that this is longer than the group's commits have taken so far.
+	Overdue bool
+	// Grows means that more have come since then, behind a commit. A transaction's marker at the end of a log
+	// looks like a record that waits, but it does not grow.
+	Grows bool
+}
+
+// Waiting measures, from a given time on, the wait on the partitions that a member has to itself. It
+// is for holding something back, and not for accusing, so any offset that may be a record counts.
+func (j *Judge) Waiting(key int, from time.Duration) (w Wait) {
+	s := &j.symptoms
+	w.Since = s.now
+	var newest time.Duration
+	for _, p := range s.noted {
+		if n := len(p.arrivals); p.Owner == key && p.Sharers == 0 && n > 0 {
+			if w.Since = min(w.Since, max(p.arrivals[0].at, from)); p.Committed != Unknown {
+				newest = max(newest, p.arrivals[n-1].at)
+			}
+		}
+	}
+	w.Overdue, w.Grows = s.readAt-w.Since > max(s.timing.longest.length, usualCommits)+readingDelay, newest > w.Since
+	return w
 }
 
 // CommitsMissed reports whether any member has missed a commit, which may be too little for a finding.

@@ -28,8 +28,8 @@ type library struct {
 // usualBatch is the default max.poll.records.
 const usualBatch = 500
 
-// longestDefaultSession is that of Java, librdkafka and franz-go, and of a broker's own protocols.
-const longestDefaultSession = 45 * time.Second
+// LongestDefaultSession is that of Java, librdkafka and franz-go, and of a broker's own protocols.
+const LongestDefaultSession = 45 * time.Second
 
 const (
 	sessionInJava   = "session.timeout.ms"
@@ -39,23 +39,23 @@ const (
 // libraries has first the one that stands for any library that is not recognised.
 var libraries = []library{
 	{
-		session: longestDefaultSession, sessionSetting: sessionInJava, busyLimit: pollLimitInJava,
+		session: LongestDefaultSession, sessionSetting: sessionInJava, busyLimit: pollLimitInJava,
 		whenSlow: "raise that setting or take smaller batches (max.poll.records in Java)",
 	},
 	{ // Kafka Connect
 		marks:   []string{"connector-consumer-"},
-		session: longestDefaultSession, sessionSetting: "consumer." + sessionInJava, busyLimit: "consumer.override." + pollLimitInJava,
+		session: LongestDefaultSession, sessionSetting: "consumer." + sessionInJava, busyLimit: "consumer.override." + pollLimitInJava,
 		whenSlow:   "raise that setting or lower consumer.override.max.poll.records",
 		whenFailed: "Connect does not restart a failed task: GET /connectors/NAME/status has its error, and errors.tolerance=all with a dead-letter topic gets past a bad record.",
 	},
 	{ // Java, and Kafka Streams
 		marks:   []string{"consumer-", "-StreamThread-"},
-		session: longestDefaultSession, sessionSetting: sessionInJava, busyLimit: pollLimitInJava,
+		session: LongestDefaultSession, sessionSetting: sessionInJava, busyLimit: pollLimitInJava,
 		whenSlow: "raise that setting or lower max.poll.records",
 	},
 	{
 		marks:   []string{"rdkafka"},
-		session: longestDefaultSession, sessionSetting: sessionInJava, busyLimit: pollLimitInJava,
+		session: LongestDefaultSession, sessionSetting: sessionInJava, busyLimit: pollLimitInJava,
 		whenSlow: "raise that setting or do less between polls",
 	},
 	{ // It sends no heartbeat while a handler runs, and has no poll interval.
@@ -80,7 +80,7 @@ var libraries = []library{
 	},
 	{ // franz-go
 		marks: []string{"kgo"}, batch: math.MaxInt64,
-		session: longestDefaultSession, sessionSetting: "kgo.SessionTimeout", busyLimit: "kgo.RebalanceTimeout",
+		session: LongestDefaultSession, sessionSetting: "kgo.SessionTimeout", busyLimit: "kgo.RebalanceTimeout",
 		whenSlow: "raise that option or take fewer records with PollRecords",
 	},
 }

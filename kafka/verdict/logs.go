@@ -147,11 +147,7 @@ func (s *symptoms) recordOffsets(p *partition, r *Reading) {
 	p.extend(s.now, r.frontier(), s.changedAt < s.readAt-readingDelay)
 	if owner != nil {
 		owner.flow.arrived += r.End - last.End
-		owner.flow.released += p.readable - before
-		owner.tally.released += p.readable - before
-		if p.readable > before && p.blockedAt != 0 && s.now-p.blockedAt >= pulseWindow {
-			owner.flow.unblockedAt = s.now
-		}
+		owner.tally.arrived += r.End - last.End
 	}
 	p.retention.record(s, p, &last)
 	p.advance(max(p.next, r.Start))

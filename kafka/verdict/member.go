@@ -67,8 +67,8 @@ type activity struct {
 type tally struct {
 	partitions int
 	records    int64
-	// released is how much became readable on its partitions, committed or not.
-	released int64
+	// arrived is how much came to its partitions, committed or not.
+	arrived int64
 	// waited is the longest that any waited while it could be committed, and took the same with no such allowance.
 	waited, took time.Duration
 	// oldest is when the oldest record arrived that it committed, and oldestLeft that it left, or zero.
@@ -128,28 +128,34 @@ func (s *symptoms) held(m *member) []*partition {
 // creditCommits takes what the tallies of the newest reading show of each member and of the pace.
 func (s *symptoms) creditCommits() {
 	credit := func(m *member) {
-		m.work = m.work[:0]
 		m.flow.pulse.note(s.now, m.flow.arrived, trafficWindow)
-		if m.flow.lump = max(m.flow.lump, m.tally.released); m.tally.partitions > 0 {
+		if m.flow.lump = max(m.flow.lump, m.tally.arrived); m.tally.partitions > 0 {
 			s.creditCommit(m, m.tally)
 		}
 		m.tally = tally{}
 	}
+	s.anyone.work = s.anyone.work[:0]
 	for _, m := range s.members {
-		credit(m)
+		m.work = m.work[:0]
 	}
-	credit(s.anyone)
 	for _, p := range s.noted {
 		if m := s.worker(p); m != nil {
 			m.work = append(m.work, p)
 		}
 	}
+	for _, m := range s.members {
+		credit(m)
+	}
+	credit(s.anyone)
 	s.outflow.note(s.now, s.committed, trafficWindow)
 	s.timing.confirmGap(s.now)
 }
 
 func (s *symptoms) creditCommit(m *member, t tally) {
-	took := min(t.took, s.now-m.activeAt)
+	took := t.took
+	if m != s.anyone { // whose commits are those of several
+		took = min(took, s.now-m.activeAt)
+	}
 	wait := min(t.waited, took, s.now-m.rejoinedAt)
 	busy, patience := t.inherited && t.oldestLeft != 0 && t.oldestLeft <= s.firstRead || s.now-t.oldest > s.timing.missed()+readingDelay, max(s.timing.patience(), m.patience)
 	if unforced := s.disturbedAt < m.committedAt-readingDelay; unforced {

@@ -42,7 +42,7 @@ func (s *symptoms) noteUnreadable(from time.Duration) {
 // broker learns only from a timeout, and its session ends meanwhile.
 func (s *symptoms) recovering() bool {
 	g := &s.gap
-	session, _ := s.timing.Session()
+	session, _ := s.timing.session()
 	grace := max(session, requestTimeout) + leastPatience
 	if !g.coordinator {
 		grace = min(grace, 2*(g.until-g.from)) // a leader that is slow for a moment troubles nobody for long
@@ -113,7 +113,7 @@ func (s *symptoms) followOutage() {
 	for _, e := range failed {
 		slots[e.slot] = true
 	}
-	overdue := len(silent) > 0 || (len(dropped) > 0 || len(failed) > 2) && s.now-s.committedAt >= min(s.timing.patience(), longestDefaultSession)
+	overdue := len(silent) > 0 || (len(dropped) > 0 || len(failed) > 2) && s.now-s.committedAt >= min(s.timing.patience(), LongestDefaultSession)
 	if s.outage.since == 0 && overdue && (len(slots) > 1 || slices.Contains(silent, s.anyone)) {
 		s.outage.since = max(s.committedAt, s.firstRead)
 	}

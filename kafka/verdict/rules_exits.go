@@ -30,7 +30,7 @@ func dropouts(s *symptoms) (claims []claim) {
 		}
 		c := claim{severity: Warning, onset: max(e.stoppedAt, s.firstLook), members: []*member{&e.member}, accuses: true, exits: []*exit{e}}
 		switch m := s.byKey[e.Key]; {
-		case e.restarted && !e.tainted && m != nil && m.committedAt == 0 && s.now-e.at < s.timing.patience():
+		case e.restarted && e.witnessed && !e.tainted && m != nil && m.committedAt == 0 && s.now-e.at < s.timing.patience():
 			c.severity = Info
 		case e.resolvedAt == 0 && e.alone && !e.tainted && !s.vacancy.occupied && !s.closedDown():
 			c.severity, c.wholeGroup = Critical, true
@@ -103,7 +103,7 @@ func (s *symptoms) restlessProcesses(dies bool) (claims []claim) {
 // keepsDying reports whether a process ended each time. A silence as long as a session is not enough
 // alone, since a poll interval is often set to the same length, unless it is too short for that.
 func (s *symptoms) keepsDying(exits []*exit) bool {
-	session, _ := s.timing.Session()
+	session, _ := s.timing.session()
 	died := where(exits, (*exit).died)
 	hung := slices.ContainsFunc(exits, func(e *exit) bool { return e.survived }) ||
 		2*len(where(exits, func(e *exit) bool { return e.died() || e.crashed })) <= len(exits)

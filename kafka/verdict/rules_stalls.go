@@ -8,7 +8,7 @@ import (
 // This file has the rules on work that has stopped.
 
 // graveAfter is how much longer than all patience a stop must last to be more than a crash.
-const graveAfter = longestDefaultSession - kip848Heartbeat
+const graveAfter = LongestDefaultSession - kip848Heartbeat
 
 func (s *symptoms) gravity(since time.Duration) Severity {
 	if s.now-since >= s.timing.patience()+graveAfter {
@@ -126,7 +126,7 @@ func (s *symptoms) silenceClaim(m *member) claim {
 // outlivedSession reports whether a silent member would have been dropped by now, were it dead.
 // A static member's session is often made long, so no default is trusted for it.
 func (s *symptoms) outlivedSession(m *member) bool {
-	session, known := s.timing.Session()
+	session, known := s.timing.session()
 	stoppedBy := m.quietSince + min(s.timing.pace(), m.patience)
 	return m != s.anyone && !m.Away && (known || m.InstanceID == "") && s.now-stoppedBy > session+readingDelay
 }
@@ -139,7 +139,7 @@ func standstills(s *symptoms) (claims []claim) {
 	}
 	for _, m := range s.workers() {
 		// A backlog from before the watch can be in hand as one batch, unless it is too large or too old for that.
-		unseen := m.adopted && m.committedAt == 0 && m.quiet >= max(longestDefaultSession, s.timing.patience())
+		unseen := m.adopted && m.committedAt == 0 && m.quiet >= max(LongestDefaultSession, s.timing.patience())
 		if m.silent || unseen && (m.stalled || m.quiet+s.ageBefore(m.work...) >= 2*slowestCommits) {
 			claims = append(claims, s.silenceClaim(m))
 			continue

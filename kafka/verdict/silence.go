@@ -164,8 +164,14 @@ func (s *symptoms) singledOut(m *member) bool {
 	if m == s.anyone || !m.silent || s.unproven(m) || s.inheritedStall(m, s.held(m)) {
 		return false
 	}
-	alone := len(s.assignment.owned) == 1
-	return m.Away || m.holdout || alone && s.everCommitted() || s.othersWorkedAfter(m.quietSince+s.timing.pace())
+	return m.Away || m.holdout || s.alone(m) && s.everCommitted() || s.othersWorkedAfter(m.quietSince+s.timing.pace())
+}
+
+// alone reports whether a member is the only owner, and not merely the last of several to stop.
+func (s *symptoms) alone(m *member) bool {
+	return len(s.assignment.owned) <= 1 && !slices.ContainsFunc(s.exits, func(e *exit) bool {
+		return e.slot != m.slot && (e.dropped || e.excused) && e.at > max(m.committedBefore, m.arrivedAt)-s.timing.patience()
+	})
 }
 
 // othersWorkedAfter is a stricter overtaken. Some libraries commit the record that they hang on, so
@@ -177,7 +183,10 @@ func (s *symptoms) othersWorkedAfter(at time.Duration) bool {
 // inheritedStall reports whether a member holds a partition that had stopped before it did. What is
 // in that partition may be what has stopped it.
 func (s *symptoms) inheritedStall(m *member, work []*partition) bool {
-	if m.tainted || slices.ContainsFunc(work, func(p *partition) bool { return p.failedBefore(m) }) {
+	earlier := func(p *partition) bool {
+		return p.failedBefore(m) || p.failed(m) && p.failures[0].stoppedBy < m.committedAt-readingDelay
+	}
+	if m.tainted || slices.ContainsFunc(work, earlier) {
 		return true
 	}
 	// A member is known to have worked until its last commit, or until the last of its partitions stopped.

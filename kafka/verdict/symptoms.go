@@ -12,7 +12,7 @@ import (
 type symptoms struct {
 	now    time.Duration
 	group  Group
-	timing Timing
+	timing timing
 
 	moments
 	logs

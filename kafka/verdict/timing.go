@@ -15,10 +15,12 @@ const (
 	shortestSilence = shortestDefaultSession - classicHeartbeat
 	// defaultPollInterval is the longest that one batch may take in most libraries.
 	defaultPollInterval = 5 * time.Minute
+	// usualCommits is the auto.commit.interval.ms of most libraries.
+	usualCommits = 5 * time.Second
 	// slowestCommits is the longest commit interval in common use. It is assumed until a group
 	// has shown its own.
 	slowestCommits = 2 * time.Minute
-	// leastPatience is three missed commits at the usual 5 s, and a little more.
+	// leastPatience is three of the usual commits missed, and a little more.
 	leastPatience = 20 * time.Second
 	// widestPatience is the patience with a group whose pace is not known.
 	widestPatience = slowestCommits*3/2 + leastPatience/2
@@ -28,8 +30,8 @@ const (
 	memory = 20 * time.Minute
 )
 
-// Timing says how long the healthy members of one group may take.
-type Timing struct {
+// timing says how long the healthy members of one group may take.
+type timing struct {
 	library int
 	// settings are those of a member that runs in this process, if there is one.
 	settings *Settings
@@ -55,7 +57,7 @@ type Timing struct {
 // sample is a length of time, and when it was seen. Its zero value is no sample.
 type sample struct{ length, at time.Duration }
 
-func (t *Timing) describe(g *Group) {
+func (t *timing) describe(g *Group) {
 	if len(g.Members) == 0 {
 		return
 	}
@@ -63,21 +65,21 @@ func (t *Timing) describe(g *Group) {
 	t.settings, t.static = g.Members[0].Settings, g.Members[0].InstanceID != ""
 }
 
-func (t *Timing) terms() *library { return &libraries[t.library] }
+func (t *timing) terms() *library { return &libraries[t.library] }
 
-// Session is how long the broker lists a dead member. Unless that is known it is the library's
+// session is how long the broker lists a dead member. Unless that is known it is the library's
 // default, or the longest default if the library is not recognised.
-func (t *Timing) Session() (session time.Duration, known bool) {
+func (t *timing) session() (length time.Duration, known bool) {
 	switch {
 	case t.settings != nil && t.settings.Session > 0:
 		return t.settings.Session, true
 	case t.kip848:
-		return longestDefaultSession, false
+		return LongestDefaultSession, false
 	}
 	return t.terms().session, false
 }
 
-func (t *Timing) heartbeat() time.Duration {
+func (t *timing) heartbeat() time.Duration {
 	switch {
 	case t.settings != nil && t.settings.Heartbeat > 0:
 		return t.settings.Heartbeat
@@ -88,11 +90,11 @@ func (t *Timing) heartbeat() time.Duration {
 }
 
 // heartbeatsWhileBusy reports whether a session's end means that the process had stopped.
-func (t *Timing) heartbeatsWhileBusy() bool { return t.terms().busyLimit != t.terms().sessionSetting }
+func (t *timing) heartbeatsWhileBusy() bool { return t.terms().busyLimit != t.terms().sessionSetting }
 
-func (t *Timing) paceKnown() bool { return t.interval.length > 0 || t.settings != nil || t.share }
+func (t *timing) paceKnown() bool { return t.interval.length > 0 || t.settings != nil || t.share }
 
-func (t *Timing) commitInterval() time.Duration {
+func (t *timing) commitInterval() time.Duration {
 	if t.settings != nil {
 		return t.settings.CommitInterval
 	}
@@ -103,17 +105,17 @@ func (t *Timing) commitInterval() time.Duration {
 }
 
 // pace is the longest that a record usually waits for its commit.
-func (t *Timing) pace() time.Duration { return max(t.commitInterval(), t.longest.length) }
+func (t *timing) pace() time.Duration { return max(t.commitInterval(), t.longest.length) }
 
 // commitsOnClose reports whether a member that closes would commit all that it had read. That is not
 // so where records wait for much longer than the timer explains.
-func (t *Timing) commitsOnClose() bool {
+func (t *timing) commitsOnClose() bool {
 	return t.finalCommits && t.longest.length <= 2*t.interval.length+readingDelay
 }
 
 // missed is how long a member must have had work, and no commit, to have missed one. It is never
 // less than the shortest silence for which a broker drops a member.
-func (t *Timing) missed() time.Duration {
+func (t *timing) missed() time.Duration {
 	shortest := shortestSilence
 	if s := t.settings; s != nil {
 		shortest = min(shortest, cmp.Or(s.PollInterval, shortest)*2/3, cmp.Or(s.Session, shortest)*2/3)
@@ -122,20 +124,20 @@ func (t *Timing) missed() time.Duration {
 }
 
 // patience is how long that may go on before it is a fault.
-func (t *Timing) patience() time.Duration { return max(leastPatience, t.pace()*3/2+leastPatience/2) }
+func (t *timing) patience() time.Duration { return max(leastPatience, t.pace()*3/2+leastPatience/2) }
 
 // noteGap takes the time between two commits that no rebalance seems to have forced.
-func (t *Timing) noteGap(now, gap time.Duration) {
+func (t *timing) noteGap(now, gap time.Duration) {
 	if t.candidate.length == 0 || gap < t.candidate.length {
 		t.candidate = sample{gap, now}
 	}
 }
 
 // doubtGap forgets the newest gap. A member commits just before it leaves or lets go.
-func (t *Timing) doubtGap() { t.candidate = sample{} }
+func (t *timing) doubtGap() { t.candidate = sample{} }
 
 // noteWait takes the time for which records waited for a commit that then came.
-func (t *Timing) noteWait(now, wait, patience time.Duration) {
+func (t *timing) noteWait(now, wait, patience time.Duration) {
 	if wait > patience {
 		again := now-wait >= t.surprise.at && now-t.surprise.at < memory
 		earlier := t.surprise.length
@@ -150,7 +152,7 @@ func (t *Timing) noteWait(now, wait, patience time.Duration) {
 }
 
 // confirmGap makes the candidate the interval once polls would have shown a rebalance after it.
-func (t *Timing) confirmGap(now time.Duration) {
+func (t *timing) confirmGap(now time.Duration) {
 	c := t.candidate
 	if c.length == 0 || now-c.at < classicHeartbeat {
 		return

@@ -103,7 +103,7 @@ func (s *symptoms) sessionSetting() string {
 	case s.group.KIP848:
 		name = "the broker's group.consumer.session.timeout.ms"
 	}
-	session, known := s.timing.Session()
+	session, known := s.timing.session()
 	switch {
 	case known:
 		return name + " (" + text.Length(session) + ")"

@@ -90,7 +90,7 @@ func (s *symptoms) wordOwnerStopped(m *member, held []*partition) Words {
 	}
 	p := s.likeliest(m.work)
 	w.Evidence += " " + s.standing(p) + text.If(len(m.work) > 1, ", and "+text.Number(totalLag(held)-p.lag())+" more on its other partitions") + "."
-	_, known := s.timing.Session()
+	_, known := s.timing.session()
 	switch {
 	case s.restoring(m):
 		w.Advice = "It is new to a task, and is probably restoring its state. Its log tells how far that has come."

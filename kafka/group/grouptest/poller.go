@@ -122,6 +122,7 @@ func (p *poller) readOffsets() {
 	p.nextReading = w.now + w.ReadEvery
 	reading := &input.Offsets{Group: groupName, Asked: p.clock, Partitions: make([]input.PartitionOffsets, len(w.partitions))}
 	var ages []input.RecordTime
+	var sampled string // the last topic of which a moving partition was checked
 	check := w.now >= p.nextStable
 	if check {
 		p.nextStable = w.now + stableInterval
@@ -139,7 +140,11 @@ func (p *poller) readOffsets() {
 			if rests {
 				known.rested = part.end
 			}
-			if known.checked, known.stable = part.committed, none; (stands || rests) && part.stable() < part.end {
+			sample := known.checked != part.committed && sampled != part.Topic
+			if sample {
+				sampled = part.Topic
+			}
+			if known.checked, known.stable = part.committed, none; (stands || rests || sample) && part.stable() < part.end {
 				known.stable = part.stable()
 			}
 			if stands && known.dated != part.committed && !w.Unordered {
