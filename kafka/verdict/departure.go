@@ -36,7 +36,8 @@ func (s *symptoms) judgeExit(e *exit) []Silence {
 	if e.restarted && (e.quietSince == 0 || e.quietSince-e.committedAt <= s.timing.pace()) {
 		e.stoppedAt = max(e.committedAt, e.arrivedAt) // it committed as it closed
 	}
-	if e.excused {
+	// A gap that is too short to end a session does not explain a member that closes.
+	if e.excused = e.excused && (!e.closed || s.gap.until-s.gap.from >= shortestDefaultSession); e.excused {
 		return nil
 	}
 	if !e.dropped {
@@ -68,7 +69,7 @@ func (s *symptoms) wasSilent(e *exit, before time.Duration) bool {
 func (s *symptoms) missedLastCommit(e *exit, held []*partition) bool {
 	return slices.ContainsFunc(held, func(p *partition) bool {
 		oldest, found := p.oldest()
-		sure := e.quiet > s.timing.pace()+time.Second || p.topic.markerless()
+		sure := e.quiet > s.timing.pace()+time.Second || p.topic.markerless() && !e.midRound
 		return found && sure && p.topic.plain() && e.at-max(oldest, e.activeAt, e.assignedAt, s.trustedFrom) >= s.timing.missed()
 	})
 }

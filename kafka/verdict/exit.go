@@ -25,6 +25,8 @@ type exit struct {
 	restarted bool
 	// alone means that no other member had partitions.
 	alone bool
+	// midRound means that it went during a classic round, in which nobody can commit.
+	midRound bool
 	// spent is what the group had spent before it.
 	spent Cost
 	// held were its partitions, the last of which it had got at assignedAt. The list is never changed.
@@ -105,7 +107,7 @@ func (s *symptoms) noteExits(g, before *Group) {
 	for _, key := range keys {
 		m := s.byKey[key]
 		e := s.newExit(m, held[key])
-		if before.Stage == Joining && len(g.Members) > 0 && slices.Contains(holdouts, key) {
+		if e.midRound = before.Stage != Running; before.Stage == Joining && len(g.Members) > 0 && slices.Contains(holdouts, key) {
 			e.round = s.now - max(before.StateSince, m.arrivedAt)
 		}
 		if s.exits = append(s.exits, e); listed[key] != nil {

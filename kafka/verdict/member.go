@@ -153,7 +153,7 @@ func (s *symptoms) creditCommits() {
 
 func (s *symptoms) creditCommit(m *member, t tally) {
 	took := t.took
-	if m != s.anyone { // whose commits are those of several
+	if !s.group.Share { // where each partition may have a holder of its own
 		took = min(took, s.now-m.activeAt)
 	}
 	wait := min(t.waited, took, s.now-m.rejoinedAt)
