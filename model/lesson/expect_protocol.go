@@ -24,8 +24,8 @@ var (
 	}
 	// causes are those that a playground's group can be found to have.
 	causes = []verdict.Cause{
-		noFinding, verdict.MemberSilent, verdict.StuckMessage, verdict.SlowMember, verdict.HotPartition,
-		verdict.TooFewMembers, verdict.TooFewPartitions, verdict.RetentionOvertaking,
+		noFinding, verdict.MemberSilent, verdict.StuckMessage, verdict.SlowMember, verdict.CrashLoop, verdict.HotPartition,
+		verdict.SlowerProcessing, verdict.TooFewMembers, verdict.TooFewPartitions, verdict.RetentionOvertaking,
 	}
 )
 
