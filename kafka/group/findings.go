@@ -77,7 +77,7 @@ func (fl *findingLog) Predates(f Finding) bool {
 func (fl *findingLog) afterAges() { fl.judgedPartitions = -1 }
 
 func (fl *findingLog) afterTrouble(t *input.Trouble) {
-	if fl.status.judged() && fl.status.lastPoll != nil {
+	if fl.status.judged() {
 		fl.judge.Trouble(fl.status.now(), !t.Offsets)
 	}
 }

@@ -146,8 +146,10 @@ func (b *backlog) weight(a *arrival) int {
 	switch plain := b.topic.plain(); {
 	case untouched && plain && (a.afterRest || large):
 		return sureWeight
-	case untouched && (plain || large && a.delivered):
+	case untouched && plain:
 		return sureWeight / 2
+	case untouched && large && a.delivered:
+		return sureWeight/2 - 1
 	case untouched:
 		return 1
 	case plain && large && b.topic.atEnd > 0:

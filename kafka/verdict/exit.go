@@ -235,6 +235,9 @@ func (s *symptoms) resolve(e *exit) {
 	}
 	elsewhere := slices.ContainsFunc(held, func(p *partition) bool { return s.worker(p) != nil && s.worker(p).slot != e.slot })
 	survivor := slices.ContainsFunc(s.members, func(m *member) bool { return m.adopted || m.arrivedAt < e.stoppedAt })
+	survivor = survivor && !slices.ContainsFunc(s.exits, func(other *exit) bool {
+		return other.slot != e.slot && other.dropped && other.at > e.stoppedAt && other.stoppedAt < e.at
+	})
 	alone := !e.sharedBlame && (!e.repeated && !e.tainted || elsewhere && !e.taintedByOther)
 	e.resolvedAt, e.ownFault = s.now, !doubtful && alone && (!e.dropped || e.witnessed || survivor)
 }

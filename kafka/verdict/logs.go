@@ -65,6 +65,9 @@ func (s *symptoms) record(readings Readings) (jumps []Jump) {
 		}
 		if s.jumped(p, &r) {
 			jumps, p.read = append(jumps, Jump{r.TopicPartition, p.Committed, r.Committed}), false
+			if m := s.worker(p); m != nil {
+				m.activeAt, m.trailingAt = s.now, s.now
+			}
 		}
 		s.recordHolders(p, &r)
 		if r.End != Unknown {

@@ -32,7 +32,7 @@ func dropouts(s *symptoms) (claims []claim) {
 		switch m := s.byKey[e.Key]; {
 		case e.restarted && e.witnessed && !e.tainted && m != nil && m.committedAt == 0 && s.now-e.at < s.timing.patience():
 			c.severity = Info
-		case e.resolvedAt == 0 && e.alone && !e.tainted && !s.vacancy.occupied && !s.closedDown():
+		case e.resolvedAt == 0 && e.alone && !e.tainted && !s.vacancy.occupied && e.at >= s.vacancy.since && !s.closedDown():
 			c.severity, c.wholeGroup = Critical, true
 		case !e.ownFault || e.resolvedAt != s.now:
 			continue

@@ -170,21 +170,23 @@ func (s *symptoms) singledOut(m *member) bool {
 // alone reports whether a member is the only owner, and not merely the last of several to stop.
 func (s *symptoms) alone(m *member) bool {
 	return len(s.assignment.owned) <= 1 && !slices.ContainsFunc(s.exits, func(e *exit) bool {
-		return e.slot != m.slot && (e.dropped || e.excused) && e.at > max(m.committedBefore, m.arrivedAt)-s.timing.patience()
+		return e.slot != m.slot && !e.closed && e.at > max(m.committedBefore, m.arrivedAt)-s.timing.patience()
 	})
 }
 
 // othersWorkedAfter is a stricter overtaken. Some libraries commit the record that they hang on, so
 // each member's newest commit is left out.
 func (s *symptoms) othersWorkedAfter(at time.Duration) bool {
-	return s.overtaken(at) && slices.ContainsFunc(s.members, func(m *member) bool { return m.committedBefore > at })
+	return s.overtaken(at) && slices.ContainsFunc(s.members, func(m *member) bool { return m.committedBefore > at && !m.flow.behind })
 }
 
 // inheritedStall reports whether a member holds a partition that had stopped before it did. What is
 // in that partition may be what has stopped it.
 func (s *symptoms) inheritedStall(m *member, work []*partition) bool {
 	earlier := func(p *partition) bool {
-		return p.failedBefore(m) || p.failed(m) && p.failures[0].stoppedBy < m.committedAt-readingDelay
+		untouched := p.tenure.at > s.firstLook && p.movedAt < p.tenure.at && p.hasRecord()
+		return untouched && p.tenure.at-s.stoodSince(p)+s.ageBefore(p) >= s.timing.patience() ||
+			p.failedBefore(m) || p.failed(m) && p.failures[0].stoppedBy < m.committedAt-readingDelay
 	}
 	if m.tainted || slices.ContainsFunc(work, earlier) {
 		return true

@@ -20,6 +20,8 @@ type failure struct {
 	// stoppedBy is the latest that it can have stopped, and moves how often the commit had moved.
 	stoppedBy time.Duration
 	moves     int
+	// resumedAt is when the commit next moved, or zero.
+	resumedAt time.Duration
 	// worked means that the owner committed other records, and proven that it was no untried release.
 	worked, proven bool
 }
@@ -82,7 +84,7 @@ func (s *symptoms) noteFailures(m *member, partitions []*partition, kind failure
 		if !p.waitedBy(stoppedBy) {
 			continue
 		}
-		f := failure{m.number, m.slot, m.identity(), m.Label, kind, stoppedBy, p.moves, m.committedAt != 0, !s.unproven(m)}
+		f := failure{m.number, m.slot, m.identity(), m.Label, kind, stoppedBy, p.moves, 0, m.committedAt != 0, !s.unproven(m)}
 		if !p.hasRecord() && (!p.topic.plain() || p.topic.atEnd == 0) {
 			f.kind = left
 		}
@@ -123,8 +125,11 @@ func (s *symptoms) acquit(p *partition) {
 		return
 	}
 	wasStuck, count, tried := p.stuck, p.count, len(p.failures)
+	for i := range p.failures {
+		p.failures[i].resumedAt = cmp.Or(p.failures[i].resumedAt, s.now)
+	}
 	p.failures = slices.DeleteFunc(p.failures, func(f failure) bool {
-		return !p.waitedBy(f.stoppedBy) || p.moves-f.moves >= clearingMoves
+		return !p.waitedBy(f.stoppedBy) || p.moves-f.moves >= clearingMoves && s.now-f.resumedAt >= s.timing.missed()
 	})
 	if len(p.failures) > 0 {
 		p.count -= tried - len(p.failures)
@@ -166,7 +171,7 @@ func (s *symptoms) convicts(p *partition) bool {
 func (s *symptoms) culprits() []*partition {
 	stuck := s.where(func(p *partition) bool {
 		// A few that leave in good order may have had nothing there to read.
-		beyondDoubt := p.count > 3 || slices.ContainsFunc(p.failures, func(f failure) bool { return f.kind >= hung })
+		beyondDoubt := p.count > 3 && (p.topic.plain() || p.size() > MarkerLag) || slices.ContainsFunc(p.failures, func(f failure) bool { return f.kind >= hung })
 		return p.stuck && (waits(p) || beyondDoubt && p.hasRecord())
 	})
 	if len(stuck) < 2 {

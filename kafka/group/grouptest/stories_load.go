@@ -86,6 +86,9 @@ func slowerProcessing(w *world) plot {
 	w.atOnset(func() {
 		w.work = w.workAt(w.Overload)
 		w.witness.note("each record now takes %v", w.work)
+		if len(w.processes) == 1 { // its first slow batch is a silence, and nobody else is wronged
+			w.witness.blame(w.processes[0].name, verdict.MemberSilent)
+		}
 	})
 	return w.growth(func(t *Truth) {
 		t.Right = []Verdict{{Cause: verdict.SlowerProcessing}}
