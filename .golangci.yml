@@ -82,7 +82,7 @@ linters:
         under-group:
           files: ["**/kafka/exchange/*.go", "**/kafka/verdict/*.go", "!$test"]
           list-mode: strict
-          allow: [$gostd, partiscope/kafka/input, partiscope/kafka/text]
+          allow: [$gostd, partiscope/kafka/input, partiscope/kafka/text, al.essio.dev/pkg/shellescape]
         input:
           files: ["**/kafka/input/*.go", "!$test"]
           list-mode: strict

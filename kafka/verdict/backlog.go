@@ -21,6 +21,7 @@ const (
 	// restAfter is longer than an open transaction can go unseen.
 	restAfter    = 12 * time.Second
 	keptArrivals = 2 * (sureWeight + 1)
+	fewTimes     = 3
 )
 
 // arrival is the offsets that became readable between two readings.
@@ -46,17 +47,23 @@ type topic struct {
 	// marker's worth before that.
 	// Of the former, passed counts those that went right up to an open transaction.
 	atEnd, short, passed int
+	// opens counts the transactions that were seen open, and largestOpen is the most offsets that one had.
+	opens, largestOpen int64
 	// delivered has the last few times at which something arrived that a commit then ended in.
 	delivered [sureWeight]time.Duration
 }
 
 // plain reports whether every offset gets committed: there are no markers, or the consumers pass them.
 func (t *topic) plain() bool {
-	const fewTimes = 3
 	if t.transactional {
 		return t.passed >= fewTimes && t.short == 0 && !t.readUncommitted
 	}
 	return fewTimes*t.short <= t.atEnd
+}
+
+// spansTransactions reports whether an arrival is too large to be one transaction, or two.
+func (t *topic) spansTransactions(a *arrival) bool {
+	return t.opens >= fewTimes && a.upTo-a.from > 4*t.largestOpen
 }
 
 // markerless reports whether many commits have shown no sign of a transaction.
@@ -148,7 +155,7 @@ func (b *backlog) weight(a *arrival) int {
 		return sureWeight
 	case untouched && plain:
 		return sureWeight / 2
-	case untouched && large && a.delivered:
+	case untouched && large && (a.delivered || b.topic.spansTransactions(a)):
 		return sureWeight/2 - 1
 	case untouched:
 		return 1

@@ -37,7 +37,8 @@ func (s *symptoms) judgeExit(e *exit) []Silence {
 		e.stoppedAt = max(e.committedAt, e.arrivedAt) // it committed as it closed
 	}
 	// A gap that is too short to end a session does not explain a member that closes.
-	if e.excused = e.excused && (!e.closed || s.gap.until-s.gap.from >= shortestDefaultSession); e.excused {
+	shortGap := s.gap.until-s.gap.from < shortestDefaultSession && e.at-e.committedAfter < leastPatience
+	if e.excused = e.excused && (!e.closed || !shortGap); e.excused {
 		return nil
 	}
 	if !e.dropped {

@@ -162,6 +162,9 @@ func (f *firing) resolved(s *symptoms, claims *[len(rules)]*claim) bool {
 	}
 	affected := s.named(f.Affected)
 	if r.kind.stopsWork() {
+		if slices.ContainsFunc(affected, (*partition).onTrial) || f.wholeGroup && slices.ContainsFunc(s.noted, (*partition).onTrial) {
+			return false
+		}
 		affected = where(affected, func(p *partition) bool { return p.moves == 0 || p.movedAt <= f.claimedAt })
 	}
 	return r.over == nil || r.over(s, affected)

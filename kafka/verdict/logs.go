@@ -142,6 +142,9 @@ func (s *symptoms) recordOffsets(p *partition, r *Reading) {
 	if r.Stable != Unknown {
 		p.topic.transactional, p.topic.readUncommitted = true, p.topic.readUncommitted || r.Stable < r.Committed
 	}
+	if r.Stable != Unknown && r.Stable != last.Stable {
+		p.topic.opens, p.topic.largestOpen = p.topic.opens+1, max(p.topic.largestOpen, r.End-r.Stable)
+	}
 	if !p.read || r.End < last.End || r.Committed < last.Committed {
 		p.begin(s.now, r)
 		return

@@ -88,7 +88,7 @@ func (s *symptoms) endOutage() {
 	}
 	s.outage, s.trustedFrom = outage{}, s.now
 	for _, p := range s.noted {
-		if !p.trials.overtaken {
+		if !p.overtaken {
 			p.trials = trials{}
 		}
 	}

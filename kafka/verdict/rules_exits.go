@@ -88,7 +88,9 @@ func (s *symptoms) flaps(exits []*exit) bool {
 
 // restlessProcesses claims each process that keeps dropping out, and whose work flows on without it.
 func (s *symptoms) restlessProcesses(dies bool) (claims []claim) {
-	for _, exits := range s.bySlot(func(e *exit) bool { return unexcused(e) && e.ownFault && (e.dropped || e.returned && !e.restarted) }) {
+	for _, exits := range s.bySlot(func(e *exit) bool {
+		return unexcused(e) && e.ownFault && (e.dropped || e.overlapped || e.returned && !e.restarted)
+	}) {
 		last := exits[len(exits)-1]
 		own := where(exits, func(e *exit) bool {
 			return e.identity() == last.identity() || e.Host == last.Host && e.dropped && last.dropped

@@ -17,12 +17,9 @@ func commitsResume(s *symptoms, unmoved []*partition) bool {
 
 func rebalanceEnds(s *symptoms, _ []*partition) bool { return !s.group.Rebalancing && !s.awaitsHeirs() }
 
-// awaitsHeirs reports whether what a member failed on has yet to flow under its next owners.
+// awaitsHeirs reports whether what a dropped member left has yet to flow under its next owners.
 func (s *symptoms) awaitsHeirs() bool {
-	onTrial := func(p *partition) bool {
-		return p.count > 1 && len(p.weighty()) > 0 && p.hasRecord() && !p.Unsubscribed
-	}
-	return slices.ContainsFunc(s.exits, func(e *exit) bool { return e.dropped && !e.excused && e.resolvedAt == 0 }) || slices.ContainsFunc(s.noted, onTrial)
+	return slices.ContainsFunc(s.exits, func(e *exit) bool { return e.dropped && !e.excused && e.resolvedAt == 0 })
 }
 
 // dropoutsSettle waits to see whether a member that may have hung comes back, and does it again.

@@ -184,9 +184,10 @@ func (s *symptoms) othersWorkedAfter(at time.Duration) bool {
 // in that partition may be what has stopped it.
 func (s *symptoms) inheritedStall(m *member, work []*partition) bool {
 	earlier := func(p *partition) bool {
-		untouched := p.tenure.at > s.firstLook && p.movedAt < p.tenure.at && p.hasRecord()
-		return untouched && p.tenure.at-s.stoodSince(p)+s.ageBefore(p) >= s.timing.patience() ||
-			p.failedBefore(m) || p.failed(m) && p.failures[0].stoppedBy < m.committedAt-readingDelay
+		untouched := p.tenure.member == m.Key && p.tenure.at > max(s.firstLook, p.movedAt) && p.hasRecord()
+		stoodBefore := untouched && p.tenure.at-s.stoodSince(p)+s.ageBefore(p) >= s.timing.patience()
+		workedSince := p.failed(m) && p.failures[0].stoppedBy < m.committedAt-readingDelay
+		return stoodBefore || workedSince || p.failedBefore(m)
 	}
 	if m.tainted || slices.ContainsFunc(work, earlier) {
 		return true

@@ -62,6 +62,11 @@ func (t *trials) weighty() []failure {
 	return where(t.failures, func(f failure) bool { return f.kind > vanished })
 }
 
+// onTrial reports whether it has stopped several owners, and has yet to be acquitted.
+func (p *partition) onTrial() bool {
+	return p.count > 1 && len(p.weighty()) > 0 && p.hasRecord() && !p.Unsubscribed
+}
+
 // failedBefore reports whether it has stopped an owner before this one, be that an earlier life of the same process.
 func (t *trials) failedBefore(m *member) bool {
 	return slices.ContainsFunc(t.failures, func(f failure) bool { return f.kind != left && f.life != m.number })
@@ -98,7 +103,7 @@ func (s *symptoms) noteFailures(m *member, partitions []*partition, kind failure
 			p.failures, p.count = append(p.failures, f), p.count+1
 		}
 		stood := min(p.failures[0].stoppedBy, p.arrivals[0].at+s.timing.pace())
-		p.trials.overtaken = p.trials.overtaken || s.overtaken(stood)
+		p.overtaken = p.overtaken || s.overtaken(stood)
 		p.stuck = p.stuck || s.convicts(p)
 		s.shareBlame(p, m)
 	}
@@ -145,7 +150,7 @@ func (s *symptoms) acquit(p *partition) {
 }
 
 func (s *symptoms) convicts(p *partition) bool {
-	if len(p.failures) < 2 || !p.trials.overtaken {
+	if len(p.failures) < 2 || !p.overtaken {
 		return false
 	}
 	var weight failureKind

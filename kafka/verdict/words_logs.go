@@ -25,7 +25,7 @@ func wordCoordinator(s *symptoms, c *claim) Words {
 	return w
 }
 
-func wordLogsCut(s *symptoms, c *claim) Words {
+func wordLogsCut(_ *symptoms, c *claim) Words {
 	p := c.partitions[0]
 	w := Words{
 		Title: "The log of " + partitionNames(c.partitions) + " was cut back or made anew",

@@ -51,7 +51,7 @@ func wordOutage(s *symptoms, c *claim) Words {
 		Evidence: fmt.Sprintf("Its commits have stood for %s, and %s.", s.since(s.outage.since), waitingThere(c.partitions)),
 		Advice:   "Look for something that the consumers share, such as a database that is down, or commits that fail.",
 	}
-	early := where(c.partitions, func(p *partition) bool { return p.trials.overtaken })
+	early := where(c.partitions, func(p *partition) bool { return p.overtaken })
 	w.Evidence += text.If(len(early) > 0, " "+partitionNames(early)+" had stopped before the rest.") +
 		text.If(s.group.Stage == Joining, " A rebalance waits for its members too.")
 	if s.outage.dropped > 0 {

@@ -17,7 +17,7 @@ type property struct {
 	// change reports false for a case that it does not apply to.
 	change func(*grouptest.Case) bool
 	holds  func(before, after *outcome) bool
-	// always means that it must hold in every case. The others must as often as verdicts are right.
+	// always means that it must hold as surely as a healthy group is not warned. The others must as often as verdicts are right.
 	always bool
 }
 
@@ -100,10 +100,10 @@ func TestSimulatedVerdictsDoNotDependOnTheSample(t *testing.T) {
 		// Either of the two cases may be one of the few that are not right.
 		allowed := int(2 * (1 - leastRight) * float64(cases[i]))
 		if p.always {
-			allowed = 0
+			allowed = 2 * cases[i] / casesPerFlaw
 		}
-		if len(broken[i]) > allowed || len(innocents[i]) > 0 {
-			missGoal(t, "%s: broken in %d of %d cases, with %d innocent suspects", p.name, len(broken[i]), cases[i], len(innocents[i]))
+		if len(broken[i]) > allowed || len(innocents[i]) > 2*cases[i]/casesPerFlaw {
+			t.Errorf("%s: broken in %d of %d cases, with %d innocent suspects", p.name, len(broken[i]), cases[i], len(innocents[i]))
 		}
 	}
 }

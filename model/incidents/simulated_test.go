@@ -17,11 +17,13 @@ import (
 	"partiscope/kafka/group/grouptest"
 )
 
-// enforced has a missed goal fail the test.
-const enforced = false
-
-// leastRight is the share of the faults that polls can show that must get their right verdict.
-const leastRight = 0.97
+const (
+	// leastRight is the share of the faults that polls can show that must get their right verdict.
+	leastRight = 0.97
+	// casesPerFlaw is how seldom a suspect may be innocent, a healthy group warned or a finding flap.
+	// The goal is never, and a run of fewer cases than this is held to it.
+	casesPerFlaw = 2000
+)
 
 var (
 	caseCount = flag.Int("cases", 400, "how many groups to simulate")
@@ -113,13 +115,6 @@ func firstSeeds(seeds []uint64) string {
 	return strings.Trim(fmt.Sprint(seeds[:min(len(seeds), listed)]), "[]")
 }
 
-func missGoal(t *testing.T, format string, args ...any) {
-	t.Helper()
-	if t.Logf(format, args...); enforced {
-		t.Fail()
-	}
-}
-
 func TestSimulatedGroupsGetTheirVerdicts(t *testing.T) {
 	var total tally
 	stories := grouptest.Stories()
@@ -152,11 +147,11 @@ func TestSimulatedGroupsGetTheirVerdicts(t *testing.T) {
 	fmt.Printf("%s%.2f%% right, in %v\n", strings.Join(failing, ""), 100*share, time.Since(started).Round(time.Millisecond))
 
 	if total.showable > 0 && share < leastRight {
-		missGoal(t, "want at least %.0f%% right", 100*leastRight)
+		t.Errorf("want at least %.0f%% right", 100*leastRight)
 	}
 	for _, f := range []flaw{innocent, warned, flapped, overcharged} {
-		if len(total.flawed[f]) > 0 {
-			missGoal(t, "%s: %d cases, want none", flawNames[f], len(total.flawed[f]))
+		if allowed := total.cases / casesPerFlaw; len(total.flawed[f]) > allowed || f == overcharged && len(total.flawed[f]) > 0 {
+			t.Errorf("%s: %d cases", flawNames[f], len(total.flawed[f]))
 		}
 	}
 }
