@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"partiscope/kafka/input"
+	"partiscope/kafka/text"
 )
 
 // fleetEvents is how many events the groups of a fleet keep between them.
@@ -173,7 +174,11 @@ func (s *State) finishRemoved() []Event {
 	s.Finish()
 	g := s.Main()
 	g.clearFindings()
-	s.emit(Event{Type: EventNotice, Group: g.Name, Text: "The group is gone, and is no longer watched."})
+	notice := "The group is gone, and is no longer watched."
+	if members, _ := g.Headcount(); members == 0 && g.Lag.Sum > 0 {
+		notice += " Its commits went with it, " + text.Count(g.Lag.Sum, "message") + " short of the end. A new member starts where auto.offset.reset says."
+	}
+	s.emit(Event{Type: EventNotice, Group: g.Name, Text: notice})
 	return s.fresh
 }
 

@@ -95,6 +95,16 @@ func TestARemovedGroupClearsItsFindings(t *testing.T) {
 	}
 }
 
+func TestARemovedGroupTellsWhatItLeftUnread(t *testing.T) {
+	s := newStock(t, 1, 2)
+	s.run(5)
+	s.remove("a")
+	s.run(50)
+	s.Apply(input.Timed{Input: &input.Scope{QuietInterval: time.Second}})
+	events := s.Apply(input.Timed{Input: &input.Roster{Removed: []string{"g"}}})
+	s.wantText(events[len(events)-1].Text, "Its commits went with it, 1,000 messages short of the end.")
+}
+
 func TestAFleetsPrologueGivesItsPicture(t *testing.T) {
 	s := fleetOf("g", "h")
 	s.Apply(ownedBy("h", "a", time.Second))
