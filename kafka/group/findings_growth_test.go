@@ -52,7 +52,7 @@ func TestGrowthFromBeforeTheWatchGetsBothItsCauses(t *testing.T) {
 	}
 	s.pass(60)
 	s.run(90)
-	s.wantFinding("Either the group is too small for this traffic, or processing has become slower: it began before the watch.")
+	s.wantFinding("Either the group is too small for this traffic, or processing has become slower: it was not seen keeping up.")
 	s.want("verdict", s.wantOneFindingAndNoSuspect(), "1 warning lag_growing/ 0 1 2 3 4 5")
 }
 
@@ -72,4 +72,12 @@ func TestOneLaggingMemberIsNotToldToGetCompany(t *testing.T) {
 	s.pod("b").speed = 5
 	s.run(90)
 	s.wantVerdicts("findings", "1 info lag_growing/ 2 3", "1 warning lag_growing/ 2 3")
+}
+
+func TestGrowthClearsWhenTheLagHasGoneWithTheTraffic(t *testing.T) {
+	s := overloaded(t, 1, 200)
+	s.verdicts()
+	s.logs[0].rate, s.pod("a").speed = 0, 10_000
+	s.run(30)
+	s.want("findings", s.findings(), []string{})
 }

@@ -1,9 +1,11 @@
 package group_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"partiscope/kafka/group"
 	"partiscope/kafka/input"
@@ -86,4 +88,25 @@ func TestCommandsAreQuotedAndSkipNothingForAMemberThatMayBeDead(t *testing.T) {
 	s.want("advice to delete", slices.ContainsFunc(s.Events, func(e group.Event) bool {
 		return e.Type == group.EventFinding && strings.Contains(e.Advice, "delete")
 	}), false)
+}
+
+func TestNothingIsSkippedWhereThereIsNoCommit(t *testing.T) {
+	s := newStock(t, 2, 2)
+	s.feed(input.Timed{Input: &input.Setup{Group: "g", Broker: "kafka:9092"}})
+	*s.logs[1] = stockLog{end: 1_000_000, committed: -1, rate: 10, poison: 1}
+	s.run(120)
+	s.want("commands", len(s.last(group.EventFinding).Commands), 1)
+}
+
+func TestALeaderThatFailsLaterIsNotPutDownToAnOldGap(t *testing.T) {
+	s := newStock(t, 1, 2)
+	s.run(30)
+	s.feed(input.Timed{Input: &input.Trouble{Group: "g", Text: "slow"}})
+	s.run(10)
+	s.remove("a")
+	s.run(300)
+	s.after(time.Second).feed(input.Timed{Input: &input.Offsets{Group: "g", Asked: s.now, Partitions: []input.PartitionOffsets{
+		{TopicPartition: input.TopicPartition{Topic: "t"}, Committed: input.Known(s.logs[0].committed)},
+	}}})
+	s.want("the coordinator is blamed", strings.Contains(fmt.Sprint(s.verdicts()), "coordinator"), false)
 }

@@ -81,6 +81,9 @@ type backlog struct {
 
 func (b *backlog) size() int64 { return max(0, b.readable-b.next) }
 
+// inherited reports whether offsets from before the first look are still waiting.
+func (b *backlog) inherited() bool { return len(b.arrivals) > 0 && b.arrivals[0].inherited }
+
 // extend moves the end of what can be read. That goes back when a transaction turns out to be open.
 // calm means that no rebalance can refuse the commit of what has come.
 func (b *backlog) extend(now time.Duration, readable int64, calm bool) {
@@ -219,7 +222,8 @@ func waitingSince(partitions []*partition, notBefore func(*partition) time.Durat
 		if i > 0 && e.arrived == all[i-1].arrived {
 			continue // one transaction can reach every partition
 		}
-		if total += e.weight; total >= sureWeight {
+		total += e.weight
+		if total >= sureWeight {
 			return e.counts, true
 		}
 	}

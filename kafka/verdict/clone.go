@@ -11,7 +11,7 @@ func (j *Judge) Clone() Judge {
 	out := *j
 	out.symptoms.logs.unshare()
 	out.symptoms.roster.unshare(out.symptoms.byName)
-	out.symptoms.unexplained, out.symptoms.assignment.owned = slices.Clone(j.symptoms.unexplained), maps.Clone(j.symptoms.assignment.owned)
+	out.symptoms.unexplained = slices.Clone(j.symptoms.unexplained)
 	out.lifecycle.firing = slices.Clone(j.lifecycle.firing)
 	return out
 }

@@ -19,12 +19,14 @@ func (s *symptoms) judgeExit(e *exit) []Silence {
 		before = s.ageBefore(held...)
 	}
 	overdue := s.wasSilent(e, before) || s.missedLastCommit(e, held)
-	e.goodbye = slices.ContainsFunc(held, func(p *partition) bool {
+	e.committedOnClose = slices.ContainsFunc(held, func(p *partition) bool {
 		// After a silence, a commit under the next owner is that owner's.
 		handedOn := p.tenure.at >= e.at && p.tenure.at < p.movedAt
-		return p.moves > 0 && p.movedAt >= e.at && (!handedOn || !overdue || e.quiet < s.timing.pace() && e.heldUp < stuckAfter)
+		longSilent := overdue && (e.quiet >= s.timing.pace() || e.heldUp >= stuckAfter)
+		return p.moves > 0 && p.movedAt >= e.at && (!handedOn || !longSilent)
 	})
-	if e.dropped = overdue && !e.goodbye; e.goodbye {
+	e.dropped = overdue && !e.committedOnClose
+	if e.committedOnClose {
 		e.committedAt = s.now
 	}
 	e.closed = !e.dropped && e.committedAt != 0 && e.at-e.committedAt <= min(s.timing.pace(), promptExit)+time.Second
@@ -38,11 +40,13 @@ func (s *symptoms) judgeExit(e *exit) []Silence {
 	}
 	// A gap that is too short to end a session does not explain a member that closes.
 	shortGap := s.gap.until-s.gap.from < shortestDefaultSession && e.at-e.committedAfter < leastPatience
-	if e.excused = e.excused && (!e.closed || !shortGap); e.excused {
+	e.excused = e.excused && (!e.closed || !shortGap)
+	if e.excused {
 		return nil
 	}
 	if !e.dropped {
-		if s.noteCleanExit(e, held); e.heldUp > 0 && !e.goodbye {
+		s.noteCleanExit(e, held)
+		if e.heldUp > 0 && !e.committedOnClose {
 			s.findHeir(e)
 		}
 		return nil
@@ -57,12 +61,14 @@ func (s *symptoms) judgeExit(e *exit) []Silence {
 // wasSilent reports whether a member had missed a commit or ignored a rebalance. before is how long
 // its records had waited at the first look.
 func (s *symptoms) wasSilent(e *exit, before time.Duration) bool {
-	limit := s.timing.missed()
+	limit := s.timing.missedAfter()
 	if s.timing.commitsOnClose() {
 		limit = min(limit, shortestSilence) // however rarely it commits, it would have done so as it closed
 	}
-	ignored := e.heldUp >= stuckAfter || e.heldUp > s.timing.heartbeat()+time.Second && e.quietSince != 0 && e.at-e.quietSince >= shortestSilence
-	return e.silent || ignored || e.quiet >= limit || e.quiet >= shortestSilence && s.timing.paceKnown() && e.quiet+before >= limit
+	leftRecords := e.quietSince != 0 && e.at-e.quietSince >= shortestSilence
+	ignoredRound := e.heldUp >= stuckAfter || e.heldUp > s.timing.heartbeat()+time.Second && leftRecords
+	stoppedBeforeWatch := e.quiet >= shortestSilence && s.timing.paceKnown() && e.quiet+before >= limit
+	return e.silent || e.quiet >= limit || ignoredRound || stoppedBeforeWatch
 }
 
 // missedLastCommit allows for a short session. It can end before a second record, which shows that
@@ -71,7 +77,7 @@ func (s *symptoms) missedLastCommit(e *exit, held []*partition) bool {
 	return slices.ContainsFunc(held, func(p *partition) bool {
 		oldest, found := p.oldest()
 		sure := e.quiet > s.timing.pace()+time.Second || p.topic.markerless() && !e.midRound
-		return found && sure && p.topic.plain() && e.at-max(oldest, e.activeAt, e.assignedAt, s.trustedFrom) >= s.timing.missed()
+		return found && sure && p.topic.plain() && e.at-max(oldest, e.activeAt, e.assignedAt, s.trustedFrom) >= s.timing.missedAfter()
 	})
 }
 
@@ -86,7 +92,7 @@ func (s *symptoms) noteCleanExit(e *exit, held []*partition) {
 		switch {
 		case prompt && p.movedAt < e.assignedAt:
 			kind, e.fled = fled, e.fled || sure
-		case sure && e.committedAt-max(since, e.assignedAt, e.busyAt) >= s.timing.missed():
+		case sure && e.committedAt-max(since, e.assignedAt, e.busyAt) >= s.timing.missedAfter():
 			kind = skipped
 		case !e.closed:
 			kind = vanished

@@ -1,5 +1,5 @@
 // Package verdict works out what is wrong with a group that is seen from outside. It has no
-// clock: every call says what time it is. Each of its five layers reads only those before it:
+// clock: every call says what time it is. It has five layers, and the rules and the wording change nothing:
 //
 //	timing.go, library.go  how long a healthy member may take: known, learned, or its library's default
 //	symptoms.go            what has been seen, kept by the trackers that it lists

@@ -15,6 +15,9 @@ const (
 	firstFetch = 250 * time.Millisecond
 	promptExit = shortestSilence
 
+	// quickReturn is how soon a supervisor starts a process again.
+	quickReturn = 2 * time.Minute
+
 	keptExits = 2000
 )
 
@@ -46,9 +49,9 @@ type departure struct {
 	// dropped means that it had stopped working well before: at about stoppedAt, and no later than stoppedBy.
 	dropped              bool
 	stoppedAt, stoppedBy time.Duration
-	// crashed means that its silence was as long as a session, and goodbye that it committed as it left.
+	// crashed means that its silence was as long as a session, and committedOnClose that it committed as it left.
 	// It closed if it was committing up to the end.
-	crashed, goodbye, closed bool
+	crashed, committedOnClose, closed bool
 	// drained means that it left no old record behind, and fled that it left some as soon as it had them.
 	drained, fled bool
 }
@@ -107,10 +110,12 @@ func (s *symptoms) noteExits(g, before *Group) {
 	for _, key := range keys {
 		m := s.byKey[key]
 		e := s.newExit(m, held[key])
-		if e.midRound = before.Stage != Running; before.Stage == Joining && len(g.Members) > 0 && slices.Contains(holdouts, key) {
+		e.midRound = before.Stage != Running
+		if before.Stage == Joining && len(g.Members) > 0 && slices.Contains(holdouts, key) {
 			e.round = s.now - max(before.StateSince, m.arrivedAt)
 		}
-		if s.exits = append(s.exits, e); listed[key] != nil {
+		s.exits = append(s.exits, e)
+		if listed[key] != nil {
 			s.restart(m, listed[key], e, held[key])
 		} else {
 			delete(s.byKey, key)
@@ -143,7 +148,8 @@ func (s *symptoms) newExit(m *member, held []*partition) *exit {
 	e := &exit{member: *m, at: s.now, spent: s.group.Spent, heldUp: m.Awaited, alone: s.alone(m)}
 	unseen := s.trustedFrom == s.now && s.now-s.readAt >= shortestDefaultSession // a whole outage may have been missed
 	e.work, e.flow.samples, e.excused = nil, nil, unseen || s.excused(m)
-	if e.quiet = s.now - e.quietSince; !m.silent {
+	e.quiet = s.now - e.quietSince
+	if !m.silent {
 		e.silence = s.silenceOf(m, held, func(p *partition) time.Duration { return s.tenureBefore(p).at }, m.holdout)
 	}
 	// Polls can miss a short time as an owner. An only member must have had everything.
@@ -183,7 +189,7 @@ func (s *symptoms) holdouts(keys []int) []int {
 	members := func(want func(*member) bool) []int {
 		return where(keys, func(key int) bool { return s.byKey[key] != nil && want(s.byKey[key]) })
 	}
-	if silent := members(func(m *member) bool { return m.silent || m.quiet >= s.timing.missed() }); len(silent) > 0 {
+	if silent := members(func(m *member) bool { return m.silent || m.quiet >= s.timing.missedAfter() }); len(silent) > 0 {
 		return silent
 	}
 	unanswered := func(m *member) bool { return m.committedAt <= s.roundBegan }
@@ -203,12 +209,12 @@ func (s *symptoms) holdouts(keys []int) []int {
 
 // followExits judges the new exits, and follows what becomes of the partitions that they left.
 func (s *symptoms) followExits(asked time.Duration) (silences []Silence) {
-	s.exits = slices.DeleteFunc(s.exits, func(e *exit) bool { return s.now-e.at > memory && e.resolvedAt != 0 })
+	s.exits = slices.DeleteFunc(s.exits, func(e *exit) bool { return s.now-e.at > memory && (e.resolvedAt != 0 || e.succeededAt != 0) })
 	for _, e := range s.exits {
 		// A round that ends as a member is dropped was waiting for it. A poll can fall between the two.
 		sameRound := e.round > 0 && s.group.Stage == Joining && s.group.StateSince < e.at
 		// The others' commits in the next round show whether a lack of one means anything.
-		mayLearn := !s.timing.finalCommits && e.quiet >= promptExit && e.quiet < s.timing.missed() && s.group.Stage == Joining
+		mayLearn := !s.timing.finalCommits && e.quiet >= promptExit && e.quiet < s.timing.missedAfter() && s.group.Stage == Joining
 		tooEarly := sameRound && s.now-e.at < time.Second || mayLearn && s.now-e.at < stuckAfter
 		if !e.judged && asked >= e.at && !tooEarly {
 			if !sameRound {
@@ -224,10 +230,16 @@ func (s *symptoms) followExits(asked time.Duration) (silences []Silence) {
 }
 
 func (s *symptoms) resolve(e *exit) {
+	tried := func(p *partition) bool {
+		return p != nil && !p.Unsubscribed && (p.tried(e.number) || len(p.failures) == keptFailures && p.movedAt < e.at)
+	}
+	for _, position := range e.held {
+		if p := s.byName[position.TopicPartition]; tried(p) && waits(p) {
+			return // as in most readings, which saves looking at the rest
+		}
+	}
 	held := s.named(e.held)
-	onTrial := where(held, func(p *partition) bool {
-		return !p.Unsubscribed && (p.tried(e.number) || len(p.failures) == keptFailures && p.movedAt < e.at)
-	})
+	onTrial := where(held, tried)
 	// What is only probably a record may never be committed. It then clears nobody, and convicts nobody.
 	doubtful := slices.ContainsFunc(onTrial, func(p *partition) bool { return p.hasRecord() || p.topic.plain() && p.movedAt < e.at })
 	if waits(onTrial...) || doubtful && s.now-max(e.at, s.roundEnded) < s.timing.patience() {
@@ -238,8 +250,10 @@ func (s *symptoms) resolve(e *exit) {
 	survivor = survivor && !slices.ContainsFunc(s.exits, func(other *exit) bool {
 		return other.slot != e.slot && other.dropped && other.at > e.stoppedAt && other.stoppedAt < e.at
 	})
-	alone := !e.sharedBlame && (!e.repeated && !e.tainted || elsewhere && !e.taintedByOther)
-	e.resolvedAt, e.ownFault = s.now, !doubtful && alone && (!e.dropped || e.witnessed || survivor)
+	failedOnce, curedByMoving := !e.repeated && !e.holdsSuspect, elsewhere && !e.holdsOthersSuspect
+	onlyVictim := !e.sharedBlame && (failedOnce || curedByMoving)
+	noOutage := !e.dropped || e.witnessed || survivor
+	e.resolvedAt, e.ownFault = s.now, !doubtful && onlyVictim && noOutage
 }
 
 // undecided reports whether an exit waits for the reading that will tell how it went.

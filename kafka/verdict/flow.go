@@ -25,7 +25,7 @@ type flow struct {
 	arrived, done int64
 	pulse         meter
 	samples       []trough
-	lump          int64
+	burst         int64
 
 	// behind is set from when its lag is seen to rise until it is seen to cope. It rose from since
 	// to until, and inflow and capacity are the rates in that time.
@@ -40,8 +40,8 @@ type flow struct {
 type trough struct {
 	at            time.Duration
 	arrived, done int64
-	// lump is the most that arrived at once since the trough before.
-	lump int64
+	// burst is the most that arrived at once since the trough before.
+	burst int64
 	// caughtUp means that all its lag was new, or could not be read.
 	caughtUp bool
 }
@@ -51,16 +51,16 @@ func (t trough) lag() int64 { return t.arrived - t.done }
 func (s *symptoms) noteFlow(m *member, t tally) {
 	f := &m.flow
 	f.done += t.records
-	last := trough{s.now, f.arrived, f.done, f.lump, !slices.ContainsFunc(m.work, func(p *partition) bool {
+	last := trough{s.now, f.arrived, f.done, f.burst, !slices.ContainsFunc(m.work, func(p *partition) bool {
 		oldest, found := p.oldest()
 		return found && oldest < s.now && (p.topic.plain() || p.size() > MarkerLag)
 	})}
-	f.lump = 0
+	f.burst = 0
 	// What piles up in a rebalance or an outage is not the member's doing.
 	if n := len(f.samples); n > 0 && max(s.roundEnded, s.trustedFrom) >= f.samples[n-1].at || m.silent {
 		f.samples = f.samples[:0]
 	} else if n >= 2 && f.samples[n-1].at-f.samples[n-2].at < troughGap {
-		last.lump, last.caughtUp = max(last.lump, f.samples[n-1].lump), last.caughtUp || f.samples[n-1].caughtUp
+		last.burst, last.caughtUp = max(last.burst, f.samples[n-1].burst), last.caughtUp || f.samples[n-1].caughtUp
 		f.samples = f.samples[:n-1]
 	} else if n == keptTroughs {
 		f.samples = slices.Delete(f.samples, 0, 1)
@@ -74,7 +74,7 @@ func (s *symptoms) noteFlow(m *member, t tally) {
 	}
 	noise := int64(f.pulse.rate(s.now, f.arrived) * slack.Seconds())
 	for _, earlier := range f.samples {
-		noise = max(noise, earlier.lump)
+		noise = max(noise, earlier.burst)
 	}
 	first, from := f.samples[0], f.lastLow(noise/2)
 	if began := max(m.arrivedAt, s.firstRead); s.now-began < keptTroughs*troughGap && s.roundEnded <= began {

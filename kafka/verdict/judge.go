@@ -65,6 +65,7 @@ func (j *Judge) Read(now time.Duration, readings Readings) (out Outcome) {
 	// How a member went decides what is said of it, and the next reading will tell.
 	if !slices.ContainsFunc(s.exits, func(e *exit) bool { return !e.judged && now-e.at < classicHeartbeat }) {
 		out.Raised, out.Cleared = j.lifecycle.review(s)
+		s.reviewedAt = now
 	}
 	return out
 }
@@ -111,7 +112,8 @@ func (j *Judge) Waiting(key int, from time.Duration) (w Wait) {
 	var newest time.Duration
 	for _, p := range s.noted {
 		if n := len(p.arrivals); p.Owner == key && p.Sharers == 0 && n > 0 {
-			if w.Since = min(w.Since, max(p.arrivals[0].at, from)); p.Committed != Unknown {
+			w.Since = min(w.Since, max(p.arrivals[0].at, from))
+			if p.Committed != Unknown {
 				newest = max(newest, p.arrivals[n-1].at)
 			}
 		}
@@ -123,7 +125,7 @@ func (j *Judge) Waiting(key int, from time.Duration) (w Wait) {
 // CommitsMissed reports whether any member has missed a commit, which may be too little for a finding.
 func (j *Judge) CommitsMissed() bool {
 	s := &j.symptoms
-	return slices.ContainsFunc(s.workers(), func(m *member) bool { return m.quiet >= max(s.timing.missed(), leastPatience/2) })
+	return slices.ContainsFunc(s.workers(), func(m *member) bool { return m.quiet >= max(s.timing.missedAfter(), leastPatience/2) })
 }
 
 // BatchTime is how long a member may take to finish the batch in hand: zero unless it is working off a backlog.

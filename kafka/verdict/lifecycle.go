@@ -32,7 +32,8 @@ type firing struct {
 func (l *lifecycle) review(s *symptoms) (raised, cleared []Finding) {
 	claims := evaluate(s)
 	for i, c := range claims {
-		if l.pendingSince[i] = cmp.Or(l.pendingSince[i], s.now); c == nil {
+		l.pendingSince[i] = cmp.Or(l.pendingSince[i], s.now)
+		if c == nil {
 			l.pendingSince[i] = 0
 		} else if s.now-l.pendingSince[i] < rules[i].holdFor {
 			claims[i] = nil
@@ -49,7 +50,8 @@ func (l *lifecycle) review(s *symptoms) (raised, cleared []Finding) {
 			l.firing = append(l.firing, firing{Finding: Finding{ID: l.lastID, Raised: s.now, Onset: c.onset}, rule: i})
 			f = &l.firing[len(l.firing)-1]
 		}
-		if taken = append(taken, f.ID); f.update(s, i, c) {
+		taken = append(taken, f.ID)
+		if f.update(s, i, c) {
 			raised = append(raised, f.Finding)
 		}
 	}

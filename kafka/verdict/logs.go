@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -26,7 +27,8 @@ type logs struct {
 	noted []*partition
 
 	// committedAt is when any commit last moved, and pacedAt when one did that no rebalance forced.
-	committedAt, pacedAt time.Duration
+	// That commit was made after committedAfter.
+	committedAt, committedAfter, pacedAt time.Duration
 	// newestCommitted is when the newest record that has been committed arrived.
 	newestCommitted time.Duration
 	// committed adds up all the commits' steps, and outflow measures their rate.
@@ -96,15 +98,17 @@ func (s *symptoms) keepOnly(listed []*partition) {
 	for _, p := range listed {
 		p.topic.partitions++
 	}
-	if s.partitions = listed; len(s.byName) == len(listed) {
+	s.partitions = listed
+	if len(s.byName) == len(listed) {
 		return
 	}
-	for _, p := range slices.Clone(s.noted) {
+	for _, p := range s.noted {
 		if p.rank >= len(listed) || listed[p.rank] != p {
 			p.noted = false
 			s.noteLostCommit(p)
 		}
 	}
+	maps.DeleteFunc(s.topics, func(_ string, t *topic) bool { return t.partitions == 0 })
 	clear(s.byName)
 	for _, p := range listed {
 		s.byName[p.TopicPartition] = p
@@ -112,7 +116,7 @@ func (s *symptoms) keepOnly(listed []*partition) {
 }
 
 func (s *symptoms) noteLostCommit(p *partition) {
-	if len(s.members) > 0 || p.Committed == Unknown || p.lag() == 0 || p.logChange.unreadableAt != 0 {
+	if len(s.members) > 0 || p.Committed == Unknown || p.lag() == 0 || p.unreadable() {
 		return
 	}
 	if s.lost.at != s.now {
@@ -162,7 +166,7 @@ func (s *symptoms) recordOffsets(p *partition, r *Reading) {
 	} else if r.Metadata != last.Metadata && owner != nil {
 		owner.activeAt = s.now
 	}
-	if oldest, found := p.oldest(); !found || s.now-oldest < s.timing.missed() || s.now-p.pulse.older.at > defaultPollInterval {
+	if oldest, found := p.oldest(); !found || s.now-oldest < s.timing.missedAfter() || s.now-p.pulse.older.at > defaultPollInterval {
 		p.pulse.note(s.now, r.End, pulseWindow)
 	}
 	if blocked := r.frontier() < r.End && !waits(p); !blocked || p.movedAt == s.now || p.readable > before {
@@ -177,11 +181,12 @@ func (s *symptoms) recordLogChange(p *partition, r *Reading) {
 	if c.unreadableAt != 0 {
 		s.noteUnreadable(c.unreadableAt) // a client may have been stuck on that broker altogether
 	}
-	switch c.unreadableAt = 0; {
+	c.unreadableAt = 0
+	switch {
 	case r.End < p.End || r.Committed > r.End && c.cutAt == 0:
-		c.cutAt, c.cutFrom = s.now, max(p.End, r.Committed)
+		c.cutAt, c.cutFrom, c.cutTo = s.now, max(p.End, r.Committed), r.End
 	case r.Committed != p.Committed && r.Committed != Unknown && r.Committed <= r.End:
-		c.cutAt, c.cutFrom = 0, 0
+		*c = logChange{}
 	}
 }
 
@@ -197,7 +202,8 @@ func (s *symptoms) recordCommit(p *partition, step int64) {
 	}
 	inherited := found && p.arrivals[0].inherited
 	newest := p.advance(max(p.next, p.Committed))
-	if p.noteRest(s.now, readingDelay); p.Committed == p.Stable {
+	p.noteRest(s.now, readingDelay)
+	if p.Committed == p.Stable {
 		p.topic.passed++
 	}
 	waitedFrom := oldest
@@ -216,7 +222,7 @@ func (s *symptoms) recordCommit(p *partition, step int64) {
 		s.timing.noteGap(s.now, s.now-p.movedAt) // its consumers' timers need not be in step
 	}
 	s.committedAt, s.newestCommitted, s.committed = s.now, max(s.newestCommitted, newest), s.committed+step
-	p.movedAt, p.moves = s.now, p.moves+1
+	s.committedAfter, p.movedAt, p.moves = s.askedAt, s.now, p.moves+1
 	s.acquit(p)
 }
 
@@ -230,10 +236,12 @@ func (s *symptoms) tenureOf(m *member, p *partition) tenure {
 // overtaken reports whether the group went on working after that time. An outage stops everyone, so
 // only what is overtaken can be the fault of one member or one message.
 func (s *symptoms) overtaken(at time.Duration) bool {
-	return s.newestCommitted > at+time.Second || s.pacedAt > at+s.timing.missed()
+	return s.newestCommitted > at+time.Second || s.pacedAt > at+s.timing.missedAfter()
 }
 
-func (l *logs) where(want func(*partition) bool) []*partition { return inOrder(where(l.noted, want)) }
+func (l *logs) notableWhere(want func(*partition) bool) []*partition {
+	return inOrder(where(l.noted, want))
+}
 
 func (l *logs) named(positions []input.Position) (partitions []*partition) {
 	for _, position := range positions {

@@ -55,9 +55,9 @@ type activity struct {
 	// batch is the most records that have kept it from committing on time, and lastWait how long its last commit took.
 	batch    int64
 	lastWait time.Duration
-	// tainted means that it has not committed since it was given a partition that had stopped another.
-	// It is taintedByOther if that was no earlier life of the same process.
-	tainted, taintedByOther bool
+	// holdsSuspect means that it has not committed since it was given a partition that had stopped another.
+	// holdsOthersSuspect means that this was no earlier life of the same process.
+	holdsSuspect, holdsOthersSuspect bool
 	// busyAt is when it last committed records that had waited too long, and trailingAt when it last
 	// stopped short of some that it must have fetched.
 	busyAt, trailingAt time.Duration
@@ -121,16 +121,28 @@ func (s *symptoms) workers() []*member {
 }
 
 // held lists all of a member's partitions.
-func (s *symptoms) held(m *member) []*partition {
-	return where(s.partitions, func(p *partition) bool { return s.worker(p) == m })
+func (s *symptoms) held(m *member) (held []*partition) {
+	if m == s.anyone {
+		return where(s.partitions, func(p *partition) bool { return s.worker(p) == m })
+	}
+	for _, rank := range s.assignment.owned[m.Key] {
+		held = append(held, s.partitions[rank])
+	}
+	return held
 }
+
+func (s *symptoms) heldCount(m *member) int { return len(s.assignment.owned[m.Key]) }
 
 // creditCommits takes what the tallies of the newest reading show of each member and of the pace.
 func (s *symptoms) creditCommits() {
 	credit := func(m *member) {
 		m.flow.pulse.note(s.now, m.flow.arrived, trafficWindow)
-		if m.flow.lump = max(m.flow.lump, m.tally.arrived); m.tally.partitions > 0 {
+		m.flow.burst = max(m.flow.burst, m.tally.arrived)
+		if m.tally.partitions > 0 {
 			s.creditCommit(m, m.tally)
+		}
+		if m.flow.behind && !slices.ContainsFunc(m.work, (*partition).hasRecord) {
+			m.flow.behind, m.flow.copes = false, true // with no more traffic, no later commit would show it
 		}
 		m.tally = tally{}
 	}
@@ -157,9 +169,12 @@ func (s *symptoms) creditCommit(m *member, t tally) {
 		took = min(took, s.now-m.activeAt)
 	}
 	wait := min(t.waited, took, s.now-m.rejoinedAt)
-	busy, patience := t.inherited && t.oldestLeft != 0 && t.oldestLeft <= s.firstRead || s.now-t.oldest > s.timing.missed()+readingDelay, max(s.timing.patience(), m.patience)
+	inFirstBacklog := t.inherited && t.oldestLeft != 0 && t.oldestLeft <= s.firstRead
+	busy := inFirstBacklog || s.now-t.oldest > s.timing.missedAfter()+readingDelay
+	patience := max(s.timing.patience(), m.patience)
 	if unforced := s.disturbedAt < m.committedAt-readingDelay; unforced {
-		if s.pacedAt = s.now; m != s.anyone {
+		s.pacedAt = s.now
+		if m != s.anyone {
 			s.timing.noteGap(s.now, s.now-m.committedAt)
 		}
 	}
@@ -172,7 +187,8 @@ func (s *symptoms) creditCommit(m *member, t tally) {
 	if measured := !t.inherited || m.committedAt != 0; measured && (speed > m.speed || late) {
 		m.speed, s.timing.speed, s.timing.topSpeed = speed, speed, max(s.timing.topSpeed, speed)
 	}
-	if m.lastWait = wait; wait > s.timing.interval.length+readingDelay {
+	m.lastWait = wait
+	if wait > s.timing.interval.length+readingDelay {
 		m.batch = max(m.batch, t.records)
 	}
 	m.stepwise = t.oldestLeft != 0 && t.oldestLeft < s.now-wait-readingDelay
@@ -186,7 +202,7 @@ func (s *symptoms) creditCommit(m *member, t tally) {
 	if t.oldestLeft != 0 && t.oldestLeft < s.readAt-readingDelay {
 		m.trailingAt = s.now
 	}
-	m.tainted, m.taintedByOther = false, false
+	m.holdsSuspect, m.holdsOthersSuspect = false, false
 	s.noteFlow(m, t)
 }
 
@@ -197,7 +213,8 @@ func (s *symptoms) admit(described Member, adopted bool) {
 	m := &member{Member: described}
 	s.lives++
 	m.life = life{number: s.lives, slot: s.lives, arrivedAt: s.now, adopted: adopted, spentBefore: s.group.Spent, cohort: s.now, founder: adopted || len(s.members) == 0}
-	if m.heardAt = s.group.Unchanged; adopted {
+	m.heardAt = s.group.Unchanged
+	if adopted {
 		m.heardAt = s.now - defaultPollInterval
 	}
 	m.committedAfter, m.flow.pulse = m.heardAt, newMeter(s.now, 0)

@@ -52,10 +52,9 @@ func (s *symptoms) recovering() bool {
 
 // excused reports whether the brokers may be why a member has not committed.
 func (s *symptoms) excused(m *member) bool {
-	unreadable := func(p *partition) bool { return p.logChange.unreadableAt != 0 }
 	hitByGap := s.recovering() && m.arrivedAt <= max(s.gap.until, s.readAt) && (s.gap.until == 0 || m.committedAfter < s.gap.until)
-	stoppedBefore := m.silent || m.quietSince != 0 && m.quietSince+s.timing.missed() < s.gap.from
-	return !stoppedBefore && (hitByGap || slices.ContainsFunc(m.work, unreadable))
+	stoppedBefore := m.silent || m.quietSince != 0 && m.quietSince+s.timing.missedAfter() < s.gap.from
+	return !stoppedBefore && (hitByGap || slices.ContainsFunc(m.work, (*partition).unreadable))
 }
 
 // stoppedWithCoordinator reports whether commits fell far short through a gap. If they went on, the
@@ -63,15 +62,16 @@ func (s *symptoms) excused(m *member) bool {
 func (s *symptoms) stoppedWithCoordinator() bool {
 	g := &s.gap
 	due := g.rate * (s.now - g.from - s.timing.pace()).Seconds()
-	resumed := slices.ContainsFunc(s.workers(), func(m *member) bool { return m.committedAt != 0 && m.committedAfter >= g.until })
-	unreadable := slices.ContainsFunc(s.noted, func(p *partition) bool { return p.logChange.unreadableAt != 0 })
+	resumed := s.committedAt != 0 && s.committedAfter >= g.until
+	// The same broker may lead partitions, and stay down after another has become the coordinator.
+	stillDown := slices.ContainsFunc(s.noted, func(p *partition) bool { return p.unreadable() && p.logChange.unreadableAt <= g.until })
 	done := float64(s.committed - g.committed)
 	fellShort := s.now-g.from >= s.timing.patience() && due > 2*MarkerLag && done < due/2
 	// With too little traffic to tell by, the same processes that have to join again tell it.
 	expired := done <= g.rate*(s.now-g.from).Seconds()/2+MarkerLag && slices.ContainsFunc(s.exits, func(e *exit) bool {
-		return e.excused && e.at > g.from && !e.goodbye && !e.restarted && e.lookalike()
+		return e.excused && e.at > g.from && !e.committedOnClose && !e.restarted && e.lookalike()
 	})
-	return g.coordinator && (s.recovering() || unreadable) && !resumed && (fellShort || expired)
+	return g.coordinator && (s.recovering() || stillDown) && !resumed && (fellShort || expired)
 }
 
 // outage is a time in which several members have had work, and none has committed.
@@ -95,15 +95,15 @@ func (s *symptoms) endOutage() {
 }
 
 func (s *symptoms) followOutage() {
-	if s.now-s.committedAt < s.timing.missed() || s.committedAt == s.now {
+	if s.now-s.committedAt < s.timing.missedAfter() {
 		return
 	}
 	silent := where(s.workers(), func(m *member) bool { return m.silent })
-	late := where(s.workers(), func(m *member) bool { return m.quiet >= s.timing.missed() })
+	late := where(s.workers(), func(m *member) bool { return m.quiet >= s.timing.missedAfter() })
 	failed := where(s.exits, func(e *exit) bool {
 		// One that the group went on without is a fault of its own.
 		meanwhile := e.at > max(s.committedAt, s.trustedFrom) && !s.othersWorkedAfter(e.stoppedBy)
-		return meanwhile && (e.dropped || !e.goodbye && (e.fled || e.judged && s.outage.since != 0))
+		return meanwhile && (e.dropped || !e.committedOnClose && (e.fled || e.judged && s.outage.since != 0))
 	})
 	dropped := where(failed, func(e *exit) bool { return e.dropped })
 	slots := map[int]bool{}

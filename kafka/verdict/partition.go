@@ -51,13 +51,16 @@ type tenure struct {
 type logChange struct {
 	// unreadableAt is since when its end has not been known.
 	unreadableAt time.Duration
-	// cutAt is when its end was seen to go back from cutFrom, or to be below the commit.
-	cutAt   time.Duration
-	cutFrom int64
+	// cutAt is when its end was seen to go back from cutFrom to cutTo, or to be below the commit.
+	cutAt          time.Duration
+	cutFrom, cutTo int64
 }
 
 // lag counts the offsets beyond the commit, or all of them if there is none.
-func (r *Reading) lag() int64 { return max(0, r.End-max(r.Committed, r.Start, 0)) }
+func (r *Reading) lag() int64 { return max(0, r.End-r.resumeOffset()) }
+
+// resumeOffset is the first offset that is neither committed nor deleted.
+func (r *Reading) resumeOffset() int64 { return max(r.Committed, r.Start, 0) }
 
 // frontier is the end, short of what an open transaction keeps from the consumers. One that has
 // committed beyond the last stable offset reads uncommitted records.
@@ -66,6 +69,15 @@ func (r *Reading) frontier() int64 {
 		return r.Stable
 	}
 	return r.End
+}
+
+func (p *partition) unreadable() bool { return p.logChange.unreadableAt != 0 }
+
+func totalLag(partitions []*partition) (sum int64) {
+	for _, p := range partitions {
+		sum += p.lag()
+	}
+	return sum
 }
 
 // notable reports whether any rule may have something to say of the partition.
@@ -97,7 +109,7 @@ func ageAtFirstLook(partitions []*partition, now time.Duration) (age time.Durati
 	var backlog, arrived float64
 	var watched time.Duration
 	for _, p := range partitions {
-		inherited := len(p.arrivals) > 0 && p.arrivals[0].inherited
+		inherited := p.inherited()
 		if inherited && p.Dated {
 			ages = append(ages, p.first.at-p.Written)
 		}
@@ -139,9 +151,9 @@ func (p *partition) ageRange(now time.Duration, scatter float64) (least, most ti
 
 // scatter is 1 if records come at random, and near 0 if the partitions get them in turn, like clockwork.
 func (l *logs) scatter() float64 {
-	const enough = 4
+	const enough, plenty = 4, 100
 	var n, sum, squares float64
-	for _, p := range l.partitions {
+	for _, p := range l.partitions[:min(len(l.partitions), plenty)] {
 		arrived := float64(p.End - p.first.n)
 		n, sum, squares = n+1, sum+arrived, squares+arrived*arrived
 	}

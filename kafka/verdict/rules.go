@@ -28,7 +28,7 @@ const (
 	theAssignment
 	aMessage
 	anOutage
-	aRestlessProcess
+	aFlappingProcess
 	aSilentMember
 	aDropout
 	aRebalance
@@ -38,7 +38,7 @@ const (
 
 	// The broker and the log are suspects before any member is.
 	noMemberAtFault = theBrokers | theAssignment | aMessage | anOutage
-	anyMember       = noMemberAtFault | aRestlessProcess | aSilentMember
+	anyMember       = noMemberAtFault | aFlappingProcess | aSilentMember
 	anyStop         = anyMember | aRebalance | aStandstill
 )
 
@@ -55,23 +55,23 @@ var rules = [...]rule{
 	{kind: LogChanged, find: logsCut, word: wordLogsCut, is: theBrokers, explainedBy: theBrokers},
 	{kind: LogChanged, find: logsUnreadable, word: wordLogsUnreadable, is: theBrokers, explainedBy: theBrokers, holdFor: leastPatience},
 	{kind: CommitsLost, find: commitsLost, word: wordCommitsLost, is: theBrokers},
-	{kind: Fenced, cause: DuplicateInstanceID, find: sharedInstanceID, word: wordSharedInstanceID, is: aRestlessProcess},
+	{kind: Fenced, cause: DuplicateInstanceID, find: sharedInstanceID, word: wordSharedInstanceID, is: aFlappingProcess},
 	{kind: NoOwner, find: tasksNotReady, word: wordTasksNotReady, is: theAssignment},
 	{kind: Misassigned, cause: NotSubscribed, find: misassigned, word: wordMisassigned, is: theAssignment, over: settles},
 	{kind: Shared, cause: DoubleAssignment, find: doublyAssigned, word: wordDoublyAssigned, is: theAssignment, over: settles},
 
 	{kind: Stalled, cause: StuckMessage, find: stuckMessages, word: wordStuckMessage, is: aMessage, explainedBy: theBrokers | theAssignment, over: commitsResume},
 	{kind: Stalled, find: groupStopped, word: wordOutage, is: anOutage, explainedBy: theBrokers | aMessage, over: commitsResume},
-	{kind: Storm, cause: CrashLoop, find: crashLoops, word: wordCrashLoop, is: aRestlessProcess, explainedBy: noMemberAtFault | aRestlessProcess},
-	{kind: Storm, cause: SlowMember, find: slowMembers, word: wordSlowMember, is: aRestlessProcess, explainedBy: noMemberAtFault | aRestlessProcess},
-	{kind: Fenced, find: takenInstanceID, word: wordTakenInstanceID, is: aRestlessProcess, explainedBy: aMessage | aRestlessProcess},
-	{kind: Storm, find: churn, word: wordChurn, is: aRestlessProcess, explainedBy: noMemberAtFault | aRestlessProcess, over: commitsResume},
+	{kind: Storm, cause: CrashLoop, find: crashLoops, word: wordCrashLoop, is: aFlappingProcess, explainedBy: noMemberAtFault | aFlappingProcess},
+	{kind: Storm, cause: SlowMember, find: slowMembers, word: wordSlowMember, is: aFlappingProcess, explainedBy: noMemberAtFault | aFlappingProcess},
+	{kind: Fenced, find: takenInstanceID, word: wordTakenInstanceID, is: aFlappingProcess, explainedBy: aMessage | aFlappingProcess},
+	{kind: Storm, find: churn, word: wordChurn, is: aFlappingProcess, explainedBy: noMemberAtFault | aFlappingProcess, over: commitsResume},
 	{kind: StuckRebalance, cause: MemberSilent, find: silentHoldouts, word: wordHoldout, is: aSilentMember, explainedBy: anyMember, over: commitsResume},
 	{kind: Stalled, cause: MemberSilent, find: silentMembers, word: wordSilence, is: aSilentMember, explainedBy: anyMember, over: commitsResume},
 	{kind: Stalled, cause: MemberSilent, find: dropouts, word: wordDropout, is: aDropout, explainedBy: anyMember, over: dropoutsSettle},
 	{kind: StuckRebalance, cause: LeaderNotSyncing, find: waitsForLeader, word: wordLeaderWait, is: aRebalance, explainedBy: anyMember, over: rebalanceEnds},
 	{kind: StuckRebalance, cause: MemberNotRejoining, find: waitsForMember, word: wordMemberWait, is: aRebalance, explainedBy: anyMember, over: rebalanceEnds},
-	{kind: Storm, find: unexplainedRebalances, word: wordUnexplained, explainedBy: theBrokers | aRestlessProcess},
+	{kind: Storm, find: unexplainedRebalances, word: wordUnexplained, explainedBy: theBrokers | aFlappingProcess},
 	{kind: Stalled, cause: OpenTransaction, find: openTransactions, word: wordOpenTransaction, is: aStandstill, explainedBy: anyMember},
 	{kind: Stalled, find: standstills, word: wordStandstill, is: aStandstill, explainedBy: anyStop, over: commitsResume},
 	{kind: Stalled, find: unconfirmedStandstills, word: wordUnconfirmed, is: aStandstill, explainedBy: anyStop, over: commitsResume},
@@ -124,6 +124,9 @@ func evaluate(s *symptoms) (claims [len(rules)]*claim) {
 				claims[i] = claims[i].merge(c)
 			}
 		}
+		if len(found) > 1 && claims[i] != nil {
+			claims[i].partitions = inOrder(claims[i].partitions)
+		}
 	}
 	return claims
 }
@@ -147,11 +150,12 @@ func (c *claim) survives(by *claim) bool {
 
 func (c *claim) merge(more claim) *claim {
 	if c == nil {
+		more.exits = slices.Clip(more.exits) // it may share its array with the next claim's
 		return &more
 	}
 	c.severity, c.onset, c.step, c.wholeGroup = max(c.severity, more.severity), min(c.onset, more.onset), max(c.step, more.step), c.wholeGroup || more.wholeGroup
-	c.members, c.exits = slices.Concat(c.members, more.members), slices.Concat(c.exits, more.exits)
-	c.partitions, c.bystanders = inOrder(slices.Concat(c.partitions, more.partitions)), slices.Concat(c.bystanders, more.bystanders)
+	c.members, c.exits = append(c.members, more.members...), append(c.exits, more.exits...)
+	c.partitions, c.bystanders = append(c.partitions, more.partitions...), append(c.bystanders, more.bystanders...)
 	return c
 }
 

@@ -28,7 +28,7 @@ func noMembers(s *symptoms) []claim {
 	if v.occupied || s.selfAssigned() || v.resting(s.now) {
 		return nil
 	}
-	unread := s.where(func(p *partition) bool { return p.lag() > 0 })
+	unread := s.notableWhere(func(p *partition) bool { return p.lag() > 0 })
 	since, sure := waitingSince(unread, func(*partition) time.Duration { return v.since })
 	if !sure && slices.ContainsFunc(unread, func(p *partition) bool { return p.lag() > MarkerLag && (!p.topic.transactional || p.End > p.first.n) }) {
 		since, sure = max(v.since, s.firstRead), true // nobody is accused, so less than proof will do
@@ -51,7 +51,8 @@ func noMembers(s *symptoms) []claim {
 		return nil // its consumers may assign themselves, and commit rarely
 	}
 	claims := about(unread, severity, s.stoodSince)
-	if claims[0].wholeGroup = true; v.wasOccupied {
+	claims[0].wholeGroup = true
+	if v.wasOccupied {
 		claims[0].onset = v.since
 	}
 	return claims
@@ -61,7 +62,7 @@ func orphans(s *symptoms) []claim {
 	if !s.vacancy.occupied || s.group.Stage != Running || !s.group.Consumes || s.group.State == notReady {
 		return nil
 	}
-	unowned := s.where(func(p *partition) bool {
+	unowned := s.notableWhere(func(p *partition) bool {
 		return p.Owner == 0 && !p.Unsubscribed && s.now-max(p.unownedAt, s.group.StateSince, s.trustedFrom) >= orphanAfter
 	})
 	return about(unowned, Warning, func(p *partition) time.Duration { return p.unownedAt })
@@ -69,7 +70,7 @@ func orphans(s *symptoms) []claim {
 
 func abandonedTopics(s *symptoms) (claims []claim) {
 	byTopic := map[string][]*partition{}
-	deserted := s.where(func(p *partition) bool { return p.Unsubscribed && s.now-p.deserted.at >= abandonedAfter })
+	deserted := s.notableWhere(func(p *partition) bool { return p.Unsubscribed && s.now-p.deserted.at >= abandonedAfter })
 	for _, p := range deserted {
 		byTopic[p.Topic] = append(byTopic[p.Topic], p)
 	}
@@ -113,11 +114,11 @@ func doublyAssigned(s *symptoms) []claim {
 	if s.group.Share || !s.settledFor(faultAfter) {
 		return nil
 	}
-	return about(s.where(func(p *partition) bool { return p.Sharers > 0 }), Warning, s.settledAt)
+	return about(s.notableWhere(func(p *partition) bool { return p.Sharers > 0 }), Warning, s.settledAt)
 }
 
-// equals lists the members, if they are meant to have equal shares and the group has settled.
-func (s *symptoms) equals() []*member {
+// peers lists the members, if they are meant to have equal shares and the group has settled.
+func (s *symptoms) peers() []*member {
 	if len(s.members) < 2 || s.group.Share || !s.group.Consumes || !balances(s, nil) {
 		return nil
 	}
@@ -130,13 +131,13 @@ func (s *symptoms) equals() []*member {
 // unevenPartitions claims that one member has twice as many partitions as another, and 2 more.
 // Streams shares out tasks, and holds them back from a member that is warming up.
 func unevenPartitions(s *symptoms) []claim {
-	members, owned := s.equals(), s.assignment.owned
+	members := s.peers()
 	if members == nil || s.streams() {
 		return nil
 	}
-	byOwned := func(a, b *member) int { return owned[a.Key] - owned[b.Key] }
+	byOwned := func(a, b *member) int { return s.heldCount(a) - s.heldCount(b) }
 	most, least := slices.MaxFunc(members, byOwned), slices.MinFunc(members, byOwned)
-	if few := owned[least.Key]; owned[most.Key] < max(few+2, 2*few) {
+	if few := s.heldCount(least); s.heldCount(most) < max(few+2, 2*few) {
 		return nil
 	}
 	return []claim{{severity: Info, onset: s.settledAt(nil), members: []*member{most, least}}}
@@ -144,7 +145,7 @@ func unevenPartitions(s *symptoms) []claim {
 
 func unevenTraffic(s *symptoms) []claim {
 	// Over less than half a minute, a sticky producer alone looks like skew.
-	if s.equals() == nil || len(s.assignment.owned) < 2 || s.now-s.settledAt(nil) < trafficWindow {
+	if s.peers() == nil || len(s.assignment.owned) < 2 || s.now-s.settledAt(nil) < trafficWindow {
 		return nil
 	}
 	busiest := slices.MaxFunc(s.members, func(a, b *member) int { return cmp.Compare(s.inflow(a), s.inflow(b)) })

@@ -20,7 +20,7 @@ func coordinatorStopped(s *symptoms) []claim {
 
 // logsCut holds until the group has committed on the new log. With nothing there to read it never will.
 func logsCut(s *symptoms) []claim {
-	cut := s.where(func(p *partition) bool {
+	cut := s.notableWhere(func(p *partition) bool {
 		recent := s.now-p.logChange.cutAt < memory || p.Committed > p.End || waits(p)
 		return p.logChange.cutAt != 0 && !p.Unsubscribed && recent
 	})
@@ -28,7 +28,7 @@ func logsCut(s *symptoms) []claim {
 }
 
 func logsUnreadable(s *symptoms) []claim {
-	unreadable := s.where(func(p *partition) bool { return p.logChange.unreadableAt != 0 && !p.Unsubscribed })
+	unreadable := s.notableWhere(func(p *partition) bool { return p.unreadable() && !p.Unsubscribed })
 	return about(unreadable, Warning, func(p *partition) time.Duration { return p.logChange.unreadableAt })
 }
 
@@ -40,23 +40,23 @@ func commitsLost(s *symptoms) []claim {
 }
 
 func openTransactions(s *symptoms) []claim {
-	blocked := s.where(func(p *partition) bool {
-		return len(s.workers()) > 0 && !p.Unsubscribed && p.blockedAt != 0 && s.now-p.blockedAt >= max(transactionAfter, s.timing.missed())
+	blocked := s.notableWhere(func(p *partition) bool {
+		return len(s.workers()) > 0 && !p.Unsubscribed && p.blockedAt != 0 && s.now-p.blockedAt >= max(transactionAfter, s.timing.missedAfter())
 	})
 	return about(blocked, Warning, func(p *partition) time.Duration { return p.blockedAt })
 }
 
 // lostToRetention leaves a consumer that is up to date time to commit what was deleted behind it.
 func lostToRetention(s *symptoms) []claim {
-	return retentionClaim(Critical, s.where(func(p *partition) bool {
-		return p.retention.lostAt != 0 && s.now-p.retention.lostAt >= min(s.timing.missed(), slowestCommits)
+	return retentionClaim(Critical, s.notableWhere(func(p *partition) bool {
+		return p.retention.lostAt != 0 && s.now-p.retention.lostAt >= min(s.timing.missedAfter(), slowestCommits)
 	}))
 }
 
 func nearingRetention(s *symptoms) []claim {
-	return retentionClaim(Warning, s.where(func(p *partition) bool {
+	return retentionClaim(Warning, s.notableWhere(func(p *partition) bool {
 		oldest, found := p.oldest()
-		return p.endangered() && found && s.now-oldest+s.ageBefore(p) >= s.timing.missed()
+		return p.endangered() && found && s.now-oldest+s.ageBefore(p) >= s.timing.missedAfter()
 	}))
 }
 

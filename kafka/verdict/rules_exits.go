@@ -15,7 +15,6 @@ const (
 	// three times and been replaced within quickReturn.
 	silentDropouts = 2
 	cleanDropouts  = 3
-	quickReturn    = 2 * time.Minute
 	cleanWindow    = 10 * time.Minute
 
 	fencings = 3
@@ -30,11 +29,11 @@ func dropouts(s *symptoms) (claims []claim) {
 		}
 		c := claim{severity: Warning, onset: max(e.stoppedAt, s.firstLook), members: []*member{&e.member}, accuses: true, exits: []*exit{e}}
 		switch m := s.byKey[e.Key]; {
-		case e.restarted && e.witnessed && !e.tainted && m != nil && m.committedAt == 0 && s.now-e.at < s.timing.patience():
+		case e.restarted && e.witnessed && !e.holdsSuspect && m != nil && m.committedAt == 0 && s.now-e.at < s.timing.patience():
 			c.severity = Info
-		case e.resolvedAt == 0 && e.alone && !e.tainted && !s.vacancy.occupied && e.at >= s.vacancy.since && !s.closedDown():
+		case e.resolvedAt == 0 && e.alone && !e.holdsSuspect && !s.vacancy.occupied && e.at >= s.vacancy.since && !s.closedDown():
 			c.severity, c.wholeGroup = Critical, true
-		case !e.ownFault || e.resolvedAt != s.now:
+		case !e.ownFault || e.resolvedAt <= s.reviewedAt:
 			continue
 		case e.restarted:
 			c.severity = Info
@@ -86,8 +85,8 @@ func (s *symptoms) flaps(exits []*exit) bool {
 	return s.now-last.at < min(max(3*period, quickReturn), memory)
 }
 
-// restlessProcesses claims each process that keeps dropping out, and whose work flows on without it.
-func (s *symptoms) restlessProcesses(dies bool) (claims []claim) {
+// flappingProcesses claims each process that keeps dropping out, and whose work flows on without it.
+func (s *symptoms) flappingProcesses(dies bool) (claims []claim) {
 	for _, exits := range s.bySlot(func(e *exit) bool {
 		return unexcused(e) && e.ownFault && (e.dropped || e.overlapped || e.returned && !e.restarted)
 	}) {
@@ -112,8 +111,8 @@ func (s *symptoms) keepsDying(exits []*exit) bool {
 	return !hung && (len(died) > 0 || session <= shortestDefaultSession)
 }
 
-func crashLoops(s *symptoms) []claim  { return s.restlessProcesses(true) }
-func slowMembers(s *symptoms) []claim { return s.restlessProcesses(false) }
+func crashLoops(s *symptoms) []claim  { return s.flappingProcesses(true) }
+func slowMembers(s *symptoms) []claim { return s.flappingProcesses(false) }
 
 // churn claims the slots that keep changing hands, when no process stands out.
 func churn(s *symptoms) (claims []claim) {
@@ -130,9 +129,12 @@ func churn(s *symptoms) (claims []claim) {
 	for _, exits := range slots {
 		c := claim{severity: Info, onset: exits[0].at, exits: exits, wholeGroup: !s.vacancy.occupied && s.now-s.vacancy.since < quickReturn}
 		troubles := 0
+		for _, e := range exits[max(0, len(exits)-keptFailures):] {
+			c.bystanders = append(c.bystanders, where(s.named(e.held), func(p *partition) bool { return len(p.failures) > 0 })...)
+		}
+		c.bystanders = inOrder(c.bystanders)
 		for _, e := range exits {
 			c.members = append(c.members, &e.member)
-			c.bystanders = append(c.bystanders, where(s.named(e.held), func(p *partition) bool { return len(p.failures) > 0 })...)
 			if e.dropped || e.returned && !e.drained || e.repeated || e.sharedBlame {
 				troubles++
 			}
@@ -141,7 +143,7 @@ func churn(s *symptoms) (claims []claim) {
 		if troubles > 1 {
 			c.severity = Warning
 		}
-		c.partitions = inOrder(where(c.bystanders, func(p *partition) bool { return len(p.failures) > 1 && waits(p) }))
+		c.partitions = where(c.bystanders, func(p *partition) bool { return len(p.failures) > 1 && waits(p) })
 		claims = append(claims, c)
 	}
 	return claims
@@ -188,8 +190,8 @@ func sharedInstanceID(s *symptoms) (claims []claim) {
 
 func shrunk(s *symptoms) []claim {
 	h := s.headcount
-	if h.now >= h.usual || s.now-h.since < settledSize || s.wave.replacing(s.now) {
+	if h.current >= h.usual || s.now-h.since < settledSize || s.wave.replacing(s.now) {
 		return nil
 	}
-	return []claim{{severity: Info, onset: h.since, step: h.usual - h.now, wholeGroup: true}}
+	return []claim{{severity: Info, onset: h.since, step: h.usual - h.current, wholeGroup: true}}
 }

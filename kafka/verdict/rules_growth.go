@@ -98,16 +98,9 @@ func (s *symptoms) recentInflow(m *member) float64 {
 	return s.inflow(m)
 }
 
-func rank(b bool) float64 {
-	if b {
-		return 1
-	}
-	return 0
-}
-
 func (s *symptoms) hasPartitionsToSpare(m *member) bool {
 	mostOfIt := func(p *partition) bool { return p.inflow(s.now) > 0.9*m.flow.inflow && len(m.work) == 1 }
-	return s.assignment.owned[m.Key] > 1 && !slices.ContainsFunc(m.work, mostOfIt)
+	return s.heldCount(m) > 1 && !slices.ContainsFunc(m.work, mostOfIt)
 }
 
 // outdone reports whether another member keeps up with as much, so that neither the load nor the

@@ -10,9 +10,8 @@ import (
 
 // commitsResume is given the partitions that have not moved since the rule last held.
 func commitsResume(s *symptoms, unmoved []*partition) bool {
-	unreadable := func(p *partition) bool { return p.logChange.unreadableAt != 0 }
 	read := where(unmoved, func(p *partition) bool { return !p.Unsubscribed })
-	return !waits(read...) && !slices.ContainsFunc(read, unreadable) && !s.awaitsHeirs()
+	return !waits(read...) && !slices.ContainsFunc(read, (*partition).unreadable) && !s.awaitsHeirs()
 }
 
 func rebalanceEnds(s *symptoms, _ []*partition) bool { return !s.group.Rebalancing && !s.awaitsHeirs() }

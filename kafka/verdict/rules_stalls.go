@@ -17,21 +17,6 @@ func (s *symptoms) gravity(since time.Duration) Severity {
 	return Warning
 }
 
-// stoodSince is when a partition's oldest record began to wait, as far as that is known.
-func (s *symptoms) stoodSince(p *partition) time.Duration {
-	oldest, found := p.oldest()
-	if inherited := len(p.arrivals) > 0 && p.arrivals[0].inherited; inherited && p.moves == 0 {
-		if age, dated := ageAtFirstLook([]*partition{p}, s.now); dated {
-			return p.first.at - age
-		}
-		return p.first.at
-	}
-	if !found {
-		return p.movedAt
-	}
-	return max(oldest, p.movedAt)
-}
-
 func stuckMessages(s *symptoms) []claim {
 	claims := about(s.culprits(), Critical, s.stoodSince)
 	if claims == nil {
@@ -43,7 +28,7 @@ func stuckMessages(s *symptoms) []claim {
 		for _, f := range p.failures {
 			victims[f.life] = victims[f.life] || f.kind != skipped
 		}
-		if m := s.worker(p); m != nil {
+		if m := s.worker(p); m != nil && !slices.Contains(c.members, m) {
 			c.members, c.bystanders = append(c.members, m), append(c.bystanders, m.work...)
 		}
 		c.wholeGroup = c.wholeGroup || s.worker(p) == nil || !s.vacancy.occupied
@@ -53,14 +38,14 @@ func stuckMessages(s *symptoms) []claim {
 			c.members = append(c.members, &e.member)
 		}
 	}
-	c.bystanders = append(c.bystanders, s.where(func(p *partition) bool {
+	c.bystanders = append(c.bystanders, s.notableWhere(func(p *partition) bool {
 		return slices.ContainsFunc(p.failures, func(f failure) bool { return victims[f.life] })
 	})...)
 	return claims
 }
 
 func groupStopped(s *symptoms) []claim {
-	standing := s.where(func(p *partition) bool { return p.size() > 0 && !p.Unsubscribed })
+	standing := s.notableWhere(func(p *partition) bool { return p.size() > 0 && !p.Unsubscribed })
 	if s.outage.since == 0 || !waits(standing...) || !s.everCommitted() || s.closedDown() {
 		return nil
 	}
@@ -82,7 +67,8 @@ func silentHoldouts(s *symptoms) (claims []claim) {
 		if m := c.members[0]; m.Awaited == 0 && (s.group.Stage != Joining || s.now-s.roundBegan < 2*classicHeartbeat) {
 			continue
 		}
-		if c.step = 0; s.group.Eager && c.severity > Info {
+		c.step = 0
+		if s.group.Eager && c.severity > Info {
 			c.severity = Critical
 		}
 		claims = append(claims, c)
@@ -134,18 +120,18 @@ func (s *symptoms) outlivedSession(m *member) bool {
 // standstills claims the commits that surely stand, for no reason that can be singled out.
 func standstills(s *symptoms) (claims []claim) {
 	if !s.vacancy.occupied && s.now-s.vacancy.since >= orphanAfter {
-		tried := s.where(func(p *partition) bool { return len(p.weighty()) > 1 && waits(p) })
+		tried := s.notableWhere(func(p *partition) bool { return len(p.weighty()) > 1 && waits(p) })
 		claims = about(tried, Warning, s.stoodSince)
 	}
 	for _, m := range s.workers() {
 		// A backlog from before the watch can be in hand as one batch, unless it is too large or too old for that.
 		unseen := m.adopted && m.committedAt == 0 && m.quiet >= max(LongestDefaultSession, s.timing.patience())
-		if m.silent || unseen && (m.stalled || m.quiet+s.ageBefore(m.work...) >= 2*slowestCommits) {
+		if m.silent || unseen && (m.pastUsualBatch || m.quiet+s.ageBefore(m.work...) >= 2*slowestCommits) {
 			claims = append(claims, s.silenceClaim(m))
 			continue
 		}
 		standing := where(m.work, func(p *partition) bool {
-			return p.failed(m) && p.movedAt < p.failures[len(p.failures)-1].stoppedBy || p.failedBefore(m) && m.quiet >= s.timing.patience()
+			return p.stopped(m) && p.movedAt < p.failures[len(p.failures)-1].stoppedBy || p.stoppedEarlierOwner(m) && m.quiet >= s.timing.patience()
 		})
 		claims = append(claims, about(inOrder(standing), Warning, s.stoodSince)...)
 	}
@@ -156,7 +142,7 @@ func standstills(s *symptoms) (claims []claim) {
 func unconfirmedStandstills(s *symptoms) (claims []claim) {
 	for _, m := range s.workers() {
 		unseen := m.committedAt == 0 && m.quiet >= leastPatience
-		if unseen && m.quiet+s.ageBefore(m.work...) >= slowestCommits+leastPatience {
+		if unseen && waits(m.work...) && m.quiet+s.ageBefore(m.work...) >= slowestCommits+leastPatience {
 			c := s.silenceClaim(m)
 			c.severity, c.step = Info, 0
 			claims = append(claims, c)

@@ -24,8 +24,8 @@ type silence struct {
 	patience time.Duration
 	// silent is set when it has outlasted that, and stays set until the next sign of life.
 	silent bool
-	// stalled means that it has outlasted a batch of the usual size. That is too little to accuse anyone.
-	stalled bool
+	// pastUsualBatch means that it has outlasted a batch of the usual size. That is too little to accuse anyone.
+	pastUsualBatch bool
 	// holdout means that everyone else has answered a classic round.
 	holdout bool
 }
@@ -43,12 +43,12 @@ func (s *symptoms) noteSilences() {
 			s.noteFailures(m, m.work, hung, m.quietSince+s.timing.pace())
 		}
 		for _, p := range m.work {
-			m.tainted, m.taintedByOther = m.tainted || p.failedBefore(m), m.taintedByOther || p.failedOthersThan(m)
+			m.holdsSuspect, m.holdsOthersSuspect = m.holdsSuspect || p.stoppedEarlierOwner(m), m.holdsOthersSuspect || p.stoppedOtherProcess(m)
 			switch {
 			case m.silent:
 			case s.passedOver(p, m):
 				s.noteFailures(m, []*partition{p}, skipped, s.now)
-			case m.stalled && p.failedBefore(m):
+			case m.pastUsualBatch && p.stoppedEarlierOwner(m):
 				s.noteFailures(m, []*partition{p}, hung, m.quietSince+s.timing.pace())
 			}
 		}
@@ -58,19 +58,19 @@ func (s *symptoms) noteSilences() {
 // overdue reports whether a record on any of the partitions has surely missed a commit.
 func (s *symptoms) overdue(partitions []*partition) bool {
 	since, sure := waitingSince(partitions, sinceMoved)
-	return sure && s.now-since >= s.timing.missed()
+	return sure && s.now-since >= s.timing.missedAfter()
 }
 
 // silenceOf measures a member's silence on some partitions.
 func (s *symptoms) silenceOf(m *member, work []*partition, assignedAt func(*partition) time.Duration, holdout bool) silence {
 	alive := max(m.activeAt, m.rejoinedAt, m.arrivedAt, s.trustedFrom)
-	if s.now-alive < min(s.timing.missed(), shortestSilence) {
+	if s.now-alive < min(s.timing.missedAfter(), shortestSilence) {
 		return silence{} // as nearly always, which saves measuring
 	}
 	// What it passed over at its last commit says nothing of whether it has stopped since.
 	work = where(work, func(p *partition) bool {
 		oldest, _ := p.oldest()
-		return m.busy() || max(oldest, p.movedAt, assignedAt(p)) >= m.activeAt-s.timing.missed()
+		return m.busy() || max(oldest, p.movedAt, assignedAt(p)) >= m.activeAt-s.timing.missedAfter()
 	})
 	since, sure := waitingSince(work, assignedAt)
 	if m.Awaited > 0 && (!sure || s.now-m.Awaited < since) {
@@ -87,10 +87,10 @@ func (s *symptoms) silenceOf(m *member, work []*partition, assignedAt func(*part
 	}
 	// One that was given a suspect partition, and did not commit it as it joined, has probably not joined.
 	tried := out.quiet
-	if m.tainted && s.group.Stage == Joining {
+	if m.holdsSuspect && s.group.Stage == Joining {
 		tried = s.now - since
 	}
-	out.stalled = tried >= s.patienceWith(m, work, since, s.timing.terms().batch) && !s.excused(m)
+	out.pastUsualBatch = tried >= s.patienceWith(m, work, since, s.timing.terms().batch) && !s.excused(m)
 	return out
 }
 
@@ -122,7 +122,7 @@ func (s *symptoms) soleHoldout() *member {
 	if s.group.Stage != Joining || s.committedAt <= s.roundBegan {
 		return nil
 	}
-	lacking := where(s.members, func(m *member) bool { return m.committedAt <= s.roundBegan && s.assignment.owned[m.Key] > 0 })
+	lacking := where(s.members, func(m *member) bool { return m.committedAt <= s.roundBegan && s.heldCount(m) > 0 })
 	if len(lacking) != 1 {
 		return nil
 	}
@@ -143,7 +143,8 @@ func (s *symptoms) passedOver(p *partition, m *member) bool {
 		return false
 	}
 	since, sure := waitingSince([]*partition{p}, sinceMoved)
-	if from = max(from, since); s.now-from < starvedAfter || m.flow.behind {
+	from = max(from, since)
+	if s.now-from < starvedAfter || m.flow.behind {
 		from = max(from, m.busyAt, m.trailingAt)
 	}
 	// A sink may commit each partition in its own time, which this one has yet to show.
@@ -151,6 +152,21 @@ func (s *symptoms) passedOver(p *partition, m *member) bool {
 		return false
 	}
 	return sure && s.now-from >= patience && m.activeAt-from >= patience/2
+}
+
+// stoodSince is when a partition's oldest record began to wait, as far as that is known.
+func (s *symptoms) stoodSince(p *partition) time.Duration {
+	oldest, found := p.oldest()
+	if p.inherited() && p.moves == 0 {
+		if age, dated := ageAtFirstLook([]*partition{p}, s.now); dated {
+			return p.first.at - age
+		}
+		return p.first.at
+	}
+	if !found || p.Committed != Unknown && p.Committed < p.Start {
+		return p.movedAt
+	}
+	return max(oldest, p.movedAt)
 }
 
 // ageBefore is how long the partitions' records had waited at the first look.
@@ -161,7 +177,7 @@ func (s *symptoms) ageBefore(partitions ...*partition) time.Duration {
 
 // singledOut reports whether a member's silence can be held against it, and against nothing else.
 func (s *symptoms) singledOut(m *member) bool {
-	if m == s.anyone || !m.silent || s.unproven(m) || s.inheritedStall(m, s.held(m)) {
+	if !m.silent || s.unproven(m) || s.inheritedStall(m, s.held(m)) {
 		return false
 	}
 	return m.Away || m.holdout || s.alone(m) && s.everCommitted() || s.othersWorkedAfter(m.quietSince+s.timing.pace())
@@ -186,10 +202,10 @@ func (s *symptoms) inheritedStall(m *member, work []*partition) bool {
 	earlier := func(p *partition) bool {
 		untouched := p.tenure.member == m.Key && p.tenure.at > max(s.firstLook, p.movedAt) && p.hasRecord()
 		stoodBefore := untouched && p.tenure.at-s.stoodSince(p)+s.ageBefore(p) >= s.timing.patience()
-		workedSince := p.failed(m) && p.failures[0].stoppedBy < m.committedAt-readingDelay
-		return stoodBefore || workedSince || p.failedBefore(m)
+		workedSince := p.stopped(m) && p.failures[0].stoppedBy < m.committedAt-readingDelay
+		return stoodBefore || workedSince || p.stoppedEarlierOwner(m)
 	}
-	if m.tainted || slices.ContainsFunc(work, earlier) {
+	if m.holdsSuspect || slices.ContainsFunc(work, earlier) {
 		return true
 	}
 	// A member is known to have worked until its last commit, or until the last of its partitions stopped.

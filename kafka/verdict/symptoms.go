@@ -35,6 +35,8 @@ type moments struct {
 	describedAt          time.Duration
 	// The last reading was asked for at askedAt, and answered at readAt.
 	askedAt, readAt time.Duration
+	// reviewedAt is when the rules last ran.
+	reviewedAt time.Duration
 	// trustedFrom is the end of the last time that is held against nobody.
 	trustedFrom time.Duration
 	// changedAt is when the group was last seen rebalancing, and disturbedAt when it did something that makes members commit.
@@ -58,7 +60,8 @@ func (s *symptoms) describe(g Group) {
 	}
 	s.timing.describe(&g)
 	s.noteExits(&g, &before)
-	if s.group = g; g.State == before.State {
+	s.group = g
+	if g.State == before.State {
 		s.group.StateSince = max(g.StateSince, before.StateSince)
 	}
 	s.group.Members, s.group.Spent = nil, g.Spent.plus(s.unread.until(s.now, len(s.partitions)))
@@ -79,7 +82,8 @@ func (s *symptoms) describe(g Group) {
 		m.Member = described
 	}
 	s.noteOccupancy(first)
-	if s.describedAt = s.now; !first && g.Epoch > before.Epoch+1 {
+	s.describedAt = s.now
+	if !first && g.Epoch > before.Epoch+1 {
 		s.vacancy.visitedAt = s.now
 	}
 	s.headcount.note(s.now, len(s.members), first)
@@ -92,7 +96,8 @@ func (s *symptoms) followRound(before *Group) {
 	if s.group.Stage == Running && before.Stage == Running {
 		return
 	}
-	if s.disturb(); before.Stage == Running || before.Stage == Syncing && s.group.Stage == Joining {
+	s.disturb()
+	if before.Stage == Running || before.Stage == Syncing && s.group.Stage == Joining {
 		s.roundBegan = s.now
 	}
 	s.roundEnded = s.now
@@ -107,7 +112,8 @@ func (s *symptoms) assign(tp input.TopicPartition, key int) {
 				changed.flow.behind, changed.flow.copes, changed.flow.samples = false, false, nil
 			}
 		}
-		if p.lastTenure, p.tenure = p.tenure, (tenure{key, s.now}); s.byKey != nil {
+		p.lastTenure, p.tenure = p.tenure, tenure{key, s.now}
+		if s.byKey != nil {
 			s.disturb()
 		}
 	}
@@ -118,7 +124,8 @@ func (s *symptoms) assign(tp input.TopicPartition, key int) {
 // read takes a reading through the trackers, each of which builds on those before it.
 func (s *symptoms) read(readings Readings, out *Outcome) {
 	if s.gap.from != 0 && s.gap.until == 0 {
-		if s.gap.until = s.now; s.gap.coordinator {
+		s.gap.until = s.now
+		if s.gap.coordinator {
 			s.trustedFrom = s.now
 		}
 	}
@@ -143,18 +150,19 @@ func (s *symptoms) read(readings Readings, out *Outcome) {
 
 // assignment is what the newest assignment has given to each member.
 type assignment struct {
-	// owned counts each member's partitions, by its key.
-	owned map[int]int
+	// owned has the ranks of each member's partitions, by its key. It is never changed once it is made.
+	owned map[int][]int
 	// foreign is the key of a member that holds a topic that it did not ask for, or zero. Only a
 	// classic leader can do that to it.
 	foreign int
 }
 
 func (s *symptoms) checkAssignment() assignment {
-	a := assignment{owned: make(map[int]int, len(s.members))}
+	a := assignment{owned: make(map[int][]int, len(s.members))}
 	for _, p := range s.partitions {
 		if m := s.worker(p); m != nil {
-			if a.owned[m.Key]++; a.foreign == 0 && !s.group.KIP848 && m.foreign(p) {
+			a.owned[m.Key] = append(a.owned[m.Key], p.rank)
+			if a.foreign == 0 && !s.group.KIP848 && m.foreign(p) {
 				a.foreign = m.Key
 			}
 		}

@@ -99,7 +99,7 @@ func (t *timing) commitInterval() time.Duration {
 		return t.settings.CommitInterval
 	}
 	if t.share {
-		return t.interval.length
+		return min(t.interval.length, longestRecordLock)
 	}
 	return min(cmp.Or(t.interval.length, slowestCommits), slowestCommits)
 }
@@ -113,9 +113,9 @@ func (t *timing) commitsOnClose() bool {
 	return t.finalCommits && t.longest.length <= 2*t.interval.length+readingDelay
 }
 
-// missed is how long a member must have had work, and no commit, to have missed one. It is never
+// missedAfter is how long a member must have had work, and no commit, to have missed one. It is never
 // less than the shortest silence for which a broker drops a member.
-func (t *timing) missed() time.Duration {
+func (t *timing) missedAfter() time.Duration {
 	shortest := shortestSilence
 	if s := t.settings; s != nil {
 		shortest = min(shortest, cmp.Or(s.PollInterval, shortest)*2/3, cmp.Or(s.Session, shortest)*2/3)
@@ -141,7 +141,8 @@ func (t *timing) noteWait(now, wait, patience time.Duration) {
 	if wait > patience {
 		again := now-wait >= t.surprise.at && now-t.surprise.at < memory
 		earlier := t.surprise.length
-		if t.surprise = (sample{wait, now}); !again {
+		t.surprise = sample{wait, now}
+		if !again {
 			return
 		}
 		wait = min(wait, earlier)

@@ -67,16 +67,16 @@ func (p *partition) onTrial() bool {
 	return p.count > 1 && len(p.weighty()) > 0 && p.hasRecord() && !p.Unsubscribed
 }
 
-// failedBefore reports whether it has stopped an owner before this one, be that an earlier life of the same process.
-func (t *trials) failedBefore(m *member) bool {
+// stoppedEarlierOwner reports whether it has stopped an owner before this one, be that an earlier life of the same process.
+func (t *trials) stoppedEarlierOwner(m *member) bool {
 	return slices.ContainsFunc(t.failures, func(f failure) bool { return f.kind != left && f.life != m.number })
 }
 
-func (t *trials) failed(m *member) bool {
+func (t *trials) stopped(m *member) bool {
 	return slices.ContainsFunc(t.failures, func(f failure) bool { return f.life == m.number && f.kind > vanished })
 }
 
-func (t *trials) failedOthersThan(m *member) bool {
+func (t *trials) stoppedOtherProcess(m *member) bool {
 	return slices.ContainsFunc(t.failures, func(f failure) bool { return f.kind != left && !f.sameProcess(m) })
 }
 
@@ -111,12 +111,12 @@ func (s *symptoms) noteFailures(m *member, partitions []*partition, kind failure
 
 // shareBlame marks the exits that are no longer the only ones to have failed on a partition.
 func (s *symptoms) shareBlame(p *partition, latest *member) {
-	if len(p.failures) < 2 || !p.failed(latest) {
+	if len(p.failures) < 2 || !p.stopped(latest) {
 		return
 	}
 	for _, e := range s.exits {
-		if e.resolvedAt == 0 && p.failed(&e.member) {
-			e.sharedBlame = e.sharedBlame || p.failedOthersThan(&e.member)
+		if e.resolvedAt == 0 && p.stopped(&e.member) {
+			e.sharedBlame = e.sharedBlame || p.stoppedOtherProcess(&e.member)
 			e.repeated = e.repeated || len(where(p.weighty(), func(f failure) bool { return f.moves == p.moves })) > 1
 		}
 	}
@@ -134,7 +134,7 @@ func (s *symptoms) acquit(p *partition) {
 		p.failures[i].resumedAt = cmp.Or(p.failures[i].resumedAt, s.now)
 	}
 	p.failures = slices.DeleteFunc(p.failures, func(f failure) bool {
-		return !p.waitedBy(f.stoppedBy) || p.moves-f.moves >= clearingMoves && s.now-f.resumedAt >= s.timing.missed()
+		return !p.waitedBy(f.stoppedBy) || p.moves-f.moves >= clearingMoves && s.now-f.resumedAt >= s.timing.missedAfter()
 	})
 	if len(p.failures) > 0 {
 		p.count -= tried - len(p.failures)
@@ -174,7 +174,7 @@ func (s *symptoms) convicts(p *partition) bool {
 // culprits lists the stuck partitions, less those that only went to the same owners as one that
 // has failed more of them.
 func (s *symptoms) culprits() []*partition {
-	stuck := s.where(func(p *partition) bool {
+	stuck := s.notableWhere(func(p *partition) bool {
 		// A few that leave in good order may have had nothing there to read.
 		beyondDoubt := p.count > 3 && (p.topic.plain() || p.size() > MarkerLag) || slices.ContainsFunc(p.failures, func(f failure) bool { return f.kind >= hung })
 		return p.stuck && (waits(p) || beyondDoubt && p.hasRecord())
@@ -215,9 +215,16 @@ func (s *symptoms) excuseVictims() {
 // byLikelihood puts the partition first in which to look for a bad message: one that has failed the
 // most owners, in which an owner stopped midway, or whose record has waited longest.
 func (s *symptoms) byLikelihood(a, b *partition) int {
-	midway := func(p *partition) float64 { return rank(len(p.failures) > 0 && p.moves > p.failures[0].moves) }
-	if order := cmp.Or(cmp.Compare(rank(b.size() > 0), rank(a.size() > 0)), b.count-a.count, cmp.Compare(midway(b), midway(a))); order != 0 {
+	midway := func(p *partition) int { return oneIf(len(p.failures) > 0 && p.moves > p.failures[0].moves) }
+	if order := cmp.Or(cmp.Compare(oneIf(b.size() > 0), oneIf(a.size() > 0)), b.count-a.count, cmp.Compare(midway(b), midway(a))); order != 0 {
 		return order
 	}
 	return cmp.Or(cmp.Compare(s.stoodSince(a), s.stoodSince(b)), cmp.Compare(s.ageBefore(b), s.ageBefore(a)))
+}
+
+func oneIf(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
 }

@@ -39,7 +39,8 @@ func (s *symptoms) noteOccupancy(first bool) {
 		return
 	case occupied:
 		v.committedBefore = s.committed
-		if v.longestRest = max(v.longestRest, s.now-v.since); s.group.Share {
+		v.longestRest = max(v.longestRest, s.now-v.since)
+		if s.group.Share {
 			s.unread.since = 0
 		}
 	default:
@@ -74,7 +75,8 @@ func (s *symptoms) followVacancy() {
 	}
 	v.batch = s.committed-v.committedBefore > 2*arrived+MarkerLag
 	failed := slices.ContainsFunc(run, func(e *exit) bool { return e.dropped })
-	if v.runJudged, v.runs = true, v.runs+1; failed || len(run) == 0 || !run[len(run)-1].drained && !v.batch {
+	v.runJudged, v.runs = true, v.runs+1
+	if failed || len(run) == 0 || !run[len(run)-1].drained && !v.batch {
 		v.runs, v.longestRest = 0, 0
 		return
 	}
@@ -104,13 +106,13 @@ const (
 
 // headcount is the size that the group had, and since when it has had its present one.
 type headcount struct {
-	usual, now int
-	since      time.Duration
+	usual, current int
+	since          time.Duration
 }
 
 func (h *headcount) note(now time.Duration, members int, first bool) {
-	if members != h.now {
-		h.now, h.since = members, now
+	if members != h.current {
+		h.current, h.since = members, now
 	}
 	if steady := now - h.since; first || members == 0 || members > h.usual && steady >= settledSize || steady >= smallerFor {
 		h.usual = members

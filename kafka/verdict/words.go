@@ -35,10 +35,13 @@ func memberNames(members []*member) string {
 	return names(members, "members", func(m *member) string { return m.Label })
 }
 
+func (c *claim) suspectNames() string {
+	return names(c.suspects(), "members", func(m Member) string { return m.Label })
+}
+
 // accused names the suspects, followed by the verb that agrees with them.
 func (c *claim) accused(one, many string) string {
-	suspects := c.suspects()
-	return names(suspects, "members", func(m Member) string { return m.Label }) + " " + text.Agree(len(suspects), one, many)
+	return c.suspectNames() + " " + text.Agree(len(c.suspects()), one, many)
 }
 
 // address drops the slash that Java puts before an address.
@@ -51,13 +54,6 @@ func placed(m *Member) string {
 		name = m.Label + ", member id " + m.ID + ","
 	}
 	return name + text.If(m.Host != "", " at "+address(m.Host))
-}
-
-func totalLag(partitions []*partition) (sum int64) {
-	for _, p := range partitions {
-		sum += p.lag()
-	}
-	return sum
 }
 
 // since is the time from then until now. What began by the first look may be older.
@@ -91,7 +87,7 @@ func waitingThere(partitions []*partition) string {
 	case len(uncommitted) == len(partitions):
 		return text.Agree(len(partitions), "it has ", "they have ") + records + ", none committed"
 	}
-	return waiting + " wait there, with " + records + " more where nothing is committed"
+	return waiting + text.Agree(int(behind), " waits", " wait") + " there, with " + records + " more where nothing is committed"
 }
 
 // sessionSetting names the session timeout, with its length as far as that is known.
@@ -121,7 +117,7 @@ func (s *symptoms) whenSlow() string {
 
 // withCommands adds the commands to read the records at a partition's commit, and to skip the first.
 func (s *symptoms) withCommands(w Words, p *partition, mayBeSkipped bool) Words {
-	offset := max(p.Committed, p.Start, 0)
+	offset := p.resumeOffset()
 	broker, topic, group := s.group.Broker, p.Topic, s.group.Name
 	if all := broker + topic + group; broker == "" || text.Printable(all) != all || s.timing.settings != nil {
 		return w
@@ -130,7 +126,9 @@ func (s *symptoms) withCommands(w Words, p *partition, mayBeSkipped bool) Words 
 		"kafka-console-consumer.sh", "--bootstrap-server=" + broker, "--topic=" + topic,
 		fmt.Sprint("--partition=", p.Partition), fmt.Sprint("--offset=", offset), "--max-messages=" + fmt.Sprint(min(max(p.lag(), 1), 10)),
 	})}
-	if !mayBeSkipped || s.group.Share {
+	// With no commit in the log, the reset would move the group somewhere else than past one record.
+	standsOnRecord := p.Committed == offset && p.lag() > 0
+	if !mayBeSkipped || !standsOnRecord || s.group.Share {
 		w.Advice += fmt.Sprintf(" The command reads %s from offset %d.", p.Name(), offset)
 		return w
 	}
@@ -146,7 +144,7 @@ func (s *symptoms) withCommands(w Words, p *partition, mayBeSkipped bool) Words 
 // spentSince says what the rebalances since then have cost.
 func (s *symptoms) spentSince(before Cost) string {
 	spent, underWay := s.group.Spent.less(before), s.group.Rebalancing
-	made := "That made " + text.Count(spent.Rebalances+int(rank(underWay)), "rebalance")
+	made := "That made " + text.Count(spent.Rebalances+oneIf(underWay), "rebalance")
 	if !s.group.Consumes || s.group.Share || spent.Rebalances == 0 && underWay {
 		return made + "."
 	}

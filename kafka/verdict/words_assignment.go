@@ -60,7 +60,7 @@ func wordAbandoned(s *symptoms, c *claim) Words {
 	if !p.subscribed {
 		w.Evidence = fmt.Sprintf("The group has offsets on %s but no subscriber, and had none at the first look.", p.Topic)
 	}
-	w.Evidence += " Messages keep arriving, and " + waitingThere(c.partitions) + "."
+	w.Evidence += " Messages have arrived since, and " + waitingThere(c.partitions) + "."
 	return w
 }
 
@@ -95,10 +95,10 @@ func wordDoublyAssigned(s *symptoms, c *claim) Words {
 }
 
 func wordUnevenPartitions(s *symptoms, c *claim) Words {
-	most, least, owned := c.members[0], c.members[1], s.assignment.owned
+	most, least := c.members[0], c.members[1]
 	w := Words{
 		Title:    "Partitions are shared unevenly",
-		Evidence: fmt.Sprintf("%s has %s and %s has %d.", most.Label, text.Count(owned[most.Key], "partition"), least.Label, owned[least.Key]),
+		Evidence: fmt.Sprintf("%s has %s and %s has %d.", most.Label, text.Count(s.heldCount(most), "partition"), least.Label, s.heldCount(least)),
 		Advice:   "The range assignor favours the first members on every topic. ",
 	}
 	// Each names an assignor that a rolling restart can change to.

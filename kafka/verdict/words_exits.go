@@ -18,22 +18,22 @@ func wordDropout(s *symptoms, c *claim) Words {
 		w.Evidence = fmt.Sprintf("%s committed nothing for %s, and returned under the same instance id.", who, silence)
 		w.Advice = "Nothing needs doing if the restart was meant. This clears with its next commit."
 	case e.Away:
-		w.Title = c.accused("did", "did") + " not come back"
+		w.Title = c.suspectNames() + " did not come back"
 		w.Evidence = fmt.Sprintf("%s told the broker that it was restarting, and was dropped after %s without a commit.", who, silence)
 		w.Advice = "A static member says that when it closes, or when " + s.timing.terms().busyLimit + " runs out. If it was not meant to stop, read its log."
 	case crashed && s.closesUnseen(&e.Member):
-		w.Title = c.accused("closed", "closed") + " without leaving, or crashed"
+		w.Title = c.suspectNames() + " closed without leaving, or crashed"
 		w.Evidence = fmt.Sprintf("%s fell silent about %s before the broker dropped it. A static member does not leave the group when it closes, "+
 			"so a clean stop looks the same as a crash.", who, silence)
 		w.Advice = "If it was not meant to stop, read its log. Its partitions waited for " + s.sessionSetting() + ", in case it came back."
 	case crashed:
-		w.Title = c.accused("probably", "probably") + " crashed"
+		w.Title = c.suspectNames() + " probably crashed"
 		w.Evidence = fmt.Sprintf("%s fell silent about %s before the broker dropped it, which is how a session ends. It left %s unread for that long.",
 			who, silence, text.Count(len(e.held), "partition"))
 		w.Advice = "Find out why the process ended: look for an OOM kill or a lost node. A consumer that is closed on SIGTERM leaves at once. " +
 			"For one that dies, the wait is " + s.sessionSetting() + ". If it is still running, it was paused or hung for about that long."
 	default:
-		w.Title = c.accused("fell", "fell") + " silent, and dropped out"
+		w.Title = c.suspectNames() + " fell silent, and dropped out"
 		w.Evidence = fmt.Sprintf("%s committed nothing for %s, and then was out of the group.", who, silence) +
 			text.If(e.survived, " It has come back under the same member id, so it had hung.") + text.If(!e.survived, " It probably crashed or hung.")
 		w.Advice = s.dropoutAdvice(e)
@@ -50,9 +50,14 @@ func (s *symptoms) dropoutAdvice(e *exit) string {
 		"If it goes on, its " + s.whenSlow()
 }
 
+// firstSlot lists the exits of the first slot that a claim is about.
+func (c *claim) firstSlot() []*exit {
+	return where(c.exits, func(e *exit) bool { return e.slot == c.exits[0].slot })
+}
+
 // wordSeries tells how often a process has dropped out.
 func (s *symptoms) wordSeries(c *claim) string {
-	exits := where(c.exits, func(e *exit) bool { return e.slot == c.exits[0].slot })
+	exits := c.firstSlot()
 	first, last := exits[0], exits[len(exits)-1]
 	evidence := fmt.Sprintf("%s has dropped out %d times in %s", placed(&last.Member), len(exits), text.Length(s.now-first.at))
 	evidence += text.If(!first.returned, ", counting the members that it took the place of")
@@ -93,7 +98,7 @@ func wordChurn(s *symptoms, c *claim) Words {
 	p := s.likeliest(c.partitions)
 	w.Evidence += " " + s.standing(p) + "."
 	w.Advice += " A message there may also be bringing them down."
-	if !p.failedOthersThan(&first.member) {
+	if !p.stoppedOtherProcess(&first.member) {
 		w.Title = first.Label + " keeps dropping out, and coming back to the same partitions"
 		w.Advice = "Either this process is sick, or a message in " + partitionNames(c.partitions) + " stops it. " +
 			"Keep it out for a minute: if another member stops too, it is the message."
@@ -116,9 +121,10 @@ func wordUnexplained(s *symptoms, c *claim) Words {
 }
 
 func wordTakenInstanceID(s *symptoms, c *claim) Words {
+	exits := c.firstSlot()
 	return Words{
-		Title:    "Instance id " + c.exits[0].InstanceID + " keeps being taken over",
-		Evidence: fmt.Sprintf("It has passed to a new member %d times in %s, each of which fences the one before.", len(c.exits), text.Length(s.now-c.onset)),
+		Title:    "Instance id " + exits[0].InstanceID + " keeps being taken over",
+		Evidence: fmt.Sprintf("It has passed to a new member %d times in %s, each of which fences the one before.", len(exits), text.Length(s.now-exits[0].at)),
 		Advice:   "Two processes may share this group.instance.id, or one may be in a crash loop. Look for FencedInstanceIdException in the logs.",
 	}
 }
@@ -135,7 +141,7 @@ func wordShrunk(s *symptoms, c *claim) Words {
 	h := s.headcount
 	return Words{
 		Title:    "The group is smaller than it was",
-		Evidence: fmt.Sprintf("It has had %s for %s, and had %d before.", text.Count(h.now, "member"), text.Length(s.now-c.onset), h.usual),
+		Evidence: fmt.Sprintf("It has had %s for %s, and had %d before.", text.Count(h.current, "member"), text.Length(s.now-c.onset), h.usual),
 		Advice:   text.Join(" ", "That is fine if it was scaled in. Otherwise find out why the missing consumer has not come back.", s.timing.terms().whenFailed),
 	}
 }

@@ -19,7 +19,7 @@ func wordCoordinator(s *symptoms, c *claim) Words {
 		Advice: "Look at that broker for a long pause, a full disk or a lost network. The consumers are not at fault: " +
 			"their sessions may run out meanwhile, and they join again by themselves.",
 	}
-	if dropped := where(s.exits, func(e *exit) bool { return e.excused && e.at > c.onset }); len(dropped) > 0 {
+	if dropped := where(s.exits, func(e *exit) bool { return e.excused && e.at > c.onset && !e.committedOnClose && !e.restarted }); len(dropped) > 0 {
 		w.Evidence += " " + text.Count(len(dropped), "member") + " dropped out because of it."
 	}
 	return w
@@ -29,8 +29,8 @@ func wordLogsCut(_ *symptoms, c *claim) Words {
 	p := c.partitions[0]
 	w := Words{
 		Title: "The log of " + partitionNames(c.partitions) + " was cut back or made anew",
-		Evidence: fmt.Sprintf("%s had reached offset %d, and now ends at %d. The topic was deleted and created again, or a leader that was behind took over.",
-			p.Name(), p.logChange.cutFrom, p.End),
+		Evidence: fmt.Sprintf("%s had reached offset %d, and then ended at %d. The topic was deleted and created again, or a leader that was behind took over.",
+			p.Name(), p.logChange.cutFrom, p.logChange.cutTo),
 		Advice: "The consumers are not at fault. Find out what happened to the topic, since records may be lost. " +
 			"A consumer that is beyond the end goes where auto.offset.reset says, and one that does not recover needs a restart.",
 	}
@@ -111,10 +111,10 @@ func wordGrowth(s *symptoms, c *claim) Words {
 		w.Advice = "Unless a holder is hung, add members, which may outnumber the partitions in a share group, or speed up processing. " +
 			"If members stand idle meanwhile, look at group.share.partition.max.record.locks and max.poll.records."
 	case s.outdone(&g):
-		w.Evidence += " Another member keeps up with as much."
+		w.Evidence += " Another member keeps up with about as much."
 		w.Advice = "Either that member is slower than the rest, or these partitions' messages take longer. See whether the lag follows them when they move."
 	default:
-		w.Evidence += " Either the group is too small for this traffic, or processing has become slower" + text.If(g.keptUp == 0, ": it began before the watch") + "."
+		w.Evidence += " Either the group is too small for this traffic, or processing has become slower" + text.If(g.keptUp == 0, ": it was not seen keeping up") + "."
 		w.Advice = "First see whether something has slowed it, such as a database, which more consumers would only load further. If nothing has, it is too small. " + s.moreMembers(&g)
 	}
 	return w
@@ -157,7 +157,7 @@ func (s *symptoms) moreMembers(g *growth) string {
 	var inflow float64
 	partitions := 0
 	for _, m := range s.members {
-		inflow, partitions = inflow+s.recentInflow(m), partitions+s.assignment.owned[m.Key]
+		inflow, partitions = inflow+s.recentInflow(m), partitions+s.heldCount(m)
 	}
 	needed := max(len(s.members)+1, int(math.Ceil(inflow/max(g.capacity, 0.001))))
 	what := "members"

@@ -11,7 +11,7 @@ import (
 func wordStuckMessage(s *symptoms, c *claim) Words {
 	p := s.likeliest(c.partitions)
 	w := Words{
-		Title:    fmt.Sprintf("%s is stuck from offset %d on, under each owner", p.Name(), max(p.Committed, p.Start, 0)),
+		Title:    fmt.Sprintf("%s is stuck from offset %d on, under each owner", p.Name(), p.resumeOffset()),
 		Evidence: fmt.Sprintf("%s, under %s in turn. They are its victims.", s.standing(p), failedOwners(p)),
 		Advice: "The bad message is at the commit or soon after, as the commit trails the work. " +
 			"Fix its handler, or send it to a dead-letter topic. Restarts and more members will not help.",
@@ -46,6 +46,9 @@ func failedOwners(p *partition) string {
 }
 
 func wordOutage(s *symptoms, c *claim) Words {
+	if s.group.Share {
+		return wordStandstill(s, c)
+	}
 	w := Words{
 		Title:    "The whole group has stopped committing",
 		Evidence: fmt.Sprintf("Its commits have stood for %s, and %s.", s.since(s.outage.since), waitingThere(c.partitions)),
@@ -67,36 +70,33 @@ func wordOutage(s *symptoms, c *claim) Words {
 		w.Advice = "The new release may be the fault: read its log, see that it commits, and consider rolling it back. " +
 			"Otherwise look for something that the members share, such as a database that is down."
 	}
-	if s.group.Share {
-		return wordStandstill(s, c)
-	}
 	return w
 }
 
 func wordSilence(s *symptoms, c *claim) Words {
-	m := c.members[0]
-	w := s.wordOwnerStopped(m, c.partitions)
-	if c.step == 0 || len(c.members) > 1 {
+	w := s.wordOwnerStopped(c.members[0])
+	if w.Title == "" || len(c.members) > 1 {
 		w.Title = c.accused("is", "are") + " silent"
 	}
 	return w
 }
 
 // wordOwnerStopped tells of a member that commits none of its partitions, without a title unless it is alive.
-func (s *symptoms) wordOwnerStopped(m *member, held []*partition) Words {
+func (s *symptoms) wordOwnerStopped(m *member) Words {
 	w := Words{Evidence: fmt.Sprintf("%s has committed nothing for %s.", placed(&m.Member), s.since(m.quietSince))}
 	if len(m.work) == 0 {
 		return w
 	}
 	p := s.likeliest(m.work)
-	w.Evidence += " " + s.standing(p) + text.If(len(m.work) > 1, ", and "+text.Number(totalLag(held)-p.lag())+" more on its other partitions") + "."
+	others := totalLag(m.work) - p.lag()
+	w.Evidence += " " + s.standing(p) + text.If(others > 0, ", and "+text.Number(others)+" more on its other partitions") + "."
 	_, known := s.timing.session()
 	switch {
 	case s.restoring(m):
 		w.Advice = "It is new to a task, and is probably restoring its state. Its log tells how far that has come."
 		return w
 	case s.outlivedSession(m):
-		w.Title = fmt.Sprintf("%s is %salive, but stuck at %s offset %d", m.Label, text.If(!known, "probably "), p.Name(), max(p.Committed, p.Start, 0))
+		w.Title = fmt.Sprintf("%s is %salive, but stuck at %s offset %d", m.Label, text.If(!known, "probably "), p.Name(), p.resumeOffset())
 		w.Evidence += " A dead member would have been dropped after " + s.sessionSetting() + ", so it is hung, or fails on one record over and over."
 		w.Advice = "Read its log and take a thread dump before restarting it. The record with the longest wait is the likeliest, but a commit can trail the work."
 		if len(m.work) > 1 && !s.standsApart(p, m.work) {
@@ -145,7 +145,7 @@ func wordStandstill(s *symptoms, c *claim) Words {
 	case m == s.anyone:
 		w.Evidence += " The consumers assign themselves, and commit their other partitions."
 		w.Advice = "The consumer of this partition may have stopped, or a message there may be failing and retried. The broker does not say which consumer that is."
-	case p.failedBefore(m):
+	case p.stoppedEarlierOwner(m):
 		w.Title = partitionsHave(c.partitions) + " not moved under a second owner either"
 		w.Evidence += fmt.Sprintf(" It stood under %s, and %s took over.", failedOwners(p), m.Label)
 		w.Advice = "The new owner may be working through the backlog, or a message or an outage may have stopped them both. Its log or a thread dump tells which."
@@ -157,7 +157,7 @@ func wordStandstill(s *symptoms, c *claim) Words {
 		w.Evidence += " Its owner, " + m.Label + ", came in a deploy, and no new member has committed yet."
 		w.Advice = "The new release may be the fault, or else that process or a message. Pause the deploy, and read its log."
 	default:
-		stopped := s.wordOwnerStopped(m, m.work)
+		stopped := s.wordOwnerStopped(m)
 		stopped.Title = cmp.Or(stopped.Title, w.Title)
 		stopped.Evidence += " Nothing yet tells a fault of its own from a message or an outage."
 		return stopped
