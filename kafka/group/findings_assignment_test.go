@@ -20,7 +20,7 @@ func TestPartitionWithNoOwner(t *testing.T) {
 func TestRecordsWithNoCommitAreNotZero(t *testing.T) {
 	s := newScript(t, input.Setup{})
 	s.live(13, pair, func(int64) []at { return []at{{0, 0}, {0, 0}, {-1, 10}, {-1, 10}, {-1, 10}} })
-	s.wantFinding("they have 30 records, none committed")
+	s.wantFinding("the partitions have 30 records, none committed")
 }
 
 func TestNoMembers(t *testing.T) {

@@ -80,7 +80,7 @@ func TestCommandsAreQuotedAndSkipNothingForAMemberThatMayBeDead(t *testing.T) {
 	s.run(20)
 	s.pod("b").hung = true
 	s.run(25)
-	read := "kafka-console-consumer.sh '--bootstrap-server=[::1]:9092' --topic=t --partition=1 --offset=300 --max-messages=10"
+	read := "kafka-console-consumer.sh '--bootstrap-server=[::1]:9092' --topic=t --partition=1 --offset=300 --max-messages=10 --property=print.offset=true"
 	s.want("while it may be dead", s.last(group.EventFinding).Commands, []string{read})
 	s.run(40)
 	commands := s.last(group.EventFinding).Commands

@@ -123,7 +123,7 @@ func TestAPartitionThatItsOwnerPassesOver(t *testing.T) {
 	s.run(20)
 	s.logs[1].skipped = true
 	s.run(30)
-	s.wantFinding("Its owner, a, is alive: it commits its other partitions")
+	s.wantFinding("Its owner, a, is alive: it keeps committing")
 	s.wantVerdicts("under one owner", "1 warning stalled/ 1")
 	s.remove("a")
 	s.run(30)

@@ -93,7 +93,7 @@ func (s *symptoms) noteCleanExit(e *exit, held []*partition) {
 		case prompt && p.movedAt < e.assignedAt:
 			kind, e.fled = fled, e.fled || sure
 		case sure && e.committedAt-max(since, e.assignedAt, e.busyAt) >= s.timing.missedAfter():
-			kind = skipped
+			kind, e.passedOver = skipped, true
 		case !e.closed:
 			kind = vanished
 		}

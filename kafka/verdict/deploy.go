@@ -60,7 +60,7 @@ func (w *wave) replacing(now time.Duration) bool {
 // replaced reports whether an exit can be a step in a deploy. A process that hangs and comes back
 // has not been replaced, nor has one whose session ran out in an outage.
 func (e *exit) replaced() bool {
-	return !e.excused && !e.survived && (e.restarted || !e.dropped || e.crashed || !e.lookalike())
+	return !e.excused && !e.survived && !e.passedOver && (e.restarted || !e.dropped || e.crashed || !e.lookalike())
 }
 
 // followWave takes in the exits that have been judged since it last ran, and returns the deploys that are over.

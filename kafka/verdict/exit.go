@@ -54,6 +54,8 @@ type departure struct {
 	crashed, committedOnClose, closed bool
 	// drained means that it left no old record behind, and fled that it left some as soon as it had them.
 	drained, fled bool
+	// passedOver means that it went on with other partitions while one stood.
+	passedOver bool
 }
 
 // aftermath is what became of the partitions that a member left.
@@ -109,7 +111,7 @@ func (s *symptoms) noteExits(g, before *Group) {
 	held, holdouts := s.lastHeld(), s.holdouts(keys)
 	for _, key := range keys {
 		m := s.byKey[key]
-		e := s.newExit(m, held[key])
+		e := s.newExit(m, held[key], len(g.Members) == 0)
 		e.midRound = before.Stage != Running
 		if before.Stage == Joining && len(g.Members) > 0 && slices.Contains(holdouts, key) {
 			e.round = s.now - max(before.StateSince, m.arrivedAt)
@@ -144,7 +146,7 @@ func (s *symptoms) tenureBefore(p *partition) tenure {
 	return p.tenure
 }
 
-func (s *symptoms) newExit(m *member, held []*partition) *exit {
+func (s *symptoms) newExit(m *member, held []*partition, leavesEmpty bool) *exit {
 	e := &exit{member: *m, at: s.now, spent: s.group.Spent, heldUp: m.Awaited, alone: s.alone(m)}
 	unseen := s.trustedFrom == s.now && s.now-s.readAt >= shortestDefaultSession // a whole outage may have been missed
 	e.work, e.flow.samples, e.excused = nil, nil, unseen || s.excused(m)
@@ -152,8 +154,8 @@ func (s *symptoms) newExit(m *member, held []*partition) *exit {
 	if !m.silent {
 		e.silence = s.silenceOf(m, held, func(p *partition) time.Duration { return s.tenureBefore(p).at }, m.holdout)
 	}
-	// Polls can miss a short time as an owner. An only member must have had everything.
-	if len(held) == 0 && len(s.members) == 1 && e.fleeting() && !s.group.Share {
+	// Polls can miss a short time as an owner. The last members must have had everything between them.
+	if len(held) == 0 && (leavesEmpty || len(s.members) == 1) && e.fleeting() && !s.group.Share {
 		held = where(s.partitions, func(p *partition) bool { return !p.Unsubscribed })
 		e.assignedAt = s.now
 	}

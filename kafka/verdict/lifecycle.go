@@ -114,6 +114,7 @@ func (f *firing) update(s *symptoms, rule int, c *claim) (news bool) {
 	for i, p := range c.partitions {
 		f.Affected[i] = input.Position{TopicPartition: p.TopicPartition, Offset: p.Committed}
 	}
+	f.Affected = append(f.Affected, c.gone...)
 	sameSuspect := func(a, b Member) bool { return a.Label == b.Label }
 	news = f.rule != before.rule || f.Severity != before.Severity || f.step > before.step || !slices.EqualFunc(f.Suspects, before.Suspects, sameSuspect)
 	if moved := f.movedFrom(before.Affected); moved && !news && s.now-f.toldAt < leastLife {

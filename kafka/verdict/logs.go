@@ -153,6 +153,11 @@ func (s *symptoms) recordOffsets(p *partition, r *Reading) {
 		p.begin(s.now, r)
 		return
 	}
+	if last.Committed == Unknown && r.Committed != Unknown && r.Committed < p.next {
+		// Its consumer did not begin at the end.
+		earlier := arrival{at: p.first.at, from: max(r.Start, 0), upTo: p.next, inherited: true}
+		p.next, p.arrivals = earlier.from, slices.Insert(p.arrivals, 0, earlier)
+	}
 	before := p.readable
 	p.extend(s.now, r.frontier(), s.changedAt < s.readAt-readingDelay)
 	if owner != nil {

@@ -183,7 +183,7 @@ type meter struct{ older, newer mark }
 func newMeter(now time.Duration, n int64) meter { return meter{mark{now, n}, mark{now, n}} }
 
 func (m *meter) note(now time.Duration, n int64, window time.Duration) {
-	if now-m.newer.at >= window {
+	if now/window > m.newer.at/window { // so that all meters cover the same time
 		m.older, m.newer = m.newer, mark{now, n}
 	}
 }

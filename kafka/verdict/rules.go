@@ -3,6 +3,8 @@ package verdict
 import (
 	"slices"
 	"time"
+
+	"partiscope/kafka/input"
 )
 
 // rule says when the symptoms amount to a finding.
@@ -90,7 +92,7 @@ var rules = [...]rule{
 	{kind: Skew, find: unevenPartitions, word: wordUnevenPartitions, over: balances},
 	{kind: Skew, find: unevenTraffic, word: wordUnevenTraffic, explainedBy: anyStop | tooMuchWork, holdFor: pulseWindow, keepFor: time.Minute, over: balances},
 	{kind: Idle, find: idleMembers, word: wordIdle, over: balances},
-	{kind: Shrunk, find: shrunk, word: wordShrunk, explainedBy: anyStop | aDropout},
+	{kind: Shrunk, find: shrunk, word: wordShrunk, explainedBy: anyStop | aDropout, over: regrows},
 }
 
 // claim is what a rule has found.
@@ -105,6 +107,8 @@ type claim struct {
 	// explains besides its own.
 	wholeGroup bool
 	bystanders []*partition
+	// gone are commits that it is about, in place of those that its partitions have now.
+	gone []input.Position
 	// exits are for the wording. step counts the turns in its story that change nothing else.
 	exits []*exit
 	step  int

@@ -36,7 +36,7 @@ func commitsLost(s *symptoms) []claim {
 	if s.lost.at == 0 || s.vacancy.occupied || s.lost.at < max(s.vacancy.since, s.committedAt) {
 		return nil
 	}
-	return []claim{{severity: Warning, onset: s.lost.at, partitions: s.named(s.lost.where), wholeGroup: true}}
+	return []claim{{severity: Warning, onset: s.lost.at, gone: s.lost.where, wholeGroup: true}}
 }
 
 func openTransactions(s *symptoms) []claim {

@@ -40,11 +40,14 @@ func getsSubscribers(_ *symptoms, unmoved []*partition) bool {
 }
 
 func ownersCope(s *symptoms, affected []*partition) bool {
-	return len(s.workers()) == 0 || !slices.ContainsFunc(affected, func(p *partition) bool {
+	deserted := len(s.workers()) == 0 && s.now-s.vacancy.since > orphanAfter // which is a finding of its own
+	return deserted || !slices.ContainsFunc(affected, func(p *partition) bool {
 		m := s.worker(p)
 		return !p.Unsubscribed && (m == nil || !m.flow.copes) && waits(p)
 	})
 }
+
+func regrows(s *symptoms, _ []*partition) bool { return s.headcount.current >= s.headcount.usual }
 
 func settles(s *symptoms, _ []*partition) bool { return s.settledFor(faultAfter) }
 

@@ -141,8 +141,11 @@ func standstills(s *symptoms) (claims []claim) {
 // unconfirmedStandstills claims those that a healthy group may show too.
 func unconfirmedStandstills(s *symptoms) (claims []claim) {
 	for _, m := range s.workers() {
-		unseen := m.committedAt == 0 && m.quiet >= leastPatience
-		if unseen && waits(m.work...) && m.quiet+s.ageBefore(m.work...) >= slowestCommits+leastPatience {
+		unseen, waited := m.committedAt == 0 && m.quiet >= leastPatience && waits(m.work...), m.quiet
+		if unseen && (m.adopted || m == s.anyone) {
+			waited += s.ageBefore(m.work...)
+		}
+		if unseen && waited >= slowestCommits+leastPatience {
 			c := s.silenceClaim(m)
 			c.severity, c.step = Info, 0
 			claims = append(claims, c)

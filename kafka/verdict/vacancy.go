@@ -74,7 +74,8 @@ func (s *symptoms) followVacancy() {
 		arrived += e.flow.arrived
 	}
 	v.batch = s.committed-v.committedBefore > 2*arrived+MarkerLag
-	failed := slices.ContainsFunc(run, func(e *exit) bool { return e.dropped })
+	didNothing := s.committed == v.committedBefore && s.overdue(s.noted)
+	failed := didNothing || slices.ContainsFunc(run, func(e *exit) bool { return e.dropped })
 	v.runJudged, v.runs = true, v.runs+1
 	if failed || len(run) == 0 || !run[len(run)-1].drained && !v.batch {
 		v.runs, v.longestRest = 0, 0

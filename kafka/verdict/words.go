@@ -64,6 +64,9 @@ func (s *symptoms) since(at time.Duration) string {
 // standing says where a commit stands, and for how long it has.
 func (s *symptoms) standing(p *partition) string {
 	length := s.since(s.stoodSince(p))
+	if s.now-s.stoodSince(p) < readingDelay && p.Committed != Unknown {
+		return fmt.Sprintf("The commit of %s is at %d, with %s waiting", p.Name(), p.Committed, text.Count(p.lag(), "message"))
+	}
 	if p.Committed == Unknown {
 		return fmt.Sprintf("%s has %s, and has had no commit for %s", p.Name(), text.Count(p.lag(), "record"), length)
 	}
@@ -85,7 +88,7 @@ func waitingThere(partitions []*partition) string {
 	case len(uncommitted) == 0:
 		return waiting + text.Agree(int(behind), " waits", " wait") + " there"
 	case len(uncommitted) == len(partitions):
-		return text.Agree(len(partitions), "it has ", "they have ") + records + ", none committed"
+		return text.Agree(len(partitions), "the partition has ", "the partitions have ") + records + ", none committed"
 	}
 	return waiting + text.Agree(int(behind), " waits", " wait") + " there, with " + records + " more where nothing is committed"
 }
@@ -115,29 +118,39 @@ func (s *symptoms) whenSlow() string {
 	return "processing outlasts " + l.busyLimit + ": find what slows it, or else " + l.whenSlow + "."
 }
 
-// withCommands adds the commands to read the records at a partition's commit, and to skip the first.
-func (s *symptoms) withCommands(w Words, p *partition, mayBeSkipped bool) Words {
+// withCommands adds commands to read the records at the commits of the likeliest few candidates. One
+// to skip a record is added only if a single partition is in question.
+func (s *symptoms) withCommands(w Words, candidates []*partition, mayBeSkipped bool) Words {
+	const mostReads, mostRecords = 3, 10
+	likeliest := slices.SortedStableFunc(slices.Values(candidates), s.byLikelihood)[:min(len(candidates), mostReads)]
+	broker, group := s.group.Broker, s.group.Name
+	printable := !slices.ContainsFunc(likeliest, func(p *partition) bool { return text.Printable(broker+group+p.Topic) != broker+group+p.Topic })
+	if broker == "" || !printable || s.timing.settings != nil {
+		return w
+	}
+	for _, p := range likeliest {
+		w.Commands = append(w.Commands, shellescape.QuoteCommand([]string{
+			"kafka-console-consumer.sh", "--bootstrap-server=" + broker, "--topic=" + p.Topic, fmt.Sprint("--partition=", p.Partition),
+			fmt.Sprint("--offset=", p.resumeOffset()), fmt.Sprint("--max-messages=", min(max(p.lag(), 1), mostRecords)), "--property=print.offset=true",
+		}))
+	}
+	p := likeliest[0]
 	offset := p.resumeOffset()
-	broker, topic, group := s.group.Broker, p.Topic, s.group.Name
-	if all := broker + topic + group; broker == "" || text.Printable(all) != all || s.timing.settings != nil {
-		return w
-	}
-	w.Commands = []string{shellescape.QuoteCommand([]string{
-		"kafka-console-consumer.sh", "--bootstrap-server=" + broker, "--topic=" + topic,
-		fmt.Sprint("--partition=", p.Partition), fmt.Sprint("--offset=", offset), "--max-messages=" + fmt.Sprint(min(max(p.lag(), 1), 10)),
-	})}
-	// With no commit in the log, the reset would move the group somewhere else than past one record.
+	// With no commit in the log, a reset would move the group somewhere else than past one record.
 	standsOnRecord := p.Committed == offset && p.lag() > 0
-	if !mayBeSkipped || !standsOnRecord || s.group.Share {
+	switch {
+	case len(likeliest) > 1:
+		w.Advice += " The commands read " + partitionNames(likeliest) + " from their commits."
+	case !mayBeSkipped || !standsOnRecord || s.group.Share:
 		w.Advice += fmt.Sprintf(" The command reads %s from offset %d.", p.Name(), offset)
-		return w
+	default:
+		w.Commands = append(w.Commands, shellescape.QuoteCommand([]string{
+			"kafka-consumer-groups.sh", "--bootstrap-server=" + broker, "--group=" + group, fmt.Sprint("--topic=", p.Topic, ":", p.Partition),
+			"--reset-offsets", fmt.Sprint("--to-offset=", offset+1), "--execute",
+		}))
+		w.Advice += fmt.Sprintf(" The first command reads %s from offset %d. The second skips that one record for good: "+
+			"run it only if it is the bad one, with the consumers stopped. A higher --to-offset skips every record below it.", p.Name(), offset)
 	}
-	w.Commands = append(w.Commands, shellescape.QuoteCommand([]string{
-		"kafka-consumer-groups.sh", "--bootstrap-server=" + broker, "--group=" + group, fmt.Sprint("--topic=", topic, ":", p.Partition),
-		"--reset-offsets", fmt.Sprint("--to-offset=", offset+1), "--execute",
-	}))
-	w.Advice += fmt.Sprintf(" The first command reads %s from offset %d. The second skips that one record for good: "+
-		"run it only if it is the bad one, with the consumers stopped.", p.Name(), offset)
 	return w
 }
 

@@ -33,6 +33,11 @@ func wordOrphans(s *symptoms, c *claim) Words {
 // wordNoMembers never advises deleting the group: its commits are all that tells where it stopped.
 func wordNoMembers(s *symptoms, c *claim) Words {
 	w, p := wordOrphans(s, c), s.likeliest(c.partitions)
+	if n := len(s.exits); n > 0 && !s.exits[n-1].closed && !s.exits[n-1].drained && !s.exits[n-1].fled {
+		w.Evidence += " The last member left without committing."
+		w.Advice = "See whether the consumers are still running. If they are, their " + s.whenSlow() + " If not, read their logs before starting them."
+		return s.withCommands(w, c.partitions, false)
+	}
 	if c.severity == Info && s.vacancy.wasOccupied {
 		w.Advice = "If they are being replaced all at once, or are a scheduled job, this ends when the next ones join. Otherwise start them."
 		return w
@@ -43,7 +48,7 @@ func wordNoMembers(s *symptoms, c *claim) Words {
 	}
 	w.Advice = text.Join(" ", "If the consumers were not meant to stop, read their logs before starting them: one bad message can end them all, and would again.",
 		s.timing.terms().whenFailed)
-	return s.withCommands(w, p, false)
+	return s.withCommands(w, c.partitions, false)
 }
 
 func wordAbandoned(s *symptoms, c *claim) Words {

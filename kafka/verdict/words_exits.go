@@ -100,10 +100,10 @@ func wordChurn(s *symptoms, c *claim) Words {
 	w.Advice += " A message there may also be bringing them down."
 	if !p.stoppedOtherProcess(&first.member) {
 		w.Title = first.Label + " keeps dropping out, and coming back to the same partitions"
-		w.Advice = "Either this process is sick, or a message in " + partitionNames(c.partitions) + " stops it. " +
-			"Keep it out for a minute: if another member stops too, it is the message."
+		w.Advice = "This process may be sick, a message may stop it, or something that it needs may be down. Read its log first." +
+			text.If(len(s.assignment.owned) > 1, " Or keep it out for a minute: if the next owner stops too, the process is not at fault.")
 	}
-	return s.withCommands(w, p, true)
+	return s.withCommands(w, c.partitions, true)
 }
 
 func wordUnexplained(s *symptoms, c *claim) Words {

@@ -56,7 +56,7 @@ func wordCommitsLost(s *symptoms, _ *claim) Words {
 		Evidence: fmt.Sprintf("It had no members, and %s still to read on %s. %s was at offset %d. Commits expire after offsets.retention.minutes, or can be deleted.",
 			text.Count(s.lost.records, "message"), text.Count(len(s.lost.where), "partition"), first.Name(), first.Offset),
 		Advice: "The next member starts where auto.offset.reset says: at the end, skipping those messages, or at the start, reading everything again. " +
-			"To go on from where it was, set these offsets with kafka-consumer-groups.sh --reset-offsets before it starts.",
+			"To go on from where it was, set the offsets that this finding lists with kafka-consumer-groups.sh --reset-offsets before it starts.",
 	}
 }
 
@@ -93,17 +93,17 @@ func wordNearingLoss(_ *symptoms, c *claim) Words {
 
 func wordGrowth(s *symptoms, c *claim) Words {
 	g, _ := s.growth()
-	who := "A member gets"
+	who := memberNames(g.members) + text.Agree(len(g.members), " gets", " each get")
 	if g.members[0] == s.anyone {
 		who = "The group gets"
 	}
 	w := Words{
 		Title: "Lag keeps growing on " + partitionNames(c.partitions),
-		Evidence: fmt.Sprintf("%s about %s and processes %s, so the lag has grown to %s.",
-			who, text.Rate(g.inflow), text.Rate(g.capacity), text.Count(totalLag(c.partitions), "message")),
+		Evidence: fmt.Sprintf("%s about %s and %s %s, so the lag has grown to %s.",
+			who, text.Rate(g.inflow), text.Agree(len(g.members), "processes", "process"), text.Rate(g.capacity), text.Count(totalLag(c.partitions), "message")),
 	}
 	if g.keptUp > 0 {
-		w.Evidence += " Before that it kept up with " + text.Rate(g.keptUp) + "."
+		w.Evidence += " Before that, " + text.Rate(g.keptUp) + " was no trouble."
 	}
 	switch {
 	case g.cause != "":
@@ -124,6 +124,10 @@ func wordSlower(s *symptoms, c *claim) Words {
 	w := wordGrowth(s, c)
 	w.Title = "Lag keeps growing: processing has become slower"
 	w.Advice = "Find what has slowed it, such as a database or a new release. More members would only load a shared dependency further."
+	if g, _ := s.growth(); s.outdone(&g) {
+		w.Evidence += " Another member keeps up with about as much."
+		w.Advice = "Look at what sets " + memberNames(g.members) + " apart from the rest: the host, the release, or the messages of these partitions."
+	}
 	return w
 }
 
@@ -172,5 +176,5 @@ func (s *symptoms) moreMembers(g *growth) string {
 	case needed > partitions:
 		return fmt.Sprintf("Add %s, up to one for each of the %d partitions. That will not be enough, so speed up processing too.", what, partitions)
 	}
-	return fmt.Sprintf("Add %s, or speed up processing. It takes at least %d to keep up, and there are %d partitions.", what, needed, partitions)
+	return fmt.Sprintf("Add %s, or speed up processing. It takes %d just to keep level and more to catch up, and there are %d partitions.", what, needed, partitions)
 }

@@ -12,7 +12,7 @@ func wordStuckMessage(s *symptoms, c *claim) Words {
 	p := s.likeliest(c.partitions)
 	w := Words{
 		Title:    fmt.Sprintf("%s is stuck from offset %d on, under each owner", p.Name(), p.resumeOffset()),
-		Evidence: fmt.Sprintf("%s, under %s in turn. They are its victims.", s.standing(p), failedOwners(p)),
+		Evidence: fmt.Sprintf("%s. It has held up %s in turn, so the fault is in a message and not in a member.", s.standing(p), failedOwners(p)),
 		Advice: "The bad message is at the commit or soon after, as the commit trails the work. " +
 			"Fix its handler, or send it to a dead-letter topic. Restarts and more members will not help.",
 	}
@@ -28,7 +28,7 @@ func wordStuckMessage(s *symptoms, c *claim) Words {
 	if p.failures[0].kind == hung {
 		w.Advice += " If no message is at fault, " + s.whenSlow()
 	}
-	return s.withCommands(w, p, true)
+	return s.withCommands(w, c.partitions, true)
 }
 
 // failedOwners names the owners under which a commit has stood. They may be lives of one process.
@@ -91,6 +91,10 @@ func (s *symptoms) wordOwnerStopped(m *member) Words {
 	others := totalLag(m.work) - p.lag()
 	w.Evidence += " " + s.standing(p) + text.If(others > 0, ", and "+text.Number(others)+" more on its other partitions") + "."
 	_, known := s.timing.session()
+	candidates := m.work
+	if s.standsApart(p, m.work) {
+		candidates = []*partition{p}
+	}
 	switch {
 	case s.restoring(m):
 		w.Advice = "It is new to a task, and is probably restoring its state. Its log tells how far that has come."
@@ -98,8 +102,9 @@ func (s *symptoms) wordOwnerStopped(m *member) Words {
 	case s.outlivedSession(m):
 		w.Title = fmt.Sprintf("%s is %salive, but stuck at %s offset %d", m.Label, text.If(!known, "probably "), p.Name(), p.resumeOffset())
 		w.Evidence += " A dead member would have been dropped after " + s.sessionSetting() + ", so it is hung, or fails on one record over and over."
-		w.Advice = "Read its log and take a thread dump before restarting it. The record with the longest wait is the likeliest, but a commit can trail the work."
-		if len(m.work) > 1 && !s.standsApart(p, m.work) {
+		w.Advice = "Read its log, and take a thread or stack dump before restarting it. A bad record is at the commit or soon after. " +
+			"If the library commits a record as it hands it over, it is the one before."
+		if len(candidates) > 1 {
 			w.Title = fmt.Sprintf("%s is %salive, but stuck on %s", m.Label, text.If(!known, "probably "), partitionNames(inOrder(slices.Clone(m.work))))
 		}
 	case m.InstanceID != "":
@@ -109,9 +114,9 @@ func (s *symptoms) wordOwnerStopped(m *member) Words {
 	default:
 		w.Evidence += " It is dead, restarting or hung: polls cannot tell which."
 		w.Advice = "See whether the process is running. If it is dead its partitions move when " + s.sessionSetting() + " ends. " +
-			"If it is alive, take a thread dump before restarting it: a message may be hanging it."
+			"If it is alive, take a thread or stack dump before restarting it: a message may be hanging it."
 	}
-	return s.withCommands(w, p, s.outlivedSession(m)) // if it is dead, no record is at fault
+	return s.withCommands(w, candidates, s.outlivedSession(m)) // if it is dead, no record is at fault
 }
 
 // standsApart reports whether a partition's record surely came before those of the others, to an
@@ -139,18 +144,18 @@ func wordStandstill(s *symptoms, c *claim) Words {
 	case !s.everCommitted():
 		return wordUnconfirmed(s, c)
 	case !s.vacancy.occupied && len(p.weighty()) > 1:
-		w.Title = partitionsHave(c.partitions) + " stood under one owner after another, and nobody is left"
-		w.Evidence += " It stood under " + failedOwners(p) + ". Nothing else was committed meanwhile."
+		w.Title = "Every member has gone without getting further on " + partitionNames(c.partitions)
+		w.Evidence += " Its last owners were " + failedOwners(p) + "."
 		w.Advice = "Either a message there ends whoever reads it, or something that they all need is down. Read their logs before starting them."
 	case m == s.anyone:
 		w.Evidence += " The consumers assign themselves, and commit their other partitions."
 		w.Advice = "The consumer of this partition may have stopped, or a message there may be failing and retried. The broker does not say which consumer that is."
 	case p.stoppedEarlierOwner(m):
 		w.Title = partitionsHave(c.partitions) + " not moved under a second owner either"
-		w.Evidence += fmt.Sprintf(" It stood under %s, and %s took over.", failedOwners(p), m.Label)
-		w.Advice = "The new owner may be working through the backlog, or a message or an outage may have stopped them both. Its log or a thread dump tells which."
+		w.Evidence += fmt.Sprintf(" Its owner was %s, and is now %s.", failedOwners(p), m.Label)
+		w.Advice = "The new owner may be working through the backlog, or a message or an outage may have stopped them both. Its log tells which."
 	case !slices.Contains(c.members, m):
-		w.Evidence += " Its owner, " + m.Label + ", is alive: it commits its other partitions, or new metadata."
+		w.Evidence += " Its owner, " + m.Label + ", is alive: it keeps committing, though never a higher offset here."
 		w.Advice = "The message there may be failing and retried, or the application may have paused the partition, or commit it rarely. " +
 			"If it stands under another owner too, it is the message."
 	case s.unproven(m):
@@ -159,10 +164,10 @@ func wordStandstill(s *symptoms, c *claim) Words {
 	default:
 		stopped := s.wordOwnerStopped(m)
 		stopped.Title = cmp.Or(stopped.Title, w.Title)
-		stopped.Evidence += " Nothing yet tells a fault of its own from a message or an outage."
+		stopped.Evidence += " The fault may be in that member, in a message, or in something that it waits for."
 		return stopped
 	}
-	return s.withCommands(w, p, true)
+	return s.withCommands(w, c.partitions, true)
 }
 
 func wordUnconfirmed(s *symptoms, c *claim) Words {
@@ -177,7 +182,7 @@ func wordUnconfirmed(s *symptoms, c *claim) Words {
 	default:
 		w.Advice = "Its owner may be working through a long batch, commit rarely, or be dead or hung. It takes more time to tell which: keep watching, or read that owner's log."
 	}
-	return s.withCommands(w, p, false)
+	return s.withCommands(w, c.partitions, false)
 }
 
 func (s *symptoms) rebalanceLimit() string {
@@ -193,9 +198,9 @@ func wordHoldout(s *symptoms, c *claim) Words {
 	}
 	return Words{
 		Title: "The rebalance waits for silent " + memberNames(c.members),
-		Evidence: fmt.Sprintf("%s has not answered it for %s. It is dead, restarting or hung: polls cannot tell which. %s",
+		Evidence: fmt.Sprintf("%s has not answered the coordinator for %s. It is dead, restarting or hung: polls cannot tell which. %s",
 			placed(&m.Member), text.Length(waited), s.rebalanceLimit()),
-		Advice: "See whether that process is running, and take a thread dump if it is. Restarting the others will not help.",
+		Advice: "See whether that process is running, and take a thread or stack dump if it is. Restarting the others will not help.",
 	}
 }
 
@@ -216,6 +221,10 @@ func wordMemberWait(s *symptoms, c *claim) Words {
 	if s.group.KIP848 {
 		w.Title = "The rebalance is slow"
 		w.Evidence = "A member has taken " + s.since(c.onset) + " to let go of a partition or to take one, and may have a long batch in hand. " + s.rebalanceLimit()
+	}
+	if untried := where(s.members, func(m *member) bool { return m.silent && s.unproven(m) }); len(untried) > 0 {
+		w.Evidence += " " + memberNames(untried) + " came in a deploy, and no new member has committed yet."
+		w.Advice = "The new release may be the fault. Pause the deploy, and read the log of " + untried[0].Label + "."
 	}
 	return w
 }

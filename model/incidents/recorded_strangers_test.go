@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-// These tests look closer at the recordings of other libraries than Java and librdkafka.
+// These tests look closer at some recordings than at their kinds and causes.
 
 func lastFinding(t *testing.T, name string) event {
 	t.Helper()
@@ -35,11 +35,21 @@ func TestAStallGivesItsOffsetAndCommands(t *testing.T) {
 	}
 }
 
-func TestAdviceIsInTheLibrarysOwnTerms(t *testing.T) {
+func TestNothingIsSkippedWhileSeveralPartitionsAreInQuestion(t *testing.T) {
+	commands := strings.Join(lastFinding(t, "oom-poison").Commands, "\n")
+	if strings.Contains(commands, "--reset-offsets") || !strings.Contains(commands, "--partition=3 --offset=51") {
+		t.Errorf("the poison is at offset 51 of partition 3, and its owner also had partition 2:\n%s", commands)
+	}
+}
+
+func TestAdviceFitsTheLibraryAndTheIncident(t *testing.T) {
 	for name, terms := range map[string][]string{
 		"kafkajs-block":  {"sessionTimeout", "heartbeat()"},
 		"aio-sigstop":    {"session.timeout.ms"}, // its client id is its own, and so hides the library
 		"connect-poison": {"errors.tolerance"},
+		"kp-maxpoll":     {"max_poll_interval_ms"},
+		"roll-bad":       {"Pause the deploy", "api-v2-0"},
+		"slow-pod":       {"what sets pb2 apart"},
 	} {
 		advice := lastFinding(t, name).Advice
 		for _, term := range terms {

@@ -183,6 +183,12 @@ func TestRecordedIncidentsGetTheirVerdicts(t *testing.T) {
 		"connect-healthy": {},
 		"roll-kafkajs":    {},
 
+		"db-crashloop": {findings: []string{"critical  [] [db-crashloop:0 db-crashloop:1 db-crashloop:2 db-crashloop:3] cleared"}},
+		"catchup":      {},
+		"del-offsets":  {findings: []string{"warning  [] [del-offsets:0 del-offsets:1 del-offsets:2] cleared"}},
+		"stop-fast":    {findings: []string{"warning member_silent [fast-b] [stop-fast:4 stop-fast:5] cleared"}},
+		"two-poison":   {findings: []string{"critical stuck_message [] [two-poison:0 two-poison:3]"}},
+
 		"crash-in-deploy":             {deploys: []int{4}, findings: []string{"critical member_silent [old-1] [killdeploy2:2 killdeploy2:3] cleared"}},
 		"crash-in-cooperative-deploy": {deploys: []int{4}, findings: []string{"warning member_silent [rdkafka#3] [killdeploy:2 killdeploy:6] cleared"}},
 	} {
