@@ -95,6 +95,21 @@ func (s *symptoms) noteFlow(m *member, t tally) {
 	}
 }
 
+// noteLongerBatch finds a rise between two commits. A member that falls behind takes ever larger
+// batches, so its troughs come too seldom to show one.
+func (s *symptoms) noteLongerBatch(m *member) {
+	f, inflow := &m.flow, m.flow.pulse.rate(s.now, m.flow.arrived)
+	slowBefore := m.busy() && m.committedBefore != 0 && m.batch > 0
+	slowerNow := s.now-max(m.committedAt, s.roundEnded) > max(m.lastWait, 2*s.timing.commitInterval(), leastPatience) && !m.silent
+	if !slowBefore || !slowerNow || inflow < m.speed*3/2 {
+		return
+	}
+	if !f.behind {
+		f.behind, f.copes, f.since = true, false, m.committedBefore
+	}
+	f.until, f.inflow, f.capacity = s.now, inflow, m.speed
+}
+
 // lastLow returns the last trough that was about as low as any.
 func (f *flow) lastLow(margin int64) (low trough) {
 	lowest := slices.MinFunc(f.samples, func(a, b trough) int { return cmp.Compare(a.lag(), b.lag()) })

@@ -141,6 +141,7 @@ func (s *symptoms) creditCommits() {
 		if m.tally.partitions > 0 {
 			s.creditCommit(m, m.tally)
 		}
+		s.noteLongerBatch(m)
 		if m.flow.behind && !slices.ContainsFunc(m.work, (*partition).hasRecord) {
 			m.flow.behind, m.flow.copes = false, true // with no more traffic, no later commit would show it
 		}

@@ -41,7 +41,10 @@ func commitsLost(s *symptoms) []claim {
 
 func openTransactions(s *symptoms) []claim {
 	blocked := s.notableWhere(func(p *partition) bool {
-		return len(s.workers()) > 0 && !p.Unsubscribed && p.blockedAt != 0 && s.now-p.blockedAt >= max(transactionAfter, s.timing.missedAfter())
+		// Short of the stable offset, it may only be that the next commit is not yet due.
+		blockedFor := s.now - p.blockedAt
+		overdue := blockedFor >= transactionAfter && (p.Committed == p.Stable || blockedFor >= s.timing.missedAfter())
+		return len(s.workers()) > 0 && !p.Unsubscribed && p.blockedAt != 0 && overdue
 	})
 	return about(blocked, Warning, func(p *partition) time.Duration { return p.blockedAt })
 }
