@@ -117,7 +117,8 @@ func anyInputs(seed uint64, n int) []input.Timed {
 var neverChanged = []string{
 	"Setup.Topics", "messageLog.Logs", "Lesson.Cue", "Lesson.CaptionPauses", "journal.Events", "journal.fresh",
 	"status.lastPoll", "offsetTracker.OpenTransactions", "inference.lastAssignment", "memberDescription.Topics", "memberDescription.Thread",
-	"Group.Members", "Member.Topics", "Member.Settings", "Finding.Subjects", "Finding.Suspects", "Finding.Affected", "Words.Commands", "firing.slots", "assignment.owned", "exit.held", // of package verdict
+	"Group.Members", "Member.Topics", "Member.Settings", "timing.settings", "Finding.Subjects", "Finding.Suspects", "Finding.Affected",
+	"Finding.Commands", "findingLog.judgedStable", "Words.Commands", "firing.slots", "assignment.owned", "exit.held", "lostCommits.where",
 	"Exchange.entries", "Exchange.names", "client.owned", "client.assigned",
 }
 

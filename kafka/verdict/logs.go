@@ -34,12 +34,14 @@ type logs struct {
 	// committed adds up all the commits' steps, and outflow measures their rate.
 	committed int64
 	outflow   meter
-	// lost is what an empty group still had to read when its commits went.
-	lost struct {
-		at      time.Duration
-		records int64
-		where   []input.Position
-	}
+	lost      lostCommits
+}
+
+// lostCommits is what an empty group still had to read when its commits went.
+type lostCommits struct {
+	at      time.Duration
+	records int64
+	where   []input.Position
 }
 
 func (l *logs) partition(now time.Duration, tp input.TopicPartition) *partition {
