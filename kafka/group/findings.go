@@ -162,7 +162,8 @@ func (fl *findingLog) review(o *input.Offsets, asked time.Duration, changed []*P
 		return
 	}
 	all := fl.judge.WantsAll() || fl.judgedPartitions != len(fl.partitions.Partitions) || !slices.Equal(o.Stable, fl.judgedStable)
-	if fl.judgedPartitions, fl.judgedStable = len(fl.partitions.Partitions), o.Stable; all {
+	fl.judgedPartitions, fl.judgedStable = len(fl.partitions.Partitions), o.Stable
+	if all {
 		changed = fl.partitions.Partitions
 	}
 	outcome := fl.judge.Read(fl.status.now(), verdict.Readings{Asked: asked, All: all, Each: func(yield func(verdict.Reading) bool) {

@@ -62,7 +62,8 @@ func findingOf(f verdict.Finding) Finding {
 		subjects.Suspects[i] = Suspect{Member: m.Label, ClientID: m.ClientID, Host: m.Host, InstanceID: m.InstanceID, MemberID: m.ID}
 	}
 	for i, p := range f.Affected {
-		if subjects.Affected[i] = (Affected{Topic: p.Topic, Partition: p.Partition}); p.Offset != verdict.Unknown {
+		subjects.Affected[i] = Affected{Topic: p.Topic, Partition: p.Partition}
+		if p.Offset != verdict.Unknown {
 			subjects.Affected[i].Offset = &f.Affected[i].Offset
 		}
 	}

@@ -26,9 +26,10 @@ type logs struct {
 	// follows the activity and not the group's size.
 	noted []*partition
 
-	// committedAt is when any commit last moved, and pacedAt when one did that no rebalance forced.
-	// That commit was made after committedAfter.
-	committedAt, committedAfter, pacedAt time.Duration
+	// The last commit of anyone was made after committedAfter, and seen at committedAt.
+	committedAt, committedAfter time.Duration
+	// pacedAt is when a commit was last seen that no rebalance had forced.
+	pacedAt time.Duration
 	// newestCommitted is when the newest record that has been committed arrived.
 	newestCommitted time.Duration
 	// committed adds up all the commits' steps, and outflow measures their rate.

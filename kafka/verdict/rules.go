@@ -83,8 +83,8 @@ var rules = [...]rule{
 
 	{kind: Growing, cause: SlowerProcessing, find: overload(SlowerProcessing), word: wordSlower, is: tooMuchWork, explainedBy: anyStop, keepFor: pulseWindow, over: ownersCope},
 	{kind: Growing, cause: HotPartition, find: overload(HotPartition), word: wordHot, is: tooMuchWork, explainedBy: anyStop, keepFor: pulseWindow, over: ownersCope},
-	{kind: Growing, cause: TooFewMembers, find: overload(TooFewMembers), word: wordTooFewMembers, is: tooMuchWork, explainedBy: anyStop, keepFor: pulseWindow, over: ownersCope},
-	{kind: Growing, cause: TooFewPartitions, find: overload(TooFewPartitions), word: wordTooFewPartitions, is: tooMuchWork, explainedBy: anyStop, keepFor: pulseWindow, over: ownersCope},
+	{kind: Growing, cause: TooFewMembers, find: overload(TooFewMembers), word: wordShortage, is: tooMuchWork, explainedBy: anyStop, keepFor: pulseWindow, over: ownersCope},
+	{kind: Growing, cause: TooFewPartitions, find: overload(TooFewPartitions), word: wordShortage, is: tooMuchWork, explainedBy: anyStop, keepFor: pulseWindow, over: ownersCope},
 	{kind: Growing, find: overload(""), word: wordGrowth, is: tooMuchWork, explainedBy: anyStop, keepFor: pulseWindow, over: ownersCope},
 	{kind: Retention, cause: RetentionOvertaking, find: lostToRetention, word: wordLost, is: aLoss, keepFor: retentionCheck, over: ownersCope},
 	{kind: Retention, cause: RetentionOvertaking, find: nearingRetention, word: wordNearingLoss, explainedBy: aLoss, keepFor: retentionCheck, over: ownersCope},
@@ -109,9 +109,10 @@ type claim struct {
 	bystanders []*partition
 	// gone are commits that it is about, in place of those that its partitions have now.
 	gone []input.Position
-	// exits are for the wording. step counts the turns in its story that change nothing else.
-	exits []*exit
-	step  int
+	// exits and growth are for the wording. step counts the turns in its story that change nothing else.
+	exits  []*exit
+	growth *growth
+	step   int
 }
 
 // evaluate returns each rule's claims as one, less those that are explained away, or nil.

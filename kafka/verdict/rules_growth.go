@@ -9,11 +9,11 @@ import (
 // overload returns the rule that claims the members that fall behind, if that has this cause.
 func overload(cause Cause) func(*symptoms) []claim {
 	return func(s *symptoms) []claim {
-		g, behind := s.growth()
-		if !behind || g.cause != cause {
+		g := s.growth()
+		if g == nil || g.cause != cause {
 			return nil
 		}
-		c := claim{severity: Info, onset: s.now, members: g.members, partitions: g.hot}
+		c := claim{severity: Info, onset: s.now, members: g.members, partitions: g.hot, growth: g}
 		for _, m := range g.members {
 			c.onset = min(c.onset, m.flow.since)
 			c.partitions = append(c.partitions, where(s.held(m), func(p *partition) bool { return !slices.Contains(g.hot, p) })...)
@@ -35,11 +35,13 @@ type growth struct {
 	cause                    Cause
 }
 
-func (s *symptoms) growth() (g growth, behind bool) {
-	g.members = where(s.workers(), func(m *member) bool { return m.flow.behind })
-	if len(g.members) == 0 {
-		return g, false
+// growth returns nil if no member falls behind.
+func (s *symptoms) growth() *growth {
+	behind := where(s.workers(), func(m *member) bool { return m.flow.behind })
+	if len(behind) == 0 {
+		return nil
 	}
+	g := &growth{members: behind}
 	measured := where(g.members, func(m *member) bool { return m.flow.keptUp > 0 })
 	if len(measured) == 0 {
 		measured = g.members
@@ -49,8 +51,8 @@ func (s *symptoms) growth() (g growth, behind bool) {
 		g.inflow, g.capacity, g.keptUp = g.inflow+m.flow.inflow/n, g.capacity+m.flow.capacity/n, g.keptUp+m.flow.keptUp/n
 	}
 	g.hot = s.hotPartitions(g.members)
-	g.cause = s.causeOf(&g)
-	return g, true
+	g.cause = s.causeOf(g)
+	return g
 }
 
 // causeOf asks what has changed since the members kept up: the inflow, their speed, or both.

@@ -92,7 +92,7 @@ func wordNearingLoss(_ *symptoms, c *claim) Words {
 }
 
 func wordGrowth(s *symptoms, c *claim) Words {
-	g, _ := s.growth()
+	g := c.growth
 	who := memberNames(g.members) + text.Agree(len(g.members), " gets", " each get")
 	if g.members[0] == s.anyone {
 		who = "The group gets"
@@ -110,12 +110,12 @@ func wordGrowth(s *symptoms, c *claim) Words {
 	case s.group.Share:
 		w.Advice = "Unless a holder is hung, add members, which may outnumber the partitions in a share group, or speed up processing. " +
 			"If members stand idle meanwhile, look at group.share.partition.max.record.locks and max.poll.records."
-	case s.outdone(&g):
+	case s.outdone(g):
 		w.Evidence += " Another member keeps up with about as much."
 		w.Advice = "Either that member is slower than the rest, or these partitions' messages take longer. See whether the lag follows them when they move."
 	default:
 		w.Evidence += " Either the group is too small for this traffic, or processing has become slower" + text.If(g.keptUp == 0, ": it was not seen keeping up") + "."
-		w.Advice = "First see whether something has slowed it, such as a database, which more consumers would only load further. If nothing has, it is too small. " + s.moreMembers(&g)
+		w.Advice = "First see whether something has slowed it, such as a database, which more consumers would only load further. If nothing has, it is too small. " + s.moreMembers(g)
 	}
 	return w
 }
@@ -124,7 +124,7 @@ func wordSlower(s *symptoms, c *claim) Words {
 	w := wordGrowth(s, c)
 	w.Title = "Lag keeps growing: processing has become slower"
 	w.Advice = "Find what has slowed it, such as a database or a new release. More members would only load a shared dependency further."
-	if g, _ := s.growth(); s.outdone(&g) {
+	if g := c.growth; s.outdone(g) {
 		w.Evidence += " Another member keeps up with about as much."
 		w.Advice = "Look at what sets " + memberNames(g.members) + " apart from the rest: the host, the release, or the messages of these partitions."
 	}
@@ -132,7 +132,7 @@ func wordSlower(s *symptoms, c *claim) Words {
 }
 
 func wordHot(s *symptoms, c *claim) Words {
-	g, _ := s.growth()
+	g := c.growth
 	p, waiting := g.hot[0], where(c.partitions, func(p *partition) bool { return !slices.Contains(g.hot, p) })
 	return Words{
 		Title: partitionNames(g.hot) + text.Agree(len(g.hot), " is hot: it gets", " are hot: each gets") + " more than a member can process",
@@ -143,17 +143,12 @@ func wordHot(s *symptoms, c *claim) Words {
 	}
 }
 
-func wordTooFewMembers(s *symptoms, c *claim) Words {
-	g, _ := s.growth()
+func wordShortage(s *symptoms, c *claim) Words {
 	w := wordGrowth(s, c)
-	w.Title, w.Advice = "Lag keeps growing: the group has too few members", s.moreMembers(&g)
-	return w
-}
-
-func wordTooFewPartitions(s *symptoms, c *claim) Words {
-	g, _ := s.growth()
-	w := wordGrowth(s, c)
-	w.Title, w.Advice = "Lag keeps growing, and each of these partitions has a member to itself", s.moreMembers(&g)
+	w.Title, w.Advice = "Lag keeps growing: the group has too few members", s.moreMembers(c.growth)
+	if c.growth.cause == TooFewPartitions {
+		w.Title = "Lag keeps growing, and each of these partitions has a member to itself"
+	}
 	return w
 }
 
